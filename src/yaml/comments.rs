@@ -1,0 +1,86 @@
+//! The comment beside a value: after it, on a `|` header, or on the line of its key.
+
+use std::ops::Range;
+
+use super::Tree;
+use super::decode::Header;
+use super::node::{NodeId, Syntax, flag};
+
+impl Tree {
+    /// The comment beside a value, from its `#` on. An alias has its own.
+    #[inline]
+    pub fn comment(&self, id: NodeId) -> Option<&str> {
+        let node = self.node(id);
+        if node.has(flag::NOTED)
+            && let Some(comment) = self.notes.get(&id).and_then(|notes| notes.beside.as_deref())
+        {
+            return Some(comment);
+        }
+        self.parsed_comment(id).map(|span| self.text[span].trim_end())
+    }
+
+    pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {
+        let node = self.node(id);
+        let own = match node.syntax {
+            Syntax::Fresh | Syntax::Stream | Syntax::FlowPair => return None,
+            Syntax::BlockMap | Syntax::BlockList => None,
+            Syntax::Literal | Syntax::Folded => self.comment_at(self.header_end(id)),
+            Syntax::FlowMap | Syntax::FlowList => {
+                self.comment_after(node.end()).or_else(|| self.comment_at(node.start() + 1))
+            }
+            _ => self.comment_after(node.end()),
+        };
+        own.or_else(|| self.starts_line(node.start()).then(|| self.comment_at(self.key_line_end(id)?))?)
+    }
+
+    /// A parsed node's comment, or else the empty span where one could go.
+    pub(super) fn comment_place(&self, id: NodeId) -> Option<Range<usize>> {
+        let node = self.node(id);
+        let at = match node.syntax {
+            _ if self.parsed_comment(id).is_some() => return self.parsed_comment(id),
+            Syntax::BlockMap | Syntax::BlockList => self.key_line_end(id)?,
+            Syntax::Literal | Syntax::Folded => self.header_end(id),
+            _ => node.end(),
+        };
+        matches!(self.byte(self.skip_blanks(at)), b'\r' | b'\n').then_some(at..at)
+    }
+
+    pub(super) fn header_end(&self, id: NodeId) -> usize {
+        let start = self.node(id).start();
+        start + Header::read(&self.text.as_bytes()[start..]).length
+    }
+
+    /// Past the indicator before a value, and past the anchor and tag if they are on its line.
+    pub(super) fn key_line_end(&self, id: NodeId) -> Option<usize> {
+        let indicator_end = self.indicator_end(id)?;
+        let props = self.props(id).filter(|props| props.end() <= self.line_end(indicator_end));
+        Some(props.map_or(indicator_end, |props| props.end()))
+    }
+
+    /// In a flow collection, a comma may stand between a value and its comment.
+    #[inline]
+    fn comment_after(&self, end: usize) -> Option<Range<usize>> {
+        let next = self.skip_blanks(end);
+        self.comment_at(if self.byte(next) == b',' { next + 1 } else { next })
+    }
+
+    #[inline]
+    pub(super) fn comment_at(&self, at: usize) -> Option<Range<usize>> {
+        let start = self.skip_blanks(at);
+        (self.byte(start) == b'#').then(|| start..self.line_end(start))
+    }
+
+    /// Whether a `#` may be within the node: in a comment, or in a string. This reads only the
+    /// spelling, so it is a quick way to rule a node out.
+    #[inline]
+    pub fn may_hold_comments(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        if node.has(flag::DIRTY | flag::EDITED) {
+            return true;
+        }
+        // A block collection's span ends before the comment beside its last value.
+        let is_commented = node.syntax.is_block_collection() && self.comment_at(node.end()).is_some();
+        let can_hold = !matches!(node.syntax, Syntax::Plain | Syntax::Alias);
+        is_commented || (can_hold && memchr::memchr2(b'#', b'\\', &self.text.as_bytes()[node.span()]).is_some())
+    }
+}

@@ -1,0 +1,81 @@
+//! Writing one value over another while keeping whatever the two have in common.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Item;
+use crate::yaml::{Data, Error, NodeId, Scalar, Shape, Tree, Value};
+
+impl Tree {
+    /// Writes a value at a node, and so at its aliases too. Tells whether that is a change.
+    pub fn set(&mut self, id: NodeId, value: &Value) -> Result<bool, Error> {
+        if self.holds(id, value) {
+            return Ok(false);
+        }
+        self.assign(id, value).map(|()| true)
+    }
+
+    pub(super) fn assign(&mut self, id: NodeId, value: &Value) -> Result<(), Error> {
+        let tag = value.notes.as_ref().and_then(|notes| notes.tag.as_deref());
+        let alike = self.shape(id) == value.shape() && !self.is_alias(id) && self.custom_tag(id) == tag;
+        match &value.data {
+            Data::Map(entries) if alike && !self.is_other_item(id, value) => self.assign_entries(id, entries),
+            Data::List(items) if alike => self.assign_items(id, items),
+            _ => self.replace(id, value, self.look_over(id, value)),
+        }
+    }
+
+    /// Whether `value` is another thing than the list item at `id`, to which that item's comments
+    /// would not apply. An item's first entry, such as `name`, stands for what it is.
+    fn is_other_item(&self, id: NodeId, value: &Value) -> bool {
+        let differs =
+            |(key, old)| self.text(key).and_then(|key| value.get(&key)).is_none_or(|new| !self.holds(old, new));
+        !self.is_root(id)
+            && self.shape(self.node(id).parent) == Shape::List
+            && self.entries(id).next().is_some_and(differs)
+    }
+
+    fn assign_entries(&mut self, map: NodeId, entries: &[(Scalar, Value)]) -> Result<(), Error> {
+        let wanted: FxHashSet<&str> = entries.iter().map(|(key, _)| key.text.as_str()).collect();
+        let old: Option<Vec<Scalar>> = self.entries(map).map(|(key, _)| self.scalar(key)).collect();
+        let old = old.ok_or(Error::CollectionAsKey)?;
+        // New entries go in first, so that they can take the look of the old ones.
+        for (key, value) in entries {
+            self.put_entry(map, key, value)?;
+        }
+        old.iter()
+            .filter(|key| !wanted.contains(key.text.as_str()))
+            .try_for_each(|key| self.remove_entry(map, &key.text))
+    }
+
+    pub(super) fn put_entry(&mut self, map: NodeId, key: &Scalar, value: &Value) -> Result<(), Error> {
+        if self.get(map, &key.text).is_some_and(|old| self.holds(old, value)) {
+            return Ok(());
+        }
+        match self.own_entry(map, &key.text) {
+            Some(own) if own.repeated => Err(Error::RepeatedKey(key.text.to_string())),
+            Some(own) => {
+                self.unshare(own.value)?;
+                self.assign(own.value, value)
+            }
+            None => self.add_entry(map, key, value, None).map(drop),
+        }
+    }
+
+    /// Items that are in both lists stay as they are written, with their comments.
+    fn assign_items(&mut self, list: NodeId, items: &[Value]) -> Result<(), Error> {
+        let mut old: FxHashMap<Value, VecDeque<(usize, NodeId)>> = FxHashMap::default();
+        for (index, id) in self.items(list).enumerate() {
+            if let Ok(value) = self.bare_value(id) {
+                old.entry(value).or_default().push_back((index, id));
+            }
+        }
+        let place = |item: &Value| match old.get_mut(item).and_then(VecDeque::pop_front) {
+            Some((index, id)) if self.holds(id, item) => Item::Keep(index),
+            _ => Item::New(item.clone()),
+        };
+        let items: Vec<Item> = items.iter().map(place).collect();
+        self.arrange(list, &items)
+    }
+}

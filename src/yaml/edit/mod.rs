@@ -1,0 +1,104 @@
+//! Edits by path. Each acts as if aliases and merge keys had been expanded first, and expands
+//! only those that it must. [`Tree::set`], which takes a node, does reach that node's aliases.
+
+mod assign;
+mod comment;
+mod look;
+mod overlay;
+mod share;
+
+use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
+
+/// An item of a list that is being rearranged.
+#[derive(Debug)]
+pub enum Item {
+    /// The item that is now at this index, with its comments.
+    Keep(usize),
+    New(Value),
+}
+
+impl Tree {
+    /// Writes a value, adding the path's last key if it is missing. Tells whether that is a change.
+    pub fn set_at(&mut self, root: NodeId, path: &[Step], value: &Value) -> Result<bool, Error> {
+        match (self.find(root, path), path.split_last()) {
+            (Some(old), _) if self.holds(old, value) => return Ok(false),
+            (None, Some((Step::Key(key), parent))) => {
+                let map = self.open_as(Shape::Map, root, parent)?;
+                self.put_entry(map, &super::Scalar::string(key), value)?;
+            }
+            _ => {
+                let id = self.open(root, path)?;
+                self.assign(id, value)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Inserts items into the list at `path`, before `index`.
+    pub fn insert_at(&mut self, root: NodeId, path: &[Step], index: usize, items: &[Value]) -> Result<(), Error> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        let list = self.open_as(Shape::List, root, path)?;
+        self.insert_items(list, index, items)
+    }
+
+    /// Removes an entry or an item, with its comments.
+    pub fn remove_at(&mut self, root: NodeId, path: &[Step]) -> Result<(), Error> {
+        match path.split_last() {
+            Some((Step::Key(key), parent)) => {
+                let map = self.open_as(Shape::Map, root, parent)?;
+                self.remove_entry(map, key)
+            }
+            Some((Step::Index(index), parent)) => {
+                let list = self.open_as(Shape::List, root, parent)?;
+                self.remove_item(list, *index)
+            }
+            _ => Err(Error::NoSuchPath),
+        }
+    }
+
+    /// Makes the list at `path` hold just `items`. Tells whether that is a change.
+    pub fn arrange_at(&mut self, root: NodeId, path: &[Step], items: &[Item]) -> Result<bool, Error> {
+        let stays = items.iter().enumerate().all(|(at, item)| matches!(item, Item::Keep(index) if *index == at));
+        if stays && self.find(root, path).is_some_and(|list| self.len(list) == items.len()) {
+            return Ok(false);
+        }
+        let list = self.open_as(Shape::List, root, path)?;
+        self.arrange(list, items).map(|()| true)
+    }
+
+    /// Takes nodes out of the lists or streams that hold them.
+    pub fn remove_nodes(&mut self, nodes: &[NodeId]) -> Result<(), Error> {
+        let mut nodes: Vec<_> = nodes.iter().map(|&id| (self.node(id).parent, id)).collect();
+        nodes.sort_unstable();
+        for siblings in nodes.chunk_by(|a, b| a.0 == b.0) {
+            let list = siblings[0].0;
+            let kept = self.items(list).enumerate().filter(|(_, id)| siblings.binary_search(&(list, *id)).is_err());
+            let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
+            self.arrange(list, &kept)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the node at `path`, made so that an edit to it changes no other place.
+    fn open(&mut self, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
+        let mut id = self.unshare(root)?;
+        for step in path {
+            let child = match step {
+                Step::Key(key) => self.own_value(id, key)?,
+                Step::Index(index) => self.item(id, *index),
+                Step::Inside => match self.embedded(id) {
+                    Err(NotEmbedded::Limit(error)) => return Err(error),
+                    document => document.ok(),
+                },
+            };
+            id = self.unshare(child.ok_or(Error::NoSuchPath)?)?;
+        }
+        Ok(id)
+    }
+
+    fn open_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
+        Some(self.open(root, path)?).filter(|&id| self.shape(id) == shape).ok_or(Error::NoSuchPath)
+    }
+}

@@ -1,0 +1,243 @@
+//! The few changes that all edits come down to, each recorded over the parsed nodes.
+
+use std::collections::VecDeque;
+
+use super::Item;
+use crate::yaml::export::own_cost;
+use crate::yaml::node::{Node, Syntax, flag};
+use crate::yaml::tree::Edit;
+use crate::yaml::value::Notes;
+use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, Shape, SourceId, Style, Tree, Value};
+
+/// Where new content goes.
+#[derive(Clone, Copy)]
+struct Place {
+    depth: usize,
+    in_flow: bool,
+}
+
+impl Tree {
+    /// Marks the way from the top down to an edited node, which is the way that the writer takes.
+    pub(super) fn touch(&mut self, mut id: NodeId) {
+        while id != NodeId::NONE && !self.is_edited(id) {
+            self.set_flag(id, flag::DIRTY);
+            id = self.node(id).parent;
+        }
+    }
+
+    fn place_in(&self, parent: NodeId) -> Place {
+        let depth = self.lineage(parent).take_while(|&id| self.node(id).syntax != Syntax::Stream).count();
+        Place { depth, in_flow: self.style(parent) == Style::Flow }
+    }
+
+    /// Gives a node all new content. Its anchor and its comment stay.
+    pub(super) fn replace(&mut self, id: NodeId, value: &Value, style: Style) -> Result<(), Error> {
+        self.release_within(id)?;
+        let mut place = self.place_in(self.node(id).parent);
+        // A parsed root has no indentation for a block to go by.
+        place.in_flow |= self.is_root(id) && self.node(id).syntax != Syntax::Fresh;
+
+        let given = value.notes.as_deref();
+        let stays_scalar = self.shape(id) == Shape::Scalar && value.shape() == Shape::Scalar && !self.is_alias(id);
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_scalar));
+        let tag = tag.map(String::from);
+        let beside =
+            given.and_then(|notes| notes.beside.clone()).filter(|_| !place.in_flow && self.comment(id).is_none());
+        if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
+            let notes = self.notes_mut(id);
+            notes.tag = tag;
+            notes.beside = beside.or(notes.beside.take());
+        }
+        self.fill(id, value, style, place)?;
+        self.touch(id);
+        Ok(())
+    }
+
+    pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Notes {
+        self.set_flag(id, flag::NOTED);
+        self.notes.entry(id).or_default()
+    }
+
+    fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
+        self.spend(own_cost(value))?;
+        let edit = if let Data::Scalar(scalar) = &value.data {
+            Edit::Scalar(scalar.clone(), style)
+        } else if place.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        } else {
+            let inner = Place { depth: place.depth + 1, in_flow: place.in_flow || style == Style::Flow };
+            let mut children = VecDeque::new();
+            for item in value.items() {
+                children.push_back(self.build(id, item, item.style, inner)?);
+            }
+            for (key, value) in value.as_map().unwrap_or_default() {
+                children.push_back(self.build_key(id, key, Style::Auto));
+                children.push_back(self.build(id, value, value.style, inner)?);
+            }
+            Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow }
+        };
+        if self.node(id).syntax != Syntax::Fresh || self.node(id).has(flag::REPLACED) {
+            self.indexes.get_mut().keys.remove(&id);
+        }
+        self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES);
+        self.set_flag(id, flag::REPLACED);
+        self.edits.insert(id, edit);
+        Ok(())
+    }
+
+    fn new_node(&mut self, parent: NodeId) -> NodeId {
+        self.nodes.push(Node::new(Syntax::Fresh, 0..0, parent));
+        NodeId::at(self.nodes.len() - 1)
+    }
+
+    fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
+        let id = self.new_node(parent);
+        if let Some(notes) = &value.notes {
+            *self.notes_mut(id) = Notes::clone(notes);
+        }
+        self.fill(id, value, style, place).map(|()| id)
+    }
+
+    fn build_key(&mut self, map: NodeId, key: &Scalar, style: Style) -> NodeId {
+        let id = self.new_node(map);
+        self.set_flag(id, flag::REPLACED);
+        self.edits.insert(id, Edit::Scalar(key.clone(), style));
+        id
+    }
+
+    /// The children of a collection, for changing.
+    pub(super) fn children_mut(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
+        if !self.node(id).has(flag::EDITED) {
+            let syntax = self.node(id).syntax;
+            let children = self.parsed_children(id).collect();
+            self.edits
+                .insert(id, Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() });
+            self.set_flag(id, flag::REARRANGED);
+        }
+        self.touch(id);
+        match self.edits.get_mut(&id) {
+            Some(Edit::Collection { children, .. }) => Ok(children),
+            _ => Err(Error::NoSuchPath),
+        }
+    }
+
+    /// Adds an entry whose key is not yet written in the mapping: at the end, or before `next`.
+    pub(super) fn add_entry(
+        &mut self,
+        map: NodeId,
+        name: &Scalar,
+        value: &Value,
+        next: Option<NodeId>,
+    ) -> Result<NodeId, Error> {
+        self.prepare_to_grow(map, std::slice::from_ref(value))?;
+        self.spend(name.text.len())?;
+        let key = self.build_key(map, name, self.key_look(map));
+        let value = self.build(map, value, self.look_in(map, value), self.place_in(map))?;
+        let children = self.children_mut(map)?;
+        let at = next.and_then(|next| children.iter().position(|&id| id == next)).unwrap_or(children.len());
+        children.insert(at, value);
+        children.insert(at, key);
+        if let Some(index) = self.indexes.get_mut().keys.get_mut(&map) {
+            index.insert(name.text.clone(), Found { key, value, repeated: false });
+        }
+        self.about_to_follow(map);
+        Ok(value)
+    }
+
+    pub(super) fn remove_entry(&mut self, map: NodeId, name: &str) -> Result<(), Error> {
+        if self.merged_entry(map, name).is_some() {
+            self.inline_merges(map)?;
+        }
+        let found = self.own_entry(map, name).ok_or(Error::NoSuchPath)?;
+        if found.repeated {
+            return Err(Error::RepeatedKey(name.into()));
+        }
+        self.remove_key(found.key, found.value)
+    }
+
+    /// Removes a written entry, hidden or not.
+    pub fn remove_key(&mut self, key: NodeId, value: NodeId) -> Result<(), Error> {
+        self.release_all(key)?;
+        self.release_all(value)?;
+        let map = self.node(key).parent;
+        self.children_mut(map)?;
+        self.set_flag(key, flag::REMOVED);
+        if let (Some(index), Some(name)) = (self.indexes.borrow_mut().keys.get_mut(&map), self.text(key))
+            && index.get(name.as_ref()).is_some_and(|found| found.key == key)
+        {
+            index.remove(name.as_ref());
+        }
+        Ok(())
+    }
+
+    pub(super) fn insert_items(&mut self, list: NodeId, index: usize, items: &[Value]) -> Result<(), Error> {
+        let old_length = self.len(list);
+        if index > old_length {
+            return Err(Error::NoSuchPath);
+        }
+        self.prepare_to_grow(list, items)?;
+        let built = self.build_items(list, items.iter())?;
+        let children = self.children_mut(list)?;
+        if let [only] = built[..] {
+            children.insert(index, only);
+        } else {
+            let tail = children.split_off(index);
+            children.extend(built.into_iter().chain(tail));
+        }
+        if index == old_length {
+            self.about_to_follow(list);
+        }
+        Ok(())
+    }
+
+    fn build_items<'v>(&mut self, list: NodeId, items: impl Iterator<Item = &'v Value>) -> Result<Vec<NodeId>, Error> {
+        let place = self.place_in(list);
+        items.map(|item| self.build(list, item, self.look_in(list, item), place)).collect()
+    }
+
+    pub(super) fn remove_item(&mut self, list: NodeId, index: usize) -> Result<(), Error> {
+        self.release_all(self.item(list, index).ok_or(Error::NoSuchPath)?)?;
+        self.children_mut(list)?.remove(index);
+        Ok(())
+    }
+
+    pub(super) fn arrange(&mut self, list: NodeId, items: &[Item]) -> Result<(), Error> {
+        let old: Vec<NodeId> = self.items(list).collect();
+        let kept: Vec<usize> =
+            items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(*at) } else { None }).collect();
+        let mut dropped: Vec<Option<NodeId>> = old.iter().copied().map(Some).collect();
+        for &index in &kept {
+            dropped.get_mut(index).and_then(Option::take).ok_or(Error::NoSuchPath)?;
+        }
+        for id in dropped.into_iter().flatten() {
+            self.release_all(id)?;
+        }
+        if !kept.is_sorted() {
+            self.expand_around(list)?;
+        }
+        let new = || items.iter().filter_map(|item| if let Item::New(value) = item { Some(value) } else { None });
+        self.prepare_to_grow(list, new())?;
+        let mut built = self.build_items(list, new())?.into_iter();
+        let ids = items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(old[*at]) } else { built.next() });
+        let ids: VecDeque<NodeId> = ids.collect();
+        if ids.back() != old.last() {
+            self.about_to_follow(list);
+        }
+        *self.children_mut(list)? = ids;
+        Ok(())
+    }
+
+    /// Prepares a source for text to be written after it.
+    pub fn terminate(&mut self, source: SourceId) {
+        self.about_to_follow(self.stream(source));
+    }
+
+    /// A `|` block that ends its source with no line break would gain one from any text after it.
+    fn about_to_follow(&mut self, collection: NodeId) {
+        let last = NodeId::at(self.node(collection).after(collection.index()) - 1);
+        if self.node(last).has(flag::UNTERMINATED) {
+            self.set_flag(last, flag::FOLLOWED);
+            self.touch(last);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Expanding aliases and merge keys, so that an edit in one place shows in no other.
+
+use crate::yaml::node::{Syntax, flag};
+use crate::yaml::{Error, NodeId, Shape, Tree};
+
+impl Tree {
+    /// Gives an alias content of its own, and an anchored node's aliases theirs.
+    pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
+        self.expand(id)?;
+        self.release(id, 0..0)?;
+        Ok(id)
+    }
+
+    /// The value under a key. One that comes through `<<` is first written into the mapping.
+    pub(super) fn own_value(&mut self, map: NodeId, name: &str) -> Result<Option<NodeId>, Error> {
+        if self.shape(map) != Shape::Map {
+            return Ok(None);
+        }
+        match (self.own_entry(map, name), self.merged_entry(map, name)) {
+            (Some(own), _) if own.repeated => Err(Error::RepeatedKey(name.into())),
+            (Some(own), _) => Ok(Some(own.value)),
+            (None, Some(merged)) => self.copy_entry(map, merged.key, merged.value, None).map(Some),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn copy_entry(&mut self, map: NodeId, key: NodeId, value: NodeId, next: Option<NodeId>) -> Result<NodeId, Error> {
+        let key = self.scalar(key).ok_or(Error::CollectionAsKey)?;
+        self.add_entry(map, &key, &self.value(value)?, next)
+    }
+
+    /// Writes the entries that a mapping merges in the place of its `<<`.
+    pub(super) fn inline_merges(&mut self, map: NodeId) -> Result<(), Error> {
+        let merges: Vec<_> = self.written_entries(map).filter(|&(key, value)| self.is_merge(key, value)).collect();
+        let Some(&(first, _)) = merges.first() else { return Ok(()) };
+        for (key, value) in self.merged_entries(map) {
+            self.copy_entry(map, key, value, Some(first))?;
+        }
+        merges.into_iter().try_for_each(|(key, value)| self.remove_key(key, value))
+    }
+
+    fn expand(&mut self, alias: NodeId) -> Result<(), Error> {
+        if !self.is_alias(alias) {
+            return Ok(());
+        }
+        if let Some(map) = self.merging_map(alias) {
+            return self.inline_merges(map);
+        }
+        let value = self.value(alias)?;
+        self.replace(alias, &value, value.style)
+    }
+
+    /// The mapping whose `<<` names this alias, alone or in a list.
+    fn merging_map(&self, alias: NodeId) -> Option<NodeId> {
+        let parent = self.node(alias).parent;
+        let value =
+            if matches!(self.node(parent).syntax, Syntax::BlockList | Syntax::FlowList) { parent } else { alias };
+        let (map, key) = (self.node(value).parent, NodeId::at(value.index() - 1));
+        let merges = self.node(map).has(flag::MERGES) && self.node(key).parent == map && self.is_merge(key, value);
+        merges.then_some(map)
+    }
+
+    /// Expands the aliases of one node, but for those in `spared`, which are about to go.
+    fn release(&mut self, id: NodeId, spared: std::ops::Range<usize>) -> Result<(), Error> {
+        if !self.node(id).has(flag::SHARED) {
+            return Ok(());
+        }
+        self.clear_flag(id, flag::SHARED);
+        let aliases = self.aliases.remove(&id).unwrap_or_default();
+        aliases.into_iter().filter(|alias| !spared.contains(&alias.index())).try_for_each(|alias| self.expand(alias))
+    }
+
+    fn descendants(&self, id: NodeId) -> std::ops::Range<usize> {
+        if self.aliases.is_empty() { 0..0 } else { id.index() + 1..self.node(id).after(id.index()) }
+    }
+
+    /// Before a node's content goes: expands the aliases elsewhere that refer into it.
+    pub(super) fn release_within(&mut self, id: NodeId) -> Result<(), Error> {
+        let inside = self.descendants(id);
+        inside.clone().try_for_each(|index| self.release(NodeId::at(index), inside.clone()))
+    }
+
+    /// Before a node goes.
+    pub(super) fn release_all(&mut self, id: NodeId) -> Result<(), Error> {
+        self.release(id, 0..0)?;
+        self.release_within(id)
+    }
+
+    /// Before a list's items change places, which could put an alias before its anchor, or behind
+    /// another of the same name.
+    pub(super) fn expand_around(&mut self, list: NodeId) -> Result<(), Error> {
+        let inside = self.descendants(list).map(NodeId::at);
+        let is_anchored = |id| self.props(id).is_some_and(|props| !props.anchor.is_empty());
+        if inside.clone().any(is_anchored) {
+            for id in inside {
+                self.unshare(id)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
+
+use super::node::{NodeId, Syntax, flag};
+use super::tree::NODE_COST;
+use super::value::Notes;
+use super::{Data, Error, MAX_DEPTH, Shape, Tree, Value};
+
+#[derive(Clone, Copy)]
+struct Copying {
+    depth: usize,
+    with_comments: bool,
+    /// What aliases add counts against the growth limit.
+    through_alias: bool,
+}
+
+impl Tree {
+    /// A copy with aliases and merge keys expanded, which keeps styles and comments.
+    pub fn value(&self, id: NodeId) -> Result<Value, Error> {
+        self.copy(id, Copying { depth: 0, with_comments: true, through_alias: false })
+    }
+
+    /// As [`Self::value`], but quicker, for a value that will not be written.
+    pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
+        self.copy(id, Copying { depth: 0, with_comments: false, through_alias: false })
+    }
+
+    fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
+        if how.depth > MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        let target = self.resolve(id);
+        let through_alias = how.through_alias || target != id || self.node(target).has(flag::MERGES);
+        let inner = Copying { depth: how.depth + 1, through_alias, ..how };
+        let mut above = if how.with_comments { self.comments_above(target) } else { Vec::new() };
+        let mut child = |id: NodeId| {
+            let mut value = self.copy(id, inner)?;
+            if let Ok(found) = above.binary_search_by_key(&id, |(id, _)| *id) {
+                value.notes.get_or_insert_default().above = std::mem::take(&mut above[found].1);
+            }
+            Ok(value)
+        };
+        let data = match self.shape(target) {
+            Shape::Scalar => Data::Scalar(self.scalar(target).ok_or(Error::NoSuchPath)?),
+            Shape::List => Data::List(self.items(target).map(child).collect::<Result<_, _>>()?),
+            Shape::Map => {
+                let entry = |(key, value)| Ok((self.scalar(key).ok_or(Error::CollectionAsKey)?, child(value)?));
+                Data::Map(self.entries(target).map(entry).collect::<Result<_, _>>()?)
+            }
+        };
+        let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
+        let value = Value { data, style: self.style(target), notes: notes.map(Box::new) };
+        if through_alias {
+            self.spend(own_cost(&value))?;
+        }
+        Ok(value)
+    }
+
+    fn notes_of(&self, id: NodeId) -> Notes {
+        Notes {
+            above: self.notes.get(&id).map(|notes| notes.above.clone()).unwrap_or_default(),
+            beside: self.comment(id).map(String::from),
+            tag: self.custom_tag(self.resolve(id)).map(String::from),
+        }
+    }
+
+    /// The comment lines above each parsed entry that has some, by its value.
+    fn comments_above(&self, collection: NodeId) -> Vec<(NodeId, Vec<String>)> {
+        let node = self.node(collection);
+        if !node.syntax.is_block_collection() || node.has(flag::REPLACED) {
+            return Vec::new();
+        }
+        let commented = self.block_entries(collection).into_iter().filter_map(|block| {
+            let lines = self.text[block.lines.start..block.start].lines().map(str::trim);
+            let comments: Vec<String> = lines.filter(|line| !line.is_empty()).map(String::from).collect();
+            (!comments.is_empty()).then_some((block.entry.value, comments))
+        });
+        commented.collect()
+    }
+
+    /// The node as it was parsed, for reading only. For an edited node this makes a copy.
+    pub fn original(&mut self, id: NodeId) -> NodeId {
+        if !self.is_edited(id) || self.node(id).syntax == Syntax::Fresh {
+            return id;
+        }
+        let range = id.index()..self.node(id).after(id.index());
+        let shift = (self.nodes.len() - range.start) as u32;
+        for index in range.clone() {
+            let mut node = self.nodes[index];
+            node.flags &= flag::AS_PARSED;
+            node.parent = if index == range.start { NodeId::NONE } else { NodeId(node.parent.0 + shift) };
+            if node.syntax.has_children() || (node.syntax == Syntax::Alias && range.contains(&(node.link as usize))) {
+                node.link += shift;
+            }
+            self.nodes.push(node);
+        }
+        NodeId(id.0 + shift)
+    }
+
+    /// Whether edits did more to a node than give its scalars other values.
+    pub fn is_restructured(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        if !node.has(flag::DIRTY) {
+            return false;
+        }
+        if node.has(flag::REPLACED) {
+            return node.syntax.has_children() || node.is_blank() || self.shape(id) != Shape::Scalar;
+        }
+        node.has(flag::REARRANGED) || self.parsed_children(id).any(|child| self.is_restructured(child))
+    }
+}
+
+/// The memory that a value takes, apart from its children.
+pub(super) fn own_cost(value: &Value) -> usize {
+    let keys: usize = value.entries().map(|(key, _)| NODE_COST + key.len()).sum();
+    let comments = value.notes.iter().flat_map(|notes| notes.above.iter().chain(&notes.beside));
+    NODE_COST + keys + value.text().map_or(0, str::len) + comments.map(|line| line.len() + 32).sum::<usize>()
+}

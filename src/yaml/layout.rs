@@ -1,0 +1,155 @@
+//! Where things stand in the source: lines, indicators, and the lines that an entry owns.
+//! Every line of the tree's text ends in a line break, so no search here leaves its source.
+
+use std::ops::Range;
+
+use super::Tree;
+use super::lookup::pairs;
+use super::node::{NodeId, Syntax};
+
+const BOM: &str = "\u{feff}";
+
+/// An entry of a parsed collection: a list's item, or a mapping's key and value.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub key: Option<NodeId>,
+    pub value: NodeId,
+}
+
+/// An entry of a block collection, with the text that moves or goes when it does.
+pub(super) struct BlockEntry {
+    pub entry: Entry,
+    /// Its dash or key.
+    pub start: usize,
+    /// From the comments directly above it to the deeper ones directly below, in whole lines.
+    /// The first key of `- a: b` has no line of its own, so there this begins at `start`.
+    pub lines: Range<usize>,
+}
+
+impl Tree {
+    pub(super) fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
+    }
+
+    pub(super) fn line_start(&self, at: usize) -> usize {
+        let start = memchr::memrchr(b'\n', &self.text.as_bytes()[..at]).map_or(0, |found| found + 1);
+        if self.text[start..at].starts_with(BOM) { start + BOM.len() } else { start }
+    }
+
+    /// Where the line's break begins.
+    pub(super) fn line_end(&self, at: usize) -> usize {
+        let rest = &self.text.as_bytes()[at..];
+        at + memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len())
+    }
+
+    pub(super) fn next_line(&self, at: usize) -> usize {
+        let rest = &self.text.as_bytes()[at..];
+        at + memchr::memchr(b'\n', rest).map_or(rest.len(), |found| found + 1)
+    }
+
+    pub(super) fn column(&self, at: usize) -> usize {
+        at - self.line_start(at)
+    }
+
+    /// The spaces and tabs that begin the line of `at`.
+    pub(super) fn indentation(&self, at: usize) -> &str {
+        let start = self.line_start(at);
+        &self.text[start..self.skip_blanks(start)]
+    }
+
+    pub(super) fn starts_line(&self, at: usize) -> bool {
+        let before = self.text[..at].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n') || before.ends_with(BOM)
+    }
+
+    #[inline]
+    pub(super) fn skip_blanks(&self, mut at: usize) -> usize {
+        while matches!(self.byte(at), b' ' | b'\t') {
+            at += 1;
+        }
+        at
+    }
+
+    /// Moves over spaces, line breaks and comments.
+    pub(super) fn skip_trivia(&self, mut at: usize) -> usize {
+        loop {
+            match self.text.as_bytes().get(at) {
+                Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1,
+                Some(b'#') => at = self.line_end(at),
+                Some(0xef) if self.text[at..].starts_with(BOM) => at += BOM.len(),
+                _ => return at,
+            }
+        }
+    }
+
+    /// Where a node begins, counting its anchor and tag.
+    pub(super) fn outer_start(&self, id: NodeId) -> usize {
+        self.props(id).map_or(self.node(id).start(), |props| props.start())
+    }
+
+    /// The parsed node before this one in the same collection.
+    fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
+        let parent = self.node(id).parent;
+        let before = NodeId::at(id.index().checked_sub(1)?);
+        self.lineage(before).take_while(|&other| other != parent).last()
+    }
+
+    /// Just past the `:` or `-` before a parsed value, if it has one.
+    pub(super) fn indicator_end(&self, id: NodeId) -> Option<usize> {
+        if self.is_root(id) {
+            return None;
+        }
+        let parent = self.node(self.node(id).parent);
+        let indicator = if parent.syntax == Syntax::BlockList { b'-' } else { b':' };
+        let at = match self.previous_sibling(id) {
+            Some(previous) => self.skip_trivia(self.node(previous).end()),
+            None => parent.start(),
+        };
+        (at < self.node(id).start() && self.byte(at) == indicator).then_some(at + 1)
+    }
+
+    pub(super) fn parsed_entries(&self, collection: NodeId) -> Vec<Entry> {
+        self.as_entries(self.node(collection).syntax.is_map(), self.parsed_children(collection))
+    }
+
+    pub(super) fn as_entries(&self, map: bool, children: impl Iterator<Item = NodeId>) -> Vec<Entry> {
+        match map {
+            true => pairs(children).map(|(key, value)| Entry { key: Some(key), value }).collect(),
+            false => children.map(|value| Entry { key: None, value }).collect(),
+        }
+    }
+
+    pub(super) fn block_entries(&self, collection: NodeId) -> Vec<BlockEntry> {
+        let first = self.node(collection).start();
+        let column = self.column(first);
+        let source = &self.sources[self.source_at(first).0];
+        // A comment at the top of a document is about the document, not about its first entry.
+        let mut floor = if self.is_root(collection) { self.line_start(first) } else { source.span.start };
+        let mut start = first;
+        let entries = self.parsed_entries(collection).into_iter().enumerate().map(|(index, entry)| {
+            if index > 0 {
+                start = self.skip_trivia(floor);
+            }
+            let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
+            while head > floor && self.byte(head - 1) == b'\n' {
+                let above = self.line_start(head - 1);
+                if self.comment_column(above) != Some(column) {
+                    break;
+                }
+                head = above;
+            }
+            floor = self.next_line(self.node(entry.value).end());
+            while floor < source.padded_end && self.comment_column(floor).is_some_and(|at| at > column) {
+                floor = self.next_line(floor);
+            }
+            BlockEntry { entry, start, lines: head..floor }
+        });
+        entries.collect()
+    }
+
+    /// The column of the comment, if the line that begins at `line` holds only that.
+    fn comment_column(&self, line: usize) -> Option<usize> {
+        let first = self.skip_blanks(line);
+        (self.byte(first) == b'#').then_some(first - line)
+    }
+}

@@ -1,0 +1,205 @@
+//! Finding a child by key or index, through merge keys, and quickly in large collections.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::node::{NodeId, Syntax, flag};
+use super::tree::Edit;
+use super::{Error, Shape, Step, Tree};
+
+/// A collection with more children than this gets an index the first time that it is searched.
+const SCAN_LIMIT: usize = 48;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Found {
+    pub key: NodeId,
+    pub value: NodeId,
+    /// The key stands more than once; this is its last entry, the one that counts.
+    pub repeated: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Indexes {
+    pub keys: FxHashMap<NodeId, FxHashMap<SmolStr, Found>>,
+    /// Only for lists that are as they were parsed.
+    items: FxHashMap<NodeId, Vec<NodeId>>,
+}
+
+/// Takes alternating keys and values two at a time.
+pub(super) fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = (NodeId, NodeId)> {
+    std::iter::from_fn(move || Some((children.next()?, children.next()?)))
+}
+
+impl Tree {
+    /// The keys and values that are written in a mapping, `<<` and hidden ones included.
+    pub fn written_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let children = (self.shape(map) == Shape::Map).then(|| self.children(self.resolve(map)));
+        pairs(children.into_iter().flatten()).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
+    }
+
+    /// The keys and values that a mapping has, merged ones last; none for anything else.
+    pub fn entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let map = self.resolve(map);
+        self.own_entries(map).chain(self.merged_entries(map))
+    }
+
+    pub(super) fn own_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let merges = self.node(map).has(flag::MERGES);
+        self.written_entries(map)
+            .filter(move |&(key, value)| !(self.is_hidden(key) || (merges && self.is_merge(key, value))))
+    }
+
+    pub fn is_hidden(&self, key: NodeId) -> bool {
+        self.node(key).has(flag::HIDDEN)
+    }
+
+    /// Keeps an entry from every reader but [`Self::written_entries`]. It is still written.
+    pub fn hide(&mut self, key: NodeId) {
+        self.set_flag(key, flag::HIDDEN);
+        let map = self.node(key).parent;
+        self.indexes.get_mut().keys.remove(&map);
+    }
+
+    pub(super) fn is_merge(&self, key: NodeId, value: NodeId) -> bool {
+        let node = self.node(key);
+        node.syntax == Syntax::Plain
+            && &self.text[node.span()] == "<<"
+            && self.parsed_tag(key).is_none_or(|tag| tag.contains("merge"))
+            && self.shape(value) != Shape::Scalar
+    }
+
+    /// The mappings that `map` merges, at any remove, strongest first and each once.
+    fn merged_maps(&self, map: NodeId) -> Vec<NodeId> {
+        if !self.node(map).has(flag::MERGES) {
+            return Vec::new();
+        }
+        let (mut maps, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![map]);
+        while let Some(next) = pending.pop() {
+            if !seen.insert(next) {
+                continue;
+            }
+            maps.extend((next != map).then_some(next));
+            if self.node(next).has(flag::MERGES) {
+                let first = pending.len();
+                for (_, value) in self.written_entries(next).filter(|&(key, value)| self.is_merge(key, value)) {
+                    let named = self.items(value).chain([value]).filter(|&id| self.shape(id) == Shape::Map);
+                    pending.extend(named.map(|id| self.resolve(id)));
+                }
+                pending[first..].reverse();
+            }
+        }
+        maps
+    }
+
+    /// The entries that `map` has only through `<<`.
+    pub(super) fn merged_entries(&self, map: NodeId) -> Vec<(NodeId, NodeId)> {
+        let maps = self.merged_maps(map);
+        if maps.is_empty() {
+            return Vec::new();
+        }
+        let mut seen: FxHashSet<_> = self.own_entries(map).map(|(key, _)| self.text(key)).collect();
+        maps.iter().flat_map(|&map| self.own_entries(map)).filter(|(key, _)| seen.insert(self.text(*key))).collect()
+    }
+
+    pub(super) fn own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        let mut found: Option<Found> = None;
+        let merges = self.node(map).has(flag::MERGES);
+        for (count, (key, value)) in pairs(self.children(map)).enumerate() {
+            if count == SCAN_LIMIT {
+                return self.indexed_entry(map, name);
+            }
+            let visible =
+                || !(self.node(key).has(flag::REMOVED | flag::HIDDEN) || (merges && self.is_merge(key, value)));
+            if self.is_named(key, name) && visible() {
+                found = Some(Found { key, value, repeated: found.is_some() });
+            }
+        }
+        found
+    }
+
+    #[inline]
+    fn is_named(&self, key: NodeId, name: &str) -> bool {
+        let node = self.node(key);
+        if node.syntax == Syntax::Plain && !node.has(flag::ENCODED | flag::EDITED) {
+            return node.span().len() == name.len() && self.text.as_bytes()[node.span()] == *name.as_bytes();
+        }
+        self.text(key).is_some_and(|text| text == name)
+    }
+
+    fn indexed_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        if let Some(index) = self.indexes.borrow().keys.get(&map) {
+            return index.get(name).copied();
+        }
+        let mut index = FxHashMap::<SmolStr, Found>::default();
+        for (key, value) in self.own_entries(map) {
+            if let Some(text) = self.text(key) {
+                let repeated = index.contains_key(text.as_ref());
+                index.insert(text.into(), Found { key, value, repeated });
+            }
+        }
+        let found = index.get(name).copied();
+        self.indexes.borrow_mut().keys.insert(map, index);
+        found
+    }
+
+    pub(super) fn merged_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        self.merged_maps(map).into_iter().find_map(|merged| self.own_entry(merged, name))
+    }
+
+    pub fn entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        if self.shape(map) != Shape::Map {
+            return None;
+        }
+        let map = self.resolve(map);
+        self.own_entry(map, name).or_else(|| self.merged_entry(map, name))
+    }
+
+    pub fn get(&self, map: NodeId, name: &str) -> Option<NodeId> {
+        self.entry(map, name).map(|found| found.value)
+    }
+
+    /// As [`Self::get`], for a value that an edit depends on, so a repeated key is an error.
+    pub fn get_unique(&self, map: NodeId, name: &str) -> Result<Option<NodeId>, Error> {
+        match self.entry(map, name) {
+            Some(found) if found.repeated => Err(Error::RepeatedKey(name.into())),
+            found => Ok(found.map(|found| found.value)),
+        }
+    }
+
+    /// The text under a key, unless it is missing, null or a collection.
+    pub fn get_text(&self, map: NodeId, name: &str) -> Option<std::borrow::Cow<'_, str>> {
+        self.text(self.get(map, name).filter(|&value| !self.is_null(value))?)
+    }
+
+    /// The number of items in a list.
+    pub fn len(&self, list: NodeId) -> usize {
+        let list = self.resolve(list);
+        match self.edit(list) {
+            Some(Edit::Collection { children, map: false, .. }) => children.len(),
+            _ if self.items(list).nth(SCAN_LIMIT).is_none() => self.items(list).count(),
+            _ => self.with_item_index(list, <[NodeId]>::len),
+        }
+    }
+
+    pub fn item(&self, list: NodeId, index: usize) -> Option<NodeId> {
+        let list = self.resolve(list);
+        match self.edit(list) {
+            Some(Edit::Collection { children, map: false, .. }) => children.get(index).copied(),
+            None if index > SCAN_LIMIT => self.with_item_index(list, |items| items.get(index).copied()),
+            _ => self.items(list).nth(index),
+        }
+    }
+
+    fn with_item_index<T>(&self, list: NodeId, read: impl FnOnce(&[NodeId]) -> T) -> T {
+        read(self.indexes.borrow_mut().items.entry(list).or_insert_with(|| self.items(list).collect()))
+    }
+
+    /// Follows a path. It goes into a string only if [`Self::embedded`] has opened that string.
+    pub fn find(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
+        path.iter().try_fold(root, |id, step| match step {
+            Step::Key(key) => self.get(id, key),
+            Step::Index(index) => self.item(id, *index),
+            Step::Inside => self.opened_embedding(id),
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Lossless YAML: parse, read, edit, write.
+//!
+//! A [`Tree`] holds every text of a run, and a flat array of nodes that are byte spans into it.
+//! Edits are laid over the nodes, so later reads see them. The writer copies whatever no edit
+//! touched, which makes the invariant: with no edit, the output is the input, byte for byte.
+//!
+//! This layer alone knows indentation and quoting. It knows nothing of Kubernetes.
+
+mod comments;
+mod decode;
+mod edit;
+mod embed;
+mod error;
+mod export;
+mod layout;
+mod lookup;
+mod node;
+mod parse;
+mod path;
+mod position;
+mod quote;
+mod read;
+mod scalar;
+mod tree;
+mod value;
+mod write;
+
+pub use edit::Item;
+pub use embed::NotEmbedded;
+pub use error::{Error, SyntaxError};
+pub use lookup::Found;
+pub use node::NodeId;
+pub use path::{Path, Step};
+pub use position::Position;
+pub use quote::{push_json_string, push_string};
+pub use read::Shape;
+pub use scalar::{Scalar, ScalarKind};
+pub use tree::{SourceId, Tree};
+pub use value::{Data, Style, Value};
+
+/// The most bytes in one input.
+pub const MAX_INPUT: usize = 512 << 20;
+/// The most levels of collections within one document.
+pub const MAX_DEPTH: usize = 256;
+/// The most levels of documents held in strings.
+pub const MAX_EMBEDDING: usize = 8;

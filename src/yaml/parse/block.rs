@@ -1,0 +1,198 @@
+//! Mappings and lists that are laid out by indentation.
+
+use super::props::TWO_PROPS;
+use super::scalar::Context;
+use super::{NodeId, Parser, Props, Result, Syntax, fault};
+
+const TAB: &str = "a tab is used for indentation; YAML needs spaces";
+const LONG_KEY: &str =
+    "a key must be on one line with its `:`; check the indentation, and the line above for a missing `:`";
+
+/// Where a node stands, with the column of the entry that holds it.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Root,
+    /// After `key:`.
+    Value(usize),
+    /// After `-`.
+    Item(usize),
+    /// After `?`, or after the `:` that answers it.
+    Explicit(usize),
+}
+
+impl Slot {
+    /// The least indentation of a line that belongs to the node.
+    fn min_indent(self) -> usize {
+        match self {
+            Self::Root => 0,
+            Self::Value(column) | Self::Item(column) | Self::Explicit(column) => column + 1,
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
+        let indicator_end = self.at.pos;
+        // Properties on lines of their own belong to the node; others may be its first key's.
+        let mut own = Props::default();
+        let (entry, can_nest, inline) = loop {
+            self.at.skip_trivia();
+            if self.is_outside(slot) {
+                self.blank(parent, indicator_end, &own);
+                return Ok(());
+            }
+            let (entry, can_nest) = (self.checkpoint(), self.can_nest(slot, indicator_end));
+            let inline = self.properties(false)?;
+            if inline.is_empty() || !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | super::cursor::END) {
+                break (entry, can_nest, inline);
+            }
+            own = own.join(&inline).map_or_else(|| fault(inline.start(), TWO_PROPS), Ok)?;
+        };
+
+        let whole = own.join(&inline);
+        if self.at.sees(b'-') {
+            return match can_nest && inline.is_empty() {
+                true => self.block_list(parent, &own),
+                false => self.cannot_nest("a list must start on a line of its own; quote the text if it is a string"),
+            };
+        }
+        if matches!(self.at.peek(), b'|' | b'>') {
+            let Some(whole) = whole else { return fault(inline.start(), TWO_PROPS) };
+            return self.block_scalar(parent, &whole, slot.min_indent());
+        }
+        if !self.at.sees(b'?') && !self.at.sees(b':') {
+            // If this proves to be a key, `own` was the mapping's, so it is no fault yet.
+            let fits = whole.as_ref().filter(|_| self.at.peek() != b'*' || own.is_empty());
+            self.inline_node(parent, fits.unwrap_or(&inline), Context::Block(slot.min_indent()))?;
+            if !self.sees_colon() {
+                return if fits.is_some() { Ok(()) } else { fault(entry.at.pos, TWO_PROPS) };
+            }
+            if self.at.line_start != entry.at.line_start {
+                return fault(self.at.pos, LONG_KEY);
+            }
+        }
+        if !can_nest {
+            return self.cannot_nest("a mapping must start on a line of its own; quote the text if it is a string");
+        }
+        self.go_back(&entry);
+        self.block_map(parent, &own)
+    }
+
+    #[inline]
+    fn is_outside(&self, slot: Slot) -> bool {
+        if !self.at.starts_line() {
+            return self.at.peek() == super::cursor::END;
+        }
+        // A mapping's list may have its dashes level with the key.
+        let level_list = matches!(slot, Slot::Value(column) | Slot::Explicit(column) if column == self.at.indent);
+        self.at.ends_document() || (self.at.indent < slot.min_indent() && !(level_list && self.at.sees(b'-')))
+    }
+
+    /// Whether a block collection may start here.
+    #[inline]
+    fn can_nest(&self, slot: Slot, indicator_end: usize) -> bool {
+        if self.at.starts_line() {
+            return !self.at.is_tab_indented();
+        }
+        matches!(slot, Slot::Item(_) | Slot::Explicit(_))
+            && !self.at.text.as_bytes()[indicator_end..self.at.pos].contains(&b'\t')
+    }
+
+    fn cannot_nest(&self, message: &str) -> Result<()> {
+        fault(self.at.pos, if self.at.is_tab_indented() { TAB } else { message })
+    }
+
+    /// Whether a `:` follows on the line of what was just read.
+    #[inline]
+    fn sees_colon(&mut self) -> bool {
+        self.at.skip_blanks();
+        !self.at.starts_line() && self.at.sees(b':')
+    }
+
+    fn block_list(&mut self, parent: NodeId, props: &Props) -> Result<()> {
+        let column = self.at.pos - self.at.line_start;
+        let list = self.open(Syntax::BlockList, parent, props)?;
+        loop {
+            self.at.pos += 1;
+            self.block_node(list, Slot::Item(column))?;
+            if !self.next_entry(column)? || !self.at.sees(b'-') {
+                break;
+            }
+        }
+        self.close(list);
+        Ok(())
+    }
+
+    fn block_map(&mut self, parent: NodeId, props: &Props) -> Result<()> {
+        let column = self.at.pos - self.at.line_start;
+        let map = self.open(Syntax::BlockMap, parent, props)?;
+        loop {
+            if self.at.sees(b'?') {
+                self.explicit_entry(map, column)?;
+            } else {
+                self.implicit_key(map, column)?;
+                self.at.pos += 1;
+                self.block_node(map, Slot::Value(column))?;
+            }
+            if !self.next_entry(column)? {
+                break;
+            }
+        }
+        self.close(map);
+        Ok(())
+    }
+
+    /// Reads a key, and stops at its `:`.
+    #[inline]
+    fn implicit_key(&mut self, map: NodeId, column: usize) -> Result<()> {
+        let (start, line) = (self.at.pos, self.at.line_start);
+        let props = self.properties(false)?;
+        if self.at.sees(b':') {
+            self.blank(map, start, &props);
+            return Ok(());
+        }
+        if self.at.sees(b'-') {
+            return fault(start, "a list item stands among the keys of a mapping; check its indentation");
+        }
+        self.inline_node(map, &props, Context::Block(column + 1))?;
+        if !self.sees_colon() || self.at.line_start != line {
+            return fault(start, "expected `key: value` here; check for a missing `:`, or the space after it");
+        }
+        self.note_merge_key(map);
+        Ok(())
+    }
+
+    fn explicit_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
+        self.at.pos += 1;
+        self.block_node(map, Slot::Explicit(column))?;
+        self.note_merge_key(map);
+        if self.next_entry(column)? && self.at.sees(b':') {
+            self.at.pos += 1;
+            return self.block_node(map, Slot::Explicit(column));
+        }
+        self.blank(map, self.last_end, &Props::default());
+        Ok(())
+    }
+
+    /// Moves to the next token, and tells whether it is in line with the entries at `column`.
+    #[inline]
+    fn next_entry(&mut self, column: usize) -> Result<bool> {
+        self.at.skip_trivia();
+        if self.at.ends_document() {
+            return Ok(false);
+        }
+        if !self.at.starts_line() || self.at.indent > column || self.at.is_tab_indented() {
+            return self.misplaced();
+        }
+        Ok(self.at.indent == column)
+    }
+
+    pub(super) fn misplaced<T>(&self) -> Result<T> {
+        let message = match (self.at.starts_line(), self.at.is_tab_indented()) {
+            (false, _) => "unexpected text after the end of a value; quote the whole value if it is one string",
+            (true, true) => TAB,
+            (true, false) => "this line does not line up with the entries above it; check its indentation",
+        };
+        fault(self.at.pos, message)
+    }
+}

@@ -1,0 +1,63 @@
+//! Finds the extent and indentation of `|` and `>` scalars.
+
+use super::cursor::END;
+use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
+use crate::yaml::decode::{Chomp, Header};
+
+impl Parser<'_> {
+    pub(super) fn block_scalar(&mut self, parent: NodeId, props: &Props, min_indent: usize) -> Result<()> {
+        let start = self.at.pos;
+        let syntax = if self.at.peek() == b'|' { Syntax::Literal } else { Syntax::Folded };
+        let header = Header::read(self.at.rest());
+        self.at.pos += header.length;
+        self.end_of_line("`|` or `>`")?;
+        let mut end = self.at.pos;
+        let indent = match header.indent {
+            Some(step) => min_indent.saturating_sub(1) + step,
+            None => self.detect_indent(min_indent)?,
+        };
+        let mut flags = flag::ENCODED;
+        while self.at.take_break() {
+            let is_empty = self.on_empty_line();
+            if is_empty && self.at.indent <= indent {
+                if header.chomp == Chomp::Keep && self.at.peek() != END {
+                    end = self.at.pos;
+                }
+            } else if self.at.indent < indent || (!is_empty && self.at.ends_document()) {
+                break;
+            } else {
+                self.at.skip_line();
+                end = self.at.pos;
+                if self.at.peek() == END {
+                    flags |= flag::UNTERMINATED;
+                }
+            }
+        }
+        self.push(Node { flags, link: indent as u32, ..Node::new(syntax, start..end, parent) }, props);
+        Ok(())
+    }
+
+    fn on_empty_line(&self) -> bool {
+        matches!(self.at.peek(), b'\r' | b'\n' | END) && !self.at.is_tab_indented()
+    }
+
+    /// The indentation of the first line with text. The cursor stays where it is.
+    fn detect_indent(&mut self, min_indent: usize) -> Result<usize> {
+        let header_end = self.at;
+        let mut widest_empty = 0;
+        while self.at.take_break() && self.on_empty_line() {
+            widest_empty = widest_empty.max(self.at.indent);
+        }
+        let first = std::mem::replace(&mut self.at, header_end);
+        if first.indent < min_indent && first.is_tab_indented() && first.peek() != b'#' {
+            return fault(first.pos, "a tab is used to indent a block of text; YAML needs spaces");
+        }
+        if first.indent < min_indent || first.ends_document() {
+            return Ok(widest_empty.max(min_indent));
+        }
+        if widest_empty > first.indent {
+            return fault(first.pos, "an empty line above has more spaces than this first line of the block");
+        }
+        Ok(first.indent)
+    }
+}

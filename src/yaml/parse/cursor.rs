@@ -1,0 +1,134 @@
+//! The parser's place in the text, and what it knows of the current line.
+
+pub(super) const END: u8 = 0;
+const BOM: &[u8] = "\u{feff}".as_bytes();
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | END)
+}
+
+pub(super) fn is_flow_indicator(byte: u8) -> bool {
+    matches!(byte, b',' | b'[' | b']' | b'{' | b'}')
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'t> {
+    pub text: &'t str,
+    pub pos: usize,
+    pub line_start: usize,
+    /// The spaces that begin the line.
+    pub indent: usize,
+    /// The first character of the line that is neither a space nor a tab.
+    first: usize,
+}
+
+impl<'t> Cursor<'t> {
+    pub fn new(text: &'t str, start: usize) -> Self {
+        let mut cursor = Self { text, pos: start, line_start: start, indent: 0, first: start };
+        cursor.begin_line(start);
+        cursor
+    }
+
+    #[inline]
+    pub fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(END)
+    }
+
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.byte(self.pos)
+    }
+
+    pub fn rest(&self) -> &'t [u8] {
+        self.text.as_bytes().get(self.pos..).unwrap_or_default()
+    }
+
+    /// Whether `indicator` is next, with a space or the end of the line after it.
+    #[inline]
+    pub fn sees(&self, indicator: u8) -> bool {
+        self.peek() == indicator && is_space(self.byte(self.pos + 1))
+    }
+
+    /// Moves to the first token of the line that begins at `start`.
+    #[inline]
+    pub fn begin_line(&mut self, start: usize) {
+        let mut pos = start;
+        // Files that were joined with `cat` have a byte order mark at the top of each.
+        if self.byte(pos) == BOM[0] && self.text.as_bytes()[pos..].starts_with(BOM) {
+            pos += BOM.len();
+        }
+        self.line_start = pos;
+        while self.byte(pos) == b' ' {
+            pos += 1;
+        }
+        self.indent = pos - self.line_start;
+        self.pos = pos;
+        self.skip_blanks();
+        self.first = self.pos;
+    }
+
+    #[inline]
+    pub fn skip_blanks(&mut self) {
+        while matches!(self.peek(), b' ' | b'\t') {
+            self.pos += 1;
+        }
+    }
+
+    /// Moves to the line's break, or to the end.
+    pub fn skip_line(&mut self) {
+        let rest = self.rest();
+        self.pos += memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len());
+    }
+
+    /// Moves over a line break, if one is next.
+    #[inline]
+    pub fn take_break(&mut self) -> bool {
+        match self.peek() {
+            b'\n' => self.begin_line(self.pos + 1),
+            b'\r' => self.begin_line(self.pos + 2),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Moves over spaces, line breaks and comments.
+    #[inline]
+    pub fn skip_trivia(&mut self) {
+        loop {
+            match self.peek() {
+                b' ' | b'\t' | b'\r' => self.pos += 1,
+                b'\n' => self.begin_line(self.pos + 1),
+                b'#' => self.skip_line(),
+                _ => return,
+            }
+        }
+    }
+
+    #[inline]
+    pub fn starts_line(&self) -> bool {
+        self.pos == self.first
+    }
+
+    #[inline]
+    pub fn is_tab_indented(&self) -> bool {
+        self.first != self.line_start + self.indent
+    }
+
+    pub fn sees_marker(&self, marker: &[u8]) -> bool {
+        self.pos == self.line_start && self.rest().starts_with(marker) && is_space(self.byte(self.pos + 3))
+    }
+
+    #[inline]
+    pub fn ends_document(&self) -> bool {
+        self.peek() == END || (self.pos == self.line_start && (self.sees_marker(b"---") || self.sees_marker(b"...")))
+    }
+
+    /// Takes the characters up to a space, or to one that `stops`.
+    pub fn word(&mut self, stops: impl Fn(u8) -> bool) -> &'t str {
+        let start = self.pos;
+        while !is_space(self.peek()) && !stops(self.peek()) {
+            self.pos += 1;
+        }
+        &self.text[start..self.pos]
+    }
+}

@@ -1,0 +1,182 @@
+//! One pass from text to nodes. It reads YAML 1.2, and beyond it what go-yaml lets through:
+//! flow collections and quoted scalars at any indentation, `#` with no space before it, `[-]`
+//! and `\'`.
+
+mod block;
+mod block_scalar;
+mod cursor;
+mod flow;
+mod props;
+mod scalar;
+mod stream;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::MAX_DEPTH;
+use super::node::{Node, NodeId, Props, Syntax, flag};
+use super::tree::Document;
+use cursor::Cursor;
+
+pub(super) struct Fault {
+    pub at: usize,
+    pub message: String,
+}
+
+type Result<T> = std::result::Result<T, Box<Fault>>;
+
+#[cold]
+fn fault<T>(at: usize, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(Fault { at, message: message.into() }))
+}
+
+pub(super) struct Parsed {
+    pub documents: Vec<Document>,
+    pub aliases: Vec<NodeId>,
+}
+
+/// Parses `text` from `start` on, and appends its nodes.
+pub(super) fn parse(
+    text: &str,
+    start: usize,
+    host: NodeId,
+    nodes: &mut Vec<Node>,
+    props: &mut FxHashMap<u32, Props>,
+) -> Result<Parsed> {
+    check_characters(text.as_bytes(), start)?;
+    // Manifests have about one node in ten bytes; pages that stay unused cost nothing.
+    nodes.reserve((text.len() - start) / 8);
+    let mut parser = Parser {
+        at: Cursor::new(text, start),
+        nodes,
+        props,
+        anchors: FxHashMap::default(),
+        shadowed: Vec::new(),
+        aliases: Vec::new(),
+        tag_handles: FxHashSet::default(),
+        pair_starts: FxHashSet::default(),
+        last_end: start,
+        depth: 0,
+    };
+    let documents = parser.stream(start, host)?;
+    Ok(Parsed { documents, aliases: parser.aliases })
+}
+
+/// Refuses control characters, which lets the rest of the parser use NUL for the end.
+fn check_characters(bytes: &[u8], start: usize) -> Result<()> {
+    const CHUNK: usize = 256;
+    let suspect = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t');
+    for (number, chunk) in bytes[start..].chunks(CHUNK).enumerate() {
+        // With no early exit, this loop is vectorised.
+        if chunk.iter().fold(0, |seen, &byte| seen | u8::from(suspect(byte))) == 0 {
+            continue;
+        }
+        let first = start + number * CHUNK;
+        for at in (first..first + chunk.len()).filter(|&at| suspect(bytes[at])) {
+            match (bytes[at], bytes.get(at + 1)) {
+                (b'\r', Some(b'\n')) => {}
+                (b'\r', _) => {
+                    return fault(at, "a line ends in a carriage return alone; save the file with LF or CRLF");
+                }
+                (byte, _) => return fault(at, format!("the control character U+{byte:04X} is not allowed in YAML")),
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Parser<'t> {
+    at: Cursor<'t>,
+    nodes: &'t mut Vec<Node>,
+    props: &'t mut FxHashMap<u32, Props>,
+    anchors: FxHashMap<&'t str, NodeId>,
+    /// What each anchor's name meant before it, for going back.
+    shadowed: Vec<(&'t str, Option<NodeId>)>,
+    aliases: Vec<NodeId>,
+    tag_handles: FxHashSet<&'t str>,
+    /// Flow entries that turned out to be keys. Without this, nested ones take exponential time.
+    pair_starts: FxHashSet<usize>,
+    /// Where the latest complete node ends.
+    last_end: usize,
+    depth: usize,
+}
+
+/// A point to go back to. A mapping's node comes before its first key, but only the `:` after
+/// that key shows that there is a mapping.
+struct Checkpoint<'t> {
+    at: Cursor<'t>,
+    nodes: usize,
+    shadowed: usize,
+    aliases: usize,
+}
+
+impl<'t> Parser<'t> {
+    fn checkpoint(&self) -> Checkpoint<'t> {
+        Checkpoint { at: self.at, nodes: self.nodes.len(), shadowed: self.shadowed.len(), aliases: self.aliases.len() }
+    }
+
+    fn go_back(&mut self, to: &Checkpoint<'t>) {
+        self.at = to.at;
+        self.nodes.truncate(to.nodes);
+        self.aliases.truncate(to.aliases);
+        for (name, earlier) in self.shadowed.drain(to.shadowed..).rev() {
+            match earlier {
+                Some(id) => self.anchors.insert(name, id),
+                None => self.anchors.remove(name),
+            };
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, mut node: Node, props: &Props) -> NodeId {
+        let id = NodeId::at(self.nodes.len());
+        if !props.is_empty() {
+            node.flags |= flag::PROPS;
+            self.record_props(id, node.start, props);
+        }
+        self.last_end = node.end();
+        self.nodes.push(node);
+        id
+    }
+
+    /// Adds a value that is not written: after its anchor or tag, or else at `at`.
+    fn blank(&mut self, parent: NodeId, at: usize, props: &Props) {
+        let at = at.max(props.end());
+        self.push(Node::new(Syntax::Plain, at..at, parent), props);
+    }
+
+    fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return fault(self.at.pos, super::Error::TooDeep.to_string());
+        }
+        Ok(self.push(Node::new(syntax, self.at.pos..self.at.pos, parent), props))
+    }
+
+    fn close(&mut self, id: NodeId) {
+        self.depth -= 1;
+        let after = self.nodes.len() as u32;
+        let node = &mut self.nodes[id.index()];
+        (node.end, node.link) = (self.last_end as u32, after);
+    }
+
+    /// Flags `map` if the key that was just read is `<<`.
+    fn note_merge_key(&mut self, map: NodeId) {
+        let is_merge = |key: &Node| {
+            key.parent == map && key.syntax == Syntax::Plain && self.at.text.as_bytes()[key.span()] == *b"<<"
+        };
+        if self.nodes.last().is_some_and(is_merge) {
+            self.nodes[map.index()].flags |= flag::MERGES;
+        }
+    }
+
+    /// Reads a scalar, an alias or a flow collection.
+    #[inline]
+    fn inline_node(&mut self, parent: NodeId, props: &Props, context: scalar::Context) -> Result<()> {
+        match self.at.peek() {
+            b'"' | b'\'' => self.quoted(parent, props),
+            b'[' | b'{' => self.flow_collection(parent, props),
+            b'*' => self.alias(parent, props),
+            _ => self.plain(parent, props, context),
+        }
+    }
+}

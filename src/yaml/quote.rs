@@ -1,0 +1,97 @@
+//! Spelling a scalar on one line, so that YAML 1.1 and 1.2 both read it back as it was.
+
+use std::fmt::Write;
+
+use super::scalar::{is_json_number, may_read_as_other_type};
+use super::{Scalar, ScalarKind, Style};
+
+/// Whether a character can only be written as an escape. YAML 1.1 has three more line breaks.
+fn needs_escape(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Whether `text` can stand unescaped in a scalar of several lines.
+pub(super) fn is_printable(text: &str) -> bool {
+    !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
+}
+
+pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
+    let bytes = text.as_bytes();
+    let starts_well = match bytes {
+        [] | [b'-' | b'?'] | [b'-' | b'?', b' ', ..] => false,
+        [b'-', b'-', b'-'] | [b'-', b'-', b'-', b' ', ..] | [b'.', b'.', b'.', ..] => false,
+        [b':', ..] => !in_flow,
+        [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
+    };
+    let is_safe_at = |at: usize| match bytes[at] {
+        b':' => !matches!(bytes.get(at + 1), None | Some(b' ')),
+        b' ' => !matches!(bytes.get(at + 1), None | Some(b'#')),
+        // go-yaml also ends a plain scalar at `?` in a flow collection.
+        b',' | b'[' | b']' | b'{' | b'}' | b'?' => !in_flow,
+        byte => !byte.is_ascii_control(),
+    };
+    starts_well
+        && (0..bytes.len()).all(is_safe_at)
+        && (text.is_ascii() || !text.chars().any(needs_escape))
+        && !may_read_as_other_type(text)
+}
+
+/// Appends `text` as it stands between double quotes, in escapes that JSON shares.
+pub(super) fn push_escaped(out: &mut String, text: &str) {
+    let mut copied = 0;
+    for (at, c) in text.char_indices().filter(|&(_, c)| matches!(c, '"' | '\\') || needs_escape(c)) {
+        out.push_str(&text[copied..at]);
+        copied = at + c.len_utf8();
+        match c {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ => drop(write!(out, "\\u{:04x}", u32::from(c))),
+        }
+    }
+    out.push_str(&text[copied..]);
+}
+
+/// Appends `text` in double quotes: a string in both JSON and YAML.
+pub fn push_json_string(out: &mut String, text: &str) {
+    out.push('"');
+    push_escaped(out, text);
+    out.push('"');
+}
+
+/// Appends `text` as a one-line string for a block collection, in quotes only if it needs them.
+pub fn push_string(out: &mut String, text: &str) {
+    push_styled(out, text, Style::Auto, false);
+}
+
+fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
+    if !style.is_quoted() && can_be_plain(text, in_flow) {
+        out.push_str(text);
+    } else if style == Style::Single && !text.chars().any(needs_escape) {
+        out.push('\'');
+        out.push_str(&text.replace('\'', "''"));
+        out.push('\'');
+    } else {
+        push_json_string(out, text);
+    }
+}
+
+pub(super) fn push_yaml(out: &mut String, scalar: &Scalar, style: Style, in_flow: bool) {
+    match scalar.kind {
+        ScalarKind::String => push_styled(out, &scalar.text, style, in_flow),
+        ScalarKind::Null if scalar.text.is_empty() => out.push_str("null"),
+        _ => out.push_str(&scalar.text),
+    }
+}
+
+pub(super) fn push_json(out: &mut String, scalar: &Scalar) {
+    if scalar.kind.is_number() && is_json_number(&scalar.text) {
+        out.push_str(&scalar.text);
+    } else if scalar.kind == ScalarKind::String || scalar.as_float().is_some_and(|float| !float.is_finite()) {
+        push_json_string(out, &scalar.text);
+    } else {
+        out.push_str(&scalar.canonical());
+    }
+}

@@ -1,0 +1,221 @@
+//! Reading a tree as its edits have left it. Every reader here looks through aliases.
+
+use std::borrow::Cow;
+use std::collections::vec_deque;
+
+use super::node::{Node, NodeId, Syntax, flag};
+use super::tree::Edit;
+use super::{Data, Scalar, ScalarKind, Style, Tree, Value, decode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Scalar,
+    List,
+    Map,
+}
+
+impl Shape {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Scalar => "a scalar",
+            Self::List => "a list",
+            Self::Map => "a mapping",
+        }
+    }
+}
+
+pub enum Children<'t> {
+    Parsed { nodes: ParsedNodes<'t>, next: usize, end: usize },
+    Edited(vec_deque::Iter<'t, NodeId>),
+}
+
+pub struct ParsedNodes<'t>(&'t [Node]);
+
+impl Iterator for Children<'_> {
+    type Item = NodeId;
+
+    #[inline]
+    fn next(&mut self) -> Option<NodeId> {
+        match self {
+            Self::Parsed { nodes, next, end } => (*next < *end).then(|| {
+                let id = NodeId::at(*next);
+                *next = nodes.0[*next].after(*next);
+                id
+            }),
+            Self::Edited(children) => children.next().copied(),
+        }
+    }
+}
+
+impl Tree {
+    /// The node that an alias stands for; any other node is itself.
+    #[inline]
+    pub(super) fn resolve(&self, id: NodeId) -> NodeId {
+        if self.is_alias(id) { NodeId(self.node(id).link) } else { id }
+    }
+
+    #[inline]
+    pub fn is_alias(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        node.syntax == Syntax::Alias && !node.has(flag::REPLACED)
+    }
+
+    /// Whether nothing is written for the value, as in `key:` or an empty document.
+    pub fn is_blank(&self, id: NodeId) -> bool {
+        self.node(id).is_blank() && !self.node(id).has(flag::REPLACED)
+    }
+
+    #[inline]
+    pub fn shape(&self, id: NodeId) -> Shape {
+        let id = self.resolve(id);
+        let node = self.node(id);
+        match self.edit(id) {
+            Some(Edit::Scalar(..)) => Shape::Scalar,
+            Some(Edit::Collection { map: true, .. }) => Shape::Map,
+            Some(Edit::Collection { .. }) => Shape::List,
+            None if node.syntax.is_map() => Shape::Map,
+            None if node.syntax.has_children() => Shape::List,
+            None => Shape::Scalar,
+        }
+    }
+
+    pub fn style(&self, id: NodeId) -> Style {
+        let id = self.resolve(id);
+        match (self.edit(id), self.node(id).syntax) {
+            (Some(Edit::Scalar(_, style)), _) => *style,
+            (Some(Edit::Collection { flow: true, .. }), _) => Style::Flow,
+            (Some(Edit::Collection { .. }), _) => Style::Block,
+            (None, Syntax::Plain) => Style::Plain,
+            (None, Syntax::Single) => Style::Single,
+            (None, Syntax::Double) => Style::Double,
+            (None, Syntax::Literal) => Style::Literal,
+            (None, Syntax::Folded) => Style::Folded,
+            (None, syntax) if syntax.is_flow_collection() => Style::Flow,
+            (None, _) => Style::Block,
+        }
+    }
+
+    /// The node's type, with its article, for messages.
+    pub fn describe(&self, id: NodeId) -> &'static str {
+        self.kind(id).map_or(self.shape(id).describe(), ScalarKind::describe)
+    }
+
+    /// A scalar's text, whatever its type: `0644` reads as "0644".
+    #[inline]
+    pub fn text(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        let node = self.node(id);
+        if node.syntax == Syntax::Plain && !node.has(flag::DIRTY | flag::ENCODED | flag::EDITED) {
+            return Some(Cow::Borrowed(&self.text[node.span()]));
+        }
+        self.decoded_text(self.resolve(id))
+    }
+
+    fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        if let Some(source) = self.edited_embedding(id) {
+            return Some(Cow::Owned(self.write(source)));
+        }
+        let node = self.node(id);
+        let spelling = &self.text[node.span()];
+        match (self.edit(id), node.syntax) {
+            (Some(Edit::Scalar(scalar, _)), _) => Some(Cow::Borrowed(&scalar.text)),
+            (Some(Edit::Collection { .. }), _) => None,
+            (None, syntax) if syntax.has_children() => None,
+            _ if node.has(flag::ENCODED) => {
+                let mut text = String::with_capacity(spelling.len());
+                decode::decode(spelling, node, &mut text);
+                Some(Cow::Owned(text))
+            }
+            (None, Syntax::Single | Syntax::Double) => Some(Cow::Borrowed(&spelling[1..spelling.len() - 1])),
+            _ => Some(Cow::Borrowed(spelling)),
+        }
+    }
+
+    /// A scalar's type.
+    pub fn kind(&self, id: NodeId) -> Option<ScalarKind> {
+        let id = self.resolve(id);
+        match self.edit(id) {
+            Some(Edit::Scalar(scalar, _)) => return Some(scalar.kind),
+            _ if self.shape(id) != Shape::Scalar => return None,
+            _ => {}
+        }
+        let is_resolved = match self.parsed_tag(id) {
+            Some(tag) => matches!(core_tag(tag), Some("null" | "bool" | "int" | "float")),
+            None => self.node(id).syntax == Syntax::Plain,
+        };
+        Some(if is_resolved { ScalarKind::of_plain(&self.text(id)?) } else { ScalarKind::String })
+    }
+
+    pub(super) fn parsed_tag(&self, id: NodeId) -> Option<&str> {
+        self.props(id).filter(|props| !props.tag.is_empty()).map(|props| &self.text[props.tag.clone()])
+    }
+
+    /// A tag that says more than the value's type does, as `!Ref` and `!!binary` do.
+    pub(super) fn custom_tag(&self, id: NodeId) -> Option<&str> {
+        if self.node(id).has(flag::REPLACED) {
+            return self.notes.get(&id)?.tag.as_deref();
+        }
+        let is_core = |tag| matches!(core_tag(tag), Some("str" | "null" | "bool" | "int" | "float" | "map" | "seq"));
+        self.parsed_tag(id).filter(|&tag| tag != "!" && !is_core(tag))
+    }
+
+    pub fn scalar(&self, id: NodeId) -> Option<Scalar> {
+        Some(Scalar { kind: self.kind(id)?, text: self.text(id)?.into() })
+    }
+
+    pub fn is_null(&self, id: NodeId) -> bool {
+        self.kind(id) == Some(ScalarKind::Null)
+    }
+
+    pub fn is_string(&self, id: NodeId) -> bool {
+        self.kind(id) == Some(ScalarKind::String)
+    }
+
+    /// The children as they were parsed, whatever has happened since.
+    #[inline]
+    pub(super) fn parsed_children(&self, id: NodeId) -> Children<'_> {
+        let end = self.node(id).after(id.index());
+        Children::Parsed { nodes: ParsedNodes(&self.nodes), next: id.index() + 1, end }
+    }
+
+    #[inline]
+    pub(super) fn children(&self, id: NodeId) -> Children<'_> {
+        match self.edit(id) {
+            Some(Edit::Collection { children, .. }) => Children::Edited(children.iter()),
+            Some(Edit::Scalar(..)) => Children::Edited(vec_deque::Iter::default()),
+            None => self.parsed_children(id),
+        }
+    }
+
+    /// A list's items; none for anything else.
+    pub fn items(&self, list: NodeId) -> Children<'_> {
+        match self.shape(list) {
+            Shape::List => self.children(self.resolve(list)),
+            _ => Children::Edited(vec_deque::Iter::default()),
+        }
+    }
+
+    /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
+    pub fn holds(&self, id: NodeId, value: &Value) -> bool {
+        match &value.data {
+            Data::Scalar(scalar) => {
+                self.kind(id) == Some(scalar.kind)
+                    && (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))
+            }
+            Data::List(items) => {
+                self.shape(id) == Shape::List
+                    && self.len(id) == items.len()
+                    && self.items(id).zip(items).all(|(id, item)| self.holds(id, item))
+            }
+            Data::Map(entries) => {
+                self.shape(id) == Shape::Map
+                    && self.entries(id).count() == entries.len()
+                    && value.entries().all(|(key, value)| self.get(id, key).is_some_and(|id| self.holds(id, value)))
+            }
+        }
+    }
+}
+
+/// The name in one of YAML's own tags: `str` for `!!str`.
+fn core_tag(tag: &str) -> Option<&str> {
+    tag.strip_prefix("!!").or_else(|| tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>'))
+}

@@ -1,0 +1,233 @@
+//! An owned value: what an edit writes, and what is copied out of a tree.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Scalar, ScalarKind, Shape, quote};
+
+/// How a value would like to be written. The writer departs from it where it must.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Like its neighbours.
+    #[default]
+    Auto,
+    Plain,
+    Single,
+    Double,
+    Literal,
+    Folded,
+    Block,
+    Flow,
+}
+
+impl Style {
+    pub fn is_quoted(self) -> bool {
+        matches!(self, Self::Single | Self::Double)
+    }
+
+    pub fn is_block_scalar(self) -> bool {
+        matches!(self, Self::Literal | Self::Folded)
+    }
+}
+
+/// What is written with a value but is no part of it. Comments include their `#`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Notes {
+    pub above: Vec<String>,
+    pub beside: Option<String>,
+    pub tag: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Scalar(Scalar),
+    List(Vec<Value>),
+    Map(Vec<(Scalar, Value)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub data: Data,
+    pub style: Style,
+    pub(super) notes: Option<Box<Notes>>,
+}
+
+impl From<Data> for Value {
+    fn from(data: Data) -> Self {
+        Self { data, style: Style::Auto, notes: None }
+    }
+}
+
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        Data::Scalar(scalar).into()
+    }
+}
+
+impl Value {
+    pub fn string(text: &str) -> Self {
+        Scalar::string(text).into()
+    }
+
+    /// What `text` means when it is written bare.
+    pub fn plain(text: &str) -> Self {
+        Scalar::plain(text).into()
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Data::List(items.into_iter().collect()).into()
+    }
+
+    pub fn map<'k>(entries: impl IntoIterator<Item = (&'k str, Self)>) -> Self {
+        Data::Map(entries.into_iter().map(|(key, value)| (Scalar::string(key), value)).collect()).into()
+    }
+
+    /// Other data with this value's style and comments.
+    pub fn with_data(&self, data: Data) -> Self {
+        Self { data, style: self.style, notes: self.notes.clone() }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.data {
+            Data::Scalar(_) => Shape::Scalar,
+            Data::List(_) => Shape::List,
+            Data::Map(_) => Shape::Map,
+        }
+    }
+
+    /// The value's type, with its article, for messages.
+    pub fn describe(&self) -> &'static str {
+        self.as_scalar().map_or(self.shape().describe(), |scalar| scalar.kind.describe())
+    }
+
+    pub fn as_scalar(&self) -> Option<&Scalar> {
+        if let Data::Scalar(scalar) = &self.data { Some(scalar) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Self]> {
+        if let Data::List(items) = &self.data { Some(items) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&[(Scalar, Self)]> {
+        if let Data::Map(entries) = &self.data { Some(entries) } else { None }
+    }
+
+    /// A scalar's text, whatever its type.
+    pub fn text(&self) -> Option<&str> {
+        self.as_scalar().map(|scalar| scalar.text.as_str())
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::Null)
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.as_scalar().and_then(Scalar::as_bool) == Some(true)
+    }
+
+    /// A list's items; none for anything else.
+    pub fn items(&self) -> &[Self] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// A mapping's entries; none for anything else.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.as_map().unwrap_or_default().iter().map(|(key, value)| (key.text.as_str(), value))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.as_map()?.iter().rfind(|(name, _)| name.text == key).map(|(_, value)| value)
+    }
+
+    pub fn get_text(&self, key: &str) -> Option<&str> {
+        self.get(key).filter(|value| !value.is_null())?.text()
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Data::Map(entries) = &mut self.data else { return None };
+        entries.iter_mut().rfind(|(name, _)| name.text == key).map(|(_, value)| value)
+    }
+
+    /// Sets a key of a mapping.
+    pub fn insert(&mut self, key: &str, value: Self) {
+        if let Some(old) = self.get_mut(key) {
+            *old = value;
+        } else if let Data::Map(entries) = &mut self.data {
+            entries.push((Scalar::string(key), value));
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Self> {
+        let Data::Map(entries) = &mut self.data else { return None };
+        Some(entries.remove(entries.iter().position(|(name, _)| name.text == key)?).1)
+    }
+
+    pub(super) fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().map(|(_, value)| value))
+    }
+
+    /// A key that stands twice in one mapping, at any depth.
+    pub fn repeated_key(&self) -> Option<&str> {
+        let mut keys: Vec<&str> = self.entries().map(|(key, _)| key).collect();
+        keys.sort_unstable();
+        let here = keys.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
+        here.or_else(|| self.children().find_map(Self::repeated_key))
+    }
+
+    pub(super) fn has_notes(&self) -> bool {
+        self.notes.is_some() || self.children().any(Self::has_notes)
+    }
+
+    /// Forgets how the value was written, so that it takes the look of where it goes.
+    pub fn forget_style(&mut self) {
+        let keep = match &mut self.data {
+            // Quotes around a placeholder decide its type once another tool fills it in.
+            Data::Scalar(Scalar { text, .. }) => {
+                self.style.is_quoted()
+                    && !text.contains('\n')
+                    && (text.contains("${") || !quote::can_be_plain(text, false))
+            }
+            Data::List(items) => {
+                items.iter_mut().for_each(Self::forget_style);
+                false
+            }
+            Data::Map(entries) => {
+                entries.iter_mut().for_each(|(_, value)| value.forget_style());
+                false
+            }
+        };
+        if !keep {
+            self.style = Style::Auto;
+        }
+    }
+}
+
+/// Equality as JSON has it: style, comments and the order of keys do not count.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Scalar(a), Data::Scalar(b)) => a == b,
+            (Data::List(a), Data::List(b)) => a == b,
+            (Data::Map(_), Data::Map(_)) => {
+                self.entries().collect::<FxHashMap<_, _>>() == other.entries().collect::<FxHashMap<_, _>>()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.data {
+            Data::Scalar(scalar) => scalar.canonical().hash(state),
+            Data::List(items) => items.hash(state),
+            Data::Map(_) => {
+                let entries: FxHashMap<_, _> = self.entries().collect();
+                entries.iter().fold(0, |sum: u64, entry| sum.wrapping_add(FxBuildHasher.hash_one(entry))).hash(state);
+            }
+        }
+    }
+}

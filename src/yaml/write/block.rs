@@ -1,0 +1,110 @@
+//! A parsed block collection whose entries were added, removed or moved.
+
+use std::ops::Range;
+
+use super::Writer;
+use super::output::OpenBlock;
+use crate::yaml::NodeId;
+use crate::yaml::decode::{Chomp, Header};
+use crate::yaml::layout::BlockEntry;
+use crate::yaml::node::{Syntax, flag};
+
+impl Writer<'_, '_> {
+    pub(super) fn rearranged_block(&mut self, id: NodeId) {
+        let tree = self.tree;
+        let parsed = tree.block_entries(id);
+        let (Some(first), Some(last)) = (parsed.first(), parsed.last()) else { return };
+        let (column, is_compact) = (tree.column(first.start), !tree.starts_line(first.start));
+        let entries = self.entries(id);
+        let index_of = |value| parsed.binary_search_by_key(&value, |block| block.entry.value).ok();
+        let mut kept: Vec<usize> = entries.iter().filter_map(|entry| index_of(entry.value)).collect();
+        kept.sort_unstable();
+        let mut kept = kept.into_iter();
+        let spacing = self.even_spacing(&parsed);
+        // Dashes may be followed by more than one space, to line up with a wide indentation.
+        let dash_width = (tree.node(id).syntax == Syntax::BlockList
+            && !tree.starts_line(tree.outer_start(first.entry.value)))
+        .then(|| tree.skip_blanks(first.start + 1) - first.start)
+        .filter(|&width| width > 1 && !tree.is_blank(first.entry.value));
+
+        self.copy_to(first.lines.start);
+        self.out.continues_line |= is_compact;
+        // What stands between entries keeps its place, whichever entries end up around it.
+        let mut next_gap = 1;
+        for (position, &entry) in entries.iter().enumerate() {
+            if position > 0 {
+                self.out.push(spacing.unwrap_or(""));
+            }
+            let Some(index) = index_of(entry.value) else {
+                self.look_around(id);
+                self.fresh_entry(entry, column, dash_width);
+                continue;
+            };
+            let gaps = next_gap..kept.next().unwrap_or(0) + 1;
+            next_gap = gaps.end;
+            if spacing.is_none() {
+                self.gaps(&parsed, gaps, position > 0);
+            }
+            if index == 0 && is_compact {
+                self.out.spaces(column);
+            }
+            self.parsed_entry(&parsed[index]);
+        }
+        self.gaps(&parsed, next_gap..parsed.len(), false);
+        self.cursor = last.lines.end;
+    }
+
+    /// The blank lines between entries, if they are the same everywhere.
+    fn even_spacing<'t>(&self, parsed: &[BlockEntry]) -> Option<&'t str>
+    where
+        Self: 't,
+    {
+        let mut gaps = parsed.windows(2).map(|pair| &self.tree.text[pair[0].lines.end..pair[1].lines.start]);
+        gaps.next().filter(|first| !first.is_empty() && first.trim().is_empty() && gaps.all(|gap| gap == *first))
+    }
+
+    /// Writes what stood before the entries in `range`, which is now all in one place: any
+    /// comments, or else the last of the blank lines, if those are wanted.
+    pub(super) fn gaps(&mut self, parsed: &[BlockEntry], range: Range<usize>, wants_blank_lines: bool) {
+        let text = &self.tree.text;
+        let gaps =
+            range.map(|index| parsed[index - 1].lines.end..parsed[index].lines.start).filter(|gap| !gap.is_empty());
+        let mut chosen: Vec<_> = gaps.clone().filter(|gap| text[gap.clone()].contains('#')).collect();
+        if chosen.is_empty() && wants_blank_lines {
+            chosen.extend(gaps.last());
+        }
+        for gap in chosen {
+            self.out.copy(&text[gap.clone()], gap.start);
+        }
+    }
+
+    fn parsed_entry(&mut self, block: &BlockEntry) {
+        self.cursor = block.lines.start;
+        self.entry(block.entry);
+        self.copy_through(block.entry.value, block.lines.end);
+    }
+
+    /// Copies up to `end`, past the last line of `value`, after which anything may be written.
+    pub(super) fn copy_through(&mut self, value: NodeId, end: usize) {
+        let tree = self.tree;
+        let mut last = NodeId::at(tree.node(value).after(value.index()) - 1);
+        if tree.node(last).is_blank() && tree.node(last).start == tree.node(NodeId(last.0 - 1)).end {
+            // A `? key` with no value.
+            last = NodeId(last.0 - 1);
+        }
+        let node = tree.node(last);
+        if node.syntax.is_block_scalar() && self.cursor <= node.end() {
+            self.copy_to(tree.next_line(node.end()));
+            let chomp = Header::read(&tree.text.as_bytes()[node.span()]).chomp;
+            let column = if tree.is_root(last) { 0 } else { tree.column(tree.node(node.parent).start()) };
+            let has_text = tree.text[node.span()].lines().skip(1).any(|line| !line.trim_matches(' ').is_empty());
+            self.out.after_block_scalar(OpenBlock {
+                indent: if has_text { node.link as usize } else { column + 1 },
+                column,
+                keeps_blank_lines: chomp == Chomp::Keep,
+                needs_final_break: chomp != Chomp::Strip && !node.has(flag::UNTERMINATED),
+            });
+        }
+        self.copy_to(end);
+    }
+}

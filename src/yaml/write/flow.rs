@@ -1,0 +1,242 @@
+//! Flow collections and JSON: parsed ones that were rearranged, and new values on one line.
+
+use super::Writer;
+use super::fresh::{Content, MAX_IMPLICIT_KEY};
+use crate::yaml::layout::Entry;
+use crate::yaml::node::Syntax;
+use crate::yaml::scalar::is_json_number;
+use crate::yaml::{NodeId, ScalarKind, Tree, quote};
+
+/// The look of the outermost flow collection around the place being written.
+#[derive(Clone, Copy, Default)]
+pub(super) struct FlowLook {
+    pub is_json: bool,
+    /// JSON with no space after `:` and `,`.
+    is_tight: bool,
+}
+
+impl FlowLook {
+    pub fn of(tree: &Tree, collection: NodeId) -> Self {
+        let is_json = tree.is_json(collection);
+        let nodes = &tree.nodes[collection.index()..tree.node(collection).after(collection.index())];
+        let separated = nodes.iter().find(|node| matches!(tree.byte(node.end()), b':' | b','));
+        Self {
+            is_json,
+            is_tight: is_json && separated.is_some_and(|node| !tree.byte(node.end() + 1).is_ascii_whitespace()),
+        }
+    }
+
+    fn space(self) -> &'static str {
+        if self.is_tight { "" } else { " " }
+    }
+}
+
+impl Tree {
+    /// Whether a parsed flow collection is JSON. Within YAML, that takes a string to tell.
+    pub(in crate::yaml) fn is_json(&self, collection: NodeId) -> bool {
+        let nodes = &self.nodes[collection.index()..self.node(collection).after(collection.index())];
+        let is_literal = |text: &str| matches!(text, "true" | "false" | "null") || is_json_number(text);
+        let all_json = nodes.iter().all(|node| match node.syntax {
+            Syntax::Double | Syntax::FlowMap | Syntax::FlowList => true,
+            Syntax::Plain => is_literal(&self.text[node.span()]) && self.byte(node.end()) != b':',
+            _ => false,
+        });
+        let is_own_choice = |node: &crate::yaml::node::Node| {
+            node.syntax == Syntax::Double
+                && (self.byte(node.end()) == b':'
+                    || quote::can_be_plain(&self.text[node.start() + 1..node.end() - 1], true))
+        };
+        all_json && (self.is_root(collection) || nodes.iter().any(is_own_choice))
+    }
+}
+
+/// The layout of JSON that has one entry on each line.
+pub(super) struct Lines {
+    /// Of the line that the value starts on.
+    indentation: String,
+    step: String,
+}
+
+/// What stands between two entries, without the comma.
+#[derive(Default)]
+struct Gap {
+    /// A comment on the line of the entry before, with the spaces before it.
+    comment: String,
+    /// The rest, which leads up to the entry after.
+    lead: String,
+    has_comma: bool,
+}
+
+impl Gap {
+    fn read(text: &str) -> Self {
+        let mut gap = Self::default();
+        let mut rest = String::new();
+        for line in text.split_inclusive('\n') {
+            let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+            gap.has_comma |= code.contains(',');
+            rest.extend([code.split_once(',').map_or(code, |(_, after)| after), comment]);
+        }
+        let first_line = rest.find(['\r', '\n']).unwrap_or(0);
+        gap.lead = rest.split_off(first_line);
+        gap.comment = if rest.contains('#') { rest } else { String::new() };
+        gap
+    }
+
+    /// The lead with no comments or blank lines.
+    fn spacing(&self) -> &str {
+        self.lead.rfind('\n').map_or(&self.lead, |at| &self.lead[at - usize::from(self.lead[..at].ends_with('\r'))..])
+    }
+}
+
+impl Writer<'_, '_> {
+    /// Writes a value on one line, or over `lines`.
+    pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&Lines>) {
+        let look = self.flow;
+        if let Some(tag) = self.tree.custom_tag(id).filter(|_| !look.is_json) {
+            self.out.push(tag);
+            self.out.push(" ");
+        }
+        let (entries, map) = match content {
+            Content::Scalar(scalar, _) if look.is_json && (in_flow || self.tree.is_root(id)) => {
+                return self.out.push_with(|out| quote::push_json(out, scalar));
+            }
+            Content::Scalar(scalar, style) => {
+                return self.out.push_with(|out| quote::push_yaml(out, scalar, *style, in_flow));
+            }
+            Content::Collection { entries, map, .. } => (entries, *map),
+        };
+        let inner = lines.map(|lines| Lines {
+            indentation: format!("{}{}", lines.indentation, lines.step),
+            step: lines.step.clone(),
+        });
+        self.out.push(if map { "{" } else { "[" });
+        for (index, &entry) in entries.iter().enumerate() {
+            self.out.push(if index > 0 { "," } else { "" });
+            match &inner {
+                Some(inner) => self.break_line(&inner.indentation),
+                None => self.out.push(if index > 0 { look.space() } else { "" }),
+            }
+            self.fresh_flow_entry(entry, inner.as_ref());
+        }
+        if let Some(lines) = lines.filter(|_| !entries.is_empty()) {
+            self.break_line(&lines.indentation);
+        }
+        self.out.push(if map { "}" } else { "]" });
+    }
+
+    fn break_line(&mut self, indentation: &str) {
+        self.out.push(self.newline);
+        self.out.push(indentation);
+    }
+
+    pub(super) fn key_text(&self, key: NodeId, in_flow: bool) -> String {
+        let mut text = String::new();
+        match self.tree.scalar(key) {
+            Some(key) if self.flow.is_json || (key.kind == ScalarKind::Null && key.text.is_empty()) => {
+                quote::push_json_string(&mut text, &key.text);
+            }
+            Some(scalar) => quote::push_yaml(&mut text, &scalar, self.tree.style(key), in_flow),
+            None => {}
+        }
+        text
+    }
+
+    fn fresh_flow_entry(&mut self, entry: Entry, lines: Option<&Lines>) {
+        if let Some(key) = entry.key {
+            let text = self.key_text(key, true);
+            self.out.push(if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_json { "? " } else { "" });
+            self.out.push(&text);
+            self.out.push(":");
+            self.out.push(self.flow.space());
+        }
+        self.inline(entry.value, &self.content(entry.value), true, lines);
+    }
+
+    /// The layout for new values in a parsed collection, if it is JSON with entries on own lines.
+    pub(super) fn json_lines(&mut self, collection: NodeId) -> Option<Lines> {
+        let tree = self.tree;
+        let start = tree.node(collection).start();
+        let first = tree.skip_trivia(start + 1);
+        if !self.flow.is_json || !tree.starts_line(first) {
+            return None;
+        }
+        self.look_around(collection);
+        let indentation = tree.indentation(first);
+        let step = indentation.strip_prefix(tree.indentation(start)).unwrap_or("  ");
+        Some(Lines { indentation: indentation.into(), step: step.into() })
+    }
+
+    pub(super) fn rearranged_flow(&mut self, id: NodeId) {
+        let tree = self.tree;
+        let (node, parsed) = (tree.node(id), tree.parsed_entries(id));
+        let is_braceless = node.syntax == Syntax::FlowPair;
+        let inside = if is_braceless { node.span() } else { node.start() + 1..node.end() - 1 };
+        // The gap before each parsed entry, and the one before the closing bracket.
+        let mut spans = Vec::with_capacity(parsed.len() + 1);
+        let mut from = inside.start;
+        for entry in &parsed {
+            let next = tree.skip_trivia(from);
+            spans.push(from..if spans.is_empty() { next } else { tree.skip_trivia(next + 1) });
+            from = tree.node(entry.value).end();
+        }
+        spans.push(from..inside.end);
+        let gap = |index: usize| Gap::read(&tree.text[spans[index].clone()]);
+        let (opening, closing) = (gap(0), gap(parsed.len()));
+        let usual = match gap(parsed.len().saturating_sub(1)).spacing() {
+            spacing if parsed.len() > 1 || spacing.contains('\n') => spacing.to_string(),
+            _ => self.flow.space().to_string(),
+        };
+        let lines = if is_braceless { None } else { self.json_lines(id) };
+        let entries = self.entries(id);
+
+        self.copy_to(node.start());
+        self.out.push(if node.syntax.is_map() { "{" } else { "[" });
+        let mut comment = opening.comment.clone();
+        let mut previous = None;
+        for (position, &entry) in entries.iter().enumerate() {
+            let index = parsed.binary_search_by_key(&entry.value, |entry| entry.value).ok();
+            let follows = index
+                .filter(|&index| if position == 0 { index == 0 } else { previous.map(|at| at + 1) == Some(index) });
+            if let Some(index) = follows {
+                self.cursor = spans[index].start;
+            } else {
+                let own =
+                    index.map(gap).filter(|own| own.lead.contains('#') || (position > 0 && own.lead.contains('\n')));
+                let fallback = if position == 0 { opening.spacing() } else { &usual };
+                self.out.push(if position > 0 { "," } else { "" });
+                self.flow_gap(id, &comment, own.as_ref().map_or(fallback, |own| &own.lead));
+                self.cursor = index.map_or(self.cursor, |index| spans[index].end);
+            }
+            match index {
+                Some(index) => {
+                    self.entry(entry);
+                    self.copy_to(spans[index + 1].start);
+                }
+                None => self.fresh_flow_entry(entry, lines.as_ref()),
+            }
+            comment = index.map(|index| gap(index + 1).comment).unwrap_or_default();
+            previous = index;
+        }
+        if previous.map(|at| at + 1) == Some(parsed.len()) {
+            self.copy_to(inside.end);
+        } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains('#') {
+            self.out.push(if closing.has_comma && !entries.is_empty() { "," } else { "" });
+            self.flow_gap(id, &comment, &closing.lead);
+        }
+        self.out.push(if node.syntax.is_map() { "}" } else { "]" });
+        self.cursor = node.end();
+    }
+
+    fn flow_gap(&mut self, collection: NodeId, comment: &str, lead: &str) {
+        if !comment.is_empty() {
+            self.out.push(if comment.starts_with('#') { " " } else { "" });
+            self.out.push(comment);
+            if !lead.contains('\n') {
+                self.look_around(collection);
+                self.break_line(self.tree.indentation(self.tree.node(collection).start()));
+                return self.out.push("    ");
+            }
+        }
+        self.out.push(lead);
+    }
+}

@@ -1,0 +1,210 @@
+//! One pass over a source, which copies its text and goes down only into what was edited.
+
+mod block;
+mod flow;
+mod fresh;
+mod indent;
+mod output;
+mod slot;
+mod splice;
+mod stream;
+
+use super::decode::{Chomp, Header};
+use super::layout::Entry;
+use super::node::{NodeId, Syntax, flag};
+use super::{SourceId, Tree};
+use flow::FlowLook;
+use indent::Indent;
+use output::Output;
+
+impl Tree {
+    /// A source with its edits.
+    pub fn write(&self, source: SourceId) -> String {
+        Writer::new(self, source, Output::default()).source().into_text()
+    }
+
+    /// As [`Self::write`], in pieces, so that the whole is never in memory.
+    pub fn write_to(&self, source: SourceId, sink: &mut dyn FnMut(&str)) {
+        let rest = Writer::new(self, source, Output::draining(sink)).source().into_text();
+        sink(&rest);
+    }
+
+    /// One parsed document with its edits and comments, without its markers, in whole lines.
+    /// Call [`Self::terminate`] on its source first.
+    pub fn write_document(&self, root: NodeId) -> String {
+        let source = self.source_at(self.node(root).start());
+        let (documents, end) = (&self.sources[source.0].documents, self.sources[source.0].span.end);
+        let Ok(found) = documents.binary_search_by_key(&root, |document| document.root) else { return String::new() };
+        let (span, body) = (&documents[found].span, &documents[found].body);
+        let mut writer = Writer::new(self, source, Output::default());
+        writer.cursor = match self.skip_blanks(body.start) {
+            _ if body.start == span.start => body.start,
+            rest if rest == self.line_end(rest) => self.next_line(rest),
+            rest => rest,
+        };
+        writer.node(root, Role::Value);
+        writer.copy_to(if body.end == end { self.sources[source.0].padded_end } else { body.end });
+        writer.out.into_text().trim_start_matches('\u{feff}').into()
+    }
+
+    /// A source's line break.
+    pub fn newline(&self, source: SourceId) -> &'static str {
+        self.sources[source.0].newline
+    }
+
+    /// Whether lines at the margin after a source's text would be more entries of `root`.
+    pub fn is_open_ended(&self, source: SourceId, root: NodeId) -> bool {
+        let (source, node) = (&self.sources[source.0], self.node(root));
+        let is_last = source.documents.last().is_some_and(|last| last.root == root && last.body.end == source.span.end);
+        let is_terminated = source.padded_end == source.span.end;
+        is_last && is_terminated && node.syntax == Syntax::BlockMap && self.column(node.start()) == 0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Key,
+    Value,
+}
+
+struct Writer<'t, 'o> {
+    tree: &'t Tree,
+    source: SourceId,
+    out: Output<'o>,
+    /// The source is written or skipped up to here.
+    cursor: usize,
+    /// The look of the place that is being written.
+    newline: &'static str,
+    indent: Option<Indent>,
+    flow: FlowLook,
+    /// The latest parsed node that was visited.
+    near: NodeId,
+}
+
+impl<'t, 'o> Writer<'t, 'o> {
+    fn new(tree: &'t Tree, source: SourceId, out: Output<'o>) -> Self {
+        let parsed = &tree.sources[source.0];
+        let (cursor, newline, near) = (parsed.span.start, parsed.newline, parsed.stream);
+        Self { tree, source, out, cursor, newline, indent: None, flow: FlowLook::default(), near }
+    }
+
+    fn source(mut self) -> Output<'o> {
+        let source = &self.tree.sources[self.source.0];
+        self.node(source.stream, Role::Value);
+        self.copy_to(source.padded_end);
+        if source.padded_end > source.span.end && self.ends_as_parsed() {
+            self.out.drop_final_break();
+        }
+        self.out
+    }
+
+    fn copy_to(&mut self, end: usize) {
+        if end > self.cursor {
+            self.out.copy(&self.tree.text[self.cursor..end], self.cursor);
+            self.cursor = end;
+        }
+    }
+
+    /// Takes the look of new lines from around a parsed node.
+    fn look_around(&mut self, id: NodeId) {
+        let line_end = self.tree.line_end(self.tree.node(id).start());
+        self.newline = if self.tree.byte(line_end) == b'\r' { "\r\n" } else { "\n" };
+        (self.near, self.indent) = (id, None);
+    }
+
+    /// Writes the edits in a parsed node. The cursor is before it, and ends up past the last edit.
+    fn node(&mut self, id: NodeId, role: Role) {
+        let node = self.tree.node(id);
+        if !node.has(flag::DIRTY) {
+            return;
+        }
+        let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);
+        if is_outermost_flow {
+            self.flow = FlowLook::of(self.tree, id);
+        }
+        let is_string_edit = self.tree.edited_embedding(id).is_some();
+        let is_emptied = node.syntax.is_block_collection() && node.has(flag::REARRANGED) && self.entries(id).is_empty();
+        if node.has(flag::REPLACED) || is_string_edit || is_emptied {
+            if !self.splice(id) {
+                self.rewrite(id, role);
+            }
+        } else {
+            self.head(id);
+            match node.syntax {
+                _ if !node.has(flag::REARRANGED) => self.children(id),
+                Syntax::Stream => self.rearranged_stream(id),
+                Syntax::BlockMap | Syntax::BlockList => self.rearranged_block(id),
+                _ => self.rearranged_flow(id),
+            }
+            self.new_comment(id, Side::After);
+        }
+        if is_outermost_flow {
+            self.flow = FlowLook::default();
+        }
+    }
+
+    fn is_in_flow(&self, id: NodeId) -> bool {
+        !self.tree.is_root(id) && self.tree.node(self.tree.node(id).parent).syntax.is_flow_collection()
+    }
+
+    fn children(&mut self, id: NodeId) {
+        let is_map = self.tree.node(id).syntax.is_map();
+        for (index, child) in self.tree.parsed_children(id).enumerate() {
+            if self.tree.is_edited(child) {
+                self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
+            }
+        }
+    }
+
+    fn entry(&mut self, entry: Entry) {
+        if let Some(key) = entry.key {
+            self.node(key, Role::Key);
+        }
+        self.node(entry.value, Role::Value);
+    }
+
+    /// The entries that a collection has now.
+    fn entries(&self, id: NodeId) -> Vec<Entry> {
+        let mut entries = self.tree.as_entries(self.tree.shape(id) == super::Shape::Map, self.tree.children(id));
+        entries.retain(|entry| entry.key.is_none_or(|key| !self.tree.node(key).has(flag::REMOVED)));
+        entries
+    }
+
+    /// Writes the edits that come before a node's body.
+    fn head(&mut self, id: NodeId) {
+        let node = self.tree.node(id);
+        if node.has(flag::FOLLOWED) {
+            let header = Header::read(&self.tree.text.as_bytes()[node.span()]);
+            if header.chomp != Chomp::Strip {
+                self.copy_to(node.start());
+                self.cursor += header.length;
+                self.out.push(&self.tree.text[node.start()..self.cursor].replace('+', ""));
+                self.out.push("-");
+            }
+        }
+        self.new_comment(id, Side::Before);
+    }
+
+    /// Writes the comment that an edit put beside a parsed node, if it goes on this side.
+    fn new_comment(&mut self, id: NodeId, side: Side) {
+        let node = self.tree.node(id);
+        if !node.has(flag::NOTED) {
+            return;
+        }
+        let comment = self.tree.notes.get(&id).and_then(|notes| notes.beside.as_deref());
+        let (Some(comment), Some(place)) = (comment, self.tree.comment_place(id)) else { return };
+        let is_before = node.syntax.is_block_scalar() || place.start < node.end();
+        if is_before == (side == Side::Before) && place.start >= self.cursor {
+            self.copy_to(place.start);
+            self.out.push(if place.is_empty() { " " } else { "" });
+            self.out.push(comment);
+            self.cursor = place.end;
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Before,
+    After,
+}

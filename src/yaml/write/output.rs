@@ -1,0 +1,152 @@
+//! The text being written. It sees to it that a block scalar does not swallow the lines after it.
+
+use std::ops::Range;
+
+const DRAIN_AT: usize = 64 << 10;
+
+/// A block scalar that was just written, until a line that is not blank ends it.
+pub(super) struct OpenBlock {
+    /// A comment at this indentation or more would become part of the scalar.
+    pub indent: usize,
+    /// Where such a comment is moved to.
+    pub column: usize,
+    /// With `|+`, blank lines would become part of it too.
+    pub keeps_blank_lines: bool,
+    pub needs_final_break: bool,
+}
+
+/// A stretch of the source that was copied, and where it starts in the output.
+pub(super) struct Run {
+    pub source: Range<usize>,
+    pub output: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Output<'o> {
+    text: String,
+    sink: Option<&'o mut dyn FnMut(&str)>,
+    /// With the offset of the first line that has not been checked.
+    open_block: Option<(OpenBlock, usize)>,
+    /// The line so far is `- `, so the next entry brings no indentation of its own.
+    pub continues_line: bool,
+    /// Kept only on request, in the order of both texts.
+    pub runs: Option<Vec<Run>>,
+}
+
+impl<'o> Output<'o> {
+    pub fn draining(sink: &'o mut dyn FnMut(&str)) -> Self {
+        Self { sink: Some(sink), text: String::with_capacity(2 * DRAIN_AT), ..Self::default() }
+    }
+
+    pub fn tracking_runs() -> Self {
+        Self { runs: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    pub fn copy(&mut self, text: &str, from: usize) {
+        let output = self.text.len();
+        self.push(text);
+        if let Some(runs) = &mut self.runs
+            && self.text.len() == output + text.len()
+            && runs.last().is_none_or(|last| last.source.end <= from)
+        {
+            runs.push(Run { source: from..from + text.len(), output });
+        }
+    }
+
+    pub fn push(&mut self, mut text: &str) {
+        if self.continues_line {
+            text = text.trim_start_matches([' ', '\t', '\r', '\n']);
+            self.continues_line = text.is_empty();
+        }
+        while self.sink.is_some() && text.len() > DRAIN_AT {
+            let (part, rest) = text.split_at(text.floor_char_boundary(DRAIN_AT));
+            self.push(part);
+            text = rest;
+        }
+        self.text.push_str(text);
+        self.settle_open_block();
+        if let Some(sink) = &mut self.sink
+            && self.text.len() > DRAIN_AT
+            && self.open_block.is_none()
+        {
+            // The end is held back, as it may be a final line break that is to go.
+            let held = self.text.floor_char_boundary(self.text.len() - 2);
+            sink(&self.text[..held]);
+            self.text.drain(..held);
+        }
+    }
+
+    /// Lets `write` append to the text, for what is known to be on one line and not blank.
+    pub fn push_with(&mut self, write: impl FnOnce(&mut String)) {
+        self.continues_line = false;
+        write(&mut self.text);
+        self.settle_open_block();
+    }
+
+    pub fn spaces(&mut self, count: usize) {
+        if !self.continues_line {
+            self.text.extend(std::iter::repeat_n(' ', count));
+        }
+    }
+
+    pub fn ends_with(&self, end: char) -> bool {
+        self.text.ends_with(end)
+    }
+
+    pub fn after_block_scalar(&mut self, block: OpenBlock) {
+        self.open_block = Some((block, self.text.len()));
+    }
+
+    fn settle_open_block(&mut self) {
+        while let Some((block, from)) = &mut self.open_block {
+            let rest = &self.text[*from..];
+            let content = rest.trim_start_matches([' ', '\t']);
+            let blanks = *from..self.text.len() - content.len();
+            let has_tab = rest[..blanks.len()].contains('\t');
+            let break_length = match content.as_bytes() {
+                [] | [b'\r'] => return,
+                [b'\n', ..] => 1,
+                [b'\r', ..] => 2,
+                [first, ..] => {
+                    let is_swallowed = *first == b'#' && (has_tab || blanks.len() >= block.indent);
+                    let indentation = is_swallowed.then(|| " ".repeat(block.column));
+                    self.open_block = None;
+                    return indentation.map_or((), |indentation| self.mend(blanks, &indentation));
+                }
+            };
+            if block.keeps_blank_lines {
+                self.mend(blanks.start..blanks.end + break_length, "");
+            } else if has_tab || blanks.len() > block.indent {
+                self.mend(blanks, "");
+            } else {
+                *from = blanks.end + break_length;
+            }
+        }
+    }
+
+    fn mend(&mut self, range: Range<usize>, with: &str) {
+        self.forget_runs_from(range.start);
+        self.text.replace_range(range, with);
+    }
+
+    fn forget_runs_from(&mut self, offset: usize) {
+        if let Some(runs) = &mut self.runs {
+            runs.truncate(runs.partition_point(|run| run.output < offset));
+            if let Some(last) = runs.last_mut() {
+                last.source.end = last.source.end.min(last.source.start + offset - last.output);
+            }
+        }
+    }
+
+    pub fn drop_final_break(&mut self) {
+        if self.open_block.as_ref().is_none_or(|(block, _)| !block.needs_final_break) {
+            let text =
+                self.text.strip_suffix('\n').map_or(self.text.as_str(), |text| text.strip_suffix('\r').unwrap_or(text));
+            self.mend(text.len()..self.text.len(), "");
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A parsed value that is written anew, between its `:` or `-` and the end of its last line.
+
+use super::fresh::{Content, Slot};
+use super::{Role, Side, Writer};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Syntax, flag};
+
+impl<'t> Writer<'t, '_> {
+    pub(super) fn rewrite(&mut self, id: NodeId, role: Role) {
+        let (tree, content) = (self.tree, self.content(id));
+        let node = tree.node(id);
+        // A comment before or within the old value must be written anew too.
+        let was_inline = !(node.syntax.is_block_collection() || node.syntax.is_block_scalar() || node.is_blank())
+            && tree
+                .parsed_comment(id)
+                .is_none_or(|span| span.start >= node.end() || (span.end < node.start() && !node.has(flag::NOTED)));
+        if role == Role::Key || tree.is_root(id) || self.is_in_flow(id) || (was_inline && content.is_inline()) {
+            self.rewrite_inline(id, &content, role);
+        } else {
+            self.rewrite_lines(id, &content);
+        }
+    }
+
+    fn anchor(&self, id: NodeId) -> &'t str {
+        self.tree.props(id).map_or("", |props| &self.tree.text[props.anchor.clone()])
+    }
+
+    fn rewrite_inline(&mut self, id: NodeId, content: &Content, role: Role) {
+        let tree = self.tree;
+        let node = tree.node(id);
+        let start = tree.outer_start(id);
+        self.copy_to(start);
+        if node.is_blank() && start == node.start() {
+            let lacks_colon = self.is_in_flow(id) && role == Role::Value && tree.indicator_end(id).is_none();
+            self.out.push(if lacks_colon { ": " } else { " " });
+        } else if self.out.ends_with(':') && !self.flow.is_json {
+            self.out.push(" ");
+        }
+        if !self.anchor(id).is_empty() {
+            self.out.push(self.anchor(id));
+            self.out.push(" ");
+        }
+        let is_flow = self.is_in_flow(id);
+        let lines =
+            (is_flow && !matches!(content, Content::Scalar(..))).then(|| self.json_lines(node.parent)).flatten();
+        self.inline(id, content, is_flow, lines.as_ref());
+
+        // The comment beside a block collection's last value goes with that value.
+        self.cursor = if node.syntax.is_block_collection() { tree.line_end(node.end()) } else { node.end() };
+        if tree.byte(self.cursor) == b'#' {
+            self.out.push(" ");
+        }
+        self.new_comment(id, Side::After);
+    }
+
+    fn rewrite_lines(&mut self, id: NodeId, content: &Content) {
+        let tree = self.tree;
+        let node = tree.node(id);
+        let parent = tree.node(node.parent);
+        let column = tree.column(parent.start());
+        self.look_around(id);
+        match tree.indicator_end(id) {
+            Some(indicator_end) => self.copy_to(indicator_end),
+            None => {
+                self.copy_to(tree.next_line(node.end()));
+                self.out.spaces(column);
+                self.out.push(":");
+            }
+        }
+        let parsed_comment = tree.parsed_comment(id);
+        let gap = parsed_comment.as_ref().map(|span| {
+            let before = &tree.text[..span.start];
+            &before[before.trim_end_matches([' ', '\t']).len()..]
+        });
+        let comment = tree.comment(id).filter(|_| tree.indicator_end(id).is_some());
+        let dash_width = (parent.syntax == Syntax::BlockList).then_some(2);
+        let slot = Slot {
+            column,
+            dash_width,
+            anchor: self.anchor(id),
+            gap: gap.filter(|gap| !gap.is_empty()).unwrap_or(" "),
+            comment,
+        };
+        self.fill_slot(id, content, &slot);
+        self.cursor = tree.next_line(node.end());
+        if node.syntax.is_block_collection() {
+            let parsed = tree.block_entries(id);
+            if !node.has(flag::REPLACED) {
+                self.gaps(&parsed, 1..parsed.len(), false);
+            }
+            self.cursor = parsed.last().map_or(self.cursor, |last| last.lines.end);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Changes part of a string and leaves the rest of its spelling alone: its escapes, its wrapping
+//! and its blank lines. The result is decoded again, and dropped unless it gives the wanted text.
+
+use std::ops::Range;
+
+use super::output::{Output, Run};
+use super::{Side, Writer};
+use crate::yaml::decode::{Chomp, Header, Offsets, decode};
+use crate::yaml::node::{Node, Syntax, flag};
+use crate::yaml::{NodeId, Style, quote};
+
+/// A stretch of the old text, and what the new text has in its place.
+struct Hunk {
+    old: Range<usize>,
+    new: Range<usize>,
+}
+
+/// A stretch of the source, and the spelling that goes in its place.
+type Splice = (Range<usize>, String);
+
+impl Writer<'_, '_> {
+    /// Writes an edited string by splicing, and tells whether that could be done.
+    pub(super) fn splice(&mut self, id: NodeId) -> bool {
+        let tree = self.tree;
+        let node = tree.node(id);
+        let keeps_style = matches!(
+            (node.syntax, tree.style(id)),
+            (Syntax::Single, Style::Single)
+                | (Syntax::Double, Style::Double)
+                | (Syntax::Literal, Style::Literal)
+                | (Syntax::Folded, Style::Folded)
+        );
+        let changes_tag = node.has(flag::REPLACED) && (node.has(flag::PROPS) || tree.custom_tag(id).is_some());
+        if !keeps_style || changes_tag || !node.has(flag::ENCODED) || !tree.is_string(id) {
+            return false;
+        }
+        let old = tree.offsets(id);
+        let (new, runs) = self.new_text(id);
+        let hunks = hunks(&old.text, &new, &runs);
+        if node.syntax != Syntax::Double {
+            self.look_around(id);
+        }
+        let Some(splices) = [1, 2].into_iter().find_map(|breaks| self.splices(node, &old, &new, &hunks, breaks)) else {
+            return false;
+        };
+        self.head(id);
+        for (range, spelling) in splices {
+            self.copy_to(range.start);
+            self.out.push(&spelling);
+            self.cursor = range.end;
+        }
+        self.new_comment(id, Side::After);
+        true
+    }
+
+    /// The string's text now, and the stretches that are known to come from its old text.
+    fn new_text(&self, id: NodeId) -> (String, Vec<Run>) {
+        let tree = self.tree;
+        let Some(source) = tree.edited_embedding(id).filter(|_| !tree.node(id).has(flag::REPLACED)) else {
+            return (tree.text(id).unwrap_or_default().into_owned(), Vec::new());
+        };
+        let mut out = Writer::new(tree, source, Output::tracking_runs()).source();
+        let span = &tree.sources[source.0].span;
+        let within = |at: usize| at.min(span.end) - span.start;
+        let mut runs = out.runs.take().unwrap_or_default();
+        runs.iter_mut().for_each(|run| run.source = within(run.source.start)..within(run.source.end));
+        (out.into_text(), runs)
+    }
+
+    /// `breaks` is how many line breaks spell one: where lines fold, it takes two.
+    fn splices(&self, node: &Node, old: &Offsets, new: &str, hunks: &[Hunk], breaks: usize) -> Option<Vec<Splice>> {
+        let text = &self.tree.text;
+        let indentation = match node.syntax {
+            Syntax::Literal | Syntax::Folded => " ".repeat(node.link as usize),
+            Syntax::Single if text[node.span()].contains('\n') => self.tree.indentation(node.end()).into(),
+            _ => String::new(),
+        };
+        let (mut splices, mut spelling, mut copied) = (Vec::new(), String::new(), node.start());
+        for hunk in hunks {
+            let range = old.source_offset(hunk.old.start)..old.source_offset(hunk.old.end);
+            let mut spelt = String::new();
+            if node.syntax == Syntax::Double {
+                quote::push_escaped(&mut spelt, &new[hunk.new.clone()]);
+            } else {
+                for (at, c) in new[hunk.new.clone()].char_indices() {
+                    match c {
+                        '\n' if indentation.is_empty() => return None,
+                        '\n' => {
+                            let ends_run = !new[hunk.new.start + at + 1..].starts_with('\n');
+                            spelt.push_str(&self.newline.repeat(if ends_run { breaks } else { 1 }));
+                            spelt.push_str(if ends_run { &indentation } else { "" });
+                        }
+                        '\'' if node.syntax == Syntax::Single => spelt.push_str("''"),
+                        _ => spelt.push(c),
+                    }
+                }
+            }
+            if range.start == node.start() || range.start > range.end {
+                return None;
+            }
+            spelling.extend([text.get(copied..range.start)?, &spelt]);
+            copied = range.end;
+            splices.push((range, spelt));
+        }
+        spelling.push_str(text.get(copied..node.end())?);
+        reads_back(&spelling, node, new).then_some(splices)
+    }
+}
+
+/// Whether a parser would find the same extent and indentation in `spelling`, and `text` in it.
+fn reads_back(spelling: &str, node: &Node, text: &str) -> bool {
+    if node.syntax != Syntax::Double && !quote::is_printable(text) {
+        return false;
+    }
+    if spelling.contains("\n---") || spelling.contains("\n...") {
+        return false;
+    }
+    if node.syntax.is_block_scalar() {
+        let header = Header::read(spelling.as_bytes());
+        let starts_well = header.indent.is_some() || !text.trim_start_matches('\n').starts_with([' ', '\t']);
+        let may_end_blank = header.chomp == Chomp::Keep && !node.has(flag::UNTERMINATED);
+        let ends_well = may_end_blank || spelling.rsplit('\n').next().is_some_and(|line| !line.trim().is_empty());
+        let is_indented = |line: &str| line.bytes().take(node.link as usize).all(|byte| byte == b' ');
+        if !(starts_well && ends_well && !text.trim().is_empty() && spelling.lines().skip(1).all(is_indented)) {
+            return false;
+        }
+    }
+    let mut decoded = String::with_capacity(text.len());
+    decode(spelling, node, &mut decoded);
+    decoded == text
+}
+
+fn hunks(old: &str, new: &str, runs: &[Run]) -> Vec<Hunk> {
+    let end = Run { source: old.len()..old.len(), output: new.len() };
+    let mut hunks: Vec<Hunk> = Vec::new();
+    let mut from = (0, 0);
+    for run in runs.iter().chain([&end]) {
+        let mut hunk = Hunk { old: from.0..run.source.start, new: from.1..run.output };
+        from = (run.source.end, run.output + run.source.len());
+        let (Some(before), Some(after)) = (old.get(hunk.old.clone()), new.get(hunk.new.clone())) else { continue };
+        if before == after {
+            continue;
+        }
+        let prefix = common_length(before.chars(), after.chars());
+        let suffix = common_length(before[prefix..].chars().rev(), after[prefix..].chars().rev());
+        hunk.old = hunk.old.start + prefix..hunk.old.end - suffix;
+        hunk.new = hunk.new.start + prefix..hunk.new.end - suffix;
+        // Whole lines are spliced from line end to line end, where there is no indentation to mind.
+        let starts_line = |text: &str, at: usize| text[..at].ends_with('\n');
+        let is_apart = hunks.last().is_none_or(|last| last.old.end < hunk.old.start);
+        if is_apart
+            && starts_line(old, hunk.old.start)
+            && starts_line(old, hunk.old.end)
+            && starts_line(new, hunk.new.end)
+        {
+            hunk.old = hunk.old.start - 1..hunk.old.end - 1;
+            hunk.new = hunk.new.start - 1..hunk.new.end - 1;
+        }
+        hunks.push(hunk);
+    }
+    hunks
+}
+
+fn common_length(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
+}
