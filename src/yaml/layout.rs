@@ -7,7 +7,7 @@ use super::Tree;
 use super::lookup::pairs;
 use super::node::{NodeId, Syntax};
 
-const BOM: &str = "\u{feff}";
+pub(super) const BOM: &str = "\u{feff}";
 
 /// An entry of a parsed collection: a list's item, or a mapping's key and value.
 #[derive(Clone, Copy)]
@@ -145,6 +145,13 @@ impl Tree {
             BlockEntry { entry, start, lines: head..floor }
         });
         entries.collect()
+    }
+
+    /// A block list's dash with the spaces after it, of which a wide indentation has several.
+    pub(super) fn dash_width(&self, list: NodeId) -> usize {
+        let dash = self.node(list).start();
+        let item = self.skip_blanks(dash + 1);
+        if matches!(self.byte(item), b'#' | b'\r' | b'\n') { 2 } else { item - dash }
     }
 
     /// The column of the comment, if the line that begins at `line` holds only that.

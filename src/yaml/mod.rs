@@ -21,6 +21,8 @@ mod position;
 mod quote;
 mod read;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod value;
 mod write;

@@ -130,6 +130,7 @@ fn parse_float(text: &str) -> Option<f64> {
     match (text, unsigned(text)) {
         (".nan" | ".NaN" | ".NAN", _) => Some(f64::NAN),
         (_, ".inf" | ".Inf" | ".INF") => Some(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }),
+        _ if text.starts_with('.') && text.contains('_') => None,
         _ => parse_decimal(text).filter(|float| float.is_finite()),
     }
 }

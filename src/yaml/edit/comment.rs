@@ -6,6 +6,7 @@ use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value};
 impl Tree {
     /// Puts `comment`, with its `#`, beside the value at `path`, over any that is there.
     /// Flow collections around the value become blocks, which gives it a line of its own.
+    /// A path through an alias leads to the anchored value, as that is where the text is.
     pub fn set_comment(&mut self, root: NodeId, path: &[Step], comment: &str) -> Result<(), Error> {
         let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
         if self.is_root(id) || self.is_in_json(id) {
@@ -13,19 +14,31 @@ impl Tree {
         }
         if !self.has_room_for_comment(id) {
             let is_flow = |id: &NodeId| self.style(*id) == Style::Flow;
-            let levels = self.lineage(id).skip(1).take_while(is_flow).count();
-            let outer = self.lineage(id).nth(levels).filter(|&outer| levels > 0 && !self.is_root(outer));
-            let (Some(outer), Some(from)) = (outer, path.len().checked_sub(levels)) else {
-                return Err(Error::NoRoomForComment);
-            };
+            let outer = self.lineage(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
+            let outer = outer.ok_or(Error::NoRoomForComment)?;
+            // `path` may come by way of an alias, and so not pass through `outer`.
+            let way = self.way_down(outer, id).ok_or(Error::NoRoomForComment)?;
             let mut value = self.value(outer)?;
-            unflow(&mut value, &path[from..]);
+            unflow(&mut value, &way);
             self.replace(outer, &value, Style::Block)?;
-            id = self.find(root, path).ok_or(Error::NoSuchPath)?;
+            id = self.find(outer, &way).ok_or(Error::NoSuchPath)?;
         }
         self.notes_mut(id).beside = Some(comment.into());
         self.touch(id);
         Ok(())
+    }
+
+    fn way_down(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {
+        let step = |child: NodeId| {
+            let parent = self.node(child).parent;
+            match self.own_entries(parent).find(|&(_, value)| value == child) {
+                Some((key, _)) => self.text(key).map(|name| Step::key(&name)),
+                None => self.items(parent).position(|item| item == child).map(Step::Index),
+            }
+        };
+        let mut way: Vec<Step> = self.lineage(id).take_while(|&id| id != top).map(step).collect::<Option<_>>()?;
+        way.reverse();
+        Some(way)
     }
 
     fn is_in_json(&self, id: NodeId) -> bool {

@@ -7,7 +7,7 @@ use crate::yaml::export::own_cost;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::tree::Edit;
 use crate::yaml::value::Notes;
-use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, Shape, SourceId, Style, Tree, Value};
+use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, ScalarKind, Shape, SourceId, Style, Tree, Value};
 
 /// Where new content goes.
 #[derive(Clone, Copy)]
@@ -34,12 +34,14 @@ impl Tree {
     pub(super) fn replace(&mut self, id: NodeId, value: &Value, style: Style) -> Result<(), Error> {
         self.release_within(id)?;
         let mut place = self.place_in(self.node(id).parent);
-        // A parsed root has no indentation for a block to go by.
-        place.in_flow |= self.is_root(id) && self.node(id).syntax != Syntax::Fresh;
+        // JSON stays JSON.
+        place.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
 
         let given = value.notes.as_deref();
-        let stays_scalar = self.shape(id) == Shape::Scalar && value.shape() == Shape::Scalar && !self.is_alias(id);
-        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_scalar));
+        // Under a tag such as `!Ref`, every scalar reads as a string.
+        let is_string = value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::String);
+        let stays_string = is_string && self.is_string(id) && !self.is_alias(id);
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string));
         let tag = tag.map(String::from);
         let beside =
             given.and_then(|notes| notes.beside.clone()).filter(|_| !place.in_flow && self.comment(id).is_none());

@@ -53,9 +53,8 @@ impl Parser<'_> {
     }
 
     fn flow_pair(&mut self, map: NodeId) -> Result<()> {
-        if self.sees_in_flow(b'?') {
-            self.at.pos += 1;
-        }
+        let is_explicit = self.sees_in_flow(b'?');
+        self.at.pos += usize::from(is_explicit);
         self.flow_node(map, Context::FlowKey)?;
         self.note_merge_key(map);
         self.at.skip_trivia();
@@ -63,8 +62,19 @@ impl Parser<'_> {
             self.blank(map, self.last_end, &Props::default());
             return Ok(());
         }
+        if self.at.pos == self.at.line_start && !is_explicit && self.is_within_block(map) {
+            return fault(self.at.pos, "a key must be on one line with its `:`");
+        }
         self.at.pos += 1;
         self.flow_node(map, Context::FlowValue)
+    }
+
+    #[cold]
+    fn is_within_block(&self, mut id: NodeId) -> bool {
+        while self.nodes[id.index()].syntax.is_flow_collection() {
+            id = self.nodes[id.index()].parent;
+        }
+        self.nodes[id.index()].syntax != Syntax::Stream
     }
 
     fn flow_node(&mut self, parent: NodeId, context: Context) -> Result<()> {

@@ -78,7 +78,7 @@ impl Parser<'_> {
             match name {
                 "%YAML" if has_version => return fault(start, "the %YAML directive is repeated"),
                 "%YAML" => {
-                    let minor = self.at.word(|byte| byte == b'#').strip_prefix("1.");
+                    let minor = self.at.word(|_| false).strip_prefix("1.");
                     if minor.is_none_or(|minor| minor.parse::<u32>().is_err()) {
                         return fault(start, "%YAML needs a version such as 1.1 or 1.2");
                     }

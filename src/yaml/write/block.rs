@@ -21,11 +21,7 @@ impl Writer<'_, '_> {
         kept.sort_unstable();
         let mut kept = kept.into_iter();
         let spacing = self.even_spacing(&parsed);
-        // Dashes may be followed by more than one space, to line up with a wide indentation.
-        let dash_width = (tree.node(id).syntax == Syntax::BlockList
-            && !tree.starts_line(tree.outer_start(first.entry.value)))
-        .then(|| tree.skip_blanks(first.start + 1) - first.start)
-        .filter(|&width| width > 1 && !tree.is_blank(first.entry.value));
+        let dash_width = (tree.node(id).syntax == Syntax::BlockList).then(|| tree.dash_width(id));
 
         self.copy_to(first.lines.start);
         self.out.continues_line |= is_compact;

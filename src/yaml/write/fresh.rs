@@ -38,6 +38,8 @@ pub(super) struct Slot<'t> {
     /// The spaces before the comment.
     pub gap: &'t str,
     pub comment: Option<&'t str>,
+    /// How far the block scalar that stood here was indented.
+    pub text_step: Option<usize>,
 }
 
 impl Writer<'_, '_> {
@@ -50,6 +52,23 @@ impl Writer<'_, '_> {
                 map: self.tree.shape(id) == Shape::Map,
                 flow: style == Style::Flow,
             },
+        }
+    }
+
+    /// Writes a document's value in whole lines.
+    pub(super) fn root_content(&mut self, root: NodeId, content: &Content) {
+        match content {
+            Content::Collection { entries, .. } if !content.is_inline() => {
+                if let Some(tag) = self.tree.custom_tag(root) {
+                    self.out.push(tag);
+                    self.out.push(self.newline);
+                }
+                entries.iter().for_each(|&entry| self.fresh_entry(entry, 0, None));
+            }
+            _ => {
+                self.inline(root, content, false, None);
+                self.out.push(self.newline);
+            }
         }
     }
 
@@ -70,7 +89,8 @@ impl Writer<'_, '_> {
     fn bare_entry(&mut self, entry: Entry, column: usize, dash_width: Option<usize>) {
         let content = self.content(entry.value);
         let dash_width = entry.key.is_none().then(|| dash_width.unwrap_or(2));
-        let slot = Slot { column, dash_width, anchor: "", gap: " ", comment: self.tree.comment(entry.value) };
+        let slot =
+            Slot { column, dash_width, anchor: "", gap: " ", comment: self.tree.comment(entry.value), text_step: None };
         let shared_line = self.first_on_dash_line(entry.value, &content, &slot);
         // That entry has no line of its own, so its comments go above the dash.
         if let Some(first) = shared_line {
@@ -159,7 +179,7 @@ impl Writer<'_, '_> {
     }
 
     fn literal(&mut self, text: &str, slot: &Slot) {
-        let step = slot.dash_width.unwrap_or_else(|| self.indent().step).min(9);
+        let step = slot.text_step.or(slot.dash_width).unwrap_or_else(|| self.indent().step).min(9);
         let keeps = text.ends_with("\n\n");
         self.out.push(" |");
         if text.trim_start_matches('\n').starts_with([' ', '\t']) {

@@ -14,7 +14,9 @@ impl<'t> Writer<'t, '_> {
             && tree
                 .parsed_comment(id)
                 .is_none_or(|span| span.start >= node.end() || (span.end < node.start() && !node.has(flag::NOTED)));
-        if role == Role::Key || tree.is_root(id) || self.is_in_flow(id) || (was_inline && content.is_inline()) {
+        if tree.is_root(id) && matches!(content, Content::Collection { .. }) && !content.is_inline() {
+            self.rewrite_root(id, &content);
+        } else if role == Role::Key || tree.is_root(id) || self.is_in_flow(id) || (was_inline && content.is_inline()) {
             self.rewrite_inline(id, &content, role);
         } else {
             self.rewrite_lines(id, &content);
@@ -53,6 +55,22 @@ impl<'t> Writer<'t, '_> {
         self.new_comment(id, Side::After);
     }
 
+    fn rewrite_root(&mut self, id: NodeId, content: &Content) {
+        let (tree, start) = (self.tree, self.tree.outer_start(id));
+        let node = tree.node(id);
+        self.look_around(id);
+        if tree.starts_line(start) {
+            self.copy_to(tree.line_start(start));
+        } else if node.is_blank() && start == node.start() {
+            self.copy_to(tree.next_line(start));
+        } else {
+            self.copy_to(tree.text[..start].trim_end_matches([' ', '\t']).len());
+            self.out.push(self.newline);
+        }
+        self.root_content(id, content);
+        self.cursor = tree.next_line(node.end());
+    }
+
     fn rewrite_lines(&mut self, id: NodeId, content: &Content) {
         let tree = self.tree;
         let node = tree.node(id);
@@ -73,13 +91,15 @@ impl<'t> Writer<'t, '_> {
             &before[before.trim_end_matches([' ', '\t']).len()..]
         });
         let comment = tree.comment(id).filter(|_| tree.indicator_end(id).is_some());
-        let dash_width = (parent.syntax == Syntax::BlockList).then_some(2);
+        let dash_width = (parent.syntax == Syntax::BlockList).then(|| tree.dash_width(node.parent));
+        let was_text = node.syntax.is_block_scalar() && matches!(content, Content::Scalar(..));
         let slot = Slot {
             column,
             dash_width,
             anchor: self.anchor(id),
             gap: gap.filter(|gap| !gap.is_empty()).unwrap_or(" "),
             comment,
+            text_step: (node.link as usize).checked_sub(column).filter(|&step| was_text && step > 0),
         };
         self.fill_slot(id, content, &slot);
         self.cursor = tree.next_line(node.end());

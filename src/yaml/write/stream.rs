@@ -1,36 +1,48 @@
-//! A source whose documents were added or removed.
+//! A source whose documents were added, removed or moved.
 
-use super::fresh::Content;
 use super::{Role, Writer};
 use crate::yaml::NodeId;
+use crate::yaml::layout::BOM;
 use crate::yaml::tree::Document;
 
 impl Writer<'_, '_> {
     pub(super) fn rearranged_stream(&mut self, stream: NodeId) {
         let tree = self.tree;
         let source = &tree.sources[self.source.0];
-        let mut parsed = source.documents.iter().peekable();
-        let mut seam = Seam { is_first: true, is_natural: true };
+        let documents = &source.documents;
+        let index_of = |root| documents.binary_search_by_key(&root, |document| document.root).ok();
+        let mut is_listed = vec![false; documents.len()];
+        tree.children(stream).filter_map(index_of).for_each(|index| is_listed[index] = true);
+        // Empty documents stay, with their comments, even where the list leaves them out.
+        let is_empty = |index: usize| tree.is_blank(documents[index].root);
+        let mut unlisted = (0..documents.len()).filter(|&index| !is_listed[index] && is_empty(index)).peekable();
+
+        self.copy_to(self.past_bom(source.span.start));
+        match documents.first() {
+            None => self.copy_to(source.padded_end),
+            Some(first) if !is_listed[0] && !is_empty(0) => self.file_header(first),
+            Some(_) => {}
+        }
+        let (mut is_first, mut natural) = (true, Some(0));
         for root in tree.children(stream).map(Some).chain([None]) {
-            let is_fresh = root.is_some_and(|root| root.index() >= tree.node(stream).link as usize);
-            if let Some(root) = root.filter(|_| is_fresh) {
-                self.fresh_document(root, seam.is_first);
-                seam = Seam { is_first: false, is_natural: false };
+            let index = root.and_then(index_of);
+            if let (Some(root), None) = (root, index) {
+                self.fresh_document(root, is_first);
+                (is_first, natural) = (false, None);
                 continue;
             }
-            while let Some(document) = parsed.next_if(|document| root.is_none_or(|root| document.root <= root)) {
-                if Some(document.root) == root || tree.is_blank(document.root) {
-                    self.parsed_document(document, seam);
-                    seam = Seam { is_first: false, is_natural: true };
-                } else {
-                    if document.span.start == source.span.start {
-                        self.file_header(document);
-                    }
-                    seam.is_natural = false;
-                }
+            let before = std::iter::from_fn(|| unlisted.next_if(|&empty| index.is_none_or(|index| empty < index)));
+            for index in before.chain(index) {
+                self.parsed_document(&documents[index], Seam { is_first, is_natural: natural == Some(index) });
+                (is_first, natural) = (false, Some(index + 1));
             }
         }
         self.cursor = source.padded_end;
+    }
+
+    fn past_bom(&self, at: usize) -> usize {
+        let span = &self.tree.sources[self.source.0].span;
+        if at == span.start && self.tree.text[span.clone()].starts_with(BOM) { at + BOM.len() } else { at }
     }
 
     /// Whether the last document is the parsed one, whose last line needs no line break.
@@ -55,7 +67,6 @@ impl Writer<'_, '_> {
             }
             at += line.len();
         }
-        self.cursor = document.span.start;
         self.copy_to(end);
     }
 
@@ -64,7 +75,7 @@ impl Writer<'_, '_> {
         let source = &tree.sources[self.source.0];
         let has_marker = |document: &Document| document.body.start > document.span.start;
         let start = tree.skip_trivia(document.span.start);
-        self.cursor = document.span.start;
+        self.cursor = self.past_bom(document.span.start);
         if seam.is_first && !seam.is_natural {
             let is_bare_marker = tree.text[self.cursor..tree.line_end(self.cursor)].trim_end() == "---";
             if is_bare_marker && !source.documents.first().is_some_and(has_marker) && !tree.is_blank(document.root) {
@@ -85,15 +96,7 @@ impl Writer<'_, '_> {
             self.out.push("---");
             self.out.push(self.newline);
         }
-        match self.content(root) {
-            Content::Collection { entries, flow: false, .. } if !entries.is_empty() => {
-                entries.into_iter().for_each(|entry| self.fresh_entry(entry, 0, None));
-            }
-            content => {
-                self.inline(root, &content, false, None);
-                self.out.push(self.newline);
-            }
-        }
+        self.root_content(root, &self.content(root));
     }
 }
 

@@ -1,0 +1,29 @@
+//! Tests of the whole layer, through the methods that the layers above it use.
+
+mod conformance;
+mod examples;
+mod generate;
+mod plain;
+mod properties;
+mod run;
+mod script;
+mod untouched;
+
+use super::{NodeId, SourceId, Tree};
+
+#[track_caller]
+fn parse(text: &str) -> (Tree, SourceId) {
+    let mut tree = Tree::default();
+    match tree.parse(text.into()) {
+        Ok(source) => (tree, source),
+        Err(error) => panic!("{error} in {text:?}"),
+    }
+}
+
+/// A text with the root of its first document.
+#[track_caller]
+fn parse_root(text: &str) -> (Tree, SourceId, NodeId) {
+    let (tree, source) = parse(text);
+    let root = tree.item(tree.stream(source), 0).unwrap();
+    (tree, source, root)
+}
