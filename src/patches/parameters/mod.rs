@@ -1,0 +1,23 @@
+//! Variables and Go templates for parametric patches, as in Cluster API's ClusterClass.
+//!
+//! No message holds a variable's value, because the value may be bound for a Secret.
+
+mod nearest;
+mod path;
+mod pattern;
+mod schema;
+mod template;
+mod variables;
+
+pub use path::VariablePath;
+pub use template::Template;
+pub use variables::{Declaration, Variables};
+
+/// The first document of a YAML text.
+#[cfg(test)]
+fn yaml(text: &str) -> crate::yaml::Value {
+    let mut tree = crate::yaml::Tree::default();
+    let source = tree.parse(text.to_owned()).unwrap();
+    let root = tree.documents(source).next().unwrap();
+    tree.value(root).unwrap()
+}

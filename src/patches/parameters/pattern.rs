@@ -1,0 +1,134 @@
+//! Go's regular expressions, for schemas and templates alike.
+
+use regex::{Regex, RegexBuilder};
+
+/// The most bytes in a compiled pattern.
+pub const MAX_COMPILED: usize = 4 << 20;
+const MAX_LENGTH: usize = 16 << 10;
+
+/// The error goes after "the pattern", and does not quote it: it may come from a variable.
+pub fn compile(pattern: &str, size_limit: usize) -> Result<Regex, String> {
+    if pattern.len() > MAX_LENGTH {
+        return Err(format!("is longer than the limit of {} KiB; shorten it", MAX_LENGTH >> 10));
+    }
+    RegexBuilder::new(&translate(pattern)).size_limit(size_limit).build().map_err(|error| match error {
+        regex::Error::Syntax(report) => {
+            let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("is not a regular expression: {cause}; use Go's syntax")
+        }
+        _ => format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20),
+    })
+}
+
+/// Respells what Go and the `regex` crate read differently. Above all, Go's `\d`, `\w`, `\s` and `\b` are ASCII.
+fn translate(pattern: &str) -> String {
+    let mut out = String::new();
+    let mut rest = pattern;
+    while let Some(c) = take_char(&mut rest) {
+        match c {
+            '\\' => translate_escape(&mut rest, &mut out),
+            '[' => translate_class(&mut rest, &mut out),
+            '{' if !starts_with_count(rest) => out.push_str(r"\{"),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+fn take_char(rest: &mut &str) -> Option<char> {
+    let c = rest.chars().next()?;
+    *rest = &rest[c.len_utf8()..];
+    Some(c)
+}
+
+fn starts_with_count(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',').starts_with('}')
+}
+
+fn translate_escape(rest: &mut &str, out: &mut String) {
+    match take_char(rest) {
+        Some('d') => out.push_str("[0-9]"),
+        Some('D') => out.push_str("[^0-9]"),
+        Some('w') => out.push_str("[0-9A-Za-z_]"),
+        Some('W') => out.push_str("[^0-9A-Za-z_]"),
+        Some('s') => out.push_str(r"[\t\n\f\r ]"),
+        Some('S') => out.push_str(r"[^\t\n\f\r ]"),
+        Some('b') => out.push_str(r"(?-u:\b)"),
+        Some('B') => out.push_str(r"(?-u:\B)"),
+        Some(c @ ('<' | '>')) => out.push(c),
+        Some('Q') => {
+            let (literal, after) = rest.split_once(r"\E").unwrap_or((rest, ""));
+            out.push_str(&regex::escape(literal));
+            *rest = after;
+        }
+        Some(c @ ('p' | 'P' | 'x')) if rest.starts_with('{') => {
+            let (name, after) = rest.split_at(rest.find('}').map_or(rest.len(), |at| at + 1));
+            out.extend(['\\', c]);
+            out.push_str(name);
+            *rest = after;
+        }
+        other => out.extend(['\\'].into_iter().chain(other)),
+    }
+}
+
+/// Go has no nested classes, and no `&&`, `~~` or `--` between them.
+fn translate_class(rest: &mut &str, out: &mut String) {
+    out.push('[');
+    if let Some(after) = rest.strip_prefix('^') {
+        out.push('^');
+        *rest = after;
+    }
+    let start = out.len();
+    while !rest.is_empty() {
+        if let Some(after) = rest.strip_prefix(']').filter(|_| out.len() > start) {
+            out.push(']');
+            *rest = after;
+            return;
+        }
+        let is_set = rest.starts_with("[:") || [r"\d", r"\w", r"\s"].iter().any(|set| rest.starts_with(set));
+        translate_member(rest, out);
+        if let Some(after) = rest.strip_prefix('-').filter(|after| !is_set && !after.starts_with(']')) {
+            out.push('-');
+            *rest = after;
+            translate_member(rest, out);
+        }
+    }
+}
+
+fn translate_member(rest: &mut &str, out: &mut String) {
+    if let Some(end) = rest.starts_with("[:").then(|| rest.find(":]")).flatten() {
+        out.push_str(&rest[..end + 2]);
+        *rest = &rest[end + 2..];
+        return;
+    }
+    match take_char(rest) {
+        Some('\\') => translate_escape(rest, out),
+        Some(c @ ('[' | ']' | '&' | '~' | '-' | '^')) => out.extend(['\\', c]),
+        other => out.extend(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_patterns_as_go_does() {
+        for (pattern, text, matches) in [
+            (r"^\d+$", "١٢", false),
+            (r"^[\w-.]+$", "a-b.c", true),
+            (r"^[^\s]+$", "a\u{a0}b", true),
+            (r"^[a&&b]$", "&", true),
+            (r"^[[a]$", "[", true),
+            (r"^[]a]$", "]", true),
+            (r"^[+--]$", ",", true),
+            (r"^[[:alpha:]-]{2,3}$", "a-", true),
+            (r"^${a}|^{x}$", "{x}", true),
+            (r"^\Qa.b\E$", "axb", false),
+            (r"^\<\p{L}\x{41}\>$", "<éA>", true),
+        ] {
+            assert_eq!(compile(pattern, MAX_COMPILED).unwrap().is_match(text), matches, "{pattern}");
+        }
+    }
+}

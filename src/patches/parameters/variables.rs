@@ -1,0 +1,101 @@
+//! The values of a config, with their defaults applied and checked against their declarations.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::VariablePath;
+use super::nearest::did_you_mean;
+use super::schema::{Growth, Schema};
+use super::template::Datum;
+use crate::yaml::Value;
+
+/// Cluster API supplies this variable, so a ClusterClass never declares it.
+const BUILTIN: &str = "builtin";
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: String,
+    pub required: bool,
+    /// The `openAPIV3Schema`.
+    pub schema: Option<Value>,
+}
+
+pub struct Variables {
+    values: FxHashMap<String, Value>,
+    /// The same values in the form that templates read, made once for all of them.
+    pub(super) dot: Datum,
+}
+
+impl Variables {
+    /// Applies defaults to the mapping `values`, then checks it. Also gives warnings.
+    pub fn resolve(declarations: &[Declaration], values: &Value) -> Result<(Self, Vec<String>), String> {
+        if values.as_map().is_none() && !values.is_null() {
+            return Err(format!("the values are {}; write a mapping from names to values", values.describe()));
+        }
+        if let Some(key) = values.repeated_key() {
+            return Err(format!("the key `{key}` is repeated in the values; remove all but one"));
+        }
+        let mut declared = FxHashSet::default();
+        if let Some(again) = declarations.iter().find(|declaration| !declared.insert(declaration.name.as_str())) {
+            return Err(format!("variable `{}` is declared twice; remove one declaration", again.name));
+        }
+        let undeclared: Vec<&str> = values
+            .entries()
+            .map(|(name, _)| name)
+            .filter(|&name| name != BUILTIN && !declared.contains(name))
+            .collect();
+        let warn = |name: &&str| {
+            let hint = did_you_mean(name, declarations.iter().map(|declaration| declaration.name.as_str()));
+            format!("the value `{name}` is not declared{hint}; add it to `variables`, or remove it")
+        };
+        let mut warnings = if declarations.is_empty() { Vec::new() } else { undeclared.iter().map(warn).collect() };
+
+        let mut values: FxHashMap<_, _> =
+            values.entries().map(|(name, value)| (name.to_owned(), value.clone())).collect();
+        let mut growth = Growth::default();
+        for declaration in declarations {
+            let name = &declaration.name;
+            if let Some(value) = declaration.resolve(values.remove(name), &mut growth, &mut warnings)? {
+                values.insert(name.clone(), value);
+            } else if declaration.required {
+                let hint = did_you_mean(name, undeclared.iter().copied());
+                let hint = hint.replace("did you mean", "is it misspelled as");
+                return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
+            }
+        }
+        let dot = Datum::of_variables(values.iter().map(|(name, value)| (name.as_str(), value)));
+        Ok((Self { values, dot }, warnings))
+    }
+
+    /// The value at `path`, with its comments.
+    pub fn get(&self, path: &VariablePath) -> Result<Value, String> {
+        let name = path.variable();
+        let value = self.values.get(name).ok_or_else(|| {
+            let hint = did_you_mean(name, self.values.keys().map(String::as_str));
+            format!(
+                "variable `{name}` has no value{hint}; set it under `values`, give it a default, \
+                 or guard the patch with `enabledIf`"
+            )
+        })?;
+        path.follow(value).cloned()
+    }
+}
+
+impl Declaration {
+    fn resolve(
+        &self,
+        given: Option<Value>,
+        growth: &mut Growth,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Value>, String> {
+        let Some(schema) = &self.schema else { return Ok(given.filter(|value| !(self.required && value.is_null()))) };
+        let schema = Schema::read(schema, &self.name, growth)?;
+        let value = schema.with_defaults(given, growth).map_err(|why| format!("variable `{}`: {why}", self.name))?;
+        if let Some(value) = &value {
+            schema.check(value, &self.name, Some(warnings)).map_err(|why| format!("variable {why}"))?;
+        }
+        Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests;
