@@ -27,9 +27,11 @@ impl Tree {
         let source = self.add_source(text, host).map_err(NotEmbedded::Syntax)?;
         let roots: VecDeque<NodeId> = self.documents(source).collect();
         if roots.is_empty() || roots.iter().any(|&root| self.shape(root) == Shape::Scalar) {
+            self.drop_last_source();
             return Err(NotEmbedded::JustAValue);
         }
         if self.lineage(host).filter(|&id| self.node(id).syntax == Syntax::Stream).count() > MAX_EMBEDDING {
+            self.drop_last_source();
             return Err(NotEmbedded::Limit(Error::TooDeeplyEmbedded));
         }
         let stream = self.stream(source);

@@ -21,8 +21,18 @@ pub struct Found {
 #[derive(Default)]
 pub(super) struct Indexes {
     pub keys: FxHashMap<NodeId, FxHashMap<SmolStr, Found>>,
+    /// So that a miss in a large mapping that merges does not go through all its keys.
+    merge_keys: FxHashMap<NodeId, Vec<NodeId>>,
     /// Only for lists that are as they were parsed.
     items: FxHashMap<NodeId, Vec<NodeId>>,
+}
+
+impl Indexes {
+    pub fn forget(&mut self, id: NodeId) {
+        self.keys.remove(&id);
+        self.merge_keys.remove(&id);
+        self.items.remove(&id);
+    }
 }
 
 /// Takes alternating keys and values two at a time.
@@ -70,8 +80,13 @@ impl Tree {
 
     /// The mappings that `map` merges, at any remove, strongest first and each once.
     fn merged_maps(&self, map: NodeId) -> Vec<NodeId> {
+        self.merged_maps_within(map, usize::MAX).unwrap_or_default()
+    }
+
+    /// Gives up once more than `limit` have been named.
+    pub(super) fn merged_maps_within(&self, map: NodeId, mut limit: usize) -> Option<Vec<NodeId>> {
         if !self.node(map).has(flag::MERGES) {
-            return Vec::new();
+            return Some(Vec::new());
         }
         let (mut maps, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![map]);
         while let Some(next) = pending.pop() {
@@ -81,14 +96,28 @@ impl Tree {
             maps.extend((next != map).then_some(next));
             if self.node(next).has(flag::MERGES) {
                 let first = pending.len();
-                for (_, value) in self.written_entries(next).filter(|&(key, value)| self.is_merge(key, value)) {
+                for (_, value) in self.merge_entries(next) {
+                    limit = limit.checked_sub(self.items(value).count().max(1))?;
                     let named = self.items(value).chain([value]).filter(|&id| self.shape(id) == Shape::Map);
                     pending.extend(named.map(|id| self.resolve(id)));
                 }
                 pending[first..].reverse();
             }
         }
-        maps
+        Some(maps)
+    }
+
+    /// The `<<` entries that are written in a mapping.
+    pub(super) fn merge_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let known = self.indexes.borrow().merge_keys.get(&map).cloned();
+        let keys = known.unwrap_or_else(|| {
+            let keys = pairs(self.parsed_children(map)).map(|(key, _)| key);
+            let keys: Vec<NodeId> = keys.filter(|&key| &self.text[self.node(key).span()] == "<<").collect();
+            self.indexes.borrow_mut().merge_keys.insert(map, keys.clone());
+            keys
+        });
+        let entries = keys.into_iter().map(|key| (key, NodeId(key.0 + 1)));
+        entries.filter(|&(key, value)| !self.node(key).has(flag::REMOVED) && self.is_merge(key, value))
     }
 
     /// The entries that `map` has only through `<<`.

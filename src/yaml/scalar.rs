@@ -154,7 +154,8 @@ pub(super) fn may_read_as_other_type(text: &str) -> bool {
     let radix = ["0x", "0o", "0b"].iter().any(|p| body.strip_prefix(p).is_some_and(|d| made_of(d, "abcdefABCDEF_")));
     let base_60 = body.contains(':') && made_of(body, ":._") && body.matches('.').count() <= 1;
     let date = body.len() >= 8 && body.as_bytes()[4] == b'-' && made_of(body, "-:.+ TtZ") && made_of(&body[..4], "");
-    radix || base_60 || date || parse_decimal(text).is_some() || body.eq_ignore_ascii_case(".nan")
+    let fraction = body.strip_prefix('.').is_some_and(|rest| rest.starts_with('_') && made_of(rest, "_eE+-"));
+    radix || base_60 || date || fraction || parse_decimal(text).is_some() || body.eq_ignore_ascii_case(".nan")
 }
 
 /// Whether `text` is a number in JSON's grammar.

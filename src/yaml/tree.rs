@@ -17,6 +17,8 @@ const BASE_GROWTH: usize = 128 << 20;
 const GROWTH_PER_BYTE: usize = 64;
 /// The memory that a new node takes, apart from its text.
 pub(super) const NODE_COST: usize = 160;
+/// The most mappings that one may merge, at any remove.
+const MAX_MERGED: usize = 256;
 /// Offsets are 32 bits wide.
 const MAX_TEXT: usize = u32::MAX as usize - 2;
 
@@ -111,6 +113,7 @@ impl Tree {
         let stream = NodeId::at(self.nodes.len());
         match parse::parse(&self.text, span.start, host, &mut self.nodes, &mut self.props) {
             Ok(parsed) => {
+                let has_aliases = !parsed.aliases.is_empty();
                 for alias in parsed.aliases {
                     let target = NodeId(self.node(alias).link);
                     self.set_flag(target, flag::SHARED);
@@ -121,7 +124,9 @@ impl Tree {
                 }
                 let padded_end = self.text.len();
                 self.sources.push(Source { span, padded_end, newline, stream, documents: parsed.documents });
-                Ok(SourceId(self.sources.len() - 1))
+                let source = SourceId(self.sources.len() - 1);
+                let checked = if has_aliases { self.check_merges(source) } else { Ok(()) };
+                checked.map(|()| source).inspect_err(|_| self.drop_last_source())
             }
             Err(fault) => {
                 let position = Position::in_text(&self.text[span.clone()], fault.at - span.start);
@@ -130,6 +135,26 @@ impl Tree {
                 Err(SyntaxError { message: fault.message, position })
             }
         }
+    }
+
+    /// Each lookup goes through all that a mapping merges, so a long chain would take quadratic time.
+    fn check_merges(&self, source: SourceId) -> Result<(), SyntaxError> {
+        let mut nodes = (self.stream(source).index()..self.nodes.len()).map(NodeId::at);
+        let Some(map) = nodes.find(|&id| self.merged_maps_within(id, MAX_MERGED).is_none()) else { return Ok(()) };
+        let offset = self.node(map).start() - self.sources[source.0].span.start;
+        let message = format!("the merge keys here go past the limit of {MAX_MERGED} mappings");
+        Err(SyntaxError { message, position: Position::in_text(self.source_text(source), offset) })
+    }
+
+    /// Frees the latest source, which nothing may refer to.
+    pub(super) fn drop_last_source(&mut self) {
+        let Some(source) = self.sources.pop() else { return };
+        for id in (source.stream.index()..self.nodes.len()).map(NodeId::at) {
+            self.aliases.remove(&id);
+            self.indexes.get_mut().forget(id);
+        }
+        self.nodes.truncate(source.stream.index());
+        self.text.truncate(source.span.start);
     }
 
     /// The list whose items are a source's documents, empty ones included.

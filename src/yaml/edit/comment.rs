@@ -1,7 +1,7 @@
 //! Writing a comment beside a value.
 
 use crate::yaml::node::flag;
-use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value};
+use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, quote};
 
 impl Tree {
     /// Puts `comment`, with its `#`, beside the value at `path`, over any that is there.
@@ -9,7 +9,8 @@ impl Tree {
     /// A path through an alias leads to the anchored value, as that is where the text is.
     pub fn set_comment(&mut self, root: NodeId, path: &[Step], comment: &str) -> Result<(), Error> {
         let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
-        if self.is_root(id) || self.is_in_json(id) {
+        let is_one_line = comment.starts_with('#') && !comment.contains('\n') && quote::is_printable(comment);
+        if !is_one_line || self.is_root(id) || self.is_in_json(id) {
             return Err(Error::NoRoomForComment);
         }
         if !self.has_room_for_comment(id) {

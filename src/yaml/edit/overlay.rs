@@ -215,7 +215,7 @@ impl Tree {
             self.release_all(id)?;
         }
         if !kept.is_sorted() {
-            self.expand_around(list)?;
+            self.expand_around(list, &kept.iter().map(|&index| old[index]).collect::<Vec<_>>())?;
         }
         let new = || items.iter().filter_map(|item| if let Item::New(value) = item { Some(value) } else { None });
         self.prepare_to_grow(list, new())?;

@@ -1,5 +1,7 @@
 //! Expanding aliases and merge keys, so that an edit in one place shows in no other.
 
+use rustc_hash::FxHashMap;
+
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Error, NodeId, Shape, Tree};
 
@@ -31,7 +33,7 @@ impl Tree {
 
     /// Writes the entries that a mapping merges in the place of its `<<`.
     pub(super) fn inline_merges(&mut self, map: NodeId) -> Result<(), Error> {
-        let merges: Vec<_> = self.written_entries(map).filter(|&(key, value)| self.is_merge(key, value)).collect();
+        let merges: Vec<_> = self.merge_entries(map).collect();
         let Some(&(first, _)) = merges.first() else { return Ok(()) };
         for (key, value) in self.merged_entries(map) {
             self.copy_entry(map, key, value, Some(first))?;
@@ -86,16 +88,32 @@ impl Tree {
         self.release_within(id)
     }
 
-    /// Before a list's items change places, which could put an alias before its anchor, or behind
-    /// another of the same name.
-    pub(super) fn expand_around(&mut self, list: NodeId) -> Result<(), Error> {
-        let inside = self.descendants(list).map(NodeId::at);
-        let is_anchored = |id| self.props(id).is_some_and(|props| !props.anchor.is_empty());
-        if inside.clone().any(is_anchored) {
-            for id in inside {
-                self.unshare(id)?;
+    /// Before a list's items are put in another `order`, which could put an alias before its
+    /// anchor, or behind another of the same name.
+    pub(super) fn expand_around(&mut self, list: NodeId, order: &[NodeId]) -> Result<(), Error> {
+        // An alias does not reach into another document.
+        if self.node(list).syntax == Syntax::Stream {
+            return Ok(());
+        }
+        let inside = self.descendants(list);
+        let name = |id| self.props(id).map(|props| &self.text[props.anchor.clone()]).filter(|name| !name.is_empty());
+        let mut namesakes = FxHashMap::<&str, Vec<NodeId>>::default();
+        let mut rank = vec![None; inside.len()];
+        for (position, item) in order.iter().enumerate().filter(|(_, item)| inside.contains(&item.index())) {
+            for index in item.index()..self.node(*item).after(item.index()) {
+                rank[index - inside.start] = Some(position);
+                if let Some(name) = name(NodeId::at(index)) {
+                    namesakes.entry(name).or_default().push(NodeId::at(index));
+                }
             }
         }
-        Ok(())
+        let rank = |id: NodeId| id.index().checked_sub(inside.start).and_then(|at| *rank.get(at)?);
+        let is_at_risk = |&id: &NodeId| {
+            let target = self.resolve(id);
+            let has_namesake = name(target).and_then(|name| namesakes.get(name)).is_some_and(|ids| ids != &[target]);
+            has_namesake || rank(target) > rank(id)
+        };
+        let at_risk: Vec<NodeId> = inside.clone().map(NodeId::at).filter(is_at_risk).collect();
+        at_risk.into_iter().try_for_each(|id| self.unshare(id).map(drop))
     }
 }

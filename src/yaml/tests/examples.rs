@@ -16,6 +16,8 @@ fn a_scalar_keeps_its_quotes_and_comment() {
         ("a: # c\nb: 1\n", &[Set("a", "z")], "a: z # c\nb: 1\n"),
         ("a: \"x\"# c\n", &[Set("a", "1")], "a: 1 # c\n"),
         ("a: !Ref x\n", &[Set("a", "z")], "a: !Ref z\n"),
+        ("a: !Ref x\n", &[Set("a", "2")], "a: 2\n"),
+        ("- x\t# c\n", &[Set("0", "a: 1")], "- # c\n  a: 1\n"),
         ("a: !!str 1\n", &[Set("a", "2")], "a: 2\n"),
         ("a: 0x10\n", &[Set("a", "0x10")], "a: 0x10\n"),
         ("a: x\n  z\nb: 1\n", &[Set("a", "w")], "a: w\nb: 1\n"),
@@ -126,6 +128,9 @@ fn flow_collections_keep_their_commas_right() {
         ("a: [\n  x, # c\n  z # d\n]\n", &[Remove("a/1")], "a: [\n  x # c\n]\n"),
         ("a: [\n  x, # c\n  # e\n  z\n]\n", &[Remove("a/0")], "a: [\n  # e\n  z\n]\n"),
         ("a: {b, c: }\n", &[Set("a/b", "1"), Set("a/c", "2")], "a: {b: 1, c: 2 }\n"),
+        ("a: {b: , c: 1}\n", &[Remove("a/c")], "a: {b: }\n"),
+        ("a: {b: }\n", &[Set("a/c", "1")], "a: {b: , c: 1 }\n"),
+        ("a: [\"x\"]\n", &[Insert("a", 1, ".inf"), Insert("a", 1, "z")], "a: [\"x\", \"z\", .inf]\n"),
         ("a: [b: 1]\n", &[Set("a/0/c", "2")], "a: [{b: 1, c: 2}]\n"),
     ]);
 }
@@ -164,6 +169,9 @@ fn aliases_are_expanded_only_where_they_must_be() {
         ("a: &k {x: 1}\nb:\n  <<: *k\n", &[Set("b/x", "1")], "a: &k {x: 1}\nb:\n  <<: *k\n"),
         ("a: &k {x: 1, z: 2}\nb:\n  <<: *k\n  w: 3\n", &[Remove("b/x")], "a: &k {x: 1, z: 2}\nb:\n  z: 2\n  w: 3\n"),
         ("a: &k {x: 1}\nb:\n  <<: *k\n", &[Set("a/x", "2")], "a: &k {x: 2}\nb:\n  x: 1\n"),
+        ("- [&k a, *k]\n- b\n", &[Keep("", &[1, 0])], "- b\n- [&k a, *k]\n"),
+        ("a: &k 1\nb:\n- *k\n- &k 2\n", &[Keep("b", &[1, 0])], "a: &k 1\nb:\n- &k 2\n- 1\n"),
+        ("a: [&k 1, &k 2]\nb: *k\n", &[Keep("a", &[1, 0])], "a: [&k 2, &k 1]\nb: 2\n"),
         ("- &k a\n- *k\n", &[Keep("", &[1, 0])], "- a\n- &k a\n"),
     ]);
 }
@@ -218,6 +226,7 @@ fn a_comment_goes_beside_its_value() {
         ("a:\nb: 1\n", &[Comment("a", "# m")], "a: # m\nb: 1\n"),
         ("a: {b: 1, c: [x]}\n", &[Comment("a/b", "# m")], "a:\n  b: 1 # m\n  c: [x]\n"),
         ("p: |\n  a: 1\n", &[Comment("p/>/a", "# m")], "p: |\n  a: 1 # m\n"),
+        ("a: &k {b: [x]}\nc: *k\n", &[Comment("c/b/0", "# m")], "a: &k\n  b:\n  - x # m\nc: *k\n"),
         ("a: 1\n", &[Comment("a", "# m"), Set("a", "2")], "a: 2 # m\n"),
     ]);
 }

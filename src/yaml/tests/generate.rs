@@ -89,7 +89,7 @@ pub fn string(rng: &mut Rng) -> String {
 }
 
 pub fn key(rng: &mut Rng) -> String {
-    if one_in(rng, 4) { string(rng) } else { pick(rng, KEYS).into() }
+    if one_in(rng, 4) { string(rng).chars().take(100).collect() } else { pick(rng, KEYS).into() }
 }
 
 pub fn value(rng: &mut Rng, depth: usize) -> Value {

@@ -3,10 +3,14 @@
 mod conformance;
 mod examples;
 mod generate;
+mod limits;
 mod plain;
 mod properties;
+mod reading;
+mod refusals;
 mod run;
 mod script;
+mod strings;
 mod untouched;
 
 use super::{NodeId, SourceId, Tree};

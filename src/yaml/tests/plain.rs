@@ -107,7 +107,11 @@ impl From<&Value> for Plain {
         match &value.data {
             Data::Scalar(scalar) => Self::Scalar(scalar.clone()),
             Data::List(items) => Self::List(items.iter().map(Self::from).collect()),
-            Data::Map(_) => Self::Map(value.entries().map(|(key, value)| (key.into(), value.into())).collect()),
+            Data::Map(_) => {
+                let counts =
+                    |(key, entry): &(&str, &Value)| value.get(key).is_some_and(|last| std::ptr::eq(last, *entry));
+                Self::Map(value.entries().filter(counts).map(|(key, value)| (key.into(), value.into())).collect())
+            }
         }
     }
 }

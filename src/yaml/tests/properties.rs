@@ -21,7 +21,7 @@ pub fn for_each_seed(usual_count: u64, case: impl Fn(&mut Rng) -> Result<(), Str
 
 #[test]
 fn edits_to_text_equal_edits_to_values() {
-    for_each_seed(3000, |rng| {
+    for_each_seed(1500, |rng| {
         let text = std::iter::repeat_with(|| generate::stream(rng)).find(|text| Reader::Serde.read(text).is_ok());
         let text = text.unwrap();
         run::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))

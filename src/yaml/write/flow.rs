@@ -11,6 +11,8 @@ use crate::yaml::{NodeId, ScalarKind, Tree, quote};
 #[derive(Clone, Copy, Default)]
 pub(super) struct FlowLook {
     pub is_json: bool,
+    /// The whole document is JSON, so nothing that only YAML can spell may be written.
+    is_strict: bool,
     /// JSON with no space after `:` and `,`.
     is_tight: bool,
 }
@@ -22,6 +24,7 @@ impl FlowLook {
         let separated = nodes.iter().find(|node| matches!(tree.byte(node.end()), b':' | b','));
         Self {
             is_json,
+            is_strict: is_json && tree.is_root(collection),
             is_tight: is_json && separated.is_some_and(|node| !tree.byte(node.end() + 1).is_ascii_whitespace()),
         }
     }
@@ -92,12 +95,14 @@ impl Writer<'_, '_> {
     /// Writes a value on one line, or over `lines`.
     pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&Lines>) {
         let look = self.flow;
-        if let Some(tag) = self.tree.custom_tag(id).filter(|_| !look.is_json) {
+        if let Some(tag) = self.tree.custom_tag(id).filter(|_| !look.is_strict) {
             self.out.push(tag);
             self.out.push(" ");
         }
         let (entries, map) = match content {
-            Content::Scalar(scalar, _) if look.is_json && (in_flow || self.tree.is_root(id)) => {
+            Content::Scalar(scalar, _)
+                if look.is_strict || (look.is_json && in_flow && scalar.kind == ScalarKind::String) =>
+            {
                 return self.out.push_with(|out| quote::push_json(out, scalar));
             }
             Content::Scalar(scalar, style) => {
@@ -144,7 +149,7 @@ impl Writer<'_, '_> {
     fn fresh_flow_entry(&mut self, entry: Entry, lines: Option<&Lines>) {
         if let Some(key) = entry.key {
             let text = self.key_text(key, true);
-            self.out.push(if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_json { "? " } else { "" });
+            self.out.push(if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_strict { "? " } else { "" });
             self.out.push(&text);
             self.out.push(":");
             self.out.push(self.flow.space());
@@ -188,6 +193,12 @@ impl Writer<'_, '_> {
         };
         let lines = if is_braceless { None } else { self.json_lines(id) };
         let entries = self.entries(id);
+        // To go-yaml, a `,` or `}` right after the `:` or the tag of an empty value is part of it.
+        let needs_space = |index: Option<usize>| {
+            let value = index.map(|index| parsed[index].value).filter(|&value| tree.is_blank(value));
+            value.is_some_and(|value| tree.props(value).is_some() || tree.indicator_end(value).is_some())
+        };
+        let comma_after = |index| if needs_space(index) { " ," } else { "," };
 
         self.copy_to(node.start());
         self.out.push(if node.syntax.is_map() { "{" } else { "[" });
@@ -203,7 +214,7 @@ impl Writer<'_, '_> {
                 let own =
                     index.map(gap).filter(|own| own.lead.contains('#') || (position > 0 && own.lead.contains('\n')));
                 let fallback = if position == 0 { opening.spacing() } else { &usual };
-                self.out.push(if position > 0 { "," } else { "" });
+                self.out.push(if position > 0 { comma_after(previous) } else { "" });
                 self.flow_gap(id, &comment, own.as_ref().map_or(fallback, |own| &own.lead));
                 self.cursor = index.map_or(self.cursor, |index| spans[index].end);
             }
@@ -220,7 +231,9 @@ impl Writer<'_, '_> {
         if previous.map(|at| at + 1) == Some(parsed.len()) {
             self.copy_to(inside.end);
         } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains('#') {
-            self.out.push(if closing.has_comma && !entries.is_empty() { "," } else { "" });
+            self.out.push(if closing.has_comma && !entries.is_empty() { comma_after(previous) } else { "" });
+            let is_tight = !closing.has_comma && comment.is_empty() && closing.lead.is_empty();
+            self.out.push(if is_tight && needs_space(previous) { " " } else { "" });
             self.flow_gap(id, &comment, &closing.lead);
         }
         self.out.push(if node.syntax.is_map() { "}" } else { "]" });

@@ -172,7 +172,9 @@ impl Writer<'_, '_> {
 
     fn end_line(&mut self, slot: &Slot) {
         if let Some(comment) = slot.comment {
-            self.out.push(slot.gap);
+            // libyaml refuses a tab right after an indicator.
+            let follows_indicator = self.out.ends_with('-') || self.out.ends_with(':');
+            self.out.push(if follows_indicator && slot.gap.contains('\t') { " " } else { slot.gap });
             self.out.push(comment);
         }
         self.out.push(self.newline);

@@ -17,6 +17,9 @@ use flow::FlowLook;
 use indent::Indent;
 use output::Output;
 
+/// How far a line is searched for its end, so that many edits on one line take linear time.
+const LONG_LINE: usize = 4096;
+
 impl Tree {
     /// A source with its edits.
     pub fn write(&self, source: SourceId) -> String {
@@ -107,8 +110,12 @@ impl<'t, 'o> Writer<'t, 'o> {
 
     /// Takes the look of new lines from around a parsed node.
     fn look_around(&mut self, id: NodeId) {
-        let line_end = self.tree.line_end(self.tree.node(id).start());
-        self.newline = if self.tree.byte(line_end) == b'\r' { "\r\n" } else { "\n" };
+        let rest = &self.tree.text.as_bytes()[self.tree.node(id).start()..];
+        self.newline = match memchr::memchr2(b'\r', b'\n', &rest[..rest.len().min(LONG_LINE)]) {
+            Some(at) if rest[at] == b'\r' => "\r\n",
+            Some(_) => "\n",
+            None => self.tree.newline(self.source),
+        };
         (self.near, self.indent) = (id, None);
     }
 

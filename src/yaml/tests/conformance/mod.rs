@@ -1,5 +1,6 @@
 //! Checks against public data, which is kept beside the repository rather than in it.
 
+mod files;
 mod suite;
 
 use std::path::{Path, PathBuf};

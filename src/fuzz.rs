@@ -1,0 +1,3 @@
+//! The checks that the targets in `fuzz/` run.
+
+pub use crate::yaml::fuzz::yaml;
