@@ -10,12 +10,12 @@ pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) ->
         return String::new();
     }
     let name = name.to_lowercase();
-    let allowed = name.len().div_ceil(3);
+    let allowed = name.chars().count().div_ceil(3);
     let candidates =
         known.into_iter().take(MOST_CANDIDATES).filter(|known| known.len().abs_diff(name.len()) <= allowed);
     let nearest = candidates
         .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
-        .filter(|&(distance, _)| distance <= allowed && distance < name.len())
+        .filter(|&(distance, _)| distance <= allowed && distance < name.chars().count())
         .min();
     nearest.map(|(_, known)| format!(" (did you mean `{known}`?)")).unwrap_or_default()
 }

@@ -12,6 +12,8 @@ use super::nearest::did_you_mean;
 use super::pattern;
 use crate::yaml::{Scalar, Value};
 
+/// Lower than the limit for documents, because reading a schema takes much stack for each level.
+const MAX_DEPTH: usize = 64;
 const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 const CHECKED: &str = "type nullable default enum minimum maximum exclusiveMinimum exclusiveMaximum multipleOf \
     minLength maxLength pattern minItems maxItems uniqueItems items minProperties maxProperties required properties \
@@ -61,8 +63,17 @@ pub struct Schema {
 }
 
 impl Schema {
+    pub fn read(source: &Value, variable: &str, growth: &mut Growth) -> Result<Self, String> {
+        if depth(source) > MAX_DEPTH {
+            return Err(format!(
+                "the schema of variable `{variable}` nests past the limit of {MAX_DEPTH} levels; flatten it"
+            ));
+        }
+        Self::read_part(source, variable, growth)
+    }
+
     /// `place` is the part of the variable that the schema describes, such as `pools[*].size`.
-    pub fn read(source: &Value, place: &str, growth: &mut Growth) -> Result<Self, String> {
+    fn read_part(source: &Value, place: &str, growth: &mut Growth) -> Result<Self, String> {
         let broken = |why: String| format!("the schema of variable `{place}` is broken: {why}");
         if source.as_map().is_none() {
             return Err(broken(format!("it is {}; write a mapping such as {{type: string}}", source.describe())));
@@ -90,7 +101,7 @@ impl Schema {
         place: &str,
         growth: &mut Growth,
     ) -> Result<bool, String> {
-        let mut read = |source: &Value, step: &str| Self::read(source, &format!("{place}{step}"), growth);
+        let mut read = |source: &Value, step: &str| Self::read_part(source, &format!("{place}{step}"), growth);
         match keyword {
             "items" => self.items = Some(read(value, "[*]")?.into()),
             "not" => self.not = Some(read(value, "")?.into()),
@@ -174,4 +185,9 @@ impl Schema {
     fn of_property(&self, name: &str) -> Option<&Self> {
         self.properties.get(name).or(self.other_properties.as_deref())
     }
+}
+
+fn depth(value: &Value) -> usize {
+    let children = value.items().iter().chain(value.entries().map(|(_, child)| child));
+    children.map(|child| 1 + depth(child)).max().unwrap_or(0)
 }

@@ -41,6 +41,7 @@ impl<'p> Run<'p> {
         let outer = self.variables.len();
         let mut flow = Flow::Onward;
         for node in &list.nodes {
+            self.budget.step().map_err(|why| at_line(list.pos.line, &why))?;
             flow = self.node(node, dot)?;
             if flow != Flow::Onward {
                 break;

@@ -48,10 +48,8 @@ fn check_size(text: &str) -> Result<()> {
     if text.len() > MAX_SOURCE {
         return Err(format!("the template is longer than the limit of {} MiB; split it", MAX_SOURCE >> 20));
     }
-    let chained = |action: &&str| {
-        keyword_of(action).strip_prefix("else").is_some_and(|rest| rest.trim_start().starts_with(['i', 'w']))
-    };
-    if text.split("{{").filter(chained).count() > MAX_ELSE_IFS {
+    let chained = |after: &&str| ["if", "with", "/*"].iter().any(|word| after.trim_start().starts_with(word));
+    if text.split("else").skip(1).filter(chained).count() > MAX_ELSE_IFS {
         return Err(format!(
             "the template has more than the limit of {MAX_ELSE_IFS} `else if`s; look values up in a `dict`"
         ));
