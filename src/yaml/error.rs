@@ -24,6 +24,7 @@ pub enum Error {
     CollectionAsKey,
     NoSuchPath,
     NoRoomForComment,
+    NotAListOfDocuments,
     TooDeep,
     TooDeeplyEmbedded,
     TooMuchGrowth,
@@ -40,6 +41,7 @@ impl fmt::Display for Error {
             Self::NoRoomForComment => {
                 f.write_str("JSON, or YAML that is all in flow style, has no place for a comment")
             }
+            Self::NotAListOfDocuments => f.write_str("several documents can only be replaced by a list of documents"),
             Self::TooDeep => write!(f, "nesting goes past the limit of {MAX_DEPTH} levels"),
             Self::TooDeeplyEmbedded => {
                 write!(f, "documents embedded in strings go past the limit of {MAX_EMBEDDING} levels")

@@ -87,6 +87,15 @@ impl Tree {
         self.props(id).map_or(self.node(id).start(), |props| props.start())
     }
 
+    /// The node whose text ends that of `id`. After a `? key` with no value, it is that key's.
+    pub(super) fn last_written(&self, id: NodeId) -> NodeId {
+        let mut last = self.node(id).after(id.index()) - 1;
+        while self.nodes[last].is_blank() && self.nodes[last].start == self.nodes[last - 1].end {
+            last -= 1;
+        }
+        NodeId::at(last)
+    }
+
     /// The parsed node before this one in the same collection.
     fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         let parent = self.node(id).parent;

@@ -65,17 +65,41 @@ impl Tree {
 
     /// Items that are in both lists stay as they are written, with their comments.
     fn assign_items(&mut self, list: NodeId, items: &[Value]) -> Result<(), Error> {
-        let mut old: FxHashMap<Value, VecDeque<(usize, NodeId)>> = FxHashMap::default();
-        for (index, id) in self.items(list).enumerate() {
+        let ids: Vec<NodeId> = self.items(list).collect();
+        let mut old: FxHashMap<Value, VecDeque<usize>> = FxHashMap::default();
+        for (index, &id) in ids.iter().enumerate() {
             if let Ok(value) = self.bare_value(id) {
-                old.entry(value).or_default().push_back((index, id));
+                old.entry(value).or_default().push_back(index);
             }
         }
-        let place = |item: &Value| match old.get_mut(item).and_then(VecDeque::pop_front) {
-            Some((index, id)) if self.holds(id, item) => Item::Keep(index),
-            _ => Item::New(item.clone()),
-        };
-        let items: Vec<Item> = items.iter().map(place).collect();
-        self.arrange(list, &items)
+        let same = |item| old.get_mut(item).and_then(VecDeque::pop_front).filter(|&at| self.holds(ids[at], item));
+        let mut kept: Vec<Option<usize>> = items.iter().map(same).collect();
+        let changed = self.changed_items(&ids, items, &kept);
+        changed.iter().for_each(|&(old, new)| kept[new] = Some(old));
+        let place = |(kept, item): (Option<usize>, &Value)| kept.map_or_else(|| Item::New(item.clone()), Item::Keep);
+        self.arrange(list, &kept.into_iter().zip(items).map(place).collect::<Vec<_>>())?;
+        changed.into_iter().try_for_each(|(old, new)| {
+            self.unshare(ids[old])?;
+            self.assign(ids[old], &items[new])
+        })
+    }
+
+    /// The indexes of old and new items that differ but are the same thing, as told by a first
+    /// entry that no other old item has.
+    fn changed_items(&self, old: &[NodeId], new: &[Value], kept: &[Option<usize>]) -> Vec<(usize, usize)> {
+        let taken: FxHashSet<usize> = kept.iter().flatten().copied().collect();
+        let mut by_name = FxHashMap::default();
+        for (index, &id) in old.iter().enumerate() {
+            if let Some(name) = self.entries(id).next().and_then(|(key, value)| self.text(key).zip(self.text(value))) {
+                let free = (!taken.contains(&index)).then_some(index);
+                by_name.entry(name).and_modify(|only| *only = None).or_insert(free);
+            }
+        }
+        let unmatched = new.iter().enumerate().filter(|&(index, _)| kept[index].is_none());
+        let pairs = unmatched.filter_map(|(index, item)| {
+            let mut names = item.entries().filter_map(|(key, value)| Some((key.into(), value.text()?.into())));
+            Some((names.find_map(|name| by_name.get_mut(&name)?.take())?, index))
+        });
+        pairs.collect()
     }
 }

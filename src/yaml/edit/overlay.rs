@@ -32,6 +32,9 @@ impl Tree {
 
     /// Gives a node all new content. Its anchor and its comment stay.
     pub(super) fn replace(&mut self, id: NodeId, value: &Value, style: Style) -> Result<(), Error> {
+        if self.node(id).syntax == Syntax::Stream {
+            return Err(Error::NotAListOfDocuments);
+        }
         self.release_within(id)?;
         let mut place = self.place_in(self.node(id).parent);
         // JSON stays JSON.
@@ -49,6 +52,9 @@ impl Tree {
             let notes = self.notes_mut(id);
             notes.tag = tag;
             notes.beside = beside.or(notes.beside.take());
+        }
+        if self.node(id).is_blank() {
+            self.about_to_follow(id);
         }
         self.fill(id, value, style, place)?;
         self.touch(id);
@@ -235,8 +241,8 @@ impl Tree {
     }
 
     /// A `|` block that ends its source with no line break would gain one from any text after it.
-    fn about_to_follow(&mut self, collection: NodeId) {
-        let last = NodeId::at(self.node(collection).after(collection.index()) - 1);
+    fn about_to_follow(&mut self, id: NodeId) {
+        let last = self.last_written(id);
         if self.node(last).has(flag::UNTERMINATED) {
             self.set_flag(last, flag::FOLLOWED);
             self.touch(last);

@@ -35,6 +35,7 @@ fn several_lines_make_a_block() {
         ("a: |\n    p\n    q\n", &[Set("a", r#""p\nr\n""#)], "a: |\n    p\n    r\n"),
         ("a: |\n    p\n    q\n", &[Set("a", r#""p\nq""#)], "a: |-\n    p\n    q\n"),
         ("a: >-\n  p q\n  r s\n", &[Set("a", "p q r t")], "a: >-\n  p q\n  r t\n"),
+        ("a: >\n  p\n", &[Set("a", "q")], "a: >-\n  q\n"),
         ("a: | # c\n  p\nb: 1\n", &[Set("a", "1")], "a: 1 # c\nb: 1\n"),
         ("a: x\n  # c\nb: 1\n", &[Set("a", r#""p\nq""#)], "a: |-\n  p\n  q\n# c\nb: 1\n"),
     ]);
@@ -76,6 +77,14 @@ fn comments_come_along_and_go_away() {
         ("a: 1\nb: 2\n\nc: 3\n", &[Remove("c")], "a: 1\nb: 2\n"),
         ("l:\n# one\n- a\n# two\n- b # c\n", &[Keep("l", &[1, 0])], "l:\n# two\n- b # c\n# one\n- a\n"),
         ("a: 1\n# end\n", &[Set("b", "2")], "a: 1\nb: 2\n# end\n"),
+        (
+            "- n: a # c\n  i: 'x' # d\n- n: b\n",
+            &[Set("", "[{n: c}, {n: a, i: z}]")],
+            "- n: c\n- n: a # c\n  i: 'z' # d\n",
+        ),
+        ("- op: a # c\n  i: 1\n- op: a\n", &[Set("", "[{op: a, i: 2}]")], "- op: a\n  i: 2\n"),
+        ("a:\n  # why\n  x\nb: 1\n", &[Set("a", "[q]")], "a:\n- q\n  # why\nb: 1\n"),
+        ("a:\n  # c: 2\n\n  b: 1\n", &[Remove("a/b")], "a: {}\n  # c: 2\n"),
         ("a: # c\n  b: 1 # d\n", &[Set("a", "2")], "a: 2 # c\n"),
     ]);
 }
@@ -112,6 +121,7 @@ fn a_block_scalar_keeps_its_text_when_entries_follow() {
         ("a: |+\n  x\n\n", &[Set("b", "1")], "a: |+\n  x\n\nb: 1\n"),
         ("a: |+\n  x\nb: 1\n\nc: 2\n", &[Remove("b")], "a: |+\n  x\nc: 2\n"),
         ("a: |\n  x", &[Set("b", "1")], "a: |-\n  x\nb: 1"),
+        ("? |\n  x", &[Set("x", "1")], "? |-\n  x\n: 1"),
         ("a: |\n  x\nb: 1", &[Remove("b")], "a: |\n  x\n"),
         ("- |\n  x\n  # text\n", &[Insert("", 1, "z")], "- |\n  x\n  # text\n- z\n"),
     ]);
@@ -131,6 +141,8 @@ fn flow_collections_keep_their_commas_right() {
         ("a: {b: , c: 1}\n", &[Remove("a/c")], "a: {b: }\n"),
         ("a: {b: }\n", &[Set("a/c", "1")], "a: {b: , c: 1 }\n"),
         ("a: [\"x\"]\n", &[Insert("a", 1, ".inf"), Insert("a", 1, "z")], "a: [\"x\", \"z\", .inf]\n"),
+        ("a: [p, q,\n    r, s]\n", &[Remove("a/2")], "a: [p, q,\n    s]\n"),
+        ("a: [ # c\n]\n", &[Insert("a", 0, "x")], "a: [ # c\n  x\n]\n"),
         ("a: [b: 1]\n", &[Set("a/0/c", "2")], "a: [{b: 1, c: 2}]\n"),
     ]);
 }
@@ -219,6 +231,7 @@ fn documents_come_and_go() {
 fn a_comment_goes_beside_its_value() {
     check(&[
         ("a: 1\n", &[Comment("a", "# m")], "a: 1 # m\n"),
+        ("a: 1  \n", &[Comment("a", "# m")], "a: 1 # m\n"),
         ("a: 1   # old\n", &[Comment("a", "# m")], "a: 1   # m\n"),
         ("a:\n- x\n", &[Comment("a", "# m")], "a: # m\n- x\n"),
         ("a: [x]\n", &[Comment("a", "# m")], "a: [x] # m\n"),

@@ -46,6 +46,11 @@ fn a_missing_place_is_an_error() {
 }
 
 #[test]
+fn several_documents_stay_a_list() {
+    assert_eq!(edited("p: |\n  a: 1\n  ---\n  b: 2\n", &[Set("p/>", "c: 3")]), Err(Error::NotAListOfDocuments));
+}
+
+#[test]
 fn a_comment_needs_a_line_to_end() {
     assert_eq!(edited("{\"a\": 1}", &[Comment("a", "# m")]), Err(Error::NoRoomForComment));
     assert_eq!(edited("a: 1\n", &[Comment("a", "# m\nb: 2")]), Err(Error::NoRoomForComment));

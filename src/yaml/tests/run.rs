@@ -6,7 +6,7 @@ use super::generate::{self, one_in};
 use super::plain::{Plain, Reader};
 use super::script::open_strings;
 use super::{parse, untouched};
-use crate::yaml::{Error, Item, Path, SourceId, Step, Tree, Value};
+use crate::yaml::{Data, Error, Item, Path, SourceId, Step, Tree, Value};
 
 #[derive(Debug)]
 pub enum Change {
@@ -81,6 +81,23 @@ impl Run<'_> {
         (value, self.plain.at(&path).clone())
     }
 
+    /// Turns the setting of a value into that of a collection around it, as a patch might.
+    fn widen(&mut self, mut path: Path, mut value: Value) -> (Path, Change) {
+        let root = self.tree.stream(self.source);
+        open_strings(&mut self.tree, root, &path).unwrap();
+        while path.len() > 1 && path.last() != Some(&Step::Inside) && !one_in(self.rng, 3) {
+            let step = path.pop();
+            let mut outer = self.tree.value(self.tree.find(root, &path).unwrap()).unwrap();
+            match (step, &mut outer.data) {
+                (Some(Step::Index(index)), Data::List(items)) => items[index] = value,
+                (Some(Step::Key(key)), _) => outer.insert(&key, value),
+                _ => unreachable!(),
+            }
+            value = outer;
+        }
+        (path, Change::Set(value))
+    }
+
     /// Chooses a change, and makes it on the plain values.
     fn change(&mut self) -> Option<(Path, Change)> {
         let ((value, new), path, choice) = (self.value(), self.path(), self.rng.usize(..12));
@@ -125,7 +142,11 @@ impl Run<'_> {
             }
             (old, _) => {
                 *old = new;
-                if one_in(self.rng, 3) { Change::SetNode(value) } else { Change::Set(value) }
+                match self.rng.usize(..3) {
+                    0 => Change::SetNode(value),
+                    1 => Change::Set(value),
+                    _ => return Some(self.widen(path, value)),
+                }
             }
         };
         Some((path, change))

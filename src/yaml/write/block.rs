@@ -83,11 +83,7 @@ impl Writer<'_, '_> {
     /// Copies up to `end`, past the last line of `value`, after which anything may be written.
     pub(super) fn copy_through(&mut self, value: NodeId, end: usize) {
         let tree = self.tree;
-        let mut last = NodeId::at(tree.node(value).after(value.index()) - 1);
-        if tree.node(last).is_blank() && tree.node(last).start == tree.node(NodeId(last.0 - 1)).end {
-            // A `? key` with no value.
-            last = NodeId(last.0 - 1);
-        }
+        let last = tree.last_written(value);
         let node = tree.node(last);
         if node.syntax.is_block_scalar() && self.cursor <= node.end() {
             self.copy_to(tree.next_line(node.end()));

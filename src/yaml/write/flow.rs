@@ -187,8 +187,12 @@ impl Writer<'_, '_> {
         spans.push(from..inside.end);
         let gap = |index: usize| Gap::read(&tree.text[spans[index].clone()]);
         let (opening, closing) = (gap(0), gap(parsed.len()));
-        let usual = match gap(parsed.len().saturating_sub(1)).spacing() {
-            spacing if parsed.len() > 1 || spacing.contains('\n') => spacing.to_string(),
+        // With no entry to go by, the only line break leads to the closing bracket.
+        let step = if parsed.is_empty() && opening.lead.contains('\n') { "  " } else { "" };
+        let first = [opening.spacing(), step].concat();
+        let usual = match parsed.len() {
+            2.. => gap(parsed.len() - 1).spacing().to_string(),
+            _ if first.contains('\n') => first.clone(),
             _ => self.flow.space().to_string(),
         };
         let lines = if is_braceless { None } else { self.json_lines(id) };
@@ -213,7 +217,10 @@ impl Writer<'_, '_> {
             } else {
                 let own =
                     index.map(gap).filter(|own| own.lead.contains('#') || (position > 0 && own.lead.contains('\n')));
-                let fallback = if position == 0 { opening.spacing() } else { &usual };
+                // Where the first entries of a line have gone, the next one starts that line.
+                let skipped = previous.filter(|&at| index > Some(at)).map(|at| gap(at + 1));
+                let line_break = skipped.as_ref().map(Gap::spacing).filter(|spacing| spacing.contains('\n'));
+                let fallback = if position == 0 { &first } else { line_break.unwrap_or(&usual) };
                 self.out.push(if position > 0 { comma_after(previous) } else { "" });
                 self.flow_gap(id, &comment, own.as_ref().map_or(fallback, |own| &own.lead));
                 self.cursor = index.map_or(self.cursor, |index| spans[index].end);

@@ -151,7 +151,7 @@ impl Writer<'_, '_> {
             self.out.push(tag);
         }
         let (entries, map) = match content {
-            Content::Scalar(scalar, _) => return self.literal(&scalar.text, slot),
+            Content::Scalar(scalar, style) => return self.block_scalar(&scalar.text, *style, slot),
             Content::Collection { entries, map, .. } => (entries, *map),
         };
         if self.first_on_dash_line(id, content, slot).is_some() {
@@ -180,10 +180,11 @@ impl Writer<'_, '_> {
         self.out.push(self.newline);
     }
 
-    fn literal(&mut self, text: &str, slot: &Slot) {
+    fn block_scalar(&mut self, text: &str, style: Style, slot: &Slot) {
         let step = slot.text_step.or(slot.dash_width).unwrap_or_else(|| self.indent().step).min(9);
         let keeps = text.ends_with("\n\n");
-        self.out.push(" |");
+        // One line reads the same folded or not.
+        self.out.push(if style == Style::Folded && !text.trim_end_matches('\n').contains('\n') { " >" } else { " |" });
         if text.trim_start_matches('\n').starts_with([' ', '\t']) {
             self.out.push(&step.to_string());
         }

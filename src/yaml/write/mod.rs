@@ -205,7 +205,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             self.copy_to(place.start);
             self.out.push(if place.is_empty() { " " } else { "" });
             self.out.push(comment);
-            self.cursor = place.end;
+            self.cursor = self.tree.skip_blanks(place.end);
         }
     }
 }

@@ -102,13 +102,21 @@ impl<'t> Writer<'t, '_> {
             text_step: (node.link as usize).checked_sub(column).filter(|&step| was_text && step > 0),
         };
         self.fill_slot(id, content, &slot);
-        self.cursor = tree.next_line(node.end());
-        if node.syntax.is_block_collection() {
-            let parsed = tree.block_entries(id);
-            if !node.has(flag::REPLACED) {
-                self.gaps(&parsed, 1..parsed.len(), false);
-            }
-            self.cursor = parsed.last().map_or(self.cursor, |last| last.lines.end);
+        let parsed = if node.syntax.is_block_collection() { tree.block_entries(id) } else { Vec::new() };
+        // Comments that stand apart were about the old value only if that was a block.
+        if parsed.is_empty() || !node.has(flag::REPLACED) {
+            self.comments_under_key(id, parsed.first().map_or(node.start(), |first| first.lines.start));
+            self.gaps(&parsed, 1..parsed.len(), false);
+        }
+        self.cursor = parsed.last().map_or(tree.next_line(node.end()), |last| last.lines.end);
+    }
+
+    /// Writes the comment lines that stood between a value's key or dash and `end`.
+    fn comments_under_key(&mut self, id: NodeId, end: usize) {
+        let tree = self.tree;
+        let between = tree.indicator_end(id).and_then(|start| tree.text.get(start..end)).unwrap_or("");
+        for line in between.split_inclusive('\n').skip(1).filter(|line| line.trim_start().starts_with('#')) {
+            self.out.push(line);
         }
     }
 }
