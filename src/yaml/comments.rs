@@ -40,6 +40,8 @@ impl Tree {
             _ if self.parsed_comment(id).is_some() => return self.parsed_comment(id),
             Syntax::BlockMap | Syntax::BlockList => self.key_line_end(id)?,
             Syntax::Literal | Syntax::Folded => self.header_end(id),
+            // The line of a `? key` with no value may be that of a block of text.
+            _ if node.is_blank() && self.indicator_end(id).is_none() => return None,
             _ => node.end(),
         };
         matches!(self.byte(self.skip_blanks(at)), b'\r' | b'\n').then_some(at..at)

@@ -13,6 +13,7 @@ pub fn yaml(data: &[u8]) {
     let Ok(source) = tree.parse(text.into()) else { return };
     assert_eq!(tree.write(source), text);
     let mut editor = Editor { tree, source, choices: choices.get(1..).unwrap_or_default(), log: String::new() };
+    check_documents_apart(text);
     for _ in 0..6 {
         // After an error nothing is written, so the tree need not be whole.
         if editor.choices.is_empty() || editor.edit().is_err() {
@@ -22,6 +23,19 @@ pub fn yaml(data: &[u8]) {
         let (output, mut reread) = (editor.tree.write(source), Tree::default());
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
         assert!(matches!(&found, Ok(Ok(found)) if *found == wanted), "{text:?}{} gives {output:?}", editor.log);
+    }
+}
+
+/// Each document, written alone and followed by another, still has its value.
+fn check_documents_apart(text: &str) {
+    let mut tree = Tree::default();
+    let Ok(source) = tree.parse(text.into()) else { return };
+    tree.terminate(source);
+    for root in tree.documents(source).filter(|&root| tree.shape(root) != Shape::Scalar && !text.contains("%TAG")) {
+        let (Ok(wanted), mut reread) = (tree.bare_value(root), Tree::default()) else { return };
+        let output = tree.write_document(root) + "---\n";
+        let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
+        assert!(matches!(&found, Ok(Ok(found)) if *found == [wanted]), "{text:?} alone gives {output:?}");
     }
 }
 

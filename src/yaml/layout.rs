@@ -97,7 +97,7 @@ impl Tree {
     }
 
     /// The parsed node before this one in the same collection.
-    fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
+    pub(super) fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         let parent = self.node(id).parent;
         let before = NodeId::at(id.index().checked_sub(1)?);
         self.lineage(before).take_while(|&other| other != parent).last()

@@ -62,7 +62,8 @@ impl Tree {
 
     /// Whether nothing is written for the value, as in `key:` or an empty document.
     pub fn is_blank(&self, id: NodeId) -> bool {
-        self.node(id).is_blank() && !self.node(id).has(flag::REPLACED)
+        let node = self.node(id);
+        node.is_blank() && !node.has(flag::REPLACED) && !(node.has(flag::PROPS) && self.is_root(id))
     }
 
     #[inline]

@@ -23,7 +23,7 @@ impl Parser<'_> {
                 if header.chomp == Chomp::Keep && self.at.peek() != END {
                     end = self.at.pos;
                 }
-            } else if self.at.indent < indent || (!is_empty && self.at.ends_document()) {
+            } else if self.at.indent < indent || (!is_empty && self.at.at_marker()) {
                 break;
             } else {
                 self.at.skip_line();
@@ -52,7 +52,7 @@ impl Parser<'_> {
         if first.indent < min_indent && first.is_tab_indented() && first.peek() != b'#' {
             return fault(first.pos, "a tab is used to indent a block of text; YAML needs spaces");
         }
-        if first.indent < min_indent || first.ends_document() {
+        if first.indent < min_indent || (first.ends_document() && !first.is_tab_indented()) {
             return Ok(widest_empty.max(min_indent));
         }
         if widest_empty > first.indent {

@@ -119,8 +119,13 @@ impl<'t> Cursor<'t> {
     }
 
     #[inline]
+    pub fn at_marker(&self) -> bool {
+        self.pos == self.line_start && (self.sees_marker(b"---") || self.sees_marker(b"..."))
+    }
+
+    #[inline]
     pub fn ends_document(&self) -> bool {
-        self.peek() == END || (self.pos == self.line_start && (self.sees_marker(b"---") || self.sees_marker(b"...")))
+        self.peek() == END || self.at_marker()
     }
 
     /// Takes the characters up to a space, or to one that `stops`.

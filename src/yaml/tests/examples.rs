@@ -121,6 +121,8 @@ fn a_block_scalar_keeps_its_text_when_entries_follow() {
         ("a: |+\n  x\n\n", &[Set("b", "1")], "a: |+\n  x\n\nb: 1\n"),
         ("a: |+\n  x\nb: 1\n\nc: 2\n", &[Remove("b")], "a: |+\n  x\nc: 2\n"),
         ("a: |\n  x", &[Set("b", "1")], "a: |-\n  x\nb: 1"),
+        ("a: 1\nb: |", &[Remove("a")], "b: |"),
+        ("a: |\n  x\n  \t", &[Set("b", "1")], "a: |-\n  x\n  \t\nb: 1"),
         ("? |\n  x", &[Set("x", "1")], "? |-\n  x\n: 1"),
         ("a: |\n  x\nb: 1", &[Remove("b")], "a: |\n  x\n"),
         ("- |\n  x\n  # text\n", &[Insert("", 1, "z")], "- |\n  x\n  # text\n- z\n"),
@@ -143,7 +145,18 @@ fn flow_collections_keep_their_commas_right() {
         ("a: [\"x\"]\n", &[Insert("a", 1, ".inf"), Insert("a", 1, "z")], "a: [\"x\", \"z\", .inf]\n"),
         ("a: [p, q,\n    r, s]\n", &[Remove("a/2")], "a: [p, q,\n    s]\n"),
         ("a: [ # c\n]\n", &[Insert("a", 0, "x")], "a: [ # c\n  x\n]\n"),
+        ("a: &k b\nc: {*k}\n", &[Set("c/b", "1")], "a: &k b\nc: {*k : 1}\n"),
+        ("a: {b\n  c}\n", &[Set("a/b c", "1")], "a: {? b\n  c: 1}\n"),
         ("a: [b: 1]\n", &[Set("a/0/c", "2")], "a: [{b: 1, c: 2}]\n"),
+    ]);
+}
+
+#[test]
+fn a_tab_on_an_empty_line_stays_only_where_go_yaml_allows_it() {
+    check(&[
+        ("a: x\n \t\nb: 1\n", &[Set("a", "[]")], "a: []\n\nb: 1\n"),
+        ("a: 'x'\nb: 1\n \t\n", &[Remove("b")], "a: 'x'\n\n"),
+        ("a: x\n \t\nb: 1\nc: 2\n", &[Set("d", "3")], "a: x\n \t\nb: 1\nc: 2\nd: 3\n"),
     ]);
 }
 
@@ -219,6 +232,7 @@ fn documents_come_and_go() {
         ("a: 1\n", &[Insert("$", 1, "b: [x]")], "a: 1\n---\nb:\n- x\n"),
         ("a: 1\n", &[Insert("$", 0, "b: 2")], "b: 2\n---\na: 1\n"),
         ("a: 1", &[Insert("$", 1, "b: 2")], "a: 1\n---\nb: 2\n"),
+        ("!!str\n---\na: 1\n", &[Remove("$/0")], "a: 1\n"),
         ("", &[Insert("$", 0, "b: 2")], "b: 2\n"),
         ("# only\n", &[Insert("$", 0, "b: 2")], "# only\nb: 2\n"),
         ("a: 1\n---\nb: 2\n", &[Keep("$", &[1, 0])], "b: 2\n---\na: 1\n"),

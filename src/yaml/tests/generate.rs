@@ -129,6 +129,17 @@ pub fn stream(rng: &mut Rng) -> String {
     }
 }
 
+/// YAML's tokens in any order. The few such texts that parse are odder than any person's.
+pub fn soup(rng: &mut Rng) -> String {
+    const TOKENS: &[&str] = &[
+        "a", "b", "c: ", ": ", ":", ":\n ", ":\n  ", "\n", "\n", "\n ", "\n  ", "\n- ", "- ", "? ", "\n: ", "[", "]",
+        "{", "}", ",", ", ", "[a]", "{a: b}", " #c\n", "\n#c", "&k ", "&k", "*k", "*k ", "<<: ", "!!str ", "!t ",
+        "|\n ", "|+\n ", ">\n  ", "|1\n  ", "|-", "\"", "'", "\n---\n", "--- ", "\n...\n", "\t", " ", "\r\n", "\"a\"",
+        "'a: b'",
+    ];
+    (0..rng.usize(3..14)).map(|_| pick(rng, TOKENS)).collect()
+}
+
 fn document(rng: &mut Rng, embeddings: usize) -> String {
     let has_anchors = one_in(rng, 3);
     let mut author = Author { rng, out: String::new(), anchors: Vec::new(), has_anchors, embeddings };

@@ -36,6 +36,16 @@ fn embedding_is_limited() {
 }
 
 #[test]
+fn the_deepest_nesting_at_every_level_of_embedding_fits_the_main_thread() {
+    let level = |inner: String| format!("{}|\n{}{inner}", "- ".repeat(MAX_DEPTH), " ".repeat(2 * MAX_DEPTH));
+    let indented = |text: String| text.replace('\n', &format!("\n{}", " ".repeat(2 * MAX_DEPTH)));
+    let text = (0..MAX_EMBEDDING).fold(nested(MAX_DEPTH), |text, _| level(indented(text))) + "\n";
+    let at = vec!["0/".repeat(MAX_DEPTH); MAX_EMBEDDING + 1].join(">/");
+    let edit = move || assert_eq!(edited(&text, &[Set(&at, "z")]).unwrap(), text.replace('x', "z"));
+    std::thread::Builder::new().stack_size(8 << 20).spawn(edit).unwrap().join().unwrap();
+}
+
+#[test]
 fn doubling_aliases_pass_through_but_are_not_expanded() {
     let levels: String = (1..60).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
     let text = format!("z: 1\na0: &a0 x\n{levels}");

@@ -70,6 +70,19 @@ impl Reader {
     }
 }
 
+/// The documents in `text`, if both readers find the same ones, and Kubernetes would take them.
+pub fn agreed_documents(text: &str) -> Option<Vec<Plain>> {
+    let documents: Vec<Plain> = Reader::Ours.read(text).ok()?.iter().map(Plain::from).collect();
+    (Reader::Serde.finds(&documents, text).is_ok() && !documents.iter().any(merges_a_scalar)).then_some(documents)
+}
+
+fn merges_a_scalar(plain: &Plain) -> bool {
+    match plain {
+        Plain::Map(entries) => entries.iter().any(|(key, value)| key == "<<" || merges_a_scalar(value)),
+        _ => plain.items().iter().any(merges_a_scalar),
+    }
+}
+
 fn is_1_1_only(scalar: &Scalar) -> bool {
     serde_yaml::from_str::<serde_yaml::Value>(&scalar.text).is_ok_and(|value| value.is_string())
 }
@@ -132,8 +145,8 @@ impl Plain {
     /// Turns a string into the documents that it holds, if both readers find the same ones.
     pub fn open(&mut self) {
         let Self::Scalar(Scalar { kind: ScalarKind::String, text }) = self else { return };
-        let mut roots: Vec<Self> = Reader::Ours.read(text).unwrap_or_default().iter().map(Self::from).collect();
-        if !roots.is_empty() && roots.iter().all(Self::is_collection) && Reader::Serde.finds(&roots, text).is_ok() {
+        let mut roots = agreed_documents(text).unwrap_or_default();
+        if !roots.is_empty() && roots.iter().all(Self::is_collection) {
             *self = match roots.len() {
                 1 => Self::Document(Box::new(roots.remove(0))),
                 _ => Self::Documents(Box::new(Self::List(roots))),

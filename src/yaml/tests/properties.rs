@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
-use super::plain::Reader;
+use super::plain::{Plain, Reader, agreed_documents};
 use super::{generate, run};
 
 /// Runs `case` on each seed, and shows the shortest failures.
@@ -16,7 +16,7 @@ pub fn for_each_seed(usual_count: u64, case: impl Fn(&mut Rng) -> Result<(), Str
     };
     let mut failures: Vec<String> = (0..count).filter_map(failure).collect();
     failures.sort_by_key(String::len);
-    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures[..failures.len().min(14)].join("\n"));
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures[..failures.len().min(10)].join("\n"));
 }
 
 #[test]
@@ -24,6 +24,15 @@ fn edits_to_text_equal_edits_to_values() {
     for_each_seed(1500, |rng| {
         let text = std::iter::repeat_with(|| generate::stream(rng)).find(|text| Reader::Serde.read(text).is_ok());
         let text = text.unwrap();
+        run::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
+    });
+}
+
+#[test]
+fn the_oddest_texts_are_edited_as_well() {
+    let is_agreed = |text: &String| agreed_documents(text).is_some_and(|plain| plain.iter().any(Plain::is_collection));
+    for_each_seed(1500, |rng| {
+        let text = std::iter::repeat_with(|| generate::soup(rng)).find(is_agreed).unwrap();
         run::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
     });
 }

@@ -53,5 +53,6 @@ fn several_documents_stay_a_list() {
 #[test]
 fn a_comment_needs_a_line_to_end() {
     assert_eq!(edited("{\"a\": 1}", &[Comment("a", "# m")]), Err(Error::NoRoomForComment));
+    assert_eq!(edited("? |-\n  a\n", &[Comment("a", "# m")]), Err(Error::NoRoomForComment));
     assert_eq!(edited("a: 1\n", &[Comment("a", "# m\nb: 2")]), Err(Error::NoRoomForComment));
 }

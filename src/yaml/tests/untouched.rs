@@ -7,8 +7,12 @@ use crate::yaml::{NodeId, Step, Tree};
 
 pub fn check(before: &str, after: &str, path: &[Step], change: &Change) -> Result<(), String> {
     let (tree, source) = parse(before);
-    // Aliases are expanded where they stand, and a block that ends the file may need a new header.
-    if tree.nodes.iter().any(|node| node.syntax == Syntax::Alias || node.has(flag::UNTERMINATED)) {
+    // Aliases and merges are expanded where they stand, and a block that ends the file may need a new header.
+    if tree.nodes.iter().any(|node| node.syntax == Syntax::Alias || node.has(flag::MERGES | flag::UNTERMINATED)) {
+        return Ok(());
+    }
+    // Spaces that end the file after a block scalar may go, as a line break could make them text.
+    if before.contains(['|', '>']) && before.ends_with(' ') {
         return Ok(());
     }
     let stream = tree.stream(source);
@@ -52,7 +56,8 @@ fn edited_nodes(tree: &Tree, id: NodeId, change: &Change) -> (usize, usize) {
             nodes_of(tree, flow.last().unwrap_or(id))
         }
         Change::Remove if tree.is_root(id) => nodes_of(tree, parent),
-        Change::Remove if tree.node(parent).syntax.is_map() => {
+        // A key that had no value may need a `?` to take one.
+        _ if tree.node(parent).syntax.is_map() && (matches!(change, Change::Remove) || tree.is_blank(id)) => {
             let (key, _) = tree.written_entries(parent).find(|&(_, value)| value == id).unwrap();
             (key.index(), nodes_of(tree, id).1)
         }

@@ -6,7 +6,7 @@ use super::Writer;
 use super::output::OpenBlock;
 use crate::yaml::NodeId;
 use crate::yaml::decode::{Chomp, Header};
-use crate::yaml::layout::BlockEntry;
+use crate::yaml::layout::{BlockEntry, Entry};
 use crate::yaml::node::{Syntax, flag};
 
 impl Writer<'_, '_> {
@@ -29,6 +29,7 @@ impl Writer<'_, '_> {
         let mut next_gap = 1;
         for (position, &entry) in entries.iter().enumerate() {
             if position > 0 {
+                self.guard_if(spacing.is_some_and(|spacing| spacing.contains('\t')));
                 self.out.push(spacing.unwrap_or(""));
             }
             let Some(index) = index_of(entry.value) else {
@@ -39,6 +40,7 @@ impl Writer<'_, '_> {
             let gaps = next_gap..kept.next().unwrap_or(0) + 1;
             next_gap = gaps.end;
             if spacing.is_none() {
+                self.guard_if(gaps.len() > 1 || !ends_with(&entries[..position], &parsed[gaps.start - 1]));
                 self.gaps(&parsed, gaps, position > 0);
             }
             if index == 0 && is_compact {
@@ -46,8 +48,15 @@ impl Writer<'_, '_> {
             }
             self.parsed_entry(&parsed[index]);
         }
+        self.guard_if(next_gap < parsed.len() || !ends_with(&entries, last));
         self.gaps(&parsed, next_gap..parsed.len(), false);
         self.cursor = last.lines.end;
+    }
+
+    fn guard_if(&mut self, follows_other_text: bool) {
+        if follows_other_text && self.out.ends_with('\n') {
+            self.out.guard_against_tabs();
+        }
     }
 
     /// The blank lines between entries, if they are the same everywhere.
@@ -89,14 +98,19 @@ impl Writer<'_, '_> {
             self.copy_to(tree.next_line(node.end()));
             let chomp = Header::read(&tree.text.as_bytes()[node.span()]).chomp;
             let column = if tree.is_root(last) { 0 } else { tree.column(tree.node(node.parent).start()) };
+            let has_body = tree.line_end(node.start()) < node.end();
             let has_text = tree.text[node.span()].lines().skip(1).any(|line| !line.trim_matches(' ').is_empty());
             self.out.after_block_scalar(OpenBlock {
                 indent: if has_text { node.link as usize } else { column + 1 },
                 column,
                 keeps_blank_lines: chomp == Chomp::Keep,
-                needs_final_break: chomp != Chomp::Strip && !node.has(flag::UNTERMINATED),
+                needs_final_break: chomp != Chomp::Strip && has_body && !node.has(flag::UNTERMINATED),
             });
         }
         self.copy_to(end);
     }
+}
+
+fn ends_with(entries: &[Entry], block: &BlockEntry) -> bool {
+    entries.last().is_some_and(|entry| entry.value == block.entry.value)
 }

@@ -46,7 +46,7 @@ impl Tree {
             rest => rest,
         };
         writer.node(root, Role::Value);
-        writer.copy_to(if body.end == end { self.sources[source.0].padded_end } else { body.end });
+        writer.copy_through(root, if body.end == end { self.sources[source.0].padded_end } else { body.end });
         writer.out.into_text().trim_start_matches('\u{feff}').into()
     }
 
@@ -206,6 +206,9 @@ impl<'t, 'o> Writer<'t, 'o> {
             self.out.push(if place.is_empty() { " " } else { "" });
             self.out.push(comment);
             self.cursor = self.tree.skip_blanks(place.end);
+            if node.syntax == Syntax::Plain {
+                self.out.guard_against_tabs();
+            }
         }
     }
 }

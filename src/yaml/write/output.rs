@@ -27,6 +27,8 @@ pub(super) struct Output<'o> {
     sink: Option<&'o mut dyn FnMut(&str)>,
     /// With the offset of the first line that has not been checked.
     open_block: Option<(OpenBlock, usize)>,
+    /// [`Self::guard_against_tabs`] waits for the end of the line.
+    guards_next_line: bool,
     /// The line so far is `- `, so the next entry brings no indentation of its own.
     pub continues_line: bool,
     /// Kept only on request, in the order of both texts.
@@ -61,6 +63,13 @@ impl<'o> Output<'o> {
         if self.continues_line {
             text = text.trim_start_matches([' ', '\t', '\r', '\n']);
             self.continues_line = text.is_empty();
+        }
+        if self.guards_next_line
+            && let Some(at) = text.find('\n')
+        {
+            self.text.push_str(&text[..=at]);
+            self.guard_against_tabs();
+            text = &text[at + 1..];
         }
         while self.sink.is_some() && text.len() > DRAIN_AT {
             let (part, rest) = text.split_at(text.floor_char_boundary(DRAIN_AT));
@@ -101,6 +110,17 @@ impl<'o> Output<'o> {
         self.open_block = Some((block, self.text.len()));
     }
 
+    /// go-yaml allows a tab on an empty line only after a bare scalar, so where what stood before
+    /// such lines has changed, their tabs go.
+    pub fn guard_against_tabs(&mut self) {
+        self.guards_next_line = !self.text.is_empty() && !self.text.ends_with('\n');
+        if !self.guards_next_line && self.open_block.is_none() {
+            let no_text =
+                OpenBlock { indent: usize::MAX, column: 0, keeps_blank_lines: false, needs_final_break: false };
+            self.after_block_scalar(no_text);
+        }
+    }
+
     fn settle_open_block(&mut self) {
         while let Some((block, from)) = &mut self.open_block {
             let rest = &self.text[*from..];
@@ -124,6 +144,7 @@ impl<'o> Output<'o> {
                 self.mend(blanks, "");
             } else {
                 *from = blanks.end + break_length;
+                block.needs_final_break = false;
             }
         }
     }

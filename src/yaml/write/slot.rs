@@ -21,6 +21,9 @@ impl<'t> Writer<'t, '_> {
         } else {
             self.rewrite_lines(id, &content);
         }
+        if role == Role::Value && !self.is_in_flow(id) {
+            self.out.guard_against_tabs();
+        }
     }
 
     fn anchor(&self, id: NodeId) -> &'t str {
@@ -31,10 +34,13 @@ impl<'t> Writer<'t, '_> {
         let tree = self.tree;
         let node = tree.node(id);
         let start = tree.outer_start(id);
+        let is_bare = node.is_blank() && start == node.start();
+        if is_bare && self.is_in_flow(id) && role == Role::Value && tree.indicator_end(id).is_none() {
+            self.missing_colon(id);
+        }
         self.copy_to(start);
-        if node.is_blank() && start == node.start() {
-            let lacks_colon = self.is_in_flow(id) && role == Role::Value && tree.indicator_end(id).is_none();
-            self.out.push(if lacks_colon { ": " } else { " " });
+        if is_bare {
+            self.out.push(" ");
         } else if self.out.ends_with(':') && !self.flow.is_json {
             self.out.push(" ");
         }
@@ -53,6 +59,21 @@ impl<'t> Writer<'t, '_> {
             self.out.push(" ");
         }
         self.new_comment(id, Side::After);
+    }
+
+    /// Writes through the `:` that a flow mapping's lone key needs before it can have a value.
+    fn missing_colon(&mut self, value: NodeId) {
+        let tree = self.tree;
+        let Some(key) = tree.previous_sibling(value) else { return };
+        let (start, key) = (tree.outer_start(key), tree.node(key));
+        let is_explicit = tree.text[..start].trim_end().ends_with('?');
+        if !is_explicit && start >= self.cursor && tree.text[start..key.end()].contains('\n') {
+            self.copy_to(start);
+            self.out.push("? ");
+        }
+        self.copy_to(tree.node(value).start());
+        // Right after a lone `?`, a tag or an alias, it would be read as part of that.
+        self.out.push(if key.is_blank() || key.syntax == Syntax::Alias { " :" } else { ":" });
     }
 
     fn rewrite_root(&mut self, id: NodeId, content: &Content) {
@@ -90,7 +111,9 @@ impl<'t> Writer<'t, '_> {
             let before = &tree.text[..span.start];
             &before[before.trim_end_matches([' ', '\t']).len()..]
         });
-        let comment = tree.comment(id).filter(|_| tree.indicator_end(id).is_some());
+        // With no `:`, a parsed comment is on the line of the key, and so already written.
+        let is_new = tree.notes.get(&id).is_some_and(|notes| notes.beside.is_some());
+        let comment = tree.comment(id).filter(|_| is_new || tree.indicator_end(id).is_some());
         let dash_width = (parent.syntax == Syntax::BlockList).then(|| tree.dash_width(node.parent));
         let was_text = node.syntax.is_block_scalar() && matches!(content, Content::Scalar(..));
         let slot = Slot {
