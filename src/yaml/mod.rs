@@ -15,16 +15,19 @@ mod export;
 mod layout;
 mod lookup;
 mod node;
+mod origin;
 mod parse;
 mod path;
 mod position;
 mod quote;
 mod read;
 mod scalar;
+mod search;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod value;
+mod verify;
 mod write;
 
 pub use edit::Item;

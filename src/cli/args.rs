@@ -1,0 +1,120 @@
+//! The command line's grammar and help.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
+///
+/// With no command, it is a KRM function: it reads a ResourceList on stdin, runs its
+/// functionConfig, and writes the result to stdout.
+#[derive(Parser)]
+#[command(name = "inlay", version, after_long_help = include_str!("../../functions/inlay/README.md"))]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Runs setters and configs on files in place, or from stdin to stdout
+    #[command(after_help = "Examples:
+  inlay apply --set tag=1.5 deploy/
+  inlay apply -c patches.yaml --diff deploy/
+  helm template shop ./chart | inlay apply -c patches.yaml
+
+Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 2 for bad usage.")]
+    Apply(Apply),
+    /// Marks the fields that hold given values with `# kpt-set:` comments
+    #[command(after_help = "Example:\n  inlay create-setters --set tag=1.4 --set 'zones=[a, b]' deploy/")]
+    CreateSetters(Create),
+    /// Lists the setters in files, with their values
+    ListSetters(List),
+    /// Prints schemas for other tools
+    #[command(subcommand)]
+    Schema(SchemaCommand),
+    /// Prints a completion script for a shell
+    #[command(after_help = "Example:\n  source <(inlay completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(super) struct Apply {
+    /// A config: ApplySetters, ApplyPatches, ApplyReplacements, Pipeline, or their kpt and kustomize forms. Several run in order
+    #[arg(short, long, value_name = "CONFIG")]
+    pub config: Vec<PathBuf>,
+    /// A setter's value. Setters run before the configs
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setter)]
+    pub set: Vec<(String, String)>,
+    /// CRDs, OpenAPI or hints that describe custom resources
+    #[arg(long, value_name = "FILE")]
+    pub schema: Vec<PathBuf>,
+    #[command(flatten)]
+    pub files: Files,
+}
+
+#[derive(Args)]
+pub(super) struct Create {
+    /// A setter's name, and the value that its fields hold now
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setter, required = true)]
+    pub set: Vec<(String, String)>,
+    #[command(flatten)]
+    pub files: Files,
+}
+
+#[derive(Args)]
+pub(super) struct Files {
+    /// Makes every warning an error
+    #[arg(long)]
+    pub strict: bool,
+    /// Prints the resources, and writes no file
+    #[arg(long, conflicts_with_all = ["diff", "check"])]
+    pub stdout: bool,
+    /// Prints a unified diff, and writes no file
+    #[arg(long)]
+    pub diff: bool,
+    /// Exits with status 1 if anything would change, and writes no file
+    #[arg(long)]
+    pub check: bool,
+    /// Files and folders to edit in place. With none, YAML goes from stdin to stdout
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct List {
+    /// The form of the list
+    #[arg(short, long, value_enum, default_value_t = Format::Table)]
+    pub output: Format,
+    /// Files and folders. With none, it reads stdin
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Format {
+    Table,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub(super) enum SchemaCommand {
+    /// Prints one OpenAPI file, built-in types included, for kustomize's `openapi.path`
+    #[command(after_help = "Example:\n  inlay schema merge crds/*.yaml > openapi.json")]
+    Merge {
+        /// CRDs, OpenAPI v2 or v3, or hints; `-` is stdin
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Prints the JSON Schema of the config kinds, for editors and validators
+    Config {
+        /// Just this kind
+        #[arg(value_parser = super::config_schema::KINDS)]
+        kind: Option<String>,
+    },
+}
+
+fn setter(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    pair.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}

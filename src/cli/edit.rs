@@ -1,0 +1,141 @@
+//! What becomes of the edits: files in place, a stream, a diff or just a verdict.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use super::args::Files;
+use super::workspace::{Input, Workspace};
+use super::{diff, flush, save};
+use crate::krm::{
+    API_VERSION, Diagnostic, Package, Report, ResourceId, Result, Role, listing, plural, print, print_text,
+};
+use crate::yaml::{NodeId, Path, Tree};
+
+/// An input whose text is no longer the same.
+pub(super) struct Change<'w> {
+    pub input: &'w Input,
+    pub old: &'w str,
+    /// None for a file whose every document was deleted.
+    pub new: Option<String>,
+}
+
+pub(super) fn finish(
+    workspace: &Workspace,
+    how: &Files,
+    package: &mut Package,
+    report: &mut Report,
+) -> Result<ExitCode> {
+    let generated: Vec<NodeId> =
+        package.generated.iter().filter(|&&id| !package.resource(id).is_removed).map(|&id| package.root(id)).collect();
+    let prints_resources = how.stdout || (workspace.stream().is_some() && !how.diff && !how.check);
+    if !generated.is_empty() && !prints_resources {
+        return Err(Diagnostic::new("the pipeline's `resources` add documents, which have no file to go to")
+            .hint("use --stdout, or name their files as paths"));
+    }
+    if workspace.stream().is_some_and(|input| package.tree.source_text(input.source).trim().is_empty())
+        && generated.is_empty()
+    {
+        return Err(Diagnostic::new("the input is empty").hint("pipe YAML to stdin, or name files and folders"));
+    }
+    if flush(package, report) {
+        return Ok(ExitCode::FAILURE);
+    }
+    let edited = package.ids().filter(|&id| is_changed(package, id)).count() + package.removed_count();
+    package.drop_removed()?;
+    if prints_resources && (workspace.stream().is_none() || !generated.is_empty()) {
+        package.tree.terminate_all();
+    }
+    let package = &*package;
+    let changes = workspace
+        .inputs
+        .iter()
+        .filter_map(|input| change(input, &package.tree).transpose())
+        .collect::<Result<Vec<_>>>()?;
+    match workspace.stream() {
+        _ if how.diff => print_text(&diff::render(&changes))?,
+        _ if how.check => {}
+        Some(input) if generated.is_empty() => print_text(
+            changes
+                .first()
+                .map_or(package.tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
+        )?,
+        _ if prints_resources => print_resources(workspace, &generated, package)?,
+        _ => save::all(&changes)?,
+    }
+    let _ = writeln!(std::io::stderr(), "{}", summary(workspace, &changes, edited, how.diff || how.check));
+    Ok(if how.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn is_changed(package: &Package, id: ResourceId) -> bool {
+    let resource = package.resource(id);
+    !resource.is_support && !resource.is_list && package.tree.is_edited(resource.root)
+}
+
+fn change<'w>(input: &'w Input, tree: &'w Tree) -> Result<Option<Change<'w>>> {
+    if !tree.is_edited(tree.stream(input.source)) {
+        return Ok(None);
+    }
+    let (old, new) = (tree.source_text(input.source), tree.write(input.source));
+    if !tree.reads_back(input.source, &new) {
+        let message =
+            format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
+        return Err(
+            Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the file and the config")
+        );
+    }
+    let is_deleted = input.real.is_some() && tree.documents(input.source).next().is_none();
+    Ok((old != new).then(|| Change { input, old, new: (!is_deleted).then_some(new) }))
+}
+
+fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Package) -> Result<()> {
+    let tree = &package.tree;
+    let of_inputs =
+        workspace.inputs.iter().flat_map(|input| tree.documents(input.source).map(|root| (root, input.is_named)));
+    let roots = of_inputs
+        .chain(generated.iter().map(|&root| (root, false)))
+        .filter(|&(root, is_named)| is_printed(package, root, is_named));
+    let roots: Vec<NodeId> = roots.map(|(root, _)| root).collect();
+    print(|sink| {
+        for (position, &root) in roots.iter().enumerate() {
+            let text = tree.write_document(root);
+            // Kubernetes takes a stream that starts with a brace for JSON, which has no `---`.
+            if position > 0 || (roots.len() > 1 && text.trim_start().starts_with('{')) {
+                sink(if text.ends_with("\r\n") { "---\r\n" } else { "---\n" });
+            }
+            sink(&text);
+        }
+        Ok(())
+    })
+}
+
+/// Of a folder, only what a cluster would take.
+fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
+    let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
+    let local =
+        package.tree.find(root, &Path::of_keys(&["metadata", "annotations", "config.kubernetes.io/local-config"]));
+    let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
+    let identity = &resource.identity;
+    let is_config = identity.group() == "kustomize.config.k8s.io"
+        || ["", "builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str());
+    (resource.role == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
+}
+
+fn summary(workspace: &Workspace, changes: &[Change], edited: usize, is_dry_run: bool) -> String {
+    let (verb, nothing) =
+        if is_dry_run { ("would change", "nothing would change") } else { ("changed", "nothing changed") };
+    match (changes, workspace.stream()) {
+        ([], _) if edited == 0 || is_dry_run => nothing.into(),
+        ([], _) | (_, Some(_)) => format!("{verb} {}", plural(edited, "document")),
+        _ => {
+            let names = listing(changes.iter().map(|change| {
+                format!("{}{}", change.input.name, if change.new.is_none() { " (deleted)" } else { "" })
+            }));
+            format!(
+                "{verb} {} in {}: {}",
+                plural(edited, "document"),
+                plural(changes.len(), "file"),
+                names.replace('"', "")
+            )
+        }
+    }
+}

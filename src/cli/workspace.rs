@@ -1,0 +1,77 @@
+//! The files, or the stream, that a command works on.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::krm::{self, Diagnostic, FileRef, Package, Result, Role, STDIN, manifests_in};
+use crate::yaml::SourceId;
+
+pub(super) struct Input {
+    /// As the user would write it.
+    pub name: String,
+    /// With no links in it; none for stdin.
+    pub real: Option<PathBuf>,
+    pub source: SourceId,
+    /// The user named it, rather than a folder that holds it.
+    pub is_named: bool,
+}
+
+pub(super) struct Workspace {
+    pub inputs: Vec<Input>,
+}
+
+impl Workspace {
+    pub fn load(paths: &[PathBuf], package: &mut Package) -> Result<Self> {
+        let mut workspace = Self { inputs: Vec::new() };
+        if paths.is_empty() || paths == [Path::new("-")] {
+            let source = package.parse(STDIN, krm::read_stdin()?)?;
+            workspace.add(Input { name: STDIN.into(), real: None, source, is_named: true }, package);
+            return Ok(workspace);
+        }
+        let mut seen = FxHashSet::default();
+        for path in paths {
+            let is_named = !path.is_dir();
+            let files = if is_named { vec![path.clone()] } else { manifests_in(path)? };
+            if files.is_empty() {
+                return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", path.display()))
+                    .hint("a walk honours .gitignore and .krmignore"));
+            }
+            for file in files {
+                let name = file.strip_prefix(".").unwrap_or(&file).display().to_string();
+                let real = file.canonicalize().map_err(|error| krm::cannot_read(&name, &error))?;
+                if is_named && !real.is_file() {
+                    return Err(
+                        krm::cannot_read(&name, &"it is not a regular file").hint("pipe it to stdin, and give no path")
+                    );
+                }
+                if seen.insert(real.clone()) {
+                    let source = package.open(&name, &real);
+                    let source = source.map_err(|error| {
+                        if is_named { error } else { error.hint("mend the file, or name it in a .krmignore file") }
+                    })?;
+                    workspace.add(Input { name, real: Some(real), source, is_named }, package);
+                }
+            }
+        }
+        Ok(workspace)
+    }
+
+    fn add(&mut self, input: Input, package: &mut Package) {
+        for (index, root) in package.tree.documents(input.source).enumerate().collect::<Vec<_>>() {
+            // A wide selector must not reach whatever else lies in a folder, such as a package.json.
+            let is_resource = input.is_named || package.tree.get(root, "kind").is_some();
+            let id = package.add(root, if is_resource { Role::Ordinary } else { Role::Data });
+            if input.real.is_some() {
+                package.resource_mut(id).file =
+                    Some(Rc::new(FileRef { path: input.name.as_str().into(), index, ..FileRef::default() }));
+            }
+        }
+        self.inputs.push(input);
+    }
+
+    pub fn stream(&self) -> Option<&Input> {
+        self.inputs.first().filter(|input| input.real.is_none())
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads typed configs straight from the tree. A string is a scalar's source text, so `1.10` and
+//! `no` stay as written; null is an empty value; and no error quotes a value.
+
+use std::fmt;
+
+use serde::de::value::StrDeserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
+
+use super::Site;
+use super::located::MARK;
+use crate::krm::{Diagnostic, did_you_mean};
+use crate::yaml::{NodeId, Path, Scalar, Shape, Step, Tree};
+
+/// What reading one node counts against the growth limit, which aliases could otherwise evade.
+const READ_COST: usize = 64;
+
+pub(super) fn read<T: DeserializeOwned>(
+    tree: &Tree,
+    site: &Site,
+    skipped: &'static [&'static str],
+) -> Result<T, Diagnostic> {
+    T::deserialize(Reader { tree, node: site.node, skipped }).map_err(|fault| {
+        let Fault { message, hint, mut steps, node } = *fault.0;
+        steps.reverse();
+        let node = node.unwrap_or(site.node);
+        let error =
+            if steps.is_empty() { Site { node, ..site.clone() } } else { site.part(Path(steps), node) }.error(message);
+        hint.into_iter().fold(error, Diagnostic::hint)
+    })
+}
+
+#[derive(Debug, Default)]
+struct Fault {
+    message: String,
+    hint: Option<String>,
+    /// Innermost first.
+    steps: Vec<Step>,
+    node: Option<NodeId>,
+}
+
+#[derive(Debug)]
+struct Error(Box<Fault>);
+
+impl Error {
+    fn within(mut self, step: Step, node: NodeId) -> Self {
+        self.0.steps.push(step);
+        self.0.node.get_or_insert(node);
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl de::Error for Error {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self(Box::new(Fault { message: message.to_string(), ..Fault::default() }))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::custom(format!("the key `{field}` is missing"))
+    }
+
+    fn duplicate_field(field: &'static str) -> Self {
+        Self::custom(crate::yaml::Error::RepeatedKey(field.into()))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'t> {
+    tree: &'t Tree,
+    node: NodeId,
+    skipped: &'static [&'static str],
+}
+
+impl Reader<'_> {
+    fn child(self, node: NodeId) -> Result<Self, Error> {
+        self.tree.spend(READ_COST).map_err(de::Error::custom)?;
+        Ok(Self { node, skipped: &[], ..self })
+    }
+
+    fn expected(self, what: &str) -> Error {
+        de::Error::custom(format!("expected {what}, but found {}", self.tree.describe(self.node)))
+    }
+
+    fn insist_on(self, shape: Shape) -> Result<(), Error> {
+        let fits = self.tree.shape(self.node) == shape || self.tree.is_null(self.node);
+        if fits { Ok(()) } else { Err(self.expected(shape.describe())) }
+    }
+
+    /// Quotes are ignored, since kpt's `configMap` and setters may add them.
+    fn unquoted(self) -> Option<Scalar> {
+        self.tree.text(self.node).map(|text| Scalar::plain(&text))
+    }
+}
+
+impl<'de> de::Deserializer<'de> for Reader<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let text = self.tree.text(self.node).ok_or_else(|| self.expected("a string"))?;
+        self.tree.spend(text.len()).map_err(de::Error::custom)?;
+        visitor.visit_str(if self.tree.is_null(self.node) { "" } else { &text })
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let value =
+            self.unquoted().and_then(|scalar| scalar.as_bool()).or(self.tree.is_null(self.node).then_some(false));
+        visitor.visit_bool(value.ok_or_else(|| self.expected("true or false"))?)
+    }
+
+    fn deserialize_i64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let value = self.unquoted().and_then(|scalar| i64::try_from(scalar.as_int()?).ok());
+        visitor.visit_i64(value.ok_or_else(|| self.expected("an integer"))?)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.tree.is_null(self.node) { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
+        if name == MARK {
+            visitor.visit_seq(NodeThenValue { reader: self, has_node: true })
+        } else {
+            visitor.visit_newtype_struct(self)
+        }
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.insist_on(Shape::List)?;
+        visitor.visit_seq(Items { reader: self, items: self.tree.items(self.node).enumerate() })
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_struct("", &[], visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.insist_on(Shape::Map)?;
+        let fields = (!name.is_empty()).then_some(fields);
+        visitor.visit_map(Entries { reader: self, entries: self.tree.entries(self.node), fields, current: None })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let text = self.tree.text(self.node).ok_or_else(|| self.expected("a string"))?;
+        if !variants.contains(&text.as_ref()) {
+            let hint = Some(did_you_mean(&text, variants, "choices"));
+            return Err(Error(Box::new(Fault {
+                message: format!("{text:?} is not one of the choices here"),
+                hint,
+                ..Fault::default()
+            })));
+        }
+        visitor.visit_enum(StrDeserializer::new(&text))
+    }
+
+    serde::forward_to_deserialize_any! {
+        i8 i16 i32 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct tuple tuple_struct identifier
+    }
+}
+
+struct NodeThenValue<'t> {
+    reader: Reader<'t>,
+    has_node: bool,
+}
+
+impl<'de> de::SeqAccess<'de> for NodeThenValue<'_> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        match std::mem::take(&mut self.has_node) {
+            true => seed.deserialize(self.reader.node.to_bits().into_deserializer()).map(Some),
+            false => seed.deserialize(self.reader).map(Some),
+        }
+    }
+}
+
+struct Items<'t, I> {
+    reader: Reader<'t>,
+    items: I,
+}
+
+impl<'de, I: Iterator<Item = (usize, NodeId)>> de::SeqAccess<'de> for Items<'_, I> {
+    type Error = Error;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        let Some((index, node)) = self.items.next() else { return Ok(None) };
+        seed.deserialize(self.reader.child(node)?).map(Some).map_err(|error| error.within(Step::Index(index), node))
+    }
+}
+
+struct Entries<'t, I> {
+    reader: Reader<'t>,
+    entries: I,
+    /// None for a mapping of any keys.
+    fields: Option<&'static [&'static str]>,
+    current: Option<(NodeId, NodeId)>,
+}
+
+impl<'de, I: Iterator<Item = (NodeId, NodeId)>> de::MapAccess<'de> for Entries<'_, I> {
+    type Error = Error;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+        let Reader { tree, skipped, .. } = self.reader;
+        for (key, value) in self.entries.by_ref() {
+            let name = tree.text(key).ok_or_else(|| de::Error::custom(crate::yaml::Error::CollectionAsKey))?;
+            if skipped.contains(&name.as_ref()) {
+                continue;
+            }
+            self.current = Some((key, value));
+            let Some(fields) = self.fields else { return seed.deserialize(StrDeserializer::new(&name)).map(Some) };
+            // kustomize ignores case, so `fieldpath` is found in the wild.
+            if let Some(field) = fields.iter().find(|field| field.eq_ignore_ascii_case(&name)) {
+                return seed.deserialize(StrDeserializer::new(field)).map(Some);
+            }
+            let hint = Some(did_you_mean(&name, &[fields, skipped].concat(), "keys here"));
+            return Err(Error(Box::new(Fault {
+                message: format!("unknown key {name:?}"),
+                hint,
+                steps: Vec::new(),
+                node: Some(key),
+            })));
+        }
+        Ok(None)
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
+        let (key, value) = self.current.take().ok_or_else(|| de::Error::custom("a value has no key"))?;
+        let name = || Step::key(&self.reader.tree.text(key).unwrap_or_default());
+        seed.deserialize(self.reader.child(value)?).map_err(|error| error.within(name(), value))
+    }
+}

@@ -1,0 +1,141 @@
+//! A function's config: the fields that all kinds share, and typed reading of the rest.
+
+mod de;
+mod located;
+
+use std::fmt;
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::{Diagnostic, Folder, Identity, Result, did_you_mean, listing};
+use crate::yaml::{NodeId, Shape, Tree};
+pub use located::{Located, Raw};
+
+pub const API_VERSION: &str = "inlay.krm/v1";
+
+/// Read here or by the schema layer, so no kind's own type lists them.
+const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
+
+/// A part of a config, as in `functionConfig, patches[0].target`.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub node: NodeId,
+    /// The config, or a file that it names.
+    origin: Rc<str>,
+    path: String,
+}
+
+impl Site {
+    pub fn new(origin: &str, node: NodeId) -> Self {
+        Self { node, origin: origin.into(), path: String::new() }
+    }
+
+    /// A part of this part, such as `targets[1]`.
+    pub fn part(&self, path: impl fmt::Display, node: NodeId) -> Self {
+        let mut path = path.to_string();
+        if !self.path.is_empty() {
+            path.insert_str(0, if path.starts_with('[') { "" } else { "." });
+            path.insert_str(0, &self.path);
+        }
+        Self { node, origin: self.origin.clone(), path }
+    }
+
+    /// Without the config's name, where that is plain from the context.
+    pub fn short(&self) -> &str {
+        if self.path.is_empty() { &self.origin } else { &self.path }
+    }
+
+    pub fn error(&self, message: impl Into<Box<str>>) -> Diagnostic {
+        Diagnostic::new(message).caused_by(self)
+    }
+
+    /// Reads this part. An unknown key is an error that names the nearest known one.
+    pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
+        self.parse_without(tree, &[])
+    }
+
+    pub fn parse_without<T: DeserializeOwned>(&self, tree: &Tree, keys: &'static [&'static str]) -> Result<T> {
+        de::read(tree, self, keys)
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.path.is_empty() { f.write_str(&self.origin) } else { write!(f, "{}, {}", self.origin, self.path) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub site: Site,
+    pub identity: Identity,
+    pub folder: Folder,
+    /// The pipeline that this is a step of.
+    pub parent: Option<Rc<Self>>,
+}
+
+impl Config {
+    pub fn new(tree: &Tree, site: Site, folder: Folder) -> Result<Self> {
+        if tree.shape(site.node) != Shape::Map {
+            return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
+        }
+        Ok(Self { identity: Identity::read(tree, site.node), site, folder, parent: None })
+    }
+
+    /// Insists on a config of one of `kinds`.
+    pub fn require<'c>(config: Option<&'c Self>, kinds: &[&str]) -> Result<&'c Self> {
+        let Some(config) = config else {
+            let hint = format!("give a functionConfig; the kinds for this function are {}", listing(kinds));
+            return Err(Diagnostic::new("the function has no config").hint(hint));
+        };
+        let (kind, version) = (config.kind(), config.identity.api_version.as_str());
+        if !kinds.contains(&kind) {
+            let message = if kind.is_empty() {
+                "the config has no `kind`".into()
+            } else {
+                format!("this function takes no config of kind {kind:?}")
+            };
+            return Err(config.site.error(message).hint(did_you_mean(kind, kinds, "kinds")));
+        }
+        let also = Self::other_api_version(kind);
+        if !["", API_VERSION, also].contains(&version) {
+            let message = format!("{kind} has no apiVersion {version:?}");
+            return Err(config
+                .site
+                .error(message)
+                .hint(format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION })));
+        }
+        Ok(config)
+    }
+
+    /// The apiVersion that a kind has in the tool that it comes from.
+    pub fn other_api_version(kind: &str) -> &'static str {
+        match kind {
+            "ConfigMap" => "v1",
+            "ApplyReplacements" => "fn.kpt.dev/v1alpha1",
+            "PatchTransformer" | "ReplacementTransformer" => "builtin",
+            _ => API_VERSION,
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.identity.kind
+    }
+
+    /// Reads the fields that are the kind's own.
+    pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
+        self.site.parse_without(tree, SHARED_KEYS)
+    }
+
+    /// One of the config's top-level fields, unless it is missing or null.
+    pub fn field(&self, tree: &Tree, key: &str) -> Result<Option<Site>> {
+        let node =
+            tree.get_unique(self.site.node, key).map_err(|error| Diagnostic::from(error).caused_by(&self.site))?;
+        Ok(node.filter(|&node| !tree.is_null(node)).map(|node| self.site.part(key, node)))
+    }
+
+    pub fn is_strict(&self, tree: &Tree) -> Result<bool> {
+        self.field(tree, "strict")?.map_or(Ok(false), |site| site.parse(tree))
+    }
+}

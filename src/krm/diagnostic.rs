@@ -1,0 +1,182 @@
+//! One thing to tell the user: where, why and what to do.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use super::resource::{FileRef, Identity};
+use super::{Package, ResourceId, Site};
+use crate::yaml::{self, NodeId, Path, Position, SyntaxError};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// An error until a [`Report`](super::Report) takes it as something less. Each part is set once,
+/// so the code nearest to the cause has the last word.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: Box<str>,
+    pub resource: Option<Rc<Identity>>,
+    pub file: Option<Rc<FileRef>>,
+    pub field: Option<Box<str>>,
+    /// Apart, because the thousands of results that only record a change have none.
+    detail: Option<Box<Detail>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Detail {
+    site: Option<Site>,
+    hint: Option<String>,
+    node: Option<NodeId>,
+    /// For text that did not parse, and so has no nodes.
+    place: Option<(String, Position)>,
+    hides_line: bool,
+}
+
+impl From<yaml::Error> for Diagnostic {
+    fn from(error: yaml::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<Box<str>>) -> Self {
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            resource: None,
+            file: None,
+            field: None,
+            detail: None,
+        }
+    }
+
+    /// `name` is a file, or `<stdin>`.
+    pub fn syntax(name: &str, error: SyntaxError, may_hold_secrets: bool) -> Self {
+        let mut diagnostic = Self::new(format!("cannot read {name}: {error}"));
+        diagnostic.detail().place = Some((name.into(), error.position));
+        diagnostic.hiding_line(may_hold_secrets)
+    }
+
+    fn detail(&mut self) -> &mut Detail {
+        self.detail.get_or_insert_default()
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.detail().hint.get_or_insert_with(|| hint.into());
+        self
+    }
+
+    /// The part of the config that led here.
+    pub fn caused_by(mut self, site: &Site) -> Self {
+        self.detail().site.get_or_insert_with(|| site.clone());
+        self
+    }
+
+    /// Leaves out the line of source text, where it may hold a value that is meant for a Secret.
+    pub fn hiding_line(mut self, hides_line: bool) -> Self {
+        self.detail().hides_line |= hides_line;
+        self
+    }
+
+    /// Puts `prefix` before the message.
+    pub fn prefixed(mut self, prefix: &str) -> Self {
+        self.message = format!("{prefix}{}", self.message).into();
+        self
+    }
+
+    /// The node whose line is shown, where its text is a file.
+    pub fn at(mut self, node: NodeId) -> Self {
+        self.detail().node.get_or_insert(node);
+        self
+    }
+
+    /// Names a resource, for a result that needs no line.
+    pub fn about(mut self, package: &Package, id: ResourceId) -> Self {
+        if self.resource.is_none() {
+            let resource = package.resource(id);
+            (self.resource, self.file) = (Some(resource.identity.clone()), resource.file.clone());
+        }
+        self
+    }
+
+    pub fn in_field(mut self, field: impl Into<Box<str>>) -> Self {
+        self.field.get_or_insert_with(|| field.into());
+        self
+    }
+
+    /// Names a resource and a field in it, and points at as much of that path as exists.
+    pub fn in_resource(self, package: &Package, id: ResourceId, path: &Path) -> Self {
+        let root = package.root(id);
+        let node = (0..=path.len()).rev().find_map(|length| package.tree.find(root, &path[..length]));
+        let named = self.about(package, id).at(node.unwrap_or(root));
+        if path.is_empty() { named } else { named.in_field(path.to_string()) }
+    }
+
+    /// The message with its cause and hint, for a result, which has no place for them.
+    pub fn one_line(&self) -> std::borrow::Cow<'_, str> {
+        let Some(detail) = &self.detail else { return self.message.as_ref().into() };
+        let mut line = self.message.to_string();
+        if let Some(site) = &detail.site {
+            let _ = write!(line, " (from {site})");
+        }
+        if let Some(hint) = &detail.hint {
+            let _ = write!(line, "; hint: {hint}");
+        }
+        line.into()
+    }
+
+    /// For a person. The key line is first, since kpt shows only the first few.
+    pub fn render(&self, package: &Package) -> String {
+        let mut out = format!("{}: {}\n", self.severity.name(), self.message);
+        let detail = self.detail.as_deref().cloned().unwrap_or_default();
+        let site_node = detail.site.as_ref().map(|site| site.node);
+        if let Some((name, position)) = detail.place.or_else(|| package.place_of(detail.node.or(site_node)?)) {
+            render_place(&mut out, &name, &position, !detail.hides_line);
+        }
+        let file = self.file.as_ref().map(|file| format!(" ({})", file.path)).unwrap_or_default();
+        let site = detail.site.map(|site| match package.place_of(site.node).filter(|_| detail.node.is_some()) {
+            Some((name, position)) => format!("{site} ({name}:{}:{})", position.line, position.column),
+            None => site.to_string(),
+        });
+        let resource = self.resource.as_ref().map(|resource| format!("{resource}{file}"));
+        let parts = [
+            ("resource:", resource.as_deref()),
+            ("field:", self.field.as_deref()),
+            ("from:", site.as_deref()),
+            ("hint:", detail.hint.as_deref()),
+        ];
+        for (label, text) in parts {
+            if let Some(text) = text {
+                let _ = writeln!(out, "  {label:<9} {text}");
+            }
+        }
+        out
+    }
+}
+
+fn render_place(out: &mut String, name: &str, position: &Position, shows_line: bool) {
+    let (line, (before, after)) = (position.line.to_string(), &position.excerpt);
+    let _ = writeln!(out, "  --> {name}:{line}:{}", position.column);
+    if shows_line && !(before.is_empty() && after.is_empty()) {
+        let shown = |text: &str| text.replace(char::is_control, " ");
+        let _ = writeln!(out, "  {line} | {}{}", shown(before), shown(after));
+        let _ = writeln!(out, "  {} | {}^", " ".repeat(line.len()), " ".repeat(before.chars().count()));
+    }
+}

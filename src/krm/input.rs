@@ -1,0 +1,56 @@
+//! Reading bytes as text, within the size limit.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::{Diagnostic, Result};
+use crate::yaml::{MAX_INPUT, Position};
+
+pub const STDIN: &str = "<stdin>";
+
+pub fn read_stdin() -> Result<String> {
+    // Large enough to be mapped on its own, so that growing it copies nothing.
+    read(STDIN, std::io::stdin().lock(), 1 << 20)
+}
+
+pub fn read_file(name: &str, path: &Path) -> Result<String> {
+    let file = std::fs::File::open(path).map_err(|error| cannot_read(name, &error))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > MAX_INPUT as u64 {
+        return Err(too_large(name));
+    }
+    read(name, file, size as usize + 2)
+}
+
+pub fn cannot_read(name: &str, why: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("cannot read {name}: {why}"))
+}
+
+fn too_large(name: &str) -> Diagnostic {
+    cannot_read(name, &format!("it is larger than the limit of {} MiB", MAX_INPUT >> 20))
+}
+
+fn read(name: &str, reader: impl Read, capacity: usize) -> Result<String> {
+    let mut bytes = Vec::with_capacity(capacity);
+    let mut reader = reader.take(MAX_INPUT as u64);
+    reader.read_to_end(&mut bytes).map_err(|error| cannot_read(name, &error))?;
+    if reader.limit() == 0 && reader.into_inner().read(&mut [0]).is_ok_and(|more| more > 0) {
+        return Err(too_large(name));
+    }
+    let wide = match bytes[..] {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] | [1..=127, 0, 1..=127, 0, ..] => {
+            Some("UTF-16")
+        }
+        _ => None,
+    };
+    if let Some(encoding) = wide {
+        return Err(cannot_read(name, &format!("it is {encoding}")).hint("save it as UTF-8"));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        let Position { line, column, .. } = Position::in_text(&valid, valid.len());
+        cannot_read(name, &format!("line {line}, column {column}: the bytes here are not UTF-8"))
+            .hint("save it as UTF-8")
+    })
+}

@@ -1,0 +1,163 @@
+//! The resources of a run, in the tree that holds their text.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::resource::{Identity, Resource, Role};
+use super::select::Index;
+use super::{Diagnostic, Location, Result};
+use crate::yaml::{NodeId, Position, Shape, SourceId, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceId(usize);
+
+#[derive(Default)]
+pub struct Package {
+    pub tree: Tree,
+    resources: Vec<Resource>,
+    /// The texts that a person can open, by the name that they know.
+    names: FxHashMap<SourceId, Rc<str>>,
+    /// The files that were read, by their real paths.
+    pub(super) files: FxHashMap<PathBuf, SourceId>,
+    by_root: FxHashMap<NodeId, ResourceId>,
+    pub(super) index: RefCell<Index>,
+    /// Documents that a config brought in, which go after all others.
+    pub generated: Vec<ResourceId>,
+    /// The documents of the files that configs have named so far.
+    pub named_documents: Vec<NodeId>,
+    /// Schemas that apply whatever the config, as from the command line.
+    pub schema_files: Vec<Location>,
+}
+
+impl Package {
+    /// Parses a text that diagnostics may point into.
+    pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
+        let source = self.parse_unnamed(name, text)?;
+        self.names.insert(source, name.into());
+        Ok(source)
+    }
+
+    /// Parses a text whose lines mean nothing to the user, unless it is broken.
+    pub(super) fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
+        let may_hold_secrets = mentions_secrets(&text);
+        self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))
+    }
+
+    /// The file and position of a node. The line is left out where a Secret's value may be on it.
+    pub fn place_of(&self, node: NodeId) -> Option<(String, Position)> {
+        if self.names.is_empty() {
+            return None;
+        }
+        let (source, mut position) = self.tree.position(node)?;
+        let name = self.names.get(&source)?.to_string();
+        if mentions_secrets(self.tree.document_text(node)) {
+            position.excerpt = Default::default();
+        }
+        Some((name, position))
+    }
+
+    /// Takes a document as a resource, and the items of a `List` too. A second call adds nothing.
+    pub fn add(&mut self, root: NodeId, role: Role) -> ResourceId {
+        if let Some(&known) = self.by_root.get(&root) {
+            return known;
+        }
+        let identity = Identity::read(&self.tree, root);
+        let items = identity.kind.ends_with("List").then(|| self.tree.get(root, "items")).flatten();
+        let items: Vec<NodeId> = items.into_iter().flat_map(|items| self.tree.items(items)).collect();
+        let is_resource =
+            |item: &NodeId| self.tree.shape(*item) == Shape::Map && self.tree.get(*item, "kind").is_some();
+        let is_list = !items.is_empty() && items.iter().all(is_resource);
+        let id = ResourceId(self.resources.len());
+        self.index.get_mut().add(id, &identity);
+        self.by_root.insert(root, id);
+        self.resources.push(Resource {
+            root,
+            role: if role == Role::Ordinary && (is_list || identity.kind == "Kptfile") { Role::Tooling } else { role },
+            is_secret: identity.kind == "Secret",
+            identity: Rc::new(identity),
+            earlier: Vec::new(),
+            file: None,
+            is_list,
+            is_support: false,
+            is_removed: false,
+        });
+        for item in items.into_iter().filter(|_| is_list) {
+            self.add(item, role);
+        }
+        id
+    }
+
+    /// Gives a document a role, and takes it as one that is never written if it is not yet known.
+    pub fn add_support(&mut self, root: NodeId, role: Role) {
+        let known = self.resources.len();
+        let id = self.add(root, role);
+        self.resource_mut(id).role = role;
+        self.resources[known..].iter_mut().for_each(|resource| resource.is_support = true);
+    }
+
+    pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {
+        self.by_root.get(&root).copied()
+    }
+
+    pub fn removed_count(&self) -> usize {
+        self.resources.iter().filter(|resource| resource.is_removed).count()
+    }
+
+    /// Whether a document is one of those that are written back.
+    pub fn is_item(&self, root: NodeId) -> bool {
+        self.by_root.get(&root).is_some_and(|&id| !self.resource(id).is_support)
+    }
+
+    /// The resources that have not been removed, in order.
+    pub fn ids(&self) -> impl Iterator<Item = ResourceId> {
+        (0..self.resources.len()).map(ResourceId).filter(|&id| !self.resource(id).is_removed)
+    }
+
+    pub fn resource(&self, id: ResourceId) -> &Resource {
+        &self.resources[id.0]
+    }
+
+    pub fn resource_mut(&mut self, id: ResourceId) -> &mut Resource {
+        &mut self.resources[id.0]
+    }
+
+    pub fn root(&self, id: ResourceId) -> NodeId {
+        self.resource(id).root
+    }
+
+    pub fn identity(&self, id: ResourceId) -> &Identity {
+        &self.resource(id).identity
+    }
+
+    /// Reads a resource's identity again after edits, and gives the old one if it has changed.
+    pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
+        let identity = Identity::read(&self.tree, self.root(id));
+        if identity == *self.identity(id) {
+            return None;
+        }
+        self.index.get_mut().add(id, &identity);
+        let resource = self.resource_mut(id);
+        resource.is_secret |= identity.kind == "Secret";
+        Some(std::mem::replace(&mut resource.identity, Rc::new(identity)))
+    }
+
+    /// Takes the removed resources out of the text. Call it once, after the last edit.
+    pub fn drop_removed(&mut self) -> Result<()> {
+        let removed: Vec<NodeId> =
+            self.resources.iter().filter(|resource| resource.is_removed).map(|resource| resource.root).collect();
+        Ok(self.tree.remove_nodes(&removed)?)
+    }
+}
+
+/// Errs on the side of yes: a patch aimed at a Secret, or a `secretGenerator`, holds its values too.
+fn mentions_secrets(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    memchr::memmem::find_iter(bytes, "ecret").any(|at| match at.checked_sub(1).map(|at| bytes[at]) {
+        Some(b'S') => !is_word(at + 5) && !at.checked_sub(2).is_some_and(is_word),
+        _ => bytes[at..].starts_with(b"ecretGenerator"),
+    })
+}

@@ -1,0 +1,76 @@
+//! Collects what need not stop a run.
+
+use std::io::Write;
+
+use super::{Diagnostic, Package, Severity};
+
+/// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
+const MAX_SHOWN: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every warning is an error.
+    pub strict: bool,
+    traces: bool,
+}
+
+impl Report {
+    /// Honours `INLAY_STRICT` and `INLAY_LOG`.
+    pub fn from_env() -> Self {
+        let is_on = |name| {
+            std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
+        };
+        Self { diagnostics: Vec::new(), strict: is_on("INLAY_STRICT"), traces: is_on("INLAY_LOG") }
+    }
+
+    pub fn info(&mut self, diagnostic: Diagnostic) {
+        self.add(Severity::Info, diagnostic);
+    }
+
+    pub fn warn(&mut self, diagnostic: Diagnostic) {
+        self.add(if self.strict { Severity::Error } else { Severity::Warning }, diagnostic);
+    }
+
+    pub fn error(&mut self, diagnostic: Diagnostic) {
+        self.add(Severity::Error, diagnostic);
+    }
+
+    fn add(&mut self, severity: Severity, mut diagnostic: Diagnostic) {
+        diagnostic.severity = severity;
+        if severity == Severity::Info {
+            self.trace(|| {
+                let resource = diagnostic.resource.as_ref().map(|resource| format!("{resource} ")).unwrap_or_default();
+                format!("{resource}{}: {}", diagnostic.field.as_deref().unwrap_or("-"), diagnostic.one_line())
+            });
+        }
+        self.diagnostics.push(diagnostic);
+    }
+
+    /// Under `INLAY_LOG`, writes a line to stderr. It must hold no value from a Secret.
+    pub fn trace(&self, line: impl FnOnce() -> String) {
+        if self.traces {
+            let _ = writeln!(std::io::stderr(), "trace: {}", line());
+        }
+    }
+
+    /// Tells whether the run has failed. If so, the record of its changes goes, as they will.
+    pub fn settle(&mut self) -> bool {
+        let has_failed = self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        if has_failed {
+            self.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Info);
+            self.diagnostics.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);
+        }
+        has_failed
+    }
+
+    /// The warnings and errors, for stderr.
+    pub fn render(&self, package: &Package) -> String {
+        let mut problems = self.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Info);
+        let mut text: String = problems.by_ref().take(MAX_SHOWN).map(|diagnostic| diagnostic.render(package)).collect();
+        if let more @ 1.. = problems.count() {
+            text += &format!("and {more} more like these\n");
+        }
+        text
+    }
+}

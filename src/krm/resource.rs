@@ -1,0 +1,93 @@
+//! One document of a package, and what identifies it.
+
+use std::fmt;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use crate::yaml::{NodeId, Tree};
+
+/// Any part may be empty: a kustomization has no name, and a values file has nothing at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub api_version: SmolStr,
+    pub kind: SmolStr,
+    pub name: SmolStr,
+    pub namespace: SmolStr,
+}
+
+impl Identity {
+    pub fn read(tree: &Tree, root: NodeId) -> Self {
+        let text = |map: Option<NodeId>, key| {
+            map.and_then(|map| tree.get_text(map, key)).map(SmolStr::from).unwrap_or_default()
+        };
+        let metadata = tree.get(root, "metadata");
+        Self {
+            api_version: text(Some(root), "apiVersion"),
+            kind: text(Some(root), "kind"),
+            name: text(metadata, "name"),
+            namespace: text(metadata, "namespace"),
+        }
+    }
+
+    /// A kind, with no name.
+    pub fn of_kind(group: &str, version: &str, kind: &str) -> Self {
+        let api_version = if group.is_empty() { version.into() } else { format!("{group}/{version}").into() };
+        Self { api_version, kind: kind.into(), ..Self::default() }
+    }
+
+    pub fn group(&self) -> &str {
+        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.rsplit_once('/').map_or(&self.api_version, |(_, version)| version)
+    }
+}
+
+/// As `apps/v1 Deployment shop/web`.
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name =
+            if self.namespace.is_empty() { self.name.to_string() } else { format!("{}/{}", self.namespace, self.name) };
+        let parts: Vec<&str> =
+            [self.api_version.as_str(), &self.kind, &name].into_iter().filter(|part| !part.is_empty()).collect();
+        if parts.is_empty() { f.write_str("a document with no kind or name") } else { f.write_str(&parts.join(" ")) }
+    }
+}
+
+/// The file that an orchestrator says a resource is from.
+#[derive(Clone, Debug, Default)]
+pub struct FileRef {
+    pub path: SmolStr,
+    pub index: usize,
+    /// Under `kpt fn render`, the package that `path` is relative to.
+    pub package: SmolStr,
+}
+
+/// How selectors treat a resource. Setters reach every one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Ordinary,
+    /// Selected only by naming its kind: a Kptfile, a running config, or a `List` of resources.
+    Tooling,
+    /// Never selected: a patch file, or a file in a folder that is no resource.
+    Data,
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub root: NodeId,
+    pub identity: Rc<Identity>,
+    /// What it was called before, oldest first, by kustomize's record and by our patches.
+    pub earlier: Vec<Rc<Identity>>,
+    pub file: Option<Rc<FileRef>>,
+    pub role: Role,
+    /// It is a `List`, whose items are resources of their own.
+    pub is_list: bool,
+    /// It is read and may be set, but is never written: a config, or a patch file from disk.
+    pub is_support: bool,
+    pub is_removed: bool,
+    /// It is a Secret, or holds a value from one.
+    pub is_secret: bool,
+}

@@ -1,0 +1,117 @@
+//! Narrows a search by name, namespace, kind or file, so that thousands of named patches do not
+//! each visit every resource. An index is built on first use and only ever gains entries: it may
+//! offer too many resources, never too few.
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::Selector;
+use crate::krm::{Identity, Package, ResourceId};
+
+/// With this few candidates, asking another index does not pay.
+const FEW: usize = 16;
+/// Each index is a pass over the resources, and dots in other places need another.
+const MAX_TABLES: usize = 64;
+const MAX_EXPLAINED_MISSES: usize = 50;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Field {
+    Name,
+    Namespace,
+    Kind,
+}
+
+/// A field, and the positions in it that a pattern's dots leave open.
+#[derive(PartialEq, Eq, Hash)]
+struct Lookup(Field, Vec<usize>);
+
+impl Lookup {
+    fn key(&self, identity: &Identity) -> SmolStr {
+        let text = match self.0 {
+            Field::Name => &identity.name,
+            Field::Namespace if identity.namespace.is_empty() => &SmolStr::new_static("default"),
+            Field::Namespace => &identity.namespace,
+            Field::Kind => &identity.kind,
+        };
+        if self.1.is_empty() {
+            return text.clone();
+        }
+        text.chars().enumerate().map(|(at, c)| if self.1.binary_search(&at).is_ok() { '.' } else { c }).collect()
+    }
+}
+
+type Table = FxHashMap<SmolStr, Vec<ResourceId>>;
+
+#[derive(Default)]
+pub(in crate::krm) struct Index {
+    tables: FxHashMap<Lookup, Table>,
+    files: Option<Table>,
+    explained_misses: usize,
+}
+
+impl Index {
+    pub fn add(&mut self, id: ResourceId, identity: &Identity) {
+        for (lookup, table) in &mut self.tables {
+            table.entry(lookup.key(identity)).or_default().push(id);
+        }
+    }
+
+    pub(super) fn may_explain(&mut self) -> bool {
+        self.explained_misses += 1;
+        self.explained_misses <= MAX_EXPLAINED_MISSES
+    }
+}
+
+impl Package {
+    /// In order, every resource that the selector might match.
+    pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
+        let tables = &mut self.index.borrow_mut().tables;
+        let mut best: Option<(usize, Lookup, &str)> = None;
+        for (field, pattern) in
+            [(Field::Name, &selector.name), (Field::Kind, &selector.kind), (Field::Namespace, &selector.namespace)]
+        {
+            let Some(wildcards) = pattern.wildcards().filter(|_| best.as_ref().is_none_or(|best| best.0 > FEW)) else {
+                continue;
+            };
+            let lookup = Lookup(field, wildcards);
+            if !tables.contains_key(&lookup) && (lookup.1.is_empty() || tables.len() < MAX_TABLES) {
+                tables.insert(Lookup(field, lookup.1.clone()), self.table(&lookup));
+            }
+            let count = tables.get(&lookup).map(|table| table.get(pattern.text()).map_or(0, Vec::len));
+            if let Some(count) = count.filter(|&count| best.as_ref().is_none_or(|best| count < best.0)) {
+                best = Some((count, lookup, pattern.text()));
+            }
+        }
+        let Some((_, lookup, text)) = best else { return self.ids().collect() };
+        let mut ids = tables.get(&lookup).and_then(|table| table.get(text)).cloned().unwrap_or_default();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    fn table(&self, lookup: &Lookup) -> Table {
+        let mut table = Table::default();
+        for id in self.ids() {
+            let resource = self.resource(id);
+            for identity in resource.earlier.iter().chain([&resource.identity]) {
+                table.entry(lookup.key(identity)).or_default().push(id);
+            }
+        }
+        table
+    }
+
+    /// The items that the orchestrator read from a file.
+    pub(in crate::krm) fn in_file(&self, path: &str) -> Vec<ResourceId> {
+        let mut index = self.index.borrow_mut();
+        let files = index.files.get_or_insert_with(|| {
+            let mut table = Table::default();
+            for id in self.ids() {
+                if let Some(file) = &self.resource(id).file {
+                    table.entry(file.path.clone()).or_default().push(id);
+                }
+            }
+            table
+        });
+        files.get(path).cloned().unwrap_or_default()
+    }
+}

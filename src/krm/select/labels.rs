@@ -1,0 +1,134 @@
+//! Kubernetes' label selectors, which kustomize uses for annotations too. Values may also hold
+//! `/`, `:` and the like, since annotations do.
+
+use crate::yaml::{NodeId, Tree};
+
+#[derive(Debug, Default)]
+pub(super) struct LabelSelector {
+    text: String,
+    requirements: Vec<(String, Test)>,
+}
+
+#[derive(Debug, PartialEq)]
+enum Test {
+    Exists(bool),
+    Among(bool, Vec<String>),
+    Compares(std::cmp::Ordering, i64),
+}
+
+impl LabelSelector {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        if text.trim().is_empty() {
+            return Ok(Self::default());
+        }
+        let mut in_set = false;
+        let parts = text.split(|c| {
+            in_set = (in_set || c == '(') && c != ')';
+            c == ',' && !in_set
+        });
+        let read = |part: &str| {
+            requirement(part.trim()).ok_or_else(|| {
+                format!("{:?} is none of key, !key, key=value, key!=value, key in (a,b) and key notin (a,b), with no spaces in a value", part.trim())
+            })
+        };
+        Ok(Self { text: text.into(), requirements: parts.map(read).collect::<Result<_, _>>()? })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.requirements.is_empty()
+    }
+
+    /// Hidden entries count, so that a resource can be selected by its file.
+    pub fn matches(&self, tree: &Tree, map: Option<NodeId>) -> bool {
+        self.requirements.iter().all(|(name, test)| {
+            let hidden = |map| {
+                tree.written_entries(map)
+                    .find(|&(key, _)| tree.is_hidden(key) && tree.text(key).is_some_and(|key| key == *name))
+            };
+            let value = map
+                .and_then(|map| tree.get(map, name).or_else(|| Some(hidden(map)?.1)))
+                .and_then(|value| tree.text(value));
+            match test {
+                Test::Exists(wanted) => value.is_some() == *wanted,
+                Test::Among(wanted, values) => {
+                    value.is_some_and(|value| values.iter().any(|known| *known == value)) == *wanted
+                }
+                Test::Compares(order, bound) => {
+                    value.and_then(|value| value.parse::<i64>().ok()).is_some_and(|value| value.cmp(bound) == *order)
+                }
+            }
+        })
+    }
+}
+
+fn is_special(c: char) -> bool {
+    c.is_whitespace() || "=!<>(),".contains(c)
+}
+
+fn word(text: &str) -> Option<String> {
+    Some(text.trim()).filter(|word| !word.contains(is_special)).map(String::from)
+}
+
+fn requirement(text: &str) -> Option<(String, Test)> {
+    if let Some(key) = text.strip_prefix('!') {
+        return Some((word(key).filter(|key| !key.is_empty())?, Test::Exists(false)));
+    }
+    let (key, rest) = text.split_at(text.find(is_special).unwrap_or(text.len()));
+    let rest = rest.trim_start();
+    let set = |values: &str| {
+        values.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').map(word).collect::<Option<Vec<_>>>()
+    };
+    let operator =
+        ["!=", "==", "=", "<", ">", "notin", "in", ""].into_iter().find(|operator| rest.starts_with(operator))?;
+    let operand = &rest[operator.len()..];
+    let test = match operator {
+        "" if operand.is_empty() => Test::Exists(true),
+        "!=" | "==" | "=" => Test::Among(operator != "!=", vec![word(operand)?]),
+        "in" | "notin" => Test::Among(operator == "in", set(operand)?),
+        "<" => Test::Compares(std::cmp::Ordering::Less, operand.trim().parse().ok()?),
+        ">" => Test::Compares(std::cmp::Ordering::Greater, operand.trim().parse().ok()?),
+        _ => return None,
+    };
+    (!key.is_empty()).then(|| (key.into(), test))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_operator_selects_as_in_kubernetes() {
+        let mut tree = Tree::default();
+        let source = tree.parse("app: web\nsize: 3\nfile: a/b.yaml\nblank: ''\n".into()).unwrap();
+        let labels = tree.documents(source).next();
+        let holds = |text| LabelSelector::parse(text).unwrap().matches(&tree, labels);
+        for text in [
+            "",
+            "app",
+            "!tier",
+            "app=web",
+            "app == web",
+            "tier!=a",
+            "app in (db, web),size>2",
+            "tier notin (a)",
+            "file=a/b.yaml",
+            "blank=",
+        ] {
+            assert!(holds(text), "{text}");
+        }
+        for text in ["tier", "!app", "app=db", "app!=web", "app notin (web)", "size<3", "app,tier", "tier="] {
+            assert!(!holds(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn malformed_selectors_are_refused() {
+        for text in ["a=b c", "a in b", "a in (b", "=b", "a,", "!", "a: b", "a>x"] {
+            assert!(LabelSelector::parse(text).is_err(), "{text}");
+        }
+    }
+}

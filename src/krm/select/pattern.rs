@@ -1,0 +1,87 @@
+//! One field of a selector: a regex that must match the whole text. Most are plain words, and
+//! those are never compiled.
+
+use regex::{Regex, RegexBuilder};
+use smol_str::SmolStr;
+
+/// The most memory for one compiled regex.
+const REGEX_SIZE_LIMIT: usize = 2 << 20;
+
+/// Compiles a user's regex. The error goes after the name of what holds it.
+pub fn compile_regex(pattern: &str) -> Result<Regex, String> {
+    RegexBuilder::new(pattern).size_limit(REGEX_SIZE_LIMIT).build().map_err(|error| match error {
+        regex::Error::CompiledTooBig(_) => {
+            format!("is a regex that goes past the size limit of {} MiB", REGEX_SIZE_LIMIT >> 20)
+        }
+        other => format!("is not a valid regex: {}", other.to_string().rsplit("error: ").next().unwrap_or_default()),
+    })
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pattern {
+    text: SmolStr,
+    form: Form,
+}
+
+#[derive(Debug, Default)]
+enum Form {
+    #[default]
+    Any,
+    Literal,
+    /// A word whose only special characters are dots, as in `a.example.test`.
+    Dotted,
+    Regex(Regex),
+}
+
+impl Pattern {
+    pub fn exact(text: &str) -> Self {
+        Self { text: text.into(), form: if text.is_empty() { Form::Any } else { Form::Literal } }
+    }
+
+    pub fn regex(text: &str) -> Result<Self, String> {
+        let form = if text.contains(|c| r"\+*?()|[]{}^$".contains(c)) {
+            // On its own first, so that a stray `)` cannot close the group around it.
+            compile_regex(text).and_then(|_| compile_regex(&format!("^(?:{text})$"))).map(Form::Regex)?
+        } else if text.contains('.') {
+            Form::Dotted
+        } else {
+            return Ok(Self::exact(text));
+        };
+        Ok(Self { text: text.into(), form })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn is_any(&self) -> bool {
+        matches!(self.form, Form::Any)
+    }
+
+    /// Whether the pattern spells out `text`, alone or among alternatives.
+    pub fn names(&self, text: &str) -> bool {
+        !text.is_empty() && self.text.split(|c| "|()^$".contains(c)).any(|word| word == text)
+    }
+
+    /// For a pattern that an index can serve: the positions of the characters that may be any.
+    pub fn wildcards(&self) -> Option<Vec<usize>> {
+        match self.form {
+            Form::Literal => Some(Vec::new()),
+            Form::Dotted => Some(self.text.chars().enumerate().filter(|&(_, c)| c == '.').map(|(at, _)| at).collect()),
+            _ => None,
+        }
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        match &self.form {
+            Form::Any => true,
+            Form::Literal => self.text == text,
+            Form::Dotted => {
+                let mut rest = text.chars();
+                self.text.chars().all(|wanted| rest.next().is_some_and(|c| wanted == '.' || wanted == c))
+                    && rest.next().is_none()
+            }
+            Form::Regex(regex) => regex.is_match(text),
+        }
+    }
+}

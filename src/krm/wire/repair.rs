@@ -1,0 +1,69 @@
+//! Foresees the orchestrators' repair pass. They walk each output item beside its input, pairing
+//! mappings by key and lists by position, to copy comments and restore the order of keys. Some
+//! edits make that fail, or put a comment in the wrong place.
+
+use crate::yaml::{NodeId, Shape, Style, Tree};
+
+pub(super) fn would_damage(tree: &mut Tree, root: NodeId) -> bool {
+    if !tree.is_restructured(root) {
+        return false;
+    }
+    let original = tree.original(root);
+    Pass { tree, pairs_left: 1 << 22 }.damages(original, root)
+}
+
+struct Pass<'t> {
+    tree: &'t Tree,
+    /// Aliases can make a small item endless to walk; one that large is taken as damaged.
+    pairs_left: usize,
+}
+
+impl Pass<'_> {
+    /// For two nodes that stand for the same thing.
+    fn damages(&mut self, old: NodeId, new: NodeId) -> bool {
+        let tree = self.tree;
+        if tree.comment(old).is_some() && self.has_comment_on_key(old) != self.has_comment_on_key(new) {
+            return true;
+        }
+        if tree.is_alias(old) || tree.is_alias(new) {
+            // To the pass an alias is a kind of node of its own.
+            return tree.is_alias(old) != tree.is_alias(new);
+        }
+        if tree.is_null(old) || tree.is_null(new) {
+            return tree.is_blank(old) && !tree.is_blank(new) && tree.comment(old).is_some();
+        }
+        self.pairs_left = self.pairs_left.saturating_sub(1);
+        if tree.shape(old) != tree.shape(new) || self.pairs_left == 0 {
+            return true;
+        }
+        let mut items = tree.items(old).zip(tree.items(new));
+        items.any(|(old, new)| self.damages(old, new) || self.mistakes(old, new)) || self.damages_entries(old, new)
+    }
+
+    fn damages_entries(&mut self, old: NodeId, new: NodeId) -> bool {
+        let tree = self.tree;
+        let mut entries =
+            tree.written_entries(old).filter_map(|(key, old)| Some((old, tree.get(new, &tree.text(key)?)?)));
+        entries.any(|(old, new)| self.damages(old, new))
+    }
+
+    /// go-yaml keeps such a comment with the key, and any other with the value.
+    fn has_comment_on_key(&self, id: NodeId) -> bool {
+        self.tree.style(id) == Style::Block
+            && (self.tree.items(id).next().is_some() || self.tree.entries(id).next().is_some())
+    }
+
+    /// Whether the pass takes another item for the one that was at this position, and so gives it
+    /// that one's comments or order of keys.
+    fn mistakes(&self, old: NodeId, new: NodeId) -> bool {
+        let tree = self.tree;
+        if tree.shape(old) == Shape::Scalar || tree.is_same_place(old, new) {
+            return false;
+        }
+        let keys = |map, other| {
+            tree.entries(map).filter_map(|(key, _)| tree.text(key)).filter(move |key| tree.get(other, key).is_some())
+        };
+        let all_keys = tree.entries(new).filter_map(|(key, _)| tree.text(key));
+        tree.has_comments(old) || !keys(old, new).zip(all_keys).all(|(restored, written)| restored == written)
+    }
+}

@@ -1,0 +1,183 @@
+//! From a config to patches that are ready to run.
+
+use super::config::{ApplyPatchesConfig, Definition, PatchEntry, PatchTransformerConfig};
+use super::json::Operation;
+use super::merge::MergePatch;
+use super::parameters::{Declaration, Template, Variables};
+use super::{ApplyPatches, Body, Patch, Target};
+use crate::krm::{Config, Diagnostic, Identity, Located, Matching, Package, Result, Role, Selector, Site};
+use crate::schema::SchemaSources;
+use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
+
+pub(super) fn compile(config: &Config, package: &mut Package) -> Result<ApplyPatches> {
+    let (entries, parameters) = if config.kind() == "PatchTransformer" {
+        let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(&package.tree)?);
+        (vec![(config.site.clone(), entry)], ApplyPatchesConfig::default())
+    } else {
+        let mut parsed: ApplyPatchesConfig = config.parse(&package.tree)?;
+        let entries =
+            std::mem::take(&mut parsed.patches).into_iter().enumerate().map(|(index, Located { node, value })| {
+                let name = if value.name.is_empty() { String::new() } else { format!(" ({})", value.name) };
+                (config.site.part(format_args!("patches[{index}]{name}"), node), value)
+            });
+        (entries.collect(), parsed)
+    };
+    let (variables, warnings) =
+        variables(&parameters, &config.site, &package.tree).map_err(|error| error.hiding_line(true))?;
+    let mut compiler = Compiler { config, variables, warnings, patches: Vec::new() };
+    for (site, entry) in entries {
+        let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
+        compiler.entry(package, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
+    }
+    Ok(ApplyPatches {
+        patches: compiler.patches,
+        warnings: compiler.warnings,
+        schemas: SchemaSources::from_config(config, package)?,
+    })
+}
+
+fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
+    let site = config.values.as_ref().map_or_else(|| site.clone(), |values| site.part("values", values.node));
+    let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&site));
+    let values = config.values.as_ref().map_or(Ok(Value::map([])), |values| read(values.node))?;
+    if values.shape() != Shape::Map {
+        return Err(site.error(format!("expected a mapping of variables to values, but found {}", values.describe())));
+    }
+    let declarations = config.variables.iter().map(|variable| {
+        let schema = variable.schema.as_ref().map(|schema| read(schema.open_api.node)).transpose()?;
+        Ok(Declaration { name: variable.name.clone(), required: variable.required, schema })
+    });
+    let (variables, warnings) =
+        Variables::resolve(&declarations.collect::<Result<Vec<_>>>()?, &values).map_err(|why| site.error(why))?;
+    Ok((variables, warnings.into_iter().map(|why| site.error(why).hiding_line(true)).collect()))
+}
+
+/// A value from a config, ready to take the look of where it is written.
+pub(super) fn read_value(tree: &Tree, node: NodeId) -> Result<Value> {
+    let mut value = tree.value(node)?;
+    if let Some(key) = value.repeated_key() {
+        return Err(crate::yaml::Error::RepeatedKey(key.into()).into());
+    }
+    value.forget_style();
+    Ok(value)
+}
+
+struct Compiler<'c> {
+    config: &'c Config,
+    variables: Variables,
+    warnings: Vec<Diagnostic>,
+    patches: Vec<Patch>,
+}
+
+impl Compiler<'_> {
+    fn entry(&mut self, package: &mut Package, site: &Site, mut entry: PatchEntry) -> Result<()> {
+        // One that is switched off is still checked.
+        let first = self.patches.len();
+        match entry.definitions.take() {
+            Some(_) if entry.target.is_some() || entry.patch.is_some() || entry.path.is_some() => {
+                return Err(Diagnostic::new("a patch has either `definitions`, or `patch` or `path` with a `target`"));
+            }
+            Some(definitions) => {
+                for (index, Located { node, value }) in definitions.into_iter().enumerate() {
+                    self.definition(&package.tree, site.part(format_args!("definitions[{index}]"), node), value)?;
+                }
+            }
+            None => self.plain(package, site, &entry)?,
+        }
+        if let Some(condition) = &entry.enabled_if {
+            let rendered = Template::parse(&condition.value).and_then(|template| template.render(&self.variables));
+            if rendered.map_err(|why| site.part("enabledIf", condition.node).error(why))?.trim() != "true" {
+                self.patches.truncate(first);
+            }
+        }
+        Ok(())
+    }
+
+    fn definition(&mut self, tree: &Tree, site: Site, Definition { selector, json_patches }: Definition) -> Result<()> {
+        let list = site.part("jsonPatches", json_patches.node);
+        if tree.shape(list.node) != Shape::List {
+            return Err(list.error(format!("expected a list, but found {}", tree.describe(list.node))));
+        }
+        let body = Body::Json(self.operations(tree, &list)?);
+        let kind =
+            Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
+        self.patches.push(Patch {
+            site,
+            target: Target::Selected(Box::new(Selector::like(&kind)), selector.match_resources),
+            body,
+        });
+        Ok(())
+    }
+
+    fn operations(&mut self, tree: &Tree, list: &Site) -> Result<Vec<Operation>> {
+        let read = |(index, node)| {
+            Operation::read(tree, list.part(format_args!("[{index}]"), node), &self.variables, &mut self.warnings)
+        };
+        tree.items(list.node).enumerate().map(read).collect()
+    }
+
+    fn plain(&mut self, package: &mut Package, site: &Site, entry: &PatchEntry) -> Result<()> {
+        let selector = entry
+            .target
+            .as_ref()
+            .map(|target| Selector::compile(&target.value, Matching::PatchTarget, &site.part("target", target.node)));
+        let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), None));
+        let (key, documents) = self.documents(package, entry)?;
+        let tree = &package.tree;
+        match documents[..] {
+            [] => return Err(Diagnostic::new("the patch is empty")),
+            [list] if tree.shape(list) == Shape::List => {
+                let target = selected.ok_or_else(|| {
+                    Diagnostic::new("a JSON patch needs a `target`")
+                        .hint("add one, such as target: {kind: Deployment, name: web}")
+                })?;
+                let body = Body::Json(self.operations(tree, &site.part(key, list))?);
+                self.patches.push(Patch { site: site.clone(), target, body });
+                return Ok(());
+            }
+            [_, _, ..] if selected.is_some() => {
+                let hint = "drop the target, so that each document finds its resource by kind and name, or give each its own entry";
+                return Err(Diagnostic::new("a patch with a `target` must be one document").hint(hint));
+            }
+            _ => {}
+        }
+        for root in documents {
+            let patch = MergePatch::read(package, root, entry.options).map_err(|error| error.at(root))?;
+            let target =
+                selected.take().map_or_else(|| patch.named().map(Target::Named), Ok).map_err(|error| error.at(root))?;
+            self.patches.push(Patch { site: site.clone(), target, body: Body::Merge(patch) });
+        }
+        Ok(())
+    }
+
+    /// The patch's documents, and what to call the place that holds them.
+    fn documents(&self, package: &mut Package, entry: &PatchEntry) -> Result<(String, Vec<NodeId>)> {
+        // kustomize's own kind may have an empty one beside the other.
+        let inline = entry
+            .patch
+            .as_ref()
+            .filter(|patch| package.tree.text(patch.node).is_none_or(|text| !text.trim().is_empty()));
+        let node = match (inline, entry.path.as_deref().filter(|path| !path.is_empty())) {
+            (Some(patch), None) => patch.node,
+            (None, Some(path)) => {
+                return Ok((format!("path ({path})"), package.support_file(&self.config.folder, path, Role::Data)?));
+            }
+            _ => return Err(Diagnostic::new("a patch needs just one of `patch` and `path`")),
+        };
+        let tree = &mut package.tree;
+        let documents = match tree.embedded(node) {
+            _ if tree.shape(node) != Shape::Scalar => vec![node],
+            Ok(root) if tree.is_stream(root) => tree.items(root).collect(),
+            Ok(root) => vec![root],
+            Err(NotEmbedded::Syntax(error)) => {
+                return Err(Diagnostic::new(format!("the patch is not YAML or JSON: in its text, {error}")));
+            }
+            Err(NotEmbedded::Limit(error)) => return Err(error.into()),
+            Err(NotEmbedded::JustAValue) => {
+                return Err(Diagnostic::new("the patch is neither a list of operations nor a mapping")
+                    .hint("name a file with `path`, not `patch`"));
+            }
+        };
+        Ok(("patch".into(), documents))
+    }
+}

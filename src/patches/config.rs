@@ -1,0 +1,100 @@
+//! The config kinds of `apply-patches`, as users write them.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::cluster_class::Roles;
+use crate::krm::{Located, Raw, SelectorConfig};
+
+/// Applies JSON patches and strategic merge patches, in order.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ApplyPatchesConfig {
+    /// Declarations, as in a ClusterClass.
+    pub(super) variables: Vec<Variable>,
+    /// What `valueFrom` and `enabledIf` read.
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
+    pub(super) values: Option<Raw>,
+    pub(super) patches: Vec<Located<PatchEntry>>,
+}
+
+/// kustomize's kind for one patch.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PatchTransformerConfig {
+    target: Option<Located<SelectorConfig>>,
+    /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
+    patch: Option<Raw>,
+    /// A file that holds the patch.
+    path: Option<String>,
+    options: Options,
+}
+
+impl From<PatchTransformerConfig> for PatchEntry {
+    fn from(PatchTransformerConfig { target, patch, path, options }: PatchTransformerConfig) -> Self {
+        Self { target, patch, path, options, ..Self::default() }
+    }
+}
+
+/// A patch as in a kustomization, with `patch` or `path`; or as in a ClusterClass, with `definitions`.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct PatchEntry {
+    pub name: String,
+    #[serde(rename = "description")]
+    _description: String,
+    /// A Go template. The patch runs if it renders `true`.
+    pub enabled_if: Option<Located<String>>,
+    pub target: Option<Located<SelectorConfig>>,
+    /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
+    pub patch: Option<Raw>,
+    /// A file that holds the patch.
+    pub path: Option<String>,
+    pub options: Options,
+    pub definitions: Option<Vec<Located<Definition>>>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "PatchOptions")]
+pub(super) struct Options {
+    pub allow_name_change: bool,
+    pub allow_kind_change: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Definition {
+    pub selector: TemplateSelector,
+    #[schemars(with = "Vec<Raw>")]
+    pub json_patches: Raw,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct TemplateSelector {
+    #[serde(default)]
+    pub api_version: String,
+    pub kind: String,
+    pub match_resources: Option<Roles>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Variable {
+    pub name: String,
+    #[serde(default)]
+    pub required: bool,
+    pub schema: Option<VariableSchema>,
+    #[serde(rename = "metadata")]
+    _metadata: Option<Raw>,
+    #[serde(rename = "deprecatedV1Beta1Metadata")]
+    _old_metadata: Option<Raw>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct VariableSchema {
+    #[serde(rename = "openAPIV3Schema")]
+    pub open_api: Raw,
+}

@@ -1,0 +1,163 @@
+//! Reads one operation of a JSON patch.
+
+use serde::Deserialize;
+
+use super::pointer::Pointer;
+use crate::krm::{Diagnostic, Result, Site, did_you_mean};
+use crate::patches::compile::read_value;
+use crate::patches::parameters::{Template, VariablePath, Variables};
+use crate::yaml::{Shape, Tree, Value};
+
+const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
+const MEMBERS: [&str; 7] = ["op", "path", "from", "value", "valueFrom", "createParents", "optional"];
+
+pub(super) enum Action {
+    Add(Operand),
+    AddAll(Operand),
+    Remove,
+    Replace(Operand),
+    Move(Pointer),
+    Copy(Pointer),
+    Test(Operand),
+}
+
+pub(super) struct Operand {
+    /// A value that cannot be made is an error only once some resource needs it.
+    pub value: Result<Value>,
+    /// It comes from `valueFrom`.
+    pub is_computed: bool,
+}
+
+pub struct Operation {
+    pub(super) site: Site,
+    pub(super) name: &'static str,
+    pub(super) action: Action,
+    pub(super) path: Pointer,
+    pub(super) creates_parents: bool,
+    pub(super) is_optional: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ValueFrom {
+    variable: Option<String>,
+    template: Option<String>,
+}
+
+impl Operation {
+    pub fn read(tree: &Tree, site: Site, variables: &Variables, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        if tree.shape(site.node) != Shape::Map {
+            return Err(
+                site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
+            );
+        }
+        let members = Members { tree, site: &site };
+        let mut slip = None;
+        for name in tree
+            .entries(site.node)
+            .filter_map(|(key, _)| tree.text(key))
+            .filter(|name| !MEMBERS.contains(&name.as_ref()))
+        {
+            let hint = slip.insert(format!("for {name:?}, {}", did_you_mean(&name, &MEMBERS, "members")));
+            warnings.push(
+                site.error(format!("the operation's member {name:?} is unknown, and is ignored"))
+                    .hint(hint.clone())
+                    .hiding_line(true),
+            );
+        }
+        let (name, action, path) =
+            members.action(variables).map_err(|error| slip.into_iter().fold(error, Diagnostic::hint))?;
+        let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
+        let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
+        Ok(Self { site, name, action, path, creates_parents, is_optional })
+    }
+}
+
+struct Members<'m> {
+    tree: &'m Tree,
+    site: &'m Site,
+}
+
+impl Members<'_> {
+    fn node(&self, name: &str) -> Result<Option<crate::yaml::NodeId>> {
+        self.tree.get_unique(self.site.node, name).map_err(|error| self.site.error(error.to_string()))
+    }
+
+    fn get(&self, name: &str) -> Result<Option<Site>> {
+        Ok(self.node(name)?.map(|node| self.site.part(name, node)))
+    }
+
+    fn text(&self, name: &str) -> Result<std::borrow::Cow<'_, str>> {
+        let node = self.node(name)?.ok_or_else(|| self.site.error(format!("the operation has no `{name}`")))?;
+        let text = self.tree.text(node).filter(|_| !self.tree.is_null(node));
+        text.ok_or_else(|| self.site.error(format!("`{name}` must be a string, not {}", self.tree.describe(node))))
+    }
+
+    fn pointer(&self, name: &str) -> Result<Pointer> {
+        Pointer::parse(&self.text(name)?).map_err(|(message, hint)| self.site.error(message).hint(hint))
+    }
+
+    fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Pointer)> {
+        let given = self.text("op")?;
+        let Some(name) = NAMES.into_iter().find(|name| *name == given) else {
+            return Err(self.site.error(format!("there is no operation {given:?}")).hint(did_you_mean(
+                &given,
+                &NAMES,
+                "operations",
+            )));
+        };
+        let path = self.pointer("path")?;
+        let action = match name {
+            "add" => Action::Add(self.operand(variables)?),
+            "addAll" => Action::AddAll(self.operand(variables)?),
+            "replace" => Action::Replace(self.operand(variables)?),
+            "test" => Action::Test(self.operand(variables)?),
+            "move" => Action::Move(self.pointer("from")?),
+            "copy" => Action::Copy(self.pointer("from")?),
+            _ => Action::Remove,
+        };
+        Ok((name, action, path))
+    }
+
+    fn operand(&self, variables: &Variables) -> Result<Operand> {
+        let site = match (self.node("value")?, self.get("valueFrom")?) {
+            (Some(node), None) => {
+                return Ok(Operand {
+                    value: Ok(read_value(self.tree, node).map_err(|error| error.caused_by(self.site))?),
+                    is_computed: false,
+                });
+            }
+            (None, Some(site)) => site,
+            (None, None) => return Err(self.site.error("the operation has no `value` or `valueFrom`")),
+            (Some(_), Some(_)) => {
+                return Err(self.site.error("the operation has both `value` and `valueFrom`; drop one"));
+            }
+        };
+        let value = match site.parse(self.tree)? {
+            ValueFrom { variable: Some(path), template: None } => {
+                variables.get(&VariablePath::parse(&path).map_err(|why| site.error(why))?)
+            }
+            ValueFrom { variable: None, template: Some(text) } => {
+                Template::parse(&text).map_err(|why| site.error(why))?.render(variables).and_then(read_rendered)
+            }
+            _ => return Err(site.error("`valueFrom` needs just one of `variable` and `template`")),
+        };
+        Ok(Operand { value: value.map_err(|why| site.error(why)), is_computed: true })
+    }
+}
+
+/// Null if nothing was rendered.
+fn read_rendered(text: String) -> std::result::Result<Value, String> {
+    let mut tree = Tree::default();
+    let unreadable = |why: &dyn std::fmt::Display| {
+        format!(
+            "what the template renders is not one YAML value ({why}); pass text through `quote`, and collections through `toJson`"
+        )
+    };
+    let source = tree.parse(text).map_err(|error| unreadable(&error))?;
+    match tree.documents(source).collect::<Vec<_>>()[..] {
+        [] => Ok(Value::plain("null")),
+        [root] => read_value(&tree, root).map_err(|error| unreadable(&error.message)),
+        _ => Err(unreadable(&"it has several documents")),
+    }
+}

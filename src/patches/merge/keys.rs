@@ -1,0 +1,137 @@
+//! Finds the entries of a list that a patch's entry is about.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::krm::{Diagnostic, Result, listing};
+use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
+
+/// An entry's value for each of the list's keys. In a set, an entry is its own one key.
+pub(super) type Key = Vec<Option<SmolStr>>;
+
+fn spell(scalar: &Scalar) -> Option<SmolStr> {
+    (scalar.kind != ScalarKind::Null).then(|| scalar.canonical().into())
+}
+
+pub(super) struct Keys {
+    /// None for a set.
+    pub names: Vec<SmolStr>,
+    pub defaults: Key,
+    /// Whether every entry of a patch must have the first of `names`.
+    pub has_merge_key: bool,
+}
+
+impl Keys {
+    pub fn of_set() -> Self {
+        Self { names: Vec::new(), defaults: vec![None], has_merge_key: true }
+    }
+
+    pub fn new(names: Vec<SmolStr>, defaults: &[Option<Scalar>], has_merge_key: bool) -> Self {
+        Self {
+            names,
+            defaults: defaults.iter().map(|default| default.as_ref().and_then(spell)).collect(),
+            has_merge_key,
+        }
+    }
+
+    /// The keys that a patch's entry gives.
+    pub fn given(&self, entry: &Value) -> Result<Key> {
+        let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(spell);
+        let key: Key = if self.names.is_empty() {
+            vec![text(Some(entry))]
+        } else {
+            self.names.iter().map(|name| text(entry.get(name))).collect()
+        };
+        let needed = if self.has_merge_key { 1 } else { key.len() };
+        if key[..needed].iter().any(Option::is_some) {
+            return Ok(key);
+        }
+        Err(match self.names.get(..needed) {
+            Some(names) => Diagnostic::new(format!(
+                "an entry of the patch has no {}, which is this list's merge key",
+                listing(names)
+            ))
+            .hint("add it; `- $patch: replace` as an entry replaces the whole list, and null removes it"),
+            None => Diagnostic::new(format!(
+                "this list is a set of scalars, but an entry of the patch is {}",
+                entry.describe()
+            )),
+        })
+    }
+
+    pub fn with_defaults(&self, key: &Key) -> Key {
+        key.iter().zip(&self.defaults).map(|(value, default)| value.clone().or_else(|| default.clone())).collect()
+    }
+
+    fn of_node(&self, tree: &Tree, item: NodeId) -> Key {
+        let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
+        if self.names.is_empty() {
+            return vec![text(Some(item))];
+        }
+        self.names
+            .iter()
+            .zip(&self.defaults)
+            .map(|(name, default)| text(tree.get(item, name)).or_else(|| default.clone()))
+            .collect()
+    }
+
+    pub fn describe(&self, key: &Key) -> String {
+        key.iter().flatten().map(SmolStr::as_str).collect::<Vec<_>>().join("/")
+    }
+}
+
+/// The keys of a list's entries, defaults filled in.
+pub(super) struct Entries {
+    pub keys: Vec<Key>,
+    /// By the position of a key and its value.
+    by_part: FxHashMap<(usize, SmolStr), Vec<usize>>,
+    /// What the patch's entries that give every key are about.
+    claimed: FxHashSet<Key>,
+}
+
+impl Entries {
+    pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
+        let all: Vec<Key> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
+        let mut by_part: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        for (index, key) in all.iter().enumerate() {
+            parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
+        }
+        let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
+        Self { keys: all, by_part, claimed: complete.cloned().collect() }
+    }
+
+    /// The entries with the given keys. There are several only if the list holds true duplicates.
+    pub fn find(&self, keys: &Keys, given: &Key) -> Result<Vec<usize>> {
+        let fits = |wanted: &Key, index: usize| {
+            wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
+        };
+        let fewest = parts(given)
+            .map(|part| self.by_part.get(&part).map_or(&[][..], Vec::as_slice))
+            .min_by_key(|indexes| indexes.len());
+        let mut found: Vec<usize> =
+            fewest.unwrap_or_default().iter().copied().filter(|&index| fits(given, index)).collect();
+        if given.iter().all(Option::is_some) {
+            return Ok(found);
+        }
+        // Beside an entry for 53/UDP, a bare 53 is about another port.
+        let filled = keys.with_defaults(given);
+        found.retain(|&index| self.keys[index] == filled || !self.claimed.contains(&self.keys[index]));
+        let is_one = |found: &[usize]| found.windows(2).all(|pair| self.keys[pair[0]] == self.keys[pair[1]]);
+        if is_one(&found) {
+            return Ok(found);
+        }
+        let by_defaults: Vec<usize> = found.iter().copied().filter(|&index| fits(&filled, index)).collect();
+        if by_defaults.is_empty() || !is_one(&by_defaults) {
+            let message = format!(
+                "an entry of the patch fits several of this list: {}",
+                listing(found.iter().map(|&index| keys.describe(&self.keys[index])))
+            );
+            return Err(Diagnostic::new(message).hint(format!("give it all of {}", listing(&keys.names))));
+        }
+        Ok(by_defaults)
+    }
+}
+
+fn parts(key: &Key) -> impl Iterator<Item = (usize, SmolStr)> {
+    key.iter().enumerate().filter_map(|(position, value)| Some((position, value.clone()?)))
+}

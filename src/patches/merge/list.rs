@@ -1,0 +1,270 @@
+//! Merges a list by its keys, or replaces one that has none.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::directive::{Directive, Nulls, as_value, is_about_list};
+use super::keys::{Entries, Key, Keys};
+use super::map::merge_value;
+use super::order::{Slot, weave};
+use crate::krm::{Diagnostic, Result, listing, plural};
+use crate::patches::editor::Editor;
+use crate::schema::{ListMerge, Schema};
+use crate::yaml::{Item, NodeId, Path, Shape, Step, Value};
+
+/// What a patch says of one list.
+pub(super) struct ListPatch<'p> {
+    pub entries: Option<&'p Value>,
+    /// Its `$setElementOrder`.
+    pub order: Option<&'p Value>,
+}
+
+pub(super) fn merge(
+    editor: &mut Editor,
+    path: &mut Path,
+    node: Option<NodeId>,
+    schema: Schema,
+    patch: &ListPatch,
+) -> Result<()> {
+    let list = node.filter(|&node| editor.tree().shape(node) == Shape::List);
+    let all = patch.entries.map_or(&[][..], Value::items);
+    let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
+    let entries: Vec<&Value> =
+        all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
+    let keys = if is_replaced { None } else { keys_of(editor, schema)? };
+    let given =
+        keys.iter().flat_map(|keys| entries.iter().map(|entry| keys.given(entry))).collect::<Result<Vec<Key>>>()?;
+    match (list, keys, patch.entries) {
+        (Some(list), Some(keys), _) => {
+            Merge { keys: &keys, schema, entries: &entries, given: &given, order: patch.order }.run(editor, path, list)
+        }
+        (_, keys, Some(whole)) => {
+            if keys.is_none() && !is_replaced {
+                check_unkeyed(editor, path, list, schema, whole)?;
+            }
+            editor.set(
+                schema,
+                path,
+                &as_value(whole, if list.is_some() && !is_replaced { Nulls::Keep } else { Nulls::Drop }),
+            )
+        }
+        (Some(list), None, None) => {
+            Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order: patch.order }
+                .run(editor, path, list)
+        }
+        (None, _, None) => Ok(()),
+    }
+}
+
+fn keys_of(editor: &mut Editor, schema: Schema) -> Result<Option<Keys>> {
+    match editor.schemas.merge(schema)?.cloned() {
+        Some(ListMerge::ByKeys { keys, has_merge_key }) => {
+            let item = editor.schemas.item(schema)?;
+            let defaults = keys
+                .iter()
+                .map(|key| editor.schemas.field(item, key).and_then(|field| editor.schemas.default_of(field)));
+            let defaults = defaults.collect::<Result<Vec<_>>>()?;
+            Ok(Some(Keys::new(keys, &defaults, has_merge_key)))
+        }
+        Some(ListMerge::Set) => Ok(Some(Keys::of_set())),
+        Some(ListMerge::Replace) | None => Ok(None),
+    }
+}
+
+fn check_unkeyed(editor: &mut Editor, path: &Path, list: Option<NodeId>, schema: Schema, patch: &Value) -> Result<()> {
+    let hint = |editor: &Editor| {
+        let first_key =
+            patch.items().iter().flat_map(Value::entries).map(|(key, _)| key).find(|key| !key.starts_with('$'));
+        let key =
+            first_key.filter(|_| !patch.items().iter().any(|entry| entry.get("name").is_some())).unwrap_or("name");
+        let keys =
+            path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.replace('.', "\\.")) } else { None });
+        let (field, kind) = (keys.collect::<Vec<_>>().join("."), &editor.package.identity(editor.id).kind);
+        format!(
+            "to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{field}: {{mergeKeys: [{key}]}}}}}}]"
+        )
+    };
+    if patch.items().iter().any(|entry| Directive::of(entry) == Directive::Delete) {
+        return Err(Diagnostic::new(format!(
+            "`$patch: delete` cannot find its entry, because the list {path} has no merge key"
+        ))
+        .hint(hint(editor)));
+    }
+    let tree = editor.tree();
+    let Some(list) = list.filter(|&list| tree.items(list).any(|item| tree.shape(item) == Shape::Map)) else {
+        return Ok(());
+    };
+    if editor.schemas.kind(schema)?.is_none() && !patch.items().is_empty() && !tree.holds(list, patch) {
+        let message = format!(
+            "no schema describes the list {path}, so the patch's list replaces it, and its {} lost",
+            if tree.len(list) == 1 { "one entry is".into() } else { format!("{} entries are", tree.len(list)) }
+        );
+        let hint =
+            format!("{}; `mergeKeys: []` or an entry `- $patch: replace` says that replacing is meant", hint(editor));
+        editor.warn(Diagnostic::new(message).hint(hint), path);
+    }
+    Ok(())
+}
+
+pub(super) fn delete_scalars(
+    editor: &mut Editor,
+    path: &mut Path,
+    node: Option<NodeId>,
+    unwanted: &Value,
+) -> Result<()> {
+    let tree = editor.tree();
+    let Some(list) = node.filter(|&node| !tree.is_null(node)) else { return Ok(()) };
+    if tree.shape(list) != Shape::List || tree.items(list).any(|item| tree.shape(item) != Shape::Scalar) {
+        return Err(Diagnostic::new("`$deleteFromPrimitiveList` needs a list of scalars")
+            .hint("use `$patch: delete` on an entry of a list of mappings"));
+    }
+    let unwanted: FxHashSet<&Value> = unwanted.items().iter().collect();
+    let kept = tree
+        .items(list)
+        .enumerate()
+        .filter(|&(_, item)| tree.scalar(item).is_none_or(|scalar| !unwanted.contains(&Value::from(scalar))));
+    let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
+    editor.arrange(path, &kept)
+}
+
+#[derive(Clone, Copy)]
+struct Merge<'m> {
+    keys: &'m Keys,
+    schema: Schema,
+    entries: &'m [&'m Value],
+    /// The keys of each of `entries`.
+    given: &'m [Key],
+    order: Option<&'m Value>,
+}
+
+/// What a patch's entries come to.
+#[derive(Default)]
+struct Plan {
+    is_deleted: Vec<bool>,
+    new: Vec<Value>,
+    new_by_key: FxHashMap<Key, usize>,
+    /// In the patch's order.
+    named: Vec<Slot>,
+    /// Entries of the patch that repeat a new one, and are merged into it afterwards.
+    repeats: Vec<usize>,
+}
+
+impl Merge<'_> {
+    fn run(self, editor: &mut Editor, path: &mut Path, list: NodeId) -> Result<()> {
+        let old = Entries::new(editor.tree(), list, self.keys, self.given);
+        let mut plan = Plan { is_deleted: vec![false; old.keys.len()], ..Plan::default() };
+        let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
+        for position in (0..self.entries.len()).filter(deletes) {
+            old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
+        }
+        for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
+            self.entry(editor, path, &old, position, &mut plan)?;
+        }
+        self.tell_of_kept(editor, path, &old, &plan);
+
+        let slots = self.order(&old, &plan)?;
+        let mut new: Vec<Option<Value>> = plan.new.into_iter().map(Some).collect();
+        let item = |slot| match slot {
+            Slot::Old(index) => Some(Item::Keep(index)),
+            Slot::New(number) => new[number].take().map(Item::New),
+        };
+        editor.arrange(path, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
+        for position in plan.repeats.into_iter().filter(|_| !self.keys.names.is_empty()) {
+            let list = editor.tree().find(editor.root(), path).unwrap_or(list);
+            let given = [self.keys.with_defaults(&self.given[position])];
+            Merge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
+                .run(editor, path, list)?;
+        }
+        Ok(())
+    }
+
+    /// Merges one entry of the patch into the list's, or takes it as new.
+    fn entry(
+        self,
+        editor: &mut Editor,
+        path: &mut Path,
+        old: &Entries,
+        position: usize,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let (entry, given, schema) = (self.entries[position], &self.given[position], editor.schemas.item(self.schema)?);
+        let mut found = old.find(self.keys, given)?;
+        found.retain(|&index| !plan.is_deleted[index]);
+        let Some(&index) = found.first() else {
+            let key = self.keys.with_defaults(given);
+            if plan.new_by_key.contains_key(&key) {
+                plan.repeats.push(position);
+                return Ok(());
+            }
+            let value = as_value(entry, Nulls::Drop);
+            editor.check(schema, &mut path.join(Step::Index(old.keys.len() + plan.new.len())), &value)?;
+            plan.new_by_key.insert(key, plan.new.len());
+            plan.named.push(Slot::New(plan.new.len()));
+            plan.new.push(value);
+            return Ok(());
+        };
+        plan.named.push(Slot::Old(index));
+        if self.keys.names.is_empty() {
+            return Ok(());
+        }
+        path.push(Step::Index(index));
+        if found.len() > 1 {
+            let message = format!(
+                "{} entries of this list have the same {}; only the first is patched",
+                found.len(),
+                listing(&self.keys.names)
+            );
+            editor.warn(
+                Diagnostic::new(message).hint("remove the others, since the last one may be the one that counts"),
+                path,
+            );
+        }
+        merge_value(editor, path, editor.tree().find(editor.root(), path), schema, entry)?;
+        path.pop();
+        Ok(())
+    }
+
+    fn order(self, old: &Entries, plan: &Plan) -> Result<Vec<Slot>> {
+        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index]).map(Slot::Old);
+        let all: Vec<Slot> = kept.chain((0..plan.new.len()).map(Slot::New)).collect();
+        let Some(order) = self.order else {
+            return Ok(weave(&all, &plan.named, |slot| if let Slot::Old(index) = slot { Some(index) } else { None }));
+        };
+        let mut named = Vec::new();
+        for entry in order.items() {
+            let given = self.keys.given(entry).map_err(|error| error.prefixed("in `$setElementOrder`, "))?;
+            named.extend(plan.new_by_key.get(&self.keys.with_defaults(&given)).map(|&number| Slot::New(number)));
+            named.extend(
+                old.find(self.keys, &given)?.into_iter().filter(|&index| !plan.is_deleted[index]).map(Slot::Old),
+            );
+        }
+        let listed: FxHashSet<&Slot> = named.iter().collect();
+        if !plan.named.iter().all(|slot| listed.contains(slot)) {
+            return Err(Diagnostic::new("an entry of the patch is missing from the list's `$setElementOrder`")
+                .hint("add it there"));
+        }
+        // Kubernetes reads the old positions after it has deleted entries and appended new ones
+        // in place, so one new entry for each deleted one counts as having been at the end.
+        let deleted = plan.is_deleted.iter().filter(|&&is_deleted| is_deleted).count();
+        Ok(weave(&all, &named, |slot| match slot {
+            Slot::Old(index) => Some(index),
+            Slot::New(number) => (number < deleted).then_some(old.keys.len() + number),
+        }))
+    }
+
+    /// kustomize would have replaced this list, so someone who comes from it may not expect these.
+    fn tell_of_kept(self, editor: &mut Editor, path: &Path, old: &Entries, plan: &Plan) {
+        if self.entries.is_empty() || editor.schemas.merges_everywhere(self.schema) {
+            return;
+        }
+        let named: FxHashSet<&Slot> = plan.named.iter().collect();
+        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&Slot::Old(index)));
+        let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
+        if !kept.is_empty() {
+            let names = if editor.is_secret() { plural(kept.len(), "other") } else { listing(kept) };
+            let info = Diagnostic::new(format!(
+                "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
+            ));
+            editor.report.info(info.about(editor.package, editor.id).in_field(path.to_string()));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `apply-patches`: JSON patches and strategic merge patches.
+
+mod cluster_class;
+mod compile;
+mod config;
+mod editor;
+mod json;
+mod merge;
+mod parameters;
+
+use std::collections::BTreeMap;
+
+use crate::krm::{Config, Diagnostic, Function, Package, Report, ResourceId, Result, Selector, Site};
+use crate::schema::{SchemaSources, Schemas};
+use crate::yaml::Path;
+use cluster_class::Roles;
+pub use config::{ApplyPatchesConfig, PatchTransformerConfig};
+use editor::Editor;
+
+/// A result names this many of the patches that changed a resource.
+const NAMED: usize = 8;
+
+pub struct ApplyPatches {
+    patches: Vec<Patch>,
+    schemas: SchemaSources,
+    /// What reading the config found to say.
+    warnings: Vec<Diagnostic>,
+}
+
+struct Patch {
+    site: Site,
+    target: Target,
+    body: Body,
+}
+
+enum Target {
+    Selected(Box<Selector>, Option<Roles>),
+    /// By the merge patch's own kind and name.
+    Named(crate::krm::Identity),
+}
+
+enum Body {
+    Json(Vec<json::Operation>),
+    Merge(merge::MergePatch),
+}
+
+/// What became of one resource.
+struct Outcome {
+    patches: Vec<usize>,
+    /// The field that holds all the changes.
+    field: Path,
+}
+
+impl Function for ApplyPatches {
+    fn from_config(config: Option<&Config>, package: &mut Package) -> Result<Self> {
+        compile::compile(Config::require(config, &["ApplyPatches", "PatchTransformer"])?, package)
+    }
+
+    fn apply(&self, package: &mut Package, report: &mut Report) -> Result<()> {
+        self.warnings.iter().for_each(|warning| report.warn(warning.clone()));
+        let mut schemas = self.schemas.open(package);
+        let mut outcomes: BTreeMap<ResourceId, Outcome> = BTreeMap::new();
+        for (index, patch) in self.patches.iter().enumerate() {
+            for id in patch.select(package, report).map_err(|error| error.caused_by(&patch.site))? {
+                report.trace(|| format!("{} selects {}", patch.site, package.identity(id)));
+                let Some(field) = patch.apply(package, id, &mut schemas, report)? else { continue };
+                let outcome =
+                    outcomes.entry(id).or_insert_with(|| Outcome { patches: Vec::new(), field: field.clone() });
+                outcome.patches.push(index);
+                editor::narrow(&mut outcome.field, &field);
+            }
+        }
+        for (id, outcome) in outcomes {
+            report.info(self.result(package, id, &outcome));
+        }
+        Ok(())
+    }
+}
+
+impl ApplyPatches {
+    fn result(&self, package: &Package, id: ResourceId, outcome: &Outcome) -> Diagnostic {
+        let mut message = String::from(if package.resource(id).is_removed { "deleted by " } else { "patched by " });
+        for (position, &index) in outcome.patches.iter().take(NAMED).enumerate() {
+            message.extend([if position > 0 { ", " } else { "" }, self.patches[index].site.short()]);
+        }
+        if outcome.patches.len() > NAMED {
+            message += &format!(" and {} more", outcome.patches.len() - NAMED);
+        }
+        let result = Diagnostic::new(message).about(package, id);
+        if outcome.field.is_empty() { result } else { result.in_field(outcome.field.to_string()) }
+    }
+}
+
+impl Patch {
+    fn select(&self, package: &Package, report: &mut Report) -> Result<Vec<ResourceId>> {
+        let (selector, roles) = match &self.target {
+            Target::Named(identity) => return Ok(vec![merge::find_named(package, identity)?]),
+            Target::Selected(selector, roles) => (selector, roles),
+        };
+        let mut ids = package.select(selector);
+        if ids.is_empty() {
+            report.warn(selector.explain_miss(package, "the target").caused_by(&self.site));
+        } else if let Some(Err(warning)) = roles.as_ref().map(|roles| roles.narrow(package, &mut ids)) {
+            report.warn(warning.caused_by(&self.site));
+        }
+        Ok(ids)
+    }
+
+    /// Gives the field that holds all its changes, if it made any.
+    fn apply(
+        &self,
+        package: &mut Package,
+        id: ResourceId,
+        schemas: &mut Schemas,
+        report: &mut Report,
+    ) -> Result<Option<Path>> {
+        let mut editor = Editor::new(package, id, schemas, report, &self.site);
+        match &self.body {
+            Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(&mut editor))?,
+            Body::Merge(patch) => patch.apply(&mut editor)?,
+        }
+        let changed = editor.changed;
+        if changed.is_some()
+            && let Some(old) = package.refresh(id)
+        {
+            package.resource_mut(id).earlier.push(old);
+        }
+        Ok(changed)
+    }
+}

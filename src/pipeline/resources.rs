@@ -1,0 +1,113 @@
+//! A pipeline's `resources`: plain manifests that are added to the items with their comments.
+//! That makes it a kustomize generator, the one place there where setters see their markers.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use crate::krm::{Config, Diagnostic, Identity, Location, Package, Raw, Result, Role, Site, manifests_in};
+use crate::yaml::{NodeId, Shape};
+
+const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Inline {
+    inline: String,
+}
+
+/// Each document, with the entry that named it.
+pub(super) struct Resources(Vec<(Site, NodeId)>);
+
+impl Resources {
+    pub fn read(entries: &[Raw], config: &Config, package: &mut Package) -> Result<Self> {
+        let mut documents = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let site = config.site.part(format_args!("resources[{index}]"), entry.node);
+            let roots = read_entry(&site, config, package).map_err(|error| error.caused_by(&site))?;
+            documents.extend(roots.into_iter().map(|root| (site.clone(), root)));
+        }
+        Ok(Self(documents))
+    }
+
+    pub fn add_to(&self, package: &mut Package, config: &Config) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        // kustomize hands a generator its own config as the one item, and wants only the new ones back.
+        let own: Vec<_> = package
+            .ids()
+            .filter(|&id| *package.identity(id) == config.identity && package.is_from_kustomize(id))
+            .collect();
+        own.into_iter().for_each(|id| package.resource_mut(id).is_removed = true);
+
+        let present = package.ids().filter(|&id| package.resource(id).role == Role::Ordinary);
+        let mut present: FxHashSet<Identity> = present.map(|id| package.identity(id).clone()).collect();
+        // A file may be among the items already, or be a patch or a config that lies in the folder.
+        for (site, root) in &self.0 {
+            if package.id_of(*root).is_some() {
+                continue;
+            }
+            if package.tree.get_text(*root, "kind").is_none() {
+                let hint = "move it away, or name it in a .krmignore file";
+                return Err(site.error("a document here has no `kind`, so it is no resource").hint(hint).at(*root));
+            }
+            let id = package.add(*root, Role::Ordinary);
+            if !package.identity(id).name.is_empty() && !present.insert(package.identity(id).clone()) {
+                let hint = "remove one of the two; kpt keeps what an earlier run added";
+                return Err(site
+                    .error("this resource is among the items already")
+                    .hint(hint)
+                    .about(package, id)
+                    .at(*root));
+            }
+            package.generated.push(id);
+        }
+        Ok(())
+    }
+}
+
+fn read_entry(site: &Site, config: &Config, package: &mut Package) -> Result<Vec<NodeId>> {
+    if package.tree.shape(site.node) == Shape::Map {
+        let Inline { inline } = site.parse(&package.tree)?;
+        let source = package.parse("the inline text", inline)?;
+        return Ok(package.tree.documents(source).collect());
+    }
+    let path: String = site.parse(&package.tree)?;
+    let location = package.locate(&config.folder, &path)?;
+    let (name, folder) = match &location {
+        Location::Disk { name, real } if real.is_dir() => (Path::new(name), real),
+        _ => {
+            return package
+                .documents(&location)
+                .and_then(|roots| refuse_kustomization(Path::new(&path)).map(|()| roots));
+        }
+    };
+    let mut roots = Vec::new();
+    for file in manifests_in(folder)? {
+        let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
+        refuse_kustomization(&name)?;
+        let real = file.canonicalize().unwrap_or(file);
+        roots.extend(package.documents(&Location::Disk { name: name.display().to_string(), real })?);
+    }
+    // Under an orchestrator the pipeline's own file is not known by its path.
+    roots.retain(|&root| config.identity.name.is_empty() || Identity::read(&package.tree, root) != config.identity);
+    if roots.is_empty() {
+        return Err(Diagnostic::new(format!("the folder {path:?} holds no manifests"))
+            .hint("a container sees only what is mounted"));
+    }
+    Ok(roots)
+}
+
+fn refuse_kustomization(file: &Path) -> Result<()> {
+    if KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)) {
+        let message = format!(
+            "`resources` reads plain manifests, but {} is a kustomization, which it cannot build",
+            file.display()
+        );
+        return Err(Diagnostic::new(message)
+            .hint("name the manifests' files, or set the files with `inlay apply` before `kustomize build`"));
+    }
+    Ok(())
+}

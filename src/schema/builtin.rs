@@ -1,0 +1,86 @@
+//! The built-in types of Kubernetes, searched in place, so that they cost nothing at start-up.
+//! `tools/builtin_table.rs` makes the table and describes its format.
+
+use crate::krm::Identity;
+
+const TABLE: &str = include_str!("builtin.txt");
+const KIND: &str = "kind/";
+
+pub(super) const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
+pub(super) const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity";
+
+/// The values of the lines whose key is `key`, each with that key.
+fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let (mut low, mut high) = (0, TABLE.len());
+    while low < high {
+        let middle = low + (high - low) / 2;
+        let start = memchr::memrchr(b'\n', &TABLE.as_bytes()[..middle]).map_or(0, |at| at + 1);
+        if TABLE[start..].split(' ').next() < Some(key) {
+            low = TABLE[start..].find('\n').map_or(TABLE.len(), |length| start + length + 1);
+        } else {
+            high = start;
+        }
+    }
+    TABLE[low..].lines().filter_map(|line| line.split_once(' ')).take_while(move |(found, _)| *found == key)
+}
+
+/// A definition's name and its JSON.
+pub(super) fn definition(name: &str) -> Option<(&'static str, &'static str)> {
+    lines_of(name).next().filter(|_| !name.starts_with(KIND))
+}
+
+pub(super) fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TABLE.lines().filter(|line| !line.starts_with(KIND)).filter_map(|line| line.split_once(' '))
+}
+
+fn kind_line((key, value): (&str, &'static str)) -> Option<(Identity, &'static str)> {
+    let (api_version, name) = value.split_once(' ')?;
+    Some((
+        Identity { api_version: api_version.into(), kind: key.strip_prefix(KIND)?.into(), ..Identity::default() },
+        name,
+    ))
+}
+
+/// Every kind, with the name of its definition.
+pub(super) fn kinds() -> impl Iterator<Item = (Identity, &'static str)> {
+    TABLE.lines().filter_map(|line| kind_line(line.split_once(' ')?))
+}
+
+/// An unknown version uses the newest known one, and so does a kind that has left `extensions`.
+pub(super) fn definition_of(identity: &Identity) -> Option<&'static str> {
+    let any_group = identity.api_version.is_empty() || identity.group() == "extensions";
+    let key = format!("{KIND}{}", identity.kind);
+    let known =
+        lines_of(&key).filter_map(kind_line).filter(|(known, _)| any_group || known.group() == identity.group());
+    known
+        .max_by_key(|(known, _)| (known.api_version == identity.api_version, known.api_version.clone()))
+        .map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(api_version: &str, kind: &str) -> Option<&'static str> {
+        definition_of(&Identity { api_version: api_version.into(), kind: kind.into(), ..Identity::default() })
+    }
+
+    #[test]
+    fn every_line_is_found_by_its_key() {
+        assert!(definitions().count() > 500);
+        assert!(definitions().all(|line| definition(line.0) == Some(line)));
+        assert!(kinds().all(|(identity, name)| definition_of(&identity) == Some(name)));
+        assert_eq!(definition("io.k8s.api.core.v1.Po"), None);
+    }
+
+    #[test]
+    fn an_unknown_version_uses_the_known_one_but_another_group_does_not() {
+        assert_eq!(of("apps/v1beta2", "Deployment"), Some("io.k8s.api.apps.v1.Deployment"));
+        assert_eq!(of("extensions/v1beta1", "Deployment"), Some("io.k8s.api.apps.v1.Deployment"));
+        assert_eq!(
+            of("autoscaling/v2beta2", "HorizontalPodAutoscaler"),
+            Some("io.k8s.api.autoscaling.v2.HorizontalPodAutoscaler")
+        );
+        assert_eq!(of("serving.knative.dev/v1", "Service"), None);
+    }
+}

@@ -1,0 +1,161 @@
+//! All schemas as one OpenAPI v2 document, in the terms that stock kustomize merges by.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Map, Value, json};
+
+use super::types::{Kind, ListMerge};
+use super::{Schema, SchemaSources, Schemas, builtin};
+use crate::krm::{Diagnostic, Identity, Package, Result};
+
+const GVK: &str = "x-kubernetes-group-version-kind";
+
+/// The built-in types, with `package.schema_files` laid over them.
+pub fn merged_openapi(package: &mut Package) -> Result<String> {
+    let mut schemas = SchemaSources::default().open(package);
+    schemas.catalogue(package)?;
+    let described = described_kinds(&schemas)?;
+    let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
+    for (name, json) in builtin::definitions() {
+        export
+            .definitions
+            .insert(name.into(), serde_json::from_str(json).map_err(|error| Diagnostic::new(error.to_string()))?);
+    }
+    for (identity, name) in builtin::kinds().filter(|(identity, _)| !described.contains(identity)) {
+        export.definitions[name][GVK] = json!([gvk(&identity)]);
+    }
+    let mut paths = Map::new();
+    for identity in &described {
+        let schema = export.schemas.of_kind(package, identity)?;
+        let group: Vec<&str> = identity.group().rsplit('.').filter(|part| !part.is_empty()).collect();
+        let name = export.free_name(&[&group[..], &[identity.version(), &identity.kind]].concat().join("."));
+        let mut definition = export.object(schema, &name)?;
+        definition[GVK] = json!([gvk(identity)]);
+        export.definitions.insert(name, definition);
+        // kustomize learns from the paths whether a kind has a namespace.
+        if let Some((is_namespaced, plural)) = export.schemas.library.scopes.get(identity) {
+            let path = format!(
+                "/apis/{}/{}{plural}",
+                identity.api_version,
+                if *is_namespaced { "namespaces/{namespace}/" } else { "" }
+            );
+            paths.insert(path, json!({"get": {"responses": {"200": {"description": "OK"}}, GVK: gvk(identity)}}));
+        }
+    }
+    while let Some((schema, name)) = export.queue.pop() {
+        let definition = export.object(schema, &name)?;
+        export.definitions.insert(name, definition);
+    }
+    let info = json!({"title": "Kubernetes, with custom resources", "version": "1"});
+    Ok(format!("{:#}\n", json!({"swagger": "2.0", "info": info, "paths": paths, "definitions": export.definitions})))
+}
+
+/// In order, the kinds that a document or a hint is about.
+fn described_kinds(schemas: &Schemas) -> Result<Vec<Identity>> {
+    let mut kinds: Vec<Identity> = schemas.library.kinds().cloned().collect();
+    for hint in &schemas.library.hints {
+        kinds.extend(builtin::kinds().map(|(identity, _)| identity).filter(|identity| hint.is_about(identity)));
+        if let (Some(group), Some(version)) = (&hint.group, &hint.version) {
+            kinds.push(Identity::of_kind(group, version, &hint.kind));
+        }
+    }
+    if let Some(hint) = schemas.library.hints.iter().find(|hint| !kinds.iter().any(|kind| hint.is_about(kind))) {
+        let message = format!("kustomize needs the group and version of {}, and no file gives them", hint.kind);
+        return Err(hint.site.error(message).hint("add `group` and `version` to the hint, or give the CRD too"));
+    }
+    kinds.sort_by(|a, b| (&a.api_version, &a.kind).cmp(&(&b.api_version, &b.kind)));
+    kinds.dedup();
+    Ok(kinds)
+}
+
+fn gvk(identity: &Identity) -> Value {
+    json!({"group": identity.group(), "version": identity.version(), "kind": identity.kind.as_str()})
+}
+
+struct Export {
+    schemas: Schemas,
+    definitions: Map<String, Value>,
+    /// Each collection inside another becomes a definition, once, so cycles come to an end.
+    names: FxHashMap<Schema, String>,
+    queue: Vec<(Schema, String)>,
+}
+
+impl Export {
+    /// Claims `wanted`, or a name like it.
+    fn free_name(&mut self, wanted: &str) -> String {
+        let mut name: String =
+            wanted.chars().map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' }).collect();
+        while self.definitions.contains_key(&name) {
+            name.push('_');
+        }
+        self.definitions.insert(name.clone(), Value::Null);
+        name
+    }
+
+    fn reference(&mut self, schema: Schema, wanted: &str) -> Value {
+        let is_own_word =
+            |of: &super::types::Type| !of.fields.is_empty() || of.other_fields.is_some() || of.items.is_some();
+        let mut speakers: Vec<_> =
+            self.schemas.types(schema).filter(|(_, of)| is_own_word(of)).map(|(_, of)| of.builtin).collect();
+        speakers.dedup();
+        let name = match (speakers.as_slice(), self.names.get(&schema)) {
+            ([Some(builtin)], _) => builtin.to_string(),
+            (_, Some(name)) => name.clone(),
+            _ => {
+                let name = self.free_name(wanted);
+                self.names.insert(schema, name.clone());
+                self.queue.push((schema, name.clone()));
+                name
+            }
+        };
+        json!({"$ref": format!("#/definitions/{name}")})
+    }
+
+    /// A field of any kind. kustomize looks for a list's keys beside the field, not behind a `$ref`.
+    fn field(&mut self, schema: Schema, name: &str, lists_around: usize) -> Result<Value> {
+        let in_field = |error: Diagnostic| error.in_field(name);
+        let has_fields = self.schemas.types(schema).any(|(_, of)| !of.fields.is_empty() || of.other_fields.is_some());
+        let mut field = match self.schemas.kind(schema).map_err(in_field)? {
+            Some(Kind::List) if lists_around < 4 => {
+                let items = self.schemas.item(schema)?;
+                json!({"type": "array", "items": self.field(items, name, lists_around + 1)?})
+            }
+            Some(Kind::Map) | None if has_fields => self.reference(schema, name),
+            Some(Kind::IntOrString) => json!({"type": "string", "format": "int-or-string"}),
+            Some(Kind::Quantity) => json!({"$ref": format!("#/definitions/{}", builtin::QUANTITY)}),
+            Some(kind) => json!({"type": kind.name()}),
+            None => json!({}),
+        };
+        if let Some(merge @ (ListMerge::Set | ListMerge::ByKeys { .. })) =
+            self.schemas.merge(schema).map_err(in_field)?
+        {
+            field["x-kubernetes-patch-strategy"] = json!("merge");
+            if let ListMerge::ByKeys { keys, .. } = merge {
+                let keys: Vec<&str> = keys.iter().map(|key| key.as_str()).collect();
+                field["x-kubernetes-patch-merge-key"] = json!(keys.first());
+                field["x-kubernetes-list-map-keys"] = json!(keys);
+            }
+        }
+        if let Some(default) =
+            self.schemas.default_of(schema)?.filter(|default| default.kind == crate::yaml::ScalarKind::String)
+        {
+            field["default"] = json!(default.text.as_str());
+        }
+        Ok(field)
+    }
+
+    fn object(&mut self, schema: Schema, name: &str) -> Result<Value> {
+        let mut keys: Vec<_> = self.schemas.types(schema).flat_map(|(_, of)| of.fields.keys().cloned()).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        let mut object = json!({"type": "object"});
+        for key in keys {
+            let field = self.schemas.field(schema, &key)?;
+            object["properties"][key.as_str()] = self.field(field, &format!("{name}.{key}"), 0)?;
+        }
+        let others = self.schemas.other_fields(schema)?;
+        if others != Schema::UNKNOWN {
+            object["additionalProperties"] = self.field(others, &format!("{name}.value"), 0)?;
+        }
+        Ok(object)
+    }
+}

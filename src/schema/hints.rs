@@ -1,0 +1,132 @@
+//! One-line hints: `spec.template: {type: PodTemplateSpec}`, `spec.routes: {mergeKeys: [name]}`.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smol_str::SmolStr;
+
+use super::builtin;
+use super::openapi::Definitions;
+use super::types::{Kind, ListMerge, Type, TypeId};
+use crate::krm::{FieldPath, Identity, Located, Result, Segment, Site, nearest};
+
+/// What one field is.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FieldHint {
+    /// A built-in type such as `PodTemplateSpec`; or string, integer, number, boolean or
+    /// int-or-string. Beside `mergeKeys`, it is the type of the list's entries.
+    r#type: Option<String>,
+    /// The keys by which a list's entries are matched. `[]` says that the list is replaced.
+    merge_keys: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+enum Named {
+    Kind(Kind),
+    Builtin(&'static str),
+}
+
+#[derive(Clone, Debug)]
+struct Field {
+    path: FieldPath,
+    named: Option<Named>,
+    merge: Option<ListMerge>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Hint {
+    pub site: Site,
+    /// None for any.
+    pub group: Option<String>,
+    pub version: Option<String>,
+    pub kind: String,
+    fields: Vec<Field>,
+}
+
+impl Hint {
+    pub fn new(
+        site: Site,
+        of: (Option<String>, Option<String>, String),
+        fields: &BTreeMap<String, Located<FieldHint>>,
+    ) -> Result<Self> {
+        let read = |(path, hint): (&String, &Located<FieldHint>)| {
+            Field::read(path, &hint.value).map_err(|why| site.part(format_args!("fields.{path}"), hint.node).error(why))
+        };
+        let (group, version, kind) = of;
+        Ok(Self { fields: fields.iter().map(read).collect::<Result<_>>()?, site, group, version, kind })
+    }
+
+    pub fn is_about(&self, identity: &Identity) -> bool {
+        let fits = |given: &Option<String>, text: &str| given.as_ref().is_none_or(|given| given == text);
+        self.kind == identity.kind && fits(&self.group, identity.group()) && fits(&self.version, identity.version())
+    }
+
+    pub fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
+        let also = self.fields.iter().map(|field| field.compile(definitions)).collect();
+        definitions.add(Type { also, ..Type::default() })
+    }
+}
+
+impl Field {
+    fn read(path: &str, hint: &FieldHint) -> std::result::Result<Self, String> {
+        let merge = hint.merge_keys.as_ref().map(|keys| match keys.is_empty() {
+            true => ListMerge::Replace,
+            false => ListMerge::ByKeys { keys: keys.iter().map(SmolStr::from).collect(), has_merge_key: false },
+        });
+        let named = hint.r#type.as_deref().map(named).transpose()?;
+        if named.is_none() && merge.is_none() {
+            return Err("a hint needs `type` or `mergeKeys`".into());
+        }
+        Ok(Self {
+            path: FieldPath::parse(&path.replace("[]", ".*").replace("[*]", ".*").replace("..*", ".*"))?,
+            named,
+            merge,
+        })
+    }
+
+    fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
+        let named = self.named.as_ref().and_then(|named| match named {
+            Named::Kind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
+            Named::Builtin(name) => definitions.named(name),
+        });
+        let leaf = match &self.merge {
+            Some(merge) => Type { kind: Some(Kind::List), merge: Some(merge.clone()), items: named, ..Type::default() },
+            None => Type { also: named.into_iter().collect(), ..Type::default() },
+        };
+        let leaf = definitions.add(leaf);
+        self.path.segments.iter().rev().fold(leaf, |inner, segment| {
+            let outer = match segment {
+                Segment::Name(name) => {
+                    // A path may leave out the lists on its way: `routes.backends` is `routes.*.backends`.
+                    let map = Type { fields: [(name.clone(), inner)].into_iter().collect(), ..Type::default() };
+                    let items = if name.parse::<usize>().is_ok() { inner } else { definitions.add(map.clone()) };
+                    Type { items: Some(items), ..map }
+                }
+                _ => Type { items: Some(inner), other_fields: Some(inner), ..Type::default() },
+            };
+            definitions.add(outer)
+        })
+    }
+}
+
+fn named(name: &str) -> std::result::Result<Named, String> {
+    if let Some(kind) = Kind::named(name).or((name == "int-or-string").then_some(Kind::IntOrString)) {
+        return Ok(Named::Kind(kind));
+    }
+    let suffix = format!(".{name}");
+    let names = || builtin::definitions().map(|(full, _)| full);
+    let found: Vec<_> = names().filter(|full| *full == name || full.ends_with(&suffix)).collect();
+    match (found.as_slice(), found.iter().find(|full| full.contains(".core.v1."))) {
+        ([only], _) | (_, Some(only)) => Ok(Named::Builtin(only)),
+        ([], _) => {
+            let near = nearest(name, names().filter_map(|full| full.rsplit('.').next()));
+            Err(format!(
+                "{name:?} is no built-in type{}",
+                near.map(|near| format!("; did you mean {near:?}?")).unwrap_or_default()
+            ))
+        }
+        _ => Err(format!("several built-in types are called {name:?}; write one of {}", found.join(", "))),
+    }
+}

@@ -1,0 +1,261 @@
+//! Knows which document describes which kind, and compiles a kind's types when first asked.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::builtin;
+use super::hints::Hint;
+use super::openapi::{Definitions, compile};
+use super::sources::{Source, read_hint};
+use super::types::{Kind, Rank, Type, TypeId};
+use crate::krm::{Diagnostic, Identity, Package, Result, Site};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
+
+const CRD: &str = "CustomResourceDefinition";
+
+/// One schema's type for a field, with the schema's name for messages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Layer {
+    pub rank: Rank,
+    pub origin: Rc<str>,
+    pub id: TypeId,
+}
+
+/// A schema that is still YAML.
+#[derive(Clone)]
+struct Definition {
+    rank: Rank,
+    /// The file, entry or CRD that holds it.
+    origin: Rc<str>,
+    name: SmolStr,
+    node: NodeId,
+}
+
+#[derive(Default)]
+pub(super) struct Library {
+    pub types: Vec<Type>,
+    pub hints: Vec<Hint>,
+    /// By apiVersion and kind.
+    kinds: FxHashMap<Identity, Vec<Definition>>,
+    /// Whether a CRD's kind has a namespace, and its plural.
+    pub scopes: FxHashMap<Identity, (bool, String)>,
+    named: FxHashMap<SmolStr, Vec<Definition>>,
+    compiled: FxHashMap<NodeId, TypeId>,
+    builtins: FxHashMap<&'static str, TypeId>,
+    /// Definitions that were referred to and are yet to be compiled.
+    queue: Vec<(Definition, TypeId)>,
+    /// Holds the text of the built-in definitions that were read.
+    scratch: Tree,
+}
+
+/// Resolves names as one document sees them: its own first, then other documents', then built-in.
+struct Scope<'l> {
+    library: &'l mut Library,
+    /// None for the built-in definitions, which see only each other.
+    origin: Option<&'l str>,
+}
+
+impl Definitions for Scope<'_> {
+    fn add(&mut self, new: Type) -> TypeId {
+        self.library.add(new)
+    }
+
+    fn named(&mut self, name: &str) -> Option<TypeId> {
+        let all = self.library.named.get(name).filter(|_| self.origin.is_some() && name != builtin::QUANTITY);
+        let Some(all) = all.cloned() else { return self.library.builtin(name) };
+        let own = all.iter().find(|definition| Some(&*definition.origin) == self.origin);
+        let also = own
+            .map_or(all.as_slice(), std::slice::from_ref)
+            .iter()
+            .map(|definition| self.library.enqueue(definition))
+            .collect();
+        Some(self.add(Type { also, ..Type::default() }))
+    }
+}
+
+impl Library {
+    pub fn add(&mut self, new: Type) -> TypeId {
+        self.types.push(new);
+        TypeId(self.types.len() - 1)
+    }
+
+    pub fn builtin(&mut self, name: &str) -> Option<TypeId> {
+        if let Some(&known) = self.builtins.get(name) {
+            return Some(known);
+        }
+        let (name, _) = builtin::definition(name)?;
+        let id = self.add(Type { builtin: Some(name), is_pending: true, ..Type::default() });
+        self.builtins.insert(name, id);
+        Some(id)
+    }
+
+    /// Reads a built-in definition, if that is what `id` waits for.
+    pub fn ready(&mut self, id: TypeId) -> Result<&Type> {
+        if let Some((name, json)) =
+            self.types[id.0].builtin.filter(|_| self.types[id.0].is_pending).and_then(builtin::definition)
+        {
+            let broken = |why: String| Diagnostic::new(format!("the built-in schema {name} is broken{why}"));
+            let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
+            let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
+            let schema = self.scratch.bare_value(root)?;
+            let compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
+            let kind = if name == builtin::QUANTITY { Some(Kind::Quantity) } else { compiled.kind };
+            self.types[id.0] = Type { builtin: Some(name), kind, ..compiled };
+        }
+        Ok(&self.types[id.0])
+    }
+
+    fn enqueue(&mut self, definition: &Definition) -> TypeId {
+        if let Some(&known) = self.compiled.get(&definition.node) {
+            return known;
+        }
+        let id = self.add(Type::default());
+        self.compiled.insert(definition.node, id);
+        self.queue.push((definition.clone(), id));
+        id
+    }
+
+    /// What the hints and documents say of a kind, with all that they refer to.
+    pub fn layers_of(&mut self, tree: &Tree, identity: &Identity) -> Result<Vec<Layer>> {
+        let mut layers = Vec::new();
+        for hint in self.hints.iter().filter(|hint| hint.is_about(identity)).cloned().collect::<Vec<_>>() {
+            let id = hint.compile(&mut Scope { library: self, origin: None });
+            layers.push(Layer { rank: Rank::Hint, origin: hint.site.to_string().into(), id });
+        }
+        for definition in self.kinds.get(identity).cloned().unwrap_or_default() {
+            layers.push(Layer { id: self.enqueue(&definition), rank: definition.rank, origin: definition.origin });
+        }
+        while let Some((Definition { origin, name, node, .. }, id)) = self.queue.pop() {
+            let broken =
+                |why: String| Diagnostic::new(format!("the schema in {origin} is broken: {name}{why}")).at(node);
+            let schema = tree.bare_value(node).map_err(|error| broken(format!(": {error}")))?;
+            self.types[id.0] = compile(&schema, &mut Scope { library: self, origin: Some(&origin) }).map_err(broken)?;
+        }
+        Ok(layers)
+    }
+
+    /// The kinds that documents describe.
+    pub fn kinds(&self) -> impl Iterator<Item = &Identity> {
+        self.kinds.keys()
+    }
+
+    /// Notes what a source holds. Its documents count as they came in, whatever edits come first.
+    pub fn catalogue(&mut self, package: &mut Package, source: &Source) -> Result<()> {
+        let (origin, roots) = match source {
+            Source::Hint(hint) => {
+                self.hints.push(hint.clone());
+                return Ok(());
+            }
+            Source::File { name, location, site } => {
+                let roots =
+                    package.documents(location).map_err(|error| site.iter().fold(error, Diagnostic::caused_by))?;
+                (name.clone(), roots)
+            }
+            Source::Inline(site) => match package.tree.embedded(site.node) {
+                Ok(root) => (site.to_string(), vec![root]),
+                Err(NotEmbedded::Syntax(error)) => {
+                    return Err(site.error(format!("the schema is not YAML or JSON: {error}")));
+                }
+                Err(_) => (site.to_string(), vec![site.node]),
+            },
+        };
+        let mut is_schema = false;
+        for root in roots {
+            let root = package.tree.original(root);
+            is_schema |= self.document(&package.tree, &origin.as_str().into(), root, 0)?;
+        }
+        let hint = "expected CustomResourceDefinitions, OpenAPI with `definitions` or `components.schemas`, or hints";
+        if is_schema { Ok(()) } else { Err(Diagnostic::new(format!("{origin} holds no schema")).hint(hint)) }
+    }
+
+    /// Tells whether the document is any kind of schema.
+    fn document(&mut self, tree: &Tree, origin: &Rc<str>, root: NodeId, depth: usize) -> Result<bool> {
+        let v3 = || tree.get(tree.get(root, "components")?, "schemas");
+        if tree.get_text(root, "kind").is_some_and(|kind| kind == CRD) {
+            self.crd(tree, Rank::Entry, Some(origin), root);
+        } else if let Some(definitions) = tree.get(root, "definitions").or_else(v3) {
+            self.openapi(tree, origin, definitions)?;
+        } else if tree.get(root, "fields").is_some() {
+            self.hints.push(read_hint(tree, Site::new(origin, root))?);
+        } else {
+            let list = tree.get(root, "items").or_else(|| tree.get(root, "schemas")).unwrap_or(root);
+            // `kubectl get crd -o yaml` gives an empty List in a cluster that has none.
+            let mut is_schema = list != root && tree.shape(list) == Shape::List && tree.len(list) == 0;
+            for item in tree.items(list).filter(|_| depth < 2) {
+                is_schema |= self.document(tree, origin, item, depth + 1)?;
+            }
+            return Ok(is_schema);
+        }
+        Ok(true)
+    }
+
+    fn openapi(&mut self, tree: &Tree, origin: &Rc<str>, definitions: NodeId) -> Result<()> {
+        let broken =
+            |why: String, node| Err(Diagnostic::new(format!("the schema in {origin} is broken: {why}")).at(node));
+        if tree.shape(definitions) != Shape::Map {
+            return broken(format!("its definitions are {}, not a mapping", tree.describe(definitions)), definitions);
+        }
+        for (name, node) in tree.entries(definitions) {
+            let name: SmolStr = tree.text(name).unwrap_or_default().into();
+            if tree.shape(node) != Shape::Map {
+                return broken(format!("{name} is {}, not a mapping", tree.describe(node)), node);
+            }
+            let definition = Definition { rank: Rank::Entry, origin: origin.clone(), name: name.clone(), node };
+            let listed = tree.get(node, "x-kubernetes-group-version-kind");
+            for listed in listed
+                .into_iter()
+                .flat_map(|list| tree.items(list).chain([list]).filter(|&id| tree.shape(id) != Shape::List))
+            {
+                let [group, version, kind] =
+                    ["group", "version", "kind"].map(|key| tree.get_text(listed, key).unwrap_or_default());
+                if version.is_empty() || kind.is_empty() {
+                    return broken(
+                        format!("the x-kubernetes-group-version-kind of {name} needs a version and a kind"),
+                        listed,
+                    );
+                }
+                self.kinds.entry(Identity::of_kind(&group, &version, &kind)).or_default().push(definition.clone());
+            }
+            self.named.entry(name).or_default().push(definition);
+        }
+        Ok(())
+    }
+
+    /// A CRD that lacks its names describes no kind; it may be a patch for one.
+    pub fn crd(&mut self, tree: &Tree, rank: Rank, file: Option<&str>, root: NodeId) -> Option<()> {
+        let spec = tree.get(root, "spec")?;
+        let names = tree.get(spec, "names")?;
+        let (group, kind) = (tree.get_text(spec, "group")?, tree.get_text(names, "kind")?);
+        let name = Identity::read(tree, root).name;
+        let origin: Rc<str> =
+            file.map_or_else(|| format!("the CRD {name}"), |file| format!("{file} (the CRD {name})")).into();
+        let scope = (
+            tree.get_text(spec, "scope").is_none_or(|scope| scope != "Cluster"),
+            tree.get_text(names, "plural").unwrap_or_default().into(),
+        );
+        let versions = tree.get(spec, "versions").into_iter().flat_map(|versions| tree.items(versions));
+        let versions = versions.map(|version| (tree.get_text(version, "name"), tree.get(version, "schema")));
+        // apiextensions.k8s.io/v1beta1 has one `validation` for all versions, and maybe one `version`.
+        for (version, schema) in versions.chain([(tree.get_text(spec, "version"), None)]) {
+            let schema =
+                schema.or_else(|| tree.get(spec, "validation")).and_then(|schema| tree.get(schema, "openAPIV3Schema"));
+            if let (Some(version), Some(node)) = (version, schema) {
+                let identity = Identity::of_kind(&group, &version, &kind);
+                self.scopes.insert(identity.clone(), scope.clone());
+                self.kinds.entry(identity).or_default().push(Definition {
+                    rank,
+                    origin: origin.clone(),
+                    name: "openAPIV3Schema".into(),
+                    node,
+                });
+            }
+        }
+        Some(())
+    }
+}
+
+pub(super) fn is_crd(identity: &Identity) -> bool {
+    identity.kind == CRD && identity.group() == "apiextensions.k8s.io"
+}

@@ -1,0 +1,21 @@
+//! What type a field has and how a list merges, from hints, OpenAPI, CRDs and the built-in types.
+//!
+//! Schemas add up. A stronger one overrides only what it describes, and the answer never depends
+//! on the order of anything. Nothing is read until an edit asks.
+
+mod builtin;
+mod check;
+mod export;
+mod hints;
+mod library;
+mod openapi;
+mod sources;
+mod stack;
+mod types;
+mod typing;
+
+pub use export::merged_openapi;
+pub use sources::{SchemaEntry, SchemaSources};
+pub use stack::{Schema, Schemas};
+pub use types::{Kind, ListMerge};
+pub use typing::{Writer, typed_scalar};

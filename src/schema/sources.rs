@@ -1,0 +1,87 @@
+//! A config's `schemas`: checked at once, but read only when an edit needs them.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::hints::{FieldHint, Hint};
+use crate::krm::{Config, Folder, Located, Location, Package, Raw, Result, Site};
+use crate::yaml::Tree;
+
+/// A file, an inline document, or a hint: give `path`, `openapi`, or `kind` with `fields`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SchemaEntry {
+    /// A file of CRDs, OpenAPI v2 or v3, or hints.
+    path: Option<String>,
+    /// The same inline, as a mapping or a string.
+    openapi: Option<Raw>,
+    group: Option<String>,
+    version: Option<String>,
+    kind: Option<String>,
+    /// By field path.
+    fields: Option<BTreeMap<String, Located<FieldHint>>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Source {
+    File { name: String, location: Location, site: Option<Site> },
+    Inline(Site),
+    Hint(Hint),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SchemaSources(pub(super) Vec<Source>);
+
+impl SchemaSources {
+    /// Those of a config, and of the pipelines that it is a step of.
+    pub fn from_config(config: &Config, package: &Package) -> Result<Self> {
+        let mut sources = Vec::new();
+        for config in std::iter::successors(Some(config), |config| config.parent.as_deref()) {
+            let Some(site) = config.field(&package.tree, "schemas")? else { continue };
+            for (index, entry) in site.parse::<Vec<Located<SchemaEntry>>>(&package.tree)?.into_iter().enumerate() {
+                sources.push(entry.value.source(
+                    site.part(format_args!("[{index}]"), entry.node),
+                    &config.folder,
+                    package,
+                )?);
+            }
+        }
+        Ok(Self(sources))
+    }
+}
+
+impl FromIterator<Self> for SchemaSources {
+    fn from_iter<I: IntoIterator<Item = Self>>(all: I) -> Self {
+        Self(all.into_iter().flat_map(|sources| sources.0).collect())
+    }
+}
+
+impl SchemaEntry {
+    fn source(self, site: Site, folder: &Folder, package: &Package) -> Result<Source> {
+        let is_hint = self.group.is_some() || self.version.is_some() || self.kind.is_some() || self.fields.is_some();
+        match (&self.path, &self.openapi, is_hint) {
+            (Some(path), None, false) => {
+                let location = package.locate(folder, path).map_err(|error| error.caused_by(&site))?;
+                Ok(Source::File { name: path.clone(), location, site: Some(site) })
+            }
+            (None, Some(inline), false) => Ok(Source::Inline(site.part("openapi", inline.node))),
+            _ => self.hint(site).map(Source::Hint),
+        }
+    }
+
+    fn hint(self, site: Site) -> Result<Hint> {
+        match self {
+            Self { path: None, openapi: None, group, version, kind: Some(kind), fields: Some(fields) } => {
+                Hint::new(site, (group, version, kind), &fields)
+            }
+            _ => Err(site.error("a schema is given by just one of `path`, `openapi`, and `kind` with `fields`")),
+        }
+    }
+}
+
+/// A hint that stands in a file.
+pub(super) fn read_hint(tree: &Tree, site: Site) -> Result<Hint> {
+    site.parse::<SchemaEntry>(tree)?.hint(site)
+}

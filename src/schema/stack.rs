@@ -1,0 +1,241 @@
+//! The schemas that apply to a field, stacked by rank, and the answers that they add up to.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::builtin;
+use super::library::{Layer, Library, is_crd};
+use super::sources::{SchemaSources, Source};
+use super::types::{Kind, ListMerge, Rank, Type, TypeId};
+use crate::krm::{Diagnostic, Identity, Location, Package, ResourceId, Result};
+use crate::yaml::{NodeId, Scalar, Step};
+
+/// All that is known of one field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Schema(usize);
+
+impl Schema {
+    pub const UNKNOWN: Self = Self(0);
+}
+
+#[derive(Default)]
+struct Stack {
+    /// Strongest first.
+    layers: Vec<Layer>,
+    fields: FxHashMap<SmolStr, Schema>,
+    other_fields: Option<Schema>,
+    items: Option<Schema>,
+}
+
+pub struct Schemas {
+    pub(super) library: Library,
+    /// Until the first question: what is to be catalogued, and the CRDs among the items.
+    unread: Option<(Vec<Source>, Vec<NodeId>)>,
+    stacks: Vec<Stack>,
+    known: FxHashMap<Vec<Layer>, Schema>,
+    /// By apiVersion and kind.
+    roots: FxHashMap<(SmolStr, SmolStr), Schema>,
+}
+
+impl SchemaSources {
+    /// Call it before the first edit, so that the same CRDs count whatever is removed when.
+    pub fn open(&self, package: &Package) -> Schemas {
+        let files = package.schema_files.iter().map(|location| {
+            let name =
+                if let Location::Disk { name, .. } = location { name.clone() } else { "the schema on stdin".into() };
+            Source::File { name, location: location.clone(), site: None }
+        });
+        let is_offered =
+            |id: &ResourceId| is_crd(package.identity(*id)) && package.resource(*id).role == crate::krm::Role::Ordinary;
+        let crds = package.ids().filter(is_offered).map(|id| package.root(id)).collect();
+        Schemas {
+            library: Library::default(),
+            unread: Some((self.0.iter().cloned().chain(files).collect(), crds)),
+            stacks: vec![Stack::default()],
+            known: [(Vec::new(), Schema::UNKNOWN)].into_iter().collect(),
+            roots: FxHashMap::default(),
+        }
+    }
+}
+
+impl Schemas {
+    pub(super) fn catalogue(&mut self, package: &mut Package) -> Result<()> {
+        let Some((sources, crds)) = self.unread.take() else { return Ok(()) };
+        sources.iter().try_for_each(|source| self.library.catalogue(package, source))?;
+        for crd in crds {
+            let crd = package.tree.original(crd);
+            self.library.crd(&package.tree, Rank::Item, None, crd);
+        }
+        Ok(())
+    }
+
+    pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {
+        let identity = package.resource(id).identity.clone();
+        self.of_kind(package, &identity)
+    }
+
+    pub(super) fn of_kind(&mut self, package: &mut Package, identity: &Identity) -> Result<Schema> {
+        let key = (identity.api_version.clone(), identity.kind.clone());
+        if let Some(&known) = self.roots.get(&key).or(identity.kind.is_empty().then_some(&Schema::UNKNOWN)) {
+            return Ok(known);
+        }
+        self.catalogue(package)?;
+        let kind = Identity::of_kind(identity.group(), identity.version(), &identity.kind);
+        let mut layers = self.library.layers_of(&package.tree, &kind)?;
+        let base = builtin::definition_of(identity)
+            .and_then(|name| self.library.builtin(name))
+            .unwrap_or_else(|| self.any_kind());
+        layers.push(Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id: base });
+        let schema = self.stack(layers)?;
+        self.roots.insert(key, schema);
+        Ok(schema)
+    }
+
+    /// What every kind has.
+    fn any_kind(&mut self) -> TypeId {
+        let string = self.library.add(Type { kind: Some(Kind::String), ..Type::default() });
+        let metadata = self.library.builtin(builtin::OBJECT_META).map(|id| ("metadata", id));
+        let fields =
+            [("apiVersion", string), ("kind", string)].into_iter().chain(metadata).map(|(name, id)| (name.into(), id));
+        self.library.add(Type { fields: fields.collect(), ..Type::default() })
+    }
+
+    /// The schema of a field, which need not exist yet.
+    pub fn at(&mut self, package: &mut Package, id: ResourceId, path: &[Step]) -> Result<Schema> {
+        let mut schema = self.of_resource(package, id)?;
+        // Nodes are looked up only where they may be resources of their own.
+        let mut reached = (Some(package.root(id)), 0);
+        for (depth, step) in path.iter().enumerate() {
+            schema = match step {
+                Step::Key(key) => self.field(schema, key)?,
+                Step::Index(_) => self.item(schema)?,
+                Step::Inside => Schema::UNKNOWN,
+            };
+            if depth + 1 < path.len() && self.is_free_form(schema) {
+                reached = (reached.0.and_then(|node| package.tree.find(node, &path[reached.1..=depth])), depth + 1);
+                schema = reached.0.map_or(Ok(schema), |node| self.refine(package, schema, node))?;
+            }
+        }
+        Ok(schema)
+    }
+
+    fn is_free_form(&self, schema: Schema) -> bool {
+        self.types(schema).all(|(_, of)| of.fields.is_empty() && of.other_fields.is_none() && of.items.is_none())
+    }
+
+    /// Where nothing describes a mapping that is itself a resource, its own kind's schema applies.
+    pub fn refine(&mut self, package: &mut Package, schema: Schema, node: NodeId) -> Result<Schema> {
+        let has = |key| package.tree.get(node, key).is_some();
+        // A mere reference to a resource has its name beside its kind.
+        if !(self.is_free_form(schema) && has("apiVersion") && has("kind") && !has("name")) {
+            return Ok(schema);
+        }
+        self.of_kind(package, &Identity::read(&package.tree, node))
+    }
+
+    pub fn field(&mut self, schema: Schema, name: &str) -> Result<Schema> {
+        if let Some(&known) = self.stacks[schema.0].fields.get(name) {
+            return Ok(known);
+        }
+        if !self.types(schema).any(|(_, of)| of.fields.contains_key(name)) {
+            return self.other_fields(schema);
+        }
+        let found = self.descend(schema, |of| of.fields.get(name).copied().or(of.other_fields))?;
+        self.stacks[schema.0].fields.insert(name.into(), found);
+        Ok(found)
+    }
+
+    pub(super) fn other_fields(&mut self, schema: Schema) -> Result<Schema> {
+        let found =
+            self.stacks[schema.0].other_fields.map_or_else(|| self.descend(schema, |of| of.other_fields), Ok)?;
+        Ok(*self.stacks[schema.0].other_fields.insert(found))
+    }
+
+    pub fn item(&mut self, schema: Schema) -> Result<Schema> {
+        let found = self.stacks[schema.0].items.map_or_else(|| self.descend(schema, |of| of.items), Ok)?;
+        Ok(*self.stacks[schema.0].items.insert(found))
+    }
+
+    fn descend(&mut self, schema: Schema, pick: impl Fn(&Type) -> Option<TypeId>) -> Result<Schema> {
+        let layers =
+            self.types(schema).filter_map(|(layer, of)| Some(Layer { id: pick(of)?, ..layer.clone() })).collect();
+        self.stack(layers)
+    }
+
+    /// Adds what the layers refer to, each once, which is what makes a cyclic `$ref` work.
+    fn stack(&mut self, mut pending: Vec<Layer>) -> Result<Schema> {
+        let mut seen = FxHashSet::default();
+        while let Some(layer) = pending.pop() {
+            if seen.insert(layer.clone()) {
+                pending.extend(self.library.ready(layer.id)?.also.iter().map(|&id| Layer { id, ..layer.clone() }));
+            }
+        }
+        let mut layers: Vec<Layer> = seen.into_iter().collect();
+        layers.sort_unstable();
+        Ok(*self.known.entry(layers).or_insert_with_key(|layers| {
+            self.stacks.push(Stack { layers: layers.clone(), ..Stack::default() });
+            Schema(self.stacks.len() - 1)
+        }))
+    }
+
+    pub(super) fn types(&self, schema: Schema) -> impl Iterator<Item = (&Layer, &Type)> {
+        self.stacks[schema.0].layers.iter().map(|layer| (layer, &self.library.types[layer.id.0]))
+    }
+
+    /// The answer of the strongest rank that has one. Within a rank, all must agree.
+    fn answer<'s, T: Ord>(
+        &'s self,
+        schema: Schema,
+        ask: impl Fn(&'s Type) -> Option<T>,
+        agree: impl Fn(&T, &T) -> bool,
+        describe: impl Fn(&T) -> String,
+    ) -> Result<Option<T>> {
+        let mut answers = self.types(schema).filter_map(|(layer, of)| Some((layer, ask(of)?)));
+        let Some((first, mut answer)) = answers.next() else { return Ok(None) };
+        for (layer, other) in answers.take_while(|(layer, _)| layer.rank == first.rank) {
+            if !agree(&answer, &other) {
+                let (a, b) = (describe(&answer), describe(&other));
+                let message = format!("two schemas disagree: {} says {a}, but {} says {b}", first.origin, layer.origin);
+                let hint = if first.rank == Rank::Hint {
+                    "remove one of the hints"
+                } else {
+                    "remove one, or settle it with a hint under `schemas`"
+                };
+                return Err(Diagnostic::new(message).hint(hint));
+            }
+            answer = answer.min(other);
+        }
+        Ok(Some(answer))
+    }
+
+    pub fn kind(&self, schema: Schema) -> Result<Option<Kind>> {
+        self.answer(schema, |of| of.kind, |a, b| a.agrees_with(*b), |kind| kind.describe().into())
+    }
+
+    pub fn merge(&self, schema: Schema) -> Result<Option<&ListMerge>> {
+        self.answer(schema, |of| of.merge.as_ref(), |a, b| a.agrees_with(b), |merge| merge.describe())
+    }
+
+    pub fn default_of(&self, schema: Schema) -> Result<Option<Scalar>> {
+        let default = self.answer(
+            schema,
+            |of| of.default.as_ref().map(|default| default.text.as_str()),
+            PartialEq::eq,
+            |text| format!("that the default is {text}"),
+        )?;
+        Ok(self
+            .types(schema)
+            .filter_map(|(_, of)| of.default.clone())
+            .find(|found| Some(found.text.as_str()) == default))
+    }
+
+    /// Whether a patch replaces the mapping whole.
+    pub fn is_replaced(&self, schema: Schema) -> bool {
+        self.types(schema).any(|(_, of)| of.is_replaced)
+    }
+
+    /// Whether stock kustomize would merge the list too, with no schema from the user.
+    pub fn merges_everywhere(&self, schema: Schema) -> bool {
+        self.types(schema).any(|(layer, of)| layer.rank == Rank::Builtin && of.has_merge_strategy)
+    }
+}

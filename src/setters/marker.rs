@@ -1,0 +1,159 @@
+//! The comment that marks a field, and the pattern in it.
+
+use smol_str::SmolStr;
+
+const WORD: &str = "kpt-set";
+
+/// Text with `${name}` in it at least once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern(SmolStr);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part<'p> {
+    Text(&'p str),
+    Setter(&'p str),
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let mut rest = text;
+        while let Some((_, inner)) = opening(rest) {
+            let (name, after) = inner.split_once('}').ok_or("a `${` is never closed")?;
+            if name.trim().is_empty() || opening(name).is_some() {
+                return Err("a `${}` needs a setter's name in it");
+            }
+            rest = after;
+        }
+        if rest.len() == text.len() { Err("it has no `${name}`") } else { Ok(Self(text.into())) }
+    }
+
+    /// The pattern of a marker; none for any other comment; or why the marker is malformed.
+    pub fn in_comment(comment: &str) -> Option<Result<Self, &'static str>> {
+        let text = comment.strip_prefix('#')?.trim();
+        if let Some(rest) = text.strip_prefix(WORD).filter(|rest| !rest.starts_with(char::is_alphanumeric)) {
+            return match rest.trim_start().strip_prefix(':') {
+                Some(pattern) => Some(Self::parse(pattern.trim_start())),
+                None => rest.contains('$').then_some(Err("`kpt-set` needs a `:` after it")),
+            };
+        }
+        if text.starts_with('{') && text.contains("$kpt-set") {
+            return Some(
+                old_spelling(text)
+                    .ok_or("it is not of the form {\"$kpt-set\":\"name\"}")
+                    .and_then(|name| Self::parse(&format!("${{{name}}}"))),
+            );
+        }
+        (text.contains("kpt-set:") && text.contains("${")).then_some(Err("`kpt-set:` must come first in its comment"))
+    }
+
+    pub fn comment(&self) -> String {
+        format!("# {WORD}: {}", self.0)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let mut rest = self.0.as_str();
+        std::iter::from_fn(move || {
+            let (part, after) = match opening(rest) {
+                _ if rest.is_empty() => return None,
+                Some(("", inner)) => inner.split_once('}').map(|(name, after)| (Part::Setter(name), after))?,
+                Some((text, _)) => (Part::Text(text), &rest[text.len()..]),
+                None => (Part::Text(rest), ""),
+            };
+            rest = after;
+            Some(part)
+        })
+    }
+
+    /// In order, and as often as they stand.
+    pub fn setters(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|part| if let Part::Setter(name) = part { Some(name) } else { None })
+    }
+
+    /// The setter's name, if the pattern is nothing else.
+    pub fn whole(&self) -> Option<&str> {
+        self.0.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
+    }
+
+    /// `value` is given each setter's position among the pattern's, and its name.
+    pub fn fill<'v>(&self, mut value: impl FnMut(usize, &str) -> &'v str) -> String {
+        let (mut text, mut position) = (String::new(), 0);
+        for part in self.parts() {
+            match part {
+                Part::Text(part) => text.push_str(part),
+                Part::Setter(name) => {
+                    text.push_str(value(position, name));
+                    position += 1;
+                }
+            }
+        }
+        text
+    }
+}
+
+/// The text before the first `${`, and the text after it.
+fn opening(text: &str) -> Option<(&str, &str)> {
+    let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
+    Some((&text[..at], &text[at + 2..]))
+}
+
+/// The name in kpt v0's `{"$kpt-set":"name"}`.
+fn old_spelling(text: &str) -> Option<&str> {
+    let (key, name) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
+    name.trim()
+        .strip_prefix('"')?
+        .strip_suffix('"')
+        .filter(|name| key.trim() == "\"$kpt-set\"" && !name.contains(['"', '}']))
+}
+
+/// Whether a string holds what is meant as a marker.
+pub fn holds_marker(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
+        before.ends_with('#') && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markers_are_read_in_any_spacing_and_both_spellings() {
+        for comment in [
+            "# kpt-set: ${a}",
+            "#kpt-set:${a}",
+            "#\tkpt-set :  ${a} ",
+            r#"# {"$kpt-set":"a"}"#,
+            r#"#{ "$kpt-set": "a" }"#,
+        ] {
+            assert_eq!(Pattern::in_comment(comment).unwrap().unwrap().whole(), Some("a"), "{comment}");
+        }
+    }
+
+    #[test]
+    fn other_comments_are_no_markers() {
+        for comment in ["# note", "# kpt-setters are fine", "# kpt-set is a marker", r#"# {"$imagepolicy": "a:b"}"#] {
+            assert_eq!(Pattern::in_comment(comment), None, "{comment}");
+        }
+    }
+
+    #[test]
+    fn near_misses_are_malformed() {
+        for comment in [
+            "# kpt-set: a",
+            "# kpt-set: ${a",
+            "# kpt-set: ${}",
+            "# kpt-set ${a}",
+            "# why # kpt-set: ${a}",
+            r#"# {"$kpt-set": a}"#,
+        ] {
+            assert!(Pattern::in_comment(comment).unwrap().is_err(), "{comment}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_never_scanned_again() {
+        let pattern = Pattern::parse("$${a}-${b}}").unwrap();
+        assert_eq!(pattern.fill(|_, name| if name == "a" { "${b}" } else { "x" }), "$${b}-x}");
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads setters' old values back from a field's text.
+//!
+//! Placing each piece of fixed text as far right as it goes gives the longest-first split, and as
+//! far left the shortest-first one. Every other split lies between the two, so no search is needed.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::marker::{Part, Pattern};
+
+/// A setter with more old values than this says nothing about any one field.
+const MAX_KNOWN_VALUES: usize = 16;
+
+/// Values that some setters are taken to have.
+type Pins<'p> = FxHashMap<&'p str, &'p str>;
+
+/// The ways that a text splits, as the span of each setter in the pattern.
+pub struct Splits<'t> {
+    text: &'t str,
+    longest: Vec<Range<usize>>,
+    shortest: Vec<Range<usize>>,
+}
+
+impl<'t> Splits<'t> {
+    pub fn of(pattern: &Pattern, text: &'t str) -> Option<Self> {
+        Self::pinned(pattern, text, &Pins::default())
+    }
+
+    fn pinned(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+        // The fixed text around the free setters, and each setter's place: in a piece, or after it.
+        let mut pieces = vec![String::new()];
+        let mut places: Vec<(usize, Option<Range<usize>>)> = Vec::new();
+        for part in pattern.parts() {
+            let index = pieces.len() - 1;
+            match part {
+                Part::Text(text) => pieces[index].push_str(text),
+                Part::Setter(name) => match pins.get(name) {
+                    Some(value) => {
+                        places.push((index, Some(pieces[index].len()..pieces[index].len() + value.len())));
+                        pieces[index].push_str(value);
+                    }
+                    None => {
+                        places.push((index, None));
+                        pieces.push(String::new());
+                    }
+                },
+            }
+        }
+        let spans = |starts: Vec<usize>| {
+            let span = |(piece, within): &(usize, Option<Range<usize>>)| match within {
+                Some(within) => starts[*piece] + within.start..starts[*piece] + within.end,
+                None => starts[*piece] + pieces[*piece].len()..starts[piece + 1],
+            };
+            places.iter().map(span).collect()
+        };
+        Some(Self { text, longest: spans(place(&pieces, text, true)?), shortest: spans(place(&pieces, text, false)?) })
+    }
+
+    /// The value of the setter at `position` in the longest-first split, which is the catalog's.
+    pub fn value(&self, position: usize) -> &'t str {
+        self.longest.get(position).map_or("", |span| &self.text[span.clone()])
+    }
+
+    /// Whether every split gives that value.
+    pub fn is_certain(&self, position: usize) -> bool {
+        self.longest.get(position) == self.shortest.get(position)
+    }
+}
+
+/// Where each piece starts. The first and the last are tied to the ends of the text.
+fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
+    let [first, middle @ .., last] = pieces else { return (pieces.first()? == text).then(|| vec![0]) };
+    let mut free = first.len()..first.len() + text.strip_prefix(first.as_str())?.strip_suffix(last.as_str())?.len();
+    let mut starts = vec![0; pieces.len()];
+    starts[pieces.len() - 1] = free.end;
+    for step in 0..middle.len() {
+        let index = if rightmost { middle.len() - 1 - step } else { step };
+        let (piece, room) = (middle[index].as_str(), &text[free.clone()]);
+        let start = free.start + if rightmost { room.rfind(piece)? } else { room.find(piece)? };
+        free = if rightmost { free.start..start } else { start + piece.len()..free.end };
+        starts[index + 1] = start;
+    }
+    Some(starts)
+}
+
+/// The old values that markers give away beyond doubt.
+#[derive(Default)]
+pub struct Evidence(FxHashMap<SmolStr, Vec<SmolStr>>);
+
+/// What settled a text that splits in several ways.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    OtherMarkers,
+    GivenValues,
+    Guess,
+}
+
+impl Evidence {
+    pub fn note(&mut self, pattern: &Pattern, text: &str) {
+        let Some(splits) = Splits::of(pattern, text) else { return };
+        for (position, name) in pattern.setters().enumerate().filter(|(position, _)| splits.is_certain(*position)) {
+            let values = self.0.entry(name.into()).or_default();
+            if values.len() <= MAX_KNOWN_VALUES && !values.iter().any(|known| known == splits.value(position)) {
+                values.push(splits.value(position).into());
+            }
+        }
+    }
+
+    /// Picks a split. `matters` tells which setters' values are needed, and `given` what the
+    /// others are about to become.
+    pub fn settle<'p, 't>(
+        &'p self,
+        pattern: &'p Pattern,
+        text: &'t str,
+        matters: impl Fn(&str) -> bool,
+        given: impl Fn(&str) -> Option<&'p str>,
+    ) -> Option<(Splits<'t>, Basis)> {
+        let is_settled = |splits: &Splits| {
+            pattern.setters().enumerate().all(|(position, name)| splits.is_certain(position) || !matters(name))
+        };
+        let fits = |pins: &Pins<'p>, name: &'p str, value: &'p str| {
+            let mut more = pins.clone();
+            more.insert(name, value);
+            Splits::pinned(pattern, text, &more).is_some()
+        };
+        // A pattern is written by hand; past this many setters, each pin would be a long search.
+        let names = || pattern.setters().take(64);
+        let mut pins = Pins::default();
+        for name in names() {
+            let known = self.0.get(name).filter(|values| values.len() <= MAX_KNOWN_VALUES);
+            let fitting: Vec<_> = known.into_iter().flatten().filter(|value| fits(&pins, name, value)).collect();
+            if let [only] = fitting[..] {
+                pins.insert(name, only);
+            }
+        }
+        let by_markers = Splits::pinned(pattern, text, &pins)?;
+        if is_settled(&by_markers) {
+            return Some((by_markers, Basis::OtherMarkers));
+        }
+        for name in names() {
+            if let Some(value) = given(name).filter(|value| !pins.contains_key(name) && fits(&pins, name, value)) {
+                pins.insert(name, value);
+            }
+        }
+        let by_values = Splits::pinned(pattern, text, &pins)?;
+        let basis = if is_settled(&by_values) { Basis::GivenValues } else { Basis::Guess };
+        Some((by_values, basis))
+    }
+}

@@ -1,0 +1,118 @@
+//! The values that setters are given.
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::krm::{Config, Diagnostic, Result, Site};
+use crate::yaml::{Shape, Tree, Value};
+
+#[derive(Clone, Debug)]
+pub struct Given {
+    pub name: SmolStr,
+    /// A scalar's source text, or a list as messages show it.
+    pub text: String,
+    /// Set if the config holds a real list.
+    pub list: Option<Value>,
+}
+
+impl Given {
+    /// The text read as YAML; none if it holds no document.
+    pub fn parsed(&self) -> std::result::Result<Option<Value>, String> {
+        if self.list.is_some() {
+            return Ok(self.list.clone());
+        }
+        let mut tree = Tree::default();
+        let source = tree.parse(self.text.clone()).map_err(|error| error.to_string())?;
+        let roots: Vec<_> = tree.documents(source).collect();
+        if roots.len() > 1 {
+            return Err("it holds several documents".into());
+        }
+        let mut value = roots.first().map(|&root| tree.value(root)).transpose().map_err(|error| error.to_string())?;
+        value.iter_mut().for_each(Value::forget_style);
+        Ok(value)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Values {
+    pub(super) all: Vec<Given>,
+    positions: FxHashMap<SmolStr, usize>,
+}
+
+impl Values {
+    /// A later value for a name replaces an earlier one.
+    pub fn from_pairs(pairs: &[(String, String)]) -> Self {
+        let mut values = Self::default();
+        pairs.iter().for_each(|(name, text)| values.add(Given { name: name.into(), text: text.clone(), list: None }));
+        values
+    }
+
+    /// A ConfigMap's `data`, or the `setters` of our own kind.
+    pub(super) fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        let key = if config.kind() == "ConfigMap" { "data" } else { "setters" };
+        config
+            .field(tree, key)?
+            .map_or(Ok(Self::default()), |site| Self::read(&site, tree))
+            .map_err(|error| error.hiding_line(true))
+    }
+
+    pub(super) fn read(site: &Site, tree: &Tree) -> Result<Self> {
+        if tree.shape(site.node) != Shape::Map {
+            return Err(
+                site.error(format!("expected a mapping of setters to values, but found {}", tree.describe(site.node)))
+            );
+        }
+        let mut values = Self::default();
+        for (key, node) in tree.entries(site.node) {
+            let name = tree.text(key).unwrap_or_default();
+            let at_fault = |error: Diagnostic| error.caused_by(&site.part(&name, node));
+            tree.get_unique(site.node, &name).map_err(|error| at_fault(error.into()))?;
+            let (text, list) = match tree.shape(node) {
+                Shape::Scalar => (tree.text(node).unwrap_or_default().into_owned(), None),
+                Shape::List => {
+                    let mut list = tree.value(node).map_err(|error| at_fault(error.into()))?;
+                    list.forget_style();
+                    (show(&list), Some(list))
+                }
+                Shape::Map => {
+                    return Err(at_fault(
+                        Diagnostic::new("a setter's value is a scalar or a list, not a mapping")
+                            .hint("put it in quotes if it is text"),
+                    ));
+                }
+            };
+            values.add(Given { name: name.as_ref().into(), text, list });
+        }
+        Ok(values)
+    }
+
+    pub(super) fn add(&mut self, given: Given) {
+        match self.position(&given.name) {
+            Some(position) => self.all[position] = given,
+            None => {
+                self.positions.insert(given.name.clone(), self.all.len());
+                self.all.push(given);
+            }
+        }
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Given> {
+        self.position(name).map(|position| &self.all[position])
+    }
+}
+
+/// As the catalog shows a list: `[dev, stage]`.
+pub(super) fn show(value: &Value) -> String {
+    match value.shape() {
+        Shape::Scalar => value.text().unwrap_or_default().into(),
+        Shape::List => format!("[{}]", value.items().iter().map(show).collect::<Vec<_>>().join(", ")),
+        Shape::Map => format!(
+            "{{{}}}",
+            value.entries().map(|(key, value)| format!("{key}: {}", show(value))).collect::<Vec<_>>().join(", ")
+        ),
+    }
+}

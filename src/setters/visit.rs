@@ -1,0 +1,162 @@
+//! Walks the values of a resource as they are written, on into the documents in its strings.
+
+use smol_str::SmolStr;
+
+use super::marker::{Pattern, holds_marker};
+use crate::krm::{Diagnostic, Package, Report, ResourceId, Result};
+use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
+
+/// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
+#[derive(Clone, Copy)]
+enum Via {
+    Key(NodeId),
+    Index(usize),
+    Inside,
+}
+
+/// Where a walk is.
+pub struct Place {
+    pub resource: ResourceId,
+    pub node: NodeId,
+    /// Each holder of the node, from the top, with the step taken from it.
+    trail: Vec<(NodeId, Via)>,
+}
+
+impl Place {
+    pub fn path(&self, tree: &Tree) -> Path {
+        let step = |&(_, via): &(NodeId, Via)| match via {
+            Via::Key(key) => Step::Key(tree.text(key).map(SmolStr::from).unwrap_or_default()),
+            Via::Index(index) => Step::Index(index),
+            Via::Inside => Step::Inside,
+        };
+        Path(self.trail.iter().map(step).collect())
+    }
+
+    /// The key that the node stands under.
+    pub fn key(&self) -> Option<NodeId> {
+        self.trail.last().and_then(|&(_, via)| if let Via::Key(key) = via { Some(key) } else { None })
+    }
+
+    /// Whether the value is in a Secret, in a patch aimed at one, or in a `secretGenerator`.
+    pub fn is_secret(&self, package: &Package) -> bool {
+        let tree = &package.tree;
+        let is_secret = |map| tree.get_text(map, "kind").is_some_and(|kind| kind == "Secret");
+        let is_aimed = |map| ["target", "selector"].into_iter().filter_map(|key| tree.get(map, key)).any(is_secret);
+        let selects = |map| {
+            tree.get(map, "targets")
+                .is_some_and(|all| tree.items(all).filter_map(|one| tree.get(one, "select")).any(is_secret))
+        };
+        package.resource(self.resource).is_secret
+            || self.trail.iter().any(|&(holder, via)| {
+                let Via::Key(key) = via else { return false };
+                match tree.text(key).as_deref() {
+                    Some("secretGenerator") => true,
+                    Some("data" | "stringData") => is_secret(holder),
+                    Some("patch" | "jsonPatches") => is_aimed(holder),
+                    Some("sourceValue") => selects(holder),
+                    _ => false,
+                }
+            })
+    }
+
+    /// Fails where the way here goes by a repeated key, since the edit might not count.
+    pub fn insist_on_unique_keys(&self, tree: &Tree) -> Result<()> {
+        for &(holder, via) in &self.trail {
+            if let Via::Key(key) = via {
+                tree.get_unique(holder, &tree.text(key).unwrap_or_default())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn locate(&self, diagnostic: Diagnostic, package: &Package) -> Diagnostic {
+        diagnostic.at(self.node).hiding_line(self.is_secret(package)).in_resource(
+            package,
+            self.resource,
+            &self.path(&package.tree),
+        )
+    }
+}
+
+/// Where to go from a value.
+pub enum Next {
+    Skip,
+    Children,
+    /// The root of the document that the value holds.
+    Inside(NodeId),
+}
+
+/// Visits each value before what it holds. Aliases are visited but not followed.
+pub fn walk(
+    package: &mut Package,
+    id: ResourceId,
+    visit: &mut impl FnMut(&mut Package, &Place) -> Result<Next>,
+) -> Result<()> {
+    let mut place = Place { resource: id, node: package.root(id), trail: Vec::new() };
+    // A List's items are resources of their own.
+    let own_items = package.resource(id).is_list.then(|| package.tree.get(place.node, "items")).flatten();
+    let mut pending = Vec::new();
+    loop {
+        let next = if Some(place.node) == own_items { Next::Skip } else { visit(package, &place)? };
+        let (tree, holder, depth, first) = (&package.tree, place.node, place.trail.len(), pending.len());
+        match next {
+            Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
+            Next::Children if !tree.is_alias(holder) => {
+                let entries = tree.written_entries(holder).filter(|&(key, _)| !tree.is_hidden(key));
+                pending.extend(entries.map(|(key, value)| (depth, holder, Via::Key(key), value)));
+                pending.extend(
+                    tree.items(holder).enumerate().map(|(index, item)| (depth, holder, Via::Index(index), item)),
+                );
+                pending[first..].reverse();
+            }
+            _ => {}
+        }
+        let Some((depth, holder, via, node)) = pending.pop() else { return Ok(()) };
+        place.trail.truncate(depth);
+        place.trail.push((holder, via));
+        place.node = node;
+    }
+}
+
+/// Calls `found` for each marker, and warns of those that cannot work. `found` tells whether the
+/// whole value is taken care of, so that markers within it do not count.
+pub fn markers(
+    package: &mut Package,
+    id: ResourceId,
+    report: &mut Report,
+    mut found: impl FnMut(&mut Package, &Place, Pattern, &mut Report) -> Result<bool>,
+) -> Result<()> {
+    walk(package, id, &mut |package, place| {
+        match package.tree.comment(place.node).and_then(Pattern::in_comment) {
+            Some(Ok(pattern)) => {
+                if found(package, place, pattern, report)? {
+                    return Ok(Next::Skip);
+                }
+            }
+            Some(Err(why)) => {
+                let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
+                report.warn(place.locate(warning.hint("write it as `# kpt-set: ${name}`"), package));
+            }
+            None => {}
+        }
+        let tree = &mut package.tree;
+        if !tree.may_hold_comments(place.node) {
+            return Ok(Next::Skip);
+        }
+        if tree.shape(place.node) != Shape::Scalar {
+            return Ok(Next::Children);
+        }
+        if !tree.text(place.node).is_some_and(|text| holds_marker(&text)) {
+            return Ok(Next::Skip);
+        }
+        let why = match tree.embedded(place.node) {
+            Ok(root) => return Ok(Next::Inside(root)),
+            Err(NotEmbedded::Limit(error)) => return Err(place.locate(error.into(), package)),
+            Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
+            Err(NotEmbedded::JustAValue) => "is not a YAML mapping or list".into(),
+        };
+        let warning = Diagnostic::new(format!("a marker in this string is ignored, because the string {why}"));
+        report.warn(place.locate(warning.hint("mend the string, or mark it as a whole on its `|` line"), package));
+        Ok(Next::Skip)
+    })
+}

@@ -1,0 +1,30 @@
+//! Questions about the text that a node was parsed from.
+
+use super::Tree;
+use super::node::{NodeId, Syntax, flag};
+
+impl Tree {
+    /// The outermost document that holds a node, as it came in.
+    pub fn document_text(&self, id: NodeId) -> &str {
+        let is_document =
+            |id: &NodeId| self.is_root(*id) && !matches!(self.node(*id).syntax, Syntax::Stream | Syntax::Fresh);
+        let Some(root) = self.lineage(id).filter(is_document).last() else { return "" };
+        let source = &self.sources[self.source_at(self.node(root).start()).0];
+        let found = source.documents.binary_search_by_key(&root, |document| document.root);
+        &self.text[found.map_or(source.span.clone(), |found| source.documents[found].span.clone())]
+    }
+
+    /// Whether `edited` is still the node that `original` is the [`Self::original`] of.
+    pub fn is_same_place(&self, original: NodeId, edited: NodeId) -> bool {
+        !self.node(edited).has(flag::REPLACED) && self.node(original).start == self.node(edited).start
+    }
+
+    /// Whether a parsed node has a comment above it, beside it or, as far as a `#` tells, in it.
+    pub fn has_comments(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        let line = self.line_start(node.start());
+        let above = line.checked_sub(1).filter(|&end| self.byte(end) == b'\n').map(|end| self.line_start(end));
+        let text = &self.text[node.start()..self.line_end(node.end())];
+        above.is_some_and(|above| self.comment_at(above).is_some()) || text.contains(" #") || text.contains("\t#")
+    }
+}

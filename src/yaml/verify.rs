@@ -1,0 +1,45 @@
+//! A second look at what the writer made, for callers that can afford to parse it again.
+
+use super::{NodeId, Shape, SourceId, Tree};
+
+impl Tree {
+    /// Whether `text`, read afresh, holds the same documents as the edited source.
+    pub fn reads_back(&self, source: SourceId, text: &str) -> bool {
+        let mut reread = Self::default();
+        let Ok(copy) = reread.parse(text.into()) else { return false };
+        pairwise(self.documents(source), reread.documents(copy), |ours, theirs| {
+            self.is_written_as(ours, &reread, theirs)
+        })
+    }
+
+    /// Aliases are not followed, which keeps this linear: what they refer to is compared in its place.
+    fn is_written_as(&self, ours: NodeId, other: &Self, theirs: NodeId) -> bool {
+        let same = |ours, theirs| self.is_written_as(ours, other, theirs);
+        let same_key =
+            |ours, theirs| self.text(ours).map_or_else(|| same(ours, theirs), |key| Some(key) == other.text(theirs));
+        match self.shape(ours) {
+            shape if shape != other.shape(theirs) || self.is_alias(ours) != other.is_alias(theirs) => false,
+            _ if self.is_alias(ours) => true,
+            // JSON has no spelling for `.inf` or a tag, so those may come back as strings.
+            Shape::Scalar => {
+                self.scalar(ours) == other.scalar(theirs)
+                    || (!self.is_string(ours) && self.text(ours) == other.text(theirs))
+            }
+            Shape::List => pairwise(self.items(ours), other.items(theirs), same),
+            Shape::Map => pairwise(self.written_entries(ours), other.written_entries(theirs), |a, b| {
+                same_key(a.0, b.0) && same(a.1, b.1)
+            }),
+        }
+    }
+
+    /// Prepares every source for text to be written after it.
+    pub fn terminate_all(&mut self) {
+        let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
+        let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
+        sources.into_iter().for_each(|source| self.terminate(source));
+    }
+}
+
+fn pairwise<T>(mut a: impl Iterator<Item = T>, mut b: impl Iterator<Item = T>, same: impl Fn(T, T) -> bool) -> bool {
+    a.all(|a| b.next().is_some_and(|b| same(a, b))) && b.next().is_none()
+}

@@ -1,0 +1,59 @@
+//! Makes `src/schema/builtin.txt` from the OpenAPI v2 definitions that a Kubernetes API server
+//! serves. Run it with `make schema-table`.
+//!
+//! The table has sorted lines of a key, a space and a value, so that it can be searched in place:
+//! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`.
+
+use std::error::Error;
+
+use serde_json::{Map, Value, json};
+
+const STRATEGY: &str = "x-kubernetes-patch-strategy";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let path = std::env::args().nth(1).ok_or("usage: builtin_table OPENAPI.json")?;
+    let openapi: Value = serde_json::from_str(&std::fs::read_to_string(path)?)?;
+    let mut lines = Vec::new();
+    for (name, definition) in openapi["definitions"].as_object().ok_or("the file has no definitions")? {
+        let mut reduced = reduce(definition);
+        mend(name, &mut reduced);
+        lines.push(format!("{name} {reduced}"));
+        // The option types of the API machinery claim a kind in every group.
+        let kinds =
+            definition["x-kubernetes-group-version-kind"].as_array().filter(|_| !name.contains(".apimachinery."));
+        for kind in kinds.into_iter().flatten() {
+            let [group, version, kind] = ["group", "version", "kind"].map(|key| kind[key].as_str().unwrap_or(""));
+            let slash = if group.is_empty() { "" } else { "/" };
+            lines.push(format!("kind/{kind} {group}{slash}{version} {name}"));
+        }
+    }
+    lines.sort();
+    println!("{}", lines.join("\n"));
+    Ok(())
+}
+
+/// Keeps the types, and the list keys where Kubernetes' strategic merge goes by them.
+fn reduce(schema: &Value) -> Value {
+    let merges = schema[STRATEGY].as_str().is_some_and(|strategy| strategy.contains("merge"));
+    let kept = schema.as_object().into_iter().flatten().filter_map(|(key, value)| {
+        let value = match key.as_str() {
+            "type" | "$ref" | STRATEGY => value.clone(),
+            "format" if value == "int-or-string" => value.clone(),
+            "x-kubernetes-patch-merge-key" | "x-kubernetes-list-map-keys" if merges => value.clone(),
+            "items" | "additionalProperties" => reduce(value),
+            "properties" => value.as_object()?.iter().map(|(name, field)| (name.clone(), reduce(field))).collect(),
+            _ => return None,
+        };
+        Some((key.clone(), value))
+    });
+    Value::Object(kept.collect::<Map<_, _>>())
+}
+
+/// Adds what the API server knows but OpenAPI v2 leaves out.
+fn mend(name: &str, schema: &mut Value) {
+    match name.rsplit('.').next() {
+        Some("ContainerPort" | "ServicePort") => schema["properties"]["protocol"]["default"] = json!("TCP"),
+        Some("RawExtension") => *schema = json!({}),
+        _ => {}
+    }
+}
