@@ -76,7 +76,7 @@ impl Replacement {
     fn new(package: &Package, site: &Site, entry: ReplacementEntry) -> Result<Self> {
         let source = match (entry.path, entry.source, entry.source_value) {
             (Some(_), ..) => return Err(site.error("`path` stands alone in its entry, and only in the config itself")),
-            (None, Some(source), None) => Source::field(site.part("source", source.node), source.value)?,
+            (None, Some(source), None) => Source::field(site.part("source", source.node), *source.value)?,
             (None, None, Some(value)) => Source::literal(&package.tree, &site.part("sourceValue", value.node))?,
             _ => return Err(site.error("a replacement needs just one of `source` and `sourceValue`")),
         };

@@ -33,7 +33,7 @@ impl Source {
         read_value(tree, site.node).map(Self::Literal).map_err(|error| error.caused_by(site))
     }
 
-    pub fn field(site: Site, config: Box<SourceConfig>) -> Result<Self> {
+    pub fn field(site: Site, config: SourceConfig) -> Result<Self> {
         let SourceConfig {
             group,
             version,
@@ -44,7 +44,7 @@ impl Source {
             annotation_selector,
             field_path,
             options,
-        } = *config;
+        } = config;
         let selector = SelectorConfig { group, version, kind, name, namespace, label_selector, annotation_selector };
         let route = Route::parse(&field_path, &site)?;
         if route.path.segments.contains(&Segment::Every) {

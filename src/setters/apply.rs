@@ -38,8 +38,8 @@ impl Function for ApplySetters {
     fn from_config(config: Option<&Config>, package: &mut Package) -> Result<Self> {
         let config = Config::require(config, &["ConfigMap", "ApplySetters"])?;
         match config.kind() {
-            "ConfigMap" => drop(config.parse::<super::ConfigMap>(&package.tree)?),
-            _ => drop(config.parse::<ApplySettersConfig>(&package.tree)?),
+            "ConfigMap" => config.parse::<super::ConfigMap>(&package.tree).map(|_| ())?,
+            _ => config.parse::<ApplySettersConfig>(&package.tree).map(|_| ())?,
         }
         Ok(Self {
             values: Values::from_config(config, &package.tree)?,

@@ -129,7 +129,8 @@ pub fn markers(
     walk(package, id, &mut |package, place| {
         match package.tree.comment(place.node).and_then(Pattern::in_comment) {
             Some(Ok(pattern)) => {
-                if found(package, place, pattern, report)? {
+                let is_taken_care_of = found(package, place, pattern, report)?;
+                if is_taken_care_of {
                     return Ok(Next::Skip);
                 }
             }

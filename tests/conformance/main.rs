@@ -1,0 +1,4 @@
+//! `make conformance`.
+
+#[path = "../support/mod.rs"]
+mod support;

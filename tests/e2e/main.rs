@@ -1,0 +1,4 @@
+//! `make e2e`.
+
+#[path = "../support/mod.rs"]
+mod support;
