@@ -27,7 +27,7 @@ impl Segment {
 
 #[derive(Clone, Debug)]
 pub struct FieldPath {
-    pub segments: Vec<Segment>,
+    pub segments: Box<[Segment]>,
     text: Box<str>,
 }
 
@@ -57,7 +57,7 @@ impl FieldPath {
         if segments.len() > crate::yaml::MAX_DEPTH {
             return Err(format!("a field path is too long: {}", crate::yaml::Error::TooDeep));
         }
-        Ok(Self { segments, text: text.into() })
+        Ok(Self { segments: segments.into(), text: text.into() })
     }
 }
 
@@ -81,7 +81,7 @@ mod tests {
         let matching = |key: &str, value: &str| Segment::Match { key: key.into(), value: value.into() };
         let expected =
             [name("a.b"), name("c.d/e"), matching("name", "x.y"), matching("", "--z=.*"), Segment::Every, name("0")];
-        assert_eq!(path.segments, expected);
+        assert_eq!(*path.segments, expected);
     }
 
     #[test]

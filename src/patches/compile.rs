@@ -109,7 +109,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn operations(&mut self, tree: &Tree, list: &Site) -> Result<Vec<Operation>> {
+    fn operations(&mut self, tree: &Tree, list: &Site) -> Result<Box<[Operation]>> {
         let read = |(index, node)| {
             Operation::read(tree, list.part(format_args!("[{index}]"), node), &self.variables, &mut self.warnings)
         };

@@ -22,7 +22,7 @@ pub struct ApplyPatchesConfig {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PatchTransformerConfig {
-    target: Option<Located<SelectorConfig>>,
+    target: Option<Located<Box<SelectorConfig>>>,
     /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
     patch: Option<Raw>,
     /// A file that holds the patch.
@@ -45,7 +45,7 @@ pub(super) struct PatchEntry {
     _description: String,
     /// A Go template. The patch runs if it renders `true`.
     pub enabled_if: Option<Located<String>>,
-    pub target: Option<Located<SelectorConfig>>,
+    pub target: Option<Located<Box<SelectorConfig>>>,
     /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
     pub patch: Option<Raw>,
     /// A file that holds the patch.

@@ -40,6 +40,11 @@ impl<'e> Editor<'e> {
         self.package.root(self.id)
     }
 
+    /// The node at `path` now, where `known` was before: an edit may have expanded an alias above it.
+    pub fn current(&self, path: &[Step], known: NodeId) -> Option<NodeId> {
+        if self.changed.is_some() { self.tree().find(self.root(), path) } else { Some(known) }
+    }
+
     pub fn is_secret(&self) -> bool {
         self.package.resource(self.id).is_secret
     }

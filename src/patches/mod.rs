@@ -40,7 +40,7 @@ enum Target {
 }
 
 enum Body {
-    Json(Vec<json::Operation>),
+    Json(Box<[json::Operation]>),
     Merge(merge::MergePatch),
 }
 
@@ -87,7 +87,7 @@ impl ApplyPatches {
             message += &format!(" and {} more", outcome.patches.len() - NAMED);
         }
         let result = Diagnostic::new(message).about(package, id);
-        if outcome.field.is_empty() { result } else { result.in_field(outcome.field.to_string()) }
+        if outcome.field.is_empty() { result } else { result.in_field(outcome.field.spelt()) }
     }
 }
 

@@ -21,7 +21,7 @@ pub struct ApplyReplacements {
 
 struct Replacement {
     source: Source,
-    targets: Vec<Target>,
+    targets: Box<[Target]>,
 }
 
 impl Function for ApplyReplacements {

@@ -246,9 +246,8 @@ impl Run<'_> {
             )
         };
         if package.tree.set(field.node, &value)? && !package.resource(field.resource).is_support {
-            let message =
-                if field.is_secret { "set field value".into() } else { format!("set field value to {text:?}") };
-            report.info(Diagnostic::new(message).about(package, field.resource).in_field(field.path.to_string()));
+            let message = if field.is_secret { "set field value".into() } else { set_message(&text) };
+            report.info(Diagnostic::new(message).about(package, field.resource).in_field(field.path.spelt()));
         }
         Ok(())
     }
@@ -310,4 +309,13 @@ fn is_list_text(given: &Given) -> bool {
 
 fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", crate::krm::listing(pattern.setters()))
+}
+
+/// In the catalog's words.
+fn set_message(text: &str) -> String {
+    const LEAD: &str = "set field value to ";
+    let mut message = String::with_capacity(LEAD.len() + text.len() + 2);
+    message.push_str(LEAD);
+    crate::yaml::push_json_string(&mut message, text);
+    message
 }

@@ -39,7 +39,7 @@ impl Function for CreateSetters {
             let visit = &mut |package: &mut Package, place: &Place| {
                 self.visit(package, place, report, &mut marks, &mut matched)
             };
-            walk(package, id, visit).map_err(|error| error.prefixed(FAILED))?;
+            walk(package, id, |_, _| true, visit).map_err(|error| error.prefixed(FAILED))?;
             marks
                 .into_iter()
                 .try_for_each(|mark| mark.write(package, id, report))

@@ -18,7 +18,7 @@ impl Pattern {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let mut rest = text;
         while let Some((_, inner)) = opening(rest) {
-            let (name, after) = inner.split_once('}').ok_or("a `${` is never closed")?;
+            let (name, after) = closing(inner).ok_or("a `${` is never closed")?;
             if name.trim().is_empty() || opening(name).is_some() {
                 return Err("a `${}` needs a setter's name in it");
             }
@@ -55,7 +55,7 @@ impl Pattern {
         std::iter::from_fn(move || {
             let (part, after) = match opening(rest) {
                 _ if rest.is_empty() => return None,
-                Some(("", inner)) => inner.split_once('}').map(|(name, after)| (Part::Setter(name), after))?,
+                Some(("", inner)) => closing(inner).map(|(name, after)| (Part::Setter(name), after))?,
                 Some((text, _)) => (Part::Text(text), &rest[text.len()..]),
                 None => (Part::Text(rest), ""),
             };
@@ -76,7 +76,7 @@ impl Pattern {
 
     /// `value` is given each setter's position among the pattern's, and its name.
     pub fn fill<'v>(&self, mut value: impl FnMut(usize, &str) -> &'v str) -> String {
-        let (mut text, mut position) = (String::new(), 0);
+        let (mut text, mut position) = (String::with_capacity(self.0.len() + 16), 0);
         for part in self.parts() {
             match part {
                 Part::Text(part) => text.push_str(part),
@@ -96,6 +96,12 @@ fn opening(text: &str) -> Option<(&str, &str)> {
     Some((&text[..at], &text[at + 2..]))
 }
 
+/// The text before the first `}`, and the text after it. Names are too short for `split_once` to pay.
+fn closing(text: &str) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == b'}')?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 /// The name in kpt v0's `{"$kpt-set":"name"}`.
 fn old_spelling(text: &str) -> Option<&str> {
     let (key, name) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
@@ -107,10 +113,12 @@ fn old_spelling(text: &str) -> Option<&str> {
 
 /// Whether a string holds what is meant as a marker.
 pub fn holds_marker(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
-        let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
-        before.ends_with('#') && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
-    })
+    text.contains('#')
+        && memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
+            let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
+            before.ends_with('#')
+                && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
+        })
 }
 
 #[cfg(test)]

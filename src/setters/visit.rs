@@ -86,27 +86,30 @@ pub enum Next {
     Inside(NodeId),
 }
 
-/// Visits each value before what it holds. Aliases are visited but not followed.
+/// Visits each wanted value before what it holds. Aliases are visited but not followed.
 pub fn walk(
     package: &mut Package,
     id: ResourceId,
+    is_wanted: impl Fn(&Tree, NodeId) -> bool,
     visit: &mut impl FnMut(&mut Package, &Place) -> Result<Next>,
 ) -> Result<()> {
-    let mut place = Place { resource: id, node: package.root(id), trail: Vec::new() };
+    let mut place = Place { resource: id, node: package.root(id), trail: Vec::with_capacity(16) };
     // A List's items are resources of their own.
     let own_items = package.resource(id).is_list.then(|| package.tree.get(place.node, "items")).flatten();
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(16);
     loop {
         let next = if Some(place.node) == own_items { Next::Skip } else { visit(package, &place)? };
         let (tree, holder, depth, first) = (&package.tree, place.node, place.trail.len(), pending.len());
         match next {
             Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
             Next::Children if !tree.is_alias(holder) => {
-                let entries = tree.written_entries(holder).filter(|&(key, _)| !tree.is_hidden(key));
-                pending.extend(entries.map(|(key, value)| (depth, holder, Via::Key(key), value)));
-                pending.extend(
-                    tree.items(holder).enumerate().map(|(index, item)| (depth, holder, Via::Index(index), item)),
-                );
+                for (key, value) in tree.written_entries(holder) {
+                    if is_wanted(tree, value) && !tree.is_hidden(key) {
+                        pending.push((depth, holder, Via::Key(key), value));
+                    }
+                }
+                let items = tree.items(holder).enumerate().filter(|&(_, item)| is_wanted(tree, item));
+                pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));
                 pending[first..].reverse();
             }
             _ => {}
@@ -126,7 +129,7 @@ pub fn markers(
     report: &mut Report,
     mut found: impl FnMut(&mut Package, &Place, Pattern, &mut Report) -> Result<bool>,
 ) -> Result<()> {
-    walk(package, id, &mut |package, place| {
+    walk(package, id, Tree::may_have_comments, &mut |package, place| {
         match package.tree.comment(place.node).and_then(Pattern::in_comment) {
             Some(Ok(pattern)) => {
                 let is_taken_care_of = found(package, place, pattern, report)?;
@@ -141,13 +144,11 @@ pub fn markers(
             None => {}
         }
         let tree = &mut package.tree;
-        if !tree.may_hold_comments(place.node) {
-            return Ok(Next::Skip);
-        }
+
         if tree.shape(place.node) != Shape::Scalar {
             return Ok(Next::Children);
         }
-        if !tree.text(place.node).is_some_and(|text| holds_marker(&text)) {
+        if tree.is_alias(place.node) || !tree.text(place.node).is_some_and(|text| holds_marker(&text)) {
             return Ok(Next::Skip);
         }
         let why = match tree.embedded(place.node) {

@@ -19,6 +19,24 @@ impl Tree {
         self.parsed_comment(id).map(|span| self.text[span].trim_end())
     }
 
+    /// Whether a `#` may be beside the node or within it. For most nodes this is a quick no.
+    #[inline]
+    pub fn may_have_comments(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        if node.has(flag::DIRTY | flag::EDITED) {
+            return true;
+        }
+        let from = self.nodes[id.index() - 1].end();
+        if node.syntax == Syntax::Plain && node.start() == from + 2 {
+            return !self.ends_line(node.end());
+        }
+        // From the end of its key to the end of its last line. A backslash may spell a `#`.
+        let from =
+            if self.nodes[id.index() - 1].syntax.has_children() { self.nodes[id.index() - 1].start() } else { from };
+        let span = &self.text.as_bytes()[from.min(node.start())..node.end()];
+        !self.ends_line(node.end()) || memchr::memchr2(b'#', b'\\', span).is_some()
+    }
+
     pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {
         let node = self.node(id);
         let own = match node.syntax {
@@ -44,7 +62,12 @@ impl Tree {
             _ if node.is_blank() && self.indicator_end(id).is_none() => return None,
             _ => node.end(),
         };
-        matches!(self.byte(self.skip_blanks(at)), b'\r' | b'\n').then_some(at..at)
+        self.ends_line(self.skip_blanks(at)).then_some(at..at)
+    }
+
+    #[inline]
+    fn ends_line(&self, at: usize) -> bool {
+        matches!(self.byte(at), b'\r' | b'\n')
     }
 
     pub(super) fn header_end(&self, id: NodeId) -> usize {
@@ -70,19 +93,5 @@ impl Tree {
     pub(super) fn comment_at(&self, at: usize) -> Option<Range<usize>> {
         let start = self.skip_blanks(at);
         (self.byte(start) == b'#').then(|| start..self.line_end(start))
-    }
-
-    /// Whether a `#` may be within the node: in a comment, or in a string. This reads only the
-    /// spelling, so it is a quick way to rule a node out.
-    #[inline]
-    pub fn may_hold_comments(&self, id: NodeId) -> bool {
-        let node = self.node(id);
-        if node.has(flag::DIRTY | flag::EDITED) {
-            return true;
-        }
-        // A block collection's span ends before the comment beside its last value.
-        let is_commented = node.syntax.is_block_collection() && self.comment_at(node.end()).is_some();
-        let can_hold = !matches!(node.syntax, Syntax::Plain | Syntax::Alias);
-        is_commented || (can_hold && memchr::memchr2(b'#', b'\\', &self.text.as_bytes()[node.span()]).is_some())
     }
 }

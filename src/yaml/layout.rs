@@ -58,8 +58,9 @@ impl Tree {
     }
 
     pub(super) fn starts_line(&self, at: usize) -> bool {
-        let before = self.text[..at].trim_end_matches([' ', '\t']);
-        before.is_empty() || before.ends_with('\n') || before.ends_with(BOM)
+        let before = &self.text.as_bytes()[..at];
+        let last = before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t'));
+        last.is_none_or(|last| before[last] == b'\n' || before[..=last].ends_with(BOM.as_bytes()))
     }
 
     #[inline]

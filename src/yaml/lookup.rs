@@ -43,8 +43,7 @@ pub(super) fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator
 impl Tree {
     /// The keys and values that are written in a mapping, `<<` and hidden ones included.
     pub fn written_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
-        let children = (self.shape(map) == Shape::Map).then(|| self.children(self.resolve(map)));
-        pairs(children.into_iter().flatten()).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
+        pairs(self.children_as(Shape::Map, map)).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
     }
 
     /// The keys and values that a mapping has, merged ones last; none for anything else.
@@ -130,7 +129,33 @@ impl Tree {
         maps.iter().flat_map(|&map| self.own_entries(map)).filter(|(key, _)| seen.insert(self.text(*key))).collect()
     }
 
+    #[inline]
     pub(super) fn own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        let node = self.node(map);
+        if node.has(flag::EDITED | flag::MERGES) || !node.syntax.is_map() {
+            return self.any_own_entry(map, name);
+        }
+        // The hottest loop of every function: a parsed mapping's keys, which are mostly plain.
+        let (nodes, text) = (&self.nodes[..node.link as usize], self.text.as_bytes());
+        let (mut found, mut at, mut count) = (None, map.index() + 1, 0);
+        while let Some([key, value, ..]) = nodes.get(at..) {
+            count += 1;
+            if key.syntax != Syntax::Plain || key.has(flag::ENCODED | flag::EDITED) || count > SCAN_LIMIT {
+                return self.any_own_entry(map, name);
+            }
+            if (key.end - key.start) as usize == name.len()
+                && text[key.span()] == *name.as_bytes()
+                && !key.has(flag::HIDDEN)
+            {
+                found = Some(Found { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: found.is_some() });
+            }
+            at = value.after(at + 1);
+        }
+        found
+    }
+
+    #[inline(never)]
+    fn any_own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
         let mut found: Option<Found> = None;
         let merges = self.node(map).has(flag::MERGES);
         for (count, (key, value)) in pairs(self.children(map)).enumerate() {
@@ -176,11 +201,13 @@ impl Tree {
     }
 
     pub fn entry(&self, map: NodeId, name: &str) -> Option<Found> {
-        if self.shape(map) != Shape::Map {
+        let map = self.resolve(map);
+        let node = self.node(map);
+        if !(if node.has(flag::REPLACED) { self.shape(map) == Shape::Map } else { node.syntax.is_map() }) {
             return None;
         }
-        let map = self.resolve(map);
-        self.own_entry(map, name).or_else(|| self.merged_entry(map, name))
+        let own = self.own_entry(map, name);
+        if own.is_some() || !node.has(flag::MERGES) { own } else { self.merged_entry(map, name) }
     }
 
     pub fn get(&self, map: NodeId, name: &str) -> Option<NodeId> {

@@ -67,7 +67,10 @@ impl Syntax {
     }
 
     pub fn has_children(self) -> bool {
-        self.is_block_collection() || self.is_flow_collection() || self == Self::Stream
+        matches!(
+            self,
+            Self::BlockMap | Self::BlockList | Self::FlowMap | Self::FlowPair | Self::FlowList | Self::Stream
+        )
     }
 }
 
@@ -157,6 +160,8 @@ pub(super) struct Props {
 }
 
 impl Props {
+    pub const NONE: Self = Self { anchor: 0..0, tag: 0..0 };
+
     pub fn is_empty(&self) -> bool {
         self.anchor.is_empty() && self.tag.is_empty()
     }

@@ -41,6 +41,21 @@ impl Path {
         steps.push(step);
         Self(steps)
     }
+
+    /// As kpt prints fields: `spec.containers[0].image`.
+    pub fn spelt(&self) -> Box<str> {
+        let room = |step: &Step| if let Step::Key(key) = step { key.len() + 1 } else { 3 };
+        let mut text = String::with_capacity(self.iter().map(room).sum::<usize>().saturating_sub(1));
+        for (position, step) in self.iter().enumerate() {
+            match step {
+                Step::Key(key) => text.extend([if position > 0 { "." } else { "" }, key]),
+                Step::Index(index @ 0..10) => text.extend(['[', char::from(b'0' + *index as u8), ']']),
+                Step::Index(index) => text += &format!("[{index}]"),
+                Step::Inside => {}
+            }
+        }
+        text.into()
+    }
 }
 
 impl std::ops::Deref for Path {
@@ -51,21 +66,8 @@ impl std::ops::Deref for Path {
     }
 }
 
-/// As kpt prints fields: `spec.containers[0].image`.
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, step) in self.0.iter().enumerate() {
-            match step {
-                Step::Key(key) => {
-                    if position > 0 {
-                        f.write_str(".")?;
-                    }
-                    f.write_str(key)?;
-                }
-                Step::Index(index) => write!(f, "[{index}]")?,
-                Step::Inside => {}
-            }
-        }
-        Ok(())
+        f.write_str(&self.spelt())
     }
 }

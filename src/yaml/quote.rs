@@ -5,6 +5,31 @@ use std::fmt::Write;
 use super::scalar::{is_json_number, may_read_as_other_type};
 use super::{Scalar, ScalarKind, Style};
 
+const CONTROL: u8 = 1;
+const ENDS_IN_FLOW: u8 = 2;
+const COLON: u8 = 4;
+const HASH: u8 = 8;
+const WIDE: u8 = 16;
+
+/// What each byte may do to a plain scalar, so that one quick pass clears most texts.
+static CLASSES: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < classes.len() {
+        classes[byte] = match byte as u8 {
+            0..0x20 | 0x7f => CONTROL,
+            // go-yaml also ends a plain scalar at `?` in a flow collection.
+            b',' | b'[' | b']' | b'{' | b'}' | b'?' => ENDS_IN_FLOW,
+            b':' => COLON,
+            b'#' => HASH,
+            0x80.. => WIDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
 /// Whether a character can only be written as an escape. YAML 1.1 has three more line breaks.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
@@ -21,18 +46,14 @@ pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
         [] | [b'-' | b'?'] | [b'-' | b'?', b' ', ..] => false,
         [b'-', b'-', b'-'] | [b'-', b'-', b'-', b' ', ..] | [b'.', b'.', b'.', ..] => false,
         [b':', ..] => !in_flow,
-        [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
+        [first, ..] => first.is_ascii_alphanumeric() || !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    let is_safe_at = |at: usize| match bytes[at] {
-        b':' => !matches!(bytes.get(at + 1), None | Some(b' ')),
-        b' ' => !matches!(bytes.get(at + 1), None | Some(b'#')),
-        // go-yaml also ends a plain scalar at `?` in a flow collection.
-        b',' | b'[' | b']' | b'{' | b'}' | b'?' => !in_flow,
-        byte => !byte.is_ascii_control(),
-    };
+    let seen = bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)]);
+    let has_pair = |class: u8, pair: &[u8]| seen & class != 0 && bytes.windows(2).any(|two| two == pair);
     starts_well
-        && (0..bytes.len()).all(is_safe_at)
-        && (text.is_ascii() || !text.chars().any(needs_escape))
+        && seen & (CONTROL | if in_flow { ENDS_IN_FLOW } else { 0 }) == 0
+        && !(has_pair(COLON, b": ") || has_pair(HASH, b" #") || matches!(bytes, [.., b':' | b' ']))
+        && (seen & WIDE == 0 || !text.chars().any(needs_escape))
         && !may_read_as_other_type(text)
 }
 

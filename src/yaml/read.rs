@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::vec_deque;
 
 use super::node::{Node, NodeId, Syntax, flag};
+use super::scalar::is_null_text;
 use super::tree::Edit;
 use super::{Data, Scalar, ScalarKind, Style, Tree, Value, decode};
 
@@ -66,17 +67,24 @@ impl Tree {
         node.is_blank() && !node.has(flag::REPLACED) && !(node.has(flag::PROPS) && self.is_root(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, id: NodeId) -> Shape {
-        let id = self.resolve(id);
         let node = self.node(id);
+        match node.syntax {
+            syntax if syntax == Syntax::Alias || node.has(flag::REPLACED) => self.shape_elsewhere(id),
+            syntax if syntax.is_map() => Shape::Map,
+            syntax if syntax.has_children() => Shape::List,
+            _ => Shape::Scalar,
+        }
+    }
+
+    #[inline(never)]
+    fn shape_elsewhere(&self, id: NodeId) -> Shape {
         match self.edit(id) {
             Some(Edit::Scalar(..)) => Shape::Scalar,
             Some(Edit::Collection { map: true, .. }) => Shape::Map,
             Some(Edit::Collection { .. }) => Shape::List,
-            None if node.syntax.is_map() => Shape::Map,
-            None if node.syntax.has_children() => Shape::List,
-            None => Shape::Scalar,
+            None => self.shape(self.resolve(id)),
         }
     }
 
@@ -111,6 +119,7 @@ impl Tree {
         self.decoded_text(self.resolve(id))
     }
 
+    #[inline(never)]
     fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         if let Some(source) = self.edited_embedding(id) {
             return Some(Cow::Owned(self.write(source)));
@@ -163,7 +172,12 @@ impl Tree {
         Some(Scalar { kind: self.kind(id)?, text: self.text(id)?.into() })
     }
 
+    #[inline]
     pub fn is_null(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        if node.syntax != Syntax::Alias && !node.has(flag::REPLACED | flag::PROPS) {
+            return node.syntax == Syntax::Plain && is_null_text(&self.text.as_bytes()[node.span()]);
+        }
         self.kind(id) == Some(ScalarKind::Null)
     }
 
@@ -188,10 +202,18 @@ impl Tree {
     }
 
     /// A list's items; none for anything else.
+    #[inline]
     pub fn items(&self, list: NodeId) -> Children<'_> {
-        match self.shape(list) {
-            Shape::List => self.children(self.resolve(list)),
-            _ => Children::Edited(vec_deque::Iter::default()),
+        self.children_as(Shape::List, list)
+    }
+
+    /// The children, if the node has that shape.
+    #[inline]
+    pub(super) fn children_as(&self, shape: Shape, id: NodeId) -> Children<'_> {
+        if self.shape(id) == shape {
+            self.children(self.resolve(id))
+        } else {
+            Children::Edited(vec_deque::Iter::default())
         }
     }
 

@@ -21,7 +21,7 @@ impl ScalarKind {
             Some(b'0'..=b'9' | b'+' | b'-' | b'.') if parse_int(text).is_some() => Self::Int,
             Some(b'0'..=b'9' | b'+' | b'-' | b'.') if parse_float(text).is_some() => Self::Float,
             _ if text.len() > 5 => Self::String,
-            _ if matches!(text, "~" | "null" | "Null" | "NULL") => Self::Null,
+            _ if is_null_text(text.as_bytes()) => Self::Null,
             _ if parse_bool(text).is_some() => Self::Bool,
             _ => Self::String,
         }
@@ -93,6 +93,10 @@ impl PartialEq for Scalar {
     }
 }
 
+pub(super) fn is_null_text(text: &[u8]) -> bool {
+    matches!(text, b"" | b"~" | b"null" | b"Null" | b"NULL")
+}
+
 fn parse_bool(text: &str) -> Option<bool> {
     match text {
         "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "y" | "Y" => Some(true),
@@ -143,6 +147,9 @@ fn parse_decimal(text: &str) -> Option<f64> {
 
 /// Whether any reader, of YAML 1.1 or 1.2, might take the bare `text` for other than a string.
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
+    if text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() {
+        return false;
+    }
     if ScalarKind::of_plain(text) != ScalarKind::String || matches!(text, "=" | "<<") {
         return true;
     }

@@ -137,7 +137,11 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         self.insist_on(Shape::List)?;
-        visitor.visit_seq(Items { reader: self, items: self.tree.items(self.node).enumerate() })
+        visitor.visit_seq(Items {
+            reader: self,
+            items: self.tree.items(self.node).enumerate(),
+            length: self.tree.len(self.node),
+        })
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -197,6 +201,7 @@ impl<'de> de::SeqAccess<'de> for NodeThenValue<'_> {
 struct Items<'t, I> {
     reader: Reader<'t>,
     items: I,
+    length: usize,
 }
 
 impl<'de, I: Iterator<Item = (usize, NodeId)>> de::SeqAccess<'de> for Items<'_, I> {
@@ -205,6 +210,10 @@ impl<'de, I: Iterator<Item = (usize, NodeId)>> de::SeqAccess<'de> for Items<'_, 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
         let Some((index, node)) = self.items.next() else { return Ok(None) };
         seed.deserialize(self.reader.child(node)?).map(Some).map_err(|error| error.within(Step::Index(index), node))
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.length)
     }
 }
 

@@ -5,8 +5,8 @@ use crate::yaml::{NodeId, Tree};
 
 #[derive(Debug, Default)]
 pub(super) struct LabelSelector {
-    text: String,
-    requirements: Vec<(String, Test)>,
+    text: Box<str>,
+    requirements: Box<[(String, Test)]>,
 }
 
 #[derive(Debug, PartialEq)]

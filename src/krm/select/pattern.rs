@@ -30,7 +30,7 @@ enum Form {
     Literal,
     /// A word whose only special characters are dots, as in `a.example.test`.
     Dotted,
-    Regex(Regex),
+    Regex(Box<Regex>),
 }
 
 impl Pattern {
@@ -41,7 +41,7 @@ impl Pattern {
     pub fn regex(text: &str) -> Result<Self, String> {
         let form = if text.contains(|c| r"\+*?()|[]{}^$".contains(c)) {
             // On its own first, so that a stray `)` cannot close the group around it.
-            compile_regex(text).and_then(|_| compile_regex(&format!("^(?:{text})$"))).map(Form::Regex)?
+            compile_regex(text).and_then(|_| compile_regex(&format!("^(?:{text})$"))).map(Box::new).map(Form::Regex)?
         } else if text.contains('.') {
             Form::Dotted
         } else {

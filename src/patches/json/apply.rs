@@ -112,7 +112,7 @@ impl Operation {
 
     /// Appending no items needs no list, but a path that is wrong before that is still an error.
     fn add_nothing(&self, editor: &mut Editor) -> Result<()> {
-        let parent = Pointer { tokens: self.path.tokens[..self.path.tokens.len().saturating_sub(2)].to_vec() };
+        let parent = Pointer { tokens: self.path.tokens[..self.path.tokens.len().saturating_sub(2)].into() };
         if self.creates_parents { Ok(()) } else { self.find(editor, &parent, End::Existing).map(drop) }
     }
 

@@ -9,7 +9,7 @@ use crate::yaml::{Error, MAX_DEPTH};
 #[derive(Clone, Debug)]
 pub struct Pointer {
     /// Unescaped. What one means depends on whether it meets a mapping or a list.
-    pub tokens: Vec<SmolStr>,
+    pub tokens: Box<[SmolStr]>,
 }
 
 impl Pointer {
@@ -28,7 +28,7 @@ impl Pointer {
         let unescape = |token: &str| {
             if token.contains('~') { token.replace("~1", "/").replace("~0", "~").into() } else { token.into() }
         };
-        let tokens: Vec<SmolStr> = text.split('/').skip(1).map(unescape).collect();
+        let tokens: Box<[SmolStr]> = text.split('/').skip(1).map(unescape).collect();
         if tokens.len() > MAX_DEPTH {
             return Err((format!("the path is too long: {}", Error::TooDeep), "shorten it".into()));
         }

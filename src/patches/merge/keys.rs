@@ -82,6 +82,7 @@ impl Keys {
 
 /// The keys of a list's entries, defaults filled in.
 pub(super) struct Entries {
+    pub nodes: Vec<NodeId>,
     pub keys: Vec<Key>,
     /// By the position of a key and its value.
     by_part: FxHashMap<(usize, SmolStr), Vec<usize>>,
@@ -91,13 +92,14 @@ pub(super) struct Entries {
 
 impl Entries {
     pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
-        let all: Vec<Key> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
+        let nodes: Vec<NodeId> = tree.items(list).collect();
+        let all: Vec<Key> = nodes.iter().map(|&item| keys.of_node(tree, item)).collect();
         let mut by_part: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         for (index, key) in all.iter().enumerate() {
             parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
         }
         let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
-        Self { keys: all, by_part, claimed: complete.cloned().collect() }
+        Self { nodes, keys: all, by_part, claimed: complete.cloned().collect() }
     }
 
     /// The entries with the given keys. There are several only if the list holds true duplicates.

@@ -218,7 +218,7 @@ impl Merge<'_> {
                 path,
             );
         }
-        merge_value(editor, path, editor.tree().find(editor.root(), path), schema, entry)?;
+        merge_value(editor, path, editor.current(path, old.nodes[index]), schema, entry)?;
         path.pop();
         Ok(())
     }

@@ -37,7 +37,7 @@ fn merge_map(editor: &mut Editor, path: &mut Path, map: NodeId, schema: Schema, 
     let order_of = |name: &str| has_directives.then(|| patch.get(&format!("{SET_ORDER}{name}"))).flatten();
 
     for (name, unwanted) in patch.entries().filter_map(|(key, value)| Some((key.strip_prefix(DELETE_FROM)?, value))) {
-        in_field(editor, path, name, |editor, path, node| list::delete_scalars(editor, path, node, unwanted))?;
+        in_field(editor, path, map, name, |editor, path, node| list::delete_scalars(editor, path, node, unwanted))?;
     }
     for (Scalar { text: key, .. }, value) in entries {
         let (name, list_patch) = match key.strip_prefix(SET_ORDER) {
@@ -51,7 +51,7 @@ fn merge_map(editor: &mut Editor, path: &mut Path, map: NodeId, schema: Schema, 
             ),
         };
         let schema = editor.schemas.field(schema, name)?;
-        in_field(editor, path, name, |editor, path, node| match &list_patch {
+        in_field(editor, path, map, name, |editor, path, node| match &list_patch {
             Some(list_patch) => list::merge(editor, path, node, schema, list_patch),
             None => merge_value(editor, path, node, schema, value),
         })?;
@@ -68,14 +68,14 @@ fn merge_map(editor: &mut Editor, path: &mut Path, map: NodeId, schema: Schema, 
     dropped.into_iter().try_for_each(|key| editor.remove(&path.join(key)))
 }
 
-/// The field is looked up from the root, since an earlier edit may have expanded an alias above it.
 fn in_field(
     editor: &mut Editor,
     path: &mut Path,
+    map: NodeId,
     name: &str,
     edit: impl FnOnce(&mut Editor, &mut Path, Option<NodeId>) -> Result<()>,
 ) -> Result<()> {
-    let map = editor.tree().find(editor.root(), path);
+    let map = editor.current(path, map);
     path.push(Step::key(name));
     let node = map.map(|map| editor.tree().get_unique(map, name)).transpose()?.flatten();
     edit(editor, path, node)?;

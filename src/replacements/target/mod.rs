@@ -14,7 +14,7 @@ pub(super) struct Target {
     site: Site,
     select: Selector,
     reject: Vec<(Site, Selector)>,
-    routes: Vec<Route>,
+    routes: Box<[Route]>,
     options: Options,
 }
 

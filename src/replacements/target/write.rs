@@ -203,8 +203,7 @@ impl<'w> FieldWriter<'w> {
 
     fn record(&mut self, path: &Path) {
         self.has_changed = true;
-        self.report.info(
-            Diagnostic::new(self.copied.message.as_str()).about(self.package, self.id).in_field(path.to_string()),
-        );
+        self.report
+            .info(Diagnostic::new(self.copied.message.as_str()).about(self.package, self.id).in_field(path.spelt()));
     }
 }

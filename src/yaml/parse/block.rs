@@ -1,10 +1,13 @@
 //! Mappings and lists that are laid out by indentation.
 
+use super::cursor::{END, is_space};
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::{NodeId, Parser, Props, Result, Syntax, fault};
+use super::scan::skip_word;
+use super::{Node, NodeId, Parser, Props, Result, Syntax, fault};
 
 const TAB: &str = "a tab is used for indentation; YAML needs spaces";
+const MAP_ON_LINE: &str = "a mapping must start on a line of its own; quote the text if it is a string";
 const LONG_KEY: &str =
     "a key must be on one line with its `:`; check the indentation, and the line above for a missing `:`";
 
@@ -33,6 +36,23 @@ impl Slot {
 impl Parser<'_> {
     pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
         let indicator_end = self.at.pos;
+        self.at.skip_trivia();
+        if self.bare_key_end().is_some() && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
+            return self.block_map(parent, &Props::NONE);
+        }
+        self.any_block_node(parent, slot, indicator_end)
+    }
+
+    /// Where the key ends, if one word and a `:` are next. Nearly every key of a manifest is such,
+    /// and this spares them the general way.
+    #[inline(always)]
+    fn bare_key_end(&self) -> Option<usize> {
+        let end = self.at.peek().is_ascii_alphanumeric().then(|| skip_word(self.at.text.as_bytes(), self.at.pos))?;
+        (self.at.byte(end) == b':' && is_space(self.at.byte(end + 1))).then_some(end)
+    }
+
+    #[inline(never)]
+    fn any_block_node(&mut self, parent: NodeId, slot: Slot, indicator_end: usize) -> Result<()> {
         // Properties on lines of their own belong to the node; others may be its first key's.
         let mut own = Props::default();
         let (entry, can_nest, inline) = loop {
@@ -43,7 +63,7 @@ impl Parser<'_> {
             }
             let (entry, can_nest) = (self.checkpoint(), self.can_nest(slot, indicator_end));
             let inline = self.properties(false)?;
-            if inline.is_empty() || !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | super::cursor::END) {
+            if inline.is_empty() || !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | END) {
                 break (entry, can_nest, inline);
             }
             own = own.join(&inline).map_or_else(|| fault(inline.start(), TWO_PROPS), Ok)?;
@@ -72,7 +92,7 @@ impl Parser<'_> {
             }
         }
         if !can_nest {
-            return self.cannot_nest("a mapping must start on a line of its own; quote the text if it is a string");
+            return self.cannot_nest(MAP_ON_LINE);
         }
         self.go_back(&entry);
         self.block_map(parent, &own)
@@ -81,7 +101,7 @@ impl Parser<'_> {
     #[inline]
     fn is_outside(&self, slot: Slot) -> bool {
         if !self.at.starts_line() {
-            return self.at.peek() == super::cursor::END;
+            return self.at.peek() == END;
         }
         // A mapping's list may have its dashes level with the key.
         let level_list = matches!(slot, Slot::Value(column) | Slot::Explicit(column) if column == self.at.indent);
@@ -127,7 +147,11 @@ impl Parser<'_> {
         let column = self.at.pos - self.at.line_start;
         let map = self.open(Syntax::BlockMap, parent, props)?;
         loop {
-            if self.at.sees(b'?') {
+            if let Some(end) = self.bare_key_end() {
+                self.nodes.push(Node::new(Syntax::Plain, self.at.pos..end, map));
+                self.at.pos = end + 1;
+                self.value(map, column)?;
+            } else if self.at.sees(b'?') {
                 self.explicit_entry(map, column)?;
             } else {
                 self.implicit_key(map, column)?;
@@ -142,8 +166,24 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Reads what follows `key:`, by a short way if that is a plain scalar.
+    #[inline(always)]
+    fn value(&mut self, map: NodeId, column: usize) -> Result<()> {
+        if self.at.peek() != b' ' || !self.at.byte(self.at.pos + 1).is_ascii_alphanumeric() {
+            return self.block_node(map, Slot::Value(column));
+        }
+        self.at.pos += 1;
+        let line = self.at.line_start;
+        self.plain_text(map, &Props::NONE, Context::Block(column + 1));
+        match self.at.starts_line() || !self.at.sees(b':') {
+            true => Ok(()),
+            false if self.at.line_start != line => fault(self.at.pos, LONG_KEY),
+            false => self.cannot_nest(MAP_ON_LINE),
+        }
+    }
+
     /// Reads a key, and stops at its `:`.
-    #[inline]
+    #[inline(never)]
     fn implicit_key(&mut self, map: NodeId, column: usize) -> Result<()> {
         let (start, line) = (self.at.pos, self.at.line_start);
         let props = self.properties(false)?;
@@ -162,6 +202,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[cold]
     fn explicit_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
         self.at.pos += 1;
         self.block_node(map, Slot::Explicit(column))?;
@@ -175,7 +216,7 @@ impl Parser<'_> {
     }
 
     /// Moves to the next token, and tells whether it is in line with the entries at `column`.
-    #[inline]
+    #[inline(always)]
     fn next_entry(&mut self, column: usize) -> Result<bool> {
         self.at.skip_trivia();
         if self.at.ends_document() {

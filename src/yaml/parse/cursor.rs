@@ -1,5 +1,7 @@
 //! The parser's place in the text, and what it knows of the current line.
 
+use super::scan::skip_spaces;
+
 pub(super) const END: u8 = 0;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -50,19 +52,23 @@ impl<'t> Cursor<'t> {
     }
 
     /// Moves to the first token of the line that begins at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn begin_line(&mut self, start: usize) {
-        let mut pos = start;
+        let first = skip_spaces(self.text.as_bytes(), start);
+        (self.line_start, self.indent, self.pos, self.first) = (start, first - start, first, first);
+        if self.peek() == b'\t' || self.peek() == BOM[0] {
+            self.begin_odd_line();
+        }
+    }
+
+    #[cold]
+    fn begin_odd_line(&mut self) {
         // Files that were joined with `cat` have a byte order mark at the top of each.
-        if self.byte(pos) == BOM[0] && self.text.as_bytes()[pos..].starts_with(BOM) {
-            pos += BOM.len();
+        if self.indent == 0 && self.rest().starts_with(BOM) {
+            self.line_start += BOM.len();
+            self.pos = skip_spaces(self.text.as_bytes(), self.line_start);
+            self.indent = self.pos - self.line_start;
         }
-        self.line_start = pos;
-        while self.byte(pos) == b' ' {
-            pos += 1;
-        }
-        self.indent = pos - self.line_start;
-        self.pos = pos;
         self.skip_blanks();
         self.first = self.pos;
     }
@@ -81,7 +87,7 @@ impl<'t> Cursor<'t> {
     }
 
     /// Moves over a line break, if one is next.
-    #[inline]
+    #[inline(always)]
     pub fn take_break(&mut self) -> bool {
         match self.peek() {
             b'\n' => self.begin_line(self.pos + 1),
@@ -92,8 +98,17 @@ impl<'t> Cursor<'t> {
     }
 
     /// Moves over spaces, line breaks and comments.
-    #[inline]
+    #[inline(always)]
     pub fn skip_trivia(&mut self) {
+        if self.peek() == b'\n' {
+            self.begin_line(self.pos + 1);
+        }
+        if self.peek() <= b'#' {
+            self.skip_any_trivia();
+        }
+    }
+
+    fn skip_any_trivia(&mut self) {
         loop {
             match self.peek() {
                 b' ' | b'\t' | b'\r' => self.pos += 1,

@@ -8,6 +8,7 @@ mod cursor;
 mod flow;
 mod props;
 mod scalar;
+mod scan;
 mod stream;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -126,7 +127,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, mut node: Node, props: &Props) -> NodeId {
         let id = NodeId::at(self.nodes.len());
         if !props.is_empty() {
@@ -144,6 +145,7 @@ impl<'t> Parser<'t> {
         self.push(Node::new(Syntax::Plain, at..at, parent), props);
     }
 
+    #[inline(always)]
     fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {

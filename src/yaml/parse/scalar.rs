@@ -1,6 +1,7 @@
 //! Finds the ends of plain and quoted scalars. Decoding waits until someone reads them.
 
 use super::cursor::{END, is_flow_indicator, is_space};
+use super::scan::skip_word;
 use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
 use crate::yaml::decode::unescape;
 
@@ -11,23 +12,6 @@ pub(super) enum Context {
     FlowKey,
     FlowValue,
 }
-
-const ORDINARY: u8 = 0;
-const ENDS_IN_FLOW: u8 = 1;
-const MAY_END: u8 = 2;
-
-/// What each byte means for a plain scalar, so that the hot loop is one comparison.
-static CLASSES: [u8; 256] = {
-    let mut classes = [ORDINARY; 256];
-    let (flow, any) = (b",[]{}", b":#\r\n\0");
-    let mut at = 0;
-    while at < flow.len() {
-        classes[flow[at] as usize] = ENDS_IN_FLOW;
-        classes[any[at] as usize] = MAY_END;
-        at += 1;
-    }
-    classes
-};
 
 impl Parser<'_> {
     /// May leave the cursor on the next line, having looked there for a continuation.
@@ -42,6 +26,14 @@ impl Parser<'_> {
         if reserved {
             return fault(start, "a bare value cannot start with this character; put the value in quotes");
         }
+        self.plain_text(parent, props, context);
+        Ok(())
+    }
+
+    /// The same, where the first character is known to be allowed.
+    #[inline(always)]
+    pub(super) fn plain_text(&mut self, parent: NodeId, props: &Props, context: Context) {
+        let start = self.at.pos;
         let mut end = self.plain_line(context);
         let mut flags = 0;
         while self.plain_continues(context) {
@@ -53,25 +45,28 @@ impl Parser<'_> {
             (end, flags) = (line_end, flag::ENCODED);
         }
         self.push(Node { flags, ..Node::new(Syntax::Plain, start..end, parent) }, props);
-        Ok(())
     }
 
     /// Moves to where the scalar stops on this line, and gives the end of its text.
-    #[inline]
+    #[inline(always)]
     fn plain_line(&mut self, context: Context) -> usize {
         let bytes = self.at.text.as_bytes();
-        let passes = if matches!(context, Context::Block(_)) { ENDS_IN_FLOW } else { ORDINARY };
+        let is_flow = !matches!(context, Context::Block(_));
         let start = self.at.pos;
         let mut pos = start;
         loop {
-            while pos < bytes.len() && CLASSES[usize::from(bytes[pos])] <= passes {
-                pos += 1;
+            if is_flow {
+                let may_end = |&byte: &u8| byte <= b'#' || byte == b':' || is_flow_indicator(byte);
+                pos += bytes[pos..].iter().position(may_end).unwrap_or(bytes.len() - pos);
+            } else {
+                pos = skip_word(bytes, pos);
             }
             let next = self.at.byte(pos + 1);
             let stops = match self.at.byte(pos) {
                 // To go-yaml, the item in `[a:]` is the string "a:".
                 b':' => is_space(next) || (context == Context::FlowKey && is_flow_indicator(next)),
                 b'#' => pos == start || is_space(bytes[pos - 1]),
+                b' ' | b'\t' | b'!' | b'"' => false,
                 _ => true,
             };
             if stops {
@@ -86,7 +81,7 @@ impl Parser<'_> {
         pos
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_continues(&mut self, context: Context) -> bool {
         if !self.at.take_break() {
             return false;
