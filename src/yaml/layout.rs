@@ -60,7 +60,7 @@ impl Tree {
     pub(super) fn starts_line(&self, at: usize) -> bool {
         let before = &self.text.as_bytes()[..at];
         let last = before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t'));
-        last.is_none_or(|last| before[last] == b'\n' || before[..=last].ends_with(BOM.as_bytes()))
+        last.is_none_or(|last| before[last] == b'\n' || self.text[..=last].strip_suffix(BOM).is_some_and(is_line_start))
     }
 
     #[inline]
@@ -77,7 +77,7 @@ impl Tree {
             match self.text.as_bytes().get(at) {
                 Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1,
                 Some(b'#') => at = self.line_end(at),
-                Some(0xef) if self.text[at..].starts_with(BOM) => at += BOM.len(),
+                Some(0xef) if self.text[at..].starts_with(BOM) && is_line_start(&self.text[..at]) => at += BOM.len(),
                 _ => return at,
             }
         }
@@ -169,4 +169,8 @@ impl Tree {
         let first = self.skip_blanks(line);
         (self.byte(first) == b'#').then_some(first - line)
     }
+}
+
+fn is_line_start(before: &str) -> bool {
+    before.is_empty() || before.ends_with('\n')
 }

@@ -55,9 +55,10 @@ impl Parser<'_> {
         if first.indent < min_indent || (first.ends_document() && !first.is_tab_indented()) {
             return Ok(widest_empty.max(min_indent));
         }
-        if widest_empty > first.indent {
+        // To go-yaml, a comment there ends an empty block.
+        if widest_empty > first.indent && first.peek() != b'#' {
             return fault(first.pos, "an empty line above has more spaces than this first line of the block");
         }
-        Ok(first.indent)
+        Ok(first.indent.max(widest_empty))
     }
 }

@@ -121,6 +121,7 @@ fn a_block_scalar_keeps_its_text_when_entries_follow() {
         ("a: |+\n  x\n\n", &[Set("b", "1")], "a: |+\n  x\n\nb: 1\n"),
         ("a: |+\n  x\nb: 1\n\nc: 2\n", &[Remove("b")], "a: |+\n  x\nc: 2\n"),
         ("a: |\n  x", &[Set("b", "1")], "a: |-\n  x\nb: 1"),
+        ("a: >\n    \n  # c\nb: 1\n", &[Set("b", "2")], "a: >\n    \n  # c\nb: 2\n"),
         ("a: 1\nb: |", &[Remove("a")], "b: |"),
         ("a: |\n  x\n  \t", &[Set("b", "1")], "a: |-\n  x\n  \t\nb: 1"),
         ("? |\n  x", &[Set("x", "1")], "? |-\n  x\n: 1"),
@@ -147,6 +148,7 @@ fn flow_collections_keep_their_commas_right() {
         ("a: [ # c\n]\n", &[Insert("a", 0, "x")], "a: [ # c\n  x\n]\n"),
         ("a: &k b\nc: {*k}\n", &[Set("c/b", "1")], "a: &k b\nc: {*k : 1}\n"),
         ("a: {b\n  c}\n", &[Set("a/b c", "1")], "a: {? b\n  c: 1}\n"),
+        ("a: [\u{feff}x, z]\n", &[Remove("a/0")], "a: [z]\n"),
         ("a: [b: 1]\n", &[Set("a/0/c", "2")], "a: [{b: 1, c: 2}]\n"),
     ]);
 }

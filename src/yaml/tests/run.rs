@@ -163,6 +163,11 @@ impl Run<'_> {
         change.apply(&mut self.tree, self.source, &path).map_err(|error| error.to_string())?;
         if matches!(change, Change::SetNode(_) | Change::Comment) && text.contains('*') {
             // These edits reach aliases, which plain values do not have.
+            // A string that is down to one document stays a list until it is read anew.
+            let is_lone = |&(source, root)| root == self.tree.stream(source) && self.tree.len(root) == 1;
+            if self.tree.embedded.values().any(is_lone) {
+                (self.tree, self.source) = parse(&self.tree.write(self.source));
+            }
             self.plain = Plain::from(&self.own_value());
         }
         let output = self.tree.write(self.source);

@@ -11,8 +11,8 @@ pub fn check(before: &str, after: &str, path: &[Step], change: &Change) -> Resul
     if tree.nodes.iter().any(|node| node.syntax == Syntax::Alias || node.has(flag::MERGES | flag::UNTERMINATED)) {
         return Ok(());
     }
-    // Spaces that end the file after a block scalar may go, as a line break could make them text.
-    if before.contains(['|', '>']) && before.ends_with(' ') {
+    // Lines of only spaces may lose them after a block scalar, where they could become its text.
+    if before.contains(['|', '>']) && before.lines().any(|line| line.ends_with(' ') && line.trim().is_empty()) {
         return Ok(());
     }
     let stream = tree.stream(source);

@@ -76,7 +76,7 @@ impl Writer<'_, '_> {
             range.map(|index| parsed[index - 1].lines.end..parsed[index].lines.start).filter(|gap| !gap.is_empty());
         let mut chosen: Vec<_> = gaps.clone().filter(|gap| text[gap.clone()].contains('#')).collect();
         if chosen.is_empty() && wants_blank_lines {
-            chosen.extend(gaps.last());
+            chosen.extend(gaps.rev().take(1));
         }
         for gap in chosen {
             self.out.copy(&text[gap.clone()], gap.start);

@@ -39,9 +39,7 @@ impl<'t> Writer<'t, '_> {
             self.missing_colon(id);
         }
         self.copy_to(start);
-        if is_bare {
-            self.out.push(" ");
-        } else if self.out.ends_with(':') && !self.flow.is_json {
+        if is_bare || (self.out.ends_with(':') && !self.flow.is_json) {
             self.out.push(" ");
         }
         if !self.anchor(id).is_empty() {

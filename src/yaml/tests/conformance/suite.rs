@@ -10,6 +10,7 @@ const EXCEPTIONS: &[(&str, &[&str])] = &[
     ("go-yaml reads quoted scalars at any indentation", &["DK95/01", "QB6E"]),
     ("go-yaml needs no space before a comment that follows a token", &["9JBA", "CVW2", "SU5Z", "X4QW"]),
     ("go-yaml reads a lone dash in a flow list as a string", &["G5U8", "YJV2"]),
+    ("go-yaml ends an empty block scalar at a comment that is indented less than its empty lines", &["S98Z"]),
     ("go-yaml has the escape \\'", &["HRE5"]),
     ("go-yaml adds no line break to a block scalar that ends the input without one", &["JEF9/02", "L24T/01"]),
 ];
