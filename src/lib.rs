@@ -12,6 +12,8 @@
 //! | `krm` | Resources, selectors, configs, diagnostics and the ResourceList driver |
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod cli;
 mod krm;
 mod patches;

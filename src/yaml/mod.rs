@@ -12,6 +12,8 @@ mod edit;
 mod embed;
 mod error;
 mod export;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod layout;
 mod lookup;
 mod node;
