@@ -15,6 +15,8 @@
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod krm;
 mod patches;
 mod pipeline;

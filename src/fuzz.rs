@@ -1,3 +1,0 @@
-//! The checks that the targets in `fuzz/` run.
-
-pub use crate::yaml::fuzz::yaml;

@@ -1,0 +1,88 @@
+//! Markers, patterns and splits, through `apply-setters`, against a search of every split.
+
+use serde_json::json;
+
+use super::run;
+use crate::krm::Severity;
+use crate::yaml::Tree;
+
+/// The search is exponential in these.
+const MAX_SETTERS: usize = 5;
+const MAX_TEXT: usize = 24;
+
+/// The input's lines are a pattern, the field's old text, and the value of the setter `a`.
+pub fn setters(data: &[u8]) {
+    let Some(text) = super::printable(data) else { return };
+    let mut lines = text.lines();
+    let [pattern, old, value] = [(); 3].map(|()| lines.next().unwrap_or(""));
+    let config = json!({"kind": "ApplySetters", "setters": {"a": value}});
+    let is_any_comment_safe = run(&format!("f: x #{pattern}\n"), &config).is_none_or(|(new, _)| {
+        new.ends_with(&format!(" #{pattern}\n")) && (pattern.contains("kpt-set") || field(&new) == "x")
+    });
+    assert!(is_any_comment_safe, "{pattern:?}");
+
+    let document = format!("f: {} # kpt-set: {pattern}\n", json!(old));
+    let outcome = run(&document, &config);
+    let Some((texts, names)) = parts(pattern.trim()).filter(|(_, names)| names.contains(&"a")) else {
+        return assert_eq!(outcome.map(|(new, _)| new), Some(document));
+    };
+    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT {
+        return;
+    }
+    let fill = |split: &Vec<&str>| -> String {
+        let values = names.iter().zip(split).map(|(name, old)| if *name == "a" { value } else { old });
+        texts.iter().zip(values.chain([""])).flat_map(|(text, value)| [*text, value]).collect()
+    };
+    let splits = if names.iter().all(|name| *name == "a") { vec![vec![""; names.len()]] } else { splits(&texts, old) };
+    let allowed: Vec<String> = splits.iter().map(fill).collect();
+    let Some((new, report)) = outcome else { return assert!(allowed.is_empty(), "{document}") };
+    let new = field(&new);
+    assert!(allowed.contains(&new), "{document} gave {new:?}");
+    let has_said_so = report.diagnostics.iter().any(|result| result.message.contains("several ways"));
+    assert!(has_said_so || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
+    assert!(splits.len() > 1 || !has_said_so, "{document} has one split");
+    let is_guess = report
+        .diagnostics
+        .iter()
+        .any(|result| result.severity == Severity::Warning && result.message.contains("guess"));
+    let has_repeats = names.iter().enumerate().any(|(at, name)| names[..at].contains(name));
+    if is_guess && !has_repeats && !old.contains(value) {
+        assert_eq!(new, allowed[0], "{document}: a guess is the longest first");
+    }
+}
+
+fn field(document: &str) -> String {
+    let mut tree = Tree::default();
+    let source = tree.parse(document.into()).unwrap();
+    let root = tree.documents(source).next().unwrap();
+    tree.text(tree.get(root, "f").unwrap()).unwrap().into()
+}
+
+/// The fixed texts, and the names between them.
+fn parts(pattern: &str) -> Option<(Vec<&str>, Vec<&str>)> {
+    let mut pieces = pattern.split("${");
+    let (mut texts, mut names) = (vec![pieces.next()?], Vec::new());
+    for piece in pieces {
+        let (name, text) = piece.split_once('}').filter(|(name, _)| !name.trim().is_empty())?;
+        names.push(name);
+        texts.push(text);
+    }
+    Some((texts, names))
+}
+
+/// Every way to read values between `texts`, the longest first.
+fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
+    let Some(rest) = text.strip_prefix(texts[0]) else { return Vec::new() };
+    if texts.len() == 1 {
+        return if rest.is_empty() { vec![Vec::new()] } else { Vec::new() };
+    }
+    let cuts = (0..=rest.len()).rev().filter_map(|at| rest.split_at_checked(at));
+    cuts.flat_map(|(value, after)| splits(&texts[1..], after).into_iter().map(move |tail| [vec![value], tail].concat()))
+        .collect()
+}
+
+#[test]
+fn a_split_is_one_that_a_full_search_finds() {
+    let pattern = ["${a}", "${a}", "${b}", "${c}", "-", "-", "x", "é", "$", "}"];
+    super::sample(setters, 5000, &[&pattern, &["x", "-", "-", "é"], &["x", "1", "", "${b}"]]);
+}
