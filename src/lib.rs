@@ -12,9 +12,9 @@
 //! | `krm` | Resources, selectors, configs, diagnostics and the ResourceList driver |
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 
+mod cli;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod krm;

@@ -161,14 +161,16 @@ impl<'s> Search<'s> {
         depth: usize,
         (key, value): (&SmolStr, &SmolStr),
     ) -> Vec<usize> {
-        let (mut equal, mut alike) = (Vec::new(), Vec::new());
-        for (index, item) in tree.items(list).enumerate() {
-            match tree.text_under(item, key) {
-                Some(text) if text == value.as_str() => equal.push(index),
-                Some(text) if self.route.resembles(depth, value, &text) => alike.push((index, text)),
-                _ => {}
-            }
-        }
+        let equal = tree.items_with(list, key, value);
+        // What another text must hold, and how long it must be, for the regex to find anything in it.
+        let (word, length) = match value.split('.').max_by_key(|word| word.len()) {
+            Some(word) if !has_special_characters(value) => (word, value.len() + usize::from(word == value)),
+            _ => ("", 0),
+        };
+        let others = tree.items_containing(list, key, word, length).into_iter();
+        let others = others.filter_map(|index| Some((index, tree.text_under(tree.item(list, index)?, key)?)));
+        let alike: Vec<_> =
+            others.filter(|(_, text)| text != value.as_str() && self.route.resembles(depth, value, text)).collect();
         let is_exact = !equal.is_empty() || (is_plain_word(value) && self.purpose == Purpose::Create);
         if !alike.is_empty() && (is_exact || is_plain_word(value)) {
             let others = if self.is_secret {

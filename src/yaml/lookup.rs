@@ -4,11 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::node::{NodeId, Syntax, flag};
+use super::search::TextIndex;
 use super::tree::Edit;
 use super::{Error, Shape, Step, Tree};
 
 /// A collection with more children than this gets an index the first time that it is searched.
-const SCAN_LIMIT: usize = 48;
+pub(super) const SCAN_LIMIT: usize = 48;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Found {
@@ -25,6 +26,10 @@ pub(super) struct Indexes {
     merge_keys: FxHashMap<NodeId, Vec<NodeId>>,
     /// Only for lists that are as they were parsed.
     items: FxHashMap<NodeId, Vec<NodeId>>,
+    /// By list and key.
+    pub texts: FxHashMap<NodeId, FxHashMap<SmolStr, TextIndex>>,
+    /// Whether a long list was parsed with aliases in it, or is one.
+    pub with_aliases: FxHashMap<NodeId, bool>,
 }
 
 impl Indexes {
@@ -32,6 +37,7 @@ impl Indexes {
         self.keys.remove(&id);
         self.merge_keys.remove(&id);
         self.items.remove(&id);
+        self.texts.remove(&id);
     }
 }
 

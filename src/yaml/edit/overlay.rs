@@ -19,6 +19,7 @@ struct Place {
 impl Tree {
     /// Marks the way from the top down to an edited node, which is the way that the writer takes.
     pub(super) fn touch(&mut self, mut id: NodeId) {
+        self.reindex(id);
         while id != NodeId::NONE && !self.is_edited(id) {
             self.set_flag(id, flag::DIRTY);
             id = self.node(id).parent;
@@ -100,6 +101,7 @@ impl Tree {
 
     fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
         let id = self.new_node(parent);
+        self.reindex(id);
         if let Some(notes) = &value.notes {
             *self.notes_mut(id) = Notes::clone(notes);
         }

@@ -1,0 +1,117 @@
+//! Shapes on which an editor easily takes quadratic time, each at one size and at ten times that.
+
+use std::path::Path;
+
+use crate::measure::{self, Program, milliseconds};
+use crate::workload::{self, indented, numbered};
+
+const WIDE: &str = "apiVersion: example.test/v1\nkind: Wide\nmetadata:\n  name: wide\nspec:\n";
+const POD: &str =
+    "apiVersion: v1\nkind: Pod\nmetadata:\n  name: wide\nspec:\n  containers:\n  - name: main\n    env:\n";
+const VARIABLE: &str = "    - name: V@_\n      value: old\n";
+
+/// A resource, a config, and how often the output must then say `edited`.
+type Case = (String, String, usize);
+
+fn json_patch(operations: &str) -> String {
+    format!("kind: ApplyPatches\npatches:\n- target: {{name: wide}}\n  patch:\n{}", indented(operations))
+}
+
+fn marked_keys(count: usize) -> Case {
+    (
+        WIDE.to_string() + &numbered("  k@: old # kpt-set: ${v}\n", count),
+        "kind: ConfigMap\ndata: {v: edited}\n".into(),
+        count,
+    )
+}
+
+fn patched_keys(count: usize) -> Case {
+    let operations = "- {op: remove, path: /spec/k@}\n- {op: add, path: /spec/n@, value: edited}\n";
+    (WIDE.to_string() + &numbered("  k@: old\n", count), json_patch(&numbered(operations, count)), count)
+}
+
+fn items_by_index(count: usize) -> Case {
+    let operations = "- {op: replace, path: /spec/@, value: edited}\n- {op: add, path: /spec/-, value: edited}\n";
+    (WIDE.to_string() + &numbered("- old@\n", count), json_patch(&numbered(operations, count)), 2 * count)
+}
+
+fn items_by_name(count: usize) -> Case {
+    let operation = "- {op: replace, path: '/spec/containers/0/env/[name=V@_]/value', value: edited}\n";
+    (POD.to_string() + &numbered(VARIABLE, count), json_patch(&numbered(operation, count)), count)
+}
+
+fn replaced_items(count: usize) -> Case {
+    let target = "- {sourceValue: edited, targets: [{select: {kind: Pod}, fieldPaths: ['spec.containers.0.env.[name=V@_].value']}]}\n";
+    (
+        POD.to_string() + &numbered(VARIABLE, count),
+        format!("kind: ApplyReplacements\nreplacements:\n{}", numbered(target, count)),
+        count,
+    )
+}
+
+fn merged_list(count: usize) -> Case {
+    let patch =
+        POD.to_string() + &numbered("    - {name: V@_, value: edited}\n    - {name: N@, value: edited}\n", count);
+    (
+        POD.to_string() + &numbered(VARIABLE, count),
+        format!("kind: ApplyPatches\npatches:\n- patch:\n{}", indented(&indented(&patch))),
+        2 * count,
+    )
+}
+
+fn embedded(count: usize) -> Case {
+    let entry = format!("    k@:\n      note: {}\n      state: old\n", "text ".repeat(12) + "end");
+    let operation = "- {op: replace, path: /spec/file/k@0/state, value: edited}\n";
+    let operations = numbered(operation, count / 10).replace("/k00/", "/k0/");
+    (format!("{WIDE}  file: |\n{}", numbered(&entry, count)), json_patch(&operations), count / 10)
+}
+
+type Shape = (&'static str, fn(usize) -> Case, usize);
+
+const SHAPES: [Shape; 7] = [
+    ("100,000 keys, each with a marker", marked_keys, 100_000),
+    ("100,000 keys, each removed and another added", patched_keys, 100_000),
+    ("100,000 list items, each replaced by index and another appended", items_by_index, 100_000),
+    ("100,000 list items, each patched by `[name=...]`", items_by_name, 100_000),
+    ("10,000 list items, each with its own replacement", replaced_items, 10_000),
+    ("A merge of 20,000 entries into a list of 10,000", merged_list, 10_000),
+    ("A 10 MB embedded document with 10,000 edits", embedded, 100_000),
+];
+
+pub fn run(folder: &Path) {
+    println!("\n| Shape | Time | Against a tenth of it |\n|---|---|---|");
+    let row =
+        |name: &str, [short, long]: [f64; 2]| println!("| {name} | {} | {:.1} |", milliseconds(long), long / short);
+    for (name, make, count) in SHAPES {
+        let [small, large] = [count / 10, count].map(|count| {
+            let (resource, config, edits) = make(count);
+            let program = Program::ours("inlay", &[]).reading(
+                folder,
+                &count.to_string(),
+                &workload::resource_list(&[resource], &config),
+            );
+            let output = program.output();
+            assert_eq!(output[..output.find("\nfunctionConfig:").unwrap()].matches("edited").count(), edits, "{name}");
+            program
+        });
+        row(name, measure::medians([(&small, 3), (&large, 1)], 5));
+    }
+    row(
+        "`inlay apply` in place on 10,000 files",
+        [1_000, 10_000].map(|count| in_place(&folder.join(format!("files-{count}")), count)),
+    );
+}
+
+fn in_place(folder: &Path, count: usize) -> f64 {
+    let files: Vec<_> = (0..count).map(|number| folder.join(format!("{}/{number}.yaml", number / 100))).collect();
+    for (file, text) in files.iter().zip(workload::apps(count.div_ceil(3))) {
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, text).unwrap();
+    }
+    let set = |round| {
+        Program::ours("inlay", &["apply", "--set", &format!("stage=round{round}"), folder.to_str().unwrap()]).seconds()
+    };
+    let time = measure::median((0..5).map(set).collect());
+    assert!(files.iter().all(|file| std::fs::read_to_string(file).unwrap().contains("namespace: round4")));
+    time
+}
