@@ -4,6 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use super::args::Files;
+use super::config_schema::KINDS;
 use super::workspace::{Input, Workspace};
 use super::{diff, flush, save};
 use crate::krm::{
@@ -116,7 +117,10 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
     let identity = &resource.identity;
     let is_config = identity.group() == "kustomize.config.k8s.io"
-        || ["", "builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str());
+        || ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
+        // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.
+        || (identity.api_version.is_empty()
+            && KINDS.iter().chain(&["Kustomization", "Component"]).any(|kind| identity.kind == *kind));
     (resource.role == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
 }
 

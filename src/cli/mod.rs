@@ -87,6 +87,11 @@ fn load(command: &str, paths: &[PathBuf], package: &mut Package) -> Result<Works
 fn apply(arguments: &Apply, package: &mut Package, report: &mut Report) -> Result<ExitCode> {
     report.strict |= arguments.files.strict;
     let workspace = load("apply", &arguments.files.paths, package)?;
+    if workspace.stream().is_some() && arguments.schema.iter().any(|file| file == Path::new("-")) {
+        return Err(
+            Diagnostic::new("stdin cannot hold both the manifests and a schema").hint("name files for one of them")
+        );
+    }
     add_schemas(&arguments.schema, package)?;
     let mut steps = Vec::new();
     for path in &arguments.config {

@@ -31,6 +31,7 @@ impl Workspace {
             return Ok(workspace);
         }
         let mut seen = FxHashSet::default();
+        let named: FxHashSet<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
         for path in paths {
             let is_named = !path.is_dir();
             let files = if is_named { vec![path.clone()] } else { manifests_in(path)? };
@@ -47,6 +48,8 @@ impl Workspace {
                     );
                 }
                 if seen.insert(real.clone()) {
+                    // A folder that holds the file may have come first.
+                    let is_named = named.contains(&real);
                     let source = package.open(&name, &real);
                     let source = source.map_err(|error| {
                         if is_named { error } else { error.hint("mend the file, or name it in a .krmignore file") }
