@@ -24,6 +24,8 @@ pub struct Package {
     pub(super) files: FxHashMap<PathBuf, SourceId>,
     by_root: FxHashMap<NodeId, ResourceId>,
     pub(super) index: RefCell<Index>,
+    /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
+    has_secrets: bool,
     /// Documents that a config brought in, which go after all others.
     pub generated: Vec<ResourceId>,
     /// The documents of the files that configs have named so far.
@@ -42,7 +44,8 @@ impl Package {
 
     /// Parses a text whose lines mean nothing to the user, unless it is broken.
     pub(super) fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
-        let may_hold_secrets = mentions_secrets(&text);
+        self.has_secrets = self.has_secrets || mentions_secrets(&text);
+        let may_hold_secrets = self.has_secrets;
         self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))
     }
 
@@ -53,7 +56,10 @@ impl Package {
         }
         let (source, mut position) = self.tree.position(node)?;
         let name = self.names.get(&source)?.to_string();
-        if mentions_secrets(self.tree.document_text(node)) {
+        let resource = self.tree.document_of(node).and_then(|root| self.id_of(root)).map(|id| self.resource(id));
+        let is_plain =
+            resource.is_some_and(|it| it.role == Role::Ordinary && !it.is_secret && !it.identity.kind.is_empty());
+        if self.has_secrets && (!is_plain || mentions_secrets(self.tree.document_text(node))) {
             position.excerpt = Default::default();
         }
         Some((name, position))

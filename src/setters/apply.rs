@@ -136,6 +136,12 @@ impl Run<'_> {
             ));
             return Ok(false);
         }
+        if let Some(slip) = pattern.likely_slip()
+            && old.as_ref().is_some_and(|old| Splits::of(&pattern, old).is_none())
+        {
+            let warning = Diagnostic::new(format!("{slip} this marker's pattern will become part of the value"));
+            report.warn(place.locate(warning.hint("write nothing after `kpt-set:` but the value's own text"), package));
+        }
         place.insist_on_unique_keys(tree).map_err(|error| place.locate(error, package))?;
         fields.push(Field {
             resource: place.resource,
@@ -164,8 +170,7 @@ impl Run<'_> {
                 package,
             ));
         };
-        if field.pattern.setters().enumerate().all(|(position, name)| splits.is_certain(position) || !is_missing(name))
-        {
+        if splits.agree_on(field.pattern.setters().map(is_missing)) {
             return self.write(package, &field, Some(&splits), report).map_err(|error| field.locate(error, package));
         }
         self.undecided.push(field);
@@ -180,8 +185,9 @@ impl Run<'_> {
         for field in std::mem::take(&mut self.undecided) {
             let old = field.old.as_deref().unwrap_or("");
             let given = |name: &str| values.get(name).map(|given| given.text.as_str());
-            let Some((splits, basis)) = evidence.settle(&field.pattern, old, |name| given(name).is_none(), given)
-            else {
+            let is_settled =
+                |splits: &Splits| splits.agree_on(field.pattern.setters().map(|name| given(name).is_none()));
+            let Some((splits, basis)) = evidence.settle(&field.pattern, old, is_settled, given) else {
                 continue;
             };
             let read = field.pattern.setters().enumerate().filter(|(_, name)| given(name).is_none());
@@ -221,14 +227,13 @@ impl Run<'_> {
                 whole.ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
             (self.list(package, field, given, schema, report)?, given.text.clone())
         } else {
-            if let Some(list) =
-                field.pattern.setters().filter_map(|name| values.get(name)).find(|given| given.list.is_some())
-            {
-                return Err(Diagnostic::new(format!(
-                    "the setter {:?} is a list, but this field is a scalar",
-                    list.name
-                ))
-                .hint("put its value in quotes if it is text"));
+            for given in field.pattern.setters().filter_map(|name| values.get(name)) {
+                if given.list.is_some() {
+                    let message = format!("the setter {:?} is a list, but this field is a scalar", given.name);
+                    return Err(Diagnostic::new(message).hint("put its value in quotes if it is text"));
+                }
+                // Before the text is built, since a pattern may name one long value very often.
+                package.tree.spend(given.text.len())?;
             }
             let text = field.pattern.fill(|position, name| {
                 values.get(name).map_or_else(|| old.map_or("", |old| old.value(position)), |given| &given.text)

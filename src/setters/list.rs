@@ -72,7 +72,7 @@ impl ListSetters {
         let mut evidence = Evidence::default();
         uses.iter().for_each(|field| evidence.note(&field.pattern, &field.text));
         for field in &uses {
-            let split = evidence.settle(&field.pattern, &field.text, |_| true, |_| None);
+            let split = evidence.settle(&field.pattern, &field.text, |splits| splits.is_only(), |_| None);
             for (position, name) in field.pattern.setters().enumerate() {
                 let tally = tallies.entry(name.into()).or_default();
                 tally.count(
@@ -138,7 +138,8 @@ fn uses(package: &mut Package, report: &mut Report) -> Result<Vec<Use>> {
                 Some(ScalarKind::String) => "str",
             };
             let value = package.tree.bare_value(place.node).map_err(|error| place.locate(error.into(), package))?;
-            uses.push(Use { pattern, text: show(&value), r#type, is_secret: place.is_secret(package) });
+            let is_secret = place.is_secret(package) && !place.is_public(&package.tree);
+            uses.push(Use { pattern, text: show(&value), r#type, is_secret });
             Ok(false)
         })?;
     }

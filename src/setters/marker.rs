@@ -74,6 +74,15 @@ impl Pattern {
         self.0.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
     }
 
+    /// What in the pattern was likely meant as YAML, though it is text like the rest.
+    pub fn likely_slip(&self) -> Option<&'static str> {
+        match self.0.as_bytes() {
+            [first @ (b'"' | b'\''), .., last] if first == last => Some("the quotes around"),
+            bytes if bytes.windows(2).any(|pair| matches!(pair, [b' ' | b'\t', b'#'])) => Some("the second comment in"),
+            _ => None,
+        }
+    }
+
     /// `value` is given each setter's position among the pattern's, and its name.
     pub fn fill<'v>(&self, mut value: impl FnMut(usize, &str) -> &'v str) -> String {
         let (mut text, mut position) = (String::with_capacity(self.0.len() + 16), 0);
@@ -119,6 +128,14 @@ pub fn holds_marker(text: &str) -> bool {
             before.ends_with('#')
                 && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
         })
+}
+
+/// The markers in YAML text that have a line to themselves, and so mark nothing.
+pub fn stray_markers(text: &str) -> impl Iterator<Item = Pattern> {
+    memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
+        let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        before.is_none_or(|&byte| byte == b'\n').then(|| Pattern::in_comment(text[at..].lines().next()?)?.ok())?
+    })
 }
 
 #[cfg(test)]

@@ -67,6 +67,21 @@ impl<'t> Splits<'t> {
     pub fn is_certain(&self, position: usize) -> bool {
         self.longest.get(position) == self.shortest.get(position)
     }
+
+    /// Whether there is just one split.
+    pub fn is_only(&self) -> bool {
+        self.longest == self.shortest
+    }
+
+    /// Whether every split keeps the same stretches of text. How kept setters that follow one
+    /// another share a stretch makes no difference to the result.
+    pub fn agree_on(&self, is_kept: impl Iterator<Item = bool>) -> bool {
+        let mut spans = is_kept.zip(self.longest.iter().zip(&self.shortest));
+        let Some((mut was_kept, _)) = spans.next() else { return true };
+        spans.all(|(is_kept, (longest, shortest))| {
+            std::mem::replace(&mut was_kept, is_kept) == is_kept || longest.start == shortest.start
+        })
+    }
 }
 
 /// Where each piece starts. The first and the last are tied to the ends of the text.
@@ -108,18 +123,15 @@ impl Evidence {
         }
     }
 
-    /// Picks a split. `matters` tells which setters' values are needed, and `given` what the
-    /// others are about to become.
+    /// Picks a split. `is_settled` tells whether those that are left differ in nothing that
+    /// matters, and `given` what some setters are about to become.
     pub fn settle<'p, 't>(
         &'p self,
         pattern: &'p Pattern,
         text: &'t str,
-        matters: impl Fn(&str) -> bool,
+        is_settled: impl Fn(&Splits) -> bool,
         given: impl Fn(&str) -> Option<&'p str>,
     ) -> Option<(Splits<'t>, Basis)> {
-        let is_settled = |splits: &Splits| {
-            pattern.setters().enumerate().all(|(position, name)| splits.is_certain(position) || !matters(name))
-        };
         let fits = |pins: &Pins<'p>, name: &'p str, value: &'p str| {
             let mut more = pins.clone();
             more.insert(name, value);

@@ -2,8 +2,8 @@
 
 use smol_str::SmolStr;
 
-use super::marker::{Pattern, holds_marker};
-use crate::krm::{Diagnostic, Package, Report, ResourceId, Result};
+use super::marker::{Pattern, holds_marker, stray_markers};
+use crate::krm::{Diagnostic, Package, Report, ResourceId, Result, listing};
 use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
 
 /// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
@@ -57,6 +57,12 @@ impl Place {
                     _ => false,
                 }
             })
+    }
+
+    /// Whether the value is a name, a namespace or a label, which even a Secret shows to all.
+    pub fn is_public(&self, tree: &Tree) -> bool {
+        let is = |at: usize, names: &[&str]| matches!(self.trail.get(at), Some(&(_, Via::Key(key))) if tree.text(key).is_some_and(|key| names.contains(&&*key)));
+        is(0, &["metadata"]) && is(1, &["name", "namespace", "labels"])
     }
 
     /// Fails where the way here goes by a repeated key, since the edit might not count.
@@ -129,6 +135,15 @@ pub fn markers(
     report: &mut Report,
     mut found: impl FnMut(&mut Package, &Place, Pattern, &mut Report) -> Result<bool>,
 ) -> Result<()> {
+    if !package.resource(id).is_list {
+        for pattern in stray_markers(package.tree.parsed_lines(package.root(id))) {
+            let message =
+                format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
+            report.warn(
+                Diagnostic::new(message).hint("put it after the value, or after a list's key").about(package, id),
+            );
+        }
+    }
     walk(package, id, Tree::may_have_comments, &mut |package, place| {
         match package.tree.comment(place.node).and_then(Pattern::in_comment) {
             Some(Ok(pattern)) => {

@@ -6,12 +6,34 @@ use super::node::{NodeId, Syntax, flag};
 impl Tree {
     /// The outermost document that holds a node, as it came in.
     pub fn document_text(&self, id: NodeId) -> &str {
-        let is_document =
-            |id: &NodeId| self.is_root(*id) && !matches!(self.node(*id).syntax, Syntax::Stream | Syntax::Fresh);
-        let Some(root) = self.lineage(id).filter(is_document).last() else { return "" };
+        let Some(root) = self.document_of(id) else { return "" };
         let source = &self.sources[self.source_at(self.node(root).start()).0];
         let found = source.documents.binary_search_by_key(&root, |document| document.root);
         &self.text[found.map_or(source.span.clone(), |found| source.documents[found].span.clone())]
+    }
+
+    /// The lines that a node was parsed from, and the comment lines just above them.
+    pub fn parsed_lines(&self, id: NodeId) -> &str {
+        let node = self.node(id);
+        if node.syntax == Syntax::Fresh {
+            return "";
+        }
+        let floor = self.sources[self.source_at(node.start()).0].span.start;
+        let mut start = node.start();
+        // Many nodes may share one long line, which must not be searched for each.
+        let mut line = if node.syntax == Syntax::FlowMap { floor } else { self.line_start(start) };
+        while line > floor && self.byte(line - 1) == b'\n' && self.comment_at(self.line_start(line - 1)).is_some() {
+            line = self.line_start(line - 1);
+            start = line;
+        }
+        self.text.get(start.max(floor)..node.end()).unwrap_or("")
+    }
+
+    /// The root of the outermost document that holds a node.
+    pub fn document_of(&self, id: NodeId) -> Option<NodeId> {
+        self.lineage(id)
+            .filter(|&id| self.is_root(id) && !matches!(self.node(id).syntax, Syntax::Stream | Syntax::Fresh))
+            .last()
     }
 
     /// Whether `edited` is still the node that `original` is the [`Self::original`] of.
