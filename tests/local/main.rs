@@ -5,4 +5,12 @@ mod support;
 
 mod docs;
 
+mod command_line;
 mod golden;
+mod in_place;
+mod layers;
+mod limits;
+mod properties;
+mod saved_files;
+mod secrets;
+mod wire;

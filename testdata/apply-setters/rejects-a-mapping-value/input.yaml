@@ -1,0 +1,12 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: a
+  s: a # kpt-set: ${m}
+functionConfig:
+  apiVersion: inlay.krm/v1
+  kind: ApplySetters
+  setters: {m: {a: b}}

@@ -1,0 +1,18 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: a
+  ok: x # kpt-set: ${a}
+  bare: x # kpt-set: a
+  map: {k: x} # kpt-set: ${a}
+  broken: |
+    k: [x # kpt-set: ${a}
+functionConfig:
+  apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: setters
+  data: {a: z}

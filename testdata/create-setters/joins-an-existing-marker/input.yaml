@@ -1,0 +1,15 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: a
+  image: web:v7 # kpt-set: ${image}:v7
+  done: v7 # kpt-set: ${tag}
+functionConfig:
+  apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: setters
+  data: {tag: v7}

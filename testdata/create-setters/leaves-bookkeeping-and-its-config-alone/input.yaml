@@ -1,0 +1,21 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: a
+    annotations:
+      internal.config.kubernetes.io/path: v7.yaml
+  tag: v7
+- apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: setters
+  data: {tag: v7}
+functionConfig:
+  apiVersion: v1
+  kind: ConfigMap
+  metadata:
+    name: setters
+  data: {tag: v7}

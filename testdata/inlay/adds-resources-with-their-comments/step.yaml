@@ -1,0 +1,2 @@
+kind: ApplySetters
+setters: {a: z}

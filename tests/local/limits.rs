@@ -1,0 +1,152 @@
+//! Past a limit: a message that names it, and status 1. Each run has a cap on memory and CPU time.
+
+use crate::support::{Outcome, Sandbox};
+
+const RESOURCE: &str = "kind: K\nlist: [a]\ntag: old # kpt-set: ${tag}\n";
+
+fn capped(sandbox: &Sandbox, script: &str) -> Outcome {
+    // macOS has no cap on address space.
+    let memory = if cfg!(target_os = "linux") { "ulimit -v 1500000;" } else { "" };
+    sandbox.sh(&format!("{memory} ulimit -t 30; {script}"))
+}
+
+fn apply(manifest: &str, config: &str) -> Outcome {
+    capped(&Sandbox::with(&[("in.yaml", manifest), ("config.yaml", config)]), "inlay apply -c config.yaml < in.yaml")
+}
+
+fn setters(values: &str) -> String {
+    format!("kind: ApplySetters\nsetters: {values}\n")
+}
+
+fn patch(patch: &str) -> String {
+    format!("kind: ApplyPatches\npatches:\n- target: {{kind: K}}\n  patch: {patch}\n")
+}
+
+/// Entries of a mapping, the last of which, `a40`, stands for 2^40 values.
+fn doubling_aliases() -> String {
+    let level = |n: usize| format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1);
+    format!("a0: &a0 [x]\n{}", (1..=40).map(level).collect::<String>())
+}
+
+#[test]
+fn input_size() {
+    let sandbox = Sandbox::new();
+    std::fs::File::create(sandbox.path().join("large.yaml")).unwrap().set_len((512 << 20) + 1).unwrap();
+    for script in ["inlay list-setters large.yaml", "list-setters < large.yaml"] {
+        capped(&sandbox, script).fails_with(&["limit of 512 MiB"]);
+    }
+}
+
+#[test]
+fn nesting() {
+    let indented: String = (0..300).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
+    for deep in ["[".repeat(100_000), "{a: ".repeat(100_000), "- ".repeat(100_000), "? ".repeat(100_000), indented] {
+        apply(&deep, &setters("{}")).fails_with(&["256 levels"]);
+        apply(RESOURCE, &deep).fails_with(&["256 levels"]);
+    }
+    let path = "/a".repeat(300);
+    apply(RESOURCE, &patch(&format!("[{{op: add, path: {path}, value: 1, createParents: true}}]")))
+        .fails_with(&["256 levels"]);
+    let deepest = format!("{}old # kpt-set: ${{tag}}\n", "- ".repeat(255));
+    assert_eq!(apply(&deepest, &setters("{tag: new}")).ok().stdout, deepest.replace("old", "new"));
+}
+
+#[test]
+fn embedding() {
+    let nested = |levels: usize| -> String {
+        let hosts: String = (0..levels).map(|depth| format!("{}a.yaml: |\n", " ".repeat(depth))).collect();
+        format!("{hosts}{}tag: old # kpt-set: ${{tag}}\n", " ".repeat(levels))
+    };
+    assert_eq!(apply(&nested(8), &setters("{tag: new}")).ok().stdout, nested(8).replace("old", "new"));
+    apply(&nested(9), &setters("{tag: new}")).fails_with(&["8 levels"]);
+}
+
+#[test]
+fn doubling_aliases_pass_through_but_are_not_expanded() {
+    let manifest = format!("{RESOURCE}{}", doubling_aliases());
+    assert_eq!(apply(&manifest, &setters("{tag: new}")).ok().stdout, manifest.replace("old", "new"));
+    apply(&manifest, &patch("[{op: copy, from: /a40, path: /b}]")).fails_with(&["growth limit"]);
+    let as_values: String = doubling_aliases().lines().map(|line| format!("\n  {line}")).collect();
+    apply(RESOURCE, &setters(&as_values)).fails_with(&["growth limit"]);
+    let marked = Sandbox::with(&[("a.yaml", &format!("{}b: *a40 # kpt-set: ${{b}}\n", doubling_aliases()))]);
+    capped(&marked, "inlay list-setters a.yaml").fails_with(&["growth limit"]);
+}
+
+#[test]
+fn a_list_that_is_copied_into_itself() {
+    let operations = ["{op: copy, from: /list, path: /list/-}"; 60].join(", ");
+    apply(RESOURCE, &patch(&format!("[{operations}]"))).fails_with(&["growth limit"]);
+}
+
+#[test]
+fn a_replacement_that_feeds_on_itself() {
+    let step = "- {source: {kind: K, fieldPath: tag}, targets: [{select: {kind: K}, fieldPaths: [tag], options: {pattern: o}}]}\n";
+    let manifest = format!("kind: K\ntag: {}\n", "o".repeat(300));
+    apply(&manifest, &format!("kind: ApplyReplacements\nreplacements:\n{}", step.repeat(10)))
+        .fails_with(&["growth limit"]);
+}
+
+#[test]
+fn a_template_that_calls_itself() {
+    let template = r#"{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}"#;
+    apply(RESOURCE, &patch(&format!("[{{op: add, path: /a, valueFrom: {{template: '{template}'}}}}]")))
+        .fails_with(&["256"]);
+}
+
+#[test]
+fn a_pipeline_that_names_itself() {
+    apply(RESOURCE, "kind: Pipeline\nsteps: [{path: config.yaml}, {path: config.yaml}]\n").fails_with(&["8 levels"]);
+}
+
+#[test]
+fn a_huge_regex() {
+    let config = "kind: ApplyPatches\npatches: [{target: {name: '((a{99}){99}){99}'}, patch: {a: b}}]\n";
+    apply(RESOURCE, config).fails_with(&["size limit of 2 MiB"]);
+}
+
+#[test]
+fn a_pattern_of_thirty_setters() {
+    let pattern = (0..30).map(|n| format!("${{s{n}}}")).collect::<Vec<_>>().join("-");
+    let text = "a-".repeat(2000);
+    apply(&format!("f: {text} # kpt-set: {pattern}!\n"), &setters("{s3: x}")).fails_with(&["does not fit"]);
+    let outcome = apply(&format!("f: {text} # kpt-set: {pattern}\n"), &setters("{s29: x}")).ok();
+    assert!(outcome.stdout.starts_with(&format!("f: {text}x #")) && outcome.stderr.contains("guess"));
+}
+
+#[test]
+fn a_pattern_that_repeats_a_long_value() {
+    let manifest = format!("f: x # kpt-set: {}\n", "${a}".repeat(50_000));
+    apply(&manifest, &setters(&format!("{{a: {}}}", "x".repeat(200_000)))).fails_with(&["growth limit"]);
+}
+
+#[test]
+fn a_closed_stdout() {
+    let list = format!("kind: ResourceList\nitems:\n{}", "- kind: K\n".repeat(30_000));
+    let sandbox = Sandbox::with(&[("list.yaml", &list)]);
+    for program in ["list-setters", "inlay apply"] {
+        capped(&sandbox, &format!("{program} < list.yaml | true")).fails_with(&["cannot write to stdout"]);
+    }
+}
+
+#[test]
+fn a_path_cannot_leave_its_root() {
+    let sandbox = Sandbox::with(&[("in.yaml", RESOURCE), ("outside/p.yaml", "tag: new\n"), ("root/keep", "")]);
+    sandbox.sh("ln -s ../outside root/link; ln -s ../outside/p.yaml root/p.yaml").ok();
+    let absolute = sandbox.path().join("outside/p.yaml");
+    let script = "inlay apply -c root/config.yaml < in.yaml";
+    for path in ["../outside/p.yaml", "link/p.yaml", "p.yaml", "../missing.yaml", absolute.to_str().unwrap()] {
+        for config in [
+            format!("kind: Pipeline\nsteps: [{{path: {path}}}]"),
+            format!("kind: Pipeline\nresources: [{path}]"),
+            format!("kind: ApplyReplacements\nreplacements: [{{path: {path}}}]"),
+            format!("kind: ApplySetters\nschemas: [{{path: {path}}}]"),
+            format!("kind: ApplyPatches\npatches: [{{target: {{kind: K}}, path: {path}}}]"),
+        ] {
+            sandbox.write("root/config.yaml", config);
+            capped(&sandbox, script).fails_with(&["leaves the root"]);
+        }
+    }
+    for wider in ["INLAY_ROOT=.", "mkdir .git;"] {
+        assert!(capped(&sandbox, &format!("{wider} {script}")).ok().stdout.contains("tag: new"), "{wider}");
+    }
+}

@@ -1,0 +1,157 @@
+//! No value of a Secret, old or new, is in any result, error, source excerpt or trace.
+
+use crate::support::{Sandbox, command, resource_list, run};
+
+/// Every value has this in it. The second is its base64.
+const TELLTALES: [&str; 2] = ["hunter", "aHVudGVy"];
+
+const MANIFESTS: &str = "\
+apiVersion: v1
+kind: Secret
+metadata: {name: s}
+immutable: true # kpt-set: ${flag}
+data: {encoded: aHVudGVyMg==}
+stringData:
+  plain: hunter2 # kpt-set: ${plain}
+  again: hunter3 # kpt-set: ${plain}
+  split: hunter-hunter-hunter # kpt-set: ${a}-${b}
+  unfit: hunter2 # kpt-set: ${c}:${d}
+  malformed: hunter2 # kpt-set: hunter2
+  doc.yaml: |
+    list: [hunter2, hunter3] # kpt-set: ${list}
+    users: [{name: hunter2}, {name: hunter23}]
+  broken: |
+    a: [hunter2 # kpt-set: ${plain}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: d}
+spec: {replicas: 1, template: {spec: {containers: [{name: c, args: [a]}]}}}
+";
+
+const SETTERS: [&str; 9] = [
+    "{plain: hunter9}",
+    "{flag: hunter9}",
+    "{a: hunter9}",
+    "{c: hunter9}",
+    "{list: hunter9}",
+    "{list: '[hunter9'}",
+    "{list: [hunter9], plain: [hunter9]}",
+    "{plain: {a: hunter9}}",
+    "{plian: hunter, plain: hunter, plain: hunter}",
+];
+
+const PATCHES: [&str; 16] = [
+    "[{op: test, path: /stringData/plain, value: hunter9}]",
+    "[{op: test, path: /stringData, value: {a: hunter9}}]",
+    "[{op: replace, path: /stringData/missing, value: hunter9}]",
+    "[{op: add, path: /stringData/plain/deeper, value: hunter9}]",
+    "[{op: add, path: /stringData/broken/a, value: hunter9}]",
+    "[{op: add, path: /immutable, value: hunter9}]",
+    "[{op: add, path: /stringData/plain, value: [hunter9]}]",
+    "[{op: ad, path: /stringData/plain, value: hunter9}]",
+    "[{op: add, path: /stringData/plain, valeu: hunter9}]",
+    "[{op: remove, path: '/stringData/doc.yaml/users/[name=x]'}]",
+    "[{op: remove, path: '/stringData/doc.yaml/list/[=x]'}]",
+    "[{op: add, path: /stringData/plain, valueFrom: {template: '[hunter9'}}]",
+    "{stringData: {plain: {a: hunter9}}}",
+    "{stringData: {plain: hunter9, $patch: other}}",
+    "{stringData: [hunter9]}",
+    "{stringData: {plain: \"hunter9}}",
+];
+
+const PATHS: [&str; 7] = [
+    "stringData.plain",
+    "stringData.plain.deeper",
+    "stringData.broken.a",
+    r"stringData.doc\.yaml.list",
+    r"stringData.doc\.yaml.users.[name=x].name",
+    r"stringData.doc\.yaml.users.[name=unter2].name",
+    "data.encoded",
+];
+const OPTIONS: [&str; 5] = ["{}", "{prefix: x}", "{delimiter: e, index: 9}", "{pattern: x}", "{encoding: base64}"];
+
+fn assert_discreet(text: &str, config: &str) {
+    assert!(!TELLTALES.iter().any(|word| text.contains(word)), "{config}\n{text}");
+}
+
+/// As a function and on files. `part` is the config's `part.yaml`.
+fn check(function: &str, config: &str, part: &str) {
+    let sandbox = Sandbox::with(&[("in.yaml", MANIFESTS), ("config.yaml", config), ("part.yaml", part)]);
+    let mut function = command(function);
+    let served = run(function.env("INLAY_LOG", "1").current_dir(sandbox.path()), resource_list(MANIFESTS, config));
+    let results = served.stdout.split_once("\nresults:").map_or("", |(_, results)| results);
+    let on_files = sandbox.sh("INLAY_LOG=1 inlay apply -c config.yaml in.yaml");
+    for outcome in [&served, &on_files] {
+        assert!(matches!(outcome.status, Some(0 | 1)) && !outcome.stderr.is_empty(), "{config}\n{outcome:?}");
+    }
+    assert_discreet(&format!("{results}{}{}", served.stderr, on_files.stderr), &format!("{config}\n{part}"));
+}
+
+#[test]
+fn setters() {
+    for values in SETTERS {
+        for function in ["apply-setters", "create-setters", "list-setters"] {
+            check(function, &format!("kind: ConfigMap\ndata: {values}"), "");
+        }
+    }
+    check("apply-setters", "kind: ApplySetters\nseters: {plain: hunter9}", "");
+    check("apply-setters", "kind: ApplySetters\nsetters: {plain: \"hunter9}", "");
+    let listed = run(command("inlay").arg("list-setters"), MANIFESTS).ok();
+    assert_discreet(&(listed.stdout + &listed.stderr), "");
+}
+
+#[test]
+fn patches() {
+    for patch in PATCHES {
+        check("apply-patches", &format!("kind: ApplyPatches\npatches:\n- target: {{name: s}}\n  patch: {patch}"), "");
+        check("apply-patches", "kind: ApplyPatches\npatches:\n- target: {name: s}\n  path: part.yaml", patch);
+    }
+}
+
+#[test]
+fn variables() {
+    let patch = "patches:\n- target: {name: s}\n  patch: [{op: add, path: /stringData/plain, valueFrom: FROM}]";
+    for (schema, from) in [
+        ("{type: integer}", "{variable: p}"),
+        ("{type: string, enum: [a]}", "{variable: p}"),
+        ("{type: string, pattern: '^a'}", "{variable: p}"),
+        ("{type: string}", "{variable: p.a}"),
+        ("{type: string}", "{template: '{{ add .p 1 }}: ['}"),
+        ("{type: string}", "{template: '{{ semverCompare \">1\" .p }}'}"),
+        ("{type: string}", "{template: '{{ range .p }}{{ end }}'}"),
+        ("{type: string}", "{template: '*{{ .p }}'}"),
+    ] {
+        let variables =
+            format!("variables: [{{name: p, schema: {{openAPIV3Schema: {schema}}}}}]\nvalues: {{p: hunter9}}");
+        check("apply-patches", &format!("kind: ApplyPatches\n{variables}\n{}", patch.replace("FROM", from)), "");
+    }
+}
+
+#[test]
+fn replacements() {
+    let config = |entry: String| format!("kind: ApplyReplacements\nreplacements: [{entry}]");
+    for (path, options) in PATHS.iter().flat_map(|path| OPTIONS.map(|options| (path, options))) {
+        let target = format!("{{select: {{name: s}}, fieldPaths: ['{path}'], options: {options}}}");
+        check("apply-replacements", &config(format!("{{sourceValue: hunter9, targets: [{target}]}}")), "");
+        let source = format!("{{name: s, fieldPath: '{path}', options: {options}}}");
+        let target = "{select: {name: d}, fieldPaths: [spec.template.spec.containers.0.args.0, spec.replicas]}";
+        check("apply-replacements", &config(format!("{{source: {source}, targets: [{target}]}}")), "");
+    }
+}
+
+#[test]
+fn a_secret_that_does_not_parse() {
+    for line in [
+        "p: \"hunter2",
+        "p: *hunter2",
+        "p: hunter2: x",
+        "p: !hunter2! x",
+        "p: \"hunter\\q\"",
+        "p: @hunter2",
+        "p: |hunter2",
+    ] {
+        let outcome = run(command("inlay").arg("list-setters"), format!("stringData:\n  {line}\nkind: Secret\n"));
+        assert_discreet(&outcome.stderr, line);
+    }
+}
