@@ -13,8 +13,6 @@
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 
 mod cli;
-#[cfg(fuzzing)]
-pub mod fuzz;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod krm;
