@@ -241,7 +241,12 @@ impl<'de, I: Iterator<Item = (NodeId, NodeId)>> de::MapAccess<'de> for Entries<'
             if let Some(field) = fields.iter().find(|field| field.eq_ignore_ascii_case(&name)) {
                 return seed.deserialize(StrDeserializer::new(field)).map(Some);
             }
-            let hint = Some(did_you_mean(&name, &[fields, skipped].concat(), "keys here"));
+            // The nearest key is `version`, but `version: apps/v1` would select nothing.
+            let hint = Some(if name == "apiVersion" && fields.contains(&"group") {
+                "write apps/v1 as `group: apps` and `version: v1`, or give just the kind".into()
+            } else {
+                did_you_mean(&name, &[fields, skipped].concat(), "keys here")
+            });
             return Err(Error(Box::new(Fault {
                 message: format!("unknown key {name:?}"),
                 hint,
