@@ -7,7 +7,7 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::Regex;
 
 use super::config::OptionsConfig;
-use crate::krm::{Diagnostic, Result, Site, compile_regex, plural};
+use crate::krm::{Diagnostic, Report, Result, Site, compile_regex, plural};
 use crate::yaml::Tree;
 
 #[derive(Default)]
@@ -26,11 +26,13 @@ pub(super) struct Options {
     pub is_base64: bool,
     pub creates: bool,
     pub is_optional: bool,
+    has_idle_index: bool,
 }
 
 impl Options {
     pub fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
+        let has_idle_index = config.index != 0 && config.delimiter.is_empty();
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
             (true, true) => Part::Whole,
             (false, true) => Part::Delimited(config.delimiter, config.index),
@@ -40,7 +42,16 @@ impl Options {
             (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
         };
         let (is_base64, creates, is_optional) = (config.encoding.is_some(), config.create, config.optional);
-        Ok(Self { prefix: config.prefix, suffix: config.suffix, part, is_base64, creates, is_optional })
+        Ok(Self { prefix: config.prefix, suffix: config.suffix, part, is_base64, creates, is_optional, has_idle_index })
+    }
+
+    /// kustomize accepts these, so they are no errors.
+    pub fn warn_of_slips(&self, site: &Site, report: &mut Report) {
+        if self.has_idle_index {
+            let warning = site.error("`index` is ignored, because there is no `delimiter` to split the text at");
+            report
+                .warn(warning.hint("add one; to pick an item of a list, put its index in the path").hiding_line(true));
+        }
     }
 
     /// Whether the field is taken as text, rather than as a value of any type.

@@ -26,6 +26,12 @@ fn has_special_characters(text: &str) -> bool {
 impl Route {
     /// Empty text stands for `metadata.name`.
     pub fn parse(text: &str, site: &Site) -> Result<Self> {
+        if let Some(pointer) = text.strip_prefix('/') {
+            let hint = format!("write {}, or [{text}] if that is one key", pointer.replace('/', "."));
+            return Err(site
+                .error(format!("{text} is a JSON pointer, but a field path is separated by dots"))
+                .hint(hint));
+        }
         let path =
             FieldPath::parse(if text.is_empty() { "metadata.name" } else { text }).map_err(|why| site.error(why))?;
         let regexes = path.segments.iter().enumerate().filter_map(|(depth, segment)| match segment {
@@ -33,6 +39,17 @@ impl Route {
             _ => None,
         });
         Ok(Self { regexes: regexes.collect(), path })
+    }
+
+    pub fn is_regex(&self, depth: usize) -> bool {
+        self.regexes.iter().any(|(at, _)| *at == depth)
+    }
+
+    /// Whether the segments from `depth` on look like one key, such as `example.com/a`, cut at its dots.
+    pub fn splits_key(&self, depth: usize) -> bool {
+        self.path.segments[depth..].windows(2).any(
+            |pair| matches!(pair, [Segment::Name(_), Segment::Name(name)] if name.contains('/') && !name.contains('.')),
+        )
     }
 
     /// Whether kustomize, which searches `text` for `value` as a regex, would take it.

@@ -69,6 +69,7 @@ impl Source {
             }
             Self::Field(field) => field,
         };
+        field.options.warn_of_slips(&field.site, report);
         match field.read(package, report).map_err(|error| error.caused_by(&field.site))? {
             Ok(copied) => Ok(Some(copied)),
             Err(absence) if field.options.is_optional => {

@@ -1,6 +1,6 @@
 //! Checks a value that is written as given against the schema of where it goes.
 
-use super::{Schema, Schemas};
+use super::{Kind, Schema, Schemas};
 use crate::krm::{Diagnostic, Result};
 use crate::yaml::{Data, Path, Step, Value};
 
@@ -27,7 +27,8 @@ impl Schemas {
                 Diagnostic::new(message).in_field(path.to_string())
             };
             if kind.shape() != value.shape() {
-                return Err(mismatch());
+                let hint = "write the value as a list; a JSON patch appends one item if its path ends in `/-`";
+                return Err(if kind == Kind::List { mismatch().hint(hint) } else { mismatch() });
             }
             if value.as_scalar().is_some_and(|scalar| !kind.admits(scalar.kind)) {
                 let is_text = kind.admits(crate::yaml::ScalarKind::String);

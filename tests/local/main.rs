@@ -14,3 +14,7 @@ mod properties;
 mod saved_files;
 mod secrets;
 mod wire;
+
+mod patches_secrets;
+mod patches_selectors;
+mod replacements_typing;

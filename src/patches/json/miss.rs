@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::pointer::{escape, spell};
+use super::pointer::{escape, index, spell};
 use crate::krm::{Diagnostic, Segment, did_you_mean, listing, nearest, plural};
 use crate::patches::editor::Editor;
 use crate::yaml::{NodeId, Path, Step, Tree};
@@ -114,6 +114,9 @@ impl Miss {
             [_, end] if adds && end == "-" => "use op: addAll with a list as the value, which makes the list if it is missing".into(),
             _ if adds && rest.iter().any(|token| token == "annotations" || token == "labels") && rest.len() > 2 => {
                 "set `createParents: true` to make the missing mappings, and write a `/` in a key as `~1`".into()
+            }
+            [_, inner @ .., _] if adds && inner.iter().any(|token| index(token).is_some() || token == "-") => {
+                "`createParents: true` makes missing mappings but no items, so add the whole item at `-`".into()
             }
             _ if adds => "set `createParents: true` to make the missing mappings".into(),
             _ => "check that the target selects the right resources, or set `optional: true` to skip those without the path".into(),

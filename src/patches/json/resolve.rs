@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::miss::{Miss, Why};
 use super::pointer;
-use crate::krm::{Result, Segment};
+use crate::krm::{Diagnostic, Result, Segment};
 use crate::patches::editor::Editor;
 use crate::schema::Kind;
 use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree, Value};
@@ -59,7 +59,9 @@ impl<'s> Search<'s> {
             return Ok(());
         }
         let node = match node.filter(|&node| !editor.tree().is_null(node)) {
-            None if self.may_create(depth) => Some(self.create(editor, path, depth)?),
+            None if self.may_create(depth) && self.can_finish(editor, path, depth)? => {
+                Some(self.create(editor, path, depth)?)
+            }
             _ => node,
         };
         let Some(node) = node else { return self.miss(path, parent, depth - 1, Why::NoKey) };
@@ -124,15 +126,37 @@ impl<'s> Search<'s> {
         self.end != End::Existing && is_wanted && rest.iter().all(|token| Segment::selecting(token).is_none())
     }
 
+    /// Whether the path can be followed to its end through new, empty collections. If not, none is
+    /// made, since `optional` would leave them behind.
+    fn can_finish(&self, editor: &mut Editor, path: &Path, depth: usize) -> Result<bool> {
+        let mut schema = editor.schema_at(path)?;
+        for (depth, token) in self.tokens.iter().enumerate().skip(depth) {
+            if self.makes_list(editor.schemas.kind(schema)?, depth) {
+                return Ok(depth + 1 == self.tokens.len() && (token == "-" || token == "0"));
+            }
+            schema = editor.schemas.field(schema, token)?;
+        }
+        Ok(true)
+    }
+
+    fn makes_list(&self, kind: Option<Kind>, depth: usize) -> bool {
+        let (token, is_last) = (&self.tokens[depth], depth + 1 == self.tokens.len());
+        kind.map_or_else(
+            || token == "-" || (is_last && self.end == End::NewInAnyList && token == "0"),
+            |kind| kind == Kind::List,
+        )
+    }
+
     fn create(&self, editor: &mut Editor, path: &mut Path, depth: usize) -> Result<NodeId> {
         let schema = editor.schema_at(path)?;
-        let token = &self.tokens[depth];
-        let is_last = depth + 1 == self.tokens.len();
-        let is_list = match editor.schemas.kind(schema)? {
-            Some(kind) => kind == Kind::List,
-            None => token == "-" || (is_last && self.end == End::NewInAnyList && token == "0"),
-        };
-        let hint = |error: crate::krm::Diagnostic| error.hint("if a key has a `/` in it, write that as `~1`");
+        let (kind, token) = (editor.schemas.kind(schema)?, &self.tokens[depth]);
+        let is_list = self.makes_list(kind, depth);
+        if kind.is_none() && !is_list && pointer::index(token).is_some() {
+            let warning =
+                format!("no schema says that {path} is a list, so it is made as a mapping with the key {token:?}");
+            editor.warn(Diagnostic::new(warning).hint("for a list, add the whole item at `-`"), path);
+        }
+        let hint = |error: Diagnostic| error.hint("if a key has a `/` in it, write that as `~1`");
         editor.set(schema, path, &if is_list { Value::list([]) } else { Value::map([]) }).map_err(hint)?;
         editor.tree().find(editor.root(), path).ok_or_else(|| crate::yaml::Error::NoSuchPath.into())
     }

@@ -35,6 +35,14 @@ pub(super) fn is_about_list(entry: &Value) -> bool {
     matches!(entry.as_map(), Some([(key, _)]) if key.text == PATCH)
 }
 
+/// The directive that a key differs from only in case or slash. Others, such as `$ref`, are data.
+fn misspelt(key: &str) -> Option<&'static str> {
+    let word = key.split('/').next().filter(|_| key.starts_with('$') && !is_directive(key))?;
+    [PATCH, RETAIN_KEYS, SET_ORDER, DELETE_FROM]
+        .into_iter()
+        .find(|known| known.trim_end_matches('/').eq_ignore_ascii_case(word))
+}
+
 /// Checks the form of every directive in a patch.
 pub(super) fn check(patch: &Value) -> Result<()> {
     const CHOICES: [&str; 3] = ["delete", "replace", "merge"];
@@ -46,6 +54,10 @@ pub(super) fn check(patch: &Value) -> Result<()> {
         }
         if key != PATCH && is_directive(key) && value.shape() != Shape::List {
             return Err(Diagnostic::new(format!("`{key}` must be a list, not {}", value.describe())));
+        }
+        if let Some(meant) = misspelt(key) {
+            let list = if meant.ends_with('/') { "LIST, with the list's key" } else { "" };
+            return Err(Diagnostic::new(format!("`{key}` is no directive")).hint(format!("write {meant}{list}")));
         }
         check(value)?;
     }

@@ -42,6 +42,7 @@ impl Target {
         copied: &Copied,
         report: &mut Report,
     ) -> Result<()> {
+        self.options.warn_of_slips(&self.site, report);
         let ids = self.selected(package, report);
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);
@@ -90,9 +91,13 @@ impl Target {
         search.warnings.drain(..).for_each(|(path, warning)| writer.warn(warning, &path));
         let mut has_hit = false;
         for (path, node) in &search.found {
-            has_hit |= writer.overwrite(path, *node).map_err(|error| writer.locate(error, path))?;
+            let node = if has_hit { writer.current(path, *node) } else { *node };
+            has_hit |= writer.overwrite(path, node).map_err(|error| writer.locate(error, path))?;
         }
-        for gap in search.gaps.iter().filter(|_| self.options.creates) {
+        for gap in search.gaps.iter_mut().filter(|_| self.options.creates) {
+            if has_hit {
+                gap.node = writer.current(&gap.path, gap.node);
+            }
             has_hit |= writer.create(route, gap).map_err(|error| writer.locate(error, &gap.path))?;
         }
         let reason = || match search.found.first() {

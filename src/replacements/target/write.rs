@@ -27,6 +27,12 @@ impl<'w> FieldWriter<'w> {
         self.report.warn(self.locate(warning, path));
     }
 
+    /// The node at `path` now. A node that was reached through an alias is its anchor's, and a write
+    /// to that has since given the alias a copy of its own.
+    pub fn current(&self, path: &Path, known: NodeId) -> NodeId {
+        self.package.tree.find(self.package.root(self.id), path).unwrap_or(known)
+    }
+
     /// Tells whether the field has text of the kind that the options ask for.
     pub fn overwrite(&mut self, path: &Path, node: NodeId) -> Result<bool> {
         let tree = &self.package.tree;
@@ -57,6 +63,31 @@ impl<'w> FieldWriter<'w> {
 
     /// Makes the rest of the path, from where it stopped short. Tells whether that can be done.
     pub fn create(&mut self, route: &Route, gap: &Gap) -> Result<bool> {
+        if !route.splits_key(gap.depth) {
+            return self.fill(route, gap);
+        }
+        const HINT: &str = "write a key that holds dots in brackets, as in labels.[example.com/tier]";
+        let is_made = self.fill(route, gap).map_err(|error| error.hint(HINT))?;
+        if is_made && !self.is_described(&gap.path, route, gap.depth)? {
+            let warning = Diagnostic::new(format!("each dot of {} makes a mapping of its own", route.path));
+            self.warn(warning.hint(HINT), &gap.path);
+        }
+        Ok(is_made)
+    }
+
+    /// Whether a schema knows the field that the segments from `depth` on name under `from`.
+    fn is_described(&mut self, from: &Path, route: &Route, depth: usize) -> Result<bool> {
+        let mut path = from.clone();
+        for segment in &route.path.segments[depth..] {
+            path.push(match segment {
+                Segment::Name(name) if name.parse::<usize>().is_err() => Step::Key(name.clone()),
+                _ => Step::Index(0),
+            });
+        }
+        Ok(self.kind_at(&path)?.is_some())
+    }
+
+    fn fill(&mut self, route: &Route, gap: &Gap) -> Result<bool> {
         let tree = &self.package.tree;
         let mut path = gap.path.clone();
         match (tree.shape(gap.node), &route.path.segments[gap.depth]) {
@@ -111,6 +142,11 @@ impl<'w> FieldWriter<'w> {
             }
             Segment::Match { .. } if is_last => self.leaf(path, None, "").map(Some),
             Segment::Match { key, value } => {
+                if route.is_regex(depth) {
+                    let warning =
+                        format!("no item matches [{key}={value}], so one is made with that very text as its {key}");
+                    self.warn(Diagnostic::new(warning).hint("if it is meant as a regex, drop `create`"), path);
+                }
                 let kind = self.kind_at(&path.join(Step::Key(key.clone())))?;
                 let mut item = Value::map([(
                     key.as_str(),

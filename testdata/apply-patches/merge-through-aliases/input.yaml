@@ -1,0 +1,24 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: w
+  spec:
+    base: &base
+      image: a
+      tags: [x]
+    copy: *base
+    merged:
+      <<: *base
+      size: 1
+functionConfig:
+  apiVersion: inlay.krm/v1
+  kind: ApplyPatches
+  patches:
+  - target: {kind: Widget}
+    patch:
+      spec:
+        merged: {image: b}
+        copy: {size: 2}

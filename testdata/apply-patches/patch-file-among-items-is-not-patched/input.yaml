@@ -1,0 +1,41 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    name: web
+    annotations:
+      example.test/owner: shop
+  spec:
+    containers:
+    # The shop itself.
+    - name: app
+      image: 'shop/web:1.4' # pinned
+      args:
+      - --v=1
+      - "--ns=old"
+      env:
+      - name: A
+        value: a
+
+      - name: B # goes with B
+        value: b
+    - name: app-proxy
+      image: proxy:2
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    name: web
+    annotations:
+      config.kubernetes.io/local-config: "true"
+      internal.config.kubernetes.io/path: patch.yaml
+  spec:
+    hostname: a
+functionConfig:
+  apiVersion: inlay.krm/v1
+  kind: ApplyPatches
+  patches:
+  - path: patch.yaml
+  - target: {kind: Pod}
+    patch: {spec: {subdomain: b}}

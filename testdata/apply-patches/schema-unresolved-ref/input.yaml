@@ -1,0 +1,29 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: example.test/v1
+  kind: Widget
+  metadata:
+    name: w
+  spec:
+    routes:
+    - name: a
+      to: x
+    - name: b
+      to: z
+functionConfig:
+  apiVersion: inlay.krm/v1
+  kind: ApplyPatches
+  schemas:
+  - openapi:
+      definitions:
+        Widget:
+          x-kubernetes-group-version-kind: [{group: example.test, version: v1, kind: Widget}]
+          properties:
+            spec: {$ref: '#/definitions/Spec'}
+  patches:
+  - target: {kind: Widget}
+    patch:
+      spec:
+        routes:
+        - {name: b, to: new}

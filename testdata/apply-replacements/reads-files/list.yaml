@@ -1,0 +1,5 @@
+- source: {kind: Widget, fieldPath: spec.a}
+  targets:
+  - select: {kind: Widget}
+    fieldPaths:
+    - spec.b

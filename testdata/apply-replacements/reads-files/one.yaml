@@ -1,0 +1,4 @@
+sourceValue: one
+targets:
+- select: {kind: Widget}
+  fieldPaths: [spec.a]

@@ -1,0 +1,44 @@
+apiVersion: config.kubernetes.io/v1
+kind: ResourceList
+items:
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    name: web
+    annotations:
+      example.test/owner: shop
+  spec:
+    containers:
+    # The shop itself.
+    - name: app
+      image: 'shop/web:1.4' # pinned
+      args:
+      - --v=1
+      - "--ns=old"
+      env:
+      - name: A
+        value: a
+
+      - name: B # goes with B
+        value: b
+    - name: app-proxy
+      image: proxy:2
+- apiVersion: v1
+  kind: Secret
+  metadata:
+    name: db
+  stringData:
+    password: hunter2
+    app.yaml: |
+      hunter2: [a]
+    broken.yaml: "a: [hunter2"
+functionConfig:
+  apiVersion: inlay.krm/v1
+  kind: ApplyReplacements
+  replacements:
+  - source: {kind: Secret, fieldPath: stringData.password}
+    targets:
+    - select: {kind: Pod}
+      fieldPaths:
+      - spec.priority
+      options: {create: true}
