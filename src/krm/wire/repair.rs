@@ -57,13 +57,28 @@ impl Pass<'_> {
     /// that one's comments or order of keys.
     fn mistakes(&self, old: NodeId, new: NodeId) -> bool {
         let tree = self.tree;
-        if tree.shape(old) == Shape::Scalar || tree.is_same_place(old, new) {
+        if tree.is_same_place(old, new) {
             return false;
         }
-        let keys = |map, other| {
-            tree.entries(map).filter_map(|(key, _)| tree.text(key)).filter(move |key| tree.get(other, key).is_some())
-        };
-        let all_keys = tree.entries(new).filter_map(|(key, _)| tree.text(key));
-        tree.has_comments(old) || !keys(old, new).zip(all_keys).all(|(restored, written)| restored == written)
+        if tree.shape(old) == Shape::Scalar {
+            // Scalars are paired only if they are equal, as a repeated flag in `args` is.
+            let has_its_comment = tree.comment(old).is_some() && tree.comment(old) == tree.comment(new);
+            return tree.text(old) == tree.text(new) && tree.has_comments(old) && !has_its_comment;
+        }
+        tree.has_comments(old) || self.reorders(old, new)
+    }
+
+    /// Whether the old order of keys is not the new one, here or in a mapping below.
+    fn reorders(&self, old: NodeId, new: NodeId) -> bool {
+        let tree = self.tree;
+        if tree.is_alias(old) {
+            return false;
+        }
+        let shared = tree.written_entries(old).filter_map(|(key, old)| {
+            let key = tree.text(key)?;
+            Some((old, tree.get(new, &key)?, key))
+        });
+        let written = tree.entries(new).filter_map(|(key, _)| tree.text(key));
+        shared.zip(written).any(|((old, new, restored), written)| restored != written || self.reorders(old, new))
     }
 }
