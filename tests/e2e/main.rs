@@ -1,4 +1,15 @@
-//! `make e2e`.
+//! The functions under real kpt, kustomize, Helm, Docker and cargo: `make e2e`.
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod docs;
+mod hosts;
+mod images;
+mod install;
+mod kpt;
+mod kustomize;
+mod repair;
+
+const FUNCTIONS: [&str; 6] =
+    ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "inlay"];
