@@ -46,7 +46,7 @@ pub(super) struct SourceConfig {
 pub(super) struct TargetConfig {
     pub select: SelectorConfig,
     #[serde(default)]
-    #[schemars(!default)]
+    #[schemars(!default, with = "Option<Vec<SelectorConfig>>")]
     pub reject: Vec<Located<SelectorConfig>>,
     /// By default `metadata.name`.
     #[serde(default)]
