@@ -55,6 +55,7 @@ impl Function for ApplySetters {
             other_setters: FxHashSet::default(),
             old_texts: Vec::new(),
             undecided: Vec::new(),
+            aliases: Vec::new(),
         };
         let mut fields = Vec::new();
         for id in package.ids().collect::<Vec<_>>() {
@@ -63,9 +64,21 @@ impl Function for ApplySetters {
                 run.note(package, place, pattern, report, &mut fields)
             })?;
             if !fields.is_empty() {
-                fields.drain(..).try_for_each(|field| run.set(package, field, report))?;
+                for field in fields.drain(..) {
+                    if !run.undecided.is_empty() && package.tree.is_alias(field.node) {
+                        run.aliases.push(field);
+                    } else {
+                        run.set(package, field, report)?;
+                    }
+                }
                 package.refresh(id);
             }
+        }
+        run.set_undecided(package, report)?;
+        for field in std::mem::take(&mut run.aliases) {
+            let id = field.resource;
+            run.set(package, field, report)?;
+            package.refresh(id);
         }
         run.set_undecided(package, report)?;
         run.warn_of_unused(report);
@@ -103,6 +116,8 @@ struct Run<'v> {
     /// Of every marked scalar, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Field>,
+    /// Marked aliases wait for the undecided fields, one of which may be their anchor.
+    aliases: Vec<Field>,
 }
 
 impl Run<'_> {
@@ -203,9 +218,7 @@ impl Run<'_> {
             match basis {
                 Basis::OtherMarkers => report.info(located("which agrees with the old values at other markers")),
                 Basis::GivenValues => report.info(located("which agrees with the given values")),
-                Basis::Guess => {
-                    report.warn(located("which is a guess: the longest first").hint("give every setter of this marker"))
-                }
+                Basis::Guess => report.warn(located("which is a guess").hint("give every setter of this marker")),
             }
             self.write(package, &field, Some(&splits), report).map_err(|error| field.locate(error, package))?;
             package.refresh(field.resource);

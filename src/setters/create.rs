@@ -89,7 +89,12 @@ impl CreateSetters {
             }
         }
         // kpt sends a `configMap` in no fixed order, so the names break ties.
-        function.scalars.sort_by(|a, b| b.1.len().cmp(&a.1.len()).then(a.0.cmp(&b.0)));
+        function.scalars.sort_by(|a, b| (b.1.len(), &a.1, &a.0).cmp(&(a.1.len(), &b.1, &b.0)));
+        function.scalars.dedup_by(|(name, value), (kept, same)| {
+            let message = || format!("the setter {name:?} is ignored, because {kept:?} has the same value");
+            function.ignored.extend((value == same).then(|| Diagnostic::new(message())));
+            value == same
+        });
         function.lists.sort();
         Ok(function)
     }
@@ -176,12 +181,17 @@ impl CreateSetters {
     /// None if the field's marker has these setters already.
     fn mark(&self, package: &Package, place: &Place, mut pattern: Pattern, text: String) -> Option<Mark> {
         let old = package.tree.comment(place.node);
-        let mut loses_comment = old.is_some();
+        let mut loss = old.map(|_| {
+            Diagnostic::new("the marker replaces the comment that was beside this field")
+                .hint("move that comment to the line above, if it still holds")
+        });
         if let Some(Ok(old)) = old.and_then(Pattern::in_comment) {
             let covers = |other: &Pattern| pattern.setters().all(|name| other.setters().any(|known| known == name));
             if covers(&old) {
                 return None;
             }
+            let message = format!("the marker replaces one of {}", listing(old.setters()));
+            loss = Some(Diagnostic::new(message).hint("to keep both, write the marker by hand"));
             // New setters join those of a marker that is there, if they are in its fixed text.
             let joined = old.parts().map(|part| match part {
                 Part::Text(text) => self.substitute(text),
@@ -191,14 +201,14 @@ impl CreateSetters {
                 .ok()
                 .filter(|joined| covers(joined) && Splits::of(joined, &text).is_some())
             {
-                (pattern, loses_comment) = (joined, false);
+                (pattern, loss) = (joined, None);
             }
         }
         Some(Mark {
             path: place.path(&package.tree),
             pattern,
             text,
-            loses_comment,
+            loss,
             is_secret: place.is_secret(package),
             is_unique: place.insist_on_unique_keys(&package.tree),
         })
@@ -209,7 +219,8 @@ struct Mark {
     path: Path,
     pattern: Pattern,
     text: String,
-    loses_comment: bool,
+    /// The warning, if the marker takes the place of a comment.
+    loss: Option<Diagnostic>,
     is_secret: bool,
     is_unique: Result<()>,
 }
@@ -231,11 +242,8 @@ impl Mark {
             }
             other => other.map_err(|error| locate(error.into()))?,
         }
-        if self.loses_comment {
-            report.warn(locate(
-                Diagnostic::new("the marker replaces the comment that was beside this field")
-                    .hint("move that comment to the line above, if it still holds"),
-            ));
+        if let Some(loss) = self.loss {
+            report.warn(locate(loss));
         }
         // The rest of a pattern is part of the value.
         let message = match self.is_secret {

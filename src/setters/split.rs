@@ -68,6 +68,12 @@ impl<'t> Splits<'t> {
         self.longest.get(position) == self.shortest.get(position)
     }
 
+    fn gives_one_setter_two_values(&self, pattern: &Pattern) -> bool {
+        let mut seen = Pins::default();
+        let mut values = pattern.setters().enumerate().map(|(position, name)| (name, self.value(position)));
+        values.any(|(name, value)| seen.insert(name, value).is_some_and(|earlier| earlier != value))
+    }
+
     /// Whether there is just one split.
     pub fn is_only(&self) -> bool {
         self.longest == self.shortest
@@ -148,6 +154,7 @@ impl Evidence {
             }
         }
         let by_markers = Splits::pinned(pattern, text, &pins)?;
+        let is_settled = |splits: &Splits| is_settled(splits) && !splits.gives_one_setter_two_values(pattern);
         if is_settled(&by_markers) {
             return Some((by_markers, Basis::OtherMarkers));
         }
