@@ -18,3 +18,4 @@ mod wire;
 mod patches_secrets;
 mod patches_selectors;
 mod replacements_typing;
+mod schemas;

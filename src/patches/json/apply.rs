@@ -94,6 +94,7 @@ impl Operation {
             && is_list
             && value.items().is_empty()
             && self.path.tokens.last().is_some_and(|last| last == "-")
+            && !self.ends_in_lists(editor)?
         {
             return self.add_nothing(editor);
         }
@@ -108,6 +109,14 @@ impl Operation {
             }
             _ => write(editor, place, value),
         })
+    }
+
+    /// Whether the path, less its last token, names lists that exist. One of lists takes `[]` as an item.
+    fn ends_in_lists(&self, editor: &mut Editor) -> Result<bool> {
+        let tokens = &self.path.tokens[..self.path.tokens.len().saturating_sub(1)];
+        let search = Search::run(editor, tokens, End::Existing, false)?;
+        let is_list = |place: &Place| place.node.is_some_and(|node| editor.tree().shape(node) == Shape::List);
+        Ok(search.misses.is_empty() && search.places.iter().all(is_list))
     }
 
     /// Appending no items needs no list, but a path that is wrong before that is still an error.
