@@ -63,7 +63,9 @@ pub(super) fn finish(
         _ if prints_resources => print_resources(workspace, &generated, package)?,
         _ => save::all(&changes)?,
     }
-    let _ = writeln!(std::io::stderr(), "{}", summary(workspace, &changes, edited, how.diff || how.check));
+    let files = if prints_resources || workspace.stream().is_some() { &[] } else { &changes[..] };
+    let edited = if changes.is_empty() && !prints_resources { 0 } else { edited };
+    let _ = writeln!(std::io::stderr(), "{}", summary(files, edited, how.diff || how.check));
     Ok(if how.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -96,6 +98,11 @@ fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Packag
         .chain(generated.iter().map(|&root| (root, false)))
         .filter(|&(root, is_named)| is_printed(package, root, is_named));
     let roots: Vec<NodeId> = roots.map(|(root, _)| root).collect();
+    // To a GitOps tool, empty output means that everything is to be deleted.
+    if roots.is_empty() && package.removed_count() == 0 {
+        return Err(Diagnostic::new("there are no resources to print")
+            .hint("of a folder, --stdout leaves out configs, kustomizations and documents with no `kind`"));
+    }
     print(|sink| {
         for (position, &root) in roots.iter().enumerate() {
             let text = tree.write_document(root);
@@ -124,12 +131,13 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     (resource.role == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
 }
 
-fn summary(workspace: &Workspace, changes: &[Change], edited: usize, is_dry_run: bool) -> String {
+/// `changes` are those to files that are, or would be, written.
+fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
     let (verb, nothing) =
         if is_dry_run { ("would change", "nothing would change") } else { ("changed", "nothing changed") };
-    match (changes, workspace.stream()) {
-        ([], _) if edited == 0 || is_dry_run => nothing.into(),
-        ([], _) | (_, Some(_)) => format!("{verb} {}", plural(edited, "document")),
+    match changes {
+        [] if edited == 0 => nothing.into(),
+        [] => format!("{verb} {}", plural(edited, "document")),
         _ => {
             let names = listing(changes.iter().map(|change| {
                 format!("{}{}", change.input.name, if change.new.is_none() { " (deleted)" } else { "" })

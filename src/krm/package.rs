@@ -25,7 +25,7 @@ pub struct Package {
     by_root: FxHashMap<NodeId, ResourceId>,
     pub(super) index: RefCell<Index>,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
-    has_secrets: bool,
+    pub has_secrets: bool,
     /// Documents that a config brought in, which go after all others.
     pub generated: Vec<ResourceId>,
     /// The documents of the files that configs have named so far.

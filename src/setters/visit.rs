@@ -51,7 +51,12 @@ impl Place {
                 let Via::Key(key) = via else { return false };
                 match tree.text(key).as_deref() {
                     Some("secretGenerator") => true,
-                    Some("data" | "stringData") => is_secret(holder),
+                    Some("stringData") => true,
+                    // A patch in a file of its own does not say what it is aimed at.
+                    Some("data") => is_secret(holder) || (package.has_secrets && tree.get(holder, "kind").is_none()),
+                    Some("value") => tree.get_text(holder, "path").is_some_and(|path| {
+                        path.starts_with("/stringData") || (package.has_secrets && path.starts_with("/data"))
+                    }),
                     Some("patch" | "jsonPatches") => is_aimed(holder),
                     Some("sourceValue") => selects(holder),
                     _ => false,

@@ -155,3 +155,13 @@ fn setters_are_created_listed_and_applied() {
     let expected = serde_json::json!([{"name": "tag", "value": "new", "type": "str", "count": 1}]);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&listed).unwrap(), expected);
 }
+
+#[test]
+fn stdout_is_never_empty_by_accident_and_names_no_file_as_changed() {
+    let sandbox = Sandbox::with(&[("values.yaml", "a: 1\n")]);
+    sandbox.sh("inlay apply --stdout .").fails_with(&["no resources to print"]);
+    sandbox.write("a.yaml", "kind: K\ntext: |\n  no final newline");
+    assert_eq!(sandbox.sh("inlay apply --stdout .").ok().stderr, "nothing changed\n");
+    sandbox.write("b.yaml", OLD);
+    assert_eq!(sandbox.sh("inlay apply --set tag=new --stdout .").ok().stderr, "changed 1 document\n");
+}

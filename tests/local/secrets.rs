@@ -155,3 +155,19 @@ fn a_secret_that_does_not_parse() {
         assert_discreet(&outcome.stderr, line);
     }
 }
+
+#[test]
+fn markers_in_what_becomes_part_of_a_secret() {
+    for text in [
+        "secretGenerator:\n- literals:\n  - p=hunter2 # kpt-set: p=${p}\n",
+        "patches:\n- patch: |\n    kind: Secret\n    data:\n      p: hunter2 # kpt-set: ${p}\n",
+        "- op: add\n  path: /stringData/p\n  value: hunter2 # kpt-set: ${p}\n",
+        "- op: add\n  path: /data/p\n  value: hunter2 # kpt-set: ${p}\n",
+        "data:\n  p: hunter2 # kpt-set: ${p}\n",
+    ] {
+        let sandbox = Sandbox::with(&[("part.yaml", text), ("secret.yaml", "kind: Secret\n")]);
+        let outcome = sandbox.sh("inlay list-setters .; INLAY_LOG=1 inlay apply --set p=hunter9 .").ok();
+        assert!(sandbox.read("part.yaml").contains("hunter9"), "{text}");
+        assert_discreet(&(outcome.stdout + &outcome.stderr), text);
+    }
+}
