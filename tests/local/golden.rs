@@ -27,9 +27,10 @@ fn fault(case: &Path) -> Option<String> {
     let binary = case.parent()?.file_name()?.to_str()?;
     let input = read(case.join("input.yaml"));
     let outcome = run(command(binary).current_dir(case).env("INLAY_ROOT", case), &input);
-    let stderr = outcome.stderr.replace(case.to_str()?, "ROOT");
+    let root = case.to_str()?;
+    let [stdout, stderr] = [&outcome.stdout, &outcome.stderr].map(|text| text.replace(root, "ROOT"));
     let (diff_file, stderr_file, changes) =
-        (case.join("expected.diff"), case.join("expected.stderr"), diff(&input, &outcome.stdout));
+        (case.join("expected.diff"), case.join("expected.stderr"), diff(&input, &stdout));
     if std::env::var_os("BLESS").is_some() {
         std::fs::write(&diff_file, &changes).unwrap();
         let _ =
