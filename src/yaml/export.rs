@@ -19,6 +19,19 @@ impl Tree {
         self.copy(id, Copying { depth: 0, with_comments: true, through_alias: false })
     }
 
+    /// As [`Self::value`], with the comments above its entry too, for a value that is to move.
+    pub fn entry_value(&self, id: NodeId) -> Result<Value, Error> {
+        let mut value = self.value(id)?;
+        // Finding them takes a pass over the siblings, so first see whether there can be any.
+        if self.node(id).syntax != Syntax::Fresh
+            && self.indicator_end(id).is_some_and(|at| self.is_below_comment(at))
+            && let Some((_, above)) = self.comments_above(self.node(id).parent).into_iter().find(|(of, _)| *of == id)
+        {
+            value.notes.get_or_insert_default().above = above;
+        }
+        Ok(value)
+    }
+
     /// As [`Self::value`], but quicker, for a value that will not be written.
     pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
         self.copy(id, Copying { depth: 0, with_comments: false, through_alias: false })

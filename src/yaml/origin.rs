@@ -44,9 +44,12 @@ impl Tree {
     /// Whether a parsed node has a comment above it, beside it or, as far as a `#` tells, in it.
     pub fn has_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
-        let line = self.line_start(node.start());
-        let above = line.checked_sub(1).filter(|&end| self.byte(end) == b'\n').map(|end| self.line_start(end));
         let text = &self.text[node.start()..self.line_end(node.end())];
-        above.is_some_and(|above| self.comment_at(above).is_some()) || text.contains(" #") || text.contains("\t#")
+        self.is_below_comment(node.start()) || text.contains(" #") || text.contains("\t#")
+    }
+
+    pub(super) fn is_below_comment(&self, at: usize) -> bool {
+        let end_above = self.line_start(at).checked_sub(1).filter(|&end| self.byte(end) == b'\n');
+        end_above.is_some_and(|end| self.comment_at(self.line_start(end)).is_some())
     }
 }

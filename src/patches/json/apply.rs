@@ -137,7 +137,7 @@ impl Operation {
             let is_same = self.path.tokens.len() == from.tokens.len();
             return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
         }
-        let value = editor.tree().value(node)?;
+        let value = if moves { editor.tree().entry_value(node)? } else { editor.tree().value(node)? };
         if moves {
             remove(editor, source)?;
         }
