@@ -21,6 +21,10 @@ pub fn setters(data: &[u8]) {
     });
     assert!(is_any_comment_safe, "{pattern:?}");
 
+    // Such a text may be a document with markers of its own.
+    if old.contains("kpt-set") {
+        return;
+    }
     let document = format!("f: {} # kpt-set: {pattern}\n", json!(old));
     let outcome = run(&document, &config);
     let Some((texts, names)) = parts(pattern.trim()).filter(|(_, names)| names.contains(&"a")) else {
