@@ -33,7 +33,7 @@ impl Tree {
 
     pub(super) fn line_start(&self, at: usize) -> usize {
         let start = memchr::memrchr(b'\n', &self.text.as_bytes()[..at]).map_or(0, |found| found + 1);
-        if self.text[start..at].starts_with(BOM) { start + BOM.len() } else { start }
+        at - self.text[start..at].trim_start_matches(BOM).len()
     }
 
     /// Where the line's break begins.
@@ -172,5 +172,6 @@ impl Tree {
 }
 
 fn is_line_start(before: &str) -> bool {
+    let before = before.trim_end_matches(BOM);
     before.is_empty() || before.ends_with('\n')
 }

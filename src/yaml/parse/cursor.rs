@@ -64,7 +64,7 @@ impl<'t> Cursor<'t> {
     #[cold]
     fn begin_odd_line(&mut self) {
         // Files that were joined with `cat` have a byte order mark at the top of each.
-        if self.indent == 0 && self.rest().starts_with(BOM) {
+        while self.indent == 0 && self.rest().starts_with(BOM) {
             self.line_start += BOM.len();
             self.pos = skip_spaces(self.text.as_bytes(), self.line_start);
             self.indent = self.pos - self.line_start;

@@ -62,6 +62,7 @@ fn new_text_looks_like_its_neighbours() {
         ("a:\n  - x # c\n  - z\n", &[Set("a", "[w, x]")], "a:\n  - w\n  - x # c\n"),
         ("a: 1\r\nb: 2\n", &[Set("a", "[x]")], "a:\r\n- x\r\nb: 2\n"),
         ("\u{feff}a: 1\nb: 2\n", &[Remove("a"), Set("c", "3")], "\u{feff}b: 2\nc: 3\n"),
+        ("\u{feff}\u{feff}a: 1\nb: 2\n", &[Remove("a"), Set("c", "3")], "\u{feff}\u{feff}b: 2\nc: 3\n"),
     ]);
 }
 

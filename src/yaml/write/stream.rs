@@ -42,7 +42,7 @@ impl Writer<'_, '_> {
 
     fn past_bom(&self, at: usize) -> usize {
         let span = &self.tree.sources[self.source.0].span;
-        if at == span.start && self.tree.text[span.clone()].starts_with(BOM) { at + BOM.len() } else { at }
+        if at == span.start { span.end - self.tree.text[span.clone()].trim_start_matches(BOM).len() } else { at }
     }
 
     /// Whether the last document is the parsed one, whose last line needs no line break.
