@@ -53,9 +53,9 @@ images: static
 	    --tag $(IMAGE_PREFIX)/$$name:dev --tag $(IMAGE_PREFIX)/$$name:v$(VERSION) . || exit 1; \
 	done
 
-# Needs yq and kustomize.
+# Needs yq, kustomize and GNU time. ONLY=peers, scale, start, growth or kustomize runs one section.
 bench:
-	cargo bench --bench speed
+	cargo bench --locked --bench speed -- $(ONLY)
 
 # The library embeds the table, so a failed run must not leave it half written.
 schema-table:
