@@ -59,7 +59,9 @@ pub fn check(page: &Path, tools: Tools) -> usize {
             Some(("shows", file)) => assert!(read(project().join(file)).contains(body), "{name}: {file} has changed"),
             // What follows may depend on this block, so it too waits for the other tools.
             _ if *fence == "console e2e" && tools == Tools::OursOnly => is_in_step = false,
-            _ if fence.starts_with("console") && is_in_step => commands += session(&sandbox, body, &name.to_string()),
+            _ if fence.starts_with("console") && is_in_step => {
+                commands += transcript(&sandbox, body, &name.to_string())
+            }
             _ if *fence == "sh" => {
                 let scripts = read(project().join(".ci/run")) + &read(project().join("Makefile"));
                 for line in body.lines().map(|line| line.split(" #").next().unwrap().trim()) {
@@ -84,7 +86,7 @@ fn blocks(page: &str) -> Vec<(&str, String)> {
     blocks
 }
 
-fn session(sandbox: &Sandbox, body: &str, page: &str) -> usize {
+fn transcript(sandbox: &Sandbox, body: &str, page: &str) -> usize {
     let body = format!("\n{}", body.replace("\\\n", ""));
     let steps: Vec<&str> = body.split("\n$ ").skip(1).collect();
     assert!(!steps.is_empty(), "{page}: a console block has no command");
