@@ -193,6 +193,7 @@ fn aliases_are_expanded_only_where_they_must_be() {
         ("a: &k 1\nb: *k\nc: *k\n", &[Set("b", "2")], "a: &k 1\nb: 2\nc: *k\n"),
         ("a: &k\n  x: 1\nb: *k\n", &[Set("b/z", "2")], "a: &k\n  x: 1\nb:\n  x: 1\n  z: 2\n"),
         ("a: &k [1]\nb: *k\n", &[Remove("a")], "b: [1]\n"),
+        ("a: &k\n*k : 1\n", &[Set("a", "x")], "a: &k x\n\"\" : 1\n"),
         ("a: &k {x: 1}\nb:\n  <<: *k\n", &[Set("b/x", "2")], "a: &k {x: 1}\nb:\n  <<: *k\n  x: 2\n"),
         ("a: &k {x: 1}\nb:\n  <<: *k\n", &[Set("b/x", "1")], "a: &k {x: 1}\nb:\n  <<: *k\n"),
         ("a: &k {x: 1, z: 2}\nb:\n  <<: *k\n  w: 3\n", &[Remove("b/x")], "a: &k {x: 1, z: 2}\nb:\n  z: 2\n  w: 3\n"),

@@ -49,7 +49,10 @@ impl<'t> Writer<'t, '_> {
         let is_flow = self.is_in_flow(id);
         let lines =
             (is_flow && !matches!(content, Content::Scalar(..))).then(|| self.json_lines(node.parent)).flatten();
-        self.inline(id, content, is_flow, lines.as_ref());
+        match (role, content) {
+            (Role::Key, Content::Scalar(..)) => self.out.push(&self.key_text(id, is_flow)),
+            _ => self.inline(id, content, is_flow, lines.as_ref()),
+        }
 
         // The comment beside a block collection's last value goes with that value.
         self.cursor = if node.syntax.is_block_collection() { tree.line_end(node.end()) } else { node.end() };
