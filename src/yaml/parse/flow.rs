@@ -62,7 +62,8 @@ impl Parser<'_> {
             self.blank(map, self.last_end, &Props::default());
             return Ok(());
         }
-        if self.at.pos == self.at.line_start && !is_explicit && self.is_within_block(map) {
+        let has_key = !self.nodes.last().is_some_and(|key| key.is_blank());
+        if self.at.pos == self.at.line_start && has_key && !is_explicit && self.is_within_block(map) {
             return fault(self.at.pos, "a key must be on one line with its `:`");
         }
         self.at.pos += 1;

@@ -78,3 +78,9 @@ fn a_string_that_holds_no_document_leaves_nothing_behind() {
     assert!(matches!(tree.embedded(tree.get(root, "b").unwrap()), Err(NotEmbedded::Syntax(_))));
     assert_eq!((tree.text.len(), tree.nodes.len()), size);
 }
+
+#[test]
+fn a_pair_with_no_key_may_start_at_the_margin() {
+    let (tree, _, root) = parse_root("a: [b,\n: c]\n");
+    assert_eq!(tree.value(root).unwrap(), value("{a: [b, {'': c}]}"));
+}
