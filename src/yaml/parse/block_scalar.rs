@@ -17,7 +17,7 @@ impl Parser<'_> {
             None => self.detect_indent(min_indent)?,
         };
         let mut flags = flag::ENCODED;
-        while self.at.take_break() {
+        while self.at.take_break() && !self.at.follows_bom() {
             let is_empty = self.on_empty_line();
             if is_empty && self.at.indent <= indent {
                 if header.chomp == Chomp::Keep && self.at.peek() != END {
@@ -45,14 +45,14 @@ impl Parser<'_> {
     fn detect_indent(&mut self, min_indent: usize) -> Result<usize> {
         let header_end = self.at;
         let mut widest_empty = 0;
-        while self.at.take_break() && self.on_empty_line() {
+        while self.at.take_break() && self.on_empty_line() && !self.at.follows_bom() {
             widest_empty = widest_empty.max(self.at.indent);
         }
         let first = std::mem::replace(&mut self.at, header_end);
         if first.indent < min_indent && first.is_tab_indented() && first.peek() != b'#' {
             return fault(first.pos, "a tab is used to indent a block of text; YAML needs spaces");
         }
-        if first.indent < min_indent || (first.ends_document() && !first.is_tab_indented()) {
+        if first.indent < min_indent || first.follows_bom() || (first.ends_document() && !first.is_tab_indented()) {
             return Ok(widest_empty.max(min_indent));
         }
         // To go-yaml, a comment there ends an empty block.

@@ -129,6 +129,11 @@ impl<'t> Cursor<'t> {
         self.first != self.line_start + self.indent
     }
 
+    /// A line with a byte order mark starts another file, so it is no part of a block of text.
+    pub fn follows_bom(&self) -> bool {
+        self.text.as_bytes()[..self.line_start].ends_with(BOM)
+    }
+
     pub fn sees_marker(&self, marker: &[u8]) -> bool {
         self.pos == self.line_start && self.rest().starts_with(marker) && is_space(self.byte(self.pos + 3))
     }

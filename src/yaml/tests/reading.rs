@@ -84,3 +84,9 @@ fn a_pair_with_no_key_may_start_at_the_margin() {
     let (tree, _, root) = parse_root("a: [b,\n: c]\n");
     assert_eq!(tree.value(root).unwrap(), value("{a: [b, {'': c}]}"));
 }
+
+#[test]
+fn a_byte_order_mark_ends_a_block_of_text() {
+    let (tree, _, root) = parse_root("a: |+\n  x\n\u{feff}\nb: 1\n");
+    assert_eq!(tree.get_text(root, "a").unwrap(), "x\n");
+}
