@@ -1,5 +1,6 @@
 //! Chooses quotes, and flow or block, so that new text looks like the text around it.
 
+use crate::yaml::lookup::pairs;
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Data, Error, NodeId, ScalarKind, Shape, Style, Tree, Value, quote};
 
@@ -30,7 +31,7 @@ impl Tree {
     /// The style for `value` as a new child of `collection`.
     pub(super) fn look_in(&self, collection: NodeId, value: &Value) -> Style {
         let is_list = self.shape(collection) == Shape::List;
-        let values = self.own_entries(collection).map(|(_, value)| value);
+        let values = self.first_entries(collection).map(|(_, value)| value);
         let neighbours = self.items(collection).chain(values).take(SAMPLE);
         let look = match &value.data {
             _ if value.style != Style::Auto => None,
@@ -44,7 +45,13 @@ impl Tree {
     }
 
     pub(super) fn key_look(&self, map: NodeId) -> Style {
-        self.shared_quotes(self.own_entries(map).map(|(key, _)| key).take(SAMPLE), 1).unwrap_or_default()
+        self.shared_quotes(self.first_entries(map).map(|(key, _)| key).take(SAMPLE), 1).unwrap_or_default()
+    }
+
+    /// Removed entries keep their places, so a search for live ones must not go far.
+    fn first_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
+        let first = pairs(self.children_as(Shape::Map, map)).take(8 * SAMPLE);
+        first.filter(|&(key, value)| !self.node(key).has(flag::REMOVED | flag::HIDDEN) && !self.is_merge(key, value))
     }
 
     fn shared_style(&self, nodes: impl Iterator<Item = NodeId>, at_least: usize) -> Option<Style> {
