@@ -90,3 +90,10 @@ fn a_byte_order_mark_ends_a_block_of_text() {
     let (tree, _, root) = parse_root("a: |+\n  x\n\u{feff}\nb: 1\n");
     assert_eq!(tree.get_text(root, "a").unwrap(), "x\n");
 }
+
+#[test]
+fn a_comment_after_an_empty_root_block_stays_a_comment_when_documents_are_added() {
+    let (mut tree, source) = parse("|\n   \n # c\n");
+    tree.insert_at(tree.stream(source), &[], 0, &[value("[a]")]).unwrap();
+    assert!(tree.write(source).ends_with("---\n|\n   \n # c\n"));
+}

@@ -101,7 +101,8 @@ impl Writer<'_, '_> {
             let has_body = tree.line_end(node.start()) < node.end();
             let has_text = tree.text[node.span()].lines().skip(1).any(|line| !line.trim_matches(' ').is_empty());
             self.out.after_block_scalar(OpenBlock {
-                indent: if has_text { node.link as usize } else { column + 1 },
+                // After a root, the rest of its own document follows, so nothing there needs to move.
+                indent: if has_text || tree.is_root(last) { node.link as usize } else { column + 1 },
                 column,
                 keeps_blank_lines: chomp == Chomp::Keep,
                 needs_final_break: chomp != Chomp::Strip && has_body && !node.has(flag::UNTERMINATED),
