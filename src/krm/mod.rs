@@ -27,6 +27,6 @@ pub use input::{STDIN, cannot_read, read_stdin};
 pub use package::{Package, ResourceId};
 pub use report::Report;
 pub use resource::{FileRef, Identity, Role};
-pub use select::{Matching, Selector, SelectorConfig, compile_regex};
+pub use select::{Matching, Selector, SelectorConfig, compile_regex, needs_regex, strip_dotted};
 pub use suggest::{did_you_mean, listing, nearest, plural};
 pub use walk::manifests_in;

@@ -4,7 +4,8 @@ use regex::Regex;
 use smol_str::SmolStr;
 
 use crate::krm::{
-    Diagnostic, FieldPath, Package, ResourceId, Result, Segment, Site, compile_regex, did_you_mean, listing, plural,
+    Diagnostic, FieldPath, Package, ResourceId, Result, Segment, Site, compile_regex, did_you_mean, listing,
+    needs_regex, plural, strip_dotted,
 };
 use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
 
@@ -19,10 +20,6 @@ fn is_plain_word(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte))
 }
 
-fn has_special_characters(text: &str) -> bool {
-    text.contains(|c| r"\+*?()|[]{}^$".contains(c))
-}
-
 impl Route {
     /// Empty text stands for `metadata.name`.
     pub fn parse(text: &str, site: &Site) -> Result<Self> {
@@ -35,7 +32,7 @@ impl Route {
         let path =
             FieldPath::parse(if text.is_empty() { "metadata.name" } else { text }).map_err(|why| site.error(why))?;
         let regexes = path.segments.iter().enumerate().filter_map(|(depth, segment)| match segment {
-            Segment::Match { value, .. } if has_special_characters(value) => Some((depth, compile_regex(value).ok()?)),
+            Segment::Match { value, .. } if needs_regex(value) => Some((depth, compile_regex(value).ok()?)),
             _ => None,
         });
         Ok(Self { regexes: regexes.collect(), path })
@@ -57,10 +54,7 @@ impl Route {
         if let Some((_, regex)) = self.regexes.iter().find(|(at, _)| *at == depth) {
             return regex.is_match(text);
         }
-        let fits_at = |start: usize| {
-            let mut rest = text[start..].chars();
-            value.chars().all(|wanted| rest.next().is_some_and(|c| wanted == '.' || wanted == c))
-        };
+        let fits_at = |start: usize| strip_dotted(&text[start..], value).is_some();
         text.len() >= value.len()
             && if value.contains('.') {
                 text.char_indices().any(|(start, _)| fits_at(start))
@@ -181,7 +175,7 @@ impl<'s> Search<'s> {
         let equal = tree.items_with(list, key, value);
         // What another text must hold, and how long it must be, for the regex to find anything in it.
         let (word, length) = match value.split('.').max_by_key(|word| word.len()) {
-            Some(word) if !has_special_characters(value) => (word, value.len() + usize::from(word == value)),
+            Some(word) if !needs_regex(value) => (word, value.len() + usize::from(word == value)),
             _ => ("", 0),
         };
         let others = tree.items_containing(list, key, word, length).into_iter();

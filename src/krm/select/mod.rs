@@ -14,7 +14,7 @@ use super::{Diagnostic, Identity, Package, ResourceId, Result, Role, Site, did_y
 pub(super) use index::Index;
 use labels::LabelSelector;
 use pattern::Pattern;
-pub use pattern::compile_regex;
+pub use pattern::{compile_regex, needs_regex, strip_dotted};
 
 /// Selects the resources for which every given field holds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

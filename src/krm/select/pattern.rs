@@ -17,6 +17,17 @@ pub fn compile_regex(pattern: &str) -> Result<Regex, String> {
     })
 }
 
+/// Whether a pattern has special characters other than dots.
+pub fn needs_regex(pattern: &str) -> bool {
+    pattern.contains(|c| r"\+*?()|[]{}^$".contains(c))
+}
+
+/// The rest of `text`, if it starts with `pattern`, in which a dot stands for any character.
+pub fn strip_dotted<'t>(text: &'t str, pattern: &str) -> Option<&'t str> {
+    let mut rest = text.chars();
+    pattern.chars().all(|wanted| rest.next().is_some_and(|c| wanted == '.' || wanted == c)).then_some(rest.as_str())
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Pattern {
     text: SmolStr,
@@ -39,7 +50,7 @@ impl Pattern {
     }
 
     pub fn regex(text: &str) -> Result<Self, String> {
-        let form = if text.contains(|c| r"\+*?()|[]{}^$".contains(c)) {
+        let form = if needs_regex(text) {
             // On its own first, so that a stray `)` cannot close the group around it.
             compile_regex(text).and_then(|_| compile_regex(&format!("^(?:{text})$"))).map(Box::new).map(Form::Regex)?
         } else if text.contains('.') {
@@ -76,11 +87,7 @@ impl Pattern {
         match &self.form {
             Form::Any => true,
             Form::Literal => self.text == text,
-            Form::Dotted => {
-                let mut rest = text.chars();
-                self.text.chars().all(|wanted| rest.next().is_some_and(|c| wanted == '.' || wanted == c))
-                    && rest.next().is_none()
-            }
+            Form::Dotted => strip_dotted(text, &self.text) == Some(""),
             Form::Regex(regex) => regex.is_match(text),
         }
     }
