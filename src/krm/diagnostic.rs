@@ -31,10 +31,10 @@ impl Severity {
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
-    pub message: Box<str>,
+    pub message: Rc<str>,
     pub resource: Option<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
-    pub field: Option<Box<str>>,
+    pub field: Option<Rc<str>>,
     /// Apart, because the thousands of results that only record a change have none.
     detail: Option<Box<Detail>>,
 }
@@ -56,7 +56,7 @@ impl From<yaml::Error> for Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(message: impl Into<Box<str>>) -> Self {
+    pub fn new(message: impl Into<Rc<str>>) -> Self {
         Self {
             severity: Severity::Error,
             message: message.into(),
@@ -116,7 +116,7 @@ impl Diagnostic {
         self
     }
 
-    pub fn in_field(mut self, field: impl Into<Box<str>>) -> Self {
+    pub fn in_field(mut self, field: impl Into<Rc<str>>) -> Self {
         self.field.get_or_insert_with(|| field.into());
         self
     }

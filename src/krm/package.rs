@@ -65,6 +65,12 @@ impl Package {
         Some((name, position))
     }
 
+    /// Makes room for more resources at once, which spares growing step by step.
+    pub fn reserve(&mut self, count: usize) {
+        self.resources.reserve(count);
+        self.by_root.reserve(count);
+    }
+
     /// Takes a document as a resource, and the items of a `List` too. A second call adds nothing.
     pub fn add(&mut self, root: NodeId, role: Role) -> ResourceId {
         if let Some(&known) = self.by_root.get(&root) {
@@ -72,7 +78,7 @@ impl Package {
         }
         let identity = Identity::read(&self.tree, root);
         let items = identity.kind.ends_with("List").then(|| self.tree.get(root, "items")).flatten();
-        let items: Vec<NodeId> = items.into_iter().flat_map(|items| self.tree.items(items)).collect();
+        let items: Vec<NodeId> = items.map(|items| self.tree.items(items).collect()).unwrap_or_default();
         let is_resource =
             |item: &NodeId| self.tree.shape(*item) == Shape::Map && self.tree.get(*item, "kind").is_some();
         let is_list = !items.is_empty() && items.iter().all(is_resource);

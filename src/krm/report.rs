@@ -1,11 +1,39 @@
 //! Collects what need not stop a run.
 
 use std::io::Write;
+use std::rc::Rc;
 
-use super::{Diagnostic, Package, Severity};
+use rustc_hash::FxHashSet;
+
+use super::{Diagnostic, Package, ResourceId, Severity};
+use crate::yaml::Path;
 
 /// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
 const MAX_SHOWN: usize = 200;
+/// A text that is common shows up early, so only the first ones are kept for sharing.
+const MAX_SHARED: usize = 256;
+
+/// The messages and fields of changes, most of which repeat from one resource to the next.
+#[derive(Debug, Default)]
+struct SharedTexts {
+    known: FxHashSet<Rc<str>>,
+    buffer: String,
+}
+
+impl SharedTexts {
+    fn share(&mut self, write: impl FnOnce(&mut String)) -> Rc<str> {
+        self.buffer.clear();
+        write(&mut self.buffer);
+        if let Some(known) = self.known.get(self.buffer.as_str()) {
+            return known.clone();
+        }
+        let text = Rc::<str>::from(self.buffer.as_str());
+        if self.known.len() < MAX_SHARED {
+            self.known.insert(text.clone());
+        }
+        text
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -13,6 +41,7 @@ pub struct Report {
     /// Every warning is an error.
     pub strict: bool,
     traces: bool,
+    texts: SharedTexts,
 }
 
 impl Report {
@@ -21,7 +50,14 @@ impl Report {
         let is_on = |name| {
             std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
         };
-        Self { diagnostics: Vec::new(), strict: is_on("INLAY_STRICT"), traces: is_on("INLAY_LOG") }
+        Self { strict: is_on("INLAY_STRICT"), traces: is_on("INLAY_LOG"), ..Self::default() }
+    }
+
+    /// Records an edit to a field, or with an empty path to a whole resource.
+    pub fn change(&mut self, package: &Package, id: ResourceId, field: &Path, message: impl FnOnce(&mut String)) {
+        let mut result = Diagnostic::new(self.texts.share(message)).about(package, id);
+        result.field = (!field.is_empty()).then(|| self.texts.share(|text| field.spell_into(text)));
+        self.info(result);
     }
 
     pub fn info(&mut self, diagnostic: Diagnostic) {

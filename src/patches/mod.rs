@@ -8,7 +8,9 @@ mod json;
 mod merge;
 mod parameters;
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
+
+use smallvec::{SmallVec, smallvec};
 
 use crate::krm::{Config, Diagnostic, Function, Package, Report, ResourceId, Result, Selector, Site};
 use crate::schema::{SchemaSources, Schemas};
@@ -46,7 +48,7 @@ enum Body {
 
 /// What became of one resource.
 struct Outcome {
-    patches: Vec<usize>,
+    patches: SmallVec<[usize; 2]>,
     /// The field that holds all the changes.
     field: Path,
 }
@@ -64,30 +66,31 @@ impl Function for ApplyPatches {
             for id in patch.select(package, report).map_err(|error| error.caused_by(&patch.site))? {
                 report.trace(|| format!("{} selects {}", patch.site, package.identity(id)));
                 let Some(field) = patch.apply(package, id, &mut schemas, report)? else { continue };
-                let outcome =
-                    outcomes.entry(id).or_insert_with(|| Outcome { patches: Vec::new(), field: field.clone() });
-                outcome.patches.push(index);
-                editor::narrow(&mut outcome.field, &field);
+                match outcomes.entry(id) {
+                    Entry::Vacant(place) => drop(place.insert(Outcome { patches: smallvec![index], field })),
+                    Entry::Occupied(mut outcome) => {
+                        outcome.get_mut().patches.push(index);
+                        editor::narrow(&mut outcome.get_mut().field, &field);
+                    }
+                }
             }
         }
         for (id, outcome) in outcomes {
-            report.info(self.result(package, id, &outcome));
+            let verb = if package.resource(id).is_removed { "deleted by " } else { "patched by " };
+            report.change(package, id, &outcome.field, |message| self.name_patches(message, verb, &outcome.patches));
         }
         Ok(())
     }
 }
 
 impl ApplyPatches {
-    fn result(&self, package: &Package, id: ResourceId, outcome: &Outcome) -> Diagnostic {
-        let mut message = String::from(if package.resource(id).is_removed { "deleted by " } else { "patched by " });
-        for (position, &index) in outcome.patches.iter().take(NAMED).enumerate() {
-            message.extend([if position > 0 { ", " } else { "" }, self.patches[index].site.short()]);
+    fn name_patches(&self, message: &mut String, verb: &str, patches: &[usize]) {
+        for (position, &index) in patches.iter().take(NAMED).enumerate() {
+            message.extend([if position > 0 { ", " } else { verb }, self.patches[index].site.short()]);
         }
-        if outcome.patches.len() > NAMED {
-            message += &format!(" and {} more", outcome.patches.len() - NAMED);
+        if patches.len() > NAMED {
+            *message += &format!(" and {} more", patches.len() - NAMED);
         }
-        let result = Diagnostic::new(message).about(package, id);
-        if outcome.field.is_empty() { result } else { result.in_field(outcome.field.spelt()) }
     }
 }
 

@@ -15,8 +15,10 @@ fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     while low < high {
         let middle = low + (high - low) / 2;
         let start = memchr::memrchr(b'\n', &TABLE.as_bytes()[..middle]).map_or(0, |at| at + 1);
-        if TABLE[start..].split(' ').next() < Some(key) {
-            low = TABLE[start..].find('\n').map_or(TABLE.len(), |length| start + length + 1);
+        let rest = &TABLE.as_bytes()[start..];
+        let before = |end| memchr::memchr(end, rest).unwrap_or(rest.len());
+        if rest[..before(b' ')] < *key.as_bytes() {
+            low = TABLE.len().min(start + before(b'\n') + 1);
         } else {
             high = start;
         }

@@ -25,6 +25,8 @@ struct Stack {
     fields: FxHashMap<SmolStr, Schema>,
     other_fields: Option<Schema>,
     items: Option<Schema>,
+    /// Some layer says what lies within.
+    has_parts: bool,
 }
 
 pub struct Schemas {
@@ -120,7 +122,7 @@ impl Schemas {
     }
 
     fn is_free_form(&self, schema: Schema) -> bool {
-        self.types(schema).all(|(_, of)| of.fields.is_empty() && of.other_fields.is_none() && of.items.is_none())
+        !self.stacks[schema.0].has_parts
     }
 
     /// Where nothing describes a mapping that is itself a resource, its own kind's schema applies.
@@ -173,7 +175,9 @@ impl Schemas {
         let mut layers: Vec<Layer> = seen.into_iter().collect();
         layers.sort_unstable();
         Ok(*self.known.entry(layers).or_insert_with_key(|layers| {
-            self.stacks.push(Stack { layers: layers.clone(), ..Stack::default() });
+            let mut types = layers.iter().map(|layer| &self.library.types[layer.id.0]);
+            let has_parts = types.any(|of| !of.fields.is_empty() || of.other_fields.is_some() || of.items.is_some());
+            self.stacks.push(Stack { layers: layers.clone(), has_parts, ..Stack::default() });
             Schema(self.stacks.len() - 1)
         }))
     }

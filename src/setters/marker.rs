@@ -84,18 +84,18 @@ impl Pattern {
     }
 
     /// `value` is given each setter's position among the pattern's, and its name.
-    pub fn fill<'v>(&self, mut value: impl FnMut(usize, &str) -> &'v str) -> String {
+    pub fn fill<'v, E>(&self, mut value: impl FnMut(usize, &str) -> Result<&'v str, E>) -> Result<String, E> {
         let (mut text, mut position) = (String::with_capacity(self.0.len() + 16), 0);
         for part in self.parts() {
             match part {
                 Part::Text(part) => text.push_str(part),
                 Part::Setter(name) => {
-                    text.push_str(value(position, name));
+                    text.push_str(value(position, name)?);
                     position += 1;
                 }
             }
         }
-        text
+        Ok(text)
     }
 }
 
@@ -179,6 +179,6 @@ mod tests {
     #[test]
     fn a_value_is_never_scanned_again() {
         let pattern = Pattern::parse("$${a}-${b}}").unwrap();
-        assert_eq!(pattern.fill(|_, name| if name == "a" { "${b}" } else { "x" }), "$${b}-x}");
+        assert_eq!(pattern.fill(|_, name| Ok::<_, ()>(if name == "a" { "${b}" } else { "x" })).unwrap(), "$${b}-x}");
     }
 }

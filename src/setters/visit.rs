@@ -74,7 +74,7 @@ impl Place {
     pub fn insist_on_unique_keys(&self, tree: &Tree) -> Result<()> {
         for &(holder, via) in &self.trail {
             if let Via::Key(key) = via {
-                tree.get_unique(holder, &tree.text(key).unwrap_or_default())?;
+                tree.insist_on_unique(holder, key)?;
             }
         }
         Ok(())
@@ -113,18 +113,21 @@ pub fn walk(
         let (tree, holder, depth, first) = (&package.tree, place.node, place.trail.len(), pending.len());
         match next {
             Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
-            Next::Children if !tree.is_alias(holder) => {
+            Next::Children if tree.is_alias(holder) => {}
+            Next::Children if tree.shape(holder) == Shape::Map => {
                 for (key, value) in tree.written_entries(holder) {
                     if is_wanted(tree, value) && !tree.is_hidden(key) {
                         pending.push((depth, holder, Via::Key(key), value));
                     }
                 }
+            }
+            Next::Children => {
                 let items = tree.items(holder).enumerate().filter(|&(_, item)| is_wanted(tree, item));
                 pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));
-                pending[first..].reverse();
             }
-            _ => {}
+            Next::Skip => {}
         }
+        pending[first..].reverse();
         let Some((depth, holder, via, node)) = pending.pop() else { return Ok(()) };
         place.trail.truncate(depth);
         place.trail.push((holder, via));

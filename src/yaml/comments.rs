@@ -41,6 +41,8 @@ impl Tree {
         let node = self.node(id);
         let own = match node.syntax {
             Syntax::Fresh | Syntax::Stream | Syntax::FlowPair => return None,
+            // Nothing stands between most keys and the line below.
+            Syntax::BlockMap | Syntax::BlockList if self.follows_bare_key(id) => return None,
             Syntax::BlockMap | Syntax::BlockList => None,
             Syntax::Literal | Syntax::Folded => self.comment_at(self.header_end(id)),
             Syntax::FlowMap | Syntax::FlowList => {
@@ -49,6 +51,13 @@ impl Tree {
             _ => self.comment_after(node.end()),
         };
         own.or_else(|| self.starts_line(node.start()).then(|| self.comment_at(self.key_line_end(id)?))?)
+    }
+
+    fn follows_bare_key(&self, id: NodeId) -> bool {
+        let (key, parent) = (&self.nodes[id.index() - 1], self.node(id).parent);
+        key.parent == parent
+            && self.nodes.get(parent.index()).is_some_and(|map| map.has(flag::SIMPLE_KEYS))
+            && self.text.as_bytes()[key.end()..].starts_with(b":\n")
     }
 
     /// A parsed node's comment, or else the empty span where one could go.

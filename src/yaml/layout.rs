@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Tree;
-use super::lookup::pairs;
+
 use super::node::{NodeId, Syntax};
 
 pub(super) const BOM: &str = "\u{feff}";
@@ -14,6 +14,15 @@ pub(super) const BOM: &str = "\u{feff}";
 pub(super) struct Entry {
     pub key: Option<NodeId>,
     pub value: NodeId,
+}
+
+impl Entry {
+    pub fn all(is_map: bool, mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let key = if is_map { Some(children.next()?) } else { None };
+            Some(Self { key, value: children.next()? })
+        })
+    }
 }
 
 /// An entry of a block collection, with the text that moves or goes when it does.
@@ -32,8 +41,12 @@ impl Tree {
     }
 
     pub(super) fn line_start(&self, at: usize) -> usize {
-        let start = memchr::memrchr(b'\n', &self.text.as_bytes()[..at]).map_or(0, |found| found + 1);
-        at - self.text[start..at].trim_start_matches(BOM).len()
+        let before = &self.text.as_bytes()[..at];
+        let mut start = memchr::memrchr(b'\n', before).map_or(0, |found| found + 1);
+        while before[start..].starts_with(BOM.as_bytes()) {
+            start += BOM.len();
+        }
+        start
     }
 
     /// Where the line's break begins.
@@ -58,7 +71,10 @@ impl Tree {
     }
 
     pub(super) fn starts_line(&self, at: usize) -> bool {
-        let before = &self.text.as_bytes()[..at];
+        let mut before = &self.text.as_bytes()[..at];
+        while let Some((rest, b"        ")) = before.split_last_chunk() {
+            before = rest;
+        }
         let last = before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t'));
         last.is_none_or(|last| before[last] == b'\n' || self.text[..=last].strip_suffix(BOM).is_some_and(is_line_start))
     }
@@ -118,15 +134,8 @@ impl Tree {
         (at < self.node(id).start() && self.byte(at) == indicator).then_some(at + 1)
     }
 
-    pub(super) fn parsed_entries(&self, collection: NodeId) -> Vec<Entry> {
-        self.as_entries(self.node(collection).syntax.is_map(), self.parsed_children(collection))
-    }
-
-    pub(super) fn as_entries(&self, map: bool, children: impl Iterator<Item = NodeId>) -> Vec<Entry> {
-        match map {
-            true => pairs(children).map(|(key, value)| Entry { key: Some(key), value }).collect(),
-            false => children.map(|value| Entry { key: None, value }).collect(),
-        }
+    pub(super) fn parsed_entries(&self, collection: NodeId) -> impl Iterator<Item = Entry> {
+        Entry::all(self.node(collection).syntax.is_map(), self.parsed_children(collection))
     }
 
     pub(super) fn block_entries(&self, collection: NodeId) -> Vec<BlockEntry> {
@@ -136,7 +145,7 @@ impl Tree {
         // A comment at the top of a document is about the document, not about its first entry.
         let mut floor = if self.is_root(collection) { self.line_start(first) } else { source.span.start };
         let mut start = first;
-        let entries = self.parsed_entries(collection).into_iter().enumerate().map(|(index, entry)| {
+        let entries = self.parsed_entries(collection).enumerate().map(|(index, entry)| {
             if index > 0 {
                 start = self.skip_trivia(floor);
             }
@@ -154,7 +163,9 @@ impl Tree {
             }
             BlockEntry { entry, start, lines: head..floor }
         });
-        entries.collect()
+        let mut all = Vec::with_capacity(self.parsed_entries(collection).count());
+        all.extend(entries);
+        all
     }
 
     /// A block list's dash with the spaces after it, of which a wide indentation has several.

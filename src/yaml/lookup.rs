@@ -46,6 +46,20 @@ pub(super) fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator
     std::iter::from_fn(move || Some((children.next()?, children.next()?)))
 }
 
+/// As `==`, with no call to `memcmp` for texts as short as most keys.
+#[inline(always)]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+        text.first_chunk().zip(text.last_chunk())
+    }
+    match a.len() {
+        length if length != b.len() => false,
+        4..8 => ends::<4>(a) == ends(b),
+        8..=16 => ends::<8>(a) == ends(b),
+        _ => a == b,
+    }
+}
+
 impl Tree {
     /// The keys and values that are written in a mapping, `<<` and hidden ones included.
     pub fn written_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
@@ -135,29 +149,28 @@ impl Tree {
         maps.iter().flat_map(|&map| self.own_entries(map)).filter(|(key, _)| seen.insert(self.text(*key))).collect()
     }
 
-    #[inline]
     pub(super) fn own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
-        let node = self.node(map);
-        if node.has(flag::EDITED | flag::MERGES) || !node.syntax.is_map() {
-            return self.any_own_entry(map, name);
-        }
-        // The hottest loop of every function: a parsed mapping's keys, which are mostly plain.
-        let (nodes, text) = (&self.nodes[..node.link as usize], self.text.as_bytes());
-        let (mut found, mut at, mut count) = (None, map.index() + 1, 0);
+        if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_own_entry(map, name) }
+    }
+
+    /// Whether the node is a mapping that is known to repeat no key and to merge nothing.
+    #[inline]
+    fn has_simple_keys(&self, map: NodeId) -> bool {
+        self.node(map).flags & (flag::SIMPLE_KEYS | flag::EDITED) == flag::SIMPLE_KEYS
+    }
+
+    /// The hottest loop of every function.
+    #[inline(always)]
+    fn simple_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        let nodes = &self.nodes[..self.node(map).link as usize];
+        let mut at = map.index() + 1;
         while let Some([key, value, ..]) = nodes.get(at..) {
-            count += 1;
-            if key.syntax != Syntax::Plain || key.has(flag::ENCODED | flag::EDITED) || count > SCAN_LIMIT {
-                return self.any_own_entry(map, name);
-            }
-            if (key.end - key.start) as usize == name.len()
-                && text[key.span()] == *name.as_bytes()
-                && !key.has(flag::HIDDEN)
-            {
-                found = Some(Found { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: found.is_some() });
+            if is_same(&self.text.as_bytes()[key.span()], name.as_bytes()) && !key.has(flag::HIDDEN) {
+                return Some(Found { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: false });
             }
             at = value.after(at + 1);
         }
-        found
+        None
     }
 
     #[inline(never)]
@@ -180,10 +193,16 @@ impl Tree {
     #[inline]
     fn is_named(&self, key: NodeId, name: &str) -> bool {
         let node = self.node(key);
-        if node.syntax == Syntax::Plain && !node.has(flag::ENCODED | flag::EDITED) {
-            return node.span().len() == name.len() && self.text.as_bytes()[node.span()] == *name.as_bytes();
+        let spelling = &self.text.as_bytes()[node.span()];
+        match (node.syntax, spelling) {
+            _ if node.has(flag::ENCODED | flag::EDITED | flag::DIRTY) => {
+                self.text(key).is_some_and(|text| text == name)
+            }
+            (Syntax::Plain, text) | (Syntax::Single | Syntax::Double, [_, text @ .., _]) => {
+                is_same(text, name.as_bytes())
+            }
+            _ => self.text(key).is_some_and(|text| text == name),
         }
-        self.text(key).is_some_and(|text| text == name)
     }
 
     fn indexed_entry(&self, map: NodeId, name: &str) -> Option<Found> {
@@ -202,18 +221,32 @@ impl Tree {
         found
     }
 
+    #[inline]
     pub(super) fn merged_entry(&self, map: NodeId, name: &str) -> Option<Found> {
-        self.merged_maps(map).into_iter().find_map(|merged| self.own_entry(merged, name))
+        let merged = self.node(map).has(flag::MERGES).then(|| self.merged_maps(map))?;
+        merged.into_iter().find_map(|merged| self.own_entry(merged, name))
     }
 
     pub fn entry(&self, map: NodeId, name: &str) -> Option<Found> {
+        if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_entry(map, name) }
+    }
+
+    #[inline(never)]
+    fn any_entry(&self, map: NodeId, name: &str) -> Option<Found> {
         let map = self.resolve(map);
         let node = self.node(map);
         if !(if node.has(flag::REPLACED) { self.shape(map) == Shape::Map } else { node.syntax.is_map() }) {
             return None;
         }
-        let own = self.own_entry(map, name);
-        if own.is_some() || !node.has(flag::MERGES) { own } else { self.merged_entry(map, name) }
+        self.own_entry(map, name).or_else(|| self.merged_entry(map, name))
+    }
+
+    /// Fails if `key`, which is one of the mapping's, stands there more than once.
+    pub fn insist_on_unique(&self, map: NodeId, key: NodeId) -> Result<(), Error> {
+        if self.has_simple_keys(map) {
+            return Ok(());
+        }
+        self.get_unique(map, &self.text(key).unwrap_or_default()).map(drop)
     }
 
     pub fn get(&self, map: NodeId, name: &str) -> Option<NodeId> {
@@ -238,8 +271,10 @@ impl Tree {
         let list = self.resolve(list);
         match self.edit(list) {
             Some(Edit::Collection { children, map: false, .. }) => children.len(),
-            _ if self.items(list).nth(SCAN_LIMIT).is_none() => self.items(list).count(),
-            _ => self.with_item_index(list, <[NodeId]>::len),
+            _ => match self.items(list).take(SCAN_LIMIT + 1).count() {
+                length @ ..=SCAN_LIMIT => length,
+                _ => self.with_item_index(list, <[NodeId]>::len),
+            },
         }
     }
 

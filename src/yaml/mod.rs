@@ -17,6 +17,7 @@ pub mod fuzz;
 mod layout;
 mod lookup;
 mod node;
+mod node_map;
 mod origin;
 mod parse;
 mod path;

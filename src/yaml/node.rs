@@ -101,10 +101,12 @@ pub(super) mod flag {
     pub const HOST: u16 = 1 << 11;
     /// An [`UNTERMINATED`] scalar that no longer ends its source.
     pub const FOLLOWED: u16 = 1 << 12;
+    /// A mapping that was parsed with few keys, all bare words, and no two the same.
+    pub const SIMPLE_KEYS: u16 = 1 << 13;
 
     pub const EDITED: u16 = REPLACED | REARRANGED;
     /// The flags that describe the source text.
-    pub const AS_PARSED: u16 = PROPS | ENCODED | MERGES | UNTERMINATED | HIDDEN;
+    pub const AS_PARSED: u16 = PROPS | ENCODED | MERGES | UNTERMINATED | HIDDEN | SIMPLE_KEYS;
 }
 
 #[derive(Clone, Copy, Debug)]

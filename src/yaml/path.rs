@@ -43,18 +43,20 @@ impl Path {
     }
 
     /// As kpt prints fields: `spec.containers[0].image`.
-    pub fn spelt(&self) -> Box<str> {
-        let room = |step: &Step| if let Step::Key(key) = step { key.len() + 1 } else { 3 };
-        let mut text = String::with_capacity(self.iter().map(room).sum::<usize>().saturating_sub(1));
+    pub fn spell_into(&self, text: &mut String) {
         for (position, step) in self.iter().enumerate() {
             match step {
-                Step::Key(key) => text.extend([if position > 0 { "." } else { "" }, key]),
+                Step::Key(key) => {
+                    if position > 0 {
+                        text.push('.');
+                    }
+                    text.push_str(key);
+                }
                 Step::Index(index @ 0..10) => text.extend(['[', char::from(b'0' + *index as u8), ']']),
-                Step::Index(index) => text += &format!("[{index}]"),
+                Step::Index(index) => *text += &format!("[{index}]"),
                 Step::Inside => {}
             }
         }
-        text.into()
     }
 }
 
@@ -68,6 +70,8 @@ impl std::ops::Deref for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spelt())
+        let mut text = String::new();
+        self.spell_into(&mut text);
+        f.write_str(&text)
     }
 }

@@ -59,6 +59,9 @@ pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
 
 /// Appends `text` as it stands between double quotes, in escapes that JSON shares.
 pub(super) fn push_escaped(out: &mut String, text: &str) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+        return out.push_str(text);
+    }
     let mut copied = 0;
     for (at, c) in text.char_indices().filter(|&(_, c)| matches!(c, '"' | '\\') || needs_escape(c)) {
         out.push_str(&text[copied..at]);

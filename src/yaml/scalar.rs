@@ -106,7 +106,11 @@ fn parse_bool(text: &str) -> Option<bool> {
 }
 
 fn without_underscores(text: &str) -> Cow<'_, str> {
-    if text.contains('_') && !text.starts_with('_') { text.replace('_', "").into() } else { text.into() }
+    if text.bytes().any(|byte| byte == b'_') && !text.starts_with('_') {
+        text.replace('_', "").into()
+    } else {
+        text.into()
+    }
 }
 
 fn unsigned(text: &str) -> &str {
@@ -147,8 +151,8 @@ fn parse_decimal(text: &str) -> Option<f64> {
 
 /// Whether any reader, of YAML 1.1 or 1.2, might take the bare `text` for other than a string.
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
-    if text.len() > 5 && text.as_bytes()[0].is_ascii_alphabetic() {
-        return false;
+    if text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
+        return is_null_text(text.as_bytes()) || parse_bool(text).is_some();
     }
     if ScalarKind::of_plain(text) != ScalarKind::String || matches!(text, "=" | "<<") {
         return true;

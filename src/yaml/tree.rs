@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::lookup::Indexes;
 use super::node::{Node, NodeId, Props, Syntax, flag};
+use super::node_map::NodeMap;
 use super::value::Notes;
 use super::{Error, MAX_INPUT, Position, Scalar, Style, SyntaxError, parse};
 
@@ -31,6 +32,7 @@ pub(super) struct Source {
     /// Past a line break that is added where the text ends in none, so that every line has one.
     pub padded_end: usize,
     pub newline: &'static str,
+    pub has_tabs: bool,
     pub stream: NodeId,
     pub documents: Vec<Document>,
 }
@@ -65,7 +67,7 @@ pub struct Tree {
     pub(super) props: FxHashMap<u32, Props>,
     /// The aliases of each anchored node.
     pub(super) aliases: FxHashMap<NodeId, Vec<NodeId>>,
-    pub(super) edits: FxHashMap<NodeId, Edit>,
+    pub(super) edits: NodeMap<Edit>,
     pub(super) notes: FxHashMap<NodeId, Notes>,
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
@@ -81,7 +83,7 @@ impl Default for Tree {
             sources: Vec::new(),
             props: FxHashMap::default(),
             aliases: FxHashMap::default(),
-            edits: FxHashMap::default(),
+            edits: NodeMap::default(),
             notes: FxHashMap::default(),
             embedded: FxHashMap::default(),
             indexes: RefCell::default(),
@@ -105,6 +107,7 @@ impl Tree {
         let span = self.text.len()..self.text.len() + text.len();
         let first_break = text.find('\n').unwrap_or(0);
         let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
+        let has_tabs = memchr::memchr(b'\t', text.as_bytes()).is_some();
         if self.text.is_empty() {
             self.text = text;
         } else {
@@ -123,7 +126,7 @@ impl Tree {
                     self.text.push_str(newline);
                 }
                 let padded_end = self.text.len();
-                self.sources.push(Source { span, padded_end, newline, stream, documents: parsed.documents });
+                self.sources.push(Source { span, padded_end, newline, has_tabs, stream, documents: parsed.documents });
                 let source = SourceId(self.sources.len() - 1);
                 let checked = if has_aliases { self.check_merges(source) } else { Ok(()) };
                 checked.map(|()| source).inspect_err(|_| self.drop_last_source())
@@ -177,6 +180,7 @@ impl Tree {
         self.node(id).has(flag::DIRTY)
     }
 
+    #[inline]
     pub(super) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.index()]
     }
@@ -189,8 +193,9 @@ impl Tree {
         self.nodes[id.index()].flags &= !flags;
     }
 
+    #[inline]
     pub(super) fn edit(&self, id: NodeId) -> Option<&Edit> {
-        if self.node(id).has(flag::EDITED) { self.edits.get(&id) } else { None }
+        if self.node(id).has(flag::EDITED) { self.edits.get(id) } else { None }
     }
 
     pub(super) fn props(&self, id: NodeId) -> Option<&Props> {

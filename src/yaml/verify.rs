@@ -31,13 +31,6 @@ impl Tree {
             }),
         }
     }
-
-    /// Prepares every source for text to be written after it.
-    pub fn terminate_all(&mut self) {
-        let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
-        let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
-        sources.into_iter().for_each(|source| self.terminate(source));
-    }
 }
 
 fn pairwise<T>(mut a: impl Iterator<Item = T>, mut b: impl Iterator<Item = T>, same: impl Fn(T, T) -> bool) -> bool {

@@ -46,7 +46,7 @@ impl Site {
         if self.path.is_empty() { &self.origin } else { &self.path }
     }
 
-    pub fn error(&self, message: impl Into<Box<str>>) -> Diagnostic {
+    pub fn error(&self, message: impl Into<Rc<str>>) -> Diagnostic {
         Diagnostic::new(message).caused_by(self)
     }
 

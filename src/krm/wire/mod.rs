@@ -23,6 +23,8 @@ impl ResourceList {
         let root = Self::root_of(&package.tree, source)?;
         let items = package.tree.get_unique(root, "items")?;
         let items: Vec<NodeId> = items.into_iter().flat_map(|items| package.tree.items(items)).collect();
+        // One more for the config.
+        package.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
             if package.tree.shape(item) != Shape::Map {

@@ -1,5 +1,6 @@
 //! Follows a pointer through a resource, to each place that it names.
 
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use super::miss::{Miss, Why};
@@ -168,12 +169,17 @@ impl<'s> Search<'s> {
 }
 
 /// The indexes that a token names in a list.
-fn positions(tree: &Tree, list: NodeId, token: &str, may_be_new: bool) -> std::result::Result<Vec<usize>, Why> {
+fn positions(
+    tree: &Tree,
+    list: NodeId,
+    token: &str,
+    may_be_new: bool,
+) -> std::result::Result<SmallVec<[usize; 2]>, Why> {
     let length = tree.len(list);
     let found = match (pointer::index(token).or((token == "-").then_some(length)), Segment::selecting(token)) {
-        (Some(index), _) if index < length || (index == length && may_be_new) => vec![index],
+        (Some(index), _) if index < length || (index == length && may_be_new) => smallvec![index],
         (Some(_), _) => return Err(Why::PastTheEnd),
-        (_, Some(Segment::Match { key, value })) => tree.items_with(list, &key, &value),
+        (_, Some(Segment::Match { key, value })) => tree.items_with(list, &key, &value).into(),
         (_, Some(_)) if length == 0 => return Err(Why::EmptyList),
         (_, Some(_)) => (0..length).collect(),
         (None, None) => return Err(Why::NoIndex),

@@ -1,16 +1,26 @@
 //! Finds the entries of a list that a patch's entry is about.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use crate::krm::{Diagnostic, Result, listing};
 use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
 
 /// An entry's value for each of the list's keys. In a set, an entry is its own one key.
-pub(super) type Key = Vec<Option<SmolStr>>;
+pub(super) type Key = SmallVec<[Option<SmolStr>; 2]>;
+/// Positions in a list, of which there is nearly always one.
+type Indexes = SmallVec<[usize; 2]>;
+
+/// A list of up to this many entries is searched with no index.
+const FEW: usize = 16;
 
 fn spell(scalar: &Scalar) -> Option<SmolStr> {
-    (scalar.kind != ScalarKind::Null).then(|| scalar.canonical().into())
+    match scalar.kind {
+        ScalarKind::Null => None,
+        ScalarKind::String => Some(scalar.text.clone()),
+        _ => Some(scalar.canonical().into()),
+    }
 }
 
 pub(super) struct Keys {
@@ -23,7 +33,7 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn of_set() -> Self {
-        Self { names: Vec::new(), defaults: vec![None], has_merge_key: true }
+        Self { names: Vec::new(), defaults: smallvec![None], has_merge_key: true }
     }
 
     pub fn new(names: Vec<SmolStr>, defaults: &[Option<Scalar>], has_merge_key: bool) -> Self {
@@ -38,7 +48,7 @@ impl Keys {
     pub fn given(&self, entry: &Value) -> Result<Key> {
         let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(spell);
         let key: Key = if self.names.is_empty() {
-            vec![text(Some(entry))]
+            smallvec![text(Some(entry))]
         } else {
             self.names.iter().map(|name| text(entry.get(name))).collect()
         };
@@ -66,7 +76,7 @@ impl Keys {
     fn of_node(&self, tree: &Tree, item: NodeId) -> Key {
         let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
         if self.names.is_empty() {
-            return vec![text(Some(item))];
+            return smallvec![text(Some(item))];
         }
         self.names
             .iter()
@@ -84,8 +94,8 @@ impl Keys {
 pub(super) struct Entries {
     pub nodes: Vec<NodeId>,
     pub keys: Vec<Key>,
-    /// By the position of a key and its value.
-    by_part: FxHashMap<(usize, SmolStr), Vec<usize>>,
+    /// For a long list, by the position of a key and its value.
+    by_part: FxHashMap<(usize, SmolStr), Indexes>,
     /// What the patch's entries that give every key are about.
     claimed: FxHashSet<Key>,
 }
@@ -94,8 +104,8 @@ impl Entries {
     pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
         let nodes: Vec<NodeId> = tree.items(list).collect();
         let all: Vec<Key> = nodes.iter().map(|&item| keys.of_node(tree, item)).collect();
-        let mut by_part: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        for (index, key) in all.iter().enumerate() {
+        let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
+        for (index, key) in all.iter().enumerate().filter(|_| all.len() > FEW) {
             parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
         }
         let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
@@ -103,26 +113,28 @@ impl Entries {
     }
 
     /// The entries with the given keys. There are several only if the list holds true duplicates.
-    pub fn find(&self, keys: &Keys, given: &Key) -> Result<Vec<usize>> {
+    pub fn find(&self, keys: &Keys, given: &Key) -> Result<Indexes> {
         let fits = |wanted: &Key, index: usize| {
             wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
         };
-        let fewest = parts(given)
-            .map(|part| self.by_part.get(&part).map_or(&[][..], Vec::as_slice))
-            .min_by_key(|indexes| indexes.len());
-        let mut found: Vec<usize> =
-            fewest.unwrap_or_default().iter().copied().filter(|&index| fits(given, index)).collect();
+        let mut found: Indexes = if self.keys.len() <= FEW {
+            (0..self.keys.len()).filter(|&index| fits(given, index)).collect()
+        } else {
+            let lists = parts(given).map(|part| self.by_part.get(&part).map_or(&[][..], Indexes::as_slice));
+            let fewest = lists.min_by_key(|indexes| indexes.len()).unwrap_or_default();
+            fewest.iter().copied().filter(|&index| fits(given, index)).collect()
+        };
         if given.iter().all(Option::is_some) {
             return Ok(found);
         }
         // Beside an entry for 53/UDP, a bare 53 is about another port.
         let filled = keys.with_defaults(given);
-        found.retain(|&index| self.keys[index] == filled || !self.claimed.contains(&self.keys[index]));
+        found.retain(|&mut index| self.keys[index] == filled || !self.claimed.contains(&self.keys[index]));
         let is_one = |found: &[usize]| found.windows(2).all(|pair| self.keys[pair[0]] == self.keys[pair[1]]);
         if is_one(&found) {
             return Ok(found);
         }
-        let by_defaults: Vec<usize> = found.iter().copied().filter(|&index| fits(&filled, index)).collect();
+        let by_defaults: Indexes = found.iter().copied().filter(|&index| fits(&filled, index)).collect();
         if by_defaults.is_empty() || !is_one(&by_defaults) {
             let message = format!(
                 "an entry of the patch fits several of this list: {}",

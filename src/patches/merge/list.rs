@@ -148,6 +148,13 @@ struct Plan {
     repeats: Vec<usize>,
 }
 
+impl Plan {
+    /// Whether the list keeps its entries, and the patch names them in their order.
+    fn moves_nothing(&self) -> bool {
+        self.new.is_empty() && !self.is_deleted.contains(&true) && self.named.is_sorted()
+    }
+}
+
 impl Merge<'_> {
     fn run(self, editor: &mut Editor, path: &mut Path, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
@@ -160,6 +167,9 @@ impl Merge<'_> {
             self.entry(editor, path, &old, position, &mut plan)?;
         }
         self.tell_of_kept(editor, path, &old, &plan);
+        if self.order.is_none() && plan.moves_nothing() {
+            return Ok(());
+        }
 
         let slots = self.order(&old, &plan)?;
         let mut new: Vec<Option<Value>> = plan.new.into_iter().map(Some).collect();
@@ -188,7 +198,7 @@ impl Merge<'_> {
     ) -> Result<()> {
         let (entry, given, schema) = (self.entries[position], &self.given[position], editor.schemas.item(self.schema)?);
         let mut found = old.find(self.keys, given)?;
-        found.retain(|&index| !plan.is_deleted[index]);
+        found.retain(|&mut index| !plan.is_deleted[index]);
         let Some(&index) = found.first() else {
             let key = self.keys.with_defaults(given);
             if plan.new_by_key.contains_key(&key) {

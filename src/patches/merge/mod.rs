@@ -65,7 +65,7 @@ impl MergePatch {
     }
 
     pub fn apply(&self, editor: &mut Editor) -> Result<()> {
-        let mut path = Path::default();
+        let mut path = Path(Vec::with_capacity(8));
         self.merge(editor, &mut path).map_err(|error| editor.locate(error, &path))
     }
 
@@ -76,7 +76,7 @@ impl MergePatch {
             editor.record(path);
             return Ok(());
         }
-        let before = editor.package.identity(editor.id).clone();
+        let before = editor.package.resource(editor.id).identity.clone();
         let schema = editor.schemas.of_resource(editor.package, editor.id)?;
         let could_lose_identity =
             |map: &Value| map.is_null() || map.entries().any(|(key, _)| directive::is_directive(key));

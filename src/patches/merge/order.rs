@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub(super) enum Slot {
     Old(usize),
     /// Counted among the new entries.

@@ -239,7 +239,6 @@ impl<'w> FieldWriter<'w> {
 
     fn record(&mut self, path: &Path) {
         self.has_changed = true;
-        self.report
-            .info(Diagnostic::new(self.copied.message.as_str()).about(self.package, self.id).in_field(path.spelt()));
+        self.report.change(self.package, self.id, path, |message| message.push_str(&self.copied.message));
     }
 }

@@ -96,6 +96,8 @@ struct Field {
     pattern: Pattern,
     /// Empty for null; none for a list.
     old: Option<SmolStr>,
+    /// Some setters of its pattern are not given.
+    lacks_values: bool,
     is_secret: bool,
 }
 
@@ -132,16 +134,21 @@ impl Run<'_> {
         fields: &mut Vec<Field>,
     ) -> Result<bool> {
         let tree = &package.tree;
-        let mut is_given = false;
+        let (mut is_given, mut lacks_values) = (false, false);
         for name in pattern.setters() {
             match self.values.position(name) {
                 Some(position) => (self.is_used[position], is_given) = (true, true),
-                None => drop(self.other_setters.insert(name.into())),
+                None => {
+                    self.other_setters.insert(name.into());
+                    lacks_values = true;
+                }
             }
         }
         let is_null = tree.is_null(place.node);
         let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
-        self.old_texts.extend(old.clone().filter(|_| !is_null).map(|old| (pattern.clone(), old)));
+        if let Some(old) = old.as_ref().filter(|_| !is_null) {
+            self.old_texts.push((pattern.clone(), old.clone()));
+        }
         if !is_given {
             return Ok(false);
         }
@@ -166,6 +173,7 @@ impl Run<'_> {
             path: place.path(tree),
             pattern,
             old,
+            lacks_values,
             is_secret: place.is_secret(package),
         });
         Ok(true)
@@ -173,7 +181,7 @@ impl Run<'_> {
 
     fn set(&mut self, package: &mut Package, field: Field, report: &mut Report) -> Result<()> {
         let is_missing = |name: &str| self.values.get(name).is_none();
-        if !field.pattern.setters().any(is_missing) || field.old.is_none() {
+        if !field.lacks_values || field.old.is_none() {
             return self.write(package, &field, None, report).map_err(|error| field.locate(error, package));
         }
         let old = field.old.clone().unwrap_or_default();

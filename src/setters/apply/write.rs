@@ -6,7 +6,7 @@ use crate::schema::{Kind, Schema, Writer, typed_scalar};
 use crate::setters::marker::Pattern;
 use crate::setters::split::Splits;
 use crate::setters::values::Given;
-use crate::yaml::{Data, ScalarKind, Shape, Step, Value, push_json_string};
+use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
 
 impl Run<'_> {
     /// `old` gives the values of the setters that are not given.
@@ -20,44 +20,46 @@ impl Run<'_> {
         let values = self.values;
         let schema = self.schemas.at(package, field.resource, &field.path)?;
         let kind = self.schemas.kind(schema)?;
-        let whole = field.pattern.whole().and_then(|name| values.get(name));
+        let whole = || field.pattern.whole().and_then(|name| values.get(name));
         // A null may become either, so there the schema or the value decides.
         let is_list = field.old.is_none()
             || (package.tree.is_null(field.node)
-                && whole.is_some_and(|given| kind.map_or_else(|| is_list_text(given), |kind| kind == Kind::List)));
+                && whole().is_some_and(|given| kind.map_or_else(|| is_list_text(given), |kind| kind == Kind::List)));
         let (value, text) = if is_list {
             let given =
-                whole.ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
+                whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
             (self.list(package, field, given, schema, report)?, given.text.clone())
         } else {
-            for given in field.pattern.setters().filter_map(|name| values.get(name)) {
-                if given.list.is_some() {
-                    let message = format!("the setter {:?} is a list, but this field is a scalar", given.name);
-                    return Err(Diagnostic::new(message).hint("put its value in quotes if it is text"));
-                }
-                // Before the text is built, since a pattern may name one long value very often.
-                package.tree.spend(given.text.len())?;
-            }
-            let text = field.pattern.fill(|position, name| {
-                values.get(name).map_or_else(|| old.map_or("", |old| old.value(position)), |given| &given.text)
-            });
-            let scalar = typed_scalar(&package.tree, &text, kind, Some(field.node), Writer::Setter);
-            (
-                scalar
-                    .map_err(|error| {
-                        error
-                            .prefixed(&format!("cannot set {}: ", field.shown(&text)))
-                            .hint(check_values(&field.pattern))
-                    })?
-                    .into(),
-                text,
-            )
+            let text = self.fill(&package.tree, &field.pattern, old)?;
+            let scalar =
+                typed_scalar(&package.tree, &text, kind, Some(field.node), Writer::Setter).map_err(|error| {
+                    error.prefixed(&format!("cannot set {}: ", field.shown(&text))).hint(check_values(&field.pattern))
+                })?;
+            (scalar.into(), text)
         };
         if package.tree.set(field.node, &value)? && !package.resource(field.resource).is_support {
-            let message = if field.is_secret { "set field value".into() } else { set_message(&text) };
-            report.info(Diagnostic::new(message).about(package, field.resource).in_field(field.path.spelt()));
+            // In the catalog's words.
+            report.change(package, field.resource, &field.path, |message| {
+                message.push_str("set field value");
+                if !field.is_secret {
+                    message.push_str(" to ");
+                    push_json_string(message, &text);
+                }
+            });
         }
         Ok(())
+    }
+
+    fn fill(&self, tree: &Tree, pattern: &Pattern, old: Option<&Splits>) -> Result<String> {
+        pattern.fill(|position, name| match self.values.get(name) {
+            None => Ok(old.map_or("", |old| old.value(position))),
+            Some(given) if given.list.is_some() => {
+                let message = format!("the setter {name:?} is a list, but this field is a scalar");
+                Err(Diagnostic::new(message).hint("put its value in quotes if it is text"))
+            }
+            // A pattern may name one long value very often.
+            Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
+        })
     }
 
     fn list(
@@ -100,13 +102,4 @@ fn is_list_text(given: &Given) -> bool {
 
 fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
-}
-
-/// In the catalog's words.
-fn set_message(text: &str) -> String {
-    const LEAD: &str = "set field value to ";
-    let mut message = String::with_capacity(LEAD.len() + text.len() + 2);
-    message.push_str(LEAD);
-    push_json_string(&mut message, text);
-    message
 }

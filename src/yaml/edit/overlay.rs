@@ -119,13 +119,14 @@ impl Tree {
     pub(super) fn children_mut(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
         if !self.node(id).has(flag::EDITED) {
             let syntax = self.node(id).syntax;
-            let children = self.parsed_children(id).collect();
+            let mut children = VecDeque::with_capacity(self.parsed_children(id).count() + 2);
+            children.extend(self.parsed_children(id));
             self.edits
                 .insert(id, Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() });
             self.set_flag(id, flag::REARRANGED);
         }
         self.touch(id);
-        match self.edits.get_mut(&id) {
+        match self.edits.get_mut(id) {
             Some(Edit::Collection { children, .. }) => Ok(children),
             _ => Err(Error::NoSuchPath),
         }
@@ -235,6 +236,13 @@ impl Tree {
         }
         *self.children_mut(list)? = ids;
         Ok(())
+    }
+
+    /// Prepares every source for text to be written after it.
+    pub fn terminate_all(&mut self) {
+        let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
+        let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
+        sources.into_iter().for_each(|source| self.terminate(source));
     }
 
     /// Prepares a source for text to be written after it.

@@ -1,10 +1,11 @@
 //! Mappings and lists that are laid out by indentation.
 
 use super::cursor::{END, is_space};
+use super::keys::Keys;
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::scan::skip_word;
-use super::{Node, NodeId, Parser, Props, Result, Syntax, fault};
+use super::scan::{skip_spaces, skip_word};
+use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
 
 const TAB: &str = "a tab is used for indentation; YAML needs spaces";
 const MAP_ON_LINE: &str = "a mapping must start on a line of its own; quote the text if it is a string";
@@ -37,10 +38,13 @@ impl Parser<'_> {
     pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
         let indicator_end = self.at.pos;
         self.at.skip_trivia();
-        if self.bare_key_end().is_some() && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
-            return self.block_map(parent, &Props::NONE);
+        let key_end = self.bare_key_end();
+        let is_collection = key_end.is_some() || self.at.sees(b'-');
+        match is_collection && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
+            true if key_end.is_some() => self.block_map(parent, &Props::NONE, key_end),
+            true => self.block_list(parent, &Props::NONE),
+            false => self.any_block_node(parent, slot, indicator_end),
         }
-        self.any_block_node(parent, slot, indicator_end)
     }
 
     /// Where the key ends, if one word and a `:` are next. Nearly every key of a manifest is such,
@@ -95,10 +99,10 @@ impl Parser<'_> {
             return self.cannot_nest(MAP_ON_LINE);
         }
         self.go_back(&entry);
-        self.block_map(parent, &own)
+        self.block_map(parent, &own, self.bare_key_end())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_outside(&self, slot: Slot) -> bool {
         if !self.at.starts_line() {
             return self.at.peek() == END;
@@ -109,7 +113,7 @@ impl Parser<'_> {
     }
 
     /// Whether a block collection may start here.
-    #[inline]
+    #[inline(always)]
     fn can_nest(&self, slot: Slot, indicator_end: usize) -> bool {
         if self.at.starts_line() {
             return !self.at.is_tab_indented();
@@ -143,36 +147,72 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn block_map(&mut self, parent: NodeId, props: &Props) -> Result<()> {
+    /// `key_end` is the [`Self::bare_key_end`] of the first entry.
+    fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
         let column = self.at.pos - self.at.line_start;
         let map = self.open(Syntax::BlockMap, parent, props)?;
+        let mut keys = Keys::NONE;
         loop {
-            if let Some(end) = self.bare_key_end() {
-                self.nodes.push(Node::new(Syntax::Plain, self.at.pos..end, map));
-                self.at.pos = end + 1;
-                self.value(map, column)?;
-            } else if self.at.sees(b'?') {
-                self.explicit_entry(map, column)?;
+            let goes_on = if let Some(end) = key_end {
+                self.note_key(&mut keys, map, self.at.pos..end);
+                self.bare_entry(map, column, end)?
             } else {
-                self.implicit_key(map, column)?;
-                self.at.pos += 1;
-                self.block_node(map, Slot::Value(column))?;
-            }
-            if !self.next_entry(column)? {
+                keys.are_simple = false;
+                self.any_entry(map, column)?
+            };
+            if !goes_on {
                 break;
             }
+            key_end = self.bare_key_end();
         }
+        self.nodes[map.index()].flags |= if keys.are_simple { flag::SIMPLE_KEYS } else { 0 };
         self.close(map);
         Ok(())
     }
 
-    /// Reads what follows `key:`, by a short way if that is a plain scalar.
+    /// Reads an entry whose key is one word, and tells whether another follows.
     #[inline(always)]
-    fn value(&mut self, map: NodeId, column: usize) -> Result<()> {
-        if self.at.peek() != b' ' || !self.at.byte(self.at.pos + 1).is_ascii_alphanumeric() {
-            return self.block_node(map, Slot::Value(column));
+    fn bare_entry(&mut self, map: NodeId, column: usize, key_end: usize) -> Result<bool> {
+        let key = Node::new(Syntax::Plain, self.at.pos..key_end, map);
+        let start = key_end + 2;
+        if self.at.byte(key_end + 1) != b' ' || !self.at.byte(start).is_ascii_alphanumeric() {
+            self.nodes.push(key);
+            self.at.pos = key_end + 1;
+            self.block_node(map, Slot::Value(column))?;
+            return self.next_entry(column);
         }
-        self.at.pos += 1;
+        // Most lines are `word: word`, above a line that plainly does not continue them.
+        let end = skip_word(self.at.text.as_bytes(), start);
+        if self.at.byte(end) == b'\n' {
+            let next = skip_spaces(self.at.text.as_bytes(), end + 1);
+            if (1..=column).contains(&(next - end - 1)) && self.at.byte(next) > b'#' {
+                self.nodes.extend([key, Node::new(Syntax::Plain, start..end, map)]);
+                self.last_end = end;
+                self.at.enter_line(end + 1, next);
+                return Ok(self.at.indent == column);
+            }
+        }
+        self.nodes.push(key);
+        self.at.pos = start;
+        self.plain_value(map, column)?;
+        self.next_entry(column)
+    }
+
+    #[inline(never)]
+    fn any_entry(&mut self, map: NodeId, column: usize) -> Result<bool> {
+        if self.at.sees(b'?') {
+            self.explicit_entry(map, column)?;
+        } else {
+            self.implicit_key(map, column)?;
+            self.at.pos += 1;
+            self.block_node(map, Slot::Value(column))?;
+        }
+        self.next_entry(column)
+    }
+
+    /// Reads a plain scalar that starts on its key's line.
+    #[inline(never)]
+    fn plain_value(&mut self, map: NodeId, column: usize) -> Result<()> {
         let line = self.at.line_start;
         self.plain_text(map, &Props::NONE, Context::Block(column + 1));
         match self.at.starts_line() || !self.at.sees(b':') {
@@ -183,7 +223,6 @@ impl Parser<'_> {
     }
 
     /// Reads a key, and stops at its `:`.
-    #[inline(never)]
     fn implicit_key(&mut self, map: NodeId, column: usize) -> Result<()> {
         let (start, line) = (self.at.pos, self.at.line_start);
         let props = self.properties(false)?;

@@ -54,11 +54,16 @@ impl<'t> Cursor<'t> {
     /// Moves to the first token of the line that begins at `start`.
     #[inline(always)]
     pub fn begin_line(&mut self, start: usize) {
-        let first = skip_spaces(self.text.as_bytes(), start);
-        (self.line_start, self.indent, self.pos, self.first) = (start, first - start, first, first);
+        self.enter_line(start, skip_spaces(self.text.as_bytes(), start));
         if self.peek() == b'\t' || self.peek() == BOM[0] {
             self.begin_odd_line();
         }
+    }
+
+    /// The same, for a line that has only spaces before its first token, at `first`.
+    #[inline(always)]
+    pub fn enter_line(&mut self, start: usize, first: usize) {
+        (self.line_start, self.indent, self.pos, self.first) = (start, first - start, first, first);
     }
 
     #[cold]

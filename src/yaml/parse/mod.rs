@@ -6,6 +6,7 @@ mod block;
 mod block_scalar;
 mod cursor;
 mod flow;
+mod keys;
 mod props;
 mod scalar;
 mod scan;

@@ -17,12 +17,6 @@ fn last_bytes(bytes: &[u8], at: usize) -> u64 {
     bytes.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
-/// Sets the high bit of the first byte that is less than `bound`, and of none before it.
-#[inline(always)]
-fn first_below(word: u64, bound: u8) -> u64 {
-    word.wrapping_sub(ONES * u64::from(bound)) & !word & HIGH_BITS
-}
-
 #[inline(always)]
 fn first_flagged(bytes: &[u8], mut at: usize, flag: impl Fn(u64) -> u64) -> usize {
     loop {
@@ -44,7 +38,12 @@ pub(super) fn skip_spaces(bytes: &[u8], at: usize) -> usize {
 /// lie among those in ASCII.
 #[inline(always)]
 pub(super) fn skip_word(bytes: &[u8], at: usize) -> usize {
-    first_flagged(bytes, at, |word| first_below(word, b'#' + 1) | first_below(word ^ (ONES * u64::from(b':')), 1))
+    // A subtraction sets the high bit of the first ASCII byte that is too small, and of none before it.
+    first_flagged(bytes, at, |word| {
+        let low = word.wrapping_sub(ONES * u64::from(b'#' + 1));
+        let colon = (word ^ (ONES * u64::from(b':'))).wrapping_sub(ONES);
+        (low | colon) & !word & HIGH_BITS
+    })
 }
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ impl Writer<'_, '_> {
 
     fn guard_if(&mut self, follows_other_text: bool) {
         if follows_other_text && self.out.ends_with('\n') {
-            self.out.guard_against_tabs();
+            self.guard_against_tabs();
         }
     }
 

@@ -173,7 +173,7 @@ impl Writer<'_, '_> {
 
     pub(super) fn rearranged_flow(&mut self, id: NodeId) {
         let tree = self.tree;
-        let (node, parsed) = (tree.node(id), tree.parsed_entries(id));
+        let (node, parsed) = (tree.node(id), tree.parsed_entries(id).collect::<Vec<_>>());
         let is_braceless = node.syntax == Syntax::FlowPair;
         let inside = if is_braceless { node.span() } else { node.start() + 1..node.end() - 1 };
         // The gap before each parsed entry, and the one before the closing bracket.

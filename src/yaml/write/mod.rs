@@ -108,6 +108,12 @@ impl<'t, 'o> Writer<'t, 'o> {
         }
     }
 
+    fn guard_against_tabs(&mut self) {
+        if self.tree.sources[self.source.0].has_tabs {
+            self.out.guard_against_tabs();
+        }
+    }
+
     /// Takes the look of new lines from around a parsed node.
     fn look_around(&mut self, id: NodeId) {
         let rest = &self.tree.text.as_bytes()[self.tree.node(id).start()..];
@@ -125,12 +131,24 @@ impl<'t, 'o> Writer<'t, 'o> {
         if !node.has(flag::DIRTY) {
             return;
         }
+        // Most edited nodes only lie on the way to an edit.
+        if node.syntax.is_block_collection() && !node.has(flag::EDITED | flag::NOTED) {
+            self.children(id);
+        } else if role == Role::Key || !self.swap_word(id) {
+            self.any_node(id, role);
+        }
+    }
+
+    #[inline(never)]
+    fn any_node(&mut self, id: NodeId, role: Role) {
+        let node = self.tree.node(id);
         let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);
         if is_outermost_flow {
             self.flow = FlowLook::of(self.tree, id);
         }
         let is_string_edit = self.tree.edited_embedding(id).is_some();
-        let is_emptied = node.syntax.is_block_collection() && node.has(flag::REARRANGED) && self.entries(id).is_empty();
+        let is_emptied =
+            node.syntax.is_block_collection() && node.has(flag::REARRANGED) && self.live_entries(id).next().is_none();
         if node.has(flag::REPLACED) || is_string_edit || is_emptied {
             if !self.splice(id) {
                 self.rewrite(id, role);
@@ -155,9 +173,9 @@ impl<'t, 'o> Writer<'t, 'o> {
     }
 
     fn children(&mut self, id: NodeId) {
-        let is_map = self.tree.node(id).syntax.is_map();
-        for (index, child) in self.tree.parsed_children(id).enumerate() {
-            if self.tree.is_edited(child) {
+        let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
+        for (index, child) in tree.parsed_children(id).enumerate() {
+            if tree.is_edited(child) {
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
         }
@@ -172,9 +190,14 @@ impl<'t, 'o> Writer<'t, 'o> {
 
     /// The entries that a collection has now.
     fn entries(&self, id: NodeId) -> Vec<Entry> {
-        let mut entries = self.tree.as_entries(self.tree.shape(id) == super::Shape::Map, self.tree.children(id));
-        entries.retain(|entry| entry.key.is_none_or(|key| !self.tree.node(key).has(flag::REMOVED)));
+        let mut entries = Vec::with_capacity(8);
+        entries.extend(self.live_entries(id));
         entries
+    }
+
+    fn live_entries(&self, id: NodeId) -> impl Iterator<Item = Entry> {
+        let all = Entry::all(self.tree.shape(id) == super::Shape::Map, self.tree.children(id));
+        all.filter(|entry| entry.key.is_none_or(|key| !self.tree.node(key).has(flag::REMOVED)))
     }
 
     /// Writes the edits that come before a node's body.
@@ -207,7 +230,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             self.out.push(comment);
             self.cursor = self.tree.skip_blanks(place.end);
             if node.syntax == Syntax::Plain {
-                self.out.guard_against_tabs();
+                self.guard_against_tabs();
             }
         }
     }

@@ -121,7 +121,14 @@ impl<'o> Output<'o> {
         }
     }
 
+    #[inline]
     fn settle_open_block(&mut self) {
+        if self.open_block.is_some() {
+            self.check_lines_after_block();
+        }
+    }
+
+    fn check_lines_after_block(&mut self) {
         while let Some((block, from)) = &mut self.open_block {
             let rest = &self.text[*from..];
             let content = rest.trim_start_matches([' ', '\t']);

@@ -2,10 +2,32 @@
 
 use super::fresh::{Content, Slot};
 use super::{Role, Side, Writer};
-use crate::yaml::NodeId;
 use crate::yaml::node::{Syntax, flag};
+use crate::yaml::tree::Edit;
+use crate::yaml::{NodeId, quote};
 
 impl<'t> Writer<'t, '_> {
+    /// The short way for the commonest edit, `key: old` to `key: new`. Tells whether this is such.
+    pub(super) fn swap_word(&mut self, id: NodeId) -> bool {
+        let (tree, node) = (self.tree, self.tree.node(id));
+        let Some(Edit::Scalar(scalar, style)) = tree.edit(id) else { return false };
+        let is_simple = node.syntax == Syntax::Plain
+            && !node.is_blank()
+            && !node.has(flag::PROPS | flag::NOTED | flag::HOST)
+            && tree.node(node.parent).syntax == Syntax::BlockMap
+            && tree.text.as_bytes()[..node.start()].ends_with(b": ")
+            && !style.is_block_scalar()
+            && !scalar.text.is_empty()
+            && !scalar.text.as_bytes().contains(&b'\n');
+        if is_simple {
+            self.copy_to(node.start());
+            self.out.push_with(|out| quote::push_yaml(out, scalar, *style, false));
+            self.cursor = node.end();
+            self.guard_against_tabs();
+        }
+        is_simple
+    }
+
     pub(super) fn rewrite(&mut self, id: NodeId, role: Role) {
         let (tree, content) = (self.tree, self.content(id));
         let node = tree.node(id);
@@ -22,7 +44,7 @@ impl<'t> Writer<'t, '_> {
             self.rewrite_lines(id, &content);
         }
         if role == Role::Value && !self.is_in_flow(id) {
-            self.out.guard_against_tabs();
+            self.guard_against_tabs();
         }
     }
 

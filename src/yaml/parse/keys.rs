@@ -1,0 +1,45 @@
+//! Finds the mappings whose keys are a few different words. A lookup in those can stop at the
+//! first match, since no later key repeats it.
+
+use std::ops::Range;
+
+use super::{NodeId, Parser};
+use crate::yaml::lookup::SCAN_LIMIT;
+
+/// The keys of one mapping so far.
+pub(super) struct Keys {
+    /// A bit for each key's hash, so that most are known to be new with no search.
+    hashes: u64,
+    pub are_simple: bool,
+}
+
+impl Keys {
+    pub const NONE: Self = Self { hashes: 0, are_simple: true };
+}
+
+impl Parser<'_> {
+    /// Call it before the key's node is added.
+    #[inline(always)]
+    pub(super) fn note_key(&self, keys: &mut Keys, map: NodeId, key: Range<usize>) {
+        let hash = usize::from(self.at.byte(key.start)) + usize::from(self.at.byte(key.end - 1)) + key.len();
+        let bit = 1 << (hash % 64);
+        if keys.hashes & bit != 0 && keys.are_simple {
+            keys.are_simple = self.is_new_among_few(map, key);
+        }
+        keys.hashes |= bit;
+    }
+
+    #[cold]
+    fn is_new_among_few(&self, map: NodeId, key: Range<usize>) -> bool {
+        let text = self.at.text.as_bytes();
+        let mut at = map.index() + 1;
+        for _ in 0..SCAN_LIMIT {
+            let Some([earlier, value, ..]) = self.nodes.get(at..) else { return true };
+            if text[earlier.span()] == text[key.clone()] {
+                return false;
+            }
+            at = value.after(at + 1);
+        }
+        false
+    }
+}
