@@ -18,16 +18,11 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let text = |map: Option<NodeId>, key| {
-            map.and_then(|map| tree.get_text(map, key)).map(SmolStr::from).unwrap_or_default()
-        };
-        let metadata = tree.get(root, "metadata");
-        Self {
-            api_version: text(Some(root), "apiVersion"),
-            kind: text(Some(root), "kind"),
-            name: text(metadata, "name"),
-            namespace: text(metadata, "namespace"),
-        }
+        let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
+        let [name, namespace] = metadata.map_or([None; 2], |metadata| tree.get_each(metadata, ["name", "namespace"]));
+        let text =
+            |node: Option<NodeId>| SmolStr::from(node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default());
+        Self { api_version: text(api_version), kind: text(kind), name: text(name), namespace: text(namespace) }
     }
 
     /// A kind, with no name.

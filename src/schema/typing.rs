@@ -19,20 +19,22 @@ pub fn typed_scalar(
     old: Option<NodeId>,
     writer: Writer,
 ) -> Result<Scalar> {
-    let old_scalar = old.and_then(|old| tree.scalar(old));
     // The same text again is no edit, unless the field's type is wrong as it stands.
-    if let Some(old) = old_scalar.as_ref().filter(|old| old.text == text && old.kind != ScalarKind::Null)
-        && kind.is_none_or(|kind| kind.admits(old.kind))
+    let same = old.filter(|&old| tree.text(old).is_some_and(|old| old == text)).and_then(|old| tree.scalar(old));
+    if let Some(same) =
+        same.filter(|same| same.kind != ScalarKind::Null && kind.is_none_or(|kind| kind.admits(same.kind)))
     {
-        return Ok(old.clone());
+        return Ok(same);
+    }
+    if kind == Some(Kind::String) {
+        return Ok(Scalar::string(text));
     }
     let bare = Scalar::plain(text);
     let Some(kind) = kind else {
         let is_quoted = old.is_some_and(|old| !matches!(tree.style(old), Style::Plain | Style::Auto));
-        return Ok(without_schema(bare, old_scalar.as_ref(), is_quoted, writer));
+        return Ok(without_schema(bare, old.and_then(|old| tree.scalar(old)).as_ref(), is_quoted, writer));
     };
     match kind {
-        Kind::String => Ok(Scalar::string(text)),
         // `007` may be a name, and YAML would take it for an octal number.
         Kind::IntOrString | Kind::Quantity if bare.kind.is_number() && kind.admits(bare.kind) && is_decimal(text) => {
             Ok(bare)

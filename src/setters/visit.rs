@@ -10,7 +10,7 @@ use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
 #[derive(Clone, Copy)]
 enum Via {
     Key(NodeId),
-    Index(usize),
+    Index(u32),
     Inside,
 }
 
@@ -26,7 +26,7 @@ impl Place {
     pub fn path(&self, tree: &Tree) -> Path {
         let step = |&(_, via): &(NodeId, Via)| match via {
             Via::Key(key) => Step::Key(tree.text(key).map(SmolStr::from).unwrap_or_default()),
-            Via::Index(index) => Step::Index(index),
+            Via::Index(index) => Step::Index(index as usize),
             Via::Inside => Step::Inside,
         };
         Path(self.trail.iter().map(step).collect())
@@ -122,7 +122,7 @@ pub fn walk(
                 }
             }
             Next::Children => {
-                let items = tree.items(holder).enumerate().filter(|&(_, item)| is_wanted(tree, item));
+                let items = (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item));
                 pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));
             }
             Next::Skip => {}

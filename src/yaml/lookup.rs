@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::node::{NodeId, Syntax, flag};
+use super::node::{Node, NodeId, Syntax, flag};
 use super::search::TextIndex;
 use super::tree::Edit;
 use super::{Error, Shape, Step, Tree};
@@ -49,13 +49,10 @@ pub(super) fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator
 /// As `==`, with no call to `memcmp` for texts as short as most keys.
 #[inline(always)]
 fn is_same(a: &[u8], b: &[u8]) -> bool {
-    fn ends<const N: usize>(text: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
-        text.first_chunk().zip(text.last_chunk())
-    }
     match a.len() {
         length if length != b.len() => false,
-        4..8 => ends::<4>(a) == ends(b),
-        8..=16 => ends::<8>(a) == ends(b),
+        length @ 4..8 => a[..4] == b[..4] && a[length - 4..] == b[length - 4..],
+        length @ 8..=16 => a[..8] == b[..8] && a[length - 8..] == b[length - 8..],
         _ => a == b,
     }
 }
@@ -162,15 +159,20 @@ impl Tree {
     /// The hottest loop of every function.
     #[inline(always)]
     fn simple_entry(&self, map: NodeId, name: &str) -> Option<Found> {
-        let nodes = &self.nodes[..self.node(map).link as usize];
-        let mut at = map.index() + 1;
-        while let Some([key, value, ..]) = nodes.get(at..) {
-            if is_same(&self.text.as_bytes()[key.span()], name.as_bytes()) && !key.has(flag::HIDDEN) {
+        let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
+        while at < end {
+            let key = &self.nodes[at];
+            if (key.end - key.start) as usize == name.len() && self.is_visible_word(key, name) {
                 return Some(Found { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: false });
             }
-            at = value.after(at + 1);
+            at = self.nodes[at + 1].after(at + 1);
         }
         None
+    }
+
+    #[inline(always)]
+    fn is_visible_word(&self, key: &Node, name: &str) -> bool {
+        is_same(&self.text.as_bytes()[key.span()], name.as_bytes()) && !key.has(flag::HIDDEN)
     }
 
     #[inline(never)]
@@ -253,6 +255,21 @@ impl Tree {
         self.entry(map, name).map(|found| found.value)
     }
 
+    /// [`Self::get`] for several names, in one pass where that can be done.
+    #[inline(always)]
+    pub fn get_each<const N: usize>(&self, map: NodeId, names: [&str; N]) -> [Option<NodeId>; N] {
+        if !self.has_simple_keys(map) {
+            return names.map(|name| self.get(map, name));
+        }
+        let mut found = [None; N];
+        for (key, value) in pairs(self.parsed_children(map)) {
+            if let Some(position) = names.iter().position(|name| self.is_visible_word(self.node(key), name)) {
+                found[position] = Some(value);
+            }
+        }
+        found
+    }
+
     /// As [`Self::get`], for a value that an edit depends on, so a repeated key is an error.
     pub fn get_unique(&self, map: NodeId, name: &str) -> Result<Option<NodeId>, Error> {
         match self.entry(map, name) {
@@ -263,7 +280,7 @@ impl Tree {
 
     /// The text under a key, unless it is missing, null or a collection.
     pub fn get_text(&self, map: NodeId, name: &str) -> Option<std::borrow::Cow<'_, str>> {
-        self.text(self.get(map, name).filter(|&value| !self.is_null(value))?)
+        self.text_unless_null(self.get(map, name)?)
     }
 
     /// The number of items in a list.

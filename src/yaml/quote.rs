@@ -42,19 +42,22 @@ pub(super) fn is_printable(text: &str) -> bool {
 
 pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
+    let seen = bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)]);
+    let seen = if in_flow { seen } else { seen & !ENDS_IN_FLOW };
+    let has_pair = |class: u8, pair: &[u8]| seen & class != 0 && bytes.windows(2).any(|two| two == pair);
+    let is_one_scalar = || {
+        seen & (CONTROL | ENDS_IN_FLOW) == 0
+            && !(has_pair(COLON, b": ") || has_pair(HASH, b" #") || bytes.ends_with(b":"))
+            && (seen & WIDE == 0 || !text.chars().any(needs_escape))
+    };
     let starts_well = match bytes {
+        [first, ..] if first.is_ascii_alphanumeric() => true,
         [] | [b'-' | b'?'] | [b'-' | b'?', b' ', ..] => false,
         [b'-', b'-', b'-'] | [b'-', b'-', b'-', b' ', ..] | [b'.', b'.', b'.', ..] => false,
         [b':', ..] => !in_flow,
-        [first, ..] => first.is_ascii_alphanumeric() || !b" ,[]{}#&*!|>'\"%@`".contains(first),
+        [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    let seen = bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)]);
-    let has_pair = |class: u8, pair: &[u8]| seen & class != 0 && bytes.windows(2).any(|two| two == pair);
-    starts_well
-        && seen & (CONTROL | if in_flow { ENDS_IN_FLOW } else { 0 }) == 0
-        && !(has_pair(COLON, b": ") || has_pair(HASH, b" #") || matches!(bytes, [.., b':' | b' ']))
-        && (seen & WIDE == 0 || !text.chars().any(needs_escape))
-        && !may_read_as_other_type(text)
+    starts_well && (seen == 0 || is_one_scalar()) && !bytes.ends_with(b" ") && !may_read_as_other_type(text)
 }
 
 /// Appends `text` as it stands between double quotes, in escapes that JSON shares.

@@ -119,6 +119,12 @@ impl Tree {
         self.decoded_text(self.resolve(id))
     }
 
+    /// As [`Self::text`], but none for null.
+    #[inline]
+    pub fn text_unless_null(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        self.text(id).filter(|text| !(is_null_text(text.as_bytes()) && self.is_null(id)))
+    }
+
     #[inline(never)]
     fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         if let Some(source) = self.edited_embedding(id) {
@@ -221,8 +227,8 @@ impl Tree {
     pub fn holds(&self, id: NodeId, value: &Value) -> bool {
         match &value.data {
             Data::Scalar(scalar) => {
-                self.kind(id) == Some(scalar.kind)
-                    && (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))
+                (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))
+                    && self.kind(id) == Some(scalar.kind)
             }
             Data::List(items) => {
                 self.shape(id) == Shape::List

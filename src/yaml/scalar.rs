@@ -150,10 +150,15 @@ fn parse_decimal(text: &str) -> Option<f64> {
 }
 
 /// Whether any reader, of YAML 1.1 or 1.2, might take the bare `text` for other than a string.
+#[inline]
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
-    if text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
-        return is_null_text(text.as_bytes()) || parse_bool(text).is_some();
+    match text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
+        true => text.len() <= 5 && (is_null_text(text.as_bytes()) || parse_bool(text).is_some()),
+        false => may_read_as_number_or_sign(text),
     }
+}
+
+fn may_read_as_number_or_sign(text: &str) -> bool {
     if ScalarKind::of_plain(text) != ScalarKind::String || matches!(text, "=" | "<<") {
         return true;
     }

@@ -22,7 +22,7 @@ impl ResourceList {
         let source = package.parse_unnamed(STDIN, input)?;
         let root = Self::root_of(&package.tree, source)?;
         let items = package.tree.get_unique(root, "items")?;
-        let items: Vec<NodeId> = items.into_iter().flat_map(|items| package.tree.items(items)).collect();
+        let items: Vec<NodeId> = items.map(|items| package.tree.items(items).collect()).unwrap_or_default();
         // One more for the config.
         package.reserve(items.len() + 1);
         let mut tracked = Vec::new();

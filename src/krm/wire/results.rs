@@ -8,48 +8,50 @@ use crate::yaml::push_string;
 const DRAIN_AT: usize = 32 << 10;
 
 pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn FnMut(&str)) {
-    let mut out = format!("results:{newline}");
-    let line = |out: &mut String, lead: &str, text: &str| {
-        out.push_str(lead);
-        push_string(out, text);
-        out.push_str(newline);
-    };
+    // Line breaks within texts are written as escapes, so each one here ends a line.
+    let mut drain = |text: &str| if newline == "\n" { sink(text) } else { sink(&text.replace('\n', newline)) };
+    let mut out = String::from("results:\n");
     // Results come resource by resource, so the last reference is usually the next one too.
-    let mut reference: (Option<&Rc<Identity>>, String) = (None, String::new());
+    let (mut referred, mut reference) = (None, String::new());
     for diagnostic in diagnostics {
-        line(&mut out, "- message: ", &diagnostic.one_line());
-        out.extend(["  severity: ", diagnostic.severity.name(), newline]);
-        if let Some(resource) = diagnostic.resource.as_ref().filter(|resource| ***resource != Identity::default()) {
-            if !reference.0.is_some_and(|last| Rc::ptr_eq(last, resource)) {
-                reference.0 = Some(resource);
-                reference.1.clear();
-                let Identity { api_version, kind, name, namespace } = &**resource;
-                let parts = [
-                    ("    apiVersion: ", api_version),
-                    ("    kind: ", kind),
-                    ("    name: ", name),
-                    ("    namespace: ", namespace),
-                ];
-                parts
-                    .into_iter()
-                    .filter(|(_, text)| !text.is_empty())
-                    .for_each(|(lead, text)| line(&mut reference.1, lead, text));
+        push_line(&mut out, "- message: ", &diagnostic.one_line());
+        out.push_str("  severity: ");
+        out.push_str(diagnostic.severity.name());
+        out.push('\n');
+        if let Some(resource) = &diagnostic.resource {
+            if referred.replace(resource).is_none_or(|last| !Rc::ptr_eq(last, resource)) {
+                reference.clear();
+                push_reference(&mut reference, resource);
             }
-            out.extend(["  resourceRef:", newline, &reference.1]);
+            out.push_str(&reference);
         }
         if let Some(field) = &diagnostic.field {
-            out.extend(["  field:", newline]);
-            line(&mut out, "    path: ", field);
+            push_line(&mut out, "  field:\n    path: ", field);
         }
         if let Some(file) = &diagnostic.file {
-            out.extend(["  file:", newline]);
-            line(&mut out, "    path: ", &file.path);
-            out.extend(["    index: ", &file.index.to_string(), newline]);
+            push_line(&mut out, "  file:\n    path: ", &file.path);
+            out.extend(["    index: ", &file.index.to_string(), "\n"]);
         }
         if out.len() > DRAIN_AT {
-            sink(&out);
+            drain(&out);
             out.clear();
         }
     }
-    sink(&out);
+    drain(&out);
+}
+
+fn push_reference(out: &mut String, Identity { api_version, kind, name, namespace }: &Identity) {
+    let parts =
+        [("    apiVersion: ", api_version), ("    kind: ", kind), ("    name: ", name), ("    namespace: ", namespace)];
+    if parts.iter().any(|(_, text)| !text.is_empty()) {
+        out.push_str("  resourceRef:\n");
+    }
+    parts.into_iter().filter(|(_, text)| !text.is_empty()).for_each(|(lead, text)| push_line(out, lead, text));
+}
+
+#[inline(always)]
+fn push_line(out: &mut String, lead: &str, text: &str) {
+    out.push_str(lead);
+    push_string(out, text);
+    out.push('\n');
 }

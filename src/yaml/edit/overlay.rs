@@ -44,8 +44,8 @@ impl Tree {
         let given = value.notes.as_deref();
         // Under a tag such as `!Ref`, every scalar reads as a string.
         let is_string = value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::String);
-        let stays_string = is_string && self.is_string(id) && !self.is_alias(id);
-        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string));
+        let stays_string = || is_string && self.is_string(id) && !self.is_alias(id);
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string()));
         let tag = tag.map(String::from);
         let beside =
             given.and_then(|notes| notes.beside.clone()).filter(|_| !place.in_flow && self.comment(id).is_none());

@@ -38,7 +38,7 @@ impl Parser<'_> {
     pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
         let indicator_end = self.at.pos;
         self.at.skip_trivia();
-        let key_end = self.bare_key_end();
+        let key_end = self.bare_key_end(self.at.pos);
         let is_collection = key_end.is_some() || self.at.sees(b'-');
         match is_collection && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
             true if key_end.is_some() => self.block_map(parent, &Props::NONE, key_end),
@@ -47,11 +47,11 @@ impl Parser<'_> {
         }
     }
 
-    /// Where the key ends, if one word and a `:` are next. Nearly every key of a manifest is such,
+    /// Where the key ends, if one word and a `:` are at `start`. Nearly every key of a manifest is such,
     /// and this spares them the general way.
     #[inline(always)]
-    fn bare_key_end(&self) -> Option<usize> {
-        let end = self.at.peek().is_ascii_alphanumeric().then(|| skip_word(self.at.text.as_bytes(), self.at.pos))?;
+    fn bare_key_end(&self, start: usize) -> Option<usize> {
+        let end = self.at.byte(start).is_ascii_alphanumeric().then(|| skip_word(self.at.text.as_bytes(), start))?;
         (self.at.byte(end) == b':' && is_space(self.at.byte(end + 1))).then_some(end)
     }
 
@@ -99,7 +99,7 @@ impl Parser<'_> {
             return self.cannot_nest(MAP_ON_LINE);
         }
         self.go_back(&entry);
-        self.block_map(parent, &own, self.bare_key_end())
+        self.block_map(parent, &own, self.bare_key_end(self.at.pos))
     }
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl Parser<'_> {
             if !goes_on {
                 break;
             }
-            key_end = self.bare_key_end();
+            key_end = self.bare_key_end(self.at.pos);
         }
         self.nodes[map.index()].flags |= if keys.are_simple { flag::SIMPLE_KEYS } else { 0 };
         self.close(map);
@@ -177,8 +177,7 @@ impl Parser<'_> {
         let start = key_end + 2;
         if self.at.byte(key_end + 1) != b' ' || !self.at.byte(start).is_ascii_alphanumeric() {
             self.nodes.push(key);
-            self.at.pos = key_end + 1;
-            self.block_node(map, Slot::Value(column))?;
+            self.nested_value(map, column, key_end + 1)?;
             return self.next_entry(column);
         }
         // Most lines are `word: word`, above a line that plainly does not continue them.
@@ -196,6 +195,22 @@ impl Parser<'_> {
         self.at.pos = start;
         self.plain_value(map, column)?;
         self.next_entry(column)
+    }
+
+    /// Reads what follows a key's `:`, by a short way if that is a mapping on the next line.
+    #[inline(always)]
+    fn nested_value(&mut self, map: NodeId, column: usize, colon_end: usize) -> Result<()> {
+        if self.at.byte(colon_end) == b'\n' {
+            let next = skip_spaces(self.at.text.as_bytes(), colon_end + 1);
+            if next - colon_end - 1 > column
+                && let key_end @ Some(_) = self.bare_key_end(next)
+            {
+                self.at.enter_line(colon_end + 1, next);
+                return self.block_map(map, &Props::NONE, key_end);
+            }
+        }
+        self.at.pos = colon_end;
+        self.block_node(map, Slot::Value(column))
     }
 
     #[inline(never)]

@@ -105,8 +105,10 @@ impl<'t> Cursor<'t> {
     /// Moves over spaces, line breaks and comments.
     #[inline(always)]
     pub fn skip_trivia(&mut self) {
-        if self.peek() == b'\n' {
-            self.begin_line(self.pos + 1);
+        match self.peek() {
+            b'\n' => self.begin_line(self.pos + 1),
+            b' ' => self.pos += 1,
+            _ => {}
         }
         if self.peek() <= b'#' {
             self.skip_any_trivia();
@@ -139,6 +141,7 @@ impl<'t> Cursor<'t> {
         self.text.as_bytes()[..self.line_start].ends_with(BOM)
     }
 
+    #[inline(never)]
     pub fn sees_marker(&self, marker: &[u8]) -> bool {
         self.pos == self.line_start && self.rest().starts_with(marker) && is_space(self.byte(self.pos + 3))
     }

@@ -6,7 +6,7 @@ const HIGH_BITS: u64 = ONES << 7;
 /// The bytes at `at`, with NUL for those past the end.
 #[inline(always)]
 fn eight_bytes(bytes: &[u8], at: usize) -> u64 {
-    match bytes.get(at..).and_then(<[u8]>::first_chunk) {
+    match bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
         Some(chunk) => u64::from_le_bytes(*chunk),
         None => last_bytes(bytes, at),
     }

@@ -25,7 +25,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function("floor", 1..=1, |call| Datum::float(to_float(&call.args[0])?.floor())),
     Function("ceil", 1..=1, |call| Datum::float(to_float(&call.args[0])?.ceil())),
     Function("round", 2..=2, |call| {
-        let scale = 10f64.powf(call.int(1)? as f64);
+        // As exact as `powf`, which alone would make every start load libm.
+        let scale: f64 = format!("1e{}", call.int(1)?).parse().unwrap_or(f64::NAN);
         let scaled = to_float(&call.args[0])? * scale;
         // Sprig rounds every negative number down.
         Datum::float(if scaled.fract() >= 0.5 { scaled.ceil() } else { scaled.floor() } / scale)
