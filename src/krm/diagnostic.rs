@@ -130,8 +130,9 @@ impl Diagnostic {
     }
 
     /// The message with its cause and hint, for a result, which has no place for them.
-    pub fn one_line(&self) -> std::borrow::Cow<'_, str> {
-        let Some(detail) = &self.detail else { return self.message.as_ref().into() };
+    pub fn one_line(&self) -> Rc<str> {
+        let detail = self.detail.as_ref().filter(|detail| detail.site.is_some() || detail.hint.is_some());
+        let Some(detail) = detail else { return self.message.clone() };
         let mut line = self.message.to_string();
         if let Some(site) = &detail.site {
             let _ = write!(line, " (from {site})");

@@ -33,8 +33,8 @@ pub struct FieldPath {
 
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut segments = Vec::new();
-        let mut part = String::new();
+        let mut segments = Vec::with_capacity(1 + text.bytes().filter(|&byte| byte == b'.').count());
+        let mut part = String::with_capacity(text.len());
         let mut pieces = text.strip_prefix('.').unwrap_or(text).split('.').peekable();
         while let Some(piece) = pieces.next() {
             part.push_str(piece);

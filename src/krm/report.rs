@@ -10,28 +10,28 @@ use crate::yaml::Path;
 
 /// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
 const MAX_SHOWN: usize = 200;
-/// A text that is common shows up early, so only the first ones are kept for sharing.
+/// A field that is common shows up early, so only the first ones are kept for sharing.
 const MAX_SHARED: usize = 256;
 
-/// The messages and fields of changes, most of which repeat from one resource to the next.
+/// The names of changed fields, most of which repeat from one resource to the next.
 #[derive(Debug, Default)]
-struct SharedTexts {
+struct FieldNames {
     known: FxHashSet<Rc<str>>,
     buffer: String,
 }
 
-impl SharedTexts {
-    fn share(&mut self, write: impl FnOnce(&mut String)) -> Rc<str> {
+impl FieldNames {
+    fn of(&mut self, path: &Path) -> Rc<str> {
         self.buffer.clear();
-        write(&mut self.buffer);
+        path.spell_into(&mut self.buffer);
         if let Some(known) = self.known.get(self.buffer.as_str()) {
             return known.clone();
         }
-        let text = Rc::<str>::from(self.buffer.as_str());
+        let name = Rc::<str>::from(self.buffer.as_str());
         if self.known.len() < MAX_SHARED {
-            self.known.insert(text.clone());
+            self.known.insert(name.clone());
         }
-        text
+        name
     }
 }
 
@@ -41,7 +41,7 @@ pub struct Report {
     /// Every warning is an error.
     pub strict: bool,
     traces: bool,
-    texts: SharedTexts,
+    fields: FieldNames,
 }
 
 impl Report {
@@ -54,9 +54,9 @@ impl Report {
     }
 
     /// Records an edit to a field, or with an empty path to a whole resource.
-    pub fn change(&mut self, package: &Package, id: ResourceId, field: &Path, message: impl FnOnce(&mut String)) {
-        let mut result = Diagnostic::new(self.texts.share(message)).about(package, id);
-        result.field = (!field.is_empty()).then(|| self.texts.share(|text| field.spell_into(text)));
+    pub fn change(&mut self, package: &Package, id: ResourceId, field: &Path, message: Rc<str>) {
+        let mut result = Diagnostic::new(message).about(package, id);
+        result.field = (!field.is_empty()).then(|| self.fields.of(field));
         self.info(result);
     }
 

@@ -77,20 +77,22 @@ impl Function for ApplyPatches {
         }
         for (id, outcome) in outcomes {
             let verb = if package.resource(id).is_removed { "deleted by " } else { "patched by " };
-            report.change(package, id, &outcome.field, |message| self.name_patches(message, verb, &outcome.patches));
+            report.change(package, id, &outcome.field, self.message(verb, &outcome.patches).into());
         }
         Ok(())
     }
 }
 
 impl ApplyPatches {
-    fn name_patches(&self, message: &mut String, verb: &str, patches: &[usize]) {
+    fn message(&self, verb: &str, patches: &[usize]) -> String {
+        let mut message = String::with_capacity(64);
         for (position, &index) in patches.iter().take(NAMED).enumerate() {
             message.extend([if position > 0 { ", " } else { verb }, self.patches[index].site.short()]);
         }
         if patches.len() > NAMED {
-            *message += &format!(" and {} more", patches.len() - NAMED);
+            message += &format!(" and {} more", patches.len() - NAMED);
         }
+        message
     }
 }
 

@@ -1,5 +1,7 @@
 //! Where a replacement's value comes from.
 
+use std::rc::Rc;
+
 use super::config::SourceConfig;
 use super::options::Options;
 use super::resolve::{Purpose, Route, Search};
@@ -24,7 +26,7 @@ pub(super) struct Field {
 pub(super) struct Copied {
     pub value: Value,
     /// The result for each field that it changes.
-    pub message: String,
+    pub message: Rc<str>,
     pub is_secret: bool,
 }
 
@@ -103,7 +105,7 @@ impl Field {
             )))));
         };
         let source = package.identity(id);
-        let message = format!("replaced with {} of {} {}", self.route.path, source.kind, source.name);
+        let message = format!("replaced with {} of {} {}", self.route.path, source.kind, source.name).into();
         Ok(Ok(Copied { value, message, is_secret: package.resource(id).is_secret }))
     }
 

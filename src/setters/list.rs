@@ -127,7 +127,7 @@ impl Tally {
 fn uses(package: &mut Package, report: &mut Report) -> Result<Vec<Use>> {
     let mut uses = Vec::new();
     for id in package.ids().collect::<Vec<_>>() {
-        markers(package, id, report, |package, place, pattern, _| {
+        markers(package, id, report, Pattern::in_comment, |package, place, pattern, _| {
             let r#type = match package.tree.kind(place.node) {
                 None if package.tree.shape(place.node) == Shape::Map => return Ok(false),
                 None => "array",

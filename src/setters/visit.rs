@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::marker::{Pattern, holds_marker, stray_markers};
+use super::marker::{holds_marker, stray_markers};
 use crate::krm::{Diagnostic, Package, Report, ResourceId, Result, listing};
 use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
 
@@ -135,13 +135,14 @@ pub fn walk(
     }
 }
 
-/// Calls `found` for each marker, and warns of those that cannot work. `found` tells whether the
-/// whole value is taken care of, so that markers within it do not count.
-pub fn markers(
+/// Calls `found` for each marker, as `read` makes it of a comment, and warns of those that cannot
+/// work. `found` tells whether the whole value is taken care of, so that markers within it do not count.
+pub fn markers<M>(
     package: &mut Package,
     id: ResourceId,
     report: &mut Report,
-    mut found: impl FnMut(&mut Package, &Place, Pattern, &mut Report) -> Result<bool>,
+    mut read: impl FnMut(&str) -> Option<std::result::Result<M, &'static str>>,
+    mut found: impl FnMut(&mut Package, &Place, M, &mut Report) -> Result<bool>,
 ) -> Result<()> {
     if !package.resource(id).is_list {
         for pattern in stray_markers(package.tree.parsed_lines(package.root(id))) {
@@ -153,9 +154,9 @@ pub fn markers(
         }
     }
     walk(package, id, Tree::may_have_comments, &mut |package, place| {
-        match package.tree.comment(place.node).and_then(Pattern::in_comment) {
-            Some(Ok(pattern)) => {
-                let is_taken_care_of = found(package, place, pattern, report)?;
+        match package.tree.comment(place.node).and_then(&mut read) {
+            Some(Ok(marker)) => {
+                let is_taken_care_of = found(package, place, marker, report)?;
                 if is_taken_care_of {
                     return Ok(Next::Skip);
                 }

@@ -3,7 +3,7 @@
 mod de;
 mod located;
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -33,12 +33,13 @@ impl Site {
 
     /// A part of this part, such as `targets[1]`.
     pub fn part(&self, path: impl fmt::Display, node: NodeId) -> Self {
-        let mut path = path.to_string();
-        if !self.path.is_empty() {
-            path.insert_str(0, if path.starts_with('[') { "" } else { "." });
-            path.insert_str(0, &self.path);
+        let mut whole = String::with_capacity(self.path.len() + 16);
+        whole.push_str(&self.path);
+        let _ = write!(whole, "{path}");
+        if !self.path.is_empty() && !whole[self.path.len()..].starts_with('[') {
+            whole.insert(self.path.len(), '.');
         }
-        Self { node, origin: self.origin.clone(), path }
+        Self { node, origin: self.origin.clone(), path: whole }
     }
 
     /// Without the config's name, where that is plain from the context.

@@ -2,10 +2,14 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::krm::{Diagnostic, Identity};
 use crate::yaml::push_string;
 
 const DRAIN_AT: usize = 32 << 10;
+/// A text with no more owners than this is spelt anew each time.
+const FEW: usize = 8;
 
 pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn FnMut(&str)) {
     // Line breaks within texts are written as escapes, so each one here ends a line.
@@ -13,8 +17,9 @@ pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn Fn
     let mut out = String::from("results:\n");
     // Results come resource by resource, so the last reference is usually the next one too.
     let (mut referred, mut reference) = (None, String::new());
+    let mut spellings = Spellings::default();
     for diagnostic in diagnostics {
-        push_line(&mut out, "- message: ", &diagnostic.one_line());
+        spellings.push_line(&mut out, "- message: ", &diagnostic.one_line());
         out.push_str("  severity: ");
         out.push_str(diagnostic.severity.name());
         out.push('\n');
@@ -26,7 +31,7 @@ pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn Fn
             out.push_str(&reference);
         }
         if let Some(field) = &diagnostic.field {
-            push_line(&mut out, "  field:\n    path: ", field);
+            spellings.push_line(&mut out, "  field:\n    path: ", field);
         }
         if let Some(file) = &diagnostic.file {
             push_line(&mut out, "  file:\n    path: ", &file.path);
@@ -38,6 +43,25 @@ pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn Fn
         }
     }
     drain(&out);
+}
+
+/// How the texts that many results share are written, by their addresses.
+#[derive(Default)]
+struct Spellings(FxHashMap<*const u8, String>);
+
+impl Spellings {
+    #[inline(always)]
+    fn push_line(&mut self, out: &mut String, lead: &str, text: &Rc<str>) {
+        if Rc::strong_count(text) <= FEW {
+            return push_line(out, lead, text);
+        }
+        out.push_str(lead);
+        out.push_str(self.0.entry(text.as_ptr()).or_insert_with(|| {
+            let mut line = String::new();
+            push_line(&mut line, "", text);
+            line
+        }));
+    }
 }
 
 fn push_reference(out: &mut String, Identity { api_version, kind, name, namespace }: &Identity) {

@@ -239,6 +239,6 @@ impl<'w> FieldWriter<'w> {
 
     fn record(&mut self, path: &Path) {
         self.has_changed = true;
-        self.report.change(self.package, self.id, path, |message| message.push_str(&self.copied.message));
+        self.report.change(self.package, self.id, path, self.copied.message.clone());
     }
 }

@@ -1,8 +1,10 @@
 //! `apply-setters`: writes given values into marked fields.
 
+mod markers;
 mod write;
 
-use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
@@ -10,10 +12,11 @@ use smol_str::SmolStr;
 use super::marker::Pattern;
 use super::split::{Basis, Evidence, Splits};
 use super::values::Values;
-use super::visit::{Place, markers};
-use crate::krm::{Config, Diagnostic, Function, Package, Raw, Report, ResourceId, Result, listing, nearest};
+use super::visit::{self, Place};
+use crate::krm::{Config, Diagnostic, Function, Package, Raw, Report, ResourceId, Result, listing};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Path, Shape};
+use markers::{Marker, Markers};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
 #[derive(Deserialize, JsonSchema)]
@@ -53,17 +56,17 @@ impl Function for ApplySetters {
         let mut run = Run {
             values: &self.values,
             schemas: self.schemas.open(package),
-            is_used: vec![false; self.values.all.len()],
-            other_setters: FxHashSet::default(),
+
             old_texts: Vec::new(),
             undecided: Vec::new(),
             aliases: Vec::new(),
         };
-        let mut fields = Vec::new();
+        let (mut markers, mut fields) = (Markers::new(&self.values), Vec::new());
         for id in package.ids().collect::<Vec<_>>() {
             // All are read before any is set, since an alias shows what its anchor is set to.
-            markers(package, id, report, |package, place, pattern, report| {
-                run.note(package, place, pattern, report, &mut fields)
+            let read = |comment: &str| markers.read(comment);
+            visit::markers(package, id, report, read, |package, place, marker, report| {
+                run.note(package, place, marker, report, &mut fields)
             })?;
             if !fields.is_empty() {
                 for field in fields.drain(..) {
@@ -83,7 +86,7 @@ impl Function for ApplySetters {
             package.refresh(id);
         }
         run.set_undecided(package, report)?;
-        run.warn_of_unused(report);
+        markers.warn_of_unused(report);
         Ok(())
     }
 }
@@ -93,11 +96,10 @@ struct Field {
     resource: ResourceId,
     node: NodeId,
     path: Path,
-    pattern: Pattern,
+    marker: Rc<Marker>,
     /// Empty for null; none for a list.
     old: Option<SmolStr>,
-    /// Some setters of its pattern are not given.
-    lacks_values: bool,
+
     is_secret: bool,
 }
 
@@ -114,9 +116,7 @@ impl Field {
 struct Run<'v> {
     values: &'v Values,
     schemas: Schemas,
-    is_used: Vec<bool>,
-    /// Those in markers that were not given.
-    other_setters: FxHashSet<SmolStr>,
+
     /// Of every marked scalar, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Field>,
@@ -129,27 +129,17 @@ impl Run<'_> {
         &mut self,
         package: &Package,
         place: &Place,
-        pattern: Pattern,
+        marker: Rc<Marker>,
         report: &mut Report,
         fields: &mut Vec<Field>,
     ) -> Result<bool> {
         let tree = &package.tree;
-        let (mut is_given, mut lacks_values) = (false, false);
-        for name in pattern.setters() {
-            match self.values.position(name) {
-                Some(position) => (self.is_used[position], is_given) = (true, true),
-                None => {
-                    self.other_setters.insert(name.into());
-                    lacks_values = true;
-                }
-            }
-        }
         let is_null = tree.is_null(place.node);
         let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
-        if let Some(old) = old.as_ref().filter(|_| !is_null) {
-            self.old_texts.push((pattern.clone(), old.clone()));
+        if let Some(old) = old.as_ref().filter(|old| !is_null && marker.meets_new_text(old)) {
+            self.old_texts.push((marker.pattern.clone(), old.clone()));
         }
-        if !is_given {
+        if !marker.has_values {
             return Ok(false);
         }
         if tree.shape(place.node) == Shape::Map {
@@ -160,33 +150,26 @@ impl Run<'_> {
             ));
             return Ok(false);
         }
-        if let Some(slip) = pattern.likely_slip()
-            && old.as_ref().is_some_and(|old| Splits::of(&pattern, old).is_none())
+        if let Some(slip) = marker.likely_slip
+            && old.as_ref().is_some_and(|old| Splits::of(&marker.pattern, old).is_none())
         {
             let warning = Diagnostic::new(format!("{slip} this marker's pattern will become part of the value"));
             report.warn(place.locate(warning.hint("write nothing after `kpt-set:` but the value's own text"), package));
         }
         place.insist_on_unique_keys(tree).map_err(|error| place.locate(error, package))?;
-        fields.push(Field {
-            resource: place.resource,
-            node: place.node,
-            path: place.path(tree),
-            pattern,
-            old,
-            lacks_values,
-            is_secret: place.is_secret(package),
-        });
+        let (resource, node, is_secret) = (place.resource, place.node, place.is_secret(package));
+        fields.push(Field { resource, node, path: place.path(tree), marker, old, is_secret });
         Ok(true)
     }
 
     fn set(&mut self, package: &mut Package, field: Field, report: &mut Report) -> Result<()> {
         let is_missing = |name: &str| self.values.get(name).is_none();
-        if !field.lacks_values || field.old.is_none() {
+        if !field.marker.lacks_values || field.old.is_none() {
             return self.write(package, &field, None, report).map_err(|error| field.locate(error, package));
         }
         let old = field.old.clone().unwrap_or_default();
-        let Some(splits) = Splits::of(&field.pattern, &old) else {
-            let missing = listing(field.pattern.setters().filter(|name| is_missing(name)));
+        let Some(splits) = Splits::of(&field.marker.pattern, &old) else {
+            let missing = listing(field.marker.pattern.setters().filter(|name| is_missing(name)));
             let message = format!(
                 "no value is given for {missing}, and the field's text does not fit its marker's pattern, so none can be read from it"
             );
@@ -195,7 +178,7 @@ impl Run<'_> {
                 package,
             ));
         };
-        if splits.agree_on(field.pattern.setters().map(is_missing)) {
+        if splits.agree_on(field.marker.pattern.setters().map(is_missing)) {
             return self.write(package, &field, Some(&splits), report).map_err(|error| field.locate(error, package));
         }
         self.undecided.push(field);
@@ -211,11 +194,11 @@ impl Run<'_> {
             let old = field.old.as_deref().unwrap_or("");
             let given = |name: &str| values.get(name).map(|given| given.text.as_str());
             let is_settled =
-                |splits: &Splits| splits.agree_on(field.pattern.setters().map(|name| given(name).is_none()));
-            let Some((splits, basis)) = evidence.settle(&field.pattern, old, is_settled, given) else {
+                |splits: &Splits| splits.agree_on(field.marker.pattern.setters().map(|name| given(name).is_none()));
+            let Some((splits, basis)) = evidence.settle(&field.marker.pattern, old, is_settled, given) else {
                 continue;
             };
-            let read = field.pattern.setters().enumerate().filter(|(_, name)| given(name).is_none());
+            let read = field.marker.pattern.setters().enumerate().filter(|(_, name)| given(name).is_none());
             let read: Vec<_> = read
                 .map(
                     |(position, name)| {
@@ -234,22 +217,5 @@ impl Run<'_> {
             package.refresh(field.resource);
         }
         Ok(())
-    }
-
-    fn warn_of_unused(&self, report: &mut Report) {
-        let used =
-            self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used).map(|(given, _)| &given.name);
-        let mut in_markers: Vec<&SmolStr> = self.other_setters.iter().chain(used).collect();
-        in_markers.sort_unstable();
-        let unused = self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| !**is_used);
-        for (count, (given, _)) in unused.enumerate() {
-            // Each search is a pass over all the names.
-            let near = (count < 100).then(|| nearest(&given.name, &in_markers)).flatten();
-            let hint = near.map_or_else(
-                || format!("mark a field with `# kpt-set: ${{{}}}`, or drop the setter", given.name),
-                |near| format!("did you mean {near:?}?"),
-            );
-            report.warn(Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint));
-        }
     }
 }

@@ -1,5 +1,8 @@
 //! Makes the new value of one marked field, with the right type, and writes it.
 
+use std::rc::Rc;
+
+use super::markers::{Filled, Marker};
 use super::{Field, Run};
 use crate::krm::{Diagnostic, Package, Report, Result, listing};
 use crate::schema::{Kind, Schema, Writer, typed_scalar};
@@ -7,6 +10,9 @@ use crate::setters::marker::Pattern;
 use crate::setters::split::Splits;
 use crate::setters::values::Given;
 use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
+
+/// In the catalog's words.
+const SET: &str = "set field value";
 
 impl Run<'_> {
     /// `old` gives the values of the setters that are not given.
@@ -20,38 +26,36 @@ impl Run<'_> {
         let values = self.values;
         let schema = self.schemas.at(package, field.resource, &field.path)?;
         let kind = self.schemas.kind(schema)?;
-        let whole = || field.pattern.whole().and_then(|name| values.get(name));
+        let whole = || field.marker.pattern.whole().and_then(|name| values.get(name));
         // A null may become either, so there the schema or the value decides.
         let is_list = field.old.is_none()
             || (package.tree.is_null(field.node)
                 && whole().is_some_and(|given| kind.map_or_else(|| is_list_text(given), |kind| kind == Kind::List)));
-        let (value, text) = if is_list {
+        let (value, message) = if is_list {
             let given =
                 whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
-            (self.list(package, field, given, schema, report)?, given.text.clone())
+            (self.list(package, field, given, schema, report)?, set_message(&given.text))
         } else {
-            let text = self.fill(&package.tree, &field.pattern, old)?;
+            let Filled { text, message } = self.filled(&package.tree, &field.marker, old)?;
             let scalar =
                 typed_scalar(&package.tree, &text, kind, Some(field.node), Writer::Setter).map_err(|error| {
-                    error.prefixed(&format!("cannot set {}: ", field.shown(&text))).hint(check_values(&field.pattern))
+                    error
+                        .prefixed(&format!("cannot set {}: ", field.shown(&text)))
+                        .hint(check_values(&field.marker.pattern))
                 })?;
-            (scalar.into(), text)
+            (scalar.into(), message)
         };
         if package.tree.set(field.node, &value)? && !package.resource(field.resource).is_support {
-            // In the catalog's words.
-            report.change(package, field.resource, &field.path, |message| {
-                message.push_str("set field value");
-                if !field.is_secret {
-                    message.push_str(" to ");
-                    push_json_string(message, &text);
-                }
-            });
+            report.change(package, field.resource, &field.path, if field.is_secret { SET.into() } else { message });
         }
         Ok(())
     }
 
-    fn fill(&self, tree: &Tree, pattern: &Pattern, old: Option<&Splits>) -> Result<String> {
-        pattern.fill(|position, name| match self.values.get(name) {
+    fn filled(&self, tree: &Tree, marker: &Marker, old: Option<&Splits>) -> Result<Filled> {
+        if let Some(filled) = marker.filled.get() {
+            return Ok(filled.clone());
+        }
+        let text = marker.pattern.fill(|position, name| match self.values.get(name) {
             None => Ok(old.map_or("", |old| old.value(position))),
             Some(given) if given.list.is_some() => {
                 let message = format!("the setter {name:?} is a list, but this field is a scalar");
@@ -59,7 +63,9 @@ impl Run<'_> {
             }
             // A pattern may name one long value very often.
             Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
-        })
+        })?;
+        let filled = Filled { message: set_message(&text), text: text.into() };
+        Ok(if marker.lacks_values { filled } else { marker.filled.get_or_init(|| filled).clone() })
     }
 
     fn list(
@@ -85,7 +91,9 @@ impl Run<'_> {
             if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null) {
                 let typed = typed_scalar(&package.tree, &scalar.text, kind, None, Writer::Setter);
                 item.data = Data::Scalar(typed.map_err(|error| {
-                    error.in_field(field.path.join(Step::Index(index)).to_string()).hint(check_values(&field.pattern))
+                    error
+                        .in_field(field.path.join(Step::Index(index)).to_string())
+                        .hint(check_values(&field.marker.pattern))
                 })?);
             }
         }
@@ -102,4 +110,12 @@ fn is_list_text(given: &Given) -> bool {
 
 fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
+}
+
+fn set_message(text: &str) -> Rc<str> {
+    let mut message = String::with_capacity(SET.len() + text.len() + 6);
+    message.push_str(SET);
+    message.push_str(" to ");
+    push_json_string(&mut message, text);
+    message.into()
 }

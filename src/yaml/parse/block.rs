@@ -138,7 +138,14 @@ impl Parser<'_> {
         let list = self.open(Syntax::BlockList, parent, props)?;
         loop {
             self.at.pos += 1;
-            self.block_node(list, Slot::Item(column))?;
+            if self.at.peek() == b' '
+                && let key_end @ Some(_) = self.bare_key_end(self.at.pos + 1)
+            {
+                self.at.pos += 1;
+                self.block_map(list, &Props::NONE, key_end)?;
+            } else {
+                self.block_node(list, Slot::Item(column))?;
+            }
             if !self.next_entry(column)? || !self.at.sees(b'-') {
                 break;
             }
@@ -272,6 +279,14 @@ impl Parser<'_> {
     /// Moves to the next token, and tells whether it is in line with the entries at `column`.
     #[inline(always)]
     fn next_entry(&mut self, column: usize) -> Result<bool> {
+        if self.at.is_at_indented_token() && self.at.indent <= column {
+            return Ok(self.at.indent == column);
+        }
+        self.any_next_entry(column)
+    }
+
+    #[inline(never)]
+    fn any_next_entry(&mut self, column: usize) -> Result<bool> {
         self.at.skip_trivia();
         if self.at.ends_document() {
             return Ok(false);

@@ -1,6 +1,6 @@
 //! The parser's place in the text, and what it knows of the current line.
 
-use super::scan::skip_spaces;
+use super::scan::{skip_spaces, skip_to_break};
 
 pub(super) const END: u8 = 0;
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -87,8 +87,7 @@ impl<'t> Cursor<'t> {
 
     /// Moves to the line's break, or to the end.
     pub fn skip_line(&mut self) {
-        let rest = self.rest();
-        self.pos += memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len());
+        self.pos = skip_to_break(self.text.as_bytes(), self.pos);
     }
 
     /// Moves over a line break, if one is next.
@@ -131,6 +130,12 @@ impl<'t> Cursor<'t> {
         self.pos == self.first
     }
 
+    /// Whether a token is next that only spaces stand before, and that is no marker or comment.
+    #[inline(always)]
+    pub fn is_at_indented_token(&self) -> bool {
+        self.indent > 0 && self.pos == self.line_start + self.indent && self.peek() > b'#'
+    }
+
     #[inline]
     pub fn is_tab_indented(&self) -> bool {
         self.first != self.line_start + self.indent
@@ -148,7 +153,9 @@ impl<'t> Cursor<'t> {
 
     #[inline]
     pub fn at_marker(&self) -> bool {
-        self.pos == self.line_start && (self.sees_marker(b"---") || self.sees_marker(b"..."))
+        self.pos == self.line_start
+            && matches!(self.byte(self.pos + 1), b'-' | b'.')
+            && (self.sees_marker(b"---") || self.sees_marker(b"..."))
     }
 
     #[inline]
