@@ -8,7 +8,8 @@ use super::config_schema::KINDS;
 use super::workspace::{Input, Workspace};
 use super::{diff, flush, save};
 use crate::krm::{
-    API_VERSION, Diagnostic, Package, Report, ResourceId, Result, Role, listing, plural, print, print_text,
+    API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Report, ResourceId, Result, Role, listing, plural, print,
+    print_text,
 };
 use crate::yaml::{NodeId, Path, Tree};
 
@@ -119,8 +120,7 @@ fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Packag
 /// Of a folder, only what a cluster would take.
 fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
-    let local =
-        package.tree.find(root, &Path::of_keys(&["metadata", "annotations", "config.kubernetes.io/local-config"]));
+    let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
     let identity = &resource.identity;
     let is_config = identity.group() == "kustomize.config.k8s.io"

@@ -26,7 +26,7 @@ pub use function::Function;
 pub use input::{STDIN, cannot_read, read_stdin};
 pub use package::{Package, ResourceId};
 pub use report::Report;
-pub use resource::{FileRef, Identity, Role};
+pub use resource::{CRD, FileRef, Identity, LOCAL_CONFIG, Role};
 pub use select::{Matching, Selector, SelectorConfig, compile_regex, needs_regex, strip_dotted};
 pub use suggest::{did_you_mean, listing, nearest, plural};
 pub use walk::manifests_in;

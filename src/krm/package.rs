@@ -83,7 +83,7 @@ impl Package {
             |item: &NodeId| self.tree.shape(*item) == Shape::Map && self.tree.get(*item, "kind").is_some();
         let is_list = !items.is_empty() && items.iter().all(is_resource);
         let id = ResourceId(self.resources.len());
-        self.index.get_mut().add(id, &identity);
+        self.index.get_mut().add(id, &identity, None);
         self.by_root.insert(root, id);
         self.resources.push(Resource {
             root,
@@ -150,7 +150,7 @@ impl Package {
         if identity == *self.identity(id) {
             return None;
         }
-        self.index.get_mut().add(id, &identity);
+        self.index.get_mut().add(id, &identity, Some(&self.resources[id.0].identity));
         let resource = self.resource_mut(id);
         resource.is_secret |= identity.kind == "Secret";
         Some(std::mem::replace(&mut resource.identity, Rc::new(identity)))

@@ -7,6 +7,10 @@ use smol_str::SmolStr;
 
 use crate::yaml::{NodeId, Tree};
 
+pub const CRD: &str = "CustomResourceDefinition";
+/// The annotation on a resource that is not to be deployed.
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
 /// Any part may be empty: a kustomization has no name, and a values file has nothing at all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Identity {

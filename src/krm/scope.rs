@@ -1,6 +1,6 @@
 //! Which kinds have no namespace. OpenAPI definitions do not say, so the built-in ones are listed.
 
-use super::{Identity, Package, Selector};
+use super::{CRD, Identity, Package, Selector};
 
 /// By group.
 const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
@@ -16,7 +16,7 @@ const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
             "ValidatingWebhookConfiguration",
         ],
     ),
-    ("apiextensions.k8s.io", &["CustomResourceDefinition"]),
+    ("apiextensions.k8s.io", &[CRD]),
     ("apiregistration.k8s.io", &["APIService"]),
     ("authentication.k8s.io", &["SelfSubjectReview", "TokenReview"]),
     ("authorization.k8s.io", &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"]),
@@ -40,7 +40,7 @@ impl Package {
         }
         let tree = &self.tree;
         let has = |map, key, text: &str| tree.get_text(map, key).is_some_and(|found| found == text);
-        let crds = self.candidates(&Selector::of_kind("CustomResourceDefinition"));
+        let crds = self.candidates(&Selector::of_kind(CRD));
         crds.into_iter().filter_map(|id| tree.get(self.root(id), "spec")).any(|spec| {
             has(spec, "scope", "Cluster")
                 && has(spec, "group", group)

@@ -10,10 +10,8 @@ use super::hints::Hint;
 use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
 use super::types::{Kind, Rank, Type, TypeId};
-use crate::krm::{Diagnostic, Identity, Package, Result, Site};
+use crate::krm::{CRD, Diagnostic, Identity, Package, Result, Site};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
-
-const CRD: &str = "CustomResourceDefinition";
 
 /// One schema's type for a field, with the schema's name for messages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

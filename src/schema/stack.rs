@@ -7,7 +7,7 @@ use super::builtin;
 use super::library::{Layer, Library, is_crd};
 use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
-use crate::krm::{Diagnostic, Identity, Location, Package, ResourceId, Result};
+use crate::krm::{CRD, Diagnostic, Identity, Location, Package, ResourceId, Result};
 use crate::yaml::{NodeId, Scalar, Step};
 
 /// All that is known of one field.
@@ -49,7 +49,7 @@ impl SchemaSources {
         });
         let is_offered =
             |id: &ResourceId| is_crd(package.identity(*id)) && package.resource(*id).role == crate::krm::Role::Ordinary;
-        let crds = package.ids().filter(is_offered).map(|id| package.root(id)).collect();
+        let crds = package.of_kind(CRD).into_iter().filter(is_offered).map(|id| package.root(id)).collect();
         Schemas {
             library: Library::default(),
             unread: Some((self.0.iter().cloned().chain(files).collect(), crds)),

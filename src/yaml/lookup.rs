@@ -25,7 +25,7 @@ pub(super) struct Indexes {
     /// So that a miss in a large mapping that merges does not go through all its keys.
     merge_keys: FxHashMap<NodeId, Vec<NodeId>>,
     /// Only for lists that are as they were parsed.
-    items: FxHashMap<NodeId, Vec<NodeId>>,
+    pub items: FxHashMap<NodeId, Vec<NodeId>>,
     /// By list and key.
     pub texts: FxHashMap<NodeId, FxHashMap<SmolStr, TextIndex>>,
     /// Whether a long list was parsed with aliases in it, or is one.
@@ -302,6 +302,12 @@ impl Tree {
             None if index > SCAN_LIMIT => self.with_item_index(list, |items| items.get(index).copied()),
             _ => self.items(list).nth(index),
         }
+    }
+
+    /// As collecting [`Self::items`], but quicker for a long list.
+    pub fn all_items(&self, list: NodeId) -> Vec<NodeId> {
+        let known = self.edit(list).is_none().then(|| self.indexes.borrow().items.get(&list).cloned());
+        known.flatten().unwrap_or_else(|| self.items(list).collect())
     }
 
     fn with_item_index<T>(&self, list: NodeId, read: impl FnOnce(&[NodeId]) -> T) -> T {

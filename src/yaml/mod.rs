@@ -22,6 +22,7 @@ mod origin;
 mod parse;
 mod path;
 mod position;
+mod preload;
 mod quote;
 mod read;
 mod scalar;

@@ -107,7 +107,7 @@ impl Tree {
         let span = self.text.len()..self.text.len() + text.len();
         let first_break = text.find('\n').unwrap_or(0);
         let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
-        let has_tabs = memchr::memchr(b'\t', text.as_bytes()).is_some();
+
         if self.text.is_empty() {
             self.text = text;
         } else {
@@ -116,7 +116,8 @@ impl Tree {
         let stream = NodeId::at(self.nodes.len());
         match parse::parse(&self.text, span.start, host, &mut self.nodes, &mut self.props) {
             Ok(parsed) => {
-                let has_aliases = !parsed.aliases.is_empty();
+                let (has_aliases, has_tabs) = (!parsed.aliases.is_empty(), parsed.has_tabs);
+                self.indexes.get_mut().items.extend(parsed.long_lists);
                 for alias in parsed.aliases {
                     let target = NodeId(self.node(alias).link);
                     self.set_flag(target, flag::SHARED);

@@ -1,5 +1,5 @@
 //! Narrows a search by name, namespace, kind or file, so that thousands of named patches do not
-//! each visit every resource. An index is built on first use and only ever gains entries: it may
+//! each visit every resource. A table is built on first use and only ever gains entries: it may
 //! offer too many resources, never too few.
 
 use rustc_hash::FxHashMap;
@@ -26,13 +26,18 @@ enum Field {
 struct Lookup(Field, Vec<usize>);
 
 impl Lookup {
-    fn key(&self, identity: &Identity) -> SmolStr {
-        let text = match self.0 {
+    fn text<'i>(&self, identity: &'i Identity) -> &'i SmolStr {
+        static DEFAULT: SmolStr = SmolStr::new_static("default");
+        match self.0 {
             Field::Name => &identity.name,
-            Field::Namespace if identity.namespace.is_empty() => &SmolStr::new_static("default"),
+            Field::Namespace if identity.namespace.is_empty() => &DEFAULT,
             Field::Namespace => &identity.namespace,
             Field::Kind => &identity.kind,
-        };
+        }
+    }
+
+    fn key(&self, identity: &Identity) -> SmolStr {
+        let text = self.text(identity);
         if self.1.is_empty() {
             return text.clone();
         }
@@ -42,17 +47,27 @@ impl Lookup {
 
 type Table = FxHashMap<SmolStr, Vec<ResourceId>>;
 
-#[derive(Default)]
 pub(in crate::krm) struct Index {
     tables: FxHashMap<Lookup, Table>,
     files: Option<Table>,
     explained_misses: usize,
 }
 
+impl Default for Index {
+    /// Every run asks for some kind, and that table is quicker to fill as the resources are read.
+    fn default() -> Self {
+        let tables = [(Lookup(Field::Kind, Vec::new()), Table::default())].into_iter().collect();
+        Self { tables, files: None, explained_misses: 0 }
+    }
+}
+
 impl Index {
-    pub fn add(&mut self, id: ResourceId, identity: &Identity) {
+    /// `known` is an identity under which the resource has been added before.
+    pub fn add(&mut self, id: ResourceId, identity: &Identity, known: Option<&Identity>) {
         for (lookup, table) in &mut self.tables {
-            table.entry(lookup.key(identity)).or_default().push(id);
+            if known.is_none_or(|known| lookup.text(known) != lookup.text(identity)) {
+                table.entry(lookup.key(identity)).or_default().push(id);
+            }
         }
     }
 
@@ -63,6 +78,13 @@ impl Index {
 }
 
 impl Package {
+    /// In order, the resources that are of a kind now, whatever their role.
+    pub fn of_kind(&self, kind: &str) -> Vec<ResourceId> {
+        let mut ids = self.candidates(&Selector::of_kind(kind));
+        ids.retain(|&id| !self.resource(id).is_removed && self.identity(id).kind == kind);
+        ids
+    }
+
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
         let tables = &mut self.index.borrow_mut().tables;

@@ -82,8 +82,10 @@ impl Bookkeeping {
         }
         let (file, earlier) = (file_of(tree, root), earlier_identities(tree, annotations, package.identity(id)));
         keys.into_iter().for_each(|key| package.tree.hide(key));
+        let earlier = earlier.unwrap_or_default();
+        earlier.iter().for_each(|identity| package.index.get_mut().add(id, identity, None));
         let resource = package.resource_mut(id);
-        (resource.file, resource.earlier) = (file.map(Rc::new), earlier.unwrap_or_default());
+        (resource.file, resource.earlier) = (file.map(Rc::new), earlier);
         Some(Self { annotations, identity: resource.identity.clone() })
     }
 

@@ -22,11 +22,12 @@ impl ResourceList {
         let source = package.parse_unnamed(STDIN, input)?;
         let root = Self::root_of(&package.tree, source)?;
         let items = package.tree.get_unique(root, "items")?;
-        let items: Vec<NodeId> = items.map(|items| package.tree.items(items).collect()).unwrap_or_default();
+        let items: Vec<NodeId> = items.map(|items| package.tree.all_items(items)).unwrap_or_default();
         // One more for the config.
         package.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
+            package.tree.preload_start(item);
             if package.tree.shape(item) != Shape::Map {
                 return Err(malformed(
                     &package.tree,
@@ -69,7 +70,8 @@ impl ResourceList {
         let folder = file.as_ref().map(Folder::of_item).unwrap_or_default();
         let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
-        let twins: Vec<ResourceId> = package.ids().filter(|&id| *package.identity(id) == config.identity).collect();
+        let mut twins = package.of_kind(config.kind());
+        twins.retain(|&id| *package.identity(id) == config.identity);
         for id in twins {
             package.resource_mut(id).role = Role::Tooling;
         }

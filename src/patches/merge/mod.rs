@@ -9,11 +9,9 @@ mod order;
 use super::compile::read_value;
 use super::config::Options;
 use super::editor::Editor;
-use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Selector, listing};
+use crate::krm::{Diagnostic, Identity, LOCAL_CONFIG, Package, ResourceId, Result, Selector, listing};
 use crate::yaml::{NodeId, Path, Shape, Value};
 use directive::Directive;
-
-const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 pub(super) struct MergePatch {
     /// Without the parts of its identity that it may not change.

@@ -6,6 +6,7 @@ use super::props::TWO_PROPS;
 use super::scalar::Context;
 use super::scan::{skip_spaces, skip_word};
 use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
+use crate::yaml::lookup::SCAN_LIMIT;
 
 const TAB: &str = "a tab is used for indentation; YAML needs spaces";
 const MAP_ON_LINE: &str = "a mapping must start on a line of its own; quote the text if it is a string";
@@ -136,7 +137,9 @@ impl Parser<'_> {
     fn block_list(&mut self, parent: NodeId, props: &Props) -> Result<()> {
         let column = self.at.pos - self.at.line_start;
         let list = self.open(Syntax::BlockList, parent, props)?;
+        let first = self.open_items.len();
         loop {
+            self.open_items.push(NodeId::at(self.nodes.len()));
             self.at.pos += 1;
             if self.at.peek() == b' '
                 && let key_end @ Some(_) = self.bare_key_end(self.at.pos + 1)
@@ -150,6 +153,10 @@ impl Parser<'_> {
                 break;
             }
         }
+        if self.open_items.len() - first > SCAN_LIMIT {
+            self.long_lists.push((list, self.open_items[first..].to_vec()));
+        }
+        self.open_items.truncate(first);
         self.close(list);
         Ok(())
     }

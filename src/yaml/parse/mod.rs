@@ -34,6 +34,9 @@ fn fault<T>(at: usize, message: impl Into<String>) -> Result<T> {
 pub(super) struct Parsed {
     pub documents: Vec<Document>,
     pub aliases: Vec<NodeId>,
+    /// With their items, which would take a leap over each to find again.
+    pub long_lists: Vec<(NodeId, Vec<NodeId>)>,
+    pub has_tabs: bool,
 }
 
 /// Parses `text` from `start` on, and appends its nodes.
@@ -44,7 +47,7 @@ pub(super) fn parse(
     nodes: &mut Vec<Node>,
     props: &mut FxHashMap<u32, Props>,
 ) -> Result<Parsed> {
-    check_characters(text.as_bytes(), start)?;
+    let has_tabs = check_characters(text.as_bytes(), start)?;
     // Manifests have about one node in ten bytes; pages that stay unused cost nothing.
     nodes.reserve((text.len() - start) / 8);
     let mut parser = Parser {
@@ -54,19 +57,23 @@ pub(super) fn parse(
         anchors: FxHashMap::default(),
         shadowed: Vec::new(),
         aliases: Vec::new(),
+        open_items: Vec::new(),
+        long_lists: Vec::new(),
         tag_handles: FxHashSet::default(),
         pair_starts: FxHashSet::default(),
         last_end: start,
         depth: 0,
     };
     let documents = parser.stream(start, host)?;
-    Ok(Parsed { documents, aliases: parser.aliases })
+    Ok(Parsed { documents, aliases: parser.aliases, long_lists: parser.long_lists, has_tabs })
 }
 
-/// Refuses control characters, which lets the rest of the parser use NUL for the end.
-fn check_characters(bytes: &[u8], start: usize) -> Result<()> {
+/// Refuses control characters, which lets the rest of the parser use NUL for the end. Tells
+/// whether there are tabs.
+fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
     const CHUNK: usize = 256;
-    let suspect = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t');
+    let suspect = |byte: u8| (byte < b' ') & (byte != b'\n');
+    let mut has_tabs = false;
     for (number, chunk) in bytes[start..].chunks(CHUNK).enumerate() {
         // With no early exit, this loop is vectorised.
         if chunk.iter().fold(0, |seen, &byte| seen | u8::from(suspect(byte))) == 0 {
@@ -75,6 +82,7 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<()> {
         let first = start + number * CHUNK;
         for at in (first..first + chunk.len()).filter(|&at| suspect(bytes[at])) {
             match (bytes[at], bytes.get(at + 1)) {
+                (b'\t', _) => has_tabs = true,
                 (b'\r', Some(b'\n')) => {}
                 (b'\r', _) => {
                     return fault(at, "a line ends in a carriage return alone; save the file with LF or CRLF");
@@ -83,7 +91,7 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<()> {
             }
         }
     }
-    Ok(())
+    Ok(has_tabs)
 }
 
 struct Parser<'t> {
@@ -94,6 +102,9 @@ struct Parser<'t> {
     /// What each anchor's name meant before it, for going back.
     shadowed: Vec<(&'t str, Option<NodeId>)>,
     aliases: Vec<NodeId>,
+    /// The items so far of the block lists that are being read.
+    open_items: Vec<NodeId>,
+    long_lists: Vec<(NodeId, Vec<NodeId>)>,
     tag_handles: FxHashSet<&'t str>,
     /// Flow entries that turned out to be keys. Without this, nested ones take exponential time.
     pair_starts: FxHashSet<usize>,

@@ -11,6 +11,7 @@ mod stream;
 
 use super::decode::{Chomp, Header};
 use super::layout::Entry;
+use super::lookup::SCAN_LIMIT;
 use super::node::{NodeId, Syntax, flag};
 use super::{SourceId, Tree};
 use flow::FlowLook;
@@ -176,6 +177,10 @@ impl<'t, 'o> Writer<'t, 'o> {
         let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
         for (index, child) in tree.parsed_children(id).enumerate() {
             if tree.is_edited(child) {
+                // A long list's items are far apart, unlike what lies within each.
+                if index > SCAN_LIMIT {
+                    tree.preload(child);
+                }
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
         }
