@@ -119,7 +119,7 @@ impl Patch {
         schemas: &mut Schemas,
         report: &mut Report,
     ) -> Result<Option<Path>> {
-        package.tree.preload(package.root(id));
+        package.tree.read_ahead(package.root(id));
         let mut editor = Editor::new(package, id, schemas, report, &self.site);
         match &self.body {
             Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(&mut editor))?,

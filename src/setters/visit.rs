@@ -144,7 +144,7 @@ pub fn markers<M>(
     mut read: impl FnMut(&str) -> Option<std::result::Result<M, &'static str>>,
     mut found: impl FnMut(&mut Package, &Place, M, &mut Report) -> Result<bool>,
 ) -> Result<()> {
-    package.tree.preload(package.root(id));
+    package.tree.read_ahead(package.root(id));
     if !package.resource(id).is_list {
         for pattern in stray_markers(package.tree.parsed_lines(package.root(id))) {
             let message =

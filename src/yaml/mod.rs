@@ -22,9 +22,10 @@ mod origin;
 mod parse;
 mod path;
 mod position;
-mod preload;
+
 mod quote;
 mod read;
+mod read_ahead;
 mod scalar;
 mod search;
 #[cfg(test)]

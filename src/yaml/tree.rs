@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::lookup::Indexes;
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::node_map::NodeMap;
+use super::read_ahead::Reached;
 use super::value::Notes;
 use super::{Error, MAX_INPUT, Position, Scalar, Style, SyntaxError, parse};
 
@@ -72,6 +73,7 @@ pub struct Tree {
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
+    pub(super) reached: Reached,
     allowance: Cell<usize>,
 }
 
@@ -87,6 +89,7 @@ impl Default for Tree {
             notes: FxHashMap::default(),
             embedded: FxHashMap::default(),
             indexes: RefCell::default(),
+            reached: Reached::default(),
             allowance: Cell::new(BASE_GROWTH),
         }
     }

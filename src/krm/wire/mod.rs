@@ -27,7 +27,7 @@ impl ResourceList {
         package.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
-            package.tree.preload_start(item);
+            package.tree.read_ahead(item);
             if package.tree.shape(item) != Shape::Map {
                 return Err(malformed(
                     &package.tree,

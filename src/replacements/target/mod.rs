@@ -48,7 +48,7 @@ impl Target {
         let (mut first_miss, mut has_hit) = (None, false);
         for &id in &ids {
             report.trace(|| format!("{} selects {}", self.site, package.identity(id)));
-            package.tree.preload(package.root(id));
+            package.tree.read_ahead(package.root(id));
             let mut writer = FieldWriter {
                 package,
                 id,

@@ -177,9 +177,9 @@ impl<'t, 'o> Writer<'t, 'o> {
         let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
         for (index, child) in tree.parsed_children(id).enumerate() {
             if tree.is_edited(child) {
-                // A long list's items are far apart, unlike what lies within each.
+                // Only the items of a long list are worth it.
                 if index > SCAN_LIMIT {
-                    tree.preload(child);
+                    tree.read_ahead(child);
                 }
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
