@@ -146,8 +146,8 @@ impl Package {
 
     /// Reads a resource's identity again after edits, and gives the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
-        let identity = Identity::read(&self.tree, self.root(id));
-        if identity == *self.identity(id) {
+        let mut identity = self.identity(id).clone();
+        if !identity.update(&self.tree, self.root(id)) {
             return None;
         }
         self.index.get_mut().add(id, &identity, Some(&self.resources[id.0].identity));

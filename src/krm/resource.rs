@@ -22,11 +22,27 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
+        let mut identity = Self::default();
+        identity.update(tree, root);
+        identity
+    }
+
+    /// Reads it again, and tells whether it has changed.
+    pub(super) fn update(&mut self, tree: &Tree, root: NodeId) -> bool {
         let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
         let [name, namespace] = metadata.map_or([None; 2], |metadata| tree.get_each(metadata, ["name", "namespace"]));
-        let text =
-            |node: Option<NodeId>| SmolStr::from(node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default());
-        Self { api_version: text(api_version), kind: text(kind), name: text(name), namespace: text(namespace) }
+        let update = |part: &mut SmolStr, node: Option<NodeId>| {
+            let text = node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
+            let differs = *part != *text;
+            if differs {
+                *part = SmolStr::new(text);
+            }
+            differs
+        };
+        update(&mut self.api_version, api_version)
+            | update(&mut self.kind, kind)
+            | update(&mut self.name, name)
+            | update(&mut self.namespace, namespace)
     }
 
     /// A kind, with no name.

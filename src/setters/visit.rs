@@ -1,7 +1,5 @@
 //! Walks the values of a resource as they are written, on into the documents in its strings.
 
-use smol_str::SmolStr;
-
 use super::marker::{holds_marker, stray_markers};
 use crate::krm::{Diagnostic, Package, Report, ResourceId, Result, listing};
 use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step, Tree};
@@ -24,12 +22,15 @@ pub struct Place {
 
 impl Place {
     pub fn path(&self, tree: &Tree) -> Path {
-        let step = |&(_, via): &(NodeId, Via)| match via {
-            Via::Key(key) => Step::Key(tree.text(key).map(SmolStr::from).unwrap_or_default()),
-            Via::Index(index) => Step::Index(index as usize),
-            Via::Inside => Step::Inside,
-        };
-        Path(self.trail.iter().map(step).collect())
+        let mut path = Path(Vec::with_capacity(self.trail.len()));
+        for &(_, via) in &self.trail {
+            path.push(match via {
+                Via::Key(key) => Step::key(&tree.text(key).unwrap_or_default()),
+                Via::Index(index) => Step::Index(index as usize),
+                Via::Inside => Step::Inside,
+            });
+        }
+        path
     }
 
     /// The key that the node stands under.
