@@ -122,7 +122,7 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
     let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
-    let identity = &resource.identity;
+    let identity = resource.identity(&package.tree);
     let is_config = identity.group() == "kustomize.config.k8s.io"
         || ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
         // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.

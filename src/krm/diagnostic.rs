@@ -110,8 +110,7 @@ impl Diagnostic {
     /// Names a resource, for a result that needs no line.
     pub fn about(mut self, package: &Package, id: ResourceId) -> Self {
         if self.resource.is_none() {
-            let resource = package.resource(id);
-            (self.resource, self.file) = (Some(resource.identity.clone()), resource.file.clone());
+            (self.resource, self.file) = (Some(package.identity(id).clone()), package.resource(id).file.clone());
         }
         self
     }

@@ -56,9 +56,9 @@ impl Package {
         }
         let (source, mut position) = self.tree.position(node)?;
         let name = self.names.get(&source)?.to_string();
-        let resource = self.tree.document_of(node).and_then(|root| self.id_of(root)).map(|id| self.resource(id));
-        let is_plain =
-            resource.is_some_and(|it| it.role == Role::Ordinary && !it.is_secret && !it.identity.kind.is_empty());
+        let is_plain = self.tree.document_of(node).and_then(|root| self.id_of(root)).is_some_and(|id| {
+            self.resource(id).role == Role::Ordinary && !self.is_secret(id) && !self.identity(id).kind.is_empty()
+        });
         if self.has_secrets && (!is_plain || mentions_secrets(self.tree.document_text(node))) {
             position.excerpt = Default::default();
         }
@@ -88,8 +88,8 @@ impl Package {
         self.resources.push(Resource {
             root,
             role: if role == Role::Ordinary && (is_list || identity.kind == "Kptfile") { Role::Tooling } else { role },
-            is_secret: identity.kind == "Secret",
-            identity: Rc::new(identity),
+            holds_secret: identity.is_secret(),
+            identity: Rc::new(identity).into(),
             earlier: Vec::new(),
             file: None,
             is_list,
@@ -140,20 +140,31 @@ impl Package {
         self.resource(id).root
     }
 
-    pub fn identity(&self, id: ResourceId) -> &Identity {
-        &self.resource(id).identity
+    pub fn identity(&self, id: ResourceId) -> &Rc<Identity> {
+        self.resource(id).identity(&self.tree)
     }
 
-    /// Reads a resource's identity again after edits, and gives the old one if it has changed.
-    pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
-        let mut identity = self.identity(id).clone();
-        if !identity.update(&self.tree, self.root(id)) {
-            return None;
+    /// Whether its values must stay out of messages.
+    pub fn is_secret(&self, id: ResourceId) -> bool {
+        self.resource(id).holds_secret || self.identity(id).is_secret()
+    }
+
+    /// After edits to a resource: its identity is read again if it is ever needed.
+    pub fn outdate(&mut self, id: ResourceId) {
+        if let Some(old) = self.resources[id.0].identity.take() {
+            self.resources[id.0].holds_secret |= old.is_secret();
+            self.index.get_mut().outdated.push((id, old));
         }
-        self.index.get_mut().add(id, &identity, Some(&self.resources[id.0].identity));
-        let resource = self.resource_mut(id);
-        resource.is_secret |= identity.kind == "Secret";
-        Some(std::mem::replace(&mut resource.identity, Rc::new(identity)))
+    }
+
+    /// The same at once, for edits that follow a look at its identity. A new one is a rename, and
+    /// selectors still find the resource by the old.
+    pub fn note_rename(&mut self, id: ResourceId) {
+        let old = self.identity(id).clone();
+        if !old.is_at(&self.tree, self.root(id)) {
+            self.outdate(id);
+            self.resource_mut(id).earlier.push(old);
+        }
     }
 
     /// Takes the removed resources out of the text. Call it once, after the last edit.

@@ -1,5 +1,7 @@
 //! One document of a package, and what identifies it.
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -22,33 +24,30 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let mut identity = Self::default();
-        identity.update(tree, root);
-        identity
+        let [api_version, kind, name, namespace] = Self::texts(tree, root);
+        Self { api_version: api_version.into(), kind: kind.into(), name: name.into(), namespace: namespace.into() }
     }
 
-    /// Reads it again, and tells whether it has changed.
-    pub(super) fn update(&mut self, tree: &Tree, root: NodeId) -> bool {
+    /// Whether [`Self::read`] would give the same again.
+    pub(super) fn is_at(&self, tree: &Tree, root: NodeId) -> bool {
+        Self::texts(tree, root) == [&self.api_version, &self.kind, &self.name, &self.namespace].map(SmolStr::as_str)
+    }
+
+    fn texts(tree: &Tree, root: NodeId) -> [Cow<'_, str>; 4] {
         let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
         let [name, namespace] = metadata.map_or([None; 2], |metadata| tree.get_each(metadata, ["name", "namespace"]));
-        let update = |part: &mut SmolStr, node: Option<NodeId>| {
-            let text = node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
-            let differs = *part != *text;
-            if differs {
-                *part = SmolStr::new(text);
-            }
-            differs
-        };
-        update(&mut self.api_version, api_version)
-            | update(&mut self.kind, kind)
-            | update(&mut self.name, name)
-            | update(&mut self.namespace, namespace)
+        let text = |node: Option<NodeId>| node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
+        [text(api_version), text(kind), text(name), text(namespace)]
     }
 
     /// A kind, with no name.
     pub fn of_kind(group: &str, version: &str, kind: &str) -> Self {
         let api_version = if group.is_empty() { version.into() } else { format!("{group}/{version}").into() };
         Self { api_version, kind: kind.into(), ..Self::default() }
+    }
+
+    pub(super) fn is_secret(&self) -> bool {
+        self.kind == "Secret"
     }
 
     pub fn group(&self) -> &str {
@@ -93,7 +92,8 @@ pub enum Role {
 #[derive(Debug)]
 pub struct Resource {
     pub root: NodeId,
-    pub identity: Rc<Identity>,
+    /// Empty from an edit until someone asks.
+    pub(super) identity: OnceCell<Rc<Identity>>,
     /// What it was called before, oldest first, by kustomize's record and by our patches.
     pub earlier: Vec<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
@@ -103,6 +103,12 @@ pub struct Resource {
     /// It is read and may be set, but is never written: a config, or a patch file from disk.
     pub is_support: bool,
     pub is_removed: bool,
-    /// It is a Secret, or holds a value from one.
-    pub is_secret: bool,
+    /// It has been a Secret, or holds a value from one.
+    pub holds_secret: bool,
+}
+
+impl Resource {
+    pub fn identity(&self, tree: &Tree) -> &Rc<Identity> {
+        self.identity.get_or_init(|| Rc::new(Identity::read(tree, self.root)))
+    }
 }

@@ -46,7 +46,7 @@ impl<'e> Editor<'e> {
     }
 
     pub fn is_secret(&self) -> bool {
-        self.package.resource(self.id).is_secret
+        self.package.is_secret(self.id)
     }
 
     pub fn locate(&self, diagnostic: Diagnostic, path: &Path) -> Diagnostic {

@@ -126,10 +126,8 @@ impl Patch {
             Body::Merge(patch) => patch.apply(&mut editor)?,
         }
         let changed = editor.changed;
-        if changed.is_some()
-            && let Some(old) = package.refresh(id)
-        {
-            package.resource_mut(id).earlier.push(old);
+        if changed.is_some() {
+            package.note_rename(id);
         }
         Ok(changed)
     }

@@ -38,12 +38,12 @@ impl Resources {
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
         let own: Vec<_> = package
             .ids()
-            .filter(|&id| *package.identity(id) == config.identity && package.is_from_kustomize(id))
+            .filter(|&id| **package.identity(id) == config.identity && package.is_from_kustomize(id))
             .collect();
         own.into_iter().for_each(|id| package.resource_mut(id).is_removed = true);
 
         let present = package.ids().filter(|&id| package.resource(id).role == Role::Ordinary);
-        let mut present: FxHashSet<Identity> = present.map(|id| package.identity(id).clone()).collect();
+        let mut present: FxHashSet<_> = present.map(|id| package.identity(id).clone()).collect();
         // A file may be among the items already, or be a patch or a config that lies in the folder.
         for (site, root) in &self.0 {
             if package.id_of(*root).is_some() {

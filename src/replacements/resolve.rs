@@ -92,7 +92,7 @@ pub(super) struct Search<'s> {
 
 impl<'s> Search<'s> {
     pub fn run(package: &mut Package, id: ResourceId, route: &'s Route, purpose: Purpose) -> Result<Self> {
-        let is_secret = package.resource(id).is_secret;
+        let is_secret = package.is_secret(id);
         let mut search = Self { route, purpose, is_secret, found: Vec::new(), gaps: Vec::new(), warnings: Vec::new() };
         let (root, mut path) = (package.root(id), Path(Vec::with_capacity(route.path.segments.len() + 1)));
         search.visit(&mut package.tree, &mut path, root, 0).map_err(|error| error.in_resource(package, id, &path))?;

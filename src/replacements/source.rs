@@ -106,7 +106,7 @@ impl Field {
         };
         let source = package.identity(id);
         let message = format!("replaced with {} of {} {}", self.route.path, source.kind, source.name).into();
-        Ok(Ok(Copied { value, message, is_secret: package.resource(id).is_secret }))
+        Ok(Ok(Copied { value, message, is_secret: package.is_secret(id) }))
     }
 
     fn too_many(&self, package: &Package, ids: &[ResourceId]) -> Diagnostic {

@@ -1,5 +1,7 @@
 //! The schemas that apply to a field, stacked by rank, and the answers that they add up to.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -35,8 +37,8 @@ pub struct Schemas {
     unread: Option<(Vec<Source>, Vec<NodeId>)>,
     stacks: Vec<Stack>,
     known: FxHashMap<Vec<Layer>, Schema>,
-    /// By apiVersion and kind.
-    roots: FxHashMap<(SmolStr, SmolStr), Schema>,
+    /// By kind and apiVersion.
+    roots: FxHashMap<SmolStr, BTreeMap<SmolStr, Schema>>,
 }
 
 impl SchemaSources {
@@ -72,13 +74,21 @@ impl Schemas {
     }
 
     pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {
-        let identity = package.resource(id).identity.clone();
-        self.of_kind(package, &identity)
+        match self.known_root(package.identity(id)) {
+            Some(known) => Ok(known),
+            None => self.of_kind(package, &package.identity(id).clone()),
+        }
+    }
+
+    fn known_root(&self, identity: &Identity) -> Option<Schema> {
+        let Some(versions) = self.roots.get(&identity.kind) else {
+            return identity.kind.is_empty().then_some(Schema::UNKNOWN);
+        };
+        versions.get(&identity.api_version).copied()
     }
 
     pub(super) fn of_kind(&mut self, package: &mut Package, identity: &Identity) -> Result<Schema> {
-        let key = (identity.api_version.clone(), identity.kind.clone());
-        if let Some(&known) = self.roots.get(&key).or(identity.kind.is_empty().then_some(&Schema::UNKNOWN)) {
+        if let Some(known) = self.known_root(identity) {
             return Ok(known);
         }
         self.catalogue(package)?;
@@ -89,7 +99,7 @@ impl Schemas {
             .unwrap_or_else(|| self.any_kind());
         layers.push(Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id: base });
         let schema = self.stack(layers)?;
-        self.roots.insert(key, schema);
+        self.roots.entry(identity.kind.clone()).or_default().insert(identity.api_version.clone(), schema);
         Ok(schema)
     }
 

@@ -33,7 +33,8 @@ impl Function for CreateSetters {
     fn apply(&self, package: &mut Package, report: &mut Report) -> Result<()> {
         self.ignored.iter().for_each(|warning| report.warn(warning.clone()));
         let mut matched = Vec::new();
-        for id in package.ids().filter(|&id| Some(package.identity(id)) != self.own_config.as_ref()).collect::<Vec<_>>()
+        for id in
+            package.ids().filter(|&id| Some(&**package.identity(id)) != self.own_config.as_ref()).collect::<Vec<_>>()
         {
             let mut marks = Vec::new();
             let visit = &mut |package: &mut Package, place: &Place| {

@@ -40,6 +40,11 @@ impl Place {
 
     /// Whether the value is in a Secret, in a patch aimed at one, or in a `secretGenerator`.
     pub fn is_secret(&self, package: &Package) -> bool {
+        self.is_secret_at(package, &self.path(&package.tree))
+    }
+
+    /// The same, where [`Self::path`] is at hand.
+    pub fn is_secret_at(&self, package: &Package, path: &Path) -> bool {
         let tree = &package.tree;
         let is_secret = |map| tree.get_text(map, "kind").is_some_and(|kind| kind == "Secret");
         let is_aimed = |map| ["target", "selector"].into_iter().filter_map(|key| tree.get(map, key)).any(is_secret);
@@ -47,19 +52,18 @@ impl Place {
             tree.get(map, "targets")
                 .is_some_and(|all| tree.items(all).filter_map(|one| tree.get(one, "select")).any(is_secret))
         };
-        package.resource(self.resource).is_secret
-            || self.trail.iter().any(|&(holder, via)| {
-                let Via::Key(key) = via else { return false };
-                match tree.text(key).as_deref() {
-                    Some("secretGenerator") => true,
-                    Some("stringData") => true,
+        package.is_secret(self.resource)
+            || self.trail.iter().zip(path.iter()).any(|(&(holder, _), step)| {
+                let Step::Key(key) = step else { return false };
+                match key.as_str() {
+                    "secretGenerator" | "stringData" => true,
                     // A patch in a file of its own does not say what it is aimed at.
-                    Some("data") => is_secret(holder) || (package.has_secrets && tree.get(holder, "kind").is_none()),
-                    Some("value") => tree.get_text(holder, "path").is_some_and(|path| {
+                    "data" => is_secret(holder) || (package.has_secrets && tree.get(holder, "kind").is_none()),
+                    "value" => tree.get_text(holder, "path").is_some_and(|path| {
                         path.starts_with("/stringData") || (package.has_secrets && path.starts_with("/data"))
                     }),
-                    Some("patch" | "jsonPatches") => is_aimed(holder),
-                    Some("sourceValue") => selects(holder),
+                    "patch" | "jsonPatches" => is_aimed(holder),
+                    "sourceValue" => selects(holder),
                     _ => false,
                 }
             })

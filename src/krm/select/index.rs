@@ -2,6 +2,8 @@
 //! each visit every resource. A table is built on first use and only ever gains entries: it may
 //! offer too many resources, never too few.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -49,6 +51,8 @@ type Table = FxHashMap<SmolStr, Vec<ResourceId>>;
 
 pub(in crate::krm) struct Index {
     tables: FxHashMap<Lookup, Table>,
+    /// The resources whose identities may no longer be these.
+    pub outdated: Vec<(ResourceId, Rc<Identity>)>,
     files: Option<Table>,
     explained_misses: usize,
 }
@@ -57,7 +61,7 @@ impl Default for Index {
     /// Every run asks for some kind, and that table is quicker to fill as the resources are read.
     fn default() -> Self {
         let tables = [(Lookup(Field::Kind, Vec::new()), Table::default())].into_iter().collect();
-        Self { tables, files: None, explained_misses: 0 }
+        Self { tables, outdated: Vec::new(), files: None, explained_misses: 0 }
     }
 }
 
@@ -87,7 +91,11 @@ impl Package {
 
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
-        let tables = &mut self.index.borrow_mut().tables;
+        let mut index = self.index.borrow_mut();
+        for (id, old) in std::mem::take(&mut index.outdated) {
+            index.add(id, self.identity(id), Some(&old));
+        }
+        let tables = &mut index.tables;
         let mut best: Option<(usize, Lookup, &str)> = None;
         for (field, pattern) in
             [(Field::Name, &selector.name), (Field::Kind, &selector.kind), (Field::Namespace, &selector.namespace)]
@@ -114,8 +122,7 @@ impl Package {
     fn table(&self, lookup: &Lookup) -> Table {
         let mut table = Table::default();
         for id in self.ids() {
-            let resource = self.resource(id);
-            for identity in resource.earlier.iter().chain([&resource.identity]) {
+            for identity in self.resource(id).earlier.iter().chain([self.identity(id)]) {
                 table.entry(lookup.key(identity)).or_default().push(id);
             }
         }

@@ -121,7 +121,7 @@ impl Selector {
         };
         let has_name = |of: &Identity| self.name.matches(&of.name);
         let has_namespace = |of: &Identity| self.namespace.is_any() || self.namespace.matches(package.namespace_of(of));
-        let current = &resource.identity;
+        let current = resource.identity(&package.tree);
         if self.matching == Matching::PatchTarget {
             let ends = [current, resource.earlier.first().unwrap_or(current)];
             return has_type(current) && ends.iter().any(|of| has_name(of)) && ends.iter().any(|of| has_namespace(of));
@@ -129,10 +129,11 @@ impl Selector {
         resource.earlier.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
     }
 
-    fn may_select(&self, resource: &Resource) -> bool {
+    fn may_select(&self, package: &Package, id: ResourceId) -> bool {
+        let resource = package.resource(id);
         let is_offered = match resource.role {
             Role::Ordinary => true,
-            Role::Tooling => self.kind.names(&resource.identity.kind),
+            Role::Tooling => self.kind.names(&package.identity(id).kind),
             Role::Data => false,
         };
         is_offered && !resource.is_removed && !resource.is_support
@@ -146,7 +147,7 @@ impl Selector {
             return diagnostic;
         }
         let mut left: Vec<&Identity> =
-            package.ids().map(|id| package.resource(id)).filter(|r| self.may_select(r)).map(|r| &*r.identity).collect();
+            package.ids().filter(|&id| self.may_select(package, id)).map(|id| &**package.identity(id)).collect();
         let [group, version, kind, name, namespace] = self.identity_patterns();
         for (key, pattern) in [kind, name, namespace, group, version] {
             let read = |identity| match key {
@@ -195,9 +196,8 @@ impl Package {
     pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut ids = self.candidates(selector);
         ids.retain(|&id| {
-            let resource = self.resource(id);
-            selector.may_select(resource)
-                && selector.identifies(self, resource)
+            selector.may_select(self, id)
+                && selector.identifies(self, self.resource(id))
                 && selector.matches_metadata(self, id) != Some(false)
         });
         ids

@@ -86,7 +86,7 @@ impl Bookkeeping {
         earlier.iter().for_each(|identity| package.index.get_mut().add(id, identity, None));
         let resource = package.resource_mut(id);
         (resource.file, resource.earlier) = (file.map(Rc::new), earlier);
-        Some(Self { annotations, identity: resource.identity.clone() })
+        Some(Self { annotations, identity: package.identity(id).clone() })
     }
 
     pub fn restore(&self, package: &mut Package, id: ResourceId, report: &mut Report) -> Result<()> {

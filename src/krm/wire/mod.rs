@@ -71,7 +71,7 @@ impl ResourceList {
         let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
         let mut twins = package.of_kind(config.kind());
-        twins.retain(|&id| *package.identity(id) == config.identity);
+        twins.retain(|&id| **package.identity(id) == config.identity);
         for id in twins {
             package.resource_mut(id).role = Role::Tooling;
         }

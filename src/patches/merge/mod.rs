@@ -74,7 +74,7 @@ impl MergePatch {
             editor.record(path);
             return Ok(());
         }
-        let before = editor.package.resource(editor.id).identity.clone();
+        let before = editor.package.identity(editor.id).clone();
         let schema = editor.schemas.of_resource(editor.package, editor.id)?;
         let could_lose_identity =
             |map: &Value| map.is_null() || map.entries().any(|(key, _)| directive::is_directive(key));
@@ -133,9 +133,7 @@ pub(super) fn find_named(package: &Package, wanted: &Identity) -> Result<Resourc
     };
     let in_namespace = Selector::like(&Identity { api_version: Default::default(), ..wanted.clone() });
     let mut found = package.select(if package.is_cluster_scoped(wanted) { &selector } else { &in_namespace });
-    found.retain(|&id| {
-        package.resource(id).earlier.iter().chain([&package.resource(id).identity]).any(|known| is_wanted(known))
-    });
+    found.retain(|&id| package.resource(id).earlier.iter().chain([package.identity(id)]).any(|known| is_wanted(known)));
     let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| package.identity(id).to_string()));
     if let [only] = found[..] {
         return Ok(only);

@@ -68,8 +68,8 @@ impl Target {
                 }
             }
             if writer.has_changed {
-                package.resource_mut(id).is_secret |= copied.is_secret;
-                package.refresh(id);
+                package.resource_mut(id).holds_secret |= copied.is_secret;
+                package.outdate(id);
             }
         }
         let lead = if ids.len() > 1 {

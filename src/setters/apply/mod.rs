@@ -76,14 +76,14 @@ impl Function for ApplySetters {
                         run.set(package, field, report)?;
                     }
                 }
-                package.refresh(id);
+                package.outdate(id);
             }
         }
         run.set_undecided(package, report)?;
         for field in std::mem::take(&mut run.aliases) {
             let id = field.resource;
             run.set(package, field, report)?;
-            package.refresh(id);
+            package.outdate(id);
         }
         run.set_undecided(package, report)?;
         markers.warn_of_unused(report);
@@ -157,8 +157,9 @@ impl Run<'_> {
             report.warn(place.locate(warning.hint("write nothing after `kpt-set:` but the value's own text"), package));
         }
         place.insist_on_unique_keys(tree).map_err(|error| place.locate(error, package))?;
-        let (resource, node, is_secret) = (place.resource, place.node, place.is_secret(package));
-        fields.push(Field { resource, node, path: place.path(tree), marker, old, is_secret });
+        let path = place.path(tree);
+        let is_secret = place.is_secret_at(package, &path);
+        fields.push(Field { resource: place.resource, node: place.node, path, marker, old, is_secret });
         Ok(true)
     }
 
@@ -214,7 +215,7 @@ impl Run<'_> {
                 Basis::Guess => report.warn(located("which is a guess").hint("give every setter of this marker")),
             }
             self.write(package, &field, Some(&splits), report).map_err(|error| field.locate(error, package))?;
-            package.refresh(field.resource);
+            package.outdate(field.resource);
         }
         Ok(())
     }

@@ -37,29 +37,45 @@ impl Tree {
             return Err(Error::NotAListOfDocuments);
         }
         self.release_within(id)?;
+        if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
+            self.carry_notes(id, value);
+        }
+        if self.node(id).is_blank() {
+            self.about_to_follow(id);
+        }
+        if self.shape(id) == Shape::Map {
+            self.indexes.get_mut().keys.remove(&id);
+        }
+        match &value.data {
+            Data::Scalar(scalar) => self.fill_scalar(id, scalar, own_cost(value), style)?,
+            _ => self.fill(id, value, style, self.place_of(id))?,
+        }
+        self.touch(id);
+        Ok(())
+    }
+
+    fn place_of(&self, id: NodeId) -> Place {
         let mut place = self.place_in(self.node(id).parent);
         // JSON stays JSON.
         place.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
+        place
+    }
 
+    /// Settles the tag and the comment of a node that is about to hold `value`.
+    fn carry_notes(&mut self, id: NodeId, value: &Value) {
         let given = value.notes.as_deref();
         // Under a tag such as `!Ref`, every scalar reads as a string.
         let is_string = value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::String);
-        let stays_string = || is_string && self.is_string(id) && !self.is_alias(id);
-        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string()));
+        let stays_string = is_string && self.is_string(id) && !self.is_alias(id);
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string));
         let tag = tag.map(String::from);
-        let beside =
-            given.and_then(|notes| notes.beside.clone()).filter(|_| !place.in_flow && self.comment(id).is_none());
+        let has_room = !self.place_of(id).in_flow && self.comment(id).is_none();
+        let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room);
         if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
             let notes = self.notes_mut(id);
             notes.tag = tag;
             notes.beside = beside.or(notes.beside.take());
         }
-        if self.node(id).is_blank() {
-            self.about_to_follow(id);
-        }
-        self.fill(id, value, style, place)?;
-        self.touch(id);
-        Ok(())
     }
 
     pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Notes {
@@ -68,30 +84,36 @@ impl Tree {
     }
 
     fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
-        self.spend(own_cost(value))?;
-        let edit = if let Data::Scalar(scalar) = &value.data {
-            Edit::Scalar(scalar.clone(), style)
-        } else if place.depth >= MAX_DEPTH {
-            return Err(Error::TooDeep);
-        } else {
-            let inner = Place { depth: place.depth + 1, in_flow: place.in_flow || style == Style::Flow };
-            let mut children = VecDeque::new();
-            for item in value.items() {
-                children.push_back(self.build(id, item, item.style, inner)?);
-            }
-            for (key, value) in value.as_map().unwrap_or_default() {
-                children.push_back(self.build_key(id, key, Style::Auto));
-                children.push_back(self.build(id, value, value.style, inner)?);
-            }
-            Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow }
-        };
-        if self.node(id).syntax != Syntax::Fresh || self.node(id).has(flag::REPLACED) {
-            self.indexes.get_mut().keys.remove(&id);
+        if let Data::Scalar(scalar) = &value.data {
+            return self.fill_scalar(id, scalar, own_cost(value), style);
         }
+        self.spend(own_cost(value))?;
+        if place.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        let inner = Place { depth: place.depth + 1, in_flow: place.in_flow || style == Style::Flow };
+        let mut children = VecDeque::new();
+        for item in value.items() {
+            children.push_back(self.build(id, item, item.style, inner)?);
+        }
+        for (key, value) in value.as_map().unwrap_or_default() {
+            children.push_back(self.build_key(id, key, Style::Auto));
+            children.push_back(self.build(id, value, value.style, inner)?);
+        }
+        self.lay_over(id, Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow });
+        Ok(())
+    }
+
+    fn fill_scalar(&mut self, id: NodeId, scalar: &Scalar, cost: usize, style: Style) -> Result<(), Error> {
+        self.spend(cost)?;
+        self.lay_over(id, Edit::Scalar(scalar.clone(), style));
+        Ok(())
+    }
+
+    fn lay_over(&mut self, id: NodeId, edit: Edit) {
         self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES);
         self.set_flag(id, flag::REPLACED);
         self.edits.insert(id, edit);
-        Ok(())
     }
 
     fn new_node(&mut self, parent: NodeId) -> NodeId {
@@ -110,8 +132,7 @@ impl Tree {
 
     fn build_key(&mut self, map: NodeId, key: &Scalar, style: Style) -> NodeId {
         let id = self.new_node(map);
-        self.set_flag(id, flag::REPLACED);
-        self.edits.insert(id, Edit::Scalar(key.clone(), style));
+        self.lay_over(id, Edit::Scalar(key.clone(), style));
         id
     }
 
