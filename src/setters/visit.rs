@@ -33,6 +33,16 @@ impl Place {
         path
     }
 
+    /// Whether [`Self::path`] would give `path`.
+    pub fn is_at(&self, tree: &Tree, path: &Path) -> bool {
+        let is_step = |(&(_, via), step): (&(NodeId, Via), &Step)| match (via, step) {
+            (Via::Key(key), Step::Key(name)) => tree.is_named(key, name),
+            (Via::Index(index), Step::Index(other)) => index as usize == *other,
+            (via, step) => matches!((via, step), (Via::Inside, Step::Inside)),
+        };
+        self.trail.len() == path.len() && self.trail.iter().zip(path.iter()).rev().all(is_step)
+    }
+
     /// The key that the node stands under.
     pub fn key(&self) -> Option<NodeId> {
         self.trail.last().and_then(|&(_, via)| if let Via::Key(key) = via { Some(key) } else { None })

@@ -192,8 +192,9 @@ impl Tree {
         found
     }
 
+    /// Whether a key's text is `name`.
     #[inline]
-    fn is_named(&self, key: NodeId, name: &str) -> bool {
+    pub fn is_named(&self, key: NodeId, name: &str) -> bool {
         let node = self.node(key);
         let spelling = &self.text.as_bytes()[node.span()];
         match (node.syntax, spelling) {

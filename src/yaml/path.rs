@@ -70,7 +70,7 @@ impl std::ops::Deref for Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
+        let mut text = String::with_capacity(16 * self.len());
         self.spell_into(&mut text);
         f.write_str(&text)
     }

@@ -1,6 +1,7 @@
 //! `apply-setters`: writes given values into marked fields.
 
 mod markers;
+mod routes;
 mod write;
 
 use std::rc::Rc;
@@ -15,8 +16,9 @@ use super::values::Values;
 use super::visit::{self, Place};
 use crate::krm::{Config, Diagnostic, Function, Package, Raw, Report, ResourceId, Result, listing};
 use crate::schema::{SchemaSources, Schemas};
-use crate::yaml::{NodeId, Path, Shape};
+use crate::yaml::{NodeId, Shape};
 use markers::{Marker, Markers};
+use routes::{Route, Routes};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
 #[derive(Deserialize, JsonSchema)]
@@ -57,6 +59,7 @@ impl Function for ApplySetters {
             values: &self.values,
             schemas: self.schemas.open(package),
 
+            routes: Routes::default(),
             old_texts: Vec::new(),
             undecided: Vec::new(),
             aliases: Vec::new(),
@@ -95,7 +98,7 @@ impl Function for ApplySetters {
 struct Field {
     resource: ResourceId,
     node: NodeId,
-    path: Path,
+    route: Rc<Route>,
     marker: Rc<Marker>,
     /// Empty for null; none for a list.
     old: Option<SmolStr>,
@@ -105,7 +108,7 @@ struct Field {
 
 impl Field {
     fn locate(&self, diagnostic: Diagnostic, package: &Package) -> Diagnostic {
-        diagnostic.at(self.node).hiding_line(self.is_secret).in_resource(package, self.resource, &self.path)
+        diagnostic.at(self.node).hiding_line(self.is_secret).in_resource(package, self.resource, &self.route.path)
     }
 
     fn shown(&self, text: &str) -> String {
@@ -116,8 +119,9 @@ impl Field {
 struct Run<'v> {
     values: &'v Values,
     schemas: Schemas,
+    routes: Routes,
 
-    /// Of every marked scalar, to settle the fields whose text splits in several ways.
+    /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Field>,
     /// Marked aliases wait for the undecided fields, one of which may be their anchor.
@@ -157,9 +161,9 @@ impl Run<'_> {
             report.warn(place.locate(warning.hint("write nothing after `kpt-set:` but the value's own text"), package));
         }
         place.insist_on_unique_keys(tree).map_err(|error| place.locate(error, package))?;
-        let path = place.path(tree);
-        let is_secret = place.is_secret_at(package, &path);
-        fields.push(Field { resource: place.resource, node: place.node, path, marker, old, is_secret });
+        let route = self.routes.to(place, tree);
+        let is_secret = place.is_secret_at(package, &route.path);
+        fields.push(Field { resource: place.resource, node: place.node, route, marker, old, is_secret });
         Ok(true)
     }
 

@@ -286,7 +286,7 @@ impl Parser<'_> {
     /// Moves to the next token, and tells whether it is in line with the entries at `column`.
     #[inline(always)]
     fn next_entry(&mut self, column: usize) -> Result<bool> {
-        if self.at.is_at_indented_token() && self.at.indent <= column {
+        if self.at.starts_with_token() && self.at.indent <= column {
             return Ok(self.at.indent == column);
         }
         self.any_next_entry(column)

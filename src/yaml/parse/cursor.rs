@@ -130,10 +130,12 @@ impl<'t> Cursor<'t> {
         self.pos == self.first
     }
 
-    /// Whether a token is next that only spaces stand before, and that is no marker or comment.
+    /// Whether a token is next that has only spaces before it on its line, and that is plainly no
+    /// comment or marker.
     #[inline(always)]
-    pub fn is_at_indented_token(&self) -> bool {
-        self.indent > 0 && self.pos == self.line_start + self.indent && self.peek() > b'#'
+    pub fn starts_with_token(&self) -> bool {
+        let is_no_marker = || self.indent > 0 || !matches!(self.byte(self.pos + 1), b'-' | b'.');
+        self.pos == self.line_start + self.indent && self.peek() > b'#' && is_no_marker()
     }
 
     #[inline]

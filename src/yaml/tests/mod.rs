@@ -10,6 +10,7 @@ mod reading;
 mod refusals;
 mod run;
 mod script;
+mod short_ways;
 mod strings;
 mod untouched;
 

@@ -1,0 +1,79 @@
+//! The common cases that take a short way give what the long way would, and what only looks like
+//! one of them does not take it.
+
+use super::script::{Edit, value};
+use super::{parse, parse_root};
+use crate::yaml::Tree;
+
+fn numbered(line: &str, count: usize) -> String {
+    (0..count).map(|number| line.replace('@', &number.to_string())).collect()
+}
+
+#[test]
+fn a_repeated_key_is_noticed_among_any_number_of_others() {
+    for (count, repeated) in (1..140).flat_map(|count| [0, count / 2, count - 1].map(|at| (count, at))) {
+        let (tree, _, root) = parse_root(&format!("{}k{repeated}x: last\n", numbered("k@x: @\n", count)));
+        for number in 0..count {
+            let found = tree.entry(root, &format!("k{number}x")).unwrap();
+            let expected = if number == repeated { "last".into() } else { number.to_string() };
+            assert_eq!((found.repeated, tree.text(found.value).unwrap()), (number == repeated, expected.into()));
+            assert_eq!(tree.insist_on_unique(root, found.key).is_err(), number == repeated);
+        }
+    }
+}
+
+#[test]
+fn a_key_is_repeated_in_any_spelling() {
+    for again in ["a", "'a'", "\"\\x61\"", "? a\n", "&anchor a", "a "] {
+        let (tree, _, root) = parse_root(&format!("a: 1\nb: 2\n{again}: 3\n"));
+        assert!(tree.get_unique(root, "a").is_err(), "{again}");
+        assert_eq!(tree.get_each(root, ["a", "c"]).map(|found| tree.text(found?)), [Some("3".into()), None]);
+    }
+}
+
+#[test]
+fn keys_that_differ_in_any_one_byte_are_told_apart() {
+    for (length, at) in (1..24).flat_map(|length| (0..length).map(move |at| (length, at))) {
+        let (key, other) = ("k".repeat(length), format!("{}x{}", "k".repeat(at), "k".repeat(length - at - 1)));
+        for quote in ["", "\""] {
+            let (tree, _, root) = parse_root(&format!("{quote}{key}{quote}: 1\n"));
+            assert!(tree.get(root, &key).is_some() && tree.get(root, &other).is_none(), "{other}");
+        }
+    }
+}
+
+#[test]
+fn a_word_ends_its_value_only_if_the_next_line_lets_it() {
+    for (text, meaning) in [
+        ("m:\n  a: b\n   c\n  d: e\n", "m: {a: b c, d: e}"),
+        ("m:\n  a: b\n\n   c\n", "m: {a: \"b\\nc\"}"),
+        ("m:\n  a: b\n  # c\n  d: e\n", "m: {a: b, d: e}"),
+        ("m:\n  a: b\n \t\n  d: e\n", "m: {a: b, d: e}"),
+        ("m:\n  a:\n  b:\n   c: d\n", "m: {a: null, b: {c: d}}"),
+        ("- a: b\n- c:d\n- e:\n  f: g\n", "[{a: b}, 'c:d', {e: null, f: g}]"),
+        ("a:\n  b: c\n--d: e\n", "{a: {b: c}, '--d': e}"),
+    ] {
+        let (tree, _, root) = parse_root(text);
+        assert_eq!(tree.value(root).unwrap(), value(meaning), "{text:?}");
+    }
+    let (tree, source) = parse("a:\n  b: c\n---\nd:\n  e: f\n...\n");
+    assert_eq!(tree.documents(source).count(), 2);
+    for text in
+        ["m:\n  a: b\n c: d\n", "m:\n  a: b\n   c: d\n", "m:\n  a: b\n \tc: d\n", "m:\n  a:\n    b: c\n   d: e\n"]
+    {
+        assert!(Tree::default().parse(text.into()).is_err(), "{text:?}");
+    }
+}
+
+#[test]
+fn the_items_that_the_parser_lists_are_those_of_each_long_list_until_it_is_edited() {
+    let (mut tree, source, root) =
+        parse_root(&numbered(&format!("- n: @\n  l:\n{}", numbered("  - x\n  -\n", 30)), 70));
+    let inner = tree.get(tree.item(root, 69).unwrap(), "l").unwrap();
+    for (list, length) in [(root, 70), (inner, 60)] {
+        assert_eq!((tree.len(list), tree.all_items(list)), (length, tree.items(list).collect()));
+    }
+    Edit::Remove("3").apply(&mut tree, source).unwrap();
+    assert_eq!((tree.len(root), tree.all_items(root)), (69, tree.items(root).collect()));
+    assert_eq!(tree.get_text(tree.item(root, 60).unwrap(), "n").unwrap(), "61");
+}
