@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::Tree;
 
 use super::node::{NodeId, Syntax};
+use super::parse::skip_spaces;
 
 pub(super) const BOM: &str = "\u{feff}";
 
@@ -91,7 +92,8 @@ impl Tree {
     pub(super) fn skip_trivia(&self, mut at: usize) -> usize {
         loop {
             match self.text.as_bytes().get(at) {
-                Some(b' ' | b'\t' | b'\r' | b'\n') => at += 1,
+                Some(b' ') => at = skip_spaces(self.text.as_bytes(), at),
+                Some(b'\t' | b'\r' | b'\n') => at += 1,
                 Some(b'#') => at = self.line_end(at),
                 Some(0xef) if self.text[at..].starts_with(BOM) && is_line_start(&self.text[..at]) => at += BOM.len(),
                 _ => return at,
@@ -177,7 +179,7 @@ impl Tree {
 
     /// The column of the comment, if the line that begins at `line` holds only that.
     fn comment_column(&self, line: usize) -> Option<usize> {
-        let first = self.skip_blanks(line);
+        let first = self.skip_blanks(skip_spaces(self.text.as_bytes(), line));
         (self.byte(first) == b'#').then_some(first - line)
     }
 }

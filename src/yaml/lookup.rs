@@ -152,7 +152,7 @@ impl Tree {
 
     /// Whether the node is a mapping that is known to repeat no key and to merge nothing.
     #[inline]
-    fn has_simple_keys(&self, map: NodeId) -> bool {
+    pub(super) fn has_simple_keys(&self, map: NodeId) -> bool {
         self.node(map).flags & (flag::SIMPLE_KEYS | flag::EDITED) == flag::SIMPLE_KEYS
     }
 

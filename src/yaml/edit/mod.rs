@@ -20,6 +20,9 @@ pub enum Item {
 impl Tree {
     /// Writes a value, adding the path's last key if it is missing. Tells whether that is a change.
     pub fn set_at(&mut self, root: NodeId, path: &[Step], value: &Value) -> Result<bool, Error> {
+        if let Some(id) = self.find_unshared(root, path) {
+            return self.set(id, value);
+        }
         match (self.find(root, path), path.split_last()) {
             (Some(old), _) if self.holds(old, value) => return Ok(false),
             (None, Some((Step::Key(key), parent))) => {

@@ -3,14 +3,29 @@
 use rustc_hash::FxHashMap;
 
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::{Error, NodeId, Shape, Tree};
+use crate::yaml::{Error, NodeId, Shape, Step, Tree};
 
 impl Tree {
     /// Gives an alias content of its own, and an anchored node's aliases theirs.
     pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
-        self.expand(id)?;
-        self.release(id, 0..0)?;
+        if self.is_alias(id) || self.node(id).has(flag::SHARED) {
+            self.expand(id)?;
+            self.release(id, 0..0)?;
+        }
         Ok(id)
+    }
+
+    /// The node at `path`, if it is plain to see that nothing on the way is shared or repeated.
+    pub(super) fn find_unshared(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
+        let is_own = |id: &NodeId| !self.is_alias(*id) && !self.node(*id).has(flag::SHARED);
+        path.iter().try_fold(Some(root).filter(is_own)?, |id, step| {
+            let child = match step {
+                Step::Key(key) if self.has_simple_keys(id) => self.get(id, key),
+                Step::Index(index) => self.item(id, *index),
+                _ => None,
+            };
+            child.filter(is_own)
+        })
     }
 
     /// The value under a key. One that comes through `<<` is first written into the mapping.

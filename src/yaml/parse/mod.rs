@@ -18,6 +18,7 @@ use super::MAX_DEPTH;
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::tree::Document;
 use cursor::Cursor;
+pub(super) use scan::skip_spaces;
 
 pub(super) struct Fault {
     pub at: usize,

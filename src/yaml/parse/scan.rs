@@ -31,7 +31,7 @@ fn first_flagged(bytes: &[u8], mut at: usize, flag: impl Fn(u8x16) -> u32) -> us
 
 /// The first byte from `at` on that is no space.
 #[inline(always)]
-pub(super) fn skip_spaces(bytes: &[u8], at: usize) -> usize {
+pub(in crate::yaml) fn skip_spaces(bytes: &[u8], at: usize) -> usize {
     first_flagged(bytes, at, |window| window.simd_eq(u8x16::splat(b' ')).to_bitmask() ^ 0xffff)
 }
 

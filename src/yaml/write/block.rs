@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Writer;
 use super::output::OpenBlock;
 use crate::yaml::NodeId;
@@ -16,8 +18,9 @@ impl Writer<'_, '_> {
         let (Some(first), Some(last)) = (parsed.first(), parsed.last()) else { return };
         let (column, is_compact) = (tree.column(first.start), !tree.starts_line(first.start));
         let entries = self.entries(id);
-        let index_of = |value| parsed.binary_search_by_key(&value, |block| block.entry.value).ok();
-        let mut kept: Vec<usize> = entries.iter().filter_map(|entry| index_of(entry.value)).collect();
+        let index_of = |entry: &Entry| parsed.binary_search_by_key(&entry.value, |block| block.entry.value).ok();
+        let indexes: SmallVec<[Option<usize>; 8]> = entries.iter().map(index_of).collect();
+        let mut kept: SmallVec<[usize; 8]> = indexes.iter().flatten().copied().collect();
         kept.sort_unstable();
         let mut kept = kept.into_iter();
         let spacing = self.even_spacing(&parsed);
@@ -32,7 +35,7 @@ impl Writer<'_, '_> {
                 self.guard_if(spacing.is_some_and(|spacing| spacing.contains('\t')));
                 self.out.push(spacing.unwrap_or(""));
             }
-            let Some(index) = index_of(entry.value) else {
+            let Some(index) = indexes[position] else {
                 self.look_around(id);
                 self.fresh_entry(entry, column, dash_width);
                 continue;
@@ -74,11 +77,17 @@ impl Writer<'_, '_> {
         let text = &self.tree.text;
         let gaps =
             range.map(|index| parsed[index - 1].lines.end..parsed[index].lines.start).filter(|gap| !gap.is_empty());
-        let mut chosen: Vec<_> = gaps.clone().filter(|gap| text[gap.clone()].contains('#')).collect();
-        if chosen.is_empty() && wants_blank_lines {
-            chosen.extend(gaps.rev().take(1));
+        let mut last_blank = None;
+        let mut has_comments = false;
+        for gap in gaps {
+            if text[gap.clone()].contains('#') {
+                self.out.copy(&text[gap.clone()], gap.start);
+                has_comments = true;
+            } else {
+                last_blank = Some(gap);
+            }
         }
-        for gap in chosen {
+        if let Some(gap) = last_blank.filter(|_| wants_blank_lines && !has_comments) {
             self.out.copy(&text[gap.clone()], gap.start);
         }
     }
