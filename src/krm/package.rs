@@ -151,19 +151,38 @@ impl Package {
 
     /// After edits to a resource: its identity is read again if it is ever needed.
     pub fn outdate(&mut self, id: ResourceId) {
+        self.forget_identity(id);
+        self.outdate_items(id);
+    }
+
+    /// After edits that may have reached any resource, as through an alias.
+    pub fn outdate_all(&mut self) {
+        (0..self.resources.len()).map(ResourceId).for_each(|id| self.forget_identity(id));
+    }
+
+    /// After a patch, which may have renamed the resource. Selectors still find it by `before`.
+    pub fn note_patch(&mut self, id: ResourceId, before: Rc<Identity>) {
+        if !before.is_current(&self.tree, self.root(id)) {
+            self.forget_identity(id);
+            self.resource_mut(id).earlier.push(before);
+        }
+        self.outdate_items(id);
+    }
+
+    /// An edit to a `List` may be one to its items.
+    fn outdate_items(&mut self, id: ResourceId) {
+        let Some(items) = self.resource(id).is_list.then(|| self.tree.get(self.root(id), "items")).flatten() else {
+            return;
+        };
+        let edited = self.tree.items(items).filter(|&item| self.tree.is_edited(item));
+        let ids: Vec<ResourceId> = edited.filter_map(|item| self.id_of(item)).collect();
+        ids.into_iter().for_each(|id| self.outdate(id));
+    }
+
+    fn forget_identity(&mut self, id: ResourceId) {
         if let Some(old) = self.resources[id.0].identity.take() {
             self.resources[id.0].holds_secret |= old.is_secret();
             self.index.get_mut().outdated.push((id, old));
-        }
-    }
-
-    /// The same at once, for edits that follow a look at its identity. A new one is a rename, and
-    /// selectors still find the resource by the old.
-    pub fn note_rename(&mut self, id: ResourceId) {
-        let old = self.identity(id).clone();
-        if !old.is_at(&self.tree, self.root(id)) {
-            self.outdate(id);
-            self.resource_mut(id).earlier.push(old);
         }
     }
 

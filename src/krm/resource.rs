@@ -29,7 +29,7 @@ impl Identity {
     }
 
     /// Whether [`Self::read`] would give the same again.
-    pub(super) fn is_at(&self, tree: &Tree, root: NodeId) -> bool {
+    pub(super) fn is_current(&self, tree: &Tree, root: NodeId) -> bool {
         Self::texts(tree, root) == [&self.api_version, &self.kind, &self.name, &self.namespace].map(SmolStr::as_str)
     }
 

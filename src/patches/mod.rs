@@ -120,6 +120,7 @@ impl Patch {
         report: &mut Report,
     ) -> Result<Option<Path>> {
         package.tree.read_ahead(package.root(id));
+        let before = package.identity(id).clone();
         let mut editor = Editor::new(package, id, schemas, report, &self.site);
         match &self.body {
             Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(&mut editor))?,
@@ -127,7 +128,7 @@ impl Patch {
         }
         let changed = editor.changed;
         if changed.is_some() {
-            package.note_rename(id);
+            package.note_patch(id, before);
         }
         Ok(changed)
     }

@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use super::Tree;
-
 use super::node::{NodeId, Syntax};
 use super::parse::skip_spaces;
 

@@ -22,7 +22,6 @@ mod origin;
 mod parse;
 mod path;
 mod position;
-
 mod quote;
 mod read;
 mod read_ahead;

@@ -110,7 +110,6 @@ impl Tree {
         let span = self.text.len()..self.text.len() + text.len();
         let first_break = text.find('\n').unwrap_or(0);
         let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
-
         if self.text.is_empty() {
             self.text = text;
         } else {

@@ -8,8 +8,8 @@ use crate::krm::{Diagnostic, Identity};
 use crate::yaml::push_string;
 
 const DRAIN_AT: usize = 32 << 10;
-/// A text with no more owners than this is spelt anew each time.
-const FEW: usize = 8;
+/// A text with fewer owners is spelt anew each time.
+const MIN_OWNERS: usize = 8;
 
 pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn FnMut(&str)) {
     // Line breaks within texts are written as escapes, so each one here ends a line.
@@ -52,7 +52,7 @@ struct Spellings(FxHashMap<*const u8, String>);
 impl Spellings {
     #[inline(always)]
     fn push_line(&mut self, out: &mut String, lead: &str, text: &Rc<str>) {
-        if Rc::strong_count(text) <= FEW {
+        if Rc::strong_count(text) < MIN_OWNERS {
             return push_line(out, lead, text);
         }
         out.push_str(lead);

@@ -13,7 +13,7 @@ pub(super) type Key = SmallVec<[Option<SmolStr>; 2]>;
 type Indexes = SmallVec<[usize; 2]>;
 
 /// A list of up to this many entries is searched with no index.
-const FEW: usize = 16;
+const SCAN_LIMIT: usize = 16;
 
 fn spell(scalar: &Scalar) -> Option<SmolStr> {
     match scalar.kind {
@@ -105,7 +105,7 @@ impl Entries {
         let nodes: Vec<NodeId> = tree.items(list).collect();
         let all: Vec<Key> = nodes.iter().map(|&item| keys.of_node(tree, item)).collect();
         let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
-        for (index, key) in all.iter().enumerate().filter(|_| all.len() > FEW) {
+        for (index, key) in all.iter().enumerate().filter(|_| all.len() > SCAN_LIMIT) {
             parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
         }
         let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
@@ -117,7 +117,7 @@ impl Entries {
         let fits = |wanted: &Key, index: usize| {
             wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
         };
-        let mut found: Indexes = if self.keys.len() <= FEW {
+        let mut found: Indexes = if self.keys.len() <= SCAN_LIMIT {
             (0..self.keys.len()).filter(|&index| fits(given, index)).collect()
         } else {
             let lists = parts(given).map(|part| self.by_part.get(&part).map_or(&[][..], Indexes::as_slice));

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
+/// Ordered as a list would be whose new entries were appended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
 pub(super) enum Slot {
     Old(usize),

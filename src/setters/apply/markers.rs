@@ -35,7 +35,7 @@ pub(super) struct Filled {
 
 impl Marker {
     /// Notes a marked field's text, and tells whether the field before had another.
-    pub fn meets_new_text(&self, text: &SmolStr) -> bool {
+    pub fn note_text(&self, text: &SmolStr) -> bool {
         self.last_text.replace(Some(text.clone())).is_none_or(|last| last != *text)
     }
 }

@@ -1,7 +1,7 @@
 //! `apply-setters`: writes given values into marked fields.
 
 mod markers;
-mod routes;
+mod paths;
 mod write;
 
 use std::rc::Rc;
@@ -18,7 +18,7 @@ use crate::krm::{Config, Diagnostic, Function, Package, Raw, Report, ResourceId,
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Shape};
 use markers::{Marker, Markers};
-use routes::{Route, Routes};
+use paths::{SharedPath, SharedPaths};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
 #[derive(Deserialize, JsonSchema)]
@@ -58,14 +58,17 @@ impl Function for ApplySetters {
         let mut run = Run {
             values: &self.values,
             schemas: self.schemas.open(package),
-
-            routes: Routes::default(),
+            paths: SharedPaths::default(),
             old_texts: Vec::new(),
             undecided: Vec::new(),
             aliases: Vec::new(),
+            has_set_shared: false,
         };
         let (mut markers, mut fields) = (Markers::new(&self.values), Vec::new());
         for id in package.ids().collect::<Vec<_>>() {
+            if run.has_set_shared {
+                package.outdate(id);
+            }
             // All are read before any is set, since an alias shows what its anchor is set to.
             let read = |comment: &str| markers.read(comment);
             visit::markers(package, id, report, read, |package, place, marker, report| {
@@ -89,6 +92,9 @@ impl Function for ApplySetters {
             package.outdate(id);
         }
         run.set_undecided(package, report)?;
+        if run.has_set_shared {
+            package.outdate_all();
+        }
         markers.warn_of_unused(report);
         Ok(())
     }
@@ -98,17 +104,16 @@ impl Function for ApplySetters {
 struct Field {
     resource: ResourceId,
     node: NodeId,
-    route: Rc<Route>,
+    path: Rc<SharedPath>,
     marker: Rc<Marker>,
     /// Empty for null; none for a list.
     old: Option<SmolStr>,
-
     is_secret: bool,
 }
 
 impl Field {
     fn locate(&self, diagnostic: Diagnostic, package: &Package) -> Diagnostic {
-        diagnostic.at(self.node).hiding_line(self.is_secret).in_resource(package, self.resource, &self.route.path)
+        diagnostic.at(self.node).hiding_line(self.is_secret).in_resource(package, self.resource, &self.path.steps)
     }
 
     fn shown(&self, text: &str) -> String {
@@ -119,13 +124,14 @@ impl Field {
 struct Run<'v> {
     values: &'v Values,
     schemas: Schemas,
-    routes: Routes,
-
+    paths: SharedPaths,
     /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Field>,
     /// Marked aliases wait for the undecided fields, one of which may be their anchor.
     aliases: Vec<Field>,
+    /// Through an alias, an edit may have renamed another resource.
+    has_set_shared: bool,
 }
 
 impl Run<'_> {
@@ -140,7 +146,7 @@ impl Run<'_> {
         let tree = &package.tree;
         let is_null = tree.is_null(place.node);
         let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
-        if let Some(old) = old.as_ref().filter(|old| !is_null && marker.meets_new_text(old)) {
+        if let Some(old) = old.as_ref().filter(|old| !is_null && marker.note_text(old)) {
             self.old_texts.push((marker.pattern.clone(), old.clone()));
         }
         if !marker.has_values {
@@ -161,9 +167,9 @@ impl Run<'_> {
             report.warn(place.locate(warning.hint("write nothing after `kpt-set:` but the value's own text"), package));
         }
         place.insist_on_unique_keys(tree).map_err(|error| place.locate(error, package))?;
-        let route = self.routes.to(place, tree);
-        let is_secret = place.is_secret_at(package, &route.path);
-        fields.push(Field { resource: place.resource, node: place.node, route, marker, old, is_secret });
+        let path = self.paths.to(place, tree);
+        let is_secret = place.is_secret_at(package, &path.steps);
+        fields.push(Field { resource: place.resource, node: place.node, path, marker, old, is_secret });
         Ok(true)
     }
 

@@ -24,7 +24,7 @@ impl Run<'_> {
         report: &mut Report,
     ) -> Result<()> {
         let values = self.values;
-        let schema = self.schemas.at(package, field.resource, &field.route.path)?;
+        let schema = self.schemas.at(package, field.resource, &field.path.steps)?;
         let kind = self.schemas.kind(schema)?;
         let whole = || field.marker.pattern.whole().and_then(|name| values.get(name));
         // A null may become either, so there the schema or the value decides.
@@ -45,9 +45,10 @@ impl Run<'_> {
                 })?;
             (scalar.into(), message)
         };
+        self.has_set_shared |= package.tree.is_shared(field.node);
         if package.tree.set(field.node, &value)? && !package.resource(field.resource).is_support {
             let result = Diagnostic::new(if field.is_secret { SET.into() } else { message });
-            report.info(result.about(package, field.resource).in_field(field.route.name.clone()));
+            report.info(result.about(package, field.resource).in_field(field.path.name.clone()));
         }
         Ok(())
     }
@@ -93,13 +94,13 @@ impl Run<'_> {
                 let typed = typed_scalar(&package.tree, &scalar.text, kind, None, Writer::Setter);
                 item.data = Data::Scalar(typed.map_err(|error| {
                     error
-                        .in_field(field.route.path.join(Step::Index(index)).to_string())
+                        .in_field(field.path.steps.join(Step::Index(index)).to_string())
                         .hint(check_values(&field.marker.pattern))
                 })?);
             }
         }
         let mut warnings = Vec::new();
-        self.schemas.check(schema, &list, &mut field.route.path.clone(), &mut warnings)?;
+        self.schemas.check(schema, &list, &mut field.path.steps.clone(), &mut warnings)?;
         warnings.into_iter().for_each(|warning| report.warn(field.locate(warning, package)));
         Ok(list)
     }

@@ -6,6 +6,10 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Error, NodeId, Shape, Step, Tree};
 
 impl Tree {
+    /// Whether an alias shows the node, or something that holds it, in another place too.
+    pub fn is_shared(&self, id: NodeId) -> bool {
+        !self.aliases.is_empty() && self.lineage(id).any(|id| self.node(id).has(flag::SHARED))
+    }
     /// Gives an alias content of its own, and an anchored node's aliases theirs.
     pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
         if self.is_alias(id) || self.node(id).has(flag::SHARED) {

@@ -25,7 +25,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("floor", 1..=1, |call| Datum::float(to_float(&call.args[0])?.floor())),
     Function("ceil", 1..=1, |call| Datum::float(to_float(&call.args[0])?.ceil())),
     Function("round", 2..=2, |call| {
-        // As exact as `powf`, which alone would make every start load libm.
+        // Parsing is exact, and `powf` alone would make every start load libm.
         let scale: f64 = format!("1e{}", call.int(1)?).parse().unwrap_or(f64::NAN);
         let scaled = to_float(&call.args[0])? * scale;
         // Sprig rounds every negative number down.
