@@ -16,6 +16,7 @@ mod export;
 pub mod fuzz;
 mod layout;
 mod lookup;
+mod merges;
 mod node;
 mod node_map;
 mod origin;

@@ -1,11 +1,10 @@
 //! Mappings and lists that are laid out by indentation.
 
-use super::cursor::{END, is_space};
+use super::cursor::END;
 use super::keys::Keys;
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::scan::{skip_spaces, skip_word};
-use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
+use super::{NodeId, Parser, Props, Result, Syntax, fault, flag};
 use crate::yaml::lookup::SCAN_LIMIT;
 
 const TAB: &str = "a tab is used for indentation; YAML needs spaces";
@@ -46,14 +45,6 @@ impl Parser<'_> {
             true => self.block_list(parent, &Props::NONE),
             false => self.any_block_node(parent, slot, indicator_end),
         }
-    }
-
-    /// Where the key ends, if one word and a `:` are at `start`. Nearly every key of a manifest is such,
-    /// and this spares them the general way.
-    #[inline(always)]
-    fn bare_key_end(&self, start: usize) -> Option<usize> {
-        let end = self.at.byte(start).is_ascii_alphanumeric().then(|| skip_word(self.at.text.as_bytes(), start))?;
-        (self.at.byte(end) == b':' && is_space(self.at.byte(end + 1))).then_some(end)
     }
 
     #[inline(never)]
@@ -162,7 +153,7 @@ impl Parser<'_> {
     }
 
     /// `key_end` is the [`Self::bare_key_end`] of the first entry.
-    fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
+    pub(super) fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
         let column = self.at.pos - self.at.line_start;
         let map = self.open(Syntax::BlockMap, parent, props)?;
         let mut keys = Keys::NONE;
@@ -184,49 +175,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads an entry whose key is one word, and tells whether another follows.
-    #[inline(always)]
-    fn bare_entry(&mut self, map: NodeId, column: usize, key_end: usize) -> Result<bool> {
-        let key = Node::new(Syntax::Plain, self.at.pos..key_end, map);
-        let start = key_end + 2;
-        if self.at.byte(key_end + 1) != b' ' || !self.at.byte(start).is_ascii_alphanumeric() {
-            self.nodes.push(key);
-            self.nested_value(map, column, key_end + 1)?;
-            return self.next_entry(column);
-        }
-        // Most lines are `word: word`, above a line that plainly does not continue them.
-        let end = skip_word(self.at.text.as_bytes(), start);
-        if self.at.byte(end) == b'\n' {
-            let next = skip_spaces(self.at.text.as_bytes(), end + 1);
-            if (1..=column).contains(&(next - end - 1)) && self.at.byte(next) > b'#' {
-                self.nodes.extend([key, Node::new(Syntax::Plain, start..end, map)]);
-                self.last_end = end;
-                self.at.enter_line(end + 1, next);
-                return Ok(self.at.indent == column);
-            }
-        }
-        self.nodes.push(key);
-        self.at.pos = start;
-        self.plain_value(map, column)?;
-        self.next_entry(column)
-    }
-
-    /// Reads what follows a key's `:`, by a short way if that is a mapping on the next line.
-    #[inline(always)]
-    fn nested_value(&mut self, map: NodeId, column: usize, colon_end: usize) -> Result<()> {
-        if self.at.byte(colon_end) == b'\n' {
-            let next = skip_spaces(self.at.text.as_bytes(), colon_end + 1);
-            if next - colon_end - 1 > column
-                && let key_end @ Some(_) = self.bare_key_end(next)
-            {
-                self.at.enter_line(colon_end + 1, next);
-                return self.block_map(map, &Props::NONE, key_end);
-            }
-        }
-        self.at.pos = colon_end;
-        self.block_node(map, Slot::Value(column))
-    }
-
     #[inline(never)]
     fn any_entry(&mut self, map: NodeId, column: usize) -> Result<bool> {
         if self.at.sees(b'?') {
@@ -241,7 +189,7 @@ impl Parser<'_> {
 
     /// Reads a plain scalar that starts on its key's line.
     #[inline(never)]
-    fn plain_value(&mut self, map: NodeId, column: usize) -> Result<()> {
+    pub(super) fn plain_value(&mut self, map: NodeId, column: usize) -> Result<()> {
         let line = self.at.line_start;
         self.plain_text(map, &Props::NONE, Context::Block(column + 1));
         match self.at.starts_line() || !self.at.sees(b':') {
@@ -285,7 +233,7 @@ impl Parser<'_> {
 
     /// Moves to the next token, and tells whether it is in line with the entries at `column`.
     #[inline(always)]
-    fn next_entry(&mut self, column: usize) -> Result<bool> {
+    pub(super) fn next_entry(&mut self, column: usize) -> Result<bool> {
         if self.at.starts_with_token() && self.at.indent <= column {
             return Ok(self.at.indent == column);
         }

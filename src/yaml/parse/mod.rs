@@ -2,6 +2,7 @@
 //! flow collections and quoted scalars at any indentation, `#` with no space before it, `[-]`
 //! and `\'`.
 
+mod bare;
 mod block;
 mod block_scalar;
 mod cursor;
