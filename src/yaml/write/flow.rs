@@ -3,7 +3,7 @@
 use super::Writer;
 use super::fresh::{Content, MAX_IMPLICIT_KEY};
 use crate::yaml::layout::Entry;
-use crate::yaml::node::Syntax;
+use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::is_json_number;
 use crate::yaml::{NodeId, ScalarKind, Tree, quote};
 
@@ -35,6 +35,12 @@ impl FlowLook {
 }
 
 impl Tree {
+    /// The value of a pair that is written with no braces, as in `[a: b]`; any other node is itself.
+    fn last_in_braceless(&self, id: NodeId) -> NodeId {
+        let is_braceless = self.node(id).syntax == Syntax::FlowPair && !self.node(id).has(flag::EDITED);
+        is_braceless.then(|| self.parsed_children(id).last()).flatten().unwrap_or(id)
+    }
+
     /// Whether a parsed flow collection is JSON. Within YAML, that takes a string to tell.
     pub(in crate::yaml) fn is_json(&self, collection: NodeId) -> bool {
         let nodes = &self.nodes[collection.index()..self.node(collection).after(collection.index())];
@@ -199,7 +205,8 @@ impl Writer<'_, '_> {
         let entries = self.entries(id);
         // To go-yaml, a `,` or `}` right after the `:` or the tag of an empty value is part of it.
         let needs_space = |index: Option<usize>| {
-            let value = index.map(|index| parsed[index].value).filter(|&value| tree.is_blank(value));
+            let value = index.map(|index| tree.last_in_braceless(parsed[index].value));
+            let value = value.filter(|&value| tree.is_blank(value));
             value.is_some_and(|value| tree.props(value).is_some() || tree.indicator_end(value).is_some())
         };
         let comma_after = |index| if needs_space(index) { " ," } else { "," };
