@@ -2,7 +2,8 @@
 //! serves. Run it with `make schema-table`.
 //!
 //! The table has sorted lines of a key, a space and a value, so that it can be searched in place:
-//! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`.
+//! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`. A definition's properties follow its
+//! JSON, each as a tab and `NAME {json}`, so that only those on an edit's path need be parsed.
 
 use std::error::Error;
 
@@ -17,7 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (name, definition) in openapi["definitions"].as_object().ok_or("the file has no definitions")? {
         let mut reduced = reduce(definition);
         mend(name, &mut reduced);
-        lines.push(format!("{name} {reduced}"));
+        let properties = reduced.as_object_mut().and_then(|schema| schema.remove("properties")).unwrap_or_default();
+        let properties = properties.as_object().into_iter().flatten().map(|(name, field)| format!("\t{name} {field}"));
+        lines.push(format!("{name} {reduced}{}", properties.collect::<String>()));
         // The option types of the API machinery claim a kind in every group.
         let kinds =
             definition["x-kubernetes-group-version-kind"].as_array().filter(|_| !name.contains(".apimachinery."));

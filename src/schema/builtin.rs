@@ -26,13 +26,26 @@ fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     TABLE[low..].lines().filter_map(|line| line.split_once(' ')).take_while(move |(found, _)| *found == key)
 }
 
-/// A definition's name and its JSON.
-pub(super) fn definition(name: &str) -> Option<(&'static str, &'static str)> {
-    lines_of(name).next().filter(|_| !name.starts_with(KIND))
+/// A schema as it stands in the table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Unread(&'static str);
+
+impl Unread {
+    /// Its JSON without `properties`, and each of those by name.
+    pub fn parts(self) -> (&'static str, impl Iterator<Item = (&'static str, Self)>) {
+        let mut parts = self.0.split('\t');
+        let json = parts.next().unwrap_or_default();
+        (json, parts.filter_map(|property| property.split_once(' ')).map(|(name, json)| (name, Self(json))))
+    }
 }
 
-pub(super) fn definitions() -> impl Iterator<Item = (&'static str, &'static str)> {
-    TABLE.lines().filter(|line| !line.starts_with(KIND)).filter_map(|line| line.split_once(' '))
+pub(super) fn definition(name: &str) -> Option<(&'static str, Unread)> {
+    lines_of(name).next().filter(|_| !name.starts_with(KIND)).map(|(name, text)| (name, Unread(text)))
+}
+
+pub(super) fn definitions() -> impl Iterator<Item = (&'static str, Unread)> {
+    let lines = TABLE.lines().filter(|line| !line.starts_with(KIND));
+    lines.filter_map(|line| line.split_once(' ')).map(|(name, text)| (name, Unread(text)))
 }
 
 fn kind_line((key, value): (&str, &'static str)) -> Option<(Identity, &'static str)> {
@@ -62,6 +75,8 @@ pub(super) fn definition_of(identity: &Identity) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::library::Library;
+    use crate::schema::types::TypeId;
 
     fn of(api_version: &str, kind: &str) -> Option<&'static str> {
         definition_of(&Identity { api_version: api_version.into(), kind: kind.into(), ..Identity::default() })
@@ -73,6 +88,18 @@ mod tests {
         assert!(definitions().all(|line| definition(line.0) == Some(line)));
         assert!(kinds().all(|(identity, name)| definition_of(&identity) == Some(name)));
         assert_eq!(definition("io.k8s.api.core.v1.Po"), None);
+    }
+
+    #[test]
+    fn every_type_in_the_table_compiles() {
+        let mut library = Library::default();
+        definitions().for_each(|(name, _)| assert!(library.builtin(name).is_some()));
+        let mut next = 0;
+        while next < library.types.len() {
+            assert!(library.ready(TypeId(next)).unwrap().unread.is_none());
+            next += 1;
+        }
+        assert!(next > 2000, "the fields are among them");
     }
 
     #[test]

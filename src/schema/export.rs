@@ -15,10 +15,8 @@ pub fn merged_openapi(package: &mut Package) -> Result<String> {
     schemas.catalogue(package)?;
     let described = described_kinds(&schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
-    for (name, json) in builtin::definitions() {
-        export
-            .definitions
-            .insert(name.into(), serde_json::from_str(json).map_err(|error| Diagnostic::new(error.to_string()))?);
+    for (name, unread) in builtin::definitions() {
+        export.definitions.insert(name.into(), whole(unread).map_err(|error| Diagnostic::new(error.to_string()))?);
     }
     for (identity, name) in builtin::kinds().filter(|(identity, _)| !described.contains(identity)) {
         export.definitions[name][GVK] = json!([gvk(&identity)]);
@@ -47,6 +45,15 @@ pub fn merged_openapi(package: &mut Package) -> Result<String> {
     }
     let info = json!({"title": "Kubernetes, with custom resources", "version": "1"});
     Ok(format!("{:#}\n", json!({"swagger": "2.0", "info": info, "paths": paths, "definitions": export.definitions})))
+}
+
+fn whole(unread: builtin::Unread) -> serde_json::Result<Value> {
+    let (json, properties) = unread.parts();
+    let mut schema: Value = serde_json::from_str(json)?;
+    for (name, property) in properties {
+        schema["properties"][name] = whole(property)?;
+    }
+    Ok(schema)
 }
 
 /// In order, the kinds that a document or a hint is about.

@@ -83,24 +83,27 @@ impl Library {
         if let Some(&known) = self.builtins.get(name) {
             return Some(known);
         }
-        let (name, _) = builtin::definition(name)?;
-        let id = self.add(Type { builtin: Some(name), is_pending: true, ..Type::default() });
+        let (name, unread) = builtin::definition(name)?;
+        let id = self.add(Type { builtin: Some(name), unread: Some(unread), ..Type::default() });
         self.builtins.insert(name, id);
         Some(id)
     }
 
-    /// Reads a built-in definition, if that is what `id` waits for.
+    /// Reads a built-in type, if that is what `id` waits for. Its fields go on waiting.
     pub fn ready(&mut self, id: TypeId) -> Result<&Type> {
-        if let Some((name, json)) =
-            self.types[id.0].builtin.filter(|_| self.types[id.0].is_pending).and_then(builtin::definition)
-        {
-            let broken = |why: String| Diagnostic::new(format!("the built-in schema {name} is broken{why}"));
+        if let Type { builtin, unread: Some(unread), .. } = self.types[id.0] {
+            let (json, properties) = unread.parts();
+            let broken = |why: String| Diagnostic::new(format!("the built-in schema {json} is broken{why}"));
             let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
             let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
             let schema = self.scratch.bare_value(root)?;
             let compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
-            let kind = if name == builtin::QUANTITY { Some(Kind::Quantity) } else { compiled.kind };
-            self.types[id.0] = Type { builtin: Some(name), kind, ..compiled };
+            let kind = if builtin == Some(builtin::QUANTITY) { Some(Kind::Quantity) } else { compiled.kind };
+            let field = |(name, unread)| {
+                (SmolStr::new_static(name), self.add(Type { unread: Some(unread), ..Type::default() }))
+            };
+            let fields: FxHashMap<_, _> = properties.map(field).collect();
+            self.types[id.0] = Type { builtin, kind, fields, ..compiled };
         }
         Ok(&self.types[id.0])
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::builtin::Unread;
 use crate::yaml::{Scalar, ScalarKind, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,8 +123,8 @@ pub(super) struct Type {
     pub also: Vec<TypeId>,
     /// The name of a built-in definition, for which this stands.
     pub builtin: Option<&'static str>,
-    /// A built-in definition that has not been read yet.
-    pub is_pending: bool,
+    /// For a built-in type that no edit has needed yet.
+    pub unread: Option<Unread>,
 }
 
 /// Strongest first.
