@@ -146,6 +146,7 @@ fn flow_collections_keep_their_commas_right() {
         ("a: {b: }\n", &[Set("a/c", "1")], "a: {b: , c: 1 }\n"),
         ("a: [b: , c]\n", &[Insert("a", 1, "d")], "a: [b: , d, c]\n"),
         ("a: [b: , c]\n", &[Remove("a/1")], "a: [b: ]\n"),
+        ("? a\nb: 1\n: c\n", &[Remove("b")], "? a\n:\n: c\n"),
         ("a: [\"x\"]\n", &[Insert("a", 1, ".inf"), Insert("a", 1, "z")], "a: [\"x\", \"z\", .inf]\n"),
         ("a: [p, q,\n    r, s]\n", &[Remove("a/2")], "a: [p, q,\n    s]\n"),
         ("a: [ # c\n]\n", &[Insert("a", 0, "x")], "a: [ # c\n  x\n]\n"),

@@ -50,10 +50,25 @@ impl Writer<'_, '_> {
                 self.out.spaces(column);
             }
             self.parsed_entry(&parsed[index]);
+            if entries.get(position + 1).is_some_and(|&next| self.would_join(entry, next)) {
+                self.out.spaces(column);
+                self.out.push(":");
+                self.look_around(id);
+                self.out.push(self.newline);
+            }
         }
         self.guard_if(next_gap < parsed.len() || !ends_with(&entries, last));
         self.gaps(&parsed, next_gap..parsed.len(), false);
         self.cursor = last.lines.end;
+    }
+
+    /// Whether `? key` with no value is followed by `: value` with no key.
+    fn would_join(&self, entry: Entry, next: Entry) -> bool {
+        let tree = self.tree;
+        next.key.is_some_and(|key| {
+            tree.is_blank(key) && tree.props(key).is_none() && tree.byte(tree.node(key).start()) == b':'
+        }) && tree.is_blank(entry.value)
+            && tree.indicator_end(entry.value).is_none()
     }
 
     fn guard_if(&mut self, follows_other_text: bool) {
