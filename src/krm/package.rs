@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resource::{Identity, Resource, Role};
 use super::select::Index;
@@ -23,6 +23,8 @@ pub struct Package {
     /// The files that were read, by their real paths.
     pub(super) files: FxHashMap<PathBuf, SourceId>,
     by_root: FxHashMap<NodeId, ResourceId>,
+    /// The resources in each `List`.
+    members: FxHashMap<ResourceId, Vec<ResourceId>>,
     pub(super) index: RefCell<Index>,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
     pub has_secrets: bool,
@@ -79,9 +81,7 @@ impl Package {
         let identity = Identity::read(&self.tree, root);
         let items = identity.kind.ends_with("List").then(|| self.tree.get(root, "items")).flatten();
         let items: Vec<NodeId> = items.map(|items| self.tree.items(items).collect()).unwrap_or_default();
-        let is_resource =
-            |item: &NodeId| self.tree.shape(*item) == Shape::Map && self.tree.get(*item, "kind").is_some();
-        let is_list = !items.is_empty() && items.iter().all(is_resource);
+        let is_list = !items.is_empty() && items.iter().all(|&item| self.is_resource(item));
         let id = ResourceId(self.resources.len());
         self.index.get_mut().add(id, &identity, None);
         self.by_root.insert(root, id);
@@ -96,10 +96,15 @@ impl Package {
             is_support: false,
             is_removed: false,
         });
-        for item in items.into_iter().filter(|_| is_list) {
-            self.add(item, role);
+        if is_list {
+            let members = items.into_iter().map(|item| self.add(item, role)).collect();
+            self.members.insert(id, members);
         }
         id
+    }
+
+    fn is_resource(&self, item: NodeId) -> bool {
+        self.tree.shape(item) == Shape::Map && self.tree.get(item, "kind").is_some()
     }
 
     /// Gives a document a role, and takes it as one that is never written if it is not yet known.
@@ -152,7 +157,7 @@ impl Package {
     /// After edits to a resource: its identity is read again if it is ever needed.
     pub fn outdate(&mut self, id: ResourceId) {
         self.forget_identity(id);
-        self.outdate_items(id);
+        self.follow_list(id);
     }
 
     /// After edits that may have reached any resource, as through an alias.
@@ -166,17 +171,30 @@ impl Package {
             self.forget_identity(id);
             self.resource_mut(id).earlier.push(before);
         }
-        self.outdate_items(id);
+        self.follow_list(id);
     }
 
-    /// An edit to a `List` may be one to its items.
-    fn outdate_items(&mut self, id: ResourceId) {
-        let Some(items) = self.resource(id).is_list.then(|| self.tree.get(self.root(id), "items")).flatten() else {
+    /// An edit to a `List` may have changed, added or removed resources.
+    fn follow_list(&mut self, id: ResourceId) {
+        if !self.resource(id).is_list || self.resource(id).is_support {
             return;
-        };
-        let edited = self.tree.items(items).filter(|&item| self.tree.is_edited(item));
-        let ids: Vec<ResourceId> = edited.filter_map(|item| self.id_of(item)).collect();
-        ids.into_iter().for_each(|id| self.outdate(id));
+        }
+        let items = self.tree.get(self.root(id), "items").map(|items| self.tree.all_items(items)).unwrap_or_default();
+        let items: Vec<NodeId> = items.into_iter().filter(|&item| self.is_resource(item)).collect();
+        let members: Vec<ResourceId> = items.into_iter().map(|item| self.add(item, Role::Ordinary)).collect();
+        for &member in &members {
+            if self.tree.is_edited(self.root(member)) {
+                self.outdate(member);
+            }
+        }
+        let present: FxHashSet<ResourceId> = members.iter().copied().collect();
+        let mut gone = self.members.insert(id, members).unwrap_or_default();
+        gone.retain(|member| !present.contains(member));
+        // Its text is gone already, so it need only be kept from selectors and results.
+        while let Some(member) = gone.pop() {
+            self.resource_mut(member).is_support = true;
+            gone.extend(self.members.remove(&member).unwrap_or_default());
+        }
     }
 
     fn forget_identity(&mut self, id: ResourceId) {
