@@ -79,8 +79,7 @@ impl Package {
             return known;
         }
         let identity = Identity::read(&self.tree, root);
-        let items = identity.kind.ends_with("List").then(|| self.tree.get(root, "items")).flatten();
-        let items: Vec<NodeId> = items.map(|items| self.tree.items(items).collect()).unwrap_or_default();
+        let items = if identity.kind.ends_with("List") { self.items_of(root) } else { Vec::new() };
         let is_list = !items.is_empty() && items.iter().all(|&item| self.is_resource(item));
         let id = ResourceId(self.resources.len());
         self.index.get_mut().add(id, &identity, None);
@@ -101,6 +100,10 @@ impl Package {
             self.members.insert(id, members);
         }
         id
+    }
+
+    fn items_of(&self, root: NodeId) -> Vec<NodeId> {
+        self.tree.get(root, "items").map(|items| self.tree.all_items(items)).unwrap_or_default()
     }
 
     fn is_resource(&self, item: NodeId) -> bool {
@@ -179,8 +182,8 @@ impl Package {
         if !self.resource(id).is_list || self.resource(id).is_support {
             return;
         }
-        let items = self.tree.get(self.root(id), "items").map(|items| self.tree.all_items(items)).unwrap_or_default();
-        let items: Vec<NodeId> = items.into_iter().filter(|&item| self.is_resource(item)).collect();
+        let mut items = self.items_of(self.root(id));
+        items.retain(|&item| self.is_resource(item));
         let members: Vec<ResourceId> = items.into_iter().map(|item| self.add(item, Role::Ordinary)).collect();
         for &member in &members {
             if self.tree.is_edited(self.root(member)) {

@@ -100,7 +100,8 @@ pub struct Resource {
     pub role: Role,
     /// It is a `List`, whose items are resources of their own.
     pub is_list: bool,
-    /// It is read and may be set, but is never written: a config, or a patch file from disk.
+    /// It is read and may be set, but is never written: a config, a patch file from disk, or an item
+    /// that an edit took out of its `List`.
     pub is_support: bool,
     pub is_removed: bool,
     /// It has been a Secret, or holds a value from one.

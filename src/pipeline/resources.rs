@@ -36,10 +36,8 @@ impl Resources {
             return Ok(());
         }
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
-        let own: Vec<_> = package
-            .ids()
-            .filter(|&id| **package.identity(id) == config.identity && package.is_from_kustomize(id))
-            .collect();
+        let mut own = package.identical_to(&config.identity);
+        own.retain(|&id| package.is_from_kustomize(id));
         own.into_iter().for_each(|id| package.resource_mut(id).is_removed = true);
 
         let present = package.ids().filter(|&id| package.resource(id).role == Role::Ordinary);

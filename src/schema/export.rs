@@ -99,10 +99,8 @@ impl Export {
     }
 
     fn reference(&mut self, schema: Schema, wanted: &str) -> Value {
-        let is_own_word =
-            |of: &super::types::Type| !of.fields.is_empty() || of.other_fields.is_some() || of.items.is_some();
         let mut speakers: Vec<_> =
-            self.schemas.types(schema).filter(|(_, of)| is_own_word(of)).map(|(_, of)| of.builtin).collect();
+            self.schemas.types(schema).filter(|(_, of)| of.has_parts()).map(|(_, of)| of.builtin).collect();
         speakers.dedup();
         let name = match (speakers.as_slice(), self.names.get(&schema)) {
             ([Some(builtin)], _) => builtin.to_string(),

@@ -185,8 +185,7 @@ impl Schemas {
         let mut layers: Vec<Layer> = seen.into_iter().collect();
         layers.sort_unstable();
         Ok(*self.known.entry(layers).or_insert_with_key(|layers| {
-            let mut types = layers.iter().map(|layer| &self.library.types[layer.id.0]);
-            let has_parts = types.any(|of| !of.fields.is_empty() || of.other_fields.is_some() || of.items.is_some());
+            let has_parts = layers.iter().any(|layer| self.library.types[layer.id.0].has_parts());
             self.stacks.push(Stack { layers: layers.clone(), has_parts, ..Stack::default() });
             Schema(self.stacks.len() - 1)
         }))

@@ -127,6 +127,13 @@ pub(super) struct Type {
     pub unread: Option<Unread>,
 }
 
+impl Type {
+    /// Whether it says what lies within a value.
+    pub fn has_parts(&self) -> bool {
+        !self.fields.is_empty() || self.other_fields.is_some() || self.items.is_some()
+    }
+}
+
 /// Strongest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Rank {

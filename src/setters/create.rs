@@ -205,14 +205,9 @@ impl CreateSetters {
                 (pattern, loss) = (joined, None);
             }
         }
-        Some(Mark {
-            path: place.path(&package.tree),
-            pattern,
-            text,
-            loss,
-            is_secret: place.is_secret(package),
-            is_unique: place.insist_on_unique_keys(&package.tree),
-        })
+        let path = place.path(&package.tree);
+        let is_secret = place.is_secret_at(package, &path);
+        Some(Mark { path, pattern, text, loss, is_secret, is_unique: place.insist_on_unique_keys(&package.tree) })
     }
 }
 

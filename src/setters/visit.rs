@@ -96,10 +96,11 @@ impl Place {
     }
 
     pub fn locate(&self, diagnostic: Diagnostic, package: &Package) -> Diagnostic {
-        diagnostic.at(self.node).hiding_line(self.is_secret(package)).in_resource(
+        let path = self.path(&package.tree);
+        diagnostic.at(self.node).hiding_line(self.is_secret_at(package, &path)).in_resource(
             package,
             self.resource,
-            &self.path(&package.tree),
+            &path,
         )
     }
 }

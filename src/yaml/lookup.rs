@@ -137,11 +137,9 @@ impl Tree {
     pub fn is_named(&self, key: NodeId, name: &str) -> bool {
         let node = self.node(key);
         let spelling = &self.text.as_bytes()[node.span()];
+        let is_as_spelt = !node.has(flag::ENCODED | flag::EDITED | flag::DIRTY);
         match (node.syntax, spelling) {
-            _ if node.has(flag::ENCODED | flag::EDITED | flag::DIRTY) => {
-                self.text(key).is_some_and(|text| text == name)
-            }
-            (Syntax::Plain, text) | (Syntax::Single | Syntax::Double, [_, text @ .., _]) => {
+            (Syntax::Plain, text) | (Syntax::Single | Syntax::Double, [_, text @ .., _]) if is_as_spelt => {
                 is_same(text, name.as_bytes())
             }
             _ => self.text(key).is_some_and(|text| text == name),

@@ -153,7 +153,7 @@ fn parse_decimal(text: &str) -> Option<f64> {
 #[inline]
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
     match text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
-        true => text.len() <= 5 && (is_null_text(text.as_bytes()) || parse_bool(text).is_some()),
+        true => ScalarKind::of_plain(text) != ScalarKind::String,
         false => may_read_as_number_or_sign(text),
     }
 }

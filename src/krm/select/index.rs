@@ -89,6 +89,13 @@ impl Package {
         ids
     }
 
+    /// In order, the resources that have just this identity now.
+    pub fn identical_to(&self, identity: &Identity) -> Vec<ResourceId> {
+        let mut ids = self.of_kind(&identity.kind);
+        ids.retain(|&id| **self.identity(id) == *identity);
+        ids
+    }
+
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut index = self.index.borrow_mut();

@@ -70,9 +70,7 @@ impl ResourceList {
         let folder = file.as_ref().map(Folder::of_item).unwrap_or_default();
         let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
-        let mut twins = package.of_kind(config.kind());
-        twins.retain(|&id| **package.identity(id) == config.identity);
-        for id in twins {
+        for id in package.identical_to(&config.identity) {
             package.resource_mut(id).role = Role::Tooling;
         }
         Ok(Some(config))

@@ -69,8 +69,8 @@ impl Tree {
         let stays_string = is_string && self.is_string(id) && !self.is_alias(id);
         let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string));
         let tag = tag.map(String::from);
-        let has_room = !self.place_of(id).in_flow && self.comment(id).is_none();
-        let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room);
+        let has_room = || !self.place_of(id).in_flow && self.comment(id).is_none();
+        let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room());
         if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
             let notes = self.notes_mut(id);
             notes.tag = tag;

@@ -10,9 +10,15 @@ impl Tree {
     pub fn is_shared(&self, id: NodeId) -> bool {
         !self.aliases.is_empty() && self.lineage(id).any(|id| self.node(id).has(flag::SHARED))
     }
+
+    /// Whether the node is no alias, and has none.
+    fn stands_alone(&self, id: NodeId) -> bool {
+        !self.is_alias(id) && !self.node(id).has(flag::SHARED)
+    }
+
     /// Gives an alias content of its own, and an anchored node's aliases theirs.
     pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
-        if self.is_alias(id) || self.node(id).has(flag::SHARED) {
+        if !self.stands_alone(id) {
             self.expand(id)?;
             self.release(id, 0..0)?;
         }
@@ -21,7 +27,7 @@ impl Tree {
 
     /// The node at `path`, if it is plain to see that nothing on the way is shared or repeated.
     pub(super) fn find_unshared(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
-        let is_own = |id: &NodeId| !self.is_alias(*id) && !self.node(*id).has(flag::SHARED);
+        let is_own = |id: &NodeId| self.stands_alone(*id);
         path.iter().try_fold(Some(root).filter(is_own)?, |id, step| {
             let child = match step {
                 Step::Key(key) if self.has_simple_keys(id) => self.get(id, key),
