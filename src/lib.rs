@@ -16,6 +16,7 @@ mod cli;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod krm;
+mod params;
 mod patches;
 mod pipeline;
 mod replacements;

@@ -7,6 +7,7 @@ mod driver;
 mod field_path;
 mod files;
 mod function;
+pub mod go_pattern;
 mod input;
 mod package;
 mod report;

@@ -3,9 +3,9 @@
 use super::config::{ApplyPatchesConfig, Definition, PatchEntry, PatchTransformerConfig};
 use super::json::Operation;
 use super::merge::MergePatch;
-use super::parameters::{Declaration, Template, Variables};
 use super::{ApplyPatches, Body, Patch, Target};
 use crate::krm::{Config, Diagnostic, Identity, Located, Matching, Package, Result, Role, Selector, Site};
+use crate::params::{Declaration, Template, Variables};
 use crate::schema::SchemaSources;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
 

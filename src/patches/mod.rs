@@ -6,7 +6,6 @@ mod config;
 mod editor;
 mod json;
 mod merge;
-mod parameters;
 
 use std::collections::btree_map::{BTreeMap, Entry};
 

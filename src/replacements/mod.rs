@@ -5,6 +5,7 @@ mod options;
 mod resolve;
 mod source;
 mod target;
+mod write;
 
 use crate::krm::{Config, Diagnostic, Function, Located, Package, Report, Result, Role, Site};
 use crate::schema::SchemaSources;

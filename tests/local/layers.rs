@@ -7,8 +7,16 @@ use regex::Regex;
 use crate::support::{files_under, project, read};
 
 /// From the bottom up. The fuzzers' checks drive the whole library.
-const LAYERS: [&[&str]; 7] =
-    [&["yaml"], &["krm"], &["schema"], &["setters", "patches", "replacements"], &["pipeline"], &["cli"], &["fuzz"]];
+const LAYERS: [&[&str]; 8] = [
+    &["yaml"],
+    &["krm"],
+    &["schema"],
+    &["params"],
+    &["setters", "patches", "replacements"],
+    &["pipeline"],
+    &["cli"],
+    &["fuzz"],
+];
 
 fn rank(module: &str) -> Option<usize> {
     LAYERS.iter().position(|layer| layer.contains(&module))

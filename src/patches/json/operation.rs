@@ -4,8 +4,8 @@ use serde::Deserialize;
 
 use super::pointer::Pointer;
 use crate::krm::{Diagnostic, Result, Site, did_you_mean};
+use crate::params::{Template, VariablePath, Variables};
 use crate::patches::compile::read_value;
-use crate::patches::parameters::{Template, VariablePath, Variables};
 use crate::yaml::{Shape, Tree, Value};
 
 const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];

@@ -9,7 +9,7 @@ use regex::Regex;
 
 pub use self::defaults::Growth;
 use super::nearest::did_you_mean;
-use super::pattern;
+use crate::krm::go_pattern;
 use crate::yaml::{Scalar, Value};
 
 /// Lower than the limit for documents, because reading a schema takes much stack for each level.
@@ -164,7 +164,7 @@ impl Schema {
             "uniqueItems" => self.unique_items = flag()?,
             "pattern" => {
                 let text = value.text().ok_or("must be a string; put it in quotes")?;
-                self.pattern = Some((text.to_owned(), pattern::compile(text, pattern::MAX_COMPILED)?));
+                self.pattern = Some((text.to_owned(), go_pattern::compile(text, go_pattern::MAX_COMPILED)?));
             }
             "required" => {
                 let names =

@@ -4,7 +4,6 @@
 
 mod nearest;
 mod path;
-mod pattern;
 mod schema;
 mod template;
 mod variables;

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::super::pattern;
 use super::Result;
 use super::datum::{Datum, Entries, Map};
+use crate::krm::go_pattern;
 use crate::yaml::MAX_DEPTH;
 
 const MAX_STEPS: usize = 1_000_000;
@@ -101,10 +101,10 @@ impl Budget {
         }
         let compile = |size: usize, weight: usize| {
             self.spend(size)?;
-            let regex = pattern::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
+            let regex = go_pattern::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
             Result::Ok(Rc::new(Pattern { regex, weight }))
         };
-        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(pattern::MAX_COMPILED, 1024))?;
+        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(go_pattern::MAX_COMPILED, 1024))?;
         self.patterns.borrow_mut().insert(text.to_owned(), Rc::clone(&pattern));
         Ok(pattern)
     }

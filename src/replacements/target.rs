@@ -1,14 +1,12 @@
 //! Where a replacement's value goes.
 
-mod write;
-
 use super::config::TargetConfig;
 use super::options::Options;
 use super::resolve::{Purpose, Route, Search};
 use super::source::Copied;
+use super::write::FieldWriter;
 use crate::krm::{Diagnostic, Matching, Package, Report, ResourceId, Result, Selector, Site};
 use crate::schema::Schemas;
-use write::FieldWriter;
 
 pub(super) struct Target {
     site: Site,
