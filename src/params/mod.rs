@@ -2,11 +2,13 @@
 //!
 //! No message holds a variable's value, because the value may be bound for a Secret.
 
-mod nearest;
+mod datum;
+mod hint;
 mod path;
 mod schema;
 mod template;
 mod variables;
+mod version;
 
 pub use path::VariablePath;
 pub use template::Template;

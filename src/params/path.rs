@@ -1,6 +1,6 @@
 //! The address in `valueFrom.variable`, such as `a.b[0]`.
 
-use super::nearest::did_you_mean;
+use crate::params::hint::did_you_mean;
 use crate::yaml::Value;
 
 #[derive(Clone, Debug)]

@@ -1,11 +1,13 @@
 //! The values of a config, with their defaults applied and checked against their declarations.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::VariablePath;
-use super::nearest::did_you_mean;
+use super::datum::Datum;
+use super::path::VariablePath;
 use super::schema::{Growth, Schema};
-use super::template::Datum;
+use crate::params::hint::did_you_mean;
 use crate::yaml::Value;
 
 /// Cluster API supplies this variable, so a ClusterClass never declares it.
@@ -21,8 +23,8 @@ pub struct Declaration {
 
 pub struct Variables {
     values: FxHashMap<String, Value>,
-    /// The same values in the form that templates read, made once for all of them.
-    pub(super) dot: Datum,
+    /// The same values in the form that templates read, made when the first one runs.
+    dot: OnceCell<Datum>,
 }
 
 impl Variables {
@@ -62,8 +64,11 @@ impl Variables {
                 return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
             }
         }
-        let dot = Datum::of_variables(values.iter().map(|(name, value)| (name.as_str(), value)));
-        Ok((Self { values, dot }, warnings))
+        Ok((Self { values, dot: OnceCell::new() }, warnings))
+    }
+
+    pub(super) fn dot(&self) -> &Datum {
+        self.dot.get_or_init(|| Datum::of_variables(self.values.iter().map(|(name, value)| (name.as_str(), value))))
     }
 
     /// The value at `path`, with its comments.

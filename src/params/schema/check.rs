@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::super::nearest::did_you_mean;
-use super::{Count, Schema};
+use super::model::{Count, Schema};
+use crate::params::hint::did_you_mean;
 use crate::yaml::{Data, Scalar, ScalarKind, Value};
 
 const MOST_CHOICES_SHOWN: usize = 20;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Schema;
+use super::model::Schema;
 use crate::yaml::{Data, Scalar, Value};
 
 const MAX_GROWTH: usize = 32 << 20;

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::Result;
-use super::datum::{Datum, Entries, Map};
+use super::fault::Result;
 use crate::krm::go_pattern;
+use crate::params::datum::{Datum, Entries, Map};
 use crate::yaml::MAX_DEPTH;
 
 const MAX_STEPS: usize = 1_000_000;

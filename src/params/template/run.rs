@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
 
-use super::budget::{ENTRY_COST, check_depth};
-use super::datum::{Map, Miss};
-use super::syntax::{Program, at_line};
-use super::{Budget, Datum, Result, functions, written};
+use super::budget::{Budget, ENTRY_COST, check_depth};
+use super::fault::{Result, at_line};
+use super::syntax::Program;
+use super::{functions, written};
+use crate::params::datum::{Datum, Map, Miss};
 
 pub fn run(program: &Program, dot: &Datum, budget: &Budget) -> Result<String> {
     let mut run = Run { program, budget, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };

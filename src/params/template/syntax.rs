@@ -4,8 +4,9 @@ use gotmpl::TemplateError;
 use gotmpl::parse::{BranchNode, DefineNode, Expr, ListNode, Node, Parser, PipeNode, SmolStr};
 use rustc_hash::FxHashMap;
 
-use super::super::nearest::did_you_mean;
-use super::{Result, functions, written};
+use super::fault::{Result, at_line};
+use super::{functions, written};
+use crate::params::hint::did_you_mean;
 
 const MAX_SOURCE: usize = 1 << 20;
 /// The parser recurses for each `else if`, outside its own limit on nesting.
@@ -38,10 +39,6 @@ impl Program {
         let changes_maps = names.changes_maps;
         Ok(Self { body, defined, changes_maps })
     }
-}
-
-pub fn at_line(line: usize, why: &str) -> String {
-    format!("line {line} of the template: {why}")
 }
 
 fn check_size(text: &str) -> Result<()> {

@@ -3,7 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Call, Datum, Function, Result};
+use super::call::{Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::fault::Result;
 use crate::yaml::Tree;
 
 /// What one byte of a document may come to as values.

@@ -3,7 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Budget, Call, Datum, Function, Result};
+use super::call::{Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::budget::Budget;
+use crate::params::template::fault::Result;
 use crate::yaml::{Scalar, ScalarKind, push_json_string, push_string};
 
 pub const FUNCTIONS: &[Function] = &[

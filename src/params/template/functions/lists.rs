@@ -1,6 +1,9 @@
 //! Functions on lists.
 
-use super::{ANY, Call, Datum, Function, Result, strings};
+use super::call::{ANY, Call, Function};
+use super::strings;
+use crate::params::datum::Datum;
+use crate::params::template::fault::Result;
 
 pub const FUNCTIONS: &[Function] = &[
     Function("list", 0..=ANY, |call| call.give_list(call.args)),

@@ -2,8 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::super::version::Version;
-use super::{ANY, Call, Datum, Function, Result};
+use super::call::{ANY, Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::fault::Result;
+use crate::params::version::Version;
 use crate::yaml::ScalarKind;
 
 pub const FUNCTIONS: &[Function] = &[

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::super::budget::{ENTRY_COST, check_depth};
-use super::super::datum::{Entries, Map};
-use super::{ANY, Call, Datum, Function, Result};
+use super::call::{ANY, Call, Function};
+use crate::params::datum::{Datum, Entries, Map};
+use crate::params::template::budget::{ENTRY_COST, check_depth};
+use crate::params::template::fault::Result;
 
 pub const FUNCTIONS: &[Function] = &[
     Function("dict", 0..=ANY, |call| {

@@ -1,6 +1,8 @@
 //! Conversions and arithmetic. Where sprig gives 0 for text that is no number, or wraps around, these fail.
 
-use super::{ANY, Call, Datum, Function, Result};
+use super::call::{ANY, Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::fault::Result;
 use crate::yaml::Scalar;
 
 const NOT_A_NUMBER: &str = "the string does not hold a number of the kind that is needed";

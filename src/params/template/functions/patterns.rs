@@ -2,8 +2,10 @@
 
 use regex::Captures;
 
-use super::super::budget::check_text;
-use super::{Call, Datum, Function, Result};
+use super::call::{Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::budget::check_text;
+use crate::params::template::fault::Result;
 
 pub const FUNCTIONS: &[Function] = &[
     Function("regexMatch", 2..=2, |call| Ok(Datum::Bool(!find(call, 1)?.is_empty()))),

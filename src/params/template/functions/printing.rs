@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::{ANY, Call, Datum, Function, Result};
+use super::call::{ANY, Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::fault::Result;
 
 const MAX_WIDTH: usize = 1000;
 

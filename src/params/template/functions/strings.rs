@@ -1,7 +1,9 @@
 //! Functions on strings. As in Go, lengths and offsets count bytes.
 
-use super::super::budget::{ENTRY_COST, check_text};
-use super::{Call, Datum, Function, Result};
+use super::call::{Call, Function};
+use crate::params::datum::Datum;
+use crate::params::template::budget::{ENTRY_COST, check_text};
+use crate::params::template::fault::Result;
 
 pub const FUNCTIONS: &[Function] = &[
     Function("upper", 1..=1, |call| call.give_text(call.text(0)?.chars().map(upper).collect::<String>())),

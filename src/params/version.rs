@@ -5,14 +5,12 @@ use std::fmt;
 
 use semver::{BuildMetadata, Prerelease};
 
-use super::{Budget, Datum, Result};
-
 /// Longer ones first, as each is tried as a prefix.
 const OPERATORS: [&str; 11] = ["!=", ">=", "=>", "<=", "=<", "~>", ">", "<", "=", "~", "^"];
 
 pub struct Version {
     pub original: String,
-    parts: semver::Version,
+    pub parts: semver::Version,
 }
 
 impl fmt::Display for Version {
@@ -22,38 +20,12 @@ impl fmt::Display for Version {
 }
 
 impl Version {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let (parts, _) = parse_parts(text, &[]).ok_or("the text is not a version such as v1.2.3")?;
         Ok(Self { original: text.to_owned(), parts })
     }
 
-    pub fn field(&self, name: &str, budget: &Budget) -> Result<Datum> {
-        match name {
-            "Major" => Ok(Datum::int(self.parts.major)),
-            "Minor" => Ok(Datum::int(self.parts.minor)),
-            "Patch" => Ok(Datum::int(self.parts.patch)),
-            "Prerelease" => budget.text(&self.parts.pre),
-            "Metadata" => budget.text(&self.parts.build),
-            "Original" => budget.text(&self.original),
-            "String" => budget.text(&self.to_string()),
-            _ => Err(format!(
-                "a version has no field `{name}`; use Major, Minor, Patch, Prerelease, Metadata or Original"
-            )),
-        }
-    }
-
-    pub fn compare_by(&self, method: &str, other: &Self) -> Result<Datum> {
-        let order = self.parts.cmp_precedence(&other.parts);
-        match method {
-            "Compare" => Ok(Datum::int(order as i8)),
-            "LessThan" => Ok(Datum::Bool(order.is_lt())),
-            "GreaterThan" => Ok(Datum::Bool(order.is_gt())),
-            "Equal" => Ok(Datum::Bool(order.is_eq())),
-            _ => Err(format!("a version has no method `{method}`; use Compare, LessThan, GreaterThan or Equal")),
-        }
-    }
-
-    pub fn satisfies(&self, constraint: &str) -> Result<bool> {
+    pub fn satisfies(&self, constraint: &str) -> Result<bool, String> {
         let mut satisfied = false;
         for alternative in constraint.split("||") {
             let terms =

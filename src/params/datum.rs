@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::super::nearest::did_you_mean;
+use super::hint::did_you_mean;
 use super::version::Version;
-use super::{Budget, Result};
 use crate::yaml::{Data, Scalar, ScalarKind, Value};
 
 pub type Entries = BTreeMap<Rc<str>, Datum>;
@@ -45,7 +44,7 @@ impl Datum {
         Self::Map(Rc::new(RefCell::new(variables.map(|(name, value)| (name.into(), Self::of(value))).collect())))
     }
 
-    pub(super) fn of(value: &Value) -> Self {
+    pub fn of(value: &Value) -> Self {
         match &value.data {
             Data::List(items) => Self::list(items.iter().map(Self::of).collect()),
             Data::Map(_) => Self::of_variables(value.entries()),
@@ -58,33 +57,33 @@ impl Datum {
         }
     }
 
-    pub(super) fn int(int: impl Into<i128>) -> Self {
+    pub fn int(int: impl Into<i128>) -> Self {
         Self::Number(Scalar { kind: ScalarKind::Int, text: smol_str::format_smolstr!("{}", int.into()) })
     }
 
-    pub(super) fn float(float: f64) -> Result<Self> {
+    pub fn float(float: f64) -> Result<Self, String> {
         if !float.is_finite() {
             return Err("the result is not a finite number; use smaller numbers".into());
         }
         Ok(Self::Number(Scalar { kind: ScalarKind::Float, text: float.to_string().into() }))
     }
 
-    pub(super) fn list(items: Vec<Self>) -> Self {
+    pub fn list(items: Vec<Self>) -> Self {
         let depth = 1 + items.iter().map(Self::list_depth).max().unwrap_or(0);
         Self::List(Rc::new(List { items, depth }))
     }
 
     /// What a function gives when it finds nothing. The caller fills in the expression.
-    pub(super) fn nothing() -> Self {
+    pub fn nothing() -> Self {
         Self::Missing(Rc::new(Miss { expression: String::new(), lookup: None }))
     }
 
-    pub(super) fn list_depth(&self) -> usize {
+    pub fn list_depth(&self) -> usize {
         if let Self::List(list) = self { list.depth } else { 0 }
     }
 
     /// The bytes that reading a scalar goes through.
-    pub(super) fn text_len(&self) -> usize {
+    pub fn text_len(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
             Self::Number(number) => number.text.len(),
@@ -93,11 +92,11 @@ impl Datum {
         }
     }
 
-    pub(super) fn is_nil(&self) -> bool {
+    pub fn is_nil(&self) -> bool {
         matches!(self, Self::Missing(_) | Self::Null)
     }
 
-    pub(super) fn is_true(&self) -> bool {
+    pub fn is_true(&self) -> bool {
         match self {
             Self::Missing(_) | Self::Null => false,
             Self::Bool(flag) => *flag,
@@ -109,7 +108,7 @@ impl Datum {
         }
     }
 
-    pub(super) fn describe(&self) -> &'static str {
+    pub fn describe(&self) -> &'static str {
         match self {
             Self::Missing(_) => "a missing value",
             Self::Null => "null",
@@ -123,7 +122,7 @@ impl Datum {
     }
 
     /// The error for finding this value where `wanted` is needed.
-    pub(super) fn is_not(&self, wanted: &str) -> String {
+    pub fn is_not(&self, wanted: &str) -> String {
         match self {
             Self::Missing(miss) => {
                 let hint = |(key, map): &(String, Map)| did_you_mean(key, map.borrow().keys().map(|key| &**key));
@@ -138,78 +137,5 @@ impl Datum {
             }
             _ => format!("{wanted} is needed, not {}", self.describe()),
         }
-    }
-
-    /// Appends the value as Go's `%v` has it, but refuses nil.
-    pub(super) fn print(&self, out: &mut String, budget: &Budget, depth: usize) -> Result<()> {
-        budget.visit(self, depth)?;
-        match self {
-            Self::Missing(_) | Self::Null => Err(self.is_not("something to print")),
-            Self::Bool(flag) => budget.push(out, if *flag { "true" } else { "false" }),
-            Self::Number(number) => budget.push(out, &number.text),
-            Self::Text(text) => budget.push(out, text),
-            Self::Version(version) => budget.push(out, &version.to_string()),
-            Self::List(list) => {
-                budget.push(out, "[")?;
-                for (index, item) in list.items.iter().enumerate() {
-                    budget.push(out, if index > 0 { " " } else { "" })?;
-                    item.print(out, budget, depth + 1)?;
-                }
-                budget.push(out, "]")
-            }
-            Self::Map(map) => {
-                budget.push(out, "map[")?;
-                for (index, (key, value)) in map.borrow().iter().enumerate() {
-                    budget.push(out, &format!("{}{key}:", if index > 0 { " " } else { "" }))?;
-                    value.print(out, budget, depth + 1)?;
-                }
-                budget.push(out, "]")
-            }
-        }
-    }
-
-    pub(super) fn printed(&self, budget: &Budget) -> Result<String> {
-        let mut out = String::new();
-        self.print(&mut out, budget, 0).map(|()| out)
-    }
-
-    pub(super) fn deep_copy(&self, budget: &Budget, depth: usize) -> Result<Self> {
-        super::budget::check_depth(depth)?;
-        match self {
-            Self::List(list) => budget.list(list.items.iter().map(|item| item.deep_copy(budget, depth + 1))),
-            Self::Map(map) => {
-                let copy = |(key, value): (&Rc<str>, &Self)| Ok((Rc::clone(key), value.deep_copy(budget, depth + 1)?));
-                budget.map(map.borrow().iter().map(copy).collect::<Result<_>>()?)
-            }
-            _ => Ok(self.clone()),
-        }
-    }
-
-    pub(super) fn deep_equals(&self, other: &Self, budget: &Budget, depth: usize) -> Result<bool> {
-        budget.visit(self, depth)?;
-        Ok(match (self, other) {
-            (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b,
-            (Self::Text(a), Self::Text(b)) => a == b,
-            (Self::Version(a), Self::Version(b)) => a.original == b.original,
-            (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() => {
-                for (a, b) in a.items.iter().zip(&b.items) {
-                    if !a.deep_equals(b, budget, depth + 1)? {
-                        return Ok(false);
-                    }
-                }
-                true
-            }
-            (Self::Map(a), Self::Map(b)) if a.borrow().len() == b.borrow().len() => {
-                for ((a_key, a), (b_key, b)) in a.borrow().iter().zip(b.borrow().iter()) {
-                    budget.spend(a_key.len())?;
-                    if a_key != b_key || !a.deep_equals(b, budget, depth + 1)? {
-                        return Ok(false);
-                    }
-                }
-                true
-            }
-            _ => self.is_nil() && other.is_nil(),
-        })
     }
 }

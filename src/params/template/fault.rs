@@ -1,0 +1,7 @@
+//! How a template fails.
+
+pub type Result<T> = std::result::Result<T, String>;
+
+pub fn at_line(line: usize, why: &str) -> String {
+    format!("line {line} of the template: {why}")
+}
