@@ -5,17 +5,17 @@
 //! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`. A definition's properties follow its
 //! JSON, each as a tab and `NAME {json}`, so that only those on an edit's path need be parsed.
 
-use std::error::Error;
-
+use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
 const STRATEGY: &str = "x-kubernetes-patch-strategy";
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("usage: builtin_table OPENAPI.json")?;
-    let openapi: Value = serde_json::from_str(&std::fs::read_to_string(path)?)?;
+fn main() -> Result<()> {
+    let path = std::env::args().nth(1).context("usage: builtin_table OPENAPI.json")?;
+    let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+    let openapi: Value = serde_json::from_str(&text).with_context(|| format!("{path} is not JSON"))?;
     let mut lines = Vec::new();
-    for (name, definition) in openapi["definitions"].as_object().ok_or("the file has no definitions")? {
+    for (name, definition) in openapi["definitions"].as_object().context("the file has no definitions")? {
         let mut reduced = reduce(definition);
         mend(name, &mut reduced);
         let properties = reduced.as_object_mut().and_then(|schema| schema.remove("properties")).unwrap_or_default();

@@ -1,28 +1,41 @@
 //! Changes as a unified diff, which `git apply` and `patch -p1` take.
+//!
+//! It has no `diff --git` lines. With them, git takes names from the top of the work tree, and in
+//! any other folder skips the files without a word.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::TextDiff;
 
-use super::edit::Change;
-use super::workspace::Input;
+use super::change::Change;
+use crate::krm::{Result, print_text};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub(super) fn render(changes: &[Change]) -> String {
+pub(super) fn render(changes: &[super::edit::Change]) -> String {
+    text(&changes.iter().map(Change::from).collect::<Vec<_>>())
+}
+
+#[allow(dead_code)]
+pub(super) fn print(changes: &[Change]) -> Result<()> {
+    print_text(&text(changes))
+}
+
+fn text(changes: &[Change]) -> String {
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    let base = base(changes, &here);
+    if base != here {
+        let note = format!("a file lies outside this folder, so the diff is to be applied in {base:?}");
+        let _ = writeln!(std::io::stderr(), "note: {note}");
+    }
     let is_coloured =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let mut out = String::new();
-    for Change { input, old, new } in changes {
-        let name = name_in_diff(input);
-        let to = if new.is_some() { format!("b/{name}") } else { "/dev/null".into() };
-        // A tab tells `patch` where a name with spaces ends.
-        let end = if name.contains(' ') { "\t" } else { "" };
-        let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(*old, new.as_deref().unwrap_or(""));
-        let text = diff.unified_diff().header(&format!("a/{name}{end}"), &format!("{to}{end}")).to_string();
-        for (number, line) in text.split_inclusive('\n').enumerate() {
+    for change in changes {
+        for (number, line) in of_file(change, &base).split_inclusive('\n').enumerate() {
             match colour(number, line).filter(|_| is_coloured) {
                 Some(code) => out.extend(["\x1b[", code, "m", line.trim_end_matches(['\r', '\n']), "\x1b[0m\n"]),
                 None => out.push_str(line),
@@ -32,11 +45,37 @@ pub(super) fn render(changes: &[Change]) -> String {
     out
 }
 
-/// From the working directory, with no link or `..`, which `git apply` refuses.
-fn name_in_diff(input: &Input) -> String {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).ok();
-    let below = input.real.as_deref().zip(here).and_then(|(real, here)| real.strip_prefix(here).ok());
-    below.map_or_else(|| input.name.trim_start_matches('/').into(), |path| path.display().to_string())
+/// The folder that names start from. Neither program takes a name with `..`, so for files outside
+/// the working directory it is the top of their work tree, or else the nearest that holds them all.
+fn base(changes: &[Change], here: &Path) -> PathBuf {
+    let mut files = changes.iter().map(|change| &change.path).filter(|path| path.is_absolute());
+    let all = files.clone();
+    let holds_all = |folder: &&Path| all.clone().all(|path| path.starts_with(folder));
+    let Some(first) = files.next().filter(|_| !holds_all(&here)) else { return here.into() };
+    let work_tree = first.ancestors().filter(holds_all).find(|folder| folder.join(".git").exists());
+    work_tree.or_else(|| here.ancestors().find(holds_all)).unwrap_or(here).into()
+}
+
+fn of_file(change: &Change, base: &Path) -> String {
+    let (old, new) = (change.old, change.new.as_deref());
+    let name = change.path.strip_prefix(base).unwrap_or(&change.path);
+    let header = |side, text: Option<&str>| text.map_or_else(|| "/dev/null".into(), |_| spelt(side, name));
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old.unwrap_or(""), new.unwrap_or(""));
+    diff.unified_diff().header(&header('a', old), &header('b', new)).to_string()
+}
+
+/// A name as a header has it: bare where that is safe, or else quoted as in C.
+fn spelt(side: char, name: &Path) -> String {
+    let is_odd = |c: char| c.is_control() || c == '"' || c == '\\';
+    if let Some(name) = name.to_str().filter(|name| !name.contains(is_odd) && !name.ends_with(' ')) {
+        // A tab tells `patch` where a name with spaces ends.
+        return format!("{side}/{name}{}", if name.contains(' ') { "\t" } else { "" });
+    }
+    let escaped = name.as_os_str().as_encoded_bytes().iter().map(|&byte| match char::from(byte) {
+        c if c.is_ascii() && !is_odd(c) => c.into(),
+        _ => format!("\\{byte:03o}"),
+    });
+    format!("\"{side}/{}\"", escaped.collect::<String>())
 }
 
 fn colour(number: usize, line: &str) -> Option<&'static str> {
@@ -46,5 +85,16 @@ fn colour(number: usize, line: &str) -> Option<&'static str> {
         b'-' => Some("31"),
         b'+' => Some("32"),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_file_comes_from_nothing() {
+        let change = Change { name: String::new(), path: "/p/a b".into(), old: None, new: Some("a\n".into()) };
+        assert_eq!(of_file(&change, Path::new("/p")), "--- /dev/null\n+++ b/a b\t\n@@ -0,0 +1 @@\n+a\n");
     }
 }

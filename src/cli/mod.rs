@@ -1,11 +1,15 @@
 //! The `inlay` command: the functions on plain streams and on files.
 
 mod args;
+mod change;
 mod config_schema;
 mod diff;
 mod edit;
+mod interrupt;
+mod parallel;
 mod save;
 mod setter_table;
+mod staged;
 mod workspace;
 
 use std::io::{IsTerminal, Write};

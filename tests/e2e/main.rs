@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod diffs;
 mod docs;
 mod hosts;
 mod images;

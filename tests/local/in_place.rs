@@ -2,8 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Stdio;
 
-use crate::support::{Sandbox, files_under};
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Sandbox, command, files_under};
 
 const OLD: &str = "kind: K\nmetadata: {name: a}\ntag: old # kpt-set: ${tag}\n";
 const NEW: &str = "kind: K\nmetadata: {name: a}\ntag: new # kpt-set: ${tag}\n";
@@ -39,6 +43,56 @@ fn modes_are_kept_and_unchanged_files_are_not_touched() {
     let after = metadata("new.yaml");
     assert_eq!((after.ino(), after.modified().unwrap()), (before.ino(), before.modified().unwrap()));
     assert_eq!(contents(&sandbox).len(), 2);
+}
+
+#[test]
+fn the_group_and_extended_attributes_are_kept() {
+    let sandbox = Sandbox::with(&[("a.yaml", OLD)]);
+    let path = sandbox.path().join("a.yaml");
+    xattr::set(&path, "user.origin", b"vendor").unwrap();
+    // Root may give any group; others have the last of their own.
+    sandbox.sh("chgrp 4321 a.yaml || chgrp $(id -G | awk '{print $NF}') a.yaml; chmod 444 a.yaml").ok();
+    let group = fs::metadata(&path).unwrap().gid();
+    sandbox.sh("inlay apply --set tag=new .").ok();
+    assert_eq!((sandbox.read("a.yaml").as_str(), fs::metadata(&path).unwrap().gid()), (NEW, group));
+    assert_eq!(xattr::get(&path, "user.origin").unwrap().unwrap(), b"vendor");
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_is_not_overwritten() {
+    let sandbox = Sandbox::with(&[("p/a.yaml", OLD), ("p/b.yaml", OLD)]);
+    // The config is read after the files, and opening a pipe waits for its reader.
+    let meanwhile = "{ echo theirs > p/b.yaml; echo 'kind: ApplySetters'; } > config";
+    let outcome = sandbox.sh(&format!("mkfifo config; {meanwhile} & inlay apply --set tag=new -c config p"));
+    outcome.fails_with(&["cannot write p/b.yaml: something else has changed it", "no file has changed"]);
+    assert_eq!([sandbox.read("p/a.yaml"), sandbox.read("p/b.yaml")], [OLD, "theirs\n"]);
+}
+
+#[test]
+fn a_signal_leaves_all_files_old_or_all_new_and_nothing_else() {
+    const FILES: usize = 600;
+    let (mut hits, sandbox) = (0, Sandbox::new());
+    let is_staging = || fs::read_dir(sandbox.path()).unwrap().count() > FILES;
+    let is_renaming = || sandbox.read("0.yaml") == NEW;
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
+        for is_due in [&is_staging as &dyn Fn() -> bool, &is_renaming] {
+            (0..FILES).for_each(|n| sandbox.write(format!("{n}.yaml"), OLD));
+            let mut inlay = command("inlay");
+            inlay.args(["apply", "--set", "tag=new", "."]).current_dir(sandbox.path()).stderr(Stdio::null());
+            let mut child = inlay.spawn().unwrap();
+            while child.try_wait().unwrap().is_none() {
+                if is_due() {
+                    kill_process(Pid::from_child(&child), signal).unwrap();
+                    break;
+                }
+            }
+            hits += usize::from(child.wait().unwrap().signal() == Some(signal.as_raw()));
+            let after = contents(&sandbox);
+            assert_eq!(after.len(), FILES);
+            assert!([OLD, NEW].iter().any(|text| after.iter().all(|(_, bytes)| bytes == text.as_bytes())));
+        }
+    }
+    assert!(hits > 0, "every run was over before its signal came");
 }
 
 #[test]
@@ -129,20 +183,6 @@ fn stdout_diff_and_check_write_nothing() {
     sandbox.sh("inlay apply --set tag=new --check .").fails_with(&["would change 1 document in 1 file: a.yaml"]);
     assert_eq!(sandbox.sh("inlay apply --set tag=new --check b.yaml").ok().stderr, "nothing would change\n");
     assert_eq!(contents(&sandbox), before);
-}
-
-#[test]
-fn git_applies_the_diff() {
-    let crlf = OLD.replace('\n', "\r\n");
-    let files = [("p/a b.yaml", OLD), ("p/é.yaml", OLD.trim_end()), ("p/crlf.yaml", &crlf)];
-    for path in ["p", "\"$PWD/p\"", "p/../p", "link"] {
-        let sandbox = Sandbox::with(&files);
-        sandbox.write("delete.yaml", DELETE);
-        sandbox.write("p/gone.yaml", "kind: K\nmetadata: {name: gone}\n");
-        let inlay = format!("inlay apply --set tag=new -c delete.yaml --diff {path}");
-        sandbox.sh(&format!("ln -s p link; {inlay} > diff; git apply diff; test ! -e p/gone.yaml")).ok();
-        files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), text.replace("old", "new")));
-    }
 }
 
 #[test]
