@@ -37,16 +37,8 @@ fn read(name: &str, reader: impl Read, capacity: usize) -> Result<String> {
     if reader.limit() == 0 && reader.into_inner().read(&mut [0]).is_ok_and(|more| more > 0) {
         return Err(too_large(name));
     }
-    let wide = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] | [1..=127, 0, 1..=127, 0, ..] => {
-            Some("UTF-16")
-        }
-        _ => None,
-    };
-    if let Some(encoding) = wide {
-        return Err(cannot_read(name, &format!("it is {encoding}")).hint("save it as UTF-8"));
-    }
+    // Stdin's buffer may have grown to twice its text.
+    bytes.shrink_to(bytes.len() + 2);
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
         let Position { line, column, .. } = Position::in_text(&valid, valid.len());

@@ -24,7 +24,10 @@ impl Tree {
             return Ok(root);
         }
         let text = self.text(host).filter(|_| self.is_string(host)).ok_or(NotEmbedded::JustAValue)?.into_owned();
-        let source = self.add_source(text, host).map_err(NotEmbedded::Syntax)?;
+        let source = self.add_source(text, host).map_err(|error| match error.limit {
+            Some(limit) => NotEmbedded::Limit(limit),
+            None => NotEmbedded::Syntax(error),
+        })?;
         let roots: VecDeque<NodeId> = self.documents(source).collect();
         if roots.is_empty() || roots.iter().any(|&root| self.shape(root) == Shape::Scalar) {
             self.drop_last_source();

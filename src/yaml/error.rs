@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use super::{MAX_DEPTH, MAX_EMBEDDING, Position};
+use super::Position;
+use super::limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
 
 /// Text that is not YAML.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub message: String,
     pub position: Position,
+    /// Set if the text may be sound, but the tree is full.
+    pub(super) limit: Option<Error>,
 }
 
 impl fmt::Display for SyntaxError {
@@ -22,12 +25,19 @@ impl fmt::Display for SyntaxError {
 pub enum Error {
     RepeatedKey(String),
     CollectionAsKey,
+    InTemplateAction,
+    BeforeMergeKey(String),
+    AmongJsonComments,
     NoSuchPath,
     NoRoomForComment,
     NotAListOfDocuments,
     TooDeep,
     TooDeeplyEmbedded,
     TooMuchGrowth,
+    TooMuchText,
+    TooManyNodes,
+    TooManyDocuments,
+    TooManyMarks,
 }
 
 impl fmt::Display for Error {
@@ -35,8 +45,21 @@ impl fmt::Display for Error {
         match self {
             Self::RepeatedKey(key) => write!(f, "the key {key:?} is repeated in its mapping; remove all but one"),
             Self::CollectionAsKey => {
-                f.write_str("a key here is a mapping or a list, as in an unquoted {{ placeholder }}; put it in quotes")
+                f.write_str("a key here is a mapping or a list, as an unquoted {{ template }} is; put it in quotes")
             }
+            Self::InTemplateAction => f.write_str(
+                "{{ ... }} is a template's action, not a mapping, so it can be neither edited nor copied; \
+                 render the template first, or put the action in quotes",
+            ),
+            Self::BeforeMergeKey(key) => write!(
+                f,
+                "the key {key:?} stands before a `<<` that gives it too, so Kubernetes would not see the edit; \
+                 move the key below the `<<`"
+            ),
+            Self::AmongJsonComments => f.write_str(
+                "entries cannot be added or removed in JSON that has a /* comment */ within a line or over several; \
+                 write it as a // comment",
+            ),
             Self::NoSuchPath => f.write_str("the field does not exist"),
             Self::NoRoomForComment => {
                 f.write_str("JSON, or YAML that is all in flow style, has no place for a comment")
@@ -50,6 +73,12 @@ impl fmt::Display for Error {
                 "the growth limit is reached: aliases, copies or new values add far more than the input holds; \
                  look for one that feeds on itself",
             ),
+            Self::TooMuchText => write!(f, "the inputs together go past the limit of {} MiB", MAX_TEXT >> 20),
+            Self::TooManyNodes => write!(f, "the input goes past the limit of {MAX_NODES} keys and values"),
+            Self::TooManyDocuments => write!(f, "the input goes past the limit of {MAX_DOCUMENTS} documents"),
+            Self::TooManyMarks => {
+                write!(f, "the input goes past the limit of {MAX_MARKS} anchors, tags and merge keys")
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
 
+use super::limits::NODE_COST;
 use super::node::{NodeId, Syntax, flag};
-use super::tree::NODE_COST;
 use super::value::Notes;
 use super::{Data, Error, MAX_DEPTH, Shape, Tree, Value};
 
@@ -55,6 +55,7 @@ impl Tree {
         let data = match self.shape(target) {
             Shape::Scalar => Data::Scalar(self.scalar(target).ok_or(Error::NoSuchPath)?),
             Shape::List => Data::List(self.items(target).map(child).collect::<Result<_, _>>()?),
+            Shape::Map if self.is_template_action(target) => return Err(Error::InTemplateAction),
             Shape::Map => {
                 let entry = |(key, value)| Ok((self.scalar(key).ok_or(Error::CollectionAsKey)?, child(value)?));
                 Data::Map(self.entries(target).map(entry).collect::<Result<_, _>>()?)

@@ -94,6 +94,10 @@ impl Tree {
                 Some(b' ') => at = skip_spaces(self.text.as_bytes(), at),
                 Some(b'\t' | b'\r' | b'\n') => at += 1,
                 Some(b'#') => at = self.line_end(at),
+                Some(b'/') => match self.json_comment_end(at) {
+                    Some(end) => at = end,
+                    None => return at,
+                },
                 Some(0xef) if self.text[at..].starts_with(BOM) && is_line_start(&self.text[..at]) => at += BOM.len(),
                 _ => return at,
             }

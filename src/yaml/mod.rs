@@ -14,7 +14,9 @@ mod error;
 mod export;
 #[cfg(fuzzing)]
 pub mod fuzz;
+mod jsonc;
 mod layout;
+mod limits;
 mod lookup;
 mod merges;
 mod node;
@@ -28,6 +30,7 @@ mod read;
 mod read_ahead;
 mod scalar;
 mod search;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -38,6 +41,7 @@ mod write;
 pub use edit::Item;
 pub use embed::NotEmbedded;
 pub use error::{Error, SyntaxError};
+pub use limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_INPUT};
 pub use lookup::Found;
 pub use node::NodeId;
 pub use path::{Path, Step};
@@ -47,10 +51,3 @@ pub use read::Shape;
 pub use scalar::{Scalar, ScalarKind};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Style, Value};
-
-/// The most bytes in one input.
-pub const MAX_INPUT: usize = 512 << 20;
-/// The most levels of collections within one document.
-pub const MAX_DEPTH: usize = 256;
-/// The most levels of documents held in strings.
-pub const MAX_EMBEDDING: usize = 8;

@@ -103,10 +103,14 @@ pub(super) mod flag {
     pub const FOLLOWED: u16 = 1 << 12;
     /// A mapping that was parsed with few keys, all bare words, and no two the same.
     pub const SIMPLE_KEYS: u16 = 1 << 13;
+    /// `{{ ... }}`: a template's action.
+    pub const ACTION: u16 = 1 << 14;
+    /// A value whose entry was moved to after its mapping's `<<`.
+    pub const MOVED: u16 = 1 << 15;
 
     pub const EDITED: u16 = REPLACED | REARRANGED;
     /// The flags that describe the source text.
-    pub const AS_PARSED: u16 = PROPS | ENCODED | MERGES | UNTERMINATED | HIDDEN | SIMPLE_KEYS;
+    pub const AS_PARSED: u16 = PROPS | ENCODED | MERGES | UNTERMINATED | HIDDEN | SIMPLE_KEYS | ACTION;
 }
 
 #[derive(Clone, Copy, Debug)]

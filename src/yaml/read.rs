@@ -167,11 +167,8 @@ impl Tree {
 
     /// A tag that says more than the value's type does, as `!Ref` and `!!binary` do.
     pub(super) fn custom_tag(&self, id: NodeId) -> Option<&str> {
-        if self.node(id).has(flag::REPLACED) {
-            return self.notes.get(&id)?.tag.as_deref();
-        }
         let is_core = |tag| matches!(core_tag(tag), Some("str" | "null" | "bool" | "int" | "float" | "map" | "seq"));
-        self.parsed_tag(id).filter(|&tag| tag != "!" && !is_core(tag))
+        self.tag(id).filter(|&tag| tag != "!" && !is_core(tag))
     }
 
     pub fn scalar(&self, id: NodeId) -> Option<Scalar> {
@@ -245,6 +242,6 @@ impl Tree {
 }
 
 /// The name in one of YAML's own tags: `str` for `!!str`.
-fn core_tag(tag: &str) -> Option<&str> {
+pub(super) fn core_tag(tag: &str) -> Option<&str> {
     tag.strip_prefix("!!").or_else(|| tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>'))
 }

@@ -182,3 +182,8 @@ pub(super) fn is_json_number(text: &str) -> bool {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
     digits(whole) && (whole == "0" || !whole.starts_with('0')) && digits(fraction) && digits(unsigned(exponent))
 }
+
+/// Whether JSON takes `text` with no quotes.
+pub(super) fn is_json_literal(text: &str) -> bool {
+    matches!(text, "true" | "false" | "null") || is_json_number(text)
+}

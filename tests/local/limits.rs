@@ -38,6 +38,18 @@ fn input_size() {
 }
 
 #[test]
+fn what_costs_memory_is_counted() {
+    for (input, limit) in [
+        ("yes -- $'---\\na: 1' | head -c 45000000", "1000000 documents"),
+        ("echo [; yes 1,1,1,1,1,1,1,1, | head -c 60000000", "20000000 keys and values"),
+        ("yes -- '- !a b' | head -c 20000000", "500000 anchors, tags and merge keys"),
+        ("yes -- '- <<: {}' | head -c 20000000", "500000 anchors, tags and merge keys"),
+    ] {
+        capped(&Sandbox::new(), &format!("inlay list-setters < <({input})")).fails_with(&[limit]);
+    }
+}
+
+#[test]
 fn nesting() {
     let indented: String = (0..300).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
     for deep in ["[".repeat(100_000), "{a: ".repeat(100_000), "- ".repeat(100_000), "? ".repeat(100_000), indented] {

@@ -89,13 +89,13 @@ fn json_with_tabs_stays_as_it_is() {
 }
 
 #[test]
-fn utf_16_is_refused_by_name() {
+fn utf_16_is_refused_with_a_position() {
     let sandbox = Sandbox::with(&[("a.yaml", MANIFEST)]);
     for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         for mark in ["\u{feff}", ""] {
             sandbox.write("wide.yaml", format!("{mark}{CONFIG}").encode_utf16().flat_map(bytes).collect::<Vec<_>>());
             for line in ["inlay apply -c wide.yaml a.yaml", "inlay list-setters ."] {
-                sandbox.sh(line).fails_with(&["cannot read wide.yaml: it is UTF-16"]);
+                sandbox.sh(line).fails_with(&["cannot read wide.yaml: line 1, column ", "as UTF-8"]);
             }
         }
     }

@@ -59,7 +59,7 @@ fn unreadable_input_gives_no_output() {
         (b"kind: ResourceList\nitems: [a]\n", "items[0] is a string"),
         (b"kind: Deployment\n", "inlay apply"),
         (b"kind: ResourceList\nitems: caf\xe9\n", "line 2, column 11: the bytes here are not UTF-8"),
-        (b"\xff\xfek\0i\0", "UTF-16"),
+        (b"\xff\xfek\0i\0", "not UTF-8"),
     ];
     for (input, expected) in inputs {
         assert_eq!(run(&mut command("list-setters"), input).fails_with(&[expected]).stdout, "");

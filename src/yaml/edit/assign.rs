@@ -11,7 +11,7 @@ impl Tree {
     /// Writes a value at a node, and so at its aliases too. Tells whether that is a change.
     pub fn set(&mut self, id: NodeId, value: &Value) -> Result<bool, Error> {
         if self.holds(id, value) {
-            return Ok(false);
+            return self.put_after_merges(id);
         }
         self.assign(id, value).map(|()| true)
     }
@@ -37,6 +37,9 @@ impl Tree {
     }
 
     fn assign_entries(&mut self, map: NodeId, entries: &[(Scalar, Value)]) -> Result<(), Error> {
+        if self.is_template_action(map) {
+            return Err(Error::InTemplateAction);
+        }
         let wanted: FxHashSet<&str> = entries.iter().map(|(key, _)| key.text.as_str()).collect();
         let old: Option<Vec<Scalar>> = self.entries(map).map(|(key, _)| self.scalar(key)).collect();
         let old = old.ok_or(Error::CollectionAsKey)?;

@@ -5,7 +5,9 @@ mod assign;
 mod comment;
 mod look;
 mod overlay;
+mod pitfalls;
 mod share;
+mod tags;
 
 use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
 
@@ -24,7 +26,7 @@ impl Tree {
             return self.set(id, value);
         }
         match (self.find(root, path), path.split_last()) {
-            (Some(old), _) if self.holds(old, value) => return Ok(false),
+            (Some(old), _) if self.holds(old, value) => return self.put_after_merges(old),
             (None, Some((Step::Key(key), parent))) => {
                 let map = self.open_as(Shape::Map, root, parent)?;
                 self.put_entry(map, &super::Scalar::string(key), value)?;

@@ -7,7 +7,7 @@ use crate::yaml::export::own_cost;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::tree::Edit;
 use crate::yaml::value::Notes;
-use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, ScalarKind, Shape, SourceId, Style, Tree, Value};
+use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, Shape, Style, Tree, Value};
 
 /// Where new content goes.
 #[derive(Clone, Copy)]
@@ -36,6 +36,7 @@ impl Tree {
         if self.node(id).syntax == Syntax::Stream {
             return Err(Error::NotAListOfDocuments);
         }
+        self.mind_pitfalls(id)?;
         self.release_within(id)?;
         if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
             self.carry_notes(id, value);
@@ -64,11 +65,7 @@ impl Tree {
     /// Settles the tag and the comment of a node that is about to hold `value`.
     fn carry_notes(&mut self, id: NodeId, value: &Value) {
         let given = value.notes.as_deref();
-        // Under a tag such as `!Ref`, every scalar reads as a string.
-        let is_string = value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::String);
-        let stays_string = is_string && self.is_string(id) && !self.is_alias(id);
-        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.custom_tag(id).filter(|_| stays_string));
-        let tag = tag.map(String::from);
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
         let has_room = || !self.place_of(id).in_flow && self.comment(id).is_none();
         let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room());
         if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
@@ -111,7 +108,7 @@ impl Tree {
     }
 
     fn lay_over(&mut self, id: NodeId, edit: Edit) {
-        self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES);
+        self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES | flag::ACTION);
         self.set_flag(id, flag::REPLACED);
         self.edits.insert(id, edit);
     }
@@ -138,7 +135,18 @@ impl Tree {
 
     /// The children of a collection, for changing.
     pub(super) fn children_mut(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
+        if self.node(id).has(flag::ACTION) {
+            return Err(Error::InTemplateAction);
+        }
+        self.mind_pitfalls(id)?;
+        self.rearrange(id)
+    }
+
+    pub(super) fn rearrange(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
         if !self.node(id).has(flag::EDITED) {
+            if !self.has_only_line_comments(id) {
+                return Err(Error::AmongJsonComments);
+            }
             let syntax = self.node(id).syntax;
             let mut children = VecDeque::with_capacity(self.parsed_children(id).count() + 2);
             children.extend(self.parsed_children(id));
@@ -259,20 +267,8 @@ impl Tree {
         Ok(())
     }
 
-    /// Prepares every source for text to be written after it.
-    pub fn terminate_all(&mut self) {
-        let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
-        let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
-        sources.into_iter().for_each(|source| self.terminate(source));
-    }
-
-    /// Prepares a source for text to be written after it.
-    pub fn terminate(&mut self, source: SourceId) {
-        self.about_to_follow(self.stream(source));
-    }
-
     /// A `|` block that ends its source with no line break would gain one from any text after it.
-    fn about_to_follow(&mut self, id: NodeId) {
+    pub(in crate::yaml) fn about_to_follow(&mut self, id: NodeId) {
         let last = self.last_written(id);
         if self.node(last).has(flag::UNTERMINATED) {
             self.set_flag(last, flag::FOLLOWED);

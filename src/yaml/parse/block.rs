@@ -130,6 +130,7 @@ impl Parser<'_> {
         let list = self.open(Syntax::BlockList, parent, props)?;
         let first = self.open_items.len();
         loop {
+            self.check_room()?;
             self.open_items.push(NodeId::at(self.nodes.len()));
             self.at.pos += 1;
             if self.at.peek() == b' '
@@ -158,6 +159,7 @@ impl Parser<'_> {
         let map = self.open(Syntax::BlockMap, parent, props)?;
         let mut keys = Keys::NONE;
         loop {
+            self.check_room()?;
             let goes_on = if let Some(end) = key_end {
                 self.note_key(&mut keys, map, self.at.pos..end);
                 self.bare_entry(map, column, end)?
@@ -214,15 +216,14 @@ impl Parser<'_> {
         if !self.sees_colon() || self.at.line_start != line {
             return fault(start, "expected `key: value` here; check for a missing `:`, or the space after it");
         }
-        self.note_merge_key(map);
-        Ok(())
+        self.note_merge_key(map)
     }
 
     #[cold]
     fn explicit_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
         self.at.pos += 1;
         self.block_node(map, Slot::Explicit(column))?;
-        self.note_merge_key(map);
+        self.note_merge_key(map)?;
         if self.next_entry(column)? && self.at.sees(b':') {
             self.at.pos += 1;
             return self.block_node(map, Slot::Explicit(column));

@@ -3,7 +3,7 @@
 use super::cursor::{is_flow_indicator, is_space};
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::{NodeId, Parser, Props, Result, Syntax, fault};
+use super::{NodeId, Parser, Props, Result, Syntax, fault, flag};
 
 impl Parser<'_> {
     pub(super) fn flow_collection(&mut self, parent: NodeId, props: &Props) -> Result<()> {
@@ -13,6 +13,7 @@ impl Parser<'_> {
         self.at.pos += 1;
         let mut wants_comma = false;
         loop {
+            self.check_room()?;
             self.at.skip_trivia();
             if self.at.ends_document() {
                 return fault(start, format!("this bracket is never closed; add its `{closer}`"));
@@ -32,6 +33,10 @@ impl Parser<'_> {
         self.at.pos += 1;
         self.last_end = self.at.pos;
         self.close(collection);
+        if let [b'{', b'{', .., b'}', b'}'] = self.at.text.as_bytes()[start..self.at.pos] {
+            self.nodes[collection.index()].flags |= flag::ACTION;
+            self.has_pitfalls = true;
+        }
         Ok(())
     }
 
@@ -56,7 +61,7 @@ impl Parser<'_> {
         let is_explicit = self.sees_in_flow(b'?');
         self.at.pos += usize::from(is_explicit);
         self.flow_node(map, Context::FlowKey)?;
-        self.note_merge_key(map);
+        self.note_merge_key(map)?;
         self.at.skip_trivia();
         if self.at.peek() != b':' {
             self.blank(map, self.last_end, &Props::default());

@@ -15,7 +15,8 @@ mod stream;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MAX_DEPTH;
+use super::Error;
+use super::limits::{MAX_DEPTH, MAX_MARKS, MAX_NODES, Used};
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::tree::Document;
 use cursor::Cursor;
@@ -24,13 +25,21 @@ pub(super) use scan::skip_spaces;
 pub(super) struct Fault {
     pub at: usize,
     pub message: String,
+    pub limit: Option<Error>,
+}
+
+impl Fault {
+    #[cold]
+    pub fn full(at: usize, limit: Error) -> Self {
+        Self { at, message: limit.to_string(), limit: Some(limit) }
+    }
 }
 
 type Result<T> = std::result::Result<T, Box<Fault>>;
 
 #[cold]
 fn fault<T>(at: usize, message: impl Into<String>) -> Result<T> {
-    Err(Box::new(Fault { at, message: message.into() }))
+    Err(Box::new(Fault { at, message: message.into(), limit: None }))
 }
 
 pub(super) struct Parsed {
@@ -39,6 +48,8 @@ pub(super) struct Parsed {
     /// With their items, which would take a leap over each to find again.
     pub long_lists: Vec<(NodeId, Vec<NodeId>)>,
     pub has_tabs: bool,
+    pub has_pitfalls: bool,
+    pub used: Used,
 }
 
 /// Parses `text` from `start` on, and appends its nodes.
@@ -48,10 +59,9 @@ pub(super) fn parse(
     host: NodeId,
     nodes: &mut Vec<Node>,
     props: &mut FxHashMap<u32, Props>,
+    used: Used,
 ) -> Result<Parsed> {
     let has_tabs = check_characters(text.as_bytes(), start)?;
-    // Manifests have about one node in ten bytes; pages that stay unused cost nothing.
-    nodes.reserve((text.len() - start) / 8);
     let mut parser = Parser {
         at: Cursor::new(text, start),
         nodes,
@@ -65,9 +75,12 @@ pub(super) fn parse(
         pair_starts: FxHashSet::default(),
         last_end: start,
         depth: 0,
+        has_pitfalls: false,
+        used,
     };
     let documents = parser.stream(start, host)?;
-    Ok(Parsed { documents, aliases: parser.aliases, long_lists: parser.long_lists, has_tabs })
+    let Parser { aliases, long_lists, has_pitfalls, used, .. } = parser;
+    Ok(Parsed { documents, aliases, long_lists, has_tabs, has_pitfalls, used })
 }
 
 /// Refuses control characters, which lets the rest of the parser use NUL for the end. Tells
@@ -89,6 +102,7 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
                 (b'\r', _) => {
                     return fault(at, "a line ends in a carriage return alone; save the file with LF or CRLF");
                 }
+                (0, _) => return fault(at, "a NUL byte is not allowed in YAML; save the file as UTF-8"),
                 (byte, _) => return fault(at, format!("the control character U+{byte:04X} is not allowed in YAML")),
             }
         }
@@ -113,6 +127,8 @@ struct Parser<'t> {
     /// Where the latest complete node ends.
     last_end: usize,
     depth: usize,
+    has_pitfalls: bool,
+    used: Used,
 }
 
 /// A point to go back to. A mapping's node comes before its first key, but only the `:` after
@@ -153,6 +169,23 @@ impl<'t> Parser<'t> {
         id
     }
 
+    /// Every loop over entries asks, so that no input gets far past the limit.
+    #[inline(always)]
+    fn check_room(&self) -> Result<()> {
+        if self.nodes.len() > MAX_NODES { self.full(Error::TooManyNodes) } else { Ok(()) }
+    }
+
+    /// Counts an anchor, a tag or a merge key.
+    fn count_mark(&mut self) -> Result<()> {
+        self.used.marks += 1;
+        if self.used.marks > MAX_MARKS { self.full(Error::TooManyMarks) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn full<T>(&self, limit: Error) -> Result<T> {
+        Err(Box::new(Fault::full(self.at.pos, limit)))
+    }
+
     /// Adds a value that is not written: after its anchor or tag, or else at `at`.
     fn blank(&mut self, parent: NodeId, at: usize, props: &Props) {
         let at = at.max(props.end());
@@ -163,7 +196,7 @@ impl<'t> Parser<'t> {
     fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return fault(self.at.pos, super::Error::TooDeep.to_string());
+            return fault(self.at.pos, Error::TooDeep.to_string());
         }
         Ok(self.push(Node::new(syntax, self.at.pos..self.at.pos, parent), props))
     }
@@ -176,13 +209,16 @@ impl<'t> Parser<'t> {
     }
 
     /// Flags `map` if the key that was just read is `<<`.
-    fn note_merge_key(&mut self, map: NodeId) {
+    fn note_merge_key(&mut self, map: NodeId) -> Result<()> {
         let is_merge = |key: &Node| {
             key.parent == map && key.syntax == Syntax::Plain && self.at.text.as_bytes()[key.span()] == *b"<<"
         };
-        if self.nodes.last().is_some_and(is_merge) {
-            self.nodes[map.index()].flags |= flag::MERGES;
+        if !self.nodes.last().is_some_and(is_merge) {
+            return Ok(());
         }
+        self.nodes[map.index()].flags |= flag::MERGES;
+        self.has_pitfalls = true;
+        self.count_mark()
     }
 
     /// Reads a scalar, an alias or a flow collection.

@@ -19,6 +19,7 @@ impl<'t> Parser<'t> {
     #[cold]
     fn property(&mut self, props: &mut Props, in_flow: bool) -> Result<()> {
         let start = self.at.pos;
+        self.count_mark()?;
         let place = if self.at.peek() == b'&' {
             if self.at.word(is_flow_indicator) == "&" {
                 return fault(start, "an anchor needs a name; quote the text if it is a string");

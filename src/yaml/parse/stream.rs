@@ -3,6 +3,7 @@
 use super::block::Slot;
 use super::cursor::END;
 use super::{Document, Node, NodeId, Parser, Props, Result, Syntax, fault};
+use crate::yaml::{Error, MAX_DOCUMENTS};
 
 impl Parser<'_> {
     pub(super) fn stream(&mut self, start: usize, host: NodeId) -> Result<Vec<Document>> {
@@ -29,7 +30,12 @@ impl Parser<'_> {
     }
 
     fn document(&mut self, stream: NodeId, from: usize) -> Result<Document> {
-        self.anchors.clear();
+        self.used.documents += 1;
+        if self.used.documents > MAX_DOCUMENTS {
+            return self.full(Error::TooManyDocuments);
+        }
+        // Clearing takes as long as the table is large, whatever it holds.
+        self.anchors = Default::default();
         let has_directives = self.directives()?;
         let mut body_start = from;
         if self.at.sees_marker(b"---") {

@@ -4,6 +4,7 @@ mod conformance;
 mod examples;
 mod generate;
 mod limits;
+mod pitfalls;
 mod plain;
 mod properties;
 mod reading;

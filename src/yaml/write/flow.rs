@@ -4,8 +4,11 @@ use super::Writer;
 use super::fresh::{Content, MAX_IMPLICIT_KEY};
 use crate::yaml::layout::Entry;
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::scalar::is_json_number;
+use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, ScalarKind, Tree, quote};
+
+/// What starts a comment between entries: YAML's, or one that JSON has.
+const COMMENT: [char; 2] = ['#', '/'];
 
 /// The look of the outermost flow collection around the place being written.
 #[derive(Clone, Copy, Default)]
@@ -44,10 +47,9 @@ impl Tree {
     /// Whether a parsed flow collection is JSON. Within YAML, that takes a string to tell.
     pub(in crate::yaml) fn is_json(&self, collection: NodeId) -> bool {
         let nodes = &self.nodes[collection.index()..self.node(collection).after(collection.index())];
-        let is_literal = |text: &str| matches!(text, "true" | "false" | "null") || is_json_number(text);
         let all_json = nodes.iter().all(|node| match node.syntax {
             Syntax::Double | Syntax::FlowMap | Syntax::FlowList => true,
-            Syntax::Plain => is_literal(&self.text[node.span()]) && self.byte(node.end()) != b':',
+            Syntax::Plain => is_json_literal(&self.text[node.span()]) && self.byte(node.end()) != b':',
             _ => false,
         });
         let is_own_choice = |node: &crate::yaml::node::Node| {
@@ -55,7 +57,31 @@ impl Tree {
                 && (self.byte(node.end()) == b':'
                     || quote::can_be_plain(&self.text[node.start() + 1..node.end() - 1], true))
         };
-        all_json && (self.is_root(collection) || nodes.iter().any(is_own_choice))
+        if self.is_root(collection) {
+            return all_json || self.is_json_with_placeholders(collection);
+        }
+        all_json && nodes.iter().any(is_own_choice)
+    }
+
+    /// Whether a document is JSON once another program has filled in its `$VAR` or `{{ ... }}`. Where
+    /// keys in double quotes show that JSON is meant, any bare value is taken for such a placeholder.
+    fn is_json_with_placeholders(&self, root: NodeId) -> bool {
+        let (mut at, end) = (root.index(), self.node(root).after(root.index()));
+        let (mut has_keys, mut has_words, mut has_placeholders) = (false, false, false);
+        while at < end {
+            let node = &self.nodes[at];
+            let (text, is_key) = (&self.text[node.span()], self.byte(self.skip_blanks(node.end())) == b':');
+            match node.syntax {
+                _ if node.has(flag::PROPS) => return false,
+                _ if node.has(flag::ACTION) || text.starts_with('$') => has_placeholders = true,
+                Syntax::Double => has_keys |= is_key,
+                Syntax::Plain if !is_key => has_words |= !node.is_blank() && !is_json_literal(text),
+                Syntax::FlowMap | Syntax::FlowList => {}
+                _ => return false,
+            }
+            at = if node.has(flag::ACTION) { node.after(at) } else { at + 1 };
+        }
+        has_keys || (has_placeholders && !has_words)
     }
 }
 
@@ -81,13 +107,13 @@ impl Gap {
         let mut gap = Self::default();
         let mut rest = String::new();
         for line in text.split_inclusive('\n') {
-            let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
+            let (code, comment) = line.split_at(line.find(COMMENT).unwrap_or(line.len()));
             gap.has_comma |= code.contains(',');
             rest.extend([code.split_once(',').map_or(code, |(_, after)| after), comment]);
         }
         let first_line = rest.find(['\r', '\n']).unwrap_or(0);
         gap.lead = rest.split_off(first_line);
-        gap.comment = if rest.contains('#') { rest } else { String::new() };
+        gap.comment = if rest.contains(COMMENT) { rest } else { String::new() };
         gap
     }
 
@@ -101,7 +127,7 @@ impl Writer<'_, '_> {
     /// Writes a value on one line, or over `lines`.
     pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&Lines>) {
         let look = self.flow;
-        if let Some(tag) = self.tree.custom_tag(id).filter(|_| !look.is_strict) {
+        if let Some(tag) = self.tree.tag(id).filter(|_| !look.is_strict) {
             self.out.push(tag);
             self.out.push(" ");
         }
@@ -222,8 +248,9 @@ impl Writer<'_, '_> {
             if let Some(index) = follows {
                 self.cursor = spans[index].start;
             } else {
-                let own =
-                    index.map(gap).filter(|own| own.lead.contains('#') || (position > 0 && own.lead.contains('\n')));
+                let own = index
+                    .map(gap)
+                    .filter(|own| own.lead.contains(COMMENT) || (position > 0 && own.lead.contains('\n')));
                 // Where the first entries of a line have gone, the next one starts that line.
                 let skipped = previous.filter(|&at| index > Some(at)).map(|at| gap(at + 1));
                 let line_break = skipped.as_ref().map(Gap::spacing).filter(|spacing| spacing.contains('\n'));
@@ -244,7 +271,7 @@ impl Writer<'_, '_> {
         }
         if previous.map(|at| at + 1) == Some(parsed.len()) {
             self.copy_to(inside.end);
-        } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains('#') {
+        } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains(COMMENT) {
             self.out.push(if closing.has_comma && !entries.is_empty() { comma_after(previous) } else { "" });
             let is_tight = !closing.has_comma && comment.is_empty() && closing.lead.is_empty();
             self.out.push(if is_tight && needs_space(previous) { " " } else { "" });
@@ -256,7 +283,7 @@ impl Writer<'_, '_> {
 
     fn flow_gap(&mut self, collection: NodeId, comment: &str, lead: &str) {
         if !comment.is_empty() {
-            self.out.push(if comment.starts_with('#') { " " } else { "" });
+            self.out.push(if comment.starts_with(COMMENT) { " " } else { "" });
             self.out.push(comment);
             if !lead.contains('\n') {
                 self.look_around(collection);

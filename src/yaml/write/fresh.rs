@@ -59,7 +59,7 @@ impl Writer<'_, '_> {
     pub(super) fn root_content(&mut self, root: NodeId, content: &Content) {
         match content {
             Content::Collection { entries, .. } if !content.is_inline() => {
-                if let Some(tag) = self.tree.custom_tag(root) {
+                if let Some(tag) = self.tree.tag(root) {
                     self.out.push(tag);
                     self.out.push(self.newline);
                 }
@@ -118,7 +118,7 @@ impl Writer<'_, '_> {
 
     /// The entry that shares the dash's line, as `a: b` does in `- a: b`.
     fn first_on_dash_line(&self, id: NodeId, content: &Content, slot: &Slot) -> Option<Entry> {
-        let line_is_free = slot.comment.is_none() && slot.anchor.is_empty() && self.tree.custom_tag(id).is_none();
+        let line_is_free = slot.comment.is_none() && slot.anchor.is_empty() && self.tree.tag(id).is_none();
         match content {
             Content::Collection { entries, flow: false, .. } if slot.dash_width.is_some() && line_is_free => {
                 entries.first().copied()
@@ -146,7 +146,7 @@ impl Writer<'_, '_> {
             }
             return self.end_line(slot);
         }
-        if let Some(tag) = self.tree.custom_tag(id) {
+        if let Some(tag) = self.tree.tag(id) {
             self.out.push(" ");
             self.out.push(tag);
         }

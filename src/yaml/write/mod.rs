@@ -24,7 +24,9 @@ const LONG_LINE: usize = 4096;
 impl Tree {
     /// A source with its edits.
     pub fn write(&self, source: SourceId) -> String {
-        Writer::new(self, source, Output::default()).source().into_text()
+        // Growing by doubling would take twice the room for a large text.
+        let length = self.source_text(source).len();
+        Writer::new(self, source, Output::with_capacity(length + length / 16 + 64)).source().into_text()
     }
 
     /// As [`Self::write`], in pieces, so that the whole is never in memory.

@@ -40,6 +40,10 @@ impl<'o> Output<'o> {
         Self { sink: Some(sink), text: String::with_capacity(2 * DRAIN_AT), ..Self::default() }
     }
 
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), ..Self::default() }
+    }
+
     pub fn tracking_runs() -> Self {
         Self { runs: Some(Vec::new()), ..Self::default() }
     }

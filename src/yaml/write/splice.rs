@@ -30,8 +30,7 @@ impl Writer<'_, '_> {
                 | (Syntax::Literal, Style::Literal)
                 | (Syntax::Folded, Style::Folded)
         );
-        let changes_tag = node.has(flag::REPLACED) && (node.has(flag::PROPS) || tree.custom_tag(id).is_some());
-        if !keeps_style || changes_tag || !node.has(flag::ENCODED) || !tree.is_string(id) {
+        if !keeps_style || tree.tag(id) != tree.parsed_tag(id) || !node.has(flag::ENCODED) || !tree.is_string(id) {
             return false;
         }
         let old = tree.offsets(id);

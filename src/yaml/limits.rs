@@ -1,0 +1,51 @@
+//! What a tree may hold. Together these keep a run within 2 GiB of memory.
+
+use super::{Error, Tree};
+
+/// The most bytes in one input.
+pub const MAX_INPUT: usize = 512 << 20;
+/// The most bytes in all inputs, and the documents in their strings, together.
+pub(super) const MAX_TEXT: usize = 640 << 20;
+/// The most keys, values and collections. Manifests have about one in ten bytes.
+pub(super) const MAX_NODES: usize = 20_000_000;
+pub const MAX_DOCUMENTS: usize = 1_000_000;
+/// The most anchors, tags and merge keys, each of which costs several times what a node does.
+pub(super) const MAX_MARKS: usize = 500_000;
+/// The most levels of collections within one document.
+pub const MAX_DEPTH: usize = 256;
+/// The most levels of documents held in strings.
+pub const MAX_EMBEDDING: usize = 8;
+/// The most mappings that one may merge, at any remove.
+pub(super) const MAX_MERGED: usize = 256;
+
+/// What edits and aliases may add, in bytes of memory, before any input is counted.
+const BASE_GROWTH: usize = 128 << 20;
+/// What they may add for each byte of input.
+const GROWTH_PER_BYTE: usize = 64;
+const MAX_GROWTH: usize = 640 << 20;
+/// The memory that a new node takes, apart from its text.
+pub(super) const NODE_COST: usize = 160;
+
+/// How much of the limits is used, where the tree does not show it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Used {
+    pub input: usize,
+    pub documents: usize,
+    pub marks: usize,
+}
+
+impl Tree {
+    /// Counts memory that is about to be used against the growth limit.
+    pub fn spend(&self, bytes: usize) -> Result<(), Error> {
+        let allowed = self.used.input.saturating_mul(GROWTH_PER_BYTE).saturating_add(BASE_GROWTH).min(MAX_GROWTH);
+        let grown = Some(self.grown.get().saturating_add(bytes)).filter(|&grown| grown <= allowed);
+        self.grown.set(grown.ok_or(Error::TooMuchGrowth)?);
+        Ok(())
+    }
+}
+
+/// The room to ask for when `more` does not fit after `length`. Doubling would ask for more
+/// address space than a large input has to spare.
+pub(super) fn room(length: usize, more: usize) -> usize {
+    more.max(length / 4)
+}

@@ -1,0 +1,126 @@
+//! Adding texts to a tree.
+
+use super::limits::{MAX_INPUT, MAX_MERGED, MAX_NODES, MAX_TEXT, room};
+use super::node::{NodeId, flag};
+use super::parse::{self, Fault, Parsed};
+use super::tree::Source;
+use super::{Error, Position, SourceId, SyntaxError, Tree, jsonc};
+
+impl Tree {
+    /// Adds a text of any number of documents.
+    pub fn parse(&mut self, text: String) -> Result<SourceId, SyntaxError> {
+        self.used.input += text.len();
+        self.add_source(text, NodeId::NONE)
+    }
+
+    pub(super) fn add_source(&mut self, text: String, host: NodeId) -> Result<SourceId, SyntaxError> {
+        if text.len() > MAX_INPUT || self.text.len() + text.len() > MAX_TEXT {
+            return Err(syntax_error("", Fault::full(0, Error::TooMuchText)));
+        }
+        let span = self.text.len()..self.text.len() + text.len();
+        let first_break = text.find('\n').unwrap_or(0);
+        let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
+        let stream = NodeId::at(self.nodes.len());
+        let parsed = match self.append_json_with_comments(&text, host) {
+            Some(parsed) => parsed,
+            None => self.append(text, host)?,
+        };
+        self.indexes.get_mut().items.extend(parsed.long_lists);
+        for &alias in &parsed.aliases {
+            let target = NodeId(self.node(alias).link);
+            self.set_flag(target, flag::SHARED);
+            self.aliases.entry(target).or_default().push(alias);
+        }
+        if !span.is_empty() && !self.text.ends_with('\n') {
+            self.text.push_str(newline);
+        }
+        (self.used, self.has_pitfalls) = (parsed.used, self.has_pitfalls || parsed.has_pitfalls);
+        let (padded_end, has_tabs) = (self.text.len(), parsed.has_tabs);
+        self.sources.push(Source { span, padded_end, newline, has_tabs, stream, documents: parsed.documents });
+        let source = SourceId(self.sources.len() - 1);
+        let checked = if parsed.aliases.is_empty() { Ok(()) } else { self.check_merges(source) };
+        checked.map(|()| source).inspect_err(|_| self.drop_last_source())
+    }
+
+    /// Adds the text and its nodes, or nothing.
+    fn append(&mut self, text: String, host: NodeId) -> Result<Parsed, SyntaxError> {
+        let (start, first_node) = (self.text.len(), self.nodes.len());
+        self.make_room(text, start);
+        parse::parse(&self.text, start, host, &mut self.nodes, &mut self.props, self.used).map_err(|mut fault| {
+            fault.at -= start;
+            let error = syntax_error(&self.text[start..], *fault);
+            self.nodes.truncate(first_node);
+            self.text.truncate(start);
+            error
+        })
+    }
+
+    fn make_room(&mut self, text: String, start: usize) {
+        // Pages that stay unused cost nothing.
+        let nodes = (text.len() / 8).min(MAX_NODES + 1024);
+        if self.nodes.capacity() - self.nodes.len() < nodes {
+            self.nodes.reserve_exact(room(self.nodes.len(), nodes));
+        }
+        // With the line break that the text may lack.
+        let bytes = text.len() + 2;
+        if start == 0 {
+            self.text = text;
+            return self.text.reserve_exact(2);
+        }
+        if self.text.capacity() - start < bytes {
+            self.text.reserve_exact(room(start, bytes));
+        }
+        self.text.push_str(&text);
+    }
+
+    fn append_json_with_comments(&mut self, text: &str, host: NodeId) -> Option<Parsed> {
+        let (start, comments) = (self.text.len(), Some(jsonc::comments(text)).filter(|found| !found.is_empty())?);
+        let parsed = self.append(jsonc::without(text, &comments), host).ok()?;
+        self.text.replace_range(start.., text);
+        self.json_comments.extend(comments.into_iter().map(|comment| start + comment.start..start + comment.end));
+        Some(parsed)
+    }
+
+    /// Each lookup goes through all that a mapping merges, so a long chain would take quadratic time.
+    fn check_merges(&self, source: SourceId) -> Result<(), SyntaxError> {
+        let mut nodes = (self.stream(source).index()..self.nodes.len()).map(NodeId::at);
+        let Some(map) = nodes.find(|&id| self.merged_maps_within(id, MAX_MERGED).is_none()) else { return Ok(()) };
+        let at = self.node(map).start() - self.sources[source.0].span.start;
+        let message = format!("the merge keys here go past the limit of {MAX_MERGED} mappings");
+        Err(syntax_error(self.source_text(source), Fault { at, message, limit: None }))
+    }
+
+    /// Frees the latest source, which nothing may refer to.
+    pub(super) fn drop_last_source(&mut self) {
+        let Some(source) = self.sources.pop() else { return };
+        for id in (source.stream.index()..self.nodes.len()).map(NodeId::at) {
+            self.aliases.remove(&id);
+            self.indexes.get_mut().forget(id);
+        }
+        self.used.documents -= source.documents.len();
+        self.json_comments.truncate(self.json_comments.partition_point(|comment| comment.start < source.span.start));
+        self.nodes.truncate(source.stream.index());
+        self.text.truncate(source.span.start);
+    }
+
+    /// Prepares every source for text to be written after it.
+    pub fn terminate_all(&mut self) {
+        let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
+        let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
+        sources.into_iter().for_each(|source| self.terminate(source));
+    }
+
+    /// Prepares a source for text to be written after it.
+    pub fn terminate(&mut self, source: SourceId) {
+        self.about_to_follow(self.stream(source));
+    }
+}
+
+fn syntax_error(text: &str, Fault { at, mut message, limit }: Fault) -> SyntaxError {
+    let position = Position::in_text(text, at);
+    let (before, after) = &position.excerpt;
+    if limit.is_none() && [before.as_str(), after].concat().contains("{{") {
+        message.push_str(" (if this is a template, render it first)");
+    }
+    SyntaxError { message, position, limit }
+}
