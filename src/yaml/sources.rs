@@ -56,8 +56,8 @@ impl Tree {
     }
 
     fn make_room(&mut self, text: String, start: usize) {
-        // Pages that stay unused cost nothing.
-        let nodes = (text.len() / 8).min(MAX_NODES + 1024);
+        // Pages that stay unused cost only address space. Doubled twice, the most is just enough.
+        let nodes = (text.len() / 8).min(MAX_NODES / 4 + 1024);
         if self.nodes.capacity() - self.nodes.len() < nodes {
             self.nodes.reserve_exact(room(self.nodes.len(), nodes));
         }
