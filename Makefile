@@ -21,7 +21,7 @@ demo:
 test:
 	cargo test --locked
 
-# Needs Linux, Docker, git, kpt, kustomize and Helm 4.
+# Needs Linux, Docker, git, kpt, kustomize, Helm 4, patch and pre-commit.
 e2e: images
 	cargo test --locked --test e2e
 

@@ -1,4 +1,4 @@
-//! The commands in the files that we ship for Argo CD and pre-commit, without those hosts.
+//! The files that we ship for other hosts: under real pre-commit and Helm, and Argo CD's command alone.
 
 use crate::support::{Sandbox, documents, project, read};
 
@@ -21,12 +21,36 @@ fn the_argo_cd_plugin_prints_only_manifests_and_writes_nothing() {
     assert_eq!(sandbox.read("deployment.yaml"), before);
 }
 
+/// Has `.pre-commit-config.yaml` in the work tree `work` take one hook from our list.
+fn with_hook(id: &str) -> Sandbox {
+    let sandbox = Sandbox::with(&[("hooks/.pre-commit-hooks.yaml", &read(project().join(".pre-commit-hooks.yaml")))]);
+    let commit = "git init -q; git add .; git -c user.name=t -c user.email=t@example.test commit -qm t";
+    let revision = sandbox.sh(&format!("cd hooks; {commit}; git rev-parse HEAD")).ok().stdout;
+    // `system` takes the binary under test, where `rust` would build another.
+    let hook = format!("{{id: {id}, language: system, args: [--set, tag=new, deploy]}}");
+    let repository = format!("repo: {:?}, rev: {:?}", sandbox.path().join("hooks"), revision.trim());
+    sandbox.write("work/.pre-commit-config.yaml", format!("repos: [{{{repository}, hooks: [{hook}]}}]\n"));
+    sandbox.sh(&format!("cd work; {commit}")).ok();
+    sandbox
+}
+
 #[test]
-fn the_checking_hook_fails_until_the_fixing_hook_has_run() {
-    let hooks = &documents(&read(project().join(".pre-commit-hooks.yaml")))[0];
-    let [fix, check] = [0, 1].map(|index| format!("{} -c inlay.yaml .", hooks[index]["entry"].as_str().unwrap()));
-    let sandbox = shop();
-    assert!(sandbox.sh(&check).fails_with(&["would change"]).stdout.contains("shop/web:1.5"));
-    sandbox.sh(&fix).ok();
-    assert_eq!(sandbox.sh(&check).ok().stdout, "");
+fn pre_commit_runs_the_hooks_for_each_kind_of_file_that_is_read() {
+    const OLD: &str = "tag: old # kpt-set: ${tag}\n";
+    let run = "cd work; git add .; PRE_COMMIT_HOME=$PWD/../cache pre-commit run >&2";
+    for name in ["Kptfile", "Kustomization", "a.yaml", "A.YML"].map(|name| format!("work/deploy/{name}")) {
+        let checking = with_hook("inlay-check");
+        checking.write(&name, OLD);
+        checking.sh(run).fails_with(&["+tag: new"]);
+        assert_eq!(checking.read(&name), OLD);
+
+        let fixing = with_hook("inlay");
+        fixing.write(&name, OLD);
+        fixing.sh(run).fails_with(&["files were modified by this hook"]);
+        assert_eq!(fixing.read(&name), OLD.replace("old", "new"));
+        assert!(fixing.sh(run).ok().stderr.contains("Passed"));
+    }
+    let other = with_hook("inlay");
+    other.write("work/README.md", "text\n");
+    assert!(other.sh(run).ok().stderr.contains("Skipped"));
 }
