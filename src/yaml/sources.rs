@@ -116,11 +116,20 @@ impl Tree {
     }
 }
 
+/// Text that is not meant as YAML, and that the parser meets only as some other fault.
+const LIKELY_CAUSES: [(&str, &str); 3] = [
+    ("```", "remove the Markdown fence"),
+    (":\u{a0}", "a `:` here has a no-break space after it, where YAML needs a plain one"),
+    ("{{", "if this is a template, render it first"),
+];
+
 fn syntax_error(text: &str, Fault { at, mut message, limit }: Fault) -> SyntaxError {
-    let position = Position::in_text(text, at);
-    let (before, after) = &position.excerpt;
-    if limit.is_none() && [before.as_str(), after].concat().contains("{{") {
-        message.push_str(" (if this is a template, render it first)");
+    // A fault often shows only on the line after its cause.
+    let bytes = text.as_bytes();
+    let start = memchr::memrchr_iter(b'\n', &bytes[..at]).nth(1).map_or(0, |end| end + 1);
+    let lines = &text[start..memchr::memchr(b'\n', &bytes[at..]).map_or(text.len(), |end| at + end)];
+    if let Some((_, cause)) = LIKELY_CAUSES.iter().find(|(sign, _)| limit.is_none() && lines.contains(sign)) {
+        message = format!("{message} ({cause})");
     }
-    SyntaxError { message, position, limit }
+    SyntaxError { message, position: Position::in_text(text, at), limit }
 }

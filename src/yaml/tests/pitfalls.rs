@@ -23,8 +23,6 @@ fn a_template_action_is_neither_edited_nor_copied() {
     for edit in [Set("a/b", "1"), Set("a", "{b: 1}"), Set("p/>/b", "1"), Set("n/b", "1"), Set("odd/b/c", "2")] {
         assert_eq!(edited(text, &[edit]), Err(Error::InTemplateAction), "{edit:?}");
     }
-    let error = Tree::default().parse("name: {{ .Release.Name }}-web\n".into()).unwrap_err();
-    assert!(error.message.ends_with("render it first)"), "{error}");
 }
 
 #[test]

@@ -28,6 +28,19 @@ fn a_syntax_error_gives_its_line_and_column() {
 }
 
 #[test]
+fn a_syntax_error_names_a_likely_cause() {
+    for (text, cause) in [
+        ("```yaml\na: 1\n```\n", "Markdown fence"),
+        ("a:\u{a0}1\nb: 2\n", "no-break space"),
+        ("a: 1\nb:\u{a0}2\n", "no-break space"),
+        ("name: {{ .Release.Name }}-web\n", "template"),
+    ] {
+        let message = Tree::default().parse(text.into()).unwrap_err().message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_repeated_key_passes_through_but_cannot_be_edited() {
     let text = "a: {x: 1}\na: {x: 2}\nb: 3\n";
     assert_eq!(edited(text, &[Set("b", "4")]).unwrap(), text.replace('3', "4"));
