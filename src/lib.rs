@@ -6,19 +6,22 @@
 //! | Layer | Job |
 //! |---|---|
 //! | `cli` | The `inlay` command: streams, files and diffs |
-//! | `pipeline` | Dispatch on a config's kind; several steps in one process |
+//! | `registry` | Every function once; steps, pipelines and the ResourceList driver |
 //! | `setters`, `patches`, `replacements` | The functions; none uses another |
+//! | `edit` | The one way to find, change and account for a field |
+//! | `params` | Variables, their schemas, and Go templates |
 //! | `schema` | Built-in types, CRDs, OpenAPI and hints |
-//! | `krm` | Resources, selectors, configs, diagnostics and the ResourceList driver |
+//! | `krm` | Resources, selectors, configs, diagnostics and the ResourceList |
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 
 mod cli;
+mod edit;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod krm;
 mod params;
 mod patches;
-mod pipeline;
+mod registry;
 mod replacements;
 mod schema;
 mod setters;
@@ -26,36 +29,29 @@ mod yaml;
 
 use std::process::ExitCode;
 
-/// A function's README is also its `--help`.
-macro_rules! run_function {
-    ($function:ty, $name:literal) => {
-        krm::main::<$function>($name, include_str!(concat!("../functions/", $name, "/README.md")))
-    };
-}
-
 /// Runs this process as `apply-setters`.
 pub fn apply_setters() -> ExitCode {
-    run_function!(setters::ApplySetters, "apply-setters")
+    registry::main(const { registry::APPLY_SETTERS.maker })
 }
 
 /// Runs this process as `create-setters`.
 pub fn create_setters() -> ExitCode {
-    run_function!(setters::CreateSetters, "create-setters")
+    registry::main(const { registry::CREATE_SETTERS.maker })
 }
 
 /// Runs this process as `list-setters`.
 pub fn list_setters() -> ExitCode {
-    run_function!(setters::ListSetters, "list-setters")
+    registry::main(const { registry::LIST_SETTERS.maker })
 }
 
 /// Runs this process as `apply-patches`.
 pub fn apply_patches() -> ExitCode {
-    run_function!(patches::ApplyPatches, "apply-patches")
+    registry::main(const { registry::APPLY_PATCHES.maker })
 }
 
 /// Runs this process as `apply-replacements`.
 pub fn apply_replacements() -> ExitCode {
-    run_function!(replacements::ApplyReplacements, "apply-replacements")
+    registry::main(const { registry::APPLY_REPLACEMENTS.maker })
 }
 
 /// Runs this process as `inlay`: the command line, or with no arguments a function.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::options::Options;
+
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 ///
 /// With no command, it is a KRM function: it reads a ResourceList on stdin, runs its
@@ -50,7 +52,7 @@ pub(super) struct Apply {
     #[arg(long, value_name = "FILE")]
     pub schema: Vec<PathBuf>,
     #[command(flatten)]
-    pub files: Files,
+    pub options: Options,
 }
 
 #[derive(Args)]
@@ -59,26 +61,7 @@ pub(super) struct Create {
     #[arg(long, value_name = "NAME=VALUE", value_parser = setter, required = true)]
     pub set: Vec<(String, String)>,
     #[command(flatten)]
-    pub files: Files,
-}
-
-#[derive(Args)]
-pub(super) struct Files {
-    /// Makes every warning an error
-    #[arg(long)]
-    pub strict: bool,
-    /// Prints the resources, and writes no file
-    #[arg(long, conflicts_with_all = ["diff", "check"])]
-    pub stdout: bool,
-    /// Prints a unified diff, and writes no file
-    #[arg(long)]
-    pub diff: bool,
-    /// Exits with status 1 if anything would change, and writes no file
-    #[arg(long)]
-    pub check: bool,
-    /// Files and folders to edit in place. With none, YAML goes from stdin to stdout
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    pub options: Options,
 }
 
 #[derive(Args)]
@@ -109,7 +92,7 @@ pub(super) enum SchemaCommand {
     /// Prints the JSON Schema of the config kinds, for editors and validators
     Config {
         /// Just this kind
-        #[arg(value_parser = super::config_schema::KINDS)]
+        #[arg(value_parser = crate::registry::config_kinds())]
         kind: Option<String>,
     },
 }

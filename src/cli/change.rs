@@ -12,11 +12,3 @@ pub(super) struct Change<'t> {
     /// None for a file to delete.
     pub new: Option<String>,
 }
-
-impl<'t> From<&super::edit::Change<'t>> for Change<'t> {
-    fn from(change: &super::edit::Change<'t>) -> Self {
-        let name = change.input.name.clone();
-        let path = change.input.real.clone().unwrap_or_else(|| name.clone().into());
-        Self { name, path, old: Some(change.old), new: change.new.clone() }
-    }
-}

@@ -15,11 +15,6 @@ use crate::krm::{Result, print_text};
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub(super) fn render(changes: &[super::edit::Change]) -> String {
-    text(&changes.iter().map(Change::from).collect::<Vec<_>>())
-}
-
-#[allow(dead_code)]
 pub(super) fn print(changes: &[Change]) -> Result<()> {
     print_text(&text(changes))
 }

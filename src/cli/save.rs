@@ -17,10 +17,6 @@ const THREADS: usize = 8;
 const MOST_SYNCED: usize = 100;
 const UNCHANGED: &str = "no file has changed";
 
-pub(super) fn all(changes: &[super::edit::Change]) -> Result<()> {
-    files(&changes.iter().map(Change::from).collect::<Vec<_>>())
-}
-
 /// Writes every new text beside its file first, and only then moves them into place.
 pub(super) fn files(changes: &[Change]) -> Result<()> {
     if changes.is_empty() {

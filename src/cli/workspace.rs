@@ -1,11 +1,11 @@
 //! The files, or the stream, that a command works on.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::krm::{self, Diagnostic, FileRef, Package, Result, Role, STDIN, manifests_in};
+use crate::edit::Editor;
+use crate::krm::{self, Diagnostic, FileRef, Result, Role, STDIN, manifests_in};
 use crate::yaml::SourceId;
 
 pub(super) struct Input {
@@ -23,11 +23,11 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    pub fn load(paths: &[PathBuf], package: &mut Package) -> Result<Self> {
+    pub fn load(paths: &[PathBuf], editor: &mut Editor) -> Result<Self> {
         let mut workspace = Self { inputs: Vec::new() };
         if paths.is_empty() || paths == [Path::new("-")] {
-            let source = package.parse(STDIN, krm::read_stdin()?)?;
-            workspace.add(Input { name: STDIN.into(), real: None, source, is_named: true }, package);
+            let source = editor.parse(STDIN, krm::read_stdin()?)?;
+            workspace.add(Input { name: STDIN.into(), real: None, source, is_named: true }, editor);
             return Ok(workspace);
         }
         let mut seen = FxHashSet::default();
@@ -50,26 +50,24 @@ impl Workspace {
                 if seen.insert(real.clone()) {
                     // A folder that holds the file may have come first.
                     let is_named = named.contains(&real);
-                    let source = package.open(&name, &real);
+                    let source = editor.open(&name, &real);
                     let source = source.map_err(|error| {
                         if is_named { error } else { error.hint("mend the file, or name it in a .krmignore file") }
                     })?;
-                    workspace.add(Input { name, real: Some(real), source, is_named }, package);
+                    workspace.add(Input { name, real: Some(real), source, is_named }, editor);
                 }
             }
         }
         Ok(workspace)
     }
 
-    fn add(&mut self, input: Input, package: &mut Package) {
-        for (index, root) in package.tree.documents(input.source).enumerate().collect::<Vec<_>>() {
+    fn add(&mut self, input: Input, editor: &mut Editor) {
+        for (index, root) in editor.tree().documents(input.source).enumerate().collect::<Vec<_>>() {
             // A wide selector must not reach whatever else lies in a folder, such as a package.json.
-            let is_resource = input.is_named || package.tree.get(root, "kind").is_some();
-            let id = package.add(root, if is_resource { Role::Ordinary } else { Role::Data });
-            if input.real.is_some() {
-                package.resource_mut(id).file =
-                    Some(Rc::new(FileRef { path: input.name.as_str().into(), index, ..FileRef::default() }));
-            }
+            let is_resource = input.is_named || editor.tree().get(root, "kind").is_some();
+            let file =
+                input.real.is_some().then(|| FileRef { path: input.name.as_str().into(), index, ..FileRef::default() });
+            editor.add_item(root, if is_resource { Role::Ordinary } else { Role::Data }, file);
         }
         self.inputs.push(input);
     }

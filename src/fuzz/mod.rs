@@ -12,25 +12,26 @@ pub use setters::setters;
 
 use serde_json::Value;
 
-use crate::krm::{Config, Folder, Function, Package, Report, Role, Site};
-use crate::pipeline::Step;
+use crate::edit::Editor;
+use crate::krm::{Config, Diagnostic, Folder, Role, Site};
+use crate::registry::{Step, makers};
 
-/// The document after a config has run on it, with the report; none if the run failed.
-fn run(document: &str, config: &Value) -> Option<(String, Report)> {
-    let (mut package, mut report) = (Package::default(), Report::default());
-    let [source, config] = [document.into(), config.to_string()].map(|text| package.parse("input", text).ok());
-    let [root, config] = [source?, config?].map(|source| package.tree.documents(source).next());
-    package.add(root?, Role::Ordinary);
-    let outcome = Config::new(&package.tree, Site::new("config", config?), Folder::default())
-        .and_then(|config| Step::from_config(Some(&config), &mut package))
-        .and_then(|step| step.apply(&mut package, &mut report));
+/// The document after a config has run on it, with what the run said; none if it failed.
+fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {
+    let mut editor = Editor::default();
+    let [source, config] = [document.into(), config.to_string()].map(|text| editor.parse("input", text).ok());
+    let [root, config] = [source?, config?].map(|source| editor.tree().documents(source).next());
+    editor.add_item(root?, Role::Ordinary, None);
+    let outcome = Config::new(editor.tree(), Site::new("config", config?), Folder::default())
+        .and_then(|config| Step::new(&makers(), Some(&config), &mut editor))
+        .and_then(|step| step.apply(&mut editor));
     if let Err(error) = outcome {
-        assert!(error.render(&package).starts_with("error: "));
+        assert!(editor.render(&error)[0].starts_with("error: "));
         return None;
     }
-    let text = package.tree.write(source?);
-    assert!(package.tree.reads_back(source?, &text), "{text}");
-    Some((text, report))
+    let text = editor.tree().write(source?);
+    assert!(editor.tree().reads_back(source?, &text), "{text}");
+    Some((text, editor.messages().into_iter().cloned().collect()))
 }
 
 /// Text that a config can hold without escapes that YAML and JSON read differently.

@@ -1,8 +1,7 @@
 //! Selectors, with their indexes and short cuts, must agree with plain regexes and set algebra.
 
-use regex::Regex;
-
-use crate::krm::{Matching, Package, ResourceId, Role, Selector, SelectorConfig};
+use crate::krm::go_pattern::compile_whole;
+use crate::krm::{Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
 {kind: A, metadata: {name: a, labels: {a: b, n: '1'}}}
@@ -20,7 +19,7 @@ pub fn selectors(data: &[u8]) {
     let mut package = Package::default();
     let source = package.parse("input", RESOURCES.into()).unwrap();
     for root in package.tree.documents(source).collect::<Vec<_>>() {
-        package.add(root, Role::Ordinary);
+        package.add(root, Role::Ordinary, Origin::Item);
     }
     check_fields(&package, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
     check_labels(&package, &labels);
@@ -29,8 +28,8 @@ pub fn selectors(data: &[u8]) {
 fn check_fields(package: &Package, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
-        .map(|pattern| (!pattern.is_empty()).then(|| Regex::new(&format!("^(?:{pattern})$")).unwrap()));
-    let holds = |regex: &Option<Regex>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
+        .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
+    let holds = |regex: &Option<regex::Regex>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
     let expected = package.ids().filter(|&id| {
         let of = package.identity(id);
         let home = if of.namespace.is_empty() { "default" } else { &of.namespace };

@@ -42,13 +42,11 @@ pub fn setters(data: &[u8]) {
     let Some((new, report)) = outcome else { return assert!(allowed.is_empty(), "{document}") };
     let new = field(&new);
     assert!(allowed.contains(&new), "{document} gave {new:?}");
-    let has_said_so = report.diagnostics.iter().any(|result| result.message.starts_with("the field's text splits"));
+    let has_said_so = report.iter().any(|result| result.message.starts_with("the field's text splits"));
     assert!(has_said_so || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
     assert!(splits.len() > 1 || !has_said_so, "{document} has one split");
-    let is_guess = report
-        .diagnostics
-        .iter()
-        .any(|result| result.severity == Severity::Warning && result.message.ends_with("is a guess"));
+    let is_guess =
+        report.iter().any(|result| result.severity == Severity::Warning && result.message.ends_with("is a guess"));
     let has_repeats = names.iter().enumerate().any(|(at, name)| names[..at].contains(name));
     if is_guess && !has_repeats && !old.contains(value) {
         assert_eq!(new, allowed[0], "{document}: a guess is the longest first");

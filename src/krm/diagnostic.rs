@@ -12,6 +12,8 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Info,
+    /// An `info` result that is printed too: what may be meant, but surprises.
+    Note,
     Warning,
     Error,
 }
@@ -20,13 +22,14 @@ impl Severity {
     pub fn name(self) -> &'static str {
         match self {
             Self::Info => "info",
+            Self::Note => "note",
             Self::Warning => "warning",
             Self::Error => "error",
         }
     }
 }
 
-/// An error until a [`Report`](super::Report) takes it as something less. Each part is set once,
+/// An error until it is reported as something less. Each part is set once,
 /// so the code nearest to the cause has the last word.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -35,7 +38,7 @@ pub struct Diagnostic {
     pub resource: Option<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
     pub field: Option<Rc<str>>,
-    /// Apart, because the thousands of results that only record a change have none.
+    /// Apart, to keep every `Result` small.
     detail: Option<Box<Detail>>,
 }
 
@@ -95,6 +98,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
     /// Puts `prefix` before the message.
     pub fn prefixed(mut self, prefix: &str) -> Self {
         self.message = format!("{prefix}{}", self.message).into();
@@ -128,6 +135,20 @@ impl Diagnostic {
         if path.is_empty() { named } else { named.in_field(path.to_string()) }
     }
 
+    /// The part of the config that led here, and the hint.
+    pub fn cause(&self) -> (Option<&Site>, Option<&str>) {
+        self.detail.as_ref().map_or((None, None), |detail| (detail.site.as_ref(), detail.hint.as_deref()))
+    }
+
+    /// The file and line of text that did not parse.
+    pub fn line(&self) -> Option<(&str, usize)> {
+        self.detail.as_ref()?.place.as_ref().map(|(name, position)| (name.as_str(), position.line))
+    }
+
+    pub fn node(&self) -> Option<NodeId> {
+        self.detail.as_ref()?.node
+    }
+
     /// The message with its cause and hint, for a result, which has no place for them.
     pub fn one_line(&self) -> Rc<str> {
         let detail = self.detail.as_ref().filter(|detail| detail.site.is_some() || detail.hint.is_some());
@@ -142,16 +163,16 @@ impl Diagnostic {
         line.into()
     }
 
-    /// For a person. The key line is first, since kpt shows only the first few.
-    pub fn render(&self, package: &Package) -> String {
-        let mut out = format!("{}: {}\n", self.severity.name(), self.message);
+    /// Lines for a person. The key one is first, since kpt shows only the first few.
+    pub fn render(&self, place_of: &dyn Fn(NodeId) -> Option<(String, Position)>) -> Vec<String> {
+        let mut out = vec![format!("{}: {}", self.severity.name(), self.message)];
         let detail = self.detail.as_deref().cloned().unwrap_or_default();
         let site_node = detail.site.as_ref().map(|site| site.node);
-        if let Some((name, position)) = detail.place.or_else(|| package.place_of(detail.node.or(site_node)?)) {
+        if let Some((name, position)) = detail.place.or_else(|| place_of(detail.node.or(site_node)?)) {
             render_place(&mut out, &name, &position, !detail.hides_line);
         }
         let file = self.file.as_ref().map(|file| format!(" ({})", file.path)).unwrap_or_default();
-        let site = detail.site.map(|site| match package.place_of(site.node).filter(|_| detail.node.is_some()) {
+        let site = detail.site.map(|site| match place_of(site.node).filter(|_| detail.node.is_some()) {
             Some((name, position)) => format!("{site} ({name}:{}:{})", position.line, position.column),
             None => site.to_string(),
         });
@@ -164,19 +185,19 @@ impl Diagnostic {
         ];
         for (label, text) in parts {
             if let Some(text) = text {
-                let _ = writeln!(out, "  {label:<9} {text}");
+                out.push(format!("  {label:<9} {text}"));
             }
         }
         out
     }
 }
 
-fn render_place(out: &mut String, name: &str, position: &Position, shows_line: bool) {
+fn render_place(out: &mut Vec<String>, name: &str, position: &Position, shows_line: bool) {
     let (line, (before, after)) = (position.line.to_string(), &position.excerpt);
-    let _ = writeln!(out, "  --> {name}:{line}:{}", position.column);
+    out.push(format!("  --> {name}:{line}:{}", position.column));
     if shows_line && !(before.is_empty() && after.is_empty()) {
         let shown = |text: &str| text.replace(char::is_control, " ");
-        let _ = writeln!(out, "  {line} | {}{}", shown(before), shown(after));
-        let _ = writeln!(out, "  {} | {}^", " ".repeat(line.len()), " ".repeat(before.chars().count()));
+        out.push(format!("  {line} | {}{}", shown(before), shown(after)));
+        out.push(format!("  {} | {}^", " ".repeat(line.len()), " ".repeat(before.chars().count())));
     }
 }

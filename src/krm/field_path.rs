@@ -1,4 +1,5 @@
-//! kustomize's field paths, such as `spec.containers.[name=app].args.0`.
+//! Field paths: kustomize's `spec.containers.[name=app].args.0`, and the `spec.containers[0]` that
+//! messages print.
 
 use std::fmt;
 
@@ -15,50 +16,120 @@ pub enum Segment {
 }
 
 impl Segment {
-    /// Reads `[key=value]` and `*`, which JSON pointers share.
-    pub fn selecting(text: &str) -> Option<Self> {
-        if text == "*" {
-            return Some(Self::Every);
+    /// Reads `[key=value]` and `*`, which JSON pointers share. Anything else is a name.
+    pub fn read(text: &str) -> Self {
+        match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once('=')) {
+            Some((key, value)) => Self::Match { key: key.into(), value: value.into() },
+            None if text == "*" => Self::Every,
+            None => Self::Name(text.into()),
         }
-        let (key, value) = text.strip_prefix('[')?.strip_suffix(']')?.split_once('=')?;
-        Some(Self::Match { key: key.into(), value: value.into() })
     }
+
+    /// What [`Self::read`] was given.
+    pub fn text(&self) -> SmolStr {
+        match self {
+            Self::Name(name) => name.clone(),
+            Self::Match { key, value } => format!("[{key}={value}]").into(),
+            Self::Every => "*".into(),
+        }
+    }
+}
+
+/// Segments that are written with no dot between them, as in `a[0]`, and so may be one key.
+#[derive(Clone, Debug)]
+pub struct Glued {
+    pub segments: std::ops::Range<usize>,
+    pub key: SmolStr,
 }
 
 #[derive(Clone, Debug)]
 pub struct FieldPath {
     pub segments: Box<[Segment]>,
-    text: Box<str>,
+    pub glued: Box<[Glued]>,
+    pub text: Box<str>,
 }
 
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut segments = Vec::with_capacity(1 + text.bytes().filter(|&byte| byte == b'.').count());
-        let mut part = String::with_capacity(text.len());
-        let mut pieces = text.strip_prefix('.').unwrap_or(text).split('.').peekable();
-        while let Some(piece) = pieces.next() {
-            part.push_str(piece);
-            let is_open = part.starts_with('[') && !part.ends_with(']');
-            if pieces.peek().is_some() && (part.ends_with('\\') || is_open) {
-                part.truncate(part.strip_suffix('\\').unwrap_or(&part).len());
-                part.push('.');
-                continue;
+        let (mut segments, mut glued) = (Vec::new(), Vec::new());
+        let mut rest = text.strip_prefix('.').unwrap_or(text);
+        loop {
+            let first = segments.len();
+            let length = read_part(rest, &mut segments).map_err(|why| format!("the field path {text:?} {why}"))?;
+            if segments.len() > first + 1 && !rest.starts_with('[') {
+                glued.push(Glued { segments: first..segments.len(), key: unescape(&rest[..length]) });
             }
-            if is_open {
-                return Err(format!("the field path {text:?} has a `[` that is never closed"));
+            if segments.len() > crate::yaml::MAX_DEPTH {
+                return Err(format!("a field path is too long: {}", crate::yaml::Error::TooDeep));
             }
-            let name = part.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&part);
-            if name.is_empty() {
-                return Err(format!("the field path {text:?} has an empty part; write a key that holds dots as [a.b]"));
+            match rest[length..].strip_prefix('.') {
+                Some(after) => rest = after,
+                None => return Ok(Self { segments: segments.into(), glued: glued.into(), text: text.into() }),
             }
-            segments.push(Segment::selecting(&part).unwrap_or_else(|| Segment::Name(name.into())));
-            part.clear();
         }
-        if segments.len() > crate::yaml::MAX_DEPTH {
-            return Err(format!("a field path is too long: {}", crate::yaml::Error::TooDeep));
-        }
-        Ok(Self { segments: segments.into(), text: text.into() })
     }
+}
+
+const EMPTY_PART: &str = "has an empty part; write a key that holds dots as [a.b]";
+
+fn unescape(text: &str) -> SmolStr {
+    if text.contains('\\') { text.replace("\\.", ".").into() } else { text.into() }
+}
+
+/// Reads what stands between two dots: a name, brackets, or both. Gives its length.
+fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static str> {
+    let is_dot = |at: &usize| !text[..*at].ends_with('\\');
+    let word = &text[..text.match_indices('.').map(|(at, _)| at).find(is_dot).unwrap_or(text.len())];
+    let name = word.split('[').next().unwrap_or(word);
+    let (first, mut rest) = (segments.len(), &text[name.len()..]);
+    segments.extend((!name.is_empty()).then(|| Segment::read(&unescape(name))));
+    while rest.starts_with('[') && segments.len() <= crate::yaml::MAX_DEPTH {
+        match read_brackets(rest, segments.len() > first) {
+            Some((segment, length)) => {
+                segments.push(segment);
+                rest = &rest[length..];
+            }
+            None if rest.starts_with("[]") && name.is_empty() => return Err(EMPTY_PART),
+            None if name.is_empty() => return Err("has a `[` that is never closed"),
+            None => {
+                segments.truncate(first);
+                segments.push(Segment::Name(unescape(word)));
+                return Ok(word.len());
+            }
+        }
+    }
+    if segments.len() == first { Err(EMPTY_PART) } else { Ok(text.len() - rest.len()) }
+}
+
+/// The segment in the brackets that `text` starts with, and their length.
+fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
+    let ends_part = |at: usize| matches!(text.as_bytes().get(at), None | Some(b'.' | b'['));
+    if let Some((key, length)) = read_quoted(&text[1..]).filter(|(_, length)| text[1 + length..].starts_with(']')) {
+        return ends_part(length + 2).then(|| (Segment::Name(key.into()), length + 2));
+    }
+    // A regex may hold brackets of its own, and kustomize ends at the first `]` before a dot.
+    let mut depth = 0_isize;
+    let end = text.bytes().enumerate().position(|(at, byte)| {
+        depth += isize::from(byte == b'[') - isize::from(byte == b']');
+        let is_last = matches!(text.as_bytes().get(at + 1), None | Some(b'.'));
+        byte == b']' && if is_glued { depth == 0 } else { is_last || (depth == 0 && ends_part(at + 1)) }
+    })?;
+    let segment = match Segment::read(&unescape(&text[..=end])) {
+        _ if end == 1 => return None,
+        _ if is_glued && &text[1..end] == "*" => Segment::Every,
+        Segment::Name(_) => Segment::Name(unescape(&text[1..end])),
+        matching => matching,
+    };
+    ends_part(end + 1).then_some((segment, end + 1))
+}
+
+/// A key in single quotes, or as a JSON string, with the length of its spelling.
+fn read_quoted(text: &str) -> Option<(String, usize)> {
+    if let Some(rest) = text.strip_prefix('\'') {
+        return rest.split_once('\'').map(|(key, _)| (key.into(), key.len() + 2));
+    }
+    let mut strings = serde_json::Deserializer::from_str(text.starts_with('"').then_some(text)?).into_iter();
+    Some((strings.next()?.ok()?, strings.byte_offset()))
 }
 
 impl fmt::Display for FieldPath {
@@ -82,6 +153,15 @@ mod tests {
         let expected =
             [name("a.b"), name("c.d/e"), matching("name", "x.y"), matching("", "--z=.*"), Segment::Every, name("0")];
         assert_eq!(*path.segments, expected);
+    }
+
+    #[test]
+    fn brackets_need_no_dot_before_them() {
+        let segments = |text| FieldPath::parse(text).unwrap().segments;
+        assert_eq!(segments("a[0][name=x.y][*].b"), segments("a.0.[name=x.y].*.b"));
+        assert_eq!(segments(r#"a["b.c"]['d]'].[e.f][0]"#), ["a", "b.c", "d]", "e.f", "0"].map(name).into());
+        assert_eq!(segments("a[0]b.c[.d"), ["a[0]b", "c[", "d"].map(name).into());
+        assert_eq!(*segments("[=^[a-z][0-9]$]"), [Segment::Match { key: "".into(), value: "^[a-z][0-9]$".into() }]);
     }
 
     #[test]

@@ -4,10 +4,10 @@ use std::path::{Component, Path, PathBuf};
 
 use smol_str::SmolStr;
 
-use super::input::{cannot_read, read_file};
+use super::input::cannot_read;
 use super::resource::FileRef;
 use super::{Diagnostic, Package, Result, Role};
-use crate::yaml::{NodeId, SourceId};
+use crate::yaml::NodeId;
 
 /// kpt wraps a file that is a top-level list in a mapping with this key.
 const WRAPPED_LIST: &str = "bareSeqNodeWrappingKey";
@@ -101,16 +101,6 @@ impl Package {
         folder.on_disk(path)
     }
 
-    /// Parses a file once, however often it is named. `real` has no links in it.
-    pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
-        if let Some(&source) = self.files.get(real) {
-            return Ok(source);
-        }
-        let source = self.parse(name, read_file(name, real)?)?;
-        self.files.insert(real.into(), source);
-        Ok(source)
-    }
-
     pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
         match location {
             Location::Items(roots) => Ok(roots.clone()),
@@ -125,7 +115,7 @@ impl Package {
     pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
         let roots = self.documents(&self.locate(folder, path)?)?;
         roots.iter().for_each(|&root| self.add_support(root, role));
-        self.named_documents.extend(&roots);
+        self.sources.named_documents.extend(&roots);
         Ok(roots.into_iter().map(|root| self.tree.get(root, WRAPPED_LIST).unwrap_or(root)).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Go's regular expressions, for schemas and templates alike.
+//! Go's regular expressions. Every pattern that a user writes is compiled here.
 
 use regex::{Regex, RegexBuilder};
 
@@ -8,15 +8,27 @@ const MAX_LENGTH: usize = 16 << 10;
 
 /// The error goes after "the pattern", and does not quote it: it may come from a variable.
 pub fn compile(pattern: &str, size_limit: usize) -> Result<Regex, String> {
+    build(pattern, size_limit, ["", ""])
+}
+
+/// A pattern that must match the whole text.
+pub fn compile_whole(pattern: &str) -> Result<Regex, String> {
+    // On its own first, so that a stray `)` cannot close the group around it.
+    compile(pattern, MAX_COMPILED).and_then(|_| build(pattern, MAX_COMPILED, ["^(?:", ")$"]))
+}
+
+fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Regex, String> {
     if pattern.len() > MAX_LENGTH {
         return Err(format!("is longer than the limit of {} KiB; shorten it", MAX_LENGTH >> 10));
     }
-    RegexBuilder::new(&translate(pattern)).size_limit(size_limit).build().map_err(|error| match error {
-        regex::Error::Syntax(report) => {
-            let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("is not a regular expression: {cause}; use Go's syntax")
+    RegexBuilder::new(&[before, &translate(pattern), after].concat()).size_limit(size_limit).build().map_err(|error| {
+        match error {
+            regex::Error::Syntax(report) => {
+                let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
+                format!("is not a regular expression: {cause}; use Go's syntax")
+            }
+            _ => format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20),
         }
-        _ => format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20),
     })
 }
 

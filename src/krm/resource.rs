@@ -1,10 +1,10 @@
 //! One document of a package, and what identifies it.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
+use kube::core::GroupVersionKind;
 use smol_str::SmolStr;
 
 use crate::yaml::{NodeId, Tree};
@@ -40,14 +40,12 @@ impl Identity {
         [text(api_version), text(kind), text(name), text(namespace)]
     }
 
-    /// A kind, with no name.
-    pub fn of_kind(group: &str, version: &str, kind: &str) -> Self {
-        let api_version = if group.is_empty() { version.into() } else { format!("{group}/{version}").into() };
-        Self { api_version, kind: kind.into(), ..Self::default() }
+    pub fn gvk(&self) -> GroupVersionKind {
+        GroupVersionKind::gvk(self.group(), self.version(), &self.kind)
     }
 
-    pub(super) fn is_secret(&self) -> bool {
-        self.kind == "Secret"
+    pub fn is_crd(&self) -> bool {
+        self.kind == CRD && self.group() == "apiextensions.k8s.io"
     }
 
     pub fn group(&self) -> &str {
@@ -79,7 +77,7 @@ pub struct FileRef {
     pub package: SmolStr,
 }
 
-/// How selectors treat a resource. Setters reach every one.
+/// Decides who reaches a document. Setters reach every one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Ordinary,
@@ -89,27 +87,48 @@ pub enum Role {
     Data,
 }
 
+/// How a document came into the run, and so where it goes afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is written back where it was.
+    Item,
+    /// A config brought it in, and it goes after all others.
+    Generated,
+    /// It is read and may be set, but is never written: a config, or a patch file from disk.
+    Support,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Presence {
+    Present,
+    /// The running step has deleted it. If it is a CRD, it counts until that step ends.
+    Leaving,
+    Gone,
+}
+
 #[derive(Debug)]
 pub struct Resource {
     pub root: NodeId,
-    /// Empty from an edit until someone asks.
-    pub(super) identity: OnceCell<Rc<Identity>>,
+    pub identity: Rc<Identity>,
     /// What it was called before, oldest first, by kustomize's record and by our patches.
     pub earlier: Vec<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
-    pub role: Role,
+    pub origin: Origin,
     /// It is a `List`, whose items are resources of their own.
     pub is_list: bool,
-    /// It is read and may be set, but is never written: a config, a patch file from disk, or an item
-    /// that an edit took out of its `List`.
-    pub is_support: bool,
-    pub is_removed: bool,
-    /// It has been a Secret, or holds a value from one.
-    pub holds_secret: bool,
+    /// It is an item of a `List`.
+    pub is_member: bool,
+    pub(super) given_role: Role,
+    pub(super) presence: Presence,
 }
 
 impl Resource {
-    pub fn identity(&self, tree: &Tree) -> &Rc<Identity> {
-        self.identity.get_or_init(|| Rc::new(Identity::read(tree, self.root)))
+    pub fn role(&self) -> Role {
+        let is_tooling = self.given_role == Role::Ordinary && (self.is_list || self.identity.kind == "Kptfile");
+        if is_tooling { Role::Tooling } else { self.given_role }
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.presence != Presence::Present
     }
 }

@@ -1,50 +1,53 @@
-//! Which kinds have no namespace. OpenAPI definitions do not say, so the built-in ones are listed.
+//! The CRDs among the resources, and which kinds have no namespace.
 
-use super::{CRD, Identity, Package, Selector};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
-/// By group.
-const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
-    ("", &["ComponentStatus", "Namespace", "Node", "PersistentVolume"]),
-    (
-        "admissionregistration.k8s.io",
-        &[
-            "MutatingAdmissionPolicy",
-            "MutatingAdmissionPolicyBinding",
-            "MutatingWebhookConfiguration",
-            "ValidatingAdmissionPolicy",
-            "ValidatingAdmissionPolicyBinding",
-            "ValidatingWebhookConfiguration",
-        ],
-    ),
-    ("apiextensions.k8s.io", &[CRD]),
-    ("apiregistration.k8s.io", &["APIService"]),
-    ("authentication.k8s.io", &["SelfSubjectReview", "TokenReview"]),
-    ("authorization.k8s.io", &["SelfSubjectAccessReview", "SelfSubjectRulesReview", "SubjectAccessReview"]),
-    ("certificates.k8s.io", &["CertificateSigningRequest", "ClusterTrustBundle"]),
-    ("flowcontrol.apiserver.k8s.io", &["FlowSchema", "PriorityLevelConfiguration"]),
-    ("networking.k8s.io", &["IPAddress", "IngressClass", "ServiceCIDR"]),
-    ("node.k8s.io", &["RuntimeClass"]),
-    ("policy", &["PodSecurityPolicy"]),
-    ("rbac.authorization.k8s.io", &["ClusterRole", "ClusterRoleBinding"]),
-    ("resource.k8s.io", &["DeviceClass", "ResourceSlice"]),
-    ("scheduling.k8s.io", &["PriorityClass"]),
-    ("storage.k8s.io", &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment", "VolumeAttributesClass"]),
-];
+use super::resource::Presence;
+use super::{CRD, Identity, Package, ResourceId, builtin_kinds};
+use crate::yaml::NodeId;
+
+#[derive(Default)]
+pub(super) struct Scopes {
+    /// By the kind that each defines, or once defined.
+    crds: FxHashMap<SmolStr, Vec<ResourceId>>,
+    /// The groups and kinds that schema files say are cluster-scoped.
+    declared: FxHashSet<(SmolStr, SmolStr)>,
+}
 
 impl Package {
-    /// By the built-in list, or by a CRD among the resources.
-    pub fn is_cluster_scoped(&self, identity: &Identity) -> bool {
-        let (group, kind) = (identity.group(), identity.kind.as_str());
-        if let Some((_, kinds)) = CLUSTER_SCOPED.iter().find(|(name, _)| *name == group) {
-            return kinds.contains(&kind);
+    /// The kind that a CRD defines, and its `spec`.
+    pub fn defined_by(&self, id: ResourceId) -> Option<(SmolStr, NodeId)> {
+        let spec = self.tree.get((self.identity(id).kind == CRD).then(|| self.root(id))?, "spec")?;
+        Some((self.tree.get_text(self.tree.get(spec, "names")?, "kind")?.into(), spec))
+    }
+
+    pub(super) fn index_crd(&mut self, id: ResourceId) {
+        if let Some((kind, _)) = self.defined_by(id) {
+            let crds = self.scopes.crds.entry(kind).or_default();
+            crds.extend((!crds.contains(&id)).then_some(id));
         }
-        let tree = &self.tree;
-        let has = |map, key, text: &str| tree.get_text(map, key).is_some_and(|found| found == text);
-        let crds = self.candidates(&Selector::of_kind(CRD));
-        crds.into_iter().filter_map(|id| tree.get(self.root(id), "spec")).any(|spec| {
-            has(spec, "scope", "Cluster")
-                && has(spec, "group", group)
-                && tree.get(spec, "names").is_some_and(|names| has(names, "kind", kind))
+    }
+
+    /// The CRDs among the resources that define a kind now, each with its `spec`.
+    pub fn crds_of(&self, of: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
+        let known = self.scopes.crds.get(&of.kind).into_iter().flatten();
+        known.filter(|&&id| self.resource(id).presence != Presence::Gone).filter_map(|&id| {
+            let (kind, spec) = self.defined_by(id)?;
+            (kind == of.kind && self.tree.get_text(spec, "group")? == of.group()).then_some((id, spec))
+        })
+    }
+
+    pub fn declare_cluster_scoped(&mut self, kinds: FxHashSet<(SmolStr, SmolStr)>) {
+        self.scopes.declared = kinds;
+    }
+
+    /// By Kubernetes itself, by a schema file, or by a CRD among the resources.
+    pub fn is_cluster_scoped(&self, identity: &Identity) -> bool {
+        builtin_kinds::is_cluster_scoped(identity.group(), &identity.kind).unwrap_or_else(|| {
+            let says_so = |(_, spec)| self.tree.get_text(spec, "scope").is_some_and(|scope| scope == "Cluster");
+            self.scopes.declared.contains(&(identity.group().into(), identity.kind.clone()))
+                || self.crds_of(identity).any(says_so)
         })
     }
 

@@ -1,20 +1,23 @@
 //! From a config to patches that are ready to run.
 
+use std::rc::Rc;
+
 use super::config::{ApplyPatchesConfig, Definition, PatchEntry, PatchTransformerConfig};
 use super::json::Operation;
 use super::merge::MergePatch;
-use super::{ApplyPatches, Body, Patch, Target};
-use crate::krm::{Config, Diagnostic, Identity, Located, Matching, Package, Result, Role, Selector, Site};
+use super::patch::{ApplyPatches, Body, Patch, Target};
+use super::value::read_value;
+use crate::edit::{Cause, Editor};
+use crate::krm::{Config, Diagnostic, Identity, Located, Matching, Result, Role, Selector, Site};
 use crate::params::{Declaration, Template, Variables};
-use crate::schema::SchemaSources;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
 
-pub(super) fn compile(config: &Config, package: &mut Package) -> Result<ApplyPatches> {
+pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     let (entries, parameters) = if config.kind() == "PatchTransformer" {
-        let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(&package.tree)?);
+        let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(editor.tree())?);
         (vec![(config.site.clone(), entry)], ApplyPatchesConfig::default())
     } else {
-        let mut parsed: ApplyPatchesConfig = config.parse(&package.tree)?;
+        let mut parsed: ApplyPatchesConfig = config.parse(editor.tree())?;
         let entries =
             std::mem::take(&mut parsed.patches).into_iter().enumerate().map(|(index, Located { node, value })| {
                 let name = if value.name.is_empty() { String::new() } else { format!(" ({})", value.name) };
@@ -23,17 +26,13 @@ pub(super) fn compile(config: &Config, package: &mut Package) -> Result<ApplyPat
         (entries.collect(), parsed)
     };
     let (variables, warnings) =
-        variables(&parameters, &config.site, &package.tree).map_err(|error| error.hiding_line(true))?;
+        variables(&parameters, &config.site, editor.tree()).map_err(|error| error.hiding_line(true))?;
     let mut compiler = Compiler { config, variables, warnings, patches: Vec::new() };
     for (site, entry) in entries {
         let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
-        compiler.entry(package, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
+        compiler.entry(editor, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
     }
-    Ok(ApplyPatches {
-        patches: compiler.patches,
-        warnings: compiler.warnings,
-        schemas: SchemaSources::from_config(config, package)?,
-    })
+    Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
 fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
@@ -52,16 +51,6 @@ fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(V
     Ok((variables, warnings.into_iter().map(|why| site.error(why).hiding_line(true)).collect()))
 }
 
-/// A value from a config, ready to take the look of where it is written.
-pub(super) fn read_value(tree: &Tree, node: NodeId) -> Result<Value> {
-    let mut value = tree.value(node)?;
-    if let Some(key) = value.repeated_key() {
-        return Err(crate::yaml::Error::RepeatedKey(key.into()).into());
-    }
-    value.forget_style();
-    Ok(value)
-}
-
 struct Compiler<'c> {
     config: &'c Config,
     variables: Variables,
@@ -70,7 +59,7 @@ struct Compiler<'c> {
 }
 
 impl Compiler<'_> {
-    fn entry(&mut self, package: &mut Package, site: &Site, mut entry: PatchEntry) -> Result<()> {
+    fn entry(&mut self, editor: &mut Editor, site: &Site, mut entry: PatchEntry) -> Result<()> {
         // One that is switched off is still checked.
         let first = self.patches.len();
         match entry.definitions.take() {
@@ -79,10 +68,10 @@ impl Compiler<'_> {
             }
             Some(definitions) => {
                 for (index, Located { node, value }) in definitions.into_iter().enumerate() {
-                    self.definition(&package.tree, site.part(format_args!("definitions[{index}]"), node), value)?;
+                    self.definition(editor.tree(), site.part(format_args!("definitions[{index}]"), node), value)?;
                 }
             }
-            None => self.plain(package, site, &entry)?,
+            None => self.plain(editor, site, &entry)?,
         }
         if let Some(condition) = &entry.enabled_if {
             let rendered = Template::parse(&condition.value).and_then(|template| template.render(&self.variables));
@@ -98,32 +87,39 @@ impl Compiler<'_> {
         if tree.shape(list.node) != Shape::List {
             return Err(list.error(format!("expected a list, but found {}", tree.describe(list.node))));
         }
-        let body = Body::Json(self.operations(tree, &list)?);
+        let cause = Rc::new(Cause::patch(site));
+        let body = Body::Json(self.operations(tree, &list, &cause)?);
         let kind =
             Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
         self.patches.push(Patch {
-            site,
+            cause,
             target: Target::Selected(Box::new(Selector::like(&kind)), selector.match_resources),
             body,
         });
         Ok(())
     }
 
-    fn operations(&mut self, tree: &Tree, list: &Site) -> Result<Box<[Operation]>> {
+    fn operations(&mut self, tree: &Tree, list: &Site, cause: &Cause) -> Result<Box<[Operation]>> {
         let read = |(index, node)| {
-            Operation::read(tree, list.part(format_args!("[{index}]"), node), &self.variables, &mut self.warnings)
+            Operation::read(
+                tree,
+                list.part(format_args!("[{index}]"), node),
+                cause,
+                &self.variables,
+                &mut self.warnings,
+            )
         };
         tree.items(list.node).enumerate().map(read).collect()
     }
 
-    fn plain(&mut self, package: &mut Package, site: &Site, entry: &PatchEntry) -> Result<()> {
+    fn plain(&mut self, editor: &mut Editor, site: &Site, entry: &PatchEntry) -> Result<()> {
         let selector = entry
             .target
             .as_ref()
             .map(|target| Selector::compile(&target.value, Matching::PatchTarget, &site.part("target", target.node)));
         let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), None));
-        let (key, documents) = self.documents(package, entry)?;
-        let tree = &package.tree;
+        let (key, documents) = self.documents(editor, entry)?;
+        let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(site.clone())));
         match documents[..] {
             [] => return Err(Diagnostic::new("the patch is empty")),
             [list] if tree.shape(list) == Shape::List => {
@@ -131,8 +127,8 @@ impl Compiler<'_> {
                     Diagnostic::new("a JSON patch needs a `target`")
                         .hint("add one, such as target: {kind: Deployment, name: web}")
                 })?;
-                let body = Body::Json(self.operations(tree, &site.part(key, list))?);
-                self.patches.push(Patch { site: site.clone(), target, body });
+                let body = Body::Json(self.operations(tree, &site.part(key, list), &cause)?);
+                self.patches.push(Patch { cause, target, body });
                 return Ok(());
             }
             [_, _, ..] if selected.is_some() => {
@@ -142,30 +138,30 @@ impl Compiler<'_> {
             _ => {}
         }
         for root in documents {
-            let patch = MergePatch::read(package, root, entry.options).map_err(|error| error.at(root))?;
+            let patch = MergePatch::read(editor.package(), root, entry.options).map_err(|error| error.at(root))?;
             let target =
                 selected.take().map_or_else(|| patch.named().map(Target::Named), Ok).map_err(|error| error.at(root))?;
-            self.patches.push(Patch { site: site.clone(), target, body: Body::Merge(patch) });
+            self.patches.push(Patch { cause: cause.clone(), target, body: Body::Merge(patch) });
         }
         Ok(())
     }
 
     /// The patch's documents, and what to call the place that holds them.
-    fn documents(&self, package: &mut Package, entry: &PatchEntry) -> Result<(String, Vec<NodeId>)> {
+    fn documents(&self, editor: &mut Editor, entry: &PatchEntry) -> Result<(String, Vec<NodeId>)> {
         // kustomize's own kind may have an empty one beside the other.
         let inline = entry
             .patch
             .as_ref()
-            .filter(|patch| package.tree.text(patch.node).is_none_or(|text| !text.trim().is_empty()));
+            .filter(|patch| editor.tree().text(patch.node).is_none_or(|text| !text.trim().is_empty()));
         let node = match (inline, entry.path.as_deref().filter(|path| !path.is_empty())) {
             (Some(patch), None) => patch.node,
             (None, Some(path)) => {
-                return Ok((format!("path ({path})"), package.support_file(&self.config.folder, path, Role::Data)?));
+                return Ok((format!("path ({path})"), editor.support_file(&self.config.folder, path, Role::Data)?));
             }
             _ => return Err(Diagnostic::new("a patch needs just one of `patch` and `path`")),
         };
-        let tree = &mut package.tree;
-        let documents = match tree.embedded(node) {
+        let (embedded, tree) = (editor.embedded(node), editor.tree());
+        let documents = match embedded {
             _ if tree.shape(node) != Shape::Scalar => vec![node],
             Ok(root) if tree.is_stream(root) => tree.items(root).collect(),
             Ok(root) => vec![root],

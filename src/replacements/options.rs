@@ -7,7 +7,9 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::Regex;
 
 use super::config::OptionsConfig;
-use crate::krm::{Diagnostic, Report, Result, Site, compile_regex, plural};
+use crate::edit::Editor;
+use crate::krm::go_pattern::{MAX_COMPILED, compile};
+use crate::krm::{Diagnostic, Result, Site, plural};
 use crate::yaml::Tree;
 
 #[derive(Default)]
@@ -36,9 +38,9 @@ impl Options {
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
             (true, true) => Part::Whole,
             (false, true) => Part::Delimited(config.delimiter, config.index),
-            (true, false) => {
-                Part::Matched(compile_regex(&config.pattern).map_err(|why| site.error(format!("`pattern` {why}")))?)
-            }
+            (true, false) => Part::Matched(
+                compile(&config.pattern, MAX_COMPILED).map_err(|why| site.error(format!("`pattern` {why}")))?,
+            ),
             (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
         };
         let (is_base64, creates, is_optional) = (config.encoding.is_some(), config.create, config.optional);
@@ -46,10 +48,10 @@ impl Options {
     }
 
     /// kustomize accepts these, so they are no errors.
-    pub fn warn_of_slips(&self, site: &Site, report: &mut Report) {
+    pub fn warn_of_slips(&self, editor: &mut Editor) {
         if self.has_idle_index {
-            let warning = site.error("`index` is ignored, because there is no `delimiter` to split the text at");
-            report
+            let warning = Diagnostic::new("`index` is ignored, because there is no `delimiter` to split the text at");
+            editor
                 .warn(warning.hint("add one; to pick an item of a list, put its index in the path").hiding_line(true));
         }
     }

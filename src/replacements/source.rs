@@ -4,35 +4,36 @@ use std::rc::Rc;
 
 use super::config::SourceConfig;
 use super::options::Options;
-use super::resolve::{Purpose, Route, Search};
-use crate::krm::{
-    Diagnostic, Matching, Package, Report, ResourceId, Result, Segment, Selector, SelectorConfig, Site, listing,
-};
+use crate::edit::{Cause, Editor, IfMissing, Query};
+use crate::krm::{Diagnostic, Matching, Package, ResourceId, Result, Segment, Selector, SelectorConfig, Site, listing};
 use crate::yaml::{NodeId, Shape, Tree, Value};
 
 pub(super) enum Source {
     Literal(Value),
-    Field(Box<Field>),
+    Field(Box<FieldSource>),
 }
 
-pub(super) struct Field {
-    site: Site,
+pub(super) struct FieldSource {
+    cause: Rc<Cause>,
     selector: Selector,
-    route: Route,
+    query: Query,
     options: Options,
 }
 
 /// A value on its way to the targets.
 pub(super) struct Copied {
     pub value: Value,
-    /// The result for each field that it changes.
-    pub message: Rc<str>,
-    pub is_secret: bool,
+    pub cause: Cause,
+}
+
+/// Empty text stands for `metadata.name`.
+pub(super) fn query(text: &str, site: &Site) -> Result<Query> {
+    Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(site))
 }
 
 impl Source {
     pub fn literal(tree: &Tree, site: &Site) -> Result<Self> {
-        read_value(tree, site.node).map(Self::Literal).map_err(|error| error.caused_by(site))
+        Ok(Self::Literal(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?)))
     }
 
     pub fn field(site: Site, config: SourceConfig) -> Result<Self> {
@@ -48,65 +49,68 @@ impl Source {
             options,
         } = config;
         let selector = SelectorConfig { group, version, kind, name, namespace, label_selector, annotation_selector };
-        let route = Route::parse(&field_path, &site)?;
-        if route.path.segments.contains(&Segment::Every) {
+        let query = query(&field_path, &site)?.taking_first();
+        if query.segments().contains(&Segment::Every) {
             return Err(site
                 .error("a source is one field, so its path cannot have `*`")
                 .hint("pick an item by index or by `[key=value]`"));
         }
         let (selector, options) =
             (Selector::compile(&selector, Matching::Exact, &site)?, Options::new(options, &site)?);
-        Ok(Self::Field(Box::new(Field { site, selector, route, options })))
+        let cause = Rc::new(Cause::new("a replacement", "").at(site));
+        Ok(Self::Field(Box::new(FieldSource { cause, selector, query, options })))
     }
 
     /// None if the source is optional and is not there.
-    pub fn read(&self, package: &mut Package, report: &mut Report) -> Result<Option<Copied>> {
-        let field = match self {
+    pub fn read(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        let source = match self {
             Self::Literal(value) => {
-                return Ok(Some(Copied {
-                    value: value.clone(),
-                    message: "replaced with the sourceValue".into(),
-                    is_secret: false,
-                }));
+                let cause = Cause::new("a replacement", "replaced with the sourceValue");
+                return Ok(Some(Copied { value: value.clone(), cause }));
             }
-            Self::Field(field) => field,
+            Self::Field(source) => source,
         };
-        field.options.warn_of_slips(&field.site, report);
-        match field.read(package, report).map_err(|error| error.caused_by(&field.site))? {
+        let _span = editor.begin(&source.cause);
+        source.options.warn_of_slips(editor);
+        match source.read(editor).map_err(|error| editor.blame(error))? {
             Ok(copied) => Ok(Some(copied)),
-            Err(absence) if field.options.is_optional => {
-                report.trace(|| format!("{} is skipped: {}", field.site, absence.message));
+            Err(absence) if source.options.is_optional => {
+                tracing::debug!("skipped: {}", absence.message);
                 Ok(None)
             }
-            Err(absence) => Err(absence.caused_by(&field.site)),
+            Err(absence) => Err(editor.blame(absence)),
         }
     }
 }
 
-impl Field {
+impl FieldSource {
     /// The inner error says what is absent, which `optional` forgives.
-    fn read(&self, package: &mut Package, report: &mut Report) -> Result<Result<Copied>> {
-        let id = match package.select(&self.selector)[..] {
+    fn read(&self, editor: &mut Editor) -> Result<Result<Copied>> {
+        let id = match editor.select(&self.selector)?[..] {
             [id] => id,
-            [] => return Ok(Err(self.selector.explain_miss(package, "the source"))),
-            ref ids => return Err(self.too_many(package, ids)),
+            [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
+            ref ids => return Err(self.too_many(editor.package(), ids)),
         };
-        let mut search = Search::run(package, id, &self.route, Purpose::Read)?;
-        search
-            .warnings
-            .drain(..)
-            .for_each(|(path, warning)| report.warn(warning.in_resource(package, id, &path).caused_by(&self.site)));
-        let Some((path, node)) = search.found.first() else { return Ok(Err(search.explain(package, id))) };
-        let locate = |error: Diagnostic| error.in_resource(package, id, path);
-        let Some(value) = self.value(&package.tree, *node).map_err(locate)? else {
+        let found = editor.find(id, &self.query, IfMissing::Skip)?;
+        let Some((field, node)) = found.fields.first().and_then(|field| Some((field, editor.node(field)?))) else {
+            return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
+        };
+        let locate = |error: Diagnostic| editor.locate(error, field);
+        let (whole, veil) = editor.copy(field).map_err(locate)?;
+        let value = if self.options.is_textual() {
+            self.part(editor.tree(), node).map_err(locate)?
+        } else {
+            Some(unstyled(whole))
+        };
+        let Some(value) = value else {
             return Ok(Err(locate(Diagnostic::new(format!(
                 "the source has no text with {}",
                 self.options.describe()
             )))));
         };
-        let source = package.identity(id);
-        let message = format!("replaced with {} of {} {}", self.route.path, source.kind, source.name).into();
-        Ok(Ok(Copied { value, message, is_secret: package.is_secret(id) }))
+        let source = editor.package().identity(id);
+        let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
+        Ok(Ok(Copied { value, cause: Cause::new("a replacement", message).carrying(veil) }))
     }
 
     fn too_many(&self, package: &Package, ids: &[ResourceId]) -> Diagnostic {
@@ -115,10 +119,7 @@ impl Field {
             .hint("add its kind, name or namespace")
     }
 
-    fn value(&self, tree: &Tree, node: NodeId) -> Result<Option<Value>> {
-        if !self.options.is_textual() {
-            return read_value(tree, node).map(Some);
-        }
+    fn part(&self, tree: &Tree, node: NodeId) -> Result<Option<Value>> {
         let mut parts = Vec::new();
         for (_, text) in texts_in(tree, node)? {
             parts.extend(self.options.cut(&text)?);
@@ -133,10 +134,11 @@ impl Field {
     }
 }
 
-fn read_value(tree: &Tree, node: NodeId) -> Result<Value> {
-    let mut value = tree.scalar(node).map_or_else(|| tree.value(node), |scalar| Ok(scalar.into()))?;
+/// A scalar goes without its comment, which may be a marker.
+fn unstyled(value: Value) -> Value {
+    let mut value = value.as_scalar().cloned().map_or(value, Value::from);
     value.forget_style();
-    Ok(value)
+    value
 }
 
 /// A scalar's text, or each of a list's with its index. Null is the empty text.

@@ -1,18 +1,20 @@
 //! Where a replacement's value goes.
 
+use std::rc::Rc;
+
 use super::config::TargetConfig;
 use super::options::Options;
-use super::resolve::{Purpose, Route, Search};
-use super::source::Copied;
-use super::write::FieldWriter;
-use crate::krm::{Diagnostic, Matching, Package, Report, ResourceId, Result, Selector, Site};
-use crate::schema::Schemas;
+use super::source::{Copied, query};
+use super::write::write;
+use crate::edit::{Editor, IfMissing, Query};
+use crate::krm::{Diagnostic, Matching, ResourceId, Result, Selector, Site};
+use crate::yaml::Value;
 
 pub(super) struct Target {
     site: Site,
     select: Selector,
     reject: Vec<(Site, Selector)>,
-    routes: Box<[Route]>,
+    queries: Box<[Query]>,
     options: Options,
 }
 
@@ -28,46 +30,27 @@ impl Target {
         } else if config.field_paths.iter().any(String::is_empty) {
             return Err(site.error("one of the `fieldPaths` is empty"));
         }
-        let routes = config.field_paths.iter().map(|text| Route::parse(text, &site)).collect::<Result<_>>()?;
+        let queries = config.field_paths.iter().map(|text| query(text, &site).map(Query::taking_alike));
+        let queries = queries.collect::<Result<_>>()?;
         let select = Selector::compile(&config.select, Matching::ReplacementTarget, &site)?;
-        Ok(Self { select, reject, routes, options: Options::new(config.options, &site)?, site })
+        Ok(Self { select, reject, queries, options: Options::new(config.options, &site)?, site })
     }
 
-    pub fn write(
-        &self,
-        package: &mut Package,
-        schemas: &mut Schemas,
-        copied: &Copied,
-        report: &mut Report,
-    ) -> Result<()> {
-        self.options.warn_of_slips(&self.site, report);
-        let ids = self.selected(package, report);
+    pub fn write(&self, editor: &mut Editor, copied: &Copied) -> Result<()> {
+        let _span = editor.begin(&Rc::new(copied.cause.at(self.site.clone())));
+        self.options.warn_of_slips(editor);
+        let ids = self.selected(editor)?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);
         for &id in &ids {
-            report.trace(|| format!("{} selects {}", self.site, package.identity(id)));
-            package.tree.read_ahead(package.root(id));
-            let mut writer = FieldWriter {
-                package,
-                id,
-                schemas,
-                report,
-                copied,
-                options: &self.options,
-                site: &self.site,
-                has_changed: false,
-            };
-            for route in &self.routes {
+            let _span = editor.visit(id);
+            for query in &self.queries {
                 let wants_reason = !self.options.is_optional && first_miss.is_none();
-                match self.write_route(&mut writer, route, wants_reason).map_err(|error| error.caused_by(&self.site))? {
+                match self.write_at(editor, id, query, &copied.value, wants_reason)? {
                     Ok(()) => has_hit = true,
-                    Err(Some(miss)) if !self.options.is_selective() => return Err(miss.caused_by(&self.site)),
+                    Err(Some(miss)) if !self.options.is_selective() => return Err(miss),
                     Err(miss) => first_miss = first_miss.or(miss),
                 }
-            }
-            if writer.has_changed {
-                package.resource_mut(id).holds_secret |= copied.is_secret;
-                package.outdate(id);
             }
         }
         let lead = if ids.len() > 1 {
@@ -75,51 +58,47 @@ impl Target {
         } else {
             String::new()
         };
-        first_miss.filter(|_| !has_hit).map_or(Ok(()), |miss| Err(miss.prefixed(&lead).caused_by(&self.site)))
+        first_miss.filter(|_| !has_hit).map_or(Ok(()), |miss| Err(miss.prefixed(&lead)))
     }
 
     /// The inner error is a miss, with its reason if that is wanted.
-    fn write_route(
+    fn write_at(
         &self,
-        writer: &mut FieldWriter,
-        route: &Route,
+        editor: &mut Editor,
+        id: ResourceId,
+        query: &Query,
+        value: &Value,
         wants_reason: bool,
     ) -> Result<std::result::Result<(), Option<Diagnostic>>> {
-        let purpose = if self.options.creates { Purpose::Create } else { Purpose::Write };
-        let mut search = Search::run(writer.package, writer.id, route, purpose)?;
-        search.warnings.drain(..).for_each(|(path, warning)| writer.warn(warning, &path));
-        let mut has_hit = false;
-        for (path, node) in &search.found {
-            let node = if has_hit { writer.current(path, *node) } else { *node };
-            has_hit |= writer.overwrite(path, node).map_err(|error| writer.locate(error, path))?;
+        let (if_missing, otherwise) = match self.options.creates {
+            true => (IfMissing::Create, "`optional: true` skips the resource"),
+            false => (IfMissing::Skip, "`create: true` makes it, and `optional: true` skips the resource"),
+        };
+        let (found, mut has_hit) = (editor.find(id, query, if_missing)?, false);
+        for field in &found.fields {
+            has_hit |= write(editor, field, value, &self.options).map_err(|error| editor.locate(error, field))?;
         }
-        for gap in search.gaps.iter_mut().filter(|_| self.options.creates) {
-            if has_hit {
-                gap.node = writer.current(&gap.path, gap.node);
-            }
-            has_hit |= writer.create(route, gap).map_err(|error| writer.locate(error, &gap.path))?;
-        }
-        let reason = || match search.found.first() {
-            None => search.explain(writer.package, writer.id),
-            Some((path, _)) => {
+        let reason = || match found.fields.first() {
+            None => found.explain(editor, query, otherwise),
+            Some(field) => {
                 let hint = "`create: true` appends it to a list, and `optional: true` skips the resource";
-                writer.locate(
-                    Diagnostic::new(format!("{} has no text with {}", route.path, self.options.describe())).hint(hint),
-                    path,
+                editor.locate(
+                    Diagnostic::new(format!("{query} has no text with {}", self.options.describe())).hint(hint),
+                    field,
                 )
             }
         };
         Ok(if has_hit { Ok(()) } else { Err(wants_reason.then(reason)) })
     }
 
-    fn selected(&self, package: &Package, report: &mut Report) -> Vec<ResourceId> {
-        let mut ids = package.select(&self.select);
+    fn selected(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
+        let mut ids = editor.select(&self.select)?;
         if ids.is_empty() {
-            report.warn(self.select.explain_miss(package, "the target").caused_by(&self.site));
-            return ids;
+            editor.warn(self.select.explain_miss(editor.package(), "the target"));
+            return Ok(ids);
         }
         ids.retain(|&id| {
-            let mut half_matched = None;
+            let (package, mut half_matched) = (editor.package(), None);
             for (site, selector) in &self.reject {
                 match (selector.matches_identity(package, id), selector.matches_metadata(package, id)) {
                     (Some(true), Some(true) | None) | (None, Some(true)) => return false,
@@ -129,15 +108,15 @@ impl Target {
             }
             if let Some(site) = half_matched {
                 let warning = site.error("this resource is not rejected, since only some of the entry's fields hold; kustomize would have rejected it");
-                report.warn(warning.hint("to reject by either, give the labels or annotations an entry of their own").about(package, id));
+                editor.warn(warning.hint("to reject by either, give the labels or annotations an entry of their own").about(package, id));
             }
             true
         });
         if ids.is_empty() {
-            report.warn(
+            editor.warn(
                 self.site.error(format!("the target ({}) selects no resource that `reject` lets through", self.select)),
             );
         }
-        ids
+        Ok(ids)
     }
 }

@@ -1,7 +1,7 @@
 //! The built-in types of Kubernetes, searched in place, so that they cost nothing at start-up.
 //! `tools/builtin_table.rs` makes the table and describes its format.
 
-use crate::krm::Identity;
+use kube::core::{GroupVersion, GroupVersionKind, Version};
 
 const TABLE: &str = include_str!("builtin.txt");
 const KIND: &str = "kind/";
@@ -48,28 +48,24 @@ pub(super) fn definitions() -> impl Iterator<Item = (&'static str, Unread)> {
     lines.filter_map(|line| line.split_once(' ')).map(|(name, text)| (name, Unread(text)))
 }
 
-fn kind_line((key, value): (&str, &'static str)) -> Option<(Identity, &'static str)> {
-    let (api_version, name) = value.split_once(' ')?;
-    Some((
-        Identity { api_version: api_version.into(), kind: key.strip_prefix(KIND)?.into(), ..Identity::default() },
-        name,
-    ))
+fn kind_line((key, value): (&str, &'static str)) -> Option<(GroupVersionKind, &'static str)> {
+    let (kind, (api_version, name)) = (key.strip_prefix(KIND)?, value.split_once(' ')?);
+    Some((api_version.parse::<GroupVersion>().ok()?.with_kind(kind), name))
 }
 
 /// Every kind, with the name of its definition.
-pub(super) fn kinds() -> impl Iterator<Item = (Identity, &'static str)> {
+pub(super) fn kinds() -> impl Iterator<Item = (GroupVersionKind, &'static str)> {
     TABLE.lines().filter_map(|line| kind_line(line.split_once(' ')?))
 }
 
-/// An unknown version uses the newest known one, and so does a kind that has left `extensions`.
-pub(super) fn definition_of(identity: &Identity) -> Option<&'static str> {
-    let any_group = identity.api_version.is_empty() || identity.group() == "extensions";
-    let key = format!("{KIND}{}", identity.kind);
-    let known =
-        lines_of(&key).filter_map(kind_line).filter(|(known, _)| any_group || known.group() == identity.group());
-    known
-        .max_by_key(|(known, _)| (known.api_version == identity.api_version, known.api_version.clone()))
-        .map(|(_, name)| name)
+/// An unknown version uses the one that Kubernetes prefers, and so does a kind that has left `extensions`.
+pub(super) fn definition_of(of: &GroupVersionKind) -> Option<&'static str> {
+    let any_group = (of.group.is_empty() && of.version.is_empty()) || of.group == "extensions";
+    let key = format!("{KIND}{}", of.kind);
+    let known = lines_of(&key).filter_map(kind_line).filter(|(known, _)| any_group || known.group == of.group);
+    let rank =
+        |known: &GroupVersionKind| (known == of, Version::parse(&known.version).priority(), known.group.is_empty());
+    known.max_by_key(|(known, _)| rank(known)).map(|(_, name)| name)
 }
 
 #[cfg(test)]
@@ -79,7 +75,7 @@ mod tests {
     use crate::schema::types::TypeId;
 
     fn of(api_version: &str, kind: &str) -> Option<&'static str> {
-        definition_of(&Identity { api_version: api_version.into(), kind: kind.into(), ..Identity::default() })
+        definition_of(&api_version.parse::<GroupVersion>().unwrap().with_kind(kind))
     }
 
     #[test]
@@ -88,6 +84,14 @@ mod tests {
         assert!(definitions().all(|line| definition(line.0) == Some(line)));
         assert!(kinds().all(|(identity, name)| definition_of(&identity) == Some(name)));
         assert_eq!(definition("io.k8s.api.core.v1.Po"), None);
+    }
+
+    #[test]
+    fn the_scope_of_every_kind_in_the_table_is_known() {
+        let is_part = |kind: &str| kind.ends_with("List") || ["Eviction", "Scale", "TokenRequest"].contains(&kind);
+        for (of, _) in kinds().filter(|(of, _)| !is_part(&of.kind)) {
+            assert!(crate::krm::builtin_kinds::is_cluster_scoped(&of.group, &of.kind).is_some(), "{of:?}");
+        }
     }
 
     #[test]

@@ -1,42 +1,49 @@
 //! All schemas as one OpenAPI v2 document, in the terms that stock kustomize merges by.
 
+use kube::core::GroupVersionKind;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::types::{Kind, ListMerge};
-use super::{Schema, SchemaSources, Schemas, builtin};
+use super::{Schema, Schemas, builtin};
 use crate::krm::{Diagnostic, Identity, Package, Result};
 
 const GVK: &str = "x-kubernetes-group-version-kind";
 
-/// The built-in types, with `package.schema_files` laid over them.
-pub fn merged_openapi(package: &mut Package) -> Result<String> {
-    let mut schemas = SchemaSources::default().open(package);
+/// The built-in types, with the schemas that are in force laid over them.
+pub fn merged_openapi(schemas: &mut Schemas, package: &mut Package) -> Result<String> {
     schemas.catalogue(package)?;
-    let described = described_kinds(&schemas)?;
+    let described = described_kinds(schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
     for (name, unread) in builtin::definitions() {
         export.definitions.insert(name.into(), whole(unread).map_err(|error| Diagnostic::new(error.to_string()))?);
     }
     for (identity, name) in builtin::kinds().filter(|(identity, _)| !described.contains(identity)) {
-        export.definitions[name][GVK] = json!([gvk(&identity)]);
+        export.definitions[name][GVK] = json!([identity]);
     }
     let mut paths = Map::new();
     for identity in &described {
-        let schema = export.schemas.of_kind(package, identity)?;
-        let group: Vec<&str> = identity.group().rsplit('.').filter(|part| !part.is_empty()).collect();
-        let name = export.free_name(&[&group[..], &[identity.version(), &identity.kind]].concat().join("."));
+        let schema = export.schemas.of_kind(
+            package,
+            &Identity {
+                api_version: identity.api_version().into(),
+                kind: identity.kind.as_str().into(),
+                ..Identity::default()
+            },
+        )?;
+        let group: Vec<&str> = identity.group.rsplit('.').filter(|part| !part.is_empty()).collect();
+        let name = export.free_name(&[&group[..], &[&identity.version, &identity.kind]].concat().join("."));
         let mut definition = export.object(schema, &name)?;
-        definition[GVK] = json!([gvk(identity)]);
+        definition[GVK] = json!([identity]);
         export.definitions.insert(name, definition);
         // kustomize learns from the paths whether a kind has a namespace.
         if let Some((is_namespaced, plural)) = export.schemas.library.scopes.get(identity) {
             let path = format!(
                 "/apis/{}/{}{plural}",
-                identity.api_version,
+                identity.api_version(),
                 if *is_namespaced { "namespaces/{namespace}/" } else { "" }
             );
-            paths.insert(path, json!({"get": {"responses": {"200": {"description": "OK"}}, GVK: gvk(identity)}}));
+            paths.insert(path, json!({"get": {"responses": {"200": {"description": "OK"}}, GVK: identity}}));
         }
     }
     while let Some((schema, name)) = export.queue.pop() {
@@ -57,36 +64,32 @@ fn whole(unread: builtin::Unread) -> serde_json::Result<Value> {
 }
 
 /// In order, the kinds that a document or a hint is about.
-fn described_kinds(schemas: &Schemas) -> Result<Vec<Identity>> {
-    let mut kinds: Vec<Identity> = schemas.library.kinds().cloned().collect();
+fn described_kinds(schemas: &Schemas) -> Result<Vec<GroupVersionKind>> {
+    let mut kinds: Vec<_> = schemas.library.kinds().cloned().collect();
     for hint in &schemas.library.hints {
         kinds.extend(builtin::kinds().map(|(identity, _)| identity).filter(|identity| hint.is_about(identity)));
         if let (Some(group), Some(version)) = (&hint.group, &hint.version) {
-            kinds.push(Identity::of_kind(group, version, &hint.kind));
+            kinds.push(GroupVersionKind::gvk(group, version, &hint.kind));
         }
     }
     if let Some(hint) = schemas.library.hints.iter().find(|hint| !kinds.iter().any(|kind| hint.is_about(kind))) {
         let message = format!("kustomize needs the group and version of {}, and no file gives them", hint.kind);
         return Err(hint.site.error(message).hint("add `group` and `version` to the hint, or give the CRD too"));
     }
-    kinds.sort_by(|a, b| (&a.api_version, &a.kind).cmp(&(&b.api_version, &b.kind)));
+    kinds.sort_by_key(|of| (of.api_version(), of.kind.clone()));
     kinds.dedup();
     Ok(kinds)
 }
 
-fn gvk(identity: &Identity) -> Value {
-    json!({"group": identity.group(), "version": identity.version(), "kind": identity.kind.as_str()})
-}
-
-struct Export {
-    schemas: Schemas,
+struct Export<'s> {
+    schemas: &'s mut Schemas,
     definitions: Map<String, Value>,
     /// Each collection inside another becomes a definition, once, so cycles come to an end.
     names: FxHashMap<Schema, String>,
     queue: Vec<(Schema, String)>,
 }
 
-impl Export {
+impl Export<'_> {
     /// Claims `wanted`, or a name like it.
     fn free_name(&mut self, wanted: &str) -> String {
         let mut name: String =

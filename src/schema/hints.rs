@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use kube::core::GroupVersionKind;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
@@ -9,7 +10,7 @@ use smol_str::SmolStr;
 use super::builtin;
 use super::openapi::Definitions;
 use super::types::{Kind, ListMerge, Type, TypeId};
-use crate::krm::{FieldPath, Identity, Located, Result, Segment, Site, nearest};
+use crate::krm::{FieldPath, Located, Result, Segment, Site, nearest};
 
 /// What one field is.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -58,9 +59,9 @@ impl Hint {
         Ok(Self { fields: fields.iter().map(read).collect::<Result<_>>()?, site, group, version, kind })
     }
 
-    pub fn is_about(&self, identity: &Identity) -> bool {
+    pub fn is_about(&self, of: &GroupVersionKind) -> bool {
         let fits = |given: &Option<String>, text: &str| given.as_ref().is_none_or(|given| given == text);
-        self.kind == identity.kind && fits(&self.group, identity.group()) && fits(&self.version, identity.version())
+        self.kind == of.kind && fits(&self.group, &of.group) && fits(&self.version, &of.version)
     }
 
     pub fn compile(&self, definitions: &mut impl Definitions) -> TypeId {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use kube::core::GroupVersionKind;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::builtin;
@@ -35,12 +36,13 @@ struct Definition {
 pub(super) struct Library {
     pub types: Vec<Type>,
     pub hints: Vec<Hint>,
-    /// By apiVersion and kind.
-    kinds: FxHashMap<Identity, Vec<Definition>>,
+    kinds: FxHashMap<GroupVersionKind, Vec<Definition>>,
     /// Whether a CRD's kind has a namespace, and its plural.
-    pub scopes: FxHashMap<Identity, (bool, String)>,
+    pub scopes: FxHashMap<GroupVersionKind, (bool, String)>,
     named: FxHashMap<SmolStr, Vec<Definition>>,
     compiled: FxHashMap<NodeId, TypeId>,
+    /// The documents that were catalogued.
+    pub roots: FxHashSet<NodeId>,
     builtins: FxHashMap<&'static str, TypeId>,
     /// Definitions that were referred to and are yet to be compiled.
     queue: Vec<(Definition, TypeId)>,
@@ -119,8 +121,16 @@ impl Library {
     }
 
     /// What the hints and documents say of a kind, with all that they refer to.
-    pub fn layers_of(&mut self, tree: &Tree, identity: &Identity) -> Result<Vec<Layer>> {
+    pub fn layers_of(&mut self, tree: &Tree, identity: &GroupVersionKind, crds: &[NodeId]) -> Result<Vec<Layer>> {
         let mut layers = Vec::new();
+        // These may be edited, so what they compile to is not kept.
+        for (_, definition) in
+            crds.iter().flat_map(|&crd| definitions_in(tree, Rank::Item, None, crd)).filter(|(of, _)| of == identity)
+        {
+            let id = self.add(Type::default());
+            layers.push(Layer { id, rank: definition.rank, origin: definition.origin.clone() });
+            self.queue.push((definition, id));
+        }
         for hint in self.hints.iter().filter(|hint| hint.is_about(identity)).cloned().collect::<Vec<_>>() {
             let id = hint.compile(&mut Scope { library: self, origin: None });
             layers.push(Layer { rank: Rank::Hint, origin: hint.site.to_string().into(), id });
@@ -138,11 +148,17 @@ impl Library {
     }
 
     /// The kinds that documents describe.
-    pub fn kinds(&self) -> impl Iterator<Item = &Identity> {
+    pub fn kinds(&self) -> impl Iterator<Item = &GroupVersionKind> {
         self.kinds.keys()
     }
 
-    /// Notes what a source holds. Its documents count as they came in, whatever edits come first.
+    /// Forgets what was catalogued. Types stay, since schemas that were handed out refer to them.
+    pub fn forget_sources(&mut self) {
+        let Self { types, builtins, scratch, .. } = std::mem::take(self);
+        *self = Self { types, builtins, scratch, ..Self::default() };
+    }
+
+    /// Notes what a source holds.
     pub fn catalogue(&mut self, package: &mut Package, source: &Source) -> Result<()> {
         let (origin, roots) = match source {
             Source::Hint(hint) => {
@@ -164,7 +180,6 @@ impl Library {
         };
         let mut is_schema = false;
         for root in roots {
-            let root = package.tree.original(root);
             is_schema |= self.document(&package.tree, &origin.as_str().into(), root, 0)?;
         }
         let hint = "expected CustomResourceDefinitions, OpenAPI with `definitions` or `components.schemas`, or hints";
@@ -173,9 +188,10 @@ impl Library {
 
     /// Tells whether the document is any kind of schema.
     fn document(&mut self, tree: &Tree, origin: &Rc<str>, root: NodeId, depth: usize) -> Result<bool> {
+        self.roots.insert(root);
         let v3 = || tree.get(tree.get(root, "components")?, "schemas");
         if tree.get_text(root, "kind").is_some_and(|kind| kind == CRD) {
-            self.crd(tree, Rank::Entry, Some(origin), root);
+            self.crd(tree, origin, root);
         } else if let Some(definitions) = tree.get(root, "definitions").or_else(v3) {
             self.openapi(tree, origin, definitions)?;
         } else if tree.get(root, "fields").is_some() {
@@ -217,46 +233,42 @@ impl Library {
                         listed,
                     );
                 }
-                self.kinds.entry(Identity::of_kind(&group, &version, &kind)).or_default().push(definition.clone());
+                self.kinds.entry(GroupVersionKind::gvk(&group, &version, &kind)).or_default().push(definition.clone());
             }
             self.named.entry(name).or_default().push(definition);
         }
         Ok(())
     }
 
-    /// A CRD that lacks its names describes no kind; it may be a patch for one.
-    pub fn crd(&mut self, tree: &Tree, rank: Rank, file: Option<&str>, root: NodeId) -> Option<()> {
-        let spec = tree.get(root, "spec")?;
-        let names = tree.get(spec, "names")?;
-        let (group, kind) = (tree.get_text(spec, "group")?, tree.get_text(names, "kind")?);
-        let name = Identity::read(tree, root).name;
-        let origin: Rc<str> =
-            file.map_or_else(|| format!("the CRD {name}"), |file| format!("{file} (the CRD {name})")).into();
-        let scope = (
-            tree.get_text(spec, "scope").is_none_or(|scope| scope != "Cluster"),
-            tree.get_text(names, "plural").unwrap_or_default().into(),
-        );
-        let versions = tree.get(spec, "versions").into_iter().flat_map(|versions| tree.items(versions));
-        let versions = versions.map(|version| (tree.get_text(version, "name"), tree.get(version, "schema")));
-        // apiextensions.k8s.io/v1beta1 has one `validation` for all versions, and maybe one `version`.
-        for (version, schema) in versions.chain([(tree.get_text(spec, "version"), None)]) {
-            let schema =
-                schema.or_else(|| tree.get(spec, "validation")).and_then(|schema| tree.get(schema, "openAPIV3Schema"));
-            if let (Some(version), Some(node)) = (version, schema) {
-                let identity = Identity::of_kind(&group, &version, &kind);
-                self.scopes.insert(identity.clone(), scope.clone());
-                self.kinds.entry(identity).or_default().push(Definition {
-                    rank,
-                    origin: origin.clone(),
-                    name: "openAPIV3Schema".into(),
-                    node,
-                });
-            }
+    fn crd(&mut self, tree: &Tree, file: &str, root: NodeId) {
+        let text = |key| tree.under(root, key).and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
+        for (of, definition) in definitions_in(tree, Rank::Entry, Some(file), root) {
+            self.kinds.entry(of).or_default().push(definition);
         }
-        Some(())
+        for (of, _) in versions_in(tree, root).unwrap_or_default() {
+            self.scopes.insert(of, (text("spec.scope") != "Cluster", text("spec.names.plural").into()));
+        }
     }
 }
 
-pub(super) fn is_crd(identity: &Identity) -> bool {
-    identity.kind == CRD && identity.group() == "apiextensions.k8s.io"
+fn definitions_in(tree: &Tree, rank: Rank, file: Option<&str>, crd: NodeId) -> Vec<(GroupVersionKind, Definition)> {
+    let name = Identity::read(tree, crd).name;
+    let origin: Rc<str> =
+        file.map_or_else(|| format!("the CRD {name}"), |file| format!("{file} (the CRD {name})")).into();
+    let define = |node| Definition { rank, origin: origin.clone(), name: "openAPIV3Schema".into(), node };
+    versions_in(tree, crd).into_iter().flatten().filter_map(|(of, schema)| Some((of, define(schema?)))).collect()
+}
+
+/// Each with its schema. A CRD that lacks its names describes no kind; it may be a patch for one.
+fn versions_in(tree: &Tree, crd: NodeId) -> Option<Vec<(GroupVersionKind, Option<NodeId>)>> {
+    let spec = tree.get(crd, "spec")?;
+    let (group, kind) = (tree.get_text(spec, "group")?, tree.get_text(tree.get(spec, "names")?, "kind")?);
+    let versions = tree.get(spec, "versions").into_iter().flat_map(|versions| tree.items(versions));
+    let versions = versions.map(|version| (tree.get_text(version, "name"), tree.get(version, "schema")));
+    // apiextensions.k8s.io/v1beta1 has one `validation` for all versions, and maybe one `version`.
+    let versions = versions.chain([(tree.get_text(spec, "version"), None)]).filter_map(|(version, schema)| {
+        let schema = schema.or_else(|| tree.get(spec, "validation"));
+        Some((GroupVersionKind::gvk(&group, &version?, &kind), schema.and_then(|it| tree.get(it, "openAPIV3Schema"))))
+    });
+    Some(versions.collect())
 }

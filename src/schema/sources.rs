@@ -35,20 +35,20 @@ pub(super) enum Source {
 pub struct SchemaSources(pub(super) Vec<Source>);
 
 impl SchemaSources {
-    /// Those of a config, and of the pipelines that it is a step of.
     pub fn from_config(config: &Config, package: &Package) -> Result<Self> {
-        let mut sources = Vec::new();
-        for config in std::iter::successors(Some(config), |config| config.parent.as_deref()) {
-            let Some(site) = config.field(&package.tree, "schemas")? else { continue };
-            for (index, entry) in site.parse::<Vec<Located<SchemaEntry>>>(&package.tree)?.into_iter().enumerate() {
-                sources.push(entry.value.source(
-                    site.part(format_args!("[{index}]"), entry.node),
-                    &config.folder,
-                    package,
-                )?);
-            }
-        }
-        Ok(Self(sources))
+        let Some(site) = config.field(&package.tree, "schemas")? else { return Ok(Self::default()) };
+        let entries = site.parse::<Vec<Located<SchemaEntry>>>(&package.tree)?.into_iter().enumerate();
+        let source = |(index, entry): (_, Located<SchemaEntry>)| {
+            entry.value.source(site.part(format_args!("[{index}]"), entry.node), &config.folder, package)
+        };
+        entries.map(source).collect::<Result<_>>().map(Self)
+    }
+
+    /// A file that the command line names.
+    pub fn of_file(location: Location) -> Self {
+        let name =
+            if let Location::Disk { name, .. } = &location { name.clone() } else { "the schema on stdin".into() };
+        Self(vec![Source::File { name, location, site: None }])
     }
 }
 

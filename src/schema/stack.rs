@@ -6,10 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::builtin;
-use super::library::{Layer, Library, is_crd};
+use super::library::{Layer, Library};
 use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
-use crate::krm::{CRD, Diagnostic, Identity, Location, Package, ResourceId, Result};
+use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
 use crate::yaml::{NodeId, Scalar, Step};
 
 /// All that is known of one field.
@@ -33,28 +33,22 @@ struct Stack {
 
 pub struct Schemas {
     pub(super) library: Library,
-    /// Until the first question: what is to be catalogued, and the CRDs among the items.
-    unread: Option<(Vec<Source>, Vec<NodeId>)>,
+    /// Those of the running step, and of all that it is a part of.
+    sources: Vec<Source>,
+    /// How cataloguing them went; none until a question needs it.
+    catalogued: Option<Result<()>>,
     stacks: Vec<Stack>,
     known: FxHashMap<Vec<Layer>, Schema>,
     /// By kind and apiVersion.
     roots: FxHashMap<SmolStr, BTreeMap<SmolStr, Schema>>,
 }
 
-impl SchemaSources {
-    /// Call it before the first edit, so that the same CRDs count whatever is removed when.
-    pub fn open(&self, package: &Package) -> Schemas {
-        let files = package.schema_files.iter().map(|location| {
-            let name =
-                if let Location::Disk { name, .. } = location { name.clone() } else { "the schema on stdin".into() };
-            Source::File { name, location: location.clone(), site: None }
-        });
-        let is_offered =
-            |id: &ResourceId| is_crd(package.identity(*id)) && package.resource(*id).role == crate::krm::Role::Ordinary;
-        let crds = package.of_kind(CRD).into_iter().filter(is_offered).map(|id| package.root(id)).collect();
-        Schemas {
+impl Default for Schemas {
+    fn default() -> Self {
+        Self {
             library: Library::default(),
-            unread: Some((self.0.iter().cloned().chain(files).collect(), crds)),
+            sources: Vec::new(),
+            catalogued: None,
             stacks: vec![Stack::default()],
             known: [(Vec::new(), Schema::UNKNOWN)].into_iter().collect(),
             roots: FxHashMap::default(),
@@ -63,14 +57,44 @@ impl SchemaSources {
 }
 
 impl Schemas {
-    pub(super) fn catalogue(&mut self, package: &mut Package) -> Result<()> {
-        let Some((sources, crds)) = self.unread.take() else { return Ok(()) };
-        sources.iter().try_for_each(|source| self.library.catalogue(package, source))?;
-        for crd in crds {
-            let crd = package.tree.original(crd);
-            self.library.crd(&package.tree, Rank::Item, None, crd);
+    /// Puts more sources in force.
+    pub fn push(&mut self, sources: &SchemaSources) {
+        self.sources.extend(sources.0.iter().cloned());
+        self.forget_if(!sources.0.is_empty());
+    }
+
+    /// Undoes the last [`Self::push`], which was of these.
+    pub fn pop(&mut self, sources: &SchemaSources) {
+        self.sources.truncate(self.sources.len().saturating_sub(sources.0.len()));
+        self.forget_if(!sources.0.is_empty());
+    }
+
+    /// After an edit to a document that may be one of the sources.
+    pub fn outdate_source(&mut self, root: NodeId) {
+        self.forget_if(self.library.roots.contains(&root));
+    }
+
+    /// After an edit to a CRD of this kind.
+    pub fn outdate_kind(&mut self, kind: &str) {
+        self.roots.remove(kind);
+    }
+
+    fn forget_if(&mut self, is_outdated: bool) {
+        if is_outdated && self.catalogued.take().is_some() {
+            self.library.forget_sources();
+            self.roots.clear();
         }
-        Ok(())
+    }
+
+    /// Reads the sources, unless that is done, and tells the package which kinds have no namespace.
+    pub fn catalogue(&mut self, package: &mut Package) -> Result<()> {
+        let outcome = self.catalogued.get_or_insert_with(|| {
+            let outcome = self.sources.iter().try_for_each(|source| self.library.catalogue(package, source));
+            let kinds = self.library.scopes.iter().filter(|(_, (is_namespaced, _))| !is_namespaced);
+            package.declare_cluster_scoped(kinds.map(|(of, _)| ((&of.group).into(), (&of.kind).into())).collect());
+            outcome
+        });
+        outcome.clone()
     }
 
     pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {
@@ -92,9 +116,11 @@ impl Schemas {
             return Ok(known);
         }
         self.catalogue(package)?;
-        let kind = Identity::of_kind(identity.group(), identity.version(), &identity.kind);
-        let mut layers = self.library.layers_of(&package.tree, &kind)?;
-        let base = builtin::definition_of(identity)
+        let crds = package.crds_of(identity).map(|(id, _)| package.resource(id));
+        let crds = crds.filter(|crd| crd.identity.is_crd() && crd.role() == Role::Ordinary).map(|crd| crd.root);
+        let kind = identity.gvk();
+        let mut layers = self.library.layers_of(&package.tree, &kind, &crds.collect::<Vec<_>>())?;
+        let base = builtin::definition_of(&kind)
             .and_then(|name| self.library.builtin(name))
             .unwrap_or_else(|| self.any_kind());
         layers.push(Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id: base });
@@ -131,7 +157,7 @@ impl Schemas {
         Ok(schema)
     }
 
-    fn is_free_form(&self, schema: Schema) -> bool {
+    pub fn is_free_form(&self, schema: Schema) -> bool {
         !self.stacks[schema.0].has_parts
     }
 

@@ -1,14 +1,13 @@
 //! `create-setters`: marks the fields whose text holds a given value.
 
+use std::rc::Rc;
+
 use super::marker::{Part, Pattern};
 use super::split::Splits;
 use super::values::{Values, show};
-use super::visit::{Next, Place, walk};
-use crate::krm::{Config, Diagnostic, Function, Identity, Package, Report, ResourceId, Result, listing};
-use crate::yaml::{self, NodeId, NotEmbedded, Path, Shape, Style, Tree, Value};
-
-/// As the catalog's function begins its errors.
-const FAILED: &str = "failed to create setters: ";
+use crate::edit::{Cause, Editor, Field, Function, Next, Place};
+use crate::krm::{Config, Diagnostic, Identity, Result, listing};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Style, Tree, Value};
 
 pub struct CreateSetters {
     /// Name and value, longest value first.
@@ -20,40 +19,24 @@ pub struct CreateSetters {
 }
 
 impl Function for CreateSetters {
-    fn from_config(config: Option<&Config>, package: &mut Package) -> Result<Self> {
-        let read = || {
-            let config = Config::require(config, &["ConfigMap"])?;
-            config.parse::<super::ConfigMap>(&package.tree)?;
-            Ok((Values::from_config(config, &package.tree)?, config))
-        };
-        let (values, config) = read().map_err(|error: Diagnostic| error.prefixed(FAILED))?;
-        Ok(Self { own_config: Some(config.identity.clone()), ..Self::new(&values)? })
-    }
-
-    fn apply(&self, package: &mut Package, report: &mut Report) -> Result<()> {
-        self.ignored.iter().for_each(|warning| report.warn(warning.clone()));
-        let mut matched = Vec::new();
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        self.ignored.iter().for_each(|warning| editor.warn(warning.clone()));
+        let (package, mut matched) = (editor.package(), Vec::new());
         for id in
             package.ids().filter(|&id| Some(&**package.identity(id)) != self.own_config.as_ref()).collect::<Vec<_>>()
         {
             let mut marks = Vec::new();
-            let visit = &mut |package: &mut Package, place: &Place| {
-                self.visit(package, place, report, &mut marks, &mut matched)
-            };
-            walk(package, id, |_, _| true, visit).map_err(|error| error.prefixed(FAILED))?;
-            marks
-                .into_iter()
-                .try_for_each(|mark| mark.write(package, id, report))
-                .map_err(|error| error.prefixed(FAILED))?;
+            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut marks, &mut matched))?;
+            let _span = (!marks.is_empty()).then(|| editor.visit(id));
+            marks.into_iter().try_for_each(|mark| mark.write(editor))?;
         }
         if matched.is_empty() {
             return Err(Diagnostic::new("no matches for the input list of setters")
-                .prefixed(FAILED)
                 .hint("give each setter the text that its fields hold now"));
         }
         let names = self.scalars.iter().map(|(name, _)| name).chain(self.lists.iter().map(|(name, _)| name));
         for name in names.filter(|name| !matched.contains(name)) {
-            report.warn(
+            editor.warn(
                 Diagnostic::new(format!("no field holds the value of the setter {name:?}"))
                     .hint("give it the text that its fields hold now"),
             );
@@ -63,8 +46,12 @@ impl Function for CreateSetters {
 }
 
 impl CreateSetters {
+    pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        Ok(Self { own_config: Some(config.identity.clone()), ..Self::new(&Values::from_config(config, tree)?)? })
+    }
+
     pub fn new(values: &Values) -> Result<Self> {
-        let failure = |message: String| Err(Diagnostic::new(message).prefixed(FAILED));
+        let failure = |message: String| Err(Diagnostic::new(message));
         if values.all.is_empty() {
             return failure("no setters are given; each needs a name and the value to look for".into());
         }
@@ -102,13 +89,12 @@ impl CreateSetters {
 
     fn visit(
         &self,
-        package: &mut Package,
+        editor: &mut Editor,
         place: &Place,
-        report: &mut Report,
         marks: &mut Vec<Mark>,
         matched: &mut Vec<String>,
     ) -> Result<Next> {
-        let tree = &package.tree;
+        let tree = editor.tree();
         let (text, pattern) = match tree.shape(place.node) {
             _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(Next::Skip),
             Shape::Map => return Ok(Next::Children),
@@ -122,7 +108,7 @@ impl CreateSetters {
                 let has_match = self.scalars.iter().any(|(_, value)| text.contains(value));
                 if may_be_document
                     && (has_match || !self.lists.is_empty())
-                    && let Some(root) = plain_yaml(package, place)?
+                    && let Some(root) = plain_yaml(editor, place)?
                 {
                     return Ok(Next::Inside(root));
                 }
@@ -144,11 +130,15 @@ impl CreateSetters {
             || text.contains(|c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}".contains(c))
         {
             "a marker cannot spell its text"
+        } else if place.is_under_merge_key(editor.tree()) {
+            "it stands under `<<`"
         } else {
-            marks.extend(Pattern::parse(&pattern).ok().and_then(|pattern| self.mark(package, place, pattern, text)));
+            marks.extend(
+                Pattern::parse(&pattern).ok().and_then(|pattern| self.mark(editor.tree(), place, pattern, text)),
+            );
             return Ok(Next::Skip);
         };
-        report.warn(place.locate(unmarked(&listing(found), obstacle), package));
+        editor.warn_at(unmarked(&listing(found), obstacle), &place.field(editor.tree()));
         Ok(Next::Skip)
     }
 
@@ -180,8 +170,8 @@ impl CreateSetters {
     }
 
     /// None if the field's marker has these setters already.
-    fn mark(&self, package: &Package, place: &Place, mut pattern: Pattern, text: String) -> Option<Mark> {
-        let old = package.tree.comment(place.node);
+    fn mark(&self, tree: &Tree, place: &Place, mut pattern: Pattern, text: String) -> Option<Mark> {
+        let old = tree.comment(place.node);
         let mut loss = old.map(|_| {
             Diagnostic::new("the marker replaces the comment that was beside this field")
                 .hint("move that comment to the line above, if it still holds")
@@ -205,52 +195,34 @@ impl CreateSetters {
                 (pattern, loss) = (joined, None);
             }
         }
-        let path = place.path(&package.tree);
-        let is_secret = place.is_secret_at(package, &path);
-        Some(Mark { path, pattern, text, loss, is_secret, is_unique: place.insist_on_unique_keys(&package.tree) })
+        Some(Mark { field: place.field(tree), pattern, text, loss, is_unique: place.insist_on_unique_keys(tree) })
     }
 }
 
 struct Mark {
-    path: Path,
+    field: Field,
     pattern: Pattern,
     text: String,
     /// The warning, if the marker takes the place of a comment.
     loss: Option<Diagnostic>,
-    is_secret: bool,
     is_unique: Result<()>,
 }
 
 impl Mark {
-    fn write(self, package: &mut Package, id: ResourceId, report: &mut Report) -> Result<()> {
-        let (root, comment) = (package.root(id), self.pattern.comment());
-        let outcome = package.tree.set_comment(root, &self.path, &comment);
-        let locate =
-            |diagnostic: Diagnostic| diagnostic.hiding_line(self.is_secret).in_resource(package, id, &self.path);
-        self.is_unique.map_err(locate)?;
-        match outcome {
-            // There is no path to a field that is written under `<<`.
-            Err(why @ (yaml::Error::NoRoomForComment | yaml::Error::NoSuchPath)) => {
-                let obstacle =
-                    if why == yaml::Error::NoSuchPath { "it stands under `<<`".into() } else { why.to_string() };
-                report.warn(locate(unmarked(&listing(self.pattern.setters()), &obstacle)));
-                return Ok(());
-            }
-            other => other.map_err(|error| locate(error.into()))?,
-        }
-        if let Some(loss) = self.loss {
-            report.warn(locate(loss));
-        }
+    fn write(self, editor: &mut Editor) -> Result<()> {
+        let (comment, setters) = (self.pattern.comment(), listing(self.pattern.setters()));
         // The rest of a pattern is part of the value.
-        let message = match self.is_secret {
-            true => format!("Added line comment for {}", listing(self.pattern.setters())),
-            false => format!(
-                "Added line comment {:?} for field with value {:?}",
-                comment.trim_start_matches("# "),
-                self.text
-            ),
+        let message =
+            format!("Added line comment {:?} for field with value {:?}", comment.trim_start_matches("# "), self.text);
+        editor.resume(&Rc::new(
+            Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}")).quoting(message),
+        ));
+        let outcome = self.is_unique.and_then(|()| editor.comment(&self.field, &comment));
+        let warning = match outcome.map_err(|error| editor.locate(error, &self.field))? {
+            Ok(()) => self.loss,
+            Err(why) => Some(unmarked(&setters, &why.to_string())),
         };
-        report.info(Diagnostic::new(message).about(package, id).in_field(self.path.to_string()));
+        warning.into_iter().for_each(|warning| editor.warn_at(warning, &self.field));
         Ok(())
     }
 }
@@ -268,13 +240,13 @@ fn sorted_items(list: &Value) -> Vec<String> {
 
 /// The document in a string, if a comment there is sure to be read as one. A script or a
 /// properties file may parse as YAML by chance.
-fn plain_yaml(package: &mut Package, place: &Place) -> Result<Option<NodeId>> {
-    let root = match package.tree.embedded(place.node) {
+fn plain_yaml(editor: &mut Editor, place: &Place) -> Result<Option<NodeId>> {
+    let root = match editor.embedded(place.node) {
         Ok(root) => root,
-        Err(NotEmbedded::Limit(error)) => return Err(place.locate(error.into(), package)),
+        Err(NotEmbedded::Limit(error)) => return Err(error.into()),
         Err(_) => return Ok(None),
     };
-    let tree = &package.tree;
+    let tree = editor.tree();
     let has = |map, keys: [&str; 2]| keys.iter().all(|key| tree.get(map, key).is_some());
     let is_known = |map| has(map, ["apiVersion", "kind"]) || has(map, ["op", "path"]);
     let key = place.key().and_then(|key| tree.text(key)).unwrap_or_default();

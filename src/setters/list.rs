@@ -9,11 +9,9 @@ use super::marker::Pattern;
 use super::split::{Basis, Evidence};
 use super::values::{Values, show};
 use super::visit::markers;
-use crate::krm::{Config, Diagnostic, Function, Package, Report, ResourceId, Result, Site, listing};
+use crate::edit::{Editor, Function, Veil};
+use crate::krm::{Diagnostic, Package, ResourceId, Result, Site};
 use crate::yaml::{ScalarKind, Shape};
-
-/// Stands for a value that is used in a Secret.
-const HIDDEN: &str = "<hidden>";
 
 #[derive(Debug, Default, Serialize)]
 pub struct Setter {
@@ -27,13 +25,9 @@ pub struct Setter {
 pub struct ListSetters;
 
 impl Function for ListSetters {
-    fn from_config(_: Option<&Config>, _: &mut Package) -> Result<Self> {
-        Ok(Self)
-    }
-
-    fn apply(&self, package: &mut Package, report: &mut Report) -> Result<()> {
-        for Setter { name, value, r#type, count } in Self::find(package, report)? {
-            report.info(Diagnostic::new(format!("Name: {name}, Value: {value}, Type: {type}, Count: {count}")));
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        for Setter { name, value, r#type, count } in Self::find(editor)? {
+            editor.inform(Diagnostic::new(format!("Name: {name}, Value: {value}, Type: {type}, Count: {count}")));
         }
         Ok(())
     }
@@ -44,7 +38,7 @@ struct Use {
     pattern: Pattern,
     text: String,
     r#type: &'static str,
-    is_secret: bool,
+    veil: Veil,
 }
 
 #[derive(Default)]
@@ -54,21 +48,22 @@ struct Tally {
     /// Those that markers give beyond doubt, each once.
     values: Vec<String>,
     guess: Option<String>,
-    is_secret: bool,
+    veil: Veil,
 }
 
 impl ListSetters {
     /// In order of their names.
-    pub fn find(package: &mut Package, report: &mut Report) -> Result<Vec<Setter>> {
-        let failed = |error: Diagnostic| error.prefixed("failed to list setters: ");
+    pub fn find(editor: &mut Editor) -> Result<Vec<Setter>> {
+        let mut warnings = Vec::new();
         let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
-        for given in declared(package, report).map_err(failed)?.all {
+        for given in declared(editor.package(), &mut warnings)?.all {
             let list = given.parsed().ok().flatten().filter(|value| value.shape() == Shape::List);
             let tally = tallies.entry(given.name.to_string()).or_default();
             tally.setter.r#type = if list.is_some() { "array" } else { "str" };
             tally.declared = Some(list.map_or(given.text, |list| show(&list)));
         }
-        let uses = uses(package, report).map_err(failed)?;
+        warnings.into_iter().for_each(|warning| editor.warn(warning));
+        let uses = uses(editor)?;
         let mut evidence = Evidence::default();
         uses.iter().for_each(|field| evidence.note(&field.pattern, &field.text));
         for field in &uses {
@@ -84,12 +79,12 @@ impl ListSetters {
             }
         }
         if tallies.is_empty() {
-            report.warn(
+            editor.warn(
                 Diagnostic::new("no setters found")
                     .hint("mark fields with create-setters; kustomize strips comments before a transformer runs"),
             );
         }
-        Ok(tallies.into_iter().map(|(name, tally)| tally.finish(name, report)).collect())
+        Ok(tallies.into_iter().map(|(name, tally)| tally.finish(name, editor)).collect())
     }
 }
 
@@ -97,7 +92,7 @@ impl Tally {
     /// `value` comes with whether it is certain.
     fn count(&mut self, field: &Use, value: Option<(&str, bool)>) {
         self.setter.count += 1;
-        self.is_secret |= field.is_secret;
+        self.veil = self.veil.and(field.veil);
         if field.pattern.whole().is_some() && matches!(self.setter.r#type, "" | "str" | "null") {
             self.setter.r#type = field.r#type;
         }
@@ -110,26 +105,26 @@ impl Tally {
         }
     }
 
-    fn finish(self, name: String, report: &mut Report) -> Setter {
+    fn finish(self, name: String, editor: &mut Editor) -> Setter {
         if self.values.len() > 1 {
-            let values = if self.is_secret { String::new() } else { format!(": {}", listing(&self.values)) };
-            report.warn(
-                Diagnostic::new(format!("the setter {name:?} has different values{values}"))
+            let values = self.veil.list(&self.values, "hidden one");
+            editor.warn(
+                Diagnostic::new(format!("the setter {name:?} has different values: {values}"))
                     .hint("apply-setters will give them all the same one"),
             );
         }
         let value = self.declared.or(self.values.into_iter().next()).or(self.guess).unwrap_or_default();
         let r#type = if self.setter.r#type.is_empty() { "str" } else { self.setter.r#type };
-        Setter { name, value: if self.is_secret { HIDDEN.into() } else { value }, r#type, count: self.setter.count }
+        Setter { name, value: self.veil.show(&value).into(), r#type, count: self.setter.count }
     }
 }
 
-fn uses(package: &mut Package, report: &mut Report) -> Result<Vec<Use>> {
+fn uses(editor: &mut Editor) -> Result<Vec<Use>> {
     let mut uses = Vec::new();
-    for id in package.ids().collect::<Vec<_>>() {
-        markers(package, id, report, Pattern::in_comment, |package, place, pattern, _| {
-            let r#type = match package.tree.kind(place.node) {
-                None if package.tree.shape(place.node) == Shape::Map => return Ok(false),
+    for id in editor.package().ids().collect::<Vec<_>>() {
+        markers(editor, id, Pattern::in_comment, |editor, place, pattern| {
+            let r#type = match editor.tree().kind(place.node) {
+                None if editor.tree().shape(place.node) == Shape::Map => return Ok(false),
                 None => "array",
                 Some(ScalarKind::Null) => "null",
                 Some(ScalarKind::Bool) => "bool",
@@ -137,9 +132,9 @@ fn uses(package: &mut Package, report: &mut Report) -> Result<Vec<Use>> {
                 Some(ScalarKind::Float) => "float",
                 Some(ScalarKind::String) => "str",
             };
-            let value = package.tree.bare_value(place.node).map_err(|error| place.locate(error.into(), package))?;
-            let is_secret = place.is_secret(package) && !place.is_public(&package.tree);
-            uses.push(Use { pattern, text: show(&value), r#type, is_secret });
+            let value = editor.tree().bare_value(place.node)?;
+            let veil = editor.veil_unless_public(&place.field(editor.tree()));
+            uses.push(Use { pattern, text: show(&value), r#type, veil });
             Ok(false)
         })?;
     }
@@ -151,7 +146,7 @@ fn file_of(package: &Package, id: ResourceId) -> &Path {
 }
 
 /// The values that the root Kptfile's pipeline gives. Later mutators win.
-fn declared(package: &Package, report: &mut Report) -> Result<Values> {
+fn declared(package: &Package, warnings: &mut Vec<Diagnostic>) -> Result<Values> {
     let (tree, mut values) = (&package.tree, Values::default());
     let depth = |id: &ResourceId| file_of(package, *id).components().count();
     let top = package.ids().map(|id| depth(&id)).min();
@@ -173,7 +168,7 @@ fn declared(package: &Package, report: &mut Report) -> Result<Values> {
             let wanted = file_of(package, kptfile).with_file_name(path.trim_start_matches("./"));
             let config = package.ids().find(|&id| file_of(package, id) == wanted).map(|id| package.root(id));
             if config.is_none() {
-                report.warn(
+                warnings.push(
                     Diagnostic::new(format!("the Kptfile's configPath {path:?} is not among the files"))
                         .about(package, kptfile),
                 );

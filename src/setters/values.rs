@@ -1,10 +1,33 @@
 //! The values that setters are given.
 
 use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
 use smol_str::SmolStr;
 
-use crate::krm::{Config, Diagnostic, Result, Site};
+use crate::krm::{Config, Diagnostic, Raw, Result, Site};
 use crate::yaml::{Shape, Tree, Value};
+
+/// Writes values into the fields that `# kpt-set:` comments mark.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ApplySettersConfig {
+    /// Each setter's value: a scalar, or a list for a marked list.
+    #[serde(default, rename = "setters")]
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
+    _setters: Option<Raw>,
+}
+
+/// The catalog's way to give setters. Only `data` counts.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigMap {
+    #[serde(rename = "data")]
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
+    _data: Option<Raw>,
+    #[serde(rename = "immutable")]
+    _immutable: Option<bool>,
+}
 
 #[derive(Clone, Debug)]
 pub struct Given {
@@ -48,8 +71,11 @@ impl Values {
     }
 
     /// A ConfigMap's `data`, or the `setters` of our own kind.
-    pub(super) fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
-        let key = if config.kind() == "ConfigMap" { "data" } else { "setters" };
+    pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        let key = match config.kind() {
+            "ConfigMap" => config.parse::<ConfigMap>(tree).map(|_| "data")?,
+            _ => config.parse::<ApplySettersConfig>(tree).map(|_| "setters")?,
+        };
         config
             .field(tree, key)?
             .map_or(Ok(Self::default()), |site| Self::read(&site, tree))

@@ -1,8 +1,10 @@
 //! The address of a field, for edits and diagnostics alike.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use smol_str::SmolStr;
+
+use super::push_json_string;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -42,21 +44,36 @@ impl Path {
         Self(steps)
     }
 
-    /// As kpt prints fields: `spec.containers[0].image`.
+    /// As kpt prints fields, `spec.containers[0].image`, but so that a field path reads it back.
     pub fn spell_into(&self, text: &mut String) {
-        for (position, step) in self.iter().enumerate() {
+        let start = text.len();
+        for step in self.iter() {
             match step {
                 Step::Key(key) => {
-                    if position > 0 {
+                    if text.len() > start {
                         text.push('.');
                     }
-                    text.push_str(key);
+                    spell_key(key, text);
                 }
-                Step::Index(index @ 0..10) => text.extend(['[', char::from(b'0' + *index as u8), ']']),
-                Step::Index(index) => *text += &format!("[{index}]"),
+                Step::Index(index) => drop(write!(text, "[{index}]")),
                 Step::Inside => {}
             }
         }
+    }
+}
+
+fn spell_key(key: &str, text: &mut String) {
+    let needs_quotes =
+        key.is_empty() || key.trim() != key || key.contains(|c: char| c.is_control() || r#"[]\"'"#.contains(c));
+    let needs_brackets = key.contains('.') || key == "*" || key.starts_with('/');
+    if needs_quotes || (needs_brackets && key.contains('=')) {
+        text.push('[');
+        push_json_string(text, key);
+        text.push(']');
+    } else if needs_brackets {
+        text.extend(["[", key, "]"]);
+    } else {
+        text.push_str(key);
     }
 }
 

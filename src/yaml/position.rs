@@ -1,5 +1,7 @@
 //! Lines and columns, worked out from byte offsets only when someone is to see them.
 
+use rustc_hash::FxHashMap;
+
 use super::node::{NodeId, Syntax, flag};
 use super::{SourceId, Tree};
 
@@ -27,9 +29,25 @@ impl Position {
     }
 }
 
+/// Line numbers for many nodes, at one pass over each text.
+#[derive(Default)]
+pub struct Lines(FxHashMap<SourceId, Vec<usize>>);
+
+impl Lines {
+    pub fn of(&mut self, tree: &Tree, id: NodeId) -> Option<(SourceId, usize)> {
+        let (source, offset) = tree.offset(id)?;
+        let breaks = || memchr::memchr_iter(b'\n', tree.source_text(source).as_bytes()).collect();
+        Some((source, 1 + self.0.entry(source).or_insert_with(breaks).partition_point(|&at| at < offset)))
+    }
+}
+
 impl Tree {
     /// Where a node stands in the outermost text. A new node stands where its parent does.
     pub fn position(&self, id: NodeId) -> Option<(SourceId, Position)> {
+        self.offset(id).map(|(source, offset)| (source, Position::in_text(self.source_text(source), offset)))
+    }
+
+    fn offset(&self, id: NodeId) -> Option<(SourceId, usize)> {
         let parsed = |id: &NodeId| self.node(*id).syntax != Syntax::Fresh;
         let mut offset = self.node(self.lineage(id).find(parsed)?).start();
         loop {
@@ -37,7 +55,7 @@ impl Tree {
             let span = &self.sources[source.0].span;
             let host = self.node(self.stream(source)).parent;
             if host == NodeId::NONE {
-                return Some((source, Position::in_text(&self.text[span.clone()], offset - span.start)));
+                return Some((source, offset - span.start));
             }
             offset = if self.node(host).has(flag::REPLACED) {
                 self.node(self.lineage(host).find(parsed)?).start()

@@ -25,9 +25,17 @@ pub(super) struct TextIndex {
 }
 
 impl Tree {
-    /// The text of an item's value under `key`; with an empty key, of the item itself.
+    /// The value under `key`; failing that, under the keys that its dots divide it into.
+    pub fn under(&self, map: NodeId, key: &str) -> Option<NodeId> {
+        self.get(map, key).or_else(|| {
+            let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((self.get(map, &key[..at])?, at)))?;
+            self.under(inner, &key[at + 1..])
+        })
+    }
+
+    /// The text [`Self::under`] an item's key; with an empty key, of the item itself.
     pub fn text_under(&self, item: NodeId, key: &str) -> Option<Cow<'_, str>> {
-        self.text(if key.is_empty() { item } else { self.get(item, key)? })
+        self.text(if key.is_empty() { item } else { self.under(item, key)? })
     }
 
     /// The indexes of the items whose [`Self::text_under`] is `text`.

@@ -10,7 +10,6 @@ use super::limits::Used;
 use super::lookup::Indexes;
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::node_map::NodeMap;
-use super::read_ahead::Reached;
 use super::value::Notes;
 use super::{Scalar, Style};
 
@@ -71,7 +70,6 @@ pub struct Tree {
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
-    pub(super) reached: Reached,
 }
 
 impl Tree {

@@ -7,13 +7,16 @@ use regex::Regex;
 use crate::support::{files_under, project, read};
 
 /// From the bottom up. The fuzzers' checks drive the whole library.
-const LAYERS: [&[&str]; 8] = [
+const LAYERS: [&[&str]; 11] = [
     &["yaml"],
     &["krm"],
     &["schema"],
     &["params"],
-    &["setters", "patches", "replacements"],
-    &["pipeline"],
+    &["edit"],
+    &["setters", "patches", "replacements", "images"],
+    &["cluster"],
+    &["registry"],
+    &["render"],
     &["cli"],
     &["fuzz"],
 ];

@@ -113,7 +113,7 @@ fn a_pipeline_that_names_itself() {
 #[test]
 fn a_huge_regex() {
     let config = "kind: ApplyPatches\npatches: [{target: {name: '((a{99}){99}){99}'}, patch: {a: b}}]\n";
-    apply(RESOURCE, config).fails_with(&["size limit of 2 MiB"]);
+    apply(RESOURCE, config).fails_with(&["limit of 4 MiB"]);
 }
 
 #[test]

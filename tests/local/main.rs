@@ -6,7 +6,6 @@ mod support;
 mod docs;
 
 mod command_line;
-mod golden;
 mod in_place;
 mod layers;
 mod limits;

@@ -68,8 +68,12 @@ fn unreadable_input_gives_no_output() {
 
 #[test]
 fn the_trace_is_on_stderr_and_only_when_asked_for() {
+    let spans = "trace: step{run=ConfigMap}:resource{id=K}";
     let input = resource_list(MARKED, "kind: ConfigMap\ndata: {tag: new}");
     let [quiet, traced] = ["0", "1"].map(|value| run(command("apply-setters").env("INLAY_LOG", value), &input).ok());
-    assert_eq!((quiet.stderr.as_str(), traced.stderr.as_str()), ("", "trace: K tag: set field value to \"new\"\n"));
+    assert_eq!(
+        (quiet.stderr.as_str(), traced.stderr.as_str()),
+        ("", &*format!("{spans}: selected\n{spans}: tag: set field value to \"new\"\n"))
+    );
     assert_eq!(quiet.stdout, traced.stdout);
 }

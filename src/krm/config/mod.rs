@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Diagnostic, Folder, Identity, Result, did_you_mean, listing};
+use super::{Diagnostic, Folder, Identity, Result};
 use crate::yaml::{NodeId, Shape, Tree};
 pub use located::{Located, Raw};
 
@@ -82,42 +82,6 @@ impl Config {
             return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
         }
         Ok(Self { identity: Identity::read(tree, site.node), site, folder, parent: None })
-    }
-
-    /// Insists on a config of one of `kinds`.
-    pub fn require<'c>(config: Option<&'c Self>, kinds: &[&str]) -> Result<&'c Self> {
-        let Some(config) = config else {
-            let hint = format!("give a functionConfig; the kinds for this function are {}", listing(kinds));
-            return Err(Diagnostic::new("the function has no config").hint(hint));
-        };
-        let (kind, version) = (config.kind(), config.identity.api_version.as_str());
-        if !kinds.contains(&kind) {
-            let message = if kind.is_empty() {
-                "the config has no `kind`".into()
-            } else {
-                format!("this function takes no config of kind {kind:?}")
-            };
-            return Err(config.site.error(message).hint(did_you_mean(kind, kinds, "kinds")));
-        }
-        let also = Self::other_api_version(kind);
-        if !["", API_VERSION, also].contains(&version) {
-            let message = format!("{kind} has no apiVersion {version:?}");
-            return Err(config
-                .site
-                .error(message)
-                .hint(format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION })));
-        }
-        Ok(config)
-    }
-
-    /// The apiVersion that a kind has in the tool that it comes from.
-    pub fn other_api_version(kind: &str) -> &'static str {
-        match kind {
-            "ConfigMap" => "v1",
-            "ApplyReplacements" => "fn.kpt.dev/v1alpha1",
-            "PatchTransformer" | "ReplacementTransformer" => "builtin",
-            _ => API_VERSION,
-        }
     }
 
     pub fn kind(&self) -> &str {

@@ -2,8 +2,6 @@
 //! each visit every resource. A table is built on first use and only ever gains entries: it may
 //! offer too many resources, never too few.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -51,8 +49,6 @@ type Table = FxHashMap<SmolStr, Vec<ResourceId>>;
 
 pub(in crate::krm) struct Index {
     tables: FxHashMap<Lookup, Table>,
-    /// The resources whose identities may no longer be these.
-    pub outdated: Vec<(ResourceId, Rc<Identity>)>,
     files: Option<Table>,
     explained_misses: usize,
 }
@@ -61,7 +57,7 @@ impl Default for Index {
     /// Every run asks for some kind, and that table is quicker to fill as the resources are read.
     fn default() -> Self {
         let tables = [(Lookup(Field::Kind, Vec::new()), Table::default())].into_iter().collect();
-        Self { tables, outdated: Vec::new(), files: None, explained_misses: 0 }
+        Self { tables, files: None, explained_misses: 0 }
     }
 }
 
@@ -75,6 +71,10 @@ impl Index {
         }
     }
 
+    pub fn forget_files(&mut self) {
+        self.files = None;
+    }
+
     pub(super) fn may_explain(&mut self) -> bool {
         self.explained_misses += 1;
         self.explained_misses <= MAX_EXPLAINED_MISSES
@@ -85,7 +85,7 @@ impl Package {
     /// In order, the resources that are of a kind now, whatever their role.
     pub fn of_kind(&self, kind: &str) -> Vec<ResourceId> {
         let mut ids = self.candidates(&Selector::of_kind(kind));
-        ids.retain(|&id| !self.resource(id).is_removed && self.identity(id).kind == kind);
+        ids.retain(|&id| !self.resource(id).is_removed() && self.identity(id).kind == kind);
         ids
     }
 
@@ -99,9 +99,6 @@ impl Package {
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut index = self.index.borrow_mut();
-        for (id, old) in std::mem::take(&mut index.outdated) {
-            index.add(id, self.identity(id), Some(&old));
-        }
         let tables = &mut index.tables;
         let mut best: Option<(usize, Lookup, &str)> = None;
         for (field, pattern) in
@@ -142,12 +139,14 @@ impl Package {
         let files = index.files.get_or_insert_with(|| {
             let mut table = Table::default();
             for id in self.ids() {
-                if let Some(file) = &self.resource(id).file {
+                if let Some(file) = self.resource(id).file.as_ref().filter(|_| !self.resource(id).is_member) {
                     table.entry(file.path.clone()).or_default().push(id);
                 }
             }
             table
         });
-        files.get(path).cloned().unwrap_or_default()
+        let mut ids = files.get(path).cloned().unwrap_or_default();
+        ids.retain(|&id| !self.resource(id).is_removed());
+        ids
     }
 }

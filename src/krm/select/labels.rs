@@ -1,6 +1,11 @@
 //! Kubernetes' label selectors, which kustomize uses for annotations too. Values may also hold
 //! `/`, `:` and the like, since annotations do.
 
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use kube::core::{Expression, SelectorExt};
+
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Debug, Default)]
@@ -11,9 +16,9 @@ pub(super) struct LabelSelector {
 
 #[derive(Debug, PartialEq)]
 enum Test {
-    Exists(bool),
-    Among(bool, Vec<String>),
-    Compares(std::cmp::Ordering, i64),
+    Holds(Expression),
+    /// Kubernetes parses `<` and `>` too, though no API type has them.
+    Compares(Ordering, i64),
 }
 
 impl LabelSelector {
@@ -53,9 +58,8 @@ impl LabelSelector {
                 .and_then(|map| tree.get(map, name).or_else(|| Some(hidden(map)?.1)))
                 .and_then(|value| tree.text(value));
             match test {
-                Test::Exists(wanted) => value.is_some() == *wanted,
-                Test::Among(wanted, values) => {
-                    value.is_some_and(|value| values.iter().any(|known| *known == value)) == *wanted
+                Test::Holds(expression) => {
+                    expression.matches(&value.map(|value| (name.clone(), value.into())).into_iter().collect())
                 }
                 Test::Compares(order, bound) => {
                     value.and_then(|value| value.parse::<i64>().ok()).is_some_and(|value| value.cmp(bound) == *order)
@@ -75,22 +79,25 @@ fn word(text: &str) -> Option<String> {
 
 fn requirement(text: &str) -> Option<(String, Test)> {
     if let Some(key) = text.strip_prefix('!') {
-        return Some((word(key).filter(|key| !key.is_empty())?, Test::Exists(false)));
+        let key = word(key).filter(|key| !key.is_empty())?;
+        return Some((key.clone(), Test::Holds(Expression::DoesNotExist(key))));
     }
     let (key, rest) = text.split_at(text.find(is_special).unwrap_or(text.len()));
     let rest = rest.trim_start();
     let set = |values: &str| {
-        values.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').map(word).collect::<Option<Vec<_>>>()
+        values.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').map(word).collect::<Option<BTreeSet<_>>>()
     };
     let operator =
         ["!=", "==", "=", "<", ">", "notin", "in", ""].into_iter().find(|operator| rest.starts_with(operator))?;
     let operand = &rest[operator.len()..];
     let test = match operator {
-        "" if operand.is_empty() => Test::Exists(true),
-        "!=" | "==" | "=" => Test::Among(operator != "!=", vec![word(operand)?]),
-        "in" | "notin" => Test::Among(operator == "in", set(operand)?),
-        "<" => Test::Compares(std::cmp::Ordering::Less, operand.trim().parse().ok()?),
-        ">" => Test::Compares(std::cmp::Ordering::Greater, operand.trim().parse().ok()?),
+        "" if operand.is_empty() => Test::Holds(Expression::Exists(key.into())),
+        "==" | "=" => Test::Holds(Expression::Equal(key.into(), word(operand)?)),
+        "!=" => Test::Holds(Expression::NotEqual(key.into(), word(operand)?)),
+        "in" => Test::Holds(Expression::In(key.into(), set(operand)?)),
+        "notin" => Test::Holds(Expression::NotIn(key.into(), set(operand)?)),
+        "<" => Test::Compares(Ordering::Less, operand.trim().parse().ok()?),
+        ">" => Test::Compares(Ordering::Greater, operand.trim().parse().ok()?),
         _ => return None,
     };
     (!key.is_empty()).then(|| (key.into(), test))

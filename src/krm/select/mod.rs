@@ -10,11 +10,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::resource::Resource;
-use super::{Diagnostic, Identity, Package, ResourceId, Result, Role, Site, did_you_mean, listing};
+use super::{Diagnostic, Identity, Origin, Package, ResourceId, Result, Role, Site, did_you_mean, listing};
 pub(super) use index::Index;
 use labels::LabelSelector;
 use pattern::Pattern;
-pub use pattern::{compile_regex, needs_regex, strip_dotted};
+pub use pattern::{needs_regex, strip_dotted};
 
 /// Selects the resources for which every given field holds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -121,7 +121,7 @@ impl Selector {
         };
         let has_name = |of: &Identity| self.name.matches(&of.name);
         let has_namespace = |of: &Identity| self.namespace.is_any() || self.namespace.matches(package.namespace_of(of));
-        let current = resource.identity(&package.tree);
+        let current = &resource.identity;
         if self.matching == Matching::PatchTarget {
             let ends = [current, resource.earlier.first().unwrap_or(current)];
             return has_type(current) && ends.iter().any(|of| has_name(of)) && ends.iter().any(|of| has_namespace(of));
@@ -131,12 +131,12 @@ impl Selector {
 
     fn may_select(&self, package: &Package, id: ResourceId) -> bool {
         let resource = package.resource(id);
-        let is_offered = match resource.role {
+        let is_offered = match resource.role() {
             Role::Ordinary => true,
             Role::Tooling => self.kind.names(&package.identity(id).kind),
             Role::Data => false,
         };
-        is_offered && !resource.is_removed && !resource.is_support
+        is_offered && !resource.is_removed() && resource.origin != Origin::Support
     }
 
     /// Says that nothing was selected, and which field is the likely reason.

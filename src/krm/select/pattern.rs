@@ -1,21 +1,10 @@
 //! One field of a selector: a regex that must match the whole text. Most are plain words, and
 //! those are never compiled.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use smol_str::SmolStr;
 
-/// The most memory for one compiled regex.
-const REGEX_SIZE_LIMIT: usize = 2 << 20;
-
-/// Compiles a user's regex. The error goes after the name of what holds it.
-pub fn compile_regex(pattern: &str) -> Result<Regex, String> {
-    RegexBuilder::new(pattern).size_limit(REGEX_SIZE_LIMIT).build().map_err(|error| match error {
-        regex::Error::CompiledTooBig(_) => {
-            format!("is a regex that goes past the size limit of {} MiB", REGEX_SIZE_LIMIT >> 20)
-        }
-        other => format!("is not a valid regex: {}", other.to_string().rsplit("error: ").next().unwrap_or_default()),
-    })
-}
+use crate::krm::go_pattern::compile_whole;
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
@@ -51,8 +40,7 @@ impl Pattern {
 
     pub fn regex(text: &str) -> Result<Self, String> {
         let form = if needs_regex(text) {
-            // On its own first, so that a stray `)` cannot close the group around it.
-            compile_regex(text).and_then(|_| compile_regex(&format!("^(?:{text})$"))).map(Box::new).map(Form::Regex)?
+            Form::Regex(Box::new(compile_whole(text)?))
         } else if text.contains('.') {
             Form::Dotted
         } else {

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::repair;
 use crate::krm::resource::FileRef;
-use crate::krm::{Diagnostic, Identity, Package, Report, ResourceId, Result};
+use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Severity};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
@@ -84,16 +84,16 @@ impl Bookkeeping {
         keys.into_iter().for_each(|key| package.tree.hide(key));
         let earlier = earlier.unwrap_or_default();
         earlier.iter().for_each(|identity| package.index.get_mut().add(id, identity, None));
-        let resource = package.resource_mut(id);
-        (resource.file, resource.earlier) = (file.map(Rc::new), earlier);
+        package.resource_mut(id).earlier = earlier;
+        package.set_file(id, file.map(Rc::new));
         Some(Self { annotations, identity: package.identity(id).clone() })
     }
 
-    pub fn restore(&self, package: &mut Package, id: ResourceId, report: &mut Report) -> Result<()> {
+    pub fn restore(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
         let root = package.root(id);
         let is_damaged = repair::would_damage(&mut package.tree, root);
         if annotations_of(&package.tree, root) != Some(self.annotations) || package.tree.is_edited(self.annotations) {
-            self.put_back(package, id, report)?;
+            self.put_back(package, id, messages)?;
         }
         let Some(annotations) = annotations_of(&package.tree, root) else { return Ok(()) };
         let is_under_kustomize = find(&package.tree, annotations, KUSTOMIZE_ID).is_some();
@@ -105,12 +105,12 @@ impl Bookkeeping {
         if !ids.is_empty() && !is_under_kustomize {
             let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
                            kpt then drops comments that a blank line sets off at the top or end of the document";
-            report.info(Diagnostic::new(message).about(package, id));
+            messages.push(Diagnostic::new(message).with_severity(Severity::Info).about(package, id));
         }
         ids.into_iter().try_for_each(|(key, value)| Ok(package.tree.remove_key(key, value)?))
     }
 
-    fn put_back(&self, package: &mut Package, id: ResourceId, report: &mut Report) -> Result<()> {
+    fn put_back(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
         let root = package.root(id);
         for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
             match package.tree.find(root, &path).filter(|&map| !package.tree.is_null(map)) {
@@ -127,7 +127,8 @@ impl Bookkeeping {
             let path = annotation_path(&name);
             if package.tree.find(root, &path).is_some() {
                 let message = "this annotation belongs to kpt or kustomize, so the edit to it is dropped";
-                report.warn(Diagnostic::new(message).in_resource(package, id, &path));
+                messages
+                    .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(package, id, &path));
                 package.tree.remove_at(root, &path)?;
             }
             if annotations_of(&package.tree, root).and_then(|now| find(&package.tree, now, &name)).is_none() {
@@ -139,7 +140,7 @@ impl Bookkeeping {
     }
 
     fn record_rename(&self, package: &mut Package, id: ResourceId, annotations: NodeId) -> Result<()> {
-        let (old, new) = (&*self.identity, package.identity(id));
+        let (old, new) = (&*self.identity, package.identity(id).clone());
         if (&old.kind, &old.name, &old.namespace) == (&new.kind, &new.name, &new.namespace) {
             return Ok(());
         }

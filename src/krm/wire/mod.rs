@@ -5,9 +5,10 @@ mod repair;
 mod results;
 
 use super::input::STDIN;
-use super::{Config, Diagnostic, Folder, Package, Report, ResourceId, Result, Role, Site};
+use super::{Config, Diagnostic, Folder, Origin, Package, ResourceId, Result, Role, Site};
 use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
 use bookkeeping::Bookkeeping;
+pub use results::Results;
 
 pub struct ResourceList {
     source: SourceId,
@@ -27,7 +28,6 @@ impl ResourceList {
         package.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
-            package.tree.read_ahead(item);
             if package.tree.shape(item) != Shape::Map {
                 return Err(malformed(
                     &package.tree,
@@ -35,7 +35,7 @@ impl ResourceList {
                     &format!("items[{index}] is {}, not a resource", package.tree.describe(item)),
                 ));
             }
-            let id = package.add(item, Role::Ordinary);
+            let id = package.add(item, Role::Ordinary, Origin::Item);
             if let Some(bookkeeping) = Bookkeeping::hide(package, id) {
                 tracked.push((id, bookkeeping));
             }
@@ -71,51 +71,61 @@ impl ResourceList {
         let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
         for id in package.identical_to(&config.identity) {
-            package.resource_mut(id).role = Role::Tooling;
+            package.set_role(id, Role::Tooling);
         }
         Ok(Some(config))
     }
 
     /// Makes the items fit to go back to the orchestrator.
-    pub fn finish(&self, package: &mut Package, report: &mut Report) -> Result<()> {
+    pub fn finish(&self, package: &mut Package, messages: &mut Vec<Diagnostic>) -> Result<()> {
         for (id, bookkeeping) in &self.tracked {
-            if package.tree.is_edited(package.root(*id)) && !package.resource(*id).is_removed {
-                bookkeeping.restore(package, *id, report).map_err(|error| error.about(package, *id))?;
+            if package.tree.is_edited(package.root(*id)) && !package.resource(*id).is_removed() {
+                bookkeeping.restore(package, *id, messages).map_err(|error| error.about(package, *id))?;
             }
         }
-        let kept = package.generated.iter().filter(|&&id| !package.resource(id).is_removed);
-        let generated =
-            kept.map(|&id| package.tree.value(package.root(id))).collect::<std::result::Result<Vec<_>, _>>()?;
-        package.drop_removed()?;
+        package.sweep()?;
+        let generated = package.generated().map(|root| package.tree.value(root));
+        let generated = generated.collect::<std::result::Result<Vec<_>, _>>()?;
         Ok(append(&mut package.tree, self.root, "items", &generated)?)
     }
 
-    pub fn write(&self, tree: &mut Tree, diagnostics: &[Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
+    /// Writes the list, with the results that `report` gives; it may give none.
+    pub fn write(
+        &self,
+        package: &mut Package,
+        report: &dyn Fn(&Package, &mut Results),
+        sink: &mut dyn FnMut(&str),
+    ) -> Result<()> {
+        let tree = &package.tree;
         // Most results can go straight to the output, with no tree in between.
-        let is_streamed = tree.is_open_ended(self.source, self.root) && tree.get(self.root, "results").is_none();
-        if !diagnostics.is_empty() && !is_streamed {
-            let mut text = String::new();
-            results::write(diagnostics, "\n", &mut |part| text.push_str(part));
-            let source = tree.parse(text).map_err(|error| Diagnostic::syntax("the results", error, true))?;
-            let list = tree.documents(source).next().and_then(|root| tree.get(root, "results"));
-            let mut results = list.map_or(Ok(Value::list([])), |list| tree.bare_value(list))?;
+        if tree.is_open_ended(self.source, self.root) && tree.get(self.root, "results").is_none() {
+            tree.write_to(self.source, sink);
+            Results::write(tree.newline(self.source), sink, |results| report(package, results));
+            return Ok(());
+        }
+        let mut text = String::new();
+        Results::write("\n", &mut |part| text.push_str(part), |results| report(package, results));
+        self.write_with(&mut package.tree, text, sink)
+    }
+
+    fn write_with(&self, tree: &mut Tree, results: String, sink: &mut dyn FnMut(&str)) -> Result<()> {
+        let source = tree.parse(results).map_err(|error| Diagnostic::syntax("the results", error, true))?;
+        let list = tree.documents(source).next().and_then(|root| tree.get(root, "results"));
+        if let Some(mut results) = list.map(|list| tree.bare_value(list)).transpose()? {
             results.forget_style();
             append(tree, self.root, "results", results.items())?;
         }
         tree.write_to(self.source, sink);
-        if !diagnostics.is_empty() && is_streamed {
-            results::write(diagnostics, tree.newline(self.source), sink);
-        }
         Ok(())
     }
 
     /// Writes the items as they came in.
-    pub fn write_unedited(&self, tree: &Tree, diagnostics: &[Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
+    pub fn write_unedited(&self, tree: &Tree, problems: &[&Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
         let mut unedited = Package::default();
         let source = unedited.parse_unnamed(STDIN, tree.source_text(self.source).into())?;
         let list = Self { source, root: Self::root_of(&unedited.tree, source)?, tracked: Vec::new() };
         append(&mut unedited.tree, list.root, "items", &[])?;
-        list.write(&mut unedited.tree, diagnostics, sink)
+        list.write(&mut unedited, &|_, results| problems.iter().for_each(|problem| results.diagnostic(problem)), sink)
     }
 }
 

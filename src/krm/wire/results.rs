@@ -1,66 +1,74 @@
-//! Diagnostics as the `results` of a ResourceList.
+//! The `results` of a ResourceList, written as they come.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use crate::krm::{Diagnostic, Identity};
+use crate::krm::{Diagnostic, FileRef, Identity, Resource, Severity};
 use crate::yaml::push_string;
 
 const DRAIN_AT: usize = 32 << 10;
-/// A text with fewer owners is spelt anew each time.
-const MIN_OWNERS: usize = 8;
 
-pub(super) fn write(diagnostics: &[Diagnostic], newline: &str, sink: &mut dyn FnMut(&str)) {
-    // Line breaks within texts are written as escapes, so each one here ends a line.
-    let mut drain = |text: &str| if newline == "\n" { sink(text) } else { sink(&text.replace('\n', newline)) };
-    let mut out = String::from("results:\n");
-    // Results come resource by resource, so the last reference is usually the next one too.
-    let (mut referred, mut reference) = (None, String::new());
-    let mut spellings = Spellings::default();
-    for diagnostic in diagnostics {
-        spellings.push_line(&mut out, "- message: ", &diagnostic.one_line());
-        out.push_str("  severity: ");
-        out.push_str(diagnostic.severity.name());
-        out.push('\n');
-        if let Some(resource) = &diagnostic.resource {
-            if referred.replace(resource).is_none_or(|last| !Rc::ptr_eq(last, resource)) {
+pub struct Results<'s> {
+    drain: &'s mut dyn FnMut(&str),
+    out: String,
+    /// Results come resource by resource, so the last reference is usually the next one too.
+    reference: (Rc<Identity>, String),
+    is_empty: bool,
+}
+
+impl Results<'_> {
+    /// With no results, this writes nothing.
+    pub(super) fn write(newline: &str, sink: &mut dyn FnMut(&str), report: impl FnOnce(&mut Results)) {
+        // Line breaks within texts are written as escapes, so each one here ends a line.
+        let drain = &mut |text: &str| if newline == "\n" { sink(text) } else { sink(&text.replace('\n', newline)) };
+        let mut results = Results { drain, out: String::new(), reference: Default::default(), is_empty: true };
+        report(&mut results);
+        (results.drain)(&results.out);
+    }
+
+    pub fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        let Diagnostic { severity, resource, field, file, .. } = diagnostic;
+        let severity = if *severity == Severity::Note { Severity::Info } else { *severity };
+        self.add(&diagnostic.one_line(), severity, resource.as_ref(), field.as_deref().unwrap_or(""), file.as_deref());
+    }
+
+    /// An edit to a field, or with an empty `field` to a whole resource.
+    pub fn change(&mut self, message: &str, resource: &Resource, field: &str) {
+        self.add(message, Severity::Info, Some(&resource.identity), field, resource.file.as_deref());
+    }
+
+    fn add(
+        &mut self,
+        message: &str,
+        severity: Severity,
+        about: Option<&Rc<Identity>>,
+        field: &str,
+        file: Option<&FileRef>,
+    ) {
+        let (out, (referred, reference)) = (&mut self.out, &mut self.reference);
+        if std::mem::take(&mut self.is_empty) {
+            out.push_str("results:\n");
+        }
+        push_line(out, "- message: ", message);
+        out.extend(["  severity: ", severity.name(), "\n"]);
+        if let Some(identity) = about {
+            if referred != identity {
+                *referred = identity.clone();
                 reference.clear();
-                push_reference(&mut reference, resource);
+                push_reference(reference, identity);
             }
-            out.push_str(&reference);
+            out.push_str(reference);
         }
-        if let Some(field) = &diagnostic.field {
-            spellings.push_line(&mut out, "  field:\n    path: ", field);
+        if !field.is_empty() {
+            push_line(out, "  field:\n    path: ", field);
         }
-        if let Some(file) = &diagnostic.file {
-            push_line(&mut out, "  file:\n    path: ", &file.path);
+        if let Some(file) = file {
+            push_line(out, "  file:\n    path: ", &file.path);
             out.extend(["    index: ", &file.index.to_string(), "\n"]);
         }
         if out.len() > DRAIN_AT {
-            drain(&out);
+            (self.drain)(out);
             out.clear();
         }
-    }
-    drain(&out);
-}
-
-/// How the texts that many results share are written, by their addresses.
-#[derive(Default)]
-struct Spellings(FxHashMap<*const u8, String>);
-
-impl Spellings {
-    #[inline(always)]
-    fn push_line(&mut self, out: &mut String, lead: &str, text: &Rc<str>) {
-        if Rc::strong_count(text) < MIN_OWNERS {
-            return push_line(out, lead, text);
-        }
-        out.push_str(lead);
-        out.push_str(self.0.entry(text.as_ptr()).or_insert_with(|| {
-            let mut line = String::new();
-            push_line(&mut line, "", text);
-            line
-        }));
     }
 }
 

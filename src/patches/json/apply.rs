@@ -1,13 +1,15 @@
 //! Carries out one operation.
 
-use super::miss::Why;
+use std::rc::Rc;
+
 use super::operation::{Action, Operand, Operation};
-use super::pointer::Pointer;
-use super::resolve::{End, Place, Search};
-use crate::krm::{Diagnostic, Result};
-use crate::patches::editor::Editor;
+use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, Query, Why};
+use crate::krm::{Diagnostic, ResourceId, Result, Segment};
 use crate::schema::Kind;
-use crate::yaml::{Path, Shape, Step, Value};
+use crate::yaml::{Error, Shape, Step, Value};
+
+const DASH_HINT: &str =
+    "`-` appends only to a list; for a mapping, end the path with the new key, writing a `/` in it as `~1`";
 
 /// What becomes of a list that is added at a position in a list.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,142 +22,160 @@ enum Lists {
 }
 
 impl Operation {
-    pub(in crate::patches) fn apply<'e>(&'e self, editor: &mut Editor<'e>) -> Result<()> {
-        editor.site = &self.site;
-        self.run(editor).map_err(|error| {
-            editor.locate(error.prefixed(&format!("cannot {} {}: ", self.name, self.path)), &Path::default())
+    pub fn apply(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
+        editor.resume(&self.cause);
+        self.run(editor, id).map_err(|error| {
+            editor.locate(error.prefixed(&format!("cannot {} {}: ", self.name, self.path)), &Field::root(id))
         })
     }
 
-    fn run(&self, editor: &mut Editor) -> Result<()> {
+    fn run(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         match &self.action {
             Action::Add(operand) => {
-                self.add(editor, operand.get()?, if operand.is_computed { Lists::MaySplice } else { Lists::Nest })
+                self.add(editor, id, operand.get()?, if operand.is_computed { Lists::MaySplice } else { Lists::Nest })
             }
-            Action::AddAll(operand) => self.add(editor, operand.get()?, Lists::Splice),
+            Action::AddAll(operand) => self.add(editor, id, operand.get()?, Lists::Splice),
             Action::Replace(operand) => {
-                self.each(editor, End::Existing, |editor, place| write(editor, place, operand.get()?))
+                self.each(editor, id, IfMissing::Skip, |editor, field| editor.set(field, operand.get()?).map(drop))
             }
             Action::Test(operand) => {
-                self.each(editor, End::Existing, |editor, place| test(editor, place, operand.get()?))
+                self.each(editor, id, IfMissing::Skip, |editor, field| test(editor, field, operand.get()?))
             }
-            Action::Remove => self.each(editor, End::Existing, |editor, place| remove(editor, place)),
-            Action::Move(from) | Action::Copy(from) => self.transfer(editor, from),
+            Action::Remove => self.each(editor, id, IfMissing::Skip, remove),
+            Action::Move(from) | Action::Copy(from) => self.transfer(editor, id, from),
         }
     }
 
-    fn find(&self, editor: &mut Editor, pointer: &Pointer, end: End) -> Result<Vec<Place>> {
-        let search = Search::run(editor, &pointer.tokens, end, self.creates_parents)?;
-        for miss in &search.misses {
+    fn find(&self, editor: &mut Editor, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Fields> {
+        let found = editor.find(id, query, if_missing)?;
+        for miss in &found.misses {
             if self.is_optional && miss.is_absence() {
-                editor
-                    .report
-                    .trace(|| format!("{} skips {} in {}", self.site, miss.path, editor.package.identity(editor.id)));
+                tracing::debug!("{} is skipped, as it is not there", query);
                 continue;
             }
-            let name = if std::ptr::eq(pointer, &self.path) && end == End::Existing {
-                self.name
-            } else if end == End::Existing {
-                "from"
-            } else {
-                "add"
-            };
-            let explained = miss.explain(editor, name, &pointer.tokens);
-            if miss.why != Why::EmptyList {
-                return Err(editor.locate(explained, &miss.path));
+            let explained = miss.explain(editor, query, self.advice(miss, query, if_missing));
+            if miss.why != Why::Empty {
+                return Err(explained);
             }
-            editor.warn(explained, &miss.path);
+            editor.warn(explained);
         }
-        Ok(search.places)
+        Ok(found.fields)
     }
 
-    /// Goes from last to first, so that an edit to a list moves none of the places still to come.
-    fn each(&self, editor: &mut Editor, end: End, edit: impl Fn(&mut Editor, &mut Place) -> Result<()>) -> Result<()> {
-        let places = self.find(editor, &self.path, end)?;
-        places
-            .into_iter()
-            .rev()
-            .try_for_each(|mut place| edit(editor, &mut place).map_err(|error| editor.locate(error, &place.path)))
+    fn advice(&self, miss: &Miss, query: &Query, if_missing: IfMissing) -> &'static str {
+        let rest: Vec<_> = query.segments().iter().skip(miss.depth).map(Segment::text).collect();
+        let adds = if_missing != IfMissing::Skip;
+        match (&miss.why, &rest[..]) {
+            (Why::NoMatch, _) => "set `optional: true` to skip a list with no item that is equal",
+            (Why::PastTheEnd, [_]) if adds => "use `-` to append",
+            (Why::PastTheEnd | Why::Empty, _) => "use `optional: true` to skip such a resource",
+            (Why::Scalar, _) => "give it a value first, or add with `createParents: true`",
+            (_, [_]) if self.name == "replace" => "use op: add to make the key, since `replace` needs one that exists",
+            (_, [_, end]) if adds && end == "-" => {
+                "use op: addAll with a list as the value, which makes the list if it is missing"
+            }
+            (_, [_, _, _, ..]) if adds && rest.iter().any(|key| key == "annotations" || key == "labels") => {
+                "set `createParents: true` to make the missing mappings, and write a `/` in a key as `~1`"
+            }
+            (_, [_, inner @ .., _]) if adds && inner.iter().any(|name| query.index(name).is_some() || name == "-") => {
+                "add the whole item at `-`, since `createParents: true` makes missing mappings but no items"
+            }
+            _ if adds => "set `createParents: true` to make the missing mappings",
+            _ => {
+                "check that the target selects the right resources, or set `optional: true` to skip those without the path"
+            }
+        }
     }
 
-    fn add(&self, editor: &mut Editor, value: &Value, lists: Lists) -> Result<()> {
+    fn each(
+        &self,
+        editor: &mut Editor,
+        id: ResourceId,
+        if_missing: IfMissing,
+        edit: impl Fn(&mut Editor, &Field) -> Result<()>,
+    ) -> Result<()> {
+        let fields = self.find(editor, id, &self.path, if_missing)?;
+        edit_each(editor, fields, edit)
+    }
+
+    fn add(&self, editor: &mut Editor, id: ResourceId, value: &Value, lists: Lists) -> Result<()> {
         // A template whose every branch is off renders nothing.
         let is_list = value.shape() == Shape::List || (value.is_null() && lists != Lists::Nest);
         if lists == Lists::Splice && !is_list {
             return Err(Diagnostic::new(format!("the value is {}, not a list", value.describe()))
                 .hint("use op: add for one item"));
         }
-        let end = if lists != Lists::Nest && value.shape() == Shape::List && !value.items().is_empty() {
-            End::NewInAnyList
-        } else {
-            End::New
-        };
-        if lists != Lists::Nest
-            && is_list
-            && value.items().is_empty()
-            && self.path.tokens.last().is_some_and(|last| last == "-")
-            && !self.ends_in_lists(editor)?
-        {
-            return self.add_nothing(editor);
+        let (splices, appends) =
+            (lists != Lists::Nest && is_list, self.path.segments().last().is_some_and(|last| last.text() == "-"));
+        if splices && appends && value.items().is_empty() && !self.ends_in_lists(editor, id)? {
+            // Appending no items needs no list, but a path that is wrong before that is still an error.
+            let parent = self.path.without_last(2);
+            return if self.creates_parents {
+                Ok(())
+            } else {
+                self.find(editor, id, &parent, IfMissing::Skip).map(drop)
+            };
         }
-        self.each(editor, end, |editor, place| match place.path.last() {
-            Some(Step::Index(_)) => insert(editor, place, value, if is_list { lists } else { Lists::Nest }),
+        let if_missing = IfMissing::Add { parents: self.creates_parents, list: splices && !value.items().is_empty() };
+        self.each(editor, id, if_missing, |editor, field| match field.path.last() {
+            Some(Step::Index(_)) => insert(editor, field, value, if is_list { lists } else { Lists::Nest }),
             _ if lists == Lists::Splice => Err(Diagnostic::new("the path does not end at a position in a list")
                 .hint("end it with `/-` to append, or with an index")),
-            Some(Step::Key(key)) if key == "-" && place.node.is_none() => {
-                write(editor, place, value).map_err(|error| error.hint(DASH_HINT))?;
-                editor.warn(Diagnostic::new("this adds a key named \"-\" to a mapping").hint(DASH_HINT), &place.path);
+            _ if appends && editor.node(field).is_none() => {
+                editor.set(field, value).map_err(|error| error.hint(DASH_HINT))?;
+                editor.warn_at(Diagnostic::new("this adds a key named \"-\" to a mapping").hint(DASH_HINT), field);
                 Ok(())
             }
-            _ => write(editor, place, value),
+            _ => editor.set(field, value).map(drop),
         })
     }
 
     /// Whether the path, less its last token, names lists that exist. One of lists takes `[]` as an item.
-    fn ends_in_lists(&self, editor: &mut Editor) -> Result<bool> {
-        let tokens = &self.path.tokens[..self.path.tokens.len().saturating_sub(1)];
-        let search = Search::run(editor, tokens, End::Existing, false)?;
-        let is_list = |place: &Place| place.node.is_some_and(|node| editor.tree().shape(node) == Shape::List);
-        Ok(search.misses.is_empty() && search.places.iter().all(is_list))
+    fn ends_in_lists(&self, editor: &mut Editor, id: ResourceId) -> Result<bool> {
+        let found = editor.find(id, &self.path.without_last(1), IfMissing::Skip)?;
+        let is_list = |field: &Field| editor.node(field).is_some_and(|node| editor.tree().shape(node) == Shape::List);
+        Ok(found.misses.is_empty() && found.fields.iter().all(is_list))
     }
 
-    /// Appending no items needs no list, but a path that is wrong before that is still an error.
-    fn add_nothing(&self, editor: &mut Editor) -> Result<()> {
-        let parent = Pointer { tokens: self.path.tokens[..self.path.tokens.len().saturating_sub(2)].into() };
-        if self.creates_parents { Ok(()) } else { self.find(editor, &parent, End::Existing).map(drop) }
-    }
-
-    fn transfer(&self, editor: &mut Editor, from: &Pointer) -> Result<()> {
+    fn transfer(&self, editor: &mut Editor, id: ResourceId, from: &Query) -> Result<()> {
         let moves = matches!(self.action, Action::Move(_));
-        let sources = self.find(editor, from, End::Existing).map_err(|error| error.prefixed("in `from`, "))?;
-        let (source, node) = match &sources[..] {
+        let sources = self.find(editor, id, from, IfMissing::Skip).map_err(|error| error.prefixed("in `from`, "))?;
+        let source = match &sources[..] {
             [] => return Ok(()),
-            [source @ Place { node: Some(node), .. }] => (source, *node),
+            [source] => source,
             _ => return Err(Diagnostic::new(format!("`from` names {} places, and must name one", sources.len()))),
         };
-        if moves && self.path.tokens.starts_with(&from.tokens) {
-            let is_same = self.path.tokens.len() == from.tokens.len();
+        if moves && self.path.segments().starts_with(from.segments()) {
+            let is_same = self.path.segments() == from.segments();
             return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
         }
-        let value = if moves { editor.tree().entry_value(node)? } else { editor.tree().value(node)? };
+        let (mut value, veil) = editor.copy(source)?;
         if moves {
+            value = editor.tree().entry_value(editor.node(source).ok_or(Error::NoSuchPath)?)?;
             remove(editor, source)?;
         }
         // Once the source is gone, skipping the rest would lose it.
-        let places = self.find(editor, &self.path, End::New)?;
-        if moves && places.is_empty() {
+        let fields =
+            self.find(editor, id, &self.path, IfMissing::Add { parents: self.creates_parents, list: false })?;
+        if moves && fields.is_empty() {
             return Err(Diagnostic::new("the path names no place, so the value would be lost")
                 .hint("set `createParents: true`, or use op: remove"));
         }
-        places.into_iter().rev().try_for_each(|mut place| match place.path.last() {
-            Some(Step::Index(_)) => insert(editor, &mut place, &value, Lists::Nest),
-            _ => write(editor, &mut place, &value),
+        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
+        edit_each(editor, fields, |editor, field| match field.path.last() {
+            Some(Step::Index(_)) => insert(editor, field, &value, Lists::Nest),
+            _ => editor.set(field, &value).map(drop),
         })
     }
 }
 
-const DASH_HINT: &str =
-    "`-` appends only to a list; for a mapping, end the path with the new key, writing a `/` in it as `~1`";
+fn edit_each(editor: &mut Editor, mut fields: Fields, edit: impl Fn(&mut Editor, &Field) -> Result<()>) -> Result<()> {
+    // From last to first, an edit to a list moves none of the positions still to come.
+    if fields.iter().any(|field| matches!(field.path.last(), Some(Step::Index(_)))) {
+        fields.reverse();
+    }
+    fields.iter().try_for_each(|field| edit(editor, field).map_err(|error| editor.locate(error, field)))
+}
 
 impl Operand {
     fn get(&self) -> Result<&Value> {
@@ -163,57 +183,46 @@ impl Operand {
     }
 }
 
-fn write(editor: &mut Editor, place: &mut Place, value: &Value) -> Result<()> {
-    if place.path.is_empty() && value.shape() != editor.tree().shape(editor.root()) {
-        return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
-    }
-    let schema = editor.schema_at(&place.path)?;
-    editor.set(schema, &mut place.path, value)
-}
-
-fn remove(editor: &mut Editor, place: &Place) -> Result<()> {
-    if place.path.is_empty() {
+fn remove(editor: &mut Editor, field: &Field) -> Result<()> {
+    if field.path.is_empty() {
         return Err(Diagnostic::new("a JSON patch cannot remove a whole resource")
             .hint("use a merge patch with `$patch: delete`"));
     }
-    editor.remove(&place.path)
+    editor.remove(field)
 }
 
-fn insert(editor: &mut Editor, place: &mut Place, value: &Value, lists: Lists) -> Result<()> {
-    let schema = editor.schema_at(&place.path)?;
-    let (Some(Step::Index(index)), Some(list)) = (place.path.pop(), place.parent) else {
-        return Err(crate::yaml::Error::NoSuchPath.into());
-    };
-    let (tree, kind) = (editor.tree(), editor.schemas.kind(schema)?);
-    let holds_lists =
-        || kind.map_or_else(|| tree.items(list).any(|item| tree.shape(item) == Shape::List), |kind| kind == Kind::List);
-    if lists == Lists::Splice || (lists == Lists::MaySplice && (value.is_null() || !holds_lists())) {
-        return editor.insert(schema, &place.path, index, value.items());
+fn insert(editor: &mut Editor, field: &Field, value: &Value, lists: Lists) -> Result<()> {
+    if value.shape() != Shape::List {
+        return editor.insert(field, if lists == Lists::Nest { std::slice::from_ref(value) } else { &[] });
     }
-    if value.shape() == Shape::List && !holds_lists() {
+    let (kind, list, tree) = (editor.kind(field)?, field.parent(), editor.tree());
+    let has_lists = |list| tree.items(list).any(|item| tree.shape(item) == Shape::List);
+    let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == Kind::List);
+    if lists == Lists::Splice || (lists == Lists::MaySplice && !holds_lists()) {
+        return editor.insert(field, value.items());
+    }
+    if !holds_lists() {
         let hint = "use op: addAll to insert its items";
         if let Some(kind) = kind {
-            return Err(Diagnostic::new(format!(
+            let message = format!(
                 "the value is a list and would nest, but the schema says that each item is {}",
                 kind.describe()
-            ))
-            .hint(hint));
+            );
+            return Err(editor.locate(Diagnostic::new(message).hint(hint), &list));
         }
-        editor.warn(Diagnostic::new("the value is a list, so it becomes one nested item").hint(hint), &place.path);
+        editor.warn_at(Diagnostic::new("the value is a list, so it becomes one nested item").hint(hint), &list);
     }
-    editor.insert(schema, &place.path, index, std::slice::from_ref(value))
+    editor.insert(field, std::slice::from_ref(value))
 }
 
-fn test(editor: &mut Editor, place: &Place, expected: &Value) -> Result<()> {
-    let found = editor.tree().bare_value(place.node.ok_or(crate::yaml::Error::NoSuchPath)?)?;
+fn test(editor: &mut Editor, field: &Field, expected: &Value) -> Result<()> {
+    let found = editor.tree().bare_value(editor.node(field).ok_or(Error::NoSuchPath)?)?;
     if found == *expected {
         return Ok(());
     }
-    let show = |value: &Value| match value.text() {
-        Some(text) if !editor.is_secret() && !value.is_null() && text.len() <= 200 => {
-            format!("{text:?} ({})", value.describe())
-        }
-        _ => value.describe().into(),
+    let show = |value: &Value| match value.text().filter(|text| !value.is_null() && text.len() <= 200) {
+        Some(text) => format!("{} ({})", editor.veil(field).quote(text), value.describe()),
+        None => value.describe().into(),
     };
     let (found, expected) = (show(&found), show(expected));
     Err(Diagnostic::new(if found == expected {

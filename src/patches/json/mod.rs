@@ -1,9 +1,6 @@
 //! JSON patch: RFC 6902 to the letter, with additions that change the meaning of no valid patch.
 
 mod apply;
-mod miss;
 mod operation;
-mod pointer;
-mod resolve;
 
 pub(super) use operation::Operation;

@@ -1,11 +1,13 @@
 //! Reads one operation of a JSON patch.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 
-use super::pointer::Pointer;
+use crate::edit::{Cause, Query};
 use crate::krm::{Diagnostic, Result, Site, did_you_mean};
 use crate::params::{Template, VariablePath, Variables};
-use crate::patches::compile::read_value;
+use crate::patches::value::read_value;
 use crate::yaml::{Shape, Tree, Value};
 
 const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
@@ -16,8 +18,8 @@ pub(super) enum Action {
     AddAll(Operand),
     Remove,
     Replace(Operand),
-    Move(Pointer),
-    Copy(Pointer),
+    Move(Query),
+    Copy(Query),
     Test(Operand),
 }
 
@@ -29,10 +31,10 @@ pub(super) struct Operand {
 }
 
 pub struct Operation {
-    pub(super) site: Site,
+    pub(super) cause: Rc<Cause>,
     pub(super) name: &'static str,
     pub(super) action: Action,
-    pub(super) path: Pointer,
+    pub(super) path: Query,
     pub(super) creates_parents: bool,
     pub(super) is_optional: bool,
 }
@@ -45,7 +47,13 @@ struct ValueFrom {
 }
 
 impl Operation {
-    pub fn read(tree: &Tree, site: Site, variables: &Variables, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+    pub fn read(
+        tree: &Tree,
+        site: Site,
+        patch: &Cause,
+        variables: &Variables,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
             return Err(
                 site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
@@ -69,7 +77,7 @@ impl Operation {
             members.action(variables).map_err(|error| slip.into_iter().fold(error, Diagnostic::hint))?;
         let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
         let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
-        Ok(Self { site, name, action, path, creates_parents, is_optional })
+        Ok(Self { cause: Rc::new(patch.at(site)), name, action, path, creates_parents, is_optional })
     }
 }
 
@@ -93,11 +101,11 @@ impl Members<'_> {
         text.ok_or_else(|| self.site.error(format!("`{name}` must be a string, not {}", self.tree.describe(node))))
     }
 
-    fn pointer(&self, name: &str) -> Result<Pointer> {
-        Pointer::parse(&self.text(name)?).map_err(|(message, hint)| self.site.error(message).hint(hint))
+    fn pointer(&self, name: &str) -> Result<Query> {
+        Query::pointer(&self.text(name)?).map_err(|error| error.caused_by(self.site))
     }
 
-    fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Pointer)> {
+    fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Query)> {
         let given = self.text("op")?;
         let Some(name) = NAMES.into_iter().find(|name| *name == given) else {
             return Err(self.site.error(format!("there is no operation {given:?}")).hint(did_you_mean(

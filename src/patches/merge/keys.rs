@@ -50,7 +50,7 @@ impl Keys {
         let key: Key = if self.names.is_empty() {
             smallvec![text(Some(entry))]
         } else {
-            self.names.iter().map(|name| text(entry.get(name))).collect()
+            self.names.iter().map(|name| text(under(entry, name))).collect()
         };
         let needed = if self.has_merge_key { 1 } else { key.len() };
         if key[..needed].iter().any(Option::is_some) {
@@ -81,7 +81,7 @@ impl Keys {
         self.names
             .iter()
             .zip(&self.defaults)
-            .map(|(name, default)| text(tree.get(item, name)).or_else(|| default.clone()))
+            .map(|(name, default)| text(tree.under(item, name)).or_else(|| default.clone()))
             .collect()
     }
 
@@ -92,7 +92,6 @@ impl Keys {
 
 /// The keys of a list's entries, defaults filled in.
 pub(super) struct Entries {
-    pub nodes: Vec<NodeId>,
     pub keys: Vec<Key>,
     /// For a long list, by the position of a key and its value.
     by_part: FxHashMap<(usize, SmolStr), Indexes>,
@@ -102,14 +101,13 @@ pub(super) struct Entries {
 
 impl Entries {
     pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
-        let nodes: Vec<NodeId> = tree.items(list).collect();
-        let all: Vec<Key> = nodes.iter().map(|&item| keys.of_node(tree, item)).collect();
+        let all: Vec<Key> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
         let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
         for (index, key) in all.iter().enumerate().filter(|_| all.len() > SCAN_LIMIT) {
             parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
         }
         let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
-        Self { nodes, keys: all, by_part, claimed: complete.cloned().collect() }
+        Self { keys: all, by_part, claimed: complete.cloned().collect() }
     }
 
     /// The entries with the given keys. There are several only if the list holds true duplicates.
@@ -144,6 +142,14 @@ impl Entries {
         }
         Ok(by_defaults)
     }
+}
+
+/// As [`Tree::under`].
+fn under<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
+    map.get(key).or_else(|| {
+        let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((map.get(&key[..at])?, at)))?;
+        under(inner, &key[at + 1..])
+    })
 }
 
 fn parts(key: &Key) -> impl Iterator<Item = (usize, SmolStr)> {

@@ -4,64 +4,58 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directive::{Directive, Nulls, as_value, is_about_list};
 use super::keys::{Entries, Key, Keys};
-use super::map::merge_value;
 use super::order::{Slot, weave};
-use crate::krm::{Diagnostic, Result, listing, plural};
-use crate::patches::editor::Editor;
-use crate::schema::{ListMerge, Schema};
+use crate::edit::{Editor, Field};
+use crate::krm::{Diagnostic, Result, listing};
+use crate::schema::{ListMerge, Schema, Schemas};
 use crate::yaml::{Item, NodeId, Path, Shape, Step, Value};
+
+type MergeValue = fn(&mut Editor, &mut Field, &Value) -> Result<()>;
 
 /// What a patch says of one list.
 pub(super) struct ListPatch<'p> {
     pub entries: Option<&'p Value>,
     /// Its `$setElementOrder`.
     pub order: Option<&'p Value>,
+    /// Merges one of the entries into one of the list's.
+    pub merge_value: MergeValue,
 }
 
-pub(super) fn merge(
-    editor: &mut Editor,
-    path: &mut Path,
-    node: Option<NodeId>,
-    schema: Schema,
-    patch: &ListPatch,
-) -> Result<()> {
-    let list = node.filter(|&node| editor.tree().shape(node) == Shape::List);
+pub(super) fn merge(editor: &mut Editor, field: &mut Field, patch: &ListPatch) -> Result<()> {
+    let (schema, list) =
+        (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
     let all = patch.entries.map_or(&[][..], Value::items);
     let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
     let entries: Vec<&Value> =
         all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
-    let keys = if is_replaced { None } else { keys_of(editor, schema)? };
+    let keys = if is_replaced { None } else { keys_of(editor.schemas(), schema)? };
     let given =
         keys.iter().flat_map(|keys| entries.iter().map(|entry| keys.given(entry))).collect::<Result<Vec<Key>>>()?;
+    let ListPatch { order, merge_value, .. } = *patch;
     match (list, keys, patch.entries) {
         (Some(list), Some(keys), _) => {
-            Merge { keys: &keys, schema, entries: &entries, given: &given, order: patch.order }.run(editor, path, list)
+            Merge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }.run(editor, field, list)
         }
         (_, keys, Some(whole)) => {
             if keys.is_none() && !is_replaced {
-                check_unkeyed(editor, path, list, schema, whole)?;
+                check_unkeyed(editor, field, list, whole)?;
             }
-            editor.set(
-                schema,
-                path,
-                &as_value(whole, if list.is_some() && !is_replaced { Nulls::Keep } else { Nulls::Drop }),
-            )
+            let nulls = if list.is_some() && !is_replaced { Nulls::Keep } else { Nulls::Drop };
+            editor.set(field, &as_value(whole, nulls)).map(drop)
         }
         (Some(list), None, None) => {
-            Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order: patch.order }
-                .run(editor, path, list)
+            Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order, merge_value }
+                .run(editor, field, list)
         }
         (None, _, None) => Ok(()),
     }
 }
 
-fn keys_of(editor: &mut Editor, schema: Schema) -> Result<Option<Keys>> {
-    match editor.schemas.merge(schema)?.cloned() {
+fn keys_of(schemas: &mut Schemas, schema: Schema) -> Result<Option<Keys>> {
+    match schemas.merge(schema)?.cloned() {
         Some(ListMerge::ByKeys { keys, has_merge_key }) => {
-            let item = editor.schemas.item(schema)?;
-            let defaults = keys
-                .iter()
-                .map(|key| editor.schemas.field(item, key).and_then(|field| editor.schemas.default_of(field)));
+            let item = schemas.item(schema)?;
+            let defaults = keys.iter().map(|key| schemas.field(item, key).and_then(|field| schemas.default_of(field)));
             let defaults = defaults.collect::<Result<Vec<_>>>()?;
             Ok(Some(Keys::new(keys, &defaults, has_merge_key)))
         }
@@ -70,15 +64,16 @@ fn keys_of(editor: &mut Editor, schema: Schema) -> Result<Option<Keys>> {
     }
 }
 
-fn check_unkeyed(editor: &mut Editor, path: &Path, list: Option<NodeId>, schema: Schema, patch: &Value) -> Result<()> {
+fn check_unkeyed(editor: &mut Editor, field: &Field, list: Option<NodeId>, patch: &Value) -> Result<()> {
+    let (path, is_described) = (&field.path, editor.kind(field)?.is_some());
     let hint = |editor: &Editor| {
         let first_key =
             patch.items().iter().flat_map(Value::entries).map(|(key, _)| key).find(|key| !key.starts_with('$'));
         let key =
             first_key.filter(|_| !patch.items().iter().any(|entry| entry.get("name").is_some())).unwrap_or("name");
-        let keys =
-            path.iter().filter_map(|step| if let Step::Key(key) = step { Some(key.replace('.', "\\.")) } else { None });
-        let (field, kind) = (keys.collect::<Vec<_>>().join("."), &editor.package.identity(editor.id).kind);
+        let kind = &editor.package().identity(field.resource).kind;
+        let field = Path(path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect()).to_string();
+        let field = if field.contains('[') { format!("{field:?}") } else { field };
         format!(
             "to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{field}: {{mergeKeys: [{key}]}}}}}}]"
         )
@@ -93,26 +88,21 @@ fn check_unkeyed(editor: &mut Editor, path: &Path, list: Option<NodeId>, schema:
     let Some(list) = list.filter(|&list| tree.items(list).any(|item| tree.shape(item) == Shape::Map)) else {
         return Ok(());
     };
-    if editor.schemas.kind(schema)?.is_none() && !patch.items().is_empty() && !tree.holds(list, patch) {
+    if !is_described && !patch.items().is_empty() && !tree.holds(list, patch) {
         let message = format!(
             "no schema describes the list {path}, so the patch's list replaces it, and its {} lost",
             if tree.len(list) == 1 { "one entry is".into() } else { format!("{} entries are", tree.len(list)) }
         );
         let hint =
             format!("{}; `mergeKeys: []` or an entry `- $patch: replace` says that replacing is meant", hint(editor));
-        editor.warn(Diagnostic::new(message).hint(hint), path);
+        editor.warn_at(Diagnostic::new(message).hint(hint), field);
     }
     Ok(())
 }
 
-pub(super) fn delete_scalars(
-    editor: &mut Editor,
-    path: &mut Path,
-    node: Option<NodeId>,
-    unwanted: &Value,
-) -> Result<()> {
+pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Value) -> Result<()> {
     let tree = editor.tree();
-    let Some(list) = node.filter(|&node| !tree.is_null(node)) else { return Ok(()) };
+    let Some(list) = editor.node(field).filter(|&node| !tree.is_null(node)) else { return Ok(()) };
     if tree.shape(list) != Shape::List || tree.items(list).any(|item| tree.shape(item) != Shape::Scalar) {
         return Err(Diagnostic::new("`$deleteFromPrimitiveList` needs a list of scalars")
             .hint("use `$patch: delete` on an entry of a list of mappings"));
@@ -123,7 +113,7 @@ pub(super) fn delete_scalars(
         .enumerate()
         .filter(|&(_, item)| tree.scalar(item).is_none_or(|scalar| !unwanted.contains(&Value::from(scalar))));
     let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
-    editor.arrange(path, &kept)
+    editor.arrange(field, &kept)
 }
 
 #[derive(Clone, Copy)]
@@ -134,6 +124,7 @@ struct Merge<'m> {
     /// The keys of each of `entries`.
     given: &'m [Key],
     order: Option<&'m Value>,
+    merge_value: MergeValue,
 }
 
 /// What a patch's entries come to.
@@ -156,7 +147,7 @@ impl Plan {
 }
 
 impl Merge<'_> {
-    fn run(self, editor: &mut Editor, path: &mut Path, list: NodeId) -> Result<()> {
+    fn run(self, editor: &mut Editor, field: &mut Field, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
         let mut plan = Plan { is_deleted: vec![false; old.keys.len()], ..Plan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
@@ -164,9 +155,9 @@ impl Merge<'_> {
             old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
         }
         for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
-            self.entry(editor, path, &old, position, &mut plan)?;
+            self.entry(editor, field, &old, position, &mut plan)?;
         }
-        self.tell_of_kept(editor, path, &old, &plan);
+        self.tell_of_kept(editor, field, &old, &plan);
         if self.order.is_none() && plan.moves_nothing() {
             return Ok(());
         }
@@ -177,12 +168,12 @@ impl Merge<'_> {
             Slot::Old(index) => Some(Item::Keep(index)),
             Slot::New(number) => new[number].take().map(Item::New),
         };
-        editor.arrange(path, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
+        editor.arrange(field, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
         for position in plan.repeats.into_iter().filter(|_| !self.keys.names.is_empty()) {
-            let list = editor.tree().find(editor.root(), path).unwrap_or(list);
+            let list = editor.node(field).unwrap_or(list);
             let given = [self.keys.with_defaults(&self.given[position])];
             Merge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
-                .run(editor, path, list)?;
+                .run(editor, field, list)?;
         }
         Ok(())
     }
@@ -191,12 +182,12 @@ impl Merge<'_> {
     fn entry(
         self,
         editor: &mut Editor,
-        path: &mut Path,
+        field: &mut Field,
         old: &Entries,
         position: usize,
         plan: &mut Plan,
     ) -> Result<()> {
-        let (entry, given, schema) = (self.entries[position], &self.given[position], editor.schemas.item(self.schema)?);
+        let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
         found.retain(|&mut index| !plan.is_deleted[index]);
         let Some(&index) = found.first() else {
@@ -206,7 +197,9 @@ impl Merge<'_> {
                 return Ok(());
             }
             let value = as_value(entry, Nulls::Drop);
-            editor.check(schema, &mut path.join(Step::Index(old.keys.len() + plan.new.len())), &value)?;
+            editor.within(field, Step::Index(old.keys.len() + plan.new.len()), |editor, item| {
+                editor.check(item, &value)
+            })?;
             plan.new_by_key.insert(key, plan.new.len());
             plan.named.push(Slot::New(plan.new.len()));
             plan.new.push(value);
@@ -216,21 +209,16 @@ impl Merge<'_> {
         if self.keys.names.is_empty() {
             return Ok(());
         }
-        path.push(Step::Index(index));
         if found.len() > 1 {
             let message = format!(
                 "{} entries of this list have the same {}; only the first is patched",
                 found.len(),
                 listing(&self.keys.names)
             );
-            editor.warn(
-                Diagnostic::new(message).hint("remove the others, since the last one may be the one that counts"),
-                path,
-            );
+            let hint = "remove the others, since the last one may be the one that counts";
+            editor.warn_at(Diagnostic::new(message).hint(hint), &field.child(Step::Index(index)));
         }
-        merge_value(editor, path, editor.current(path, old.nodes[index]), schema, entry)?;
-        path.pop();
-        Ok(())
+        editor.within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, item, entry))
     }
 
     fn order(self, old: &Entries, plan: &Plan) -> Result<Vec<Slot>> {
@@ -262,19 +250,19 @@ impl Merge<'_> {
     }
 
     /// kustomize would have replaced this list, so someone who comes from it may not expect these.
-    fn tell_of_kept(self, editor: &mut Editor, path: &Path, old: &Entries, plan: &Plan) {
-        if self.entries.is_empty() || editor.schemas.merges_everywhere(self.schema) {
+    fn tell_of_kept(self, editor: &mut Editor, field: &Field, old: &Entries, plan: &Plan) {
+        if self.entries.is_empty() || editor.schemas().merges_everywhere(self.schema) {
             return;
         }
         let named: FxHashSet<&Slot> = plan.named.iter().collect();
         let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&Slot::Old(index)));
         let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
         if !kept.is_empty() {
-            let names = if editor.is_secret() { plural(kept.len(), "other") } else { listing(kept) };
+            let names = editor.veil(field).list(&kept, "other");
             let info = Diagnostic::new(format!(
                 "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
             ));
-            editor.report.info(info.about(editor.package, editor.id).in_field(path.to_string()));
+            editor.inform(info.about(editor.package(), field.resource).in_field(field.path.to_string()));
         }
     }
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use crate::krm::{Diagnostic, Report, nearest};
+use crate::edit::{Cause, Editor};
+use crate::krm::{Diagnostic, nearest};
 use crate::setters::marker::Pattern;
 use crate::setters::values::Values;
 
@@ -26,11 +27,11 @@ pub(super) struct Marker {
     last_text: Cell<Option<SmolStr>>,
 }
 
-/// A scalar's new text, and the result that tells of it.
+/// A scalar's new text, and what is said of it.
 #[derive(Clone)]
 pub(super) struct Filled {
     pub text: SmolStr,
-    pub message: Rc<str>,
+    pub cause: Rc<Cause>,
 }
 
 impl Marker {
@@ -82,7 +83,7 @@ impl<'v> Markers<'v> {
         marker
     }
 
-    pub fn warn_of_unused(&self, report: &mut Report) {
+    pub fn warn_of_unused(&self, editor: &mut Editor) {
         let used =
             self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used).map(|(given, _)| &given.name);
         let mut in_markers: Vec<&SmolStr> = self.other_setters.iter().chain(used).collect();
@@ -95,7 +96,7 @@ impl<'v> Markers<'v> {
                 || format!("mark a field with `# kpt-set: ${{{}}}`, or drop the setter", given.name),
                 |near| format!("did you mean {near:?}?"),
             );
-            report.warn(Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint));
+            editor.warn(Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint));
         }
     }
 }

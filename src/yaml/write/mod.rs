@@ -180,9 +180,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         for (index, child) in tree.parsed_children(id).enumerate() {
             if tree.is_edited(child) {
                 // Only the items of a long list are worth it.
-                if index > SCAN_LIMIT {
-                    tree.read_ahead(child);
-                }
+                if index > SCAN_LIMIT {}
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
         }

@@ -1,81 +1,67 @@
 //! What becomes of the edits: files in place, a stream, a diff or just a verdict.
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use super::args::Files;
-use super::config_schema::KINDS;
+use super::change::Change;
+use super::options::How;
 use super::workspace::{Input, Workspace};
-use super::{diff, flush, save};
+use super::{diff, save};
+use crate::edit::Editor;
 use crate::krm::{
-    API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Report, ResourceId, Result, Role, listing, plural, print,
-    print_text,
+    API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, listing, plural, print, print_text, tell,
 };
+use crate::registry::config_kinds;
 use crate::yaml::{NodeId, Path, Tree};
 
-/// An input whose text is no longer the same.
-pub(super) struct Change<'w> {
-    pub input: &'w Input,
-    pub old: &'w str,
-    /// None for a file whose every document was deleted.
-    pub new: Option<String>,
-}
-
-pub(super) fn finish(
-    workspace: &Workspace,
-    how: &Files,
-    package: &mut Package,
-    report: &mut Report,
-) -> Result<ExitCode> {
-    let generated: Vec<NodeId> =
-        package.generated.iter().filter(|&&id| !package.resource(id).is_removed).map(|&id| package.root(id)).collect();
+pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> Result<ExitCode> {
+    editor.finish()?;
+    let generated: Vec<NodeId> = editor.package().generated().collect();
     let prints_resources = how.stdout || (workspace.stream().is_some() && !how.diff && !how.check);
     if !generated.is_empty() && !prints_resources {
         return Err(Diagnostic::new("the pipeline's `resources` add documents, which have no file to go to")
             .hint("use --stdout, or name their files as paths"));
     }
-    if workspace.stream().is_some_and(|input| package.tree.source_text(input.source).trim().is_empty())
+    if workspace.stream().is_some_and(|input| editor.tree().source_text(input.source).trim().is_empty())
         && generated.is_empty()
     {
         return Err(Diagnostic::new("the input is empty").hint("pipe YAML to stdin, or name files and folders"));
     }
-    if flush(package, report) {
+    if prints_resources && how.output.is_some() {
+        return Err(
+            Diagnostic::new("stdout cannot hold both the documents and the report").hint("name files, or add --check")
+        );
+    }
+    editor.tell_messages();
+    if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
-    let edited = package.ids().filter(|&id| is_changed(package, id)).count() + package.removed_count();
-    package.drop_removed()?;
+    let edited = editor.changed_count();
     if prints_resources && (workspace.stream().is_none() || !generated.is_empty()) {
-        package.tree.terminate_all();
+        editor.terminate_all();
     }
-    let package = &*package;
-    let changes = workspace
-        .inputs
-        .iter()
-        .filter_map(|input| change(input, &package.tree).transpose())
-        .collect::<Result<Vec<_>>>()?;
+    let (package, tree) = (editor.package(), editor.tree());
+    let changes = workspace.inputs.iter().filter_map(|input| change(input, tree).transpose());
+    let changes = changes.collect::<Result<Vec<_>>>()?;
     match workspace.stream() {
-        _ if how.diff => print_text(&diff::render(&changes))?,
+        _ if how.diff => diff::print(&changes)?,
         _ if how.check => {}
         Some(input) if generated.is_empty() => print_text(
-            changes
-                .first()
-                .map_or(package.tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
+            changes.first().map_or(tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
         )?,
         _ if prints_resources => print_resources(workspace, &generated, package)?,
-        _ => save::all(&changes)?,
+        _ => save::files(&changes)?,
+    }
+    if how.explain {
+        tell(editor.explain());
     }
     let files = if prints_resources || workspace.stream().is_some() { &[] } else { &changes[..] };
     let edited = if changes.is_empty() && !prints_resources { 0 } else { edited };
-    let _ = writeln!(std::io::stderr(), "{}", summary(files, edited, how.diff || how.check));
+    tell([summary(files, edited, how.diff || how.check)]);
     Ok(if how.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn is_changed(package: &Package, id: ResourceId) -> bool {
-    let resource = package.resource(id);
-    !resource.is_support && !resource.is_list && package.tree.is_edited(resource.root)
-}
-
-fn change<'w>(input: &'w Input, tree: &'w Tree) -> Result<Option<Change<'w>>> {
+/// None if the input's text is still the same.
+fn change<'t>(input: &Input, tree: &'t Tree) -> Result<Option<Change<'t>>> {
     if !tree.is_edited(tree.stream(input.source)) {
         return Ok(None);
     }
@@ -88,7 +74,8 @@ fn change<'w>(input: &'w Input, tree: &'w Tree) -> Result<Option<Change<'w>>> {
         );
     }
     let is_deleted = input.real.is_some() && tree.documents(input.source).next().is_none();
-    Ok((old != new).then(|| Change { input, old, new: (!is_deleted).then_some(new) }))
+    let (name, path) = (input.name.clone(), input.real.clone().unwrap_or_else(|| input.name.clone().into()));
+    Ok((old != new).then(|| Change { name, path, old: Some(old), new: (!is_deleted).then_some(new) }))
 }
 
 fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Package) -> Result<()> {
@@ -100,7 +87,7 @@ fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Packag
         .filter(|&(root, is_named)| is_printed(package, root, is_named));
     let roots: Vec<NodeId> = roots.map(|(root, _)| root).collect();
     // To a GitOps tool, empty output means that everything is to be deleted.
-    if roots.is_empty() && package.removed_count() == 0 {
+    if roots.is_empty() && package.deleted_count() == 0 {
         return Err(Diagnostic::new("there are no resources to print")
             .hint("of a folder, --stdout leaves out configs, kustomizations and documents with no `kind`"));
     }
@@ -122,13 +109,13 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
     let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
-    let identity = resource.identity(&package.tree);
+    let identity = &resource.identity;
     let is_config = identity.group() == "kustomize.config.k8s.io"
         || ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
         // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.
         || (identity.api_version.is_empty()
-            && KINDS.iter().chain(&["Kustomization", "Component"]).any(|kind| identity.kind == *kind));
-    (resource.role == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
+            && config_kinds().iter().chain(&["Kustomization", "Component"]).any(|kind| identity.kind == *kind));
+    (resource.role() == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
 }
 
 /// `changes` are those to files that are, or would be, written.
@@ -139,9 +126,11 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
         [] if edited == 0 => nothing.into(),
         [] => format!("{verb} {}", plural(edited, "document")),
         _ => {
-            let names = listing(changes.iter().map(|change| {
-                format!("{}{}", change.input.name, if change.new.is_none() { " (deleted)" } else { "" })
-            }));
+            let names = listing(
+                changes
+                    .iter()
+                    .map(|change| format!("{}{}", change.name, if change.new.is_none() { " (deleted)" } else { "" })),
+            );
             format!(
                 "{verb} {} in {}: {}",
                 plural(edited, "document"),

@@ -6,7 +6,8 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use crate::krm::{Config, Diagnostic, Identity, Location, Package, Raw, Result, Role, Site, manifests_in};
+use crate::edit::Editor;
+use crate::krm::{Config, Diagnostic, Identity, Location, Raw, Result, Role, Site, manifests_in};
 use crate::yaml::{NodeId, Shape};
 
 const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -17,67 +18,70 @@ struct Inline {
     inline: String,
 }
 
-/// Each document, with the entry that named it.
-pub(super) struct Resources(Vec<(Site, NodeId)>);
+pub(super) struct Resources {
+    /// Each with the entry that named it.
+    documents: Vec<(Site, NodeId)>,
+    pipeline: Identity,
+}
 
 impl Resources {
-    pub fn read(entries: &[Raw], config: &Config, package: &mut Package) -> Result<Self> {
+    pub fn read(entries: &[Raw], config: &Config, editor: &mut Editor) -> Result<Self> {
         let mut documents = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
             let site = config.site.part(format_args!("resources[{index}]"), entry.node);
-            let roots = read_entry(&site, config, package).map_err(|error| error.caused_by(&site))?;
+            let roots = read_entry(&site, config, editor).map_err(|error| error.caused_by(&site))?;
             documents.extend(roots.into_iter().map(|root| (site.clone(), root)));
         }
-        Ok(Self(documents))
+        Ok(Self { documents, pipeline: config.identity.clone() })
     }
 
-    pub fn add_to(&self, package: &mut Package, config: &Config) -> Result<()> {
-        if self.0.is_empty() {
+    pub fn add_to(&self, editor: &mut Editor) -> Result<()> {
+        if self.documents.is_empty() {
             return Ok(());
         }
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
-        let mut own = package.identical_to(&config.identity);
-        own.retain(|&id| package.is_from_kustomize(id));
-        own.into_iter().for_each(|id| package.resource_mut(id).is_removed = true);
+        let mut own = editor.package().identical_to(&self.pipeline);
+        own.retain(|&id| editor.package().is_from_kustomize(id));
+        own.into_iter().for_each(|id| editor.leave_out(id));
 
-        let present = package.ids().filter(|&id| package.resource(id).role == Role::Ordinary);
-        let mut present: FxHashSet<_> = present.map(|id| package.identity(id).clone()).collect();
+        let present = editor.package().ids().filter(|&id| editor.package().resource(id).role() == Role::Ordinary);
+        let mut present: FxHashSet<_> = present.map(|id| editor.package().identity(id).clone()).collect();
         // A file may be among the items already, or be a patch or a config that lies in the folder.
-        for (site, root) in &self.0 {
-            if package.id_of(*root).is_some() {
+        for (site, root) in &self.documents {
+            if editor.package().id_of(*root).is_some() {
                 continue;
             }
-            if package.tree.get_text(*root, "kind").is_none() {
+            if editor.tree().get_text(*root, "kind").is_none() {
                 let hint = "move it away, or name it in a .krmignore file";
                 return Err(site.error("a document here has no `kind`, so it is no resource").hint(hint).at(*root));
             }
-            let id = package.add(*root, Role::Ordinary);
-            if !package.identity(id).name.is_empty() && !present.insert(package.identity(id).clone()) {
+            let id = editor.add_generated(*root);
+            if !editor.package().identity(id).name.is_empty() && !present.insert(editor.package().identity(id).clone())
+            {
                 let hint = "remove one of the two; kpt keeps what an earlier run added";
                 return Err(site
                     .error("this resource is among the items already")
                     .hint(hint)
-                    .about(package, id)
+                    .about(editor.package(), id)
                     .at(*root));
             }
-            package.generated.push(id);
         }
         Ok(())
     }
 }
 
-fn read_entry(site: &Site, config: &Config, package: &mut Package) -> Result<Vec<NodeId>> {
-    if package.tree.shape(site.node) == Shape::Map {
-        let Inline { inline } = site.parse(&package.tree)?;
-        let source = package.parse("the inline text", inline)?;
-        return Ok(package.tree.documents(source).collect());
+fn read_entry(site: &Site, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
+    if editor.tree().shape(site.node) == Shape::Map {
+        let Inline { inline } = site.parse(editor.tree())?;
+        let source = editor.parse("the inline text", inline)?;
+        return Ok(editor.tree().documents(source).collect());
     }
-    let path: String = site.parse(&package.tree)?;
-    let location = package.locate(&config.folder, &path)?;
+    let path: String = site.parse(editor.tree())?;
+    let location = editor.package().locate(&config.folder, &path)?;
     let (name, folder) = match &location {
         Location::Disk { name, real } if real.is_dir() => (Path::new(name), real),
         _ => {
-            return package
+            return editor
                 .documents(&location)
                 .and_then(|roots| refuse_kustomization(Path::new(&path)).map(|()| roots));
         }
@@ -87,10 +91,10 @@ fn read_entry(site: &Site, config: &Config, package: &mut Package) -> Result<Vec
         let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
         refuse_kustomization(&name)?;
         let real = file.canonicalize().unwrap_or(file);
-        roots.extend(package.documents(&Location::Disk { name: name.display().to_string(), real })?);
+        roots.extend(editor.documents(&Location::Disk { name: name.display().to_string(), real })?);
     }
     // Under an orchestrator the pipeline's own file is not known by its path.
-    roots.retain(|&root| config.identity.name.is_empty() || Identity::read(&package.tree, root) != config.identity);
+    roots.retain(|&root| config.identity.name.is_empty() || Identity::read(editor.tree(), root) != config.identity);
     if roots.is_empty() {
         return Err(Diagnostic::new(format!("the folder {path:?} holds no manifests"))
             .hint("a container sees only what is mounted"));

@@ -4,14 +4,17 @@
 //! - `expected.diff`: from the input to the output, so that every disturbed byte shows in review.
 //! - `expected.stderr`: only if there is any. The case must fail if this starts with `error:`.
 //!
-//! `BLESS=1 cargo test golden` rewrites the expectations. Read the change before committing it.
+//! `BLESS=1 cargo test --test golden` rewrites the expectations. Read the change before committing it.
 
 use std::path::Path;
 
-use crate::support::{command, diff, files_under, project, read, run};
+use libtest_mimic::{Arguments, Trial};
 
-#[test]
-fn every_case_gives_its_expected_output() {
+mod support;
+
+use support::{command, diff, files_under, project, read, run};
+
+fn main() -> std::process::ExitCode {
     let root = project().join("testdata");
     let folder_of = |file: &Path| {
         file.ancestors().find(|folder| folder.parent().and_then(Path::parent) == Some(&root)).unwrap().to_owned()
@@ -19,8 +22,11 @@ fn every_case_gives_its_expected_output() {
     let mut cases: Vec<_> = files_under(&root).iter().map(|file| folder_of(file)).collect();
     cases.dedup();
     assert!(!cases.is_empty());
-    let faults: Vec<String> = cases.iter().filter_map(|case| fault(case)).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let trial = |case: std::path::PathBuf| {
+        let name = case.strip_prefix(&root).unwrap().display().to_string();
+        Trial::test(name, move || fault(&case).map_or(Ok(()), |fault| Err(fault.into())))
+    };
+    libtest_mimic::run(&Arguments::from_args(), cases.into_iter().map(trial).collect()).exit_code()
 }
 
 fn fault(case: &Path) -> Option<String> {

@@ -1,0 +1,48 @@
+//! `inlay apply`: setters, then each config in order.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use super::args::Apply;
+use super::finish::finish;
+use super::load::{load, load_schemas, named};
+use crate::edit::Editor;
+use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
+use crate::registry::{APPLY_SETTERS, Step, makers};
+use crate::setters::{ApplySetters, Values};
+
+pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
+    let Apply { config, set, schema, options } = arguments;
+    let workspace = load("apply", &options.paths, editor)?;
+    let piped = config.iter().chain(schema).filter(|file| *file == Path::new("-")).count();
+    if piped + usize::from(workspace.stream().is_some()) > 1 {
+        let error = Diagnostic::new("stdin cannot hold both the manifests and a schema or a config, nor two of those");
+        return Err(error.hint("name files for the others"));
+    }
+    let schemas = load_schemas(schema, editor)?;
+    let mut steps = Vec::new();
+    for path in config {
+        steps.extend(read_steps(path, editor)?);
+    }
+    if !set.is_empty() {
+        let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
+        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters(Values::from_pairs(set)), schemas));
+    }
+    editor.step(false, &schemas, |editor| steps.iter().try_for_each(|step| step.apply(editor)))?;
+    finish(&workspace, &options.how, editor)
+}
+
+fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
+    let name = if path == Path::new("-") { STDIN.into() } else { path.display().to_string() };
+    let (location, makers) = (named(path, editor)?, makers());
+    let roots = editor.documents(&location)?;
+    if roots.is_empty() {
+        return Err(Diagnostic::new(format!("{name} holds no config")));
+    }
+    let read = |root| {
+        editor.add_support(root, Role::Tooling);
+        let config = Config::new(editor.tree(), Site::new(&name, root), Folder::of_file(path))?;
+        Step::new(&makers, Some(&config), editor)
+    };
+    roots.into_iter().map(read).collect()
+}

@@ -1,0 +1,69 @@
+//! From the arguments to the command that they name.
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use super::args::{Arguments, Command, Create, SchemaCommand};
+use super::finish::finish;
+use super::load::{load, load_schemas};
+use super::{apply, setter_table};
+use crate::edit::Editor;
+use crate::krm::{Result, print_text};
+use crate::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
+use crate::schema::SchemaSources;
+use crate::setters::{CreateSetters, ListSetters, Values};
+
+pub fn main() -> ExitCode {
+    // A function's run should not pay for building the argument parser.
+    if std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal() {
+        return registry::serve(&registry::makers());
+    }
+    let mut editor = Editor::from_env();
+    let status = run(Arguments::parse().command, &mut editor).unwrap_or_else(|error| {
+        editor.fail(error);
+        ExitCode::FAILURE
+    });
+    editor.tell_messages();
+    let status = if editor.has_failed() { ExitCode::FAILURE } else { status };
+    // The process is about to end, which frees this far sooner.
+    std::mem::forget(editor);
+    status
+}
+
+fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
+    let text = match command {
+        Some(Command::Apply(arguments)) => {
+            return arguments.options.how.run(editor, |editor| apply::run(&arguments, editor));
+        }
+        Some(Command::CreateSetters(arguments)) => {
+            return arguments.options.how.run(editor, |editor| create_setters(&arguments, editor));
+        }
+        Some(Command::ListSetters(arguments)) => {
+            load("list-setters", &arguments.paths, editor)?;
+            let setters = ListSetters::find(editor).map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
+            setter_table::render(&setters, arguments.output)
+        }
+        Some(Command::Schema(SchemaCommand::Merge { files })) => {
+            let schemas = load_schemas(&files, editor)?;
+            editor.step(false, &schemas, Editor::merged_openapi)?
+        }
+        Some(Command::Schema(SchemaCommand::Config { kind })) => registry::config_schema(kind.as_deref()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "inlay", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        }
+        None => Arguments::command().render_help().to_string(),
+    };
+    print_text(&text).map(|()| ExitCode::SUCCESS)
+}
+
+fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {
+    let maker = CREATE_SETTERS.maker;
+    let function = CreateSetters::new(&Values::from_pairs(set)).map_err(|error| error.prefixed(maker.failure))?;
+    let workspace = load(maker.name, &options.paths, editor)?;
+    Step::of(maker, function, SchemaSources::default()).apply(editor)?;
+    finish(&workspace, &options.how, editor)
+}

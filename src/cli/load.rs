@@ -1,0 +1,35 @@
+//! Reads what a command's arguments name.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+use super::args::Arguments;
+use super::workspace::Workspace;
+use crate::edit::Editor;
+use crate::krm::{self, Location, Result, STDIN};
+use crate::schema::SchemaSources;
+
+/// With no paths and nothing piped in, this prints the command's help and exits.
+pub(super) fn load(command: &str, paths: &[PathBuf], editor: &mut Editor) -> Result<Workspace> {
+    if paths.is_empty() && std::io::stdin().is_terminal() {
+        Arguments::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
+    }
+    Workspace::load(paths, editor)
+}
+
+pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<SchemaSources> {
+    files.iter().map(|file| named(file, editor).map(SchemaSources::of_file)).collect()
+}
+
+/// A file that the user named, which may be anywhere, a pipe such as `<(...)`, or `-` for stdin.
+pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<Location> {
+    if path == Path::new("-") {
+        let source = editor.parse(STDIN, krm::read_stdin()?)?;
+        return Ok(Location::Items(editor.tree().documents(source).collect()));
+    }
+    let name = path.display().to_string();
+    std::fs::metadata(path).map_err(|error| krm::cannot_read(&name, &error))?;
+    Ok(Location::Disk { name, real: path.canonicalize().unwrap_or_else(|_| path.into()) })
+}

@@ -1,0 +1,61 @@
+//! What every command that edits takes, and the reports that those options ask for.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+
+use crate::edit::Editor;
+use crate::krm::{Result, print_text};
+
+#[derive(Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    pub how: How,
+    /// Files and folders to edit in place. With none, YAML goes from stdin to stdout
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct How {
+    /// Makes every warning an error
+    #[arg(long)]
+    pub strict: bool,
+    /// Prints the resources, and writes no file
+    #[arg(long, conflicts_with_all = ["diff", "check"])]
+    pub stdout: bool,
+    /// Prints a unified diff, and writes no file
+    #[arg(long)]
+    pub diff: bool,
+    /// Exits with status 1 if anything would change, and writes no file
+    #[arg(long)]
+    pub check: bool,
+    /// Tells each change on stderr: file and line, field, old and new value, and cause
+    #[arg(long)]
+    pub explain: bool,
+    /// Prints the changes and the diagnostics for a program to read
+    #[arg(short, long, value_name = "FORMAT", conflicts_with_all = ["stdout", "diff"])]
+    pub output: Option<Report>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Report {
+    Json,
+}
+
+impl How {
+    /// Runs a command under these options. Its JSON report is printed after a failure too.
+    pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {
+        editor.be_strict(self.strict);
+        editor.keep_values(self.explain || self.output.is_some());
+        let status = command(editor).unwrap_or_else(|error| {
+            editor.fail(error);
+            ExitCode::FAILURE
+        });
+        if self.output.is_some() {
+            print_text(&editor.report_as_json())?;
+        }
+        Ok(status)
+    }
+}

@@ -1,0 +1,173 @@
+//! The state of a run: its steps, the cause that is at work, and what it has to say.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use tracing::span::EnteredSpan;
+
+use super::cause::Cause;
+use super::journal::{Entry, Journal};
+use crate::krm::{Diagnostic, Package, ResourceId, Result, Selector, Severity, Site};
+use crate::schema::{SchemaSources, Schemas};
+use crate::yaml::{NodeId, Tree};
+
+pub trait Function {
+    /// After an error all edits are thrown away, so none need be undone.
+    fn apply(&self, editor: &mut Editor) -> Result<()>;
+}
+
+pub struct Editor {
+    pub(super) package: Package,
+    pub(super) schemas: Schemas,
+    pub(super) journal: Journal,
+    pub(super) cause: Rc<Cause>,
+    /// Every warning is an error.
+    strict: bool,
+    /// Counts the changes, after any of which a path may lead to another node.
+    pub(super) version: usize,
+    /// Counts the changes after which a path may have another schema.
+    pub(super) schema_version: usize,
+    /// The roots of the resources that hold values which were read in a Secret.
+    pub(super) tainted: FxHashSet<NodeId>,
+    /// The last patch that renamed something, and what.
+    pub(super) last_rename: Option<(Rc<str>, ResourceId)>,
+}
+
+impl Default for Editor {
+    fn default() -> Self {
+        Self {
+            package: Package::default(),
+            schemas: Schemas::default(),
+            journal: Journal::default(),
+            cause: Rc::new(Cause::new("the command", "changed")),
+            strict: false,
+            version: 0,
+            schema_version: 0,
+            tainted: FxHashSet::default(),
+            last_rename: None,
+        }
+    }
+}
+
+impl Editor {
+    /// Honours `INLAY_STRICT` and `INLAY_LOG`.
+    pub fn from_env() -> Self {
+        let is_on = |name| {
+            std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
+        };
+        if is_on("INLAY_LOG") {
+            super::trace::start();
+        }
+        Self { strict: is_on("INLAY_STRICT"), ..Self::default() }
+    }
+
+    pub fn tree(&self) -> &Tree {
+        &self.package.tree
+    }
+
+    pub fn package(&self) -> &Package {
+        &self.package
+    }
+
+    pub fn schemas(&mut self) -> &mut Schemas {
+        &mut self.schemas
+    }
+
+    /// From now on, every warning is an error.
+    pub fn be_strict(&mut self, strict: bool) {
+        self.strict |= strict;
+    }
+
+    /// Makes the journal keep old and new values, for `--explain` and `--output json`.
+    pub fn keep_values(&mut self, keeps: bool) {
+        self.journal.keeps_values |= keeps;
+    }
+
+    /// Runs a step, under its own `strict` and `schemas` and those of the steps around it.
+    pub fn step<T>(&mut self, strict: bool, schemas: &SchemaSources, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (was_strict, cause) = (self.strict, self.cause.clone());
+        self.strict |= strict;
+        self.schemas.push(schemas);
+        let outcome = run(self);
+        self.follow_lists();
+        self.package.end_step().into_iter().for_each(|id| self.outdate_schema(id));
+        self.journal.entries.push(Entry::EndOfStep);
+        self.schemas.pop(schemas);
+        (self.strict, self.cause) = (was_strict, cause);
+        outcome
+    }
+
+    /// The changes and messages that follow are due to `cause`.
+    pub fn resume(&mut self, cause: &Rc<Cause>) {
+        self.cause.clone_from(cause);
+    }
+
+    /// As [`Self::resume`], for a patch or a target, which has a span in the trace while the guard lives.
+    pub fn begin(&mut self, cause: &Rc<Cause>) -> EnteredSpan {
+        self.resume(cause);
+        tracing::debug_span!("patch", at = %cause.site().map_or(&*cause.name, Site::short)).entered()
+    }
+
+    /// The trace's span for the work on one resource.
+    pub fn visit(&self, id: ResourceId) -> EnteredSpan {
+        let span = tracing::debug_span!("resource", id = %self.package.identity(id)).entered();
+        tracing::debug!("selected");
+        span
+    }
+
+    /// The selected resources, in order, as all edits so far have left them.
+    pub fn select(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
+        self.follow_lists();
+        // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
+        let _ = self.schemas.catalogue(&mut self.package);
+        let ids = self.package.select(selector);
+        if ids.iter().any(|&id| self.package.resource(id).is_list) {
+            self.package.sweep()?;
+            self.version += 1;
+        }
+        Ok(ids)
+    }
+
+    pub(super) fn follow_lists(&mut self) {
+        self.package.follow_lists().into_iter().for_each(|id| self.outdate_schema(id));
+    }
+
+    /// After an edit to what may be a CRD, or a schema that a config names.
+    pub(super) fn outdate_schema(&mut self, id: ResourceId) {
+        self.schemas.outdate_source(self.package.root(id));
+        if let Some((kind, _)) = self.package.defined_by(id) {
+            self.schemas.outdate_kind(&kind);
+        }
+    }
+
+    /// A result that is not printed.
+    pub fn inform(&mut self, diagnostic: Diagnostic) {
+        tracing::debug!("{}", diagnostic.one_line());
+        self.journal.say(diagnostic.with_severity(Severity::Info));
+    }
+
+    /// For a result that may be meant, but surprises. It never fails a run.
+    pub fn note(&mut self, diagnostic: Diagnostic) {
+        self.journal.say(self.blame(diagnostic).with_severity(Severity::Note));
+    }
+
+    /// For a guess, a miss or a loss. Under `strict` it fails the run.
+    pub fn warn(&mut self, diagnostic: Diagnostic) {
+        let severity = if self.strict { Severity::Error } else { Severity::Warning };
+        self.journal.say(self.blame(diagnostic).with_severity(severity));
+    }
+
+    /// Fails the run, which may still go on to find more.
+    pub fn fail(&mut self, error: Diagnostic) {
+        self.journal.say(error.with_severity(Severity::Error));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.journal.has_failed
+    }
+
+    /// Names the part of a config that is at work, unless the diagnostic names one.
+    pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.cause.site.iter().fold(diagnostic, Diagnostic::caused_by)
+    }
+}

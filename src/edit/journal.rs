@@ -1,0 +1,96 @@
+//! All that a run has done and said, in order.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::cause::{Cause, Wording};
+use crate::krm::{Diagnostic, ResourceId, Severity};
+use crate::yaml::{NodeId, Path, Step, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Op {
+    Add,
+    Replace,
+    Remove,
+    Comment,
+}
+
+pub(super) struct Change {
+    pub resource: ResourceId,
+    /// For its line.
+    pub node: NodeId,
+    /// Empty for a whole resource.
+    pub field: Rc<Address>,
+    pub op: Op,
+    pub is_hidden: bool,
+    pub cause: Rc<Cause>,
+    /// The old and the new value as they may be shown, if a view has asked for them.
+    pub values: Option<Box<[Option<Value>; 2]>>,
+}
+
+impl Change {
+    /// None for a patch's change, which is told with the others to its resource.
+    pub fn message(&self, is_hidden: bool) -> Option<&str> {
+        match &self.cause.wording {
+            Wording::Each(open, veiled) => Some(if is_hidden { veiled } else { open }),
+            Wording::Patch => None,
+        }
+    }
+}
+
+/// A path and its spelling. Resources of one kind change in much the same fields, so each is kept once.
+pub(super) struct Address {
+    pub path: Path,
+    pub text: String,
+}
+
+pub(super) enum Entry {
+    Change(Change),
+    Message(Box<Diagnostic>),
+    EndOfStep,
+}
+
+#[derive(Default)]
+pub(super) struct Journal {
+    pub entries: Vec<Entry>,
+    pub keeps_values: bool,
+    pub has_failed: bool,
+    /// How many entries stderr has been told of.
+    pub told: usize,
+    addresses: FxHashMap<Vec<Step>, Rc<Address>>,
+}
+
+impl Journal {
+    pub fn address(&mut self, path: &[Step]) -> Rc<Address> {
+        if let Some(known) = self.addresses.get(path) {
+            return known.clone();
+        }
+        let path = Path(path.to_vec());
+        let address = Rc::new(Address { text: path.to_string(), path: path.clone() });
+        self.addresses.insert(path.0, address.clone());
+        address
+    }
+
+    pub fn say(&mut self, diagnostic: Diagnostic) {
+        self.has_failed |= diagnostic.severity == Severity::Error;
+        self.entries.push(Entry::Message(Box::new(diagnostic)));
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.entries.iter().filter_map(|entry| if let Entry::Change(change) = entry { Some(change) } else { None })
+    }
+
+    /// From an entry on. After a failure only the problems count, the errors first.
+    pub fn messages(&self, from: usize) -> Vec<&Diagnostic> {
+        let entries = self.entries.iter().skip(from);
+        let mut messages: Vec<&Diagnostic> = entries
+            .filter_map(|entry| if let Entry::Message(message) = entry { Some(&**message) } else { None })
+            .collect();
+        if self.has_failed {
+            messages.retain(|message| matches!(message.severity, Severity::Warning | Severity::Error));
+            messages.sort_by_key(|message| message.severity != Severity::Error);
+        }
+        messages
+    }
+}

@@ -1,0 +1,97 @@
+//! Texts into the run, and out of it. None of this is an edit.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::editor::Editor;
+use crate::krm::{Config, FileRef, Folder, Location, Origin, ResourceId, ResourceList, Result, Role, Severity};
+use crate::yaml::{NodeId, NotEmbedded, SourceId};
+
+impl Editor {
+    /// Parses a text that diagnostics may point into, by `name`.
+    pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
+        self.package.parse(name, text)
+    }
+
+    /// Parses a file once, however often it is named. `real` has no links in it.
+    pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
+        self.package.open(name, real)
+    }
+
+    pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
+        self.package.documents(location)
+    }
+
+    /// The mapping or list that a string holds. Several documents come as a list of them.
+    pub fn embedded(&mut self, node: NodeId) -> std::result::Result<NodeId, NotEmbedded> {
+        self.package.tree.embedded(node)
+    }
+
+    /// Takes a document as one that is written back where it was.
+    pub fn add_item(&mut self, root: NodeId, role: Role, file: Option<FileRef>) -> ResourceId {
+        let id = self.take_in(root, role, Origin::Item);
+        self.package.set_file(id, file.map(Rc::new));
+        id
+    }
+
+    /// Takes a document as a resource that goes after all others.
+    pub fn add_generated(&mut self, root: NodeId) -> ResourceId {
+        self.take_in(root, Role::Ordinary, Origin::Generated)
+    }
+
+    fn take_in(&mut self, root: NodeId, role: Role, origin: Origin) -> ResourceId {
+        let id = self.package.add(root, role, origin);
+        self.package.with_members(id).into_iter().for_each(|id| self.outdate_schema(id));
+        id
+    }
+
+    /// Gives a document a role, and takes it as one that is never written if it is not yet known.
+    pub fn add_support(&mut self, root: NodeId, role: Role) {
+        self.package.add_support(root, role);
+    }
+
+    /// The documents of a file that is part of a config. Setters reach them like any others.
+    pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
+        self.package.support_file(folder, path, role)
+    }
+
+    /// Leaves an item out of the answer, though no edit has deleted it.
+    pub fn leave_out(&mut self, id: ResourceId) {
+        self.package.delete(id);
+    }
+
+    /// The built-in types and the schemas in force, as one OpenAPI document.
+    pub fn merged_openapi(&mut self) -> Result<String> {
+        crate::schema::merged_openapi(&mut self.schemas, &mut self.package)
+    }
+
+    /// Makes the tree hold all that was done, so that it can be written.
+    pub fn finish(&mut self) -> Result<()> {
+        self.follow_lists();
+        self.version += 1;
+        self.package.sweep()
+    }
+
+    /// Ends each text with a line break, so that its documents can follow one another.
+    pub fn terminate_all(&mut self) {
+        self.package.tree.terminate_all();
+    }
+
+    pub fn read_list(&mut self, input: String) -> Result<ResourceList> {
+        ResourceList::read(input, &mut self.package)
+    }
+
+    pub fn config_of(&mut self, list: &ResourceList) -> Result<Option<Config>> {
+        list.config(&mut self.package)
+    }
+
+    /// Makes the items fit to go back to the orchestrator.
+    pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
+        let mut messages = Vec::new();
+        let outcome = list.finish(&mut self.package, &mut messages);
+        for message in messages {
+            if message.severity == Severity::Warning { self.warn(message) } else { self.inform(message) }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,142 @@
+//! What every write goes through: the journal, and bringing up to date all that depends on the field.
+
+use std::rc::Rc;
+
+use super::cause::{Veil, Wording};
+use super::editor::Editor;
+use super::field::Field;
+use super::journal::{Change, Entry, Op};
+use crate::krm::{Diagnostic, Origin, ResourceId, Result, listing};
+use crate::yaml::{NodeId, Step, Value};
+
+/// A field as it was just before a write.
+pub(super) struct Before {
+    node: Option<NodeId>,
+    veil: Veil,
+    value: Option<Value>,
+}
+
+impl Editor {
+    /// Call it once the write is known to change something. `old` is what the write takes away.
+    pub(super) fn before(&mut self, field: &Field, old: Option<NodeId>) -> Result<Before> {
+        let veil = self.veil(field);
+        let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, veil)).transpose()?;
+        Ok(Before { node: old, veil, value })
+    }
+
+    /// Enters a write in the journal.
+    pub(super) fn record(&mut self, field: &Field, op: Op, before: Before) -> Result<()> {
+        self.version += 1;
+        let resource = self.package.resource(field.resource);
+        if self.cause.veil.hides {
+            self.tainted.insert(resource.root);
+        }
+        if resource.origin == Origin::Support {
+            return Ok(());
+        }
+        let wants_new = op != Op::Remove && (self.journal.keeps_values || self.may_hide());
+        let new = wants_new.then(|| self.node(field)).flatten();
+        let veil = new.map_or(before.veil, |new| before.veil.and(self.veil_of(field, new)));
+        let values = match self.journal.keeps_values {
+            true if op == Op::Comment => {
+                let comment = new.and_then(|new| self.tree().comment(new));
+                Some([before.value, comment.map(|text| Value::string(veil.show(text)))])
+            }
+            true => Some([before.value, new.map(|new| self.shown(new, veil)).transpose()?]),
+            false => None,
+        };
+        let node = match op {
+            Op::Remove => before.node,
+            _ => self.journal.keeps_values.then(|| self.nearest_node(field)),
+        };
+        let change = Change {
+            resource: field.resource,
+            node: node.unwrap_or(resource.root),
+            field: self.journal.address(&field.path),
+            op,
+            is_hidden: veil.hides,
+            cause: self.cause.clone(),
+            values: values.map(Box::new),
+        };
+        tracing::debug!("{}: {}", change.field.text, change.message(veil.hides).unwrap_or("changed"));
+        self.journal.entries.push(Entry::Change(change));
+        Ok(())
+    }
+
+    /// Enters a comment's change, of which `old` is the text before.
+    pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
+        let veil = self.veil(field);
+        let value = old.map(|text| Value::string(veil.show(&text)));
+        self.record(field, Op::Comment, Before { node: None, veil, value })
+    }
+
+    /// Call it before a write to the field: what it was may stop being what it is.
+    pub(super) fn prepare(&mut self, field: &Field) {
+        if self.may_reach_identity(field) {
+            self.outdate_schema(field.resource);
+        }
+        if field.known.pinned.is_none() && self.tree().has_aliases() {
+            self.note_parting(field);
+        }
+    }
+
+    /// Call it after a write to the field.
+    pub(super) fn follow(&mut self, field: &Field) {
+        if self.may_reach_identity(field) {
+            self.refresh(field.resource);
+        }
+        self.package.outdate_list(field.resource);
+        let shown_at = field.known.pinned.map(|node| self.tree().echoes(node)).unwrap_or_default();
+        for alias in shown_at {
+            self.package.holder_of(alias).into_iter().for_each(|id| self.refresh(id));
+        }
+    }
+
+    /// Whether a write there may change what a resource is called, or what it says of other kinds.
+    fn may_reach_identity(&self, field: &Field) -> bool {
+        match &field.path[..] {
+            [Step::Key(top), Step::Key(key), ..] if top == "metadata" => key == "name" || key == "namespace",
+            [Step::Key(top), ..] if top == "spec" => self.package.identity(field.resource).is_crd(),
+            [Step::Key(top), ..] => top != "data" && top != "stringData",
+            _ => true,
+        }
+    }
+
+    fn refresh(&mut self, id: ResourceId) {
+        let old = self.package.refresh(id);
+        self.outdate_schema(id);
+        let Some(old) = old else { return };
+        self.schema_version += 1;
+        if old.kind == "Secret" || self.package.identity(id).kind == "Secret" {
+            self.tainted.insert(self.package.root(id));
+        }
+        // As in kustomize, later patches find it by the name that it had before this patch.
+        let is_same_patch = |(name, renamed): &(Rc<str>, _)| Rc::ptr_eq(name, &self.cause.name) && *renamed == id;
+        if matches!(self.cause.wording, Wording::Patch) && !self.last_rename.as_ref().is_some_and(is_same_patch) {
+            self.package.remember(id, old);
+            self.last_rename = Some((self.cause.name.clone(), id));
+        }
+    }
+
+    /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
+    fn note_parting(&mut self, field: &Field) {
+        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.package.root(field.resource));
+        let aliases: Vec<NodeId> = tree.holders(node).flat_map(|holder| tree.aliases_of(holder)).collect();
+        // A path that came by an alias gives only that alias a copy of its own.
+        if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
+            return;
+        }
+        let place = |alias: NodeId| match self.package.holder_of(alias) {
+            Some(id) if id != field.resource => self.package.identity(id).to_string(),
+            _ => tree.path_to(root, alias).map_or("another place".into(), |path| path.to_string()),
+        };
+        let mut places: Vec<String> = aliases.iter().take(8).copied().map(place).collect();
+        places.resize(aliases.len(), String::new());
+        let message = format!(
+            "this edit parts an anchor from its aliases, so the old value is written out at {}",
+            listing(places)
+        );
+        let hint = "to change them all, mark the anchored value with a setter, or use `inlay set`";
+        self.note_at(Diagnostic::new(message).hint(hint), field);
+    }
+}

@@ -1,0 +1,132 @@
+//! Two views of the journal: the messages on stderr, and the results of a ResourceList.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::editor::Editor;
+use super::journal::{Change, Entry, Journal, Op};
+use crate::krm::{
+    Diagnostic, Origin, Package, ResourceId, ResourceList, Result, Results, Severity, plural, print, tell,
+};
+use crate::yaml::{Path, Step};
+
+/// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
+const MAX_SHOWN: usize = 200;
+/// A result names this many of the patches that changed a resource.
+const NAMED: usize = 8;
+
+impl Editor {
+    /// Prints the errors, warnings and notes that are new. Notes of one cause are printed once.
+    pub fn tell_messages(&mut self) {
+        let (mut shown, mut notes) = (Vec::<(&Diagnostic, usize)>::new(), FxHashMap::default());
+        for message in self.journal.messages(self.journal.told).into_iter().filter(|it| it.severity != Severity::Info) {
+            let (site, hint) = message.cause();
+            let cause = (site.map(|site| site.node), hint.unwrap_or(&message.message));
+            let first = (message.severity == Severity::Note).then(|| *notes.entry(cause).or_insert(shown.len()));
+            match first.and_then(|first| shown.get_mut(first)) {
+                Some((_, more)) => *more += 1,
+                None => shown.push((message, 0)),
+            }
+        }
+        let mut lines = Vec::new();
+        for &(message, more) in shown.iter().take(MAX_SHOWN) {
+            lines.extend(self.render(message));
+            lines.extend((more > 0).then(|| format!("  and the like in {}", plural(more, "more place"))));
+        }
+        lines.extend(shown.len().checked_sub(MAX_SHOWN + 1).map(|more| format!("and {} more like these", more + 1)));
+        tell(lines);
+        self.journal.told = self.journal.entries.len();
+    }
+
+    /// How many documents were changed or deleted. A `List` counts by its items.
+    pub fn changed_count(&self) -> usize {
+        let resources = self.package.ids().map(|id| self.package.resource(id));
+        let written = resources.filter(|resource| resource.origin != Origin::Support && !resource.is_list);
+        written.filter(|resource| self.tree().is_edited(resource.root)).count() + self.package.deleted_count()
+    }
+
+    /// For a person.
+    pub fn render(&self, diagnostic: &Diagnostic) -> Vec<String> {
+        diagnostic.render(&|node| self.place_of(node))
+    }
+
+    /// All that was said, but for the changes. After a failure, only the problems.
+    pub fn messages(&self) -> Vec<&Diagnostic> {
+        self.journal.messages(0)
+    }
+
+    /// Prints the ResourceList with its results; after a failure, with its items as they came in.
+    pub fn answer(&mut self, list: &ResourceList) -> Result<()> {
+        let Self { package, journal, tainted, .. } = self;
+        if journal.has_failed {
+            return print(|sink| list.write_unedited(&package.tree, &journal.messages(0), sink));
+        }
+        let is_hidden =
+            |package: &Package, change: &Change| change.is_hidden || tainted.contains(&package.root(change.resource));
+        print(|sink| {
+            list.write(package, &|package, results| write_results(journal, package, &is_hidden, results), sink)
+        })
+    }
+}
+
+fn write_results(
+    journal: &Journal,
+    package: &Package,
+    is_hidden: &dyn Fn(&Package, &Change) -> bool,
+    results: &mut Results,
+) {
+    let mut patched: BTreeMap<ResourceId, Patched> = BTreeMap::new();
+    for entry in &journal.entries {
+        match entry {
+            Entry::Message(message) => results.diagnostic(message),
+            Entry::Change(change) => match change.message(is_hidden(package, change)) {
+                Some(message) => results.change(message, package.resource(change.resource), &change.field.text),
+                None => patched.entry(change.resource).or_default().add(change),
+            },
+            Entry::EndOfStep => {
+                for (id, patched) in std::mem::take(&mut patched) {
+                    let field = Path(patched.field.to_vec()).to_string();
+                    results.change(&patched.message(), package.resource(id), &field);
+                }
+            }
+        }
+    }
+}
+
+/// What the patches of one step did to one resource.
+#[derive(Default)]
+struct Patched<'j> {
+    patches: SmallVec<[&'j Rc<str>; 2]>,
+    /// The field that holds all the changes.
+    field: &'j [Step],
+    is_deleted: bool,
+}
+
+impl<'j> Patched<'j> {
+    fn add(&mut self, change: &'j Change) {
+        let field = match &change.field.path[..] {
+            [list @ .., Step::Index(_)] if change.op != Op::Replace => list,
+            whole => whole,
+        };
+        let shared = field.iter().zip(self.field).take_while(|(a, b)| a == b).count();
+        self.field = if self.patches.is_empty() { field } else { &field[..shared] };
+        self.is_deleted |= change.op == Op::Remove && change.field.path.is_empty();
+        if self.patches.last().is_none_or(|last| !Rc::ptr_eq(last, &change.cause.name)) {
+            self.patches.push(&change.cause.name);
+        }
+    }
+
+    fn message(&self) -> String {
+        let mut message = String::from(if self.is_deleted { "deleted by" } else { "patched by" });
+        for (position, name) in self.patches.iter().take(NAMED).enumerate() {
+            message.extend([if position > 0 { ", " } else { " " }, name]);
+        }
+        if self.patches.len() > NAMED {
+            message += &format!(" and {} more", self.patches.len() - NAMED);
+        }
+        message
+    }
+}

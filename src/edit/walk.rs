@@ -1,0 +1,115 @@
+//! Walks the values of a resource as they are written, on into the documents in its strings.
+
+use super::editor::Editor;
+use super::field::Field;
+use crate::krm::{ResourceId, Result};
+use crate::yaml::{NodeId, Path, Shape, Step, Tree};
+
+/// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
+#[derive(Clone, Copy)]
+enum Via {
+    Key(NodeId),
+    Index(u32),
+    Inside,
+}
+
+/// Where a walk is.
+pub struct Place {
+    pub resource: ResourceId,
+    pub node: NodeId,
+    /// Each holder of the node, from the top, with the step taken from it.
+    trail: Vec<(NodeId, Via)>,
+}
+
+impl Place {
+    /// A write to this field reaches its aliases too.
+    pub fn field(&self, tree: &Tree) -> Field {
+        let mut field = Field::new(self.resource, Path(Vec::with_capacity(self.trail.len())));
+        field.known.pinned = Some(self.node);
+        // What stands under `<<`, alone or in a list, is a field of the mapping that merges it.
+        let mut is_merged = false;
+        for &(holder, via) in &self.trail {
+            let was_merged = std::mem::take(&mut is_merged);
+            match via {
+                Via::Key(key) if is_merge(tree, holder, key) => is_merged = true,
+                Via::Key(key) => field.path.push(Step::key(&tree.text(key).unwrap_or_default())),
+                Via::Index(_) if was_merged => {}
+                Via::Index(index) => field.path.push(Step::Index(index as usize)),
+                Via::Inside => field.path.push(Step::Inside),
+            }
+        }
+        field
+    }
+
+    /// The key that the node stands under.
+    pub fn key(&self) -> Option<NodeId> {
+        self.trail.last().and_then(|&(_, via)| if let Via::Key(key) = via { Some(key) } else { None })
+    }
+
+    pub fn is_under_merge_key(&self, tree: &Tree) -> bool {
+        self.trail.iter().any(|&(holder, via)| matches!(via, Via::Key(key) if is_merge(tree, holder, key)))
+    }
+
+    /// Fails where the way here goes by a repeated key, since an edit might not count.
+    pub fn insist_on_unique_keys(&self, tree: &Tree) -> Result<()> {
+        for &(holder, via) in &self.trail {
+            if let Via::Key(key) = via {
+                tree.insist_on_unique(holder, key)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_merge(tree: &Tree, map: NodeId, key: NodeId) -> bool {
+    tree.is_named(key, "<<") && tree.get(map, "<<").is_none()
+}
+
+/// Where to go from a value.
+pub enum Next {
+    Skip,
+    Children,
+    /// The root of the document that the value holds.
+    Inside(NodeId),
+}
+
+impl Editor {
+    /// Visits each wanted value before what it holds, and says where any error happened. Aliases
+    /// are visited but not followed. Edit once the walk is over.
+    pub fn walk(
+        &mut self,
+        id: ResourceId,
+        is_wanted: impl Fn(&Tree, NodeId) -> bool,
+        mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
+    ) -> Result<()> {
+        let mut place = Place { resource: id, node: self.package.root(id), trail: Vec::with_capacity(16) };
+        // A List's items are resources of their own.
+        let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
+        let mut pending = Vec::with_capacity(16);
+        loop {
+            let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
+            let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
+            match next.map_err(|error| self.locate(error, &place.field(tree)))? {
+                Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
+                Next::Children if tree.is_alias(holder) => {}
+                Next::Children if tree.shape(holder) == Shape::Map => {
+                    for (key, value) in tree.written_entries(holder) {
+                        if is_wanted(tree, value) && !tree.is_hidden(key) {
+                            pending.push((depth, holder, Via::Key(key), value));
+                        }
+                    }
+                }
+                Next::Children => {
+                    let items = (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item));
+                    pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));
+                }
+                Next::Skip => {}
+            }
+            pending[first..].reverse();
+            let Some((depth, holder, via, node)) = pending.pop() else { return Ok(()) };
+            place.trail.truncate(depth);
+            place.trail.push((holder, via));
+            place.node = node;
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The edits. Each is checked against the schema, and a write that changes nothing is no change.
+
+use super::editor::Editor;
+use super::field::{Field, Plan};
+use super::journal::Op;
+use crate::krm::{Diagnostic, ResourceId, Result};
+use crate::schema::{Schema, Writer, typed_scalar};
+use crate::yaml::{Error, Item, Path, Scalar, Shape, Step, Value};
+
+impl Editor {
+    /// Writes a value as it is given, and makes the field if it is missing. Tells whether that is a change.
+    pub fn set(&mut self, field: &Field, value: &Value) -> Result<bool> {
+        self.check(field, value)?;
+        self.set_unchecked(field, value)
+    }
+
+    /// Writes text as the type that the field calls for.
+    pub fn set_text(&mut self, field: &Field, text: &str, writer: Writer) -> Result<bool> {
+        let scalar = self.typed(field, text, writer)?;
+        self.set_unchecked(field, &scalar.into())
+    }
+
+    /// What [`Self::set_text`] would write. The error does not quote `text`.
+    pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
+        let kind = self.kind(field)?;
+        typed_scalar(self.tree(), text, kind, self.node(field), writer)
+    }
+
+    /// A collection in the wrong place is an error, and a scalar of the wrong type a warning.
+    pub fn check(&mut self, field: &Field, value: &Value) -> Result<()> {
+        let schema = self.schema(field)?;
+        self.check_as(schema, field, value)
+    }
+
+    fn check_as(&mut self, schema: Schema, field: &Field, value: &Value) -> Result<()> {
+        let mut warnings = Vec::new();
+        self.schemas.check(schema, value, &field.path, &mut warnings)?;
+        warnings.into_iter().for_each(|warning| self.warn_at(warning, field));
+        Ok(())
+    }
+
+    pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
+        let (root, old) = (self.package.root(field.resource), self.node(field));
+        if field.path.is_empty() && value.shape() != self.tree().shape(root) {
+            return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
+        }
+        if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
+            return self.add(field, std::slice::from_ref(value)).map(|()| true);
+        }
+        let before = self.before(field, old)?;
+        if old.is_none_or(|old| !self.tree().holds(old, value)) {
+            self.prepare(field);
+        }
+        let has_changed = match field.known.pinned {
+            Some(node) => self.package.tree.set(node, value)?,
+            None => self.package.tree.set_at(root, &field.path, value)?,
+        };
+        if !has_changed {
+            return Ok(false);
+        }
+        self.record(field, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.follow(field);
+        Ok(true)
+    }
+
+    /// Inserts items into a list, before the position that the field names.
+    pub fn insert(&mut self, field: &Field, items: &[Value]) -> Result<()> {
+        let (Some(&Step::Index(index)), schema) = (field.path.last(), self.schema(field)?) else {
+            return Err(Error::NoSuchPath.into());
+        };
+        for (offset, item) in items.iter().enumerate() {
+            let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
+            self.check_as(schema, later.as_ref().unwrap_or(field), item)?;
+        }
+        if items.is_empty() { Ok(()) } else { self.add(field, items) }
+    }
+
+    /// Puts new values at the end of the field's path, and first makes the way there.
+    fn add(&mut self, field: &Field, values: &[Value]) -> Result<()> {
+        let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
+            self.prepare(field);
+            self.put(field.resource, &field.path, values)?;
+            self.record_added(field, values.len())?;
+            self.follow(field);
+            return Ok(());
+        };
+        let top = Field::new(field.resource, Path(field.path[..plan.from].to_vec()));
+        let old = self.node(&top);
+        let before = self.before(&top, old)?;
+        self.prepare(&top);
+        self.make_way(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
+        self.put(field.resource, &field.path, values)?;
+        self.record(&top, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.follow(&top);
+        Ok(())
+    }
+
+    fn record_added(&mut self, first: &Field, count: usize) -> Result<()> {
+        self.version += 1;
+        for offset in 0..count {
+            let later = match first.path.last() {
+                Some(Step::Index(index)) if offset > 0 => Some(first.parent().child(Step::Index(index + offset))),
+                _ => None,
+            };
+            let field = later.as_ref().unwrap_or(first);
+            let before = self.before(field, None)?;
+            self.record(field, Op::Add, before)?;
+        }
+        Ok(())
+    }
+
+    /// One collection at a time, so that each takes the look of what is around it.
+    fn make_way(&mut self, field: &Field, plan: &Plan) -> Result<()> {
+        for (length, next) in field.path.iter().enumerate().skip(plan.from) {
+            let on_way = Field::new(field.resource, Path(field.path[..length].to_vec()));
+            let empty = if matches!(next, Step::Index(_)) { Value::list([]) } else { Value::map([]) };
+            let value = plan.items.iter().find(|(at, _)| *at == length).map_or(&empty, |(_, item)| item);
+            match self.node(&on_way) {
+                Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
+                Some(_) => {
+                    self.check(&on_way, value)?;
+                    self.package.tree.set_at(self.package.root(field.resource), &on_way.path, value)?;
+                }
+                None => {
+                    self.check(&on_way, value)?;
+                    self.put(field.resource, &on_way.path, std::slice::from_ref(value))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, id: ResourceId, path: &[Step], values: &[Value]) -> Result<()> {
+        let (root, tree) = (self.package.root(id), &mut self.package.tree);
+        match (path.split_last(), values) {
+            (Some((Step::Index(index), list)), _) => Ok(tree.insert_at(root, list, *index, values)?),
+            (_, [value]) => Ok(tree.set_at(root, path, value).map(drop)?),
+            _ => Err(Error::NoSuchPath.into()),
+        }
+    }
+
+    /// Removes an entry or an item, with its comments.
+    pub fn remove(&mut self, field: &Field) -> Result<()> {
+        let before = self.before(field, self.node(field))?;
+        self.prepare(field);
+        self.package.tree.remove_at(self.package.root(field.resource), &field.path)?;
+        self.record(field, Op::Remove, before)?;
+        self.follow(field);
+        Ok(())
+    }
+
+    /// Makes a list hold just `items`. The new ones have been through [`Self::check`].
+    pub fn arrange(&mut self, list: &Field, items: &[Item]) -> Result<()> {
+        let node = self.node(list).ok_or(Error::NoSuchPath)?;
+        let kept: Vec<usize> =
+            items.iter().filter_map(|item| if let Item::Keep(index) = item { Some(*index) } else { None }).collect();
+        let (length, is_reordered) = (self.tree().len(node), !kept.is_sorted());
+        if kept.len() == length && items.len() == length && !is_reordered {
+            return Ok(());
+        }
+        // A new order is a change to the list; else each item that goes or comes is one.
+        let mut taken = Vec::new();
+        if is_reordered {
+            taken.push((list.clone(), Op::Replace, self.before(list, Some(node))?));
+        }
+        for index in (0..length).rev().filter(|index| !is_reordered && kept.binary_search(index).is_err()) {
+            let item = list.child(Step::Index(index));
+            let before = self.before(&item, self.tree().item(node, index))?;
+            taken.push((item, Op::Remove, before));
+        }
+        self.prepare(list);
+        self.package.tree.arrange_at(self.package.root(list.resource), &list.path, items)?;
+        taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
+        for (index, _) in items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, Item::New(_))) {
+            self.record_added(&list.child(Step::Index(index)), 1)?;
+        }
+        self.follow(list);
+        Ok(())
+    }
+
+    /// Puts a comment, with its `#`, beside the value, over any that is there. The inner error says
+    /// why there is no place for one.
+    pub fn comment(&mut self, field: &Field, comment: &str) -> Result<std::result::Result<(), Error>> {
+        let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
+        match self.package.tree.set_comment(self.package.root(field.resource), &field.path, comment) {
+            Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
+            outcome => outcome?,
+        }
+        // Flow collections on the way may have been written anew.
+        self.record_comment(&Field::new(field.resource, field.path.clone()), old).map(Ok)
+    }
+
+    /// Removes a whole resource.
+    pub fn delete(&mut self, id: ResourceId) -> Result<()> {
+        let field = Field::root(id);
+        let before = self.before(&field, self.node(&field))?;
+        self.package.delete(id);
+        self.record(&field, Op::Remove, before)
+    }
+}

@@ -1,0 +1,83 @@
+//! The kinds that Kubernetes itself serves, as `k8s-openapi` knows them. Only constants are taken
+//! from it, so none of its code is linked.
+
+use k8s_openapi::{ClusterResourceScope, NamespaceResourceScope, Resource};
+
+trait Scope {
+    const IS_CLUSTER: bool;
+}
+
+impl Scope for ClusterResourceScope {
+    const IS_CLUSTER: bool = true;
+}
+
+impl Scope for NamespaceResourceScope {
+    const IS_CLUSTER: bool = false;
+}
+
+const fn scope_of<R: Resource<Scope: Scope>>() -> (&'static str, &'static str, bool) {
+    (R::GROUP, R::KIND, R::Scope::IS_CLUSTER)
+}
+
+macro_rules! kinds {
+    ($($($module:ident)::+ { $($kind:ident),+ })+) => {
+        const KINDS: &[&[(&str, &str, bool)]] =
+            &[$({ use k8s_openapi::$($module)::+ as module; &[$(scope_of::<module::$kind>()),+] }),+];
+
+        /// Reads a resource into its Rust type; none for any other kind or version.
+        #[cfg(test)]
+        pub fn deserialize(resource: &serde_json::Value) -> Option<serde_json::Result<()>> {
+            $({
+                use k8s_openapi::$($module)::+ as module;
+                $(if resource["apiVersion"] == module::$kind::API_VERSION && resource["kind"] == module::$kind::KIND {
+                    return Some(serde_json::from_value::<module::$kind>(resource.clone()).map(drop));
+                })+
+            })+
+            None
+        }
+    };
+}
+
+// The newest version of each kind.
+kinds! {
+    api::admissionregistration::v1 { MutatingWebhookConfiguration, ValidatingAdmissionPolicy,
+        ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration }
+    api::admissionregistration::v1beta1 { MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding }
+    api::apiserverinternal::v1alpha1 { StorageVersion }
+    api::apps::v1 { ControllerRevision, DaemonSet, Deployment, ReplicaSet, StatefulSet }
+    api::authentication::v1 { SelfSubjectReview, TokenReview }
+    api::authorization::v1 { LocalSubjectAccessReview, SelfSubjectAccessReview, SelfSubjectRulesReview,
+        SubjectAccessReview }
+    api::autoscaling::v2 { HorizontalPodAutoscaler }
+    api::batch::v1 { CronJob, Job }
+    api::certificates::v1 { CertificateSigningRequest }
+    api::certificates::v1alpha1 { PodCertificateRequest }
+    api::certificates::v1beta1 { ClusterTrustBundle }
+    api::coordination::v1 { Lease }
+    api::coordination::v1beta1 { LeaseCandidate }
+    api::core::v1 { Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node,
+        PersistentVolume, PersistentVolumeClaim, Pod, PodTemplate, ReplicationController, ResourceQuota, Secret,
+        Service, ServiceAccount }
+    api::discovery::v1 { EndpointSlice }
+    api::events::v1 { Event }
+    api::flowcontrol::v1 { FlowSchema, PriorityLevelConfiguration }
+    api::networking::v1 { IPAddress, Ingress, IngressClass, NetworkPolicy, ServiceCIDR }
+    api::node::v1 { RuntimeClass }
+    api::policy::v1 { PodDisruptionBudget }
+    api::rbac::v1 { ClusterRole, ClusterRoleBinding, Role, RoleBinding }
+    api::resource::v1 { DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice }
+    api::resource::v1alpha3 { DeviceTaintRule }
+    api::scheduling::v1 { PriorityClass }
+    api::storage::v1 { CSIDriver, CSINode, CSIStorageCapacity, StorageClass, VolumeAttachment, VolumeAttributesClass }
+    api::storagemigration::v1alpha1 { StorageVersionMigration }
+    apiextensions_apiserver::pkg::apis::apiextensions::v1 { CustomResourceDefinition }
+    kube_aggregator::pkg::apis::apiregistration::v1 { APIService }
+}
+
+/// None for a kind that is not built in.
+pub fn is_cluster_scoped(group: &str, kind: &str) -> Option<bool> {
+    // Gone since Kubernetes 1.25, but still found in repositories.
+    let retired = [("policy", "PodSecurityPolicy", true)];
+    let mut known = KINDS.iter().copied().flatten().chain(&retired);
+    known.find(|known| (known.1, known.0) == (kind, group)).map(|known| known.2)
+}

@@ -1,0 +1,70 @@
+//! The texts of a run, by the names and the files that they came from.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::input::read_file;
+use super::{Diagnostic, Package, Result};
+use crate::yaml::{NodeId, SourceId};
+
+#[derive(Default)]
+pub struct Sources {
+    /// The texts that a person can open, by the name that they know.
+    names: FxHashMap<SourceId, Rc<str>>,
+    /// The files that were read, by their real paths.
+    files: FxHashMap<PathBuf, SourceId>,
+    /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
+    pub mention_secrets: bool,
+    /// The documents of the files that configs have named so far.
+    pub named_documents: Vec<NodeId>,
+}
+
+impl Sources {
+    pub fn name(&self, source: SourceId) -> Option<&str> {
+        self.names.get(&source).map(|name| &**name)
+    }
+
+    /// Whether a position in any text would mean something to the user.
+    pub fn have_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+}
+
+impl Package {
+    /// Parses a text that diagnostics may point into.
+    pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
+        let source = self.parse_unnamed(name, text)?;
+        self.sources.names.insert(source, name.into());
+        Ok(source)
+    }
+
+    /// Parses a text whose lines mean nothing to the user, unless it is broken.
+    pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
+        self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(&text);
+        let may_hold_secrets = self.sources.mention_secrets;
+        self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))
+    }
+
+    /// Parses a file once, however often it is named. `real` has no links in it.
+    pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
+        if let Some(&source) = self.sources.files.get(real) {
+            return Ok(source);
+        }
+        let source = self.parse(name, read_file(name, real)?)?;
+        self.sources.files.insert(real.into(), source);
+        Ok(source)
+    }
+}
+
+/// Errs on the side of yes: a patch aimed at a Secret, or a `secretGenerator`, holds its values too.
+pub fn mentions_secrets(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    let is_named = memchr::memmem::find_iter(bytes, "ecret").any(|at| match at.checked_sub(1).map(|at| bytes[at]) {
+        Some(b'S') => !is_word(at + 5) && !at.checked_sub(2).is_some_and(is_word),
+        _ => bytes[at..].starts_with(b"ecretGenerator"),
+    });
+    is_named || memchr::memmem::find(bytes, b"stringData").is_some()
+}

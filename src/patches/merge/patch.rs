@@ -1,0 +1,113 @@
+//! A merge patch as a whole: what it may do to a resource's identity.
+
+use super::directive::{self, Directive};
+use super::map::merge_value;
+use crate::edit::{Editor, Field};
+use crate::krm::{Diagnostic, Identity, LOCAL_CONFIG, Origin, Package, ResourceId, Result};
+use crate::patches::config::Options;
+use crate::patches::value::read_value;
+use crate::yaml::{NodeId, Shape, Value};
+
+pub(in crate::patches) struct MergePatch {
+    /// Without the parts of its identity that it may not change.
+    body: Value,
+    identity: Identity,
+    options: Options,
+}
+
+impl MergePatch {
+    pub fn read(package: &Package, root: NodeId, options: Options) -> Result<Self> {
+        let mut body = read_value(&package.tree, root)?;
+        if body.shape() != Shape::Map {
+            return Err(Diagnostic::new(format!("a document of the patch is {}, not a mapping", body.describe()))
+                .hint("a JSON patch is one list, in one document"));
+        }
+        if body.get("op").is_some() && body.get("path").is_some() {
+            return Err(Diagnostic::new("the patch is one operation, but a JSON patch is a list of them")
+                .hint("put `- ` before `op`"));
+        }
+        directive::check(&body)?;
+        body.remove("apiVersion");
+        if !options.allow_kind_change {
+            body.remove("kind");
+        }
+        if let Some(metadata) = body.get_mut("metadata") {
+            metadata.remove("namespace");
+            if !options.allow_name_change {
+                metadata.remove("name");
+            }
+            // These say that the patch's own file is not deployed, and where that file is.
+            if package.id_of(root).is_some_and(|id| package.resource(id).origin != Origin::Support)
+                && let Some(annotations) = metadata.get_mut("annotations")
+            {
+                annotations.remove(LOCAL_CONFIG);
+                remove_if_empty(metadata, "annotations");
+            }
+            remove_if_empty(&mut body, "metadata");
+        }
+        Ok(Self { body, identity: Identity::read(&package.tree, root), options })
+    }
+
+    /// The resource that the patch is for when it has no target.
+    pub fn named(&self) -> Result<Identity> {
+        if self.identity.kind.is_empty() || self.identity.name.is_empty() {
+            return Err(Diagnostic::new("a merge patch with no `target` needs `kind` and `metadata.name`")
+                .hint("add them, or add a target"));
+        }
+        Ok(self.identity.clone())
+    }
+
+    pub fn apply(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
+        let mut root = Field::root(id);
+        self.merge(editor, &mut root).map_err(|error| editor.locate(error, &root))
+    }
+
+    fn merge(&self, editor: &mut Editor, root: &mut Field) -> Result<()> {
+        if Directive::of(&self.body) == Directive::Delete {
+            return editor.delete(root.resource);
+        }
+        let could_lose_identity =
+            |map: &Value| map.is_null() || map.entries().any(|(key, _)| directive::is_directive(key));
+        if !(could_lose_identity(&self.body) || self.body.get("metadata").is_some_and(could_lose_identity)) {
+            return merge_value(editor, root, &self.body);
+        }
+        let before = editor.package().identity(root.resource).clone();
+        merge_value(editor, root, &self.with_identity(&before))?;
+        let after = editor.package().identity(root.resource);
+        if after.namespace != before.namespace
+            || (after.name != before.name && (after.name.is_empty() || !self.options.allow_name_change))
+        {
+            return Err(Diagnostic::new("the patch would remove the resource's name or namespace")
+                .hint("`$patch: delete` at the top removes a whole resource"));
+        }
+        Ok(())
+    }
+
+    /// The body with the resource's own identity, for a directive that drops whatever is not named.
+    fn with_identity(&self, identity: &Identity) -> Value {
+        let mut body = self.body.clone();
+        let keep = |map: &mut Value, parts: [(&str, &str); 2]| {
+            for (key, text) in parts.into_iter().filter(|(_, text)| !text.is_empty()) {
+                if map.get(key).is_none() {
+                    map.insert(key, Value::string(text));
+                }
+                directive::retain(map, key);
+            }
+        };
+        keep(&mut body, [("apiVersion", &identity.api_version), ("kind", &identity.kind)]);
+        if body.get("metadata").is_none() && !identity.name.is_empty() {
+            body.insert("metadata", Value::map([]));
+        }
+        directive::retain(&mut body, "metadata");
+        if let Some(metadata) = body.get_mut("metadata") {
+            keep(metadata, [("name", &identity.name), ("namespace", &identity.namespace)]);
+        }
+        body
+    }
+}
+
+fn remove_if_empty(map: &mut Value, key: &str) {
+    if map.get(key).and_then(Value::as_map).is_some_and(<[_]>::is_empty) {
+        map.remove(key);
+    }
+}

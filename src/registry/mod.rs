@@ -1,0 +1,15 @@
+//! Every function once: its kinds, its config's schema, its help and how it is made. Dispatch, the
+//! binaries, `inlay schema config` and the hint for an unknown kind all come from that table.
+
+mod config_schema;
+mod driver;
+mod entry;
+mod pipeline;
+mod resources;
+mod step;
+mod table;
+
+pub use config_schema::{config_kinds, config_schema};
+pub use driver::{main, serve};
+pub use step::Step;
+pub use table::*;

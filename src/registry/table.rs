@@ -1,0 +1,92 @@
+//! The functions.
+
+use schemars::JsonSchema;
+
+use super::entry::{Entry, Make, Maker};
+use super::pipeline::{Pipeline, PipelineConfig};
+use crate::krm::API_VERSION;
+use crate::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
+use crate::replacements::{ApplyReplacements, ApplyReplacementsConfig};
+use crate::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters, Values};
+
+/// What `inlay` runs for a config: the first of these that has its kind.
+pub const BY_KIND: &[Entry] = &[APPLY_SETTERS, APPLY_PATCHES, APPLY_REPLACEMENTS, PIPELINE];
+
+pub const APPLY_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "apply-setters",
+        help: include_str!("../../functions/apply-setters/README.md"),
+        kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
+        failure: "",
+        make: Make::FromConfig(|config, editor| {
+            Ok(Box::new(ApplySetters(Values::from_config(config, editor.tree())?)))
+        }),
+    },
+    schema: |kind, schemas| match kind {
+        "ConfigMap" => ConfigMap::json_schema(schemas),
+        _ => ApplySettersConfig::json_schema(schemas),
+    },
+};
+
+pub const CREATE_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "create-setters",
+        help: include_str!("../../functions/create-setters/README.md"),
+        kinds: &[("ConfigMap", "v1")],
+        failure: "failed to create setters: ",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| ConfigMap::json_schema(schemas),
+};
+
+pub const LIST_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "list-setters",
+        help: include_str!("../../functions/list-setters/README.md"),
+        kinds: &[],
+        failure: "failed to list setters: ",
+        make: Make::WithoutConfig(|| Box::new(ListSetters)),
+    },
+    schema: |_, _| true.into(),
+};
+
+pub const APPLY_PATCHES: Entry = Entry {
+    maker: Maker {
+        name: "apply-patches",
+        help: include_str!("../../functions/apply-patches/README.md"),
+        kinds: &[("ApplyPatches", API_VERSION), ("PatchTransformer", "builtin")],
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
+    },
+    schema: |kind, schemas| match kind {
+        "PatchTransformer" => PatchTransformerConfig::json_schema(schemas),
+        _ => ApplyPatchesConfig::json_schema(schemas),
+    },
+};
+
+pub const APPLY_REPLACEMENTS: Entry = Entry {
+    maker: Maker {
+        name: "apply-replacements",
+        help: include_str!("../../functions/apply-replacements/README.md"),
+        kinds: &[("ApplyReplacements", "fn.kpt.dev/v1alpha1"), ("ReplacementTransformer", "builtin")],
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplyReplacements::from_config(config, editor)?))),
+    },
+    schema: |_, schemas| ApplyReplacementsConfig::json_schema(schemas),
+};
+
+const PIPELINE: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../functions/inlay/README.md"),
+        kinds: &[("Pipeline", API_VERSION)],
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(Pipeline::from_config(&makers(), config, editor)?))),
+    },
+    schema: |_, schemas| PipelineConfig::json_schema(schemas),
+};
+
+/// Those of [`BY_KIND`].
+pub fn makers() -> Vec<Maker> {
+    BY_KIND.iter().map(|entry| entry.maker).collect()
+}

@@ -1,0 +1,132 @@
+//! Goes through the marked fields, and settles the old values of the setters that are not given.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::markers::{Marker, Markers};
+use super::write::{Marked, write};
+use crate::edit::{Editor, Function, Place};
+use crate::krm::{Diagnostic, Result, listing};
+use crate::setters::marker::Pattern;
+use crate::setters::split::{Basis, Evidence, Splits};
+use crate::setters::values::Values;
+use crate::setters::visit;
+use crate::yaml::Shape;
+
+pub struct ApplySetters(pub Values);
+
+impl Function for ApplySetters {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        let mut run = Run { values: &self.0, old_texts: Vec::new(), undecided: Vec::new() };
+        // Marked aliases wait for the undecided fields, one of which may be their anchor.
+        let (mut markers, mut fields, mut aliases) = (Markers::new(&self.0), Vec::new(), Vec::new());
+        // What decides a field's type is set before the field: a CRD, and a resource's own kind.
+        let (crds, others): (Vec<_>, Vec<_>) =
+            editor.package().ids().partition(|&id| editor.package().identity(id).is_crd());
+        for id in crds.into_iter().chain(others) {
+            // All are read before any is set, since an alias shows what its anchor is set to.
+            let read = |comment: &str| markers.read(comment);
+            visit::markers(editor, id, read, |editor, place, marker| run.note(editor, place, marker, &mut fields))?;
+            fields.sort_by_key(|marked| marked.field.path.len() > 1);
+            let _span = (!fields.is_empty()).then(|| editor.visit(id));
+            for marked in fields.drain(..) {
+                let is_alias = || editor.node(&marked.field).is_some_and(|node| editor.tree().is_alias(node));
+                if !run.undecided.is_empty() && is_alias() { aliases.push(marked) } else { run.set(editor, marked)? }
+            }
+        }
+        run.set_undecided(editor)?;
+        aliases.into_iter().try_for_each(|marked| run.set(editor, marked))?;
+        run.set_undecided(editor)?;
+        markers.warn_of_unused(editor);
+        Ok(())
+    }
+}
+
+struct Run<'v> {
+    values: &'v Values,
+    /// Of the marked scalars, to settle the fields whose text splits in several ways.
+    old_texts: Vec<(Pattern, SmolStr)>,
+    undecided: Vec<Marked>,
+}
+
+impl Run<'_> {
+    fn note(
+        &mut self,
+        editor: &mut Editor,
+        place: &Place,
+        marker: Rc<Marker>,
+        fields: &mut Vec<Marked>,
+    ) -> Result<bool> {
+        let tree = editor.tree();
+        let is_null = tree.is_null(place.node);
+        let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
+        if let Some(old) = old.as_ref().filter(|old| !is_null && marker.note_text(old)) {
+            self.old_texts.push((marker.pattern.clone(), old.clone()));
+        }
+        if !marker.has_values {
+            return Ok(false);
+        }
+        let field = place.field(tree);
+        if tree.shape(place.node) == Shape::Map {
+            let hint = "put it after a scalar or on a list's key; in `{a: b}`, give the entry a line of its own";
+            editor.warn_at(Diagnostic::new("this marker is on a mapping, and changes nothing").hint(hint), &field);
+            return Ok(false);
+        }
+        place.insist_on_unique_keys(tree)?;
+        if let Some(slip) = marker.likely_slip
+            && old.as_ref().is_some_and(|old| Splits::of(&marker.pattern, old).is_none())
+        {
+            let warning = Diagnostic::new(format!("{slip} this marker's pattern will become part of the value"));
+            editor.warn_at(warning.hint("write nothing after `kpt-set:` but the value's own text"), &field);
+        }
+        fields.push(Marked { field, marker, old });
+        Ok(true)
+    }
+
+    fn set(&mut self, editor: &mut Editor, marked: Marked) -> Result<()> {
+        let (pattern, is_missing) = (&marked.marker.pattern, |name: &str| self.values.get(name).is_none());
+        let Some(old) = marked.old.as_ref().filter(|_| marked.marker.lacks_values) else {
+            return write(editor, &marked, self.values, None);
+        };
+        let Some(splits) = Splits::of(pattern, old) else {
+            let missing = listing(pattern.setters().filter(|name| is_missing(name)));
+            let message = format!(
+                "no value is given for {missing}, and the field's text does not fit its marker's pattern, so none can be read from it"
+            );
+            let hint = "give every setter of this marker, or mend the marker";
+            return Err(editor.locate(Diagnostic::new(message).hint(hint), &marked.field));
+        };
+        if splits.agree_on(pattern.setters().map(is_missing)) {
+            return write(editor, &marked, self.values, Some(&splits));
+        }
+        self.undecided.push(marked);
+        Ok(())
+    }
+
+    fn set_undecided(&mut self, editor: &mut Editor) -> Result<()> {
+        let (values, mut evidence) = (self.values, Evidence::default());
+        if !self.undecided.is_empty() {
+            self.old_texts.iter().for_each(|(pattern, text)| evidence.note(pattern, text));
+        }
+        for marked in std::mem::take(&mut self.undecided) {
+            let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
+            let given = |name: &str| values.get(name).map(|given| given.text.as_str());
+            let is_settled = |splits: &Splits| splits.agree_on(pattern.setters().map(|name| given(name).is_none()));
+            let Some((splits, basis)) = evidence.settle(pattern, old, is_settled, given) else { continue };
+            let veil = editor.veil(&marked.field);
+            let read = pattern.setters().enumerate().filter(|(_, name)| given(name).is_none());
+            let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", veil.quote(splits.value(at)))).collect();
+            let lead = format!("the field's text splits in several ways; read {}", read.join(", "));
+            let located = |why: &str| editor.locate(Diagnostic::new(format!("{lead}, {why}")), &marked.field);
+            match basis {
+                Basis::OtherMarkers => editor.inform(located("which agrees with the old values at other markers")),
+                Basis::GivenValues => editor.inform(located("which agrees with the given values")),
+                Basis::Guess => editor.warn(located("which is a guess").hint("give every setter of this marker")),
+            }
+            let _span = editor.visit(marked.field.resource);
+            write(editor, &marked, values, Some(&splits))?;
+        }
+        Ok(())
+    }
+}
