@@ -17,6 +17,7 @@ mod query;
 mod record;
 mod report;
 mod trace;
+mod typing;
 mod veil;
 mod walk;
 mod write;

@@ -4,26 +4,14 @@ use super::editor::Editor;
 use super::field::{Field, Plan};
 use super::journal::Op;
 use crate::krm::{Diagnostic, ResourceId, Result};
-use crate::schema::{Schema, Writer, typed_scalar};
-use crate::yaml::{Error, Item, Path, Scalar, Shape, Step, Value};
+use crate::schema::Schema;
+use crate::yaml::{Error, Item, Path, Shape, Step, Value};
 
 impl Editor {
     /// Writes a value as it is given, and makes the field if it is missing. Tells whether that is a change.
     pub fn set(&mut self, field: &Field, value: &Value) -> Result<bool> {
         self.check(field, value)?;
         self.set_unchecked(field, value)
-    }
-
-    /// Writes text as the type that the field calls for.
-    pub fn set_text(&mut self, field: &Field, text: &str, writer: Writer) -> Result<bool> {
-        let scalar = self.typed(field, text, writer)?;
-        self.set_unchecked(field, &scalar.into())
-    }
-
-    /// What [`Self::set_text`] would write. The error does not quote `text`.
-    pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
-        let kind = self.kind(field)?;
-        typed_scalar(self.tree(), text, kind, self.node(field), writer)
     }
 
     /// A collection in the wrong place is an error, and a scalar of the wrong type a warning.

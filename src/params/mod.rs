@@ -2,6 +2,7 @@
 //!
 //! No message holds a variable's value, because the value may be bound for a Secret.
 
+mod config;
 mod datum;
 mod hint;
 mod path;
@@ -10,6 +11,7 @@ mod template;
 mod variables;
 mod version;
 
+pub use config::Variable;
 pub use path::VariablePath;
 pub use template::Template;
 pub use variables::{Declaration, Variables};

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::cluster_class::Roles;
 use crate::krm::{Located, Raw, SelectorConfig};
+use crate::params::Variable;
 
 /// Applies JSON patches and strategic merge patches, in order.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -77,24 +78,4 @@ pub(super) struct TemplateSelector {
     pub api_version: String,
     pub kind: String,
     pub match_resources: Option<Roles>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Variable {
-    pub name: String,
-    #[serde(default)]
-    pub required: bool,
-    pub schema: Option<VariableSchema>,
-    #[serde(rename = "metadata")]
-    _metadata: Option<Raw>,
-    #[serde(rename = "deprecatedV1Beta1Metadata")]
-    _old_metadata: Option<Raw>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct VariableSchema {
-    #[serde(rename = "openAPIV3Schema")]
-    pub open_api: Raw,
 }
