@@ -7,6 +7,7 @@ mod diagnostic;
 mod field_path;
 mod files;
 pub mod go_pattern;
+pub mod image;
 mod input;
 mod lists;
 mod output;
