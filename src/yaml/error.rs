@@ -57,8 +57,8 @@ impl fmt::Display for Error {
                  move the key below the `<<`"
             ),
             Self::AmongJsonComments => f.write_str(
-                "entries cannot be added or removed in JSON that has a /* comment */ within a line or over several; \
-                 write it as a // comment",
+                "this edit has no safe place among the comments of this JSON; remove the comments, or to add or \
+                 remove an entry, write each /* comment */ as a // comment",
             ),
             Self::NoSuchPath => f.write_str("the field does not exist"),
             Self::NoRoomForComment => {

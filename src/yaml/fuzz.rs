@@ -22,6 +22,10 @@ pub fn yaml(data: &[u8]) {
         let Ok(wanted) = documents(&editor.tree, source) else { return };
         let (output, mut reread) = (editor.tree.write(source), Tree::default());
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
+        // An edit can settle whether a `//` in doubt is a comment. The read-back check refuses that.
+        if editor.tree.json_comments.is_empty() != super::jsonc::comments(&output).is_none() {
+            return;
+        }
         assert!(matches!(&found, Ok(Ok(found)) if *found == wanted), "{text:?}{} gives {output:?}", editor.log);
     }
 }

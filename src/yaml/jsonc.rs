@@ -3,42 +3,60 @@
 
 use std::ops::Range;
 
+use super::limits::MAX_MARKS;
+use super::node::{Syntax, flag};
 use super::scalar::is_json_literal;
 use super::{NodeId, Tree};
 
-/// The comments in a text that is JSON but for them. Any other text has none.
-pub(super) fn comments(text: &str) -> Vec<Range<usize>> {
-    let start = text.len() - text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).len();
-    if !text[start..].starts_with(['{', '[', '/']) {
-        return Vec::new();
-    }
-    let (mut found, mut at, mut is_open) = (Vec::new(), start, false);
-    // Whether the first scalar is as JSON spells it. If not, `//a` and `/*` may be values of YAML.
-    let (mut is_json, mut is_spaced) = (None, true);
-    while let Some(&byte) = text.as_bytes().get(at) {
+pub(super) struct Comments {
+    pub spans: Vec<Range<usize>>,
+    /// The first scalar is a key in double quotes, or a comment starts a line. Then the text is not
+    /// meant as YAML, even if it would parse as that.
+    pub are_certain: bool,
+}
+
+/// The comments in a text that may be JSON but for them.
+pub(super) fn comments(text: &str) -> Option<Comments> {
+    let (mut found, mut depth, mut outermost) = (Vec::new(), 0_usize, None);
+    let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
+    // Whether there are scalars, all as JSON spells them or `$VAR`. If not, `//a` and `/*` may be values of YAML.
+    let (mut is_json, mut is_spaced, mut are_certain) = (None, true, false);
+    while let Some(&byte) = text.as_bytes().get(at).filter(|_| found.len() < MAX_MARKS) {
         let rest = &text[at..];
         at += match (byte, comment_length(rest)) {
             (_, Some(length)) => {
-                is_spaced &= rest[2..].starts_with([' ', '\t', '\r', '\n', '*']);
+                let has_space = rest[2..].starts_with([' ', '\t', '\r', '\n', '*']);
+                let before = text[..at].trim_end_matches([' ', '\t']);
+                is_spaced &= has_space;
+                are_certain |= (has_space || outermost == Some(b'{')) && (before.is_empty() || before.ends_with('\n'));
                 found.push(at..at + length);
                 length
             }
             (b' ' | b'\t' | b'\r' | b'\n', _) => 1,
+            (b'#', _) => line_length(rest),
             (b'{' | b'[', _) => {
-                is_open = true;
+                depth += 1;
+                outermost.get_or_insert(byte);
                 1
             }
-            _ if !is_open => return Vec::new(),
-            (b'}' | b']' | b',' | b':', _) => 1,
-            (b'#', _) => line_length(rest),
+            _ if depth == 0 && rest.starts_with("---") => 3,
+            // Nearly all YAML ends here, at its first key.
+            _ if depth == 0 && outermost.is_none() => return None,
+            _ if depth == 0 => break,
+            (b'}' | b']' | b',' | b':', _) => {
+                depth -= usize::from(matches!(byte, b'}' | b']'));
+                1
+            }
             _ => {
                 let length = scalar_length(rest);
-                is_json.get_or_insert_with(|| byte == b'"' || is_json_literal(&rest[..length]));
+                are_certain |= is_json.is_none() && byte == b'"' && rest[length..].trim_start().starts_with(':');
+                *is_json.get_or_insert(true) &= matches!(byte, b'"' | b'$') || is_json_literal(&rest[..length]);
                 length
             }
         };
     }
-    if is_open && (is_spaced || is_json == Some(true)) { found } else { Vec::new() }
+    let is_likely = are_certain || is_spaced || is_json == Some(true);
+    (is_likely && outermost.is_some() && !found.is_empty()).then_some(Comments { spans: found, are_certain })
 }
 
 fn line_length(rest: &str) -> usize {
@@ -82,6 +100,24 @@ pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
 }
 
 impl Tree {
+    /// Where the first of the nodes from `first` on stands that only YAML could spell: a bare value
+    /// of several words, say, which is what a missing comma or quote comes to.
+    pub(super) fn first_unlike_json(&self, first: usize) -> Option<usize> {
+        let mut at = first + 1;
+        while let Some(node) = self.nodes.get(at) {
+            let is_json = match node.syntax {
+                Syntax::Plain => !node.is_blank() && !self.text[node.span()].contains([' ', '\t', '\n', '"', '\'']),
+                syntax => matches!(syntax, Syntax::Double | Syntax::Single | Syntax::FlowMap | Syntax::FlowList),
+            };
+            let is_empty_document = node.is_blank() && node.parent.index() == first;
+            if node.has(flag::PROPS) || !(is_json || is_empty_document) {
+                return Some(node.start());
+            }
+            at = if node.has(flag::ACTION) { node.after(at) } else { at + 1 };
+        }
+        None
+    }
+
     fn json_comments_from(&self, at: usize) -> &[Range<usize>] {
         &self.json_comments[self.json_comments.partition_point(|comment| comment.start < at)..]
     }
@@ -91,10 +127,20 @@ impl Tree {
         self.json_comments_from(at).first().filter(|comment| comment.start == at).map(|comment| comment.end)
     }
 
-    /// Whether each comment in a parsed collection runs to the end of its one line, as a comment of
-    /// YAML does. The writer can move only those.
-    pub(super) fn has_only_line_comments(&self, id: NodeId) -> bool {
+    /// Whether the node is a stream that has comments of JSON, or a root of one. It must stay JSON.
+    pub(super) fn heads_json_with_comments(&self, id: NodeId) -> bool {
+        let is_stream = |id: &NodeId| self.node(*id).syntax == Syntax::Stream;
+        let Some(stream) = self.lineage(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
+        self.json_comments_from(stream.start()).first().is_some_and(|comment| comment.start < stream.end())
+    }
+
+    /// Whether the writer can add and remove entries of a parsed collection. It moves only comments
+    /// that run to the end of their one line, as those of YAML do.
+    pub(super) fn can_move_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
+        if node.syntax == Syntax::Stream {
+            return !self.heads_json_with_comments(id);
+        }
         let mut within = self.json_comments_from(node.start()).iter().take_while(|comment| comment.end <= node.end());
         within.all(|comment| self.skip_blanks(comment.end) == self.line_end(comment.start))
     }

@@ -21,7 +21,7 @@ impl Tree {
         let first_break = text.find('\n').unwrap_or(0);
         let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
         let stream = NodeId::at(self.nodes.len());
-        let parsed = match self.append_json_with_comments(&text, host) {
+        let parsed = match self.append_json_with_comments(&text, host)? {
             Some(parsed) => parsed,
             None => self.append(text, host)?,
         };
@@ -73,12 +73,23 @@ impl Tree {
         self.text.push_str(&text);
     }
 
-    fn append_json_with_comments(&mut self, text: &str, host: NodeId) -> Option<Parsed> {
-        let (start, comments) = (self.text.len(), Some(jsonc::comments(text)).filter(|found| !found.is_empty())?);
-        let parsed = self.append(jsonc::without(text, &comments), host).ok()?;
+    fn append_json_with_comments(&mut self, text: &str, host: NodeId) -> Result<Option<Parsed>, SyntaxError> {
+        let (start, Some(comments)) = (self.text.len(), jsonc::comments(text)) else { return Ok(None) };
+        let first_node = self.nodes.len();
+        let checked = self.append(jsonc::without(text, &comments.spans), host).and_then(|parsed| {
+            let Some(at) = self.first_unlike_json(first_node) else { return Ok(parsed) };
+            self.nodes.truncate(first_node);
+            self.text.truncate(start);
+            let message = "this has the comments of JSON, but is not JSON; check its commas and quotes".into();
+            Err(syntax_error(text, Fault { at: at - start, message, limit: None }))
+        });
+        let parsed = match checked {
+            Err(_) if !comments.are_certain => return Ok(None),
+            outcome => outcome?,
+        };
         self.text.replace_range(start.., text);
-        self.json_comments.extend(comments.into_iter().map(|comment| start + comment.start..start + comment.end));
-        Some(parsed)
+        self.json_comments.extend(comments.spans.into_iter().map(|span| start + span.start..start + span.end));
+        Ok(Some(parsed))
     }
 
     /// Each lookup goes through all that a mapping merges, so a long chain would take quadratic time.

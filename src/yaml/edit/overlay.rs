@@ -36,6 +36,9 @@ impl Tree {
         if self.node(id).syntax == Syntax::Stream {
             return Err(Error::NotAListOfDocuments);
         }
+        if !self.json_comments.is_empty() && self.heads_json_with_comments(id) {
+            return Err(Error::AmongJsonComments);
+        }
         self.mind_pitfalls(id)?;
         self.release_within(id)?;
         if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
@@ -144,7 +147,7 @@ impl Tree {
 
     pub(super) fn rearrange(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
         if !self.node(id).has(flag::EDITED) {
-            if !self.has_only_line_comments(id) {
+            if !self.can_move_comments(id) {
                 return Err(Error::AmongJsonComments);
             }
             let syntax = self.node(id).syntax;

@@ -30,11 +30,21 @@ fn comments_in_json_are_no_data() {
     let text = "// top\n{\n  // \"a\": 0, it's\n  \"a\": 1// one\n  , /* \"b\": 0,\n é */ \"b\": \"//\\\"/*\"\n}";
     let (tree, source, root) = parse_root(text);
     assert_eq!((tree.value(root).unwrap(), tree.write(source)), (value("{a: 1, b: '//\"/*'}"), text.into()));
-    for yaml in ["[//a, //b\n]", "[/*, a/*/, b]", "{a: http://b,\n c: d}", "/a: {b: 1} // c: 1\n", "//a: [1]\n"] {
+    for yaml in [
+        "[//a, //b\n]",
+        "[/*, a/*/, b]",
+        "{a: http://b,\n c: d}",
+        "/a: {b: 1} // c: 1\n",
+        "//a: [1]\n",
+        "[a]\n---\nb: c // d\n",
+    ] {
         let mut tree = Tree::default();
         let _ = tree.parse(yaml.into());
         assert!(tree.json_comments.is_empty(), "{yaml}");
     }
+    // YAML would take the comment and the broken entry for one key.
+    assert!(Tree::default().parse("{\"a\": 1, // no colon\n \"b\" 2}".into()).is_err());
+    assert!(Tree::default().parse("{\"a\": 1 // no comma\n 2}".into()).is_err());
 }
 
 #[test]
@@ -52,7 +62,9 @@ fn json_with_comments_is_edited_as_json() {
         ("p: |\n  [\n    1 //one\n  , \"a\"]\n", &[Set("p/>/0", "b")], "p: |\n  [\n    \"b\" //one\n  , \"a\"]\n"),
         ("{/* c */ \"a\": [1]}", &[Insert("a", 1, "b")], "{/* c */ \"a\": [1, \"b\"]}"),
     ]);
-    assert_eq!(edited("{/* c */ \"a\": 1}", &[Set("b", "2")]), Err(Error::AmongJsonComments));
+    for edit in [Set("b", "2"), Set("", "2"), Insert("$", 1, "a: 1")] {
+        assert_eq!(edited("/**/ {/* c */ \"a\": 1}", &[edit]), Err(Error::AmongJsonComments));
+    }
 }
 
 #[test]
@@ -68,6 +80,11 @@ fn json_with_placeholders_is_edited_as_json() {
         ("{a: $A}", &[Set("b", "x")], "{a: $A, b: x}"),
         ("[$A, b]", &[Insert("", 2, "x")], "[$A, b, x]"),
     ]);
+}
+
+#[test]
+fn a_bare_value_that_ends_in_a_colon_stays_a_value() {
+    check(&[("[a:, b ]", &[Remove("1")], "[a:, ]"), ("[a:, b]", &[Remove("1")], "[a:]")]);
 }
 
 #[test]

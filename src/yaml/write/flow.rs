@@ -58,7 +58,7 @@ impl Tree {
                     || quote::can_be_plain(&self.text[node.start() + 1..node.end() - 1], true))
         };
         if self.is_root(collection) {
-            return all_json || self.is_json_with_placeholders(collection);
+            return all_json || self.heads_json_with_comments(collection) || self.is_json_with_placeholders(collection);
         }
         all_json && nodes.iter().any(is_own_choice)
     }
@@ -272,8 +272,11 @@ impl Writer<'_, '_> {
         if previous.map(|at| at + 1) == Some(parsed.len()) {
             self.copy_to(inside.end);
         } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains(COMMENT) {
-            self.out.push(if closing.has_comma && !entries.is_empty() { comma_after(previous) } else { "" });
             let is_tight = !closing.has_comma && comment.is_empty() && closing.lead.is_empty();
+            // White space after the bare value `a:` would make a key of it.
+            let ends_in_colon = !is_tight && self.out.ends_with(':') && !needs_space(previous);
+            let has_comma = (closing.has_comma || ends_in_colon) && !entries.is_empty();
+            self.out.push(if has_comma { comma_after(previous) } else { "" });
             self.out.push(if is_tight && needs_space(previous) { " " } else { "" });
             self.flow_gap(id, &comment, &closing.lead);
         }
