@@ -53,7 +53,7 @@ images: static
 	    --tag $(IMAGE_PREFIX)/$$name:dev --tag $(IMAGE_PREFIX)/$$name:v$(VERSION) . || exit 1; \
 	done
 
-# Needs yq, kustomize and GNU time. ONLY=peers, scale, start, growth or kustomize runs one section.
+# Needs yq, kustomize and GNU time. ONLY=peers, scale, start, files, growth or kustomize runs one section.
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
 

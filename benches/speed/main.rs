@@ -2,6 +2,7 @@
 //! It needs those three and GNU time on the PATH. `make bench ONLY=growth` runs one section.
 
 mod check;
+mod files;
 mod growth;
 mod measure;
 mod workload;
@@ -22,8 +23,14 @@ fn main() {
         return;
     }
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let sections: [(&str, Section); 5] =
-        [("peers", peers), ("scale", scale), ("start", start), ("growth", growth::run), ("kustomize", kustomize)];
+    let sections: [(&str, Section); 6] = [
+        ("peers", peers),
+        ("scale", scale),
+        ("start", start),
+        ("files", files::run),
+        ("growth", growth::run),
+        ("kustomize", kustomize),
+    ];
     assert!(only.iter().all(|only| sections.iter().any(|(name, _)| name == only)), "there is no such section");
     for (_, section) in sections.into_iter().filter(|(name, _)| only.as_ref().is_none_or(|only| only == name)) {
         section(tempfile::tempdir().unwrap().path());

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::args::Apply;
 use super::finish::finish;
 use super::load::{load, load_schemas, named};
+use super::progress;
 use crate::edit::Editor;
 use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
 use crate::registry::{APPLY_SETTERS, Step, makers};
@@ -28,7 +29,8 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
         steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters(Values::from_pairs(set)), schemas));
     }
-    editor.step(false, &schemas, |editor| steps.iter().try_for_each(|step| step.apply(editor)))?;
+    let edit = |editor: &mut Editor| steps.iter().try_for_each(|step| step.apply(editor));
+    progress::during("editing", 0, |_| editor.step(false, &schemas, edit))?;
     finish(&workspace, &options.how, editor)
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::options::Options;
+use super::paths::Paths;
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 ///
@@ -69,9 +70,8 @@ pub(super) struct List {
     /// The form of the list
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,
-    /// Files and folders. With none, it reads stdin
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub paths: Paths,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

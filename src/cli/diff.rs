@@ -3,14 +3,14 @@
 //! It has no `diff --git` lines. With them, git takes names from the top of the work tree, and in
 //! any other folder skips the files without a word.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::TextDiff;
 
 use super::change::Change;
-use crate::krm::{Result, print_text};
+use crate::krm::{Result, print_text, tell};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -23,8 +23,8 @@ fn text(changes: &[Change]) -> String {
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     let base = base(changes, &here);
     if base != here {
-        let note = format!("a file lies outside this folder, so the diff is to be applied in {base:?}");
-        let _ = writeln!(std::io::stderr(), "note: {note}");
+        let note = format!("note: a file lies outside this folder, so the diff is to be applied in {base:?}");
+        tell([note]);
     }
     let is_coloured =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

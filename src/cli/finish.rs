@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::change::Change;
 use super::options::How;
 use super::workspace::{Input, Workspace};
-use super::{diff, save};
+use super::{diff, progress, save};
 use crate::edit::Editor;
 use crate::krm::{
     API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, listing, plural, print, print_text, tell,
@@ -15,6 +15,7 @@ use crate::yaml::{NodeId, Path, Tree};
 
 pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> Result<ExitCode> {
     editor.finish()?;
+    editor.restore_helm_annotations(&workspace.from_helm)?;
     let generated: Vec<NodeId> = editor.package().generated().collect();
     let prints_resources = how.stdout || (workspace.stream().is_some() && !how.diff && !how.check);
     if !generated.is_empty() && !prints_resources {
@@ -41,7 +42,7 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
     }
     let (package, tree) = (editor.package(), editor.tree());
     let changes = workspace.inputs.iter().filter_map(|input| change(input, tree).transpose());
-    let changes = changes.collect::<Result<Vec<_>>>()?;
+    let changes = progress::during("checking the edits", 0, |_| changes.collect::<Result<Vec<_>>>())?;
     match workspace.stream() {
         _ if how.diff => diff::print(&changes)?,
         _ if how.check => {}
@@ -65,14 +66,14 @@ fn change<'t>(input: &Input, tree: &'t Tree) -> Result<Option<Change<'t>>> {
     if !tree.is_edited(tree.stream(input.source)) {
         return Ok(None);
     }
-    let (old, new) = (tree.source_text(input.source), tree.write(input.source));
-    if !tree.reads_back(input.source, &new) {
+    let old = tree.source_text(input.source);
+    let Some(new) = tree.if_it_reads_back(input.source, tree.write(input.source)) else {
         let message =
             format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
         return Err(
             Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the file and the config")
         );
-    }
+    };
     let is_deleted = input.real.is_some() && tree.documents(input.source).next().is_none();
     let (name, path) = (input.name.clone(), input.real.clone().unwrap_or_else(|| input.name.clone().into()));
     Ok((old != new).then(|| Change { name, path, old: Some(old), new: (!is_deleted).then_some(new) }))

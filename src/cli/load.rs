@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 
 use super::args::Arguments;
+use super::paths::Paths;
 use super::workspace::Workspace;
 use crate::edit::Editor;
 use crate::krm::{self, Location, Result, STDIN};
 use crate::schema::SchemaSources;
 
 /// With no paths and nothing piped in, this prints the command's help and exits.
-pub(super) fn load(command: &str, paths: &[PathBuf], editor: &mut Editor) -> Result<Workspace> {
-    if paths.is_empty() && std::io::stdin().is_terminal() {
+pub(super) fn load(command: &str, paths: &Paths, editor: &mut Editor) -> Result<Workspace> {
+    if paths.given.is_empty() && std::io::stdin().is_terminal() {
         Arguments::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
     }
     Workspace::load(paths, editor)

@@ -10,6 +10,8 @@ mod interrupt;
 mod load;
 mod options;
 mod parallel;
+mod paths;
+mod progress;
 mod save;
 mod setter_table;
 mod staged;

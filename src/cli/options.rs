@@ -1,10 +1,10 @@
 //! What every command that edits takes, and the reports that those options ask for.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 
+use super::paths::Paths;
 use crate::edit::Editor;
 use crate::krm::{Result, print_text};
 
@@ -12,9 +12,8 @@ use crate::krm::{Result, print_text};
 pub(super) struct Options {
     #[command(flatten)]
     pub how: How,
-    /// Files and folders to edit in place. With none, YAML goes from stdin to stdout
-    #[arg(value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub paths: Paths,
 }
 
 #[derive(Args)]

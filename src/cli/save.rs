@@ -8,7 +8,7 @@ use tempfile::TempPath;
 
 use super::change::Change;
 use super::staged::Staged;
-use super::{interrupt, parallel};
+use super::{interrupt, parallel, progress};
 use crate::krm::{Diagnostic, Result};
 
 /// More than there are cores, since each mostly waits for the disk.
@@ -55,9 +55,12 @@ fn make_folders(changes: &[Change], made: &mut Vec<PathBuf>) -> anyhow::Result<(
 
 fn stage<'c>(changes: &'c [Change]) -> anyhow::Result<Vec<Staged<'c>>> {
     let syncs = changes.len() <= MOST_SYNCED;
-    let staged = parallel::map(THREADS, changes.iter().collect(), |change: &'c Change| {
-        ensure!(!interrupt::is_pending(), "interrupted");
-        Staged::new(&change.path, change.old, change.new.as_deref(), syncs).with_context(|| cannot_write(change))
+    let staged = progress::during("writing", changes.len(), |progress| {
+        parallel::map(THREADS, changes.iter().collect(), |change: &'c Change| {
+            ensure!(!interrupt::is_pending(), "interrupted");
+            progress.count_file();
+            Staged::new(&change.path, change.old, change.new.as_deref(), syncs).with_context(|| cannot_write(change))
+        })
     });
     staged.into_iter().collect()
 }
@@ -65,7 +68,8 @@ fn stage<'c>(changes: &'c [Change]) -> anyhow::Result<Vec<Staged<'c>>> {
 /// An interrupt waits for this, since going on is quicker than going back.
 fn commit(changes: &[Change], staged: Vec<Staged>) -> Result<()> {
     let (mut done, mut first_error) = (Vec::new(), None);
-    for (change, outcome) in changes.iter().zip(parallel::map(THREADS, staged, Staged::commit)) {
+    let outcomes = progress::during("renaming", 0, |_| parallel::map(THREADS, staged, Staged::commit));
+    for (change, outcome) in changes.iter().zip(outcomes) {
         match outcome {
             Ok(aside) => done.push((change, aside)),
             Err(error) => drop(first_error.get_or_insert(error.context(cannot_write(change)))),

@@ -1,12 +1,16 @@
 //! The files, or the stream, that a command works on.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
-
+use super::paths::{File, Paths};
+use super::{parallel, progress};
 use crate::edit::Editor;
-use crate::krm::{self, Diagnostic, FileRef, Result, Role, STDIN, manifests_in};
+use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN};
 use crate::yaml::SourceId;
+
+/// How many files are read ahead at a time, which bounds the memory that they take.
+const READ_AHEAD: usize = 1024;
+const READERS: usize = 4;
 
 pub(super) struct Input {
     /// As the user would write it.
@@ -18,47 +22,49 @@ pub(super) struct Input {
     pub is_named: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Workspace {
     pub inputs: Vec<Input>,
+    pub from_helm: HelmAnnotations,
 }
 
 impl Workspace {
-    pub fn load(paths: &[PathBuf], editor: &mut Editor) -> Result<Self> {
-        let mut workspace = Self { inputs: Vec::new() };
-        if paths.is_empty() || paths == [Path::new("-")] {
-            let source = editor.parse(STDIN, krm::read_stdin()?)?;
+    /// Goes on past a file that cannot be read, so that one run names them all.
+    pub fn load(paths: &Paths, editor: &mut Editor) -> Result<Self> {
+        let mut workspace = Self::default();
+        if paths.is_stdin() {
+            let text = krm::read_stdin()?;
+            let source = progress::during("reading", 0, |_| editor.parse(STDIN, text))?;
             workspace.add(Input { name: STDIN.into(), real: None, source, is_named: true }, editor);
+            workspace.from_helm = editor.hide_helm_annotations();
             return Ok(workspace);
         }
-        let mut seen = FxHashSet::default();
-        let named: FxHashSet<PathBuf> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        for path in paths {
-            let is_named = !path.is_dir();
-            let files = if is_named { vec![path.clone()] } else { manifests_in(path)? };
-            if files.is_empty() {
-                return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", path.display()))
-                    .hint("a walk honours .gitignore and .krmignore"));
-            }
-            for file in files {
-                let name = file.strip_prefix(".").unwrap_or(&file).display().to_string();
-                let real = file.canonicalize().map_err(|error| krm::cannot_read(&name, &error))?;
-                if is_named && !real.is_file() {
-                    return Err(
-                        krm::cannot_read(&name, &"it is not a regular file").hint("pipe it to stdin, and give no path")
-                    );
+        let mut found = progress::during("finding files", 0, |_| paths.find())?;
+        found.notes.into_iter().for_each(|note| editor.note(note));
+        found.errors.extend(workspace.read(&found.files, editor));
+        let Some(last) = found.errors.pop() else { return Ok(workspace) };
+        found.errors.into_iter().for_each(|error| editor.fail(error));
+        Err(last)
+    }
+
+    /// Gives an error for each file that cannot be read.
+    fn read(&mut self, files: &[File], editor: &mut Editor) -> Vec<Diagnostic> {
+        let texts = files.chunks(READ_AHEAD).flat_map(|some| {
+            parallel::map(READERS, some.iter().collect(), |file: &File| krm::read_if_small(&file.real))
+        });
+        let mut errors = Vec::new();
+        progress::during("reading", files.len(), |progress| {
+            for (File { name, real, is_named }, text) in files.iter().zip(texts) {
+                let (real, is_named) = (real.clone(), *is_named);
+                match editor.open_with(name, &real, text) {
+                    Ok(source) => self.add(Input { name: name.clone(), real: Some(real), source, is_named }, editor),
+                    Err(error) if is_named => errors.push(error),
+                    Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
                 }
-                if seen.insert(real.clone()) {
-                    // A folder that holds the file may have come first.
-                    let is_named = named.contains(&real);
-                    let source = editor.open(&name, &real);
-                    let source = source.map_err(|error| {
-                        if is_named { error } else { error.hint("mend the file, or name it in a .krmignore file") }
-                    })?;
-                    workspace.add(Input { name, real: Some(real), source, is_named }, editor);
-                }
+                progress.count_file();
             }
-        }
-        Ok(workspace)
+        });
+        errors
     }
 
     fn add(&mut self, input: Input, editor: &mut Editor) {

@@ -4,7 +4,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::editor::Editor;
-use crate::krm::{Config, FileRef, Folder, Location, Origin, ResourceId, ResourceList, Result, Role, Severity};
+use crate::krm::{
+    Config, Diagnostic, FileRef, Folder, HelmAnnotations, Location, Origin, Package, ResourceId, ResourceList, Result,
+    Role, Severity,
+};
 use crate::yaml::{NodeId, NotEmbedded, SourceId};
 
 impl Editor {
@@ -16,6 +19,11 @@ impl Editor {
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
         self.package.open(name, real)
+    }
+
+    /// The same, for a file whose text may have been read already.
+    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
+        self.package.open_with(name, real, text)
     }
 
     pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
@@ -87,8 +95,20 @@ impl Editor {
 
     /// Makes the items fit to go back to the orchestrator.
     pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
+        self.hand_back(|package, messages| list.finish(package, messages))
+    }
+
+    pub fn hide_helm_annotations(&mut self) -> HelmAnnotations {
+        HelmAnnotations::hide(&mut self.package)
+    }
+
+    pub fn restore_helm_annotations(&mut self, hidden: &HelmAnnotations) -> Result<()> {
+        self.hand_back(|package, messages| hidden.restore(package, messages))
+    }
+
+    fn hand_back(&mut self, restore: impl FnOnce(&mut Package, &mut Vec<Diagnostic>) -> Result<()>) -> Result<()> {
         let mut messages = Vec::new();
-        let outcome = list.finish(&mut self.package, &mut messages);
+        let outcome = restore(&mut self.package, &mut messages);
         for message in messages {
             if message.severity == Severity::Warning { self.warn(message) } else { self.inform(message) }
         }

@@ -22,6 +22,14 @@ pub fn read_file(name: &str, path: &Path) -> Result<String> {
     read(name, file, size as usize + 2)
 }
 
+/// None for a file that is large, or that [`read_file`] would have something to say about.
+pub fn read_if_small(path: &Path) -> Option<String> {
+    const SMALL: usize = 64 << 10;
+    let mut text = String::with_capacity(4 << 10);
+    let length = std::fs::File::open(path).ok()?.take(SMALL as u64).read_to_string(&mut text).ok()?;
+    (length < SMALL).then_some(text)
+}
+
 pub fn cannot_read(name: &str, why: &dyn std::fmt::Display) -> Diagnostic {
     Diagnostic::new(format!("cannot read {name}: {why}"))
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::input::read_file;
+use super::input::{cannot_read, read_file};
 use super::{Diagnostic, Package, Result};
-use crate::yaml::{NodeId, SourceId};
+use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId};
 
 #[derive(Default)]
 pub struct Sources {
@@ -15,6 +15,8 @@ pub struct Sources {
     names: FxHashMap<SourceId, Rc<str>>,
     /// The files that were read, by their real paths.
     files: FxHashMap<PathBuf, SourceId>,
+    /// With the items of their `List`s.
+    documents: usize,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
     pub mention_secrets: bool,
     /// The documents of the files that configs have named so far.
@@ -44,15 +46,39 @@ impl Package {
     pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
         self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(&text);
         let may_hold_secrets = self.sources.mention_secrets;
-        self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))
+        let source = self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))?;
+        self.count_items(source).map_err(|error| cannot_read(name, &error))?;
+        Ok(source)
+    }
+
+    /// An item of a `List` or a `ResourceList` takes as much memory as a document does.
+    fn count_items(&mut self, source: SourceId) -> std::result::Result<(), yaml::Error> {
+        let tree = &self.tree;
+        let mut pending = tree.all_items(tree.stream(source));
+        while let Some(root) = pending.pop() {
+            self.sources.documents += 1;
+            let is_list = |_: &NodeId| tree.get_text(root, "kind").is_some_and(|kind| kind.ends_with("List"));
+            if let Some(items) = tree.get(root, "items").filter(is_list) {
+                pending.extend(tree.all_items(items));
+            }
+            if self.sources.documents + pending.len() > MAX_DOCUMENTS {
+                return Err(yaml::Error::TooManyDocuments);
+            }
+        }
+        Ok(())
     }
 
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
+        self.open_with(name, real, None)
+    }
+
+    /// The same, for a file whose text may have been read already.
+    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
         if let Some(&source) = self.sources.files.get(real) {
             return Ok(source);
         }
-        let source = self.parse(name, read_file(name, real)?)?;
+        let source = self.parse(name, text.map_or_else(|| read_file(name, real), Ok)?)?;
         self.sources.files.insert(real.into(), source);
         Ok(source)
     }

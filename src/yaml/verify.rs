@@ -3,13 +3,20 @@
 use super::{NodeId, Shape, SourceId, Tree};
 
 impl Tree {
-    /// Whether `text`, read afresh, holds the same documents as the edited source.
-    pub fn reads_back(&self, source: SourceId, text: &str) -> bool {
-        let mut reread = Self::default();
-        let Ok(copy) = reread.parse(text.into()) else { return false };
-        pairwise(self.documents(source), reread.documents(copy), |ours, theirs| {
+    /// Gives `text` back if, read afresh, it holds the same documents as the edited source.
+    pub fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
+        let (length, mut reread) = (text.len(), Self::default());
+        let copy = reread.parse(text).ok()?;
+        let is_same = pairwise(self.documents(source), reread.documents(copy), |ours, theirs| {
             self.is_written_as(ours, &reread, theirs)
-        })
+        });
+        reread.text.truncate(length);
+        is_same.then_some(reread.text)
+    }
+
+    #[cfg(any(test, fuzzing))]
+    pub fn reads_back(&self, source: SourceId, text: &str) -> bool {
+        self.if_it_reads_back(source, text.into()).is_some()
     }
 
     /// Aliases are not followed, which keeps this linear: what they refer to is compared in its place.

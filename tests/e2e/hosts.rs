@@ -54,3 +54,30 @@ fn pre_commit_runs_the_hooks_for_each_kind_of_file_that_is_read() {
     other.write("work/README.md", "text\n");
     assert!(other.sh(run).ok().stderr.contains("Skipped"));
 }
+
+#[test]
+fn edits_do_not_see_helms_annotation_and_it_survives_them() {
+    let map = |name| format!("apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\n  annotations: {{own: x}}\n");
+    let patches = r#"kind: ApplyPatches
+patches:
+- {target: {name: a}, patch: [{op: copy, from: /metadata/annotations, path: /data}]}
+- {target: {name: b}, patch: [{op: remove, path: /metadata/annotations}]}
+- {target: {name: c}, patch: [{op: replace, path: /metadata, value: {name: c}}]}
+- {target: {name: d}, patch: [{op: replace, path: /metadata/annotations, value: {other: z}}]}
+- {target: {name: e}, patch: {$patch: delete}}
+"#;
+    let sandbox =
+        Sandbox::with(&[("chart/Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n"), ("c.yaml", patches)]);
+    for name in ["a", "b", "c", "d", "e"] {
+        sandbox.write(format!("chart/templates/{name}.yaml"), map(name));
+    }
+    sandbox.copy(&project().join("integrations/helm"), "plugins");
+    let helm =
+        "HELM_PLUGINS=$PWD/plugins helm template x chart --post-renderer inlay --post-renderer-args=--config=c.yaml";
+    let output = sandbox.sh(helm).ok().stdout;
+    let sources: Vec<&str> = output.lines().filter_map(|line| line.strip_prefix("# Source: c/templates/")).collect();
+    assert_eq!(sources, ["a.yaml", "b.yaml", "c.yaml", "d.yaml"], "{output}");
+    assert!(!output.contains("postrender"), "{output}");
+    assert_eq!(documents(&output)[0]["data"], documents("own: x")[0]);
+    assert_eq!(documents(&output)[3]["metadata"]["annotations"], documents("other: z")[0]);
+}

@@ -11,6 +11,7 @@ mod install;
 mod kpt;
 mod kustomize;
 mod repair;
+mod work_trees;
 
 const FUNCTIONS: [&str; 6] =
     ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "inlay"];

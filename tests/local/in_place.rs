@@ -113,6 +113,44 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
 }
 
 #[test]
+fn exclude_takes_globs_from_the_folder_or_the_working_directory() {
+    let names = ["p/a.yaml", "p/a.tpl.yaml", "p/vendor/a.yaml", "p/sub/vendor/a.yaml"];
+    for (arguments, edited) in [
+        ("--exclude vendor p", [true, true, false, false]),
+        ("--exclude '*.tpl.yaml' --exclude p/vendor/ ./p", [true, false, false, true]),
+        ("--exclude ./p/sub $PWD/p", [true, true, true, false]),
+        ("--exclude /vendor p", [true, true, false, true]),
+        ("--exclude 'sub/**' --exclude $PWD/p/a.yaml p", [false, true, true, false]),
+        ("--exclude 'a.*' --exclude '!a.tpl.yaml' .", [false, true, false, false]),
+        ("--exclude vendor --exclude '*.tpl.*' p/*.yaml p/vendor/a.yaml p/sub/vendor", [true, false, false, false]),
+    ] {
+        let sandbox = Sandbox::with(&names.map(|name| (name, OLD)));
+        sandbox.sh(&format!("inlay apply --set tag=new {arguments}")).ok();
+        assert_eq!(names.map(|name| sandbox.read(name) == NEW), edited, "{arguments}");
+    }
+    let sandbox = Sandbox::with(&[("a.yaml", OLD)]);
+    sandbox.sh("inlay list-setters --exclude a.yaml a.yaml").fails_with(&["leaves none of the paths"]);
+    sandbox.sh("inlay list-setters --exclude '[z-a]' .").fails_with(&["--exclude takes a glob"]);
+}
+
+#[test]
+fn every_unreadable_file_is_named_at_once() {
+    let sandbox = Sandbox::with(&[("p/a.yaml", "a: [\n"), ("p/b.yaml", OLD), ("empty/keep", "")]);
+    sandbox.write("p/c.yaml", b"a: \xff\n");
+    sandbox.write("p/large.yaml", format!("{}a: 'b\n", "# padding\n".repeat(10_000)));
+    let outcome = sandbox.sh("inlay apply --set tag=new p missing.yaml empty");
+    outcome.fails_with(&[
+        "p/a.yaml:1:4",
+        "p/c.yaml",
+        "p/large.yaml:10001:4",
+        "missing.yaml",
+        "empty holds",
+        "--exclude",
+    ]);
+    assert_eq!(sandbox.read("p/b.yaml"), OLD);
+}
+
+#[test]
 fn a_wide_target_reaches_a_file_with_no_kind_only_if_it_is_named() {
     let config = "kind: ApplyPatches\npatches: [{target: {}, patch: [{op: add, path: /b, value: 2}]}]\n";
     for (paths, expected) in [(".", "a: 1\n"), (". values.yaml", "a: 1\nb: 2\n"), ("values.yaml .", "a: 1\nb: 2\n")] {

@@ -42,6 +42,7 @@ fn what_costs_memory_is_counted() {
     for (input, limit) in [
         ("yes -- $'---\\na: 1' | head -c 45000000", "1000000 documents"),
         ("echo [; yes 1,1,1,1,1,1,1,1, | head -c 60000000", "20000000 keys and values"),
+        ("echo 'kind: List'; echo items:; yes -- '- a' | head -n 1000001", "1000000 documents"),
         ("yes -- '- !a b' | head -c 20000000", "500000 anchors, tags and merge keys"),
         ("yes -- '- <<: {}' | head -c 20000000", "500000 anchors, tags and merge keys"),
     ] {

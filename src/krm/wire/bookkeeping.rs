@@ -1,5 +1,5 @@
-//! The annotations that kpt and kustomize add for their own use. Users' edits never see them,
-//! and they go back whole even if the edits replaced all of `metadata`.
+//! The annotations that kpt, kustomize and Helm add for their own use. Users' edits never see
+//! them, and they go back whole even if the edits replaced all of `metadata`.
 
 use std::rc::Rc;
 
@@ -59,8 +59,8 @@ impl Package {
     /// Whether kustomize sent the resource. Unlike kpt, it names no files.
     pub fn is_from_kustomize(&self, id: ResourceId) -> bool {
         let resource = self.resource(id);
-        let is_annotated =
-            |annotations| self.tree.written_entries(annotations).any(|(key, _)| self.tree.is_hidden(key));
+        let is_theirs = |key| self.tree.is_hidden(key) && self.tree.text(key).is_some_and(|name| is_bookkeeping(&name));
+        let is_annotated = |annotations| self.tree.written_entries(annotations).any(|(key, _)| is_theirs(key));
         resource.file.is_none() && annotations_of(&self.tree, resource.root).is_some_and(is_annotated)
     }
 }
@@ -89,12 +89,17 @@ impl Bookkeeping {
         Some(Self { annotations, identity: package.identity(id).clone() })
     }
 
+    /// For a host that adds one annotation, and names no files.
+    pub fn hide_only(package: &mut Package, id: ResourceId, name: &str) -> Option<Self> {
+        let annotations = annotations_of(&package.tree, package.root(id))?;
+        package.tree.hide(find(&package.tree, annotations, name)?.0);
+        Some(Self { annotations, identity: package.identity(id).clone() })
+    }
+
     pub fn restore(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
         let root = package.root(id);
         let is_damaged = repair::would_damage(&mut package.tree, root);
-        if annotations_of(&package.tree, root) != Some(self.annotations) || package.tree.is_edited(self.annotations) {
-            self.put_back(package, id, messages)?;
-        }
+        self.put_back(package, id, messages)?;
         let Some(annotations) = annotations_of(&package.tree, root) else { return Ok(()) };
         let is_under_kustomize = find(&package.tree, annotations, KUSTOMIZE_ID).is_some();
         if is_under_kustomize {
@@ -110,8 +115,11 @@ impl Bookkeeping {
         ids.into_iter().try_for_each(|(key, value)| Ok(package.tree.remove_key(key, value)?))
     }
 
-    fn put_back(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    pub fn put_back(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
         let root = package.root(id);
+        if annotations_of(&package.tree, root) == Some(self.annotations) && !package.tree.is_edited(self.annotations) {
+            return Ok(());
+        }
         for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
             match package.tree.find(root, &path).filter(|&map| !package.tree.is_null(map)) {
                 Some(map) if package.tree.shape(map) == Shape::Map => {}
@@ -126,7 +134,8 @@ impl Bookkeeping {
             let name = package.tree.text(key).unwrap_or_default().into_owned();
             let path = annotation_path(&name);
             if package.tree.find(root, &path).is_some() {
-                let message = "this annotation belongs to kpt or kustomize, so the edit to it is dropped";
+                let host = if is_bookkeeping(&name) { "kpt or kustomize" } else { "Helm" };
+                let message = format!("this annotation belongs to {host}, so the edit to it is dropped");
                 messages
                     .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(package, id, &path));
                 package.tree.remove_at(root, &path)?;

@@ -1,6 +1,7 @@
 //! The ResourceList: the input with the edits and a `results` list, and nothing else changed.
 
 mod bookkeeping;
+mod helm;
 mod repair;
 mod results;
 
@@ -8,6 +9,7 @@ use super::input::STDIN;
 use super::{Config, Diagnostic, Folder, Origin, Package, ResourceId, Result, Role, Site};
 use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
 use bookkeeping::Bookkeeping;
+pub use helm::HelmAnnotations;
 pub use results::Results;
 
 pub struct ResourceList {

@@ -11,7 +11,6 @@ mod stream;
 
 use super::decode::{Chomp, Header};
 use super::layout::Entry;
-use super::lookup::SCAN_LIMIT;
 use super::node::{NodeId, Syntax, flag};
 use super::{SourceId, Tree};
 use flow::FlowLook;
@@ -179,8 +178,6 @@ impl<'t, 'o> Writer<'t, 'o> {
         let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
         for (index, child) in tree.parsed_children(id).enumerate() {
             if tree.is_edited(child) {
-                // Only the items of a long list are worth it.
-                if index > SCAN_LIMIT {}
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
         }

@@ -1,0 +1,58 @@
+//! Repositories of small files, one resource each, beside `sed -i` and `grep -rc`.
+
+use std::fs;
+use std::path::Path;
+
+use crate::measure::{self, Program, milliseconds};
+use crate::workload;
+
+pub fn run(folder: &Path) {
+    println!("\n| Small files | Inlay | Peer | Its time | Against it |\n|---|---|---|---|---|");
+    in_place(&folder.join("edited"), 3_000);
+    check(&folder.join("checked"), 1_000);
+}
+
+/// A git work tree with thirty files in each folder. Gives their paths.
+fn repository(root: &Path, count: usize) -> Vec<String> {
+    let apps = workload::apps(count.div_ceil(3)).join("---\n");
+    let write = |(number, text): (usize, &str)| {
+        let path = root.join(format!("team-{}/{number}.yaml", number / 30));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        path.to_str().unwrap().to_string()
+    };
+    let paths: Vec<String> = apps.split("---\n").take(count).enumerate().map(write).collect();
+    assert_eq!(paths.len(), count);
+    for arguments in [["init", "--quiet"], ["add", "."]] {
+        Program::other("git", &[&["-C", root.to_str().unwrap()], &arguments[..]].concat()).output();
+    }
+    paths
+}
+
+fn row(job: &str, peer: &str, [ours, theirs]: [f64; 2]) {
+    println!("| {job} | {} | `{peer}` | {} | {:.2} |", milliseconds(ours), milliseconds(theirs), ours / theirs);
+}
+
+/// They take turns, and each undoes the other's edit, so that every run changes every file.
+fn in_place(root: &Path, count: usize) {
+    let paths = repository(root, count);
+    let ours = Program::ours("inlay", &["apply", "--set", "stage=live", root.to_str().unwrap()]);
+    let script = ["-i", "s/namespace: live/namespace: trial/"];
+    let sed = Program::other("sed", &script.into_iter().chain(paths.iter().map(String::as_str)).collect::<Vec<_>>());
+    for (program, stage) in [(&ours, "namespace: live #"), (&sed, "namespace: trial #")] {
+        program.output();
+        assert!(paths.iter().all(|path| fs::read_to_string(path).unwrap().contains(stage)));
+    }
+    row(&format!("{count} in place"), "sed -i", measure::medians([(&ours, 1), (&sed, 1)], 9));
+}
+
+fn check(root: &Path, count: usize) {
+    repository(root, count);
+    let root = root.to_str().unwrap();
+    let ours = Program::ours("inlay", &["apply", "--check", "--set", "stage=trial", root]);
+    let grep = Program::other("grep", &["-rc", "--exclude-dir=.git", "kpt-set", root]);
+    assert_eq!(grep.output().lines().filter(|line| !line.ends_with(":0")).count(), count);
+    let listed = Program::ours("inlay", &["list-setters", root]).output();
+    assert!(listed.lines().any(|line| line.starts_with("stage") && line.ends_with(&format!(" {count}"))), "{listed}");
+    row(&format!("`--check` on {count}"), "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
+}

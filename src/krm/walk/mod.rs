@@ -1,0 +1,156 @@
+//! Finding the YAML and JSON files in a folder.
+
+mod excludes;
+mod tracked;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::FxHashSet;
+
+use super::input::cannot_read;
+use super::{Diagnostic, Result};
+pub use excludes::Excludes;
+use tracked::TrackedDespiteRules;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Manifest {
+    /// Starts with the folder as it was given.
+    pub path: PathBuf,
+    /// Absolute, with no link in it.
+    pub real: PathBuf,
+}
+
+#[derive(Default)]
+pub struct Walked {
+    /// In order of their paths.
+    pub manifests: Vec<Manifest>,
+    /// One for each folder that cannot be read.
+    pub errors: Vec<Diagnostic>,
+    /// About a file that was skipped though it may be tracked.
+    pub doubt: Option<Diagnostic>,
+}
+
+/// The paths of [`walk`], or its first error.
+pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let Walked { manifests, errors, .. } = walk(folder, &Excludes::default())?;
+    errors.into_iter().next().map_or_else(|| Ok(manifests.into_iter().map(|file| file.path).collect()), Err)
+}
+
+/// Skips what git ignores, what `.krmignore` or `excludes` names, and hidden folders. It follows
+/// no link that leaves `folder`.
+pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
+    let real = folder.canonicalize().map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
+    let is_in_work_tree = real.ancestors().any(|folder| folder.join(".git").exists());
+    let walker = Walker { folder, real, excludes, is_in_work_tree };
+    // git answers while the walk goes on.
+    let outer = is_in_work_tree.then(|| TrackedDespiteRules::ask(folder));
+    let (mut walked, inner) = walker.by_git_rules();
+    let (mut missed, mut refusal) = (Vec::new(), None);
+    for question in outer.into_iter().chain(inner.iter().map(|work_tree| TrackedDespiteRules::ask(work_tree))) {
+        match question.answer() {
+            Ok(paths) => missed.extend(paths.into_iter().filter(|path| is_manifest(path))),
+            Err(why) => refusal = Some(why),
+        }
+    }
+    if !missed.is_empty() {
+        walked.manifests.extend(walker.only(&missed));
+    }
+    walked.manifests.sort_unstable();
+    walked.manifests.dedup();
+    walked.doubt = refusal.and_then(|why| walker.doubt(&walked.manifests, &why));
+    Ok(walked)
+}
+
+struct Walker<'w> {
+    folder: &'w Path,
+    real: PathBuf,
+    excludes: &'w Excludes,
+    is_in_work_tree: bool,
+}
+
+impl Walker<'_> {
+    /// With all rules but git's.
+    fn builder(&self, goes_to: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
+        let (folder, excludes) = (self.folder.to_path_buf(), self.excludes.clone());
+        let mut builder = WalkBuilder::new(self.folder);
+        // Outside a work tree, only the ignore files within the folder count.
+        builder.standard_filters(false).parents(self.is_in_work_tree).add_custom_ignore_filename(".krmignore");
+        builder.filter_entry(move |entry| {
+            let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            let is_candidate = || if is_folder { !is_hidden && !is_chart_templates(path) } else { is_manifest(path) };
+            goes_to(entry) && is_candidate() && !excludes.skips(path, is_folder, &folder)
+        });
+        builder
+    }
+
+    /// Also gives the work trees that it went into, such as submodules.
+    fn by_git_rules(&self) -> (Walked, Vec<PathBuf>) {
+        let (sender, work_trees) = mpsc::channel();
+        let mut builder = self.builder(move |entry| {
+            if entry.depth() > 1 && entry.file_name() == ".git" {
+                let _ = sender.send(entry.path().with_file_name(""));
+            }
+            true
+        });
+        let has_git = self.is_in_work_tree;
+        let mut walked = Walked::default();
+        for entry in builder.git_ignore(true).git_exclude(has_git).git_global(has_git).require_git(has_git).build() {
+            match entry {
+                Ok(entry) => walked.manifests.extend(self.manifest(entry)),
+                Err(error) => walked.errors.push(self.unreadable(&error)),
+            }
+        }
+        (walked, work_trees.try_iter().collect())
+    }
+
+    fn unreadable(&self, error: &ignore::Error) -> Diagnostic {
+        match error {
+            ignore::Error::WithPath { path, err } => cannot_read(&path.display().to_string(), err),
+            _ => cannot_read(&self.folder.display().to_string(), error),
+        }
+    }
+
+    /// Those of `paths` that only git's rules keep out.
+    fn only(&self, paths: &[PathBuf]) -> impl Iterator<Item = Manifest> {
+        let ways: FxHashSet<PathBuf> = paths.iter().flat_map(|path| path.ancestors()).map(PathBuf::from).collect();
+        self.builder(move |entry| ways.contains(entry.path()))
+            .build()
+            .flatten()
+            .filter_map(|entry| self.manifest(entry))
+    }
+
+    fn doubt(&self, found: &[Manifest], why: &str) -> Option<Diagnostic> {
+        let mut all = self.builder(|_| true).build().flatten().filter_map(|entry| self.manifest(entry));
+        let skipped = all.find(|file| found.binary_search(file).is_err())?;
+        let message = format!(
+            "files that git's ignore rules name, such as {}, are skipped even if they are tracked: {why}",
+            skipped.path.display()
+        );
+        Some(Diagnostic::new(message).hint("name a tracked file as a path, or make git work here"))
+    }
+
+    fn manifest(&self, entry: DirEntry) -> Option<Manifest> {
+        let kind = entry.file_type()?;
+        let real = if kind.is_symlink() {
+            entry.path().canonicalize().ok().filter(|target| target.starts_with(&self.real) && target.is_file())?
+        } else {
+            self.real.join(entry.path().strip_prefix(self.folder).ok().filter(|_| kind.is_file())?)
+        };
+        Some(Manifest { path: entry.into_path(), real })
+    }
+}
+
+fn is_manifest(path: &Path) -> bool {
+    let is_yaml = |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    path.extension().is_some_and(is_yaml)
+        || path.file_name().is_some_and(|name| name == "Kptfile" || name == "Kustomization")
+}
+
+/// A chart's templates are Go templates, not YAML.
+fn is_chart_templates(path: &Path) -> bool {
+    path.ends_with("templates") && path.with_file_name("Chart.yaml").is_file()
+}

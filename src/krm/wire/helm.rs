@@ -1,0 +1,29 @@
+//! The annotation by which Helm 4 finds each document's template again after a post-renderer.
+
+use super::bookkeeping::Bookkeeping;
+use crate::krm::{Diagnostic, Package, ResourceId, Result};
+
+const FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
+
+/// The documents of a stream that have it.
+#[derive(Default)]
+pub struct HelmAnnotations(Vec<(ResourceId, Bookkeeping)>);
+
+impl HelmAnnotations {
+    /// Keeps it from every edit, in all documents so far.
+    pub fn hide(package: &mut Package) -> Self {
+        let ids: Vec<ResourceId> = package.ids().collect();
+        let hide = |id| Some((id, Bookkeeping::hide_only(package, id, FILE_NAME)?));
+        Self(ids.into_iter().filter_map(hide).collect())
+    }
+
+    /// Puts it back where an edit replaced or removed what held it.
+    pub fn restore(&self, package: &mut Package, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        for (id, bookkeeping) in &self.0 {
+            if package.tree.is_edited(package.root(*id)) && !package.resource(*id).is_removed() {
+                bookkeeping.put_back(package, *id, messages).map_err(|error| error.about(package, *id))?;
+            }
+        }
+        Ok(())
+    }
+}
