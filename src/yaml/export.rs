@@ -48,7 +48,7 @@ impl Tree {
         let mut child = |id: NodeId| {
             let mut value = self.copy(id, inner)?;
             if let Ok(found) = above.binary_search_by_key(&id, |(id, _)| *id) {
-                value.notes.get_or_insert_default().above = std::mem::take(&mut above[found].1);
+                value.notes.get_or_insert_default().above.splice(..0, std::mem::take(&mut above[found].1));
             }
             Ok(value)
         };

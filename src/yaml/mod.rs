@@ -10,6 +10,7 @@ mod comments;
 mod decode;
 mod edit;
 mod embed;
+mod encode;
 mod error;
 mod export;
 #[cfg(fuzzing)]

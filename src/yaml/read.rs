@@ -51,7 +51,7 @@ impl Iterator for Children<'_> {
 impl Tree {
     /// The node that an alias stands for; any other node is itself.
     #[inline]
-    pub(super) fn resolve(&self, id: NodeId) -> NodeId {
+    pub fn resolve(&self, id: NodeId) -> NodeId {
         if self.is_alias(id) { NodeId(self.node(id).link) } else { id }
     }
 

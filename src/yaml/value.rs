@@ -88,6 +88,27 @@ impl Value {
         Self { data, style: self.style, notes: self.notes.clone() }
     }
 
+    /// The comment beside the value, from its `#` on.
+    pub fn comment(&self) -> Option<&str> {
+        self.notes.as_ref()?.beside.as_deref()
+    }
+
+    /// The comment lines above the value's entry.
+    pub fn comments_above(&self) -> &[String] {
+        self.notes.as_ref().map_or(&[], |notes| &notes.above)
+    }
+
+    /// A tag that says more than the value's type does.
+    pub fn tag(&self) -> Option<&str> {
+        self.notes.as_ref()?.tag.as_deref()
+    }
+
+    /// Drops the comments above and beside the value, but not those within it.
+    pub fn forget_own_comments(&mut self) {
+        let tag = self.notes.take().and_then(|notes| notes.tag);
+        self.notes = tag.map(|tag| Box::new(Notes { tag: Some(tag), ..Notes::default() }));
+    }
+
     pub fn shape(&self) -> Shape {
         match self.data {
             Data::Scalar(_) => Shape::Scalar,
@@ -163,7 +184,7 @@ impl Value {
         Some(entries.remove(entries.iter().position(|(name, _)| name.text == key)?).1)
     }
 
-    pub(super) fn children(&self) -> impl Iterator<Item = &Self> {
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
         self.items().iter().chain(self.entries().map(|(_, value)| value))
     }
 

@@ -1,6 +1,6 @@
-//! Writing a comment beside a value.
+//! Writing a comment beside a value, or above its entry.
 
-use crate::yaml::node::flag;
+use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, quote};
 
 impl Tree {
@@ -27,6 +27,30 @@ impl Tree {
         self.notes_mut(id).beside = Some(comment.into());
         self.touch(id);
         Ok(())
+    }
+
+    /// Puts comment lines just above the entry at `path`. An entry that has no line of its own
+    /// passes them to the one around it, and a document to its first entry.
+    pub fn add_comments_above(&mut self, root: NodeId, path: &[Step], comments: &[String]) -> Result<(), Error> {
+        let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
+        if id == root {
+            id = self.own_entries(root).next().ok_or(Error::NoRoomForComment)?.1;
+        }
+        let is_one_line = |line: &String| line.starts_with('#') && !line.contains('\n') && quote::is_printable(line);
+        let entry = self.lineage(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
+        let entry = entry.filter(|_| comments.iter().all(is_one_line)).ok_or(Error::NoRoomForComment)?;
+        // Each alias of the entry may bring the same lines.
+        if !self.notes_mut(entry).above.ends_with(comments) {
+            self.notes_mut(entry).above.extend_from_slice(comments);
+        }
+        self.children_mut(self.node(entry).parent).map(drop)
+    }
+
+    fn has_own_line(&self, id: NodeId) -> bool {
+        let parent = self.node(self.node(id).parent);
+        let is_first = || self.parsed_entries(self.node(id).parent).next().is_some_and(|first| first.value == id);
+        self.style(self.node(id).parent) != Style::Flow
+            && (self.node(id).syntax == Syntax::Fresh || !is_first() || self.starts_line(parent.start()))
     }
 
     fn way_down(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {

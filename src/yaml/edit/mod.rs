@@ -3,6 +3,7 @@
 
 mod assign;
 mod comment;
+mod documents;
 mod look;
 mod overlay;
 mod pitfalls;
@@ -12,7 +13,7 @@ mod tags;
 use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
 
 /// An item of a list that is being rearranged.
-#[derive(Debug)]
+#[derive(Debug, Hash)]
 pub enum Item {
     /// The item that is now at this index, with its comments.
     Keep(usize),

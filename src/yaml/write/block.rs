@@ -109,6 +109,12 @@ impl Writer<'_, '_> {
 
     fn parsed_entry(&mut self, block: &BlockEntry) {
         self.cursor = block.lines.start;
+        if self.tree.node(block.entry.value).has(flag::NOTED) && self.tree.starts_line(block.start) {
+            let column = self.tree.column(block.start);
+            self.copy_to(block.start - column);
+            self.look_around(block.entry.value);
+            self.comments_above(block.entry.value, column);
+        }
         self.entry(block.entry);
         self.copy_through(block.entry.value, block.lines.end);
     }

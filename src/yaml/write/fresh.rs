@@ -78,7 +78,7 @@ impl Writer<'_, '_> {
         self.bare_entry(entry, column, dash_width);
     }
 
-    fn comments_above(&mut self, id: NodeId, column: usize) {
+    pub(super) fn comments_above(&mut self, id: NodeId, column: usize) {
         for comment in self.tree.notes.get(&id).map_or(&[][..], |notes| &notes.above) {
             self.out.spaces(column);
             self.out.push(comment);

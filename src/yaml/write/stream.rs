@@ -3,6 +3,7 @@
 use super::{Role, Writer};
 use crate::yaml::NodeId;
 use crate::yaml::layout::BOM;
+use crate::yaml::node::Syntax;
 use crate::yaml::tree::Document;
 
 impl Writer<'_, '_> {
@@ -96,7 +97,14 @@ impl Writer<'_, '_> {
             self.out.push("---");
             self.out.push(self.newline);
         }
-        self.root_content(root, &self.content(root));
+        if self.tree.node(root).syntax == Syntax::Fresh {
+            return self.root_content(root, &self.content(root));
+        }
+        // A document from another source keeps all but its line breaks.
+        for line in self.tree.write_document(root).lines() {
+            self.out.push(line);
+            self.out.push(self.newline);
+        }
     }
 }
 

@@ -1,0 +1,118 @@
+//! Values as texts of their own: for a new file, and for another program to read.
+
+use rustc_hash::FxHashSet;
+
+use super::node::{NodeId, flag};
+use super::scalar::may_read_as_other_type;
+use super::{Data, Error, MAX_INPUT, Scalar, ScalarKind, Style, SyntaxError, Tree, Value, quote};
+
+impl Value {
+    /// One document in whole lines, with its comments.
+    pub fn to_yaml(&self) -> Result<String, Error> {
+        let mut tree = Tree::default();
+        // The value is in memory already, so it may take all the growth that any input could.
+        tree.used.input = MAX_INPUT;
+        let source = tree.parse(String::new()).map_err(|_: SyntaxError| Error::NoSuchPath)?;
+        tree.insert_at(tree.stream(source), &[], 0, std::slice::from_ref(self))?;
+        let head = self.comments_above().iter().map(String::as_str).chain(self.comment());
+        Ok(head.flat_map(|line| [line, "\n"]).collect::<String>() + &tree.write(source))
+    }
+
+    /// Indented JSON in whole lines.
+    pub fn to_json(&self) -> String {
+        let mut out = String::new();
+        self.push_json(&mut out, "\n");
+        out + "\n"
+    }
+
+    fn push_json(&self, out: &mut String, new_line: &str) {
+        let (open, close) = match &self.data {
+            Data::Scalar(scalar) => return quote::push_json(out, scalar),
+            Data::List(_) => ('[', ']'),
+            Data::Map(_) => ('{', '}'),
+        };
+        let inner = format!("{new_line}  ");
+        let keyed = self.entries().map(|(key, value)| (Some(key), value));
+        out.push(open);
+        for (index, (key, value)) in self.items().iter().map(|item| (None, item)).chain(keyed).enumerate() {
+            out.extend([if index > 0 { "," } else { "" }, &inner]);
+            if let Some(key) = key {
+                quote::push_json_string(out, key);
+                out.push_str(": ");
+            }
+            value.push_json(out, &inner);
+        }
+        out.push_str(if self.children().next().is_some() { new_line } else { "" });
+        out.push(close);
+    }
+}
+
+impl Tree {
+    /// As [`Self::value`], with the comment lines just above the document too.
+    pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
+        let mut value = self.value(root)?;
+        let lines = self.parsed_lines(root).lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+        let head: Vec<String> = lines.take_while(|line| line.starts_with('#')).map(String::from).collect();
+        if !head.is_empty() {
+            value.notes.get_or_insert_default().above = head;
+        }
+        Ok(value)
+    }
+
+    /// Turns `value`, a copy of `root`, into one that is only good for [`Value::to_yaml`]: it has
+    /// its aliases again, under names that start with `prefix`, and bare scalars stay bare. The
+    /// mappings along `own_keys` are shared with nothing, so that the caller can add to them.
+    /// Merge keys stay spelt out, as not every reader knows them.
+    pub fn as_written(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
+        Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
+        value
+    }
+}
+
+struct Links<'a> {
+    tree: &'a Tree,
+    prefix: &'a str,
+    anchored: FxHashSet<NodeId>,
+}
+
+impl Links<'_> {
+    fn restore(&mut self, id: NodeId, value: &mut Value, own_keys: Option<&[&str]>) {
+        let (tree, target) = (self.tree, self.tree.resolve(id));
+        if own_keys.is_none() && tree.node(target).has(flag::SHARED) {
+            let name = format!("{}{}", self.prefix, target.index());
+            let tag = value.notes.as_mut().and_then(|notes| notes.tag.take());
+            if !self.anchored.insert(target) {
+                return value.data = Data::Scalar(bare(&format!("*{name}")));
+            }
+            // An anchor is written where a tag is.
+            let props = tag.map_or(format!("&{name}"), |tag| format!("&{name} {tag}"));
+            value.notes.get_or_insert_default().tag = Some(props);
+            if value.is_null() {
+                value.data = Data::Scalar(Scalar::plain("null"));
+            }
+        }
+        match &mut value.data {
+            Data::Scalar(scalar) => {
+                let is_numeric = scalar.text.starts_with(|c: char| c.is_ascii_digit());
+                let is_bare = value.style == Style::Plain && tree.parsed_tag(target).is_none();
+                if is_bare && is_numeric && !tree.is_edited(target) && may_read_as_other_type(&scalar.text) {
+                    *scalar = bare(&scalar.text);
+                }
+            }
+            Data::List(items) => {
+                tree.items(target).zip(items).for_each(|(id, item)| self.restore(id, item, None));
+            }
+            Data::Map(entries) => {
+                for ((_, id), (key, child)) in tree.entries(target).zip(entries.iter_mut()) {
+                    let own_keys = own_keys.and_then(<[_]>::split_first).filter(|(first, _)| key.text == **first);
+                    self.restore(id, child, own_keys.map(|(_, rest)| rest));
+                }
+            }
+        }
+    }
+}
+
+/// The writer puts no quotes around what is not a string.
+fn bare(text: &str) -> Scalar {
+    Scalar { kind: ScalarKind::Float, text: text.into() }
+}
