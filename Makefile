@@ -25,7 +25,7 @@ test:
 e2e: images
 	cargo test --locked --test e2e
 
-# Needs ../shared, kubectl, kustomize and PyYAML.
+# Needs ../shared, kpt, kubectl, kustomize and PyYAML.
 conformance: static
 	cargo test --locked --test conformance
 	cargo test --locked --lib -- --ignored conformance
@@ -53,7 +53,8 @@ images: static
 	    --tag $(IMAGE_PREFIX)/$$name:dev --tag $(IMAGE_PREFIX)/$$name:v$(VERSION) . || exit 1; \
 	done
 
-# Needs yq, kustomize and GNU time. ONLY=peers, scale, start, files, growth or kustomize runs one section.
+# Needs yq, kustomize and GNU time, and for `render` kpt, Docker and `make images`.
+# ONLY=peers, scale, start, files, growth, render or kustomize runs one section.
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
 

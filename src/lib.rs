@@ -6,6 +6,7 @@
 //! | Layer | Job |
 //! |---|---|
 //! | `cli` | The `inlay` command: streams, files and diffs |
+//! | `render` | Kptfile pipelines; foreign functions, and laying their answers back |
 //! | `registry` | Every function once; steps, pipelines and the ResourceList driver |
 //! | `setters`, `patches`, `replacements` | The functions; none uses another |
 //! | `edit` | The one way to find, change and account for a field |
@@ -22,6 +23,7 @@ mod krm;
 mod params;
 mod patches;
 mod registry;
+mod render;
 mod replacements;
 mod schema;
 mod setters;

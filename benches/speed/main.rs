@@ -5,6 +5,7 @@ mod check;
 mod files;
 mod growth;
 mod measure;
+mod render;
 mod workload;
 
 use std::path::Path;
@@ -23,12 +24,13 @@ fn main() {
         return;
     }
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let sections: [(&str, Section); 6] = [
+    let sections: [(&str, Section); 7] = [
         ("peers", peers),
         ("scale", scale),
         ("start", start),
         ("files", files::run),
         ("growth", growth::run),
+        ("render", render::run),
         ("kustomize", kustomize),
     ];
     assert!(only.iter().all(|only| sections.iter().any(|(name, _)| name == only)), "there is no such section");

@@ -10,6 +10,7 @@ use super::progress;
 use crate::edit::Editor;
 use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
 use crate::registry::{APPLY_SETTERS, Step, makers};
+use crate::render::notes_on_undoing;
 use crate::setters::{ApplySetters, Values};
 
 pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
@@ -28,6 +29,8 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     if !set.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
         steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters(Values::from_pairs(set)), schemas));
+        let files = workspace.inputs.iter().filter_map(|input| input.real.as_deref());
+        notes_on_undoing(files, set).into_iter().for_each(|note| editor.note(note));
     }
     let edit = |editor: &mut Editor| steps.iter().try_for_each(|step| step.apply(editor));
     progress::during("editing", 0, |_| editor.step(false, &schemas, edit))?;

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::options::Options;
+use super::options::{Options, setter};
 use super::paths::Paths;
+use super::render_args::{Eval, Render};
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 ///
@@ -28,6 +29,10 @@ pub(super) enum Command {
 
 Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 2 for bad usage.")]
     Apply(Apply),
+    /// Runs a kpt package's pipelines, and changes only what they change
+    Render(Render),
+    /// Runs any one KRM function on files, and changes only what it changes
+    Eval(Eval),
     /// Marks the fields that hold given values with `# kpt-set:` comments
     #[command(after_help = "Example:\n  inlay create-setters --set tag=1.4 --set 'zones=[a, b]' deploy/")]
     CreateSetters(Create),
@@ -95,9 +100,4 @@ pub(super) enum SchemaCommand {
         #[arg(value_parser = crate::registry::config_kinds())]
         kind: Option<String>,
     },
-}
-
-fn setter(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
-    pair.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 use super::args::{Arguments, Command, Create, SchemaCommand};
 use super::finish::finish;
 use super::load::{load, load_schemas};
-use super::{apply, setter_table};
+use super::{apply, render, setter_table};
 use crate::edit::Editor;
 use crate::krm::{Result, print_text};
 use crate::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
@@ -36,6 +36,12 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
     let text = match command {
         Some(Command::Apply(arguments)) => {
             return arguments.options.how.run(editor, |editor| apply::run(&arguments, editor));
+        }
+        Some(Command::Render(arguments)) => {
+            return arguments.how.run(editor, |editor| render::render(&arguments, editor));
+        }
+        Some(Command::Eval(arguments)) => {
+            return arguments.options.how.run(editor, |editor| render::eval(&arguments, editor));
         }
         Some(Command::CreateSetters(arguments)) => {
             return arguments.options.how.run(editor, |editor| create_setters(&arguments, editor));

@@ -63,10 +63,10 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
 
 /// None if the input's text is still the same.
 fn change<'t>(input: &Input, tree: &'t Tree) -> Result<Option<Change<'t>>> {
-    if !tree.is_edited(tree.stream(input.source)) {
+    if input.read == Some(input.source) && !tree.is_edited(tree.stream(input.source)) {
         return Ok(None);
     }
-    let old = tree.source_text(input.source);
+    let old = input.read.map(|read| tree.source_text(read));
     let Some(new) = tree.if_it_reads_back(input.source, tree.write(input.source)) else {
         let message =
             format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
@@ -76,7 +76,8 @@ fn change<'t>(input: &Input, tree: &'t Tree) -> Result<Option<Change<'t>>> {
     };
     let is_deleted = input.real.is_some() && tree.documents(input.source).next().is_none();
     let (name, path) = (input.name.clone(), input.real.clone().unwrap_or_else(|| input.name.clone().into()));
-    Ok((old != new).then(|| Change { name, path, old: Some(old), new: (!is_deleted).then_some(new) }))
+    let new = (!is_deleted).then_some(new);
+    Ok((old != new.as_deref()).then_some(Change { name, path, old, new }))
 }
 
 fn print_resources(workspace: &Workspace, generated: &[NodeId], package: &Package) -> Result<()> {
@@ -123,15 +124,16 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
 fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
     let (verb, nothing) =
         if is_dry_run { ("would change", "nothing would change") } else { ("changed", "nothing changed") };
+    let fate = |change: &Change| match (change.old, &change.new) {
+        (None, _) => " (new)",
+        (_, None) => " (deleted)",
+        _ => "",
+    };
     match changes {
         [] if edited == 0 => nothing.into(),
         [] => format!("{verb} {}", plural(edited, "document")),
         _ => {
-            let names = listing(
-                changes
-                    .iter()
-                    .map(|change| format!("{}{}", change.name, if change.new.is_none() { " (deleted)" } else { "" })),
-            );
+            let names = listing(changes.iter().map(|change| format!("{}{}", change.name, fate(change))));
             format!(
                 "{verb} {} in {}: {}",
                 plural(edited, "document"),

@@ -58,3 +58,8 @@ impl How {
         Ok(status)
     }
 }
+
+pub(super) fn setter(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    pair.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+}

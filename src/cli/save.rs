@@ -8,8 +8,9 @@ use tempfile::TempPath;
 
 use super::change::Change;
 use super::staged::Staged;
-use super::{interrupt, parallel, progress};
+use super::{parallel, progress};
 use crate::krm::{Diagnostic, Result};
+use crate::render::interrupt;
 
 /// More than there are cores, since each mostly waits for the disk.
 const THREADS: usize = 8;

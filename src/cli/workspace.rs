@@ -18,6 +18,8 @@ pub(super) struct Input {
     /// With no links in it; none for stdin.
     pub real: Option<PathBuf>,
     pub source: SourceId,
+    /// What the file held, which is `source` unless it is new or another has taken its name.
+    pub read: Option<SourceId>,
     /// The user named it, rather than a folder that holds it.
     pub is_named: bool,
 }
@@ -35,7 +37,7 @@ impl Workspace {
         if paths.is_stdin() {
             let text = krm::read_stdin()?;
             let source = progress::during("reading", 0, |_| editor.parse(STDIN, text))?;
-            workspace.add(Input { name: STDIN.into(), real: None, source, is_named: true }, editor);
+            workspace.add(Input { name: STDIN.into(), real: None, source, read: Some(source), is_named: true }, editor);
             workspace.from_helm = editor.hide_helm_annotations();
             return Ok(workspace);
         }
@@ -57,7 +59,10 @@ impl Workspace {
             for (File { name, real, is_named }, text) in files.iter().zip(texts) {
                 let (real, is_named) = (real.clone(), *is_named);
                 match editor.open_with(name, &real, text) {
-                    Ok(source) => self.add(Input { name: name.clone(), real: Some(real), source, is_named }, editor),
+                    Ok(source) => self.add(
+                        Input { name: name.clone(), real: Some(real), source, read: Some(source), is_named },
+                        editor,
+                    ),
                     Err(error) if is_named => errors.push(error),
                     Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
                 }

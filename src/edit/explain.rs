@@ -107,6 +107,7 @@ impl Editor {
             Op::Replace => "replace",
             Op::Remove => "remove",
             Op::Comment => "comment",
+            Op::Move => "move",
         };
         let file = file.or(resource.file.as_ref().map(|file| file.path.as_str()));
         Explained {

@@ -14,6 +14,8 @@ pub(super) enum Op {
     Replace,
     Remove,
     Comment,
+    /// Of a whole document, whose old and new values are places.
+    Move,
 }
 
 pub(super) struct Change {

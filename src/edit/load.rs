@@ -16,6 +16,11 @@ impl Editor {
         self.package.parse(name, text)
     }
 
+    /// Parses a text whose lines mean nothing to the user.
+    pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
+        self.package.parse_unnamed(name, text)
+    }
+
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
         self.package.open(name, real)

@@ -5,10 +5,12 @@
 //! of messages, and writes each change to the journal, of which every report is a view.
 
 mod cause;
+mod documents;
 mod editor;
 mod explain;
 mod field;
 mod find;
+mod given;
 mod journal;
 mod load;
 mod miss;

@@ -41,11 +41,14 @@ impl Editor {
         self.journal.told = self.journal.entries.len();
     }
 
-    /// How many documents were changed or deleted. A `List` counts by its items.
+    /// How many documents were changed, added, moved or deleted. A `List` counts by its items.
     pub fn changed_count(&self) -> usize {
         let resources = self.package.ids().map(|id| self.package.resource(id));
         let written = resources.filter(|resource| resource.origin != Origin::Support && !resource.is_list);
-        written.filter(|resource| self.tree().is_edited(resource.root)).count() + self.package.deleted_count()
+        let placed = self.placed();
+        let changed =
+            written.filter(|resource| self.tree().is_edited(resource.root) || placed.contains(&resource.root));
+        changed.count() + self.package.deleted_count()
     }
 
     /// For a person.

@@ -1,11 +1,13 @@
 //! The checks that the targets in `fuzz/` run. Each panics where a property fails.
 
+mod answers;
 mod paths;
 mod selectors;
 mod setters;
 
 #[cfg(fuzzing)]
 pub use crate::yaml::fuzz::yaml;
+pub use answers::answers;
 pub use paths::paths;
 pub use selectors::selectors;
 pub use setters::setters;

@@ -35,6 +35,12 @@ impl Folder {
         Self { among_items, package: file.package.clone(), ..Self::default() }
     }
 
+    /// For a config that is an item, and whose package is on disk too.
+    pub fn in_package(package: &Path, file: &FileRef) -> Self {
+        let folder = Self::of_item(file);
+        Self { disk: package.join(&folder.among_items), first: package.into(), ..folder }
+    }
+
     /// The folder of a config that this one names.
     pub fn beside(&self, path: &str) -> Self {
         let inner = Path::new(path).parent().unwrap_or(Path::new(""));

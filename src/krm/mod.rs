@@ -6,6 +6,7 @@ mod config;
 mod diagnostic;
 mod field_path;
 mod files;
+mod focus;
 pub mod go_pattern;
 pub mod image;
 mod input;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Result;
+use super::focus::Focus;
 use super::lists::Lists;
 use super::resource::{FileRef, Identity, Origin, Presence, Resource, Role};
 use super::scope::Scopes;
@@ -14,7 +15,7 @@ use super::sources::Sources;
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ResourceId(usize);
+pub struct ResourceId(pub(super) usize);
 
 #[derive(Default)]
 pub struct Package {
@@ -25,6 +26,7 @@ pub struct Package {
     pub(super) lists: Lists,
     pub(super) index: RefCell<Index>,
     pub(super) scopes: Scopes,
+    pub(super) focus: Option<Focus>,
     /// Deleted by the running step.
     leaving: Vec<ResourceId>,
     /// Deleted, but still in the text, since taking many out at once is far quicker.
@@ -70,7 +72,18 @@ impl Package {
     }
 
     pub fn set_role(&mut self, id: ResourceId, role: Role) {
-        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).given_role = role);
+        for id in self.with_members(id) {
+            let old = std::mem::replace(&mut self.resource_mut(id).given_role, role);
+            self.focus.iter_mut().for_each(|focus| focus.roles.push((id, old)));
+        }
+    }
+
+    pub fn set_origin(&mut self, id: ResourceId, origin: Origin) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).origin = origin);
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.resources.len()
     }
 
     pub fn set_file(&mut self, id: ResourceId, file: Option<Rc<FileRef>>) {
@@ -89,7 +102,8 @@ impl Package {
 
     /// The resources that have not been removed, in order.
     pub fn ids(&self) -> impl Iterator<Item = ResourceId> {
-        (0..self.resources.len()).map(ResourceId).filter(|&id| !self.resource(id).is_removed())
+        let (ids, others) = self.in_focus();
+        ids.iter().copied().chain(others.map(ResourceId)).filter(|&id| !self.resource(id).is_removed())
     }
 
     /// The documents that configs brought in, which go after all others.

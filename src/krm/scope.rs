@@ -32,7 +32,7 @@ impl Package {
     /// The CRDs among the resources that define a kind now, each with its `spec`.
     pub fn crds_of(&self, of: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
         let known = self.scopes.crds.get(&of.kind).into_iter().flatten();
-        known.filter(|&&id| self.resource(id).presence != Presence::Gone).filter_map(|&id| {
+        known.filter(|&&id| self.resource(id).presence != Presence::Gone && self.is_in_focus(id)).filter_map(|&id| {
             let (kind, spec) = self.defined_by(id)?;
             (kind == of.kind && self.tree.get_text(spec, "group")? == of.group()).then_some((id, spec))
         })

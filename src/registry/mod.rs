@@ -11,5 +11,6 @@ mod table;
 
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{main, serve};
+pub use entry::Maker;
 pub use step::Step;
 pub use table::*;

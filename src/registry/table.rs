@@ -86,6 +86,15 @@ const PIPELINE: Entry = Entry {
     schema: |_, schemas| PipelineConfig::json_schema(schemas),
 };
 
+/// What one of our images runs, by the last part of its name.
+pub fn makers_of_image(name: &str) -> Option<Vec<Maker>> {
+    if name == PIPELINE.maker.name {
+        return Some(makers());
+    }
+    let mut all = [CREATE_SETTERS, LIST_SETTERS].iter().chain(BY_KIND);
+    all.find(|entry| entry.maker.name == name).map(|entry| vec![entry.maker])
+}
+
 /// Those of [`BY_KIND`].
 pub fn makers() -> Vec<Maker> {
     BY_KIND.iter().map(|entry| entry.maker).collect()

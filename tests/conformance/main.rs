@@ -9,5 +9,6 @@ mod generated;
 mod kubectl_patch;
 mod kustomize_replacements;
 mod real_files;
+mod render;
 mod rollouts;
 mod schema_merge;

@@ -10,6 +10,7 @@ mod images;
 mod install;
 mod kpt;
 mod kustomize;
+mod render;
 mod repair;
 mod work_trees;
 

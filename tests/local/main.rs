@@ -16,5 +16,10 @@ mod wire;
 
 mod patches_secrets;
 mod patches_selectors;
+mod render;
+mod render_answers;
+mod render_documents;
+mod render_failures;
+mod render_properties;
 mod replacements_typing;
 mod schemas;

@@ -1,6 +1,7 @@
 //! Running the binaries as a user would. Each test binary uses a part of this.
 #![allow(dead_code)]
 
+pub mod foreign;
 pub mod pages;
 
 use std::io::Write;
@@ -68,6 +69,10 @@ pub fn command(program: &str) -> Command {
     let path = std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
     let mut command = Command::new(program);
     command.env("PATH", path).env_remove("INLAY_STRICT").env_remove("INLAY_LOG").env_remove("INLAY_ROOT");
+    // A step that unexpectedly needs a container must fail, not pull an image.
+    if env!("CARGO_CRATE_NAME") != "e2e" {
+        command.env("KRM_FN_RUNTIME", "false");
+    }
     command
 }
 

@@ -62,6 +62,11 @@ impl Default for Index {
 }
 
 impl Index {
+    /// With every table left for its first use.
+    pub fn unbuilt() -> Self {
+        Self { tables: FxHashMap::default(), ..Self::default() }
+    }
+
     /// `known` is an identity under which the resource has been added before.
     pub fn add(&mut self, id: ResourceId, identity: &Identity, known: Option<&Identity>) {
         for (lookup, table) in &mut self.tables {

@@ -20,7 +20,7 @@ static STATE: LazyLock<State> = LazyLock::new(|| {
 
 /// Runs `work`, which should ask [`is_pending`] often and then wind up. If a signal has come, the
 /// process dies of it when the outermost call ends, so that a shell sees what it would have seen.
-pub(super) fn deferring<T>(work: impl FnOnce() -> T) -> T {
+pub fn deferring<T>(work: impl FnOnce() -> T) -> T {
     let was_fatal = STATE.is_fatal.swap(false, SeqCst);
     let outcome = work();
     STATE.is_fatal.store(was_fatal, SeqCst);
@@ -31,7 +31,7 @@ pub(super) fn deferring<T>(work: impl FnOnce() -> T) -> T {
     outcome
 }
 
-pub(super) fn is_pending() -> bool {
+pub fn is_pending() -> bool {
     STATE.pending.load(SeqCst) != 0
 }
 

@@ -1,0 +1,85 @@
+//! Any answer, laid back onto any document, gives a text that means what the answer means.
+
+use crate::edit::Editor;
+use crate::krm::Role;
+use crate::render::lay_back_document;
+use crate::yaml::{Data, Shape, Value};
+
+/// The input is a stream of two mappings: a document, and the answer to it.
+pub fn answers(data: &[u8]) {
+    let Some((document, answer)) = super::printable(data).and_then(|text| text.split_once("\n---\n")) else { return };
+    let Some((_, answer)) = laid_back(answer, None) else { return };
+    let Some((text, _)) = laid_back(document, Some(&answer)) else { return };
+    // Respelt values rule out comparing the two, but a second round must find nothing to do.
+    let (again, result) = laid_back(&text, Some(&without_comments(&answer))).expect(&text);
+    assert_eq!(again, text);
+    assert!(has_shape_of(&result, &answer), "{text}");
+}
+
+/// The text after the answer, and the value before it; none if either is refused.
+fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
+    let mut editor = Editor::default();
+    let source = editor.parse("input", text.into()).ok()?;
+    let [root] = editor.tree().documents(source).collect::<Vec<_>>()[..] else { return None };
+    let old = editor.tree().document_value(root).ok().filter(|old| old.shape() == Shape::Map)?;
+    if old.repeated_key().is_some() {
+        return None;
+    }
+    let id = editor.add_item(root, Role::Ordinary, None);
+    lay_back_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
+    let written = editor.tree().write(source);
+    assert!(editor.tree().reads_back(source, &written), "{written}");
+    assert!(answer.is_some() || written == text, "{written}");
+    Some((written, old))
+}
+
+fn without_comments(value: &Value) -> Value {
+    let mut bare = value.with_data(match &value.data {
+        Data::Scalar(_) => value.data.clone(),
+        Data::List(items) => Data::List(items.iter().map(without_comments).collect()),
+        Data::Map(entries) => {
+            Data::Map(entries.iter().map(|(key, value)| (key.clone(), without_comments(value))).collect())
+        }
+    });
+    bare.forget_own_comments();
+    bare
+}
+
+/// The same collections with the same words in them, judged without the code under test.
+fn has_shape_of(result: &Value, answer: &Value) -> bool {
+    let is_word = |text: &&str| text.len() > 5 && text.chars().all(char::is_alphabetic);
+    result.shape() == answer.shape()
+        && result.children().count() == answer.children().count()
+        && result.text().filter(is_word) == answer.text().filter(is_word)
+        && result.items().iter().zip(answer.items()).all(|(result, answer)| has_shape_of(result, answer))
+        && answer.entries().all(|(key, answer)| match result.get(key) {
+            Some(result) => has_shape_of(result, answer),
+            None => !is_word(&key),
+        })
+}
+
+#[test]
+fn sampled() {
+    const ENTRIES: &[&str] = &[
+        "\na: &x [banana, cherry]",
+        "\nb: *x",
+        "\nc: &y {name: banana}",
+        "\nd: {<<: *y, e: 0644}",
+        "\nb: *y",
+        "\nd: 420",
+        "\na: [cherry] # one",
+        "\n# two\nc: cherry",
+        "\ne:\n- name: banana # three\n  v: yes\n- name: cherry",
+        "\ne:\n# four\n- {name: cherry, v: true}\n- banana",
+        "\nf: |\n  banana",
+        "\non: [cherry, banana, cherry]",
+        "\nf:",
+        "\nc: {name: cherry}\nb: {name: cherry}",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5_000 {
+        let mut document =
+            || (0..random.usize(1..5)).map(|_| ENTRIES[random.usize(..ENTRIES.len())]).collect::<String>();
+        answers(format!("{}\n---\n{}\n", document(), document()).as_bytes());
+    }
+}

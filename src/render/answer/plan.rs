@@ -1,0 +1,135 @@
+//! The smallest edits that make a document mean what its answer means. Nothing here writes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::{items, respelt};
+use crate::yaml::{Data, Item, Path, Scalar, ScalarKind, Step, Value};
+
+/// Edits are made in order. Each path holds until then, since a list is arranged after its items.
+#[derive(Debug)]
+pub(super) struct Edit {
+    pub path: Path,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub(super) enum Action {
+    Set(Value),
+    Remove,
+    Arrange(Vec<Item>),
+    CommentBeside(String),
+    CommentsAbove(Vec<String>),
+}
+
+/// `merge_keys` names the fields that tell apart the items of the list at a path.
+pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<Edit> {
+    let mut plan = Plan { path: Path::default(), edits: Vec::new(), surplus: FxHashMap::default(), merge_keys };
+    plan.count_comments(new, 1);
+    if !plan.surplus.is_empty() {
+        plan.count_comments(old, -1);
+    }
+    plan.compare(old, new);
+    plan.edits
+}
+
+struct Plan<'a> {
+    path: Path,
+    edits: Vec<Edit>,
+    /// How many more times the answer has each comment. One that a library only shifted is not new.
+    surplus: FxHashMap<&'a str, isize>,
+    merge_keys: &'a mut dyn FnMut(&Path) -> Vec<SmolStr>,
+}
+
+impl<'a> Plan<'a> {
+    fn count_comments(&mut self, value: &'a Value, weight: isize) {
+        for comment in value.comments_above().iter().map(String::as_str).chain(value.comment()) {
+            *self.surplus.entry(comment).or_default() += weight;
+        }
+        value.children().for_each(|child| self.count_comments(child, weight));
+    }
+
+    fn is_added(&mut self, comment: &str) -> bool {
+        self.surplus.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+
+    fn push(&mut self, action: Action) {
+        self.edits.push(Edit { path: self.path.clone(), action });
+    }
+
+    fn under(&mut self, step: Step, work: impl FnOnce(&mut Self)) {
+        self.path.push(step);
+        work(self);
+        self.path.pop();
+    }
+
+    fn compare(&mut self, old: &Value, new: &Value) {
+        let is_retagged = new.tag().is_some() && new.tag() != old.tag();
+        match (&old.data, &new.data) {
+            (Data::Map(old), Data::Map(new)) if !is_retagged => self.compare_entries(old, new),
+            (Data::List(old), Data::List(new)) if !is_retagged => self.compare_items(old, new),
+            _ if respelt::is_same(old, new) => {}
+            _ => {
+                let mut value = adopted(new);
+                value.forget_own_comments();
+                self.push(Action::Set(value));
+            }
+        }
+        self.compare_comments(old, new);
+    }
+
+    fn compare_comments(&mut self, old: &Value, new: &Value) {
+        let known: FxHashSet<&String> = old.comments_above().iter().collect();
+        let mut above: Vec<String> =
+            new.comments_above().iter().filter(|line| !known.contains(line) && self.is_added(line)).cloned().collect();
+        match new.comment().filter(|&comment| Some(comment) != old.comment() && self.is_added(comment)) {
+            Some(comment) if self.path.is_empty() => above.push(comment.into()),
+            Some(comment) => self.push(Action::CommentBeside(comment.into())),
+            None => {}
+        }
+        if !above.is_empty() {
+            self.push(Action::CommentsAbove(above));
+        }
+    }
+
+    fn compare_entries(&mut self, old: &[(Scalar, Value)], new: &[(Scalar, Value)]) {
+        // Of a key that is repeated, the last counts.
+        let mut left: FxHashMap<&str, &(Scalar, Value)> = old.iter().map(|entry| (&*entry.0.text, entry)).collect();
+        let last: FxHashMap<&str, usize> = new.iter().enumerate().map(|(at, (key, _))| (&*key.text, at)).collect();
+        // `on:` may come back as `true:`, or from JSON as `"true":`.
+        let typed = old.iter().map(|(key, _)| key).filter(|key| key.kind != ScalarKind::String);
+        let respelt: FxHashMap<u64, &str> = typed
+            .filter(|key| !last.contains_key(&*key.text))
+            .map(|key| (respelt::loose_text_hash(&key.text), &*key.text))
+            .collect();
+        for (_, (key, value)) in new.iter().enumerate().filter(|(at, (key, _))| last.get(&*key.text) == Some(at)) {
+            let sent = left.remove(&*key.text);
+            match sent.or_else(|| left.remove(respelt.get(&respelt::loose_text_hash(&key.text))?)) {
+                Some((key, old)) => self.under(Step::key(&key.text), |plan| plan.compare(old, value)),
+                None => self.under(Step::key(&key.text), |plan| plan.push(Action::Set(adopted(value)))),
+            }
+        }
+        // Last, so that new entries can take the look of the old ones.
+        for (key, _) in old.iter().filter(|(key, _)| left.remove(&*key.text).is_some()) {
+            self.under(Step::key(&key.text), |plan| plan.push(Action::Remove));
+        }
+    }
+
+    fn compare_items(&mut self, old: &[Value], new: &[Value]) {
+        let pairs = items::pair(old, new, || (self.merge_keys)(&self.path));
+        for (index, item) in pairs.iter().zip(new).filter_map(|(index, item)| Some(((*index)?, item))) {
+            self.under(Step::Index(index), |plan| plan.compare(&old[index], item));
+        }
+        if !pairs.iter().copied().eq((0..old.len()).map(Some)) {
+            let place = |(index, item): (&Option<usize>, _)| index.map_or_else(|| Item::New(adopted(item)), Item::Keep);
+            self.push(Action::Arrange(pairs.iter().zip(new).map(place).collect()));
+        }
+    }
+}
+
+/// A new value, which will take the look of the file rather than that of the function's library.
+pub(super) fn adopted(value: &Value) -> Value {
+    let mut value = value.clone();
+    value.forget_style();
+    value
+}

@@ -1,0 +1,58 @@
+//! What a function printed, as items and results.
+
+use crate::krm::{Diagnostic, Result, Severity};
+use crate::yaml::{Data, Tree, Value};
+
+pub(in crate::render) struct Answer {
+    /// None if the list is missing, which is not the same as empty.
+    pub items: Option<Vec<Value>>,
+    pub results: Vec<(Severity, String)>,
+}
+
+impl Answer {
+    /// None if no document was printed. No error quotes the output, which may hold a Secret.
+    pub fn read(stdout: Vec<u8>) -> Result<Option<Self>> {
+        let garbage = |why: &dyn std::fmt::Display| {
+            Diagnostic::new(format!("the function's output is not a ResourceList: {why}"))
+                .hint("a function prints one ResourceList on stdout, and anything else on stderr")
+        };
+        let text = String::from_utf8(stdout).map_err(|_| garbage(&"it is not UTF-8"))?;
+        let mut tree = Tree::default();
+        let source = tree.parse(text).map_err(|error| garbage(&error))?;
+        let roots: Vec<_> = tree.documents(source).collect();
+        let root = match roots[..] {
+            [] => return Ok(None),
+            [root] if tree.get_text(root, "kind").is_some_and(|kind| kind == "ResourceList") => root,
+            [_] => return Err(garbage(&"it has no `kind: ResourceList`")),
+            _ => return Err(garbage(&"it holds several documents")),
+        };
+        let read = |key| {
+            let node = tree.get_unique(root, key)?.filter(|&node| !tree.is_null(node));
+            node.map(|node| tree.value(node)).transpose()
+        };
+        let items = match read("items").map_err(|error| garbage(&error))?.map(|items| items.data) {
+            Some(Data::List(items)) => Some(items),
+            Some(_) => return Err(garbage(&"its `items` is not a list")),
+            None => None,
+        };
+        let results = read("results").map_err(|error| garbage(&error))?.unwrap_or_else(|| Value::list([]));
+        // Early functions put the list under `items`.
+        let results = results.get("items").unwrap_or(&results).items().iter().map(result).collect();
+        Ok(Some(Self { items, results }))
+    }
+}
+
+fn result(result: &Value) -> (Severity, String) {
+    let severity = match result.get_text("severity").map(str::to_ascii_lowercase).as_deref() {
+        Some("error") => Severity::Error,
+        Some("warning" | "warn") => Severity::Warning,
+        _ => Severity::Info,
+    };
+    let part = |map: &str, key: &str| result.get(map)?.get_text(key).filter(|text| !text.is_empty());
+    let name: Vec<&str> = ["namespace", "name"].iter().filter_map(|key| part("resourceRef", key)).collect();
+    let name = name.join("/");
+    let about = [part("resourceRef", "kind"), Some(&*name), part("field", "path"), part("file", "path")];
+    let about: Vec<&str> = about.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+    let message = result.get_text("message").or(result.text()).unwrap_or("a result with no message").trim_end();
+    (severity, if about.is_empty() { message.into() } else { format!("{message} ({})", about.join(" ")) })
+}

@@ -1,0 +1,54 @@
+//! The ResourceList that a function is sent: evenly indented as kpt's is, with comments, quotes,
+//! flow collections and aliases kept.
+
+use std::collections::BTreeMap;
+
+use super::bookkeeping::{self, ANNOTATIONS, Place};
+use super::files::Item;
+use crate::krm::{Diagnostic, Package, Result};
+use crate::yaml::{NodeId, Tree, Value};
+
+/// A document as a function gets it, but for the bookkeeping.
+pub(super) struct Sent {
+    pub item: Item,
+    pub value: Value,
+}
+
+impl Sent {
+    pub fn new(package: &Package, item: Item) -> Result<Self> {
+        let value = package.tree.document_value(package.root(item.id));
+        Ok(Self { value: value.map_err(|error| Diagnostic::from(error).about(package, item.id))?, item })
+    }
+}
+
+/// An item's id is its position, from 1.
+pub(super) fn resource_list(package: &Package, items: &[Sent], config: Option<Value>) -> Result<String> {
+    let mut text = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:");
+    text += if items.is_empty() { " []\n" } else { "\n" };
+    for (position, Sent { item, value }) in items.iter().enumerate() {
+        let mut value = package.tree.as_written(package.root(item.id), value.clone(), "a", &ANNOTATIONS);
+        bookkeeping::add(&mut value, &item.place, Some(position + 1));
+        text += &Value::list([value]).to_yaml()?;
+    }
+    if let Some(config) = config {
+        text += &Value::map([("functionConfig", config)]).to_yaml()?;
+    }
+    Ok(text)
+}
+
+/// A config from a file. It may be an item too, so its anchors have other names.
+pub(super) fn config_of_document(tree: &Tree, root: NodeId, place: Option<&Place>) -> Result<Value> {
+    let mut config = tree.as_written(root, tree.value(root)?, "c", &ANNOTATIONS);
+    place.into_iter().for_each(|place| bookkeeping::add(&mut config, place, None));
+    Ok(config)
+}
+
+pub(super) fn config_of_pairs(pairs: &[(String, String)]) -> Value {
+    let last: BTreeMap<&str, Value> = pairs.iter().map(|(name, text)| (&**name, Value::string(text))).collect();
+    Value::map([
+        ("apiVersion", Value::string("v1")),
+        ("kind", Value::string("ConfigMap")),
+        ("metadata", Value::map([("name", Value::string("function-input"))])),
+        ("data", Value::map(last)),
+    ])
+}

@@ -1,0 +1,36 @@
+//! What kpt asks of every document in a package.
+
+use crate::yaml::{NodeId, Shape, Tree, Value};
+
+const REQUIRED: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
+
+/// Why a document in the file `path` is not a resource, if it is not.
+pub(super) fn flaw(document: &Value, path: &str) -> Option<String> {
+    if document.shape() != Shape::Map {
+        return Some(format!("it is {}", document.describe()));
+    }
+    missing(path, |keys| {
+        let value = keys.iter().try_fold(document, |value, key| value.get(key)).filter(|value| !value.is_null());
+        value?.text().map(String::from)
+    })
+}
+
+/// As [`flaw`], for a document that need not be copied.
+pub(super) fn flaw_at(tree: &Tree, root: NodeId, path: &str) -> Option<String> {
+    if tree.shape(root) != Shape::Map {
+        return Some(format!("it is {}", tree.describe(root)));
+    }
+    missing(path, |keys| {
+        tree.text_unless_null(keys.iter().try_fold(root, |node, key| tree.get(node, key))?).map(String::from)
+    })
+}
+
+fn missing(path: &str, text: impl Fn(&[&str]) -> Option<String>) -> Option<String> {
+    let keys = REQUIRED.into_iter().find(|keys| text(keys).is_none_or(|text| text.is_empty()))?;
+    let is_kustomization = matches!(path.rsplit('/').next(), Some("kustomization.yaml" | "kustomization.yml"))
+        || match text(&["apiVersion"]) {
+            Some(version) => version.starts_with("kustomize.config.k8s.io"),
+            None => text(&["kind"]).is_some_and(|kind| kind == "Kustomization"),
+        };
+    (!is_kustomization).then(|| format!("it has no `{}`", keys.join(".")))
+}

@@ -1,0 +1,136 @@
+//! Runs one step, in-process or outside.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::answer::{self, Answer};
+use super::files::{Files, Item, Reach};
+use super::foreign::{Launcher, Printed};
+use super::function::Function;
+use super::kptfile::{Step, StepConfig};
+use super::request::{self, Sent};
+use super::{builtin, load, package_context};
+use crate::edit::{Cause, Editor};
+use crate::krm::{Diagnostic, Result, Severity, listing, plural, tell};
+use crate::registry::{Maker, makers_of_image};
+use crate::schema::SchemaSources;
+use crate::yaml::Value;
+
+pub struct Runner {
+    launcher: Launcher,
+    uses_builtins: bool,
+    /// The function of each step that ran in-process, and of each that did not.
+    ran: [Vec<String>; 2],
+}
+
+enum Way {
+    Ours(Vec<Maker>),
+    PackageContext,
+    Foreign,
+}
+
+impl Runner {
+    pub fn new(launcher: Launcher, uses_builtins: bool) -> Self {
+        Self { launcher, uses_builtins, ran: Default::default() }
+    }
+
+    /// Which functions ran, and where.
+    pub fn summary(&self) -> impl Iterator<Item = String> {
+        self.ran.iter().zip(["in-process", "outside Inlay"]).filter(|(ran, _)| !ran.is_empty()).map(|(ran, place)| {
+            let names: BTreeSet<&String> = ran.iter().collect();
+            format!("ran {} {place}: {}", plural(ran.len(), "step"), listing(names).replace('"', ""))
+        })
+    }
+
+    fn way(&self, function: &Function) -> Way {
+        match function {
+            Function::Image(image) if image.repository() == package_context::IMAGE => Way::PackageContext,
+            Function::Image(_) if self.uses_builtins => {
+                makers_of_image(function.name()).map_or(Way::Foreign, Way::Ours)
+            }
+            _ => Way::Foreign,
+        }
+    }
+
+    pub(super) fn run(&mut self, editor: &mut Editor, files: &mut Files, reach: &Reach, step: &Step) -> Result<()> {
+        let _span = tracing::debug_span!("function", run = %step.title).entered();
+        let mut items = files.items(editor.package(), reach);
+        items.retain(|item| step.choice.takes(editor.package(), item));
+        let (way, ids) = (self.way(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
+        self.ran[usize::from(matches!(way, Way::Foreign))].push(step.function.name().into());
+        let outcome = editor.among(&ids, |editor| {
+            editor.step(false, &SchemaSources::default(), |editor| match way {
+                Way::Ours(makers) if !step.is_validator => builtin::mutate(editor, files, reach, step, &makers),
+                way => self.exchange(editor, files, reach, step, way, items),
+            })
+        });
+        match outcome.and_then(|()| files.insist_on_own(editor.package())) {
+            Ok(()) if !editor.has_failed() => return Ok(()),
+            Ok(()) => {}
+            Err(error) if error.cause().0.is_none() => return Err(step.blame(error)),
+            Err(error) => editor.fail(error),
+        }
+        Err(step.blame(Diagnostic::new("the step failed")))
+    }
+
+    /// For a function that works on a copy of the items.
+    fn exchange(
+        &self,
+        editor: &mut Editor,
+        files: &mut Files,
+        reach: &Reach,
+        step: &Step,
+        way: Way,
+        items: Vec<Item>,
+    ) -> Result<()> {
+        let sent = items.into_iter().map(|item| Sent::new(editor.package(), item)).collect::<Result<Vec<_>>>()?;
+        let input = || request::resource_list(editor.package(), &sent, config(editor, files, reach.own, step)?);
+        let answered = match way {
+            Way::Ours(makers) => return input().and_then(|input| builtin::validate(editor, step, &makers, input)),
+            Way::PackageContext => Some(package_context::answer(&sent)),
+            Way::Foreign => {
+                let on_slow = || tell([format!("running {}{}", step.title, step.place())]);
+                hear(editor, step, self.launcher.run(&step.function, input()?, &on_slow)?)?
+            }
+        };
+        if step.is_validator || (answered.is_none() && sent.is_empty()) {
+            return Ok(());
+        }
+        let answered = answered.ok_or_else(|| Diagnostic::new("the function's ResourceList has no `items`"))?;
+        let cause = Cause::new(step.title.as_str(), "changed by the function");
+        let _span = editor.begin(&Rc::new(step.site.clone().map_or(cause.clone(), |site| cause.at(site))));
+        answer::lay_back(editor, files, reach, &sent, answered)
+    }
+}
+
+fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Value>> {
+    match &step.config {
+        StepConfig::None => Ok(None),
+        StepConfig::Pairs(pairs) => Ok(Some(request::config_of_pairs(pairs))),
+        StepConfig::Document(config) => request::config_of_document(editor.tree(), config.site.node, None).map(Some),
+        StepConfig::File(path) => {
+            let (file, root) = load::document(editor.package(), files, home, path)?;
+            request::config_of_document(editor.tree(), root, Some(&files.place(file, 0))).map(Some)
+        }
+    }
+}
+
+/// Passes on what a function said, and gives the items of its answer.
+fn hear(editor: &mut Editor, step: &Step, Printed { stdout, stderr, failure }: Printed) -> Result<Option<Vec<Value>>> {
+    tell(stderr.trim_end().lines().map(|line| format!("{}: {}", step.title, line.replace('\t', "    "))));
+    let answer = Answer::read(stdout);
+    for (severity, message) in answer.iter().flatten().flat_map(|answer| &answer.results) {
+        let message = Diagnostic::new(format!("{}: {message}", step.title));
+        match severity {
+            Severity::Info | Severity::Note if failure.is_none() => editor.note(message),
+            Severity::Error if failure.is_some() => editor.fail(message),
+            _ => editor.warn(message),
+        }
+    }
+    match (failure, answer) {
+        (Some(error), _) | (None, Err(error)) => Err(error),
+        (None, Ok(None)) if !step.is_validator => Err(Diagnostic::new("the function printed nothing")
+            .hint("a function prints the ResourceList that it was sent, with its changes")),
+        (None, Ok(answer)) => Ok(answer.and_then(|answer| answer.items)),
+    }
+}

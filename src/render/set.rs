@@ -1,0 +1,171 @@
+//! `--set`: a setter's value goes into the root package's config, so that later renders keep it.
+
+use std::rc::Rc;
+
+use super::files::Files;
+use super::kptfile::{KPTFILE, Kptfile, Step, StepConfig};
+use super::load::{self, Pipeline};
+use crate::edit::{Cause, Editor, Field};
+use crate::krm::{Diagnostic, Identity, Package, Result, Site, did_you_mean};
+use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
+
+/// Whether a step may apply setters. With the `inlay` image, that depends on its config.
+pub(super) fn may_apply_setters(step: &Step) -> bool {
+    !step.is_validator && matches!(step.function.name(), "apply-setters" | "inlay")
+}
+
+/// The key under which a config holds setters, if it is of a kind that does.
+pub(super) fn key_of_setters(config: &Identity) -> Option<&'static str> {
+    match config.kind.as_str() {
+        "ConfigMap" => Some("data"),
+        "ApplySetters" => Some("setters"),
+        _ => None,
+    }
+}
+
+/// The mapping of setters to values that the step at `position` reads, if it reads one.
+fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Field> {
+    let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
+    let id_of = |path| package.id_of(load::document(package, files, pipeline.home, path).ok()?.1);
+    if let StepConfig::File(path) = &step.config {
+        let id = id_of(path)?;
+        return Some(Field::new(id, Path::of_keys(&[key_of_setters(package.identity(id))?])));
+    }
+    let step = Field::new(id_of(KPTFILE)?, Path::of_keys(&["pipeline", "mutators"])).child(yaml::Step::Index(position));
+    Some(step.child(yaml::Step::key("configMap")))
+}
+
+/// A value that was given, and where it must last.
+pub(super) struct Setting {
+    name: String,
+    text: String,
+    /// The position of the last step that reads it.
+    last_step: usize,
+    /// In the configs.
+    written: Vec<(Field, Value)>,
+    /// The marked fields that have taken it.
+    marked: Vec<NodeId>,
+}
+
+/// Writes each value into every config that has the setter, or else into the first that can take it.
+pub(super) fn write(
+    editor: &mut Editor,
+    files: &Files,
+    root: &mut Pipeline,
+    pairs: &[(String, String)],
+) -> Result<Vec<Setting>> {
+    let positions = 0..root.kptfile.steps.len();
+    let configs: Vec<(usize, Field)> =
+        positions.filter_map(|at| Some((at, values_of(editor.package(), files, root, at)?))).collect();
+    let mut settings: Vec<Setting> = Vec::new();
+    for (name, text) in pairs {
+        let field_in = |values: &Field| values.child(yaml::Step::key(name));
+        let mut chosen: Vec<_> =
+            configs.iter().filter(|(_, values)| editor.node(&field_in(values)).is_some()).collect();
+        if chosen.is_empty() {
+            let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].choice.selectors.is_empty());
+            chosen.push(widest.ok_or_else(|| no_step(files, root))?);
+            insist_on_marker(editor, files, name, &configs)?;
+        }
+        let _span = editor.begin(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
+        let mut setting =
+            Setting { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
+        for (position, values) in chosen {
+            let (field, value) = (field_in(values), spelt_like(editor.tree(), editor.node(&field_in(values)), text));
+            let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {
+                Some(Shape::Map) => editor.set_as_given(&field, &value),
+                _ => editor.set_as_given(values, &Value::map([(name.as_str(), value.clone())])),
+            };
+            outcome.map_err(|error| editor.locate(error, &field))?;
+            setting.written.push((field, value));
+            setting.last_step = *position;
+        }
+        settings.retain(|earlier| earlier.name != *name);
+        settings.push(setting);
+    }
+    if !pairs.is_empty() {
+        let (file, document) = load::document(editor.package(), files, root.home, KPTFILE)?;
+        root.kptfile = Kptfile::read(editor.tree(), &Site::new(&files.all[file].name, document))?;
+    }
+    Ok(settings)
+}
+
+fn no_step(files: &Files, root: &Pipeline) -> Diagnostic {
+    let kptfile = files.name_of(root.home, KPTFILE.as_ref());
+    Diagnostic::new(format!("{kptfile} has no apply-setters step for --set to write to"))
+        .hint("add one, or use `inlay apply --set`")
+}
+
+/// A slip in a name must not end up in the config.
+fn insist_on_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, Field)]) -> Result<()> {
+    let (tree, spellings) = (editor.tree(), [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")]);
+    let is_marker =
+        |line: &str| line.split_once('#').is_some_and(|(_, rest)| spellings.iter().any(|it| rest.contains(it)));
+    if files.all.iter().any(|file| tree.source_text(file.source).lines().any(is_marker)) {
+        return Ok(());
+    }
+    let keys = configs.iter().filter_map(|(_, values)| editor.node(values)).flat_map(|values| tree.entries(values));
+    let names: Vec<_> = keys.filter_map(|(key, _)| tree.text(key)).collect();
+    let error = Diagnostic::new(format!("no config or marker in the package names the setter {name:?}"));
+    Err(if names.is_empty() { error } else { error.hint(did_you_mean(name, &names, "setters")) })
+}
+
+/// A setter's value is its text, so one that had no quotes needs none, and a list stays a list.
+fn spelt_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
+    let is_typed = |kind| !matches!(kind, ScalarKind::String | ScalarKind::Null);
+    let list = || {
+        let mut scratch = Tree::default();
+        let source = scratch.parse(text.into()).ok()?;
+        let mut list = scratch.value(scratch.documents(source).next()?).ok()?;
+        list.forget_style();
+        (list.shape() == Shape::List).then_some(list)
+    };
+    match old.map(|old| tree.kind(old)) {
+        Some(Some(kind)) if is_typed(kind) && is_typed(ScalarKind::of_plain(text)) => Value::plain(text),
+        Some(None) => list().unwrap_or_else(|| Value::string(text)),
+        _ => Value::string(text),
+    }
+}
+
+impl Setting {
+    /// Call it after each of the root's steps, and with no `position` after any other.
+    pub fn check(&mut self, editor: &mut Editor, step: &Step, position: Option<usize>) -> Result<()> {
+        let (tree, name) = (editor.tree(), &self.name);
+        let config = match &step.config {
+            StepConfig::File(path) => format!(", by its config {path},"),
+            _ => String::new(),
+        };
+        let overwrites = |what: &str| {
+            let error = Diagnostic::new(format!("the step{config} would overwrite {what} of --set {name}"));
+            step.blame(error.hint("change what that step takes its value from"))
+        };
+        let holds = |(field, value): &(Field, Value)| {
+            let is_same = |node| tree.holds(node, value) || tree.text(node).is_some_and(|text| text == self.text);
+            editor.node(field).is_some_and(is_same) && !editor.package().resource(field.resource).is_removed()
+        };
+        if !self.written.iter().all(holds) {
+            return Err(overwrites("the value"));
+        }
+        let has_value = |&node: &NodeId| tree.text(node).is_some_and(|text| text.contains(&self.text));
+        let before = self.marked.len();
+        self.marked.retain(has_value);
+        if position == Some(self.last_step) {
+            let (package, marker) = (editor.package(), format!("${{{name}}}"));
+            package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut self.marked));
+            self.marked.retain(has_value);
+        } else if self.marked.len() < before && self.marked.is_empty() {
+            return Err(overwrites("every field"));
+        } else if self.marked.len() < before {
+            editor.warn(overwrites("some fields"));
+        }
+        Ok(())
+    }
+}
+
+fn find_marked(tree: &Tree, node: NodeId, marker: &str, found: &mut Vec<NodeId>) {
+    found.extend(tree.comment(node).filter(|comment| comment.contains(marker)).map(|_| node));
+    if !tree.is_alias(node) {
+        let children = tree.items(node).chain(tree.written_entries(node).map(|(_, value)| value));
+        children.for_each(|child| find_marked(tree, child, marker, found));
+    }
+}

@@ -1,0 +1,224 @@
+//! What a foreign function changed within a document is laid back with the smallest edits.
+
+use crate::support::foreign::{config_map, render_items, render_text, yaml};
+use crate::support::{Sandbox, Value};
+
+const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n";
+
+/// A function gives a Pod the `spec` that `after` means, and the file must then be `after`.
+#[track_caller]
+fn lays_back(before: &str, after: &str) {
+    let (before, after) = (format!("{POD}spec:\n{before}"), format!("{POD}spec:\n{after}"));
+    let sandbox = Sandbox::with(&[("pkg/pod.yaml", &before)]);
+    let mut meant = yaml(&after);
+    meant.apply_merge().unwrap();
+    render_items(&sandbox, |items| items[0]["spec"] = meant["spec"].clone()).ok();
+    assert_eq!(sandbox.read("pkg/pod.yaml"), after);
+}
+
+/// What becomes of a ConfigMap's `rest` when a function replaces pieces of its input's text.
+#[track_caller]
+fn after_replacing(rest: &str, replacements: &[(&str, &str)]) -> String {
+    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", rest))]);
+    let replace = |text: String, (old, new): &(&str, &str)| {
+        assert!(text.contains(old), "{old:?} is not in: {text}");
+        text.replace(old, new)
+    };
+    render_text(&sandbox, |sent| replacements.iter().fold(sent, replace)).ok();
+    sandbox.read("pkg/map.yaml").replace(&config_map("map", ""), "")
+}
+
+fn env(items: &[&str]) -> String {
+    format!("  containers:\n  - name: web\n    env:\n{}", items.concat())
+}
+
+const A: &str = "    # About A.\n    - name: A\n      value: 'on'   # kpt-set: ${a}\n";
+const B: &str = "    - name: B\n      value: two # kpt-set: ${b}\n";
+const NEW: &str = "    - name: NEW\n      value: fresh\n";
+
+#[test]
+fn a_marker_stays_with_its_item() {
+    lays_back(&env(&[A, B]), &env(&[NEW, A, B]));
+    lays_back(&env(&[A, B]), &env(&[B]));
+    lays_back(&env(&[A, B]), &env(&[B, A]));
+    lays_back(&env(&[A, B]), &env(&[NEW, &B.replace("two", "three"), &A.replace("'on'", "'no more'")]));
+}
+
+#[test]
+fn an_item_with_another_key_is_renamed_only_if_it_is_otherwise_alike_and_in_its_place() {
+    lays_back(&env(&[A, B]), &env(&[&A.replace("name: A", "name: C"), B]));
+    lays_back(&env(&[A, B]), &env(&[NEW, B]));
+    lays_back(&env(&[B, NEW]), &env(&[NEW, "    - name: C\n      value: two\n"]));
+    lays_back("  imagePullSecrets:\n  - name: a # ours\n", "  imagePullSecrets:\n  - name: b # ours\n");
+}
+
+#[test]
+fn items_with_no_key_are_paired_by_content() {
+    let list =
+        |items: &str| format!("  args:\n{}", items.split(',').map(|item| format!("  - {item}\n")).collect::<String>());
+    for (before, after) in [
+        ("--level=info # loud,x # last", "--new,--level=debug # loud,x # last"),
+        ("-v # one,a,-v # two,b", "-v # two,b"),
+        ("a # 1,a # 2,a # 3", "a # 1,b # 2,a # 3"),
+        ("-a,p # of a,-b,q # of b", "-a,q # of a,-b,r # of b"),
+        ("a # 1,b # 2,c # 3", "c # 3,a # 1,b # 2"),
+        ("gone # 1,kept # 2", "kept # 2,added"),
+        ("'1.1' # 1,'1.10' # 2", "'1.10' # 2"),
+        ("{key: a} # 1,{key: b} # 2", "{key: c},{key: a} # 1,{key: b} # 2"),
+    ] {
+        lays_back(&list(before), &list(after));
+    }
+    let old = "  - key: a # ours\n    effect: NoSchedule\n";
+    lays_back(
+        &format!("  tolerations:\n{old}"),
+        &format!("  tolerations:\n  - key: z\n{}", old.replace("NoSchedule", "NoExecute")),
+    );
+}
+
+#[test]
+fn new_values_take_the_look_of_the_file() {
+    lays_back(
+        "    a:   1 # one\n\n    b: [x,  z]\n",
+        "    a:   2 # one\n\n    b: [x,  z,  w]\n\n    c:\n        d: e\n",
+    );
+    lays_back("  a: 1 # one\n  b: 2\n", "  a: # one\n    c: d\n");
+    lays_back("  text: |  # a script\n    one\n    two\n", "  text: |  # a script\n    one\n    more\n    two\n");
+}
+
+#[test]
+fn an_answer_is_not_typed_or_refused_by_a_schema() {
+    lays_back("  priority: 3\n  hostname: '7'\n", "  priority: high\n  hostname: 7\n");
+    assert_eq!(
+        after_replacing("data:\n  a: true\n  b: 3\n", &[("true", "'true'"), (": 3\n", ": '3'\n")]),
+        "data:\n  a: 'true'\n  b: '3'\n"
+    );
+}
+
+#[test]
+fn a_value_that_was_only_respelt_has_not_changed() {
+    for (written, answered) in [
+        ("0644", "420"),
+        ("0x1F", "31"),
+        ("1.10", "1.1"),
+        ("1000000", "1e+06"),
+        ("9007199254740993", "9007199254740992"),
+        ("yes", "true"),
+        ("yes", "\"yes\""),
+        ("'y'", "y"),
+        ("1e3", "\"1e3\""),
+        ("~", "null"),
+        ("22:22", "1342"),
+        ("2020-01-01T00:00:00Z", "2020-01-01 00:00:00+00:00"),
+        ("2020-03-01T01:30:00.123456789+02:00", "2020-02-29 23:30:00.123456"),
+        ("2020-01-01", "\"2020-01-01T00:00:00Z\""),
+        ("!Ref name", "name"),
+    ] {
+        let rest = format!("v: {written} # here\nlist:\n- {written} # and here\n");
+        let swaps = [
+            (&*format!("{written} # here"), answered),
+            (&format!("{written} # and here"), &format!("new\n  - {answered}")),
+        ];
+        let after = after_replacing(&rest, &swaps);
+        assert_eq!(after.replace("'new'", "new"), rest.replace("list:\n", "list:\n- new\n"));
+    }
+    let rest = "mode: 0644\nbytes: !!binary aGVsbG8=\n";
+    assert_eq!(after_replacing(rest, &[(" 0644", " 644"), ("aGVsbG8=", "\"aGVs\\nbG8=\\n\"")]), rest);
+    let keys = "on: 1\n80: 2\n1.10: 3\n";
+    assert_eq!(after_replacing(keys, &[("  on:", "  true:"), ("80:", "'80':"), ("1.10:", "1.1:")]), keys);
+}
+
+#[test]
+fn a_value_that_only_looks_respelt_has_changed() {
+    for (written, answered) in
+        [("'1.10'", "'1.1'"), ("2020-01-01T00:00:00Z", "'2020-01-01T00:00:01Z'"), ("yes", "false"), ("'22:22'", "1342")]
+    {
+        let after =
+            after_replacing(&format!("v: {written}\n"), &[(&format!("v: {written}"), &format!("v: {answered}"))]);
+        assert_eq!(after, format!("v: {answered}\n"));
+    }
+}
+
+#[test]
+fn aliases_stay_where_the_answer_allows() {
+    let shared = "  a: &labels {app: shop}\n  b: *labels\n  c:\n    <<: *labels\n    own: 1\n  d: &n 1\n  e: *n\n";
+    lays_back(shared, &shared.replace("own: 1", "own: 2"));
+    lays_back(shared, &shared.replace("shop", "store").replace("&n 1", "&n 2"));
+    lays_back(shared, &shared.replace("shop}", "shop, tier: front}"));
+    lays_back(shared, &shared.replace("e: *n", "e: 2"));
+    lays_back("  a: &list [x]\n  b: *list\n", "  a: &list [w, x]\n  b: *list\n");
+    lays_back("  a: &n 1\n  b: *n\n  c: *n\n", "  a: &n 2\n  b: *n\n  c: 1\n");
+}
+
+#[test]
+fn a_function_sees_aliases_and_no_two_items_share_a_name() {
+    let text = |name| config_map(name, "  annotations: &notes {a: b}\none: &x old\ntwo: *x\nnotes: *notes\n");
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", &text("a")), ("pkg/b.yaml", &text("b"))]);
+    render_text(&sandbox, |sent| {
+        let anchors: Vec<&str> = sent.split_whitespace().filter(|word| word.starts_with('&')).collect();
+        assert_eq!(anchors.len(), anchors.iter().collect::<std::collections::BTreeSet<_>>().len(), "{sent}");
+        assert_eq!(yaml(&sent)["items"][1]["notes"], yaml("a: b"));
+        sent.replace(" old\n", " new\n")
+    })
+    .ok();
+    assert_eq!(sandbox.read("pkg/b.yaml"), text("b").replace("old", "new"));
+}
+
+#[test]
+fn a_comment_that_was_added_comes_along_and_one_that_was_dropped_or_shifted_stays() {
+    let rest = "data:\n  # Above a.\n  a: x   # beside a\n\n  b: z\nlist:\n- name: w\n";
+    for (swaps, old, new) in [
+        (&[("b: z", "b: z # new")][..], "b: z", "b: z # new"),
+        (&[("b: z", "# New.\n    b: z")], "  b: z", "  # New.\n  b: z"),
+        (&[("a: x", "# New.\n    a: x")], "  a: x", "  # New.\n  a: x"),
+        (&[("- name: w", "# New.\n  - name: w")], "- name", "# New.\n- name"),
+        (&[("# beside a", "# other")], "# beside a", "# other"),
+        (&[("b: z", "b: z\n    # About c.\n    c: v # new")], "b: z\n", "b: z\n\n  # About c.\n  c: v # new\n"),
+        (&[(" # beside a", ""), ("# Above a.", "")], "b: z", "b: z"),
+        (&[(" # beside a", ""), ("b: z", "b: z # beside a")], "b: z", "b: z"),
+    ] {
+        assert_eq!(after_replacing(rest, swaps), rest.replace(old, new));
+    }
+}
+
+#[test]
+fn a_header_that_a_function_always_adds_is_added_once() {
+    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", ""))]);
+    for _ in 0..2 {
+        let header =
+            |sent: String| sent.replace("# Made.\n", "").replace("- apiVersion: v1", "# Made.\n- apiVersion: v1");
+        render_text(&sandbox, header).ok();
+        assert_eq!(sandbox.read("pkg/map.yaml"), format!("# Made.\n{}", config_map("map", "")));
+    }
+}
+
+#[test]
+fn bookkeeping_leaves_no_trace() {
+    let files = [
+        ("pkg/a.yaml", config_map("a", "  annotations: {}\n")),
+        ("pkg/b.yaml", config_map("b", "  annotations: # none\n")),
+        ("pkg/c.yaml", config_map("c", "  annotations:\n    config.kubernetes.io/path: old.yaml\n")),
+        ("pkg/d.yaml", config_map("d", "")),
+        ("pkg/kustomization.yaml", "resources: [a.yaml]\n".into()),
+    ];
+    let sandbox = Sandbox::with(&files.each_ref().map(|(name, text)| (*name, text.as_str())));
+    render_items(&sandbox, |items| items.iter_mut().for_each(|item| item["x"] = 1.into())).ok();
+    files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), format!("{text}x: 1\n")));
+
+    sandbox.write("pkg/a.yaml", config_map("a", "  annotations:\n    only: one\n"));
+    render_items(&sandbox, |items| items[0]["metadata"]["annotations"] = Value::Null).ok();
+    assert_eq!(sandbox.read("pkg/a.yaml"), config_map("a", ""));
+}
+
+#[test]
+fn files_as_people_save_them_and_answers_in_json() {
+    let yaml_file = "\u{feff}apiVersion: v1\r\nkind: ConfigMap\r\nmetadata:\t{name: a}\r\ndata:\r\n  k: old\t# tab";
+    let json_file = "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"ConfigMap\",\n\t\"metadata\": {\"name\": \"b\"},\n\t\"data\": {\"k\": \"old\"}\n}\n";
+    let sandbox = Sandbox::with(&[("pkg/a b#é.yaml", yaml_file), ("pkg/b.json", json_file)]);
+    render_text(&sandbox, |sent| {
+        assert!(!sent.contains(['\t', '\r', '\u{feff}']), "{sent}");
+        serde_json::to_string(&yaml(&sent)).unwrap().replace("\"old\"", "\"new\"")
+    })
+    .ok();
+    assert_eq!(sandbox.read("pkg/a b#é.yaml"), yaml_file.replace("old", "new"));
+    assert_eq!(sandbox.read("pkg/b.json"), json_file.replace("old", "new"));
+}
