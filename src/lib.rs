@@ -8,7 +8,7 @@
 //! | `cli` | The `inlay` command: streams, files and diffs |
 //! | `render` | Kptfile pipelines; foreign functions, and laying their answers back |
 //! | `registry` | Every function once; steps, pipelines and the ResourceList driver |
-//! | `setters`, `patches`, `replacements` | The functions; none uses another |
+//! | `setters`, `patches`, `replacements`, `fields` | The functions; none uses another |
 //! | `edit` | The one way to find, change and account for a field |
 //! | `params` | Variables, their schemas, and Go templates |
 //! | `schema` | Built-in types, CRDs, OpenAPI and hints |
@@ -17,6 +17,7 @@
 
 mod cli;
 mod edit;
+mod fields;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod krm;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::fields::{Get, Set, Unset};
 use super::options::{Options, setter};
 use super::paths::Paths;
 use super::render_args::{Eval, Render};
@@ -33,6 +34,18 @@ Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 
     Render(Render),
     /// Runs any one KRM function on files, and changes only what it changes
     Eval(Eval),
+    /// Prints a field's value in each resource that has it
+    #[command(after_help = "Example:\n  inlay get 'spec.template.spec.containers[*].image' --kind Deployment deploy/")]
+    Get(Get),
+    /// Writes a value into a field, in each resource that has it
+    #[command(after_help = "Examples:
+  inlay set spec.replicas 3 --name web deploy/
+  inlay set 'metadata.labels.[example.com/team]' shop --create deploy/
+  inlay set --name web -- 'spec.template.spec.containers[0].args[1]' --verbose deploy/")]
+    Set(Set),
+    /// Removes a field from each resource that has it
+    #[command(after_help = "Example:\n  inlay unset spec.replicas -l autoscaled=true deploy/")]
+    Unset(Unset),
     /// Marks the fields that hold given values with `# kpt-set:` comments
     #[command(after_help = "Example:\n  inlay create-setters --set tag=1.4 --set 'zones=[a, b]' deploy/")]
     CreateSetters(Create),
@@ -48,7 +61,7 @@ Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 
 
 #[derive(Args)]
 pub(super) struct Apply {
-    /// A config: ApplySetters, ApplyPatches, ApplyReplacements, Pipeline, or their kpt and kustomize forms. Several run in order
+    /// A config: ApplySetters, ApplyPatches, ApplyReplacements, Pipeline, or their kpt and kustomize forms. Several run in order; `-` is stdin
     #[arg(short, long, value_name = "CONFIG")]
     pub config: Vec<PathBuf>,
     /// A setter's value. Setters run before the configs

@@ -1,15 +1,19 @@
 //! From the arguments to the command that they name.
 
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
 use super::args::{Arguments, Command, Create, SchemaCommand};
+use super::fields::{Get, Set, Unset, reach};
 use super::finish::finish;
 use super::load::{load, load_schemas};
+use super::options::Options;
 use super::{apply, render, setter_table};
 use crate::edit::Editor;
+use crate::fields;
 use crate::krm::{Result, print_text};
 use crate::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
 use crate::schema::SchemaSources;
@@ -46,6 +50,19 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::CreateSetters(arguments)) => {
             return arguments.options.how.run(editor, |editor| create_setters(&arguments, editor));
         }
+        Some(Command::Get(Get { field, output, paths, which })) => {
+            let reach = reach(&field, &which)?;
+            return load("get", &paths, editor).and_then(|_| super::fields::print(&reach, output, editor));
+        }
+        Some(Command::Set(arguments)) => {
+            let Set { field, value, schema, options, which, .. } = &arguments;
+            return edit("set", options, schema, editor, |editor| {
+                fields::set(editor, &reach(field, which)?, value, arguments.writing())
+            });
+        }
+        Some(Command::Unset(Unset { field, schema, options, which })) => {
+            return edit("unset", &options, &schema, editor, |editor| fields::unset(editor, &reach(&field, &which)?));
+        }
         Some(Command::ListSetters(arguments)) => {
             load("list-setters", &arguments.paths, editor)?;
             let setters = ListSetters::find(editor).map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
@@ -64,6 +81,22 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         None => Arguments::command().render_help().to_string(),
     };
     print_text(&text).map(|()| ExitCode::SUCCESS)
+}
+
+/// Reads the paths and the schemas, does `work` as one step, and writes what has changed.
+fn edit(
+    command: &str,
+    options: &Options,
+    schemas: &[PathBuf],
+    editor: &mut Editor,
+    work: impl FnOnce(&mut Editor) -> Result<()>,
+) -> Result<ExitCode> {
+    options.how.run(editor, |editor| {
+        let workspace = load(command, &options.paths, editor)?;
+        let schemas = load_schemas(schemas, editor)?;
+        editor.step(false, &schemas, work)?;
+        finish(&workspace, &options.how, editor)
+    })
 }
 
 fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {

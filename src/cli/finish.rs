@@ -57,7 +57,8 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
     }
     let files = if prints_resources || workspace.stream().is_some() { &[] } else { &changes[..] };
     let edited = if changes.is_empty() && !prints_resources { 0 } else { edited };
-    tell([summary(files, edited, how.diff || how.check)]);
+    let passed_over = editor.passed_over().map(|text| format!("; {text}")).unwrap_or_default();
+    tell([summary(files, edited, how.diff || how.check) + &passed_over]);
     Ok(if how.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -112,12 +113,14 @@ fn is_printed(package: &Package, root: NodeId, is_named: bool) -> bool {
     let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
     let identity = &resource.identity;
-    let is_config = identity.group() == "kustomize.config.k8s.io"
-        || ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
+    let is_config = ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
         // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.
         || (identity.api_version.is_empty()
-            && config_kinds().iter().chain(&["Kustomization", "Component"]).any(|kind| identity.kind == *kind));
-    (resource.role() == Role::Ordinary || resource.is_list) && (is_named || !(is_local || is_config))
+            && config_kinds().iter().chain(&["Component"]).any(|kind| identity.kind == *kind));
+    match resource.role() {
+        Role::Kustomize | Role::Fragment => is_named,
+        role => (role.is_resource() || resource.is_list) && (is_named || !(is_local || is_config)),
+    }
 }
 
 /// `changes` are those to files that are, or would be, written.

@@ -73,12 +73,18 @@ impl Workspace {
     }
 
     fn add(&mut self, input: Input, editor: &mut Editor) {
-        for (index, root) in editor.tree().documents(input.source).enumerate().collect::<Vec<_>>() {
+        let roots: Vec<_> = editor.tree().documents(input.source).collect();
+        // Of a stream, no one document is singled out unless it is the only one.
+        let is_meant = input.is_named && (input.real.is_some() || roots.len() == 1);
+        for (index, root) in roots.into_iter().enumerate() {
             // A wide selector must not reach whatever else lies in a folder, such as a package.json.
             let is_resource = input.is_named || editor.tree().get(root, "kind").is_some();
             let file =
                 input.real.is_some().then(|| FileRef { path: input.name.as_str().into(), index, ..FileRef::default() });
-            editor.add_item(root, if is_resource { Role::Ordinary } else { Role::Data }, file);
+            let id = editor.add_item(root, if is_resource { Role::Ordinary } else { Role::Kindless }, file);
+            if is_meant {
+                editor.set_named(id);
+            }
         }
         self.inputs.push(input);
     }

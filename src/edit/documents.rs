@@ -12,6 +12,7 @@ use crate::yaml::{Error, NodeId, SourceId, Value};
 impl Editor {
     /// Runs a step to which these resources are all that there is, CRDs included.
     pub fn among<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
+        self.package.settle_roles();
         self.package.focus_on(ids);
         ids.iter().for_each(|&id| self.outdate_schema(id));
         let outcome = run(self);

@@ -7,7 +7,7 @@ use tracing::span::EnteredSpan;
 
 use super::cause::Cause;
 use super::journal::{Entry, Journal};
-use crate::krm::{Diagnostic, Package, ResourceId, Result, Selector, Severity, Site};
+use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
 
@@ -31,6 +31,10 @@ pub struct Editor {
     pub(super) tainted: FxHashSet<NodeId>,
     /// The last patch that renamed something, and what.
     pub(super) last_rename: Option<(Rc<str>, ResourceId)>,
+    /// What an edit would have reached, but for its role.
+    pub(super) passed_over: FxHashSet<ResourceId>,
+    /// The encrypted resources that the last selector asked for by name.
+    pub(super) named_sealed: FxHashSet<ResourceId>,
 }
 
 impl Default for Editor {
@@ -45,6 +49,8 @@ impl Default for Editor {
             schema_version: 0,
             tainted: FxHashSet::default(),
             last_rename: None,
+            passed_over: FxHashSet::default(),
+            named_sealed: FxHashSet::default(),
         }
     }
 }
@@ -88,6 +94,8 @@ impl Editor {
         let (was_strict, cause) = (self.strict, self.cause.clone());
         self.strict |= strict;
         self.schemas.push(schemas);
+        self.package.settle_roles();
+        self.named_sealed.clear();
         let outcome = run(self);
         self.follow_lists();
         self.package.end_step().into_iter().for_each(|id| self.outdate_schema(id));
@@ -113,19 +121,6 @@ impl Editor {
         let span = tracing::debug_span!("resource", id = %self.package.identity(id)).entered();
         tracing::debug!("selected");
         span
-    }
-
-    /// The selected resources, in order, as all edits so far have left them.
-    pub fn select(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        self.follow_lists();
-        // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
-        let _ = self.schemas.catalogue(&mut self.package);
-        let ids = self.package.select(selector);
-        if ids.iter().any(|&id| self.package.resource(id).is_list) {
-            self.package.sweep()?;
-            self.version += 1;
-        }
-        Ok(ids)
     }
 
     pub(super) fn follow_lists(&mut self) {

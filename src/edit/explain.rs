@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::cause::HIDDEN;
 use super::editor::Editor;
+use super::field::Field;
 use super::journal::{Change, Op};
-use crate::krm::Diagnostic;
+use crate::krm::{Diagnostic, Result};
 use crate::yaml::{Data, Lines, NodeId, ScalarKind, Value};
 
 /// A value on one line is cut short past this many characters.
@@ -55,6 +56,17 @@ impl Editor {
         let mut lines = Lines::default();
         let diagnostics = self.messages().into_iter().map(|message| self.as_json(message, &mut lines)).collect();
         serde_json::to_string_pretty(&Report { changes: self.explained(), diagnostics }).unwrap_or_default() + "\n"
+    }
+
+    /// What the fields hold, and where. Nothing is hidden, as this is no message but what was asked for.
+    pub fn values_as_json(&self, fields: &[Field]) -> Result<String> {
+        let mut lines = Lines::default();
+        let entries = fields.iter().filter_map(|field| Some((field, self.node(field)?))).map(|(field, node)| {
+            let (file, line) = self.line_of(node, &mut lines).unzip();
+            let (resource, value) = (self.package.identity(field.resource), to_json(&self.tree().bare_value(node)?));
+            Ok(json!({"file": file, "line": line, "resource": resource.to_string(), "field": field.path.to_string(), "value": value}))
+        });
+        Ok(format!("{:#}\n", entries.collect::<Result<serde_json::Value>>()?))
     }
 
     fn as_json(&self, diagnostic: &Diagnostic, lines: &mut Lines) -> serde_json::Value {

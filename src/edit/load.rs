@@ -47,6 +47,11 @@ impl Editor {
         id
     }
 
+    /// For an item whose file was named on the command line, and so is meant whatever its role.
+    pub fn set_named(&mut self, id: ResourceId) {
+        self.package.set_named(id);
+    }
+
     /// Takes a document as a resource that goes after all others.
     pub fn add_generated(&mut self, root: NodeId) -> ResourceId {
         self.take_in(root, Role::Ordinary, Origin::Generated)
@@ -81,6 +86,7 @@ impl Editor {
     /// Makes the tree hold all that was done, so that it can be written.
     pub fn finish(&mut self) -> Result<()> {
         self.follow_lists();
+        self.package.settle_roles();
         self.version += 1;
         self.package.sweep()
     }
@@ -100,6 +106,9 @@ impl Editor {
 
     /// Makes the items fit to go back to the orchestrator.
     pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
+        if let Some(passed_over) = self.passed_over() {
+            self.inform(Diagnostic::new(passed_over));
+        }
         self.hand_back(|package, messages| list.finish(package, messages))
     }
 

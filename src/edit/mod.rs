@@ -18,6 +18,8 @@ mod plan;
 mod query;
 mod record;
 mod report;
+mod seal;
+mod select;
 mod trace;
 mod typing;
 mod veil;

@@ -74,11 +74,7 @@ impl Query {
                 Diagnostic::new(format!("{text} is a JSON pointer, but a field path is separated by dots")).hint(hint)
             );
         }
-        Ok(Self {
-            path: FieldPath::parse(text).map_err(Diagnostic::new)?,
-            dialect: Dialect::Equal,
-            regexes: Vec::new(),
-        })
+        FieldPath::parse(text).map(Self::from).map_err(Diagnostic::new)
     }
 
     /// As in a replacement's source: `[key=value]` takes only the first item, and warns of others.
@@ -130,6 +126,12 @@ impl Query {
             }
             None => text.contains(value),
         }
+    }
+}
+
+impl From<FieldPath> for Query {
+    fn from(path: FieldPath) -> Self {
+        Self { path, dialect: Dialect::Equal, regexes: Vec::new() }
     }
 }
 

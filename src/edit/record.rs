@@ -75,7 +75,7 @@ impl Editor {
         if self.may_reach_identity(field) {
             self.outdate_schema(field.resource);
         }
-        if field.known.pinned.is_none() && self.tree().has_aliases() {
+        if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().aliases_follow {
             self.note_parting(field);
         }
     }
@@ -86,7 +86,8 @@ impl Editor {
             self.refresh(field.resource);
         }
         self.package.outdate_list(field.resource);
-        let shown_at = field.known.pinned.map(|node| self.tree().echoes(node)).unwrap_or_default();
+        let is_followed = self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().aliases_follow);
+        let shown_at = if is_followed { self.tree().echoes(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
             self.package.holder_of(alias).into_iter().for_each(|id| self.refresh(id));
         }

@@ -4,7 +4,7 @@
 use super::cause::{HIDDEN, Veil};
 use super::editor::Editor;
 use super::field::Field;
-use crate::krm::{Result, Role, mentions_secrets};
+use crate::krm::{Diagnostic, Result, Role, is_encrypted, mentions_secrets};
 use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
 
 impl Editor {
@@ -40,6 +40,12 @@ impl Editor {
     pub fn copy(&self, field: &Field) -> Result<(Value, Veil)> {
         let node = self.node(field).ok_or(crate::yaml::Error::NoSuchPath)?;
         let value = self.tree().value(node)?;
+        if self.package.resource(field.resource).seal.is_some() && is_encrypted(&value) {
+            let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
+            return Err(
+                Diagnostic::new(message).hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`")
+            );
+        }
         let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
         Ok((value, self.veil(field).and(Veil { hides: holds_one })))
     }

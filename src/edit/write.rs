@@ -33,7 +33,10 @@ impl Editor {
             return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
         }
         if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
-            return self.add(field, std::slice::from_ref(value)).map(|()| true);
+            return self.add(field, std::slice::from_ref(value));
+        }
+        if !self.admits(field, old, std::slice::from_ref(value))? {
+            return Ok(false);
         }
         let before = self.before(field, old)?;
         if old.is_none_or(|old| !self.tree().holds(old, value)) {
@@ -51,6 +54,14 @@ impl Editor {
         Ok(true)
     }
 
+    /// Within `work`, an edit at or under an anchor shows at its aliases too.
+    pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.package.tree.aliases_follow, true);
+        let outcome = work(self);
+        self.package.tree.aliases_follow = before;
+        outcome
+    }
+
     /// Inserts items into a list, before the position that the field names.
     pub fn insert(&mut self, field: &Field, items: &[Value]) -> Result<()> {
         let (Some(&Step::Index(index)), schema) = (field.path.last(), self.schema(field)?) else {
@@ -60,17 +71,20 @@ impl Editor {
             let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
             self.check_as(schema, later.as_ref().unwrap_or(field), item)?;
         }
-        if items.is_empty() { Ok(()) } else { self.add(field, items) }
+        if items.is_empty() { Ok(()) } else { self.add(field, items).map(drop) }
     }
 
     /// Puts new values at the end of the field's path, and first makes the way there.
-    fn add(&mut self, field: &Field, values: &[Value]) -> Result<()> {
+    fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
+        if !self.admits(field, None, values)? {
+            return Ok(false);
+        }
         let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
             self.prepare(field);
             self.put(field.resource, &field.path, values)?;
             self.record_added(field, values.len())?;
             self.follow(field);
-            return Ok(());
+            return Ok(true);
         };
         let top = Field::new(field.resource, Path(field.path[..plan.from].to_vec()));
         let old = self.node(&top);
@@ -80,7 +94,7 @@ impl Editor {
         self.put(field.resource, &field.path, values)?;
         self.record(&top, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
         self.follow(&top);
-        Ok(())
+        Ok(true)
     }
 
     fn record_added(&mut self, first: &Field, count: usize) -> Result<()> {
@@ -129,6 +143,9 @@ impl Editor {
 
     /// Removes an entry or an item, with its comments.
     pub fn remove(&mut self, field: &Field) -> Result<()> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(());
+        }
         let before = self.before(field, self.node(field))?;
         self.prepare(field);
         self.package.tree.remove_at(self.package.root(field.resource), &field.path)?;
@@ -145,6 +162,14 @@ impl Editor {
         let (length, is_reordered) = (self.tree().len(node), !kept.is_sorted());
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
+        }
+        if self.package.resource(list.resource).seal.is_some() {
+            let new =
+                items.iter().filter_map(|item| if let Item::New(value) = item { Some(value.clone()) } else { None });
+            let old = (is_reordered || kept.len() < length).then_some(node);
+            if !self.admits(&list.child(Step::Index(0)), old, &new.collect::<Vec<_>>())? {
+                return Ok(());
+            }
         }
         // A new order is a change to the list; else each item that goes or comes is one.
         let mut taken = Vec::new();
@@ -169,6 +194,9 @@ impl Editor {
     /// Puts a comment, with its `#`, beside the value, over any that is there. The inner error says
     /// why there is no place for one.
     pub fn comment(&mut self, field: &Field, comment: &str) -> Result<std::result::Result<(), Error>> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(Ok(()));
+        }
         let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
         match self.package.tree.set_comment(self.package.root(field.resource), &field.path, comment) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
@@ -180,6 +208,9 @@ impl Editor {
 
     /// Removes a whole resource.
     pub fn delete(&mut self, id: ResourceId) -> Result<()> {
+        if !self.admits_deleting(id)? {
+            return Ok(());
+        }
         let field = Field::root(id);
         let before = self.before(&field, self.node(&field))?;
         self.package.delete(id);

@@ -41,6 +41,11 @@ impl Folder {
         Self { disk: package.join(&folder.among_items), first: package.into(), ..folder }
     }
 
+    /// Where a selector's `file` starts. The files of a package's items are named from its root.
+    pub(super) fn of_globs(&self) -> &Path {
+        if self.package.is_empty() { &self.disk } else { Path::new("") }
+    }
+
     /// The folder of a config that this one names.
     pub fn beside(&self, path: &str) -> Self {
         let inner = Path::new(path).parent().unwrap_or(Path::new(""));
@@ -127,7 +132,7 @@ impl Package {
 }
 
 /// Resolves `.` and `..` by the text alone.
-fn tidy(path: &Path) -> PathBuf {
+pub(super) fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

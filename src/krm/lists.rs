@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Package, ResourceId};
+use super::{Package, ResourceId, Seal};
 use crate::yaml::{NodeId, Shape};
 
 #[derive(Default)]
@@ -55,11 +55,14 @@ impl Package {
         }
         self.resource_mut(id).is_list = items.is_some();
         let list = self.resource(id);
-        let (role, origin, file) = (list.given_role, list.origin, list.file.clone());
+        let (role, origin, file, seal) = (list.given_role, list.origin, list.file.clone(), list.seal);
         let members: Vec<_> = items.into_iter().flatten().map(|item| self.add(item, role, origin)).collect();
         for &member in &members {
             if !std::mem::replace(&mut self.resource_mut(member).is_member, true) {
                 self.set_file(member, file.clone());
+                for inner in self.with_members(member).into_iter().filter(|_| seal.is_some()) {
+                    self.resource_mut(inner).seal = Some(Seal::Whole);
+                }
             }
         }
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();

@@ -11,6 +11,7 @@ use super::lists::Lists;
 use super::resource::{FileRef, Identity, Origin, Presence, Resource, Role};
 use super::scope::Scopes;
 use super::select::Index;
+use super::sops::Seal;
 use super::sources::Sources;
 use crate::yaml::{NodeId, Tree};
 
@@ -32,6 +33,8 @@ pub struct Package {
     /// Deleted, but still in the text, since taking many out at once is far quicker.
     unswept: Vec<NodeId>,
     deleted: usize,
+    /// Since the kustomizations were last read.
+    pub(super) has_new_files: bool,
 }
 
 impl Package {
@@ -57,6 +60,9 @@ impl Package {
             origin,
             is_list: false,
             is_member: false,
+            is_named: false,
+            seal: Seal::of(&self.tree, root),
+            used_as: None,
             given_role: role,
             presence: Presence::Present,
         });
@@ -89,6 +95,15 @@ impl Package {
     pub fn set_file(&mut self, id: ResourceId, file: Option<Rc<FileRef>>) {
         self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).file.clone_from(&file));
         self.index.get_mut().forget_files();
+        self.has_new_files |= file.is_some();
+        if let Some(implied) = self.resource(id).implied_identity() {
+            self.index.get_mut().add(id, &implied, None);
+        }
+    }
+
+    /// For a document whose file was named on the command line.
+    pub fn set_named(&mut self, id: ResourceId) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).is_named = true);
     }
 
     pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {

@@ -7,6 +7,8 @@ use std::rc::Rc;
 use kube::core::GroupVersionKind;
 use smol_str::SmolStr;
 
+use super::kustomization::{GROUP, Use, is_kustomization_file};
+use super::sops::Seal;
 use crate::yaml::{NodeId, Tree};
 
 pub const CRD: &str = "CustomResourceDefinition";
@@ -77,14 +79,29 @@ pub struct FileRef {
     pub package: SmolStr,
 }
 
-/// Decides who reaches a document. Setters reach every one.
+/// Decides who reaches a document. Setters and `set-image` reach all but the encrypted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Ordinary,
+    /// A kustomization, or a plugin's config. Selected only by its kind, its group or its file.
+    Kustomize,
+    /// A kustomization names it as a patch or an input. Selected only by its file.
+    Fragment,
+    /// It lay in a folder, and is no resource. Selected only by its file.
+    Kindless,
+    /// By SOPS. It is selected, but no edit is made to it.
+    Encrypted,
     /// Selected only by naming its kind: a Kptfile, a running config, or a `List` of resources.
     Tooling,
-    /// Never selected: a patch file, or a file in a folder that is no resource.
+    /// Never selected: a patch file that a config names.
     Data,
+}
+
+impl Role {
+    /// Whether a cluster would take it.
+    pub fn is_resource(self) -> bool {
+        matches!(self, Self::Ordinary | Self::Encrypted)
+    }
 }
 
 /// How a document came into the run, and so where it goes afterwards.
@@ -118,14 +135,45 @@ pub struct Resource {
     pub is_list: bool,
     /// It is an item of a `List`.
     pub is_member: bool,
+    /// Its file was named on the command line.
+    pub is_named: bool,
+    pub seal: Option<Seal>,
+    /// What the kustomizations that were read take its file for.
+    pub(super) used_as: Option<Use>,
     pub(super) given_role: Role,
     pub(super) presence: Presence,
 }
 
 impl Resource {
     pub fn role(&self) -> Role {
-        let is_tooling = self.given_role == Role::Ordinary && (self.is_list || self.identity.kind == "Kptfile");
-        if is_tooling { Role::Tooling } else { self.given_role }
+        match (self.given_role, self.used_as) {
+            (given @ (Role::Tooling | Role::Data), _) => given,
+            _ if self.is_list || self.identity.kind == "Kptfile" => Role::Tooling,
+            _ if self.is_kustomizes_own() => Role::Kustomize,
+            (_, Some(Use::Config)) => Role::Kustomize,
+            (_, Some(Use::Fragment)) => Role::Fragment,
+            (Role::Ordinary, _) if self.seal == Some(Seal::Whole) => Role::Encrypted,
+            (given, _) => given,
+        }
+    }
+
+    /// Whether it is a kustomization or a component. Flux's kind of that name may lie in a file of that name.
+    pub fn is_kustomizes_own(&self) -> bool {
+        let Identity { api_version, kind, .. } = &*self.identity;
+        let is_by_name = || self.file.as_ref().is_some_and(|file| is_kustomization_file(file.path.as_str().as_ref()));
+        match api_version.is_empty() {
+            true => !self.is_member && (kind == "Kustomization" || is_by_name()),
+            false => api_version.strip_prefix(GROUP).is_some_and(|version| version.starts_with('/')),
+        }
+    }
+
+    /// What kustomize takes a kustomization for that leaves out its apiVersion, or its kind too.
+    pub(super) fn implied_identity(&self) -> Option<Identity> {
+        (self.identity.api_version.is_empty() && self.is_kustomizes_own()).then(|| Identity {
+            api_version: format!("{GROUP}/v1beta1").into(),
+            kind: if self.identity.kind.is_empty() { "Kustomization".into() } else { self.identity.kind.clone() },
+            ..Identity::clone(&self.identity)
+        })
     }
 
     pub fn is_removed(&self) -> bool {

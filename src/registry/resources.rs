@@ -7,10 +7,9 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use crate::edit::Editor;
-use crate::krm::{Config, Diagnostic, Identity, Location, Raw, Result, Role, Site, manifests_in};
+use crate::krm::kustomization::is_kustomization_file;
+use crate::krm::{Config, Diagnostic, Identity, Location, Raw, Result, Site, manifests_in};
 use crate::yaml::{NodeId, Shape};
-
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +43,7 @@ impl Resources {
         own.retain(|&id| editor.package().is_from_kustomize(id));
         own.into_iter().for_each(|id| editor.leave_out(id));
 
-        let present = editor.package().ids().filter(|&id| editor.package().resource(id).role() == Role::Ordinary);
+        let present = editor.package().ids().filter(|&id| editor.package().resource(id).role().is_resource());
         let mut present: FxHashSet<_> = present.map(|id| editor.package().identity(id).clone()).collect();
         // A file may be among the items already, or be a patch or a config that lies in the folder.
         for (site, root) in &self.documents {
@@ -103,7 +102,7 @@ fn read_entry(site: &Site, config: &Config, editor: &mut Editor) -> Result<Vec<N
 }
 
 fn refuse_kustomization(file: &Path) -> Result<()> {
-    if KUSTOMIZATIONS.iter().any(|name| file.ends_with(name)) {
+    if is_kustomization_file(file) {
         let message = format!(
             "`resources` reads plain manifests, but {} is a kustomization, which it cannot build",
             file.display()

@@ -35,6 +35,8 @@ pub(super) struct SourceConfig {
     pub namespace: String,
     pub label_selector: String,
     pub annotation_selector: String,
+    pub field_selector: String,
+    pub file: String,
     /// By default `metadata.name`.
     pub field_path: String,
     pub options: Option<Box<OptionsConfig>>,

@@ -45,10 +45,22 @@ impl Source {
             namespace,
             label_selector,
             annotation_selector,
+            field_selector,
+            file,
             field_path,
             options,
         } = config;
-        let selector = SelectorConfig { group, version, kind, name, namespace, label_selector, annotation_selector };
+        let selector = SelectorConfig {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+            label_selector,
+            annotation_selector,
+            field_selector,
+            file,
+        };
         let query = query(&field_path, &site)?.taking_first();
         if query.segments().contains(&Segment::Every) {
             return Err(site
@@ -86,7 +98,7 @@ impl Source {
 impl FieldSource {
     /// The inner error says what is absent, which `optional` forgives.
     fn read(&self, editor: &mut Editor) -> Result<Result<Copied>> {
-        let id = match editor.select(&self.selector)?[..] {
+        let id = match editor.select_to_read(&self.selector)?[..] {
             [id] => id,
             [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
             ref ids => return Err(self.too_many(editor.package(), ids)),

@@ -18,6 +18,10 @@ impl Step {
     pub fn key(name: &str) -> Self {
         Self::Key(name.into())
     }
+
+    pub fn as_key(&self) -> Option<&str> {
+        if let Self::Key(key) = self { Some(key) } else { None }
+    }
 }
 
 /// The way from a root to one node.

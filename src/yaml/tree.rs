@@ -62,6 +62,8 @@ pub struct Tree {
     pub(super) json_comments: Vec<Range<usize>>,
     /// Whether any source has a template's action or a `<<`.
     pub(super) has_pitfalls: bool,
+    /// An edit by path to an anchored node reaches its aliases too, as [`Self::set`] always does.
+    pub aliases_follow: bool,
     pub(super) used: Used,
     /// The memory that edits and aliases have added.
     pub(super) grown: Cell<usize>,

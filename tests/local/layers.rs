@@ -13,7 +13,7 @@ const LAYERS: [&[&str]; 11] = [
     &["schema"],
     &["params"],
     &["edit"],
-    &["setters", "patches", "replacements", "images"],
+    &["setters", "patches", "replacements", "images", "fields"],
     &["cluster"],
     &["registry"],
     &["render"],

@@ -4,6 +4,7 @@ mod de;
 mod located;
 
 use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -21,14 +22,33 @@ const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "sche
 #[derive(Clone, Debug)]
 pub struct Site {
     pub node: NodeId,
-    /// The config, or a file that it names.
-    origin: Rc<str>,
+    origin: Rc<SiteOrigin>,
     path: String,
+}
+
+#[derive(Debug)]
+struct SiteOrigin {
+    /// The config, or a file that it names.
+    name: Box<str>,
+    /// Where a selector's `file` starts.
+    folder: PathBuf,
 }
 
 impl Site {
     pub fn new(origin: &str, node: NodeId) -> Self {
-        Self { node, origin: origin.into(), path: String::new() }
+        Self { node, origin: Rc::new(SiteOrigin { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
+    }
+
+    /// The same part, of a config that lies in `folder`.
+    pub fn in_folder(self, folder: &Folder) -> Self {
+        Self {
+            origin: Rc::new(SiteOrigin { name: self.origin.name.clone(), folder: folder.of_globs().into() }),
+            ..self
+        }
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.origin.folder
     }
 
     /// A part of this part, such as `targets[1]`.
@@ -44,7 +64,7 @@ impl Site {
 
     /// Without the config's name, where that is plain from the context.
     pub fn short(&self) -> &str {
-        if self.path.is_empty() { &self.origin } else { &self.path }
+        if self.path.is_empty() { &self.origin.name } else { &self.path }
     }
 
     pub fn error(&self, message: impl Into<Rc<str>>) -> Diagnostic {
@@ -63,7 +83,11 @@ impl Site {
 
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() { f.write_str(&self.origin) } else { write!(f, "{}, {}", self.origin, self.path) }
+        if self.path.is_empty() {
+            f.write_str(&self.origin.name)
+        } else {
+            write!(f, "{}, {}", self.origin.name, self.path)
+        }
     }
 }
 
@@ -81,7 +105,7 @@ impl Config {
         if tree.shape(site.node) != Shape::Map {
             return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
         }
-        Ok(Self { identity: Identity::read(tree, site.node), site, folder, parent: None })
+        Ok(Self { identity: Identity::read(tree, site.node), site: site.in_folder(&folder), folder, parent: None })
     }
 
     pub fn kind(&self) -> &str {

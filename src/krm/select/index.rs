@@ -131,7 +131,8 @@ impl Package {
     fn table(&self, lookup: &Lookup) -> Table {
         let mut table = Table::default();
         for id in self.ids() {
-            for identity in self.resource(id).earlier.iter().chain([self.identity(id)]) {
+            let (resource, implied) = (self.resource(id), self.resource(id).implied_identity());
+            for identity in resource.earlier.iter().chain([&resource.identity]).map(|known| &**known).chain(&implied) {
                 table.entry(lookup.key(identity)).or_default().push(id);
             }
         }

@@ -47,6 +47,24 @@ impl LabelSelector {
         self.requirements.is_empty()
     }
 
+    /// The keys and values that no label may have. An annotation's value may be anything, but is seldom in quotes.
+    pub fn odd_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
+        self.requirements.iter().flat_map(move |(key, test)| {
+            let values: Vec<&String> = match test {
+                Test::Holds(Expression::Equal(_, value) | Expression::NotEqual(_, value)) => vec![value],
+                Test::Holds(Expression::In(_, values) | Expression::NotIn(_, values)) => values.iter().collect(),
+                _ => Vec::new(),
+            };
+            let is_odd =
+                move |value: &&str| if are_labels { !is_label_text(value) } else { value.starts_with(['"', '\'']) };
+            let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
+            let is_key = !name.is_empty()
+                && is_label_text(name)
+                && prefix.split('.').all(|part| !part.is_empty() && is_label_text(part));
+            values.into_iter().map(String::as_str).filter(is_odd).chain((!is_key).then_some(key.as_str()))
+        })
+    }
+
     /// Hidden entries count, so that a resource can be selected by its file.
     pub fn matches(&self, tree: &Tree, map: Option<NodeId>) -> bool {
         self.requirements.iter().all(|(name, test)| {
@@ -67,6 +85,18 @@ impl LabelSelector {
             }
         })
     }
+}
+
+fn is_label_text(text: &str) -> bool {
+    let is_inner = |c: char| "-_.".contains(c);
+    text.len() <= 63
+        && text.trim_matches(is_inner) == text
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || is_inner(c))
+}
+
+/// Whether a mapping has the text as a key or as a value.
+pub(super) fn holds(tree: &Tree, map: NodeId, text: &str) -> bool {
+    tree.entries(map).any(|(key, value)| [key, value].iter().any(|&node| tree.text(node).is_some_and(|it| it == text)))
 }
 
 fn is_special(c: char) -> bool {

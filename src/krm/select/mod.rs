@@ -1,16 +1,23 @@
 //! kustomize's selectors: which resources a patch or a replacement is about.
 
+mod fields;
+mod file;
 mod index;
 mod labels;
+mod miss;
 mod pattern;
 
 use std::fmt;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::kustomization::GROUP;
 use super::resource::Resource;
-use super::{Diagnostic, Identity, Origin, Package, ResourceId, Result, Role, Site, did_you_mean, listing};
+use super::{Diagnostic, Identity, Origin, Package, ResourceId, Result, Role, Site};
+pub use fields::FieldTest;
+use file::FileGlob;
 pub(super) use index::Index;
 use labels::LabelSelector;
 use pattern::Pattern;
@@ -29,6 +36,10 @@ pub struct SelectorConfig {
     /// Such as `app=web,tier in (a,b)`.
     pub label_selector: String,
     pub annotation_selector: String,
+    /// Fields that are equal, differ, exist or don't: `a.b=c,a.d!=e,f,!g`.
+    pub field_selector: String,
+    /// A glob for the resource's file, from the config's folder or the package's root.
+    pub file: String,
 }
 
 /// kustomize matches a little differently in each place.
@@ -52,11 +63,21 @@ pub struct Selector {
     namespace: Pattern,
     labels: LabelSelector,
     annotations: LabelSelector,
+    /// With its text.
+    fields: Option<Box<(String, Vec<FieldTest>)>>,
+    file: Option<Box<FileGlob>>,
     matching: Matching,
 }
 
 impl Selector {
     pub fn new(config: &SelectorConfig, matching: Matching) -> std::result::Result<Self, String> {
+        Self::in_folder(config, matching, Path::new(""))
+    }
+
+    fn in_folder(config: &SelectorConfig, matching: Matching, folder: &Path) -> std::result::Result<Self, String> {
+        let tests =
+            fields::parse(&config.field_selector).map_err(|why| format!("`fieldSelector` cannot be read: {why}"))?;
+        let file = (!config.file.is_empty()).then(|| FileGlob::new(&config.file, folder).map(Box::new));
         let pattern = |key: &str, text: &str| match matching {
             Matching::Exact => Ok(Pattern::exact(text)),
             _ => Pattern::regex(text).map_err(|why| format!("`{key}` {why}")),
@@ -71,12 +92,14 @@ impl Selector {
             namespace: pattern("namespace", &config.namespace)?,
             labels: labels("labelSelector", &config.label_selector)?,
             annotations: labels("annotationSelector", &config.annotation_selector)?,
+            fields: (!tests.is_empty()).then(|| Box::new((config.field_selector.clone(), tests))),
+            file: file.transpose().map_err(|why| format!("`file` {why}"))?,
             matching,
         })
     }
 
     pub fn compile(config: &SelectorConfig, matching: Matching, site: &Site) -> Result<Self> {
-        Self::new(config, matching).map_err(|message| site.error(message))
+        Self::in_folder(config, matching, site.folder()).map_err(|message| site.error(message))
     }
 
     pub fn of_kind(kind: &str) -> Self {
@@ -100,9 +123,43 @@ impl Selector {
         ]
     }
 
-    /// Whether the resource has the group, version, kind, name and namespace; none if none is given.
+    /// The edit layer follows their paths.
+    pub fn field_tests(&self) -> &[FieldTest] {
+        self.fields.as_ref().map_or(&[], |fields| &fields.1)
+    }
+
+    /// Whether it spells out this kind, and nothing that tells two groups' kinds apart.
+    pub fn names_only_kind(&self, kind: &str) -> bool {
+        self.kind.names(kind) && self.group.is_any() && self.file.is_none()
+    }
+
+    /// Whether it spells out the resource's name or file, and so is meant for that very one.
+    pub fn names(&self, resource: &Resource) -> bool {
+        self.name.names(&resource.identity.name)
+            || self.file.as_ref().zip(resource.file.as_ref()).is_some_and(|(glob, file)| glob.names(file))
+    }
+
+    /// Refuses labels that Kubernetes would, unless a resource has them all the same.
+    pub fn vet(&self, package: &Package) -> Result<()> {
+        for (key, selector, under) in [
+            ("labelSelector", &self.labels, "metadata.labels"),
+            ("annotationSelector", &self.annotations, "metadata.annotations"),
+        ] {
+            let maps = || package.ids().filter_map(|id| package.tree.under(package.root(id), under));
+            if let Some(text) = selector
+                .odd_texts(key == "labelSelector")
+                .find(|text| !maps().any(|map| labels::holds(&package.tree, map, text)))
+            {
+                let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
+                return Err(Diagnostic::new(format!("`{key}` has {text:?}, which Kubernetes would refuse")).hint(hint));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the resource has the group, version, kind, name, namespace and file; none if none is given.
     pub fn matches_identity(&self, package: &Package, id: ResourceId) -> Option<bool> {
-        let is_given = self.identity_patterns().iter().any(|(_, pattern)| !pattern.is_any());
+        let is_given = self.identity_patterns().iter().any(|(_, pattern)| !pattern.is_any()) || self.file.is_some();
         is_given.then(|| self.identifies(package, package.resource(id)))
     }
 
@@ -122,6 +179,15 @@ impl Selector {
         let has_name = |of: &Identity| self.name.matches(&of.name);
         let has_namespace = |of: &Identity| self.namespace.is_any() || self.namespace.matches(package.namespace_of(of));
         let current = &resource.identity;
+        if self.file.as_ref().is_some_and(|glob| resource.file.as_ref().is_none_or(|file| !glob.matches(file))) {
+            return false;
+        }
+        // By its kind alone, such a file could not be told from Flux's kind.
+        if let Some(implied) =
+            (!self.group.is_any() || self.file.is_some()).then(|| resource.implied_identity()).flatten()
+        {
+            return has_type(&implied) && has_name(&implied) && has_namespace(&implied);
+        }
         if self.matching == Matching::PatchTarget {
             let ends = [current, resource.earlier.first().unwrap_or(current)];
             return has_type(current) && ends.iter().any(|of| has_name(of)) && ends.iter().any(|of| has_namespace(of));
@@ -131,49 +197,20 @@ impl Selector {
 
     fn may_select(&self, package: &Package, id: ResourceId) -> bool {
         let resource = package.resource(id);
-        let is_offered = match resource.role() {
-            Role::Ordinary => true,
-            Role::Tooling => self.kind.names(&package.identity(id).kind),
-            Role::Data => false,
+        let is_in_reach = match resource.role() {
+            Role::Tooling => self.kind.names(&resource.identity.kind),
+            role => role != Role::Data,
         };
-        is_offered && !resource.is_removed() && resource.origin != Origin::Support
+        is_in_reach && !resource.is_removed() && resource.origin != Origin::Support
     }
 
-    /// Says that nothing was selected, and which field is the likely reason.
-    pub fn explain_miss(&self, package: &Package, what: &str) -> Diagnostic {
-        let diagnostic = Diagnostic::new(format!("{what} ({self}) selects no resource"));
-        // A hint needs a pass over the resources, which thousands of misses must not each make.
-        if !package.index.borrow_mut().may_explain() {
-            return diagnostic;
-        }
-        let mut left: Vec<&Identity> =
-            package.ids().filter(|&id| self.may_select(package, id)).map(|id| &**package.identity(id)).collect();
-        let [group, version, kind, name, namespace] = self.identity_patterns();
-        for (key, pattern) in [kind, name, namespace, group, version] {
-            let read = |identity| match key {
-                "group" => Identity::group(identity),
-                "version" => identity.version(),
-                "kind" => &identity.kind,
-                "name" => &identity.name,
-                _ => package.namespace_of(identity),
-            };
-            let mut present: Vec<&str> = left.iter().map(|identity| read(identity)).collect();
-            left.retain(|identity| pattern.matches(read(identity)));
-            if left.is_empty() && !pattern.is_any() {
-                present.sort_unstable();
-                present.dedup();
-                return diagnostic.hint(format!(
-                    "no {key} matches; {}",
-                    did_you_mean(pattern.text(), &present, &format!("{key}s to choose from"))
-                ));
-            }
-        }
-        match left.is_empty() {
-            true => diagnostic,
-            false => diagnostic.hint(format!(
-                "check the labels and annotations of {}",
-                listing(left.iter().map(|identity| &identity.name))
-            )),
+    /// Whether its role lets an edit by this selector reach a resource that matches.
+    pub fn is_offered(&self, resource: &Resource) -> bool {
+        let by_file = resource.is_named || self.file.is_some();
+        match resource.role() {
+            Role::Kustomize => by_file || self.kind.names(&resource.identity.kind) || self.group.names(GROUP),
+            Role::Fragment | Role::Kindless => by_file,
+            _ => true,
         }
     }
 }
@@ -184,7 +221,9 @@ impl fmt::Display for Selector {
         let patterns = self.identity_patterns().map(|(key, pattern)| (key, pattern.text()));
         let fields = patterns
             .into_iter()
-            .chain([("labelSelector", self.labels.text()), ("annotationSelector", self.annotations.text())]);
+            .chain([("labelSelector", self.labels.text()), ("annotationSelector", self.annotations.text())])
+            .chain(self.fields.as_ref().map(|fields| ("fieldSelector", fields.0.as_str())))
+            .chain(self.file.as_ref().map(|file| ("file", &*file.text)));
         let given: Vec<String> =
             fields.filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key}: {text}")).collect();
         f.write_str(&if given.is_empty() { "everything".into() } else { given.join(", ") })
@@ -192,7 +231,7 @@ impl fmt::Display for Selector {
 }
 
 impl Package {
-    /// The selected resources, in order.
+    /// In order, the resources that match, whatever [`Selector::is_offered`] and the `fieldSelector` say.
     pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut ids = self.candidates(selector);
         ids.retain(|&id| {

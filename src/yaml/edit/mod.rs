@@ -89,7 +89,7 @@ impl Tree {
 
     /// Gives the node at `path`, made so that an edit to it changes no other place.
     fn open(&mut self, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
-        let mut id = self.unshare(root)?;
+        let mut id = self.part(root)?;
         for step in path {
             let child = match step {
                 Step::Key(key) => self.own_value(id, key)?,
@@ -99,9 +99,13 @@ impl Tree {
                     document => document.ok(),
                 },
             };
-            id = self.unshare(child.ok_or(Error::NoSuchPath)?)?;
+            id = self.part(child.ok_or(Error::NoSuchPath)?)?;
         }
         Ok(id)
+    }
+
+    fn part(&mut self, id: NodeId) -> Result<NodeId, Error> {
+        if self.aliases_follow && !self.is_alias(id) { Ok(id) } else { self.unshare(id) }
     }
 
     fn open_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {

@@ -1,0 +1,96 @@
+//! `inlay get`, `inlay set` and `inlay unset`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::options::{Options, Report};
+use super::paths::Paths;
+use super::select::Which;
+use crate::edit::{Editor, Query};
+use crate::fields::{Reach, Writing};
+use crate::krm::{Result, print_text};
+
+#[derive(Args)]
+pub(super) struct Get {
+    /// A path such as spec.replicas or 'spec.containers[name=app].image'. It goes on into strings that hold YAML or JSON
+    pub field: String,
+    /// Prints each value with its file, line, resource and field, for a program to read
+    #[arg(short, long, value_name = "FORMAT")]
+    pub output: Option<Report>,
+    #[command(flatten)]
+    pub paths: Paths,
+    #[command(flatten)]
+    pub which: Which,
+}
+
+#[derive(Args)]
+pub(super) struct Set {
+    /// A path such as spec.replicas or 'spec.containers[name=app].image'. It goes on into strings that hold YAML or JSON
+    pub field: String,
+    /// Text, which gets the field's type; for a list or a mapping, [a, b] or {a: b}
+    #[arg(allow_negative_numbers = true)]
+    pub value: String,
+    /// Makes the field where it is missing
+    #[arg(long)]
+    pub create: bool,
+    /// Makes the field where it is missing, and leaves it where it is not
+    #[arg(long)]
+    pub if_absent: bool,
+    /// CRDs, OpenAPI or hints that describe custom resources
+    #[arg(long, value_name = "FILE")]
+    pub schema: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub which: Which,
+}
+
+#[derive(Args)]
+pub(super) struct Unset {
+    /// A path such as spec.replicas or 'spec.containers[name=app].args[0]'. It goes on into strings that hold YAML or JSON
+    pub field: String,
+    /// CRDs or OpenAPI that say which custom resources have no namespace
+    #[arg(long, value_name = "FILE")]
+    pub schema: Vec<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub which: Which,
+}
+
+impl Set {
+    pub fn writing(&self) -> Writing {
+        match (self.if_absent, self.create) {
+            (true, _) => Writing::IfAbsent,
+            (_, true) => Writing::Create,
+            _ => Writing::WhereItExists,
+        }
+    }
+}
+
+pub(super) fn reach(field: &str, which: &Which) -> Result<Reach> {
+    Ok(Reach { query: Query::field_path(field)?, selector: which.selector()? })
+}
+
+/// A scalar is printed bare, and a collection as a YAML document.
+pub(super) fn print(reach: &Reach, output: Option<Report>, editor: &mut Editor) -> Result<ExitCode> {
+    let fields = reach.read(editor)?;
+    if output.is_some() {
+        return print_text(&editor.values_as_json(&fields)?).map(|()| ExitCode::SUCCESS);
+    }
+    let (tree, mut out, mut was_document) = (editor.tree(), String::new(), false);
+    for node in fields.iter().filter_map(|field| editor.node(field)) {
+        let scalar = tree.text(node).map(|text| if tree.is_null(node) { "null".into() } else { text });
+        if std::mem::replace(&mut was_document, scalar.is_none()) || (scalar.is_none() && !out.is_empty()) {
+            out.push_str("---\n");
+        }
+        let text = match scalar {
+            Some(text) => text,
+            None => tree.value(node)?.to_yaml()?.into(),
+        };
+        out.extend([&*text, if text.ends_with('\n') { "" } else { "\n" }]);
+    }
+    print_text(&out).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,56 @@
+//! Keeps every edit from a document that would no longer decrypt after it.
+
+use super::editor::Editor;
+use super::field::Field;
+use crate::krm::{Diagnostic, ResourceId, Result, Seal};
+use crate::yaml::{NodeId, Value};
+
+impl Editor {
+    /// Does the work on one resource. If that fails on an encrypted one, it is passed over as well.
+    pub fn work_on(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let _span = self.visit(id);
+        match work(self) {
+            Err(_) if self.package.resource(id).seal == Some(Seal::Whole) => self.pass_over(&Field::root(id)),
+            outcome => outcome,
+        }
+    }
+
+    /// Whether `new` may take the place of `old`. If not, that is a warning, or an error where the
+    /// user has named the document.
+    pub(super) fn admits(&mut self, field: &Field, old: Option<NodeId>, new: &[Value]) -> Result<bool> {
+        let Some(seal) = self.package.resource(field.resource).seal else { return Ok(true) };
+        let tree = self.tree();
+        if matches!((old, new), (Some(old), [new]) if tree.holds(old, new)) {
+            return Ok(false);
+        }
+        let old = old.map(|old| tree.bare_value(old)).transpose()?;
+        if seal.admits(tree, &field.path, old.as_ref(), new) { Ok(true) } else { self.pass_over(field).map(|()| false) }
+    }
+
+    /// One MAC covers all the documents of a file, so only the last one can go.
+    pub(super) fn admits_deleting(&mut self, id: ResourceId) -> Result<bool> {
+        let (package, tree) = (&self.package, self.tree());
+        let mac = |id| tree.under(package.root(id), "sops.mac").and_then(|mac| tree.text(mac));
+        let is_shared = || mac(id).is_none() || package.ids().any(|other| other != id && mac(other) == mac(id));
+        if package.resource(id).seal.is_some() && is_shared() {
+            self.pass_over(&Field::root(id)).map(|()| false)
+        } else {
+            Ok(true)
+        }
+    }
+
+    fn pass_over(&mut self, field: &Field) -> Result<()> {
+        let resource = self.package.resource(field.resource);
+        let what =
+            if resource.seal == Some(Seal::Whole) { "this document is" } else { "this field is, or would have to be," };
+        let why = format!("{what} encrypted with SOPS, and would no longer decrypt after an edit");
+        let hint = "change it with `sops edit` or `sops set`, or leave it out with `reject` or --exclude";
+        if resource.is_named || self.named_sealed.contains(&field.resource) {
+            return Err(self.locate(Diagnostic::new(why).hint(hint), field));
+        }
+        if self.passed_over.insert(field.resource) {
+            self.warn_at(Diagnostic::new(format!("{why}, so it is passed over")).hint(hint), field);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! The resources that a selector reaches, and those that their roles keep from it.
+
+use super::editor::Editor;
+use super::query::{IfMissing, Query};
+use crate::krm::kustomization::GROUP;
+use crate::krm::{Diagnostic, FieldTest, ResourceId, Result, Role, Selector, plural};
+use crate::yaml::Scalar;
+
+const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
+
+impl Editor {
+    /// The resources to edit, in order, as all edits so far have left them.
+    pub fn select(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
+        let mut ids = self.select_any(selector)?;
+        let package = &self.package;
+        ids.retain(|&id| {
+            let is_offered = selector.is_offered(package.resource(id));
+            self.passed_over.extend((!is_offered).then_some(id));
+            is_offered
+        });
+        let has = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| ids.iter().any(|&id| wanted(package.resource(id)));
+        if selector.names_only_kind("Kustomization")
+            && has(&|it| it.is_kustomizes_own())
+            && has(&|it| it.identity.group() == FLUX_GROUP)
+        {
+            let message = format!("({selector}) selects both kustomize's own files and Flux's Kustomizations");
+            return Err(Diagnostic::new(message)
+                .hint(format!("add the group: {FLUX_GROUP} for Flux, or {GROUP} for kustomize")));
+        }
+        Ok(ids)
+    }
+
+    /// The resources to read from. What an edit would pass over counts only if there is nothing else.
+    pub fn select_to_read(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
+        let all = self.select_any(selector)?;
+        let resources = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| -> Vec<_> {
+            all.iter().copied().filter(|&id| wanted(self.package.resource(id))).collect()
+        };
+        let offered = resources(&|resource| selector.is_offered(resource));
+        Ok(if offered.is_empty() {
+            resources(&|resource| matches!(resource.role(), Role::Fragment | Role::Kustomize))
+        } else {
+            offered
+        })
+    }
+
+    /// Of any role, but for Kptfiles, configs and their files.
+    pub fn select_any(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
+        self.follow_lists();
+        // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
+        let _ = self.schemas.catalogue(&mut self.package);
+        self.package.settle_roles();
+        selector.vet(&self.package)?;
+        let mut ids = self.package.select(selector);
+        if ids.iter().any(|&id| self.package.resource(id).is_list) {
+            self.package.sweep()?;
+            self.version += 1;
+        }
+        for test in selector.field_tests() {
+            let query = Query::from(test.path.clone());
+            let passed = ids.into_iter().map(|id| Ok(self.passes(id, &query, test)?.then_some(id)));
+            ids = passed.filter_map(Result::transpose).collect::<Result<_>>()?;
+        }
+        let is_named = |id: &&ResourceId| {
+            self.package.resource(**id).seal.is_some() && selector.names(self.package.resource(**id))
+        };
+        self.named_sealed = ids.iter().filter(is_named).copied().collect();
+        Ok(ids)
+    }
+
+    /// Whether the resource passes the selector's `fieldSelector`.
+    pub fn has_fields(&mut self, id: ResourceId, selector: &Selector) -> Result<bool> {
+        selector
+            .field_tests()
+            .iter()
+            .try_fold(true, |so_far, test| Ok(so_far && self.passes(id, &test.path.clone().into(), test)?))
+    }
+
+    fn passes(&mut self, id: ResourceId, query: &Query, test: &FieldTest) -> Result<bool> {
+        let (found, tree) = (self.find(id, query, IfMissing::Skip)?, self.tree());
+        let mut nodes = found.fields.iter().filter_map(|field| self.node(field)).filter(|&node| !tree.is_null(node));
+        let is_there = nodes.any(|node| {
+            let is_equal =
+                |wanted: &String| tree.scalar(node).is_some_and(|it| it.text == *wanted || it == Scalar::plain(wanted));
+            test.value.as_ref().is_none_or(is_equal)
+        });
+        Ok(is_there != test.is_negated)
+    }
+
+    /// How many documents an edit would have reached but for their roles, and why.
+    pub fn passed_over(&self) -> Option<String> {
+        let resources = self.passed_over.iter().map(|&id| self.package.resource(id));
+        let roles: Vec<Role> =
+            resources.map(|it| if it.seal.is_some() { Role::Encrypted } else { it.role() }).collect();
+        let reasons = [
+            (Role::Kustomize, "of kustomize's own"),
+            (Role::Fragment, "that kustomize takes as a patch or an input"),
+            (Role::Encrypted, "encrypted with SOPS"),
+            (Role::Kindless, "with no kind"),
+        ];
+        let counts = reasons.map(|(role, why)| (roles.iter().filter(|&&known| known == role).count(), why));
+        let parts: Vec<_> =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
+        (!parts.is_empty()).then(|| format!("passed over {}: {}", plural(roles.len(), "document"), parts.join(", ")))
+    }
+}

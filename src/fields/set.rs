@@ -1,0 +1,121 @@
+//! Writes text from the command line into a field, or removes the field. Aliases follow their anchor.
+
+use std::rc::Rc;
+
+use super::reach::Reach;
+use crate::edit::{Cause, Editor, Field, IfMissing};
+use crate::krm::{Diagnostic, Result};
+use crate::schema::{Kind, Writer};
+use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writing {
+    WhereItExists,
+    Create,
+    /// Creates it, and leaves what is there already.
+    IfAbsent,
+}
+
+pub fn set(editor: &mut Editor, reach: &Reach, text: &str, writing: Writing) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay set", "set field value")));
+    let (if_missing, otherwise) = match writing {
+        Writing::WhereItExists => (IfMissing::Skip, "--create makes it"),
+        _ => {
+            (IfMissing::Create, "--create makes keys, and the item that [key=value] names, but nothing within a scalar")
+        }
+    };
+    let (ids, collection) = (editor.select(&reach.selector)?, read_collection(text));
+    reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
+        editor.with_aliases_following(|editor| {
+            fields.iter().try_for_each(|field| {
+                let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
+                if writing == Writing::IfAbsent && is_there {
+                    return Ok(());
+                }
+                write(editor, field, text, &collection).map_err(|error| {
+                    editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))), field)
+                })
+            })
+        })
+    })
+}
+
+pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field")));
+    let ids = editor.select(&reach.selector)?;
+    reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
+        // From last to first, removing an item moves none of those still to come. Else an anchor
+        // comes before its aliases, which then have lost the field too.
+        let mut fields: Vec<&Field> = fields.iter().collect();
+        if fields.iter().any(|field| matches!(field.path.last(), Some(Step::Index(_)))) {
+            fields.reverse();
+        }
+        editor.with_aliases_following(|editor| {
+            fields.into_iter().try_for_each(|field| match editor.node(field) {
+                Some(_) => editor.remove(field).map_err(|error| editor.locate(error, field)),
+                None => Ok(()),
+            })
+        })
+    })
+}
+
+/// The list or mapping that the text spells in brackets, or why it is none.
+type Collection = std::result::Result<Value, String>;
+
+fn read_collection(text: &str) -> Collection {
+    let mut tree = Tree::default();
+    let source = tree.parse(text.into()).map_err(|error| format!("it is not YAML ({error})"))?;
+    let roots: Vec<_> = tree.documents(source).collect();
+    match roots[..] {
+        [root] if tree.shape(root) != Shape::Scalar && !tree.is_template_action(root) => {
+            let mut value = tree.value(root).map_err(|error| error.to_string())?;
+            value.forget_style();
+            value.repeated_key().map_or(Ok(()), |key| Err(format!("it has the key {key:?} twice")))?;
+            Ok(value)
+        }
+        _ => Err("the value is not one".into()),
+    }
+}
+
+/// The schema says which shape the field has; else what is there; else the text's own brackets.
+fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection) -> Result<()> {
+    let (kind, tree) = (editor.kind(field)?, editor.tree());
+    let old = editor.node(field).filter(|&node| !tree.is_null(node) && !tree.is_template_action(node));
+    let by_text = collection.as_ref().ok().filter(|_| text.starts_with(['[', '{'])).map_or(Shape::Scalar, Value::shape);
+    let shape = kind.map(Kind::shape).or(old.map(|old| tree.shape(old))).unwrap_or(by_text);
+    if shape == Shape::Scalar {
+        return editor.set_text(field, text, Writer::Setter).map(drop);
+    }
+    let hint = if shape == Shape::List {
+        "write it as [a, b], or pick an item in the path"
+    } else {
+        "write it as {a: b}, or add a key to the path"
+    };
+    let value = collection
+        .as_ref()
+        .map_err(String::as_str)
+        .and_then(|value| Some(value).filter(|it| it.shape() == shape).ok_or("the value is not one"));
+    let mut value = value
+        .map_err(|why| Diagnostic::new(format!("this field is {}, and {why}", shape.describe())).hint(hint))?
+        .clone();
+    give_types(editor, field, &mut value)?;
+    editor.set(field, &value).map(drop)
+}
+
+/// Gives each scalar the type that the schema has for it, if it has one.
+fn give_types(editor: &mut Editor, field: &Field, value: &mut Value) -> Result<()> {
+    match &mut value.data {
+        Data::Scalar(scalar) if scalar.kind == ScalarKind::Null || editor.kind(field)?.is_none() => Ok(()),
+        Data::Scalar(scalar) => {
+            *scalar = editor.typed(field, &scalar.text, Writer::Setter).map_err(|error| editor.locate(error, field))?;
+            Ok(())
+        }
+        Data::List(items) => items
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(index, item)| give_types(editor, &field.child(Step::Index(index)), item)),
+        Data::Map(entries) => entries
+            .iter_mut()
+            .try_for_each(|(key, value)| give_types(editor, &field.child(Step::Key(key.text.clone())), value)),
+    }
+}

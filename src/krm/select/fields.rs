@@ -1,0 +1,81 @@
+//! A selector's `fieldSelector`: `a.b=c,a.d!=e,f,!g`.
+
+use crate::krm::FieldPath;
+
+#[derive(Debug)]
+pub struct FieldTest {
+    pub path: FieldPath,
+    /// None where any value will do.
+    pub value: Option<String>,
+    /// No field at the path may have it.
+    pub is_negated: bool,
+}
+
+pub(super) fn parse(text: &str) -> Result<Vec<FieldTest>, String> {
+    let (mut tests, mut rest) = (Vec::new(), Some(text).filter(|text| !text.trim().is_empty()));
+    while let Some(text) = rest {
+        let operator = outside_brackets(text).find(|(_, c)| "=,".contains(*c)).map_or(text.len(), |(at, _)| at);
+        let end = text[operator..].find(',').map_or(text.len(), |at| operator + at);
+        tests.push(
+            test(text[..operator].trim(), &text[operator..end])
+                .map_err(|why| format!("{:?} {why}", text[..end].trim()))?,
+        );
+        rest = text.get(end + 1..);
+    }
+    Ok(tests)
+}
+
+fn outside_brackets(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut depth = 0_usize;
+    text.char_indices().filter(move |&(_, c)| {
+        depth = (depth + usize::from(c == '[')).saturating_sub(usize::from(c == ']'));
+        depth == 0
+    })
+}
+
+/// `rest` starts at the `=`, if there is one.
+fn test(path: &str, rest: &str) -> Result<FieldTest, String> {
+    let value = rest.strip_prefix("==").or(rest.strip_prefix('=')).map(str::trim);
+    let negated = if value.is_some() { path.strip_suffix('!') } else { path.strip_prefix('!') };
+    let path = negated.unwrap_or(path).trim();
+    if path.is_empty()
+        || outside_brackets(path).any(|(_, c)| c.is_whitespace() || "!<>()~".contains(c))
+        || value.is_some_and(|value| value.starts_with(['=', '~']))
+    {
+        return Err("is none of path=value, path!=value, path and !path".into());
+    }
+    if value.is_some_and(|value| {
+        value.len() > 1 && ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote))
+    }) {
+        return Err("has quotes, which would be part of the value; write it without them".into());
+    }
+    if path.starts_with('/') {
+        return Err("starts as a JSON pointer; separate the path's parts by dots".into());
+    }
+    let path = FieldPath::parse(path).map_err(|why| format!("is wrong: {why}"))?;
+    Ok(FieldTest { path, value: value.map(String::from), is_negated: negated.is_some() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn operators_and_commas_in_brackets_belong_to_the_path() {
+        let tests = parse("a.[b=c,d].e != f=g, !h ,i==,j").unwrap();
+        let read: Vec<_> =
+            tests.iter().map(|test| (&*test.path.text, test.value.as_deref(), test.is_negated)).collect();
+        assert_eq!(
+            read,
+            [("a.[b=c,d].e", Some("f=g"), true), ("h", None, true), ("i", Some(""), false), ("j", None, false)]
+        );
+    }
+
+    #[test]
+    fn malformed_selectors_are_refused() {
+        for text in ["a,", "=b", "a>1", "a>=1", "a in (b)", "!a=b", "a=\"b\"", "a=~b", "a..b", "/a/b=c", "a: b", "a.[b"]
+        {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

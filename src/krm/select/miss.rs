@@ -1,0 +1,65 @@
+//! Why a selector has selected nothing.
+
+use super::Selector;
+use crate::krm::{Diagnostic, Identity, Package, Resource, did_you_mean, listing};
+
+impl Selector {
+    /// Says that nothing was selected, and which field is the likely reason.
+    pub fn explain_miss(&self, package: &Package, what: &str) -> Diagnostic {
+        let diagnostic = Diagnostic::new(format!("{what} ({self}) selects no resource"));
+        // A hint needs a pass over the resources, which thousands of misses must not each make.
+        if !package.index.borrow_mut().may_explain() {
+            return diagnostic;
+        }
+        let file_of = |resource: &Resource| resource.file.as_ref().map(|file| file.path.clone());
+        let withheld =
+            package.select(self).into_iter().map(|id| package.resource(id)).filter(|it| !self.is_offered(it));
+        if let Some(file) = withheld.filter_map(file_of).next() {
+            return diagnostic.hint(format!(
+                "it matches in {file}, which is no resource but kustomize's own file, a patch or plain data; name that file on the command line, or select it by `file`"
+            ));
+        }
+        let mut left: Vec<&Resource> =
+            package.ids().filter(|&id| self.may_select(package, id)).map(|id| package.resource(id)).collect();
+        if let Some(glob) = &self.file {
+            let mut files: Vec<_> = left.iter().copied().filter_map(file_of).collect();
+            files.dedup();
+            left.retain(|resource| resource.file.as_ref().is_some_and(|file| glob.matches(file)));
+            if left.is_empty() {
+                let near = did_you_mean(&glob.text, &files, "files");
+                return diagnostic
+                    .hint(format!("no file matches, from the config's folder or the package's root; {near}"));
+            }
+        }
+        let mut left: Vec<&Identity> =
+            left.into_iter().filter(|it| self.is_offered(it)).map(|it| &*it.identity).collect();
+        let [group, version, kind, name, namespace] = self.identity_patterns();
+        for (key, pattern) in [kind, name, namespace, group, version] {
+            let read = |identity| match key {
+                "group" => Identity::group(identity),
+                "version" => identity.version(),
+                "kind" => &identity.kind,
+                "name" => &identity.name,
+                _ => package.namespace_of(identity),
+            };
+            let mut present: Vec<&str> = left.iter().map(|identity| read(identity)).collect();
+            left.retain(|identity| pattern.matches(read(identity)));
+            if left.is_empty() && !pattern.is_any() {
+                present.sort_unstable();
+                present.dedup();
+                return diagnostic.hint(format!(
+                    "no {key} matches; {}",
+                    did_you_mean(pattern.text(), &present, &format!("{key}s to choose from"))
+                ));
+            }
+        }
+        match left.is_empty() {
+            true => diagnostic,
+            false => diagnostic.hint(format!(
+                "check the {} of {}",
+                if self.fields.is_some() { "fields" } else { "labels and annotations" },
+                listing(left.iter().map(|identity| &identity.name))
+            )),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Documents that SOPS has encrypted. Its MAC covers the plain values too, unless it was told otherwise.
+
+use super::go_pattern::{MAX_COMPILED, compile};
+use crate::yaml::{NodeId, Step, Tree, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seal {
+    /// After any edit it no longer decrypts.
+    Whole,
+    /// Under `mac_only_encrypted`, what SOPS leaves plain may change. This is its `sops` mapping.
+    Values(NodeId),
+}
+
+impl Seal {
+    pub(super) fn of(tree: &Tree, root: NodeId) -> Option<Self> {
+        let sops = tree.get(root, "sops").filter(|&sops| tree.get_text(sops, "mac").is_some())?;
+        let is_loose = tree.get_text(sops, "mac_only_encrypted").is_some_and(|text| text == "true");
+        Some(if is_loose { Self::Values(sops) } else { Self::Whole })
+    }
+
+    /// Whether it still decrypts once `old` has given way to `new` at `path`.
+    pub fn admits(self, tree: &Tree, path: &[Step], old: Option<&Value>, new: &[Value]) -> bool {
+        let Self::Values(sops) = self else { return false };
+        let mut keys: Vec<&str> =
+            path.iter().take_while(|step| **step != Step::Inside).filter_map(Step::as_key).collect();
+        if keys.first().is_none_or(|key| *key == "sops") || old.is_some_and(is_encrypted) {
+            return false;
+        }
+        // What stood there in plain text shows that SOPS leaves this field so.
+        let was_plain = old.is_some_and(|old| old.text().is_some_and(|text| !text.is_empty()) && !old.is_null());
+        path.contains(&Step::Inside)
+            || new.iter().all(|new| (was_plain && new.as_scalar().is_some()) || stays_plain(tree, sops, &mut keys, new))
+    }
+}
+
+/// Whether there is ciphertext anywhere in it.
+pub fn is_encrypted(value: &Value) -> bool {
+    value.text().is_some_and(|text| text.starts_with("ENC["))
+        || value.items().iter().chain(value.entries().map(|(_, value)| value)).any(is_encrypted)
+}
+
+/// Whether SOPS, by the rules in the document, expects no ciphertext in a value under these keys.
+fn stays_plain<'v>(tree: &Tree, sops: NodeId, keys: &mut Vec<&'v str>, value: &'v Value) -> bool {
+    if value.as_scalar().is_none() {
+        return value.items().iter().all(|item| stays_plain(tree, sops, keys, item))
+            && value.entries().all(|(key, value)| {
+                keys.push(key);
+                let is_plain = stays_plain(tree, sops, keys, value);
+                keys.pop();
+                is_plain
+            });
+    }
+    let by_suffix = |rule| tree.get_text(sops, rule).map(|suffix| keys.iter().any(|key| key.ends_with(&*suffix)));
+    let by_regex = |rule| {
+        let regex = compile(&tree.get_text(sops, rule)?, MAX_COMPILED).ok()?;
+        Some(keys.iter().any(|key| regex.is_match(key)))
+    };
+    let is_left_out = by_regex("encrypted_regex").or_else(|| by_suffix("encrypted_suffix")).map(|is_chosen| !is_chosen);
+    is_left_out.or_else(|| by_regex("unencrypted_regex")).or_else(|| by_suffix("unencrypted_suffix")).unwrap_or(false)
+}
