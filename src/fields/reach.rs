@@ -55,11 +55,11 @@ impl Reach {
             }
         }
         let Some((_, found)) = best else { return Ok(self.selector.explain_miss(editor.package(), "the selection")) };
-        let (explained, others) = (found.explain(editor, &self.query, otherwise), ids.len() - 1);
-        let message = match others {
-            0 => explained.message.clone(),
-            _ => format!("{}; nor is it in the {}", explained.message, plural(others, "other document")).into(),
-        };
-        Ok(Diagnostic { message, ..explained })
+        let mut explained = found.explain(editor, &self.query, otherwise);
+        if ids.len() > 1 {
+            explained.message =
+                format!("{}; nor is it in {}", explained.message, plural(ids.len() - 1, "other document")).into();
+        }
+        Ok(explained)
     }
 }
