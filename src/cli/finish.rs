@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::change::Change;
 use super::options::How;
 use super::workspace::{Input, Workspace};
-use super::{diff, progress, save};
+use super::{diff, progress, save, unprinted};
 use crate::edit::Editor;
 use crate::krm::{
     API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, listing, plural, print, print_text, tell,
@@ -31,6 +31,9 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         return Err(
             Diagnostic::new("stdout cannot hold both the documents and the report").hint("name files, or add --check")
         );
+    }
+    if how.stdout {
+        unprinted::check(workspace, editor)?;
     }
     editor.tell_messages();
     if editor.has_failed() {

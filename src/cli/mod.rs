@@ -18,6 +18,7 @@ mod save;
 mod select;
 mod setter_table;
 mod staged;
+mod unprinted;
 mod workspace;
 
 pub use commands::main;

@@ -29,6 +29,8 @@ pub(super) struct File {
 #[derive(Default)]
 pub(super) struct Found {
     pub files: Vec<File>,
+    /// The real paths of the folders.
+    pub folders: Vec<PathBuf>,
     pub errors: Vec<Diagnostic>,
     pub notes: Vec<Diagnostic>,
     positions: FxHashMap<PathBuf, usize>,
@@ -60,6 +62,7 @@ impl Found {
             return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", folder.display()))
                 .hint("a walk skips what git ignores, and what .krmignore or --exclude names"));
         }
+        self.folders.extend(folder.canonicalize());
         self.errors.extend(walked.errors);
         walked.manifests.into_iter().for_each(|manifest| self.add(manifest, false));
         Ok(())

@@ -27,6 +27,8 @@ pub(super) struct Input {
 #[derive(Default)]
 pub(super) struct Workspace {
     pub inputs: Vec<Input>,
+    /// The real paths of the folders that were given.
+    pub folders: Vec<PathBuf>,
     pub from_helm: HelmAnnotations,
 }
 
@@ -42,6 +44,7 @@ impl Workspace {
             return Ok(workspace);
         }
         let mut found = progress::during("finding files", 0, |_| paths.find())?;
+        workspace.folders = found.folders;
         found.notes.into_iter().for_each(|note| editor.note(note));
         found.errors.extend(workspace.read(&found.files, editor));
         let Some(last) = found.errors.pop() else { return Ok(workspace) };

@@ -28,6 +28,10 @@ impl Sources {
         self.names.get(&source).map(|name| &**name)
     }
 
+    pub fn has_file(&self, real: &Path) -> bool {
+        self.files.contains_key(real)
+    }
+
     /// Whether a position in any text would mean something to the user.
     pub fn have_names(&self) -> bool {
         !self.names.is_empty()

@@ -9,6 +9,7 @@ mod command_line;
 mod in_place;
 mod layers;
 mod limits;
+mod overlays;
 mod properties;
 mod saved_files;
 mod secrets;
