@@ -30,6 +30,7 @@ conformance: static
 	cargo test --locked --test conformance
 	cargo test --locked --lib -- --ignored conformance
 	python3 ../shared/accept.py $(STATIC)
+	python3 ../shared/play.py $(STATIC) ../shared/scenarios/cluster.yaml
 
 # Needs shellcheck and actionlint.
 lint:

@@ -16,6 +16,7 @@
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 
 mod cli;
+mod cluster;
 mod edit;
 mod fields;
 #[cfg(any(test, fuzzing))]

@@ -66,9 +66,44 @@ fn embedded(count: usize) -> Case {
     (format!("{WIDE}  file: |\n{}", numbered(&entry, count)), json_patch(&operations), count / 10)
 }
 
+const CLUSTER: &str = "apiVersion: v1
+kind: List
+items:
+- {apiVersion: a.test/v1, kind: PartTemplate, metadata: {name: part}, spec: {template: {spec: {list: [old]}}}}
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kind: ClusterClass
+  metadata: {name: wide}
+  spec:
+    infrastructure: &part {templateRef: {apiVersion: a.test/v1, kind: PartTemplate, name: part}}
+    controlPlane: *part
+    workers: {machineDeployments: [{class: worker, bootstrap: *part, infrastructure: *part}]}
+    variables: [{name: zone, required: false, schema: {openAPIV3Schema: {type: string}}}]
+    patches:
+    - name: zone
+      enabledIf: '{{ if .zone }}true{{ end }}'
+      definitions:
+      - selector: {apiVersion: a.test/v1, kind: PartTemplate, matchResources: {machineDeploymentClass: {names: ['*']}}}
+        jsonPatches:
+        - {op: add, path: /spec/template/spec/list/-, valueFrom: {template: '{{ lower `EDITED` }}-{{ .zone }}'}}
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kind: Cluster
+  metadata: {name: wide}
+  spec:
+    topology:
+      classRef: {name: wide}
+      version: v1.33.1
+      workers:
+        machineDeployments:
+";
+
+fn cluster_workers(count: usize) -> Case {
+    let worker = "        - {class: worker, name: w@, variables: {overrides: [{name: zone, value: z@}]}}\n";
+    (CLUSTER.to_string() + &numbered(worker, count), "kind: RenderCluster\n".into(), 2 * count)
+}
+
 type Shape = (&'static str, fn(usize) -> Case, usize);
 
-const SHAPES: [Shape; 7] = [
+const SHAPES: [Shape; 8] = [
     ("100,000 keys, each with a marker", marked_keys, 100_000),
     ("100,000 keys, each removed and another added", patched_keys, 100_000),
     ("100,000 list items, each replaced by index and another appended", items_by_index, 100_000),
@@ -76,6 +111,7 @@ const SHAPES: [Shape; 7] = [
     ("10,000 list items, each with its own replacement", replaced_items, 10_000),
     ("A merge of 20,000 entries into a list of 10,000", merged_list, 10_000),
     ("A 10 MB embedded document with 10,000 edits", embedded, 100_000),
+    ("10,000 Cluster workers, each rendered with an override", cluster_workers, 10_000),
 ];
 
 pub fn run(folder: &Path) {

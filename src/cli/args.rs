@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::cluster_args::ClusterCommand;
 use super::fields::{Get, Set, Unset};
 use super::options::{Options, setter};
 use super::paths::Paths;
@@ -51,6 +52,9 @@ Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 
     CreateSetters(Create),
     /// Lists the setters in files, with their values
     ListSetters(List),
+    /// Renders a Cluster API ClusterClass for a Cluster, or expands its list appends
+    #[command(subcommand)]
+    Cluster(ClusterCommand),
     /// Prints schemas for other tools
     #[command(subcommand)]
     Schema(SchemaCommand),

@@ -63,6 +63,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Unset(Unset { field, schema, options, which })) => {
             return edit("unset", &options, &schema, editor, |editor| fields::unset(editor, &reach(&field, &which)?));
         }
+        Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
             load("list-setters", &arguments.paths, editor)?;
             let setters = ListSetters::find(editor).map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;

@@ -3,6 +3,8 @@
 mod apply;
 mod args;
 mod change;
+mod cluster;
+mod cluster_args;
 mod commands;
 mod diff;
 mod fields;

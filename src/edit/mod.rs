@@ -4,8 +4,10 @@
 //! each value against its schema, keeps identities, `List`s and schemas current, keeps Secrets out
 //! of messages, and writes each change to the journal, of which every report is a view.
 
+mod as_is;
 mod cause;
 mod documents;
+mod duplicate;
 mod editor;
 mod explain;
 mod field;

@@ -57,6 +57,19 @@ impl Datum {
         }
     }
 
+    /// As Go reads JSON: every number is a float.
+    pub fn with_floats(&self) -> Self {
+        match self {
+            Self::Number(number) => Self::float(number.as_float().unwrap_or(f64::NAN)).unwrap_or(Self::Null),
+            Self::List(list) => Self::list(list.items.iter().map(Self::with_floats).collect()),
+            Self::Map(map) => {
+                let entry = |(key, value): (&Rc<str>, &Self)| (Rc::clone(key), value.with_floats());
+                Self::Map(Rc::new(RefCell::new(map.borrow().iter().map(entry).collect())))
+            }
+            other => other.clone(),
+        }
+    }
+
     pub fn int(int: impl Into<i128>) -> Self {
         Self::Number(Scalar { kind: ScalarKind::Int, text: smol_str::format_smolstr!("{}", int.into()) })
     }

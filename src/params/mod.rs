@@ -12,8 +12,9 @@ mod variables;
 mod version;
 
 pub use config::Variable;
-pub use path::VariablePath;
-pub use template::Template;
+pub use path::{Step as VariableStep, VariablePath};
+pub use schema::{Growth, Schema};
+pub use template::{Placeholder, Remark, Scope, StockTemplate, Template};
 pub use variables::{Declaration, Variables};
 
 /// The first document of a YAML text.

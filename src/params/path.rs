@@ -3,8 +3,8 @@
 use crate::params::hint::did_you_mean;
 use crate::yaml::Value;
 
-#[derive(Clone, Debug)]
-enum Step {
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
     Key(String),
     Index(usize),
 }
@@ -39,19 +39,23 @@ impl VariablePath {
         Ok(Self { variable: variable.to_owned(), steps })
     }
 
-    pub(super) fn variable(&self) -> &str {
+    pub fn variable(&self) -> &str {
         &self.variable
     }
 
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
     /// Goes from the variable's value to the part that is addressed.
-    pub(super) fn follow<'v>(&self, mut value: &'v Value) -> Result<&'v Value, String> {
+    pub(super) fn follow<'v>(&self, mut value: &'v Value, home: &str) -> Result<&'v Value, String> {
         let mut reached = self.variable.clone();
         for step in &self.steps {
             let (next, written) = match step {
                 Step::Key(key) => (value.get(key), format!(".{key}")),
                 Step::Index(index) => (value.items().get(*index), format!("[{index}]")),
             };
-            value = next.ok_or_else(|| format!("variable `{reached}` {}", explain_miss(value, step)))?;
+            value = next.ok_or_else(|| format!("variable `{reached}` {}", explain_miss(value, step, home)))?;
             reached.push_str(&written);
         }
         Ok(value)
@@ -63,11 +67,11 @@ fn split_name(text: &str) -> Option<(&str, &str)> {
     (end > 0).then(|| text.split_at(end))
 }
 
-fn explain_miss(value: &Value, step: &Step) -> String {
+fn explain_miss(value: &Value, step: &Step, home: &str) -> String {
     match step {
         Step::Key(key) if value.as_map().is_some() => {
             let hint = did_you_mean(key, value.entries().map(|(name, _)| name));
-            format!("has no field `{key}`{hint}; set it under `values`, or give it a default")
+            format!("has no field `{key}`{hint}; set it {home}, or give it a default")
         }
         Step::Index(index) if value.as_list().is_some() => {
             format!("has no item [{index}]: its length is {}, and indexes start at 0", value.items().len())

@@ -25,6 +25,8 @@ pub struct Variables {
     values: FxHashMap<String, Value>,
     /// The same values in the form that templates read, made when the first one runs.
     dot: OnceCell<Datum>,
+    /// Where the user sets a value, for messages.
+    home: &'static str,
 }
 
 impl Variables {
@@ -64,7 +66,12 @@ impl Variables {
                 return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
             }
         }
-        Ok((Self { values, dot: OnceCell::new() }, warnings))
+        Ok((Self { values, dot: OnceCell::new(), home: "under `values`" }, warnings))
+    }
+
+    /// Values that are already defaulted and checked.
+    pub fn of(values: impl IntoIterator<Item = (String, Value)>, home: &'static str) -> Self {
+        Self { values: values.into_iter().collect(), dot: OnceCell::new(), home }
     }
 
     pub(super) fn dot(&self) -> &Datum {
@@ -77,11 +84,12 @@ impl Variables {
         let value = self.values.get(name).ok_or_else(|| {
             let hint = did_you_mean(name, self.values.keys().map(String::as_str));
             format!(
-                "variable `{name}` has no value{hint}; set it under `values`, give it a default, \
-                 or guard the patch with `enabledIf`"
+                "variable `{name}` has no value{hint}; set it {}, give it a default, \
+                 or guard the patch with `enabledIf`",
+                self.home
             )
         })?;
-        path.follow(value).cloned()
+        path.follow(value, self.home).cloned()
     }
 }
 

@@ -1,10 +1,12 @@
 //! `matchResources`: the templates that a ClusterClass names in given roles.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::krm::{Diagnostic, Package, ResourceId, Selector};
-use crate::yaml::{NodeId, Path, Tree};
+use crate::krm::{Diagnostic, Package, ResourceId, Selector, listing};
+use crate::yaml::{NodeId, Path};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -33,66 +35,78 @@ impl Classes {
     }
 }
 
+/// A class's reference to a template.
+struct Reference {
+    class: ResourceId,
+    node: NodeId,
+    /// As `matchResources` has it.
+    role: String,
+    is_selected: bool,
+}
+
+impl Reference {
+    fn names(&self, package: &Package, id: ResourceId) -> bool {
+        let (template, namespace) = (package.identity(id), &package.identity(self.class).namespace);
+        let has = |key, text: &str| package.tree.get_text(self.node, key).is_some_and(|found| found == text);
+        let is_near = namespace.is_empty() || template.namespace.is_empty() || *namespace == template.namespace;
+        has("kind", &template.kind) && has("name", &template.name) && is_near
+    }
+}
+
 impl Roles {
-    /// Keeps the resources that are in one of the roles. The error is a warning.
-    pub fn narrow(&self, package: &Package, ids: &mut Vec<ResourceId>) -> Result<(), Diagnostic> {
+    /// Keeps the resources that are in one of the roles, and gives warnings.
+    pub fn narrow(&self, package: &Package, ids: &mut Vec<ResourceId>) -> Vec<Diagnostic> {
         let classes = package.select(&Selector::of_kind("ClusterClass"));
         if classes.is_empty() {
             let warning = Diagnostic::new("matchResources is ignored, because no ClusterClass is among the items");
-            return Err(warning.hint(
+            return vec![warning.hint(
                 "the patch goes to every resource of the selector's kind; add the ClusterClass, or drop matchResources",
-            ));
+            )];
         }
-        let tree = &package.tree;
-        let references =
-            |class| self.references(tree, package.root(class)).into_iter().map(move |reference| (class, reference));
-        let references: Vec<_> = classes.into_iter().flat_map(references).collect();
-        ids.retain(|&id| {
-            let template = package.identity(id);
-            references.iter().any(|&(class, reference)| {
-                let has = |key, text: &str| tree.get_text(reference, key).is_some_and(|found| found == text);
-                let namespace = &package.identity(class).namespace;
-                let is_near = namespace.is_empty() || template.namespace.is_empty() || *namespace == template.namespace;
-                has("kind", &template.kind) && has("name", &template.name) && is_near
-            })
-        });
-        let miss = || {
-            Diagnostic::new("matchResources selects no resource")
-                .hint("no ClusterClass names a template of the selector's kind in those roles")
+        let references: Vec<_> = classes.into_iter().flat_map(|class| self.references(package, class)).collect();
+        ids.retain(|&id| references.iter().any(|reference| reference.is_selected && reference.names(package, id)));
+        if ids.is_empty() {
+            let warning = Diagnostic::new("matchResources selects no resource");
+            return vec![warning.hint("no ClusterClass names a template of the selector's kind in those roles")];
+        }
+        let shared = |&id: &ResourceId| {
+            let others = references.iter().filter(|reference| !reference.is_selected && reference.names(package, id));
+            let roles: BTreeSet<&str> = others.map(|reference| reference.role.as_str()).collect();
+            let message = format!(
+                "the patch also reaches {}, which it does not select, as they share this template",
+                listing(&roles)
+            );
+            let hint = "`inlay cluster render` patches a copy for each use, as Cluster API does; or give each role its own template";
+            (!roles.is_empty()).then(|| Diagnostic::new(message).hint(hint).about(package, id))
         };
-        if ids.is_empty() { Err(miss()) } else { Ok(()) }
+        ids.iter().filter_map(shared).collect()
     }
 
-    fn references(&self, tree: &Tree, class: NodeId) -> Vec<NodeId> {
-        let find = |from, keys: &[&str]| tree.find(from, &Path::of_keys(keys));
-        let mut holders = Vec::new();
-        if self.control_plane {
-            holders.extend([
-                find(class, &["spec", "controlPlane"]),
-                find(class, &["spec", "controlPlane", "machineInfrastructure"]),
-            ]);
-        }
-        if self.infrastructure_cluster {
-            holders.push(find(class, &["spec", "infrastructure"]));
-        }
-        for (key, classes) in
-            [("machineDeployments", &self.machine_deployment_class), ("machinePools", &self.machine_pool_class)]
-        {
-            let is_named = |worker: &NodeId| {
-                tree.get_text(*worker, "class").is_some_and(|name| classes.iter().any(|classes| classes.holds(&name)))
-            };
-            for worker in
-                find(class, &["spec", "workers", key]).into_iter().flat_map(|list| tree.items(list)).filter(is_named)
-            {
+    fn references(&self, package: &Package, class: ResourceId) -> Vec<Reference> {
+        let tree = &package.tree;
+        let find = |keys: &[&str]| tree.find(package.root(class), &Path::of_keys(keys));
+        let mut holders = vec![
+            (find(&["spec", "controlPlane"]), "controlPlane".to_owned(), self.control_plane),
+            (find(&["spec", "controlPlane", "machineInfrastructure"]), "controlPlane".into(), self.control_plane),
+            (find(&["spec", "infrastructure"]), "infrastructureCluster".into(), self.infrastructure_cluster),
+        ];
+        for (key, role, classes) in [
+            ("machineDeployments", "machineDeploymentClass", &self.machine_deployment_class),
+            ("machinePools", "machinePoolClass", &self.machine_pool_class),
+        ] {
+            for worker in find(&["spec", "workers", key]).into_iter().flat_map(|list| tree.items(list)) {
+                let Some(name) = tree.get_text(worker, "class") else { continue };
+                let is_selected = classes.iter().any(|classes| classes.holds(&name));
                 // v1beta1 has these under `template`, and calls a reference `ref`.
                 let worker = tree.get(worker, "template").unwrap_or(worker);
-                holders.extend([tree.get(worker, "bootstrap"), tree.get(worker, "infrastructure")]);
+                let holder = |part| (tree.get(worker, part), format!("{role} {name}"), is_selected);
+                holders.extend(["bootstrap", "infrastructure"].map(holder));
             }
         }
-        holders
-            .into_iter()
-            .flatten()
-            .filter_map(|holder| tree.get(holder, "templateRef").or_else(|| tree.get(holder, "ref")))
-            .collect()
+        let reference = |(holder, role, is_selected): (Option<NodeId>, String, bool)| {
+            let node = tree.get(holder?, "templateRef").or_else(|| tree.get(holder?, "ref"))?;
+            Some(Reference { class, node, role, is_selected })
+        };
+        holders.into_iter().filter_map(reference).collect()
     }
 }

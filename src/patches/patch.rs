@@ -59,8 +59,8 @@ impl Patch {
         let mut ids = editor.select(selector)?;
         if ids.is_empty() {
             editor.warn(selector.explain_miss(editor.package(), "the target"));
-        } else if let Some(Err(warning)) = roles.as_ref().map(|roles| roles.narrow(editor.package(), &mut ids)) {
-            editor.warn(warning);
+        } else if let Some(roles) = roles {
+            roles.narrow(editor.package(), &mut ids).into_iter().for_each(|warning| editor.warn(warning));
         }
         Ok(ids)
     }

@@ -4,13 +4,15 @@ use schemars::JsonSchema;
 
 use super::entry::{Entry, Make, Maker};
 use super::pipeline::{Pipeline, PipelineConfig};
+use crate::cluster::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster, RenderClusterConfig};
 use crate::krm::API_VERSION;
 use crate::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
 use crate::replacements::{ApplyReplacements, ApplyReplacementsConfig};
 use crate::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters, Values};
 
 /// What `inlay` runs for a config: the first of these that has its kind.
-pub const BY_KIND: &[Entry] = &[APPLY_SETTERS, APPLY_PATCHES, APPLY_REPLACEMENTS, PIPELINE];
+pub const BY_KIND: &[Entry] =
+    &[APPLY_SETTERS, APPLY_PATCHES, APPLY_REPLACEMENTS, RENDER_CLUSTER, EXPAND_CLUSTER_CLASS, PIPELINE];
 
 pub const APPLY_SETTERS: Entry = Entry {
     maker: Maker {
@@ -73,6 +75,28 @@ pub const APPLY_REPLACEMENTS: Entry = Entry {
         make: Make::FromConfig(|config, editor| Ok(Box::new(ApplyReplacements::from_config(config, editor)?))),
     },
     schema: |_, schemas| ApplyReplacementsConfig::json_schema(schemas),
+};
+
+const RENDER_CLUSTER: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../functions/inlay/README.md"),
+        kinds: &[("RenderCluster", API_VERSION)],
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(RenderCluster::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| RenderClusterConfig::json_schema(schemas),
+};
+
+const EXPAND_CLUSTER_CLASS: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../functions/inlay/README.md"),
+        kinds: &[("ExpandClusterClass", API_VERSION)],
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ExpandClusterClass::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| ExpandClusterClassConfig::json_schema(schemas),
 };
 
 const PIPELINE: Entry = Entry {

@@ -120,6 +120,19 @@ impl Library {
         id
     }
 
+    /// The schema in a CRD among the sources, or else in one of `crds`.
+    pub fn crd_schema(
+        &self,
+        tree: &Tree,
+        kind: &GroupVersionKind,
+        crds: impl Iterator<Item = NodeId>,
+    ) -> Option<NodeId> {
+        let given =
+            self.kinds.get(kind).into_iter().flatten().filter(|definition| definition.name == "openAPIV3Schema");
+        let items = crds.flat_map(|crd| definitions_in(tree, Rank::Item, None, crd)).filter(|(of, _)| of == kind);
+        given.map(|definition| definition.node).chain(items.map(|(_, definition)| definition.node)).next()
+    }
+
     /// What the hints and documents say of a kind, with all that they refer to.
     pub fn layers_of(&mut self, tree: &Tree, identity: &GroupVersionKind, crds: &[NodeId]) -> Result<Vec<Layer>> {
         let mut layers = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use kube::core::GroupVersionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -10,7 +11,7 @@ use super::library::{Layer, Library};
 use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
-use crate::yaml::{NodeId, Scalar, Step};
+use crate::yaml::{NodeId, Scalar, Step, Tree};
 
 /// All that is known of one field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +96,16 @@ impl Schemas {
             outcome
         });
         outcome.clone()
+    }
+
+    /// Call [`Self::catalogue`] first. `crds` are those among the items.
+    pub fn crd_schema(
+        &self,
+        tree: &Tree,
+        kind: &GroupVersionKind,
+        crds: impl Iterator<Item = NodeId>,
+    ) -> Option<NodeId> {
+        self.library.crd_schema(tree, kind, crds)
     }
 
     pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {

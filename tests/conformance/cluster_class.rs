@@ -1,9 +1,9 @@
-//! The patches of Cluster API's own ClusterClass, as they are, on its templates.
+//! Cluster API's own ClusterClasses as they are: their patches in `ApplyPatches`, and `inlay cluster`.
 
 use serde_json::{Value, json};
 
 use crate::generated::{apply, json_documents};
-use crate::support::{read, shared};
+use crate::support::{Sandbox, files_under, read, shared};
 
 /// The `spec.template.spec` of each template, in the file's order.
 fn patched(mut values: Value) -> [Value; 7] {
@@ -86,4 +86,36 @@ fn the_defaults_switch_every_condition_off() {
     for spec in [kubeadm, &worker, &pool_worker] {
         assert_eq!(spec["joinConfiguration"], untouched);
     }
+}
+
+#[test]
+fn every_set_renders_and_has_nothing_to_expand() {
+    let (mut sets, sandbox) = (0, Sandbox::new());
+    for file in files_under(shared("data/cluster-api")) {
+        let mut text = read(&file);
+        let of_kind =
+            |text: &str, kind: &str| json_documents(text).into_iter().find(|document| document["kind"] == kind);
+        let Some(class) = of_kind(&text, "ClusterClass") else { continue };
+        if of_kind(&text, "Cluster").is_none() {
+            let workers = json!([{"class": "default-worker", "name": "a"}]);
+            let topology = json!({
+                "classRef": {"name": class["metadata"]["name"]},
+                "version": "v1.33.1",
+                "workers": {"machineDeployments": workers, "machinePools": workers},
+            });
+            let cluster = json!({"apiVersion": class["apiVersion"], "kind": "Cluster", "metadata": {"name": "k"}, "spec": {"topology": topology}});
+            text += &format!("\n---\n{cluster}\n");
+        }
+        sandbox.write("set.yaml", &text);
+        let crd = shared("data/cluster-api/dockermachinetemplate-crd.yaml");
+        let outcome = sandbox.sh(&format!("inlay cluster render --schema '{}' set.yaml", crd.display())).ok();
+        let workers = &of_kind(&text, "Cluster").unwrap()["spec"]["topology"]["workers"];
+        let count: usize = workers.as_object().unwrap().values().map(|list| list.as_array().unwrap().len()).sum();
+        assert_eq!(json_documents(&outcome.stdout).len(), 3 + 2 * count, "{}", file.display());
+        let externals = text.matches(" external:").count();
+        assert_eq!(outcome.stderr.matches("warning:").count(), externals, "{}: {}", file.display(), outcome.stderr);
+        sandbox.sh("inlay cluster expand --strict --check set.yaml").ok();
+        sets += 1;
+    }
+    assert!(sets >= 5);
 }

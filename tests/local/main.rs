@@ -5,6 +5,7 @@ mod support;
 
 mod docs;
 
+mod cluster;
 mod command_line;
 mod in_place;
 mod layers;

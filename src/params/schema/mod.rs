@@ -4,6 +4,7 @@ mod check;
 mod defaults;
 mod model;
 mod read;
+mod unlisted;
 
 pub use self::defaults::Growth;
 pub use self::model::Schema;

@@ -7,6 +7,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::fault::Result;
+use super::remarks::{Remark, Remarks};
 use crate::krm::go_pattern;
 use crate::params::datum::{Datum, Entries, Map};
 use crate::yaml::MAX_DEPTH;
@@ -34,9 +35,30 @@ pub struct Budget {
     data: Cell<usize>,
     maps: RefCell<Vec<Map>>,
     patterns: RefCell<FxHashMap<String, Rc<Pattern>>>,
+    /// Only under Cluster API's rules.
+    pub remarks: Option<Remarks>,
 }
 
 impl Budget {
+    /// Whether Cluster API's rules hold, which are Go's and sprig's as they come.
+    pub fn is_stock(&self) -> bool {
+        self.remarks.is_some()
+    }
+
+    /// A fault that Go carries on from, with `outcome`. Under our own rules it is an error.
+    pub fn tolerate(&self, why: String, outcome: &str) -> Result<()> {
+        let Some(remarks) = &self.remarks else { return Err(why) };
+        remarks.add(Remark::Wrong(format!("Cluster API goes on with {outcome} here: {why}")));
+        Ok(())
+    }
+
+    /// Records that a value was read.
+    pub fn notice(&self, datum: &Datum) {
+        if let (Some(remarks), Datum::Text(text)) = (&self.remarks, datum) {
+            remarks.notice(text);
+        }
+    }
+
     pub fn step(&self) -> Result<()> {
         self.steps.set(self.steps.get() + 1);
         if self.steps.get() > MAX_STEPS {
@@ -63,6 +85,7 @@ impl Budget {
     /// Counts one value of a walk through nested values.
     pub fn visit(&self, datum: &Datum, depth: usize) -> Result<()> {
         check_depth(depth)?;
+        self.notice(datum);
         self.spend(size_of::<Datum>() + datum.text_len())
     }
 

@@ -8,7 +8,9 @@ mod fault;
 mod functions;
 mod methods;
 mod released;
+mod remarks;
 mod run;
+mod stock;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -16,3 +18,5 @@ mod walks;
 mod written;
 
 pub use self::released::Template;
+pub use self::remarks::{Placeholder, Remark};
+pub use self::stock::{Scope, StockTemplate};

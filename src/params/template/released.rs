@@ -2,8 +2,8 @@
 
 use super::budget::Budget;
 use super::fault::Result;
-use super::run;
 use super::syntax::Program;
+use super::{functions, run};
 use crate::params::variables::Variables;
 
 #[derive(Clone, Debug)]
@@ -14,14 +14,10 @@ pub struct Template {
 impl Template {
     /// Checks the syntax and every name, also in branches that never run.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { program: Program::parse(text)? })
+        Ok(Self { program: Program::parse(text, functions::find)? })
     }
 
     pub fn render(&self, variables: &Variables) -> Result<String> {
-        let budget = Budget::default();
-        // What one template does to a mapping must not reach the next.
-        let dot =
-            if self.program.changes_maps { variables.dot().deep_copy(&budget, 0)? } else { variables.dot().clone() };
-        run::run(&self.program, &dot, &budget)
+        run::run(&self.program, variables.dot(), &Budget::default())
     }
 }

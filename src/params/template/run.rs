@@ -7,10 +7,12 @@ use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeN
 use super::budget::{Budget, ENTRY_COST, check_depth};
 use super::fault::{Result, at_line};
 use super::syntax::Program;
-use super::{functions, written};
+use super::written;
 use crate::params::datum::{Datum, Map, Miss};
 
 pub fn run(program: &Program, dot: &Datum, budget: &Budget) -> Result<String> {
+    // What one template does to a mapping must not reach the next.
+    let dot = &if program.changes_maps { dot.deep_copy(budget, 0)? } else { dot.clone() };
     let mut run = Run { program, budget, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };
     run.list(&program.body, dot)?;
     Ok(run.out)
@@ -61,7 +63,7 @@ impl<'p> Run<'p> {
             Node::Action(action) => {
                 let value = self.evaluate(&action.pipe, dot)?;
                 if action.pipe.decl.is_empty() {
-                    located(&action.pipe, value.print(&mut self.out, self.budget, 0))?;
+                    located(&action.pipe, self.print(&value))?;
                 }
             }
             Node::If(branch) | Node::With(branch) | Node::Range(branch) => {
@@ -83,6 +85,14 @@ impl<'p> Run<'p> {
             Node::Define(_) => {}
         }
         Ok(Flow::Onward)
+    }
+
+    fn print(&mut self, value: &Datum) -> Result<()> {
+        if !value.is_nil() {
+            return value.print(&mut self.out, self.budget, 0);
+        }
+        self.budget.tolerate(value.is_not("something to print"), "`<no value>`")?;
+        self.budget.push(&mut self.out, "<no value>")
     }
 
     fn otherwise(&mut self, branch: &'p BranchNode, dot: &Datum) -> Result<Flow> {
@@ -186,7 +196,7 @@ impl<'p> Run<'p> {
         }
         arguments.extend(piped);
         match function {
-            Some(name) => functions::find(name)?.call(&arguments, self.budget),
+            Some(name) => (self.program.find)(name)?.call(&arguments, self.budget),
             None => self.method(head, &arguments, dot),
         }
     }
@@ -215,7 +225,7 @@ impl<'p> Run<'p> {
             Expr::Variable(_, name, fields) => return Ok((self.variable(name)?.clone(), fields)),
             Expr::Chain(_, inner, fields) => return Ok((self.expression(inner, dot)?, fields)),
             Expr::Pipe(_, pipe) => self.pipeline(pipe, dot)?,
-            Expr::Identifier(_, name) => functions::find(name)?.call(&[], self.budget)?,
+            Expr::Identifier(_, name) => (self.program.find)(name)?.call(&[], self.budget)?,
             Expr::Dot(_) => dot.clone(),
             Expr::Nil(_) => Datum::Null,
             Expr::Bool(_, flag) => Datum::Bool(*flag),
@@ -236,6 +246,7 @@ impl<'p> Run<'p> {
                     Some(found) => found.clone(),
                     None => return self.missing(written::expression(whole), Some((field.to_string(), Rc::clone(map)))),
                 },
+                Datum::Null if self.budget.is_stock() => return Err(format!("null has no field `{field}`")),
                 Datum::Missing(_) | Datum::Null => return self.missing(written::expression(whole), None),
                 Datum::Version(version) => version.field(field, self.budget)?,
                 other => {
@@ -244,6 +255,7 @@ impl<'p> Run<'p> {
                 }
             };
         }
+        self.budget.notice(&value);
         Ok(value)
     }
 

@@ -5,7 +5,8 @@ use gotmpl::parse::{BranchNode, DefineNode, Expr, ListNode, Node, Parser, PipeNo
 use rustc_hash::FxHashMap;
 
 use super::fault::{Result, at_line};
-use super::{functions, written};
+use super::functions::{self, Find};
+use super::written;
 use crate::params::hint::did_you_mean;
 
 const MAX_SOURCE: usize = 1 << 20;
@@ -18,10 +19,11 @@ pub struct Program {
     pub body: ListNode,
     pub defined: FxHashMap<SmolStr, ListNode>,
     pub changes_maps: bool,
+    pub find: Find,
 }
 
 impl Program {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str, find: Find) -> Result<Self> {
         check_size(text)?;
         let (body, definitions) = parse_tree(text)?;
         check_ends(text)?;
@@ -34,10 +36,10 @@ impl Program {
                 return Err(at_line(pos.line, &format!("the template {name:?} is defined twice; rename one")));
             }
         }
-        let mut names = Names { defined: &defined, variables: vec!["$"], ranges: 0, changes_maps: false };
+        let mut names = Names { defined: &defined, variables: vec!["$"], ranges: 0, changes_maps: false, find };
         [&body].into_iter().chain(defined.values()).try_for_each(|list| names.check_list(list))?;
         let changes_maps = names.changes_maps;
-        Ok(Self { body, defined, changes_maps })
+        Ok(Self { body, defined, changes_maps, find })
     }
 }
 
@@ -122,6 +124,7 @@ struct Names<'p> {
     variables: Vec<&'p str>,
     ranges: usize,
     changes_maps: bool,
+    find: Find,
 }
 
 impl<'p> Names<'p> {
@@ -184,7 +187,7 @@ impl<'p> Names<'p> {
             Expr::Variable(pos, name, _) => self.check_variable(name, pos.line),
             Expr::Identifier(pos, name) => {
                 self.changes_maps |= functions::changes_maps(name);
-                functions::find(name).map(drop).map_err(|why| at_line(pos.line, &why))
+                (self.find)(name).map(drop).map_err(|why| at_line(pos.line, &why))
             }
             _ => Ok(()),
         }

@@ -5,13 +5,29 @@ use std::rc::Rc;
 use super::budget::{Budget, check_depth};
 use super::fault::Result;
 use crate::params::datum::Datum;
+use crate::yaml::ScalarKind;
+
+/// Go prints a million as `1e+06`.
+fn go_float(float: f64) -> String {
+    let scientific = format!("{float:e}");
+    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
+        _ => float.to_string(),
+    }
+}
 
 impl Datum {
-    /// Appends the value as Go's `%v` has it, but refuses nil.
+    /// Appends the value as Go's `%v` has it.
     pub(super) fn print(&self, out: &mut String, budget: &Budget, depth: usize) -> Result<()> {
         budget.visit(self, depth)?;
         match self {
-            Self::Missing(_) | Self::Null => Err(self.is_not("something to print")),
+            Self::Missing(_) | Self::Null => {
+                budget.tolerate(self.is_not("something to print"), "`<nil>`")?;
+                budget.push(out, "<nil>")
+            }
+            Self::Number(number) if budget.is_stock() && number.kind == ScalarKind::Float => {
+                budget.push(out, &go_float(number.as_float().unwrap_or_default()))
+            }
             Self::Bool(flag) => budget.push(out, if *flag { "true" } else { "false" }),
             Self::Number(number) => budget.push(out, &number.text),
             Self::Text(text) => budget.push(out, text),
@@ -56,7 +72,7 @@ impl Datum {
         budget.visit(self, depth)?;
         Ok(match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b,
+            (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || !budget.is_stock()),
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Version(a), Self::Version(b)) => a.original == b.original,
             (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() => {

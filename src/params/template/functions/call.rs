@@ -9,8 +9,13 @@ use crate::params::template::fault::Result;
 /// No upper bound on the number of arguments.
 pub const ANY: usize = usize::MAX;
 
+pub const FLOATS: &str = "in Cluster API every number in a variable is a float, so write `(int .name)`";
+
 /// A name, how many arguments it takes, and what it does with them.
 pub struct Function(pub &'static str, pub RangeInclusive<usize>, pub fn(&Call) -> Result<Datum>);
+
+/// Gives the function of a name, or says why there is none.
+pub type Find = fn(&str) -> Result<&'static Function>;
 
 impl Function {
     pub fn call(&self, args: &[Datum], budget: &Budget) -> Result<Datum> {
@@ -24,7 +29,9 @@ impl Function {
             return Err(format!("the number of arguments to `{name}` must be {wanted}, but is {}", args.len()));
         }
         budget.spend(args.iter().map(Datum::text_len).sum())?;
-        body(&Call { args, budget }).map_err(|why| format!("`{name}` failed: {why}"))
+        body(&Call { args, budget })
+            .inspect(|result| budget.notice(result))
+            .map_err(|why| format!("`{name}` failed: {why}"))
     }
 }
 
@@ -44,7 +51,10 @@ impl Call<'_> {
 
     pub fn int(&self, index: usize) -> Result<i64> {
         let int = if let Datum::Number(number) = &self.args[index] { number.as_int() } else { None };
-        int.and_then(|int| int.try_into().ok()).ok_or_else(|| self.args[index].is_not("an integer of 64 bits"))
+        int.and_then(|int| int.try_into().ok()).ok_or_else(|| match &self.args[index] {
+            Datum::Number(_) if self.budget.is_stock() => format!("an integer is needed; {FLOATS}"),
+            other => other.is_not("an integer of 64 bits"),
+        })
     }
 
     pub fn count(&self, index: usize) -> Result<usize> {

@@ -26,7 +26,7 @@ pub const FUNCTIONS: &[Function] = &[
 fn from_json(call: &Call) -> Result<Datum> {
     serde_json::from_str::<serde::de::IgnoredAny>(call.text(0)?)
         .map_err(|error| format!("the string is not JSON, at its line {}, column {}", error.line(), error.column()))?;
-    from_yaml(call)
+    from_yaml(call).map(|datum| if call.budget.is_stock() { datum.with_floats() } else { datum })
 }
 
 fn from_yaml(call: &Call) -> Result<Datum> {

@@ -76,6 +76,7 @@ impl Writer<'_> {
             Datum::List(_) => self.push("[]"),
             Datum::Map(_) => self.push("{}"),
             Datum::Null => self.push("null"),
+            Datum::Missing(_) if self.budget.is_stock() => self.push("null"),
             Datum::Missing(_) => Err(datum.is_not("a value")),
         }
     }

@@ -56,7 +56,7 @@ fn index(call: &Call) -> Result<Datum> {
         Datum::Map(map) => Ok(map.borrow().get(call.text(at)?).cloned().unwrap_or_else(Datum::nothing)),
         Datum::List(list) => Ok(list.items.get(call.count(at)?).ok_or(PAST_THE_END)?.clone()),
         Datum::Text(text) => Ok(Datum::int(*text.as_bytes().get(call.count(at)?).ok_or(PAST_THE_END)?)),
-        Datum::Missing(_) | Datum::Null => Ok(Datum::nothing()),
+        Datum::Missing(_) | Datum::Null if !call.budget.is_stock() => Ok(Datum::nothing()),
         other => Err(other.is_not("a list or a mapping")),
     })
 }
@@ -97,6 +97,7 @@ fn printed_items<'c>(call: &'c Call, index: usize) -> impl Iterator<Item = Resul
     let items = call.list(index).unwrap_or(&call.args[index..=index]);
     items.iter().filter_map(|item| match item {
         Datum::Null => call.budget.visit(item, 0).err().map(Err),
+        Datum::Missing(_) if call.budget.is_stock() => call.budget.visit(item, 0).err().map(Err),
         _ => Some(item.printed(call.budget)),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::call::{ANY, Call, Function};
+use super::call::{ANY, Call, FLOATS, Function};
 use crate::params::datum::Datum;
 use crate::params::template::fault::Result;
 use crate::params::version::Version;
@@ -14,10 +14,10 @@ pub const FUNCTIONS: &[Function] = &[
     Function("not", 1..=1, |call| Ok(Datum::Bool(!call.args[0].is_true()))),
     Function("eq", 2..=ANY, |call| equals_any(call).map(Datum::Bool)),
     Function("ne", 2..=2, |call| Ok(Datum::Bool(!equals_any(call)?))),
-    Function("lt", 2..=2, |call| Ok(Datum::Bool(order(&call.args[0], &call.args[1])?.is_lt()))),
-    Function("le", 2..=2, |call| Ok(Datum::Bool(order(&call.args[0], &call.args[1])?.is_le()))),
-    Function("gt", 2..=2, |call| Ok(Datum::Bool(order(&call.args[0], &call.args[1])?.is_gt()))),
-    Function("ge", 2..=2, |call| Ok(Datum::Bool(order(&call.args[0], &call.args[1])?.is_ge()))),
+    Function("lt", 2..=2, |call| Ok(Datum::Bool(order(call, &call.args[1])?.is_lt()))),
+    Function("le", 2..=2, |call| Ok(Datum::Bool(order(call, &call.args[1])?.is_le()))),
+    Function("gt", 2..=2, |call| Ok(Datum::Bool(order(call, &call.args[1])?.is_gt()))),
+    Function("ge", 2..=2, |call| Ok(Datum::Bool(order(call, &call.args[1])?.is_ge()))),
     Function("default", 1..=2, |call| {
         Ok(call.args.get(1).filter(|given| given.is_true()).unwrap_or(&call.args[0]).clone())
     }),
@@ -29,7 +29,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function("any", 0..=ANY, |call| Ok(Datum::Bool(call.args.iter().any(Datum::is_true)))),
     Function("ternary", 3..=3, |call| match &call.args[2] {
         Datum::Bool(true) => Ok(call.args[0].clone()),
-        Datum::Bool(false) | Datum::Missing(_) | Datum::Null => Ok(call.args[1].clone()),
+        Datum::Bool(false) => Ok(call.args[1].clone()),
+        Datum::Missing(_) | Datum::Null if !call.budget.is_stock() => Ok(call.args[1].clone()),
         other => Err(other.is_not("a boolean")),
     }),
     // The author's message shows as part of the quoted expression. Once built, it might hold a value.
@@ -61,7 +62,7 @@ fn equals_any(call: &Call) -> Result<bool> {
             (Datum::List(_) | Datum::Map(_), _) => {
                 return Err("lists and mappings are compared with `deepEqual`".into());
             }
-            (a, b) => order(a, b)?.is_eq(),
+            _ => order(call, other)?.is_eq(),
         };
         if equal {
             return Ok(true);
@@ -70,8 +71,13 @@ fn equals_any(call: &Call) -> Result<bool> {
     Ok(false)
 }
 
-fn order(a: &Datum, b: &Datum) -> Result<Ordering> {
+/// Of the first argument, against `b`.
+fn order(call: &Call, b: &Datum) -> Result<Ordering> {
+    let a = &call.args[0];
     match (a, b) {
+        (Datum::Number(a), Datum::Number(b)) if a.kind != b.kind && call.budget.is_stock() => {
+            Err(format!("a float cannot be compared with an integer; {FLOATS}"))
+        }
         (Datum::Text(a), Datum::Text(b)) => Ok(a.cmp(b)),
         (Datum::Number(a), Datum::Number(b)) => match (a.as_int(), b.as_int()) {
             (Some(a), Some(b)) => Ok(a.cmp(&b)),
@@ -86,7 +92,7 @@ fn order(a: &Datum, b: &Datum) -> Result<Ordering> {
     }
 }
 
-fn kind(datum: &Datum) -> &'static str {
+pub fn kind(datum: &Datum) -> &'static str {
     match datum {
         Datum::Missing(_) | Datum::Null => "invalid",
         Datum::Bool(_) => "bool",

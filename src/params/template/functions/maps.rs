@@ -21,6 +21,9 @@ pub const FUNCTIONS: &[Function] = &[
         let default = call.args.len() - 2;
         let mut value = call.args[default + 1].clone();
         for index in 0..default {
+            if call.budget.is_stock() && value.is_nil() {
+                return Err(value.is_not("a mapping"));
+            }
             let Some(found) = look_up(&value, call.text(index)?)? else { return Ok(call.args[default].clone()) };
             value = found;
         }
@@ -31,10 +34,10 @@ pub const FUNCTIONS: &[Function] = &[
         call.budget.list(call.args[1..].iter().filter_map(|map| look_up(map, key).transpose()))
     }),
     Function("keys", 1..=ANY, |call| {
-        let maps = (0..call.args.len()).map(|index| copy(call, call.map(index)?)).collect::<Result<Vec<_>>>()?;
+        let maps = (0..call.args.len()).map(|index| entries(call, index)).collect::<Result<Vec<_>>>()?;
         call.budget.list(maps.into_iter().flat_map(Entries::into_keys).map(|key| Ok(Datum::Text(key))))
     }),
-    Function("values", 1..=1, |call| call.give_list(call.map(0)?.borrow().values())),
+    Function("values", 1..=1, |call| call.give_list(entries(call, 0)?.values())),
     Function("pick", 1..=ANY, |call| call.budget.map(take_named(call)?.0)),
     Function("omit", 1..=ANY, |call| call.budget.map(take_named(call)?.1)),
     Function("deepCopy", 1..=1, |call| call.args[0].deep_copy(call.budget, 0)),
@@ -60,6 +63,10 @@ fn look_up(map: &Datum, key: &str) -> Result<Option<Datum>> {
     }
 }
 
+fn entries(call: &Call, index: usize) -> Result<Entries> {
+    if call.budget.is_stock() && call.args[index].is_nil() { Ok(Entries::new()) } else { copy(call, call.map(index)?) }
+}
+
 fn copy(call: &Call, map: &Map) -> Result<Entries> {
     call.budget.spend(map.borrow().keys().map(|key| ENTRY_COST + key.len()).sum())?;
     Ok(map.borrow().clone())
@@ -67,7 +74,7 @@ fn copy(call: &Call, map: &Map) -> Result<Entries> {
 
 /// The entries that the arguments name, and the others.
 fn take_named(call: &Call) -> Result<(Entries, Entries)> {
-    let (mut named, mut others) = (Entries::new(), copy(call, call.map(0)?)?);
+    let (mut named, mut others) = (Entries::new(), entries(call, 0)?);
     for index in 1..call.args.len() {
         named.extend(others.remove_entry(call.text(index)?));
     }

@@ -2,15 +2,20 @@
 
 use std::sync::LazyLock;
 
-use super::call::{ANY, Call, Function};
+use super::call::{ANY, Call, FLOATS, Function};
+use super::logic;
 use crate::params::datum::Datum;
 use crate::params::template::fault::Result;
 
 const MAX_WIDTH: usize = 1000;
+const COMPLAINT: &str = "a complaint that starts with `%!`";
 
 pub const FUNCTIONS: &[Function] = &[
     Function("print", 0..=ANY, |call| call.give_text(print(call)?)),
-    Function("println", 0..=ANY, |call| call.give_text(each(call, Ok)?.printed(call.budget)? + "\n")),
+    Function("println", 0..=ANY, |call| {
+        let line = call.give_joined(call.args.iter().map(|arg| arg.printed(call.budget)), " ")?;
+        call.give_text(line.printed(call.budget)? + "\n")
+    }),
     Function("printf", 1..=ANY, printf),
     Function("cat", 0..=ANY, |call| each(call, Ok)),
     Function("toString", 1..=1, |call| call.give_text(call.printed(0)?)),
@@ -22,7 +27,9 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn each(call: &Call, dress: fn(String) -> Result<String>) -> Result<Datum> {
-    call.give_joined(call.args.iter().map(|arg| dress(arg.printed(call.budget)?)), " ")
+    // Sprig passes over nil.
+    let args = call.args.iter().filter(|arg| !(call.budget.is_stock() && arg.is_nil()));
+    call.give_joined(args.map(|arg| dress(arg.printed(call.budget)?)), " ")
 }
 
 fn print(call: &Call) -> Result<String> {
@@ -37,7 +44,7 @@ fn print(call: &Call) -> Result<String> {
     Ok(out)
 }
 
-/// Goes verb by verb, so that a misfit is an error where Go prints a note such as `%!d(string=a)`.
+/// Goes verb by verb, so that a misfit is known where Go only prints a note such as `%!d(string=a)`.
 fn printf(call: &Call) -> Result<Datum> {
     let mut rest = call.text(0)?;
     let mut out = String::new();
@@ -56,19 +63,47 @@ fn printf(call: &Call) -> Result<Datum> {
         rest = &rest[verb.len_utf8()..];
         if verb == '%' {
             call.budget.push(&mut out, "%")?;
-        } else {
-            let arg = call.args.get(next).ok_or("the format has more verbs than there are arguments")?;
-            call.budget.push(&mut out, &format_verb(call, options, verb, arg)?)?;
+        } else if let Some(arg) = call.args.get(next) {
+            call.budget.push(&mut out, &format_verb(call, options, verb, arg, 0)?)?;
             next += 1;
+        } else {
+            call.budget.tolerate("the format has more verbs than there are arguments".into(), COMPLAINT)?;
+            call.budget.push(&mut out, &format!("%!{verb}(MISSING)"))?;
         }
     }
     if !reordered && next < call.args.len() {
-        return Err("there are more arguments than the format has verbs".into());
+        call.budget.tolerate("there are more arguments than the format has verbs".into(), COMPLAINT)?;
+        let extra = call.give_joined(call.args[next..].iter().map(|arg| typed(call, arg)), ", ")?;
+        return call.give_text(format!("{out}{rest}%!(EXTRA {})", extra.printed(call.budget)?));
     }
     call.give_text(out + rest)
 }
 
-fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum) -> Result<String> {
+pub fn go_type(datum: &Datum) -> &'static str {
+    match logic::kind(datum) {
+        "invalid" => "<nil>",
+        "slice" => "[]interface {}",
+        "map" => "map[string]interface {}",
+        "ptr" => "*semver.Version",
+        scalar => scalar,
+    }
+}
+
+fn typed(call: &Call, arg: &Datum) -> Result<String> {
+    if arg.is_nil() { Ok("<nil>".into()) } else { Ok(format!("{}={}", go_type(arg), arg.printed(call.budget)?)) }
+}
+
+fn misfit(call: &Call, verb: char, arg: &Datum) -> Result<String> {
+    let why = match arg {
+        Datum::Missing(_) | Datum::Null => arg.is_not("something to print"),
+        Datum::Number(_) if verb == 'd' && call.budget.is_stock() => format!("`%d` needs an integer; {FLOATS}"),
+        _ => format!("a verb of the format does not fit {}; `%v` fits any value", arg.describe()),
+    };
+    call.budget.tolerate(why, COMPLAINT)?;
+    Ok(format!("%!{verb}({})", typed(call, arg)?))
+}
+
+fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum, depth: usize) -> Result<String> {
     use gotmpl::Value as Go;
     let sizes: Vec<&str> = options.trim_start_matches(['+', '-', '#', ' ', '0']).splitn(3, '.').collect();
     if sizes.len() > 2
@@ -76,10 +111,24 @@ fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum) -> Result<St
     {
         return Err(format!("a width or a precision must be a number up to the limit of {MAX_WIDTH}"));
     }
+    let is_stock = call.budget.is_stock();
     let (verb, value) = match (verb, arg) {
         ('v', _) if options.contains('#') => return Err("`%#v` is not supported; use `toJson`".into()),
         ('v', Datum::Number(number)) if options.contains(['.', '0']) => {
-            return format_verb(call, options, if number.as_int().is_some() { 'd' } else { 'g' }, arg);
+            return format_verb(call, options, if number.as_int().is_some() { 'd' } else { 'g' }, arg, depth);
+        }
+        (_, Datum::List(list)) if is_stock && verb != 'v' => {
+            call.budget.visit(arg, depth)?;
+            let items = list.items.iter().map(|item| format_verb(call, options, verb, item, depth + 1));
+            return Ok(format!("[{}]", call.give_joined(items, " ")?.printed(call.budget)?));
+        }
+        ('s', Datum::Number(_) | Datum::Bool(_) | Datum::Missing(_) | Datum::Null) if is_stock => {
+            return misfit(call, verb, arg);
+        }
+        (_, Datum::Number(number))
+            if is_stock && verb != 'v' && "feEgG".contains(verb) == number.as_int().is_some() =>
+        {
+            return misfit(call, verb, arg);
         }
         ('v' | 's', _) | ('t', Datum::Bool(_)) => ('s', Go::String(arg.printed(call.budget)?.into())),
         ('q' | 'x' | 'X', Datum::Text(text)) => (verb, Go::String((**text).into())),
@@ -89,8 +138,7 @@ fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum) -> Result<St
             (verb, value.map_err(|_| arg.is_not("an integer"))?)
         }
         ('f' | 'e' | 'E' | 'g' | 'G', Datum::Number(number)) => (verb, number.as_float().map_or(Go::Nil, Go::Float)),
-        _ if arg.is_nil() => return Err(arg.is_not("something to print")),
-        _ => return Err(format!("a verb of the format does not fit {}; `%v` fits any value", arg.describe())),
+        _ => return misfit(call, verb, arg),
     };
     format_one(&format!("%{options}{verb}"), value)
 }

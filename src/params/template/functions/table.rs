@@ -43,7 +43,7 @@ pub fn changes_maps(name: &str) -> bool {
 }
 
 /// Every function here reports its faults, so sprig's `mustToJson` is `toJson`.
-fn without_must(name: &str) -> std::borrow::Cow<'_, str> {
+pub fn without_must(name: &str) -> std::borrow::Cow<'_, str> {
     let rest = name.strip_prefix("must").filter(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()));
     rest.map_or(name.into(), |rest| (rest[..1].to_lowercase() + &rest[1..]).into())
 }

@@ -1,4 +1,5 @@
 mod limits;
+mod stock;
 
 use super::fault::Result;
 use super::{Template, functions};

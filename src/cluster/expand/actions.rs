@@ -1,0 +1,146 @@
+//! The actions of a Go template, with their places in its text. The text is known to parse.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Text,
+    Comment,
+    /// `if` or `with`.
+    Branch,
+    Range,
+    /// `define` or `block`.
+    Define,
+    Else,
+    End,
+    /// It prints nothing: it declares or assigns a variable, or fails.
+    Silent,
+    Output,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token<'t> {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    /// An action without its braces and dashes.
+    pub body: &'t str,
+    pub trims_before: bool,
+    pub trims_after: bool,
+}
+
+impl Kind {
+    pub fn opens(self) -> bool {
+        matches!(self, Self::Branch | Self::Range | Self::Define)
+    }
+}
+
+impl<'t> Token<'t> {
+    /// The names, fields and numbers outside its strings.
+    pub fn words(&self) -> impl Iterator<Item = &'t str> + use<'t> {
+        let body = self.body;
+        let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
+        let mut after = 0;
+        outside_strings(body).filter_map(move |(at, c)| {
+            (at >= after && is_word(c)).then(|| {
+                after = body[at..].find(|c| !is_word(c)).map_or(body.len(), |length| at + length);
+                &body[at..after]
+            })
+        })
+    }
+
+    pub fn has_word(&self, wanted: &[&str]) -> bool {
+        self.words().any(|word| wanted.contains(&word))
+    }
+
+    /// It is `with` or `else with`.
+    pub fn moves_dot(&self) -> bool {
+        matches!(self.kind, Kind::Branch | Kind::Else) && self.words().take(2).any(|word| word == "with")
+    }
+
+    /// `:=` for a declaration, `=` for an assignment.
+    pub fn binding(&self) -> Option<&'static str> {
+        let (at, _) = outside_strings(self.body).find(|&(_, c)| c == '=')?;
+        Some(if self.body[..at].ends_with(':') { ":=" } else { "=" })
+    }
+
+    /// What later actions may notice: an assignment, or a change to a mapping.
+    pub fn has_effect(&self) -> bool {
+        const CHANGERS: [&str; 6] = ["set", "unset", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"];
+        self.binding() == Some("=") || self.has_word(&CHANGERS)
+    }
+
+    /// The width that it gives to `indent` or `nindent`.
+    pub fn indent(&self) -> Option<usize> {
+        self.words().skip_while(|word| !["indent", "nindent"].contains(word)).nth(1)?.parse().ok()
+    }
+
+    /// On its own, trimming nothing around it.
+    pub fn bare(&self) -> String {
+        format!("{{{{ {} }}}}", self.body)
+    }
+}
+
+pub fn outside_strings(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut quote, mut is_escaped) = (None, false);
+    text.char_indices().filter(move |&(_, c)| {
+        let was_outside = quote.is_none();
+        match quote {
+            _ if std::mem::take(&mut is_escaped) => {}
+            Some(open) if c == open => quote = None,
+            Some(open) => is_escaped = c == '\\' && open != '`',
+            None => quote = "\"'`".contains(c).then_some(c),
+        }
+        was_outside && quote.is_none()
+    })
+}
+
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while at < text.len() {
+        let rest = &text[at..];
+        let token = action(text, at).unwrap_or_else(|| {
+            let length = rest.find("{{").filter(|&length| length > 0).unwrap_or(rest.len());
+            Token {
+                kind: Kind::Text,
+                span: at..at + length,
+                body: &rest[..length],
+                trims_before: false,
+                trims_after: false,
+            }
+        });
+        at = token.span.end;
+        tokens.push(token);
+    }
+    tokens
+}
+
+fn action(text: &str, start: usize) -> Option<Token<'_>> {
+    let open = text[start..].strip_prefix("{{")?;
+    let trimmed = open.strip_prefix('-').filter(|rest| rest.starts_with(char::is_whitespace));
+    let inside = trimmed.unwrap_or(open);
+    let is_comment = inside.trim_start().starts_with("/*");
+    let end = match is_comment {
+        true => inside.find("*/").and_then(|close| Some(close + inside[close..].find("}}")?))?,
+        false => outside_strings(inside).map(|(at, _)| at).find(|&at| inside[at..].starts_with("}}"))?,
+    };
+    let without_dash = inside[..end].strip_suffix('-').filter(|rest| rest.ends_with(char::is_whitespace));
+    let mut token = Token {
+        kind: Kind::Output,
+        span: start..text.len() - inside.len() + end + 2,
+        body: without_dash.unwrap_or(&inside[..end]).trim(),
+        trims_before: trimmed.is_some(),
+        trims_after: without_dash.is_some(),
+    };
+    token.kind = match token.words().next().filter(|word| token.body.starts_with(word)) {
+        _ if is_comment => Kind::Comment,
+        Some("if" | "with") => Kind::Branch,
+        Some("range") => Kind::Range,
+        Some("define" | "block") => Kind::Define,
+        Some("else") => Kind::Else,
+        Some("end") => Kind::End,
+        Some("fail" | "break" | "continue") => Kind::Silent,
+        _ if token.binding().is_some() => Kind::Silent,
+        _ => Kind::Output,
+    };
+    Some(token)
+}

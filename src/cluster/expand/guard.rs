@@ -1,0 +1,120 @@
+//! The condition under which one item is added, as text to put around an `enabledIf`.
+
+use super::actions::{Kind, Token, tokens};
+use crate::params::{VariablePath, VariableStep};
+
+/// What a condition may use and still never fail.
+const HARMLESS: [&str; 9] = ["if", "else", "with", "not", "and", "or", "empty", "true", "false"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Guard {
+    before: String,
+    /// The blocks that `before` leaves open.
+    open: usize,
+    can_fail: bool,
+    moves_dot: bool,
+}
+
+impl Guard {
+    /// The actions that lead to an item.
+    pub fn of_actions<'a, 't: 'a>(actions: impl IntoIterator<Item = &'a Token<'t>>) -> Self {
+        let mut guard = Self::default();
+        for action in actions {
+            guard.before += &action.bare();
+            guard.open =
+                (guard.open + usize::from(action.kind.opens())).saturating_sub((action.kind == Kind::End).into());
+            guard.moves_dot |= action.moves_dot();
+            guard.can_fail |= action.kind != Kind::End
+                && action.words().any(|word| word.starts_with(char::is_alphabetic) && !HARMLESS.contains(&word));
+        }
+        guard
+    }
+
+    /// Holds if the list at `path` is set and has an item `index`.
+    pub fn of_item(path: &VariablePath, index: usize) -> Self {
+        let mut checks: Vec<String> = Vec::new();
+        let mut reached = field(".", path.variable());
+        for step in path.steps().iter().chain([&VariableStep::Index(index)]) {
+            // `index` and `len` fail on a missing value, where a field is just missing too.
+            if !matches!(step, VariableStep::Key(key) if is_identifier(key)) {
+                checks.push(reached.clone());
+            }
+            if let VariableStep::Index(index) = step {
+                checks.push(format!("(gt (len {reached}) {index})"));
+            }
+            reached = step_from(&reached, step);
+        }
+        Self { before: format!("{{{{ if and {} }}}}", checks.join(" ")), open: 1, ..Self::default() }
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.before.is_empty()
+    }
+
+    /// Holds if this does, and then `inner`.
+    pub fn and(&self, inner: &Self) -> Self {
+        Self {
+            before: self.before.clone() + &inner.before,
+            open: self.open + inner.open,
+            can_fail: self.can_fail || inner.can_fail,
+            moves_dot: self.moves_dot || inner.moves_dot,
+        }
+    }
+
+    pub fn around(&self, text: &str) -> String {
+        format!("{}{text}{}", self.before, "{{ end }}".repeat(self.open))
+    }
+
+    /// The `enabledIf` that holds if both the old one and this do.
+    pub fn condition(&self, old: Option<&str>) -> String {
+        let old = old.map_or("true", str::trim_end);
+        let around = |text: &str| match self.moves_dot && text.contains("{{") {
+            true => self.around(&format!("{{{{ with $ }}}}{text}{{{{ end }}}}")),
+            false => self.around(text),
+        };
+        // The old condition may be what keeps this one from failing, so it must come first.
+        let Some(leaf) = only_leaf(old).filter(|_| self.can_fail) else { return around(old) };
+        let guarded = match leaf.kind {
+            Kind::Output => format!("{{{{ if {} }}}}{}{{{{ end }}}}", leaf.body, around(&leaf.bare())),
+            _ => around(leaf.body.trim()),
+        };
+        format!("{}{guarded}{}", &old[..leaf.span.start], &old[leaf.span.end..])
+    }
+}
+
+/// The one place in a condition that can print `true`, if only `if`s lead to it.
+fn only_leaf(condition: &str) -> Option<Token<'_>> {
+    let all = tokens(condition);
+    let is_leaf = |token: &&Token| match token.kind {
+        Kind::Text => !["", "false"].contains(&token.body.trim()),
+        kind => kind == Kind::Output,
+    };
+    let is_plain = !all.iter().any(|token| token.moves_dot() || matches!(token.kind, Kind::Range | Kind::Define));
+    match all.iter().filter(is_leaf).collect::<Vec<_>>()[..] {
+        [leaf] if is_plain => Some(leaf.clone()),
+        _ => None,
+    }
+}
+
+/// The expression for a variable path in a template.
+pub fn expression(path: &VariablePath) -> String {
+    path.steps().iter().fold(field(".", path.variable()), |reached, step| step_from(&reached, step))
+}
+
+fn step_from(reached: &str, step: &VariableStep) -> String {
+    match step {
+        VariableStep::Key(key) => field(reached, key),
+        VariableStep::Index(index) => format!("(index {reached} {index})"),
+    }
+}
+
+fn field(of: &str, key: &str) -> String {
+    match is_identifier(key) {
+        true => format!("{}.{key}", of.trim_end_matches('.')),
+        false => format!("(index {of} {})", serde_json::Value::from(key)),
+    }
+}
+
+fn is_identifier(key: &str) -> bool {
+    !key.starts_with(|c: char| c.is_ascii_digit()) && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,163 @@
+//! Lays the operations of one patch out as several patches, since only a patch can have a condition.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::additions::Addition;
+use super::guard::Guard;
+use crate::cluster::admission::{MAX_CONDITION, MAX_NAME, MAX_OPERATIONS};
+use crate::cluster::model::{Operation, Patch};
+use crate::edit::{Cause, Editor, Field};
+use crate::krm::{Diagnostic, Result};
+use crate::params::StockTemplate;
+use crate::yaml::{Item, Step, Tree, Value};
+
+enum Slot<'p> {
+    /// An operation that stays as it is, and its index.
+    Keep(usize, &'p Operation),
+    New(Value),
+}
+
+/// The operations that follow one another under one guard, by the index of their definition.
+struct Run<'p> {
+    guard: Guard,
+    /// The patch's new `enabledIf`, if the guard needs one.
+    condition: Option<String>,
+    definitions: Vec<(usize, Vec<Slot<'p>>)>,
+}
+
+pub struct Layout<'p> {
+    patch: &'p Patch,
+    runs: Vec<Run<'p>>,
+    pub is_changed: bool,
+}
+
+impl<'p> Layout<'p> {
+    pub fn new(patch: &'p Patch) -> Self {
+        Self { patch, runs: Vec::new(), is_changed: false }
+    }
+
+    /// How many patches it comes to.
+    pub fn count(&self) -> usize {
+        if self.is_changed { self.runs.len() } else { 1 }
+    }
+
+    pub fn keep(&mut self, definition: usize, index: usize, operation: &'p Operation) -> Result<()> {
+        self.push(Guard::default(), definition, Slot::Keep(index, operation))
+    }
+
+    /// The first addition takes over the operation's comments.
+    pub fn replace(
+        &mut self,
+        tree: &Tree,
+        definition: usize,
+        operation: &Operation,
+        additions: Vec<Addition>,
+    ) -> Result<()> {
+        self.is_changed = true;
+        let mut commented = Some(tree.entry_value(operation.site.node)?);
+        let bare = tree.bare_value(operation.site.node)?;
+        for Addition { guard, entry: (key, value), .. } in additions {
+            let mut new = commented.take().unwrap_or_else(|| bare.clone());
+            if let Some(op) = new.get_mut("op") {
+                *op = op.with_data(Value::string("add").data);
+            }
+            new.remove(if key == "value" { "valueFrom" } else { "value" });
+            new.insert(key, value);
+            self.push(guard, definition, Slot::New(new))?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, guard: Guard, definition: usize, slot: Slot<'p>) -> Result<()> {
+        let mut run = match self.runs.pop_if(|run| run.guard == guard) {
+            Some(run) => run,
+            None => Run { condition: self.condition(&guard)?, guard, definitions: Vec::new() },
+        };
+        let (_, mut slots) = run.definitions.pop_if(|(own, _)| *own == definition).unwrap_or_default();
+        slots.push(slot);
+        if self.is_changed && slots.len() > MAX_OPERATIONS {
+            let message =
+                format!("its definition would have more than the {MAX_OPERATIONS} operations that Cluster API takes");
+            return Err(Diagnostic::new(message).hint("spread the items over several definitions"));
+        }
+        run.definitions.push((definition, slots));
+        self.runs.push(run);
+        Ok(())
+    }
+
+    fn condition(&self, guard: &Guard) -> Result<Option<String>> {
+        if guard.is_always() {
+            return Ok(None);
+        }
+        let condition = guard.condition(self.patch.enabled_if.as_ref().map(|old| old.text.as_str()));
+        let length = condition.chars().count();
+        if length > MAX_CONDITION {
+            let message = format!(
+                "an item's `enabledIf` would have {length} characters, and Cluster API takes at most {MAX_CONDITION}"
+            );
+            return Err(
+                Diagnostic::new(message).hint("shorten the patch's `enabledIf`, or the conditions around the item")
+            );
+        }
+        StockTemplate::parse(&condition).map_err(|why| Diagnostic::new(why).prefixed("in an item's `enabledIf`, "))?;
+        Ok(Some(condition))
+    }
+
+    /// The patches that go after the first. `names` are those that are taken.
+    pub fn later_patches(&self, tree: &Tree, names: &mut FxHashSet<String>) -> Result<Vec<Value>> {
+        let mut patches = Vec::new();
+        let stem: String = self.patch.name.text.chars().take(MAX_NAME - "-10000".len()).collect();
+        let mut fresh = (2..).map(|number| format!("{stem}-{number}")).filter(|name| names.insert(name.clone()));
+        let mut seen: FxHashSet<usize> =
+            self.runs.iter().take(1).flat_map(|run| &run.definitions).map(|(index, _)| *index).collect();
+        for (run, name) in self.runs.iter().skip(1).zip(&mut fresh) {
+            let mut definitions = Vec::new();
+            for (index, slots) in &run.definitions {
+                // A definition that leaves the first patch takes its comments along, once.
+                let node = self.patch.definitions[*index].site.node;
+                let mut definition = if seen.insert(*index) { tree.entry_value(node)? } else { tree.bare_value(node)? };
+                let operations = slots.iter().map(|slot| match slot {
+                    Slot::Keep(_, operation) => Ok(tree.entry_value(operation.site.node)?),
+                    Slot::New(value) => Ok(value.clone()),
+                });
+                let operations = Value::list(operations.collect::<Result<Vec<_>>>()?);
+                if let Some(list) = definition.get_mut("jsonPatches") {
+                    *list = list.with_data(operations.data);
+                }
+                definitions.push(definition);
+            }
+            let old = self.patch.enabled_if.as_ref().map(|old| &old.text);
+            let condition = run.condition.as_ref().or(old).map(|text| ("enabledIf", Value::string(text)));
+            let head = [("name", Value::string(&name))].into_iter().chain(condition);
+            patches.push(Value::map(head.chain([("definitions", Value::list(definitions))])));
+        }
+        Ok(patches)
+    }
+
+    /// The patch at `field` becomes the first run, so that its name, comments and other bytes stay.
+    pub fn write(self, editor: &mut Editor, list: &Field, index: usize, later: &[Value]) -> Result<()> {
+        editor.resume(&Rc::new(Cause::patch(self.patch.site.clone())));
+        let field = list.child(Step::Index(index));
+        let Some(Run { condition, definitions, .. }) = self.runs.into_iter().next() else {
+            return editor.remove(&field);
+        };
+        editor.insert(&list.child(Step::Index(index + 1)), later)?;
+        let kept: Vec<Item> = definitions.iter().map(|(index, _)| Item::Keep(*index)).collect();
+        let definitions_field = field.child(Step::key("definitions"));
+        for (index, slots) in definitions {
+            let items = slots.into_iter().map(|slot| match slot {
+                Slot::Keep(index, _) => Item::Keep(index),
+                Slot::New(value) => Item::New(value),
+            });
+            let operations = definitions_field.child(Step::Index(index)).child(Step::key("jsonPatches"));
+            editor.arrange(&operations, &items.collect::<Vec<_>>())?;
+        }
+        editor.arrange(&definitions_field, &kept)?;
+        if let Some(condition) = condition {
+            editor.set(&field.child(Step::key("enabledIf")), &Value::string(&condition))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! Rewrites the list appends and prepends of a class into operations that add one item each.
+
+mod actions;
+mod additions;
+mod bounds;
+mod function;
+mod guard;
+mod layout;
+mod target;
+mod template;
+
+pub use function::{ExpandClusterClass, ExpandClusterClassConfig};

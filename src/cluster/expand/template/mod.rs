@@ -1,0 +1,10 @@
+//! Takes a template that renders a list apart into one template, and one condition, for each item.
+
+mod item;
+mod marks;
+mod outputs;
+mod rehearsal;
+mod split;
+
+pub use item::{Content, Item};
+pub use split::split;

@@ -1,0 +1,14 @@
+//! ClusterClasses as stock Cluster API runs them: what a Cluster gets, and list appends that it accepts.
+//!
+//! The law that ties the two functions: rendering an expanded class gives what `ApplyPatches` gives
+//! by splicing.
+
+mod admission;
+mod expand;
+mod json;
+mod model;
+mod render;
+mod roles;
+
+pub use expand::{ExpandClusterClass, ExpandClusterClassConfig};
+pub use render::{RenderCluster, RenderClusterConfig};

@@ -1,0 +1,92 @@
+//! Makes the copy for one use, from its template to the last check.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::apply::{apply, provide_metadata, put};
+use super::crd::Crds;
+use super::filter::{Filter, controlled_fields};
+use super::operands::Edit;
+use super::subject::Subject;
+use super::uses::Use;
+use crate::cluster::model::Reference;
+use crate::cluster::roles::{USE, find_template, is_copy};
+use crate::edit::{Cause, Editor};
+use crate::krm::{Diagnostic, LOCAL_CONFIG, ResourceId, Result};
+use crate::yaml::{NodeId, SourceId, Value};
+
+/// The older name and the newer, which kpt wants to agree.
+const PATH_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
+
+pub struct Copies<'s> {
+    subject: &'s Subject,
+    /// By reference.
+    templates: FxHashMap<NodeId, ResourceId>,
+    crds: Crds,
+    /// Where the copies go if an orchestrator names the Cluster's file.
+    folder: Option<String>,
+    cause: Rc<Cause>,
+}
+
+impl<'s> Copies<'s> {
+    /// Also takes away the copies that an earlier run left in the package.
+    pub fn new(editor: &mut Editor, subject: &'s Subject) -> Result<Self> {
+        let cause = Rc::new(Cause::new("Cluster API", "as Cluster API has it"));
+        editor.resume(&cause);
+        let package = editor.package();
+        let file = |id| package.resource(id).file.as_ref().map(|file| file.path.as_str());
+        // Only the text of a ResourceList has no name.
+        let source = package.tree.position(package.root(subject.cluster.id)).map(|(source, _)| source);
+        let is_orchestrated = source.is_some_and(|source| package.sources.name(source).is_none());
+        let folder = file(subject.cluster.id).filter(|_| is_orchestrated).map(|path| {
+            format!("{}rendered/{}/", &path[..path.rfind('/').map_or(0, |slash| slash + 1)], subject.cluster.name)
+        });
+        let is_stale = |&id: &ResourceId| {
+            file(id).zip(folder.as_ref()).is_some_and(|(path, folder)| path.starts_with(folder)) && is_copy(package, id)
+        };
+        for id in package.ids().filter(is_stale).collect::<Vec<_>>() {
+            editor.delete(id)?;
+        }
+        Ok(Self { subject, templates: FxHashMap::default(), crds: Crds::default(), folder, cause })
+    }
+
+    pub fn template(&mut self, editor: &Editor, reference: &Reference) -> Result<ResourceId> {
+        if let Some(&known) = self.templates.get(&reference.site.node) {
+            return Ok(known);
+        }
+        let id = find_template(editor.package(), reference, &self.subject.home)?;
+        self.templates.insert(reference.site.node, id);
+        Ok(id)
+    }
+
+    pub fn make(
+        &mut self,
+        editor: &mut Editor,
+        each: &Use,
+        edits: &[Edit],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<SourceId> {
+        let template = self.template(editor, each.reference)?;
+        editor.resume(&self.cause);
+        let (copy, source) = editor.duplicate(template, &each.name)?;
+        let mut annotations = vec![(USE, each.name.clone())];
+        if let Some(folder) = &self.folder {
+            // It has its template's name, so it must never be deployed.
+            annotations.push((LOCAL_CONFIG, "true".into()));
+            annotations.extend(PATH_ANNOTATIONS.map(|key| (key, format!("{folder}{}.yaml", each.name))));
+        }
+        for (key, text) in annotations {
+            put(editor, copy, &["metadata", "annotations", key], Value::string(&text))?;
+        }
+        each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
+        for edit in edits {
+            apply(editor, copy, edit, warnings)?;
+        }
+        editor.resume(&self.cause);
+        let controlled = if each.is_control_plane { controlled_fields(self.subject) } else { Vec::new() };
+        Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
+        self.crds.check(editor, template, copy, edits)?;
+        Ok(source)
+    }
+}

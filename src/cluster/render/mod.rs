@@ -1,0 +1,14 @@
+//! One patched copy of each template for each use that a Cluster makes of it.
+
+mod apply;
+mod builtins;
+mod copies;
+mod crd;
+mod filter;
+mod function;
+mod operands;
+mod subject;
+mod uses;
+mod variables;
+
+pub use function::{RenderCluster, RenderClusterConfig};

@@ -1,0 +1,44 @@
+//! Cluster API's stricter reading: a value holds only what its schema lists, and no null.
+
+use super::model::Schema;
+use crate::params::hint::did_you_mean;
+use crate::yaml::Value;
+
+impl Schema {
+    /// For a value as it was given, before its defaults.
+    pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), String> {
+        self.check_listed_within(value, place, false)
+    }
+
+    /// The items of a list that preserves unknown fields preserve them too.
+    fn check_listed_within(&self, value: &Value, place: &str, is_open: bool) -> Result<(), String> {
+        let is_open = is_open || self.allows_others == Some(true);
+        if let Some(schema) = &self.items {
+            for (index, item) in value.items().iter().enumerate() {
+                schema.check_listed_within(item, &format!("{place}[{index}]"), is_open)?;
+            }
+        }
+        for (name, value) in value.entries() {
+            match self.of_property(name) {
+                Some(schema)
+                    if value.is_null()
+                        && !schema.nullable
+                        && schema.default.is_none()
+                        && schema.type_name.is_some() =>
+                {
+                    return Err(format!("`{place}.{name}` is null; give it a value, or leave it out"));
+                }
+                Some(schema) => schema.check_listed(value, &format!("{place}.{name}"))?,
+                None if is_open => {}
+                None => {
+                    let hint = did_you_mean(name, self.properties.keys().map(String::as_str));
+                    return Err(format!(
+                        "`{place}` has the property `{name}`, which its schema does not list{hint}; \
+                         add it to the schema, or remove it"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,50 @@
+//! What a rendering under Cluster API's rules has to say besides its text.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Nobody reads more than these of one rendering.
+const MOST_REMARKS: usize = 16;
+
+/// Text that stands in for what only a live cluster knows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placeholder {
+    /// Such as `builtin.cluster.uid`.
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Remark {
+    /// Go carried on with a value that nobody means, such as `<no value>`.
+    Wrong(String),
+    Read(Placeholder),
+}
+
+pub struct Remarks {
+    placeholders: Rc<[Placeholder]>,
+    made: RefCell<Vec<Remark>>,
+}
+
+impl Remarks {
+    pub fn new(placeholders: Rc<[Placeholder]>) -> Self {
+        Self { placeholders, made: RefCell::default() }
+    }
+
+    pub fn add(&self, remark: Remark) {
+        let mut made = self.made.borrow_mut();
+        if made.len() < MOST_REMARKS && !made.contains(&remark) {
+            made.push(remark);
+        }
+    }
+
+    pub fn notice(&self, text: &str) {
+        if let Some(placeholder) = self.placeholders.iter().find(|placeholder| placeholder.text == text) {
+            self.add(Remark::Read(placeholder.clone()));
+        }
+    }
+
+    pub fn into_list(self) -> Vec<Remark> {
+        self.made.into_inner()
+    }
+}

@@ -1,0 +1,42 @@
+//! A template under the rules of stock Cluster API, which are Go's and sprig's as they come.
+
+use std::rc::Rc;
+
+use super::budget::Budget;
+use super::fault::Result;
+use super::remarks::{Placeholder, Remark, Remarks};
+use super::syntax::Program;
+use super::{functions, run};
+use crate::params::datum::Datum;
+use crate::params::variables::Variables;
+
+/// What such a template reads.
+pub struct Scope {
+    dot: Datum,
+    placeholders: Rc<[Placeholder]>,
+}
+
+impl Scope {
+    pub fn new(variables: &Variables, placeholders: &[Placeholder]) -> Self {
+        Self { dot: variables.dot().with_floats(), placeholders: placeholders.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StockTemplate {
+    program: Program,
+}
+
+impl StockTemplate {
+    /// Checks the syntax and every name, as Cluster API's webhook does.
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self { program: Program::parse(text, functions::find_stock)? })
+    }
+
+    pub fn render(&self, scope: &Scope) -> Result<(String, Vec<Remark>)> {
+        let mut budget = Budget::default();
+        budget.remarks = Some(Remarks::new(Rc::clone(&scope.placeholders)));
+        let text = run::run(&self.program, &scope.dot, &budget)?;
+        Ok((text, budget.remarks.take().map(Remarks::into_list).unwrap_or_default()))
+    }
+}
