@@ -11,7 +11,7 @@ use crate::edit::Editor;
 use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
 use crate::registry::{APPLY_SETTERS, Step, makers};
 use crate::render::notes_on_undoing;
-use crate::setters::{ApplySetters, Values};
+use crate::setters::{ApplySetters, Values, not_declared};
 
 pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     let Apply { config, set, schema, options } = arguments;
@@ -26,9 +26,15 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     for path in config {
         steps.extend(read_steps(path, editor)?);
     }
-    if !set.is_empty() {
+    // A declared setter gets its value in the step that declares it, where the value is checked.
+    let (declared, others): (Vec<_>, Vec<_>) = set.iter().cloned().partition(|(name, _)| editor.setters.declares(name));
+    editor.setters.given = declared;
+    if !editor.setters.declared.is_empty() {
+        others.iter().for_each(|(name, _)| editor.warn(not_declared(name, &editor.setters.declared)));
+    }
+    if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
-        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters(Values::from_pairs(set)), schemas));
+        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters::new(Values::from_pairs(&others)), schemas));
         let files = workspace.inputs.iter().filter_map(|input| input.real.as_deref());
         notes_on_undoing(files, set).into_iter().for_each(|note| editor.note(note));
     }

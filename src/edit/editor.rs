@@ -7,6 +7,7 @@ use tracing::span::EnteredSpan;
 
 use super::cause::Cause;
 use super::journal::{Entry, Journal};
+use super::run_setters::RunSetters;
 use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
@@ -17,6 +18,7 @@ pub trait Function {
 }
 
 pub struct Editor {
+    pub setters: RunSetters,
     pub(super) package: Package,
     pub(super) schemas: Schemas,
     pub(super) journal: Journal,
@@ -40,6 +42,7 @@ pub struct Editor {
 impl Default for Editor {
     fn default() -> Self {
         Self {
+            setters: RunSetters::default(),
             package: Package::default(),
             schemas: Schemas::default(),
             journal: Journal::default(),

@@ -20,6 +20,7 @@ mod plan;
 mod query;
 mod record;
 mod report;
+mod run_setters;
 mod seal;
 mod select;
 mod trace;

@@ -2,8 +2,8 @@
 
 use super::editor::Editor;
 use super::field::Field;
-use crate::krm::Result;
-use crate::schema::{Writer, typed_scalar};
+use crate::krm::{Diagnostic, Result};
+use crate::schema::{Misfit, Slot, Writer};
 use crate::yaml::Scalar;
 
 impl Editor {
@@ -13,9 +13,29 @@ impl Editor {
         self.set_unchecked(field, &scalar.into())
     }
 
-    /// What [`Self::set_text`] would write. The error does not quote `text`.
+    /// The scalar to write for a text, with a note if that ends a string. The error does not quote `text`.
     pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
         let kind = self.kind(field)?;
-        typed_scalar(self.tree(), text, kind, self.node(field), writer)
+        let slot = Slot { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
+        let scalar = slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))?;
+        if slot.is_retyped_by(&scalar, writer) {
+            let note = Diagnostic::new(format!("this field was a string, and becomes {}", scalar.kind.describe()));
+            self.note_at(note.hint("to keep it a string, put quotes around its old value"), field);
+        }
+        Ok(scalar)
+    }
+
+    fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {
+        match misfit {
+            Misfit::Not(kind) => Diagnostic::new(format!(
+                "the schema says that this field is {}, and the value is not one",
+                kind.describe()
+            )),
+            Misfit::Octal(reading) => Diagnostic::new(format!(
+                "a leading zero makes a number octal, so Kubernetes would read this one as {}",
+                self.veil(field).show(&reading.to_string())
+            ))
+            .hint("write the number without leading zeros"),
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! Go's regular expressions. Every pattern that a user writes is compiled here.
 
+use std::error::Error;
+
 use regex::{Regex, RegexBuilder};
+use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
 
 /// The most bytes in a compiled pattern.
 pub const MAX_COMPILED: usize = 4 << 20;
@@ -17,17 +20,46 @@ pub fn compile_whole(pattern: &str) -> Result<Regex, String> {
     compile(pattern, MAX_COMPILED).and_then(|_| build(pattern, MAX_COMPILED, ["^(?:", ")$"]))
 }
 
-fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Regex, String> {
+/// A pattern that checks a few values. It runs on the simplest of the `regex` crate's engines, so
+/// that a binary with no other patterns need not link the rest.
+pub struct Checker(PikeVM);
+
+impl Checker {
+    /// The error is as that of [`compile`].
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        check_length(pattern)?;
+        let limit = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED));
+        let built = PikeVM::builder().thompson(limit).build(&translate(pattern));
+        built.map(Self).map_err(|error| error.source().map_or_else(too_large, |cause| malformed(&cause.to_string())))
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.is_match(&mut self.0.create_cache(), text)
+    }
+}
+
+fn check_length(pattern: &str) -> Result<(), String> {
     if pattern.len() > MAX_LENGTH {
         return Err(format!("is longer than the limit of {} KiB; shorten it", MAX_LENGTH >> 10));
     }
+    Ok(())
+}
+
+fn malformed(report: &str) -> String {
+    let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    format!("is not a regular expression: {cause}; use Go's syntax")
+}
+
+fn too_large() -> String {
+    format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20)
+}
+
+fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Regex, String> {
+    check_length(pattern)?;
     RegexBuilder::new(&[before, &translate(pattern), after].concat()).size_limit(size_limit).build().map_err(|error| {
         match error {
-            regex::Error::Syntax(report) => {
-                let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                format!("is not a regular expression: {cause}; use Go's syntax")
-            }
-            _ => format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20),
+            regex::Error::Syntax(report) => malformed(&report),
+            _ => too_large(),
         }
     })
 }

@@ -8,7 +8,7 @@ use crate::cluster::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster
 use crate::krm::API_VERSION;
 use crate::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
 use crate::replacements::{ApplyReplacements, ApplyReplacementsConfig};
-use crate::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters, Values};
+use crate::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters};
 
 /// What `inlay` runs for a config: the first of these that has its kind.
 pub const BY_KIND: &[Entry] =
@@ -20,9 +20,7 @@ pub const APPLY_SETTERS: Entry = Entry {
         help: include_str!("../../functions/apply-setters/README.md"),
         kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
         failure: "",
-        make: Make::FromConfig(|config, editor| {
-            Ok(Box::new(ApplySetters(Values::from_config(config, editor.tree())?)))
-        }),
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
     },
     schema: |kind, schemas| match kind {
         "ConfigMap" => ConfigMap::json_schema(schemas),

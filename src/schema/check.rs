@@ -1,12 +1,12 @@
 //! Checks a value that is written as given against the schema of where it goes.
 
-use super::{Kind, Schema, Schemas};
+use super::{Kind, Schema, Schemas, is_placeholder};
 use crate::krm::{Diagnostic, Result};
 use crate::yaml::{Path, Step, Value};
 
 impl Schemas {
     /// A collection in the wrong place is an error. A scalar of the wrong type is a warning, which
-    /// is added to `warnings`. `path` is where the value goes.
+    /// is added to `warnings`. A placeholder fits anywhere. `path` is where the value goes.
     pub fn check(
         &mut self,
         schema: Schema,
@@ -24,7 +24,7 @@ impl Schemas {
         path: &dyn Fn() -> Path,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<()> {
-        if schema == Schema::UNKNOWN || value.is_null() {
+        if schema == Schema::UNKNOWN || value.is_null() || value.text().is_some_and(is_placeholder) {
             return Ok(());
         }
         if let Some(kind) = self.kind(schema).map_err(|error| error.in_field(path().to_string()))? {

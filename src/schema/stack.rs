@@ -6,10 +6,10 @@ use kube::core::GroupVersionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::builtin;
 use super::library::{Layer, Library};
 use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
+use super::{builtin, kustomization};
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree};
 
@@ -110,6 +110,9 @@ impl Schemas {
 
     pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {
         match self.known_root(package.identity(id)) {
+            Some(Schema::UNKNOWN) if package.resource(id).role() == Role::Kustomize => {
+                self.of_kind(package, &kustomization::identity())
+            }
             Some(known) => Ok(known),
             None => self.of_kind(package, &package.identity(id).clone()),
         }
@@ -134,7 +137,8 @@ impl Schemas {
         let base = builtin::definition_of(&kind)
             .and_then(|name| self.library.builtin(name))
             .unwrap_or_else(|| self.any_kind());
-        layers.push(Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id: base });
+        let builtin = [base].into_iter().chain(kustomization::type_of(identity, &mut self.library));
+        layers.extend(builtin.map(|id| Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id }));
         let schema = self.stack(layers)?;
         self.roots.entry(identity.kind.clone()).or_default().insert(identity.api_version.clone(), schema);
         Ok(schema)

@@ -20,7 +20,7 @@ pub enum Kind {
 
 impl Kind {
     /// From OpenAPI's `type`.
-    pub(super) fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         let kinds = [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::List, Self::Map];
         kinds.into_iter().find(|kind| kind.name() == name)
     }

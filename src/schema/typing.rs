@@ -1,72 +1,174 @@
-//! Gives a type to the text that a setter or a replacement writes.
+//! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/schemas.md`.
 
 use super::Kind;
-use crate::krm::{Diagnostic, Result};
-use crate::yaml::{NodeId, Scalar, ScalarKind, Style, Tree};
+use crate::yaml::{NodeId, Scalar, ScalarKind, Step, Style, Tree};
+
+const VERSION_KEYS: [&str; 3] = ["tag", "version", "revision"];
+const MODE_KEYS: [&str; 3] = ["mode", "umask", "permissions"];
 
 #[derive(Clone, Copy)]
 pub enum Writer {
     Setter,
+    /// A setter whose type is known. That counts where no schema describes the field.
+    Typed(Kind),
     /// With the type of its source; that is a string once it was cut or joined.
     Replacement(ScalarKind),
 }
 
-/// `old` is the value that is overwritten, if there is one. The error does not quote `text`.
-pub fn typed_scalar(
-    tree: &Tree,
-    text: &str,
-    kind: Option<Kind>,
-    old: Option<NodeId>,
-    writer: Writer,
-) -> Result<Scalar> {
-    // The same text again is no edit, unless the field's type is wrong as it stands.
-    let same = old.filter(|&old| tree.text(old).is_some_and(|old| old == text)).and_then(|old| tree.scalar(old));
-    if let Some(same) =
-        same.filter(|same| same.kind != ScalarKind::Null && kind.is_none_or(|kind| kind.admits(same.kind)))
-    {
-        return Ok(same);
-    }
-    if kind == Some(Kind::String) {
-        return Ok(Scalar::string(text));
-    }
-    let bare = Scalar::plain(text);
-    let Some(kind) = kind else {
-        let is_quoted = old.is_some_and(|old| !matches!(tree.style(old), Style::Plain | Style::Auto));
-        return Ok(without_schema(bare, old.and_then(|old| tree.scalar(old)).as_ref(), is_quoted, writer));
-    };
-    match kind {
-        // `007` may be a name, and YAML would take it for an octal number.
-        Kind::IntOrString | Kind::Quantity if bare.kind.is_number() && kind.admits(bare.kind) && is_decimal(text) => {
-            Ok(bare)
+/// Where text is about to be written.
+pub struct Slot<'t> {
+    pub tree: &'t Tree,
+    pub path: &'t [Step],
+    /// What the schema says that the field is.
+    pub kind: Option<Kind>,
+    /// The value that is overwritten.
+    pub old: Option<NodeId>,
+}
+
+/// Why a text cannot be written.
+pub enum Misfit {
+    Not(Kind),
+    /// With the number that Kubernetes would read.
+    Octal(i128),
+}
+
+impl Slot<'_> {
+    pub fn typed(&self, text: &str, writer: Writer) -> Result<Scalar, Misfit> {
+        let kind = match (self.kind, writer) {
+            // One setter may feed a count and a label, and without a schema only quotes tell them apart.
+            (None, Writer::Typed(_)) if self.is_quoted() => Some(Kind::String),
+            (None, Writer::Typed(kind)) => Some(kind),
+            (kind, _) => kind,
+        };
+        if kind == Some(Kind::String) || self.has_string_tag(kind) {
+            return Ok(Scalar::string(text));
         }
-        Kind::IntOrString | Kind::Quantity => Ok(Scalar::string(text)),
-        _ if bare.kind != ScalarKind::Null && kind.admits(bare.kind) && bare.as_float().is_none_or(f64::is_finite) => {
-            Ok(portable(bare))
+        let bare = Scalar::plain(text);
+        let Some(kind) = kind else { return Ok(self.without_schema(bare, writer)) };
+        // The same text again is no edit, unless the field's type is wrong as it stands.
+        if let Some(same) = self.old_if_it_is(text).filter(|same| kind.admits(same.kind)) {
+            return Ok(same);
         }
-        _ => Err(Diagnostic::new(format!(
-            "the schema says that this field is {}, and the value is not one",
-            kind.describe()
-        ))),
+        match kind {
+            // `007` may be a name, and YAML would take it for an octal number.
+            Kind::IntOrString | Kind::Quantity => {
+                let is_number = bare.kind.is_number() && kind.admits(bare.kind) && is_decimal(text);
+                Ok(if is_number { bare } else { Scalar::string(text) })
+            }
+            Kind::List | Kind::Map => Err(Misfit::Not(kind)),
+            _ if bare.kind == ScalarKind::String && is_placeholder(text) => Ok(bare),
+            _ if bare.kind == ScalarKind::Null || !kind.admits(bare.kind) => Err(Misfit::Not(kind)),
+            _ if bare.as_float().is_some_and(|float| !float.is_finite()) => Err(Misfit::Not(kind)),
+            _ => match has_leading_zero(text).then(|| bare.as_int()).flatten() {
+                Some(reading) if !self.takes_octal() => Err(Misfit::Octal(reading)),
+                _ => Ok(portable(bare)),
+            },
+        }
+    }
+
+    /// Whether `new` turns a string into something else on no word but its own spelling.
+    pub fn is_retyped_by(&self, new: &Scalar, writer: Writer) -> bool {
+        let is_text = |old| self.tree.is_string(old) && self.tree.text(old).is_some_and(|old| !is_placeholder(&old));
+        self.kind.is_none()
+            && new.kind != ScalarKind::String
+            && !matches!(writer, Writer::Typed(_))
+            && self.old.is_some_and(is_text)
+    }
+
+    fn without_schema(&self, bare: Scalar, writer: Writer) -> Scalar {
+        if matches!(bare.kind, ScalarKind::String | ScalarKind::Null) {
+            return Scalar::string(&bare.text);
+        }
+        let old = self.old.and_then(|old| self.tree.scalar(old));
+        let reads_back = || bare.canonical() == bare.text.as_str();
+        let is_bare = match (&old, writer) {
+            _ if bare.kind.is_number() && self.is_version() && !reads_back() => false,
+            (Some(old), _) if old.text == bare.text => return old.clone(),
+            (Some(old), _) if keeps_type(old, &bare) => return portable(bare),
+            (Some(Scalar { kind: ScalarKind::String, .. }), Writer::Replacement(_)) => false,
+            (Some(Scalar { kind: ScalarKind::String, .. }), _) if self.is_quoted() || self.is_version() => false,
+            (None, Writer::Replacement(source)) => source == bare.kind,
+            _ => reads_back(),
+        };
+        if is_bare { bare } else { Scalar::string(&bare.text) }
+    }
+
+    fn old_if_it_is(&self, text: &str) -> Option<Scalar> {
+        let same = self.old.filter(|&old| self.tree.text(old).is_some_and(|old| old == text))?;
+        self.tree.scalar(same).filter(|same| same.kind != ScalarKind::Null)
+    }
+
+    fn is_quoted(&self) -> bool {
+        self.old
+            .is_some_and(|old| self.tree.is_string(old) && !matches!(self.tree.style(old), Style::Plain | Style::Auto))
+    }
+
+    /// A tag such as `!Sub` is for another tool to resolve, but a `!!str` that the schema refuses is just wrong.
+    fn has_string_tag(&self, kind: Option<Kind>) -> bool {
+        self.old.is_some_and(|old| {
+            self.tree.is_string_by_tag(old)
+                && (kind.is_none_or(|kind| kind.admits(ScalarKind::String)) || self.tree.custom_tag(old).is_some())
+        })
+    }
+
+    fn is_version(&self) -> bool {
+        self.key_ends_in(&VERSION_KEYS)
+    }
+
+    fn takes_octal(&self) -> bool {
+        let is_octal = |old: Scalar| old.kind == ScalarKind::Int && has_leading_zero(&old.text);
+        self.key_ends_in(&MODE_KEYS) || self.old.and_then(|old| self.tree.scalar(old)).is_some_and(is_octal)
+    }
+
+    /// A list's items go by its key, and the `value` of a JSON patch by its `path`.
+    fn key_ends_in(&self, endings: &[&str]) -> bool {
+        let Some(Step::Key(key)) = self.path.iter().rfind(|step| !matches!(step, Step::Index(_))) else { return false };
+        let holder = self.old.filter(|_| key == "value").and_then(|old| self.tree.holders(old).nth(1));
+        let pointer = holder.and_then(|it| self.tree.get(it, "op").and_then(|_| self.tree.get_text(it, "path")));
+        ends_in(pointer.as_deref().unwrap_or(key), endings)
     }
 }
 
-fn without_schema(bare: Scalar, old: Option<&Scalar>, is_quoted: bool, writer: Writer) -> Scalar {
-    let keeps_type = old.is_some_and(|old| match old.kind {
-        ScalarKind::Bool => bare.kind == ScalarKind::Bool,
+/// Whether a key or a setter is named as one that holds a tag or a version.
+pub fn names_version(name: &str) -> bool {
+    ends_in(name, &VERSION_KEYS)
+}
+
+fn ends_in(name: &str, endings: &[&str]) -> bool {
+    let tail = |length| name.get(name.len().checked_sub(length)?..);
+    endings.iter().any(|ending| tail(ending.len()).is_some_and(|tail| tail.eq_ignore_ascii_case(ending)))
+}
+
+/// Whether Flux or envsubst may yet make a number or a boolean of the text: it has `${...}`, and
+/// beside that only what a number is made of.
+pub fn is_placeholder(text: &str) -> bool {
+    let (mut depth, mut has_one, mut rest) = (0_usize, false, text.as_bytes());
+    loop {
+        rest = match rest {
+            [] => return has_one && depth == 0,
+            [b'$', b'{', first, ..] if *first != b'}' => {
+                (depth, has_one) = (depth + 1, true);
+                &rest[2..]
+            }
+            [b'}', after @ ..] if depth > 0 => {
+                depth -= 1;
+                after
+            }
+            [byte, after @ ..] if depth > 0 || byte.is_ascii_digit() || b".-".contains(byte) => after,
+            _ => return false,
+        };
+    }
+}
+
+fn keeps_type(old: &Scalar, new: &Scalar) -> bool {
+    match old.kind {
+        ScalarKind::Bool => new.kind == ScalarKind::Bool,
         // A leading zero is octal only beside another, as in file modes.
         ScalarKind::Int | ScalarKind::Float => {
-            bare.kind.is_number() && (is_decimal(&bare.text) || !is_decimal(&old.text))
+            new.kind.is_number() && (is_decimal(&new.text) || !is_decimal(&old.text))
         }
         _ => false,
-    });
-    let is_bare = match (old.map(|old| old.kind), writer) {
-        _ if keeps_type => return portable(bare),
-        (Some(ScalarKind::String), _) if is_quoted => false,
-        (Some(ScalarKind::String), Writer::Replacement(_)) => false,
-        (None, Writer::Replacement(source)) => source == bare.kind,
-        _ => bare.kind != ScalarKind::Null && bare.canonical() == bare.text.as_str(),
-    };
-    if is_bare { bare } else { Scalar::string(&bare.text) }
+    }
 }
 
 /// YAML 1.2 has no `yes` or `off`.
@@ -74,9 +176,11 @@ fn portable(scalar: Scalar) -> Scalar {
     if scalar.kind == ScalarKind::Bool { Scalar::plain(&scalar.canonical()) } else { scalar }
 }
 
+fn has_leading_zero(number: &str) -> bool {
+    matches!(number.trim_start_matches(['-', '+']).as_bytes(), [b'0', b'0'..=b'9' | b'_', ..])
+}
+
 /// Whether a number means what a person would read: no radix, underscore or leading zero.
 fn is_decimal(number: &str) -> bool {
-    let digits = number.trim_start_matches(['-', '+']);
-    let has_leading_zero = matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    !has_leading_zero && digits.bytes().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte))
+    !has_leading_zero(number) && number.bytes().all(|byte| byte.is_ascii_digit() || b".eE+-".contains(&byte))
 }

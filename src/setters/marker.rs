@@ -2,11 +2,23 @@
 
 use smol_str::SmolStr;
 
+use super::flux::{self, ImagePart};
+use crate::edit::Place;
+use crate::krm::image::{Image, name_fault};
+use crate::schema::names_version;
+use crate::yaml::Tree;
+
 const WORD: &str = "kpt-set";
 
 /// Text with `${name}` in it at least once.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pattern(SmolStr);
+pub struct Pattern {
+    text: SmolStr,
+    /// Set for Flux's marker, whose text is one setter alone.
+    pub image_part: Option<ImagePart>,
+    /// The field is known to hold an image, whatever its setters are called.
+    is_on_image: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part<'p> {
@@ -24,7 +36,11 @@ impl Pattern {
             }
             rest = after;
         }
-        if rest.len() == text.len() { Err("it has no `${name}`") } else { Ok(Self(text.into())) }
+        if rest.len() == text.len() { Err("it has no `${name}`") } else { Ok(Self::of(text)) }
+    }
+
+    fn of(text: &str) -> Self {
+        Self { text: text.into(), image_part: None, is_on_image: false }
     }
 
     /// The pattern of a marker; none for any other comment; or why the marker is malformed.
@@ -35,6 +51,10 @@ impl Pattern {
                 Some(pattern) => Some(Self::parse(pattern.trim_start())),
                 None => rest.contains('$').then_some(Err("`kpt-set` needs a `:` after it")),
             };
+        }
+        if let Some((setter, part)) = flux::read(text) {
+            let pattern = Self::parse(&format!("${{{setter}}}")).ok().filter(|pattern| pattern.whole().is_some())?;
+            return Some(Ok(Self { image_part: Some(part), ..pattern }));
         }
         if text.starts_with('{') && text.contains("$kpt-set") {
             return Some(
@@ -47,11 +67,11 @@ impl Pattern {
     }
 
     pub fn comment(&self) -> String {
-        format!("# {WORD}: {}", self.0)
+        format!("# {WORD}: {}", self.text)
     }
 
     pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        let mut rest = self.0.as_str();
+        let mut rest = self.text.as_str();
         std::iter::from_fn(move || {
             let (part, after) = match opening(rest) {
                 _ if rest.is_empty() => return None,
@@ -71,12 +91,28 @@ impl Pattern {
 
     /// The setter's name, if the pattern is nothing else.
     pub fn whole(&self) -> Option<&str> {
-        self.0.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
+        self.text.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
+    }
+
+    /// The pattern as that of an image, where only the field's key says so and that decides how its text splits.
+    pub fn for_image(&self, tree: &Tree, place: &Place, text: &str) -> Option<Self> {
+        let is_image = |key| tree.text(key).is_some_and(|key| key == "image" || key.ends_with("Image"));
+        (image_with_port(text).is_some() && place.key().is_some_and(is_image))
+            .then(|| Self { is_on_image: true, ..self.clone() })
+    }
+
+    /// For a pattern such as `${image}:${tag}`: that of the image's name, and the setter of its tag.
+    pub fn name_and_tag(&self) -> Option<(Self, &str)> {
+        let (name, tag) = self.text.strip_suffix('}')?.rsplit_once(":${").filter(|(_, tag)| !tag.contains('}'))?;
+        let has = |text: &str, word| text.to_ascii_lowercase().contains(word);
+        let is_image =
+            self.is_on_image || names_version(tag) || has(tag, "tag") || has(name, "image") || has(name, "repo");
+        is_image.then(|| (Self::of(name), tag))
     }
 
     /// What in the pattern was likely meant as YAML, though it is text like the rest.
     pub fn likely_slip(&self) -> Option<&'static str> {
-        match self.0.as_bytes() {
+        match self.text.as_bytes() {
             [first @ (b'"' | b'\''), .., last] if first == last => Some("the quotes around"),
             bytes if bytes.windows(2).any(|pair| matches!(pair, [b' ' | b'\t', b'#'])) => Some("the second comment in"),
             _ => None,
@@ -85,7 +121,7 @@ impl Pattern {
 
     /// `value` is given each setter's position among the pattern's, and its name.
     pub fn fill<'v, E>(&self, mut value: impl FnMut(usize, &str) -> Result<&'v str, E>) -> Result<String, E> {
-        let (mut text, mut position) = (String::with_capacity(self.0.len() + 16), 0);
+        let (mut text, mut position) = (String::with_capacity(self.text.len() + 16), 0);
         for part in self.parts() {
             match part {
                 Part::Text(part) => text.push_str(part),
@@ -97,6 +133,13 @@ impl Pattern {
         }
         Ok(text)
     }
+}
+
+/// An image with no digest, on a registry that has a port.
+pub fn image_with_port(text: &str) -> Option<Image<'_>> {
+    let first_sign = text.bytes().find(|byte| matches!(byte, b':' | b'/'));
+    let image = (first_sign == Some(b':') && text.as_bytes().contains(&b'/')).then(|| Image::split(text))?;
+    (image.digest.is_none() && name_fault(image.name).is_none()).then_some(image)
 }
 
 /// The text before the first `${`, and the text after it.
@@ -122,16 +165,14 @@ fn old_spelling(text: &str) -> Option<&str> {
 
 /// Whether a string holds what is meant as a marker.
 pub fn holds_marker(text: &str) -> bool {
-    text.contains('#')
-        && memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
-            let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
-            before.ends_with('#')
-                && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
-        })
+    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
+        before.ends_with('#') && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
+    })
 }
 
-/// The markers in YAML text that have a line to themselves, and so mark nothing.
-pub fn stray_markers(text: &str) -> impl Iterator<Item = Pattern> {
+/// The markers in YAML text that have a line to themselves.
+pub fn lone_markers(text: &str) -> impl Iterator<Item = Pattern> {
     memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
         let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
         before.is_none_or(|&byte| byte == b'\n').then(|| Pattern::in_comment(text[at..].lines().next()?)?.ok())?
@@ -157,7 +198,7 @@ mod tests {
 
     #[test]
     fn other_comments_are_no_markers() {
-        for comment in ["# note", "# kpt-setters are fine", "# kpt-set is a marker", r#"# {"$imagepolicy": "a:b"}"#] {
+        for comment in ["# note", "# kpt-setters are fine", "# kpt-set is a marker", r#"# {"$imagepolicy": a:b}"#] {
             assert_eq!(Pattern::in_comment(comment), None, "{comment}");
         }
     }

@@ -2,13 +2,17 @@
 
 mod apply;
 mod create;
+mod declared;
+mod flux;
 mod list;
 mod marker;
+mod packages;
 mod split;
 mod values;
 mod visit;
 
 pub use apply::ApplySetters;
 pub use create::CreateSetters;
+pub use declared::not_declared;
 pub use list::{ListSetters, Setter};
 pub use values::{ApplySettersConfig, ConfigMap, Values};

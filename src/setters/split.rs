@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::marker::{Part, Pattern};
+use super::marker::{Part, Pattern, image_with_port};
 
 /// A setter with more old values than this says nothing about any one field.
 const MAX_KNOWN_VALUES: usize = 16;
@@ -21,6 +21,8 @@ pub struct Splits<'t> {
     text: &'t str,
     longest: Vec<Range<usize>>,
     shortest: Vec<Range<usize>>,
+    /// The text is an image with no tag, though the pattern ends in one. The last span is empty.
+    pub lacks_tag: bool,
 }
 
 impl<'t> Splits<'t> {
@@ -28,7 +30,19 @@ impl<'t> Splits<'t> {
         Self::pinned(pattern, text, &Pins::default())
     }
 
+    /// The colon before a registry's port is never the one before the tag.
     fn pinned(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+        let parts = image_with_port(text).and_then(|image| Some((image, pattern.name_and_tag()?)));
+        let parts = parts.filter(|(image, (name, _))| Self::search(name, image.name, &Pins::default()).is_some());
+        let Some((image, (name, tag_setter))) = parts else { return Self::search(pattern, text, pins) };
+        let tag = image.tag.unwrap_or("");
+        let mut splits = Self::search(&name, image.name, pins)?;
+        splits.longest.push(text.len() - tag.len()..text.len());
+        splits.shortest.push(text.len() - tag.len()..text.len());
+        pins.get(tag_setter).is_none_or(|pin| *pin == tag).then_some(Self { text, lacks_tag: tag.is_empty(), ..splits })
+    }
+
+    fn search(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
         // The fixed text around the free setters, and each setter's place: in a piece, or after it.
         let mut pieces = vec![String::new()];
         let mut places: Vec<(usize, Option<Range<usize>>)> = Vec::new();
@@ -55,7 +69,8 @@ impl<'t> Splits<'t> {
             };
             places.iter().map(span).collect()
         };
-        Some(Self { text, longest: spans(place(&pieces, text, true)?), shortest: spans(place(&pieces, text, false)?) })
+        let (longest, shortest) = (spans(place(&pieces, text, true)?), spans(place(&pieces, text, false)?));
+        Some(Self { text, longest, shortest, lacks_tag: false })
     }
 
     /// The value of the setter at `position` in the longest-first split, which is the catalog's.

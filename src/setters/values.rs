@@ -6,6 +6,8 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use crate::krm::{Config, Diagnostic, Raw, Result, Site};
+use crate::params::Variable;
+use crate::schema::Kind;
 use crate::yaml::{Shape, Tree, Value};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
@@ -16,6 +18,10 @@ pub struct ApplySettersConfig {
     #[serde(default, rename = "setters")]
     #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
     _setters: Option<Raw>,
+    /// Declarations, as in a ClusterClass: whether a setter is required, and its type, default and limits.
+    #[serde(default, rename = "variables")]
+    #[schemars(with = "Option<Vec<Variable>>")]
+    _variables: Option<Raw>,
 }
 
 /// The catalog's way to give setters. Only `data` counts.
@@ -29,16 +35,26 @@ pub struct ConfigMap {
     _immutable: Option<bool>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Given {
     pub name: SmolStr,
     /// A scalar's source text, or a list as messages show it.
     pub text: String,
     /// Set if the config holds a real list.
     pub list: Option<Value>,
+    /// The config holds null, so the text is empty.
+    pub is_null: bool,
+    pub is_default: bool,
+    /// The types that a declaration gives it, and its items.
+    pub kind: Option<Kind>,
+    pub item_kind: Option<Kind>,
 }
 
 impl Given {
+    pub(super) fn text(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), ..Self::default() }
+    }
+
     /// The text read as YAML; none if it holds no document.
     pub fn parsed(&self) -> std::result::Result<Option<Value>, String> {
         if self.list.is_some() {
@@ -66,7 +82,7 @@ impl Values {
     /// A later value for a name replaces an earlier one.
     pub fn from_pairs(pairs: &[(String, String)]) -> Self {
         let mut values = Self::default();
-        pairs.iter().for_each(|(name, text)| values.add(Given { name: name.into(), text: text.clone(), list: None }));
+        pairs.iter().for_each(|(name, text)| values.add(Given::text(name, text)));
         values
     }
 
@@ -94,7 +110,7 @@ impl Values {
             let at_fault = |error: Diagnostic| error.caused_by(&site.part(&name, node));
             tree.get_unique(site.node, &name).map_err(|error| at_fault(error.into()))?;
             let (text, list) = match tree.shape(node) {
-                Shape::Scalar => (tree.text(node).unwrap_or_default().into_owned(), None),
+                Shape::Scalar => (tree.text_unless_null(node).unwrap_or_default().into_owned(), None),
                 Shape::List => {
                     let mut list = tree.value(node).map_err(|error| at_fault(error.into()))?;
                     list.forget_style();
@@ -107,7 +123,7 @@ impl Values {
                     ));
                 }
             };
-            values.add(Given { name: name.as_ref().into(), text, list });
+            values.add(Given { list, is_null: tree.is_null(node), ..Given::text(&name, &text) });
         }
         Ok(values)
     }

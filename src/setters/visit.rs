@@ -1,9 +1,10 @@
 //! Finds the markers of a resource, also in the documents in its strings.
 
-use super::marker::{holds_marker, stray_markers};
+use super::flux;
+use super::marker::{holds_marker, lone_markers};
 use crate::edit::{Editor, Next, Place};
 use crate::krm::{Diagnostic, ResourceId, Result, listing};
-use crate::yaml::{NotEmbedded, Shape, Tree};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
 /// Calls `found` for each marker, as `read` makes it of a comment, and warns of those that cannot
 /// work. `found` tells whether the whole value is taken care of, so that markers within it do not count.
@@ -15,14 +16,18 @@ pub fn markers<M>(
 ) -> Result<()> {
     let resource = editor.package().resource(id);
     let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
-    for pattern in stray_markers(lines).collect::<Vec<_>>() {
+    let (for_flux, stray): (Vec<_>, Vec<_>) = lone_markers(lines).partition(|pattern| pattern.image_part.is_some());
+    let looks_above = !for_flux.is_empty();
+    for pattern in stray {
         let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
         editor.warn(
             Diagnostic::new(message).hint("put it after the value, or after a list's key").about(editor.package(), id),
         );
     }
-    editor.walk(id, Tree::may_have_comments, |editor, place| {
-        let is_taken_care_of = match editor.tree().comment(place.node).and_then(&mut read) {
+    let is_wanted = |tree: &Tree, node| looks_above || tree.may_have_comments(node);
+    editor.walk(id, is_wanted, |editor, place| {
+        let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
+        let is_taken_care_of = match editor.tree().comment(place.node).or_else(above).and_then(&mut read) {
             Some(Ok(marker)) => found(editor, place, marker)?,
             Some(Err(why)) => {
                 let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
@@ -35,11 +40,12 @@ pub fn markers<M>(
         if !is_taken_care_of && tree.shape(place.node) != Shape::Scalar {
             return Ok(Next::Children);
         }
-        if is_taken_care_of
-            || tree.is_alias(place.node)
-            || !tree.text(place.node).is_some_and(|text| holds_marker(&text))
-        {
-            return Ok(Next::Skip);
+        let text = (!is_taken_care_of && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
+        let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(Next::Skip) };
+        if !holds_marker(&text) {
+            // Flux's comment is no slip in a string that is not YAML.
+            let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
+            return Ok(root.map_or(Next::Skip, Next::Inside));
         }
         let why = match editor.embedded(place.node) {
             Ok(root) => return Ok(Next::Inside(root)),
@@ -54,4 +60,10 @@ pub fn markers<M>(
         );
         Ok(Next::Skip)
     })
+}
+
+/// Flux takes the comment above a scalar in a list for that scalar's.
+fn flux_marker_above(tree: &Tree, node: NodeId) -> Option<&str> {
+    let comment = (tree.shape(node) == Shape::Scalar).then(|| tree.comment_above_item(node))??;
+    flux::read(comment.strip_prefix('#')?.trim()).map(|_| comment)
 }

@@ -19,6 +19,19 @@ impl Tree {
         self.parsed_comment(id).map(|span| self.text[span].trim_end())
     }
 
+    /// The comment on the line above an item of a block list.
+    pub fn comment_above_item(&self, id: NodeId) -> Option<&str> {
+        let (node, list) = (self.node(id), self.node(id).parent);
+        if node.syntax == Syntax::Fresh || self.nodes.get(list.index())?.syntax != Syntax::BlockList {
+            return None;
+        }
+        let line = self.line_start(node.start());
+        let above = self.line_start(line.checked_sub(1)?);
+        // A block of text in the item before may end in a line that looks like a comment.
+        let is_own = id.index() - 1 == list.index() || self.nodes[id.index() - 1].end() <= above;
+        self.comment_at(above).filter(|_| is_own).map(|span| self.text[span].trim_end())
+    }
+
     /// Whether a `#` may be beside the node or within it. For most nodes this is a quick no.
     #[inline]
     pub fn may_have_comments(&self, id: NodeId) -> bool {

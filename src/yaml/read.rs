@@ -166,7 +166,7 @@ impl Tree {
     }
 
     /// A tag that says more than the value's type does, as `!Ref` and `!!binary` do.
-    pub(super) fn custom_tag(&self, id: NodeId) -> Option<&str> {
+    pub fn custom_tag(&self, id: NodeId) -> Option<&str> {
         let is_core = |tag| matches!(core_tag(tag), Some("str" | "null" | "bool" | "int" | "float" | "map" | "seq"));
         self.tag(id).filter(|&tag| tag != "!" && !is_core(tag))
     }

@@ -16,6 +16,7 @@ mod saved_files;
 mod secrets;
 mod wire;
 
+mod declared_setters;
 mod patches_secrets;
 mod patches_selectors;
 mod render;
@@ -25,3 +26,5 @@ mod render_failures;
 mod render_properties;
 mod replacements_typing;
 mod schemas;
+mod setter_markers;
+mod value_types;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use regex::Regex;
-
+use crate::krm::go_pattern::Checker;
 use crate::yaml::{Scalar, Value};
 
 #[derive(Default)]
@@ -31,7 +30,7 @@ pub struct Schema {
     pub(super) multiple_of: Option<Scalar>,
     pub(super) length: Count,
     /// As written, and compiled.
-    pub(super) pattern: Option<(String, Regex)>,
+    pub(super) pattern: Option<(String, Checker)>,
     pub(super) item_count: Count,
     pub(super) unique_items: bool,
     pub(super) items: Option<Box<Self>>,

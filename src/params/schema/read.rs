@@ -117,7 +117,7 @@ impl Schema {
             "uniqueItems" => self.unique_items = flag()?,
             "pattern" => {
                 let text = value.text().ok_or("must be a string; put it in quotes")?;
-                self.pattern = Some((text.to_owned(), go_pattern::compile(text, go_pattern::MAX_COMPILED)?));
+                self.pattern = Some((text.to_owned(), go_pattern::Checker::new(text)?));
             }
             "required" => {
                 let names =

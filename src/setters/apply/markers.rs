@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 
 use crate::edit::{Cause, Editor};
 use crate::krm::{Diagnostic, nearest};
+use crate::schema::Writer;
 use crate::setters::marker::Pattern;
 use crate::setters::values::Values;
 
@@ -32,9 +33,15 @@ pub(super) struct Marker {
 pub(super) struct Filled {
     pub text: SmolStr,
     pub cause: Rc<Cause>,
+    pub writer: Writer,
 }
 
 impl Marker {
+    /// The same marker, for one field that reads its pattern in its own way.
+    pub fn with_pattern(&self, pattern: Pattern) -> Self {
+        Self { pattern, filled: OnceCell::new(), last_text: Cell::new(None), ..*self }
+    }
+
     /// Notes a marked field's text, and tells whether the field before had another.
     pub fn note_text(&self, text: &SmolStr) -> bool {
         self.last_text.replace(Some(text.clone())).is_none_or(|last| last != *text)
@@ -96,7 +103,9 @@ impl<'v> Markers<'v> {
                 || format!("mark a field with `# kpt-set: ${{{}}}`, or drop the setter", given.name),
                 |near| format!("did you mean {near:?}?"),
             );
-            editor.warn(Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint));
+            let message = Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint);
+            // One config may serve folders of which each needs only some of its defaults.
+            if given.is_default { editor.note(message) } else { editor.warn(message) }
         }
     }
 }

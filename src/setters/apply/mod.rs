@@ -2,6 +2,7 @@
 
 mod markers;
 mod run;
+mod strangers;
 mod write;
 
 pub use run::ApplySetters;

@@ -5,22 +5,49 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::markers::{Marker, Markers};
+use super::strangers::Strangers;
 use super::write::{Marked, write};
 use crate::edit::{Editor, Function, Place};
-use crate::krm::{Diagnostic, Result, listing};
+use crate::krm::{Config, Diagnostic, Result, listing};
+use crate::setters::declared::{self, Declared};
+use crate::setters::flux::ImagePart;
 use crate::setters::marker::Pattern;
 use crate::setters::split::{Basis, Evidence, Splits};
 use crate::setters::values::Values;
 use crate::setters::visit;
 use crate::yaml::Shape;
 
-pub struct ApplySetters(pub Values);
+pub struct ApplySetters {
+    values: Values,
+    declared: Vec<Declared>,
+}
+
+impl ApplySetters {
+    pub fn new(values: Values) -> Self {
+        Self { values, declared: Vec::new() }
+    }
+
+    pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
+        let values = Values::from_config(config, editor.tree())?;
+        let declared = declared::read(editor.tree(), &config.site)?;
+        for name in declared.iter().map(|declared| &declared.name) {
+            if !editor.setters.declares(name) {
+                editor.setters.declared.push(name.clone());
+            }
+        }
+        Ok(Self { values, declared })
+    }
+}
 
 impl Function for ApplySetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        let mut run = Run { values: &self.0, old_texts: Vec::new(), undecided: Vec::new() };
+        // Values are checked only now, since an earlier step may have set them.
+        let resolved = (!self.declared.is_empty()).then(|| declared::resolve(&self.declared, &self.values, editor));
+        let resolved = resolved.transpose()?;
+        let (values, strangers) = (resolved.as_ref().unwrap_or(&self.values), Strangers::new(&self.declared));
+        let mut run = Run { values, strangers, old_texts: Vec::new(), undecided: Vec::new() };
         // Marked aliases wait for the undecided fields, one of which may be their anchor.
-        let (mut markers, mut fields, mut aliases) = (Markers::new(&self.0), Vec::new(), Vec::new());
+        let (mut markers, mut fields, mut aliases) = (Markers::new(values), Vec::new(), Vec::new());
         // What decides a field's type is set before the field: a CRD, and a resource's own kind.
         let (crds, others): (Vec<_>, Vec<_>) =
             editor.package().ids().partition(|&id| editor.package().identity(id).is_crd());
@@ -45,6 +72,7 @@ impl Function for ApplySetters {
 
 struct Run<'v> {
     values: &'v Values,
+    strangers: Option<Strangers<'v>>,
     /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Marked>,
@@ -55,19 +83,31 @@ impl Run<'_> {
         &mut self,
         editor: &mut Editor,
         place: &Place,
-        marker: Rc<Marker>,
+        mut marker: Rc<Marker>,
         fields: &mut Vec<Marked>,
     ) -> Result<bool> {
+        self.strangers.iter().for_each(|strangers| strangers.check(editor, place, &marker, self.values));
         let tree = editor.tree();
         let is_null = tree.is_null(place.node);
         let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
-        if let Some(old) = old.as_ref().filter(|old| !is_null && marker.note_text(old)) {
+        if let Some(old) = old.as_ref().filter(|_| marker.lacks_values)
+            && let Some(pattern) = marker.pattern.for_image(tree, place, old)
+        {
+            marker = Rc::new(marker.with_pattern(pattern));
+        }
+        let for_flux = marker.pattern.image_part;
+        if let Some(old) = old.as_ref().filter(|old| !is_null && for_flux.is_none() && marker.note_text(old)) {
             self.old_texts.push((marker.pattern.clone(), old.clone()));
         }
         if !marker.has_values {
             return Ok(false);
         }
         let field = place.field(tree);
+        if for_flux.is_some_and(|part| part == ImagePart::Unknown || old.is_none()) {
+            let hint = "Flux's marker goes after a scalar, and its policy may end in `:name`, `:tag` or `:digest`";
+            editor.warn_at(Diagnostic::new("this marker of an image policy changes nothing").hint(hint), &field);
+            return Ok(false);
+        }
         if tree.shape(place.node) == Shape::Map {
             let hint = "put it after a scalar or on a list's key; in `{a: b}`, give the entry a line of its own";
             editor.warn_at(Diagnostic::new("this marker is on a mapping, and changes nothing").hint(hint), &field);

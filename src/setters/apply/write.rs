@@ -6,8 +6,10 @@ use smol_str::SmolStr;
 
 use super::markers::{Filled, Marker};
 use crate::edit::{Cause, Editor, Field};
+use crate::krm::image::Image;
 use crate::krm::{Diagnostic, Result, listing};
 use crate::schema::{Kind, Writer};
+use crate::setters::flux::ImagePart;
 use crate::setters::marker::Pattern;
 use crate::setters::split::Splits;
 use crate::setters::values::{Given, Values};
@@ -32,10 +34,15 @@ pub(super) fn write(editor: &mut Editor, marked: &Marked, values: &Values, old: 
 fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Option<&Splits>) -> Result<()> {
     let Marked { field, marker, .. } = marked;
     let whole = || marker.pattern.whole().and_then(|name| values.get(name));
+    if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
+        return write_image(editor, marked, part, given);
+    }
     // A null may become either, so there the schema or the value decides.
     let may_be_list = editor.node(field).is_some_and(|node| editor.tree().is_null(node)).then(whole).flatten();
     let is_list = match may_be_list {
-        Some(given) => editor.kind(field)?.map_or_else(|| is_list_text(given), |kind| kind == Kind::List),
+        Some(given) => {
+            editor.kind(field)?.or(given.kind).map_or_else(|| is_list_text(given), |kind| kind == Kind::List)
+        }
         None => marked.old.is_none(),
     };
     if is_list {
@@ -44,18 +51,29 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
         editor.resume(&cause(&marker.pattern, &given.text));
         return editor.set(field, &list).map(drop);
     }
-    let Filled { text, cause } = filled(editor.tree(), marker, values, old)?;
+    let Filled { text, cause, writer } = filled(editor.tree(), marker, values, old)?;
     editor.resume(&cause);
-    editor.set_text(field, &text, Writer::Setter).map(drop).map_err(|error| {
+    editor.set_text(field, &text, writer).map(drop).map_err(|error| {
         error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(&text))).hint(check_values(&marker.pattern))
     })
+}
+
+/// As in Flux, the old value has no say, and the new one is a string.
+fn write_image(editor: &mut Editor, marked: &Marked, part: ImagePart, given: &Given) -> Result<()> {
+    let text = part.of(&given.name, &given.text)?;
+    if part == ImagePart::Whole && Image::split(text).name == text && !text.contains("${") {
+        let warning = Diagnostic::new(format!("the image of the setter {:?} has no tag or digest", given.name));
+        editor.warn_at(warning.hint("give the whole image, as NAME:TAG"), &marked.field);
+    }
+    editor.resume(&cause(&marked.marker.pattern, text));
+    editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }
 
 fn filled(tree: &Tree, marker: &Marker, values: &Values, old: Option<&Splits>) -> Result<Filled> {
     if let Some(filled) = marker.filled.get() {
         return Ok(filled.clone());
     }
-    let text = marker.pattern.fill(|position, name| match values.get(name) {
+    let mut text = marker.pattern.fill(|position, name| match values.get(name) {
         None => Ok(old.map_or("", |old| old.value(position))),
         Some(given) if given.list.is_some() => {
             let message = format!("the setter {name:?} is a list, but this field is a scalar");
@@ -64,8 +82,17 @@ fn filled(tree: &Tree, marker: &Marker, values: &Values, old: Option<&Splits>) -
         // A pattern may name one long value very often.
         Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
     })?;
-    let filled = Filled { cause: cause(&marker.pattern, &text), text: text.into() };
+    if old.is_some_and(|old| old.lacks_tag) && text.ends_with(':') {
+        text.pop();
+    }
+    let kind = marker.pattern.whole().and_then(|name| values.get(name)?.kind);
+    let filled = Filled { cause: cause(&marker.pattern, &text), text: text.into(), writer: writer(kind) };
     Ok(if marker.lacks_values { filled } else { marker.filled.get_or_init(|| filled).clone() })
+}
+
+/// A scalar that a list's text is written into holds just that text.
+fn writer(declared: Option<Kind>) -> Writer {
+    declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(Writer::Setter, Writer::Typed)
 }
 
 fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
@@ -78,13 +105,14 @@ fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
     let Data::List(items) = &mut list.data else { return Err(not_a_list("is not")) };
     // Past any list's end, so that no old item has a say in the type.
     let new_item = marked.field.child(Step::Index(usize::MAX));
-    let is_described = editor.kind(&new_item)?.is_some();
+    let is_described = editor.kind(&new_item)?.or(given.item_kind).is_some();
     for (index, item) in items.iter_mut().enumerate().filter(|_| is_described) {
         if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null) {
-            item.data = Data::Scalar(editor.typed(&new_item, &scalar.text, Writer::Setter).map_err(|error| {
-                let field = marked.field.path.join(Step::Index(index)).to_string();
-                error.in_field(field).hint(check_values(&marked.marker.pattern))
-            })?);
+            item.data =
+                Data::Scalar(editor.typed(&new_item, &scalar.text, writer(given.item_kind)).map_err(|error| {
+                    let field = marked.field.path.join(Step::Index(index)).to_string();
+                    error.in_field(field).hint(check_values(&marked.marker.pattern))
+                })?);
         }
     }
     Ok(list)

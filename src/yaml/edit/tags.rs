@@ -7,7 +7,6 @@ use crate::yaml::{NodeId, Tree, Value};
 impl Tree {
     /// Whether a tag, such as `!Ref` or `!!str`, makes a scalar a string whatever its text. The tag
     /// stays only over another string, so text that is written there should be one.
-    #[allow(dead_code)]
     pub fn is_string_by_tag(&self, id: NodeId) -> bool {
         self.tag(id).is_some() && self.is_string(id)
     }

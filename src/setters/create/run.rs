@@ -1,13 +1,15 @@
-//! `create-setters`: marks the fields whose text holds a given value.
+//! Finds the fields that hold the values, and works out their patterns.
 
-use std::rc::Rc;
-
-use super::marker::{Part, Pattern};
-use super::split::Splits;
-use super::values::{Values, show};
-use crate::edit::{Cause, Editor, Field, Function, Next, Place};
+use super::mark::{Mark, unmarked};
+use super::places::{has_foreign_comment, movable_comment, plain_yaml, says_what_it_is};
+use crate::edit::{Editor, Function, Next, Place};
 use crate::krm::{Config, Diagnostic, Identity, Result, listing};
-use crate::yaml::{NodeId, NotEmbedded, Shape, Style, Tree, Value};
+use crate::setters::marker::{Part, Pattern};
+use crate::setters::split::Splits;
+use crate::setters::values::{Values, show};
+use crate::yaml::{NodeId, Shape, Tree, Value};
+
+const NEVER_MARKED: &str = "`apiVersion`, `kind` and `local-config` are never marked";
 
 pub struct CreateSetters {
     /// Name and value, longest value first.
@@ -18,27 +20,37 @@ pub struct CreateSetters {
     own_config: Option<Identity>,
 }
 
+#[derive(Default)]
+struct Found {
+    /// Of the resource at hand.
+    marks: Vec<Mark>,
+    /// Those whose value some field holds.
+    setters: Vec<String>,
+    /// A value was passed over in a field that says what a resource is.
+    is_in_type: bool,
+}
+
 impl Function for CreateSetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         self.ignored.iter().for_each(|warning| editor.warn(warning.clone()));
-        let (package, mut matched) = (editor.package(), Vec::new());
+        let (package, mut found) = (editor.package(), Found::default());
         for id in
             package.ids().filter(|&id| Some(&**package.identity(id)) != self.own_config.as_ref()).collect::<Vec<_>>()
         {
-            let mut marks = Vec::new();
-            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut marks, &mut matched))?;
-            let _span = (!marks.is_empty()).then(|| editor.visit(id));
-            marks.into_iter().try_for_each(|mark| mark.write(editor))?;
+            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut found))?;
+            let _span = (!found.marks.is_empty()).then(|| editor.visit(id));
+            found.marks.drain(..).try_for_each(|mark| mark.write(editor))?;
         }
-        if matched.is_empty() {
+        let hint = |advice: &str| if found.is_in_type { format!("{advice}; {NEVER_MARKED}") } else { advice.into() };
+        if found.setters.is_empty() {
             return Err(Diagnostic::new("no matches for the input list of setters")
-                .hint("give each setter the text that its fields hold now"));
+                .hint(hint("give each setter the text that its fields hold now")));
         }
         let names = self.scalars.iter().map(|(name, _)| name).chain(self.lists.iter().map(|(name, _)| name));
-        for name in names.filter(|name| !matched.contains(name)) {
+        for name in names.filter(|name| !found.setters.contains(name)) {
             editor.warn(
                 Diagnostic::new(format!("no field holds the value of the setter {name:?}"))
-                    .hint("give it the text that its fields hold now"),
+                    .hint(hint("give it the text that its fields hold now")),
             );
         }
         Ok(())
@@ -87,19 +99,13 @@ impl CreateSetters {
         Ok(function)
     }
 
-    fn visit(
-        &self,
-        editor: &mut Editor,
-        place: &Place,
-        marks: &mut Vec<Mark>,
-        matched: &mut Vec<String>,
-    ) -> Result<Next> {
+    fn visit(&self, editor: &mut Editor, place: &Place, found: &mut Found) -> Result<Next> {
         let tree = editor.tree();
         let (text, pattern) = match tree.shape(place.node) {
             _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(Next::Skip),
             Shape::Map => return Ok(Next::Children),
             Shape::List => match self.matching_list(tree, place.node) {
-                Some(found) => found,
+                Some(list) => list,
                 None => return Ok(Next::Children),
             },
             Shape::Scalar => {
@@ -115,14 +121,17 @@ impl CreateSetters {
                 if !has_match {
                     return Ok(Next::Skip);
                 }
+                if says_what_it_is(editor.tree(), place) {
+                    found.is_in_type = true;
+                    return Ok(Next::Skip);
+                }
                 (text.clone(), self.substitute(&text))
             }
         };
-        let found = self.scalars.iter().map(|(name, _)| name).chain(self.lists.iter().map(|(name, _)| name));
-        let found: Vec<&String> = found.filter(|name| pattern.contains(&format!("${{{name}}}"))).collect();
-        matched.extend(
-            found.iter().filter(|name| !matched.contains(name)).map(|name| name.to_string()).collect::<Vec<_>>(),
-        );
+        let names = self.scalars.iter().map(|(name, _)| name).chain(self.lists.iter().map(|(name, _)| name));
+        let names: Vec<&String> = names.filter(|name| pattern.contains(&format!("${{{name}}}"))).collect();
+        let new: Vec<String> = names.iter().copied().filter(|name| !found.setters.contains(name)).cloned().collect();
+        found.setters.extend(new);
         let obstacle = if text.contains('\n') {
             "it has several lines and is not plainly YAML"
         } else if text.contains("${")
@@ -132,14 +141,17 @@ impl CreateSetters {
             "a marker cannot spell its text"
         } else if place.is_under_merge_key(editor.tree()) {
             "it stands under `<<`"
+        } else if has_foreign_comment(editor.tree(), place.node) {
+            "its comment looks like one that another tool reads"
         } else {
-            marks.extend(
+            found.marks.extend(
                 Pattern::parse(&pattern).ok().and_then(|pattern| self.mark(editor.tree(), place, pattern, text)),
             );
-            return Ok(Next::Skip);
+            // A marked list's items may have markers of their own.
+            return Ok(Next::Children);
         };
-        editor.warn_at(unmarked(&listing(found), obstacle), &place.field(editor.tree()));
-        Ok(Next::Skip)
+        editor.warn_at(unmarked(&listing(names), obstacle), &place.field(editor.tree()));
+        Ok(Next::Children)
     }
 
     /// The list as text, and its pattern.
@@ -195,63 +207,20 @@ impl CreateSetters {
                 (pattern, loss) = (joined, None);
             }
         }
-        Some(Mark { field: place.field(tree), pattern, text, loss, is_unique: place.insist_on_unique_keys(tree) })
+        let prose = movable_comment(tree, place.node).map(String::from);
+        Some(Mark {
+            field: place.field(tree),
+            pattern,
+            text,
+            loss,
+            prose,
+            is_unique: place.insist_on_unique_keys(tree),
+        })
     }
-}
-
-struct Mark {
-    field: Field,
-    pattern: Pattern,
-    text: String,
-    /// The warning, if the marker takes the place of a comment.
-    loss: Option<Diagnostic>,
-    is_unique: Result<()>,
-}
-
-impl Mark {
-    fn write(self, editor: &mut Editor) -> Result<()> {
-        let (comment, setters) = (self.pattern.comment(), listing(self.pattern.setters()));
-        // The rest of a pattern is part of the value.
-        let message =
-            format!("Added line comment {:?} for field with value {:?}", comment.trim_start_matches("# "), self.text);
-        editor.resume(&Rc::new(
-            Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}")).quoting(message),
-        ));
-        let outcome = self.is_unique.and_then(|()| editor.comment(&self.field, &comment));
-        let warning = match outcome.map_err(|error| editor.locate(error, &self.field))? {
-            Ok(()) => self.loss,
-            Err(why) => Some(unmarked(&setters, &why.to_string())),
-        };
-        warning.into_iter().for_each(|warning| editor.warn_at(warning, &self.field));
-        Ok(())
-    }
-}
-
-fn unmarked(setters: &str, obstacle: &str) -> Diagnostic {
-    Diagnostic::new(format!("this field holds the value of {setters}, but is not marked: {obstacle}"))
-        .hint("add a marker by hand if it should follow the setter")
 }
 
 fn sorted_items(list: &Value) -> Vec<String> {
     let mut items: Vec<String> = list.items().iter().map(show).collect();
     items.sort_unstable();
     items
-}
-
-/// The document in a string, if a comment there is sure to be read as one. A script or a
-/// properties file may parse as YAML by chance.
-fn plain_yaml(editor: &mut Editor, place: &Place) -> Result<Option<NodeId>> {
-    let root = match editor.embedded(place.node) {
-        Ok(root) => root,
-        Err(NotEmbedded::Limit(error)) => return Err(error.into()),
-        Err(_) => return Ok(None),
-    };
-    let tree = editor.tree();
-    let has = |map, keys: [&str; 2]| keys.iter().all(|key| tree.get(map, key).is_some());
-    let is_known = |map| has(map, ["apiVersion", "kind"]) || has(map, ["op", "path"]);
-    let key = place.key().and_then(|key| tree.text(key)).unwrap_or_default();
-    let is_named = key == "patch" || key == "values" || key.ends_with(".yaml") || key.ends_with(".yml");
-    let is_yaml =
-        is_named || has(root, ["apiVersion", "kind"]) || (tree.len(root) > 0 && tree.items(root).all(is_known));
-    Ok((is_yaml && tree.style(root) != Style::Flow).then_some(root))
 }

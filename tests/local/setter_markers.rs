@@ -1,0 +1,109 @@
+//! Markers on images, Flux's among them, and where `create-setters` puts new ones.
+
+use crate::support::{Outcome, Sandbox, call};
+
+/// Runs `inlay` on a file, whose new text takes the place of stdout.
+fn edit(arguments: &str, text: &str) -> Outcome {
+    let sandbox = Sandbox::with(&[("a.yaml", text)]);
+    let outcome = sandbox.sh(&format!("inlay {arguments} a.yaml"));
+    Outcome { stdout: sandbox.read("a.yaml"), ..outcome }
+}
+
+fn policy(text: &str) -> String {
+    text.replace('<', "# {\"$imagepolicy\": \"ns:web").replace('>', "\"}")
+}
+
+#[test]
+fn a_port_is_never_taken_for_a_tag() {
+    for (line, set, new) in [
+        ("a: r.test:5000/web # kpt-set: ${image}:${tag}", "tag=v2", "a: r.test:5000/web:v2 #"),
+        ("a: r.test:5000/web:v1 # kpt-set: ${image}:${tag}", "tag=v2", "a: r.test:5000/web:v2 #"),
+        ("a: r.test:5000/web # kpt-set: ${image}:${tag}", "image=shop/api", "a: shop/api #"),
+        ("a: r.test:5000/web # kpt-set: ${host}/web:${version}", "version=2", "a: r.test:5000/web:2 #"),
+        ("image: r.test:5000/web # kpt-set: ${app}:${sha}", "sha=f00", "image: r.test:5000/web:f00 #"),
+        ("url: db:5432/shop # kpt-set: ${host}:${rest}", "host=pg", "url: pg:5432/shop #"),
+    ] {
+        let written = edit(&format!("apply --strict --set {set}"), line).ok().stdout;
+        assert!(written.starts_with(new), "{written}");
+    }
+}
+
+#[test]
+fn a_null_value_is_empty_text() {
+    let outcome = call("apply-setters", "a: x-y # kpt-set: x-${s}", "kind: ConfigMap\ndata: {s: null}").ok();
+    assert!(outcome.stdout.contains("a: x- #"));
+}
+
+#[test]
+fn one_image_feeds_all_of_fluxs_markers() {
+    let digest = format!("sha256:{}", "ab".repeat(32));
+    let old = "a: x <>\nb: x <:name>\nc: 1 <:tag>\nd: <:digest>\ne:\n<:tag>\n- x\n- y\nf: |\n  g: x <:tag>\n";
+    let new = format!(
+        "a: r.test:1/web:2@{digest} <>\nb: r.test:1/web <:name>\nc: \"2\" <:tag>\nd: {digest} <:digest>\n\
+         e:\n<:tag>\n- \"2\"\n- y\nf: |\n  g: \"2\" <:tag>\n"
+    );
+    for end in ["\n", "\r\n"] {
+        let outcome =
+            edit(&format!("apply --strict --set ns:web=r.test:1/web:2@{digest}"), &policy(old).replace('\n', end));
+        assert_eq!(outcome.ok().stdout, policy(&new).replace('\n', end));
+    }
+    assert_eq!(
+        edit("apply --set ns:web=web:3", &policy("d: x <:digest>\n")).ok().stdout,
+        policy("d: \"\" <:digest>\n")
+    );
+}
+
+#[test]
+fn a_policy_needs_an_image_with_the_part_that_is_marked() {
+    edit("apply --set ns:web=localhost:5000/web", &policy("a: x <:tag>\n")).fails_with(&["its tag, and it has none"]);
+    edit("apply --set 'ns:web=a b:1'", &policy("a: x <>\n")).fails_with(&["must be an image"]);
+    edit("apply --strict --set ns:web=1.5", &policy("a: x <>\n")).fails_with(&["no tag or digest"]);
+    edit("apply --strict --set ns:web=a:1", &policy("a: x <:tga>\n")).fails_with(&["`:tag`"]);
+}
+
+#[test]
+fn fluxs_comments_never_fail_a_strict_run_that_is_not_about_them() {
+    let text = policy(
+        "a: web:1 <>\nb: web:2 <>\n<>\nc: <>\n  d: x <:odd>\ne: |\n  [ <>\nf: x # {\"$imagepolicy\": bad}\n\
+         g: x # kpt-set: ${g}\n",
+    );
+    assert_eq!(edit("apply --strict --set g=z", &text).ok().stdout, text.replace("g: x", "g: z"));
+    let listed = call("list-setters", &text, "kind: ConfigMap\nstrict: true").ok().stdout;
+    assert!(listed.contains("Name: ns:web, Value: web:1, Type: str, Count: 2"), "{listed}");
+}
+
+#[test]
+fn a_new_marker_costs_no_comment() {
+    let kept = policy("a: v1 <:tag>\nb: v1 # renovate: datasource=docker\nc:\n<:tag>\n- v1\n");
+    let outcome = edit("create-setters --set tag=v1", &format!("{kept}d:\n  e: v1 # pinned\n")).ok();
+    assert_eq!(outcome.stdout, format!("{kept}d:\n  # pinned\n  e: v1 # kpt-set: ${{tag}}\n"));
+    assert_eq!(outcome.stderr.matches("warning:").count(), 3, "{}", outcome.stderr);
+}
+
+#[test]
+fn nothing_comes_between_a_field_and_a_tools_comment_above_it() {
+    let outcome = edit("create-setters --set tag=v1", "a: 1\n# renovate: depName=web\nb: v1 # pinned\n").ok();
+    assert_eq!(outcome.stdout, "a: 1\n# renovate: depName=web\nb: v1 # kpt-set: ${tag}\n");
+    assert!(outcome.stderr.contains("warning: the marker replaces the comment"));
+}
+
+#[test]
+fn what_a_resource_is_stays_unmarked() {
+    let kept = "apiVersion: a/v1\nkind: Job\nmetadata:\n  annotations:\n    config.kubernetes.io/local-config: \"true\"\n\
+        ref:\n  apiVersion: v1\n  kind: Job\n";
+    let set = "create-setters --set a=v1 --set b=Job --set c=true";
+    edit(set, kept).fails_with(&["no matches", "never marked"]);
+    let outcome = edit(set, &format!("{kept}values:\n  kind: Job\n")).ok();
+    assert_eq!(outcome.stdout, format!("{kept}values:\n  kind: Job # kpt-set: ${{b}}\n"));
+}
+
+#[test]
+fn a_flow_list_opens_for_a_second_marker() {
+    let set = "create-setters --strict --set 'zones=[east, west]' --set main=west";
+    for old in ["zones: [east, west]\n", "zones: [east, west] # kpt-set: ${zones}\n"] {
+        let new = edit(set, old).ok().stdout;
+        let lines: Vec<&str> = new.lines().map(str::trim).collect();
+        assert_eq!(lines, ["zones: # kpt-set: ${zones}", "- east", "- west # kpt-set: ${main}"]);
+        assert_eq!(edit(set, &new).ok().stdout, new);
+    }
+}
