@@ -55,7 +55,7 @@ images: static
 	done
 
 # Needs yq, kustomize and GNU time, and for `render` kpt, Docker and `make images`.
-# ONLY=peers, scale, start, files, growth, render or kustomize runs one section.
+# ONLY=peers, commands, scale, start, files, growth, render or kustomize runs one section.
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
 

@@ -8,7 +8,7 @@
 //! | `cli` | The `inlay` command: streams, files and diffs |
 //! | `render` | Kptfile pipelines; foreign functions, and laying their answers back |
 //! | `registry` | Every function once; steps, pipelines and the ResourceList driver |
-//! | `setters`, `patches`, `replacements`, `fields` | The functions; none uses another |
+//! | `setters`, `patches`, `replacements`, `images`, `fields` | The functions; none uses another |
 //! | `edit` | The one way to find, change and account for a field |
 //! | `params` | Variables, their schemas, and Go templates |
 //! | `schema` | Built-in types, CRDs, OpenAPI and hints |
@@ -21,6 +21,7 @@ mod edit;
 mod fields;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod images;
 mod krm;
 mod params;
 mod patches;
@@ -56,6 +57,11 @@ pub fn apply_patches() -> ExitCode {
 /// Runs this process as `apply-replacements`.
 pub fn apply_replacements() -> ExitCode {
     registry::main(const { registry::APPLY_REPLACEMENTS.maker })
+}
+
+/// Runs this process as `set-image`.
+pub fn set_image() -> ExitCode {
+    registry::main(const { registry::SET_IMAGE.maker })
 }
 
 /// Runs this process as `inlay`: the command line, or with no arguments a function.

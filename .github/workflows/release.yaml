@@ -13,7 +13,7 @@ permissions:
 
 env:
   IMAGE_PREFIX: ${{ vars.IMAGE_PREFIX }}
-  FUNCTIONS: apply-setters create-setters list-setters apply-patches apply-replacements inlay
+  FUNCTIONS: apply-setters create-setters list-setters apply-patches apply-replacements set-image inlay
 
 defaults:
   run:

@@ -101,9 +101,15 @@ fn cluster_workers(count: usize) -> Case {
     (CLUSTER.to_string() + &numbered(worker, count), "kind: RenderCluster\n".into(), 2 * count)
 }
 
+fn images(count: usize) -> Case {
+    let places = "  - {image: 'shop/web@:old'}\n  - {repository: shop/web@, tag: old}\n";
+    let images = numbered("- {name: shop/web@, newTag: edited}\n", count);
+    (WIDE.to_string() + &numbered(places, count), format!("kind: SetImages\nimages:\n{images}"), 2 * count)
+}
+
 type Shape = (&'static str, fn(usize) -> Case, usize);
 
-const SHAPES: [Shape; 8] = [
+const SHAPES: [Shape; 9] = [
     ("100,000 keys, each with a marker", marked_keys, 100_000),
     ("100,000 keys, each removed and another added", patched_keys, 100_000),
     ("100,000 list items, each replaced by index and another appended", items_by_index, 100_000),
@@ -112,6 +118,7 @@ const SHAPES: [Shape; 8] = [
     ("A merge of 20,000 entries into a list of 10,000", merged_list, 10_000),
     ("A 10 MB embedded document with 10,000 edits", embedded, 100_000),
     ("10,000 Cluster workers, each rendered with an override", cluster_workers, 10_000),
+    ("100,000 images, each in two places and with its own new tag", images, 100_000),
 ];
 
 pub fn run(folder: &Path) {

@@ -2,6 +2,7 @@
 //! It needs those three and GNU time on the PATH. `make bench ONLY=growth` runs one section.
 
 mod check;
+mod commands;
 mod files;
 mod growth;
 mod measure;
@@ -24,8 +25,9 @@ fn main() {
         return;
     }
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let sections: [(&str, Section); 7] = [
+    let sections: [(&str, Section); 8] = [
         ("peers", peers),
+        ("commands", |folder| commands::run(folder, APPS)),
         ("scale", scale),
         ("start", start),
         ("files", files::run),

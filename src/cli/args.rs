@@ -9,6 +9,7 @@ use super::fields::{Get, Set, Unset};
 use super::options::{Options, setter};
 use super::paths::Paths;
 use super::render_args::{Eval, Render};
+use super::set_image::SetImage;
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 ///
@@ -35,6 +36,8 @@ Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 
     Render(Render),
     /// Runs any one KRM function on files, and changes only what it changes
     Eval(Eval),
+    /// Gives container images a new name, tag or digest, wherever they are spelt
+    SetImage(SetImage),
     /// Prints a field's value in each resource that has it
     #[command(after_help = "Example:\n  inlay get 'spec.template.spec.containers[*].image' --kind Deployment deploy/")]
     Get(Get),

@@ -11,7 +11,7 @@ use super::fields::{Get, Set, Unset, reach};
 use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::options::Options;
-use super::{apply, render, setter_table};
+use super::{apply, render, set_image, setter_table};
 use crate::edit::Editor;
 use crate::fields;
 use crate::krm::{Result, print_text};
@@ -49,6 +49,9 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::CreateSetters(arguments)) => {
             return arguments.options.how.run(editor, |editor| create_setters(&arguments, editor));
+        }
+        Some(Command::SetImage(arguments)) => {
+            return arguments.options.how.run(editor, |editor| set_image::run(&arguments, editor));
         }
         Some(Command::Get(Get { field, output, paths, which })) => {
             let reach = reach(&field, &which)?;

@@ -18,6 +18,7 @@ mod render;
 mod render_args;
 mod save;
 mod select;
+mod set_image;
 mod setter_table;
 mod staged;
 mod unprinted;

@@ -28,6 +28,11 @@ pub(super) struct Which {
 }
 
 impl Which {
+    pub fn is_given(&self) -> bool {
+        let Self { kind, group, name, namespace, selector, field_selector } = self;
+        [kind, group, name, namespace].iter().any(|text| text.is_some()) || selector.len() + field_selector.len() > 0
+    }
+
     pub fn selector(&self) -> Result<Selector> {
         let texts = [
             ("--kind", &self.kind),

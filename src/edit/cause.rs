@@ -18,6 +18,11 @@ impl Veil {
         Self { hides: self.hides || other.hides }
     }
 
+    /// For leaving a value out of a list that others are chosen from.
+    pub fn hides(self) -> bool {
+        self.hides
+    }
+
     pub fn show(self, text: &str) -> &str {
         if self.hides { HIDDEN } else { text }
     }

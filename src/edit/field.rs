@@ -52,6 +52,12 @@ impl Field {
         Self::new(self.resource, self.path.join(step))
     }
 
+    /// The same place, held to a node that is there, so that a write reaches that node's aliases too.
+    pub fn pinned_to(mut self, node: NodeId) -> Self {
+        self.known.pinned = Some(node);
+        self
+    }
+
     /// The mapping or list that holds it.
     pub fn parent(&self) -> Self {
         Self::new(self.resource, Path(self.path.split_last().map_or(&[][..], |(_, parent)| parent).to_vec()))

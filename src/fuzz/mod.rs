@@ -1,6 +1,7 @@
 //! The checks that the targets in `fuzz/` run. Each panics where a property fails.
 
 mod answers;
+mod images;
 mod paths;
 mod selectors;
 mod setters;
@@ -8,6 +9,7 @@ mod setters;
 #[cfg(fuzzing)]
 pub use crate::yaml::fuzz::yaml;
 pub use answers::answers;
+pub use images::images;
 pub use paths::paths;
 pub use selectors::selectors;
 pub use setters::setters;

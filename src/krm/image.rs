@@ -31,11 +31,15 @@ impl<'a> Image<'a> {
     /// Accepts what a container runtime accepts.
     pub fn parse(text: &'a str) -> Result<Self> {
         let image = Self::split(text);
-        let fault = name_fault(image.name).or_else(|| tag_fault(image.tag?)).or_else(|| digest_fault(image.digest?));
-        fault.map_or(Ok(image), |fault| {
+        image.fault().map_or(Ok(image), |fault| {
             Err(Diagnostic::new(format!("{text:?} is not an image: {fault}"))
                 .hint("write NAME, NAME:TAG or NAME@sha256:DIGEST, as in registry.example:5000/shop/web:1.5"))
         })
+    }
+
+    /// What is wrong with it, if anything. This quotes no part.
+    pub fn fault(&self) -> Option<&'static str> {
+        name_fault(self.name).or_else(|| tag_fault(self.tag?)).or_else(|| digest_fault(self.digest?))
     }
 }
 

@@ -5,14 +5,22 @@ use schemars::JsonSchema;
 use super::entry::{Entry, Make, Maker};
 use super::pipeline::{Pipeline, PipelineConfig};
 use crate::cluster::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster, RenderClusterConfig};
+use crate::images::{self, CatalogConfig, SetImagesConfig, TransformerConfig};
 use crate::krm::API_VERSION;
 use crate::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
 use crate::replacements::{ApplyReplacements, ApplyReplacementsConfig};
 use crate::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters};
 
 /// What `inlay` runs for a config: the first of these that has its kind.
-pub const BY_KIND: &[Entry] =
-    &[APPLY_SETTERS, APPLY_PATCHES, APPLY_REPLACEMENTS, RENDER_CLUSTER, EXPAND_CLUSTER_CLASS, PIPELINE];
+pub const BY_KIND: &[Entry] = &[
+    APPLY_SETTERS,
+    APPLY_PATCHES,
+    APPLY_REPLACEMENTS,
+    SET_IMAGE_BY_KIND,
+    RENDER_CLUSTER,
+    EXPAND_CLUSTER_CLASS,
+    PIPELINE,
+];
 
 pub const APPLY_SETTERS: Entry = Entry {
     maker: Maker {
@@ -97,6 +105,32 @@ const EXPAND_CLUSTER_CLASS: Entry = Entry {
     schema: |_, schemas| ExpandClusterClassConfig::json_schema(schemas),
 };
 
+const IMAGE_KINDS: &[(&str, &str)] = &[
+    ("SetImages", API_VERSION),
+    ("ImageTagTransformer", "builtin"),
+    ("SetImage", "fn.kpt.dev/v1alpha1"),
+    ("ConfigMap", "v1"),
+];
+
+pub const SET_IMAGE: Entry = Entry {
+    maker: Maker {
+        name: "set-image",
+        help: include_str!("../../functions/set-image/help.txt"),
+        kinds: IMAGE_KINDS,
+        failure: "",
+        make: Make::FromConfig(|config, editor| images::from_config(config, editor.tree())),
+    },
+    schema: |kind, schemas| match kind {
+        "ImageTagTransformer" => TransformerConfig::json_schema(schemas),
+        "SetImage" => CatalogConfig::json_schema(schemas),
+        _ => SetImagesConfig::json_schema(schemas),
+    },
+};
+
+/// Among the other functions, a ConfigMap is `apply-setters`'.
+const SET_IMAGE_BY_KIND: Entry =
+    Entry { maker: Maker { kinds: IMAGE_KINDS.split_at(IMAGE_KINDS.len() - 1).0, ..SET_IMAGE.maker }, ..SET_IMAGE };
+
 const PIPELINE: Entry = Entry {
     maker: Maker {
         name: "inlay",
@@ -113,7 +147,7 @@ pub fn makers_of_image(name: &str) -> Option<Vec<Maker>> {
     if name == PIPELINE.maker.name {
         return Some(makers());
     }
-    let mut all = [CREATE_SETTERS, LIST_SETTERS].iter().chain(BY_KIND);
+    let mut all = [CREATE_SETTERS, LIST_SETTERS, SET_IMAGE].iter().chain(BY_KIND);
     all.find(|entry| entry.maker.name == name).map(|entry| vec![entry.maker])
 }
 

@@ -14,7 +14,12 @@ fn every_image_is_small_versioned_and_runs_as_nobody() {
 
         let facts = Sandbox::new().sh(&format!("docker inspect -f '{{{{.Config.User}}}} {{{{.Size}}}}' {image}")).ok();
         let size: u64 = facts.stdout.trim().strip_prefix("nobody ").unwrap().parse().unwrap();
-        assert!(size < if name.ends_with("setters") { 3_000_000 } else { 8_000_000 }, "{name} has {size} bytes");
+        let limit = match name {
+            "set-image" => 3_500_000,
+            _ if name.ends_with("setters") => 3_000_000,
+            _ => 8_000_000,
+        };
+        assert!(size < limit, "{name} has {size} bytes");
     }
 }
 

@@ -12,7 +12,8 @@ mod kpt;
 mod kustomize;
 mod render;
 mod repair;
+mod set_image;
 mod work_trees;
 
-const FUNCTIONS: [&str; 6] =
-    ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "inlay"];
+const FUNCTIONS: [&str; 7] =
+    ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "set-image", "inlay"];

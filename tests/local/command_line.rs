@@ -2,8 +2,8 @@
 
 use crate::support::{Outcome, Sandbox, command, run};
 
-const FUNCTIONS: [&str; 6] =
-    ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "inlay"];
+const FUNCTIONS: [&str; 7] =
+    ["apply-setters", "create-setters", "list-setters", "apply-patches", "apply-replacements", "set-image", "inlay"];
 const MARKED: &str = "kind: K\ntag: old # kpt-set: ${tag}\n";
 
 /// Runs a command on a pseudo-terminal.

@@ -26,5 +26,6 @@ mod render_failures;
 mod render_properties;
 mod replacements_typing;
 mod schemas;
+mod set_image;
 mod setter_markers;
 mod value_types;

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    inlay::set_image()
+}

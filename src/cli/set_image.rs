@@ -1,0 +1,73 @@
+//! `inlay set-image`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::finish::finish;
+use super::load::load;
+use super::options::Options;
+use super::paths::Paths;
+use super::select::Which;
+use super::workspace::Workspace;
+use crate::edit::Editor;
+use crate::images::{Command, SetImages, Updates};
+use crate::krm::{Diagnostic, Result};
+use crate::registry::{SET_IMAGE, Step};
+use crate::schema::SchemaSources;
+
+#[derive(Args)]
+#[command(
+    override_usage = "inlay set-image [OPTIONS] [NAME=]IMAGE[,...] [PATH]...
+       inlay set-image [OPTIONS] --from <FOLDER> [PATH]...",
+    after_help = "Examples:
+  inlay set-image shop/web:1.5 deploy/
+  inlay set-image shop/web=registry.example/web:1.5,shop/jobs:7 deploy/
+  inlay set-image shop/web:1.5 live/kustomization.yaml    adds an entry if it has none
+  inlay set-image --from staging/ live/"
+)]
+pub(super) struct SetImage {
+    /// NAME:TAG, NAME@DIGEST or OLD=NEW[:TAG], with commas between images. A name counts as a whole
+    #[arg(value_name = "IMAGES", required_unless_present = "from")]
+    first: Option<PathBuf>,
+    /// Takes the tags and digests that this folder or file has, in place of IMAGES
+    #[arg(long, value_name = "FOLDER")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    which: Which,
+}
+
+pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
+    let Paths { exclude, given } = &options.paths;
+    // With --from, the first argument is a path like the others.
+    let given = first.iter().filter(|_| from.is_some()).chain(given).cloned().collect();
+    let paths = Paths { exclude: exclude.clone(), given };
+    let selector = which.is_given().then(|| which.selector()).transpose()?;
+    let updates = match from {
+        Some(from) => versions_in(from, &paths)?,
+        None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
+    };
+    let workspace = load(SET_IMAGE.maker.name, &paths, editor)?;
+    let function = SetImages { updates, command: Some(Command { selector }) };
+    Step::of(SET_IMAGE.maker, function, SchemaSources::default()).apply(editor)?;
+    finish(&workspace, &options.how, editor)
+}
+
+/// The folder has an editor of its own, so that no selector or edit reaches it.
+fn versions_in(from: &Path, targets: &Paths) -> Result<Updates> {
+    let paths = Paths { exclude: targets.exclude.clone(), given: vec![from.into()] };
+    if paths.is_stdin() && targets.is_stdin() {
+        return Err(Diagnostic::new("stdin cannot hold both the versions and the manifests").hint("name a path"));
+    }
+    let (mut source, name) = (Editor::default(), from.display().to_string());
+    let updates = Workspace::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
+    let updates = updates.map_err(|error| {
+        source.fail(error);
+        Diagnostic::new(format!("no versions can be taken from {name}"))
+    });
+    source.tell_messages();
+    updates
+}

@@ -1,0 +1,55 @@
+//! Adds entries to a kustomization's `images`.
+
+use super::find::Spot;
+use super::reference::Reference;
+use crate::edit::{Editor, Field};
+use crate::krm::{Diagnostic, ResourceId, Result};
+use crate::yaml::{Shape, Step, Style, Value};
+
+fn entry(name: &str, new: &Reference) -> Value {
+    let fields = [("name", name), ("newName", &new.name), ("newTag", &new.tag), ("digest", &new.digest)];
+    Value::map(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, Value::string(text))))
+}
+
+pub(super) fn add_entry(editor: &mut Editor, id: ResourceId, name: &str, new: &Reference) -> Result<()> {
+    let list = Field::root(id).child(Step::key("images"));
+    append(editor, &list, entry(name, new)).map_err(|error| editor.locate(error, &list))
+}
+
+fn append(editor: &mut Editor, list: &Field, entry: Value) -> Result<()> {
+    let tree = editor.tree();
+    match editor.node(list).filter(|&node| !tree.is_null(node)) {
+        Some(node) if tree.shape(node) == Shape::List => {
+            editor.insert(&list.child(Step::Index(tree.len(node))), &[entry])
+        }
+        Some(node) => Err(Diagnostic::new(format!("`images` is {}, not a list", tree.describe(node)))
+            .hint("write its entries as `- name: IMAGE`")),
+        None => editor.set(list, &in_block(Value::list([in_block(entry)]))).map(drop),
+    }
+}
+
+/// Else it would take the look of a short `resources: [a]`.
+fn in_block(mut value: Value) -> Value {
+    value.style = Style::Block;
+    value
+}
+
+/// The containers that an entry looks for have a new name now, so it may find none. It stays, since
+/// it may be there for a base that was not read; and if they would lose its version, it gets a twin.
+pub(super) fn follow_rename(editor: &mut Editor, spot: &Spot, new: &Reference, sets_version: bool) -> Result<()> {
+    let is_item = matches!(spot.holder.path.last(), Some(Step::Index(_)));
+    let is_patch = spot.form.parts().any(|part| part.operation.is_some());
+    let lead = "the containers that this entry looks for are renamed too";
+    if sets_version || !new.has_version() {
+        let hint = "if they are all that it is for, give its `name` the new name, or it no longer finds them";
+        editor.note_at(Diagnostic::new(lead).hint(hint), &spot.holder);
+    } else if is_item && !is_patch {
+        append(editor, &spot.holder.parent(), entry(&new.name, &Reference { name: "".into(), ..new.clone() }))?;
+        let note = Diagnostic::new(format!("{lead}, so a second entry gives them its version"));
+        editor.note_at(note.hint("remove the first if nothing has the old name any more"), &spot.holder);
+    } else {
+        let warning = Diagnostic::new(format!("{lead}, so they lose its version"));
+        editor.warn_at(warning.hint("give the tag with the new name"), &spot.holder);
+    }
+    Ok(())
+}

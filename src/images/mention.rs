@@ -1,0 +1,31 @@
+//! Images in strings that are no image fields, such as arguments. They are left, and told of.
+
+use super::reference::Reference;
+use super::update::Updates;
+use crate::edit::{Editor, Field};
+use crate::krm::Diagnostic;
+use crate::krm::image::Image;
+
+/// The words that may be images with a version. `redis:6379` is more likely an address.
+pub(super) fn names_in(text: &str) -> impl Iterator<Item = Image<'_>> {
+    let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | ':' | '@')));
+    words.filter(|word| word.contains(':')).map(|word| Image::split(word.trim_end_matches(['.', ':']))).filter(
+        |image| {
+            let is_tag = |tag: &str| image.name.contains('/') || !tag.bytes().all(|byte| byte.is_ascii_digit());
+            image.digest.is_some() || image.tag.is_some_and(is_tag)
+        },
+    )
+}
+
+pub(super) fn tell_of_stale(editor: &mut Editor, updates: &Updates, mentions: &[Field]) {
+    for field in mentions {
+        let text = editor.node(field).and_then(|node| editor.tree().text(node)).unwrap_or_default();
+        let is_stale = |image: &Reference| updates.apply(image, None).image != *image;
+        let stale = names_in(&text).map(|image| Reference::of(&image.to_string())).find(is_stale);
+        let Some(image) = stale else { continue };
+        updates.apply(&image, None).applied.iter().for_each(|&index| editor.resume(&updates.all[index].cause));
+        let image = editor.veil(field).quote(&image.to_string());
+        let note = Diagnostic::new(format!("this string names the image {image} too, and is left as it is"));
+        editor.note_at(note.hint("it is no image field; a setter or a replacement can keep it in step"), field);
+    }
+}

@@ -1,0 +1,116 @@
+//! Tells of the images that were asked for and not found.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::find::Finder;
+use super::reference::Reference;
+use super::update::{Update, Updates};
+use crate::edit::Editor;
+use crate::krm::{Diagnostic, ResourceId, Result, did_you_mean, listing};
+
+/// Each hint takes a pass over all names.
+const MAX_HINTS: usize = 20;
+
+/// The images that there are, by name, but for those in Secrets.
+#[derive(Default)]
+pub(super) struct Known(BTreeMap<String, BTreeSet<String>>);
+
+impl Known {
+    pub fn add(&mut self, name: &str, image: &Reference) {
+        self.0.entry(name.into()).or_default().insert(image.to_string());
+    }
+
+    /// Whether an earlier run has given some image just that name and version.
+    pub fn has_result(&self, new: &Reference) -> bool {
+        self.0.get(new.name.as_str()).is_some_and(|images| !new.has_version() || images.contains(&new.to_string()))
+    }
+
+    pub fn hint(&self, name: &str) -> String {
+        if let Some(images) = self.0.get(name) {
+            return format!("by that name there is {}", listing(images));
+        }
+        let ends_in = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'));
+        let names: Vec<&String> = self.0.keys().collect();
+        let alike: Vec<_> = names.iter().filter(|known| ends_in(known, name) || ends_in(name, known)).collect();
+        match alike[..] {
+            [] => did_you_mean(name, &names, "images"),
+            _ => format!("a name counts as a whole, with its registry; did you mean {}?", listing(alike)),
+        }
+    }
+}
+
+pub(super) fn nowhere(wanted: &str) -> Diagnostic {
+    Diagnostic::new(format!("the image {wanted:?} is in no image field"))
+}
+
+pub(super) fn already_renamed(wanted: &str, new: &Reference) -> Diagnostic {
+    Diagnostic::new(format!("the image {wanted:?} is in no image field, but {:?} is there already", new.to_string()))
+}
+
+pub(super) fn lacks_tag() -> Diagnostic {
+    Diagnostic::new("this image has no tag for `tagSuffix` to follow").hint("give it a tag, or use `newTag`")
+}
+
+pub(super) fn tell_of_unused(
+    editor: &mut Editor,
+    updates: &Updates,
+    is_used: &[bool],
+    ids: &[ResourceId],
+    is_command: bool,
+) -> Result<()> {
+    let unused: Vec<&Update> =
+        updates.all.iter().zip(is_used).filter(|(_, is_used)| !**is_used).map(|(update, _)| update).collect();
+    if unused.is_empty() {
+        return Ok(());
+    }
+    let known = known(editor, ids, is_command);
+    if let Some(source) = &updates.source {
+        return tell_of_unpromoted(editor, source, &unused, &known, is_used.contains(&true));
+    }
+    for (position, update) in unused.into_iter().enumerate() {
+        let wanted = update.wanted.to_string();
+        editor.resume(&update.cause);
+        if known.has_result(&update.change.new) {
+            editor.note(already_renamed(&wanted, &update.change.new));
+            continue;
+        }
+        let hint = (position < MAX_HINTS).then(|| known.hint(&update.wanted.name));
+        let miss = hint.into_iter().fold(nowhere(&wanted), Diagnostic::hint);
+        if is_command { editor.fail(miss) } else { editor.warn(miss) }
+    }
+    Ok(())
+}
+
+fn known(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Known {
+    let (mut finder, mut known) = (Finder::new(&|_| true), Known::default());
+    finder.skips_configs = !is_command;
+    // What cannot be read there stands in the way of no edit.
+    ids.iter().for_each(|&id| drop(finder.search(editor, id)));
+    for spot in finder.spots.iter().filter(|spot| !editor.veil(&spot.main_field()).hides()) {
+        spot.entry_name.iter().chain([&spot.image.name]).for_each(|name| known.add(name, &spot.image));
+    }
+    known
+}
+
+fn tell_of_unpromoted(
+    editor: &mut Editor,
+    source: &str,
+    unused: &[&Update],
+    known: &Known,
+    has_any: bool,
+) -> Result<()> {
+    let names: Vec<&str> =
+        unused.iter().filter(|update| update.may_add).map(|update| update.wanted.name.as_str()).collect();
+    let hint = "to give a kustomization entries for them, name its file";
+    if !has_any {
+        let message =
+            format!("none of the images of {source} is here; the images here are {}", listing(known.0.keys()));
+        return Err(Diagnostic::new(message).hint(hint));
+    }
+    if !names.is_empty() {
+        editor.note(
+            Diagnostic::new(format!("{source} also has {}, which nothing here names", listing(names))).hint(hint),
+        );
+    }
+    Ok(())
+}

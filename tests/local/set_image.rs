@@ -1,0 +1,198 @@
+//! `inlay set-image`: each form of an image, and what it says.
+
+use crate::support::{Outcome, Sandbox, command, run};
+
+fn digests(text: &str) -> String {
+    text.replace("%A", &"a".repeat(64)).replace("%B", &"b".repeat(64))
+}
+
+fn set(arguments: &str, input: &str) -> Outcome {
+    run(command("inlay").arg("set-image").args(digests(arguments).split(' ')), digests(input))
+}
+
+/// Each case is an argument, a text, and what becomes of it. None gives a warning.
+#[track_caller]
+fn check(cases: &[(&str, &str, &str)]) {
+    for (argument, input, expected) in cases {
+        assert_eq!(set(&format!("--strict {argument}"), input).ok().stdout, digests(expected), "{argument} on {input}");
+    }
+}
+
+#[test]
+fn each_argument_changes_its_parts() {
+    for (argument, expected) in [
+        ("web:2", "web:2"),
+        ("web=:2", "web:2"),
+        ("web=*:2", "web:2"),
+        ("web@sha256:%B", "web@sha256:%B"),
+        ("web:2@sha256:%B", "web:2@sha256:%B"),
+        ("web=localhost:5000/web", "localhost:5000/web:1@sha256:%A"),
+        ("web=shop/web:*", "shop/web:1@sha256:%A"),
+        ("web:1=web:2", "web:2"),
+        ("web=new,new:3", "new:3"),
+    ] {
+        check(&[(argument, "image: web:1@sha256:%A\n", &format!("image: {expected}\n"))]);
+    }
+    check(&[
+        (
+            "host:5000/web:2",
+            "- image: host:5000/web\n- image: host:5000",
+            "- image: host:5000/web:2\n- image: host:5000",
+        ),
+        ("web:1=web:2", "[{image: 'web:1'}, {image: 'web:3'}]", "[{image: 'web:2'}, {image: 'web:3'}]"),
+        ("IMAGE=web:2", "\u{feff}image: IMAGE  # a\r\nb: c", "\u{feff}image: web:2  # a\r\nb: c"),
+    ]);
+}
+
+#[test]
+fn split_values_keep_their_keys() {
+    check(&[
+        (
+            "a.io/web:1.20",
+            "{registry: a.io, repository: web, tag: 1}",
+            "{registry: a.io, repository: web, tag: \"1.20\"}",
+        ),
+        ("a.io/web:v2", "{registry: a.io, image: web, tag: v1}", "{registry: a.io, image: web, tag: v2}"),
+        ("web:v2", "{image: web, imageTag: v1}", "{image: web, imageTag: v2}"),
+        ("web:v2", "image: {name: web, tag: v1}", "image: {name: web, tag: v2}"),
+        ("web:v2", "image:\n  repository: web\n", "image:\n  repository: web\n  tag: v2\n"),
+        ("web:v2", "repository: web\ntag:\ndigest: sha256:%A\n", "repository: web\ntag: v2\ndigest: \"\"\n"),
+        ("web:v2", "{repository: web, tag: v1, sha: %A}", "{repository: web, tag: v2, sha: \"\"}"),
+        ("web:v2", "{repository: web, tag: 'v1@sha256:%A'}", "{repository: web, tag: 'v2'}"),
+        ("web@sha256:%B", "repository: web\ntag: v1\n", "repository: web\ntag: v1@sha256:%B\n"),
+        ("web@sha256:%B", "{repository: web, tag: v1, digest: ''}", "{repository: web, tag: v1, digest: 'sha256:%B'}"),
+        ("web:v2@sha256:%B", "{repository: web, tag: v1, sha: ''}", "{repository: web, tag: v2, sha: '%B'}"),
+        ("web=new", "{repository: web, tag: 1.20}", "{repository: new, tag: 1.20}"),
+        ("a.io/web=b:5/c/d", "registry: a.io\nrepository: web\ntag: v\n", "registry: b:5\nrepository: c/d\ntag: v\n"),
+        (
+            "a.io/x/web=a.io/x/y",
+            "{registry: a.io/x, repository: web, tag: v}",
+            "{registry: a.io/x, repository: \"y\", tag: v}",
+        ),
+        ("a.io/web=c/d", "{registry: a.io, repository: web, tag: v}", "{registry: docker.io, repository: c/d, tag: v}"),
+    ]);
+}
+
+#[test]
+fn entries_are_found_by_either_name() {
+    let entry = |fields: &str| format!("images:\n- name: web\n{fields}");
+    for (argument, old, new) in [
+        ("web:v2", "  newName: a/web\n  digest: sha256:%A\n", "  newName: a/web\n  newTag: v2\n"),
+        ("a/web:v2", "  newName: a/web\n  newTag: v1\n", "  newName: a/web\n  newTag: v2\n"),
+        ("web=a/web", "  newTag: v1\n", "  newTag: v1\n  newName: a/web\n"),
+        ("web@sha256:%B", "  newTag: v1\n", "  digest: sha256:%B\n"),
+        ("web:v2@sha256:%B", "  newTag: v1@sha256:%A\n", "  newTag: v2@sha256:%B\n"),
+        ("web:v2", "  newName: a/web:v1\n", "  newName: a/web\n  newTag: v2\n"),
+    ] {
+        check(&[(argument, &entry(old), &entry(new))]);
+    }
+}
+
+#[test]
+fn patches_and_strings_are_reached() {
+    for text in [
+        "- {op: test, path: /spec/containers/0/image, value: 'web:OLD'}\n- {op: add, path: /spec/containers/0/image, value: 'web:OLD'}",
+        "- {op: add, path: /v/image/repository, value: web}\n- {op: add, path: /w/tag, value: v0}\n- {op: add, path: /v/image/tag, value: OLD}",
+        "- {op: add, path: /v/image, value: {name: web, tag: OLD}}",
+        "- {op: add, path: /images/-, value: {name: web, newTag: OLD}}",
+        "volumes: [{image: {reference: 'web:OLD'}}]",
+        "a: '{\"image\":\"web:OLD\"}'\nb: \"image:\\n  repository: web\\n  tag: OLD\\n\"\n",
+        "a: |\n  b: |\n    image: web:OLD\n  ---\n  image: web:OLD\n",
+        "kind: List\nitems:\n- {kind: Pod, image: 'web:OLD'}\n",
+        "image: web:OLD\nlabels: {image: web}\nname: web\nrepository: web\ndescription: 'image: web'\nb: {image: a/web}\n",
+    ] {
+        check(&[("web:v2", &text.replace("OLD", "v1"), &text.replace("OLD", "v2"))]);
+    }
+}
+
+#[test]
+fn aliases_follow_their_anchor_but_never_lead_to_another_image() {
+    let two = "a: {repository: a, tag: &t v1}\nb: {repository: b, tag: *t}\n";
+    let merged = "a: &a\n  repository: a\n  tag: v1\nb:\n  <<: *a\n  repository: b\nc:\n  <<: *a\n";
+    check(&[
+        ("web:2", "x: &i web:1\na: {image: *i}\nimage: *i\n", "x: &i web:2\na: {image: *i}\nimage: *i\n"),
+        ("web:2", "name: &n web\nimage: *n\n", "name: &n web\nimage: web:2\n"),
+        ("a:v2,b:v2", two, &two.replace("v1", "v2")),
+        ("b:v2", two, &two.replace("*t", "v2")),
+        ("a:v2,b:v1", two, &two.replace("v1", "v2").replace("*t", "v1")),
+        ("a:v2", merged, &merged.replace("v1", "v2")),
+        ("b:v2", merged, &merged.replace("repository: b\n", "repository: b\n  tag: v2\n")),
+        ("a:v2", "image: &a\n  repository: a\nb: *a\n", "image: &a\n  repository: a\n  tag: v2\nb: *a\n"),
+    ]);
+}
+
+#[test]
+fn what_may_surprise_is_a_note() {
+    for (input, note) in [
+        ("image: a/web:1@sha256:%A", "the old digest is dropped"),
+        ("image: a/web:${TAG}", "placeholder"),
+        ("image: a/web:1 # kpt-set: a/web:${tag}", "give the setter its new value"),
+        ("repository: a/web\ntag: v1 # {\"$imagepolicy\": \"ns:web:tag\"}", "ImagePolicy"),
+        ("image: a/web:1\nargs: [--sidecar=a/web:1]", "names the image \"a/web:1\" too"),
+        ("image: a/web:1\nb: |\n  {{ if .a }}\n  image: a/web:1\n", "names the image \"a/web:1\" too"),
+        ("repository: a/web\ntag: &t v1\nother: *t", "change with it"),
+    ] {
+        let stderr = set("--strict a/web:2", input).ok().stderr;
+        assert!(stderr.starts_with("note: ") && stderr.contains(note), "{input}: {stderr}");
+    }
+    assert_eq!(set("redis:7", "image: redis:6\naddress: redis:6379").ok().stderr, "changed 1 document\n");
+    assert!(set("old=new:2", "image: new:2").ok().stderr.contains("is there already"));
+}
+
+#[test]
+fn bad_input_says_what_to_write_and_prints_nothing() {
+    let input = "kind: Pod\nimage: a.io/shop/web:1\n---\nkind: Secret\nstringData: {image: 'hunter2:1'}\n";
+    for (arguments, expected) in [
+        ("a.io/shop/web", "gives no new name, tag or digest"),
+        ("a.io/shop/web:", "the tag is empty"),
+        ("a.io/shop/web:1+2", "a tag has only"),
+        ("a.io/shop/web=Web", "lower case"),
+        ("a.io/shop/web@sha256:12", "64 digits"),
+        ("a.io/shop/web:2,", "names no image"),
+        ("a.io/shop/web:2,a.io/shop/web:3", "given twice"),
+        ("a.io/shop/web:2,a.io/shop/wep:2", "did you mean \"a.io/shop/web\"?"),
+        ("web:2", "with its registry; did you mean \"a.io/shop/web\"?"),
+        ("a.io/shop/web:0=:2", "by that name there is \"a.io/shop/web:1\""),
+        ("hunter3:2", "the images are \"a.io/shop/web\"\n"),
+        ("a.io/shop/web:2 --kind Secret", "is in no image field"),
+        ("a.io/shop/web:2 --kind Pdo", "did you mean \"Pod\"?"),
+    ] {
+        assert_eq!(set(arguments, input).fails_with(&[expected]).stdout, "");
+    }
+    set("web:2", "image: web:1\nimage: web:1\n").fails_with(&["image"]);
+    set("--strict web:2", "- {op: add, path: /image/repository, value: web}")
+        .fails_with(&["no operation for its `tag`"]);
+}
+
+#[test]
+fn only_a_named_kustomization_gets_an_entry() {
+    let sandbox = Sandbox::with(&[("a/kustomization.yaml", "resources: [../b]\r\n")]);
+    sandbox.sh("inlay set-image web:1.20 a").fails_with(&["is in no image field"]);
+    sandbox.sh("for _ in 1 2; do inlay set-image web:1.20,db=a/db a/kustomization.yaml; done").ok();
+    let expected = "resources: [../b]\nimages:\n- name: web\n  newTag: \"1.20\"\n- name: db\n  newName: a/db\n";
+    assert_eq!(sandbox.read("a/kustomization.yaml"), expected.replace('\n', "\r\n"));
+}
+
+#[test]
+fn promotion_takes_versions_and_leaves_names() {
+    let live = "images:\n- {name: web, newName: live/web, newTag: v1}\n- {name: own, newTag: v1}\n";
+    let sandbox = Sandbox::with(&[
+        ("staging/kustomization.yaml", "images:\n- {name: web, newName: staging/web, newTag: v2}\n"),
+        ("staging/a.yaml", "- image: web:v0\n- image: db:v2\n- image: own\n- image: twice:1\n- image: twice:2\n"),
+        ("live/kustomization.yaml", live),
+        ("live/values.yaml", "image: {repository: db, tag: v1}\n"),
+        ("other/a.yaml", "image: twice:0\n"),
+        ("none/a.yaml", "image: none:0\n"),
+        ("broken/a.yaml", "a: [\n"),
+    ]);
+    let said = sandbox.sh("inlay set-image --strict --from staging live").ok().stderr;
+    assert!(said.contains("staging also has \"twice\""), "{said}");
+    assert_eq!(sandbox.read("live/kustomization.yaml"), live.replacen("v1", "v2", 1));
+    assert_eq!(sandbox.read("live/values.yaml"), "image: {repository: db, tag: v2}\n");
+    sandbox.sh("inlay set-image --from staging --check live").ok();
+    assert_eq!(sandbox.sh("echo 'image: db:v1' | inlay set-image --from staging").ok().stdout, "image: db:v2\n");
+    sandbox.sh("inlay set-image --from staging other").fails_with(&["twice:1 in staging/a.yaml", "twice:2"]);
+    sandbox.sh("inlay set-image --from staging none").fails_with(&["none of the images of staging"]);
+    sandbox.sh("inlay set-image --from broken live").fails_with(&["broken/a.yaml:"]);
+    sandbox.sh("inlay set-image --from missing live").fails_with(&["cannot read missing"]);
+}
