@@ -5,6 +5,7 @@ TARGET ?= $(shell rustc --print host-tuple)
 # Images are tagged $(IMAGE_PREFIX)/NAME.
 IMAGE_PREFIX ?= inlay
 FUZZ_SECONDS ?= 60
+SCENARIOS := one-editor repositories reports everyday cluster render
 
 STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/release
 # Where .ci/run installs the tools that it needs.
@@ -21,7 +22,7 @@ demo:
 test:
 	cargo test --locked
 
-# Needs Linux, Docker, git, kpt, kustomize, Helm 4, patch and pre-commit.
+# Needs Linux, Docker, git, kpt, kustomize, Helm 4, SOPS, age, patch and pre-commit.
 e2e: images
 	cargo test --locked --test e2e
 
@@ -30,7 +31,7 @@ conformance: static
 	cargo test --locked --test conformance
 	cargo test --locked --lib -- --ignored conformance
 	python3 ../shared/accept.py $(STATIC)
-	python3 ../shared/play.py $(STATIC) ../shared/scenarios/cluster.yaml
+	python3 ../shared/play.py $(STATIC) $(SCENARIOS:%=../shared/scenarios/%.yaml)
 
 # Needs shellcheck and actionlint.
 lint:

@@ -12,11 +12,8 @@ use super::render_args::{Eval, Render};
 use super::set_image::SetImage;
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
-///
-/// With no command, it is a KRM function: it reads a ResourceList on stdin, runs its
-/// functionConfig, and writes the result to stdout.
 #[derive(Parser)]
-#[command(name = "inlay", version, after_long_help = include_str!("../../functions/inlay/README.md"))]
+#[command(name = "inlay", version, after_help = include_str!("../../functions/inlay/help.txt"))]
 pub(super) struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -37,6 +37,8 @@ pub struct Editor {
     pub(super) passed_over: FxHashSet<ResourceId>,
     /// The encrypted resources that the last selector asked for by name.
     pub(super) named_sealed: FxHashSet<ResourceId>,
+    /// Those that this step has warned of.
+    pub(super) warned_sealed: FxHashSet<ResourceId>,
 }
 
 impl Default for Editor {
@@ -54,6 +56,7 @@ impl Default for Editor {
             last_rename: None,
             passed_over: FxHashSet::default(),
             named_sealed: FxHashSet::default(),
+            warned_sealed: FxHashSet::default(),
         }
     }
 }
@@ -99,6 +102,7 @@ impl Editor {
         self.schemas.push(schemas);
         self.package.settle_roles();
         self.named_sealed.clear();
+        self.warned_sealed.clear();
         let outcome = run(self);
         self.follow_lists();
         self.package.end_step().into_iter().for_each(|id| self.outdate_schema(id));

@@ -1,7 +1,10 @@
 //! Keeps every edit from a document that would no longer decrypt after it.
 
+use std::rc::Rc;
+
 use super::editor::Editor;
 use super::field::Field;
+use super::journal::{Entry, Op};
 use crate::krm::{Diagnostic, ResourceId, Result, Seal};
 use crate::yaml::{NodeId, Value};
 
@@ -45,10 +48,14 @@ impl Editor {
             if resource.seal == Some(Seal::Whole) { "this document is" } else { "this field is, or would have to be," };
         let why = format!("{what} encrypted with SOPS, and would no longer decrypt after an edit");
         let hint = "change it with `sops edit` or `sops set`, or leave it out with `reject` or --exclude";
-        if resource.is_named || self.named_sealed.contains(&field.resource) {
+        // Passing over the second half of a `move` would lose the value.
+        let is_half_done = matches!(self.journal.entries.last(), Some(Entry::Change(last))
+            if last.op == Op::Remove && last.resource == field.resource && Rc::ptr_eq(&last.cause.name, &self.cause.name) && last.message(true).is_none());
+        if is_half_done || resource.is_named || self.named_sealed.contains(&field.resource) {
             return Err(self.locate(Diagnostic::new(why).hint(hint), field));
         }
-        if self.passed_over.insert(field.resource) {
+        self.passed_over.insert(field.resource);
+        if self.warned_sealed.insert(field.resource) {
             self.warn_at(Diagnostic::new(format!("{why}, so it is passed over")).hint(hint), field);
         }
         Ok(())

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::reach::Reach;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::krm::{Diagnostic, Result};
@@ -44,17 +46,15 @@ pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
     let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field")));
     let ids = editor.select(&reach.selector)?;
     reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
-        // From last to first, removing an item moves none of those still to come. Else an anchor
-        // comes before its aliases, which then have lost the field too.
-        let mut fields: Vec<&Field> = fields.iter().collect();
-        if fields.iter().any(|field| matches!(field.path.last(), Some(Step::Index(_)))) {
-            fields.reverse();
-        }
+        // An anchor comes before its aliases, which follow it.
+        let mut seen = FxHashSet::default();
+        let fields: Vec<&Field> = fields.iter().filter(|field| seen.insert(editor.node(field))).collect();
         editor.with_aliases_following(|editor| {
-            fields.into_iter().try_for_each(|field| match editor.node(field) {
-                Some(_) => editor.remove(field).map_err(|error| editor.locate(error, field)),
-                None => Ok(()),
-            })
+            // From last to first, removing an item moves none of those still to come.
+            fields
+                .into_iter()
+                .rev()
+                .try_for_each(|field| editor.remove(field).map_err(|error| editor.locate(error, field)))
         })
     })
 }

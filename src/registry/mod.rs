@@ -8,6 +8,8 @@ mod pipeline;
 mod resources;
 mod step;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{main, serve};

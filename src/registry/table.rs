@@ -25,7 +25,7 @@ pub const BY_KIND: &[Entry] = &[
 pub const APPLY_SETTERS: Entry = Entry {
     maker: Maker {
         name: "apply-setters",
-        help: include_str!("../../functions/apply-setters/README.md"),
+        help: include_str!("../../functions/apply-setters/help.txt"),
         kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
         failure: "",
         make: Make::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
@@ -39,7 +39,7 @@ pub const APPLY_SETTERS: Entry = Entry {
 pub const CREATE_SETTERS: Entry = Entry {
     maker: Maker {
         name: "create-setters",
-        help: include_str!("../../functions/create-setters/README.md"),
+        help: include_str!("../../functions/create-setters/help.txt"),
         kinds: &[("ConfigMap", "v1")],
         failure: "failed to create setters: ",
         make: Make::FromConfig(|config, editor| Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))),
@@ -50,7 +50,7 @@ pub const CREATE_SETTERS: Entry = Entry {
 pub const LIST_SETTERS: Entry = Entry {
     maker: Maker {
         name: "list-setters",
-        help: include_str!("../../functions/list-setters/README.md"),
+        help: include_str!("../../functions/list-setters/help.txt"),
         kinds: &[],
         failure: "failed to list setters: ",
         make: Make::WithoutConfig(|| Box::new(ListSetters)),
@@ -61,7 +61,7 @@ pub const LIST_SETTERS: Entry = Entry {
 pub const APPLY_PATCHES: Entry = Entry {
     maker: Maker {
         name: "apply-patches",
-        help: include_str!("../../functions/apply-patches/README.md"),
+        help: include_str!("../../functions/apply-patches/help.txt"),
         kinds: &[("ApplyPatches", API_VERSION), ("PatchTransformer", "builtin")],
         failure: "",
         make: Make::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
@@ -75,7 +75,7 @@ pub const APPLY_PATCHES: Entry = Entry {
 pub const APPLY_REPLACEMENTS: Entry = Entry {
     maker: Maker {
         name: "apply-replacements",
-        help: include_str!("../../functions/apply-replacements/README.md"),
+        help: include_str!("../../functions/apply-replacements/help.txt"),
         kinds: &[("ApplyReplacements", "fn.kpt.dev/v1alpha1"), ("ReplacementTransformer", "builtin")],
         failure: "",
         make: Make::FromConfig(|config, editor| Ok(Box::new(ApplyReplacements::from_config(config, editor)?))),
@@ -134,7 +134,7 @@ const SET_IMAGE_BY_KIND: Entry =
 const PIPELINE: Entry = Entry {
     maker: Maker {
         name: "inlay",
-        help: include_str!("../../functions/inlay/README.md"),
+        help: include_str!("../../functions/inlay/help.txt"),
         kinds: &[("Pipeline", API_VERSION)],
         failure: "",
         make: Make::FromConfig(|config, editor| Ok(Box::new(Pipeline::from_config(&makers(), config, editor)?))),

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::kptfile::{KPTFILE, Kptfile, StepConfig};
 use super::set::{key_of_setters, may_apply_setters};
-use crate::krm::{Diagnostic, Identity, Package, Site, listing};
+use crate::edit::Editor;
+use crate::krm::{Diagnostic, Identity, Site, listing};
 use crate::yaml::NodeId;
 
 /// A note for each package around `files` whose Kptfile gives one of the setters another value.
@@ -33,14 +34,14 @@ pub fn notes<'f>(files: impl Iterator<Item = &'f Path>, pairs: &[(String, String
 
 /// A package that cannot be read gives no values, since it cannot be rendered either.
 fn values_in(folder: &Path) -> Option<FxHashMap<String, String>> {
-    let (mut package, mut values) = (Package::default(), FxHashMap::default());
-    let root = document(&mut package, &folder.join(KPTFILE))?;
-    let steps = Kptfile::read(&package.tree, &Site::new(KPTFILE, root)).ok()?.steps;
+    let (mut reader, mut values) = (Editor::default(), FxHashMap::default());
+    let root = document(&mut reader, &folder.join(KPTFILE))?;
+    let steps = Kptfile::read(reader.tree(), &Site::new(KPTFILE, root)).ok()?.steps;
     for step in steps.into_iter().filter(may_apply_setters) {
         match step.config {
             StepConfig::Pairs(pairs) => values.extend(pairs),
             StepConfig::File(path) => {
-                let (root, tree) = (document(&mut package, &folder.join(path))?, &package.tree);
+                let (root, tree) = (document(&mut reader, &folder.join(path))?, reader.tree());
                 let setters = key_of_setters(&Identity::read(tree, root)).and_then(|key| tree.get(root, key));
                 let text = |node| tree.text(node).unwrap_or_default().into_owned();
                 let entries = setters.into_iter().flat_map(|setters| tree.entries(setters));
@@ -52,7 +53,7 @@ fn values_in(folder: &Path) -> Option<FxHashMap<String, String>> {
     Some(values)
 }
 
-fn document(package: &mut Package, file: &Path) -> Option<NodeId> {
-    let source = package.open("", file.is_file().then_some(file)?).ok()?;
-    package.tree.documents(source).next()
+fn document(reader: &mut Editor, file: &Path) -> Option<NodeId> {
+    let source = reader.open("", file.is_file().then_some(file)?).ok()?;
+    reader.tree().documents(source).next()
 }

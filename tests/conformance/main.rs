@@ -12,5 +12,6 @@ mod kustomize_replacements;
 mod real_files;
 mod real_images;
 mod render;
+mod roles;
 mod rollouts;
 mod schema_merge;

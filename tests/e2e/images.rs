@@ -24,11 +24,11 @@ fn every_image_is_small_versioned_and_runs_as_nobody() {
 }
 
 #[test]
-fn kpt_fn_doc_prints_each_readme() {
+fn kpt_fn_doc_prints_each_help() {
     for name in FUNCTIONS {
         let printed = Sandbox::new().sh(&format!("kpt fn doc --image inlay/{name}:dev")).ok().stdout;
-        let readme = read(project().join(format!("functions/{name}/README.md")));
-        assert!(printed.contains(readme.trim()), "{name}: {printed}");
+        let help = read(project().join(format!("functions/{name}/help.txt")));
+        assert!(printed.contains(help.trim()), "{name}: {printed}");
     }
 }
 

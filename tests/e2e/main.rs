@@ -13,6 +13,7 @@ mod kustomize;
 mod render;
 mod repair;
 mod set_image;
+mod sops;
 mod work_trees;
 
 const FUNCTIONS: [&str; 7] =

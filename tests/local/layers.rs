@@ -1,6 +1,7 @@
 //! A module uses only the layers below its own, as `src/lib.rs` lists them.
 
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
@@ -40,14 +41,84 @@ fn faults(file: &Path, text: &str) -> Vec<String> {
     paths.captures_iter(text).filter(is_fault).map(|found| format!("{}: {}", file.display(), &found[0])).collect()
 }
 
+/// Each source file but `lib.rs`, named from `src`.
+fn sources() -> Vec<(PathBuf, String)> {
+    let src = project().join("src");
+    let files =
+        files_under(&src).into_iter().filter(|file| file.extension().is_some_and(|extension| extension == "rs"));
+    let named = files.map(|file| (file.strip_prefix(&src).unwrap().to_owned(), read(&file)));
+    let sources: Vec<_> = named.filter(|(file, _)| file != Path::new("lib.rs")).collect();
+    assert!(!sources.is_empty());
+    sources
+}
+
 #[test]
 fn no_module_uses_a_layer_above_it_or_a_sibling_function() {
-    let src = project().join("src");
-    let mut files = files_under(&src);
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "rs") && *file != src.join("lib.rs"));
-    let faults: Vec<String> =
-        files.iter().flat_map(|file| faults(file.strip_prefix(&src).unwrap(), &read(file))).collect();
-    assert!(!files.is_empty() && faults.is_empty(), "{faults:#?}");
+    let faults: Vec<String> = sources().iter().flat_map(|(file, text)| faults(file, text)).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// The editor lends out only shared references, so this guards against a second one.
+#[test]
+fn nothing_above_the_editor_takes_a_mutable_tree_or_package() {
+    let mutable = Regex::new(r"&('\w+ )?mut (Tree|Package)\b").unwrap();
+    let is_above = |file: &Path| rank(file.iter().next().unwrap().to_str().unwrap()) > rank("edit");
+    let faults: Vec<_> =
+        sources().into_iter().filter(|(file, text)| is_above(file) && mutable.is_match(text)).collect();
+    assert_eq!(faults.into_iter().map(|(file, _)| file).collect::<Vec<_>>(), Vec::<PathBuf>::new());
+}
+
+/// The modules that a file imports from. A name that a `mod.rs` passes on counts as that file's.
+fn imports(file: &Path, text: &str, modules: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let (own, mut found) = (module_of(file), BTreeSet::new());
+    let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
+    let lines = Regex::new(r"(?m)^(?:pub(?:\([\w: ]+\))? )?use ((?:\w+::)*)(\w+|\{[^;]*\})").unwrap();
+    for line in lines.captures_iter(code) {
+        for name in line[2].trim_matches(['{', '}']).split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            let mut path = own.clone();
+            for part in line[1].split("::").chain(name.split("::")).filter(|part| !["", "self"].contains(part)) {
+                match part {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    _ => path.push(part),
+                }
+            }
+            found.extend(
+                path.ancestors()
+                    .find(|module| modules.contains(*module))
+                    .filter(|module| **module != own)
+                    .map(Path::to_owned),
+            );
+        }
+    }
+    found
+}
+
+fn module_of(file: &Path) -> PathBuf {
+    if file.ends_with("mod.rs") { file.parent().unwrap().into() } else { file.with_extension("") }
+}
+
+/// `yaml`, `krm` and `schema` each spread one type's methods over their files, and are left out.
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let sources = sources();
+    let modules = sources.iter().map(|(file, _)| module_of(file)).collect();
+    let is_checked = |file: &Path| {
+        rank(file.iter().next().unwrap().to_str().unwrap()) > rank("schema")
+            && !file.starts_with("fuzz")
+            && !file.iter().any(|part| part.to_string_lossy().starts_with("tests"))
+    };
+    let checked = sources.iter().filter(|(file, _)| is_checked(file));
+    let mut left: BTreeMap<_, _> =
+        checked.map(|(file, text)| (module_of(file), imports(file, text, &modules))).collect();
+    assert!(left[Path::new("patches/compile")].contains(Path::new("patches/config")));
+    // What imports nothing that is left, or is imported by nothing that is left, is in no circle.
+    while let Some(free) = left.iter().find(|(module, imports)| {
+        !imports.iter().any(|it| left.contains_key(it)) || !left.values().any(|it| it.contains(*module))
+    }) {
+        left.remove(&free.0.clone());
+    }
+    assert!(left.is_empty(), "{:#?}", left.keys());
 }
 
 #[test]

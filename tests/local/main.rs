@@ -7,11 +7,15 @@ mod docs;
 
 mod cluster;
 mod command_line;
+mod fields;
 mod in_place;
+mod journal_properties;
 mod layers;
 mod limits;
 mod overlays;
+mod pipeline_properties;
 mod properties;
+mod roles;
 mod saved_files;
 mod secrets;
 mod wire;

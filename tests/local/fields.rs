@@ -1,0 +1,105 @@
+//! `inlay get`, `set` and `unset`.
+
+use crate::support::{Sandbox, command, run};
+
+const POD: &str = "\
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+  - name: app # the shop
+    args: [a, b]
+    ports:
+    - containerPort: 80
+";
+
+fn edited(input: &str, arguments: &[&str]) -> String {
+    run(command("inlay").args(arguments), input).ok().stdout
+}
+
+#[test]
+fn get_prints_scalars_bare_and_collections_as_documents() {
+    let input = "a: {b: '1.10', c: ~}\nd: |\n  e: [f]\n";
+    for (field, expected) in [
+        ("a.b", "1.10\n"),
+        ("a.c", "null\n"),
+        ("d", "e: [f]\n"),
+        ("d.e[0]", "f\n"),
+        ("*", "{b: '1.10', c: ~}\n---\ne: [f]\n"),
+    ] {
+        assert_eq!(edited(input, &["get", field]), expected, "{field}");
+    }
+    let report: serde_json::Value =
+        serde_json::from_str(&edited(POD, &["get", "spec.containers.*.ports.-", "-o", "json"])).unwrap();
+    let expected = serde_json::json!([{
+        "file": "<stdin>", "line": 10, "resource": "v1 Pod web", "field": "spec.containers[0].ports[0]", "value": {"containerPort": 80}
+    }]);
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn set_gives_the_value_the_shape_and_type_of_its_field() {
+    for (arguments, old, new) in [
+        (&["spec.containers[0].args", "[b, 1]"][..], "[a, b]", "[b, \"1\"]"),
+        (&["spec.containers[0].args[1]", "-1"], "[a, b]", "[a, \"-1\"]"),
+        (&["spec.containers[0].ports[0].containerPort", "81"], "80", "81"),
+        (&["metadata.annotations.a", "{\"b\": 1}", "--create"], "web\n", "web\n  annotations:\n    a: '{\"b\": 1}'\n"),
+        (&["metadata.labels", "{a: 1}", "--create"], "web\n", "web\n  labels:\n    a: \"1\"\n"),
+        (&["spec.containers[0].name", "other", "--if-absent"], "", ""),
+        (&["spec.hostname", "h", "--if-absent"], "80\n", "80\n  hostname: h\n"),
+    ] {
+        let expected: Vec<_> = crate::support::documents(&POD.replacen(old, new, 1));
+        let output = edited(POD, &[&["set"], arguments].concat());
+        assert_eq!(crate::support::documents(&output), expected, "{arguments:?}");
+        assert!(output.contains("# the shop"), "{output}");
+    }
+}
+
+#[test]
+fn aliases_follow_their_anchor_but_an_anchor_does_not_follow_its_alias() {
+    let input = "a: &a\n  b: 1\n  c: 2\nd: *a\n";
+    for (arguments, expected) in [
+        (&["set", "a.b", "3"][..], "a: &a\n  b: 3\n  c: 2\nd: *a\n"),
+        (&["set", "*.b", "3"], "a: &a\n  b: 3\n  c: 2\nd: *a\n"),
+        (&["set", "a.e", "3", "--create"], "a: &a\n  b: 1\n  c: 2\n  e: 3\nd: *a\n"),
+        (&["set", "*.e.f", "3", "--create"], "a: &a\n  b: 1\n  c: 2\n  e:\n    f: 3\nd: *a\n"),
+        (&["unset", "*.b"], "a: &a\n  c: 2\nd: *a\n"),
+        (&["set", "d.b", "3"], "a: &a\n  b: 1\n  c: 2\nd:\n  b: 3\n  c: 2\n"),
+    ] {
+        assert_eq!(edited(input, arguments), expected, "{arguments:?}");
+    }
+    let lists = "a: &a\n- {id: p}\n- {id: q}\nd: *a\n";
+    assert_eq!(edited(lists, &["unset", "*[id=p]"]), "a: &a\n- {id: q}\nd: *a\n");
+    assert_eq!(edited(lists, &["set", "*[id=r].v", "1", "--create"]).matches("id: r").count(), 1);
+}
+
+#[test]
+fn what_finds_nothing_or_cannot_be_read_is_an_error_and_changes_nothing() {
+    let sandbox = Sandbox::with(&[("pod.yaml", POD)]);
+    for (line, expected) in [
+        ("set spec.containers[0].arsg x", "did you mean \"args\"?"),
+        ("unset spec.containers[name=apq]", "did you mean \"app\"?"),
+        ("get spec --name wep", "did you mean \"web\"?"),
+        ("set spec.containers[0].args x", "write it as [a, b]"),
+        ("set spec.containers[0].ports[0].containerPort http", "an integer"),
+        ("set metadata.name x --name ''", "--name is empty"),
+        ("set metadata.name x --field-selector 'a>1'", "path=value"),
+        ("set metadata.name x -l 'app=web*'", "Kubernetes would refuse"),
+        ("set /metadata/name x", "write metadata.name"),
+    ] {
+        sandbox.sh(&format!("set -f; inlay {line} pod.yaml")).fails_with(&[expected]);
+        assert_eq!(sandbox.read("pod.yaml"), POD);
+    }
+}
+
+#[test]
+fn a_field_selector_compares_values_and_goes_into_lists_and_strings() {
+    let input = "{kind: A, n: 1, l: [x, y], s: 'k: v'}\n---\n{kind: B, n: 2, l: [z], o: null}\n";
+    for (selector, expected) in
+        [("n=1", "A\n"), ("n!=1", "B\n"), ("l.*=z", "B\n"), ("l[*]!=x,!o", "B\n"), ("s.k==v", "A\n"), ("!s", "B\n")]
+    {
+        assert_eq!(edited(input, &["get", "kind", "--field-selector", selector]), expected, "{selector}");
+    }
+}

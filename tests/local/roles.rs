@@ -1,0 +1,122 @@
+//! Which documents of a repository an edit reaches.
+
+use crate::support::{Sandbox, call};
+
+const WEB: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n";
+const SEALED: &str = "\
+apiVersion: v1
+kind: Secret
+metadata:
+  name: db
+data:
+  key: ENC[AES256_GCM,data:AA==,type:str]
+sops:
+  mac: ENC[AES256_GCM,data:AA==,type:str]
+  encrypted_regex: ^data$
+";
+const OVERLAY: &str = "\
+resources: [../base, both.yaml]
+patches: [{path: ./more.yaml}, {path: both.yaml}]
+patchesStrategicMerge: [../common/old.yaml]
+transformers: [plugin.yaml]
+configMapGenerator: [{name: c, files: [key=input.yaml]}]
+";
+
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::with(&[
+        (
+            "app/base/kustomization.yaml",
+            "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [web.yaml]\n",
+        ),
+        ("app/live/kustomization.yaml", OVERLAY),
+        (
+            "app/live/plugin.yaml",
+            "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: named.yaml\n",
+        ),
+        ("app/live/values.yaml", "a: b\n"),
+        (
+            "app/flux/kustomization.yaml",
+            "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: f}\n",
+        ),
+    ]);
+    for name in ["base/web", "live/more", "live/both", "live/named", "live/input", "common/old"] {
+        sandbox.write(format!("app/{name}.yaml"), WEB);
+    }
+    sandbox
+}
+
+/// The files that a patch with this target would change, and the summary.
+fn reached(sandbox: &Sandbox, target: &str, paths: &str) -> (String, String) {
+    sandbox
+        .write("configs/c.yaml", format!("kind: ApplyPatches\npatches: [{{target: {target}, patch: {{seen: 1}}}}]\n"));
+    let outcome = sandbox.sh(&format!("inlay apply -c configs/c.yaml --diff {paths}")).ok();
+    let files: Vec<_> =
+        outcome.stdout.lines().filter_map(|line| line.strip_prefix("+++ b/app/")?.strip_suffix(".yaml")).collect();
+    (files.join(" "), outcome.stderr)
+}
+
+#[test]
+fn a_wide_selector_reaches_only_resources_and_says_what_it_passed_over() {
+    let (files, summary) = reached(&repository(), "{}", "app");
+    assert_eq!(files, "base/web flux/kustomization live/both");
+    let expected = "passed over 8 documents: 3 of kustomize's own, 4 that kustomize takes as a patch or an input, 1 with no kind\n";
+    assert!(summary.ends_with(expected), "{summary}");
+}
+
+#[test]
+fn the_others_are_reached_by_naming_them() {
+    let sandbox = repository();
+    for (target, paths, expected) in [
+        ("{group: kustomize.config.k8s.io}", "app", "base/kustomization live/kustomization"),
+        ("{kind: Kustomization}", "app/base app/live", "base/kustomization"),
+        ("{kind: PatchTransformer}", "app", "live/plugin"),
+        ("{kind: Deployment}", "app/live app/live/more.yaml", "live/both live/more"),
+        ("{file: '../app/live/[mv]*'}", "app", "live/more live/values"),
+        ("{file: '**/common', kind: Deployment}", "$PWD/app", "common/old"),
+        (
+            "{file: '../app/*/kustomization.yaml', kind: Kustomization, fieldSelector: patches}",
+            "app",
+            "live/kustomization",
+        ),
+    ] {
+        assert_eq!(reached(&sandbox, target, paths).0, expected, "{target}");
+    }
+    let (_, told) = reached(&sandbox, "{file: app/live/more.yaml}", "app");
+    assert!(told.contains("no file matches, from the config's folder"), "{told}");
+}
+
+#[test]
+fn roles_hold_for_the_items_that_kpt_sends() {
+    let item =
+        |text: &str, path: &str| format!("{text}  annotations:\n    internal.config.kubernetes.io/path: {path}\n");
+    let items = [
+        item("patches: [{path: more.yaml}]\nmetadata:\n", "a/kustomization.yaml"),
+        item(WEB, "a/more.yaml"),
+        item(WEB, "more.yaml"),
+    ];
+    let outcome =
+        call("apply-patches", &items.join("---\n"), "kind: ApplyPatches\npatches: [{target: {}, patch: {seen: 1}}]")
+            .ok();
+    assert_eq!(outcome.stdout.matches("  seen: 1\n").count(), 1, "{}", outcome.stdout);
+    assert!(
+        outcome.stdout.contains("path: more.yaml\n  seen: 1\n") && outcome.stdout.contains("passed over 2 documents")
+    );
+}
+
+#[test]
+fn an_encrypted_document_is_passed_over_unless_it_is_named() {
+    let sandbox = Sandbox::with(&[("app/db.yaml", SEALED), ("app/web.yaml", WEB)]);
+    let told = sandbox.sh("inlay set metadata.labels.a b --create app").ok().stderr;
+    assert!(
+        told.starts_with("warning: ") && told.ends_with("passed over 1 document: 1 encrypted with SOPS\n"),
+        "{told}"
+    );
+    for line in ["set metadata.name x --name db app", "unset data app/db.yaml", "set metadata.name x --strict app"] {
+        sandbox.sh(&format!("inlay {line}")).fails_with(&["SOPS"]);
+    }
+    // What changes nothing there is no edit to pass over.
+    sandbox.sh("inlay set metadata.name db --strict app/db.yaml").ok();
+    sandbox.write("c.yaml", "kind: ApplyReplacements\nreplacements: [{source: {name: db, fieldPath: data.key}, targets: [{select: {name: web}}]}]");
+    sandbox.sh("inlay apply -c c.yaml app").fails_with(&["ciphertext"]);
+    assert_eq!(sandbox.read("app/db.yaml"), SEALED);
+}
