@@ -11,7 +11,12 @@ const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 impl Editor {
     /// The resources to edit, in order, as all edits so far have left them.
     pub fn select(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        let mut ids = self.select_any(selector)?;
+        let ids = self.select_any(selector)?;
+        self.offered(selector, ids)
+    }
+
+    /// Those of `ids` whose roles let an edit by this selector reach them.
+    pub(super) fn offered(&mut self, selector: &Selector, mut ids: Vec<ResourceId>) -> Result<Vec<ResourceId>> {
         let package = &self.package;
         ids.retain(|&id| {
             let is_offered = selector.is_offered(package.resource(id));

@@ -24,7 +24,7 @@ mod suggest;
 mod walk;
 mod wire;
 
-pub use config::{API_VERSION, Config, Located, Raw, Site};
+pub use config::{API_VERSION, Config, Located, Raw, SHARED_KEYS, Site};
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use field_path::{FieldPath, Segment};
 pub use files::{Folder, Location};

@@ -7,7 +7,7 @@ use super::json::Operation;
 use super::merge::MergePatch;
 use super::patch::{ApplyPatches, Body, Patch, Target};
 use super::value::read_value;
-use crate::edit::{Cause, Editor};
+use crate::edit::{Cause, Editor, Rejects};
 use crate::krm::{Config, Diagnostic, Identity, Located, Matching, Result, Role, Selector, Site};
 use crate::params::{Declaration, Template, Variables};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
@@ -51,6 +51,33 @@ fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(V
     Ok((variables, warnings.into_iter().map(|why| site.error(why).hiding_line(true)).collect()))
 }
 
+fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
+    if json_patch.options.if_absent {
+        return Err(Diagnostic::new("`ifAbsent` among the options is for a merge patch")
+            .hint("in a JSON patch, write `ifAbsent: true` in each add or addAll"));
+    }
+    Ok(())
+}
+
+/// As in kustomize, each item of a `kind: List` is a patch. A custom kind may end in `List` too, but has a name.
+fn without_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
+    let mut patches = Vec::with_capacity(documents.len());
+    for root in documents {
+        let is_list =
+            |kind: &str| kind == "List" || (kind.ends_with("List") && Identity::read(tree, root).name.is_empty());
+        let items = tree.get_text(root, "kind").filter(|kind| is_list(kind)).and_then(|_| tree.get(root, "items"));
+        match items.filter(|&items| tree.shape(items) == Shape::List) {
+            Some(items) => {
+                // Through aliases, a few nested Lists could stand for more patches than memory holds.
+                tree.spend(tree.len(items) * size_of::<Patch>())?;
+                patches.extend(without_lists(tree, tree.all_items(items))?);
+            }
+            None => patches.push(root),
+        }
+    }
+    Ok(patches)
+}
+
 struct Compiler<'c> {
     config: &'c Config,
     variables: Variables,
@@ -62,11 +89,16 @@ impl Compiler<'_> {
     fn entry(&mut self, editor: &mut Editor, site: &Site, mut entry: PatchEntry) -> Result<()> {
         // One that is switched off is still checked.
         let first = self.patches.len();
+        if entry.target.is_none() && !entry.reject.is_empty() {
+            return Err(Diagnostic::new("`reject` narrows a `target`, and there is none")
+                .hint("add one; `target: {}` selects every resource"));
+        }
         match entry.definitions.take() {
             Some(_) if entry.target.is_some() || entry.patch.is_some() || entry.path.is_some() => {
                 return Err(Diagnostic::new("a patch has either `definitions`, or `patch` or `path` with a `target`"));
             }
             Some(definitions) => {
+                refuse_if_absent(&entry)?;
                 for (index, Located { node, value }) in definitions.into_iter().enumerate() {
                     self.definition(editor.tree(), site.part(format_args!("definitions[{index}]"), node), value)?;
                 }
@@ -93,7 +125,7 @@ impl Compiler<'_> {
             Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
         self.patches.push(Patch {
             cause,
-            target: Target::Selected(Box::new(Selector::like(&kind)), selector.match_resources),
+            target: Target::Selected(Box::new(Selector::like(&kind)), Rejects::default(), selector.match_resources),
             body,
         });
         Ok(())
@@ -117,12 +149,18 @@ impl Compiler<'_> {
             .target
             .as_ref()
             .map(|target| Selector::compile(&target.value, Matching::PatchTarget, &site.part("target", target.node)));
-        let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), None));
-        let (key, documents) = self.documents(editor, entry)?;
+        let rejects = Rejects::compile(&entry.reject, Matching::PatchTarget, site)?;
+        let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), rejects, None));
+        let (key, mut documents) = self.documents(editor, entry)?;
+        // A patch that is aimed at a List is about that list's own items.
+        if entry.target.as_ref().is_none_or(|target| !target.value.kind.contains("List")) {
+            documents = without_lists(editor.tree(), documents)?;
+        }
         let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(site.clone())));
         match documents[..] {
             [] => return Err(Diagnostic::new("the patch is empty")),
             [list] if tree.shape(list) == Shape::List => {
+                refuse_if_absent(entry)?;
                 let target = selected.ok_or_else(|| {
                     Diagnostic::new("a JSON patch needs a `target`")
                         .hint("add one, such as target: {kind: Deployment, name: web}")

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::cluster_class::Roles;
+use super::json::schema;
 use crate::krm::{Located, Raw, SelectorConfig};
 use crate::params::Variable;
 
@@ -24,7 +25,10 @@ pub struct ApplyPatchesConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct PatchTransformerConfig {
     target: Option<Located<Box<SelectorConfig>>>,
+    /// Resources that the target selects, but that are left alone.
+    reject: Vec<Located<SelectorConfig>>,
     /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
+    #[schemars(schema_with = "schema::patch")]
     patch: Option<Raw>,
     /// A file that holds the patch.
     path: Option<String>,
@@ -32,8 +36,8 @@ pub struct PatchTransformerConfig {
 }
 
 impl From<PatchTransformerConfig> for PatchEntry {
-    fn from(PatchTransformerConfig { target, patch, path, options }: PatchTransformerConfig) -> Self {
-        Self { target, patch, path, options, ..Self::default() }
+    fn from(PatchTransformerConfig { target, reject, patch, path, options }: PatchTransformerConfig) -> Self {
+        Self { target, reject, patch, path, options, ..Self::default() }
     }
 }
 
@@ -47,7 +51,10 @@ pub(super) struct PatchEntry {
     /// A Go template. The patch runs if it renders `true`.
     pub enabled_if: Option<Located<String>>,
     pub target: Option<Located<Box<SelectorConfig>>>,
+    /// Resources that the target selects, but that are left alone.
+    pub reject: Vec<Located<SelectorConfig>>,
     /// A JSON patch or a strategic merge patch, as a string or as plain YAML.
+    #[schemars(schema_with = "schema::patch")]
     pub patch: Option<Raw>,
     /// A file that holds the patch.
     pub path: Option<String>,
@@ -61,13 +68,15 @@ pub(super) struct PatchEntry {
 pub(super) struct Options {
     pub allow_name_change: bool,
     pub allow_kind_change: bool,
+    /// A merge patch writes only what is missing.
+    pub if_absent: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Definition {
     pub selector: TemplateSelector,
-    #[schemars(with = "Vec<Raw>")]
+    #[schemars(schema_with = "schema::operations")]
     pub json_patches: Raw,
 }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::cluster_class::Roles;
 use super::json::Operation;
-use super::merge::{MergePatch, find_named};
-use crate::edit::{Cause, Editor, Function};
+use super::merge::{MergePatch, Merging, find_named};
+use crate::edit::{Cause, Editor, Function, Rejects};
 use crate::krm::{Diagnostic, Identity, ResourceId, Result, Selector};
 
 pub struct ApplyPatches {
@@ -21,7 +21,7 @@ pub(super) struct Patch {
 }
 
 pub(super) enum Target {
-    Selected(Box<Selector>, Option<Roles>),
+    Selected(Box<Selector>, Rejects, Option<Roles>),
     /// By the merge patch's own kind and name.
     Named(Identity),
 }
@@ -34,32 +34,33 @@ pub(super) enum Body {
 impl Function for ApplyPatches {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
+        let mut merging = Merging::default();
         for patch in &self.patches {
             let _span = editor.begin(&patch.cause);
             for id in patch.select(editor).map_err(|error| editor.blame(error))? {
-                let _span = editor.visit(id);
-                match &patch.body {
-                    Body::Json(operations) => {
-                        operations.iter().try_for_each(|operation| operation.apply(editor, id))?
-                    }
-                    Body::Merge(patch) => patch.apply(editor, id)?,
-                }
+                editor.work_on(id, |editor| match &patch.body {
+                    Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(editor, id)),
+                    Body::Merge(patch) => patch.apply(editor, &mut merging, id),
+                })?;
+            }
+            match &patch.body {
+                Body::Json(operations) => Operation::tell_of_slips(operations, editor),
+                Body::Merge(_) => merging.next_patch(),
             }
         }
+        merging.finish(editor);
         Ok(())
     }
 }
 
 impl Patch {
     fn select(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
-        let (selector, roles) = match &self.target {
+        let (selector, rejects, roles) = match &self.target {
             Target::Named(identity) => return Ok(vec![find_named(editor, identity)?]),
-            Target::Selected(selector, roles) => (selector, roles),
+            Target::Selected(selector, rejects, roles) => (selector, rejects, roles),
         };
-        let mut ids = editor.select(selector)?;
-        if ids.is_empty() {
-            editor.warn(selector.explain_miss(editor.package(), "the target"));
-        } else if let Some(roles) = roles {
+        let mut ids = rejects.select(editor, selector)?;
+        if let Some(roles) = roles.as_ref().filter(|_| !ids.is_empty()) {
             roles.narrow(editor.package(), &mut ids).into_iter().for_each(|warning| editor.warn(warning));
         }
         Ok(ids)

@@ -1,10 +1,12 @@
 //! The JSON Schema of the config kinds, made from the types that read them.
 
+use schemars::Schema;
 use schemars::generate::SchemaSettings;
-use serde_json::{Value, json};
+use schemars::transform::{RecursiveTransform, Transform};
+use serde_json::{Map, Value, json};
 
 use super::table::BY_KIND;
-use crate::krm::API_VERSION;
+use crate::krm::{API_VERSION, SHARED_KEYS};
 use crate::schema::SchemaEntry;
 
 /// The kinds that are nothing but configs. A ConfigMap is a resource too.
@@ -20,12 +22,12 @@ fn all_kinds() -> Vec<&'static str> {
 pub fn config_schema(kind: Option<&str>) -> String {
     let mut generator = SchemaSettings::draft07().into_generator();
     let schemas = generator.subschema_for::<Vec<SchemaEntry>>().to_value();
-    let mut kinds = serde_json::Map::new();
+    let mut kinds = Map::new();
     for (entry, &(name, also)) in
         BY_KIND.iter().flat_map(|entry| entry.maker.kinds.iter().map(move |kind| (entry, kind)))
     {
         let mut schema = (entry.schema)(name, &mut generator).to_value();
-        let mut versions = vec![API_VERSION, also];
+        let mut versions = vec![json!(API_VERSION), json!(also), json!(""), Value::Null];
         versions.dedup();
         schema["properties"]["apiVersion"] = json!({"enum": versions});
         schema["properties"]["kind"] = json!({"const": name});
@@ -33,7 +35,7 @@ pub fn config_schema(kind: Option<&str>) -> String {
         schema["properties"]["strict"] = json!({"type": "boolean", "description": "Makes every warning an error."});
         schema["properties"]["schemas"] = schemas.clone();
         schema["required"] = json!(["kind"]);
-        kinds.insert(name.into(), schema);
+        kinds.entry(name).or_insert(schema);
     }
     let mut definitions: Value = generator.take_definitions(true).into_iter().chain(kinds).collect();
     let only = |key: &str| json!({"type": "object", "properties": {key: {"type": "string"}}, "required": [key], "additionalProperties": false});
@@ -44,7 +46,64 @@ pub fn config_schema(kind: Option<&str>) -> String {
     root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     root["title"] = json!(kind.unwrap_or("Inlay config"));
     root["definitions"] = definitions;
+    if let Ok(root) = <&mut Schema>::try_from(&mut root) {
+        RecursiveTransform(take_every_spelling).transform(root);
+    }
     format!("{root:#}\n")
+}
+
+/// Widens one schema to all that the reader of configs takes for it.
+fn take_every_spelling(schema: &mut Schema) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    let mut types = match schema.get("type") {
+        Some(Value::Array(types)) => types.clone(),
+        Some(one) if !["enum", "const", "pattern"].iter().any(|key| schema.contains_key(*key)) => vec![one.clone()],
+        _ => return,
+    };
+    let (more, pattern): (&[&str], _) =
+        match types.iter().filter_map(Value::as_str).filter(|&name| name != "null").collect::<Vec<_>>()[..] {
+            ["string"] => (&["number", "boolean", "null"], None),
+            ["boolean"] => (&["string", "null"], Some(any_case("true|false|yes|no|on|off|y|n"))),
+            ["integer"] => (&["string"], Some("^[-+]?[0-9][0-9a-fA-FoOxX_]*$".into())),
+            ["object" | "array"] if !schema.contains_key("required") => (&["null"], None),
+            _ => (&[], None),
+        };
+    for name in more.iter().map(|name| json!(name)) {
+        if !types.contains(&name) {
+            types.push(name);
+        }
+    }
+    schema.insert("type".into(), types.into());
+    schema.extend(pattern.map(|pattern| ("pattern".into(), pattern.into())));
+    if schema.get("additionalProperties") == Some(&Value::Bool(false)) {
+        take_keys_in_any_case(schema);
+    }
+}
+
+/// As kustomize does. The keys that all kinds share have one spelling.
+fn take_keys_in_any_case(schema: &mut Map<String, Value>) {
+    let Some(Value::Object(properties)) = schema.get("properties") else { return };
+    let is_config = properties.contains_key("strict");
+    let own = properties.iter().filter(|(key, _)| !(is_config && SHARED_KEYS.contains(&key.as_str())));
+    let patterns = own.map(|(key, property)| (any_case(key), property.clone())).collect();
+    schema.insert("patternProperties".into(), patterns);
+    if !is_config && let Some(Value::Array(required)) = schema.remove("required") {
+        let spelt_otherwise = |key| json!({"not": {"propertyNames": {"not": {"pattern": any_case(key)}}}});
+        let needs = required
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|key| json!({"anyOf": [{"required": [key]}, spelt_otherwise(key)]}));
+        schema.insert("allOf".into(), needs.collect());
+    }
+}
+
+/// A pattern for one of some words. JSON Schema's have no flag for case.
+fn any_case(words: &str) -> String {
+    let both = |letter: char| match letter.is_ascii_alphabetic() {
+        true => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
+        false => letter.into(),
+    };
+    format!("^({})$", words.chars().map(both).collect::<String>())
 }
 
 /// By `if` and `then`, so that a validator reports the faults of the kind that is meant.

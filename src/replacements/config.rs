@@ -1,5 +1,7 @@
 //! The config of `apply-replacements`, as users write it.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,7 +14,7 @@ pub struct ApplyReplacementsConfig {
     pub(super) replacements: Vec<Located<ReplacementEntry>>,
 }
 
-/// `source` or `sourceValue`, with `targets`; or else `path` alone.
+/// `source`, `sourceValue`, or `sources` and `format`, with `targets`; or else `path` alone.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct ReplacementEntry {
@@ -20,6 +22,10 @@ pub(super) struct ReplacementEntry {
     pub path: Option<String>,
     pub source: Option<Located<Box<SourceConfig>>>,
     pub source_value: Option<Raw>,
+    /// The fields that `format` reads, by name.
+    pub sources: Option<Located<BTreeMap<String, Located<SourceConfig>>>>,
+    /// Text in which `${NAME}` stands for one of the `sources`, and `$${` for `${`.
+    pub format: Option<Located<String>>,
     pub targets: Option<Vec<Located<TargetConfig>>>,
 }
 
@@ -57,7 +63,7 @@ pub(super) struct TargetConfig {
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 #[schemars(rename = "FieldOptions")]
 pub(super) struct OptionsConfig {
     /// Only text that starts with this counts, and this part of it is left out.
@@ -74,6 +80,10 @@ pub(super) struct OptionsConfig {
     pub create: bool,
     /// Skips what is missing.
     pub optional: bool,
+    /// Makes a target's field if it is missing, and keeps it if it is there.
+    pub if_absent: bool,
+    /// Makes one text of a source's items, with this between them.
+    pub join: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]

@@ -1,17 +1,20 @@
 //! `apply-replacements`: copies a value from one field to others.
 
 mod config;
+mod format;
+mod formatted;
 mod options;
 mod source;
 mod target;
 mod write;
 
-use crate::edit::{Editor, Function};
+use crate::edit::{Cause, Editor, Function};
 use crate::krm::{Config, Diagnostic, Located, Result, Role, Site};
-use crate::yaml::{Shape, Tree};
+use crate::yaml::{Shape, Tree, Value};
 pub use config::ApplyReplacementsConfig;
 use config::ReplacementEntry;
-use source::Source;
+use formatted::Formatted;
+use source::{Copied, FieldSource};
 use target::Target;
 
 pub struct ApplyReplacements {
@@ -23,6 +26,26 @@ struct Replacement {
     targets: Box<[Target]>,
 }
 
+enum Source {
+    Literal(Value),
+    Field(Box<FieldSource>),
+    Formatted(Box<Formatted>),
+}
+
+impl Source {
+    /// None if a source is optional and is not there.
+    fn read(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        match self {
+            Self::Literal(value) => {
+                let cause = Cause::new("a replacement", "replaced with the sourceValue");
+                Ok(Some(Copied { value: value.clone(), cause }))
+            }
+            Self::Field(source) => source.copy(editor),
+            Self::Formatted(sources) => sources.copy(editor),
+        }
+    }
+}
+
 impl ApplyReplacements {
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
         let mut replacements = Vec::new();
@@ -31,7 +54,14 @@ impl ApplyReplacements {
         {
             let site = config.site.part(format_args!("replacements[{index}]"), node);
             match value {
-                ReplacementEntry { path: Some(path), source: None, source_value: None, targets: None } => {
+                ReplacementEntry {
+                    path: Some(path),
+                    source: None,
+                    source_value: None,
+                    sources: None,
+                    format: None,
+                    targets: None,
+                } => {
                     read_file(config, editor, &path, &mut replacements).map_err(|error| error.caused_by(&site))?;
                 }
                 entry => replacements.push(Replacement::new(editor.tree(), &site, entry)?),
@@ -58,7 +88,7 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
     if roots.is_empty() {
         return Err(Diagnostic::new(format!("{path} holds no replacement")));
     }
-    for site in roots.into_iter().map(|root| Site::new(path, root)) {
+    for site in roots.into_iter().map(|root| Site::new(path, root).in_folder(&config.folder)) {
         if editor.tree().shape(site.node) != Shape::List {
             // kpt adds `metadata` to any file that it passes.
             replacements.push(Replacement::new(
@@ -77,11 +107,28 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
 
 impl Replacement {
     fn new(tree: &Tree, site: &Site, entry: ReplacementEntry) -> Result<Self> {
-        let source = match (entry.path, entry.source, entry.source_value) {
-            (Some(_), ..) => return Err(site.error("`path` stands alone in its entry, and only in the config itself")),
-            (None, Some(source), None) => Source::field(site.part("source", source.node), *source.value)?,
-            (None, None, Some(value)) => Source::literal(tree, &site.part("sourceValue", value.node))?,
-            _ => return Err(site.error("a replacement needs just one of `source` and `sourceValue`")),
+        if entry.path.is_some() {
+            return Err(site.error("`path` stands alone in its entry, and only in the config itself"));
+        }
+        let source = match (entry.source, entry.source_value, entry.sources, entry.format) {
+            (Some(source), None, None, None) => {
+                Source::Field(Box::new(FieldSource::new(site.part("source", source.node), *source.value)?))
+            }
+            (None, Some(value), None, None) => {
+                Source::Literal(source::literal(tree, &site.part("sourceValue", value.node))?)
+            }
+            (None, None, Some(sources), Some(format)) => {
+                Source::Formatted(Box::new(Formatted::new(tree, site, sources, &format)?))
+            }
+            (None, None, Some(_), None) => {
+                return Err(site.error("`sources` need a `format`").hint("add one, such as format: ${host}:${port}"));
+            }
+            (_, _, None, Some(_)) => {
+                return Err(site
+                    .error("a `format` reads `sources`, and there are none")
+                    .hint("name each, as in sources: {host: {kind: Service}}, and write ${host} in the format"));
+            }
+            _ => return Err(site.error("a replacement needs just one of `source`, `sourceValue` and `sources`")),
         };
         let targets = entry.targets.ok_or_else(|| site.error("a replacement needs `targets`"))?.into_iter().enumerate();
         let targets = targets

@@ -1,10 +1,12 @@
 //! The part of a field's text that a source reads or a target changes.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use regex::Regex;
+use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
 use crate::edit::Editor;
@@ -28,11 +30,27 @@ pub(super) struct Options {
     pub is_base64: bool,
     pub creates: bool,
     pub is_optional: bool,
+    pub if_absent: bool,
+    pub join: Option<String>,
     has_idle_index: bool,
 }
 
 impl Options {
-    pub fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+    pub fn of_source(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+        if config.as_ref().is_some_and(|config| config.if_absent) {
+            return Err(site.error("`ifAbsent` is an option of a target").hint("move it there"));
+        }
+        Self::new(config, site)
+    }
+
+    pub fn of_target(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+        if config.as_ref().is_some_and(|config| config.join.is_some()) {
+            return Err(site.error("`join` is an option of a source").hint("move it there"));
+        }
+        Self::new(config, site)
+    }
+
+    fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
         let has_idle_index = config.index != 0 && config.delimiter.is_empty();
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
@@ -43,8 +61,17 @@ impl Options {
             ),
             (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
         };
-        let (is_base64, creates, is_optional) = (config.encoding.is_some(), config.create, config.optional);
-        Ok(Self { prefix: config.prefix, suffix: config.suffix, part, is_base64, creates, is_optional, has_idle_index })
+        Ok(Self {
+            prefix: config.prefix,
+            suffix: config.suffix,
+            part,
+            is_base64: config.encoding.is_some(),
+            creates: config.create || config.if_absent,
+            is_optional: config.optional,
+            if_absent: config.if_absent,
+            join: config.join,
+            has_idle_index,
+        })
     }
 
     /// kustomize accepts these, so they are no errors.
@@ -58,7 +85,7 @@ impl Options {
 
     /// Whether the field is taken as text, rather than as a value of any type.
     pub fn is_textual(&self) -> bool {
-        self.is_base64 || self.is_partial()
+        self.is_base64 || self.is_partial() || self.join.is_some()
     }
 
     fn is_partial(&self) -> bool {
@@ -101,16 +128,50 @@ impl Options {
         text.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)
     }
 
-    /// Whether the text has the prefix and the suffix.
-    pub fn frames(&self, text: &str) -> bool {
-        self.decode(text).is_ok_and(|text| self.between(&text).is_some())
+    /// Whether `prefix` and `suffix` are about the lines of this text, before they are about all of it.
+    fn goes_by_line(&self, text: &str) -> bool {
+        let delimiter = if let Part::Delimited(delimiter, _) = &self.part { delimiter.as_str() } else { "" };
+        !(self.prefix.is_empty() && self.suffix.is_empty())
+            && text.contains('\n')
+            && ![&self.prefix, &self.suffix, delimiter].iter().any(|given| given.contains('\n'))
     }
 
-    /// A source's part of `text`; none if the text is passed over.
-    pub fn cut(&self, text: &str) -> Result<Option<String>> {
+    /// What lies between the prefix and the suffix: in each line that has them, or else in the whole text.
+    fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
+        let span = |start: usize, framed: &str| {
+            let (start, inner) = (start + self.prefix.len(), self.between(framed)?);
+            let counts =
+                !matches!(&self.part, Part::Matched(regex) if framed.len() < text.len() && !regex.is_match(inner));
+            counts.then(|| start..start + inner.len())
+        };
+        let (mut spans, mut start) = (SmallVec::new(), 0);
+        for line in self.goes_by_line(text).then(|| text.split_inclusive('\n')).into_iter().flatten() {
+            spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
+            start += line.len();
+        }
+        if spans.is_empty() {
+            spans.extend(span(0, text));
+        }
+        spans
+    }
+
+    /// Whether the text, or a line of it, has the prefix and the suffix.
+    pub fn frames(&self, text: &str) -> bool {
+        self.decode(text).is_ok_and(|text| {
+            self.between(&text).is_some()
+                || (self.goes_by_line(&text) && text.lines().any(|line| self.between(line).is_some()))
+        })
+    }
+
+    /// A source's parts of `text`: one, or one for each line that counts.
+    pub fn cut(&self, text: &str) -> Result<Vec<String>> {
         let text = self.decode(text)?;
-        let Some(inner) = self.between(&text) else { return Ok(None) };
-        let part = match &self.part {
+        let parts = self.spans(&text).into_iter().filter_map(|span| self.part_of(&text[span]).transpose());
+        parts.map(|part| part.map(String::from)).collect()
+    }
+
+    fn part_of<'t>(&self, inner: &'t str) -> Result<Option<&'t str>> {
+        Ok(match &self.part {
             Part::Whole => Some(inner),
             Part::Matched(regex) => {
                 regex.captures(inner).and_then(|found| found.get(group(regex))).map(|found| found.as_str())
@@ -126,43 +187,55 @@ impl Options {
                 }
                 part
             }
-        };
-        Ok(part.map(String::from))
+        })
     }
 
-    /// `old` with `value` in the place of a target's part; none if the text is passed over.
+    /// `old` with `value` in the place of a target's parts; none if the text is passed over.
     pub fn splice(&self, tree: &Tree, old: &str, value: &str) -> Result<Option<String>> {
         if !self.is_partial() {
             return Ok(Some(self.encode(value.into())));
         }
         let old = self.decode(old)?;
-        let Some(inner) = self.between(&old) else { return Ok(None) };
-        let Part::Matched(regex) = &self.part else { return Ok(Some(self.framed(inner, value))) };
-        let (mut new, mut copied) = (self.prefix.clone(), None);
-        for found in regex.captures_iter(inner).filter_map(|found| found.get(group(regex))) {
-            tree.spend(value.len())?;
-            new.extend([inner.get(copied.unwrap_or(0)..found.start()).unwrap_or(""), value]);
-            copied = Some(found.end());
+        let (mut new, mut copied) = (String::with_capacity(old.len() + value.len()), None);
+        let mut put = |span: Range<usize>, text: &str| {
+            new.extend([old.get(copied.unwrap_or(0)..span.start).unwrap_or(""), text]);
+            copied = Some(span.end);
+            tree.spend(value.len())
+        };
+        for span in self.spans(&old) {
+            let (start, inner) = (span.start, &old[span.clone()]);
+            match &self.part {
+                Part::Matched(regex) => (regex.captures_iter(inner).filter_map(|found| found.get(group(regex))))
+                    .try_for_each(|found| put(start + found.start()..start + found.end(), value))?,
+                _ => put(span, &self.in_place_of(inner, value))?,
+            }
         }
-        Ok(copied.map(|copied| self.encode(new + &inner[copied..] + &self.suffix)))
+        Ok(copied.map(|copied| self.encode(new + &old[copied..])))
     }
 
     /// The text for a target that is made, from the `seed` that its path gives it.
     pub fn fresh(&self, seed: &str, value: &str) -> String {
-        self.framed(self.between(seed).unwrap_or(""), value)
+        self.encode([&self.prefix, &*self.in_place_of(self.between(seed).unwrap_or(""), value), &self.suffix].concat())
     }
 
-    fn framed(&self, inner: &str, value: &str) -> String {
-        let Part::Delimited(delimiter, index) = &self.part else {
-            return self.encode([&self.prefix, value, &self.suffix].concat());
-        };
+    /// `old` with one more line; none unless it is a text of lines.
+    pub fn with_new_line(&self, old: &str, value: &str) -> Result<Option<String>> {
+        let old = self.decode(old)?;
+        let line_break = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        let (before, after) = if old.ends_with('\n') { ("", line_break) } else { (line_break, "") };
+        let new = || [&old, before, &self.prefix, &self.in_place_of("", value), &self.suffix, after].concat();
+        Ok(self.goes_by_line(&old).then(|| self.encode(new())))
+    }
+
+    fn in_place_of<'v>(&self, inner: &str, value: &'v str) -> Cow<'v, str> {
+        let Part::Delimited(delimiter, index) = &self.part else { return value.into() };
         let mut parts: Vec<&str> = inner.split(delimiter).collect();
         match usize::try_from(*index) {
             Err(_) => parts.insert(0, value),
             Ok(index) if index >= parts.len() => parts.push(value),
             Ok(index) => parts[index] = value,
         }
-        self.encode([self.prefix.as_str(), &parts.join(delimiter), &self.suffix].concat())
+        parts.join(delimiter).into()
     }
 }
 

@@ -4,20 +4,21 @@ use std::rc::Rc;
 
 use super::config::SourceConfig;
 use super::options::Options;
-use crate::edit::{Cause, Editor, IfMissing, Query};
+use crate::edit::{Cause, Editor, Field, IfMissing, Query, Slip, Veil, Why};
 use crate::krm::{Diagnostic, Matching, Package, ResourceId, Result, Segment, Selector, SelectorConfig, Site, listing};
-use crate::yaml::{NodeId, Shape, Tree, Value};
-
-pub(super) enum Source {
-    Literal(Value),
-    Field(Box<FieldSource>),
-}
+use crate::yaml::{Error, NodeId, Shape, Tree, Value};
 
 pub(super) struct FieldSource {
     cause: Rc<Cause>,
     selector: Selector,
     query: Query,
     options: Options,
+}
+
+pub(super) struct Read {
+    pub value: Value,
+    pub veil: Veil,
+    resource: ResourceId,
 }
 
 /// A value on its way to the targets.
@@ -31,12 +32,12 @@ pub(super) fn query(text: &str, site: &Site) -> Result<Query> {
     Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(site))
 }
 
-impl Source {
-    pub fn literal(tree: &Tree, site: &Site) -> Result<Self> {
-        Ok(Self::Literal(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?)))
-    }
+pub(super) fn literal(tree: &Tree, site: &Site) -> Result<Value> {
+    Ok(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?))
+}
 
-    pub fn field(site: Site, config: SourceConfig) -> Result<Self> {
+impl FieldSource {
+    pub fn new(site: Site, config: SourceConfig) -> Result<Self> {
         let SourceConfig {
             group,
             version,
@@ -61,88 +62,103 @@ impl Source {
             field_selector,
             file,
         };
-        let query = query(&field_path, &site)?.taking_first();
-        if query.segments().contains(&Segment::Every) {
-            return Err(site
-                .error("a source is one field, so its path cannot have `*`")
-                .hint("pick an item by index or by `[key=value]`"));
+        let (mut query, options) = (query(&field_path, &site)?, Options::of_source(options, &site)?);
+        if options.join.is_none() {
+            query = query.taking_first();
+            if query.segments().contains(&Segment::Every) {
+                return Err(site.error("a source is one field, so its path cannot have `*`").hint(
+                    "pick an item by index or by `[key=value]`, or make one text of all with the option `join`",
+                ));
+            }
         }
-        let (selector, options) =
-            (Selector::compile(&selector, Matching::Exact, &site)?, Options::new(options, &site)?);
-        let cause = Rc::new(Cause::new("a replacement", "").at(site));
-        Ok(Self::Field(Box::new(FieldSource { cause, selector, query, options })))
+        let selector = Selector::compile(&selector, Matching::Exact, &site)?;
+        Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(site)), selector, query, options })
+    }
+
+    pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        Ok(self.read(editor)?.map(|Read { value, veil, resource }| {
+            let source = editor.package().identity(resource);
+            let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
+            Copied { value, cause: Cause::new("a replacement", message).carrying(veil) }
+        }))
     }
 
     /// None if the source is optional and is not there.
-    pub fn read(&self, editor: &mut Editor) -> Result<Option<Copied>> {
-        let source = match self {
-            Self::Literal(value) => {
-                let cause = Cause::new("a replacement", "replaced with the sourceValue");
-                return Ok(Some(Copied { value: value.clone(), cause }));
-            }
-            Self::Field(source) => source,
-        };
-        let _span = editor.begin(&source.cause);
-        source.options.warn_of_slips(editor);
-        match source.read(editor).map_err(|error| editor.blame(error))? {
-            Ok(copied) => Ok(Some(copied)),
-            Err(absence) if source.options.is_optional => {
+    pub fn read(&self, editor: &mut Editor) -> Result<Option<Read>> {
+        let _span = editor.begin(&self.cause);
+        self.options.warn_of_slips(editor);
+        match self.look_up(editor).map_err(|error| editor.blame(error))? {
+            Ok(read) => Ok(Some(read)),
+            Err(absence) if self.options.is_optional => {
                 tracing::debug!("skipped: {}", absence.message);
                 Ok(None)
             }
             Err(absence) => Err(editor.blame(absence)),
         }
     }
-}
 
-impl FieldSource {
     /// The inner error says what is absent, which `optional` forgives.
-    fn read(&self, editor: &mut Editor) -> Result<Result<Copied>> {
-        let id = match editor.select_to_read(&self.selector)?[..] {
+    fn look_up(&self, editor: &mut Editor) -> Result<Result<Read>> {
+        let resource = match editor.select_to_read(&self.selector)?[..] {
             [id] => id,
             [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
             ref ids => return Err(self.too_many(editor.package(), ids)),
         };
-        let found = editor.find(id, &self.query, IfMissing::Skip)?;
-        let Some((field, node)) = found.fields.first().and_then(|field| Some((field, editor.node(field)?))) else {
+        let found = editor.find(resource, &self.query, IfMissing::Skip)?;
+        let Some(first) = found.fields.first() else {
+            if self.options.is_optional {
+                let mut slip = Slip::default();
+                slip.watch(editor, &self.query, &found)?;
+                slip.tell(editor, std::iter::empty());
+            }
             return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
         };
-        let locate = |error: Diagnostic| editor.locate(error, field);
-        let (whole, veil) = editor.copy(field).map_err(locate)?;
-        let value = if self.options.is_textual() {
-            self.part(editor.tree(), node).map_err(locate)?
-        } else {
-            Some(unstyled(whole))
+        if !self.options.is_textual() {
+            let (whole, veil) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
+            return Ok(Ok(Read { value: unstyled(whole), veil, resource }));
+        }
+        if let Some(miss) = found.misses.iter().find(|miss| miss.why != Why::Empty && !self.options.is_optional) {
+            let warning = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
+            editor.warn(warning.prefixed("an item is left out of the joined text: "));
+        }
+        let (mut parts, mut veil) = (Vec::new(), Veil::default());
+        for field in &found.fields {
+            veil = veil.and(self.cut(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
+        }
+        let needs = || self.options.describe();
+        let text = match (&self.options.join, &parts[..]) {
+            (Some(between), _) if !(parts.is_empty() && self.options.is_selective()) => {
+                editor.tree().spend(between.len().saturating_mul(parts.len()))?;
+                parts.join(between)
+            }
+            (_, []) => {
+                return Ok(Err(
+                    editor.locate(Diagnostic::new(format!("the source has no text with {}", needs())), first)
+                ));
+            }
+            (_, [part]) => part.clone(),
+            _ => {
+                let message = format!("{} items of the source have {}, and just one may", parts.len(), needs());
+                let hint = "pick one with a longer `prefix` or `suffix`, or by its index in the path";
+                return Err(editor.locate(Diagnostic::new(message).hint(hint), first));
+            }
         };
-        let Some(value) = value else {
-            return Ok(Err(locate(Diagnostic::new(format!(
-                "the source has no text with {}",
-                self.options.describe()
-            )))));
-        };
-        let source = editor.package().identity(id);
-        let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
-        Ok(Ok(Copied { value, cause: Cause::new("a replacement", message).carrying(veil) }))
+        Ok(Ok(Read { value: Value::string(&text), veil, resource }))
+    }
+
+    /// Adds the parts of a field's texts that the options name.
+    fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Veil> {
+        let (node, (_, veil)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
+        for (_, text) in texts_in(editor.tree(), node)? {
+            parts.extend(self.options.cut(&text)?);
+        }
+        Ok(veil)
     }
 
     fn too_many(&self, package: &Package, ids: &[ResourceId]) -> Diagnostic {
         let names = listing(ids.iter().map(|&id| package.identity(id).to_string()));
         Diagnostic::new(format!("the source ({}) must select one resource, but selects {names}", self.selector))
             .hint("add its kind, name or namespace")
-    }
-
-    fn part(&self, tree: &Tree, node: NodeId) -> Result<Option<Value>> {
-        let mut parts = Vec::new();
-        for (_, text) in texts_in(tree, node)? {
-            parts.extend(self.options.cut(&text)?);
-        }
-        if parts.len() > 1 {
-            let message =
-                format!("{} items of the source have {}, and just one may", parts.len(), self.options.describe());
-            return Err(Diagnostic::new(message)
-                .hint("pick one with a longer `prefix` or `suffix`, or by its index in the path"));
-        }
-        Ok(parts.first().map(|part| Value::string(part)))
     }
 }
 

@@ -9,6 +9,12 @@ use crate::yaml::{ScalarKind, Shape, Step, Value};
 
 /// Tells whether the field has text of the kind that the options ask for.
 pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &Options) -> Result<bool> {
+    if options.if_absent
+        && !options.is_selective()
+        && editor.node(field).is_some_and(|node| !editor.tree().is_null(node))
+    {
+        return Ok(true);
+    }
     if !options.is_textual() {
         match value.as_scalar().filter(|_| !value.is_null()) {
             Some(scalar) => set_text(editor, field, &scalar.text, scalar.kind)?,
@@ -26,16 +32,22 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         return make(editor, field, &options.fresh(field.seed(), text)).map(|()| true);
     };
     let (texts, is_list, mut has_hit) = (texts_in(tree, node)?, tree.shape(node) == Shape::List, false);
-    for (index, old) in &texts {
+    for (index, old) in texts.iter().filter(|_| !options.if_absent) {
         let Some(new) = options.splice(editor.tree(), old, text)? else { continue };
         let item = index.map(|index| field.child(Step::Index(index)));
         set_text(editor, item.as_ref().unwrap_or(field), &new, ScalarKind::String)?;
         has_hit = true;
     }
-    if is_list && options.creates && !has_hit && !texts.iter().any(|(_, text)| options.frames(text)) {
+    if has_hit || !options.creates || texts.iter().any(|(_, text)| options.frames(text)) {
+        return Ok(has_hit || options.if_absent);
+    }
+    if is_list {
         return make(editor, &field.child(Step::Index(texts.len())), &options.fresh("", text)).map(|()| true);
     }
-    Ok(has_hit)
+    match options.with_new_line(texts.first().map_or("", |(_, old)| old), text)? {
+        Some(new) => set_text(editor, field, &new, ScalarKind::String).map(|()| true),
+        None => Ok(options.if_absent),
+    }
 }
 
 /// Writes text where there is none, as a list of one where the schema asks for that.

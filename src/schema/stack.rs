@@ -190,7 +190,7 @@ impl Schemas {
         if let Some(&known) = self.stacks[schema.0].fields.get(name) {
             return Ok(known);
         }
-        if !self.types(schema).any(|(_, of)| of.fields.contains_key(name)) {
+        if !self.declares(schema, name) {
             return self.other_fields(schema);
         }
         let found = self.descend(schema, |of| of.fields.get(name).copied().or(of.other_fields))?;
@@ -281,6 +281,16 @@ impl Schemas {
             .types(schema)
             .filter_map(|(_, of)| of.default.clone())
             .find(|found| Some(found.text.as_str()) == default))
+    }
+
+    /// The full names of the built-in types that the field has.
+    pub fn builtin_names(&self, schema: Schema) -> impl Iterator<Item = &'static str> {
+        self.types(schema).filter_map(|(_, of)| of.builtin)
+    }
+
+    /// Whether some schema lists this key among the mapping's fields.
+    pub fn declares(&self, schema: Schema, name: &str) -> bool {
+        self.types(schema).any(|(_, of)| of.fields.contains_key(name))
     }
 
     /// Whether a patch replaces the mapping whole.

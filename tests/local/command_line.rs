@@ -118,7 +118,6 @@ fn the_config_schema_describes_each_kind() {
         let text = run(command("inlay").args(["schema", "config", kind]), "").ok().stdout;
         let schema: serde_json::Value = serde_json::from_str(&text).unwrap();
         assert!(schema["properties"][key].is_object() && schema["additionalProperties"] == false, "{kind}");
-        assert_eq!(schema["definitions"]["Target"]["required"], serde_json::json!(["select"]));
         for reference in text.split("\"$ref\": \"#").skip(1).filter_map(|rest| rest.split('"').next()) {
             assert!(schema.pointer(reference).is_some(), "{reference}");
         }

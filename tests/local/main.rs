@@ -21,6 +21,8 @@ mod secrets;
 mod wire;
 
 mod declared_setters;
+mod patches_conditions;
+mod patches_merges;
 mod patches_secrets;
 mod patches_selectors;
 mod render;
@@ -28,6 +30,7 @@ mod render_answers;
 mod render_documents;
 mod render_failures;
 mod render_properties;
+mod replacements_options;
 mod replacements_typing;
 mod schemas;
 mod set_image;

@@ -16,7 +16,7 @@ pub use located::{Located, Raw};
 pub const API_VERSION: &str = "inlay.krm/v1";
 
 /// Read here or by the schema layer, so no kind's own type lists them.
-const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
+pub const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
 
 /// A part of a config, as in `functionConfig, patches[0].target`.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::operation::{Action, Operand, Operation};
 use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, Query, Why};
 use crate::krm::{Diagnostic, ResourceId, Result, Segment};
+use crate::patches::merge::lacking;
 use crate::schema::Kind;
 use crate::yaml::{Error, Shape, Step, Value};
 
@@ -29,6 +30,14 @@ impl Operation {
         })
     }
 
+    /// Call it once a patch has been through all its resources.
+    pub fn tell_of_slips(patch: &[Self], editor: &mut Editor) {
+        for slip in patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.slips.take())
+        {
+            slip.tell(editor, patch.iter().flat_map(Self::queries));
+        }
+    }
+
     fn run(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         match &self.action {
             Action::Add(operand) => {
@@ -48,6 +57,12 @@ impl Operation {
 
     fn find(&self, editor: &mut Editor, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Fields> {
         let found = editor.find(id, query, if_missing)?;
+        if self.is_optional {
+            let mut slips = self.slips.borrow_mut();
+            if let Some((slip, _)) = slips.iter_mut().zip(self.queries()).find(|(_, own)| std::ptr::eq(*own, query)) {
+                slip.watch(editor, query, &found)?;
+            }
+        }
         for miss in &found.misses {
             if self.is_optional && miss.is_absence() {
                 tracing::debug!("{} is skipped, as it is not there", query);
@@ -118,9 +133,10 @@ impl Operation {
         }
         let if_missing = IfMissing::Add { parents: self.creates_parents, list: splices && !value.items().is_empty() };
         self.each(editor, id, if_missing, |editor, field| match field.path.last() {
-            Some(Step::Index(_)) => insert(editor, field, value, if is_list { lists } else { Lists::Nest }),
+            Some(Step::Index(_)) => self.insert(editor, field, value, if is_list { lists } else { Lists::Nest }),
             _ if lists == Lists::Splice => Err(Diagnostic::new("the path does not end at a position in a list")
                 .hint("end it with `/-` to append, or with an index")),
+            _ if self.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
             _ if appends && editor.node(field).is_none() => {
                 editor.set(field, value).map_err(|error| error.hint(DASH_HINT))?;
                 editor.warn_at(Diagnostic::new("this adds a key named \"-\" to a mapping").hint(DASH_HINT), field);
@@ -128,6 +144,15 @@ impl Operation {
             }
             _ => editor.set(field, value).map(drop),
         })
+    }
+
+    fn insert(&self, editor: &mut Editor, field: &Field, value: &Value, lists: Lists) -> Result<()> {
+        let items = items_of(editor, field, value, lists)?;
+        if !self.if_absent {
+            return editor.insert(field, items);
+        }
+        let items = lacking(editor, &field.parent(), items)?;
+        editor.insert(field, &items)
     }
 
     /// Whether the path, less its last token, names lists that exist. One of lists takes `[]` as an item.
@@ -163,7 +188,7 @@ impl Operation {
         }
         editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
         edit_each(editor, fields, |editor, field| match field.path.last() {
-            Some(Step::Index(_)) => insert(editor, field, &value, Lists::Nest),
+            Some(Step::Index(_)) => self.insert(editor, field, &value, Lists::Nest),
             _ => editor.set(field, &value).map(drop),
         })
     }
@@ -191,15 +216,16 @@ fn remove(editor: &mut Editor, field: &Field) -> Result<()> {
     editor.remove(field)
 }
 
-fn insert(editor: &mut Editor, field: &Field, value: &Value, lists: Lists) -> Result<()> {
+/// What a value comes to at a position in a list.
+fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, lists: Lists) -> Result<&'v [Value]> {
     if value.shape() != Shape::List {
-        return editor.insert(field, if lists == Lists::Nest { std::slice::from_ref(value) } else { &[] });
+        return Ok(if lists == Lists::Nest { std::slice::from_ref(value) } else { &[] });
     }
     let (kind, list, tree) = (editor.kind(field)?, field.parent(), editor.tree());
     let has_lists = |list| tree.items(list).any(|item| tree.shape(item) == Shape::List);
     let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == Kind::List);
     if lists == Lists::Splice || (lists == Lists::MaySplice && !holds_lists()) {
-        return editor.insert(field, value.items());
+        return Ok(value.items());
     }
     if !holds_lists() {
         let hint = "use op: addAll to insert its items";
@@ -212,7 +238,7 @@ fn insert(editor: &mut Editor, field: &Field, value: &Value, lists: Lists) -> Re
         }
         editor.warn_at(Diagnostic::new("the value is a list, so it becomes one nested item").hint(hint), &list);
     }
-    editor.insert(field, std::slice::from_ref(value))
+    Ok(std::slice::from_ref(value))
 }
 
 fn test(editor: &mut Editor, field: &Field, expected: &Value) -> Result<()> {

@@ -2,5 +2,6 @@
 
 mod apply;
 mod operation;
+pub(super) mod schema;
 
 pub(super) use operation::Operation;

@@ -1,17 +1,18 @@
 //! Reads one operation of a JSON patch.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::edit::{Cause, Query};
+use crate::edit::{Cause, Query, Slip};
 use crate::krm::{Diagnostic, Result, Site, did_you_mean};
 use crate::params::{Template, VariablePath, Variables};
 use crate::patches::value::read_value;
 use crate::yaml::{Shape, Tree, Value};
 
-const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
-const MEMBERS: [&str; 7] = ["op", "path", "from", "value", "valueFrom", "createParents", "optional"];
+pub(super) const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
+const MEMBERS: [&str; 8] = ["op", "path", "from", "value", "valueFrom", "createParents", "optional", "ifAbsent"];
 
 pub(super) enum Action {
     Add(Operand),
@@ -37,6 +38,9 @@ pub struct Operation {
     pub(super) path: Query,
     pub(super) creates_parents: bool,
     pub(super) is_optional: bool,
+    pub(super) if_absent: bool,
+    /// Of an optional operation's `path`, and of its `from`.
+    pub(super) slips: RefCell<[Slip; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -77,7 +81,19 @@ impl Operation {
             members.action(variables).map_err(|error| slip.into_iter().fold(error, Diagnostic::hint))?;
         let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
         let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
-        Ok(Self { cause: Rc::new(patch.at(site)), name, action, path, creates_parents, is_optional })
+        let if_absent = flag("ifAbsent")?;
+        if if_absent && !matches!(action, Action::Add(_) | Action::AddAll(_)) {
+            return Err(site
+                .error(format!("`ifAbsent` is for add and addAll, not for {name}"))
+                .hint("drop it; `optional: true` skips a path that is missing"));
+        }
+        let (cause, slips) = (Rc::new(patch.at(site)), RefCell::default());
+        Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, slips })
+    }
+
+    pub(super) fn queries(&self) -> impl Iterator<Item = &Query> {
+        let from = if let Action::Move(from) | Action::Copy(from) = &self.action { Some(from) } else { None };
+        [&self.path].into_iter().chain(from)
     }
 }
 

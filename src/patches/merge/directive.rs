@@ -35,6 +35,19 @@ pub(super) fn is_about_list(entry: &Value) -> bool {
     matches!(entry.as_map(), Some([(key, _)]) if key.text == PATCH)
 }
 
+/// Whether the default is spelt out.
+pub(super) fn asks_for_merge(entry: &Value) -> bool {
+    entry.get_text(PATCH) == Some("merge")
+}
+
+/// The first directive, at any depth, that takes something away or moves it.
+pub(super) fn first_that_changes(patch: &Value) -> Option<&str> {
+    let changes = |key: &str| is_directive(key) && !(key == PATCH && asks_for_merge(patch));
+    let mut entries = patch.entries();
+    let here = entries.find_map(|(key, value)| if changes(key) { Some(key) } else { first_that_changes(value) });
+    here.or_else(|| patch.items().iter().find_map(first_that_changes))
+}
+
 /// The directive that a key differs from only in case or slash. Others, such as `$ref`, are data.
 fn misspelt(key: &str) -> Option<&'static str> {
     let word = key.split('/').next().filter(|_| key.starts_with('$') && !is_directive(key))?;

@@ -5,12 +5,13 @@ use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use crate::krm::{Diagnostic, Result, listing};
+use crate::schema::{ListMerge, Schema, Schemas};
 use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
 
 /// An entry's value for each of the list's keys. In a set, an entry is its own one key.
 pub(super) type Key = SmallVec<[Option<SmolStr>; 2]>;
 /// Positions in a list, of which there is nearly always one.
-type Indexes = SmallVec<[usize; 2]>;
+pub(super) type Indexes = SmallVec<[usize; 2]>;
 
 /// A list of up to this many entries is searched with no index.
 const SCAN_LIMIT: usize = 16;
@@ -36,11 +37,19 @@ impl Keys {
         Self { names: Vec::new(), defaults: smallvec![None], has_merge_key: true }
     }
 
-    pub fn new(names: Vec<SmolStr>, defaults: &[Option<Scalar>], has_merge_key: bool) -> Self {
-        Self {
-            names,
-            defaults: defaults.iter().map(|default| default.as_ref().and_then(spell)).collect(),
-            has_merge_key,
+    /// None if the list is replaced.
+    pub fn of_list(schemas: &mut Schemas, schema: Schema) -> Result<Option<Self>> {
+        match schemas.merge(schema)?.cloned() {
+            Some(ListMerge::ByKeys { keys: names, has_merge_key }) => {
+                let item = schemas.item(schema)?;
+                let default = |name: &SmolStr| {
+                    let field = schemas.field(item, name)?;
+                    Ok(schemas.default_of(field)?.as_ref().and_then(spell))
+                };
+                Ok(Some(Self { defaults: names.iter().map(default).collect::<Result<_>>()?, names, has_merge_key }))
+            }
+            Some(ListMerge::Set) => Ok(Some(Self::of_set())),
+            Some(ListMerge::Replace) | None => Ok(None),
         }
     }
 

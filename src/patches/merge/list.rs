@@ -3,14 +3,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directive::{Directive, Nulls, as_value, is_about_list};
-use super::keys::{Entries, Key, Keys};
+use super::keys::{Entries, Indexes, Key, Keys};
 use super::order::{Slot, weave};
+use super::rules::Rule;
+use super::state::Merging;
+use super::unkeyed;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result, listing};
-use crate::schema::{ListMerge, Schema, Schemas};
-use crate::yaml::{Item, NodeId, Path, Shape, Step, Value};
+use crate::schema::Schema;
+use crate::yaml::{Item, NodeId, Shape, Step, Value};
 
-type MergeValue = fn(&mut Editor, &mut Field, &Value) -> Result<()>;
+type MergeValue = fn(&mut Editor, &mut Merging, &mut Field, &Value) -> Result<()>;
 
 /// What a patch says of one list.
 pub(super) struct ListPatch<'p> {
@@ -21,83 +24,31 @@ pub(super) struct ListPatch<'p> {
     pub merge_value: MergeValue,
 }
 
-pub(super) fn merge(editor: &mut Editor, field: &mut Field, patch: &ListPatch) -> Result<()> {
+pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &ListPatch) -> Result<()> {
     let (schema, list) =
         (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
     let all = patch.entries.map_or(&[][..], Value::items);
     let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
     let entries: Vec<&Value> =
         all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
-    let keys = if is_replaced { None } else { keys_of(editor.schemas(), schema)? };
+    let keys = if is_replaced { None } else { Keys::of_list(editor.schemas(), schema)? };
     let given =
         keys.iter().flat_map(|keys| entries.iter().map(|entry| keys.given(entry))).collect::<Result<Vec<Key>>>()?;
     let ListPatch { order, merge_value, .. } = *patch;
     match (list, keys, patch.entries) {
         (Some(list), Some(keys), _) => {
-            Merge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }.run(editor, field, list)
+            Merge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }
+                .run(editor, merging, field, list)
         }
-        (_, keys, Some(whole)) => {
-            if keys.is_none() && !is_replaced {
-                check_unkeyed(editor, field, list, whole)?;
-            }
-            let nulls = if list.is_some() && !is_replaced { Nulls::Keep } else { Nulls::Drop };
-            editor.set(field, &as_value(whole, nulls)).map(drop)
-        }
+        _ if merging.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
+        (_, None, Some(whole)) if !is_replaced => unkeyed::replace(editor, field, list, whole),
+        (_, _, Some(whole)) => editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
         (Some(list), None, None) => {
             Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order, merge_value }
-                .run(editor, field, list)
+                .run(editor, merging, field, list)
         }
         (None, _, None) => Ok(()),
     }
-}
-
-fn keys_of(schemas: &mut Schemas, schema: Schema) -> Result<Option<Keys>> {
-    match schemas.merge(schema)?.cloned() {
-        Some(ListMerge::ByKeys { keys, has_merge_key }) => {
-            let item = schemas.item(schema)?;
-            let defaults = keys.iter().map(|key| schemas.field(item, key).and_then(|field| schemas.default_of(field)));
-            let defaults = defaults.collect::<Result<Vec<_>>>()?;
-            Ok(Some(Keys::new(keys, &defaults, has_merge_key)))
-        }
-        Some(ListMerge::Set) => Ok(Some(Keys::of_set())),
-        Some(ListMerge::Replace) | None => Ok(None),
-    }
-}
-
-fn check_unkeyed(editor: &mut Editor, field: &Field, list: Option<NodeId>, patch: &Value) -> Result<()> {
-    let (path, is_described) = (&field.path, editor.kind(field)?.is_some());
-    let hint = |editor: &Editor| {
-        let first_key =
-            patch.items().iter().flat_map(Value::entries).map(|(key, _)| key).find(|key| !key.starts_with('$'));
-        let key =
-            first_key.filter(|_| !patch.items().iter().any(|entry| entry.get("name").is_some())).unwrap_or("name");
-        let kind = &editor.package().identity(field.resource).kind;
-        let field = Path(path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect()).to_string();
-        let field = if field.contains('[') { format!("{field:?}") } else { field };
-        format!(
-            "to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{field}: {{mergeKeys: [{key}]}}}}}}]"
-        )
-    };
-    if patch.items().iter().any(|entry| Directive::of(entry) == Directive::Delete) {
-        return Err(Diagnostic::new(format!(
-            "`$patch: delete` cannot find its entry, because the list {path} has no merge key"
-        ))
-        .hint(hint(editor)));
-    }
-    let tree = editor.tree();
-    let Some(list) = list.filter(|&list| tree.items(list).any(|item| tree.shape(item) == Shape::Map)) else {
-        return Ok(());
-    };
-    if !is_described && !patch.items().is_empty() && !tree.holds(list, patch) {
-        let message = format!(
-            "no schema describes the list {path}, so the patch's list replaces it, and its {} lost",
-            if tree.len(list) == 1 { "one entry is".into() } else { format!("{} entries are", tree.len(list)) }
-        );
-        let hint =
-            format!("{}; `mergeKeys: []` or an entry `- $patch: replace` says that replacing is meant", hint(editor));
-        editor.warn_at(Diagnostic::new(message).hint(hint), field);
-    }
-    Ok(())
 }
 
 pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Value) -> Result<()> {
@@ -140,6 +91,13 @@ struct Plan {
 }
 
 impl Plan {
+    fn keep_old_order(&mut self) {
+        let is_old = |slot: &Slot| matches!(slot, Slot::Old(_));
+        let mut old: Vec<Slot> = self.named.iter().copied().filter(is_old).collect();
+        old.sort_unstable();
+        self.named.iter_mut().filter(|slot| is_old(slot)).zip(old).for_each(|(slot, sorted)| *slot = sorted);
+    }
+
     /// Whether the list keeps its entries, and the patch names them in their order.
     fn moves_nothing(&self) -> bool {
         self.new.is_empty() && !self.is_deleted.contains(&true) && self.named.is_sorted()
@@ -147,7 +105,7 @@ impl Plan {
 }
 
 impl Merge<'_> {
-    fn run(self, editor: &mut Editor, field: &mut Field, list: NodeId) -> Result<()> {
+    fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
         let mut plan = Plan { is_deleted: vec![false; old.keys.len()], ..Plan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
@@ -155,9 +113,13 @@ impl Merge<'_> {
             old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
         }
         for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
-            self.entry(editor, field, &old, position, &mut plan)?;
+            self.entry(editor, merging, field, &old, position, &mut plan)?;
         }
-        self.tell_of_kept(editor, field, &old, &plan);
+        if merging.if_absent {
+            plan.keep_old_order();
+        } else {
+            self.tell_of_kept(editor, field, &old, &plan);
+        }
         if self.order.is_none() && plan.moves_nothing() {
             return Ok(());
         }
@@ -173,7 +135,7 @@ impl Merge<'_> {
             let list = editor.node(field).unwrap_or(list);
             let given = [self.keys.with_defaults(&self.given[position])];
             Merge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
-                .run(editor, field, list)?;
+                .run(editor, merging, field, list)?;
         }
         Ok(())
     }
@@ -182,6 +144,7 @@ impl Merge<'_> {
     fn entry(
         self,
         editor: &mut Editor,
+        merging: &mut Merging,
         field: &mut Field,
         old: &Entries,
         position: usize,
@@ -189,6 +152,9 @@ impl Merge<'_> {
     ) -> Result<()> {
         let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
+        if found.is_empty() && given.len() > 1 {
+            found = self.by_first_key(editor, merging, field, old, position, plan)?;
+        }
         found.retain(|&mut index| !plan.is_deleted[index]);
         let Some(&index) = found.first() else {
             let key = self.keys.with_defaults(given);
@@ -218,7 +184,36 @@ impl Merge<'_> {
             let hint = "remove the others, since the last one may be the one that counts";
             editor.warn_at(Diagnostic::new(message).hint(hint), &field.child(Step::Index(index)));
         }
-        editor.within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, item, entry))
+        editor.within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, merging, item, entry))
+    }
+
+    /// kubectl matches by the first key alone. So do we, where an entry is too little to be a new one.
+    fn by_first_key(
+        self,
+        editor: &mut Editor,
+        merging: &mut Merging,
+        field: &Field,
+        old: &Entries,
+        position: usize,
+        plan: &Plan,
+    ) -> Result<Indexes> {
+        let item = editor.schemas().item(self.schema)?;
+        let Some(Rule::Needs(needed)) = merging.rule(editor.schemas(), item) else { return Ok(Indexes::new()) };
+        let mut first = self.given[position].clone();
+        first.iter_mut().skip(1).for_each(|part| *part = None);
+        let found = old.find(self.keys, &first)?;
+        if self.entries[position].get(needed).is_none() {
+            return Ok(found);
+        }
+        if found.iter().any(|&index| !plan.is_deleted[index]) {
+            let message = format!(
+                "this list merges by {}, so the patch adds an entry where kubectl would change one",
+                listing(&self.keys.names)
+            );
+            let hint = "to replace the old entry, name it too, with `$patch: delete`";
+            editor.note_at(Diagnostic::new(message).hint(hint), field);
+        }
+        Ok(Indexes::new())
     }
 
     fn order(self, old: &Entries, plan: &Plan) -> Result<Vec<Slot>> {

@@ -4,30 +4,111 @@ use rustc_hash::FxHashSet;
 
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
+use super::rules::Rule;
+use super::state::Merging;
 use crate::edit::{Editor, Field};
-use crate::krm::Result;
-use crate::yaml::{Scalar, Shape, Step, Value};
+use crate::krm::{Diagnostic, Result};
+use crate::schema::Kind;
+use crate::yaml::{NodeId, NotEmbedded, Scalar, Shape, Step, Value};
 
-pub(super) fn merge_value(editor: &mut Editor, field: &mut Field, patch: &Value) -> Result<()> {
-    let directive = Directive::of(patch);
+pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &Value) -> Result<()> {
+    let (directive, node) = (Directive::of(patch), editor.node(field));
     if patch.is_null() || directive == Directive::Delete {
-        return if editor.node(field).is_some() { editor.remove(field) } else { Ok(()) };
+        return if node.is_some() && !merging.if_absent { editor.remove(field) } else { Ok(()) };
     }
-    match patch.shape() {
-        Shape::List => list::merge(editor, field, &ListPatch { entries: Some(patch), order: None, merge_value }),
-        Shape::Scalar => editor.set(field, patch).map(drop),
-        Shape::Map => {
-            let is_map = editor.node(field).is_some_and(|node| editor.tree().shape(node) == Shape::Map);
-            let schema = editor.schema(field)?;
-            if is_map && directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
-                return merge_map(editor, field, patch);
-            }
-            editor.set(field, &as_value(patch, Nulls::Drop)).map(drop)
+    let is_kept = merging.if_absent && node.is_some_and(|node| !editor.tree().is_null(node));
+    match (patch.shape(), node) {
+        (Shape::List, _) => {
+            return list::merge(editor, merging, field, &ListPatch { entries: Some(patch), order: None, merge_value });
         }
+        (Shape::Scalar, _) => return if is_kept { Ok(()) } else { editor.set(field, patch).map(drop) },
+        (Shape::Map, Some(node)) if editor.tree().shape(node) == Shape::Map => {
+            let schema = editor.schema(field)?;
+            if directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
+                let rule = merging.rule(editor.schemas(), schema);
+                return match rule.filter(|rule| patch.entries().any(|(key, _)| rule.is_about(key))) {
+                    Some(rule) => merge_under_rule(editor, merging, field, patch, rule),
+                    None => merge_map(editor, merging, field, patch),
+                };
+            }
+        }
+        (Shape::Map, Some(node))
+            if editor.tree().is_string(node) && goes_inside(editor, field, node, directive, is_kept)? =>
+        {
+            return editor.within(field, Step::Inside, |editor, root| merge_value(editor, merging, root, patch));
+        }
+        (Shape::Map, _) => {}
     }
+    if is_kept { Ok(()) } else { editor.set(field, &as_value(patch, Nulls::Drop)).map(drop) }
 }
 
-fn merge_map(editor: &mut Editor, map: &mut Field, patch: &Value) -> Result<()> {
+/// Whether a mapping that meets a string is about the document in it.
+fn goes_inside(
+    editor: &mut Editor,
+    field: &Field,
+    string: NodeId,
+    directive: Directive,
+    is_kept: bool,
+) -> Result<bool> {
+    let kind = editor.kind(field)?;
+    if kind.map_or(directive == Directive::Replace, |kind| kind != Kind::String) {
+        return Ok(false);
+    }
+    let embedded = editor.embedded(string);
+    let text = editor.tree().text(string).unwrap_or_default();
+    let (is_blank, has_lines) = (text.trim().is_empty(), text.contains('\n'));
+    let why = match embedded {
+        // `{{ .Values.image }}` parses as a mapping whose key is one.
+        Ok(_) if text.starts_with("{{") => "is a template".into(),
+        Ok(root) if editor.tree().shape(root) == Shape::Map => return Ok(true),
+        Ok(_) => "holds a list, or several documents".into(),
+        Err(NotEmbedded::Limit(error)) => return Err(error.into()),
+        Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML or JSON ({error})"),
+        Err(NotEmbedded::JustAValue) => "holds no mapping".to_owned(),
+    };
+    let lead = format!("the patch cannot merge into {}, as that string {why}", field.path);
+    if kind.is_some() {
+        return Err(Diagnostic::new(lead).hint("give a string in the patch, which replaces it whole"));
+    }
+    let loss = Diagnostic::new(format!("{lead}, so a mapping takes its place"))
+        .hint("give a string to keep it one, or `$patch: replace` to say that this is meant");
+    match (is_kept, is_blank, has_lines) {
+        (false, true, _) => editor.note_at(loss, field),
+        (false, false, true) => editor.warn_at(loss, field),
+        _ => {}
+    }
+    Ok(false)
+}
+
+fn merge_under_rule(
+    editor: &mut Editor,
+    merging: &mut Merging,
+    map: &mut Field,
+    patch: &Value,
+    rule: Rule,
+) -> Result<()> {
+    let broken = |editor: &Editor, map: &Field| editor.node(map).filter(|&node| rule.is_broken(editor.tree(), node));
+    let was_broken = broken(editor, map).is_some();
+    match editor.node(map).filter(|_| merging.if_absent) {
+        // A default `value` is not missing where there is a `valueFrom`.
+        Some(node) => {
+            let mut allowed = patch.clone();
+            for (key, _) in patch.entries().filter(|(key, _)| rule.bars(editor.tree(), node, key)) {
+                allowed.remove(key);
+            }
+            merge_map(editor, merging, map, &allowed)?;
+        }
+        None => merge_map(editor, merging, map, patch)?,
+    }
+    if let Some(node) = broken(editor, map).filter(|_| !was_broken)
+        && let Some(warning) = rule.explain(editor.tree(), node, patch, editor.veil(map))
+    {
+        merging.suspect(editor, map, node, rule, warning);
+    }
+    Ok(())
+}
+
+fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch: &Value) -> Result<()> {
     let entries = patch.as_map().unwrap_or_default();
     let has_directives = entries.iter().any(|(key, _)| is_directive(&key.text));
     let order_of = |name: &str| has_directives.then(|| patch.get(&format!("{SET_ORDER}{name}"))).flatten();
@@ -42,8 +123,8 @@ fn merge_map(editor: &mut Editor, map: &mut Field, patch: &Value) -> Result<()> 
             _ => (key.clone(), Some(value), order_of(key).filter(|_| value.shape() == Shape::List)),
         };
         editor.within(map, Step::Key(name), |editor, field| match order {
-            Some(_) => list::merge(editor, field, &ListPatch { entries, order, merge_value }),
-            None => merge_value(editor, field, value),
+            Some(_) => list::merge(editor, merging, field, &ListPatch { entries, order, merge_value }),
+            None => merge_value(editor, merging, field, value),
         })?;
     }
     let Some(retained) = patch.get(RETAIN_KEYS) else { return Ok(()) };

@@ -1,5 +1,6 @@
 //! Strategic merge, as Kubernetes itself does it. `kubectl patch --local` is the reference.
 
+mod absent;
 mod directive;
 mod keys;
 mod list;
@@ -7,6 +8,11 @@ mod map;
 mod named;
 mod order;
 mod patch;
+mod rules;
+mod state;
+mod unkeyed;
 
+pub(super) use absent::lacking;
 pub(super) use named::find_named;
 pub(super) use patch::MergePatch;
+pub(super) use state::Merging;

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashSet;
 
 /// Ordered as a list would be whose new entries were appended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Slot {
     Old(usize),
     /// Counted among the new entries.

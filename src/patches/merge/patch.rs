@@ -2,6 +2,7 @@
 
 use super::directive::{self, Directive};
 use super::map::merge_value;
+use super::state::Merging;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Identity, LOCAL_CONFIG, Origin, Package, ResourceId, Result};
 use crate::patches::config::Options;
@@ -27,6 +28,10 @@ impl MergePatch {
                 .hint("put `- ` before `op`"));
         }
         directive::check(&body)?;
+        if let Some(key) = options.if_absent.then(|| directive::first_that_changes(&body)).flatten() {
+            return Err(Diagnostic::new(format!("`ifAbsent` only adds, but `{key}` changes what is there"))
+                .hint("move that part to a patch of its own"));
+        }
         body.remove("apiVersion");
         if !options.allow_kind_change {
             body.remove("kind");
@@ -57,22 +62,59 @@ impl MergePatch {
         Ok(self.identity.clone())
     }
 
-    pub fn apply(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
+    pub fn apply(&self, editor: &mut Editor, merging: &mut Merging, id: ResourceId) -> Result<()> {
         let mut root = Field::root(id);
-        self.merge(editor, &mut root).map_err(|error| editor.locate(error, &root))
+        merging.if_absent = self.options.if_absent;
+        merging.has_told = merging.has_told || self.tell_of_unwritten(editor, &root);
+        self.merge(editor, merging, &mut root).map_err(|error| editor.locate(error, &root))
     }
 
-    fn merge(&self, editor: &mut Editor, root: &mut Field) -> Result<()> {
+    /// kustomize wants a name in every patch, so one with a target often has a made-up name and
+    /// namespace. They were plainly meant only if the patch says nothing else, or has no such header.
+    fn tell_of_unwritten(&self, editor: &mut Editor, root: &Field) -> bool {
+        let (own, is_idle) = (&self.identity, self.body.entries().next().is_none());
+        if (own.namespace.is_empty() && !is_idle) || Directive::of(&self.body) == Directive::Delete {
+            return false;
+        }
+        let (package, resource) = (editor.package(), editor.package().resource(root.resource));
+        let known = || resource.earlier.iter().chain([&resource.identity]);
+        let is_moved = !own.namespace.is_empty()
+            && !package.is_cluster_scoped(&resource.identity)
+            && known().all(|known| package.namespace_of(known) != own.namespace.as_str());
+        let is_renamed = is_idle && !own.name.is_empty() && known().all(|known| known.name != own.name);
+        // A header alone may be a placeholder, whose name is made up.
+        let is_meant = own.name.is_empty() || (is_idle && (is_moved || own.kind.is_empty()));
+        if !(is_meant || is_idle || self.options.allow_name_change || own.name == resource.identity.name) {
+            return false;
+        }
+        let told = if is_moved {
+            Diagnostic::new(format!("a merge patch never sets the namespace, so {:?} is not written", own.namespace))
+                .hint("use a JSON patch: {op: add, path: /metadata/namespace, value: ...}; to select by it, put it in the `target`")
+        } else if is_renamed {
+            Diagnostic::new(format!("the patch changes nothing, as its name {:?} is not written", own.name))
+                .hint("to rename, set `options: {allowNameChange: true}`")
+        } else {
+            return false;
+        };
+        if is_meant {
+            editor.warn_at(told, root)
+        } else {
+            editor.note_at(told, root)
+        }
+        true
+    }
+
+    fn merge(&self, editor: &mut Editor, merging: &mut Merging, root: &mut Field) -> Result<()> {
         if Directive::of(&self.body) == Directive::Delete {
             return editor.delete(root.resource);
         }
         let could_lose_identity =
             |map: &Value| map.is_null() || map.entries().any(|(key, _)| directive::is_directive(key));
         if !(could_lose_identity(&self.body) || self.body.get("metadata").is_some_and(could_lose_identity)) {
-            return merge_value(editor, root, &self.body);
+            return merge_value(editor, merging, root, &self.body);
         }
         let before = editor.package().identity(root.resource).clone();
-        merge_value(editor, root, &self.with_identity(&before))?;
+        merge_value(editor, merging, root, &self.with_identity(&before))?;
         let after = editor.package().identity(root.resource);
         if after.namespace != before.namespace
             || (after.name != before.name && (after.name.is_empty() || !self.options.allow_name_change))

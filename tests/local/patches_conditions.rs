@@ -1,0 +1,115 @@
+//! `ifAbsent`, `reject` and `optional` in patches.
+
+use crate::patches_merges::{apply, tells};
+
+fn pod(container: &str) -> String {
+    format!("{{kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: app, {container}}}]}}}}\n")
+}
+
+/// A second run changes nothing.
+#[track_caller]
+fn settles(old: &str, patch: &str, new: &str) {
+    for input in [old, new] {
+        let outcome = apply(input, patch).ok();
+        tells(&outcome, &[]);
+        assert_eq!(outcome.stdout, new, "{patch}");
+    }
+}
+
+#[test]
+fn if_absent_adds_only_what_is_not_there() {
+    for (old, op, path, value, new) in [
+        ("image: a", "add", "image", "b", "image: a"),
+        ("image: null", "add", "image", "b", "image: b"),
+        ("image: a", "add", "workingDir", "b", "image: a, workingDir: b"),
+        ("args: [a]", "add", "args/0", "b", "args: [b, a]"),
+        ("args: [a]", "addAll", "args/-", "[b, a, c]", "args: [a, b, c]"),
+        ("image: a", "addAll", "args/-", "[b]", "image: a, args: [b]"),
+        ("env: [{name: A, value: own}]", "add", "env/-", "{name: A, value: other}", "env: [{name: A, value: own}]"),
+        ("envFrom: [{prefix: a}]", "add", "envFrom/-", "{prefix: b}", "envFrom: [{prefix: a}, {prefix: b}]"),
+        (
+            "ports: [{containerPort: 53, protocol: UDP}]",
+            "add",
+            "ports/-",
+            "{containerPort: 53}",
+            "ports: [{containerPort: 53, protocol: UDP}, {containerPort: 53}]",
+        ),
+    ] {
+        let operation = format!("{{op: {op}, path: '/spec/containers/*/{path}', value: {value}, ifAbsent: true}}");
+        settles(&pod(old), &format!("{{target: {{}}, patch: [{operation}]}}"), &pod(new));
+    }
+}
+
+#[test]
+fn if_absent_merges_only_what_is_missing() {
+    for (old, patch, new) in [
+        ("image: a, args: [a]", "image: b, args: [b], tty: true", "image: a, args: [a], tty: true"),
+        ("image: a", "image: null", "image: a"),
+        ("resources: null", "resources: {limits: {cpu: 1}}", "resources: {limits: {cpu: 1}}"),
+        (
+            "resources: {limits: {cpu: 2}}",
+            "resources: {limits: {cpu: 1, memory: 1Gi}}",
+            "resources: {limits: {cpu: 2, memory: 1Gi}}",
+        ),
+        (
+            "env: [{name: A}, {name: B}]",
+            "env: [{name: B}, {name: A}, {name: C}]",
+            "env: [{name: A}, {name: B}, {name: C}]",
+        ),
+        ("env: [{name: A, valueFrom: {}}]", "env: [{name: A, value: b}]", "env: [{name: A, valueFrom: {}}]"),
+    ] {
+        let patch = format!("{{patch: {}, options: {{ifAbsent: true}}}}", pod(patch).trim());
+        settles(&pod(old), &patch, &pod(new));
+    }
+    let patch = "{target: {}, patch: {data: {a: {b: 2, c: 2}}}, options: {ifAbsent: true}}";
+    settles("{kind: ConfigMap, data: {a: '{b: 1}'}}\n", patch, "{kind: ConfigMap, data: {a: '{b: 1, c: 2}'}}\n");
+}
+
+#[test]
+fn a_condition_in_the_wrong_place_is_an_error() {
+    for (patch, hint) in [
+        ("target: {}, patch: [{op: remove, path: /spec, ifAbsent: true}]", "optional: true"),
+        ("target: {}, patch: [{op: add, path: /a, value: 1}], options: {ifAbsent: true}", "in each add"),
+        ("target: {}, patch: {spec: {$patch: replace}}, options: {ifAbsent: true}", "a patch of its own"),
+        ("reject: [{name: b}], patch: {kind: Pod, metadata: {name: a}}", "target: {}"),
+    ] {
+        apply(&pod("image: a"), &format!("{{{patch}}}")).fails_with(&[hint]);
+    }
+}
+
+#[test]
+fn reject_spares_what_all_the_fields_of_an_entry_hold_for() {
+    let things = "{kind: A, metadata: {name: web, labels: {tier: x}}}\n---\n{kind: A, metadata: {name: jobs}}\n";
+    for (reject, hits, told) in [
+        ("{name: 'w.*'}", [false, true], &[][..]),
+        ("{labelSelector: '!tier'}", [true, false], &[]),
+        ("{name: jobs, labelSelector: tier}", [true, true], &[]),
+        ("{fieldSelector: metadata.labels.tier=x}", [false, true], &[]),
+        ("{name: jobs, fieldSelector: metadata.labels}", [true, true], &[]),
+        ("{name: wbe}", [true, true], &["note:", "\"web\""]),
+        ("{name: web}, {name: jobs}", [false, false], &["warning:", "lets through"]),
+    ] {
+        for patch in ["{hit: 1}", "[{op: add, path: /hit, value: 1}]"] {
+            let outcome = apply(things, &format!("{{target: {{kind: A}}, reject: [{reject}], patch: {patch}}}")).ok();
+            tells(&outcome, told);
+            assert_eq!(outcome.stdout.split("---").map(|text| text.contains("hit")).collect::<Vec<_>>(), hits);
+        }
+    }
+}
+
+#[test]
+fn an_optional_path_is_a_slip_only_if_nothing_says_that_it_is_meant() {
+    let resources = "{kind: Service, spec: {clusterIP: a, selector: {tier: a, name: b}}}\n---\n{kind: A, spec: {selector: {names: b}}}\n";
+    let remove = |path: &str| format!("{{op: remove, path: {path}, optional: true}}");
+    for (operations, told) in [
+        (remove("/spec/selector/teir"), &["warning:", "\"tier\""][..]),
+        (remove("/spec/slector/tier") + ", " + &remove("/spec/selector/name"), &["warning:", "\"selector\""]),
+        ("{op: copy, from: /spec/selector/teir, path: /a, optional: true}".into(), &["warning:"]),
+        (remove("/spec/selector/other"), &[]),
+        (remove("/spec/selector/names"), &[]),
+        (remove("/spec/clusterIPs"), &[]),
+        ("{op: move, from: /spec/selector/teir, path: /spec/selector/tier, optional: true}".into(), &[]),
+    ] {
+        tells(&apply(resources, &format!("{{target: {{}}, patch: [{operations}]}}")).ok(), told);
+    }
+}

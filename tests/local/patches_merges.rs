@@ -1,0 +1,174 @@
+//! Merges that a cluster would refuse, that lose data, or that go on into a string.
+
+use crate::support::{Outcome, Sandbox, documents};
+
+/// `patches` is the inside of a flow list.
+pub fn apply(resources: &str, patches: &str) -> Outcome {
+    let config = format!("kind: ApplyPatches\npatches: [{patches}]\n");
+    Sandbox::with(&[("in.yaml", resources), ("c.yaml", &config)]).sh("inlay apply -c c.yaml < in.yaml")
+}
+
+/// The run has this one message, of which the first text is the severity; or none at all.
+#[track_caller]
+pub fn tells(outcome: &Outcome, texts: &[&str]) {
+    let is_message = |line: &&str| ["error:", "warning:", "note:"].iter().any(|start| line.starts_with(start));
+    assert_eq!(outcome.stderr.lines().filter(is_message).count(), texts.len().min(1), "{}", outcome.stderr);
+    texts.iter().for_each(|text| assert!(outcome.stderr.contains(text), "{text:?} is not in: {}", outcome.stderr));
+}
+
+fn resource(kind: &str, spec: &str) -> String {
+    format!("{{kind: {kind}, metadata: {{name: a}}, spec: {spec}}}\n")
+}
+
+fn merge(kind: &str, spec: &str, patch: &str) -> Outcome {
+    apply(&resource(kind, spec), &format!("{{target: {{}}, patch: {{spec: {patch}}}}}"))
+}
+
+fn container(fields: &str) -> String {
+    format!("{{containers: [{{name: app, {fields}}}]}}")
+}
+
+#[test]
+fn a_conflict_is_a_warning_whose_hint_mends_it() {
+    let env = |fields: &str| container(&format!("env: [{{name: A, {fields}}}]"));
+    let source = |fields: &str| container(&format!("env: [{{name: A, valueFrom: {{{fields}}}}}]"));
+    let probe = |fields: &str| container(&format!("livenessProbe: {{{fields}}}"));
+    let volume = |fields: &str| format!("{{volumes: [{{name: v, {fields}}}]}}");
+    let strategy = |fields: &str| format!("{{strategy: {{{fields}}}}}");
+    let budget = |fields: &str| format!("{{{fields}}}");
+    let ports = |entries: &str| format!("{{ports: [{entries}]}}");
+    let pod_ports = |entries: &str| container(&format!("ports: [{entries}]"));
+    let cases: [(_, &dyn Fn(&str) -> String, _, _, _); 10] = [
+        ("Pod", &env, "valueFrom: {fieldRef: {fieldPath: a}}", "value: b", "valueFrom: null"),
+        ("Pod", &env, "value: b", "valueFrom: {fieldRef: {fieldPath: a}}", "value: null"),
+        ("Pod", &source, "configMapKeyRef: {key: a}", "secretKeyRef: {key: a}", "configMapKeyRef: null"),
+        ("Pod", &probe, "exec: {command: [a]}, periodSeconds: 1", "httpGet: {port: 80}", "exec: null"),
+        ("Pod", &volume, "emptyDir: {}", "nfs: {path: /}", "emptyDir: null"),
+        ("Deployment", &strategy, "rollingUpdate: {maxSurge: 1}", "type: Recreate", "rollingUpdate: null"),
+        ("PodDisruptionBudget", &budget, "minAvailable: 1", "maxUnavailable: 1", "minAvailable: null"),
+        ("Service", &ports, "{name: http, port: 8080}", "{name: http, port: 80}", "{port: 8080, $patch: delete}"),
+        ("Service", &ports, "{port: 8080}", "{port: 80}", "{port: 8080, $patch: delete}"),
+        (
+            "Pod",
+            &pod_ports,
+            "{name: a, containerPort: 1}",
+            "{name: a, containerPort: 2}",
+            "{containerPort: 1, $patch: delete}",
+        ),
+    ];
+    for (kind, spec, old, new, mend) in cases {
+        tells(&merge(kind, &spec(old), &spec(new)).ok(), &["warning:", "API server refuses", mend]);
+        tells(&merge(kind, &spec(old), &spec(&format!("{new}, {mend}"))).ok(), &[]);
+        // It was there before, a later patch mends it, or the kind is not Kubernetes' own.
+        tells(&merge(kind, &spec(&format!("{old}, {new}")), &spec(new)).ok(), &[]);
+        let both = [new, mend].map(|patch| format!("{{target: {{}}, patch: {{spec: {}}}}}", spec(patch)));
+        tells(&apply(&resource(kind, &spec(old)), &both.join(", ")).ok(), &[]);
+        assert!(!merge("Custom", &spec(old), &spec(new)).ok().stderr.contains("API server"));
+    }
+    tells(&merge("Pod", &env("value: ''"), &env("valueFrom: {fieldRef: {fieldPath: a}}")).ok(), &[]);
+    tells(&merge("Pod", &pod_ports("{containerPort: 1}"), &pod_ports("{containerPort: 2}")).ok(), &[]);
+}
+
+#[test]
+fn a_conflict_is_found_after_its_entry_has_moved_or_left_an_alias() {
+    let old = "{containers: [{name: a, env: &env [{name: A, value: b}]}, {name: app, env: *env}]}";
+    let patch = container("env: [{name: NEW, value: c}, {name: A, valueFrom: {}}]");
+    tells(&merge("Pod", old, &patch).ok(), &["warning:", "value: null"]);
+}
+
+#[test]
+fn entries_that_a_list_with_no_key_loses_are_a_note() {
+    let old = "{tolerations: [{key: a}, {key: b}]}";
+    tells(&merge("Pod", old, "{tolerations: [{key: b}]}").ok(), &["note:", "1 of its 2 entries is lost", "[key]"]);
+    for patch in ["[{key: c}, {key: b, effect: NoSchedule}, {key: a}]", "[{key: c}, {$patch: replace}]", "[]"] {
+        tells(&merge("Pod", old, &format!("{{tolerations: {patch}}}")).ok(), &[]);
+    }
+    tells(&merge("Pod", &container("args: [a]"), &container("args: [b]")).ok(), &[]);
+}
+
+#[test]
+fn a_merge_that_is_asked_for_keeps_the_entries_of_a_list_with_no_key() {
+    let outcome = merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {$patch: merge}]}").ok();
+    tells(&outcome, &["warning:", "spec.rules", "mergeKeys: [host]"]);
+    assert_eq!(outcome.stdout, resource("Ingress", "{rules: [{host: a}, {host: b}]}"));
+    tells(&merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b, $patch: merge}]}").ok(), &["warning:"]);
+    tells(&merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {host: a}, {$patch: merge}]}").ok(), &[]);
+}
+
+#[test]
+fn a_spread_constraint_with_no_skew_is_about_the_one_that_is_there() {
+    let spec = |fields: &str| format!("{{topologySpreadConstraints: [{{topologyKey: zone, {fields}}}]}}");
+    let old = spec("maxSkew: 1, whenUnsatisfiable: DoNotSchedule");
+    let outcome = merge("Pod", &old, &spec("whenUnsatisfiable: ScheduleAnyway")).ok();
+    tells(&outcome, &[]);
+    assert_eq!(outcome.stdout, resource("Pod", &old.replace("DoNotSchedule", "ScheduleAnyway")));
+    let outcome = merge("Pod", &old, &spec("maxSkew: 2, whenUnsatisfiable: ScheduleAnyway")).ok();
+    tells(&outcome, &["note:", "adds an entry"]);
+    assert_eq!(documents(&outcome.stdout)[0]["spec"]["topologySpreadConstraints"][1]["maxSkew"], 1);
+}
+
+#[test]
+fn a_name_or_namespace_that_is_not_written_is_told_where_it_was_meant() {
+    let pods =
+        "{kind: Pod, metadata: {name: a, namespace: old}}\n---\n{kind: Pod, metadata: {name: b, namespace: old}}\n";
+    for (patch, told) in [
+        ("metadata: {namespace: new}", &["warning:", "/metadata/namespace"][..]),
+        ("metadata: {namespace: new, labels: {a: b}}", &["warning:"]),
+        ("kind: Pod, metadata: {name: any, namespace: new}", &["warning:"]),
+        ("kind: Pod, metadata: {name: b, namespace: new}, spec: {hostname: a}", &["note:"]),
+        ("kind: Pod, metadata: {name: any, namespace: any}, spec: {hostname: a}", &[]),
+        ("kind: Pod, metadata: {name: any, namespace: old}, spec: {hostname: a}", &[]),
+        ("kind: Pod, metadata: {name: any, namespace: any}, $patch: delete", &[]),
+        ("metadata: {name: new}", &["warning:", "allowNameChange"]),
+    ] {
+        tells(&apply(pods, &format!("{{target: {{}}, patch: {{{patch}}}}}")).ok(), told);
+    }
+}
+
+#[test]
+fn the_items_of_a_list_are_patches() {
+    let (old, item) = (resource("Pod", "{hostname: a}"), resource("Pod", "{hostname: b}"));
+    for target in ["", "target: {kind: Pod}, "] {
+        for kind in ["List", "PodList"] {
+            assert_eq!(
+                apply(&old, &format!("{{{target}patch: {{kind: {kind}, items: [{}]}}}}", item.trim())).ok().stdout,
+                item
+            );
+        }
+    }
+    let allowed = "{kind: AllowList, metadata: {name: a}, items: [b]}";
+    assert_eq!(apply(&allowed.replace("[b]", "[a]"), &format!("{{patch: {allowed}}}")).ok().stdout.trim(), allowed);
+}
+
+#[test]
+fn a_mapping_merges_into_the_document_in_a_string() {
+    let map = |text: &str| format!("kind: ConfigMap\ndata:\n  app: |\n    {}\n", text.replace('\n', "\n    "));
+    for (old, patch, new) in [
+        ("a: 1 # one\nb: {c: 2}\nd: 3", "{a: 2, b: {e: x}, d: null}", "a: 2 # one\nb: {c: 2, e: x}"),
+        (r#"{"a": 1, "b": {"c": 2}}"#, "{b: {e: x}}", r#"{"a": 1, "b": {"c": 2, "e": "x"}}"#),
+        (r#"{"a": 1}"#, "{b: x, $patch: replace}", r#"{"b": "x"}"#),
+        (r#"in: '{"a": 1}'"#, "{in: {a: 2}}", r#"in: '{"a": 2}'"#),
+    ] {
+        let outcome = apply(&map(old), &format!("{{target: {{}}, patch: {{data: {{app: {patch}}}}}}}")).ok();
+        tells(&outcome, &[]);
+        assert_eq!(outcome.stdout, map(new));
+    }
+    for old in ["a: [", "A=1", "- a", "a: 1\n---\nb: 2"] {
+        apply(&map(old), "{target: {}, patch: {data: {app: {a: 2}}}}").fails_with(&["cannot merge into data.app"]);
+    }
+}
+
+#[test]
+fn with_no_schema_a_mapping_may_take_the_place_of_a_string() {
+    for (old, patch, told) in [
+        ("web:1", "{a: 2}", &[][..]),
+        ("'{{ .Values.x }}'", "{a: 2}", &[]),
+        ("'b: 1'", "{a: 2, $patch: replace}", &[]),
+        ("''", "{a: 2}", &["note:"]),
+        (r#""b: [\nc: 1\n""#, "{a: 2}", &["warning:", "does not parse"]),
+    ] {
+        let outcome = merge("Custom", &format!("{{values: {old}}}"), &format!("{{values: {patch}}}")).ok();
+        tells(&outcome, told);
+        assert_eq!(outcome.stdout, resource("Custom", "{values: {a: 2}}"));
+    }
+}
