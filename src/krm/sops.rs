@@ -1,6 +1,6 @@
 //! Documents that SOPS has encrypted. Its MAC covers the plain values too, unless it was told otherwise.
 
-use super::go_pattern::{MAX_COMPILED, compile};
+use super::go_pattern::Checker;
 use crate::yaml::{NodeId, Step, Tree, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ fn stays_plain<'v>(tree: &Tree, sops: NodeId, keys: &mut Vec<&'v str>, value: &'
     }
     let by_suffix = |rule| tree.get_text(sops, rule).map(|suffix| keys.iter().any(|key| key.ends_with(&*suffix)));
     let by_regex = |rule| {
-        let regex = compile(&tree.get_text(sops, rule)?, MAX_COMPILED).ok()?;
+        let regex = Checker::new(&tree.get_text(sops, rule)?).ok()?;
         Some(keys.iter().any(|key| regex.is_match(key)))
     };
     let is_left_out = by_regex("encrypted_regex").or_else(|| by_suffix("encrypted_suffix")).map(|is_chosen| !is_chosen);

@@ -4,8 +4,8 @@ use smol_str::SmolStr;
 
 use super::flux::{self, ImagePart};
 use crate::edit::Place;
-use crate::krm::image::{Image, name_fault};
-use crate::schema::names_version;
+use crate::krm::image::Image;
+use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
 
 const WORD: &str = "kpt-set";
@@ -137,9 +137,9 @@ impl Pattern {
 
 /// An image with no digest, on a registry that has a port.
 pub fn image_with_port(text: &str) -> Option<Image<'_>> {
-    let first_sign = text.bytes().find(|byte| matches!(byte, b':' | b'/'));
-    let image = (first_sign == Some(b':') && text.as_bytes().contains(&b'/')).then(|| Image::split(text))?;
-    (image.digest.is_none() && name_fault(image.name).is_none()).then_some(image)
+    let (_, port) = text.split_once('/')?.0.rsplit_once(':')?;
+    let is_port = is_placeholder(port) || (!port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()));
+    is_port.then(|| Image::split(text)).filter(|image| image.digest.is_none())
 }
 
 /// The text before the first `${`, and the text after it.

@@ -21,6 +21,8 @@ fn a_port_is_never_taken_for_a_tag() {
         ("a: r.test:5000/web # kpt-set: ${image}:${tag}", "image=shop/api", "a: shop/api #"),
         ("a: r.test:5000/web # kpt-set: ${host}/web:${version}", "version=2", "a: r.test:5000/web:2 #"),
         ("image: r.test:5000/web # kpt-set: ${app}:${sha}", "sha=f00", "image: r.test:5000/web:f00 #"),
+        ("a: ${HOST}:5000/web # kpt-set: ${image}:${tag}", "tag=v2", "a: ${HOST}:5000/web:v2 #"),
+        ("a: shop:fix/cart # kpt-set: ${repo}:${revision}", "revision=main", "a: shop:main #"),
         ("url: db:5432/shop # kpt-set: ${host}:${rest}", "host=pg", "url: pg:5432/shop #"),
     ] {
         let written = edit(&format!("apply --strict --set {set}"), line).ok().stdout;
@@ -106,4 +108,14 @@ fn a_flow_list_opens_for_a_second_marker() {
         assert_eq!(lines, ["zones: # kpt-set: ${zones}", "- east", "- west # kpt-set: ${main}"]);
         assert_eq!(edit(set, &new).ok().stdout, new);
     }
+}
+
+#[test]
+fn an_item_keeps_its_marker_where_its_setter_agrees_with_the_lists() {
+    let old = "zones: &all # kpt-set: ${zones}\n- east\n- west # kpt-set: ${main}\nalso: *all\n";
+    let agreeing = edit("apply --strict --set 'zones=[east, north]' --set main=north", old).ok();
+    assert_eq!(agreeing.stdout, old.replace("west", "north"));
+    let differing = edit("apply --set 'zones=[east, west]' --set main=north", old).ok();
+    assert_eq!(differing.stdout, old);
+    assert!(differing.stderr.contains("warning: no marker uses the setter \"main\""));
 }

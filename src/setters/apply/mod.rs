@@ -1,5 +1,6 @@
 //! `apply-setters`: writes given values into marked fields.
 
+mod items;
 mod markers;
 mod run;
 mod strangers;

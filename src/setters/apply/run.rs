@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
+use super::items;
 use super::markers::{Marker, Markers};
 use super::strangers::Strangers;
 use super::write::{Marked, write};
@@ -58,6 +59,10 @@ impl Function for ApplySetters {
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
             let _span = (!fields.is_empty()).then(|| editor.visit(id));
             for marked in fields.drain(..) {
+                if marked.old.is_none() && editor.node(&marked.field).is_some_and(|node| !editor.tree().is_alias(node))
+                {
+                    items::set_agreeing(editor, &marked, &mut markers, values)?;
+                }
                 let is_alias = || editor.node(&marked.field).is_some_and(|node| editor.tree().is_alias(node));
                 if !run.undecided.is_empty() && is_alias() { aliases.push(marked) } else { run.set(editor, marked)? }
             }
