@@ -8,6 +8,10 @@ use super::cause::{Cause, Wording};
 use crate::krm::{Diagnostic, ResourceId, Severity};
 use crate::yaml::{NodeId, Path, Step, Value};
 
+const MAX_MESSAGES: usize = 1_000_000;
+/// The memory that an address takes, apart from its steps and its text.
+const ADDRESS_COST: usize = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Op {
     Add,
@@ -60,6 +64,9 @@ pub(super) struct Journal {
     pub has_failed: bool,
     /// How many entries stderr has been told of.
     pub told: usize,
+    /// The memory of new addresses, which has yet to count against the growth limit.
+    pub uncounted: usize,
+    said: usize,
     addresses: FxHashMap<Vec<Step>, Rc<Address>>,
 }
 
@@ -70,11 +77,18 @@ impl Journal {
         }
         let path = Path(path.to_vec());
         let address = Rc::new(Address { text: path.to_string(), path: path.clone() });
+        self.uncounted += ADDRESS_COST + 2 * size_of_val(&*path.0) + address.text.len();
         self.addresses.insert(path.0, address.clone());
         address
     }
 
     pub fn say(&mut self, diagnostic: Diagnostic) {
+        self.said += 1;
+        let diagnostic = match self.said.checked_sub(MAX_MESSAGES + 1) {
+            None => diagnostic,
+            Some(0) => Diagnostic::new(format!("the run goes past the limit of {MAX_MESSAGES} messages")),
+            Some(_) => return,
+        };
         self.has_failed |= diagnostic.severity == Severity::Error;
         self.entries.push(Entry::Message(Box::new(diagnostic)));
     }

@@ -60,7 +60,7 @@ impl Editor {
         };
         tracing::debug!("{}: {}", change.field.text, change.message(veil.hides).unwrap_or("changed"));
         self.journal.entries.push(Entry::Change(change));
-        Ok(())
+        Ok(self.package.tree.spend(std::mem::take(&mut self.journal.uncounted))?)
     }
 
     /// Enters a comment's change, of which `old` is the text before.

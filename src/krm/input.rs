@@ -24,10 +24,13 @@ pub fn read_file(name: &str, path: &Path) -> Result<String> {
 
 /// None for a file that is large, or that [`read_file`] would have something to say about.
 pub fn read_if_small(path: &Path) -> Option<String> {
-    const SMALL: usize = 64 << 10;
-    let mut text = String::with_capacity(4 << 10);
-    let length = std::fs::File::open(path).ok()?.take(SMALL as u64).read_to_string(&mut text).ok()?;
-    (length < SMALL).then_some(text)
+    let (mut file, mut buffer, mut length) = (std::fs::File::open(path).ok()?, [0; 16 << 10], 0);
+    loop {
+        match file.read(buffer.get_mut(length..).filter(|room| !room.is_empty())?).ok()? {
+            0 => return str::from_utf8(&buffer[..length]).ok().map(String::from),
+            more => length += more,
+        }
+    }
 }
 
 pub fn cannot_read(name: &str, why: &dyn std::fmt::Display) -> Diagnostic {

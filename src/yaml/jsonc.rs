@@ -34,6 +34,7 @@ pub(super) fn comments(text: &str) -> Option<Comments> {
             }
             (b' ' | b'\t' | b'\r' | b'\n', _) => 1,
             (b'#', _) => line_length(rest),
+            (b'{' | b'[', _) if outermost.is_none() && found.is_empty() && !rest.contains('/') => return None,
             (b'{' | b'[', _) => {
                 depth += 1;
                 outermost.get_or_insert(byte);

@@ -29,8 +29,8 @@ impl Tree {
             _ if self.is_alias(ours) => true,
             // JSON has no spelling for `.inf` or a tag, so those may come back as strings.
             Shape::Scalar => {
-                self.scalar(ours) == other.scalar(theirs)
-                    || (!self.is_string(ours) && self.text(ours) == other.text(theirs))
+                (self.text(ours) == other.text(theirs) && (!self.is_string(ours) || other.is_string(theirs)))
+                    || self.scalar(ours) == other.scalar(theirs)
             }
             Shape::List => pairwise(self.items(ours), other.items(theirs), same),
             Shape::Map => pairwise(self.written_entries(ours), other.written_entries(theirs), |a, b| {

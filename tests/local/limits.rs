@@ -51,6 +51,12 @@ fn what_costs_memory_is_counted() {
 }
 
 #[test]
+fn messages_are_counted() {
+    let input = "echo a:; yes -- '- 1 # kpt-set: a' | head -n 1000001";
+    capped(&Sandbox::new(), &format!("inlay apply --set a=2 < <({input})")).fails_with(&["limit of 1000000 messages"]);
+}
+
+#[test]
 fn nesting() {
     let indented: String = (0..300).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
     for deep in ["[".repeat(100_000), "{a: ".repeat(100_000), "- ".repeat(100_000), "? ".repeat(100_000), indented] {
