@@ -70,8 +70,8 @@ impl fmt::Display for Error {
                 write!(f, "documents embedded in strings go past the limit of {MAX_EMBEDDING} levels")
             }
             Self::TooMuchGrowth => f.write_str(
-                "the growth limit is reached: aliases, copies or new values add far more than the input holds; \
-                 look for one that feeds on itself",
+                "the growth limit is reached: aliases, copies or new values take too much memory; \
+                 look for one that feeds on itself, or edit less in one run",
             ),
             Self::TooMuchText => write!(f, "the inputs together go past the limit of {} MiB", MAX_TEXT >> 20),
             Self::TooManyNodes => write!(f, "the input goes past the limit of {MAX_NODES} keys and values"),

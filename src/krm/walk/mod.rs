@@ -108,10 +108,10 @@ impl Walker<'_> {
     }
 
     fn unreadable(&self, error: &ignore::Error) -> Diagnostic {
-        match error {
-            ignore::Error::WithPath { path, err } => cannot_read(&path.display().to_string(), err),
-            _ => cannot_read(&self.folder.display().to_string(), error),
-        }
+        let path = if let ignore::Error::WithPath { path, .. } = error { path } else { self.folder };
+        // The walker's own message has the path twice more.
+        let why = error.io_error().map_or_else(|| error.to_string(), |error| error.kind().to_string());
+        cannot_read(&path.display().to_string(), &why).hint("skip it with --exclude or a .krmignore")
     }
 
     /// Those of `paths` that only git's rules keep out.
