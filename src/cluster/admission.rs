@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::model::{Class, Definition, Operation, Patch, Selector, Source, Text, WorkerKind, names_class};
+use super::model::{Class, Definition, Operation, Patch, Selector, Source, Text, WorkerKind};
 use super::roles::Role;
 use crate::krm::{Diagnostic, Result, Site, did_you_mean, listing, nearest};
 use crate::params::StockTemplate;
+use crate::patches::names_class;
 
 pub const MAX_PATCHES: usize = 1000;
 pub const MAX_OPERATIONS: usize = 100;

@@ -1,7 +1,8 @@
 //! Which of a class's references a selector reaches, and the template behind a reference.
 
-use super::model::{Class, Reference, Selector, WorkerKind, names_class};
+use super::model::{Class, Reference, Selector, WorkerKind, whole_resources};
 use crate::krm::{Diagnostic, Package, ResourceId, Result, listing};
+use crate::patches::names_class;
 
 /// The annotation on a rendered copy.
 pub const USE: &str = "inlay.krm/use";
@@ -75,7 +76,7 @@ pub fn only_one(package: &Package, ids: &[ResourceId], wanted: &str, of_kind: &[
 
 /// `namespace` is the class's.
 pub fn find_template(package: &Package, reference: &Reference, namespace: &str) -> Result<ResourceId> {
-    let mut of_kind = package.of_kind(&reference.kind);
+    let mut of_kind = whole_resources(package, &reference.kind);
     of_kind.retain(|&id| !is_copy(package, id));
     let is_named = |id: &ResourceId| {
         let identity = package.identity(*id);

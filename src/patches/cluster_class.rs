@@ -25,14 +25,11 @@ struct Classes {
     names: Vec<String>,
 }
 
-impl Classes {
-    fn holds(&self, class: &str) -> bool {
-        self.names.iter().any(|name| {
-            name == class
-                || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
-                || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
-        })
-    }
+/// Whether a selector's name, which may begin or end with `*`, stands for a worker class.
+pub fn names_class(name: &str, class: &str) -> bool {
+    name == class
+        || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
+        || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
 }
 
 /// A class's reference to a template.
@@ -96,7 +93,7 @@ impl Roles {
         ] {
             for worker in find(&["spec", "workers", key]).into_iter().flat_map(|list| tree.items(list)) {
                 let Some(name) = tree.get_text(worker, "class") else { continue };
-                let is_selected = classes.iter().any(|classes| classes.holds(&name));
+                let is_selected = classes.iter().flat_map(|classes| &classes.names).any(|own| names_class(own, &name));
                 // v1beta1 has these under `template`, and calls a reference `ref`.
                 let worker = tree.get(worker, "template").unwrap_or(worker);
                 let holder = |part| (tree.get(worker, part), format!("{role} {name}"), is_selected);

@@ -8,5 +8,6 @@ mod merge;
 mod patch;
 mod value;
 
+pub use cluster_class::names_class;
 pub use compile::compile;
 pub use config::{ApplyPatchesConfig, PatchTransformerConfig};

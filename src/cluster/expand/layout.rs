@@ -11,7 +11,7 @@ use crate::cluster::model::{Operation, Patch};
 use crate::edit::{Cause, Editor, Field};
 use crate::krm::{Diagnostic, Result};
 use crate::params::StockTemplate;
-use crate::yaml::{Item, Step, Tree, Value};
+use crate::yaml::{Item, Step, Style, Tree, Value};
 
 enum Slot<'p> {
     /// An operation that stays as it is, and its index.
@@ -129,7 +129,7 @@ impl<'p> Layout<'p> {
                 definitions.push(definition);
             }
             let old = self.patch.enabled_if.as_ref().map(|old| &old.text);
-            let condition = run.condition.as_ref().or(old).map(|text| ("enabledIf", Value::string(text)));
+            let condition = run.condition.as_ref().or(old).map(|text| ("enabledIf", readable(text)));
             let head = [("name", Value::string(&name))].into_iter().chain(condition);
             patches.push(Value::map(head.chain([("definitions", Value::list(definitions))])));
         }
@@ -156,8 +156,17 @@ impl<'p> Layout<'p> {
         }
         editor.arrange(&definitions_field, &kept)?;
         if let Some(condition) = condition {
-            editor.set(&field.child(Step::key("enabledIf")), &Value::string(&condition))?;
+            editor.set(&field.child(Step::key("enabledIf")), &readable(&condition))?;
         }
         Ok(())
     }
+}
+
+/// In double quotes, each of a condition's own would need an escape.
+fn readable(condition: &str) -> Value {
+    let mut value = Value::string(condition);
+    if condition.contains('"') && !condition.contains('\n') {
+        value.style = Style::Single;
+    }
+    value
 }

@@ -9,7 +9,7 @@ mod worker_kind;
 
 pub use class::{Class, Declaration, Reference, WorkerClass};
 pub use metadata::Metadata;
-pub use part::{Part, Text, find_all};
-pub use patch::{Definition, Operation, Patch, Selector, Source, names_class};
+pub use part::{Part, Text, find_all, whole_resources};
+pub use patch::{Definition, Operation, Patch, Selector, Source};
 pub use topology::{Cluster, Owner, Setting, Worker};
 pub use worker_kind::WorkerKind;

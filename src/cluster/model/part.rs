@@ -1,13 +1,20 @@
 //! Reads a field by the types of Cluster API's CRDs, which take no number for a string.
 
-use crate::krm::{Diagnostic, Package, ResourceId, Result, Site, did_you_mean};
+use crate::krm::{Diagnostic, Package, ResourceId, Result, Role, Site, did_you_mean};
 use crate::yaml::{self, Shape, Tree, Value};
 
 const GROUP: &str = "cluster.x-k8s.io";
 
+/// Not a kustomization's patch, which is only a part of one, nor what is encrypted.
+pub fn whole_resources(package: &Package, kind: &str) -> Vec<ResourceId> {
+    let mut ids = package.of_kind(kind);
+    ids.retain(|&id| package.resource(id).role() == Role::Ordinary);
+    ids
+}
+
 /// The resources of one of Cluster API's own kinds. Other groups have a `Cluster` too.
 pub fn find_all(package: &Package, kind: &str) -> Vec<ResourceId> {
-    let mut ids = package.of_kind(kind);
+    let mut ids = whole_resources(package, kind);
     ids.retain(|&id| package.identity(id).group() == GROUP);
     ids
 }

@@ -125,13 +125,6 @@ impl Selector {
     }
 }
 
-/// Whether a selector's name, which may begin or end with `*`, stands for a worker class.
-pub fn names_class(name: &str, class: &str) -> bool {
-    name == class
-        || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
-        || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
-}
-
 impl Operation {
     fn read(part: &Part) -> Result<Self> {
         let (op, path) = (part.name("op")?, part.require("path")?.text()?);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::apply::{apply, provide_metadata, put};
+use super::apply::{apply, is_map, provide_metadata, put};
 use super::crd::Crds;
 use super::filter::{Filter, controlled_fields};
 use super::operands::Edit;
@@ -12,9 +12,9 @@ use super::subject::Subject;
 use super::uses::Use;
 use crate::cluster::model::Reference;
 use crate::cluster::roles::{USE, find_template, is_copy};
-use crate::edit::{Cause, Editor};
+use crate::edit::{Cause, Editor, Field};
 use crate::krm::{Diagnostic, LOCAL_CONFIG, ResourceId, Result};
-use crate::yaml::{NodeId, SourceId, Value};
+use crate::yaml::{NodeId, Path, SourceId, Value};
 
 /// The older name and the newer, which kpt wants to agree.
 const PATH_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
@@ -32,8 +32,8 @@ pub struct Copies<'s> {
 impl<'s> Copies<'s> {
     /// Also takes away the copies that an earlier run left in the package.
     pub fn new(editor: &mut Editor, subject: &'s Subject) -> Result<Self> {
-        let cause = Rc::new(Cause::new("Cluster API", "as Cluster API has it"));
-        editor.resume(&cause);
+        let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
+        editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let package = editor.package();
         let file = |id| package.resource(id).file.as_ref().map(|file| file.path.as_str());
         // Only the text of a ResourceList has no name.
@@ -70,15 +70,7 @@ impl<'s> Copies<'s> {
         let template = self.template(editor, each.reference)?;
         editor.resume(&self.cause);
         let (copy, source) = editor.duplicate(template, &each.name)?;
-        let mut annotations = vec![(USE, each.name.clone())];
-        if let Some(folder) = &self.folder {
-            // It has its template's name, so it must never be deployed.
-            annotations.push((LOCAL_CONFIG, "true".into()));
-            annotations.extend(PATH_ANNOTATIONS.map(|key| (key, format!("{folder}{}.yaml", each.name))));
-        }
-        for (key, text) in annotations {
-            put(editor, copy, &["metadata", "annotations", key], Value::string(&text))?;
-        }
+        self.annotate(editor, copy, &each.name)?;
         each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
         for edit in edits {
             apply(editor, copy, edit, warnings)?;
@@ -88,5 +80,22 @@ impl<'s> Copies<'s> {
         Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
         self.crds.check(editor, template, copy, edits)?;
         Ok(source)
+    }
+
+    /// In one write, which is one result.
+    fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
+        let Some(folder) = &self.folder else {
+            return put(editor, copy, &["metadata", "annotations", USE], Value::string(name)).map(drop);
+        };
+        let field = Field::new(copy, Path::of_keys(&["metadata", "annotations"]));
+        let own = editor.node(&field).filter(|_| is_map(editor, &field));
+        let mut annotations = own.map_or(Ok(Value::map([])), |node| editor.tree().value(node))?;
+        annotations.insert(USE, Value::string(name));
+        // It has its template's name, so it must never be deployed.
+        annotations.insert(LOCAL_CONFIG, Value::string("true"));
+        for key in PATH_ANNOTATIONS {
+            annotations.insert(key, Value::string(&format!("{folder}{name}.yaml")));
+        }
+        editor.set(&field, &annotations).map(drop)
     }
 }

@@ -105,6 +105,7 @@ fn what_cannot_be_rewritten_is_refused_and_nothing_is_written() {
         ("- a {{- if .host }}\n- b\n{{- end -}}\n- c", "cannot be told apart"),
         ("{{ $n := 0 }}{{ if .host }}{{ $n = 1 }}\n- a\n{{ end }}\n- {{ $n }}", "changes a variable"),
         ("- {{ toYaml .host }}", "no function `toYaml`"),
+        ("- a\n{{ if not .host }}{{ fail \"no\" }}{{ end }}", "would be lost"),
         ("- [a]", "a list itself"),
         (&long, "at most 256"),
     ];

@@ -27,11 +27,14 @@ fn under_kpt_the_copies_are_local_files_that_a_second_run_replaces() {
         let annotations = format!("\nmetadata: {{annotations: {{internal.config.kubernetes.io/path: {file}}}, name:");
         text.replace("\nmetadata: {name:", &annotations)
     };
-    let class = with_operations(HOSTS, "{op: add, path: @/list/-, value: a}").read("class.yaml");
+    let operation =
+        "{op: add, path: @/list/-, valueFrom: {template: '{{ .builtin.cluster.metadata.annotations | empty }}'}}";
+    let class = with_operations(HOSTS, operation).read("class.yaml");
     let items = placed(&class, "class.yaml") + "---\n" + &placed(REST, "east/rest.yaml");
     let first = call("inlay", &items, "kind: RenderCluster").ok().stdout;
     let second = yaml(&run(&mut command("inlay"), &first).ok().stdout);
     assert_eq!(second["items"], yaml(&first)["items"]);
+    assert_eq!(copies(&second)[4]["spec"]["template"]["spec"]["list"], yaml("[true]"));
     let annotations = &copies(&second)[1]["metadata"]["annotations"];
     assert_eq!(annotations["internal.config.kubernetes.io/path"], "east/rendered/k/controlPlane.yaml");
     assert_eq!(annotations["config.kubernetes.io/local-config"], "true");

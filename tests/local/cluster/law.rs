@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, documents};
 
 const LISTS: [&str; 4] = ["names", "odd-name", "box.inner", "rows[0]"];
-const CONDITIONS: [&str; 6] = [".a", ".b", "not .a", "and .a .b", "eq .word \"x\"", "gt (len .names) 1"];
+const CONDITIONS: [&str; 6] = ["$.a", "$.b", "not $.a", "and $.a $.b", "eq $.word \"x\"", "gt (len $.names) 1"];
 const ENABLED_IF: [&str; 4] =
     ["{{ .a }}", "{{ if .b }}true{{ end }}", "{{ not .b }}\n", "{{ if .a }}false{{ else }}true{{ end }}"];
 const WORDS: [&str; 7] = ["x", "1.10", "no", "a: b", "- c", "it's", ""];
@@ -27,8 +27,8 @@ fn block_item(random: &mut Rng, indent: &str) -> String {
             "- 12",
             "- '{{ `{{` }} kept'",
             "- {{ $.word | quote }}",
-            "- pre-{{ $upper }}-post",
-            "- name: {{ $upper | quote }}\n  args: {{ toJson $.names }}",
+            "- pre-{{ $size }}-post",
+            "- name: {{ $size | quote }}\n  args: {{ toJson $.names }}",
             "- name: m\n  {{- if $.b }}\n  more: true\n  {{- end }}",
             "- args:\n  - one\n  {{- range $.names }}\n  - {{ quote . }}\n  {{- end }}",
             "- |\n  line {{ $.word }}.\n  # no comment",
@@ -43,7 +43,7 @@ fn block_item(random: &mut Rng, indent: &str) -> String {
 
 fn block_items(random: &mut Rng, indent: &str, depth: usize) -> String {
     let part = |random: &mut Rng| {
-        let condition = pick(random, &CONDITIONS).replace(" .", " $.").replacen('.', "$.", 1).replace("$$", "$");
+        let condition = pick(random, &CONDITIONS);
         let form = if depth < 2 { random.usize(..7) } else { 0 };
         let mut inner = || block_items(random, indent, depth + 1);
         match form {
@@ -76,7 +76,7 @@ fn source(random: &mut Rng) -> (&'static str, &'static str, Value) {
         _ => {
             let indent = pick(random, &["", "  "]);
             let items = block_items(random, indent, 0);
-            ("add", "valueFrom", template(format!("{{{{- $upper := len .word }}}}{items}\n")))
+            ("add", "valueFrom", template(format!("{{{{- $size := len .word }}}}{items}\n")))
         }
     }
 }
@@ -150,7 +150,7 @@ fn rendering_the_expanded_class_equals_splicing() {
         let random = &mut Rng::with_seed(seed);
         let patches = patches(random);
         let class = class(&patches);
-        // Both writers quote what YAML 1.1 would misread: this one by way of JSON.
+        // As JSON and as block YAML, in which Kubernetes would take a bare `no` for false.
         let text = if seed % 2 == 0 {
             format!("{class:#}\n")
         } else {
@@ -165,6 +165,7 @@ fn rendering_the_expanded_class_equals_splicing() {
         run("cp class.yaml before.yaml
             inlay cluster expand --strict --max-items 3 class.yaml templates.yaml
             inlay cluster expand --check class.yaml templates.yaml");
+        assert_eq!(serde_json::from_str::<Value>(&sandbox.read("class.yaml")).is_ok(), seed % 2 == 0, "seed {seed}");
         for _ in 0..3 {
             let values = json!({
                 "a": random.bool(),

@@ -169,6 +169,14 @@ fn the_cluster_its_class_and_templates_are_found_by_namespace() {
 }
 
 #[test]
+fn a_kustomizations_patch_is_no_second_template() {
+    let sandbox = with_patches("  []");
+    sandbox.write("kustomization.yaml", "resources: [class.yaml, rest.yaml]\npatches: [{path: patch.yaml}]\n");
+    sandbox.write("patch.yaml", "apiVersion: i.test/v1\nkind: NetTemplate\nmetadata: {name: net}\nspec: {a: b}\n");
+    assert_eq!(sandbox.sh("inlay cluster render .").ok().stdout, render(&sandbox, "").stdout);
+}
+
+#[test]
 fn the_diff_and_the_explanation_name_the_use() {
     let outcome = render(&with_operations(HOSTS, "{op: add, path: @/list/-, value: new}"), "--diff --explain").ok();
     let last = outcome.stdout.split("+++ b/").last().unwrap();

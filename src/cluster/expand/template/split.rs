@@ -24,6 +24,11 @@ pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<It
     }
     let mut cutter = Cutter { tokens: &tokens, pieces: &pieces, way: Vec::new(), is_open: false, cuts: Vec::new() };
     cutter.run()?;
+    let mut failures =
+        tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Silent && token.has_word(&["fail"]));
+    if failures.any(|(number, token)| !cutter.cuts.iter().any(|cut| cut.comes_with(number, token))) {
+        return Err("a `fail` comes before no item, and would be lost; move it to the top");
+    }
     // A block scalar at the very end has a last line break only if the template has one there.
     for ends_last_line in [true, false] {
         let last = cutter.cuts.len().saturating_sub(1);
@@ -157,6 +162,11 @@ impl Cutter<'_> {
 }
 
 impl Cut {
+    fn comes_with(&self, number: usize, token: &Token) -> bool {
+        self.span.contains(&token.span.start)
+            || self.way.iter().any(|turn| matches!(turn, Turn::Aside(own) if own.contains(&number)))
+    }
+
     fn item(&self, text: &str, tokens: &[Token], ends_line: bool) -> Option<Item> {
         let is_conditional = self.way.iter().rposition(|turn| matches!(turn, Turn::Into(_)));
         let to_guard = &self.way[..is_conditional.map_or(0, |last| last + 1)];
