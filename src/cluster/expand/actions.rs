@@ -32,6 +32,11 @@ impl Kind {
     pub fn opens(self) -> bool {
         matches!(self, Self::Branch | Self::Range | Self::Define)
     }
+
+    /// How many blocks are open after an action of this kind.
+    pub fn depth_after(self, depth: usize) -> usize {
+        (depth + usize::from(self.opens())).saturating_sub((self == Self::End).into())
+    }
 }
 
 impl<'t> Token<'t> {
@@ -41,10 +46,11 @@ impl<'t> Token<'t> {
         let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
         let mut after = 0;
         outside_strings(body).filter_map(move |(at, c)| {
-            (at >= after && is_word(c)).then(|| {
-                after = body[at..].find(|c| !is_word(c)).map_or(body.len(), |length| at + length);
-                &body[at..after]
-            })
+            if at < after || !is_word(c) {
+                return None;
+            }
+            after = body[at..].find(|c| !is_word(c)).map_or(body.len(), |length| at + length);
+            Some(&body[at..after])
         })
     }
 

@@ -21,8 +21,7 @@ impl Guard {
         let mut guard = Self::default();
         for action in actions {
             guard.before += &action.bare();
-            guard.open =
-                (guard.open + usize::from(action.kind.opens())).saturating_sub((action.kind == Kind::End).into());
+            guard.open = action.kind.depth_after(guard.open);
             guard.moves_dot |= action.moves_dot();
             guard.can_fail |= action.kind != Kind::End
                 && action.words().any(|word| word.starts_with(char::is_alphabetic) && !HARMLESS.contains(&word));

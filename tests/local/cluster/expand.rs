@@ -70,6 +70,7 @@ fn what_is_no_append_of_a_list_stays() {
         "{{ join \",\" .names }}",
         "--flag={{ .count }}",
         "'[a]'",
+        "{{ define \"x\" }}- a{{ end }}k:\n{{ template \"x\" }}",
         "{{ if .host }}a{{ end }}",
     ];
     let operations = [

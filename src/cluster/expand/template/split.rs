@@ -9,18 +9,31 @@ use super::rehearsal::rehearse;
 use crate::cluster::expand::actions::{Kind, Token, tokens};
 use crate::cluster::expand::guard::Guard;
 
+/// The work grows with the product of items and conditions.
+const MAX_PARTS: usize = 2000;
 const UNBOUNDED: &str = "an action prints a list, or part of one, whose length is not known";
 const TANGLED: &str =
     "its items cannot be told apart; start each on a line of its own, with any `if` around whole items";
 
 /// None if the template does not plainly render a list. `is_list` tells of a variable's path.
 pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Item>>, &'static str> {
-    let tokens = tokens(text);
+    let mut tokens = tokens(text);
+    let has_definitions = tokens.iter().any(|token| token.kind == Kind::Define);
+    // What a `define` holds is not printed where it stands.
+    let mut depth = 0usize;
+    tokens.retain(|token| {
+        let is_inside = depth > 0 || (token.kind == Kind::Define && token.body.starts_with("define"));
+        depth = if is_inside { token.kind.depth_after(depth) } else { 0 };
+        !is_inside
+    });
     let mut readings =
         [Style::Block, Style::Flow].into_iter().map(|style| (style, marks(text, &tokens, style, is_list)));
     let Some((style, pieces)) = readings.find(|(style, pieces)| is_a_list(*style, pieces)) else { return Ok(None) };
-    if tokens.iter().any(|token| token.kind == Kind::Define) {
+    if has_definitions {
         return Err("it has a `define` or a `block`");
+    }
+    if pieces.iter().filter(|piece| !matches!(piece.mark, Mark::Content | Mark::Gap)).count() > MAX_PARTS {
+        return Err("it has more than the limit of 2000 items and conditions; spread them over several operations");
     }
     let mut cutter = Cutter { tokens: &tokens, pieces: &pieces, way: Vec::new(), is_open: false, cuts: Vec::new() };
     cutter.run()?;
@@ -152,8 +165,7 @@ impl Cutter<'_> {
         let mut depth = 0usize;
         let length = self.pieces[at..].iter().position(|piece| {
             if let Mark::Control(number) = piece.mark {
-                let kind = self.tokens[number].kind;
-                depth = (depth + usize::from(kind.opens())).saturating_sub((kind == Kind::End).into());
+                depth = self.tokens[number].kind.depth_after(depth);
             }
             depth == 0
         });
@@ -210,4 +222,24 @@ fn needed(way: &[Turn], tokens: &[Token], actions: &[Token], is_guard: bool) -> 
         }
     }
     Guard::of_actions(kept.into_iter().rev())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::params::StockTemplate;
+
+    #[test]
+    fn no_template_panics_the_split() {
+        const PIECES: &str = "\n~\n- ~- ~-~ ~[~]~,~\"~'~\\~é~#~|~a: ~{~}~{{ .a }}~{{- toJson .l -}}~{{ (é) }}~{{ $x := 1 }}~\
+            {{ if .a }}~{{- with .l }}~{{ range .l }}~{{ else }}~{{ end }}~{{ end -}}~{{/* }} */}}~{{ `}}` | nindent 2 }}";
+        let pieces: Vec<&str> = PIECES.split('~').collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts = (0..30_000).map(|_| {
+            let rest: String = (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            ["", "- ", "[", "{{ if .b }}\n- "][random.usize(..4)].to_owned() + &rest
+        });
+        let parsed = texts.filter(|text| StockTemplate::parse(text).is_ok());
+        assert!(parsed.filter(|text| matches!(split(text, &|path| path == "l"), Ok(Some(_)))).count() > 1000);
+    }
 }
