@@ -21,7 +21,7 @@ fn text_of(tree: &Tree, root: NodeId) -> Result<String> {
     let mut text = tree.write_document(root);
     if text.is_empty() {
         let mut scratch = Tree::default();
-        let source = scratch.parse("kind: x\n".into()).map_err(|_| Error::NoSuchPath)?;
+        let source = scratch.parse("blank: x\n".into()).map_err(|_| Error::NoSuchPath)?;
         let blank = scratch.documents(source).next().ok_or(Error::NoSuchPath)?;
         scratch.set(blank, &tree.value(root)?)?;
         text = scratch.write(source);

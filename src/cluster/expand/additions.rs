@@ -4,7 +4,7 @@ use super::bounds::{Bounds, is_array};
 use super::guard::{Guard, expression};
 use super::template::{Content, Item, split};
 use crate::cluster::admission::{MAX_NAME, MAX_TEMPLATE};
-use crate::cluster::json::read_rendered;
+use crate::cluster::json::read_as_written;
 use crate::cluster::model::{Class, Source, Text};
 use crate::krm::{Diagnostic, Result};
 use crate::params::{StockTemplate, Template, VariablePath};
@@ -96,7 +96,7 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
         match content {
             Content::Variable(name) => additions.extend(of_variable(class, &name, &guard, bounds)?),
             Content::Template(body) if !body.contains("{{") => {
-                additions.push(Addition::of_value(guard, read_rendered(body).map_err(Diagnostic::new)?));
+                additions.push(Addition::of_value(guard, read_as_written(body).map_err(Diagnostic::new)?));
             }
             Content::Template(body) if body.chars().count() > MAX_TEMPLATE => {
                 return Err(Diagnostic::new(format!(
