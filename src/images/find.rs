@@ -73,12 +73,11 @@ impl<'w> Finder<'w> {
 
     fn in_map(&mut self, tree: &Tree, place: &Place, in_kustomization: bool) -> Result<Next> {
         let map = place.node;
-        let [image, repository, name, reference, kind] =
-            tree.get_each(map, ["image", "repository", "name", "reference", "kind"]);
+        let [kind, names @ ..] = tree.get_each(map, ["kind", "image", "repository", "repo", "reference", "name"]);
         if self.skips_configs && kind.and_then(|kind| tree.text(kind)).is_some_and(|kind| kind == "SetImages") {
             return Ok(Next::Skip);
         }
-        if [image, repository, name, reference].iter().any(Option::is_some) {
+        if names.iter().any(Option::is_some) {
             let nodes = tree.get_each(map, KEYS);
             let parts: Parts =
                 std::array::from_fn(|at| Some(Part { key: KEYS[at], node: nodes[at]?, operation: None }));
@@ -143,7 +142,7 @@ impl<'w> Finder<'w> {
         let is_image = is_under(&["image"]) && !text.contains([' ', '\n', '"']);
         let is_mentioned = !is_image && names_in(&text).any(|image| (self.is_wanted)(image.name));
         let may_be_document = tree.style(node) != Style::Plain
-            && (is_mentioned || ["mage", "repository", "newTag"].iter().any(|word| text.contains(word)));
+            && (is_mentioned || ["mage", "repo", "newTag"].iter().any(|word| text.contains(word)));
         match may_be_document.then(|| editor.embedded(node)) {
             Some(Ok(root)) => return Ok(Next::Inside(root)),
             Some(Err(NotEmbedded::Limit(error))) if is_mentioned => return Err(error.into()),

@@ -7,19 +7,20 @@ use crate::krm::image::Image;
 use crate::yaml::{NodeId, Shape, Tree};
 
 /// In the order of the fields that [`Form::of`] takes apart.
-pub(super) const KEYS: [&str; 12] = [
+pub(super) const KEYS: [&str; 13] = [
     "image",
     "repository",
+    "repo",
+    "reference",
+    "name",
     "registry",
     "tag",
     "imageTag",
     "version",
     "digest",
     "sha",
-    "name",
     "newName",
     "newTag",
-    "reference",
 ];
 
 /// A field that holds an image, or a part of one.
@@ -66,51 +67,49 @@ pub(super) fn text(tree: &Tree, part: impl Into<Option<Part>>) -> Cow<'_, str> {
 }
 
 impl Form {
-    /// A mapping may have both an `image` and a `repository`. `under` gives the key that it stands under.
+    /// A mapping may spell two images. `under` gives the key that it stands under.
     pub fn of(tree: &Tree, parts: &Parts, in_kustomization: bool, under: &dyn Fn() -> String) -> [Option<Self>; 2] {
-        let [image, repository, registry, tag, image_tag, version, digest, sha, name, new_name, new_tag, reference] =
-            *parts;
-        let tag = tag.or(image_tag);
-        let may_be_named = in_kustomization || [tag, digest, new_name, new_tag].iter().any(Option::is_some);
-        let has_no_image = image.is_none() && repository.is_none() && reference.is_none();
-        if has_no_image && name.is_none_or(|name| !may_be_named && !text(tree, name).contains(':')) {
-            return [None; 2];
-        }
+        let [image, repository, repo, reference, name, rest @ ..] = *parts;
+        let [registry, tag, image_tag, version, digest, sha, new_name, new_tag] = rest;
+        let (repository, tag) = (repository.or(repo), tag.or(image_tag));
         let scalar = |part: Option<Part>| part.filter(|part| tree.shape(part.node) == Shape::Scalar);
         let filled = |part: Option<Part>| part.filter(|&part| !text(tree, part).is_empty());
         let has_version = |part: Part| Reference::of(&text(tree, part)).has_version();
-        let is_under_image = || under().to_ascii_lowercase().ends_with("image");
-        let split = |registry, name, tag: Option<Part>| {
-            // `tag: {{ .Values.tag }}` is no text that could be replaced.
-            let is_text = tag.is_none() || scalar(tag).is_some();
-            let (registry, digest, sha) = (scalar(registry), scalar(digest), scalar(sha));
-            is_text.then_some(Self::Split(Split { registry, name, tag, digest, sha }))
-        };
 
-        if let Some(name) = filled(name).filter(|_| has_no_image && tag.is_none()) {
-            let is_listed = || ["images", "imageTag"].contains(&under().as_str());
-            if new_tag.is_some() || (may_be_named && is_listed()) {
-                return [Some(Self::Entry(Entry { name, new_name, new_tag, digest })), None];
+        // Most mappings that come here only have a `name`.
+        if image.is_none() && repository.is_none() && reference.is_none() && tag.is_none() {
+            let may_be_entry = in_kustomization || new_name.is_some() || digest.is_some();
+            let is_entry = new_tag.is_some() || (may_be_entry && ["images", "imageTag"].contains(&under().as_str()));
+            match filled(name) {
+                Some(name) if is_entry => return [Some(Self::Entry(Entry { name, new_name, new_tag, digest })), None],
+                Some(name) if text(tree, name).contains(':') => {}
+                _ => return [None; 2],
             }
         }
-        let of_image = filled(image).and_then(|image| {
-            let prefix = scalar(registry).or(scalar(repository));
-            let tag = tag.or(version.filter(|_| prefix.is_some()));
-            if has_version(image) || tag.is_none() { Some(Self::Whole(image)) } else { split(prefix, image, tag) }
-        });
-        let other = match (filled(repository), filled(reference).or(filled(name))) {
-            _ if matches!(of_image, Some(Self::Split(_))) => None,
-            (Some(_), _) if tag.is_none() && digest.is_none() && !is_under_image() => None,
-            (Some(name), _) if has_version(name) => Some(Self::Whole(name)),
-            (Some(name), _) => split(registry, name, tag),
-            (None, Some(name)) if of_image.is_none() && is_under_image() => match tag {
-                _ if name.key == "reference" || has_version(name) => Some(Self::Whole(name)),
-                Some(_) => split(registry, name, tag),
-                None => None,
-            },
-            (None, _) => None,
+        // A shorter one is a commit's.
+        let sha = scalar(sha).filter(|&sha| matches!(text(tree, sha).len(), 0 | 64..));
+        let form = |registry, name, tag| match has_version(name) {
+            true => Self::Whole(name),
+            false => Self::Split(Split { registry: scalar(registry), name, tag, digest: scalar(digest), sha }),
         };
-        [of_image, other]
+        let [image, repository, reference, name] = [image, repository, reference, name].map(filled);
+        if let Some(image) = image {
+            let prefix = scalar(registry).or(repository);
+            return match (tag.or(version.filter(|_| prefix.is_some())), repository) {
+                (Some(tag), _) if !has_version(image) => [Some(form(prefix, image, Some(tag))), None],
+                (_, Some(other)) if tag.is_some() => [Some(Self::Whole(image)), Some(form(registry, other, tag))],
+                _ => [Some(Self::Whole(image)), None],
+            };
+        }
+        if !under().to_ascii_lowercase().ends_with("image") {
+            return [repository.filter(|_| tag.or(digest).is_some()).map(|name| form(registry, name, tag)), None];
+        }
+        let tag = tag.or(version);
+        // Charts differ on whether a `name` goes after the `repository`, so either reading is offered.
+        let is_last_part = |name| text(tree, repository).rsplit('/').next() == Some(&text(tree, name));
+        let name = name.filter(|&name| has_version(name) || (tag.is_some() && !is_last_part(name)));
+        let own = repository.map(|name| form(registry, name, tag)).or(reference.map(Self::Whole));
+        [own, name.map(|name| form(repository.or(registry), name, tag))]
     }
 
     pub fn read(&self, tree: &Tree) -> Reference {

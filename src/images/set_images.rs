@@ -7,6 +7,7 @@ use super::form::Form;
 use super::kustomization::{add_entry, follow_rename};
 use super::mention::tell_of_stale;
 use super::nowhere::{lacks_tag, tell_of_unused};
+use super::reference::Reference;
 use super::update::{Outcome, Updates};
 use super::write::write;
 use crate::edit::{Editor, Function};
@@ -40,9 +41,7 @@ impl Function for SetImages {
         let mut finder = Finder::new(&is_wanted);
         finder.skips_configs = self.command.is_none();
         ids.iter().try_for_each(|&id| finder.search(editor, id))?;
-        let outcome_of = |spot: &Spot| self.updates.apply(&spot.image, spot.entry_name.as_deref());
-        let mut found: Vec<(&Spot, Outcome)> = finder.spots.iter().map(|spot| (spot, outcome_of(spot))).collect();
-        found.retain(|(_, outcome)| !outcome.applied.is_empty());
+        let found: Vec<_> = finder.spots.iter().filter_map(|spot| Some((spot, self.outcome(editor, spot)?))).collect();
 
         let mut is_used = vec![false; self.updates.all.len()];
         found.iter().flat_map(|(_, outcome)| &outcome.applied).for_each(|&index| is_used[index] = true);
@@ -57,6 +56,16 @@ impl Function for SetImages {
 }
 
 impl SetImages {
+    fn outcome(&self, editor: &Editor, spot: &Spot) -> Option<Outcome> {
+        let mut outcome = self.updates.apply(&spot.image, spot.entry_name.as_deref());
+        // Flux scans this image for its tags, and refuses one that has a tag.
+        if editor.package().identity(spot.holder.resource).kind == "ImageRepository" {
+            outcome.image = Reference { name: outcome.image.name, ..spot.image.clone() };
+            return (outcome.image != spot.image).then_some(outcome);
+        }
+        (!outcome.applied.is_empty()).then_some(outcome)
+    }
+
     fn set(&self, editor: &mut Editor, found: &[(&Spot, Outcome)]) -> Result<()> {
         let is_renamed =
             |(spot, outcome): &&(&Spot, Outcome)| spot.image.name != outcome.image.name && is_container(spot);

@@ -5,7 +5,7 @@ use super::form::{Entry, Form, Part, Split, text};
 use super::reference::Reference;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result};
-use crate::yaml::{Step, Value};
+use crate::yaml::{Shape, Step, Value};
 
 /// Where a name has no registry.
 const DEFAULT_REGISTRY: &str = "docker.io";
@@ -61,7 +61,14 @@ impl Writer<'_> {
     fn whole(&mut self, part: Part, new: &Reference) -> Result<()> {
         if !self.spot.image.has_version() {
             // A bare name may be shared with what is no image, such as a container's name.
-            return self.set(part, &new.to_string());
+            self.set(part, &new.to_string())?;
+            let is_listed = part.operation.is_some() || matches!(self.spot.holder.path.last(), Some(Step::Index(_)));
+            if self.has_changed && new.has_version() && !is_listed {
+                let note = Diagnostic::new("this field held only a name, and now holds a version too");
+                self.editor
+                    .note_at(note.hint("check that what reads it adds no tag of its own"), &self.spot.field(part));
+            }
+            return Ok(());
         }
         let anchor = self.editor.tree().resolve(part.node);
         self.has_changed |= set_marked(self.editor, &self.spot.field(part).pinned_to(anchor), &new.to_string())?;
@@ -136,6 +143,11 @@ impl Writer<'_> {
     fn set(&mut self, part: Part, new: &str) -> Result<()> {
         let (tree, field) = (self.editor.tree(), self.spot.field(part));
         if tree.holds(part.node, &Value::string(new)) || (new.is_empty() && tree.is_null(part.node)) {
+            return Ok(());
+        }
+        if tree.shape(part.node) != Shape::Scalar {
+            let warning = Diagnostic::new(format!("this image's `{}` is not text, and is left as it is", part.key));
+            self.editor.warn_at(warning.hint("if it is a template's action, set the value that it reads"), &field);
             return Ok(());
         }
         if !self.is_own(part) {

@@ -54,6 +54,11 @@ fn split_values_keep_their_keys() {
         ),
         ("a.io/web:v2", "{registry: a.io, image: web, tag: v1}", "{registry: a.io, image: web, tag: v2}"),
         ("web:v2", "{image: web, imageTag: v1}", "{image: web, imageTag: v2}"),
+        ("web:v2", "{repo: web, tag: v1, sha: 3f2a1bc}", "{repo: web, tag: v2, sha: 3f2a1bc}"),
+        ("web:v2", "image: {repository: web, version: v1}", "image: {repository: web, version: v2}"),
+        ("a/web:v2", "image: {repository: a, name: web, tag: v1}", "image: {repository: a, name: web, tag: v2}"),
+        ("a/web:v2", "image: {repository: a/web, name: x, tag: v1}", "image: {repository: a/web, name: x, tag: v2}"),
+        ("a/web:v2", "{repository: a, image: web, version: v1}", "{repository: a, image: web, version: v2}"),
         ("web:v2", "image: {name: web, tag: v1}", "image: {name: web, tag: v2}"),
         ("web:v2", "image:\n  repository: web\n", "image:\n  repository: web\n  tag: v2\n"),
         ("web:v2", "repository: web\ntag:\ndigest: sha256:%A\n", "repository: web\ntag: v2\ndigest: \"\"\n"),
@@ -86,6 +91,13 @@ fn entries_are_found_by_either_name() {
     ] {
         check(&[(argument, &entry(old), &entry(new))]);
     }
+}
+
+#[test]
+fn what_flux_scans_gets_a_name_but_no_version() {
+    let text =
+        |name: &str, tag: &str| format!("kind: ImageRepository\nspec: {{image: {name}}}\n---\nimage: {name}:{tag}\n");
+    check(&[("web:2", &text("web", "1"), &text("web", "2")), ("web=new:2", &text("web", "1"), &text("new", "2"))]);
 }
 
 #[test]
@@ -126,6 +138,7 @@ fn what_may_surprise_is_a_note() {
     for (input, note) in [
         ("image: a/web:1@sha256:%A", "the old digest is dropped"),
         ("image: a/web:${TAG}", "placeholder"),
+        ("image: a/web", "held only a name"),
         ("image: a/web:1 # kpt-set: a/web:${tag}", "give the setter its new value"),
         ("repository: a/web\ntag: v1 # {\"$imagepolicy\": \"ns:web:tag\"}", "ImagePolicy"),
         ("image: a/web:1\nargs: [--sidecar=a/web:1]", "names the image \"a/web:1\" too"),
@@ -159,6 +172,7 @@ fn bad_input_says_what_to_write_and_prints_nothing() {
     ] {
         assert_eq!(set(arguments, input).fails_with(&[expected]).stdout, "");
     }
+    set("--strict web:2", "repository: web\ntag: {{ .tag }}\n").fails_with(&["`tag` is not text"]);
     set("web:2", "image: web:1\nimage: web:1\n").fails_with(&["image"]);
     set("--strict web:2", "- {op: add, path: /image/repository, value: web}")
         .fails_with(&["no operation for its `tag`"]);
