@@ -1,5 +1,7 @@
 //! Finds the images of a resource, at any depth and in the documents in its strings.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -9,7 +11,7 @@ use super::reference::Reference;
 use crate::edit::{Editor, Field, Next, Place};
 use crate::krm::image::Image;
 use crate::krm::{ResourceId, Result};
-use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Style, Tree};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Style, Tree, Words};
 
 /// A label may be called `image`, and cannot hold a tag.
 const LABELS: [&str; 6] = ["labels", "selector", "matchLabels", "commonLabels", "podLabels", "nodeSelector"];
@@ -44,6 +46,8 @@ impl Spot {
 
 pub(super) struct Finder<'w> {
     is_wanted: &'w dyn Fn(&str) -> bool,
+    /// Every wanted name holds one of these.
+    pub words: Rc<Words<'w>>,
     /// A config's entries say what to do; they are not for another config to change.
     pub skips_configs: bool,
     pub spots: Vec<Spot>,
@@ -54,12 +58,14 @@ pub(super) struct Finder<'w> {
 impl<'w> Finder<'w> {
     /// `is_wanted` is asked about each image's name.
     pub fn new(is_wanted: &'w dyn Fn(&str) -> bool) -> Self {
-        Self { is_wanted, skips_configs: false, spots: Vec::new(), mentions: Vec::new() }
+        Self { is_wanted, words: Rc::default(), skips_configs: false, spots: Vec::new(), mentions: Vec::new() }
     }
 
     pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         let in_kustomization = editor.package().resource(id).is_kustomizes_own();
-        let may_hold_one = |tree: &Tree, node| tree.text(node).is_none_or(|text| text.contains(':'));
+        let words = self.words.clone();
+        let may_hold_one =
+            |tree: &Tree, node| tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains(':'));
         editor.walk(id, may_hold_one, |editor, place| {
             let tree = editor.tree();
             match tree.shape(place.node) {

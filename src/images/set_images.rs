@@ -39,6 +39,7 @@ impl Function for SetImages {
         // All are read before any is set, since an alias shows what its anchor is set to.
         let is_wanted = |name: &str| self.updates.knows(name);
         let mut finder = Finder::new(&is_wanted);
+        finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
         ids.iter().try_for_each(|&id| finder.search(editor, id))?;
         let found: Vec<_> = finder.spots.iter().filter_map(|spot| Some((spot, self.outcome(editor, spot)?))).collect();

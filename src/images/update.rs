@@ -10,6 +10,7 @@ use super::reference::{Change, Reference};
 use crate::edit::Cause;
 use crate::krm::image::Image;
 use crate::krm::{Diagnostic, Result};
+use crate::yaml::Words;
 
 const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
 
@@ -105,6 +106,11 @@ impl Updates {
 
     fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
         self.by_name.get(name).into_iter().flatten().copied()
+    }
+
+    /// The last part of each name, which every form spells in one piece.
+    pub(super) fn words(&self) -> Words<'_> {
+        Words::new(self.by_name.keys().filter_map(|name| name.rsplit('/').next()))
     }
 
     pub(super) fn knows(&self, name: &str) -> bool {

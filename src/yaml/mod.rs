@@ -37,6 +37,7 @@ mod tests;
 mod tree;
 mod value;
 mod verify;
+mod words;
 mod write;
 
 pub use edit::Item;
@@ -52,3 +53,4 @@ pub use read::Shape;
 pub use scalar::{Scalar, ScalarKind};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Style, Value};
+pub use words::Words;

@@ -1,6 +1,6 @@
 //! `inlay set-image`: each form of an image, and what it says.
 
-use crate::support::{Outcome, Sandbox, command, run};
+use crate::support::{Outcome, Sandbox, call, command, run};
 
 fn digests(text: &str) -> String {
     text.replace("%A", &"a".repeat(64)).replace("%B", &"b".repeat(64))
@@ -40,6 +40,7 @@ fn each_argument_changes_its_parts() {
             "- image: host:5000/web:2\n- image: host:5000",
         ),
         ("web:1=web:2", "[{image: 'web:1'}, {image: 'web:3'}]", "[{image: 'web:2'}, {image: 'web:3'}]"),
+        ("web:2", "a: {image: \"\\x77eb:1\"}", "a: {image: \"web:2\"}"),
         ("IMAGE=web:2", "\u{feff}image: IMAGE  # a\r\nb: c", "\u{feff}image: web:2  # a\r\nb: c"),
     ]);
 }
@@ -107,6 +108,7 @@ fn patches_and_strings_are_reached() {
         "- {op: add, path: /v/image/repository, value: web}\n- {op: add, path: /w/tag, value: v0}\n- {op: add, path: /v/image/tag, value: OLD}",
         "- {op: add, path: /v/image, value: {name: web, tag: OLD}}",
         "- {op: add, path: /images/-, value: {name: web, newTag: OLD}}",
+        "a: [image: 'web:OLD']\nb:\n  ? image\n  : web:OLD\nc: {d: &n web}\ne: {f: {repository: *n, tag: OLD}}\n",
         "volumes: [{image: {reference: 'web:OLD'}}]",
         "a: '{\"image\":\"web:OLD\"}'\nb: \"image:\\n  repository: web\\n  tag: OLD\\n\"\n",
         "a: |\n  b: |\n    image: web:OLD\n  ---\n  image: web:OLD\n",
@@ -176,6 +178,14 @@ fn bad_input_says_what_to_write_and_prints_nothing() {
     set("web:2", "image: web:1\nimage: web:1\n").fails_with(&["image"]);
     set("--strict web:2", "- {op: add, path: /image/repository, value: web}")
         .fails_with(&["no operation for its `tag`"]);
+}
+
+#[test]
+fn a_step_finds_what_an_earlier_one_wrote() {
+    let patch = "{kind: ApplyPatches, patches: [{target: {kind: K}, patch: {a: {b: [{image: 'web:1'}]}}}]}";
+    let config =
+        format!("kind: Pipeline\nsteps:\n- {patch}\n- {{kind: SetImages, images: [{{name: web, newTag: v2}}]}}");
+    assert!(call("inlay", "kind: K\na: {}", &config).ok().stdout.contains("web:v2"));
 }
 
 #[test]
