@@ -9,7 +9,7 @@ use super::fields::{Get, Set, Unset};
 use super::options::{Options, setter};
 use super::paths::Paths;
 use super::render_args::{Eval, Render};
-use super::set_image::SetImage;
+use super::set_image_args::SetImage;
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 #[derive(Parser)]

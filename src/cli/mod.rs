@@ -19,6 +19,7 @@ mod render_args;
 mod save;
 mod select;
 mod set_image;
+mod set_image_args;
 mod setter_table;
 mod staged;
 mod unprinted;

@@ -1,44 +1,18 @@
 //! `inlay set-image`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
-
-use clap::Args;
 
 use super::finish::finish;
 use super::load::load;
-use super::options::Options;
 use super::paths::Paths;
-use super::select::Which;
+use super::set_image_args::SetImage;
 use super::workspace::Workspace;
 use crate::edit::Editor;
 use crate::images::{Command, SetImages, Updates};
 use crate::krm::{Diagnostic, Result};
 use crate::registry::{SET_IMAGE, Step};
 use crate::schema::SchemaSources;
-
-#[derive(Args)]
-#[command(
-    override_usage = "inlay set-image [OPTIONS] [NAME=]IMAGE[,...] [PATH]...
-       inlay set-image [OPTIONS] --from <FOLDER> [PATH]...",
-    after_help = "Examples:
-  inlay set-image shop/web:1.5 deploy/
-  inlay set-image shop/web=registry.example/web:1.5,shop/jobs:7 deploy/
-  inlay set-image shop/web:1.5 live/kustomization.yaml    adds an entry if it has none
-  inlay set-image --from staging/ live/"
-)]
-pub(super) struct SetImage {
-    /// NAME:TAG, NAME@DIGEST or OLD=NEW[:TAG], with commas between images. A name counts as a whole
-    #[arg(value_name = "IMAGES", required_unless_present = "from")]
-    first: Option<PathBuf>,
-    /// Takes the tags and digests that this folder or file has, in place of IMAGES
-    #[arg(long, value_name = "FOLDER")]
-    from: Option<PathBuf>,
-    #[command(flatten)]
-    pub options: Options,
-    #[command(flatten)]
-    which: Which,
-}
 
 pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
     let Paths { exclude, given } = &options.paths;

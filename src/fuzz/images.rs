@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{printable, run};
 use crate::images::Updates;
-use crate::krm::image::Image;
+use crate::krm::image::{Image, tag_fault};
 
 /// But for IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,7 +23,7 @@ pub fn images(data: &[u8]) {
     let image = Image::split(text);
     assert_eq!(image.to_string(), text);
     drop(Updates::parse(text));
-    let is_valid = Image::parse(text).is_ok();
+    let is_valid = image.fault().is_none();
     let has_odd_sha = image.digest.and_then(|digest| digest.strip_prefix("sha256:")).is_some_and(|it| it.len() != 64);
     if text.len() <= 128 && !text.contains('[') && !has_odd_sha {
         assert_eq!(is_valid, GRAMMAR.is_match(text), "{text}");
@@ -36,7 +36,7 @@ pub fn images(data: &[u8]) {
     let config = json!({"kind": "SetImages", "images": [{"name": image.name, "newTag": tag}]});
     let edited = run(&document(text, "old").to_string(), &config);
     let new = format!("{}:{tag}", image.name);
-    if is_valid && Image::parse(&new).is_ok_and(|new| new.tag == Some(tag)) {
+    if is_valid && tag_fault(tag).is_none() {
         let edited: serde_json::Value = serde_json::from_str(&edited.expect("a valid tag is refused").0).unwrap();
         assert_eq!(edited, document(&new, tag));
     }

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::{Diagnostic, Result};
-
 const MAX_NAME: usize = 255;
 const MAX_TAG: usize = 128;
 const MIN_DIGEST_DIGITS: usize = 32;
@@ -28,16 +26,7 @@ impl<'a> Image<'a> {
         Self { name, tag, digest }
     }
 
-    /// Accepts what a container runtime accepts.
-    pub fn parse(text: &'a str) -> Result<Self> {
-        let image = Self::split(text);
-        image.fault().map_or(Ok(image), |fault| {
-            Err(Diagnostic::new(format!("{text:?} is not an image: {fault}"))
-                .hint("write NAME, NAME:TAG or NAME@sha256:DIGEST, as in registry.example:5000/shop/web:1.5"))
-        })
-    }
-
-    /// What is wrong with it, if anything. This quotes no part.
+    /// Why a container runtime would refuse it, if it would. This quotes no part.
     pub fn fault(&self) -> Option<&'static str> {
         name_fault(self.name).or_else(|| tag_fault(self.tag?)).or_else(|| digest_fault(self.digest?))
     }
@@ -128,7 +117,7 @@ mod tests {
             for (tag, digest) in [(None, None), (Some("1.20"), None), (None, Some(DIGEST)), (Some("V_1"), Some(DIGEST))]
             {
                 let image = Image { name, tag, digest };
-                assert_eq!(Image::parse(&image.to_string()).unwrap(), image);
+                assert_eq!((Image::split(&image.to_string()), image.fault()), (image, None));
             }
         }
     }
@@ -152,7 +141,7 @@ mod tests {
             ("web@1.5", "a digest is"),
         ];
         for (text, fault) in cases {
-            let message = Image::parse(text).unwrap_err().message;
+            let message = Image::split(text).fault().unwrap();
             assert!(message.contains(fault), "{text}: {message}");
             assert_eq!(Image::split(text).to_string(), text);
         }

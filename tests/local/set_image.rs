@@ -40,7 +40,7 @@ fn each_argument_changes_its_parts() {
             "- image: host:5000/web:2\n- image: host:5000",
         ),
         ("web:1=web:2", "[{image: 'web:1'}, {image: 'web:3'}]", "[{image: 'web:2'}, {image: 'web:3'}]"),
-        ("web:2", "a: {image: \"\\x77eb:1\"}", "a: {image: \"web:2\"}"),
+        ("web:2", "a: {image: \"\\x77eb:1\"}", "a: {image: \"\\x77eb:2\"}"),
         ("IMAGE=web:2", "\u{feff}image: IMAGE  # a\r\nb: c", "\u{feff}image: web:2  # a\r\nb: c"),
     ]);
 }
