@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::cluster_class::Roles;
 use super::json::schema;
+use super::merge::Options;
 use crate::krm::{Located, Raw, SelectorConfig};
 use crate::params::Variable;
 
@@ -60,16 +61,6 @@ pub(super) struct PatchEntry {
     pub path: Option<String>,
     pub options: Options,
     pub definitions: Option<Vec<Located<Definition>>>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(rename = "PatchOptions")]
-pub(super) struct Options {
-    pub allow_name_change: bool,
-    pub allow_kind_change: bool,
-    /// A merge patch writes only what is missing.
-    pub if_absent: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -16,6 +16,9 @@ pub fn tells(outcome: &Outcome, texts: &[&str]) {
     texts.iter().for_each(|text| assert!(outcome.stderr.contains(text), "{text:?} is not in: {}", outcome.stderr));
 }
 
+/// Makes a `spec` around some fields.
+type Spec<'s> = &'s dyn Fn(&str) -> String;
+
 fn resource(kind: &str, spec: &str) -> String {
     format!("{{kind: {kind}, metadata: {{name: a}}, spec: {spec}}}\n")
 }
@@ -38,7 +41,7 @@ fn a_conflict_is_a_warning_whose_hint_mends_it() {
     let budget = |fields: &str| format!("{{{fields}}}");
     let ports = |entries: &str| format!("{{ports: [{entries}]}}");
     let pod_ports = |entries: &str| container(&format!("ports: [{entries}]"));
-    let cases: [(_, &dyn Fn(&str) -> String, _, _, _); 10] = [
+    let cases: [(_, Spec, _, _, _); 10] = [
         ("Pod", &env, "valueFrom: {fieldRef: {fieldPath: a}}", "value: b", "valueFrom: null"),
         ("Pod", &env, "value: b", "valueFrom: {fieldRef: {fieldPath: a}}", "value: null"),
         ("Pod", &source, "configMapKeyRef: {key: a}", "secretKeyRef: {key: a}", "configMapKeyRef: null"),

@@ -6,6 +6,7 @@ mod keys;
 mod list;
 mod map;
 mod named;
+mod options;
 mod order;
 mod patch;
 mod rules;
@@ -14,5 +15,6 @@ mod unkeyed;
 
 pub(super) use absent::lacking;
 pub(super) use named::find_named;
+pub(super) use options::Options;
 pub(super) use patch::MergePatch;
 pub(super) use state::Merging;

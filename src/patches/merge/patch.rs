@@ -2,10 +2,10 @@
 
 use super::directive::{self, Directive};
 use super::map::merge_value;
+use super::options::Options;
 use super::state::Merging;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Identity, LOCAL_CONFIG, Origin, Package, ResourceId, Result};
-use crate::patches::config::Options;
 use crate::patches::value::read_value;
 use crate::yaml::{NodeId, Shape, Value};
 
