@@ -92,7 +92,8 @@ fn long_lists(count: usize) -> (Files, usize) {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: wide\nspec:\n  containers:\n  - name: main\n";
     let env = numbered("    - name: V@\n      value: old # kept\n", count);
     let text = format!("{pod}    env:\n{env}    args:\n{}", numbered("    - --f@=old # kept\n", count));
-    let step = r#"  - exec: sed -E 's/old . kept/edited/; s/^( *- )(name. V|--f)([0-9]+)/\1\2N\3\n&/'"#;
+    let step = r#"  - selectors: [{kind: Pod}]
+    exec: sed -E 's/old . kept/edited/; s/^( *- )(name. V|--f)([0-9]+)/\1\2N\3\n&/'"#;
     (vec![("Kptfile".into(), format!("{KPTFILE}{step}\n")), ("pod.yaml".into(), text)], 2 * count)
 }
 

@@ -24,6 +24,9 @@ impl Editor {
 
     /// Adds comment lines above the field's entry. The inner error says why there is no place for them.
     pub fn comment_above(&mut self, field: &Field, lines: &[String]) -> Result<std::result::Result<(), Error>> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(Ok(()));
+        }
         match self.package.tree.add_comments_above(self.package.root(field.resource), &field.path, lines) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
             outcome => outcome?,

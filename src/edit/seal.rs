@@ -34,7 +34,8 @@ impl Editor {
     pub(super) fn admits_deleting(&mut self, id: ResourceId) -> Result<bool> {
         let (package, tree) = (&self.package, self.tree());
         let mac = |id| tree.under(package.root(id), "sops.mac").and_then(|mac| tree.text(mac));
-        let is_shared = || mac(id).is_none() || package.ids().any(|other| other != id && mac(other) == mac(id));
+        let is_shared =
+            || mac(id).is_none() || package.ids_beyond_focus().any(|other| other != id && mac(other) == mac(id));
         if package.resource(id).seal.is_some() && is_shared() {
             self.pass_over(&Field::root(id)).map(|()| false)
         } else {

@@ -31,6 +31,11 @@ impl Package {
         *self.index.get_mut() = Index::unbuilt();
     }
 
+    /// As [`Self::ids`], with those that are hidden.
+    pub fn ids_beyond_focus(&self) -> impl Iterator<Item = ResourceId> {
+        (0..self.count()).map(ResourceId).filter(|&id| !self.resource(id).is_removed())
+    }
+
     /// Some of the ids that are not hidden, and the numbers of all the others.
     pub(super) fn in_focus(&self) -> (&[ResourceId], Range<usize>) {
         self.focus.as_ref().map_or((&[], 0..self.count()), |focus| (&focus.ids, focus.known..self.count()))

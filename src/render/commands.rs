@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::choice::Choice;
 use super::files::Files;
 use super::function::Function;
 use super::kptfile::{Step, StepConfig};
 use super::run::Runner;
 use super::{load, set};
-use crate::edit::Editor;
-use crate::krm::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::krm::{Diagnostic, ResourceId, Result};
 
 /// Gives the package's files, with what they are to hold. `values` are those of `--set`.
 pub fn render(
@@ -49,5 +51,19 @@ pub fn eval(
 ) -> Result<()> {
     let step =
         Step { site: None, title: title.into(), function, config, choice: Choice::default(), is_validator: false };
-    runner.run(editor, files, &files.everything(), &step)
+    let (package, reach) = (editor.package(), files.everything());
+    let items: FxHashSet<_> = files.items(package, &reach).into_iter().map(|item| item.id).collect();
+    let is_left_out = |id: &ResourceId| {
+        let resource = package.resource(*id);
+        resource.is_named
+            && !resource.is_list
+            && !resource.is_member
+            && !items.contains(id)
+            && !package.tree.is_null(resource.root)
+    };
+    for id in package.ids().filter(is_left_out).collect::<Vec<_>>() {
+        editor
+            .warn_at(Diagnostic::new("this document has no `kind`, so the function does not get it"), &Field::root(id));
+    }
+    runner.run(editor, files, &reach, &step)
 }

@@ -6,12 +6,27 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Files, Item};
 use crate::edit::Editor;
-use crate::krm::{Identity, ResourceId, Result};
+use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result};
 use crate::yaml::{NodeId, Value};
 
 /// As kpt names the file of a new resource.
 pub(super) fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String {
     format!("./{namespace}/{}_{name}.yaml", kind.to_lowercase())
+}
+
+/// SOPS signs all the documents of a file together, so an encrypted file can only move whole.
+fn keep_seal(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    let is_sealed = |root: &NodeId| package.id_of(*root).is_some_and(|id| package.resource(id).seal.is_some());
+    let before = files.documents(package, file);
+    // A new document that the function itself has encrypted is its own business.
+    let was_read = |root: &&NodeId| package.id_of(**root).is_some_and(|id| package.resource(id).file.is_some());
+    if before != roots && !roots.is_empty() && before.iter().chain(roots.iter().filter(was_read)).any(is_sealed) {
+        let name = &files.all[file].name;
+        let message =
+            format!("{name} would gain, lose or reorder documents that SOPS has encrypted, and no longer decrypt");
+        return Err(Diagnostic::new(message).hint("give the other resources a file of their own"));
+    }
+    Ok(())
 }
 
 /// A document that is new to a file.
@@ -86,6 +101,7 @@ impl Placing {
             }
         }
         for (file, roots) in lists {
+            keep_seal(editor.package(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
         }
         self.deleted.into_iter().try_for_each(|id| editor.delete(id))

@@ -16,8 +16,14 @@ pub(super) struct Sent {
 
 impl Sent {
     pub fn new(package: &Package, item: Item) -> Result<Self> {
+        let hint = "a function can only be sent plain data; mend the document, or keep it from the function";
         let value = package.tree.document_value(package.root(item.id));
-        Ok(Self { value: value.map_err(|error| Diagnostic::from(error).about(package, item.id))?, item })
+        Ok(Self {
+            value: value.map_err(|error| {
+                Diagnostic::from(error).about(package, item.id).at(package.root(item.id)).hint(hint)
+            })?,
+            item,
+        })
     }
 }
 

@@ -271,9 +271,31 @@ fn eval_runs_one_function_on_files_and_folders() {
     assert_eq!(printed, marked("c", "new") + "---\napiVersion: v1\nkind: Pod\nmetadata:\n  name: p\n");
     sandbox.sh("inlay eval --image apply-setters other -- k=set").ok();
     assert_eq!(sandbox.read("other/c.yaml"), marked("c", "set"));
+    sandbox.sh("inlay eval --strict --exec cat app/values.yaml").fails_with(&["no `kind`", "app/values.yaml"]);
     for usage in
         ["other", "--exec a --image b other", "--exec cat -c other/c.yaml other -- a=b", "--exec cat other -- a"]
     {
         assert_eq!(sandbox.sh(&format!("inlay eval {usage}")).status, Some(2), "{usage}");
     }
+}
+
+#[test]
+fn a_step_knows_only_the_crds_that_it_is_sent() {
+    let crd = |kind: &str| {
+        let schema = format!("{{openAPIV3Schema: {{type: object, properties: {{k: {{type: {kind}}}}}}}}}");
+        let spec = format!("{{group: a.test, names: {{kind: Thing}}, versions: [{{name: v1, schema: {schema}}}]}}");
+        format!(
+            "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: t}}, spec: {spec}}}"
+        )
+    };
+    let thing = "apiVersion: a.test/v1\nkind: Thing\nmetadata: {name: t}\nk: 0 # kpt-set: ${k}\n";
+    let sandbox = Sandbox::with(&[("pkg/Kptfile", KPTFILE)]);
+    for kind in ["integer", "string"] {
+        sandbox.write(format!("pkg/{kind}/Kptfile"), kptfile(&[&set("1")]));
+        sandbox.write(format!("pkg/{kind}/crd.yaml"), crd(kind));
+        sandbox.write(format!("pkg/{kind}/thing.yaml"), thing);
+    }
+    sandbox.sh("inlay render pkg").ok();
+    assert_eq!(sandbox.read("pkg/integer/thing.yaml"), thing.replace('0', "1"));
+    assert_eq!(sandbox.read("pkg/string/thing.yaml"), thing.replace('0', "\"1\""));
 }

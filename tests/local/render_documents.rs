@@ -176,3 +176,51 @@ fn a_link_out_of_the_package_is_read_but_not_written() {
     render_items(&sandbox, |items| items[0]["data"]["k"] = "z".into()).fails_with(&["a.yaml", "link"]);
     assert_eq!(sandbox.read("common.yaml"), commented("a"));
 }
+
+#[test]
+fn an_encrypted_file_moves_whole_or_not_at_all() {
+    let sealed = ["a", "b"].map(|name| config_map(name, "data:\n  k: ENC[x]\nsops:\n  mac: ENC[m]\n")).join("---\n");
+    let sandbox = Sandbox::with(&[("pkg/sealed.yaml", &sealed)]);
+    let refused: [fn(&mut Vec<Value>); 3] = [
+        |items| annotate(&mut items[0], "path", "other.yaml"),
+        |items| annotate(&mut items[0], "index", "5"),
+        |items| items.push(new_item("c", "sealed.yaml")),
+    ];
+    for edit in refused {
+        render_items(&sandbox, edit).fails_with(&["SOPS"]);
+    }
+    let said = render_text(&sandbox, |sent| sent.replace("  data:\n", "  # New.\n  data:\n")).ok().stderr;
+    assert!(said.contains("passed over"), "{said}");
+    sandbox.write("pkg/Kptfile", kptfile(&["{exec: cat none, selectors: [{name: a}]}"]));
+    sandbox.write("none", "{kind: ResourceList, items: []}");
+    sandbox.sh("inlay render --allow-exec --strict pkg").fails_with(&["SOPS"]);
+
+    render_items(&sandbox, |items| items.iter_mut().for_each(|item| annotate(item, "path", "new.yaml"))).ok();
+    assert_eq!(sandbox.read("pkg/new.yaml"), sealed);
+}
+
+#[test]
+fn the_items_of_a_list_are_resources_to_eval() {
+    let list = "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a}} # gone\n\
+                - {apiVersion: v1, kind: Pod, metadata: {name: b}, x: old} # kept\n";
+    let sandbox = Sandbox::with(&[("list.yaml", list)]);
+    sandbox.sh("inlay eval --strict --exec \"sed '/name: a,/d; s/old/new/'\" list.yaml").ok();
+    assert_eq!(
+        sandbox.read("list.yaml"),
+        list.replace("- {apiVersion: v1, kind: Pod, metadata: {name: a}} # gone\n", "").replace("old", "new")
+    );
+}
+
+#[test]
+fn a_pipelines_resources_get_files() {
+    let pipeline = "apiVersion: inlay.krm/v1\nkind: Pipeline\nmetadata: {name: p}\nresources: [base/a.yaml]\n";
+    let sandbox =
+        Sandbox::with(&[("pkg/p.yaml", pipeline), ("pkg/base/a.yaml", &commented("a")), ("pkg/.krmignore", "base\n")]);
+    sandbox.write("pkg/Kptfile", kptfile(&["{image: inlay/inlay, configPath: p.yaml}"]));
+    let said = sandbox.sh("inlay render pkg").ok().stderr;
+    assert!(said.contains("changed 1 document in 1 file: pkg/configmap_a.yaml (new)"), "{said}");
+    assert_eq!(
+        [sandbox.read("pkg/configmap_a.yaml"), sandbox.read("pkg/base/a.yaml")],
+        [commented("a"), commented("a")]
+    );
+}
