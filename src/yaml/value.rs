@@ -109,6 +109,20 @@ impl Value {
         self.notes = tag.map(|tag| Box::new(Notes { tag: Some(tag), ..Notes::default() }));
     }
 
+    /// Drops the comments that `keeps` refuses, at any depth.
+    pub fn retain_comments(&mut self, keeps: &mut dyn FnMut(&str) -> bool) {
+        if let Some(notes) = &mut self.notes {
+            notes.above.retain(|line| keeps(line));
+            notes.beside.take_if(|comment| !keeps(comment));
+        }
+        self.notes.take_if(|notes| **notes == Notes::default());
+        match &mut self.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => items.iter_mut().for_each(|item| item.retain_comments(keeps)),
+            Data::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.retain_comments(keeps)),
+        }
+    }
+
     pub fn shape(&self) -> Shape {
         match self.data {
             Data::Scalar(_) => Shape::Scalar,

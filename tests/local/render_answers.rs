@@ -222,3 +222,22 @@ fn files_as_people_save_them_and_answers_in_json() {
     assert_eq!(sandbox.read("pkg/a b#é.yaml"), yaml_file.replace("old", "new"));
     assert_eq!(sandbox.read("pkg/b.json"), json_file.replace("old", "new"));
 }
+
+#[test]
+fn comments_in_an_answer_tell_scalars_apart_but_put_no_marker_on_the_wrong_item() {
+    let rest = "list:\n- p # kpt-set: ${a}\n- q # kpt-set: ${b}\n";
+    for (a, b) in [("q", "p"), ("q", "r")] {
+        let (a, b) = (format!("{a} # kpt-set: ${{a}}"), format!("{b} # kpt-set: ${{b}}"));
+        let after = after_replacing(rest, &[("p # kpt-set: ${a}", &a), ("q # kpt-set: ${b}", &b)]);
+        assert_eq!(after, format!("list:\n- {a}\n- {b}\n"));
+    }
+    // As a function answers that copies its input's comments by position.
+    let rest = "list:\n- name: A\n  v: p # kpt-set: ${a}\n";
+    let after = after_replacing(
+        rest,
+        &[("name: A", "name: NEW"), ("p # kpt-set: ${a}", "z # kpt-set: ${a}\n  - {name: A, v: p}")],
+    );
+    assert_eq!(after, rest.replace("list:\n", "list:\n- name: NEW\n  v: z\n"));
+    // Where its old place has gone, a comment moves with its value.
+    assert_eq!(after_replacing(rest, &[("  v: p", "  w: p")]), rest.replace("v: p", "w: p"));
+}

@@ -13,6 +13,13 @@ const MAX_HOLDERS: usize = 8;
 /// For each new item, the old one that it is. `merge_keys` is asked only if content does not tell.
 pub(super) fn pair(old: &[Value], new: &[Value], merge_keys: impl FnOnce() -> Vec<SmolStr>) -> Vec<Option<usize>> {
     let mut pairs = Pairs { old, new, old_of: vec![None; new.len()], is_taken: vec![false; old.len()] };
+    // A function that keeps comments has said which scalar is which, even if two swap their values.
+    // Not so with mappings or after an insertion, where some libraries copy comments by position.
+    pairs
+        .by_label(|item| item.comment().filter(|_| item.shape() == Shape::Scalar).map(|comment| hash((comment, item))));
+    if old.len() == new.len() {
+        pairs.by_label(|item| item.comment().filter(|_| item.shape() == Shape::Scalar).map(hash));
+    }
     pairs.by_label(|item| Some(hash(item)));
     pairs.by_label(|item| Some(loose_hash(item)));
     if pairs.is_edited_in_place() {
@@ -110,14 +117,14 @@ impl Pairs<'_> {
 
     /// From `[-a, 1, -b, 2]` to `[-a, 2, -b, 3]`, two values changed and the `2` did not move.
     fn is_edited_in_place(&self) -> bool {
-        let are_scalars = self.old.iter().chain(self.new).all(|item| item.shape() == Shape::Scalar);
-        if self.old.len() != self.new.len() || !are_scalars {
-            return false;
-        }
-        let kept: Vec<usize> = self.old_of.iter().flatten().copied().collect();
-        let (moves, added) = (kept.windows(2).filter(|pair| pair[0] > pair[1]).count(), self.new.len() - kept.len());
-        let differing = || self.old.iter().zip(self.new).filter(|(old, new)| old != new).count();
-        moves > 0 && added > 0 && differing() <= moves + added
+        let is_flag = |item: &Value| item.text().is_some_and(|text| text.starts_with('-'));
+        let is_flags_value = |at: usize| {
+            at.checked_sub(1).is_some_and(|flag| self.old_of[flag] == Some(flag) && is_flag(&self.new[flag]))
+        };
+        let mut others = (0..self.new.len()).filter(|&at| self.old_of[at] != Some(at));
+        self.old.len() == self.new.len()
+            && self.old_of.contains(&None)
+            && others.all(|at| is_flags_value(at) && !is_flag(&self.old[at]) && !is_flag(&self.new[at]))
     }
 
     /// The unpaired items of each side, with the paired old item that they follow.

@@ -24,18 +24,21 @@ pub(super) enum Action {
 
 /// `merge_keys` names the fields that tell apart the items of the list at a path.
 pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<Edit> {
-    let mut plan = Plan { path: Path::default(), edits: Vec::new(), surplus: FxHashMap::default(), merge_keys };
+    let mut plan =
+        Plan { path: Path::default(), edits: Vec::new(), gone: Vec::new(), surplus: FxHashMap::default(), merge_keys };
     plan.count_comments(new, 1);
     if !plan.surplus.is_empty() {
         plan.count_comments(old, -1);
     }
     plan.compare(old, new);
-    plan.edits
+    plan.vet_new_comments()
 }
 
 struct Plan<'a> {
     path: Path,
     edits: Vec<Edit>,
+    /// The old values that go, with their comments.
+    gone: Vec<&'a Value>,
     /// How many more times the answer has each comment. One that a library only shifted is not new.
     surplus: FxHashMap<&'a str, isize>,
     merge_keys: &'a mut dyn FnMut(&Path) -> Vec<SmolStr>,
@@ -53,6 +56,25 @@ impl<'a> Plan<'a> {
         self.surplus.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
+    /// A new value keeps a comment that is new, or whose old place has gone. Any other was shifted
+    /// there, and a marker on the wrong field would set that field in the next render.
+    fn vet_new_comments(mut self) -> Vec<Edit> {
+        std::mem::take(&mut self.gone).into_iter().for_each(|value| self.count_comments(value, 1));
+        let mut edits = std::mem::take(&mut self.edits);
+        let mut vet = |value: &mut Value| value.retain_comments(&mut |comment| self.is_added(comment));
+        for edit in &mut edits {
+            match &mut edit.action {
+                Action::Set(value) => vet(value),
+                Action::Arrange(items) => items
+                    .iter_mut()
+                    .filter_map(|item| if let Item::New(new) = item { Some(new) } else { None })
+                    .for_each(&mut vet),
+                _ => {}
+            }
+        }
+        edits
+    }
+
     fn push(&mut self, action: Action) {
         self.edits.push(Edit { path: self.path.clone(), action });
     }
@@ -63,7 +85,7 @@ impl<'a> Plan<'a> {
         self.path.pop();
     }
 
-    fn compare(&mut self, old: &Value, new: &Value) {
+    fn compare(&mut self, old: &'a Value, new: &Value) {
         let is_retagged = new.tag().is_some() && new.tag() != old.tag();
         match (&old.data, &new.data) {
             (Data::Map(old), Data::Map(new)) if !is_retagged => self.compare_entries(old, new),
@@ -72,6 +94,7 @@ impl<'a> Plan<'a> {
             _ => {
                 let mut value = adopted(new);
                 value.forget_own_comments();
+                self.gone.extend(old.children());
                 self.push(Action::Set(value));
             }
         }
@@ -92,7 +115,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn compare_entries(&mut self, old: &[(Scalar, Value)], new: &[(Scalar, Value)]) {
+    fn compare_entries(&mut self, old: &'a [(Scalar, Value)], new: &[(Scalar, Value)]) {
         // Of a key that is repeated, the last counts.
         let mut left: FxHashMap<&str, &(Scalar, Value)> = old.iter().map(|entry| (&*entry.0.text, entry)).collect();
         let last: FxHashMap<&str, usize> = new.iter().enumerate().map(|(at, (key, _))| (&*key.text, at)).collect();
@@ -110,17 +133,20 @@ impl<'a> Plan<'a> {
             }
         }
         // Last, so that new entries can take the look of the old ones.
-        for (key, _) in old.iter().filter(|(key, _)| left.remove(&*key.text).is_some()) {
+        for (key, value) in old.iter().filter(|(key, _)| left.remove(&*key.text).is_some()) {
+            self.gone.push(value);
             self.under(Step::key(&key.text), |plan| plan.push(Action::Remove));
         }
     }
 
-    fn compare_items(&mut self, old: &[Value], new: &[Value]) {
+    fn compare_items(&mut self, old: &'a [Value], new: &[Value]) {
         let pairs = items::pair(old, new, || (self.merge_keys)(&self.path));
         for (index, item) in pairs.iter().zip(new).filter_map(|(index, item)| Some(((*index)?, item))) {
             self.under(Step::Index(index), |plan| plan.compare(&old[index], item));
         }
         if !pairs.iter().copied().eq((0..old.len()).map(Some)) {
+            let kept: FxHashSet<usize> = pairs.iter().flatten().copied().collect();
+            self.gone.extend(old.iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, item)| item));
             let place = |(index, item): (&Option<usize>, _)| index.map_or_else(|| Item::New(adopted(item)), Item::Keep);
             self.push(Action::Arrange(pairs.iter().zip(new).map(place).collect()));
         }
