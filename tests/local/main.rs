@@ -20,6 +20,7 @@ mod saved_files;
 mod secrets;
 mod wire;
 
+mod config_schema;
 mod declared_setters;
 mod patches_conditions;
 mod patches_merges;
