@@ -1,9 +1,14 @@
 //! Field paths and JSON pointers, through the real functions. A plain one must agree with
 //! `serde_json`'s pointers, and any other may change nothing but to the value that was given.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::run;
+use crate::krm::{FieldPath, Segment};
+use crate::yaml::{MAX_DEPTH, Path, Step};
 
 const NEW: &str = "NEW";
 
@@ -11,15 +16,29 @@ fn document() -> Value {
     json!({"kind": "K", "metadata": {"name": "n"}, "s": {
         "a": "x", "a.b": "y", "a/b": "z", "~": "t", "": "e", "0": "zero", "*": "star",
         "l": [{"k": "v", "w": ["p", "q"]}, {"k": "vv"}, {"k": "v"}], "m": [["i"], []],
+        "n": [{"a": {"b": "c"}, "w": "r"}, {"a.b": "d", "w": "s"}], "g[0]": "glued", "q\"]": "quoted",
         "j": "{\"a\": [\"b\"]}", "y": "a:\n- k: v # note\n",
     }})
 }
 
-/// The input is the part of a path below `s`, and is tried in both notations.
+/// The input is the part of a path below `s`, and is tried in both notations. Its lines are also keys.
 pub fn paths(data: &[u8]) {
+    check_printed(&String::from_utf8_lossy(data));
     let Some(text) = super::printable(data) else { return };
     check_pointer(&format!("/s/{text}"));
-    check_field_path(&format!("s.{text}"));
+    check_field_path(&format!("s{}{text}", if text.starts_with('[') { "" } else { "." }));
+}
+
+/// The path that a message prints reads back as the same steps.
+fn check_printed(keys: &str) {
+    let keys: Vec<&str> = keys.split('\n').take(MAX_DEPTH).collect();
+    let step = |key: &&str| match key.parse::<usize>() {
+        Ok(index) if index.to_string() == *key => Step::Index(index),
+        _ => Step::key(key),
+    };
+    let printed = Path(keys.iter().map(step).collect()).to_string();
+    let expected = keys.iter().map(|&key| Segment::Name(key.into())).collect();
+    assert_eq!(FieldPath::parse(&printed).map(|path| path.segments), Ok(expected), "{printed}");
 }
 
 fn edited(config: &Value) -> Option<Value> {
@@ -58,12 +77,31 @@ fn check_field_path(path: &str) {
         let new =
             edited(&json!({"kind": "ApplyReplacements", "replacements": [{"sourceValue": NEW, "targets": [target]}]}));
         assert!(new.iter().all(|new| only_gains(&document(), new)), "{path}: {new:?}");
-        let is_plain = path.split('.').all(|part| !part.is_empty() && part.chars().all(char::is_alphanumeric));
-        let pointer = format!("/{}", path.replace('.', "/"));
-        if is_plain && document().pointer(&pointer).is_some_and(Value::is_string) {
+        if let Some(pointer) = pointer_of(path).filter(|it| document().pointer(it).is_some_and(Value::is_string)) {
             assert_eq!(new, with_new_at(&pointer), "{path}");
         }
     }
+}
+
+/// The pointer to the same field, if each part of the path has a spelling whose meaning is beyond doubt.
+fn pointer_of(path: &str) -> Option<String> {
+    static PART: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^(?:\.(\w+)|\.?\[(?:([\w./]+)|"([^"\\\n]*)"|'([^']*)'|(a\.b=c|a\.b=d|k=vv))\])"#).unwrap()
+    });
+    let (mut pointer, mut rest) = (String::from("/s"), path.strip_prefix('s')?);
+    while !rest.is_empty() {
+        let part = PART.captures(rest)?;
+        let text = part.iter().skip(1).flatten().next()?.as_str();
+        let key = match (pointer.as_str(), part.get(5).map(|_| text)) {
+            (_, None) => text,
+            ("/s/n", Some("a.b=c")) => "0",
+            ("/s/n", Some("a.b=d")) | ("/s/l", Some("k=vv")) => "1",
+            _ => return None,
+        };
+        pointer += &format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+        rest = &rest[part[0].len()..];
+    }
+    Some(pointer)
 }
 
 /// Whether each old value is still there, or has given way to the new one.
@@ -84,4 +122,19 @@ fn only_gains(old: &Value, new: &Value) -> bool {
 fn paths_change_only_what_they_name() {
     let words = ["a", "l", "j", "y", "w", "k", "/", "/", ".", ".", "0", "-", "*", "[k=v]", "~1", r"\"];
     super::sample(paths, 1000, &[&words]);
+}
+
+#[test]
+fn brackets_name_what_pointers_do() {
+    for path in ["l[0].w[1]", r#"["a.b"]"#, "['a/b']", r#"[""]"#, "l[k=vv].k", "n[a.b=c].w", "n.[a.b=d]['a.b']"] {
+        let whole = format!("s{}{path}", if path.starts_with('[') { "" } else { "." });
+        assert!(pointer_of(&whole).is_some_and(|pointer| document().pointer(&pointer).is_some()), "{path}");
+        paths(path.as_bytes());
+    }
+}
+
+#[test]
+fn printed_paths_read_back() {
+    let words = ["a", ".", "[", "]", "\"", "'", r"\", "=", "*", "/", "0", "-", " ", "\t", "é"];
+    super::sample(|data| check_printed(&String::from_utf8_lossy(data)), 5000, &[&words, &words, &words]);
 }

@@ -1,7 +1,10 @@
 //! Selectors, with their indexes and short cuts, must agree with plain regexes and set algebra.
 
+use std::rc::Rc;
+
+use crate::edit::Editor;
 use crate::krm::go_pattern::compile_whole;
-use crate::krm::{Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
+use crate::krm::{FileRef, Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
 {kind: A, metadata: {name: a, labels: {a: b, n: '1'}}}
@@ -9,23 +12,28 @@ const RESOURCES: &str = "\
 --- {kind: AB, metadata: {name: a-b, namespace: default, labels: {n: '20', a/b: c}}}
 --- {kind: B, metadata: {name: aéb, namespace: a.b}}
 --- {kind: B, metadata: {name: ab, labels: {b: b, in: in}}}
+--- {kind: C, metadata: {name: c}, l: [{k: v, a: {b: 1}}, {k: w}, x], n: null, a.b: true, j: '{\"a\": [1]}'}
 ";
+const FILES: [&str; 5] = ["a.yaml", "a/b.yaml", "a/b/é.yaml", "ab/a.yaml", "b/[a].yaml"];
 
-/// The input's lines are a name, a label selector, a kind and a namespace.
+/// The input's lines are a name, a label selector, a kind, a namespace, a field selector and a glob.
 pub fn selectors(data: &[u8]) {
     let Some(text) = super::printable(data) else { return };
     let mut lines = text.lines();
-    let [name, labels, kind, namespace] = [(); 4].map(|()| lines.next().unwrap_or("").to_string());
+    let [name, labels, kind, namespace, fields, file] = [(); 6].map(|()| lines.next().unwrap_or("").to_string());
     let mut package = Package::default();
     let source = package.parse("input", RESOURCES.into()).unwrap();
-    for root in package.tree.documents(source).collect::<Vec<_>>() {
-        package.add(root, Role::Ordinary, Origin::Item);
+    for (at, root) in package.tree.documents(source).collect::<Vec<_>>().into_iter().enumerate() {
+        let id = package.add(root, Role::Ordinary, Origin::Item);
+        package.set_file(id, FILES.get(at).map(|&path| Rc::new(FileRef { path: path.into(), ..FileRef::default() })));
     }
-    check_fields(&package, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
+    check_identity(&package, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
     check_labels(&package, &labels);
+    check_field_tests(&fields);
+    check_file(&package, &file);
 }
 
-fn check_fields(package: &Package, config: &SelectorConfig) {
+fn check_identity(package: &Package, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
         .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
@@ -58,9 +66,48 @@ fn check_labels(package: &Package, text: &str) {
     }
 }
 
+fn check_field_tests(text: &str) {
+    let selector = |text: &str| {
+        Selector::new(&SelectorConfig { field_selector: text.into(), ..SelectorConfig::default() }, Matching::Exact)
+    };
+    let Some(given) = selector(text).ok().filter(|it| !it.field_tests().is_empty()) else { return };
+    let mut editor = Editor::default();
+    let source = editor.parse("input", RESOURCES.into()).unwrap();
+    let roots: Vec<_> = editor.tree().documents(source).collect();
+    let mut left: Vec<_> = roots.into_iter().map(|root| editor.add_item(root, Role::Ordinary, None)).collect();
+    let (all, Ok(selected)) = (left.clone(), editor.select(&given)) else { return };
+    // Each test and its opposite part the resources in two, and the selection passes every test.
+    for test in given.field_tests() {
+        let path = &test.path;
+        let spellings = match &test.value {
+            Some(value) => [format!("{path} == {value}"), format!("{path} != {value}")],
+            None => [path.to_string(), format!("!{path}")],
+        };
+        let [Ok(with), Ok(without)] = spellings.map(|text| editor.select(&selector(&text).unwrap())) else { return };
+        assert!(all.iter().all(|id| with.contains(id) != without.contains(id)), "{text:?}");
+        left.retain(|id| with.contains(id) != test.is_negated);
+    }
+    assert_eq!(selected, left, "{text:?}");
+}
+
+/// A glob selects only what has a file, and a plain name selects just that file or folder.
+fn check_file(package: &Package, glob: &str) {
+    let config = SelectorConfig { file: glob.into(), ..SelectorConfig::default() };
+    let Some(selector) = Selector::new(&config, Matching::Exact).ok().filter(|_| !glob.is_empty()) else { return };
+    let file = |id| package.resource(id).file.as_ref().unwrap().path.as_str();
+    let files: Vec<&str> = package.select(&selector).into_iter().map(file).collect();
+    let is_name = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains(['*', '?', '[', '{', '\\']);
+    if glob.split('/').all(is_name) {
+        let below = FILES.into_iter().filter(|file| std::path::Path::new(file).starts_with(glob));
+        assert_eq!(files, below.collect::<Vec<_>>(), "{glob:?}");
+    }
+}
+
 #[test]
 fn selectors_agree_with_regexes_and_set_algebra() {
     let names = ["a", "b", ".", "-", "*", "|", "é", "(", ")", r"\"];
     let labels = ["a", "b", "=", "!=", "!", " in ", "(b,c)", ",", "n>", "1"];
-    super::sample(selectors, 1000, &[&names, &labels, &["", "", "", "", "A", "."]]);
+    let fields = ["l", "n", "kind", ".k", "[0]", "[k=v]", "[*]", "=", "!=", "!", ",", "v", "A"];
+    let files = ["a", "b", "/", ".yaml", "*", "**", "..", "{", "}", ",", "[", "]"];
+    super::sample(selectors, 1000, &[&names, &labels, &["", "", "", "", "A", "."], &[""], &fields, &files]);
 }

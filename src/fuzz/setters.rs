@@ -1,9 +1,12 @@
 //! Markers, patterns and splits, through `apply-setters`, against a search of every split.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::run;
 use crate::krm::Severity;
+use crate::krm::image::Image;
 use crate::yaml::Tree;
 
 /// The search is exponential in these.
@@ -11,6 +14,7 @@ const MAX_SETTERS: usize = 5;
 const MAX_TEXT: usize = 24;
 
 /// The input's lines are a pattern, the field's old text, and the value of the setter `a`.
+/// The pattern is also tried as a comment and as an image policy, with the value as that of `n:p`.
 pub fn setters(data: &[u8]) {
     let Some(text) = super::printable(data) else { return };
     let mut lines = text.lines();
@@ -20,6 +24,8 @@ pub fn setters(data: &[u8]) {
         new.ends_with(&format!(" #{pattern}\n")) && (pattern.contains("kpt-set") || field(&new) == "x")
     });
     assert!(is_any_comment_safe, "{pattern:?}");
+    check_policy(pattern, value);
+    check_policy(&format!(r#" {{"$imagepolicy": "{pattern}"}}"#), value);
 
     // Such a text may be a document with markers of its own.
     if old.contains("kpt-set") {
@@ -51,6 +57,33 @@ pub fn setters(data: &[u8]) {
     if is_guess && !has_repeats && !old.contains(value) {
         assert_eq!(new, allowed[0], "{document}: a guess is the longest first");
     }
+}
+
+/// A field changes just where `serde_json` reads the comment as Flux's marker for the setter.
+fn check_policy(comment: &str, image: &str) {
+    if comment.contains("kpt-set") {
+        return;
+    }
+    let marker: BTreeMap<String, String> = serde_json::from_str(comment.trim_start_matches('#')).unwrap_or_default();
+    let (policy, parts) = (marker.get("$imagepolicy").filter(|_| marker.len() == 1), Image::split(image));
+    let expected = match policy.map(String::as_str) {
+        Some("n:p") => Some(image),
+        Some("n:p:name") => Some(parts.name),
+        Some("n:p:tag") => parts.tag,
+        Some("n:p:digest") => Some(parts.digest.unwrap_or("")),
+        _ => Some("x"),
+    };
+    let Some((new, _)) =
+        run(&format!("f: x #{comment}\n"), &json!({"kind": "ApplySetters", "setters": {"n:p": image}}))
+    else {
+        return assert!(expected.is_none() || Image::parse(image).is_err(), "{comment:?} refuses {image:?}");
+    };
+    assert!(new.ends_with(&format!(" #{comment}\n")), "{new}");
+    // JSON that no tool writes need not count as a marker, and other white space may count as spaces.
+    let is_odd = comment.contains('\\') || comment.matches('"').count() > 4 || comment.starts_with('#');
+    let has_odd_space = comment.contains(|c: char| c.is_whitespace() && c != ' ');
+    let new = field(&new);
+    assert!(Some(&*new) == expected || (is_odd && new == "x") || has_odd_space, "{comment:?} gave {new:?}");
 }
 
 fn field(document: &str) -> String {
@@ -87,4 +120,10 @@ fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
 fn a_split_is_one_that_a_full_search_finds() {
     let pattern = ["${a}", "${a}", "${b}", "${c}", "-", "-", "x", "é", "$", "}"];
     super::sample(setters, 5000, &[&pattern, &["x", "-", "-", "é"], &["x", "1", "", "${b}"]]);
+}
+
+#[test]
+fn a_policy_gives_its_part_of_the_image() {
+    let policy = ["n:p", "n:p", "n:p", ":name", ":tag", ":digest", ":", "\"", " "];
+    super::sample(setters, 1000, &[&policy, &[""], &["web", "web", ":1.20", ":5000/", "@", "${b}"]]);
 }
