@@ -7,7 +7,7 @@ ARG BUILDER=rust:1.95
 FROM scratch AS base
 # kpt and kustomize ask for the user by name, which Docker looks up here.
 COPY integrations/docker/passwd /etc/passwd
-COPY LICENSE /LICENSE
+COPY LICENSE NOTICE /
 USER nobody
 ENTRYPOINT ["/function"]
 
@@ -22,8 +22,8 @@ WORKDIR /src
 COPY . .
 ARG FUNCTION=inlay
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --release --bin "$FUNCTION" --target "$target" \
- && cp "target/$target/release/$FUNCTION" /function
+ && RUSTFLAGS='-C target-feature=+crt-static' cargo build --locked --profile image --bin "$FUNCTION" --target "$target" \
+ && cp "target/$target/image/$FUNCTION" /function
 
 FROM base
 COPY --from=build /function /function

@@ -7,7 +7,7 @@ IMAGE_PREFIX ?= inlay
 FUZZ_SECONDS ?= 60
 SCENARIOS := one-editor repositories reports everyday cluster render
 
-STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/release
+STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/image
 # Where .ci/run installs the tools that it needs.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
@@ -41,10 +41,10 @@ lint:
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
-# Release binaries that need no libc. An explicit --target keeps the flag away from proc macros.
+# Small binaries that need no libc. An explicit --target keeps the flag away from proc macros.
 static:
 	RUSTFLAGS='-C target-feature=+crt-static' \
-	  cargo build --locked --release --bins --target $(TARGET) --target-dir $(CARGO_TARGET_DIR)/static
+	  cargo build --locked --profile image --bins --target $(TARGET) --target-dir $(CARGO_TARGET_DIR)/static
 
 # Packages binaries built on this host, so no image is pulled.
 images: static

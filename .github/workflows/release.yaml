@@ -29,7 +29,7 @@ jobs:
           - {runner: macos-15, os: darwin, arch: arm64}
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - name: Check the tag and the settings
@@ -46,9 +46,9 @@ jobs:
           for name in $FUNCTIONS; do cp "target/release/$name" dist/; done
       - name: Pack the binaries
         run: |
-          cp LICENSE dist/
+          cp LICENSE NOTICE dist/
           tar -C dist -czf "inlay-$GITHUB_REF_NAME-${{ matrix.os }}-${{ matrix.arch }}.tar.gz" .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}-${{ matrix.arch }}
           path: inlay-*.tar.gz
@@ -81,7 +81,7 @@ jobs:
             image="$IMAGE_PREFIX/$name:$GITHUB_REF_NAME"
             docker buildx imagetools create --tag "$image" --tag "${image%.*}" "$image-amd64" "$image-arm64"
           done
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Publish the binaries
