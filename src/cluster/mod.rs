@@ -3,12 +3,14 @@
 //! The law that ties the two functions: rendering an expanded class gives what `ApplyPatches` gives
 //! by splicing.
 
+mod actions;
 mod admission;
 mod expand;
 mod json;
 mod model;
 mod render;
 mod roles;
+mod slips;
 
 pub use expand::{ExpandClusterClass, ExpandClusterClassConfig};
 pub use render::{RenderCluster, RenderClusterConfig};

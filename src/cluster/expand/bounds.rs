@@ -2,6 +2,7 @@
 
 use crate::cluster::admission::MAX_PATCHES;
 use crate::cluster::model::{Class, Cluster, Declaration};
+use crate::cluster::slips::expanded_lengths;
 use crate::krm::{Diagnostic, Result};
 use crate::params::{VariablePath, VariableStep};
 use crate::yaml::{Path, Step, Value};
@@ -42,6 +43,19 @@ impl Class {
             schema = part;
         }
         Some(Found { schema, declaration, path })
+    }
+
+    /// A warning for each list variable whose `maxItems` was raised after its expansion.
+    pub fn outgrown_expansions(&self) -> Vec<Diagnostic> {
+        let warning = |(name, length): (&str, usize)| {
+            let path = VariablePath::parse(name).ok()?;
+            let found = self.schema_at(&path)?;
+            let most = found.schema.get("maxItems")?.as_scalar()?.as_int().filter(|&most| most > length as i128)?;
+            let message = format!("`{name}` may have {most} items, but its patches add only the first {length}");
+            let hint = "put one `add` of the whole list in their place, and expand again";
+            Some(found.declaration.schema_site.error(message).hint(hint))
+        };
+        expanded_lengths(self).into_iter().filter_map(warning).collect()
     }
 
     pub fn is_list(&self, variable: &str) -> bool {

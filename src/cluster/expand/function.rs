@@ -68,7 +68,9 @@ impl ExpandClusterClass {
         for (schema, most) in bounds.unbounded.into_iter().zip(self.max_items.iter().cycle()) {
             editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&most.to_string()))?;
         }
-        for fault in admission::faults(&Class::read(editor.package(), id)?) {
+        let class = Class::read(editor.package(), id)?;
+        class.outgrown_expansions().into_iter().for_each(|warning| editor.warn(warning.about(editor.package(), id)));
+        for fault in admission::faults(&class) {
             editor.warn(fault.prefixed("Cluster API will still refuse the class: ").about(editor.package(), id));
         }
         Ok(())

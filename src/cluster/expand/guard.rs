@@ -1,6 +1,6 @@
 //! The condition under which one item is added, as text to put around an `enabledIf`.
 
-use super::actions::{Kind, Token, tokens};
+use crate::cluster::actions::{Kind, Token, tokens};
 use crate::params::{VariablePath, VariableStep};
 
 /// What a condition may use and still never fail.

@@ -1,6 +1,5 @@
 //! Rewrites the list appends and prepends of a class into operations that add one item each.
 
-mod actions;
 mod additions;
 mod bounds;
 mod function;

@@ -13,6 +13,7 @@ use super::uses::groups;
 use super::variables::{Declared, Values, unchecked, unstructured};
 use crate::cluster::admission;
 use crate::cluster::model::{Metadata, Part, Setting, Text};
+use crate::cluster::slips::misspelt_conditions;
 use crate::edit::{Editor, Function};
 use crate::krm::{Config, Raw, Result, Site};
 use crate::yaml::{SourceId, Tree};
@@ -102,6 +103,9 @@ fn tell_what_is_left_out(editor: &mut Editor, Subject { cluster, class, .. }: &S
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
         let warning = patch.site.error(format!("the patch {:?} is external, so it is skipped", patch.name.text));
         editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
+    }
+    if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
+        misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
     }
     let given: FxHashSet<&String> = cluster.settings().map(|setting| &setting.name.text).chain(values.keys()).collect();
     for declaration in &class.variables {

@@ -212,3 +212,13 @@ fn a_class_saved_on_windows_keeps_its_line_ends() {
     assert!(!sandbox.read("class.yaml").replace("\r\n", "").contains('\n'));
     assert_eq!(list(&sandbox, "--set host=h"), yaml("[old, {a: 1, b: 1000000}, c]"));
 }
+
+#[test]
+fn a_bound_that_is_raised_after_the_expansion_is_a_warning() {
+    let sandbox = with_operations(PLANE, "{op: add, path: @/list/-, valueFrom: {variable: names}}");
+    sandbox.sh("inlay cluster expand --strict .").ok();
+    sandbox.write("class.yaml", sandbox.read("class.yaml").replace("maxItems: 2", "maxItems: 3"));
+    sandbox
+        .sh("inlay cluster expand --strict --check .")
+        .fails_with(&["3 items, but its patches add only the first 2"]);
+}

@@ -200,3 +200,15 @@ fn files_as_people_save_them_render_alike() {
     sandbox.write("rest.yaml", serde_json::json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string());
     assert_eq!(documents(&render(&sandbox, "").ok().stdout), expected);
 }
+
+#[test]
+fn a_misspelt_variable_in_a_condition_is_a_warning() {
+    let class = |condition: &str| {
+        let definition = format!("{{selector: {PLANE}, jsonPatches: [{{op: add, path: @/a, value: 1}}]}}");
+        with_patches(&format!("- {{name: p, enabledIf: '{condition}', definitions: [{definition}]}}"))
+    };
+    render(&class("{{ .hots }}"), "--strict").fails_with(&["no variable \"hots\"", "did you mean \"host\"?"]);
+    for right in ["{{ .host }}", "{{ with .builtin }}{{ .hots }}{{ end }}", "{{ (.builtin).hots }}"] {
+        render(&class(right), "--strict").ok();
+    }
+}

@@ -1,6 +1,6 @@
 //! One item of a template's list, on its own.
 
-use crate::cluster::expand::actions::{Kind, tokens};
+use crate::cluster::actions::{Kind, tokens};
 use crate::cluster::expand::guard::Guard;
 
 #[derive(Debug)]

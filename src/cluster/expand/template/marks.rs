@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::outputs::{Printed, path_of, printed};
-use crate::cluster::expand::actions::{Kind, Token};
+use crate::cluster::actions::{Kind, Token};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {

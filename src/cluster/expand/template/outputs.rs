@@ -1,6 +1,6 @@
 //! What an action prints, as far as its text tells.
 
-use crate::cluster::expand::actions::{Token, outside_strings};
+use crate::cluster::actions::{Token, outside_strings};
 
 const ENCODERS: [&str; 7] =
     ["toJson", "toRawJson", "toPrettyJson", "mustToJson", "mustToRawJson", "mustToPrettyJson", "toYaml"];

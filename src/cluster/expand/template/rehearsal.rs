@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::item::{Content, Item};
 use super::marks::{Mark, Piece, Style};
-use crate::cluster::expand::actions::{Kind, tokens};
+use crate::cluster::actions::{Kind, tokens};
 use crate::cluster::json::read_rendered;
 use crate::params::{Scope, StockTemplate, Variables};
 use crate::yaml::Value;

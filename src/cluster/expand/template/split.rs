@@ -6,7 +6,7 @@ use super::item::{Content, Item};
 use super::marks::{Mark, Piece, Style, marks};
 use super::outputs::Printed;
 use super::rehearsal::rehearse;
-use crate::cluster::expand::actions::{Kind, Token, tokens};
+use crate::cluster::actions::{Kind, Token, tokens};
 use crate::cluster::expand::guard::Guard;
 
 /// The work grows with the product of items and conditions.
