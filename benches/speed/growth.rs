@@ -10,7 +10,7 @@ const POD: &str =
     "apiVersion: v1\nkind: Pod\nmetadata:\n  name: wide\nspec:\n  containers:\n  - name: main\n    env:\n";
 const VARIABLE: &str = "    - name: V@_\n      value: old\n";
 
-/// A resource, a config, and how often the output must then say `edited`.
+/// Resources, a config, and how often the output must then say `edited`.
 type Case = (String, String, usize);
 
 fn json_patch(operations: &str) -> String {
@@ -107,9 +107,37 @@ fn images(count: usize) -> Case {
     (WIDE.to_string() + &numbered(places, count), format!("kind: SetImages\nimages:\n{images}"), 2 * count)
 }
 
+/// Each step edits one CRD, and then merges a list by what that CRD says.
+fn steps_with_crds(count: usize) -> Case {
+    let pair = "\
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: crd@}
+spec:
+  group: a.test
+  names: {kind: K@}
+  versions:
+  - name: v1
+    schema: {openAPIV3Schema: {properties: {list: {type: array, x-kubernetes-list-type: set}}}}
+---
+apiVersion: a.test/v1
+kind: K@
+metadata: {name: one}
+list: [edited]
+---
+";
+    let step = "\
+- kind: ApplyPatches
+  patches:
+  - {target: {name: crd@}, patch: {spec: {scope: Namespaced}}}
+  - {target: {kind: K@, namespace: default}, patch: {list: [edited too]}}
+";
+    (numbered(pair, count), format!("kind: Pipeline\nsteps:\n{}", numbered(step, count)), 2 * count)
+}
+
 type Shape = (&'static str, fn(usize) -> Case, usize);
 
-const SHAPES: [Shape; 9] = [
+const SHAPES: [Shape; 10] = [
     ("100,000 keys, each with a marker", marked_keys, 100_000),
     ("100,000 keys, each removed and another added", patched_keys, 100_000),
     ("100,000 list items, each replaced by index and another appended", items_by_index, 100_000),
@@ -117,6 +145,7 @@ const SHAPES: [Shape; 9] = [
     ("10,000 list items, each with its own replacement", replaced_items, 10_000),
     ("A merge of 20,000 entries into a list of 10,000", merged_list, 10_000),
     ("A 10 MB embedded document with 10,000 edits", embedded, 100_000),
+    ("A pipeline of 2,000 steps over 2,000 CRDs", steps_with_crds, 2_000),
     ("10,000 Cluster workers, each rendered with an override", cluster_workers, 10_000),
     ("100,000 images, each in two places and with its own new tag", images, 100_000),
 ];
@@ -127,11 +156,12 @@ pub fn run(folder: &Path) {
         |name: &str, [short, long]: [f64; 2]| println!("| {name} | {} | {:.1} |", milliseconds(long), long / short);
     for (name, make, count) in SHAPES {
         let [small, large] = [count / 10, count].map(|count| {
-            let (resource, config, edits) = make(count);
+            let (resources, config, edits) = make(count);
+            let resources: Vec<String> = resources.split_terminator("---\n").map(String::from).collect();
             let program = Program::ours("inlay", &[]).reading(
                 folder,
                 &count.to_string(),
-                &workload::resource_list(&[resource], &config),
+                &workload::resource_list(&resources, &config),
             );
             let output = program.output();
             assert_eq!(output[..output.find("\nfunctionConfig:").unwrap()].matches("edited").count(), edits, "{name}");

@@ -35,8 +35,10 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
         steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters::new(Values::from_pairs(&others)), schemas));
-        let files = workspace.inputs.iter().filter_map(|input| input.real.as_deref());
-        notes_on_undoing(files, set).into_iter().for_each(|note| editor.note(note));
+        let mut files: Vec<_> = workspace.inputs.iter().filter_map(|input| input.real.as_deref()).collect();
+        // One file stands for its folder.
+        files.dedup_by_key(|file| file.parent().map(Path::as_os_str));
+        notes_on_undoing(files.into_iter(), set).into_iter().for_each(|note| editor.note(note));
     }
     let edit = |editor: &mut Editor| steps.iter().try_for_each(|step| step.apply(editor));
     progress::during("editing", 0, |_| editor.step(false, &schemas, edit))?;

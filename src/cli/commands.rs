@@ -14,7 +14,7 @@ use super::options::Options;
 use super::{apply, render, set_image, setter_table};
 use crate::edit::Editor;
 use crate::fields;
-use crate::krm::{Result, print_text};
+use crate::krm::{Diagnostic, Result, print_text, tell};
 use crate::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
 use crate::schema::SchemaSources;
 use crate::setters::{CreateSetters, ListSetters, Values};
@@ -24,8 +24,16 @@ pub fn main() -> ExitCode {
     if std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal() {
         return registry::serve(&registry::makers());
     }
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(help) if !help.use_stderr() => help.exit(),
+        Err(error) => {
+            tell(error.to_string().lines());
+            return ExitCode::from(registry::USAGE_ERROR);
+        }
+    };
     let mut editor = Editor::from_env();
-    let status = run(Arguments::parse().command, &mut editor).unwrap_or_else(|error| {
+    let status = run(arguments.command, &mut editor).unwrap_or_else(|error| {
         editor.fail(error);
         ExitCode::FAILURE
     });
@@ -60,6 +68,10 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Set(arguments)) => {
             let Set { field, value, schema, options, which, .. } = &arguments;
             return edit("set", options, schema, editor, |editor| {
+                if options.paths.given.is_empty() && editor.package().ids().next().is_none() {
+                    let error = Diagnostic::new(format!("stdin is empty, and {value:?} is taken as the value"));
+                    return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
+                }
                 fields::set(editor, &reach(field, which)?, value, arguments.writing())
             });
         }
@@ -69,7 +81,8 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
             load("list-setters", &arguments.paths, editor)?;
-            let setters = ListSetters::find(editor).map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
+            let setters = editor.step(false, &SchemaSources::default(), ListSetters::find);
+            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
             setter_table::render(&setters, arguments.output)
         }
         Some(Command::Schema(SchemaCommand::Merge { files })) => {

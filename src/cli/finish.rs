@@ -8,7 +8,7 @@ use super::workspace::{Input, Workspace};
 use super::{diff, progress, save, unprinted};
 use crate::edit::Editor;
 use crate::krm::{
-    API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, listing, plural, print, print_text, tell,
+    API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, bare_listing, plural, print, print_text, tell,
 };
 use crate::registry::config_kinds;
 use crate::yaml::{NodeId, Path, Tree};
@@ -139,13 +139,10 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
         [] if edited == 0 => nothing.into(),
         [] => format!("{verb} {}", plural(edited, "document")),
         _ => {
-            let names = listing(changes.iter().map(|change| format!("{}{}", change.name, fate(change))));
-            format!(
-                "{verb} {} in {}: {}",
-                plural(edited, "document"),
-                plural(changes.len(), "file"),
-                names.replace('"', "")
-            )
+            let names = bare_listing(changes.iter().map(|change| format!("{}{}", change.name, fate(change))));
+            // A `List` that has lost its items is no resource, but is a document.
+            let edited = edited.max(1);
+            format!("{verb} {} in {}: {names}", plural(edited, "document"), plural(changes.len(), "file"))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! From the paths on a command line to the files that they stand for.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -33,7 +34,7 @@ pub(super) struct Found {
     pub folders: Vec<PathBuf>,
     pub errors: Vec<Diagnostic>,
     pub notes: Vec<Diagnostic>,
-    positions: FxHashMap<PathBuf, usize>,
+    positions: FxHashMap<OsString, usize>,
 }
 
 impl Paths {
@@ -79,7 +80,7 @@ impl Found {
     }
 
     fn add(&mut self, Manifest { path, real }: Manifest, is_named: bool) {
-        let position = *self.positions.entry(real.clone()).or_insert(self.files.len());
+        let position = *self.positions.entry(real.clone().into()).or_insert(self.files.len());
         match self.files.get_mut(position) {
             Some(known) => known.is_named |= is_named,
             None => self.files.push(File { name: name_of(&path), real, is_named }),

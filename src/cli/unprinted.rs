@@ -13,6 +13,9 @@ use crate::yaml::{self, NodeId, Tree};
 
 const GENERATORS: [&str; 4] = ["configMapGenerator", "secretGenerator", "helmCharts", "helmChartInflationGenerator"];
 
+const TRANSFORMERS: &str = "namespace namePrefix nameSuffix labels commonLabels commonAnnotations images replicas \
+    patches patchesStrategicMerge patchesJson6902 replacements";
+
 /// An error for the kustomization of a folder that was given. One that only lies somewhere below
 /// it may not be meant to be built, so it gets a note.
 pub(super) fn check(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
@@ -23,6 +26,14 @@ pub(super) fn check(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
     let mut seen = FxHashSet::default();
     for (name, real) in &own {
         first_missing(name, real, &mut seen, editor)?.map_or(Ok(()), Err)?;
+        let (source, tree) = (editor.open(name, real)?, editor.tree());
+        let root = tree.documents(source).next();
+        let mut keys = TRANSFORMERS.split_whitespace();
+        if let Some((key, node)) = keys.find_map(|key| Some((key, tree.get(root?, key)?))) {
+            let note =
+                Diagnostic::new(format!("--stdout builds no kustomization, so it does not apply `{key}` of {name}"));
+            editor.note(note.hint(pipe_hint(name)).at(node));
+        }
     }
     for (name, real) in below.iter().filter(|_| own.is_empty()) {
         if let Ok(Some(missing)) = first_missing(name, real, &mut seen, editor) {
@@ -86,10 +97,15 @@ fn generator(tree: &Tree, root: NodeId, has_generated: bool) -> Option<(&'static
 }
 
 fn refusal(first: &str, kustomization: &Path, what: &str) -> Diagnostic {
+    let message = format!("{} brings in {what}, which --stdout would leave out", kustomization.display());
+    Diagnostic::new(message).hint(pipe_hint(first))
+}
+
+fn pipe_hint(first: &str) -> String {
     let folder = Path::new(first).parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let folder = folder.to_string_lossy();
     let folder = shlex::try_quote(&folder).unwrap_or_default();
-    Diagnostic::new(format!("{} brings in {what}, which --stdout would leave out", kustomization.display())).hint(format!(
+    format!(
         "use `kustomize build {folder} | inlay apply -c CONFIG`; kustomize drops setters' markers, so apply those in place first"
-    ))
+    )
 }

@@ -8,6 +8,7 @@ use tracing::span::EnteredSpan;
 use super::cause::Cause;
 use super::journal::{Entry, Journal};
 use super::run_setters::RunSetters;
+use super::suspects::Conflicts;
 use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
@@ -22,6 +23,7 @@ pub struct Editor {
     pub(super) package: Package,
     pub(super) schemas: Schemas,
     pub(super) journal: Journal,
+    pub(super) conflicts: Conflicts,
     pub(super) cause: Rc<Cause>,
     /// Every warning is an error.
     strict: bool,
@@ -48,6 +50,7 @@ impl Default for Editor {
             package: Package::default(),
             schemas: Schemas::default(),
             journal: Journal::default(),
+            conflicts: Conflicts::default(),
             cause: Rc::new(Cause::new("the command", "changed")),
             strict: false,
             version: 0,
@@ -155,8 +158,11 @@ impl Editor {
 
     /// For a guess, a miss or a loss. Under `strict` it fails the run.
     pub fn warn(&mut self, diagnostic: Diagnostic) {
-        let severity = if self.strict { Severity::Error } else { Severity::Warning };
-        self.journal.say(self.blame(diagnostic).with_severity(severity));
+        self.journal.say(self.as_warning(diagnostic));
+    }
+
+    pub(super) fn as_warning(&self, diagnostic: Diagnostic) -> Diagnostic {
+        self.blame(diagnostic).with_severity(if self.strict { Severity::Error } else { Severity::Warning })
     }
 
     /// Fails the run, which may still go on to find more.

@@ -6,6 +6,7 @@
 
 mod as_is;
 mod cause;
+mod conflicts;
 mod documents;
 mod duplicate;
 mod editor;
@@ -21,10 +22,12 @@ mod query;
 mod record;
 mod reject;
 mod report;
+mod rules;
 mod run_setters;
 mod seal;
 mod select;
 mod slip;
+mod suspects;
 mod trace;
 mod typing;
 mod veil;
@@ -38,5 +41,6 @@ pub use find::Fields;
 pub use miss::{Miss, Why};
 pub use query::{IfMissing, Query};
 pub use reject::Rejects;
-pub use slip::Slip;
+pub use rules::Rule;
+pub use slip::{Slip, is_slip};
 pub use walk::{Next, Place};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::editor::Editor;
 use super::field::{Field, Plan};
 use super::miss::{Miss, Why};
-use super::query::{IfMissing, Query};
+use super::query::{Dialect, IfMissing, Query};
 use crate::krm::{Diagnostic, Result, Segment};
 use crate::schema::{Kind, Writer};
 use crate::yaml::{NodeId, Shape, Step, Value};
@@ -107,6 +107,9 @@ impl Way<'_> {
                 }
             };
             match segment {
+                Segment::Name(name) if name == "-" && shape.is_none() && self.query.dialect == Dialect::Equal => {
+                    return Ok(false);
+                }
                 Segment::Name(_) if is_map => depth = self.key(depth)? - 1,
                 _ if must_be_map => return Ok(false),
                 Segment::Name(_) if index == Some(length) => self.field.path.push(Step::Index(length)),

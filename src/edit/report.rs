@@ -90,9 +90,12 @@ fn write_results(
                 None => patched.entry(change.resource).or_default().add(change),
             },
             Entry::EndOfStep => {
+                let mut last = (&[][..], String::new());
                 for (id, patched) in std::mem::take(&mut patched) {
-                    let field = Path(patched.field.to_vec()).to_string();
-                    results.change(&patched.message(), package.resource(id), &field);
+                    if last.0 != patched.field {
+                        last = (patched.field, Path(patched.field.to_vec()).to_string());
+                    }
+                    results.change(&patched.message(), package.resource(id), &last.1);
                 }
             }
         }
@@ -123,7 +126,8 @@ impl<'j> Patched<'j> {
     }
 
     fn message(&self) -> String {
-        let mut message = String::from(if self.is_deleted { "deleted by" } else { "patched by" });
+        let mut message = String::with_capacity(64);
+        message.push_str(if self.is_deleted { "deleted by" } else { "patched by" });
         for (position, name) in self.patches.iter().take(NAMED).enumerate() {
             message.extend([if position > 0 { ", " } else { " " }, name]);
         }

@@ -2,6 +2,7 @@
 
 use super::editor::Editor;
 use super::query::{IfMissing, Query};
+use super::slip::Slip;
 use crate::krm::kustomization::GROUP;
 use crate::krm::{Diagnostic, FieldTest, ResourceId, Result, Role, Selector, plural};
 use crate::yaml::Scalar;
@@ -63,6 +64,9 @@ impl Editor {
         }
         for test in selector.field_tests() {
             let query = Query::from(test.path.clone());
+            if test.is_negated {
+                self.note_slip(&ids, &query)?;
+            }
             let passed = ids.into_iter().map(|id| Ok(self.passes(id, &query, test)?.then_some(id)));
             ids = passed.filter_map(Result::transpose).collect::<Result<_>>()?;
         }
@@ -71,6 +75,17 @@ impl Editor {
         };
         self.named_sealed = ids.iter().filter(is_named).copied().collect();
         Ok(ids)
+    }
+
+    /// With a misspelt path, a negated test selects what it was to spare.
+    fn note_slip(&mut self, ids: &[ResourceId], query: &Query) -> Result<()> {
+        let mut slip = Slip::default();
+        for &id in ids {
+            let found = self.find(id, query, IfMissing::Skip)?;
+            slip.watch(self, query, &found)?;
+        }
+        slip.tell_of_test(self, query);
+        Ok(())
     }
 
     /// Whether the resource passes the selector's `fieldSelector`.

@@ -48,6 +48,14 @@ impl Slip {
             editor.warn(likely.0);
         }
     }
+
+    pub(super) fn tell_of_test(self, editor: &mut Editor, query: &Query) {
+        if let Self::Likely(mut likely) = self {
+            likely.0.message =
+                format!("no resource has {query}, so all of them pass the field selector's test of it").into();
+            editor.note(likely.0);
+        }
+    }
 }
 
 fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<String>> {
@@ -65,7 +73,7 @@ fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<S
 }
 
 /// Whether they differ in case, or by one letter that is added, dropped, changed or swapped with the next.
-fn is_slip(typed: &str, key: &str) -> bool {
+pub fn is_slip(typed: &str, key: &str) -> bool {
     if typed.len().abs_diff(key.len()) > 1 || typed.len().max(key.len()) < MIN_LENGTH {
         return false;
     }

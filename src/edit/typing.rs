@@ -3,8 +3,8 @@
 use super::editor::Editor;
 use super::field::Field;
 use crate::krm::{Diagnostic, Result};
-use crate::schema::{Misfit, Slot, Writer};
-use crate::yaml::Scalar;
+use crate::schema::{Misfit, Slot, Writer, names_version};
+use crate::yaml::{Scalar, ScalarKind, Step};
 
 impl Editor {
     /// Writes text as the type that the field calls for.
@@ -23,6 +23,24 @@ impl Editor {
             self.note_at(note.hint("to keep it a string, put quotes around its old value"), field);
         }
         Ok(scalar)
+    }
+
+    /// Whether the field has a say in the type of a scalar that came with one, within a list or a mapping.
+    pub fn decides_type(&mut self, field: &Field, given: ScalarKind) -> Result<bool> {
+        let is_version = given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(names_version);
+        Ok(given != ScalarKind::Null && (is_version || self.kind(field)?.is_some()))
+    }
+
+    /// After a write: tells if the tool that the field's marker speaks to will write the old `noun` again.
+    pub fn note_marker(&mut self, field: &Field, noun: &str) {
+        let hint = match self.node(field).and_then(|node| self.tree().comment(node)) {
+            Some(comment) if comment.contains("$imagepolicy") => "Flux will write what that ImagePolicy selects",
+            Some(comment) if comment.contains("kpt-set") => {
+                "give the setter its new value too, or the next render undoes this"
+            }
+            _ => return,
+        };
+        self.note_at(Diagnostic::new(format!("a marker governs this {noun} too")).hint(hint), field);
     }
 
     fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {

@@ -102,7 +102,10 @@ impl Editor {
     /// A mere reference to a Secret has its name beside its kind, and nothing to hide.
     fn is_secret(&self, map: NodeId) -> bool {
         let has = |key| self.tree().get(map, key).is_some();
-        self.tainted.contains(&map) || (names_secret(self.tree(), map) && (has("metadata") || !has("name")))
+        let feeds_one = self.package.id_of(map).is_some_and(|id| self.package.resource(id).feeds_secret);
+        feeds_one
+            || self.tainted.contains(&map)
+            || (names_secret(self.tree(), map) && (has("metadata") || !has("name")))
     }
 
     /// Whether what stands under a key is meant for a Secret.

@@ -1,5 +1,7 @@
 //! Walks the values of a resource as they are written, on into the documents in its strings.
 
+use smallvec::SmallVec;
+
 use super::editor::Editor;
 use super::field::Field;
 use crate::krm::{ResourceId, Result};
@@ -18,7 +20,7 @@ pub struct Place {
     pub resource: ResourceId,
     pub node: NodeId,
     /// Each holder of the node, from the top, with the step taken from it.
-    trail: Vec<(NodeId, Via)>,
+    trail: SmallVec<[(NodeId, Via); 16]>,
 }
 
 impl Place {
@@ -31,8 +33,10 @@ impl Place {
         for &(holder, via) in &self.trail {
             let was_merged = std::mem::take(&mut is_merged);
             match via {
-                Via::Key(key) if is_merge(tree, holder, key) => is_merged = true,
-                Via::Key(key) => field.path.push(Step::key(&tree.text(key).unwrap_or_default())),
+                Via::Key(key) => match &*tree.text(key).unwrap_or_default() {
+                    "<<" if is_merge(tree, holder, key) => is_merged = true,
+                    name => field.path.push(Step::key(name)),
+                },
                 Via::Index(_) if was_merged => {}
                 Via::Index(index) => field.path.push(Step::Index(index as usize)),
                 Via::Inside => field.path.push(Step::Inside),
@@ -82,7 +86,7 @@ impl Editor {
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
         mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
     ) -> Result<()> {
-        let mut place = Place { resource: id, node: self.package.root(id), trail: Vec::with_capacity(16) };
+        let mut place = Place { resource: id, node: self.package.root(id), trail: SmallVec::new() };
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = Vec::with_capacity(16);
@@ -92,13 +96,11 @@ impl Editor {
             match next.map_err(|error| self.locate(error, &place.field(tree)))? {
                 Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
                 Next::Children if tree.is_alias(holder) => {}
-                Next::Children if tree.shape(holder) == Shape::Map => {
-                    for (key, value) in tree.written_entries(holder) {
-                        if is_wanted(tree, value) && !tree.is_hidden(key) {
-                            pending.push((depth, holder, Via::Key(key), value));
-                        }
+                Next::Children if tree.shape(holder) == Shape::Map => tree.each_shown_entry(holder, |key, value| {
+                    if is_wanted(tree, value) {
+                        pending.push((depth, holder, Via::Key(key), value));
                     }
-                }
+                }),
                 Next::Children => {
                     let items = (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item));
                     pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));

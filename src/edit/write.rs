@@ -42,7 +42,7 @@ impl Editor {
         if old.is_none_or(|old| !self.tree().holds(old, value)) {
             self.prepare(field);
         }
-        let has_changed = match field.known.pinned {
+        let has_changed = match field.known.pinned.or(old.filter(|&old| self.tree().is_plainly_own(old))) {
             Some(node) => self.package.tree.set(node, value)?,
             None => self.package.tree.set_at(root, &field.path, value)?,
         };
@@ -163,7 +163,7 @@ impl Editor {
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
         }
-        if self.package.resource(list.resource).seal.is_some() {
+        if self.package.resource(list.resource).seal.is_some() || self.seal_in_string(list).is_some() {
             let new =
                 items.iter().filter_map(|item| if let Item::New(value) = item { Some(value.clone()) } else { None });
             let old = (is_reordered || kept.len() < length).then_some(node);

@@ -2,13 +2,15 @@
 
 use std::rc::Rc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use rustc_hash::FxHashSet;
 
 use super::reach::Reach;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::krm::{Diagnostic, Result};
 use crate::schema::{Kind, Writer};
-use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value};
+use crate::yaml::{Data, Shape, Step, Tree, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Writing {
@@ -26,20 +28,42 @@ pub fn set(editor: &mut Editor, reach: &Reach, text: &str, writing: Writing) -> 
             (IfMissing::Create, "--create makes keys, and the item that [key=value] names, but nothing within a scalar")
         }
     };
+    if writing != Writing::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
+        return Err(Diagnostic::new("`-` is a list's last item, which is never made")
+            .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
+    }
     let (ids, collection) = (editor.select(&reach.selector)?, read_collection(text));
+    let (mut refusals, mut has_place) = (Vec::new(), false);
     reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
         editor.with_aliases_following(|editor| {
             fields.iter().try_for_each(|field| {
-                let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
-                if writing == Writing::IfAbsent && is_there {
+                if let Some(refusal) = editor.unknown_key(field)? {
+                    refusals.push(refusal);
                     return Ok(());
+                }
+                has_place = true;
+                let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
+                let is_ruled_out = editor.is_ruled_out(field)?;
+                if writing == Writing::IfAbsent && (is_there || is_ruled_out) {
+                    return Ok(());
+                }
+                if is_ruled_out {
+                    let warning = Diagnostic::new("a field beside this one rules it out, so the API server refuses it");
+                    editor.warn_at(warning.hint("remove the other with `inlay unset`"), field);
                 }
                 write(editor, field, text, &collection).map_err(|error| {
                     editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))), field)
                 })
             })
         })
-    })
+    })?;
+    for refusal in refusals {
+        if !has_place {
+            return Err(refusal.prefixed(&format!("cannot make {}: ", reach.query)));
+        }
+        editor.note(refusal.prefixed("this resource is passed over: "));
+    }
+    Ok(())
 }
 
 pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
@@ -84,7 +108,11 @@ fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection
     let by_text = collection.as_ref().ok().filter(|_| text.starts_with(['[', '{'])).map_or(Shape::Scalar, Value::shape);
     let shape = kind.map(Kind::shape).or(old.map(|old| tree.shape(old))).unwrap_or(by_text);
     if shape == Shape::Scalar {
-        return editor.set_text(field, text, Writer::Setter).map(drop);
+        if editor.set_text(field, text, Writer::Setter)? {
+            editor.note_marker(field, "value");
+            warn_unless_base64(editor, field, text);
+        }
+        return Ok(());
     }
     let hint = if shape == Shape::List {
         "write it as [a, b], or pick an item in the path"
@@ -102,10 +130,20 @@ fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection
     editor.set(field, &value).map(drop)
 }
 
-/// Gives each scalar the type that the schema has for it, if it has one.
+fn warn_unless_base64(editor: &mut Editor, field: &Field, text: &str) {
+    let identity = editor.package().identity(field.resource);
+    let is_encoded = matches!(&field.path[..], [Step::Key(top), _] if top == "data")
+        && (identity.api_version == "v1" && identity.kind == "Secret");
+    if is_encoded && !text.contains("${") && STANDARD.decode(text).is_err() {
+        let warning = Diagnostic::new("this value is not base64, so the API server refuses it");
+        editor.warn_at(warning.hint("encode it, or set it under `stringData`"), field);
+    }
+}
+
+/// Gives each scalar the type that the schema or its key calls for, if either does.
 fn give_types(editor: &mut Editor, field: &Field, value: &mut Value) -> Result<()> {
     match &mut value.data {
-        Data::Scalar(scalar) if scalar.kind == ScalarKind::Null || editor.kind(field)?.is_none() => Ok(()),
+        Data::Scalar(scalar) if !editor.decides_type(field, scalar.kind)? => Ok(()),
         Data::Scalar(scalar) => {
             *scalar = editor.typed(field, &scalar.text, Writer::Setter).map_err(|error| editor.locate(error, field))?;
             Ok(())

@@ -76,7 +76,7 @@ fn check_policy(comment: &str, image: &str) {
     let Some((new, _)) =
         run(&format!("f: x #{comment}\n"), &json!({"kind": "ApplySetters", "setters": {"n:p": image}}))
     else {
-        return assert!(expected.is_none() || Image::parse(image).is_err(), "{comment:?} refuses {image:?}");
+        return assert!(expected.is_none() || parts.fault().is_some(), "{comment:?} refuses {image:?}");
     };
     assert!(new.ends_with(&format!(" #{comment}\n")), "{new}");
     // JSON that no tool writes need not count as a marker, and other white space may count as spaces.

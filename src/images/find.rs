@@ -64,8 +64,9 @@ impl<'w> Finder<'w> {
     pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         let in_kustomization = editor.package().resource(id).is_kustomizes_own();
         let words = self.words.clone();
-        let may_hold_one =
-            |tree: &Tree, node| tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains(':'));
+        let may_hold_one = |tree: &Tree, node| {
+            tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
+        };
         editor.walk(id, may_hold_one, |editor, place| {
             let tree = editor.tree();
             match tree.shape(place.node) {
@@ -146,7 +147,8 @@ impl<'w> Finder<'w> {
         let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
         let (Some(text), false) = (tree.text(node), is_under(&NO_DOCUMENTS)) else { return Ok(Next::Skip) };
         let is_image = is_under(&["image"]) && !text.contains([' ', '\n', '"']);
-        let is_mentioned = !is_image && names_in(&text).any(|image| (self.is_wanted)(image.name));
+        let is_name = text.contains('/') && !text.contains([':', ' ', '\n']) && (self.is_wanted)(&text);
+        let is_mentioned = !is_image && (is_name || names_in(&text).any(|image| (self.is_wanted)(image.name)));
         let may_be_document = tree.style(node) != Style::Plain
             && (is_mentioned || ["mage", "repo", "newTag"].iter().any(|word| text.contains(word)));
         match may_be_document.then(|| editor.embedded(node)) {

@@ -1,7 +1,11 @@
-//! Adds entries to a kustomization's `images`.
+//! Adds entries to a kustomization's `images`, and keeps them in step with the containers that they are for.
+
+use rustc_hash::FxHashMap;
 
 use super::find::Spot;
+use super::form::{Form, text};
 use super::reference::Reference;
+use super::update::Update;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, ResourceId, Result};
 use crate::yaml::{Shape, Step, Style, Value};
@@ -52,4 +56,28 @@ pub(super) fn follow_rename(editor: &mut Editor, spot: &Spot, new: &Reference, s
         editor.warn_at(warning.hint("give the tag with the new name"), &spot.holder);
     }
     Ok(())
+}
+
+/// An entry whose `name` has a version finds only that one, so it follows its containers. `moved` has
+/// their new images by their old. Tells whether the entry is such.
+pub(super) fn follow_version(editor: &mut Editor, spot: &Spot, moved: &FxHashMap<String, &Reference>) -> Result<bool> {
+    let Form::Entry(entry) = spot.form else { return Ok(false) };
+    let name = text(editor.tree(), entry.name);
+    let Some(new) = moved.get(&*name).filter(|_| Reference::of(&name).has_version()) else { return Ok(false) };
+    editor.set(&spot.field(entry.name), &Value::string(&new.to_string())).map(|_| true)
+}
+
+/// An entry may put quite another image in the place of the one that it names. A version of the one
+/// then means nothing to the other; but a mirror keeps the last part of the name.
+pub(super) fn tell_of_stand_in(editor: &mut Editor, spot: &Spot, update: &Update, new: &Reference) {
+    let source = update.stand_in.as_ref().unwrap_or(&update.wanted.name);
+    let is_alike = source.rsplit('/').next() == new.name.rsplit('/').next();
+    if is_alike || !update.change.new.name.is_empty() || new.has_version_of(&spot.image) {
+        return;
+    }
+    let field = spot.main_field();
+    let message = format!("the version of {source:?} goes to {}", editor.veil(&field).quote(&new.name));
+    let doubt = Diagnostic::new(message)
+        .hint("an entry puts the one in the other's place; check that they share their versions");
+    if update.stand_in.is_some() { editor.warn_at(doubt, &field) } else { editor.note_at(doubt, &field) }
 }

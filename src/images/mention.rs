@@ -20,6 +20,11 @@ pub(super) fn names_in(text: &str) -> impl Iterator<Item = Image<'_>> {
 pub(super) fn tell_of_stale(editor: &mut Editor, updates: &Updates, mentions: &[Field]) {
     for field in mentions {
         let text = editor.node(field).and_then(|node| editor.tree().text(node)).unwrap_or_default();
+        if updates.knows(&text) {
+            let note = Diagnostic::new("this string is the image's name, in no form that shows where its version is");
+            editor.note_at(note.hint("if a field beside it has the version, change that with `inlay set`"), field);
+            continue;
+        }
         let is_stale = |image: &Reference| updates.apply(image, None).image != *image;
         let stale = names_in(&text).map(|image| Reference::of(&image.to_string())).find(is_stale);
         let Some(image) = stale else { continue };

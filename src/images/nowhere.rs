@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::find::Finder;
+use super::find::{Finder, Spot};
 use super::reference::Reference;
 use super::update::{Update, Updates};
-use crate::edit::Editor;
+use crate::edit::{Editor, is_slip};
 use crate::krm::{Diagnostic, ResourceId, Result, did_you_mean, listing};
 
 /// Each hint takes a pass over all names.
@@ -81,6 +81,15 @@ pub(super) fn tell_of_unused(
     Ok(())
 }
 
+/// Before an entry is added for an image that is nowhere else.
+pub(super) fn warn_of_slip(editor: &mut Editor, name: &str, ids: &[ResourceId]) {
+    let known = known(editor, ids, true);
+    if let Some(near) = known.0.keys().find(|known| *known != name && is_slip(name, known)) {
+        let warning = Diagnostic::new(format!("the image {name:?} is in no image field, so it only gets an entry"));
+        editor.warn(warning.hint(format!("did you mean {near:?}?")));
+    }
+}
+
 fn known(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Known {
     let (mut finder, mut known) = (Finder::new(&|_| true), Known::default());
     finder.skips_configs = !is_command;
@@ -113,4 +122,19 @@ fn tell_of_unpromoted(
         );
     }
     Ok(())
+}
+
+/// Tells of a place that is about a wanted image, but is not set.
+pub(super) fn tell_of_spared(editor: &mut Editor, updates: &Updates, spot: &Spot) {
+    let is_known = spot.entry_name.iter().chain([&spot.image.name]).any(|name| updates.knows(name));
+    let note = match updates.spelling_of(&spot.image.name) {
+        _ if spot.image.is_pattern() => Diagnostic::new("this image's tag is a pattern, and is left as it is"),
+        Some(wanted) if !is_known && updates.source.is_none() => {
+            let name = editor.veil(&spot.main_field()).quote(&spot.image.name);
+            Diagnostic::new(format!("this spells the image {wanted:?} as {name}, and is left as it is"))
+                .hint("a name counts as a whole, so give this spelling too")
+        }
+        _ => return,
+    };
+    editor.note_at(note, &spot.main_field());
 }

@@ -40,6 +40,11 @@ impl Reference {
         tag.or_else(|| (!self.digest.is_empty()).then(|| digest_fault(&self.digest)).flatten())
     }
 
+    /// Whether it stands for many images, as in a policy.
+    pub fn is_pattern(&self) -> bool {
+        self.tag.contains(['*', '?']) && !self.has_open_version()
+    }
+
     /// Whether another tool is yet to fill in its version.
     pub fn has_open_version(&self) -> bool {
         is_placeholder(&self.tag) || is_placeholder(&self.digest)

@@ -1,12 +1,12 @@
 //! Inlay's own rules: an image is found by its whole name, wherever a repository spells one.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::find::{Finder, Spot};
 use super::form::Form;
-use super::kustomization::{add_entry, follow_rename};
+use super::kustomization::{add_entry, follow_rename, follow_version, tell_of_stand_in};
 use super::mention::tell_of_stale;
-use super::nowhere::{lacks_tag, tell_of_unused};
+use super::nowhere::{lacks_tag, tell_of_spared, tell_of_unused, warn_of_slip};
 use super::reference::Reference;
 use super::update::{Outcome, Updates};
 use super::write::write;
@@ -37,7 +37,7 @@ impl Function for SetImages {
             None => editor.package().ids().collect(),
         };
         // All are read before any is set, since an alias shows what its anchor is set to.
-        let is_wanted = |name: &str| self.updates.knows(name);
+        let is_wanted = |name: &str| self.updates.spelling_of(name).is_some();
         let mut finder = Finder::new(&is_wanted);
         finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
@@ -48,7 +48,8 @@ impl Function for SetImages {
         found.iter().flat_map(|(_, outcome)| &outcome.applied).for_each(|&index| is_used[index] = true);
         self.set(editor, &found)?;
         self.add_entries(editor, &ids, &found, &mut is_used)?;
-        let parts = found.iter().filter(|_| !finder.mentions.is_empty()).flat_map(|(spot, _)| spot.form.parts());
+        finder.spots.iter().for_each(|spot| tell_of_spared(editor, &self.updates, spot));
+        let parts = finder.spots.iter().filter(|_| !finder.mentions.is_empty()).flat_map(|spot| spot.form.parts());
         let parts: FxHashSet<_> = parts.map(|part| editor.tree().resolve(part.node)).collect();
         finder.mentions.retain(|field| editor.node(field).is_some_and(|node| !parts.contains(&node)));
         tell_of_stale(editor, &self.updates, &finder.mentions);
@@ -64,13 +65,17 @@ impl SetImages {
             outcome.image = Reference { name: outcome.image.name, ..spot.image.clone() };
             return (outcome.image != spot.image).then_some(outcome);
         }
-        (!outcome.applied.is_empty()).then_some(outcome)
+        (!outcome.applied.is_empty() && !spot.image.is_pattern()).then_some(outcome)
     }
 
     fn set(&self, editor: &mut Editor, found: &[(&Spot, Outcome)]) -> Result<()> {
         let is_renamed =
             |(spot, outcome): &&(&Spot, Outcome)| spot.image.name != outcome.image.name && is_container(spot);
         let renamed: FxHashSet<_> = found.iter().filter(is_renamed).map(|(spot, _)| &spot.image.name).collect();
+        let has_entries = found.iter().any(|(spot, _)| spot.entry_name.is_some());
+        let containers = found.iter().filter(|(spot, _)| has_entries && is_container(spot));
+        let moved: FxHashMap<_, _> =
+            containers.map(|(spot, outcome)| (spot.image.to_string(), &outcome.image)).collect();
         for (spot, Outcome { applied, image }) in found {
             let (_span, mut sets_version) = (editor.visit(spot.holder.resource), !image.has_version_of(&spot.image));
             for update in applied.iter().map(|&index| &self.updates.all[index]) {
@@ -81,10 +86,13 @@ impl SetImages {
                 if update.change.lacks_tag(image) {
                     editor.warn_at(lacks_tag(), &spot.main_field());
                 }
+                tell_of_stand_in(editor, spot, update, image);
                 sets_version |= update.change.new.has_version();
             }
             write(editor, spot, image, sets_version)?;
-            if spot.entry_name.as_ref().is_some_and(|name| renamed.contains(name)) {
+            if !follow_version(editor, spot, &moved)?
+                && spot.entry_name.as_ref().is_some_and(|name| renamed.contains(name))
+            {
                 follow_rename(editor, spot, image, sets_version)?;
             }
         }
@@ -110,6 +118,9 @@ impl SetImages {
                 if update.may_add && !entries.contains(&(id, index)) {
                     update.doubt.clone().map_or(Ok(()), Err)?;
                     editor.resume(&update.cause);
+                    if !is_used[index] && self.updates.source.is_none() {
+                        warn_of_slip(editor, &update.wanted.name, ids);
+                    }
                     add_entry(editor, id, &update.wanted.to_string(), &update.change.new)?;
                     is_used[index] = true;
                 }

@@ -23,12 +23,14 @@ pub(super) struct Update {
     pub may_add: bool,
     /// Why it cannot be used, should it be needed.
     pub doubt: Option<Diagnostic>,
+    /// The image that the version is from, where an entry puts it in the wanted one's place.
+    pub stand_in: Option<SmolStr>,
 }
 
 impl Update {
     pub fn new(wanted: Reference, change: Change) -> Self {
         let cause = Rc::new(cause(&wanted.to_string(), &change));
-        Self { wanted, change, cause, may_add: true, doubt: None }
+        Self { wanted, change, cause, may_add: true, doubt: None, stand_in: None }
     }
 
     /// Reads `[NAME=]IMAGE`. As in `kustomize edit set image`, `*` keeps a name or a tag.
@@ -69,11 +71,18 @@ pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
     Cause::new(format!("image {wanted}"), "set image").quoting(format!("set image {wanted} to {}", parts.join(", ")))
 }
 
+fn short_name(name: &str) -> &str {
+    let path = ["docker.io/", "index.docker.io/"].iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(name);
+    path.strip_prefix("library/").unwrap_or(path)
+}
+
 /// They apply in order, each to the result of those before it.
 #[derive(Default)]
 pub struct Updates {
     pub(super) all: Vec<Update>,
     by_name: FxHashMap<SmolStr, SmallVec<[usize; 1]>>,
+    /// The names by their spellings without Docker Hub's defaults.
+    by_short_name: FxHashMap<SmolStr, SmolStr>,
     /// They are the versions of this folder. Few need be found, and an image takes just one.
     pub(super) source: Option<String>,
 }
@@ -101,7 +110,13 @@ impl Updates {
 
     pub(super) fn push(&mut self, update: Update) {
         self.by_name.entry(update.wanted.name.clone()).or_default().push(self.all.len());
+        self.by_short_name.insert(short_name(&update.wanted.name).into(), update.wanted.name.clone());
         self.all.push(update);
+    }
+
+    /// The wanted name that means the same image to a container runtime.
+    pub(super) fn spelling_of(&self, name: &str) -> Option<&SmolStr> {
+        self.by_short_name.get(short_name(name))
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {

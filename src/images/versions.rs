@@ -38,6 +38,7 @@ impl Updates {
             );
             // The version of an image that an entry renames says nothing of where it is to come from.
             update.may_add = first.entry_name.as_ref().is_none_or(|name| *name == first.image.name);
+            update.stand_in = (*name != first.image.name).then(|| first.image.name.clone());
             update.doubt = spots
                 .iter()
                 .any(|spot| !spot.image.has_version_of(&first.image))

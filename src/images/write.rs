@@ -38,15 +38,9 @@ pub(super) fn tell_of_losses(editor: &mut Editor, old: &Reference, new: &Referen
 
 /// Writes a string, and tells if the tool that its marker speaks to will write the old one again.
 pub(super) fn set_marked(editor: &mut Editor, field: &Field, text: &str) -> Result<bool> {
-    let comment = editor.node(field).and_then(|node| editor.tree().comment(node)).unwrap_or_default();
-    let hint = match comment {
-        _ if comment.contains("$imagepolicy") => Some("Flux will write what that ImagePolicy selects"),
-        _ if comment.contains("kpt-set") => Some("give the setter its new value too, or the next render undoes this"),
-        _ => None,
-    };
     let has_changed = editor.set(field, &Value::string(text))?;
-    if let Some(hint) = hint.filter(|_| has_changed) {
-        editor.note_at(Diagnostic::new("a marker governs this image too").hint(hint), field);
+    if has_changed {
+        editor.note_marker(field, "image");
     }
     Ok(has_changed)
 }
@@ -105,7 +99,13 @@ impl Writer<'_> {
             digest => self.put(split.tag, "tag", &format!("{tag}@{digest}"))?,
         }
         let digests = [(split.digest, new.digest.as_str()), (split.sha, sha.map_or("", |(_, digits)| digits))];
-        digests.into_iter().try_for_each(|(part, text)| part.map_or(Ok(()), |part| self.set(part, text)))
+        digests.into_iter().try_for_each(|(part, text)| part.map_or(Ok(()), |part| self.set(part, text)))?;
+        self.warn_of_rival(
+            |_, text| text.starts_with("sha256:") && text != new.digest,
+            "this digest stays beside the new version, and may go on deciding what runs",
+            "change it with `inlay set`",
+        );
+        Ok(())
     }
 
     fn entry(&mut self, entry: Entry, new: &Reference, sets_version: bool) -> Result<()> {
@@ -126,6 +126,11 @@ impl Writer<'_> {
         for (part, key, text) in parts.into_iter().filter(|(.., text)| !text.is_empty()) {
             self.put(part, key, text)?;
         }
+        self.warn_of_rival(
+            |key, text| key == "tagSuffix" && !text.is_empty() && !old.has_version(),
+            "kustomize ignores `tagSuffix` now that this entry has a version",
+            "if the suffix is still meant, give it as a part of the tag",
+        );
         parts
             .into_iter()
             .filter(|(.., text)| text.is_empty())
@@ -142,7 +147,10 @@ impl Writer<'_> {
     /// since its anchor may stand for another image's.
     fn set(&mut self, part: Part, new: &str) -> Result<()> {
         let (tree, field) = (self.editor.tree(), self.spot.field(part));
-        if tree.holds(part.node, &Value::string(new)) || (new.is_empty() && tree.is_null(part.node)) {
+        // What was merged when it was found may have been given a value of its own since.
+        let now = (!self.is_own(part)).then(|| tree.get(self.editor.node(&self.spot.holder)?, part.key)).flatten();
+        let now = now.unwrap_or(part.node);
+        if tree.holds(now, &Value::string(new)) || (new.is_empty() && tree.is_null(now)) {
             return Ok(());
         }
         if tree.shape(part.node) != Shape::Scalar {
@@ -160,12 +168,50 @@ impl Writer<'_> {
             Some(_) => Some(("the aliases of this value change with it", "check that they are meant to")),
             None => None,
         };
+        let (heirs, old) = (self.heirs_of_other_images(part), tree.bare_value(part.node)?);
         let has_changed = set_marked(self.editor, &field, new)?;
+        for heir in heirs.iter().filter(|_| has_changed) {
+            self.editor.with_aliases_following(|editor| editor.set(heir, &old))?;
+            let note =
+                Diagnostic::new("this other image had the value through `<<`, and now has the old one of its own");
+            self.editor.note_at(note.hint("set this image too if the two go together"), heir);
+        }
         self.has_changed |= has_changed;
         if let Some((message, hint)) = note.filter(|_| has_changed) {
             self.editor.note_at(Diagnostic::new(message).hint(hint), &field);
         }
         Ok(())
+    }
+
+    /// The fields that take the part through `<<`, in mappings that name an image of their own.
+    fn heirs_of_other_images(&self, part: Part) -> Vec<Field> {
+        let (Form::Split(Split { name, .. }) | Form::Entry(Entry { name, .. })) = self.spot.form else {
+            return Vec::new();
+        };
+        let (tree, package) = (self.editor.tree(), self.editor.package());
+        let is_other = |&map: &_| {
+            tree.get(map, part.key) == Some(part.node)
+                && tree.get(map, name.key).is_some_and(|own| tree.text(own) != tree.text(name.node))
+        };
+        let field = |map| {
+            let id = package.holder_of(map)?;
+            Some(Field::new(id, tree.path_to(package.root(id), map)?.join(Step::key(part.key))))
+        };
+        // The alias stands under `<<`, or in a list there.
+        let maps = tree.echoes(part.node).into_iter().flat_map(|alias| tree.holders(alias).skip(1).take(2));
+        maps.filter(is_other).filter_map(field).collect()
+    }
+
+    /// Warns of a key beside the image's own that may go on deciding what runs.
+    fn warn_of_rival(&mut self, is_rival: impl Fn(&str, &str) -> bool, message: &str, hint: &str) {
+        let tree = self.editor.tree();
+        let entries = self.editor.node(&self.spot.holder).into_iter().flat_map(|map| tree.entries(map));
+        let mut entries = entries.filter_map(|(key, value)| tree.text(key).zip(tree.text_unless_null(value)));
+        let key = entries.find(|(key, text)| self.has_changed && is_rival(key, text)).map(|(key, _)| Step::key(&key));
+        drop(entries);
+        if let Some(key) = key {
+            self.editor.warn_at(Diagnostic::new(message).hint(hint), &self.spot.holder.child(key));
+        }
     }
 
     fn put(&mut self, part: Option<Part>, key: &str, text: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::API_VERSION;
 use crate::yaml::{NodeId, Tree};
 
 pub const GROUP: &str = "kustomize.config.k8s.io";
@@ -50,11 +51,40 @@ pub fn references(tree: &Tree, root: NodeId) -> Vec<(Use, String, NodeId)> {
     PLACES.iter().flat_map(of_place).collect()
 }
 
-/// The files that the config of one of kustomize's own plugins names, from the kustomization's folder.
-pub(super) fn plugin_inputs(tree: &Tree, root: NodeId) -> impl Iterator<Item = String> {
-    let is_builtin = tree.get_text(root, "apiVersion").is_some_and(|version| version == "builtin");
-    let keys = ["path", "paths", "files", "replacements.path", "valuesFile"].into_iter().filter(move |_| is_builtin);
-    keys.flat_map(move |keys| paths_at(tree, root, keys)).map(|(path, _)| path)
+/// The files that a kustomization or a plugin's config makes a Secret of.
+pub(super) fn secret_inputs(tree: &Tree, root: NodeId) -> impl Iterator<Item = String> {
+    let is_plugin = tree.get_text(root, "kind").is_some_and(|kind| kind == "SecretGenerator");
+    let keys = if is_plugin { ["files", "envs"] } else { ["secretGenerator.files", "secretGenerator.envs"] };
+    keys.into_iter().flat_map(move |keys| paths_at(tree, root, keys)).map(|(path, _)| path)
+}
+
+/// The files that a plugin's config names: one of kustomize's own, or ours with its steps.
+pub(super) fn plugin_inputs(tree: &Tree, root: NodeId) -> Vec<String> {
+    let keys: &[&str] = match tree.get_text(root, "apiVersion").as_deref() {
+        Some("builtin") => &["path", "paths", "files", "replacements.path", "valuesFile"],
+        Some(API_VERSION) => &["path", "patches.path", "replacements.path"],
+        _ => &[],
+    };
+    let (mut configs, mut paths) = (vec![root], Vec::new());
+    while let Some(config) = configs.pop() {
+        paths.extend(keys.iter().flat_map(|keys| paths_at(tree, config, keys)).map(|(path, _)| path));
+        let steps = tree.get(config, "steps").filter(|&steps| !tree.is_alias(steps));
+        configs.extend(steps.into_iter().flat_map(|steps| tree.items(steps)).filter(|&step| !tree.is_alias(step)));
+    }
+    paths
+}
+
+/// The same for the configs that are written in place, in a kustomization's strings.
+pub(super) fn inline_plugin_inputs(tree: &Tree, root: NodeId) -> Vec<String> {
+    let lists = PLACES.iter().filter(|(_, usage)| *usage == Use::Config).filter_map(|(key, _)| tree.get(root, key));
+    let texts = lists.flat_map(|list| tree.items(list)).filter_map(|item| tree.text(item));
+    let (mut inline, mut paths) = (Tree::default(), Vec::new());
+    for text in texts.filter(|text| text.contains('\n')) {
+        let source = inline.parse(text.into());
+        let configs = source.into_iter().flat_map(|source| inline.documents(source));
+        paths.extend(configs.flat_map(|config| plugin_inputs(&inline, config)));
+    }
+    paths
 }
 
 fn paths_at(tree: &Tree, root: NodeId, keys: &'static str) -> impl Iterator<Item = (String, NodeId)> {

@@ -61,6 +61,7 @@ impl Package {
             is_list: false,
             is_member: false,
             is_named: false,
+            feeds_secret: false,
             seal: Seal::of(&self.tree, root),
             used_as: None,
             given_role: role,
@@ -146,8 +147,8 @@ impl Package {
     /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
         let resource = &mut self.resources[id.0];
-        let old = (!resource.identity.is_current(&self.tree, resource.root))
-            .then(|| std::mem::replace(&mut resource.identity, Rc::new(Identity::read(&self.tree, resource.root))));
+        let new = resource.identity.if_changed(&self.tree, resource.root);
+        let old = new.map(|new| std::mem::replace(&mut resource.identity, Rc::new(new)));
         old.iter().for_each(|old| self.index.get_mut().add(id, &resource.identity, Some(old)));
         self.index_crd(id);
         old

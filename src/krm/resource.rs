@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::kustomization::{GROUP, Use, is_kustomization_file};
 use super::sops::Seal;
-use crate::yaml::{NodeId, Tree};
+use crate::yaml::{NodeId, Tree, small};
 
 pub const CRD: &str = "CustomResourceDefinition";
 /// The annotation on a resource that is not to be deployed.
@@ -26,13 +26,21 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let [api_version, kind, name, namespace] = Self::texts(tree, root);
-        Self { api_version: api_version.into(), kind: kind.into(), name: name.into(), namespace: namespace.into() }
+        let [api_version, kind, name, namespace] = Self::texts(tree, root).map(|text| small(&text));
+        Self { api_version, kind, name, namespace }
     }
 
-    /// Whether [`Self::read`] would give the same again.
-    pub(super) fn is_current(&self, tree: &Tree, root: NodeId) -> bool {
-        Self::texts(tree, root) == [&self.api_version, &self.kind, &self.name, &self.namespace].map(SmolStr::as_str)
+    /// What [`Self::read`] would give now, unless that is the same.
+    pub(super) fn if_changed(&self, tree: &Tree, root: NodeId) -> Option<Self> {
+        let Self { api_version, kind, name, namespace } = self;
+        let (texts, mut changed) = (Self::texts(tree, root), None);
+        for (at, (old, text)) in [api_version, kind, name, namespace].into_iter().zip(&texts).enumerate() {
+            if old != &**text {
+                let Self { api_version, kind, name, namespace } = changed.get_or_insert_with(|| self.clone());
+                *[api_version, kind, name, namespace][at] = small(text);
+            }
+        }
+        changed
     }
 
     fn texts(tree: &Tree, root: NodeId) -> [Cow<'_, str>; 4] {
@@ -137,6 +145,8 @@ pub struct Resource {
     pub is_member: bool,
     /// Its file was named on the command line.
     pub is_named: bool,
+    /// A `secretGenerator` takes its file.
+    pub feeds_secret: bool,
     pub seal: Option<Seal>,
     /// What the kustomizations that were read take its file for.
     pub(super) used_as: Option<Use>,

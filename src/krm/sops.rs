@@ -12,7 +12,7 @@ pub enum Seal {
 }
 
 impl Seal {
-    pub(super) fn of(tree: &Tree, root: NodeId) -> Option<Self> {
+    pub fn of(tree: &Tree, root: NodeId) -> Option<Self> {
         let sops = tree.get(root, "sops").filter(|&sops| tree.get_text(sops, "mac").is_some())?;
         let is_loose = tree.get_text(sops, "mac_only_encrypted").is_some_and(|text| text == "true");
         Some(if is_loose { Self::Values(sops) } else { Self::Whole })

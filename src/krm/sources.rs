@@ -1,8 +1,11 @@
 //! The texts of a run, by the names and the files that they came from.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashMap;
 
 use super::input::{cannot_read, read_file};
@@ -14,7 +17,7 @@ pub struct Sources {
     /// The texts that a person can open, by the name that they know.
     names: FxHashMap<SourceId, Rc<str>>,
     /// The files that were read, by their real paths.
-    files: FxHashMap<PathBuf, SourceId>,
+    files: FxHashMap<OsString, SourceId>,
     /// With the items of their `List`s.
     documents: usize,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
@@ -29,7 +32,7 @@ impl Sources {
     }
 
     pub fn has_file(&self, real: &Path) -> bool {
-        self.files.contains_key(real)
+        self.files.contains_key(real.as_os_str())
     }
 
     /// Whether a position in any text would mean something to the user.
@@ -79,7 +82,7 @@ impl Package {
 
     /// The same, for a file whose text may have been read already.
     pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
-        if let Some(&source) = self.sources.files.get(real) {
+        if let Some(&source) = self.sources.files.get(real.as_os_str()) {
             return Ok(source);
         }
         let source = self.parse(name, text.map_or_else(|| read_file(name, real), Ok)?)?;
@@ -90,11 +93,13 @@ impl Package {
 
 /// Errs on the side of yes: a patch aimed at a Secret, or a `secretGenerator`, holds its values too.
 pub fn mentions_secrets(text: &str) -> bool {
+    static ECRET: LazyLock<Finder> = LazyLock::new(|| Finder::new("ecret"));
+    static STRING_DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("stringData"));
     let bytes = text.as_bytes();
     let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
-    let is_named = memchr::memmem::find_iter(bytes, "ecret").any(|at| match at.checked_sub(1).map(|at| bytes[at]) {
+    let is_named = ECRET.find_iter(bytes).any(|at| match at.checked_sub(1).map(|at| bytes[at]) {
         Some(b'S') => !is_word(at + 5) && !at.checked_sub(2).is_some_and(is_word),
         _ => bytes[at..].starts_with(b"ecretGenerator"),
     });
-    is_named || memchr::memmem::find(bytes, b"stringData").is_some()
+    is_named || STRING_DATA.find(bytes).is_some()
 }

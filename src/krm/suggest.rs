@@ -19,8 +19,16 @@ pub fn nearest<T: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = T>) -
 
 /// `"a", "b" and "c"`, cut short if there are many.
 pub fn listing<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
-    let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(LISTED).map(|name| format!("{:?}", name.as_ref())).collect();
+    list_by(names.into_iter(), |name| format!("{:?}", name.as_ref()))
+}
+
+/// The same without quotes.
+pub fn bare_listing(names: impl Iterator<Item = String>) -> String {
+    list_by(names, |name| name)
+}
+
+fn list_by<T>(mut names: impl Iterator<Item = T>, show: impl Fn(T) -> String) -> String {
+    let mut shown: Vec<String> = names.by_ref().take(LISTED).map(show).collect();
     let more = names.count();
     let last = if more > 0 { Some(format!("{more} more")) } else { shown.pop() };
     match last {

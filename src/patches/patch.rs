@@ -34,21 +34,18 @@ pub(super) enum Body {
 impl Function for ApplyPatches {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
-        let mut merging = Merging::default();
         for patch in &self.patches {
-            let _span = editor.begin(&patch.cause);
+            let (_span, mut merging) = (editor.begin(&patch.cause), Merging::default());
             for id in patch.select(editor).map_err(|error| editor.blame(error))? {
                 editor.work_on(id, |editor| match &patch.body {
                     Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(editor, id)),
                     Body::Merge(patch) => patch.apply(editor, &mut merging, id),
                 })?;
             }
-            match &patch.body {
-                Body::Json(operations) => Operation::tell_of_slips(operations, editor),
-                Body::Merge(_) => merging.next_patch(),
+            if let Body::Json(operations) = &patch.body {
+                Operation::tell_of_slips(operations, editor);
             }
         }
-        merging.finish(editor);
         Ok(())
     }
 }

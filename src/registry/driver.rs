@@ -8,7 +8,7 @@ use super::step::Step;
 use crate::edit::Editor;
 use crate::krm::{ResourceList, Result, print_text, read_stdin, tell};
 
-const USAGE_ERROR: u8 = 2;
+pub const USAGE_ERROR: u8 = 2;
 
 /// The whole of a function's binary.
 pub fn main(maker: Maker) -> ExitCode {

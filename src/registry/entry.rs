@@ -3,7 +3,7 @@
 use schemars::{Schema, SchemaGenerator};
 
 use crate::edit::{Editor, Function};
-use crate::krm::{API_VERSION, Config, Diagnostic, Result, did_you_mean, listing};
+use crate::krm::{API_VERSION, Config, Diagnostic, Result, nearest};
 
 /// The two parts are apart so that a function's own binary links only the first.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) fn choose<'c>(makers: &[Maker], config: Option<&'c Config>) -> Result
     let all = || makers.iter().flat_map(|maker| maker.kinds.iter().map(move |kind| (maker, kind)));
     let kinds = || all().map(|(_, (kind, _))| *kind).collect::<Vec<_>>();
     let Some(config) = config else {
-        let hint = format!("give a functionConfig; the kinds for this function are {}", listing(kinds()));
+        let hint = format!("give a functionConfig; the kinds for this function are {}", kinds().join(", "));
         return Err(Diagnostic::new("the function has no config").hint(hint));
     };
     let (kind, version) = (config.kind(), config.identity.api_version.as_str());
@@ -47,7 +47,10 @@ pub(super) fn choose<'c>(makers: &[Maker], config: Option<&'c Config>) -> Result
             "" => "the config has no `kind`".into(),
             _ => format!("this function takes no config of kind {kind:?}"),
         };
-        return Err(config.site.error(message).hint(did_you_mean(kind, &kinds(), "kinds")));
+        return Err(config.site.error(message).hint(match nearest(kind, kinds()) {
+            Some(near) => format!("did you mean {near:?}?"),
+            None => format!("the kinds are {}", kinds().join(", ")),
+        }));
     };
     if !["", API_VERSION, also].contains(&version) {
         let hint = format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION });

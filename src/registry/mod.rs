@@ -12,7 +12,7 @@ mod table;
 mod tests;
 
 pub use config_schema::{config_kinds, config_schema};
-pub use driver::{main, serve};
+pub use driver::{USAGE_ERROR, main, serve};
 pub use entry::Maker;
 pub use step::Step;
 pub use table::*;

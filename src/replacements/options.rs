@@ -140,8 +140,12 @@ impl Options {
     fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
         let span = |start: usize, framed: &str| {
             let (start, inner) = (start + self.prefix.len(), self.between(framed)?);
-            let counts =
-                !matches!(&self.part, Part::Matched(regex) if framed.len() < text.len() && !regex.is_match(inner));
+            let counts = match &self.part {
+                _ if framed.len() == text.len() => true,
+                Part::Matched(regex) => regex.is_match(inner),
+                Part::Delimited(delimiter, _) => inner.contains(delimiter) || self.between(text).is_none(),
+                Part::Whole => true,
+            };
             counts.then(|| start..start + inner.len())
         };
         let (mut spans, mut start) = (SmallVec::new(), 0);

@@ -1,5 +1,6 @@
 //! Checks a value that is written as given against the schema of where it goes.
 
+use super::typing::is_octal_by_slip;
 use super::{Kind, Schema, Schemas, is_placeholder};
 use crate::krm::{Diagnostic, Result};
 use crate::yaml::{Path, Step, Value};
@@ -42,6 +43,10 @@ impl Schemas {
                 let hint =
                     if is_text { "put the value in quotes" } else { "write a value of that type, without quotes" };
                 warnings.push(mismatch().hint(hint));
+            } else if value.as_scalar().is_some_and(|scalar| is_octal_by_slip(scalar, path)) {
+                let warning =
+                    Diagnostic::new("a leading zero makes a number octal, so Kubernetes reads this one as less");
+                warnings.push(warning.hint("write the number without leading zeros").in_field(path().to_string()));
             }
         }
         for (index, item) in value.items().iter().enumerate() {

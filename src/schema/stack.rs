@@ -293,6 +293,14 @@ impl Schemas {
         self.types(schema).any(|(_, of)| of.fields.contains_key(name))
     }
 
+    /// The keys of a built-in type that takes no others.
+    pub fn only_keys(&self, schema: Schema) -> Option<Vec<&str>> {
+        let is_closed =
+            self.builtin_names(schema).next().is_some() && self.types(schema).all(|(_, of)| of.other_fields.is_none());
+        let keys: Vec<&str> = self.types(schema).flat_map(|(_, of)| of.fields.keys().map(SmolStr::as_str)).collect();
+        (is_closed && !keys.is_empty()).then_some(keys)
+    }
+
     /// Whether a patch replaces the mapping whole.
     pub fn is_replaced(&self, schema: Schema) -> bool {
         self.types(schema).any(|(_, of)| of.is_replaced)

@@ -1,7 +1,7 @@
 //! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/schemas.md`.
 
 use super::Kind;
-use crate::yaml::{NodeId, Scalar, ScalarKind, Step, Style, Tree};
+use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Step, Style, Tree};
 
 const VERSION_KEYS: [&str; 3] = ["tag", "version", "revision"];
 const MODE_KEYS: [&str; 3] = ["mode", "umask", "permissions"];
@@ -132,6 +132,14 @@ impl Slot<'_> {
 /// Whether a key or a setter is named as one that holds a tag or a version.
 pub fn names_version(name: &str) -> bool {
     ends_in(name, &VERSION_KEYS)
+}
+
+/// Whether a leading zero changes a number that is no file mode.
+pub(super) fn is_octal_by_slip(scalar: &Scalar, path: &dyn Fn() -> Path) -> bool {
+    scalar.kind == ScalarKind::Int
+        && has_leading_zero(&scalar.text)
+        && scalar.as_int().is_some_and(|reading| reading.abs() > 7)
+        && !path().iter().rev().find_map(Step::as_key).is_some_and(|key| ends_in(key, &MODE_KEYS))
 }
 
 fn ends_in(name: &str, endings: &[&str]) -> bool {

@@ -124,6 +124,10 @@ impl Declared {
             let read = |item: &Value| item.text().map_or_else(|| item.clone(), |text| read_as(text, schema));
             value = Value::list(items.iter().map(read));
         }
+        if self.is_required && given.text.is_empty() {
+            let note = at_fault(format!("the setter {:?} is required, and its value is empty", self.name));
+            editor.note(note.hint("give its schema `minLength: 1` to refuse that"));
+        }
         match self.rules.check(&value, &self.name, Some(&mut warnings)) {
             Err(_) if is_placeholder(&given.text) => editor.note(at_fault(format!(
                 "the value of the setter {:?} is a placeholder, so its declaration goes unchecked",

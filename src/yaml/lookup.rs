@@ -63,6 +63,22 @@ impl Tree {
         pairs(self.children_as(Shape::Map, map)).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
     }
 
+    /// Those of them that are not hidden, in a loop that is tight for a mapping that no edit has rearranged.
+    #[inline(always)]
+    pub fn each_shown_entry(&self, map: NodeId, mut visit: impl FnMut(NodeId, NodeId)) {
+        if !self.has_simple_keys(map) {
+            let shown = self.written_entries(map).filter(|&(key, _)| !self.is_hidden(key));
+            return shown.for_each(|(key, value)| visit(key, value));
+        }
+        let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
+        while let Some([key, value, ..]) = self.nodes.get(at..end) {
+            if !key.has(flag::HIDDEN) {
+                visit(NodeId::at(at), NodeId::at(at + 1));
+            }
+            at = value.after(at + 1);
+        }
+    }
+
     /// The keys and values that a mapping has, merged ones last; none for anything else.
     pub fn entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let map = self.resolve(map);
@@ -195,11 +211,14 @@ impl Tree {
             return names.map(|name| self.get(map, name));
         }
         let mut found = [None; N];
-        for (key, value) in pairs(self.parsed_children(map)) {
-            if let Some(position) = names.iter().position(|name| self.is_visible_word(self.node(key), name)) {
-                found[position] = Some(value);
-            }
-        }
+        self.each_shown_entry(map, |key, value| {
+            let word = &self.text.as_bytes()[self.node(key).span()];
+            names
+                .iter()
+                .zip(&mut found)
+                .filter(|(name, _)| is_same(word, name.as_bytes()))
+                .for_each(|(_, it)| *it = Some(value));
+        });
         found
     }
 

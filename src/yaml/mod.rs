@@ -50,7 +50,7 @@ pub use path::{Path, Step};
 pub use position::{Lines, Position};
 pub use quote::{push_json_string, push_string};
 pub use read::Shape;
-pub use scalar::{Scalar, ScalarKind};
+pub use scalar::{Scalar, ScalarKind, small};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Style, Value};
 pub use words::Words;

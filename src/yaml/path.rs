@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use smol_str::SmolStr;
 
 use super::push_json_string;
+use super::scalar::small;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -16,7 +17,7 @@ pub enum Step {
 
 impl Step {
     pub fn key(name: &str) -> Self {
-        Self::Key(name.into())
+        Self::Key(small(name))
     }
 
     pub fn as_key(&self) -> Option<&str> {

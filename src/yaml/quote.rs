@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use wide::u8x16;
+
 use super::scalar::{is_json_number, may_read_as_other_type};
 use super::{Scalar, ScalarKind, Style};
 
@@ -40,10 +42,27 @@ pub(super) fn is_printable(text: &str) -> bool {
     !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
+/// Whether a text is printable ASCII with no `:` or `#`.
+#[inline(always)]
+fn is_tame(bytes: &[u8]) -> bool {
+    let is_tame = |window: &[u8; 16]| {
+        let (window, all) = (u8x16::from_array(*window), u8x16::splat);
+        let is_printable = window.max(all(b' ')).min(all(b'~')).simd_eq(window);
+        (is_printable & !window.simd_eq(all(b':')) & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
+    };
+    match bytes.last_chunk() {
+        Some(last) => is_tame(last) && bytes.as_chunks().0.iter().all(is_tame),
+        None => classes_in(bytes) & !ENDS_IN_FLOW == 0,
+    }
+}
+
+fn classes_in(bytes: &[u8]) -> u8 {
+    bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)])
+}
+
 pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
-    let seen = bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)]);
-    let seen = if in_flow { seen } else { seen & !ENDS_IN_FLOW };
+    let seen = if in_flow { classes_in(bytes) } else { classes_in(bytes) & !ENDS_IN_FLOW };
     let has_pair = |class: u8, pair: &[u8]| seen & class != 0 && bytes.windows(2).any(|two| two == pair);
     let is_one_scalar = || {
         seen & (CONTROL | ENDS_IN_FLOW) == 0
@@ -90,7 +109,13 @@ pub fn push_json_string(out: &mut String, text: &str) {
 
 /// Appends `text` as a one-line string for a block collection, in quotes only if it needs them.
 pub fn push_string(out: &mut String, text: &str) {
-    push_styled(out, text, Style::Auto, false);
+    // No word of six letters is null or a boolean.
+    match text.as_bytes() {
+        bytes @ [first, _, _, _, _, .., last] if first.is_ascii_alphabetic() && *last != b' ' && is_tame(bytes) => {
+            out.push_str(text);
+        }
+        _ => push_styled(out, text, Style::Auto, false),
+    }
 }
 
 fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
@@ -120,5 +145,23 @@ pub(super) fn push_json(out: &mut String, scalar: &Scalar) {
         push_json_string(out, &scalar.text);
     } else {
         out.push_str(&scalar.canonical());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_way_to_spell_a_string_agrees_with_the_general_one() {
+        for (length, odd) in (0..40).flat_map(|length| ('\0'..='\u{a0}').map(move |odd| (length, odd))) {
+            for at in 0..=length {
+                let text = format!("{}{odd}{}", "a".repeat(at), " b".repeat(length - at).split_at(length - at).0);
+                let (mut short, mut general) = (String::new(), String::new());
+                push_string(&mut short, &text);
+                push_styled(&mut general, &text, Style::Auto, false);
+                assert_eq!(short, general);
+            }
+        }
     }
 }

@@ -112,21 +112,34 @@ impl Tree {
     /// A scalar's text, whatever its type: `0644` reads as "0644".
     #[inline]
     pub fn text(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        self.bare_text(id).map(Cow::Borrowed).or_else(|| self.decoded_text(id))
+    }
+
+    /// The text of a scalar that has no quotes, one line and no edit.
+    #[inline(always)]
+    fn bare_text(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
-        if node.syntax == Syntax::Plain && !node.has(flag::DIRTY | flag::ENCODED | flag::EDITED) {
-            return Some(Cow::Borrowed(&self.text[node.span()]));
-        }
-        self.decoded_text(self.resolve(id))
+        let is_bare = node.syntax == Syntax::Plain && !node.has(flag::DIRTY | flag::ENCODED | flag::EDITED);
+        if is_bare { self.text.get(node.span()) } else { None }
     }
 
     /// As [`Self::text`], but none for null.
     #[inline]
     pub fn text_unless_null(&self, id: NodeId) -> Option<Cow<'_, str>> {
-        self.text(id).filter(|text| !(is_null_text(text.as_bytes()) && self.is_null(id)))
+        match self.bare_text(id) {
+            Some(text) if !is_null_text(text.as_bytes()) => Some(text.into()),
+            _ => self.decoded_unless_null(id),
+        }
+    }
+
+    #[inline(never)]
+    fn decoded_unless_null(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        self.decoded_text(id).filter(|text| !(is_null_text(text.as_bytes()) && self.is_null(id)))
     }
 
     #[inline(never)]
     fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
+        let id = self.resolve(id);
         if let Some(source) = self.edited_embedding(id) {
             return Some(Cow::Owned(self.write(source)));
         }

@@ -43,6 +43,12 @@ impl ScalarKind {
     }
 }
 
+/// As `SmolStr::new`, which is slow for the short texts that nearly all keys and names are.
+#[inline]
+pub fn small(text: &str) -> SmolStr {
+    if text.len() < size_of::<SmolStr>() { SmolStr::new_inline(text) } else { text.into() }
+}
+
 /// A typed scalar that keeps its spelling: `0644` and `1.10` stay as they were written.
 #[derive(Clone, Debug)]
 pub struct Scalar {
@@ -52,12 +58,12 @@ pub struct Scalar {
 
 impl Scalar {
     pub fn string(text: &str) -> Self {
-        Self { kind: ScalarKind::String, text: text.into() }
+        Self { kind: ScalarKind::String, text: small(text) }
     }
 
     /// What `text` means when it is written bare.
     pub fn plain(text: &str) -> Self {
-        Self { kind: ScalarKind::of_plain(text), text: text.into() }
+        Self { kind: ScalarKind::of_plain(text), text: small(text) }
     }
 
     pub fn as_bool(&self) -> Option<bool> {

@@ -123,3 +123,10 @@ fn the_config_schema_describes_each_kind() {
         }
     }
 }
+
+#[test]
+fn a_usage_error_reaches_the_file_of_messages() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.sh("INLAY_MESSAGES=told inlay apply --bad").status, Some(2));
+    assert!(sandbox.read("told").contains("--bad"));
+}

@@ -103,3 +103,54 @@ fn a_field_selector_compares_values_and_goes_into_lists_and_strings() {
         assert_eq!(edited(input, &["get", "kind", "--field-selector", selector]), expected, "{selector}");
     }
 }
+
+#[test]
+fn no_key_is_made_that_kubernetes_lacks() {
+    let set = |input: &str, field| run(command("inlay").args(["set", "--strict", "--create", field, "2"]), input);
+    let deployment = "{apiVersion: apps/v1, kind: Deployment, spec: {}}\n";
+    let outcome = set(&format!("{POD}---\n{deployment}"), "spec.replicas").ok();
+    assert_eq!(outcome.stdout, format!("{POD}---\n{}", deployment.replace("{}", "{replicas: 2}")));
+    assert!(outcome.stderr.contains("passed over: Kubernetes has no key \"replicas\""), "{}", outcome.stderr);
+    set(deployment, "spec.replica").fails_with(&["did you mean \"replicas\"?"]);
+    set(deployment, "spec.template.spec.nodeSelector.any").ok();
+    set("{apiVersion: a.test/v1, kind: Deployment}", "spec.replica").ok();
+}
+
+#[test]
+fn the_last_item_is_never_made() {
+    for (input, field) in [("args: [a]", "args.-"), ("a: 1", "args.-"), ("a: 1", "items.-.name")] {
+        assert_eq!(run(command("inlay").args(["set", "--create", field, "b"]), input).status, Some(1), "{field}");
+    }
+}
+
+#[test]
+fn a_field_that_another_rules_out_is_not_missing() {
+    let pod = format!("{POD}    env: [{{name: A, valueFrom: {{fieldRef: {{fieldPath: b}}}}}}]\n");
+    let patch = "[{op: add, path: /spec/containers/0/env/0/value, value: x, ifAbsent: true}]";
+    let config = format!("{{kind: PatchTransformer, target: {{kind: Pod}}, patch: {patch}}}");
+    let sandbox = Sandbox::with(&[("pod.yaml", &pod), ("c.yaml", &config)]);
+    let set = "inlay set --strict spec.containers.0.env.0.value x pod.yaml";
+    sandbox.sh(&format!("{set} --if-absent --check; inlay apply --strict --check -c c.yaml pod.yaml")).ok();
+    sandbox.sh(&format!("{set} --create")).fails_with(&["rules it out"]);
+}
+
+#[test]
+fn likely_slips_are_told() {
+    let secret = "{apiVersion: v1, kind: Secret, data: {pw: YQ==}}";
+    for (input, arguments, told) in [
+        (secret, "set data.pw b!", "warning: this value is not base64"),
+        ("a: b # kpt-set: ${a}", "set a c", "note: a marker governs this value"),
+        (POD, "set metadata.name a --field-selector metadata.nmae!=web", "did you mean \"name\"?"),
+        ("", "set a=1 web.yaml", "write FIELD VALUE PATH"),
+    ] {
+        let stderr = run(command("inlay").args(arguments.split(' ')), input).stderr;
+        assert!(stderr.contains(told), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn the_items_of_a_list_of_versions_stay_as_they_are_spelt() {
+    assert_eq!(edited("tag: [v1]\n", &["set", "tag", "[1.20, 3]"]), "tag: [\"1.20\", 3]\n");
+    let marked = "tag: [v1] # kpt-set: ${a}\n";
+    assert_eq!(edited(marked, &["apply", "--set", "a=[1.20]"]), marked.replace("v1", "\"1.20\""));
+}

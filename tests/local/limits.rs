@@ -169,3 +169,14 @@ fn a_path_cannot_leave_its_root() {
         assert!(capped(&sandbox, &format!("{wider} {script}")).ok().stdout.contains("tag: new"), "{wider}");
     }
 }
+
+#[test]
+fn wildcards_over_aliases() {
+    let level = |n: usize| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}, *a{0}]\n", n - 1);
+    let manifest = format!("{RESOURCE}a0: &a0 x\n{}", (1..=16).map(level).collect::<String>());
+    apply(&manifest, &patch(&format!("[{{op: replace, path: /a16{}, value: y}}]", "/*".repeat(16))))
+        .fails_with(&["limit"]);
+    let target = format!("{{select: {{kind: K}}, fieldPaths: [a16{}]}}", ".*".repeat(16));
+    apply(&manifest, &format!("kind: ApplyReplacements\nreplacements: [{{sourceValue: y, targets: [{target}]}}]"))
+        .fails_with(&["limit"]);
+}

@@ -175,3 +175,22 @@ fn with_no_schema_a_mapping_may_take_the_place_of_a_string() {
         assert_eq!(outcome.stdout, resource("Custom", "{values: {a: 2}}"));
     }
 }
+
+#[test]
+fn a_later_config_may_mend_a_conflict() {
+    let config = |patch: &str| format!("{{kind: PatchTransformer, target: {{kind: Deployment}}, patch: {patch}}}");
+    let sandbox = Sandbox::with(&[
+        ("in.yaml", "{apiVersion: apps/v1, kind: Deployment, spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}"),
+        ("1.yaml", &config("{spec: {strategy: {type: Recreate}}}")),
+        ("2.yaml", &config("[{op: remove, path: /spec/strategy/rollingUpdate}]")),
+    ]);
+    sandbox.sh("inlay apply --strict -c 1.yaml in.yaml").fails_with(&["API server refuses"]);
+    sandbox.sh("inlay apply --strict -c 1.yaml -c 2.yaml in.yaml").ok();
+}
+
+#[test]
+fn a_leading_zero_that_changes_a_number_is_a_warning() {
+    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 010}").ok(), &["warning", "octal"]);
+    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 07}").ok(), &[]);
+    tells(&merge("Pod, apiVersion: v1", "{}", "{volumes: [{name: a, secret: {defaultMode: 0644}}]}").ok(), &[]);
+}

@@ -127,3 +127,10 @@ fn an_optional_path_that_is_one_letter_off_is_a_warning() {
     let source = "source: {kind: Source, fieldPath: prot, options: {optional: true}}";
     tells(&replace(source, "x: a", "").ok(), &["warning:", "\"port\""]);
 }
+
+#[test]
+fn a_line_without_the_delimiter_leaves_it_to_the_whole_text() {
+    let outcome =
+        replace("sourceValue: new", r#"x: "[db]\nhost=old""#, "prefix: '[db]', delimiter: '=', index: 1").ok();
+    assert_eq!(documents(&outcome.stdout)[0]["x"], "[db]\nhost=new");
+}

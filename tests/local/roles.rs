@@ -120,3 +120,57 @@ fn an_encrypted_document_is_passed_over_unless_it_is_named() {
     sandbox.sh("inlay apply -c c.yaml app").fails_with(&["ciphertext"]);
     assert_eq!(sandbox.read("app/db.yaml"), SEALED);
 }
+
+#[test]
+fn patch_files_are_known_however_a_kustomization_comes_to_them() {
+    let builtin = "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npath: patch.yaml\n";
+    let ours =
+        "apiVersion: inlay.krm/v1\nkind: Pipeline\nsteps: [{kind: ApplyPatches, patches: [{path: patch.yaml}]}]\n";
+    for entry in [
+        "transformers: [ours.yaml]".to_string(),
+        format!("transformers: [{builtin:?}]"),
+        "transformers: [configs]".into(),
+        "patches: [{path: z-link.yaml}]".into(),
+    ] {
+        let sandbox = Sandbox::with(&[("web.yaml", WEB), ("patch.yaml", WEB), ("ours.yaml", ours)]);
+        sandbox.write("kustomization.yaml", format!("resources: [web.yaml]\n{entry}\n"));
+        sandbox.write("configs/kustomization.yaml", "resources: [builtin.yaml]\n");
+        sandbox.write("configs/builtin.yaml", builtin);
+        sandbox.sh("ln -s patch.yaml z-link.yaml; inlay set metadata.labels.a b --create .").ok();
+        assert!(sandbox.read("web.yaml").contains("a: b") && sandbox.read("patch.yaml") == WEB, "{entry}");
+        assert_eq!(sandbox.read("configs/builtin.yaml") == builtin, entry.contains("configs"));
+    }
+}
+
+#[test]
+fn the_input_of_a_secret_generator_is_hidden() {
+    let generator = "secretGenerator: [{name: s, files: [login.yaml]}]\n";
+    let sandbox = Sandbox::with(&[("kustomization.yaml", generator), ("login.yaml", "pw: tr0ub # kpt-set: ${pw}\n")]);
+    for script in ["inlay list-setters .", "INLAY_LOG=1 inlay apply --set pw=tr0ub4dor --explain -o json ."] {
+        let outcome = sandbox.sh(script).ok();
+        let told = outcome.stdout + &outcome.stderr;
+        assert!(told.contains("<hidden>") && !told.contains("tr0ub"), "{told}");
+    }
+}
+
+#[test]
+fn an_encrypted_document_in_a_string_is_passed_over() {
+    let sealed = SEALED.replace("name: db", "name: db # kpt-set: ${name}");
+    for text in [sealed.clone(), format!("{sealed}---\n{sealed}")] {
+        let outcome = call(
+            "apply-setters",
+            &format!("kind: ConfigMap\ndata: {{s.yaml: {text:?}}}"),
+            "kind: ConfigMap\ndata: {name: new}",
+        )
+        .ok();
+        assert!(outcome.stderr.contains("in this string is encrypted") && !outcome.stdout.contains("name: new #"));
+    }
+}
+
+#[test]
+fn printing_a_folder_says_what_its_kustomization_would_have_changed() {
+    let sandbox =
+        Sandbox::with(&[("web.yaml", WEB), ("kustomization.yaml", "resources: [web.yaml]\nnamePrefix: a-\n")]);
+    let outcome = sandbox.sh("inlay apply --strict --stdout .").ok();
+    assert!(outcome.stdout == WEB && outcome.stderr.contains("does not apply `namePrefix`"), "{outcome:?}");
+}

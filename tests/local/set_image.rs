@@ -129,7 +129,8 @@ fn aliases_follow_their_anchor_but_never_lead_to_another_image() {
         ("a:v2,b:v2", two, &two.replace("v1", "v2")),
         ("b:v2", two, &two.replace("*t", "v2")),
         ("a:v2,b:v1", two, &two.replace("v1", "v2").replace("*t", "v1")),
-        ("a:v2", merged, &merged.replace("v1", "v2")),
+        ("a:v2", merged, &merged.replace("v1", "v2").replace("repository: b\n", "repository: b\n  tag: v1\n")),
+        ("a:v2,b:v2", merged, &merged.replace("repository: b\n", "repository: b\n  tag: v1\n").replace("v1", "v2")),
         ("b:v2", merged, &merged.replace("repository: b\n", "repository: b\n  tag: v2\n")),
         ("a:v2", "image: &a\n  repository: a\nb: *a\n", "image: &a\n  repository: a\n  tag: v2\nb: *a\n"),
     ]);
@@ -219,4 +220,38 @@ fn promotion_takes_versions_and_leaves_names() {
     sandbox.sh("inlay set-image --from staging none").fails_with(&["none of the images of staging"]);
     sandbox.sh("inlay set-image --from broken live").fails_with(&["broken/a.yaml:"]);
     sandbox.sh("inlay set-image --from missing live").fails_with(&["cannot read missing"]);
+}
+
+#[test]
+fn what_may_keep_the_old_version_running_is_told() {
+    for (input, told) in [
+        ("image: {repository: a/web, tag: v1, imageDigest: 'sha256:%A'}", "warning: this digest stays"),
+        ("kind: Kustomization\nimages: [{name: a/web, tagSuffix: -b}]", "warning: kustomize ignores `tagSuffix`"),
+        ("kind: Kustomization\nimages: [{name: a/web, newName: busybox}]", "note: the version of \"a/web\" goes to"),
+        ("[{image: 'a/web:1'}, {image: 'docker.io/a/web:1'}]", "note: this spells the image \"a/web\" as"),
+        ("[{image: 'a/web:1'}, {imageName: a/web, imageTag: v1}]", "note: this string is the image's name"),
+        ("[{image: 'a/web:1'}, {image: 'a/web:*'}]", "note: this image's tag is a pattern"),
+    ] {
+        let stderr = set("a/web:2", input).ok().stderr;
+        assert!(stderr.contains(told), "{input}: {stderr}");
+    }
+}
+
+#[test]
+fn an_entry_that_names_a_version_follows_its_containers() {
+    let pod = "kind: Pod\nspec: {containers: [{image: 'web:1'}]}\n";
+    let entry = "kind: Kustomization\nimages: [{name: 'web:1', newName: mirror/web}]\n";
+    let expected = format!("{pod}---\n{entry}").replace(":1", ":2").replace("/web}", "/web, newTag: \"2\"}");
+    check(&[("web:2", &format!("{pod}---\n{entry}"), &expected)]);
+}
+
+#[test]
+fn a_version_of_a_stand_in_or_for_a_misspelt_name_is_a_warning() {
+    let sandbox = Sandbox::with(&[
+        ("a/kustomization.yaml", "images: [{name: shop/side, newName: busybox, newTag: v1}]\n"),
+        ("b/kustomization.yaml", "resources: [pod.yaml]\n"),
+        ("b/pod.yaml", "{kind: Pod, spec: {containers: [{image: 'shop/side:0'}]}}\n"),
+    ]);
+    sandbox.sh("inlay set-image --strict --from a b").fails_with(&["the version of \"busybox\" goes to"]);
+    sandbox.sh("inlay set-image --strict shop/sied:1 b/*").fails_with(&["did you mean \"shop/side\"?"]);
 }

@@ -15,12 +15,19 @@ use super::{Diagnostic, Result};
 pub use excludes::Excludes;
 use tracked::TrackedDespiteRules;
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Manifest {
     /// Starts with the folder as it was given.
     pub path: PathBuf,
     /// Absolute, with no link in it.
     pub real: PathBuf,
+}
+
+impl Manifest {
+    /// Orders as paths do, a part at a time, but far more quickly.
+    fn rank(&self) -> Vec<u8> {
+        let bytes = self.path.as_os_str().as_encoded_bytes();
+        bytes.iter().map(|&byte| if std::path::is_separator(byte.into()) { 0 } else { byte }).collect()
+    }
 }
 
 #[derive(Default)]
@@ -58,8 +65,8 @@ pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
     if !missed.is_empty() {
         walked.manifests.extend(walker.only(&missed));
     }
-    walked.manifests.sort_unstable();
-    walked.manifests.dedup();
+    walked.manifests.sort_by_cached_key(Manifest::rank);
+    walked.manifests.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
     walked.doubt = refusal.and_then(|why| walker.doubt(&walked.manifests, &why));
     Ok(walked)
 }
@@ -125,7 +132,7 @@ impl Walker<'_> {
 
     fn doubt(&self, found: &[Manifest], why: &str) -> Option<Diagnostic> {
         let mut all = self.builder(|_| true).build().flatten().filter_map(|entry| self.manifest(entry));
-        let skipped = all.find(|file| found.binary_search(file).is_err())?;
+        let skipped = all.find(|file| found.binary_search_by_key(&file.rank(), Manifest::rank).is_err())?;
         let message = format!(
             "files that git's ignore rules name, such as {}, are skipped even if they are tracked: {why}",
             skipped.path.display()

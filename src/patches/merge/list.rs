@@ -5,10 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::directive::{Directive, Nulls, as_value, is_about_list};
 use super::keys::{Entries, Indexes, Key, Keys};
 use super::order::{Slot, weave};
-use super::rules::Rule;
 use super::state::Merging;
 use super::unkeyed;
-use crate::edit::{Editor, Field};
+use crate::edit::{Editor, Field, Rule};
 use crate::krm::{Diagnostic, Result, listing};
 use crate::schema::Schema;
 use crate::yaml::{Item, NodeId, Shape, Step, Value};
@@ -153,7 +152,7 @@ impl Merge<'_> {
         let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
         if found.is_empty() && given.len() > 1 {
-            found = self.by_first_key(editor, merging, field, old, position, plan)?;
+            found = self.by_first_key(editor, field, old, position, plan)?;
         }
         found.retain(|&mut index| !plan.is_deleted[index]);
         let Some(&index) = found.first() else {
@@ -191,14 +190,13 @@ impl Merge<'_> {
     fn by_first_key(
         self,
         editor: &mut Editor,
-        merging: &mut Merging,
         field: &Field,
         old: &Entries,
         position: usize,
         plan: &Plan,
     ) -> Result<Indexes> {
         let item = editor.schemas().item(self.schema)?;
-        let Some(Rule::Needs(needed)) = merging.rule(editor.schemas(), item) else { return Ok(Indexes::new()) };
+        let Some(Rule::Needs(needed)) = editor.rule(item) else { return Ok(Indexes::new()) };
         let mut first = self.given[position].clone();
         first.iter_mut().skip(1).for_each(|part| *part = None);
         let found = old.find(self.keys, &first)?;

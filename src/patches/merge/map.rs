@@ -4,9 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
-use super::rules::Rule;
 use super::state::Merging;
-use crate::edit::{Editor, Field};
+use crate::edit::{Editor, Field, Rule};
 use crate::krm::{Diagnostic, Result};
 use crate::schema::Kind;
 use crate::yaml::{NodeId, NotEmbedded, Scalar, Shape, Step, Value};
@@ -25,7 +24,7 @@ pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mu
         (Shape::Map, Some(node)) if editor.tree().shape(node) == Shape::Map => {
             let schema = editor.schema(field)?;
             if directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
-                let rule = merging.rule(editor.schemas(), schema);
+                let rule = editor.rule(schema);
                 return match rule.filter(|rule| patch.entries().any(|(key, _)| rule.is_about(key))) {
                     Some(rule) => merge_under_rule(editor, merging, field, patch, rule),
                     None => merge_map(editor, merging, field, patch),
@@ -103,7 +102,7 @@ fn merge_under_rule(
     if let Some(node) = broken(editor, map).filter(|_| !was_broken)
         && let Some(warning) = rule.explain(editor.tree(), node, patch, editor.veil(map))
     {
-        merging.suspect(editor, map, node, rule, warning);
+        editor.suspect(map, node, rule, warning);
     }
     Ok(())
 }

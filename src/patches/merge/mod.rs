@@ -9,7 +9,6 @@ mod named;
 mod options;
 mod order;
 mod patch;
-mod rules;
 mod state;
 mod unkeyed;
 

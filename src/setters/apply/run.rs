@@ -16,7 +16,7 @@ use crate::setters::marker::Pattern;
 use crate::setters::split::{Basis, Evidence, Splits};
 use crate::setters::values::Values;
 use crate::setters::visit;
-use crate::yaml::Shape;
+use crate::yaml::{Shape, small};
 
 pub struct ApplySetters {
     values: Values,
@@ -94,7 +94,7 @@ impl Run<'_> {
         self.strangers.iter().for_each(|strangers| strangers.check(editor, place, &marker, self.values));
         let tree = editor.tree();
         let is_null = tree.is_null(place.node);
-        let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { text.into() });
+        let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { small(&text) });
         if let Some(old) = old.as_ref().filter(|_| marker.lacks_values)
             && let Some(pattern) = marker.pattern.for_image(tree, place, old)
         {

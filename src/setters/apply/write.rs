@@ -105,9 +105,10 @@ fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
     let Data::List(items) = &mut list.data else { return Err(not_a_list("is not")) };
     // Past any list's end, so that no old item has a say in the type.
     let new_item = marked.field.child(Step::Index(usize::MAX));
-    let is_described = editor.kind(&new_item)?.or(given.item_kind).is_some();
-    for (index, item) in items.iter_mut().enumerate().filter(|_| is_described) {
-        if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null) {
+    for (index, item) in items.iter_mut().enumerate() {
+        if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null)
+            && (given.item_kind.is_some() || editor.decides_type(&new_item, scalar.kind)?)
+        {
             item.data =
                 Data::Scalar(editor.typed(&new_item, &scalar.text, writer(given.item_kind)).map_err(|error| {
                     let field = marked.field.path.join(Step::Index(index)).to_string();

@@ -11,6 +11,12 @@ impl Tree {
         !self.aliases.is_empty() && self.lineage(id).any(|id| self.node(id).has(flag::SHARED))
     }
 
+    /// Whether it is plain to see that no alias or `<<` shows the node, and no key on the way to it is repeated.
+    pub fn is_plainly_own(&self, id: NodeId) -> bool {
+        let is_plain = |id| self.has_simple_keys(id) || self.shape(id) == Shape::List;
+        self.aliases.is_empty() && self.lineage(id).skip(1).all(is_plain)
+    }
+
     /// Whether the node is no alias, and has none.
     fn stands_alone(&self, id: NodeId) -> bool {
         !self.is_alias(id) && !self.node(id).has(flag::SHARED)

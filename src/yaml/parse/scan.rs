@@ -3,30 +3,26 @@
 
 use wide::u8x16;
 
-/// The bytes at `at`, with NUL for those past the end.
+/// `flag` gives a bit for each byte of a window, and must flag NUL, which stands for the end.
 #[inline(always)]
-fn window(bytes: &[u8], at: usize) -> u8x16 {
-    match bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
-        Some(chunk) => u8x16::from_array(*chunk),
-        None => last_window(bytes, at),
+fn first_flagged(bytes: &[u8], at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
+    // One window is nearly always enough, and a loop here would cost each caller its registers.
+    match bytes.get(at..).and_then(<[u8]>::first_chunk).map(|window| flag(u8x16::from_array(*window))) {
+        Some(flags @ 1..) => at + flags.trailing_zeros() as usize,
+        _ => first_flagged_further(bytes, at, flag),
     }
 }
 
-#[cold]
-fn last_window(bytes: &[u8], at: usize) -> u8x16 {
-    u8x16::from_array(std::array::from_fn(|offset| bytes.get(at + offset).copied().unwrap_or(0)))
-}
-
-/// `flag` gives a bit for each byte of a window, and must flag NUL.
-#[inline(always)]
-fn first_flagged(bytes: &[u8], mut at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
-    loop {
-        let flags = flag(window(bytes, at));
-        if flags != 0 {
-            return at + flags.trailing_zeros() as usize;
+#[inline(never)]
+fn first_flagged_further(bytes: &[u8], mut at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
+    while let Some(window) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        match flag(u8x16::from_array(*window)) {
+            0 => at += 16,
+            flags => return at + flags.trailing_zeros() as usize,
         }
-        at += 16;
     }
+    let last = std::array::from_fn(|offset| bytes.get(at + offset).copied().unwrap_or(0));
+    at + flag(u8x16::from_array(last)).trailing_zeros() as usize
 }
 
 /// The first byte from `at` on that is no space.

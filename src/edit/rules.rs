@@ -1,10 +1,10 @@
-//! What the API server refuses, though a merge of two valid parts can come to it.
+//! What the API server refuses, though two valid parts can come to it.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::edit::Veil;
+use super::cause::Veil;
 use crate::krm::{Diagnostic, listing};
 use crate::yaml::{NodeId, Tree, Value};
 use Rule::{Needs, OneBeside, OneOf, Ports, TypeBars};
@@ -33,7 +33,7 @@ const RULES: &[(&str, Rule)] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Rule {
+pub enum Rule {
     /// At most one of these keys is set.
     OneOf(&'static [&'static str]),
     /// At most one key is set besides this one.
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn every_rule_names_a_built_in_type_and_its_fields() {
-        let table = include_str!("../../schema/builtin.txt");
+        let table = include_str!("../schema/builtin.txt");
         for (name, rule) in RULES {
             let line = table.lines().find(|line| line.contains(&format!(".v1.{name} {{"))).expect(name);
             let keys = match *rule {
