@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::function::{Function, Image};
 use super::interrupt;
 use super::process::{self, End, Limits, Outcome};
+use super::strays::Strays;
 use crate::krm::{Diagnostic, Result};
 use crate::yaml::MAX_INPUT;
 
@@ -40,6 +41,8 @@ impl Launcher {
         let outcome = interrupt::deferring(|| match function {
             Function::Image(image) => self.run_container(image, input, &limits, on_slow),
             Function::Exec { program, arguments } => {
+                // Not for a container engine, whose helpers are meant to outlive its client.
+                let _strays = Strays::adopt();
                 process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
                     Diagnostic::new(format!("cannot run {program:?}: {error}"))
                         .hint("a program is looked for on the PATH, and a path starts at the working directory")

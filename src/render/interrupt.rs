@@ -1,5 +1,5 @@
-//! Puts off SIGINT, SIGTERM and SIGHUP while there is something to clean up: files that are half
-//! in place, or a child process. At any other time they end the process at once.
+//! Puts off SIGINT, SIGQUIT, SIGTERM and SIGHUP while there is something to clean up: files that are
+//! half in place, or a child process. At any other time they end the process at once.
 
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -37,12 +37,13 @@ pub fn is_pending() -> bool {
 
 #[cfg(unix)]
 mod unix {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::flag;
 
     pub(super) fn watch(state: &super::State) {
         let ignored = ignored_signals().unwrap_or(0);
-        for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0) {
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0)
+        {
             // These fail only for signals that cannot be caught.
             let _ = flag::register_usize(signal, state.pending.clone(), signal as usize);
             let _ = flag::register_conditional_default(signal, state.is_fatal.clone());

@@ -22,6 +22,7 @@ mod request;
 mod resource;
 mod run;
 mod set;
+mod strays;
 mod undone;
 mod walk;
 

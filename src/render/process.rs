@@ -10,7 +10,7 @@ use super::interrupt;
 
 /// After this long, the user is told what is running.
 const SLOW: Duration = Duration::from_secs(1);
-/// How long a program's children may go on writing its output after it has exited.
+/// Once a program has exited, how long its children may go without adding to its stdout.
 const GRACE: Duration = Duration::from_secs(1);
 /// How often the clock and signals are looked at.
 const TICK: Duration = Duration::from_millis(20);
@@ -56,13 +56,14 @@ pub(super) fn run(command: &mut Command, input: String, limits: &Limits, on_slow
 
     let (mut stdout, mut stderr, mut printed) = (Vec::new(), Vec::new(), 0usize);
     let (started, mut on_slow, mut exited, mut pause) =
-        (Instant::now(), Some(on_slow), None, Duration::from_micros(50));
+        (Instant::now(), Some(on_slow), None::<Instant>, Duration::from_micros(50));
     let end = loop {
-        let mut is_drained = false;
+        let (mut is_drained, mut is_quiet) = (false, false);
         match events.recv_timeout(TICK) {
             Ok(Event::Stdout(bytes)) => {
                 printed += bytes.len();
                 stdout.extend(bytes);
+                exited = exited.map(|_| Instant::now());
             }
             Ok(Event::Stderr(bytes)) => {
                 printed += bytes.len();
@@ -70,20 +71,18 @@ pub(super) fn run(command: &mut Command, input: String, limits: &Limits, on_slow
                 stderr.drain(..stderr.len().saturating_sub(KEPT_STDERR));
             }
             Err(mpsc::RecvTimeoutError::Disconnected) => is_drained = true,
-            Err(mpsc::RecvTimeoutError::Timeout) => {
-                if exited.is_some_and(|at: Instant| at.elapsed() > GRACE) {
-                    break End::Exited(child.end()?);
-                }
-            }
+            Err(mpsc::RecvTimeoutError::Timeout) => is_quiet = true,
         }
         if exited.is_none() && child.has_exited()? {
             exited = Some(Instant::now());
         }
+        // While other events come, some of stdout may still wait behind them.
+        let grace = if is_quiet { GRACE } else { 2 * GRACE };
         match () {
             () if limits.heeds_signals && interrupt::is_pending() => break End::Interrupted,
             () if printed > limits.output => break End::Overflowed,
-            () if is_drained && exited.is_some() => break End::Exited(child.end()?),
-            () if started.elapsed() > limits.time => break End::TimedOut,
+            () if exited.is_some_and(|at| is_drained || at.elapsed() > grace) => break End::Exited(child.end()?),
+            () if exited.unwrap_or_else(Instant::now) - started > limits.time => break End::TimedOut,
             () if is_drained => {
                 std::thread::sleep(pause);
                 pause = TICK.min(2 * pause);

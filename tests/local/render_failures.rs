@@ -87,6 +87,34 @@ fn no_child_outlives_a_function_or_a_signal() {
 }
 
 #[test]
+fn no_child_outlives_sigquit() {
+    let sandbox = package("exec: bash fn.sh");
+    sandbox.write("fn.sh", "sleep 60 & echo $! > pid; kill -QUIT $PPID; wait");
+    let script = "ulimit -c 0; env --default-signal=QUIT inlay render --allow-exec pkg || echo $?";
+    assert_eq!(sandbox.sh(script).stdout, "131\n");
+    assert!(has_ended(&sandbox));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_descendant_in_another_group_is_ended_and_an_inherited_child_is_not() {
+    let sandbox = package("exec: bash fn.sh");
+    sandbox.write("fn.sh", "timeout 60 bash -c 'echo $$ > pid; exec sleep 60'; cat");
+    let inherited = "{ for _ in $(seq 300); do [ -e go ] && break; sleep 0.1; done; touch spared; } >&- 2>&- &";
+    fails(&sandbox, &format!("{inherited} exec inlay render --allow-exec --timeout 2s pkg"), &["timed out"]);
+    assert!(has_ended(&sandbox));
+    sandbox.sh("touch go; for _ in $(seq 100); do [ -e spared ] && exit; sleep 0.1; done; exit 1").ok();
+}
+
+#[test]
+fn a_function_that_has_exited_is_not_kept_waiting_by_a_chatty_child() {
+    let sandbox = package("exec: bash fn.sh");
+    sandbox.write("fn.sh", "cat; while echo still here >&2; do sleep 0.002; done & echo $! > pid");
+    sandbox.sh("inlay render --allow-exec --timeout 20s pkg").ok();
+    assert!(has_ended(&sandbox));
+}
+
+#[test]
 fn a_file_that_appeared_or_changed_meanwhile_is_not_overwritten() {
     let added = "echo '- {apiVersion: v1, kind: Pod, metadata: {name: p}}'";
     for file in ["pkg/sub/a.yaml", "pkg/sub/pod_p.yaml"] {
