@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use regex::Regex;
+
 use super::files::Files;
 use super::kptfile::{KPTFILE, Kptfile, Step, StepConfig};
 use super::load::{self, Pipeline};
 use crate::edit::{Cause, Editor, Field};
 use crate::krm::{Diagnostic, Identity, Package, Result, Site, did_you_mean};
+use crate::setters::{Part, Pattern};
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
 /// Whether a step may apply setters. With the `inlay` image, that depends on its config.
@@ -43,8 +46,8 @@ pub(super) struct Setting {
     last_step: usize,
     /// In the configs.
     written: Vec<(Field, Value)>,
-    /// The marked fields that have taken it.
-    marked: Vec<NodeId>,
+    /// The marked fields that have taken it, each with the text that this gave it.
+    marked: Vec<(NodeId, String)>,
 }
 
 /// Writes each value into every config that has the setter, or else into the first that can take it.
@@ -135,8 +138,9 @@ impl Setting {
             StepConfig::File(path) => format!(", by its config {path},"),
             _ => String::new(),
         };
-        let overwrites = |what: &str| {
-            let error = Diagnostic::new(format!("the step{config} would overwrite {what} of --set {name}"));
+        let overwrites = |place: &str| {
+            let error =
+                Diagnostic::new(format!("the step{config} would overwrite the value of --set {name} in {place}"));
             step.blame(error.hint("change what that step takes its value from"))
         };
         let holds = |(field, value): &(Field, Value)| {
@@ -144,22 +148,39 @@ impl Setting {
             editor.node(field).is_some_and(is_same) && !editor.package().resource(field.resource).is_removed()
         };
         if !self.written.iter().all(holds) {
-            return Err(overwrites("the value"));
+            return Err(overwrites("the setters' config"));
         }
-        let has_value = |&node: &NodeId| tree.text(node).is_some_and(|text| text.contains(&self.text));
+        let is_intact = |(node, was): &(NodeId, String)| {
+            let is_filled =
+                |text: &str| tree.comment(*node).is_some_and(|marker| fills(marker, name, &self.text, text));
+            tree.text(*node).is_some_and(|text| text == *was || is_filled(&text))
+        };
         let before = self.marked.len();
-        self.marked.retain(has_value);
+        self.marked.retain(is_intact);
         if position == Some(self.last_step) {
-            let (package, marker) = (editor.package(), format!("${{{name}}}"));
-            package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut self.marked));
-            self.marked.retain(has_value);
+            let (package, marker, mut nodes) = (editor.package(), format!("${{{name}}}"), Vec::new());
+            package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut nodes));
+            let texts = nodes.into_iter().filter_map(|node| Some((node, tree.text(node)?.into_owned())));
+            self.marked = texts.filter(|(_, text)| text.contains(&self.text)).collect();
         } else if self.marked.len() < before && self.marked.is_empty() {
-            return Err(overwrites("every field"));
+            return Err(overwrites("every field that takes it"));
         } else if self.marked.len() < before {
-            editor.warn(overwrites("some fields"));
+            editor.warn(overwrites("some of the fields that take it"));
         }
         Ok(())
     }
+}
+
+/// Whether `text` is the marker's pattern with this value, as after a step that gave only its other setters.
+fn fills(marker: &str, name: &str, value: &str, text: &str) -> bool {
+    let Some(Ok(pattern)) = Pattern::in_comment(marker) else { return false };
+    let parts = pattern.parts().map(|part| match part {
+        Part::Text(text) => regex::escape(text),
+        Part::Setter(setter) if setter == name => regex::escape(value),
+        Part::Setter(_) => ".*".into(),
+    });
+    pattern.setters().any(|setter| setter == name)
+        && Regex::new(&format!("(?s)^{}$", parts.collect::<String>())).is_ok_and(|form| form.is_match(text))
 }
 
 fn find_marked(tree: &Tree, node: NodeId, marker: &str, found: &mut Vec<NodeId>) {

@@ -1,6 +1,6 @@
 //! Tells a user of `inlay apply --set` when the package's own pipeline would undo the value.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
@@ -11,14 +11,33 @@ use crate::edit::Editor;
 use crate::krm::{Diagnostic, Identity, Site, listing};
 use crate::yaml::NodeId;
 
-/// A note for each package around `files` whose Kptfile gives one of the setters another value.
+/// What a package's pipeline sets.
+struct Setters {
+    values: FxHashMap<String, String>,
+    renders_parents_first: bool,
+}
+
+/// A note for each package around `files` that has the last word on one of the setters, and gives it another value.
 pub fn notes<'f>(files: impl Iterator<Item = &'f Path>, pairs: &[(String, String)]) -> Vec<Diagnostic> {
-    let folders: BTreeSet<&Path> = files.flat_map(|file| file.ancestors().skip(1)).collect();
+    let folders: BTreeSet<&Path> = files.filter_map(Path::parent).collect();
+    let around: BTreeSet<&Path> = folders.iter().flat_map(|folder| folder.ancestors()).collect();
+    let packages: FxHashMap<&Path, Setters> =
+        around.into_iter().filter_map(|folder| Some((folder, setters_in(folder)?))).collect();
+    let mut undone: BTreeMap<&Path, BTreeSet<&String>> = BTreeMap::new();
+    for folder in folders {
+        let mut last_first: Vec<_> = folder.ancestors().filter_map(|folder| packages.get_key_value(folder)).collect();
+        if last_first.last().is_some_and(|(_, root)| !root.renders_parents_first) {
+            last_first.reverse();
+        }
+        for (name, text) in pairs {
+            let winner = last_first.iter().find_map(|(folder, setters)| Some((**folder, setters.values.get(name)?)));
+            if let Some((folder, _)) = winner.filter(|(_, value)| *value != text) {
+                undone.entry(folder).or_default().insert(name);
+            }
+        }
+    }
     let here = std::env::current_dir().unwrap_or_default();
-    let note = |folder: &Path| {
-        let values = values_in(folder)?;
-        let undone = pairs.iter().filter(|(name, text)| values.get(name).is_some_and(|other| other != text));
-        let names: Vec<&String> = undone.map(|(name, _)| name).collect();
+    let note = |(folder, names): (&Path, BTreeSet<&String>)| {
         let shown = Some(folder.strip_prefix(&here).unwrap_or(folder)).filter(|path| *path != Path::new(""));
         let shown = shown.unwrap_or(Path::new("."));
         let message = format!(
@@ -29,14 +48,14 @@ pub fn notes<'f>(files: impl Iterator<Item = &'f Path>, pairs: &[(String, String
         let hint = format!("to keep it, use `inlay render --set {}=... {}`", names.first()?, shown.display());
         Some(Diagnostic::new(message).hint(hint))
     };
-    folders.into_iter().filter_map(note).collect()
+    undone.into_iter().filter_map(note).collect()
 }
 
 /// A package that cannot be read gives no values, since it cannot be rendered either.
-fn values_in(folder: &Path) -> Option<FxHashMap<String, String>> {
+fn setters_in(folder: &Path) -> Option<Setters> {
     let (mut reader, mut values) = (Editor::default(), FxHashMap::default());
     let root = document(&mut reader, &folder.join(KPTFILE))?;
-    let steps = Kptfile::read(reader.tree(), &Site::new(KPTFILE, root)).ok()?.steps;
+    let Kptfile { steps, renders_parents_first } = Kptfile::read(reader.tree(), &Site::new(KPTFILE, root)).ok()?;
     for step in steps.into_iter().filter(may_apply_setters) {
         match step.config {
             StepConfig::Pairs(pairs) => values.extend(pairs),
@@ -50,7 +69,7 @@ fn values_in(folder: &Path) -> Option<FxHashMap<String, String>> {
             _ => {}
         }
     }
-    Some(values)
+    Some(Setters { values, renders_parents_first })
 }
 
 fn document(reader: &mut Editor, file: &Path) -> Option<NodeId> {

@@ -15,4 +15,5 @@ pub use apply::ApplySetters;
 pub use create::CreateSetters;
 pub use declared::not_declared;
 pub use list::{ListSetters, Setter};
+pub use marker::{Part, Pattern};
 pub use values::{ApplySettersConfig, ConfigMap, Values};
