@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::krm::{Site, listing, plural};
 
 pub(super) const HIDDEN: &str = "<hidden>";
+const REJECT: &str = "`reject` or --exclude";
 
 /// Knows whether a value was read at or under a Secret. Values reach messages only through this.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,17 +55,31 @@ pub struct Cause {
     pub(super) wording: Wording,
     /// Of the value that is being copied.
     pub(super) veil: Veil,
+    /// How a resource is kept from it.
+    pub(super) spared_by: &'static str,
 }
 
 impl Cause {
     /// `result` is the message for each field that changes, and quotes no value.
     pub fn new(name: impl Into<Rc<str>>, result: impl Into<Rc<str>>) -> Self {
         let result = result.into();
-        Self { name: name.into(), site: None, wording: Wording::Each(result.clone(), result), veil: Veil::default() }
+        Self {
+            name: name.into(),
+            site: None,
+            wording: Wording::Each(result.clone(), result),
+            veil: Veil::default(),
+            spared_by: REJECT,
+        }
     }
 
     pub fn patch(site: Site) -> Self {
-        Self { name: site.short().into(), site: Some(site), wording: Wording::Patch, veil: Veil::default() }
+        Self {
+            name: site.short().into(),
+            site: Some(site),
+            wording: Wording::Patch,
+            veil: Veil::default(),
+            spared_by: REJECT,
+        }
     }
 
     /// A fuller message, for the fields whose values may be shown.
@@ -77,12 +92,17 @@ impl Cause {
 
     /// The same cause, from this part of a config.
     pub fn at(&self, site: Site) -> Self {
-        Self { name: self.name.clone(), site: Some(site), wording: self.wording.clone(), veil: self.veil }
+        Self { name: self.name.clone(), site: Some(site), wording: self.wording.clone(), ..*self }
     }
 
     /// For writing what [`Editor::copy`](super::Editor::copy) gave.
     pub fn carrying(self, veil: Veil) -> Self {
         Self { veil: self.veil.and(veil), ..self }
+    }
+
+    /// For a function that has no `reject`.
+    pub fn spared_by(self, spared_by: &'static str) -> Self {
+        Self { spared_by, ..self }
     }
 
     pub fn site(&self) -> Option<&Site> {

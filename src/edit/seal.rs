@@ -61,7 +61,7 @@ impl Editor {
             None => "the document in this string is",
         };
         let why = format!("{what} encrypted with SOPS, and would no longer decrypt after an edit");
-        let hint = "change it with `sops edit` or `sops set`, or leave it out with `reject` or --exclude";
+        let hint = format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.spared_by);
         // Passing over the second half of a `move` would lose the value.
         let is_half_done = matches!(self.journal.entries.last(), Some(Entry::Change(last))
             if last.op == Op::Remove && last.resource == field.resource && Rc::ptr_eq(&last.cause.name, &self.cause.name) && last.message(true).is_none());

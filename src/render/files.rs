@@ -183,8 +183,9 @@ impl Files {
         }
         let refuse = |why: String| Diagnostic::new(format!("the function's answer has the path {path:?}, {why}"));
         if real.symlink_metadata().is_ok() {
-            return Err(refuse("which exists and is not one of the package's manifests".into())
-                .hint("what is ignored is never overwritten; move it away, or give the resource another path"));
+            return Err(refuse("which exists and is not one of the package's manifests".into()).hint(
+                "only a file that was read is written; name it to `eval` or stop ignoring it, or use another path",
+            ));
         }
         if let Some(other) =
             real.ancestors().find_map(|folder| self.at(folder)).or(self.new_folders.get(&real).copied())

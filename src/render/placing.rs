@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Files, Item};
+use super::kptfile::KPTFILE;
 use crate::edit::Editor;
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result};
 use crate::yaml::{NodeId, Value};
@@ -27,6 +28,16 @@ fn keep_seal(package: &Package, files: &Files, file: usize, roots: &[NodeId]) ->
         return Err(Diagnostic::new(message).hint("give the other resources a file of their own"));
     }
     Ok(())
+}
+
+/// With anything else in a Kptfile, its package could not be rendered again.
+fn keep_kptfile(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    let kinds = roots.iter().filter_map(|&root| package.id_of(root)).map(|id| package.identity(id).kind.as_str());
+    if files.all[file].path.rsplit('/').next() != Some(KPTFILE) || kinds.eq([KPTFILE]) {
+        return Ok(());
+    }
+    let message = format!("{} must hold one Kptfile and nothing else, but would gain a resource", files.all[file].name);
+    Err(Diagnostic::new(message).hint("give the resource another path; a copy has that of its original"))
 }
 
 /// A document that is new to a file.
@@ -54,11 +65,11 @@ impl Placing {
         file: usize,
         index: Option<usize>,
         value: &Value,
-    ) -> Result<()> {
+    ) -> Result<ResourceId> {
         let text = if files.is_json(file) { value.to_json() } else { value.to_yaml()? };
         let id = editor.add_document(&files.all[file].name, text)?;
         self.arrive(id, file, index);
-        Ok(())
+        Ok(id)
     }
 
     /// For a resource that is in no file yet.
@@ -101,6 +112,9 @@ impl Placing {
             }
         }
         for (file, roots) in lists {
+            if self.arrivals.get(&file).is_some_and(|arrivals| !arrivals.is_empty()) {
+                keep_kptfile(editor.package(), files, file, &roots)?;
+            }
             keep_seal(editor.package(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
         }

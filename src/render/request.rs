@@ -1,5 +1,5 @@
 //! The ResourceList that a function is sent: evenly indented as kpt's is, with comments, quotes,
-//! flow collections and aliases kept.
+//! flow collections, aliases and merge keys kept.
 
 use std::collections::BTreeMap;
 

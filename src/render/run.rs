@@ -84,7 +84,8 @@ impl Runner {
         items: Vec<Item>,
     ) -> Result<()> {
         let sent = items.into_iter().map(|item| Sent::new(editor.package(), item)).collect::<Result<Vec<_>>>()?;
-        let input = || request::resource_list(editor.package(), &sent, config(editor, files, reach.own, step)?);
+        let config = config(editor, files, reach.own, step)?;
+        let input = || request::resource_list(editor.package(), &sent, config.clone());
         let answered = match way {
             Way::Ours(makers) => return input().and_then(|input| builtin::validate(editor, step, &makers, input)),
             Way::PackageContext => Some(package_context::answer(&sent)),
@@ -97,9 +98,13 @@ impl Runner {
             return Ok(());
         }
         let answered = answered.ok_or_else(|| Diagnostic::new("the function's ResourceList has no `items`"))?;
-        let cause = Cause::new(step.title.as_str(), "changed by the function");
+        let cause = Cause::new(step.title.as_str(), "changed by the function").spared_by(if step.site.is_some() {
+            "the step's `exclude`"
+        } else {
+            "--exclude"
+        });
         let _span = editor.begin(&Rc::new(step.site.clone().map_or(cause.clone(), |site| cause.at(site))));
-        answer::lay_back(editor, files, reach, &sent, answered)
+        answer::lay_back(editor, files, reach, &sent, config.as_ref(), answered)
     }
 }
 
@@ -117,7 +122,7 @@ fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Op
 
 /// Passes on what a function said, and gives the items of its answer.
 fn hear(editor: &mut Editor, step: &Step, Printed { stdout, stderr, failure }: Printed) -> Result<Option<Vec<Value>>> {
-    tell(stderr.trim_end().lines().map(|line| format!("{}: {}", step.title, line.replace('\t', "    "))));
+    tell(stderr.trim_end().lines().map(|line| format!("{}: {}", step.function.name(), line.replace('\t', "    "))));
     let answer = Answer::read(stdout);
     for (severity, message) in answer.iter().flatten().flat_map(|answer| &answer.results) {
         let message = Diagnostic::new(format!("{}: {message}", step.title));

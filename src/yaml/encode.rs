@@ -60,9 +60,8 @@ impl Tree {
     }
 
     /// Turns `value`, a copy of `root`, into one that is only good for [`Value::to_yaml`]: it has
-    /// its aliases again, under names that start with `prefix`, and bare scalars stay bare. The
-    /// mappings along `own_keys` are shared with nothing, so that the caller can add to them.
-    /// Merge keys stay spelt out, as not every reader knows them.
+    /// its aliases and merge keys again, under names that start with `prefix`, and bare scalars stay
+    /// bare. The mappings along `own_keys` are shared with nothing, so that the caller can add to them.
     pub fn as_written(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
         Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
         value
@@ -103,12 +102,35 @@ impl Links<'_> {
                 tree.items(target).zip(items).for_each(|(id, item)| self.restore(id, item, None));
             }
             Data::Map(entries) => {
-                for ((_, id), (key, child)) in tree.entries(target).zip(entries.iter_mut()) {
-                    let own_keys = own_keys.and_then(<[_]>::split_first).filter(|(first, _)| key.text == **first);
-                    self.restore(id, child, own_keys.map(|(_, rest)| rest));
-                }
+                let (merge, mut ids) = (self.merge_of(target), tree.entries(target).map(|(_, id)| id));
+                let own_keys = own_keys.and_then(<[_]>::split_first);
+                entries.retain_mut(|(key, child)| {
+                    let Some(id) = ids.next() else { return true };
+                    let own_keys = own_keys.filter(|(first, _)| key.text == **first).map(|(_, rest)| rest);
+                    let is_written = merge.is_none() || own_keys.is_some() || tree.node(id).parent == target;
+                    if is_written {
+                        self.restore(id, child, own_keys);
+                    }
+                    is_written
+                });
+                // Some readers let a `<<` override the entries before it.
+                entries.splice(..0, merge.map(|named| (bare("<<"), named)));
             }
         }
+    }
+
+    /// The value of a mapping's only `<<`, if that names an anchor.
+    fn merge_of(&mut self, map: NodeId) -> Option<Value> {
+        let tree = self.tree;
+        let merges = tree.node(map).has(flag::MERGES).then(|| tree.merge_entries(map).collect::<Vec<_>>())?;
+        let [(_, named)] = merges[..] else { return None };
+        if !tree.items(named).chain([named]).any(|id| tree.node(tree.resolve(id)).has(flag::SHARED)) {
+            return None;
+        }
+        let is_sent = self.anchored.contains(&tree.resolve(named));
+        let mut value = if is_sent { Value::map([]) } else { tree.value(named).ok()? };
+        self.restore(named, &mut value, None);
+        Some(value)
     }
 }
 

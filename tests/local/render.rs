@@ -167,7 +167,7 @@ fn results_and_stderr_are_passed_on() {
     sandbox.write("fn.sh", format!("cat; echo '{results}'; printf 'said \\033[2Jso' >&2"));
     let said = sandbox.sh("inlay render --allow-exec pkg").ok().stderr;
     assert!(
-        ["note: bash fn.sh: fine", "warning: bash fn.sh: odd (a.b)", "fn.sh: bad", "fn.sh: said "]
+        ["note: bash fn.sh: fine", "warning: bash fn.sh: odd (a.b)", "fn.sh: bad", "bash: said "]
             .iter()
             .all(|text| said.contains(text)),
         "{said}"
@@ -232,6 +232,33 @@ fn set_is_refused_if_any_step_would_overwrite_it() {
         sandbox.write("pkg/setters.yaml", config_map("setters", "data: {k: old}\n"));
         sandbox.sh("inlay render --allow-exec --set k=mine pkg").fails_with(&["--set k", culprit]);
         assert_eq!(sandbox.read("pkg/a.yaml"), marked("a", "old"));
+    }
+}
+
+#[test]
+fn set_is_overwritten_by_a_text_that_only_contains_its_value() {
+    let text = config_map("a", "data:\n  k: web:1 # kpt-set: ${name}:${k}\n");
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", &text)]);
+    sandbox.write("pkg/Kptfile", kptfile(&[&set("1"), "{exec: sed s/web:./web:12/, selectors: [{name: a}]}"]));
+    sandbox.sh("inlay render --allow-exec --set k=2 pkg").fails_with(&["--set k in every field", "mutators[1]"]);
+    sandbox.write("pkg/Kptfile", kptfile(&[&set("1"), "{image: apply-setters, configMap: {name: shop}}"]));
+    sandbox.sh("inlay render --set k=2 pkg").ok();
+    assert_eq!(sandbox.read("pkg/a.yaml"), text.replace("web:1", "shop:2"));
+}
+
+#[test]
+fn apply_names_only_the_package_that_has_the_last_word() {
+    let sandbox =
+        Sandbox::with(&[("pkg/sub/Kptfile", &kptfile(&[&set("sub")])), ("pkg/sub/a.yaml", &marked("a", "old"))]);
+    let parents_first = "{name: shop, annotations: {kpt.dev/bfs-rendering: 'true'}}";
+    for (metadata, value, named) in [
+        ("{name: shop}", "top", [false, false]),
+        ("{name: shop}", "other", [true, false]),
+        (parents_first, "top", [false, true]),
+    ] {
+        sandbox.write("pkg/Kptfile", kptfile(&[&set("top")]).replace("{name: shop}", metadata));
+        let said = sandbox.sh(&format!("inlay apply --set k={value} pkg")).ok().stderr;
+        assert_eq!(["as pkg/Kptfile", "as pkg/sub/Kptfile"].map(|text| said.contains(text)), named, "{said}");
     }
 }
 

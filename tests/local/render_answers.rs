@@ -241,3 +241,44 @@ fn comments_in_an_answer_tell_scalars_apart_but_put_no_marker_on_the_wrong_item(
     // Where its old place has gone, a comment moves with its value.
     assert_eq!(after_replacing(rest, &[("  v: p", "  w: p")]), rest.replace("v: p", "w: p"));
 }
+
+#[test]
+fn merge_keys_are_sent_as_written() {
+    for alias in ["b: *l\n", ""] {
+        let rest = format!("a: &l\n  app: shop\n  old: one\n{alias}c:\n  own: 1\n  <<: *l\nd: {{<<: [*l]}}\n");
+        assert_eq!(after_replacing(&rest, &[("app: shop", "app: store")]), rest.replace("shop", "store"));
+        let more = after_replacing(&rest, &[("old: one", "old: one\n    new: two")]);
+        assert_eq!(more, rest.replace("one\n", "one\n  new: two\n"));
+        assert_eq!(after_replacing(&rest, &[("    old: one\n", "")]), rest.replace("  old: one\n", ""));
+    }
+}
+
+#[test]
+fn a_function_that_knows_no_merge_keys_changes_none() {
+    let text = "x: &m {name: a, annotations: {k: v}}\napiVersion: v1\nkind: Thing\nmetadata:\n  <<: *m\n\
+                y: {<<: [*m, {b: c}], name: b}\n";
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", text)]);
+    render_text(&sandbox, |sent| serde_json::to_string(&yaml(&sent)).unwrap()).ok();
+    assert_eq!(sandbox.read("pkg/a.yaml"), text);
+}
+
+#[test]
+fn a_mapping_that_is_to_differ_from_what_it_merges_gains_one_key() {
+    let before = "  list:\n  - &c\n    name: a\n    image: one\n    port: 80\n  - <<: *c\n    name: b\n";
+    lays_back(before, &format!("{}    image: one\n", before.replace("one", "two")));
+
+    let rest = "a: &c\n  v: 22:22\nb:\n  <<: *c\n";
+    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", rest))]);
+    render_items(&sandbox, |items| (items[0]["a"], items[0]["b"]) = (yaml("v: 1"), yaml("v: 1342"))).ok();
+    assert_eq!(yaml(&sandbox.read("pkg/map.yaml"))["b"]["v"], "22:22");
+}
+
+#[test]
+fn an_edit_to_one_item_of_a_list_reaches_no_other_through_an_anchor() {
+    let item = |name, rest| format!("- {{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, {rest}}}\n");
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n{}{}", item("a", "x: &v old, y: *v"), item("b", "z: *v"));
+    let sandbox = Sandbox::with(&[("list.yaml", &list)]);
+    sandbox.sh("inlay eval --exec \"sed '/name: a,/s/old/new/'\" list.yaml").ok();
+    let items = &yaml(&sandbox.read("list.yaml"))["items"];
+    assert_eq!([&items[0]["x"], &items[0]["y"], &items[1]["z"]], ["new", "new", "old"]);
+}

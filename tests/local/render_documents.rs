@@ -181,7 +181,8 @@ fn a_link_out_of_the_package_is_read_but_not_written() {
 fn an_encrypted_file_moves_whole_or_not_at_all() {
     let sealed = ["a", "b"].map(|name| config_map(name, "data:\n  k: ENC[x]\nsops:\n  mac: ENC[m]\n")).join("---\n");
     let sandbox = Sandbox::with(&[("pkg/sealed.yaml", &sealed)]);
-    let refused: [fn(&mut Vec<Value>); 3] = [
+    let refused: [fn(&mut Vec<Value>); 4] = [
+        |items| items.iter_mut().for_each(|item| annotate(item, "path", "sealed.json")),
         |items| annotate(&mut items[0], "path", "other.yaml"),
         |items| annotate(&mut items[0], "index", "5"),
         |items| items.push(new_item("c", "sealed.yaml")),
@@ -190,7 +191,7 @@ fn an_encrypted_file_moves_whole_or_not_at_all() {
         render_items(&sandbox, edit).fails_with(&["SOPS"]);
     }
     let said = render_text(&sandbox, |sent| sent.replace("  data:\n", "  # New.\n  data:\n")).ok().stderr;
-    assert!(said.contains("passed over"), "{said}");
+    assert!(said.contains("passed over") && said.contains("the step's `exclude`"), "{said}");
     sandbox.write("pkg/Kptfile", kptfile(&["{exec: cat none, selectors: [{name: a}]}"]));
     sandbox.write("none", "{kind: ResourceList, items: []}");
     sandbox.sh("inlay render --allow-exec --strict pkg").fails_with(&["SOPS"]);
@@ -223,4 +224,36 @@ fn a_pipelines_resources_get_files() {
         [sandbox.read("pkg/configmap_a.yaml"), sandbox.read("pkg/base/a.yaml")],
         [commented("a"), commented("a")]
     );
+}
+
+#[test]
+fn a_files_header_stays_on_top() {
+    for header in ["# Licence.\n\n", "# Licence.\n---\n", "\u{feff}# Licence.\n\n"] {
+        let sandbox = Sandbox::with(&[("pkg/all.yaml", &format!("{header}{}", stream(&["a", "b"])))]);
+        render_items(&sandbox, |items| annotate(&mut items[0], "index", "7")).ok();
+        assert_eq!(sandbox.read("pkg/all.yaml"), format!("{header}{}", stream(&["b", "a"])));
+        render_items(&sandbox, |items| {
+            items.insert(0, new_item("new", "all.yaml"));
+            items.iter_mut().zip(["0", "1", "2"]).for_each(|(item, index)| annotate(item, "index", index));
+        })
+        .ok();
+        assert_eq!(
+            sandbox.read("pkg/all.yaml"),
+            format!("{header}{}---\n{}", config_map("new", ""), stream(&["b", "a"]))
+        );
+    }
+}
+
+#[test]
+fn a_kptfile_takes_no_other_resource() {
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", &commented("a"))]);
+    for path in ["Kptfile", "sub/Kptfile"] {
+        render_items(&sandbox, |items| items.push(new_item("b", path))).fails_with(&["must hold one Kptfile"]);
+        render_items(&sandbox, |items| annotate(&mut items[0], "path", path)).fails_with(&["must hold one Kptfile"]);
+    }
+    let mut new = yaml(&kptfile(&[]));
+    new["metadata"]["name"] = "sub".into();
+    annotate(&mut new, "path", "sub/Kptfile");
+    render_items(&sandbox, |items| items.push(new)).ok();
+    assert_eq!(files(&sandbox), ["Kptfile", "a.yaml", "sub/Kptfile"]);
 }

@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::flags::{self, Flag};
 use super::respelt::{hash, loose_hash, loose_text_hash};
 use crate::yaml::{Data, Shape, Value};
 
@@ -12,27 +13,27 @@ const MAX_HOLDERS: usize = 8;
 
 /// For each new item, the old one that it is. `merge_keys` is asked only if content does not tell.
 pub(super) fn pair(old: &[Value], new: &[Value], merge_keys: impl FnOnce() -> Vec<SmolStr>) -> Vec<Option<usize>> {
-    let mut pairs = Pairs { old, new, old_of: vec![None; new.len()], is_taken: vec![false; old.len()] };
+    let (old_of, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
+    let mut pairs = Pairs { old, new, flags: flags::of([old, new]), old_of, is_taken };
     // A function that keeps comments has said which scalar is which, even if two swap their values.
     // Not so with mappings or after an insertion, where some libraries copy comments by position.
-    pairs
-        .by_label(|item| item.comment().filter(|_| item.shape() == Shape::Scalar).map(|comment| hash((comment, item))));
+    pairs.by_label(|item| item.comment().map(|comment| hash((item.flag_name(), comment, item.value))));
     if old.len() == new.len() {
-        pairs.by_label(|item| item.comment().filter(|_| item.shape() == Shape::Scalar).map(hash));
+        pairs.by_label(|item| item.comment().map(|comment| hash((item.flag_name(), comment))));
     }
-    pairs.by_label(|item| Some(hash(item)));
-    pairs.by_label(|item| Some(loose_hash(item)));
-    if pairs.is_edited_in_place() {
-        return (0..new.len()).map(Some).collect();
+    pairs.by_label(|item| Some(hash((item.flag_name(), item.value))));
+    pairs.by_label(|item| Some(hash((item.flag_name(), loose_hash(item.value)))));
+    if pairs.flags.iter().flatten().any(Option::is_some) {
+        pairs.by_flag();
     }
     if pairs.has_both_left() {
         let mut keys = merge_keys();
         if keys.is_empty() && has_names(old) && has_names(new) {
             keys.push("name".into());
         }
-        pairs.by_label(|item| key_label(item, &keys));
+        pairs.by_label(|item| key_label(item.value, &keys));
         // A port may come back with its default protocol spelt out.
-        pairs.by_label(|item| key_label(item, keys.get(..1)?));
+        pairs.by_label(|item| key_label(item.value, keys.get(..1)?));
         pairs.by_likeness(&keys);
         pairs.by_place(&keys);
     }
@@ -49,9 +50,28 @@ fn key_label(item: &Value, keys: &[SmolStr]) -> Option<u64> {
     values.iter().any(Option::is_some).then(|| hash(values))
 }
 
+/// An item, with what its list says about it.
+struct Placed<'v> {
+    value: &'v Value,
+    flag: Option<Flag<'v>>,
+    index: usize,
+    is_new: bool,
+}
+
+impl Placed<'_> {
+    fn flag_name(&self) -> Option<&str> {
+        self.flag.map(|flag| flag.name)
+    }
+
+    fn comment(&self) -> Option<&str> {
+        self.value.comment().filter(|_| self.value.shape() == Shape::Scalar)
+    }
+}
+
 struct Pairs<'v> {
     old: &'v [Value],
     new: &'v [Value],
+    flags: [Vec<Option<Flag<'v>>>; 2],
     old_of: Vec<Option<usize>>,
     is_taken: Vec<bool>,
 }
@@ -71,13 +91,16 @@ impl Pairs<'_> {
 
     /// Pairs items with equal labels: those that are alone with theirs, then the neighbours of
     /// pairs, and then the rest in order.
-    fn by_label(&mut self, label: impl Fn(&Value) -> Option<u64>) {
+    fn by_label(&mut self, label: impl Fn(&Placed) -> Option<u64>) {
         if !self.has_both_left() {
             return;
         }
-        let of = |item, is_paired: bool| if is_paired { None } else { label(item) };
-        let old: Vec<_> = self.old.iter().zip(&self.is_taken).map(|(item, &is_taken)| of(item, is_taken)).collect();
-        let new: Vec<_> = self.new.iter().zip(&self.old_of).map(|(item, old)| of(item, old.is_some())).collect();
+        let of = |side: usize, index: usize, is_paired: bool| {
+            let (value, flag) = (&[self.old, self.new][side][index], self.flags[side][index]);
+            if is_paired { None } else { label(&Placed { value, flag, index, is_new: side == 1 }) }
+        };
+        let old: Vec<_> = self.is_taken.iter().enumerate().map(|(at, &is_taken)| of(0, at, is_taken)).collect();
+        let new: Vec<_> = self.old_of.iter().enumerate().map(|(at, old)| of(1, at, old.is_some())).collect();
         let mut holders: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, labels) in [&old, &new].into_iter().enumerate() {
             for (index, label) in labels.iter().enumerate().filter_map(|(index, label)| Some((index, (*label)?))) {
@@ -115,16 +138,26 @@ impl Pairs<'_> {
         }
     }
 
-    /// From `[-a, 1, -b, 2]` to `[-a, 2, -b, 3]`, two values changed and the `2` did not move.
-    fn is_edited_in_place(&self) -> bool {
-        let is_flag = |item: &Value| item.text().is_some_and(|text| text.starts_with('-'));
-        let is_flags_value = |at: usize| {
-            at.checked_sub(1).is_some_and(|flag| self.old_of[flag] == Some(flag) && is_flag(&self.new[flag]))
-        };
-        let mut others = (0..self.new.len()).filter(|&at| self.old_of[at] != Some(at));
-        self.old.len() == self.new.len()
-            && self.old_of.contains(&None)
-            && others.all(|at| is_flags_value(at) && !is_flag(&self.old[at]) && !is_flag(&self.new[at]))
+    /// Pairs the arguments that flag and content together did not. From `[-a, 1, -b, 2]` to
+    /// `[-a, 2, -b, 3]`, two values changed and the `2` did not move.
+    fn by_flag(&mut self) {
+        // What follows a switch only looks like its value, as from `[-v, file]` to `[-v, other, file]`.
+        for is_new in [false, true] {
+            self.by_label(|item| (item.is_new == is_new || item.flag.is_none()).then(|| loose_hash(item.value)));
+        }
+        self.by_label(|item| item.flag.and_then(|flag| Some(hash((flag.name, stem(flag.value)?)))));
+        // Under a flag that is repeated, `A=1` is not `B=1`.
+        let key = |flag: Flag| flag.value.split_once('=').filter(|_| flag.count > 1).map(|(key, _)| hash(key));
+        self.by_label(|item| item.flag.map(|flag| hash((flag.name, flag.rank, flag.count, key(flag)))));
+        // A flag was renamed, and its value left alone.
+        self.by_label(|item| {
+            let flag = item.flag.filter(|flag| flag.is_unmatched && !flag.name.ends_with('='))?;
+            Some(hash((item.index, loose_text_hash(flag.value))))
+        });
+    }
+
+    fn flags_among(&self, old: usize, new: usize) -> usize {
+        usize::from(self.flags[0][old].is_some()) + usize::from(self.flags[1][new].is_some())
     }
 
     /// The unpaired items of each side, with the paired old item that they follow.
@@ -165,7 +198,7 @@ impl Pairs<'_> {
                     (true, false) => score > 50,
                     (false, has_kept_place) => has_kept_place && score >= 50,
                 };
-                if is_alike {
+                if is_alike && self.flags_among(from, to) < 2 {
                     candidates.push((100 - score, old_gap != gap, from.abs_diff(to), from, to));
                 }
             }
@@ -178,7 +211,7 @@ impl Pairs<'_> {
         }
     }
 
-    /// Where as many items went as came, each was changed in its place.
+    /// Where as many items went as came, each was changed in its place. Not so a flag's value.
     fn by_place(&mut self, keys: &[SmolStr]) {
         let mut gaps: FxHashMap<Option<usize>, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, leftovers) in self.leftovers().into_iter().enumerate() {
@@ -186,7 +219,8 @@ impl Pairs<'_> {
         }
         for [old, new] in gaps.into_values().filter(|[old, new]| old.len() == new.len()) {
             for (from, to) in old.into_iter().zip(new) {
-                if keys.is_empty() || likeness(&traits(&self.old[from], keys), &traits(&self.new[to], keys)) >= 50 {
+                let is_alike = || likeness(&traits(&self.old[from], keys), &traits(&self.new[to], keys)) >= 50;
+                if self.flags_among(from, to) == 0 && (keys.is_empty() || is_alike()) {
                     self.join(from, to);
                 }
             }
@@ -194,8 +228,12 @@ impl Pairs<'_> {
     }
 }
 
-/// A collection's values with their places, but for its keys. A scalar has one trait at most: the
-/// part before its value, as in `--level=info` and `shop/web:1.4`.
+/// The part of a text before its value, as in `level=info` and `shop/web:1.4`.
+fn stem(text: &str) -> Option<&str> {
+    text.split_once('=').or_else(|| text.rsplit_once(':')).map(|(stem, _)| stem)
+}
+
+/// A collection's values with their places, but for its keys. A scalar has only its stem.
 fn traits(item: &Value, keys: &[SmolStr]) -> FxHashSet<u64> {
     fn add(value: &Value, place: u64, traits: &mut FxHashSet<u64>) {
         match &value.data {
@@ -205,8 +243,7 @@ fn traits(item: &Value, keys: &[SmolStr]) -> FxHashSet<u64> {
         }
     }
     let mut traits = FxHashSet::default();
-    let stem = item.text().and_then(|text| text.split_once('=').or_else(|| text.rsplit_once(':')));
-    traits.extend(stem.map(|(stem, _)| hash(stem)));
+    traits.extend(item.text().and_then(stem).map(hash));
     item.items().iter().for_each(|item| add(item, 0, &mut traits));
     for (key, value) in item.entries().filter(|(key, _)| !keys.iter().any(|merge_key| merge_key == key)) {
         add(value, hash(key), &mut traits);

@@ -1,16 +1,21 @@
 //! Lays a function's answer back onto the documents that it was sent, with the smallest edits.
 
+mod anchors;
 mod fields;
+mod flags;
 mod items;
+mod make;
+mod markers;
+mod merges;
 mod plan;
 mod read;
 mod resources;
 mod respelt;
+mod strings;
 
-#[cfg(any(test, fuzzing))]
-pub use fields::lay_back as lay_back_document;
 pub(super) use read::Answer;
 
+use self::strings::Strings;
 use super::bookkeeping::{self, Claim};
 use super::files::{Files, Item, Reach};
 use super::kptfile::KPTFILE;
@@ -26,8 +31,15 @@ pub(super) fn lay_back(
     files: &mut Files,
     reach: &Reach,
     sent: &[Sent],
-    answered: Vec<Value>,
+    config: Option<&Value>,
+    mut answered: Vec<Value>,
 ) -> Result<()> {
+    let all_sent = || sent.iter().map(|sent| &sent.value).chain(config);
+    let strings = Strings::of(all_sent());
+    if editor.tree().has_aliases() && !all_sent().any(merges::has_key) {
+        answered.iter_mut().for_each(merges::resolve);
+    }
+    answered.iter_mut().for_each(|value| strings.settle_keys(value));
     let answered: Vec<(Claim, Value)> =
         answered.into_iter().map(|mut value| (bookkeeping::take(&mut value), value)).collect();
     let pairs = resources::pair(sent, &answered);
@@ -46,7 +58,11 @@ pub(super) fn lay_back(
         let Some((pair, Sent { item, value: old })) = pair.zip(old) else {
             let home = files.claimed_home(reach, &claim)?.unwrap_or(reach.own);
             let file = files.destination(editor, home, path.unwrap_or(&default_path(&identity_of(&value))))?;
-            placing.add(editor, files, file, claim.index(None), &plan::adopted(&value))?;
+            let id = placing.add(editor, files, file, claim.index(None), &plan::adopted(&value))?;
+            // Only now has the resource a schema.
+            for (path, string) in strings.settle(editor, &Field::root(id), &mut value, false) {
+                editor.set_as_given(&Field::new(id, path), &string)?;
+            }
             continue;
         };
         let file = match path {
@@ -61,13 +77,21 @@ pub(super) fn lay_back(
             None => item.file,
         };
         // YAML's text has no place in a JSON file.
-        if file != item.file && files.is_json(file) && old.style != Style::Flow {
+        let is_converted =
+            file != item.file && files.is_json(file) && !(files.is_json(item.file) && old.style == Style::Flow);
+        if is_converted && editor.package().resource(item.id).seal.is_some() {
+            let name = &files.all[file].name;
+            let error = Diagnostic::new(format!("a document that SOPS has encrypted cannot be rewritten as {name}"));
+            return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
+        }
+        bookkeeping::restore(old, &mut value);
+        fields::lay_back(editor, item.id, old, &value, &strings)?;
+        if is_converted {
+            let value = editor.tree().bare_value(editor.package().root(item.id))?;
             placing.add(editor, files, file, claim.index(Some(&item.place)), &value)?;
             continue;
         }
         is_back[pair] = true;
-        bookkeeping::restore(old, &mut value);
-        fields::lay_back(editor, item.id, old, &value)?;
         if !is_pinned(editor, item) {
             placing.put(item, file, claim.index(Some(&item.place)));
         }
@@ -76,6 +100,12 @@ pub(super) fn lay_back(
         if is_kptfile(item) { stays(editor, item, "deleted") } else { placing.delete(item.id) }
     }
     placing.finish(editor, files)
+}
+
+/// One document alone, with `old` as it is now.
+#[cfg(any(test, fuzzing))]
+pub fn lay_back_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
+    fields::lay_back(editor, id, old, new, &Strings::of([old]))
 }
 
 fn is_kptfile(item: &Item) -> bool {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{items, respelt};
+use super::{flags, items, respelt};
 use crate::yaml::{Data, Item, Path, Scalar, ScalarKind, Step, Value};
 
 /// Edits are made in order. Each path holds until then, since a list is arranged after its items.
@@ -16,6 +16,8 @@ pub(super) struct Edit {
 #[derive(Debug)]
 pub(super) enum Action {
     Set(Value),
+    /// Quotes that a library may have added unasked. It is no edit unless a schema makes it a `Set`.
+    Quote(Value),
     Remove,
     Arrange(Vec<Item>),
     CommentBeside(String),
@@ -90,7 +92,11 @@ impl<'a> Plan<'a> {
         match (&old.data, &new.data) {
             (Data::Map(old), Data::Map(new)) if !is_retagged => self.compare_entries(old, new),
             (Data::List(old), Data::List(new)) if !is_retagged => self.compare_items(old, new),
-            _ if respelt::is_same(old, new) => {}
+            _ if respelt::is_same(old, new) => {
+                if respelt::adds_quotes(old, new) {
+                    self.push(Action::Quote(Value::string(new.text().unwrap_or_default())));
+                }
+            }
             _ => {
                 let mut value = adopted(new);
                 value.forget_own_comments();
@@ -147,10 +153,26 @@ impl<'a> Plan<'a> {
         if !pairs.iter().copied().eq((0..old.len()).map(Some)) {
             let kept: FxHashSet<usize> = pairs.iter().flatten().copied().collect();
             self.gone.extend(old.iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, item)| item));
-            let place = |(index, item): (&Option<usize>, _)| index.map_or_else(|| Item::New(adopted(item)), Item::Keep);
-            self.push(Action::Arrange(pairs.iter().zip(new).map(place).collect()));
+            let stale = flags::with_stale_comment(old, new);
+            let fresh = |at: usize| {
+                let mut item = adopted(&new[at]);
+                if stale.contains(&at) {
+                    item.forget_own_comments();
+                }
+                Item::New(item)
+            };
+            let place = |(at, index): (usize, &Option<usize>)| index.map_or_else(|| fresh(at), Item::Keep);
+            self.push(Action::Arrange(pairs.iter().enumerate().map(place).collect()));
         }
     }
+}
+
+pub(super) fn value_at<'v>(document: &'v Value, path: &[Step]) -> Option<&'v Value> {
+    path.iter().try_fold(document, |value, step| match step {
+        Step::Key(key) => value.get(key),
+        Step::Index(index) => value.items().get(*index),
+        Step::Inside => None,
+    })
 }
 
 /// A new value, which will take the look of the file rather than that of the function's library.

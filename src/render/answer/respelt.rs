@@ -19,6 +19,12 @@ pub(super) fn is_same(old: &Value, new: &Value) -> bool {
     old.tag() == new.tag() && (sent == answered || is_misread(sent, answered, old.style == Style::Plain))
 }
 
+/// Whether the two differ only in that `new` has quotes, which make it a string.
+pub(super) fn adds_quotes(old: &Value, new: &Value) -> bool {
+    let is_string = |value: &Value| value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::String);
+    old.tag().is_none() && old.text() == new.text() && !is_string(old) && is_string(new)
+}
+
 fn is_misread(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
     if old.text == new.text {
         return is_disputed(&old.text);
@@ -38,12 +44,14 @@ fn is_misread(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
 }
 
 /// Whether some libraries read the bare text as a string, and others do not.
-fn is_disputed(text: &str) -> bool {
+pub(super) fn is_disputed(text: &str) -> bool {
     let digits = text.trim_start_matches(['+', '-']).as_bytes();
     match ScalarKind::of_plain(text) {
         ScalarKind::Bool => !text.eq_ignore_ascii_case("true") && !text.eq_ignore_ascii_case("false"),
         ScalarKind::Int | ScalarKind::Float => {
-            text.contains(['_', 'e', 'E']) || matches!(digits, [b'0', next, ..] if *next != b'.')
+            text.contains(['_', 'e', 'E'])
+                || matches!(digits, [b'0', next, ..] if *next != b'.')
+                || matches!(text.as_bytes(), [b'+' | b'-', b'.', b'0'..=b'9', ..])
         }
         _ => false,
     }

@@ -17,6 +17,20 @@ impl Tree {
         self.aliases.is_empty() && self.lineage(id).skip(1).all(is_plain)
     }
 
+    /// Whether the node is shared, and only through merge keys.
+    pub fn is_only_merged(&self, id: NodeId) -> bool {
+        let mut aliases = self.lineage(id).flat_map(|id| self.aliases_of(id)).peekable();
+        aliases.peek().is_some() && aliases.all(|alias| self.merging_map(alias).is_some())
+    }
+
+    /// The node at `path`, if it is written there, with no alias or merge key on the way.
+    pub fn find_written(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
+        path.iter().try_fold(root, |id, step| {
+            let child = self.find(id, std::slice::from_ref(step))?;
+            (self.node(child).parent == id && !self.is_alias(child)).then_some(child)
+        })
+    }
+
     /// Whether the node is no alias, and has none.
     fn stands_alone(&self, id: NodeId) -> bool {
         !self.is_alias(id) && !self.node(id).has(flag::SHARED)

@@ -19,22 +19,32 @@ impl Writer<'_, '_> {
         let mut unlisted = (0..documents.len()).filter(|&index| !is_listed[index] && is_empty(index)).peekable();
 
         self.copy_to(self.past_bom(source.span.start));
+        let top = tree.children(stream).next();
         match documents.first() {
             None => self.copy_to(source.padded_end),
-            Some(first) if !is_listed[0] && !is_empty(0) => self.file_header(first),
+            Some(first) if top != Some(first.root) && !is_empty(0) => self.copy_to(self.end_of_header(first)),
             Some(_) => {}
         }
+        let header_end = self.cursor;
+        // A header that a `---` set apart does not become a comment on a new first document.
+        let is_set_apart = is_listed.first() == Some(&true)
+            && header_end > self.past_bom(source.span.start)
+            && tree.text[header_end..].starts_with("---");
         let (mut is_first, mut natural) = (true, Some(0));
         for root in tree.children(stream).map(Some).chain([None]) {
             let index = root.and_then(index_of);
             if let (Some(root), None) = (root, index) {
-                self.fresh_document(root, is_first);
+                self.fresh_document(root, is_first && !is_set_apart);
                 (is_first, natural) = (false, None);
                 continue;
             }
             let before = std::iter::from_fn(|| unlisted.next_if(|&empty| index.is_none_or(|index| empty < index)));
             for index in before.chain(index) {
-                self.parsed_document(&documents[index], Seam { is_first, is_natural: natural == Some(index) });
+                self.parsed_document(
+                    &documents[index],
+                    header_end,
+                    Seam { is_first, is_natural: natural == Some(index) },
+                );
                 (is_first, natural) = (false, Some(index + 1));
             }
         }
@@ -53,8 +63,8 @@ impl Writer<'_, '_> {
         last.is_none_or(|last| self.tree.is_blank(last) || self.tree.children(source.stream).last() == Some(last))
     }
 
-    /// Keeps the comments that stand apart at the top of a removed document, such as a licence.
-    fn file_header(&mut self, document: &Document) {
+    /// Comments that stand apart above the first document, such as a licence, are the file's and stay on top.
+    fn end_of_header(&self, document: &Document) -> usize {
         let mut end = document.span.start;
         let mut at = end;
         for line in self.tree.text[document.span.clone()].split_inclusive('\n') {
@@ -68,15 +78,15 @@ impl Writer<'_, '_> {
             }
             at += line.len();
         }
-        self.copy_to(end);
+        end
     }
 
-    fn parsed_document(&mut self, document: &Document, seam: Seam) {
+    fn parsed_document(&mut self, document: &Document, header_end: usize, seam: Seam) {
         let tree = self.tree;
         let source = &tree.sources[self.source.0];
         let has_marker = |document: &Document| document.body.start > document.span.start;
         let start = tree.skip_trivia(document.span.start);
-        self.cursor = self.past_bom(document.span.start);
+        self.cursor = self.past_bom(document.span.start).max(header_end);
         if seam.is_first && !seam.is_natural {
             let is_bare_marker = tree.text[self.cursor..tree.line_end(self.cursor)].trim_end() == "---";
             if is_bare_marker && !source.documents.first().is_some_and(has_marker) && !tree.is_blank(document.root) {

@@ -1,0 +1,85 @@
+//! Which item of an answered list keeps a marker, and what is said when none does.
+
+use crate::support::Sandbox;
+use crate::support::foreign::{config_map, render_items, render_text, yaml};
+
+/// Items are parted by commas, and `!` stands for a marker.
+fn list(items: &str) -> String {
+    let items: String = items.split(',').map(|item| format!("- {item}\n")).collect();
+    config_map("map", &format!("args:\n{}", items.replace('!', " # kpt-set: ${x}")))
+}
+
+/// A function that drops comments answers with `after`. Tells whether there was a warning.
+#[track_caller]
+fn warns(before: &str, after: &str) -> bool {
+    let sandbox = Sandbox::with(&[("pkg/map.yaml", &list(before))]);
+    let said = render_items(&sandbox, |items| items[0]["args"] = yaml(&list(after))["args"].clone()).ok().stderr;
+    assert_eq!(sandbox.read("pkg/map.yaml"), list(after));
+    said.contains("warning: this item goes with its marker")
+}
+
+#[test]
+fn a_marker_stays_with_the_value_of_its_flag() {
+    for (before, after) in [
+        ("--port,80!", "--port,8080!,--public-port,80"),
+        ("--port,80!", "--public-port,80,--port,8080!"),
+        ("--port=80!", "--public-port=80,--port=8080!"),
+        ("--host,db!", "--host,db2!,-v"),
+        ("--host,db!", "--hostname,db!"),
+        ("--offset,-1!", "--offset,-2!,--limit,-1"),
+        ("-e,A=1!,-e,B=1", "-e,N=1,-e,A=2!,-e,B=1"),
+        ("-e,a,-e,b!", "-e,a,-e,c!,-v"),
+        ("--set=a=1!", "--set=b=1,--set=a=2!"),
+        ("-v,file!", "-v,-q,file!"),
+        ("-v,file!", "-v,other,file!"),
+        ("file!", "-v,file!"),
+        ("-Xmx1g!,app.Main", "-Xmx2g!,app.Main"),
+        ("a!,b", "b"),
+    ] {
+        assert!(!warns(before, after), "{after}");
+    }
+}
+
+#[test]
+fn a_marker_that_no_new_item_plainly_owns_goes_with_a_warning() {
+    for (before, after) in [
+        ("--host,db!", "--user,bob"),
+        ("--host=db!", "--user=bob"),
+        ("--from,db:1!", "--to,db:2"),
+        ("--port,80!", "--port=8080,--public-port,80,-v"),
+        ("-e,a!,-e,b", "-e,b,-e,c"),
+        ("-e,A=1!,-e,B=1", "-e,C=1,-e,B=1"),
+        ("port: 80!", "port: 81,port: 90"),
+    ] {
+        assert!(warns(before, after), "{after}");
+    }
+}
+
+#[test]
+fn a_function_that_keeps_comments_and_a_list_with_aliases_are_no_different() {
+    let sandbox = Sandbox::with(&[("pkg/map.yaml", &list("--port,80!"))]);
+    let edit = |sent: String| sent.replace("80 # kpt-set: ${x}", "8080 # kpt-set: ${x}\n  - --public-port\n  - 80");
+    render_text(&sandbox, edit).ok();
+    assert_eq!(sandbox.read("pkg/map.yaml"), list("--port,8080!,--public-port,80"));
+
+    sandbox.write("pkg/map.yaml", list("--host,db!"));
+    let said = render_text(&sandbox, |sent| sent.replace("--host", "--user").replace("db #", "bob #")).ok().stderr;
+    assert!(said.contains("warning: this item goes with its marker"), "{said}");
+    assert_eq!(sandbox.read("pkg/map.yaml"), list("--user,bob"));
+
+    let shared = |items| list(items).replace("args:", "args: &args") + "more: *args\n";
+    sandbox.write("pkg/map.yaml", shared("--port,80!"));
+    let new = yaml("[--public-port, 80, --port, 80]");
+    render_items(&sandbox, |items| ["args", "more"].iter().for_each(|key| items[0][key] = new.clone())).ok();
+    assert_eq!(sandbox.read("pkg/map.yaml"), shared("--public-port,80,--port,80!"));
+}
+
+#[test]
+fn a_comment_does_not_replace_a_marker_in_silence() {
+    let flux = r#"# {"$imagepolicy": "a:b"}"#;
+    for (new, word) in [("# mine", "warning: a comment"), ("# kpt-set: ${y}", "note: the function gave")] {
+        let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", &format!("image: a {flux}\n")))]);
+        let said = render_text(&sandbox, |sent| sent.replace(flux, new)).ok().stderr;
+        assert!(said.contains(word), "{said}");
+    }
+}
