@@ -81,7 +81,7 @@ fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<Site> {
 
 /// From the template's text to the copy's.
 fn change(name: String, source: SourceId, tree: &Tree) -> Result<Change<'_>> {
-    let Some(new) = tree.if_it_reads_back(source, tree.write(source)) else {
+    let Some(new) = tree.write_checked(source) else {
         let message = format!("the copy for {name} would not read back as it was meant");
         return Err(Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the files"));
     };

@@ -44,11 +44,19 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         editor.terminate_all();
     }
     let (package, tree) = (editor.package(), editor.tree());
-    let changes = workspace.inputs.iter().filter_map(|input| change(input, tree).transpose());
+    // A long stream then need not be in memory twice.
+    let direct =
+        workspace.stream().filter(|input| prints_resources && generated.is_empty() && tree.keeps_layout(input.source));
+    let changes =
+        workspace.inputs.iter().filter(|_| direct.is_none()).filter_map(|input| change(input, tree).transpose());
     let changes = progress::during("checking the edits", 0, |_| changes.collect::<Result<Vec<_>>>())?;
     match workspace.stream() {
         _ if how.diff => diff::print(&changes)?,
         _ if how.check => {}
+        Some(input) if direct.is_some() => print(|sink| {
+            tree.write_to(input.source, sink);
+            Ok(())
+        })?,
         Some(input) if generated.is_empty() => print_text(
             changes.first().map_or(tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
         )?,
@@ -71,7 +79,7 @@ fn change<'t>(input: &Input, tree: &'t Tree) -> Result<Option<Change<'t>>> {
         return Ok(None);
     }
     let old = input.read.map(|read| tree.source_text(read));
-    let Some(new) = tree.if_it_reads_back(input.source, tree.write(input.source)) else {
+    let Some(new) = tree.write_checked(input.source) else {
         let message =
             format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
         return Err(

@@ -8,8 +8,6 @@ use crate::edit::Editor;
 use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN};
 use crate::yaml::SourceId;
 
-/// How many files are read ahead at a time, which bounds the memory that they take.
-const READ_AHEAD: usize = 1024;
 const READERS: usize = 4;
 
 pub(super) struct Input {
@@ -46,31 +44,28 @@ impl Workspace {
         let mut found = progress::during("finding files", 0, |_| paths.find())?;
         workspace.folders = found.folders;
         found.notes.into_iter().for_each(|note| editor.note(note));
-        found.errors.extend(workspace.read(&found.files, editor));
+        found.errors.extend(workspace.read(found.files, editor));
         let Some(last) = found.errors.pop() else { return Ok(workspace) };
         found.errors.into_iter().for_each(|error| editor.fail(error));
         Err(last)
     }
 
     /// Gives an error for each file that cannot be read.
-    fn read(&mut self, files: &[File], editor: &mut Editor) -> Vec<Diagnostic> {
-        let texts = files.chunks(READ_AHEAD).flat_map(|some| {
-            parallel::map(READERS, some.iter().collect(), |file: &File| krm::read_if_small(&file.real))
-        });
+    fn read(&mut self, files: Vec<File>, editor: &mut Editor) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
+        self.inputs.reserve(files.len());
         progress::during("reading", files.len(), |progress| {
-            for (File { name, real, is_named }, text) in files.iter().zip(texts) {
-                let (real, is_named) = (real.clone(), *is_named);
-                match editor.open_with(name, &real, text) {
-                    Ok(source) => self.add(
-                        Input { name: name.clone(), real: Some(real), source, read: Some(source), is_named },
-                        editor,
-                    ),
+            let read = |file: File| (krm::read_if_small(&file.real), file);
+            parallel::for_each(READERS, files, read, |(text, File { name, real, is_named })| {
+                match editor.open_with(&name, &real, text) {
+                    Ok(source) => {
+                        self.add(Input { name, real: Some(real), source, read: Some(source), is_named }, editor)
+                    }
                     Err(error) if is_named => errors.push(error),
                     Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
                 }
                 progress.count_file();
-            }
+            });
         });
         errors
     }

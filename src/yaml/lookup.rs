@@ -211,14 +211,14 @@ impl Tree {
             return names.map(|name| self.get(map, name));
         }
         let mut found = [None; N];
-        self.each_shown_entry(map, |key, value| {
+        for (key, value) in pairs(self.parsed_children(map)).filter(|&(key, _)| !self.is_hidden(key)) {
             let word = &self.text.as_bytes()[self.node(key).span()];
-            names
-                .iter()
-                .zip(&mut found)
-                .filter(|(name, _)| is_same(word, name.as_bytes()))
-                .for_each(|(_, it)| *it = Some(value));
-        });
+            for (name, found) in names.iter().zip(&mut found) {
+                if is_same(word, name.as_bytes()) {
+                    *found = Some(value);
+                }
+            }
+        }
         found
     }
 

@@ -8,7 +8,7 @@ const PART: usize = 32 << 10;
 
 impl Tree {
     /// Gives `text` back if, read afresh, it holds the same documents as the edited source.
-    pub fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
+    pub(super) fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
         // A `---` at the start of a line always ends a document, but directives stand before theirs.
         let may_part = memchr::memmem::find(text.as_bytes(), b"\n%").is_none();
         let (mut ours, mut rest) = (self.documents(source), text.as_str());

@@ -131,7 +131,8 @@ fn cause(pattern: &Pattern, text: &str) -> Rc<Cause> {
     let mut message = String::with_capacity(SET.len() + text.len() + 6);
     message.extend([SET, " to "]);
     push_json_string(&mut message, text);
-    let mut name = String::from("setter");
+    let mut name = String::with_capacity(64);
+    name.push_str("setter");
     pattern.setters().enumerate().for_each(|(at, setter)| name.extend([if at > 0 { ", " } else { " " }, setter]));
     Rc::new(Cause::new(name, SET).quoting(message))
 }

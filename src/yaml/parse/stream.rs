@@ -9,7 +9,7 @@ impl Parser<'_> {
     pub(super) fn stream(&mut self, start: usize, host: NodeId) -> Result<Vec<Document>> {
         let end = self.at.text.len();
         let stream = self.push(Node::new(Syntax::Stream, start..end, host), &Props::default());
-        let mut documents: Vec<Document> = Vec::new();
+        let mut documents: Vec<Document> = Vec::with_capacity(1);
         loop {
             let from = if documents.is_empty() { start } else { self.at.line_start };
             self.at.skip_trivia();
