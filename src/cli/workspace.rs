@@ -38,7 +38,7 @@ impl Workspace {
             let text = krm::read_stdin()?;
             let source = progress::during("reading", 0, |_| editor.parse(STDIN, text))?;
             workspace.add(Input { name: STDIN.into(), real: None, source, read: Some(source), is_named: true }, editor);
-            workspace.from_helm = editor.hide_helm_annotations();
+            workspace.from_helm = editor.hide_helm_annotations(source);
             return Ok(workspace);
         }
         let mut found = progress::during("finding files", 0, |_| paths.find())?;

@@ -128,6 +128,7 @@ impl Editor {
 
     /// The trace's span for the work on one resource.
     pub fn visit(&self, id: ResourceId) -> EnteredSpan {
+        self.tree().read_ahead(self.package.root(id));
         let span = tracing::debug_span!("resource", id = %self.package.identity(id)).entered();
         tracing::debug!("selected");
         span

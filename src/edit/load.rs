@@ -114,8 +114,8 @@ impl Editor {
         self.hand_back(|package, messages| list.finish(package, messages))
     }
 
-    pub fn hide_helm_annotations(&mut self) -> HelmAnnotations {
-        HelmAnnotations::hide(&mut self.package)
+    pub fn hide_helm_annotations(&mut self, stream: SourceId) -> HelmAnnotations {
+        HelmAnnotations::hide(&mut self.package, stream)
     }
 
     pub fn restore_helm_annotations(&mut self, hidden: &HelmAnnotations) -> Result<()> {

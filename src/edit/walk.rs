@@ -87,6 +87,7 @@ impl Editor {
         mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
     ) -> Result<()> {
         let mut place = Place { resource: id, node: self.package.root(id), trail: SmallVec::new() };
+        self.tree().read_ahead(place.node);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = Vec::with_capacity(16);

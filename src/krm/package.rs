@@ -49,6 +49,7 @@ impl Package {
         if let Some(&known) = self.by_root.get(&root) {
             return known;
         }
+        self.tree.read_ahead(root);
         let (id, identity) = (ResourceId(self.resources.len()), Rc::new(Identity::read(&self.tree, root)));
         self.index.get_mut().add(id, &identity, None);
         self.by_root.insert(root, id);

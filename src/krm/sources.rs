@@ -20,6 +20,7 @@ pub struct Sources {
     files: FxHashMap<OsString, SourceId>,
     /// With the items of their `List`s.
     documents: usize,
+    uncounted: Vec<SourceId>,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
     pub mention_secrets: bool,
     /// The documents of the files that configs have named so far.
@@ -61,7 +62,13 @@ impl Package {
     /// An item of a `List` or a `ResourceList` takes as much memory as a document does.
     fn count_items(&mut self, source: SourceId) -> std::result::Result<(), yaml::Error> {
         let tree = &self.tree;
-        let mut pending = tree.all_items(tree.stream(source));
+        self.sources.uncounted.push(source);
+        // Each takes a node at least, so most runs are spared the pass.
+        if tree.node_count() <= MAX_DOCUMENTS {
+            return Ok(());
+        }
+        let sources = self.sources.uncounted.drain(..);
+        let mut pending: Vec<_> = sources.flat_map(|source| tree.all_items(tree.stream(source))).collect();
         while let Some(root) = pending.pop() {
             self.sources.documents += 1;
             let is_list = |_: &NodeId| tree.get_text(root, "kind").is_some_and(|kind| kind.ends_with("List"));

@@ -29,6 +29,7 @@ mod places;
 mod position;
 mod quote;
 mod read;
+mod read_ahead;
 mod scalar;
 mod search;
 mod sources;

@@ -10,6 +10,7 @@ use super::limits::Used;
 use super::lookup::Indexes;
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::node_map::NodeMap;
+use super::read_ahead::Reached;
 use super::value::Notes;
 use super::{Scalar, Style};
 
@@ -72,6 +73,7 @@ pub struct Tree {
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
+    pub(super) reached: Reached,
 }
 
 impl Tree {
@@ -82,7 +84,12 @@ impl Tree {
 
     /// The roots of a source's documents, less those that hold only comments.
     pub fn documents(&self, source: SourceId) -> impl Iterator<Item = NodeId> {
-        self.items(self.stream(source)).filter(|&root| !self.is_blank(root))
+        self.all_items(self.stream(source)).into_iter().filter(|&root| !self.is_blank(root))
+    }
+
+    /// Keys, values and collections, in all sources.
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
     }
 
     /// A source as it came in.

@@ -2,6 +2,7 @@
 
 use super::bookkeeping::Bookkeeping;
 use crate::krm::{Diagnostic, Package, ResourceId, Result};
+use crate::yaml::SourceId;
 
 const FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
 
@@ -10,9 +11,11 @@ const FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
 pub struct HelmAnnotations(Vec<(ResourceId, Bookkeeping)>);
 
 impl HelmAnnotations {
-    /// Keeps it from every edit, in all documents so far.
-    pub fn hide(package: &mut Package) -> Self {
-        let ids: Vec<ResourceId> = package.ids().collect();
+    /// Keeps it from every edit, in all documents so far, which are those of `stream`.
+    pub fn hide(package: &mut Package, stream: SourceId) -> Self {
+        let is_from_helm =
+            memchr::memmem::find(package.tree.source_text(stream).as_bytes(), FILE_NAME.as_bytes()).is_some();
+        let ids: Vec<ResourceId> = package.ids().filter(|_| is_from_helm).collect();
         let hide = |id| Some((id, Bookkeeping::hide_only(package, id, FILE_NAME)?));
         Self(ids.into_iter().filter_map(hide).collect())
     }

@@ -3,6 +3,7 @@
 use super::block::Slot;
 use super::cursor::END;
 use super::{Document, Node, NodeId, Parser, Props, Result, Syntax, fault};
+use crate::yaml::lookup::SCAN_LIMIT;
 use crate::yaml::{Error, MAX_DOCUMENTS};
 
 impl Parser<'_> {
@@ -26,6 +27,9 @@ impl Parser<'_> {
             documents.push(self.document(stream, from)?);
         }
         self.nodes[stream.index()].link = self.nodes.len() as u32;
+        if documents.len() > SCAN_LIMIT {
+            self.long_lists.push((stream, documents.iter().map(|document| document.root).collect()));
+        }
         Ok(documents)
     }
 

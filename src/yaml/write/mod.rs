@@ -11,6 +11,7 @@ mod stream;
 
 use super::decode::{Chomp, Header};
 use super::layout::Entry;
+use super::lookup::SCAN_LIMIT;
 use super::node::{NodeId, Syntax, flag};
 use super::{SourceId, Tree};
 use flow::FlowLook;
@@ -215,6 +216,10 @@ impl<'t, 'o> Writer<'t, 'o> {
     fn children(&mut self, id: NodeId) {
         let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
         for (index, child) in tree.parsed_children(id).enumerate() {
+            // Only the items of a long list are worth it.
+            if index > SCAN_LIMIT {
+                tree.read_ahead(child);
+            }
             if tree.is_edited(child) {
                 self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
             }
