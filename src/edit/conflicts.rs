@@ -56,6 +56,9 @@ impl Editor {
 
     /// Each key that a write to the field would add, from the top, with the field that is to hold it.
     fn keys_to_make(&self, field: &Field) -> Vec<(Field, String)> {
+        if self.node(field).is_some() {
+            return Vec::new();
+        }
         let (mut missing, mut at) = (Vec::new(), field.clone());
         while !at.path.is_empty() && self.node(&at).is_none() {
             missing.extend(at.path.last().and_then(Step::as_key).map(|key| (at.parent(), key.to_string())));

@@ -31,16 +31,15 @@ impl Editor {
         Ok(given != ScalarKind::Null && (is_version || self.kind(field)?.is_some()))
     }
 
-    /// After a write: tells if the tool that the field's marker speaks to will write the old `noun` again.
-    pub fn note_marker(&mut self, field: &Field, noun: &str) {
-        let hint = match self.node(field).and_then(|node| self.tree().comment(node)) {
-            Some(comment) if comment.contains("$imagepolicy") => "Flux will write what that ImagePolicy selects",
-            Some(comment) if comment.contains("kpt-set") => {
-                "give the setter its new value too, or the next render undoes this"
+    /// What becomes of a write to the field, if it has a marker whose owner will write it again.
+    pub fn marker_hint(&self, field: &Field) -> Option<&'static str> {
+        match self.tree().comment(self.node(field)?)? {
+            comment if comment.contains("kpt-set") => {
+                Some("give the setter its new value too, or the next render undoes this")
             }
-            _ => return,
-        };
-        self.note_at(Diagnostic::new(format!("a marker governs this {noun} too")).hint(hint), field);
+            comment if comment.contains("$imagepolicy") => Some("Flux will write what that ImagePolicy selects"),
+            _ => None,
+        }
     }
 
     fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {

@@ -33,37 +33,57 @@ pub fn set(editor: &mut Editor, reach: &Reach, text: &str, writing: Writing) -> 
             .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
     }
     let (ids, collection) = (editor.select(&reach.selector)?, read_collection(text));
-    let (mut refusals, mut has_place) = (Vec::new(), false);
+    let mut run = Run { text, collection, writing, refusals: Vec::new(), has_place: false, has_met_marker: false };
     reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
-        editor.with_aliases_following(|editor| {
-            fields.iter().try_for_each(|field| {
-                if let Some(refusal) = editor.unknown_key(field)? {
-                    refusals.push(refusal);
-                    return Ok(());
-                }
-                has_place = true;
-                let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
-                let is_ruled_out = editor.is_ruled_out(field)?;
-                if writing == Writing::IfAbsent && (is_there || is_ruled_out) {
-                    return Ok(());
-                }
-                if is_ruled_out {
-                    let warning = Diagnostic::new("a field beside this one rules it out, so the API server refuses it");
-                    editor.warn_at(warning.hint("remove the other with `inlay unset`"), field);
-                }
-                write(editor, field, text, &collection).map_err(|error| {
-                    editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))), field)
-                })
-            })
-        })
+        editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| run.set(editor, field)))
     })?;
-    for refusal in refusals {
-        if !has_place {
+    for refusal in run.refusals {
+        if !run.has_place {
             return Err(refusal.prefixed(&format!("cannot make {}: ", reach.query)));
         }
         editor.note(refusal.prefixed("this resource is passed over: "));
     }
     Ok(())
+}
+
+struct Run<'t> {
+    text: &'t str,
+    collection: Collection,
+    writing: Writing,
+    /// For the fields that their resources' types do not have.
+    refusals: Vec<Diagnostic>,
+    has_place: bool,
+    has_met_marker: bool,
+}
+
+impl Run<'_> {
+    fn set(&mut self, editor: &mut Editor, field: &Field) -> Result<()> {
+        if let Some(refusal) = editor.unknown_key(field)? {
+            self.refusals.push(refusal);
+            return Ok(());
+        }
+        self.has_place = true;
+        let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
+        let is_ruled_out = editor.is_ruled_out(field)?;
+        if self.writing == Writing::IfAbsent && (is_there || is_ruled_out) {
+            return Ok(());
+        }
+        if is_ruled_out {
+            let warning = Diagnostic::new("a field beside this one rules it out, so the API server refuses it");
+            editor.warn_at(warning.hint("remove the other with `inlay unset`"), field);
+        }
+        let has_changed = write(editor, field, self.text, &self.collection).map_err(|error| {
+            editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(self.text))), field)
+        })?;
+        if has_changed
+            && !self.has_met_marker
+            && let Some(hint) = editor.marker_hint(field)
+        {
+            self.has_met_marker = true;
+            editor.note_at(Diagnostic::new("a marker governs this value too, and maybe later ones").hint(hint), field);
+        }
+        Ok(())
+    }
 }
 
 pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
@@ -101,18 +121,16 @@ fn read_collection(text: &str) -> Collection {
     }
 }
 
-/// The schema says which shape the field has; else what is there; else the text's own brackets.
-fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection) -> Result<()> {
+/// The schema says which shape the field has; else what is there; else the text's own brackets. Tells
+/// whether the field has changed.
+fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection) -> Result<bool> {
     let (kind, tree) = (editor.kind(field)?, editor.tree());
     let old = editor.node(field).filter(|&node| !tree.is_null(node) && !tree.is_template_action(node));
     let by_text = collection.as_ref().ok().filter(|_| text.starts_with(['[', '{'])).map_or(Shape::Scalar, Value::shape);
     let shape = kind.map(Kind::shape).or(old.map(|old| tree.shape(old))).unwrap_or(by_text);
     if shape == Shape::Scalar {
-        if editor.set_text(field, text, Writer::Setter)? {
-            editor.note_marker(field, "value");
-            warn_unless_base64(editor, field, text);
-        }
-        return Ok(());
+        warn_unless_base64(editor, field, text);
+        return editor.set_text(field, text, Writer::Setter);
     }
     let hint = if shape == Shape::List {
         "write it as [a, b], or pick an item in the path"
@@ -127,7 +145,7 @@ fn write(editor: &mut Editor, field: &Field, text: &str, collection: &Collection
         .map_err(|why| Diagnostic::new(format!("this field is {}, and {why}", shape.describe())).hint(hint))?
         .clone();
     give_types(editor, field, &mut value)?;
-    editor.set(field, &value).map(drop)
+    editor.set(field, &value)
 }
 
 fn warn_unless_base64(editor: &mut Editor, field: &Field, text: &str) {

@@ -39,8 +39,8 @@ pub(super) fn tell_of_losses(editor: &mut Editor, old: &Reference, new: &Referen
 /// Writes a string, and tells if the tool that its marker speaks to will write the old one again.
 pub(super) fn set_marked(editor: &mut Editor, field: &Field, text: &str) -> Result<bool> {
     let has_changed = editor.set(field, &Value::string(text))?;
-    if has_changed {
-        editor.note_marker(field, "image");
+    if let Some(hint) = editor.marker_hint(field).filter(|_| has_changed) {
+        editor.note_at(Diagnostic::new("a marker governs this image too").hint(hint), field);
     }
     Ok(has_changed)
 }
