@@ -41,9 +41,9 @@ lint:
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
-# Small binaries that need no libc. An explicit --target keeps the flag away from proc macros.
+# Small binaries that need no libc and no relocation. An explicit --target keeps the flags away from proc macros.
 static:
-	RUSTFLAGS='-C target-feature=+crt-static' \
+	RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' \
 	  cargo build --locked --profile image --bins --target $(TARGET) --target-dir $(CARGO_TARGET_DIR)/static
 
 # Packages binaries built on this host, so no image is pulled.
