@@ -8,6 +8,18 @@ use super::files::Item;
 use crate::krm::{Diagnostic, Package, Result};
 use crate::yaml::{NodeId, Tree, Value};
 
+/// The most keys and values on either side of an exchange with a function, since both sides are copied.
+const MAX_EXCHANGED: usize = 12_000_000;
+
+/// `side` says what the tree holds.
+pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {
+    if tree.node_count() > MAX_EXCHANGED {
+        let message = format!("{side} goes past the limit of {MAX_EXCHANGED} keys and values for a foreign function");
+        return Err(Diagnostic::new(message).hint("run it on fewer files at a time"));
+    }
+    Ok(())
+}
+
 /// A document as a function gets it, but for the bookkeeping.
 pub(super) struct Sent {
     pub item: Item,

@@ -83,6 +83,7 @@ impl Runner {
         way: Way,
         items: Vec<Item>,
     ) -> Result<()> {
+        request::check_size(editor.tree(), "the input")?;
         let sent = items.into_iter().map(|item| Sent::new(editor.package(), item)).collect::<Result<Vec<_>>>()?;
         let config = config(editor, files, reach.own, step)?;
         let input = || request::resource_list(editor.package(), &sent, config.clone());

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Position;
-use super::limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
+use super::limits::{MAX_COPIED, MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
 
 /// Text that is not YAML.
 #[derive(Clone, Debug)]
@@ -34,6 +34,7 @@ pub enum Error {
     TooDeep,
     TooDeeplyEmbedded,
     TooMuchGrowth,
+    TooLargeToCopy,
     TooMuchText,
     TooManyNodes,
     TooManyDocuments,
@@ -68,6 +69,12 @@ impl fmt::Display for Error {
             Self::TooDeep => write!(f, "nesting goes past the limit of {MAX_DEPTH} levels"),
             Self::TooDeeplyEmbedded => {
                 write!(f, "documents embedded in strings go past the limit of {MAX_EMBEDDING} levels")
+            }
+            Self::TooLargeToCopy => {
+                write!(
+                    f,
+                    "this value goes past the limit of {MAX_COPIED} keys and values in one copy; name a part of it"
+                )
             }
             Self::TooMuchGrowth => f.write_str(
                 "the growth limit is reached: aliases, copies or new values take too much memory; \

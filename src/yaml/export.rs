@@ -1,6 +1,6 @@
 //! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
 
-use super::limits::NODE_COST;
+use super::limits::{MAX_COPIED, NODE_COST};
 use super::node::{NodeId, Syntax, flag};
 use super::value::Notes;
 use super::{Data, Error, MAX_DEPTH, Shape, Tree, Value};
@@ -17,6 +17,13 @@ impl Tree {
     /// A copy with aliases and merge keys expanded, which keeps styles and comments.
     pub fn value(&self, id: NodeId) -> Result<Value, Error> {
         self.copy(id, Copying { depth: 0, with_comments: true, through_alias: false })
+    }
+
+    /// The items of a list's [`Self::value`], of which each may be as large as one copy.
+    pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
+        let how = Copying { depth: 0, with_comments: true, through_alias: false };
+        let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
+        Ok(items)
     }
 
     /// As [`Self::value`], with the comments above its entry too, for a value that is to move.
@@ -38,6 +45,15 @@ impl Tree {
     }
 
     fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
+        let first = self.resolve(id).index();
+        if self.nodes[first].after(first) - first > MAX_COPIED {
+            Err(Error::TooLargeToCopy)
+        } else {
+            self.copy_any(id, how)
+        }
+    }
+
+    fn copy_any(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
         if how.depth > MAX_DEPTH {
             return Err(Error::TooDeep);
         }
@@ -54,11 +70,11 @@ impl Tree {
         };
         let data = match self.shape(target) {
             Shape::Scalar => Data::Scalar(self.scalar(target).ok_or(Error::NoSuchPath)?),
-            Shape::List => Data::List(self.items(target).map(child).collect::<Result<_, _>>()?),
+            Shape::List => Data::List(collect_exactly(self.items(target).map(child), self.items(target).count())?),
             Shape::Map if self.is_template_action(target) => return Err(Error::InTemplateAction),
             Shape::Map => {
                 let entry = |(key, value)| Ok((self.scalar(key).ok_or(Error::CollectionAsKey)?, child(value)?));
-                Data::Map(self.entries(target).map(entry).collect::<Result<_, _>>()?)
+                Data::Map(collect_exactly(self.entries(target).map(entry), self.entries(target).count())?)
             }
         };
         let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
@@ -121,6 +137,13 @@ impl Tree {
         }
         node.has(flag::REARRANGED) || self.parsed_children(id).any(|child| self.is_restructured(child))
     }
+}
+
+/// Room to spare would double the memory of a large copy.
+fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<Vec<T>, Error> {
+    let mut collected = Vec::with_capacity(count);
+    all.try_for_each(|one| one.map(|one| collected.push(one)))?;
+    Ok(collected)
 }
 
 /// The memory that a value takes, apart from its children.

@@ -8,6 +8,8 @@ pub const MAX_INPUT: usize = 512 << 20;
 pub(super) const MAX_TEXT: usize = 640 << 20;
 /// The most keys, values and collections. Manifests have about one in ten bytes.
 pub(super) const MAX_NODES: usize = 20_000_000;
+/// The most of them in one value that is copied. More could not be written within the growth limit.
+pub(super) const MAX_COPIED: usize = 4_000_000;
 pub const MAX_DOCUMENTS: usize = 1_000_000;
 /// The most anchors, tags and merge keys, each of which costs several times what a node does.
 pub(super) const MAX_MARKS: usize = 500_000;

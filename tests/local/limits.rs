@@ -180,3 +180,11 @@ fn wildcards_over_aliases() {
     apply(&manifest, &format!("kind: ApplyReplacements\nreplacements: [{{sourceValue: y, targets: [{target}]}}]"))
         .fails_with(&["limit"]);
 }
+
+#[test]
+fn copies_are_counted() {
+    let list = |bytes: usize| format!("(echo 'kind: K'; echo 'a: ['; yes 1,1,1,1,1,1,1,1, | head -c {bytes}; echo ])");
+    capped(&Sandbox::new(), &format!("{} | inlay get a", list(17 * 500_001))).fails_with(&["4000000 keys and values"]);
+    capped(&Sandbox::new(), &format!("{} | inlay eval --exec cat", list(17 * 1_500_001)))
+        .fails_with(&["12000000 keys and values"]);
+}

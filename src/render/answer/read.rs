@@ -1,7 +1,8 @@
 //! What a function printed, as items and results.
 
 use crate::krm::{Diagnostic, Result, Severity};
-use crate::yaml::{Data, Tree, Value};
+use crate::render::request::check_size;
+use crate::yaml::{Error, Shape, Tree, Value};
 
 pub(in crate::render) struct Answer {
     /// None if the list is missing, which is not the same as empty.
@@ -19,6 +20,7 @@ impl Answer {
         let text = String::from_utf8(stdout).map_err(|_| garbage(&"it is not UTF-8"))?;
         let mut tree = Tree::default();
         let source = tree.parse(text).map_err(|error| garbage(&error))?;
+        check_size(&tree, "the answer")?;
         let roots: Vec<_> = tree.documents(source).collect();
         let root = match roots[..] {
             [] => return Ok(None),
@@ -26,16 +28,15 @@ impl Answer {
             [_] => return Err(garbage(&"it has no `kind: ResourceList`")),
             _ => return Err(garbage(&"it holds several documents")),
         };
-        let read = |key| {
-            let node = tree.get_unique(root, key)?.filter(|&node| !tree.is_null(node));
-            node.map(|node| tree.value(node)).transpose()
-        };
-        let items = match read("items").map_err(|error| garbage(&error))?.map(|items| items.data) {
-            Some(Data::List(items)) => Some(items),
+        let find = |key| Ok(tree.get_unique(root, key)?.filter(|&node| !tree.is_null(node)));
+        let unreadable = |error: Error| garbage(&error);
+        let items = match find("items").map_err(unreadable)? {
+            Some(list) if tree.shape(list) == Shape::List => Some(tree.item_values(list).map_err(unreadable)?),
             Some(_) => return Err(garbage(&"its `items` is not a list")),
             None => None,
         };
-        let results = read("results").map_err(|error| garbage(&error))?.unwrap_or_else(|| Value::list([]));
+        let results = find("results").and_then(|node| node.map(|node| tree.value(node)).transpose());
+        let results = results.map_err(unreadable)?.unwrap_or_else(|| Value::list([]));
         // Early functions put the list under `items`.
         let results = results.get("items").unwrap_or(&results).items().iter().map(result).collect();
         Ok(Some(Self { items, results }))
