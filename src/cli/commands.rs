@@ -69,7 +69,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
             let Set { field, value, schema, options, which, .. } = &arguments;
             return edit("set", options, schema, editor, |editor| {
                 if options.paths.given.is_empty() && editor.package().ids().next().is_none() {
-                    let error = Diagnostic::new(format!("stdin is empty, and {value:?} is taken as the value"));
+                    let error = Diagnostic::new("no path follows the field and its value, and stdin is empty");
                     return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
                 }
                 fields::set(editor, &reach(field, which)?, value, arguments.writing())

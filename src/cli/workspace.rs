@@ -67,7 +67,8 @@ impl Workspace {
                 progress.count_file();
             });
         });
-        errors
+        // A later file may show that one of these feeds a Secret.
+        errors.into_iter().map(|error| editor.as_unreadable(error)).collect()
     }
 
     fn add(&mut self, input: Input, editor: &mut Editor) {

@@ -64,9 +64,17 @@ impl Editor {
         let entries = fields.iter().filter_map(|field| Some((field, self.node(field)?))).map(|(field, node)| {
             let (file, line) = self.line_of(node, &mut lines).unzip();
             let (resource, value) = (self.package.identity(field.resource), to_json(&self.tree().bare_value(node)?));
-            Ok(json!({"file": file, "line": line, "resource": resource.to_string(), "field": field.path.to_string(), "value": value}))
+            Result::Ok(json!({"file": file, "line": line, "resource": resource.to_string(), "field": field.path.to_string(), "value": value}))
         });
-        Ok(format!("{:#}\n", entries.collect::<Result<serde_json::Value>>()?))
+        // One at a time, since as data they take many times the memory of their text.
+        let mut text = String::from("[");
+        for entry in entries {
+            let entry: serde_json::Value = entry?;
+            text += if text.len() > 1 { "," } else { "" };
+            text.extend(format!("{entry:#}").split('\n').flat_map(|line| ["\n  ", line]));
+        }
+        text += if text.len() > 1 { "\n]\n" } else { "]\n" };
+        Ok(text)
     }
 
     fn as_json(&self, diagnostic: &Diagnostic, lines: &mut Lines) -> serde_json::Value {

@@ -63,13 +63,16 @@ impl Rule {
         }
     }
 
-    /// Whether the mapping has already made the choice that `key` would make.
-    pub fn bars(self, tree: &Tree, map: NodeId, key: &str) -> bool {
+    /// Whether the mapping has already made the choice that `key` would make with `value`.
+    pub fn bars(self, tree: &Tree, map: NodeId, key: &str, value: &Value) -> bool {
+        let is_set = |wanted| self.set_keys(tree, map).any(|set| set == wanted);
         match self {
+            _ if value.is_null() || value.text() == Some("") => false,
             OneOf(_) | OneBeside(_) => self.is_about(key) && self.set_keys(tree, map).any(|set| set != key),
-            TypeBars { types, key: barred } => {
-                (key == barred && has_type(tree, map, types)) || (key == "type" && tree.get(map, barred).is_some())
+            TypeBars { types, key: barred } if key == "type" => {
+                value.text().is_some_and(|text| types.contains(&text)) && is_set(barred)
             }
+            TypeBars { types, key: barred } => key == barred && has_type(tree, map, types),
             Ports { .. } | Needs(_) => false,
         }
     }

@@ -55,7 +55,7 @@ impl Editor {
         if veil.hides {
             return Ok(Value::string(HIDDEN));
         }
-        let mut value = self.tree().bare_value(node)?;
+        let mut value = self.tree().kept_value(node)?;
         self.redact(node, &mut value);
         Ok(value)
     }
@@ -78,6 +78,11 @@ impl Editor {
             }
         }
         has_hidden
+    }
+
+    /// For an error about a text that did not parse, of which nothing says that it holds no Secret's value.
+    pub fn as_unreadable(&self, error: Diagnostic) -> Diagnostic {
+        error.hiding_line(self.may_hide())
     }
 
     /// Most runs never meet a Secret, and need look no further.

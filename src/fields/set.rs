@@ -37,11 +37,12 @@ pub fn set(editor: &mut Editor, reach: &Reach, text: &str, writing: Writing) -> 
     reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
         editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| run.set(editor, field)))
     })?;
-    for refusal in run.refusals {
+    for (refusal, is_slip) in run.refusals {
         if !run.has_place {
             return Err(refusal.prefixed(&format!("cannot make {}: ", reach.query)));
         }
-        editor.note(refusal.prefixed("this resource is passed over: "));
+        let refusal = refusal.prefixed("this resource is passed over: ");
+        if is_slip { editor.warn(refusal) } else { editor.note(refusal) }
     }
     Ok(())
 }
@@ -50,8 +51,8 @@ struct Run<'t> {
     text: &'t str,
     collection: Collection,
     writing: Writing,
-    /// For the fields that their resources' types do not have.
-    refusals: Vec<Diagnostic>,
+    /// For the fields that their resources' types do not have, each with whether it looks misspelt.
+    refusals: Vec<(Diagnostic, bool)>,
     has_place: bool,
     has_met_marker: bool,
 }
@@ -64,7 +65,7 @@ impl Run<'_> {
         }
         self.has_place = true;
         let is_there = editor.node(field).is_some_and(|node| !editor.tree().is_null(node));
-        let is_ruled_out = editor.is_ruled_out(field)?;
+        let is_ruled_out = !is_there && editor.is_ruled_out(field, &Value::string(self.text))?;
         if self.writing == Writing::IfAbsent && (is_there || is_ruled_out) {
             return Ok(());
         }
@@ -152,7 +153,7 @@ fn warn_unless_base64(editor: &mut Editor, field: &Field, text: &str) {
     let identity = editor.package().identity(field.resource);
     let is_encoded = matches!(&field.path[..], [Step::Key(top), _] if top == "data")
         && (identity.api_version == "v1" && identity.kind == "Secret");
-    if is_encoded && !text.contains("${") && STANDARD.decode(text).is_err() {
+    if is_encoded && !text.contains("${") && STANDARD.decode(text.replace(['\r', '\n'], "")).is_err() {
         let warning = Diagnostic::new("this value is not base64, so the API server refuses it");
         editor.warn_at(warning.hint("encode it, or set it under `stringData`"), field);
     }

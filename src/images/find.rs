@@ -147,7 +147,9 @@ impl<'w> Finder<'w> {
         let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
         let (Some(text), false) = (tree.text(node), is_under(&NO_DOCUMENTS)) else { return Ok(Next::Skip) };
         let is_image = is_under(&["image"]) && !text.contains([' ', '\n', '"']);
-        let is_name = text.contains('/') && !text.contains([':', ' ', '\n']) && (self.is_wanted)(&text);
+        let is_annotation = || place.field(tree).path.iter().any(|step| step.as_key() == Some("annotations"));
+        let is_name =
+            text.contains('/') && !text.contains([':', ' ', '\n']) && (self.is_wanted)(&text) && !is_annotation();
         let is_mentioned = !is_image && (is_name || names_in(&text).any(|image| (self.is_wanted)(image.name)));
         let may_be_document = tree.style(node) != Style::Plain
             && (is_mentioned || ["mage", "repo", "newTag"].iter().any(|word| text.contains(word)));

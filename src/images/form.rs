@@ -77,7 +77,7 @@ impl Form {
         let has_version = |part: Part| Reference::of(&text(tree, part)).has_version();
 
         // Most mappings that come here only have a `name`.
-        if image.is_none() && repository.is_none() && reference.is_none() && tag.is_none() {
+        if image.is_none() && repository.is_none() && reference.is_none() && tag.or(version).is_none() {
             let may_be_entry = in_kustomization || new_name.is_some() || digest.is_some();
             let is_entry = new_tag.is_some() || (may_be_entry && ["images", "imageTag"].contains(&under().as_str()));
             match filled(name) {

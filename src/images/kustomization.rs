@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::find::Spot;
-use super::form::{Form, text};
+use super::form::{Entry, Form, text};
 use super::reference::Reference;
 use super::update::Update;
 use crate::edit::{Editor, Field};
@@ -58,13 +58,31 @@ pub(super) fn follow_rename(editor: &mut Editor, spot: &Spot, new: &Reference, s
     Ok(())
 }
 
-/// An entry whose `name` has a version finds only that one, so it follows its containers. `moved` has
-/// their new images by their old. Tells whether the entry is such.
-pub(super) fn follow_version(editor: &mut Editor, spot: &Spot, moved: &FxHashMap<String, &Reference>) -> Result<bool> {
-    let Form::Entry(entry) = spot.form else { return Ok(false) };
-    let name = text(editor.tree(), entry.name);
-    let Some(new) = moved.get(&*name).filter(|_| Reference::of(&name).has_version()) else { return Ok(false) };
-    editor.set(&spot.field(entry.name), &Value::string(&new.to_string())).map(|_| true)
+/// An entry whose `name` has a version finds only that one. It stays, since it may be there for a base
+/// that was not read; and if its containers would lose its new name, it gets a twin. `moved` has their
+/// new images by their old. Tells whether the entry is such.
+pub(super) fn follow_version(
+    editor: &mut Editor,
+    spot: &Spot,
+    new: &Reference,
+    moved: &FxHashMap<String, &Reference>,
+) -> Result<bool> {
+    let Form::Entry(Entry { name, .. }) = spot.form else { return Ok(false) };
+    let sought = Reference::of(&text(editor.tree(), name));
+    let Some(&now) = moved.get(&sought.to_string()).filter(|_| sought.has_version()) else { return Ok(false) };
+    if *now == sought || now.name == new.name {
+        return Ok(true);
+    }
+    let lead = "the containers that this entry looks for have another version now";
+    if matches!(spot.holder.path.last(), Some(Step::Index(_))) && name.operation.is_none() {
+        append(editor, &spot.holder.parent(), entry(&now.to_string(), new))?;
+        let note = Diagnostic::new(format!("{lead}, so a second entry gives them its name"));
+        editor.note_at(note.hint("remove the first if nothing has the old version any more"), &spot.holder);
+    } else {
+        let warning = Diagnostic::new(format!("{lead}, so they lose its name"));
+        editor.warn_at(warning.hint("drop the version from its `name`"), &spot.holder);
+    }
+    Ok(true)
 }
 
 /// An entry may put quite another image in the place of the one that it names. A version of the one
@@ -72,7 +90,9 @@ pub(super) fn follow_version(editor: &mut Editor, spot: &Spot, moved: &FxHashMap
 pub(super) fn tell_of_stand_in(editor: &mut Editor, spot: &Spot, update: &Update, new: &Reference) {
     let source = update.stand_in.as_ref().unwrap_or(&update.wanted.name);
     let is_alike = source.rsplit('/').next() == new.name.rsplit('/').next();
-    if is_alike || !update.change.new.name.is_empty() || new.has_version_of(&spot.image) {
+    // A bare name in an entry is mostly a placeholder, and whoever gives it knows that.
+    let is_placeholder = update.stand_in.is_none() && !source.contains('/');
+    if is_alike || is_placeholder || !update.change.new.name.is_empty() || new.has_version_of(&spot.image) {
         return;
     }
     let field = spot.main_field();

@@ -90,7 +90,7 @@ impl SetImages {
                 sets_version |= update.change.new.has_version();
             }
             write(editor, spot, image, sets_version)?;
-            if !follow_version(editor, spot, &moved)?
+            if !follow_version(editor, spot, image, &moved)?
                 && spot.entry_name.as_ref().is_some_and(|name| renamed.contains(name))
             {
                 follow_rename(editor, spot, image, sets_version)?;

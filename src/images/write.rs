@@ -185,13 +185,16 @@ impl Writer<'_> {
 
     /// The fields that take the part through `<<`, in mappings that name an image of their own.
     fn heirs_of_other_images(&self, part: Part) -> Vec<Field> {
-        let (Form::Split(Split { name, .. }) | Form::Entry(Entry { name, .. })) = self.spot.form else {
-            return Vec::new();
+        let names = match self.spot.form {
+            Form::Split(Split { name, .. }) => [name.key, "registry"],
+            Form::Entry(Entry { name, .. }) => [name.key, "newName"],
+            Form::Whole(_) => return Vec::new(),
         };
         let (tree, package) = (self.editor.tree(), self.editor.package());
+        let own = self.editor.node(&self.spot.holder);
         let is_other = |&map: &_| {
             tree.get(map, part.key) == Some(part.node)
-                && tree.get(map, name.key).is_some_and(|own| tree.text(own) != tree.text(name.node))
+                && names.iter().any(|key| tree.get_text(map, key) != own.and_then(|own| tree.get_text(own, key)))
         };
         let field = |map| {
             let id = package.holder_of(map)?;

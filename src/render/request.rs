@@ -9,7 +9,7 @@ use crate::krm::{Diagnostic, Package, Result};
 use crate::yaml::{NodeId, Tree, Value};
 
 /// The most keys and values on either side of an exchange with a function, since both sides are copied.
-const MAX_EXCHANGED: usize = 12_000_000;
+const MAX_EXCHANGED: usize = 8_000_000;
 
 /// `side` says what the tree holds.
 pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {

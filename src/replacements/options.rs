@@ -140,12 +140,8 @@ impl Options {
     fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
         let span = |start: usize, framed: &str| {
             let (start, inner) = (start + self.prefix.len(), self.between(framed)?);
-            let counts = match &self.part {
-                _ if framed.len() == text.len() => true,
-                Part::Matched(regex) => regex.is_match(inner),
-                Part::Delimited(delimiter, _) => inner.contains(delimiter) || self.between(text).is_none(),
-                Part::Whole => true,
-            };
+            let counts =
+                !matches!(&self.part, Part::Matched(regex) if framed.len() < text.len() && !regex.is_match(inner));
             counts.then(|| start..start + inner.len())
         };
         let (mut spans, mut start) = (SmallVec::new(), 0);
@@ -153,10 +149,18 @@ impl Options {
             spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
             start += line.len();
         }
-        if spans.is_empty() {
-            spans.extend(span(0, text));
+        if spans.is_empty() || self.has_part_only_as_a_whole(text, &spans) {
+            spans = span(0, text).into_iter().collect();
         }
         spans
+    }
+
+    /// Whether no framed line has the delimiter, but the whole text has the part, within one line.
+    fn has_part_only_as_a_whole(&self, text: &str, lines: &[Range<usize>]) -> bool {
+        let Part::Delimited(delimiter, index) = &self.part else { return false };
+        let part = usize::try_from(*index).ok().and_then(|index| self.between(text)?.split(delimiter).nth(index));
+        part.is_some_and(|part| !part.contains('\n'))
+            && !lines.iter().any(|line| text[line.clone()].contains(delimiter))
     }
 
     /// Whether the text, or a line of it, has the prefix and the suffix.

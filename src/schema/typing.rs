@@ -139,6 +139,8 @@ pub(super) fn is_octal_by_slip(scalar: &Scalar, path: &dyn Fn() -> Path) -> bool
     scalar.kind == ScalarKind::Int
         && has_leading_zero(&scalar.text)
         && scalar.as_int().is_some_and(|reading| reading.abs() > 7)
+        // As `0644`.
+        && scalar.text.len() != 4
         && !path().iter().rev().find_map(Step::as_key).is_some_and(|key| ends_in(key, &MODE_KEYS))
 }
 

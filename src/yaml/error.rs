@@ -35,6 +35,7 @@ pub enum Error {
     TooDeeplyEmbedded,
     TooMuchGrowth,
     TooLargeToCopy,
+    UndeclaredHandle(String),
     TooMuchText,
     TooManyNodes,
     TooManyDocuments,
@@ -69,6 +70,12 @@ impl fmt::Display for Error {
             Self::TooDeep => write!(f, "nesting goes past the limit of {MAX_DEPTH} levels"),
             Self::TooDeeplyEmbedded => {
                 write!(f, "documents embedded in strings go past the limit of {MAX_EMBEDDING} levels")
+            }
+            Self::UndeclaredHandle(handle) => {
+                write!(
+                    f,
+                    "the value has a tag with the handle {handle}, which no %TAG declares here; spell the tag in full, as !<...>"
+                )
             }
             Self::TooLargeToCopy => {
                 write!(

@@ -9,19 +9,19 @@ use super::{Data, Error, MAX_DEPTH, Shape, Tree, Value};
 struct Copying {
     depth: usize,
     with_comments: bool,
-    /// What aliases add counts against the growth limit.
-    through_alias: bool,
+    /// It counts against the growth limit, as all that aliases add does.
+    is_counted: bool,
 }
 
 impl Tree {
     /// A copy with aliases and merge keys expanded, which keeps styles and comments.
     pub fn value(&self, id: NodeId) -> Result<Value, Error> {
-        self.copy(id, Copying { depth: 0, with_comments: true, through_alias: false })
+        self.copy(id, Copying { depth: 0, with_comments: true, is_counted: false })
     }
 
     /// The items of a list's [`Self::value`], of which each may be as large as one copy.
     pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
-        let how = Copying { depth: 0, with_comments: true, through_alias: false };
+        let how = Copying { depth: 0, with_comments: true, is_counted: false };
         let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
         Ok(items)
     }
@@ -41,7 +41,12 @@ impl Tree {
 
     /// As [`Self::value`], but quicker, for a value that will not be written.
     pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
-        self.copy(id, Copying { depth: 0, with_comments: false, through_alias: false })
+        self.copy(id, Copying { depth: 0, with_comments: false, is_counted: false })
+    }
+
+    /// The same for one that is kept until the run ends, and so counts against the growth limit.
+    pub fn kept_value(&self, id: NodeId) -> Result<Value, Error> {
+        self.copy(id, Copying { depth: 0, with_comments: false, is_counted: self.shape(id) != Shape::Scalar })
     }
 
     fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
@@ -58,8 +63,8 @@ impl Tree {
             return Err(Error::TooDeep);
         }
         let target = self.resolve(id);
-        let through_alias = how.through_alias || target != id || self.node(target).has(flag::MERGES);
-        let inner = Copying { depth: how.depth + 1, through_alias, ..how };
+        let is_counted = how.is_counted || target != id || self.node(target).has(flag::MERGES);
+        let inner = Copying { depth: how.depth + 1, is_counted, ..how };
         let mut above = if how.with_comments { self.comments_above(target) } else { Vec::new() };
         let mut child = |id: NodeId| {
             let mut value = self.copy(id, inner)?;
@@ -79,7 +84,7 @@ impl Tree {
         };
         let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
         let value = Value { data, style: self.style(target), notes: notes.map(Box::new) };
-        if through_alias {
+        if is_counted {
             self.spend(own_cost(&value))?;
         }
         Ok(value)

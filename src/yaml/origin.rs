@@ -6,7 +6,10 @@ use super::node::{NodeId, Syntax, flag};
 impl Tree {
     /// The outermost document that holds a node, as it came in.
     pub fn document_text(&self, id: NodeId) -> &str {
-        let Some(root) = self.document_of(id) else { return "" };
+        self.document_of(id).map_or("", |root| self.text_of_document(root))
+    }
+
+    pub(super) fn text_of_document(&self, root: NodeId) -> &str {
         let source = &self.sources[self.source_at(self.node(root).start()).0];
         let found = source.documents.binary_search_by_key(&root, |document| document.root);
         &self.text[found.map_or(source.span.clone(), |found| source.documents[found].span.clone())]

@@ -113,7 +113,11 @@ fn no_key_is_made_that_kubernetes_lacks() {
     assert!(outcome.stderr.contains("passed over: Kubernetes has no key \"replicas\""), "{}", outcome.stderr);
     set(deployment, "spec.replica").fails_with(&["did you mean \"replicas\"?"]);
     set(deployment, "spec.template.spec.nodeSelector.any").ok();
-    set("{apiVersion: a.test/v1, kind: Deployment}", "spec.replica").ok();
+    let custom = "{apiVersion: a.test/v1, kind: Deployment}\n";
+    set(custom, "spec.replica").ok();
+    set(&format!("{custom}---\n{deployment}"), "spec.replica").fails_with(&["passed over"]);
+    set("{apiVersion: networking.k8s.io/v1beta1, kind: Ingress}", "spec.backend.serviceName").ok();
+    set(deployment, "spec.strategy.$patch").ok();
 }
 
 #[test]
@@ -132,6 +136,9 @@ fn a_field_that_another_rules_out_is_not_missing() {
     let set = "inlay set --strict spec.containers.0.env.0.value x pod.yaml";
     sandbox.sh(&format!("{set} --if-absent --check; inlay apply --strict --check -c c.yaml pod.yaml")).ok();
     sandbox.sh(&format!("{set} --create")).fails_with(&["rules it out"]);
+    let rolling = "{apiVersion: apps/v1, kind: Deployment, spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}";
+    let with_type = |name| edited(rolling, &["set", "--strict", "--if-absent", "spec.strategy.type", name]);
+    assert!(with_type("RollingUpdate").contains("type: RollingUpdate") && with_type("Recreate") == rolling);
 }
 
 #[test]

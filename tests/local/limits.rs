@@ -183,8 +183,8 @@ fn wildcards_over_aliases() {
 
 #[test]
 fn copies_are_counted() {
-    let list = |bytes: usize| format!("(echo 'kind: K'; echo 'a: ['; yes 1,1,1,1,1,1,1,1, | head -c {bytes}; echo ])");
+    let list = |bytes: usize| format!("(echo 'kind: K'; echo 'a: ['; head -c {bytes} <(yes 1,1,1,1,1,1,1,1,); echo ])");
     capped(&Sandbox::new(), &format!("{} | inlay get a", list(17 * 500_001))).fails_with(&["4000000 keys and values"]);
-    capped(&Sandbox::new(), &format!("{} | inlay eval --exec cat", list(17 * 1_500_001)))
-        .fails_with(&["12000000 keys and values"]);
+    capped(&Sandbox::new(), &format!("{} | inlay eval --exec cat", list(17 * 1_000_001)))
+        .fails_with(&["8000000 keys and values"]);
 }

@@ -282,3 +282,10 @@ fn an_edit_to_one_item_of_a_list_reaches_no_other_through_an_anchor() {
     let items = &yaml(&sandbox.read("list.yaml"))["items"];
     assert_eq!([&items[0]["x"], &items[0]["y"], &items[1]["z"]], ["new", "new", "old"]);
 }
+
+#[test]
+fn a_number_with_an_exponent_stays_one() {
+    let rest = "spec:\n  sent: '1e-05'\n  rate: 0.001\n  size: auto\n";
+    let replacements = [("0.001", "1e-05"), ("auto", "1.0e-05")];
+    assert_eq!(after_replacing(rest, &replacements), rest.replace("0.001", "1e-05").replace("auto", "1.0e-05"));
+}

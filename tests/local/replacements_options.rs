@@ -133,4 +133,6 @@ fn a_line_without_the_delimiter_leaves_it_to_the_whole_text() {
     let outcome =
         replace("sourceValue: new", r#"x: "[db]\nhost=old""#, "prefix: '[db]', delimiter: '=', index: 1").ok();
     assert_eq!(documents(&outcome.stdout)[0]["x"], "[db]\nhost=new");
+    let outcome = replace("sourceValue: new", r#"x: "a=1\nb=2:3""#, "prefix: a=, delimiter: ':', index: 0").ok();
+    assert_eq!(documents(&outcome.stdout)[0]["x"], "a=new\nb=2:3");
 }

@@ -151,6 +151,8 @@ fn the_input_of_a_secret_generator_is_hidden() {
         let told = outcome.stdout + &outcome.stderr;
         assert!(told.contains("<hidden>") && !told.contains("tr0ub"), "{told}");
     }
+    sandbox.write("a.yaml", "pw: 'tr0ub");
+    assert!(!sandbox.sh("inlay list-setters .").fails_with(&["a.yaml"]).stderr.contains("tr0ub"));
 }
 
 #[test]

@@ -238,11 +238,21 @@ fn what_may_keep_the_old_version_running_is_told() {
 }
 
 #[test]
-fn an_entry_that_names_a_version_follows_its_containers() {
-    let pod = "kind: Pod\nspec: {containers: [{image: 'web:1'}]}\n";
-    let entry = "kind: Kustomization\nimages: [{name: 'web:1', newName: mirror/web}]\n";
-    let expected = format!("{pod}---\n{entry}").replace(":1", ":2").replace("/web}", "/web, newTag: \"2\"}");
-    check(&[("web:2", &format!("{pod}---\n{entry}"), &expected)]);
+fn an_entry_that_names_a_version_gets_a_twin_for_the_new_one() {
+    let pod = "kind: Pod\nspec: {containers: [{image: 'web:v1'}]}\n";
+    let entry = "kind: Kustomization\nimages:\n- name: web:v1\n  newName: mirror/web\n";
+    let twin = "  newTag: v2\n- name: web:v2\n  newName: mirror/web\n  newTag: v2\n";
+    let expected = format!("{}---\n{entry}{twin}", pod.replace("v1", "v2"));
+    check(&[("web:v2", &format!("{pod}---\n{entry}"), &expected), ("web:v2", &expected, &expected)]);
+}
+
+#[test]
+fn a_name_with_a_version_is_found_and_a_merged_tag_stays_with_another_registry() {
+    let merged = "a: &a\n  registry: a.test\n  repository: web\n  tag: v1\nb:\n  <<: *a\n  registry: b.test\n";
+    check(&[
+        ("web:v2", "image: {name: web, version: v1}", "image: {name: web, version: v2}"),
+        ("a.test/web:v2", merged, &(merged.replace("v1", "v2") + "  tag: v1\n")),
+    ]);
 }
 
 #[test]

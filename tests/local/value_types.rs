@@ -112,3 +112,18 @@ fn a_placeholder_passes_if_it_may_become_the_type() {
     sandbox.sh("inlay apply --strict -c c.yaml a.yaml").ok();
     assert!(sandbox.read("a.yaml").ends_with("  paused: ${P}\n"));
 }
+
+#[test]
+fn a_tag_handle_stays_in_the_document_that_declares_it() {
+    let replacement = |kind| {
+        let targets = format!("[{{select: {{kind: {kind}}}, fieldPaths: [b]}}]");
+        format!(
+            "{{kind: ApplyReplacements, replacements: [{{source: {{kind: A, fieldPath: a}}, targets: {targets}}}]}}"
+        )
+    };
+    let input = "%TAG !e! tag:example.test,2000:\n---\nkind: A\na: [!e!x z]\nb: []\n---\nkind: B\nb: []\n";
+    let sandbox =
+        crate::support::Sandbox::with(&[("in.yaml", input), ("a", &replacement("A")), ("b", &replacement("B"))]);
+    assert!(sandbox.sh("inlay apply -c a < in.yaml").ok().stdout.contains("b:\n- !e!x z\n"));
+    sandbox.sh("inlay apply -c b < in.yaml").fails_with(&["no %TAG declares"]);
+}

@@ -137,7 +137,7 @@ impl Operation {
             _ if lists == Lists::Splice => Err(Diagnostic::new("the path does not end at a position in a list")
                 .hint("end it with `/-` to append, or with an index")),
             _ if self.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
-            _ if self.if_absent && editor.is_ruled_out(field)? => Ok(()),
+            _ if self.if_absent && editor.is_ruled_out(field, value)? => Ok(()),
             _ if appends && editor.node(field).is_none() => {
                 editor.set(field, value).map_err(|error| error.hint(DASH_HINT))?;
                 editor.warn_at(Diagnostic::new("this adds a key named \"-\" to a mapping").hint(DASH_HINT), field);

@@ -92,7 +92,7 @@ fn merge_under_rule(
         // A default `value` is not missing where there is a `valueFrom`.
         Some(node) => {
             let mut allowed = patch.clone();
-            for (key, _) in patch.entries().filter(|(key, _)| rule.bars(editor.tree(), node, key)) {
+            for (key, _) in patch.entries().filter(|(key, value)| rule.bars(editor.tree(), node, key, value)) {
                 allowed.remove(key);
             }
             merge_map(editor, merging, map, &allowed)?;

@@ -54,10 +54,12 @@ impl Strings {
         was_string: bool,
     ) -> Vec<(Path, Value)> {
         let mut kept = Vec::new();
+        let was_number = editor.node(field).and_then(|old| editor.tree().kind(old)).is_some_and(ScalarKind::is_number);
         each_disputed(value, &mut field.path.clone(), &mut |path, scalar| {
             let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
                 Some(Kind::String) => true,
                 Some(Kind::Integer | Kind::Number | Kind::Boolean) => false,
+                _ if is_printed_float(scalar, was_number) => false,
                 // A text that was sent both ways may be a copy of either.
                 _ => {
                     (was_string && path.len() == field.path.len())
@@ -71,6 +73,12 @@ impl Strings {
         });
         kept
     }
+}
+
+/// Libraries sign a number's exponent, as in `1e-05`. With a dot too, none prints it bare for a string.
+fn is_printed_float(scalar: &Scalar, was_number: bool) -> bool {
+    let halves = scalar.text.split_once(['e', 'E']).filter(|_| scalar.kind.is_number() && !scalar.text.contains('_'));
+    halves.is_some_and(|(digits, exponent)| exponent.starts_with(['+', '-']) && (was_number || digits.contains('.')))
 }
 
 fn each_disputed(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path, &mut Scalar)) {

@@ -40,6 +40,7 @@ impl Tree {
             return Err(Error::AmongJsonComments);
         }
         self.mind_pitfalls(id)?;
+        self.mind_tag_handle(id, value)?;
         self.release_within(id)?;
         if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
             self.carry_notes(id, value);
@@ -125,6 +126,7 @@ impl Tree {
         let id = self.new_node(parent);
         self.reindex(id);
         if let Some(notes) = &value.notes {
+            self.mind_tag_handle(id, value)?;
             *self.notes_mut(id) = Notes::clone(notes);
         }
         self.fill(id, value, style, place).map(|()| id)

@@ -1,8 +1,9 @@
-//! Places where an edit would not mean what it seems to: in a template's action, and under a key
-//! that a later `<<` gives too.
+//! Places where an edit would not mean what it seems to: in a template's action, under a key
+//! that a later `<<` gives too, and where a tag's handle is not declared.
 
-use crate::yaml::node::flag;
-use crate::yaml::{Error, NodeId, Tree};
+use crate::yaml::layout::BOM;
+use crate::yaml::node::{Syntax, flag};
+use crate::yaml::{Error, NodeId, Tree, Value};
 
 impl Tree {
     /// Whether the node is `{{ ... }}`, which only happens to parse as a mapping.
@@ -26,6 +27,23 @@ impl Tree {
             }
         }
         Ok(())
+    }
+
+    /// A tag such as `!e!x` parses only in a document whose `%TAG` declares `!e!`.
+    #[inline]
+    pub(super) fn mind_tag_handle(&self, id: NodeId, value: &Value) -> Result<(), Error> {
+        let named = value.tag().and_then(|tag| tag.strip_prefix('!')?.split_once('!'));
+        let Some((name, _)) = named.filter(|(name, _)| !name.is_empty() && !name.starts_with('<')) else {
+            return Ok(());
+        };
+        let handle = format!("!{name}!");
+        let root =
+            self.lineage(id).find(|&id| self.is_root(id)).filter(|&root| self.node(root).syntax != Syntax::Fresh);
+        let mut head =
+            root.map_or("", |root| self.text_of_document(root)).lines().take_while(|line| !line.starts_with("---"));
+        let is_declared =
+            head.any(|line| line.trim_start_matches(BOM).split_whitespace().take(2).eq(["%TAG", &handle]));
+        if is_declared { Ok(()) } else { Err(Error::UndeclaredHandle(handle)) }
     }
 
     /// kustomize lets a mapping's own key win over `<<`, but Kubernetes whichever comes later. So
