@@ -16,6 +16,10 @@ impl Tree {
         {
             return Some(comment);
         }
+        // Nothing stands between most keys and the line below.
+        if node.syntax.is_block_collection() && self.follows_bare_key(id) {
+            return None;
+        }
         self.parsed_comment(id).map(|span| self.text[span].trim_end())
     }
 
@@ -54,8 +58,6 @@ impl Tree {
         let node = self.node(id);
         let own = match node.syntax {
             Syntax::Fresh | Syntax::Stream | Syntax::FlowPair => return None,
-            // Nothing stands between most keys and the line below.
-            Syntax::BlockMap | Syntax::BlockList if self.follows_bare_key(id) => return None,
             Syntax::BlockMap | Syntax::BlockList => None,
             Syntax::Literal | Syntax::Folded => self.comment_at(self.header_end(id)),
             Syntax::FlowMap | Syntax::FlowList => {
@@ -66,6 +68,7 @@ impl Tree {
         own.or_else(|| self.starts_line(node.start()).then(|| self.comment_at(self.key_line_end(id)?))?)
     }
 
+    #[inline]
     fn follows_bare_key(&self, id: NodeId) -> bool {
         let (key, parent) = (&self.nodes[id.index() - 1], self.node(id).parent);
         key.parent == parent

@@ -70,10 +70,16 @@ impl Tree {
             let shown = self.written_entries(map).filter(|&(key, _)| !self.is_hidden(key));
             return shown.for_each(|(key, value)| visit(key, value));
         }
-        let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
-        while let Some([key, value, ..]) = self.nodes.get(at..end) {
+        self.each_simple_entry(map, |_, at| visit(NodeId::at(at), NodeId::at(at + 1)));
+    }
+
+    /// Gives each shown key with its index. Its value is the next node.
+    #[inline(always)]
+    fn each_simple_entry(&self, map: NodeId, mut visit: impl FnMut(&Node, usize)) {
+        let (mut at, nodes) = (map.index() + 1, &self.nodes[..self.node(map).link as usize]);
+        while let Some([key, value]) = nodes.get(at..at + 2) {
             if !key.has(flag::HIDDEN) {
-                visit(NodeId::at(at), NodeId::at(at + 1));
+                visit(key, at);
             }
             at = value.after(at + 1);
         }
@@ -211,14 +217,14 @@ impl Tree {
             return names.map(|name| self.get(map, name));
         }
         let mut found = [None; N];
-        for (key, value) in pairs(self.parsed_children(map)).filter(|&(key, _)| !self.is_hidden(key)) {
-            let word = &self.text.as_bytes()[self.node(key).span()];
+        self.each_simple_entry(map, |key, at| {
+            let word = &self.text.as_bytes()[key.span()];
             for (name, found) in names.iter().zip(&mut found) {
                 if is_same(word, name.as_bytes()) {
-                    *found = Some(value);
+                    *found = Some(NodeId::at(at + 1));
                 }
             }
-        }
+        });
         found
     }
 

@@ -45,3 +45,15 @@ fn without_git_the_rules_hold_and_a_note_says_what_that_may_miss() {
     assert_ne!(sandbox.read("p/a.yaml"), OLD);
     IGNORED.iter().for_each(|name| assert_eq!(sandbox.read(name), OLD, "{name}"));
 }
+
+#[test]
+fn git_is_run_only_if_its_rules_keep_something_out() {
+    let sandbox =
+        Sandbox::with(&[("p/.gitignore", "b.yaml\n"), ("p/a.yaml", OLD), ("bin/git", "#!/bin/sh\necho >ran\n")]);
+    sandbox.sh("git init -q; chmod +x bin/git").ok();
+    for (file, is_run) in [("p/c.yaml", false), ("p/b.yaml", true)] {
+        sandbox.write(file, OLD);
+        apply(&sandbox, "PATH=$PWD/bin:$PATH", "p");
+        assert_eq!(sandbox.path().join("p/ran").exists(), is_run);
+    }
+}

@@ -3,9 +3,10 @@
 mod excludes;
 mod tracked;
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 
 use ignore::{DirEntry, WalkBuilder};
 use rustc_hash::FxHashSet;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::input::cannot_read;
 use super::{Diagnostic, Result};
 pub use excludes::Excludes;
-use tracked::TrackedDespiteRules;
+use tracked::tracked_despite_rules;
 
 pub struct Manifest {
     /// Starts with the folder as it was given.
@@ -52,12 +53,11 @@ pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
     let real = folder.canonicalize().map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
     let is_in_work_tree = real.ancestors().any(|folder| folder.join(".git").exists());
     let walker = Walker { folder, real, excludes, is_in_work_tree };
-    // git answers while the walk goes on.
-    let outer = is_in_work_tree.then(|| TrackedDespiteRules::ask(folder));
-    let (mut walked, inner) = walker.by_git_rules();
+    let (mut walked, ignored) = walker.by_git_rules();
     let (mut missed, mut refusal) = (Vec::new(), None);
-    for question in outer.into_iter().chain(inner.iter().map(|work_tree| TrackedDespiteRules::ask(work_tree))) {
-        match question.answer() {
+    let folders: BTreeSet<&Path> = ignored.iter().filter_map(|path| path.parent()).collect();
+    for work_tree in folders.into_iter().filter_map(|folder| walker.work_tree_of(folder)).collect::<BTreeSet<_>>() {
+        match tracked_despite_rules(work_tree) {
             Ok(paths) => missed.extend(paths.into_iter().filter(|path| is_manifest(path))),
             Err(why) => refusal = Some(why),
         }
@@ -79,8 +79,8 @@ struct Walker<'w> {
 }
 
 impl Walker<'_> {
-    /// With all rules but git's.
-    fn builder(&self, goes_to: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> WalkBuilder {
+    /// With all rules but git's. `goes_to` is told whether the path is a folder.
+    fn builder(&self, goes_to: impl Fn(&Path, bool) -> bool + Send + Sync + 'static) -> WalkBuilder {
         let (folder, excludes) = (self.folder.to_path_buf(), self.excludes.clone());
         let mut builder = WalkBuilder::new(self.folder);
         // Outside a work tree, only the ignore files within the folder count.
@@ -88,30 +88,37 @@ impl Walker<'_> {
         builder.filter_entry(move |entry| {
             let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_candidate = || if is_folder { !is_hidden && !is_chart_templates(path) } else { is_manifest(path) };
-            goes_to(entry) && is_candidate() && !excludes.skips(path, is_folder, &folder)
+            let is_candidate = if is_folder { !is_hidden && !is_chart_templates(path) } else { is_manifest(path) };
+            is_candidate && !excludes.skips(path, is_folder, &folder) && goes_to(path, is_folder)
         });
         builder
     }
 
-    /// Also gives the work trees that it went into, such as submodules.
+    /// Also gives what those rules kept out, so that git is run only if there is any.
     fn by_git_rules(&self) -> (Walked, Vec<PathBuf>) {
-        let (sender, work_trees) = mpsc::channel();
-        let mut builder = self.builder(move |entry| {
-            if entry.depth() > 1 && entry.file_name() == ".git" {
-                let _ = sender.send(entry.path().with_file_name(""));
-            }
-            true
-        });
-        let has_git = self.is_in_work_tree;
+        let (has_git, mut rules) = (self.is_in_work_tree, self.builder(|_, _| true));
+        rules.git_ignore(true).git_exclude(has_git).git_global(has_git).require_git(has_git);
+        let (rules, (sender, ignored)) = (Mutex::new(rules.build_matchers()), mpsc::channel());
+        let is_ignored = move |path: &Path, is_folder| {
+            let mut rules = rules.lock().ok()?;
+            let rules = rules.first_mut()?;
+            let is_ignored = rules.matched(path.strip_prefix(rules.root()).ok()?, is_folder).is_ignore();
+            is_ignored.then(|| sender.send(path.to_path_buf()))
+        };
         let mut walked = Walked::default();
-        for entry in builder.git_ignore(true).git_exclude(has_git).git_global(has_git).require_git(has_git).build() {
+        for entry in self.builder(move |path, is_folder| is_ignored(path, is_folder).is_none()).build() {
             match entry {
                 Ok(entry) => walked.manifests.extend(self.manifest(entry)),
                 Err(error) => walked.errors.push(self.unreadable(&error)),
             }
         }
-        (walked, work_trees.try_iter().collect())
+        (walked, ignored.try_iter().collect())
+    }
+
+    /// Where git is to be asked about a folder of the walk: at the top, or in a submodule.
+    fn work_tree_of<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        let mut within = folder.ancestors().take_while(|way| way.starts_with(self.folder));
+        within.find(|&way| if way == self.folder { self.is_in_work_tree } else { way.join(".git").exists() })
     }
 
     fn unreadable(&self, error: &ignore::Error) -> Diagnostic {
@@ -124,14 +131,11 @@ impl Walker<'_> {
     /// Those of `paths` that only git's rules keep out.
     fn only(&self, paths: &[PathBuf]) -> impl Iterator<Item = Manifest> {
         let ways: FxHashSet<PathBuf> = paths.iter().flat_map(|path| path.ancestors()).map(PathBuf::from).collect();
-        self.builder(move |entry| ways.contains(entry.path()))
-            .build()
-            .flatten()
-            .filter_map(|entry| self.manifest(entry))
+        self.builder(move |path, _| ways.contains(path)).build().flatten().filter_map(|entry| self.manifest(entry))
     }
 
     fn doubt(&self, found: &[Manifest], why: &str) -> Option<Diagnostic> {
-        let mut all = self.builder(|_| true).build().flatten().filter_map(|entry| self.manifest(entry));
+        let mut all = self.builder(|_, _| true).build().flatten().filter_map(|entry| self.manifest(entry));
         let skipped = all.find(|file| found.binary_search_by_key(&file.rank(), Manifest::rank).is_err())?;
         let message = format!(
             "files that git's ignore rules name, such as {}, are skipped even if they are tracked: {why}",

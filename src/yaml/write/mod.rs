@@ -214,15 +214,17 @@ impl<'t, 'o> Writer<'t, 'o> {
     }
 
     fn children(&mut self, id: NodeId) {
-        let (tree, is_map) = (self.tree, self.tree.node(id).syntax.is_map());
-        for (index, child) in tree.parsed_children(id).enumerate() {
+        let (tree, node) = (self.tree, self.tree.node(id));
+        let (mut at, mut count, nodes) = (id.index() + 1, 0, &tree.nodes[..node.after(id.index())]);
+        while let Some(child) = nodes.get(at) {
             // Only the items of a long list are worth it.
-            if index > SCAN_LIMIT {
-                tree.read_ahead(child);
+            if count > SCAN_LIMIT {
+                tree.read_ahead(NodeId::at(at));
             }
-            if tree.is_edited(child) {
-                self.node(child, if is_map && index % 2 == 0 { Role::Key } else { Role::Value });
+            if child.has(flag::DIRTY) {
+                self.node(NodeId::at(at), if node.syntax.is_map() && count % 2 == 0 { Role::Key } else { Role::Value });
             }
+            (at, count) = (child.after(at), count + 1);
         }
     }
 
