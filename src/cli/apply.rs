@@ -29,8 +29,8 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     // A declared setter gets its value in the step that declares it, where the value is checked.
     let (declared, others): (Vec<_>, Vec<_>) = set.iter().cloned().partition(|(name, _)| editor.setters.declares(name));
     editor.setters.given = declared;
-    if !editor.setters.declared.is_empty() {
-        others.iter().for_each(|(name, _)| editor.warn(not_declared(name, &editor.setters.declared)));
+    if !editor.setters.declared().is_empty() {
+        others.iter().for_each(|(name, _)| editor.warn(not_declared(name, editor.setters.declared())));
     }
     if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
@@ -41,7 +41,7 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
         notes_on_undoing(files.into_iter(), set).into_iter().for_each(|note| editor.note(note));
     }
     let edit = |editor: &mut Editor| steps.iter().try_for_each(|step| step.apply(editor));
-    progress::during("editing", 0, |_| editor.step(false, &schemas, edit))?;
+    progress::during("editing", || editor.step(false, &schemas, edit))?;
     finish(&workspace, &options.how, editor)
 }
 

@@ -6,14 +6,14 @@ use std::process::ExitCode;
 
 use super::change::Change;
 use super::cluster_args::{ClusterCommand, Expand, Render};
-use super::diff;
 use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::paths::Paths;
 use super::workspace::Workspace;
+use super::{diff, progress};
 use crate::cluster::{ExpandClusterClass, RenderCluster};
 use crate::edit::{Editor, Function};
-use crate::krm::{Diagnostic, Result, Site, print_text, tell};
+use crate::krm::{Diagnostic, Result, Site, print, tell};
 use crate::schema::SchemaSources;
 use crate::yaml::{SourceId, Tree};
 
@@ -23,7 +23,7 @@ pub(super) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitC
         ClusterCommand::Expand(Expand { max_items, schema, options }) => options.how.run(editor, |editor| {
             let (workspace, schemas) = load_with_schemas("cluster expand", &options.paths, schema, editor)?;
             let function = ExpandClusterClass { max_items: max_items.map(NonZeroUsize::get) };
-            editor.step(false, &schemas, |editor| function.apply(editor))?;
+            progress::during("editing", || editor.step(false, &schemas, |editor| function.apply(editor)))?;
             finish(&workspace, &options.how, editor)
         }),
     }
@@ -48,7 +48,7 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let (_, schemas) = load_with_schemas("cluster render", &arguments.paths, &arguments.schema, editor)?;
     let values = arguments.set.iter().map(|(name, text)| Ok((name.clone(), parse_value(name, text, editor)?)));
     let function = RenderCluster::new(arguments.cluster.clone(), values.collect::<Result<_>>()?);
-    let copies = editor.step(false, &schemas, |editor| function.render(editor))?;
+    let copies = progress::during("rendering", || editor.step(false, &schemas, |editor| function.render(editor)))?;
     editor.finish()?;
     editor.tell_messages();
     if editor.has_failed() {
@@ -62,7 +62,10 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
         // Kubernetes takes a stream that starts with a brace for JSON, so the first has its `---` too.
         let documents = changes.iter().filter_map(|change| change.new.as_deref());
         let documents = documents.flat_map(|text| [if text.ends_with("\r\n") { "---\r\n" } else { "---\n" }, text]);
-        print_text(&documents.collect::<String>())?;
+        print(|sink| {
+            documents.for_each(sink);
+            Ok(())
+        })?;
     }
     if arguments.explain {
         tell(editor.explain());

@@ -11,7 +11,7 @@ use super::fields::{Get, Set, Unset, reach};
 use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::options::Options;
-use super::{apply, render, set_image, setter_table};
+use super::{apply, progress, render, set_image, setter_table};
 use crate::edit::Editor;
 use crate::fields;
 use crate::krm::{Diagnostic, Result, print_text, tell};
@@ -63,7 +63,8 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Get(Get { field, output, paths, which })) => {
             let reach = reach(&field, &which)?;
-            return load("get", &paths, editor).and_then(|_| super::fields::print(&reach, output, editor));
+            load("get", &paths, editor)?;
+            progress::during("searching", || super::fields::values(&reach, output, editor))?
         }
         Some(Command::Set(arguments)) => {
             let Set { field, value, schema, options, which, .. } = &arguments;
@@ -81,7 +82,8 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
             load("list-setters", &arguments.paths, editor)?;
-            let setters = editor.step(false, &SchemaSources::default(), ListSetters::find);
+            let setters =
+                progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
             let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
             setter_table::render(&setters, arguments.output)
         }
@@ -111,7 +113,7 @@ fn edit(
     options.how.run(editor, |editor| {
         let workspace = load(command, &options.paths, editor)?;
         let schemas = load_schemas(schemas, editor)?;
-        editor.step(false, &schemas, work)?;
+        progress::during("editing", || editor.step(false, &schemas, work))?;
         finish(&workspace, &options.how, editor)
     })
 }
@@ -120,6 +122,6 @@ fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Resu
     let maker = CREATE_SETTERS.maker;
     let function = CreateSetters::new(&Values::from_pairs(set)).map_err(|error| error.prefixed(maker.failure))?;
     let workspace = load(maker.name, &options.paths, editor)?;
-    Step::of(maker, function, SchemaSources::default()).apply(editor)?;
+    progress::during("editing", || Step::of(maker, function, SchemaSources::default()).apply(editor))?;
     finish(&workspace, &options.how, editor)
 }

@@ -10,13 +10,20 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::change::Change;
-use crate::krm::{Result, print_text, tell};
+use super::progress;
+use crate::krm::{Diagnostic, Result, print_text, tell};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
+const MAX_LINES: usize = 6_000_000;
 
 pub(super) fn print(changes: &[Change]) -> Result<()> {
-    print_text(&text(changes))
+    let is_long = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_LINES;
+    if let Some(long) = changes.iter().find(|it| it.old.into_iter().chain(it.new.as_deref()).any(is_long)) {
+        let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);
+        return Err(Diagnostic::new(message).hint("use --check with --explain"));
+    }
+    print_text(&progress::during("comparing", || text(changes)))
 }
 
 fn text(changes: &[Change]) -> String {

@@ -1,7 +1,6 @@
 //! `inlay get`, `inlay set` and `inlay unset`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 
@@ -10,7 +9,7 @@ use super::paths::Paths;
 use super::select::Which;
 use crate::edit::{Editor, Query};
 use crate::fields::{Reach, Writing};
-use crate::krm::{Result, print_text};
+use crate::krm::Result;
 
 #[derive(Args)]
 pub(super) struct Get {
@@ -75,10 +74,10 @@ pub(super) fn reach(field: &str, which: &Which) -> Result<Reach> {
 }
 
 /// A scalar is printed bare, and a collection as a YAML document.
-pub(super) fn print(reach: &Reach, output: Option<Report>, editor: &mut Editor) -> Result<ExitCode> {
+pub(super) fn values(reach: &Reach, output: Option<Report>, editor: &mut Editor) -> Result<String> {
     let fields = reach.read(editor)?;
     if output.is_some() {
-        return print_text(&editor.values_as_json(&fields)?).map(|()| ExitCode::SUCCESS);
+        return editor.values_as_json(&fields);
     }
     let (tree, mut out, mut was_document) = (editor.tree(), String::new(), false);
     for node in fields.iter().filter_map(|field| editor.node(field)) {
@@ -90,7 +89,9 @@ pub(super) fn print(reach: &Reach, output: Option<Report>, editor: &mut Editor) 
             Some(text) => text,
             None => tree.value(node)?.to_yaml()?.into(),
         };
+        // Aliases can repeat a long text very often.
+        tree.spend(text.len())?;
         out.extend([&*text, if text.ends_with('\n') { "" } else { "\n" }]);
     }
-    print_text(&out).map(|()| ExitCode::SUCCESS)
+    Ok(out)
 }

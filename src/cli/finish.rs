@@ -49,7 +49,7 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         workspace.stream().filter(|input| prints_resources && generated.is_empty() && tree.keeps_layout(input.source));
     let changes =
         workspace.inputs.iter().filter(|_| direct.is_none()).filter_map(|input| change(input, tree).transpose());
-    let changes = progress::during("checking the edits", 0, |_| changes.collect::<Result<Vec<_>>>())?;
+    let changes = progress::during("checking the edits", || changes.collect::<Result<Vec<_>>>())?;
     match workspace.stream() {
         _ if how.diff => diff::print(&changes)?,
         _ if how.check => {}

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::paths::Paths;
 use crate::edit::Editor;
-use crate::krm::{Result, print_text};
+use crate::krm::{Result, print};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -53,7 +53,10 @@ impl How {
             ExitCode::FAILURE
         });
         if self.output.is_some() {
-            print_text(&editor.report_as_json())?;
+            print(|sink| {
+                editor.report_as_json(sink);
+                Ok(())
+            })?;
         }
         Ok(status)
     }

@@ -1,6 +1,6 @@
 //! One line on a terminal that says what a run is doing, once it has taken a second.
 
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,9 +8,10 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::krm::show_status;
+
 const QUIET: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
-const ERASE: &str = "\r\x1b[K";
 
 /// When the first work began.
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -25,9 +26,13 @@ impl Progress {
     }
 }
 
-/// Runs `work`, which must print nothing. The line is gone when this returns. With no `files`, it
-/// shows only the time.
-pub(super) fn during<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
+/// The line is gone when this returns.
+pub(super) fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    counting(doing, 0, |_| work())
+}
+
+/// The same, with how many of `files` are done.
+pub(super) fn counting<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress { done: AtomicUsize::new(0) };
     let is_plain = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     if !stderr().is_terminal() || is_plain || std::env::var_os("INLAY_LOG").is_some() {
@@ -47,14 +52,10 @@ pub(super) fn during<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) 
 }
 
 fn draw_until(ended: &Receiver<()>, started: Instant, text: impl Fn() -> String) {
-    let mut is_drawn = false;
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
         if started.elapsed() >= QUIET {
-            is_drawn = true;
-            let _ = stderr().write_all(format!("{ERASE}{} ({} s)", text(), started.elapsed().as_secs()).as_bytes());
+            show_status(&format!("{} ({} s)", text(), started.elapsed().as_secs()));
         }
     }
-    if is_drawn {
-        let _ = stderr().write_all(ERASE.as_bytes());
-    }
+    show_status("");
 }

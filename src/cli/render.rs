@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::finish::finish;
 use super::load::{load, named};
 use super::options::How;
+use super::progress;
 use super::render_args::{Eval, Render, Running};
 use super::workspace::{Input, Workspace};
 use crate::edit::Editor;
@@ -15,7 +16,7 @@ use crate::render::{self, File, Files, Function, Image, Launcher, Runner, StepCo
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let Render { set, allow_exec, running, how, package } = arguments;
     let mut runner = runner(running);
-    let files = render::render(editor, &mut runner, package, set, *allow_exec)?;
+    let files = progress::during("rendering", || render::render(editor, &mut runner, package, set, *allow_exec))?;
     let workspace = Workspace { inputs: files.all.into_iter().map(input).collect(), ..Workspace::default() };
     conclude(&workspace, &runner, how, editor)
 }
@@ -30,7 +31,7 @@ pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
         None => StepConfig::Pairs(pairs.clone()),
     };
     let (mut runner, mut files) = (runner(running), files_of(&workspace, &options.paths.given));
-    render::eval(editor, &mut runner, &mut files, (title, function), config)?;
+    progress::during("rendering", || render::eval(editor, &mut runner, &mut files, (title, function), config))?;
     let mut files = files.all.into_iter();
     workspace.inputs.iter_mut().zip(&mut files).for_each(|(input, file)| input.source = file.source);
     workspace.inputs.extend(files.map(input));

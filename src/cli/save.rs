@@ -56,7 +56,7 @@ fn make_folders(changes: &[Change], made: &mut Vec<PathBuf>) -> anyhow::Result<(
 
 fn stage<'c>(changes: &'c [Change]) -> anyhow::Result<Vec<Staged<'c>>> {
     let syncs = changes.len() <= MOST_SYNCED;
-    let staged = progress::during("writing", changes.len(), |progress| {
+    let staged = progress::counting("writing", changes.len(), |progress| {
         parallel::map(THREADS, changes.iter().collect(), |change: &'c Change| {
             ensure!(!interrupt::is_pending(), "interrupted");
             progress.count_file();
@@ -69,7 +69,7 @@ fn stage<'c>(changes: &'c [Change]) -> anyhow::Result<Vec<Staged<'c>>> {
 /// An interrupt waits for this, since going on is quicker than going back.
 fn commit(changes: &[Change], staged: Vec<Staged>) -> Result<()> {
     let (mut done, mut first_error) = (Vec::new(), None);
-    let outcomes = progress::during("renaming", 0, |_| parallel::map(THREADS, staged, Staged::commit));
+    let outcomes = progress::during("renaming", || parallel::map(THREADS, staged, Staged::commit));
     for (change, outcome) in changes.iter().zip(outcomes) {
         match outcome {
             Ok(aside) => done.push((change, aside)),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::finish::finish;
 use super::load::load;
 use super::paths::Paths;
+use super::progress;
 use super::set_image_args::SetImage;
 use super::workspace::Workspace;
 use crate::edit::Editor;
@@ -26,7 +27,7 @@ pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &
     };
     let workspace = load(SET_IMAGE.maker.name, &paths, editor)?;
     let function = SetImages { updates, command: Some(Command { selector }) };
-    Step::of(SET_IMAGE.maker, function, SchemaSources::default()).apply(editor)?;
+    progress::during("editing", || Step::of(SET_IMAGE.maker, function, SchemaSources::default()).apply(editor))?;
     finish(&workspace, &options.how, editor)
 }
 

@@ -26,21 +26,28 @@ pub(super) fn check(workspace: &Workspace, editor: &mut Editor) -> Result<()> {
     let mut seen = FxHashSet::default();
     for (name, real) in &own {
         first_missing(name, real, &mut seen, editor)?.map_or(Ok(()), Err)?;
-        let (source, tree) = (editor.open(name, real)?, editor.tree());
-        let root = tree.documents(source).next();
-        let mut keys = TRANSFORMERS.split_whitespace();
-        if let Some((key, node)) = keys.find_map(|key| Some((key, tree.get(root?, key)?))) {
-            let note =
-                Diagnostic::new(format!("--stdout builds no kustomization, so it does not apply `{key}` of {name}"));
-            editor.note(note.hint(pipe_hint(name)).at(node));
-        }
+        unapplied(name, real, editor)?.into_iter().for_each(|note| editor.note(note));
     }
-    for (name, real) in below.iter().filter(|_| own.is_empty()) {
+    let below = if own.is_empty() { &below[..] } else { &[] };
+    for (name, real) in below {
         if let Ok(Some(missing)) = first_missing(name, real, &mut seen, editor) {
             editor.note(missing);
         }
     }
+    let first = below.iter().find_map(|(name, real)| unapplied(name, real, editor).ok()?);
+    first.into_iter().for_each(|note| editor.note(note));
     Ok(())
+}
+
+/// The note for a kustomization that changes its resources.
+fn unapplied(name: &str, real: &Path, editor: &mut Editor) -> Result<Option<Diagnostic>> {
+    let (source, tree) = (editor.open(name, real)?, editor.tree());
+    let root = tree.documents(source).next();
+    let found = TRANSFORMERS.split_whitespace().find_map(|key| Some((key, tree.get(root?, key)?)));
+    Ok(found.map(|(key, node)| {
+        let note = Diagnostic::new(format!("--stdout builds no kustomization, so it does not apply `{key}` of {name}"));
+        note.hint(pipe_hint(name)).at(node)
+    }))
 }
 
 /// Goes through the kustomization `name` and all that it leads to.

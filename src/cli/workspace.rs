@@ -36,12 +36,12 @@ impl Workspace {
         let mut workspace = Self::default();
         if paths.is_stdin() {
             let text = krm::read_stdin()?;
-            let source = progress::during("reading", 0, |_| editor.parse(STDIN, text))?;
+            let source = progress::during("reading", || editor.parse(STDIN, text))?;
             workspace.add(Input { name: STDIN.into(), real: None, source, read: Some(source), is_named: true }, editor);
             workspace.from_helm = editor.hide_helm_annotations(source);
             return Ok(workspace);
         }
-        let mut found = progress::during("finding files", 0, |_| paths.find())?;
+        let mut found = progress::during("finding files", || paths.find())?;
         workspace.folders = found.folders;
         found.notes.into_iter().for_each(|note| editor.note(note));
         found.errors.extend(workspace.read(found.files, editor));
@@ -54,7 +54,7 @@ impl Workspace {
     fn read(&mut self, files: Vec<File>, editor: &mut Editor) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         self.inputs.reserve(files.len());
-        progress::during("reading", files.len(), |progress| {
+        progress::counting("reading", files.len(), |progress| {
             let read = |file: File| (krm::read_if_small(&file.real), file);
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named })| {
                 match editor.open_with(&name, &real, text) {

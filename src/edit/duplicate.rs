@@ -7,7 +7,10 @@ use crate::yaml::{Error, NodeId, SourceId, Tree};
 impl Editor {
     /// Adds a copy that goes after all other resources. It has a text of its own, which messages call `name`.
     pub fn duplicate(&mut self, id: ResourceId, name: &str) -> Result<(ResourceId, SourceId)> {
-        let source = self.parse(name, text_of(self.tree(), self.package.root(id))?)?;
+        let text = text_of(self.tree(), self.package.root(id))?;
+        // Once as it is, and once with its edits.
+        self.tree().spend(2 * text.len())?;
+        let source = self.parse(name, text)?;
         let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
         if self.tainted.contains(&self.package.root(id)) {
             self.tainted.insert(root);

@@ -12,6 +12,7 @@ use crate::yaml::{Data, Lines, NodeId, ScalarKind, Value};
 
 /// A value on one line is cut short past this many characters.
 const MAX_SHOWN: usize = 200;
+const DRAIN_AT: usize = 64 << 10;
 
 #[derive(Serialize)]
 struct Explained<'e> {
@@ -28,7 +29,7 @@ struct Explained<'e> {
 
 impl Editor {
     /// A line for each change: where, the field, the old and the new value, and the cause.
-    pub fn explain(&self) -> Vec<String> {
+    pub fn explain(&self) -> impl Iterator<Item = String> {
         let show = |value: Option<serde_json::Value>| match value {
             None => "(none)".into(),
             Some(value) if value == HIDDEN => HIDDEN.into(),
@@ -37,44 +38,39 @@ impl Editor {
                 text.char_indices().nth(MAX_SHOWN).map_or_else(|| text.clone(), |(at, _)| format!("{}...", &text[..at]))
             }
         };
-        let line = |Explained { file, line, resource, field, op, old, new, cause }| {
+        let line = move |Explained { file, line, resource, field, op, old, new, cause }| {
             let place = file.zip(line).map_or_else(|| resource.clone(), |(file, line)| format!("{file}:{line}"));
             let field = if field.is_empty() { &resource } else { field };
             let what = if op == "comment" { "the comment on " } else { "" };
             format!("{place}: {what}{field}: {} -> {} ({cause})", show(old), show(new))
         };
-        self.explained().into_iter().map(line).collect()
+        self.explained().map(line)
     }
 
     /// The changes and the diagnostics.
-    pub fn report_as_json(&self) -> String {
-        #[derive(Serialize)]
-        struct Report<'e> {
-            changes: Vec<Explained<'e>>,
-            diagnostics: Vec<serde_json::Value>,
-        }
+    pub fn report_as_json(&self, sink: &mut dyn FnMut(&str)) {
+        sink("{\n  \"changes\": ");
+        write_list(self.explained(), "\n  ", sink);
+        sink(",\n  \"diagnostics\": ");
         let mut lines = Lines::default();
-        let diagnostics = self.messages().into_iter().map(|message| self.as_json(message, &mut lines)).collect();
-        serde_json::to_string_pretty(&Report { changes: self.explained(), diagnostics }).unwrap_or_default() + "\n"
+        write_list(self.messages().into_iter().map(|message| self.as_json(message, &mut lines)), "\n  ", sink);
+        sink("\n}\n");
     }
 
     /// What the fields hold, and where. Nothing is hidden, as this is no message but what was asked for.
     pub fn values_as_json(&self, fields: &[Field]) -> Result<String> {
-        let mut lines = Lines::default();
-        let entries = fields.iter().filter_map(|field| Some((field, self.node(field)?))).map(|(field, node)| {
+        let (mut lines, mut text, mut outcome) = (Lines::default(), String::new(), Ok(()));
+        let mut entry = |field: &Field, node| {
             let (file, line) = self.line_of(node, &mut lines).unzip();
-            let (resource, value) = (self.package.identity(field.resource), to_json(&self.tree().bare_value(node)?));
-            Result::Ok(json!({"file": file, "line": line, "resource": resource.to_string(), "field": field.path.to_string(), "value": value}))
-        });
-        // One at a time, since as data they take many times the memory of their text.
-        let mut text = String::from("[");
-        for entry in entries {
-            let entry: serde_json::Value = entry?;
-            text += if text.len() > 1 { "," } else { "" };
-            text.extend(format!("{entry:#}").split('\n').flat_map(|line| ["\n  ", line]));
-        }
-        text += if text.len() > 1 { "\n]\n" } else { "]\n" };
-        Ok(text)
+            let (resource, path) = (self.package.identity(field.resource).to_string(), field.path.to_string());
+            self.tree().spend(resource.len() + path.len())?;
+            let value = to_json(&self.tree().bare_value(node)?);
+            Result::Ok(json!({"file": file, "line": line, "resource": resource, "field": path, "value": value}))
+        };
+        let entries = fields.iter().filter_map(|field| Some(entry(field, self.node(field)?)));
+        let entries = entries.map_while(|entry| entry.map_err(|error| outcome = Err(error)).ok());
+        write_list(entries, "\n", &mut |part| text.push_str(part));
+        outcome.map(|()| text + "\n")
     }
 
     fn as_json(&self, diagnostic: &Diagnostic, lines: &mut Lines) -> serde_json::Value {
@@ -99,13 +95,10 @@ impl Editor {
     }
 
     /// After a failure there are none, as nothing has changed.
-    fn explained(&self) -> Vec<Explained<'_>> {
+    fn explained(&self) -> impl Iterator<Item = Explained<'_>> {
         let mut lines = Lines::default();
-        self.journal
-            .changes()
-            .filter(|_| !self.has_failed())
-            .map(|change| self.explained_one(change, &mut lines))
-            .collect()
+        let changes = self.journal.changes().filter(|_| !self.has_failed());
+        changes.map(move |change| self.explained_one(change, &mut lines))
     }
 
     fn explained_one<'e>(&'e self, change: &'e Change, lines: &mut Lines) -> Explained<'e> {
@@ -141,6 +134,22 @@ impl Editor {
             cause,
         }
     }
+}
+
+/// One entry at a time, since as data they take many times the memory of their text. `margin` starts
+/// the line of the closing bracket.
+fn write_list(entries: impl Iterator<Item: Serialize>, margin: &str, sink: &mut dyn FnMut(&str)) {
+    let (mut text, mut is_empty) = (String::from("["), true);
+    for entry in entries {
+        text += if std::mem::take(&mut is_empty) { "" } else { "," };
+        let entry = serde_json::to_string_pretty(&entry).unwrap_or_default();
+        text.extend(entry.split('\n').flat_map(|line| [margin, "  ", line]));
+        if text.len() > DRAIN_AT {
+            sink(&std::mem::take(&mut text));
+        }
+    }
+    text.extend([if is_empty { "" } else { margin }, "]"]);
+    sink(&text);
 }
 
 /// As Kubernetes reads it. What JSON has no number for stays text.

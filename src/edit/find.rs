@@ -193,11 +193,10 @@ impl Search<'_> {
         self.count(node)
     }
 
-    /// Through aliases, a few lines can hold more fields than memory does.
+    /// Through aliases or under a long path, a few lines can hold more fields than memory does.
     fn count(&self, node: NodeId) -> Result<()> {
-        if self.editor.tree().is_shared(node) {
-            self.editor.tree().spend(size_of::<Miss>() + size_of_val(&*self.at.path))?;
-        }
+        let (tree, path) = (self.editor.tree(), &self.at.path);
+        tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {
             let message = format!("the path goes past the limit of {MAX_MATCHES} fields in one resource");
             return Err(Diagnostic::new(message).hint("name keys or items in place of some `*`"));

@@ -83,11 +83,15 @@ impl Journal {
     }
 
     pub fn say(&mut self, diagnostic: Diagnostic) {
-        self.said += 1;
-        let diagnostic = match self.said.checked_sub(MAX_MESSAGES + 1) {
-            None => diagnostic,
-            Some(0) => Diagnostic::new(format!("the run goes past the limit of {MAX_MESSAGES} messages")),
-            Some(_) => return,
+        if self.said > MAX_MESSAGES {
+            return;
+        }
+        // A long one counts once more for each kB.
+        let texts = diagnostic.message.len() + diagnostic.field.as_deref().map_or(0, str::len);
+        self.said += 1 + (texts + diagnostic.resource.as_ref().map_or(0, |it| it.excess())) / 1024;
+        let diagnostic = match self.said > MAX_MESSAGES {
+            true => Diagnostic::new(format!("the run goes past the limit of {MAX_MESSAGES} messages")),
+            false => diagnostic,
         };
         self.has_failed |= diagnostic.severity == Severity::Error;
         self.entries.push(Entry::Message(Box::new(diagnostic)));

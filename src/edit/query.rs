@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use regex::Regex;
+use std::rc::Rc;
 
-use crate::krm::go_pattern::{MAX_COMPILED, compile};
+use crate::krm::go_pattern::{Compiled, MAX_COMPILED, TOO_MANY, compile};
 use crate::krm::{Diagnostic, FieldPath, Result, Segment, needs_regex, strip_dotted};
 use crate::yaml::{Error, MAX_DEPTH};
 
@@ -39,7 +39,7 @@ pub struct Query {
     pub(super) path: FieldPath,
     pub(super) dialect: Dialect,
     /// By segment. A plain word needs none, and text that is no regex can only be equal.
-    regexes: Vec<(usize, Regex)>,
+    regexes: Vec<(usize, Rc<Compiled>)>,
 }
 
 impl Query {
@@ -83,12 +83,17 @@ impl Query {
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
-    pub fn taking_alike(self) -> Self {
-        let regexes = self.segments().iter().enumerate().filter_map(|(depth, segment)| match segment {
-            Segment::Match { value, .. } if needs_regex(value) => Some((depth, compile(value, MAX_COMPILED).ok()?)),
-            _ => None,
-        });
-        Self { regexes: regexes.collect(), dialect: Dialect::Loose, ..self }
+    pub fn taking_alike(self) -> Result<Self> {
+        let mut regexes = Vec::new();
+        for (depth, segment) in self.segments().iter().enumerate() {
+            let Segment::Match { value, .. } = segment else { continue };
+            match needs_regex(value).then(|| compile(value, MAX_COMPILED)) {
+                Some(Ok(regex)) => regexes.push((depth, regex.into())),
+                Some(Err(why)) if why == TOO_MANY => return Err(Diagnostic::new(format!("the path {why}"))),
+                _ => {}
+            }
+        }
+        Ok(Self { regexes, dialect: Dialect::Loose, ..self })
     }
 
     pub fn segments(&self) -> &[Segment] {
@@ -113,8 +118,8 @@ impl Query {
         }
     }
 
-    pub(super) fn regex(&self, depth: usize) -> Option<&Regex> {
-        self.regexes.iter().find(|(at, _)| *at == depth).map(|(_, regex)| regex)
+    pub(super) fn regex(&self, depth: usize) -> Option<&Compiled> {
+        self.regexes.iter().find(|(at, _)| *at == depth).map(|(_, regex)| &**regex)
     }
 
     /// Whether kustomize, which searches `text` for `value` as a regex, would take it.

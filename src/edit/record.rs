@@ -60,7 +60,7 @@ impl Editor {
         };
         tracing::debug!("{}: {}", change.field.text, change.message(veil.hides).unwrap_or("changed"));
         self.journal.entries.push(Entry::Change(change));
-        Ok(self.package.tree.spend(std::mem::take(&mut self.journal.uncounted))?)
+        Ok(self.package.tree.spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
     }
 
     /// Enters a comment's change, of which `old` is the text before.
@@ -93,10 +93,12 @@ impl Editor {
         }
     }
 
-    /// Whether a write there may change what a resource is called, or what it says of other kinds.
+    /// Whether a write there may change what a resource is called or labelled, or what it says of other kinds.
     fn may_reach_identity(&self, field: &Field) -> bool {
         match &field.path[..] {
-            [Step::Key(top), Step::Key(key), ..] if top == "metadata" => key == "name" || key == "namespace",
+            [Step::Key(top), Step::Key(key), ..] if top == "metadata" => {
+                key == "name" || key == "namespace" || key == "labels"
+            }
             [Step::Key(top), ..] if top == "spec" => self.package.identity(field.resource).is_crd(),
             [Step::Key(top), ..] => top != "data" && top != "stringData",
             _ => true,

@@ -1,5 +1,7 @@
 //! Walks the values of a resource as they are written, on into the documents in its strings.
 
+use std::cell::Cell;
+
 use smallvec::SmallVec;
 
 use super::editor::Editor;
@@ -21,6 +23,8 @@ pub struct Place {
     pub node: NodeId,
     /// Each holder of the node, from the top, with the step taken from it.
     trail: SmallVec<[(NodeId, Via); 16]>,
+    /// Of the paths that the visit has asked for.
+    excess: Cell<usize>,
 }
 
 impl Place {
@@ -42,6 +46,7 @@ impl Place {
                 Via::Inside => field.path.push(Step::Inside),
             }
         }
+        self.excess.set(self.excess.get() + field.path.excess());
         field
     }
 
@@ -86,7 +91,8 @@ impl Editor {
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
         mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
     ) -> Result<()> {
-        let mut place = Place { resource: id, node: self.package.root(id), trail: SmallVec::new() };
+        let mut place =
+            Place { resource: id, node: self.package.root(id), trail: SmallVec::new(), excess: Cell::new(0) };
         self.tree().read_ahead(place.node);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
@@ -94,6 +100,9 @@ impl Editor {
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
+            if let excess @ 1.. = place.excess.take() {
+                tree.spend(excess)?;
+            }
             match next.map_err(|error| self.locate(error, &place.field(tree)))? {
                 Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
                 Next::Children if tree.is_alias(holder) => {}

@@ -1,7 +1,10 @@
 //! The fields that a command is about.
 
-use crate::edit::{Editor, Field, IfMissing, Query};
-use crate::krm::{Diagnostic, ResourceId, Result, Selector, plural};
+use crate::edit::{Editor, Field, IfMissing, Miss, Query, Why};
+use crate::krm::{Diagnostic, ResourceId, Result, Role, Selector, plural};
+
+/// Nobody reads more, and each takes a pass over its text.
+const MAX_OBSTACLES: usize = 1000;
 
 pub struct Reach {
     pub selector: Selector,
@@ -9,13 +12,38 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// What an edit would pass over counts only if nothing else has the field.
     pub fn read(&self, editor: &mut Editor) -> Result<Vec<Field>> {
-        let (ids, mut all) = (editor.select_to_read(&self.selector)?, Vec::new());
-        self.each(editor, &ids, IfMissing::Skip, "check the path", |_, fields| {
+        let (mut ids, mut all) = (editor.select_to_read(&self.selector)?, Vec::new());
+        if self.having(editor, &ids)?.is_none() {
+            let others = self.passed_over(editor)?;
+            ids = if self.having(editor, &others)?.is_some() { others } else { ids };
+        }
+        self.each(editor, &ids, IfMissing::Skip, "check the path", |editor, fields| {
+            // The list doubles as it grows.
+            let cost = |field: &Field| 2 * size_of::<Field>() + size_of_val(&*field.path.0);
+            editor.tree().spend(fields.iter().map(cost).sum())?;
             all.extend_from_slice(fields);
             Ok(())
         })?;
         Ok(all)
+    }
+
+    /// The first of them that has the field.
+    fn having(&self, editor: &mut Editor, ids: &[ResourceId]) -> Result<Option<ResourceId>> {
+        for &id in ids {
+            if !editor.find(id, &self.query, IfMissing::Skip)?.fields.is_empty() {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The kustomizations and their patch files that match the selector.
+    fn passed_over(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
+        let mut ids = editor.select_any(&self.selector)?;
+        ids.retain(|&id| matches!(editor.package().resource(id).role(), Role::Fragment | Role::Kustomize));
+        Ok(ids)
     }
 
     /// Gives `work` the fields of each resource that has any. It is an error if none has.
@@ -27,14 +55,34 @@ impl Reach {
         otherwise: &str,
         mut work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<()> {
-        let mut has_hit = false;
+        let (mut has_hit, mut obstacles) = (false, Vec::new());
         for &id in ids {
             let _span = editor.visit(id);
-            let fields = editor.find(id, &self.query, if_missing)?.fields;
-            has_hit |= !fields.is_empty();
-            work(editor, &fields)?;
+            let found = editor.find(id, &self.query, if_missing)?;
+            has_hit |= !found.fields.is_empty();
+            let room = MAX_OBSTACLES - obstacles.len();
+            obstacles.extend(found.misses.iter().filter_map(|miss| self.obstacle(editor, miss, if_missing)).take(room));
+            work(editor, &found.fields)?;
         }
-        if has_hit { Ok(()) } else { Err(self.explain(editor, ids, if_missing, otherwise)?) }
+        if !has_hit {
+            return Err(self.explain(editor, ids, if_missing, otherwise)?);
+        }
+        for (obstacle, is_loss) in obstacles {
+            if is_loss { editor.warn(obstacle) } else { editor.note(obstacle) }
+        }
+        Ok(())
+    }
+
+    /// A miss that is more than the field's absence, with whether the field seems to be there all the same.
+    fn obstacle(&self, editor: &Editor, miss: &Miss, if_missing: IfMissing) -> Option<(Diagnostic, bool)> {
+        let has_key = || {
+            let (text, key) = (editor.tree().text(miss.node)?, self.query.segments().get(miss.depth)?.text());
+            Some(text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\":")))
+        };
+        let is_loss = matches!(miss.why, Why::BrokenDocument(_)) && has_key() == Some(true);
+        let stops_making = if_missing != IfMissing::Skip && matches!(miss.why, Why::Scalar | Why::BrokenDocument(_));
+        let told = || miss.explain(editor, &self.query, "nothing is made within a scalar");
+        (is_loss || stops_making).then(|| (told().prefixed("this is passed over: "), is_loss))
     }
 
     /// By the resource in which the path comes furthest, or most looks like a slip.
@@ -55,7 +103,10 @@ impl Reach {
             }
         }
         let Some((_, found)) = best else { return Ok(self.selector.explain_miss(editor.package(), "the selection")) };
-        let mut explained = found.explain(editor, &self.query, otherwise);
+        let others = self.passed_over(editor)?;
+        let file = self.having(editor, &others)?.and_then(|id| editor.package().resource(id).file.clone());
+        let advice = file.map(|file| format!("{} has it, but is kustomize's, so name that file to edit it", file.path));
+        let mut explained = found.explain(editor, &self.query, advice.as_deref().unwrap_or(otherwise));
         if ids.len() > 1 {
             explained.message =
                 format!("{}; nor is it in {}", explained.message, plural(ids.len() - 1, "other document")).into();

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::edit::Editor;
-use crate::krm::go_pattern::compile_whole;
+use crate::krm::go_pattern::{Compiled, compile_whole};
 use crate::krm::{FileRef, Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
@@ -37,7 +37,7 @@ fn check_identity(package: &Package, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
         .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
-    let holds = |regex: &Option<regex::Regex>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
+    let holds = |regex: &Option<Compiled>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
     let expected = package.ids().filter(|&id| {
         let of = package.identity(id);
         let home = if of.namespace.is_empty() { "default" } else { &of.namespace };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::form::{Form, KEYS, Part, Parts, text};
-use super::mention::names_in;
+use super::mention::{names_in, split_names_in};
 use super::reference::Reference;
 use crate::edit::{Editor, Field, Next, Place};
 use crate::krm::image::Image;
@@ -153,10 +153,11 @@ impl<'w> Finder<'w> {
         let is_mentioned = !is_image && (is_name || names_in(&text).any(|image| (self.is_wanted)(image.name)));
         let may_be_document = tree.style(node) != Style::Plain
             && (is_mentioned || ["mage", "repo", "newTag"].iter().any(|word| text.contains(word)));
+        let is_split = may_be_document && split_names_in(&text).any(self.is_wanted);
         match may_be_document.then(|| editor.embedded(node)) {
             Some(Ok(root)) => return Ok(Next::Inside(root)),
             Some(Err(NotEmbedded::Limit(error))) if is_mentioned => return Err(error.into()),
-            _ if is_mentioned => self.mentions.push(place.field(editor.tree())),
+            _ if is_mentioned || is_split => self.mentions.push(place.field(editor.tree())),
             _ => {}
         }
         Ok(Next::Skip)

@@ -108,15 +108,22 @@ fn tell_of_unpromoted(
     known: &Known,
     has_any: bool,
 ) -> Result<()> {
-    let names: Vec<&str> =
-        unused.iter().filter(|update| update.may_add).map(|update| update.wanted.name.as_str()).collect();
-    let hint = "to give a kustomization entries for them, name its file";
+    let (plain, renamed): (Vec<&Update>, Vec<_>) = unused.iter().partition(|update| update.may_add);
+    // An entry that renames gives an update under each of its names, and either may be used here.
+    let unused: BTreeSet<_> = unused.iter().map(|update| &update.wanted.name).collect();
+    let pairs = renamed.iter().filter_map(|update| Some((&update.wanted.name, update.stand_in.as_ref()?)));
+    let pairs: Vec<_> =
+        pairs.filter(|(_, new)| unused.contains(new)).map(|(old, new)| format!("{old}={new}")).collect();
+    let for_renamed =
+        "an image that an entry renames gets no entry here; give it by hand, with the name that it is to have";
+    let for_plain = "to give a kustomization entries for them, name its file";
     if !has_any {
         let message =
             format!("none of the images of {source} is here; the images here are {}", listing(known.0.keys()));
-        return Err(Diagnostic::new(message).hint(hint));
+        return Err(Diagnostic::new(message).hint(if plain.is_empty() { for_renamed } else { for_plain }));
     }
-    if !names.is_empty() {
+    let names = plain.iter().map(|update| update.wanted.name.to_string()).collect();
+    for (names, hint) in [(names, for_plain), (pairs, for_renamed)].into_iter().filter(|(names, _)| !names.is_empty()) {
         editor.note(
             Diagnostic::new(format!("{source} also has {}, which nothing here names", listing(names))).hint(hint),
         );

@@ -3,13 +3,13 @@
 
 use std::rc::Rc;
 
-use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::nowhere::{Known, already_renamed, lacks_tag, nowhere};
 use super::reference::{Change, Reference, is_placeholder};
 use super::write::{set_marked, tell_of_losses};
 use crate::edit::{Cause, Editor, Field, Function, Next};
+use crate::krm::go_pattern::Compiled;
 use crate::krm::image::Image;
 use crate::krm::{CRD, Diagnostic, Identity, ResourceId, Result};
 use crate::yaml::{Shape, Step, Tree};
@@ -19,7 +19,7 @@ const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 pub(super) struct Transformer {
     pub name: String,
     /// Matches the whole of an image's text.
-    pub pattern: Regex,
+    pub pattern: Compiled,
     pub change: Change,
     pub fields: Vec<FieldSpec>,
     pub cause: Rc<Cause>,

@@ -1,6 +1,9 @@
 //! Go's regular expressions. Every pattern that a user writes is compiled here.
 
 use std::error::Error;
+use std::ops::Deref;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
@@ -8,16 +11,42 @@ use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
 /// The most bytes in a compiled pattern.
 pub const MAX_COMPILED: usize = 4 << 20;
 const MAX_LENGTH: usize = 16 << 10;
+/// The most memory in all the patterns that are kept at one time.
+const MAX_KEPT: usize = 512 << 20;
+pub const TOO_MANY: &str = "takes all patterns together past the limit of 512 MiB; use fewer, or smaller repeat counts";
+
+static KEPT: AtomicUsize = AtomicUsize::new(0);
+
+/// A regex that counts against the limit for as long as it lives.
+#[derive(Debug)]
+pub struct Compiled {
+    regex: Regex,
+    cost: usize,
+}
+
+impl Deref for Compiled {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        &self.regex
+    }
+}
+
+impl Drop for Compiled {
+    fn drop(&mut self) {
+        KEPT.fetch_sub(self.cost, Relaxed);
+    }
+}
 
 /// The error goes after "the pattern", and does not quote it: it may come from a variable.
-pub fn compile(pattern: &str, size_limit: usize) -> Result<Regex, String> {
+pub fn compile(pattern: &str, size_limit: usize) -> Result<Compiled, String> {
     build(pattern, size_limit, ["", ""])
 }
 
 /// A pattern that must match the whole text.
-pub fn compile_whole(pattern: &str) -> Result<Regex, String> {
+pub fn compile_whole(pattern: &str) -> Result<Compiled, String> {
     // On its own first, so that a stray `)` cannot close the group around it.
-    compile(pattern, MAX_COMPILED).and_then(|_| build(pattern, MAX_COMPILED, ["^(?:", ")$"]))
+    compile(pattern, MAX_COMPILED).map(drop).and_then(|()| build(pattern, MAX_COMPILED, ["^(?:", ")$"]))
 }
 
 /// A pattern that checks a few values. It runs on the simplest of the `regex` crate's engines, so
@@ -54,14 +83,23 @@ fn too_large() -> String {
     format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20)
 }
 
-fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Regex, String> {
+fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Compiled, String> {
     check_length(pattern)?;
-    RegexBuilder::new(&[before, &translate(pattern), after].concat()).size_limit(size_limit).build().map_err(|error| {
-        match error {
-            regex::Error::Syntax(report) => malformed(&report),
-            _ => too_large(),
+    let mut builder = RegexBuilder::new(&[before, &translate(pattern), after].concat());
+    // The crate does not tell a regex's size, only whether it fits.
+    for size in [4 << 10, 32 << 10, 256 << 10].into_iter().filter(|&size| size < size_limit).chain([size_limit]) {
+        match builder.size_limit(size).build() {
+            Ok(regex) => {
+                // It has an automaton for each direction, and searches need room too.
+                let cost = 3 * size + 64 * pattern.len();
+                let (compiled, kept) = (Compiled { regex, cost }, KEPT.fetch_add(cost, Relaxed) + cost);
+                return if kept > MAX_KEPT { Err(TOO_MANY.into()) } else { Ok(compiled) };
+            }
+            Err(regex::Error::Syntax(report)) => return Err(malformed(&report)),
+            Err(_) => {}
         }
-    })
+    }
+    Err(too_large())
 }
 
 /// Respells what Go and the `regex` crate read differently. Above all, Go's `\d`, `\w`, `\s` and `\b` are ASCII.

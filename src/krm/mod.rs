@@ -29,7 +29,7 @@ pub use diagnostic::{Diagnostic, Result, Severity};
 pub use field_path::{FieldPath, Segment};
 pub use files::{Folder, Location};
 pub use input::{STDIN, cannot_read, read_if_small, read_stdin};
-pub use output::{print, print_text, tell};
+pub use output::{print, print_text, show_status, tell};
 pub use package::{Package, ResourceId};
 pub use resource::{CRD, FileRef, Identity, LOCAL_CONFIG, Origin, Resource, Role};
 pub use select::{FieldTest, Matching, Selector, SelectorConfig, needs_regex, strip_dotted};

@@ -1,8 +1,30 @@
 //! The only writers of stdout and stderr.
 
 use std::io::Write;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Diagnostic, Result};
+
+const ERASE: &str = "\r\x1b[K";
+const DRAIN_AT: usize = 64 << 10;
+
+/// Whether the terminal shows a status. Whoever prints holds this, so that none is drawn meanwhile.
+static HAS_STATUS: Mutex<bool> = Mutex::new(false);
+
+/// Puts a line on the terminal that the next output erases, as an empty one does.
+pub fn show_status(text: &str) {
+    let mut has_status = without_status();
+    *has_status = !text.is_empty();
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn without_status() -> MutexGuard<'static, bool> {
+    let mut has_status = HAS_STATUS.lock().unwrap_or_else(PoisonError::into_inner);
+    if std::mem::take(&mut *has_status) {
+        let _ = std::io::stderr().write_all(ERASE.as_bytes());
+    }
+    has_status
+}
 
 /// Gives `write` a sink for stdout, and reports the first failure to write there.
 pub fn print(write: impl FnOnce(&mut dyn FnMut(&str)) -> Result<()>) -> Result<()> {
@@ -10,6 +32,7 @@ pub fn print(write: impl FnOnce(&mut dyn FnMut(&str)) -> Result<()>) -> Result<(
     let mut outcome = Ok(());
     write(&mut |text| {
         if outcome.is_ok() {
+            let _held = without_status();
             outcome = stdout.write_all(text.as_bytes());
         }
     })?;
@@ -32,13 +55,23 @@ pub fn tell(lines: impl IntoIterator<Item: AsRef<str>>) {
             if is_disruptive(c) { text.extend(c.escape_default()) } else { text.push(c) }
         }
         text.push('\n');
+        if text.len() > DRAIN_AT {
+            tell_text(std::mem::take(&mut text));
+        }
     }
-    if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty() && !text.is_empty()) {
+    if !text.is_empty() {
+        tell_text(text);
+    }
+}
+
+fn tell_text(mut text: String) {
+    if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
         let opened = std::fs::File::options().create(true).append(true).open(&file);
         if let Err(error) = opened.and_then(|mut file| file.write_all(text.as_bytes())) {
             text += &format!("note: cannot append to {file:?}, which INLAY_MESSAGES names: {error}\n");
         }
     }
+    let _held = without_status();
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 

@@ -69,6 +69,7 @@ impl Package {
             presence: Presence::Present,
         });
         self.index_crd(id);
+        self.index_labels(id);
         self.follow_list(id);
         id
     }
@@ -152,6 +153,7 @@ impl Package {
         let old = new.map(|new| std::mem::replace(&mut resource.identity, Rc::new(new)));
         old.iter().for_each(|old| self.index.get_mut().add(id, &resource.identity, Some(old)));
         self.index_crd(id);
+        self.index_labels(id);
         old
     }
 

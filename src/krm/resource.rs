@@ -50,6 +50,11 @@ impl Identity {
         [text(api_version), text(kind), text(name), text(namespace)]
     }
 
+    /// The bytes of its texts beyond what Kubernetes allows. Each result repeats them.
+    pub fn excess(&self) -> usize {
+        (self.api_version.len() + self.kind.len() + self.name.len() + self.namespace.len()).saturating_sub(1024)
+    }
+
     pub fn gvk(&self) -> GroupVersionKind {
         GroupVersionKind::gvk(self.group(), self.version(), &self.kind)
     }

@@ -10,6 +10,8 @@ use crate::edit::Editor;
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result};
 use crate::yaml::{NodeId, Value};
 
+const OTHER_PATH: &str = "give the resource another path; a copy has that of its original";
+
 /// As kpt names the file of a new resource.
 pub(super) fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String {
     format!("./{namespace}/{}_{name}.yaml", kind.to_lowercase())
@@ -37,7 +39,16 @@ fn keep_kptfile(package: &Package, files: &Files, file: usize, roots: &[NodeId])
         return Ok(());
     }
     let message = format!("{} must hold one Kptfile and nothing else, but would gain a resource", files.all[file].name);
-    Err(Diagnostic::new(message).hint("give the resource another path; a copy has that of its original"))
+    Err(Diagnostic::new(message).hint(OTHER_PATH))
+}
+
+/// Kubernetes reads no `---` in JSON.
+fn keep_json(files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    if files.is_json(file) && roots.len() > 1 {
+        let message = format!("{} can hold only one resource, but would gain another", files.all[file].name);
+        return Err(Diagnostic::new(message).hint(OTHER_PATH));
+    }
+    Ok(())
 }
 
 /// A document that is new to a file.
@@ -114,6 +125,7 @@ impl Placing {
         for (file, roots) in lists {
             if self.arrivals.get(&file).is_some_and(|arrivals| !arrivals.is_empty()) {
                 keep_kptfile(editor.package(), files, file, &roots)?;
+                keep_json(files, file, &roots)?;
             }
             keep_seal(editor.package(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;

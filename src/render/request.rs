@@ -10,14 +10,17 @@ use crate::yaml::{NodeId, Tree, Value};
 
 /// The most keys and values on either side of an exchange with a function, since both sides are copied.
 const MAX_EXCHANGED: usize = 8_000_000;
+const MAX_EXCHANGED_TEXT: usize = 128 << 20;
 
 /// `side` says what the tree holds.
 pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {
-    if tree.node_count() > MAX_EXCHANGED {
-        let message = format!("{side} goes past the limit of {MAX_EXCHANGED} keys and values for a foreign function");
-        return Err(Diagnostic::new(message).hint("run it on fewer files at a time"));
-    }
-    Ok(())
+    let limit = match (tree.node_count() > MAX_EXCHANGED, tree.byte_count() > MAX_EXCHANGED_TEXT) {
+        (true, _) => format!("{MAX_EXCHANGED} keys and values"),
+        (_, true) => format!("{} MiB", MAX_EXCHANGED_TEXT >> 20),
+        _ => return Ok(()),
+    };
+    let message = format!("{side} goes past the limit of {limit} for a foreign function");
+    Err(Diagnostic::new(message).hint("run it on fewer files at a time"))
 }
 
 /// A document as a function gets it, but for the bookkeeping.

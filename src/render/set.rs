@@ -1,5 +1,6 @@
 //! `--set`: a setter's value goes into the root package's config, so that later renders keep it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use regex::Regex;
@@ -8,7 +9,7 @@ use super::files::Files;
 use super::kptfile::{KPTFILE, Kptfile, Step, StepConfig};
 use super::load::{self, Pipeline};
 use crate::edit::{Cause, Editor, Field};
-use crate::krm::{Diagnostic, Identity, Package, Result, Site, did_you_mean};
+use crate::krm::{Diagnostic, Package, Result, Site, did_you_mean};
 use crate::setters::{Part, Pattern};
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
@@ -17,25 +18,33 @@ pub(super) fn may_apply_setters(step: &Step) -> bool {
     !step.is_validator && matches!(step.function.name(), "apply-setters" | "inlay")
 }
 
-/// The key under which a config holds setters, if it is of a kind that does.
-pub(super) fn key_of_setters(config: &Identity) -> Option<&'static str> {
-    match config.kind.as_str() {
-        "ConfigMap" => Some("data"),
-        "ApplySetters" => Some("setters"),
-        _ => None,
+/// The configs of setters that a document is, or holds as a pipeline's steps, each with the path to its values.
+pub(super) fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(NodeId, Path)> {
+    let key = yaml::Step::key;
+    match tree.get_text(config, "kind").as_deref() {
+        Some("ConfigMap") => vec![(config, at.join(key("data")))],
+        Some("ApplySetters") => vec![(config, at.join(key("setters")))],
+        Some("Pipeline") => {
+            let steps = tree.get(config, "steps").into_iter().flat_map(|steps| tree.items(steps)).enumerate();
+            let within =
+                |(index, step)| setter_configs(tree, step, &at.join(key("steps")).join(yaml::Step::Index(index)));
+            steps.filter(|&(_, step)| !tree.is_alias(step)).flat_map(within).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
-/// The mapping of setters to values that the step at `position` reads, if it reads one.
-fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Field> {
+/// The mappings of setters to values that the step at `position` reads.
+fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
     let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
     let id_of = |path| package.id_of(load::document(package, files, pipeline.home, path).ok()?.1);
     if let StepConfig::File(path) = &step.config {
         let id = id_of(path)?;
-        return Some(Field::new(id, Path::of_keys(&[key_of_setters(package.identity(id))?])));
+        let configs = setter_configs(&package.tree, package.root(id), &Path::default());
+        return Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect());
     }
     let step = Field::new(id_of(KPTFILE)?, Path::of_keys(&["pipeline", "mutators"])).child(yaml::Step::Index(position));
-    Some(step.child(yaml::Step::key("configMap")))
+    Some(vec![step.child(yaml::Step::key("configMap"))])
 }
 
 /// A value that was given, and where it must last.
@@ -50,7 +59,7 @@ pub(super) struct Setting {
     marked: Vec<(NodeId, String)>,
 }
 
-/// Writes each value into every config that has the setter, or else into the first that can take it.
+/// Writes each value into every config that has or declares the setter, or else into the first that can take it.
 pub(super) fn write(
     editor: &mut Editor,
     files: &Files,
@@ -58,13 +67,17 @@ pub(super) fn write(
     pairs: &[(String, String)],
 ) -> Result<Vec<Setting>> {
     let positions = 0..root.kptfile.steps.len();
-    let configs: Vec<(usize, Field)> =
-        positions.filter_map(|at| Some((at, values_of(editor.package(), files, root, at)?))).collect();
+    let of_step = |at| values_of(editor.package(), files, root, at).into_iter().flatten().map(move |field| (at, field));
+    let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
     let mut settings: Vec<Setting> = Vec::new();
     for (name, text) in pairs {
         let field_in = |values: &Field| values.child(yaml::Step::key(name));
-        let mut chosen: Vec<_> =
-            configs.iter().filter(|(_, values)| editor.node(&field_in(values)).is_some()).collect();
+        let declares = |values: &Field| {
+            let variables = editor.node(&values.parent().child(yaml::Step::key("variables")));
+            variables.is_some_and(|list| !editor.tree().items_with(list, "name", name).is_empty())
+        };
+        let has_setter = |values| editor.node(&field_in(values)).is_some() || declares(values);
+        let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();
         if chosen.is_empty() {
             let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].choice.selectors.is_empty());
             chosen.push(widest.ok_or_else(|| no_step(files, root))?);
@@ -108,7 +121,12 @@ fn insist_on_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usiz
         return Ok(());
     }
     let keys = configs.iter().filter_map(|(_, values)| editor.node(values)).flat_map(|values| tree.entries(values));
-    let names: Vec<_> = keys.filter_map(|(key, _)| tree.text(key)).collect();
+    let mut names: BTreeSet<String> = keys.filter_map(|(key, _)| Some(tree.text(key)?.into())).collect();
+    for line in files.all.iter().flat_map(|file| tree.source_text(file.source).lines()) {
+        let marker = line.rfind('#').and_then(|at| Pattern::in_comment(&line[at..])?.ok());
+        names.extend(marker.iter().flat_map(Pattern::setters).map(String::from));
+    }
+    let names = Vec::from_iter(names);
     let error = Diagnostic::new(format!("no config or marker in the package names the setter {name:?}"));
     Err(if names.is_empty() { error } else { error.hint(did_you_mean(name, &names, "setters")) })
 }

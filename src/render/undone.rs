@@ -6,10 +6,11 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::kptfile::{KPTFILE, Kptfile, StepConfig};
-use super::set::{key_of_setters, may_apply_setters};
+use super::set::{may_apply_setters, setter_configs};
 use crate::edit::Editor;
-use crate::krm::{Diagnostic, Identity, Site, listing};
-use crate::yaml::NodeId;
+use crate::krm::{Diagnostic, Site, listing};
+use crate::setters::{are_same, texts_in};
+use crate::yaml::{self, NodeId};
 
 /// What a package's pipeline sets.
 struct Setters {
@@ -31,7 +32,7 @@ pub fn notes<'f>(files: impl Iterator<Item = &'f Path>, pairs: &[(String, String
         }
         for (name, text) in pairs {
             let winner = last_first.iter().find_map(|(folder, setters)| Some((**folder, setters.values.get(name)?)));
-            if let Some((folder, _)) = winner.filter(|(_, value)| *value != text) {
+            if let Some((folder, _)) = winner.filter(|(_, value)| !are_same(value, text)) {
                 undone.entry(folder).or_default().insert(name);
             }
         }
@@ -61,10 +62,9 @@ fn setters_in(folder: &Path) -> Option<Setters> {
             StepConfig::Pairs(pairs) => values.extend(pairs),
             StepConfig::File(path) => {
                 let (root, tree) = (document(&mut reader, &folder.join(path))?, reader.tree());
-                let setters = key_of_setters(&Identity::read(tree, root)).and_then(|key| tree.get(root, key));
-                let text = |node| tree.text(node).unwrap_or_default().into_owned();
-                let entries = setters.into_iter().flat_map(|setters| tree.entries(setters));
-                values.extend(entries.map(|(name, value)| (text(name), text(value))));
+                for (config, path) in setter_configs(tree, root, &yaml::Path::default()) {
+                    values.extend(texts_in(tree, config, tree.find(root, &path)).ok()?);
+                }
             }
             _ => {}
         }

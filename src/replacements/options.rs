@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
 use crate::edit::Editor;
-use crate::krm::go_pattern::{MAX_COMPILED, compile};
+use crate::krm::go_pattern::{Compiled, MAX_COMPILED, compile};
 use crate::krm::{Diagnostic, Result, Site, plural};
 use crate::yaml::Tree;
 
@@ -19,7 +19,7 @@ enum Part {
     #[default]
     Whole,
     Delimited(String, i64),
-    Matched(Regex),
+    Matched(Compiled),
 }
 
 #[derive(Default)]

@@ -26,7 +26,10 @@ impl Target {
         } else if config.field_paths.iter().any(String::is_empty) {
             return Err(site.error("one of the `fieldPaths` is empty"));
         }
-        let queries = config.field_paths.iter().map(|text| query(text, &site).map(Query::taking_alike));
+        let queries = config
+            .field_paths
+            .iter()
+            .map(|text| query(text, &site)?.taking_alike().map_err(|error| error.caused_by(&site)));
         let queries = queries.collect::<Result<_>>()?;
         let select = Selector::compile(&config.select, Matching::ReplacementTarget, &site)?;
         Ok(Self { select, reject, queries, options: Options::of_target(config.options, &site)?, site })

@@ -10,6 +10,9 @@ use crate::params::{Growth, Schema, Variable};
 use crate::schema::{Kind, is_placeholder};
 use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
 
+/// Each hint takes a pass over all the names.
+pub(super) const MAX_HINTS: usize = 100;
+
 pub(super) struct Declared {
     pub name: SmolStr,
     pub is_required: bool,
@@ -60,7 +63,9 @@ pub(super) fn resolve(all: &[Declared], written: &Values, editor: &mut Editor) -
     }
     let undeclared = written.all.iter().map(|given| &given.name).filter(|name| !editor.setters.declares(name));
     let undeclared: Vec<&SmolStr> = undeclared.collect();
-    undeclared.iter().for_each(|name| editor.warn(not_declared(name, &names)));
+    for (count, name) in undeclared.iter().enumerate() {
+        editor.warn(if count < MAX_HINTS { not_declared(name, &names) } else { without_declaration(name) });
+    }
     let mut faults = Vec::new();
     for declared in all {
         let has_other_source = declared.is_required || declared.default.is_some();
@@ -71,7 +76,9 @@ pub(super) fn resolve(all: &[Declared], written: &Values, editor: &mut Editor) -
                 let item_kind = declared.source.get("items").and_then(kind_of);
                 values.add(Given { kind: declared.kind(), item_kind, ..given });
             }
-            None if declared.is_required => faults.push(declared.missing(&undeclared)),
+            None if declared.is_required => {
+                faults.push(declared.missing(&undeclared[..undeclared.len().min(MAX_HINTS)]))
+            }
             None => {}
         }
     }
@@ -81,10 +88,23 @@ pub(super) fn resolve(all: &[Declared], written: &Values, editor: &mut Editor) -
     last.map_or(Ok(values), Err)
 }
 
+/// All that one config gives, by its defaults and its mapping of values. Of a name, the last counts.
+pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
+    let defaults = read(tree, &Site::new("", config))?.into_iter().filter_map(|declared| declared.default);
+    let values = values.filter(|&node| !tree.is_null(node)).map(|node| Values::read(&Site::new("", node), tree));
+    let written = values.transpose()?.unwrap_or_default().all.into_iter();
+    // A default wins over null.
+    let (nulls, written): (Vec<_>, Vec<_>) = written.partition(|given| given.is_null);
+    Ok(nulls.into_iter().chain(defaults).chain(written).map(|given| (given.name.into(), given.text)).collect())
+}
+
 /// For a value that is given to a setter which no config declares.
 pub fn not_declared<T: AsRef<str>>(name: &str, declared: &[T]) -> Diagnostic {
+    without_declaration(name).hint(did_you_mean(name, declared, "declared setters"))
+}
+
+fn without_declaration(name: &str) -> Diagnostic {
     Diagnostic::new(format!("the setter {name:?} is given a value, but is not declared under `variables`"))
-        .hint(did_you_mean(name, declared, "declared setters"))
 }
 
 impl Declared {

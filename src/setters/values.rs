@@ -147,6 +147,12 @@ impl Values {
     }
 }
 
+/// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
+pub fn are_same(one: &str, other: &str) -> bool {
+    let list = |text| Given::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
+    one == other || list(one).is_some_and(|items| Some(items) == list(other))
+}
+
 /// As the catalog shows a list: `[dev, stage]`.
 pub(super) fn show(value: &Value) -> String {
     match value.shape() {

@@ -7,6 +7,8 @@ use smol_str::SmolStr;
 use super::push_json_string;
 use super::scalar::small;
 
+const ORDINARY: usize = 512;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Key(SmolStr),
@@ -47,6 +49,12 @@ impl Path {
         steps.extend_from_slice(&self.0);
         steps.push(step);
         Self(steps)
+    }
+
+    /// The bytes that it takes beyond those of any ordinary path. Only these count against the growth limit.
+    pub fn excess(&self) -> usize {
+        let keys: usize = self.iter().filter_map(Step::as_key).map(str::len).sum();
+        (size_of_val(&*self.0) + keys).saturating_sub(ORDINARY)
     }
 
     /// As kpt prints fields, `spec.containers[0].image`, but so that a field path reads it back.

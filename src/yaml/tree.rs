@@ -92,6 +92,11 @@ impl Tree {
         self.nodes.len()
     }
 
+    /// The size of all sources.
+    pub fn byte_count(&self) -> usize {
+        self.text.len()
+    }
+
     /// A source as it came in.
     pub fn source_text(&self, source: SourceId) -> &str {
         &self.text[self.sources[source.0].span.clone()]

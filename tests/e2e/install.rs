@@ -34,3 +34,13 @@ fn git_and_the_crate_both_install_every_binary() {
         }
     }
 }
+
+#[test]
+fn the_notice_names_each_crate_in_the_binaries() {
+    let tree = "cargo tree --locked --edges normal,no-proc-macro --prefix none --format {p}";
+    let crates = Sandbox::new().sh(&format!("cd '{}'; {tree}", project().display())).ok().stdout;
+    let notice = crate::support::read(project().join("NOTICE"));
+    let words: Vec<&str> = notice.split([' ', '\n', ',', '.']).collect();
+    let names = crates.lines().skip(1).filter_map(|line| line.split(' ').next());
+    assert_eq!(names.filter(|name| !words.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}

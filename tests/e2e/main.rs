@@ -14,6 +14,7 @@ mod render;
 mod repair;
 mod set_image;
 mod sops;
+mod terminal;
 mod work_trees;
 
 const FUNCTIONS: [&str; 7] =

@@ -128,3 +128,21 @@ fn a_setter_that_a_secret_uses_is_hidden_in_every_package() {
     let listed = sandbox.sh("inlay list-setters --output json .").ok().stdout;
     assert!(!listed.contains("hunter") && listed.matches("<hidden>").count() == 4, "{listed}");
 }
+
+#[test]
+fn a_default_and_a_pipelines_step_count_as_what_a_render_sets() {
+    let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: p}\n\
+        pipeline: {mutators: [{image: inlay, configPath: c.yaml}]}\n";
+    let config = "apiVersion: inlay.krm/v1\nkind: Pipeline\nmetadata: {name: c}\nsteps:\n\
+        - {kind: ApplySetters, setters: {zones: [a, b]}}\n\
+        - kind: ApplySetters\n  variables:\n  - {name: zones}\n  - {name: size, schema: {openAPIV3Schema: {default: 2}}}\n";
+    let marked =
+        "apiVersion: v1\nkind: K\nmetadata: {name: a}\nsize: 2 # kpt-set: ${size}\nz: [a, b] # kpt-set: ${zones}\n";
+    let sandbox = Sandbox::with(&[("p/Kptfile", kptfile), ("p/c.yaml", config), ("p/a.yaml", marked)]);
+    let is_undone =
+        |pair| sandbox.sh(&format!("inlay apply --diff --set '{pair}' p")).ok().stderr.contains("will undo");
+    assert_eq!(["size=3", "size=2", "zones=[c]", "zones=[a,b]"].map(is_undone), [true, false, true, false]);
+    sandbox.sh("inlay render --set sise=3 p").fails_with(&["did you mean \"size\"?"]);
+    sandbox.sh("inlay render --set 'zones=[c]' --set size=3 p; inlay render --check p").ok();
+    assert_eq!(sandbox.read("p/a.yaml"), marked.replace("[a, b]", "[c]").replace('2', "3"));
+}

@@ -161,3 +161,27 @@ fn the_items_of_a_list_of_versions_stay_as_they_are_spelt() {
     let marked = "tag: [v1] # kpt-set: ${a}\n";
     assert_eq!(edited(marked, &["apply", "--set", "a=[1.20]"]), marked.replace("v1", "\"1.20\""));
 }
+
+#[test]
+fn a_resource_that_stands_in_the_way_is_named_though_others_change() {
+    let resource = |name, image| format!("kind: K\nmetadata: {{name: {name}}}\nimage: {image}\n---\n");
+    let all = resource("a", "{tag: a}") + &resource("b", "web:1") + &resource("c", "\"tag: a\\n{{- if .x }}\"");
+    let sandbox = Sandbox::with(&[("a.yaml", &all)]);
+    let stderr = sandbox.sh("inlay set image.tag v2 --check a.yaml || true").stderr;
+    assert!(stderr.starts_with("warning: this is passed over: image is a string that does not parse"), "{stderr}");
+    assert!(!stderr.contains("K b"), "{stderr}");
+    let stderr = sandbox.sh("inlay set image.tag v2 --create --name 'a|b' --strict a.yaml").ok().stderr;
+    assert!(stderr.starts_with("note: this is passed over: image is a string") && stderr.contains("K b"), "{stderr}");
+    assert_eq!(sandbox.read("a.yaml"), all.replace("{tag: a}", "{tag: v2}"));
+}
+
+#[test]
+fn a_field_that_only_a_patch_file_has_is_read_and_pointed_to() {
+    let sandbox = Sandbox::with(&[
+        ("o/kustomization.yaml", "resources: [a.yaml]\npatches: [{path: p.yaml}]\n"),
+        ("o/a.yaml", "kind: K\nspec: {}\n"),
+        ("o/p.yaml", "kind: K\nspec: {version: 1.2.3}\n"),
+    ]);
+    assert_eq!(sandbox.sh("inlay get spec.version o").ok().stdout, "1.2.3\n");
+    sandbox.sh("inlay set spec.version 2 o").fails_with(&["o/p.yaml has it"]);
+}

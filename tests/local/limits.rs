@@ -188,3 +188,40 @@ fn copies_are_counted() {
     capped(&Sandbox::new(), &format!("{} | inlay eval --exec cat", list(17 * 1_000_001)))
         .fails_with(&["8000000 keys and values"]);
 }
+
+#[test]
+fn long_texts_that_repeat_are_counted() {
+    let (long, marked) = ("x".repeat(1 << 20), |n| format!("  a{n}: 1 # kpt-set: ${{v}}\n"));
+    let items = "1,".repeat(3000);
+    for (manifest, command) in [
+        (format!("kind: K\nbig: &b {long}\nl: [{}]\n", "*b,".repeat(3000)), "get 'l[*]'".into()),
+        (format!("kind: K\n? {long}\n:\n{}", (0..3000).map(marked).collect::<String>()), "apply --set v=2".into()),
+        (format!("kind: K\nmetadata: {{name: {long}}}\nl: [{items}]\n"), "set 'l[*]' 2 --check --explain".into()),
+        (
+            format!("kind: K\na: {}{}{}\n", "[".repeat(250), items.repeat(100), "]".repeat(250)),
+            format!("get 'a{}'", "[*]".repeat(250)),
+        ),
+    ] {
+        capped(&Sandbox::with(&[("in.yaml", &manifest)]), &format!("inlay {command} in.yaml")).fails_with(&["limit"]);
+    }
+}
+
+#[test]
+fn patterns_are_counted_together() {
+    let entry = |n| format!("- {{target: {{name: 'a|(b{{100}}){{150}}{n}'}}, patch: {{a: 2}}}}\n");
+    apply(RESOURCE, &format!("kind: ApplyPatches\npatches:\n{}", (0..1000).map(entry).collect::<String>()))
+        .fails_with(&["all patterns together past the limit of 512 MiB"]);
+}
+
+#[test]
+fn templates_are_counted_together() {
+    let entry = "- {target: {kind: K}, patch: {a: 2}, enabledIf: '{{ $_ := repeat 4000000 `x` }}true'}\n";
+    apply(RESOURCE, &format!("kind: ApplyPatches\npatches:\n{}", entry.repeat(2000)))
+        .fails_with(&["the templates together run past the limit"]);
+}
+
+#[test]
+fn the_lines_of_a_diff_are_counted() {
+    let sandbox = Sandbox::with(&[("in.yaml", &format!("kind: K\na: 1\n{}", "\n".repeat(6_000_000)))]);
+    capped(&sandbox, "inlay set a 2 --diff in.yaml").fails_with(&["in.yaml goes past the limit of 6000000 lines"]);
+}

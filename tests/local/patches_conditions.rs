@@ -113,3 +113,17 @@ fn an_optional_path_is_a_slip_only_if_nothing_says_that_it_is_meant() {
         tells(&apply(resources, &format!("{{target: {{}}, patch: [{operations}]}}")).ok(), told);
     }
 }
+
+#[test]
+fn a_label_selector_sees_each_edit_to_the_labels() {
+    let resource = |n| format!("kind: K\nid: &id a{n}\nmetadata: {{name: k{n}, labels: {{app: *id}}}}\n---\n");
+    let config = "kind: Pipeline\nsteps:\n- kind: ApplyPatches\n  patches:\n\
+        \x20 - {target: {labelSelector: app=a1}, patch: {metadata: {labels: {app: b}}}}\n\
+        \x20 - {target: {name: k2}, patch: [{op: replace, path: /metadata, value: {name: k2, labels: {app: b}}}]}\n\
+        - {kind: ApplySetters, setters: {id: b}}\n\
+        - {kind: ApplyPatches, patches: [{target: {labelSelector: app=b}, patch: {hit: true}}]}\n";
+    let all = (0..40).map(resource).collect::<String>().replace("a3\n", "a3 # kpt-set: ${id}\n");
+    let sandbox = crate::support::Sandbox::with(&[("a.yaml", &all), ("c.yaml", config)]);
+    let script = "inlay apply --strict -c c.yaml a.yaml; inlay get metadata.name --field-selector hit a.yaml";
+    assert_eq!(sandbox.sh(script).ok().stdout, "k1\nk2\nk3\n");
+}

@@ -279,7 +279,10 @@ fn eval_runs_one_function_on_files_and_folders() {
         ("app/values.yaml", "k: old\n"),
         ("other/b.yaml", &marked("b", "old")),
         ("other/c.yaml", &marked("c", "old")),
-        ("fn.sh", "tee sent | sed 's/k: old/k: new/; /^items:/a - {apiVersion: v1, kind: Pod, metadata: {name: p}}'"),
+        (
+            "fn.sh",
+            "tee sent | sed 's/k: old/k: new/; s/^items:/&\\\n- {apiVersion: v1, kind: Pod, metadata: {name: p}}/'",
+        ),
     ]);
     sandbox.sh("inlay eval --exec 'bash fn.sh' app other/b.yaml").ok();
     assert!(sandbox.read("sent").contains("path: sub/a.yaml\n"));

@@ -257,3 +257,12 @@ fn a_kptfile_takes_no_other_resource() {
     render_items(&sandbox, |items| items.push(new)).ok();
     assert_eq!(files(&sandbox), ["Kptfile", "a.yaml", "sub/Kptfile"]);
 }
+
+#[test]
+fn a_json_file_takes_no_second_resource() {
+    let json = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}"#;
+    let new = "- {apiVersion: v1, kind: Pod, metadata: {name: b, annotations: {config.kubernetes.io/path: a.json}}}";
+    let sandbox = Sandbox::with(&[("p/a.json", json), ("fn.sh", &format!("sed 's|^items:|&\\\n{new}|'"))]);
+    sandbox.sh("inlay eval --exec 'bash fn.sh' p").fails_with(&["p/a.json can hold only one resource"]);
+    assert_eq!(sandbox.read("p/a.json"), json);
+}

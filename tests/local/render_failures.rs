@@ -87,6 +87,7 @@ fn no_child_outlives_a_function_or_a_signal() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn no_child_outlives_sigquit() {
     let sandbox = package("exec: bash fn.sh");
     sandbox.write("fn.sh", "sleep 60 & echo $! > pid; kill -QUIT $PPID; wait");

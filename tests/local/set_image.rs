@@ -265,3 +265,23 @@ fn a_version_of_a_stand_in_or_for_a_misspelt_name_is_a_warning() {
     sandbox.sh("inlay set-image --strict --from a b").fails_with(&["the version of \"busybox\" goes to"]);
     sandbox.sh("inlay set-image --strict shop/sied:1 b/*").fails_with(&["did you mean \"shop/side\"?"]);
 }
+
+#[test]
+fn a_renamed_image_that_is_not_promoted_gets_a_note() {
+    let sandbox = Sandbox::with(&[
+        ("s/kustomization.yaml", "images: [{name: web, newName: r.test/web, newTag: b}, {name: api, newTag: b}]\n"),
+        ("p/kustomization.yaml", "images: [{name: api, newTag: a}]\n"),
+    ]);
+    let stderr = sandbox.sh("inlay set-image --from s p").ok().stderr;
+    assert!(stderr.starts_with("note: s also has \"web=r.test/web\", which nothing here names"), "{stderr}");
+    assert_eq!(sandbox.read("p/kustomization.yaml"), "images: [{name: api, newTag: b}]\n");
+}
+
+#[test]
+fn split_values_in_a_template_get_a_note() {
+    let values = "values: |\n  image:\n    repository: shop/web\n    tag: v1\n  {{- if .ha }}\n  a: 3\n  {{- end }}\n";
+    let sandbox = Sandbox::with(&[("a.yaml", &format!("kind: K\nimage: shop/web:v1\n{values}"))]);
+    let stderr = sandbox.sh("inlay set-image shop/web:v2 a.yaml").ok().stderr;
+    assert!(stderr.starts_with("note: this string names the image \"shop/web\", but does not parse"), "{stderr}");
+    assert_eq!(sandbox.read("a.yaml"), format!("kind: K\nimage: shop/web:v2\n{values}"));
+}

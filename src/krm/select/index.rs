@@ -1,4 +1,4 @@
-//! Narrows a search by name, namespace, kind or file, so that thousands of named patches do not
+//! Narrows a search by name, namespace, kind, label or file, so that thousands of named patches do not
 //! each visit every resource. A table is built on first use and only ever gains entries: it may
 //! offer too many resources, never too few.
 
@@ -7,6 +7,7 @@ use smol_str::SmolStr;
 
 use super::Selector;
 use crate::krm::{Identity, Package, ResourceId};
+use crate::yaml::{NodeId, Tree};
 
 /// With this few candidates, asking another index does not pay.
 const FEW: usize = 16;
@@ -47,8 +48,22 @@ impl Lookup {
 
 type Table = FxHashMap<SmolStr, Vec<ResourceId>>;
 
+fn listed<'t>(table: Option<&'t Table>, text: &str) -> &'t [ResourceId] {
+    table.and_then(|table| table.get(text)).map_or(&[], Vec::as_slice)
+}
+
+fn enter_label(tree: &Tree, root: NodeId, id: ResourceId, key: &str, table: &mut Table) {
+    let label = ["metadata", "labels", key].into_iter().try_fold(root, |map, key| tree.get(map, key));
+    if let Some(value) = label.and_then(|label| tree.text(label)) {
+        let ids = table.entry(value.into()).or_default();
+        ids.extend((ids.last() != Some(&id)).then_some(id));
+    }
+}
+
 pub(in crate::krm) struct Index {
     tables: FxHashMap<Lookup, Table>,
+    /// By key.
+    labels: FxHashMap<SmolStr, Table>,
     files: Option<Table>,
     explained_misses: usize,
 }
@@ -57,7 +72,7 @@ impl Default for Index {
     /// Every run asks for some kind, and that table is quicker to fill as the resources are read.
     fn default() -> Self {
         let tables = [(Lookup(Field::Kind, Vec::new()), Table::default())].into_iter().collect();
-        Self { tables, files: None, explained_misses: 0 }
+        Self { tables, labels: FxHashMap::default(), files: None, explained_misses: 0 }
     }
 }
 
@@ -103,8 +118,7 @@ impl Package {
 
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
-        let mut index = self.index.borrow_mut();
-        let tables = &mut index.tables;
+        let Index { tables, labels, .. } = &mut *self.index.borrow_mut();
         let mut best: Option<(usize, Lookup, &str)> = None;
         for (field, pattern) in
             [(Field::Name, &selector.name), (Field::Kind, &selector.kind), (Field::Namespace, &selector.namespace)]
@@ -121,11 +135,26 @@ impl Package {
                 best = Some((count, lookup, pattern.text()));
             }
         }
-        let Some((_, lookup, text)) = best else { return self.ids().collect() };
-        let mut ids = tables.get(&lookup).and_then(|table| table.get(text)).cloned().unwrap_or_default();
+        let mut best = best.map(|(_, lookup, text)| listed(tables.get(&lookup), text));
+        for (key, _) in selector.labels.equalities().filter(|_| best.is_none_or(|ids| ids.len() > FEW)) {
+            if !labels.contains_key(key) && labels.len() < MAX_TABLES {
+                let table = labels.entry(key.into()).or_default();
+                self.ids().for_each(|id| enter_label(&self.tree, self.root(id), id, key, table));
+            }
+        }
+        for (table, value) in selector.labels.equalities().filter_map(|(key, value)| Some((labels.get(key)?, value))) {
+            best = best.into_iter().chain([listed(Some(table), value)]).min_by_key(|ids| ids.len());
+        }
+        let Some(mut ids) = best.map(<[_]>::to_vec) else { return self.ids().collect() };
         ids.sort_unstable();
         ids.dedup();
         ids
+    }
+
+    /// Call it for a new resource, and after an edit that may have reached its labels.
+    pub(in crate::krm) fn index_labels(&mut self, id: ResourceId) {
+        let root = self.root(id);
+        self.index.get_mut().labels.iter_mut().for_each(|(key, table)| enter_label(&self.tree, root, id, key, table));
     }
 
     fn table(&self, lookup: &Lookup) -> Table {

@@ -47,6 +47,14 @@ impl LabelSelector {
         self.requirements.is_empty()
     }
 
+    /// The keys and values that a resource must have.
+    pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.requirements.iter().filter_map(|(key, test)| match test {
+            Test::Holds(Expression::Equal(_, value)) => Some((key.as_str(), value.as_str())),
+            _ => None,
+        })
+    }
+
     /// The keys and values that no label may have. An annotation's value may be anything, but is seldom in quotes.
     pub fn odd_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
         self.requirements.iter().flat_map(move |(key, test)| {

@@ -1,10 +1,9 @@
 //! One field of a selector: a regex that must match the whole text. Most are plain words, and
 //! those are never compiled.
 
-use regex::Regex;
 use smol_str::SmolStr;
 
-use crate::krm::go_pattern::compile_whole;
+use crate::krm::go_pattern::{Compiled, compile_whole};
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
@@ -30,7 +29,7 @@ enum Form {
     Literal,
     /// A word whose only special characters are dots, as in `a.example.test`.
     Dotted,
-    Regex(Box<Regex>),
+    Regex(Box<Compiled>),
 }
 
 impl Pattern {

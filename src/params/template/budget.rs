@@ -3,7 +3,6 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::fault::Result;
@@ -22,9 +21,26 @@ const SMALL_PATTERN: usize = 32 << 10;
 /// The bytes of a mapping with few entries.
 const MAP_COST: usize = 640;
 pub const ENTRY_COST: usize = 96;
+/// Real templates take far fewer steps. Only those past this count against the limit of the run.
+const ORDINARY_STEPS: usize = 2_000;
+const MAX_RUN_STEPS: usize = 20_000_000;
+/// Handling this many bytes takes about as long as a step.
+const BYTES_IN_STEP: usize = 64;
+
+thread_local!(static RUN_STEPS: Cell<usize> = const { Cell::new(0) });
+
+/// Call it before each rendering.
+pub fn check_run() -> Result<()> {
+    if RUN_STEPS.get() > MAX_RUN_STEPS {
+        return Err(format!(
+            "the templates together run past the limit of {MAX_RUN_STEPS} steps; look for a huge range"
+        ));
+    }
+    Ok(())
+}
 
 pub struct Pattern {
-    pub regex: Regex,
+    pub regex: go_pattern::Compiled,
     /// What searching one byte counts as.
     pub weight: usize,
 }
@@ -138,6 +154,8 @@ impl Budget {
 impl Drop for Budget {
     fn drop(&mut self) {
         self.maps.get_mut().iter().for_each(|map| drop(map.take()));
+        let steps = self.steps.get() + self.data.get().min(MAX_DATA) / BYTES_IN_STEP;
+        RUN_STEPS.set(RUN_STEPS.get() + steps.saturating_sub(ORDINARY_STEPS));
     }
 }
 

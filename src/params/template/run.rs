@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
 
-use super::budget::{Budget, ENTRY_COST, check_depth};
+use super::budget::{Budget, ENTRY_COST, check_depth, check_run};
 use super::fault::{Result, at_line};
 use super::syntax::Program;
 use super::written;
 use crate::params::datum::{Datum, Map, Miss};
 
 pub fn run(program: &Program, dot: &Datum, budget: &Budget) -> Result<String> {
+    check_run()?;
     // What one template does to a mapping must not reach the next.
     let dot = &if program.changes_maps { dot.deep_copy(budget, 0)? } else { dot.clone() };
     let mut run = Run { program, budget, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };

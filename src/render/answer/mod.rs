@@ -23,7 +23,7 @@ use super::placing::{Placing, default_path};
 use super::request::Sent;
 use super::resource;
 use crate::edit::{Editor, Field};
-use crate::krm::{Diagnostic, Identity, Result};
+use crate::krm::{Diagnostic, Identity, Result, Role};
 use crate::yaml::{Style, Value};
 
 pub(super) fn lay_back(
@@ -85,7 +85,11 @@ pub(super) fn lay_back(
             return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
         }
         bookkeeping::restore(old, &mut value);
+        let was_edited = is_edited(editor, item);
         fields::lay_back(editor, item.id, old, &value, &strings)?;
+        if !was_edited && is_edited(editor, item) {
+            tell_of_role(editor, item);
+        }
         if is_converted {
             let value = editor.tree().bare_value(editor.package().root(item.id))?;
             placing.add(editor, files, file, claim.index(Some(&item.place)), &value)?;
@@ -106,6 +110,21 @@ pub(super) fn lay_back(
 #[cfg(any(test, fuzzing))]
 pub fn lay_back_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
     fields::lay_back(editor, id, old, new, &Strings::of([old]))
+}
+
+fn is_edited(editor: &Editor, item: &Item) -> bool {
+    editor.tree().is_edited(editor.package().root(item.id))
+}
+
+/// A function is sent all that kpt would send it, and cannot tell a patch file from a resource.
+fn tell_of_role(editor: &mut Editor, item: &Item) {
+    let what = match editor.package().resource(item.id).role() {
+        Role::Kustomize => "one of kustomize's own documents",
+        Role::Fragment => "a document that kustomize takes as a patch or an input",
+        _ => return,
+    };
+    let note = Diagnostic::new(format!("the function changes {what}"));
+    editor.note_at(note.hint("if that is not meant, exclude it from the step"), &Field::root(item.id));
 }
 
 fn is_kptfile(item: &Item) -> bool {

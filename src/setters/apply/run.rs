@@ -31,11 +31,7 @@ impl ApplySetters {
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
         let values = Values::from_config(config, editor.tree())?;
         let declared = declared::read(editor.tree(), &config.site)?;
-        for name in declared.iter().map(|declared| &declared.name) {
-            if !editor.setters.declares(name) {
-                editor.setters.declared.push(name.clone());
-            }
-        }
+        declared.iter().for_each(|declared| editor.setters.declare(&declared.name));
         Ok(Self { values, declared })
     }
 }

@@ -1,16 +1,19 @@
 //! Where setters are declared, tells of the markers that will not get a value.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+
+use rustc_hash::FxHashSet;
 
 use super::markers::Marker;
 use crate::edit::{Editor, Place};
 use crate::krm::{Diagnostic, did_you_mean};
-use crate::setters::declared::Declared;
+use crate::setters::declared::{Declared, MAX_HINTS};
 use crate::setters::packages::Packages;
 use crate::setters::values::Values;
 
 pub(super) struct Strangers<'d> {
-    declared: &'d [Declared],
+    declared: FxHashSet<&'d str>,
+    warned: Cell<usize>,
     /// Looked for at the first marker that needs them.
     packages: OnceCell<Packages>,
 }
@@ -18,12 +21,13 @@ pub(super) struct Strangers<'d> {
 impl<'d> Strangers<'d> {
     /// None if nothing is declared.
     pub fn new(declared: &'d [Declared]) -> Option<Self> {
-        (!declared.is_empty()).then(|| Self { declared, packages: OnceCell::new() })
+        let declared: FxHashSet<_> = declared.iter().map(|declared| declared.name.as_str()).collect();
+        (!declared.is_empty()).then(|| Self { declared, warned: Cell::new(0), packages: OnceCell::new() })
     }
 
     pub fn check(&self, editor: &mut Editor, place: &Place, marker: &Marker, values: &Values) {
         for name in marker.pattern.setters() {
-            let message = match self.declared.iter().any(|declared| declared.name == name) {
+            let message = match self.declared.contains(name) {
                 true if values.get(name).is_none() => {
                     let note = Diagnostic::new(format!("the setter {name:?} has no value, so its old text stays here"));
                     let hint = format!("give {name:?} a value or a default, or make it required");
@@ -36,8 +40,12 @@ impl<'d> Strangers<'d> {
                 }
                 _ => continue,
             };
-            let hint = did_you_mean(name, &editor.setters.declared, "declared setters");
-            editor.warn_at(Diagnostic::new(message).hint(hint), &place.field(editor.tree()));
+            let has_hint = self.warned.replace(self.warned.get() + 1) < MAX_HINTS;
+            let hint = has_hint.then(|| did_you_mean(name, editor.setters.declared(), "declared setters"));
+            editor.warn_at(
+                hint.into_iter().fold(Diagnostic::new(message), Diagnostic::hint),
+                &place.field(editor.tree()),
+            );
         }
     }
 
