@@ -135,7 +135,7 @@ fn max_items_is_written_only_where_it_is_missing_and_no_value_breaks_it() {
     expand(&sandbox, "--max-items 1").fails_with(&["by its schema, `open` has 2 items"]);
     expand(&sandbox, "--max-items 1000").fails_with(&["1000 patches"]);
     let given = "    class: c\n    variables: [{name: open, value: [a, b, c]}]\n";
-    sandbox.write("rest.yaml", &sandbox.read("rest.yaml").replace("    class: c\n", given));
+    sandbox.write("rest.yaml", sandbox.read("rest.yaml").replace("    class: c\n", given));
     expand(&sandbox, "--max-items 2").fails_with(&["in this Cluster, `open` has 3 items", "rest.yaml:7"]);
     expand(&sandbox, "--max-items 3").ok();
     let head = CLASS.replace("default: [a, b]", "default: [a, b], maxItems: 3");

@@ -160,7 +160,7 @@ fn the_cluster_its_class_and_templates_are_found_by_namespace() {
     };
     assert_eq!((list("--cluster b/k ."), list("a.yaml other.yaml")), (yaml("[of-b]"), yaml("[old]")));
     sandbox.sh("inlay cluster render .").fails_with(&["several Clusters", "\"a/k\" and \"b/k\""]);
-    sandbox.write("a.yaml", &sandbox.read("a.yaml").replace("    class: c\n", "    class: c\n    classNamespace: b\n"));
+    sandbox.write("a.yaml", sandbox.read("a.yaml").replace("    class: c\n", "    class: c\n    classNamespace: b\n"));
     assert_eq!(list("--cluster a/k ."), yaml("[of-b]"));
     sandbox.sh("inlay cluster render a.yaml").fails_with(&["the ClusterClass b/c is not among"]);
     sandbox
