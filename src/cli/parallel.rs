@@ -8,8 +8,8 @@ use std::thread;
 /// Neighbours share a folder, whose lock two threads would only wait for. Fewer items than this do
 /// not pay for a thread.
 const BATCH: usize = 32;
-/// How many batches may wait to be used, which bounds the memory that they take.
-const AHEAD: usize = 32;
+/// How many batches of each helper may wait to be used. With few, their memory is used again.
+const AHEAD: usize = 3;
 
 /// The results are in the order of the items.
 pub(super) fn map<T: Send, R: Send>(threads: usize, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
@@ -32,7 +32,7 @@ pub(super) fn for_each<T: Send, R: Send>(
         Some((batch.first()?.0, batch.into_iter().map(|(_, item)| work(item)).collect::<Vec<_>>()))
     };
     thread::scope(|scope| {
-        let (sender, done) = sync_channel(AHEAD);
+        let (sender, done) = sync_channel(AHEAD * helpers);
         for sender in std::iter::repeat_n(sender, helpers) {
             // What a thread that cannot start leaves in the queue, the others do.
             let run = move || std::iter::from_fn(do_batch).try_for_each(|batch| sender.send(batch)).is_ok();

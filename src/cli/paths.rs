@@ -65,6 +65,8 @@ impl Found {
         }
         self.folders.extend(folder.canonicalize());
         self.errors.extend(walked.errors);
+        self.positions.reserve(walked.manifests.len());
+        self.files.reserve(walked.manifests.len());
         walked.manifests.into_iter().for_each(|manifest| self.add(manifest, false));
         Ok(())
     }
@@ -89,5 +91,5 @@ impl Found {
 }
 
 fn name_of(path: &Path) -> String {
-    path.strip_prefix(".").unwrap_or(path).display().to_string()
+    path.strip_prefix(".").unwrap_or(path).to_string_lossy().into()
 }

@@ -8,7 +8,8 @@ use crate::edit::Editor;
 use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN};
 use crate::yaml::SourceId;
 
-const READERS: usize = 4;
+/// With the thread that parses, which one more can keep busy.
+const READERS: usize = 2;
 
 pub(super) struct Input {
     /// As the user would write it.
@@ -54,6 +55,7 @@ impl Workspace {
     fn read(&mut self, files: Vec<File>, editor: &mut Editor) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
         self.inputs.reserve(files.len());
+        editor.expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
             let read = |file: File| (krm::read_if_small(&file.real), file);
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named })| {

@@ -21,6 +21,11 @@ impl Editor {
         self.package.parse_unnamed(name, text)
     }
 
+    /// Makes room for that many files at once, which spares growing step by step.
+    pub fn expect_files(&mut self, count: usize) {
+        self.package.expect_files(count);
+    }
+
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
         self.package.open(name, real)

@@ -42,7 +42,7 @@ impl Editor {
         if old.is_none_or(|old| !self.tree().holds(old, value)) {
             self.prepare(field);
         }
-        let has_changed = match field.known.pinned.or(old.filter(|&old| self.tree().is_plainly_own(old))) {
+        let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
             Some(node) => self.package.tree.set(node, value)?,
             None => self.package.tree.set_at(root, &field.path, value)?,
         };

@@ -82,6 +82,14 @@ impl Package {
         Ok(())
     }
 
+    /// As if each were a short manifest.
+    pub fn expect_files(&mut self, count: usize) {
+        self.sources.names.reserve(count);
+        self.sources.files.reserve(count);
+        self.tree.expect_bytes(count.min(10_000) << 10);
+        self.reserve(count);
+    }
+
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
         self.open_with(name, real, None)

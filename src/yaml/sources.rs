@@ -13,6 +13,12 @@ impl Tree {
         self.add_source(text, NodeId::NONE)
     }
 
+    /// Makes room for many texts that are about to come.
+    pub fn expect_bytes(&mut self, bytes: usize) {
+        self.text.reserve_exact(bytes);
+        self.nodes.reserve_exact(bytes / 8);
+    }
+
     pub(super) fn add_source(&mut self, text: String, host: NodeId) -> Result<SourceId, SyntaxError> {
         if text.len() > MAX_INPUT || self.text.len() + text.len() > MAX_TEXT {
             return Err(syntax_error("", Fault::full(0, Error::TooMuchText)));
@@ -63,7 +69,7 @@ impl Tree {
         }
         // With the line break that the text may lack.
         let bytes = text.len() + 2;
-        if start == 0 {
+        if start == 0 && self.text.capacity() < bytes {
             self.text = text;
             return self.text.reserve_exact(2);
         }

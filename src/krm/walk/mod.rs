@@ -102,7 +102,7 @@ impl Walker<'_> {
         let is_ignored = move |path: &Path, is_folder| {
             let mut rules = rules.lock().ok()?;
             let rules = rules.first_mut()?;
-            let is_ignored = rules.matched(path.strip_prefix(rules.root()).ok()?, is_folder).is_ignore();
+            let is_ignored = rules.matched(below(rules.root(), path)?, is_folder).is_ignore();
             is_ignored.then(|| sender.send(path.to_path_buf()))
         };
         let mut walked = Walked::default();
@@ -149,10 +149,16 @@ impl Walker<'_> {
         let real = if kind.is_symlink() {
             entry.path().canonicalize().ok().filter(|target| target.starts_with(&self.real) && target.is_file())?
         } else {
-            self.real.join(entry.path().strip_prefix(self.folder).ok().filter(|_| kind.is_file())?)
+            self.real.join(below(self.folder, entry.path()).filter(|_| kind.is_file())?)
         };
         Some(Manifest { path: entry.into_path(), real })
     }
+}
+
+/// As `strip_prefix`, for a path that a walk has made by adding names. Going a part at a time is far slower.
+fn below<'p>(folder: &Path, path: &'p Path) -> Option<&'p Path> {
+    let by_text = || path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/').map(Path::new);
+    by_text().or_else(|| path.strip_prefix(folder).ok())
 }
 
 fn is_manifest(path: &Path) -> bool {
@@ -164,4 +170,19 @@ fn is_manifest(path: &Path) -> bool {
 /// A chart's templates are Go templates, not YAML.
 fn is_chart_templates(path: &Path) -> bool {
     path.ends_with("templates") && path.with_file_name("Chart.yaml").is_file()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_below_a_folder_is_what_strip_prefix_gives() {
+        for folder in ["", ".", "./", "/", "a", "a/", "a//", "./a/.", "../a", "/é"].map(Path::new) {
+            for name in ["x.yaml", ".x.yaml", "a/x.yaml"].map(Path::new) {
+                assert_eq!(below(folder, &folder.join(name)), Some(name), "{folder:?}");
+            }
+        }
+        assert_eq!(below(Path::new("a"), Path::new("ab/x.yaml")), None);
+    }
 }
