@@ -36,7 +36,10 @@ pub fn setters(data: &[u8]) {
     let Some((texts, names)) = parts(pattern.trim()).filter(|(_, names)| names.contains(&"a")) else {
         return assert_eq!(outcome.map(|(new, _)| new), Some(document));
     };
-    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT {
+    // An image on a registry with a port has a rule of its own, which the search does not know.
+    let has_port = old.split_once('/').is_some_and(|(registry, _)| registry.contains(':'));
+    let may_end_in_tag = matches!(texts[..], [.., before, ""] if before.ends_with(':'));
+    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT || (has_port && may_end_in_tag) {
         return;
     }
     let fill = |split: &Vec<&str>| -> String {
@@ -120,6 +123,14 @@ fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
 fn a_split_is_one_that_a_full_search_finds() {
     let pattern = ["${a}", "${a}", "${b}", "${c}", "-", "-", "x", "é", "$", "}"];
     super::sample(setters, 5000, &[&pattern, &["x", "-", "-", "é"], &["x", "1", "", "${b}"]]);
+}
+
+#[test]
+fn the_colon_of_a_port_is_no_place_to_split() {
+    let config = json!({"kind": "ApplySetters", "setters": {"a": "new"}});
+    let (new, _) = run("f: old:5000/web # kpt-set: ${a}:${tag}\n", &config).unwrap();
+    assert_eq!(field(&new), "new");
+    setters(b"${a}:${tag}\nold:5000/web\nnew");
 }
 
 #[test]
