@@ -32,8 +32,8 @@ pub fn main() -> ExitCode {
             return ExitCode::from(registry::USAGE_ERROR);
         }
     };
-    let mut editor = Editor::from_env();
-    let status = run(arguments.command, &mut editor).unwrap_or_else(|error| {
+    let mut editor = Editor::default();
+    let status = editor.follow_env().and_then(|()| run(arguments.command, &mut editor)).unwrap_or_else(|error| {
         editor.fail(error);
         ExitCode::FAILURE
     });

@@ -65,15 +65,26 @@ impl Default for Editor {
 }
 
 impl Editor {
-    /// Honours `INLAY_STRICT` and `INLAY_LOG`.
-    pub fn from_env() -> Self {
+    /// Honours `INLAY_STRICT`, `INLAY_LOG` and `INLAY_WORK_LIMIT`.
+    pub fn follow_env(&mut self) -> Result<()> {
         let is_on = |name| {
             std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
         };
         if is_on("INLAY_LOG") {
             super::trace::start();
         }
-        Self { strict: is_on("INLAY_STRICT"), ..Self::default() }
+        self.be_strict(is_on("INLAY_STRICT"));
+        if let Some(given) = std::env::var_os("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
+            let error = || Diagnostic::new(format!("INLAY_WORK_LIMIT is {given:?}, which is not a number of steps"));
+            let limit = given.to_str().and_then(|given| given.parse().ok());
+            self.limit_work(Some(limit.ok_or_else(|| error().hint("write only digits"))?));
+        }
+        Ok(())
+    }
+
+    /// None stands for the usual limit, which grows with the input.
+    pub fn limit_work(&mut self, steps: Option<usize>) {
+        self.package.tree.work.limit = steps;
     }
 
     pub fn tree(&self) -> &Tree {
@@ -129,6 +140,7 @@ impl Editor {
     /// The trace's span for the work on one resource.
     pub fn visit(&self, id: ResourceId) -> EnteredSpan {
         self.tree().read_ahead(self.package.root(id));
+        self.tree().work.add(2);
         let span = tracing::debug_span!("resource", id = %self.package.identity(id)).entered();
         tracing::debug!("selected");
         span

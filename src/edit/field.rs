@@ -114,6 +114,7 @@ impl Editor {
         step: Step,
         work: impl FnOnce(&mut Self, &mut Field) -> Result<T>,
     ) -> Result<T> {
+        self.tree().check_work(4)?;
         let (node, schema) = (self.node(field), self.schema(field)?);
         field.known.node = Some((node, self.version));
         field.known.schema = Some((schema, self.schema_version));

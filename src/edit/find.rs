@@ -39,6 +39,7 @@ impl Found {
 impl Editor {
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Found> {
         let (root, at) = (self.package.root(id), Field::new(id, Path(Vec::with_capacity(query.segments().len() + 1))));
+        self.tree().work.add(2);
         let mut search = Search { editor: self, query, if_missing, at, found: Found::default() };
         match search.arrive(root, 0) {
             Ok(()) => Ok(search.found),
@@ -61,7 +62,12 @@ struct Search<'s> {
 impl Search<'_> {
     /// `node` is where the first `depth` segments lead.
     fn arrive(&mut self, node: NodeId, depth: usize) -> Result<()> {
+        let tree = self.editor.tree();
+        tree.check_work(2)?;
         let Some(segment) = self.query.segments().get(depth) else {
+            if tree.shape(node) == Shape::Scalar {
+                tree.add_pass_over(node);
+            }
             let mut field = self.at.clone();
             field.known.node = Some((Some(node), self.editor.version));
             return self.hit(field, node);
@@ -157,8 +163,10 @@ impl Search<'_> {
         };
         let others = tree.items_containing(list, key, word, length).into_iter();
         let others = others.filter_map(|index| Some((index, tree.text_under(tree.item(list, index)?, key)?)));
-        let (alike, texts): (Vec<_>, Vec<_>) =
-            others.filter(|(_, text)| text != value && self.query.resembles(depth, value, text)).unzip();
+        // Past the work limit nothing is alike, and the walk's next check fails the run.
+        let effort = |text: &str| self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(text));
+        let is_alike = |text: &str| tree.check_work(effort(text)).is_ok() && self.query.resembles(depth, value, text);
+        let (alike, texts): (Vec<_>, Vec<_>) = others.filter(|(_, text)| text != value && is_alike(text)).unzip();
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
         if !alike.is_empty() && (is_exact || is_plain_word) {
@@ -196,6 +204,7 @@ impl Search<'_> {
     /// Through aliases or under a long path, a few lines can hold more fields than memory does.
     fn count(&self, node: NodeId) -> Result<()> {
         let (tree, path) = (self.editor.tree(), &self.at.path);
+        tree.check_work(1)?;
         tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {
             let message = format!("the path goes past the limit of {MAX_MATCHES} fields in one resource");

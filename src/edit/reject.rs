@@ -59,6 +59,7 @@ impl Rejects {
         }
         // A slip here edits the very resource that was to be spared.
         for (Entry { site, name, .. }, _) in self.entries.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle) {
+            editor.tree().check_work(kept.len().saturating_mul(name.len().min(256)))?;
             let names = kept.iter().map(|&id| &editor.package().identity(id).name);
             if let Some(near) = nearest(name, names).filter(|near| *near != name) {
                 editor.note(site.error("this entry rejects nothing").hint(format!("did you mean {near:?}?")));
@@ -73,6 +74,7 @@ impl Rejects {
             let fields = if selector.field_tests().is_empty() { None } else { Some(editor.has_fields(id, selector)?) };
             let package = editor.package();
             let parts = [selector.matches_identity(package, id), selector.matches_metadata(package, id), fields];
+            package.tree.check_work(1)?;
             match (parts.contains(&Some(true)), parts.contains(&Some(false))) {
                 (true, false) => (is_rejected, *is_idle) = (true, false),
                 (true, true) if fields.is_none() => half_matched = Some(site),

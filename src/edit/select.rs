@@ -58,6 +58,7 @@ impl Editor {
         self.package.settle_roles();
         selector.vet(&self.package)?;
         let mut ids = self.package.select(selector);
+        self.tree().check_work(0)?;
         if ids.iter().any(|&id| self.package.resource(id).is_list) {
             self.package.sweep()?;
             self.version += 1;

@@ -94,12 +94,14 @@ impl Editor {
         let mut place =
             Place { resource: id, node: self.package.root(id), trail: SmallVec::new(), excess: Cell::new(0) };
         self.tree().read_ahead(place.node);
+        self.tree().add_pass_over(place.node);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
-        let mut pending = Vec::with_capacity(16);
+        let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
+            tree.check_work(4)?;
             if let excess @ 1.. = place.excess.take() {
                 tree.spend(excess)?;
             }

@@ -28,6 +28,7 @@ impl Editor {
     }
 
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
+        self.tree().check_work(4 + field.path.len())?;
         let (root, old) = (self.package.root(field.resource), self.node(field));
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
             return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));

@@ -42,6 +42,7 @@ impl Function for SetImages {
         finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
         ids.iter().try_for_each(|&id| finder.search(editor, id))?;
+        editor.tree().check_work(16 * finder.spots.len())?;
         let found: Vec<_> = finder.spots.iter().filter_map(|spot| Some((spot, self.outcome(editor, spot)?))).collect();
 
         let mut is_used = vec![false; self.updates.all.len()];

@@ -16,6 +16,9 @@ use crate::yaml::{Shape, Step, Tree};
 
 const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 
+/// Is asked about each image's text.
+type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> bool;
+
 pub(super) struct Transformer {
     pub name: String,
     /// Matches the whole of an image's text.
@@ -48,6 +51,7 @@ impl FieldSpec {
         for key in &self.keys {
             let (mut pending, mut next) = (level, Vec::new());
             while let Some((field, node)) = pending.pop() {
+                tree.check_work(2)?;
                 // Through aliases, a few lines can hold more fields than memory does.
                 if tree.is_shared(node) {
                     tree.spend(size_of::<Field>() + size_of_val(&*field.path))?;
@@ -67,7 +71,9 @@ impl Function for Transformer {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         editor.resume(&self.cause);
         // All are read before any is set, since an alias shows what its anchor is set to.
-        let found = self.images(editor, &|text| self.pattern.is_match(text))?;
+        let is_wanted =
+            |tree: &Tree, text: &str| tree.check_work(self.pattern.effort(text)).is_ok() && self.pattern.is_match(text);
+        let found = self.images(editor, &is_wanted)?;
         let mut count = 0;
         for (field, old) in &found {
             let _span = editor.visit(field.resource);
@@ -84,10 +90,11 @@ impl Function for Transformer {
 }
 
 impl Transformer {
-    fn images(&self, editor: &mut Editor, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(Field, String)>> {
+    fn images(&self, editor: &mut Editor, is_wanted: IsWanted) -> Result<Vec<(Field, String)>> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let ids: Vec<_> = editor.package().ids().filter(|&id| editor.package().identity(id).kind != CRD).collect();
         for id in ids {
+            editor.tree().check_work(self.fields.len())?;
             let mut fields = containers(editor, id, is_wanted)?;
             for spec in self.fields.iter().filter(|spec| spec.is_for(editor.package().identity(id))) {
                 fields.extend(spec.find(editor, id).map_err(|error| editor.locate(error, &Field::root(id)))?);
@@ -95,7 +102,7 @@ impl Transformer {
             for field in fields {
                 let Some(node) = editor.node(&field).filter(|&node| seen.insert(node)) else { continue };
                 match editor.tree().text(node) {
-                    Some(text) => found.extend(is_wanted(&text).then(|| (field, text.into_owned()))),
+                    Some(text) => found.extend(is_wanted(editor.tree(), &text).then(|| (field, text.into_owned()))),
                     None if editor.tree().is_template_action(node) => {}
                     None => {
                         let error = Diagnostic::new(format!("this is {}, not an image", editor.tree().describe(node)));
@@ -129,7 +136,7 @@ impl Transformer {
 
     fn tell_of_miss(&self, editor: &mut Editor) {
         let mut known = Known::default();
-        for (field, text) in self.images(editor, &|text| !text.is_empty()).unwrap_or_default() {
+        for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
             if !editor.veil(&field).hides() {
                 known.add(Image::split(&text).name, &Reference::of(&text));
             }
@@ -142,7 +149,7 @@ impl Transformer {
 }
 
 /// The `image` of each item of any list of containers, at any depth.
-fn containers(editor: &mut Editor, id: ResourceId, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Field>> {
+fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Result<Vec<Field>> {
     let mut fields = Vec::new();
     let is_collection = |tree: &Tree, node| tree.shape(node) != Shape::Scalar;
     editor.walk(id, is_collection, |editor, place| {
@@ -150,7 +157,7 @@ fn containers(editor: &mut Editor, id: ResourceId, is_wanted: &dyn Fn(&str) -> b
         if place.key().is_some_and(|key| CONTAINERS.iter().any(|name| tree.is_named(key, name))) {
             for (index, item) in tree.items(place.node).enumerate() {
                 let image =
-                    tree.get(item, "image").filter(|&node| tree.text(node).is_some_and(|text| is_wanted(&text)));
+                    tree.get(item, "image").filter(|&node| tree.text(node).is_some_and(|text| is_wanted(tree, &text)));
                 if let Some(node) = image {
                     place.insist_on_unique_keys(tree)?;
                     tree.get_unique(item, "image")?;

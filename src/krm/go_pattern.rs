@@ -7,6 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
+use regex_automata::util::syntax;
+
+use super::search_effort::Effort;
 
 /// The most bytes in a compiled pattern.
 pub const MAX_COMPILED: usize = 4 << 20;
@@ -22,6 +25,14 @@ static KEPT: AtomicUsize = AtomicUsize::new(0);
 pub struct Compiled {
     regex: Regex,
     cost: usize,
+    effort: Effort,
+}
+
+impl Compiled {
+    /// About the steps of the work limit that a search takes.
+    pub fn effort(&self, text: &str) -> usize {
+        self.effort.on(text)
+    }
 }
 
 impl Deref for Compiled {
@@ -46,12 +57,19 @@ pub fn compile(pattern: &str, size_limit: usize) -> Result<Compiled, String> {
 /// A pattern that must match the whole text.
 pub fn compile_whole(pattern: &str) -> Result<Compiled, String> {
     // On its own first, so that a stray `)` cannot close the group around it.
-    compile(pattern, MAX_COMPILED).map(drop).and_then(|()| build(pattern, MAX_COMPILED, ["^(?:", ")$"]))
+    check_length(pattern)?;
+    syntax::parse(&translate(pattern)).map_err(|report| malformed(&report.to_string()))?;
+    build(pattern, MAX_COMPILED, ["^(?:", ")$"])
+}
+
+/// The memory of the patterns that live now. The time that it took to compile them goes with it.
+pub fn kept_bytes() -> usize {
+    KEPT.load(Relaxed)
 }
 
 /// A pattern that checks a few values. It runs on the simplest of the `regex` crate's engines, so
 /// that a binary with no other patterns need not link the rest.
-pub struct Checker(PikeVM);
+pub struct Checker(PikeVM, Effort);
 
 impl Checker {
     /// The error is as that of [`compile`].
@@ -59,11 +77,23 @@ impl Checker {
         check_length(pattern)?;
         let limit = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED));
         let built = PikeVM::builder().thompson(limit).build(&translate(pattern));
-        built.map(Self).map_err(|error| error.source().map_or_else(too_large, |cause| malformed(&cause.to_string())))
+        let built = built.map_err(|error| error.source().map_or_else(too_large, |why| malformed(&why.to_string())))?;
+        let effort = Effort::of(pattern, built.get_nfa().memory_usage());
+        Ok(Self(built, effort))
+    }
+
+    /// As [`Compiled::effort`]. Each search begins by making room for all the states.
+    pub fn effort(&self, text: &str) -> usize {
+        self.1.on(text).saturating_add(self.size() / 256)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
         self.0.is_match(&mut self.0.create_cache(), text)
+    }
+
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.0.get_nfa().memory_usage()
     }
 }
 
@@ -92,7 +122,8 @@ fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result
             Ok(regex) => {
                 // It has an automaton for each direction, and searches need room too.
                 let cost = 3 * size + 64 * pattern.len();
-                let (compiled, kept) = (Compiled { regex, cost }, KEPT.fetch_add(cost, Relaxed) + cost);
+                let (compiled, kept) =
+                    (Compiled { regex, cost, effort: Effort::of(pattern, size) }, KEPT.fetch_add(cost, Relaxed) + cost);
                 return if kept > MAX_KEPT { Err(TOO_MANY.into()) } else { Ok(compiled) };
             }
             Err(regex::Error::Syntax(report)) => return Err(malformed(&report)),

@@ -65,6 +65,7 @@ impl Package {
                 }
             }
         }
+        self.tree.work.add(2 * members.len());
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();
         let before = self.lists.members.insert(id, members).unwrap_or_default();
         before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.dismiss(member));

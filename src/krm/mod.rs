@@ -17,6 +17,7 @@ mod package;
 mod resource;
 mod roles;
 mod scope;
+mod search_effort;
 mod select;
 mod sops;
 mod sources;

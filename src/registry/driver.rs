@@ -29,8 +29,8 @@ pub fn main(maker: Maker) -> ExitCode {
 
 /// Answers the ResourceList on stdin.
 pub fn serve(makers: &[Maker]) -> ExitCode {
-    let mut editor = Editor::from_env();
-    let list = match read_stdin().and_then(|input| editor.read_list(input)) {
+    let mut editor = Editor::default();
+    let list = match editor.follow_env().and_then(|()| read_stdin()).and_then(|input| editor.read_list(input)) {
         Ok(list) => list,
         Err(error) => return conclude(Err(error)),
     };

@@ -2,7 +2,7 @@
 
 use super::entry::{Make, Maker, choose};
 use crate::edit::{Editor, Function};
-use crate::krm::{Config, Diagnostic, Result};
+use crate::krm::{Config, Diagnostic, Result, go_pattern};
 use crate::schema::SchemaSources;
 use crate::yaml::NodeId;
 
@@ -29,7 +29,7 @@ impl Step {
     }
 
     fn read(makers: &[Maker], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let first_named = editor.package().sources.named_documents.len();
+        let (first_named, kept) = (editor.package().sources.named_documents.len(), go_pattern::kept_bytes());
         let (maker, config) = match makers {
             [only] if only.kinds.is_empty() => (*only, config),
             _ => choose(makers, config).map(|(maker, config)| (maker, Some(config)))?,
@@ -43,7 +43,11 @@ impl Step {
             (Make::WithoutConfig(make), _) => (make(), SchemaSources::default()),
         };
         let named = editor.package().sources.named_documents[first_named..].iter().copied();
-        let inputs = named.chain(config.map(|config| config.site.node)).collect();
+        let inputs: Vec<NodeId> = named.chain(config.map(|config| config.site.node)).collect();
+        // Many steps may name one large config.
+        let tree = editor.tree();
+        tree.work.add_bytes(go_pattern::kept_bytes().saturating_sub(kept));
+        tree.check_work(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { maker, function, config: config.cloned(), is_strict, schemas, inputs })
     }
 
@@ -58,6 +62,8 @@ impl Step {
         let _span =
             tracing::debug_span!("step", run = %self.config.as_ref().map_or(self.maker.name, Config::kind)).entered();
         let outcome = editor.step(self.is_strict, &self.schemas, |editor| self.function.apply(editor));
+        // A search that was cut short must not pass for one that found nothing.
+        let outcome = outcome.and_then(|()| Ok(editor.tree().check_work(0)?));
         outcome.map_err(|error| error.prefixed(self.maker.failure))
     }
 }

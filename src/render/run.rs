@@ -54,13 +54,24 @@ impl Runner {
 
     pub(super) fn run(&mut self, editor: &mut Editor, files: &mut Files, reach: &Reach, step: &Step) -> Result<()> {
         let _span = tracing::debug_span!("function", run = %step.title).entered();
-        let mut items = files.items(editor.package(), reach);
-        items.retain(|item| step.choice.takes(editor.package(), item));
+        let mut items = Vec::new();
+        for item in files.items(editor.package(), reach) {
+            editor.tree().check_work(4).map_err(|error| step.blame(error.into()))?;
+            items.extend(step.choice.takes(editor.package(), &item).then_some(item));
+        }
         let (way, ids) = (self.way(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
         self.ran[usize::from(matches!(way, Way::Foreign))].push(step.function.name().into());
         let outcome = editor.among(&ids, |editor| {
             editor.step(false, &SchemaSources::default(), |editor| match way {
                 Way::Ours(makers) if !step.is_validator => builtin::mutate(editor, files, reach, step, &makers),
+                Way::Foreign => {
+                    // The function's own time has no bound, so each has the whole work limit to itself.
+                    let before = editor.tree().work.take();
+                    self.exchange(editor, files, reach, step, Way::Foreign, items)?;
+                    editor.tree().check_work(0)?;
+                    editor.tree().work.take();
+                    Ok(editor.tree().check_work(before)?)
+                }
                 way => self.exchange(editor, files, reach, step, way, items),
             })
         });

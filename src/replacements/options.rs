@@ -172,10 +172,16 @@ impl Options {
     }
 
     /// A source's parts of `text`: one, or one for each line that counts.
-    pub fn cut(&self, text: &str) -> Result<Vec<String>> {
+    pub fn cut(&self, tree: &Tree, text: &str) -> Result<Vec<String>> {
         let text = self.decode(text)?;
+        self.check_work(tree, &text)?;
         let parts = self.spans(&text).into_iter().filter_map(|span| self.part_of(&text[span]).transpose());
         parts.map(|part| part.map(String::from)).collect()
+    }
+
+    fn check_work(&self, tree: &Tree, text: &str) -> Result<()> {
+        let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { text.len() / 32 };
+        Ok(tree.check_work(1 + effort)?)
     }
 
     fn part_of<'t>(&self, inner: &'t str) -> Result<Option<&'t str>> {
@@ -204,6 +210,7 @@ impl Options {
             return Ok(Some(self.encode(value.into())));
         }
         let old = self.decode(old)?;
+        self.check_work(tree, &old)?;
         let (mut new, mut copied) = (String::with_capacity(old.len() + value.len()), None);
         let mut put = |span: Range<usize>, text: &str| {
             new.extend([old.get(copied.unwrap_or(0)..span.start).unwrap_or(""), text]);

@@ -150,7 +150,7 @@ impl FieldSource {
     fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Veil> {
         let (node, (_, veil)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
         for (_, text) in texts_in(editor.tree(), node)? {
-            parts.extend(self.options.cut(&text)?);
+            parts.extend(self.options.cut(editor.tree(), &text)?);
         }
         Ok(veil)
     }

@@ -34,6 +34,7 @@ pub enum Error {
     TooDeep,
     TooDeeplyEmbedded,
     TooMuchGrowth,
+    TooMuchWork(usize),
     TooLargeToCopy,
     UndeclaredHandle(String),
     TooMuchText,
@@ -86,6 +87,11 @@ impl fmt::Display for Error {
             Self::TooMuchGrowth => f.write_str(
                 "the growth limit is reached: aliases, copies or new values take too much memory; \
                  look for one that feeds on itself, or edit less in one run",
+            ),
+            Self::TooMuchWork(limit) => write!(
+                f,
+                "the run goes past the work limit of {limit} steps; select by a plain name or kind, \
+                 edit less in one run, or set INLAY_WORK_LIMIT to more"
             ),
             Self::TooMuchText => write!(f, "the inputs together go past the limit of {} MiB", MAX_TEXT >> 20),
             Self::TooManyNodes => write!(f, "the input goes past the limit of {MAX_NODES} keys and values"),

@@ -39,6 +39,7 @@ mod tree;
 mod value;
 mod verify;
 mod words;
+mod work;
 mod write;
 
 pub use edit::Item;

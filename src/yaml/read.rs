@@ -141,6 +141,7 @@ impl Tree {
     fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         let id = self.resolve(id);
         if let Some(source) = self.edited_embedding(id) {
+            self.add_pass_over(id);
             return Some(Cow::Owned(self.write(source)));
         }
         let node = self.node(id);
@@ -235,6 +236,7 @@ impl Tree {
 
     /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
     pub fn holds(&self, id: NodeId, value: &Value) -> bool {
+        self.work.add(2);
         match &value.data {
             Data::Scalar(scalar) => {
                 (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))

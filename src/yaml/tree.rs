@@ -12,6 +12,7 @@ use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::node_map::NodeMap;
 use super::read_ahead::Reached;
 use super::value::Notes;
+use super::work::Work;
 use super::{Scalar, Style};
 
 /// One text that was parsed: a file, a stream, or a string that holds a document.
@@ -68,6 +69,7 @@ pub struct Tree {
     pub(super) used: Used,
     /// The memory that edits and aliases have added.
     pub(super) grown: Cell<usize>,
+    pub work: Work,
     pub(super) edits: NodeMap<Edit>,
     pub(super) notes: FxHashMap<NodeId, Notes>,
     /// For each string that was opened: its source, and the node that paths go on from.

@@ -19,6 +19,7 @@ mod roles;
 mod saved_files;
 mod secrets;
 mod wire;
+mod work_limit;
 
 mod config_schema;
 mod declared_setters;

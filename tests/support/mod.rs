@@ -69,6 +69,7 @@ pub fn command(program: &str) -> Command {
     let path = std::env::join_paths([bin_dir().into()].into_iter().chain(std::env::split_paths(&inherited))).unwrap();
     let mut command = Command::new(program);
     command.env("PATH", path).env_remove("INLAY_STRICT").env_remove("INLAY_LOG").env_remove("INLAY_ROOT");
+    command.env_remove("INLAY_WORK_LIMIT");
     // A step that unexpectedly needs a container must fail, not pull an image.
     if env!("CARGO_CRATE_NAME") != "e2e" {
         command.env("KRM_FN_RUNTIME", "false");

@@ -71,6 +71,7 @@ impl RenderCluster {
             values.extend(declared.check(group.owner.iter().flat_map(|owner| &owner.overrides))?);
             let inputs = Inputs::new(values, &group.builtins);
             for each in &group.uses {
+                editor.tree().check_work(class.patches.len() + 2 * class.variables.len())?;
                 let copy = operands
                     .edits(group.role, each.reference, &inputs)
                     .and_then(|edits| copies.make(editor, each, &edits, &mut operands.warnings));

@@ -47,6 +47,11 @@ impl LabelSelector {
         self.requirements.is_empty()
     }
 
+    /// The steps that [`Self::matches`] takes.
+    pub fn effort(&self) -> usize {
+        6 * self.requirements.len() + self.text.len() / 64
+    }
+
     /// The keys and values that a resource must have.
     pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
         self.requirements.iter().filter_map(|(key, test)| match test {

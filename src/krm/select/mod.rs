@@ -146,10 +146,11 @@ impl Selector {
             ("annotationSelector", &self.annotations, "metadata.annotations"),
         ] {
             let maps = || package.ids().filter_map(|id| package.tree.under(package.root(id), under));
-            if let Some(text) = selector
-                .odd_texts(key == "labelSelector")
-                .find(|text| !maps().any(|map| labels::holds(&package.tree, map, text)))
-            {
+            for text in selector.odd_texts(key == "labelSelector") {
+                package.tree.check_work(0)?;
+                if maps().inspect(|_| package.tree.work.add(4)).any(|map| labels::holds(&package.tree, map, text)) {
+                    continue;
+                }
                 let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
                 return Err(Diagnostic::new(format!("`{key}` has {text:?}, which Kubernetes would refuse")).hint(hint));
             }
@@ -168,16 +169,23 @@ impl Selector {
         let tree = &package.tree;
         let under = |key| tree.get(package.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
         let is_given = !self.labels.is_empty() || !self.annotations.is_empty();
-        is_given
-            .then(|| self.labels.matches(tree, under("labels")) && self.annotations.matches(tree, under("annotations")))
+        is_given.then(|| {
+            tree.check_work(self.labels.effort() + self.annotations.effort()).is_ok()
+                && self.labels.matches(tree, under("labels"))
+                && self.annotations.matches(tree, under("annotations"))
+        })
     }
 
     fn identifies(&self, package: &Package, resource: &Resource) -> bool {
-        let has_type = |of: &Identity| {
-            self.kind.matches(&of.kind) && self.group.matches(of.group()) && self.version.matches(of.version())
+        // Past the work limit nothing matches, and the caller's own check fails the run.
+        let fits = |pattern: &Pattern, text: &str| {
+            pattern.is_any() || (package.tree.check_work(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
         };
-        let has_name = |of: &Identity| self.name.matches(&of.name);
-        let has_namespace = |of: &Identity| self.namespace.is_any() || self.namespace.matches(package.namespace_of(of));
+        let has_type = |of: &Identity| {
+            fits(&self.kind, &of.kind) && fits(&self.group, of.group()) && fits(&self.version, of.version())
+        };
+        let has_name = |of: &Identity| fits(&self.name, &of.name);
+        let has_namespace = |of: &Identity| self.namespace.is_any() || fits(&self.namespace, package.namespace_of(of));
         let current = &resource.identity;
         if self.file.as_ref().is_some_and(|glob| resource.file.as_ref().is_none_or(|file| !glob.matches(file))) {
             return false;
@@ -234,6 +242,7 @@ impl Package {
     /// In order, the resources that match, whatever [`Selector::is_offered`] and the `fieldSelector` say.
     pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut ids = self.candidates(selector);
+        self.tree.work.add(ids.len());
         ids.retain(|&id| {
             selector.may_select(self, id)
                 && selector.identifies(self, self.resource(id))

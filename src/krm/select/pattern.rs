@@ -70,6 +70,11 @@ impl Pattern {
         }
     }
 
+    /// The steps that [`Self::matches`] takes, beyond those of a plain comparison.
+    pub fn effort(&self, text: &str) -> usize {
+        if let Form::Regex(regex) = &self.form { regex.effort(text) } else { 0 }
+    }
+
     pub fn matches(&self, text: &str) -> bool {
         match &self.form {
             Form::Any => true,

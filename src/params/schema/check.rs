@@ -1,5 +1,6 @@
 //! Checks a value against its schema. Messages start with the place, and quote only the schema.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
@@ -12,12 +13,30 @@ const MOST_CHOICES_SHOWN: usize = 20;
 
 type Warnings<'w> = Option<&'w mut Vec<String>>;
 
+/// The most steps in all the checks of a run.
+const MAX_STEPS: usize = 50_000_000;
+
+thread_local!(static STEPS: Cell<usize> = const { Cell::new(0) });
+
+/// Once it has failed, it always does.
+fn count_steps(steps: usize) -> Result<(), String> {
+    STEPS.set(STEPS.get().saturating_add(steps));
+    if STEPS.get() > MAX_STEPS {
+        return Err(format!(
+            "takes the checks of variables past the limit of {MAX_STEPS} steps; look for a huge value or pattern"
+        ));
+    }
+    Ok(())
+}
+
 impl Schema {
     pub fn check(&self, value: &Value, place: &str, mut warnings: Warnings) -> Result<(), String> {
         if value.is_null() && self.nullable {
             return Ok(());
         }
-        self.check_own_rules(value).map_err(|why| format!("`{place}` {why}"))?;
+        let own =
+            count_steps(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8).and_then(|()| self.check_own_rules(value));
+        own.map_err(|why| format!("`{place}` {why}"))?;
         if let Some(schema) = &self.items {
             for (index, item) in value.items().iter().enumerate() {
                 schema.check(item, &format!("{place}[{index}]"), warnings.as_deref_mut())?;
@@ -38,7 +57,9 @@ impl Schema {
                 warnings.push(format!("variable {}; add it to the schema, or remove it", unknown()));
             }
         }
-        self.check_branches(value, place)
+        let outcome = self.check_branches(value, place);
+        // A branch that was cut short must not pass for one that does not fit.
+        count_steps(0).map_err(|why| format!("`{place}` {why}")).and(outcome)
     }
 
     fn lists(&self, name: &str) -> bool {
@@ -74,8 +95,9 @@ impl Schema {
             Data::Scalar(number) if number.kind.is_number() => self.check_number(number),
             Data::Scalar(Scalar { kind: ScalarKind::String, text }) => {
                 self.length.check(text.chars().count(), "characters", "Length")?;
-                let missed = self.pattern.as_ref().filter(|(_, regex)| !regex.is_match(text));
-                missed.map_or(Ok(()), |(pattern, _)| Err(format!("must match the pattern `{pattern}`")))
+                let Some((pattern, regex)) = &self.pattern else { return Ok(()) };
+                count_steps(regex.effort(text))?;
+                if regex.is_match(text) { Ok(()) } else { Err(format!("must match the pattern `{pattern}`")) }
             }
             Data::Scalar(_) => Ok(()),
             Data::List(items) => {

@@ -57,6 +57,7 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
         return Err(Diagnostic::new("`$deleteFromPrimitiveList` needs a list of scalars")
             .hint("use `$patch: delete` on an entry of a list of mappings"));
     }
+    tree.check_work(2 * tree.len(list) + unwanted.items().len())?;
     let unwanted: FxHashSet<&Value> = unwanted.items().iter().collect();
     let kept = tree
         .items(list)
@@ -106,6 +107,7 @@ impl Plan {
 impl Merge<'_> {
     fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
+        editor.tree().check_work(4 * old.keys.len())?;
         let mut plan = Plan { is_deleted: vec![false; old.keys.len()], ..Plan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
         for position in (0..self.entries.len()).filter(deletes) {
@@ -151,6 +153,7 @@ impl Merge<'_> {
     ) -> Result<()> {
         let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
+        editor.tree().check_work(1 + found.len() / 8)?;
         if found.is_empty() && given.len() > 1 {
             found = self.by_first_key(editor, field, old, position, plan)?;
         }

@@ -7,10 +7,11 @@ use super::{anchors, markers, respelt};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, Result};
 use crate::schema::Kind;
-use crate::yaml::{Item, Step, Value};
+use crate::yaml::{Item, Shape, Step, Value};
 
 /// `old` is the resource as it is now.
 pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Result<()> {
+    editor.tree().check_work(pairing_effort(old, 0) + pairing_effort(new, 0))?;
     let mut edits = plan_for(editor, id, old, new, strings);
     markers::report_losses(editor, id, old, &edits);
     // An anchor in one item of a `List` may have aliases in another.
@@ -24,6 +25,13 @@ pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &V
         }
     }
     edits.into_iter().try_for_each(|Edit { path, action }| make(editor, &Field::new(id, path), &action))
+}
+
+/// Items are paired by their content, so each value is read again for each list that it lies in.
+fn pairing_effort(value: &Value, lists: usize) -> usize {
+    let inner = lists + usize::from(value.shape() == Shape::List);
+    let own = lists * (2 + value.text().map_or(0, str::len) / 32);
+    own + value.children().map(|child| pairing_effort(child, inner)).sum::<usize>()
 }
 
 fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Vec<Edit> {

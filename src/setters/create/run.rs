@@ -101,6 +101,7 @@ impl CreateSetters {
 
     fn visit(&self, editor: &mut Editor, place: &Place, found: &mut Found) -> Result<Next> {
         let tree = editor.tree();
+        tree.check_work(self.lists.len() / 8)?;
         let (text, pattern) = match tree.shape(place.node) {
             _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(Next::Skip),
             Shape::Map => return Ok(Next::Children),
@@ -110,6 +111,7 @@ impl CreateSetters {
             },
             Shape::Scalar => {
                 let text = tree.text(place.node).unwrap_or_default().into_owned();
+                tree.check_work(self.scalars.len().saturating_mul(16 + text.len()) / 128)?;
                 let may_be_document = text.contains('\n') || tree.style(place.node).is_block_scalar();
                 let has_match = self.scalars.iter().any(|(_, value)| text.contains(value));
                 if may_be_document
@@ -125,6 +127,7 @@ impl CreateSetters {
                     found.is_in_type = true;
                     return Ok(Next::Skip);
                 }
+                editor.tree().check_work(self.scalars.len().saturating_mul(32 + text.len()) / 16)?;
                 (text.clone(), self.substitute(&text))
             }
         };
