@@ -7,6 +7,7 @@ use serde_json::json;
 use super::run;
 use crate::krm::Severity;
 use crate::krm::image::Image;
+use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
 
 /// The search is exponential in these.
@@ -36,17 +37,18 @@ pub fn setters(data: &[u8]) {
     let Some((texts, names)) = parts(pattern.trim()).filter(|(_, names)| names.contains(&"a")) else {
         return assert_eq!(outcome.map(|(new, _)| new), Some(document));
     };
-    // An image on a registry with a port has a rule of its own, which the search does not know.
-    let has_port = old.split_once('/').is_some_and(|(registry, _)| registry.contains(':'));
-    let may_end_in_tag = matches!(texts[..], [.., before, ""] if before.ends_with(':'));
-    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT || (has_port && may_end_in_tag) {
+    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT {
         return;
     }
+    let reads_old = names.iter().any(|name| *name != "a");
+    let of_image = reads_old.then(|| splits_of_image(&texts, &names, old)).flatten();
+    let lacks_tag = of_image.iter().flatten().any(|split| split.last() == Some(&""));
     let fill = |split: &Vec<&str>| -> String {
         let values = names.iter().zip(split).map(|(name, old)| if *name == "a" { value } else { old });
-        texts.iter().zip(values.chain([""])).flat_map(|(text, value)| [*text, value]).collect()
+        let new: String = texts.iter().zip(values.chain([""])).flat_map(|(text, value)| [*text, value]).collect();
+        new.strip_suffix(':').filter(|_| lacks_tag).unwrap_or(&new).into()
     };
-    let splits = if names.iter().all(|name| *name == "a") { vec![vec![""; names.len()]] } else { splits(&texts, old) };
+    let splits = if reads_old { of_image.unwrap_or_else(|| splits(&texts, old)) } else { vec![vec![""; names.len()]] };
     let allowed: Vec<String> = splits.iter().map(fill).collect();
     let Some((new, report)) = outcome else { return assert!(allowed.is_empty(), "{document}") };
     let new = field(&new);
@@ -117,6 +119,28 @@ fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
     let cuts = (0..=rest.len()).rev().filter_map(|at| rest.split_at_checked(at));
     cuts.flat_map(|(value, after)| splits(&texts[1..], after).into_iter().map(move |tail| [vec![value], tail].concat()))
         .collect()
+}
+
+/// Where the setters' names say that the text is an image, and its registry has a port: the splits
+/// that leave the port in the image's name.
+fn splits_of_image<'t>(texts: &[&str], names: &[&str], text: &'t str) -> Option<Vec<Vec<&'t str>>> {
+    let ([others @ .., before_tag, ""], [name_setters @ .., tag_setter]) = (texts, names) else { return None };
+    let name_texts = [others, &[before_tag.strip_suffix(':')?]].concat();
+    let has = |text: &str, words: &[&str]| words.iter().any(|word| text.to_ascii_lowercase().contains(word));
+    let is_image = name_texts.iter().chain(name_setters).any(|text| has(text, &["image", "repo"]))
+        || has(tag_setter, &["tag"])
+        || names_version(tag_setter);
+    let ((_, port), image) = (text.split_once('/')?.0.rsplit_once(':')?, Image::split(text));
+    let is_port = is_placeholder(port) || (!port.is_empty() && port.chars().all(|c| c.is_ascii_digit()));
+    let mut found = splits(&name_texts, image.name);
+    found.iter_mut().for_each(|split| split.push(image.tag.unwrap_or("")));
+    (is_image && is_port && !text.contains('@') && !found.is_empty()).then_some(found)
+}
+
+#[test]
+fn an_image_splits_as_a_full_search_finds() {
+    let pattern = ["${a}", "${a}:${tag}", "${a}:${tag}", "${image}", ":${a}", ":${b}", ":", "/"];
+    super::sample(setters, 5000, &[&pattern, &["r:5/w", "r:5/w", ":", "/", "x", "5", "@"], &["x", "1", "", ":"]]);
 }
 
 #[test]
