@@ -32,6 +32,11 @@ pub fn read(text: &str) -> Option<(&str, ImagePart)> {
     Some((&policy[..namespace.len() + 1 + name.len()], part))
 }
 
+/// Whether a comment that is no marker was meant as one of Flux's.
+pub fn is_attempt(comment: &str) -> bool {
+    comment.strip_prefix('#').is_some_and(|text| text.trim_start().starts_with('{') && text.contains(WORD))
+}
+
 fn unquoted(text: &str) -> Option<&str> {
     text.trim().strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
 }

@@ -27,11 +27,18 @@ pub fn markers<M>(
     let is_wanted = |tree: &Tree, node| looks_above || tree.may_have_comments(node);
     editor.walk(id, is_wanted, |editor, place| {
         let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
-        let is_taken_care_of = match editor.tree().comment(place.node).or_else(above).and_then(&mut read) {
+        let comment = editor.tree().comment(place.node).or_else(above);
+        let is_taken_care_of = match comment.and_then(&mut read) {
             Some(Ok(marker)) => found(editor, place, marker)?,
             Some(Err(why)) => {
                 let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
                 editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
+                false
+            }
+            None if comment.is_some_and(flux::is_attempt) => {
+                let note = Diagnostic::new("this marker of an image policy is malformed, and changes nothing");
+                let hint = r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#;
+                editor.note_at(note.hint(hint), &place.field(editor.tree()));
                 false
             }
             None => false,

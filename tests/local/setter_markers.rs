@@ -75,6 +75,23 @@ fn fluxs_comments_never_fail_a_strict_run_that_is_not_about_them() {
 }
 
 #[test]
+fn a_malformed_policy_gets_a_note() {
+    for (comment, is_noted) in [
+        (r#"{"$imagepolicy": "web"}"#, true),
+        (r#"{"$imagepolicy": "ns:web""#, true),
+        (r#"{'$imagepolicy': 'ns:web'}"#, true),
+        (r#"{"$imagepolicy": "ns:web"} pinned"#, true),
+        (r#"# {"$imagepolicy": "ns:web"}"#, false),
+        ("has no $imagepolicy yet", false),
+    ] {
+        let text = format!("a: web:1 # {comment}\n{}", policy("b: web:1 <>\n"));
+        let outcome = edit("apply --strict --set ns:web=web:2", &text).ok();
+        assert_eq!(outcome.stdout, text.replace("b: web:1", "b: web:2"));
+        assert_eq!(outcome.stderr.contains("note: this marker of an image policy is malformed"), is_noted, "{comment}");
+    }
+}
+
+#[test]
 fn a_new_marker_costs_no_comment() {
     let kept = policy("a: v1 <:tag>\nb: v1 # renovate: datasource=docker\nc:\n<:tag>\n- v1\n");
     let outcome = edit("create-setters --set tag=v1", &format!("{kept}d:\n  e: v1 # pinned\n")).ok();
