@@ -84,7 +84,7 @@ impl Tree {
         };
         let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
         let value = Value { data, style: self.style(target), notes: notes.map(Box::new) };
-        self.work.add(8);
+        self.work.add(12);
         self.work.add_bytes(value.text().map_or(0, str::len));
         if is_counted {
             self.spend(own_cost(&value))?;
