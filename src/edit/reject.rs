@@ -1,7 +1,9 @@
 //! `reject`: the selected resources that a patch or a replacement leaves alone.
 
 use super::editor::Editor;
-use crate::krm::{Diagnostic, Located, Matching, ResourceId, Result, Selector, SelectorConfig, Site, nearest};
+use crate::krm::{
+    Diagnostic, Located, MAX_NAME, Matching, ResourceId, Result, Selector, SelectorConfig, Site, nearest,
+};
 
 #[derive(Default)]
 pub struct Rejects {
@@ -59,7 +61,7 @@ impl Rejects {
         }
         // A slip here edits the very resource that was to be spared.
         for (Entry { site, name, .. }, _) in self.entries.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle) {
-            editor.tree().check_work(kept.len().saturating_mul(name.len().min(256)))?;
+            editor.tree().check_work(kept.len().saturating_mul(name.len().min(MAX_NAME)))?;
             let names = kept.iter().map(|&id| &editor.package().identity(id).name);
             if let Some(near) = nearest(name, names).filter(|near| *near != name) {
                 editor.note(site.error("this entry rejects nothing").hint(format!("did you mean {near:?}?")));

@@ -97,7 +97,7 @@ impl Editor {
         self.tree().add_pass_over(place.node);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
-        let mut pending = SmallVec::<[_; 16]>::new();
+        let mut pending = Vec::with_capacity(16);
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());

@@ -56,13 +56,13 @@ pub fn compile(pattern: &str, size_limit: usize) -> Result<Compiled, String> {
 
 /// A pattern that must match the whole text.
 pub fn compile_whole(pattern: &str) -> Result<Compiled, String> {
-    // On its own first, so that a stray `)` cannot close the group around it.
     check_length(pattern)?;
+    // On its own first, so that a stray `)` cannot close the group around it.
     syntax::parse(&translate(pattern)).map_err(|report| malformed(&report.to_string()))?;
     build(pattern, MAX_COMPILED, ["^(?:", ")$"])
 }
 
-/// The memory of the patterns that live now. The time that it took to compile them goes with it.
+/// The memory of the patterns that live now. The time to compile them is in proportion to it.
 pub fn kept_bytes() -> usize {
     KEPT.load(Relaxed)
 }

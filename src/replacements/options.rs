@@ -12,7 +12,7 @@ use super::config::OptionsConfig;
 use crate::edit::Editor;
 use crate::krm::go_pattern::{Compiled, MAX_COMPILED, compile};
 use crate::krm::{Diagnostic, Result, Site, plural};
-use crate::yaml::Tree;
+use crate::yaml::{Tree, steps_in};
 
 #[derive(Default)]
 enum Part {
@@ -180,7 +180,7 @@ impl Options {
     }
 
     fn check_work(&self, tree: &Tree, text: &str) -> Result<()> {
-        let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { text.len() / 32 };
+        let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { steps_in(text.len()) };
         Ok(tree.check_work(1 + effort)?)
     }
 

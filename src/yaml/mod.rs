@@ -56,3 +56,4 @@ pub use scalar::{Scalar, ScalarKind, small};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Style, Value};
 pub use words::Words;
+pub use work::steps_in;

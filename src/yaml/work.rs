@@ -12,6 +12,12 @@ const MAX_STEPS: usize = 400_000_000;
 /// Passing over this much text takes about as long as a look at one field, which is one step.
 const BYTES_IN_STEP: usize = 32;
 
+/// The steps of a pass over that much text.
+#[inline]
+pub fn steps_in(bytes: usize) -> usize {
+    bytes / BYTES_IN_STEP
+}
+
 #[derive(Default)]
 pub struct Work {
     steps: Cell<usize>,
@@ -28,7 +34,7 @@ impl Work {
 
     #[inline]
     pub fn add_bytes(&self, bytes: usize) {
-        self.add(bytes / BYTES_IN_STEP);
+        self.add(steps_in(bytes));
     }
 
     /// Gives the steps so far, and counts from none again.

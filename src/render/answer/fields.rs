@@ -7,7 +7,7 @@ use super::{anchors, markers, respelt};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, Result};
 use crate::schema::Kind;
-use crate::yaml::{Item, Shape, Step, Value};
+use crate::yaml::{Item, Shape, Step, Value, steps_in};
 
 /// `old` is the resource as it is now.
 pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Result<()> {
@@ -30,7 +30,7 @@ pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &V
 /// Items are paired by their content, so each value is read again for each list that it lies in.
 fn pairing_effort(value: &Value, lists: usize) -> usize {
     let inner = lists + usize::from(value.shape() == Shape::List);
-    let own = lists * (2 + value.text().map_or(0, str::len) / 32);
+    let own = lists * (2 + steps_in(value.text().map_or(0, str::len)));
     own + value.children().map(|child| pairing_effort(child, inner)).sum::<usize>()
 }
 
