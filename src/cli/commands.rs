@@ -64,7 +64,8 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Get(Get { field, output, paths, which })) => {
             let reach = reach(&field, &which)?;
             load("get", &paths, editor)?;
-            progress::during("searching", || super::fields::values(&reach, output, editor))?
+            let read = |editor: &mut Editor| super::fields::values(&reach, output, editor);
+            progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
         }
         Some(Command::Set(arguments)) => {
             let Set { field, value, schema, options, which, .. } = &arguments;

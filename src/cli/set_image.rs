@@ -22,7 +22,7 @@ pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &
     let paths = Paths { exclude: exclude.clone(), given };
     let selector = which.is_given().then(|| which.selector()).transpose()?;
     let updates = match from {
-        Some(from) => versions_in(from, &paths)?,
+        Some(from) => versions_in(from, &paths, editor.sibling())?,
         None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
     };
     let workspace = load(SET_IMAGE.maker.name, &paths, editor)?;
@@ -32,13 +32,14 @@ pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &
 }
 
 /// The folder has an editor of its own, so that no selector or edit reaches it.
-fn versions_in(from: &Path, targets: &Paths) -> Result<Updates> {
+fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updates> {
     let paths = Paths { exclude: targets.exclude.clone(), given: vec![from.into()] };
     if paths.is_stdin() && targets.is_stdin() {
         return Err(Diagnostic::new("stdin cannot hold both the versions and the manifests").hint("name a path"));
     }
-    let (mut source, name) = (Editor::default(), from.display().to_string());
-    let updates = Workspace::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
+    let name = from.display().to_string();
+    let updates = Workspace::load(&paths, &mut source)
+        .and_then(|_| source.step(false, &SchemaSources::default(), |source| Updates::versions_in(source, &name)));
     let updates = updates.map_err(|error| {
         source.fail(error);
         Diagnostic::new(format!("no versions can be taken from {name}"))

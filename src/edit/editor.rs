@@ -1,5 +1,6 @@
 //! The state of a run: its steps, the cause that is at work, and what it has to say.
 
+use std::num::IntErrorKind;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -76,15 +77,20 @@ impl Editor {
         self.be_strict(is_on("INLAY_STRICT"));
         if let Some(given) = std::env::var_os("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
             let error = || Diagnostic::new(format!("INLAY_WORK_LIMIT is {given:?}, which is not a number of steps"));
-            let limit = given.to_str().and_then(|given| given.parse().ok());
-            self.limit_work(Some(limit.ok_or_else(|| error().hint("write only digits"))?));
+            let limit = given.to_str().and_then(|given| match given.parse::<usize>() {
+                Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(usize::MAX),
+                parsed => parsed.ok(),
+            });
+            self.package.tree.work.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
         }
         Ok(())
     }
 
-    /// None stands for the usual limit, which grows with the input.
-    pub fn limit_work(&mut self, steps: Option<usize>) {
-        self.package.tree.work.limit = steps;
+    /// An empty editor with the same work limit.
+    pub fn sibling(&self) -> Self {
+        let mut sibling = Self::default();
+        sibling.package.tree.work.limit = self.tree().work.limit;
+        sibling
     }
 
     pub fn tree(&self) -> &Tree {
@@ -110,7 +116,12 @@ impl Editor {
     }
 
     /// Runs a step, under its own `strict` and `schemas` and those of the steps around it.
-    pub fn step<T>(&mut self, strict: bool, schemas: &SchemaSources, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn step<T>(
+        &mut self,
+        strict: bool,
+        schemas: &SchemaSources,
+        run: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let (was_strict, cause) = (self.strict, self.cause.clone());
         self.strict |= strict;
         self.schemas.push(schemas);
@@ -123,7 +134,15 @@ impl Editor {
         self.journal.entries.push(Entry::EndOfStep);
         self.schemas.pop(schemas);
         (self.strict, self.cause) = (was_strict, cause);
-        outcome
+        self.unless_cut_short(outcome)
+    }
+
+    /// A search that the work limit has cut short finds nothing, so neither an answer nor an error
+    /// that rests on it can be trusted.
+    fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
+        let Err(limit) = self.tree().check_work(0) else { return outcome };
+        let located = outcome.err().filter(|error| error.message.contains(&limit.to_string()));
+        Err(located.unwrap_or_else(|| limit.into()))
     }
 
     /// The changes and messages that follow are due to `cause`.

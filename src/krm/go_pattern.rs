@@ -31,7 +31,7 @@ pub struct Compiled {
 impl Compiled {
     /// About the steps of the work limit that a search takes.
     pub fn effort(&self, text: &str) -> usize {
-        self.effort.on(text)
+        self.effort.on(text, 8)
     }
 }
 
@@ -84,7 +84,7 @@ impl Checker {
 
     /// As [`Compiled::effort`]. Each search begins by making room for all the states.
     pub fn effort(&self, text: &str) -> usize {
-        self.1.on(text).saturating_add(self.size() / 256)
+        self.1.on(text, 1).saturating_add(self.size() / 256)
     }
 
     pub fn is_match(&self, text: &str) -> bool {

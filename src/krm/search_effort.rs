@@ -18,9 +18,11 @@ impl Effort {
         Self { start: pattern.len() / 16, breadth: size.div_ceil(1 << 10), has_counts: pattern.contains('{') }
     }
 
-    /// In a short text few states are live at once, unless a count has multiplied them.
-    pub fn on(&self, text: &str) -> usize {
+    /// In a short text few states are live at once, unless a count has multiplied them. There, the
+    /// engine takes `pace` bytes in a step.
+    pub fn on(&self, text: &str, pace: usize) -> usize {
         let is_narrow = text.len() <= SHORT_TEXT && !self.has_counts;
-        text.len().saturating_mul(if is_narrow { 1 } else { self.breadth }).saturating_add(self.start)
+        let search = if is_narrow { text.len().div_ceil(pace) } else { text.len().saturating_mul(self.breadth) };
+        search.saturating_add(self.start)
     }
 }

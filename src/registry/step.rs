@@ -62,8 +62,6 @@ impl Step {
         let _span =
             tracing::debug_span!("step", run = %self.config.as_ref().map_or(self.maker.name, Config::kind)).entered();
         let outcome = editor.step(self.is_strict, &self.schemas, |editor| self.function.apply(editor));
-        // A search that was cut short must not pass for one that found nothing.
-        let outcome = outcome.and_then(|()| Ok(editor.tree().check_work(0)?));
         outcome.map_err(|error| error.prefixed(self.maker.failure))
     }
 }

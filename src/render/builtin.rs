@@ -53,8 +53,7 @@ fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Resul
 
 /// Runs a function on a copy of the resources, which is a ResourceList, and keeps only what it says.
 pub(super) fn validate(editor: &mut Editor, step: &Step, makers: &[Maker], input: String) -> Result<()> {
-    let mut copy = Editor::default();
-    copy.limit_work(editor.tree().work.limit);
+    let mut copy = editor.sibling();
     let list = copy.read_list(input)?;
     let outcome = copy.config_of(&list).and_then(|config| registry::Step::new(makers, config.as_ref(), &mut copy));
     if let Err(error) = outcome.and_then(|function| function.apply(&mut copy)) {

@@ -37,6 +37,12 @@ pub fn is_attempt(comment: &str) -> bool {
     comment.strip_prefix('#').is_some_and(|text| text.trim_start().starts_with('{') && text.contains(WORD))
 }
 
+/// What is said of such a comment.
+pub fn malformed(marker: &str) -> Diagnostic {
+    Diagnostic::new(format!("{marker} is malformed, and changes nothing"))
+        .hint(r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#)
+}
+
 fn unquoted(text: &str) -> Option<&str> {
     text.trim().strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
 }

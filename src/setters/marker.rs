@@ -171,11 +171,11 @@ pub fn holds_marker(text: &str) -> bool {
     })
 }
 
-/// The markers in YAML text that have a line to themselves.
-pub fn lone_markers(text: &str) -> impl Iterator<Item = Pattern> {
+/// The comments in YAML text that have a line to themselves.
+pub fn lone_comments(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
         let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        before.is_none_or(|&byte| byte == b'\n').then(|| Pattern::in_comment(text[at..].lines().next()?)?.ok())?
+        before.is_none_or(|&byte| byte == b'\n').then(|| text[at..].lines().next())?
     })
 }
 

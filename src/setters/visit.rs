@@ -1,7 +1,7 @@
 //! Finds the markers of a resource, also in the documents in its strings.
 
 use super::flux;
-use super::marker::{holds_marker, lone_markers};
+use super::marker::{Pattern, holds_marker, lone_comments};
 use crate::edit::{Editor, Next, Place};
 use crate::krm::{Diagnostic, ResourceId, Result, listing};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
@@ -14,16 +14,7 @@ pub fn markers<M>(
     mut read: impl FnMut(&str) -> Option<std::result::Result<M, &'static str>>,
     mut found: impl FnMut(&mut Editor, &Place, M) -> Result<bool>,
 ) -> Result<()> {
-    let resource = editor.package().resource(id);
-    let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
-    let (for_flux, stray): (Vec<_>, Vec<_>) = lone_markers(lines).partition(|pattern| pattern.image_part.is_some());
-    let looks_above = !for_flux.is_empty();
-    for pattern in stray {
-        let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
-        editor.warn(
-            Diagnostic::new(message).hint("put it after the value, or after a list's key").about(editor.package(), id),
-        );
-    }
+    let looks_above = check_lone_comments(editor, id);
     let is_wanted = |tree: &Tree, node| looks_above || tree.may_have_comments(node);
     editor.walk(id, is_wanted, |editor, place| {
         let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
@@ -36,9 +27,7 @@ pub fn markers<M>(
                 false
             }
             None if comment.is_some_and(flux::is_attempt) => {
-                let note = Diagnostic::new("this marker of an image policy is malformed, and changes nothing");
-                let hint = r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#;
-                editor.note_at(note.hint(hint), &place.field(editor.tree()));
+                editor.note_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
                 false
             }
             None => false,
@@ -67,6 +56,30 @@ pub fn markers<M>(
         );
         Ok(Next::Skip)
     })
+}
+
+/// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
+fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
+    let resource = editor.package().resource(id);
+    let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
+    let (mut has_flux, mut has_attempt, mut strays) = (false, false, Vec::new());
+    for comment in lone_comments(lines) {
+        match Pattern::in_comment(comment) {
+            Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
+            Some(Ok(pattern)) => strays.push(pattern),
+            _ => has_attempt |= flux::is_attempt(comment),
+        }
+    }
+    for pattern in strays {
+        let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
+        editor.warn(
+            Diagnostic::new(message).hint("put it after the value, or after a list's key").about(editor.package(), id),
+        );
+    }
+    if has_attempt {
+        editor.note(flux::malformed("a marker of an image policy on a line of its own").about(editor.package(), id));
+    }
+    has_flux
 }
 
 /// Flux takes the comment above a scalar in a list for that scalar's.

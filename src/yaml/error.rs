@@ -33,7 +33,8 @@ pub enum Error {
     NotAListOfDocuments,
     TooDeep,
     TooDeeplyEmbedded,
-    TooMuchGrowth,
+    /// With the limit, in bytes.
+    TooMuchGrowth(usize),
     TooMuchWork(usize),
     TooLargeToCopy,
     UndeclaredHandle(String),
@@ -84,9 +85,11 @@ impl fmt::Display for Error {
                     "this value goes past the limit of {MAX_COPIED} keys and values in one copy; name a part of it"
                 )
             }
-            Self::TooMuchGrowth => f.write_str(
-                "the growth limit is reached: aliases, copies or new values take too much memory; \
-                 look for one that feeds on itself, or edit less in one run",
+            Self::TooMuchGrowth(limit) => write!(
+                f,
+                "aliases, copies or new values go past the growth limit of {} MiB of memory; \
+                 edit less in one run, or look for an alias or a copy that feeds on itself",
+                limit >> 20
             ),
             Self::TooMuchWork(limit) => write!(
                 f,

@@ -41,7 +41,7 @@ impl Tree {
     pub fn spend(&self, bytes: usize) -> Result<(), Error> {
         let allowed = self.used.input.saturating_mul(GROWTH_PER_BYTE).saturating_add(BASE_GROWTH).min(MAX_GROWTH);
         let grown = Some(self.grown.get().saturating_add(bytes)).filter(|&grown| grown <= allowed);
-        self.grown.set(grown.ok_or(Error::TooMuchGrowth)?);
+        self.grown.set(grown.ok_or(Error::TooMuchGrowth(allowed))?);
         Ok(())
     }
 }

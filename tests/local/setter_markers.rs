@@ -136,3 +136,16 @@ fn an_item_keeps_its_marker_where_its_setter_agrees_with_the_lists() {
     assert_eq!(differing.stdout, old);
     assert!(differing.stderr.contains("warning: no marker uses the setter \"main\""));
 }
+
+#[test]
+fn a_malformed_policy_above_an_item_gets_a_note() {
+    for (policy, is_noted, image) in [("web", true, "- web:1"), ("ns:web", false, "- web:2")] {
+        let manifest = format!("images:\n# {{\"$imagepolicy\": \"{policy}\"}}\n- web:1\n");
+        let outcome = Sandbox::with(&[("a.yaml", &manifest)]).sh("inlay apply --set ns:web=web:2 < a.yaml");
+        assert_eq!(
+            outcome.stderr.contains("note: a marker of an image policy on a line of its own is malformed"),
+            is_noted
+        );
+        assert!(outcome.stdout.contains(image), "{}", outcome.stdout);
+    }
+}

@@ -162,3 +162,35 @@ fn a_limit_that_is_no_number() {
         outcome.fails_with(&["INLAY_WORK_LIMIT is \"1e9\"", "only digits"]);
     }
 }
+
+#[test]
+fn a_limit_beyond_any_count_is_no_limit() {
+    Sandbox::new().sh(&format!("echo 'a: 1' | INLAY_WORK_LIMIT={} inlay list-setters", "9".repeat(30))).ok();
+}
+
+/// The search for SOPS's rule is the last work of the run, so no later search notices the limit.
+#[test]
+fn a_command_that_is_cut_short_at_its_very_end_names_the_limit() {
+    let plain = "kind: K\nmetadata: {name: a}\nspec: {x: 1}\n";
+    let sealed = format!("{plain}sops: {{mac: 'ENC[x]', mac_only_encrypted: true, encrypted_regex: '^data$'}}\n");
+    for paths in [".", "a.yaml z.yaml"] {
+        let is_done = |limit: &usize| {
+            let sandbox = Sandbox::with(&[("a.yaml", plain), ("z.yaml", &sealed)]);
+            let outcome = sandbox.sh(&format!("INLAY_WORK_LIMIT={limit} inlay set spec.z 2 --create {paths}"));
+            let is_done = sandbox.read("z.yaml").contains("z: 2");
+            if !is_done {
+                outcome.fails_with(&["work limit"]);
+                assert_eq!(sandbox.read("a.yaml"), plain);
+            }
+            is_done
+        };
+        assert!((0..1000).step_by(5).find(is_done).is_some_and(|enough| enough > 0));
+    }
+}
+
+#[test]
+fn the_folder_that_versions_come_from_has_the_same_limit() {
+    let sandbox = Sandbox::with(&[("from.yaml", &resources(LARGE)), ("in.yaml", &resources(1))]);
+    sandbox.sh("INLAY_WORK_LIMIT=1000 inlay set-image --from in.yaml in.yaml").ok();
+    sandbox.sh("INLAY_WORK_LIMIT=1000 inlay set-image --from from.yaml in.yaml").fails_with(&["work limit of 1000"]);
+}

@@ -197,8 +197,8 @@ impl Selector {
             return has_type(&implied) && has_name(&implied) && has_namespace(&implied);
         }
         if self.matching == Matching::PatchTarget {
-            let ends = [current, resource.earlier.first().unwrap_or(current)];
-            return has_type(current) && ends.iter().any(|of| has_name(of)) && ends.iter().any(|of| has_namespace(of));
+            let ends = || [current].into_iter().chain(resource.earlier.first());
+            return has_type(current) && ends().any(|of| has_name(of)) && ends().any(|of| has_namespace(of));
         }
         resource.earlier.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
     }

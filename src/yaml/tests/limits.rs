@@ -50,14 +50,14 @@ fn doubling_aliases_pass_through_but_are_not_expanded() {
     let levels: String = (1..60).map(|at| format!("a{at}: &a{at} [*a{0}, *a{0}]\n", at - 1)).collect();
     let text = format!("z: 1\na0: &a0 x\n{levels}");
     assert_eq!(edited(&text, &[Set("z", "2")]).unwrap(), text.replacen('1', "2", 1));
-    assert_eq!(edited(&text, &[Set("a59/0/0", "2")]), Err(Error::TooMuchGrowth));
+    assert!(matches!(edited(&text, &[Set("a59/0/0", "2")]), Err(Error::TooMuchGrowth(_))));
 }
 
 #[test]
 fn a_list_cannot_keep_doubling() {
     let (mut tree, _, root) = parse_root(&format!("- {}\n", "x".repeat(10_000)));
     let double = |_| tree.insert_at(root, &[], 0, &[tree.value(root)?]);
-    assert_eq!((0..60).try_for_each(double), Err(Error::TooMuchGrowth));
+    assert!(matches!((0..60).try_for_each(double), Err(Error::TooMuchGrowth(_))));
 }
 
 #[test]
