@@ -144,6 +144,7 @@ impl Editor {
     }
 
     /// Names the resource, the field, its line and the cause.
+    #[cold]
     pub fn locate(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
         let located = diagnostic.about(&self.package, field.resource).at(self.nearest_node(field));
         let located = if field.path.is_empty() { located } else { located.in_field(field.path.to_string()) };

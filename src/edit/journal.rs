@@ -53,7 +53,7 @@ pub(super) struct Address {
 
 pub(super) enum Entry {
     Change(Change),
-    Message(Box<Diagnostic>),
+    Message(Diagnostic),
     EndOfStep,
 }
 
@@ -94,7 +94,7 @@ impl Journal {
             false => diagnostic,
         };
         self.has_failed |= diagnostic.severity == Severity::Error;
-        self.entries.push(Entry::Message(Box::new(diagnostic)));
+        self.entries.push(Entry::Message(diagnostic));
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
@@ -105,7 +105,7 @@ impl Journal {
     pub fn messages(&self, from: usize) -> Vec<&Diagnostic> {
         let entries = self.entries.iter().skip(from);
         let mut messages: Vec<&Diagnostic> = entries
-            .filter_map(|entry| if let Entry::Message(message) = entry { Some(&**message) } else { None })
+            .filter_map(|entry| if let Entry::Message(message) = entry { Some(message) } else { None })
             .collect();
         if self.has_failed {
             messages.retain(|message| matches!(message.severity, Severity::Warning | Severity::Error));

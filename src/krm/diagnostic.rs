@@ -1,6 +1,7 @@
 //! One thing to tell the user: where, why and what to do.
 
 use std::fmt::Write;
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use super::resource::{FileRef, Identity};
@@ -32,13 +33,17 @@ impl Severity {
 /// An error until it is reported as something less. Each part is set once,
 /// so the code nearest to the cause has the last word.
 #[derive(Clone, Debug)]
-pub struct Diagnostic {
+pub struct Diagnostic(Box<Parts>);
+
+/// Behind a pointer, so that a `Result` fits in registers.
+#[derive(Clone, Debug)]
+pub struct Parts {
     pub severity: Severity,
     pub message: Rc<str>,
     pub resource: Option<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
     pub field: Option<Rc<str>>,
-    /// Apart, to keep every `Result` small.
+    /// Apart, since a run may keep a million results that have none.
     detail: Option<Box<Detail>>,
 }
 
@@ -52,22 +57,38 @@ struct Detail {
     hides_line: bool,
 }
 
+impl Deref for Diagnostic {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Parts {
+        &mut self.0
+    }
+}
+
 impl From<yaml::Error> for Diagnostic {
+    #[cold]
     fn from(error: yaml::Error) -> Self {
         Self::new(error.to_string())
     }
 }
 
 impl Diagnostic {
+    #[cold]
     pub fn new(message: impl Into<Rc<str>>) -> Self {
-        Self {
+        Self(Box::new(Parts {
             severity: Severity::Error,
             message: message.into(),
             resource: None,
             file: None,
             field: None,
             detail: None,
-        }
+        }))
     }
 
     /// `name` is a file, or `<stdin>`.
@@ -98,8 +119,9 @@ impl Diagnostic {
         self
     }
 
-    pub fn with_severity(self, severity: Severity) -> Self {
-        Self { severity, ..self }
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
     }
 
     /// Puts `prefix` before the message.

@@ -26,8 +26,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let [api_version, kind, name, namespace] = Self::texts(tree, root).map(|text| small(&text));
-        Self { api_version, kind, name, namespace }
+        let [api_version, kind, name, namespace] = &Self::texts(tree, root);
+        Self { api_version: small(api_version), kind: small(kind), name: small(name), namespace: small(namespace) }
     }
 
     /// What [`Self::read`] would give now, unless that is the same.
@@ -43,6 +43,7 @@ impl Identity {
         changed
     }
 
+    #[inline(always)]
     fn texts(tree: &Tree, root: NodeId) -> [Cow<'_, str>; 4] {
         let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
         let [name, namespace] = metadata.map_or([None; 2], |metadata| tree.get_each(metadata, ["name", "namespace"]));

@@ -187,9 +187,11 @@ impl Schemas {
     }
 
     pub fn field(&mut self, schema: Schema, name: &str) -> Result<Schema> {
-        if let Some(&known) = self.stacks[schema.0].fields.get(name) {
-            return Ok(known);
-        }
+        self.stacks[schema.0].fields.get(name).copied().map_or_else(|| self.new_field(schema, name), Ok)
+    }
+
+    #[inline(never)]
+    fn new_field(&mut self, schema: Schema, name: &str) -> Result<Schema> {
         if !self.declares(schema, name) {
             return self.other_fields(schema);
         }

@@ -124,7 +124,7 @@ impl Tree {
     }
 
     /// As [`Self::text`], but none for null.
-    #[inline]
+    #[inline(always)]
     pub fn text_unless_null(&self, id: NodeId) -> Option<Cow<'_, str>> {
         match self.bare_text(id) {
             Some(text) if !is_null_text(text.as_bytes()) => Some(text.into()),

@@ -74,7 +74,7 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
             _ => "Cluster API makes no parents or lists; put it in the template, or add it in an earlier operation",
         };
         // Our own hints speak of paths that Cluster API lacks.
-        let message = miss.explain(editor, &query, advice).message;
+        let message = miss.explain(editor, &query, advice).message.clone();
         let slip = miss.likely_key(editor, &query).map(|key| format!("did you mean {key:?}?"));
         return Err(Diagnostic::new(message).hint(slip.unwrap_or_else(|| advice.into())));
     }

@@ -26,9 +26,9 @@ impl Results<'_> {
     }
 
     pub fn diagnostic(&mut self, diagnostic: &Diagnostic) {
-        let Diagnostic { severity, resource, field, file, .. } = diagnostic;
-        let severity = if *severity == Severity::Note { Severity::Info } else { *severity };
-        self.add(&diagnostic.one_line(), severity, resource.as_ref(), field.as_deref().unwrap_or(""), file.as_deref());
+        let severity = if diagnostic.severity == Severity::Note { Severity::Info } else { diagnostic.severity };
+        let (field, file) = (diagnostic.field.as_deref().unwrap_or(""), diagnostic.file.as_deref());
+        self.add(&diagnostic.one_line(), severity, diagnostic.resource.as_ref(), field, file);
     }
 
     /// An edit to a field, or with an empty `field` to a whole resource.
