@@ -149,7 +149,7 @@ impl Package {
     /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
         let resource = &mut self.resources[id.0];
-        let new = resource.identity.if_changed(&self.tree, resource.root);
+        let new = Some(Identity::read(&self.tree, resource.root)).filter(|new| *new != *resource.identity);
         let old = new.map(|new| std::mem::replace(&mut resource.identity, Rc::new(new)));
         old.iter().for_each(|old| self.index.get_mut().add(id, &resource.identity, Some(old)));
         self.index_crd(id);

@@ -1,6 +1,5 @@
 //! One document of a package, and what identifies it.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::rc::Rc;
 
@@ -26,29 +25,19 @@ pub struct Identity {
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let [api_version, kind, name, namespace] = &Self::texts(tree, root);
-        Self { api_version: small(api_version), kind: small(kind), name: small(name), namespace: small(namespace) }
-    }
-
-    /// What [`Self::read`] would give now, unless that is the same.
-    pub(super) fn if_changed(&self, tree: &Tree, root: NodeId) -> Option<Self> {
-        let Self { api_version, kind, name, namespace } = self;
-        let (texts, mut changed) = (Self::texts(tree, root), None);
-        for (at, (old, text)) in [api_version, kind, name, namespace].into_iter().zip(&texts).enumerate() {
-            if old != &**text {
-                let Self { api_version, kind, name, namespace } = changed.get_or_insert_with(|| self.clone());
-                *[api_version, kind, name, namespace][at] = small(text);
+        let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
+        let [name, namespace] = match metadata {
+            Some(metadata) => tree.get_each(metadata, ["name", "namespace"]),
+            None => [None; 2],
+        };
+        let mut identity = Self::default();
+        let Self { api_version: a, kind: k, name: n, namespace: s } = &mut identity;
+        for (node, part) in [(api_version, a), (kind, k), (name, n), (namespace, s)] {
+            if let Some(text) = node.and_then(|node| tree.text_unless_null(node)) {
+                *part = small(&text);
             }
         }
-        changed
-    }
-
-    #[inline(always)]
-    fn texts(tree: &Tree, root: NodeId) -> [Cow<'_, str>; 4] {
-        let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
-        let [name, namespace] = metadata.map_or([None; 2], |metadata| tree.get_each(metadata, ["name", "namespace"]));
-        let text = |node: Option<NodeId>| node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
-        [text(api_version), text(kind), text(name), text(namespace)]
+        identity
     }
 
     /// The bytes of its texts beyond what Kubernetes allows. Each result repeats them.

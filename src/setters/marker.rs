@@ -114,7 +114,9 @@ impl Pattern {
     pub fn likely_slip(&self) -> Option<&'static str> {
         match self.text.as_bytes() {
             [first @ (b'"' | b'\''), .., last] if first == last => Some("the quotes around"),
-            bytes if bytes.windows(2).any(|pair| matches!(pair, [b' ' | b'\t', b'#'])) => Some("the second comment in"),
+            bytes if bytes.contains(&b'#') && bytes.windows(2).any(|pair| matches!(pair, [b' ' | b'\t', b'#'])) => {
+                Some("the second comment in")
+            }
             _ => None,
         }
     }
@@ -144,7 +146,7 @@ pub fn image_with_port(text: &str) -> Option<Image<'_>> {
 
 /// The text before the first `${`, and the text after it.
 fn opening(text: &str) -> Option<(&str, &str)> {
-    let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
+    let at = memchr::memchr_iter(b'$', text.as_bytes()).find(|&at| text.as_bytes()[at..].starts_with(b"${"))?;
     Some((&text[..at], &text[at + 2..]))
 }
 

@@ -8,7 +8,7 @@ use super::node::{NodeId, Syntax, flag};
 
 impl Tree {
     /// The comment beside a value, from its `#` on. An alias has its own.
-    #[inline]
+    #[inline(always)]
     pub fn comment(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
         if node.has(flag::NOTED)
@@ -37,7 +37,7 @@ impl Tree {
     }
 
     /// Whether a `#` may be beside the node or within it. For most nodes this is a quick no.
-    #[inline]
+    #[inline(always)]
     pub fn may_have_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if node.has(flag::DIRTY | flag::EDITED) {

@@ -199,6 +199,7 @@ impl Tree {
     }
 
     /// Fails if `key`, which is one of the mapping's, stands there more than once.
+    #[inline(always)]
     pub fn insist_on_unique(&self, map: NodeId, key: NodeId) -> Result<(), Error> {
         if self.has_simple_keys(map) {
             return Ok(());
@@ -217,14 +218,18 @@ impl Tree {
             return names.map(|name| self.get(map, name));
         }
         let mut found = [None; N];
-        self.each_simple_entry(map, |key, at| {
-            let word = &self.text.as_bytes()[key.span()];
-            for (name, found) in names.iter().zip(&mut found) {
-                if is_same(word, name.as_bytes()) {
-                    *found = Some(NodeId::at(at + 1));
+        self.each_simple_entry(
+            map,
+            #[inline(always)]
+            |key, at| {
+                let word = &self.text.as_bytes()[key.span()];
+                for (name, found) in names.iter().zip(&mut found) {
+                    if is_same(word, name.as_bytes()) {
+                        *found = Some(NodeId::at(at + 1));
+                    }
                 }
-            }
-        });
+            },
+        );
         found
     }
 

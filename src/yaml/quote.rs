@@ -63,7 +63,9 @@ fn classes_in(bytes: &[u8]) -> u8 {
 pub(super) fn can_be_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let seen = if in_flow { classes_in(bytes) } else { classes_in(bytes) & !ENDS_IN_FLOW };
-    let has_pair = |class: u8, pair: &[u8]| seen & class != 0 && bytes.windows(2).any(|two| two == pair);
+    let has_pair = |class: u8, pair: &[u8]| {
+        seen & class != 0 && memchr::memchr_iter(pair[0], bytes).any(|at| bytes[at..].starts_with(pair))
+    };
     let is_one_scalar = || {
         seen & (CONTROL | ENDS_IN_FLOW) == 0
             && !(has_pair(COLON, b": ") || has_pair(HASH, b" #") || bytes.ends_with(b":"))
@@ -109,12 +111,12 @@ pub fn push_json_string(out: &mut String, text: &str) {
 
 /// Appends `text` as a one-line string for a block collection, in quotes only if it needs them.
 pub fn push_string(out: &mut String, text: &str) {
-    // No word of six letters is null or a boolean.
-    match text.as_bytes() {
-        bytes @ [first, _, _, _, _, .., last] if first.is_ascii_alphabetic() && *last != b' ' && is_tame(bytes) => {
-            out.push_str(text);
-        }
-        _ => push_styled(out, text, Style::Auto, false),
+    let bytes = text.as_bytes();
+    let is_wordy = matches!(bytes, [first, .., last] if first.is_ascii_alphabetic() && *last != b' ');
+    if is_wordy && is_tame(bytes) && ScalarKind::of_plain(text) == ScalarKind::String {
+        out.push_str(text);
+    } else {
+        push_styled(out, text, Style::Auto, false);
     }
 }
 

@@ -48,6 +48,11 @@ impl Tree {
     #[inline]
     pub fn check_work(&self, steps: usize) -> Result<(), Error> {
         self.work.add(steps);
+        if self.work.steps.get() <= self.work.limit.unwrap_or(BASE_STEPS) { Ok(()) } else { self.check_long_work() }
+    }
+
+    #[inline(never)]
+    fn check_long_work(&self) -> Result<(), Error> {
         let ours = || self.used.input.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS).min(MAX_STEPS);
         let limit = self.work.limit.unwrap_or_else(ours);
         if self.work.steps.get() > limit { Err(Error::TooMuchWork(limit)) } else { Ok(()) }

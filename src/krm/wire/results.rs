@@ -49,18 +49,19 @@ impl Results<'_> {
             out.push_str("results:\n");
         }
         push_line(out, "- message: ", message);
-        out.extend(["  severity: ", severity.name(), "\n"]);
+        match severity {
+            Severity::Info => out.push_str("  severity: info\n"),
+            other => out.extend(["  severity: ", other.name(), "\n"]),
+        }
         if let Some(identity) = about {
-            if referred != identity {
+            if !Rc::ptr_eq(referred, identity) {
                 *referred = identity.clone();
                 reference.clear();
                 push_reference(reference, identity);
             }
             out.push_str(reference);
         }
-        if !field.is_empty() {
-            push_line(out, "  field:\n    path: ", field);
-        }
+        push_part(out, "  field:\n    path: ", field);
         if let Some(file) = file {
             push_line(out, "  file:\n    path: ", &file.path);
             out.extend(["    index: ", &file.index.to_string(), "\n"]);
@@ -73,12 +74,20 @@ impl Results<'_> {
 }
 
 fn push_reference(out: &mut String, Identity { api_version, kind, name, namespace }: &Identity) {
-    let parts =
-        [("    apiVersion: ", api_version), ("    kind: ", kind), ("    name: ", name), ("    namespace: ", namespace)];
-    if parts.iter().any(|(_, text)| !text.is_empty()) {
+    if [api_version, kind, name, namespace].iter().any(|text| !text.is_empty()) {
         out.push_str("  resourceRef:\n");
     }
-    parts.into_iter().filter(|(_, text)| !text.is_empty()).for_each(|(lead, text)| push_line(out, lead, text));
+    push_part(out, "    apiVersion: ", api_version);
+    push_part(out, "    kind: ", kind);
+    push_part(out, "    name: ", name);
+    push_part(out, "    namespace: ", namespace);
+}
+
+#[inline(always)]
+fn push_part(out: &mut String, lead: &str, text: &str) {
+    if !text.is_empty() {
+        push_line(out, lead, text);
+    }
 }
 
 #[inline(always)]
