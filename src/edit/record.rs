@@ -6,7 +6,7 @@ use super::cause::{Veil, Wording};
 use super::editor::Editor;
 use super::field::Field;
 use super::journal::{Change, Entry, Op};
-use crate::krm::{Diagnostic, Origin, ResourceId, Result, listing};
+use crate::krm::{Diagnostic, Identity, Origin, ResourceId, Result, listing};
 use crate::yaml::{NodeId, Step, Value};
 
 /// A field as it was just before a write.
@@ -82,8 +82,13 @@ impl Editor {
 
     /// Call it after a write to the field.
     pub(super) fn follow(&mut self, field: &Field) {
-        if self.may_reach_identity(field) {
-            self.refresh(field.resource);
+        match &field.path[..] {
+            [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
+                let old = self.package.refresh_only(field.resource, key);
+                self.follow_identity(field.resource, old);
+            }
+            _ if self.may_reach_identity(field) => self.refresh(field.resource),
+            _ => {}
         }
         self.package.outdate_list(field.resource);
         let is_followed = self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().aliases_follow);
@@ -107,6 +112,11 @@ impl Editor {
 
     fn refresh(&mut self, id: ResourceId) {
         let old = self.package.refresh(id);
+        self.follow_identity(id, old);
+    }
+
+    /// `old` is given if the identity has changed.
+    fn follow_identity(&mut self, id: ResourceId, old: Option<Rc<Identity>>) {
         self.outdate_schema(id);
         let Some(old) = old else { return };
         self.schema_version += 1;

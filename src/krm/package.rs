@@ -13,7 +13,7 @@ use super::scope::Scopes;
 use super::select::Index;
 use super::sops::Seal;
 use super::sources::Sources;
-use crate::yaml::{NodeId, Tree};
+use crate::yaml::{NodeId, Tree, small};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId(pub(super) usize);
@@ -148,13 +148,27 @@ impl Package {
 
     /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
-        let resource = &mut self.resources[id.0];
-        let new = Some(Identity::read(&self.tree, resource.root)).filter(|new| *new != *resource.identity);
-        let old = new.map(|new| std::mem::replace(&mut resource.identity, Rc::new(new)));
-        old.iter().for_each(|old| self.index.get_mut().add(id, &resource.identity, Some(old)));
+        let old = self.set_identity(id, Identity::read(&self.tree, self.root(id)));
         self.index_crd(id);
         self.index_labels(id);
         old
+    }
+
+    /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`.
+    pub fn refresh_only(&mut self, id: ResourceId, key: &str) -> Option<Rc<Identity>> {
+        let metadata = self.tree.get(self.root(id), "metadata");
+        let text = metadata.and_then(|metadata| self.tree.get_text(metadata, key)).unwrap_or_default();
+        let mut new = Identity::clone(self.identity(id));
+        *(if key == "name" { &mut new.name } else { &mut new.namespace }) = small(&text);
+        self.set_identity(id, new)
+    }
+
+    #[inline]
+    fn set_identity(&mut self, id: ResourceId, new: Identity) -> Option<Rc<Identity>> {
+        let identity = &mut self.resources[id.0].identity;
+        let old = (new != **identity).then(|| std::mem::replace(identity, Rc::new(new)))?;
+        self.index.get_mut().add(id, identity, Some(&old));
+        Some(old)
     }
 
     /// Lets selectors go on finding a resource by what it was called.

@@ -1,10 +1,13 @@
 //! The values that setters are given.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
+use crate::edit::Cause;
 use crate::krm::{Config, Diagnostic, Raw, Result, Site};
 use crate::params::Variable;
 use crate::schema::Kind;
@@ -48,6 +51,8 @@ pub struct Given {
     /// The types that a declaration gives it, and its items.
     pub kind: Option<Kind>,
     pub item_kind: Option<Kind>,
+    /// Of the changes that it makes alone, once there is one.
+    pub cause: OnceCell<Cause>,
 }
 
 impl Given {

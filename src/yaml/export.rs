@@ -127,6 +127,8 @@ impl Tree {
             node.parent = if index == range.start { NodeId::NONE } else { NodeId(node.parent.0 + shift) };
             if node.syntax.has_children() || (node.syntax == Syntax::Alias && range.contains(&(node.link as usize))) {
                 node.link += shift;
+            } else if !node.syntax.needs_link() {
+                node.link = 0;
             }
             self.nodes.push(node);
         }

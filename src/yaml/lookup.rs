@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::edits::Edit;
 use super::node::{Node, NodeId, Syntax, flag};
 use super::search::TextIndex;
-use super::tree::Edit;
 use super::{Error, Shape, Step, Tree};
 
 /// A collection with more children than this gets an index the first time that it is searched.

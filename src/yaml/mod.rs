@@ -9,6 +9,7 @@
 mod comments;
 mod decode;
 mod edit;
+mod edits;
 mod embed;
 mod encode;
 mod error;
@@ -21,7 +22,6 @@ mod limits;
 mod lookup;
 mod merges;
 mod node;
-mod node_map;
 mod origin;
 mod parse;
 mod path;

@@ -66,6 +66,11 @@ impl Syntax {
         matches!(self, Self::BlockMap | Self::FlowMap | Self::FlowPair)
     }
 
+    /// Whether [`Node::link`] says something of the source.
+    pub fn needs_link(self) -> bool {
+        !matches!(self, Self::Plain | Self::Single | Self::Double | Self::Fresh)
+    }
+
     pub fn has_children(self) -> bool {
         matches!(
             self,
@@ -120,7 +125,7 @@ pub(super) struct Node {
     pub end: u32,
     pub parent: NodeId,
     /// A collection: the index past its last descendant. An alias: its target.
-    /// A block scalar: the indentation of its content.
+    /// A block scalar: the indentation of its content. Any other: the number of its edit, or 0.
     pub link: u32,
     pub flags: u16,
     pub syntax: Syntax,

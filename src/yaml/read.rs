@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::vec_deque;
 
+use super::edits::Edit;
 use super::node::{Node, NodeId, Syntax, flag};
 use super::scalar::is_null_text;
-use super::tree::Edit;
 use super::{Data, Scalar, ScalarKind, Style, Tree, Value, decode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,19 +1,17 @@
 //! Storage: the texts, their nodes, and the edits laid over them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::edits::Edits;
 use super::limits::Used;
 use super::lookup::Indexes;
 use super::node::{Node, NodeId, Props, Syntax, flag};
-use super::node_map::NodeMap;
 use super::read_ahead::Reached;
 use super::value::Notes;
 use super::work::Work;
-use super::{Scalar, Style};
 
 /// One text that was parsed: a file, a stream, or a string that holds a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,18 +36,6 @@ pub(super) struct Document {
     pub body: Range<usize>,
 }
 
-/// The content of an edited node.
-#[derive(Debug)]
-pub(super) enum Edit {
-    Scalar(Scalar, Style),
-    /// Keys and values alternate in a mapping's children, and removed entries stay, flagged.
-    Collection {
-        children: VecDeque<NodeId>,
-        map: bool,
-        flow: bool,
-    },
-}
-
 /// Any number of YAML texts, and the edits made to them.
 #[derive(Default)]
 pub struct Tree {
@@ -70,7 +56,7 @@ pub struct Tree {
     /// The memory that edits and aliases have added.
     pub(super) grown: Cell<usize>,
     pub work: Work,
-    pub(super) edits: NodeMap<Edit>,
+    pub(super) edits: Edits,
     pub(super) notes: FxHashMap<NodeId, Notes>,
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
@@ -120,11 +106,6 @@ impl Tree {
 
     pub(super) fn clear_flag(&mut self, id: NodeId, flags: u16) {
         self.nodes[id.index()].flags &= !flags;
-    }
-
-    #[inline]
-    pub(super) fn edit(&self, id: NodeId) -> Option<&Edit> {
-        if self.node(id).has(flag::EDITED) { self.edits.get(id) } else { None }
     }
 
     pub(super) fn props(&self, id: NodeId) -> Option<&Props> {

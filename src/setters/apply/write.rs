@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::markers::{Filled, Marker};
@@ -35,7 +36,7 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
     let Marked { field, marker, .. } = marked;
     let whole = || marker.pattern.whole().and_then(|name| values.get(name));
     if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
-        return write_image(editor, marked, part, given);
+        return write_image(editor, marked, values, part, given);
     }
     // A null may become either, so there the schema or the value decides.
     let may_be_list = editor.node(field).is_some_and(|node| editor.tree().is_null(node)).then(whole).flatten();
@@ -48,7 +49,7 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
     if is_list {
         let given = whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
         let list = list(editor, marked, given)?;
-        editor.resume(&cause(&marker.pattern, &given.text));
+        editor.resume(&cause(&marker.pattern, values, &given.text));
         return editor.set(field, &list).map(drop);
     }
     let Filled { text, cause, writer } = filled(editor.tree(), marker, values, old)?;
@@ -59,13 +60,13 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
 }
 
 /// As in Flux, the old value has no say, and the new one is a string.
-fn write_image(editor: &mut Editor, marked: &Marked, part: ImagePart, given: &Given) -> Result<()> {
+fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: ImagePart, given: &Given) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
     if part == ImagePart::Whole && Image::split(text).name == text && !text.contains("${") {
         let warning = Diagnostic::new(format!("the image of the setter {:?} has no tag or digest", given.name));
         editor.warn_at(warning.hint("give the whole image, as NAME:TAG"), &marked.field);
     }
-    editor.resume(&cause(&marked.marker.pattern, text));
+    editor.resume(&cause(&marked.marker.pattern, values, text));
     editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }
 
@@ -86,7 +87,7 @@ fn filled(tree: &Tree, marker: &Marker, values: &Values, old: Option<&Splits>) -
         text.pop();
     }
     let kind = marker.pattern.whole().and_then(|name| values.get(name)?.kind);
-    let filled = Filled { cause: cause(&marker.pattern, &text), text: text.into(), writer: writer(kind) };
+    let filled = Filled { cause: cause(&marker.pattern, values, &text), text: text.into(), writer: writer(kind) };
     Ok(if marker.lacks_values { filled } else { marker.filled.get_or_init(|| filled).clone() })
 }
 
@@ -127,12 +128,13 @@ fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
 }
 
-fn cause(pattern: &Pattern, text: &str) -> Rc<Cause> {
+fn cause(pattern: &Pattern, values: &Values, text: &str) -> Rc<Cause> {
     let mut message = String::with_capacity(SET.len() + text.len() + 6);
     message.extend([SET, " to "]);
     push_json_string(&mut message, text);
-    let mut name = String::with_capacity(64);
-    name.push_str("setter");
-    pattern.setters().enumerate().for_each(|(at, setter)| name.extend([if at > 0 { ", " } else { " " }, setter]));
-    Rc::new(Cause::new(name, SET).quoting(message))
+    let setters: SmallVec<[&str; 4]> = pattern.setters().collect();
+    let named = || Cause::new(format!("setter {}", setters.join(", ")), SET);
+    // Many markers differ only in the text around one setter.
+    let only = if let [name] = setters[..] { values.get(name) } else { None };
+    Rc::new(only.map_or_else(named, |given| given.cause.get_or_init(named).clone()).quoting(message))
 }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Item;
+use crate::yaml::edits::Edit;
 use crate::yaml::export::own_cost;
 use crate::yaml::node::{Node, Syntax, flag};
-use crate::yaml::tree::Edit;
 use crate::yaml::value::Notes;
 use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, Shape, Style, Tree, Value};
 
@@ -114,7 +114,7 @@ impl Tree {
     fn lay_over(&mut self, id: NodeId, edit: Edit) {
         self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES | flag::ACTION);
         self.set_flag(id, flag::REPLACED);
-        self.edits.insert(id, edit);
+        self.store_edit(id, edit);
     }
 
     fn new_node(&mut self, parent: NodeId) -> NodeId {
@@ -155,12 +155,11 @@ impl Tree {
             let syntax = self.node(id).syntax;
             let mut children = VecDeque::with_capacity(self.parsed_children(id).count() + 2);
             children.extend(self.parsed_children(id));
-            self.edits
-                .insert(id, Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() });
+            self.store_edit(id, Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() });
             self.set_flag(id, flag::REARRANGED);
         }
         self.touch(id);
-        match self.edits.get_mut(id) {
+        match self.edit_mut(id) {
             Some(Edit::Collection { children, .. }) => Ok(children),
             _ => Err(Error::NoSuchPath),
         }

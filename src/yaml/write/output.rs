@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-const DRAIN_AT: usize = 64 << 10;
+const DRAIN_AT: usize = 32 << 10;
 
 /// A block scalar that was just written, until a line that is not blank ends it.
 pub(super) struct OpenBlock {

@@ -2,8 +2,8 @@
 
 use super::fresh::{Content, Slot};
 use super::{Role, Side, Writer};
+use crate::yaml::edits::Edit;
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::tree::Edit;
 use crate::yaml::{NodeId, quote};
 
 impl<'t> Writer<'t, '_> {
