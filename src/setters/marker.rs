@@ -146,7 +146,7 @@ pub fn image_with_port(text: &str) -> Option<Image<'_>> {
 
 /// The text before the first `${`, and the text after it.
 fn opening(text: &str) -> Option<(&str, &str)> {
-    let at = memchr::memchr_iter(b'$', text.as_bytes()).find(|&at| text.as_bytes()[at..].starts_with(b"${"))?;
+    let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
     Some((&text[..at], &text[at + 2..]))
 }
 

@@ -113,7 +113,8 @@ pub fn push_json_string(out: &mut String, text: &str) {
 pub fn push_string(out: &mut String, text: &str) {
     let bytes = text.as_bytes();
     let is_wordy = matches!(bytes, [first, .., last] if first.is_ascii_alphabetic() && *last != b' ');
-    if is_wordy && is_tame(bytes) && ScalarKind::of_plain(text) == ScalarKind::String {
+    // No word of six letters is null or a boolean.
+    if is_wordy && is_tame(bytes) && (bytes.len() > 5 || ScalarKind::of_plain(text) == ScalarKind::String) {
         out.push_str(text);
     } else {
         push_styled(out, text, Style::Auto, false);

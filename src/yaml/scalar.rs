@@ -15,7 +15,6 @@ pub enum ScalarKind {
 
 impl ScalarKind {
     /// The type of `text` when it is written bare.
-    #[inline]
     pub fn of_plain(text: &str) -> Self {
         match text.as_bytes().first() {
             None => Self::Null,
