@@ -78,7 +78,7 @@ impl Checker {
         let limit = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED));
         let built = PikeVM::builder().thompson(limit).build(&translate(pattern));
         let built = built.map_err(|error| error.source().map_or_else(too_large, |why| malformed(&why.to_string())))?;
-        let effort = Effort::of(pattern, built.get_nfa().memory_usage());
+        let effort = Effort::of(pattern, built.get_nfa().memory_usage(), false);
         Ok(Self(built, effort))
     }
 
@@ -122,8 +122,10 @@ fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result
             Ok(regex) => {
                 // It has an automaton for each direction, and searches need room too.
                 let cost = 3 * size + 64 * pattern.len();
-                let (compiled, kept) =
-                    (Compiled { regex, cost, effort: Effort::of(pattern, size) }, KEPT.fetch_add(cost, Relaxed) + cost);
+                let (compiled, kept) = (
+                    Compiled { regex, cost, effort: Effort::of(pattern, size, !before.is_empty()) },
+                    KEPT.fetch_add(cost, Relaxed) + cost,
+                );
                 return if kept > MAX_KEPT { Err(TOO_MANY.into()) } else { Ok(compiled) };
             }
             Err(regex::Error::Syntax(report)) => return Err(malformed(&report)),
