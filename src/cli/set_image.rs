@@ -38,9 +38,8 @@ fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updat
         return Err(Diagnostic::new("stdin cannot hold both the versions and the manifests").hint("name a path"));
     }
     let name = from.display().to_string();
-    let updates = Workspace::load(&paths, &mut source)
-        .and_then(|_| source.step(false, &SchemaSources::default(), |source| Updates::versions_in(source, &name)));
-    let updates = updates.map_err(|error| {
+    let updates = Workspace::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
+    let updates = source.unless_cut_short(updates).map_err(|error| {
         source.fail(error);
         Diagnostic::new(format!("no versions can be taken from {name}"))
     });

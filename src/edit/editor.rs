@@ -139,7 +139,7 @@ impl Editor {
 
     /// A search that the work limit has cut short finds nothing, so neither an answer nor an error
     /// that rests on it can be trusted.
-    fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
+    pub fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
         let Err(limit) = self.tree().check_work(0) else { return outcome };
         let located = outcome.err().filter(|error| error.message.contains(&limit.to_string()));
         Err(located.unwrap_or_else(|| limit.into()))

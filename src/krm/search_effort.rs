@@ -19,7 +19,8 @@ impl Effort {
     /// `size` is that of the compiled pattern, in bytes. One that is not anchored starts with a repeat, in effect.
     pub fn of(pattern: &str, size: usize, is_whole: bool) -> Self {
         let is_anchored = is_whole || (pattern.starts_with('^') && !pattern.contains('|'));
-        let after_repeat = if is_anchored { pattern.split_once(['*', '+']).unwrap_or_default().1 } else { pattern };
+        let after_repeat =
+            if is_anchored { pattern.split_once(['*', '+', '?']).unwrap_or_default().1 } else { pattern };
         Self {
             start: pattern.len() / 16,
             breadth: size.div_ceil(1 << 10),
@@ -50,7 +51,7 @@ mod tests {
         for cheap in ["web(-canary)?", "web-.*", "a.example/web(:[a-z_.{}-]*)?", &format!("a{classes}")] {
             assert!(compile_whole(cheap).unwrap().effort(&text) < text.len() / 4, "{cheap}");
         }
-        for dear in ["[ab]*a[ab]{20}", &format!("[ab]*a{classes}")] {
+        for dear in ["[ab]*a[ab]{20}", &format!("[ab]*a{classes}"), &format!("{}a{classes}", "[ab]?".repeat(9))] {
             assert!(compile_whole(dear).unwrap().effort(&text) >= 4 * text.len(), "{dear}");
         }
         assert!(compile(&format!("a{classes}"), MAX_COMPILED).unwrap().effort(&text) >= 4 * text.len());

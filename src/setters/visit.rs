@@ -67,7 +67,8 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
         match Pattern::in_comment(comment) {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
             Some(Ok(pattern)) => strays.push(pattern),
-            _ => has_attempt |= flux::is_attempt(comment),
+            // A line that is commented out may have a sound marker of its own.
+            _ => has_attempt |= flux::is_attempt(comment.split(" # ").next().unwrap_or(comment)),
         }
     }
     for pattern in strays {

@@ -285,3 +285,17 @@ fn split_values_in_a_template_get_a_note() {
     assert!(stderr.starts_with("note: this string names the image \"shop/web\", but does not parse"), "{stderr}");
     assert_eq!(sandbox.read("a.yaml"), format!("kind: K\nimage: shop/web:v2\n{values}"));
 }
+
+/// A usual way to give values to a HelmRelease. A promotion that left them out would look complete.
+#[test]
+fn versions_are_taken_from_the_files_of_a_secret_generator() {
+    let kustomization = "secretGenerator: [{name: v, files: [values.yaml]}]\n";
+    let sandbox = Sandbox::with(&[
+        ("stage/kustomization.yaml", kustomization),
+        ("stage/values.yaml", "image: web:9\n"),
+        ("prod/kustomization.yaml", kustomization),
+        ("prod/values.yaml", "image: web:1\n"),
+    ]);
+    sandbox.sh("inlay set-image --from stage prod").ok();
+    assert_eq!(sandbox.read("prod/values.yaml"), "image: web:9\n");
+}

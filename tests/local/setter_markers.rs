@@ -149,3 +149,9 @@ fn a_malformed_policy_above_an_item_gets_a_note() {
         assert!(outcome.stdout.contains(image), "{}", outcome.stdout);
     }
 }
+
+#[test]
+fn a_line_that_is_commented_out_is_no_malformed_policy() {
+    let outcome = edit("apply --strict --set ns:web=web:2", &policy("# {image: web:1} <>\nb: web:1 <>\n")).ok();
+    assert!(outcome.stdout.contains("b: web:2") && !outcome.stderr.contains("note:"), "{}", outcome.stderr);
+}
