@@ -3,7 +3,7 @@
 use crate::edit::Editor;
 use crate::krm::Role;
 use crate::render::lay_back_document;
-use crate::yaml::{Data, Shape, Value};
+use crate::yaml::{Data, Shape, Style, Value};
 
 /// The input is a stream of two mappings: a document, and the answer to it.
 pub fn answers(data: &[u8]) {
@@ -28,7 +28,11 @@ fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
     let id = editor.add_item(root, Role::Ordinary, None);
     lay_back_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
     let written = editor.tree().write(source);
-    assert!(editor.tree().reads_back(source, &written), "{written}");
+    if !editor.tree().reads_back(source, &written) {
+        // An edit can settle whether a `//` in doubt is a comment of JSON. The read-back check refuses that.
+        assert!(old.style == Style::Flow && (written.contains("//") || written.contains("/*")), "{written}");
+        return None;
+    }
     assert!(answer.is_some() || written == text, "{written}");
     Some((written, old))
 }

@@ -51,7 +51,10 @@ impl Tree {
     /// As [`Self::value`], with the comment lines just above the document too.
     pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
         let mut value = self.value(root)?;
-        let lines = self.parsed_lines(root).lines().map(|line| line.trim_start_matches('\u{feff}').trim());
+        let lines = self
+            .parsed_lines(root)
+            .lines()
+            .map(|line| line.trim_start_matches('\u{feff}').trim_ascii_start().trim_end());
         let head: Vec<String> = lines.take_while(|line| line.starts_with('#')).map(String::from).collect();
         if !head.is_empty() {
             value.notes.get_or_insert_default().above = head;

@@ -50,7 +50,7 @@ pub(super) fn comments(text: &str) -> Option<Comments> {
             }
             _ => {
                 let length = scalar_length(rest);
-                are_certain |= is_json.is_none() && byte == b'"' && rest[length..].trim_start().starts_with(':');
+                are_certain |= is_json.is_none() && byte == b'"' && rest[length..].trim_ascii_start().starts_with(':');
                 *is_json.get_or_insert(true) &= matches!(byte, b'"' | b'$') || is_json_literal(&rest[..length]);
                 length
             }
@@ -58,6 +58,11 @@ pub(super) fn comments(text: &str) -> Option<Comments> {
     }
     let is_likely = are_certain || is_spaced || is_json == Some(true);
     (is_likely && outermost.is_some() && !found.is_empty()).then_some(Comments { spans: found, are_certain })
+}
+
+/// Whether a part of `text`, written bare in braces, may be taken for a comment.
+pub(super) fn may_hold_comment(text: &str) -> bool {
+    (text.contains("//") || text.contains("/*")) && comments(&format!("{{\"\": {text}}}")).is_some()
 }
 
 fn line_length(rest: &str) -> usize {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use wide::u8x16;
 
 use super::scalar::{is_json_number, may_read_as_other_type};
-use super::{Scalar, ScalarKind, Style};
+use super::{Scalar, ScalarKind, Style, jsonc};
 
 const CONTROL: u8 = 1;
 const ENDS_IN_FLOW: u8 = 2;
@@ -122,7 +122,7 @@ pub fn push_string(out: &mut String, text: &str) {
 }
 
 fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
-    if !style.is_quoted() && can_be_plain(text, in_flow) {
+    if !style.is_quoted() && can_be_plain(text, in_flow) && !(in_flow && jsonc::may_hold_comment(text)) {
         out.push_str(text);
     } else if style == Style::Single && !text.chars().any(needs_escape) {
         out.push('\'');

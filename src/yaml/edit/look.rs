@@ -80,7 +80,7 @@ impl Tree {
         let node = self.node(id);
         let was_empty = match node.syntax {
             _ if node.has(flag::REPLACED) => true,
-            Syntax::FlowMap | Syntax::FlowList => self.text[node.start() + 1..node.end() - 1].trim().is_empty(),
+            Syntax::FlowMap | Syntax::FlowList => self.text[node.start() + 1..node.end() - 1].trim_ascii().is_empty(),
             _ => false,
         };
         if !was_empty || self.children(id).next().is_some() {

@@ -42,7 +42,7 @@ impl Tree {
         let mut head =
             root.map_or("", |root| self.text_of_document(root)).lines().take_while(|line| !line.starts_with("---"));
         let is_declared =
-            head.any(|line| line.trim_start_matches(BOM).split_whitespace().take(2).eq(["%TAG", &handle]));
+            head.any(|line| line.trim_start_matches(BOM).split_ascii_whitespace().take(2).eq(["%TAG", &handle]));
         if is_declared { Ok(()) } else { Err(Error::UndeclaredHandle(handle)) }
     }
 

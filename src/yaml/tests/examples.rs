@@ -178,6 +178,27 @@ fn json_stays_json() {
 }
 
 #[test]
+fn a_string_in_brackets_never_becomes_a_comment_of_json() {
+    check(&[
+        (r#"{"a": b, c: d}"#, &[Set("c", "/*")], r#"{"a": b, c: "/*"}"#),
+        (r#"{"a": b, c: d}"#, &[Set("c", "1//2")], r#"{"a": b, c: "1//2"}"#),
+        (r#"{"a": b, c: d}"#, &[Set("c", "{x //z: 1}")], r#"{"a": b, c: {"x //z": 1}}"#),
+        (r#"{"a": b, c: d}"#, &[Set("c", "http://x/*")], r#"{"a": b, c: http://x/*}"#),
+        ("a: b\n", &[Set("a", "/*")], "a: /*\n"),
+    ]);
+}
+
+#[test]
+fn a_no_break_space_is_text_and_not_white_space() {
+    check(&[
+        ("\u{a0}\nb\n", &[Insert("$", 0, "a: 1")], "a: 1\n---\n\u{a0}\nb\n"),
+        ("\u{a0}#b: 2\n\nc: 3\n", &[Insert("$", 0, "a: 1")], "a: 1\n---\n\u{a0}#b: 2\n\nc: 3\n"),
+        ("a: 1\n---\n\u{3000}#b: 2\n\nc: 3\n", &[Remove("$/0")], "\u{3000}#b: 2\n\nc: 3\n"),
+        ("a:\n  \u{a0}#b: 2\n", &[Set("a", "[x]")], "a:\n- x\n"),
+    ]);
+}
+
+#[test]
 fn a_missing_final_newline_stays_missing() {
     check(&[
         ("a: 1", &[Set("a", "2")], "a: 2"),

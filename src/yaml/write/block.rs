@@ -83,7 +83,7 @@ impl Writer<'_, '_> {
         Self: 't,
     {
         let mut gaps = parsed.windows(2).map(|pair| &self.tree.text[pair[0].lines.end..pair[1].lines.start]);
-        gaps.next().filter(|first| !first.is_empty() && first.trim().is_empty() && gaps.all(|gap| gap == *first))
+        gaps.next().filter(|first| !first.is_empty() && first.trim_ascii().is_empty() && gaps.all(|gap| gap == *first))
     }
 
     /// Writes what stood before the entries in `range`, which is now all in one place: any

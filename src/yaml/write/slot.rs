@@ -89,7 +89,7 @@ impl<'t> Writer<'t, '_> {
         let tree = self.tree;
         let Some(key) = tree.previous_sibling(value) else { return };
         let (start, key) = (tree.outer_start(key), tree.node(key));
-        let is_explicit = tree.text[..start].trim_end().ends_with('?');
+        let is_explicit = tree.text[..start].trim_ascii_end().ends_with('?');
         if !is_explicit && start >= self.cursor && tree.text[start..key.end()].contains('\n') {
             self.copy_to(start);
             self.out.push("? ");
@@ -161,7 +161,7 @@ impl<'t> Writer<'t, '_> {
     fn comments_under_key(&mut self, id: NodeId, end: usize) {
         let tree = self.tree;
         let between = tree.indicator_end(id).and_then(|start| tree.text.get(start..end)).unwrap_or("");
-        for line in between.split_inclusive('\n').skip(1).filter(|line| line.trim_start().starts_with('#')) {
+        for line in between.split_inclusive('\n').skip(1).filter(|line| line.trim_ascii_start().starts_with('#')) {
             self.out.push(line);
         }
     }

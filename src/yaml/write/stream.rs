@@ -68,7 +68,7 @@ impl Writer<'_, '_> {
         let mut end = document.span.start;
         let mut at = end;
         for line in self.tree.text[document.span.clone()].split_inclusive('\n') {
-            match line.trim_start_matches('\u{feff}').trim() {
+            match line.trim_start_matches(BOM).trim_ascii() {
                 "" => end = at + line.len(),
                 text if text.starts_with('#') => {}
                 text => {
@@ -88,7 +88,7 @@ impl Writer<'_, '_> {
         let start = tree.skip_trivia(document.span.start);
         self.cursor = self.past_bom(document.span.start).max(header_end);
         if seam.is_first && !seam.is_natural {
-            let is_bare_marker = tree.text[self.cursor..tree.line_end(self.cursor)].trim_end() == "---";
+            let is_bare_marker = tree.text[self.cursor..tree.line_end(self.cursor)].trim_ascii_end() == "---";
             if is_bare_marker && !source.documents.first().is_some_and(has_marker) && !tree.is_blank(document.root) {
                 self.cursor = tree.next_line(self.cursor);
             }
