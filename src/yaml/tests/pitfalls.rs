@@ -88,6 +88,18 @@ fn a_bare_value_that_ends_in_a_colon_stays_a_value() {
 }
 
 #[test]
+fn a_bare_dash_that_becomes_the_last_entry_stays_a_value() {
+    check(&[
+        ("[ -, b ]", &[Remove("1")], "[ -, ]"),
+        ("[-, b]", &[Remove("1")], "[-]"),
+        ("[ -,b ]", &[Keep("", &[1, 0])], "[ b,-, ]"),
+        ("{ a: -, b: 1 }", &[Remove("b")], "{ a: -, }"),
+        ("[\n---,\nb\n]", &[Remove("1")], "[\n---,\n]"),
+        ("[ a-, b ]", &[Remove("1")], "[ a- ]"),
+    ]);
+}
+
+#[test]
 fn a_tag_stays_over_a_value_of_its_type() {
     check(&[
         ("a: !Sub x\nb: !!str x\n", &[Set("a", "z"), Set("b", "w"), Set("b", "z")], "a: !Sub z\nb: !!str z\n"),

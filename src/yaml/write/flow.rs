@@ -273,9 +273,8 @@ impl Writer<'_, '_> {
             self.copy_to(inside.end);
         } else if !entries.is_empty() || !comment.is_empty() || closing.lead.contains(COMMENT) {
             let is_tight = !closing.has_comma && comment.is_empty() && closing.lead.is_empty();
-            // White space after the bare value `a:` would make a key of it.
-            let ends_in_colon = !is_tight && self.out.ends_with(':') && !needs_space(previous);
-            let has_comma = (closing.has_comma || ends_in_colon) && !entries.is_empty();
+            let must_be_closed = !is_tight && self.out.ends_in_indicator() && !needs_space(previous);
+            let has_comma = (closing.has_comma || must_be_closed) && !entries.is_empty();
             self.out.push(if has_comma { comma_after(previous) } else { "" });
             self.out.push(if is_tight && needs_space(previous) { " " } else { "" });
             self.flow_gap(id, &comment, &closing.lead);

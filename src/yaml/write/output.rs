@@ -110,6 +110,12 @@ impl<'o> Output<'o> {
         self.text.ends_with(end)
     }
 
+    /// Whether white space next would turn the last bare word into syntax: `a:`, `-`, `---` or `...`.
+    pub fn ends_in_indicator(&self) -> bool {
+        let word = self.text.rsplit([' ', '\t', '\n', ',', ':', '[', '{']).next();
+        self.ends_with(':') || matches!(word, Some("-" | "---" | "..."))
+    }
+
     pub fn after_block_scalar(&mut self, block: OpenBlock) {
         self.open_block = Some((block, self.text.len()));
     }
