@@ -63,6 +63,19 @@ fn has_shape_of(result: &Value, answer: &Value) -> bool {
 }
 
 #[test]
+fn a_merged_key_that_comes_back_respelt_is_overridden_once() {
+    for (document, answer, wanted) in [
+        ("<<: {on: b}\n", "true: c", "<<: {on: b}\non: c\n"),
+        ("<<: {~: b}\n", "null: c", "<<: {~: b}\n~: c\n"),
+        ("<<: {: b}\n", "~: c", "\"~\": c\n"),
+    ] {
+        let (_, answer) = laid_back(answer, None).unwrap();
+        assert_eq!(laid_back(document, Some(&answer)).unwrap().0, wanted);
+        assert_eq!(laid_back(wanted, Some(&answer)).unwrap().0, wanted);
+    }
+}
+
+#[test]
 fn sampled() {
     const ENTRIES: &[&str] = &[
         "\na: &x [banana, cherry]",

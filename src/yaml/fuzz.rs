@@ -22,8 +22,7 @@ pub fn yaml(data: &[u8]) {
         let Ok(wanted) = documents(&editor.tree, source) else { return };
         let (output, mut reread) = (editor.tree.write(source), Tree::default());
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
-        // An edit can settle whether a `//` in doubt is a comment. The read-back check refuses that.
-        if editor.tree.json_comments.is_empty() != super::jsonc::comments(&output).is_none() {
+        if settles_a_doubt(&editor.tree, &output) {
             return;
         }
         assert!(matches!(&found, Ok(Ok(found)) if *found == wanted), "{text:?}{} gives {output:?}", editor.log);
@@ -38,9 +37,18 @@ fn check_documents_apart(text: &str) {
     for root in tree.documents(source).filter(|&root| tree.shape(root) != Shape::Scalar && !text.contains("%TAG")) {
         let (Ok(wanted), mut reread) = (tree.bare_value(root), Tree::default()) else { return };
         let output = tree.write_document(root) + "---\n";
+        if settles_a_doubt(&tree, &output) {
+            continue;
+        }
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
         assert!(matches!(&found, Ok(Ok(found)) if *found == [wanted]), "{text:?} alone gives {output:?}");
     }
+}
+
+/// An edit can settle whether a `//` in doubt is a comment, which the read-back check refuses. So can
+/// leaving out the documents before it, which changes none of its text.
+fn settles_a_doubt(tree: &Tree, output: &str) -> bool {
+    tree.json_comments.is_empty() != super::jsonc::comments(output).is_none()
 }
 
 fn documents(tree: &Tree, source: SourceId) -> Result<Vec<Value>, Error> {

@@ -125,8 +125,8 @@ impl<'a> Plan<'a> {
         // Of a key that is repeated, the last counts.
         let mut left: FxHashMap<&str, &(Scalar, Value)> = old.iter().map(|entry| (&*entry.0.text, entry)).collect();
         let last: FxHashMap<&str, usize> = new.iter().enumerate().map(|(at, (key, _))| (&*key.text, at)).collect();
-        // `on:` may come back as `true:`, or from JSON as `"true":`.
-        let typed = old.iter().map(|(key, _)| key).filter(|key| key.kind != ScalarKind::String);
+        // `on:` may come back as `true:`, or from JSON as `"true":`. A key left out is written as `""`, which is no null.
+        let typed = old.iter().map(|(key, _)| key).filter(|key| key.kind != ScalarKind::String && !key.text.is_empty());
         let respelt: FxHashMap<u64, &str> = typed
             .filter(|key| !last.contains_key(&*key.text))
             .map(|key| (respelt::loose_text_hash(&key.text), &*key.text))

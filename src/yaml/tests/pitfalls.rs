@@ -100,6 +100,16 @@ fn a_bare_dash_that_becomes_the_last_entry_stays_a_value() {
 }
 
 #[test]
+fn a_bare_value_that_comes_to_start_a_line_stays_a_value() {
+    check(&[
+        ("[\na, --- b]", &[Remove("0")], "[\n --- b]"),
+        ("[\na, ... ]", &[Remove("0")], "[\n ... ]"),
+        ("[\na, ---b]", &[Remove("0")], "[\n---b]"),
+        ("[\u{feff},\nb]", &[Insert("", 0, "x")], "[x,\n \u{feff},\nb]"),
+    ]);
+}
+
+#[test]
 fn a_tag_stays_over_a_value_of_its_type() {
     check(&[
         ("a: !Sub x\nb: !!str x\n", &[Set("a", "z"), Set("b", "w"), Set("b", "z")], "a: !Sub z\nb: !!str z\n"),

@@ -2,7 +2,7 @@
 
 use super::Writer;
 use super::fresh::{Content, MAX_IMPLICIT_KEY};
-use crate::yaml::layout::Entry;
+use crate::yaml::layout::{BOM, Entry};
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, ScalarKind, Tree, quote};
@@ -121,6 +121,12 @@ impl Gap {
     fn spacing(&self) -> &str {
         self.lead.rfind('\n').map_or(&self.lead, |at| &self.lead[at - usize::from(self.lead[..at].ends_with('\r'))..])
     }
+}
+
+/// Whether a bare value would be read as a document marker or a byte order mark at the start of a line.
+fn needs_indentation(text: &str) -> bool {
+    let is_marker = |marker| text.strip_prefix(marker).is_some_and(|rest| rest.starts_with([' ', '\t', '\r', '\n']));
+    text.starts_with(BOM) || is_marker("---") || is_marker("...")
 }
 
 impl Writer<'_, '_> {
@@ -258,6 +264,9 @@ impl Writer<'_, '_> {
                 self.out.push(if position > 0 { comma_after(previous) } else { "" });
                 self.flow_gap(id, &comment, own.as_ref().map_or(fallback, |own| &own.lead));
                 self.cursor = index.map_or(self.cursor, |index| spans[index].end);
+                if index.is_some() && self.out.ends_with('\n') && needs_indentation(&tree.text[self.cursor..]) {
+                    self.out.push(" ");
+                }
             }
             match index {
                 Some(index) => {
