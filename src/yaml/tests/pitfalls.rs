@@ -68,6 +68,14 @@ fn json_with_comments_is_edited_as_json() {
 }
 
 #[test]
+fn a_new_value_in_json_does_not_touch_the_colon_of_a_bare_key() {
+    check(&[
+        ("{\"a\":[1],$K:[1]}", &[Set("a", "x"), Set("$/0/$K", "x")], "{\"a\":\"x\",$K: \"x\"}"),
+        ("{k:[1]}\n// c\n", &[Set("k", "x")], "{k: \"x\"}\n// c\n"),
+    ]);
+}
+
+#[test]
 fn json_with_placeholders_is_edited_as_json() {
     check(&[
         (

@@ -61,7 +61,11 @@ impl<'t> Writer<'t, '_> {
             self.missing_colon(id);
         }
         self.copy_to(start);
-        if is_bare || (self.out.ends_with(':') && !self.flow.is_json) {
+        // Only after a key in quotes may a string touch the `:`, and JSON can have a bare `$VAR` for a key.
+        let is_quoted = |key| tree.node(key).syntax == Syntax::Double;
+        if is_bare
+            || (self.out.ends_with(':') && !(self.flow.is_json && tree.previous_sibling(id).is_some_and(is_quoted)))
+        {
             self.out.push(" ");
         }
         if !self.anchor(id).is_empty() {
