@@ -9,6 +9,12 @@ pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | END)
 }
 
+/// Whether `line` begins with a document marker: `---` or `...` as a word of its own.
+#[inline(never)]
+pub(in crate::yaml) fn starts_with_marker(line: &[u8]) -> bool {
+    (line.starts_with(b"---") || line.starts_with(b"...")) && line.get(3).copied().is_none_or(is_space)
+}
+
 pub(super) fn is_flow_indicator(byte: u8) -> bool {
     matches!(byte, b',' | b'[' | b']' | b'{' | b'}')
 }
@@ -148,16 +154,13 @@ impl<'t> Cursor<'t> {
         self.text.as_bytes()[..self.line_start].ends_with(BOM)
     }
 
-    #[inline(never)]
     pub fn sees_marker(&self, marker: &[u8]) -> bool {
-        self.pos == self.line_start && self.rest().starts_with(marker) && is_space(self.byte(self.pos + 3))
+        self.at_marker() && self.rest().starts_with(marker)
     }
 
     #[inline]
     pub fn at_marker(&self) -> bool {
-        self.pos == self.line_start
-            && matches!(self.byte(self.pos + 1), b'-' | b'.')
-            && (self.sees_marker(b"---") || self.sees_marker(b"..."))
+        self.pos == self.line_start && matches!(self.byte(self.pos + 1), b'-' | b'.') && starts_with_marker(self.rest())
     }
 
     #[inline]

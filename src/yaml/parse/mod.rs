@@ -20,6 +20,7 @@ use super::limits::{MAX_DEPTH, MAX_MARKS, MAX_NODES, Used};
 use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::tree::Document;
 use cursor::Cursor;
+pub(super) use cursor::starts_with_marker;
 pub(super) use scan::skip_spaces;
 
 pub(super) struct Fault {

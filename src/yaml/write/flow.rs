@@ -4,6 +4,7 @@ use super::Writer;
 use super::fresh::{Content, MAX_IMPLICIT_KEY};
 use crate::yaml::layout::{BOM, Entry};
 use crate::yaml::node::{Syntax, flag};
+use crate::yaml::parse::starts_with_marker;
 use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, ScalarKind, Tree, quote};
 
@@ -125,8 +126,7 @@ impl Gap {
 
 /// Whether a bare value would be read as a document marker or a byte order mark at the start of a line.
 fn needs_indentation(text: &str) -> bool {
-    let is_marker = |marker| text.strip_prefix(marker).is_some_and(|rest| rest.starts_with([' ', '\t', '\r', '\n']));
-    text.starts_with(BOM) || is_marker("---") || is_marker("...")
+    text.starts_with(BOM) || starts_with_marker(text.as_bytes())
 }
 
 impl Writer<'_, '_> {
