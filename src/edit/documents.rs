@@ -58,7 +58,7 @@ impl Editor {
         let change = Change {
             resource: id,
             node: self.package.root(id),
-            field: self.journal.address(&[]),
+            field: self.journal.address(&self.top),
             op: Op::Move,
             is_hidden: false,
             cause: self.cause.clone(),

@@ -8,6 +8,7 @@ use tracing::span::EnteredSpan;
 
 use super::cause::Cause;
 use super::journal::{Entry, Journal};
+use super::route::Route;
 use super::run_setters::RunSetters;
 use super::suspects::Conflicts;
 use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
@@ -26,6 +27,8 @@ pub struct Editor {
     pub(super) journal: Journal,
     pub(super) conflicts: Conflicts,
     pub(super) cause: Rc<Cause>,
+    /// The empty path, from which shared ones lead.
+    pub(super) top: Route,
     /// Every warning is an error.
     strict: bool,
     /// Counts the changes, after any of which a path may lead to another node.
@@ -53,6 +56,7 @@ impl Default for Editor {
             journal: Journal::default(),
             conflicts: Conflicts::default(),
             cause: Rc::new(Cause::new("the command", "changed")),
+            top: Route::top(),
             strict: false,
             version: 0,
             schema_version: 0,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::editor::Editor;
+use super::route::Route;
 use crate::krm::{Diagnostic, ResourceId, Result};
 use crate::schema::{Kind, Schema};
 use crate::yaml::{NodeId, Path, Step, Value};
@@ -13,7 +14,7 @@ use crate::yaml::{NodeId, Path, Step, Value};
 #[derive(Clone, Debug)]
 pub struct Field {
     pub resource: ResourceId,
-    pub path: Path,
+    pub path: Route,
     pub(super) known: Known,
     /// What is to be made on the way here, once a value is written.
     pub(super) plan: Option<Rc<Plan>>,
@@ -40,16 +41,18 @@ pub(super) struct Plan {
 }
 
 impl Field {
-    pub fn new(resource: ResourceId, path: Path) -> Self {
-        Self { resource, path, known: Known::default(), plan: None }
+    pub fn new(resource: ResourceId, path: impl Into<Route>) -> Self {
+        Self { resource, path: path.into(), known: Known::default(), plan: None }
     }
 
     pub fn root(resource: ResourceId) -> Self {
-        Self::new(resource, Path(Vec::with_capacity(8)))
+        Self::new(resource, Path::default())
     }
 
     pub fn child(&self, step: Step) -> Self {
-        Self::new(self.resource, self.path.join(step))
+        let mut path = self.path.clone();
+        path.push(step);
+        Self::new(self.resource, path)
     }
 
     /// The same place, held to a node that is there, so that a write reaches that node's aliases too.
@@ -60,7 +63,9 @@ impl Field {
 
     /// The mapping or list that holds it.
     pub fn parent(&self) -> Self {
-        Self::new(self.resource, Path(self.path.split_last().map_or(&[][..], |(_, parent)| parent).to_vec()))
+        let mut path = self.path.clone();
+        path.pop();
+        Self::new(self.resource, path)
     }
 
     /// The text that a path which ends in `[=text]` gives to an item that is yet to be made.
@@ -70,6 +75,11 @@ impl Field {
 }
 
 impl Editor {
+    /// As [`Field::root`], but quicker to go down from.
+    pub fn root_field(&self, id: ResourceId) -> Field {
+        Field::new(id, self.top.clone())
+    }
+
     /// What is there now.
     pub fn node(&self, field: &Field) -> Option<NodeId> {
         match field.known {
@@ -89,8 +99,21 @@ impl Editor {
     pub fn schema(&mut self, field: &Field) -> Result<Schema> {
         match field.known.schema {
             Some((schema, version)) if version == self.schema_version => Ok(schema),
-            _ => self.schemas.at(&mut self.package, field.resource, &field.path),
+            _ => self.look_up_schema(field),
         }
+    }
+
+    fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
+        let whole = self.schemas.of_resource(&mut self.package, *resource)?;
+        if let Some(known) = path.schema_in(whole) {
+            return Ok(known);
+        }
+        let root = self.package.root(*resource);
+        let (schema, is_by_path_alone) = self.schemas.at(&mut self.package, whole, root, path)?;
+        if is_by_path_alone {
+            path.remember_schema_in(whole, schema);
+        }
+        Ok(schema)
     }
 
     /// The schema of a mapping's entries: where it is a resource of its own, that of its kind.

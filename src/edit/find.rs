@@ -10,7 +10,7 @@ use super::miss::{Miss, Why};
 use super::plan;
 use super::query::{Dialect, IfMissing, Query};
 use crate::krm::{Diagnostic, ResourceId, Result, Segment, needs_regex};
-use crate::yaml::{NodeId, NotEmbedded, Path, Shape, Step};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Step};
 
 /// The most fields that one query may reach in one resource.
 const MAX_MATCHES: usize = 1_000_000;
@@ -38,7 +38,7 @@ impl Found {
 
 impl Editor {
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Found> {
-        let (root, at) = (self.package.root(id), Field::new(id, Path(Vec::with_capacity(query.segments().len() + 1))));
+        let (root, at) = (self.package.root(id), self.root_field(id));
         self.tree().work.add(2);
         let mut search = Search { editor: self, query, if_missing, at, found: Found::default() };
         match search.arrive(root, 0) {

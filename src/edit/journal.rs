@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cause::{Cause, Wording};
+use super::route::{Address, Route};
 use crate::krm::{Diagnostic, ResourceId, Severity};
 use crate::yaml::{NodeId, Path, Step, Value};
 
@@ -45,12 +46,6 @@ impl Change {
     }
 }
 
-/// A path and its spelling. Resources of one kind change in much the same fields, so each is kept once.
-pub(super) struct Address {
-    pub path: Path,
-    pub text: String,
-}
-
 pub(super) enum Entry {
     Change(Change),
     Message(Diagnostic),
@@ -67,16 +62,21 @@ pub(super) struct Journal {
     /// The memory of new addresses, which has yet to count against the growth limit.
     pub uncounted: usize,
     said: usize,
+    /// Of the routes that are not shared. Resources of one kind change in much the same fields.
     addresses: FxHashMap<Vec<Step>, Rc<Address>>,
 }
 
 impl Journal {
-    pub fn address(&mut self, path: &[Step]) -> Rc<Address> {
+    pub fn address(&mut self, route: &Route) -> Rc<Address> {
+        route.address().unwrap_or_else(|| self.own_address(route))
+    }
+
+    fn own_address(&mut self, path: &[Step]) -> Rc<Address> {
         if let Some(known) = self.addresses.get(path) {
             return known.clone();
         }
         let path = Path(path.to_vec());
-        let address = Rc::new(Address { text: path.to_string(), path: path.clone() });
+        let address = Address::of(path.clone());
         self.uncounted += ADDRESS_COST + 2 * size_of_val(&*path.0) + address.text.len();
         self.addresses.insert(path.0, address.clone());
         address

@@ -22,6 +22,7 @@ mod query;
 mod record;
 mod reject;
 mod report;
+mod route;
 mod rules;
 mod run_setters;
 mod seal;

@@ -33,9 +33,10 @@ impl Editor {
 
     /// Of an encrypted document in a string on the way to the field, with the path from that document on.
     pub(super) fn seal_in_string<'f>(&self, field: &'f Field) -> Option<(Seal, &'f [Step])> {
+        let first = field.path.iter().position(|step| matches!(step, Step::Inside))?;
         let (tree, root) = (self.tree(), self.package.root(field.resource));
         // Several documents in a string are a list of them.
-        let starts = (1..=field.path.len())
+        let starts = (first + 1..=field.path.len())
             .filter(|&at| matches!(field.path[..at], [.., Step::Inside] | [.., Step::Inside, Step::Index(_)]));
         starts.filter_map(|at| Some((Seal::of(tree, tree.find(root, &field.path[..at])?)?, &field.path[at..]))).next()
     }

@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::editor::Editor;
 use super::field::Field;
+use super::route::Route;
 use crate::krm::{ResourceId, Result};
-use crate::yaml::{NodeId, Path, Shape, Step, Tree};
+use crate::yaml::{NodeId, Shape, Step, Tree};
 
 /// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ enum Via {
 pub struct Place {
     pub resource: ResourceId,
     pub node: NodeId,
+    top: Route,
     /// Each holder of the node, from the top, with the step taken from it.
     trail: SmallVec<[(NodeId, Via); 16]>,
     /// Of the paths that the visit has asked for.
@@ -30,7 +32,7 @@ pub struct Place {
 impl Place {
     /// A write to this field reaches its aliases too.
     pub fn field(&self, tree: &Tree) -> Field {
-        let mut field = Field::new(self.resource, Path(Vec::with_capacity(self.trail.len())));
+        let mut field = Field::new(self.resource, self.top.clone());
         field.known.pinned = Some(self.node);
         // What stands under `<<`, alone or in a list, is a field of the mapping that merges it.
         let mut is_merged = false;
@@ -39,7 +41,7 @@ impl Place {
             match via {
                 Via::Key(key) => match &*tree.text(key).unwrap_or_default() {
                     "<<" if is_merge(tree, holder, key) => is_merged = true,
-                    name => field.path.push(Step::key(name)),
+                    name => field.path.push_key(name),
                 },
                 Via::Index(_) if was_merged => {}
                 Via::Index(index) => field.path.push(Step::Index(index as usize)),
@@ -91,13 +93,13 @@ impl Editor {
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
         mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
     ) -> Result<()> {
-        let mut place =
-            Place { resource: id, node: self.package.root(id), trail: SmallVec::new(), excess: Cell::new(0) };
+        let (node, top) = (self.package.root(id), self.top.clone());
+        let mut place = Place { resource: id, node, top, trail: SmallVec::new(), excess: Cell::new(0) };
         self.tree().read_ahead(place.node);
         self.tree().add_pass_over(place.node);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
-        let mut pending = Vec::with_capacity(16);
+        let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
@@ -114,8 +116,9 @@ impl Editor {
                     }
                 }),
                 Next::Children => {
-                    let items = (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item));
-                    pending.extend(items.map(|(index, item)| (depth, holder, Via::Index(index), item)));
+                    for (index, item) in (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item)) {
+                        pending.push((depth, holder, Via::Index(index), item));
+                    }
                 }
                 Next::Skip => {}
             }

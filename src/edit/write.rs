@@ -40,10 +40,12 @@ impl Editor {
             return Ok(false);
         }
         let before = self.before(field, old)?;
-        if old.is_none_or(|old| !self.tree().holds(old, value)) {
+        let differs = old.is_none_or(|old| !self.tree().holds(old, value));
+        if differs {
             self.prepare(field);
         }
         let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
+            Some(node) if differs => self.package.tree.assign(node, value).map(|()| true)?,
             Some(node) => self.package.tree.set(node, value)?,
             None => self.package.tree.set_at(root, &field.path, value)?,
         };

@@ -17,8 +17,13 @@ pub(super) struct Scopes {
 
 impl Package {
     /// The kind that a CRD defines, and its `spec`.
+    #[inline]
     pub fn defined_by(&self, id: ResourceId) -> Option<(SmolStr, NodeId)> {
-        let spec = self.tree.get((self.identity(id).kind == CRD).then(|| self.root(id))?, "spec")?;
+        if self.identity(id).kind == CRD { self.defined_in(self.root(id)) } else { None }
+    }
+
+    fn defined_in(&self, crd: NodeId) -> Option<(SmolStr, NodeId)> {
+        let spec = self.tree.get(crd, "spec")?;
         Some((self.tree.get_text(self.tree.get(spec, "names")?, "kind")?.into(), spec))
     }
 

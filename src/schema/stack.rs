@@ -153,11 +153,17 @@ impl Schemas {
         self.library.add(Type { fields: fields.collect(), ..Type::default() })
     }
 
-    /// The schema of a field, which need not exist yet.
-    pub fn at(&mut self, package: &mut Package, id: ResourceId, path: &[Step]) -> Result<Schema> {
-        let mut schema = self.of_resource(package, id)?;
+    /// The schema of a field, which need not exist yet, under a `root` that has `schema`; and whether
+    /// it is the same whatever that root holds.
+    pub fn at(
+        &mut self,
+        package: &mut Package,
+        mut schema: Schema,
+        root: NodeId,
+        path: &[Step],
+    ) -> Result<(Schema, bool)> {
         // Nodes are looked up only where they may be resources of their own.
-        let mut reached = (Some(package.root(id)), 0);
+        let mut reached = (Some(root), 0);
         for (depth, step) in path.iter().enumerate() {
             schema = match step {
                 Step::Key(key) => self.field(schema, key)?,
@@ -169,7 +175,7 @@ impl Schemas {
                 schema = reached.0.map_or(Ok(schema), |node| self.refine(package, schema, node))?;
             }
         }
-        Ok(schema)
+        Ok((schema, reached.1 == 0))
     }
 
     pub fn is_free_form(&self, schema: Schema) -> bool {

@@ -68,7 +68,7 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
             Some(Ok(pattern)) => strays.push(pattern),
             // A line that is commented out may have a sound marker of its own.
-            _ => has_attempt |= flux::is_attempt(comment.split(" # ").next().unwrap_or(comment)),
+            _ => has_attempt |= flux::is_attempt(comment) && comment.split(" # ").next().is_some_and(flux::is_attempt),
         }
     }
     for pattern in strays {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Tree;
 use super::decode::Header;
 use super::node::{NodeId, Syntax, flag};
+use super::scan::find;
 
 impl Tree {
     /// The comment beside a value, from its `#` on. An alias has its own.
@@ -50,8 +51,8 @@ impl Tree {
         // From the end of its key to the end of its last line. A backslash may spell a `#`.
         let from =
             if self.nodes[id.index() - 1].syntax.has_children() { self.nodes[id.index() - 1].start() } else { from };
-        let span = &self.text.as_bytes()[from.min(node.start())..node.end()];
-        !self.ends_line(node.end()) || memchr::memchr2(b'#', b'\\', span).is_some()
+        let span = from.min(node.start())..node.end();
+        !self.ends_line(node.end()) || find(self.text.as_bytes(), span, *b"#\\").is_some()
     }
 
     pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Tree;
 use super::node::{NodeId, Syntax};
-use super::parse::skip_spaces;
+use super::scan::{find, find_line_feed_before, skip_spaces};
 
 pub(super) const BOM: &str = "\u{feff}";
 
@@ -42,7 +42,7 @@ impl Tree {
 
     pub(super) fn line_start(&self, at: usize) -> usize {
         let before = &self.text.as_bytes()[..at];
-        let mut start = memchr::memrchr(b'\n', before).map_or(0, |found| found + 1);
+        let mut start = find_line_feed_before(before, at).map_or(0, |found| found + 1);
         while before[start..].starts_with(BOM.as_bytes()) {
             start += BOM.len();
         }
@@ -51,13 +51,11 @@ impl Tree {
 
     /// Where the line's break begins.
     pub(super) fn line_end(&self, at: usize) -> usize {
-        let rest = &self.text.as_bytes()[at..];
-        at + memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len())
+        find(self.text.as_bytes(), at..self.text.len(), *b"\r\n").unwrap_or(self.text.len())
     }
 
     pub(super) fn next_line(&self, at: usize) -> usize {
-        let rest = &self.text.as_bytes()[at..];
-        at + memchr::memchr(b'\n', rest).map_or(rest.len(), |found| found + 1)
+        find(self.text.as_bytes(), at..self.text.len(), [b'\n'; 2]).map_or(self.text.len(), |found| found + 1)
     }
 
     pub(super) fn column(&self, at: usize) -> usize {

@@ -48,7 +48,7 @@ pub(super) fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator
 
 /// As `==`, with no call to `memcmp` for texts as short as most keys.
 #[inline(always)]
-fn is_same(a: &[u8], b: &[u8]) -> bool {
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
     match a.len() {
         length if length != b.len() => false,
         length @ 4..8 => a[..4] == b[..4] && a[length - 4..] == b[length - 4..],

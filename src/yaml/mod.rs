@@ -31,6 +31,7 @@ mod quote;
 mod read;
 mod read_ahead;
 mod scalar;
+mod scan;
 mod search;
 mod sources;
 #[cfg(test)]
@@ -46,7 +47,7 @@ pub use edit::Item;
 pub use embed::NotEmbedded;
 pub use error::{Error, SyntaxError};
 pub use limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_INPUT};
-pub use lookup::Found;
+pub use lookup::{Found, is_same};
 pub use node::NodeId;
 pub use path::{Path, Step};
 pub use position::{Lines, Position};

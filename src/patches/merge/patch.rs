@@ -63,7 +63,7 @@ impl MergePatch {
     }
 
     pub fn apply(&self, editor: &mut Editor, merging: &mut Merging, id: ResourceId) -> Result<()> {
-        let mut root = Field::root(id);
+        let mut root = editor.root_field(id);
         merging.if_absent = self.options.if_absent;
         merging.has_told = merging.has_told || self.tell_of_unwritten(editor, &root);
         self.merge(editor, merging, &mut root).map_err(|error| editor.locate(error, &root))

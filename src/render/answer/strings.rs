@@ -55,7 +55,7 @@ impl Strings {
     ) -> Vec<(Path, Value)> {
         let mut kept = Vec::new();
         let was_number = editor.node(field).and_then(|old| editor.tree().kind(old)).is_some_and(ScalarKind::is_number);
-        each_disputed(value, &mut field.path.clone(), &mut |path, scalar| {
+        each_disputed(value, &mut Path::clone(&field.path), &mut |path, scalar| {
             let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
                 Some(Kind::String) => true,
                 Some(Kind::Integer | Kind::Number | Kind::Boolean) => false,

@@ -16,12 +16,12 @@ impl Tree {
         self.assign(id, value).map(|()| true)
     }
 
-    pub(super) fn assign(&mut self, id: NodeId, value: &Value) -> Result<(), Error> {
-        let tag = value.notes.as_ref().and_then(|notes| notes.tag.as_deref());
-        let alike = self.shape(id) == value.shape() && !self.is_alias(id) && self.custom_tag(id) == tag;
+    /// As [`Self::set`], where the node is known not to hold the value.
+    pub fn assign(&mut self, id: NodeId, value: &Value) -> Result<(), Error> {
+        let is_alike = || self.shape(id) == value.shape() && !self.is_alias(id) && self.custom_tag(id) == value.tag();
         match &value.data {
-            Data::Map(entries) if alike && !self.is_other_item(id, value) => self.assign_entries(id, entries),
-            Data::List(items) if alike => self.assign_items(id, items),
+            Data::Map(entries) if is_alike() && !self.is_other_item(id, value) => self.assign_entries(id, entries),
+            Data::List(items) if is_alike() => self.assign_items(id, items),
             _ => self.replace(id, value, self.look_over(id, value)),
         }
     }

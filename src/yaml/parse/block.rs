@@ -133,12 +133,11 @@ impl Parser<'_> {
             self.check_room()?;
             self.open_items.push(NodeId::at(self.nodes.len()));
             self.at.pos += 1;
-            if self.at.peek() == b' '
-                && let key_end @ Some(_) = self.bare_key_end(self.at.pos + 1)
-            {
+            let has_space = self.at.peek() == b' ';
+            if has_space && let key_end @ Some(_) = self.bare_key_end(self.at.pos + 1) {
                 self.at.pos += 1;
                 self.block_map(list, &Props::NONE, key_end)?;
-            } else {
+            } else if !(has_space && self.bare_item(list, column, self.at.pos + 1)) {
                 self.block_node(list, Slot::Item(column))?;
             }
             if !self.next_entry(column)? || !self.at.sees(b'-') {
@@ -162,10 +161,16 @@ impl Parser<'_> {
             self.check_room()?;
             let goes_on = if let Some(end) = key_end {
                 self.note_key(&mut keys, map, self.at.pos..end);
-                self.bare_entry(map, column, end)?
+                if self.bare_entry(map, column, end) {
+                    self.at.indent == column
+                } else {
+                    self.bare_key_value(map, column, end + 1)?;
+                    self.next_entry(column)?
+                }
             } else {
                 keys.are_simple = false;
-                self.any_entry(map, column)?
+                self.any_entry(map, column)?;
+                self.next_entry(column)?
             };
             if !goes_on {
                 break;
@@ -178,26 +183,24 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn any_entry(&mut self, map: NodeId, column: usize) -> Result<bool> {
+    fn any_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
         if self.at.sees(b'?') {
-            self.explicit_entry(map, column)?;
-        } else {
-            self.implicit_key(map, column)?;
-            self.at.pos += 1;
-            self.block_node(map, Slot::Value(column))?;
+            return self.explicit_entry(map, column);
         }
-        self.next_entry(column)
+        self.implicit_key(map, column)?;
+        self.at.pos += 1;
+        self.block_node(map, Slot::Value(column))
     }
 
-    /// Reads a plain scalar that starts on its key's line.
+    /// Reads a value that starts on its key's line, and is neither a block of text nor has properties.
     #[inline(never)]
-    pub(super) fn plain_value(&mut self, map: NodeId, column: usize) -> Result<()> {
+    pub(super) fn inline_value(&mut self, map: NodeId, column: usize) -> Result<()> {
         let line = self.at.line_start;
-        self.plain_text(map, &Props::NONE, Context::Block(column + 1));
-        match self.at.starts_line() || !self.at.sees(b':') {
-            true => Ok(()),
-            false if self.at.line_start != line => fault(self.at.pos, LONG_KEY),
-            false => self.cannot_nest(MAP_ON_LINE),
+        self.inline_node(map, &Props::NONE, Context::Block(column + 1))?;
+        match self.sees_colon() {
+            false => Ok(()),
+            true if self.at.line_start != line => fault(self.at.pos, LONG_KEY),
+            true => self.cannot_nest(MAP_ON_LINE),
         }
     }
 
@@ -238,19 +241,15 @@ impl Parser<'_> {
         if self.at.starts_with_token() && self.at.indent <= column {
             return Ok(self.at.indent == column);
         }
-        self.any_next_entry(column)
+        self.move_to_entry(column)?;
+        Ok(self.at.indent == column && !self.at.ends_document())
     }
 
     #[inline(never)]
-    fn any_next_entry(&mut self, column: usize) -> Result<bool> {
+    fn move_to_entry(&mut self, column: usize) -> Result<()> {
         self.at.skip_trivia();
-        if self.at.ends_document() {
-            return Ok(false);
-        }
-        if !self.at.starts_line() || self.at.indent > column || self.at.is_tab_indented() {
-            return self.misplaced();
-        }
-        Ok(self.at.indent == column)
+        let is_misplaced = !self.at.starts_line() || self.at.indent > column || self.at.is_tab_indented();
+        if is_misplaced && !self.at.ends_document() { self.misplaced() } else { Ok(()) }
     }
 
     pub(super) fn misplaced<T>(&self) -> Result<T> {

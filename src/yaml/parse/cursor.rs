@@ -1,6 +1,6 @@
 //! The parser's place in the text, and what it knows of the current line.
 
-use super::scan::{skip_spaces, skip_to_break};
+use crate::yaml::scan::{skip_spaces, skip_to_break};
 
 pub(super) const END: u8 = 0;
 const BOM: &[u8] = "\u{feff}".as_bytes();

@@ -10,7 +10,6 @@ mod flow;
 mod keys;
 mod props;
 mod scalar;
-mod scan;
 mod stream;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,7 +20,6 @@ use super::node::{Node, NodeId, Props, Syntax, flag};
 use super::tree::Document;
 use cursor::Cursor;
 pub(super) use cursor::starts_with_marker;
-pub(super) use scan::skip_spaces;
 
 pub(super) struct Fault {
     pub at: usize,

@@ -1,9 +1,9 @@
 //! Finds the ends of plain and quoted scalars. Decoding waits until someone reads them.
 
 use super::cursor::{END, is_flow_indicator, is_space};
-use super::scan::skip_word;
 use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
 use crate::yaml::decode::unescape;
+use crate::yaml::scan::{skip_flow_word, skip_word};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
@@ -26,14 +26,6 @@ impl Parser<'_> {
         if reserved {
             return fault(start, "a bare value cannot start with this character; put the value in quotes");
         }
-        self.plain_text(parent, props, context);
-        Ok(())
-    }
-
-    /// The same, where the first character is known to be allowed.
-    #[inline(always)]
-    pub(super) fn plain_text(&mut self, parent: NodeId, props: &Props, context: Context) {
-        let start = self.at.pos;
         let mut end = self.plain_line(context);
         let mut flags = 0;
         while self.plain_continues(context) {
@@ -45,6 +37,7 @@ impl Parser<'_> {
             (end, flags) = (line_end, flag::ENCODED);
         }
         self.push(Node { flags, ..Node::new(Syntax::Plain, start..end, parent) }, props);
+        Ok(())
     }
 
     /// Moves to where the scalar stops on this line, and gives the end of its text.
@@ -56,8 +49,7 @@ impl Parser<'_> {
         let mut pos = start;
         loop {
             if is_flow {
-                let may_end = |&byte: &u8| byte <= b'#' || byte == b':' || is_flow_indicator(byte);
-                pos += bytes[pos..].iter().position(may_end).unwrap_or(bytes.len() - pos);
+                pos = skip_flow_word(bytes, pos);
             } else {
                 pos = skip_word(bytes, pos);
             }

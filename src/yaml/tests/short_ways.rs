@@ -52,6 +52,10 @@ fn a_word_ends_its_value_only_if_the_next_line_lets_it() {
         ("m:\n  a:\n  b:\n   c: d\n", "m: {a: null, b: {c: d}}"),
         ("- a: b\n- c:d\n- e:\n  f: g\n", "[{a: b}, 'c:d', {e: null, f: g}]"),
         ("a:\n  b: c\n--d: e\n", "{a: {b: c}, '--d': e}"),
+        ("a: b:c:d # e: f\ng: h:#i\nj: k#l\nm: o", "{a: 'b:c:d', g: 'h:#i', j: 'k#l', m: o}"),
+        ("a:\n- --b\n- -1\n- - c\n- d # e\n- f\n  g\nh: i\n", "{a: [--b, -1, [c], d, f g], h: i}"),
+        ("- a:b: c\n- d\n\n  e\n- f\n", "[{'a:b': c}, \"d\\ne\", f]"),
+        ("a: 'b' # c\nd: [e,\n  f]\ng: {h: i}\n", "{a: b, d: [e, f], g: {h: i}}"),
     ] {
         let (tree, _, root) = parse_root(text);
         assert_eq!(tree.value(root).unwrap(), value(meaning), "{text:?}");
@@ -61,6 +65,9 @@ fn a_word_ends_its_value_only_if_the_next_line_lets_it() {
     for text in
         ["m:\n  a: b\n c: d\n", "m:\n  a: b\n   c: d\n", "m:\n  a: b\n \tc: d\n", "m:\n  a:\n    b: c\n   d: e\n"]
     {
+        assert!(Tree::default().parse(text.into()).is_err(), "{text:?}");
+    }
+    for text in ["a: b # c\n d\n", "- b # c\n d\n", "a: b:\nc: d\n", "a: 'b': c\n", "a: [b] : c\n", "a: \"b\" c\n"] {
         assert!(Tree::default().parse(text.into()).is_err(), "{text:?}");
     }
 }

@@ -216,6 +216,17 @@ impl<'t, 'o> Writer<'t, 'o> {
     fn children(&mut self, id: NodeId) {
         let (tree, node) = (self.tree, self.tree.node(id));
         let (mut at, mut count, nodes) = (id.index() + 1, 0, &tree.nodes[..node.after(id.index())]);
+        while node.has(flag::SIMPLE_KEYS)
+            && let Some([key, value]) = nodes.get(at..at + 2)
+        {
+            if key.has(flag::DIRTY) {
+                self.node(NodeId::at(at), Role::Key);
+            }
+            if value.has(flag::DIRTY) {
+                self.node(NodeId::at(at + 1), Role::Value);
+            }
+            at = value.after(at + 1);
+        }
         while let Some(child) = nodes.get(at) {
             // Only the items of a long list are worth it.
             if count > SCAN_LIMIT {
