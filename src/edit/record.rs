@@ -84,8 +84,11 @@ impl Editor {
     pub(super) fn follow(&mut self, field: &Field) {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
-                let old = self.package.refresh_only(field.resource, key);
-                self.follow_identity(field.resource, old);
+                let old = self.remembers_names().then(|| self.package.identity(field.resource).clone());
+                if self.package.refresh_only(field.resource, key) {
+                    self.follow_identity(field.resource, old);
+                }
+                self.outdate_schema(field.resource);
             }
             _ if self.may_reach_identity(field) => self.refresh(field.resource),
             _ => {}
@@ -111,21 +114,27 @@ impl Editor {
     }
 
     fn refresh(&mut self, id: ResourceId) {
-        let old = self.package.refresh(id);
-        self.follow_identity(id, old);
+        if let old @ Some(_) = self.package.refresh(id) {
+            self.follow_identity(id, old);
+        }
+        self.outdate_schema(id);
     }
 
-    /// `old` is given if the identity has changed.
+    /// As in kustomize, later patches find a resource by the name that it had before a patch.
+    fn remembers_names(&self) -> bool {
+        matches!(self.cause.wording, Wording::Patch)
+    }
+
+    /// After a change of identity. `old` may be left out if the kind is the same and no name is remembered.
     fn follow_identity(&mut self, id: ResourceId, old: Option<Rc<Identity>>) {
-        self.outdate_schema(id);
-        let Some(old) = old else { return };
         self.schema_version += 1;
-        if old.kind == "Secret" || self.package.identity(id).kind == "Secret" {
+        if old.iter().chain([self.package.identity(id)]).any(|identity| identity.kind == "Secret") {
             self.tainted.insert(self.package.root(id));
         }
-        // As in kustomize, later patches find it by the name that it had before this patch.
         let is_same_patch = |(name, renamed): &(Rc<str>, _)| Rc::ptr_eq(name, &self.cause.name) && *renamed == id;
-        if matches!(self.cause.wording, Wording::Patch) && !self.last_rename.as_ref().is_some_and(is_same_patch) {
+        if let Some(old) =
+            old.filter(|_| self.remembers_names() && !self.last_rename.as_ref().is_some_and(is_same_patch))
+        {
             self.package.remember(id, old);
             self.last_rename = Some((self.cause.name.clone(), id));
         }

@@ -93,21 +93,14 @@ impl Editor {
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
         mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
     ) -> Result<()> {
-        let (node, top) = (self.package.root(id), self.top.clone());
-        let mut place = Place { resource: id, node, top, trail: SmallVec::new(), excess: Cell::new(0) };
-        self.tree().read_ahead(place.node);
-        self.tree().add_pass_over(place.node);
+        let mut place = self.start_walk(id);
         // A List's items are resources of their own.
         let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
-            tree.check_work(4)?;
-            if let excess @ 1.. = place.excess.take() {
-                tree.spend(excess)?;
-            }
-            match next.map_err(|error| self.locate(error, &place.field(tree)))? {
+            match self.account_for(&place, next)? {
                 Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
                 Next::Children if tree.is_alias(holder) => {}
                 Next::Children if tree.shape(holder) == Shape::Map => tree.each_shown_entry(holder, |key, value| {
@@ -128,5 +121,50 @@ impl Editor {
             place.trail.push((holder, via));
             place.node = node;
         }
+    }
+
+    /// As [`Self::walk`], for just the scalars that [`Tree::commented_scalars`] gave.
+    pub fn visit_scalars(
+        &mut self,
+        id: ResourceId,
+        scalars: &[NodeId],
+        mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
+    ) -> Result<()> {
+        let mut place = self.start_walk(id);
+        let root = place.node;
+        for &scalar in scalars {
+            let (tree, mut child) = (self.tree(), scalar);
+            place.trail.clear();
+            for holder in tree.holders(scalar).skip(1) {
+                let index = || Via::Index(tree.items(holder).take_while(|&item| item != child).count() as u32);
+                place.trail.push((holder, tree.key_of(child).map_or_else(index, Via::Key)));
+                if holder == root {
+                    break;
+                }
+                child = holder;
+            }
+            place.trail.reverse();
+            place.node = scalar;
+            let next = visit(self, &place);
+            self.account_for(&place, next)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn start_walk(&self, id: ResourceId) -> Place {
+        let node = self.package.root(id);
+        self.tree().read_ahead(node);
+        self.tree().add_pass_over(node);
+        Place { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }
+    }
+
+    #[inline]
+    fn account_for(&self, place: &Place, visit: Result<Next>) -> Result<Next> {
+        self.tree().check_work(4)?;
+        if let excess @ 1.. = place.excess.take() {
+            self.tree().spend(excess)?;
+        }
+        visit.map_err(|error| self.locate(error, &place.field(self.tree())))
     }
 }

@@ -148,27 +148,27 @@ impl Package {
 
     /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
-        let old = self.set_identity(id, Identity::read(&self.tree, self.root(id)));
+        let (new, identity) = (Identity::read(&self.tree, self.root(id)), &mut self.resources[id.0].identity);
+        let old = (new != **identity).then(|| std::mem::replace(identity, Rc::new(new)));
+        old.iter().for_each(|old| self.index.get_mut().add(id, identity, Some(old)));
         self.index_crd(id);
         self.index_labels(id);
         old
     }
 
-    /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`.
-    pub fn refresh_only(&mut self, id: ResourceId, key: &str) -> Option<Rc<Identity>> {
+    /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`. Tells
+    /// whether that has changed.
+    pub fn refresh_only(&mut self, id: ResourceId, key: &str) -> bool {
         let metadata = self.tree.get(self.root(id), "metadata");
         let text = metadata.and_then(|metadata| self.tree.get_text(metadata, key)).unwrap_or_default();
-        let mut new = Identity::clone(self.identity(id));
-        *(if key == "name" { &mut new.name } else { &mut new.namespace }) = small(&text);
-        self.set_identity(id, new)
-    }
-
-    #[inline]
-    fn set_identity(&mut self, id: ResourceId, new: Identity) -> Option<Rc<Identity>> {
-        let identity = &mut self.resources[id.0].identity;
-        let old = (new != **identity).then(|| std::mem::replace(identity, Rc::new(new)))?;
-        self.index.get_mut().add(id, identity, Some(&old));
-        Some(old)
+        let (identity, is_name) = (&mut self.resources[id.0].identity, key == "name");
+        if *(if is_name { &identity.name } else { &identity.namespace }) == *text {
+            return false;
+        }
+        let identity = Rc::make_mut(identity);
+        *(if is_name { &mut identity.name } else { &mut identity.namespace }) = small(&text);
+        self.index.get_mut().add_renamed(id, identity, is_name);
+        true
     }
 
     /// Lets selectors go on finding a resource by what it was called.

@@ -119,10 +119,12 @@ impl Schemas {
     }
 
     fn known_root(&self, identity: &Identity) -> Option<Schema> {
-        let Some(versions) = self.roots.get(&identity.kind) else {
+        let Some(versions) = self.roots.get(identity.kind.as_str()) else {
             return identity.kind.is_empty().then_some(Schema::UNKNOWN);
         };
-        versions.get(&identity.api_version).copied()
+        // Most kinds come in one version.
+        let first = versions.first_key_value().filter(|(version, _)| **version == identity.api_version);
+        first.map(|(_, schema)| schema).or_else(|| versions.get(&identity.api_version)).copied()
     }
 
     pub(super) fn of_kind(&mut self, package: &mut Package, identity: &Identity) -> Result<Schema> {

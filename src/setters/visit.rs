@@ -14,9 +14,12 @@ pub fn markers<M>(
     mut read: impl FnMut(&str) -> Option<std::result::Result<M, &'static str>>,
     mut found: impl FnMut(&mut Editor, &Place, M) -> Result<bool>,
 ) -> Result<()> {
-    let looks_above = check_lone_comments(editor, id);
-    let is_wanted = |tree: &Tree, node| looks_above || tree.may_have_comments(node);
-    editor.walk(id, is_wanted, |editor, place| {
+    let resource = editor.package().resource(id);
+    // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
+    let is_idle = |comment: &str| !comment.contains('$');
+    let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
+    let looks_above = scalars.is_none() && check_lone_comments(editor, id);
+    let visit = |editor: &mut Editor, place: &Place| {
         let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
         let comment = editor.tree().comment(place.node).or_else(above);
         let is_taken_care_of = match comment.and_then(&mut read) {
@@ -55,7 +58,11 @@ pub fn markers<M>(
             &place.field(editor.tree()),
         );
         Ok(Next::Skip)
-    })
+    };
+    match scalars {
+        Some(scalars) => editor.visit_scalars(id, &scalars, visit),
+        None => editor.walk(id, |tree, node| looks_above || tree.may_have_comments(node), visit),
+    }
 }
 
 /// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
@@ -68,7 +75,7 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
             Some(Ok(pattern)) => strays.push(pattern),
             // A line that is commented out may have a sound marker of its own.
-            _ => has_attempt |= flux::is_attempt(comment) && comment.split(" # ").next().is_some_and(flux::is_attempt),
+            _ => has_attempt |= flux::is_attempt(comment.split(" # ").next().unwrap_or(comment)),
         }
     }
     for pattern in strays {

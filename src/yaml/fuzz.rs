@@ -12,6 +12,7 @@ pub fn yaml(data: &[u8]) {
     let (Ok(text), mut tree) = (str::from_utf8(text), Tree::default()) else { return };
     let Ok(source) = tree.parse(text.into()) else { return };
     assert_eq!(tree.write(source), text);
+    tree.check_commented_scalars();
     let mut editor = Editor { tree, source, choices: choices.get(1..).unwrap_or_default(), log: String::new() };
     check_documents_apart(text);
     for _ in 0..6 {

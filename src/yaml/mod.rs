@@ -6,6 +6,7 @@
 //!
 //! This layer alone knows indentation and quoting. It knows nothing of Kubernetes.
 
+mod commented;
 mod comments;
 mod decode;
 mod edit;

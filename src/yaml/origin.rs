@@ -21,6 +21,11 @@ impl Tree {
         if node.syntax == Syntax::Fresh {
             return "";
         }
+        self.text.get(self.parsed_lines_start(id)..node.end()).unwrap_or("")
+    }
+
+    pub(super) fn parsed_lines_start(&self, id: NodeId) -> usize {
+        let node = self.node(id);
         let floor = self.sources[self.source_at(node.start()).0].span.start;
         let mut start = node.start();
         // Many nodes may share one long line, which must not be searched for each.
@@ -29,7 +34,7 @@ impl Tree {
             line = self.line_start(line - 1);
             start = line;
         }
-        self.text.get(start.max(floor)..node.end()).unwrap_or("")
+        start.max(floor)
     }
 
     /// The root of the outermost document that holds a node.

@@ -91,6 +91,14 @@ impl Index {
         }
     }
 
+    /// For a resource of which only the name has changed, or else only the namespace.
+    pub fn add_renamed(&mut self, id: ResourceId, identity: &Identity, is_name: bool) {
+        let field = if is_name { Field::Name } else { Field::Namespace };
+        for (lookup, table) in self.tables.iter_mut().filter(|(lookup, _)| lookup.0 == field) {
+            table.entry(lookup.key(identity)).or_default().push(id);
+        }
+    }
+
     pub fn forget_files(&mut self) {
         self.files = None;
     }

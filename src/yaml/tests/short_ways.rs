@@ -2,7 +2,7 @@
 //! one of them does not take it.
 
 use super::script::{Edit, value};
-use super::{parse, parse_root};
+use super::{generate, parse, parse_root};
 use crate::yaml::Tree;
 
 fn numbered(line: &str, count: usize) -> String {
@@ -83,4 +83,28 @@ fn the_items_that_the_parser_lists_are_those_of_each_long_list_until_it_is_edite
     Edit::Remove("3").apply(&mut tree, source).unwrap();
     assert_eq!((tree.len(root), tree.all_items(root)), (69, tree.items(root).collect()));
     assert_eq!(tree.get_text(tree.item(root, 60).unwrap(), "n").unwrap(), "61");
+}
+
+#[test]
+fn the_values_that_are_found_by_their_comments_are_those_that_have_one() {
+    let (mut rng, mut found) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..5_000 {
+        let mut tree = Tree::default();
+        let _ = tree.parse(generate::stream(&mut rng));
+        let _ = tree.parse(generate::soup(&mut rng));
+        found += tree.check_commented_scalars();
+    }
+    assert!(found > 100, "{found}");
+}
+
+#[test]
+fn values_are_found_by_their_comments_only_where_no_other_comment_can_count() {
+    let count = |text: &str| {
+        let (tree, _, root) = parse_root(text);
+        tree.commented_scalars(root, |comment| !comment.contains('$')).map(|found| found.len())
+    };
+    assert_eq!(count("# x\na: b # \\ # $\n# x\nc:\n- 'd'\t# x\n- e: f # x"), Some(3));
+    for text in ["# $\na: b", "a: b\n# $\nc: d", "a: # x\n- b", "a: [b] # x", "a: |\n  # x", "a: \"\\x23\"", "a: b#c"] {
+        assert_eq!(count(text), None, "{text:?}");
+    }
 }
