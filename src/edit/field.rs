@@ -96,6 +96,7 @@ impl Editor {
         self.node(field).or_else(above).unwrap_or(root)
     }
 
+    #[inline(always)]
     pub fn schema(&mut self, field: &Field) -> Result<Schema> {
         match field.known.schema {
             Some((schema, version)) if version == self.schema_version => Ok(schema),
@@ -103,6 +104,7 @@ impl Editor {
         }
     }
 
+    #[inline(never)]
     fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
         let whole = self.schemas.of_resource(&mut self.package, *resource)?;
         if let Some(known) = path.schema_in(whole) {

@@ -1,6 +1,5 @@
 //! Two views of the journal: the messages on stderr, and the results of a ResourceList.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -8,9 +7,7 @@ use smallvec::SmallVec;
 
 use super::editor::Editor;
 use super::journal::{Change, Entry, Journal, Op};
-use crate::krm::{
-    Diagnostic, Origin, Package, ResourceId, ResourceList, Result, Results, Severity, plural, print, tell,
-};
+use crate::krm::{Diagnostic, Origin, Package, ResourceList, Result, Results, Severity, plural, print, tell};
 use crate::yaml::{Path, Step};
 
 /// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
@@ -81,21 +78,24 @@ fn write_results(
     is_hidden: &dyn Fn(&Package, &Change) -> bool,
     results: &mut Results,
 ) {
-    let mut patched: BTreeMap<ResourceId, Patched> = BTreeMap::new();
+    let mut patched: Vec<&Change> = Vec::new();
     for entry in &journal.entries {
         match entry {
             Entry::Message(message) => results.diagnostic(message),
             Entry::Change(change) => match change.message(is_hidden(package, change)) {
                 Some(message) => results.change(message, package.resource(change.resource), &change.field.text),
-                None => patched.entry(change.resource).or_default().add(change),
+                None => patched.push(change),
             },
             Entry::EndOfStep => {
                 let mut last = (&[][..], String::new());
-                for (id, patched) in std::mem::take(&mut patched) {
-                    if last.0 != patched.field {
+                patched.sort_by_key(|change| change.resource);
+                for changes in std::mem::take(&mut patched).chunk_by(|a, b| a.resource == b.resource) {
+                    let mut patched = Patched::default();
+                    changes.iter().for_each(|change| patched.add(change));
+                    if !std::ptr::eq(last.0, patched.field) && last.0 != patched.field {
                         last = (patched.field, Path(patched.field.to_vec()).to_string());
                     }
-                    results.change(&patched.message(), package.resource(id), &last.1);
+                    results.change(&patched.message(), package.resource(changes[0].resource), &last.1);
                 }
             }
         }

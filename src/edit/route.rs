@@ -70,6 +70,7 @@ impl Route {
         }
     }
 
+    #[inline]
     pub fn pop(&mut self) {
         match &mut self.0 {
             Steps::Shared(shared) if let Some(shorter) = shared.shorter.upgrade() => *shared = shorter,
@@ -85,7 +86,14 @@ impl Route {
     #[inline(always)]
     fn take_known(&mut self, is_it: impl Fn(&Step) -> bool) -> bool {
         let Steps::Shared(shared) = &mut self.0 else { return false };
-        let found = shared.longer.borrow().iter().find(|(step, _)| is_it(step)).map(|(_, longer)| longer.clone());
+        let mut found = None;
+        // `find` is not inlined, which doubles the time.
+        for (step, longer) in &*shared.longer.borrow() {
+            if is_it(step) {
+                found = Some(longer.clone());
+                break;
+            }
+        }
         found.map(|longer| *shared = longer).is_some()
     }
 

@@ -79,6 +79,7 @@ impl Rule {
 
     pub fn is_broken(self, tree: &Tree, map: NodeId) -> bool {
         match self {
+            OneOf(keys) if keys.iter().filter(|key| tree.get(map, key).is_some()).count() < 2 => false,
             OneOf(_) | OneBeside(_) => self.set_keys(tree, map).nth(1).is_some(),
             TypeBars { types, key } => has_type(tree, map, types) && self.set_keys(tree, map).any(|set| set == key),
             Ports { needs_names, .. } => clashing_ports(tree, map, needs_names).is_some(),

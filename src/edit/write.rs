@@ -36,11 +36,11 @@ impl Editor {
         if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
             return self.add(field, std::slice::from_ref(value));
         }
-        if !self.admits(field, old, std::slice::from_ref(value))? {
+        let differs = old.is_none_or(|old| !self.tree().holds(old, value));
+        if !(differs || self.tree().may_have_merge_keys()) || !self.admits(field, old, std::slice::from_ref(value))? {
             return Ok(false);
         }
         let before = self.before(field, old)?;
-        let differs = old.is_none_or(|old| !self.tree().holds(old, value));
         if differs {
             self.prepare(field);
         }

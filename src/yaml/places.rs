@@ -12,6 +12,7 @@ impl Tree {
     }
 
     /// The key that a value is written under.
+    #[inline(always)]
     pub fn key_of(&self, id: NodeId) -> Option<NodeId> {
         let node = self.node(id);
         if node.parent == NodeId::NONE || self.shape(node.parent) != Shape::Map {
@@ -20,7 +21,12 @@ impl Tree {
         if node.syntax != Syntax::Fresh && self.nodes.get(id.index().checked_sub(1)?)?.parent == node.parent {
             return Some(NodeId::at(id.index() - 1));
         }
-        self.written_entries(node.parent).find(|&(_, value)| value == id).map(|(key, _)| key)
+        self.search_for_key(node.parent, id)
+    }
+
+    #[inline(never)]
+    fn search_for_key(&self, map: NodeId, id: NodeId) -> Option<NodeId> {
+        self.written_entries(map).find(|&(_, value)| value == id).map(|(key, _)| key)
     }
 
     /// The aliases that show the node, or something that holds it, at any remove. An alias shows

@@ -50,9 +50,10 @@ fn is_tame(bytes: &[u8]) -> bool {
         let is_printable = window.max(all(b' ')).min(all(b'~')).simd_eq(window);
         (is_printable & !window.simd_eq(all(b':')) & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
     };
-    match bytes.last_chunk() {
-        Some(last) => is_tame(last) && bytes.as_chunks().0.iter().all(is_tame),
-        None => classes_in(bytes) & !ENDS_IN_FLOW == 0,
+    match (bytes.last_chunk(), bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>())) {
+        (Some(last), _) => is_tame(last) && bytes.as_chunks().0.iter().all(is_tame),
+        (_, Some((first, last))) => is_tame(&std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] })),
+        _ => classes_in(bytes) & !ENDS_IN_FLOW == 0,
     }
 }
 
@@ -135,6 +136,7 @@ fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
 
 pub(super) fn push_yaml(out: &mut String, scalar: &Scalar, style: Style, in_flow: bool) {
     match scalar.kind {
+        ScalarKind::String if !in_flow && !style.is_quoted() => push_string(out, &scalar.text),
         ScalarKind::String => push_styled(out, &scalar.text, style, in_flow),
         ScalarKind::Null if scalar.text.is_empty() => out.push_str("null"),
         _ => out.push_str(&scalar.text),

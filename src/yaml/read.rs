@@ -5,7 +5,7 @@ use std::collections::vec_deque;
 
 use super::edits::Edit;
 use super::node::{Node, NodeId, Syntax, flag};
-use super::scalar::is_null_text;
+use super::scalar::{is_null_text, small};
 use super::{Data, Scalar, ScalarKind, Style, Tree, Value, decode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,7 +186,7 @@ impl Tree {
     }
 
     pub fn scalar(&self, id: NodeId) -> Option<Scalar> {
-        Some(Scalar { kind: self.kind(id)?, text: self.text(id)?.into() })
+        Some(Scalar { kind: self.kind(id)?, text: small(&self.text(id)?) })
     }
 
     #[inline]

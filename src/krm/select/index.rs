@@ -37,6 +37,13 @@ impl Lookup {
         }
     }
 
+    fn enter(&self, id: ResourceId, identity: &Identity, table: &mut Table) {
+        match table.get_mut(self.text(identity).as_str()).filter(|_| self.1.is_empty()) {
+            Some(ids) => ids.push(id),
+            None => table.entry(self.key(identity)).or_default().push(id),
+        }
+    }
+
     fn key(&self, identity: &Identity) -> SmolStr {
         let text = self.text(identity);
         if self.1.is_empty() {
@@ -86,7 +93,7 @@ impl Index {
     pub fn add(&mut self, id: ResourceId, identity: &Identity, known: Option<&Identity>) {
         for (lookup, table) in &mut self.tables {
             if known.is_none_or(|known| lookup.text(known) != lookup.text(identity)) {
-                table.entry(lookup.key(identity)).or_default().push(id);
+                lookup.enter(id, identity, table);
             }
         }
     }
@@ -95,7 +102,7 @@ impl Index {
     pub fn add_renamed(&mut self, id: ResourceId, identity: &Identity, is_name: bool) {
         let field = if is_name { Field::Name } else { Field::Namespace };
         for (lookup, table) in self.tables.iter_mut().filter(|(lookup, _)| lookup.0 == field) {
-            table.entry(lookup.key(identity)).or_default().push(id);
+            lookup.enter(id, identity, table);
         }
     }
 

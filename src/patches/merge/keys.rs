@@ -56,10 +56,10 @@ impl Keys {
     /// The keys that a patch's entry gives.
     pub fn given(&self, entry: &Value) -> Result<Key> {
         let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(spell);
-        let key: Key = if self.names.is_empty() {
-            smallvec![text(Some(entry))]
-        } else {
-            self.names.iter().map(|name| text(under(entry, name))).collect()
+        let key: Key = match &self.names[..] {
+            [] => smallvec![text(Some(entry))],
+            [only] => smallvec![text(under(entry, only))],
+            names => names.iter().map(|name| text(under(entry, name))).collect(),
         };
         let needed = if self.has_merge_key { 1 } else { key.len() };
         if key[..needed].iter().any(Option::is_some) {
@@ -84,14 +84,11 @@ impl Keys {
 
     fn of_node(&self, tree: &Tree, item: NodeId) -> Key {
         let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
-        if self.names.is_empty() {
-            return smallvec![text(Some(item))];
+        match &self.names[..] {
+            [] => smallvec![text(Some(item))],
+            [only] => smallvec![text(tree.under(item, only)).or_else(|| self.defaults[0].clone())],
+            names => self.with_defaults(&names.iter().map(|name| text(tree.under(item, name))).collect()),
         }
-        self.names
-            .iter()
-            .zip(&self.defaults)
-            .map(|(name, default)| text(tree.under(item, name)).or_else(|| default.clone()))
-            .collect()
     }
 
     pub fn describe(&self, key: &Key) -> String {

@@ -1,6 +1,7 @@
 //! Merges a list by its keys, or replaces one that has none.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::directive::{Directive, Nulls, as_value, is_about_list};
 use super::keys::{Entries, Indexes, Key, Keys};
@@ -28,11 +29,13 @@ pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Fiel
         (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
     let all = patch.entries.map_or(&[][..], Value::items);
     let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
-    let entries: Vec<&Value> =
+    let entries: SmallVec<[&Value; 4]> =
         all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
-    let keys = if is_replaced { None } else { Keys::of_list(editor.schemas(), schema)? };
-    let given =
-        keys.iter().flat_map(|keys| entries.iter().map(|entry| keys.given(entry))).collect::<Result<Vec<Key>>>()?;
+    let keys = if is_replaced { None } else { merging.keys_of_list(editor.schemas(), schema)? };
+    let mut given = SmallVec::<[Key; 2]>::new();
+    if let Some(keys) = &keys {
+        entries.iter().try_for_each(|entry| keys.given(entry).map(|key| given.push(key)))?;
+    }
     let ListPatch { order, merge_value, .. } = *patch;
     match (list, keys, patch.entries) {
         (Some(list), Some(keys), _) => {
@@ -81,11 +84,11 @@ struct Merge<'m> {
 /// What a patch's entries come to.
 #[derive(Default)]
 struct Plan {
-    is_deleted: Vec<bool>,
+    is_deleted: SmallVec<[bool; 16]>,
     new: Vec<Value>,
     new_by_key: FxHashMap<Key, usize>,
     /// In the patch's order.
-    named: Vec<Slot>,
+    named: SmallVec<[Slot; 2]>,
     /// Entries of the patch that repeat a new one, and are merged into it afterwards.
     repeats: Vec<usize>,
 }
@@ -108,7 +111,7 @@ impl Merge<'_> {
     fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
         editor.tree().check_work(4 * old.keys.len())?;
-        let mut plan = Plan { is_deleted: vec![false; old.keys.len()], ..Plan::default() };
+        let mut plan = Plan { is_deleted: smallvec![false; old.keys.len()], ..Plan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
         for position in (0..self.entries.len()).filter(deletes) {
             old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);

@@ -86,9 +86,11 @@ fn merge_under_rule(
     patch: &Value,
     rule: Rule,
 ) -> Result<()> {
-    let broken = |editor: &Editor, map: &Field| editor.node(map).filter(|&node| rule.is_broken(editor.tree(), node));
-    let was_broken = broken(editor, map).is_some();
-    match editor.node(map).filter(|_| merging.if_absent) {
+    let before = editor.node(map);
+    let was_broken = before.is_some_and(|node| rule.is_broken(editor.tree(), node));
+    // Only a mapping that is shared gives way to a copy when it is edited.
+    let kept = before.filter(|&node| editor.tree().is_plainly_own(node));
+    match before.filter(|_| merging.if_absent) {
         // A default `value` is not missing where there is a `valueFrom`.
         Some(node) => {
             let mut allowed = patch.clone();
@@ -99,7 +101,8 @@ fn merge_under_rule(
         }
         None => merge_map(editor, merging, map, patch)?,
     }
-    if let Some(node) = broken(editor, map).filter(|_| !was_broken)
+    if let Some(node) =
+        kept.or_else(|| editor.node(map)).filter(|&node| !was_broken && rule.is_broken(editor.tree(), node))
         && let Some(warning) = rule.explain(editor.tree(), node, patch, editor.veil(map))
     {
         editor.suspect(map, node, rule, warning);

@@ -1,7 +1,7 @@
 //! What markers come to under the given values. Most markers stand on many fields, so each is
 //! worked out once.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -25,7 +25,7 @@ pub(super) struct Marker {
     pub likely_slip: Option<&'static str>,
     /// If it lacks no values, once a scalar has needed it.
     pub filled: OnceCell<Filled>,
-    last_text: Cell<Option<SmolStr>>,
+    last_text: RefCell<Option<SmolStr>>,
 }
 
 /// A scalar's new text, and what is said of it.
@@ -39,12 +39,17 @@ pub(super) struct Filled {
 impl Marker {
     /// The same marker, for one field that reads its pattern in its own way.
     pub fn with_pattern(&self, pattern: Pattern) -> Self {
-        Self { pattern, filled: OnceCell::new(), last_text: Cell::new(None), ..*self }
+        Self { pattern, filled: OnceCell::new(), last_text: RefCell::new(None), ..*self }
     }
 
     /// Notes a marked field's text, and tells whether the field before had another.
     pub fn note_text(&self, text: &SmolStr) -> bool {
-        self.last_text.replace(Some(text.clone())).is_none_or(|last| last != *text)
+        let mut last = self.last_text.borrow_mut();
+        let is_new = last.as_ref() != Some(text);
+        if is_new {
+            *last = Some(text.clone());
+        }
+        is_new
     }
 }
 
@@ -82,7 +87,7 @@ impl<'v> Markers<'v> {
                 }
             }
         }
-        let (likely_slip, filled, last_text) = (pattern.likely_slip(), OnceCell::new(), Cell::new(None));
+        let (likely_slip, filled, last_text) = (pattern.likely_slip(), OnceCell::new(), RefCell::new(None));
         let marker = Rc::new(Marker { pattern, has_values, lacks_values, likely_slip, filled, last_text });
         if self.known.len() < MAX_KNOWN {
             self.known.insert(comment.into(), marker.clone());

@@ -11,6 +11,11 @@ impl Tree {
         self.node(self.resolve(id)).has(flag::ACTION)
     }
 
+    /// If not, writing the value that is there already is never a change.
+    pub fn may_have_merge_keys(&self) -> bool {
+        self.has_pitfalls
+    }
+
     /// Comes before any change to what `id` holds.
     #[inline]
     pub(super) fn mind_pitfalls(&mut self, id: NodeId) -> Result<(), Error> {

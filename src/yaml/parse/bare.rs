@@ -3,7 +3,7 @@
 
 use super::block::Slot;
 use super::cursor::is_space;
-use super::{Node, NodeId, Parser, Props, Result, Syntax};
+use super::{Node, NodeId, Parser, Result, Syntax};
 use crate::yaml::scan::{skip_spaces, skip_to_break, skip_word};
 
 static IS_ALPHANUMERIC: [bool; 256] = {
@@ -80,10 +80,10 @@ impl Parser<'_> {
         if self.at.byte(colon_end) == b'\n' {
             let next = skip_spaces(self.at.text.as_bytes(), colon_end + 1);
             if next - colon_end - 1 > column
-                && let key_end @ Some(_) = self.bare_key_end(next)
+                && let Some(key_end) = self.bare_key_end(next)
             {
                 self.at.enter_line(colon_end + 1, next);
-                return self.block_map(map, &Props::NONE, key_end);
+                return self.bare_map(map, key_end);
             }
         } else if self.at.byte(colon_end) == b' '
             && (self.starts_word(colon_end + 1) || matches!(self.at.byte(colon_end + 1), b'"' | b'\'' | b'[' | b'{'))

@@ -41,7 +41,7 @@ impl Parser<'_> {
         let key_end = self.bare_key_end(self.at.pos);
         let is_collection = key_end.is_some() || self.at.sees(b'-');
         match is_collection && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
-            true if key_end.is_some() => self.block_map(parent, &Props::NONE, key_end),
+            true if let Some(key_end) = key_end => self.bare_map(parent, key_end),
             true => self.block_list(parent, &Props::NONE),
             false => self.any_block_node(parent, slot, indicator_end),
         }
@@ -134,9 +134,9 @@ impl Parser<'_> {
             self.open_items.push(NodeId::at(self.nodes.len()));
             self.at.pos += 1;
             let has_space = self.at.peek() == b' ';
-            if has_space && let key_end @ Some(_) = self.bare_key_end(self.at.pos + 1) {
+            if has_space && let Some(key_end) = self.bare_key_end(self.at.pos + 1) {
                 self.at.pos += 1;
-                self.block_map(list, &Props::NONE, key_end)?;
+                self.bare_map(list, key_end)?;
             } else if !(has_space && self.bare_item(list, column, self.at.pos + 1)) {
                 self.block_node(list, Slot::Item(column))?;
             }
@@ -152,8 +152,15 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// A mapping with no properties, whose first key is bare and ends at `key_end`.
+    #[inline(never)]
+    pub(super) fn bare_map(&mut self, parent: NodeId, key_end: usize) -> Result<()> {
+        self.block_map(parent, &Props::NONE, Some(key_end))
+    }
+
     /// `key_end` is the [`Self::bare_key_end`] of the first entry.
-    pub(super) fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
+    #[inline(always)]
+    fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
         let column = self.at.pos - self.at.line_start;
         let map = self.open(Syntax::BlockMap, parent, props)?;
         let mut keys = Keys::NONE;

@@ -21,7 +21,8 @@ impl Parser<'_> {
     /// Call it before the key's node is added.
     #[inline(always)]
     pub(super) fn note_key(&self, keys: &mut Keys, map: NodeId, key: Range<usize>) {
-        let hash = usize::from(self.at.byte(key.start)) + usize::from(self.at.byte(key.end - 1)) + key.len();
+        let hash =
+            usize::from(self.at.byte(key.start)) + usize::from(self.at.byte(key.end - 1)) + (key.end - key.start);
         let bit = 1 << (hash % 64);
         if keys.hashes & bit != 0 && keys.are_simple {
             keys.are_simple = self.is_new_among_few(map, key);

@@ -63,7 +63,7 @@ pub(super) fn parse(
     let has_tabs = check_characters(text.as_bytes(), start)?;
     let mut parser = Parser {
         at: Cursor::new(text, start),
-        nodes,
+        nodes: std::mem::take(nodes),
         props,
         anchors: FxHashMap::default(),
         shadowed: Vec::new(),
@@ -77,9 +77,10 @@ pub(super) fn parse(
         has_pitfalls: false,
         used,
     };
-    let documents = parser.stream(start, host)?;
-    let Parser { aliases, long_lists, has_pitfalls, used, .. } = parser;
-    Ok(Parsed { documents, aliases, long_lists, has_tabs, has_pitfalls, used })
+    let documents = parser.stream(start, host);
+    let Parser { nodes: all, aliases, long_lists, has_pitfalls, used, .. } = parser;
+    *nodes = all;
+    Ok(Parsed { documents: documents?, aliases, long_lists, has_tabs, has_pitfalls, used })
 }
 
 /// Refuses control characters, which lets the rest of the parser use NUL for the end. Tells
@@ -111,7 +112,7 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
 
 struct Parser<'t> {
     at: Cursor<'t>,
-    nodes: &'t mut Vec<Node>,
+    nodes: Vec<Node>,
     props: &'t mut FxHashMap<u32, Props>,
     anchors: FxHashMap<&'t str, NodeId>,
     /// What each anchor's name meant before it, for going back.
