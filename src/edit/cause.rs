@@ -41,8 +41,8 @@ impl Veil {
 /// How changes are told among the results.
 #[derive(Clone, Debug)]
 pub(super) enum Wording {
-    /// A result for each field: the first message, or the second where values are hidden.
-    Each(Rc<str>, Rc<str>),
+    /// A result for each field. A `fuller` one is for the fields whose values may be shown.
+    Each { result: Rc<str>, fuller: Option<String> },
     /// One result for each resource, which names its patches.
     Patch,
 }
@@ -62,11 +62,10 @@ pub struct Cause {
 impl Cause {
     /// `result` is the message for each field that changes, and quotes no value.
     pub fn new(name: impl Into<Rc<str>>, result: impl Into<Rc<str>>) -> Self {
-        let result = result.into();
         Self {
             name: name.into(),
             site: None,
-            wording: Wording::Each(result.clone(), result),
+            wording: Wording::Each { result: result.into(), fuller: None },
             veil: Veil::default(),
             spared_by: REJECT,
         }
@@ -83,9 +82,9 @@ impl Cause {
     }
 
     /// A fuller message, for the fields whose values may be shown.
-    pub fn quoting(mut self, result: impl Into<Rc<str>>) -> Self {
-        if let Wording::Each(open, _) = &mut self.wording {
-            *open = result.into();
+    pub fn quoting(mut self, result: String) -> Self {
+        if let Wording::Each { fuller, .. } = &mut self.wording {
+            *fuller = Some(result);
         }
         self
     }

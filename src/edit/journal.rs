@@ -40,7 +40,7 @@ impl Change {
     /// None for a patch's change, which is told with the others to its resource.
     pub fn message(&self, is_hidden: bool) -> Option<&str> {
         match &self.cause.wording {
-            Wording::Each(open, veiled) => Some(if is_hidden { veiled } else { open }),
+            Wording::Each { result, fuller } => Some(fuller.as_deref().filter(|_| !is_hidden).unwrap_or(result)),
             Wording::Patch => None,
         }
     }

@@ -80,7 +80,10 @@ impl Route {
 
     #[inline(always)]
     fn take_known_key(&mut self, key: &str) -> bool {
-        self.take_known(|known| matches!(known, Step::Key(known) if is_same(known.as_bytes(), key.as_bytes())))
+        self.take_known(
+            #[inline(always)]
+            |known| matches!(known, Step::Key(known) if is_same(known.as_bytes(), key.as_bytes())),
+        )
     }
 
     #[inline(always)]

@@ -22,6 +22,8 @@ pub(super) struct Marker {
     pub has_values: bool,
     /// Some of its setters are not.
     pub lacks_values: bool,
+    /// The position among the values of its one setter, if it has just one and that is given.
+    pub only: Option<usize>,
     pub likely_slip: Option<&'static str>,
     /// If it lacks no values, once a scalar has needed it.
     pub filled: OnceCell<Filled>,
@@ -31,7 +33,7 @@ pub(super) struct Marker {
 /// A scalar's new text, and what is said of it.
 #[derive(Clone)]
 pub(super) struct Filled {
-    pub text: SmolStr,
+    pub text: String,
     pub cause: Rc<Cause>,
     pub writer: Writer,
 }
@@ -77,18 +79,20 @@ impl<'v> Markers<'v> {
     }
 
     fn add(&mut self, comment: &str, pattern: Pattern) -> Rc<Marker> {
-        let (mut has_values, mut lacks_values) = (false, false);
+        let (mut last_given, mut lacks_values, mut count) = (None, false, 0);
         for name in pattern.setters() {
+            count += 1;
             match self.values.position(name) {
-                Some(position) => (self.is_used[position], has_values) = (true, true),
+                Some(position) => (self.is_used[position], last_given) = (true, Some(position)),
                 None => {
                     self.other_setters.insert(name.into());
                     lacks_values = true;
                 }
             }
         }
+        let (has_values, only) = (last_given.is_some(), last_given.filter(|_| count == 1));
         let (likely_slip, filled, last_text) = (pattern.likely_slip(), OnceCell::new(), RefCell::new(None));
-        let marker = Rc::new(Marker { pattern, has_values, lacks_values, likely_slip, filled, last_text });
+        let marker = Rc::new(Marker { pattern, has_values, lacks_values, only, likely_slip, filled, last_text });
         if self.known.len() < MAX_KNOWN {
             self.known.insert(comment.into(), marker.clone());
         }

@@ -1,8 +1,8 @@
 //! Makes the new value of one marked field, and writes it.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::markers::{Filled, Marker};
@@ -49,13 +49,13 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
     if is_list {
         let given = whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
         let list = list(editor, marked, given)?;
-        editor.resume(&cause(&marker.pattern, values, &given.text));
+        editor.resume(&cause(marker, values, &given.text));
         return editor.set(field, &list).map(drop);
     }
-    let Filled { text, cause, writer } = filled(editor.tree(), marker, values, old)?;
-    editor.resume(&cause);
-    editor.set_text(field, &text, writer).map(drop).map_err(|error| {
-        error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(&text))).hint(check_values(&marker.pattern))
+    let Filled { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
+    editor.resume(cause);
+    editor.set_text(field, text, *writer).map(drop).map_err(|error| {
+        error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))).hint(check_values(&marker.pattern))
     })
 }
 
@@ -66,13 +66,13 @@ fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: Imag
         let warning = Diagnostic::new(format!("the image of the setter {:?} has no tag or digest", given.name));
         editor.warn_at(warning.hint("give the whole image, as NAME:TAG"), &marked.field);
     }
-    editor.resume(&cause(&marked.marker.pattern, values, text));
+    editor.resume(&cause(&marked.marker, values, text));
     editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }
 
-fn filled(tree: &Tree, marker: &Marker, values: &Values, old: Option<&Splits>) -> Result<Filled> {
+fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &Values, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
     if let Some(filled) = marker.filled.get() {
-        return Ok(filled.clone());
+        return Ok(Cow::Borrowed(filled));
     }
     let mut text = marker.pattern.fill(|position, name| match values.get(name) {
         None => Ok(old.map_or("", |old| old.value(position))),
@@ -87,8 +87,8 @@ fn filled(tree: &Tree, marker: &Marker, values: &Values, old: Option<&Splits>) -
         text.pop();
     }
     let kind = marker.pattern.whole().and_then(|name| values.get(name)?.kind);
-    let filled = Filled { cause: cause(&marker.pattern, values, &text), text: text.into(), writer: writer(kind) };
-    Ok(if marker.lacks_values { filled } else { marker.filled.get_or_init(|| filled).clone() })
+    let filled = Filled { cause: cause(marker, values, &text), text, writer: writer(kind) };
+    Ok(if marker.lacks_values { Cow::Owned(filled) } else { Cow::Borrowed(marker.filled.get_or_init(|| filled)) })
 }
 
 /// A scalar that a list's text is written into holds just that text.
@@ -128,13 +128,12 @@ fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
 }
 
-fn cause(pattern: &Pattern, values: &Values, text: &str) -> Rc<Cause> {
+fn cause(marker: &Marker, values: &Values, text: &str) -> Rc<Cause> {
     let mut message = String::with_capacity(SET.len() + text.len() + 6);
     message.extend([SET, " to "]);
     push_json_string(&mut message, text);
-    let setters: SmallVec<[&str; 4]> = pattern.setters().collect();
-    let named = || Cause::new(format!("setter {}", setters.join(", ")), SET);
+    let named = || Cause::new(format!("setter {}", marker.pattern.setters().collect::<Vec<_>>().join(", ")), SET);
     // Many markers differ only in the text around one setter.
-    let only = if let [name] = setters[..] { values.get(name) } else { None };
+    let only = marker.only.map(|position| &values.all[position]);
     Rc::new(only.map_or_else(named, |given| given.cause.get_or_init(named).clone()).quoting(message))
 }
