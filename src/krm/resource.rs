@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::kustomization::{GROUP, Use, is_kustomization_file};
 use super::sops::Seal;
-use crate::yaml::{NodeId, Tree, small};
+use crate::yaml::{NodeId, Tree, all_small};
 
 pub const CRD: &str = "CustomResourceDefinition";
 /// The annotation on a resource that is not to be deployed.
@@ -30,14 +30,10 @@ impl Identity {
             Some(metadata) => tree.get_each(metadata, ["name", "namespace"]),
             None => [None; 2],
         };
-        let mut identity = Self::default();
-        let Self { api_version: a, kind: k, name: n, namespace: s } = &mut identity;
-        for (node, part) in [(api_version, a), (kind, k), (name, n), (namespace, s)] {
-            if let Some(text) = node.and_then(|node| tree.text_unless_null(node)) {
-                *part = small(&text);
-            }
-        }
-        identity
+        let text = |node: Option<NodeId>| node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
+        let (api_version, kind, name, namespace) = (text(api_version), text(kind), text(name), text(namespace));
+        let [api_version, kind, name, namespace] = all_small([&api_version, &kind, &name, &namespace]);
+        Self { api_version, kind, name, namespace }
     }
 
     /// The bytes of its texts beyond what Kubernetes allows. Each result repeats them.

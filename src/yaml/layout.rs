@@ -147,28 +147,39 @@ impl Tree {
         let source = &self.sources[self.source_at(first).0];
         // A comment at the top of a document is about the document, not about its first entry.
         let mut floor = if self.is_root(collection) { self.line_start(first) } else { source.span.start };
-        let mut start = first;
-        let entries = self.parsed_entries(collection).enumerate().map(|(index, entry)| {
-            if index > 0 {
-                start = self.skip_trivia(floor);
-            }
-            let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
-            while head > floor && self.byte(head - 1) == b'\n' {
-                let above = self.line_start(head - 1);
-                if self.comment_column(above) != Some(column) {
-                    break;
-                }
-                head = above;
-            }
+        let mut all = Vec::with_capacity(self.parsed_entries(collection).count());
+        // Most entries start on the line right after the one before, which spares the searches.
+        let mut next_start = None;
+        for entry in self.parsed_entries(collection) {
+            let (start, head) = next_start.map(|start| (start, floor)).unwrap_or_else(|| {
+                let start = if all.is_empty() { first } else { self.skip_trivia(floor) };
+                (start, self.head_of_entry(start, column, floor))
+            });
             floor = self.next_line(self.node(entry.value).end());
-            while floor < source.padded_end && self.comment_column(floor).is_some_and(|at| at > column) {
+            let token = skip_spaces(self.text.as_bytes(), floor);
+            next_start = matches!(self.byte(token), b'-' | b'0'..=b'z').then_some(token);
+            while next_start.is_none()
+                && floor < source.padded_end
+                && self.comment_column(floor).is_some_and(|at| at > column)
+            {
                 floor = self.next_line(floor);
             }
-            BlockEntry { entry, start, lines: head..floor }
-        });
-        let mut all = Vec::with_capacity(self.parsed_entries(collection).count());
-        all.extend(entries);
+            all.push(BlockEntry { entry, start, lines: head..floor });
+        }
         all
+    }
+
+    /// Where an entry's lines begin, with the comments directly above it as far up as `floor`.
+    fn head_of_entry(&self, start: usize, column: usize, floor: usize) -> usize {
+        let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
+        while head > floor && self.byte(head - 1) == b'\n' {
+            let above = self.line_start(head - 1);
+            if self.comment_column(above) != Some(column) {
+                break;
+            }
+            head = above;
+        }
+        head
     }
 
     /// A block list's dash with the spaces after it, of which a wide indentation has several.

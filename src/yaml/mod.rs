@@ -54,7 +54,7 @@ pub use path::{Path, Step};
 pub use position::{Lines, Position};
 pub use quote::{push_json_string, push_string};
 pub use read::Shape;
-pub use scalar::{Scalar, ScalarKind, small};
+pub use scalar::{Scalar, ScalarKind, all_small, small};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Style, Value};
 pub use words::Words;

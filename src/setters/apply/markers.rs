@@ -27,7 +27,8 @@ pub(super) struct Marker {
     pub likely_slip: Option<&'static str>,
     /// If it lacks no values, once a scalar has needed it.
     pub filled: OnceCell<Filled>,
-    last_text: RefCell<Option<SmolStr>>,
+    /// Of the field that it was last met on.
+    pub last_text: RefCell<Option<SmolStr>>,
 }
 
 /// A scalar's new text, and what is said of it.
@@ -42,16 +43,6 @@ impl Marker {
     /// The same marker, for one field that reads its pattern in its own way.
     pub fn with_pattern(&self, pattern: Pattern) -> Self {
         Self { pattern, filled: OnceCell::new(), last_text: RefCell::new(None), ..*self }
-    }
-
-    /// Notes a marked field's text, and tells whether the field before had another.
-    pub fn note_text(&self, text: &SmolStr) -> bool {
-        let mut last = self.last_text.borrow_mut();
-        let is_new = last.as_ref() != Some(text);
-        if is_new {
-            *last = Some(text.clone());
-        }
-        is_new
     }
 }
 

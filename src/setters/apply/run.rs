@@ -90,16 +90,14 @@ impl Run<'_> {
         self.strangers.iter().for_each(|strangers| strangers.check(editor, place, &marker, self.values));
         let tree = editor.tree();
         let is_null = tree.is_null(place.node);
-        let old = tree.text(place.node).map(|text| if is_null { SmolStr::default() } else { small(&text) });
-        if let Some(old) = old.as_ref().filter(|_| marker.lacks_values)
-            && let Some(pattern) = marker.pattern.for_image(tree, place, old)
+        let text = if is_null { Some("".into()) } else { tree.text(place.node) };
+        if let Some(text) = text.as_ref().filter(|_| marker.lacks_values)
+            && let Some(pattern) = marker.pattern.for_image(tree, place, text)
         {
             marker = Rc::new(marker.with_pattern(pattern));
         }
         let for_flux = marker.pattern.image_part;
-        if let Some(old) = old.as_ref().filter(|old| !is_null && for_flux.is_none() && marker.note_text(old)) {
-            self.old_texts.push((marker.pattern.clone(), old.clone()));
-        }
+        let old = text.map(|text| if is_null { SmolStr::default() } else { self.note_text(&marker, &text) });
         if !marker.has_values {
             return Ok(false);
         }
@@ -123,6 +121,20 @@ impl Run<'_> {
         }
         fields.push(Marked { field, marker, old });
         Ok(true)
+    }
+
+    /// Gives a copy of a marked scalar's text. Most are as in the field before, which is noted already.
+    #[inline]
+    fn note_text(&mut self, marker: &Marker, text: &str) -> SmolStr {
+        let mut last = marker.last_text.borrow_mut();
+        if let Some(same) = last.as_ref().filter(|last| *last == text) {
+            return same.clone();
+        }
+        let text = last.insert(small(text));
+        if marker.pattern.image_part.is_none() {
+            self.old_texts.push((marker.pattern.clone(), text.clone()));
+        }
+        text.clone()
     }
 
     fn set(&mut self, editor: &mut Editor, marked: Marked) -> Result<()> {

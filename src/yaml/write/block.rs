@@ -31,9 +31,9 @@ impl Writer<'_, '_> {
         // What stands between entries keeps its place, whichever entries end up around it.
         let mut next_gap = 1;
         for (position, &entry) in entries.iter().enumerate() {
-            if position > 0 {
-                self.guard_if(spacing.is_some_and(|spacing| spacing.contains('\t')));
-                self.out.push(spacing.unwrap_or(""));
+            if let Some(spacing) = spacing.filter(|_| position > 0) {
+                self.guard_if(spacing.contains('\t'));
+                self.out.push(spacing);
             }
             let Some(index) = indexes[position] else {
                 self.look_around(id);
@@ -88,6 +88,7 @@ impl Writer<'_, '_> {
 
     /// Writes what stood before the entries in `range`, which is now all in one place: any
     /// comments, or else the last of the blank lines, if those are wanted.
+    #[inline]
     pub(super) fn gaps(&mut self, parsed: &[BlockEntry], range: Range<usize>, wants_blank_lines: bool) {
         let text = &self.tree.text;
         let gaps =
