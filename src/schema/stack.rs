@@ -11,7 +11,7 @@ use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
 use super::{builtin, kustomization};
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
-use crate::yaml::{NodeId, Scalar, Step, Tree};
+use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
 
 /// All that is known of one field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,8 @@ pub struct Schemas {
     known: FxHashMap<Vec<Layer>, Schema>,
     /// By kind and apiVersion.
     roots: FxHashMap<SmolStr, BTreeMap<SmolStr, Schema>>,
+    /// The same for the first few, as the commonest kinds show up early and a search is quicker.
+    first_roots: Vec<(SmolStr, SmolStr, Schema)>,
 }
 
 impl Default for Schemas {
@@ -53,6 +55,7 @@ impl Default for Schemas {
             stacks: vec![Stack::default()],
             known: [(Vec::new(), Schema::UNKNOWN)].into_iter().collect(),
             roots: FxHashMap::default(),
+            first_roots: Vec::new(),
         }
     }
 }
@@ -78,12 +81,14 @@ impl Schemas {
     /// After an edit to a CRD of this kind.
     pub fn outdate_kind(&mut self, kind: &str) {
         self.roots.remove(kind);
+        self.first_roots.retain(|(known, ..)| known != kind);
     }
 
     fn forget_if(&mut self, is_outdated: bool) {
         if is_outdated && self.catalogued.take().is_some() {
             self.library.forget_sources();
             self.roots.clear();
+            self.first_roots.clear();
         }
     }
 
@@ -119,12 +124,16 @@ impl Schemas {
     }
 
     fn known_root(&self, identity: &Identity) -> Option<Schema> {
-        let Some(versions) = self.roots.get(identity.kind.as_str()) else {
+        let is_it = |(kind, version, _): &&(SmolStr, SmolStr, _)| {
+            is_same(kind.as_bytes(), identity.kind.as_bytes()) && *version == identity.api_version
+        };
+        if let Some((.., schema)) = self.first_roots.iter().find(is_it) {
+            return Some(*schema);
+        }
+        let Some(versions) = self.roots.get(&identity.kind) else {
             return identity.kind.is_empty().then_some(Schema::UNKNOWN);
         };
-        // Most kinds come in one version.
-        let first = versions.first_key_value().filter(|(version, _)| **version == identity.api_version);
-        first.map(|(_, schema)| schema).or_else(|| versions.get(&identity.api_version)).copied()
+        versions.get(&identity.api_version).copied()
     }
 
     pub(super) fn of_kind(&mut self, package: &mut Package, identity: &Identity) -> Result<Schema> {
@@ -143,6 +152,9 @@ impl Schemas {
         layers.extend(builtin.map(|id| Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id }));
         let schema = self.stack(layers)?;
         self.roots.entry(identity.kind.clone()).or_default().insert(identity.api_version.clone(), schema);
+        if self.first_roots.len() < 8 {
+            self.first_roots.push((identity.kind.clone(), identity.api_version.clone(), schema));
+        }
         Ok(schema)
     }
 

@@ -50,6 +50,7 @@ impl Tree {
     }
 
     /// Where the line's break begins.
+    #[inline]
     pub(super) fn line_end(&self, at: usize) -> usize {
         find(self.text.as_bytes(), at..self.text.len(), *b"\r\n").unwrap_or(self.text.len())
     }

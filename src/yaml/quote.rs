@@ -42,18 +42,31 @@ pub(super) fn is_printable(text: &str) -> bool {
     !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
-/// Whether a text is printable ASCII with no `:` or `#`.
+/// Whether a text is printable ASCII with no `#`, and no `:` that could end a key. False may be wrong.
 #[inline(always)]
 fn is_tame(bytes: &[u8]) -> bool {
-    let is_tame = |window: &[u8; 16]| {
-        let (window, all) = (u8x16::from_array(*window), u8x16::splat);
+    // `next` has the byte after each of `window`.
+    let is_tame = |window: [u8; 16], next: [u8; 16]| {
+        let (window, all) = (u8x16::from_array(window), u8x16::splat);
         let is_printable = window.max(all(b' ')).min(all(b'~')).simd_eq(window);
-        (is_printable & !window.simd_eq(all(b':')) & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
+        let ends_key = window.simd_eq(all(b':')) & u8x16::from_array(next).simd_eq(all(b' '));
+        (is_printable & !ends_key & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
     };
-    match (bytes.last_chunk(), bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>())) {
-        (Some(last), _) => is_tame(last) && bytes.as_chunks().0.iter().all(is_tame),
-        (_, Some((first, last))) => is_tame(&std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] })),
-        _ => classes_in(bytes) & !ENDS_IN_FLOW == 0,
+    let is_tame_at = |at: usize| {
+        bytes[at..]
+            .first_chunk()
+            .zip(bytes[at + 1..].first_chunk())
+            .is_some_and(|(window, next)| is_tame(*window, *next))
+    };
+    match bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>()) {
+        None => classes_in(bytes) & !ENDS_IN_FLOW == 0,
+        Some((first, last)) if bytes.len() <= 16 => {
+            is_tame(std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] }), [b' '; 16])
+        }
+        Some((_, [.., last])) => {
+            let end = bytes.len() - 17;
+            CLASSES[usize::from(*last)] & !ENDS_IN_FLOW == 0 && is_tame_at(end) && (0..end).step_by(16).all(is_tame_at)
+        }
     }
 }
 
@@ -162,10 +175,12 @@ mod tests {
         for (length, odd) in (0..40).flat_map(|length| ('\0'..='\u{a0}').map(move |odd| (length, odd))) {
             for at in 0..=length {
                 let text = format!("{}{odd}{}", "a".repeat(at), " b".repeat(length - at).split_at(length - at).0);
-                let (mut short, mut general) = (String::new(), String::new());
-                push_string(&mut short, &text);
-                push_styled(&mut general, &text, Style::Auto, false);
-                assert_eq!(short, general);
+                for text in [text.replace(' ', "c"), text] {
+                    let (mut short, mut general) = (String::new(), String::new());
+                    push_string(&mut short, &text);
+                    push_styled(&mut general, &text, Style::Auto, false);
+                    assert_eq!(short, general);
+                }
             }
         }
     }

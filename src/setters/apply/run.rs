@@ -54,17 +54,22 @@ impl Function for ApplySetters {
             visit::markers(editor, id, read, |editor, place, marker| run.note(editor, place, marker, &mut fields))?;
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
             let _span = (!fields.is_empty()).then(|| editor.visit(id));
-            for marked in fields.drain(..) {
+            for marked in &fields {
                 if marked.old.is_none() && editor.node(&marked.field).is_some_and(|node| !editor.tree().is_alias(node))
                 {
-                    items::set_agreeing(editor, &marked, &mut markers, values)?;
+                    items::set_agreeing(editor, marked, &mut markers, values)?;
                 }
                 let is_alias = || editor.node(&marked.field).is_some_and(|node| editor.tree().is_alias(node));
-                if !run.undecided.is_empty() && is_alias() { aliases.push(marked) } else { run.set(editor, marked)? }
+                if !run.undecided.is_empty() && is_alias() {
+                    aliases.push(marked.clone())
+                } else {
+                    run.set(editor, marked)?
+                }
             }
+            fields.clear();
         }
         run.set_undecided(editor)?;
-        aliases.into_iter().try_for_each(|marked| run.set(editor, marked))?;
+        aliases.iter().try_for_each(|marked| run.set(editor, marked))?;
         run.set_undecided(editor)?;
         markers.warn_of_unused(editor);
         Ok(())
@@ -137,10 +142,10 @@ impl Run<'_> {
         text.clone()
     }
 
-    fn set(&mut self, editor: &mut Editor, marked: Marked) -> Result<()> {
+    fn set(&mut self, editor: &mut Editor, marked: &Marked) -> Result<()> {
         let (pattern, is_missing) = (&marked.marker.pattern, |name: &str| self.values.get(name).is_none());
         let Some(old) = marked.old.as_ref().filter(|_| marked.marker.lacks_values) else {
-            return write(editor, &marked, self.values, None);
+            return write(editor, marked, self.values, None);
         };
         let Some(splits) = Splits::of(pattern, old) else {
             let missing = listing(pattern.setters().filter(|name| is_missing(name)));
@@ -151,9 +156,9 @@ impl Run<'_> {
             return Err(editor.locate(Diagnostic::new(message).hint(hint), &marked.field));
         };
         if splits.agree_on(pattern.setters().map(is_missing)) {
-            return write(editor, &marked, self.values, Some(&splits));
+            return write(editor, marked, self.values, Some(&splits));
         }
-        self.undecided.push(marked);
+        self.undecided.push(marked.clone());
         Ok(())
     }
 

@@ -20,6 +20,7 @@ use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
 const SET: &str = "set field value";
 
 /// A marked field that some given setter is about.
+#[derive(Clone)]
 pub(super) struct Marked {
     pub field: Field,
     pub marker: Rc<Marker>,

@@ -166,6 +166,7 @@ impl<'t, 'o> Writer<'t, 'o> {
     }
 
     /// Writes the edits in a parsed node. The cursor is before it, and ends up past the last edit.
+    #[inline(always)]
     fn node(&mut self, id: NodeId, role: Role) {
         let node = self.tree.node(id);
         if !node.has(flag::DIRTY) {

@@ -8,6 +8,7 @@ use crate::yaml::{NodeId, quote};
 
 impl<'t> Writer<'t, '_> {
     /// The short way for the commonest edit, `key: old` to `key: new`. Tells whether this is such.
+    #[inline(never)]
     pub(super) fn swap_word(&mut self, id: NodeId) -> bool {
         let (tree, node) = (self.tree, self.tree.node(id));
         let Some(Edit::Scalar(scalar, style)) = tree.edit(id) else { return false };
