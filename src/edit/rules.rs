@@ -78,8 +78,9 @@ impl Rule {
     }
 
     pub fn is_broken(self, tree: &Tree, map: NodeId) -> bool {
+        let entries = |key: &&str| tree.entry(map, key).map_or(0, |found| 1 + usize::from(found.repeated));
         match self {
-            OneOf(keys) if keys.iter().filter(|key| tree.get(map, key).is_some()).count() < 2 => false,
+            OneOf(keys) if keys.iter().map(entries).sum::<usize>() < 2 => false,
             OneOf(_) | OneBeside(_) => self.set_keys(tree, map).nth(1).is_some(),
             TypeBars { types, key } => has_type(tree, map, types) && self.set_keys(tree, map).any(|set| set == key),
             Ports { needs_names, .. } => clashing_ports(tree, map, needs_names).is_some(),
@@ -158,6 +159,18 @@ fn clashing_ports(tree: &Tree, map: NodeId, needs_names: bool) -> Option<[NodeId
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_choice_is_broken_by_two_entries_that_are_set() {
+        for (text, is_broken) in
+            [("a: 1\nc: 1", false), ("a: 1\nb:", false), ("a: 1\nb: 1", true), ("a: 1\na: 1", true)]
+        {
+            let mut tree = Tree::default();
+            let source = tree.parse(text.into()).unwrap();
+            let map = tree.documents(source).next().unwrap();
+            assert_eq!(OneOf(&["a", "b"]).is_broken(&tree, map), is_broken, "{text}");
+        }
+    }
 
     #[test]
     fn every_rule_names_a_built_in_type_and_its_fields() {

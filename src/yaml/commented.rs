@@ -10,9 +10,9 @@ use super::node::{NodeId, Syntax, flag};
 const MAX_LEVELS: usize = 16;
 
 impl Tree {
-    /// In order, the values under `root` that have a comment. None unless these are all scalars, no
-    /// scalar that is written there has a `#` in its text, and each comment on a line of its own in or above `root` is idle.
-    /// It may be none otherwise too.
+    /// In order, the values under `root` that have a comment. None if a walk is needed, as it is where
+    /// a collection has a comment, a scalar has a `#` in its text, or a comment on a line of its own,
+    /// in or above `root`, is not idle.
     pub fn commented_scalars(&self, root: NodeId, is_idle: impl Fn(&str) -> bool) -> Option<SmallVec<[NodeId; 8]>> {
         let top = self.node(root);
         if top.syntax != Syntax::BlockMap || top.has(flag::DIRTY) || self.comment(root).is_some() {

@@ -42,7 +42,7 @@ pub(super) fn is_printable(text: &str) -> bool {
     !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
-/// Whether a text is printable ASCII with no `#`, and no `:` that could end a key. False may be wrong.
+/// True only for printable ASCII with no `#`, and no `:` that could end a key.
 #[inline(always)]
 fn is_tame(bytes: &[u8]) -> bool {
     // `next` has the byte after each of `window`.
