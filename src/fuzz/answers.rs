@@ -76,6 +76,12 @@ fn a_merged_key_that_comes_back_respelt_is_overridden_once() {
 }
 
 #[test]
+fn a_zero_with_a_sign_is_a_zero_in_json() {
+    let (_, answer) = laid_back("a: -.0", None).unwrap();
+    assert_eq!(laid_back("{\"a\": 1}\n", Some(&answer)).unwrap().0, "{\"a\": 0}\n");
+}
+
+#[test]
 fn sampled() {
     const ENTRIES: &[&str] = &[
         "\na: &x [banana, cherry]",

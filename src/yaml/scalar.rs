@@ -96,7 +96,10 @@ impl Scalar {
             ScalarKind::Null => Cow::Borrowed("null"),
             ScalarKind::Bool => Cow::Borrowed(if self.as_bool() == Some(true) { "true" } else { "false" }),
             ScalarKind::Int => self.as_int().map_or(Cow::Borrowed(&self.text), |int| int.to_string().into()),
-            ScalarKind::Float => self.as_float().map_or(Cow::Borrowed(&self.text), |float| float.to_string().into()),
+            // Adding zero drops the sign of `-0.0`, as `-0` reads back as the integer 0.
+            ScalarKind::Float => {
+                self.as_float().map_or(Cow::Borrowed(&self.text), |float| (float + 0.0).to_string().into())
+            }
         }
     }
 }
