@@ -78,18 +78,18 @@ fn write_results(
     is_hidden: &dyn Fn(&Package, &Change) -> bool,
     results: &mut Results,
 ) {
-    let mut patched: Vec<&Change> = Vec::new();
+    let mut by_patches: Vec<&Change> = Vec::new();
     for entry in &journal.entries {
         match entry {
             Entry::Message(message) => results.diagnostic(message),
             Entry::Change(change) => match change.message(is_hidden(package, change)) {
                 Some(message) => results.change(message, package.resource(change.resource), &change.field.text),
-                None => patched.push(change),
+                None => by_patches.push(change),
             },
             Entry::EndOfStep => {
                 let mut last = (&[][..], String::new());
-                patched.sort_by_key(|change| change.resource);
-                for changes in std::mem::take(&mut patched).chunk_by(|a, b| a.resource == b.resource) {
+                by_patches.sort_by_key(|change| change.resource);
+                for changes in std::mem::take(&mut by_patches).chunk_by(|a, b| a.resource == b.resource) {
                     let mut patched = Patched::default();
                     changes.iter().for_each(|change| patched.add(change));
                     if !std::ptr::eq(last.0, patched.field) && last.0 != patched.field {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Tree;
 use super::node::{NodeId, Syntax};
-use super::scan::{find, find_line_feed_before, skip_spaces};
+use super::scan::{find, last_line_feed, skip_spaces};
 
 pub(super) const BOM: &str = "\u{feff}";
 
@@ -42,7 +42,7 @@ impl Tree {
 
     pub(super) fn line_start(&self, at: usize) -> usize {
         let before = &self.text.as_bytes()[..at];
-        let mut start = find_line_feed_before(before, at).map_or(0, |found| found + 1);
+        let mut start = last_line_feed(before).map_or(0, |found| found + 1);
         while before[start..].starts_with(BOM.as_bytes()) {
             start += BOM.len();
         }

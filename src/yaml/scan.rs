@@ -83,11 +83,10 @@ pub(super) fn find(bytes: &[u8], range: Range<usize>, [a, b]: [u8; 2]) -> Option
     memchr::memchr2(a, b, &bytes[at..range.end]).map(|found| at + found)
 }
 
-/// The last line feed before `end`.
 #[inline(always)]
-pub(super) fn find_line_feed_before(bytes: &[u8], end: usize) -> Option<usize> {
-    let mut before = &bytes[..end];
-    while end - before.len() < NEAR
+pub(super) fn last_line_feed(bytes: &[u8]) -> Option<usize> {
+    let mut before = bytes;
+    while bytes.len() - before.len() < NEAR
         && let Some((rest, window)) = before.split_last_chunk()
     {
         match any_of(u8x16::from_array(*window), [b'\n']).to_bitmask() {
@@ -131,7 +130,7 @@ mod tests {
         for at in 0..length {
             let text = [vec![b'x'; at], vec![b'\n'], vec![b'x'; length - at - 1]].concat();
             for end in 0..=length {
-                assert_eq!(find_line_feed_before(&text, end), (at < end).then_some(at));
+                assert_eq!(last_line_feed(&text[..end]), (at < end).then_some(at));
                 for start in (0..=end).step_by(7) {
                     assert_eq!(find(&text, start..end, *b"#\n"), (start..end).contains(&at).then_some(at));
                 }

@@ -38,7 +38,8 @@ impl Lookup {
     }
 
     fn enter(&self, id: ResourceId, identity: &Identity, table: &mut Table) {
-        match table.get_mut(self.text(identity).as_str()).filter(|_| self.1.is_empty()) {
+        let known = if self.1.is_empty() { table.get_mut(self.text(identity).as_str()) } else { None };
+        match known {
             Some(ids) => ids.push(id),
             None => table.entry(self.key(identity)).or_default().push(id),
         }
@@ -177,7 +178,7 @@ impl Package {
         for id in self.ids() {
             let (resource, implied) = (self.resource(id), self.resource(id).implied_identity());
             for identity in resource.earlier.iter().chain([&resource.identity]).map(|known| &**known).chain(&implied) {
-                table.entry(lookup.key(identity)).or_default().push(id);
+                lookup.enter(id, identity, &mut table);
             }
         }
         table

@@ -182,9 +182,9 @@ impl Selector {
             pattern.is_any() || (package.tree.check_work(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
         };
         let has_type = |of: &Identity| {
-            let is_any_version = self.group.is_any() && self.version.is_any();
+            let is_any_api = self.group.is_any() && self.version.is_any();
             fits(&self.kind, &of.kind)
-                && (is_any_version || (fits(&self.group, of.group()) && fits(&self.version, of.version())))
+                && (is_any_api || (fits(&self.group, of.group()) && fits(&self.version, of.version())))
         };
         let has_name = |of: &Identity| fits(&self.name, &of.name);
         let has_namespace = |of: &Identity| self.namespace.is_any() || fits(&self.namespace, package.namespace_of(of));
