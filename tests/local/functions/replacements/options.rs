@@ -1,6 +1,6 @@
 //! Replacements on lines of text, with conditions, and from several sources.
 
-use crate::patches_merges::tells;
+use crate::functions::patches::merges::tells;
 use crate::support::{Outcome, Sandbox, Value, documents};
 
 const SOURCES: &str = "\

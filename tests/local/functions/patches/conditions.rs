@@ -1,6 +1,6 @@
 //! `ifAbsent`, `reject` and `optional` in patches.
 
-use crate::patches_merges::{apply, tells};
+use crate::functions::patches::merges::{apply, tells};
 
 fn pod(container: &str) -> String {
     format!("{{kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: app, {container}}}]}}}}\n")

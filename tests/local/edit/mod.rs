@@ -1,0 +1,7 @@
+//! What holds for every edit: types, limits, secrecy and the journal.
+
+mod journal;
+mod limits;
+mod secrets;
+mod types;
+mod work_limit;

@@ -1,0 +1,3 @@
+//! `inlay set-image` and its configs.
+
+mod set_image;

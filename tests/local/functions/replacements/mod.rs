@@ -1,0 +1,4 @@
+//! Replacements.
+
+mod options;
+mod types;

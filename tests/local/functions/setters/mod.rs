@@ -1,0 +1,5 @@
+//! Applying, creating and listing setters.
+
+mod declared;
+mod markers;
+mod properties;

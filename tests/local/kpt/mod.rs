@@ -1,0 +1,9 @@
+//! `inlay render` and `inlay eval`.
+
+mod documents;
+mod failures;
+mod fields;
+mod pairing;
+mod properties;
+mod render;
+mod types;

@@ -1,0 +1,4 @@
+//! Resources, their roles, and the ResourceList.
+
+mod resource_list;
+mod roles;
