@@ -3,7 +3,7 @@
 use crate::krm::nearest;
 
 /// Each of many unknown names may be compared with this many known ones.
-const MOST_CANDIDATES: usize = 1000;
+pub(super) const MOST_CANDIDATES: usize = 1000;
 
 /// ` (did you mean `x`?)`, or nothing if no name is near.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {

@@ -8,6 +8,7 @@ mod hint;
 mod path;
 mod schema;
 mod template;
+mod typos;
 mod variables;
 mod version;
 
@@ -15,6 +16,7 @@ pub use config::Variable;
 pub use path::{Step as VariableStep, VariablePath};
 pub use schema::{Growth, Schema};
 pub use template::{Placeholder, Remark, Scope, StockTemplate, Template};
+pub use typos::{intended_name, misspelt_properties};
 pub use variables::{Declaration, Variables};
 
 /// The first document of a YAML text.

@@ -1,13 +1,14 @@
 //! The values of a config, with their defaults applied and checked against their declarations.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::datum::Datum;
-use super::path::VariablePath;
+use super::path::{Step, VariablePath};
 use super::schema::{Growth, Schema};
-use crate::params::hint::did_you_mean;
+use super::typos::{Typo, intended_name, misspelt_properties};
+use crate::params::hint::{MOST_CANDIDATES, did_you_mean};
 use crate::yaml::Value;
 
 /// Cluster API supplies this variable, so a ClusterClass never declares it.
@@ -27,6 +28,8 @@ pub struct Variables {
     dot: OnceCell<Datum>,
     /// Where the user sets a value, for messages.
     home: &'static str,
+    /// The likely typos among the values that no patch has used so far.
+    typos: RefCell<Vec<Typo>>,
 }
 
 impl Variables {
@@ -52,6 +55,7 @@ impl Variables {
             format!("the value `{name}` is not declared{hint}; add it to `variables`, or remove it")
         };
         let mut warnings = if declarations.is_empty() { Vec::new() } else { undeclared.iter().map(warn).collect() };
+        let typos = RefCell::new(typos(declarations, values, &undeclared));
 
         let mut values: FxHashMap<_, _> =
             values.entries().map(|(name, value)| (name.to_owned(), value.clone())).collect();
@@ -66,12 +70,24 @@ impl Variables {
                 return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
             }
         }
-        Ok((Self { values, dot: OnceCell::new(), home: "under `values`" }, warnings))
+        Ok((Self { values, dot: OnceCell::new(), home: "under `values`", typos }, warnings))
     }
 
     /// Values that are already defaulted and checked.
     pub fn of(values: impl IntoIterator<Item = (String, Value)>, home: &'static str) -> Self {
-        Self { values: values.into_iter().collect(), dot: OnceCell::new(), home }
+        Self { values: values.into_iter().collect(), dot: OnceCell::new(), home, typos: RefCell::default() }
+    }
+
+    /// Counts the names in a template's actions as used, so that none of them is taken for a typo.
+    pub fn mark_used_in(&self, template: &str) {
+        let actions = || template.split("{{").skip(1).map(|rest| rest.split_once("}}").map_or(rest, |(it, _)| it));
+        let words = || actions().flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-'));
+        self.typos.borrow_mut().retain(|typo| !words().any(|word| word.trim_matches('-') == typo.name));
+    }
+
+    /// Fails on a likely typo that nothing uses. Call it once all paths and templates have been read.
+    pub fn ensure_no_typos(&self) -> Result<(), String> {
+        self.typos.borrow().first().map_or(Ok(()), |typo| Err(typo.message.clone()))
     }
 
     pub(super) fn dot(&self) -> &Datum {
@@ -81,6 +97,9 @@ impl Variables {
     /// The value at `path`, with its comments.
     pub fn get(&self, path: &VariablePath) -> Result<Value, String> {
         let name = path.variable();
+        let is_on_path =
+            |used: &str| used == name || path.steps().iter().any(|step| matches!(step, Step::Key(key) if key == used));
+        self.typos.borrow_mut().retain(|typo| !is_on_path(&typo.name));
         let value = self.values.get(name).ok_or_else(|| {
             let hint = did_you_mean(name, self.values.keys().map(String::as_str));
             format!(
@@ -91,6 +110,27 @@ impl Variables {
         })?;
         path.follow(value, self.home).cloned()
     }
+}
+
+fn typos(declarations: &[Declaration], values: &Value, undeclared: &[&str]) -> Vec<Typo> {
+    let mut typos = Vec::new();
+    for &name in undeclared.iter().take(MOST_CANDIDATES) {
+        if let Some(meant) = intended_name(name, declarations.iter().map(|declaration| &declaration.name)) {
+            let message = format!(
+                "the value `{name}` is not declared, and no patch uses it (did you mean `{meant}`?); \
+                 correct the name, or add it to `variables`"
+            );
+            typos.push(Typo { name: name.into(), message });
+        }
+    }
+    let schemas: FxHashMap<&str, &Value> =
+        declarations.iter().filter_map(|it| Some((it.name.as_str(), it.schema.as_ref()?))).collect();
+    for (name, value) in values.entries() {
+        if let Some(schema) = schemas.get(name) {
+            typos.extend(misspelt_properties(schema, value, name));
+        }
+    }
+    typos
 }
 
 impl Declaration {

@@ -100,6 +100,32 @@ fn warns_of_names_that_are_not_declared() {
 }
 
 #[test]
+fn a_near_miss_is_refused_unless_something_uses_it() {
+    let declarations = [
+        declare("size", false, "{default: 1}"),
+        declare("host", false, "{}"),
+        declare("pools", false, "{items: {properties: {zone: {}}, oneOf: [{properties: {zones: {}}}]}}"),
+        declare("labels", false, "{properties: {team: {}}, additionalProperties: {type: string}}"),
+    ];
+    let resolved = |values| Variables::resolve(&declarations, &yaml(values)).unwrap().0;
+    for values in ["{port: 1}", "{pools: [{zones: a, color: b}]}", "{labels: {teams: a}}"] {
+        assert_eq!(resolved(values).ensure_no_typos(), Ok(()), "{values}");
+    }
+    for (values, meant, path, template) in [
+        ("{szie: 20}", "`size`", "szie", "{{-.szie-}}"),
+        ("{Size: 20}", "`size`", "Size", "{{ index . \"Size\" }}"),
+        ("{pools: [{zoen: a}]}", "`zone`", "pools[0].zoen", "{{ range .pools }}{{ .zoen }}{{ end }}"),
+    ] {
+        let [unused, by_path, by_template] = [values; 3].map(resolved);
+        unused.mark_used_in("szie: {{ .size }} Size zoen");
+        assert!(unused.ensure_no_typos().is_err_and(|error| error.contains(meant)), "{values}");
+        get(&by_path, path).unwrap();
+        by_template.mark_used_in(template);
+        assert_eq!((by_path.ensure_no_typos(), by_template.ensure_no_typos()), (Ok(()), Ok(())), "{values}");
+    }
+}
+
+#[test]
 fn follows_paths_and_explains_misses() {
     let (variables, _) = Variables::resolve(&[], &yaml("pool: {zones: [[a, b]]}")).unwrap();
     assert_eq!(get(&variables, "pool.zones[0][1]"), Ok(yaml("b")));
