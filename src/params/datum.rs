@@ -28,6 +28,8 @@ pub enum Datum {
 
 pub struct List {
     pub items: Vec<Datum>,
+    /// The list is Go's nil slice, which is empty but is written as `null` in JSON and YAML.
+    pub is_nil_slice: bool,
     /// The levels of lists directly within lists, which dropping recurses through.
     depth: usize,
 }
@@ -83,7 +85,16 @@ impl Datum {
 
     pub fn list(items: Vec<Self>) -> Self {
         let depth = 1 + items.iter().map(Self::list_depth).max().unwrap_or(0);
-        Self::List(Rc::new(List { items, depth }))
+        Self::List(Rc::new(List { items, is_nil_slice: false, depth }))
+    }
+
+    pub fn nil_slice() -> Self {
+        Self::List(Rc::new(List { items: Vec::new(), is_nil_slice: true, depth: 1 }))
+    }
+
+    /// The list, or the nil slice if it is empty, as when Go appends nothing to a slice that it only declared.
+    pub fn or_nil_slice(self) -> Self {
+        if self.is_true() { self } else { Self::nil_slice() }
     }
 
     /// What a function gives when it finds nothing. The caller fills in the expression.

@@ -18,6 +18,7 @@ pub use schema::{Growth, Schema};
 pub use template::{Placeholder, Remark, Scope, StockTemplate, Template};
 pub use typos::{intended_name, misspelt_properties};
 pub use variables::{Declaration, Variables};
+pub use version::is_version_range;
 
 /// The first document of a YAML text.
 #[cfg(test)]

@@ -11,6 +11,8 @@ const OPERATORS: [&str; 11] = ["!=", ">=", "=>", "<=", "=<", "~>", ">", "<", "="
 pub struct Version {
     pub original: String,
     pub parts: semver::Version,
+    /// A method such as `IncMinor` gave it. Go returns those by value, so they lack a pointer's methods.
+    pub is_derived: bool,
 }
 
 impl fmt::Display for Version {
@@ -22,7 +24,7 @@ impl fmt::Display for Version {
 impl Version {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (parts, _) = parse_parts(text, &[]).ok_or("the text is not a version such as v1.2.3")?;
-        Ok(Self { original: text.to_owned(), parts })
+        Ok(Self { original: text.to_owned(), parts, is_derived: false })
     }
 
     pub fn satisfies(&self, constraint: &str) -> Result<bool, String> {
@@ -36,6 +38,11 @@ impl Version {
         }
         Ok(satisfied)
     }
+}
+
+/// Whether the text is a constraint that is not just one version, such as `v0.2.x` or `~1.2`.
+pub fn is_version_range(text: &str) -> bool {
+    Version::parse(text).is_err() && text.split("||").all(|alternative| parse_terms(alternative).is_some())
 }
 
 /// Also tells how many of the three numbers are given, before a wildcard or the end.

@@ -205,11 +205,10 @@ impl<'p> Run<'p> {
     /// Only versions have methods that take arguments.
     fn method(&mut self, head: &Expr, arguments: &[Datum], dot: &Datum) -> Result<Datum> {
         let (start, fields) = self.start_and_fields(head, dot)?;
-        if let (Some((method, fields)), [Datum::Version(other)]) = (fields.split_last(), arguments)
+        if let Some((method, fields)) = fields.split_last()
             && let Datum::Version(version) = self.follow(start, fields, head)?
         {
-            self.budget.spend(version.original.len())?;
-            return version.compare_by(method, other);
+            return version.call(method, arguments, self.budget);
         }
         Err(format!("`{}` is not a function, so it takes no arguments; is a `|` missing?", written::expression(head)))
     }
@@ -249,7 +248,7 @@ impl<'p> Run<'p> {
                 },
                 Datum::Null if self.budget.is_stock() => return Err(format!("null has no field `{field}`")),
                 Datum::Missing(_) | Datum::Null => return self.missing(written::expression(whole), None),
-                Datum::Version(version) => version.field(field, self.budget)?,
+                Datum::Version(version) => version.call(field, &[], self.budget)?,
                 other => {
                     let advice = "inside `range` and `with`, variables start with `$.`";
                     return Err(format!("{} has no field `{field}`; {advice}", other.describe()));

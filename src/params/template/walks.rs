@@ -59,7 +59,9 @@ impl Datum {
     pub(super) fn deep_copy(&self, budget: &Budget, depth: usize) -> Result<Self> {
         check_depth(depth)?;
         match self {
-            Self::List(list) => budget.list(list.items.iter().map(|item| item.deep_copy(budget, depth + 1))),
+            Self::List(list) if !list.is_nil_slice => {
+                budget.list(list.items.iter().map(|item| item.deep_copy(budget, depth + 1)))
+            }
             Self::Map(map) => {
                 let copy = |(key, value): (&Rc<str>, &Self)| Ok((Rc::clone(key), value.deep_copy(budget, depth + 1)?));
                 budget.map(map.borrow().iter().map(copy).collect::<Result<_>>()?)
@@ -75,7 +77,7 @@ impl Datum {
             (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || !budget.is_stock()),
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Version(a), Self::Version(b)) => a.original == b.original,
-            (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() => {
+            (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() && a.is_nil_slice == b.is_nil_slice => {
                 for (a, b) in a.items.iter().zip(&b.items) {
                     if !a.deep_equals(b, budget, depth + 1)? {
                         return Ok(false);

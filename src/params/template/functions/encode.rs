@@ -73,7 +73,7 @@ impl Writer<'_> {
             Datum::Version(version) => self.push(&json_string(&version.to_string())),
             Datum::Number(number) => self.push(&json_number(number)?),
             Datum::Bool(flag) => self.push(&flag.to_string()),
-            Datum::List(_) => self.push("[]"),
+            Datum::List(list) => self.push(if list.is_nil_slice { "null" } else { "[]" }),
             Datum::Map(_) => self.push("{}"),
             Datum::Null => self.push("null"),
             Datum::Missing(_) if self.budget.is_stock() => self.push("null"),

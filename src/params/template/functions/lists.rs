@@ -13,14 +13,14 @@ pub const FUNCTIONS: &[Function] = &[
     Function("slice", 1..=3, slice),
     Function("first", 1..=1, |call| Ok(call.list(0)?.first().cloned().unwrap_or_else(Datum::nothing))),
     Function("last", 1..=1, |call| Ok(call.list(0)?.last().cloned().unwrap_or_else(Datum::nothing))),
-    Function("rest", 1..=1, |call| call.give_list(call.list(0)?.iter().skip(1))),
-    Function("initial", 1..=1, |call| call.give_list(call.list(0)?.iter().rev().skip(1).rev())),
+    Function("rest", 1..=1, |call| give_part(call, call.list(0)?.split_first())),
+    Function("initial", 1..=1, |call| give_part(call, call.list(0)?.split_last())),
     Function("reverse", 1..=1, |call| call.give_list(call.list(0)?.iter().rev())),
     Function("append", 2..=2, |call| call.give_list(call.list(0)?.iter().chain(&call.args[1..]))),
     Function("prepend", 2..=2, |call| call.give_list(call.args[1..].iter().chain(call.list(0)?))),
     Function("concat", 0..=ANY, |call| {
         let lists = (0..call.args.len()).map(|index| call.list(index)).collect::<Result<Vec<_>>>()?;
-        call.give_list(lists.into_iter().flatten())
+        call.give_list(lists.into_iter().flatten()).map(Datum::or_nil_slice)
     }),
     Function("chunk", 2..=2, |call| match call.count(0)? {
         0 => Err("the size must be 1 or more".into()),
@@ -40,6 +40,11 @@ pub const FUNCTIONS: &[Function] = &[
         call.give_texts(texts)
     }),
 ];
+
+/// The items besides the first or the last. Sprig gives a nil slice for an empty list.
+fn give_part(call: &Call, split: Option<(&Datum, &[Datum])>) -> Result<Datum> {
+    split.map_or(Ok(Datum::nil_slice()), |(_, others)| call.give_list(others))
+}
 
 fn len(datum: &Datum) -> Result<usize> {
     match datum {
@@ -67,6 +72,7 @@ fn slice(call: &Call) -> Result<Datum> {
     let (start, end) = (bound(1, 0)?, bound(2, len(&call.args[0])?)?);
     match &call.args[0] {
         Datum::Text(text) => strings::cut(call, text, start, end),
+        Datum::List(list) if list.items.is_empty() => Ok(Datum::nil_slice()),
         _ => call.give_list(call.list(0)?.get(start..end).ok_or("the slice is outside the list")?),
     }
 }

@@ -101,6 +101,7 @@ pub fn kind(datum: &Datum) -> &'static str {
         Datum::Text(_) => "string",
         Datum::List(_) => "slice",
         Datum::Map(_) => "map",
+        Datum::Version(version) if version.is_derived => "struct",
         Datum::Version(_) => "ptr",
     }
 }

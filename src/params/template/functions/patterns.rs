@@ -10,7 +10,9 @@ use crate::params::template::fault::Result;
 pub const FUNCTIONS: &[Function] = &[
     Function("regexMatch", 2..=2, |call| Ok(Datum::Bool(!find(call, 1)?.is_empty()))),
     Function("regexFind", 2..=2, |call| call.give_text(find(call, 1)?.first().map_or("", |found| found.as_str()))),
-    Function("regexFindAll", 3..=3, |call| call.give_texts(find(call, most(call)?)?.iter().map(regex::Match::as_str))),
+    Function("regexFindAll", 3..=3, |call| {
+        call.give_texts(find(call, most(call)?)?.iter().map(regex::Match::as_str)).map(Datum::or_nil_slice)
+    }),
     Function("regexReplaceAll", 3..=3, |call| {
         let references = call.text(2)?.matches('$').count();
         replace(call, |found, new, out| {
@@ -69,6 +71,9 @@ fn replace(call: &Call, expand: impl Fn(&Captures, &str, &mut String) -> Result<
 /// Go leaves out the empty parts that an empty match makes at either end.
 fn split(call: &Call) -> Result<Datum> {
     let (text, most) = (call.text(1)?, most(call)?);
+    if most == 0 {
+        return Ok(Datum::nil_slice());
+    }
     let mut parts = Vec::new();
     let (mut start, mut end) = (0, 0);
     for found in find(call, most)? {
@@ -81,7 +86,7 @@ fn split(call: &Call) -> Result<Datum> {
         }
         start = found.end();
     }
-    if most > 0 && (end != text.len() || (text.is_empty() && !call.text(0)?.is_empty())) {
+    if end != text.len() || (text.is_empty() && !call.text(0)?.is_empty()) {
         parts.push(&text[start..]);
     }
     call.give_texts(parts)

@@ -85,6 +85,7 @@ pub fn go_type(datum: &Datum) -> &'static str {
         "slice" => "[]interface {}",
         "map" => "map[string]interface {}",
         "ptr" => "*semver.Version",
+        "struct" => "semver.Version",
         scalar => scalar,
     }
 }
