@@ -8,7 +8,7 @@ use super::request;
 use crate::edit::Editor;
 use crate::krm::{Config, Diagnostic, Folder, Result, Role, Severity, Site};
 use crate::registry::{self, Maker};
-use crate::yaml::Error;
+use crate::yaml::{Error, NodeId};
 
 pub(super) fn mutate(
     editor: &mut Editor,
@@ -33,14 +33,15 @@ pub(super) fn mutate(
 }
 
 fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Config>> {
+    let in_file = |(file, root): (usize, NodeId)| {
+        let folder = Folder::in_package(files.folder_as_named(home), &files.reference(file, 0));
+        (Site::new(&files.all[file].name, root), folder)
+    };
     let (site, folder) = match &step.config {
         StepConfig::None => return Ok(None),
         StepConfig::Document(config) => return Ok(Some(Config::clone(config))),
-        StepConfig::File(path) => {
-            let (file, root) = load::document(editor.package(), files, home, path)?;
-            let folder = Folder::in_package(files.folder_as_named(home), &files.reference(file, 0));
-            (Site::new(&files.all[file].name, root), folder)
-        }
+        StepConfig::File(path) => in_file(load::document(editor.package(), files, home, path)?),
+        StepConfig::Reference(wanted) => in_file(load::referenced(editor.package(), files, home, wanted)?),
         StepConfig::Pairs(pairs) => {
             let source = editor.parse_unnamed(KPTFILE, request::config_of_pairs(pairs).to_yaml()?)?;
             let root = editor.tree().documents(source).next().ok_or(Error::NoSuchPath)?;

@@ -1,9 +1,12 @@
 //! What a step runs: an image or a program.
 
 use crate::krm::{self, Diagnostic, Result};
+use crate::params::is_version_range;
 
-/// Where kpt looks for an image whose name has no `/`.
-const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog/";
+/// The registry path of kpt's function catalog.
+const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
+/// The registry paths under which an image with the name of a built-in function is that function.
+const BUILTIN_PREFIXES: [&str; 3] = [CATALOG, "gcr.io/kpt-fn", "inlay"];
 
 pub enum Function {
     Image(Image),
@@ -14,6 +17,8 @@ pub struct Image {
     repository: String,
     /// `:tag`, `@digest`, both or neither.
     version: String,
+    /// The step's `tag` is a range such as `v0.2.x`, which kpt resolves by asking the registry.
+    has_tag_range: bool,
 }
 
 impl Function {
@@ -38,28 +43,52 @@ impl Function {
 impl Image {
     /// A `tag` that is not empty takes the place of the reference's own tag and digest.
     pub fn new(reference: &str, tag: &str) -> Result<Self> {
-        // This also keeps a name from being taken for an option of the container engine.
-        if !reference.starts_with(|c: char| c.is_ascii_alphanumeric()) || !is_made_of(reference, "._-/:@") {
+        if !is_reference(reference) {
             return Err(Diagnostic::new(format!("{reference:?} is not the name of an image")));
         }
         let repository = krm::image::Image::split(reference).name;
         let version = if tag.is_empty() { reference[repository.len()..].into() } else { format!(":{tag}") };
-        Ok(Self { repository: repository.into(), version })
+        Ok(Self { repository: repository.into(), version, has_tag_range: is_version_range(tag) })
     }
 
     pub(super) fn repository(&self) -> &str {
         &self.repository
     }
 
-    /// As the container engine is to get it.
+    /// Whether a built-in function of the same name may run in place of this image. Under any other
+    /// registry path the name may belong to a different program.
+    pub(super) fn allows_builtin(&self) -> bool {
+        let Some((prefix, _)) = self.repository.rsplit_once('/') else { return true };
+        BUILTIN_PREFIXES.contains(&prefix) || prefix == default_prefix()
+    }
+
+    /// The full reference, as the container engine is to get it.
     pub(super) fn reference(&self) -> Result<String> {
-        if !is_made_of(&self.version, "._-:@") {
+        if self.has_tag_range || !is_made_of(&self.version, "._-:@") {
             let message = format!("{:?} is not one tag", self.version.trim_start_matches(':'));
             return Err(Diagnostic::new(message).hint("no registry is asked which tags it has, so write the version"));
         }
-        let catalog = if self.repository.contains('/') { "" } else { CATALOG };
-        Ok(format!("{catalog}{}{}", self.repository, self.version))
+        if self.repository.contains('/') {
+            return Ok(format!("{}{}", self.repository, self.version));
+        }
+        let prefix = default_prefix();
+        if !is_reference(&prefix) || prefix.contains("//") {
+            return Err(Diagnostic::new(format!("KPT_IMAGE_PREFIX is {prefix:?}, which is not a registry path"))
+                .hint("write it like registry.example.com/functions"));
+        }
+        Ok(format!("{prefix}/{}{}", self.repository, self.version))
     }
+}
+
+/// The registry path of an image whose name has no `/`.
+fn default_prefix() -> String {
+    let chosen = std::env::var_os("KPT_IMAGE_PREFIX").filter(|prefix| !prefix.is_empty());
+    chosen.map_or(CATALOG.into(), |prefix| prefix.to_string_lossy().trim_end_matches('/').into())
+}
+
+/// The check of the first character keeps the container engine from taking a name for an option.
+fn is_reference(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(text, "._-/:@")
 }
 
 fn is_made_of(text: &str, signs: &str) -> bool {

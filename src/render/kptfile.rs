@@ -1,6 +1,7 @@
 //! A Kptfile's pipeline, read and checked before anything runs.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::Deserialize;
 
@@ -13,7 +14,7 @@ use crate::yaml::{NodeId, Path, Tree};
 pub(super) const KPTFILE: &str = "Kptfile";
 const API_VERSION: &str = "kpt.dev/v1";
 const PARENTS_FIRST: &str = "kpt.dev/bfs-rendering";
-const MIXED_CASE_KEYS: [&str; 4] = ["apiVersion", "upstreamLock", "configMap", "configPath"];
+const MIXED_CASE_KEYS: [&str; 5] = ["apiVersion", "upstreamLock", "configMap", "configPath", "configRef"];
 /// Keys that rendering has no use for, so any content will do.
 const OTHER_KEYS: &[&str] =
     &["apiVersion", "kind", "metadata", "upstream", "upstreamLock", "info", "inventory", "status"];
@@ -40,8 +41,38 @@ struct WrittenStep {
     exec: String,
     config_path: String,
     config_map: BTreeMap<String, String>,
+    config_ref: Option<ConfigRef>,
     selectors: Vec<Selector>,
     exclude: Vec<Selector>,
+}
+
+/// A step's `configRef`, which names one of the package's resources.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ConfigRef {
+    api_version: String,
+    kind: String,
+    name: String,
+    namespace: String,
+}
+
+impl ConfigRef {
+    /// An `apiVersion` or a `namespace` that the reference leaves out matches any.
+    pub(super) fn matches(&self, identity: &Identity) -> bool {
+        let fits = |wanted: &str, found: &str| wanted.is_empty() || wanted == found;
+        identity.kind == self.kind
+            && identity.name == self.name
+            && fits(&self.api_version, &identity.api_version)
+            && fits(&self.namespace, &identity.namespace)
+    }
+}
+
+impl fmt::Display for ConfigRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { api_version, kind, name, namespace } = self;
+        let slash = if namespace.is_empty() { "" } else { "/" };
+        f.write_str(format!("{api_version} {kind} {namespace}{slash}{name}").trim_start())
+    }
 }
 
 pub(super) struct Kptfile {
@@ -67,6 +98,8 @@ pub enum StepConfig {
     Pairs(Vec<(String, String)>),
     /// A file, from the package's folder.
     File(String),
+    /// A resource of the package, by its kind and name.
+    Reference(ConfigRef),
     /// A document that is no part of the package.
     Document(Box<Config>),
 }
@@ -79,7 +112,6 @@ impl Kptfile {
             return Err(site.error(message));
         }
         let Lists { mutators, validators } = site.parse_without::<Written>(tree, OTHER_KEYS)?.pipeline;
-        insist_on_case(tree, site, site.node)?;
         let mut steps = Vec::new();
         for (list, written) in [("mutators", mutators), ("validators", validators)] {
             for (index, step) in written.iter().enumerate() {
@@ -87,10 +119,14 @@ impl Kptfile {
                 steps.push(Step::read(tree, site, list == "validators")?);
             }
         }
+        // Unknown keys have been refused by now, so each spelling that this check advises is a real key.
+        insist_on_case(tree, site, site.node)?;
         let order = tree.find(site.node, &Path::of_keys(&["metadata", "annotations", PARENTS_FIRST]));
         Ok(Self {
             steps,
-            renders_parents_first: order.and_then(|node| tree.text(node)).is_some_and(|text| text == "true"),
+            renders_parents_first: order
+                .and_then(|node| tree.text(node))
+                .is_some_and(|text| text.eq_ignore_ascii_case("true")),
         })
     }
 }
@@ -107,7 +143,7 @@ fn insist_on_case(tree: &Tree, site: &Site, node: NodeId) -> Result<()> {
         if name != right {
             return Err(site.error(format!("unknown key {name:?}")).hint(format!("write {right}")));
         }
-        if ["pipeline", "mutators", "validators", "selectors", "exclude"].contains(&&*name) {
+        if ["pipeline", "mutators", "validators", "configRef", "selectors", "exclude"].contains(&&*name) {
             insist_on_case(tree, &site, value)?;
         }
     }
@@ -126,7 +162,15 @@ impl Step {
     }
 
     fn read(tree: &Tree, site: Site, is_validator: bool) -> Result<Self> {
-        let step: WrittenStep = site.parse(tree)?;
+        let condition = tree.get(site.node, "when");
+        if let Some(node) = condition.filter(|&node| !tree.is_null(node) && tree.text(node).as_deref() != Some("")) {
+            let error =
+                site.part("when", node).error("the step's `when` is a CEL condition, which Inlay cannot evaluate");
+            return Err(
+                error.hint("remove `when` and limit the step with `selectors`, or render this package with kpt")
+            );
+        }
+        let step: WrittenStep = site.parse_without(tree, if condition.is_some() { &["when"] } else { &[] })?;
         let function = match (step.image.as_str(), step.exec.as_str()) {
             ("", "") => Err(site.error("the step names no function").hint("give `image` or `exec`")),
             (image, "") => Image::new(image, &step.tag).map(Function::Image),
@@ -134,14 +178,21 @@ impl Step {
             _ => Err(site.error("the step has both `image` and `exec`").hint("keep one of them")),
         };
         let function = function.map_err(|error| error.caused_by(&site))?;
-        let config = match (step.config_path.as_str(), step.config_map.is_empty()) {
-            ("", true) => StepConfig::None,
-            ("", false) => StepConfig::Pairs(step.config_map.into_iter().collect()),
-            (path, true) => StepConfig::File(inside(path).ok_or_else(|| {
+        let config = match (step.config_path.as_str(), step.config_map.is_empty(), step.config_ref) {
+            ("", true, None) => StepConfig::None,
+            ("", false, None) => StepConfig::Pairs(step.config_map.into_iter().collect()),
+            ("", true, Some(reference)) if reference.kind.is_empty() || reference.name.is_empty() => {
+                return Err(site.error("a `configRef` needs a `kind` and a `name`").hint("give both"));
+            }
+            ("", true, Some(reference)) => StepConfig::Reference(reference),
+            (path, true, None) => StepConfig::File(inside(path).ok_or_else(|| {
                 site.error(format!("the configPath {path:?} is not in the package"))
                     .hint("move the config into the package, and give its path from the Kptfile's folder")
             })?),
-            _ => return Err(site.error("the step has both `configMap` and `configPath`").hint("keep one of them")),
+            _ => {
+                let error = site.error("the step has more than one of `configMap`, `configPath` and `configRef`");
+                return Err(error.hint("keep one of them"));
+            }
         };
         let written = step.image + &step.exec;
         let title = if step.name.is_empty() { written } else { format!("{} ({written})", step.name) };

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::files::Files;
-use super::kptfile::{KPTFILE, Kptfile, Step, StepConfig};
+use super::files::{Files, Reach};
+use super::kptfile::{ConfigRef, KPTFILE, Kptfile, Step, StepConfig};
 use super::resource::flaw_at;
 use super::walk::{self, Found};
 use crate::edit::Editor;
-use crate::krm::{Diagnostic, Package, Result, Role, Site, cannot_read, plural};
+use crate::krm::{Diagnostic, Package, Result, Role, Site, cannot_read, listing, plural};
 use crate::yaml::NodeId;
 
 pub(super) struct Pipeline {
@@ -75,6 +75,7 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
     Ok(())
 }
 
+/// A `configRef` is not checked here, because an earlier step may generate its resource.
 fn check_configs(package: &Package, files: &Files, Pipeline { home, kptfile }: &Pipeline) -> Result<()> {
     let check = |step: &Step| match &step.config {
         StepConfig::File(path) => document(package, files, *home, path).map(drop).map_err(|error| step.blame(error)),
@@ -100,5 +101,22 @@ pub(super) fn document(package: &Package, files: &Files, home: usize, path: &str
             "{name} must hold one document, but holds {}",
             plural(roots.len(), "document")
         ))),
+    }
+}
+
+/// The file and the root of the resource that a `configRef` names, as the steps so far have left it.
+pub(super) fn referenced(package: &Package, files: &Files, home: usize, wanted: &ConfigRef) -> Result<(usize, NodeId)> {
+    let mut items = files.items(package, &Reach { homes: home..home + 1, own: home });
+    package.tree.check_work(items.len())?;
+    items.retain(|item| wanted.matches(package.identity(item.id)));
+    match &items[..] {
+        [item] => Ok((item.file, package.root(item.id))),
+        [] => Err(Diagnostic::new(format!("the configRef names {wanted}, which is not among the package's resources"))
+            .hint("it must be neither ignored nor in a subpackage, and no earlier step may rename it")),
+        several => {
+            let names = listing(several.iter().map(|item| &files.all[item.file].name));
+            Err(Diagnostic::new(format!("the configRef {wanted} matches {} resources, in {names}", several.len()))
+                .hint("give it a `namespace` or an `apiVersion` too, or rename one of them"))
+        }
     }
 }

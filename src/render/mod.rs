@@ -20,6 +20,7 @@ mod placing;
 mod process;
 mod request;
 mod resource;
+mod results;
 mod run;
 mod set;
 mod strays;

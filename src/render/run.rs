@@ -9,12 +9,12 @@ use super::foreign::{Launcher, Printed};
 use super::function::Function;
 use super::kptfile::{Step, StepConfig};
 use super::request::{self, Sent};
-use super::{builtin, load, package_context};
+use super::{builtin, load, package_context, results};
 use crate::edit::{Cause, Editor};
 use crate::krm::{Diagnostic, Result, Severity, listing, plural, tell};
 use crate::registry::{Maker, makers_of_image};
 use crate::schema::SchemaSources;
-use crate::yaml::Value;
+use crate::yaml::{NodeId, Value};
 
 pub struct Runner {
     launcher: Launcher,
@@ -45,7 +45,7 @@ impl Runner {
     fn way(&self, function: &Function) -> Way {
         match function {
             Function::Image(image) if image.repository() == package_context::IMAGE => Way::PackageContext,
-            Function::Image(_) if self.uses_builtins => {
+            Function::Image(image) if self.uses_builtins && image.allows_builtin() => {
                 makers_of_image(function.name()).map_or(Way::Foreign, Way::Ours)
             }
             _ => Way::Foreign,
@@ -121,24 +121,28 @@ impl Runner {
 }
 
 fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Value>> {
+    let in_file = |(file, root): (usize, NodeId)| {
+        let index = files.documents(editor.package(), file).iter().position(|&own| own == root);
+        request::config_of_document(editor.tree(), root, Some(&files.place(file, index.unwrap_or(0)))).map(Some)
+    };
     match &step.config {
         StepConfig::None => Ok(None),
         StepConfig::Pairs(pairs) => Ok(Some(request::config_of_pairs(pairs))),
         StepConfig::Document(config) => request::config_of_document(editor.tree(), config.site.node, None).map(Some),
-        StepConfig::File(path) => {
-            let (file, root) = load::document(editor.package(), files, home, path)?;
-            request::config_of_document(editor.tree(), root, Some(&files.place(file, 0))).map(Some)
-        }
+        StepConfig::File(path) => in_file(load::document(editor.package(), files, home, path)?),
+        StepConfig::Reference(wanted) => in_file(load::referenced(editor.package(), files, home, wanted)?),
     }
 }
 
 /// Passes on what a function said, and gives the items of its answer.
 fn hear(editor: &mut Editor, step: &Step, Printed { stdout, stderr, failure }: Printed) -> Result<Option<Vec<Value>>> {
-    tell(stderr.trim_end().lines().map(|line| format!("{}: {}", step.function.name(), line.replace('\t', "    "))));
     let answer = Answer::read(stdout);
-    for (severity, message) in answer.iter().flatten().flat_map(|answer| &answer.results) {
-        let message = Diagnostic::new(format!("{}: {message}", step.title));
-        match severity {
+    let results = answer.iter().flatten().next().map_or(&[][..], |answer| &answer.results);
+    let lines = results::without_repeats(&stderr, results).into_iter();
+    tell(lines.map(|line| format!("{}: {}", step.function.name(), line.replace('\t', "    "))));
+    for result in results {
+        let message = Diagnostic::new(format!("{}: {result}", step.title));
+        match result.severity {
             Severity::Info | Severity::Note if failure.is_none() => editor.note(message),
             Severity::Error if failure.is_some() => editor.fail(message),
             _ => editor.warn(message),

@@ -48,6 +48,11 @@ impl Value {
 }
 
 impl Tree {
+    /// Whether a document is JSON, and so is written as JSON.
+    pub fn is_json_document(&self, root: NodeId) -> bool {
+        self.style(root) == Style::Flow && self.is_json(root)
+    }
+
     /// As [`Self::value`], with the comment lines just above the document too.
     pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
         let mut value = self.value(root)?;

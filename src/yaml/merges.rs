@@ -57,6 +57,15 @@ impl Tree {
         entries.filter(|&(key, value)| !self.node(key).has(flag::REMOVED) && self.is_merge(key, value))
     }
 
+    /// The keys that any mapping in the tree is offered through `<<`.
+    pub fn mergeable_keys(&self) -> FxHashSet<String> {
+        let merging = (0..self.nodes.len() as u32).map(NodeId).filter(|&id| self.node(id).has(flag::MERGES));
+        let named = merging.flat_map(|map| self.merge_entries(map)).flat_map(|(_, it)| self.items(it).chain([it]));
+        let merged: FxHashSet<NodeId> = named.map(|id| self.resolve(id)).collect();
+        let entries = merged.into_iter().flat_map(|map| self.written_entries(map));
+        entries.filter_map(|(key, _)| Some(self.text(key)?.into())).collect()
+    }
+
     /// The entries that `map` has only through `<<`.
     pub(super) fn merged_entries(&self, map: NodeId) -> Vec<(NodeId, NodeId)> {
         let maps = self.merged_maps(map);

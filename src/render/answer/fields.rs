@@ -13,7 +13,7 @@ use crate::yaml::{Item, Shape, Step, Value, steps_in};
 pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Result<()> {
     editor.tree().check_work(pairing_effort(old, 0) + pairing_effort(new, 0))?;
     let mut edits = plan_for(editor, id, old, new, strings);
-    markers::report_losses(editor, id, old, &edits);
+    markers::check_losses(editor, id, old, &edits)?;
     // An anchor in one item of a `List` may have aliases in another.
     if editor.tree().has_aliases() && !editor.package().resource(id).is_member {
         for edit_anchors in [anchors::edit_repeated, anchors::edit_merged] {
@@ -43,13 +43,13 @@ fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strin
                 *action = Action::Set(value.clone());
             }
             Action::Set(value) => {
-                let was_string = editor.node(&field).is_some_and(|old| editor.tree().is_string(old));
-                strings.settle(editor, &field, value, was_string);
+                let old = editor.node(&field).and_then(|old| editor.tree().kind(old));
+                strings.settle(editor, &field, value, old);
             }
             Action::Arrange(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     if let Item::New(value) = item {
-                        strings.settle(editor, &field.child(Step::Index(index)), value, false);
+                        strings.settle(editor, &field.child(Step::Index(index)), value, None);
                     }
                 }
             }

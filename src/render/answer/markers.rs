@@ -1,13 +1,16 @@
-//! Says when an answer costs a field its marker, after which no tool would set that field again.
+//! Guards the markers in a document, because no tool sets a field again once its marker has gone.
 
 use rustc_hash::FxHashSet;
 
 use super::plan::{Action, Edit, value_at};
 use crate::edit::{Editor, Field};
-use crate::krm::{Diagnostic, ResourceId};
+use crate::krm::{Diagnostic, ResourceId, Result};
 use crate::yaml::{Item, Step, Value};
 
-pub(super) fn report_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) {
+/// The words that make a comment a marker: kpt's and Flux's.
+const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
+
+pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
     for Edit { path, action } in edits {
         let field = || Field::new(id, path.clone());
         match action {
@@ -18,17 +21,21 @@ pub(super) fn report_losses(editor: &mut Editor, id: ResourceId, old: &Value, ed
                     editor.warn_at(warning, &field().child(Step::Index(index)));
                 }
             }
-            Action::CommentBeside(new) if value_at(old, path).and_then(Value::comment).is_some_and(is_marker) => {
-                if is_marker(new) {
+            Action::CommentBeside(new) => {
+                let Some(old) = value_at(old, path).and_then(Value::comment) else { continue };
+                if MARKERS.iter().any(|word| old.contains(word) && new.contains(word)) {
                     editor.note_at(Diagnostic::new("the function gave this field another marker"), &field());
-                } else {
-                    let warning = Diagnostic::new("a comment from the function replaces this field's marker");
-                    editor.warn_at(warning.hint("to keep the marker, have the comment put above the field"), &field());
+                } else if is_marker(old) {
+                    let error =
+                        Diagnostic::new("the function's marker would replace a comment that another tool reads");
+                    let hint = "a line has room for one of them; remove the old comment, or exclude the resource from the step";
+                    return Err(editor.locate(error.hint(hint), &field()));
                 }
             }
             _ => {}
         }
     }
+    Ok(())
 }
 
 /// The items that go with a marker which no new item has, if there are new ones.
@@ -48,6 +55,6 @@ fn markers(value: &Value) -> Vec<&str> {
     value.comment().filter(|comment| is_marker(comment)).into_iter().chain(value.children().flat_map(markers)).collect()
 }
 
-fn is_marker(comment: &str) -> bool {
-    comment.contains("kpt-set") || comment.contains("$imagepolicy")
+pub(super) fn is_marker(comment: &str) -> bool {
+    MARKERS.iter().any(|word| comment.contains(word))
 }

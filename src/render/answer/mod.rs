@@ -15,6 +15,7 @@ mod strings;
 
 pub(super) use read::Answer;
 
+use self::merges::MergeKeys;
 use self::strings::Strings;
 use super::bookkeeping::{self, Claim};
 use super::files::{Files, Item, Reach};
@@ -35,9 +36,11 @@ pub(super) fn lay_back(
     mut answered: Vec<Value>,
 ) -> Result<()> {
     let all_sent = || sent.iter().map(|sent| &sent.value).chain(config);
-    let strings = Strings::of(all_sent());
-    if editor.tree().has_aliases() && !all_sent().any(merges::has_key) {
-        answered.iter_mut().for_each(merges::resolve);
+    let mut strings = Strings::of(all_sent());
+    if let Some(merge_keys) = MergeKeys::of(editor.tree(), all_sent()) {
+        for value in &mut answered {
+            merge_keys.resolve(value);
+        }
     }
     answered.iter_mut().for_each(|value| strings.settle_keys(value));
     let answered: Vec<(Claim, Value)> =
@@ -59,8 +62,9 @@ pub(super) fn lay_back(
             let home = files.claimed_home(reach, &claim)?.unwrap_or(reach.own);
             let file = files.destination(editor, home, path.unwrap_or(&default_path(&identity_of(&value))))?;
             let id = placing.add(editor, files, file, claim.index(None), &plan::adopted(&value))?;
+            strings.writes_json = files.is_json(file);
             // Only now has the resource a schema.
-            for (path, string) in strings.settle(editor, &Field::root(id), &mut value, false) {
+            for (path, string) in strings.settle(editor, &Field::root(id), &mut value, None) {
                 editor.set_as_given(&Field::new(id, path), &string)?;
             }
             continue;
@@ -85,6 +89,7 @@ pub(super) fn lay_back(
             return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
         }
         bookkeeping::restore(old, &mut value);
+        strings.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.package().root(item.id));
         let was_edited = is_edited(editor, item);
         fields::lay_back(editor, item.id, old, &value, &strings)?;
         if !was_edited && is_edited(editor, item) {

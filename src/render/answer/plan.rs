@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::markers::is_marker;
 use super::{flags, items, respelt};
 use crate::yaml::{Data, Item, Path, Scalar, ScalarKind, Step, Value};
 
@@ -26,8 +27,8 @@ pub(super) enum Action {
 
 /// `merge_keys` names the fields that tell apart the items of the list at a path.
 pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<Edit> {
-    let mut plan =
-        Plan { path: Path::default(), edits: Vec::new(), gone: Vec::new(), surplus: FxHashMap::default(), merge_keys };
+    let (path, surplus) = (Path::default(), FxHashMap::default());
+    let mut plan = Plan { path, ancestors: Vec::new(), edits: Vec::new(), gone: Vec::new(), surplus, merge_keys };
     plan.count_comments(new, 1);
     if !plan.surplus.is_empty() {
         plan.count_comments(old, -1);
@@ -38,6 +39,8 @@ pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) 
 
 struct Plan<'a> {
     path: Path,
+    /// The old values along the path, from the document down.
+    ancestors: Vec<&'a Value>,
     edits: Vec<Edit>,
     /// The old values that go, with their comments.
     gone: Vec<&'a Value>,
@@ -88,6 +91,7 @@ impl<'a> Plan<'a> {
     }
 
     fn compare(&mut self, old: &'a Value, new: &Value) {
+        self.ancestors.push(old);
         let is_retagged = new.tag().is_some() && new.tag() != old.tag();
         match (&old.data, &new.data) {
             (Data::Map(old), Data::Map(new)) if !is_retagged => self.compare_entries(old, new),
@@ -105,20 +109,34 @@ impl<'a> Plan<'a> {
             }
         }
         self.compare_comments(old, new);
+        self.ancestors.pop();
     }
 
     fn compare_comments(&mut self, old: &Value, new: &Value) {
         let known: FxHashSet<&String> = old.comments_above().iter().collect();
         let mut above: Vec<String> =
             new.comments_above().iter().filter(|line| !known.contains(line) && self.is_added(line)).cloned().collect();
-        match new.comment().filter(|&comment| Some(comment) != old.comment() && self.is_added(comment)) {
-            Some(comment) if self.path.is_empty() => above.push(comment.into()),
-            Some(comment) => self.push(Action::CommentBeside(comment.into())),
-            None => {}
+        let added = new.comment().filter(|&comment| Some(comment) != old.comment() && self.is_added(comment));
+        // Of two comments for one place, a marker stays beside the value, since it counts only there.
+        match (added, old.comment()) {
+            (None, _) => {}
+            (Some(comment), _) if self.path.is_empty() => above.push(comment.into()),
+            (Some(comment), Some(_)) if !is_marker(comment) => above.extend(self.unless_above(comment)),
+            (Some(comment), displaced) => {
+                above.extend(displaced.filter(|old| !is_marker(old)).and_then(|old| self.unless_above(old)));
+                self.push(Action::CommentBeside(comment.into()));
+            }
         }
         if !above.is_empty() {
             self.push(Action::CommentsAbove(above));
         }
+    }
+
+    /// The comment, unless an earlier run has put it above. An entry with no line of its own passes
+    /// its comments to one of its ancestors.
+    fn unless_above(&self, comment: &str) -> Option<String> {
+        let mut lines = self.ancestors.iter().flat_map(|value| value.comments_above());
+        lines.all(|line| line != comment).then(|| comment.into())
     }
 
     fn compare_entries(&mut self, old: &'a [(Scalar, Value)], new: &[(Scalar, Value)]) {

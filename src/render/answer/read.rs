@@ -1,13 +1,14 @@
 //! What a function printed, as items and results.
 
-use crate::krm::{Diagnostic, Result, Severity};
+use crate::krm::{Diagnostic, Result};
 use crate::render::request::check_size;
+use crate::render::results::FunctionResult;
 use crate::yaml::{Error, Shape, Tree, Value};
 
 pub(in crate::render) struct Answer {
     /// None if the list is missing, which is not the same as empty.
     pub items: Option<Vec<Value>>,
-    pub results: Vec<(Severity, String)>,
+    pub results: Vec<FunctionResult>,
 }
 
 impl Answer {
@@ -38,22 +39,7 @@ impl Answer {
         let results = find("results").and_then(|node| node.map(|node| tree.value(node)).transpose());
         let results = results.map_err(unreadable)?.unwrap_or_else(|| Value::list([]));
         // Early functions put the list under `items`.
-        let results = results.get("items").unwrap_or(&results).items().iter().map(result).collect();
+        let results = results.get("items").unwrap_or(&results).items().iter().map(FunctionResult::read).collect();
         Ok(Some(Self { items, results }))
     }
-}
-
-fn result(result: &Value) -> (Severity, String) {
-    let severity = match result.get_text("severity").map(str::to_ascii_lowercase).as_deref() {
-        Some("error") => Severity::Error,
-        Some("warning" | "warn") => Severity::Warning,
-        _ => Severity::Info,
-    };
-    let part = |map: &str, key: &str| result.get(map)?.get_text(key).filter(|text| !text.is_empty());
-    let name: Vec<&str> = ["namespace", "name"].iter().filter_map(|key| part("resourceRef", key)).collect();
-    let name = name.join("/");
-    let about = [part("resourceRef", "kind"), Some(&*name), part("field", "path"), part("file", "path")];
-    let about: Vec<&str> = about.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-    let message = result.get_text("message").or(result.text()).unwrap_or("a result with no message").trim_end();
-    (severity, if about.is_empty() { message.into() } else { format!("{message} ({})", about.join(" ")) })
 }

@@ -14,6 +14,8 @@ use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Value};
 pub(super) struct Strings {
     quoted: FxHashSet<SmolStr>,
     bare: FxHashSet<SmolStr>,
+    /// The document at hand is written as JSON, which cannot keep a text bare and leave its type open.
+    pub writes_json: bool,
 }
 
 impl Strings {
@@ -46,25 +48,27 @@ impl Strings {
     }
 
     /// Mends a value that is to be written at `field`, and gives the strings that it has kept.
+    /// `old` is the type of the scalar that the value replaces.
     pub fn settle(
         &self,
         editor: &mut Editor,
         field: &Field,
         value: &mut Value,
-        was_string: bool,
+        old: Option<ScalarKind>,
     ) -> Vec<(Path, Value)> {
         let mut kept = Vec::new();
         let was_number = editor.node(field).and_then(|old| editor.tree().kind(old)).is_some_and(ScalarKind::is_number);
         each_disputed(value, &mut Path::clone(&field.path), &mut |path, scalar| {
+            let old = old.filter(|_| path.len() == field.path.len());
             let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
                 Some(Kind::String) => true,
                 Some(Kind::Integer | Kind::Number | Kind::Boolean) => false,
                 _ if is_printed_float(scalar, was_number) => false,
+                _ if old == Some(ScalarKind::String) => true,
                 // A text that was sent both ways may be a copy of either.
-                _ => {
-                    (was_string && path.len() == field.path.len())
-                        || (self.quoted.contains(&scalar.text) && !self.bare.contains(&scalar.text))
-                }
+                _ if self.bare.contains(&scalar.text) => false,
+                _ if self.quoted.contains(&scalar.text) => true,
+                _ => self.writes_json && !keeps_type(old, scalar.kind) && !is_printed_float(scalar, true),
             };
             if is_string {
                 scalar.kind = ScalarKind::String;
@@ -73,6 +77,11 @@ impl Strings {
         });
         kept
     }
+}
+
+/// Whether a number replaces a number, or a boolean a boolean.
+fn keeps_type(old: Option<ScalarKind>, new: ScalarKind) -> bool {
+    old.is_some_and(|old| old == new || (old.is_number() && new.is_number()))
 }
 
 /// Libraries sign a number's exponent, as in `1e-05`. With a dot too, none prints it bare for a string.

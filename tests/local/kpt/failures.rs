@@ -136,7 +136,7 @@ fn a_wrong_step_is_found_before_any_runs() {
         ("{image: --privileged}", &["not the name of an image"]),
         ("{image: a/b, configmap: {}}", &["configMap"]),
         ("{image: a/b, configMap: {a: [1]}}", &["a list"]),
-        ("{image: a/b, configMap: {a: b}, configPath: a.yaml}", &["both `configMap` and `configPath`"]),
+        ("{image: a/b, configMap: {a: b}, configPath: a.yaml}", &["more than one of `configMap`"]),
         ("{image: a/b, configPath: ../c.yaml}", &["not in the package"]),
         ("{image: a/b, configPath: /c.yaml}", &["not in the package"]),
         ("{image: a/b, configPath: none.yaml}", &["none.yaml"]),

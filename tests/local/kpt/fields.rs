@@ -171,7 +171,7 @@ fn a_comment_that_was_added_comes_along_and_one_that_was_dropped_or_shifted_stay
         (&[("b: z", "# New.\n    b: z")], "  b: z", "  # New.\n  b: z"),
         (&[("a: x", "# New.\n    a: x")], "  a: x", "  # New.\n  a: x"),
         (&[("- name: w", "# New.\n  - name: w")], "- name", "# New.\n- name"),
-        (&[("# beside a", "# other")], "# beside a", "# other"),
+        (&[("# beside a", "# other")], "  a: x", "  # other\n  a: x"),
         (&[("b: z", "b: z\n    # About c.\n    c: v # new")], "b: z\n", "b: z\n\n  # About c.\n  c: v # new\n"),
         (&[(" # beside a", ""), ("# Above a.", "")], "b: z", "b: z"),
         (&[(" # beside a", ""), ("b: z", "b: z # beside a")], "b: z", "b: z"),

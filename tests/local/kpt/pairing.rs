@@ -73,13 +73,3 @@ fn a_function_that_keeps_comments_and_a_list_with_aliases_are_no_different() {
     render_items(&sandbox, |items| ["args", "more"].iter().for_each(|key| items[0][key] = new.clone())).ok();
     assert_eq!(sandbox.read("pkg/map.yaml"), shared("--public-port,80,--port,80!"));
 }
-
-#[test]
-fn a_comment_does_not_replace_a_marker_in_silence() {
-    let flux = r#"# {"$imagepolicy": "a:b"}"#;
-    for (new, word) in [("# mine", "warning: a comment"), ("# kpt-set: ${y}", "note: the function gave")] {
-        let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", &format!("image: a {flux}\n")))]);
-        let said = render_text(&sandbox, |sent| sent.replace(flux, new)).ok().stderr;
-        assert!(said.contains(word), "{said}");
-    }
-}

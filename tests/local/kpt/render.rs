@@ -115,10 +115,10 @@ fn an_edit_to_the_kptfile_counts_from_the_next_render() {
 }
 
 #[test]
-fn our_functions_run_in_process_under_any_registry_and_the_summary_says_so() {
+fn our_functions_run_in_process_and_the_summary_says_so() {
     let patch = "apiVersion: inlay.krm/v1\nkind: ApplyPatches\nmetadata: {name: p}\npatches:\n- {path: patch.yaml}\n";
     let steps = [
-        "{image: 'registry.test:5000/x/create-setters@sha256:00', configMap: {k: old}}",
+        "{image: 'gcr.io/kpt-fn/create-setters@sha256:00', configMap: {k: old}}",
         "{image: inlay/inlay:dev, configMap: {k: new}}",
         "{image: inlay/apply-patches, configPath: edits/config.yaml}",
         "image: builtins/gen-pkg-context",

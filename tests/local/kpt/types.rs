@@ -73,3 +73,32 @@ fn added_quotes_count_where_the_schema_says_string() {
     render_text(&sandbox, |sent| sent.replace("yes", "'yes'").replace(" 0644", " '0644'")).ok();
     assert_eq!(sandbox.read("pkg/a.yaml"), config_map("a", "data:\n  a: \"yes\" # one\n  b: \"0644\"\nother: yes\n"));
 }
+
+#[test]
+fn in_json_a_bare_text_stays_a_string_unless_something_gives_its_type() {
+    let before = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}, "spec": {"x": 1, "flag": true}}"#;
+    for (old, new, expected) in [
+        ("x: 1", "x: 1, a: y, b: [no, 08], c: 1_000", "{x: 1, flag: true, a: 'y', b: ['no', '08'], c: '1_000'}"),
+        ("x: 1", "x: 1e3, small: 1e-05, hostNetwork: y", "{x: 1000, flag: true, small: 0.00001, hostNetwork: true}"),
+        ("x: 1, flag: true", "x: y, flag: no", "{x: 'y', flag: false}"),
+    ] {
+        let sandbox = Sandbox::with(&[("a.json", before), ("fn.sed", &format!("s/{old}/{new}/"))]);
+        let piped = sandbox.sh("inlay eval --strict --exec 'sed -f fn.sed' < a.json").ok().stdout;
+        sandbox.sh("inlay eval --strict --exec 'sed -f fn.sed' a.json").ok();
+        assert_eq!(piped, sandbox.read("a.json"));
+        let found: Value = serde_json::from_str(&piped.replace("1e3", "1000")).unwrap();
+        assert_eq!(found["spec"], yaml(expected), "{piped}");
+    }
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", &pod("  x: z\n"))]);
+    render_text(&sandbox, |sent| sent.replace("path: a.yaml", "path: a.json").replace("x: z", "w: off")).ok();
+    assert!(sandbox.read("pkg/a.json").contains(r#""w": "off""#));
+}
+
+#[test]
+fn a_quoted_merge_key_is_a_merge_only_if_one_was_sent() {
+    let spec = "  base: &base {cpu: 1}\n  big:\n    <<: *base\n    disk: 2\n  text: {\"<<\": {cpu: 9}}\n  x: {a: 1}\n";
+    let sandbox = Sandbox::with(&[("pkg/a.yaml", &pod(spec))]);
+    // This library knows no merge keys, so it prints each of the three as an ordinary key.
+    render_text(&sandbox, |sent| serde_json::to_string(&yaml(&sent)).unwrap().replace("\"x\"", "\"<<\"")).ok();
+    assert_eq!(sandbox.read("pkg/a.yaml"), pod(&spec.replace("x: {a: 1}", "\"<<\":\n    a: 1")));
+}
