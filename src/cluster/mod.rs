@@ -5,6 +5,7 @@
 
 mod actions;
 mod admission;
+mod crd;
 mod expand;
 mod json;
 mod model;

@@ -1,9 +1,7 @@
 //! What Cluster API takes without a word, though it is plainly not meant.
 
-use std::collections::BTreeMap;
-
 use super::actions::{Kind, tokens};
-use super::model::{Class, Source};
+use super::model::Class;
 use crate::krm::{Diagnostic, nearest};
 
 /// A condition that reads an undeclared variable never holds.
@@ -27,24 +25,4 @@ pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
         }));
     }
     warnings
-}
-
-/// How many items of each list variable the patches that `expand` wrote for it add.
-pub fn expanded_lengths(class: &Class) -> BTreeMap<&str, usize> {
-    let mut lengths = BTreeMap::new();
-    for patch in &class.patches {
-        let condition = patch.enabled_if.as_ref().map_or("", |condition| &condition.text);
-        for operation in patch.definitions.iter().flat_map(|definition| &definition.operations) {
-            if let Some(Source::Variable(variable)) = &operation.source
-                && let Some((list, index)) = variable.text.strip_suffix(']').and_then(|text| text.rsplit_once('['))
-                && condition.contains("(gt (len ")
-                && operation.tokens.last().is_some_and(|last| last == "-" || last == "0")
-                && let Ok(index) = index.parse::<usize>()
-            {
-                let length = lengths.entry(list).or_insert(0);
-                *length = index.saturating_add(1).max(*length);
-            }
-        }
-    }
-    lengths
 }

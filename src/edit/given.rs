@@ -15,6 +15,11 @@ impl Editor {
         self.set_unchecked(field, value).map(drop)
     }
 
+    /// Inserts an item into a list, before the position that the field names.
+    pub fn insert_as_given(&mut self, field: &Field, item: &Value) -> Result<()> {
+        self.add(field, std::slice::from_ref(item)).map(drop)
+    }
+
     /// Writes at the `node` that the field shows, and so at all its aliases.
     pub fn set_with_aliases(&mut self, field: &Field, node: NodeId, value: &Value) -> Result<()> {
         let mut field = field.clone();

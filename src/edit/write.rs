@@ -78,7 +78,7 @@ impl Editor {
     }
 
     /// Puts new values at the end of the field's path, and first makes the way there.
-    fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
+    pub(super) fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
         if !self.admits(field, None, values)? {
             return Ok(false);
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::krm::{Diagnostic, Package, ResourceId, Selector, listing};
+use crate::edit::Editor;
+use crate::krm::{Diagnostic, Package, ResourceId, Result, Selector, listing};
 use crate::yaml::{NodeId, Path};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -51,32 +52,45 @@ impl Reference {
 }
 
 impl Roles {
-    /// Keeps the resources that are in one of the roles, and gives warnings.
-    pub fn narrow(&self, package: &Package, ids: &mut Vec<ResourceId>) -> Vec<Diagnostic> {
+    /// Keeps the resources that are in one of the roles. A patch edits a template in place, so it is an
+    /// error if that could reach another role.
+    pub fn narrow(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
+        let package = editor.package();
         let classes = package.select(&Selector::of_kind("ClusterClass"));
+        if classes.is_empty() && ids.len() > 1 {
+            let names = listing(ids.iter().map(|&id| &package.identity(id).name));
+            let message =
+                format!("matchResources cannot choose among {names}, because no ClusterClass is among the items");
+            return Err(Diagnostic::new(message)
+                .hint("add the ClusterClass; or drop matchResources to patch them all, or name one in a `target`"));
+        }
         if classes.is_empty() {
             let warning = Diagnostic::new("matchResources is ignored, because no ClusterClass is among the items");
-            return vec![warning.hint(
+            editor.warn(warning.hint(
                 "the patch goes to every resource of the selector's kind; add the ClusterClass, or drop matchResources",
-            )];
+            ));
+            return Ok(());
         }
         let references: Vec<_> = classes.into_iter().flat_map(|class| self.references(package, class)).collect();
         ids.retain(|&id| references.iter().any(|reference| reference.is_selected && reference.names(package, id)));
-        if ids.is_empty() {
-            let warning = Diagnostic::new("matchResources selects no resource");
-            return vec![warning.hint("no ClusterClass names a template of the selector's kind in those roles")];
-        }
-        let shared = |&id: &ResourceId| {
+        for &id in ids.iter() {
             let others = references.iter().filter(|reference| !reference.is_selected && reference.names(package, id));
             let roles: BTreeSet<&str> = others.map(|reference| reference.role.as_str()).collect();
-            let message = format!(
-                "the patch also reaches {}, which it does not select, as they share this template",
-                listing(&roles)
-            );
-            let hint = "`inlay cluster render` patches a copy for each use, as Cluster API does; or give each role its own template";
-            (!roles.is_empty()).then(|| Diagnostic::new(message).hint(hint).about(package, id))
-        };
-        ids.iter().filter_map(shared).collect()
+            if !roles.is_empty() {
+                let message = format!(
+                    "the patch would also reach {}, which it does not select, as they share this template",
+                    listing(&roles)
+                );
+                let hint = "give each role its own template, or select them all in matchResources; \
+                            `inlay cluster render` patches a copy for each use, as Cluster API does";
+                return Err(Diagnostic::new(message).hint(hint).about(package, id));
+            }
+        }
+        if ids.is_empty() {
+            let warning = Diagnostic::new("matchResources selects no resource");
+            editor.warn(warning.hint("no ClusterClass names a template of the selector's kind in those roles"));
+        }
+        Ok(())
     }
 
     fn references(&self, package: &Package, class: ResourceId) -> Vec<Reference> {

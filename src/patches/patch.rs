@@ -58,7 +58,7 @@ impl Patch {
         };
         let mut ids = rejects.select(editor, selector)?;
         if let Some(roles) = roles.as_ref().filter(|_| !ids.is_empty()) {
-            roles.narrow(editor.package(), &mut ids).into_iter().for_each(|warning| editor.warn(warning));
+            roles.narrow(editor, &mut ids)?;
         }
         Ok(ids)
     }

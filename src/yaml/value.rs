@@ -103,6 +103,13 @@ impl Value {
         self.notes.as_ref()?.tag.as_deref()
     }
 
+    /// Adds comment lines, each with its `#`, after those that are above the value's entry.
+    pub fn add_comments_above(&mut self, lines: impl IntoIterator<Item = String>) {
+        for line in lines {
+            self.notes.get_or_insert_default().above.push(line);
+        }
+    }
+
     /// Drops the comments above and beside the value, but not those within it.
     pub fn forget_own_comments(&mut self) {
         let tag = self.notes.take().and_then(|notes| notes.tag);

@@ -2,7 +2,7 @@
 
 use super::bounds::{Bounds, is_array};
 use super::guard::{Guard, expression};
-use super::template::{Content, Item, split};
+use super::template::{Content, Item, dropped_comments, split};
 use crate::cluster::admission::{MAX_NAME, MAX_TEMPLATE};
 use crate::cluster::json::read_as_written;
 use crate::cluster::model::{Class, Source, Text};
@@ -16,19 +16,39 @@ pub struct Addition {
     pub entry: (&'static str, Value),
     /// The item is a list itself.
     pub is_list: bool,
+    /// The item's comments in a template, which go above its operation.
+    pub comments: Vec<String>,
 }
 
 impl Addition {
     fn from(guard: Guard, key: &str, text: &str, is_list: bool) -> Self {
-        Self { guard, entry: ("valueFrom", Value::map([(key, Value::string(text))])), is_list }
+        Self { guard, entry: ("valueFrom", Value::map([(key, Value::string(text))])), is_list, comments: Vec::new() }
+    }
+
+    pub fn of_item(guard: Guard, name: &str, variable: &VariablePath, index: usize) -> Self {
+        let (key, text) = item_source(name, variable, index);
+        Self::from(guard, key, &text, false)
     }
 
     /// Cluster API takes no `value: null`.
     fn of_value(guard: Guard, value: Value) -> Self {
         match value.is_null() {
             true => Self::from(guard, "template", "null", false),
-            false => Self { guard, is_list: value.shape() == Shape::List, entry: ("value", value) },
+            false => {
+                Self { guard, is_list: value.shape() == Shape::List, entry: ("value", value), comments: Vec::new() }
+            }
         }
+    }
+}
+
+/// The key and the text under `valueFrom` that read one item of a list variable.
+pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'static str, String) {
+    let item = format!("{name}[{index}]");
+    // A `variable` takes one index after each name.
+    if item.contains("][") || item.len() > MAX_NAME {
+        ("template", format!("{{{{ index {} {index} | toJson }}}}", expression(variable)))
+    } else {
+        ("variable", item)
     }
 }
 
@@ -72,18 +92,8 @@ fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -
     })?;
     let is_list = found.schema.get("items").is_some_and(is_array);
     let addition = |index| {
-        let (guard, item) = (Guard::of_item(&variable, index).and(within), format!("{name}[{index}]"));
-        // A `variable` takes one index after each name.
-        if item.contains("][") || item.len() > MAX_NAME {
-            Addition::from(
-                guard,
-                "template",
-                &format!("{{{{ index {} {index} | toJson }}}}", expression(&variable)),
-                is_list,
-            )
-        } else {
-            Addition::from(guard, "variable", &item, is_list)
-        }
+        let guard = Guard::of_item(&variable, index).and(within);
+        Addition { is_list, ..Addition::of_item(guard, name, &variable, index) }
     };
     Ok((0..bounds.of(name, &variable, &found)?).map(addition).collect())
 }
@@ -92,11 +102,14 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
     let items = split_template(class, text)
         .map_err(|why| Diagnostic::new(format!("the template renders a list, but {why}")))?;
     let mut additions = Vec::new();
-    for Item { guard, content } in items.unwrap_or_default() {
+    for Item { guard, content, mut comments } in items.unwrap_or_default() {
+        let first = additions.len();
         match content {
             Content::Variable(name) => additions.extend(of_variable(class, &name, &guard, bounds)?),
             Content::Template(body) if !body.contains("{{") => {
-                additions.push(Addition::of_value(guard, read_as_written(body).map_err(Diagnostic::new)?));
+                let value = read_as_written(body.clone()).map_err(Diagnostic::new)?;
+                comments.extend(dropped_comments(&body, &value)?);
+                additions.push(Addition::of_value(guard, value));
             }
             Content::Template(body) if body.chars().count() > MAX_TEMPLATE => {
                 return Err(Diagnostic::new(format!(
@@ -108,6 +121,9 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
                 let is_list = !matches!(split_template(class, &body), Ok(None));
                 additions.push(Addition::from(guard, "template", &body, is_list));
             }
+        }
+        if let Some(addition) = additions.get_mut(first) {
+            addition.comments = comments;
         }
     }
     Ok(additions)

@@ -2,7 +2,6 @@
 
 use crate::cluster::admission::MAX_PATCHES;
 use crate::cluster::model::{Class, Cluster, Declaration};
-use crate::cluster::slips::expanded_lengths;
 use crate::krm::{Diagnostic, Result};
 use crate::params::{VariablePath, VariableStep};
 use crate::yaml::{Path, Step, Value};
@@ -15,6 +14,13 @@ pub struct Found<'c> {
     declaration: &'c Declaration,
     /// From the class's root.
     path: Path,
+}
+
+impl Found<'_> {
+    /// The value of `maxItems` or `minItems`.
+    pub fn count(&self, keyword: &str) -> Option<usize> {
+        self.schema.get(keyword)?.as_scalar()?.as_int()?.try_into().ok()
+    }
 }
 
 pub fn is_array(schema: &Value) -> bool {
@@ -45,19 +51,6 @@ impl Class {
         Some(Found { schema, declaration, path })
     }
 
-    /// A warning for each list variable whose `maxItems` was raised after its expansion.
-    pub fn outgrown_expansions(&self) -> Vec<Diagnostic> {
-        let warning = |(name, length): (&str, usize)| {
-            let path = VariablePath::parse(name).ok()?;
-            let found = self.schema_at(&path)?;
-            let most = found.schema.get("maxItems")?.as_scalar()?.as_int().filter(|&most| most > length as i128)?;
-            let message = format!("`{name}` may have {most} items, but its patches add only the first {length}");
-            let hint = "put one `add` of the whole list in their place, and expand again";
-            Some(found.declaration.schema_site.error(message).hint(hint))
-        };
-        expanded_lengths(self).into_iter().filter_map(warning).collect()
-    }
-
     pub fn is_list(&self, variable: &str) -> bool {
         let is_declared = |path: VariablePath| self.schema_at(&path).is_some_and(|found| is_array(found.schema));
         BUILTIN_LISTS.contains(&variable) || VariablePath::parse(variable).is_ok_and(is_declared)
@@ -74,9 +67,8 @@ pub struct Bounds<'b> {
 
 impl Bounds<'_> {
     pub fn of(&mut self, name: &str, variable: &VariablePath, found: &Found) -> Result<usize> {
-        let count = |key| usize::try_from(found.schema.get(key)?.as_scalar()?.as_int()?).ok();
         let site = &found.declaration.schema_site;
-        let most = count("maxItems").or(self.max_items).ok_or_else(|| {
+        let most = found.count("maxItems").or(self.max_items).ok_or_else(|| {
             site.error(format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"))
                 .hint("add `maxItems` to its schema, or give --max-items N")
         })?;
@@ -85,7 +77,7 @@ impl Bounds<'_> {
                 format!("`{name}` may have {most} items, and Cluster API takes at most {MAX_PATCHES} patches");
             return Err(site.error(message).hint("give it a lower `maxItems`"));
         }
-        if count("maxItems").is_some() {
+        if found.count("maxItems").is_some() {
             return Ok(most);
         }
         let too_low = |what: &str, length: usize| {
@@ -98,7 +90,7 @@ impl Bounds<'_> {
             length_at(found.schema.get("default"), &[]),
             length_at(found.declaration.schema.get("default"), variable.steps()),
         ];
-        if let Some(length) = defaults.into_iter().chain(count("minItems")).find(|&length| length > most) {
+        if let Some(length) = defaults.into_iter().chain(found.count("minItems")).find(|&length| length > most) {
             return Err(too_low("by its schema,", length).caused_by(site));
         }
         for setting in

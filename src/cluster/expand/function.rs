@@ -8,9 +8,11 @@ use serde::Deserialize;
 
 use super::additions::{Addition, additions, is_list};
 use super::bounds::Bounds;
+use super::earlier::last_items;
 use super::layout::Layout;
 use super::target::{Target, targets};
 use crate::cluster::admission::{self, MAX_PATCHES, check_path};
+use crate::cluster::crd::Crds;
 use crate::cluster::model::{Class, Cluster, Definition, Operation, find_all};
 use crate::edit::{Cause, Editor, Field, Function};
 use crate::krm::{Config, Diagnostic, ResourceId, Result};
@@ -42,15 +44,25 @@ impl ExpandClusterClass {
         let class = Class::read(editor.package(), id)?;
         let clusters = if self.max_items.is_some() { clusters_of(editor, id) } else { Vec::new() };
         let mut bounds = Bounds { max_items: self.max_items, clusters: &clusters, unbounded: Vec::new() };
-        let (mut layouts, mut count) = (Vec::new(), 0);
+        let last_items = last_items(editor.tree(), &class)?;
+        let (mut layouts, mut count, mut crds) = (Vec::new(), 0, Crds::default());
         for patch in &class.patches {
             let mut layout = Layout::new(patch);
             for (number, definition) in patch.definitions.iter().enumerate() {
                 for (index, operation) in definition.operations.iter().enumerate() {
-                    let laid = rewrite(editor, &class, definition, operation, &mut bounds).and_then(|new| match new {
-                        Some(additions) => layout.replace(editor.tree(), number, operation, additions),
-                        None => layout.keep(number, index, operation),
-                    });
+                    let laid = match last_items.get(&(patch.site.node, operation.site.node)) {
+                        Some(last) => last
+                            .missing(&class, &mut bounds)
+                            .and_then(|additions| layout.extend(editor.tree(), (number, index), operation, additions)),
+                        None => {
+                            rewrite(editor, &class, definition, operation, &mut bounds, &mut crds).and_then(|new| {
+                                match new {
+                                    Some(additions) => layout.replace(editor.tree(), number, operation, additions),
+                                    None => layout.keep(number, index, operation),
+                                }
+                            })
+                        }
+                    };
                     let prefix = || format!("cannot expand {} {}: ", operation.op.text, operation.path.text);
                     laid.map_err(|error| error.prefixed(&prefix()).caused_by(&operation.site))?;
                 }
@@ -69,7 +81,6 @@ impl ExpandClusterClass {
             editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&most.to_string()))?;
         }
         let class = Class::read(editor.package(), id)?;
-        class.outgrown_expansions().into_iter().for_each(|warning| editor.warn(warning.about(editor.package(), id)));
         for fault in admission::faults(&class) {
             editor.warn(fault.prefixed("Cluster API will still refuse the class: ").about(editor.package(), id));
         }
@@ -92,6 +103,7 @@ fn rewrite(
     definition: &Definition,
     operation: &Operation,
     bounds: &mut Bounds,
+    crds: &mut Crds,
 ) -> Result<Option<Vec<Addition>>> {
     let splices = operation.op.text == "addAll";
     let stays = |why: &str, hint: &str| if splices { Err(Diagnostic::new(why).hint(hint)) } else { Ok(None) };
@@ -110,7 +122,7 @@ fn rewrite(
             "use `add` for one item; a list variable needs `type: array`",
         );
     }
-    let targets = targets(editor, class, definition, operation)?;
+    let targets = targets(editor, crds, class, definition, operation)?;
     let first = |wanted: Target| targets.iter().find(|(target, _)| *target == wanted).map(|(_, reference)| reference);
     let takes_whole = |target: Target| target == Target::Other || (target == Target::ListOfLists && !splices);
     if targets.iter().any(|(target, _)| takes_whole(*target)) {

@@ -13,6 +13,8 @@ pub struct Guard {
     open: usize,
     can_fail: bool,
     moves_dot: bool,
+    /// The start of a guard that the patch's condition has already, and whose place this one takes.
+    replaced: Option<String>,
 }
 
 impl Guard {
@@ -46,6 +48,16 @@ impl Guard {
         Self { before: format!("{{{{ if and {} }}}}", checks.join(" ")), open: 1, ..Self::default() }
     }
 
+    /// The same guard, for a copy of a patch whose condition has `old` in it.
+    pub fn replacing(self, old: &Self) -> Self {
+        Self { replaced: Some(old.before.clone()), ..self }
+    }
+
+    /// The text before and after this guard's start, if the condition has it.
+    pub fn split<'c>(&self, condition: &'c str) -> Option<(&'c str, &'c str)> {
+        condition.split_once(&self.before)
+    }
+
     pub fn is_always(&self) -> bool {
         self.before.is_empty()
     }
@@ -57,6 +69,7 @@ impl Guard {
             open: self.open + inner.open,
             can_fail: self.can_fail || inner.can_fail,
             moves_dot: self.moves_dot || inner.moves_dot,
+            replaced: None,
         }
     }
 
@@ -67,6 +80,9 @@ impl Guard {
     /// The `enabledIf` that holds if both the old one and this do.
     pub fn condition(&self, old: Option<&str>) -> String {
         let old = old.map_or("true", str::trim_end);
+        if let Some(replaced) = &self.replaced {
+            return old.replacen(replaced, &self.before, 1);
+        }
         let around = |text: &str| match self.moves_dot && text.contains("{{") {
             true => self.around(&format!("{{{{ with $ }}}}{text}{{{{ end }}}}")),
             false => self.around(text),
@@ -98,6 +114,20 @@ fn only_leaf(condition: &str) -> Option<Token<'_>> {
 /// The expression for a variable path in a template.
 pub fn expression(path: &VariablePath) -> String {
     path.steps().iter().fold(field(".", path.variable()), |reached, step| step_from(&reached, step))
+}
+
+/// The inverse of [`expression`]: `index (index . "a-b") 0` gives `a-b[0]`. Any other text gives nonsense.
+pub fn variable_of(expression: &str) -> String {
+    let mut path = String::new();
+    for word in expression.split([' ', '(', ')']) {
+        match word.chars().next() {
+            Some('.') if word != "." => path += word,
+            Some('"') => path += &format!(".{}", word.trim_matches('"')),
+            Some('0'..='9') => path += &format!("[{word}]"),
+            _ => {}
+        }
+    }
+    path.trim_start_matches('.').into()
 }
 
 fn step_from(reached: &str, step: &VariableStep) -> String {

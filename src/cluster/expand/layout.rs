@@ -31,11 +31,13 @@ pub struct Layout<'p> {
     patch: &'p Patch,
     runs: Vec<Run<'p>>,
     pub is_changed: bool,
+    /// An earlier run wrote the patch, and may have numbered its name.
+    is_extended: bool,
 }
 
 impl<'p> Layout<'p> {
     pub fn new(patch: &'p Patch) -> Self {
-        Self { patch, runs: Vec::new(), is_changed: false }
+        Self { patch, runs: Vec::new(), is_changed: false, is_extended: false }
     }
 
     /// How many patches it comes to.
@@ -56,15 +58,67 @@ impl<'p> Layout<'p> {
         additions: Vec<Addition>,
     ) -> Result<()> {
         self.is_changed = true;
-        let mut commented = Some(tree.entry_value(operation.site.node)?);
+        let mut commented = tree.entry_value(operation.site.node)?;
+        // The value is about to be replaced. The items of a literal list bring their own comments.
+        let mut displaced = Vec::new();
+        for key in ["value", "valueFrom"] {
+            let Some(old) = commented.get(key) else { continue };
+            for part in [old].into_iter().chain(old.entries().map(|(_, part)| part)) {
+                displaced.extend(part.comments_above().iter().cloned().chain(part.comment().map(String::from)));
+            }
+        }
+        commented.add_comments_above(displaced);
+        self.add(tree, definition, commented, tree.bare_value(operation.site.node)?, additions)
+    }
+
+    /// Keeps an operation that an earlier run wrote, and adds those for the items after its own.
+    pub fn extend(
+        &mut self,
+        tree: &Tree,
+        (definition, index): (usize, usize),
+        operation: &'p Operation,
+        mut additions: Vec<Addition>,
+    ) -> Result<()> {
+        self.is_changed |= !additions.is_empty();
+        self.is_extended = true;
         let bare = tree.bare_value(operation.site.node)?;
-        for Addition { guard, entry: (key, value), .. } in additions {
-            let mut new = commented.take().unwrap_or_else(|| bare.clone());
+        if operation.tokens.last().is_some_and(|last| last == "-") {
+            self.keep(definition, index, operation)?;
+            self.add(tree, definition, bare.clone(), bare, additions)
+        } else {
+            additions.reverse();
+            self.add(tree, definition, bare.clone(), bare, additions)?;
+            self.keep(definition, index, operation)
+        }
+    }
+
+    /// Each addition becomes a copy of `other` with another value, except that the first copies `first`.
+    fn add(
+        &mut self,
+        tree: &Tree,
+        definition: usize,
+        first: Value,
+        other: Value,
+        additions: Vec<Addition>,
+    ) -> Result<()> {
+        let list = tree.get(self.patch.definitions[definition].site.node, "jsonPatches");
+        let (mut first, is_flow) = (Some(first), list.is_some_and(|list| tree.style(list) == Style::Flow));
+        for Addition { guard, entry: (key, value), comments, .. } in additions {
+            let mut new = first.take().unwrap_or_else(|| other.clone());
             if let Some(op) = new.get_mut("op") {
                 *op = op.with_data(Value::string("add").data);
             }
             new.remove(if key == "value" { "valueFrom" } else { "value" });
             new.insert(key, value);
+            new.add_comments_above(comments);
+            // Flow style has no room for a comment.
+            if is_flow && has_comments(&new) {
+                return Err(Diagnostic::new("a comment would be lost, because `jsonPatches` is in flow style")
+                    .hint("write that list in block style, with a `-` before each operation, or remove the comment"));
+            }
+            if new.children().any(has_comments) {
+                new.style = Style::Block;
+            }
             self.push(guard, definition, Slot::New(new))?;
         }
         Ok(())
@@ -108,7 +162,11 @@ impl<'p> Layout<'p> {
     /// The patches that go after the first. `names` are those that are taken.
     pub fn later_patches(&self, tree: &Tree, names: &mut FxHashSet<String>) -> Result<Vec<Value>> {
         let mut patches = Vec::new();
-        let stem: String = self.patch.name.text.chars().take(MAX_NAME - "-10000".len()).collect();
+        let name = self.patch.name.text.as_str();
+        let is_numbered = |(stem, number): &(&str, &str)| number.parse::<usize>().is_ok() && names.contains(*stem);
+        let stem =
+            name.rsplit_once('-').filter(is_numbered).filter(|_| self.is_extended).map_or(name, |(stem, _)| stem);
+        let stem: String = stem.chars().take(MAX_NAME - "-10000".len()).collect();
         let mut fresh = (2..).map(|number| format!("{stem}-{number}")).filter(|name| names.insert(name.clone()));
         let mut seen: FxHashSet<usize> =
             self.runs.iter().take(1).flat_map(|run| &run.definitions).map(|(index, _)| *index).collect();
@@ -160,6 +218,10 @@ impl<'p> Layout<'p> {
         }
         Ok(())
     }
+}
+
+fn has_comments(value: &Value) -> bool {
+    value.comment().is_some() || !value.comments_above().is_empty() || value.children().any(has_comments)
 }
 
 /// In double quotes, each of a condition's own would need an escape.

@@ -2,10 +2,12 @@
 
 mod additions;
 mod bounds;
+mod earlier;
 mod function;
 mod guard;
 mod layout;
 mod target;
 mod template;
 
+pub use earlier::{LastItems, last_items};
 pub use function::{ExpandClusterClass, ExpandClusterClassConfig};

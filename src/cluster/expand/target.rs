@@ -1,6 +1,7 @@
 //! What an operation adds to, as far as the templates, their CRDs and the earlier operations tell.
 
 use super::bounds::{is_array, part_of};
+use crate::cluster::crd::Crds;
 use crate::cluster::model::{Class, Definition, Operation, Reference, Source};
 use crate::cluster::roles::{Role, find_template};
 use crate::edit::{Editor, Field};
@@ -23,16 +24,18 @@ pub enum Target {
 /// One for each reference that the definition's selector reaches.
 pub fn targets<'c>(
     editor: &mut Editor,
+    crds: &mut Crds,
     class: &'c Class,
     definition: &Definition,
     operation: &Operation,
 ) -> Result<Vec<(Target, &'c Reference)>> {
     let reached = class.references().filter(|&(role, reference)| definition.selector.reaches(role, reference));
-    reached.map(|(role, reference)| Ok((target(editor, class, role, reference, operation)?, reference))).collect()
+    reached.map(|(role, reference)| Ok((target(editor, crds, class, role, reference, operation)?, reference))).collect()
 }
 
 fn target(
     editor: &mut Editor,
+    crds: &mut Crds,
     class: &Class,
     role: Role,
     reference: &Reference,
@@ -42,6 +45,12 @@ fn target(
     let mut target = Target::Unseen;
     if let Ok(id) = find_template(editor.package(), reference, &editor.package().identity(class.id).namespace) {
         target = in_value(&editor.tree().bare_value(editor.package().root(id))?, keys);
+        // The list may be a default of the CRD. A template that the CRD refuses is for `render` to report.
+        if target == Target::Missing
+            && let Ok(Some(spec)) = crds.stored_spec(editor, id)
+        {
+            target = in_value(&Value::map([("spec", spec)]), keys);
+        }
         let steps = keys.iter().map(|key| if key == "0" { Step::Index(0) } else { Step::key(key) });
         if editor.kind(&Field::new(id, Path(steps.chain([Step::Index(0)]).collect())))? == Some(Kind::List) {
             return Ok(Target::ListOfLists);

@@ -25,7 +25,7 @@ pub struct WorkerClass {
 
 pub struct Declaration {
     pub name: Text,
-    pub required: bool,
+    pub required: Option<bool>,
     /// The `openAPIV3Schema`.
     pub schema: Value,
     pub schema_site: Site,
@@ -123,6 +123,7 @@ impl Declaration {
             return Err(name.site.error("a variable's name cannot be `builtin` or hold a dot").hint("rename it"));
         }
         let schema = part.require("schema")?.require("openAPIV3Schema")?;
-        Ok(Self { name, required: part.flag("required")?, schema: schema.value()?, schema_site: schema.site })
+        let required = part.get("required")?.map(|_| part.flag("required")).transpose()?;
+        Ok(Self { name, required, schema: schema.value()?, schema_site: schema.site })
     }
 }

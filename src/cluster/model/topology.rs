@@ -103,9 +103,11 @@ impl Cluster {
 fn read_version(topology: &Part) -> Result<String> {
     let version = topology.name("version")?;
     let numbers = version.text.strip_prefix('v').unwrap_or(&version.text);
-    let core = numbers.split(['-', '+']).next().unwrap_or_default();
-    if core.split('.').count() > 3 || core.split('.').any(|number| number.parse::<u64>().is_err()) {
-        return Err(version.site.error("the version is not a semantic version").hint("write it like v1.33.1"));
+    if semver::Version::parse(numbers).is_err() {
+        return Err(version
+            .site
+            .error("the version is not a semantic version")
+            .hint("write all three numbers, as in v1.33.1"));
     }
     Ok(format!("v{numbers}"))
 }

@@ -25,7 +25,7 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Di
     let field = resolve(editor, copy, edit.operation)?;
     let Some(value) = &edit.value else { return editor.remove(&field) };
     if !matches!(field.path.last(), Some(Step::Index(_))) {
-        return editor.set(&field, value).map(drop);
+        return editor.set_as_given(&field, value);
     }
     if value.shape() == Shape::List && !takes_lists(editor, &field)? {
         let hint = format!("{EXPAND}; for a list of lists, give the template's CRD with --schema");
@@ -36,7 +36,7 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Di
         warnings
             .push(warning.hint(format!("to add nothing, use `enabledIf`; if the template renders a list, {EXPAND}")));
     }
-    editor.insert(&field, std::slice::from_ref(value))
+    editor.insert_as_given(&field, value)
 }
 
 fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
@@ -80,12 +80,15 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
     }
 }
 
-/// Sets a field, and makes the mappings on the way to it.
+/// Sets a field, and makes the mappings on the way to it. Tells whether that is a change.
 pub fn put(editor: &mut Editor, id: ResourceId, keys: &[&str], value: Value) -> Result<bool> {
     let field = Field::new(id, Path::of_keys(keys));
     match keys.split_last() {
         Some((key, above)) if !is_map(editor, &field.parent()) => put(editor, id, above, Value::map([(*key, value)])),
-        _ => editor.set(&field, &value),
+        _ => {
+            let is_change = editor.node(&field).is_none_or(|old| !editor.tree().holds(old, &value));
+            editor.set_as_given(&field, &value).map(|()| is_change)
+        }
     }
 }
 

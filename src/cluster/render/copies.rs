@@ -5,11 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::apply::{apply, is_map, provide_metadata, put};
-use super::crd::Crds;
 use super::filter::{Filter, controlled_fields};
 use super::operands::Edit;
 use super::subject::Subject;
 use super::uses::Use;
+use crate::cluster::crd::{Crds, write_defaults};
 use crate::cluster::model::Reference;
 use crate::cluster::roles::{USE, find_template, is_copy};
 use crate::edit::{Cause, Editor, Field};
@@ -26,12 +26,14 @@ pub struct Copies<'s> {
     crds: Crds,
     /// Where the copies go if an orchestrator names the Cluster's file.
     folder: Option<String>,
+    /// The copies will stand beside their templates, under the same names.
+    joins_items: bool,
     cause: Rc<Cause>,
 }
 
 impl<'s> Copies<'s> {
     /// Also takes away the copies that an earlier run left in the package.
-    pub fn new(editor: &mut Editor, subject: &'s Subject) -> Result<Self> {
+    pub fn new(editor: &mut Editor, subject: &'s Subject, joins_items: bool) -> Result<Self> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
         editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let package = editor.package();
@@ -48,7 +50,7 @@ impl<'s> Copies<'s> {
         for id in package.ids().filter(is_stale).collect::<Vec<_>>() {
             editor.delete(id)?;
         }
-        Ok(Self { subject, templates: FxHashMap::default(), crds: Crds::default(), folder, cause })
+        Ok(Self { subject, templates: FxHashMap::default(), crds: Crds::default(), folder, joins_items, cause })
     }
 
     pub fn template(&mut self, editor: &Editor, reference: &Reference) -> Result<ResourceId> {
@@ -69,7 +71,13 @@ impl<'s> Copies<'s> {
     ) -> Result<SourceId> {
         let template = self.template(editor, each.reference)?;
         editor.resume(&self.cause);
+        let stored = self.crds.stored_spec(editor, template)?;
         let (copy, source) = editor.duplicate(template, &each.name)?;
+        if let Some(stored) = stored {
+            editor.resume(&Rc::new(Cause::new("the CRD", "gave the field its default")));
+            write_defaults(editor, &Field::new(copy, Path::of_keys(&["spec"])), &stored)?;
+            editor.resume(&self.cause);
+        }
         self.annotate(editor, copy, &each.name)?;
         each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
         for edit in edits {
@@ -78,23 +86,25 @@ impl<'s> Copies<'s> {
         editor.resume(&self.cause);
         let controlled = if each.is_control_plane { controlled_fields(self.subject) } else { Vec::new() };
         Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
-        self.crds.check(editor, template, copy, edits)?;
+        self.crds.check_copy(editor, template, copy, &Vec::from_iter(edits.iter().map(|edit| edit.operation)))?;
         Ok(source)
     }
 
     /// In one write, which is one result.
     fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
-        let Some(folder) = &self.folder else {
+        if !self.joins_items {
             return put(editor, copy, &["metadata", "annotations", USE], Value::string(name)).map(drop);
-        };
+        }
         let field = Field::new(copy, Path::of_keys(&["metadata", "annotations"]));
         let own = editor.node(&field).filter(|_| is_map(editor, &field));
         let mut annotations = own.map_or(Ok(Value::map([])), |node| editor.tree().value(node))?;
         annotations.insert(USE, Value::string(name));
-        // It has its template's name, so it must never be deployed.
+        // A copy has its template's name, so it must never be deployed.
         annotations.insert(LOCAL_CONFIG, Value::string("true"));
-        for key in PATH_ANNOTATIONS {
-            annotations.insert(key, Value::string(&format!("{folder}{name}.yaml")));
+        if let Some(folder) = &self.folder {
+            for key in PATH_ANNOTATIONS {
+                annotations.insert(key, Value::string(&format!("{folder}{name}.yaml")));
+            }
         }
         editor.set(&field, &annotations).map(drop)
     }

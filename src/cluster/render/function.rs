@@ -10,9 +10,10 @@ use super::copies::Copies;
 use super::operands::{Inputs, Operands};
 use super::subject::Subject;
 use super::uses::groups;
-use super::variables::{Declared, Values, unchecked, unstructured};
+use super::variables::{Declared, Values};
 use crate::cluster::admission;
-use crate::cluster::model::{Metadata, Part, Setting, Text};
+use crate::cluster::expand::{LastItems, last_items};
+use crate::cluster::model::{Class, Metadata, Part, Setting, Text};
 use crate::cluster::slips::misspelt_conditions;
 use crate::edit::{Editor, Function};
 use crate::krm::{Config, Raw, Result, Site};
@@ -48,8 +49,12 @@ impl RenderCluster {
         Ok(Self::new(cluster.filter(|name| !name.is_empty()), values.into_iter().map(value).collect()))
     }
 
-    /// Gives the name of each use, and the text that is its copy.
+    /// Gives the name of each use, and the text that is its copy, for printing without the other resources.
     pub fn render(&self, editor: &mut Editor) -> Result<Vec<(String, SourceId)>> {
+        self.make_copies(editor, false)
+    }
+
+    fn make_copies(&self, editor: &mut Editor, joins_items: bool) -> Result<Vec<(String, SourceId)>> {
         let subject = Subject::find(editor.package(), self.cluster.as_deref())?;
         let Subject { cluster, class, place, .. } = &subject;
         let mut faults = admission::faults(class);
@@ -59,13 +64,15 @@ impl RenderCluster {
         }
         let declared = Declared::read(class)?;
         let values = self.values(editor.tree(), &subject, &declared)?;
-        tell_what_is_left_out(editor, &subject, &values);
+        let last_items = last_items(editor.tree(), class)?;
+        warn_of_misses(editor, class, &last_items);
 
-        let mut copies = Copies::new(editor, &subject)?;
+        let mut copies = Copies::new(editor, &subject, joins_items)?;
         let plane = copies.template(editor, &class.control_plane)?;
         let plane = Part::of_template(editor.package(), plane).at(&["spec", "template"])?;
         let groups = groups(class, cluster, place, Metadata::read(plane.as_ref())?)?;
-        let (mut operands, mut warned, mut rendered) = (Operands::new(class), FxHashSet::default(), Vec::new());
+        let (mut operands, mut warned, mut rendered) =
+            (Operands::new(class, &last_items), FxHashSet::default(), Vec::new());
         for group in &groups {
             let mut values = values.clone();
             values.extend(declared.check(group.owner.iter().flat_map(|owner| &owner.overrides))?);
@@ -100,7 +107,7 @@ impl RenderCluster {
     }
 }
 
-fn tell_what_is_left_out(editor: &mut Editor, Subject { cluster, class, .. }: &Subject, values: &Values) {
+fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
         let warning = patch.site.error(format!("the patch {:?} is external, so it is skipped", patch.name.text));
         editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
@@ -108,15 +115,13 @@ fn tell_what_is_left_out(editor: &mut Editor, Subject { cluster, class, .. }: &S
     if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
         misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
     }
-    let given: FxHashSet<&String> = cluster.settings().map(|setting| &setting.name.text).chain(values.keys()).collect();
-    for declaration in &class.variables {
-        unstructured(declaration).into_iter().for_each(|warning| editor.warn(warning));
-        unchecked(declaration).filter(|_| given.contains(&declaration.name.text)).for_each(|note| editor.note(note));
+    for last in last_items.values().filter(|last| last.max_items.is_none_or(|most| most > last.count)) {
+        editor.warn(last.shortfall("may have more items"));
     }
 }
 
 impl Function for RenderCluster {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        self.render(editor).map(drop)
+        self.make_copies(editor, true).map(drop)
     }
 }

@@ -3,7 +3,7 @@
 mod apply;
 mod builtins;
 mod copies;
-mod crd;
+mod declarations;
 mod filter;
 mod function;
 mod operands;

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::builtins::Builtins;
 use super::variables::Values;
 use crate::cluster::admission::parse_template;
+use crate::cluster::expand::LastItems;
 use crate::cluster::json::{as_json, read_rendered};
 use crate::cluster::model::{Class, Operation, Patch, Reference, Source, Text};
 use crate::cluster::roles::Role;
@@ -36,13 +37,14 @@ impl<'b> Inputs<'b> {
 
 pub struct Operands<'c> {
     class: &'c Class,
+    last_items: &'c LastItems,
     templates: rustc_hash::FxHashMap<NodeId, StockTemplate>,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'c> Operands<'c> {
-    pub fn new(class: &'c Class) -> Self {
-        Self { class, templates: Default::default(), warnings: Vec::new() }
+    pub fn new(class: &'c Class, last_items: &'c LastItems) -> Self {
+        Self { class, last_items, templates: Default::default(), warnings: Vec::new() }
     }
 
     pub fn edits(&mut self, role: Role, reference: &Reference, inputs: &Inputs) -> Result<Vec<Edit<'c>>> {
@@ -54,6 +56,12 @@ impl<'c> Operands<'c> {
                 continue;
             }
             for operation in definitions.flat_map(|definition| &definition.operations) {
+                if let Some(last) = self.last_items.get(&(patch.site.node, operation.site.node)) {
+                    let length = inputs.variables.get(&last.variable).map_or(0, |list| list.items().len());
+                    if length > last.count {
+                        return Err(last.shortfall(&format!("has {length} items")));
+                    }
+                }
                 let value = operation.source.as_ref().map(|source| self.value(source, inputs)).transpose()?;
                 edits.push(Edit { operation, value });
             }

@@ -1,10 +1,35 @@
-//! Cluster API's stricter reading: a value holds only what its schema lists, and no null.
+//! Cluster API's stricter reading: a value holds only what its schema lists and no null, and the
+//! values that a schema itself names must satisfy it.
 
 use super::model::Schema;
 use crate::params::hint::did_you_mean;
 use crate::yaml::Value;
 
 impl Schema {
+    /// Checks each `enum` item and `example` at any depth. `source` is what the schema was read from.
+    pub fn check_samples(&self, source: &Value, place: &str) -> Result<(), String> {
+        for keyword in ["enum", "example"] {
+            let Some(written) = source.get(keyword) else { continue };
+            let samples = if keyword == "enum" { written.items() } else { std::slice::from_ref(written) };
+            for sample in samples.iter().filter(|sample| !sample.is_null()) {
+                self.check(sample, place, None).map_err(|why| format!("in its `{keyword}`, {why}"))?;
+            }
+        }
+        for (keyword, step, schema) in
+            [("items", "[*]", &self.items), ("additionalProperties", ".*", &self.other_properties)]
+        {
+            if let Some((schema, source)) = schema.as_ref().zip(source.get(keyword)) {
+                schema.check_samples(source, &format!("{place}{step}"))?;
+            }
+        }
+        for (name, source) in source.get("properties").into_iter().flat_map(Value::entries) {
+            if let Some(schema) = self.properties.get(name) {
+                schema.check_samples(source, &format!("{place}.{name}"))?;
+            }
+        }
+        Ok(())
+    }
+
     /// For a value as it was given, before its defaults.
     pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), String> {
         self.check_listed_within(value, place, false)

@@ -2,13 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{Action, Edit, value_at};
+use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, ResourceId, Result};
 use crate::yaml::{Item, Step, Value};
-
-/// The words that make a comment a marker: kpt's and Flux's.
-const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
 
 pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
     for Edit { path, action } in edits {
@@ -53,8 +50,4 @@ fn unpaired(list: &Value, items: &[Item]) -> Vec<usize> {
 
 fn markers(value: &Value) -> Vec<&str> {
     value.comment().filter(|comment| is_marker(comment)).into_iter().chain(value.children().flat_map(markers)).collect()
-}
-
-pub(super) fn is_marker(comment: &str) -> bool {
-    MARKERS.iter().any(|word| comment.contains(word))
 }

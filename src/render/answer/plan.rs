@@ -3,9 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::markers::is_marker;
 use super::{flags, items, respelt};
 use crate::yaml::{Data, Item, Path, Scalar, ScalarKind, Step, Value};
+
+/// The words that make a comment a marker: kpt's and Flux's.
+pub(super) const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
 
 /// Edits are made in order. Each path holds until then, since a list is arranged after its items.
 #[derive(Debug)]
@@ -183,6 +185,10 @@ impl<'a> Plan<'a> {
             self.push(Action::Arrange(pairs.iter().enumerate().map(place).collect()));
         }
     }
+}
+
+pub(super) fn is_marker(comment: &str) -> bool {
+    MARKERS.iter().any(|word| comment.contains(word))
 }
 
 pub(super) fn value_at<'v>(document: &'v Value, path: &[Step]) -> Option<&'v Value> {

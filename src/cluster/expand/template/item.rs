@@ -7,6 +7,8 @@ use crate::cluster::expand::guard::Guard;
 pub struct Item {
     pub guard: Guard,
     pub content: Content,
+    /// The comments that stand outside its own text, but belong to it.
+    pub comments: Vec<String>,
 }
 
 #[derive(Debug)]

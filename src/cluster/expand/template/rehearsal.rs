@@ -72,7 +72,7 @@ pub fn rehearse(text: &str, style: Style, pieces: &[Piece], items: &[Item]) -> b
     let mut stand_ins = StandIns::default();
     let wholes = pieces.iter().filter(|piece| matches!(piece.mark, Mark::Whole(_))).map(|piece| piece.span.start);
     let whole = stand_ins.template(text, &wholes.collect::<Vec<_>>(), style);
-    let parts = items.iter().map(|Item { guard, content }| {
+    let parts = items.iter().map(|Item { guard, content, .. }| {
         let body = if let Content::Template(body) = content { body } else { SPLICED };
         Some((stand_ins.template(&guard.around("true"), &[], style)?, stand_ins.template(body, &[], style)?))
     });

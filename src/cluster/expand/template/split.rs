@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::comments::attach_comments;
 use super::item::{Content, Item};
 use super::marks::{Mark, Piece, Style, marks};
 use super::outputs::Printed;
@@ -46,8 +47,9 @@ pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<It
     for ends_last_line in [true, false] {
         let last = cutter.cuts.len().saturating_sub(1);
         let item = |(number, cut): (usize, &Cut)| cut.item(text, &tokens, ends_last_line || number != last);
-        let items = cutter.cuts.iter().enumerate().map(item).collect::<Option<Vec<_>>>().ok_or(TANGLED)?;
+        let mut items = cutter.cuts.iter().enumerate().map(item).collect::<Option<Vec<_>>>().ok_or(TANGLED)?;
         if rehearse(text, style, &pieces, &items) {
+            attach_comments(text, &Vec::from_iter(cutter.cuts.iter().map(|cut| cut.span.clone())), &mut items);
             return Ok(Some(items));
         }
     }
@@ -185,14 +187,14 @@ impl Cut {
         let guard = needed(to_guard, tokens, &[], true);
         let dash = match &self.mark {
             Mark::Whole(Printed::Variable(path)) => {
-                return Some(Item { guard, content: Content::Variable(path.clone()) });
+                return Some(Item { guard, content: Content::Variable(path.clone()), comments: Vec::new() });
             }
             Mark::Start(dash) => *dash,
             _ => None,
         };
         let body = Content::without_dash(&text[self.span.clone()], dash, ends_line)?;
         let scope = needed(&self.way, tokens, &self::tokens(&body), false);
-        Some(Item { guard, content: Content::Template(scope.around(&body)) })
+        Some(Item { guard, content: Content::Template(scope.around(&body)), comments: Vec::new() })
     }
 }
 

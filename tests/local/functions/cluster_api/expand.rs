@@ -215,11 +215,122 @@ fn a_class_saved_on_windows_keeps_its_line_ends() {
 }
 
 #[test]
-fn a_bound_that_is_raised_after_the_expansion_is_a_warning() {
+fn a_raised_bound_stops_render_until_expand_adds_the_patches() {
+    let nested = "{type: array, items: {type: array, maxItems: 2, items: {type: string}}}";
+    let from = |path: &str, source: &str| format!("{{op: add, path: @/list/{path}, valueFrom: {source}}}\n");
+    let (names, last) = ("{variable: names}", "{op: add, path: @/list/-, value: end}");
+    let conditional = r#"{template: "- a\n{{ if .count }}\n{{ toYaml .names }}\n{{ end }}\n- b"}"#;
+    for (operations, setting, expected) in [
+        (from("-", names) + last, "names=[p,q,r,s]", "[old, p, q, r, s, end]"),
+        (from("0", names) + last, "names=[p,q,r,s]", "[p, q, r, s, old, end]"),
+        (from("-", names) + &from("0", names), "names=[p,q,r]", "[p, q, r, old, p, q, r]"),
+        (from("-", conditional), "names=[p,q,r]", "[old, a, p, q, r, b]"),
+        (from("-", "{variable: 'my-grid[0]'}"), "my-grid=[[p,q,r]]", "[old, p, q, r]"),
+    ] {
+        let (sandbox, options) = (with_operations(PLANE, &operations), format!("--set '{setting}'"));
+        let edit = |old: &str, new: &str| sandbox.write("class.yaml", sandbox.read("class.yaml").replace(old, new));
+        edit(
+            "  patches:",
+            &format!("  - {{name: my-grid, required: false, schema: {{openAPIV3Schema: {nested}}}}}\n  patches:"),
+        );
+        edit("- name: p\n", "- name: p\n    enabledIf: '{{ not .host }}'\n");
+        expand(&sandbox, "--strict").ok();
+        edit("maxItems: 2", "maxItems: 4");
+        render(&sandbox, &options).fails_with(&[
+            "its patches add only the first 2",
+            "inlay cluster expand",
+            "class.yaml:",
+        ]);
+        assert!(render(&sandbox, "").ok().stderr.starts_with("warning: "));
+        expand(&sandbox, "--check").fails_with(&["would change"]);
+        expand(&sandbox, "--strict").ok();
+        assert_eq!(list(&sandbox, &format!("--strict {options}")), yaml(expected), "{}", sandbox.read("class.yaml"));
+        assert_eq!(list(&sandbox, &format!("{options} --set host=h")), yaml("[old]"));
+        expand(&sandbox, "--strict --check").ok();
+    }
+}
+
+#[test]
+fn a_removed_bound_must_come_back() {
     let sandbox = with_operations(PLANE, "{op: add, path: @/list/-, valueFrom: {variable: names}}");
-    sandbox.sh("inlay cluster expand --strict .").ok();
-    sandbox.write("class.yaml", sandbox.read("class.yaml").replace("maxItems: 2", "maxItems: 3"));
-    sandbox
-        .sh("inlay cluster expand --strict --check .")
-        .fails_with(&["3 items, but its patches add only the first 2"]);
+    expand(&sandbox, "--strict").ok();
+    let before = sandbox.read("class.yaml").replace("maxItems: 2, ", "");
+    sandbox.write("class.yaml", &before);
+    render(&sandbox, "--set names=[a,b,c]").fails_with(&["`names` has 3 items", "give the list a `maxItems`"]);
+    expand(&sandbox, "").fails_with(&["has no `maxItems`", "--max-items"]);
+    expand(&sandbox, "--max-items 3").ok();
+    assert_eq!(list(&sandbox, "--strict --set names=[a,b,c]"), yaml("[old, a, b, c]"));
+    let after = sandbox.read("class.yaml");
+    let old_patches = before.split_once("  patches:").unwrap().1;
+    assert!(after.contains(&format!("{old_patches}  - name: p-3\n")), "{after}");
+}
+
+#[test]
+fn a_patch_that_takes_one_item_on_purpose_is_left_alone() {
+    for (condition, item) in
+        [("{{ if .names }}true{{ end }}", 0), ("{{ if and .open (gt (len .open) 1) }}true{{ end }}", 1)]
+    {
+        let name = ["names", "open"][item];
+        let operation = format!("{{op: add, path: @/list/-, valueFrom: {{variable: '{name}[{item}]'}}}}");
+        let definition = format!("{{selector: {PLANE}, jsonPatches: [{operation}]}}");
+        let sandbox = with_patches(&format!("- {{name: p, enabledIf: '{condition}', definitions: [{definition}]}}"));
+        expand(&sandbox, "--strict --check").ok();
+        render(&sandbox, "--strict --set names=[a,b] --set open=[a,b,c]").ok();
+    }
+}
+
+#[test]
+fn comments_in_a_template_go_to_the_operations_of_their_items() {
+    for (text, order) in [
+        (
+            "# head\n- one\n# between\n- two # beside\n# tail\n",
+            &["# head", "one", "# between", "# tail", "two # beside"][..],
+        ),
+        (
+            "- one\n{{/* why */}}\n{{ if .host }}\n# inner\n- {{ .host }}\n{{ end }}",
+            &["one", "name: p-2", "# why", "# inner"],
+        ),
+        ("[\n  one, # first\n  # second\n  two,\n]", &["# first", "one", "# second", "two"]),
+        ("- k: 'a #b'\n  # last\n- # lead\n  j: two", &["# last", "#b", "# lead", "two"]),
+        ("# all\n{{ toYaml .names }}", &["# all", "names[0]"]),
+    ] {
+        let sandbox = appending(text);
+        expand(&sandbox, "--strict").ok();
+        let class = sandbox.read("class.yaml");
+        let after = class.split_once("jsonPatches").unwrap().1;
+        assert!(order.iter().all(|part| after.matches(part).count() == 1), "{after}");
+        assert!(order.iter().map(|part| after.find(part)).is_sorted(), "{after}");
+    }
+    let operation =
+        "    - op: add\n      path: @/list/-\n      # from\n      valueFrom:\n        variable: names # which";
+    let sandbox =
+        with_patches(&format!("- name: p\n  definitions:\n  - selector: {PLANE}\n    jsonPatches:\n{operation}"));
+    expand(&sandbox, "--strict").ok();
+    assert_eq!(["# from", "# which"].map(|text| sandbox.read("class.yaml").matches(text).count()), [1, 1]);
+
+    let operation =
+        r#"{op: add, path: @/list/-, valueFrom: {template: "- a\n# kept\n- b\n{{ if .host }}\n# too\n- c{{ end }}"}}"#;
+    let sandbox =
+        with_patches(&format!("- {{name: p, definitions: [{{selector: {PLANE}, jsonPatches: [{operation}]}}]}}"));
+    expand(&sandbox, "").fails_with(&["a comment would be lost", "block style"]);
+    let sandbox = with_operations(PLANE, operation);
+    expand(&sandbox, "--strict").ok();
+    let after = sandbox.read("class.yaml");
+    assert!(after.contains("# kept") && after.contains("# too"), "{after}");
+}
+
+#[test]
+fn a_list_that_the_crd_defaults_exists() {
+    let sandbox = with_operations(PLANE, "{op: add, path: @/zones/-, value: [b, c]}");
+    let open = "{type: array, items: {x-kubernetes-preserve-unknown-fields: true}}";
+    sandbox.write(
+        "crd.yaml",
+        crd(&format!("list: {open}, rows: {open}, zones: {{type: array, items: {{type: string}}, default: [a]}}")),
+    );
+    expand(&sandbox, "").fails_with(&["has no such list"]);
+    expand(&sandbox, "--strict --schema crd.yaml").ok();
+    assert_eq!(
+        template(&render(&sandbox, "--schema crd.yaml").ok(), "controlPlane")["spec"]["zones"],
+        yaml("[a, b, c]")
+    );
 }

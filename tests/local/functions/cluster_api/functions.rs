@@ -1,5 +1,5 @@
-use super::fixture::{HOSTS, REST, with_operations, yaml};
-use crate::support::{Value, call, command, run};
+use super::fixture::{CLASS, HOSTS, REST, with_operations, yaml};
+use crate::support::{Outcome, Value, call, command, documents, run};
 
 const APPEND: &str = "{op: add, path: @/list/-, valueFrom: {variable: open}}";
 
@@ -41,18 +41,43 @@ fn under_kpt_the_copies_are_local_files_that_a_second_run_replaces() {
 }
 
 #[test]
-fn apply_patches_warns_of_a_template_that_another_role_shares() {
+fn a_copy_is_never_printed_or_deployed_beside_its_template() {
+    let sandbox = with_operations(HOSTS, "{op: add, path: @/list/-, value: new}");
+    sandbox.write("config", "kind: RenderCluster\n");
+    let items = sandbox.read("class.yaml") + "---\n" + REST;
+    for command in
+        ["inlay apply -c config --stdout .", "(cat class.yaml; echo ---; cat rest.yaml) | inlay apply -c config"]
+    {
+        assert_eq!(documents(&sandbox.sh(command).ok().stdout), documents(&items));
+    }
+    let list = yaml(&call("inlay", &items, "kind: RenderCluster").ok().stdout);
+    let local =
+        copies(&list).into_iter().map(|copy| &copy["metadata"]["annotations"]["config.kubernetes.io/local-config"]);
+    assert_eq!(Vec::from_iter(local), ["true"; 5]);
+}
+
+fn patch_hosts(items: &str, selector: &str) -> Outcome {
+    let definition = format!("{{selector: {selector}, jsonPatches: [{{op: add, path: /spec/a, value: b}}]}}");
+    call("apply-patches", items, &format!("kind: ApplyPatches\npatches: [{{definitions: [{definition}]}}]"))
+}
+
+#[test]
+fn apply_patches_refuses_a_template_that_another_role_shares() {
     let items = with_operations(HOSTS, APPEND).read("class.yaml") + "---\n" + REST;
-    let stderr = |selector: &str| {
-        let definition = format!("{{selector: {selector}, jsonPatches: [{{op: add, path: /spec/a, value: b}}]}}");
-        call("apply-patches", &items, &format!("kind: ApplyPatches\npatches: [{{definitions: [{definition}]}}]"))
-            .ok()
-            .stderr
+    patch_hosts(&items, HOSTS).fails_with(&["would also reach \"controlPlane\"", "select them all"]);
+    assert_eq!(patch_hosts(&items, &HOSTS.replace("{machine", "{controlPlane: true, machine")).ok().stderr, "");
+}
+
+#[test]
+fn without_a_class_apply_patches_refuses_to_choose_among_templates() {
+    let items =
+        format!("{REST}---\napiVersion: i.test/v1\nkind: HostTemplate\nmetadata: {{name: other}}\nspec: {{}}\n");
+    let patched = |outcome: Outcome| {
+        let list = yaml(&outcome.ok().stdout);
+        list["items"].as_sequence().unwrap().iter().filter(|item| item["spec"]["a"] == "b").count()
     };
-    let warning = stderr(HOSTS);
-    assert!(
-        warning.starts_with("warning: the patch also reaches \"controlPlane\"")
-            && warning.contains("inlay cluster render")
-    );
-    assert_eq!(stderr(&HOSTS.replace("{machine", "{controlPlane: true, machine")), "");
+    patch_hosts(&items, HOSTS).fails_with(&["cannot choose among \"host\" and \"other\"", "add the ClusterClass"]);
+    assert_eq!(patched(patch_hosts(&items, "{apiVersion: i.test/v1, kind: HostTemplate}")), 2);
+    let class = CLASS.replace("name: host}}", "name: other}}");
+    assert_eq!(patched(patch_hosts(&format!("{class}---\n{items}"), HOSTS)), 1);
 }

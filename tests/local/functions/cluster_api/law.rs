@@ -152,7 +152,8 @@ fn rendering_the_expanded_class_equals_splicing() {
         let class = class(&patches);
         // As JSON and as block YAML, in which Kubernetes would take a bare `no` for false.
         let text = if seed % 2 == 0 {
-            format!("{class:#}\n")
+            // JSON has no room for a comment from between the items.
+            format!("{class:#}\n").replace("# a comment", "")
         } else {
             serde_yaml::to_string(&class).unwrap().replace(" no\n", " 'no'\n")
         };

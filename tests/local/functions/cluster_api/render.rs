@@ -126,7 +126,7 @@ fn a_crd_judges_the_finished_copy() {
         ("{op: add, path: @/mdoe, value: fast}", "did you mean `mode`"),
         ("{op: add, path: @/list/-, value: 1}", "type string"),
         ("{op: add, path: @/list, value: [a, b, c]}", "`maxItems`"),
-        ("{op: add, path: @/list, value: a}", "is a list"),
+        ("{op: add, path: @/list, value: a}", "type array"),
     ] {
         for options in ["--schema crd.yaml", "crd.yaml"] {
             run(&format!("{operation}\n{{op: replace, path: @/file, value: b}}"), options)
@@ -136,10 +136,11 @@ fn a_crd_judges_the_finished_copy() {
 }
 
 #[test]
-fn a_rule_that_is_not_checked_is_a_note_and_no_value_is_shown() {
+fn a_rule_that_is_not_checked_is_not_mentioned_and_no_value_is_shown() {
     let sandbox = with_patches("  []");
-    assert_eq!(render(&sandbox, "--strict").ok().stderr, "");
-    assert!(render(&sandbox, "--strict --set host=a").ok().stderr.starts_with("note: a `format` of variable `host`"));
+    let rule = "format: hostname, x-kubernetes-validations: [{rule: self != ''}]";
+    sandbox.write("class.yaml", sandbox.read("class.yaml").replace("format: hostname", rule));
+    assert_eq!(render(&sandbox, "--set host=a").ok().stderr, "");
     for setting in ["count=hunter2", "cuont=hunter2", "names=[hunter2", "count=null"] {
         assert!(!render(&sandbox, &format!("--set '{setting}'")).fails_with(&["--set"]).stderr.contains("hunter2"));
     }
@@ -211,4 +212,70 @@ fn a_misspelt_variable_in_a_condition_is_a_warning() {
     for right in ["{{ .host }}", "{{ with .builtin }}{{ .hots }}{{ end }}", "{{ (.builtin).hots }}"] {
         render(&class(right), "--strict").ok();
     }
+}
+
+#[test]
+fn a_crd_defaults_and_judges_the_template_before_any_patch() {
+    let run = |list: &str, operations: &str| {
+        let sandbox = with_operations(PLANE, operations);
+        let rows = "rows: {type: array, items: {type: array, items: {type: string}}}";
+        let disk = "disk: {type: object, default: {}, properties: {size: {type: integer, default: 8}}}";
+        sandbox
+            .write("crd.yaml", crd(&format!("list: {{type: array, items: {{type: string}}, {list}}}, {rows}, {disk}")));
+        render(&sandbox, "--strict --schema crd.yaml")
+    };
+    let outcome = run("minItems: 1", "{op: add, path: @/list/-, value: new}").ok();
+    assert_eq!(template(&outcome, "controlPlane")["spec"]["disk"], yaml("size: 8"));
+    let outcome = run("minItems: 1", "{op: replace, path: @/disk/size, value: 9}").ok();
+    assert_eq!(template(&outcome, "controlPlane")["spec"]["disk"], yaml("size: 9"));
+    run("minItems: 2", "{op: add, path: @/list/-, value: new}").fails_with(&[
+        "the template itself",
+        "`minItems`",
+        "rest.yaml:21",
+    ]);
+}
+
+#[test]
+fn declarations_and_versions_are_held_to_cluster_apis_rules() {
+    let with = |old: &str, new: &str| {
+        let sandbox = with_patches("  []");
+        for name in ["class.yaml", "rest.yaml"] {
+            sandbox.write(name, sandbox.read(name).replace(old, new));
+        }
+        render(&sandbox, "")
+    };
+    let nested = |schema: &str| with("{type: boolean}", &format!("{{type: object, properties: {{a: {schema}}}}}"));
+    for (wrong, said, right) in [
+        ("{type: object, additionalProperties: false}", "is a boolean", "{type: object}"),
+        (
+            "{type: object, additionalProperties: true}",
+            "is a boolean",
+            "{type: object, x-kubernetes-preserve-unknown-fields: true}",
+        ),
+        (
+            "{type: object, properties: {b: {type: string}}, additionalProperties: {type: string}}",
+            "both",
+            "{type: object, additionalProperties: {type: string}}",
+        ),
+        ("{type: number, minimum: 0.5}", "fraction", "{type: number, minimum: 1.0}"),
+        ("{type: number, anyOf: [{maximum: 1.5}]}", "fraction", "{type: number, anyOf: [{maximum: 2}]}"),
+        ("{type: integer, multipleOf: 2}", "`multipleOf`", "{type: integer}"),
+        ("{type: string, enum: [a, 1.5]}", "put it in quotes", "{type: string, enum: [a, '1.5']}"),
+        (
+            "{type: array, items: {type: integer, enum: ['1']}}",
+            "`on-off.a[*]`",
+            "{type: array, items: {type: integer, enum: [1]}}",
+        ),
+        ("{type: integer, example: a}", "`example`", "{type: integer, example: 1}"),
+        ("{description: a}", "no `type`", "{x-kubernetes-int-or-string: true}"),
+        ("{type: array}", "no `items`", "{type: array, items: {type: string}}"),
+    ] {
+        nested(wrong).fails_with(&[said, "variable `on-off`", "class.yaml:23"]);
+        assert_eq!(nested(right).ok().stderr, "");
+    }
+    with("on-off, required: false,", "on-off,").fails_with(&["has no `required`", "class.yaml:23"]);
+    for version in ["v1.33", "'1'", "v1.33.01"] {
+        with("v1.33.0", version).fails_with(&["all three numbers", "rest.yaml:7"]);
+    }
+    with("v1.33.0", "1.33.0-rc.1+a").ok();
 }
