@@ -1,12 +1,13 @@
 //! A second resource with the text of a first.
 
 use super::editor::Editor;
-use crate::krm::{ResourceId, Result};
+use crate::krm::{FileRef, ResourceId, Result};
 use crate::yaml::{Error, NodeId, SourceId, Tree};
 
 impl Editor {
     /// Adds a copy that goes after all other resources. It has a text of its own, which messages call `name`.
-    pub fn duplicate(&mut self, id: ResourceId, name: &str) -> Result<(ResourceId, SourceId)> {
+    /// `file` is where it belongs, if it is to be saved.
+    pub fn duplicate(&mut self, id: ResourceId, name: &str, file: Option<FileRef>) -> Result<(ResourceId, SourceId)> {
         let text = text_of(self.tree(), self.package.root(id))?;
         // Once as it is, and once with its edits.
         self.tree().spend(2 * text.len())?;
@@ -15,7 +16,11 @@ impl Editor {
         if self.tainted.contains(&self.package.root(id)) {
             self.tainted.insert(root);
         }
-        Ok((self.add_generated(root), source))
+        let copy = self.add_generated(root);
+        if let Some(file) = file {
+            self.package.set_file(copy, Some(file.into()));
+        }
+        Ok((copy, source))
     }
 }
 

@@ -21,11 +21,14 @@ pub(super) fn mutate(
     config.iter().for_each(|config| editor.add_support(config.site.node, Role::Tooling));
     registry::Step::new(makers, config.as_ref(), editor)?.apply(editor)?;
 
-    // A pipeline's `resources` get files, as any new resource does.
+    // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
     let mut placing = Placing::default();
     for id in editor.package().generated().filter_map(|root| editor.package().id_of(root)).collect::<Vec<_>>() {
-        let path = default_path(editor.package().identity(id));
-        let file = files.destination(editor, reach.own, &path)?;
+        let (home, path) = match &editor.package().resource(id).file {
+            Some(file) => (files.home_at(&file.package).unwrap_or(reach.own), file.path.to_string()),
+            None => (reach.own, default_path(editor.package().identity(id))),
+        };
+        let file = files.destination(editor, home, &path)?;
         editor.keep_document(id)?;
         placing.arrive(id, file, None);
     }

@@ -100,6 +100,10 @@ impl Files {
         self.all[file].home
     }
 
+    pub(super) fn home_at(&self, folder: &str) -> Option<usize> {
+        self.homes_by_path.get(Path::new(folder)).copied()
+    }
+
     pub(super) fn at(&self, real: &Path) -> Option<usize> {
         self.by_path.get(real).copied()
     }
@@ -154,9 +158,9 @@ impl Files {
     /// The package that an answer names, if it names one. That must be within the step's reach.
     pub(super) fn claimed_home(&self, reach: &Reach, claim: &Claim) -> Result<Option<usize>> {
         let Some(folder) = &claim.package else { return Ok(None) };
-        let home = self.homes_by_path.get(Path::new(folder)).filter(|home| reach.homes.contains(home));
+        let home = self.home_at(folder).filter(|home| reach.homes.contains(home));
         let leaves = || format!("the function's answer has the package-path {folder:?}, which leaves the package");
-        home.map(|&home| Some(home)).ok_or_else(|| Diagnostic::new(leaves()))
+        home.map(Some).ok_or_else(|| Diagnostic::new(leaves()))
     }
 
     /// Fails once a step has changed a file that a link brings in from outside the package.

@@ -13,7 +13,7 @@ use crate::cluster::crd::{Crds, write_defaults};
 use crate::cluster::model::Reference;
 use crate::cluster::roles::{USE, find_template, is_copy};
 use crate::edit::{Cause, Editor, Field};
-use crate::krm::{Diagnostic, LOCAL_CONFIG, ResourceId, Result};
+use crate::krm::{Diagnostic, FileRef, LOCAL_CONFIG, ResourceId, Result};
 use crate::yaml::{NodeId, Path, SourceId, Value};
 
 /// The older name and the newer, which kpt wants to agree.
@@ -24,8 +24,10 @@ pub struct Copies<'s> {
     /// By reference.
     templates: FxHashMap<NodeId, ResourceId>,
     crds: Crds,
-    /// Where the copies go if an orchestrator names the Cluster's file.
-    folder: Option<String>,
+    /// Where the copies go if the Cluster's file is in a package.
+    folder: Option<FileRef>,
+    /// The copies' paths must be written as annotations, for the orchestrator to read.
+    is_orchestrated: bool,
     /// The copies will stand beside their templates, under the same names.
     joins_items: bool,
     cause: Rc<Cause>,
@@ -37,20 +39,30 @@ impl<'s> Copies<'s> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
         editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let package = editor.package();
-        let file = |id| package.resource(id).file.as_ref().map(|file| file.path.as_str());
+        let file = |id| package.resource(id).file.as_deref();
         // Only the text of a ResourceList has no name.
         let source = package.tree.position(package.root(subject.cluster.id)).map(|(source, _)| source);
         let is_orchestrated = source.is_some_and(|source| package.sources.name(source).is_none());
-        let folder = file(subject.cluster.id).filter(|_| is_orchestrated).map(|path| {
-            format!("{}rendered/{}/", &path[..path.rfind('/').map_or(0, |slash| slash + 1)], subject.cluster.name)
+        let folder = file(subject.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
+            let parent = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
+            FileRef { path: format!("{parent}rendered/{}/", subject.cluster.name).into(), index: 0, ..file.clone() }
         });
         let is_stale = |&id: &ResourceId| {
-            file(id).zip(folder.as_ref()).is_some_and(|(path, folder)| path.starts_with(folder)) && is_copy(package, id)
+            let is_within = |(file, folder): (&FileRef, &FileRef)| file.path.starts_with(folder.path.as_str());
+            file(id).zip(folder.as_ref()).is_some_and(is_within) && is_copy(package, id)
         };
         for id in package.ids().filter(is_stale).collect::<Vec<_>>() {
             editor.delete(id)?;
         }
-        Ok(Self { subject, templates: FxHashMap::default(), crds: Crds::default(), folder, joins_items, cause })
+        Ok(Self {
+            subject,
+            templates: FxHashMap::default(),
+            crds: Crds::default(),
+            folder,
+            is_orchestrated,
+            joins_items,
+            cause,
+        })
     }
 
     pub fn template(&mut self, editor: &Editor, reference: &Reference) -> Result<ResourceId> {
@@ -72,7 +84,8 @@ impl<'s> Copies<'s> {
         let template = self.template(editor, each.reference)?;
         editor.resume(&self.cause);
         let stored = self.crds.stored_spec(editor, template)?;
-        let (copy, source) = editor.duplicate(template, &each.name)?;
+        let (copy, source) =
+            editor.duplicate(template, &each.name, self.file(&each.name).filter(|_| !self.is_orchestrated))?;
         if let Some(stored) = stored {
             editor.resume(&Rc::new(Cause::new("the CRD", "gave the field its default")));
             write_defaults(editor, &Field::new(copy, Path::of_keys(&["spec"])), &stored)?;
@@ -90,6 +103,12 @@ impl<'s> Copies<'s> {
         Ok(source)
     }
 
+    /// The file of the copy for one use.
+    fn file(&self, name: &str) -> Option<FileRef> {
+        let folder = self.folder.as_ref()?;
+        Some(FileRef { path: format!("{}{name}.yaml", folder.path).into(), ..folder.clone() })
+    }
+
     /// In one write, which is one result.
     fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
         if !self.joins_items {
@@ -101,9 +120,9 @@ impl<'s> Copies<'s> {
         annotations.insert(USE, Value::string(name));
         // A copy has its template's name, so it must never be deployed.
         annotations.insert(LOCAL_CONFIG, Value::string("true"));
-        if let Some(folder) = &self.folder {
+        if let Some(file) = self.file(name).filter(|_| self.is_orchestrated) {
             for key in PATH_ANNOTATIONS {
-                annotations.insert(key, Value::string(&format!("{folder}{name}.yaml")));
+                annotations.insert(key, Value::string(&file.path));
             }
         }
         editor.set(&field, &annotations).map(drop)

@@ -1,4 +1,5 @@
 use super::fixture::{CLASS, HOSTS, REST, with_operations, yaml};
+use crate::support::foreign::kptfile;
 use crate::support::{Outcome, Value, call, command, documents, run};
 
 const APPEND: &str = "{op: add, path: @/list/-, valueFrom: {variable: open}}";
@@ -80,4 +81,15 @@ fn without_a_class_apply_patches_refuses_to_choose_among_templates() {
     assert_eq!(patched(patch_hosts(&items, "{apiVersion: i.test/v1, kind: HostTemplate}")), 2);
     let class = CLASS.replace("name: host}}", "name: other}}");
     assert_eq!(patched(patch_hosts(&format!("{class}---\n{items}"), HOSTS)), 1);
+}
+
+#[test]
+fn inlay_render_puts_the_copies_where_kpt_does_and_does_not_pile_them_up() {
+    let sandbox = with_operations(HOSTS, "{op: add, path: @/list/-, value: new}");
+    sandbox.write("Kptfile", kptfile(&["{image: inlay, configPath: config.yaml}"]));
+    sandbox.write("config.yaml", "apiVersion: inlay.krm/v1\nkind: RenderCluster\nmetadata: {name: r}\n");
+    sandbox.sh("inlay render --image-pull-policy Never && inlay render --image-pull-policy Never --check").ok();
+    sandbox.sh("sed -i s/new/newer/ class.yaml && inlay render --image-pull-policy Never").ok();
+    let copies = documents(&sandbox.read("rendered/k/machineDeployments/web/infrastructure.yaml"));
+    assert_eq!((copies.len(), &copies[0]["spec"]["template"]["spec"]["list"]), (1, &yaml("[newer]")));
 }
