@@ -41,7 +41,7 @@ fn reduce(schema: &Value) -> Value {
     let kept = schema.as_object().into_iter().flatten().filter_map(|(key, value)| {
         let value = match key.as_str() {
             "type" | "$ref" | STRATEGY => value.clone(),
-            "format" if value == "int-or-string" => value.clone(),
+            "format" if value == "int-or-string" || value == "byte" => value.clone(),
             "x-kubernetes-patch-merge-key" | "x-kubernetes-list-map-keys" if merges => value.clone(),
             "items" | "additionalProperties" => reduce(value),
             "properties" => value.as_object()?.iter().map(|(name, field)| (name.clone(), reduce(field))).collect(),

@@ -68,13 +68,13 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
             progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
         }
         Some(Command::Set(arguments)) => {
-            let Set { field, value, schema, options, which, .. } = &arguments;
+            let Set { schema, options, .. } = &arguments;
             return edit("set", options, schema, editor, |editor| {
                 if options.paths.given.is_empty() && editor.package().ids().next().is_none() {
                     let error = Diagnostic::new("no path follows the field and its value, and stdin is empty");
                     return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
                 }
-                fields::set(editor, &reach(field, which)?, value, arguments.writing())
+                arguments.run(editor)
             });
         }
         Some(Command::Unset(Unset { field, schema, options, which })) => {

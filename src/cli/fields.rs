@@ -8,7 +8,7 @@ use super::options::{Options, Report};
 use super::paths::Paths;
 use super::select::Which;
 use crate::edit::{Editor, Query};
-use crate::fields::{Reach, Writing};
+use crate::fields::{self, GivenValue, Reach, Writing};
 use crate::krm::Result;
 
 #[derive(Args)]
@@ -37,6 +37,9 @@ pub(super) struct Set {
     /// Makes the field where it is missing, and leaves it where it is not
     #[arg(long)]
     pub if_absent: bool,
+    /// Writes the value as a string, even if it reads as a number, a boolean, null or a list
+    #[arg(long)]
+    pub string: bool,
     /// CRDs, OpenAPI or hints that describe custom resources
     #[arg(long, value_name = "FILE")]
     pub schema: Vec<PathBuf>,
@@ -60,7 +63,12 @@ pub(super) struct Unset {
 }
 
 impl Set {
-    pub fn writing(&self) -> Writing {
+    pub fn run(&self, editor: &mut Editor) -> Result<()> {
+        let value = GivenValue::new(&self.value, self.string);
+        fields::set(editor, &reach(&self.field, &self.which)?, &value, self.writing())
+    }
+
+    fn writing(&self) -> Writing {
         match (self.if_absent, self.create) {
             (true, _) => Writing::IfAbsent,
             (_, true) => Writing::Create,

@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use tracing::span::EnteredSpan;
 
 use super::cause::Cause;
+use super::guards::ApiServerChecks;
 use super::journal::{Entry, Journal};
 use super::route::Route;
 use super::run_setters::RunSetters;
-use super::suspects::Conflicts;
 use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
@@ -25,7 +25,7 @@ pub struct Editor {
     pub(super) package: Package,
     pub(super) schemas: Schemas,
     pub(super) journal: Journal,
-    pub(super) conflicts: Conflicts,
+    pub(super) api_server: ApiServerChecks,
     pub(super) cause: Rc<Cause>,
     /// The empty path, from which shared ones lead.
     pub(super) top: Route,
@@ -54,7 +54,7 @@ impl Default for Editor {
             package: Package::default(),
             schemas: Schemas::default(),
             journal: Journal::default(),
-            conflicts: Conflicts::default(),
+            api_server: ApiServerChecks::default(),
             cause: Rc::new(Cause::new("the command", "changed")),
             top: Route::top(),
             strict: false,
@@ -192,13 +192,10 @@ impl Editor {
         self.journal.say(self.blame(diagnostic).with_severity(Severity::Note));
     }
 
-    /// For a guess, a miss or a loss. Under `strict` it fails the run.
+    /// For a miss, where nothing wrong is written. Under `strict` it fails the run.
     pub fn warn(&mut self, diagnostic: Diagnostic) {
-        self.journal.say(self.as_warning(diagnostic));
-    }
-
-    pub(super) fn as_warning(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.blame(diagnostic).with_severity(if self.strict { Severity::Error } else { Severity::Warning })
+        let severity = if self.strict { Severity::Error } else { Severity::Warning };
+        self.journal.say(self.blame(diagnostic).with_severity(severity));
     }
 
     /// Fails the run, which may still go on to find more.

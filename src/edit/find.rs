@@ -74,7 +74,7 @@ impl Search<'_> {
         };
         match self.editor.tree().shape(node) {
             Shape::Map => self.in_map(node, segment, depth),
-            Shape::List => match self.indexes(node, segment, depth) {
+            Shape::List => match self.indexes(node, segment, depth)? {
                 Ok(indexes) => indexes.into_iter().try_for_each(|index| {
                     let item = self.editor.tree().item(node, index);
                     item.map_or(Ok(()), |item| self.descend(Step::Index(index), item, depth + 1))
@@ -126,35 +126,38 @@ impl Search<'_> {
         })
     }
 
-    fn indexes(&mut self, list: NodeId, segment: &Segment, depth: usize) -> std::result::Result<Indexes, Why> {
+    /// The inner error says why no item is named.
+    fn indexes(&mut self, list: NodeId, segment: &Segment, depth: usize) -> Result<std::result::Result<Indexes, Why>> {
         let length = || self.editor.tree().len(list);
         let (key, value) = match segment {
-            Segment::Every if length() == 0 => return Err(Why::Empty),
-            Segment::Every => return Ok((0..length()).collect()),
+            Segment::Every if length() == 0 => return Ok(Err(Why::Empty)),
+            Segment::Every => return Ok(Ok((0..length()).collect())),
             Segment::Match { key, value } => (key, value),
             Segment::Name(name) => {
                 let index = match (name == "-", self.query.dialect) {
-                    (true, Dialect::Pointer) => return Err(Why::PastTheEnd),
-                    (true, Dialect::Equal | Dialect::First) => length().saturating_sub(1),
-                    _ => self.query.index(name).ok_or(Why::NoIndex)?,
+                    (true, Dialect::Pointer) => return Ok(Err(Why::PastTheEnd)),
+                    (true, Dialect::Equal) => Some(length().saturating_sub(1)),
+                    _ => self.query.index(name),
                 };
-                return self.editor.tree().item(list, index).map(|_| smallvec![index]).ok_or(Why::PastTheEnd);
+                let Some(index) = index else { return Ok(Err(Why::NoIndex)) };
+                return Ok(self.editor.tree().item(list, index).map(|_| smallvec![index]).ok_or(Why::PastTheEnd));
             }
         };
         let mut found = self.editor.tree().items_with(list, key, value);
-        if self.query.dialect == Dialect::First && found.len() > 1 {
-            let warning =
-                Diagnostic::new(format!("{} items match [{key}={value}], and the first is read", found.len()));
-            self.editor.warn_at(warning.hint("use an index to say which is meant"), &self.at);
-            found.truncate(1);
-        } else if self.query.dialect == Dialect::Loose {
-            found = self.or_alike(found, list, depth, (key, value));
+        if self.query.dialect == Dialect::Loose {
+            found = self.or_alike(found, list, depth, (key, value))?;
         }
-        if found.is_empty() { Err(Why::NoMatch) } else { Ok(found.into()) }
+        Ok(if found.is_empty() { Err(Why::NoMatch) } else { Ok(found.into()) })
     }
 
     /// The items that are `equal`; failing that, those that kustomize's regex would find.
-    fn or_alike(&mut self, equal: Vec<usize>, list: NodeId, depth: usize, (key, value): (&str, &str)) -> Vec<usize> {
+    fn or_alike(
+        &mut self,
+        equal: Vec<usize>,
+        list: NodeId,
+        depth: usize,
+        (key, value): (&str, &str),
+    ) -> Result<Vec<usize>> {
         let tree = self.editor.tree();
         // What another text must hold, and how long it must be, for the regex to find anything in it.
         let (word, length) = match value.split('.').max_by_key(|word| word.len()) {
@@ -171,19 +174,22 @@ impl Search<'_> {
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
         if !alike.is_empty() && (is_exact || is_plain_word) {
             let others = self.editor.veil_of_items(&self.at, list, key).list(&texts, "other item");
-            let warning = match is_exact {
-                true => Diagnostic::new(format!(
-                    "[{key}={value}] takes only what is equal; kustomize would also have changed {others}"
-                ))
-                .hint(format!("write [{key}=^{value}$] to say that this is meant, or [{key}=.*{value}.*] for all")),
-                false => Diagnostic::new(format!(
-                    "no item equals [{key}={value}], so it is taken as a regex, as in kustomize, and matches {others}"
-                ))
-                .hint(format!("write the whole text, or [{key}=.*{value}.*] to say that this is meant")),
-            };
-            self.editor.warn_at(warning, &self.at);
+            let for_all = format!("[{key}=.*{value}.*]");
+            if is_exact {
+                let message =
+                    format!("[{key}={value}] takes only what is equal; kustomize would also have changed {others}");
+                let hint = format!("write [{key}=^{value}$] to say that this is meant, or {for_all} for all");
+                self.editor.warn_at(Diagnostic::new(message).hint(hint), &self.at);
+            } else if !key.is_empty() {
+                let message =
+                    format!("no item equals [{key}={value}]; kustomize would take it as a regex, and change {others}");
+                let hint = format!(
+                    "write the whole text, or {for_all} if those are meant, or [{key}=^{value}$] if they are not"
+                );
+                return Err(Diagnostic::new(message).hint(hint));
+            }
         }
-        if is_exact { equal } else { alike }
+        Ok(if is_exact { equal } else { alike })
     }
 
     fn hit(&mut self, field: Field, near: NodeId) -> Result<()> {

@@ -91,7 +91,7 @@ impl Editor {
     /// Makes the tree hold all that was done, so that it can be written.
     pub fn finish(&mut self) -> Result<()> {
         self.follow_lists();
-        self.tell_of_conflicts();
+        self.report_violations();
         self.package.settle_roles();
         self.version += 1;
         self.package.sweep()
@@ -112,7 +112,7 @@ impl Editor {
 
     /// Makes the items fit to go back to the orchestrator.
     pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
-        self.tell_of_conflicts();
+        self.report_violations();
         if let Some(passed_over) = self.passed_over() {
             self.inform(Diagnostic::new(passed_over));
         }

@@ -121,7 +121,7 @@ impl Miss {
             }
             Why::BrokenDocument(error) => (
                 format!("is a string that does not parse as YAML or JSON ({error})"),
-                Some("mend the string, or replace it whole".into()),
+                Some("mend the string, replace it whole, or leave its resource out of the selection".into()),
             ),
         };
         let explained = Diagnostic::new(format!("{reached} {why}")).hint(hint.unwrap_or_else(|| otherwise.into()));

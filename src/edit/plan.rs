@@ -7,7 +7,7 @@ use super::field::{Field, Plan};
 use super::miss::{Miss, Why};
 use super::query::{Dialect, IfMissing, Query};
 use crate::krm::{Diagnostic, Result, Segment};
-use crate::schema::{Kind, Writer};
+use crate::schema::{Kind, Writer, names_string_map};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 const DOTS_HINT: &str = "write a key that holds dots in brackets, as in labels.[example.com/tier]";
@@ -20,18 +20,18 @@ pub(super) fn fill(editor: &mut Editor, query: &Query, if_missing: IfMissing, mi
         return Ok(None);
     }
     let plan = Plan { from: miss.field.path.len() + usize::from(!is_null), ..Plan::default() };
-    let mut way = Way { editor, query, field: miss.field.clone(), plan, warnings: Vec::new() };
+    let mut way = Way { editor, query, field: miss.field.clone(), plan, refusal: None };
     let holder = (!is_null).then_some(miss.node);
     let is_open = match if_missing {
         IfMissing::Add { parents, list } => way.add(holder, miss.depth, parents, list)?,
         _ => way.create(holder, miss.depth)?,
     };
-    let Way { editor, field, plan, warnings, .. } = way;
-    Ok(is_open.then(|| {
-        warnings.into_iter().for_each(|warning| editor.warn(warning));
-        let is_trivial = plan.from == field.path.len() && plan.seed.is_empty();
-        Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field }
-    }))
+    if !is_open {
+        return Ok(None);
+    }
+    let Way { field, plan, refusal, .. } = way;
+    let is_trivial = plan.from == field.path.len() && plan.seed.is_empty();
+    refusal.map_or(Ok(Some(Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field })), Err)
 }
 
 struct Way<'w> {
@@ -40,13 +40,14 @@ struct Way<'w> {
     /// As far as it is planned.
     field: Field,
     plan: Plan,
-    /// They hold only if the whole way is open.
-    warnings: Vec<Diagnostic>,
+    /// The first guess on the way. It fails the run only if the field could be made otherwise.
+    refusal: Option<Diagnostic>,
 }
 
 impl Way<'_> {
-    fn warn(&mut self, message: String, hint: &str) {
-        self.warnings.push(self.editor.locate(Diagnostic::new(message).hint(hint), &self.field));
+    fn refuse(&mut self, message: String, hint: &str) {
+        let error = self.editor.locate(Diagnostic::new(message).hint(hint), &self.field);
+        self.refusal.get_or_insert(error);
     }
 
     /// By RFC 6902 and our additions to it. `holder` is the collection that lacks the segment at `depth`.
@@ -78,10 +79,9 @@ impl Way<'_> {
                 return Ok(starts_list);
             }
             if kind.is_none() && self.query.index(name).is_some() {
-                let path = &self.field.path;
                 let message =
-                    format!("no schema says that {path} is a list, so it is made as a mapping with the key {name:?}");
-                self.warn(message, "for a list, add the whole item at `-`");
+                    format!("no schema says whether {} is a list, or a mapping with the key {name:?}", self.field.path);
+                self.refuse(message, "for a list, add the whole item at `-`; for a mapping, first add `{}` there");
             }
             self.field.path.push(Step::Key(name.clone()));
         }
@@ -91,10 +91,22 @@ impl Way<'_> {
     /// As kustomize's `create`.
     fn create(&mut self, mut holder: Option<NodeId>, mut depth: usize) -> Result<bool> {
         let (segments, start) = (self.query.segments(), self.field.clone());
-        // Such a path looks like one key, `example.com/a`, that was cut at its dots.
-        let splits_key = segments[depth..].windows(2).any(
-            |pair| matches!(pair, [Segment::Name(_), Segment::Name(name)] if name.contains('/') && !name.contains('.')),
-        );
+        let is_dotted_key = |map| {
+            let mut keys = (depth + 2..=segments.len())
+                .map(|end| segments[depth..end].iter().map(Segment::text).collect::<Vec<_>>().join("."));
+            keys.any(|key| self.editor.tree().get(map, &key).is_some())
+        };
+        if holder.is_some_and(is_dotted_key) {
+            return Ok(false);
+        }
+        // Such a path looks like one key, `example.com/a` or a label, that was cut at its dots.
+        let splits_key = (depth + 1..segments.len()).any(|at| match &segments[at - 1..=at] {
+            [Segment::Name(_), Segment::Name(name)] => {
+                (name.contains('/') && !name.contains('.')) || (at > 1 && names_string_map(&segments[at - 2].text()))
+            }
+            _ => false,
+        });
+        self.plan.hint = Some(DOTS_HINT);
         let mut must_be_map = false;
         while let Some(segment) = segments.get(depth) {
             let (tree, index) = (self.editor.tree(), self.query.index(&segment.text()));
@@ -120,7 +132,6 @@ impl Way<'_> {
             (holder, depth) = (None, depth + 1);
         }
         if splits_key {
-            self.plan.hint = Some(DOTS_HINT);
             // A schema may know the field, or refuse a mapping on the way to it.
             let mut is_described = self.editor.kind(&self.field)?.is_some();
             let mut on_way = self.field.parent();
@@ -129,8 +140,9 @@ impl Way<'_> {
                 on_way = on_way.parent();
             }
             if !is_described {
-                let warning = Diagnostic::new(format!("each dot of {} makes a mapping of its own", self.query));
-                self.warnings.push(self.editor.locate(warning.hint(DOTS_HINT), &start));
+                self.field = start;
+                let hint = format!("{DOTS_HINT}; if mappings are meant, write them as one value, such as {{a: b}}");
+                self.refuse(format!("each dot of {} would make a mapping of its own", self.query), &hint);
             }
         }
         Ok(true)
@@ -143,6 +155,13 @@ impl Way<'_> {
         let Some(glued) = self.query.path.glued.iter().find(|glued| glued.segments.start == depth) else {
             return Ok(depth + 1);
         };
+        let is_position = |name: &str| name == "+" || name.parse::<i64>().is_ok_and(i64::is_negative);
+        if self.query.segments()[glued.segments.clone()].iter().any(|segment| is_position(&segment.text())) {
+            self.refuse(
+                format!("{} names no item that can be made", glued.key),
+                "write [0], or name it as in args[=-v]",
+            );
+        }
         if self.editor.kind(&self.field)?.is_none_or(|kind| kind.shape() != Shape::Scalar) {
             return Ok(depth + 1);
         }
@@ -160,9 +179,10 @@ impl Way<'_> {
             self.plan.seed = if key.is_empty() { value.into() } else { "".into() };
             return Ok(is_last && self.query.resembles(depth, value, value));
         }
-        if self.query.regex(depth).is_some() {
-            let message = format!("no item matches [{key}={value}], so one is made with that very text as its {key}");
-            self.warn(message, "if it is meant as a regex, drop `create`");
+        if value.contains(['*', '|', '"', '\'']) || value.starts_with('=') || self.query.regex(depth).is_some() {
+            let message =
+                format!("no item matches [{key}={value}], and a new one would get that very text as its {key}");
+            self.refuse(message, "write the name as plain text, with no quotes; to match a regex, drop `create`");
         }
         let tree = self.editor.tree();
         let is_literal =

@@ -28,8 +28,6 @@ pub(super) enum Dialect {
     Pointer,
     /// A field path in which `[key=value]` takes the items that are equal.
     Equal,
-    /// The same, but only the first.
-    First,
     /// The same as `Equal`; failing that, it takes what kustomize's regex would.
     Loose,
 }
@@ -75,11 +73,6 @@ impl Query {
             );
         }
         FieldPath::parse(text).map(Self::from).map_err(Diagnostic::new)
-    }
-
-    /// As in a replacement's source: `[key=value]` takes only the first item, and warns of others.
-    pub fn taking_first(self) -> Self {
-        Self { dialect: Dialect::First, ..self }
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.

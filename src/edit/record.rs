@@ -12,6 +12,8 @@ use crate::yaml::{NodeId, Step, Value};
 /// A field as it was just before a write.
 pub(super) struct Before {
     node: Option<NodeId>,
+    /// To Kubernetes, null and empty text are not set.
+    was_set: bool,
     veil: Veil,
     value: Option<Value>,
 }
@@ -21,7 +23,9 @@ impl Editor {
     pub(super) fn before(&mut self, field: &Field, old: Option<NodeId>) -> Result<Before> {
         let veil = self.veil(field);
         let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, veil)).transpose()?;
-        Ok(Before { node: old, veil, value })
+        let tree = self.tree();
+        let was_set = old.is_some_and(|old| !tree.is_null(old) && tree.text(old).is_none_or(|text| !text.is_empty()));
+        Ok(Before { node: old, was_set, veil, value })
     }
 
     /// Enters a write in the journal.
@@ -34,8 +38,11 @@ impl Editor {
         if resource.origin == Origin::Support {
             return Ok(());
         }
-        let wants_new = op != Op::Remove && (self.journal.keeps_values || self.may_hide());
-        let new = wants_new.then(|| self.node(field)).flatten();
+        let new = (op != Op::Remove).then(|| self.node(field)).flatten();
+        if op != Op::Comment && !(op == Op::Add && field.path.is_empty()) {
+            self.inspect_write(field, new, before.was_set)?;
+        }
+        let resource = self.package.resource(field.resource);
         let veil = new.map_or(before.veil, |new| before.veil.and(self.veil_of(field, new)));
         let values = match self.journal.keeps_values {
             true if op == Op::Comment => {
@@ -67,7 +74,7 @@ impl Editor {
     pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
         let veil = self.veil(field);
         let value = old.map(|text| Value::string(veil.show(&text)));
-        self.record(field, Op::Comment, Before { node: None, veil, value })
+        self.record(field, Op::Comment, Before { node: None, was_set: false, veil, value })
     }
 
     /// Call it before a write to the field: what it was may stop being what it is.

@@ -1,9 +1,7 @@
 //! `reject`: the selected resources that a patch or a replacement leaves alone.
 
 use super::editor::Editor;
-use crate::krm::{
-    Diagnostic, Located, MAX_NAME, Matching, ResourceId, Result, Selector, SelectorConfig, Site, nearest,
-};
+use crate::krm::{Diagnostic, Located, Matching, ResourceId, Result, Selector, SelectorConfig, Site};
 
 #[derive(Default)]
 pub struct Rejects {
@@ -15,7 +13,6 @@ pub struct Rejects {
 struct Entry {
     site: Site,
     selector: Selector,
-    name: String,
 }
 
 impl Rejects {
@@ -23,7 +20,7 @@ impl Rejects {
     pub fn compile(entries: &[Located<SelectorConfig>], matching: Matching, site: &Site) -> Result<Self> {
         let entries = entries.iter().enumerate().map(|(index, Located { node, value })| {
             let site = site.part(format_args!("reject[{index}]"), *node);
-            Ok(Entry { selector: Selector::compile(value, matching, &site)?, site, name: value.name.clone() })
+            Ok(Entry { selector: Selector::compile(value, matching, &site)?, site })
         });
         Ok(Self { entries: entries.collect::<Result<_>>()?, has_twin: matching == Matching::ReplacementTarget })
     }
@@ -49,45 +46,39 @@ impl Rejects {
     }
 
     fn narrow(&self, editor: &mut Editor, target: &Selector, ids: Vec<ResourceId>) -> Result<Vec<ResourceId>> {
-        for Entry { site, selector, .. } in &self.entries {
+        let mut is_rejected = vec![false; ids.len()];
+        let mut half_matches = Vec::new();
+        for Entry { site, selector } in &self.entries {
             selector.vet(editor.package()).map_err(|error| error.caused_by(site))?;
-        }
-        let (mut kept, mut is_idle) = (Vec::with_capacity(ids.len()), vec![true; self.entries.len()]);
-        for id in ids {
-            let warns = self.has_twin && target.is_offered(editor.package().resource(id));
-            if !self.rejects(editor, id, warns, &mut is_idle)? {
-                kept.push(id);
+            let (mut whole, mut half) = (0, Vec::new());
+            for (position, &id) in ids.iter().enumerate() {
+                let fields =
+                    if selector.field_tests().is_empty() { None } else { Some(editor.has_fields(id, selector)?) };
+                let package = editor.package();
+                let parts = [selector.matches_identity(package, id), selector.matches_metadata(package, id), fields];
+                package.tree.check_work(1)?;
+                match (parts.contains(&Some(true)), parts.contains(&Some(false))) {
+                    (true, false) => (is_rejected[position], whole) = (true, whole + 1),
+                    (true, true) if fields.is_none() && self.has_twin => half.push(position),
+                    _ => {}
+                }
+            }
+            // A typo here edits the very resource that was to be spared.
+            editor.ensure_no_typo(selector, &ids, true).map_err(|error| error.caused_by(site))?;
+            // Nobody means kustomize's reading of an entry if that would reject all that is selected.
+            let rejects_all =
+                selector.has_a_part_implied_by(target) || (ids.len() > 1 && whole + half.len() == ids.len());
+            if !rejects_all {
+                half_matches.extend(half.into_iter().map(|position| (site, position)));
             }
         }
-        // A slip here edits the very resource that was to be spared.
-        for (Entry { site, name, .. }, _) in self.entries.iter().zip(is_idle).filter(|(_, is_idle)| *is_idle) {
-            editor.tree().check_work(kept.len().saturating_mul(name.len().min(MAX_NAME)))?;
-            let names = kept.iter().map(|&id| &editor.package().identity(id).name);
-            if let Some(near) = nearest(name, names).filter(|near| *near != name) {
-                editor.note(site.error("this entry rejects nothing").hint(format!("did you mean {near:?}?")));
-            }
+        let is_edited =
+            |position: usize| !is_rejected[position] && target.is_offered(editor.package().resource(ids[position]));
+        if let Some((site, position)) = half_matches.into_iter().find(|&(_, position)| is_edited(position)) {
+            let message = "only some fields of this `reject` entry hold for the resource, so kustomize would spare it and Inlay would not";
+            let hint = "to reject by either, give the labels or annotations an entry of their own; to reject by both, write the name or kind as a `fieldSelector`, such as metadata.name=db";
+            return Err(site.error(message).hint(hint).about(editor.package(), ids[position]));
         }
-        Ok(kept)
-    }
-
-    fn rejects(&self, editor: &mut Editor, id: ResourceId, warns: bool, is_idle: &mut [bool]) -> Result<bool> {
-        let (mut half_matched, mut is_rejected) = (None, false);
-        for (Entry { site, selector, .. }, is_idle) in self.entries.iter().zip(is_idle) {
-            let fields = if selector.field_tests().is_empty() { None } else { Some(editor.has_fields(id, selector)?) };
-            let package = editor.package();
-            let parts = [selector.matches_identity(package, id), selector.matches_metadata(package, id), fields];
-            package.tree.check_work(1)?;
-            match (parts.contains(&Some(true)), parts.contains(&Some(false))) {
-                (true, false) => (is_rejected, *is_idle) = (true, false),
-                (true, true) if fields.is_none() => half_matched = Some(site),
-                _ => {}
-            }
-        }
-        if let Some(site) = half_matched.filter(|_| warns && !is_rejected) {
-            let message = "this resource is not rejected, since only some of the entry's fields hold; kustomize would have rejected it";
-            let hint = "to reject by either, give the labels or annotations an entry of their own";
-            editor.warn(site.error(message).hint(hint).about(editor.package(), id));
-        }
-        Ok(is_rejected)
+        Ok(ids.into_iter().zip(is_rejected).filter(|(_, is_rejected)| !is_rejected).map(|(id, _)| id).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::editor::Editor;
 use super::query::{IfMissing, Query};
-use super::slip::Slip;
+use super::slip::{Slip, is_typo_in_name};
 use crate::krm::kustomization::GROUP;
 use crate::krm::{Diagnostic, FieldTest, ResourceId, Result, Role, Selector, plural};
 use crate::yaml::Scalar;
@@ -63,11 +63,9 @@ impl Editor {
             self.package.sweep()?;
             self.version += 1;
         }
+        self.ensure_no_typo(selector, &ids, false)?;
         for test in selector.field_tests() {
             let query = Query::from(test.path.clone());
-            if test.is_negated {
-                self.note_slip(&ids, &query)?;
-            }
             let passed = ids.into_iter().map(|id| Ok(self.passes(id, &query, test)?.then_some(id)));
             ids = passed.filter_map(Result::transpose).collect::<Result<_>>()?;
         }
@@ -78,14 +76,20 @@ impl Editor {
         Ok(ids)
     }
 
-    /// With a misspelt path, a negated test selects what it was to spare.
-    fn note_slip(&mut self, ids: &[ResourceId], query: &Query) -> Result<()> {
-        let mut slip = Slip::default();
-        for &id in ids {
-            let found = self.find(id, query, IfMissing::Skip)?;
-            slip.watch(self, query, &found)?;
+    /// A typo in a `reject` entry, or in a negated test of any other selector, reaches what it was to spare.
+    pub(super) fn ensure_no_typo(&mut self, selector: &Selector, ids: &[ResourceId], rejects: bool) -> Result<()> {
+        if let Some((typed, meant)) = selector.find_typo(&self.package, rejects, is_typo_in_name)? {
+            return Err(Diagnostic::new(format!("no resource has {typed:?}, so ({selector}) spares none by it"))
+                .hint(format!("did you mean {meant:?}? If not, drop that part, or write a name as ^{typed}$")));
         }
-        slip.tell_of_test(self, query);
+        for test in selector.field_tests().iter().filter(|test| test.is_negated != rejects) {
+            let (query, mut slip) = (Query::from(test.path.clone()), Slip::default());
+            for &id in ids {
+                let found = self.find(id, &query, IfMissing::Skip)?;
+                slip.watch(self, &query, &found)?;
+            }
+            slip.refuse_in_test(&query)?;
+        }
         Ok(())
     }
 
@@ -120,8 +124,15 @@ impl Editor {
             (Role::Kindless, "with no kind"),
         ];
         let counts = reasons.map(|(role, why)| (roles.iter().filter(|&&known| known == role).count(), why));
-        let parts: Vec<_> =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!("{count} {why}")).collect();
-        (!parts.is_empty()).then(|| format!("passed over {}: {}", plural(roles.len(), "document"), parts.join(", ")))
+        let counts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).collect();
+        let documents = plural(roles.len(), "document");
+        match counts[..] {
+            [] => None,
+            [(_, why)] => Some(format!("passed over {documents} {why}")),
+            _ => {
+                let parts: Vec<_> = counts.iter().map(|(count, why)| format!("{count} {why}")).collect();
+                Some(format!("passed over {documents}: {}", parts.join(", ")))
+            }
+        }
     }
 }

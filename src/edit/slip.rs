@@ -49,12 +49,11 @@ impl Slip {
         }
     }
 
-    pub(super) fn tell_of_test(self, editor: &mut Editor, query: &Query) {
-        if let Self::Likely(mut likely) = self {
-            likely.0.message =
-                format!("no resource has {query}, so all of them pass the field selector's test of it").into();
-            editor.note(likely.0);
-        }
+    /// For a path in a field selector that is there to spare resources.
+    pub(super) fn refuse_in_test(self, query: &Query) -> Result<()> {
+        let Self::Likely(mut likely) = self else { return Ok(()) };
+        likely.0.message = format!("no resource has {query}, so the field selector spares none by it").into();
+        Err(likely.0)
     }
 }
 
@@ -74,7 +73,16 @@ fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<S
 
 /// Whether they differ in case, or by one letter that is added, dropped, changed or swapped with the next.
 pub fn is_slip(typed: &str, key: &str) -> bool {
-    if typed.len().abs_diff(key.len()) > 1 || typed.len().max(key.len()) < MIN_LENGTH {
+    typed.len().max(key.len()) >= MIN_LENGTH && is_one_edit_apart(typed, key)
+}
+
+/// As [`is_slip`], for the names of resources, which are often as short as `web`.
+pub(super) fn is_typo_in_name(typed: &str, name: &str) -> bool {
+    typed.len().min(name.len()) > 2 && is_one_edit_apart(typed, name)
+}
+
+fn is_one_edit_apart(typed: &str, key: &str) -> bool {
+    if typed.len().abs_diff(key.len()) > 1 {
         return false;
     }
     let (a, b) = (typed.as_bytes(), key.as_bytes());

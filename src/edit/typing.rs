@@ -3,7 +3,7 @@
 use super::editor::Editor;
 use super::field::Field;
 use crate::krm::{Diagnostic, Result};
-use crate::schema::{Misfit, Slot, Writer, names_version};
+use crate::schema::{Misfit, Slot, Writer, names_string_map, names_version};
 use crate::yaml::{Scalar, ScalarKind, Step};
 
 impl Editor {
@@ -13,22 +13,18 @@ impl Editor {
         self.set_unchecked(field, &scalar.into())
     }
 
-    /// The scalar to write for a text, with a note if that ends a string. The error does not quote `text`.
+    /// The scalar to write for a text. The error does not quote `text`.
     pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
         let kind = self.kind(field)?;
         let slot = Slot { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
-        let scalar = slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))?;
-        if slot.is_retyped_by(&scalar, writer) {
-            let note = Diagnostic::new(format!("this field was a string, and becomes {}", scalar.kind.describe()));
-            self.note_at(note.hint("to keep it a string, put quotes around its old value"), field);
-        }
-        Ok(scalar)
+        slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))
     }
 
     /// Whether the field has a say in the type of a scalar that came with one, within a list or a mapping.
     pub fn decides_type(&mut self, field: &Field, given: ScalarKind) -> Result<bool> {
         let is_version = given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(names_version);
-        Ok(given != ScalarKind::Null && (is_version || self.kind(field)?.is_some()))
+        let is_label = matches!(&field.path[..], [.., Step::Key(map), Step::Key(_)] if names_string_map(map));
+        Ok(given != ScalarKind::Null && (is_version || is_label || self.kind(field)?.is_some()))
     }
 
     /// What becomes of a write to the field, if it has a marker whose owner will write it again.
@@ -53,6 +49,15 @@ impl Editor {
                 self.veil(field).show(&reading.to_string())
             ))
             .hint("write the number without leading zeros"),
+            Misfit::Ambiguous(kind) => Diagnostic::new(format!(
+                "this field holds a string and the value reads as {0}, and no schema says which the field is",
+                kind.describe()
+            ))
+            .hint(format!(
+                "for a string, put quotes around the old value, or give `inlay set` --string; for {0}, write the old \
+                 value as {0} or in capitals, or give the field a type under `schemas` or with --schema",
+                kind.describe()
+            )),
         }
     }
 }

@@ -1,30 +1,25 @@
 //! The edits. Each is checked against the schema, and a write that changes nothing is no change.
 
+use std::borrow::Cow;
+
 use super::editor::Editor;
 use super::field::{Field, Plan};
 use super::journal::Op;
 use crate::krm::{Diagnostic, ResourceId, Result};
-use crate::schema::Schema;
 use crate::yaml::{Error, Item, Path, Shape, Step, Value};
 
 impl Editor {
-    /// Writes a value as it is given, and makes the field if it is missing. Tells whether that is a change.
+    /// Writes a value with the types of its schema, and makes the field if it is missing. Tells whether
+    /// that is a change.
     pub fn set(&mut self, field: &Field, value: &Value) -> Result<bool> {
-        self.check(field, value)?;
-        self.set_unchecked(field, value)
+        let retyped = self.conform(field, value)?;
+        self.set_unchecked(field, retyped.as_ref().unwrap_or(value))
     }
 
-    /// A collection in the wrong place is an error, and a scalar of the wrong type a warning.
-    pub fn check(&mut self, field: &Field, value: &Value) -> Result<()> {
+    /// As [`Schemas::conform`](crate::schema::Schemas::conform), for a value that goes to the field.
+    pub fn conform(&mut self, field: &Field, value: &Value) -> Result<Option<Value>> {
         let schema = self.schema(field)?;
-        self.check_as(schema, field, value)
-    }
-
-    fn check_as(&mut self, schema: Schema, field: &Field, value: &Value) -> Result<()> {
-        let mut warnings = Vec::new();
-        self.schemas.check(schema, value, &field.path, &mut warnings)?;
-        warnings.into_iter().for_each(|warning| self.warn_at(warning, field));
-        Ok(())
+        self.schemas.conform(schema, value, &field.path)
     }
 
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
@@ -70,11 +65,14 @@ impl Editor {
         let (Some(&Step::Index(index)), schema) = (field.path.last(), self.schema(field)?) else {
             return Err(Error::NoSuchPath.into());
         };
+        let mut typed = Cow::Borrowed(items);
         for (offset, item) in items.iter().enumerate() {
             let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
-            self.check_as(schema, later.as_ref().unwrap_or(field), item)?;
+            if let Some(retyped) = self.schemas.conform(schema, item, &later.as_ref().unwrap_or(field).path)? {
+                typed.to_mut()[offset] = retyped;
+            }
         }
-        if items.is_empty() { Ok(()) } else { self.add(field, items).map(drop) }
+        if items.is_empty() { Ok(()) } else { self.add(field, &typed).map(drop) }
     }
 
     /// Puts new values at the end of the field's path, and first makes the way there.
@@ -123,11 +121,11 @@ impl Editor {
             match self.node(&on_way) {
                 Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
                 Some(_) => {
-                    self.check(&on_way, value)?;
+                    self.conform(&on_way, value)?;
                     self.package.tree.set_at(self.package.root(field.resource), &on_way.path, value)?;
                 }
                 None => {
-                    self.check(&on_way, value)?;
+                    self.conform(&on_way, value)?;
                     self.put(field.resource, &on_way.path, std::slice::from_ref(value))?;
                 }
             }
@@ -157,7 +155,29 @@ impl Editor {
         Ok(())
     }
 
-    /// Makes a list hold just `items`. The new ones have been through [`Self::check`].
+    /// Gives an entry another key, which its mapping must lack. The entry keeps its place and its comments.
+    /// Tells whether that was possible: an entry that `<<` gives has no place of its own.
+    pub fn rename(&mut self, field: &Field, key: &str) -> Result<bool> {
+        let (map, renamed) = (field.parent(), field.parent().child(Step::key(key)));
+        let (Some(Step::Key(old_key)), Some(node)) = (field.path.last(), self.node(field)) else { return Ok(false) };
+        let is_encrypted = self.package.resource(field.resource).seal.is_some() || self.seal_in_string(field).is_some();
+        let value = self.tree().bare_value(node)?;
+        if is_encrypted || self.conform(&renamed, &value)?.is_some() {
+            return Ok(false);
+        }
+        let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
+        self.prepare(field);
+        if !self.package.tree.rename_at(self.package.root(field.resource), &map.path, old_key, key)? {
+            return Ok(false);
+        }
+        self.record(field, Op::Remove, removed)?;
+        self.record(&renamed, Op::Add, added)?;
+        self.follow(field);
+        self.follow(&renamed);
+        Ok(true)
+    }
+
+    /// Makes a list hold just `items`. The new ones have been through [`Self::conform`].
     pub fn arrange(&mut self, list: &Field, items: &[Item]) -> Result<()> {
         let node = self.node(list).ok_or(Error::NoSuchPath)?;
         let kept: Vec<usize> =
@@ -211,9 +231,7 @@ impl Editor {
 
     /// Removes a whole resource.
     pub fn delete(&mut self, id: ResourceId) -> Result<()> {
-        if !self.admits_deleting(id)? {
-            return Ok(());
-        }
+        self.ensure_deletable(id)?;
         let field = Field::root(id);
         let before = self.before(&field, self.node(&field))?;
         self.package.delete(id);

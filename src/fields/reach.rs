@@ -3,6 +3,8 @@
 use crate::edit::{Editor, Field, IfMissing, Miss, Query, Why};
 use crate::krm::{Diagnostic, ResourceId, Result, Role, Selector, plural};
 
+/// How a command is kept from an encrypted document.
+pub(super) const SPARED_BY: &str = "--field-selector '!sops' or --exclude";
 /// Nobody reads more, and each takes a pass over its text.
 const MAX_OBSTACLES: usize = 1000;
 
@@ -19,13 +21,16 @@ impl Reach {
             let others = self.passed_over(editor)?;
             ids = if self.having(editor, &others)?.is_some() { others } else { ids };
         }
-        self.each(editor, &ids, IfMissing::Skip, "check the path", |editor, fields| {
+        let obstacles = self.visit(editor, &ids, IfMissing::Skip, "check the path", |editor, fields| {
             // The list doubles as it grows.
             let cost = |field: &Field| 2 * size_of::<Field>() + size_of_val(&*field.path.0);
             editor.tree().spend(fields.iter().map(cost).sum())?;
             all.extend_from_slice(fields);
             Ok(())
         })?;
+        for (obstacle, _) in obstacles {
+            editor.warn(obstacle.prefixed("this is passed over: "));
+        }
         Ok(all)
     }
 
@@ -46,15 +51,35 @@ impl Reach {
         Ok(ids)
     }
 
-    /// Gives `work` the fields of each resource that has any. It is an error if none has.
+    /// Lets `work` edit the fields of each resource that has any. It is an error if none has.
     pub(super) fn each(
         &self,
         editor: &mut Editor,
         ids: &[ResourceId],
         if_missing: IfMissing,
         otherwise: &str,
-        mut work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
+        work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<()> {
+        for (obstacle, is_loss) in self.visit(editor, ids, if_missing, otherwise, work)? {
+            if is_loss {
+                return Err(
+                    obstacle.prefixed("this string seems to have the field too, and would keep its old value: ")
+                );
+            }
+            editor.note(obstacle.prefixed("this is passed over: "));
+        }
+        Ok(())
+    }
+
+    /// As [`Self::each`], but gives what [`Self::obstacle`] found.
+    fn visit(
+        &self,
+        editor: &mut Editor,
+        ids: &[ResourceId],
+        if_missing: IfMissing,
+        otherwise: &str,
+        mut work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
+    ) -> Result<Vec<(Diagnostic, bool)>> {
         let (mut has_hit, mut obstacles) = (false, Vec::new());
         for &id in ids {
             let _span = editor.visit(id);
@@ -67,10 +92,7 @@ impl Reach {
         if !has_hit {
             return Err(self.explain(editor, ids, if_missing, otherwise)?);
         }
-        for (obstacle, is_loss) in obstacles {
-            if is_loss { editor.warn(obstacle) } else { editor.note(obstacle) }
-        }
-        Ok(())
+        Ok(obstacles)
     }
 
     /// A miss that is more than the field's absence, with whether the field seems to be there all the same.
@@ -82,7 +104,7 @@ impl Reach {
         let is_loss = matches!(miss.why, Why::BrokenDocument(_)) && has_key() == Some(true);
         let stops_making = if_missing != IfMissing::Skip && matches!(miss.why, Why::Scalar | Why::BrokenDocument(_));
         let told = || miss.explain(editor, &self.query, "nothing is made within a scalar");
-        (is_loss || stops_making).then(|| (told().prefixed("this is passed over: "), is_loss))
+        (is_loss || stops_making).then(|| (told(), is_loss))
     }
 
     /// By the resource in which the path comes furthest, or most looks like a slip.

@@ -44,7 +44,7 @@ fn check_identity(package: &Package, config: &SelectorConfig) {
         holds(&name, &of.name) && holds(&kind, &of.kind) && holds(&namespace, home)
     });
     assert_eq!(package.select(&selector), expected.collect::<Vec<_>>(), "{config:?}");
-    assert!(selector.explain_miss(package, "it").message.ends_with("selects no resource"));
+    assert!(selector.explain_miss(package, "it").message.contains("no resource"));
 }
 
 fn check_labels(package: &Package, text: &str) {

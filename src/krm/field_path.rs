@@ -52,7 +52,12 @@ pub struct FieldPath {
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, String> {
         let (mut segments, mut glued) = (Vec::new(), Vec::new());
-        let mut rest = text.strip_prefix('.').unwrap_or(text);
+        if text.contains("select(") && text.contains('|') {
+            return Err(format!(
+                "the field path {text:?} is an expression of yq; pick items as in containers[name=app].image"
+            ));
+        }
+        let mut rest = without_root(text);
         loop {
             let first = segments.len();
             let length = read_part(rest, &mut segments).map_err(|why| format!("the field path {text:?} {why}"))?;
@@ -70,6 +75,17 @@ impl FieldPath {
     }
 }
 
+/// The path without what yq (`.a`), JSONPath (`$.a`) and kubectl (`{.a}`) put around it.
+fn without_root(text: &str) -> &str {
+    let text = text
+        .strip_prefix('{')
+        .and_then(|rest| rest.strip_suffix('}'))
+        .filter(|inner| inner.starts_with(['.', '$']))
+        .unwrap_or(text);
+    let text = text.strip_prefix('$').filter(|rest| rest.starts_with(['.', '['])).unwrap_or(text);
+    text.strip_prefix('.').unwrap_or(text)
+}
+
 const EMPTY_PART: &str = "has an empty part; write a key that holds dots as [a.b]";
 
 fn unescape(text: &str) -> SmolStr {
@@ -82,14 +98,19 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
     let word = &text[..text.match_indices('.').map(|(at, _)| at).find(is_dot).unwrap_or(text.len())];
     let name = word.split('[').next().unwrap_or(word);
     let (first, mut rest) = (segments.len(), &text[name.len()..]);
-    segments.extend((!name.is_empty()).then(|| Segment::read(&unescape(name))));
+    if let Some((key, length)) = read_quoted(text).filter(|(_, length)| ends_part(text, *length)) {
+        segments.push(Segment::Name(key.into()));
+        rest = &text[length..];
+    } else if !name.is_empty() {
+        segments.push(Segment::read(&unescape(name)));
+    }
     while rest.starts_with('[') && segments.len() <= crate::yaml::MAX_DEPTH {
         match read_brackets(rest, segments.len() > first) {
             Some((segment, length)) => {
                 segments.push(segment);
                 rest = &rest[length..];
             }
-            None if rest.starts_with("[]") && name.is_empty() => return Err(EMPTY_PART),
+            None if rest.starts_with("[?(") => return Err("has a filter that is no equality; write it as [name=app]"),
             None if name.is_empty() => return Err("has a `[` that is never closed"),
             None => {
                 segments.truncate(first);
@@ -103,7 +124,7 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
 
 /// The segment in the brackets that `text` starts with, and their length.
 fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
-    let ends_part = |at: usize| matches!(text.as_bytes().get(at), None | Some(b'.' | b'['));
+    let ends_part = |at| ends_part(text, at);
     if let Some((key, length)) = read_quoted(&text[1..]).filter(|(_, length)| text[1 + length..].starts_with(']')) {
         return ends_part(length + 2).then(|| (Segment::Name(key.into()), length + 2));
     }
@@ -115,12 +136,26 @@ fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
         byte == b']' && if is_glued { depth == 0 } else { is_last || (depth == 0 && ends_part(at + 1)) }
     })?;
     let segment = match Segment::read(&unescape(&text[..=end])) {
-        _ if end == 1 => return None,
-        _ if is_glued && &text[1..end] == "*" => Segment::Every,
+        _ if end == 1 || (is_glued && &text[1..end] == "*") => Segment::Every,
+        _ if text.starts_with("[?(") => read_filter(&text[1..end])?,
         Segment::Name(_) => Segment::Name(unescape(&text[1..end])),
         matching => matching,
     };
     ends_part(end + 1).then_some((segment, end + 1))
+}
+
+fn ends_part(text: &str, at: usize) -> bool {
+    matches!(text.as_bytes().get(at), None | Some(b'.' | b'['))
+}
+
+/// Reads JSONPath's `?(@.name=="app")`.
+fn read_filter(text: &str) -> Option<Segment> {
+    let (key, value) = text.strip_prefix("?(@")?.strip_suffix(')')?.split_once("==")?;
+    let value = match read_quoted(value.trim()) {
+        Some((quoted, length)) => (length == value.trim().len()).then_some(quoted)?,
+        None => value.trim().into(),
+    };
+    Some(Segment::Match { key: key.trim().trim_start_matches('.').into(), value: value.into() })
 }
 
 /// A key in single quotes, or as a JSON string, with the length of its spelling.
@@ -165,8 +200,25 @@ mod tests {
     }
 
     #[test]
+    fn the_spellings_of_yq_and_jsonpath_are_read() {
+        let segments = |text| FieldPath::parse(text).unwrap().segments;
+        for (theirs, ours) in [
+            ("$.a.b", "a.b"),
+            ("{.a.b}", "a.b"),
+            ("$['a.b'].c", "[a.b].c"),
+            (r#".a."b.c/d".e"#, "a.[b.c/d].e"),
+            (r#"."a.b"[0]"#, "[a.b].0"),
+            (".a[].b.[]", "a.*.b.*"),
+            (r#"$.a[?(@.name == "x.y")].b"#, "a[name=x.y].b"),
+        ] {
+            assert_eq!(segments(theirs), segments(ours), "{theirs}");
+        }
+        assert_eq!(*segments("$patch"), [name("$patch")]);
+    }
+
+    #[test]
     fn malformed_paths_are_refused() {
-        for text in ["", "a..b", "a.", "a.[b.c", "a.[]"] {
+        for text in ["", "a..b", "a.", "a.[b.c", "a[?(@.b>1)]", ".a[] | select(.b == 1)"] {
             assert!(FieldPath::parse(text).is_err(), "{text}");
         }
     }

@@ -36,6 +36,6 @@ pub use resource::{CRD, FileRef, Identity, LOCAL_CONFIG, Origin, Resource, Role}
 pub use select::{FieldTest, Matching, Selector, SelectorConfig, needs_regex, strip_dotted};
 pub use sops::{Seal, is_encrypted};
 pub use sources::mentions_secrets;
-pub use suggest::{MAX_NAME, bare_listing, did_you_mean, listing, nearest, plural};
+pub use suggest::{bare_listing, did_you_mean, listing, nearest, plural};
 pub use walk::{Excludes, Manifest, manifests_in, walk};
 pub use wire::{HelmAnnotations, ResourceList, Results};

@@ -52,6 +52,7 @@ impl Package {
         self.tree.read_ahead(root);
         let (id, identity) = (ResourceId(self.resources.len()), Rc::new(Identity::read(&self.tree, root)));
         self.index.get_mut().add(id, &identity, None);
+        self.index.get_mut().forget_files();
         self.by_root.insert(root, id);
         self.resources.push(Resource {
             root,

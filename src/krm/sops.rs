@@ -1,7 +1,12 @@
 //! Documents that SOPS has encrypted. Its MAC covers the plain values too, unless it was told otherwise.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::go_pattern::Checker;
 use crate::yaml::{NodeId, Step, Tree, Value};
+
+const CIPHERTEXT: &str = "ENC[AES256_GCM,";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seal {
@@ -31,6 +36,27 @@ impl Seal {
         path.contains(&Step::Inside)
             || new.iter().all(|new| (was_plain && new.as_scalar().is_some()) || stays_plain(tree, sops, &mut keys, new))
     }
+
+    /// Whether `new` is an edited copy of a text that SOPS has encrypted: YAML, JSON, dotenv or INI,
+    /// as it is or in base64. A text that is encrypted anew has another MAC.
+    pub fn is_broken_in_text(old: &str, new: &str) -> bool {
+        if old.len() < 2 * CIPHERTEXT.len() || old == new {
+            return false;
+        }
+        if let Some(mac) = mac_in(old) {
+            return new.contains(CIPHERTEXT) && mac_in(new).is_none_or(|other| other == mac);
+        }
+        let decode = |text: &str| String::from_utf8(STANDARD.decode(text.replace(['\r', '\n'], "")).ok()?).ok();
+        let decoded = decode(old).filter(|old| old.contains(CIPHERTEXT)).and_then(|old| Some((old, decode(new)?)));
+        decoded.is_some_and(|(old, new)| Self::is_broken_in_text(&old, &new))
+    }
+}
+
+/// The ciphertext under the last key that ends in `mac`, which dotenv spells `sops_mac`.
+fn mac_in(text: &str) -> Option<&str> {
+    let is_mac = |start: &usize| text[..*start].trim_end_matches([' ', '\t', '"', '\'', ':', '=']).ends_with("mac");
+    let start = text.match_indices(CIPHERTEXT).map(|(start, _)| start).filter(is_mac).last()?;
+    text[start..].split(']').next()
 }
 
 /// Whether there is ciphertext anywhere in it.

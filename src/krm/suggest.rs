@@ -3,7 +3,7 @@
 /// How many names a message lists.
 const LISTED: usize = 8;
 /// Longer texts are not typed by hand, and comparing them is slow.
-pub const MAX_NAME: usize = 256;
+const MAX_NAME: usize = 256;
 
 /// The name that `typed` is most likely a slip for.
 pub fn nearest<T: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = T>) -> Option<T> {

@@ -131,16 +131,9 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn operations(&mut self, tree: &Tree, list: &Site, cause: &Cause) -> Result<Box<[Operation]>> {
-        let read = |(index, node)| {
-            Operation::read(
-                tree,
-                list.part(format_args!("[{index}]"), node),
-                cause,
-                &self.variables,
-                &mut self.warnings,
-            )
-        };
+    fn operations(&self, tree: &Tree, list: &Site, cause: &Cause) -> Result<Box<[Operation]>> {
+        let read =
+            |(index, node)| Operation::read(tree, list.part(format_args!("[{index}]"), node), cause, &self.variables);
         tree.items(list.node).enumerate().map(read).collect()
     }
 

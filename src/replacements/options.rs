@@ -9,7 +9,6 @@ use regex::Regex;
 use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
-use crate::edit::Editor;
 use crate::krm::go_pattern::{Compiled, MAX_COMPILED, compile};
 use crate::krm::{Diagnostic, Result, Site, plural};
 use crate::yaml::{Tree, steps_in};
@@ -32,7 +31,6 @@ pub(super) struct Options {
     pub is_optional: bool,
     pub if_absent: bool,
     pub join: Option<String>,
-    has_idle_index: bool,
 }
 
 impl Options {
@@ -52,7 +50,12 @@ impl Options {
 
     fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
-        let has_idle_index = config.index != 0 && config.delimiter.is_empty();
+        if config.index != 0 && config.delimiter.is_empty() {
+            return Err(site
+                .error("there is an `index`, but no `delimiter` to split the text at")
+                .hint("add one; to pick an item of a list, put its index in the path")
+                .hiding_line(true));
+        }
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
             (true, true) => Part::Whole,
             (false, true) => Part::Delimited(config.delimiter, config.index),
@@ -70,17 +73,7 @@ impl Options {
             is_optional: config.optional,
             if_absent: config.if_absent,
             join: config.join,
-            has_idle_index,
         })
-    }
-
-    /// kustomize accepts these, so they are no errors.
-    pub fn warn_of_slips(&self, editor: &mut Editor) {
-        if self.has_idle_index {
-            let warning = Diagnostic::new("`index` is ignored, because there is no `delimiter` to split the text at");
-            editor
-                .warn(warning.hint("add one; to pick an item of a list, put its index in the path").hiding_line(true));
-        }
     }
 
     /// Whether the field is taken as text, rather than as a value of any type.

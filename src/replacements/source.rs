@@ -62,14 +62,11 @@ impl FieldSource {
             field_selector,
             file,
         };
-        let (mut query, options) = (query(&field_path, &site)?, Options::of_source(options, &site)?);
-        if options.join.is_none() {
-            query = query.taking_first();
-            if query.segments().contains(&Segment::Every) {
-                return Err(site.error("a source is one field, so its path cannot have `*`").hint(
-                    "pick an item by index or by `[key=value]`, or make one text of all with the option `join`",
-                ));
-            }
+        let (query, options) = (query(&field_path, &site)?, Options::of_source(options, &site)?);
+        if options.join.is_none() && query.segments().contains(&Segment::Every) {
+            return Err(site
+                .error("a source is one field, so its path cannot have `*`")
+                .hint("pick an item by index or by `[key=value]`, or make one text of all with the option `join`"));
         }
         let selector = Selector::compile(&selector, Matching::Exact, &site)?;
         Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(site)), selector, query, options })
@@ -86,7 +83,6 @@ impl FieldSource {
     /// None if the source is optional and is not there.
     pub fn read(&self, editor: &mut Editor) -> Result<Option<Read>> {
         let _span = editor.begin(&self.cause);
-        self.options.warn_of_slips(editor);
         match self.look_up(editor).map_err(|error| editor.blame(error))? {
             Ok(read) => Ok(Some(read)),
             Err(absence) if self.options.is_optional => {
@@ -104,7 +100,11 @@ impl FieldSource {
             [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
             ref ids => return Err(self.too_many(editor.package(), ids)),
         };
-        let found = editor.find(resource, &self.query, IfMissing::Skip)?;
+        let mut found = editor.find(resource, &self.query, IfMissing::Skip)?;
+        if self.options.join.is_none() {
+            self.ensure_matches_agree(editor, &found.fields, found.misses.len())?;
+            found.fields.truncate(1);
+        }
         let Some(first) = found.fields.first() else {
             if self.options.is_optional {
                 let mut slip = Slip::default();
@@ -118,8 +118,8 @@ impl FieldSource {
             return Ok(Ok(Read { value: unstyled(whole), veil, resource }));
         }
         if let Some(miss) = found.misses.iter().find(|miss| miss.why != Why::Empty && !self.options.is_optional) {
-            let warning = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
-            editor.warn(warning.prefixed("an item is left out of the joined text: "));
+            let error = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
+            return Err(error.prefixed("an item would be left out of the joined text: "));
         }
         let (mut parts, mut veil) = (Vec::new(), Veil::default());
         for field in &found.fields {
@@ -144,6 +144,18 @@ impl FieldSource {
             }
         };
         Ok(Ok(Read { value: Value::string(&text), veil, resource }))
+    }
+
+    /// Where `[key=value]` matches several items, nothing says which of them counts.
+    fn ensure_matches_agree(&self, editor: &Editor, fields: &[Field], misses: usize) -> Result<()> {
+        let Some((first, others)) = fields.split_first().filter(|_| fields.len() + misses > 1) else { return Ok(()) };
+        let (tree, node) = (editor.tree(), editor.node(first).ok_or(Error::NoSuchPath)?);
+        let value = tree.bare_value(node)?;
+        if misses == 0 && others.iter().all(|other| editor.node(other).is_some_and(|node| tree.holds(node, &value))) {
+            return Ok(());
+        }
+        let message = format!("{} items match {}, and they differ", fields.len() + misses, self.query);
+        Err(editor.locate(Diagnostic::new(message).hint("use an index to say which is meant"), first))
     }
 
     /// Adds the parts of a field's texts that the options name.

@@ -37,7 +37,6 @@ impl Target {
 
     pub fn write(&self, editor: &mut Editor, copied: &Copied) -> Result<()> {
         let _span = editor.begin(&Rc::new(copied.cause.at(self.site.clone())));
-        self.options.warn_of_slips(editor);
         let ids = self.reject.select(editor, &self.select).map_err(|error| editor.blame(error))?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);

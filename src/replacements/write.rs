@@ -58,8 +58,11 @@ fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
             return editor.set(field, &Value::list([item.into()])).map(drop);
         }
         (None, Some(Step::Key(key))) if key == "command" || key.to_lowercase().ends_with("args") => {
-            let warning = Diagnostic::new("no schema says that this field is a list, so it is made as a string");
-            editor.warn_at(warning.hint("if it is a list, give it the hint {type: array} under `schemas`"), field);
+            let kind = &editor.package().identity(field.resource).kind;
+            return Err(Diagnostic::new(format!("no schema says whether {} is a list or a string", field.path)).hint(format!(
+                "add to the config: schemas: [{{kind: {kind}, fields: {{{:?}: {{type: array}}}}}}], or the same with `string`",
+                field.path.to_string()
+            )));
         }
         _ => {}
     }

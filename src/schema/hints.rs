@@ -80,11 +80,7 @@ impl Field {
         if named.is_none() && merge.is_none() {
             return Err("a hint needs `type` or `mergeKeys`".into());
         }
-        Ok(Self {
-            path: FieldPath::parse(&path.replace("[]", ".*").replace("[*]", ".*").replace("..*", ".*"))?,
-            named,
-            merge,
-        })
+        Ok(Self { path: FieldPath::parse(&path.replace(".[*]", "[*]"))?, named, merge })
     }
 
     fn compile(&self, definitions: &mut impl Definitions) -> TypeId {

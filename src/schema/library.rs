@@ -6,11 +6,11 @@ use kube::core::GroupVersionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::builtin;
 use super::hints::Hint;
 use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
 use super::types::{Kind, Rank, Type, TypeId};
+use super::{Format, builtin};
 use crate::krm::{CRD, Diagnostic, Identity, Package, Result, Site};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
@@ -99,13 +99,15 @@ impl Library {
             let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
             let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
             let schema = self.scratch.bare_value(root)?;
-            let compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
-            let kind = if builtin == Some(builtin::QUANTITY) { Some(Kind::Quantity) } else { compiled.kind };
+            let mut compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
+            if builtin == Some(builtin::QUANTITY) {
+                (compiled.kind, compiled.format) = (Some(Kind::Quantity), Some(Format::Quantity));
+            }
             let field = |(name, unread)| {
                 (SmolStr::new_static(name), self.add(Type { unread: Some(unread), ..Type::default() }))
             };
             let fields: FxHashMap<_, _> = properties.map(field).collect();
-            self.types[id.0] = Type { builtin, kind, fields, ..compiled };
+            self.types[id.0] = Type { builtin, is_closed: builtin.is_some(), fields, ..compiled };
         }
         Ok(&self.types[id.0])
     }

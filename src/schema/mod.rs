@@ -4,19 +4,23 @@
 //! on the order of anything. Nothing is read until an edit asks.
 
 mod builtin;
-mod check;
+mod conform;
 mod export;
+mod format;
 mod hints;
 mod kustomization;
 mod library;
 mod openapi;
 mod sources;
 mod stack;
+mod type_table;
 mod types;
 mod typing;
+mod well_known;
 
 pub use export::merged_openapi;
+pub use format::Format;
 pub use sources::{SchemaEntry, SchemaSources};
 pub use stack::{Schema, Schemas};
 pub use types::{Kind, ListMerge};
-pub use typing::{Misfit, Slot, Writer, is_placeholder, names_version};
+pub use typing::{Misfit, Slot, Writer, is_placeholder, names_string_map, names_version};

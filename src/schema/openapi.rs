@@ -2,6 +2,7 @@
 
 use smol_str::SmolStr;
 
+use super::Format;
 use super::types::{Kind, ListMerge, Type, TypeId};
 use crate::yaml::{Shape, Value};
 
@@ -19,7 +20,8 @@ pub(super) fn compile(schema: &Value, definitions: &mut impl Definitions) -> Res
             None => Err(format!(": a schema is a mapping, not {}", schema.describe())),
         };
     }
-    let mut compiled = Type { kind: kind_of(schema)?, merge: merge_of(schema)?, ..Type::default() };
+    let mut compiled =
+        Type { kind: kind_of(schema)?, format: format_of(schema), merge: merge_of(schema)?, ..Type::default() };
     compiled.has_merge_strategy = strategies(schema).any(|strategy| strategy == "merge");
     compiled.is_replaced = strategies(schema).any(|strategy| strategy == "replace");
     compiled.default = schema.get("default").and_then(Value::as_scalar).cloned();
@@ -65,6 +67,14 @@ fn kind_of(schema: &Value) -> Result<Option<Kind>, String> {
     let Some(name) = schema.get_text("type").filter(|name| !name.is_empty()) else { return Ok(None) };
     let unknown = || format!(".type: {name:?} is none of string, integer, number, boolean, array and object");
     Kind::named(name).map(Some).ok_or_else(unknown)
+}
+
+fn format_of(schema: &Value) -> Option<Format> {
+    if schema.get_text("format") == Some("byte") {
+        return Some(Format::Base64);
+    }
+    // A CRD can tell a quantity from a port only by the pattern that controller-gen gives it.
+    schema.get_text("pattern").filter(|pattern| pattern.contains("[KMGTPE]i")).map(|_| Format::Quantity)
 }
 
 fn strategies(schema: &Value) -> impl Iterator<Item = &str> {

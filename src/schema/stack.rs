@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::library::{Layer, Library};
 use super::sources::{SchemaSources, Source};
 use super::types::{Kind, ListMerge, Rank, Type, TypeId};
-use super::{builtin, kustomization};
+use super::{Format, builtin, kustomization, well_known};
 use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
 
@@ -148,8 +148,11 @@ impl Schemas {
         let base = builtin::definition_of(&kind)
             .and_then(|name| self.library.builtin(name))
             .unwrap_or_else(|| self.any_kind());
-        let builtin = [base].into_iter().chain(kustomization::type_of(identity, &mut self.library));
-        layers.extend(builtin.map(|id| Layer { rank: Rank::Builtin, origin: "the built-in types".into(), id }));
+        let layer = |rank, id| Layer { rank, origin: "the built-in types".into(), id };
+        layers.push(layer(Rank::Builtin, base));
+        if let Some(spec) = well_known::type_of(identity) {
+            layers.push(layer(Rank::WellKnown, spec.compile(&mut self.library)));
+        }
         let schema = self.stack(layers)?;
         self.roots.entry(identity.kind.clone()).or_default().insert(identity.api_version.clone(), schema);
         if self.first_roots.len() < 8 {
@@ -315,10 +318,23 @@ impl Schemas {
         self.types(schema).any(|(_, of)| of.fields.contains_key(name))
     }
 
-    /// The keys of a built-in type that takes no others.
+    pub fn format(&self, schema: Schema) -> Option<Format> {
+        self.types(schema).find_map(|(_, of)| of.format)
+    }
+
+    pub fn is_merge_key_optional(&self, schema: Schema) -> bool {
+        self.types(schema).any(|(_, of)| of.is_merge_key_optional)
+    }
+
+    /// Whether the user has said with `mergeKeys: []` that a patch is meant to replace the list.
+    pub fn is_replaced_by_hint(&self, schema: Schema) -> bool {
+        self.types(schema).any(|(layer, of)| layer.rank == Rank::Hint && of.merge == Some(ListMerge::Replace))
+    }
+
+    /// The keys of a mapping that takes no others.
     pub fn only_keys(&self, schema: Schema) -> Option<Vec<&str>> {
-        let is_closed =
-            self.builtin_names(schema).next().is_some() && self.types(schema).all(|(_, of)| of.other_fields.is_none());
+        let is_closed = self.types(schema).any(|(_, of)| of.is_closed)
+            && self.types(schema).all(|(_, of)| of.other_fields.is_none());
         let keys: Vec<&str> = self.types(schema).flat_map(|(_, of)| of.fields.keys().map(SmolStr::as_str)).collect();
         (is_closed && !keys.is_empty()).then_some(keys)
     }

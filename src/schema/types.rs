@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
+use super::Format;
 use super::builtin::Unread;
 use crate::yaml::{Scalar, ScalarKind, Shape};
 
@@ -109,11 +110,16 @@ pub(super) struct TypeId(pub usize);
 #[derive(Clone, Debug, Default)]
 pub(super) struct Type {
     pub kind: Option<Kind>,
+    pub format: Option<Format>,
     pub fields: FxHashMap<SmolStr, TypeId>,
+    /// The mapping has no keys but `fields`. That holds for every built-in definition too.
+    pub is_closed: bool,
     /// The type under any key that is not among `fields`.
     pub other_fields: Option<TypeId>,
     pub items: Option<TypeId>,
     pub merge: Option<ListMerge>,
+    /// The only entry of the list may leave out its merge key, as a Knative container may.
+    pub is_merge_key_optional: bool,
     /// Whether kustomize, too, would merge the list: it knows only the patch strategy.
     pub has_merge_strategy: bool,
     /// A mapping that a patch replaces whole.
@@ -141,4 +147,5 @@ pub(super) enum Rank {
     Entry,
     Item,
     Builtin,
+    WellKnown,
 }

@@ -4,6 +4,8 @@ use super::Kind;
 use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Step, Style, Tree};
 
 const VERSION_KEYS: [&str; 3] = ["tag", "version", "revision"];
+const STRING_MAP_KEYS: [&str; 3] = ["annotations", "labels", "nodeSelector"];
+const ENV_KEYS: [&str; 3] = ["env", "envs", "envVars"];
 const MODE_KEYS: [&str; 3] = ["mode", "umask", "permissions"];
 
 #[derive(Clone, Copy)]
@@ -30,21 +32,24 @@ pub enum Misfit {
     Not(Kind),
     /// With the number that Kubernetes would read.
     Octal(i128),
+    /// The field holds a string and the text reads as this other type, and nothing says which is meant.
+    Ambiguous(ScalarKind),
 }
 
 impl Slot<'_> {
     pub fn typed(&self, text: &str, writer: Writer) -> Result<Scalar, Misfit> {
         let kind = match (self.kind, writer) {
             // One setter may feed a count and a label, and without a schema only quotes tell them apart.
-            (None, Writer::Typed(_)) if self.is_quoted() => Some(Kind::String),
+            (None, Writer::Typed(_)) if self.is_quoted() || self.is_string_by_convention() => Some(Kind::String),
             (None, Writer::Typed(kind)) => Some(kind),
+            (None, _) if self.is_string_by_convention() => Some(Kind::String),
             (kind, _) => kind,
         };
         if kind == Some(Kind::String) || self.has_string_tag(kind) {
             return Ok(Scalar::string(text));
         }
         let bare = Scalar::plain(text);
-        let Some(kind) = kind else { return Ok(self.without_schema(bare, writer)) };
+        let Some(kind) = kind else { return self.without_schema(bare, writer) };
         // The same text again is no edit, unless the field's type is wrong as it stands.
         if let Some(same) = self.old_if_it_is(text).filter(|same| kind.admits(same.kind)) {
             return Ok(same);
@@ -66,31 +71,55 @@ impl Slot<'_> {
         }
     }
 
-    /// Whether `new` turns a string into something else on no word but its own spelling.
-    pub fn is_retyped_by(&self, new: &Scalar, writer: Writer) -> bool {
-        let is_text = |old| self.tree.is_string(old) && self.tree.text(old).is_some_and(|old| !is_placeholder(&old));
-        self.kind.is_none()
-            && new.kind != ScalarKind::String
-            && !matches!(writer, Writer::Typed(_))
-            && self.old.is_some_and(is_text)
-    }
-
-    fn without_schema(&self, bare: Scalar, writer: Writer) -> Scalar {
+    fn without_schema(&self, bare: Scalar, writer: Writer) -> Result<Scalar, Misfit> {
         if matches!(bare.kind, ScalarKind::String | ScalarKind::Null) {
-            return Scalar::string(&bare.text);
+            return Ok(Scalar::string(&bare.text));
         }
         let old = self.old.and_then(|old| self.tree.scalar(old));
         let reads_back = || bare.canonical() == bare.text.as_str();
         let is_bare = match (&old, writer) {
             _ if bare.kind.is_number() && self.is_version() && !reads_back() => false,
-            (Some(old), _) if old.text == bare.text => return old.clone(),
-            (Some(old), _) if keeps_type(old, &bare) => return portable(bare),
+            (Some(old), _) if old.text == bare.text => return Ok(old.clone()),
+            (Some(old), _) if keeps_type(old, &bare) => return Ok(portable(bare)),
             (Some(Scalar { kind: ScalarKind::String, .. }), Writer::Replacement(_)) => false,
             (Some(Scalar { kind: ScalarKind::String, .. }), _) if self.is_quoted() || self.is_version() => false,
+            (Some(Scalar { kind: ScalarKind::String, text }), _)
+                if reads_back() && !self.looks_like_placeholder(text) =>
+            {
+                return Err(Misfit::Ambiguous(bare.kind));
+            }
+            (None | Some(Scalar { kind: ScalarKind::Null, .. }), _) if bare.kind.is_number() && self.is_version() => {
+                false
+            }
             (None, Writer::Replacement(source)) => source == bare.kind,
             _ => reads_back(),
         };
-        if is_bare { bare } else { Scalar::string(&bare.text) }
+        Ok(if is_bare { bare } else { Scalar::string(&bare.text) })
+    }
+
+    /// Whether the old text only holds the place of a value: `REPLICAS`, `<count>`, `${N}`, or the setter's name.
+    fn looks_like_placeholder(&self, text: &str) -> bool {
+        let is_in_capitals = text.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+            && text.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || "_-".contains(c));
+        // A commit hash may be written in capitals too.
+        let is_hash = text.len() >= 7 && text.chars().all(|c| c.is_ascii_hexdigit());
+        let letters = |text: &str| text.replace(['-', '_', '.'], "").to_lowercase();
+        let marker = self.old.and_then(|old| self.tree.comment(old)).unwrap_or_default();
+        (is_in_capitals && !is_hash)
+            || text.starts_with(['$', '<'])
+            || is_placeholder(text)
+            || letters(marker).contains(&format!("${{{}}}", letters(text)))
+    }
+
+    /// Whether the field is a label, an annotation or an environment variable, as charts and custom
+    /// resources pass them on to Kubernetes. One that holds another type already is left to the other rules.
+    fn is_string_by_convention(&self) -> bool {
+        let is_conventional = match self.path {
+            [.., Step::Key(map), Step::Key(_)] => names_string_map(map),
+            [.., Step::Key(list), Step::Index(_), Step::Key(key)] => key == "value" && ends_in(list, &ENV_KEYS),
+            _ => false,
+        };
+        is_conventional && self.old.is_none_or(|old| self.tree.is_string(old) || self.tree.is_null(old))
     }
 
     fn old_if_it_is(&self, text: &str) -> Option<Scalar> {
@@ -134,8 +163,13 @@ pub fn names_version(name: &str) -> bool {
     ends_in(name, &VERSION_KEYS)
 }
 
+/// Whether a key is named as one that holds labels, annotations or a node selector.
+pub fn names_string_map(key: &str) -> bool {
+    ends_in(key, &STRING_MAP_KEYS)
+}
+
 /// Whether a leading zero changes a number that is no file mode.
-pub(super) fn is_octal_by_slip(scalar: &Scalar, path: &dyn Fn() -> Path) -> bool {
+pub(super) fn is_unintended_octal(scalar: &Scalar, path: &dyn Fn() -> Path) -> bool {
     scalar.kind == ScalarKind::Int
         && has_leading_zero(&scalar.text)
         && scalar.as_int().is_some_and(|reading| reading.abs() > 7)

@@ -23,7 +23,7 @@ pub(super) const MAX_MERGED: usize = 256;
 /// What edits and aliases may add, in bytes of memory, before any input is counted.
 const BASE_GROWTH: usize = 128 << 20;
 /// What they may add for each byte of input.
-const GROWTH_PER_BYTE: usize = 64;
+const GROWTH_PER_BYTE: usize = 256;
 const MAX_GROWTH: usize = 640 << 20;
 /// The memory that a new node takes, apart from its text.
 pub(super) const NODE_COST: usize = 160;

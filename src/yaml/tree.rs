@@ -90,6 +90,11 @@ impl Tree {
         &self.text[self.sources[source.0].span.clone()]
     }
 
+    /// Whether all the node's content comes from an edit.
+    pub fn is_replaced(&self, id: NodeId) -> bool {
+        self.node(id).has(flag::REPLACED)
+    }
+
     /// Whether an edit touched the node or anything in it.
     pub fn is_edited(&self, id: NodeId) -> bool {
         self.node(id).has(flag::DIRTY)

@@ -68,7 +68,7 @@ fn nothing_above_the_editor_takes_a_mutable_tree_or_package() {
     assert_eq!(faults.into_iter().map(|(file, _)| file).collect::<Vec<_>>(), Vec::<PathBuf>::new());
 }
 
-/// The modules that a file imports from. A name that a `mod.rs` passes on counts as that file's.
+/// Those of `modules` that a file imports from.
 fn imports(file: &Path, text: &str, modules: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
     let (own, mut found) = (module_of(file), BTreeSet::new());
     let code = text.split("#[cfg(test)]\nmod tests").next().unwrap();
@@ -98,20 +98,19 @@ fn module_of(file: &Path) -> PathBuf {
     if file.ends_with("mod.rs") { file.parent().unwrap().into() } else { file.with_extension("") }
 }
 
-/// `yaml`, `krm` and `schema` each spread one type's methods over their files, and are left out.
+/// The files of one folder may use each other, and a folder may use those above and within it.
 #[test]
-fn no_files_import_each_other_in_a_circle() {
+fn no_folders_import_each_other_in_a_circle() {
     let sources = sources();
-    let modules = sources.iter().map(|(file, _)| module_of(file)).collect();
-    let is_checked = |file: &Path| {
-        rank(file.iter().next().unwrap().to_str().unwrap()) > rank("schema")
-            && !file.starts_with("fuzz")
-            && !file.iter().any(|part| part.to_string_lossy().starts_with("tests"))
-    };
-    let checked = sources.iter().filter(|(file, _)| is_checked(file));
-    let mut left: BTreeMap<_, _> =
-        checked.map(|(file, text)| (module_of(file), imports(file, text, &modules))).collect();
-    assert!(left[Path::new("patches/compile")].contains(Path::new("patches/config")));
+    let folders: BTreeSet<PathBuf> = sources.iter().map(|(file, _)| file.parent().unwrap().to_owned()).collect();
+    let mut left = BTreeMap::<PathBuf, BTreeSet<PathBuf>>::new();
+    for (file, text) in &sources {
+        let own = file.parent().unwrap();
+        let others =
+            imports(file, text, &folders).into_iter().filter(|it| !it.starts_with(own) && !own.starts_with(it));
+        left.entry(own.to_owned()).or_default().extend(others);
+    }
+    assert!(left[Path::new("edit")].contains(Path::new("krm")));
     // What imports nothing that is left, or is imported by nothing that is left, is in no circle.
     while let Some(free) = left.iter().find(|(module, imports)| {
         !imports.iter().any(|it| left.contains_key(it)) || !left.values().any(|it| it.contains(*module))

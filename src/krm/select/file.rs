@@ -1,8 +1,9 @@
 //! A selector's `file`: a glob, from the config's folder or the package's root.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
+use smol_str::SmolStr;
 
 use crate::krm::FileRef;
 use crate::krm::files::tidy;
@@ -11,6 +12,8 @@ use crate::krm::files::tidy;
 pub(super) struct FileGlob {
     pub text: Box<str>,
     matcher: GlobSet,
+    /// The names that the glob spells out. Each file that it matches has them all in its path.
+    pub literal_names: Vec<SmolStr>,
     /// The working directory, where the resources' paths start.
     here: PathBuf,
 }
@@ -26,7 +29,17 @@ impl FileGlob {
         let matcher = glob
             .and_then(|glob| GlobSet::new([glob]))
             .map_err(|error| format!("is not a glob: {}; write it as in apps/*/web.yaml or live/**", error.kind()))?;
-        Ok(Self { text: text.into(), matcher, here })
+        // Braces and classes may hold a `/`, so nothing after them is certain.
+        let certain = text.find(['{', '[', '\\']).map_or(text.into(), |end| format!("{}*", &text[..end]));
+        let folder = if text.starts_with("**") { Path::new("") } else { folder };
+        let literal_names =
+            names_in(&folder.join(certain)).into_iter().filter(|name| !name.contains(['*', '?'])).collect();
+        Ok(Self { text: text.into(), matcher, literal_names, here })
+    }
+
+    /// The names of the file and of all folders above it.
+    pub fn names_of(&self, file: &FileRef) -> Vec<SmolStr> {
+        names_in(&self.here.join(&*file.path))
     }
 
     /// A glob that matches a folder matches all in it.
@@ -38,6 +51,12 @@ impl FileGlob {
     pub fn names(&self, file: &FileRef) -> bool {
         !self.text.contains(['*', '?', '[', '{']) && self.matcher.is_match(tidy(&self.here.join(&*file.path)))
     }
+}
+
+fn names_in(path: &Path) -> Vec<SmolStr> {
+    let path = tidy(path);
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy().into()).collect()
 }
 
 #[cfg(test)]

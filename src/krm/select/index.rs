@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::Selector;
+use super::file::FileGlob;
 use crate::krm::{Identity, Package, ResourceId};
 use crate::yaml::{NodeId, Tree};
 
@@ -73,6 +74,8 @@ pub(in crate::krm) struct Index {
     /// By key.
     labels: FxHashMap<SmolStr, Table>,
     files: Option<Table>,
+    /// By each name in the path of a resource's file.
+    path_names: Option<Table>,
     explained_misses: usize,
 }
 
@@ -80,7 +83,7 @@ impl Default for Index {
     /// Every run asks for some kind, and that table is quicker to fill as the resources are read.
     fn default() -> Self {
         let tables = [(Lookup(Field::Kind, Vec::new()), Table::default())].into_iter().collect();
-        Self { tables, labels: FxHashMap::default(), files: None, explained_misses: 0 }
+        Self { tables, labels: FxHashMap::default(), files: None, path_names: None, explained_misses: 0 }
     }
 }
 
@@ -108,7 +111,7 @@ impl Index {
     }
 
     pub fn forget_files(&mut self) {
-        self.files = None;
+        (self.files, self.path_names) = (None, None);
     }
 
     pub(super) fn may_explain(&mut self) -> bool {
@@ -134,7 +137,7 @@ impl Package {
 
     /// In order, every resource that the selector might match.
     pub(in crate::krm) fn candidates(&self, selector: &Selector) -> Vec<ResourceId> {
-        let Index { tables, labels, .. } = &mut *self.index.borrow_mut();
+        let Index { tables, labels, path_names, .. } = &mut *self.index.borrow_mut();
         let mut best: Option<(usize, Lookup, &str)> = None;
         for (field, pattern) in
             [(Field::Name, &selector.name), (Field::Kind, &selector.kind), (Field::Namespace, &selector.namespace)]
@@ -161,6 +164,11 @@ impl Package {
         for (table, value) in selector.labels.equalities().filter_map(|(key, value)| Some((labels.get(key)?, value))) {
             best = best.into_iter().chain([listed(Some(table), value)]).min_by_key(|ids| ids.len());
         }
+        if let Some(glob) = selector.file.as_deref().filter(|_| best.is_none_or(|ids| ids.len() > FEW)) {
+            let table = &*path_names.get_or_insert_with(|| self.table_of_path_names(glob));
+            let by_name = glob.literal_names.iter().map(|name| listed(Some(table), name));
+            best = best.into_iter().chain(by_name).min_by_key(|ids| ids.len());
+        }
         let Some(mut ids) = best.map(<[_]>::to_vec) else { return self.ids().collect() };
         ids.sort_unstable();
         ids.dedup();
@@ -179,6 +187,16 @@ impl Package {
             let (resource, implied) = (self.resource(id), self.resource(id).implied_identity());
             for identity in resource.earlier.iter().chain([&resource.identity]).map(|known| &**known).chain(&implied) {
                 lookup.enter(id, identity, &mut table);
+            }
+        }
+        table
+    }
+
+    fn table_of_path_names(&self, glob: &FileGlob) -> Table {
+        let mut table = Table::default();
+        for id in self.ids() {
+            for name in self.resource(id).file.iter().flat_map(|file| glob.names_of(file)) {
+                table.entry(name).or_default().push(id);
             }
         }
         table

@@ -21,6 +21,16 @@ enum Test {
     Compares(Ordering, i64),
 }
 
+impl Test {
+    fn values(&self) -> Vec<&String> {
+        match self {
+            Self::Holds(Expression::Equal(_, value) | Expression::NotEqual(_, value)) => vec![value],
+            Self::Holds(Expression::In(_, values) | Expression::NotIn(_, values)) => values.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl LabelSelector {
     pub fn parse(text: &str) -> Result<Self, String> {
         if text.trim().is_empty() {
@@ -60,21 +70,27 @@ impl LabelSelector {
         })
     }
 
+    /// The key and the values of each requirement that is negated, or of each that is not.
+    pub fn terms(&self, negated: bool) -> impl Iterator<Item = (&str, Vec<&String>)> {
+        self.requirements.iter().filter_map(move |(key, test)| {
+            let is_negated = matches!(
+                test,
+                Test::Holds(Expression::NotEqual(..) | Expression::NotIn(..) | Expression::DoesNotExist(_))
+            );
+            (is_negated == negated).then(|| (key.as_str(), test.values()))
+        })
+    }
+
     /// The keys and values that no label may have. An annotation's value may be anything, but is seldom in quotes.
     pub fn odd_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
         self.requirements.iter().flat_map(move |(key, test)| {
-            let values: Vec<&String> = match test {
-                Test::Holds(Expression::Equal(_, value) | Expression::NotEqual(_, value)) => vec![value],
-                Test::Holds(Expression::In(_, values) | Expression::NotIn(_, values)) => values.iter().collect(),
-                _ => Vec::new(),
-            };
             let is_odd =
                 move |value: &&str| if are_labels { !is_label_text(value) } else { value.starts_with(['"', '\'']) };
             let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
             let is_key = !name.is_empty()
                 && is_label_text(name)
                 && prefix.split('.').all(|part| !part.is_empty() && is_label_text(part));
-            values.into_iter().map(String::as_str).filter(is_odd).chain((!is_key).then_some(key.as_str()))
+            test.values().into_iter().map(String::as_str).filter(is_odd).chain((!is_key).then_some(key.as_str()))
         })
     }
 

@@ -6,7 +6,11 @@ use crate::krm::{Diagnostic, Identity, Package, Resource, did_you_mean, listing}
 impl Selector {
     /// Says that nothing was selected, and which field is the likely reason.
     pub fn explain_miss(&self, package: &Package, what: &str) -> Diagnostic {
-        let diagnostic = Diagnostic::new(format!("{what} ({self}) selects no resource"));
+        let diagnostic = Diagnostic::new(if self.terms().is_empty() {
+            "there is no resource in the input".into()
+        } else {
+            format!("{what} ({self}) selects no resource")
+        });
         // A hint needs a pass over the resources, which thousands of misses must not each make.
         if !package.index.borrow_mut().may_explain() {
             return diagnostic;

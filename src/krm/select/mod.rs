@@ -6,6 +6,7 @@ mod index;
 mod labels;
 mod miss;
 mod pattern;
+mod typos;
 
 use std::fmt;
 use std::path::Path;
@@ -133,6 +134,19 @@ impl Selector {
         self.kind.names(kind) && self.group.is_any() && self.file.is_none()
     }
 
+    pub fn names_kind(&self, kind: &str) -> bool {
+        self.kind.names(kind)
+    }
+
+    /// Whether this selector repeats `other`'s identity, or its labels and annotations, and adds nothing to them.
+    pub fn has_a_part_implied_by(&self, other: &Self) -> bool {
+        let mut patterns = self.identity_patterns().into_iter().zip(other.identity_patterns());
+        let has_identity = patterns.all(|((_, own), (_, other))| own.is_any() || own.text() == other.text());
+        let repeats = |own: &LabelSelector, other: &LabelSelector| own.is_empty() || own.text() == other.text();
+        (has_identity && self.file.is_none())
+            || (repeats(&self.labels, &other.labels) && repeats(&self.annotations, &other.annotations))
+    }
+
     /// Whether it spells out the resource's name or file, and so is meant for that very one.
     pub fn names(&self, resource: &Resource) -> bool {
         self.name.names(&resource.identity.name)
@@ -208,7 +222,9 @@ impl Selector {
     fn may_select(&self, package: &Package, id: ResourceId) -> bool {
         let resource = package.resource(id);
         let is_in_reach = match resource.role() {
-            Role::Tooling => self.kind.names(&resource.identity.kind),
+            Role::Tooling => {
+                self.kind.names(&resource.identity.kind) || (resource.is_named && resource.identity.kind == "Kptfile")
+            }
             role => role != Role::Data,
         };
         is_in_reach && !resource.is_removed() && resource.origin != Origin::Support
@@ -225,18 +241,24 @@ impl Selector {
     }
 }
 
-/// As `kind: Deployment, name: web`.
-impl fmt::Display for Selector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Selector {
+    /// Each given field, as `kind: Deployment`.
+    fn terms(&self) -> Vec<String> {
         let patterns = self.identity_patterns().map(|(key, pattern)| (key, pattern.text()));
         let fields = patterns
             .into_iter()
             .chain([("labelSelector", self.labels.text()), ("annotationSelector", self.annotations.text())])
             .chain(self.fields.as_ref().map(|fields| ("fieldSelector", fields.0.as_str())))
             .chain(self.file.as_ref().map(|file| ("file", &*file.text)));
-        let given: Vec<String> =
-            fields.filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key}: {text}")).collect();
-        f.write_str(&if given.is_empty() { "everything".into() } else { given.join(", ") })
+        fields.filter(|(_, text)| !text.is_empty()).map(|(key, text)| format!("{key}: {text}")).collect()
+    }
+}
+
+/// As `kind: Deployment, name: web`.
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let terms = self.terms();
+        f.write_str(&if terms.is_empty() { "everything".into() } else { terms.join(", ") })
     }
 }
 

@@ -163,6 +163,14 @@ impl Operation {
         Ok(found.misses.is_empty() && found.fields.iter().all(is_list))
     }
 
+    /// The last token of the path, if only that differs from `from`.
+    fn new_key(&self, from: &Query) -> Option<&str> {
+        match (self.path.segments().split_last()?, from.segments().split_last()?) {
+            ((Segment::Name(key), holder), (_, old_holder)) if holder == old_holder && key != "-" => Some(key),
+            _ => None,
+        }
+    }
+
     fn transfer(&self, editor: &mut Editor, id: ResourceId, from: &Query) -> Result<()> {
         let moves = matches!(self.action, Action::Move(_));
         let sources = self.find(editor, id, from, IfMissing::Skip).map_err(|error| error.prefixed("in `from`, "))?;
@@ -176,6 +184,12 @@ impl Operation {
             return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
         }
         let (mut value, veil) = editor.copy(source)?;
+        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
+        if let Some(key) = self.new_key(from).filter(|_| moves)
+            && editor.rename(source, key)?
+        {
+            return Ok(());
+        }
         if moves {
             value = editor.tree().entry_value(editor.node(source).ok_or(Error::NoSuchPath)?)?;
             remove(editor, source)?;
@@ -187,7 +201,6 @@ impl Operation {
             return Err(Diagnostic::new("the path names no place, so the value would be lost")
                 .hint("set `createParents: true`, or use op: remove"));
         }
-        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
         edit_each(editor, fields, |editor, field| match field.path.last() {
             Some(Step::Index(_)) => self.insert(editor, field, &value, Lists::Nest),
             _ => editor.set(field, &value).map(drop),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use crate::edit::{Cause, Query, Slip};
-use crate::krm::{Diagnostic, Result, Site, did_you_mean};
+use crate::krm::{Result, Site, did_you_mean, nearest};
 use crate::params::{Template, VariablePath, Variables};
 use crate::patches::value::read_value;
 use crate::yaml::{Shape, Tree, Value};
@@ -51,34 +51,15 @@ struct ValueFrom {
 }
 
 impl Operation {
-    pub fn read(
-        tree: &Tree,
-        site: Site,
-        patch: &Cause,
-        variables: &Variables,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Self> {
+    pub fn read(tree: &Tree, site: Site, patch: &Cause, variables: &Variables) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
             return Err(
                 site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
             );
         }
         let members = Members { tree, site: &site };
-        let mut slip = None;
-        for name in tree
-            .entries(site.node)
-            .filter_map(|(key, _)| tree.text(key))
-            .filter(|name| !MEMBERS.contains(&name.as_ref()))
-        {
-            let hint = slip.insert(format!("for {name:?}, {}", did_you_mean(&name, &MEMBERS, "members")));
-            warnings.push(
-                site.error(format!("the operation's member {name:?} is unknown, and is ignored"))
-                    .hint(hint.clone())
-                    .hiding_line(true),
-            );
-        }
-        let (name, action, path) =
-            members.action(variables).map_err(|error| slip.into_iter().fold(error, Diagnostic::hint))?;
+        members.ensure_no_typo()?;
+        let (name, action, path) = members.action(variables)?;
         let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
         let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
         let if_absent = flag("ifAbsent")?;
@@ -103,6 +84,18 @@ struct Members<'m> {
 }
 
 impl Members<'_> {
+    /// RFC 6902 ignores an unknown member, but one that is near ours was meant to count.
+    fn ensure_no_typo(&self) -> Result<()> {
+        let names = self.tree.entries(self.site.node).filter_map(|(key, _)| self.tree.text(key));
+        for name in names.filter(|name| !MEMBERS.contains(&name.as_ref())) {
+            if let Some(meant) = nearest(&name, MEMBERS) {
+                let error = self.site.error(format!("the operation's member {name:?} is unknown"));
+                return Err(error.hint(format!("did you mean {meant:?}?")).hiding_line(true));
+            }
+        }
+        Ok(())
+    }
+
     fn node(&self, name: &str) -> Result<Option<crate::yaml::NodeId>> {
         self.tree.get_unique(self.site.node, name).map_err(|error| self.site.error(error.to_string()))
     }

@@ -8,7 +8,7 @@ use super::keys::{Entries, Indexes, Key, Keys};
 use super::order::{Slot, weave};
 use super::state::Merging;
 use super::unkeyed;
-use crate::edit::{Editor, Field, Rule};
+use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result, listing};
 use crate::schema::Schema;
 use crate::yaml::{Item, NodeId, Shape, Step, Value};
@@ -32,6 +32,18 @@ pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Fiel
     let entries: SmallVec<[&Value; 4]> =
         all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
     let keys = if is_replaced { None } else { merging.keys_of_list(editor.schemas(), schema)? };
+    if let (Some(keys), Some(whole), [entry]) = (&keys, patch.entries, &entries[..])
+        && editor.schemas().is_merge_key_optional(schema)
+    {
+        match list.map_or(0, |list| editor.tree().len(list)) {
+            0 => return editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
+            1 if pairs_by_position(editor, field, keys, entry)? => {
+                return editor
+                    .within(field, Step::Index(0), |editor, item| (patch.merge_value)(editor, merging, item, entry));
+            }
+            _ => {}
+        }
+    }
     let mut given = SmallVec::<[Key; 2]>::new();
     if let Some(keys) = &keys {
         entries.iter().try_for_each(|entry| keys.given(entry).map(|key| given.push(key)))?;
@@ -51,6 +63,22 @@ pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Fiel
         }
         (None, _, None) => Ok(()),
     }
+}
+
+/// Whether a patch's only container is about a Knative list's only one, of which either has no name.
+fn pairs_by_position(editor: &Editor, list: &Field, keys: &Keys, entry: &Value) -> Result<bool> {
+    if keys.given(entry).is_err() {
+        return Ok(true);
+    }
+    let old = editor.node(&list.child(Step::Index(0)));
+    if old.is_some_and(|old| editor.tree().get_text(old, "name").is_some()) {
+        return Ok(false);
+    }
+    if entry.get("image").is_some() || Directive::of(entry) == Directive::Delete {
+        return Err(Diagnostic::new("the only container has no name, so the patch's may be that one or a second one")
+            .hint("to change it, leave out `name` in the patch; to add a second, first give it a name of its own"));
+    }
+    Ok(true)
 }
 
 pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Value) -> Result<()> {
@@ -161,38 +189,33 @@ impl Merge<'_> {
             found = self.by_first_key(editor, field, old, position, plan)?;
         }
         found.retain(|&mut index| !plan.is_deleted[index]);
-        let Some(&index) = found.first() else {
+        if found.is_empty() {
             let key = self.keys.with_defaults(given);
             if plan.new_by_key.contains_key(&key) {
                 plan.repeats.push(position);
                 return Ok(());
             }
             let value = as_value(entry, Nulls::Drop);
-            editor.within(field, Step::Index(old.keys.len() + plan.new.len()), |editor, item| {
-                editor.check(item, &value)
-            })?;
+            let step = Step::Index(old.keys.len() + plan.new.len());
+            let value = editor.within(field, step, |editor, item| editor.conform(item, &value))?.unwrap_or(value);
             plan.new_by_key.insert(key, plan.new.len());
             plan.named.push(Slot::New(plan.new.len()));
             plan.new.push(value);
             return Ok(());
-        };
-        plan.named.push(Slot::Old(index));
+        }
+        plan.named.push(Slot::Old(found[0]));
         if self.keys.names.is_empty() {
             return Ok(());
         }
-        if found.len() > 1 {
-            let message = format!(
-                "{} entries of this list have the same {}; only the first is patched",
-                found.len(),
-                listing(&self.keys.names)
-            );
-            let hint = "remove the others, since the last one may be the one that counts";
-            editor.warn_at(Diagnostic::new(message).hint(hint), &field.child(Step::Index(index)));
+        // Of two variables with one name the last counts, so each duplicate is patched.
+        for index in found {
+            editor
+                .within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, merging, item, entry))?;
         }
-        editor.within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, merging, item, entry))
+        Ok(())
     }
 
-    /// kubectl matches by the first key alone. So do we, where an entry is too little to be a new one.
+    /// kubectl matches by the first key alone. So do we, where a spread constraint is too little to be a new one.
     fn by_first_key(
         self,
         editor: &mut Editor,
@@ -202,11 +225,13 @@ impl Merge<'_> {
         plan: &Plan,
     ) -> Result<Indexes> {
         let item = editor.schemas().item(self.schema)?;
-        let Some(Rule::Needs(needed)) = editor.rule(item) else { return Ok(Indexes::new()) };
+        if !editor.schemas().builtin_names(item).any(|name| name.ends_with(".TopologySpreadConstraint")) {
+            return Ok(Indexes::new());
+        }
         let mut first = self.given[position].clone();
         first.iter_mut().skip(1).for_each(|part| *part = None);
         let found = old.find(self.keys, &first)?;
-        if self.entries[position].get(needed).is_none() {
+        if self.entries[position].get("maxSkew").is_none() {
             return Ok(found);
         }
         if found.iter().any(|&index| !plan.is_deleted[index]) {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
 use super::state::Merging;
-use crate::edit::{Editor, Field, Rule};
+use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result};
 use crate::schema::Kind;
 use crate::yaml::{NodeId, NotEmbedded, Scalar, Shape, Step, Value};
@@ -16,6 +16,10 @@ pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mu
         return if node.is_some() && !merging.if_absent { editor.remove(field) } else { Ok(()) };
     }
     let is_kept = merging.if_absent && node.is_some_and(|node| !editor.tree().is_null(node));
+    // A default `value` is not missing where there is a `valueFrom`.
+    if merging.if_absent && !is_kept && editor.is_ruled_out(field, patch)? {
+        return Ok(());
+    }
     match (patch.shape(), node) {
         (Shape::List, _) => {
             return list::merge(editor, merging, field, &ListPatch { entries: Some(patch), order: None, merge_value });
@@ -24,11 +28,7 @@ pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mu
         (Shape::Map, Some(node)) if editor.tree().shape(node) == Shape::Map => {
             let schema = editor.schema(field)?;
             if directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
-                let rule = editor.rule(schema);
-                return match rule.filter(|rule| patch.entries().any(|(key, _)| rule.is_about(key))) {
-                    Some(rule) => merge_under_rule(editor, merging, field, patch, rule),
-                    None => merge_map(editor, merging, field, patch),
-                };
+                return merge_map(editor, merging, field, patch);
             }
         }
         (Shape::Map, Some(node))
@@ -55,7 +55,6 @@ fn goes_inside(
     }
     let embedded = editor.embedded(string);
     let text = editor.tree().text(string).unwrap_or_default();
-    let (is_blank, has_lines) = (text.trim().is_empty(), text.contains('\n'));
     let why = match embedded {
         // `{{ .Values.image }}` parses as a mapping whose key is one.
         Ok(_) if text.starts_with("{{") => "is a template".into(),
@@ -65,49 +64,15 @@ fn goes_inside(
         Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML or JSON ({error})"),
         Err(NotEmbedded::JustAValue) => "holds no mapping".to_owned(),
     };
-    let lead = format!("the patch cannot merge into {}, as that string {why}", field.path);
-    if kind.is_some() {
-        return Err(Diagnostic::new(lead).hint("give a string in the patch, which replaces it whole"));
+    if kind.is_none() && (is_kept || text.trim().is_empty()) {
+        return Ok(false);
     }
-    let loss = Diagnostic::new(format!("{lead}, so a mapping takes its place"))
-        .hint("give a string to keep it one, or `$patch: replace` to say that this is meant");
-    match (is_kept, is_blank, has_lines) {
-        (false, true, _) => editor.note_at(loss, field),
-        (false, false, true) => editor.warn_at(loss, field),
-        _ => {}
-    }
-    Ok(false)
-}
-
-fn merge_under_rule(
-    editor: &mut Editor,
-    merging: &mut Merging,
-    map: &mut Field,
-    patch: &Value,
-    rule: Rule,
-) -> Result<()> {
-    let before = editor.node(map);
-    let was_broken = before.is_some_and(|node| rule.is_broken(editor.tree(), node));
-    // Only a mapping that is shared gives way to a copy when it is edited.
-    let kept = before.filter(|&node| editor.tree().is_plainly_own(node));
-    match before.filter(|_| merging.if_absent) {
-        // A default `value` is not missing where there is a `valueFrom`.
-        Some(node) => {
-            let mut allowed = patch.clone();
-            for (key, _) in patch.entries().filter(|(key, value)| rule.bars(editor.tree(), node, key, value)) {
-                allowed.remove(key);
-            }
-            merge_map(editor, merging, map, &allowed)?;
-        }
-        None => merge_map(editor, merging, map, patch)?,
-    }
-    if let Some(node) =
-        kept.or_else(|| editor.node(map)).filter(|&node| !was_broken && rule.is_broken(editor.tree(), node))
-        && let Some(warning) = rule.explain(editor.tree(), node, patch, editor.veil(map))
-    {
-        editor.suspect(map, node, rule, warning);
-    }
-    Ok(())
+    let hint = if kind.is_some() {
+        "give a string in the patch, which replaces it whole"
+    } else {
+        "give a string to keep it one, or add `$patch: replace` to put the mapping in its place"
+    };
+    Err(Diagnostic::new(format!("the patch cannot merge into {}, as that string {why}", field.path)).hint(hint))
 }
 
 fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch: &Value) -> Result<()> {

@@ -65,43 +65,40 @@ impl MergePatch {
     pub fn apply(&self, editor: &mut Editor, merging: &mut Merging, id: ResourceId) -> Result<()> {
         let mut root = editor.root_field(id);
         merging.if_absent = self.options.if_absent;
-        merging.has_told = merging.has_told || self.tell_of_unwritten(editor, &root);
+        self.check_header(editor, &root).map_err(|error| editor.locate(error, &root))?;
         self.merge(editor, merging, &mut root).map_err(|error| editor.locate(error, &root))
     }
 
     /// kustomize wants a name in every patch, so one with a target often has a made-up name and
     /// namespace. They were plainly meant only if the patch says nothing else, or has no such header.
-    fn tell_of_unwritten(&self, editor: &mut Editor, root: &Field) -> bool {
+    fn check_header(&self, editor: &mut Editor, root: &Field) -> Result<()> {
         let (own, is_idle) = (&self.identity, self.body.entries().next().is_none());
         if (own.namespace.is_empty() && !is_idle) || Directive::of(&self.body) == Directive::Delete {
-            return false;
+            return Ok(());
         }
         let (package, resource) = (editor.package(), editor.package().resource(root.resource));
         let known = || resource.earlier.iter().chain([&resource.identity]);
         let is_moved = !own.namespace.is_empty()
             && !package.is_cluster_scoped(&resource.identity)
             && known().all(|known| package.namespace_of(known) != own.namespace.as_str());
-        let is_renamed = is_idle && !own.name.is_empty() && known().all(|known| known.name != own.name);
-        // A header alone may be a placeholder, whose name is made up.
-        let is_meant = own.name.is_empty() || (is_idle && (is_moved || own.kind.is_empty()));
-        if !(is_meant || is_idle || self.options.allow_name_change || own.name == resource.identity.name) {
-            return false;
+        if is_moved && (own.name.is_empty() || is_idle) {
+            let message =
+                format!("a merge patch never sets the namespace, so {:?} would not be written", own.namespace);
+            return Err(Diagnostic::new(message).hint(
+                "use a JSON patch: {op: add, path: /metadata/namespace, value: ...}; to select by it, put it in the `target`",
+            ));
         }
-        let told = if is_moved {
-            Diagnostic::new(format!("a merge patch never sets the namespace, so {:?} is not written", own.namespace))
-                .hint("use a JSON patch: {op: add, path: /metadata/namespace, value: ...}; to select by it, put it in the `target`")
-        } else if is_renamed {
-            Diagnostic::new(format!("the patch changes nothing, as its name {:?} is not written", own.name))
-                .hint("to rename, set `options: {allowNameChange: true}`")
-        } else {
-            return false;
-        };
-        if is_meant {
-            editor.warn_at(told, root)
-        } else {
-            editor.note_at(told, root)
+        if is_idle && !own.name.is_empty() && known().all(|known| known.name != own.name) {
+            let unwritten =
+                Diagnostic::new(format!("the patch changes nothing, as its name {:?} is not written", own.name))
+                    .hint("to rename, set `options: {allowNameChange: true}`");
+            // A whole header with nothing else may be a placeholder for a patch.
+            if own.kind.is_empty() {
+                return Err(unwritten);
+            }
+            editor.note_at(unwritten, root);
         }
-        true
+        Ok(())
     }
 
     fn merge(&self, editor: &mut Editor, merging: &mut Merging, root: &mut Field) -> Result<()> {

@@ -1,11 +1,10 @@
-//! A list with no merge key is replaced, and what that loses is told.
+//! A list with no merge key is replaced, unless the patch was plainly meant to merge into it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_about_list};
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result};
-use crate::schema::ListMerge;
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
 /// In a longer patch, an old entry counts as kept only if it is there unchanged.
@@ -18,24 +17,75 @@ pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, 
         return Err(Diagnostic::new(message).hint(how_to_merge(editor, field, patch)));
     }
     let new = as_value(patch, if list.is_some() { Nulls::Keep } else { Nulls::Drop });
-    match (list, patch.items().iter().find(|entry| asks_for_merge(entry))) {
-        (Some(list), Some(asking)) if count_lost(editor.tree(), list, &new)? > 0 => {
-            let outcome = if is_about_list(asking) { "appended" } else { "written in place of the old ones" };
-            let message = format!(
-                "`$patch: merge` cannot match entries, because the list {} has no merge key; the patch's are {outcome}",
-                field.path
-            );
+    let Some(list) = list.filter(|_| !patch.items().is_empty()) else { return editor.set(field, &new).map(drop) };
+    let (old, schema) = (editor.tree().bare_value(list)?, editor.schema(field)?);
+    if let Some(asking) = patch.items().iter().find(|entry| asks_for_merge(entry))
+        && count_lost(&old, &new) > 0
+    {
+        let additions = not_among(editor.tree(), list, new.items())?;
+        let old_names = by_name(&old);
+        if !is_about_list(asking) || additions.iter().filter_map(name_of).any(|name| old_names.contains_key(name)) {
+            let message =
+                format!("`$patch: merge` cannot match entries, because the list {} has no merge key", field.path);
             let hint = format!("{}; op: addAll in a JSON patch appends", how_to_merge(editor, field, patch));
-            editor.warn_at(Diagnostic::new(message).hint(hint), field);
-            if is_about_list(asking) {
-                let end = field.child(Step::Index(editor.tree().len(list)));
-                return editor.insert(&end, &not_among(editor.tree(), list, new.items())?);
-            }
+            return Err(Diagnostic::new(message).hint(hint));
         }
-        (Some(list), None) if !patch.items().is_empty() => tell_of_lost(editor, field, list, &new)?,
-        _ => {}
+        return editor.insert(&field.child(Step::Index(old.items().len())), &additions);
+    }
+    if !editor.schemas().is_replaced_by_hint(schema) {
+        ensure_no_partial_entry(editor, field, &old, &new)?;
+    }
+    if editor.schemas().merge(schema)?.is_none() {
+        report_lost(editor, field, &old, &new)?;
     }
     editor.set(field, &new).map(drop)
+}
+
+fn name_of(entry: &Value) -> Option<&str> {
+    entry.get_text("name").or_else(|| entry.get("metadata")?.get_text("name"))
+}
+
+fn by_name(list: &Value) -> FxHashMap<&str, Vec<&Value>> {
+    let mut entries: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for entry in list.items() {
+        if let Some(name) = name_of(entry) {
+            entries.entry(name).or_default().push(entry);
+        }
+    }
+    entries
+}
+
+/// An entry that names an old one and lacks some of its keys was written to be merged into it.
+fn ensure_no_partial_entry(editor: &Editor, field: &Field, old: &Value, new: &Value) -> Result<()> {
+    let Some((name, lacking)) = partial_entry(old, new) else { return Ok(()) };
+    let veil = editor.veil(field);
+    let message = format!(
+        "the list {} has no merge key, so the patch's list would replace it, and the entry {} would lose {}",
+        field.path,
+        veil.quote(name),
+        veil.quote(lacking)
+    );
+    Err(Diagnostic::new(message).hint(how_to_merge_or_replace(editor, field, new)))
+}
+
+/// The name of the first such entry, and a key that it lacks.
+fn partial_entry<'v>(old: &'v Value, new: &'v Value) -> Option<(&'v str, &'v str)> {
+    let old = by_name(old);
+    new.items().iter().find_map(|entry| {
+        let (name, namesakes) = old.get_key_value(name_of(entry)?)?;
+        // Several entries may share a name, as the rules for one service do, and it may repeat any of them.
+        let lacking = namesakes.iter().take(MAX_COMPARED).map(|old| lacking_key(old, entry));
+        Some((*name, lacking.reduce(Option::and)??))
+    })
+}
+
+/// A key of `old`, at any depth, that `new` lacks.
+fn lacking_key<'v>(old: &'v Value, new: &'v Value) -> Option<&'v str> {
+    match new.shape() {
+        Shape::Map => old.entries().find_map(|(key, old)| new.get(key).map_or(Some(key), |new| lacking_key(old, new))),
+        Shape::List => partial_entry(old, new).map(|(_, key)| key),
+        Shape::Scalar => None,
+    }
 }
 
 /// Those of `items` that equal none of the list's.
@@ -45,31 +95,22 @@ pub(super) fn not_among(tree: &Tree, list: NodeId, items: &[Value]) -> Result<Ve
     Ok(items.iter().filter(|item| !old.contains(item)).cloned().collect())
 }
 
-/// Scalars, such as `args`, are replaced every day and on purpose.
-fn tell_of_lost(editor: &mut Editor, field: &Field, list: NodeId, new: &Value) -> Result<()> {
-    let (tree, path) = (editor.tree(), &field.path);
-    if !tree.items(list).any(|item| tree.shape(item) == Shape::Map) || tree.holds(list, new) {
+/// Tells of the mappings that the patch leaves out. Scalars, such as `args`, are replaced every day and on purpose.
+fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> Result<()> {
+    if !old.items().iter().any(|item| item.shape() == Shape::Map) {
         return Ok(());
     }
-    let (length, schema) = (tree.len(list), editor.schema(field)?);
-    if editor.schemas().merge(schema)? == Some(&ListMerge::Replace) {
-        return Ok(());
-    }
-    let is_described = editor.kind(field)?.is_some();
-    let lost = if is_described { count_lost(editor.tree(), list, new)? } else { length };
+    let (length, lost) = (old.items().len(), count_lost(old, new));
     let lost = match (lost, length) {
         (0, _) => return Ok(()),
         (1, 1) => "its one entry is".into(),
         _ if lost == length => format!("its {length} entries are"),
         _ => format!("{lost} of its {length} entries {}", if lost == 1 { "is" } else { "are" }),
     };
-    let hint = format!(
-        "{}; {}an entry `- $patch: replace` says that replacing is meant",
-        how_to_merge(editor, field, new),
-        if path.contains(&Step::Inside) { "" } else { "`mergeKeys: []` or " }
-    );
+    let (path, hint) = (&field.path, how_to_merge_or_replace(editor, field, new));
     let told = |why| Diagnostic::new(format!("{why}, so the patch's list replaces it, and {lost} lost")).hint(hint);
-    if is_described {
+    // A kustomization's types say nothing of how its lists are meant to merge.
+    if editor.kind(field)?.is_some() && !editor.package().resource(field.resource).is_kustomizes_own() {
         editor.note_at(told(format!("the list {path} has no merge key")), field);
     } else {
         editor.warn_at(told(format!("no schema describes the list {path}")), field);
@@ -77,12 +118,16 @@ fn tell_of_lost(editor: &mut Editor, field: &Field, list: NodeId, new: &Value) -
     Ok(())
 }
 
-/// How many of the list's entries no entry of `new` repeats in full.
-fn count_lost(tree: &Tree, list: NodeId, new: &Value) -> Result<usize> {
-    let (old, equal): (_, FxHashSet<&Value>) = (tree.bare_value(list)?, new.items().iter().collect());
-    let is_kept =
-        |old: &Value| equal.contains(old) || new.items().iter().take(MAX_COMPARED).any(|new| covers(new, old));
-    Ok(old.items().iter().filter(|old| !is_kept(old)).count())
+/// How many old entries have no successor: one that repeats them, or has their name and all their keys.
+fn count_lost(old: &Value, new: &Value) -> usize {
+    let (equal, named): (FxHashSet<&Value>, _) = (new.items().iter().collect(), by_name(new));
+    let has_successor = |old: &Value| {
+        let namesakes = name_of(old).and_then(|name| named.get(name)).map_or(&[][..], Vec::as_slice);
+        equal.contains(old)
+            || namesakes.iter().take(MAX_COMPARED).any(|new| lacking_key(old, new).is_none())
+            || new.items().iter().take(MAX_COMPARED).any(|new| covers(new, old))
+    };
+    old.items().iter().filter(|old| !has_successor(old)).count()
 }
 
 fn covers(new: &Value, old: &Value) -> bool {
@@ -94,6 +139,14 @@ fn covers(new: &Value, old: &Value) -> bool {
         }
         _ => new == old,
     }
+}
+
+fn how_to_merge_or_replace(editor: &Editor, field: &Field, patch: &Value) -> String {
+    format!(
+        "{}; {}an entry `- $patch: replace` says that replacing is meant",
+        how_to_merge(editor, field, patch),
+        if field.path.contains(&Step::Inside) { "" } else { "`mergeKeys: []` or " }
+    )
 }
 
 fn how_to_merge(editor: &Editor, field: &Field, patch: &Value) -> String {

@@ -64,6 +64,22 @@ impl Tree {
         }
     }
 
+    /// Renames a key of the mapping at `path`, so that `a: 1 # c` becomes `b: 1 # c` on the same line.
+    /// Tells whether that was possible: the key must be written there, and have no anchor or tag.
+    pub fn rename_at(&mut self, root: NodeId, path: &[Step], old: &str, new: &str) -> Result<bool, Error> {
+        let is_plain = |map| {
+            let key = self.own_entry(map, old).filter(|own| !own.repeated).map(|own| own.key);
+            key.is_some_and(|key| self.props(key).is_none() && !self.is_alias(key))
+                && self.merged_entry(map, old).is_none()
+                && self.get(map, new).is_none()
+        };
+        if new == "<<" || !self.find(root, path).is_some_and(is_plain) {
+            return Ok(false);
+        }
+        let map = self.open_as(Shape::Map, root, path)?;
+        self.rename_key(map, old, new).map(|()| true)
+    }
+
     /// Makes the list at `path` hold just `items`. Tells whether that is a change.
     pub fn arrange_at(&mut self, root: NodeId, path: &[Step], items: &[Item]) -> Result<bool, Error> {
         let stays = items.iter().enumerate().all(|(at, item)| matches!(item, Item::Keep(index) if *index == at));

@@ -199,6 +199,17 @@ impl Tree {
         self.remove_key(found.key, found.value)
     }
 
+    pub(super) fn rename_key(&mut self, map: NodeId, old: &str, new: &str) -> Result<(), Error> {
+        let key = self.own_entry(map, old).ok_or(Error::NoSuchPath)?.key;
+        let style = if self.style(key).is_quoted() { self.style(key) } else { Style::Auto };
+        self.mind_pitfalls(map)?;
+        self.fill_scalar(key, &Scalar::string(new), new.len(), style)?;
+        self.clear_flag(map, flag::SIMPLE_KEYS);
+        self.indexes.get_mut().keys.remove(&map);
+        self.touch(key);
+        Ok(())
+    }
+
     /// Removes a written entry, hidden or not.
     pub fn remove_key(&mut self, key: NodeId, value: NodeId) -> Result<(), Error> {
         self.release_all(key)?;

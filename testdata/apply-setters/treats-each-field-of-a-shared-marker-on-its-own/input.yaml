@@ -16,7 +16,7 @@ items:
 - apiVersion: v1
   kind: Secret
   metadata: {name: c}
-  data:
+  stringData:
     replicas: x # kpt-set: ${n}
 functionConfig:
   apiVersion: v1

@@ -7,7 +7,7 @@ items:
     name: a
   quoted: "1" # kpt-set: ${n}
   number: 1 # kpt-set: ${version}
-  word: x # kpt-set: ${n}
+  word: COUNT # kpt-set: ${n}
   version: x # kpt-set: ${version}
   zeros: x # kpt-set: ${id}
   country: x # kpt-set: ${country}

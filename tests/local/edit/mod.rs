@@ -1,5 +1,6 @@
 //! What holds for every edit: types, limits, secrecy and the journal.
 
+mod guards;
 mod journal;
 mod limits;
 mod secrets;

@@ -41,11 +41,25 @@ fn a_version_is_never_read_back_as_another() {
 }
 
 #[test]
-fn a_string_that_changes_its_type_elsewhere_is_a_note() {
-    let outcome = set("size: large @\n", "3").ok();
-    assert_eq!(outcome.stdout, "size: 3 @\n");
-    assert!(outcome.stderr.contains("note: this field was a string, and becomes an integer"));
-    assert!(!set("size: ${SIZE} @\n", "3").ok().stderr.contains("note:"));
+fn only_a_placeholder_takes_another_type_where_no_schema_decides() {
+    for old in ["large", "c41f9ab0", "C41F9AB0", "Always"] {
+        for new in ["3", "true"] {
+            set(&format!("size: {old} @\n"), new).fails_with(&["holds a string", "put quotes around the old value"]);
+            assert_eq!(set(&format!("size: '{old}' @\n"), new).ok().stdout, format!("size: '{new}' @\n"));
+        }
+    }
+    for old in ["${SIZE}", "POOL_SIZE", "<size>", "v"] {
+        let outcome = set(&format!("size: {old} @\n"), "3").ok();
+        assert_eq!((&*outcome.stdout, outcome.stderr.lines().count()), ("size: 3 @\n", 1));
+    }
+}
+
+#[test]
+fn labels_annotations_and_variables_are_strings_in_any_document() {
+    for old in ["podAnnotations:\n  port: x @\n", "extraEnv:\n- name: A\n  value: x @\n", "nodeSelector:\n  gpu: x @\n"]
+    {
+        assert_eq!(set(old, "80").ok().stdout, old.replace("x @", "\"80\" @"));
+    }
 }
 
 #[test]

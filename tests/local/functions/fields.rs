@@ -115,7 +115,7 @@ fn no_key_is_made_that_kubernetes_lacks() {
     set(deployment, "spec.template.spec.nodeSelector.any").ok();
     let custom = "{apiVersion: a.test/v1, kind: Deployment}\n";
     set(custom, "spec.replica").ok();
-    set(&format!("{custom}---\n{deployment}"), "spec.replica").fails_with(&["passed over"]);
+    set(&format!("{custom}---\n{deployment}"), "spec.replica").fails_with(&["did you mean \"replicas\"?"]);
     set("{apiVersion: networking.k8s.io/v1beta1, kind: Ingress}", "spec.backend.serviceName").ok();
     set(deployment, "spec.strategy.$patch").ok();
 }
@@ -135,7 +135,10 @@ fn a_field_that_another_rules_out_is_not_missing() {
     let sandbox = Sandbox::with(&[("pod.yaml", &pod), ("c.yaml", &config)]);
     let set = "inlay set --strict spec.containers.0.env.0.value x pod.yaml";
     sandbox.sh(&format!("{set} --if-absent --check; inlay apply --strict --check -c c.yaml pod.yaml")).ok();
-    sandbox.sh(&format!("{set} --create")).fails_with(&["rules it out"]);
+    sandbox
+        .sh(&format!("{set} --create"))
+        .fails_with(&["API server refuses", "inlay unset 'spec.containers[0].env[0].valueFrom'"]);
+    sandbox.sh(&format!("inlay unset 'spec.containers[0].env[0].valueFrom' pod.yaml; {set} --create")).ok();
     let rolling = "{apiVersion: apps/v1, kind: Deployment, spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}";
     let with_type = |name| edited(rolling, &["set", "--strict", "--if-absent", "spec.strategy.type", name]);
     assert!(with_type("RollingUpdate").contains("type: RollingUpdate") && with_type("Recreate") == rolling);
@@ -145,7 +148,7 @@ fn a_field_that_another_rules_out_is_not_missing() {
 fn likely_slips_are_told() {
     let secret = "{apiVersion: v1, kind: Secret, data: {pw: YQ==}}";
     for (input, arguments, told) in [
-        (secret, "set data.pw b!", "warning: this value is not base64"),
+        (secret, "set data.pw b!", "error: the value <hidden> is not base64"),
         ("a: b # kpt-set: ${a}", "set a c", "note: a marker governs this value"),
         (POD, "set metadata.name a --field-selector metadata.nmae!=web", "did you mean \"name\"?"),
         ("", "set a=1 web.yaml", "write FIELD VALUE PATH"),
@@ -157,7 +160,7 @@ fn likely_slips_are_told() {
 
 #[test]
 fn the_items_of_a_list_of_versions_stay_as_they_are_spelt() {
-    assert_eq!(edited("tag: [v1]\n", &["set", "tag", "[1.20, 3]"]), "tag: [\"1.20\", 3]\n");
+    assert_eq!(edited("tag: [v1]\n", &["set", "tag", "[1.20, 3]"]), "tag: [\"1.20\", \"3\"]\n");
     let marked = "tag: [v1] # kpt-set: ${a}\n";
     assert_eq!(edited(marked, &["apply", "--set", "a=[1.20]"]), marked.replace("v1", "\"1.20\""));
 }
@@ -167,8 +170,7 @@ fn a_resource_that_stands_in_the_way_is_named_though_others_change() {
     let resource = |name, image| format!("kind: K\nmetadata: {{name: {name}}}\nimage: {image}\n---\n");
     let all = resource("a", "{tag: a}") + &resource("b", "web:1") + &resource("c", "\"tag: a\\n{{- if .x }}\"");
     let sandbox = Sandbox::with(&[("a.yaml", &all)]);
-    let stderr = sandbox.sh("inlay set image.tag v2 --check a.yaml || true").stderr;
-    assert!(stderr.starts_with("warning: this is passed over: image is a string that does not parse"), "{stderr}");
+    let stderr = sandbox.sh("inlay set image.tag v2 a.yaml").fails_with(&["would keep its old value", "K c"]).stderr;
     assert!(!stderr.contains("K b"), "{stderr}");
     let stderr = sandbox.sh("inlay set image.tag v2 --create --name 'a|b' --strict a.yaml").ok().stderr;
     assert!(stderr.starts_with("note: this is passed over: image is a string") && stderr.contains("K b"), "{stderr}");
@@ -184,4 +186,73 @@ fn a_field_that_only_a_patch_file_has_is_read_and_pointed_to() {
     ]);
     assert_eq!(sandbox.sh("inlay get spec.version o").ok().stdout, "1.2.3\n");
     sandbox.sh("inlay set spec.version 2 o").fails_with(&["o/p.yaml has it"]);
+}
+
+#[test]
+fn a_new_field_gets_the_type_that_it_would_have_kept() {
+    let application = "{apiVersion: argoproj.io/v1alpha1, kind: Application}";
+    let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}";
+    for (input, field, expected) in [
+        ("a: 1", "image.tag", "\"42\""),
+        ("a: 1", "podAnnotations.port", "\"42\""),
+        ("a: 1", "replicas", "42"),
+        (application, "spec.source.helm.parameters[name=a].value", "\"42\""),
+        (flux, "spec.postBuild.substitute.port", "\"42\""),
+    ] {
+        let output = edited(input, &["set", "--create", field, "42"]);
+        assert!(output.contains(&format!(": {expected}")), "{field}: {output}");
+    }
+}
+
+#[test]
+fn null_is_null_unless_a_string_is_called_for() {
+    assert_eq!(edited("cpu: 2 # low\n", &["set", "cpu", "null"]), "cpu: null # low\n");
+    assert_eq!(edited("limits: {cpu: 2}\n", &["set", "limits", "null"]), "limits: null\n");
+    assert_eq!(edited("cpu: 2\n", &["set", "cpu", "null", "--string"]), "cpu: \"null\"\n");
+    assert_eq!(edited("a: b\n", &["set", "a", "[3]", "--string"]), "a: \"[3]\"\n");
+    assert!(edited(POD, &["set", "metadata.name", "null"]).contains("name: \"null\""));
+    let set = |arguments: &[&str]| run(command("inlay").arg("set").args(arguments), POD);
+    set(&["--create", "--string", "spec.priority", "1"]).fails_with(&["is an integer", "leave out --string"]);
+}
+
+#[test]
+fn create_refuses_to_guess() {
+    let kinds = "{kind: Release, metadata: {name: a}, spec: {values: {}}}\n---\n{kind: Source, metadata: {name: a}}\n";
+    let pod = "{kind: Pod, spec: {containers: [{name: app, image: a}]}}";
+    let (kustomization, quota) = ("kind: Kustomization\n", "hard: {limits.cpu: 1}\n");
+    for (input, refused, says, mended) in [
+        (kinds, "spec.values.a b", "no Source has spec.values", "spec.values.a b --kind Release"),
+        (kinds, "spec.paused true", "--kind", "spec.paused true --kind Release|Source"),
+        (pod, "spec.containers[name=pap].args[0] -", "with no image", "spec.containers[name=pap].image a"),
+        (
+            POD,
+            "spec.containers[0].resources.limits.memory 1GB",
+            "not a quantity",
+            "spec.containers[0].resources.limits.memory 1G",
+        ),
+        (kustomization, "namspace a", "did you mean \"namespace\"", "namespace a"),
+        (kustomization, "resources a.yaml", "is a list", "resources[=a.yaml] a.yaml"),
+        (kustomization, "resources[=a.yaml] b.yaml", "another item", "resources[=b.yaml] b.yaml"),
+        (kustomization, "images[name=a].tag 1", "kustomize has no key \"tag\"", "images[name=a].newTag 1"),
+        ("a: []", "a[name=b] {name:_c}", "another item", "a[name=b].c d"),
+        ("a: []", "a[name=\"b\"].c d", "no quotes", "a[name=b].c d"),
+        ("a: 1", "b[-1] c", "names no item", "b[0] c"),
+        ("a: 1", "podLabels.app.version c", "each dot", "podLabels.[app.version] c"),
+        (quota, "hard.limits.cpu 2", "[limits.cpu]", "hard.[limits.cpu] 2"),
+    ] {
+        let set = |line: &str| {
+            run(command("inlay").args(["set", "--create"]).args(line.split(' ').map(|it| it.replace('_', " "))), input)
+        };
+        set(refused).fails_with(&[says]);
+        assert!(set(mended).ok().stderr.starts_with("changed "), "{mended}");
+    }
+}
+
+#[test]
+fn a_kptfile_is_edited_only_where_it_is_named() {
+    let sandbox = Sandbox::with(&[("Kptfile", "kind: Kptfile\nmetadata: {name: a}\n"), ("pod.yaml", POD)]);
+    sandbox.sh("inlay set metadata.name b .").ok();
+    assert!(sandbox.read("Kptfile").contains("name: a"));
+    sandbox.sh("inlay set metadata.name b Kptfile").ok();
+    assert!(sandbox.read("Kptfile").contains("name: b"));
 }

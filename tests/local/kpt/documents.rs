@@ -190,8 +190,8 @@ fn an_encrypted_file_moves_whole_or_not_at_all() {
     for edit in refused {
         render_items(&sandbox, edit).fails_with(&["SOPS"]);
     }
-    let said = render_text(&sandbox, |sent| sent.replace("  data:\n", "  # New.\n  data:\n")).ok().stderr;
-    assert!(said.contains("passed over") && said.contains("the step's `exclude`"), "{said}");
+    render_text(&sandbox, |sent| sent.replace("  data:\n", "  # New.\n  data:\n"))
+        .fails_with(&["the step's `exclude`"]);
     sandbox.write("pkg/Kptfile", kptfile(&["{exec: cat none, selectors: [{name: a}]}"]));
     sandbox.write("none", "{kind: ResourceList, items: []}");
     sandbox.sh("inlay render --allow-exec --strict pkg").fails_with(&["SOPS"]);

@@ -104,16 +104,19 @@ fn roles_hold_for_the_items_that_kpt_sends() {
 }
 
 #[test]
-fn an_encrypted_document_is_passed_over_unless_it_is_named() {
+fn only_a_wide_edit_of_labels_passes_over_an_encrypted_document() {
     let sandbox = Sandbox::with(&[("app/db.yaml", SEALED), ("app/web.yaml", WEB)]);
     let told = sandbox.sh("inlay set metadata.labels.a b --create app").ok().stderr;
-    assert!(
-        told.starts_with("warning: ") && told.ends_with("passed over 1 document: 1 encrypted with SOPS\n"),
-        "{told}"
-    );
-    for line in ["set metadata.name x --name db app", "unset data app/db.yaml", "set metadata.name x --strict app"] {
+    assert!(told.starts_with("warning: ") && told.ends_with("passed over 1 document encrypted with SOPS\n"), "{told}");
+    for line in [
+        "set metadata.name x --name db app",
+        "unset data app/db.yaml",
+        "set metadata.name x app",
+        "set metadata.labels.a c --create app/db.yaml",
+    ] {
         sandbox.sh(&format!("inlay {line}")).fails_with(&["SOPS"]);
     }
+    sandbox.sh("inlay set metadata.namespace x --create --field-selector '!sops' --strict app").ok();
     // What changes nothing there is no edit to pass over.
     sandbox.sh("inlay set metadata.name db --strict app/db.yaml").ok();
     sandbox.write("c.yaml", "kind: ApplyReplacements\nreplacements: [{source: {name: db, fieldPath: data.key}, targets: [{select: {name: web}}]}]");
@@ -156,7 +159,7 @@ fn the_input_of_a_secret_generator_is_hidden() {
 }
 
 #[test]
-fn an_encrypted_document_in_a_string_is_passed_over() {
+fn an_encrypted_document_in_a_string_is_refused() {
     let sealed = SEALED.replace("name: db", "name: db # kpt-set: ${name}");
     for text in [sealed.clone(), format!("{sealed}---\n{sealed}")] {
         let outcome = call(
@@ -164,8 +167,8 @@ fn an_encrypted_document_in_a_string_is_passed_over() {
             &format!("kind: ConfigMap\ndata: {{s.yaml: {text:?}}}"),
             "kind: ConfigMap\ndata: {name: new}",
         )
-        .ok();
-        assert!(outcome.stderr.contains("in this string is encrypted") && !outcome.stdout.contains("name: new #"));
+        .fails_with(&["in this string is encrypted"]);
+        assert!(!outcome.stdout.contains("name: new #"));
     }
 }
 

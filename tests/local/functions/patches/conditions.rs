@@ -86,7 +86,7 @@ fn reject_spares_what_all_the_fields_of_an_entry_hold_for() {
         ("{name: jobs, labelSelector: tier}", [true, true], &[]),
         ("{fieldSelector: metadata.labels.tier=x}", [false, true], &[]),
         ("{name: jobs, fieldSelector: metadata.labels}", [true, true], &[]),
-        ("{name: wbe}", [true, true], &["note:", "\"web\""]),
+        ("{name: database}, {name: ^wbe$}", [true, true], &[]),
         ("{name: web}, {name: jobs}", [false, false], &["warning:", "lets through"]),
     ] {
         for patch in ["{hit: 1}", "[{op: add, path: /hit, value: 1}]"] {
@@ -126,4 +126,34 @@ fn a_label_selector_sees_each_edit_to_the_labels() {
     let sandbox = crate::support::Sandbox::with(&[("a.yaml", &all), ("c.yaml", config)]);
     let script = "inlay apply --strict -c c.yaml a.yaml; inlay get metadata.name --field-selector hit a.yaml";
     assert_eq!(sandbox.sh(script).ok().stdout, "k1\nk2\nk3\n");
+}
+
+#[test]
+fn a_typo_in_what_is_to_be_spared_is_refused() {
+    let things = "{kind: Thing, metadata: {name: web, namespace: shop, labels: {tier: front}}, paused: true}\n";
+    for (selection, meant) in [
+        ("target: {}, reject: [{name: wbe}]", "web"),
+        ("target: {}, reject: [{name: 'db|Web'}]", "web"),
+        ("target: {}, reject: [{kind: Things}]", "Thing"),
+        ("target: {}, reject: [{namespace: shpo}]", "shop"),
+        ("target: {}, reject: [{labelSelector: teir}]", "tier"),
+        ("target: {}, reject: [{labelSelector: tier=fornt}]", "front"),
+        ("target: {}, reject: [{fieldSelector: pasued}]", "paused"),
+        ("target: {labelSelector: tier!=fornt}", "front"),
+        ("target: {fieldSelector: '!pasued'}", "paused"),
+    ] {
+        apply(things, &format!("{{{selection}, patch: {{hit: 1}}}}"))
+            .fails_with(&[&format!("did you mean {meant:?}?")]);
+    }
+}
+
+#[test]
+fn only_an_unknown_member_that_is_near_one_of_ours_is_refused() {
+    let add = |member: &str| {
+        apply("kind: A\na: 1\n", &format!("{{target: {{}}, patch: [{{op: add, path: /a, value: 2, {member}}}]}}"))
+    };
+    for member in ["ifAbsnt: true", "if_absent: true", "options: {ifAbsent: true}"] {
+        add(member).fails_with(&["is unknown", "did you mean"]);
+    }
+    tells(&add("comment: why").ok(), &[]);
 }

@@ -32,7 +32,7 @@ fn container(fields: &str) -> String {
 }
 
 #[test]
-fn a_conflict_is_a_warning_whose_hint_mends_it() {
+fn a_conflict_is_an_error_whose_hint_mends_it() {
     let env = |fields: &str| container(&format!("env: [{{name: A, {fields}}}]"));
     let source = |fields: &str| container(&format!("env: [{{name: A, valueFrom: {{{fields}}}}}]"));
     let probe = |fields: &str| container(&format!("livenessProbe: {{{fields}}}"));
@@ -60,13 +60,13 @@ fn a_conflict_is_a_warning_whose_hint_mends_it() {
         ),
     ];
     for (kind, spec, old, new, mend) in cases {
-        tells(&merge(kind, &spec(old), &spec(new)).ok(), &["warning:", "API server refuses", mend]);
+        tells(&merge(kind, &spec(old), &spec(new)), &["error:", "API server refuses", mend]);
         tells(&merge(kind, &spec(old), &spec(&format!("{new}, {mend}"))).ok(), &[]);
         // It was there before, a later patch mends it, or the kind is not Kubernetes' own.
         tells(&merge(kind, &spec(&format!("{old}, {new}")), &spec(new)).ok(), &[]);
         let both = [new, mend].map(|patch| format!("{{target: {{}}, patch: {{spec: {}}}}}", spec(patch)));
         tells(&apply(&resource(kind, &spec(old)), &both.join(", ")).ok(), &[]);
-        assert!(!merge("Custom", &spec(old), &spec(new)).ok().stderr.contains("API server"));
+        assert!(!merge("Custom", &spec(old), &spec(new)).stderr.contains("API server"));
     }
     tells(&merge("Pod", &env("value: ''"), &env("valueFrom: {fieldRef: {fieldPath: a}}")).ok(), &[]);
     tells(&merge("Pod", &pod_ports("{containerPort: 1}"), &pod_ports("{containerPort: 2}")).ok(), &[]);
@@ -76,7 +76,7 @@ fn a_conflict_is_a_warning_whose_hint_mends_it() {
 fn a_conflict_is_found_after_its_entry_has_moved_or_left_an_alias() {
     let old = "{containers: [{name: a, env: &env [{name: A, value: b}]}, {name: app, env: *env}]}";
     let patch = container("env: [{name: NEW, value: c}, {name: A, valueFrom: {}}]");
-    tells(&merge("Pod", old, &patch).ok(), &["warning:", "value: null"]);
+    tells(&merge("Pod", old, &patch), &["error:", "value: null"]);
 }
 
 #[test]
@@ -92,9 +92,11 @@ fn entries_that_a_list_with_no_key_loses_are_a_note() {
 #[test]
 fn a_merge_that_is_asked_for_keeps_the_entries_of_a_list_with_no_key() {
     let outcome = merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {$patch: merge}]}").ok();
-    tells(&outcome, &["warning:", "spec.rules", "mergeKeys: [host]"]);
+    tells(&outcome, &[]);
     assert_eq!(outcome.stdout, resource("Ingress", "{rules: [{host: a}, {host: b}]}"));
-    tells(&merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b, $patch: merge}]}").ok(), &["warning:"]);
+    merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b, $patch: merge}]}").fails_with(&["mergeKeys: [host]"]);
+    merge("A", "{pools: [{name: a, size: 1}, {name: b}]}", "{pools: [{name: a, size: 2}, {$patch: merge}]}")
+        .fails_with(&["no merge key"]);
     tells(&merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {host: a}, {$patch: merge}]}").ok(), &[]);
 }
 
@@ -111,20 +113,20 @@ fn a_spread_constraint_with_no_skew_is_about_the_one_that_is_there() {
 }
 
 #[test]
-fn a_name_or_namespace_that_is_not_written_is_told_where_it_was_meant() {
+fn a_name_or_namespace_that_is_not_written_is_refused_where_it_was_meant() {
     let pods =
         "{kind: Pod, metadata: {name: a, namespace: old}}\n---\n{kind: Pod, metadata: {name: b, namespace: old}}\n";
     for (patch, told) in [
-        ("metadata: {namespace: new}", &["warning:", "/metadata/namespace"][..]),
-        ("metadata: {namespace: new, labels: {a: b}}", &["warning:"]),
-        ("kind: Pod, metadata: {name: any, namespace: new}", &["warning:"]),
-        ("kind: Pod, metadata: {name: b, namespace: new}, spec: {hostname: a}", &["note:"]),
+        ("metadata: {namespace: new}", &["error:", "/metadata/namespace"][..]),
+        ("metadata: {namespace: new, labels: {a: b}}", &["error:"]),
+        ("kind: Pod, metadata: {name: any, namespace: new}", &["error:"]),
+        ("kind: Pod, metadata: {name: b, namespace: new}, spec: {hostname: a}", &[]),
         ("kind: Pod, metadata: {name: any, namespace: any}, spec: {hostname: a}", &[]),
         ("kind: Pod, metadata: {name: any, namespace: old}, spec: {hostname: a}", &[]),
         ("kind: Pod, metadata: {name: any, namespace: any}, $patch: delete", &[]),
-        ("metadata: {name: new}", &["warning:", "allowNameChange"]),
+        ("metadata: {name: new}", &["error:", "allowNameChange"]),
     ] {
-        tells(&apply(pods, &format!("{{target: {{}}, patch: {{{patch}}}}}")).ok(), told);
+        tells(&apply(pods, &format!("{{target: {{}}, patch: {{{patch}}}}}")), told);
     }
 }
 
@@ -162,18 +164,17 @@ fn a_mapping_merges_into_the_document_in_a_string() {
 }
 
 #[test]
-fn with_no_schema_a_mapping_may_take_the_place_of_a_string() {
-    for (old, patch, told) in [
-        ("web:1", "{a: 2}", &[][..]),
-        ("'{{ .Values.x }}'", "{a: 2}", &[]),
-        ("'b: 1'", "{a: 2, $patch: replace}", &[]),
-        ("''", "{a: 2}", &["note:"]),
-        (r#""b: [\nc: 1\n""#, "{a: 2}", &["warning:", "does not parse"]),
-    ] {
-        let outcome = merge("Custom", &format!("{{values: {old}}}"), &format!("{{values: {patch}}}")).ok();
-        tells(&outcome, told);
-        assert_eq!(outcome.stdout, resource("Custom", "{values: {a: 2}}"));
+fn a_mapping_takes_the_place_of_a_string_only_if_that_is_empty_or_the_patch_says_so() {
+    let merge =
+        |old: &str, patch: &str| merge("Custom", &format!("{{values: {old}}}"), &format!("{{values: {patch}}}"));
+    let replaced = resource("Custom", "{values: {a: 2}}");
+    for old in ["web:1", "'{{ .Values.x }}'", r#""b: [\nc: 1\n""#] {
+        merge(old, "{a: 2}").fails_with(&["cannot merge into spec.values", "$patch: replace"]);
+        assert_eq!(merge(old, "{a: 2, $patch: replace}").ok().stdout, replaced);
     }
+    let outcome = merge("''", "{a: 2}").ok();
+    tells(&outcome, &[]);
+    assert_eq!(outcome.stdout, replaced);
 }
 
 #[test]
@@ -189,8 +190,89 @@ fn a_later_config_may_mend_a_conflict() {
 }
 
 #[test]
-fn a_leading_zero_that_changes_a_number_is_a_warning() {
-    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 010}").ok(), &["warning", "octal"]);
+fn a_leading_zero_that_changes_a_number_is_refused() {
+    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 010}"), &["error", "octal"]);
     tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 07}").ok(), &[]);
     tells(&merge("Pod, apiVersion: v1", "{}", "{volumes: [{name: a, secret: {defaultMode: 0644}}]}").ok(), &[]);
+}
+
+#[test]
+fn a_value_gets_the_type_of_its_field() {
+    let env = |value: &str| container(&format!("env: [{{name: A, value: {value}}}]"));
+    for (given, written) in [("8080", "\"8080\""), ("1.10", "\"1.10\""), ("010", "\"010\""), ("yes", "\"yes\"")] {
+        for old in [env("a"), container("env: []"), container("")] {
+            let outcome = merge("Pod", &old, &env(given)).ok();
+            tells(&outcome, &[]);
+            assert!(outcome.stdout.contains(&format!("value: {written}")), "{}", outcome.stdout);
+        }
+    }
+    assert_eq!(merge("Deployment", "{}", "{replicas: '3'}").ok().stdout, resource("Deployment", "{replicas: 3}"));
+    for given in ["many", "1.5", "'010'"] {
+        tells(&merge("Deployment", "{}", &format!("{{replicas: {given}}}")), &["error:", "spec.replicas"]);
+    }
+}
+
+#[test]
+fn pod_templates_of_rollouts_and_knative_merge_with_no_schema() {
+    let pod = |containers: &str| format!("{{template: {{spec: {{containers: [{containers}]}}}}}}");
+    let (rollout, knative) =
+        ("Rollout, apiVersion: argoproj.io/v1alpha1", "Service, apiVersion: serving.knative.dev/v1");
+    let two = "{name: app, image: a}, {name: proxy, image: b}";
+    for (kind, old, patch, new) in [
+        (rollout, two, "{name: app, image: c}", &*two.replace("image: a", "image: c")),
+        (knative, two, "{name: proxy, image: c}", &two.replace("image: b", "image: c")),
+        (knative, "{image: a, tty: true}", "{image: c}", "{image: c, tty: true}"),
+        (knative, "{name: app, image: a}", "{image: c}", "{name: app, image: c}"),
+        (knative, "{image: a}", "{name: app, tty: true}", "{image: a, name: app, tty: true}"),
+    ] {
+        let outcome = merge(kind, &pod(old), &pod(patch)).ok();
+        tells(&outcome, &[]);
+        assert_eq!(outcome.stdout, resource(kind, &pod(new)));
+    }
+    merge(knative, &pod(two), &pod("{image: c}")).fails_with(&["merge key"]);
+    merge(knative, &pod("{image: a}"), &pod("{name: proxy, image: c}")).fails_with(&["that one or a second one"]);
+}
+
+#[test]
+fn a_partial_entry_does_not_replace_a_list() {
+    let claims = |spec: &str| format!("{{volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{{spec}}}}}]}}");
+    let old_claims = claims("storageClassName: a, volumeMode: Block");
+    merge("StatefulSet", &old_claims, &claims("storageClassName: b"))
+        .fails_with(&["would lose \"volumeMode\"", "[metadata.name]"]);
+    let old = "{pools: [{name: a, size: 1, zone: north}]}";
+    merge("Farm", old, "{pools: [{name: a, size: 2}]}").fails_with(&[
+        "would lose \"zone\"",
+        "$patch: replace",
+        "mergeKeys",
+    ]);
+    for (schemas, entries, new) in [
+        ("[]", "{name: a, size: 2}, {$patch: replace}", "{name: a, size: 2}"),
+        ("[]", "{name: a, size: 2, zone: north}", "{name: a, size: 2, zone: north}"),
+        ("[{kind: Farm, fields: {spec.pools: {mergeKeys: []}}}]", "{name: a, size: 2}", "{name: a, size: 2}"),
+        (
+            "[{kind: Farm, fields: {spec.pools: {mergeKeys: [name]}}}]",
+            "{name: a, size: 2}",
+            "{name: a, size: 2, zone: north}",
+        ),
+    ] {
+        let config = format!(
+            "{{kind: ApplyPatches, schemas: {schemas}, patches: [{{target: {{}}, patch: {{spec: {{pools: [{entries}]}}}}}}]}}"
+        );
+        let outcome = Sandbox::with(&[("in.yaml", &resource("Farm", old)), ("c.yaml", &config)])
+            .sh("inlay apply -c c.yaml < in.yaml")
+            .ok();
+        tells(&outcome, &[]);
+        assert_eq!(outcome.stdout, resource("Farm", &format!("{{pools: [{new}]}}")));
+    }
+}
+
+#[test]
+fn every_entry_with_the_key_is_patched() {
+    let env = |values: &[&str]| {
+        let entries: Vec<_> = values.iter().map(|value| format!("{{name: A, value: {value}}}")).collect();
+        container(&format!("env: [{}]", entries.join(", ")))
+    };
+    let outcome = merge("Pod", &env(&["a", "b"]), &env(&["c"])).ok();
+    tells(&outcome, &[]);
+    assert_eq!(outcome.stdout, resource("Pod", &env(&["c", "c"])));
 }

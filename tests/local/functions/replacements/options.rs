@@ -81,7 +81,7 @@ fn a_format_makes_one_text_of_its_sources() {
         tells(&outcome, &[]);
         assert_eq!(x(outcome), new, "{format}");
     }
-    tells(&replace(&format!("source: {}", of("rules.*.host", "join: +")), "x: a", ""), &["warning:", "left out"]);
+    tells(&replace(&format!("source: {}", of("rules.*.host", "join: +")), "x: a", ""), &["error:", "left out"]);
     let unused = "sources: {a: {kind: Source}, b: {kind: Source}}, format: '${a}'";
     tells(&replace(unused, "x: a", ""), &["warning:", "${b}"]);
 }
@@ -135,4 +135,49 @@ fn a_line_without_the_delimiter_leaves_it_to_the_whole_text() {
     assert_eq!(documents(&outcome.stdout)[0]["x"], "[db]\nhost=new");
     let outcome = replace("sourceValue: new", r#"x: "a=1\nb=2:3""#, "prefix: a=, delimiter: ':', index: 0").ok();
     assert_eq!(documents(&outcome.stdout)[0]["x"], "a=new\nb=2:3");
+}
+
+#[test]
+fn a_source_with_several_matches_is_read_only_if_they_agree() {
+    let copy = |second: &str| {
+        let thing = format!("{{kind: A, env: [{{name: N, value: a}}, {{name: N, {second}}}], x: old}}\n");
+        let config = "{kind: ApplyReplacements, replacements: [{source: {fieldPath: 'env[name=N].value'}, targets: [{select: {}, fieldPaths: [x]}]}]}";
+        Sandbox::with(&[("in.yaml", &thing), ("c.yaml", config)]).sh("inlay apply --strict -c c.yaml < in.yaml")
+    };
+    assert!(copy("value: a").ok().stdout.contains("x: a"));
+    for second in ["value: b", "valueFrom: {}"] {
+        copy(second).fails_with(&["2 items match", "use an index"]);
+    }
+}
+
+#[test]
+fn arguments_are_made_only_with_a_known_type() {
+    let make = |schemas: &str| {
+        let targets = "[{select: {}, fieldPaths: [extraArgs], options: {create: true, prefix: --v=}}]";
+        let config =
+            format!("{{kind: ApplyReplacements, {schemas} replacements: [{{sourceValue: a, targets: {targets}}}]}}");
+        Sandbox::with(&[("in.yaml", "kind: A\n"), ("c.yaml", &config)]).sh("inlay apply -c c.yaml < in.yaml")
+    };
+    let hint = "schemas: [{kind: A, fields: {\"extraArgs\": {type: array}}}],";
+    make("").fails_with(&[hint]);
+    assert_eq!(make(hint).ok().stdout, "kind: A\nextraArgs:\n- --v=a\n");
+}
+
+#[test]
+fn an_entry_that_kustomize_reads_otherwise_is_refused_unless_that_reading_spares_all() {
+    let things =
+        "{kind: A, metadata: {name: a, labels: {frozen: x}}, x: old}\n---\n{kind: A, metadata: {name: b}, x: old}\n";
+    let replace = |reject: &str| {
+        let target = format!("{{select: {{kind: A}}, reject: [{reject}], fieldPaths: [x]}}");
+        let config = format!("{{kind: ApplyReplacements, replacements: [{{sourceValue: new, targets: [{target}]}}]}}");
+        Sandbox::with(&[("in.yaml", things), ("c.yaml", &config)]).sh("inlay apply --strict -c c.yaml < in.yaml")
+    };
+    replace("{name: db, labelSelector: frozen}").fails_with(&["kustomize would spare it", "fieldSelector"]);
+    for (reject, edited) in [
+        ("{name: db}, {labelSelector: frozen}", 1),
+        ("{fieldSelector: metadata.name=db, labelSelector: frozen}", 2),
+        ("{kind: A, labelSelector: frozen}", 1),
+    ] {
+        assert_eq!(replace(reject).ok().stdout.matches("x: new").count(), edited, "{reject}");
+    }
 }

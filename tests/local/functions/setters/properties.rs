@@ -98,6 +98,10 @@ fn applying_twice_equals_applying_once() {
         let random = &mut Rng::with_seed(seed);
         for (name, value) in &mut values {
             *value = if name == "list" { ["", "[r]", "[q, r, p]"][random.usize(..3)].into() } else { text(random) };
+            // Over a string with no schema, these would be refused as ambiguous.
+            if value == "3" || value == "true" {
+                value.push('x');
+            }
         }
         let once = inlay("apply", &values, &marked).stdout;
         assert_ne!(once, marked, "seed {seed}");

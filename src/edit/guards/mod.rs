@@ -1,0 +1,8 @@
+//! The checks that every write goes through, so that no command can forget one.
+
+mod api_server;
+mod rules;
+mod sops;
+mod unknown_keys;
+
+pub(super) use api_server::ApiServerChecks;

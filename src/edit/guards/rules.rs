@@ -1,0 +1,216 @@
+//! The rules by which the API server refuses a mapping whose fields are each valid.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::edit::Veil;
+use crate::krm::{Diagnostic, listing};
+use crate::yaml::{NodeId, Path, Step, Tree, Value};
+use Rule::{NeedsImage, OneBeside, OneOf, Ports, TypeBars};
+
+const RULES_BY_TYPE: &[(&str, &[Rule])] = &[
+    ("AppArmorProfile", &[TypeBars { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
+    ("Container", &[Ports { number: "containerPort", needs_names: false }, NeedsImage]),
+    ("DeploymentStrategy", &[TypeBars { types: &["Recreate"], key: "rollingUpdate" }]),
+    ("EnvFromSource", &[OneOf(&["configMapRef", "secretRef"])]),
+    ("EnvVar", &[OneOf(&["value", "valueFrom"])]),
+    ("EnvVarSource", &[OneOf(&["configMapKeyRef", "fieldRef", "fileKeyRef", "resourceFieldRef", "secretKeyRef"])]),
+    ("IngressBackend", &[OneOf(&["resource", "service"])]),
+    ("LifecycleHandler", &[OneOf(&["exec", "httpGet", "sleep", "tcpSocket"])]),
+    ("PersistentVolumeSpec", &[OneOf(&["csi", "fc", "hostPath", "iscsi", "local", "nfs"])]),
+    ("PodDisruptionBudgetSpec", &[OneOf(&["maxUnavailable", "minAvailable"])]),
+    ("PodResourceClaim", &[OneOf(&["resourceClaimName", "resourceClaimTemplateName"])]),
+    ("Probe", &[OneOf(&["exec", "grpc", "httpGet", "tcpSocket"])]),
+    ("SeccompProfile", &[TypeBars { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
+    ("ServiceBackendPort", &[OneOf(&["name", "number"])]),
+    ("ServiceSpec", &[Ports { number: "port", needs_names: true }]),
+    ("StatefulSetUpdateStrategy", &[TypeBars { types: &["OnDelete"], key: "rollingUpdate" }]),
+    ("Volume", &[OneBeside("name")]),
+    ("VolumeMount", &[OneOf(&["subPath", "subPathExpr"])]),
+    ("WebhookClientConfig", &[OneOf(&["service", "url"])]),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Rule {
+    /// At most one of these keys is set.
+    OneOf(&'static [&'static str]),
+    /// At most one key is set besides this one.
+    OneBeside(&'static str),
+    /// While `type` is one of these, the key is not set.
+    TypeBars { types: &'static [&'static str], key: &'static str },
+    /// The entries of `ports`, which merge by `number`, have different names.
+    Ports { number: &'static str, needs_names: bool },
+    /// A new container has an image.
+    NeedsImage,
+}
+
+impl Rule {
+    /// `definition` is a full name, such as `io.k8s.api.core.v1.Probe`.
+    pub fn of(definition: &str) -> Option<&'static [Self]> {
+        let name = definition.rsplit('.').next()?;
+        RULES_BY_TYPE.iter().find(|(of, _)| *of == name).map(|(_, rules)| *rules)
+    }
+
+    /// Whether an edit to this key of an existing mapping can break the rule.
+    pub fn is_about(self, key: &str) -> bool {
+        match self {
+            OneOf(keys) => keys.contains(&key),
+            // A `$` starts a directive, in a patch file.
+            OneBeside(other) => key != other && !key.starts_with('$'),
+            TypeBars { key: barred, .. } => key == barred || key == "type",
+            Ports { .. } => key == "ports",
+            NeedsImage => false,
+        }
+    }
+
+    /// Whether the mapping has already made the choice that `key` would make with `value`.
+    pub fn bars(self, tree: &Tree, map: NodeId, key: &str, value: &Value) -> bool {
+        let is_set = |wanted| self.set_keys(tree, map).any(|set| set == wanted);
+        match self {
+            _ if value.is_null() || value.text() == Some("") => false,
+            OneOf(_) | OneBeside(_) => self.is_about(key) && self.set_keys(tree, map).any(|set| set != key),
+            TypeBars { types, key: barred } if key == "type" => {
+                value.text().is_some_and(|text| types.contains(&text)) && is_set(barred)
+            }
+            TypeBars { types, key: barred } => key == barred && has_type(tree, map, types),
+            Ports { .. } | NeedsImage => false,
+        }
+    }
+
+    pub fn is_broken(self, tree: &Tree, map: NodeId) -> bool {
+        match self {
+            OneOf(_) | OneBeside(_) => self.set_keys(tree, map).nth(1).is_some(),
+            TypeBars { types, key } => has_type(tree, map, types) && self.set_keys(tree, map).any(|set| set == key),
+            Ports { needs_names, .. } => clashing_ports(tree, map, needs_names).is_some(),
+            NeedsImage => lacks_image(tree, map),
+        }
+    }
+
+    /// Says how the mapping at `path` breaks the rule, and which further edit mends it.
+    /// `written` is the key that the edit has set, unless it has written the whole mapping.
+    pub fn explain(
+        self,
+        tree: &Tree,
+        map: NodeId,
+        path: &Path,
+        written: Option<&str>,
+        veil: Veil,
+    ) -> Option<Diagnostic> {
+        let is_new = |key: &str| match written {
+            Some(written) => key == written,
+            None => tree.get(map, key).is_some_and(|value| tree.is_replaced(value)),
+        };
+        let removal = |key: &str| {
+            format!(
+                "remove {key:?}: with `{key}: null` in a merge patch, op: remove in a JSON patch, or first `inlay unset '{}'`",
+                path.join(Step::key(key))
+            )
+        };
+        let (fault, hint) = match self {
+            OneOf(_) | OneBeside(_) => {
+                let keys: Vec<_> = self.set_keys(tree, map).collect();
+                let hint =
+                    keys.iter().find(|key| !is_new(key)).map_or("write only one of them".into(), |old| removal(old));
+                (format!("{} together", listing(&keys)), hint)
+            }
+            TypeBars { key, .. } => {
+                let hint = if is_new(key) { "change `type` too".into() } else { removal(key) };
+                (format!("{key:?} beside the type {}", veil.quote(&tree.get_text(map, "type")?)), hint)
+            }
+            Ports { number, needs_names } => {
+                let pair = clashing_ports(tree, map, needs_names)?;
+                let old =
+                    pair.iter().find(|&&port| !tree.is_replaced(port)).and_then(|&port| tree.get_text(port, number));
+                let old = old.as_deref().map_or("NUMBER", |old| veil.show(old));
+                let fault = match pair.map(|port| port_name(tree, port)) {
+                    [Some(name), Some(_)] => format!("two `ports` with the name {}", veil.quote(&name)),
+                    _ => "several `ports`, of which one has no name".into(),
+                };
+                let hint = format!(
+                    "give each its own name; to renumber a port with a merge patch, add `- {{{number}: {old}, $patch: delete}}`"
+                );
+                (fault, hint)
+            }
+            NeedsImage => {
+                let name = veil.quote(&tree.get_text(map, "name").unwrap_or_default());
+                let others = tree.items(tree.holders(map).nth(1)?).filter(|&other| other != map);
+                let names: Vec<_> = others.filter_map(|other| tree.get_text(other, "name")).collect();
+                let hint = format!(
+                    "give it an image first, or check its name; the others here are {}",
+                    veil.list(&names, "container")
+                );
+                (format!("a new container {name} with no image"), hint)
+            }
+        };
+        Some(Diagnostic::new(format!("the edit leaves {fault}, which the API server refuses")).hint(hint))
+    }
+
+    /// To Kubernetes, null and empty text are not set.
+    fn set_keys(self, tree: &Tree, map: NodeId) -> impl Iterator<Item = Cow<'_, str>> {
+        tree.entries(map).filter_map(move |(key, value)| {
+            let key = tree.text(key).filter(|key| self.is_about(key))?;
+            (!tree.is_null(value) && tree.text(value).is_none_or(|text| !text.is_empty())).then_some(key)
+        })
+    }
+}
+
+/// A pod in which no container has an image is a patch for another, and may be partial.
+fn lacks_image(tree: &Tree, container: NodeId) -> bool {
+    let has_image = |container| tree.get_text(container, "image").is_some();
+    let containers = || tree.get(tree.holders(container).nth(2)?, "containers");
+    !has_image(container)
+        && tree.get(container, "$patch").is_none()
+        && containers().is_some_and(|list| tree.items(list).any(has_image))
+}
+
+fn has_type(tree: &Tree, map: NodeId, types: &[&str]) -> bool {
+    tree.get_text(map, "type").is_some_and(|text| types.contains(&&*text))
+}
+
+fn port_name(tree: &Tree, port: NodeId) -> Option<Cow<'_, str>> {
+    tree.text_unless_null(tree.get(port, "name")?).filter(|name| !name.is_empty())
+}
+
+fn clashing_ports(tree: &Tree, map: NodeId, needs_names: bool) -> Option<[NodeId; 2]> {
+    let ports = tree.get(map, "ports").filter(|&ports| tree.len(ports) > 1)?;
+    let mut seen = FxHashMap::default();
+    tree.items(ports).find_map(|port| match port_name(tree, port) {
+        Some(name) => seen.insert(name, port).map(|first| [first, port]),
+        None if needs_names => tree.items(ports).find(|&other| other != port).map(|other| [port, other]),
+        None => None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_is_broken_by_two_entries_that_are_set() {
+        for (text, is_broken) in
+            [("a: 1\nc: 1", false), ("a: 1\nb:", false), ("a: 1\nb: 1", true), ("a: 1\na: 1", true)]
+        {
+            let mut tree = Tree::default();
+            let source = tree.parse(text.into()).unwrap();
+            let map = tree.documents(source).next().unwrap();
+            assert_eq!(OneOf(&["a", "b"]).is_broken(&tree, map), is_broken, "{text}");
+        }
+    }
+
+    #[test]
+    fn every_rule_names_a_built_in_type_and_its_fields() {
+        let table = include_str!("../../schema/builtin.txt");
+        for (name, rule) in RULES_BY_TYPE.iter().flat_map(|(name, rules)| rules.iter().map(move |rule| (name, rule))) {
+            let line = table.lines().find(|line| line.contains(&format!(".v1.{name} {{"))).expect(name);
+            let keys = match *rule {
+                OneOf(keys) => keys.to_vec(),
+                OneBeside(key) => vec![key],
+                NeedsImage => vec!["image"],
+                TypeBars { key, .. } => vec!["type", key],
+                Ports { .. } => vec!["ports"],
+            };
+            keys.iter().for_each(|key| assert!(line.contains(&format!("\t{key} ")), "{name}.{key}"));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Keys that a mapping's type does not have.
+
+use crate::edit::{Editor, Field, is_slip};
+use crate::krm::{Diagnostic, ResourceId, Result, did_you_mean, nearest};
+use crate::schema::Schema;
+use crate::yaml::Step;
+
+pub struct UnknownKey {
+    pub error: Diagnostic,
+    /// The key is one letter from one that the type has.
+    pub is_typo: bool,
+}
+
+impl Editor {
+    /// The first key on the way to a missing field that its mapping's type does not have.
+    pub fn unknown_key(&mut self, field: &Field) -> Result<Option<UnknownKey>> {
+        for (holder, key) in self.keys_to_make(field) {
+            let schema = self.schema_within(&holder)?;
+            if let Some(unknown) = self.check_key(field.resource, schema, &key)? {
+                return Ok(Some(UnknownKey { error: self.locate(unknown.error, &holder), ..unknown }));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn check_key(&mut self, id: ResourceId, holder: Schema, key: &str) -> Result<Option<UnknownKey>> {
+        // A `$` starts a directive, in a patch file.
+        if self.schemas.field(holder, key)? != Schema::UNKNOWN
+            || self.schemas.declares(holder, key)
+            || key.starts_with('$')
+            || !self.has_known_version(id)?
+        {
+            return Ok(None);
+        }
+        let Some(keys) = self.schemas.only_keys(holder) else { return Ok(None) };
+        let owner = if self.package.resource(id).is_kustomizes_own() { "kustomize" } else { "Kubernetes" };
+        let hint = match nearest(key, &keys) {
+            Some(_) => did_you_mean(key, &keys, "keys"),
+            None => format!("check the path and the selection; if it is new in {owner}, add it with a patch"),
+        };
+        let error = Diagnostic::new(format!("{owner} has no key {key:?} here")).hint(hint);
+        Ok(Some(UnknownKey { error, is_typo: keys.iter().any(|known| is_slip(key, known)) }))
+    }
+
+    /// Another version of a built-in kind borrows its types, but may have other keys.
+    fn has_known_version(&mut self, id: ResourceId) -> Result<bool> {
+        let (schema, version) = (self.schema(&Field::root(id))?, self.package.identity(id).version());
+        Ok(version.is_empty()
+            || self.schemas.builtin_names(schema).all(|name| name.rsplit('.').nth(1) == Some(version)))
+    }
+
+    /// Each key that a write to the field would add, from the top, with the field that is to hold it.
+    pub fn keys_to_make(&self, field: &Field) -> Vec<(Field, String)> {
+        if self.node(field).is_some() {
+            return Vec::new();
+        }
+        let (mut missing, mut at) = (Vec::new(), field.clone());
+        while !at.path.is_empty() && self.node(&at).is_none() {
+            missing.extend(at.path.last().and_then(Step::as_key).map(|key| (at.parent(), key.to_string())));
+            at = at.parent();
+        }
+        missing.reverse();
+        missing
+    }
+}
