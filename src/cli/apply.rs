@@ -10,8 +10,8 @@ use super::progress;
 use crate::edit::Editor;
 use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
 use crate::registry::{APPLY_SETTERS, Step, makers};
-use crate::render::notes_on_undoing;
-use crate::setters::{ApplySetters, Values, not_declared};
+use crate::render::keep_set_values;
+use crate::setters::ApplySetters;
 
 pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     let Apply { config, set, schema, options } = arguments;
@@ -27,20 +27,17 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
         steps.extend(read_steps(path, editor)?);
     }
     // A declared setter gets its value in the step that declares it, where the value is checked.
-    let (declared, others): (Vec<_>, Vec<_>) = set.iter().cloned().partition(|(name, _)| editor.setters.declares(name));
-    editor.setters.given = declared;
-    if !editor.setters.declared().is_empty() {
-        others.iter().for_each(|(name, _)| editor.warn(not_declared(name, editor.setters.declared())));
-    }
+    let others: Vec<_> = set.iter().filter(|(name, _)| !editor.setters.declares(name)).cloned().collect();
+    editor.setters.given.clone_from(set);
     if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
-        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters::new(Values::from_pairs(&others)), schemas));
-        let mut files: Vec<_> = workspace.inputs.iter().filter_map(|input| input.real.as_deref()).collect();
-        // One file stands for its folder.
-        files.dedup_by_key(|file| file.parent().map(Path::as_os_str));
-        notes_on_undoing(files.into_iter(), set).into_iter().for_each(|note| editor.note(note));
+        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters::of_command_line(&others), schemas));
     }
-    let edit = |editor: &mut Editor| steps.iter().try_for_each(|step| step.apply(editor));
+    let files: Vec<_> = workspace.inputs.iter().filter_map(|it| Some((it.real.as_deref()?, it.source))).collect();
+    let edit = |editor: &mut Editor| {
+        steps.iter().try_for_each(|step| step.apply(editor))?;
+        keep_set_values(editor, &files, set, !options.how.stdout)
+    };
     progress::during("editing", || editor.step(false, &schemas, edit))?;
     finish(&workspace, &options.how, editor)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::krm::{Site, listing, plural};
 
 pub(super) const HIDDEN: &str = "<hidden>";
-const REJECT: &str = "`reject` or --exclude";
+const REJECT: &str = "`reject: [{fieldSelector: sops}]` or --exclude";
 
 /// Knows whether a value was read at or under a Secret. Values reach messages only through this.
 #[derive(Clone, Copy, Debug, Default)]

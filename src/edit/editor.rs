@@ -130,6 +130,7 @@ impl Editor {
         self.strict |= strict;
         self.schemas.push(schemas);
         self.package.settle_roles();
+        self.find_secret_setters();
         self.named_sealed.clear();
         self.warned_sealed.clear();
         let outcome = run(self);

@@ -24,6 +24,7 @@ mod reject;
 mod report;
 mod route;
 mod run_setters;
+mod secret_setters;
 mod select;
 mod slip;
 mod trace;

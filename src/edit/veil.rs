@@ -1,5 +1,5 @@
 //! Which values stay out of messages: those at or under a Secret however deep, those that are
-//! meant for one, and those that were copied from one.
+//! meant for one, those that were copied from one, and those of a setter that fills one.
 
 use super::cause::{HIDDEN, Veil};
 use super::editor::Editor;
@@ -28,7 +28,7 @@ impl Editor {
     }
 
     /// As [`Self::veil`], but even a Secret shows its name, its namespace and its labels to all.
-    pub fn veil_unless_public(&self, field: &Field) -> Veil {
+    pub(super) fn veil_unless_public(&self, field: &Field) -> Veil {
         let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
         let outside = field.path.split(|step| is(step, &["data", "stringData", "secretGenerator"])).next();
         let mut pairs = outside.unwrap_or_default().windows(2);
@@ -87,7 +87,7 @@ impl Editor {
 
     /// Most runs never meet a Secret, and need look no further.
     pub(super) fn may_hide(&self) -> bool {
-        self.package.sources.mention_secrets || !self.tainted.is_empty()
+        self.package.sources.mention_secrets || !self.tainted.is_empty() || !self.setters.secret.is_empty()
     }
 
     /// Whether the node is hidden where it stands, or in any place where an alias shows it.
@@ -100,6 +100,7 @@ impl Editor {
             })
         };
         tree.text(node).is_some_and(|text| spells_secret(&text))
+            || self.holds_secret_setter(node)
             || is_under_secret(node)
             || tree.echoes(node).into_iter().any(is_under_secret)
     }

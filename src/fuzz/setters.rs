@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::run;
-use crate::krm::Severity;
 use crate::krm::image::Image;
 use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
@@ -37,7 +36,9 @@ pub fn setters(data: &[u8]) {
     let Some((texts, names)) = parts(pattern.trim()).filter(|(_, names)| names.contains(&"a")) else {
         return assert_eq!(outcome.map(|(new, _)| new), Some(document));
     };
-    if names.len() > MAX_SETTERS || old.len() > MAX_TEXT {
+    // Quotes around a pattern, and a second comment, may be left out of the value.
+    let has_yaml_syntax = pattern.contains('#') || pattern.trim().starts_with(['"', '\'']);
+    if has_yaml_syntax || names.len() > MAX_SETTERS || old.len() > MAX_TEXT {
         return;
     }
     let reads_old = names.iter().any(|name| *name != "a");
@@ -50,18 +51,18 @@ pub fn setters(data: &[u8]) {
     };
     let splits = if reads_old { of_image.unwrap_or_else(|| splits(&texts, old)) } else { vec![vec![""; names.len()]] };
     let allowed: Vec<String> = splits.iter().map(fill).collect();
-    let Some((new, report)) = outcome else { return assert!(allowed.is_empty(), "{document}") };
+    let Some((new, report)) = outcome else { return assert!(splits.len() != 1, "{document} has one split") };
     let new = field(&new);
     assert!(allowed.contains(&new), "{document} gave {new:?}");
     let has_said_so = report.iter().any(|result| result.message.starts_with("the field's text splits"));
     assert!(has_said_so || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
     assert!(splits.len() > 1 || !has_said_so, "{document} has one split");
-    let is_guess =
-        report.iter().any(|result| result.severity == Severity::Warning && result.message.ends_with("is a guess"));
+    // With no other marker, only the given value or a repeated setter can decide between splits.
     let has_repeats = names.iter().enumerate().any(|(at, name)| names[..at].contains(name));
-    if is_guess && !has_repeats && !old.contains(value) {
-        assert_eq!(new, allowed[0], "{document}: a guess is the longest first");
-    }
+    assert!(
+        has_repeats || old.contains(value) || allowed.iter().all(|other| *other == new),
+        "{document} gave {new:?} by a guess"
+    );
 }
 
 /// A field changes just where `serde_json` reads the comment as Flux's marker for the setter.
@@ -81,11 +82,12 @@ fn check_policy(comment: &str, image: &str) {
     let Some((new, _)) =
         run(&format!("f: x #{comment}\n"), &json!({"kind": "ApplySetters", "setters": {"n:p": image}}))
     else {
-        return assert!(expected.is_none() || parts.fault().is_some(), "{comment:?} refuses {image:?}");
+        let is_partial = (parts.tag.is_none() && parts.digest.is_none()) || parts.name == "sha256";
+        return assert!(expected.is_none() || is_partial || parts.fault().is_some(), "{comment:?} refuses {image:?}");
     };
     assert!(new.ends_with(&format!(" #{comment}\n")), "{new}");
     // JSON that no tool writes need not count as a marker, and other white space may count as spaces.
-    let is_odd = comment.contains('\\') || comment.matches('"').count() > 4 || comment.starts_with('#');
+    let is_odd = comment.contains('\\') || comment.matches('"').count() > 4;
     let has_odd_space = comment.contains(|c: char| c.is_whitespace() && c != ' ');
     let new = field(&new);
     assert!(Some(&*new) == expected || (is_odd && new == "x") || has_odd_space, "{comment:?} gave {new:?}");

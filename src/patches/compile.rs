@@ -32,6 +32,7 @@ pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
         let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
         compiler.entry(editor, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
     }
+    compiler.variables.ensure_no_typos().map_err(|why| config.site.error(why).hiding_line(true))?;
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
@@ -106,6 +107,7 @@ impl Compiler<'_> {
             None => self.plain(editor, site, &entry)?,
         }
         if let Some(condition) = &entry.enabled_if {
+            self.variables.mark_used_in(&condition.value);
             let rendered = Template::parse(&condition.value).and_then(|template| template.render(&self.variables));
             if rendered.map_err(|why| site.part("enabledIf", condition.node).error(why))?.trim() != "true" {
                 self.patches.truncate(first);

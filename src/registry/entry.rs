@@ -21,6 +21,8 @@ pub struct Maker {
     /// Each with the apiVersion that it has in the tool that it comes from. A function with no
     /// kinds takes any config, or none.
     pub kinds: &'static [(&'static str, &'static str)],
+    /// Under its own name it takes a config of any kind that has `data`, as the catalog's function does.
+    pub takes_any_data: bool,
     /// What its errors begin with, where the catalog's function has such words.
     pub failure: &'static str,
     pub make: Make,

@@ -30,8 +30,10 @@ impl Step {
 
     fn read(makers: &[Maker], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
         let (first_named, kept) = (editor.package().sources.named_documents.len(), go_pattern::kept_bytes());
+        let has_data =
+            |config: &Config| !config.kind().is_empty() && editor.tree().get(config.site.node, "data").is_some();
         let (maker, config) = match makers {
-            [only] if only.kinds.is_empty() => (*only, config),
+            [only] if only.kinds.is_empty() || (only.takes_any_data && config.is_some_and(has_data)) => (*only, config),
             _ => choose(makers, config).map(|(maker, config)| (maker, Some(config)))?,
         };
         let is_strict = config.map_or(Ok(false), |config| config.is_strict(editor.tree()))?;

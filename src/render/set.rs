@@ -10,7 +10,7 @@ use super::kptfile::{KPTFILE, Kptfile, Step, StepConfig};
 use super::load::{self, Pipeline};
 use crate::edit::{Cause, Editor, Field};
 use crate::krm::{Diagnostic, Package, Result, Site, did_you_mean};
-use crate::setters::{Part, Pattern};
+use crate::setters::{Part, Pattern, values_key};
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
 /// Whether a step may apply setters. With the `inlay` image, that depends on its config.
@@ -22,29 +22,49 @@ pub(super) fn may_apply_setters(step: &Step) -> bool {
 pub(super) fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(NodeId, Path)> {
     let key = yaml::Step::key;
     match tree.get_text(config, "kind").as_deref() {
-        Some("ConfigMap") => vec![(config, at.join(key("data")))],
-        Some("ApplySetters") => vec![(config, at.join(key("setters")))],
+        Some("ConfigMap" | "ApplySetters") => vec![(config, at.join(key(values_key(tree, config))))],
         Some("Pipeline") => {
             let steps = tree.get(config, "steps").into_iter().flat_map(|steps| tree.items(steps)).enumerate();
             let within =
                 |(index, step)| setter_configs(tree, step, &at.join(key("steps")).join(yaml::Step::Index(index)));
             steps.filter(|&(_, step)| !tree.is_alias(step)).flat_map(within).collect()
         }
+        _ if tree.get(config, "data").is_some() => vec![(config, at.join(key("data")))],
         _ => Vec::new(),
     }
+}
+
+/// The path in a Kptfile to the `configMap` of the mutator at `position`.
+pub(super) fn config_map_path(position: usize) -> Path {
+    Path::of_keys(&["pipeline", "mutators"]).join(yaml::Step::Index(position)).join(yaml::Step::key("configMap"))
+}
+
+/// Writes a setter's value into a config's mapping of values. Gives the field, and the value as it is spelt there.
+pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
+    let _span = editor.begin(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
+    let field = values.child(yaml::Step::key(name));
+    let value = spelt_like(editor.tree(), editor.node(&field), text);
+    let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {
+        Some(Shape::Map) => editor.set_as_given(&field, &value),
+        _ => editor.set_as_given(values, &Value::map([(name, value.clone())])),
+    };
+    outcome.map_err(|error| editor.locate(error, &field))?;
+    Ok((field, value))
 }
 
 /// The mappings of setters to values that the step at `position` reads.
 fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
     let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
-    let id_of = |path| package.id_of(load::document(package, files, pipeline.home, path).ok()?.1);
-    if let StepConfig::File(path) = &step.config {
-        let id = id_of(path)?;
-        let configs = setter_configs(&package.tree, package.root(id), &Path::default());
-        return Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect());
-    }
-    let step = Field::new(id_of(KPTFILE)?, Path::of_keys(&["pipeline", "mutators"])).child(yaml::Step::Index(position));
-    Some(vec![step.child(yaml::Step::key("configMap"))])
+    let (_, root) = match &step.config {
+        StepConfig::File(path) => load::document(package, files, pipeline.home, path).ok()?,
+        StepConfig::Reference(wanted) => load::referenced(package, files, pipeline.home, wanted).ok()?,
+        _ => {
+            let (_, kptfile) = load::document(package, files, pipeline.home, KPTFILE).ok()?;
+            return Some(vec![Field::new(package.id_of(kptfile)?, config_map_path(position))]);
+        }
+    };
+    let (id, configs) = (package.id_of(root)?, setter_configs(&package.tree, root, &Path::default()));
+    Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect())
 }
 
 /// A value that was given, and where it must last.
@@ -66,6 +86,7 @@ pub(super) fn write(
     root: &mut Pipeline,
     pairs: &[(String, String)],
 ) -> Result<Vec<Setting>> {
+    editor.find_secret_setters();
     let positions = 0..root.kptfile.steps.len();
     let of_step = |at| values_of(editor.package(), files, root, at).into_iter().flatten().map(move |field| (at, field));
     let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
@@ -83,17 +104,10 @@ pub(super) fn write(
             chosen.push(widest.ok_or_else(|| no_step(files, root))?);
             insist_on_marker(editor, files, name, &configs)?;
         }
-        let _span = editor.begin(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
         let mut setting =
             Setting { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
         for (position, values) in chosen {
-            let (field, value) = (field_in(values), spelt_like(editor.tree(), editor.node(&field_in(values)), text));
-            let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {
-                Some(Shape::Map) => editor.set_as_given(&field, &value),
-                _ => editor.set_as_given(values, &Value::map([(name.as_str(), value.clone())])),
-            };
-            outcome.map_err(|error| editor.locate(error, &field))?;
-            setting.written.push((field, value));
+            setting.written.push(write_value(editor, values, name, text)?);
             setting.last_step = *position;
         }
         settings.retain(|earlier| earlier.name != *name);
@@ -154,6 +168,7 @@ impl Setting {
         let (tree, name) = (editor.tree(), &self.name);
         let config = match &step.config {
             StepConfig::File(path) => format!(", by its config {path},"),
+            StepConfig::Reference(wanted) => format!(", by its config {wanted},"),
             _ => String::new(),
         };
         let overwrites = |place: &str| {
@@ -192,6 +207,10 @@ impl Setting {
 /// Whether `text` is the marker's pattern with this value, as after a step that gave only its other setters.
 fn fills(marker: &str, name: &str, value: &str, text: &str) -> bool {
     let Some(Ok(pattern)) = Pattern::in_comment(marker) else { return false };
+    pattern.readings().iter().any(|pattern| fills_pattern(pattern, name, value, text))
+}
+
+fn fills_pattern(pattern: &Pattern, name: &str, value: &str, text: &str) -> bool {
     let parts = pattern.parts().map(|part| match part {
         Part::Text(text) => regex::escape(text),
         Part::Setter(setter) if setter == name => regex::escape(value),

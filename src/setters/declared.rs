@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::values::{Given, Values, show};
+use super::values::{Given, Source, Values, show, values_key};
 use crate::edit::Editor;
-use crate::krm::{Diagnostic, Located, Result, Site, did_you_mean, nearest};
-use crate::params::{Growth, Schema, Variable};
+use crate::krm::{Diagnostic, Located, Result, Site, nearest};
+use crate::params::{Growth, Schema, Variable, misspelt_properties};
 use crate::schema::{Kind, is_placeholder};
 use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
 
@@ -25,7 +25,8 @@ pub(super) struct Declared {
 
 /// The declarations of one config.
 pub(super) fn read(tree: &Tree, config: &Site) -> Result<Vec<Declared>> {
-    let Some(node) = tree.get(config.node, "variables").filter(|&node| !tree.is_null(node)) else {
+    let is_ours = values_key(tree, config.node) == "setters";
+    let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
     };
     let (list, mut growth, mut names) = (config.part("variables", node), Growth::default(), FxHashSet::default());
@@ -53,19 +54,10 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
     }
 }
 
-/// The values that a step runs with: the command line's, the config's, and then the defaults, all checked.
-pub(super) fn resolve(all: &[Declared], written: &Values, editor: &mut Editor) -> Result<Values> {
-    let (mut values, names) = (written.clone(), all.iter().map(|declared| &declared.name).collect::<Vec<_>>());
-    for (name, text) in &editor.setters.given {
-        if names.iter().any(|declared| *declared == name) || written.get(name).is_some() {
-            values.add(Given::text(name, text));
-        }
-    }
-    let undeclared = written.all.iter().map(|given| &given.name).filter(|name| !editor.setters.declares(name));
-    let undeclared: Vec<&SmolStr> = undeclared.collect();
-    for (count, name) in undeclared.iter().enumerate() {
-        editor.warn(if count < MAX_HINTS { not_declared(name, &names) } else { without_declaration(name) });
-    }
+/// Adds the defaults to a step's values, and checks them all.
+pub(super) fn resolve(all: &[Declared], mut values: Values, editor: &mut Editor) -> Result<Values> {
+    let names = values.all.iter().map(|given| given.name.clone());
+    let undeclared: Vec<SmolStr> = names.filter(|name| !editor.setters.declares(name)).take(MAX_HINTS).collect();
     let mut faults = Vec::new();
     for declared in all {
         let has_other_source = declared.is_required || declared.default.is_some();
@@ -76,9 +68,7 @@ pub(super) fn resolve(all: &[Declared], written: &Values, editor: &mut Editor) -
                 let item_kind = declared.source.get("items").and_then(kind_of);
                 values.add(Given { kind: declared.kind(), item_kind, ..given });
             }
-            None if declared.is_required => {
-                faults.push(declared.missing(&undeclared[..undeclared.len().min(MAX_HINTS)]))
-            }
+            None if declared.is_required => faults.push(declared.missing(&undeclared)),
             None => {}
         }
     }
@@ -98,13 +88,10 @@ pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<V
     Ok(nulls.into_iter().chain(defaults).chain(written).map(|given| (given.name.into(), given.text)).collect())
 }
 
-/// For a value that is given to a setter which no config declares.
-pub fn not_declared<T: AsRef<str>>(name: &str, declared: &[T]) -> Diagnostic {
-    without_declaration(name).hint(did_you_mean(name, declared, "declared setters"))
-}
-
-fn without_declaration(name: &str) -> Diagnostic {
-    Diagnostic::new(format!("the setter {name:?} is given a value, but is not declared under `variables`"))
+/// Fails if the config in `file` declares the setter, and the value breaks that declaration.
+pub fn ensure_valid(editor: &mut Editor, file: &str, config: NodeId, name: &str, text: &str) -> Result<()> {
+    let all = read(editor.tree(), &Site::new(file, config))?;
+    all.iter().filter(|declared| declared.name == name).try_for_each(|it| it.check(&Given::text(name, text), editor))
 }
 
 impl Declared {
@@ -119,7 +106,7 @@ impl Declared {
         }
         default.iter_mut().for_each(Value::forget_style);
         let default = default.map(|value| Given {
-            is_default: true,
+            source: Source::Default,
             list: (value.shape() == Shape::List).then(|| value.clone()),
             ..Given::text(&name, &show(&value))
         });
@@ -144,12 +131,16 @@ impl Declared {
             let read = |item: &Value| item.text().map_or_else(|| item.clone(), |text| read_as(text, schema));
             value = Value::list(items.iter().map(read));
         }
-        if self.is_required && given.text.is_empty() {
+        // On the command line, an empty value is often a shell variable that was not set.
+        if self.is_required && given.text.is_empty() && given.source == Source::CommandLine {
             let note = at_fault(format!("the setter {:?} is required, and its value is empty", self.name));
             editor.note(note.hint("give its schema `minLength: 1` to refuse that"));
         }
+        if let Some(typo) = misspelt_properties(&self.source, &value, &self.name).into_iter().next() {
+            return Err(at_fault(format!("the setter {}", typo.message)));
+        }
         match self.rules.check(&value, &self.name, Some(&mut warnings)) {
-            Err(_) if is_placeholder(&given.text) => editor.note(at_fault(format!(
+            Err(_) if is_placeholder(&given.text) => editor.inform(at_fault(format!(
                 "the value of the setter {:?} is a placeholder, so its declaration goes unchecked",
                 self.name
             ))),
@@ -159,7 +150,7 @@ impl Declared {
         Ok(())
     }
 
-    fn missing(&self, undeclared: &[&SmolStr]) -> Diagnostic {
+    fn missing(&self, undeclared: &[SmolStr]) -> Diagnostic {
         let (name, about) = (&self.name, self.description().map(|text| format!(" ({})", text.trim())));
         let hint = match nearest(name, undeclared) {
             Some(near) => format!("is it misspelt as {near:?}?"),

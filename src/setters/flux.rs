@@ -16,8 +16,10 @@ pub enum ImagePart {
     Unknown,
 }
 
-/// The setter that a comment's text names, and the part. As in Flux, bad JSON is no marker.
-pub fn read(text: &str) -> Option<(&str, ImagePart)> {
+/// The setter that a comment names, and the part. As in Flux, any number of `#` may start it, and bad
+/// JSON is no marker.
+pub fn read(comment: &str) -> Option<(&str, ImagePart)> {
+    let text = comment.trim_start_matches('#').trim();
     let (key, value) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
     let (key, policy) = (unquoted(key)?, unquoted(value)?);
     let (namespace, rest) = policy.split_once(':').filter(|_| key == WORD)?;
@@ -34,7 +36,7 @@ pub fn read(text: &str) -> Option<(&str, ImagePart)> {
 
 /// Whether a comment that is no marker was meant as one of Flux's.
 pub fn is_attempt(comment: &str) -> bool {
-    comment.strip_prefix('#').is_some_and(|text| text.trim_start().starts_with('{') && text.contains(WORD))
+    comment.trim_start_matches('#').trim_start().starts_with('{') && comment.contains(WORD)
 }
 
 /// What is said of such a comment.
@@ -59,10 +61,15 @@ impl ImagePart {
         let fault = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
         let faults =
             [fault(Some(image.name), name_fault), fault(image.tag, tag_fault), fault(image.digest, digest_fault)];
+        // A lone tag such as `1.5` is also a well-formed name, and so is the `sha256` of a lone digest.
+        let has_version = image.tag.is_some() || image.digest.is_some() || text.contains("${");
+        let is_repository = self == Self::Name && image.name.contains('/');
         match (self, faults.into_iter().flatten().next()) {
+            _ if image.name == "sha256" => Err(refuse("it is only a digest")),
             (_, Some(fault)) => Err(refuse(fault)),
-            (Self::Name, _) => Ok(image.name),
             (Self::Tag, _) => image.tag.ok_or_else(|| refuse("this field takes its tag, and it has none")),
+            _ if !has_version && !is_repository => Err(refuse("it is only a tag, or a name with no tag or digest")),
+            (Self::Name, _) => Ok(image.name),
             (Self::Digest, _) => Ok(image.digest.unwrap_or("")),
             (Self::Whole | Self::Unknown, _) => Ok(text),
         }

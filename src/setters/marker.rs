@@ -9,6 +9,8 @@ use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
 
 const WORD: &str = "kpt-set";
+/// Each comment in a pattern takes a search of the field's text.
+const MAX_COMMENTS: usize = 8;
 
 /// Text with `${name}` in it at least once.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +54,7 @@ impl Pattern {
                 None => rest.contains('$').then_some(Err("`kpt-set` needs a `:` after it")),
             };
         }
-        if let Some((setter, part)) = flux::read(text) {
+        if let Some((setter, part)) = flux::read(comment) {
             let pattern = Self::parse(&format!("${{{setter}}}")).ok().filter(|pattern| pattern.whole().is_some())?;
             return Some(Ok(Self { image_part: Some(part), ..pattern }));
         }
@@ -110,15 +112,17 @@ impl Pattern {
         is_image.then(|| (Self::of(name), tag))
     }
 
-    /// What in the pattern was likely meant as YAML, though it is text like the rest.
-    pub fn likely_slip(&self) -> Option<&'static str> {
-        match self.text.as_bytes() {
-            [first @ (b'"' | b'\''), .., last] if first == last => Some("the quotes around"),
-            bytes if bytes.contains(&b'#') && bytes.windows(2).any(|pair| matches!(pair, [b' ' | b'\t', b'#'])) => {
-                Some("the second comment in")
-            }
-            _ => None,
-        }
+    /// Whether the pattern has quotes around it or a second comment, which may have been meant as YAML.
+    pub fn has_yaml_syntax(&self) -> bool {
+        unquoted(&self.text).is_some() || comment_starts(&self.text).next().is_some()
+    }
+
+    /// The pattern as it is written, and then without such quotes and comments, the longest first.
+    pub fn readings(&self) -> Vec<Self> {
+        let mut ends: Vec<usize> = comment_starts(&self.text).take(MAX_COMMENTS).collect();
+        ends.push(self.text.len());
+        let texts = ends.into_iter().rev().map(|end| self.text[..end].trim_end());
+        texts.flat_map(|text| [Some(text), unquoted(text)]).flatten().filter_map(|it| Self::parse(it).ok()).collect()
     }
 
     /// `value` is given each setter's position among the pattern's, and its name.
@@ -135,6 +139,14 @@ impl Pattern {
         }
         Ok(text)
     }
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+fn comment_starts(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices('#').map(|(at, _)| at).filter(|&at| text[..at].ends_with([' ', '\t']))
 }
 
 /// An image with no digest, on a registry that has a port.

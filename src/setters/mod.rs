@@ -13,7 +13,7 @@ mod visit;
 
 pub use apply::ApplySetters;
 pub use create::CreateSetters;
-pub use declared::{not_declared, texts_in};
+pub use declared::{ensure_valid, texts_in};
 pub use list::{ListSetters, Setter};
 pub use marker::{Part, Pattern};
-pub use values::{ApplySettersConfig, ConfigMap, Values, are_same};
+pub use values::{ApplySettersConfig, ConfigMap, Values, are_same, values_key};

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::declared::configs_in;
-use super::values::Values;
+use super::values::{Values, values_key};
 use crate::krm::{Diagnostic, Package, ResourceId, Result, Site};
 use crate::yaml::NodeId;
 
@@ -20,7 +20,7 @@ pub(super) struct Packages {
 struct Mutator {
     applies_setters: bool,
     config_map: Option<NodeId>,
-    /// Its `configPath`, and the document there.
+    /// What a message calls its `configPath` or `configRef`, and the document there.
     file: Option<(String, Option<NodeId>)>,
 }
 
@@ -61,9 +61,9 @@ impl Packages {
         let (tree, mut values) = (&package.tree, Values::default());
         for mutator in self.mutators(package, kptfile).into_iter().filter(|mutator| mutator.applies_setters) {
             let data = match mutator.file {
-                Some((_, Some(config))) => tree.get(config, "data").or_else(|| tree.get(config, "setters")),
-                Some((path, None)) => {
-                    let message = format!("the Kptfile's configPath {path:?} is not among the files");
+                Some((_, Some(config))) => tree.get(config, values_key(tree, config)),
+                Some((named, None)) => {
+                    let message = format!("the Kptfile's {named} is not among the files");
                     warnings.push(Diagnostic::new(message).about(package, kptfile));
                     None
                 }
@@ -89,16 +89,32 @@ impl Packages {
             || around.iter().rev().skip(1).any(gives)
     }
 
+    /// The package's own resource that a `configRef` names. A part that the reference leaves out matches any.
+    fn referenced(&self, package: &Package, kptfile: ResourceId, reference: NodeId) -> Option<NodeId> {
+        let wanted = ["name", "kind", "namespace", "apiVersion"].map(|key| package.tree.get_text(reference, key));
+        let is_named = |&id: &ResourceId| {
+            let it = package.identity(id);
+            let mut parts = wanted.iter().zip([&it.name, &it.kind, &it.namespace, &it.api_version]);
+            parts.all(|(wanted, found)| wanted.as_deref().is_none_or(|wanted| wanted.is_empty() || wanted == found))
+        };
+        let own = package.ids().filter(is_named).find(|&id| self.around(package, id).first() == Some(&kptfile));
+        own.map(|id| package.root(id))
+    }
+
     fn mutators(&self, package: &Package, kptfile: ResourceId) -> Vec<Mutator> {
         let (tree, folder) = (&package.tree, folder_of(package, kptfile));
         let list = tree.get(package.root(kptfile), "pipeline").and_then(|pipeline| tree.get(pipeline, "mutators"));
         let read = |step| {
             let mut names = ["image", "exec"].into_iter().filter_map(|key| tree.get_text(step, key));
             let document = |path: &str| self.documents.get(&plain(&folder.join(path))).copied();
+            let by_path =
+                tree.get_text(step, "configPath").map(|path| (format!("configPath {path:?}"), document(&path)));
+            let by_reference =
+                || Some(("configRef".into(), self.referenced(package, kptfile, tree.get(step, "configRef")?)));
             Mutator {
                 applies_setters: names.any(|name| name.contains("apply-setters")),
                 config_map: tree.get(step, "configMap"),
-                file: tree.get_text(step, "configPath").map(|path| (path.to_string(), document(&path))),
+                file: by_path.or_else(by_reference),
             }
         };
         list.into_iter().flat_map(|list| tree.items(list)).map(read).collect()

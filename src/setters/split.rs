@@ -73,7 +73,7 @@ impl<'t> Splits<'t> {
         Some(Self { text, longest, shortest, lacks_tag: false })
     }
 
-    /// The value of the setter at `position` in the longest-first split, which is the catalog's.
+    /// The value of the setter at `position` in the longest-first split.
     pub fn value(&self, position: usize) -> &'t str {
         self.longest.get(position).map_or("", |span| &self.text[span.clone()])
     }
@@ -105,6 +105,12 @@ impl<'t> Splits<'t> {
     }
 }
 
+/// The first reading of the pattern that a field's old text fits. `old` is none for a list.
+pub fn fitting(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> {
+    let fits = |it: &Pattern| old.map_or_else(|| it.whole().is_some(), |old| Splits::of(it, old).is_some());
+    pattern.readings().into_iter().find(fits)
+}
+
 /// Where each piece starts. The first and the last are tied to the ends of the text.
 fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
     let [first, middle @ .., last] = pieces else { return (pieces.first()? == text).then(|| vec![0]) };
@@ -134,6 +140,9 @@ pub enum Basis {
 }
 
 impl Evidence {
+    /// A pattern is written by hand; past this many setters, each pin would be a long search.
+    pub const MAX_SETTERS: usize = 64;
+
     pub fn note(&mut self, pattern: &Pattern, text: &str) {
         let Some(splits) = Splits::of(pattern, text) else { return };
         for (position, name) in pattern.setters().enumerate().filter(|(position, _)| splits.is_certain(*position)) {
@@ -145,23 +154,21 @@ impl Evidence {
     }
 
     /// Picks a split. `is_settled` tells whether those that are left differ in nothing that
-    /// matters, and `given` what some setters are about to become.
+    /// matters. `likely` has values that the setters may have now, the most likely first.
     pub fn settle<'p, 't>(
         &'p self,
         pattern: &'p Pattern,
         text: &'t str,
         is_settled: impl Fn(&Splits) -> bool,
-        given: impl Fn(&str) -> Option<&'p str>,
+        likely: impl Iterator<Item = (&'p str, &'p str)>,
     ) -> Option<(Splits<'t>, Basis)> {
         let fits = |pins: &Pins<'p>, name: &'p str, value: &'p str| {
             let mut more = pins.clone();
             more.insert(name, value);
             Splits::pinned(pattern, text, &more).is_some()
         };
-        // A pattern is written by hand; past this many setters, each pin would be a long search.
-        let names = || pattern.setters().take(64);
         let mut pins = Pins::default();
-        for name in names() {
+        for name in pattern.setters().take(Self::MAX_SETTERS) {
             let known = self.0.get(name).filter(|values| values.len() <= MAX_KNOWN_VALUES);
             let fitting: Vec<_> = known.into_iter().flatten().filter(|value| fits(&pins, name, value)).collect();
             if let [only] = fitting[..] {
@@ -173,8 +180,8 @@ impl Evidence {
         if is_settled(&by_markers) {
             return Some((by_markers, Basis::OtherMarkers));
         }
-        for name in names() {
-            if let Some(value) = given(name).filter(|value| !pins.contains_key(name) && fits(&pins, name, value)) {
+        for (name, value) in likely.take(3 * Self::MAX_SETTERS) {
+            if !pins.contains_key(name) && fits(&pins, name, value) {
                 pins.insert(name, value);
             }
         }

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use smol_str::SmolStr;
 
 use crate::edit::Cause;
-use crate::krm::{Config, Diagnostic, Raw, Result, Site};
+use crate::krm::{API_VERSION, Config, Diagnostic, Raw, Result, Site};
 use crate::params::Variable;
 use crate::schema::Kind;
-use crate::yaml::{Shape, Tree, Value};
+use crate::yaml::{NodeId, Shape, Tree, Value};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
 #[derive(Deserialize, JsonSchema)]
@@ -38,6 +38,18 @@ pub struct ConfigMap {
     _immutable: Option<bool>,
 }
 
+/// Where a step's value comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Source {
+    /// The step's own values.
+    #[default]
+    Step,
+    /// The `default` of a declaration.
+    Default,
+    /// `--set`, in the place of what the step's config gives or declares.
+    CommandLine,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Given {
     pub name: SmolStr,
@@ -47,7 +59,7 @@ pub struct Given {
     pub list: Option<Value>,
     /// The config holds null, so the text is empty.
     pub is_null: bool,
-    pub is_default: bool,
+    pub source: Source,
     /// The types that a declaration gives it, and its items.
     pub kind: Option<Kind>,
     pub item_kind: Option<Kind>,
@@ -91,12 +103,14 @@ impl Values {
         values
     }
 
-    /// A ConfigMap's `data`, or the `setters` of our own kind.
+    /// The `setters` of our own kind, or the `data` of any other.
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
-        let key = match config.kind() {
-            "ConfigMap" => config.parse::<ConfigMap>(tree).map(|_| "data")?,
-            _ => config.parse::<ApplySettersConfig>(tree).map(|_| "setters")?,
-        };
+        let key = values_key(tree, config.site.node);
+        if key == "setters" {
+            config.parse::<ApplySettersConfig>(tree)?;
+        } else if config.kind() == "ConfigMap" {
+            config.parse::<ConfigMap>(tree)?;
+        }
         config
             .field(tree, key)?
             .map_or(Ok(Self::default()), |site| Self::read(&site, tree))
@@ -150,6 +164,13 @@ impl Values {
     pub(super) fn get(&self, name: &str) -> Option<&Given> {
         self.position(name).map(|position| &self.all[position])
     }
+}
+
+/// The key of a config's values. The catalog's function reads `data`, whatever the kind.
+pub fn values_key(tree: &Tree, config: NodeId) -> &'static str {
+    let is_ours = tree.get_text(config, "kind").is_some_and(|kind| kind == "ApplySetters")
+        && tree.get_text(config, "apiVersion").is_none_or(|version| version.is_empty() || version == API_VERSION);
+    if is_ours { "setters" } else { "data" }
 }
 
 /// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.

@@ -6,31 +6,44 @@ use crate::edit::{Editor, Next, Place};
 use crate::krm::{Diagnostic, ResourceId, Result, listing};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
-/// Calls `found` for each marker, as `read` makes it of a comment, and warns of those that cannot
-/// work. `found` tells whether the whole value is taken care of, so that markers within it do not count.
-pub fn markers<M>(
+/// What a function makes of markers.
+pub trait MarkerReader {
+    type Marker;
+
+    /// As [`Pattern::in_comment`].
+    fn read(&mut self, comment: &str) -> Option<std::result::Result<Self::Marker, &'static str>>;
+
+    /// Whether a marker that cannot work is about a setter of this run, and so is worth a warning.
+    fn cares_about(&mut self, comment: &str) -> bool;
+}
+
+/// Calls `found` for each marker, and warns of those that cannot work. `found` tells whether the whole
+/// value is taken care of, so that markers within it do not count.
+pub fn markers<R: MarkerReader>(
     editor: &mut Editor,
     id: ResourceId,
-    mut read: impl FnMut(&str) -> Option<std::result::Result<M, &'static str>>,
-    mut found: impl FnMut(&mut Editor, &Place, M) -> Result<bool>,
+    reader: &mut R,
+    mut found: impl FnMut(&mut Editor, &Place, R::Marker) -> Result<bool>,
 ) -> Result<()> {
     let resource = editor.package().resource(id);
     // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
     let is_idle = |comment: &str| !comment.contains('$');
     let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
-    let looks_above = scalars.is_none() && check_lone_comments(editor, id);
+    let looks_above = scalars.is_none() && check_lone_comments(editor, id, reader);
     let visit = |editor: &mut Editor, place: &Place| {
         let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
         let comment = editor.tree().comment(place.node).or_else(above);
-        let is_taken_care_of = match comment.and_then(&mut read) {
+        let is_taken_care_of = match comment.and_then(|comment| reader.read(comment)) {
             Some(Ok(marker)) => found(editor, place, marker)?,
             Some(Err(why)) => {
+                // No correct file has such a marker, so it is reported whichever setter it names.
+                reader.cares_about(comment.unwrap_or_default());
                 let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
                 editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
                 false
             }
-            None if comment.is_some_and(flux::is_attempt) => {
-                editor.note_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
+            None if comment.is_some_and(|comment| flux::is_attempt(comment) && reader.cares_about(comment)) => {
+                editor.warn_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
                 false
             }
             None => false,
@@ -46,12 +59,17 @@ pub fn markers<M>(
             let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
             return Ok(root.map_or(Next::Skip, Next::Inside));
         }
+        let text = text.into_owned();
         let why = match editor.embedded(place.node) {
             Ok(root) => return Ok(Next::Inside(root)),
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
             Err(NotEmbedded::JustAValue) => "is not a YAML mapping or list".into(),
         };
+        let comments = text.lines().filter(|line| holds_marker(line)).filter_map(|line| line.split_once('#'));
+        if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {
+            return Ok(Next::Skip);
+        }
         let warning = Diagnostic::new(format!("a marker in this string is ignored, because the string {why}"));
         editor.warn_at(
             warning.hint("mend the string, or mark it as a whole on its `|` line"),
@@ -66,16 +84,20 @@ pub fn markers<M>(
 }
 
 /// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
-fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
+fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl MarkerReader) -> bool {
     let resource = editor.package().resource(id);
     let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
     let (mut has_flux, mut has_attempt, mut strays) = (false, false, Vec::new());
     for comment in lone_comments(lines) {
         match Pattern::in_comment(comment) {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
-            Some(Ok(pattern)) => strays.push(pattern),
-            // A line that is commented out may have a sound marker of its own.
-            _ => has_attempt |= flux::is_attempt(comment.split(" # ").next().unwrap_or(comment)),
+            Some(Ok(pattern)) if reader.cares_about(comment) => strays.push(pattern),
+            Some(Ok(_)) => {}
+            _ => {
+                // A line that is commented out may have a sound marker of its own.
+                let first = comment.split(" # ").next().unwrap_or(comment);
+                has_attempt |= flux::is_attempt(first) && reader.cares_about(first);
+            }
         }
     }
     for pattern in strays {
@@ -85,13 +107,13 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId) -> bool {
         );
     }
     if has_attempt {
-        editor.note(flux::malformed("a marker of an image policy on a line of its own").about(editor.package(), id));
+        editor.warn(flux::malformed("a marker of an image policy on a line of its own").about(editor.package(), id));
     }
     has_flux
 }
 
-/// Flux takes the comment above a scalar in a list for that scalar's.
+/// Flux takes the comment above a scalar that has a line of its own for that scalar's.
 fn flux_marker_above(tree: &Tree, node: NodeId) -> Option<&str> {
-    let comment = (tree.shape(node) == Shape::Scalar).then(|| tree.comment_above_item(node))??;
-    flux::read(comment.strip_prefix('#')?.trim()).map(|_| comment)
+    let comment = (tree.shape(node) == Shape::Scalar).then(|| tree.comment_above_value(node))??;
+    flux::read(comment).map(|_| comment)
 }

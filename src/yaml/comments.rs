@@ -24,16 +24,22 @@ impl Tree {
         self.parsed_comment(id).map(|span| self.text[span].trim_end())
     }
 
-    /// The comment on the line above an item of a block list.
-    pub fn comment_above_item(&self, id: NodeId) -> Option<&str> {
-        let (node, list) = (self.node(id), self.node(id).parent);
-        if node.syntax == Syntax::Fresh || self.nodes.get(list.index())?.syntax != Syntax::BlockList {
+    /// The comment on the line above an item of a block list, or above a value that stands below its key.
+    pub fn comment_above_value(&self, id: NodeId) -> Option<&str> {
+        let (node, holder) = (self.node(id), self.node(id).parent);
+        let has_own_line = node.syntax != Syntax::Fresh
+            && match self.nodes.get(holder.index())?.syntax {
+                Syntax::BlockList => true,
+                Syntax::BlockMap => !node.syntax.has_children() && self.starts_line(node.start()),
+                _ => false,
+            };
+        if !has_own_line {
             return None;
         }
         let line = self.line_start(node.start());
         let above = self.line_start(line.checked_sub(1)?);
         // A block of text in the item before may end in a line that looks like a comment.
-        let is_own = id.index() - 1 == list.index() || self.nodes[id.index() - 1].end() <= above;
+        let is_own = id.index() - 1 == holder.index() || self.nodes[id.index() - 1].end() <= above;
         self.comment_at(above).filter(|_| is_own).map(|span| self.text[span].trim_end())
     }
 

@@ -66,7 +66,7 @@ impl fmt::Display for Error {
             ),
             Self::NoSuchPath => f.write_str("the field does not exist"),
             Self::NoRoomForComment => {
-                f.write_str("JSON, or YAML that is all in flow style, has no place for a comment")
+                f.write_str("JSON, or flow style that cannot become a block without loss, has no place for a comment")
             }
             Self::NotAListOfDocuments => f.write_str("several documents can only be replaced by a list of documents"),
             Self::TooDeep => write!(f, "nesting goes past the limit of {MAX_DEPTH} levels"),

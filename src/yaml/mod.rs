@@ -9,6 +9,7 @@
 mod commented;
 mod comments;
 mod decode;
+mod directive;
 mod edit;
 mod edits;
 mod embed;
@@ -44,6 +45,7 @@ mod words;
 mod work;
 mod write;
 
+pub use directive::is_directive;
 pub use edit::Item;
 pub use embed::NotEmbedded;
 pub use error::{Error, SyntaxError};

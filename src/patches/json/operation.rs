@@ -155,6 +155,7 @@ impl Members<'_> {
                 variables.get(&VariablePath::parse(&path).map_err(|why| site.error(why))?)
             }
             ValueFrom { variable: None, template: Some(text) } => {
+                variables.mark_used_in(&text);
                 Template::parse(&text).map_err(|why| site.error(why))?.render(variables).and_then(read_rendered)
             }
             _ => return Err(site.error("`valueFrom` needs just one of `variable` and `template`")),

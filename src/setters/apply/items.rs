@@ -1,11 +1,15 @@
 //! The markers on the items of a list that is itself being set.
 
-use super::markers::Markers;
+use std::rc::Rc;
+
+use super::markers::{Marker, Markers};
 use super::write::{Marked, write};
 use crate::edit::Editor;
 use crate::krm::Result;
 use crate::setters::marker::Pattern;
+use crate::setters::split::fitting;
 use crate::setters::values::Values;
+use crate::setters::visit::MarkerReader;
 use crate::yaml::Step;
 
 /// The list's value decides what it holds. An item whose own setters agree with that is set first,
@@ -19,12 +23,16 @@ pub(super) fn set_agreeing(editor: &mut Editor, list: &Marked, markers: &mut Mar
     let holds = |text: &str| new.items().iter().any(|item| item.text() == Some(text));
     let mut agreeing = Vec::new();
     for (at, comment, old) in commented {
-        let fill =
-            |pattern: Pattern| pattern.fill(|_, name| values.get(name).map(|it| it.text.as_str()).ok_or(())).ok();
-        let text = Pattern::in_comment(comment).and_then(|pattern| fill(pattern.ok()?));
-        if text.is_some_and(|text| holds(&text) && (text == old || !holds(&old)))
-            && let Some(Ok(marker)) = markers.read(comment)
-        {
+        let Some(Ok(mut pattern)) = Pattern::in_comment(comment) else { continue };
+        if pattern.has_yaml_syntax() {
+            let Some(reading) = fitting(&pattern, Some(&old)) else { continue };
+            pattern = reading;
+        }
+        let text = pattern.fill(|_, name| values.get(name).map(|it| it.text.as_str()).ok_or(()));
+        if text.is_ok_and(|text| holds(&text) && (text == old || !holds(&old))) {
+            // Reading the marker counts its setters as used.
+            markers.read(comment);
+            let marker = Rc::new(Marker::new(pattern, values));
             agreeing.push(Marked { field: list.field.child(Step::Index(at)), marker, old: Some(old.into()) });
         }
     }

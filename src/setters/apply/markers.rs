@@ -7,11 +7,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use crate::edit::{Cause, Editor};
-use crate::krm::{Diagnostic, nearest};
+use crate::edit::Cause;
 use crate::schema::Writer;
 use crate::setters::marker::Pattern;
 use crate::setters::values::Values;
+use crate::setters::visit::MarkerReader;
 
 /// A marker that is common shows up early, so only the first ones are remembered.
 const MAX_KNOWN: usize = 256;
@@ -24,7 +24,8 @@ pub(super) struct Marker {
     pub lacks_values: bool,
     /// The position among the values of its one setter, if it has just one and that is given.
     pub only: Option<usize>,
-    pub likely_slip: Option<&'static str>,
+    /// See [`Pattern::has_yaml_syntax`].
+    pub has_yaml_syntax: bool,
     /// If it lacks no values, once a scalar has needed it.
     pub filled: OnceCell<Filled>,
     /// Of the field that it was last met on.
@@ -40,9 +41,24 @@ pub(super) struct Filled {
 }
 
 impl Marker {
-    /// The same marker, for one field that reads its pattern in its own way.
-    pub fn with_pattern(&self, pattern: Pattern) -> Self {
-        Self { pattern, filled: OnceCell::new(), last_text: RefCell::new(None), ..*self }
+    pub fn new(pattern: Pattern, values: &Values) -> Self {
+        let (mut last_given, mut lacks_values, mut count) = (None, false, 0);
+        for name in pattern.setters() {
+            count += 1;
+            match values.position(name) {
+                Some(position) => last_given = Some(position),
+                None => lacks_values = true,
+            }
+        }
+        Self {
+            has_values: last_given.is_some(),
+            lacks_values,
+            only: last_given.filter(|_| count == 1),
+            has_yaml_syntax: pattern.has_yaml_syntax(),
+            pattern,
+            filled: OnceCell::new(),
+            last_text: RefCell::new(None),
+        }
     }
 }
 
@@ -53,59 +69,68 @@ pub(super) struct Markers<'v> {
     is_used: Vec<bool>,
     /// Those in markers that were not given.
     other_setters: FxHashSet<SmolStr>,
+    /// The positions of the given image policies, by their names without a namespace.
+    policies: FxHashMap<&'v str, usize>,
 }
 
 impl<'v> Markers<'v> {
     pub fn new(values: &'v Values) -> Self {
         let is_used = vec![false; values.all.len()];
-        Self { values, known: FxHashMap::default(), is_used, other_setters: FxHashSet::default() }
-    }
-
-    /// As [`Pattern::in_comment`].
-    pub fn read(&mut self, comment: &str) -> Option<Result<Rc<Marker>, &'static str>> {
-        if let Some(known) = self.known.get(comment) {
-            return Some(Ok(known.clone()));
-        }
-        Some(Pattern::in_comment(comment)?.map(|pattern| self.add(comment, pattern)))
+        let policies =
+            values.all.iter().enumerate().filter_map(|(at, it)| Some((it.name.split_once(':')?.1, at))).collect();
+        Self { values, known: FxHashMap::default(), is_used, other_setters: FxHashSet::default(), policies }
     }
 
     fn add(&mut self, comment: &str, pattern: Pattern) -> Rc<Marker> {
-        let (mut last_given, mut lacks_values, mut count) = (None, false, 0);
         for name in pattern.setters() {
-            count += 1;
             match self.values.position(name) {
-                Some(position) => (self.is_used[position], last_given) = (true, Some(position)),
-                None => {
-                    self.other_setters.insert(name.into());
-                    lacks_values = true;
-                }
+                Some(position) => self.is_used[position] = true,
+                None => drop(self.other_setters.insert(name.into())),
             }
         }
-        let (has_values, only) = (last_given.is_some(), last_given.filter(|_| count == 1));
-        let (likely_slip, filled, last_text) = (pattern.likely_slip(), OnceCell::new(), RefCell::new(None));
-        let marker = Rc::new(Marker { pattern, has_values, lacks_values, only, likely_slip, filled, last_text });
+        let marker = Rc::new(Marker::new(pattern, self.values));
         if self.known.len() < MAX_KNOWN {
             self.known.insert(comment.into(), marker.clone());
         }
         marker
     }
 
-    pub fn warn_of_unused(&self, editor: &mut Editor) {
-        let used =
-            self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used).map(|(given, _)| &given.name);
-        let mut in_markers: Vec<&SmolStr> = self.other_setters.iter().chain(used).collect();
-        in_markers.sort_unstable();
-        let unused = self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| !**is_used);
-        for (count, (given, _)) in unused.enumerate() {
-            // Each search is a pass over all the names.
-            let near = (count < 100).then(|| nearest(&given.name, &in_markers)).flatten();
-            let hint = near.map_or_else(
-                || format!("mark a field with `# kpt-set: ${{{}}}`, or drop the setter", given.name),
-                |near| format!("did you mean {near:?}?"),
-            );
-            let message = Diagnostic::new(format!("no marker uses the setter {:?}", given.name)).hint(hint);
-            // One config may serve folders of which each needs only some of its defaults.
-            if given.is_default { editor.note(message) } else { editor.warn(message) }
+    /// Whether a marker names the value at this position.
+    pub fn is_used(&self, position: usize) -> bool {
+        self.is_used[position]
+    }
+
+    /// The setters of all markers so far, in order of their names.
+    pub fn setters(&self) -> Vec<&SmolStr> {
+        let used = self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used);
+        let mut names: Vec<&SmolStr> = self.other_setters.iter().chain(used.map(|(given, _)| &given.name)).collect();
+        names.sort_unstable();
+        names
+    }
+}
+
+impl MarkerReader for Markers<'_> {
+    type Marker = Rc<Marker>;
+
+    fn read(&mut self, comment: &str) -> Option<Result<Rc<Marker>, &'static str>> {
+        if let Some(known) = self.known.get(comment) {
+            return Some(Ok(known.clone()));
         }
+        Some(Pattern::in_comment(comment)?.map(|pattern| self.add(comment, pattern)))
+    }
+
+    /// A setter that such a marker names counts as used, so that the one slip gets one warning.
+    fn cares_about(&mut self, comment: &str) -> bool {
+        let in_pattern = comment.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let words = comment.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let mut is_given = false;
+        // Where a pattern can be made out, its fixed text names no setter.
+        let names: Vec<&str> = if in_pattern.clone().next().is_some() { in_pattern.collect() } else { words.collect() };
+        for name in names {
+            if let Some(position) = self.values.position(name).or_else(|| self.policies.get(name).copied()) {
+                (self.is_used[position], is_given) = (true, true);
+            }
+        }
+        is_given
     }
 }

@@ -1,9 +1,10 @@
 //! `apply-setters`: writes given values into marked fields.
 
+mod ambiguous;
 mod items;
 mod markers;
+mod names;
 mod run;
-mod strangers;
 mod write;
 
 pub use run::ApplySetters;

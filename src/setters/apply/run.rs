@@ -1,48 +1,85 @@
 //! Goes through the marked fields, and settles the old values of the setters that are not given.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::items;
 use super::markers::{Marker, Markers};
-use super::strangers::Strangers;
+use super::names::{Declarations, NameCheck};
 use super::write::{Marked, write};
+use super::{ambiguous, items};
 use crate::edit::{Editor, Function, Place};
 use crate::krm::{Config, Diagnostic, Result, listing};
 use crate::setters::declared::{self, Declared};
 use crate::setters::flux::ImagePart;
 use crate::setters::marker::Pattern;
-use crate::setters::split::{Basis, Evidence, Splits};
-use crate::setters::values::Values;
+use crate::setters::split::{Splits, fitting};
+use crate::setters::values::{Given, Source, Values};
 use crate::setters::visit;
 use crate::yaml::{Shape, small};
 
 pub struct ApplySetters {
     values: Values,
     declared: Vec<Declared>,
+    is_command_line: bool,
 }
 
 impl ApplySetters {
-    pub fn new(values: Values) -> Self {
-        Self { values, declared: Vec::new() }
+    /// The step for the values of `--set` that no config declares.
+    pub fn of_command_line(pairs: &[(String, String)]) -> Self {
+        Self { values: Values::from_pairs(pairs), declared: Vec::new(), is_command_line: true }
     }
 
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
         let values = Values::from_config(config, editor.tree())?;
         let declared = declared::read(editor.tree(), &config.site)?;
-        declared.iter().for_each(|declared| editor.setters.declare(&declared.name));
-        Ok(Self { values, declared })
+        for declared in &declared {
+            editor.setters.declare(&declared.name);
+        }
+        for given in &values.all {
+            editor.setters.configured.insert(given.name.clone(), given.text.clone());
+            if config.kind() == "Secret" {
+                editor.setters.mark_secret(&given.name);
+            }
+        }
+        Ok(Self { values, declared, is_command_line: false })
+    }
+
+    /// The values that the step runs with: the command line's, the config's, and then the defaults.
+    fn resolve(&self, editor: &mut Editor) -> Result<Cow<'_, Values>> {
+        let mut values = Cow::Borrowed(&self.values);
+        if self.is_command_line {
+            return Ok(values);
+        }
+        for (name, text) in &editor.setters.given {
+            if self.values.get(name).is_some() || self.declared.iter().any(|declared| declared.name == *name) {
+                values.to_mut().add(Given { source: Source::CommandLine, ..Given::text(name, text) });
+            }
+        }
+        if self.declared.is_empty() {
+            return Ok(values);
+        }
+        declared::resolve(&self.declared, values.into_owned(), editor).map(Cow::Owned)
+    }
+
+    fn declarations(&self, editor: &Editor) -> Declarations {
+        if !self.declared.is_empty() {
+            Declarations::Own
+        } else if self.is_command_line && !editor.setters.declared().is_empty() {
+            Declarations::OtherSteps
+        } else {
+            Declarations::None
+        }
     }
 }
 
 impl Function for ApplySetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         // Values are checked only now, since an earlier step may have set them.
-        let resolved = (!self.declared.is_empty()).then(|| declared::resolve(&self.declared, &self.values, editor));
-        let resolved = resolved.transpose()?;
-        let (values, strangers) = (resolved.as_ref().unwrap_or(&self.values), Strangers::new(&self.declared));
-        let mut run = Run { values, strangers, old_texts: Vec::new(), undecided: Vec::new() };
+        let values = &*self.resolve(editor)?;
+        let names = NameCheck::new(values, self.declarations(editor));
+        let mut run = Run { values, names, old_texts: Vec::new(), undecided: Vec::new() };
         // Marked aliases wait for the undecided fields, one of which may be their anchor.
         let (mut markers, mut fields, mut aliases) = (Markers::new(values), Vec::new(), Vec::new());
         // What decides a field's type is set before the field: a CRD, and a resource's own kind.
@@ -50,8 +87,9 @@ impl Function for ApplySetters {
             editor.package().ids().partition(|&id| editor.package().identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
             // All are read before any is set, since an alias shows what its anchor is set to.
-            let read = |comment: &str| markers.read(comment);
-            visit::markers(editor, id, read, |editor, place, marker| run.note(editor, place, marker, &mut fields))?;
+            visit::markers(editor, id, &mut markers, |editor, place, marker| {
+                run.note(editor, place, marker, &mut fields)
+            })?;
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
             let _span = (!fields.is_empty()).then(|| editor.visit(id));
             for marked in &fields {
@@ -71,14 +109,13 @@ impl Function for ApplySetters {
         run.set_undecided(editor)?;
         aliases.iter().try_for_each(|marked| run.set(editor, marked))?;
         run.set_undecided(editor)?;
-        markers.warn_of_unused(editor);
-        Ok(())
+        run.names.check_values(editor, &markers)
     }
 }
 
 struct Run<'v> {
     values: &'v Values,
-    strangers: Option<Strangers<'v>>,
+    names: NameCheck<'v>,
     /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
     undecided: Vec<Marked>,
@@ -92,14 +129,21 @@ impl Run<'_> {
         mut marker: Rc<Marker>,
         fields: &mut Vec<Marked>,
     ) -> Result<bool> {
-        self.strangers.iter().for_each(|strangers| strangers.check(editor, place, &marker, self.values));
+        self.names.check_marker(editor, place, &marker);
         let tree = editor.tree();
         let is_null = tree.is_null(place.node);
         let text = if is_null { Some("".into()) } else { tree.text(place.node) };
+        if marker.has_yaml_syntax && tree.shape(place.node) != Shape::Map {
+            match fitting(&marker.pattern, text.as_deref()) {
+                Some(pattern) => marker = Rc::new(Marker::new(pattern, self.values)),
+                None if marker.has_values && text.is_some() => return Err(unclear_pattern()),
+                None => {}
+            }
+        }
         if let Some(text) = text.as_ref().filter(|_| marker.lacks_values)
             && let Some(pattern) = marker.pattern.for_image(tree, place, text)
         {
-            marker = Rc::new(marker.with_pattern(pattern));
+            marker = Rc::new(Marker::new(pattern, self.values));
         }
         let for_flux = marker.pattern.image_part;
         let old = text.map(|text| if is_null { SmolStr::default() } else { self.note_text(&marker, &text) });
@@ -118,12 +162,6 @@ impl Run<'_> {
             return Ok(false);
         }
         place.insist_on_unique_keys(tree)?;
-        if let Some(slip) = marker.likely_slip
-            && old.as_ref().is_some_and(|old| Splits::of(&marker.pattern, old).is_none())
-        {
-            let warning = Diagnostic::new(format!("{slip} this marker's pattern will become part of the value"));
-            editor.warn_at(warning.hint("write nothing after `kpt-set:` but the value's own text"), &field);
-        }
         fields.push(Marked { field, marker, old });
         Ok(true)
     }
@@ -163,28 +201,14 @@ impl Run<'_> {
     }
 
     fn set_undecided(&mut self, editor: &mut Editor) -> Result<()> {
-        let (values, mut evidence) = (self.values, Evidence::default());
-        if !self.undecided.is_empty() {
-            self.old_texts.iter().for_each(|(pattern, text)| evidence.note(pattern, text));
-        }
-        for marked in std::mem::take(&mut self.undecided) {
-            let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
-            let given = |name: &str| values.get(name).map(|given| given.text.as_str());
-            let is_settled = |splits: &Splits| splits.agree_on(pattern.setters().map(|name| given(name).is_none()));
-            let Some((splits, basis)) = evidence.settle(pattern, old, is_settled, given) else { continue };
-            let veil = editor.veil(&marked.field);
-            let read = pattern.setters().enumerate().filter(|(_, name)| given(name).is_none());
-            let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", veil.quote(splits.value(at)))).collect();
-            let lead = format!("the field's text splits in several ways; read {}", read.join(", "));
-            let located = |why: &str| editor.locate(Diagnostic::new(format!("{lead}, {why}")), &marked.field);
-            match basis {
-                Basis::OtherMarkers => editor.inform(located("which agrees with the old values at other markers")),
-                Basis::GivenValues => editor.inform(located("which agrees with the given values")),
-                Basis::Guess => editor.warn(located("which is a guess").hint("give every setter of this marker")),
-            }
-            let _span = editor.visit(marked.field.resource);
-            write(editor, &marked, values, Some(&splits))?;
-        }
-        Ok(())
+        ambiguous::set_all(editor, &std::mem::take(&mut self.undecided), self.values, &self.old_texts)
     }
+}
+
+fn unclear_pattern() -> Diagnostic {
+    Diagnostic::new(
+        "this marker has quotes around its pattern or a second comment, and the field's text does not show \
+         whether they belong to the value",
+    )
+    .hint("take them out of the marker; or, if they belong to the value, make the field's text fit the pattern")
 }

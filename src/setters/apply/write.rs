@@ -7,7 +7,6 @@ use smol_str::SmolStr;
 
 use super::markers::{Filled, Marker};
 use crate::edit::{Cause, Editor, Field};
-use crate::krm::image::Image;
 use crate::krm::{Diagnostic, Result, listing};
 use crate::schema::{Kind, Writer};
 use crate::setters::flux::ImagePart;
@@ -63,10 +62,6 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
 /// As in Flux, the old value has no say, and the new one is a string.
 fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: ImagePart, given: &Given) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
-    if part == ImagePart::Whole && Image::split(text).name == text && !text.contains("${") {
-        let warning = Diagnostic::new(format!("the image of the setter {:?} has no tag or digest", given.name));
-        editor.warn_at(warning.hint("give the whole image, as NAME:TAG"), &marked.field);
-    }
     editor.resume(&cause(&marked.marker, values, text));
     editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }

@@ -6,19 +6,41 @@ use crate::edit::{Cause, Editor, Field};
 use crate::krm::{Diagnostic, Result, listing};
 use crate::setters::marker::Pattern;
 
-pub(super) struct Mark {
+/// A field that holds the value of some setters.
+pub(super) struct Match<'w> {
     pub field: Field,
+    pub setters: Vec<&'w str>,
+    /// The new marker, or why the field can have none.
+    pub mark: std::result::Result<Mark, &'static str>,
+}
+
+pub(super) struct Mark {
     pub pattern: Pattern,
     pub text: String,
-    /// The warning, if the marker takes the place of a comment.
-    pub loss: Option<Diagnostic>,
-    /// That comment, if it may move to the line above instead.
+    /// The comment beside the field, which moves to the line above.
     pub prose: Option<String>,
-    pub is_unique: Result<()>,
+}
+
+impl Match<'_> {
+    pub fn write(&self, editor: &mut Editor) -> Result<()> {
+        let obstacle = match &self.mark {
+            Ok(mark) => mark.write(editor, &self.field).map_err(|error| editor.locate(error, &self.field))?,
+            Err(obstacle) => Some(obstacle.to_string()),
+        };
+        if let Some(obstacle) = obstacle {
+            let message =
+                format!("this field holds the value of {}, but is not marked: {obstacle}", listing(&self.setters));
+            let warning = Diagnostic::new(message).hint("write its marker by hand if it should follow the setter");
+            let is_secret = self.setters.iter().any(|name| editor.setter_veil(name).hides());
+            editor.warn_at(warning.hiding_line(is_secret), &self.field);
+        }
+        Ok(())
+    }
 }
 
 impl Mark {
-    pub fn write(self, editor: &mut Editor) -> Result<()> {
+    /// Gives the reason if the field has no place for a comment.
+    fn write(&self, editor: &mut Editor, field: &Field) -> Result<Option<String>> {
         let (comment, setters) = (self.pattern.comment(), listing(self.pattern.setters()));
         // The rest of a pattern is part of the value.
         let message =
@@ -26,35 +48,26 @@ impl Mark {
         editor.resume(&Rc::new(
             Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}")).quoting(message),
         ));
-        let outcome = self.is_unique.clone().and_then(|()| editor.comment(&self.field, &comment));
-        let warning = match outcome.map_err(|error| editor.locate(error, &self.field))? {
-            Ok(()) if self.move_prose(editor, &setters)? => None,
-            Ok(()) => self.loss,
-            Err(why) => Some(unmarked(&setters, &why.to_string())),
-        };
-        warning.into_iter().for_each(|warning| editor.warn_at(warning, &self.field));
-        Ok(())
-    }
-
-    /// Tells whether the old comment has found a place.
-    fn move_prose(&self, editor: &mut Editor, setters: &str) -> Result<bool> {
-        let Some(prose) = &self.prose else { return Ok(false) };
-        // An encrypted document is passed over, and keeps its comment where it was.
-        if editor.package().resource(self.field.resource).seal.is_some() {
-            return Ok(editor.node(&self.field).and_then(|node| editor.tree().comment(node)) == Some(prose));
+        if let Err(why) = editor.comment(field, &comment)? {
+            return Ok(Some(why.to_string()));
+        }
+        let Some(prose) = &self.prose else { return Ok(None) };
+        // A flow collection may have been written anew, so the field is looked up by its path.
+        let field = &Field::new(field.resource, field.path.clone());
+        // A document that the editor passes over keeps its comment where it was.
+        if editor.node(field).and_then(|node| editor.tree().comment(node)) == Some(prose) {
+            return Ok(None);
         }
         editor.resume(&Rc::new(Cause::new(format!("setter {setters}"), "Moved line comment to the line above")));
-        let has_moved = editor.comment_above(&self.field, std::slice::from_ref(prose))?.is_ok();
-        if has_moved {
-            let note =
-                Diagnostic::new("the comment beside this field moves to the line above, to make room for the marker");
-            editor.note_at(note, &self.field);
+        if editor.comment_above(field, std::slice::from_ref(prose))?.is_err() {
+            return Err(Diagnostic::new(
+                "the marker would replace the comment beside this field, which cannot be moved",
+            )
+            .hint("move that comment to a line of its own, and run again"));
         }
-        Ok(has_moved)
+        let note =
+            Diagnostic::new("the comment beside this field moves to the line above, to make room for the marker");
+        editor.note_at(note, field);
+        Ok(None)
     }
-}
-
-pub(super) fn unmarked(setters: &str, obstacle: &str) -> Diagnostic {
-    Diagnostic::new(format!("this field holds the value of {setters}, but is not marked: {obstacle}"))
-        .hint("add a marker by hand if it should follow the setter")
 }

@@ -1,8 +1,9 @@
 //! `create-setters`: marks the fields whose text holds a given value.
 
-mod foreign;
 mod mark;
 mod places;
 mod run;
+mod wanted;
+mod words;
 
 pub use run::CreateSetters;

@@ -1,10 +1,9 @@
 //! Where a marker may go.
 
-use super::foreign::is_for_a_tool;
 use crate::edit::{Editor, Place};
 use crate::krm::{LOCAL_CONFIG, Result};
 use crate::setters::marker::Pattern;
-use crate::yaml::{NodeId, NotEmbedded, Style, Tree};
+use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
 
 /// Whether the field says what a resource is, or what a reference is to. A lone `kind` further
 /// down, as among a chart's values, is a choice like any other.
@@ -24,18 +23,10 @@ pub(super) fn has_foreign_comment(tree: &Tree, node: NodeId) -> bool {
     let is_for_flux = |comment| matches!(Pattern::in_comment(comment), Some(Ok(it)) if it.image_part.is_some());
     match tree.comment(node) {
         Some(comment) if matches!(Pattern::in_comment(comment), Some(Ok(_))) => is_for_flux(comment),
-        Some(comment) => is_for_a_tool(comment) && !comment.trim_start_matches(['#', ' ']).starts_with("kpt-set"),
-        // Flux reads the comment above an item only while there is none beside it.
-        None => tree.comment_above_item(node).is_some_and(is_for_flux),
+        Some(comment) => is_directive(comment) && !comment.trim_start_matches(['#', ' ']).starts_with("kpt-set"),
+        // Flux reads the comment above a value only while there is none beside it.
+        None => tree.comment_above_value(node).is_some_and(is_for_flux),
     }
-}
-
-/// The comment beside a value, unless it is meant as a marker, or would come between the value and
-/// a tool's comment on the line above.
-pub(super) fn movable_comment(tree: &Tree, node: NodeId) -> Option<&str> {
-    let comment = tree.comment(node).filter(|comment| Pattern::in_comment(comment).is_none())?;
-    let is_spoken_of = tree.entry_value(node).ok()?.comments_above().last().is_some_and(|line| is_for_a_tool(line));
-    (!is_spoken_of).then_some(comment)
 }
 
 /// The document in a string, if a comment there is sure to be read as one. A script or a

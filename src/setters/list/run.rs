@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
-
 use super::tally::{Setter, Tally, Use};
-use crate::edit::{Editor, Function, Veil};
+use crate::edit::{Editor, Function};
 use crate::krm::{Diagnostic, ResourceId, Result, Site};
 use crate::setters::declared::{self, Declared};
 use crate::setters::flux::ImagePart;
 use crate::setters::marker::Pattern;
 use crate::setters::packages::{Packages, file_of};
-use crate::setters::split::{Basis, Evidence};
+use crate::setters::split::{Basis, Evidence, fitting};
 use crate::setters::values::{Values, show};
-use crate::setters::visit::markers;
+use crate::setters::visit::{MarkerReader, markers};
 use crate::yaml::{ScalarKind, Shape};
 
 pub struct ListSetters;
@@ -41,9 +38,9 @@ impl ListSetters {
     /// In order of their packages and names.
     pub fn find(editor: &mut Editor) -> Result<Vec<Setter>> {
         let packages = Packages::find(editor.package());
-        let (mut groups, mut veils) = (given(&packages, editor)?, FxHashMap::default());
+        let mut groups = given(&packages, editor)?;
         for id in editor.package().ids().collect::<Vec<_>>() {
-            let (uses, declared) = (uses(editor, id, &mut veils)?, declarations(editor, id));
+            let (uses, declared) = (uses(editor, id)?, declarations(editor, id));
             if !uses.is_empty() || !declared.is_empty() {
                 let group = groups.entry(packages.around(editor.package(), id).first().copied()).or_default();
                 group.uses.extend(uses);
@@ -57,7 +54,7 @@ impl ListSetters {
             let around = kptfile.map(|kptfile| packages.around(editor.package(), kptfile)).unwrap_or_default();
             let parents = around.into_iter().skip(1).filter_map(|kptfile| groups.get(&Some(kptfile)));
             for (name, tally) in group.tally(parents) {
-                let veil = veils.get(name.as_str()).copied().unwrap_or_default();
+                let veil = editor.setter_veil(&name);
                 setters.push(tally.finish(name, label.clone(), veil, editor));
             }
         }
@@ -82,7 +79,8 @@ impl Group {
         let ours = self.uses.iter().filter(|field| field.pattern.image_part.is_none());
         ours.for_each(|field| evidence.note(&field.pattern, &field.text));
         for field in &self.uses {
-            let split = evidence.settle(&field.pattern, &field.text, |splits| splits.is_only(), |_| None);
+            let given = field.pattern.setters().filter_map(|name| Some((name, self.given.get(name)?.text.as_str())));
+            let split = evidence.settle(&field.pattern, &field.text, |splits| splits.is_only(), given);
             for (position, name) in field.pattern.setters().enumerate() {
                 let value = split.as_ref().map(|(splits, basis)| {
                     (splits.value(position), *basis != Basis::Guess || splits.is_certain(position))
@@ -133,10 +131,24 @@ fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declared> {
     all
 }
 
-/// A setter that a Secret uses is hidden in every package, so `veils` go by name alone.
-fn uses(editor: &mut Editor, id: ResourceId, veils: &mut FxHashMap<SmolStr, Veil>) -> Result<Vec<Use>> {
+/// Reads the markers of every setter.
+struct AllMarkers;
+
+impl MarkerReader for AllMarkers {
+    type Marker = Pattern;
+
+    fn read(&mut self, comment: &str) -> Option<std::result::Result<Pattern, &'static str>> {
+        Pattern::in_comment(comment)
+    }
+
+    fn cares_about(&mut self, _: &str) -> bool {
+        true
+    }
+}
+
+fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<Use>> {
     let mut uses = Vec::new();
-    markers(editor, id, Pattern::in_comment, |editor, place, pattern| {
+    markers(editor, id, &mut AllMarkers, |editor, place, mut pattern| {
         let r#type = match editor.tree().kind(place.node) {
             _ if pattern.image_part == Some(ImagePart::Unknown) => return Ok(false),
             None if editor.tree().shape(place.node) == Shape::Map || pattern.image_part.is_some() => return Ok(false),
@@ -148,9 +160,8 @@ fn uses(editor: &mut Editor, id: ResourceId, veils: &mut FxHashMap<SmolStr, Veil
             Some(ScalarKind::String) => "str",
         };
         let text = show(&editor.tree().bare_value(place.node)?);
-        let veil = editor.veil_unless_public(&place.field(editor.tree()));
-        for name in pattern.setters() {
-            veils.entry(name.into()).and_modify(|known| *known = known.and(veil)).or_insert(veil);
+        if pattern.has_yaml_syntax() {
+            pattern = fitting(&pattern, (r#type != "array").then_some(&text)).unwrap_or(pattern);
         }
         uses.push(Use { pattern: pattern.for_image(editor.tree(), place, &text).unwrap_or(pattern), text, r#type });
         Ok(false)

@@ -65,7 +65,8 @@ pub(super) struct Tally {
     given: Option<String>,
     /// Those that markers give beyond doubt, each once.
     values: Vec<String>,
-    guess: Option<String>,
+    /// Some field holds the value, but splits in several ways.
+    is_ambiguous: bool,
     /// The names, tags and digests at Flux's markers.
     image_parts: [Vec<String>; 3],
 }
@@ -109,7 +110,7 @@ impl Tally {
         }
         match value {
             Some((value, true)) => add(&mut self.values, value),
-            Some((value, false)) => drop(self.guess.get_or_insert_with(|| value.into())),
+            Some((_, false)) => self.is_ambiguous = true,
             None => {}
         }
     }
@@ -140,8 +141,13 @@ impl Tally {
         self.image_parts.iter().filter(|values| values.len() > 1).for_each(|values| editor.note(differ(values)));
         let [image_name, tag, digest] = self.image_parts.each_ref().map(|values| values.first().map(String::as_str));
         let image = Some(Image { name: image_name.unwrap_or(""), tag, digest }.to_string()).filter(|it| !it.is_empty());
-        let value = self.given.or(self.values.into_iter().next()).or(self.guess).or(image);
-        let value = value.or_else(|| self.setter.default.clone()).unwrap_or_default();
+        let value = self.given.or(self.values.into_iter().next()).or(image);
+        let value = value.or_else(|| self.setter.default.clone());
+        if value.is_none() && self.is_ambiguous {
+            let message = format!("the value of {name:?} is left empty, since its fields split in several ways");
+            editor.note(Diagnostic::new(message));
+        }
+        let value = value.unwrap_or_default();
         let r#type =
             self.declared_type.unwrap_or(if self.setter.r#type.is_empty() { "str" } else { self.setter.r#type });
         let default = self.setter.default.as_ref().map(|default| veil.show(default).into());

@@ -1,7 +1,7 @@
 //! Writing a comment beside a value, or above its entry.
 
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, quote};
+use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, is_directive, quote};
 
 impl Tree {
     /// Puts `comment`, with its `#`, beside the value at `path`, over any that is there.
@@ -16,7 +16,7 @@ impl Tree {
         if !self.has_room_for_comment(id) {
             let is_flow = |id: &NodeId| self.style(*id) == Style::Flow;
             let outer = self.lineage(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
-            let outer = outer.ok_or(Error::NoRoomForComment)?;
+            let outer = outer.filter(|&outer| !self.has_loose_comment(outer)).ok_or(Error::NoRoomForComment)?;
             // `path` may come by way of an alias, and so not pass through `outer`.
             let way = self.way_down(outer, id).ok_or(Error::NoRoomForComment)?;
             let mut value = self.value(outer)?;
@@ -29,8 +29,8 @@ impl Tree {
         Ok(())
     }
 
-    /// Puts comment lines just above the entry at `path`. An entry that has no line of its own
-    /// passes them to the one around it, and a document to its first entry.
+    /// Puts comment lines above the entry at `path`, and prose above the entry's directives. An entry
+    /// that has no line of its own passes them to the one around it, and a document to its first entry.
     pub fn add_comments_above(&mut self, root: NodeId, path: &[Step], comments: &[String]) -> Result<(), Error> {
         let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
         if id == root {
@@ -39,11 +39,37 @@ impl Tree {
         let is_one_line = |line: &String| line.starts_with('#') && !line.contains('\n') && quote::is_printable(line);
         let entry = self.lineage(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
         let entry = entry.filter(|_| comments.iter().all(is_one_line)).ok_or(Error::NoRoomForComment)?;
+        let (above, is_prose) = (&mut self.notes_mut(entry).above, !comments.iter().any(|line| is_directive(line)));
+        let at = above.iter().position(|line| is_prose && is_directive(line)).unwrap_or(above.len());
         // Each alias of the entry may bring the same lines.
-        if !self.notes_mut(entry).above.ends_with(comments) {
-            self.notes_mut(entry).above.extend_from_slice(comments);
+        if !above[..at].ends_with(comments) {
+            above.splice(at..at, comments.iter().cloned());
         }
         self.children_mut(self.node(entry).parent).map(drop)
+    }
+
+    /// Whether a flow collection holds a comment that is beside no value, and so would be lost in a block.
+    fn has_loose_comment(&self, flow: NodeId) -> bool {
+        let top = self.node(flow);
+        if top.syntax == Syntax::Fresh || top.has(flag::REPLACED) {
+            return false;
+        }
+        // The spans in which a `#` is accounted for: each scalar, and the comment beside each value.
+        let mut spans = Vec::new();
+        for id in (flow.index()..top.after(flow.index())).map(NodeId::at) {
+            if !self.node(id).syntax.has_children() {
+                spans.push(self.node(id).span());
+            }
+            spans.extend(self.parsed_comment(id));
+        }
+        spans.push(top.end()..top.end());
+        spans.sort_unstable_by_key(|span| span.start);
+        let mut at = top.start();
+        spans.into_iter().any(|span| {
+            let gap = self.text.get(at..span.start.min(top.end()));
+            at = at.max(span.end);
+            gap.is_some_and(|gap| gap.contains('#'))
+        })
     }
 
     fn has_own_line(&self, id: NodeId) -> bool {

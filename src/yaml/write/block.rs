@@ -6,15 +6,16 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::output::OpenBlock;
-use crate::yaml::NodeId;
 use crate::yaml::decode::{Chomp, Header};
 use crate::yaml::layout::{BlockEntry, Entry};
 use crate::yaml::node::{Syntax, flag};
+use crate::yaml::{NodeId, is_directive};
 
 impl Writer<'_, '_> {
     pub(super) fn rearranged_block(&mut self, id: NodeId) {
         let tree = self.tree;
-        let parsed = tree.block_entries(id);
+        let mut parsed = tree.block_entries(id);
+        self.take_in_directives(&mut parsed);
         let (Some(first), Some(last)) = (parsed.first(), parsed.last()) else { return };
         let (column, is_compact) = (tree.column(first.start), !tree.starts_line(first.start));
         let entries = self.entries(id);
@@ -60,6 +61,28 @@ impl Writer<'_, '_> {
         self.guard_if(next_gap < parsed.len() || !ends_with(&entries, last));
         self.gaps(&parsed, next_gap..parsed.len(), false);
         self.cursor = last.lines.end;
+    }
+
+    /// Extends each entry that gains prose to the directives above it, so that the prose can go before those.
+    fn take_in_directives(&self, parsed: &mut [BlockEntry]) {
+        let mut floor = self.cursor;
+        for block in parsed {
+            if let Some(start) = self.place_for_comments(block, floor) {
+                block.lines.start = block.lines.start.min(start);
+            }
+            floor = block.lines.end;
+        }
+    }
+
+    /// Where an entry's new comment lines go, if it has some and none of them is a directive itself.
+    fn place_for_comments(&self, block: &BlockEntry, floor: usize) -> Option<usize> {
+        let tree = self.tree;
+        if !tree.node(block.entry.value).has(flag::NOTED) || !tree.starts_line(block.start) {
+            return None;
+        }
+        let lines = &tree.notes.get(&block.entry.value)?.above;
+        let is_prose = !lines.is_empty() && !lines.iter().any(|line| is_directive(line));
+        is_prose.then(|| tree.start_of_directives(tree.line_start(block.start), floor))
     }
 
     /// Whether `? key` with no value is followed by `: value` with no key.
@@ -112,7 +135,7 @@ impl Writer<'_, '_> {
         self.cursor = block.lines.start;
         if self.tree.node(block.entry.value).has(flag::NOTED) && self.tree.starts_line(block.start) {
             let column = self.tree.column(block.start);
-            self.copy_to(block.start - column);
+            self.copy_to(self.place_for_comments(block, block.lines.start).unwrap_or(block.start - column));
             self.look_around(block.entry.value);
             self.comments_above(block.entry.value, column);
         }

@@ -128,8 +128,7 @@ fn a_pattern_of_thirty_setters() {
     let pattern = (0..30).map(|n| format!("${{s{n}}}")).collect::<Vec<_>>().join("-");
     let text = "a-".repeat(2000);
     apply(&format!("f: {text} # kpt-set: {pattern}!\n"), &setters("{s3: x}")).fails_with(&["does not fit"]);
-    let outcome = apply(&format!("f: {text} # kpt-set: {pattern}\n"), &setters("{s29: x}")).ok();
-    assert!(outcome.stdout.starts_with(&format!("f: {text}x #")) && outcome.stderr.contains("guess"));
+    apply(&format!("f: {text} # kpt-set: {pattern}\n"), &setters("{s29: x}")).fails_with(&["several ways"]);
 }
 
 #[test]

@@ -171,3 +171,66 @@ fn markers_in_what_becomes_part_of_a_secret() {
         assert_discreet(&(outcome.stdout + &outcome.stderr), text);
     }
 }
+
+/// The Secret comes last, so that its setter is met in other fields first.
+const SHARED_SETTER: &str = "\
+apiVersion: example.test/v1
+kind: Thing
+metadata: {name: t}
+spec:
+  url: &url db://app:hunter2@east # kpt-set: db://app:${password}@${host}
+  again: *url
+  host: east # kpt-set: ${host}
+  values.yaml: |
+    key: hunter2 # kpt-set: ${password}
+---
+apiVersion: v1
+kind: Secret
+metadata: {name: s}
+stringData:
+  password: hunter2 # kpt-set: ${password}
+";
+
+#[test]
+fn a_secrets_setter_is_hidden_in_all_its_fields_and_configs() {
+    let kptfile = |config: &str| {
+        format!(
+            "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {{name: p}}\npipeline:\n  mutators:\n  - {{image: apply-setters, {config}}}\n"
+        )
+    };
+    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {password: hunter2, host: east}\n";
+    for command in [
+        "apply --set password=hunter9 --set host=west",
+        "render --set password=hunter9 --set host=west",
+        "set spec.url west --kind Thing",
+        "set spec.again west --kind Thing",
+        "set 'spec.[values.yaml]' west --kind Thing",
+    ] {
+        for kptfile in [kptfile("configMap: {password: hunter2, host: east}"), kptfile("configPath: c.yaml")] {
+            let sandbox = Sandbox::with(&[("a.yaml", SHARED_SETTER), ("Kptfile", &kptfile), ("c.yaml", config)]);
+            let outcome = sandbox.sh(&format!("INLAY_LOG=1 inlay {command} --explain --output json .")).ok();
+            assert!(sandbox.read("a.yaml").contains("west") && outcome.stdout.contains("<hidden>"), "{command}");
+            assert!(command.starts_with("set") || outcome.stdout.contains("\"west\""), "{}", outcome.stdout);
+            assert_discreet(&(outcome.stdout + &outcome.stderr), command);
+        }
+    }
+    let listed = run(command("inlay").arg("list-setters"), SHARED_SETTER).ok().stdout;
+    assert!(listed.contains("east") && !listed.contains("hunter"), "{listed}");
+}
+
+#[test]
+fn a_secrets_setter_is_hidden_in_a_functions_results() {
+    let unmarked = SHARED_SETTER.lines().map(|line| line.split(" # ").next().unwrap()).collect::<Vec<_>>().join("\n");
+    let unmarked = unmarked.replace("host: east", "host: xhunter2\n  other: hunter2 # renovate: x");
+    for (function, items, value) in
+        [("apply-setters", SHARED_SETTER, "hunter9"), ("create-setters", &unmarked, "hunter2")]
+    {
+        let input = resource_list(items, &format!("kind: ConfigMap\ndata: {{password: {value}}}"));
+        let outcome = run(command(function).env("INLAY_LOG", "1"), input).ok();
+        let (_, results) = outcome.stdout.split_once("\nresults:").unwrap();
+        assert!(results.contains("spec.url"), "{results}");
+        assert_discreet(&format!("{results}{}", outcome.stderr), function);
+    }
+    let sandbox = Sandbox::with(&[("a.yaml", &unmarked)]);
+    assert_discreet(&sandbox.sh("inlay create-setters --set password=hunter2 --explain .").ok().stderr, "");
+}

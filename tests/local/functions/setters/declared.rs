@@ -1,5 +1,6 @@
 //! `variables` in `ApplySetters`, and what `list-setters` says of them and of nested packages.
 
+use super::message_count;
 use crate::support::{Outcome, Sandbox};
 
 const DECLARED: &str = "kind: ApplySetters
@@ -54,11 +55,87 @@ fn no_slip_passes_in_silence() {
     apply(DECLARED, "", FIELDS).fails_with(&["\"tier\" (Where) is required"]);
     apply(&format!("{DECLARED}setters: {{tier: }}\n"), "", FIELDS).fails_with(&["is required"]);
     apply(&format!("{DECLARED}setters: {{teir: a}}\n"), "", FIELDS).fails_with(&["misspelt as \"teir\""]);
-    apply(DECLARED, "--strict --set tier=a --set szie=4", FIELDS).fails_with(&["not declared", "mean \"size\""]);
     let slip = format!("{FIELDS}other: a-b # kpt-set: ${{tier}}-${{szie}}\n");
     apply(DECLARED, "--strict --set tier=a", &slip).fails_with(&["names the setter \"szie\"", "a.yaml:3"]);
-    let optional = format!("{DECLARED}- {{name: szie}}\n");
-    assert!(apply(&optional, "--strict --set tier=a", &slip).ok().stderr.contains("note: the setter \"szie\" has no"));
+    let misspelt = FIELDS.replace("${size}", "${szie}");
+    assert_eq!(message_count(&apply(DECLARED, "--set tier=a --set size=4", &misspelt).ok()), 1);
+}
+
+#[test]
+fn a_misspelt_value_never_brings_the_default() {
+    for name in ["szie", "Size", "sizes"] {
+        let in_config = format!("{DECLARED}setters: {{{name}: 20}}\n");
+        for outcome in [
+            apply(DECLARED, &format!("--set tier=a --set {name}=20"), FIELDS),
+            apply(&in_config, "--set tier=a", FIELDS),
+        ] {
+            let outcome = outcome.fails_with(&[name, "did you mean \"size\"?"]);
+            assert_eq!((outcome.stdout.as_str(), message_count(&outcome)), (FIELDS, 1));
+        }
+    }
+    assert!(apply(DECLARED, "--strict --set tier=a --set size=20", FIELDS).ok().stdout.contains("size: 20 #"));
+    let list = "kind: ApplySetters\nvariables: [{name: pools, schema: {openAPIV3Schema: {items: {properties: {size: {}}}}}}]\n\
+        setters: {pools: [{szie: 2}]}\n";
+    apply(list, "", "pools: [] # kpt-set: ${pools}\n").fails_with(&["`szie`", "did you mean `size`?"]);
+}
+
+#[test]
+fn any_other_undeclared_value_gets_one_warning() {
+    let text = format!("{FIELDS}sizes: 1 # kpt-set: ${{sizes}}\n");
+    let (used, unused) = (format!("{DECLARED}setters: {{sizes: 2}}\n"), format!("{DECLARED}setters: {{color: red}}\n"));
+    for (config, set, text) in [
+        (DECLARED, "--set sizes=2", &*text),
+        (&used, "", &text),
+        (&used, "--set sizes=2", &text),
+        (DECLARED, "--set color=red", FIELDS),
+        (&unused, "", FIELDS),
+        (&unused, "--set color=blue", FIELDS),
+    ] {
+        let outcome = apply(config, &format!("--set tier=a {set}"), text).ok();
+        assert_eq!(message_count(&outcome), 1, "{}", outcome.stderr);
+        assert!(!outcome.stdout.contains("sizes: 1"));
+    }
+}
+
+#[test]
+fn a_misspelt_value_or_property_of_a_patch_never_brings_the_default() {
+    let config = |values: &str, from: &str| {
+        format!(
+            "kind: ApplyPatches\nvariables:\n- {{name: size, schema: {{openAPIV3Schema: {{default: 1}}}}}}\n\
+             - {{name: pool, schema: {{openAPIV3Schema: {{default: {{}}, properties: {{count: {{default: 1}}}}}}}}}}\n\
+             values: {values}\npatches:\n- target: {{kind: Thing}}\n  patch: [{{op: replace, path: /n, valueFrom: {from}}}]\n"
+        )
+    };
+    let run = |values, from| apply(&config(values, from), "", "kind: Thing\nn: 9\n");
+    run("{szie: 20}", "{variable: size}").fails_with(&["`szie`", "did you mean `size`?"]);
+    run("{pool: {cuont: 20}}", "{template: '{{ .pool.count }}'}").fails_with(&["`cuont`", "did you mean `count`?"]);
+    for (values, from) in [
+        ("{size: 20}", "{variable: size}"),
+        ("{pool: {count: 20}}", "{template: '{{ .pool.count }}'}"),
+        ("{szie: 20}", "{variable: szie}"),
+        ("{pool: {cuont: 20}}", "{template: '{{ .pool.cuont }}'}"),
+    ] {
+        assert_eq!(run(values, from).ok().stdout, "kind: Thing\nn: 20\n");
+    }
+}
+
+#[test]
+fn a_correct_config_is_quiet_about_setters_that_it_does_not_give() {
+    let config = format!(
+        "{DECLARED}- {{name: zone}}\n- {{name: spare, schema: {{openAPIV3Schema: {{default: 1}}}}}}\n\
+         setters: {{tier: a, size: '${{SIZE}}'}}\n"
+    );
+    let text = format!("{FIELDS}zone: north # kpt-set: ${{zone}}\ntag: v1 # kpt-set: ${{tag}}\n");
+    let outcome = apply(&config, "", &text).ok();
+    assert_eq!(message_count(&outcome), 0, "{}", outcome.stderr);
+}
+
+#[test]
+fn the_command_line_wins_over_a_config_that_declares_nothing() {
+    for config in ["kind: ConfigMap\ndata: {tier: a, size: 1}\n", "kind: ApplySetters\nsetters: {tier: a, size: 1}\n"] {
+        let outcome = apply(config, "--strict --set tier=b", FIELDS).ok();
+        assert_eq!(outcome.stdout, FIELDS.replace('0', "b").replace("SIZE", "1"));
+    }
 }
 
 #[test]
@@ -140,7 +217,7 @@ fn a_default_and_a_pipelines_step_count_as_what_a_render_sets() {
         "apiVersion: v1\nkind: K\nmetadata: {name: a}\nsize: 2 # kpt-set: ${size}\nz: [a, b] # kpt-set: ${zones}\n";
     let sandbox = Sandbox::with(&[("p/Kptfile", kptfile), ("p/c.yaml", config), ("p/a.yaml", marked)]);
     let is_undone =
-        |pair| sandbox.sh(&format!("inlay apply --diff --set '{pair}' p")).ok().stderr.contains("will undo");
+        |pair| sandbox.sh(&format!("inlay apply --stdout --set '{pair}' p")).ok().stderr.contains("would undo");
     assert_eq!(["size=3", "size=2", "zones=[c]", "zones=[a,b]"].map(is_undone), [true, false, true, false]);
     sandbox.sh("inlay render --set sise=3 p").fails_with(&["did you mean \"size\"?"]);
     sandbox.sh("inlay render --set 'zones=[c]' --set size=3 p; inlay render --check p").ok();

@@ -1,13 +1,7 @@
-//! Markers on images, Flux's among them, and where `create-setters` puts new ones.
+//! Where markers may stand, Flux's among them, and what is said of those that cannot work.
 
-use crate::support::{Outcome, Sandbox, call};
-
-/// Runs `inlay` on a file, whose new text takes the place of stdout.
-fn edit(arguments: &str, text: &str) -> Outcome {
-    let sandbox = Sandbox::with(&[("a.yaml", text)]);
-    let outcome = sandbox.sh(&format!("inlay {arguments} a.yaml"));
-    Outcome { stdout: sandbox.read("a.yaml"), ..outcome }
-}
+use super::{edit, message_count};
+use crate::support::{Sandbox, call};
 
 fn policy(text: &str) -> String {
     text.replace('<', "# {\"$imagepolicy\": \"ns:web").replace('>', "\"}")
@@ -59,7 +53,17 @@ fn one_image_feeds_all_of_fluxs_markers() {
 fn a_policy_needs_an_image_with_the_part_that_is_marked() {
     edit("apply --set ns:web=localhost:5000/web", &policy("a: x <:tag>\n")).fails_with(&["its tag, and it has none"]);
     edit("apply --set 'ns:web=a b:1'", &policy("a: x <>\n")).fails_with(&["must be an image"]);
-    edit("apply --strict --set ns:web=1.5", &policy("a: x <>\n")).fails_with(&["no tag or digest"]);
+    let digest = format!("sha256:{}", "ab".repeat(32));
+    for marker in ["<>", "<:name>", "<:digest>"] {
+        let text = policy(&format!("a: x {marker}\n"));
+        for value in ["1.5", "latest", &digest] {
+            edit(&format!("apply --set ns:web={value}"), &text).fails_with(&["\"ns:web\"", "write NAME:TAG"]);
+        }
+        edit("apply --strict --set ns:web=shop/web:1.5", &text).ok();
+    }
+    edit("apply --set ns:web=shop/web", &policy("a: x <>\n")).fails_with(&["no tag or digest"]);
+    let renamed = edit("apply --strict --set ns:web=shop/web", &policy("a: x <:name>\n")).ok();
+    assert_eq!(renamed.stdout, policy("a: shop/web <:name>\n"));
     edit("apply --strict --set ns:web=a:1", &policy("a: x <:tga>\n")).fails_with(&["`:tag`"]);
 }
 
@@ -70,12 +74,13 @@ fn fluxs_comments_never_fail_a_strict_run_that_is_not_about_them() {
          g: x # kpt-set: ${g}\n",
     );
     assert_eq!(edit("apply --strict --set g=z", &text).ok().stdout, text.replace("g: x", "g: z"));
-    let listed = call("list-setters", &text, "kind: ConfigMap\nstrict: true").ok().stdout;
+    assert_eq!(message_count(&edit("apply --set g=z", &text)), 0);
+    let listed = call("list-setters", &text, "kind: ConfigMap").ok().stdout;
     assert!(listed.contains("Name: ns:web, Value: web:1, Type: str, Count: 2"), "{listed}");
 }
 
 #[test]
-fn a_malformed_policy_gets_a_note() {
+fn a_malformed_marker_of_a_given_policy_gets_a_warning() {
     for (comment, is_noted) in [
         (r#"{"$imagepolicy": "web"}"#, true),
         (r#"{"$imagepolicy": "ns:web""#, true),
@@ -83,11 +88,16 @@ fn a_malformed_policy_gets_a_note() {
         (r#"{"$imagepolicy": "ns:web"} pinned"#, true),
         (r#"# {"$imagepolicy": "ns:web"}"#, false),
         ("has no $imagepolicy yet", false),
+        (r#"{"$imagepolicy": "db"}"#, false),
     ] {
         let text = format!("a: web:1 # {comment}\n{}", policy("b: web:1 <>\n"));
-        let outcome = edit("apply --strict --set ns:web=web:2", &text).ok();
+        let outcome = edit("apply --set ns:web=web:2", &text).ok();
         assert_eq!(outcome.stdout, text.replace("b: web:1", "b: web:2"));
-        assert_eq!(outcome.stderr.contains("note: this marker of an image policy is malformed"), is_noted, "{comment}");
+        assert_eq!(
+            outcome.stderr.contains("warning: this marker of an image policy is malformed"),
+            is_noted,
+            "{comment}"
+        );
     }
 }
 
@@ -97,13 +107,6 @@ fn a_new_marker_costs_no_comment() {
     let outcome = edit("create-setters --set tag=v1", &format!("{kept}d:\n  e: v1 # pinned\n")).ok();
     assert_eq!(outcome.stdout, format!("{kept}d:\n  # pinned\n  e: v1 # kpt-set: ${{tag}}\n"));
     assert_eq!(outcome.stderr.matches("warning:").count(), 3, "{}", outcome.stderr);
-}
-
-#[test]
-fn nothing_comes_between_a_field_and_a_tools_comment_above_it() {
-    let outcome = edit("create-setters --set tag=v1", "a: 1\n# renovate: depName=web\nb: v1 # pinned\n").ok();
-    assert_eq!(outcome.stdout, "a: 1\n# renovate: depName=web\nb: v1 # kpt-set: ${tag}\n");
-    assert!(outcome.stderr.contains("warning: the marker replaces the comment"));
 }
 
 #[test]
@@ -138,12 +141,12 @@ fn an_item_keeps_its_marker_where_its_setter_agrees_with_the_lists() {
 }
 
 #[test]
-fn a_malformed_policy_above_an_item_gets_a_note() {
+fn a_malformed_policy_above_an_item_gets_a_warning() {
     for (policy, is_noted, image) in [("web", true, "- web:1"), ("ns:web", false, "- web:2")] {
         let manifest = format!("images:\n# {{\"$imagepolicy\": \"{policy}\"}}\n- web:1\n");
         let outcome = Sandbox::with(&[("a.yaml", &manifest)]).sh("inlay apply --set ns:web=web:2 < a.yaml");
         assert_eq!(
-            outcome.stderr.contains("note: a marker of an image policy on a line of its own is malformed"),
+            outcome.stderr.contains("warning: a marker of an image policy on a line of its own is malformed"),
             is_noted
         );
         assert!(outcome.stdout.contains(image), "{}", outcome.stdout);
@@ -154,4 +157,42 @@ fn a_malformed_policy_above_an_item_gets_a_note() {
 fn a_line_that_is_commented_out_is_no_malformed_policy() {
     let outcome = edit("apply --strict --set ns:web=web:2", &policy("# {image: web:1} <>\nb: web:1 <>\n")).ok();
     assert!(outcome.stdout.contains("b: web:2") && !outcome.stderr.contains("note:"), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_policy_may_follow_several_hashes_or_stand_above_a_value_on_its_own_line() {
+    let text = policy(
+        "a: web:1 #<>\nb:\n  <>\n  web:1\nc:\n  ##<:tag>\n  'v1'\nd:\n#<>\n- web:1\ne: |\n  f:\n    <>\n    web:1\n",
+    );
+    let kept = policy("<>\ng: web:1\nh:\n  <>\n  i: web:1\n");
+    for end in ["\n", "\r\n"] {
+        let [text, kept] = [&text, &kept].map(|it| it.replace('\n', end));
+        let outcome = edit("apply --strict --set ns:web=web:2", &format!("{text}{kept}")).ok();
+        assert_eq!(outcome.stdout, text.replace("web:1", "web:2").replace("'v1'", "'2'") + &kept);
+        // A marker beside the value would take the place of Flux's.
+        assert_eq!(edit("create-setters --set image=web", &text).ok().stdout, text);
+    }
+}
+
+#[test]
+fn a_marker_that_cannot_work_gets_one_warning_and_only_in_a_run_that_gives_its_setter() {
+    for marked in ["# kpt-set: ${a}\nx: 1\n", "x: |\n  echo 1 # kpt-set: ${a}\n"] {
+        let text = format!("b: 1 # kpt-set: ${{b}}\n{marked}");
+        assert_eq!(message_count(&edit("apply --set b=2", &text).ok()), 0, "{marked}");
+        assert_eq!(message_count(&edit("apply --set a=2", &text).ok()), 1, "{marked}");
+    }
+    assert_eq!(message_count(&edit("apply --set a=2", "x: 1 # kpt-set: a\n").ok()), 1);
+}
+
+#[test]
+fn the_function_reads_the_data_of_any_kind() {
+    for config in [
+        "apiVersion: example.test/v1\nkind: Settings\nspec: {}\nvariables: mine",
+        "apiVersion: fn.kpt.dev/v1alpha1\nkind: ApplySetters",
+    ] {
+        let outcome = call("apply-setters", "a: x # kpt-set: ${a}", &format!("{config}\ndata: {{a: z}}")).ok();
+        assert!(outcome.stdout.contains("a: z #") && outcome.stderr.is_empty(), "{outcome:?}");
+    }
+    call("apply-setters", "a: x", "kind: ApplySeters\nsetters: {a: z}").fails_with(&["did you mean"]);
+    call("inlay", "a: x", "kind: Settings\ndata: {a: z}").fails_with(&["takes no config of kind"]);
 }

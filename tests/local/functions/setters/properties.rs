@@ -43,9 +43,23 @@ fn mapping(random: &mut Rng, depth: usize) -> String {
     out
 }
 
-fn inlay(verb: &str, values: &[(String, String)], input: &str) -> Outcome {
+fn attempt(verb: &str, values: &[(String, String)], input: &str) -> Outcome {
     let flags = values.iter().flat_map(|(name, value)| ["--set".into(), format!("{name}={value}")]);
-    run(command("inlay").arg(verb).args(flags), input).ok()
+    run(command("inlay").arg(verb).args(flags), input)
+}
+
+fn inlay(verb: &str, values: &[(String, String)], input: &str) -> Outcome {
+    attempt(verb, values, input).ok()
+}
+
+/// The new text, or the old one if the run refuses to guess at the values that are not given.
+fn apply_some(values: &[(String, String)], input: &str) -> String {
+    let outcome = attempt("apply", values, input);
+    if outcome.status == Some(0) {
+        return outcome.stdout;
+    }
+    outcome.fails_with(&["splits in several ways"]);
+    input.into()
 }
 
 /// Manifests, the values of some setters, and the manifests with markers for those.
@@ -87,7 +101,7 @@ fn creating_setters_and_applying_the_same_values_changes_nothing() {
         assert_eq!(before, after, "seed {seed}");
         assert_eq!(inlay("create-setters", &values, &marked).stdout, marked, "seed {seed}");
         assert_eq!(inlay("apply", &values, &marked).stdout, marked, "seed {seed}");
-        assert_eq!(inlay("apply", &values[..2], &marked).stdout, marked, "seed {seed}");
+        assert_eq!(apply_some(&values[..2], &marked), marked, "seed {seed}");
     }
 }
 
@@ -108,9 +122,7 @@ fn applying_twice_equals_applying_once() {
         assert_eq!(once.matches("kpt-set").count(), marked.matches("kpt-set").count(), "seed {seed}");
         assert_eq!(inlay("apply", &values, &once).stdout, once, "seed {seed}");
 
-        // Values that are read back may be a guess, but never a silent one.
-        let once = inlay("apply", &values[..2], &marked).stdout;
-        let twice = inlay("apply", &values[..2], &once);
-        assert!(twice.stdout == once || twice.stderr.contains("guess"), "seed {seed}");
+        let once = apply_some(&values[..2], &marked);
+        assert_eq!(apply_some(&values[..2], &once), once, "seed {seed}");
     }
 }

@@ -1,5 +1,10 @@
 //! Tells the comments that programs read from those that are only for people.
 
+use super::Tree;
+
+/// These directives are about the whole file, and some count only on its first line.
+const HEADERS: [&str; 5] = ["!", "cloud-config", "template:", "yaml-language-server", "yamllint disable-file"];
+
 /// These count anywhere in a comment, since prose may stand before them.
 const WORDS: [&str; 14] = [
     "$imagepolicy",
@@ -20,14 +25,33 @@ const WORDS: [&str; 14] = [
 
 /// No list of tools is ever whole, so the look of a directive counts too: JSON or a sign, as in
 /// `@schema`; a first word such as `tool:` or `key=value`; or one word such as `prettier-ignore`.
-pub fn is_for_a_tool(comment: &str) -> bool {
+pub fn is_directive(comment: &str) -> bool {
     let text = comment.trim_start_matches('#').trim();
     let first = text.split_whitespace().next().unwrap_or("");
-    let is_directive = first.starts_with(|c: char| c.is_ascii_lowercase())
+    let looks_like_one = first.starts_with(|c: char| c.is_ascii_lowercase())
         && !first.contains("://")
         && (first.contains([':', '=']) || (first == text && first.contains(['-', '_'])));
     let lower = text.to_lowercase();
-    is_directive || text.starts_with(['{', '@', '$', '+', '!']) || WORDS.iter().any(|word| lower.contains(word))
+    looks_like_one || text.starts_with(['{', '@', '$', '+', '!']) || WORDS.iter().any(|word| lower.contains(word))
+}
+
+impl Tree {
+    /// The start of the topmost directive among the comment lines just above `line`, or else `line`.
+    /// A new comment goes there, since a directive such as `# renovate:` is about the line below it.
+    pub(super) fn start_of_directives(&self, line: usize, floor: usize) -> usize {
+        let (mut start, mut at) = (line, line);
+        while at > floor && self.byte(at - 1) == b'\n' {
+            at = self.line_start(at - 1);
+            let Some(comment) = self.comment_at(at).map(|span| &self.text[span]).filter(|_| at >= floor) else { break };
+            if HEADERS.iter().any(|header| comment.trim_start_matches(['#', ' ']).starts_with(header)) {
+                break;
+            }
+            if is_directive(comment) {
+                start = at;
+            }
+        }
+        start
+    }
 }
 
 #[test]
@@ -43,9 +67,9 @@ fn directives_are_told_from_prose() {
         "# a test key # pragma: allowlist secret",
         "# NOSONAR",
     ] {
-        assert!(is_for_a_tool(comment), "{comment}");
+        assert!(is_directive(comment), "{comment}");
     }
     for comment in ["# pinned", "# TODO: bump", "# long-lived token", "# https://example.test/why", "#", "## the tag"] {
-        assert!(!is_for_a_tool(comment), "{comment}");
+        assert!(!is_directive(comment), "{comment}");
     }
 }

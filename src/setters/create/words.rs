@@ -1,0 +1,73 @@
+//! Finds setters' values in a field's text, as whole words only. Else `replicas=3` would mark `s3-sync`,
+//! `1.3.0` and `3000`, and the next value would rewrite them all.
+
+use std::ops::Range;
+
+use crate::schema::names_version;
+
+/// A setter whose value is a scalar.
+pub(super) struct Word {
+    pub name: String,
+    pub value: String,
+}
+
+/// What a search of one text found.
+#[derive(Default)]
+pub(super) struct Matches<'w> {
+    /// The text, with `${name}` in the place of each match.
+    pub pattern: String,
+    /// The setters that matched, each once.
+    pub whole: Vec<&'w str>,
+    /// The setters whose value was only part of a word or a number, each once.
+    pub partial: Vec<&'w str>,
+}
+
+/// Searches `range` of the text from left to right. At each place the first of `words` that fits wins.
+pub(super) fn search<'w>(words: &'w [Word], text: &str, range: Range<usize>) -> Matches<'w> {
+    let (mut matches, mut at) = (Matches::default(), range.start);
+    let add = |names: &mut Vec<&'w str>, word: &'w Word| {
+        if !names.contains(&word.name.as_str()) {
+            names.push(&word.name);
+        }
+    };
+    while let Some(rest) = text.get(at..range.end)
+        && let Some(first) = rest.chars().next()
+    {
+        let mut candidates = words.iter().filter(|word| rest.starts_with(&word.value));
+        if let Some(word) = candidates.clone().find(|word| word.is_whole_at(text, at)) {
+            matches.pattern.extend(["${", &word.name, "}"]);
+            add(&mut matches.whole, word);
+            at += word.value.len();
+            continue;
+        }
+        if let Some(word) = candidates.next() {
+            add(&mut matches.partial, word);
+        }
+        matches.pattern.push(first);
+        at += first.len_utf8();
+    }
+    matches
+}
+
+impl Word {
+    fn is_whole_at(&self, text: &str, at: usize) -> bool {
+        let follows_v = || text[..at].ends_with('v') && self.is_version() && is_boundary(text, at - 1);
+        (is_boundary(text, at) || follows_v()) && is_boundary(text, at + self.value.len())
+    }
+
+    /// A lone number is a version only by its setter's name, since `replicas=1` does not mean the label `v1`.
+    fn is_version(&self) -> bool {
+        self.value.starts_with(|c: char| c.is_ascii_digit()) && (self.value.contains('.') || names_version(&self.name))
+    }
+}
+
+/// Whether a cut at `at` leaves every word and every dotted number in one piece.
+fn is_boundary(text: &str, at: usize) -> bool {
+    let (before, after) = text.split_at(at);
+    let (is_word, is_digit) = (|c: char| c.is_alphanumeric() || c == '_', |c: char| c.is_ascii_digit());
+    let joins_digits = |before: &str, after: &str| before.ends_with(is_digit) && after.starts_with(is_digit);
+    let cuts_word = before.ends_with(is_word) && after.starts_with(is_word);
+    let cuts_number = after.strip_prefix('.').is_some_and(|after| joins_digits(before, after))
+        || before.strip_suffix('.').is_some_and(|before| joins_digits(before, after));
+    !cuts_word && !cuts_number
+}
