@@ -47,6 +47,7 @@ impl How {
     /// Runs a command under these options. Its JSON report is printed after a failure too.
     pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {
         editor.be_strict(self.strict);
+        editor.prints_only = self.stdout;
         editor.keep_values(self.explain || self.output.is_some());
         let status = command(editor).unwrap_or_else(|error| {
             editor.fail(error);

@@ -22,6 +22,8 @@ pub trait Function {
 
 pub struct Editor {
     pub setters: RunSetters,
+    /// The edited documents are printed, and no file is written.
+    pub prints_only: bool,
     pub(super) package: Package,
     pub(super) schemas: Schemas,
     pub(super) journal: Journal,
@@ -51,6 +53,7 @@ impl Default for Editor {
     fn default() -> Self {
         Self {
             setters: RunSetters::default(),
+            prints_only: false,
             package: Package::default(),
             schemas: Schemas::default(),
             journal: Journal::default(),

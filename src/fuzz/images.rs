@@ -12,7 +12,7 @@ use crate::krm::image::{Image, tag_fault};
 /// But for IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
     let (label, part) = ("[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?", "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*");
-    let digest = "[A-Za-z][A-Za-z0-9]*([-_+.][A-Za-z][A-Za-z0-9]*)*:[0-9a-f]{32,}";
+    let digest = "(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})";
     let name = format!(r"({label}(\.{label})*(:[0-9]+)?/)?{part}(/{part})*");
     Regex::new(&format!("^{name}(:[A-Za-z0-9_][A-Za-z0-9_.-]*)?(@{digest})?$")).unwrap()
 });
@@ -24,8 +24,7 @@ pub fn images(data: &[u8]) {
     assert_eq!(image.to_string(), text);
     drop(Updates::parse(text));
     let is_valid = image.fault().is_none();
-    let has_odd_sha = image.digest.and_then(|digest| digest.strip_prefix("sha256:")).is_some_and(|it| it.len() != 64);
-    if text.len() <= 128 && !text.contains('[') && !has_odd_sha {
+    if text.len() <= 128 && !text.contains('[') {
         assert_eq!(is_valid, GRAMMAR.is_match(text), "{text}");
     }
 

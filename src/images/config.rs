@@ -63,7 +63,7 @@ struct ImageConfig {
     /// The image to look for, with its registry.
     name: String,
     new_name: String,
-    /// Drops the old digest.
+    /// Drops the old digest, unless it is the old tag.
     new_tag: String,
     /// Drops the old tag.
     digest: String,
@@ -110,10 +110,13 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
             (site("data", data.node), data.value, Vec::new())
         }
     };
-    image.insist_on_change(&site)?;
+    image.ensure_change(&site)?;
     fields.extend(volumes);
-    // In the catalog, a digest beats a tag.
-    let image = if image.digest.is_empty() { image } else { ImageConfig { new_tag: String::new(), ..image } };
+    if !image.digest.is_empty() && !image.new_tag.is_empty() {
+        return Err(site
+            .error("the catalog's config takes `newTag` or `digest`, and would drop the tag beside a digest")
+            .hint("give one of them, or write both in `newTag`, as in 1.5@sha256:..."));
+    }
     Ok(Box::new(Transformer { has_summary: true, ..image.transformer(site, fields)? }))
 }
 
@@ -121,10 +124,10 @@ fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
     let mut updates = Updates::default();
     for (index, Located { node, value }) in config.parse::<SetImagesConfig>(tree)?.images.into_iter().enumerate() {
         let site = config.site.part(format_args!("images[{index}]"), node);
-        value.insist_on_change(&site)?;
+        value.ensure_change(&site)?;
         let new = Reference::of_parts(&value.new_name, &value.new_tag, &value.digest);
-        let change = Change { new, tag_suffix: value.tag_suffix.into() };
-        insist_on_image(&change, &site)?;
+        let change = Change { new, tag_suffix: value.tag_suffix.into(), unpins: false };
+        ensure_image(&change, &site)?;
         let mut update = Update::new(Reference::of(&value.name), change);
         update.cause = Rc::new(update.cause.at(site));
         updates.push(update);
@@ -133,7 +136,7 @@ fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
 }
 
 /// A placeholder is written as given, for Flux or envsubst to fill in.
-fn insist_on_image(Change { new, tag_suffix }: &Change, site: &Site) -> Result<()> {
+fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &Site) -> Result<()> {
     type Check = fn(&str) -> Option<&'static str>;
     let parts: [(&str, &str, Check, &str); 4] = [
         ("newName", &new.name, name_fault, "write it as in registry.example:5000/shop/web, and a tag in `newTag`"),
@@ -150,35 +153,38 @@ fn insist_on_image(Change { new, tag_suffix }: &Change, site: &Site) -> Result<(
 }
 
 impl ImageConfig {
-    fn insist_on_name(&self, site: &Site) -> Result<()> {
-        match self.name.is_empty() {
-            true => {
-                Err(site.error("an image needs a `name`").hint("write the name that it has now, with its registry"))
-            }
-            false => Ok(()),
+    fn ensure_name(&self, site: &Site) -> Result<()> {
+        if self.name.is_empty() {
+            return Err(site
+                .error("an image needs a `name`")
+                .hint("write the name that it has now, with its registry"));
         }
+        Ok(())
     }
 
-    fn insist_on_change(&self, site: &Site) -> Result<()> {
-        self.insist_on_name(site)?;
-        match self.change().is_empty() {
-            true => Err(site.error("an image needs one of `newName`, `newTag` and `digest`")),
-            false => Ok(()),
+    fn ensure_change(&self, site: &Site) -> Result<()> {
+        self.ensure_name(site)?;
+        if self.change().is_empty() {
+            return Err(site.error("an image needs one of `newName`, `newTag` and `digest`"));
         }
+        Ok(())
     }
 
     fn change(&self) -> Change {
         let [name, tag, digest, tag_suffix] =
             [&self.new_name, &self.new_tag, &self.digest, &self.tag_suffix].map(Into::into);
-        Change { new: Reference { name, tag, digest }, tag_suffix }
+        Change { new: Reference { name, tag, digest }, tag_suffix, unpins: false }
     }
 
     fn transformer(self, site: Site, fields: Vec<FieldSpec>) -> Result<Transformer> {
-        self.insist_on_name(&site)?;
+        self.ensure_name(&site)?;
         // On its own first, so that a stray `)` cannot close the group around it.
         let pattern = compile_whole(&self.name).and_then(|_| compile_whole(&format!("(?:{}){VERSION}", self.name)));
         let pattern = pattern.map_err(|why| site.error(format!("`name` {why}")))?;
         let change = self.change();
+        // A name or a tag may hold further parts, so those are checked in each result.
+        let digest = Reference { digest: change.new.digest.clone(), ..Reference::default() };
+        ensure_image(&Change { new: digest, ..Change::default() }, &site)?;
         let cause = Rc::new(cause(&self.name, &change).at(site));
         Ok(Transformer { name: self.name, pattern, change, fields, cause, has_summary: false })
     }

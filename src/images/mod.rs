@@ -1,13 +1,22 @@
 //! `set-image`: gives container images a new name, tag or digest.
+//!
+//! `record` reads the named values of a mapping or a list, `forms` has the table of the ways in which
+//! they spell an image, and `write` puts a new image back in the same form.
 
 mod config;
+mod field_writer;
 mod find;
-mod form;
+mod forms;
+mod helm;
 mod kustomization;
+mod marker;
 mod mention;
-mod nowhere;
+mod not_found;
+mod plan;
+mod record;
 mod reference;
 mod set_images;
+mod spelling;
 mod transformer;
 mod update;
 mod versions;

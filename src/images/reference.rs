@@ -6,8 +6,10 @@ use smol_str::SmolStr;
 
 use crate::krm::image::{Image, digest_fault, tag_fault};
 
-/// A part that is not there is empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+const DOCKER_HUB: [&str; 3] = ["docker.io/", "index.docker.io/", "registry-1.docker.io/"];
+
+/// An image's name, tag and digest. A part that is not there is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Reference {
     pub name: SmolStr,
     pub tag: SmolStr,
@@ -18,6 +20,10 @@ impl Reference {
     pub fn of(text: &str) -> Self {
         let Image { name, tag, digest } = Image::split(text);
         Self { name: name.into(), tag: tag.unwrap_or("").into(), digest: digest.unwrap_or("").into() }
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
     }
 
     /// A `tag` field may hold `TAG@DIGEST`, since whoever reads it puts it after the name.
@@ -34,6 +40,11 @@ impl Reference {
         self.tag == other.tag && self.digest == other.digest
     }
 
+    /// Whether `other` has this tag and this digest, as far as they are given.
+    pub fn selects_version_of(&self, other: &Self) -> bool {
+        (self.tag.is_empty() || self.tag == other.tag) && (self.digest.is_empty() || self.digest == other.digest)
+    }
+
     /// What is wrong with its tag or its digest, if anything.
     pub fn version_fault(&self) -> Option<&'static str> {
         let tag = (!self.tag.is_empty()).then(|| tag_fault(&self.tag)).flatten();
@@ -42,17 +53,38 @@ impl Reference {
 
     /// Whether it stands for many images, as in a policy.
     pub fn is_pattern(&self) -> bool {
-        self.tag.contains(['*', '?']) && !self.has_open_version()
+        self.tag.contains(['*', '?']) && !self.has_placeholder_version()
     }
 
     /// Whether another tool is yet to fill in its version.
-    pub fn has_open_version(&self) -> bool {
+    pub fn has_placeholder_version(&self) -> bool {
         is_placeholder(&self.tag) || is_placeholder(&self.digest)
     }
 }
 
 pub(super) fn is_placeholder(text: &str) -> bool {
     text.contains(['$', '{'])
+}
+
+/// Whether a word such as `redis:6379` is more likely a host and a port than an image.
+pub(super) fn is_address(image: &Reference) -> bool {
+    !image.name.contains('/') && image.digest.is_empty() && image.tag.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The name without Docker Hub's host and `library/`, which a container runtime adds by itself.
+pub(super) fn canonical_name(name: &str) -> &str {
+    let path = DOCKER_HUB.iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(name);
+    path.strip_prefix("library/").unwrap_or(path)
+}
+
+/// The part of a name that a mirror keeps.
+pub(super) fn last_segment(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// The registry's host and the path, if the name starts with a host.
+pub(super) fn split_registry(name: &str) -> Option<(&str, &str)> {
+    name.split_once('/').filter(|(first, _)| first.contains(['.', ':']) || *first == "localhost")
 }
 
 impl fmt::Display for Reference {
@@ -69,15 +101,23 @@ pub(super) struct Change {
     pub new: Reference,
     /// Counts only where `new` has no version.
     pub tag_suffix: SmolStr,
+    /// The old digest goes even if the tag stays.
+    pub unpins: bool,
 }
 
 impl Change {
     pub fn apply(&self, image: &mut Reference) {
+        // A digest still belongs to the tag that it was pinned for, also in a mirror.
+        let is_same_image = self.new.name.is_empty() || last_segment(&self.new.name) == last_segment(&image.name);
+        let keeps_digest = is_same_image && self.new.tag == image.tag && self.new.digest.is_empty() && !self.unpins;
         if !self.new.name.is_empty() {
             image.name.clone_from(&self.new.name);
         }
         if self.new.has_version() {
-            (image.tag, image.digest) = (self.new.tag.clone(), self.new.digest.clone());
+            image.tag.clone_from(&self.new.tag);
+            if !keeps_digest {
+                image.digest.clone_from(&self.new.digest);
+            }
         } else if !self.tag_suffix.is_empty() && !image.tag.is_empty() {
             (image.tag, image.digest) = (smol_str::format_smolstr!("{}{}", image.tag, self.tag_suffix), "".into());
         }

@@ -1,18 +1,18 @@
 //! Inlay's own rules: an image is found by its whole name, wherever a repository spells one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::find::{Finder, Spot};
-use super::form::Form;
-use super::kustomization::{add_entry, follow_rename, follow_version, tell_of_stand_in};
-use super::mention::tell_of_stale;
-use super::nowhere::{lacks_tag, tell_of_spared, tell_of_unused, warn_of_slip};
-use super::reference::Reference;
-use super::update::{Outcome, Updates};
+use super::find::Finder;
+use super::forms::Syntax;
+use super::helm::{add_overrides, ensure_no_unknown_override};
+use super::kustomization::{Containers, add_entry, ensure_same_image};
+use super::mention::Mention;
+use super::not_found::{Search, ensure_no_typo, missing_tag};
+use super::plan::{Plan, Skip};
+use super::update::Updates;
 use super::write::write;
 use crate::edit::{Editor, Function};
 use crate::krm::{Resource, ResourceId, Result, Selector};
-use crate::yaml::Step;
 
 pub struct SetImages {
     pub updates: Updates,
@@ -36,103 +36,121 @@ impl Function for SetImages {
             },
             None => editor.package().ids().collect(),
         };
-        // All are read before any is set, since an alias shows what its anchor is set to.
-        let is_wanted = |name: &str| self.updates.spelling_of(name).is_some();
+        // All images are read before any is set, since an alias shows what its anchor is set to.
+        let is_wanted = |name: &str| self.updates.knows(name);
         let mut finder = Finder::new(&is_wanted);
         finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
-        ids.iter().try_for_each(|&id| finder.search(editor, id))?;
-        editor.tree().check_work(16 * finder.spots.len())?;
-        let found: Vec<_> = finder.spots.iter().filter_map(|spot| Some((spot, self.outcome(editor, spot)?))).collect();
+        for &id in &ids {
+            finder.search(editor, id)?;
+        }
+        add_overrides(editor, &ids, &mut finder.found)?;
+        editor.tree().check_work(16 * finder.found.len())?;
+        let plans: Vec<_> = finder.found.iter().filter_map(|at| Plan::of(editor, &self.updates, at)).collect();
+        ensure_no_unknown_override(editor, &ids, &plans)?;
+        let mentions = self.mentions(editor, &finder);
 
         let mut is_used = vec![false; self.updates.all.len()];
-        found.iter().flat_map(|(_, outcome)| &outcome.applied).for_each(|&index| is_used[index] = true);
-        self.set(editor, &found)?;
-        self.add_entries(editor, &ids, &found, &mut is_used)?;
-        finder.spots.iter().for_each(|spot| tell_of_spared(editor, &self.updates, spot));
-        let parts = finder.spots.iter().filter(|_| !finder.mentions.is_empty()).flat_map(|spot| spot.form.parts());
-        let parts: FxHashSet<_> = parts.map(|part| editor.tree().resolve(part.node)).collect();
-        finder.mentions.retain(|field| editor.node(field).is_some_and(|node| !parts.contains(&node)));
-        tell_of_stale(editor, &self.updates, &finder.mentions);
-        tell_of_unused(editor, &self.updates, &is_used, &ids, self.command.is_some())
+        for &index in plans.iter().filter(|plan| plan.is_complete()).flat_map(|plan| &plan.applied) {
+            is_used[index] = true;
+        }
+        self.set(editor, &plans)?;
+        self.add_entries(editor, &ids, &plans, &mut is_used)?;
+        let is_command = self.command.is_some();
+        let search = Search { updates: &self.updates, ids: &ids, plans: &plans, mentions: &mentions, is_command };
+        let is_missed = search.report_unused(editor, &is_used)?;
+        self.report_unchanged(editor, &plans, mentions, &is_missed);
+        Ok(())
     }
 }
 
 impl SetImages {
-    fn outcome(&self, editor: &Editor, spot: &Spot) -> Option<Outcome> {
-        let mut outcome = self.updates.apply(&spot.image, spot.entry_name.as_deref());
-        // Flux scans this image for its tags, and refuses one that has a tag.
-        if editor.package().identity(spot.holder.resource).kind == "ImageRepository" {
-            outcome.image = Reference { name: outcome.image.name, ..spot.image.clone() };
-            return (outcome.image != spot.image).then_some(outcome);
+    /// The strings that name an image, other than those that are a part of one.
+    fn mentions(&self, editor: &Editor, finder: &Finder) -> Vec<Mention> {
+        if finder.mentions.is_empty() {
+            return Vec::new();
         }
-        (!outcome.applied.is_empty() && !spot.image.is_pattern()).then_some(outcome)
+        let parts = finder.found.iter().flat_map(|at| &at.spelling.parts);
+        let parts: FxHashSet<_> = parts.map(|(_, part)| editor.tree().resolve(part.node)).collect();
+        let others = finder.mentions.iter().filter(|field| editor.node(field).is_some_and(|it| !parts.contains(&it)));
+        others.map(|field| Mention::read(editor, &self.updates, field.clone())).collect()
     }
 
-    fn set(&self, editor: &mut Editor, found: &[(&Spot, Outcome)]) -> Result<()> {
-        let is_renamed =
-            |(spot, outcome): &&(&Spot, Outcome)| spot.image.name != outcome.image.name && is_container(spot);
-        let renamed: FxHashSet<_> = found.iter().filter(is_renamed).map(|(spot, _)| &spot.image.name).collect();
-        let has_entries = found.iter().any(|(spot, _)| spot.entry_name.is_some());
-        let containers = found.iter().filter(|(spot, _)| has_entries && is_container(spot));
-        let moved: FxHashMap<_, _> =
-            containers.map(|(spot, outcome)| (spot.image.to_string(), &outcome.image)).collect();
-        for (spot, Outcome { applied, image }) in found {
-            let (_span, mut sets_version) = (editor.visit(spot.holder.resource), !image.has_version_of(&spot.image));
-            for update in applied.iter().map(|&index| &self.updates.all[index]) {
+    fn set(&self, editor: &mut Editor, plans: &[Plan]) -> Result<()> {
+        let containers = Containers::of(plans);
+        let with_tags = plans.iter().filter(|plan| !plan.new.tag.is_empty());
+        let with_tags: FxHashSet<usize> = with_tags.flat_map(|plan| plan.applied.iter().copied()).collect();
+        for plan in plans {
+            let (at, _span) = (plan.at, editor.visit(plan.at.holder.resource));
+            for (index, update) in plan.applied.iter().map(|index| (index, &self.updates.all[*index])) {
                 editor.resume(&update.cause);
-                if let Some(doubt) = &update.doubt {
-                    return Err(editor.locate(doubt.clone(), &spot.main_field()));
+                if let Some(conflict) = update.conflict.as_ref().filter(|_| plan.skip.is_none()) {
+                    return Err(editor.locate(conflict.clone(), &at.main_field()));
                 }
-                if update.change.lacks_tag(image) {
-                    editor.warn_at(lacks_tag(), &spot.main_field());
+                // An entry with no tag passes on that of its containers, which get the suffix themselves.
+                let needs_no_tag = (at.selector.is_some() || at.syntax() == Syntax::Scan) && with_tags.contains(index);
+                if update.change.lacks_tag(&plan.new) && !needs_no_tag {
+                    missing_tag(editor, &update.change, &at.main_field())?;
                 }
-                tell_of_stand_in(editor, spot, update, image);
-                sets_version |= update.change.new.has_version();
+                ensure_same_image(editor, plan, update)?;
             }
-            write(editor, spot, image, sets_version)?;
-            if !follow_version(editor, spot, image, &moved)?
-                && spot.entry_name.as_ref().is_some_and(|name| renamed.contains(name))
-            {
-                follow_rename(editor, spot, image, sets_version)?;
-            }
+            write(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
+            containers.keep_entry_in_step(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
         }
         Ok(())
     }
 
-    fn add_entries(
-        &self,
-        editor: &mut Editor,
-        ids: &[ResourceId],
-        found: &[(&Spot, Outcome)],
-        is_used: &mut [bool],
-    ) -> Result<()> {
-        let is_open = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomizes_own();
-        let named: Vec<_> = ids.iter().copied().filter(|&id| is_open(editor.package().resource(id))).collect();
-        let is_own_entry = |spot: &Spot| spot.entry_name.is_some() && spot.holder.path.len() == 2;
-        let entries = found.iter().filter(|(spot, _)| is_own_entry(spot));
-        let entries =
-            entries.flat_map(|(spot, outcome)| outcome.applied.iter().map(|&index| (spot.holder.resource, index)));
-        let entries: FxHashSet<_> = entries.collect();
+    fn add_entries(&self, editor: &mut Editor, ids: &[ResourceId], plans: &[Plan], is_used: &mut [bool]) -> Result<()> {
+        let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomizes_own();
+        let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.package().resource(id))).collect();
+        let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
+        for Plan { at, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
+            match at.syntax() {
+                Syntax::Entry if at.holder.path.len() == 2 => {
+                    entries.extend(applied.iter().map(|&index| (at.holder.resource, index)));
+                }
+                Syntax::Artifact => artifacts.extend(applied.iter().copied()),
+                _ => {}
+            }
+        }
         for id in named {
             for (index, update) in self.updates.all.iter().enumerate() {
-                if update.may_add && !entries.contains(&(id, index)) {
-                    update.doubt.clone().map_or(Ok(()), Err)?;
-                    editor.resume(&update.cause);
-                    if !is_used[index] && self.updates.source.is_none() {
-                        warn_of_slip(editor, &update.wanted.name, ids);
-                    }
-                    add_entry(editor, id, &update.wanted.to_string(), &update.change.new)?;
-                    is_used[index] = true;
+                // No container runs an OCIRepository's artifact, so an entry for it would do nothing.
+                if !update.may_add || entries.contains(&(id, index)) || artifacts.contains(&index) {
+                    continue;
                 }
+                if let Some(conflict) = &update.conflict {
+                    return Err(conflict.clone());
+                }
+                editor.resume(&update.cause);
+                if !is_used[index] && self.updates.source.is_none() {
+                    ensure_no_typo(editor, &self.updates, update, ids)?;
+                }
+                add_entry(editor, id, &update.wanted.to_string(), &update.change.new)?;
+                is_used[index] = true;
             }
         }
         Ok(())
     }
-}
 
-/// Whether a kustomization's entry would reach it.
-fn is_container(spot: &Spot) -> bool {
-    let is_listed = matches!(&spot.holder.path[..], [.., Step::Key(list), Step::Index(_)] if list == "containers" || list == "initContainers");
-    is_listed && matches!(spot.form, Form::Whole(_)) && !spot.holder.path.contains(&Step::Inside)
+    /// Notes the places that keep an old version, unless their image has been reported as a miss.
+    fn report_unchanged(&self, editor: &mut Editor, plans: &[Plan], mentions: Vec<Mention>, is_missed: &[bool]) {
+        let mut notes = Vec::new();
+        for Plan { at, applied, skip, .. } in plans {
+            if let Some(skip) = skip.filter(|&skip| skip != Skip::Scan) {
+                let lead =
+                    if skip == Skip::Pattern { "this image is left as it is" } else { "this image keeps its version" };
+                let field = at.main_field();
+                let note = skip.explain(editor, lead, &field, &at.image, self.command.is_some());
+                notes.push((applied.clone(), note, field));
+            }
+        }
+        notes.extend(mentions.into_iter().filter_map(|it| Some((it.applied, it.note?, it.field))));
+        for (applied, note, field) in notes {
+            if let Some(&index) = applied.iter().find(|&&index| !is_missed[index]) {
+                editor.resume(&self.updates.all[index].cause);
+                editor.note_at(note, &field);
+            }
+        }
+    }
 }

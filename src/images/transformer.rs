@@ -5,13 +5,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::nowhere::{Known, already_renamed, lacks_tag, nowhere};
+use super::find::Finder;
+use super::marker::set_marked;
+use super::not_found::{Inventory, already_renamed, missing_tag, not_found};
+use super::plan::{Skip, is_in_place};
 use super::reference::{Change, Reference, is_placeholder};
-use super::write::{set_marked, tell_of_losses};
+use super::write::report_dropped_digest;
 use crate::edit::{Cause, Editor, Field, Function, Next};
 use crate::krm::go_pattern::Compiled;
 use crate::krm::image::Image;
-use crate::krm::{CRD, Diagnostic, Identity, ResourceId, Result};
+use crate::krm::{CRD, Diagnostic, Identity, ResourceId, Result, Role};
 use crate::yaml::{Shape, Step, Tree};
 
 const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
@@ -80,7 +83,7 @@ impl Function for Transformer {
             count += usize::from(self.set(editor, field, old).map_err(|error| editor.locate(error, field))?);
         }
         if found.is_empty() {
-            self.tell_of_miss(editor);
+            self.report_miss(editor);
         }
         if self.has_summary {
             editor.inform(Diagnostic::new(format!("summary: updated a total of {count} image(s)")));
@@ -119,32 +122,78 @@ impl Transformer {
         let mut new = old.clone();
         self.change.apply(&mut new);
         if self.change.lacks_tag(&old) {
-            editor.warn_at(lacks_tag(), field);
+            missing_tag(editor, &self.change, field)?;
         }
-        let written = new.to_string();
-        if !set_marked(editor, field, &written)? {
+        self.ensure_valid_result(editor, field, &old, &new)?;
+        if old.has_placeholder_version()
+            && self.change.new.has_version()
+            && !new.has_version_of(&old)
+            && !Reference::of(&self.name).has_version()
+            && is_in_place(editor, field.resource)
+        {
+            let miss = Skip::Placeholder.explain(editor, "this image keeps its version", field, &old, false);
+            if new.name != old.name {
+                return Err(miss);
+            }
+            editor.warn_at(miss, field);
             return Ok(false);
         }
-        tell_of_losses(editor, &old, &Reference::of(&written), &|| field.clone());
-        let fault = Image::split(&written).fault().filter(|_| !is_placeholder(&written));
-        if let Some(fault) = fault.filter(|_| Image::split(text).fault().is_none()) {
-            let warning = format!("{} is not an image: {fault}", editor.veil(field).quote(&written));
-            editor.warn_at(Diagnostic::new(warning).hint("check `newName`, `newTag` and `digest`"), field);
+        let written = new.to_string();
+        if !set_marked(editor, field, &written, true)? {
+            return Ok(false);
         }
+        report_dropped_digest(editor, &old, &Reference::of(&written), &|| field.clone());
         Ok(true)
     }
 
-    fn tell_of_miss(&self, editor: &mut Editor) {
-        let mut known = Known::default();
+    /// Refuses a change that makes an image invalid. A fault in a part that it keeps is not its doing.
+    fn ensure_valid_result(&self, editor: &Editor, field: &Field, old: &Reference, new: &Reference) -> Result<()> {
+        let mut sample = old.clone();
+        if Image::split(&old.to_string()).fault().is_some() {
+            sample = Reference::of(if old.has_version() { "image:1" } else { "image" });
+        }
+        self.change.apply(&mut sample);
+        let sample = sample.to_string();
+        let Some(fault) = Image::split(&sample).fault().filter(|_| !is_placeholder(&sample)) else { return Ok(()) };
+        Err(Diagnostic::new(format!("{} would not be an image: {fault}", editor.veil(field).quote(&new.to_string())))
+            .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
+    }
+
+    fn report_miss(&self, editor: &mut Editor) {
+        let mut inventory = Inventory::default();
         for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
             if !editor.veil(&field).hides() {
-                known.add(Image::split(&text).name, &Reference::of(&text));
+                inventory.add(Image::split(&text).name, &Reference::of(&text), false);
             }
         }
-        match known.has_result(&self.change.new) {
-            true => editor.note(already_renamed(&self.name, &self.change.new)),
-            false => editor.warn(nowhere(&self.name).hint(known.hint(Image::split(&self.name).name))),
+        let name = Image::split(&self.name).name;
+        if inventory.has_result(&self.change.new) {
+            editor.inform(already_renamed(&self.name, &self.change.new));
+        } else if let Some(miss) = self.miss_in_other_field(editor, name).filter(|_| !inventory.has_name(name)) {
+            editor.warn(miss);
+        } else {
+            editor.warn(not_found(&self.name).hint(inventory.hint(name)));
         }
+    }
+
+    /// Says where the image stands, if that is outside the fields that kustomize's rules reach.
+    fn miss_in_other_field(&self, editor: &mut Editor, name: &str) -> Option<Diagnostic> {
+        let is_wanted = |given: &str| given == name;
+        let mut finder = Finder::new(&is_wanted);
+        finder.skips_configs = true;
+        let package = editor.package();
+        let ids: Vec<_> = package.ids().filter(|&id| package.resource(id).role() != Role::Tooling).collect();
+        ids.into_iter().try_for_each(|id| finder.search(editor, id)).ok()?;
+        // A config of this kind names the image too, under `name`.
+        let in_form = finder.found.iter().find(|at| at.selector.is_none()).map(|at| at.main_field());
+        let in_string = finder.mentions.into_iter().find(|it| it.path.last().and_then(Step::as_key) != Some("name"));
+        let (field, hint) = match (in_form, in_string) {
+            (Some(field), _) => (field, "a SetImages config reaches this field"),
+            (None, Some(field)) => (field, "it is no image field; a setter or a replacement can change it"),
+            (None, None) => return None,
+        };
+        let miss = Diagnostic::new(format!("the image {name:?} is in no field that this config reaches, only here"));
+        Some(editor.locate(miss.hint(hint), &field))
     }
 }
 

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
-use super::reference::{Change, Reference};
+use super::forms::OCI_SCHEME;
+use super::reference::{Change, Reference, canonical_name, last_segment, split_registry};
 use crate::edit::Cause;
 use crate::krm::image::Image;
 use crate::krm::{Diagnostic, Result};
@@ -19,23 +20,28 @@ pub(super) struct Update {
     pub wanted: Reference,
     pub change: Change,
     pub cause: Rc<Cause>,
-    /// It is worth an entry in a kustomization that has none.
+    /// A kustomization whose file is named gets an entry for the image.
     pub may_add: bool,
-    /// Why it cannot be used, should it be needed.
-    pub doubt: Option<Diagnostic>,
-    /// The image that the version is from, where an entry puts it in the wanted one's place.
-    pub stand_in: Option<SmolStr>,
+    /// Under `--from`, the error to give if the image is needed, since the source has several versions of it.
+    pub conflict: Option<Diagnostic>,
+    /// Under `--from`, the version is that of an entry which renames an image.
+    pub is_renamed: bool,
+    /// Under `--from`, the image that such an entry puts in the wanted one's place.
+    pub replacement: Option<SmolStr>,
 }
 
 impl Update {
     pub fn new(wanted: Reference, change: Change) -> Self {
         let cause = Rc::new(cause(&wanted.to_string(), &change));
-        Self { wanted, change, cause, may_add: true, doubt: None, stand_in: None }
+        let change = Change { unpins: !wanted.digest.is_empty(), ..change };
+        Self { wanted, change, cause, may_add: true, conflict: None, is_renamed: false, replacement: None }
     }
 
     /// Reads `[NAME=]IMAGE`. As in `kustomize edit set image`, `*` keeps a name or a tag.
     fn parse(text: &str) -> Result<Self> {
-        let (old, new) = text.split_once('=').map_or((None, text), |(old, new)| (Some(old), new));
+        // The old image may hold a `=`, as in `web:${TAG:=1}`.
+        let (old, new) = text.rsplit_once('=').map_or((None, text), |(old, new)| (Some(old), new));
+        let (old, new) = (old.map(|old| old.trim_start_matches(OCI_SCHEME)), new.trim_start_matches(OCI_SCHEME));
         let mut image = Image::split(new);
         let wanted = Reference::of(old.unwrap_or(image.name));
         if wanted.name.is_empty() {
@@ -56,9 +62,23 @@ impl Update {
         Ok(Self::new(wanted, change))
     }
 
-    fn fits_version(&self, image: &Reference) -> bool {
-        let fits = |wanted: &SmolStr, given| wanted.is_empty() || wanted == given;
-        fits(&self.wanted.tag, &image.tag) && fits(&self.wanted.digest, &image.digest)
+    /// Applies the change. A name that has Docker Hub's host where the wanted one has none keeps it.
+    fn apply(&self, image: &mut Reference) {
+        let old_name = image.name.clone();
+        self.change.apply(image);
+        let new_name = &self.change.new.name;
+        if new_name.is_empty()
+            || old_name == self.wanted.name
+            || canonical_name(&old_name) != canonical_name(&self.wanted.name)
+        {
+            return;
+        }
+        if *new_name == self.wanted.name {
+            image.name = old_name;
+        } else if let (Some((host, _)), None) = (split_registry(&old_name), split_registry(new_name)) {
+            let library = if new_name.contains('/') { "" } else { "library/" };
+            image.name = format_smolstr!("{host}/{library}{new_name}");
+        }
     }
 }
 
@@ -68,28 +88,27 @@ pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
     let parts = [("name", name.as_str()), ("tag", tag), ("digest", digest), ("tag suffix", suffix)];
     let parts: Vec<_> =
         parts.iter().filter(|(_, text)| !text.is_empty()).map(|(part, text)| format!("{part} {text}")).collect();
-    Cause::new(format!("image {wanted}"), "set image").quoting(format!("set image {wanted} to {}", parts.join(", ")))
+    Cause::new(format!("image {wanted}"), "set image")
+        .quoting(format!("set image {wanted} to {}", parts.join(", ")))
+        .spared_by("--exclude")
 }
 
-fn short_name(name: &str) -> &str {
-    let path = ["docker.io/", "index.docker.io/"].iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(name);
-    path.strip_prefix("library/").unwrap_or(path)
-}
+/// Positions in [`Updates::all`].
+pub(super) type Applied = SmallVec<[usize; 2]>;
 
-/// They apply in order, each to the result of those before it.
+/// The updates of a run. They apply in order, each to the result of those before it.
 #[derive(Default)]
 pub struct Updates {
     pub(super) all: Vec<Update>,
-    by_name: FxHashMap<SmolStr, SmallVec<[usize; 1]>>,
-    /// The names by their spellings without Docker Hub's defaults.
-    by_short_name: FxHashMap<SmolStr, SmolStr>,
-    /// They are the versions of this folder. Few need be found, and an image takes just one.
+    by_name: FxHashMap<SmolStr, Applied>,
+    by_canonical_name: FxHashMap<SmolStr, Applied>,
+    /// The folder after `--from`. Not all of its images need be found, and an image takes just one update.
     pub(super) source: Option<String>,
 }
 
 /// The updates that an image meets, and what they make of it.
 pub(super) struct Outcome {
-    pub applied: SmallVec<[usize; 2]>,
+    pub applied: Applied,
     pub image: Reference,
 }
 
@@ -110,26 +129,28 @@ impl Updates {
 
     pub(super) fn push(&mut self, update: Update) {
         self.by_name.entry(update.wanted.name.clone()).or_default().push(self.all.len());
-        self.by_short_name.insert(short_name(&update.wanted.name).into(), update.wanted.name.clone());
+        self.by_canonical_name.entry(canonical_name(&update.wanted.name).into()).or_default().push(self.all.len());
         self.all.push(update);
     }
 
-    /// The wanted name that means the same image to a container runtime.
-    pub(super) fn spelling_of(&self, name: &str) -> Option<&SmolStr> {
-        self.by_short_name.get(short_name(name))
-    }
-
+    /// The updates for this spelling of a name, or else those for its other spellings.
     fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
-        self.by_name.get(name).into_iter().flatten().copied()
+        self.by_name
+            .get(name)
+            .or_else(|| self.by_canonical_name.get(canonical_name(name)))
+            .into_iter()
+            .flatten()
+            .copied()
     }
 
     /// The last part of each name, which every form spells in one piece.
     pub(super) fn words(&self) -> Words<'_> {
-        Words::new(self.by_name.keys().filter_map(|name| name.rsplit('/').next()))
+        Words::new(self.by_name.keys().map(|name| last_segment(name)))
     }
 
+    /// Whether any update is for this name, in any spelling.
     pub(super) fn knows(&self, name: &str) -> bool {
-        self.by_name.contains_key(name)
+        self.by_canonical_name.contains_key(canonical_name(name))
     }
 
     /// `also` is a second name that the image goes by: that of a kustomization's entry.
@@ -138,12 +159,14 @@ impl Updates {
         loop {
             let first = |name: &str| {
                 let is_later = |index: &usize| outcome.applied.last().is_none_or(|last| index > last);
-                self.named(name).filter(is_later).find(|&index| self.all[index].fits_version(&outcome.image))
+                self.named(name)
+                    .filter(is_later)
+                    .find(|&index| self.all[index].wanted.selects_version_of(&outcome.image))
             };
             let (own, other) = (first(&outcome.image.name), also.and_then(first));
             let next = if self.source.is_some() { own.or(other) } else { own.into_iter().chain(other).min() };
             let Some(index) = next else { return outcome };
-            self.all[index].change.apply(&mut outcome.image);
+            self.all[index].apply(&mut outcome.image);
             outcome.applied.push(index);
             if self.source.is_some() {
                 return outcome;

@@ -132,7 +132,7 @@ impl Package {
 }
 
 /// Resolves `.` and `..` by the text alone.
-pub(super) fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

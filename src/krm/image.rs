@@ -4,7 +4,6 @@ use std::fmt;
 
 const MAX_NAME: usize = 255;
 const MAX_TAG: usize = 128;
-const MIN_DIGEST_DIGITS: usize = 32;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Image<'a> {
@@ -68,20 +67,15 @@ pub fn tag_fault(tag: &str) -> Option<&'static str> {
 /// What is wrong with a digest, if anything.
 pub fn digest_fault(digest: &str) -> Option<&'static str> {
     let (algorithm, digits) = digest.split_once(':').unwrap_or_default();
-    let is_word = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_alphabetic()) && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    let (length, fault) = match algorithm {
+        "sha256" => (64, "a sha256 digest has 64 digits of 0-9 and a-f"),
+        "sha384" => (96, "a sha384 digest has 96 digits of 0-9 and a-f"),
+        "sha512" => (128, "a sha512 digest has 128 digits of 0-9 and a-f"),
+        // Container runtimes know no other algorithm.
+        _ => return Some("a digest is \"sha256:\" and 64 digits of 0-9 and a-f"),
     };
     let is_lower_hex = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    match algorithm {
-        "sha256" => (digits.len() != 64 || !is_lower_hex).then_some("a sha256 digest has 64 digits of 0-9 and a-f"),
-        _ if algorithm.split(['-', '_', '+', '.']).all(is_word)
-            && is_lower_hex
-            && digits.len() >= MIN_DIGEST_DIGITS =>
-        {
-            None
-        }
-        _ => Some("a digest is \"sha256:\" and 64 digits of 0-9 and a-f"),
-    }
+    (digits.len() != length || !is_lower_hex).then_some(fault)
 }
 
 /// A host name or a bracketed IPv6 address, maybe with a port.
@@ -138,6 +132,8 @@ mod tests {
             ("web:-1", "does not start"),
             ("web:sha256:00", "follows \"@\""),
             ("web@sha256:00", "64 digits"),
+            ("web@sha512:0123456789abcdef0123456789abcdef", "128 digits"),
+            ("web@md5:0123456789abcdef0123456789abcdef", "a digest is"),
             ("web@1.5", "a digest is"),
         ];
         for (text, fault) in cases {

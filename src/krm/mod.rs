@@ -28,7 +28,7 @@ mod wire;
 pub use config::{API_VERSION, Config, Located, Raw, SHARED_KEYS, Site};
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use field_path::{FieldPath, Segment};
-pub use files::{Folder, Location};
+pub use files::{Folder, Location, tidy};
 pub use input::{STDIN, cannot_read, read_if_small, read_stdin};
 pub use output::{print, print_text, show_status, tell};
 pub use package::{Package, ResourceId};

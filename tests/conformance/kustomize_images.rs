@@ -63,7 +63,7 @@ fn field_specs(rng: &mut Rng) -> Value {
 fn case(seed: u64) -> Verdict {
     let rng = &mut Rng::with_seed(seed);
     let (resources, entry, specs) = (resources(rng), entry(rng), field_specs(rng));
-    // In the catalog, a digest beats a tag.
+    // The catalog's config takes a tag or a digest, but not both.
     let mut by_catalog = entry.clone();
     if entry.get("digest").is_some() {
         by_catalog.as_object_mut().unwrap().remove("newTag");
@@ -71,10 +71,10 @@ fn case(seed: u64) -> Verdict {
     let transformer = |entry: &Value| json!({"apiVersion": "builtin", "kind": "ImageTagTransformer", "metadata": {"name": "a"}, "imageTag": entry, "fieldSpecs": specs});
     let (ours, theirs) = match seed % 4 {
         0 => (json!({"kind": "ImageTagTransformer", "imageTag": entry}), json!({"images": [entry]})),
-        1 => (json!({"kind": "ConfigMap", "data": entry}), json!({"images": [by_catalog]})),
+        1 => (json!({"kind": "ConfigMap", "data": by_catalog}), json!({"images": [by_catalog]})),
         2 => (transformer(&entry), json!({"transformers": [yaml(&transformer(&entry))]})),
         _ => (
-            json!({"kind": "SetImage", "image": entry, "additionalImageFields": [specs[0]]}),
+            json!({"kind": "SetImage", "image": by_catalog, "additionalImageFields": [specs[0]]}),
             json!({"transformers": [yaml(&transformer(&by_catalog))]}),
         ),
     };

@@ -46,3 +46,50 @@ fn each_place_changes_and_no_other_line() {
     }
     assert!(places >= 80, "only {places} places");
 }
+
+/// Each pattern finds an image's name as `name`, and its version, if it has one, as `version`.
+const FORMS: [&str; 6] = [
+    r#"(?m)^[ -]*(image|cacheImage): ['"]?(?<name>[a-z][\w./-]+)(?<version>[:@][\w.:@-]+)?['"]?( +#.*)?$"#,
+    r#"name: \w+_IMAGE\n *value: "?(?<name>[a-z][\w./-]+)(?<version>[:@][\w.:@-]+)"#,
+    r"repository: (?<name>\S+)\n *tag: (?<version>\S+)",
+    r"tag: (?<version>\S+)\n *url: oci://(?<name>\S+)",
+    r"name: (?<name>\S+)\n( *newName: \S+\n)? *newTag: (?<version>\S+)",
+    r"newName: (?<name>\S+)\n *newTag: (?<version>\S+)",
+];
+
+#[test]
+fn every_image_of_a_large_repository_is_bumped_in_one_run() {
+    let forms = FORMS.map(|form| Regex::new(form).unwrap());
+    for (repository, least) in [("home-ops", 90), ("kubeflow-manifests", 200)] {
+        let (root, sandbox) = (shared(&format!("kustomizations/{repository}")), Sandbox::new());
+        sandbox.copy(&root, "");
+        let mut files = files_under(&root);
+        files.retain(|file| file.extension().is_some_and(|it| it == "yaml"));
+        // Istio's injection templates are Go templates in a string, which get a note.
+        let is_template = |text: &str| text.contains("grpc-simple: |");
+        let texts: Vec<String> = files.iter().map(read).collect();
+        let found = texts.iter().flat_map(|text| forms.iter().flat_map(|form| form.captures_iter(text)));
+        let images: BTreeSet<String> = found.map(|found| format!("{}:9.10", &found["name"])).collect();
+        let command = format!("inlay set-image --strict {} .", Vec::from_iter(images).join(","));
+        sandbox.sh(&command).ok();
+        sandbox.sh(&format!("{command} --check")).ok();
+
+        let mut places = 0;
+        for (file, old) in files.iter().zip(&texts) {
+            let new = sandbox.read(file.strip_prefix(&root).unwrap());
+            for found in forms.iter().flat_map(|form| form.captures_iter(&new)).filter(|_| !is_template(old)) {
+                let version = found.name("version").map_or("", |version| version.as_str());
+                assert_eq!(version.trim_matches([':', '"']), "9.10", "{} in {}", &found[0], file.display());
+                places += 1;
+            }
+            let old_lines: BTreeSet<&str> = old.lines().collect();
+            for line in new.lines().filter(|line| !old_lines.contains(line)) {
+                assert!(line.contains("9.10"), "{line} in {}", file.display());
+            }
+            // Only an entry that had no tag gains a line.
+            let count = |text: &str| text.lines().filter(|line| !line.contains("newTag:")).count();
+            assert_eq!(count(&new), count(old), "{}", file.display());
+        }
+        assert!(places >= least, "only {places} places in {repository}");
+    }
+}

@@ -72,6 +72,21 @@ fn kustomize_runs_the_binary() {
 }
 
 #[test]
+fn kustomize_fills_a_placeholder_and_kpt_leaves_it_in_its_file() {
+    let pod = POD.replace("1.4", "${TAG}");
+    let metadata = "metadata:\n  name: a\n  annotations:\n    config.kubernetes.io/function: 'exec: {path: set-image}'";
+    let sandbox = Sandbox::with(&[
+        ("kustomization.yaml", "resources: [app/pod.yaml]\ntransformers: [images.yaml]\n"),
+        ("app/pod.yaml", &pod),
+        ("images.yaml", &format!("{}\n{metadata}\n", CONFIGS[0])),
+    ]);
+    assert_eq!(built_image(&sandbox, "."), "localhost:5000/web:1.20");
+    let stderr = sandbox.sh("kpt fn eval app --exec set-image --fn-config images.yaml").ok().stderr;
+    assert!(stderr.contains("is a placeholder"), "{stderr}");
+    assert_eq!(sandbox.read("app/pod.yaml"), pod);
+}
+
+#[test]
 fn an_edited_overlay_builds_what_was_asked_for() {
     let pinned = "resources: [../base]\nimages:\n- {name: 'localhost:5000/web', newTag: '1.5'}\n";
     for (overlay, arguments, expected) in [

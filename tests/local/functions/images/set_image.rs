@@ -1,22 +1,7 @@
 //! `inlay set-image`: each form of an image, and what it says.
 
-use crate::support::{Outcome, Sandbox, call, command, run};
-
-fn digests(text: &str) -> String {
-    text.replace("%A", &"a".repeat(64)).replace("%B", &"b".repeat(64))
-}
-
-fn set(arguments: &str, input: &str) -> Outcome {
-    run(command("inlay").arg("set-image").args(digests(arguments).split(' ')), digests(input))
-}
-
-/// Each case is an argument, a text, and what becomes of it. None gives a warning.
-#[track_caller]
-fn check(cases: &[(&str, &str, &str)]) {
-    for (argument, input, expected) in cases {
-        assert_eq!(set(&format!("--strict {argument}"), input).ok().stdout, digests(expected), "{argument} on {input}");
-    }
-}
+use super::{check, set};
+use crate::support::{Sandbox, call};
 
 #[test]
 fn each_argument_changes_its_parts() {
@@ -95,13 +80,6 @@ fn entries_are_found_by_either_name() {
 }
 
 #[test]
-fn what_flux_scans_gets_a_name_but_no_version() {
-    let text =
-        |name: &str, tag: &str| format!("kind: ImageRepository\nspec: {{image: {name}}}\n---\nimage: {name}:{tag}\n");
-    check(&[("web:2", &text("web", "1"), &text("web", "2")), ("web=new:2", &text("web", "1"), &text("new", "2"))]);
-}
-
-#[test]
 fn patches_and_strings_are_reached() {
     for text in [
         "- {op: test, path: /spec/containers/0/image, value: 'web:OLD'}\n- {op: add, path: /spec/containers/0/image, value: 'web:OLD'}",
@@ -140,7 +118,8 @@ fn aliases_follow_their_anchor_but_never_lead_to_another_image() {
 fn what_may_surprise_is_a_note() {
     for (input, note) in [
         ("image: a/web:1@sha256:%A", "the old digest is dropped"),
-        ("image: a/web:${TAG}", "placeholder"),
+        ("[{image: 'a/web:1'}, {image: 'a/web:*'}]", "its tag is a pattern"),
+        ("{image: 'a/web:v1', version: '1'}", "`version` still has the old version"),
         ("image: a/web", "held only a name"),
         ("image: a/web:1 # kpt-set: a/web:${tag}", "give the setter its new value"),
         ("repository: a/web\ntag: v1 # {\"$imagepolicy\": \"ns:web:tag\"}", "ImagePolicy"),
@@ -175,10 +154,24 @@ fn bad_input_says_what_to_write_and_prints_nothing() {
     ] {
         assert_eq!(set(arguments, input).fails_with(&[expected]).stdout, "");
     }
-    set("--strict web:2", "repository: web\ntag: {{ .tag }}\n").fails_with(&["`tag` is not text"]);
     set("web:2", "image: web:1\nimage: web:1\n").fails_with(&["image"]);
-    set("--strict web:2", "- {op: add, path: /image/repository, value: web}")
-        .fails_with(&["no operation for its `tag`"]);
+}
+
+#[test]
+fn a_suffix_is_missed_only_where_no_tag_gets_it() {
+    let config = "{kind: SetImages, images: [{name: web, tagSuffix: -debug}]}";
+    let entry = "kind: Kustomization\nimages: [{name: web, newName: a/web}]";
+    assert!(call("set-image", entry, config).ok().stderr.starts_with("warning: this image has no tag"));
+    let outcome = call("set-image", &format!("{entry}\n---\nkind: Pod\nimage: web:v1"), config).ok();
+    assert!(outcome.stdout.contains("web:v1-debug") && outcome.stderr.is_empty(), "{}", outcome.stderr);
+}
+
+#[test]
+fn a_config_that_has_renamed_its_image_is_quiet_afterwards() {
+    let image = "{name: old, newName: new, newTag: v2}";
+    for config in [format!("{{kind: SetImages, images: [{image}]}}"), format!("{{kind: ConfigMap, data: {image}}}")] {
+        assert_eq!(call("set-image", "kind: Pod\ncontainers: [{image: 'new:v2'}]", &config).ok().stderr, "");
+    }
 }
 
 #[test]
@@ -223,21 +216,6 @@ fn promotion_takes_versions_and_leaves_names() {
 }
 
 #[test]
-fn what_may_keep_the_old_version_running_is_told() {
-    for (input, told) in [
-        ("image: {repository: a/web, tag: v1, imageDigest: 'sha256:%A'}", "warning: this digest stays"),
-        ("kind: Kustomization\nimages: [{name: a/web, tagSuffix: -b}]", "warning: kustomize ignores `tagSuffix`"),
-        ("kind: Kustomization\nimages: [{name: a/web, newName: busybox}]", "note: the version of \"a/web\" goes to"),
-        ("[{image: 'a/web:1'}, {image: 'docker.io/a/web:1'}]", "note: this spells the image \"a/web\" as"),
-        ("[{image: 'a/web:1'}, {imageName: a/web, imageTag: v1}]", "note: this string is the image's name"),
-        ("[{image: 'a/web:1'}, {image: 'a/web:*'}]", "note: this image's tag is a pattern"),
-    ] {
-        let stderr = set("a/web:2", input).ok().stderr;
-        assert!(stderr.contains(told), "{input}: {stderr}");
-    }
-}
-
-#[test]
 fn an_entry_that_names_a_version_gets_a_twin_for_the_new_one() {
     let pod = "kind: Pod\nspec: {containers: [{image: 'web:v1'}]}\n";
     let entry = "kind: Kustomization\nimages:\n- name: web:v1\n  newName: mirror/web\n";
@@ -253,17 +231,6 @@ fn a_name_with_a_version_is_found_and_a_merged_tag_stays_with_another_registry()
         ("web:v2", "image: {name: web, version: v1}", "image: {name: web, version: v2}"),
         ("a.test/web:v2", merged, &(merged.replace("v1", "v2") + "  tag: v1\n")),
     ]);
-}
-
-#[test]
-fn a_version_of_a_stand_in_or_for_a_misspelt_name_is_a_warning() {
-    let sandbox = Sandbox::with(&[
-        ("a/kustomization.yaml", "images: [{name: shop/side, newName: busybox, newTag: v1}]\n"),
-        ("b/kustomization.yaml", "resources: [pod.yaml]\n"),
-        ("b/pod.yaml", "{kind: Pod, spec: {containers: [{image: 'shop/side:0'}]}}\n"),
-    ]);
-    sandbox.sh("inlay set-image --strict --from a b").fails_with(&["the version of \"busybox\" goes to"]);
-    sandbox.sh("inlay set-image --strict shop/sied:1 b/*").fails_with(&["did you mean \"shop/side\"?"]);
 }
 
 #[test]
@@ -284,18 +251,4 @@ fn split_values_in_a_template_get_a_note() {
     let stderr = sandbox.sh("inlay set-image shop/web:v2 a.yaml").ok().stderr;
     assert!(stderr.starts_with("note: this string names the image \"shop/web\", but does not parse"), "{stderr}");
     assert_eq!(sandbox.read("a.yaml"), format!("kind: K\nimage: shop/web:v2\n{values}"));
-}
-
-/// A usual way to give values to a HelmRelease. A promotion that left them out would look complete.
-#[test]
-fn versions_are_taken_from_the_files_of_a_secret_generator() {
-    let kustomization = "secretGenerator: [{name: v, files: [values.yaml]}]\n";
-    let sandbox = Sandbox::with(&[
-        ("stage/kustomization.yaml", kustomization),
-        ("stage/values.yaml", "image: web:9\n"),
-        ("prod/kustomization.yaml", kustomization),
-        ("prod/values.yaml", "image: web:1\n"),
-    ]);
-    sandbox.sh("inlay set-image --from stage prod").ok();
-    assert_eq!(sandbox.read("prod/values.yaml"), "image: web:9\n");
 }

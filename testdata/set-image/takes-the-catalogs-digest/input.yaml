@@ -41,4 +41,4 @@ items:
 functionConfig:
   apiVersion: v1
   kind: ConfigMap
-  data: {name: shop/web, newTag: v2, digest: "sha256:bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"}
+  data: {name: shop/web, digest: "sha256:bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb"}
