@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, ResourceId, Result};
-use crate::yaml::{Item, Step, Value};
+use crate::yaml::{Item, Step, Value, is_directive};
 
 pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
     for Edit { path, action } in edits {
@@ -22,7 +22,7 @@ pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edi
                 let Some(old) = value_at(old, path).and_then(Value::comment) else { continue };
                 if MARKERS.iter().any(|word| old.contains(word) && new.contains(word)) {
                     editor.note_at(Diagnostic::new("the function gave this field another marker"), &field());
-                } else if is_marker(old) {
+                } else if is_marker(old) || is_directive(old) {
                     let error =
                         Diagnostic::new("the function's marker would replace a comment that another tool reads");
                     let hint = "a line has room for one of them; remove the old comment, or exclude the resource from the step";

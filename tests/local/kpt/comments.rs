@@ -14,6 +14,7 @@ fn the_old_comment_stays_and_the_new_one_goes_above_once() {
     for (before, after) in [
         ("data:\n  k: x # kpt-set: ${k}\n", "data:\n  # checked\n  k: x # kpt-set: ${k}\n"),
         ("data:\n  k: x   # why\n", "data:\n  # checked\n  k: x   # why\n"),
+        ("data:\n  # renovate: a=b\n  k: x # why\n", "data:\n  # checked\n  # renovate: a=b\n  k: x # why\n"),
         ("list:\n- k: x # why\n  j: z\n", "list:\n# checked\n- k: x # why\n  j: z\n"),
     ] {
         let sandbox = Sandbox::with(&[("a.yaml", &config_map("a", before))]);
@@ -38,7 +39,7 @@ fn a_new_marker_stays_beside_its_value() {
 
 #[test]
 fn a_marker_does_not_replace_another_tools_comment() {
-    for old in [r#"# {"$imagepolicy": "flux:web"}"#] {
+    for old in [r#"# {"$imagepolicy": "flux:web"}"#, "# renovate: datasource=docker", "# nosec"] {
         let before = config_map("a", &format!("data:\n  k: x {old}\n"));
         let sandbox = Sandbox::with(&[("a.yaml", &before)]);
         comment_on(&sandbox, "# kpt-set: ${k}").fails_with(&[

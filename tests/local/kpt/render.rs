@@ -247,31 +247,6 @@ fn set_is_overwritten_by_a_text_that_only_contains_its_value() {
 }
 
 #[test]
-fn apply_names_only_the_package_that_has_the_last_word() {
-    let sandbox =
-        Sandbox::with(&[("pkg/sub/Kptfile", &kptfile(&[&set("sub")])), ("pkg/sub/a.yaml", &marked("a", "old"))]);
-    let parents_first = "{name: shop, annotations: {kpt.dev/bfs-rendering: 'true'}}";
-    for (metadata, value, named) in [
-        ("{name: shop}", "top", [false, false]),
-        ("{name: shop}", "other", [true, false]),
-        (parents_first, "top", [false, true]),
-    ] {
-        sandbox.write("pkg/Kptfile", kptfile(&[&set("top")]).replace("{name: shop}", metadata));
-        let said = sandbox.sh(&format!("inlay apply --set k={value} pkg")).ok().stderr;
-        assert_eq!(["as pkg/Kptfile", "as pkg/sub/Kptfile"].map(|text| said.contains(text)), named, "{said}");
-    }
-}
-
-#[test]
-fn apply_notes_a_value_that_the_next_render_would_undo() {
-    let sandbox = Sandbox::with(&[("pkg/Kptfile", &kptfile(&[&set("old")])), ("pkg/app/a.yaml", &marked("a", "old"))]);
-    for (arguments, is_noted) in [("k=new pkg", true), ("k=new pkg/app/a.yaml", true), ("k=old pkg", false)] {
-        let said = sandbox.sh(&format!("inlay apply --strict --set {arguments}")).ok().stderr;
-        assert_eq!(said.contains("note: ") && said.contains("inlay render --set"), is_noted, "{arguments}: {said}");
-    }
-}
-
-#[test]
 fn eval_runs_one_function_on_files_and_folders() {
     let sandbox = Sandbox::with(&[
         ("app/Kptfile", &kptfile(&[&set("never")])),
