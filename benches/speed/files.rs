@@ -1,4 +1,4 @@
-//! Repositories of small files, one resource each, beside `sed -i` and `grep -rc`.
+//! Repositories of small files, one resource each, beside `sed -i` with `sync`, and `grep -rc`.
 
 use std::fs;
 use std::path::Path;
@@ -37,13 +37,14 @@ fn row(job: &str, peer: &str, [ours, theirs]: [f64; 2]) {
 fn in_place(root: &Path, count: usize) {
     let paths = repository(root, count);
     let ours = Program::ours("inlay", &["apply", "--set", "stage=live", root.to_str().unwrap()]);
-    let script = ["-i", "s/namespace: live/namespace: trial/"];
-    let sed = Program::other("sed", &script.into_iter().chain(paths.iter().map(String::as_str)).collect::<Vec<_>>());
+    // Inlay syncs what it writes, so its peer must too.
+    let script = ["-c", r#"sed -i 's/namespace: live/namespace: trial/' "$@" && sync"#, "sh"];
+    let sed = Program::other("sh", &script.into_iter().chain(paths.iter().map(String::as_str)).collect::<Vec<_>>());
     for (program, stage) in [(&ours, "namespace: live #"), (&sed, "namespace: trial #")] {
         program.output();
         assert!(paths.iter().all(|path| fs::read_to_string(path).unwrap().contains(stage)));
     }
-    row(&format!("{count} in place"), "sed -i", measure::medians([(&ours, 1), (&sed, 1)], 9));
+    row(&format!("{count} in place"), "sed -i && sync", measure::medians([(&ours, 1), (&sed, 1)], 9));
 }
 
 fn check(root: &Path, count: usize) {

@@ -4,10 +4,11 @@
 //! any other folder skips the files without a word.
 
 use std::io::IsTerminal;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use similar::TextDiff;
+use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use super::change::Change;
 use super::progress;
@@ -17,16 +18,32 @@ use crate::krm::{Diagnostic, Result, print_text, tell};
 const PATIENCE: Duration = Duration::from_secs(2);
 const MAX_LINES: usize = 6_000_000;
 
+const HIDDEN: &str = "<hidden>";
+/// Both programs refuse a hunk with this line, which keeps them from writing `<hidden>` into a file.
+const NOT_A_PATCH: &str = "! values are hidden here; leave out --check for a diff that applies\n";
+
+/// The bytes of a change's two texts that are not to be shown, in order of their starts.
+#[derive(Default)]
+pub(super) struct Secrets {
+    pub old: Vec<Range<usize>>,
+    pub new: Vec<Range<usize>>,
+}
+
 pub(super) fn print(changes: &[Change]) -> Result<()> {
+    print_hiding(changes, &[])
+}
+
+/// `secrets` has one entry for each change, or none at all.
+pub(super) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()> {
     let is_long = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_LINES;
     if let Some(long) = changes.iter().find(|it| it.old.into_iter().chain(it.new.as_deref()).any(is_long)) {
         let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);
         return Err(Diagnostic::new(message).hint("use --check with --explain"));
     }
-    print_text(&progress::during("comparing", || text(changes)))
+    print_text(&progress::during("comparing", || text(changes, secrets)))
 }
 
-fn text(changes: &[Change]) -> String {
+fn text(changes: &[Change], secrets: &[Secrets]) -> String {
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     let base = base(changes, &here);
     if base != here {
@@ -36,8 +53,9 @@ fn text(changes: &[Change]) -> String {
     let is_coloured =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let mut out = String::new();
-    for change in changes {
-        for (number, line) in of_file(change, &base).split_inclusive('\n').enumerate() {
+    for (index, change) in changes.iter().enumerate() {
+        let text = of_file(change, secrets.get(index).unwrap_or(&Secrets::default()), &base);
+        for (number, line) in text.split_inclusive('\n').enumerate() {
             match colour(number, line).filter(|_| is_coloured) {
                 Some(code) => out.extend(["\x1b[", code, "m", line.trim_end_matches(['\r', '\n']), "\x1b[0m\n"]),
                 None => out.push_str(line),
@@ -58,12 +76,47 @@ fn base(changes: &[Change], here: &Path) -> PathBuf {
     work_tree.or_else(|| here.ancestors().find(holds_all)).unwrap_or(here).into()
 }
 
-fn of_file(change: &Change, base: &Path) -> String {
+fn of_file(change: &Change, secrets: &Secrets, base: &Path) -> String {
     let (old, new) = (change.old, change.new.as_deref());
     let name = change.path.strip_prefix(base).unwrap_or(&change.path);
     let header = |side, text: Option<&str>| text.map_or_else(|| "/dev/null".into(), |_| spelt(side, name));
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old.unwrap_or(""), new.unwrap_or(""));
-    diff.unified_diff().header(&header('a', old), &header('b', new)).to_string()
+    if secrets.old.is_empty() && secrets.new.is_empty() {
+        return diff.unified_diff().header(&header('a', old), &header('b', new)).to_string();
+    }
+    let (old_cuts, new_cuts) = (cuts(old.unwrap_or(""), &secrets.old), cuts(new.unwrap_or(""), &secrets.new));
+    let mut out = format!("--- {}\n+++ {}\n", header('a', old), header('b', new));
+    for hunk in diff.unified_diff().iter_hunks() {
+        let (mut lines, mut hides_added, mut hides_other) = (String::new(), false, false);
+        for line in hunk.iter_changes() {
+            let sides = [(&old_cuts, line.old_index()), (&new_cuts, line.new_index())];
+            let Some(cut) = sides.into_iter().filter_map(|(cuts, index)| *cuts.get(index?)?).min() else {
+                let end = if line.missing_newline() { "\n\\ No newline at end of file\n" } else { "" };
+                lines += &format!("{}{}{end}", line.tag(), line.value());
+                continue;
+            };
+            let shown = line.value().get(..cut).unwrap_or_default();
+            lines += &format!("{}{shown}{}{HIDDEN}\n", line.tag(), if shown.ends_with('#') { " " } else { "" });
+            hides_added |= line.tag() == ChangeTag::Insert;
+            hides_other |= line.tag() != ChangeTag::Insert;
+        }
+        // A hidden line that must be found in the file stops the hunk by itself.
+        out += &format!("{}\n{}{lines}", hunk.header(), if hides_added && !hides_other { NOT_A_PATCH } else { "" });
+    }
+    out
+}
+
+/// For each line with something secret on it, the offset from which the rest of the line is hidden.
+fn cuts(text: &str, secrets: &[Range<usize>]) -> Vec<Option<usize>> {
+    let (mut secrets, mut start, mut cuts) = (secrets.iter().peekable(), 0, Vec::new());
+    for line in text.tokenize_lines() {
+        while secrets.next_if(|secret| secret.end <= start).is_some() {}
+        let indent = line.len() - line.trim_start().len();
+        let cut = secrets.peek().map(|secret| secret.start.saturating_sub(start).max(indent));
+        cuts.push(cut.filter(|&cut| cut < line.trim_end().len()));
+        start += line.len();
+    }
+    cuts
 }
 
 /// A name as a header has it: bare where that is safe, or else quoted as in C.
@@ -97,6 +150,9 @@ mod tests {
     #[test]
     fn a_new_file_comes_from_nothing() {
         let change = Change { name: String::new(), path: "/p/a b".into(), old: None, new: Some("a\n".into()) };
-        assert_eq!(of_file(&change, Path::new("/p")), "--- /dev/null\n+++ b/a b\t\n@@ -0,0 +1 @@\n+a\n");
+        assert_eq!(
+            of_file(&change, &Secrets::default(), Path::new("/p")),
+            "--- /dev/null\n+++ b/a b\t\n@@ -0,0 +1 @@\n+a\n"
+        );
     }
 }

@@ -3,12 +3,14 @@
 mod apply;
 mod args;
 mod change;
+mod changes;
 mod cluster;
 mod cluster_args;
 mod commands;
 mod diff;
 mod fields;
 mod finish;
+mod listed;
 mod load;
 mod options;
 mod parallel;
@@ -21,8 +23,7 @@ mod select;
 mod set_image;
 mod set_image_args;
 mod setter_table;
-mod staged;
-mod unprinted;
+mod stdout;
 mod workspace;
 
 pub use commands::main;

@@ -44,7 +44,8 @@ pub(super) enum Report {
 }
 
 impl How {
-    /// Runs a command under these options. Its JSON report is printed after a failure too.
+    /// Runs a command under these options. After a failure it prints the JSON report, which a
+    /// command that succeeds prints itself, while it can still put the files back.
     pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {
         editor.be_strict(self.strict);
         editor.prints_only = self.stdout;
@@ -53,13 +54,21 @@ impl How {
             editor.fail(error);
             ExitCode::FAILURE
         });
-        if self.output.is_some() {
-            print(|sink| {
-                editor.report_as_json(sink);
-                Ok(())
-            })?;
+        if editor.has_failed() {
+            // The run has failed already, perhaps because stdout cannot be written.
+            let _ = self.print_report(editor);
         }
         Ok(status)
+    }
+
+    pub fn print_report(&self, editor: &Editor) -> Result<()> {
+        if self.output.is_none() {
+            return Ok(());
+        }
+        print(|sink| {
+            editor.report_as_json(sink);
+            Ok(())
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rustc_hash::FxHashMap;
 
-use crate::krm::{self, Diagnostic, Excludes, Manifest, Result};
+use crate::krm::{self, Diagnostic, Excludes, Manifest, Result, Skipped};
 
 #[derive(Args)]
 pub(super) struct Paths {
@@ -24,6 +24,16 @@ pub(super) struct File {
     pub real: PathBuf,
     /// The user named it, rather than a folder that holds it.
     pub is_named: bool,
+    /// It can be read only once and never written, as `<(...)` is.
+    pub is_pipe: bool,
+}
+
+/// A symbolic link through which a file was reached.
+pub(super) struct Link {
+    /// As the user would write it.
+    pub path: PathBuf,
+    /// The real path of the file.
+    pub target: PathBuf,
 }
 
 /// Each file once, in order, and all that there is to say of the paths.
@@ -33,7 +43,8 @@ pub(super) struct Found {
     /// The real paths of the folders.
     pub folders: Vec<PathBuf>,
     pub errors: Vec<Diagnostic>,
-    pub notes: Vec<Diagnostic>,
+    pub links: Vec<Link>,
+    pub skipped: Vec<Skipped>,
     positions: FxHashMap<OsString, usize>,
 }
 
@@ -48,6 +59,7 @@ impl Paths {
             let outcome = if path.is_dir() { found.add_folder(path, &excludes) } else { found.add_named(path) };
             found.errors.extend(outcome.err());
         }
+        found.forget_skipped_that_are_read();
         if found.files.is_empty() && found.errors.is_empty() {
             return Err(Diagnostic::new("--exclude leaves none of the paths"));
         }
@@ -58,38 +70,60 @@ impl Paths {
 impl Found {
     fn add_folder(&mut self, folder: &Path, excludes: &Excludes) -> Result<()> {
         let walked = krm::walk(folder, excludes)?;
-        self.notes.extend(walked.doubt);
         if walked.manifests.is_empty() && walked.errors.is_empty() {
-            return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", folder.display()))
-                .hint("a walk skips what git ignores, and what .krmignore or --exclude names"));
+            let hint = match walked.skipped.first() {
+                Some(Skipped { path, reason, .. }) => {
+                    format!("{} is {}; name it as a path to have it read", name_of(path), reason.describe())
+                }
+                None => "a walk skips what git ignores, and what .krmignore or --exclude names".into(),
+            };
+            return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", folder.display())).hint(hint));
         }
+        self.skipped.extend(walked.skipped);
         self.folders.extend(folder.canonicalize());
         self.errors.extend(walked.errors);
         self.positions.reserve(walked.manifests.len());
         self.files.reserve(walked.manifests.len());
-        walked.manifests.into_iter().for_each(|manifest| self.add(manifest, false));
+        for manifest in walked.manifests {
+            self.add(manifest, false, false);
+        }
         Ok(())
     }
 
     fn add_named(&mut self, path: &Path) -> Result<()> {
-        let real = path.canonicalize().map_err(|error| krm::cannot_read(&name_of(path), &error))?;
-        if !real.is_file() {
-            let error = krm::cannot_read(&name_of(path), &"it is not a regular file");
-            return Err(error.hint("pipe it to stdin, and give no path"));
-        }
-        self.add(Manifest { path: path.into(), real }, true);
+        let failure = |error| krm::cannot_read(&name_of(path), &error);
+        let is_pipe = !path.metadata().map_err(failure)?.is_file();
+        // The link that stands for a pipe leads to no path.
+        let real = if is_pipe { std::path::absolute(path) } else { path.canonicalize() }.map_err(failure)?;
+        self.add(Manifest { path: path.into(), real, is_link: path.is_symlink() }, true, is_pipe);
         Ok(())
     }
 
-    fn add(&mut self, Manifest { path, real }: Manifest, is_named: bool) {
+    fn add(&mut self, Manifest { path, real, is_link }: Manifest, is_named: bool, is_pipe: bool) {
+        if is_link {
+            self.links.push(Link { path: path.clone(), target: real.clone() });
+        }
         let position = *self.positions.entry(real.clone().into()).or_insert(self.files.len());
         match self.files.get_mut(position) {
             Some(known) => known.is_named |= is_named,
-            None => self.files.push(File { name: name_of(&path), real, is_named }),
+            None => self.files.push(File { name: name_of(&path), real, is_named, is_pipe }),
         }
+    }
+
+    /// Another of the paths may bring in what one walk has skipped.
+    fn forget_skipped_that_are_read(&mut self) {
+        let is_read = |real: PathBuf| {
+            self.positions.contains_key(real.as_os_str())
+                || (real.is_dir() && self.folders.iter().any(|folder| is_walked_from(folder, &real)))
+        };
+        self.skipped.retain(|skipped| !skipped.location.canonicalize().is_ok_and(is_read));
     }
 }
 
-fn name_of(path: &Path) -> String {
+fn is_walked_from(folder: &Path, inner: &Path) -> bool {
+    inner.strip_prefix(folder).is_ok_and(|within| within.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
+}
+
+pub(super) fn name_of(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into()
 }

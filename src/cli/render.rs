@@ -17,7 +17,7 @@ pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode
     let Render { set, allow_exec, running, how, package } = arguments;
     let mut runner = runner(running);
     let files = progress::during("rendering", || render::render(editor, &mut runner, package, set, *allow_exec))?;
-    let workspace = Workspace { inputs: files.all.into_iter().map(input).collect(), ..Workspace::default() };
+    let workspace = Workspace::of_package(package, files.all.into_iter().map(input).collect())?;
     conclude(&workspace, &runner, how, editor)
 }
 

@@ -1,11 +1,12 @@
 //! The files, or the stream, that a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::paths::{File, Paths};
+use super::paths::{File, Link, Paths};
 use super::{parallel, progress};
 use crate::edit::Editor;
-use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN};
+use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN, SkipReason, Skipped};
+use crate::render;
 use crate::yaml::SourceId;
 
 /// With the thread that parses, which one more can keep busy.
@@ -14,7 +15,7 @@ const READERS: usize = 2;
 pub(super) struct Input {
     /// As the user would write it.
     pub name: String,
-    /// With no links in it; none for stdin.
+    /// With no links in it; none for a stream.
     pub real: Option<PathBuf>,
     pub source: SourceId,
     /// What the file held, which is `source` unless it is new or another has taken its name.
@@ -28,27 +29,64 @@ pub(super) struct Workspace {
     pub inputs: Vec<Input>,
     /// The real paths of the folders that were given.
     pub folders: Vec<PathBuf>,
+    /// The folder is a kpt package, which was walked by kpt's rules.
+    pub is_package: bool,
+    /// kpt reads no file that is named just `Kustomization`.
+    pub unread_kustomizations: Vec<PathBuf>,
+    pub links: Vec<Link>,
+    pub skipped: Vec<Skipped>,
+    /// The `real` paths of the inputs that are pipes. A pipe that is the only input is a stream instead.
+    pub pipes: Vec<PathBuf>,
     pub from_helm: HelmAnnotations,
 }
 
 impl Workspace {
     /// Goes on past a file that cannot be read, so that one run names them all.
     pub fn load(paths: &Paths, editor: &mut Editor) -> Result<Self> {
-        let mut workspace = Self::default();
         if paths.is_stdin() {
-            let text = krm::read_stdin()?;
-            let source = progress::during("reading", || editor.parse(STDIN, text))?;
-            workspace.add(Input { name: STDIN.into(), real: None, source, read: Some(source), is_named: true }, editor);
-            workspace.from_helm = editor.hide_helm_annotations(source);
-            return Ok(workspace);
+            return Self::of_stream(STDIN, krm::read_stdin()?, editor);
         }
         let mut found = progress::during("finding files", || paths.find())?;
-        workspace.folders = found.folders;
-        found.notes.into_iter().for_each(|note| editor.note(note));
+        if let ([File { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
+            return Self::of_stream(name, krm::read_file(name, real)?, editor);
+        }
+        let pipes = found.files.iter().filter(|file| file.is_pipe).map(|file| file.real.clone()).collect();
+        let mut workspace =
+            Self { folders: found.folders, links: found.links, skipped: found.skipped, pipes, ..Self::default() };
         found.errors.extend(workspace.read(found.files, editor));
         let Some(last) = found.errors.pop() else { return Ok(workspace) };
         found.errors.into_iter().for_each(|error| editor.fail(error));
         Err(last)
+    }
+
+    fn of_stream(name: &str, text: String, editor: &mut Editor) -> Result<Self> {
+        let (mut workspace, source) = (Self::default(), progress::during("reading", || editor.parse(name, text))?);
+        workspace.add(Input { name: name.into(), real: None, source, read: Some(source), is_named: true }, editor);
+        workspace.from_helm = editor.hide_helm_annotations(source);
+        Ok(workspace)
+    }
+
+    /// For the files that `render` has read in the package at `root`.
+    pub fn of_package(root: &Path, inputs: Vec<Input>) -> Result<Self> {
+        let real_root = root.canonicalize().map_err(|error| krm::cannot_read(&root.display().to_string(), &error))?;
+        let render::Extras { links, kustomizations } = render::extras(root)?;
+        let unread_kustomizations = kustomizations.iter().map(|within| root.join(within)).collect();
+        let mut workspace = Self { inputs, is_package: true, unread_kustomizations, ..Self::default() };
+        for within in links {
+            let (path, location) = (root.join(&within), real_root.join(&within));
+            let reason = match location.canonicalize() {
+                Ok(target) if target.is_file() => {
+                    workspace.links.push(Link { path, target });
+                    continue;
+                }
+                Ok(target) if target.starts_with(&real_root) => continue,
+                Ok(_) => SkipReason::OutsideLink,
+                Err(_) => SkipReason::BrokenLink,
+            };
+            workspace.skipped.push(Skipped { path, location, reason });
+        }
+        workspace.folders.push(real_root);
+        Ok(workspace)
     }
 
     /// Gives an error for each file that cannot be read.
@@ -57,8 +95,8 @@ impl Workspace {
         self.inputs.reserve(files.len());
         editor.expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
-            let read = |file: File| (krm::read_if_small(&file.real), file);
-            parallel::for_each(READERS, files, read, |(text, File { name, real, is_named })| {
+            let read = |file: File| (if file.is_pipe { None } else { krm::read_if_small(&file.real) }, file);
+            parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
                 match editor.open_with(&name, &real, text) {
                     Ok(source) => {
                         self.add(Input { name, real: Some(real), source, read: Some(source), is_named }, editor)

@@ -33,6 +33,11 @@ pub fn read_if_small(path: &Path) -> Option<String> {
     }
 }
 
+/// The bytes of an optional file, such as a `.gitignore`. Anything but a regular file counts as absent.
+pub fn read_if_present(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
+    path.is_file().then(|| std::fs::read(path)).transpose()
+}
+
 pub fn cannot_read(name: &str, why: &dyn std::fmt::Display) -> Diagnostic {
     Diagnostic::new(format!("cannot read {name}: {why}"))
 }

@@ -3,12 +3,42 @@
 use std::path::Path;
 
 use super::API_VERSION;
-use crate::yaml::{NodeId, Tree};
+use crate::yaml::{NodeId, Shape, Tree};
 
 pub const GROUP: &str = "kustomize.config.k8s.io";
 
+pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 pub fn is_kustomization_file(path: &Path) -> bool {
-    ["kustomization.yaml", "kustomization.yml", "Kustomization"].iter().any(|name| path.ends_with(name))
+    FILE_NAMES.iter().any(|name| path.ends_with(name))
+}
+
+/// The keys that list what is built.
+pub const LISTS: [&str; 3] = ["resources", "bases", "components"];
+
+/// The keys that, with only each other and [`LISTS`], change no resource.
+const HARMLESS: [&str; 9] = [
+    "apiVersion",
+    "kind",
+    "metadata",
+    "sortOptions",
+    "generatorOptions",
+    "helmGlobals",
+    "configurations",
+    "crds",
+    "openapi",
+];
+
+/// The first key by which a kustomization may do more than list files, with its name. An unknown key counts.
+pub fn first_active_key(tree: &Tree, root: NodeId) -> Option<(String, NodeId)> {
+    let is_empty = |value| match tree.shape(value) {
+        Shape::Scalar => tree.text_unless_null(value).is_none_or(|text| text.is_empty()),
+        Shape::List => tree.len(value) == 0,
+        Shape::Map => tree.entries(value).next().is_none(),
+    };
+    let keys = tree.entries(root).filter(|&(_, value)| !is_empty(value));
+    let mut keys = keys.map(|(key, _)| (tree.text(key).unwrap_or_default().into_owned(), key));
+    keys.find(|(name, _)| !LISTS.contains(&name.as_str()) && !HARMLESS.contains(&name.as_str()))
 }
 
 /// What a file or a folder is to the kustomization that names it, strongest first.

@@ -29,7 +29,7 @@ pub use config::{API_VERSION, Config, Located, Raw, SHARED_KEYS, Site};
 pub use diagnostic::{Diagnostic, Result, Severity};
 pub use field_path::{FieldPath, Segment};
 pub use files::{Folder, Location, tidy};
-pub use input::{STDIN, cannot_read, read_if_small, read_stdin};
+pub use input::{STDIN, cannot_read, read_file, read_if_present, read_if_small, read_stdin};
 pub use output::{print, print_text, show_status, tell};
 pub use package::{Package, ResourceId};
 pub use resource::{CRD, FileRef, Identity, LOCAL_CONFIG, Origin, Resource, Role};
@@ -37,5 +37,5 @@ pub use select::{FieldTest, Matching, Selector, SelectorConfig, needs_regex, str
 pub use sops::{Seal, is_encrypted};
 pub use sources::mentions_secrets;
 pub use suggest::{bare_listing, did_you_mean, listing, nearest, plural};
-pub use walk::{Excludes, Manifest, manifests_in, walk};
+pub use walk::{Excludes, Manifest, SkipReason, Skipped, manifests_in, walk};
 pub use wire::{HelmAnnotations, ResourceList, Results};

@@ -194,6 +194,10 @@ impl Package {
         }
     }
 
+    pub fn removed(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().filter(|resource| resource.is_removed())
+    }
+
     pub fn deleted_count(&self) -> usize {
         self.deleted
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::{cannot_read, read_file};
 use super::{Diagnostic, Package, Result};
@@ -32,8 +32,9 @@ impl Sources {
         self.names.get(&source).map(|name| &**name)
     }
 
-    pub fn has_file(&self, real: &Path) -> bool {
-        self.files.contains_key(real.as_os_str())
+    /// The real paths of the files that these sources were read from.
+    pub fn files_of(&self, sources: &FxHashSet<SourceId>) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|(_, source)| sources.contains(source)).map(|(path, _)| Path::new(path))
     }
 
     /// Whether a position in any text would mean something to the user.

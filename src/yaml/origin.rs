@@ -1,7 +1,9 @@
 //! Questions about the text that a node was parsed from.
 
-use super::Tree;
+use std::ops::Range;
+
 use super::node::{NodeId, Syntax, flag};
+use super::{SourceId, Tree};
 
 impl Tree {
     /// The outermost document that holds a node, as it came in.
@@ -10,9 +12,24 @@ impl Tree {
     }
 
     pub(super) fn text_of_document(&self, root: NodeId) -> &str {
-        let source = &self.sources[self.source_at(self.node(root).start()).0];
+        let (source, span) = self.document_span(root);
+        &self.source_text(source)[span]
+    }
+
+    /// The source that a document was parsed from, and its bytes there, with its markers and comments.
+    pub fn document_span(&self, root: NodeId) -> (SourceId, Range<usize>) {
+        let id = self.source_at(self.node(root).start());
+        let source = &self.sources[id.0];
         let found = source.documents.binary_search_by_key(&root, |document| document.root);
-        &self.text[found.map_or(source.span.clone(), |found| source.documents[found].span.clone())]
+        let span = found.map_or(&source.span, |found| &source.documents[found].span);
+        (id, span.start - source.span.start..span.end - source.span.start)
+    }
+
+    /// The bytes of a parsed node in its source.
+    pub fn span(&self, id: NodeId) -> Range<usize> {
+        let node = self.node(id);
+        let base = self.sources[self.source_at(node.start()).0].span.start;
+        node.start() - base..node.end() - base
     }
 
     /// The lines that a node was parsed from, and the comment lines just above them.

@@ -52,3 +52,17 @@ fn a_diff_applies_where_it_was_made() {
 fn a_diff_of_files_elsewhere_applies_at_the_top_of_their_work_tree() {
     assert!(round_trip("top/other/deep", "../../p", "top").contains("/top\"\n"));
 }
+
+#[test]
+fn a_diff_with_hidden_values_is_refused_and_the_plain_one_applies() {
+    for old in ["kind: Secret\nmetadata:\n  name: a\n", "kind: Secret\nstringData:\n  a: old\n"] {
+        for program in ["git apply", "patch -p1 --batch"] {
+            let sandbox = Sandbox::with(&[("a.yaml", old)]);
+            let set = "inlay set --create stringData.a sesame a.yaml --diff";
+            sandbox.sh(&format!("{set} --check > diff")).fails_with(&["would change"]);
+            assert_ne!(sandbox.sh(&format!("{program} < diff")).status, Some(0));
+            assert_eq!(sandbox.read("a.yaml"), old);
+            sandbox.sh(&format!("{set} | {program}; grep sesame a.yaml")).ok();
+        }
+    }
+}

@@ -17,6 +17,8 @@ fn the_argo_cd_plugin_prints_only_manifests_and_writes_nothing() {
     let sandbox = shop();
     let before = sandbox.read("deployment.yaml");
     assert!(sandbox.path().join(plugin["spec"]["discover"]["fileName"].as_str().unwrap()).exists());
+    assert_eq!(sandbox.sh(&command).fails_with(&["`patches`", "kustomize build ."]).stdout, "");
+    sandbox.write("kustomization.yaml", "resources: [deployment.yaml]\n");
     assert_eq!(sandbox.sh(&command).ok().stdout, before.replace("web:1.4", "web:1.5"));
     assert_eq!(sandbox.read("deployment.yaml"), before);
 }

@@ -9,6 +9,7 @@ mod hosts;
 mod images;
 mod install;
 mod kpt;
+mod krmignore;
 mod kustomize;
 mod render;
 mod repair;

@@ -1,33 +1,58 @@
 //! Finding the YAML and JSON files in a folder.
 
 mod excludes;
-mod tracked;
+mod git;
 
-use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::fs::FileType;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, mpsc};
 
-use ignore::{DirEntry, WalkBuilder};
-use rustc_hash::FxHashSet;
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::input::cannot_read;
+use super::files::tidy;
+use super::input::{cannot_read, read_if_present};
 use super::{Diagnostic, Result};
 pub use excludes::Excludes;
-use tracked::tracked_despite_rules;
+use git::WorkTree;
 
 pub struct Manifest {
     /// Starts with the folder as it was given.
     pub path: PathBuf,
     /// Absolute, with no link in it.
     pub real: PathBuf,
+    /// Whether `path` itself is a symbolic link.
+    pub is_link: bool,
 }
 
-impl Manifest {
-    /// Orders as paths do, a part at a time, but far more quickly.
-    fn rank(&self) -> Vec<u8> {
-        let bytes = self.path.as_os_str().as_encoded_bytes();
-        bytes.iter().map(|&byte| if std::path::is_separator(byte.into()) { 0 } else { byte }).collect()
+/// A path that may hold resources and was not read, although the user did not ask for that.
+pub struct Skipped {
+    /// Starts with the folder as it was given.
+    pub path: PathBuf,
+    /// The absolute path of the entry itself, even if it is a link.
+    pub location: PathBuf,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SkipReason {
+    OutsideLink,
+    FolderLink,
+    BrokenLink,
+    ChartTemplate,
+    /// A `.gitignore` names the file, and there is no repository to say whether it is tracked.
+    MayBeTracked,
+}
+
+impl SkipReason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::OutsideLink => "a link that leaves the folder",
+            Self::FolderLink => "a link to a folder",
+            Self::BrokenLink => "a link to nothing",
+            Self::ChartTemplate => "a template of a Helm chart",
+            Self::MayBeTracked => "named by a .gitignore, with no git repository to say whether it is tracked",
+        }
     }
 }
 
@@ -35,154 +60,198 @@ impl Manifest {
 pub struct Walked {
     /// In order of their paths.
     pub manifests: Vec<Manifest>,
+    pub skipped: Vec<Skipped>,
     /// One for each folder that cannot be read.
     pub errors: Vec<Diagnostic>,
-    /// About a file that was skipped though it may be tracked.
-    pub doubt: Option<Diagnostic>,
 }
 
-/// The paths of [`walk`], or its first error.
+/// The paths of [`walk`], for a caller that must have them all: a skipped path is an error too.
 pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let Walked { manifests, errors, .. } = walk(folder, &Excludes::default())?;
-    errors.into_iter().next().map_or_else(|| Ok(manifests.into_iter().map(|file| file.path).collect()), Err)
+    let Walked { manifests, skipped, errors } = walk(folder, &Excludes::default())?;
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error);
+    }
+    if let Some(Skipped { path, reason, .. }) = skipped.first() {
+        let message = format!("{} would be left out, as it is {}", path.display(), reason.describe());
+        return Err(Diagnostic::new(message)
+            .hint("name it in a .krmignore file; to have it read too, also give it an entry of its own"));
+    }
+    Ok(manifests.into_iter().map(|file| file.path).collect())
 }
 
 /// Skips what git ignores, what `.krmignore` or `excludes` names, and hidden folders. It follows
-/// no link that leaves `folder`.
+/// a link only to a file within `folder`.
 pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
     let real = folder.canonicalize().map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
-    let is_in_work_tree = real.ancestors().any(|folder| folder.join(".git").exists());
-    let walker = Walker { folder, real, excludes, is_in_work_tree };
-    let (mut walked, ignored) = walker.by_git_rules();
-    let (mut missed, mut refusal) = (Vec::new(), None);
-    let folders: BTreeSet<&Path> = ignored.iter().filter_map(|path| path.parent()).collect();
-    for work_tree in folders.into_iter().filter_map(|folder| walker.work_tree_of(folder)).collect::<BTreeSet<_>>() {
-        match tracked_despite_rules(work_tree) {
-            Ok(paths) => missed.extend(paths.into_iter().filter(|path| is_manifest(path))),
-            Err(why) => refusal = Some(why),
+    let mut walker =
+        Walker { root: folder, real_root: &real, excludes, krmignores: Vec::new(), walked: Walked::default() };
+    let top = real.ancestors().find(|folder| git::is_top(folder));
+    let mut work_tree = WorkTree::open(top.unwrap_or(&real));
+    // Outside a work tree, only the ignore files within the folder count.
+    if let Some(top) = top {
+        for parent in real.ancestors().skip(1).collect::<Vec<_>>().into_iter().rev() {
+            walker.read_krmignore(parent, parent)?;
+            if parent.starts_with(top) {
+                work_tree.enter(parent);
+            }
         }
     }
-    if !missed.is_empty() {
-        walked.manifests.extend(walker.only(&missed));
-    }
-    walked.manifests.sort_by_cached_key(Manifest::rank);
-    walked.manifests.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
-    walked.doubt = refusal.and_then(|why| walker.doubt(&walked.manifests, &why));
-    Ok(walked)
+    walker.folder(folder, &real, &mut work_tree, Inherited::default())?;
+    Ok(walker.walked)
 }
 
 struct Walker<'w> {
-    folder: &'w Path,
-    real: PathBuf,
+    root: &'w Path,
+    real_root: &'w Path,
     excludes: &'w Excludes,
-    is_in_work_tree: bool,
+    /// The `.krmignore` files that apply in the current folder, outermost first, each with its own folder.
+    krmignores: Vec<(PathBuf, Gitignore)>,
+    walked: Walked,
+}
+
+/// What holds for an entry because it holds for a folder above.
+#[derive(Clone, Copy, Default)]
+struct Inherited {
+    /// git ignores the entry unless it is tracked.
+    is_ignored: bool,
+    /// Files are only listed as skipped.
+    skip: Option<SkipReason>,
 }
 
 impl Walker<'_> {
-    /// With all rules but git's. `goes_to` is told whether the path is a folder.
-    fn builder(&self, goes_to: impl Fn(&Path, bool) -> bool + Send + Sync + 'static) -> WalkBuilder {
-        let (folder, excludes) = (self.folder.to_path_buf(), self.excludes.clone());
-        let mut builder = WalkBuilder::new(self.folder);
-        // Outside a work tree, only the ignore files within the folder count.
-        builder.standard_filters(false).parents(self.is_in_work_tree).add_custom_ignore_filename(".krmignore");
-        builder.filter_entry(move |entry| {
-            let (path, is_folder) = (entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()));
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            let is_candidate = if is_folder { !is_hidden && !is_chart_templates(path) } else { is_manifest(path) };
-            is_candidate && !excludes.skips(path, is_folder, &folder) && goes_to(path, is_folder)
+    fn folder(&mut self, path: &Path, real: &Path, work_tree: &mut WorkTree, inherited: Inherited) -> Result<()> {
+        let entries = real.read_dir().and_then(|entries| {
+            entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
         });
-        builder
-    }
-
-    /// Also gives what those rules kept out, so that git is run only if there is any.
-    fn by_git_rules(&self) -> (Walked, Vec<PathBuf>) {
-        let (has_git, mut rules) = (self.is_in_work_tree, self.builder(|_, _| true));
-        rules.git_ignore(true).git_exclude(has_git).git_global(has_git).require_git(has_git);
-        let (rules, (sender, ignored)) = (Mutex::new(rules.build_matchers()), mpsc::channel());
-        let is_ignored = move |path: &Path, is_folder| {
-            let mut rules = rules.lock().ok()?;
-            let rules = rules.first_mut()?;
-            let is_ignored = rules.matched(below(rules.root(), path)?, is_folder).is_ignore();
-            is_ignored.then(|| sender.send(path.to_path_buf()))
+        let mut entries: Vec<_> = match entries {
+            Ok(entries) => entries,
+            Err(_) if inherited.skip.is_some() => return Ok(()),
+            Err(error) => {
+                let error = cannot_read(&path.display().to_string(), &error.kind());
+                self.walked.errors.push(error.hint("skip it with --exclude or a .krmignore"));
+                return Ok(());
+            }
         };
-        let mut walked = Walked::default();
-        for entry in self.builder(move |path, is_folder| is_ignored(path, is_folder).is_none()).build() {
-            match entry {
-                Ok(entry) => walked.manifests.extend(self.manifest(entry)),
-                Err(error) => walked.errors.push(self.unreadable(&error)),
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        // A submodule, or any other repository, has its own rules and its own index.
+        let mut inner = (real != self.real_root && has(".git")).then(|| WorkTree::open(real));
+        let inherited = Inherited { is_ignored: inherited.is_ignored && inner.is_none(), ..inherited };
+        let work_tree = inner.as_mut().unwrap_or(work_tree);
+        let (has_gitignore, is_chart, outer_krmignores) = (has(".gitignore"), has("Chart.yaml"), self.krmignores.len());
+        if has_gitignore {
+            work_tree.enter(real);
+        }
+        if has(".krmignore") {
+            self.read_krmignore(path, real)?;
+        }
+        for (name, kind) in &entries {
+            let may_be_folder = !is_hidden(name) && (kind.is_dir() || kind.is_symlink());
+            if may_be_folder || (!kind.is_dir() && is_manifest(name)) {
+                let chart = (is_chart && name == "templates").then_some(SkipReason::ChartTemplate);
+                let inherited = Inherited { skip: inherited.skip.or(chart), ..inherited };
+                self.entry(path.join(name), real.join(name), *kind, work_tree, inherited)?;
             }
         }
-        (walked, ignored.try_iter().collect())
+        self.krmignores.truncate(outer_krmignores);
+        if has_gitignore {
+            work_tree.leave();
+        }
+        Ok(())
     }
 
-    /// Where git is to be asked about a folder of the walk: at the top, or in a submodule.
-    fn work_tree_of<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
-        let mut within = folder.ancestors().take_while(|way| way.starts_with(self.folder));
-        within.find(|&way| if way == self.folder { self.is_in_work_tree } else { way.join(".git").exists() })
+    fn entry(
+        &mut self,
+        path: PathBuf,
+        location: PathBuf,
+        kind: FileType,
+        work_tree: &mut WorkTree,
+        mut inherited: Inherited,
+    ) -> Result<()> {
+        // A pattern for folders may name a link to one, except in git's rules.
+        let is_folder = kind.is_dir() || (kind.is_symlink() && location.is_dir());
+        let krmignore = self.krmignore_match(&location, is_folder);
+        if krmignore.is_ignore() || self.excludes.skips(&path, is_folder, self.root) {
+            return Ok(());
+        }
+        // A `!` line in a `.krmignore` takes back what git ignores.
+        inherited.is_ignored =
+            !krmignore.is_whitelist() && (inherited.is_ignored || work_tree.matches(&location, kind.is_dir()));
+        if inherited.is_ignored {
+            match work_tree.tracks(&location)? {
+                Some(true) => {}
+                Some(false) => return Ok(()),
+                None => inherited.skip = inherited.skip.or(Some(SkipReason::MayBeTracked)),
+            }
+        }
+        if kind.is_dir() {
+            return self.folder(&path, &location, work_tree, inherited);
+        }
+        if kind.is_symlink() {
+            self.link(path, location, inherited.skip);
+        } else if let Some(reason) = inherited.skip {
+            self.walked.skipped.push(Skipped { path, location, reason });
+        } else if kind.is_file() {
+            self.walked.manifests.push(Manifest { path, real: location, is_link: false });
+        }
+        Ok(())
     }
 
-    fn unreadable(&self, error: &ignore::Error) -> Diagnostic {
-        let path = if let ignore::Error::WithPath { path, .. } = error { path } else { self.folder };
-        // The walker's own message has the path twice more.
-        let why = error.io_error().map_or_else(|| error.to_string(), |error| error.kind().to_string());
-        cannot_read(&path.display().to_string(), &why).hint("skip it with --exclude or a .krmignore")
-    }
-
-    /// Those of `paths` that only git's rules keep out.
-    fn only(&self, paths: &[PathBuf]) -> impl Iterator<Item = Manifest> {
-        let ways: FxHashSet<PathBuf> = paths.iter().flat_map(|path| path.ancestors()).map(PathBuf::from).collect();
-        self.builder(move |path, _| ways.contains(path)).build().flatten().filter_map(|entry| self.manifest(entry))
-    }
-
-    fn doubt(&self, found: &[Manifest], why: &str) -> Option<Diagnostic> {
-        let mut all = self.builder(|_, _| true).build().flatten().filter_map(|entry| self.manifest(entry));
-        let skipped = all.find(|file| found.binary_search_by_key(&file.rank(), Manifest::rank).is_err())?;
-        let message = format!(
-            "files that git's ignore rules name, such as {}, are skipped even if they are tracked: {why}",
-            skipped.path.display()
-        );
-        Some(Diagnostic::new(message).hint("name a tracked file as a path, or make git work here"))
-    }
-
-    fn manifest(&self, entry: DirEntry) -> Option<Manifest> {
-        let kind = entry.file_type()?;
-        let real = if kind.is_symlink() {
-            entry.path().canonicalize().ok().filter(|target| target.starts_with(&self.real) && target.is_file())?
-        } else {
-            self.real.join(below(self.folder, entry.path()).filter(|_| kind.is_file())?)
+    fn link(&mut self, path: PathBuf, location: PathBuf, skip: Option<SkipReason>) {
+        let name = location.file_name().unwrap_or_default();
+        let reason = match location.canonicalize() {
+            Ok(target) if target.is_dir() => match target.strip_prefix(self.real_root) {
+                Ok(within) if within.iter().any(is_hidden) => SkipReason::FolderLink,
+                // The walk comes to this folder by its own name.
+                Ok(_) => return,
+                Err(_) => SkipReason::OutsideLink,
+            },
+            Ok(target) if !is_manifest(name) || !target.is_file() => return,
+            Ok(target) if !target.starts_with(self.real_root) => SkipReason::OutsideLink,
+            Ok(real) => match skip {
+                Some(reason) => reason,
+                None => return self.walked.manifests.push(Manifest { path, real, is_link: true }),
+            },
+            // An editor's lock, such as `.#a.yaml`, is a hidden link to nothing.
+            Err(_) if is_hidden(name) => return,
+            // A name with no extension may have been a folder's.
+            Err(_) if is_manifest(name) || location.extension().is_none() => SkipReason::BrokenLink,
+            Err(_) => return,
         };
-        Some(Manifest { path: entry.into_path(), real })
+        self.walked.skipped.push(Skipped { path, location, reason: skip.unwrap_or(reason) });
+    }
+
+    fn read_krmignore(&mut self, path: &Path, real: &Path) -> Result<()> {
+        let failure =
+            |why: &dyn std::fmt::Display| cannot_read(&tidy(&path.join(".krmignore")).display().to_string(), why);
+        let Some(bytes) = read_if_present(&real.join(".krmignore")).map_err(|error| failure(&error))? else {
+            return Ok(());
+        };
+        let mut builder = GitignoreBuilder::new(".");
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+            builder.add_line(None, line).map_err(|error| failure(&error))?;
+        }
+        self.krmignores.push((real.into(), builder.build().map_err(|error| failure(&error))?));
+        Ok(())
+    }
+
+    /// The innermost `.krmignore` that has a line for the path decides.
+    fn krmignore_match(&self, location: &Path, is_folder: bool) -> Match<()> {
+        for (folder, rules) in self.krmignores.iter().rev() {
+            let found = rules.matched(location.strip_prefix(folder).unwrap_or(location), is_folder);
+            if !found.is_none() {
+                return found.map(drop);
+            }
+        }
+        Match::None
     }
 }
 
-/// As `strip_prefix`, for a path that a walk has made by adding names. Going a part at a time is far slower.
-fn below<'p>(folder: &Path, path: &'p Path) -> Option<&'p Path> {
-    let by_text = || path.to_str()?.strip_prefix(folder.to_str()?)?.strip_prefix('/').map(Path::new);
-    by_text().or_else(|| path.strip_prefix(folder).ok())
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
 }
 
-fn is_manifest(path: &Path) -> bool {
+fn is_manifest(name: &OsStr) -> bool {
     let is_yaml = |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    path.extension().is_some_and(is_yaml)
-        || path.file_name().is_some_and(|name| name == "Kptfile" || name == "Kustomization")
-}
-
-/// A chart's templates are Go templates, not YAML.
-fn is_chart_templates(path: &Path) -> bool {
-    path.ends_with("templates") && path.with_file_name("Chart.yaml").is_file()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_below_a_folder_is_what_strip_prefix_gives() {
-        for folder in ["", ".", "./", "/", "a", "a/", "a//", "./a/.", "../a", "/é"].map(Path::new) {
-            for name in ["x.yaml", ".x.yaml", "a/x.yaml"].map(Path::new) {
-                assert_eq!(below(folder, &folder.join(name)), Some(name), "{folder:?}");
-            }
-        }
-        assert_eq!(below(Path::new("a"), Path::new("ab/x.yaml")), None);
-    }
+    Path::new(name).extension().is_some_and(is_yaml) || name == "Kptfile" || name == "Kustomization"
 }

@@ -104,7 +104,10 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
         Sandbox::with(&[("p/.gitignore", "built/\n"), ("p/sub/.krmignore", "own.yaml\n"), ("p/chart/Chart.yaml", "")]);
     skipped.iter().chain(&walked).for_each(|name| sandbox.write(name, OLD));
     sandbox.sh("ln -s ../out p/folder; ln -s ../out/a.yaml p/file.yaml; ln -s . p/loop; ln -s a.yaml p/0.yaml").ok();
-    sandbox.sh("inlay apply --set tag=new p; test -L p/0.yaml").ok();
+    let summary = sandbox.sh("inlay apply --set tag=new p; test -L p/0.yaml").ok().stderr;
+    assert!(summary.contains("; passed over p/file.yaml and p/folder (a link that leaves the folder)"), "{summary}");
+    assert!(summary.contains("; passed over p/built/a.yaml (named by a .gitignore"), "{summary}");
+    assert!(!summary.contains("chart/templates"), "{summary}");
     skipped.iter().for_each(|name| assert_eq!(sandbox.read(name), OLD, "{name}"));
     walked.iter().for_each(|name| assert_eq!(sandbox.read(name), NEW, "{name}"));
 
@@ -211,7 +214,7 @@ fn stdout_diff_and_check_write_nothing() {
     let sandbox = Sandbox::with(&[
         ("a.yaml", OLD.trim_end()),
         ("b.yaml", NEW),
-        ("kustomization.yaml", "kind: Kustomization\n"),
+        ("kustomization.yaml", "resources: [a.yaml, b.yaml, local.yaml]\n"),
         ("local.yaml", local),
         ("values.yaml", "a: 1\n"),
     ]);

@@ -173,14 +173,6 @@ fn an_encrypted_document_in_a_string_is_refused() {
 }
 
 #[test]
-fn printing_a_folder_says_what_its_kustomization_would_have_changed() {
-    let sandbox =
-        Sandbox::with(&[("web.yaml", WEB), ("kustomization.yaml", "resources: [web.yaml]\nnamePrefix: a-\n")]);
-    let outcome = sandbox.sh("inlay apply --strict --stdout .").ok();
-    assert!(outcome.stdout == WEB && outcome.stderr.contains("does not apply `namePrefix`"), "{outcome:?}");
-}
-
-#[test]
 fn a_foreign_function_that_changes_a_patch_file_gets_a_note() {
     let resource = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  k: old\n";
     let kustomization = "resources: [a.yaml]\npatches: [{path: p.yaml}]\n";
@@ -189,14 +181,4 @@ fn a_foreign_function_that_changes_a_patch_file_gets_a_note() {
     let stderr = sandbox.sh("inlay eval --exec 'sed s/old/new/' o").ok().stderr;
     assert!(stderr.starts_with("note: the function changes a document that kustomize takes as a patch"), "{stderr}");
     assert!(stderr.contains("o/p.yaml:1") && !stderr.contains("more place"), "{stderr}");
-}
-
-#[test]
-fn stdout_tells_of_the_transformers_of_a_kustomization_below() {
-    let sandbox = Sandbox::with(&[
-        ("s/app/kustomization.yaml", "resources: [a.yaml]\nnamespace: prod\n"),
-        ("s/app/a.yaml", "kind: K\na: 1\n"),
-    ]);
-    let stderr = sandbox.sh("inlay set a 2 --stdout s").ok().stderr;
-    assert!(stderr.contains("does not apply `namespace` of s/app/kustomization.yaml"), "{stderr}");
 }

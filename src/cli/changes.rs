@@ -1,0 +1,114 @@
+//! From the edited tree to what becomes of each file.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::change::Change;
+use super::diff::Secrets;
+use super::paths::{Link, name_of};
+use super::save::Moves;
+use super::workspace::{Input, Workspace};
+use crate::edit::{Editor, Redactor};
+use crate::krm::{Diagnostic, Package, Result};
+use crate::yaml::Tree;
+
+/// One for each input whose text is no longer the same.
+pub(super) fn of<'t>(workspace: &Workspace, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
+    let edited = workspace.inputs.iter().filter(|input| is_edited(input, tree));
+    edited.filter_map(|input| change(input, file_of(input, workspace), tree).transpose()).collect()
+}
+
+fn is_edited(input: &Input, tree: &Tree) -> bool {
+    input.read != Some(input.source) || tree.is_edited(tree.stream(input.source))
+}
+
+/// A stream or a pipe has no file.
+fn file_of<'i>(input: &'i Input, workspace: &Workspace) -> Option<&'i PathBuf> {
+    input.real.as_ref().filter(|real| !workspace.pipes.contains(real))
+}
+
+fn change<'t>(input: &Input, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<Change<'t>>> {
+    let old = input.read.map(|read| tree.source_text(read));
+    let Some(new) = tree.write_checked(input.source) else {
+        let message =
+            format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
+        return Err(
+            Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the file and the config")
+        );
+    };
+    let is_deleted = file.is_some()
+        && tree.documents(input.source).next().is_none()
+        && !has_comment_document(old.unwrap_or_default(), &new);
+    let path = file.cloned().unwrap_or_else(|| input.name.trim_start_matches('/').into());
+    let new = (!is_deleted).then_some(new);
+    Ok((old != new.as_deref()).then(|| Change { name: input.name.clone(), path, old, new }))
+}
+
+/// Whether the `rest` of a file that has lost all its resources has comments that a `---` set apart from them.
+fn has_comment_document(old: &str, rest: &str) -> bool {
+    let lines = |text| str::trim_start_matches(text, '\u{feff}').lines().map(str::trim);
+    let first_content = lines(old).find(|line| !line.is_empty() && !line.starts_with(['#', '%']));
+    let is_header_apart = first_content.is_some_and(|line| line.starts_with("---"));
+    let mut apart = lines(rest).skip_while(|line| !is_header_apart && !line.starts_with("---"));
+    // An editor's modeline is about the resource below it.
+    apart.any(|line| line.contains('#') && !line.contains("yaml-language-server:"))
+}
+
+/// The secret parts of each change, in the same order.
+pub(super) fn secrets(workspace: &Workspace, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
+    let (redactor, mut inputs) = (Redactor::new(editor), workspace.inputs.iter());
+    let of_change = |change: &Change| {
+        let input = inputs.find(|input| input.name == change.name && is_edited(input, editor.tree()))?;
+        Some(Secrets {
+            old: input.read.map(|read| redactor.in_old_text(read)).unwrap_or_default(),
+            new: change.new.as_ref().map(|new| redactor.in_new_text(input.source, new)).unwrap_or_default(),
+        })
+    };
+    changes.iter().map_while(of_change).collect()
+}
+
+pub(super) fn moves<'w>(workspace: &'w Workspace, package: &Package) -> Moves<'w> {
+    let tree = &package.tree;
+    let files = || workspace.inputs.iter().filter_map(|input| Some((input, file_of(input, workspace)?.as_path())));
+    let by_source: FxHashMap<_, &Path> = files().filter_map(|(input, file)| Some((input.read?, file))).collect();
+    let read_from = |root| by_source.get(&tree.document_span(tree.document_of(root)?).0);
+    // A move to a JSON file deletes the document and adds another of the same identity.
+    let deleted: FxHashMap<_, _> =
+        package.removed().filter_map(|it| Some((&it.identity, read_from(it.root)?))).collect();
+    let origin_of = |root| read_from(root).or_else(|| deleted.get(package.identity(package.id_of(root)?)).copied());
+    let mut moves = Moves::default();
+    for (input, file) in files().filter(|(input, _)| is_edited(input, tree)) {
+        let origins = tree.documents(input.source).filter_map(origin_of);
+        let mut origins: Vec<&Path> = origins.copied().collect();
+        if origins.iter().any(|&origin| origin != file) {
+            origins.sort_by_key(|&origin| (origin != file, origin));
+            origins.dedup();
+            moves.insert(file, origins);
+        }
+    }
+    moves
+}
+
+/// Deleting a link's target would leave the link broken, and take the file from whatever else uses it.
+pub(super) fn ensure_no_link_breaks(workspace: &Workspace, changes: &[Change]) -> Result<()> {
+    let deleted: FxHashSet<_> = changes.iter().filter(|it| it.new.is_none()).map(|change| &change.path).collect();
+    let Some(Link { path, target }) = workspace.links.iter().find(|link| deleted.contains(&link.target)) else {
+        return Ok(());
+    };
+    let name = name_of(path);
+    let message = format!("{name} is a symbolic link, and its target {} would be deleted", target.display());
+    let quoted = shlex::try_quote(&name).unwrap_or_default();
+    Err(Diagnostic::new(message)
+        .hint(format!("remove the link with `rm {quoted}`; to delete the target too, then name that")))
+}
+
+pub(super) fn ensure_no_pipe_changes(workspace: &Workspace, tree: &Tree) -> Result<()> {
+    match workspace.inputs.iter().find(|input| file_of(input, workspace).is_none() && is_edited(input, tree)) {
+        Some(pipe) => {
+            Err(Diagnostic::new(format!("{} would change, but it is a pipe and cannot be written", pipe.name))
+                .hint("use --stdout, --diff or --check"))
+        }
+        None => Ok(()),
+    }
+}

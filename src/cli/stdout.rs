@@ -1,0 +1,129 @@
+//! What `--stdout` prints of files and folders. A GitOps tool deploys all that is printed and deletes
+//! all that is not, so the output is either what the folder stands for or an error.
+
+use super::listed::Listed;
+use super::paths::name_of;
+use super::workspace::{Input, Workspace};
+use crate::edit::Editor;
+use crate::krm::{API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, SkipReason, Skipped, print};
+use crate::registry::config_kinds;
+use crate::yaml::{NodeId, Path, Tree};
+
+#[derive(Default)]
+pub(super) struct Selection<'w> {
+    roots: Vec<NodeId>,
+    /// The files with resources that are left out, because the kustomization above them does not list them.
+    pub unlisted: Vec<&'w str>,
+}
+
+/// Why a document is among those that may be printed.
+#[derive(Clone, Copy, PartialEq)]
+enum Inclusion {
+    /// The user named its file.
+    Named,
+    /// A kustomization lists its file.
+    Listed,
+    /// It lies in a folder, or a pipeline brought it in.
+    Found,
+}
+
+impl<'w> Selection<'w> {
+    pub fn of(workspace: &'w Workspace, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
+        let listed = Listed::read(workspace, generated, editor)?;
+        if let Some(skipped) =
+            workspace.skipped.iter().find(|skipped| listed.kustomization_over(&skipped.location).is_none())
+        {
+            return Err(left_out(skipped, workspace));
+        }
+        let mut selection = Self::default();
+        for input in &workspace.inputs {
+            selection.add(input, workspace, &listed, editor.package())?;
+        }
+        selection.roots.extend(generated.iter().filter(|&&root| is_printed(editor.package(), root, Inclusion::Found)));
+        if selection.roots.is_empty() && editor.package().deleted_count() == 0 {
+            return Err(Diagnostic::new("there are no resources to print").hint(
+                "of a folder, --stdout leaves out configs, documents with no `kind`, and files that its kustomization does not list",
+            ));
+        }
+        Ok(selection)
+    }
+
+    fn add(&mut self, input: &'w Input, workspace: &Workspace, listed: &Listed, package: &Package) -> Result<()> {
+        let (tree, real) = (&package.tree, input.real.as_ref());
+        if real.is_some_and(|real| workspace.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
+            let error = Diagnostic::new(format!("the pipe {} is empty", input.name));
+            return Err(error.hint("check the command that writes to it"));
+        }
+        let inclusion = match real {
+            _ if input.is_named => Inclusion::Named,
+            Some(real) if listed.has(real) => Inclusion::Listed,
+            _ => Inclusion::Found,
+        };
+        if inclusion == Inclusion::Listed
+            && let Some(root) =
+                tree.documents(input.source).find(|&root| !tree.is_null(root) && tree.get(root, "kind").is_none())
+        {
+            let message = format!("a kustomization lists {}, but this document has no `kind`", input.name);
+            return Err(Diagnostic::new(message).at(root).hint("give it one, or take the file out of `resources`"));
+        }
+        let mut roots = tree.documents(input.source).filter(|&root| is_printed(package, root, inclusion)).peekable();
+        match real.filter(|_| inclusion == Inclusion::Found).and_then(|real| listed.kustomization_over(real)) {
+            None => self.roots.extend(roots),
+            Some(_) if roots.peek().is_none() => {}
+            Some(kustomization) if input.read.is_none() => {
+                let message = format!("a function has made {}, which {kustomization} does not list", input.name);
+                return Err(Diagnostic::new(message).hint("add the file to its `resources`"));
+            }
+            Some(_) => self.unlisted.push(&input.name),
+        }
+        Ok(())
+    }
+
+    pub fn print(&self, tree: &Tree) -> Result<()> {
+        print(|sink| {
+            for (position, &root) in self.roots.iter().enumerate() {
+                let text = tree.write_document(root);
+                // Kubernetes takes a stream that starts with a brace for JSON, which has no `---`.
+                if position > 0 || (self.roots.len() > 1 && text.trim_start().starts_with('{')) {
+                    sink(if text.ends_with("\r\n") { "---\r\n" } else { "---\n" });
+                }
+                sink(&text);
+            }
+            Ok(())
+        })
+    }
+}
+
+fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Workspace) -> Diagnostic {
+    let skip =
+        if workspace.is_package { "name it in the .krmignore" } else { "name it to --exclude or in a .krmignore" };
+    let hint = match reason {
+        SkipReason::ChartTemplate => {
+            "use `helm template CHART | inlay apply -c CONFIG`, or skip the chart with --exclude or a .krmignore".into()
+        }
+        SkipReason::BrokenLink => format!("mend the link; to leave it out, {skip}"),
+        _ if workspace.is_package => format!("to print it, put a copy in its place; to leave it out, {skip}"),
+        _ => format!("to print it, add it as a path; to leave it out, {skip}"),
+    };
+    Diagnostic::new(format!("--stdout would leave out {}, which is {}", name_of(path), reason.describe())).hint(hint)
+}
+
+/// Of a folder, only what a cluster would take is printed.
+fn is_printed(package: &Package, root: NodeId, inclusion: Inclusion) -> bool {
+    let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
+    let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
+    let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
+    let identity = &resource.identity;
+    let is_config = ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
+        // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.
+        || (identity.api_version.is_empty()
+            && config_kinds().iter().chain(&["Component"]).any(|kind| identity.kind == *kind));
+    let is_resource = resource.role().is_resource() || resource.is_list;
+    match inclusion {
+        Inclusion::Named => is_resource || matches!(resource.role(), Role::Kustomize | Role::Fragment),
+        _ if is_local || is_config => false,
+        // kustomize builds a listed ConfigMap even if this run takes it as a config too.
+        Inclusion::Listed => !identity.kind.is_empty() && identity.kind != "Kptfile",
+        Inclusion::Found => is_resource,
+    }
+}

@@ -1,0 +1,91 @@
+//! With `--check`, a diff shows no Secret's value. Each value that must stay hidden holds "sesame".
+
+use crate::support::Sandbox;
+
+const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n";
+const MARKED: &str = "  namespace: old # kpt-set: ${ns}\n";
+
+/// Gives the diff, once it is known that the plain one shows a secret and this one does not.
+#[track_caller]
+fn hidden(files: &[(&str, &str)], arguments: &str) -> String {
+    let sandbox = Sandbox::with(files);
+    assert!(sandbox.sh(&format!("inlay {arguments} --diff")).ok().stdout.contains("sesame"), "{files:?}");
+    let outcome = sandbox.sh(&format!("inlay {arguments} --diff --check")).fails_with(&["would change"]);
+    assert!(!outcome.stdout.contains("sesame"), "{}", outcome.stdout);
+    outcome.stdout
+}
+
+#[test]
+fn only_the_secret_values_are_hidden() {
+    let text = format!(
+        "{SECRET}{MARKED}stringData:\n  password: sesame # kpt-set: ${{password}}\n  # token: sesame\n  key: |\n    sesame\n\
+        ---\nkind: K\nsize: 1 # kpt-set: ${{size}}\n# Prose.\n"
+    );
+    let diff = hidden(&[("a.yaml", &text)], "apply --set ns=new --set password=sesame2 --set size=2 .");
+    let expected = "\
+--- a/a.yaml
++++ b/a.yaml
+@@ -2,13 +2,13 @@
+ kind: Secret
+ metadata:
+   name: db
+-  namespace: old # kpt-set: ${ns}
++  namespace: new # kpt-set: ${ns}
+ stringData:
+-  password: <hidden>
++  password: <hidden>
+   # <hidden>
+   key: <hidden>
+     <hidden>
+ ---
+ kind: K
+-size: 1 # kpt-set: ${size}
++size: 2 # kpt-set: ${size}
+ # Prose.
+";
+    assert_eq!(diff, expected);
+}
+
+#[test]
+fn a_secret_is_hidden_in_any_form() {
+    for text in [
+        format!("{SECRET}{MARKED}data: {{a: sesame12, b: sesame34}}"),
+        format!("{SECRET}{MARKED}stringData:\n  kind: \"one\n    sesame\"\n").replace('\n', "\r\n"),
+        format!("\u{feff}{SECRET}{MARKED}  annotations:\n    applied: '{{\"data\": \"sesame\"}}'\n"),
+        format!("{SECRET}{MARKED}stringData: # sesame\n  a: # sesame\n"),
+        format!("kind: List\nitems:\n- kind: K\n{MARKED}  a: &a sesame\n- kind: Secret\n  data: {{a: *a}}\n"),
+        format!("kind: K\nspec:\n{MARKED}  text: |\n    data: {{a: sesame}}\n    kind: Secret\n"),
+        format!("kind: Kustomization\nmetadata:\n{MARKED}secretGenerator:\n- literals: [a=sesame]\n"),
+        format!("kind: K\nmetadata:\n{MARKED}---\n# data: {{a: sesame}}\n# kind: Secret\n"),
+    ] {
+        for path in [".", "< a.yaml"] {
+            assert!(hidden(&[("a.yaml", &text)], &format!("apply --set ns=new {path}")).contains("+  namespace: new"));
+        }
+    }
+    let json = r#"{"kind": "Secret", "metadata": {"name": "db"}, "stringData": {"a": "sesame"}}"#;
+    hidden(&[("a.json", json)], "set metadata.name x .");
+}
+
+#[test]
+fn what_the_run_knows_to_be_secret_is_hidden() {
+    let secret = format!("{SECRET}stringData: {{a: sesame}}\n");
+    let generator = "secretGenerator: [{name: a, files: [input.yaml]}]\n";
+    let input = "sesame: sesame\nb: old # kpt-set: ${b}\n";
+    hidden(&[("kustomization.yaml", generator), ("input.yaml", input)], "apply --set b=sesame .");
+
+    let copy = "kind: ApplyReplacements\nreplacements:\n- source: {kind: Secret, fieldPath: stringData.a}\n  \
+        targets: [{select: {kind: K}, fieldPaths: [spec.a]}]\n";
+    let files = [("c.yaml", copy), ("a.yaml", &secret), ("k.yaml", "kind: K\nspec: {a: old-sesame}\n")];
+    assert!(hidden(&files, "apply -c c.yaml .").contains(" kind: K\n-spec: {a: <hidden>\n"));
+
+    let delete = "kind: ApplyPatches\npatches: [{target: {name: db}, patch: {$patch: delete}}]\n";
+    hidden(&[("c.yaml", delete), ("a.yaml", &secret)], "apply -c c.yaml a.yaml");
+    hidden(&[("a.yaml", &secret)], "set kind ConfigMap a.yaml");
+    hidden(&[("a.yaml", &secret)], "eval --image-pull-policy Never --exec 'sed s/a.yaml/b.yaml/' .");
+}
+
+#[test]
+fn a_hunk_that_only_adds_hidden_lines_is_no_patch() {
+    let diff = hidden(&[("a.yaml", SECRET)], "set --create stringData.a sesame a.yaml");
+    assert!(diff.contains("@@\n! values are hidden here"), "{diff}");
+}
