@@ -60,6 +60,7 @@ impl<'e> Redactor<'e> {
         }
         // Edited nodes have no place in any text, so the text is parsed again.
         let mut scratch = Editor::default();
+        scratch.setters.secret.clone_from(&self.editor.setters.secret);
         let Ok(source) = scratch.parse_unnamed("", text.into()) else {
             ranges.push(0..text.len());
             return ranges;
@@ -101,8 +102,11 @@ fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
             _ if tree.is_alias(node) || tree.is_blank(node) => {}
             Shape::Map => pending.extend(tree.written_entries(node).map(|(_, value)| value)),
             Shape::List => pending.extend(tree.items(node)),
-            Shape::Scalar if editor.hides(node) && !is_public(tree, node) => ranges.push(tree.span(node)),
-            Shape::Scalar => {}
+            Shape::Scalar => {
+                if editor.holds_secret_setter(node) || (editor.hides(node) && !is_public(tree, node)) {
+                    ranges.push(tree.span(node));
+                }
+            }
         }
     }
 }

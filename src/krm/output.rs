@@ -1,7 +1,7 @@
 //! The only writers of stdout and stderr.
 
 use std::io::Write;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use super::{Diagnostic, Result};
 
@@ -68,7 +68,10 @@ fn tell_text(mut text: String) {
     if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
         let opened = std::fs::File::options().create(true).append(true).open(&file);
         if let Err(error) = opened.and_then(|mut file| file.write_all(text.as_bytes())) {
-            text += &format!("note: cannot append to {file:?}, which INLAY_MESSAGES names: {error}\n");
+            static NOTED: Once = Once::new();
+            NOTED.call_once(|| {
+                text += &format!("note: cannot append to {file:?}, which INLAY_MESSAGES names: {error}\n")
+            });
         }
     }
     let _held = without_status();

@@ -23,6 +23,23 @@ fn the_argo_cd_plugin_prints_only_manifests_and_writes_nothing() {
     assert_eq!(sandbox.read("deployment.yaml"), before);
 }
 
+#[test]
+fn the_hints_for_a_folder_that_cannot_be_printed_work() {
+    let deployment = read(project().join("examples/shop/manifests/deployment.yaml"));
+    let chart = Sandbox::with(&[
+        ("Chart.yaml", "apiVersion: v2\nname: c\nversion: 1.0.0\n"),
+        ("templates/deployment.yaml", &deployment),
+    ]);
+    for sandbox in [shop(), chart] {
+        sandbox
+            .write("c.yaml", "kind: ApplyPatches\npatches: [{target: {name: web}, patch: {spec: {paused: true}}}]\n");
+        let stderr = sandbox.sh("inlay apply -c c.yaml --stdout .").fails_with(&["hint:"]).stderr;
+        let command = stderr.split('`').find(|part| part.ends_with("CONFIG")).unwrap();
+        let printed = sandbox.sh(&command.replace("CONFIG", "c.yaml").replace("CHART", ".")).ok().stdout;
+        assert_eq!(documents(&printed)[0]["spec"]["paused"], true);
+    }
+}
+
 /// Has `.pre-commit-config.yaml` in the work tree `work` take one hook from our list.
 fn with_hook(id: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("hooks/.pre-commit-hooks.yaml", &read(project().join(".pre-commit-hooks.yaml")))]);

@@ -85,6 +85,20 @@ fn what_the_run_knows_to_be_secret_is_hidden() {
 }
 
 #[test]
+fn a_setter_that_fills_a_secret_is_hidden_in_other_files_too() {
+    let secret = format!("{SECRET}stringData:\n  a: sesame # kpt-set: ${{password}}\n");
+    let app = "apiVersion: v1\nkind: K\nmetadata: {name: k}\nurl: db://sesame # kpt-set: db://${password}\n\
+        size: 1 # kpt-set: ${size}\n";
+    let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: p}\npipeline:\n  mutators:\n  \
+        - image: apply-setters:v0.2\n    configMap:\n      password: sesame\n      size: 1\n";
+    let files = [("a.yaml", &*secret), ("k.yaml", app), ("Kptfile", kptfile)];
+    for command in ["apply", "render --image-pull-policy Never"] {
+        assert!(hidden(&files, &format!("{command} --set size=2 .")).contains("-size: 1 # kpt-set"));
+        hidden(&files, &format!("{command} --set password=sesame2 ."));
+    }
+}
+
+#[test]
 fn a_hunk_that_only_adds_hidden_lines_is_no_patch() {
     let diff = hidden(&[("a.yaml", SECRET)], "set --create stringData.a sesame a.yaml");
     assert!(diff.contains("@@\n! values are hidden here"), "{diff}");

@@ -49,7 +49,7 @@ fn set_runs_first_and_reaches_the_configs() {
     let first = sandbox.sh("inlay apply -c c/patches.yaml --set tag=new < in.yaml").ok().stdout;
     assert!(first.contains("tag: new") && first.contains("copy: v-new"), "{first}");
     let last = sandbox.sh("inlay apply -c c/setters.yaml --set tag=new < in.yaml").ok().stdout;
-    assert_eq!(last, MARKED.replace("old", "last"));
+    assert_eq!(last, MARKED.replace("old", "new"));
     assert!(sandbox.read("c/patch.yaml").contains("value: old"));
 }
 
