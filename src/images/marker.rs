@@ -25,15 +25,13 @@ pub(super) fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_na
     let mut needs_new_value = true;
     if let Some((before, pattern, after)) = pattern_in(&comment).filter(|_| holds_name) {
         let Some(rewrite) = Rewrite::of(pattern, &old, new) else {
-            return Err(editor.locate(
-                Diagnostic::new("the new name does not fit this field's marker, so the next render would undo it")
-                    .hint("first write the new name into the marker, or remove the marker"),
-                field,
-            ));
+            return Err(stale_marker(editor, field, "the new name does not fit this field's marker"));
         };
         if rewrite.pattern != pattern {
             let comment = format!("{before}{}{after}", rewrite.pattern);
-            editor.with_aliases_following(|editor| editor.comment(field, &comment))??;
+            if editor.with_aliases_following(|editor| editor.comment(field, &comment))?.is_err() {
+                return Err(stale_marker(editor, field, "this field's marker cannot be rewritten where it stands"));
+            }
         }
         needs_new_value = rewrite.needs_new_value;
     }
@@ -41,6 +39,11 @@ pub(super) fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_na
         editor.note_at(Diagnostic::new("a marker governs this image too").hint(hint), field);
     }
     Ok(true)
+}
+
+fn stale_marker(editor: &Editor, field: &Field, reason: &str) -> Diagnostic {
+    let error = Diagnostic::new(format!("{reason}, so the next render would undo the change"));
+    editor.locate(error.hint("first write the new name into the marker, or remove the marker"), field)
 }
 
 /// Splits a `# kpt-set:` comment around its pattern. Quotes and a second comment are no part of the pattern.

@@ -51,3 +51,15 @@ fn a_name_that_changes_in_both_is_refused() {
     );
     assert_eq!(after, "image: b/api:1 # kpt-set: ${registry}/api:${tag}\n");
 }
+
+#[test]
+fn a_marker_that_cannot_be_rewritten_is_refused() {
+    let text = "a: {\n  # why\n  image: 'a/web:1', # kpt-set: a/web:${tag}\n  b: c\n}\n";
+    let after = refuse_then(
+        text,
+        "inlay set-image a/web=b/web a.yaml",
+        &["cannot be rewritten", "first write the new name into the marker"],
+        "sed 's,set: a/,set: b/,' a.yaml | inlay set-image a/web=b/web > b.yaml && mv b.yaml a.yaml",
+    );
+    assert_eq!(after, text.replace("a/web", "b/web"));
+}

@@ -123,3 +123,12 @@ fn no_version_is_taken_from_the_files_of_a_secret_generator() {
     assert!(stderr.starts_with("note: no version is taken from a Secret") && !stderr.contains("hunter2"), "{stderr}");
     assert_eq!(sandbox.read("to/values.yaml"), "- image: web:v1\n- image: db:v2\n");
 }
+
+#[test]
+fn an_image_in_an_encrypted_document() {
+    let encrypted = format!("{POD}sops: {{mac: 'ENC[AES256_GCM,data:bWFj,iv:aXY=,tag:dGFn,type:str]'}}\n");
+    let sandbox = Sandbox::with(&[("pod.yaml", POD), ("secret.yaml", &encrypted)]);
+    sandbox.sh("inlay set-image shop/web:v2 .").fails_with(&["SOPS", "with --exclude"]);
+    sandbox.sh("inlay set-image shop/web:v2 --exclude secret.yaml .").ok();
+    assert_eq!([sandbox.read("pod.yaml"), sandbox.read("secret.yaml")], [POD.replace("v1", "v2"), encrypted]);
+}
