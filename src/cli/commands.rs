@@ -63,7 +63,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Get(Get { field, output, paths, which })) => {
             let reach = reach(&field, &which)?;
-            load("get", &paths, editor)?;
+            load("get", &paths, editor)?.note_passed_over(editor);
             let read = |editor: &mut Editor| super::fields::values(&reach, output, editor);
             progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
         }
@@ -82,7 +82,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
-            load("list-setters", &arguments.paths, editor)?;
+            load("list-setters", &arguments.paths, editor)?.note_passed_over(editor);
             let setters =
                 progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
             let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;

@@ -1,17 +1,15 @@
 //! What becomes of the edits: files in place, a stream, a diff or just a verdict.
 
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use super::change::Change;
 use super::options::How;
-use super::paths::name_of;
 use super::save::Saved;
 use super::stdout::Selection;
 use super::workspace::Workspace;
 use super::{changes, diff, progress, save};
 use crate::edit::Editor;
-use crate::krm::{Diagnostic, Result, SkipReason, Skipped, bare_listing, plural, print, print_text, tell};
+use crate::krm::{Diagnostic, Result, bare_listing, plural, print, print_text, tell};
 use crate::yaml::NodeId;
 
 pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> Result<ExitCode> {
@@ -107,14 +105,9 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
 /// The end of the summary: what the run has not reached.
 fn omissions(workspace: &Workspace, how: &How, unlisted: &[&str], editor: &Editor) -> String {
     let mut parts = Vec::from_iter(editor.passed_over());
-    // Under `--stdout` a skipped path that matters is an error. A chart's templates are no YAML to edit.
-    let skipped = workspace.skipped.iter().filter(|skipped| !how.stdout && skipped.reason != SkipReason::ChartTemplate);
-    let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for Skipped { path, reason, .. } in skipped {
-        by_reason.entry(reason.describe()).or_default().push(name_of(path));
-    }
-    for (reason, names) in by_reason {
-        parts.push(format!("passed over {} ({reason})", bare_listing(names.into_iter())));
+    // Under `--stdout`, a skipped path that matters is an error.
+    if !how.stdout {
+        parts.extend(workspace.passed_over());
     }
     if !unlisted.is_empty() {
         let names = bare_listing(unlisted.iter().map(ToString::to_string));

@@ -103,6 +103,13 @@ impl<'w> Listed<'w> {
                     pending.push(open(name, &target.join(file), editor)?);
                 } else {
                     let message = format!("{name} brings in {path:?}, which --stdout would leave out");
+                    // By default kustomize refuses a file outside its folder, so building may not help.
+                    let hint = if target.is_file() && !self.workspace.is_package {
+                        let file = name_of(&tidy(&Path::new(&name).with_file_name(&path)));
+                        format!("add {file} as a path and do not exclude it, or {hint}")
+                    } else {
+                        hint
+                    };
                     return Err(Diagnostic::new(message).hint(hint).at(node));
                 }
             }

@@ -17,7 +17,7 @@ pub(super) fn load(command: &str, paths: &Paths, editor: &mut Editor) -> Result<
     if paths.given.is_empty() && std::io::stdin().is_terminal() {
         Arguments::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
     }
-    Workspace::load(paths, editor)
+    Workspace::load_quietly(paths, editor)
 }
 
 pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<SchemaSources> {

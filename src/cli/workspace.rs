@@ -1,11 +1,12 @@
 //! The files, or the stream, that a command works on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::paths::{File, Link, Paths};
+use super::paths::{File, Link, Paths, name_of};
 use super::{parallel, progress};
 use crate::edit::Editor;
-use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN, SkipReason, Skipped};
+use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN, SkipReason, Skipped, bare_listing};
 use crate::render;
 use crate::yaml::SourceId;
 
@@ -41,8 +42,15 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    /// Goes on past a file that cannot be read, so that one run names them all.
+    /// As [`Self::load_quietly`], with a note for the paths that were skipped.
     pub fn load(paths: &Paths, editor: &mut Editor) -> Result<Self> {
+        let workspace = Self::load_quietly(paths, editor)?;
+        workspace.note_passed_over(editor);
+        Ok(workspace)
+    }
+
+    /// Goes on past a file that cannot be read, so that one run names them all.
+    pub fn load_quietly(paths: &Paths, editor: &mut Editor) -> Result<Self> {
         if paths.is_stdin() {
             return Self::of_stream(STDIN, krm::read_stdin()?, editor);
         }
@@ -126,6 +134,23 @@ impl Workspace {
             }
         }
         self.inputs.push(input);
+    }
+
+    /// Names the skipped paths, with one text for each reason. A chart's templates are no YAML, and are not missed.
+    pub fn passed_over(&self) -> Vec<String> {
+        let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for skipped in self.skipped.iter().filter(|skipped| skipped.reason != SkipReason::ChartTemplate) {
+            by_reason.entry(skipped.reason.describe()).or_default().push(name_of(&skipped.path));
+        }
+        let describe = |(why, names): (_, Vec<_>)| format!("passed over {} ({why})", bare_listing(names.into_iter()));
+        by_reason.into_iter().map(describe).collect()
+    }
+
+    /// For a command that prints no summary line.
+    pub fn note_passed_over(&self, editor: &mut Editor) {
+        for text in self.passed_over() {
+            editor.note(Diagnostic::new(format!("{text}; add it as a path, or name it to --exclude")));
+        }
     }
 
     pub fn stream(&self) -> Option<&Input> {

@@ -108,6 +108,13 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
     assert!(summary.contains("; passed over p/file.yaml and p/folder (a link that leaves the folder)"), "{summary}");
     assert!(summary.contains("; passed over p/built/a.yaml (named by a .gitignore"), "{summary}");
     assert!(!summary.contains("chart/templates"), "{summary}");
+    for line in ["get tag p", "list-setters p"] {
+        assert!(sandbox.sh(&format!("inlay {line}")).ok().stderr.contains("note: passed over p/file.yaml"));
+        assert_eq!(
+            sandbox.sh(&format!("inlay {line} p/file.yaml p/folder --exclude built")).ok().stderr.find("passed"),
+            None
+        );
+    }
     skipped.iter().for_each(|name| assert_eq!(sandbox.read(name), OLD, "{name}"));
     walked.iter().for_each(|name| assert_eq!(sandbox.read(name), NEW, "{name}"));
 

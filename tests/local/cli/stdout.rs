@@ -38,7 +38,7 @@ fn what_the_kustomization_would_build_is_never_left_out() {
     for (kustomization, arguments, missing) in [
         ("resources: [../base, map.yaml]", "live", "error: base/kustomization.yaml brings in \"web.yaml\""),
         ("bases: [far]", "./live/", "\"web.yaml\""),
-        ("resources: [../base/web.yaml]", "live", "\"../base/web.yaml\""),
+        ("resources: [../base/web.yaml]", "live", "add base/web.yaml as a path"),
         ("resources: [example.test/shop//base?ref=v1]", "live", "example.test"),
         ("resources: [map.txt]", "live", "\"map.txt\""),
         ("resources: [map.yaml]", "--exclude map.yaml live base", "\"map.yaml\""),
@@ -80,6 +80,7 @@ fn only_what_is_listed_or_named_is_printed() {
         ("resources: [far, extra/job.yaml]", "--exclude part .", "web job"),
         ("resources: [map.yaml]", "live live/extra", "job map"),
         ("resources: [map.yaml, map.txt]", "live live/map.txt", "map text"),
+        ("resources: [../base/web.yaml]", "live base/web.yaml", "web"),
         ("resources: [map.yaml]", "-c live/map.yaml live", "map"),
         ("namespace: shop", "live/map.yaml", "map"),
         ("namespace: shop", "--exclude '[kK]ustomization*' live", "job map"),
