@@ -5,7 +5,7 @@ TARGET ?= $(shell rustc --print host-tuple)
 # Images are tagged $(IMAGE_PREFIX)/NAME.
 IMAGE_PREFIX ?= inlay
 FUZZ_SECONDS ?= 60
-SCENARIOS := one-editor repositories reports everyday cluster render
+SCENARIOS := one-editor repositories reports everyday cluster render defaults values files hosts
 
 STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/image
 # Where .ci/run installs the tools that it needs.
@@ -62,7 +62,7 @@ bench:
 
 # The library embeds the table, so a failed run must not leave it half written.
 schema-table:
-	cargo run --locked --quiet --example builtin_table ../shared/data/kubernetes-1.34-openapi.json \
+	cargo run --locked --quiet --example builtin_table ../shared/data/kubernetes-1.37-openapi.json \
 	  > $(CARGO_TARGET_DIR)/builtin.txt
 	mv $(CARGO_TARGET_DIR)/builtin.txt src/schema/builtin.txt
 

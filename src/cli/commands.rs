@@ -11,6 +11,7 @@ use super::fields::{Get, Set, Unset, reach};
 use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::options::Options;
+use super::workspace::Workspace;
 use super::{apply, progress, render, set_image, setter_table};
 use crate::edit::Editor;
 use crate::fields;
@@ -69,16 +70,18 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Set(arguments)) => {
             let Set { schema, options, .. } = &arguments;
-            return edit("set", options, schema, editor, |editor| {
+            return edit("set", options, schema, editor, |workspace, editor| {
                 if options.paths.given.is_empty() && editor.package().ids().next().is_none() {
                     let error = Diagnostic::new("no path follows the field and its value, and stdin is empty");
                     return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
                 }
-                arguments.run(editor)
+                arguments.run(workspace, editor)
             });
         }
         Some(Command::Unset(Unset { field, schema, options, which })) => {
-            return edit("unset", &options, &schema, editor, |editor| fields::unset(editor, &reach(&field, &which)?));
+            return edit("unset", &options, &schema, editor, |_, editor| {
+                fields::unset(editor, &reach(&field, &which)?)
+            });
         }
         Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
@@ -109,12 +112,12 @@ fn edit(
     options: &Options,
     schemas: &[PathBuf],
     editor: &mut Editor,
-    work: impl FnOnce(&mut Editor) -> Result<()>,
+    work: impl FnOnce(&Workspace, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
     options.how.run(editor, |editor| {
         let workspace = load(command, &options.paths, editor)?;
         let schemas = load_schemas(schemas, editor)?;
-        progress::during("editing", || editor.step(false, &schemas, work))?;
+        progress::during("editing", || editor.step(false, &schemas, |editor| work(&workspace, editor)))?;
         finish(&workspace, &options.how, editor)
     })
 }

@@ -7,9 +7,10 @@ use clap::Args;
 use super::options::{Options, Report};
 use super::paths::Paths;
 use super::select::Which;
+use super::workspace::Workspace;
 use crate::edit::{Editor, Query};
 use crate::fields::{self, GivenValue, Reach, Writing};
-use crate::krm::Result;
+use crate::krm::{Diagnostic, FileRef, Result};
 
 #[derive(Args)]
 pub(super) struct Get {
@@ -63,9 +64,23 @@ pub(super) struct Unset {
 }
 
 impl Set {
-    pub fn run(&self, editor: &mut Editor) -> Result<()> {
+    pub fn run(&self, workspace: &Workspace, editor: &mut Editor) -> Result<()> {
+        let mut started = Vec::new();
+        if self.writing() != Writing::WhereItExists && !self.which.is_given() {
+            for input in workspace.inputs.iter().filter(|input| input.is_named && input.real.is_some()) {
+                if editor.tree().documents(input.source).next().is_none() {
+                    let file = FileRef { path: input.name.as_str().into(), ..FileRef::default() };
+                    started.push((&input.name, editor.start_document(input.source, file)?));
+                }
+            }
+        }
         let value = GivenValue::new(&self.value, self.string);
-        fields::set(editor, &reach(&self.field, &self.which)?, &value, self.writing())
+        fields::set(editor, &reach(&self.field, &self.which)?, &value, self.writing())?;
+        match started.iter().find(|(_, id)| editor.tree().entries(editor.package().root(*id)).next().is_none()) {
+            Some((name, _)) => Err(Diagnostic::new(format!("cannot make {} in {name}, which is empty", self.field))
+                .hint("name each item in the path, or leave that file out")),
+            None => Ok(()),
+        }
     }
 
     fn writing(&self) -> Writing {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::editor::Editor;
 use super::field::Field;
-use super::journal::{Change, Entry, Op};
+use super::journal::{Change, Entry, Op, Snapshot};
 use crate::krm::{FileRef, Origin, ResourceId, Result, Role};
 use crate::yaml::{Error, NodeId, SourceId, Value};
 
@@ -30,7 +30,19 @@ impl Editor {
         self.keep_document(id).map(|()| id)
     }
 
-    /// The same for a resource that a config has brought in.
+    /// Gives a file that has no document an empty mapping, in which fields can be made.
+    pub fn start_document(&mut self, source: SourceId, file: FileRef) -> Result<ResourceId> {
+        let is_json = file.path.ends_with(".json");
+        let blank = self.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
+        let root = self.tree().documents(blank).next().ok_or(Error::NoSuchPath)?;
+        self.package.tree.set(root, &Value::map([]))?;
+        self.package.tree.arrange_documents(source, &[root])?;
+        let id = self.add_item(root, Role::Ordinary, Some(file));
+        self.set_named(id);
+        Ok(id)
+    }
+
+    /// As [`Self::add_document`], for a resource that a config has brought in.
     pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
         self.package.set_origin(id, Origin::Item);
         let field = Field::root(id);
@@ -62,7 +74,7 @@ impl Editor {
             op: Op::Move,
             is_hidden: false,
             cause: self.cause.clone(),
-            values: Some(Box::new([from, to].map(|place| Some(Value::string(place))))),
+            values: Some(Box::new([from, to].map(|place| Some(Snapshot::of_text(place))))),
         };
         self.journal.entries.push(Entry::Change(change));
     }

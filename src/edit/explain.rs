@@ -108,7 +108,7 @@ impl Editor {
         let is_hidden = self.tainted.contains(&resource.root) && resource.identity.kind == "Secret";
         let [old, new] = [0, 1].map(|side| {
             let value = change.values.as_ref()?[side].as_ref()?;
-            Some(if is_hidden { HIDDEN.into() } else { to_json(value) })
+            Some(if is_hidden { HIDDEN.into() } else { value.to_json() })
         });
         let cause = match change.cause.site.as_ref().map(|site| (site, self.line_of(site.node, lines))) {
             Some((site, Some((config, line)))) => format!("{config}:{line}, {}", site.short()),

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::editor::Editor;
 use super::field::Field;
-use super::journal::{Entry, Op};
+use super::journal::{Entry, Op, Snapshot};
 use crate::krm::Result;
 use crate::schema::ListMerge;
 use crate::yaml::{Error, NodeId, Value};
@@ -37,7 +37,7 @@ impl Editor {
             outcome => outcome?,
         }
         self.record_comment(field, None)?;
-        let shown = Value::string(self.veil(field).show(&lines.join("\n")));
+        let shown = Snapshot::of_text(self.veil(field).show(&lines.join("\n")));
         if let Some(Entry::Change(change)) = self.journal.entries.last_mut()
             && let (Op::Comment, Some(values)) = (change.op, &mut change.values)
         {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cause::{Cause, Wording};
+use super::explain::to_json;
 use super::route::{Address, Route};
 use crate::krm::{Diagnostic, ResourceId, Severity};
 use crate::yaml::{NodeId, Path, Step, Value};
@@ -23,6 +24,30 @@ pub(super) enum Op {
     Move,
 }
 
+/// A value that is kept for a report. As JSON text it takes a tenth of the memory.
+pub(super) struct Snapshot(Box<str>);
+
+impl Snapshot {
+    pub fn of(value: &Value) -> Self {
+        Self(to_json(value).to_string().into())
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        Self::of(&Value::string(text))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let mut reader = serde_json::Deserializer::from_str(&self.0);
+        // The tree has a depth limit of its own, which is higher than serde's.
+        reader.disable_recursion_limit();
+        serde::Deserialize::deserialize(&mut reader).unwrap_or_default()
+    }
+}
+
 pub(super) struct Change {
     pub resource: ResourceId,
     /// For its line.
@@ -33,7 +58,7 @@ pub(super) struct Change {
     pub is_hidden: bool,
     pub cause: Rc<Cause>,
     /// The old and the new value as they may be shown, if a view has asked for them.
-    pub values: Option<Box<[Option<Value>; 2]>>,
+    pub values: Option<Box<[Option<Snapshot>; 2]>>,
 }
 
 impl Change {

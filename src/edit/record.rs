@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::cause::{Veil, Wording};
 use super::editor::Editor;
 use super::field::Field;
-use super::journal::{Change, Entry, Op};
+use super::journal::{Change, Entry, Op, Snapshot};
 use crate::krm::{Diagnostic, Identity, Origin, ResourceId, Result, listing};
-use crate::yaml::{NodeId, Step, Value};
+use crate::yaml::{NodeId, Step};
 
 /// A field as it was just before a write.
 pub(super) struct Before {
@@ -15,7 +15,7 @@ pub(super) struct Before {
     /// To Kubernetes, null and empty text are not set.
     was_set: bool,
     veil: Veil,
-    value: Option<Value>,
+    value: Option<Snapshot>,
 }
 
 impl Editor {
@@ -47,7 +47,7 @@ impl Editor {
         let values = match self.journal.keeps_values {
             true if op == Op::Comment => {
                 let comment = new.and_then(|new| self.tree().comment(new));
-                Some([before.value, comment.map(|text| Value::string(veil.show(text)))])
+                Some([before.value, comment.map(|text| Snapshot::of_text(veil.show(text)))])
             }
             true => Some([before.value, new.map(|new| self.shown(new, veil)).transpose()?]),
             false => None,
@@ -73,7 +73,7 @@ impl Editor {
     /// Enters a comment's change, of which `old` is the text before.
     pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
         let veil = self.veil(field);
-        let value = old.map(|text| Value::string(veil.show(&text)));
+        let value = old.map(|text| Snapshot::of_text(veil.show(&text)));
         self.record(field, Op::Comment, Before { node: None, was_set: false, veil, value })
     }
 

@@ -4,6 +4,7 @@
 use super::cause::{HIDDEN, Veil};
 use super::editor::Editor;
 use super::field::Field;
+use super::journal::Snapshot;
 use crate::krm::{Diagnostic, Result, Role, is_encrypted, mentions_secrets};
 use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
 
@@ -51,13 +52,15 @@ impl Editor {
     }
 
     /// A copy in which all that is hidden says so.
-    pub(super) fn shown(&self, node: NodeId, veil: Veil) -> Result<Value> {
+    pub(super) fn shown(&self, node: NodeId, veil: Veil) -> Result<Snapshot> {
         if veil.hides {
-            return Ok(Value::string(HIDDEN));
+            return Ok(Snapshot::of_text(HIDDEN));
         }
-        let mut value = self.tree().kept_value(node)?;
+        let mut value = self.tree().bare_value(node)?;
         self.redact(node, &mut value);
-        Ok(value)
+        let snapshot = Snapshot::of(&value);
+        self.tree().spend(snapshot.size())?;
+        Ok(snapshot)
     }
 
     /// Tells whether anything was hidden. `value` is a copy of `node`.

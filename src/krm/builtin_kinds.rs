@@ -40,9 +40,9 @@ macro_rules! kinds {
 
 // The newest version of each kind.
 kinds! {
-    api::admissionregistration::v1 { MutatingWebhookConfiguration, ValidatingAdmissionPolicy,
-        ValidatingAdmissionPolicyBinding, ValidatingWebhookConfiguration }
-    api::admissionregistration::v1beta1 { MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding }
+    api::admissionregistration::v1 { MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding,
+        MutatingWebhookConfiguration, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
+        ValidatingWebhookConfiguration }
     api::apiserverinternal::v1alpha1 { StorageVersion }
     api::apps::v1 { ControllerRevision, DaemonSet, Deployment, ReplicaSet, StatefulSet }
     api::authentication::v1 { SelfSubjectReview, TokenReview }
@@ -50,9 +50,7 @@ kinds! {
         SubjectAccessReview }
     api::autoscaling::v2 { HorizontalPodAutoscaler }
     api::batch::v1 { CronJob, Job }
-    api::certificates::v1 { CertificateSigningRequest }
-    api::certificates::v1alpha1 { PodCertificateRequest }
-    api::certificates::v1beta1 { ClusterTrustBundle }
+    api::certificates::v1 { CertificateSigningRequest, ClusterTrustBundle, PodCertificateRequest }
     api::coordination::v1 { Lease }
     api::coordination::v1beta1 { LeaseCandidate }
     api::core::v1 { Binding, ComponentStatus, ConfigMap, Endpoints, Event, LimitRange, Namespace, Node,
@@ -61,15 +59,18 @@ kinds! {
     api::discovery::v1 { EndpointSlice }
     api::events::v1 { Event }
     api::flowcontrol::v1 { FlowSchema, PriorityLevelConfiguration }
+    api::lifecycle::v1alpha1 { Eviction, EvictionRequest }
     api::networking::v1 { IPAddress, Ingress, IngressClass, NetworkPolicy, ServiceCIDR }
     api::node::v1 { RuntimeClass }
     api::policy::v1 { PodDisruptionBudget }
     api::rbac::v1 { ClusterRole, ClusterRoleBinding, Role, RoleBinding }
-    api::resource::v1 { DeviceClass, ResourceClaim, ResourceClaimTemplate, ResourceSlice }
-    api::resource::v1alpha3 { DeviceTaintRule }
+    api::resource::v1 { DeviceClass, DeviceTaintRule, ResourceClaim, ResourceClaimTemplate, ResourceSlice }
+    api::resource::v1alpha3 { ResourcePoolStatusRequest }
     api::scheduling::v1 { PriorityClass }
+    api::scheduling::v1alpha3 { CompositePodGroup }
+    api::scheduling::v1beta1 { PodGroup, Workload }
     api::storage::v1 { CSIDriver, CSINode, CSIStorageCapacity, StorageClass, VolumeAttachment, VolumeAttributesClass }
-    api::storagemigration::v1alpha1 { StorageVersionMigration }
+    api::storagemigration::v1 { StorageVersionMigration }
     apiextensions_apiserver::pkg::apis::apiextensions::v1 { CustomResourceDefinition }
     kube_aggregator::pkg::apis::apiregistration::v1 { APIService }
 }

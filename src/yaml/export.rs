@@ -44,11 +44,6 @@ impl Tree {
         self.copy(id, Copying { depth: 0, with_comments: false, is_counted: false })
     }
 
-    /// The same for one that is kept until the run ends, and so counts against the growth limit.
-    pub fn kept_value(&self, id: NodeId) -> Result<Value, Error> {
-        self.copy(id, Copying { depth: 0, with_comments: false, is_counted: self.shape(id) != Shape::Scalar })
-    }
-
     fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
         let first = self.resolve(id).index();
         if self.nodes[first].after(first) - first > MAX_COPIED {

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use super::{Selector, needs_regex};
 use crate::krm::{Identity, Package, Result};
 
+type ReadPart = fn(&Identity) -> &str;
+
 impl Selector {
     /// A word that no resource has, with one that a resource has and that `is_typo` takes it for.
     /// Of a selector that does not reject, only the negated labels count, since any other typo selects nothing.
@@ -28,7 +30,7 @@ impl Selector {
             }
             Result::Ok(meant)
         };
-        let parts: [(_, fn(&Identity) -> &str); 3] =
+        let parts: [(_, ReadPart); 3] =
             [(&self.name, |of| &of.name), (&self.kind, |of| &of.kind), (&self.namespace, |of| &of.namespace)];
         for (pattern, read) in parts.into_iter().filter(|_| rejects) {
             for typed in pattern.text().split('|').filter(|word| !word.is_empty() && !needs_regex(word)) {

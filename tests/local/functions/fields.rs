@@ -256,3 +256,19 @@ fn a_kptfile_is_edited_only_where_it_is_named() {
     sandbox.sh("inlay set metadata.name b Kptfile").ok();
     assert!(sandbox.read("Kptfile").contains("name: b"));
 }
+
+#[test]
+fn create_starts_a_document_in_a_named_file_that_has_none() {
+    for (name, old, new) in [
+        ("a.yaml", "", "a:\n  b: c\n"),
+        ("a.yaml", "# For dev.\n", "# For dev.\na:\n  b: c\n"),
+        ("a.yaml", "\u{feff}# For dev.\r\n", "\u{feff}# For dev.\r\na:\r\n  b: c\r\n"),
+        ("a.yaml", "---\n# For dev.\n", "---\n# For dev.\na:\n  b: c\n"),
+        ("a.json", "", "{\"a\": {\"b\": \"c\"}}\n"),
+    ] {
+        let sandbox = Sandbox::with(&[(name, old), ("list.yaml", "a: [1]\n")]);
+        sandbox.sh(&format!("inlay set --create 'a[*]' 2 {name} list.yaml")).fails_with(&["which is empty"]);
+        sandbox.sh(&format!("inlay set --create a.b c {name}")).ok();
+        assert_eq!(sandbox.read(name), new);
+    }
+}
