@@ -1,6 +1,6 @@
 //! Values as Cluster API holds them, which is as JSON.
 
-use crate::yaml::{Data, Scalar, ScalarKind, Tree, Value};
+use crate::yaml::{Data, Key, Scalar, ScalarKind, Tree, Value};
 
 /// What a template rendered. Nothing is null, and only the first document counts.
 pub fn read_rendered(text: String) -> Result<Value, String> {
@@ -34,10 +34,10 @@ pub fn as_json(value: &Value) -> Result<Value, String> {
         Data::Map(entries) => {
             let mut seen = rustc_hash::FxHashSet::default();
             let last = entries.iter().rev().filter(|(key, _)| seen.insert(key.canonical()));
-            let entry = |(key, value): &(Scalar, Value)| Ok((Scalar::string(&key.canonical()), as_json(value)?));
+            let entry = |(key, value): &(Key, Value)| Ok((Scalar::string(&key.canonical()).into(), as_json(value)?));
             let mut entries = last.map(entry).collect::<Result<Vec<_>, String>>()?;
             entries.reverse();
-            Data::Map(entries).into()
+            Data::Map(entries.into()).into()
         }
     })
 }

@@ -68,6 +68,7 @@ impl Editor {
     /// Enters a move in the journal. The places are as a person would name them.
     pub fn record_move(&mut self, id: ResourceId, from: &str, to: &str) {
         let change = Change {
+            origin: crate::yaml::Origin::UNKNOWN,
             resource: id,
             node: self.package.root(id),
             field: self.journal.address(&self.top),

@@ -54,7 +54,7 @@ impl Default for Editor {
         Self {
             setters: RunSetters::default(),
             prints_only: false,
-            package: Package::default(),
+            package: Package::new(),
             schemas: Schemas::default(),
             journal: Journal::default(),
             api_server: ApiServerChecks::default(),

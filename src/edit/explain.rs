@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::cause::HIDDEN;
+use super::cause::{HIDDEN, Wording};
 use super::editor::Editor;
 use super::field::Field;
 use super::journal::{Change, Op};
@@ -110,7 +110,11 @@ impl Editor {
             let value = change.values.as_ref()?[side].as_ref()?;
             Some(if is_hidden { HIDDEN.into() } else { value.to_json() })
         });
-        let cause = match change.cause.site.as_ref().map(|site| (site, self.line_of(site.node, lines))) {
+        let is_patch = matches!(change.cause.wording, Wording::Patch);
+        let written_at = lines.at(self.tree(), change.origin).filter(|_| is_patch);
+        let written_at = written_at.and_then(|(source, line)| Some((self.package.sources.name(source)?, line)));
+        let site = change.cause.site.as_ref();
+        let cause = match site.map(|site| (site, written_at.or_else(|| self.line_of(site.node, lines)))) {
             Some((site, Some((config, line)))) => format!("{config}:{line}, {}", site.short()),
             Some((site, None)) => site.to_string(),
             None => change.cause.name.to_string(),

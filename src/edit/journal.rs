@@ -8,7 +8,7 @@ use super::cause::{Cause, Wording};
 use super::explain::to_json;
 use super::route::{Address, Route};
 use crate::krm::{Diagnostic, ResourceId, Severity};
-use crate::yaml::{NodeId, Path, Step, Value};
+use crate::yaml::{NodeId, Origin, Path, Step, Value};
 
 const MAX_MESSAGES: usize = 1_000_000;
 /// The memory that an address takes, apart from its steps and its text.
@@ -55,6 +55,8 @@ pub(super) struct Change {
     /// Empty for a whole resource.
     pub field: Rc<Address>,
     pub op: Op,
+    /// Where the new value was written, if it came from a file.
+    pub origin: Origin,
     pub is_hidden: bool,
     pub cause: Rc<Cause>,
     /// The old and the new value as they may be shown, if a view has asked for them.

@@ -7,7 +7,7 @@ use super::editor::Editor;
 use super::field::Field;
 use super::journal::{Change, Entry, Op, Snapshot};
 use crate::krm::{Diagnostic, Identity, Origin, ResourceId, Result, listing};
-use crate::yaml::{NodeId, Step};
+use crate::yaml::{self, NodeId, Step};
 
 /// A field as it was just before a write.
 pub(super) struct Before {
@@ -16,6 +16,14 @@ pub(super) struct Before {
     was_set: bool,
     veil: Veil,
     value: Option<Snapshot>,
+    origin: yaml::Origin,
+}
+
+impl Before {
+    /// Remembers where the value that is about to be written came from.
+    pub fn writing(self, origin: yaml::Origin) -> Self {
+        Self { origin, ..self }
+    }
 }
 
 impl Editor {
@@ -25,7 +33,7 @@ impl Editor {
         let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, veil)).transpose()?;
         let tree = self.tree();
         let was_set = old.is_some_and(|old| !tree.is_null(old) && tree.text(old).is_none_or(|text| !text.is_empty()));
-        Ok(Before { node: old, was_set, veil, value })
+        Ok(Before { node: old, was_set, veil, value, origin: yaml::Origin::UNKNOWN })
     }
 
     /// Enters a write in the journal.
@@ -61,6 +69,7 @@ impl Editor {
             node: node.unwrap_or(resource.root),
             field: self.journal.address(&field.path),
             op,
+            origin: before.origin,
             is_hidden: veil.hides,
             cause: self.cause.clone(),
             values: values.map(Box::new),
@@ -74,7 +83,11 @@ impl Editor {
     pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
         let veil = self.veil(field);
         let value = old.map(|text| Snapshot::of_text(veil.show(&text)));
-        self.record(field, Op::Comment, Before { node: None, was_set: false, veil, value })
+        self.record(
+            field,
+            Op::Comment,
+            Before { node: None, was_set: false, veil, value, origin: yaml::Origin::UNKNOWN },
+        )
     }
 
     /// Call it before a write to the field: what it was may stop being what it is.

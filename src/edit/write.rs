@@ -6,7 +6,7 @@ use super::editor::Editor;
 use super::field::{Field, Plan};
 use super::journal::Op;
 use crate::krm::{Diagnostic, ResourceId, Result};
-use crate::yaml::{Error, Item, Path, Shape, Step, Value};
+use crate::yaml::{Error, Item, Origin, Path, Shape, Step, Value};
 
 impl Editor {
     /// Writes a value with the types of its schema, and makes the field if it is missing. Tells whether
@@ -35,7 +35,7 @@ impl Editor {
         if !(differs || self.tree().may_have_merge_keys()) || !self.admits(field, old, std::slice::from_ref(value))? {
             return Ok(false);
         }
-        let before = self.before(field, old)?;
+        let before = self.before(field, old)?.writing(value.origin);
         if differs {
             self.prepare(field);
         }
@@ -83,13 +83,13 @@ impl Editor {
         let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
             self.prepare(field);
             self.put(field.resource, &field.path, values)?;
-            self.record_added(field, values.len())?;
+            self.record_added(field, values.iter().map(|value| value.origin))?;
             self.follow(field);
             return Ok(true);
         };
         let top = Field::new(field.resource, Path(field.path[..plan.from].to_vec()));
         let old = self.node(&top);
-        let before = self.before(&top, old)?;
+        let before = self.before(&top, old)?.writing(values.first().map_or(Origin::UNKNOWN, |value| value.origin));
         self.prepare(&top);
         self.make_way(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
         self.put(field.resource, &field.path, values)?;
@@ -98,15 +98,15 @@ impl Editor {
         Ok(true)
     }
 
-    fn record_added(&mut self, first: &Field, count: usize) -> Result<()> {
+    fn record_added(&mut self, first: &Field, origins: impl IntoIterator<Item = Origin>) -> Result<()> {
         self.version += 1;
-        for offset in 0..count {
+        for (offset, origin) in origins.into_iter().enumerate() {
             let later = match first.path.last() {
                 Some(Step::Index(index)) if offset > 0 => Some(first.parent().child(Step::Index(index + offset))),
                 _ => None,
             };
             let field = later.as_ref().unwrap_or(first);
-            let before = self.before(field, None)?;
+            let before = self.before(field, None)?.writing(origin);
             self.record(field, Op::Add, before)?;
         }
         Ok(())
@@ -208,7 +208,7 @@ impl Editor {
         self.package.tree.arrange_at(self.package.root(list.resource), &list.path, items)?;
         taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
         for (index, _) in items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, Item::New(_))) {
-            self.record_added(&list.child(Step::Index(index)), 1)?;
+            self.record_added(&list.child(Step::Index(index)), [Origin::UNKNOWN])?;
         }
         self.follow(list);
         Ok(())

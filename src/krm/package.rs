@@ -38,6 +38,10 @@ pub struct Package {
 }
 
 impl Package {
+    pub fn new() -> Self {
+        Self { tree: Tree::with_origins(), ..Self::default() }
+    }
+
     /// Makes room for more resources at once, which spares growing step by step.
     pub fn reserve(&mut self, count: usize) {
         self.resources.reserve(count);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::edits::Edit;
 use super::node::{NodeId, Syntax, flag};
-use super::{Error, MAX_EMBEDDING, Shape, SourceId, SyntaxError, Tree};
+use super::{Error, MAX_EMBEDDING, Origin, Shape, SourceId, SyntaxError, Tree};
 
 /// Why a node holds no document.
 #[derive(Debug)]
@@ -41,7 +41,7 @@ impl Tree {
         let root = if roots.len() == 1 { roots[0] } else { stream };
         if roots.len() < self.sources[source.0].documents.len() {
             // Empty documents get no index. The writer keeps them whatever this list says.
-            self.store_edit(stream, Edit::Collection { children: roots, map: false, flow: false });
+            self.store_edit(stream, Edit::Collection { children: roots, map: false, flow: false }, Origin::UNKNOWN);
             self.set_flag(stream, flag::REARRANGED);
         }
         self.embedded.insert(host, (source, root));

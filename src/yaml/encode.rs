@@ -122,7 +122,7 @@ impl Links<'_> {
                     is_written
                 });
                 // Some readers let a `<<` override the entries before it.
-                entries.splice(..0, merge.map(|named| (bare("<<"), named)));
+                entries.splice(..0, merge.map(|named| (bare("<<").into(), named)));
             }
         }
     }

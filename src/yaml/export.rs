@@ -2,8 +2,9 @@
 
 use super::limits::{MAX_COPIED, NODE_COST};
 use super::node::{NodeId, Syntax, flag};
+use super::shared_vec::SharedVec;
 use super::value::Notes;
-use super::{Data, Error, MAX_DEPTH, Shape, Tree, Value};
+use super::{Data, Error, Key, MAX_DEPTH, Shape, Tree, Value};
 
 #[derive(Clone, Copy)]
 struct Copying {
@@ -23,7 +24,7 @@ impl Tree {
     pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
         let how = Copying { depth: 0, with_comments: true, is_counted: false };
         let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
-        Ok(items)
+        Ok(items.into_iter().collect())
     }
 
     /// As [`Self::value`], with the comments above its entry too, for a value that is to move.
@@ -73,12 +74,15 @@ impl Tree {
             Shape::List => Data::List(collect_exactly(self.items(target).map(child), self.items(target).count())?),
             Shape::Map if self.is_template_action(target) => return Err(Error::InTemplateAction),
             Shape::Map => {
-                let entry = |(key, value)| Ok((self.scalar(key).ok_or(Error::CollectionAsKey)?, child(value)?));
+                let entry = |(key, value)| {
+                    let scalar = self.scalar(key).ok_or(Error::CollectionAsKey)?;
+                    Ok((Key { scalar, origin: self.origin(key) }, child(value)?))
+                };
                 Data::Map(collect_exactly(self.entries(target).map(entry), self.entries(target).count())?)
             }
         };
         let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
-        let value = Value { data, style: self.style(target), notes: notes.map(Box::new) };
+        let value = Value { data, style: self.style(target), origin: self.origin(target), notes: notes.map(Box::new) };
         self.work.add(12);
         self.work.add_bytes(value.text().map_or(0, str::len));
         if is_counted {
@@ -144,10 +148,10 @@ impl Tree {
 }
 
 /// Room to spare would double the memory of a large copy.
-fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<Vec<T>, Error> {
+fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<SharedVec<T>, Error> {
     let mut collected = Vec::with_capacity(count);
     all.try_for_each(|one| one.map(|one| collected.push(one)))?;
-    Ok(collected)
+    Ok(collected.into())
 }
 
 /// The memory that a value takes, apart from its children.

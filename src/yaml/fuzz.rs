@@ -99,7 +99,7 @@ impl Editor<'_> {
             }
             3 => Value::list([self.value(depth - 1)?]),
             4 => Value::map([(text, self.value(depth - 1)?), ("z", Value::plain("1"))]),
-            _ if text == "x" => Data::List(Vec::new()).into(),
+            _ if text == "x" => Value::list([]),
             _ => Value::map([]),
         };
         value.style = STYLES[self.choose(STYLES.len())];

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::node::{NodeId, Syntax, flag};
-use super::{SourceId, Tree};
+use super::{Origin, SourceId, Tree};
 
 /// How much of a long line is kept on each side of the column.
 const CONTEXT: usize = 80;
@@ -35,7 +35,11 @@ pub struct Lines(FxHashMap<SourceId, Vec<usize>>);
 
 impl Lines {
     pub fn of(&mut self, tree: &Tree, id: NodeId) -> Option<(SourceId, usize)> {
-        let (source, offset) = tree.offset(id)?;
+        self.at(tree, tree.parsed_origin(id))
+    }
+
+    pub fn at(&mut self, tree: &Tree, origin: Origin) -> Option<(SourceId, usize)> {
+        let (source, offset) = tree.offset(origin)?;
         let breaks = || memchr::memchr_iter(b'\n', tree.source_text(source).as_bytes()).collect();
         Some((source, 1 + self.0.entry(source).or_insert_with(breaks).partition_point(|&at| at < offset)))
     }
@@ -44,12 +48,21 @@ impl Lines {
 impl Tree {
     /// Where a node stands in the outermost text. A new node stands where its parent does.
     pub fn position(&self, id: NodeId) -> Option<(SourceId, Position)> {
-        self.offset(id).map(|(source, offset)| (source, Position::in_text(self.source_text(source), offset)))
+        self.position_at(self.parsed_origin(id))
     }
 
-    fn offset(&self, id: NodeId) -> Option<(SourceId, usize)> {
-        let parsed = |id: &NodeId| self.node(*id).syntax != Syntax::Fresh;
-        let mut offset = self.node(self.lineage(id).find(parsed)?).start();
+    pub fn position_at(&self, origin: Origin) -> Option<(SourceId, Position)> {
+        self.offset(origin).map(|(source, offset)| (source, Position::in_text(self.source_text(source), offset)))
+    }
+
+    fn parsed_origin(&self, id: NodeId) -> Origin {
+        let parsed = self.lineage(id).find(|&id| self.node(id).syntax != Syntax::Fresh);
+        parsed.map_or(Origin::UNKNOWN, |id| Origin::at(self.node(id).start()))
+    }
+
+    /// The outermost source that holds the origin, and the offset in it.
+    fn offset(&self, origin: Origin) -> Option<(SourceId, usize)> {
+        let mut offset = origin.position().filter(|&position| position < self.text.len())?;
         loop {
             let source = self.source_at(offset);
             let span = &self.sources[source.0].span;
@@ -58,7 +71,7 @@ impl Tree {
                 return Some((source, offset - span.start));
             }
             offset = if self.node(host).has(flag::REPLACED) {
-                self.node(self.lineage(host).find(parsed)?).start()
+                self.parsed_origin(host).position()?
             } else {
                 self.offsets(host).source_offset(offset - span.start)
             };

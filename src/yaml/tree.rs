@@ -52,6 +52,8 @@ pub struct Tree {
     pub(super) has_pitfalls: bool,
     /// An edit by path to an anchored node reaches its aliases too, as [`Self::set`] always does.
     pub aliases_follow: bool,
+    /// Whether copied values get an [`Origin`](super::Origin). Those of a scratch tree would point into other texts.
+    pub(super) tracks_origins: bool,
     pub(super) used: Used,
     /// The memory that edits and aliases have added.
     pub(super) grown: Cell<usize>,
@@ -65,6 +67,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// An empty tree whose values remember where they were parsed.
+    pub fn with_origins() -> Self {
+        Self { tracks_origins: true, ..Self::default() }
+    }
+
     /// The list whose items are a source's documents, empty ones included.
     pub fn stream(&self, source: SourceId) -> NodeId {
         self.sources[source.0].stream

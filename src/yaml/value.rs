@@ -1,10 +1,12 @@
 //! An owned value: what an edit writes, and what is copied out of a tree.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Scalar, ScalarKind, Shape, quote};
+use super::shared_vec::SharedVec;
+use super::{Origin, Scalar, ScalarKind, Shape, quote};
 
 /// How a value would like to be written. The writer departs from it where it must.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,20 +44,42 @@ pub(super) struct Notes {
 #[derive(Clone, Debug)]
 pub enum Data {
     Scalar(Scalar),
-    List(Vec<Value>),
-    Map(Vec<(Scalar, Value)>),
+    List(SharedVec<Value>),
+    Map(SharedVec<(Key, Value)>),
+}
+
+/// The key of a mapping's entry.
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub scalar: Scalar,
+    pub origin: Origin,
+}
+
+impl From<Scalar> for Key {
+    fn from(scalar: Scalar) -> Self {
+        Self { scalar, origin: Origin::UNKNOWN }
+    }
+}
+
+impl Deref for Key {
+    type Target = Scalar;
+
+    fn deref(&self) -> &Scalar {
+        &self.scalar
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Value {
     pub data: Data,
     pub style: Style,
+    pub origin: Origin,
     pub(super) notes: Option<Box<Notes>>,
 }
 
 impl From<Data> for Value {
     fn from(data: Data) -> Self {
-        Self { data, style: Style::Auto, notes: None }
+        Self { data, style: Style::Auto, origin: Origin::UNKNOWN, notes: None }
     }
 }
 
@@ -80,12 +104,12 @@ impl Value {
     }
 
     pub fn map<'k>(entries: impl IntoIterator<Item = (&'k str, Self)>) -> Self {
-        Data::Map(entries.into_iter().map(|(key, value)| (Scalar::string(key), value)).collect()).into()
+        Data::Map(entries.into_iter().map(|(key, value)| (Scalar::string(key).into(), value)).collect()).into()
     }
 
-    /// Other data with this value's style and comments.
+    /// Other data with this value's style, origin and comments.
     pub fn with_data(&self, data: Data) -> Self {
-        Self { data, style: self.style, notes: self.notes.clone() }
+        Self { data, style: self.style, origin: self.origin, notes: self.notes.clone() }
     }
 
     /// The comment beside the value, from its `#` on.
@@ -151,7 +175,7 @@ impl Value {
         if let Data::List(items) = &self.data { Some(items) } else { None }
     }
 
-    pub fn as_map(&self) -> Option<&[(Scalar, Self)]> {
+    pub fn as_map(&self) -> Option<&[(Key, Self)]> {
         if let Data::Map(entries) = &self.data { Some(entries) } else { None }
     }
 
@@ -188,7 +212,9 @@ impl Value {
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
         let Data::Map(entries) = &mut self.data else { return None };
-        entries.iter_mut().rfind(|(name, _)| name.text == key).map(|(_, value)| value)
+        // A key that is missing must not cost a copy of a shared mapping.
+        let position = entries.iter().rposition(|(name, _)| name.text == key)?;
+        Some(&mut entries[position].1)
     }
 
     /// Sets a key of a mapping.
@@ -196,13 +222,14 @@ impl Value {
         if let Some(old) = self.get_mut(key) {
             *old = value;
         } else if let Data::Map(entries) = &mut self.data {
-            entries.push((Scalar::string(key), value));
+            entries.push((Scalar::string(key).into(), value));
         }
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Self> {
         let Data::Map(entries) = &mut self.data else { return None };
-        Some(entries.remove(entries.iter().position(|(name, _)| name.text == key)?).1)
+        let position = entries.iter().position(|(name, _)| name.text == key)?;
+        Some(entries.remove(position).1)
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
@@ -250,7 +277,8 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (&self.data, &other.data) {
             (Data::Scalar(a), Data::Scalar(b)) => a == b,
-            (Data::List(a), Data::List(b)) => a == b,
+            (Data::List(a), Data::List(b)) => a.is_shared_with(b) || a == b,
+            (Data::Map(a), Data::Map(b)) if a.is_shared_with(b) => true,
             (Data::Map(_), Data::Map(_)) => {
                 self.entries().collect::<FxHashMap<_, _>>() == other.entries().collect::<FxHashMap<_, _>>()
             }

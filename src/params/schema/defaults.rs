@@ -63,7 +63,8 @@ impl Schema {
                     entries.extend(value.map(|value| (key, value)));
                 }
                 for (name, schema) in self.properties.iter().filter(|(name, _)| !given.contains(name.as_str())) {
-                    entries.extend(schema.with_defaults(None, growth)?.map(|value| (Scalar::string(name), value)));
+                    entries
+                        .extend(schema.with_defaults(None, growth)?.map(|value| (Scalar::string(name).into(), value)));
                 }
             }
         }

@@ -7,7 +7,7 @@ use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, Query, Why};
 use crate::krm::{Diagnostic, ResourceId, Result, Segment};
 use crate::patches::merge::lacking;
 use crate::schema::Kind;
-use crate::yaml::{Error, Shape, Step, Value};
+use crate::yaml::{Error, Origin, Shape, Step, Value};
 
 const DASH_HINT: &str =
     "`-` appends only to a list; for a mapping, end the path with the new key, writing a `/` in it as `~1`";
@@ -184,6 +184,8 @@ impl Operation {
             return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
         }
         let (mut value, veil) = editor.copy(source)?;
+        // The operation explains this change, not the line that it copies.
+        value.origin = Origin::UNKNOWN;
         editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
         if let Some(key) = self.new_key(from).filter(|_| moves)
             && editor.rename(source, key)?

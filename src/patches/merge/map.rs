@@ -8,7 +8,7 @@ use super::state::Merging;
 use crate::edit::{Editor, Field};
 use crate::krm::{Diagnostic, Result};
 use crate::schema::Kind;
-use crate::yaml::{NodeId, NotEmbedded, Scalar, Shape, Step, Value};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Value};
 
 pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &Value) -> Result<()> {
     let (directive, node) = (Directive::of(patch), editor.node(field));
@@ -83,7 +83,7 @@ fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch:
     for (name, unwanted) in patch.entries().filter_map(|(key, value)| Some((key.strip_prefix(DELETE_FROM)?, value))) {
         editor.within(map, Step::key(name), |editor, list| list::delete_scalars(editor, list, unwanted))?;
     }
-    for (Scalar { text: key, .. }, value) in entries {
+    for (key, value) in entries.iter().map(|(key, value)| (&key.text, value)) {
         let (name, entries, order) = match key.strip_prefix(SET_ORDER) {
             Some(name) if patch.get(name).is_none() => (name.into(), None, Some(value)),
             _ if is_directive(key) => continue,

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{flags, items, respelt};
-use crate::yaml::{Data, Item, Path, Scalar, ScalarKind, Step, Value};
+use crate::yaml::{Data, Item, Key, Path, ScalarKind, Step, Value};
 
 /// The words that make a comment a marker: kpt's and Flux's.
 pub(super) const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
@@ -141,9 +141,9 @@ impl<'a> Plan<'a> {
         lines.all(|line| line != comment).then(|| comment.into())
     }
 
-    fn compare_entries(&mut self, old: &'a [(Scalar, Value)], new: &[(Scalar, Value)]) {
+    fn compare_entries(&mut self, old: &'a [(Key, Value)], new: &[(Key, Value)]) {
         // Of a key that is repeated, the last counts.
-        let mut left: FxHashMap<&str, &(Scalar, Value)> = old.iter().map(|entry| (&*entry.0.text, entry)).collect();
+        let mut left: FxHashMap<&str, &(Key, Value)> = old.iter().map(|entry| (&*entry.0.text, entry)).collect();
         let last: FxHashMap<&str, usize> = new.iter().enumerate().map(|(at, (key, _))| (&*key.text, at)).collect();
         // `on:` may come back as `true:`, or from JSON as `"true":`. A key left out is written as `""`, which is no null.
         let typed = old.iter().map(|(key, _)| key).filter(|key| key.kind != ScalarKind::String && !key.text.is_empty());

@@ -26,7 +26,7 @@ impl Strings {
     }
 
     fn collect(&mut self, value: &Value) {
-        let keys = value.as_map().unwrap_or_default().iter().map(|(key, _)| key);
+        let keys = value.as_map().unwrap_or_default().iter().map(|(key, _)| &key.scalar);
         for Scalar { kind, text } in keys.chain(value.as_scalar()).filter(|scalar| is_disputed(&scalar.text)) {
             if *kind == ScalarKind::String { &mut self.quoted } else { &mut self.bare }.insert(text.clone());
         }
@@ -40,7 +40,7 @@ impl Strings {
             Data::List(items) => items.iter_mut().for_each(|item| self.settle_keys(item)),
             Data::Map(entries) => entries.iter_mut().for_each(|(key, value)| {
                 if is_disputed(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text)) {
-                    key.kind = ScalarKind::String;
+                    key.scalar.kind = ScalarKind::String;
                 }
                 self.settle_keys(value);
             }),

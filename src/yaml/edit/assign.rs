@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Item;
-use crate::yaml::{Data, Error, NodeId, Scalar, Shape, Tree, Value};
+use crate::yaml::{Data, Error, Key, NodeId, Scalar, Shape, Tree, Value};
 
 impl Tree {
     /// Writes a value at a node, and so at its aliases too. Tells whether that is a change.
@@ -36,7 +36,7 @@ impl Tree {
             && self.entries(id).next().is_some_and(differs)
     }
 
-    fn assign_entries(&mut self, map: NodeId, entries: &[(Scalar, Value)]) -> Result<(), Error> {
+    fn assign_entries(&mut self, map: NodeId, entries: &[(Key, Value)]) -> Result<(), Error> {
         if self.is_template_action(map) {
             return Err(Error::InTemplateAction);
         }

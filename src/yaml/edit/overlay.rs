@@ -7,7 +7,7 @@ use crate::yaml::edits::Edit;
 use crate::yaml::export::own_cost;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::value::Notes;
-use crate::yaml::{Data, Error, Found, MAX_DEPTH, NodeId, Scalar, Shape, Style, Tree, Value};
+use crate::yaml::{Data, Error, Found, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
 
 /// Where new content goes.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl Tree {
             self.indexes.get_mut().keys.remove(&id);
         }
         match &value.data {
-            Data::Scalar(scalar) => self.fill_scalar(id, scalar, own_cost(value), style)?,
+            Data::Scalar(scalar) => self.fill_scalar(id, scalar, value, style)?,
             _ => self.fill(id, value, style, self.place_of(id))?,
         }
         self.touch(id);
@@ -86,7 +86,7 @@ impl Tree {
 
     fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
         if let Data::Scalar(scalar) = &value.data {
-            return self.fill_scalar(id, scalar, own_cost(value), style);
+            return self.fill_scalar(id, scalar, value, style);
         }
         self.spend(own_cost(value))?;
         if place.depth >= MAX_DEPTH {
@@ -101,20 +101,24 @@ impl Tree {
             children.push_back(self.build_key(id, key, Style::Auto));
             children.push_back(self.build(id, value, value.style, inner)?);
         }
-        self.lay_over(id, Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow });
+        self.lay_over(
+            id,
+            Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow },
+            value.origin,
+        );
         Ok(())
     }
 
-    fn fill_scalar(&mut self, id: NodeId, scalar: &Scalar, cost: usize, style: Style) -> Result<(), Error> {
-        self.spend(cost)?;
-        self.lay_over(id, Edit::Scalar(scalar.clone(), style));
+    fn fill_scalar(&mut self, id: NodeId, scalar: &Scalar, value: &Value, style: Style) -> Result<(), Error> {
+        self.spend(own_cost(value))?;
+        self.lay_over(id, Edit::Scalar(scalar.clone(), style), value.origin);
         Ok(())
     }
 
-    fn lay_over(&mut self, id: NodeId, edit: Edit) {
+    fn lay_over(&mut self, id: NodeId, edit: Edit, origin: Origin) {
         self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES | flag::ACTION);
         self.set_flag(id, flag::REPLACED);
-        self.store_edit(id, edit);
+        self.store_edit(id, edit, origin);
     }
 
     fn new_node(&mut self, parent: NodeId) -> NodeId {
@@ -132,9 +136,9 @@ impl Tree {
         self.fill(id, value, style, place).map(|()| id)
     }
 
-    fn build_key(&mut self, map: NodeId, key: &Scalar, style: Style) -> NodeId {
+    fn build_key(&mut self, map: NodeId, key: &Key, style: Style) -> NodeId {
         let id = self.new_node(map);
-        self.lay_over(id, Edit::Scalar(key.clone(), style));
+        self.lay_over(id, Edit::Scalar(key.scalar.clone(), style), key.origin);
         id
     }
 
@@ -155,7 +159,11 @@ impl Tree {
             let syntax = self.node(id).syntax;
             let mut children = VecDeque::with_capacity(self.parsed_children(id).count() + 2);
             children.extend(self.parsed_children(id));
-            self.store_edit(id, Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() });
+            self.store_edit(
+                id,
+                Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() },
+                Origin::UNKNOWN,
+            );
             self.set_flag(id, flag::REARRANGED);
         }
         self.touch(id);
@@ -175,7 +183,7 @@ impl Tree {
     ) -> Result<NodeId, Error> {
         self.prepare_to_grow(map, std::slice::from_ref(value))?;
         self.spend(name.text.len())?;
-        let key = self.build_key(map, name, self.key_look(map));
+        let key = self.build_key(map, &Key { scalar: name.clone(), origin: value.origin }, self.key_look(map));
         let value = self.build(map, value, self.look_in(map, value), self.place_in(map))?;
         let children = self.children_mut(map)?;
         let at = next.and_then(|next| children.iter().position(|&id| id == next)).unwrap_or(children.len());
@@ -203,7 +211,8 @@ impl Tree {
         let key = self.own_entry(map, old).ok_or(Error::NoSuchPath)?.key;
         let style = if self.style(key).is_quoted() { self.style(key) } else { Style::Auto };
         self.mind_pitfalls(map)?;
-        self.fill_scalar(key, &Scalar::string(new), new.len(), style)?;
+        self.spend(new.len())?;
+        self.lay_over(key, Edit::Scalar(Scalar::string(new), style), Origin::UNKNOWN);
         self.clear_flag(map, flag::SIMPLE_KEYS);
         self.indexes.get_mut().keys.remove(&map);
         self.touch(key);

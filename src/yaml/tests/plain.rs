@@ -110,7 +110,7 @@ fn from_serde(value: &serde_yaml::Value) -> Result<Value, String> {
                     own.push((Scalar::string(key), value.clone()));
                 }
             }
-            Data::Map(own).into()
+            Data::Map(own.into_iter().map(|(key, value)| (key.into(), value)).collect()).into()
         }
     })
 }

@@ -222,3 +222,30 @@ fn a_value_planted_in_a_secret_is_in_no_message_trace_or_report() {
         }
     }
 }
+
+#[test]
+fn explain_names_the_line_of_each_value_in_a_patch() {
+    let config = "\
+kind: ApplyPatches
+patches:
+- target: {kind: K}
+  patch: |
+    spec:
+      a: 2
+      b: 3
+- target: {kind: K}
+  patch:
+  - op: add
+    path: /spec/c
+    value: 4
+  - op: copy
+    from: /spec/a
+    path: /spec/d
+";
+    let sandbox = Sandbox::with(&[("a.yaml", "kind: K\nspec:\n  a: 1\n"), ("patches.yaml", config)]);
+    let stderr = sandbox.sh("inlay apply -c patches.yaml --explain a.yaml").ok().stderr;
+    for (field, line) in [("a", 6), ("b", 7), ("c", 12), ("d", 13)] {
+        let explained = stderr.lines().find(|it| it.contains(&format!("spec.{field}:"))).unwrap();
+        assert!(explained.contains(&format!("(patches.yaml:{line},")), "{explained}");
+    }
+}
