@@ -5,34 +5,34 @@
 //!
 //! | Layer | Job |
 //! |---|---|
-//! | `cli` | The `inlay` command: streams, files and diffs |
-//! | `render` | Kptfile pipelines; foreign functions, and laying their answers back |
-//! | `registry` | Every function once; steps, pipelines and the ResourceList driver |
-//! | `setters`, `patches`, `replacements`, `images`, `fields` | The functions; none uses another |
+//! | `cli` | The `inlay` command: its arguments and its output |
+//! | `kpt` | Kptfile pipelines, external functions, and reconciling their output with the files |
+//! | `functions` | Setters, patches, replacements, images, fields and Cluster API, and their registry |
+//! | `report` | Results, `--explain` and JSON: views of the editor's journal |
 //! | `edit` | The one way to find, change and account for a field |
-//! | `params` | Variables, their schemas, and Go templates |
-//! | `schema` | Built-in types, CRDs, OpenAPI and hints |
-//! | `krm` | Resources, selectors, configs, diagnostics and the ResourceList |
+//! | `schema` | Built-in types, CRDs, OpenAPI, hints and validation |
+//! | `krm` | Resources, selectors, field paths, configs and the ResourceList |
+//! | `go` | Go's regexes, templates and semantic versions |
+//! | `diagnostic` | Errors, warnings and notes, with their codes |
 //! | `yaml` | Lossless parsing, reading, editing and writing |
+//! | `system` | Files, folder walks, stdio, signals and processes |
 
 mod cli;
-mod cluster;
+mod diagnostic;
 mod edit;
-mod fields;
+mod functions;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
-mod images;
+mod go;
+mod kpt;
 mod krm;
-mod params;
-mod patches;
-mod registry;
-mod render;
-mod replacements;
 mod schema;
-mod setters;
+mod system;
 mod yaml;
 
 use std::process::ExitCode;
+
+use functions::registry;
 
 /// Runs this process as `apply-setters`.
 pub fn apply_setters() -> ExitCode {

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use super::args::Apply;
 use super::finish::finish;
 use super::load::{load, load_schemas, named};
-use super::progress;
+use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::edit::Editor;
-use crate::krm::{Config, Diagnostic, Folder, Result, Role, STDIN, Site};
-use crate::registry::{APPLY_SETTERS, Step, makers};
-use crate::render::keep_set_values;
-use crate::setters::ApplySetters;
+use crate::functions::registry::{APPLY_SETTERS, Step, makers};
+use crate::functions::setters::ApplySetters;
+use crate::kpt::keep_set_values;
+use crate::krm::{Config, Folder, Role};
+use crate::system::{STDIN, progress};
 
 pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     let Apply { config, set, schema, options } = arguments;

@@ -114,7 +114,7 @@ pub(super) enum SchemaCommand {
     /// Prints the JSON Schema of the config kinds, for editors and validators
     Config {
         /// Just this kind
-        #[arg(value_parser = crate::registry::config_kinds())]
+        #[arg(value_parser = crate::functions::registry::config_kinds())]
         kind: Option<String>,
     },
 }

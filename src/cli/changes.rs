@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::Change;
 use super::diff::Secrets;
 use super::paths::{Link, name_of};
-use super::save::Moves;
 use super::workspace::{Input, Workspace};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Redactor};
-use crate::krm::{Diagnostic, Package, Result};
+use crate::krm::Package;
+use crate::system::{Change, Moves};
 use crate::yaml::Tree;
 
 /// One for each input whose text is no longer the same.

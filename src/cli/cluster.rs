@@ -4,17 +4,17 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::change::Change;
 use super::cluster_args::{ClusterCommand, Expand, Render};
+use super::diff;
 use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::paths::Paths;
 use super::workspace::Workspace;
-use super::{diff, progress};
-use crate::cluster::{ExpandClusterClass, RenderCluster};
+use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::edit::{Editor, Function};
-use crate::krm::{Diagnostic, Result, Site, print, tell};
+use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
 use crate::schema::SchemaSources;
+use crate::system::{Change, print, progress, tell};
 use crate::yaml::{SourceId, Tree};
 
 pub(super) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
@@ -64,7 +64,7 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
         let documents = documents.flat_map(|text| [if text.ends_with("\r\n") { "---\r\n" } else { "---\n" }, text]);
         print(|sink| {
             documents.for_each(sink);
-            Ok(())
+            Result::Ok(())
         })?;
     }
     if arguments.explain {

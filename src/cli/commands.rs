@@ -12,13 +12,14 @@ use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::options::Options;
 use super::workspace::Workspace;
-use super::{apply, progress, render, set_image, setter_table};
+use super::{apply, render, set_image, setter_table};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
-use crate::fields;
-use crate::krm::{Diagnostic, Result, print_text, tell};
-use crate::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
+use crate::functions::fields;
+use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
+use crate::functions::setters::{CreateSetters, ListSetters, Values};
 use crate::schema::SchemaSources;
-use crate::setters::{CreateSetters, ListSetters, Values};
+use crate::system::{print_text, progress, tell};
 
 pub fn main() -> ExitCode {
     // A function's run should not pay for building the argument parser.
@@ -103,7 +104,8 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         None => Arguments::command().render_help().to_string(),
     };
-    print_text(&text).map(|()| ExitCode::SUCCESS)
+    print_text(&text)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 /// Reads the paths and the schemas, does `work` as one step, and writes what has changed.

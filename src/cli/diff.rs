@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
-use super::change::Change;
-use super::progress;
-use crate::krm::{Diagnostic, Result, print_text, tell};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::system::{Change, print_text, progress, tell};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -40,7 +39,7 @@ pub(super) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()
         let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);
         return Err(Diagnostic::new(message).hint("use --check with --explain"));
     }
-    print_text(&progress::during("comparing", || text(changes, secrets)))
+    Ok(print_text(&progress::during("comparing", || text(changes, secrets)))?)
 }
 
 fn text(changes: &[Change], secrets: &[Secrets]) -> String {

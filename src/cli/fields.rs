@@ -8,9 +8,10 @@ use super::options::{Options, Report};
 use super::paths::Paths;
 use super::select::Which;
 use super::workspace::Workspace;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Query};
-use crate::fields::{self, GivenValue, Reach, Writing};
-use crate::krm::{Diagnostic, FileRef, Result};
+use crate::functions::fields::{self, GivenValue, Reach, Writing};
+use crate::krm::FileRef;
 
 #[derive(Args)]
 pub(super) struct Get {

@@ -2,14 +2,13 @@
 
 use std::process::ExitCode;
 
-use super::change::Change;
 use super::options::How;
-use super::save::Saved;
 use super::stdout::Selection;
 use super::workspace::Workspace;
-use super::{changes, diff, progress, save};
+use super::{changes, diff};
+use crate::diagnostic::{Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
-use crate::krm::{Diagnostic, Result, bare_listing, plural, print, print_text, tell};
+use crate::system::{Change, Saved, print, print_text, progress, tell, transaction};
 use crate::yaml::NodeId;
 
 pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> Result<ExitCode> {
@@ -60,7 +59,7 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         _ if how.check => {}
         Some(input) if direct.is_some() => print(|sink| {
             tree.write_to(input.source, sink);
-            Ok(())
+            Result::Ok(())
         })?,
         Some(input) if generated.is_empty() => print_text(
             changes.first().map_or(tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
@@ -68,10 +67,10 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         _ if prints_resources => selection.print(tree)?,
         _ => {
             changes::ensure_no_pipe_changes(workspace, tree)?;
-            saved = save::files(&changes, &changes::moves(workspace, editor.package()))?;
+            saved = transaction::files(&changes, &changes::moves(workspace, editor.package()))?;
         }
     }
-    how.print_report(editor).map_err(|error| saved.undo(error))?;
+    how.print_report(editor).map_err(|error| error.hint(saved.undo()))?;
     if how.explain {
         tell(editor.explain());
     }

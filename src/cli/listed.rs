@@ -7,9 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::name_of;
 use super::workspace::Workspace;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::kustomization::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
-use crate::krm::{Diagnostic, Result, cannot_read, tidy};
+use crate::krm::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
+use crate::system::{cannot_read, tidy};
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Clone)]

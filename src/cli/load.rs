@@ -8,9 +8,11 @@ use clap::Parser;
 use super::args::Arguments;
 use super::paths::Paths;
 use super::workspace::Workspace;
+use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::{self, Location, Result, STDIN};
+use crate::krm::Location;
 use crate::schema::SchemaSources;
+use crate::system::{self, STDIN};
 
 /// With no paths and nothing piped in, this prints the command's help and exits.
 pub(super) fn load(command: &str, paths: &Paths, editor: &mut Editor) -> Result<Workspace> {
@@ -27,10 +29,10 @@ pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<Sch
 /// A file that the user named, which may be anywhere, a pipe such as `<(...)`, or `-` for stdin.
 pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<Location> {
     if path == Path::new("-") {
-        let source = editor.parse(STDIN, krm::read_stdin()?)?;
+        let source = editor.parse(STDIN, system::read_stdin()?)?;
         return Ok(Location::Items(editor.tree().documents(source).collect()));
     }
     let name = path.display().to_string();
-    std::fs::metadata(path).map_err(|error| krm::cannot_read(&name, &error))?;
+    std::fs::metadata(path).map_err(|error| system::cannot_read(&name, &error))?;
     Ok(Location::Disk { name, real: path.canonicalize().unwrap_or_else(|_| path.into()) })
 }

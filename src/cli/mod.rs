@@ -2,7 +2,6 @@
 
 mod apply;
 mod args;
-mod change;
 mod changes;
 mod cluster;
 mod cluster_args;
@@ -13,12 +12,9 @@ mod finish;
 mod listed;
 mod load;
 mod options;
-mod parallel;
 mod paths;
-mod progress;
 mod render;
 mod render_args;
-mod save;
 mod select;
 mod set_image;
 mod set_image_args;

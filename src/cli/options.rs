@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 
 use super::paths::Paths;
+use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::{Result, print};
+use crate::system::print;
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rustc_hash::FxHashMap;
 
-use crate::krm::{self, Diagnostic, Excludes, Manifest, Result, Skipped};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::system::{self, Excludes, Manifest, Skipped};
 
 #[derive(Args)]
 pub(super) struct Paths {
@@ -69,7 +70,7 @@ impl Paths {
 
 impl Found {
     fn add_folder(&mut self, folder: &Path, excludes: &Excludes) -> Result<()> {
-        let walked = krm::walk(folder, excludes)?;
+        let walked = system::walk(folder, excludes)?;
         if walked.manifests.is_empty() && walked.errors.is_empty() {
             let hint = match walked.skipped.first() {
                 Some(Skipped { path, reason, .. }) => {
@@ -81,7 +82,7 @@ impl Found {
         }
         self.skipped.extend(walked.skipped);
         self.folders.extend(folder.canonicalize());
-        self.errors.extend(walked.errors);
+        self.errors.extend(walked.errors.into_iter().map(Diagnostic::from));
         self.positions.reserve(walked.manifests.len());
         self.files.reserve(walked.manifests.len());
         for manifest in walked.manifests {
@@ -91,7 +92,7 @@ impl Found {
     }
 
     fn add_named(&mut self, path: &Path) -> Result<()> {
-        let failure = |error| krm::cannot_read(&name_of(path), &error);
+        let failure = |error| system::cannot_read(&name_of(path), &error);
         let is_pipe = !path.metadata().map_err(failure)?.is_file();
         // The link that stands for a pipe leads to no path.
         let real = if is_pipe { std::path::absolute(path) } else { path.canonicalize() }.map_err(failure)?;

@@ -6,17 +6,18 @@ use std::process::ExitCode;
 use super::finish::finish;
 use super::load::{load, named};
 use super::options::How;
-use super::progress;
 use super::render_args::{Eval, Render, Running};
 use super::workspace::{Input, Workspace};
+use crate::diagnostic::{Diagnostic, Result, Site, plural};
 use crate::edit::Editor;
-use crate::krm::{Config, Diagnostic, Folder, Result, STDIN, Site, plural, tell};
-use crate::render::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
+use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
+use crate::krm::{Config, Folder};
+use crate::system::{STDIN, progress, tell};
 
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let Render { set, allow_exec, running, how, package } = arguments;
     let mut runner = runner(running);
-    let files = progress::during("rendering", || render::render(editor, &mut runner, package, set, *allow_exec))?;
+    let files = progress::during("rendering", || kpt::render(editor, &mut runner, package, set, *allow_exec))?;
     let workspace = Workspace::of_package(package, files.all.into_iter().map(input).collect())?;
     conclude(&workspace, &runner, how, editor)
 }
@@ -31,7 +32,7 @@ pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
         None => StepConfig::Pairs(pairs.clone()),
     };
     let (mut runner, mut files) = (runner(running), files_of(&workspace, &options.paths.given));
-    progress::during("rendering", || render::eval(editor, &mut runner, &mut files, (title, function), config))?;
+    progress::during("rendering", || kpt::eval(editor, &mut runner, &mut files, (title, function), config))?;
     let mut files = files.all.into_iter();
     workspace.inputs.iter_mut().zip(&mut files).for_each(|(input, file)| input.source = file.source);
     workspace.inputs.extend(files.map(input));

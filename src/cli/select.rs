@@ -2,7 +2,8 @@
 
 use clap::Args;
 
-use crate::krm::{Diagnostic, Matching, Result, Selector, SelectorConfig};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Matching, Selector, SelectorConfig};
 
 #[derive(Args)]
 #[command(next_help_heading = "Selecting resources")]

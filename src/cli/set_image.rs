@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use super::finish::finish;
 use super::load::load;
 use super::paths::Paths;
-use super::progress;
 use super::set_image_args::SetImage;
 use super::workspace::Workspace;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
-use crate::images::{Command, SetImages, Updates};
-use crate::krm::{Diagnostic, Result};
-use crate::registry::{SET_IMAGE, Step};
+use crate::functions::images::{Command, SetImages, Updates};
+use crate::functions::registry::{SET_IMAGE, Step};
 use crate::schema::SchemaSources;
+use crate::system::progress;
 
 pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
     let Paths { exclude, given } = &options.paths;

@@ -1,7 +1,7 @@
 //! The output of `inlay list-setters`.
 
 use super::args::Format;
-use crate::setters::Setter;
+use crate::functions::setters::Setter;
 
 /// One long value should not push every other row's columns off the screen.
 const MAX_PADDED: usize = 60;

@@ -4,9 +4,11 @@
 use super::listed::Listed;
 use super::paths::name_of;
 use super::workspace::{Input, Workspace};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::{API_VERSION, Diagnostic, LOCAL_CONFIG, Package, Result, Role, SkipReason, Skipped, print};
-use crate::registry::config_kinds;
+use crate::functions::registry::config_kinds;
+use crate::krm::{API_VERSION, LOCAL_CONFIG, Package, Role};
+use crate::system::{SkipReason, Skipped, print};
 use crate::yaml::{NodeId, Path, Tree};
 
 #[derive(Default)]

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::paths::{File, Link, Paths, name_of};
-use super::{parallel, progress};
+use crate::diagnostic::{Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
-use crate::krm::{self, Diagnostic, FileRef, HelmAnnotations, Result, Role, STDIN, SkipReason, Skipped, bare_listing};
-use crate::render;
+use crate::kpt;
+use crate::krm::{FileRef, HelmAnnotations, Role};
+use crate::system::{self, STDIN, SkipReason, Skipped, parallel, progress};
 use crate::yaml::SourceId;
 
 /// With the thread that parses, which one more can keep busy.
@@ -52,11 +53,11 @@ impl Workspace {
     /// Goes on past a file that cannot be read, so that one run names them all.
     pub fn load_quietly(paths: &Paths, editor: &mut Editor) -> Result<Self> {
         if paths.is_stdin() {
-            return Self::of_stream(STDIN, krm::read_stdin()?, editor);
+            return Self::of_stream(STDIN, system::read_stdin()?, editor);
         }
         let mut found = progress::during("finding files", || paths.find())?;
         if let ([File { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
-            return Self::of_stream(name, krm::read_file(name, real)?, editor);
+            return Self::of_stream(name, system::read_file(name, real)?, editor);
         }
         let pipes = found.files.iter().filter(|file| file.is_pipe).map(|file| file.real.clone()).collect();
         let mut workspace =
@@ -76,8 +77,9 @@ impl Workspace {
 
     /// For the files that `render` has read in the package at `root`.
     pub fn of_package(root: &Path, inputs: Vec<Input>) -> Result<Self> {
-        let real_root = root.canonicalize().map_err(|error| krm::cannot_read(&root.display().to_string(), &error))?;
-        let render::Extras { links, kustomizations } = render::extras(root)?;
+        let real_root =
+            root.canonicalize().map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
+        let kpt::Extras { links, kustomizations } = kpt::extras(root)?;
         let unread_kustomizations = kustomizations.iter().map(|within| root.join(within)).collect();
         let mut workspace = Self { inputs, is_package: true, unread_kustomizations, ..Self::default() };
         for within in links {
@@ -103,7 +105,7 @@ impl Workspace {
         self.inputs.reserve(files.len());
         editor.expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
-            let read = |file: File| (if file.is_pipe { None } else { krm::read_if_small(&file.real) }, file);
+            let read = |file: File| (if file.is_pipe { None } else { system::read_if_small(&file.real) }, file);
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
                 match editor.open_with(&name, &real, text) {
                     Ok(source) => {

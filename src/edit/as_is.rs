@@ -1,8 +1,9 @@
 //! For doing just what another program would: its pointers, and a CRD's rules as they are written.
 
-use super::editor::Editor;
-use super::query::{Query, spell};
-use crate::krm::{ResourceId, Result, Role, Segment};
+use super::query::spell;
+use super::{Editor, Query};
+use crate::diagnostic::Result;
+use crate::krm::{ResourceId, Role, Segment};
 use crate::yaml::NodeId;
 
 impl Query {

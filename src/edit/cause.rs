@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::krm::{Site, listing, plural};
+use crate::diagnostic::{Site, listing, plural};
 
 pub(super) const HIDDEN: &str = "<hidden>";
 const REJECT: &str = "`reject: [{fieldSelector: sops}]` or --exclude";

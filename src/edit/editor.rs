@@ -6,12 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use tracing::span::EnteredSpan;
 
-use super::cause::Cause;
+use super::Cause;
 use super::guards::ApiServerChecks;
 use super::journal::{Entry, Journal};
-use super::route::Route;
+use super::query::Route;
 use super::run_setters::RunSetters;
-use crate::krm::{Diagnostic, Package, ResourceId, Result, Severity, Site};
+use crate::diagnostic::{Diagnostic, Result, Severity, Site};
+use crate::krm::{Package, ResourceId};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
 

@@ -4,10 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::cause::{HIDDEN, Wording};
-use super::editor::Editor;
-use super::field::Field;
 use super::journal::{Change, Op};
-use crate::krm::{Diagnostic, Result};
+use super::{Editor, Field};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Data, Lines, NodeId, ScalarKind, Value};
 
 /// A value on one line is cut short past this many characters.

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::cause::{Cause, Wording};
+use super::Cause;
+use super::cause::Wording;
 use super::explain::to_json;
-use super::route::{Address, Route};
-use crate::krm::{Diagnostic, ResourceId, Severity};
+use super::query::{Address, Route};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::krm::ResourceId;
 use crate::yaml::{NodeId, Origin, Path, Step, Value};
 
 const MAX_MESSAGES: usize = 1_000_000;

@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use super::editor::Editor;
-use crate::krm::{
-    Config, Diagnostic, FileRef, Folder, HelmAnnotations, Location, Origin, Package, ResourceId, ResourceList, Result,
-    Role, Severity,
-};
+use super::Editor;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::krm::{Config, FileRef, Folder, HelmAnnotations, Location, Origin, Package, ResourceId, ResourceList, Role};
 use crate::yaml::{NodeId, NotEmbedded, SourceId};
 
 impl Editor {

@@ -1,7 +1,8 @@
 //! `reject`: the selected resources that a patch or a replacement leaves alone.
 
-use super::editor::Editor;
-use crate::krm::{Diagnostic, Located, Matching, ResourceId, Result, Selector, SelectorConfig, Site};
+use super::Editor;
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::krm::{Located, Matching, ResourceId, Selector, SelectorConfig};
 
 #[derive(Default)]
 pub struct Rejects {

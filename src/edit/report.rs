@@ -5,9 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::editor::Editor;
+use super::Editor;
 use super::journal::{Change, Entry, Journal, Op};
-use crate::krm::{Diagnostic, Origin, Package, ResourceList, Result, Results, Severity, plural, print, tell};
+use crate::diagnostic::{Diagnostic, Result, Severity, plural};
+use crate::krm::{Origin, Package, ResourceList, Results};
+use crate::system::{print, tell};
 use crate::yaml::{Path, Step};
 
 /// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.

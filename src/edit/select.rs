@@ -1,10 +1,9 @@
 //! The resources that a selector reaches, and those that their roles keep from it.
 
-use super::editor::Editor;
-use super::query::{IfMissing, Query};
-use super::slip::{Slip, is_typo_in_name};
-use crate::krm::kustomization::GROUP;
-use crate::krm::{Diagnostic, FieldTest, ResourceId, Result, Role, Selector, plural};
+use super::query::is_typo_in_name;
+use super::{Editor, IfMissing, Query, Slip};
+use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::krm::{FieldTest, GROUP, ResourceId, Role, Selector};
 use crate::yaml::Scalar;
 
 const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::krm::tell;
+use crate::system::tell;
 
 pub(super) fn start() {
     let format = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);

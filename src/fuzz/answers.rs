@@ -1,8 +1,8 @@
 //! Any answer, laid back onto any document, gives a text that means what the answer means.
 
 use crate::edit::Editor;
+use crate::kpt::lay_back_document;
 use crate::krm::Role;
-use crate::render::lay_back_document;
 use crate::yaml::{Data, Shape, Style, Value};
 
 /// The input is a stream of two mappings: a document, and the answer to it.

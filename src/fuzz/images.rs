@@ -6,8 +6,8 @@ use regex::Regex;
 use serde_json::json;
 
 use super::{printable, run};
-use crate::images::Updates;
-use crate::krm::image::{Image, tag_fault};
+use crate::functions::images::Updates;
+use crate::krm::{Image, tag_fault};
 
 /// But for IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {

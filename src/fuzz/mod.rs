@@ -6,19 +6,14 @@ mod paths;
 mod selectors;
 mod setters;
 
+use crate::diagnostic::{Diagnostic, Site};
+use crate::edit::Editor;
+use crate::functions::registry::{Step, makers};
+use crate::krm::{Config, Folder, Role};
 #[cfg(fuzzing)]
 pub use crate::yaml::fuzz::yaml;
-pub use answers::answers;
-pub use images::images;
-pub use paths::paths;
-pub use selectors::selectors;
-pub use setters::setters;
 
 use serde_json::Value;
-
-use crate::edit::Editor;
-use crate::krm::{Config, Diagnostic, Folder, Role, Site};
-use crate::registry::{Step, makers};
 
 /// The document after a config has run on it, with what the run said; none if it failed.
 fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {

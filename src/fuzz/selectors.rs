@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::edit::Editor;
-use crate::krm::go_pattern::{Compiled, compile_whole};
+use crate::go::{Compiled, compile_whole};
 use crate::krm::{FileRef, Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::run;
-use crate::krm::image::Image;
+use crate::krm::Image;
 use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
 

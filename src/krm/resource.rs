@@ -1,27 +1,16 @@
 //! One document of a package, and what identifies it.
 
-use std::fmt;
 use std::rc::Rc;
 
 use kube::core::GroupVersionKind;
-use smol_str::SmolStr;
 
-use super::kustomization::{GROUP, Use, is_kustomization_file};
-use super::sops::Seal;
+use super::{FileRef, Identity};
+use super::{GROUP, Seal, Use, is_kustomization_file};
 use crate::yaml::{NodeId, Tree, all_small};
 
 pub const CRD: &str = "CustomResourceDefinition";
 /// The annotation on a resource that is not to be deployed.
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
-
-/// Any part may be empty: a kustomization has no name, and a values file has nothing at all.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Identity {
-    pub api_version: SmolStr,
-    pub kind: SmolStr,
-    pub name: SmolStr,
-    pub namespace: SmolStr,
-}
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
@@ -56,26 +45,6 @@ impl Identity {
     pub fn version(&self) -> &str {
         self.api_version.rsplit_once('/').map_or(&self.api_version, |(_, version)| version)
     }
-}
-
-/// As `apps/v1 Deployment shop/web`.
-impl fmt::Display for Identity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name =
-            if self.namespace.is_empty() { self.name.to_string() } else { format!("{}/{}", self.namespace, self.name) };
-        let parts: Vec<&str> =
-            [self.api_version.as_str(), &self.kind, &name].into_iter().filter(|part| !part.is_empty()).collect();
-        if parts.is_empty() { f.write_str("a document with no kind or name") } else { f.write_str(&parts.join(" ")) }
-    }
-}
-
-/// The file that an orchestrator says a resource is from.
-#[derive(Clone, Debug, Default)]
-pub struct FileRef {
-    pub path: SmolStr,
-    pub index: usize,
-    /// Under `kpt fn render`, the package that `path` is relative to.
-    pub package: SmolStr,
 }
 
 /// Decides who reaches a document. Setters and `set-image` reach all but the encrypted.

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::go_pattern::Checker;
+use crate::go::Checker;
 use crate::yaml::{NodeId, Step, Tree, Value};
 
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";

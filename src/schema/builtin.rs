@@ -90,7 +90,7 @@ mod tests {
     fn the_scope_of_every_kind_in_the_table_is_known() {
         let is_part = |kind: &str| kind.ends_with("List") || ["Eviction", "Scale", "TokenRequest"].contains(&kind);
         for (of, _) in kinds().filter(|(of, _)| !is_part(&of.kind)) {
-            assert!(crate::krm::builtin_kinds::is_cluster_scoped(&of.group, &of.kind).is_some(), "{of:?}");
+            assert!(crate::krm::is_cluster_scoped(&of.group, &of.kind).is_some(), "{of:?}");
         }
     }
 

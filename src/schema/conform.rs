@@ -2,7 +2,7 @@
 
 use super::typing::is_unintended_octal;
 use super::{Kind, Schema, Schemas, is_placeholder};
-use crate::krm::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Style, Value};
 
 impl Schemas {

@@ -4,9 +4,9 @@ use kube::core::GroupVersionKind;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use super::types::{Kind, ListMerge};
-use super::{Schema, Schemas, builtin};
-use crate::krm::{Diagnostic, Identity, Package, Result};
+use super::{Kind, ListMerge, Schema, Schemas, builtin};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Identity, Package};
 
 const GVK: &str = "x-kubernetes-group-version-kind";
 

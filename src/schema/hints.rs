@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
-use super::builtin;
 use super::openapi::Definitions;
-use super::types::{Kind, ListMerge, Type, TypeId};
-use crate::krm::{FieldPath, Located, Result, Segment, Site, nearest};
+use super::types::{Type, TypeId};
+use super::{Kind, ListMerge, builtin};
+use crate::diagnostic::{Result, Site, nearest};
+use crate::krm::{FieldPath, Located, Segment};
 
 /// What one field is.
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -2,8 +2,7 @@
 
 use super::type_table::TypeSpec::{self, Any, Closed, ListOf, MapOf, Open};
 use super::type_table::{BOOLEAN, INTEGER, STRING};
-use crate::krm::Identity;
-use crate::krm::kustomization::GROUP;
+use crate::krm::{GROUP, Identity};
 
 const SELECTOR: TypeSpec = Open(&[("group version kind name namespace labelSelector annotationSelector", STRING)]);
 const GENERATOR_OPTIONS: TypeSpec =

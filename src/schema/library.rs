@@ -9,9 +9,10 @@ use smol_str::SmolStr;
 use super::hints::Hint;
 use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
-use super::types::{Kind, Rank, Type, TypeId};
-use super::{Format, builtin};
-use crate::krm::{CRD, Diagnostic, Identity, Package, Result, Site};
+use super::types::{Rank, Type, TypeId};
+use super::{Format, Kind, builtin};
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::krm::{CRD, Identity, Package};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
 /// One schema's type for a field, with the schema's name for messages.

@@ -16,6 +16,7 @@ mod stack;
 mod type_table;
 mod types;
 mod typing;
+pub mod validation;
 mod well_known;
 
 pub use export::merged_openapi;

@@ -2,8 +2,8 @@
 
 use smol_str::SmolStr;
 
-use super::Format;
-use super::types::{Kind, ListMerge, Type, TypeId};
+use super::types::{Type, TypeId};
+use super::{Format, Kind, ListMerge};
 use crate::yaml::{Shape, Value};
 
 /// Where types go, and where the names in a `$ref` are looked up.

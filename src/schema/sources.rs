@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::hints::{FieldHint, Hint};
-use crate::krm::{Config, Folder, Located, Location, Package, Raw, Result, Site};
+use crate::diagnostic::{Result, Site};
+use crate::krm::{Config, Folder, Located, Location, Package, Raw};
 use crate::yaml::Tree;
 
 /// A file, an inline document, or a hint: give `path`, `openapi`, or `kind` with `fields`.

@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::library::{Layer, Library};
-use super::sources::{SchemaSources, Source};
-use super::types::{Kind, ListMerge, Rank, Type, TypeId};
-use super::{Format, builtin, kustomization, well_known};
-use crate::krm::{Diagnostic, Identity, Package, ResourceId, Result, Role};
+use super::sources::Source;
+use super::types::{Rank, Type, TypeId};
+use super::{Format, Kind, ListMerge, SchemaSources, builtin, kustomization, well_known};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Identity, Package, ResourceId, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
 
 /// All that is known of one field.

@@ -1,7 +1,8 @@
 //! A compact notation for the types of kinds that have no OpenAPI in the built-in table.
 
+use super::Kind;
 use super::library::Library;
-use super::types::{Kind, Type, TypeId};
+use super::types::{Type, TypeId};
 
 pub(super) enum TypeSpec {
     Any,

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Position;
-use super::limits::{MAX_COPIED, MAX_DEPTH, MAX_DOCUMENTS, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
+use super::limits::{MAX_COPIED, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
+use super::{MAX_DEPTH, MAX_DOCUMENTS, Position};
 
 /// Text that is not YAML.
 #[derive(Clone, Debug)]

@@ -49,7 +49,7 @@ fn check_documents_apart(text: &str) {
 /// An edit can settle whether a `//` in doubt is a comment, which the read-back check refuses. So can
 /// leaving out the documents before it, which changes none of its text.
 fn settles_a_doubt(tree: &Tree, output: &str) -> bool {
-    tree.json_comments.is_empty() != super::jsonc::comments(output).is_none()
+    tree.json_comments.is_empty() != super::comments::comments(output).is_none()
 }
 
 fn documents(tree: &Tree, source: SourceId) -> Result<Vec<Value>, Error> {

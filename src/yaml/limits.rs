@@ -2,8 +2,8 @@
 
 use super::{Error, Tree};
 
-/// The most bytes in one input.
-pub const MAX_INPUT: usize = 512 << 20;
+pub use crate::system::MAX_INPUT;
+
 /// The most bytes in all inputs, and the documents in their strings, together.
 pub(super) const MAX_TEXT: usize = 640 << 20;
 /// The most keys, values and collections. Manifests have about one in ten bytes.

@@ -4,8 +4,7 @@ use std::fmt::{self, Write};
 
 use smol_str::SmolStr;
 
-use super::push_json_string;
-use super::scalar::small;
+use super::{push_json_string, small};
 
 const ORDINARY: usize = 512;
 

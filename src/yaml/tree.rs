@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::edits::Edits;
+use super::NodeId;
 use super::limits::Used;
-use super::lookup::Indexes;
-use super::node::{Node, NodeId, Props, Syntax, flag};
-use super::read_ahead::Reached;
+use super::node::{Node, Props, Syntax, flag};
+use super::overlay::Edits;
+use super::read::{Indexes, Reached};
 use super::value::Notes;
 use super::work::Work;
 

@@ -8,22 +8,15 @@ use regex::Regex;
 use crate::support::{files_under, project, read};
 
 /// From the bottom up. The fuzzers' checks drive the whole library.
-const LAYERS: [&[&str]; 11] = [
-    &["yaml"],
-    &["krm"],
-    &["schema"],
-    &["params"],
-    &["edit"],
-    &["setters", "patches", "replacements", "images", "fields"],
-    &["cluster"],
-    &["registry"],
-    &["render"],
-    &["cli"],
-    &["fuzz"],
-];
+const LAYERS: [&str; 12] =
+    ["system", "yaml", "diagnostic", "go", "krm", "schema", "edit", "report", "functions", "kpt", "cli", "fuzz"];
+
+/// The same within `functions`, where those of one rank may not use each other.
+const FUNCTIONS: [&[&str]; 4] =
+    [&["variables"], &["setters", "patches", "replacements", "images", "fields"], &["cluster_api"], &["registry"]];
 
 fn rank(module: &str) -> Option<usize> {
-    LAYERS.iter().position(|layer| layer.contains(&module))
+    LAYERS.iter().position(|layer| *layer == module)
 }
 
 /// The paths in a file, named from `src`, that lead where its layer may not go.
@@ -53,15 +46,31 @@ fn sources() -> Vec<(PathBuf, String)> {
 }
 
 #[test]
-fn no_module_uses_a_layer_above_it_or_a_sibling_function() {
+fn no_function_uses_a_sibling_or_the_registry() {
+    let rank = |name: &str| FUNCTIONS.iter().position(|names| names.contains(&name)).unwrap();
+    let sources = sources();
+    let folders: BTreeSet<PathBuf> = FUNCTIONS.concat().iter().map(|name| Path::new("functions").join(name)).collect();
+    let mut count = 0;
+    for (file, text) in sources.iter().filter(|(file, _)| file.starts_with("functions") && file.iter().count() > 2) {
+        let name = |path: &Path| path.iter().nth(1).unwrap().to_str().unwrap().to_owned();
+        for used in imports(file, text, &folders).iter().map(|folder| name(folder)).filter(|used| *used != name(file)) {
+            assert!(rank(&used) < rank(&name(file)), "{} uses {used}", file.display());
+            count += 1;
+        }
+    }
+    assert!(count > 0);
+}
+
+#[test]
+fn no_module_uses_a_layer_above_it() {
     let faults: Vec<String> = sources().iter().flat_map(|(file, text)| faults(file, text)).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
 /// The editor lends out only shared references, so this guards against a second one.
 #[test]
-fn nothing_above_the_editor_takes_a_mutable_tree_or_package() {
-    let mutable = Regex::new(r"&('\w+ )?mut (Tree|Package)\b").unwrap();
+fn nothing_above_the_editor_takes_a_mutable_tree_or_resources() {
+    let mutable = Regex::new(r"&('\w+ )?mut (Tree|Resources)\b").unwrap();
     let is_above = |file: &Path| rank(file.iter().next().unwrap().to_str().unwrap()) > rank("edit");
     let faults: Vec<_> =
         sources().into_iter().filter(|(file, text)| is_above(file) && mutable.is_match(text)).collect();
@@ -124,11 +133,11 @@ fn no_folders_import_each_other_in_a_circle() {
 fn the_check_sees_each_way_out() {
     for (file, text, count) in [
         ("krm/a.rs", "use crate::schema::Kind;", 1),
-        ("setters/a.rs", "crate::patches::f()", 1),
-        ("setters/mod.rs", "use super::patches::A;", 1),
+        ("functions/a.rs", "crate::kpt::f()", 1),
+        ("edit/mod.rs", "use super::report::A;", 1),
         ("yaml/a/b.rs", "use super::super::super::krm::A;", 1),
         ("krm/a.rs", "use crate::{yaml, cli};", 1),
-        ("patches/a.rs", "use super::schema::A; use crate::krm::B; use crate::patches::C;", 0),
+        ("edit/a.rs", "use super::report::A; use crate::krm::B; use crate::edit::C;", 0),
     ] {
         assert_eq!(faults(Path::new(file), text).len(), count, "{text}");
     }

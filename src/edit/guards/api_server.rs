@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::Rule;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::krm::{Diagnostic, ResourceId, Result, Role};
+use crate::krm::{ResourceId, Role};
 use crate::schema::{Format, Schema};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 #[derive(Default)]
-pub(in crate::edit) struct ApiServerChecks {
+pub struct ApiServerChecks {
     rules: FxHashMap<Schema, &'static [Rule]>,
     /// The mappings that broke a rule before any edit, which is not this run's fault.
     preexisting: FxHashSet<(NodeId, Rule)>,

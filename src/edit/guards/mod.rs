@@ -5,4 +5,4 @@ mod rules;
 mod sops;
 mod unknown_keys;
 
-pub(super) use api_server::ApiServerChecks;
+pub use api_server::ApiServerChecks;

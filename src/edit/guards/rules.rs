@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
+use crate::diagnostic::{Diagnostic, listing};
 use crate::edit::Veil;
-use crate::krm::{Diagnostic, listing};
 use crate::yaml::{NodeId, Path, Step, Tree, Value};
 use Rule::{NeedsImage, OneBeside, OneOf, Ports, TypeBars};
 

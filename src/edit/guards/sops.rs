@@ -1,7 +1,8 @@
 //! Refuses every edit after which something that SOPS has encrypted would no longer decrypt.
 
+use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::krm::{Diagnostic, ResourceId, Result, Seal};
+use crate::krm::{ResourceId, Seal};
 use crate::yaml::{NodeId, Step, Value};
 
 impl Editor {

@@ -1,7 +1,8 @@
 //! Keys that a mapping's type does not have.
 
+use crate::diagnostic::{Diagnostic, Result, did_you_mean, nearest};
 use crate::edit::{Editor, Field, is_slip};
-use crate::krm::{Diagnostic, ResourceId, Result, did_you_mean, nearest};
+use crate::krm::ResourceId;
 use crate::schema::Schema;
 use crate::yaml::Step;
 

@@ -6,9 +6,8 @@ use std::fmt;
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 
-use super::Site;
 use super::located::MARK;
-use crate::krm::{Diagnostic, did_you_mean};
+use crate::diagnostic::{Diagnostic, Site, did_you_mean};
 use crate::yaml::{NodeId, Path, Scalar, Shape, Step, Tree};
 
 /// What reading one node counts against the growth limit, which aliases could otherwise evade.
@@ -23,8 +22,7 @@ pub(super) fn read<T: DeserializeOwned>(
         let Fault { message, hint, mut steps, node } = *fault.0;
         steps.reverse();
         let node = node.unwrap_or(site.node);
-        let error =
-            if steps.is_empty() { Site { node, ..site.clone() } } else { site.part(Path(steps), node) }.error(message);
+        let error = if steps.is_empty() { site.at(node) } else { site.part(Path(steps), node) }.error(message);
         hint.into_iter().fold(error, Diagnostic::hint)
     })
 }

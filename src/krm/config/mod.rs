@@ -1,16 +1,18 @@
 //! A function's config: the fields that all kinds share, and typed reading of the rest.
 
 mod de;
+mod files;
 mod located;
 
-use std::fmt::{self, Write};
-use std::path::{Path, PathBuf};
+use super::Identity;
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::yaml::{Shape, Tree};
+
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Diagnostic, Folder, Identity, Result};
-use crate::yaml::{NodeId, Shape, Tree};
+pub use files::{Folder, Location};
 pub use located::{Located, Raw};
 
 pub const API_VERSION: &str = "inlay.krm/v1";
@@ -18,59 +20,7 @@ pub const API_VERSION: &str = "inlay.krm/v1";
 /// Read here or by the schema layer, so no kind's own type lists them.
 pub const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
 
-/// A part of a config, as in `functionConfig, patches[0].target`.
-#[derive(Clone, Debug)]
-pub struct Site {
-    pub node: NodeId,
-    origin: Rc<SiteOrigin>,
-    path: String,
-}
-
-#[derive(Debug)]
-struct SiteOrigin {
-    /// The config, or a file that it names.
-    name: Box<str>,
-    /// Where a selector's `file` starts.
-    folder: PathBuf,
-}
-
 impl Site {
-    pub fn new(origin: &str, node: NodeId) -> Self {
-        Self { node, origin: Rc::new(SiteOrigin { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
-    }
-
-    /// The same part, of a config that lies in `folder`.
-    pub fn in_folder(self, folder: &Folder) -> Self {
-        Self {
-            origin: Rc::new(SiteOrigin { name: self.origin.name.clone(), folder: folder.of_globs().into() }),
-            ..self
-        }
-    }
-
-    pub(super) fn folder(&self) -> &Path {
-        &self.origin.folder
-    }
-
-    /// A part of this part, such as `targets[1]`.
-    pub fn part(&self, path: impl fmt::Display, node: NodeId) -> Self {
-        let mut whole = String::with_capacity(self.path.len() + 16);
-        whole.push_str(&self.path);
-        let _ = write!(whole, "{path}");
-        if !self.path.is_empty() && !whole[self.path.len()..].starts_with('[') {
-            whole.insert(self.path.len(), '.');
-        }
-        Self { node, origin: self.origin.clone(), path: whole }
-    }
-
-    /// Without the config's name, where that is plain from the context.
-    pub fn short(&self) -> &str {
-        if self.path.is_empty() { &self.origin.name } else { &self.path }
-    }
-
-    pub fn error(&self, message: impl Into<Rc<str>>) -> Diagnostic {
-        Diagnostic::new(message).caused_by(self)
-    }
-
     /// Reads this part. An unknown key is an error that names the nearest known one.
     pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
         self.parse_without(tree, &[])
@@ -78,16 +28,6 @@ impl Site {
 
     pub fn parse_without<T: DeserializeOwned>(&self, tree: &Tree, keys: &'static [&'static str]) -> Result<T> {
         de::read(tree, self, keys)
-    }
-}
-
-impl fmt::Display for Site {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() {
-            f.write_str(&self.origin.name)
-        } else {
-            write!(f, "{}, {}", self.origin.name, self.path)
-        }
     }
 }
 
@@ -105,7 +45,12 @@ impl Config {
         if tree.shape(site.node) != Shape::Map {
             return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
         }
-        Ok(Self { identity: Identity::read(tree, site.node), site: site.in_folder(&folder), folder, parent: None })
+        Ok(Self {
+            identity: Identity::read(tree, site.node),
+            site: site.in_folder(folder.of_globs()),
+            folder,
+            parent: None,
+        })
     }
 
     pub fn kind(&self) -> &str {

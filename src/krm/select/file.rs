@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet};
 use smol_str::SmolStr;
 
 use crate::krm::FileRef;
-use crate::krm::files::tidy;
+use crate::system::tidy;
 
 #[derive(Debug)]
 pub(super) struct FileGlob {

@@ -69,7 +69,7 @@ fn enter_label(tree: &Tree, root: NodeId, id: ResourceId, key: &str, table: &mut
     }
 }
 
-pub(in crate::krm) struct Index {
+pub struct Index {
     tables: FxHashMap<Lookup, Table>,
     /// By key.
     labels: FxHashMap<SmolStr, Table>,

@@ -1,7 +1,8 @@
 //! Why a selector has selected nothing.
 
 use super::Selector;
-use crate::krm::{Diagnostic, Identity, Package, Resource, did_you_mean, listing};
+use crate::diagnostic::{Diagnostic, did_you_mean, listing};
+use crate::krm::{Identity, Package, Resource};
 
 impl Selector {
     /// Says that nothing was selected, and which field is the likely reason.

@@ -14,14 +14,14 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::kustomization::GROUP;
-use super::resource::Resource;
-use super::{Diagnostic, Identity, Origin, Package, ResourceId, Result, Role, Site};
-pub use fields::FieldTest;
+use super::{GROUP, Identity, Origin, Package, Resource, ResourceId, Role};
+use crate::diagnostic::{Diagnostic, Result, Site};
 use file::FileGlob;
-pub(super) use index::Index;
 use labels::LabelSelector;
 use pattern::Pattern;
+
+pub use fields::FieldTest;
+pub use index::Index;
 pub use pattern::{needs_regex, strip_dotted};
 
 /// Selects the resources for which every given field holds.

@@ -3,7 +3,7 @@
 
 use smol_str::SmolStr;
 
-use crate::krm::go_pattern::{Compiled, compile_whole};
+use crate::go::{Compiled, compile_whole};
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::{Selector, needs_regex};
-use crate::krm::{Identity, Package, Result};
+use crate::diagnostic::Result;
+use crate::krm::{Identity, Package};
 
 type ReadPart = fn(&Identity) -> &str;
 

@@ -1,7 +1,8 @@
 //! Writing a comment beside a value, or above its entry.
 
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, is_directive, quote};
+use crate::yaml::scalar::quote;
+use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, is_directive};
 
 impl Tree {
     /// Puts `comment`, with its `#`, beside the value at `path`, over any that is there.

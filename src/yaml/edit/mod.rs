@@ -1,13 +1,13 @@
 //! Edits by path. Each acts as if aliases and merge keys had been expanded first, and expands
 //! only those that it must. [`Tree::set`], which takes a node, does reach that node's aliases.
 
+mod aliases;
 mod assign;
+mod checks;
 mod comment;
 mod documents;
-mod look;
-mod overlay;
-mod pitfalls;
-mod share;
+mod primitives;
+mod style;
 mod tags;
 
 use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};

@@ -4,8 +4,10 @@ use super::cursor::END;
 use super::keys::Keys;
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::{NodeId, Parser, Props, Result, Syntax, fault, flag};
-use crate::yaml::lookup::SCAN_LIMIT;
+use super::{Parser, Result, fault};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Props, Syntax, flag};
+use crate::yaml::read::SCAN_LIMIT;
 
 const TAB: &str = "a tab is used for indentation; YAML needs spaces";
 const MAP_ON_LINE: &str = "a mapping must start on a line of its own; quote the text if it is a string";

@@ -1,8 +1,10 @@
 //! Finds the extent and indentation of `|` and `>` scalars.
 
 use super::cursor::END;
-use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
-use crate::yaml::decode::{Chomp, Header};
+use super::{Parser, Result, fault};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Node, Props, Syntax, flag};
+use crate::yaml::scalar::{Chomp, Header};
 
 impl Parser<'_> {
     pub(super) fn block_scalar(&mut self, parent: NodeId, props: &Props, min_indent: usize) -> Result<()> {

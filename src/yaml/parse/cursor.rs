@@ -1,6 +1,6 @@
 //! The parser's place in the text, and what it knows of the current line.
 
-use crate::yaml::scan::{skip_spaces, skip_to_break};
+use crate::yaml::text::{skip_spaces, skip_to_break};
 
 pub(super) const END: u8 = 0;
 const BOM: &[u8] = "\u{feff}".as_bytes();
@@ -11,7 +11,7 @@ pub(super) fn is_space(byte: u8) -> bool {
 
 /// Whether `line` begins with a document marker: `---` or `...` as a word of its own.
 #[inline(never)]
-pub(in crate::yaml) fn starts_with_marker(line: &[u8]) -> bool {
+pub fn starts_with_marker(line: &[u8]) -> bool {
     (line.starts_with(b"---") || line.starts_with(b"...")) && line.get(3).copied().is_none_or(is_space)
 }
 

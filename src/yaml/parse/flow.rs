@@ -3,7 +3,9 @@
 use super::cursor::{is_flow_indicator, is_space};
 use super::props::TWO_PROPS;
 use super::scalar::Context;
-use super::{NodeId, Parser, Props, Result, Syntax, fault, flag};
+use super::{Parser, Result, fault};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Props, Syntax, flag};
 
 impl Parser<'_> {
     pub(super) fn flow_collection(&mut self, parent: NodeId, props: &Props) -> Result<()> {

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::{NodeId, Parser};
-use crate::yaml::lookup::SCAN_LIMIT;
+use super::Parser;
+use crate::yaml::NodeId;
+use crate::yaml::read::SCAN_LIMIT;
 
 /// The keys of one mapping so far.
 pub(super) struct Keys {

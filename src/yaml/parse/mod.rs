@@ -2,10 +2,10 @@
 //! flow collections and quoted scalars at any indentation, `#` with no space before it, `[-]`
 //! and `\'`.
 
-mod bare;
 mod block;
 mod block_scalar;
 mod cursor;
+mod fast_path;
 mod flow;
 mod keys;
 mod props;
@@ -14,12 +14,13 @@ mod stream;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Error;
-use super::limits::{MAX_DEPTH, MAX_MARKS, MAX_NODES, Used};
-use super::node::{Node, NodeId, Props, Syntax, flag};
+use super::limits::{MAX_MARKS, MAX_NODES, Used};
+use super::node::{Node, Props, Syntax, flag};
 use super::tree::Document;
+use super::{Error, MAX_DEPTH, NodeId};
 use cursor::Cursor;
-pub(super) use cursor::starts_with_marker;
+
+pub use cursor::starts_with_marker;
 
 pub(super) struct Fault {
     pub at: usize,

@@ -1,7 +1,9 @@
 //! Anchors, tags and aliases.
 
 use super::cursor::{is_flow_indicator, is_space};
-use super::{Node, NodeId, Parser, Props, Result, Syntax, fault};
+use super::{Parser, Result, fault};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Node, Props, Syntax};
 
 pub(super) const TWO_PROPS: &str = "a value can have one anchor and one tag, and an alias neither";
 

@@ -1,9 +1,11 @@
 //! Finds the ends of plain and quoted scalars. Decoding waits until someone reads them.
 
 use super::cursor::{END, is_flow_indicator, is_space};
-use super::{Node, NodeId, Parser, Props, Result, Syntax, fault, flag};
-use crate::yaml::decode::unescape;
-use crate::yaml::scan::{skip_flow_word, skip_word};
+use super::{Parser, Result, fault};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Node, Props, Syntax, flag};
+use crate::yaml::scalar::unescape;
+use crate::yaml::text::{skip_flow_word, skip_word};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {

@@ -2,9 +2,11 @@
 
 use super::block::Slot;
 use super::cursor::END;
-use super::{Document, Node, NodeId, Parser, Props, Result, Syntax, fault};
-use crate::yaml::lookup::SCAN_LIMIT;
-use crate::yaml::{Error, MAX_DOCUMENTS};
+use super::{Parser, Result, fault};
+use crate::yaml::node::{Node, Props, Syntax};
+use crate::yaml::read::SCAN_LIMIT;
+use crate::yaml::tree::Document;
+use crate::yaml::{Error, MAX_DOCUMENTS, NodeId};
 
 impl Parser<'_> {
     pub(super) fn stream(&mut self, start: usize, host: NodeId) -> Result<Vec<Document>> {

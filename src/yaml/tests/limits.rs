@@ -5,7 +5,8 @@ use std::time::Instant;
 use super::script::Edit::{self, *};
 use super::script::edited;
 use super::{parse, parse_root};
-use crate::yaml::{Error, MAX_DEPTH, MAX_EMBEDDING, Tree};
+use crate::yaml::limits::MAX_EMBEDDING;
+use crate::yaml::{Error, MAX_DEPTH, Tree};
 
 fn refusal(text: String) -> String {
     Tree::default().parse(text).unwrap_err().message

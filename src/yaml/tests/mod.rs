@@ -1,17 +1,17 @@
 //! Tests of the whole layer, through the methods that the layers above it use.
 
+mod checks;
 mod conformance;
 mod examples;
+mod fast_paths;
 mod generate;
 mod limits;
-mod pitfalls;
 mod plain;
 mod properties;
 mod reading;
 mod refusals;
 mod run;
 mod script;
-mod short_ways;
 mod strings;
 mod untouched;
 

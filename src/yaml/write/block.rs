@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::Writer;
 use super::output::OpenBlock;
-use crate::yaml::decode::{Chomp, Header};
-use crate::yaml::layout::{BlockEntry, Entry};
 use crate::yaml::node::{Syntax, flag};
+use crate::yaml::scalar::{Chomp, Header};
+use crate::yaml::text::{BlockEntry, Entry};
 use crate::yaml::{NodeId, is_directive};
 
 impl Writer<'_, '_> {

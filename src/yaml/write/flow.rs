@@ -1,12 +1,12 @@
 //! Flow collections and JSON: parsed ones that were rearranged, and new values on one line.
 
 use super::Writer;
-use super::fresh::{Content, MAX_IMPLICIT_KEY};
-use crate::yaml::layout::{BOM, Entry};
+use super::inserted::{Content, MAX_IMPLICIT_KEY};
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::parse::starts_with_marker;
-use crate::yaml::scalar::is_json_literal;
-use crate::yaml::{NodeId, ScalarKind, Tree, quote};
+use crate::yaml::scalar::{is_json_literal, quote};
+use crate::yaml::text::{BOM, Entry};
+use crate::yaml::{NodeId, ScalarKind, Tree};
 
 /// What starts a comment between entries: YAML's, or one that JSON has.
 const COMMENT: [char; 2] = ['#', '/'];

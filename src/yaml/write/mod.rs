@@ -2,18 +2,19 @@
 
 mod block;
 mod flow;
-mod fresh;
 mod indent;
+mod inserted;
 mod output;
 mod slot;
 mod splice;
 mod stream;
+mod verify;
 
-use super::decode::{Chomp, Header};
-use super::layout::Entry;
-use super::lookup::SCAN_LIMIT;
-use super::node::{NodeId, Syntax, flag};
-use super::{SourceId, Tree};
+use super::node::{Syntax, flag};
+use super::read::SCAN_LIMIT;
+use super::scalar::{Chomp, Header};
+use super::text::Entry;
+use super::{NodeId, SourceId, Tree};
 use flow::FlowLook;
 use indent::Indent;
 use output::Output;

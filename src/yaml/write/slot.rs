@@ -1,10 +1,11 @@
 //! A parsed value that is written anew, between its `:` or `-` and the end of its last line.
 
-use super::fresh::{Content, Slot};
+use super::inserted::{Content, Slot};
 use super::{Role, Side, Writer};
-use crate::yaml::edits::Edit;
+use crate::yaml::NodeId;
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::{NodeId, quote};
+use crate::yaml::overlay::Edit;
+use crate::yaml::scalar::quote;
 
 impl<'t> Writer<'t, '_> {
     /// The short way for the commonest edit, `key: old` to `key: new`. Tells whether this is such.

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use super::output::{Output, Run};
 use super::{Side, Writer};
-use crate::yaml::decode::{Chomp, Header, Offsets, decode};
 use crate::yaml::node::{Node, Syntax, flag};
-use crate::yaml::{NodeId, Style, quote};
+use crate::yaml::scalar::{Chomp, Header, Offsets, decode, quote};
+use crate::yaml::{NodeId, Style};
 
 /// A stretch of the old text, and what the new text has in its place.
 struct Hunk {

@@ -2,8 +2,8 @@
 
 use super::{Role, Writer};
 use crate::yaml::NodeId;
-use crate::yaml::layout::BOM;
 use crate::yaml::node::Syntax;
+use crate::yaml::text::BOM;
 use crate::yaml::tree::Document;
 
 impl Writer<'_, '_> {

@@ -1,9 +1,8 @@
 //! Real manifests, schemas and packages.
 
-use crate::yaml::tests::parse;
 use crate::yaml::tests::plain::{Plain, Reader};
 use crate::yaml::tests::properties::for_each_seed;
-use crate::yaml::tests::run;
+use crate::yaml::tests::{parse, run};
 
 fn files() -> Vec<(String, String)> {
     let walk = ignore::WalkBuilder::new(super::data()).standard_filters(false).sort_by_file_name(Ord::cmp).build();

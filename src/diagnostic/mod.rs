@@ -1,0 +1,225 @@
+//! One thing to tell the user: where, why and what to do.
+
+mod config_location;
+mod inline_hint;
+mod resource_ref;
+mod suggest;
+
+use std::fmt::Write;
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use crate::system;
+use crate::yaml::{self, NodeId, Position, SyntaxError};
+
+pub use config_location::Site;
+pub use inline_hint::{MOST_CANDIDATES, inline_suggestion};
+pub use resource_ref::{FileRef, Identity};
+pub use suggest::{bare_listing, did_you_mean, listing, nearest, plural};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Info,
+    /// An `info` result that is printed too: what may be meant, but surprises.
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// An error until it is reported as something less. Each part is set once,
+/// so the code nearest to the cause has the last word.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Parts>);
+
+/// Behind a pointer, so that a `Result` fits in registers.
+#[derive(Clone, Debug)]
+pub struct Parts {
+    pub severity: Severity,
+    pub message: Rc<str>,
+    pub resource: Option<Rc<Identity>>,
+    pub file: Option<Rc<FileRef>>,
+    pub field: Option<Rc<str>>,
+    /// Apart, since a run may keep a million results that have none.
+    detail: Option<Box<Detail>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Detail {
+    site: Option<Site>,
+    hint: Option<String>,
+    node: Option<NodeId>,
+    /// For text that did not parse, and so has no nodes.
+    place: Option<(String, Position)>,
+    hides_line: bool,
+}
+
+impl Deref for Diagnostic {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Parts {
+        &mut self.0
+    }
+}
+
+impl From<yaml::Error> for Diagnostic {
+    #[cold]
+    fn from(error: yaml::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl From<system::Error> for Diagnostic {
+    #[cold]
+    fn from(error: system::Error) -> Self {
+        error.hint.into_iter().fold(Self::new(error.message), Self::hint)
+    }
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(message: impl Into<Rc<str>>) -> Self {
+        Self(Box::new(Parts {
+            severity: Severity::Error,
+            message: message.into(),
+            resource: None,
+            file: None,
+            field: None,
+            detail: None,
+        }))
+    }
+
+    /// `name` is a file, or `<stdin>`.
+    pub fn syntax(name: &str, error: SyntaxError, may_hold_secrets: bool) -> Self {
+        let mut diagnostic = Self::new(format!("cannot read {name}: {error}"));
+        diagnostic.detail().place = Some((name.into(), error.position));
+        diagnostic.hiding_line(may_hold_secrets)
+    }
+
+    fn detail(&mut self) -> &mut Detail {
+        self.detail.get_or_insert_default()
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.detail().hint.get_or_insert_with(|| hint.into());
+        self
+    }
+
+    /// The part of the config that led here.
+    pub fn caused_by(mut self, site: &Site) -> Self {
+        self.detail().site.get_or_insert_with(|| site.clone());
+        self
+    }
+
+    /// Leaves out the line of source text, where it may hold a value that is meant for a Secret.
+    pub fn hiding_line(mut self, hides_line: bool) -> Self {
+        self.detail().hides_line |= hides_line;
+        self
+    }
+
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    /// Puts `prefix` before the message.
+    pub fn prefixed(mut self, prefix: &str) -> Self {
+        self.message = format!("{prefix}{}", self.message).into();
+        self
+    }
+
+    /// The node whose line is shown, where its text is a file.
+    pub fn at(mut self, node: NodeId) -> Self {
+        self.detail().node.get_or_insert(node);
+        self
+    }
+
+    pub fn in_field(mut self, field: impl Into<Rc<str>>) -> Self {
+        self.field.get_or_insert_with(|| field.into());
+        self
+    }
+
+    /// The part of the config that led here, and the hint.
+    pub fn cause(&self) -> (Option<&Site>, Option<&str>) {
+        self.detail.as_ref().map_or((None, None), |detail| (detail.site.as_ref(), detail.hint.as_deref()))
+    }
+
+    /// The file and line of text that did not parse.
+    pub fn line(&self) -> Option<(&str, usize)> {
+        self.detail.as_ref()?.place.as_ref().map(|(name, position)| (name.as_str(), position.line))
+    }
+
+    pub fn node(&self) -> Option<NodeId> {
+        self.detail.as_ref()?.node
+    }
+
+    /// The message with its cause and hint, for a result, which has no place for them.
+    pub fn one_line(&self) -> Rc<str> {
+        let detail = self.detail.as_ref().filter(|detail| detail.site.is_some() || detail.hint.is_some());
+        let Some(detail) = detail else { return self.message.clone() };
+        let mut line = self.message.to_string();
+        if let Some(site) = &detail.site {
+            let _ = write!(line, " (from {site})");
+        }
+        if let Some(hint) = &detail.hint {
+            let _ = write!(line, "; hint: {hint}");
+        }
+        line.into()
+    }
+
+    /// Lines for a person. The key one is first, since kpt shows only the first few.
+    pub fn render(&self, place_of: &dyn Fn(NodeId) -> Option<(String, Position)>) -> Vec<String> {
+        let mut out = vec![format!("{}: {}", self.severity.name(), self.message)];
+        let detail = self.detail.as_deref().cloned().unwrap_or_default();
+        let site_node = detail.site.as_ref().map(|site| site.node);
+        if let Some((name, position)) = detail.place.or_else(|| place_of(detail.node.or(site_node)?)) {
+            render_place(&mut out, &name, &position, !detail.hides_line);
+        }
+        let file = self.file.as_ref().map(|file| format!(" ({})", file.path)).unwrap_or_default();
+        let site = detail.site.map(|site| match place_of(site.node).filter(|_| detail.node.is_some()) {
+            Some((name, position)) => format!("{site} ({name}:{}:{})", position.line, position.column),
+            None => site.to_string(),
+        });
+        let resource = self.resource.as_ref().map(|resource| format!("{resource}{file}"));
+        let parts = [
+            ("resource:", resource.as_deref()),
+            ("field:", self.field.as_deref()),
+            ("from:", site.as_deref()),
+            ("hint:", detail.hint.as_deref()),
+        ];
+        for (label, text) in parts {
+            if let Some(text) = text {
+                out.push(format!("  {label:<9} {text}"));
+            }
+        }
+        out
+    }
+}
+
+fn render_place(out: &mut Vec<String>, name: &str, position: &Position, shows_line: bool) {
+    let (line, (before, after)) = (position.line.to_string(), &position.excerpt);
+    out.push(format!("  --> {name}:{line}:{}", position.column));
+    if shows_line && !(before.is_empty() && after.is_empty()) {
+        let shown = |text: &str| text.replace(char::is_control, " ");
+        out.push(format!("  {line} | {}{}", shown(before), shown(after)));
+        out.push(format!("  {} | {}^", " ".repeat(line.len()), " ".repeat(before.chars().count())));
+    }
+}

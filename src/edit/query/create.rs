@@ -1,0 +1,196 @@
+//! From where a query stopped short, the field that a write would make, and all on the way to it.
+
+use std::rc::Rc;
+
+use super::{Dialect, Field, IfMissing, Miss, Plan, Query, Why};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::Editor;
+use crate::krm::Segment;
+use crate::schema::{Kind, Writer, names_string_map};
+use crate::yaml::{NodeId, Shape, Step, Value};
+
+const DOTS_HINT: &str = "write a key that holds dots in brackets, as in labels.[example.com/tier]";
+const SLASH_HINT: &str = "if a key has a `/` in it, write that as `~1`";
+
+/// None if the field may not be made, or cannot be.
+pub(super) fn fill(editor: &mut Editor, query: &Query, if_missing: IfMissing, miss: &Miss) -> Result<Option<Field>> {
+    let is_null = editor.tree().is_null(miss.node);
+    if if_missing == IfMissing::Skip || !(is_null || matches!(miss.why, Why::NoKey | Why::PastTheEnd | Why::NoMatch)) {
+        return Ok(None);
+    }
+    let plan = Plan { from: miss.field.path.len() + usize::from(!is_null), ..Plan::default() };
+    let mut way = Way { editor, query, field: miss.field.clone(), plan, refusal: None };
+    let holder = (!is_null).then_some(miss.node);
+    let is_open = match if_missing {
+        IfMissing::Add { parents, list } => way.add(holder, miss.depth, parents, list)?,
+        _ => way.create(holder, miss.depth)?,
+    };
+    if !is_open {
+        return Ok(None);
+    }
+    let Way { field, plan, refusal, .. } = way;
+    let is_trivial = plan.from == field.path.len() && plan.seed.is_empty();
+    refusal.map_or(Ok(Some(Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field })), Err)
+}
+
+struct Way<'w> {
+    editor: &'w mut Editor,
+    query: &'w Query,
+    /// As far as it is planned.
+    field: Field,
+    plan: Plan,
+    /// The first guess on the way. It fails the run only if the field could be made otherwise.
+    refusal: Option<Diagnostic>,
+}
+
+impl Way<'_> {
+    fn refuse(&mut self, message: String, hint: &str) {
+        let error = self.editor.locate(Diagnostic::new(message).hint(hint), &self.field);
+        self.refusal.get_or_insert(error);
+    }
+
+    /// By RFC 6902 and our additions to it. `holder` is the collection that lacks the segment at `depth`.
+    fn add(&mut self, holder: Option<NodeId>, mut depth: usize, parents: bool, list: bool) -> Result<bool> {
+        let (tree, segments) = (self.editor.tree(), self.query.segments());
+        if let Some(holder) = holder {
+            let (name, length) = (segments[depth].text(), tree.len(holder));
+            depth += 1;
+            if tree.shape(holder) == Shape::List {
+                self.field.path.push(Step::Index(length));
+                return Ok(depth == segments.len() && (name == "-" || self.query.index(&name) == Some(length)));
+            }
+            self.field.path.push(Step::Key(name));
+        }
+        self.plan.hint = Some(SLASH_HINT);
+        for depth in depth..segments.len() {
+            let (Segment::Name(name), is_last) = (&segments[depth], depth + 1 == segments.len()) else {
+                return Ok(false);
+            };
+            let starts_list = is_last && (name == "-" || name == "0");
+            // Under kpt and kustomize there are always annotations, so patches count on them.
+            let is_annotation = is_last && segments[..depth].iter().map(Segment::text).eq(["metadata", "annotations"]);
+            if !(parents || is_annotation || (list && starts_list)) {
+                return Ok(false);
+            }
+            let kind = self.editor.kind(&self.field)?;
+            if kind.map_or(name == "-" || (list && starts_list), |kind| kind == Kind::List) {
+                self.field.path.push(Step::Index(0));
+                return Ok(starts_list);
+            }
+            if kind.is_none() && self.query.index(name).is_some() {
+                let message =
+                    format!("no schema says whether {} is a list, or a mapping with the key {name:?}", self.field.path);
+                self.refuse(message, "for a list, add the whole item at `-`; for a mapping, first add `{}` there");
+            }
+            self.field.path.push(Step::Key(name.clone()));
+        }
+        Ok(true)
+    }
+
+    /// As kustomize's `create`.
+    fn create(&mut self, mut holder: Option<NodeId>, mut depth: usize) -> Result<bool> {
+        let (segments, start) = (self.query.segments(), self.field.clone());
+        let is_dotted_key = |map| {
+            let mut keys = (depth + 2..=segments.len())
+                .map(|end| segments[depth..end].iter().map(Segment::text).collect::<Vec<_>>().join("."));
+            keys.any(|key| self.editor.tree().get(map, &key).is_some())
+        };
+        if holder.is_some_and(is_dotted_key) {
+            return Ok(false);
+        }
+        // Such a path looks like one key, `example.com/a` or a label, that was cut at its dots.
+        let splits_key = (depth + 1..segments.len()).any(|at| match &segments[at - 1..=at] {
+            [Segment::Name(_), Segment::Name(name)] => {
+                (name.contains('/') && !name.contains('.')) || (at > 1 && names_string_map(&segments[at - 2].text()))
+            }
+            _ => false,
+        });
+        self.plan.hint = Some(DOTS_HINT);
+        let mut must_be_map = false;
+        while let Some(segment) = segments.get(depth) {
+            let (tree, index) = (self.editor.tree(), self.query.index(&segment.text()));
+            let (shape, length) = holder.map_or((None, 0), |holder| (Some(tree.shape(holder)), tree.len(holder)));
+            let is_map = match shape {
+                Some(shape) => shape == Shape::Map,
+                None => {
+                    matches!(segment, Segment::Name(_))
+                        && (index.is_none() || self.editor.kind(&self.field)? == Some(Kind::Map))
+                }
+            };
+            match segment {
+                Segment::Name(name) if name == "-" && shape.is_none() && self.query.dialect == Dialect::Equal => {
+                    return Ok(false);
+                }
+                Segment::Name(_) if is_map => depth = self.key(depth)? - 1,
+                _ if must_be_map => return Ok(false),
+                Segment::Name(_) if index == Some(length) => self.field.path.push(Step::Index(length)),
+                Segment::Match { key, value } if self.item(holder, length, depth, key, value)? => {}
+                _ => return Ok(false),
+            }
+            must_be_map = matches!(segment, Segment::Match { .. });
+            (holder, depth) = (None, depth + 1);
+        }
+        if splits_key {
+            // A schema may know the field, or refuse a mapping on the way to it.
+            let mut is_described = self.editor.kind(&self.field)?.is_some();
+            let mut on_way = self.field.parent();
+            while on_way.path.len() >= self.plan.from.max(1) {
+                is_described |= self.editor.kind(&on_way)?.is_some_and(|kind| kind.shape() == Shape::Scalar);
+                on_way = on_way.parent();
+            }
+            if !is_described {
+                self.field = start;
+                let hint = format!("{DOTS_HINT}; if mappings are meant, write them as one value, such as {{a: b}}");
+                self.refuse(format!("each dot of {} would make a mapping of its own", self.query), &hint);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Plans the key at `depth`, and gives the depth after it. Where the schema allows no list,
+    /// as among a ConfigMap's data, `a[0]` is one key.
+    fn key(&mut self, depth: usize) -> Result<usize> {
+        self.field.path.push(Step::Key(self.query.segments()[depth].text()));
+        let Some(glued) = self.query.path.glued.iter().find(|glued| glued.segments.start == depth) else {
+            return Ok(depth + 1);
+        };
+        let is_position = |name: &str| name == "+" || name.parse::<i64>().is_ok_and(i64::is_negative);
+        if self.query.segments()[glued.segments.clone()].iter().any(|segment| is_position(&segment.text())) {
+            self.refuse(
+                format!("{} names no item that can be made", glued.key),
+                "write [0], or name it as in args[=-v]",
+            );
+        }
+        if self.editor.kind(&self.field)?.is_none_or(|kind| kind.shape() != Shape::Scalar) {
+            return Ok(depth + 1);
+        }
+        self.field.path.pop();
+        self.field.path.push(Step::Key(glued.key.clone()));
+        Ok(glued.segments.end)
+    }
+
+    /// Plans the item that `[key=value]` names, after the `length` items of a list.
+    fn item(&mut self, list: Option<NodeId>, length: usize, depth: usize, key: &str, value: &str) -> Result<bool> {
+        self.field.path.push(Step::Index(length));
+        let is_last = depth + 1 == self.query.segments().len();
+        // A regex such as `^a$` is no name to give to an item.
+        if !self.query.resembles(depth, value, value) || is_last || key.is_empty() {
+            self.plan.seed = if key.is_empty() { value.into() } else { "".into() };
+            return Ok(is_last && self.query.resembles(depth, value, value));
+        }
+        if value.contains(['*', '|', '"', '\'']) || value.starts_with('=') || self.query.regex(depth).is_some() {
+            let message =
+                format!("no item matches [{key}={value}], and a new one would get that very text as its {key}");
+            self.refuse(message, "write the name as plain text, with no quotes; to match a regex, drop `create`");
+        }
+        let tree = self.editor.tree();
+        let is_literal =
+            key.contains('/') || list.is_some_and(|list| tree.items(list).any(|item| tree.get(item, key).is_some()));
+        let keys: Vec<&str> = if is_literal { vec![key] } else { key.split('.').collect() };
+        let leaf = keys.iter().fold(self.field.clone(), |field, key| field.child(Step::key(key)));
+        let scalar = Value::from(self.editor.typed(&leaf, value, Writer::Setter)?);
+        let item = keys.into_iter().rev().fold(scalar, |inner, key| Value::map([(key, inner)]));
+        self.plan.items.push((self.field.path.len(), item));
+        Ok(true)
+    }
+}

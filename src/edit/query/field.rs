@@ -1,0 +1,187 @@
+//! A place in a resource, which need not hold anything yet.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::Route;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::Editor;
+use crate::krm::ResourceId;
+use crate::schema::{Kind, Schema};
+use crate::yaml::{NodeId, Path, Step, Value};
+
+/// It stays right after edits, as long as its path means the same.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub resource: ResourceId,
+    pub path: Route,
+    pub(in crate::edit) known: Known,
+    /// What is to be made on the way here, once a value is written.
+    pub(in crate::edit) plan: Option<Rc<Plan>>,
+}
+
+/// What was looked up, each with the editor's version at the time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::edit) struct Known {
+    pub node: Option<(Option<NodeId>, usize)>,
+    pub schema: Option<(Schema, usize)>,
+    /// The field is this node wherever it is shown, so a write reaches its aliases too.
+    pub pinned: Option<NodeId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// The length of the shortest part of the path that is missing or null.
+    pub from: usize,
+    /// The new list items that `[key=value]` names, by the length of the path to each.
+    pub items: Vec<(usize, Value)>,
+    pub seed: SmolStr,
+    /// For a schema that does not let the way be made.
+    pub hint: Option<&'static str>,
+}
+
+impl Field {
+    pub fn new(resource: ResourceId, path: impl Into<Route>) -> Self {
+        Self { resource, path: path.into(), known: Known::default(), plan: None }
+    }
+
+    pub fn root(resource: ResourceId) -> Self {
+        Self::new(resource, Path::default())
+    }
+
+    pub fn child(&self, step: Step) -> Self {
+        let mut path = self.path.clone();
+        path.push(step);
+        Self::new(self.resource, path)
+    }
+
+    /// The same place, held to a node that is there, so that a write reaches that node's aliases too.
+    pub fn pinned_to(mut self, node: NodeId) -> Self {
+        self.known.pinned = Some(node);
+        self
+    }
+
+    /// The mapping or list that holds it.
+    pub fn parent(&self) -> Self {
+        let mut path = self.path.clone();
+        path.pop();
+        Self::new(self.resource, path)
+    }
+
+    /// The text that a path which ends in `[=text]` gives to an item that is yet to be made.
+    pub fn seed(&self) -> &str {
+        self.plan.as_ref().map_or("", |plan| &plan.seed)
+    }
+}
+
+impl Editor {
+    /// As [`Field::root`], but quicker to go down from.
+    pub fn root_field(&self, id: ResourceId) -> Field {
+        Field::new(id, self.top.clone())
+    }
+
+    /// What is there now.
+    pub fn node(&self, field: &Field) -> Option<NodeId> {
+        match field.known {
+            Known { pinned: Some(node), .. } => Some(node),
+            Known { node: Some((node, version)), .. } if version == self.version => node,
+            _ => self.tree().find(self.package.root(field.resource), &field.path),
+        }
+    }
+
+    /// The field's node, or else that of the nearest field above it that has one.
+    pub(in crate::edit) fn nearest_node(&self, field: &Field) -> NodeId {
+        let root = self.package.root(field.resource);
+        let above = || (0..field.path.len()).rev().find_map(|length| self.tree().find(root, &field.path[..length]));
+        self.node(field).or_else(above).unwrap_or(root)
+    }
+
+    #[inline(always)]
+    pub fn schema(&mut self, field: &Field) -> Result<Schema> {
+        match field.known.schema {
+            Some((schema, version)) if version == self.schema_version => Ok(schema),
+            _ => self.look_up_schema(field),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
+        let whole = self.schemas.of_resource(&mut self.package, *resource)?;
+        if let Some(known) = path.schema_in(whole) {
+            return Ok(known);
+        }
+        let root = self.package.root(*resource);
+        let (schema, is_by_path_alone) = self.schemas.at(&mut self.package, whole, root, path)?;
+        if is_by_path_alone {
+            path.remember_schema_in(whole, schema);
+        }
+        Ok(schema)
+    }
+
+    /// The schema of a mapping's entries: where it is a resource of its own, that of its kind.
+    pub fn schema_within(&mut self, field: &Field) -> Result<Schema> {
+        let schema = self.schema(field)?;
+        let node = (!field.path.is_empty() && self.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
+        node.map_or(Ok(schema), |node| self.schemas.refine(&mut self.package, schema, node))
+    }
+
+    /// What the schema says that the field is.
+    pub fn kind(&mut self, field: &Field) -> Result<Option<Kind>> {
+        let schema = self.schema(field)?;
+        self.schemas.kind(schema)
+    }
+
+    /// Runs `work` one step further down, and says where any error happened. Unlike
+    /// [`Field::child`], this copies no path and looks nothing up from the root.
+    pub fn within<T>(
+        &mut self,
+        field: &mut Field,
+        step: Step,
+        work: impl FnOnce(&mut Self, &mut Field) -> Result<T>,
+    ) -> Result<T> {
+        self.tree().check_work(4)?;
+        let (node, schema) = (self.node(field), self.schema(field)?);
+        field.known.node = Some((node, self.version));
+        field.known.schema = Some((schema, self.schema_version));
+        let (outer, schema) = (field.known, self.schema_within(field)?);
+        field.path.push(step);
+        let outcome = self.enter(field, node, schema).and_then(|()| work(self, field));
+        let outcome = outcome.map_err(|error| self.locate(error, field));
+        field.path.pop();
+        field.known = outer;
+        outcome
+    }
+
+    /// Looks up the last step of the field's path in what holds it.
+    fn enter(&mut self, field: &mut Field, holder: Option<NodeId>, schema: Schema) -> Result<()> {
+        field.known = Known::default();
+        let tree = &mut self.package.tree;
+        let (node, schema) = match field.path.last() {
+            Some(Step::Key(key)) => {
+                (holder.map(|map| tree.get_unique(map, key)).transpose()?.flatten(), self.schemas.field(schema, key)?)
+            }
+            Some(Step::Index(index)) => (holder.and_then(|list| tree.item(list, *index)), self.schemas.item(schema)?),
+            _ => (holder.and_then(|string| tree.embedded(string).ok()), Schema::UNKNOWN),
+        };
+        field.known =
+            Known { node: Some((node, self.version)), schema: Some((schema, self.schema_version)), pinned: None };
+        Ok(())
+    }
+
+    /// Names the resource, the field, its line and the cause.
+    #[cold]
+    pub fn locate(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
+        let located = diagnostic.about(&self.package, field.resource).at(self.nearest_node(field));
+        let located = if field.path.is_empty() { located } else { located.in_field(field.path.to_string()) };
+        self.blame(located.hiding_line(self.veil(field).hides))
+    }
+
+    pub fn warn_at(&mut self, warning: Diagnostic, field: &Field) {
+        self.warn(self.locate(warning, field));
+    }
+
+    pub fn note_at(&mut self, note: Diagnostic, field: &Field) {
+        self.note(self.locate(note, field));
+    }
+}

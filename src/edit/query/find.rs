@@ -1,0 +1,219 @@
+//! The one walker: follows a query through a resource, on into its strings, to each field that it
+//! names. It changes nothing.
+
+use smallvec::{SmallVec, smallvec};
+use smol_str::SmolStr;
+
+use super::{Dialect, Field, IfMissing, Miss, Query, Why, create};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::Editor;
+use crate::krm::{ResourceId, Segment, needs_regex};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Step};
+
+/// The most fields that one query may reach in one resource.
+const MAX_MATCHES: usize = 1_000_000;
+
+pub type Fields = SmallVec<[Field; 1]>;
+
+#[derive(Default)]
+pub struct Found {
+    /// In document order.
+    pub fields: Fields,
+    /// Where the query stopped short.
+    pub misses: Vec<Miss>,
+}
+
+impl Found {
+    /// Says why there is no field, by the miss that came furthest.
+    pub fn explain(&self, editor: &Editor, query: &Query, otherwise: &str) -> Diagnostic {
+        let (lead, furthest) =
+            (format!("cannot find the field {query}"), self.misses.iter().max_by_key(|miss| miss.depth));
+        furthest.map_or(Diagnostic::new(&*lead), |miss| {
+            miss.explain(editor, query, otherwise).prefixed(&format!("{lead}: "))
+        })
+    }
+}
+
+impl Editor {
+    pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Found> {
+        let (root, at) = (self.package.root(id), self.root_field(id));
+        self.tree().work.add(2);
+        let mut search = Search { editor: self, query, if_missing, at, found: Found::default() };
+        match search.arrive(root, 0) {
+            Ok(()) => Ok(search.found),
+            Err(error) => Err(search.editor.locate(error, &search.at)),
+        }
+    }
+}
+
+type Indexes = SmallVec<[usize; 2]>;
+
+struct Search<'s> {
+    editor: &'s mut Editor,
+    query: &'s Query,
+    if_missing: IfMissing,
+    /// Where the walk is.
+    at: Field,
+    found: Found,
+}
+
+impl Search<'_> {
+    /// `node` is where the first `depth` segments lead.
+    fn arrive(&mut self, node: NodeId, depth: usize) -> Result<()> {
+        let tree = self.editor.tree();
+        tree.check_work(2)?;
+        let Some(segment) = self.query.segments().get(depth) else {
+            if tree.shape(node) == Shape::Scalar {
+                tree.add_pass_over(node);
+            }
+            let mut field = self.at.clone();
+            field.known.node = Some((Some(node), self.editor.version));
+            return self.hit(field, node);
+        };
+        match self.editor.tree().shape(node) {
+            Shape::Map => self.in_map(node, segment, depth),
+            Shape::List => match self.indexes(node, segment, depth)? {
+                Ok(indexes) => indexes.into_iter().try_for_each(|index| {
+                    let item = self.editor.tree().item(node, index);
+                    item.map_or(Ok(()), |item| self.descend(Step::Index(index), item, depth + 1))
+                }),
+                Err(why) => self.miss(node, depth, why),
+            },
+            Shape::Scalar => match self.editor.embedded(node) {
+                Ok(root) => self.descend(Step::Inside, root, depth),
+                Err(NotEmbedded::Limit(error)) => Err(error.into()),
+                Err(NotEmbedded::Syntax(error)) => self.miss(node, depth, Why::BrokenDocument(error.to_string())),
+                Err(NotEmbedded::JustAValue) => self.miss(node, depth, Why::Scalar),
+            },
+        }
+    }
+
+    fn descend(&mut self, step: Step, node: NodeId, depth: usize) -> Result<()> {
+        self.at.path.push(step);
+        self.arrive(node, depth)?;
+        self.at.path.pop();
+        Ok(())
+    }
+
+    fn in_map(&mut self, map: NodeId, segment: &Segment, depth: usize) -> Result<()> {
+        let (tree, query) = (self.editor.tree(), self.query);
+        if let Some(glued) = query.path.glued.iter().find(|glued| glued.segments.start == depth)
+            && let Some(child) = tree.get_unique(map, &glued.key)?
+        {
+            return self.descend(Step::Key(glued.key.clone()), child, glued.segments.end);
+        }
+        if query.dialect == Dialect::Pointer || matches!(segment, Segment::Name(_)) {
+            let key = segment.text();
+            let would_add = self.if_missing != IfMissing::Skip && depth + 1 == query.segments().len();
+            match tree.get_unique(map, &key)? {
+                Some(child) => return self.descend(Step::Key(key), child, depth + 1),
+                None if *segment != Segment::Every || would_add => return self.miss(map, depth, Why::NoKey),
+                None => {}
+            }
+        }
+        if *segment != Segment::Every {
+            return self.miss(map, depth, Why::NotAList);
+        }
+        let keys: Vec<SmolStr> = tree.entries(map).filter_map(|(key, _)| Some(tree.text(key)?.into())).collect();
+        if keys.is_empty() {
+            return self.miss(map, depth, Why::Empty);
+        }
+        keys.into_iter().try_for_each(|key| {
+            let child = self.editor.tree().get_unique(map, &key)?;
+            child.map_or(Ok(()), |child| self.descend(Step::Key(key), child, depth + 1))
+        })
+    }
+
+    /// The inner error says why no item is named.
+    fn indexes(&mut self, list: NodeId, segment: &Segment, depth: usize) -> Result<std::result::Result<Indexes, Why>> {
+        let length = || self.editor.tree().len(list);
+        let (key, value) = match segment {
+            Segment::Every if length() == 0 => return Ok(Err(Why::Empty)),
+            Segment::Every => return Ok(Ok((0..length()).collect())),
+            Segment::Match { key, value } => (key, value),
+            Segment::Name(name) => {
+                let index = match (name == "-", self.query.dialect) {
+                    (true, Dialect::Pointer) => return Ok(Err(Why::PastTheEnd)),
+                    (true, Dialect::Equal) => Some(length().saturating_sub(1)),
+                    _ => self.query.index(name),
+                };
+                let Some(index) = index else { return Ok(Err(Why::NoIndex)) };
+                return Ok(self.editor.tree().item(list, index).map(|_| smallvec![index]).ok_or(Why::PastTheEnd));
+            }
+        };
+        let mut found = self.editor.tree().items_with(list, key, value);
+        if self.query.dialect == Dialect::Loose {
+            found = self.or_alike(found, list, depth, (key, value))?;
+        }
+        Ok(if found.is_empty() { Err(Why::NoMatch) } else { Ok(found.into()) })
+    }
+
+    /// The items that are `equal`; failing that, those that kustomize's regex would find.
+    fn or_alike(
+        &mut self,
+        equal: Vec<usize>,
+        list: NodeId,
+        depth: usize,
+        (key, value): (&str, &str),
+    ) -> Result<Vec<usize>> {
+        let tree = self.editor.tree();
+        // What another text must hold, and how long it must be, for the regex to find anything in it.
+        let (word, length) = match value.split('.').max_by_key(|word| word.len()) {
+            Some(word) if !needs_regex(value) => (word, value.len() + usize::from(word == value)),
+            _ => ("", 0),
+        };
+        let others = tree.items_containing(list, key, word, length).into_iter();
+        let others = others.filter_map(|index| Some((index, tree.text_under(tree.item(list, index)?, key)?)));
+        // Past the work limit nothing is alike, and the walk's next check fails the run.
+        let effort = |text: &str| self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(text));
+        let is_alike = |text: &str| tree.check_work(effort(text)).is_ok() && self.query.resembles(depth, value, text);
+        let (alike, texts): (Vec<_>, Vec<_>) = others.filter(|(_, text)| text != value && is_alike(text)).unzip();
+        let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
+        let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
+        if !alike.is_empty() && (is_exact || is_plain_word) {
+            let others = self.editor.veil_of_items(&self.at, list, key).list(&texts, "other item");
+            let for_all = format!("[{key}=.*{value}.*]");
+            if is_exact {
+                let message =
+                    format!("[{key}={value}] takes only what is equal; kustomize would also have changed {others}");
+                let hint = format!("write [{key}=^{value}$] to say that this is meant, or {for_all} for all");
+                self.editor.warn_at(Diagnostic::new(message).hint(hint), &self.at);
+            } else if !key.is_empty() {
+                let message =
+                    format!("no item equals [{key}={value}]; kustomize would take it as a regex, and change {others}");
+                let hint = format!(
+                    "write the whole text, or {for_all} if those are meant, or [{key}=^{value}$] if they are not"
+                );
+                return Err(Diagnostic::new(message).hint(hint));
+            }
+        }
+        Ok(if is_exact { equal } else { alike })
+    }
+
+    fn hit(&mut self, field: Field, near: NodeId) -> Result<()> {
+        self.found.fields.push(field);
+        self.count(near)
+    }
+
+    /// The segment at `depth` cannot be taken from `node`, unless it may be made.
+    fn miss(&mut self, node: NodeId, depth: usize, why: Why) -> Result<()> {
+        let miss = Miss { field: self.at.clone(), node, depth, why };
+        if let Some(field) = create::fill(self.editor, self.query, self.if_missing, &miss)? {
+            return self.hit(field, node);
+        }
+        self.found.misses.push(miss);
+        self.count(node)
+    }
+
+    /// Through aliases or under a long path, a few lines can hold more fields than memory does.
+    fn count(&self, node: NodeId) -> Result<()> {
+        let (tree, path) = (self.editor.tree(), &self.at.path);
+        tree.check_work(1)?;
+        tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
+        if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {
+            let message = format!("the path goes past the limit of {MAX_MATCHES} fields in one resource");
+            return Err(Diagnostic::new(message).hint("name keys or items in place of some `*`"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! Which values stay out of messages: those at or under a Secret however deep, those that are
+//! meant for one, those that were copied from one, and those of a setter that fills one.
+
+mod setters;
+mod source_text;
+
+use super::cause::HIDDEN;
+use super::journal::Snapshot;
+use super::{Editor, Field, Veil};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Role, is_encrypted, mentions_secrets};
+use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
+
+pub use source_text::Redactor;
+
+impl Editor {
+    pub fn veil(&self, field: &Field) -> Veil {
+        let hides = self.cause.veil.hides
+            || self.package.identity(field.resource).kind == "Secret"
+            || field.path.iter().any(|step| matches!(step, Step::Key(key) if is_secret_key(key)))
+            || (self.may_hide() && self.hides_at(field));
+        Veil { hides }
+    }
+
+    fn hides_at(&self, field: &Field) -> bool {
+        let nearest = self.nearest_node(field);
+        let is_meant_for_one = |step: &Step| matches!(step, Step::Key(key) if self.hides_under(nearest, key));
+        self.hides(nearest) || (self.node(field).is_none() && field.path.iter().any(is_meant_for_one))
+    }
+
+    /// For a value that was come upon while looking for a field.
+    pub(super) fn veil_of(&self, field: &Field, node: NodeId) -> Veil {
+        self.veil(field).and(Veil { hides: self.may_hide() && self.hides(node) })
+    }
+
+    /// As [`Self::veil`], but even a Secret shows its name, its namespace and its labels to all.
+    pub(super) fn veil_unless_public(&self, field: &Field) -> Veil {
+        let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
+        let outside = field.path.split(|step| is(step, &["data", "stringData", "secretGenerator"])).next();
+        let mut pairs = outside.unwrap_or_default().windows(2);
+        let is_public = pairs.any(|pair| is(&pair[0], &["metadata"]) && is(&pair[1], &["name", "namespace", "labels"]));
+        if is_public { Veil::default() } else { self.veil(field) }
+    }
+
+    /// A field's value, to be written elsewhere under a [`Cause::carrying`](super::Cause::carrying) the veil.
+    pub fn copy(&self, field: &Field) -> Result<(Value, Veil)> {
+        let node = self.node(field).ok_or(crate::yaml::Error::NoSuchPath)?;
+        let value = self.tree().value(node)?;
+        if self.package.resource(field.resource).seal.is_some() && is_encrypted(&value) {
+            let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
+            return Err(
+                Diagnostic::new(message).hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`")
+            );
+        }
+        let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
+        Ok((value, self.veil(field).and(Veil { hides: holds_one })))
+    }
+
+    /// A copy in which all that is hidden says so.
+    pub(super) fn shown(&self, node: NodeId, veil: Veil) -> Result<Snapshot> {
+        if veil.hides {
+            return Ok(Snapshot::of_text(HIDDEN));
+        }
+        let mut value = self.tree().bare_value(node)?;
+        self.redact(node, &mut value);
+        let snapshot = Snapshot::of(&value);
+        self.tree().spend(snapshot.size())?;
+        Ok(snapshot)
+    }
+
+    /// Tells whether anything was hidden. `value` is a copy of `node`.
+    fn redact(&self, node: NodeId, value: &mut Value) -> bool {
+        let (tree, mut has_hidden) = (self.tree(), false);
+        let mut child = |node: Option<NodeId>, key: &str, value: &mut Value| {
+            let hides = is_secret_key(key) || node.is_none_or(|node| self.may_hide() && self.hides(node));
+            if hides {
+                *value = Value::string(HIDDEN);
+            }
+            has_hidden |= hides || node.is_some_and(|node| self.redact(node, value));
+        };
+        match &mut value.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => tree.items(node).zip(items).for_each(|(node, item)| child(Some(node), "", item)),
+            Data::Map(entries) => {
+                entries.iter_mut().for_each(|(key, value)| child(tree.get(node, &key.text), &key.text, value))
+            }
+        }
+        has_hidden
+    }
+
+    /// For an error about a text that did not parse, of which nothing says that it holds no Secret's value.
+    pub fn as_unreadable(&self, error: Diagnostic) -> Diagnostic {
+        error.hiding_line(self.may_hide())
+    }
+
+    /// Most runs never meet a Secret, and need look no further.
+    pub(super) fn may_hide(&self) -> bool {
+        self.package.sources.mention_secrets || !self.tainted.is_empty() || !self.setters.secret.is_empty()
+    }
+
+    /// Whether the node is hidden where it stands, or in any place where an alias shows it.
+    pub(super) fn hides(&self, node: NodeId) -> bool {
+        let tree = self.tree();
+        let is_under_secret = |node| {
+            tree.holders(node).zip(tree.holders(node).skip(1)).any(|(child, holder)| {
+                let key = || tree.key_of(child).and_then(|key| tree.text(key));
+                self.is_secret(child) || key().is_some_and(|key| self.hides_under(holder, &key))
+            })
+        };
+        tree.text(node).is_some_and(|text| spells_secret(&text))
+            || self.holds_secret_setter(node)
+            || is_under_secret(node)
+            || tree.echoes(node).into_iter().any(is_under_secret)
+    }
+
+    /// A mere reference to a Secret has its name beside its kind, and nothing to hide.
+    fn is_secret(&self, map: NodeId) -> bool {
+        let has = |key| self.tree().get(map, key).is_some();
+        let feeds_one = self.package.id_of(map).is_some_and(|id| self.package.resource(id).feeds_secret);
+        feeds_one
+            || self.tainted.contains(&map)
+            || (names_secret(self.tree(), map) && (has("metadata") || !has("name")))
+    }
+
+    /// Whether what stands under a key is meant for a Secret.
+    fn hides_under(&self, holder: NodeId, key: &str) -> bool {
+        let tree = self.tree();
+        let aims = |map, key| tree.get(map, key).is_some_and(|target| names_secret(tree, target));
+        match key {
+            // A patch in a file of its own does not say what it is aimed at.
+            "data" => names_secret(tree, holder) || tree.get(holder, "kind").is_none(),
+            "value" => tree
+                .get_text(holder, "path")
+                .is_some_and(|path| path.starts_with("/stringData") || path.starts_with("/data")),
+            "patch" | "jsonPatches" => aims(holder, "target") || aims(holder, "selector"),
+            "sourceValue" => {
+                tree.get(holder, "targets").is_some_and(|all| tree.items(all).any(|one| aims(one, "select")))
+            }
+            _ => is_secret_key(key),
+        }
+    }
+
+    /// The file and position of a node. The line is left out where a Secret's value may be on it.
+    pub(super) fn place_of(&self, node: NodeId) -> Option<(String, Position)> {
+        let (package, tree) = (&self.package, self.tree());
+        let (source, mut position) = tree.position(package.sources.have_names().then_some(node)?)?;
+        let name = package.sources.name(source)?.to_string();
+        let is_plain = || {
+            let resource = tree.document_of(node).and_then(|root| package.id_of(root)).map(|id| package.resource(id));
+            resource.is_some_and(|it| it.role() == Role::Ordinary && !it.identity.kind.is_empty())
+        };
+        if self.may_hide() && (!is_plain() || self.hides(node) || mentions_secrets(tree.document_text(node))) {
+            position.excerpt = Default::default();
+        }
+        Some((name, position))
+    }
+}
+
+fn is_secret_key(key: &str) -> bool {
+    key == "stringData" || key == "secretGenerator"
+}
+
+/// Whether the mapping has the `kind` Secret; in a selector, that may be one of a pattern's choices.
+fn names_secret(tree: &Tree, map: NodeId) -> bool {
+    tree.get_text(map, "kind").is_some_and(|kind| kind.contains("Secret") && mentions_secrets(&kind))
+}
+
+/// Whether a string may be a document with a Secret in it.
+fn spells_secret(text: &str) -> bool {
+    text.contains(':')
+        && ["kind", "secretGenerator", "stringData"].iter().any(|key| text.contains(key))
+        && mentions_secrets(text)
+}

@@ -1,0 +1,119 @@
+//! A setter that fills a Secret is hidden everywhere: in its other fields, and in the configs that give it.
+
+use smol_str::SmolStr;
+
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Field, Next, Place, Veil};
+use crate::krm::{ResourceId, mentions_secrets};
+use crate::yaml::{NodeId, Shape, Tree};
+
+/// The keys under which a config maps setters to their values.
+const CONFIG_KEYS: [&str; 3] = ["configMap", "data", "setters"];
+
+impl Editor {
+    /// Searches the resources that are new since the last call. Each step begins with this.
+    pub fn find_secret_setters(&mut self) {
+        if !self.may_hide() {
+            return;
+        }
+        self.package.settle_roles();
+        let ids: Vec<ResourceId> = match self.setters.last_searched {
+            None => self.package.ids_beyond_focus().collect(),
+            Some(last) => self.package.ids().filter(|&id| id > last).collect(),
+        };
+        self.setters.last_searched = ids.last().copied().or(self.setters.last_searched);
+        // With the set empty, a setter does not become secret by sharing a field with one that is.
+        let mut secret = std::mem::take(&mut self.setters.secret);
+        for id in ids {
+            if !self.may_fill_secret(id) {
+                continue;
+            }
+            // The search fails only at a limit, which also fails the step that follows.
+            for (field, names) in self.marked_fields(id).unwrap_or_default() {
+                if self.is_secret_by_place(&field) {
+                    secret.extend(names);
+                }
+            }
+        }
+        self.setters.secret = secret;
+    }
+
+    /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
+    pub fn is_secret_by_place(&mut self, field: &Field) -> bool {
+        let secret = std::mem::take(&mut self.setters.secret);
+        let hides = self.veil_unless_public(field).hides;
+        self.setters.secret = secret;
+        hides
+    }
+
+    /// Whether a setter's value may be shown.
+    pub fn setter_veil(&self, name: &str) -> Veil {
+        Veil { hides: self.setters.secret.contains(name) }
+    }
+
+    /// The fields of a resource that have a marker, also inside its strings, each with its setters.
+    pub fn marked_fields(&mut self, id: ResourceId) -> Result<Vec<(Field, Vec<SmolStr>)>> {
+        let mut fields = Vec::new();
+        let visit = |editor: &mut Self, place: &Place| {
+            let tree = editor.tree();
+            let names: Vec<SmolStr> = setters_of(tree, place.node).map(SmolStr::from).collect();
+            if !names.is_empty() {
+                fields.push((place.field(tree), names));
+            }
+            if tree.shape(place.node) != Shape::Scalar {
+                return Ok(Next::Children);
+            }
+            if tree.is_alias(place.node) || !tree.text(place.node).is_some_and(|text| has_marker_word(&text)) {
+                return Ok(Next::Skip);
+            }
+            Ok(editor.embedded(place.node).map_or(Next::Skip, Next::Inside))
+        };
+        self.walk(id, Tree::may_have_comments, visit)?;
+        Ok(fields)
+    }
+
+    /// Whether the node holds a secret setter's value: by a marker on it, around it or in its text, or as
+    /// a config's entry.
+    pub(super) fn holds_secret_setter(&self, node: NodeId) -> bool {
+        if self.setters.secret.is_empty() {
+            return false;
+        }
+        let (tree, is_secret) = (self.tree(), |name: &str| self.setters.secret.contains(name));
+        let key = |node| tree.key_of(node).and_then(|key| tree.text(key));
+        let is_in_config =
+            |node| tree.holders(node).nth(1).and_then(key).is_some_and(|key| CONFIG_KEYS.contains(&&*key));
+        let is_set_by_one = |node| {
+            setters_of(tree, node).any(is_secret)
+                || (key(node).is_some_and(|key| is_secret(&key)) && is_in_config(node))
+        };
+        tree.holders(node).any(is_set_by_one)
+            || (tree.is_alias(node) && tree.holders(tree.resolve(node)).any(is_set_by_one))
+            || tree.text(node).is_some_and(|text| text.lines().flat_map(setters_in).any(is_secret))
+    }
+
+    /// False only if no field of the resource can be hidden, which spares most resources a walk.
+    fn may_fill_secret(&self, id: ResourceId) -> bool {
+        let resource = self.package.resource(id);
+        let text = self.tree().parsed_lines(resource.root);
+        let has_data = || text.match_indices("data").any(|(at, _)| !text[..at].ends_with("meta"));
+        resource.feeds_secret || text.is_empty() || mentions_secrets(text) || has_data()
+    }
+}
+
+fn has_marker_word(text: &str) -> bool {
+    text.contains("kpt-set") || text.contains("$imagepolicy")
+}
+
+fn setters_of(tree: &Tree, node: NodeId) -> impl Iterator<Item = &str> {
+    let above = || tree.comment_above_value(node).filter(|comment| comment.contains("$imagepolicy"));
+    tree.comment(node).or_else(above).into_iter().flat_map(setters_in)
+}
+
+/// The setters that a line's marker names. A malformed marker counts too, since its field holds the value.
+fn setters_in(line: &str) -> impl Iterator<Item = &str> {
+    let comment = line.split_once('#').map(|(_, comment)| comment).filter(|it| has_marker_word(it)).unwrap_or("");
+    let in_pattern = comment.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    // Flux's marker and kpt v0's are JSON with one entry. Only Flux's has a third part, which is no name.
+    let in_json = comment.split('"').nth(3).map(|it| it.match_indices(':').nth(1).map_or(it, |(at, _)| &it[..at]));
+    in_pattern.chain(in_json)
+}

@@ -1,0 +1,143 @@
+//! Finds the parts of a file's text that a log must not show, for the diff of `--check`.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::edit::Editor;
+use crate::krm::mentions_secrets;
+use crate::yaml::{NodeId, Shape, SourceId, Tree};
+
+/// What the run knows of a document that its own text does not say.
+#[derive(Clone, Copy)]
+enum Secrecy {
+    /// A Secret's value was copied into it.
+    Tainted,
+    /// A `secretGenerator` takes its file, so its keys are secret too.
+    Whole,
+}
+
+pub struct Redactor<'e> {
+    editor: &'e Editor,
+    /// By the source that a document was parsed from, and its offset there.
+    documents: FxHashMap<(SourceId, usize), Secrecy>,
+}
+
+impl<'e> Redactor<'e> {
+    pub fn new(editor: &'e Editor) -> Self {
+        let (package, tree) = (&editor.package, editor.tree());
+        let mut documents = FxHashMap::default();
+        for resource in package.ids().map(|id| package.resource(id)).chain(package.removed()) {
+            let secrecy = if resource.feeds_secret { Secrecy::Whole } else { Secrecy::Tainted };
+            if resource.feeds_secret || editor.tainted.contains(&resource.root) {
+                documents.insert(origin(tree, tree.document_of(resource.root).unwrap_or(resource.root)), secrecy);
+            }
+        }
+        Self { editor, documents }
+    }
+
+    /// The secret bytes of a source as it was read.
+    pub fn in_old_text(&self, source: SourceId) -> Vec<Range<usize>> {
+        self.secret_ranges(self.editor.tree().source_text(source), |_, offset| Some((source, offset)))
+    }
+
+    /// The secret bytes of `text`, which is the source with its edits.
+    pub fn in_new_text(&self, source: SourceId, text: &str) -> Vec<Range<usize>> {
+        let tree = self.editor.tree();
+        let origins: Vec<_> = tree.documents(source).map(|root| origin(tree, root)).collect();
+        self.secret_ranges(text, |index, _| origins.get(index).copied())
+    }
+
+    /// The ranges are in order of their starts. `origin_of` takes a document's index and its offset in `text`.
+    fn secret_ranges(
+        &self,
+        text: &str,
+        origin_of: impl Fn(usize, usize) -> Option<(SourceId, usize)>,
+    ) -> Vec<Range<usize>> {
+        let mut ranges = Vec::new();
+        if !self.editor.may_hide() {
+            return ranges;
+        }
+        // Edited nodes have no place in any text, so the text is parsed again.
+        let mut scratch = Editor::default();
+        scratch.setters.secret.clone_from(&self.editor.setters.secret);
+        let Ok(source) = scratch.parse_unnamed("", text.into()) else {
+            ranges.push(0..text.len());
+            return ranges;
+        };
+        let (roots, mut index) = (scratch.tree().all_items(scratch.tree().stream(source)), 0);
+        if roots.is_empty() && mentions_secrets(text) {
+            comments(text, 0..text.len(), &mut ranges);
+        }
+        for root in roots {
+            let (span, before) = (scratch.tree().document_span(root).1, ranges.len());
+            if !scratch.tree().is_blank(root) {
+                match origin_of(index, span.start).and_then(|origin| self.documents.get(&origin)) {
+                    Some(Secrecy::Whole) => ranges.push(span.clone()),
+                    Some(Secrecy::Tainted) => drop(scratch.tainted.insert(root)),
+                    None => {}
+                }
+                values(&scratch, root, &mut ranges);
+                index += 1;
+            }
+            if ranges.len() > before || mentions_secrets(&text[span.clone()]) {
+                comments(text, span, &mut ranges);
+            }
+        }
+        ranges.sort_by_key(|range| range.start);
+        ranges
+    }
+}
+
+fn origin(tree: &Tree, root: NodeId) -> (SourceId, usize) {
+    let (source, span) = tree.document_span(root);
+    (source, span.start)
+}
+
+fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
+    let (tree, mut pending) = (editor.tree(), vec![root]);
+    while let Some(node) = pending.pop() {
+        match tree.shape(node) {
+            // An alias spells no value, and its anchor is judged by all the places that show it.
+            _ if tree.is_alias(node) || tree.is_blank(node) => {}
+            Shape::Map => pending.extend(tree.written_entries(node).map(|(_, value)| value)),
+            Shape::List => pending.extend(tree.items(node)),
+            Shape::Scalar => {
+                if editor.holds_secret_setter(node) || (editor.hides(node) && !is_public(tree, node)) {
+                    ranges.push(tree.span(node));
+                }
+            }
+        }
+    }
+}
+
+/// Whether a scalar only says which resource this is, or is a Secret's label or type.
+fn is_public(tree: &Tree, node: NodeId) -> bool {
+    let keys: Vec<_> = tree.holders(node).map(|node| tree.key_of(node).and_then(|key| tree.text(key))).collect();
+    let keys: Vec<&str> = keys.iter().map(|key| key.as_deref().unwrap_or_default()).collect();
+    let (depth, only_in_secret) = match keys[..] {
+        ["apiVersion" | "kind", ..] => (1, false),
+        ["name" | "namespace", "metadata", ..] => (2, false),
+        ["type", ..] => (1, true),
+        [_, "labels", "metadata", ..] => (3, true),
+        _ => return false,
+    };
+    let kind = tree.holders(node).nth(depth).and_then(|resource| tree.get_text(resource, "kind"));
+    kind.is_some_and(|kind| kind == "Secret" || !only_in_secret)
+        && keys[depth..].iter().all(|key| ["", "items"].contains(key))
+        && tree.echoes(node).is_empty()
+}
+
+/// A comment near a Secret may be an old value that was commented out. A marker beside a public value stays.
+fn comments(text: &str, span: Range<usize>, ranges: &mut Vec<Range<usize>>) {
+    let mut start = span.start;
+    for line in text[span].split_inclusive('\n') {
+        if let Some((code, comment)) = line.split_once('#') {
+            let is_marker = comment.trim_start().starts_with("kpt-set:") && !code.trim().is_empty();
+            if !is_marker && !comment.trim().is_empty() {
+                ranges.push(start + code.len() + 1..start + line.len());
+            }
+        }
+        start += line.len();
+    }
+}

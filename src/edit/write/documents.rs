@@ -1,0 +1,88 @@
+//! Whole documents: which of them a step sees, and adding and moving them. A file is a source, so a
+//! new file is an empty one, and a file whose documents have all gone is to be deleted.
+
+use rustc_hash::FxHashSet;
+
+use crate::diagnostic::Result;
+use crate::edit::journal::{Change, Entry, Op, Snapshot};
+use crate::edit::{Editor, Field};
+use crate::krm::{FileRef, Origin, ResourceId, Role};
+use crate::yaml::{Error, NodeId, SourceId, Value};
+
+impl Editor {
+    /// Runs a step to which these resources are all that there is, CRDs included.
+    pub fn among<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
+        self.package.settle_roles();
+        self.package.focus_on(ids);
+        ids.iter().for_each(|&id| self.outdate_schema(id));
+        let outcome = run(self);
+        self.package.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.outdate_schema(id));
+        self.package.unfocus();
+        outcome
+    }
+
+    /// Takes a text of one document as a new resource, which [`Self::arrange_documents`] must then
+    /// put into a file.
+    pub fn add_document(&mut self, name: &str, text: String) -> Result<ResourceId> {
+        let source = self.parse(name, text)?;
+        let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
+        let id = self.add_item(root, Role::Ordinary, None);
+        self.keep_document(id).map(|()| id)
+    }
+
+    /// Gives a file that has no document an empty mapping, in which fields can be made.
+    pub fn start_document(&mut self, source: SourceId, file: FileRef) -> Result<ResourceId> {
+        let is_json = file.path.ends_with(".json");
+        let blank = self.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
+        let root = self.tree().documents(blank).next().ok_or(Error::NoSuchPath)?;
+        self.package.tree.set(root, &Value::map([]))?;
+        self.package.tree.arrange_documents(source, &[root])?;
+        let id = self.add_item(root, Role::Ordinary, Some(file));
+        self.set_named(id);
+        Ok(id)
+    }
+
+    /// As [`Self::add_document`], for a resource that a config has brought in.
+    pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
+        self.package.set_origin(id, Origin::Item);
+        let field = Field::root(id);
+        let before = self.before(&field, None)?;
+        self.record(&field, Op::Add, before)
+    }
+
+    /// Makes a file hold just these documents, each with its text. Call it for each file that one
+    /// comes from too. `file` gives the reference for an index.
+    pub fn arrange_documents(
+        &mut self,
+        source: SourceId,
+        roots: &[NodeId],
+        file: impl Fn(usize) -> FileRef,
+    ) -> Result<()> {
+        self.package.tree.arrange_documents(source, roots)?;
+        for (index, &root) in roots.iter().enumerate() {
+            self.package.id_of(root).into_iter().for_each(|id| self.package.set_file(id, Some(file(index).into())));
+        }
+        Ok(())
+    }
+
+    /// Enters a move in the journal. The places are as a person would name them.
+    pub fn record_move(&mut self, id: ResourceId, from: &str, to: &str) {
+        let change = Change {
+            origin: crate::yaml::Origin::UNKNOWN,
+            resource: id,
+            node: self.package.root(id),
+            field: self.journal.address(&self.top),
+            op: Op::Move,
+            is_hidden: false,
+            cause: self.cause.clone(),
+            values: Some(Box::new([from, to].map(|place| Some(Snapshot::of_text(place))))),
+        };
+        self.journal.entries.push(Entry::Change(change));
+    }
+
+    /// The roots of the documents that were added or moved.
+    pub(in crate::edit) fn placed(&self) -> FxHashSet<NodeId> {
+        let whole = self.journal.changes().filter(|change| change.field.path.is_empty());
+        whole.map(|change| self.package.root(change.resource)).collect()
+    }
+}

@@ -1,0 +1,247 @@
+//! The edits. Each is checked against the schema, and a write that changes nothing is no change.
+
+mod documents;
+mod duplicate;
+mod record;
+mod text;
+mod untyped;
+
+use std::borrow::Cow;
+
+use super::journal::Op;
+use super::query::Plan;
+use super::{Editor, Field};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::ResourceId;
+use crate::yaml::{Error, Item, Origin, Path, Shape, Step, Value};
+
+impl Editor {
+    /// Writes a value with the types of its schema, and makes the field if it is missing. Tells whether
+    /// that is a change.
+    pub fn set(&mut self, field: &Field, value: &Value) -> Result<bool> {
+        let retyped = self.conform(field, value)?;
+        self.set_unchecked(field, retyped.as_ref().unwrap_or(value))
+    }
+
+    /// As [`Schemas::conform`](crate::schema::Schemas::conform), for a value that goes to the field.
+    pub fn conform(&mut self, field: &Field, value: &Value) -> Result<Option<Value>> {
+        let schema = self.schema(field)?;
+        self.schemas.conform(schema, value, &field.path)
+    }
+
+    pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
+        self.tree().check_work(4 + field.path.len())?;
+        let (root, old) = (self.package.root(field.resource), self.node(field));
+        if field.path.is_empty() && value.shape() != self.tree().shape(root) {
+            return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
+        }
+        if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
+            return self.add(field, std::slice::from_ref(value));
+        }
+        let differs = old.is_none_or(|old| !self.tree().holds(old, value));
+        if !(differs || self.tree().may_have_merge_keys()) || !self.admits(field, old, std::slice::from_ref(value))? {
+            return Ok(false);
+        }
+        let before = self.before(field, old)?.writing(value.origin);
+        if differs {
+            self.prepare(field);
+        }
+        let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
+            Some(node) if differs => self.package.tree.assign(node, value).map(|()| true)?,
+            Some(node) => self.package.tree.set(node, value)?,
+            None => self.package.tree.set_at(root, &field.path, value)?,
+        };
+        if !has_changed {
+            return Ok(false);
+        }
+        self.record(field, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.follow(field);
+        Ok(true)
+    }
+
+    /// Within `work`, an edit at or under an anchor shows at its aliases too.
+    pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.package.tree.aliases_follow, true);
+        let outcome = work(self);
+        self.package.tree.aliases_follow = before;
+        outcome
+    }
+
+    /// Inserts items into a list, before the position that the field names.
+    pub fn insert(&mut self, field: &Field, items: &[Value]) -> Result<()> {
+        let (Some(&Step::Index(index)), schema) = (field.path.last(), self.schema(field)?) else {
+            return Err(Error::NoSuchPath.into());
+        };
+        let mut typed = Cow::Borrowed(items);
+        for (offset, item) in items.iter().enumerate() {
+            let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
+            if let Some(retyped) = self.schemas.conform(schema, item, &later.as_ref().unwrap_or(field).path)? {
+                typed.to_mut()[offset] = retyped;
+            }
+        }
+        if items.is_empty() { Ok(()) } else { self.add(field, &typed).map(drop) }
+    }
+
+    /// Puts new values at the end of the field's path, and first makes the way there.
+    pub(super) fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
+        if !self.admits(field, None, values)? {
+            return Ok(false);
+        }
+        let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
+            self.prepare(field);
+            self.put(field.resource, &field.path, values)?;
+            self.record_added(field, values.iter().map(|value| value.origin))?;
+            self.follow(field);
+            return Ok(true);
+        };
+        let top = Field::new(field.resource, Path(field.path[..plan.from].to_vec()));
+        let old = self.node(&top);
+        let before = self.before(&top, old)?.writing(values.first().map_or(Origin::UNKNOWN, |value| value.origin));
+        self.prepare(&top);
+        self.make_way(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
+        self.put(field.resource, &field.path, values)?;
+        self.record(&top, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.follow(&top);
+        Ok(true)
+    }
+
+    fn record_added(&mut self, first: &Field, origins: impl IntoIterator<Item = Origin>) -> Result<()> {
+        self.version += 1;
+        for (offset, origin) in origins.into_iter().enumerate() {
+            let later = match first.path.last() {
+                Some(Step::Index(index)) if offset > 0 => Some(first.parent().child(Step::Index(index + offset))),
+                _ => None,
+            };
+            let field = later.as_ref().unwrap_or(first);
+            let before = self.before(field, None)?.writing(origin);
+            self.record(field, Op::Add, before)?;
+        }
+        Ok(())
+    }
+
+    /// One collection at a time, so that each takes the look of what is around it.
+    fn make_way(&mut self, field: &Field, plan: &Plan) -> Result<()> {
+        for (length, next) in field.path.iter().enumerate().skip(plan.from) {
+            let on_way = Field::new(field.resource, Path(field.path[..length].to_vec()));
+            let empty = if matches!(next, Step::Index(_)) { Value::list([]) } else { Value::map([]) };
+            let value = plan.items.iter().find(|(at, _)| *at == length).map_or(&empty, |(_, item)| item);
+            match self.node(&on_way) {
+                Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
+                Some(_) => {
+                    self.conform(&on_way, value)?;
+                    self.package.tree.set_at(self.package.root(field.resource), &on_way.path, value)?;
+                }
+                None => {
+                    self.conform(&on_way, value)?;
+                    self.put(field.resource, &on_way.path, std::slice::from_ref(value))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, id: ResourceId, path: &[Step], values: &[Value]) -> Result<()> {
+        let (root, tree) = (self.package.root(id), &mut self.package.tree);
+        match (path.split_last(), values) {
+            (Some((Step::Index(index), list)), _) => Ok(tree.insert_at(root, list, *index, values)?),
+            (_, [value]) => Ok(tree.set_at(root, path, value).map(drop)?),
+            _ => Err(Error::NoSuchPath.into()),
+        }
+    }
+
+    /// Removes an entry or an item, with its comments.
+    pub fn remove(&mut self, field: &Field) -> Result<()> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(());
+        }
+        let before = self.before(field, self.node(field))?;
+        self.prepare(field);
+        self.package.tree.remove_at(self.package.root(field.resource), &field.path)?;
+        self.record(field, Op::Remove, before)?;
+        self.follow(field);
+        Ok(())
+    }
+
+    /// Gives an entry another key, which its mapping must lack. The entry keeps its place and its comments.
+    /// Tells whether that was possible: an entry that `<<` gives has no place of its own.
+    pub fn rename(&mut self, field: &Field, key: &str) -> Result<bool> {
+        let (map, renamed) = (field.parent(), field.parent().child(Step::key(key)));
+        let (Some(Step::Key(old_key)), Some(node)) = (field.path.last(), self.node(field)) else { return Ok(false) };
+        let is_encrypted = self.package.resource(field.resource).seal.is_some() || self.seal_in_string(field).is_some();
+        let value = self.tree().bare_value(node)?;
+        if is_encrypted || self.conform(&renamed, &value)?.is_some() {
+            return Ok(false);
+        }
+        let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
+        self.prepare(field);
+        if !self.package.tree.rename_at(self.package.root(field.resource), &map.path, old_key, key)? {
+            return Ok(false);
+        }
+        self.record(field, Op::Remove, removed)?;
+        self.record(&renamed, Op::Add, added)?;
+        self.follow(field);
+        self.follow(&renamed);
+        Ok(true)
+    }
+
+    /// Makes a list hold just `items`. The new ones have been through [`Self::conform`].
+    pub fn arrange(&mut self, list: &Field, items: &[Item]) -> Result<()> {
+        let node = self.node(list).ok_or(Error::NoSuchPath)?;
+        let kept: Vec<usize> =
+            items.iter().filter_map(|item| if let Item::Keep(index) = item { Some(*index) } else { None }).collect();
+        let (length, is_reordered) = (self.tree().len(node), !kept.is_sorted());
+        if kept.len() == length && items.len() == length && !is_reordered {
+            return Ok(());
+        }
+        if self.package.resource(list.resource).seal.is_some() || self.seal_in_string(list).is_some() {
+            let new =
+                items.iter().filter_map(|item| if let Item::New(value) = item { Some(value.clone()) } else { None });
+            let old = (is_reordered || kept.len() < length).then_some(node);
+            if !self.admits(&list.child(Step::Index(0)), old, &new.collect::<Vec<_>>())? {
+                return Ok(());
+            }
+        }
+        // A new order is a change to the list; else each item that goes or comes is one.
+        let mut taken = Vec::new();
+        if is_reordered {
+            taken.push((list.clone(), Op::Replace, self.before(list, Some(node))?));
+        }
+        for index in (0..length).rev().filter(|index| !is_reordered && kept.binary_search(index).is_err()) {
+            let item = list.child(Step::Index(index));
+            let before = self.before(&item, self.tree().item(node, index))?;
+            taken.push((item, Op::Remove, before));
+        }
+        self.prepare(list);
+        self.package.tree.arrange_at(self.package.root(list.resource), &list.path, items)?;
+        taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
+        for (index, _) in items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, Item::New(_))) {
+            self.record_added(&list.child(Step::Index(index)), [Origin::UNKNOWN])?;
+        }
+        self.follow(list);
+        Ok(())
+    }
+
+    /// Puts a comment, with its `#`, beside the value, over any that is there. The inner error says
+    /// why there is no place for one.
+    pub fn comment(&mut self, field: &Field, comment: &str) -> Result<std::result::Result<(), Error>> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(Ok(()));
+        }
+        let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
+        match self.package.tree.set_comment(self.package.root(field.resource), &field.path, comment) {
+            Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
+            outcome => outcome?,
+        }
+        // Flow collections on the way may have been written anew.
+        self.record_comment(&Field::new(field.resource, field.path.clone()), old).map(Ok)
+    }
+
+    /// Removes a whole resource.
+    pub fn delete(&mut self, id: ResourceId) -> Result<()> {
+        self.ensure_deletable(id)?;
+        let field = Field::root(id);
+        let before = self.before(&field, self.node(&field))?;
+        self.package.delete(id);
+        self.record(&field, Op::Remove, before)
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes text, which has no type until it meets a field.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::schema::{Misfit, Slot, Writer, names_string_map, names_version};
+use crate::yaml::{Scalar, ScalarKind, Step};
+
+impl Editor {
+    /// Writes text as the type that the field calls for.
+    pub fn set_text(&mut self, field: &Field, text: &str, writer: Writer) -> Result<bool> {
+        let scalar = self.typed(field, text, writer)?;
+        self.set_unchecked(field, &scalar.into())
+    }
+
+    /// The scalar to write for a text. The error does not quote `text`.
+    pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
+        let kind = self.kind(field)?;
+        let slot = Slot { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
+        slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))
+    }
+
+    /// Whether the field has a say in the type of a scalar that came with one, within a list or a mapping.
+    pub fn decides_type(&mut self, field: &Field, given: ScalarKind) -> Result<bool> {
+        let is_version = given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(names_version);
+        let is_label = matches!(&field.path[..], [.., Step::Key(map), Step::Key(_)] if names_string_map(map));
+        Ok(given != ScalarKind::Null && (is_version || is_label || self.kind(field)?.is_some()))
+    }
+
+    /// What becomes of a write to the field, if it has a marker whose owner will write it again.
+    pub fn marker_hint(&self, field: &Field) -> Option<&'static str> {
+        match self.tree().comment(self.node(field)?)? {
+            comment if comment.contains("kpt-set") => {
+                Some("give the setter its new value too, or the next render undoes this")
+            }
+            comment if comment.contains("$imagepolicy") => Some("Flux will write what that ImagePolicy selects"),
+            _ => None,
+        }
+    }
+
+    fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {
+        match misfit {
+            Misfit::Not(kind) => Diagnostic::new(format!(
+                "the schema says that this field is {}, and the value is not one",
+                kind.describe()
+            )),
+            Misfit::Octal(reading) => Diagnostic::new(format!(
+                "a leading zero makes a number octal, so Kubernetes would read this one as {}",
+                self.veil(field).show(&reading.to_string())
+            ))
+            .hint("write the number without leading zeros"),
+            Misfit::Ambiguous(kind) => Diagnostic::new(format!(
+                "this field holds a string and the value reads as {0}, and no schema says which the field is",
+                kind.describe()
+            ))
+            .hint(format!(
+                "for a string, put quotes around the old value, or give `inlay set` --string; for {0}, write the old \
+                 value as {0} or in capitals, or give the field a type under `schemas` or with --schema",
+                kind.describe()
+            )),
+        }
+    }
+}

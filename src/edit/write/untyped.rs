@@ -1,0 +1,55 @@
+//! Edits that another program has decided on. They are made as they are given: no schema types
+//! them or refuses them.
+
+use smol_str::SmolStr;
+
+use crate::diagnostic::Result;
+use crate::edit::journal::{Entry, Op, Snapshot};
+use crate::edit::{Editor, Field};
+use crate::schema::ListMerge;
+use crate::yaml::{Error, NodeId, Value};
+
+impl Editor {
+    pub fn set_as_given(&mut self, field: &Field, value: &Value) -> Result<()> {
+        self.set_unchecked(field, value).map(drop)
+    }
+
+    /// Inserts an item into a list, before the position that the field names.
+    pub fn insert_as_given(&mut self, field: &Field, item: &Value) -> Result<()> {
+        self.add(field, std::slice::from_ref(item)).map(drop)
+    }
+
+    /// Writes at the `node` that the field shows, and so at all its aliases.
+    pub fn set_with_aliases(&mut self, field: &Field, node: NodeId, value: &Value) -> Result<()> {
+        let mut field = field.clone();
+        field.known.pinned = Some(node);
+        self.set_as_given(&field, value)
+    }
+
+    /// Adds comment lines above the field's entry. The inner error says why there is no place for them.
+    pub fn comment_above(&mut self, field: &Field, lines: &[String]) -> Result<std::result::Result<(), Error>> {
+        if !self.admits(field, self.node(field), &[])? {
+            return Ok(Ok(()));
+        }
+        match self.package.tree.add_comments_above(self.package.root(field.resource), &field.path, lines) {
+            Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
+            outcome => outcome?,
+        }
+        self.record_comment(field, None)?;
+        let shown = Snapshot::of_text(self.veil(field).show(&lines.join("\n")));
+        if let Some(Entry::Change(change)) = self.journal.entries.last_mut()
+            && let (Op::Comment, Some(values)) = (change.op, &mut change.values)
+        {
+            values[1] = Some(shown);
+        }
+        Ok(Ok(()))
+    }
+
+    /// The fields that tell a list's items apart; none where the schemas do not say, or disagree.
+    pub fn merge_keys(&mut self, list: &Field) -> Vec<SmolStr> {
+        match self.schema(list).and_then(|schema| self.schemas.merge(schema)) {
+            Ok(Some(ListMerge::ByKeys { keys, .. })) => keys.clone(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The defaults and checks that the API server takes from a template's CRD.
+
+use rustc_hash::FxHashMap;
+
+use super::model::Operation;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::krm::ResourceId;
+use crate::schema::validation::{Growth, Schema};
+use crate::yaml::{NodeId, Path, Step, Value};
+
+/// The rules for `spec`, by the CRD's schema; none where they cannot be read.
+#[derive(Default)]
+pub struct Crds(FxHashMap<NodeId, Option<Schema>>);
+
+impl Crds {
+    /// The template's `spec` as the API server stores it, with its defaults. None if no CRD is known.
+    pub fn stored_spec(&mut self, editor: &mut Editor, template: ResourceId) -> Result<Option<Value>> {
+        self.admit(editor, template, template, &[])
+    }
+
+    /// Checks the copy that the operations have made of a template.
+    pub fn check_copy(
+        &mut self,
+        editor: &mut Editor,
+        template: ResourceId,
+        copy: ResourceId,
+        operations: &[&Operation],
+    ) -> Result<()> {
+        self.admit(editor, template, copy, operations).map(drop)
+    }
+
+    /// Gives the `spec` of `id`, which is the template or a copy of it, with its defaults.
+    fn admit(
+        &mut self,
+        editor: &mut Editor,
+        template: ResourceId,
+        id: ResourceId,
+        operations: &[&Operation],
+    ) -> Result<Option<Value>> {
+        let Some(node) = editor.crd_schema(template)? else { return Ok(None) };
+        let Some(schema) = self.0.entry(node).or_insert_with(|| read(editor, node)) else { return Ok(None) };
+        let spec = editor.node(&Field::new(id, Path::of_keys(&["spec"])));
+        let why = match check(schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
+            Ok(spec) => return Ok(spec),
+            Err(why) => why,
+        };
+        let subject = if id == template { "the template itself, before any patch" } else { "the result" };
+        let error = Diagnostic::new(format!("the CRD refuses {subject}: {why}")).about(editor.package(), template);
+        // The message starts with the place. An index may have moved since the operation.
+        let place = why.split('`').nth(1).unwrap_or_default();
+        let place = format!("{}.", place.split('[').next().unwrap_or_default());
+        let property = why.split("has the property `").nth(1).and_then(|rest| rest.split('`').next());
+        let place = property.filter(|_| !why.contains('[')).map_or(place.clone(), |name| format!("{place}{name}."));
+        let is_behind = |operation: &&&Operation| {
+            let path = operation.tokens.join(".") + ".";
+            path.starts_with(&place) || place.starts_with(&path)
+        };
+        Err(match operations.iter().rfind(is_behind) {
+            Some(operation) => error.caused_by(&operation.site),
+            None => editor
+                .locate(error, &Field::new(template, Path::of_keys(&place.split_terminator('.').collect::<Vec<_>>()))),
+        })
+    }
+}
+
+fn read(editor: &mut Editor, root: NodeId) -> Option<Schema> {
+    let tree = editor.tree();
+    let node = tree.find(root, &Path::of_keys(&["properties", "spec"]))?;
+    let source = tree.bare_value(node).map_err(|error| error.to_string());
+    let schema = source.and_then(|source| Schema::read(&source, "spec", &mut Growth::default()));
+    let warn = |why| {
+        editor.warn(Diagnostic::new(format!("the CRD's rules and defaults are not applied, because {why}")).at(node))
+    };
+    schema.map_err(warn).ok()
+}
+
+fn check(schema: &Schema, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
+    let Some(spec) = schema.with_defaults(spec, &mut Growth::default())? else { return Ok(None) };
+    schema.check_listed(&spec, "spec")?;
+    schema.check(&spec, "spec", None)?;
+    Ok(Some(spec))
+}
+
+/// Writes the parts of `stored` that are missing or null at the field.
+pub fn write_defaults(editor: &mut Editor, field: &Field, stored: &Value) -> Result<()> {
+    if editor.node(field).is_none_or(|node| editor.tree().is_null(node)) {
+        let mut default = stored.clone();
+        default.forget_style();
+        return editor.set_as_given(field, &default);
+    }
+    for (index, item) in stored.items().iter().enumerate() {
+        write_defaults(editor, &field.child(Step::Index(index)), item)?;
+    }
+    for (key, value) in stored.entries() {
+        write_defaults(editor, &field.child(Step::key(key)), value)?;
+    }
+    Ok(())
+}

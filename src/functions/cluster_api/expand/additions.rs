@@ -1,0 +1,131 @@
+//! The items that one operation adds, each with the condition under which it does.
+
+use super::bounds::{Bounds, is_array};
+use super::guard::{Guard, expression};
+use super::template::{Content, Item, dropped_comments, split};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::functions::cluster_api::admission::{MAX_NAME, MAX_TEMPLATE};
+use crate::functions::cluster_api::json::read_as_written;
+use crate::functions::cluster_api::model::{Class, Source, Text};
+use crate::functions::variables::VariablePath;
+use crate::go::template::{StockTemplate, Template};
+use crate::yaml::{Shape, Tree, Value};
+
+pub struct Addition {
+    pub guard: Guard,
+    /// `value` or `valueFrom`, and what it holds.
+    pub entry: (&'static str, Value),
+    /// The item is a list itself.
+    pub is_list: bool,
+    /// The item's comments in a template, which go above its operation.
+    pub comments: Vec<String>,
+}
+
+impl Addition {
+    fn from(guard: Guard, key: &str, text: &str, is_list: bool) -> Self {
+        Self { guard, entry: ("valueFrom", Value::map([(key, Value::string(text))])), is_list, comments: Vec::new() }
+    }
+
+    pub fn of_item(guard: Guard, name: &str, variable: &VariablePath, index: usize) -> Self {
+        let (key, text) = item_source(name, variable, index);
+        Self::from(guard, key, &text, false)
+    }
+
+    /// Cluster API takes no `value: null`.
+    fn of_value(guard: Guard, value: Value) -> Self {
+        match value.is_null() {
+            true => Self::from(guard, "template", "null", false),
+            false => {
+                Self { guard, is_list: value.shape() == Shape::List, entry: ("value", value), comments: Vec::new() }
+            }
+        }
+    }
+}
+
+/// The key and the text under `valueFrom` that read one item of a list variable.
+pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'static str, String) {
+    let item = format!("{name}[{index}]");
+    // A `variable` takes one index after each name.
+    if item.contains("][") || item.len() > MAX_NAME {
+        ("template", format!("{{{{ index {} {index} | toJson }}}}", expression(variable)))
+    } else {
+        ("variable", item)
+    }
+}
+
+fn split_template(class: &Class, text: &str) -> std::result::Result<Option<Vec<Item>>, &'static str> {
+    // One that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
+    let parses = StockTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
+    if parses { split(text, &|path| class.is_list(path)) } else { Ok(None) }
+}
+
+pub fn is_list(class: &Class, source: &Source) -> bool {
+    match source {
+        Source::Literal(value, _) => value.shape() == Shape::List,
+        Source::Variable(variable) => class.is_list(&variable.text),
+        Source::Template(template) => !matches!(split_template(class, &template.text), Ok(None)),
+    }
+}
+
+/// In the order of the list.
+pub fn additions(tree: &Tree, class: &Class, source: &Source, bounds: &mut Bounds) -> Result<Vec<Addition>> {
+    match source {
+        Source::Literal(_, site) => Ok(tree
+            .value(site.node)?
+            .items()
+            .iter()
+            .map(|item| Addition::of_value(Guard::default(), item.clone()))
+            .collect()),
+        Source::Variable(Text { text, site }) => {
+            of_variable(class, text, &Guard::default(), bounds).map_err(|error| error.caused_by(site))
+        }
+        Source::Template(Text { text, site }) => {
+            of_template(class, text, bounds).map_err(|error| error.caused_by(site))
+        }
+    }
+}
+
+fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -> Result<Vec<Addition>> {
+    let variable = VariablePath::parse(name).map_err(Diagnostic::new)?;
+    let found = class.schema_at(&variable).ok_or_else(|| {
+        Diagnostic::new(format!("`{name}` is a builtin list, which has no `maxItems` and takes no index"))
+            .hint("add its items one by one, with a `template` such as `{{ index .builtin.cluster.network.pods 0 }}`")
+    })?;
+    let is_list = found.schema.get("items").is_some_and(is_array);
+    let addition = |index| {
+        let guard = Guard::of_item(&variable, index).and(within);
+        Addition { is_list, ..Addition::of_item(guard, name, &variable, index) }
+    };
+    Ok((0..bounds.of(name, &variable, &found)?).map(addition).collect())
+}
+
+fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Addition>> {
+    let items = split_template(class, text)
+        .map_err(|why| Diagnostic::new(format!("the template renders a list, but {why}")))?;
+    let mut additions = Vec::new();
+    for Item { guard, content, mut comments } in items.unwrap_or_default() {
+        let first = additions.len();
+        match content {
+            Content::Variable(name) => additions.extend(of_variable(class, &name, &guard, bounds)?),
+            Content::Template(body) if !body.contains("{{") => {
+                let value = read_as_written(body.clone()).map_err(Diagnostic::new)?;
+                comments.extend(dropped_comments(&body, &value)?);
+                additions.push(Addition::of_value(guard, value));
+            }
+            Content::Template(body) if body.chars().count() > MAX_TEMPLATE => {
+                return Err(Diagnostic::new(format!(
+                    "an item's template is past Cluster API's limit of {MAX_TEMPLATE} characters"
+                )));
+            }
+            Content::Template(body) => {
+                StockTemplate::parse(&body).map_err(|why| Diagnostic::new(why).prefixed("in an item, "))?;
+                let is_list = !matches!(split_template(class, &body), Ok(None));
+                additions.push(Addition::from(guard, "template", &body, is_list));
+            }
+        }
+        if let Some(addition) = additions.get_mut(first) {
+            addition.comments = comments;
+        }
+    }
+    Ok(additions)
+}

@@ -1,0 +1,115 @@
+//! The schemas of list variables, and the most items that each may have.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::functions::cluster_api::admission::MAX_PATCHES;
+use crate::functions::cluster_api::model::{Class, Cluster, Declaration};
+use crate::functions::variables::{VariablePath, VariableStep};
+use crate::yaml::{Path, Step, Value};
+
+const BUILTIN_LISTS: [&str; 2] = ["builtin.cluster.network.pods", "builtin.cluster.network.services"];
+
+/// The schema of a variable, or of a part of one.
+pub struct Found<'c> {
+    pub schema: &'c Value,
+    declaration: &'c Declaration,
+    /// From the class's root.
+    path: Path,
+}
+
+impl Found<'_> {
+    /// The value of `maxItems` or `minItems`.
+    pub fn count(&self, keyword: &str) -> Option<usize> {
+        self.schema.get(keyword)?.as_scalar()?.as_int()?.try_into().ok()
+    }
+}
+
+pub fn is_array(schema: &Value) -> bool {
+    schema.get_text("type") == Some("array")
+}
+
+/// The schema of the part of a value that a key or a position names, and the keys that lead to it.
+pub fn part_of<'s>(schema: &'s Value, key: Option<&'s str>) -> Option<(&'s Value, Vec<&'s str>)> {
+    let ways = match key {
+        Some(key) => vec![vec!["properties", key], vec!["additionalProperties"]],
+        None => vec![vec!["items"]],
+    };
+    ways.into_iter().find_map(|keys| Some((keys.iter().try_fold(schema, |schema, key| schema.get(key))?, keys)))
+}
+
+impl Class {
+    pub fn schema_at<'c>(&'c self, variable: &'c VariablePath) -> Option<Found<'c>> {
+        let index = self.variables.iter().position(|declaration| declaration.name.text == variable.variable())?;
+        let declaration = self.variables.get(index)?;
+        let mut path = Path::of_keys(&["spec", "variables"]);
+        path.0.extend([Step::Index(index), Step::key("schema"), Step::key("openAPIV3Schema")]);
+        let mut schema = &declaration.schema;
+        for step in variable.steps() {
+            let (part, keys) = part_of(schema, if let VariableStep::Key(key) = step { Some(key) } else { None })?;
+            path.0.extend(keys.into_iter().map(Step::key));
+            schema = part;
+        }
+        Some(Found { schema, declaration, path })
+    }
+
+    pub fn is_list(&self, variable: &str) -> bool {
+        let is_declared = |path: VariablePath| self.schema_at(&path).is_some_and(|found| is_array(found.schema));
+        BUILTIN_LISTS.contains(&variable) || VariablePath::parse(variable).is_ok_and(is_declared)
+    }
+}
+
+pub struct Bounds<'b> {
+    pub max_items: Option<usize>,
+    /// Those of the class that are at hand.
+    pub clusters: &'b [Cluster],
+    /// The schemas that are to get `maxItems`.
+    pub unbounded: Vec<Path>,
+}
+
+impl Bounds<'_> {
+    pub fn of(&mut self, name: &str, variable: &VariablePath, found: &Found) -> Result<usize> {
+        let site = &found.declaration.schema_site;
+        let most = found.count("maxItems").or(self.max_items).ok_or_else(|| {
+            site.error(format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"))
+                .hint("add `maxItems` to its schema, or give --max-items N")
+        })?;
+        if most > MAX_PATCHES {
+            let message =
+                format!("`{name}` may have {most} items, and Cluster API takes at most {MAX_PATCHES} patches");
+            return Err(site.error(message).hint("give it a lower `maxItems`"));
+        }
+        if found.count("maxItems").is_some() {
+            return Ok(most);
+        }
+        let too_low = |what: &str, length: usize| {
+            Diagnostic::new(format!(
+                "{what} `{name}` has {length} items, more than the `maxItems` of {most} that it would get"
+            ))
+            .hint("give a higher --max-items")
+        };
+        let defaults = [
+            length_at(found.schema.get("default"), &[]),
+            length_at(found.declaration.schema.get("default"), variable.steps()),
+        ];
+        if let Some(length) = defaults.into_iter().chain(found.count("minItems")).find(|&length| length > most) {
+            return Err(too_low("by its schema,", length).caused_by(site));
+        }
+        for setting in
+            self.clusters.iter().flat_map(Cluster::settings).filter(|own| own.name.text == variable.variable())
+        {
+            let length = length_at(Some(&setting.value), variable.steps());
+            if length > most {
+                return Err(too_low("in this Cluster,", length).caused_by(&setting.name.site).hiding_line(true));
+            }
+        }
+        self.unbounded.push(found.path.clone());
+        Ok(most)
+    }
+}
+
+fn length_at(value: Option<&Value>, steps: &[VariableStep]) -> usize {
+    let part = steps.iter().fold(value, |value, step| match step {
+        VariableStep::Key(key) => value?.get(key),
+        VariableStep::Index(index) => value?.items().get(*index),
+    });
+    part.map_or(0, |part| part.items().len())
+}

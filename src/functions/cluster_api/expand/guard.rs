@@ -1,0 +1,149 @@
+//! The condition under which one item is added, as text to put around an `enabledIf`.
+
+use crate::functions::cluster_api::actions::{Kind, Token, tokens};
+use crate::functions::variables::{VariablePath, VariableStep};
+
+/// What a condition may use and still never fail.
+const HARMLESS: [&str; 9] = ["if", "else", "with", "not", "and", "or", "empty", "true", "false"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Guard {
+    before: String,
+    /// The blocks that `before` leaves open.
+    open: usize,
+    can_fail: bool,
+    moves_dot: bool,
+    /// The start of a guard that the patch's condition has already, and whose place this one takes.
+    replaced: Option<String>,
+}
+
+impl Guard {
+    /// The actions that lead to an item.
+    pub fn of_actions<'a, 't: 'a>(actions: impl IntoIterator<Item = &'a Token<'t>>) -> Self {
+        let mut guard = Self::default();
+        for action in actions {
+            guard.before += &action.bare();
+            guard.open = action.kind.depth_after(guard.open);
+            guard.moves_dot |= action.moves_dot();
+            guard.can_fail |= action.kind != Kind::End
+                && action.words().any(|word| word.starts_with(char::is_alphabetic) && !HARMLESS.contains(&word));
+        }
+        guard
+    }
+
+    /// Holds if the list at `path` is set and has an item `index`.
+    pub fn of_item(path: &VariablePath, index: usize) -> Self {
+        let mut checks: Vec<String> = Vec::new();
+        let mut reached = field(".", path.variable());
+        for step in path.steps().iter().chain([&VariableStep::Index(index)]) {
+            // `index` and `len` fail on a missing value, where a field is just missing too.
+            if !matches!(step, VariableStep::Key(key) if is_identifier(key)) {
+                checks.push(reached.clone());
+            }
+            if let VariableStep::Index(index) = step {
+                checks.push(format!("(gt (len {reached}) {index})"));
+            }
+            reached = step_from(&reached, step);
+        }
+        Self { before: format!("{{{{ if and {} }}}}", checks.join(" ")), open: 1, ..Self::default() }
+    }
+
+    /// The same guard, for a copy of a patch whose condition has `old` in it.
+    pub fn replacing(self, old: &Self) -> Self {
+        Self { replaced: Some(old.before.clone()), ..self }
+    }
+
+    /// The text before and after this guard's start, if the condition has it.
+    pub fn split<'c>(&self, condition: &'c str) -> Option<(&'c str, &'c str)> {
+        condition.split_once(&self.before)
+    }
+
+    pub fn is_always(&self) -> bool {
+        self.before.is_empty()
+    }
+
+    /// Holds if this does, and then `inner`.
+    pub fn and(&self, inner: &Self) -> Self {
+        Self {
+            before: self.before.clone() + &inner.before,
+            open: self.open + inner.open,
+            can_fail: self.can_fail || inner.can_fail,
+            moves_dot: self.moves_dot || inner.moves_dot,
+            replaced: None,
+        }
+    }
+
+    pub fn around(&self, text: &str) -> String {
+        format!("{}{text}{}", self.before, "{{ end }}".repeat(self.open))
+    }
+
+    /// The `enabledIf` that holds if both the old one and this do.
+    pub fn condition(&self, old: Option<&str>) -> String {
+        let old = old.map_or("true", str::trim_end);
+        if let Some(replaced) = &self.replaced {
+            return old.replacen(replaced, &self.before, 1);
+        }
+        let around = |text: &str| match self.moves_dot && text.contains("{{") {
+            true => self.around(&format!("{{{{ with $ }}}}{text}{{{{ end }}}}")),
+            false => self.around(text),
+        };
+        // The old condition may be what keeps this one from failing, so it must come first.
+        let Some(leaf) = only_leaf(old).filter(|_| self.can_fail) else { return around(old) };
+        let guarded = match leaf.kind {
+            Kind::Output => format!("{{{{ if {} }}}}{}{{{{ end }}}}", leaf.body, around(&leaf.bare())),
+            _ => around(leaf.body.trim()),
+        };
+        format!("{}{guarded}{}", &old[..leaf.span.start], &old[leaf.span.end..])
+    }
+}
+
+/// The one place in a condition that can print `true`, if only `if`s lead to it.
+fn only_leaf(condition: &str) -> Option<Token<'_>> {
+    let all = tokens(condition);
+    let is_leaf = |token: &&Token| match token.kind {
+        Kind::Text => !["", "false"].contains(&token.body.trim()),
+        kind => kind == Kind::Output,
+    };
+    let is_plain = !all.iter().any(|token| token.moves_dot() || matches!(token.kind, Kind::Range | Kind::Define));
+    match all.iter().filter(is_leaf).collect::<Vec<_>>()[..] {
+        [leaf] if is_plain => Some(leaf.clone()),
+        _ => None,
+    }
+}
+
+/// The expression for a variable path in a template.
+pub fn expression(path: &VariablePath) -> String {
+    path.steps().iter().fold(field(".", path.variable()), |reached, step| step_from(&reached, step))
+}
+
+/// The inverse of [`expression`]: `index (index . "a-b") 0` gives `a-b[0]`. Any other text gives nonsense.
+pub fn variable_of(expression: &str) -> String {
+    let mut path = String::new();
+    for word in expression.split([' ', '(', ')']) {
+        match word.chars().next() {
+            Some('.') if word != "." => path += word,
+            Some('"') => path += &format!(".{}", word.trim_matches('"')),
+            Some('0'..='9') => path += &format!("[{word}]"),
+            _ => {}
+        }
+    }
+    path.trim_start_matches('.').into()
+}
+
+fn step_from(reached: &str, step: &VariableStep) -> String {
+    match step {
+        VariableStep::Key(key) => field(reached, key),
+        VariableStep::Index(index) => format!("(index {reached} {index})"),
+    }
+}
+
+fn field(of: &str, key: &str) -> String {
+    match is_identifier(key) {
+        true => format!("{}.{key}", of.trim_end_matches('.')),
+        false => format!("(index {of} {})", serde_json::Value::from(key)),
+    }
+}
+
+fn is_identifier(key: &str) -> bool {
+    !key.starts_with(|c: char| c.is_ascii_digit()) && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,28 @@
+//! What Cluster API takes without a word, though it is plainly not meant.
+
+use super::actions::{Kind, tokens};
+use super::model::Class;
+use crate::diagnostic::{Diagnostic, nearest};
+
+/// A condition that reads an undeclared variable never holds.
+pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
+    let declared: Vec<&str> = class.variables.iter().map(|it| it.name.text.as_str()).chain(["builtin"]).collect();
+    let mut warnings = Vec::new();
+    for condition in class.patches.iter().filter_map(|patch| patch.enabled_if.as_ref()) {
+        let actions = tokens(&condition.text);
+        let at_root = actions
+            .iter()
+            .take_while(|action| !action.moves_dot() && !matches!(action.kind, Kind::Range | Kind::Define));
+        // After a `)`, a field is one of what the parentheses give.
+        let reads =
+            at_root.filter(|action| !matches!(action.kind, Kind::Text | Kind::Comment) && !action.body.contains(")."));
+        let names =
+            reads.flat_map(|action| action.words()).filter_map(|word| word.strip_prefix('.')?.split('.').next());
+        let mut slips =
+            names.filter(|name| !declared.contains(name)).filter_map(|name| Some((name, nearest(name, &declared)?)));
+        warnings.extend(slips.next().map(|(name, near)| {
+            condition.site.error(format!("no variable {name:?} is declared")).hint(format!("did you mean {near:?}?"))
+        }));
+    }
+    warnings
+}

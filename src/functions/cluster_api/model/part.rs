@@ -1,0 +1,171 @@
+//! Reads a field by the types of Cluster API's CRDs, which take no number for a string.
+
+use crate::diagnostic::{Diagnostic, Result, Site, did_you_mean};
+use crate::krm::{Package, ResourceId, Role};
+use crate::yaml::{self, Shape, Tree, Value};
+
+const GROUP: &str = "cluster.x-k8s.io";
+
+/// Not a kustomization's patch, which is only a part of one, nor what is encrypted.
+pub fn whole_resources(package: &Package, kind: &str) -> Vec<ResourceId> {
+    let mut ids = package.of_kind(kind);
+    ids.retain(|&id| package.resource(id).role() == Role::Ordinary);
+    ids
+}
+
+/// The resources of one of Cluster API's own kinds. Other groups have a `Cluster` too.
+pub fn find_all(package: &Package, kind: &str) -> Vec<ResourceId> {
+    let mut ids = whole_resources(package, kind);
+    ids.retain(|&id| package.identity(id).group() == GROUP);
+    ids
+}
+
+/// A string, and where it stands.
+#[derive(Clone, Debug)]
+pub struct Text {
+    pub text: String,
+    pub site: Site,
+}
+
+#[derive(Clone)]
+pub struct Part<'t> {
+    pub tree: &'t Tree,
+    pub site: Site,
+    /// The resource is v1beta1, not v1beta2.
+    pub is_old: bool,
+}
+
+impl<'t> Part<'t> {
+    pub fn of_template(package: &'t Package, id: ResourceId) -> Self {
+        let identity = package.identity(id);
+        let site = Site::new(&format!("{} {}", identity.kind, identity.name), package.root(id));
+        Self { tree: &package.tree, site, is_old: identity.version() == "v1beta1" }
+    }
+
+    /// Of a Cluster or a ClusterClass.
+    pub fn of_resource(package: &'t Package, id: ResourceId) -> Result<Self> {
+        let (identity, part) = (package.identity(id), Self::of_template(package, id));
+        if !["v1beta1", "v1beta2"].contains(&identity.version()) {
+            let message = format!("{} is not a version of Cluster API that Inlay reads", identity.api_version);
+            return Err(part.site.error(message).hint("write v1beta1 or v1beta2"));
+        }
+        Ok(part)
+    }
+
+    fn child(&self, step: impl std::fmt::Display, node: yaml::NodeId) -> Self {
+        Self { site: self.site.part(step, node), ..*self }
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        self.site.error(format!("expected {what}, but found {}", self.tree.describe(self.site.node)))
+    }
+
+    fn insist_on(&self, shape: Shape) -> Result<()> {
+        if self.tree.shape(self.site.node) == shape { Ok(()) } else { Err(self.expected(shape.describe())) }
+    }
+
+    fn fault(&self, error: yaml::Error) -> Diagnostic {
+        self.site.error(error.to_string())
+    }
+
+    /// The API server drops a null, so that is none too.
+    pub fn get(&self, key: &str) -> Result<Option<Self>> {
+        self.insist_on(Shape::Map)?;
+        let node = self.tree.get_unique(self.site.node, key).map_err(|error| self.fault(error))?;
+        Ok(node.filter(|&node| !self.tree.is_null(node)).map(|node| self.child(key, node)))
+    }
+
+    pub fn at(&self, keys: &[&str]) -> Result<Option<Self>> {
+        keys.iter().try_fold(Some(self.clone()), |part, key| part.map_or(Ok(None), |part| part.get(key)))
+    }
+
+    pub fn require(&self, key: &str) -> Result<Self> {
+        self.get(key)?.ok_or_else(|| self.site.error(format!("`{key}` is missing, and Cluster API requires it")))
+    }
+
+    /// A key that the two versions spell differently.
+    pub fn require_either(&self, old: &str, new: &str) -> Result<Self> {
+        let (own, other, version) = if self.is_old { (old, new, "v1beta2") } else { (new, old, "v1beta1") };
+        let is_mixed = self.get(other)?.is_some();
+        self.require(own).map_err(|error| match is_mixed {
+            true => error.hint(format!("`{other}` belongs to {version}")),
+            false => error,
+        })
+    }
+
+    pub fn items(&self) -> Result<Vec<Self>> {
+        self.insist_on(Shape::List)?;
+        self.tree.spend(self.tree.len(self.site.node) * size_of::<Self>()).map_err(|error| self.fault(error))?;
+        let items = self.tree.items(self.site.node).enumerate();
+        Ok(items.map(|(index, node)| self.child(format_args!("[{index}]"), node)).collect())
+    }
+
+    /// Reads each item of a list, which may be missing.
+    pub fn each<T>(&self, keys: &[&str], read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        self.at(keys)?.map_or(Ok(Vec::new()), |list| list.items()?.iter().map(read).collect())
+    }
+
+    pub fn entries(&self) -> Result<Vec<(String, Self)>> {
+        self.insist_on(Shape::Map)?;
+        let entry = |(key, node)| {
+            let key = self.tree.text(key).ok_or_else(|| self.fault(yaml::Error::CollectionAsKey))?;
+            Ok((key.to_string(), self.child(&key, node)))
+        };
+        self.tree.entries(self.site.node).map(entry).collect()
+    }
+
+    /// Refuses any other key. The API server would drop it, and with it what it was meant to do.
+    pub fn only(&self, keys: &[&str]) -> Result<()> {
+        let unknown = self.entries()?.into_iter().find(|(key, _)| !keys.contains(&key.as_str()));
+        unknown.map_or(Ok(()), |(key, part)| {
+            Err(part.site.error(format!("Cluster API has no key {key:?} here")).hint(did_you_mean(&key, keys, "keys")))
+        })
+    }
+
+    pub fn text(&self) -> Result<Text> {
+        let text = self.tree.text(self.site.node).filter(|_| self.tree.is_string(self.site.node));
+        let text = text.ok_or_else(|| self.expected("a string").hint("put it in quotes"))?;
+        self.tree.spend(text.len()).map_err(|error| self.fault(error))?;
+        Ok(Text { text: text.into_owned(), site: self.site.clone() })
+    }
+
+    /// An empty string is none, as in Go.
+    pub fn text_at(&self, keys: &[&str]) -> Result<Option<Text>> {
+        Ok(self.at(keys)?.map(|part| part.text()).transpose()?.filter(|found| !found.text.is_empty()))
+    }
+
+    pub fn name(&self, key: &str) -> Result<Text> {
+        let name = self.require(key)?.text()?;
+        if name.text.is_empty() { Err(name.site.error(format!("`{key}` must not be empty"))) } else { Ok(name) }
+    }
+
+    pub fn flag(&self, key: &str) -> Result<bool> {
+        let Some(part) = self.get(key)? else { return Ok(false) };
+        self.tree
+            .scalar(part.site.node)
+            .and_then(|scalar| scalar.as_bool())
+            .ok_or_else(|| part.expected("true or false"))
+    }
+
+    pub fn count(&self, key: &str) -> Result<Option<usize>> {
+        let Some(part) = self.get(key)? else { return Ok(None) };
+        let count = self.tree.scalar(part.site.node).and_then(|scalar| scalar.as_int()?.try_into().ok());
+        count.map(Some).ok_or_else(|| part.expected("a whole number, 0 or more"))
+    }
+
+    pub fn value(&self) -> Result<Value> {
+        let value = self.tree.bare_value(self.site.node).map_err(|error| self.fault(error))?;
+        match value.repeated_key() {
+            Some(key) => Err(self.fault(yaml::Error::RepeatedKey(key.into()))),
+            None => Ok(value),
+        }
+    }
+}
+
+/// Refuses the second of two equal names.
+pub fn check_unique<'n>(names: impl IntoIterator<Item = &'n Text>, what: &str) -> Result<()> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    names.into_iter().find(|name| !seen.insert(&name.text)).map_or(Ok(()), |again| {
+        Err(again.site.error(format!("the {what} {:?} stands twice", again.text)).hint("rename or remove one"))
+    })
+}

@@ -1,0 +1,149 @@
+//! A Cluster that is built from a class.
+
+use super::part::check_unique;
+use super::{Metadata, Part, Text, WorkerKind};
+use crate::diagnostic::{Result, Site};
+use crate::krm::{Package, ResourceId};
+use crate::yaml::Value;
+
+/// A worker's name becomes a label's value.
+const MAX_WORKER_NAME: usize = 63;
+
+/// The value of a variable.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: Text,
+    pub value: Value,
+}
+
+/// What the control plane and each worker may set for themselves.
+#[derive(Default)]
+pub struct Owner {
+    pub replicas: Option<usize>,
+    pub metadata: Metadata,
+    pub overrides: Vec<Setting>,
+}
+
+pub struct Worker {
+    pub kind: WorkerKind,
+    pub class: Text,
+    pub name: Text,
+    pub owner: Owner,
+}
+
+pub struct Cluster {
+    pub id: ResourceId,
+    /// Of `spec.topology`.
+    pub site: Site,
+    pub name: String,
+    pub metadata: Metadata,
+    pub class: Text,
+    /// Empty if the Cluster names none, and has none itself.
+    pub class_namespace: String,
+    pub version: String,
+    pub service_domain: Option<String>,
+    pub services: Vec<String>,
+    pub pods: Vec<String>,
+    pub variables: Vec<Setting>,
+    pub control_plane: Owner,
+    /// All of `spec.topology.controlPlane`.
+    pub control_plane_fields: Value,
+    pub workers: Vec<Worker>,
+}
+
+impl Cluster {
+    pub fn has_topology(package: &Package, id: ResourceId) -> bool {
+        let tree = &package.tree;
+        let topology = tree.get(package.root(id), "spec").and_then(|spec| tree.get(spec, "topology"));
+        topology.is_some_and(|topology| !tree.is_null(topology))
+    }
+
+    pub fn read(package: &Package, id: ResourceId) -> Result<Self> {
+        let root = Part::of_resource(package, id)?;
+        let spec = root.require("spec")?;
+        let topology = spec.require("topology")?;
+        let class = topology.require_either("class", "classRef")?;
+        let (class, class_namespace) = match root.is_old {
+            true => (class.text()?, topology.text_at(&["classNamespace"])?),
+            false => (class.name("name")?, class.text_at(&["namespace"])?),
+        };
+        let blocks = |key| spec.each(&["clusterNetwork", key, "cidrBlocks"], |block| Ok(block.text()?.text));
+        let plane = topology.get("controlPlane")?;
+        let mut workers = Vec::new();
+        for kind in WorkerKind::ALL {
+            let of_kind = topology.each(&["workers", kind.list_key()], |part| Worker::read(part, kind))?;
+            check_unique(of_kind.iter().map(|worker| &worker.name), "worker name")?;
+            workers.extend(of_kind);
+        }
+        Ok(Self {
+            id,
+            name: root.require("metadata")?.name("name")?.text,
+            metadata: Metadata::read(Some(&root))?,
+            class,
+            class_namespace: class_namespace.map_or_else(|| package.identity(id).namespace.to_string(), |own| own.text),
+            version: read_version(&topology)?,
+            service_domain: spec.text_at(&["clusterNetwork", "serviceDomain"])?.map(|domain| domain.text),
+            services: blocks("services")?,
+            pods: blocks("pods")?,
+            variables: Setting::read_all(&topology, &["variables"])?,
+            control_plane: plane.as_ref().map(Owner::read).transpose()?.unwrap_or_default(),
+            control_plane_fields: plane.map_or(Ok(Value::map([])), |plane| plane.value())?,
+            workers,
+            site: topology.site,
+        })
+    }
+
+    /// Its variables, and all overrides.
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        let owners = self.workers.iter().map(|worker| &worker.owner).chain([&self.control_plane]);
+        self.variables.iter().chain(owners.flat_map(|owner| &owner.overrides))
+    }
+}
+
+fn read_version(topology: &Part) -> Result<String> {
+    let version = topology.name("version")?;
+    let numbers = version.text.strip_prefix('v').unwrap_or(&version.text);
+    if semver::Version::parse(numbers).is_err() {
+        return Err(version
+            .site
+            .error("the version is not a semantic version")
+            .hint("write all three numbers, as in v1.33.1"));
+    }
+    Ok(format!("v{numbers}"))
+}
+
+impl Setting {
+    fn read_all(holder: &Part, keys: &[&str]) -> Result<Vec<Self>> {
+        let settings =
+            holder.each(keys, |part| Ok(Self { name: part.name("name")?, value: part.require("value")?.value()? }))?;
+        check_unique(settings.iter().map(|setting| &setting.name), "variable")?;
+        Ok(settings)
+    }
+}
+
+impl Owner {
+    fn read(part: &Part) -> Result<Self> {
+        part.get("variables")?.iter().try_for_each(|variables| variables.only(&["overrides"]))?;
+        Ok(Self {
+            replicas: part.count("replicas")?,
+            metadata: Metadata::read(Some(part))?,
+            overrides: Setting::read_all(part, &["variables", "overrides"])?,
+        })
+    }
+}
+
+impl Worker {
+    fn read(part: &Part, kind: WorkerKind) -> Result<Self> {
+        let name = part.name("name")?;
+        let is_word = |c: char| c.is_ascii_alphanumeric();
+        let is_label = name.text.len() <= MAX_WORKER_NAME
+            && name.text.starts_with(is_word)
+            && name.text.ends_with(is_word)
+            && name.text.chars().all(|c| is_word(c) || "-_.".contains(c));
+        if !is_label {
+            let hint = format!("use at most {MAX_WORKER_NAME} letters and digits, with `-`, `_` or `.` between them");
+            return Err(name.site.error("a worker's name must be a valid label value").hint(hint));
+        }
+        Ok(Self { kind, class: part.name("class")?, name, owner: Owner::read(part)? })
+    }
+}

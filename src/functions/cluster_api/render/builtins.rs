@@ -1,0 +1,98 @@
+//! The variable `builtin`. Empty fields are absent, and what only a live cluster knows is a placeholder.
+
+use crate::functions::cluster_api::model::{Cluster, Metadata, Owner, Worker};
+use crate::go::template::Placeholder;
+use crate::yaml::Value;
+
+/// Stands for the five random characters at the end of a generated name.
+const RANDOM: &str = "xxxxx";
+const UID: &str = "00000000-0000-0000-0000-000000000000";
+
+/// The namespaces of the Cluster and of its class.
+pub struct Place {
+    pub namespace: String,
+    pub class_namespace: String,
+}
+
+#[derive(Clone)]
+pub struct Builtins {
+    pub value: Value,
+    pub placeholders: Vec<Placeholder>,
+}
+
+impl Builtins {
+    pub fn of_cluster(cluster: &Cluster, place: &Place, metadata: &Metadata) -> Self {
+        let mut builtins = Self { value: Value::map([]), placeholders: Vec::new() };
+        for (path, text) in [
+            ("name", &cluster.name),
+            ("namespace", &place.namespace),
+            ("topology.version", &cluster.version),
+            ("topology.class", &cluster.class.text),
+            ("topology.classNamespace", &place.class_namespace),
+            ("topology.classRef.name", &cluster.class.text),
+            ("topology.classRef.namespace", &place.class_namespace),
+        ] {
+            builtins.set("cluster", path, Value::string(text));
+        }
+        builtins.set_live("cluster", "uid", UID.into());
+        builtins.set("cluster", "metadata", metadata.to_value());
+        if let Some(domain) = &cluster.service_domain {
+            builtins.set("cluster", "network.serviceDomain", Value::string(domain));
+        }
+        for (path, blocks) in [("network.services", &cluster.services), ("network.pods", &cluster.pods)] {
+            if !blocks.is_empty() {
+                builtins.set("cluster", path, Value::list(blocks.iter().map(|block| Value::string(block))));
+            }
+        }
+        builtins
+    }
+
+    pub fn with_control_plane(&self, cluster: &Cluster, has_machines: bool, metadata: &Metadata) -> Self {
+        let mut builtins = self.with_owner("controlPlane", cluster, &cluster.control_plane, metadata);
+        builtins.set_live("controlPlane", "name", format!("{}-{RANDOM}", cluster.name));
+        if has_machines {
+            let name = format!("{}-infra-{RANDOM}", cluster.name);
+            builtins.set_live("controlPlane", "machineTemplate.infrastructureRef.name", name);
+        }
+        builtins
+    }
+
+    pub fn with_worker(&self, cluster: &Cluster, worker: &Worker, metadata: &Metadata) -> Self {
+        let group = worker.kind.builtin_key();
+        let mut builtins = self.with_owner(group, cluster, &worker.owner, metadata);
+        builtins.set(group, "class", Value::string(&worker.class.text));
+        builtins.set(group, "topologyName", Value::string(&worker.name.text));
+        for (path, part) in
+            [("name", ""), ("bootstrap.configRef.name", "bootstrap-"), ("infrastructureRef.name", "infra-")]
+        {
+            builtins.set_live(group, path, format!("{}-{}-{part}{RANDOM}", cluster.name, worker.name.text));
+        }
+        builtins
+    }
+
+    fn with_owner(&self, group: &str, cluster: &Cluster, owner: &Owner, metadata: &Metadata) -> Self {
+        let mut builtins = self.clone();
+        builtins.set(group, "version", Value::string(&cluster.version));
+        builtins.set(group, "metadata", metadata.to_value());
+        if let Some(replicas) = owner.replicas {
+            builtins.set(group, "replicas", Value::plain(&replicas.to_string()));
+        }
+        builtins
+    }
+
+    fn set(&mut self, group: &str, path: &str, value: Value) {
+        put(&mut self.value, &format!("{group}.{path}"), value);
+    }
+
+    fn set_live(&mut self, group: &str, path: &str, text: String) {
+        self.set(group, path, Value::string(&text));
+        self.placeholders.push(Placeholder { path: format!("builtin.{group}.{path}"), text });
+    }
+}
+
+fn put(map: &mut Value, path: &str, value: Value) {
+    let Some((key, rest)) = path.split_once('.') else { return map.insert(path, value) };
+    let mut inner = map.remove(key).unwrap_or_else(|| Value::map([]));
+    put(&mut inner, rest, value);
+    map.insert(key, inner);
+}

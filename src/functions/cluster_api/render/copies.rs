@@ -1,0 +1,131 @@
+//! Makes the copy for one use, from its template to the last check.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::apply::{apply, is_map, provide_metadata, put};
+use super::filter::{Filter, controlled_fields};
+use super::operands::Edit;
+use super::subject::Subject;
+use super::uses::Use;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Cause, Editor, Field};
+use crate::functions::cluster_api::crd::{Crds, write_defaults};
+use crate::functions::cluster_api::model::Reference;
+use crate::functions::cluster_api::roles::{USE, find_template, is_copy};
+use crate::krm::{FileRef, LOCAL_CONFIG, ResourceId};
+use crate::yaml::{NodeId, Path, SourceId, Value};
+
+/// The older name and the newer, which kpt wants to agree.
+const PATH_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
+
+pub struct Copies<'s> {
+    subject: &'s Subject,
+    /// By reference.
+    templates: FxHashMap<NodeId, ResourceId>,
+    crds: Crds,
+    /// Where the copies go if the Cluster's file is in a package.
+    folder: Option<FileRef>,
+    /// The copies' paths must be written as annotations, for the orchestrator to read.
+    is_orchestrated: bool,
+    /// The copies will stand beside their templates, under the same names.
+    joins_items: bool,
+    cause: Rc<Cause>,
+}
+
+impl<'s> Copies<'s> {
+    /// Also takes away the copies that an earlier run left in the package.
+    pub fn new(editor: &mut Editor, subject: &'s Subject, joins_items: bool) -> Result<Self> {
+        let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
+        editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
+        let package = editor.package();
+        let file = |id| package.resource(id).file.as_deref();
+        // Only the text of a ResourceList has no name.
+        let source = package.tree.position(package.root(subject.cluster.id)).map(|(source, _)| source);
+        let is_orchestrated = source.is_some_and(|source| package.sources.name(source).is_none());
+        let folder = file(subject.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
+            let parent = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
+            FileRef { path: format!("{parent}rendered/{}/", subject.cluster.name).into(), index: 0, ..file.clone() }
+        });
+        let is_stale = |&id: &ResourceId| {
+            let is_within = |(file, folder): (&FileRef, &FileRef)| file.path.starts_with(folder.path.as_str());
+            file(id).zip(folder.as_ref()).is_some_and(is_within) && is_copy(package, id)
+        };
+        for id in package.ids().filter(is_stale).collect::<Vec<_>>() {
+            editor.delete(id)?;
+        }
+        Ok(Self {
+            subject,
+            templates: FxHashMap::default(),
+            crds: Crds::default(),
+            folder,
+            is_orchestrated,
+            joins_items,
+            cause,
+        })
+    }
+
+    pub fn template(&mut self, editor: &Editor, reference: &Reference) -> Result<ResourceId> {
+        if let Some(&known) = self.templates.get(&reference.site.node) {
+            return Ok(known);
+        }
+        let id = find_template(editor.package(), reference, &self.subject.home)?;
+        self.templates.insert(reference.site.node, id);
+        Ok(id)
+    }
+
+    pub fn make(
+        &mut self,
+        editor: &mut Editor,
+        each: &Use,
+        edits: &[Edit],
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<SourceId> {
+        let template = self.template(editor, each.reference)?;
+        editor.resume(&self.cause);
+        let stored = self.crds.stored_spec(editor, template)?;
+        let (copy, source) =
+            editor.duplicate(template, &each.name, self.file(&each.name).filter(|_| !self.is_orchestrated))?;
+        if let Some(stored) = stored {
+            editor.resume(&Rc::new(Cause::new("the CRD", "gave the field its default")));
+            write_defaults(editor, &Field::new(copy, Path::of_keys(&["spec"])), &stored)?;
+            editor.resume(&self.cause);
+        }
+        self.annotate(editor, copy, &each.name)?;
+        each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
+        for edit in edits {
+            apply(editor, copy, edit, warnings)?;
+        }
+        editor.resume(&self.cause);
+        let controlled = if each.is_control_plane { controlled_fields(self.subject) } else { Vec::new() };
+        Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
+        self.crds.check_copy(editor, template, copy, &Vec::from_iter(edits.iter().map(|edit| edit.operation)))?;
+        Ok(source)
+    }
+
+    /// The file of the copy for one use.
+    fn file(&self, name: &str) -> Option<FileRef> {
+        let folder = self.folder.as_ref()?;
+        Some(FileRef { path: format!("{}{name}.yaml", folder.path).into(), ..folder.clone() })
+    }
+
+    /// In one write, which is one result.
+    fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
+        if !self.joins_items {
+            return put(editor, copy, &["metadata", "annotations", USE], Value::string(name)).map(drop);
+        }
+        let field = Field::new(copy, Path::of_keys(&["metadata", "annotations"]));
+        let own = editor.node(&field).filter(|_| is_map(editor, &field));
+        let mut annotations = own.map_or(Ok(Value::map([])), |node| editor.tree().value(node))?;
+        annotations.insert(USE, Value::string(name));
+        // A copy has its template's name, so it must never be deployed.
+        annotations.insert(LOCAL_CONFIG, Value::string("true"));
+        if let Some(file) = self.file(name).filter(|_| self.is_orchestrated) {
+            for key in PATH_ANNOTATIONS {
+                annotations.insert(key, Value::string(&file.path));
+            }
+        }
+        editor.set(&field, &annotations).map(drop)
+    }
+}

@@ -1,0 +1,128 @@
+//! `RenderCluster`: its config, and the order of its work.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::copies::Copies;
+use super::operands::{Inputs, Operands};
+use super::subject::Subject;
+use super::uses::groups;
+use super::variables::{Declared, Values};
+use crate::diagnostic::{Result, Site};
+use crate::edit::{Editor, Function};
+use crate::functions::cluster_api::admission;
+use crate::functions::cluster_api::expand::{LastItems, last_items};
+use crate::functions::cluster_api::lints::misspelt_conditions;
+use crate::functions::cluster_api::model::{Class, Metadata, Part, Setting, Text};
+use crate::krm::{Config, Raw};
+use crate::yaml::{SourceId, Tree};
+
+/// Adds one patched copy of each template for each use that a Cluster makes of it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RenderClusterConfig {
+    /// The Cluster's name, or `namespace/name`. Needed if there are several.
+    cluster: Option<String>,
+    /// By variable, in place of the Cluster's own.
+    values: BTreeMap<String, Raw>,
+}
+
+pub struct RenderCluster {
+    cluster: Option<String>,
+    /// Each variable's name, and where its value stands.
+    values: Vec<(String, Site)>,
+}
+
+impl RenderCluster {
+    pub fn new(cluster: Option<String>, values: Vec<(String, Site)>) -> Self {
+        Self { cluster, values }
+    }
+
+    pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        let RenderClusterConfig { cluster, values } = config.parse(tree)?;
+        let value = |(name, raw): (String, Raw)| {
+            let site = config.site.part(format_args!("values.{name}"), raw.node);
+            (name, site)
+        };
+        Ok(Self::new(cluster.filter(|name| !name.is_empty()), values.into_iter().map(value).collect()))
+    }
+
+    /// Gives the name of each use, and the text that is its copy, for printing without the other resources.
+    pub fn render(&self, editor: &mut Editor) -> Result<Vec<(String, SourceId)>> {
+        self.make_copies(editor, false)
+    }
+
+    fn make_copies(&self, editor: &mut Editor, joins_items: bool) -> Result<Vec<(String, SourceId)>> {
+        let subject = Subject::find(editor.package(), self.cluster.as_deref())?;
+        let Subject { cluster, class, place, .. } = &subject;
+        let mut faults = admission::faults(class);
+        if let Some(last) = faults.pop() {
+            faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.package(), class.id)));
+            return Err(last.about(editor.package(), class.id));
+        }
+        let declared = Declared::read(class)?;
+        let values = self.values(editor.tree(), &subject, &declared)?;
+        let last_items = last_items(editor.tree(), class)?;
+        warn_of_misses(editor, class, &last_items);
+
+        let mut copies = Copies::new(editor, &subject, joins_items)?;
+        let plane = copies.template(editor, &class.control_plane)?;
+        let plane = Part::of_template(editor.package(), plane).at(&["spec", "template"])?;
+        let groups = groups(class, cluster, place, Metadata::read(plane.as_ref())?)?;
+        let (mut operands, mut warned, mut rendered) =
+            (Operands::new(class, &last_items), FxHashSet::default(), Vec::new());
+        for group in &groups {
+            let mut values = values.clone();
+            values.extend(declared.check(group.owner.iter().flat_map(|owner| &owner.overrides))?);
+            let inputs = Inputs::new(values, &group.builtins);
+            for each in &group.uses {
+                editor.tree().check_work(class.patches.len() + 2 * class.variables.len())?;
+                let copy = operands
+                    .edits(group.role, each.reference, &inputs)
+                    .and_then(|edits| copies.make(editor, each, &edits, &mut operands.warnings));
+                // A thousand workers would each give the same warning.
+                for warning in operands.warnings.drain(..) {
+                    if warned.insert((warning.message.clone(), warning.cause().0.map(|site| site.node))) {
+                        editor.warn(warning.prefixed(&format!("for {}, ", each.name)));
+                    }
+                }
+                let copy = copy.map_err(|error| error.prefixed(&format!("for {}, ", each.name)))?;
+                rendered.push((each.name.clone(), copy));
+            }
+        }
+        Ok(rendered)
+    }
+
+    /// The Cluster's, under those that were given here, with defaults for the rest.
+    fn values(&self, tree: &Tree, subject: &Subject, declared: &Declared) -> Result<Values> {
+        let mut settings: BTreeMap<&str, Setting> =
+            subject.cluster.variables.iter().map(|setting| (setting.name.text.as_str(), setting.clone())).collect();
+        for (name, site) in &self.values {
+            let value = Part { tree, site: site.clone(), is_old: false }.value()?;
+            settings.insert(name, Setting { name: Text { text: name.clone(), site: site.clone() }, value });
+        }
+        declared.complete(declared.check(settings.values())?, &subject.cluster.site)
+    }
+}
+
+fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
+    for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
+        let warning = patch.site.error(format!("the patch {:?} is external, so it is skipped", patch.name.text));
+        editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
+    }
+    if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
+        misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
+    }
+    for last in last_items.values().filter(|last| last.max_items.is_none_or(|most| most > last.count)) {
+        editor.warn(last.shortfall("may have more items"));
+    }
+}
+
+impl Function for RenderCluster {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        self.make_copies(editor, true).map(drop)
+    }
+}

@@ -1,0 +1,62 @@
+//! Finds the Cluster that is to be rendered, and its class.
+
+use super::builtins::Place;
+use crate::diagnostic::{Diagnostic, Result, did_you_mean, listing};
+use crate::functions::cluster_api::model::{Class, Cluster, find_all};
+use crate::functions::cluster_api::roles::{in_namespace, only_one};
+use crate::krm::{Package, ResourceId};
+
+pub struct Subject {
+    pub cluster: Cluster,
+    pub class: Class,
+    pub place: Place,
+    /// Where the templates are. Empty if nothing names a namespace.
+    pub home: String,
+}
+
+impl Subject {
+    /// `wanted` is a name, or `namespace/name`.
+    pub fn find(package: &Package, wanted: Option<&str>) -> Result<Self> {
+        let id = find_cluster(package, wanted)?;
+        let cluster = Cluster::read(package, id).map_err(|error| error.about(package, id))?;
+        let classes = find_all(package, "ClusterClass");
+        let named = classes.iter().copied().filter(|&id| package.identity(id).name == cluster.class.text).collect();
+        let wanted = match cluster.class_namespace.as_str() {
+            "" => format!("the ClusterClass {}", cluster.class.text),
+            namespace => format!("the ClusterClass {namespace}/{}", cluster.class.text),
+        };
+        let class_id = only_one(package, &in_namespace(package, named, &cluster.class_namespace), &wanted, &classes)
+            .map_err(|error| error.caused_by(&cluster.class.site))?;
+        let class = Class::read(package, class_id).map_err(|error| error.about(package, class_id))?;
+
+        let first = |names: &[&str]| names.iter().find(|name| !name.is_empty()).map_or("", |name| name).to_owned();
+        let (own, of_class) = (&package.identity(id).namespace, &package.identity(class_id).namespace);
+        let home = first(&[&cluster.class_namespace, of_class]);
+        let beside_class = if cluster.class_namespace.is_empty() { of_class.as_str() } else { "" };
+        let place =
+            Place { namespace: first(&[own, beside_class, "default"]), class_namespace: first(&[&home, "default"]) };
+        Ok(Self { cluster, class, place, home })
+    }
+}
+
+fn find_cluster(package: &Package, wanted: Option<&str>) -> Result<ResourceId> {
+    let mut all = find_all(package, "Cluster");
+    all.retain(|&id| Cluster::has_topology(package, id));
+    let in_full = |id: &ResourceId| format!("{}/{}", package.identity(*id).namespace, package.identity(*id).name);
+    let is_wanted =
+        |id: &ResourceId| wanted.is_none_or(|name| package.identity(*id).name == name || in_full(id) == name);
+    match (&all.iter().copied().filter(is_wanted).collect::<Vec<_>>()[..], wanted) {
+        ([id], _) => Ok(*id),
+        ([], Some(name)) if !all.is_empty() => {
+            let names: Vec<&str> = all.iter().map(|&id| package.identity(id).name.as_str()).collect();
+            Err(Diagnostic::new(format!("there is no Cluster {name:?}")).hint(did_you_mean(name, &names, "Clusters")))
+        }
+        ([], _) => Err(Diagnostic::new("no Cluster with a `spec.topology` is among the resources")
+            .hint("name the files of the Cluster, its ClusterClass and the templates")),
+        (several, _) => {
+            let names = listing(several.iter().map(|id| in_full(id).trim_start_matches('/').to_owned()));
+            Err(Diagnostic::new(format!("there are several Clusters: {names}"))
+                .hint("choose one with --cluster, or with `cluster` in a config"))
+        }
+    }
+}

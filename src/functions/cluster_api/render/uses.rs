@@ -1,0 +1,104 @@
+//! Each use that a Cluster makes of a template, in the order in which they are printed.
+
+use rustc_hash::FxHashMap;
+
+use super::builtins::{Builtins, Place};
+use crate::diagnostic::{Result, did_you_mean};
+use crate::functions::cluster_api::model::{Class, Cluster, Metadata, Owner, Reference, WorkerClass, WorkerKind};
+use crate::functions::cluster_api::roles::Role;
+
+pub struct Use<'c> {
+    /// Such as `machineDeployments/web/bootstrap`.
+    pub name: String,
+    pub reference: &'c Reference,
+    /// Cluster API makes an object of the template, not another template. Then this is what it puts
+    /// under `spec.template.metadata` before the patches run.
+    pub generated: Option<Metadata>,
+    /// The part of that which it puts back after them.
+    pub restored: Metadata,
+    pub is_control_plane: bool,
+}
+
+/// The uses that share their variables: those of the infrastructure, the control plane or one worker.
+pub struct Group<'c> {
+    pub role: Role<'c>,
+    pub owner: Option<&'c Owner>,
+    pub builtins: Builtins,
+    pub uses: Vec<Use<'c>>,
+}
+
+impl<'c> Use<'c> {
+    fn of_template(name: String, reference: &'c Reference) -> Self {
+        Self { name, reference, generated: None, restored: Metadata::default(), is_control_plane: false }
+    }
+
+    fn of_object(name: String, reference: &'c Reference, owners: &Metadata) -> Self {
+        let mut restored = owners.clone();
+        let origin =
+            [("name", reference.name.clone()), ("groupkind", format!("{}.{}", reference.kind, reference.group()))];
+        restored.annotations.extend(origin.map(|(key, text)| (format!("cluster.x-k8s.io/cloned-from-{key}"), text)));
+        Self { generated: Some(restored.clone()), restored, ..Self::of_template(name, reference) }
+    }
+}
+
+/// `plane_template` is the `spec.template.metadata` of the control plane's template.
+pub fn groups<'c>(
+    class: &'c Class,
+    cluster: &'c Cluster,
+    place: &Place,
+    plane_template: Metadata,
+) -> Result<Vec<Group<'c>>> {
+    let labels = [("cluster.x-k8s.io/cluster-name", cluster.name.as_str()), ("topology.cluster.x-k8s.io/owned", "")];
+    let owners = Metadata { labels: labels.map(|(key, text)| (key.into(), text.into())).into(), ..Metadata::default() };
+    let shared = Builtins::of_cluster(cluster, place, &cluster.metadata.clone().under(&owners));
+
+    let mut plane = Use::of_object("controlPlane".into(), &class.control_plane, &owners);
+    let given = class.control_plane_metadata.clone().under(&cluster.control_plane.metadata).under(&plane.restored);
+    let metadata = plane_template.under(&given);
+    (plane.generated, plane.is_control_plane) = (Some(given), true);
+    let machines = class.machine_infrastructure.as_ref();
+    let machines = machines.map(|reference| Use::of_template("controlPlane/machineInfrastructure".into(), reference));
+    let mut groups = vec![
+        Group {
+            role: Role::Infrastructure,
+            owner: None,
+            builtins: shared.clone(),
+            uses: vec![Use::of_object("infrastructure".into(), &class.infrastructure, &owners)],
+        },
+        Group {
+            role: Role::ControlPlane,
+            owner: Some(&cluster.control_plane),
+            builtins: shared.with_control_plane(cluster, machines.is_some(), &metadata),
+            uses: [plane].into_iter().chain(machines).collect(),
+        },
+    ];
+
+    let classes: FxHashMap<_, &WorkerClass> =
+        class.workers.iter().map(|worker| ((worker.kind, worker.name.text.as_str()), worker)).collect();
+    for worker in &cluster.workers {
+        let (kind, name) = (worker.kind, &worker.class.text);
+        let Some(of_class) = classes.get(&(kind, name)) else {
+            let known: Vec<_> = class.workers.iter().filter(|own| own.kind == kind).map(|own| &own.name.text).collect();
+            let message = format!("the ClusterClass has no class {name:?} under `workers.{}`", kind.list_key());
+            return Err(worker.class.site.error(message).hint(did_you_mean(name, &known, "classes")));
+        };
+        let mut owners = owners.clone();
+        owners.labels.insert(kind.name_label().into(), worker.name.text.clone());
+        let uses = [("bootstrap", &of_class.bootstrap), ("infrastructure", &of_class.infrastructure)];
+        let uses = uses.map(|(part, reference)| {
+            let name = format!("{}/{}/{part}", kind.list_key(), worker.name.text);
+            match kind {
+                WorkerKind::Deployment => Use::of_template(name, reference),
+                WorkerKind::Pool => Use::of_object(name, reference, &owners),
+            }
+        });
+        let metadata = of_class.metadata.clone().under(&worker.owner.metadata).under(&owners);
+        groups.push(Group {
+            role: Role::Worker(kind, name),
+            owner: Some(&worker.owner),
+            builtins: shared.with_worker(cluster, worker, &metadata),
+            uses: uses.into(),
+        });
+    }
+    Ok(groups)
+}

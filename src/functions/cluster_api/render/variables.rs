@@ -1,0 +1,77 @@
+//! The values that a Cluster and its workers give, with defaults and checks as Cluster API has them.
+
+use std::collections::BTreeMap;
+
+use super::declarations::read_schema;
+use crate::diagnostic::{Result, Site, did_you_mean};
+use crate::functions::cluster_api::model::{Class, Declaration, Setting};
+use crate::schema::validation::{Growth, Schema};
+use crate::yaml::Value;
+
+pub type Values = BTreeMap<String, Value>;
+
+pub struct Declared<'c> {
+    schemas: BTreeMap<&'c str, (&'c Declaration, Schema)>,
+    /// An extension may declare those that the class does not.
+    tolerates_others: bool,
+}
+
+impl<'c> Declared<'c> {
+    pub fn read(class: &'c Class) -> Result<Self> {
+        let mut growth = Growth::default();
+        let read = |declaration: &'c Declaration| {
+            Ok((declaration.name.text.as_str(), (declaration, read_schema(declaration, &mut growth)?)))
+        };
+        let schemas = class.variables.iter().map(read).collect::<Result<_>>()?;
+        Ok(Self { schemas, tolerates_others: class.discovers_variables() })
+    }
+
+    /// Just those that are given, as for overrides.
+    pub fn check<'s>(&self, settings: impl IntoIterator<Item = &'s Setting>) -> Result<Values> {
+        let (mut values, mut growth) = (Values::new(), Growth::default());
+        for Setting { name, value } in settings {
+            let Some((_, schema)) = self.schemas.get(name.text.as_str()) else {
+                if self.tolerates_others {
+                    continue;
+                }
+                let names: Vec<&str> = self.schemas.keys().copied().collect();
+                let error = name.site.error(format!("the class declares no variable {:?}", name.text));
+                return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hiding_line(true));
+            };
+            let value = checked(schema, &name.text, value, &mut growth);
+            values.insert(
+                name.text.clone(),
+                value.map_err(|why| name.site.error(format!("variable {why}")).hiding_line(true))?,
+            );
+        }
+        Ok(values)
+    }
+
+    /// With the defaults of those that are not given. `site` is where they belong.
+    pub fn complete(&self, mut values: Values, site: &Site) -> Result<Values> {
+        let mut growth = Growth::default();
+        for (&name, (declaration, schema)) in &self.schemas {
+            if values.contains_key(name) {
+                continue;
+            }
+            let refused = |why| declaration.schema_site.error(format!("in its default, variable {why}"));
+            if let Some(default) = schema.with_defaults(None, &mut growth).map_err(refused)? {
+                schema.check_listed(&default, name).map_err(refused)?;
+                values.insert(name.into(), default);
+            } else if declaration.required == Some(true) {
+                let hint = format!(
+                    "list it under `spec.topology.variables`, or give --set {name}=VALUE; an override does not count"
+                );
+                return Err(site.error(format!("variable `{name}` is required but has no value")).hint(hint));
+            }
+        }
+        Ok(values)
+    }
+}
+
+fn checked(schema: &Schema, name: &str, given: &Value, growth: &mut Growth) -> std::result::Result<Value, String> {
+    schema.check_listed(given, name)?;
+    let value = schema.with_defaults(Some(given.clone()), growth)?.filter(|_| !given.is_null());
+    let value = value.ok_or_else(|| format!("`{name}` is null; give it a value, or leave it out"))?;
+    schema.check(&value, name, None).map(|()| value)
+}

@@ -1,0 +1,89 @@
+//! Which of a class's references a selector reaches, and the template behind a reference.
+
+use super::model::{Class, Reference, Selector, WorkerKind, whole_resources};
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::functions::patches::names_class;
+use crate::krm::{Package, ResourceId};
+
+/// The annotation on a rendered copy.
+pub const USE: &str = "inlay.krm/use";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role<'c> {
+    Infrastructure,
+    /// Also its machine infrastructure.
+    ControlPlane,
+    /// With the name of its class.
+    Worker(WorkerKind, &'c str),
+}
+
+impl Class {
+    pub fn references(&self) -> impl Iterator<Item = (Role<'_>, &Reference)> {
+        let plane = [&self.control_plane].into_iter().chain(&self.machine_infrastructure);
+        let workers = self.workers.iter().flat_map(|worker| {
+            [&worker.bootstrap, &worker.infrastructure]
+                .map(|reference| (Role::Worker(worker.kind, &worker.name.text), reference))
+        });
+        let plane = plane.map(|reference| (Role::ControlPlane, reference));
+        [(Role::Infrastructure, &self.infrastructure)].into_iter().chain(plane).chain(workers)
+    }
+}
+
+impl Selector {
+    pub fn fits(&self, reference: &Reference) -> bool {
+        self.kind == reference.kind && self.api_version == reference.api_version
+    }
+
+    pub fn reaches(&self, role: Role, reference: &Reference) -> bool {
+        self.fits(reference)
+            && match role {
+                Role::Infrastructure => self.infrastructure,
+                Role::ControlPlane => self.control_plane,
+                Role::Worker(kind, class) => {
+                    self.workers.iter().any(|(own, name)| *own == kind && names_class(&name.text, class))
+                }
+            }
+    }
+}
+
+pub fn is_copy(package: &Package, id: ResourceId) -> bool {
+    let path = ["metadata", "annotations", USE];
+    path.into_iter().try_fold(package.root(id), |node, key| package.tree.get(node, key)).is_some()
+}
+
+/// Those of `ids` in `namespace`, or else those that name none. With no namespace to go by, all of them.
+pub fn in_namespace(package: &Package, mut ids: Vec<ResourceId>, namespace: &str) -> Vec<ResourceId> {
+    let is_named = ids.iter().any(|&id| package.identity(id).namespace == namespace);
+    if is_named || !namespace.is_empty() {
+        ids.retain(|&id| package.identity(id).namespace == if is_named { namespace } else { "" });
+    }
+    ids
+}
+
+/// The only one of `ids`, or else an error that lists what there is of its kind.
+pub fn only_one(package: &Package, ids: &[ResourceId], wanted: &str, of_kind: &[ResourceId]) -> Result<ResourceId> {
+    let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| package.identity(id).to_string()));
+    match ids {
+        [id] => Ok(*id),
+        [] if of_kind.is_empty() => {
+            Err(Diagnostic::new(format!("{wanted} is not among the resources")).hint("name the file that holds it"))
+        }
+        [] => Err(Diagnostic::new(format!("{wanted} is not among the resources"))
+            .hint(format!("name the file that holds it; of that kind there are {}", names(of_kind)))),
+        _ => Err(Diagnostic::new(format!("{wanted} stands {} times among the resources", ids.len()))
+            .hint(format!("give the files of just one; there are {}", names(ids)))),
+    }
+}
+
+/// `namespace` is the class's.
+pub fn find_template(package: &Package, reference: &Reference, namespace: &str) -> Result<ResourceId> {
+    let mut of_kind = whole_resources(package, &reference.kind);
+    of_kind.retain(|&id| !is_copy(package, id));
+    let is_named = |id: &ResourceId| {
+        let identity = package.identity(*id);
+        identity.name == reference.name && identity.api_version == reference.api_version
+    };
+    let named = in_namespace(package, of_kind.iter().copied().filter(is_named).collect(), namespace);
+    let wanted = format!("the template {} {} {}", reference.api_version, reference.kind, reference.name);
+    only_one(package, &named, &wanted, &of_kind).map_err(|error| error.caused_by(&reference.site))
+}

@@ -1,0 +1,12 @@
+//! `get`, `set` and `unset`: one field, in the resources that a selector reaches.
+
+mod create;
+mod selection;
+mod set;
+mod unset;
+mod value;
+
+pub use selection::Reach;
+pub use set::{Writing, set};
+pub use unset::unset;
+pub use value::GivenValue;

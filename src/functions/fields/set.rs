@@ -1,0 +1,93 @@
+//! `inlay set`: writes text from the command line into a field. Aliases follow their anchor.
+
+use std::rc::Rc;
+
+use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
+use super::selection::SPARED_BY;
+use super::{GivenValue, Reach};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Cause, Editor, Field, IfMissing};
+use crate::yaml::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writing {
+    WhereItExists,
+    Create,
+    /// Creates it, and leaves what is there already.
+    IfAbsent,
+}
+
+pub fn set(editor: &mut Editor, reach: &Reach, value: &GivenValue, writing: Writing) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay set", "set field value").spared_by(SPARED_BY)));
+    let (if_missing, otherwise) = match writing {
+        Writing::WhereItExists => (IfMissing::Skip, "--create makes it"),
+        _ => {
+            (IfMissing::Create, "--create makes keys, and the item that [key=value] names, but nothing within a scalar")
+        }
+    };
+    if writing != Writing::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
+        return Err(Diagnostic::new("`-` is a list's last item, which is never made")
+            .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
+    }
+    let ids = editor.select(&reach.selector)?;
+    // This is asked before any edit and told after them, since a typo in the path explains more.
+    let kinds_have_field =
+        if writing == Writing::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, reach, &ids) };
+    let mut run = Run { reach, value, writing, unknown_keys: Vec::new(), has_place: false, has_met_marker: false };
+    reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
+        editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| run.set(editor, field)))
+    })?;
+    kinds_have_field?;
+    for unknown in run.unknown_keys {
+        if !run.has_place {
+            return Err(unknown.prefixed(&format!("cannot make {}: ", reach.query)));
+        }
+        editor.note(unknown.prefixed("this resource is passed over: "));
+    }
+    Ok(())
+}
+
+struct Run<'r> {
+    reach: &'r Reach,
+    value: &'r GivenValue,
+    writing: Writing,
+    /// One error for each field that its resource's type does not have.
+    unknown_keys: Vec<Diagnostic>,
+    has_place: bool,
+    has_met_marker: bool,
+}
+
+impl Run<'_> {
+    fn set(&mut self, editor: &mut Editor, field: &Field) -> Result<()> {
+        if let Some(unknown) = editor.unknown_key(field)? {
+            if unknown.is_typo {
+                return Err(unknown.error.prefixed(&format!("cannot make {}: ", self.reach.query)));
+            }
+            self.unknown_keys.push(unknown.error);
+            return Ok(());
+        }
+        self.has_place = true;
+        let (old, text) = (editor.node(field), &self.value.text);
+        if self.writing == Writing::IfAbsent
+            && (old.is_some_and(|node| !editor.tree().is_null(node))
+                || editor.is_ruled_out(field, &Value::string(text))?)
+        {
+            return Ok(());
+        }
+        let cannot_set = |editor: &Editor, error: Diagnostic| {
+            editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))), field)
+        };
+        let has_changed = self.value.write(editor, field).map_err(|error| cannot_set(editor, error))?;
+        if old.is_none() {
+            ensure_found_afterwards(editor, self.reach, field).map_err(|error| cannot_set(editor, error))?;
+        }
+        if has_changed
+            && !self.has_met_marker
+            && let Some(hint) = editor.marker_hint(field)
+        {
+            self.has_met_marker = true;
+            editor.note_at(Diagnostic::new("a marker governs this value too, and maybe later ones").hint(hint), field);
+        }
+        Ok(())
+    }
+}

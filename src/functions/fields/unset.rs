@@ -1,0 +1,27 @@
+//! `inlay unset`: removes a field. Aliases follow their anchor.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Reach;
+use super::selection::SPARED_BY;
+use crate::diagnostic::Result;
+use crate::edit::{Cause, Editor, Field, IfMissing};
+
+pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field").spared_by(SPARED_BY)));
+    let ids = editor.select(&reach.selector)?;
+    reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
+        // An anchor comes before its aliases, which follow it.
+        let mut seen = FxHashSet::default();
+        let fields: Vec<&Field> = fields.iter().filter(|field| seen.insert(editor.node(field))).collect();
+        editor.with_aliases_following(|editor| {
+            // From last to first, removing an item moves none of those still to come.
+            fields
+                .into_iter()
+                .rev()
+                .try_for_each(|field| editor.remove(field).map_err(|error| editor.locate(error, field)))
+        })
+    })
+}

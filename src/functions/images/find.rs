@@ -1,0 +1,197 @@
+//! Finds the images of a resource, at any depth and in the documents in its strings.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::forms::{Role, Syntax, may_hold_name};
+use super::mention::{PROSE_KEYS, images_in, split_names_in};
+use super::record::{Address, Part, Record};
+use super::reference::{Reference, is_address};
+use super::spelling::Spelling;
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Field, Next, Place};
+use crate::krm::ResourceId;
+use crate::yaml::{NotEmbedded, Shape, Step, Style, Tree, Words};
+
+/// A label may be called `image`, and cannot hold a tag.
+const LABELS: [&str; 6] = ["labels", "selector", "matchLabels", "commonLabels", "podLabels", "nodeSelector"];
+
+/// A place that spells an image.
+pub(super) struct Occurrence {
+    /// The mapping or list that has the parts.
+    pub holder: Field,
+    pub spelling: Spelling,
+    pub image: Reference,
+    /// The image that a kustomization's entry or an Argo CD override looks for.
+    pub selector: Option<Box<Reference>>,
+    pub layering: Layering,
+}
+
+/// How an image in Helm's values relates to the other values of an Argo CD Application.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layering {
+    /// Values of lower precedence have a field for the tag.
+    pub inherits_tag: bool,
+    /// Values of lower precedence have a field for the digest.
+    pub inherits_digest: bool,
+    /// Values of higher precedence give another version.
+    pub is_overridden: bool,
+}
+
+impl Occurrence {
+    pub fn syntax(&self) -> Syntax {
+        self.spelling.form.syntax
+    }
+
+    /// The image's name, after the one that its entry looks for.
+    pub fn names(&self) -> impl Iterator<Item = &SmolStr> {
+        self.selector.iter().map(|selector| &selector.name).chain([&self.image.name])
+    }
+
+    /// The field of a part. A write to it reaches the part's aliases.
+    pub fn field(&self, part: &Part) -> Field {
+        match part.address {
+            Address::Key => self.field_for_key(&part.key),
+            Address::Value => self.holder.child(Step::key("value")),
+            Address::Item(index) => self.holder.child(Step::Index(index)),
+            Address::ValueOfItem(index) => self.holder.child(Step::Index(index)).child(Step::key("value")),
+        }
+        .pinned_to(part.node)
+    }
+
+    /// A field of the mapping, which need not exist.
+    pub fn field_for_key(&self, key: &str) -> Field {
+        match key.strip_prefix("ref.") {
+            Some(inner) => self.holder.child(Step::key("ref")).child(Step::key(inner)),
+            None => self.holder.child(Step::key(key)),
+        }
+    }
+
+    /// The field that messages point to.
+    pub fn main_field(&self) -> Field {
+        let part = [Role::Tag, Role::Name, Role::Digest].into_iter().find_map(|role| self.spelling.get(role));
+        part.map_or_else(|| self.holder.clone(), |part| self.field(part))
+    }
+
+    /// Whether it is a container's image, which a kustomization's entry would reach.
+    pub fn is_container(&self) -> bool {
+        let [.., Step::Key(list), Step::Index(_)] = &self.holder.path[..] else { return false };
+        (list == "containers" || list == "initContainers")
+            && self.spelling.is_whole
+            && self.spelling.get(Role::Name).is_some_and(|name| name.key == "image")
+            && !self.holder.path.contains(&Step::Inside)
+    }
+}
+
+pub(super) struct Finder<'w> {
+    is_wanted: &'w dyn Fn(&str) -> bool,
+    /// Every wanted name holds one of these.
+    pub words: Rc<Words<'w>>,
+    /// A config's entries say what to do; they are not for another config to change.
+    pub skips_configs: bool,
+    pub found: Vec<Occurrence>,
+    /// The strings that may name a wanted image.
+    pub mentions: Vec<Field>,
+}
+
+impl<'w> Finder<'w> {
+    /// `is_wanted` is asked about each image's name.
+    pub fn new(is_wanted: &'w dyn Fn(&str) -> bool) -> Self {
+        Self { is_wanted, words: Rc::default(), skips_configs: false, found: Vec::new(), mentions: Vec::new() }
+    }
+
+    pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
+        let in_kustomization = editor.package().resource(id).is_kustomizes_own();
+        let words = self.words.clone();
+        let may_hold_one = |tree: &Tree, node| {
+            tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
+        };
+        editor.walk(id, may_hold_one, |editor, place| {
+            let tree = editor.tree();
+            match tree.shape(place.node) {
+                _ if tree.is_alias(place.node) => Ok(Next::Skip),
+                Shape::Map => self.in_mapping(tree, place, in_kustomization),
+                Shape::List => {
+                    for record in Record::all_in_list(tree, place.node) {
+                        self.in_record(&record, place)?;
+                    }
+                    Ok(Next::Children)
+                }
+                Shape::Scalar => self.in_string(editor, place),
+            }
+        })
+    }
+
+    fn in_mapping(&mut self, tree: &Tree, place: &Place, in_kustomization: bool) -> Result<Next> {
+        if self.skips_configs && tree.get_text(place.node, "kind").is_some_and(|kind| kind == "SetImages") {
+            return Ok(Next::Skip);
+        }
+        // Through `<<`, a short mapping can have any number of fields.
+        if tree.may_have_merge_keys() {
+            tree.check_work(tree.entries(place.node).count())?;
+        }
+        // Most mappings only lie on the way to an image, and are not worth a record.
+        let may_name_one = |(key, value)| {
+            tree.shape(value) == Shape::Scalar
+                && tree.may_hold(value, &self.words)
+                && tree.text(key).is_some_and(|key| may_hold_name(&key) || key == "newName")
+        };
+        if tree.entries(place.node).any(may_name_one) {
+            let mut record = Record::of_mapping(tree, place.node);
+            record.in_kustomization = in_kustomization;
+            self.in_record(&record, place)?;
+        }
+        if place.key().is_some_and(|key| tree.is_named(key, "value"))
+            && let Some(variable) = Record::of_variable(tree, place.node)
+        {
+            self.in_record(&variable, place)?;
+        }
+        Ok(Next::Children)
+    }
+
+    fn in_record(&mut self, record: &Record, place: &Place) -> Result<()> {
+        let tree = record.tree;
+        for spelling in Spelling::all_in(record) {
+            let (image, selector) = (spelling.read(tree), spelling.selector(tree));
+            let is_wanted = selector.iter().chain([&image]).any(|image| (self.is_wanted)(&image.name));
+            if !is_wanted || (!image.has_version() && LABELS.contains(&record.parent_key())) {
+                continue;
+            }
+            place.insist_on_unique_keys(tree)?;
+            for (_, part) in &spelling.parts {
+                if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.holders(part.node).nth(1)) {
+                    tree.insist_on_unique(map, key)?;
+                }
+            }
+            let (holder, selector) = (place.field(tree), selector.map(Box::new));
+            self.found.push(Occurrence { holder, spelling, image, selector, layering: Layering::default() });
+        }
+        Ok(())
+    }
+
+    fn in_string(&mut self, editor: &mut Editor, place: &Place) -> Result<Next> {
+        let (tree, node) = (editor.tree(), place.node);
+        let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
+        let Some(text) = tree.text(node) else { return Ok(Next::Skip) };
+        if is_under(&["image"]) && !text.contains([' ', '\n', '"']) {
+            return Ok(Next::Skip);
+        }
+        let (mut may_name_one, mut names_one) = (false, false);
+        for image in images_in(&text).filter(|image| (self.is_wanted)(&image.name)) {
+            may_name_one = true;
+            names_one |= image.has_version() && !is_address(&image);
+        }
+        let may_be_document = tree.style(node) != Style::Plain
+            && !is_under(&PROSE_KEYS)
+            && (may_name_one || ["mage", "MAGE", "repo", "newTag"].iter().any(|word| text.contains(word)));
+        may_name_one |= may_be_document && split_names_in(&text).any(self.is_wanted);
+        match may_be_document.then(|| editor.embedded(node)) {
+            Some(Ok(root)) => return Ok(Next::Inside(root)),
+            Some(Err(NotEmbedded::Limit(error))) if names_one => return Err(error.into()),
+            _ if may_name_one => self.mentions.push(place.field(editor.tree())),
+            _ => {}
+        }
+        Ok(Next::Skip)
+    }
+}

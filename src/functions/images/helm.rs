@@ -1,0 +1,247 @@
+//! Follows an image through the layers of Helm values that an Argo CD Application gives its chart.
+//!
+//! A later layer often has only `image.tag`. It names no image, but decides which version runs.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::find::{Layering, Occurrence};
+use super::forms::{Role, Syntax};
+use super::plan::Plan;
+use super::record::Record;
+use super::reference::Reference;
+use super::spelling::Spelling;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::krm::ResourceId;
+use crate::system::tidy;
+use crate::yaml::{NodeId, Step};
+
+/// Values of one precedence: a file, `values`, `valuesObject` or `parameters`.
+struct Layer {
+    field: Field,
+    node: NodeId,
+    is_parameters: bool,
+}
+
+/// Adds the fields that override the version of an image in `found`, and says of each what the other layers have.
+pub(super) fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Occurrence>) -> Result<()> {
+    let is_split = |at: &Occurrence| at.syntax() == Syntax::Values && !at.spelling.is_whole;
+    if !found.iter().any(is_split) {
+        return Ok(());
+    }
+    let sources: Vec<Field> = ids.iter().flat_map(|&id| helm_sources(editor, id)).collect();
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let files = ids.iter().filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
+    let (mut by_resource, mut by_node) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
+    for (index, at) in found.iter().enumerate().filter(|(_, at)| is_split(at)) {
+        by_resource.entry(at.holder.resource).or_default().push(index);
+        by_node.extend(at.spelling.get(Role::Name).map(|name| (name.node, index)));
+    }
+    for source in sources {
+        let layers = layers(editor, &source, &files);
+        for (position, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.is_parameters) {
+            for &base in by_resource.get(&layer.field.resource).into_iter().flatten() {
+                editor.tree().check_work(8 * layers.len())?;
+                if let Some(path) = found[base].holder.path.strip_prefix(&layer.field.path[..]).map(<[Step]>::to_vec) {
+                    follow(editor, &layers[position + 1..], &path, base, found, &mut by_node)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Follows the image `found[base]`, which stands at `path` in its values, through the later layers.
+/// `by_node` has the positions in `found` by the first part of each image.
+fn follow(
+    editor: &Editor,
+    later: &[Layer],
+    path: &[Step],
+    base: usize,
+    found: &mut Vec<Occurrence>,
+    by_node: &mut FxHashMap<NodeId, usize>,
+) -> Result<()> {
+    let (tree, mut below) = (editor.tree(), base);
+    let Some(name_key) = found[base].spelling.get(Role::Name).map(|name| name.key.clone()) else { return Ok(()) };
+    for layer in later {
+        let Some((holder, record)) = layer.record_at(editor, path)? else { continue };
+        let spelling = Spelling::without_name(found[base].spelling.form, &record, "");
+        let index = match (record.get(&name_key), spelling.parts.first()) {
+            (Some(name), _) => by_node.get(&name.node).copied(),
+            (None, Some((Role::Registry, _))) => None,
+            (None, None) => continue,
+            (None, Some((_, first))) => Some(*by_node.entry(first.node).or_insert_with(|| {
+                let mut image = Reference { name: found[base].image.name.clone(), ..spelling.read(tree) };
+                if spelling.get(Role::Tag).is_none() {
+                    image.tag.clone_from(&found[below].image.tag);
+                }
+                if spelling.get(Role::Digest).is_none() && found[below].spelling.get(Role::Digest).is_some() {
+                    image.digest.clone_from(&found[below].image.digest);
+                }
+                let (spelling, layering) = (spelling.clone(), Layering::default());
+                found.push(Occurrence { holder, spelling, image, selector: None, layering });
+                found.len() - 1
+            })),
+        };
+        // A layer that names another image takes the later layers with it.
+        let Some(index) = index.filter(|&index| found[index].image.name == found[base].image.name) else { break };
+        let Occurrence { spelling: lower, layering: inherited, .. } = &found[below];
+        let inherits_tag = inherited.inherits_tag || lower.get(Role::Tag).is_some();
+        let inherits_digest = inherited.inherits_digest || lower.get(Role::Digest).is_some();
+        found[index].layering = Layering { inherits_tag, inherits_digest, ..found[index].layering };
+        found[below].layering.is_overridden |= found[index].image.has_version();
+        below = index;
+    }
+    Ok(())
+}
+
+/// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that
+/// parameter is: it has the same key and the same old value, and its chart is not among the files.
+pub(super) fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[Plan]) -> Result<()> {
+    let mut bumped = FxHashMap::default();
+    for Plan { at, .. } in plans.iter().filter(|plan| plan.new.tag != plan.at.image.tag) {
+        if let (Some(name), Some(tag)) = (at.spelling.get(Role::Name), at.spelling.get(Role::Tag))
+            && at.syntax() == Syntax::Values
+            && editor.package().identity(at.holder.resource).kind.is_empty()
+            && let Some(prefix) = dotted(&at.holder.path)
+        {
+            bumped.insert((prefix, tag.key.clone(), at.image.tag.to_string()), (*at, name));
+        }
+    }
+    let sources: Vec<Field> =
+        ids.iter().filter(|_| !bumped.is_empty()).flat_map(|&id| helm_sources(editor, id)).collect();
+    let files = ids.iter().filter(|_| !sources.is_empty()).filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
+    for source in sources {
+        let (layers, tree) = (layers(editor, &source, &files), editor.tree());
+        let Some(parameters) = layers.last().filter(|layer| layer.is_parameters) else { continue };
+        for record in Record::all_in_list(tree, parameters.node) {
+            for part in &record.parts {
+                let key = (record.prefix.to_string(), part.key.clone(), part.text(tree).into_owned());
+                let Some((at, name)) = bumped.get(&key) else { continue };
+                let mut is_named = false;
+                for layer in &layers {
+                    let values = layer.record_at(editor, &at.holder.path)?;
+                    is_named |= values.is_some_and(|(_, values)| values.get(&name.key).is_some());
+                }
+                if !is_named {
+                    let [tag, name] = [&part.key, &name.key].map(|key| parameter_name(&record.prefix, key));
+                    let error = format!("the parameter `{tag}` has the old tag too, and nothing here says whose it is");
+                    let hint = format!("add the parameter `{name}` beside it, or leave this file out with --exclude");
+                    return Err(editor.locate(Diagnostic::new(error).hint(hint), &parameters.field));
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn parameter_name(prefix: &str, key: &str) -> String {
+    if prefix.is_empty() { key.into() } else { format!("{prefix}.{key}") }
+}
+
+/// A path as Helm's `--set` spells it. None if it leads into a string.
+fn dotted(path: &[Step]) -> Option<String> {
+    let mut text = String::new();
+    for step in path {
+        match step {
+            Step::Key(key) => text = parameter_name(&text, key),
+            Step::Index(index) => text = format!("{text}[{index}]"),
+            Step::Inside => return None,
+        }
+    }
+    Some(text)
+}
+
+impl Layer {
+    /// The layer's values for the mapping at `path`, with the field that holds them.
+    fn record_at<'t>(&self, editor: &'t Editor, path: &[Step]) -> Result<Option<(Field, Record<'t>)>> {
+        let tree = editor.tree();
+        if !self.is_parameters {
+            let field = path.iter().fold(self.field.clone(), |field, step| field.child(step.clone()));
+            return Ok(tree.find(self.node, path).map(|map| (field, Record::of_mapping(tree, map))));
+        }
+        tree.check_work(4 * tree.len(self.node))?;
+        let Some(prefix) = dotted(path) else { return Ok(None) };
+        let record = Record::all_in_list(tree, self.node).into_iter().find(|record| record.prefix == prefix);
+        Ok(record.map(|record| (self.field.clone(), record)))
+    }
+}
+
+/// The sources with a `helm` field, in an Application, an ApplicationSet or an `.argocd-source` file.
+fn helm_sources(editor: &Editor, id: ResourceId) -> Vec<Field> {
+    let (package, root) = (editor.package(), Field::root(id));
+    let is_source_file = || {
+        let file = package.resource(id).file.as_ref();
+        file.and_then(|file| file.path.rsplit('/').next()).is_some_and(|name| name.starts_with(".argocd-source"))
+    };
+    let mut sources = match package.identity(id).kind.as_str() {
+        "Application" => sources_of(editor, &under(&root, &["spec"])),
+        "ApplicationSet" => sources_of(editor, &under(&root, &["spec", "template", "spec"])),
+        "" if is_source_file() => vec![root],
+        _ => Vec::new(),
+    };
+    sources.retain(|source| editor.node(&under(source, &["helm"])).is_some());
+    sources
+}
+
+fn sources_of(editor: &Editor, spec: &Field) -> Vec<Field> {
+    let list = under(spec, &["sources"]);
+    let count = editor.node(&list).map_or(0, |node| editor.tree().items(node).count());
+    (0..count).map(|index| list.child(Step::Index(index))).chain([under(spec, &["source"])]).collect()
+}
+
+/// The layers of a source that are among the documents, in the order in which Helm merges them.
+fn layers(editor: &mut Editor, source: &Field, files: &FxHashMap<PathBuf, ResourceId>) -> Vec<Layer> {
+    let mut layers = Vec::new();
+    let own_path = path_of(editor, source.resource).unwrap_or_default();
+    for path in value_files(editor, source) {
+        // Paths start at the root of the repository, which is one of the folders above the Application.
+        if let Some(&id) = own_path.ancestors().skip(1).find_map(|root| files.get(&tidy(&root.join(&path)))) {
+            layers.push(Layer { field: Field::root(id), node: editor.package().root(id), is_parameters: false });
+        }
+    }
+    // Argo CD ignores `values` beside `valuesObject`.
+    let [object, text, parameters] = ["valuesObject", "values", "parameters"].map(|key| under(source, &["helm", key]));
+    if let Some(node) = editor.node(&object) {
+        layers.push(Layer { field: object, node, is_parameters: false });
+    } else if let Some(node) = editor.node(&text).and_then(|string| editor.embedded(string).ok()) {
+        layers.push(Layer { field: text.child(Step::Inside), node, is_parameters: false });
+    }
+    if let Some(node) = editor.node(&parameters) {
+        layers.push(Layer { field: parameters, node, is_parameters: true });
+    }
+    layers
+}
+
+/// The chart's own values and the source's `valueFiles`, as paths from the root of the repository.
+fn value_files(editor: &Editor, source: &Field) -> Vec<PathBuf> {
+    let tree = editor.tree();
+    let chart = match editor.node(&under(source, &["path"])).and_then(|path| tree.text(path)) {
+        // An `.argocd-source` file lies in the chart's folder.
+        None if source.path.is_empty() => Some(PathBuf::new()),
+        path => path.map(|path| PathBuf::from(&*path)),
+    };
+    let mut paths = Vec::from_iter(chart.iter().map(|chart| chart.join("values.yaml")));
+    let listed = editor.node(&under(source, &["helm", "valueFiles"])).into_iter().flat_map(|list| tree.items(list));
+    for file in listed.filter_map(|item| tree.text(item)) {
+        match file.split_once('/') {
+            // `$REF/` and `/` both start at the root of a repository.
+            Some((first, rest)) if first.is_empty() || first.starts_with('$') => paths.push(rest.into()),
+            _ => paths.extend(chart.iter().map(|chart| chart.join(&*file))),
+        }
+    }
+    paths
+}
+
+fn under(field: &Field, keys: &[&str]) -> Field {
+    keys.iter().fold(field.clone(), |field, key| field.child(Step::key(key)))
+}
+
+fn path_of(editor: &Editor, id: ResourceId) -> Option<PathBuf> {
+    let file = editor.package().resource(id).file.as_ref()?;
+    Some(tidy(&std::path::absolute(Path::new(&*file.package).join(&*file.path)).ok()?))
+}

@@ -1,0 +1,152 @@
+//! Adds entries to a kustomization's `images`, and keeps entries in step with the containers that they are for.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::find::Occurrence;
+use super::forms::{Role, Syntax};
+use super::plan::Plan;
+use super::record::{Address, Source};
+use super::reference::{Reference, last_segment};
+use super::update::Update;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::krm::ResourceId;
+use crate::yaml::{Shape, Step, Style, Value};
+
+fn entry(name: &str, new: &Reference) -> Value {
+    let new_name = if new.name == name { "" } else { &new.name };
+    let fields = [("name", name), ("newName", new_name), ("newTag", &new.tag), ("digest", &new.digest)];
+    Value::map(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, Value::string(text))))
+}
+
+pub(super) fn add_entry(editor: &mut Editor, id: ResourceId, name: &str, new: &Reference) -> Result<()> {
+    let list = Field::root(id).child(Step::key("images"));
+    append(editor, &list, entry(name, new)).map_err(|error| editor.locate(error, &list))
+}
+
+pub(super) fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<()> {
+    let tree = editor.tree();
+    match editor.node(list).filter(|&node| !tree.is_null(node)) {
+        Some(node) if tree.shape(node) == Shape::List => {
+            editor.insert(&list.child(Step::Index(tree.len(node))), &[item])
+        }
+        Some(node) => Err(Diagnostic::new(format!("`images` is {}, not a list", tree.describe(node)))
+            .hint("write its entries as `- name: IMAGE`")),
+        None => editor.set(list, &in_block(Value::list([in_block(item)]))).map(drop),
+    }
+}
+
+/// Without a style of its own, a new list would take that of a short `resources: [a]`.
+fn in_block(mut value: Value) -> Value {
+    value.style = Style::Block;
+    value
+}
+
+/// The containers that a run changes. An entry that selected them may no longer do so.
+#[derive(Default)]
+pub(super) struct Containers<'p> {
+    /// The old names of those that are renamed.
+    renamed: FxHashSet<&'p str>,
+    /// The new images by the old ones.
+    new_images: FxHashMap<&'p Reference, &'p Reference>,
+}
+
+impl<'p> Containers<'p> {
+    pub fn of(plans: &'p [Plan]) -> Self {
+        let mut containers = Self::default();
+        if plans.iter().any(|plan| plan.at.selector.is_some()) {
+            for Plan { at, new, .. } in plans.iter().filter(|plan| plan.at.is_container()) {
+                containers.new_images.insert(&at.image, new);
+                if at.image.name != new.name {
+                    containers.renamed.insert(&at.image.name);
+                }
+            }
+        }
+        containers
+    }
+
+    /// An entry keeps the name that it looks for, since a base that was not read may still need it.
+    /// If the changed containers would lose what it gave them, a second entry gives them that.
+    pub fn keep_entry_in_step(&self, editor: &mut Editor, plan: &Plan) -> Result<()> {
+        let Some(selector) = plan.at.selector.as_deref() else { return Ok(()) };
+        match self.new_images.get(selector).filter(|_| selector.has_version()) {
+            Some(&now) if now == selector || now.name == plan.new.name => Ok(()),
+            Some(now) => follow_new_version(editor, plan, now),
+            None if self.renamed.contains(&*selector.name) => follow_rename(editor, plan, &selector.name),
+            None => Ok(()),
+        }
+    }
+}
+
+fn follow_rename(editor: &mut Editor, Plan { at, new, sets_version, .. }: &Plan, old_name: &str) -> Result<()> {
+    let lead = "the containers that this entry looks for are renamed too";
+    let suffix = at.spelling.text(editor.tree(), Role::TagSuffix).into_owned();
+    if *sets_version || (!new.has_version() && suffix.is_empty()) {
+        let hint = "if they are all that it is for, give its `name` the new name, or it no longer finds them";
+        editor.note_at(Diagnostic::new(lead).hint(hint), &at.main_field());
+    } else if new.has_version() && add_second_entry(editor, at, &new.name, new)? {
+        let note = Diagnostic::new(format!("{lead}, so a second entry gives them its version"));
+        editor.note_at(note.hint("remove the first if nothing has the old name any more"), &at.main_field());
+    } else {
+        let argument = format!("{old_name}={}:TAG{suffix}", new.name);
+        let argument = editor.veil(&at.main_field()).show(&argument);
+        return Err(Diagnostic::new(format!("{lead}, so they would lose its version"))
+            .hint(format!("give the tag with the new name, as in {argument}")));
+    }
+    Ok(())
+}
+
+fn follow_new_version(editor: &mut Editor, Plan { at, new, .. }: &Plan, now: &Reference) -> Result<()> {
+    let lead = "the containers that this entry looks for get another version";
+    if !add_second_entry(editor, at, &now.to_string(), new)? {
+        return Err(Diagnostic::new(format!("{lead}, so they would lose its new name"))
+            .hint("first drop the version from the name that it looks for"));
+    }
+    let note = Diagnostic::new(format!("{lead}, so a second entry gives them its name"));
+    editor.note_at(note.hint("remove the first if nothing has the old version any more"), &at.main_field());
+    Ok(())
+}
+
+/// Returns false if the first entry is no item of a list.
+fn add_second_entry(editor: &mut Editor, first: &Occurrence, name: &str, new: &Reference) -> Result<bool> {
+    let is_item = matches!(first.holder.path.last(), Some(Step::Index(_)));
+    match (first.syntax(), first.spelling.get(Role::Name).map(|part| part.address)) {
+        (Syntax::Entry, _) if is_item && first.spelling.source == Source::Mapping => {
+            append(editor, &first.holder.parent(), entry(name, new))?;
+        }
+        (Syntax::Override, Some(Address::Item(_))) => {
+            let text = if name == new.name { new.to_string() } else { format!("{name}={new}") };
+            append(editor, &first.holder, Value::string(&text))?;
+        }
+        _ => return Ok(false),
+    }
+    Ok(true)
+}
+
+/// Refuses to give one image's version to another. An entry may put a stub in the place of the image
+/// that it names; a mirror keeps the last part of the name, and so the versions too.
+pub(super) fn ensure_same_image(editor: &Editor, plan: &Plan, update: &Update) -> Result<()> {
+    let source = update.replacement.as_ref().unwrap_or(&update.wanted.name);
+    // A name with no `/` in an entry, such as `controller`, is usually an alias for its `newName`.
+    let is_alias = update.replacement.is_none() && !source.contains('/');
+    if last_segment(source) == last_segment(&plan.new.name)
+        || is_alias
+        || !update.change.new.name.is_empty()
+        || plan.new.has_version_of(&plan.at.image)
+    {
+        return Ok(());
+    }
+    let field = plan.at.main_field();
+    let (veil, wanted) = (editor.veil(&field), &update.wanted.name);
+    let (target, version) = (veil.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
+    let version = version.to_string();
+    let version = veil.show(&version);
+    let error = Diagnostic::new(format!(
+        "the version of {source:?} would go to {target:?}, but an entry only puts the one in the other's place"
+    ));
+    let hint = format!(
+        "say which image is to run, as in {wanted}={source}{version} or {wanted}={target}:TAG, \
+         or leave the entry's file out with --exclude"
+    );
+    Err(editor.locate(error.hint(hint), &field))
+}

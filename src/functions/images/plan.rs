@@ -1,0 +1,130 @@
+//! Decides what becomes of each image that was found, before any is written.
+
+use super::Updates;
+use super::find::Occurrence;
+use super::forms::{Role, Syntax};
+use super::reference::Reference;
+use super::update::{Applied, Outcome};
+use crate::diagnostic::Diagnostic;
+use crate::edit::{Editor, Field};
+use crate::krm::{ResourceId, tag_fault};
+
+pub(super) struct Plan<'o> {
+    pub at: &'o Occurrence,
+    pub applied: Applied,
+    pub new: Reference,
+    /// A version is to be written, even if it is the old one.
+    pub sets_version: bool,
+    /// Why the place keeps its version, although a new one is given.
+    pub skip: Option<Skip>,
+}
+
+/// A reason to leave a version as it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Skip {
+    /// The tag stands for many images, as in a policy's `web:*`.
+    Pattern,
+    /// The tag is a range, from which Flux or kpt picks a version.
+    Range,
+    /// Another tool fills the version in, and would stop doing so if the file lost the placeholder.
+    Placeholder,
+    /// The field holds a name, and no field is known to hold its tag.
+    NameOnly,
+    /// Flux's ImageRepository never has a version.
+    Scan,
+}
+
+impl<'o> Plan<'o> {
+    /// None if no update applies to the image.
+    pub fn of(editor: &Editor, updates: &Updates, at: &'o Occurrence) -> Option<Self> {
+        let old = &at.image;
+        let Outcome { applied, image: mut new } = updates.apply(old, at.selector.as_ref().map(|it| &*it.name));
+        let first = &updates.all[*applied.first()?];
+        let gives_version = applied.iter().any(|&index| updates.all[index].change.new.has_version());
+        let changes_version = !new.has_version_of(old);
+        let skip = if at.spelling.is_name_only(old) {
+            let skip = if at.syntax() == Syntax::Scan { Skip::Scan } else { Skip::NameOnly };
+            changes_version.then_some(skip)
+        } else if first.wanted.has_version() {
+            // Naming the old version says that it is to go, whatever it is.
+            None
+        } else if is_range(at) {
+            changes_version.then_some(Skip::Range)
+        } else if old.is_pattern() {
+            new.name.clone_from(&old.name);
+            Some(Skip::Pattern)
+        } else {
+            let loses_placeholder = old.has_placeholder_version() && gives_version && changes_version;
+            (loses_placeholder && is_in_place(editor, at.holder.resource)).then_some(Skip::Placeholder)
+        };
+        if skip.is_some() {
+            new = Reference { name: new.name, ..old.clone() };
+        }
+        let sets_version = skip.is_none() && (gives_version || changes_version);
+        Some(Self { at, applied, new, sets_version, skip })
+    }
+
+    /// Whether the place gets what its updates ask for.
+    pub fn is_complete(&self) -> bool {
+        match self.skip {
+            None => true,
+            Some(Skip::Scan) => self.new.name != self.at.image.name,
+            Some(_) => false,
+        }
+    }
+}
+
+/// Whether edits to the resource go back to its file, rather than to a stream.
+pub(super) fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
+    editor.package().resource(id).file.is_some() && !editor.prints_only
+}
+
+/// Whether the tag is a range of versions.
+pub(super) fn is_range(at: &Occurrence) -> bool {
+    let tag = &at.image.tag;
+    !at.image.has_placeholder_version()
+        && match at.syntax() {
+            Syntax::Artifact => has_semver(at) && !is_exact_version(tag),
+            Syntax::Step => tag_fault(tag).is_some() || tag.ends_with(".x") || tag.ends_with(".X"),
+            _ => false,
+        }
+}
+
+pub(super) fn has_semver(at: &Occurrence) -> bool {
+    at.spelling.get(Role::Tag).is_some_and(|part| part.key == "ref.semver")
+}
+
+pub(super) fn is_exact_version(text: &str) -> bool {
+    semver::Version::parse(text.strip_prefix('v').unwrap_or(text)).is_ok()
+}
+
+impl Skip {
+    /// Says why the version in `field` stays, and how to change it all the same. `lead` starts the message.
+    pub fn explain(self, editor: &Editor, lead: &str, field: &Field, old: &Reference, is_command: bool) -> Diagnostic {
+        let old_text = old.to_string();
+        let (shown, name) = (editor.veil(field).show(&old_text), editor.veil(field).show(&old.name));
+        let overwrite = if is_command {
+            format!("to overwrite it, name it too, as in '{shown}={name}:TAG'")
+        } else {
+            format!("to overwrite it, use a SetImages entry with `name: '{shown}'`")
+        };
+        let (reason, hint) = match self {
+            Self::Pattern => ("its tag is a pattern", overwrite),
+            Self::Range if field.path.last().is_some_and(|step| step.as_key() == Some("semver")) => (
+                "Flux picks its version from this range",
+                "to pin a version, first remove the range with `inlay unset spec.ref.semver`".into(),
+            ),
+            Self::Range => ("its tag is a range", overwrite),
+            Self::Placeholder => ("its version is a placeholder that another tool fills in", overwrite),
+            Self::NameOnly => (
+                "this field holds only its name, and no field is known to hold its tag",
+                "change the field that has the tag with `inlay set`".into(),
+            ),
+            Self::Scan => (
+                "an ImageRepository takes a name, but never a version",
+                "give the paths of the manifests that run the image".into(),
+            ),
+        };
+        Diagnostic::new(format!("{lead}: {reason}")).hint(hint)
+    }
+}

@@ -1,0 +1,134 @@
+//! An image's parts, wherever they were read, and a change to them.
+
+use std::fmt;
+
+use smol_str::SmolStr;
+
+use crate::krm::{Image, digest_fault, tag_fault};
+
+const DOCKER_HUB: [&str; 3] = ["docker.io/", "index.docker.io/", "registry-1.docker.io/"];
+
+/// An image's name, tag and digest. A part that is not there is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Reference {
+    pub name: SmolStr,
+    pub tag: SmolStr,
+    pub digest: SmolStr,
+}
+
+impl Reference {
+    pub fn of(text: &str) -> Self {
+        let Image { name, tag, digest } = Image::split(text);
+        Self { name: name.into(), tag: tag.unwrap_or("").into(), digest: digest.unwrap_or("").into() }
+    }
+
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// A `tag` field may hold `TAG@DIGEST`, since whoever reads it puts it after the name.
+    pub fn of_parts(name: &str, tag: &str, digest: &str) -> Self {
+        let (tag, in_tag) = tag.split_once('@').unwrap_or((tag, ""));
+        Self { name: name.into(), tag: tag.into(), digest: if digest.is_empty() { in_tag } else { digest }.into() }
+    }
+
+    pub fn has_version(&self) -> bool {
+        !(self.tag.is_empty() && self.digest.is_empty())
+    }
+
+    pub fn has_version_of(&self, other: &Self) -> bool {
+        self.tag == other.tag && self.digest == other.digest
+    }
+
+    /// Whether `other` has this tag and this digest, as far as they are given.
+    pub fn selects_version_of(&self, other: &Self) -> bool {
+        (self.tag.is_empty() || self.tag == other.tag) && (self.digest.is_empty() || self.digest == other.digest)
+    }
+
+    /// What is wrong with its tag or its digest, if anything.
+    pub fn version_fault(&self) -> Option<&'static str> {
+        let tag = (!self.tag.is_empty()).then(|| tag_fault(&self.tag)).flatten();
+        tag.or_else(|| (!self.digest.is_empty()).then(|| digest_fault(&self.digest)).flatten())
+    }
+
+    /// Whether it stands for many images, as in a policy.
+    pub fn is_pattern(&self) -> bool {
+        self.tag.contains(['*', '?']) && !self.has_placeholder_version()
+    }
+
+    /// Whether another tool is yet to fill in its version.
+    pub fn has_placeholder_version(&self) -> bool {
+        is_placeholder(&self.tag) || is_placeholder(&self.digest)
+    }
+}
+
+pub(super) fn is_placeholder(text: &str) -> bool {
+    text.contains(['$', '{'])
+}
+
+/// Whether a word such as `redis:6379` is more likely a host and a port than an image.
+pub(super) fn is_address(image: &Reference) -> bool {
+    !image.name.contains('/') && image.digest.is_empty() && image.tag.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The name without Docker Hub's host and `library/`, which a container runtime adds by itself.
+pub(super) fn canonical_name(name: &str) -> &str {
+    let path = DOCKER_HUB.iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(name);
+    path.strip_prefix("library/").unwrap_or(path)
+}
+
+/// The part of a name that a mirror keeps.
+pub(super) fn last_segment(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// The registry's host and the path, if the name starts with a host.
+pub(super) fn split_registry(name: &str) -> Option<(&str, &str)> {
+    name.split_once('/').filter(|(first, _)| first.contains(['.', ':']) || *first == "localhost")
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [tag, digest] = [&self.tag, &self.digest].map(|part| Some(part.as_str()).filter(|part| !part.is_empty()));
+        Image { name: &self.name, tag, digest }.fmt(out)
+    }
+}
+
+/// What is to become of an image.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Change {
+    /// An empty name keeps the old one. A tag or a digest takes the place of both old ones.
+    pub new: Reference,
+    /// Counts only where `new` has no version.
+    pub tag_suffix: SmolStr,
+    /// The old digest goes even if the tag stays.
+    pub unpins: bool,
+}
+
+impl Change {
+    pub fn apply(&self, image: &mut Reference) {
+        // A digest still belongs to the tag that it was pinned for, also in a mirror.
+        let is_same_image = self.new.name.is_empty() || last_segment(&self.new.name) == last_segment(&image.name);
+        let keeps_digest = is_same_image && self.new.tag == image.tag && self.new.digest.is_empty() && !self.unpins;
+        if !self.new.name.is_empty() {
+            image.name.clone_from(&self.new.name);
+        }
+        if self.new.has_version() {
+            image.tag.clone_from(&self.new.tag);
+            if !keeps_digest {
+                image.digest.clone_from(&self.new.digest);
+            }
+        } else if !self.tag_suffix.is_empty() && !image.tag.is_empty() {
+            (image.tag, image.digest) = (smol_str::format_smolstr!("{}{}", image.tag, self.tag_suffix), "".into());
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.new.name.is_empty() && !self.new.has_version() && self.tag_suffix.is_empty()
+    }
+
+    /// Whether it has a suffix for an image that has no tag to put it after.
+    pub fn lacks_tag(&self, image: &Reference) -> bool {
+        !self.tag_suffix.is_empty() && !self.new.has_version() && image.tag.is_empty()
+    }
+}

@@ -1,0 +1,157 @@
+//! Inlay's own rules: an image is found by its whole name, wherever a repository spells one.
+
+use rustc_hash::FxHashSet;
+
+use super::Updates;
+use super::find::Finder;
+use super::forms::Syntax;
+use super::helm::{add_overrides, ensure_no_unknown_override};
+use super::kustomization::{Containers, add_entry, ensure_same_image};
+use super::mention::Mention;
+use super::not_found::{Search, ensure_no_typo, missing_tag};
+use super::plan::{Plan, Skip};
+use super::write::write;
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Function};
+use crate::krm::{Resource, ResourceId, Selector};
+
+pub struct SetImages {
+    pub updates: Updates,
+    /// None for a config.
+    pub command: Option<Command>,
+}
+
+/// What the command line adds. There, an image that is nowhere is an error, and a kustomization
+/// whose file is named gets the entries that it lacks.
+pub struct Command {
+    /// None reaches every document.
+    pub selector: Option<Selector>,
+}
+
+impl Function for SetImages {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        let ids = match self.command.as_ref().and_then(|command| command.selector.as_ref()) {
+            Some(selector) => match editor.select_any(selector)? {
+                ids if ids.is_empty() => return Err(selector.explain_miss(editor.package(), "the selection")),
+                ids => ids,
+            },
+            None => editor.package().ids().collect(),
+        };
+        // All images are read before any is set, since an alias shows what its anchor is set to.
+        let is_wanted = |name: &str| self.updates.knows(name);
+        let mut finder = Finder::new(&is_wanted);
+        finder.words = self.updates.words().into();
+        finder.skips_configs = self.command.is_none();
+        for &id in &ids {
+            finder.search(editor, id)?;
+        }
+        add_overrides(editor, &ids, &mut finder.found)?;
+        editor.tree().check_work(16 * finder.found.len())?;
+        let plans: Vec<_> = finder.found.iter().filter_map(|at| Plan::of(editor, &self.updates, at)).collect();
+        ensure_no_unknown_override(editor, &ids, &plans)?;
+        let mentions = self.mentions(editor, &finder);
+
+        let mut is_used = vec![false; self.updates.all.len()];
+        for &index in plans.iter().filter(|plan| plan.is_complete()).flat_map(|plan| &plan.applied) {
+            is_used[index] = true;
+        }
+        self.set(editor, &plans)?;
+        self.add_entries(editor, &ids, &plans, &mut is_used)?;
+        let is_command = self.command.is_some();
+        let search = Search { updates: &self.updates, ids: &ids, plans: &plans, mentions: &mentions, is_command };
+        let is_missed = search.report_unused(editor, &is_used)?;
+        self.report_unchanged(editor, &plans, mentions, &is_missed);
+        Ok(())
+    }
+}
+
+impl SetImages {
+    /// The strings that name an image, other than those that are a part of one.
+    fn mentions(&self, editor: &Editor, finder: &Finder) -> Vec<Mention> {
+        if finder.mentions.is_empty() {
+            return Vec::new();
+        }
+        let parts = finder.found.iter().flat_map(|at| &at.spelling.parts);
+        let parts: FxHashSet<_> = parts.map(|(_, part)| editor.tree().resolve(part.node)).collect();
+        let others = finder.mentions.iter().filter(|field| editor.node(field).is_some_and(|it| !parts.contains(&it)));
+        others.map(|field| Mention::read(editor, &self.updates, field.clone())).collect()
+    }
+
+    fn set(&self, editor: &mut Editor, plans: &[Plan]) -> Result<()> {
+        let containers = Containers::of(plans);
+        let with_tags = plans.iter().filter(|plan| !plan.new.tag.is_empty());
+        let with_tags: FxHashSet<usize> = with_tags.flat_map(|plan| plan.applied.iter().copied()).collect();
+        for plan in plans {
+            let (at, _span) = (plan.at, editor.visit(plan.at.holder.resource));
+            for (index, update) in plan.applied.iter().map(|index| (index, &self.updates.all[*index])) {
+                editor.resume(&update.cause);
+                if let Some(conflict) = update.conflict.as_ref().filter(|_| plan.skip.is_none()) {
+                    return Err(editor.locate(conflict.clone(), &at.main_field()));
+                }
+                // An entry with no tag passes on that of its containers, which get the suffix themselves.
+                let needs_no_tag = (at.selector.is_some() || at.syntax() == Syntax::Scan) && with_tags.contains(index);
+                if update.change.lacks_tag(&plan.new) && !needs_no_tag {
+                    missing_tag(editor, &update.change, &at.main_field())?;
+                }
+                ensure_same_image(editor, plan, update)?;
+            }
+            write(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
+            containers.keep_entry_in_step(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
+        }
+        Ok(())
+    }
+
+    fn add_entries(&self, editor: &mut Editor, ids: &[ResourceId], plans: &[Plan], is_used: &mut [bool]) -> Result<()> {
+        let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomizes_own();
+        let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.package().resource(id))).collect();
+        let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
+        for Plan { at, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
+            match at.syntax() {
+                Syntax::Entry if at.holder.path.len() == 2 => {
+                    entries.extend(applied.iter().map(|&index| (at.holder.resource, index)));
+                }
+                Syntax::Artifact => artifacts.extend(applied.iter().copied()),
+                _ => {}
+            }
+        }
+        for id in named {
+            for (index, update) in self.updates.all.iter().enumerate() {
+                // No container runs an OCIRepository's artifact, so an entry for it would do nothing.
+                if !update.may_add || entries.contains(&(id, index)) || artifacts.contains(&index) {
+                    continue;
+                }
+                if let Some(conflict) = &update.conflict {
+                    return Err(conflict.clone());
+                }
+                editor.resume(&update.cause);
+                if !is_used[index] && self.updates.source.is_none() {
+                    ensure_no_typo(editor, &self.updates, update, ids)?;
+                }
+                add_entry(editor, id, &update.wanted.to_string(), &update.change.new)?;
+                is_used[index] = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the places that keep an old version, unless their image has been reported as a miss.
+    fn report_unchanged(&self, editor: &mut Editor, plans: &[Plan], mentions: Vec<Mention>, is_missed: &[bool]) {
+        let mut notes = Vec::new();
+        for Plan { at, applied, skip, .. } in plans {
+            if let Some(skip) = skip.filter(|&skip| skip != Skip::Scan) {
+                let lead =
+                    if skip == Skip::Pattern { "this image is left as it is" } else { "this image keeps its version" };
+                let field = at.main_field();
+                let note = skip.explain(editor, lead, &field, &at.image, self.command.is_some());
+                notes.push((applied.clone(), note, field));
+            }
+        }
+        notes.extend(mentions.into_iter().filter_map(|it| Some((it.applied, it.note?, it.field))));
+        for (applied, note, field) in notes {
+            if let Some(&index) = applied.iter().find(|&&index| !is_missed[index]) {
+                editor.resume(&self.updates.all[index].cause);
+                editor.note_at(note, &field);
+            }
+        }
+    }
+}

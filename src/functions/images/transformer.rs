@@ -1,0 +1,220 @@
+//! kustomize's rules, which the catalog's function borrows: a name is a regex, and only
+//! containers, image volumes and the fields that the config lists are images.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::find::Finder;
+use super::marker::set_marked;
+use super::not_found::{Inventory, already_renamed, missing_tag, not_found};
+use super::plan::{Skip, is_in_place};
+use super::reference::{Change, Reference, is_placeholder};
+use super::write::report_dropped_digest;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Cause, Editor, Field, Function, Next};
+use crate::go::Compiled;
+use crate::krm::{CRD, Identity, Image, ResourceId, Role};
+use crate::yaml::{Shape, Step, Tree};
+
+const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
+
+/// Is asked about each image's text.
+type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> bool;
+
+pub(super) struct Transformer {
+    pub name: String,
+    /// Matches the whole of an image's text.
+    pub pattern: Compiled,
+    pub change: Change,
+    pub fields: Vec<FieldSpec>,
+    pub cause: Rc<Cause>,
+    /// The catalog's function ends with a count.
+    pub has_summary: bool,
+}
+
+/// Keys from the root of the resources of some type. Any list on the way stands for its items.
+#[derive(Default)]
+pub(super) struct FieldSpec {
+    pub group: String,
+    pub version: String,
+    pub kind: String,
+    pub keys: Vec<String>,
+}
+
+impl FieldSpec {
+    fn is_for(&self, identity: &Identity) -> bool {
+        let pairs =
+            [(&self.group, identity.group()), (&self.version, identity.version()), (&self.kind, &identity.kind)];
+        pairs.iter().all(|(wanted, given)| wanted.is_empty() || wanted == given)
+    }
+
+    fn find(&self, editor: &Editor, id: ResourceId) -> Result<Vec<Field>> {
+        let (tree, mut level) = (editor.tree(), vec![(Field::root(id), editor.package().root(id))]);
+        for key in &self.keys {
+            let (mut pending, mut next) = (level, Vec::new());
+            while let Some((field, node)) = pending.pop() {
+                tree.check_work(2)?;
+                // Through aliases, a few lines can hold more fields than memory does.
+                if tree.is_shared(node) {
+                    tree.spend(size_of::<Field>() + size_of_val(&*field.path))?;
+                }
+                pending
+                    .extend(tree.items(node).enumerate().map(|(index, item)| (field.child(Step::Index(index)), item)));
+                next.extend(tree.get_unique(node, key)?.map(|child| (field.child(Step::key(key)), child)));
+            }
+            level = next;
+        }
+        level.sort_by_key(|&(_, node)| node);
+        Ok(level.into_iter().map(|(field, node)| field.pinned_to(node)).collect())
+    }
+}
+
+impl Function for Transformer {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        editor.resume(&self.cause);
+        // All are read before any is set, since an alias shows what its anchor is set to.
+        let is_wanted =
+            |tree: &Tree, text: &str| tree.check_work(self.pattern.effort(text)).is_ok() && self.pattern.is_match(text);
+        let found = self.images(editor, &is_wanted)?;
+        let mut count = 0;
+        for (field, old) in &found {
+            let _span = editor.visit(field.resource);
+            count += usize::from(self.set(editor, field, old).map_err(|error| editor.locate(error, field))?);
+        }
+        if found.is_empty() {
+            self.report_miss(editor);
+        }
+        if self.has_summary {
+            editor.inform(Diagnostic::new(format!("summary: updated a total of {count} image(s)")));
+        }
+        Ok(())
+    }
+}
+
+impl Transformer {
+    fn images(&self, editor: &mut Editor, is_wanted: IsWanted) -> Result<Vec<(Field, String)>> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let ids: Vec<_> = editor.package().ids().filter(|&id| editor.package().identity(id).kind != CRD).collect();
+        for id in ids {
+            editor.tree().check_work(self.fields.len())?;
+            let mut fields = containers(editor, id, is_wanted)?;
+            for spec in self.fields.iter().filter(|spec| spec.is_for(editor.package().identity(id))) {
+                fields.extend(spec.find(editor, id).map_err(|error| editor.locate(error, &Field::root(id)))?);
+            }
+            for field in fields {
+                let Some(node) = editor.node(&field).filter(|&node| seen.insert(node)) else { continue };
+                match editor.tree().text(node) {
+                    Some(text) => found.extend(is_wanted(editor.tree(), &text).then(|| (field, text.into_owned()))),
+                    None if editor.tree().is_template_action(node) => {}
+                    None => {
+                        let error = Diagnostic::new(format!("this is {}, not an image", editor.tree().describe(node)));
+                        return Err(editor.locate(error.hint("end the path at the field that holds the image"), &field));
+                    }
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn set(&self, editor: &mut Editor, field: &Field, text: &str) -> Result<bool> {
+        let old = Reference::of(text);
+        let mut new = old.clone();
+        self.change.apply(&mut new);
+        if self.change.lacks_tag(&old) {
+            missing_tag(editor, &self.change, field)?;
+        }
+        self.ensure_valid_result(editor, field, &old, &new)?;
+        if old.has_placeholder_version()
+            && self.change.new.has_version()
+            && !new.has_version_of(&old)
+            && !Reference::of(&self.name).has_version()
+            && is_in_place(editor, field.resource)
+        {
+            let miss = Skip::Placeholder.explain(editor, "this image keeps its version", field, &old, false);
+            if new.name != old.name {
+                return Err(miss);
+            }
+            editor.warn_at(miss, field);
+            return Ok(false);
+        }
+        let written = new.to_string();
+        if !set_marked(editor, field, &written, true)? {
+            return Ok(false);
+        }
+        report_dropped_digest(editor, &old, &Reference::of(&written), &|| field.clone());
+        Ok(true)
+    }
+
+    /// Refuses a change that makes an image invalid. A fault in a part that it keeps is not its doing.
+    fn ensure_valid_result(&self, editor: &Editor, field: &Field, old: &Reference, new: &Reference) -> Result<()> {
+        let mut sample = old.clone();
+        if Image::split(&old.to_string()).fault().is_some() {
+            sample = Reference::of(if old.has_version() { "image:1" } else { "image" });
+        }
+        self.change.apply(&mut sample);
+        let sample = sample.to_string();
+        let Some(fault) = Image::split(&sample).fault().filter(|_| !is_placeholder(&sample)) else { return Ok(()) };
+        Err(Diagnostic::new(format!("{} would not be an image: {fault}", editor.veil(field).quote(&new.to_string())))
+            .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
+    }
+
+    fn report_miss(&self, editor: &mut Editor) {
+        let mut inventory = Inventory::default();
+        for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
+            if !editor.veil(&field).hides() {
+                inventory.add(Image::split(&text).name, &Reference::of(&text), false);
+            }
+        }
+        let name = Image::split(&self.name).name;
+        if inventory.has_result(&self.change.new) {
+            editor.inform(already_renamed(&self.name, &self.change.new));
+        } else if let Some(miss) = self.miss_in_other_field(editor, name).filter(|_| !inventory.has_name(name)) {
+            editor.warn(miss);
+        } else {
+            editor.warn(not_found(&self.name).hint(inventory.hint(name)));
+        }
+    }
+
+    /// Says where the image stands, if that is outside the fields that kustomize's rules reach.
+    fn miss_in_other_field(&self, editor: &mut Editor, name: &str) -> Option<Diagnostic> {
+        let is_wanted = |given: &str| given == name;
+        let mut finder = Finder::new(&is_wanted);
+        finder.skips_configs = true;
+        let package = editor.package();
+        let ids: Vec<_> = package.ids().filter(|&id| package.resource(id).role() != Role::Tooling).collect();
+        ids.into_iter().try_for_each(|id| finder.search(editor, id)).ok()?;
+        // A config of this kind names the image too, under `name`.
+        let in_form = finder.found.iter().find(|at| at.selector.is_none()).map(|at| at.main_field());
+        let in_string = finder.mentions.into_iter().find(|it| it.path.last().and_then(Step::as_key) != Some("name"));
+        let (field, hint) = match (in_form, in_string) {
+            (Some(field), _) => (field, "a SetImages config reaches this field"),
+            (None, Some(field)) => (field, "it is no image field; a setter or a replacement can change it"),
+            (None, None) => return None,
+        };
+        let miss = Diagnostic::new(format!("the image {name:?} is in no field that this config reaches, only here"));
+        Some(editor.locate(miss.hint(hint), &field))
+    }
+}
+
+/// The `image` of each item of any list of containers, at any depth.
+fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Result<Vec<Field>> {
+    let mut fields = Vec::new();
+    let is_collection = |tree: &Tree, node| tree.shape(node) != Shape::Scalar;
+    editor.walk(id, is_collection, |editor, place| {
+        let tree = editor.tree();
+        if place.key().is_some_and(|key| CONTAINERS.iter().any(|name| tree.is_named(key, name))) {
+            for (index, item) in tree.items(place.node).enumerate() {
+                let image =
+                    tree.get(item, "image").filter(|&node| tree.text(node).is_some_and(|text| is_wanted(tree, &text)));
+                if let Some(node) = image {
+                    place.insist_on_unique_keys(tree)?;
+                    tree.get_unique(item, "image")?;
+                    fields.push(place.field(tree).child(Step::Index(index)).child(Step::key("image")).pinned_to(node));
+                }
+            }
+        }
+        Ok(Next::Children)
+    })?;
+    Ok(fields)
+}

@@ -1,0 +1,176 @@
+//! What is asked for: images by their whole names, each with its change.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use smol_str::{SmolStr, format_smolstr};
+
+use super::forms::OCI_SCHEME;
+use super::reference::{Change, Reference, canonical_name, last_segment, split_registry};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::Cause;
+use crate::krm::Image;
+use crate::yaml::Words;
+
+const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
+
+pub(super) struct Update {
+    /// With a tag or a digest, only that version is meant.
+    pub wanted: Reference,
+    pub change: Change,
+    pub cause: Rc<Cause>,
+    /// A kustomization whose file is named gets an entry for the image.
+    pub may_add: bool,
+    /// Under `--from`, the error to give if the image is needed, since the source has several versions of it.
+    pub conflict: Option<Diagnostic>,
+    /// Under `--from`, the version is that of an entry which renames an image.
+    pub is_renamed: bool,
+    /// Under `--from`, the image that such an entry puts in the wanted one's place.
+    pub replacement: Option<SmolStr>,
+}
+
+impl Update {
+    pub fn new(wanted: Reference, change: Change) -> Self {
+        let cause = Rc::new(cause(&wanted.to_string(), &change));
+        let change = Change { unpins: !wanted.digest.is_empty(), ..change };
+        Self { wanted, change, cause, may_add: true, conflict: None, is_renamed: false, replacement: None }
+    }
+
+    /// Reads `[NAME=]IMAGE`. As in `kustomize edit set image`, `*` keeps a name or a tag.
+    fn parse(text: &str) -> Result<Self> {
+        // The old image may hold a `=`, as in `web:${TAG:=1}`.
+        let (old, new) = text.rsplit_once('=').map_or((None, text), |(old, new)| (Some(old), new));
+        let (old, new) = (old.map(|old| old.trim_start_matches(OCI_SCHEME)), new.trim_start_matches(OCI_SCHEME));
+        let mut image = Image::split(new);
+        let wanted = Reference::of(old.unwrap_or(image.name));
+        if wanted.name.is_empty() {
+            return Err(Diagnostic::new(format!("{text:?} names no image")).hint(FORMS));
+        }
+        image.tag = image.tag.filter(|&tag| tag != "*");
+        let keeps_name = old.is_none() || ["", "*"].contains(&image.name);
+        // A name that is only looked for may be anything, such as a placeholder.
+        let checked = if old.is_some() && keeps_name { Image { name: "image", ..image } } else { image };
+        if let Some(fault) = checked.fault() {
+            return Err(Diagnostic::new(format!("{new:?} is not an image: {fault}")).hint(FORMS));
+        }
+        let new = Reference::of(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
+        let change = Change { new, ..Change::default() };
+        if change.is_empty() {
+            return Err(Diagnostic::new(format!("{text:?} gives no new name, tag or digest")).hint(FORMS));
+        }
+        Ok(Self::new(wanted, change))
+    }
+
+    /// Applies the change. A name that has Docker Hub's host where the wanted one has none keeps it.
+    fn apply(&self, image: &mut Reference) {
+        let old_name = image.name.clone();
+        self.change.apply(image);
+        let new_name = &self.change.new.name;
+        if new_name.is_empty()
+            || old_name == self.wanted.name
+            || canonical_name(&old_name) != canonical_name(&self.wanted.name)
+        {
+            return;
+        }
+        if *new_name == self.wanted.name {
+            image.name = old_name;
+        } else if let (Some((host, _)), None) = (split_registry(&old_name), split_registry(new_name)) {
+            let library = if new_name.contains('/') { "" } else { "library/" };
+            image.name = format_smolstr!("{host}/{library}{new_name}");
+        }
+    }
+}
+
+pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
+    let Reference { name, tag, digest } = &change.new;
+    let suffix = if change.new.has_version() { "" } else { &change.tag_suffix };
+    let parts = [("name", name.as_str()), ("tag", tag), ("digest", digest), ("tag suffix", suffix)];
+    let parts: Vec<_> =
+        parts.iter().filter(|(_, text)| !text.is_empty()).map(|(part, text)| format!("{part} {text}")).collect();
+    Cause::new(format!("image {wanted}"), "set image")
+        .quoting(format!("set image {wanted} to {}", parts.join(", ")))
+        .spared_by("--exclude")
+}
+
+/// Positions in [`Updates::all`].
+pub(super) type Applied = SmallVec<[usize; 2]>;
+
+/// The updates of a run. They apply in order, each to the result of those before it.
+#[derive(Default)]
+pub struct Updates {
+    pub(super) all: Vec<Update>,
+    by_name: FxHashMap<SmolStr, Applied>,
+    by_canonical_name: FxHashMap<SmolStr, Applied>,
+    /// The folder after `--from`. Not all of its images need be found, and an image takes just one update.
+    pub(super) source: Option<String>,
+}
+
+/// The updates that an image meets, and what they make of it.
+pub(super) struct Outcome {
+    pub applied: Applied,
+    pub image: Reference,
+}
+
+impl Updates {
+    /// Reads `[NAME=]IMAGE[,...]`.
+    pub fn parse(argument: &str) -> Result<Self> {
+        let mut updates = Self::default();
+        for text in argument.split(',').map(str::trim) {
+            let update = Update::parse(text)?;
+            if updates.named(&update.wanted.name).any(|index| updates.all[index].wanted == update.wanted) {
+                let message = format!("the image {:?} is given twice", update.wanted.to_string());
+                return Err(Diagnostic::new(message).hint("give its new name and tag together, as OLD=NEW:TAG"));
+            }
+            updates.push(update);
+        }
+        Ok(updates)
+    }
+
+    pub(super) fn push(&mut self, update: Update) {
+        self.by_name.entry(update.wanted.name.clone()).or_default().push(self.all.len());
+        self.by_canonical_name.entry(canonical_name(&update.wanted.name).into()).or_default().push(self.all.len());
+        self.all.push(update);
+    }
+
+    /// The updates for this spelling of a name, or else those for its other spellings.
+    fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_name
+            .get(name)
+            .or_else(|| self.by_canonical_name.get(canonical_name(name)))
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+
+    /// The last part of each name, which every form spells in one piece.
+    pub(super) fn words(&self) -> Words<'_> {
+        Words::new(self.by_name.keys().map(|name| last_segment(name)))
+    }
+
+    /// Whether any update is for this name, in any spelling.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.by_canonical_name.contains_key(canonical_name(name))
+    }
+
+    /// `also` is a second name that the image goes by: that of a kustomization's entry.
+    pub(super) fn apply(&self, image: &Reference, also: Option<&str>) -> Outcome {
+        let mut outcome = Outcome { applied: SmallVec::new(), image: image.clone() };
+        loop {
+            let first = |name: &str| {
+                let is_later = |index: &usize| outcome.applied.last().is_none_or(|last| index > last);
+                self.named(name)
+                    .filter(is_later)
+                    .find(|&index| self.all[index].wanted.selects_version_of(&outcome.image))
+            };
+            let (own, other) = (first(&outcome.image.name), also.and_then(first));
+            let next = if self.source.is_some() { own.or(other) } else { own.into_iter().chain(other).min() };
+            let Some(index) = next else { return outcome };
+            self.all[index].apply(&mut outcome.image);
+            outcome.applied.push(index);
+            if self.source.is_some() {
+                return outcome;
+            }
+        }
+    }
+}

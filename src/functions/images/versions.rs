@@ -1,0 +1,110 @@
+//! The versions that a folder runs, as updates for another.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use smol_str::SmolStr;
+
+use super::Updates;
+use super::find::{Finder, Occurrence};
+use super::forms::Syntax;
+use super::helm::add_overrides;
+use super::plan::is_range;
+use super::reference::{Change, Reference, canonical_name};
+use super::update::Update;
+use crate::diagnostic::{Diagnostic, Result, bare_listing, listing};
+use crate::edit::Editor;
+use crate::schema::SchemaSources;
+
+const SECRET_HINT: &str = "give such an image yourself, as in `inlay set-image NAME:TAG`";
+
+impl Updates {
+    /// Takes tags and digests only, since each stage may have a registry of its own. `editor` holds the
+    /// documents of `source`. Images in Secrets are left out, so that none is copied or shown.
+    pub fn versions_in(editor: &mut Editor, source: &str) -> Result<Self> {
+        let mut finder = Finder::new(&|_| true);
+        let ids: Vec<_> = editor.package().ids().collect();
+        // A step first reads the kustomizations, which say what files a `secretGenerator` takes.
+        editor.step(false, &SchemaSources::default(), |editor| {
+            ids.iter().try_for_each(|&id| finder.search(editor, id))?;
+            add_overrides(editor, &ids, &mut finder.found)
+        })?;
+        let runs = |at: &&Occurrence| {
+            at.image.has_version() && at.image.version_fault().is_none() && !is_range(at) && !at.layering.is_overridden
+        };
+        let (secret, public): (Vec<_>, Vec<_>) =
+            finder.found.iter().filter(runs).partition(|at| editor.veil(&at.main_field()).hides());
+
+        let mut by_name = BTreeMap::<&SmolStr, Vec<&Occurrence>>::new();
+        for &at in &public {
+            for name in BTreeSet::from_iter(at.names()) {
+                by_name.entry(name).or_default().push(at);
+            }
+        }
+        // An entry with a placeholder decides what runs, so the versions of its containers do not.
+        for at in finder.found.iter().filter(|at| at.selector.is_some() && at.image.has_placeholder_version()) {
+            for name in at.names() {
+                by_name.entry(name).and_modify(|places| places.retain(|other| other.selector.is_some()));
+            }
+        }
+        let mut by_canonical_name = BTreeMap::<&str, Vec<&Occurrence>>::new();
+        for (name, places) in &mut by_name {
+            // kustomize applies an entry to the containers, and Argo CD an override to the entries.
+            let rank = |at: &Occurrence| (at.selector.is_some(), at.syntax() == Syntax::Override);
+            let highest = places.iter().map(|at| rank(at)).max();
+            places.retain(|at| Some(rank(at)) == highest);
+            by_canonical_name.entry(canonical_name(name)).or_default().extend(&*places);
+        }
+        let mut updates = Self::default();
+        updates.source = Some(source.into());
+        for (name, places) in &by_name {
+            let Some(first) = places.first() else { continue };
+            let new = Reference { name: SmolStr::default(), ..first.image.clone() };
+            let mut update = Update::new(Reference::named(name), Change { new, ..Change::default() });
+            // The version of an image that an entry renames says nothing of where it is to come from.
+            update.is_renamed = first.names().any(|name| *name != first.image.name);
+            update.may_add = !update.is_renamed && places.iter().any(|at| may_be_containers(at));
+            update.replacement = (**name != first.image.name).then(|| first.image.name.clone());
+            let places = by_canonical_name.get(canonical_name(name)).unwrap_or(places);
+            if places.iter().any(|at| !at.image.has_version_of(&first.image)) {
+                update.conflict = Some(conflict(editor, source, name, places));
+            }
+            updates.push(update);
+        }
+
+        let skipped = secret.iter().filter(|at| !updates.knows(&at.image.name));
+        let skipped: BTreeSet<_> = skipped.map(|at| file_of(editor, at, source).to_string()).collect();
+        let skipped = (!skipped.is_empty()).then(|| {
+            let files = bare_listing(skipped.into_iter());
+            Diagnostic::new(format!("no version is taken from a Secret or its files, such as the one in {files}"))
+                .hint(SECRET_HINT)
+        });
+        if updates.all.is_empty() {
+            let none = Diagnostic::new(format!("{source} holds no image with a tag or a digest"))
+                .hint("name the folder that has its kustomization's `images`, or its workloads");
+            return Err(skipped.unwrap_or(none));
+        }
+        if let Some(note) = skipped {
+            editor.note(note);
+        }
+        Ok(updates)
+    }
+}
+
+/// Whether the image may be a container's in what kustomize builds, so that an entry can reach it.
+fn may_be_containers(at: &Occurrence) -> bool {
+    at.spelling.form.has_fixed_keys() && !matches!(at.syntax(), Syntax::Artifact | Syntax::Step)
+}
+
+fn file_of<'e>(editor: &'e Editor, at: &Occurrence, source: &'e str) -> &'e str {
+    editor.package().resource(at.holder.resource).file.as_ref().map_or(source, |file| &file.path)
+}
+
+fn conflict(editor: &Editor, source: &str, name: &str, places: &[&Occurrence]) -> Diagnostic {
+    let mut files = BTreeMap::new();
+    for at in places {
+        files.entry(at.image.to_string()).or_insert(file_of(editor, at, source));
+    }
+    let versions = listing(files.iter().map(|(image, file)| format!("{image} in {file}")));
+    Diagnostic::new(format!("{source} has several versions of {name:?}: {versions}"))
+        .hint("give --from a folder or a file that has just one, or give the image itself")
+}

@@ -1,0 +1,241 @@
+//! Writes an image back in the form in which it was found.
+
+use super::field_writer::FieldWriter;
+use super::forms::{Role, Syntax};
+use super::plan::{Plan, has_semver, is_exact_version};
+use super::record::{Part, Source};
+use super::reference::{Reference, is_placeholder, split_registry};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::yaml::Step;
+
+/// The registry of a name that has none.
+const DEFAULT_REGISTRY: &str = "docker.io";
+
+pub(super) fn write(editor: &mut Editor, plan: &Plan) -> Result<()> {
+    let at = plan.at;
+    if !plan.sets_version && plan.new == at.image {
+        return Ok(());
+    }
+    let mut writer = FieldWriter { editor, at, has_changed: false };
+    match (at.syntax(), at.spelling.get(Role::Name)) {
+        (Syntax::Values | Syntax::Scan, Some(name)) if at.spelling.is_whole => whole(&mut writer, name, plan)?,
+        (Syntax::Artifact, Some(url)) => artifact(&mut writer, url, plan)?,
+        (Syntax::Step, Some(image)) => step(&mut writer, image, plan)?,
+        (Syntax::Override, Some(item)) => argo_override(&mut writer, item, plan)?,
+        (Syntax::Entry, _) => entry(&mut writer, plan)?,
+        _ => split(&mut writer, plan)?,
+    }
+    if writer.has_changed {
+        report_dropped_digest(editor, &at.image, &plan.new, &|| at.main_field());
+    }
+    Ok(())
+}
+
+pub(super) fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Reference, field: &dyn Fn() -> Field) {
+    if !old.digest.is_empty() && new.digest.is_empty() && old.tag != new.tag {
+        let note = Diagnostic::new("the old digest is dropped, since it would go on deciding what runs");
+        editor.note_at(note.hint("give a digest with the tag to keep the image pinned"), &field());
+    }
+}
+
+/// `image: shop/web:1.4`
+fn whole(writer: &mut FieldWriter, name: &Part, plan: &Plan) -> Result<()> {
+    let (at, tree) = (plan.at, writer.editor.tree());
+    let mut inline = plan.new.clone();
+    if at.spelling.digest_field(tree, &inline.digest).is_some() && !at.spelling.has_digest_in_tag {
+        inline.digest = "".into();
+        if inline.tag.is_empty() {
+            inline.tag.clone_from(&at.image.tag);
+        }
+    }
+    if at.image.has_version() {
+        writer.set_at_anchor(name, &inline.to_string())?;
+    } else {
+        // A bare name may share its anchor with what is no image, such as a container's name.
+        writer.set(name, &inline.to_string())?;
+        let is_item = at.spelling.source == Source::Patch || matches!(at.holder.path.last(), Some(Step::Index(_)));
+        if writer.has_changed && inline.has_version() && !(is_item && name.key == "image") {
+            let note = Diagnostic::new("this field held only a name, and now holds a version too");
+            writer.editor.note_at(note.hint("check that what reads it adds no tag of its own"), &at.field(name));
+        }
+    }
+    if let Some(repeated) = at.spelling.get(Role::RepeatedTag).filter(|_| inline.tag != at.image.tag) {
+        let note = Diagnostic::new(format!("`{}` still has the old version of the image beside it", repeated.key));
+        writer.editor.note_at(note.hint("if the two must agree, change it with `inlay set`"), &at.field(repeated));
+    }
+    digest_fields(writer, plan, !inline.digest.is_empty())
+}
+
+/// `{registry: example.com, repository: shop/web, tag: "1.4"}`
+fn split(writer: &mut FieldWriter, plan: &Plan) -> Result<()> {
+    let Plan { at, new, .. } = plan;
+    let (old, spelling) = (&at.image, &at.spelling);
+    if let Some(name) = spelling.get(Role::Name).filter(|_| old.name != new.name) {
+        let registry = spelling.text(writer.editor.tree(), Role::Registry).into_owned();
+        match spelling.get(Role::Registry).filter(|_| !registry.is_empty()) {
+            Some(part) => {
+                let (registry, path) = divide(&new.name, &registry);
+                writer.set(part, registry)?;
+                writer.set(name, path)?;
+            }
+            None => writer.set(name, &new.name)?,
+        }
+    }
+    if !plan.sets_version {
+        return Ok(());
+    }
+    // A chart falls back on its own tag where the field is emptied, so a digest alone keeps the old tag.
+    let tag = if new.tag.is_empty() { &old.tag } else { &new.tag };
+    let has_digest_field = spelling.digest_field(writer.editor.tree(), &new.digest).is_some()
+        || (at.layering.inherits_digest && !spelling.has_digest_in_tag);
+    let is_in_tag = !new.digest.is_empty() && !has_digest_field;
+    if is_in_tag && tag.is_empty() && !at.layering.inherits_tag {
+        return Err(Diagnostic::new("this image has no field for a digest, and no tag to put one after")
+            .hint("give a tag too, as in NAME:TAG@DIGEST, or first add the key that the chart reads"));
+    }
+    if spelling.get(Role::Tag).is_some() || !at.layering.inherits_tag {
+        let text = if is_in_tag { format!("{tag}@{}", new.digest) } else { tag.to_string() };
+        writer.put(Role::Tag, "tag", &text)?;
+    }
+    if let Some(part) = spelling.get(Role::UnknownDigest)
+        && !new.has_version_of(old)
+        && part.text(writer.editor.tree()) != new.digest.as_str()
+    {
+        let error = Diagnostic::new(format!("`{}` would keep a digest that may go on deciding what runs", part.key))
+            .hint("first empty it, or give it the new digest, with `inlay set`");
+        return Err(writer.editor.locate(error, &at.field(part)));
+    }
+    digest_fields(writer, plan, is_in_tag)
+}
+
+/// Gives the new digest to the field that has a place for it, and empties the others. A chart falls
+/// back on its own digest for a key that is missing, so none is removed.
+fn digest_fields(writer: &mut FieldWriter, Plan { at, new, sets_version, .. }: &Plan, is_in_tag: bool) -> Result<()> {
+    if !sets_version {
+        return Ok(());
+    }
+    let target = at.spelling.digest_field(writer.editor.tree(), &new.digest).filter(|_| !new.digest.is_empty());
+    let changes_version = !new.has_version_of(&at.image);
+    for part in at.spelling.all(Role::Digest) {
+        match target {
+            Some((target, digest)) if target.node == part.node => writer.set(part, digest)?,
+            _ if changes_version => writer.set(part, "")?,
+            _ => {}
+        }
+    }
+    match at.spelling.get(Role::UseDigest).filter(|_| changes_version) {
+        Some(switch) => writer.set_switch(switch, !new.digest.is_empty() && !is_in_tag),
+        None => Ok(()),
+    }
+}
+
+/// `{url: oci://example.com/charts/web, ref: {tag: 1.4.0}}`
+fn artifact(writer: &mut FieldWriter, url: &Part, plan: &Plan) -> Result<()> {
+    let Plan { at, new, .. } = plan;
+    if new.name != at.image.name {
+        if split_registry(&new.name).is_none() && !is_placeholder(&new.name) {
+            return Err(Diagnostic::new("an OCIRepository's `url` needs a registry, and the new name has none")
+                .hint(format!("write it, as in {DEFAULT_REGISTRY}/{}", new.name)));
+        }
+        writer.set(url, &new.name)?;
+    }
+    if !plan.sets_version {
+        return Ok(());
+    }
+    if has_semver(at) && !new.tag.is_empty() && !is_exact_version(&new.tag) && !is_placeholder(&new.tag) {
+        return Err(Diagnostic::new(
+            "`semver` decides this artifact's version, and the new tag is no semantic version",
+        )
+        .hint("first remove it with `inlay unset spec.ref.semver`"));
+    }
+    let tag = if new.tag.is_empty() { &at.image.tag } else { &new.tag };
+    let digest = at.spelling.get(Role::Digest);
+    if at.spelling.has_digest_in_tag && digest.is_none() && !new.digest.is_empty() {
+        return writer.put(Role::Tag, "ref.tag", &format!("{tag}@{}", new.digest));
+    }
+    writer.put(Role::Tag, "ref.tag", tag)?;
+    match digest {
+        Some(digest) if new.digest.is_empty() => writer.remove(digest),
+        _ => writer.put(Role::Digest, "ref.digest", &new.digest),
+    }
+}
+
+/// `{image: example.com/fn, tag: v1}`
+fn step(writer: &mut FieldWriter, image: &Part, Plan { at, new, .. }: &Plan) -> Result<()> {
+    let mut inline = Reference { name: new.name.clone(), ..Reference::of(&image.text(writer.editor.tree())) };
+    match at.spelling.get(Role::Tag).filter(|_| !new.has_version_of(&at.image)) {
+        // kpt takes no digest in `tag`, and drops that of the image for it.
+        Some(tag) if !new.digest.is_empty() => {
+            inline = new.clone();
+            writer.remove(tag)?;
+        }
+        Some(tag) => {
+            if inline.has_version_of(&at.image) {
+                inline = new.clone();
+            }
+            writer.set(tag, &new.tag)?;
+        }
+        None => {}
+    }
+    writer.set(image, &inline.to_string())
+}
+
+/// `web=shop/web:1.4`
+fn argo_override(writer: &mut FieldWriter, item: &Part, Plan { at, new, .. }: &Plan) -> Result<()> {
+    let old = item.text(writer.editor.tree()).into_owned();
+    let text = match old.split_once('=') {
+        // The name after `=` may be `*` or empty, which stands for the one before it.
+        Some((selector, image)) if new.name == at.image.name => {
+            format!("{selector}={}", Reference { name: Reference::of(image).name, ..new.clone() })
+        }
+        Some((selector, _)) => format!("{selector}={new}"),
+        None if new.name == at.image.name => new.to_string(),
+        None => format!("{}={new}", at.image.name),
+    };
+    writer.set(item, &text)
+}
+
+/// `{name: web, newName: shop/web, newTag: "1.4"}`
+fn entry(writer: &mut FieldWriter, Plan { at, new, sets_version, .. }: &Plan) -> Result<()> {
+    let (tree, old, spelling) = (writer.editor.tree(), &at.image, &at.spelling);
+    let was_in_name = Reference::of(&spelling.text(tree, Role::NewName)).has_version();
+    let suffix = spelling.text(tree, Role::TagSuffix).into_owned();
+    let is_in_tag = spelling.has_digest_in_tag && !new.tag.is_empty() && !new.digest.is_empty();
+    if old.name != new.name || was_in_name {
+        writer.put(Role::NewName, "newName", &new.name)?;
+    }
+    if !sets_version && !was_in_name {
+        return Ok(());
+    }
+    let mut unused = Vec::new();
+    if !suffix.is_empty() && !old.has_version() {
+        if !new.tag.ends_with(&suffix) {
+            let suffix = writer.editor.veil(&at.main_field()).show(&suffix);
+            return Err(Diagnostic::new(
+                "kustomize would ignore this entry's `tagSuffix` once the entry has a version",
+            )
+            .hint(format!("give the tag with its suffix, as in NAME:TAG{suffix}, or first remove `tagSuffix`")));
+        }
+        unused.extend(spelling.get(Role::TagSuffix));
+    }
+    let tag_and_digest = format!("{}@{}", new.tag, new.digest);
+    let (tag, digest) = if is_in_tag { (&*tag_and_digest, "") } else { (&*new.tag, &*new.digest) };
+    // New fields are written first, so that they can take the style of those that go.
+    for (role, key, text) in [(Role::Tag, "newTag", tag), (Role::Digest, "digest", digest)] {
+        if text.is_empty() {
+            unused.extend(spelling.get(role));
+        } else {
+            writer.put(role, key, text)?;
+        }
+    }
+    unused.into_iter().try_for_each(|part| writer.remove(part))
+}
+
+/// Splits a name into a `registry` and what follows it. The old registry stays if it can, since it may hold a path.
+fn divide<'n>(name: &'n str, old: &'n str) -> (&'n str, &'n str) {
+    match name.strip_prefix(old.trim_end_matches('/')).and_then(|rest| rest.strip_prefix('/')) {
+        Some(path) => (old, path),
+        None => split_registry(name).unwrap_or((DEFAULT_REGISTRY, name)),
+    }
+}

@@ -1,0 +1,124 @@
+//! `matchResources`: the templates that a ClusterClass names in given roles.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::edit::Editor;
+use crate::krm::{Package, ResourceId, Selector};
+use crate::yaml::{NodeId, Path};
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "MatchResources")]
+pub(super) struct Roles {
+    control_plane: bool,
+    infrastructure_cluster: bool,
+    machine_deployment_class: Option<Classes>,
+    machine_pool_class: Option<Classes>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct Classes {
+    /// Each may begin or end with `*`.
+    names: Vec<String>,
+}
+
+/// Whether a selector's name, which may begin or end with `*`, stands for a worker class.
+pub fn names_class(name: &str, class: &str) -> bool {
+    name == class
+        || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
+        || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
+}
+
+/// A class's reference to a template.
+struct Reference {
+    class: ResourceId,
+    node: NodeId,
+    /// As `matchResources` has it.
+    role: String,
+    is_selected: bool,
+}
+
+impl Reference {
+    fn names(&self, package: &Package, id: ResourceId) -> bool {
+        let (template, namespace) = (package.identity(id), &package.identity(self.class).namespace);
+        let has = |key, text: &str| package.tree.get_text(self.node, key).is_some_and(|found| found == text);
+        let is_near = namespace.is_empty() || template.namespace.is_empty() || *namespace == template.namespace;
+        has("kind", &template.kind) && has("name", &template.name) && is_near
+    }
+}
+
+impl Roles {
+    /// Keeps the resources that are in one of the roles. A patch edits a template in place, so it is an
+    /// error if that could reach another role.
+    pub fn narrow(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
+        let package = editor.package();
+        let classes = package.select(&Selector::of_kind("ClusterClass"));
+        if classes.is_empty() && ids.len() > 1 {
+            let names = listing(ids.iter().map(|&id| &package.identity(id).name));
+            let message =
+                format!("matchResources cannot choose among {names}, because no ClusterClass is among the items");
+            return Err(Diagnostic::new(message)
+                .hint("add the ClusterClass; or drop matchResources to patch them all, or name one in a `target`"));
+        }
+        if classes.is_empty() {
+            let warning = Diagnostic::new("matchResources is ignored, because no ClusterClass is among the items");
+            editor.warn(warning.hint(
+                "the patch goes to every resource of the selector's kind; add the ClusterClass, or drop matchResources",
+            ));
+            return Ok(());
+        }
+        let references: Vec<_> = classes.into_iter().flat_map(|class| self.references(package, class)).collect();
+        ids.retain(|&id| references.iter().any(|reference| reference.is_selected && reference.names(package, id)));
+        for &id in ids.iter() {
+            let others = references.iter().filter(|reference| !reference.is_selected && reference.names(package, id));
+            let roles: BTreeSet<&str> = others.map(|reference| reference.role.as_str()).collect();
+            if !roles.is_empty() {
+                let message = format!(
+                    "the patch would also reach {}, which it does not select, as they share this template",
+                    listing(&roles)
+                );
+                let hint = "give each role its own template, or select them all in matchResources; \
+                            `inlay cluster render` patches a copy for each use, as Cluster API does";
+                return Err(Diagnostic::new(message).hint(hint).about(package, id));
+            }
+        }
+        if ids.is_empty() {
+            let warning = Diagnostic::new("matchResources selects no resource");
+            editor.warn(warning.hint("no ClusterClass names a template of the selector's kind in those roles"));
+        }
+        Ok(())
+    }
+
+    fn references(&self, package: &Package, class: ResourceId) -> Vec<Reference> {
+        let tree = &package.tree;
+        let find = |keys: &[&str]| tree.find(package.root(class), &Path::of_keys(keys));
+        let mut holders = vec![
+            (find(&["spec", "controlPlane"]), "controlPlane".to_owned(), self.control_plane),
+            (find(&["spec", "controlPlane", "machineInfrastructure"]), "controlPlane".into(), self.control_plane),
+            (find(&["spec", "infrastructure"]), "infrastructureCluster".into(), self.infrastructure_cluster),
+        ];
+        for (key, role, classes) in [
+            ("machineDeployments", "machineDeploymentClass", &self.machine_deployment_class),
+            ("machinePools", "machinePoolClass", &self.machine_pool_class),
+        ] {
+            for worker in find(&["spec", "workers", key]).into_iter().flat_map(|list| tree.items(list)) {
+                let Some(name) = tree.get_text(worker, "class") else { continue };
+                let is_selected = classes.iter().flat_map(|classes| &classes.names).any(|own| names_class(own, &name));
+                // v1beta1 has these under `template`, and calls a reference `ref`.
+                let worker = tree.get(worker, "template").unwrap_or(worker);
+                let holder = |part| (tree.get(worker, part), format!("{role} {name}"), is_selected);
+                holders.extend(["bootstrap", "infrastructure"].map(holder));
+            }
+        }
+        let reference = |(holder, role, is_selected): (Option<NodeId>, String, bool)| {
+            let node = tree.get(holder?, "templateRef").or_else(|| tree.get(holder?, "ref"))?;
+            Some(Reference { class, node, role, is_selected })
+        };
+        holders.into_iter().filter_map(reference).collect()
+    }
+}

@@ -1,0 +1,215 @@
+//! From a config to patches that are ready to run.
+
+use std::rc::Rc;
+
+use super::config::{Definition, PatchEntry};
+use super::json::Operation;
+use super::merge::MergePatch;
+use super::patch::{ApplyPatches, Body, Patch, Target};
+use super::value::read_value;
+use super::{ApplyPatchesConfig, PatchTransformerConfig};
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::edit::{Cause, Editor, Rejects};
+use crate::functions::variables::{Declaration, Variables};
+use crate::go::template::Template;
+use crate::krm::{Config, Identity, Located, Matching, Role, Selector};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
+
+pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
+    let (entries, parameters) = if config.kind() == "PatchTransformer" {
+        let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(editor.tree())?);
+        (vec![(config.site.clone(), entry)], ApplyPatchesConfig::default())
+    } else {
+        let mut parsed: ApplyPatchesConfig = config.parse(editor.tree())?;
+        let entries =
+            std::mem::take(&mut parsed.patches).into_iter().enumerate().map(|(index, Located { node, value })| {
+                let name = if value.name.is_empty() { String::new() } else { format!(" ({})", value.name) };
+                (config.site.part(format_args!("patches[{index}]{name}"), node), value)
+            });
+        (entries.collect(), parsed)
+    };
+    let (variables, warnings) =
+        variables(&parameters, &config.site, editor.tree()).map_err(|error| error.hiding_line(true))?;
+    let mut compiler = Compiler { config, variables, warnings, patches: Vec::new() };
+    for (site, entry) in entries {
+        let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
+        compiler.entry(editor, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
+    }
+    compiler.variables.ensure_no_typos().map_err(|why| config.site.error(why).hiding_line(true))?;
+    Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
+}
+
+fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
+    let site = config.values.as_ref().map_or_else(|| site.clone(), |values| site.part("values", values.node));
+    let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&site));
+    let values = config.values.as_ref().map_or(Ok(Value::map([])), |values| read(values.node))?;
+    if values.shape() != Shape::Map {
+        return Err(site.error(format!("expected a mapping of variables to values, but found {}", values.describe())));
+    }
+    let declarations = config.variables.iter().map(|variable| {
+        let schema = variable.schema.as_ref().map(|schema| read(schema.open_api.node)).transpose()?;
+        Ok(Declaration { name: variable.name.clone(), required: variable.required, schema })
+    });
+    let (variables, warnings) =
+        Variables::resolve(&declarations.collect::<Result<Vec<_>>>()?, &values).map_err(|why| site.error(why))?;
+    Ok((variables, warnings.into_iter().map(|why| site.error(why).hiding_line(true)).collect()))
+}
+
+fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
+    if json_patch.options.if_absent {
+        return Err(Diagnostic::new("`ifAbsent` among the options is for a merge patch")
+            .hint("in a JSON patch, write `ifAbsent: true` in each add or addAll"));
+    }
+    Ok(())
+}
+
+/// As in kustomize, each item of a `kind: List` is a patch. A custom kind may end in `List` too, but has a name.
+fn without_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
+    let mut patches = Vec::with_capacity(documents.len());
+    for root in documents {
+        let is_list =
+            |kind: &str| kind == "List" || (kind.ends_with("List") && Identity::read(tree, root).name.is_empty());
+        let items = tree.get_text(root, "kind").filter(|kind| is_list(kind)).and_then(|_| tree.get(root, "items"));
+        match items.filter(|&items| tree.shape(items) == Shape::List) {
+            Some(items) => {
+                // Through aliases, a few nested Lists could stand for more patches than memory holds.
+                tree.spend(tree.len(items) * size_of::<Patch>())?;
+                patches.extend(without_lists(tree, tree.all_items(items))?);
+            }
+            None => patches.push(root),
+        }
+    }
+    Ok(patches)
+}
+
+struct Compiler<'c> {
+    config: &'c Config,
+    variables: Variables,
+    warnings: Vec<Diagnostic>,
+    patches: Vec<Patch>,
+}
+
+impl Compiler<'_> {
+    fn entry(&mut self, editor: &mut Editor, site: &Site, mut entry: PatchEntry) -> Result<()> {
+        // One that is switched off is still checked.
+        let first = self.patches.len();
+        if entry.target.is_none() && !entry.reject.is_empty() {
+            return Err(Diagnostic::new("`reject` narrows a `target`, and there is none")
+                .hint("add one; `target: {}` selects every resource"));
+        }
+        match entry.definitions.take() {
+            Some(_) if entry.target.is_some() || entry.patch.is_some() || entry.path.is_some() => {
+                return Err(Diagnostic::new("a patch has either `definitions`, or `patch` or `path` with a `target`"));
+            }
+            Some(definitions) => {
+                refuse_if_absent(&entry)?;
+                for (index, Located { node, value }) in definitions.into_iter().enumerate() {
+                    self.definition(editor.tree(), site.part(format_args!("definitions[{index}]"), node), value)?;
+                }
+            }
+            None => self.plain(editor, site, &entry)?,
+        }
+        if let Some(condition) = &entry.enabled_if {
+            self.variables.mark_used_in(&condition.value);
+            let rendered = Template::parse(&condition.value).and_then(|template| template.render(self.variables.dot()));
+            if rendered.map_err(|why| site.part("enabledIf", condition.node).error(why))?.trim() != "true" {
+                self.patches.truncate(first);
+            }
+        }
+        Ok(())
+    }
+
+    fn definition(&mut self, tree: &Tree, site: Site, Definition { selector, json_patches }: Definition) -> Result<()> {
+        let list = site.part("jsonPatches", json_patches.node);
+        if tree.shape(list.node) != Shape::List {
+            return Err(list.error(format!("expected a list, but found {}", tree.describe(list.node))));
+        }
+        let cause = Rc::new(Cause::patch(site));
+        let body = Body::Json(self.operations(tree, &list, &cause)?);
+        let kind =
+            Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
+        self.patches.push(Patch {
+            cause,
+            target: Target::Selected(Box::new(Selector::like(&kind)), Rejects::default(), selector.match_resources),
+            body,
+        });
+        Ok(())
+    }
+
+    fn operations(&self, tree: &Tree, list: &Site, cause: &Cause) -> Result<Box<[Operation]>> {
+        let read =
+            |(index, node)| Operation::read(tree, list.part(format_args!("[{index}]"), node), cause, &self.variables);
+        tree.items(list.node).enumerate().map(read).collect()
+    }
+
+    fn plain(&mut self, editor: &mut Editor, site: &Site, entry: &PatchEntry) -> Result<()> {
+        let selector = entry
+            .target
+            .as_ref()
+            .map(|target| Selector::compile(&target.value, Matching::PatchTarget, &site.part("target", target.node)));
+        let rejects = Rejects::compile(&entry.reject, Matching::PatchTarget, site)?;
+        let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), rejects, None));
+        let (key, mut documents) = self.documents(editor, entry)?;
+        // A patch that is aimed at a List is about that list's own items.
+        if entry.target.as_ref().is_none_or(|target| !target.value.kind.contains("List")) {
+            documents = without_lists(editor.tree(), documents)?;
+        }
+        let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(site.clone())));
+        match documents[..] {
+            [] => return Err(Diagnostic::new("the patch is empty")),
+            [list] if tree.shape(list) == Shape::List => {
+                refuse_if_absent(entry)?;
+                let target = selected.ok_or_else(|| {
+                    Diagnostic::new("a JSON patch needs a `target`")
+                        .hint("add one, such as target: {kind: Deployment, name: web}")
+                })?;
+                let body = Body::Json(self.operations(tree, &site.part(key, list), &cause)?);
+                self.patches.push(Patch { cause, target, body });
+                return Ok(());
+            }
+            [_, _, ..] if selected.is_some() => {
+                let hint = "drop the target, so that each document finds its resource by kind and name, or give each its own entry";
+                return Err(Diagnostic::new("a patch with a `target` must be one document").hint(hint));
+            }
+            _ => {}
+        }
+        for root in documents {
+            let patch = MergePatch::read(editor.package(), root, entry.options).map_err(|error| error.at(root))?;
+            let target =
+                selected.take().map_or_else(|| patch.named().map(Target::Named), Ok).map_err(|error| error.at(root))?;
+            self.patches.push(Patch { cause: cause.clone(), target, body: Body::Merge(patch) });
+        }
+        Ok(())
+    }
+
+    /// The patch's documents, and what to call the place that holds them.
+    fn documents(&self, editor: &mut Editor, entry: &PatchEntry) -> Result<(String, Vec<NodeId>)> {
+        // kustomize's own kind may have an empty one beside the other.
+        let inline = entry
+            .patch
+            .as_ref()
+            .filter(|patch| editor.tree().text(patch.node).is_none_or(|text| !text.trim().is_empty()));
+        let node = match (inline, entry.path.as_deref().filter(|path| !path.is_empty())) {
+            (Some(patch), None) => patch.node,
+            (None, Some(path)) => {
+                return Ok((format!("path ({path})"), editor.support_file(&self.config.folder, path, Role::Data)?));
+            }
+            _ => return Err(Diagnostic::new("a patch needs just one of `patch` and `path`")),
+        };
+        let (embedded, tree) = (editor.embedded(node), editor.tree());
+        let documents = match embedded {
+            _ if tree.shape(node) != Shape::Scalar => vec![node],
+            Ok(root) if tree.is_stream(root) => tree.items(root).collect(),
+            Ok(root) => vec![root],
+            Err(NotEmbedded::Syntax(error)) => {
+                return Err(Diagnostic::new(format!("the patch is not YAML or JSON: in its text, {error}")));
+            }
+            Err(NotEmbedded::Limit(error)) => return Err(error.into()),
+            Err(NotEmbedded::JustAValue) => {
+                return Err(Diagnostic::new("the patch is neither a list of operations nor a mapping")
+                    .hint("name a file with `path`, not `patch`"));
+            }
+        };
+        Ok(("patch".into(), documents))
+    }
+}

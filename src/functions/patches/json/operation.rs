@@ -1,0 +1,182 @@
+//! Reads one operation of a JSON patch.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use serde::Deserialize;
+
+use crate::diagnostic::{Result, Site, did_you_mean, nearest};
+use crate::edit::{Cause, Query, Slip};
+use crate::functions::patches::value::read_value;
+use crate::functions::variables::{VariablePath, Variables};
+use crate::go::template::Template;
+use crate::yaml::{Shape, Tree, Value};
+
+pub(super) const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
+const MEMBERS: [&str; 8] = ["op", "path", "from", "value", "valueFrom", "createParents", "optional", "ifAbsent"];
+
+pub(super) enum Action {
+    Add(Operand),
+    AddAll(Operand),
+    Remove,
+    Replace(Operand),
+    Move(Query),
+    Copy(Query),
+    Test(Operand),
+}
+
+pub(super) struct Operand {
+    /// A value that cannot be made is an error only once some resource needs it.
+    pub value: Result<Value>,
+    /// It comes from `valueFrom`.
+    pub is_computed: bool,
+}
+
+pub struct Operation {
+    pub(super) cause: Rc<Cause>,
+    pub(super) name: &'static str,
+    pub(super) action: Action,
+    pub(super) path: Query,
+    pub(super) creates_parents: bool,
+    pub(super) is_optional: bool,
+    pub(super) if_absent: bool,
+    /// Of an optional operation's `path`, and of its `from`.
+    pub(super) slips: RefCell<[Slip; 2]>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ValueFrom {
+    variable: Option<String>,
+    template: Option<String>,
+}
+
+impl Operation {
+    pub fn read(tree: &Tree, site: Site, patch: &Cause, variables: &Variables) -> Result<Self> {
+        if tree.shape(site.node) != Shape::Map {
+            return Err(
+                site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
+            );
+        }
+        let members = Members { tree, site: &site };
+        members.ensure_no_typo()?;
+        let (name, action, path) = members.action(variables)?;
+        let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
+        let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
+        let if_absent = flag("ifAbsent")?;
+        if if_absent && !matches!(action, Action::Add(_) | Action::AddAll(_)) {
+            return Err(site
+                .error(format!("`ifAbsent` is for add and addAll, not for {name}"))
+                .hint("drop it; `optional: true` skips a path that is missing"));
+        }
+        let (cause, slips) = (Rc::new(patch.at(site)), RefCell::default());
+        Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, slips })
+    }
+
+    pub(super) fn queries(&self) -> impl Iterator<Item = &Query> {
+        let from = if let Action::Move(from) | Action::Copy(from) = &self.action { Some(from) } else { None };
+        [&self.path].into_iter().chain(from)
+    }
+}
+
+struct Members<'m> {
+    tree: &'m Tree,
+    site: &'m Site,
+}
+
+impl Members<'_> {
+    /// RFC 6902 ignores an unknown member, but one that is near ours was meant to count.
+    fn ensure_no_typo(&self) -> Result<()> {
+        let names = self.tree.entries(self.site.node).filter_map(|(key, _)| self.tree.text(key));
+        for name in names.filter(|name| !MEMBERS.contains(&name.as_ref())) {
+            if let Some(meant) = nearest(&name, MEMBERS) {
+                let error = self.site.error(format!("the operation's member {name:?} is unknown"));
+                return Err(error.hint(format!("did you mean {meant:?}?")).hiding_line(true));
+            }
+        }
+        Ok(())
+    }
+
+    fn node(&self, name: &str) -> Result<Option<crate::yaml::NodeId>> {
+        self.tree.get_unique(self.site.node, name).map_err(|error| self.site.error(error.to_string()))
+    }
+
+    fn get(&self, name: &str) -> Result<Option<Site>> {
+        Ok(self.node(name)?.map(|node| self.site.part(name, node)))
+    }
+
+    fn text(&self, name: &str) -> Result<std::borrow::Cow<'_, str>> {
+        let node = self.node(name)?.ok_or_else(|| self.site.error(format!("the operation has no `{name}`")))?;
+        let text = self.tree.text(node).filter(|_| !self.tree.is_null(node));
+        text.ok_or_else(|| self.site.error(format!("`{name}` must be a string, not {}", self.tree.describe(node))))
+    }
+
+    fn pointer(&self, name: &str) -> Result<Query> {
+        Query::pointer(&self.text(name)?).map_err(|error| error.caused_by(self.site))
+    }
+
+    fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Query)> {
+        let given = self.text("op")?;
+        let Some(name) = NAMES.into_iter().find(|name| *name == given) else {
+            return Err(self.site.error(format!("there is no operation {given:?}")).hint(did_you_mean(
+                &given,
+                &NAMES,
+                "operations",
+            )));
+        };
+        let path = self.pointer("path")?;
+        let action = match name {
+            "add" => Action::Add(self.operand(variables)?),
+            "addAll" => Action::AddAll(self.operand(variables)?),
+            "replace" => Action::Replace(self.operand(variables)?),
+            "test" => Action::Test(self.operand(variables)?),
+            "move" => Action::Move(self.pointer("from")?),
+            "copy" => Action::Copy(self.pointer("from")?),
+            _ => Action::Remove,
+        };
+        Ok((name, action, path))
+    }
+
+    fn operand(&self, variables: &Variables) -> Result<Operand> {
+        let site = match (self.node("value")?, self.get("valueFrom")?) {
+            (Some(node), None) => {
+                return Ok(Operand {
+                    value: Ok(read_value(self.tree, node).map_err(|error| error.caused_by(self.site))?),
+                    is_computed: false,
+                });
+            }
+            (None, Some(site)) => site,
+            (None, None) => return Err(self.site.error("the operation has no `value` or `valueFrom`")),
+            (Some(_), Some(_)) => {
+                return Err(self.site.error("the operation has both `value` and `valueFrom`; drop one"));
+            }
+        };
+        let value = match site.parse(self.tree)? {
+            ValueFrom { variable: Some(path), template: None } => {
+                variables.get(&VariablePath::parse(&path).map_err(|why| site.error(why))?)
+            }
+            ValueFrom { variable: None, template: Some(text) } => {
+                variables.mark_used_in(&text);
+                Template::parse(&text).map_err(|why| site.error(why))?.render(variables.dot()).and_then(read_rendered)
+            }
+            _ => return Err(site.error("`valueFrom` needs just one of `variable` and `template`")),
+        };
+        Ok(Operand { value: value.map_err(|why| site.error(why)), is_computed: true })
+    }
+}
+
+/// Null if nothing was rendered.
+fn read_rendered(text: String) -> std::result::Result<Value, String> {
+    let mut tree = Tree::default();
+    let unreadable = |why: &dyn std::fmt::Display| {
+        format!(
+            "what the template renders is not one YAML value ({why}); pass text through `quote`, and collections through `toJson`"
+        )
+    };
+    let source = tree.parse(text).map_err(|error| unreadable(&error))?;
+    match tree.documents(source).collect::<Vec<_>>()[..] {
+        [] => Ok(Value::plain("null")),
+        [root] => read_value(&tree, root).map_err(|error| unreadable(&error.message)),
+        _ => Err(unreadable(&"it has several documents")),
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds the entries of a list that a patch's entry is about.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+use smol_str::SmolStr;
+
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::schema::{ListMerge, Schema, Schemas};
+use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
+
+/// An entry's value for each of the list's keys. In a set, an entry is its own one key.
+pub(super) type Key = SmallVec<[Option<SmolStr>; 2]>;
+/// Positions in a list, of which there is nearly always one.
+pub(super) type Indexes = SmallVec<[usize; 2]>;
+
+/// A list of up to this many entries is searched with no index.
+const SCAN_LIMIT: usize = 16;
+
+fn spell(scalar: &Scalar) -> Option<SmolStr> {
+    match scalar.kind {
+        ScalarKind::Null => None,
+        ScalarKind::String => Some(scalar.text.clone()),
+        _ => Some(scalar.canonical().into()),
+    }
+}
+
+pub(super) struct Keys {
+    /// None for a set.
+    pub names: Vec<SmolStr>,
+    pub defaults: Key,
+    /// Whether every entry of a patch must have the first of `names`.
+    pub has_merge_key: bool,
+}
+
+impl Keys {
+    pub fn of_set() -> Self {
+        Self { names: Vec::new(), defaults: smallvec![None], has_merge_key: true }
+    }
+
+    /// None if the list is replaced.
+    pub fn of_list(schemas: &mut Schemas, schema: Schema) -> Result<Option<Self>> {
+        match schemas.merge(schema)?.cloned() {
+            Some(ListMerge::ByKeys { keys: names, has_merge_key }) => {
+                let item = schemas.item(schema)?;
+                let default = |name: &SmolStr| {
+                    let field = schemas.field(item, name)?;
+                    Ok(schemas.default_of(field)?.as_ref().and_then(spell))
+                };
+                Ok(Some(Self { defaults: names.iter().map(default).collect::<Result<_>>()?, names, has_merge_key }))
+            }
+            Some(ListMerge::Set) => Ok(Some(Self::of_set())),
+            Some(ListMerge::Replace) | None => Ok(None),
+        }
+    }
+
+    /// The keys that a patch's entry gives.
+    pub fn given(&self, entry: &Value) -> Result<Key> {
+        let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(spell);
+        let key: Key = match &self.names[..] {
+            [] => smallvec![text(Some(entry))],
+            [only] => smallvec![text(under(entry, only))],
+            names => names.iter().map(|name| text(under(entry, name))).collect(),
+        };
+        let needed = if self.has_merge_key { 1 } else { key.len() };
+        if key[..needed].iter().any(Option::is_some) {
+            return Ok(key);
+        }
+        Err(match self.names.get(..needed) {
+            Some(names) => Diagnostic::new(format!(
+                "an entry of the patch has no {}, which is this list's merge key",
+                listing(names)
+            ))
+            .hint("add it; `- $patch: replace` as an entry replaces the whole list, and null removes it"),
+            None => Diagnostic::new(format!(
+                "this list is a set of scalars, but an entry of the patch is {}",
+                entry.describe()
+            )),
+        })
+    }
+
+    pub fn with_defaults(&self, key: &Key) -> Key {
+        key.iter().zip(&self.defaults).map(|(value, default)| value.clone().or_else(|| default.clone())).collect()
+    }
+
+    fn of_node(&self, tree: &Tree, item: NodeId) -> Key {
+        let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
+        match &self.names[..] {
+            [] => smallvec![text(Some(item))],
+            [only] => smallvec![text(tree.under(item, only)).or_else(|| self.defaults[0].clone())],
+            names => self.with_defaults(&names.iter().map(|name| text(tree.under(item, name))).collect()),
+        }
+    }
+
+    pub fn describe(&self, key: &Key) -> String {
+        key.iter().flatten().map(SmolStr::as_str).collect::<Vec<_>>().join("/")
+    }
+}
+
+/// The keys of a list's entries, defaults filled in.
+pub(super) struct Entries {
+    pub keys: Vec<Key>,
+    /// For a long list, by the position of a key and its value.
+    by_part: FxHashMap<(usize, SmolStr), Indexes>,
+    /// What the patch's entries that give every key are about.
+    claimed: FxHashSet<Key>,
+}
+
+impl Entries {
+    pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
+        let all: Vec<Key> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
+        let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
+        for (index, key) in all.iter().enumerate().filter(|_| all.len() > SCAN_LIMIT) {
+            parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
+        }
+        let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
+        Self { keys: all, by_part, claimed: complete.cloned().collect() }
+    }
+
+    /// The entries with the given keys. There are several only if the list holds true duplicates.
+    pub fn find(&self, keys: &Keys, given: &Key) -> Result<Indexes> {
+        let fits = |wanted: &Key, index: usize| {
+            wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
+        };
+        let mut found: Indexes = if self.keys.len() <= SCAN_LIMIT {
+            (0..self.keys.len()).filter(|&index| fits(given, index)).collect()
+        } else {
+            let lists = parts(given).map(|part| self.by_part.get(&part).map_or(&[][..], Indexes::as_slice));
+            let fewest = lists.min_by_key(|indexes| indexes.len()).unwrap_or_default();
+            fewest.iter().copied().filter(|&index| fits(given, index)).collect()
+        };
+        if given.iter().all(Option::is_some) {
+            return Ok(found);
+        }
+        // Beside an entry for 53/UDP, a bare 53 is about another port.
+        let filled = keys.with_defaults(given);
+        found.retain(|&mut index| self.keys[index] == filled || !self.claimed.contains(&self.keys[index]));
+        let is_one = |found: &[usize]| found.windows(2).all(|pair| self.keys[pair[0]] == self.keys[pair[1]]);
+        if is_one(&found) {
+            return Ok(found);
+        }
+        let by_defaults: Indexes = found.iter().copied().filter(|&index| fits(&filled, index)).collect();
+        if by_defaults.is_empty() || !is_one(&by_defaults) {
+            let message = format!(
+                "an entry of the patch fits several of this list: {}",
+                listing(found.iter().map(|&index| keys.describe(&self.keys[index])))
+            );
+            return Err(Diagnostic::new(message).hint(format!("give it all of {}", listing(&keys.names))));
+        }
+        Ok(by_defaults)
+    }
+}
+
+/// As [`Tree::under`].
+fn under<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
+    map.get(key).or_else(|| {
+        let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((map.get(&key[..at])?, at)))?;
+        under(inner, &key[at + 1..])
+    })
+}
+
+fn parts(key: &Key) -> impl Iterator<Item = (usize, SmolStr)> {
+    key.iter().enumerate().filter_map(|(position, value)| Some((position, value.clone()?)))
+}

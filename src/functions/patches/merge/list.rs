@@ -1,0 +1,291 @@
+//! Merges a list by its keys, or replaces one that has none.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::directive::{Directive, Nulls, as_value, is_about_list};
+use super::keys::{Entries, Indexes, Key, Keys};
+use super::order::{Slot, weave};
+use super::{Merging, unkeyed};
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::edit::{Editor, Field};
+use crate::schema::Schema;
+use crate::yaml::{Item, NodeId, Shape, Step, Value};
+
+type MergeValue = fn(&mut Editor, &mut Merging, &mut Field, &Value) -> Result<()>;
+
+/// What a patch says of one list.
+pub(super) struct ListPatch<'p> {
+    pub entries: Option<&'p Value>,
+    /// Its `$setElementOrder`.
+    pub order: Option<&'p Value>,
+    /// Merges one of the entries into one of the list's.
+    pub merge_value: MergeValue,
+}
+
+pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &ListPatch) -> Result<()> {
+    let (schema, list) =
+        (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
+    let all = patch.entries.map_or(&[][..], Value::items);
+    let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
+    let entries: SmallVec<[&Value; 4]> =
+        all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
+    let keys = if is_replaced { None } else { merging.keys_of_list(editor.schemas(), schema)? };
+    if let (Some(keys), Some(whole), [entry]) = (&keys, patch.entries, &entries[..])
+        && editor.schemas().is_merge_key_optional(schema)
+    {
+        match list.map_or(0, |list| editor.tree().len(list)) {
+            0 => return editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
+            1 if pairs_by_position(editor, field, keys, entry)? => {
+                return editor
+                    .within(field, Step::Index(0), |editor, item| (patch.merge_value)(editor, merging, item, entry));
+            }
+            _ => {}
+        }
+    }
+    let mut given = SmallVec::<[Key; 2]>::new();
+    if let Some(keys) = &keys {
+        entries.iter().try_for_each(|entry| keys.given(entry).map(|key| given.push(key)))?;
+    }
+    let ListPatch { order, merge_value, .. } = *patch;
+    match (list, keys, patch.entries) {
+        (Some(list), Some(keys), _) => {
+            Merge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }
+                .run(editor, merging, field, list)
+        }
+        _ if merging.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
+        (_, None, Some(whole)) if !is_replaced => unkeyed::replace(editor, field, list, whole),
+        (_, _, Some(whole)) => editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
+        (Some(list), None, None) => {
+            Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order, merge_value }
+                .run(editor, merging, field, list)
+        }
+        (None, _, None) => Ok(()),
+    }
+}
+
+/// Whether a patch's only container is about a Knative list's only one, of which either has no name.
+fn pairs_by_position(editor: &Editor, list: &Field, keys: &Keys, entry: &Value) -> Result<bool> {
+    if keys.given(entry).is_err() {
+        return Ok(true);
+    }
+    let old = editor.node(&list.child(Step::Index(0)));
+    if old.is_some_and(|old| editor.tree().get_text(old, "name").is_some()) {
+        return Ok(false);
+    }
+    if entry.get("image").is_some() || Directive::of(entry) == Directive::Delete {
+        return Err(Diagnostic::new("the only container has no name, so the patch's may be that one or a second one")
+            .hint("to change it, leave out `name` in the patch; to add a second, first give it a name of its own"));
+    }
+    Ok(true)
+}
+
+pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Value) -> Result<()> {
+    let tree = editor.tree();
+    let Some(list) = editor.node(field).filter(|&node| !tree.is_null(node)) else { return Ok(()) };
+    if tree.shape(list) != Shape::List || tree.items(list).any(|item| tree.shape(item) != Shape::Scalar) {
+        return Err(Diagnostic::new("`$deleteFromPrimitiveList` needs a list of scalars")
+            .hint("use `$patch: delete` on an entry of a list of mappings"));
+    }
+    tree.check_work(2 * tree.len(list) + unwanted.items().len())?;
+    let unwanted: FxHashSet<&Value> = unwanted.items().iter().collect();
+    let kept = tree
+        .items(list)
+        .enumerate()
+        .filter(|&(_, item)| tree.scalar(item).is_none_or(|scalar| !unwanted.contains(&Value::from(scalar))));
+    let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
+    editor.arrange(field, &kept)
+}
+
+#[derive(Clone, Copy)]
+struct Merge<'m> {
+    keys: &'m Keys,
+    schema: Schema,
+    entries: &'m [&'m Value],
+    /// The keys of each of `entries`.
+    given: &'m [Key],
+    order: Option<&'m Value>,
+    merge_value: MergeValue,
+}
+
+/// What a patch's entries come to.
+#[derive(Default)]
+struct Plan {
+    is_deleted: SmallVec<[bool; 16]>,
+    new: Vec<Value>,
+    new_by_key: FxHashMap<Key, usize>,
+    /// In the patch's order.
+    named: SmallVec<[Slot; 2]>,
+    /// Entries of the patch that repeat a new one, and are merged into it afterwards.
+    repeats: Vec<usize>,
+}
+
+impl Plan {
+    fn keep_old_order(&mut self) {
+        let is_old = |slot: &Slot| matches!(slot, Slot::Old(_));
+        let mut old: Vec<Slot> = self.named.iter().copied().filter(is_old).collect();
+        old.sort_unstable();
+        self.named.iter_mut().filter(|slot| is_old(slot)).zip(old).for_each(|(slot, sorted)| *slot = sorted);
+    }
+
+    /// Whether the list keeps its entries, and the patch names them in their order.
+    fn moves_nothing(&self) -> bool {
+        self.new.is_empty() && !self.is_deleted.contains(&true) && self.named.is_sorted()
+    }
+}
+
+impl Merge<'_> {
+    fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
+        let old = Entries::new(editor.tree(), list, self.keys, self.given);
+        editor.tree().check_work(4 * old.keys.len())?;
+        let mut plan = Plan { is_deleted: smallvec![false; old.keys.len()], ..Plan::default() };
+        let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
+        for position in (0..self.entries.len()).filter(deletes) {
+            old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
+        }
+        for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
+            self.entry(editor, merging, field, &old, position, &mut plan)?;
+        }
+        if merging.if_absent {
+            plan.keep_old_order();
+        } else {
+            self.tell_of_kept(editor, field, &old, &plan);
+        }
+        if self.order.is_none() && plan.moves_nothing() {
+            return Ok(());
+        }
+
+        let slots = self.order(&old, &plan)?;
+        let mut new: Vec<Option<Value>> = plan.new.into_iter().map(Some).collect();
+        let item = |slot| match slot {
+            Slot::Old(index) => Some(Item::Keep(index)),
+            Slot::New(number) => new[number].take().map(Item::New),
+        };
+        editor.arrange(field, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
+        for position in plan.repeats.into_iter().filter(|_| !self.keys.names.is_empty()) {
+            let list = editor.node(field).unwrap_or(list);
+            let given = [self.keys.with_defaults(&self.given[position])];
+            Merge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
+                .run(editor, merging, field, list)?;
+        }
+        Ok(())
+    }
+
+    /// Merges one entry of the patch into the list's, or takes it as new.
+    fn entry(
+        self,
+        editor: &mut Editor,
+        merging: &mut Merging,
+        field: &mut Field,
+        old: &Entries,
+        position: usize,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        let (entry, given) = (self.entries[position], &self.given[position]);
+        let mut found = old.find(self.keys, given)?;
+        editor.tree().check_work(1 + found.len() / 8)?;
+        if found.is_empty() && given.len() > 1 {
+            found = self.by_first_key(editor, field, old, position, plan)?;
+        }
+        found.retain(|&mut index| !plan.is_deleted[index]);
+        if found.is_empty() {
+            let key = self.keys.with_defaults(given);
+            if plan.new_by_key.contains_key(&key) {
+                plan.repeats.push(position);
+                return Ok(());
+            }
+            let value = as_value(entry, Nulls::Drop);
+            let step = Step::Index(old.keys.len() + plan.new.len());
+            let value = editor.within(field, step, |editor, item| editor.conform(item, &value))?.unwrap_or(value);
+            plan.new_by_key.insert(key, plan.new.len());
+            plan.named.push(Slot::New(plan.new.len()));
+            plan.new.push(value);
+            return Ok(());
+        }
+        plan.named.push(Slot::Old(found[0]));
+        if self.keys.names.is_empty() {
+            return Ok(());
+        }
+        // Of two variables with one name the last counts, so each duplicate is patched.
+        for index in found {
+            editor
+                .within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, merging, item, entry))?;
+        }
+        Ok(())
+    }
+
+    /// kubectl matches by the first key alone. So do we, where a spread constraint is too little to be a new one.
+    fn by_first_key(
+        self,
+        editor: &mut Editor,
+        field: &Field,
+        old: &Entries,
+        position: usize,
+        plan: &Plan,
+    ) -> Result<Indexes> {
+        let item = editor.schemas().item(self.schema)?;
+        if !editor.schemas().builtin_names(item).any(|name| name.ends_with(".TopologySpreadConstraint")) {
+            return Ok(Indexes::new());
+        }
+        let mut first = self.given[position].clone();
+        first.iter_mut().skip(1).for_each(|part| *part = None);
+        let found = old.find(self.keys, &first)?;
+        if self.entries[position].get("maxSkew").is_none() {
+            return Ok(found);
+        }
+        if found.iter().any(|&index| !plan.is_deleted[index]) {
+            let message = format!(
+                "this list merges by {}, so the patch adds an entry where kubectl would change one",
+                listing(&self.keys.names)
+            );
+            let hint = "to replace the old entry, name it too, with `$patch: delete`";
+            editor.note_at(Diagnostic::new(message).hint(hint), field);
+        }
+        Ok(Indexes::new())
+    }
+
+    fn order(self, old: &Entries, plan: &Plan) -> Result<Vec<Slot>> {
+        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index]).map(Slot::Old);
+        let all: Vec<Slot> = kept.chain((0..plan.new.len()).map(Slot::New)).collect();
+        let Some(order) = self.order else {
+            return Ok(weave(&all, &plan.named, |slot| if let Slot::Old(index) = slot { Some(index) } else { None }));
+        };
+        let mut named = Vec::new();
+        for entry in order.items() {
+            let given = self.keys.given(entry).map_err(|error| error.prefixed("in `$setElementOrder`, "))?;
+            named.extend(plan.new_by_key.get(&self.keys.with_defaults(&given)).map(|&number| Slot::New(number)));
+            named.extend(
+                old.find(self.keys, &given)?.into_iter().filter(|&index| !plan.is_deleted[index]).map(Slot::Old),
+            );
+        }
+        let listed: FxHashSet<&Slot> = named.iter().collect();
+        if !plan.named.iter().all(|slot| listed.contains(slot)) {
+            return Err(Diagnostic::new("an entry of the patch is missing from the list's `$setElementOrder`")
+                .hint("add it there"));
+        }
+        // Kubernetes reads the old positions after it has deleted entries and appended new ones
+        // in place, so one new entry for each deleted one counts as having been at the end.
+        let deleted = plan.is_deleted.iter().filter(|&&is_deleted| is_deleted).count();
+        Ok(weave(&all, &named, |slot| match slot {
+            Slot::Old(index) => Some(index),
+            Slot::New(number) => (number < deleted).then_some(old.keys.len() + number),
+        }))
+    }
+
+    /// kustomize would have replaced this list, so someone who comes from it may not expect these.
+    fn tell_of_kept(self, editor: &mut Editor, field: &Field, old: &Entries, plan: &Plan) {
+        if self.entries.is_empty() || editor.schemas().merges_everywhere(self.schema) {
+            return;
+        }
+        let named: FxHashSet<&Slot> = plan.named.iter().collect();
+        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&Slot::Old(index)));
+        let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
+        if !kept.is_empty() {
+            let names = editor.veil(field).list(&kept, "other");
+            let info = Diagnostic::new(format!(
+                "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
+            ));
+            editor.inform(info.about(editor.package(), field.resource).in_field(field.path.to_string()));
+        }
+    }
+}

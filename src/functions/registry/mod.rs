@@ -1,0 +1,20 @@
+//! Every function once: its kinds, its config's schema, its help and how it is made. Dispatch, the
+//! binaries, `inlay schema config` and the hint for an unknown kind all come from that table.
+
+mod config_schema;
+mod driver;
+mod entry;
+mod pipeline;
+mod resources;
+mod step;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use config_schema::{config_kinds, config_schema};
+pub use driver::{USAGE_ERROR, main, serve};
+pub use entry::Maker;
+pub use step::Step;
+pub use table::{
+    APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, makers, makers_of_image,
+};

@@ -1,0 +1,89 @@
+//! Several steps in one process: one parse and one write.
+
+use std::rc::Rc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::resources::Resources;
+use super::{Maker, Step};
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::edit::{Editor, Function};
+use crate::krm::{Config, Located, Raw, Role};
+use crate::yaml::Shape;
+
+/// Pipelines may name each other, and so themselves.
+const MAX_NESTING: usize = 8;
+
+/// Runs several configs in order, each on the result of the one before.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct PipelineConfig {
+    /// Files, folders or `{inline: TEXT}`, which are added to the items.
+    resources: Vec<Raw>,
+    /// Configs without apiVersion and metadata, or `{path: FILE}`.
+    steps: Vec<Raw>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StepFile {
+    path: String,
+}
+
+pub struct Pipeline {
+    resources: Resources,
+    steps: Vec<Step>,
+}
+
+impl Function for Pipeline {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        self.resources.add_to(editor)?;
+        self.steps.iter().try_for_each(|step| step.apply(editor))
+    }
+}
+
+impl Pipeline {
+    pub fn from_config(makers: &[Maker], config: &Config, editor: &mut Editor) -> Result<Self> {
+        if std::iter::successors(Some(config), |config| config.parent.as_deref()).count() > MAX_NESTING {
+            return Err(config
+                .site
+                .error(format!("pipelines nest past the limit of {MAX_NESTING} levels"))
+                .hint("check for one that names itself"));
+        }
+        let parsed: PipelineConfig = config.parse(editor.tree())?;
+        if config.parent.is_none() {
+            // Markers in a later step follow the setters of an earlier one.
+            editor.add_support(config.site.node, Role::Tooling);
+        }
+        let parent = Rc::new(config.clone());
+        let mut steps = Vec::new();
+        for (index, Located { node, .. }) in parsed.steps.into_iter().enumerate() {
+            let site = config.site.part(format_args!("steps[{index}]"), node);
+            for config in configs_of_step(&parent, &site, editor).map_err(|error| error.caused_by(&site))? {
+                editor.tree().spend(1 << 12)?;
+                steps.push(Step::new(makers, Some(&Config { parent: Some(parent.clone()), ..config }), editor)?);
+            }
+        }
+        Ok(Self { resources: Resources::read(&parsed.resources, config, editor)?, steps })
+    }
+}
+
+fn configs_of_step(parent: &Config, site: &Site, editor: &mut Editor) -> Result<Vec<Config>> {
+    let tree = editor.tree();
+    if tree.shape(site.node) != Shape::Map
+        || tree.get(site.node, "kind").is_some()
+        || tree.get(site.node, "path").is_none()
+    {
+        return Ok(vec![Config::new(tree, site.clone(), parent.folder.clone())?]);
+    }
+    let StepFile { path } = site.parse(tree)?;
+    let roots = editor.support_file(&parent.folder, &path, Role::Tooling)?;
+    if roots.is_empty() {
+        return Err(Diagnostic::new(format!("{path} holds no config")));
+    }
+    roots
+        .into_iter()
+        .map(|root| Config::new(editor.tree(), Site::new(&path, root), parent.folder.beside(&path)))
+        .collect()
+}

@@ -1,0 +1,115 @@
+//! A pipeline's `resources`: plain manifests that are added to the items with their comments.
+//! That makes it a kustomize generator, the one place there where setters see their markers.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::edit::Editor;
+use crate::krm::{Config, Identity, Location, Raw, is_kustomization_file};
+use crate::system::manifests_in;
+use crate::yaml::{NodeId, Shape};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Inline {
+    inline: String,
+}
+
+pub(super) struct Resources {
+    /// Each with the entry that named it.
+    documents: Vec<(Site, NodeId)>,
+    pipeline: Identity,
+}
+
+impl Resources {
+    pub fn read(entries: &[Raw], config: &Config, editor: &mut Editor) -> Result<Self> {
+        let mut documents = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let site = config.site.part(format_args!("resources[{index}]"), entry.node);
+            let roots = read_entry(&site, config, editor).map_err(|error| error.caused_by(&site))?;
+            documents.extend(roots.into_iter().map(|root| (site.clone(), root)));
+        }
+        Ok(Self { documents, pipeline: config.identity.clone() })
+    }
+
+    pub fn add_to(&self, editor: &mut Editor) -> Result<()> {
+        if self.documents.is_empty() {
+            return Ok(());
+        }
+        // kustomize hands a generator its own config as the one item, and wants only the new ones back.
+        let mut own = editor.package().identical_to(&self.pipeline);
+        own.retain(|&id| editor.package().is_from_kustomize(id));
+        own.into_iter().for_each(|id| editor.leave_out(id));
+
+        let present = editor.package().ids().filter(|&id| editor.package().resource(id).role().is_resource());
+        let mut present: FxHashSet<_> = present.map(|id| editor.package().identity(id).clone()).collect();
+        // A file may be among the items already, or be a patch or a config that lies in the folder.
+        for (site, root) in &self.documents {
+            if editor.package().id_of(*root).is_some() {
+                continue;
+            }
+            if editor.tree().get_text(*root, "kind").is_none() {
+                let hint = "move it away, or name it in a .krmignore file";
+                return Err(site.error("a document here has no `kind`, so it is no resource").hint(hint).at(*root));
+            }
+            let id = editor.add_generated(*root);
+            if !editor.package().identity(id).name.is_empty() && !present.insert(editor.package().identity(id).clone())
+            {
+                let hint = "remove one of the two; kpt keeps what an earlier run added";
+                return Err(site
+                    .error("this resource is among the items already")
+                    .hint(hint)
+                    .about(editor.package(), id)
+                    .at(*root));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_entry(site: &Site, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
+    if editor.tree().shape(site.node) == Shape::Map {
+        let Inline { inline } = site.parse(editor.tree())?;
+        let source = editor.parse("the inline text", inline)?;
+        return Ok(editor.tree().documents(source).collect());
+    }
+    let path: String = site.parse(editor.tree())?;
+    let location = editor.package().locate(&config.folder, &path)?;
+    let (name, folder) = match &location {
+        Location::Disk { name, real } if real.is_dir() => (Path::new(name), real),
+        _ => {
+            return editor
+                .documents(&location)
+                .and_then(|roots| refuse_kustomization(Path::new(&path)).map(|()| roots));
+        }
+    };
+    let mut roots = Vec::new();
+    for file in manifests_in(folder)? {
+        let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
+        refuse_kustomization(&name)?;
+        let real = file.canonicalize().unwrap_or(file);
+        roots.extend(editor.documents(&Location::Disk { name: name.display().to_string(), real })?);
+    }
+    // Under an orchestrator the pipeline's own file is not known by its path.
+    roots.retain(|&root| config.identity.name.is_empty() || Identity::read(editor.tree(), root) != config.identity);
+    if roots.is_empty() {
+        return Err(Diagnostic::new(format!("the folder {path:?} holds no manifests"))
+            .hint("a container sees only what is mounted"));
+    }
+    Ok(roots)
+}
+
+fn refuse_kustomization(file: &Path) -> Result<()> {
+    if is_kustomization_file(file) {
+        let message = format!(
+            "`resources` reads plain manifests, but {} is a kustomization, which it cannot build",
+            file.display()
+        );
+        return Err(Diagnostic::new(message)
+            .hint("name the manifests' files, or set the files with `inlay apply` before `kustomize build`"));
+    }
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! The functions.
+
+use schemars::JsonSchema;
+
+use super::Maker;
+use super::entry::{Entry, Make};
+use super::pipeline::{Pipeline, PipelineConfig};
+use crate::functions::cluster_api::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster, RenderClusterConfig};
+use crate::functions::images::{self, CatalogConfig, SetImagesConfig, TransformerConfig};
+use crate::functions::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
+use crate::functions::replacements::{ApplyReplacements, ApplyReplacementsConfig};
+use crate::functions::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters};
+use crate::krm::API_VERSION;
+
+/// What `inlay` runs for a config: the first of these that has its kind.
+pub const BY_KIND: &[Entry] = &[
+    APPLY_SETTERS,
+    APPLY_PATCHES,
+    APPLY_REPLACEMENTS,
+    SET_IMAGE_BY_KIND,
+    RENDER_CLUSTER,
+    EXPAND_CLUSTER_CLASS,
+    PIPELINE,
+];
+
+pub const APPLY_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "apply-setters",
+        help: include_str!("../../../functions/apply-setters/help.txt"),
+        kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
+        takes_any_data: true,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
+    },
+    schema: |kind, schemas| match kind {
+        "ConfigMap" => ConfigMap::json_schema(schemas),
+        _ => ApplySettersConfig::json_schema(schemas),
+    },
+};
+
+pub const CREATE_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "create-setters",
+        help: include_str!("../../../functions/create-setters/help.txt"),
+        kinds: &[("ConfigMap", "v1")],
+        takes_any_data: false,
+        failure: "failed to create setters: ",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| ConfigMap::json_schema(schemas),
+};
+
+pub const LIST_SETTERS: Entry = Entry {
+    maker: Maker {
+        name: "list-setters",
+        help: include_str!("../../../functions/list-setters/help.txt"),
+        kinds: &[],
+        takes_any_data: false,
+        failure: "failed to list setters: ",
+        make: Make::WithoutConfig(|| Box::new(ListSetters)),
+    },
+    schema: |_, _| true.into(),
+};
+
+pub const APPLY_PATCHES: Entry = Entry {
+    maker: Maker {
+        name: "apply-patches",
+        help: include_str!("../../../functions/apply-patches/help.txt"),
+        kinds: &[("ApplyPatches", API_VERSION), ("PatchTransformer", "builtin")],
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
+    },
+    schema: |kind, schemas| match kind {
+        "PatchTransformer" => PatchTransformerConfig::json_schema(schemas),
+        _ => ApplyPatchesConfig::json_schema(schemas),
+    },
+};
+
+pub const APPLY_REPLACEMENTS: Entry = Entry {
+    maker: Maker {
+        name: "apply-replacements",
+        help: include_str!("../../../functions/apply-replacements/help.txt"),
+        kinds: &[("ApplyReplacements", "fn.kpt.dev/v1alpha1"), ("ReplacementTransformer", "builtin")],
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplyReplacements::from_config(config, editor)?))),
+    },
+    schema: |_, schemas| ApplyReplacementsConfig::json_schema(schemas),
+};
+
+const RENDER_CLUSTER: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../../functions/inlay/README.md"),
+        kinds: &[("RenderCluster", API_VERSION)],
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(RenderCluster::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| RenderClusterConfig::json_schema(schemas),
+};
+
+const EXPAND_CLUSTER_CLASS: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../../functions/inlay/README.md"),
+        kinds: &[("ExpandClusterClass", API_VERSION)],
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(ExpandClusterClass::from_config(config, editor.tree())?))),
+    },
+    schema: |_, schemas| ExpandClusterClassConfig::json_schema(schemas),
+};
+
+const IMAGE_KINDS: &[(&str, &str)] = &[
+    ("SetImages", API_VERSION),
+    ("ImageTagTransformer", "builtin"),
+    ("SetImage", "fn.kpt.dev/v1alpha1"),
+    ("ConfigMap", "v1"),
+];
+
+pub const SET_IMAGE: Entry = Entry {
+    maker: Maker {
+        name: "set-image",
+        help: include_str!("../../../functions/set-image/help.txt"),
+        kinds: IMAGE_KINDS,
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| images::from_config(config, editor.tree())),
+    },
+    schema: |kind, schemas| match kind {
+        "ImageTagTransformer" => TransformerConfig::json_schema(schemas),
+        "SetImage" => CatalogConfig::json_schema(schemas),
+        _ => SetImagesConfig::json_schema(schemas),
+    },
+};
+
+/// Among the other functions, a ConfigMap is `apply-setters`'.
+const SET_IMAGE_BY_KIND: Entry =
+    Entry { maker: Maker { kinds: IMAGE_KINDS.split_at(IMAGE_KINDS.len() - 1).0, ..SET_IMAGE.maker }, ..SET_IMAGE };
+
+const PIPELINE: Entry = Entry {
+    maker: Maker {
+        name: "inlay",
+        help: include_str!("../../../functions/inlay/help.txt"),
+        kinds: &[("Pipeline", API_VERSION)],
+        takes_any_data: false,
+        failure: "",
+        make: Make::FromConfig(|config, editor| Ok(Box::new(Pipeline::from_config(&makers(), config, editor)?))),
+    },
+    schema: |_, schemas| PipelineConfig::json_schema(schemas),
+};
+
+/// What one of our images runs, by the last part of its name.
+pub fn makers_of_image(name: &str) -> Option<Vec<Maker>> {
+    if name == PIPELINE.maker.name {
+        return Some(makers());
+    }
+    let mut all = [CREATE_SETTERS, LIST_SETTERS, SET_IMAGE].iter().chain(BY_KIND);
+    all.find(|entry| entry.maker.name == name).map(|entry| vec![entry.maker])
+}
+
+/// Those of [`BY_KIND`].
+pub fn makers() -> Vec<Maker> {
+    BY_KIND.iter().map(|entry| entry.maker).collect()
+}

@@ -1,0 +1,77 @@
+//! One value from several sources.
+
+use std::collections::BTreeMap;
+
+use super::config::SourceConfig;
+use super::format::{self, Piece};
+use super::source::{Copied, FieldSource};
+use crate::diagnostic::{Diagnostic, Result, Site, listing};
+use crate::edit::{Cause, Editor, Veil};
+use crate::krm::Located;
+use crate::yaml::{Tree, Value};
+
+pub(super) struct Formatted {
+    sources: Vec<(Site, FieldSource)>,
+    pieces: Vec<Piece>,
+    cause: Cause,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Formatted {
+    pub fn new(
+        tree: &Tree,
+        entry: &Site,
+        sources: Located<BTreeMap<String, Located<SourceConfig>>>,
+        format: &Located<String>,
+    ) -> Result<Self> {
+        let (site, names): (_, Vec<&str>) =
+            (entry.part("sources", sources.node), sources.value.keys().map(String::as_str).collect());
+        for name in &names {
+            tree.get_unique(site.node, name).map_err(|error| site.error(error.to_string()))?;
+        }
+        // The text around the names may be meant for a Secret.
+        let pieces = format::parse(&format.value, &names, &entry.part("format", format.node))
+            .map_err(|error| error.hiding_line(true))?;
+        let is_used = |position| pieces.iter().any(|piece| matches!(piece, Piece::Source(used) if *used == position));
+        let warnings = names.iter().enumerate().filter(|(position, _)| !is_used(*position)).map(|(_, name)| {
+            site.error(format!("the format does not use the source {name:?}"))
+                .hint(format!("write ${{{name}}} where its value goes, or drop it"))
+        });
+        let warnings = warnings.collect();
+        let cause = Cause::new("a replacement", format!("replaced with the format of {}", listing(&names)));
+        let sources = sources.value.into_iter().map(|(name, source)| {
+            let site = site.part(name, source.node);
+            Ok((site.clone(), FieldSource::new(site, source.value)?))
+        });
+        Ok(Self { sources: sources.collect::<Result<_>>()?, pieces, cause, warnings })
+    }
+
+    /// None if a source is optional and is not there.
+    pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
+        let (mut texts, mut veil) = (Vec::new(), Veil::default());
+        for (site, source) in &self.sources {
+            let Some(read) = source.read(editor)? else { continue };
+            let text = if read.value.is_null() { Some("") } else { read.value.text() };
+            let text = text.ok_or_else(|| {
+                site.error(format!("a format is made of text, but this source is {}", read.value.describe()))
+                    .hint("point it at one item or key; `options: {join: \",\"}` makes text of a list")
+            })?;
+            texts.push(text.to_owned());
+            veil = veil.and(read.veil);
+        }
+        if texts.len() < self.sources.len() {
+            return Ok(None);
+        }
+        let mut whole = String::new();
+        for piece in &self.pieces {
+            let text = match piece {
+                Piece::Text(text) => text,
+                Piece::Source(position) => &texts[*position],
+            };
+            editor.tree().spend(text.len())?;
+            whole.push_str(text);
+        }
+        Ok(Some(Copied { value: Value::string(&whole), cause: self.cause.clone().carrying(veil) }))
+    }
+}

@@ -1,0 +1,140 @@
+//! `apply-replacements`: copies a value from one field to others.
+
+mod config;
+mod format;
+mod formatted;
+mod options;
+mod source;
+mod target;
+mod write;
+
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::edit::{Cause, Editor, Function};
+use crate::krm::{Config, Located, Role};
+use crate::yaml::{Shape, Tree, Value};
+use config::ReplacementEntry;
+use formatted::Formatted;
+use source::{Copied, FieldSource};
+use target::Target;
+
+pub use config::ApplyReplacementsConfig;
+
+pub struct ApplyReplacements {
+    replacements: Vec<Replacement>,
+}
+
+struct Replacement {
+    source: Source,
+    targets: Box<[Target]>,
+}
+
+enum Source {
+    Literal(Value),
+    Field(Box<FieldSource>),
+    Formatted(Box<Formatted>),
+}
+
+impl Source {
+    /// None if a source is optional and is not there.
+    fn read(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        match self {
+            Self::Literal(value) => {
+                let cause = Cause::new("a replacement", "replaced with the sourceValue");
+                Ok(Some(Copied { value: value.clone(), cause }))
+            }
+            Self::Field(source) => source.copy(editor),
+            Self::Formatted(sources) => sources.copy(editor),
+        }
+    }
+}
+
+impl ApplyReplacements {
+    pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
+        let mut replacements = Vec::new();
+        for (index, Located { node, value }) in
+            config.parse::<ApplyReplacementsConfig>(editor.tree())?.replacements.into_iter().enumerate()
+        {
+            let site = config.site.part(format_args!("replacements[{index}]"), node);
+            match value {
+                ReplacementEntry {
+                    path: Some(path),
+                    source: None,
+                    source_value: None,
+                    sources: None,
+                    format: None,
+                    targets: None,
+                } => {
+                    read_file(config, editor, &path, &mut replacements).map_err(|error| error.caused_by(&site))?;
+                }
+                entry => replacements.push(Replacement::new(editor.tree(), &site, entry)?),
+            }
+        }
+        Ok(Self { replacements })
+    }
+}
+
+impl Function for ApplyReplacements {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        for Replacement { source, targets } in &self.replacements {
+            if let Some(copied) = source.read(editor)? {
+                targets.iter().try_for_each(|target| target.write(editor, &copied))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A file holds one replacement, or a list of them.
+fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mut Vec<Replacement>) -> Result<()> {
+    let roots = editor.support_file(&config.folder, path, Role::Data)?;
+    if roots.is_empty() {
+        return Err(Diagnostic::new(format!("{path} holds no replacement")));
+    }
+    for site in roots.into_iter().map(|root| Site::new(path, root).in_folder(config.folder.of_globs())) {
+        if editor.tree().shape(site.node) != Shape::List {
+            // kpt adds `metadata` to any file that it passes.
+            replacements.push(Replacement::new(
+                editor.tree(),
+                &site,
+                site.parse_without(editor.tree(), &["metadata"])?,
+            )?);
+        }
+        for (index, node) in editor.tree().items(site.node).enumerate() {
+            let site = site.part(format_args!("[{index}]"), node);
+            replacements.push(Replacement::new(editor.tree(), &site, site.parse(editor.tree())?)?);
+        }
+    }
+    Ok(())
+}
+
+impl Replacement {
+    fn new(tree: &Tree, site: &Site, entry: ReplacementEntry) -> Result<Self> {
+        if entry.path.is_some() {
+            return Err(site.error("`path` stands alone in its entry, and only in the config itself"));
+        }
+        let source = match (entry.source, entry.source_value, entry.sources, entry.format) {
+            (Some(source), None, None, None) => {
+                Source::Field(Box::new(FieldSource::new(site.part("source", source.node), *source.value)?))
+            }
+            (None, Some(value), None, None) => {
+                Source::Literal(source::literal(tree, &site.part("sourceValue", value.node))?)
+            }
+            (None, None, Some(sources), Some(format)) => {
+                Source::Formatted(Box::new(Formatted::new(tree, site, sources, &format)?))
+            }
+            (None, None, Some(_), None) => {
+                return Err(site.error("`sources` need a `format`").hint("add one, such as format: ${host}:${port}"));
+            }
+            (_, _, None, Some(_)) => {
+                return Err(site
+                    .error("a `format` reads `sources`, and there are none")
+                    .hint("name each, as in sources: {host: {kind: Service}}, and write ${host} in the format"));
+            }
+            _ => return Err(site.error("a replacement needs just one of `source`, `sourceValue` and `sources`")),
+        };
+        let targets = entry.targets.ok_or_else(|| site.error("a replacement needs `targets`"))?.into_iter().enumerate();
+        let targets = targets
+            .map(|(index, target)| Target::new(site.part(format_args!("targets[{index}]"), target.node), target.value));
+        Ok(Self { source, targets: targets.collect::<Result<_>>()? })
+    }
+}

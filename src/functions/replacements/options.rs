@@ -1,0 +1,253 @@
+//! The part of a field's text that a source reads or a target changes.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use regex::Regex;
+use smallvec::SmallVec;
+
+use super::config::OptionsConfig;
+use crate::diagnostic::{Diagnostic, Result, Site, plural};
+use crate::go::{Compiled, MAX_COMPILED, compile};
+use crate::yaml::{Tree, steps_in};
+
+#[derive(Default)]
+enum Part {
+    #[default]
+    Whole,
+    Delimited(String, i64),
+    Matched(Compiled),
+}
+
+#[derive(Default)]
+pub(super) struct Options {
+    prefix: String,
+    suffix: String,
+    part: Part,
+    pub is_base64: bool,
+    pub creates: bool,
+    pub is_optional: bool,
+    pub if_absent: bool,
+    pub join: Option<String>,
+}
+
+impl Options {
+    pub fn of_source(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+        if config.as_ref().is_some_and(|config| config.if_absent) {
+            return Err(site.error("`ifAbsent` is an option of a target").hint("move it there"));
+        }
+        Self::new(config, site)
+    }
+
+    pub fn of_target(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+        if config.as_ref().is_some_and(|config| config.join.is_some()) {
+            return Err(site.error("`join` is an option of a source").hint("move it there"));
+        }
+        Self::new(config, site)
+    }
+
+    fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+        let Some(config) = config else { return Ok(Self::default()) };
+        if config.index != 0 && config.delimiter.is_empty() {
+            return Err(site
+                .error("there is an `index`, but no `delimiter` to split the text at")
+                .hint("add one; to pick an item of a list, put its index in the path")
+                .hiding_line(true));
+        }
+        let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
+            (true, true) => Part::Whole,
+            (false, true) => Part::Delimited(config.delimiter, config.index),
+            (true, false) => Part::Matched(
+                compile(&config.pattern, MAX_COMPILED).map_err(|why| site.error(format!("`pattern` {why}")))?,
+            ),
+            (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
+        };
+        Ok(Self {
+            prefix: config.prefix,
+            suffix: config.suffix,
+            part,
+            is_base64: config.encoding.is_some(),
+            creates: config.create || config.if_absent,
+            is_optional: config.optional,
+            if_absent: config.if_absent,
+            join: config.join,
+        })
+    }
+
+    /// Whether the field is taken as text, rather than as a value of any type.
+    pub fn is_textual(&self) -> bool {
+        self.is_base64 || self.is_partial() || self.join.is_some()
+    }
+
+    fn is_partial(&self) -> bool {
+        self.is_selective() || !matches!(self.part, Part::Whole)
+    }
+
+    /// Whether some texts are passed over.
+    pub fn is_selective(&self) -> bool {
+        !self.prefix.is_empty() || !self.suffix.is_empty() || matches!(self.part, Part::Matched(_))
+    }
+
+    /// What a text must have, as in `the prefix "--v="`.
+    pub fn describe(&self) -> String {
+        let pattern = if let Part::Matched(regex) = &self.part { regex.as_str() } else { "" };
+        let needs =
+            [("the prefix", self.prefix.as_str()), ("the suffix", &self.suffix), ("a match for the pattern", pattern)];
+        let needs: Vec<_> =
+            needs.iter().filter(|(_, text)| !text.is_empty()).map(|(what, text)| format!("{what} `{text}`")).collect();
+        if needs.is_empty() { "any text".into() } else { needs.join(" and ") }
+    }
+
+    fn decode<'t>(&self, text: &'t str) -> Result<Cow<'t, str>> {
+        if !self.is_base64 {
+            return Ok(text.into());
+        }
+        let bytes = STANDARD_NO_PAD.decode(text.replace(char::is_whitespace, "").trim_end_matches('='));
+        let bytes = bytes.map_err(|_| {
+            Diagnostic::new("the field is not base64").hint("drop `encoding` for a field that holds plain text")
+        })?;
+        String::from_utf8(bytes)
+            .map(Cow::Owned)
+            .map_err(|_| Diagnostic::new("the field, once decoded from base64, is not UTF-8 text"))
+    }
+
+    fn encode(&self, text: String) -> String {
+        if self.is_base64 { STANDARD.encode(text) } else { text }
+    }
+
+    fn between<'t>(&self, text: &'t str) -> Option<&'t str> {
+        text.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)
+    }
+
+    /// Whether `prefix` and `suffix` are about the lines of this text, before they are about all of it.
+    fn goes_by_line(&self, text: &str) -> bool {
+        let delimiter = if let Part::Delimited(delimiter, _) = &self.part { delimiter.as_str() } else { "" };
+        !(self.prefix.is_empty() && self.suffix.is_empty())
+            && text.contains('\n')
+            && ![&self.prefix, &self.suffix, delimiter].iter().any(|given| given.contains('\n'))
+    }
+
+    /// What lies between the prefix and the suffix: in each line that has them, or else in the whole text.
+    fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
+        let span = |start: usize, framed: &str| {
+            let (start, inner) = (start + self.prefix.len(), self.between(framed)?);
+            let counts =
+                !matches!(&self.part, Part::Matched(regex) if framed.len() < text.len() && !regex.is_match(inner));
+            counts.then(|| start..start + inner.len())
+        };
+        let (mut spans, mut start) = (SmallVec::new(), 0);
+        for line in self.goes_by_line(text).then(|| text.split_inclusive('\n')).into_iter().flatten() {
+            spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
+            start += line.len();
+        }
+        if spans.is_empty() || self.has_part_only_as_a_whole(text, &spans) {
+            spans = span(0, text).into_iter().collect();
+        }
+        spans
+    }
+
+    /// Whether no framed line has the delimiter, but the whole text has the part, within one line.
+    fn has_part_only_as_a_whole(&self, text: &str, lines: &[Range<usize>]) -> bool {
+        let Part::Delimited(delimiter, index) = &self.part else { return false };
+        let part = usize::try_from(*index).ok().and_then(|index| self.between(text)?.split(delimiter).nth(index));
+        part.is_some_and(|part| !part.contains('\n'))
+            && !lines.iter().any(|line| text[line.clone()].contains(delimiter))
+    }
+
+    /// Whether the text, or a line of it, has the prefix and the suffix.
+    pub fn frames(&self, text: &str) -> bool {
+        self.decode(text).is_ok_and(|text| {
+            self.between(&text).is_some()
+                || (self.goes_by_line(&text) && text.lines().any(|line| self.between(line).is_some()))
+        })
+    }
+
+    /// A source's parts of `text`: one, or one for each line that counts.
+    pub fn cut(&self, tree: &Tree, text: &str) -> Result<Vec<String>> {
+        let text = self.decode(text)?;
+        self.check_work(tree, &text)?;
+        let parts = self.spans(&text).into_iter().filter_map(|span| self.part_of(&text[span]).transpose());
+        parts.map(|part| part.map(String::from)).collect()
+    }
+
+    fn check_work(&self, tree: &Tree, text: &str) -> Result<()> {
+        let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { steps_in(text.len()) };
+        Ok(tree.check_work(1 + effort)?)
+    }
+
+    fn part_of<'t>(&self, inner: &'t str) -> Result<Option<&'t str>> {
+        Ok(match &self.part {
+            Part::Whole => Some(inner),
+            Part::Matched(regex) => {
+                regex.captures(inner).and_then(|found| found.get(group(regex))).map(|found| found.as_str())
+            }
+            Part::Delimited(delimiter, index) => {
+                let part = usize::try_from(*index).ok().and_then(|index| inner.split(delimiter).nth(index));
+                if part.is_none() && !self.is_optional {
+                    let parts = plural(inner.split(delimiter).count(), "part");
+                    return Err(Diagnostic::new(format!(
+                        "the index {index} is out of range: split at {delimiter:?}, the text has {parts}"
+                    ))
+                    .hint("a source's index counts from 0"));
+                }
+                part
+            }
+        })
+    }
+
+    /// `old` with `value` in the place of a target's parts; none if the text is passed over.
+    pub fn splice(&self, tree: &Tree, old: &str, value: &str) -> Result<Option<String>> {
+        if !self.is_partial() {
+            return Ok(Some(self.encode(value.into())));
+        }
+        let old = self.decode(old)?;
+        self.check_work(tree, &old)?;
+        let (mut new, mut copied) = (String::with_capacity(old.len() + value.len()), None);
+        let mut put = |span: Range<usize>, text: &str| {
+            new.extend([old.get(copied.unwrap_or(0)..span.start).unwrap_or(""), text]);
+            copied = Some(span.end);
+            tree.spend(value.len())
+        };
+        for span in self.spans(&old) {
+            let (start, inner) = (span.start, &old[span.clone()]);
+            match &self.part {
+                Part::Matched(regex) => (regex.captures_iter(inner).filter_map(|found| found.get(group(regex))))
+                    .try_for_each(|found| put(start + found.start()..start + found.end(), value))?,
+                _ => put(span, &self.in_place_of(inner, value))?,
+            }
+        }
+        Ok(copied.map(|copied| self.encode(new + &old[copied..])))
+    }
+
+    /// The text for a target that is made, from the `seed` that its path gives it.
+    pub fn fresh(&self, seed: &str, value: &str) -> String {
+        self.encode([&self.prefix, &*self.in_place_of(self.between(seed).unwrap_or(""), value), &self.suffix].concat())
+    }
+
+    /// `old` with one more line; none unless it is a text of lines.
+    pub fn with_new_line(&self, old: &str, value: &str) -> Result<Option<String>> {
+        let old = self.decode(old)?;
+        let line_break = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        let (before, after) = if old.ends_with('\n') { ("", line_break) } else { (line_break, "") };
+        let new = || [&old, before, &self.prefix, &self.in_place_of("", value), &self.suffix, after].concat();
+        Ok(self.goes_by_line(&old).then(|| self.encode(new())))
+    }
+
+    fn in_place_of<'v>(&self, inner: &str, value: &'v str) -> Cow<'v, str> {
+        let Part::Delimited(delimiter, index) = &self.part else { return value.into() };
+        let mut parts: Vec<&str> = inner.split(delimiter).collect();
+        match usize::try_from(*index) {
+            Err(_) => parts.insert(0, value),
+            Ok(index) if index >= parts.len() => parts.push(value),
+            Ok(index) => parts[index] = value,
+        }
+        parts.join(delimiter).into()
+    }
+}
+
+/// The first group, or else the whole match.
+fn group(regex: &Regex) -> usize {
+    usize::from(regex.captures_len() > 1)
+}

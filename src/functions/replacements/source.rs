@@ -1,0 +1,200 @@
+//! Where a replacement's value comes from.
+
+use std::rc::Rc;
+
+use super::config::SourceConfig;
+use super::options::Options;
+use crate::diagnostic::{Diagnostic, Result, Site, listing};
+use crate::edit::{Cause, Editor, Field, IfMissing, Query, Slip, Veil, Why};
+use crate::krm::{Matching, Package, ResourceId, Segment, Selector, SelectorConfig};
+use crate::yaml::{Error, NodeId, Shape, Tree, Value};
+
+pub(super) struct FieldSource {
+    cause: Rc<Cause>,
+    selector: Selector,
+    query: Query,
+    options: Options,
+}
+
+pub(super) struct Read {
+    pub value: Value,
+    pub veil: Veil,
+    resource: ResourceId,
+}
+
+/// A value on its way to the targets.
+pub(super) struct Copied {
+    pub value: Value,
+    pub cause: Cause,
+}
+
+/// Empty text stands for `metadata.name`.
+pub(super) fn query(text: &str, site: &Site) -> Result<Query> {
+    Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(site))
+}
+
+pub(super) fn literal(tree: &Tree, site: &Site) -> Result<Value> {
+    Ok(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?))
+}
+
+impl FieldSource {
+    pub fn new(site: Site, config: SourceConfig) -> Result<Self> {
+        let SourceConfig {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+            label_selector,
+            annotation_selector,
+            field_selector,
+            file,
+            field_path,
+            options,
+        } = config;
+        let selector = SelectorConfig {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+            label_selector,
+            annotation_selector,
+            field_selector,
+            file,
+        };
+        let (query, options) = (query(&field_path, &site)?, Options::of_source(options, &site)?);
+        if options.join.is_none() && query.segments().contains(&Segment::Every) {
+            return Err(site
+                .error("a source is one field, so its path cannot have `*`")
+                .hint("pick an item by index or by `[key=value]`, or make one text of all with the option `join`"));
+        }
+        let selector = Selector::compile(&selector, Matching::Exact, &site)?;
+        Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(site)), selector, query, options })
+    }
+
+    pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+        Ok(self.read(editor)?.map(|Read { value, veil, resource }| {
+            let source = editor.package().identity(resource);
+            let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
+            Copied { value, cause: Cause::new("a replacement", message).carrying(veil) }
+        }))
+    }
+
+    /// None if the source is optional and is not there.
+    pub fn read(&self, editor: &mut Editor) -> Result<Option<Read>> {
+        let _span = editor.begin(&self.cause);
+        match self.look_up(editor).map_err(|error| editor.blame(error))? {
+            Ok(read) => Ok(Some(read)),
+            Err(absence) if self.options.is_optional => {
+                tracing::debug!("skipped: {}", absence.message);
+                Ok(None)
+            }
+            Err(absence) => Err(editor.blame(absence)),
+        }
+    }
+
+    /// The inner error says what is absent, which `optional` forgives.
+    fn look_up(&self, editor: &mut Editor) -> Result<Result<Read>> {
+        let resource = match editor.select_to_read(&self.selector)?[..] {
+            [id] => id,
+            [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
+            ref ids => return Err(self.too_many(editor.package(), ids)),
+        };
+        let mut found = editor.find(resource, &self.query, IfMissing::Skip)?;
+        if self.options.join.is_none() {
+            self.ensure_matches_agree(editor, &found.fields, found.misses.len())?;
+            found.fields.truncate(1);
+        }
+        let Some(first) = found.fields.first() else {
+            if self.options.is_optional {
+                let mut slip = Slip::default();
+                slip.watch(editor, &self.query, &found)?;
+                slip.tell(editor, std::iter::empty());
+            }
+            return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
+        };
+        if !self.options.is_textual() {
+            let (whole, veil) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
+            return Ok(Ok(Read { value: unstyled(whole), veil, resource }));
+        }
+        if let Some(miss) = found.misses.iter().find(|miss| miss.why != Why::Empty && !self.options.is_optional) {
+            let error = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
+            return Err(error.prefixed("an item would be left out of the joined text: "));
+        }
+        let (mut parts, mut veil) = (Vec::new(), Veil::default());
+        for field in &found.fields {
+            veil = veil.and(self.cut(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
+        }
+        let needs = || self.options.describe();
+        let text = match (&self.options.join, &parts[..]) {
+            (Some(between), _) if !(parts.is_empty() && self.options.is_selective()) => {
+                editor.tree().spend(between.len().saturating_mul(parts.len()))?;
+                parts.join(between)
+            }
+            (_, []) => {
+                return Ok(Err(
+                    editor.locate(Diagnostic::new(format!("the source has no text with {}", needs())), first)
+                ));
+            }
+            (_, [part]) => part.clone(),
+            _ => {
+                let message = format!("{} items of the source have {}, and just one may", parts.len(), needs());
+                let hint = "pick one with a longer `prefix` or `suffix`, or by its index in the path";
+                return Err(editor.locate(Diagnostic::new(message).hint(hint), first));
+            }
+        };
+        Ok(Ok(Read { value: Value::string(&text), veil, resource }))
+    }
+
+    /// Where `[key=value]` matches several items, nothing says which of them counts.
+    fn ensure_matches_agree(&self, editor: &Editor, fields: &[Field], misses: usize) -> Result<()> {
+        let Some((first, others)) = fields.split_first().filter(|_| fields.len() + misses > 1) else { return Ok(()) };
+        let (tree, node) = (editor.tree(), editor.node(first).ok_or(Error::NoSuchPath)?);
+        let value = tree.bare_value(node)?;
+        if misses == 0 && others.iter().all(|other| editor.node(other).is_some_and(|node| tree.holds(node, &value))) {
+            return Ok(());
+        }
+        let message = format!("{} items match {}, and they differ", fields.len() + misses, self.query);
+        Err(editor.locate(Diagnostic::new(message).hint("use an index to say which is meant"), first))
+    }
+
+    /// Adds the parts of a field's texts that the options name.
+    fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Veil> {
+        let (node, (_, veil)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
+        for (_, text) in texts_in(editor.tree(), node)? {
+            parts.extend(self.options.cut(editor.tree(), &text)?);
+        }
+        Ok(veil)
+    }
+
+    fn too_many(&self, package: &Package, ids: &[ResourceId]) -> Diagnostic {
+        let names = listing(ids.iter().map(|&id| package.identity(id).to_string()));
+        Diagnostic::new(format!("the source ({}) must select one resource, but selects {names}", self.selector))
+            .hint("add its kind, name or namespace")
+    }
+}
+
+/// A scalar goes without its comment, which may be a marker.
+fn unstyled(value: Value) -> Value {
+    let mut value = value.as_scalar().cloned().map_or(value, Value::from);
+    value.forget_style();
+    value
+}
+
+/// A scalar's text, or each of a list's with its index. Null is the empty text.
+pub(super) fn texts_in(tree: &Tree, node: NodeId) -> Result<Vec<(Option<usize>, String)>> {
+    let text = |node| match tree.text(node) {
+        Some(_) if tree.is_null(node) => Ok(String::new()),
+        Some(text) => Ok(text.into_owned()),
+        None => Err(Diagnostic::new(format!(
+            "these options work on a string or a list of strings, but here is {}",
+            tree.describe(node)
+        ))
+        .hint("go on with the path to the field that holds the text")),
+    };
+    match tree.shape(node) {
+        Shape::List => tree.items(node).enumerate().map(|(index, item)| Ok((Some(index), text(item)?))).collect(),
+        _ => Ok(vec![(None, text(node)?)]),
+    }
+}

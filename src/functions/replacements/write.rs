@@ -1,0 +1,82 @@
+//! Writes a copied value into one field: all of it, or the part that the options name.
+
+use super::options::Options;
+use super::source::texts_in;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::schema::{Kind, Writer};
+use crate::yaml::{ScalarKind, Shape, Step, Value};
+
+/// Tells whether the field has text of the kind that the options ask for.
+pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &Options) -> Result<bool> {
+    if options.if_absent
+        && !options.is_selective()
+        && editor.node(field).is_some_and(|node| !editor.tree().is_null(node))
+    {
+        return Ok(true);
+    }
+    if !options.is_textual() {
+        match value.as_scalar().filter(|_| !value.is_null()) {
+            Some(scalar) => set_text(editor, field, &scalar.text, scalar.kind)?,
+            None => drop(editor.set(field, value)?),
+        }
+        return Ok(true);
+    }
+    let not_text = || {
+        Diagnostic::new(format!("these options need a scalar to write, but the source is {}", value.describe()))
+            .hint("point the source at one item or key")
+    };
+    let (tree, text) = (editor.tree(), if value.is_null() { "" } else { value.text().ok_or_else(not_text)? });
+    let is_vacant = |node| options.creates && tree.text(node).is_some_and(|text| text.is_empty() || tree.is_null(node));
+    let Some(node) = editor.node(field).filter(|&node| !is_vacant(node)) else {
+        return make(editor, field, &options.fresh(field.seed(), text)).map(|()| true);
+    };
+    let (texts, is_list, mut has_hit) = (texts_in(tree, node)?, tree.shape(node) == Shape::List, false);
+    for (index, old) in texts.iter().filter(|_| !options.if_absent) {
+        let Some(new) = options.splice(editor.tree(), old, text)? else { continue };
+        let item = index.map(|index| field.child(Step::Index(index)));
+        set_text(editor, item.as_ref().unwrap_or(field), &new, ScalarKind::String)?;
+        has_hit = true;
+    }
+    if has_hit || !options.creates || texts.iter().any(|(_, text)| options.frames(text)) {
+        return Ok(has_hit || options.if_absent);
+    }
+    if is_list {
+        return make(editor, &field.child(Step::Index(texts.len())), &options.fresh("", text)).map(|()| true);
+    }
+    match options.with_new_line(texts.first().map_or("", |(_, old)| old), text)? {
+        Some(new) => set_text(editor, field, &new, ScalarKind::String).map(|()| true),
+        None => Ok(options.if_absent),
+    }
+}
+
+/// Writes text where there is none, as a list of one where the schema asks for that.
+fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
+    match (editor.kind(field)?, field.path.last()) {
+        (Some(Kind::List), _) => {
+            let item = editor.typed(&field.child(Step::Index(0)), text, Writer::Replacement(ScalarKind::String))?;
+            return editor.set(field, &Value::list([item.into()])).map(drop);
+        }
+        (None, Some(Step::Key(key))) if key == "command" || key.to_lowercase().ends_with("args") => {
+            let kind = &editor.package().identity(field.resource).kind;
+            return Err(Diagnostic::new(format!("no schema says whether {} is a list or a string", field.path)).hint(format!(
+                "add to the config: schemas: [{{kind: {kind}, fields: {{{:?}: {{type: array}}}}}}], or the same with `string`",
+                field.path.to_string()
+            )));
+        }
+        _ => {}
+    }
+    set_text(editor, field, text, ScalarKind::String)
+}
+
+fn set_text(editor: &mut Editor, field: &Field, text: &str, source: ScalarKind) -> Result<()> {
+    let is_list = editor.kind(field)? == Some(Kind::List);
+    let hint = match is_list {
+        true => "pick an item in the path, or with `prefix`",
+        false => "check the source, or cut its text with `delimiter` or `pattern`",
+    };
+    let typed = editor
+        .typed(field, text, Writer::Replacement(source))
+        .map_err(|error| editor.locate(error.hint(hint), field))?;
+    editor.set(field, &typed.into()).map(drop)
+}

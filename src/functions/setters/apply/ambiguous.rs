@@ -1,0 +1,85 @@
+//! Sets the fields whose old text splits in several ways, by what else is known of their setters.
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::write::{Marked, write};
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::edit::Editor;
+use crate::functions::setters::packages::Packages;
+use crate::functions::setters::split::{Basis, Evidence, Splits};
+use crate::functions::setters::{Pattern, Values};
+use crate::krm::ResourceId;
+
+/// `old_texts` are those of all marked scalars. It is an error if nothing decides a field's split.
+pub(super) fn set_all(
+    editor: &mut Editor,
+    fields: &[Marked],
+    values: &Values,
+    old_texts: &[(Pattern, SmolStr)],
+) -> Result<()> {
+    if fields.is_empty() {
+        return Ok(());
+    }
+    let mut evidence = Evidence::default();
+    for (pattern, text) in old_texts {
+        evidence.note(pattern, text);
+    }
+    let mut kptfiles = KptfileValues { packages: Packages::find(editor.package()), values: FxHashMap::default() };
+    for marked in fields {
+        let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
+        // What a config or a Kptfile gives is likely what the field holds now, and so is tried first.
+        let mut likely: Vec<(&str, String)> = Vec::new();
+        for name in pattern.setters().take(Evidence::MAX_SETTERS) {
+            let configured = editor.setters.configured.get(name).cloned();
+            let texts = configured.into_iter().chain(kptfiles.value(editor, marked.field.resource, name));
+            likely.extend(texts.map(|text| (name, text)));
+        }
+        let given = pattern.setters().filter_map(|name| Some((name, values.get(name)?.text.as_str())));
+        let likely = likely.iter().map(|(name, text)| (*name, text.as_str())).chain(given);
+        let is_missing = |name: &str| values.get(name).is_none();
+        let is_settled = |splits: &Splits| splits.agree_on(pattern.setters().map(is_missing));
+        let (splits, why) = match evidence.settle(pattern, old, is_settled, likely) {
+            Some((splits, Basis::OtherMarkers)) => (splits, "the old values at other markers"),
+            Some((splits, Basis::GivenValues)) => (splits, "the given values"),
+            Some((_, Basis::Guess)) | None => return Err(editor.locate(refusal(pattern, values), &marked.field)),
+        };
+        let veil = editor.veil(&marked.field);
+        let read = pattern.setters().enumerate().filter(|(_, name)| is_missing(name));
+        let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", veil.quote(splits.value(at)))).collect();
+        let message =
+            format!("the field's text splits in several ways; read {}, which agrees with {why}", read.join(", "));
+        editor.inform(editor.locate(Diagnostic::new(message), &marked.field));
+        let _span = editor.visit(marked.field.resource);
+        write(editor, marked, values, Some(&splits))?;
+    }
+    Ok(())
+}
+
+fn refusal(pattern: &Pattern, values: &Values) -> Diagnostic {
+    let mut missing: Vec<&str> = pattern.setters().filter(|name| values.get(name).is_none()).collect();
+    missing.sort_unstable();
+    missing.dedup();
+    let (first, missing) = (missing.first().copied().unwrap_or_default(), listing(&missing));
+    Diagnostic::new(format!(
+        "the field's text splits in several ways, so the value of {missing} cannot be read from it"
+    ))
+    .hint(format!("give {missing} too, in the config or as in --set {first}=VALUE"))
+}
+
+/// The values that each package's pipeline gives, read on demand.
+struct KptfileValues {
+    packages: Packages,
+    values: FxHashMap<ResourceId, Values>,
+}
+
+impl KptfileValues {
+    /// The outermost package that gives the setter wins, as it renders last.
+    fn value(&mut self, editor: &Editor, resource: ResourceId, name: &str) -> Option<String> {
+        let package = editor.package();
+        self.packages.around(package, resource).into_iter().rev().find_map(|kptfile| {
+            let read = || self.packages.given(package, kptfile, &mut Vec::new()).unwrap_or_default();
+            Some(self.values.entry(kptfile).or_insert_with(read).get(name)?.text.clone())
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! The markers on the items of a list that is itself being set.
+
+use std::rc::Rc;
+
+use super::markers::{Marker, Markers};
+use super::write::{Marked, write};
+use crate::diagnostic::Result;
+use crate::edit::Editor;
+use crate::functions::setters::split::fitting;
+use crate::functions::setters::visit::MarkerReader;
+use crate::functions::setters::{Pattern, Values};
+use crate::yaml::Step;
+
+/// The list's value decides what it holds. An item whose own setters agree with that is set first,
+/// so that it stays, with its marker.
+pub(super) fn set_agreeing(editor: &mut Editor, list: &Marked, markers: &mut Markers, values: &Values) -> Result<()> {
+    let tree = editor.tree();
+    let items = editor.node(&list.field).into_iter().flat_map(|node| tree.items(node)).enumerate();
+    let commented: Vec<_> = items.filter_map(|(at, item)| Some((at, tree.comment(item)?, tree.text(item)?))).collect();
+    let given = list.marker.pattern.whole().filter(|_| !commented.is_empty()).and_then(|name| values.get(name));
+    let Some(new) = given.and_then(|given| given.parsed().ok().flatten()) else { return Ok(()) };
+    let holds = |text: &str| new.items().iter().any(|item| item.text() == Some(text));
+    let mut agreeing = Vec::new();
+    for (at, comment, old) in commented {
+        let Some(Ok(mut pattern)) = Pattern::in_comment(comment) else { continue };
+        if pattern.has_yaml_syntax() {
+            let Some(reading) = fitting(&pattern, Some(&old)) else { continue };
+            pattern = reading;
+        }
+        let text = pattern.fill(|_, name| values.get(name).map(|it| it.text.as_str()).ok_or(()));
+        if text.is_ok_and(|text| holds(&text) && (text == old || !holds(&old))) {
+            // Reading the marker counts its setters as used.
+            markers.read(comment);
+            let marker = Rc::new(Marker::new(pattern, values));
+            agreeing.push(Marked { field: list.field.child(Step::Index(at)), marker, old: Some(old.into()) });
+        }
+    }
+    editor.with_aliases_following(|editor| agreeing.iter().try_for_each(|item| write(editor, item, values, None)))
+}

@@ -1,0 +1,122 @@
+//! Reports the setters whose names do not line up between the values, the declarations and the markers.
+//! Each slip gets one message.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::markers::{Marker, Markers};
+use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::edit::{Editor, Place, is_slip};
+use crate::functions::setters::Values;
+use crate::functions::setters::declared::MAX_HINTS;
+use crate::functions::setters::packages::Packages;
+use crate::functions::setters::values::{Given, Source};
+use crate::functions::variables::intended_name;
+
+/// Each search for a typo takes a pass over the declared names.
+const MAX_SEARCHES: usize = 1000;
+
+/// What a step checks its names against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Declarations {
+    None,
+    /// The step's config has `variables`.
+    Own,
+    /// The step is `--set`, and a config of the run has `variables`.
+    OtherSteps,
+}
+
+pub(super) struct NameCheck<'v> {
+    values: &'v Values,
+    declarations: Declarations,
+    searches: usize,
+    /// The declared setters that a marker misspells.
+    misspelt: FxHashSet<SmolStr>,
+    /// The undeclared setters of markers that are near no declared name.
+    unrelated: FxHashSet<SmolStr>,
+    /// Looked for at the first marker that needs them.
+    packages: OnceCell<Packages>,
+}
+
+impl<'v> NameCheck<'v> {
+    pub fn new(values: &'v Values, declarations: Declarations) -> Self {
+        let (misspelt, unrelated) = Default::default();
+        Self { values, declarations, searches: 0, misspelt, unrelated, packages: OnceCell::new() }
+    }
+
+    /// Warns where a marker misspells a declared setter. Any other setter may well be another run's to give.
+    pub fn check_marker(&mut self, editor: &mut Editor, place: &Place, marker: &Marker) {
+        // Flux gives its own markers their values.
+        if self.declarations != Declarations::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
+            return;
+        }
+        for name in marker.pattern.setters() {
+            let is_known = editor.setters.declares(name)
+                || editor.setters.configured.contains_key(name)
+                || editor.setters.given.iter().any(|(given, _)| given == name);
+            if is_known || self.unrelated.contains(name) || self.searches >= MAX_SEARCHES {
+                continue;
+            }
+            self.searches += 1;
+            let Some(meant) = editor.setters.declared().iter().find(|declared| is_slip(name, declared)).cloned() else {
+                self.unrelated.insert(name.into());
+                continue;
+            };
+            let package = editor.package();
+            if self.packages.get_or_init(|| Packages::find(package)).provide(package, place.resource, name) {
+                continue;
+            }
+            let message = format!("this marker names the setter {name:?}, which is not declared under `variables`");
+            let warning = Diagnostic::new(message).hint(format!("did you mean {meant:?}?"));
+            editor.warn_at(warning, &place.field(editor.tree()));
+            self.misspelt.insert(meant);
+        }
+    }
+
+    /// Reports the values that are undeclared or unused. Call it once all markers have been read.
+    pub fn check_values(&self, editor: &mut Editor, markers: &Markers) -> Result<()> {
+        let (in_markers, mut unused) = (OnceCell::new(), 0);
+        for (position, given) in self.values.all.iter().enumerate() {
+            let (name, is_undeclared) = (&given.name, self.is_undeclared(editor, given));
+            if markers.is_used(position) {
+                if is_undeclared {
+                    let message =
+                        format!("the setter {name:?} is given a value, but is not declared under `variables`");
+                    editor.warn(Diagnostic::new(message).hint(format!("add `- name: {name}` to `variables`")));
+                }
+                continue;
+            }
+            unused += 1;
+            if is_undeclared
+                && unused <= MAX_SEARCHES
+                && let Some(meant) = intended_name(name, editor.setters.declared())
+            {
+                let message = format!("the setter {name:?} is not declared under `variables`, and no marker uses it");
+                return Err(Diagnostic::new(message).hint(format!("did you mean {meant:?}?")));
+            }
+            // The step for `--set` has run first, and has warned of the setters that no config declares.
+            let is_reported = given.source == Source::CommandLine && !editor.setters.declares(name);
+            // One config may serve folders of which each needs only some of its defaults.
+            if given.source == Source::Default || is_reported || self.misspelt.contains(name) {
+                continue;
+            }
+            let names = || in_markers.get_or_init(|| markers.setters());
+            let hint = match (unused <= MAX_HINTS).then(|| nearest(name, names())).flatten() {
+                Some(near) => format!("did you mean {near:?}?"),
+                None => format!("mark a field with `# kpt-set: ${{{name}}}`, or drop the setter"),
+            };
+            editor.warn(Diagnostic::new(format!("no marker uses the setter {name:?}")).hint(hint));
+        }
+        Ok(())
+    }
+
+    fn is_undeclared(&self, editor: &Editor, given: &Given) -> bool {
+        match self.declarations {
+            Declarations::None => false,
+            Declarations::Own => !editor.setters.declares(&given.name),
+            Declarations::OtherSteps => !editor.setters.configured.contains_key(&given.name),
+        }
+    }
+}

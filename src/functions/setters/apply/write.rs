@@ -1,0 +1,135 @@
+//! Makes the new value of one marked field, and writes it.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::markers::{Filled, Marker};
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::edit::{Cause, Editor, Field};
+use crate::functions::setters::flux::ImagePart;
+use crate::functions::setters::split::Splits;
+use crate::functions::setters::values::Given;
+use crate::functions::setters::{Pattern, Values};
+use crate::schema::{Kind, Writer};
+use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
+
+/// In the catalog's words.
+const SET: &str = "set field value";
+
+/// A marked field that some given setter is about.
+#[derive(Clone)]
+pub(super) struct Marked {
+    pub field: Field,
+    pub marker: Rc<Marker>,
+    /// Empty for null; none for a list.
+    pub old: Option<SmolStr>,
+}
+
+/// `old` gives the values of the setters that are not given.
+pub(super) fn write(editor: &mut Editor, marked: &Marked, values: &Values, old: Option<&Splits>) -> Result<()> {
+    write_value(editor, marked, values, old).map_err(|error| editor.locate(error, &marked.field))
+}
+
+fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Option<&Splits>) -> Result<()> {
+    let Marked { field, marker, .. } = marked;
+    let whole = || marker.pattern.whole().and_then(|name| values.get(name));
+    if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
+        return write_image(editor, marked, values, part, given);
+    }
+    // A null may become either, so there the schema or the value decides.
+    let may_be_list = editor.node(field).is_some_and(|node| editor.tree().is_null(node)).then(whole).flatten();
+    let is_list = match may_be_list {
+        Some(given) => {
+            editor.kind(field)?.or(given.kind).map_or_else(|| is_list_text(given), |kind| kind == Kind::List)
+        }
+        None => marked.old.is_none(),
+    };
+    if is_list {
+        let given = whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
+        let list = list(editor, marked, given)?;
+        editor.resume(&cause(marker, values, &given.text));
+        return editor.set(field, &list).map(drop);
+    }
+    let Filled { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
+    editor.resume(cause);
+    editor.set_text(field, text, *writer).map(drop).map_err(|error| {
+        error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))).hint(check_values(&marker.pattern))
+    })
+}
+
+/// As in Flux, the old value has no say, and the new one is a string.
+fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: ImagePart, given: &Given) -> Result<()> {
+    let text = part.of(&given.name, &given.text)?;
+    editor.resume(&cause(&marked.marker, values, text));
+    editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
+}
+
+fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &Values, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
+    if let Some(filled) = marker.filled.get() {
+        return Ok(Cow::Borrowed(filled));
+    }
+    let mut text = marker.pattern.fill(|position, name| match values.get(name) {
+        None => Ok(old.map_or("", |old| old.value(position))),
+        Some(given) if given.list.is_some() => {
+            let message = format!("the setter {name:?} is a list, but this field is a scalar");
+            Err(Diagnostic::new(message).hint("put its value in quotes if it is text"))
+        }
+        // A pattern may name one long value very often.
+        Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
+    })?;
+    if old.is_some_and(|old| old.lacks_tag) && text.ends_with(':') {
+        text.pop();
+    }
+    let kind = marker.pattern.whole().and_then(|name| values.get(name)?.kind);
+    let filled = Filled { cause: cause(marker, values, &text), text, writer: writer(kind) };
+    Ok(if marker.lacks_values { Cow::Owned(filled) } else { Cow::Borrowed(marker.filled.get_or_init(|| filled)) })
+}
+
+/// A scalar that a list's text is written into holds just that text.
+fn writer(declared: Option<Kind>) -> Writer {
+    declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(Writer::Setter, Writer::Typed)
+}
+
+fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
+    let not_a_list = |why: &str| {
+        Diagnostic::new(format!("this field is a list, but the setter {:?} {why}", given.name))
+            .hint("write its value as [a, b]")
+    };
+    let parsed = given.parsed().map_err(|why| not_a_list(&format!("is not YAML: {why}")))?;
+    let mut list = parsed.unwrap_or_else(|| Value::list([]));
+    let Data::List(items) = &mut list.data else { return Err(not_a_list("is not")) };
+    // Past any list's end, so that no old item has a say in the type.
+    let new_item = marked.field.child(Step::Index(usize::MAX));
+    for (index, item) in items.iter_mut().enumerate() {
+        if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null)
+            && (given.item_kind.is_some() || editor.decides_type(&new_item, scalar.kind)?)
+        {
+            item.data =
+                Data::Scalar(editor.typed(&new_item, &scalar.text, writer(given.item_kind)).map_err(|error| {
+                    let field = marked.field.path.join(Step::Index(index)).to_string();
+                    error.in_field(field).hint(check_values(&marked.marker.pattern))
+                })?);
+        }
+    }
+    Ok(list)
+}
+
+fn is_list_text(given: &Given) -> bool {
+    given.parsed().is_ok_and(|value| value.is_some_and(|value| value.shape() == Shape::List))
+}
+
+fn check_values(pattern: &Pattern) -> String {
+    format!("check the value of {}", listing(pattern.setters()))
+}
+
+fn cause(marker: &Marker, values: &Values, text: &str) -> Rc<Cause> {
+    let mut message = String::with_capacity(SET.len() + text.len() + 6);
+    message.extend([SET, " to "]);
+    push_json_string(&mut message, text);
+    let named = || Cause::new(format!("setter {}", marker.pattern.setters().collect::<Vec<_>>().join(", ")), SET);
+    // Many markers differ only in the text around one setter.
+    let only = marker.only.map(|position| &values.all[position]);
+    Rc::new(only.map_or_else(named, |given| given.cause.get_or_init(named).clone()).quoting(message))
+}

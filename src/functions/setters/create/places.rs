@@ -1,0 +1,49 @@
+//! Where a marker may go.
+
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Place};
+use crate::functions::setters::Pattern;
+use crate::krm::LOCAL_CONFIG;
+use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
+
+/// Whether the field says what a resource is, or what a reference is to. A lone `kind` further
+/// down, as among a chart's values, is a choice like any other.
+pub(super) fn says_what_it_is(tree: &Tree, place: &Place) -> bool {
+    match place.key().and_then(|key| tree.text(key)).as_deref() {
+        Some("apiVersion" | LOCAL_CONFIG) => true,
+        Some("kind") => {
+            let has = |key| tree.holders(place.node).nth(1).and_then(|map| tree.get(map, key)).is_some();
+            place.field(tree).path.len() == 1 || ["apiVersion", "apiGroup", "metadata"].into_iter().any(has)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a marker there would take the place of a comment that another tool reads.
+pub(super) fn has_foreign_comment(tree: &Tree, node: NodeId) -> bool {
+    let is_for_flux = |comment| matches!(Pattern::in_comment(comment), Some(Ok(it)) if it.image_part.is_some());
+    match tree.comment(node) {
+        Some(comment) if matches!(Pattern::in_comment(comment), Some(Ok(_))) => is_for_flux(comment),
+        Some(comment) => is_directive(comment) && !comment.trim_start_matches(['#', ' ']).starts_with("kpt-set"),
+        // Flux reads the comment above a value only while there is none beside it.
+        None => tree.comment_above_value(node).is_some_and(is_for_flux),
+    }
+}
+
+/// The document in a string, if a comment there is sure to be read as one. A script or a
+/// properties file may parse as YAML by chance.
+pub(super) fn plain_yaml(editor: &mut Editor, place: &Place) -> Result<Option<NodeId>> {
+    let root = match editor.embedded(place.node) {
+        Ok(root) => root,
+        Err(NotEmbedded::Limit(error)) => return Err(error.into()),
+        Err(_) => return Ok(None),
+    };
+    let tree = editor.tree();
+    let has = |map, keys: [&str; 2]| keys.iter().all(|key| tree.get(map, key).is_some());
+    let is_known = |map| has(map, ["apiVersion", "kind"]) || has(map, ["op", "path"]);
+    let key = place.key().and_then(|key| tree.text(key)).unwrap_or_default();
+    let is_named = key == "patch" || key == "values" || key.ends_with(".yaml") || key.ends_with(".yml");
+    let is_yaml =
+        is_named || has(root, ["apiVersion", "kind"]) || (tree.len(root) > 0 && tree.items(root).all(is_known));
+    Ok((is_yaml && tree.style(root) != Style::Flow).then_some(root))
+}

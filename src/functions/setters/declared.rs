@@ -1,0 +1,185 @@
+//! Declared setters: the `variables` of an `ApplySetters`. No message holds a value.
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::values::{Given, Source, show};
+use super::{Values, values_key};
+use crate::diagnostic::{Diagnostic, Result, Site, nearest};
+use crate::edit::Editor;
+use crate::functions::variables::{Variable, misspelt_properties};
+use crate::krm::Located;
+use crate::schema::validation::{Growth, Schema};
+use crate::schema::{Kind, is_placeholder};
+use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
+
+/// Each hint takes a pass over all the names.
+pub(super) const MAX_HINTS: usize = 100;
+
+pub(super) struct Declared {
+    pub name: SmolStr,
+    pub is_required: bool,
+    pub default: Option<Given>,
+    site: Site,
+    /// The `openAPIV3Schema`, as it is written and as rules.
+    source: Value,
+    rules: Schema,
+}
+
+/// The declarations of one config.
+pub(super) fn read(tree: &Tree, config: &Site) -> Result<Vec<Declared>> {
+    let is_ours = values_key(tree, config.node) == "setters";
+    let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
+        return Ok(Vec::new());
+    };
+    let (list, mut growth, mut names) = (config.part("variables", node), Growth::default(), FxHashSet::default());
+    let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hiding_line(true))?;
+    let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
+        let site = list.part(format_args!("[{index}]"), node);
+        let declared = match names.insert(value.name.clone()) {
+            true => Declared::read(tree, &value, &site, &mut growth),
+            false => Err(Diagnostic::new(format!("the setter {:?} is declared twice", value.name)).hint("remove one")),
+        };
+        declared.map_err(|error| error.caused_by(&site).hiding_line(true))
+    };
+    variables.into_iter().enumerate().map(read).collect()
+}
+
+/// The `ApplySetters` that a document is, or holds as a pipeline's steps.
+pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
+    match tree.get_text(root, "kind").as_deref() {
+        Some("ApplySetters") => vec![root],
+        Some("Pipeline") => {
+            let steps = tree.get(root, "steps").into_iter().flat_map(|steps| tree.items(steps));
+            steps.filter(|&step| !tree.is_alias(step)).flat_map(|step| configs_in(tree, step)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Adds the defaults to a step's values, and checks them all.
+pub(super) fn resolve(all: &[Declared], mut values: Values, editor: &mut Editor) -> Result<Values> {
+    let names = values.all.iter().map(|given| given.name.clone());
+    let undeclared: Vec<SmolStr> = names.filter(|name| !editor.setters.declares(name)).take(MAX_HINTS).collect();
+    let mut faults = Vec::new();
+    for declared in all {
+        let has_other_source = declared.is_required || declared.default.is_some();
+        let given = values.get(&declared.name).filter(|given| !(given.is_null && has_other_source));
+        match given.or(declared.default.as_ref()).cloned() {
+            Some(given) => {
+                faults.extend(declared.check(&given, editor).err());
+                let item_kind = declared.source.get("items").and_then(kind_of);
+                values.add(Given { kind: declared.kind(), item_kind, ..given });
+            }
+            None if declared.is_required => faults.push(declared.missing(&undeclared)),
+            None => {}
+        }
+    }
+    // All are told at once.
+    let last = faults.pop();
+    faults.into_iter().for_each(|fault| editor.fail(fault));
+    last.map_or(Ok(values), Err)
+}
+
+/// All that one config gives, by its defaults and its mapping of values. Of a name, the last counts.
+pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
+    let defaults = read(tree, &Site::new("", config))?.into_iter().filter_map(|declared| declared.default);
+    let values = values.filter(|&node| !tree.is_null(node)).map(|node| Values::read(&Site::new("", node), tree));
+    let written = values.transpose()?.unwrap_or_default().all.into_iter();
+    // A default wins over null.
+    let (nulls, written): (Vec<_>, Vec<_>) = written.partition(|given| given.is_null);
+    Ok(nulls.into_iter().chain(defaults).chain(written).map(|given| (given.name.into(), given.text)).collect())
+}
+
+/// Fails if the config in `file` declares the setter, and the value breaks that declaration.
+pub fn ensure_valid(editor: &mut Editor, file: &str, config: NodeId, name: &str, text: &str) -> Result<()> {
+    let all = read(editor.tree(), &Site::new(file, config))?;
+    all.iter().filter(|declared| declared.name == name).try_for_each(|it| it.check(&Given::text(name, text), editor))
+}
+
+impl Declared {
+    fn read(tree: &Tree, variable: &Variable, site: &Site, growth: &mut Growth) -> Result<Self> {
+        let name = SmolStr::from(&variable.name);
+        let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
+        let rules = Schema::read(&source, &name, growth).map_err(Diagnostic::new)?;
+        let mut default = rules.with_defaults(None, growth).map_err(Diagnostic::new)?;
+        if source.get_text("type") == Some("object") || default.as_ref().is_some_and(|it| it.shape() == Shape::Map) {
+            return Err(Diagnostic::new(format!("the setter {name:?} is declared as a mapping"))
+                .hint("a setter's value is a scalar or a list; declare one for each field"));
+        }
+        default.iter_mut().for_each(Value::forget_style);
+        let default = default.map(|value| Given {
+            source: Source::Default,
+            list: (value.shape() == Shape::List).then(|| value.clone()),
+            ..Given::text(&name, &show(&value))
+        });
+        Ok(Self { name, is_required: variable.required, default, site: site.clone(), source, rules })
+    }
+
+    pub fn description(&self) -> Option<&str> {
+        self.source.get_text("description")
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        kind_of(&self.source)
+    }
+
+    fn check(&self, given: &Given, editor: &mut Editor) -> Result<()> {
+        let at_fault = |message: String| self.site.error(message).hiding_line(true);
+        let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
+        if self.kind() == Some(Kind::List) || given.list.is_some() {
+            value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
+        }
+        if let (Some(items), Some(schema)) = (value.as_list(), self.source.get("items")) {
+            let read = |item: &Value| item.text().map_or_else(|| item.clone(), |text| read_as(text, schema));
+            value = Value::list(items.iter().map(read));
+        }
+        // On the command line, an empty value is often a shell variable that was not set.
+        if self.is_required && given.text.is_empty() && given.source == Source::CommandLine {
+            let note = at_fault(format!("the setter {:?} is required, and its value is empty", self.name));
+            editor.note(note.hint("give its schema `minLength: 1` to refuse that"));
+        }
+        if let Some(typo) = misspelt_properties(&self.source, &value, &self.name).into_iter().next() {
+            return Err(at_fault(format!("the setter {}", typo.message)));
+        }
+        match self.rules.check(&value, &self.name, Some(&mut warnings)) {
+            Err(_) if is_placeholder(&given.text) => editor.inform(at_fault(format!(
+                "the value of the setter {:?} is a placeholder, so its declaration goes unchecked",
+                self.name
+            ))),
+            Err(why) => return Err(at_fault(format!("the setter {why}"))),
+            Ok(()) => warnings.into_iter().for_each(|why| editor.warn(at_fault(why))),
+        }
+        Ok(())
+    }
+
+    fn missing(&self, undeclared: &[SmolStr]) -> Diagnostic {
+        let (name, about) = (&self.name, self.description().map(|text| format!(" ({})", text.trim())));
+        let hint = match nearest(name, undeclared) {
+            Some(near) => format!("is it misspelt as {near:?}?"),
+            None => format!("give it under `setters`, or with --set {name}=VALUE"),
+        };
+        let message = format!("the setter {name:?}{} is required, but has no value", about.unwrap_or_default());
+        self.site.error(message).hint(hint).hiding_line(true)
+    }
+}
+
+fn kind_of(schema: &Value) -> Option<Kind> {
+    let is_either = schema.get("x-kubernetes-int-or-string").is_some_and(Value::is_true);
+    if is_either { Some(Kind::IntOrString) } else { Kind::named(schema.get_text("type")?) }
+}
+
+/// A setter's value is text, so its schema says what it stands for.
+fn read_as(text: &str, schema: &Value) -> Value {
+    let (string, bare) = (Value::string(text), Value::plain(text));
+    let is_string = match kind_of(schema) {
+        _ if bare.is_null() => true,
+        Some(Kind::IntOrString) => bare.as_scalar().is_none_or(|bare| bare.kind != ScalarKind::Int),
+        Some(kind) => kind == Kind::String,
+        None => {
+            schema.get("enum").is_some_and(|choices| choices.items().contains(&string))
+                || ["pattern", "minLength", "maxLength"].iter().any(|rule| schema.get(rule).is_some())
+        }
+    };
+    if is_string { string } else { bare }
+}

@@ -1,0 +1,77 @@
+//! Flux's comment `# {"$imagepolicy": "ns:name:tag"}`, which marks a field as part of an image.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{Image, digest_fault, name_fault, tag_fault};
+
+pub const WORD: &str = "$imagepolicy";
+
+/// What a marked field takes from its setter's image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ImagePart {
+    Whole,
+    Name,
+    Tag,
+    Digest,
+    /// A suffix that Flux passes over.
+    Unknown,
+}
+
+/// The setter that a comment names, and the part. As in Flux, any number of `#` may start it, and bad
+/// JSON is no marker.
+pub fn read(comment: &str) -> Option<(&str, ImagePart)> {
+    let text = comment.trim_start_matches('#').trim();
+    let (key, value) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
+    let (key, policy) = (unquoted(key)?, unquoted(value)?);
+    let (namespace, rest) = policy.split_once(':').filter(|_| key == WORD)?;
+    let (name, suffix) = rest.split_once(':').map_or((rest, None), |(name, suffix)| (name, Some(suffix)));
+    let part = match suffix {
+        None => ImagePart::Whole,
+        Some("name") => ImagePart::Name,
+        Some("tag") => ImagePart::Tag,
+        Some("digest") => ImagePart::Digest,
+        Some(_) => ImagePart::Unknown,
+    };
+    Some((&policy[..namespace.len() + 1 + name.len()], part))
+}
+
+/// Whether a comment that is no marker was meant as one of Flux's.
+pub fn is_attempt(comment: &str) -> bool {
+    comment.trim_start_matches('#').trim_start().starts_with('{') && comment.contains(WORD)
+}
+
+/// What is said of such a comment.
+pub fn malformed(marker: &str) -> Diagnostic {
+    Diagnostic::new(format!("{marker} is malformed, and changes nothing"))
+        .hint(r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#)
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    text.trim().strip_prefix('"')?.strip_suffix('"').filter(|inner| !inner.contains(['"', '\\']))
+}
+
+impl ImagePart {
+    /// This part of the image that `setter` is given. The error does not quote the image.
+    pub fn of<'t>(self, setter: &str, text: &'t str) -> Result<&'t str> {
+        let refuse = |why: &str| {
+            Diagnostic::new(format!("the setter {setter:?} is an image policy, so its value must be an image: {why}"))
+                .hint("write NAME:TAG or NAME:TAG@sha256:DIGEST, as in registry.example:5000/shop/web:1.5")
+        };
+        let image = Image::split(text);
+        // What Flux fills in later cannot be judged now.
+        let fault = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
+        let faults =
+            [fault(Some(image.name), name_fault), fault(image.tag, tag_fault), fault(image.digest, digest_fault)];
+        // A lone tag such as `1.5` is also a well-formed name, and so is the `sha256` of a lone digest.
+        let has_version = image.tag.is_some() || image.digest.is_some() || text.contains("${");
+        let is_repository = self == Self::Name && image.name.contains('/');
+        match (self, faults.into_iter().flatten().next()) {
+            _ if image.name == "sha256" => Err(refuse("it is only a digest")),
+            (_, Some(fault)) => Err(refuse(fault)),
+            (Self::Tag, _) => image.tag.ok_or_else(|| refuse("this field takes its tag, and it has none")),
+            _ if !has_version && !is_repository => Err(refuse("it is only a tag, or a name with no tag or digest")),
+            (Self::Name, _) => Ok(image.name),
+            (Self::Digest, _) => Ok(image.digest.unwrap_or("")),
+            (Self::Whole | Self::Unknown, _) => Ok(text),
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Adds up what one package says of one setter.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::diagnostic::Diagnostic;
+use crate::edit::{Editor, Veil};
+use crate::functions::setters::Pattern;
+use crate::functions::setters::declared::Declared;
+use crate::functions::setters::flux::ImagePart;
+use crate::functions::setters::values::{Given, show};
+use crate::krm::Image;
+use crate::schema::Kind;
+use crate::yaml::Shape;
+
+/// More different values than this tell a reader nothing new.
+const MAX_VALUES: usize = 100;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Setter {
+    pub name: String,
+    pub value: String,
+    /// A YAML tag such as `str` or `int`, or `array`.
+    pub r#type: &'static str,
+    pub count: usize,
+    /// Set if the setter is declared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub required: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// Its package's folder, if there are several packages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+}
+
+/// In the catalog's words, and then what the catalog does not know.
+impl fmt::Display for Setter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Name: {}, Value: {}, Type: {}, Count: {}", self.name, self.value, self.r#type, self.count)?;
+        let required = self.required.map(|required| required.to_string());
+        let more = [
+            ("Package", &self.package),
+            ("Required", &required),
+            ("Default", &self.default),
+            ("Description", &self.description),
+        ];
+        more.iter().try_for_each(|(label, text)| text.iter().try_for_each(|text| write!(f, ", {label}: {text}")))
+    }
+}
+
+/// A marked field.
+pub(super) struct Use {
+    pub pattern: Pattern,
+    pub text: String,
+    pub r#type: &'static str,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    setter: Setter,
+    declared_type: Option<&'static str>,
+    given: Option<String>,
+    /// Those that markers give beyond doubt, each once.
+    values: Vec<String>,
+    /// Some field holds the value, but splits in several ways.
+    is_ambiguous: bool,
+    /// The names, tags and digests at Flux's markers.
+    image_parts: [Vec<String>; 3],
+}
+
+impl Tally {
+    /// For the value that a Kptfile gives. The last call wins.
+    pub fn give(&mut self, given: &Given) {
+        let list = given.parsed().ok().flatten().filter(|value| value.shape() == Shape::List);
+        if matches!(self.setter.r#type, "" | "str") {
+            self.setter.r#type = if list.is_some() { "array" } else { "str" };
+        }
+        self.given = Some(list.map_or_else(|| given.text.clone(), |list| show(&list)));
+    }
+
+    /// The first call wins.
+    pub fn declare(&mut self, declared: &Declared) {
+        if self.setter.required.is_some() {
+            return;
+        }
+        self.setter.required = Some(declared.is_required);
+        self.setter.default = declared.default.as_ref().map(|default| default.text.clone());
+        self.setter.description = declared.description().map(|text| text.trim().into());
+        self.declared_type = declared.kind().and_then(|kind| match kind {
+            Kind::String => Some("str"),
+            Kind::Integer => Some("int"),
+            Kind::Number => Some("float"),
+            Kind::Boolean => Some("bool"),
+            Kind::List => Some("array"),
+            _ => None,
+        });
+    }
+
+    /// `value` comes with whether it is certain.
+    pub fn count(&mut self, field: &Use, value: Option<(&str, bool)>) {
+        self.setter.count += 1;
+        if let Some(part) = field.pattern.image_part {
+            return self.count_image(part, if field.r#type == "null" { "" } else { &field.text });
+        }
+        if field.pattern.whole().is_some() && matches!(self.setter.r#type, "" | "str" | "null") {
+            self.setter.r#type = field.r#type;
+        }
+        match value {
+            Some((value, true)) => add(&mut self.values, value),
+            Some((_, false)) => self.is_ambiguous = true,
+            None => {}
+        }
+    }
+
+    fn count_image(&mut self, part: ImagePart, text: &str) {
+        let Image { name, tag, digest } = match part {
+            ImagePart::Name => Image { name: text, ..Image::default() },
+            ImagePart::Tag => Image { tag: Some(text), ..Image::default() },
+            ImagePart::Digest => Image { digest: Some(text), ..Image::default() },
+            ImagePart::Whole | ImagePart::Unknown => Image::split(text),
+        };
+        for (known, text) in self.image_parts.iter_mut().zip([Some(name), tag, digest]) {
+            text.filter(|text| !text.is_empty()).into_iter().for_each(|text| add(known, text));
+        }
+    }
+
+    pub fn finish(self, name: String, package: Option<String>, veil: Veil, editor: &mut Editor) -> Setter {
+        let differ = |values: &[String]| {
+            let place = package.as_ref().map(|package| format!(" in the package {package}")).unwrap_or_default();
+            let values = veil.list(values, "hidden one");
+            Diagnostic::new(format!("the setter {name:?} has different values{place}: {values}"))
+                .hint("apply-setters will give them all the same one")
+        };
+        if self.values.len() > 1 {
+            editor.warn(differ(&self.values));
+        }
+        // Each cluster has policies of its own, so one name may well stand for several images.
+        self.image_parts.iter().filter(|values| values.len() > 1).for_each(|values| editor.note(differ(values)));
+        let [image_name, tag, digest] = self.image_parts.each_ref().map(|values| values.first().map(String::as_str));
+        let image = Some(Image { name: image_name.unwrap_or(""), tag, digest }.to_string()).filter(|it| !it.is_empty());
+        let value = self.given.or(self.values.into_iter().next()).or(image);
+        let value = value.or_else(|| self.setter.default.clone());
+        if value.is_none() && self.is_ambiguous {
+            let message = format!("the value of {name:?} is left empty, since its fields split in several ways");
+            editor.note(Diagnostic::new(message));
+        }
+        let value = value.unwrap_or_default();
+        let r#type =
+            self.declared_type.unwrap_or(if self.setter.r#type.is_empty() { "str" } else { self.setter.r#type });
+        let default = self.setter.default.as_ref().map(|default| veil.show(default).into());
+        Setter { name, value: veil.show(&value).into(), r#type, default, package, ..self.setter }
+    }
+}
+
+fn add(values: &mut Vec<String>, value: &str) {
+    if values.len() < MAX_VALUES && !values.iter().any(|known| known == value) {
+        values.push(value.into());
+    }
+}

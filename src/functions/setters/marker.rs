@@ -1,0 +1,239 @@
+//! The comment that marks a field, and the pattern in it.
+
+use smol_str::SmolStr;
+
+use super::flux::{self, ImagePart};
+use crate::edit::Place;
+use crate::krm::Image;
+use crate::schema::{is_placeholder, names_version};
+use crate::yaml::Tree;
+
+const WORD: &str = "kpt-set";
+/// Each comment in a pattern takes a search of the field's text.
+const MAX_COMMENTS: usize = 8;
+
+/// Text with `${name}` in it at least once.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    text: SmolStr,
+    /// Set for Flux's marker, whose text is one setter alone.
+    pub image_part: Option<ImagePart>,
+    /// The field is known to hold an image, whatever its setters are called.
+    is_on_image: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part<'p> {
+    Text(&'p str),
+    Setter(&'p str),
+}
+
+impl Pattern {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let mut rest = text;
+        while let Some((_, inner)) = opening(rest) {
+            let (name, after) = closing(inner).ok_or("a `${` is never closed")?;
+            if name.trim().is_empty() || opening(name).is_some() {
+                return Err("a `${}` needs a setter's name in it");
+            }
+            rest = after;
+        }
+        if rest.len() == text.len() { Err("it has no `${name}`") } else { Ok(Self::of(text)) }
+    }
+
+    fn of(text: &str) -> Self {
+        Self { text: text.into(), image_part: None, is_on_image: false }
+    }
+
+    /// The pattern of a marker; none for any other comment; or why the marker is malformed.
+    pub fn in_comment(comment: &str) -> Option<Result<Self, &'static str>> {
+        let text = comment.strip_prefix('#')?.trim();
+        if let Some(rest) = text.strip_prefix(WORD).filter(|rest| !rest.starts_with(char::is_alphanumeric)) {
+            return match rest.trim_start().strip_prefix(':') {
+                Some(pattern) => Some(Self::parse(pattern.trim_start())),
+                None => rest.contains('$').then_some(Err("`kpt-set` needs a `:` after it")),
+            };
+        }
+        if let Some((setter, part)) = flux::read(comment) {
+            let pattern = Self::parse(&format!("${{{setter}}}")).ok().filter(|pattern| pattern.whole().is_some())?;
+            return Some(Ok(Self { image_part: Some(part), ..pattern }));
+        }
+        if text.starts_with('{') && text.contains("$kpt-set") {
+            return Some(
+                old_spelling(text)
+                    .ok_or("it is not of the form {\"$kpt-set\":\"name\"}")
+                    .and_then(|name| Self::parse(&format!("${{{name}}}"))),
+            );
+        }
+        (text.contains("kpt-set:") && text.contains("${")).then_some(Err("`kpt-set:` must come first in its comment"))
+    }
+
+    pub fn comment(&self) -> String {
+        format!("# {WORD}: {}", self.text)
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        let mut rest = self.text.as_str();
+        std::iter::from_fn(move || {
+            let (part, after) = match opening(rest) {
+                _ if rest.is_empty() => return None,
+                Some(("", inner)) => closing(inner).map(|(name, after)| (Part::Setter(name), after))?,
+                Some((text, _)) => (Part::Text(text), &rest[text.len()..]),
+                None => (Part::Text(rest), ""),
+            };
+            rest = after;
+            Some(part)
+        })
+    }
+
+    /// In order, and as often as they stand.
+    pub fn setters(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|part| if let Part::Setter(name) = part { Some(name) } else { None })
+    }
+
+    /// The setter's name, if the pattern is nothing else.
+    pub fn whole(&self) -> Option<&str> {
+        self.text.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
+    }
+
+    /// The pattern as that of an image, where only the field's key says so and that decides how its text splits.
+    pub fn for_image(&self, tree: &Tree, place: &Place, text: &str) -> Option<Self> {
+        let is_image = |key| tree.text(key).is_some_and(|key| key == "image" || key.ends_with("Image"));
+        (image_with_port(text).is_some() && place.key().is_some_and(is_image))
+            .then(|| Self { is_on_image: true, ..self.clone() })
+    }
+
+    /// For a pattern such as `${image}:${tag}`: that of the image's name, and the setter of its tag.
+    pub fn name_and_tag(&self) -> Option<(Self, &str)> {
+        let (name, tag) = self.text.strip_suffix('}')?.rsplit_once(":${").filter(|(_, tag)| !tag.contains('}'))?;
+        let has = |text: &str, word| text.to_ascii_lowercase().contains(word);
+        let is_image =
+            self.is_on_image || names_version(tag) || has(tag, "tag") || has(name, "image") || has(name, "repo");
+        is_image.then(|| (Self::of(name), tag))
+    }
+
+    /// Whether the pattern has quotes around it or a second comment, which may have been meant as YAML.
+    pub fn has_yaml_syntax(&self) -> bool {
+        unquoted(&self.text).is_some() || comment_starts(&self.text).next().is_some()
+    }
+
+    /// The pattern as it is written, and then without such quotes and comments, the longest first.
+    pub fn readings(&self) -> Vec<Self> {
+        let mut ends: Vec<usize> = comment_starts(&self.text).take(MAX_COMMENTS).collect();
+        ends.push(self.text.len());
+        let texts = ends.into_iter().rev().map(|end| self.text[..end].trim_end());
+        texts.flat_map(|text| [Some(text), unquoted(text)]).flatten().filter_map(|it| Self::parse(it).ok()).collect()
+    }
+
+    /// `value` is given each setter's position among the pattern's, and its name.
+    pub fn fill<'v, E>(&self, mut value: impl FnMut(usize, &str) -> Result<&'v str, E>) -> Result<String, E> {
+        let (mut text, mut position) = (String::with_capacity(self.text.len() + 16), 0);
+        for part in self.parts() {
+            match part {
+                Part::Text(part) => text.push_str(part),
+                Part::Setter(name) => {
+                    text.push_str(value(position, name)?);
+                    position += 1;
+                }
+            }
+        }
+        Ok(text)
+    }
+}
+
+fn unquoted(text: &str) -> Option<&str> {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote))
+}
+
+fn comment_starts(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices('#').map(|(at, _)| at).filter(|&at| text[..at].ends_with([' ', '\t']))
+}
+
+/// An image with no digest, on a registry that has a port.
+pub fn image_with_port(text: &str) -> Option<Image<'_>> {
+    let (_, port) = text.split_once('/')?.0.rsplit_once(':')?;
+    let is_port = is_placeholder(port) || (!port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()));
+    is_port.then(|| Image::split(text)).filter(|image| image.digest.is_none())
+}
+
+/// The text before the first `${`, and the text after it.
+fn opening(text: &str) -> Option<(&str, &str)> {
+    let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
+    Some((&text[..at], &text[at + 2..]))
+}
+
+/// The text before the first `}`, and the text after it. Names are too short for `split_once` to pay.
+fn closing(text: &str) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == b'}')?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
+/// The name in kpt v0's `{"$kpt-set":"name"}`.
+fn old_spelling(text: &str) -> Option<&str> {
+    let (key, name) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
+    name.trim()
+        .strip_prefix('"')?
+        .strip_suffix('"')
+        .filter(|name| key.trim() == "\"$kpt-set\"" && !name.contains(['"', '}']))
+}
+
+/// Whether a string holds what is meant as a marker.
+pub fn holds_marker(text: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
+        before.ends_with('#') && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
+    })
+}
+
+/// The comments in YAML text that have a line to themselves.
+pub fn lone_comments(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
+        let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        before.is_none_or(|&byte| byte == b'\n').then(|| text[at..].lines().next())?
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markers_are_read_in_any_spacing_and_both_spellings() {
+        for comment in [
+            "# kpt-set: ${a}",
+            "#kpt-set:${a}",
+            "#\tkpt-set :  ${a} ",
+            r#"# {"$kpt-set":"a"}"#,
+            r#"#{ "$kpt-set": "a" }"#,
+        ] {
+            assert_eq!(Pattern::in_comment(comment).unwrap().unwrap().whole(), Some("a"), "{comment}");
+        }
+    }
+
+    #[test]
+    fn other_comments_are_no_markers() {
+        for comment in ["# note", "# kpt-setters are fine", "# kpt-set is a marker", r#"# {"$imagepolicy": a:b}"#] {
+            assert_eq!(Pattern::in_comment(comment), None, "{comment}");
+        }
+    }
+
+    #[test]
+    fn near_misses_are_malformed() {
+        for comment in [
+            "# kpt-set: a",
+            "# kpt-set: ${a",
+            "# kpt-set: ${}",
+            "# kpt-set ${a}",
+            "# why # kpt-set: ${a}",
+            r#"# {"$kpt-set": a}"#,
+        ] {
+            assert!(Pattern::in_comment(comment).unwrap().is_err(), "{comment}");
+        }
+    }
+
+    #[test]
+    fn a_value_is_never_scanned_again() {
+        let pattern = Pattern::parse("$${a}-${b}}").unwrap();
+        assert_eq!(pattern.fill(|_, name| Ok::<_, ()>(if name == "a" { "${b}" } else { "x" })).unwrap(), "$${b}-x}");
+    }
+}

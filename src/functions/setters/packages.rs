@@ -1,0 +1,136 @@
+//! The kpt packages among the files, and what each one's pipeline says of setters.
+
+use std::path::{Component, Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::declared::configs_in;
+use super::{Values, values_key};
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::krm::{Package, ResourceId};
+use crate::yaml::NodeId;
+
+pub(super) struct Packages {
+    /// Each one's Kptfile, by its folder.
+    kptfiles: FxHashMap<PathBuf, ResourceId>,
+    /// The first document of each file.
+    documents: FxHashMap<PathBuf, NodeId>,
+}
+
+/// A step of a Kptfile's pipeline.
+struct Mutator {
+    applies_setters: bool,
+    config_map: Option<NodeId>,
+    /// What a message calls its `configPath` or `configRef`, and the document there.
+    file: Option<(String, Option<NodeId>)>,
+}
+
+impl Packages {
+    pub fn find(package: &Package) -> Self {
+        let (mut kptfiles, mut documents) = (FxHashMap::default(), FxHashMap::default());
+        package.ids().filter(|&id| package.identity(id).kind == "Kptfile").for_each(|id| {
+            kptfiles.entry(folder_of(package, id)).or_insert(id);
+        });
+        for id in package.ids().filter(|_| !kptfiles.is_empty()) {
+            documents.entry(file_of(package, id)).or_insert(package.root(id));
+        }
+        Self { kptfiles, documents }
+    }
+
+    pub fn kptfiles(&self) -> impl Iterator<Item = ResourceId> {
+        self.kptfiles.values().copied()
+    }
+
+    /// The Kptfiles of the packages that hold a resource, its own first.
+    pub fn around(&self, package: &Package, id: ResourceId) -> Vec<ResourceId> {
+        if self.kptfiles.is_empty() {
+            return Vec::new();
+        }
+        folder_of(package, id).ancestors().filter_map(|folder| self.kptfiles.get(folder).copied()).collect()
+    }
+
+    /// A package's folder. `kpt fn render` names it in full, so there it is cut to start at the root.
+    pub fn label(&self, package: &Package, kptfile: ResourceId) -> String {
+        let outermost = self.around(package, kptfile).pop().and_then(|id| package.resource(id).file.clone());
+        let (root, folder) = (outermost.unwrap_or_default(), folder_of(package, kptfile));
+        let label = folder.strip_prefix(root.package.as_str()).unwrap_or(&folder).display().to_string();
+        if label.is_empty() { ".".into() } else { label }
+    }
+
+    /// The values that a pipeline gives. Later mutators win.
+    pub fn given(&self, package: &Package, kptfile: ResourceId, warnings: &mut Vec<Diagnostic>) -> Result<Values> {
+        let (tree, mut values) = (&package.tree, Values::default());
+        for mutator in self.mutators(package, kptfile).into_iter().filter(|mutator| mutator.applies_setters) {
+            let data = match mutator.file {
+                Some((_, Some(config))) => tree.get(config, values_key(tree, config)),
+                Some((named, None)) => {
+                    let message = format!("the Kptfile's {named} is not among the files");
+                    warnings.push(Diagnostic::new(message).about(package, kptfile));
+                    None
+                }
+                None => mutator.config_map,
+            };
+            if let Some(data) = data.filter(|&data| !tree.is_null(data)) {
+                let read = Values::read(&Site::new("the Kptfile's apply-setters", data), tree);
+                read.map_err(|error| error.hiding_line(true))?.all.into_iter().for_each(|given| values.add(given));
+            }
+        }
+        Ok(values)
+    }
+
+    /// Whether a setter in a resource is another step's to set: a pipeline around the resource
+    /// declares it, or that of a nested package gives it.
+    pub fn provide(&self, package: &Package, id: ResourceId, name: &str) -> bool {
+        let (tree, around) = (&package.tree, self.around(package, id));
+        let mutators = around.iter().flat_map(|&kptfile| self.mutators(package, kptfile));
+        let configs = mutators.filter_map(|mutator| mutator.file?.1).flat_map(|root| configs_in(tree, root));
+        let mut variables = configs.filter_map(|config| tree.get(config, "variables")).flat_map(|all| tree.items(all));
+        let gives = |&kptfile| self.given(package, kptfile, &mut Vec::new()).is_ok_and(|it| it.get(name).is_some());
+        variables.any(|variable| tree.get_text(variable, "name").is_some_and(|declared| declared == name))
+            || around.iter().rev().skip(1).any(gives)
+    }
+
+    /// The package's own resource that a `configRef` names. A part that the reference leaves out matches any.
+    fn referenced(&self, package: &Package, kptfile: ResourceId, reference: NodeId) -> Option<NodeId> {
+        let wanted = ["name", "kind", "namespace", "apiVersion"].map(|key| package.tree.get_text(reference, key));
+        let is_named = |&id: &ResourceId| {
+            let it = package.identity(id);
+            let mut parts = wanted.iter().zip([&it.name, &it.kind, &it.namespace, &it.api_version]);
+            parts.all(|(wanted, found)| wanted.as_deref().is_none_or(|wanted| wanted.is_empty() || wanted == found))
+        };
+        let own = package.ids().filter(is_named).find(|&id| self.around(package, id).first() == Some(&kptfile));
+        own.map(|id| package.root(id))
+    }
+
+    fn mutators(&self, package: &Package, kptfile: ResourceId) -> Vec<Mutator> {
+        let (tree, folder) = (&package.tree, folder_of(package, kptfile));
+        let list = tree.get(package.root(kptfile), "pipeline").and_then(|pipeline| tree.get(pipeline, "mutators"));
+        let read = |step| {
+            let mut names = ["image", "exec"].into_iter().filter_map(|key| tree.get_text(step, key));
+            let document = |path: &str| self.documents.get(&plain(&folder.join(path))).copied();
+            let by_path =
+                tree.get_text(step, "configPath").map(|path| (format!("configPath {path:?}"), document(&path)));
+            let by_reference =
+                || Some(("configRef".into(), self.referenced(package, kptfile, tree.get(step, "configRef")?)));
+            Mutator {
+                applies_setters: names.any(|name| name.contains("apply-setters")),
+                config_map: tree.get(step, "configMap"),
+                file: by_path.or_else(by_reference),
+            }
+        };
+        list.into_iter().flat_map(|list| tree.items(list)).map(read).collect()
+    }
+}
+
+pub(super) fn file_of(package: &Package, id: ResourceId) -> PathBuf {
+    let file = package.resource(id).file.as_ref();
+    file.map_or("Kptfile".into(), |file| plain(&Path::new(&file.package).join(&file.path)))
+}
+
+fn folder_of(package: &Package, id: ResourceId) -> PathBuf {
+    file_of(package, id).parent().map(Path::to_path_buf).unwrap_or_default()
+}
+
+fn plain(path: &Path) -> PathBuf {
+    path.components().filter(|part| *part != Component::CurDir).collect()
+}

@@ -1,0 +1,193 @@
+//! Reads setters' old values back from a field's text.
+//!
+//! Placing each piece of fixed text as far right as it goes gives the longest-first split, and as
+//! far left the shortest-first one. Every other split lies between the two, so no search is needed.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::marker::image_with_port;
+use super::{Part, Pattern};
+
+/// A setter with more old values than this says nothing about any one field.
+const MAX_KNOWN_VALUES: usize = 16;
+
+/// Values that some setters are taken to have.
+type Pins<'p> = FxHashMap<&'p str, &'p str>;
+
+/// The ways that a text splits, as the span of each setter in the pattern.
+pub struct Splits<'t> {
+    text: &'t str,
+    longest: Vec<Range<usize>>,
+    shortest: Vec<Range<usize>>,
+    /// The text is an image with no tag, though the pattern ends in one. The last span is empty.
+    pub lacks_tag: bool,
+}
+
+impl<'t> Splits<'t> {
+    pub fn of(pattern: &Pattern, text: &'t str) -> Option<Self> {
+        Self::pinned(pattern, text, &Pins::default())
+    }
+
+    /// The colon before a registry's port is never the one before the tag.
+    fn pinned(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+        let parts = image_with_port(text).and_then(|image| Some((image, pattern.name_and_tag()?)));
+        let parts = parts.filter(|(image, (name, _))| Self::search(name, image.name, &Pins::default()).is_some());
+        let Some((image, (name, tag_setter))) = parts else { return Self::search(pattern, text, pins) };
+        let tag = image.tag.unwrap_or("");
+        let mut splits = Self::search(&name, image.name, pins)?;
+        splits.longest.push(text.len() - tag.len()..text.len());
+        splits.shortest.push(text.len() - tag.len()..text.len());
+        pins.get(tag_setter).is_none_or(|pin| *pin == tag).then_some(Self { text, lacks_tag: tag.is_empty(), ..splits })
+    }
+
+    fn search(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+        // The fixed text around the free setters, and each setter's place: in a piece, or after it.
+        let mut pieces = vec![String::new()];
+        let mut places: Vec<(usize, Option<Range<usize>>)> = Vec::new();
+        for part in pattern.parts() {
+            let index = pieces.len() - 1;
+            match part {
+                Part::Text(text) => pieces[index].push_str(text),
+                Part::Setter(name) => match pins.get(name) {
+                    Some(value) => {
+                        places.push((index, Some(pieces[index].len()..pieces[index].len() + value.len())));
+                        pieces[index].push_str(value);
+                    }
+                    None => {
+                        places.push((index, None));
+                        pieces.push(String::new());
+                    }
+                },
+            }
+        }
+        let spans = |starts: Vec<usize>| {
+            let span = |(piece, within): &(usize, Option<Range<usize>>)| match within {
+                Some(within) => starts[*piece] + within.start..starts[*piece] + within.end,
+                None => starts[*piece] + pieces[*piece].len()..starts[piece + 1],
+            };
+            places.iter().map(span).collect()
+        };
+        let (longest, shortest) = (spans(place(&pieces, text, true)?), spans(place(&pieces, text, false)?));
+        Some(Self { text, longest, shortest, lacks_tag: false })
+    }
+
+    /// The value of the setter at `position` in the longest-first split.
+    pub fn value(&self, position: usize) -> &'t str {
+        self.longest.get(position).map_or("", |span| &self.text[span.clone()])
+    }
+
+    /// Whether every split gives that value.
+    pub fn is_certain(&self, position: usize) -> bool {
+        self.longest.get(position) == self.shortest.get(position)
+    }
+
+    fn gives_one_setter_two_values(&self, pattern: &Pattern) -> bool {
+        let mut seen = Pins::default();
+        let mut values = pattern.setters().enumerate().map(|(position, name)| (name, self.value(position)));
+        values.any(|(name, value)| seen.insert(name, value).is_some_and(|earlier| earlier != value))
+    }
+
+    /// Whether there is just one split.
+    pub fn is_only(&self) -> bool {
+        self.longest == self.shortest
+    }
+
+    /// Whether every split keeps the same stretches of text. How kept setters that follow one
+    /// another share a stretch makes no difference to the result.
+    pub fn agree_on(&self, is_kept: impl Iterator<Item = bool>) -> bool {
+        let mut spans = is_kept.zip(self.longest.iter().zip(&self.shortest));
+        let Some((mut was_kept, _)) = spans.next() else { return true };
+        spans.all(|(is_kept, (longest, shortest))| {
+            std::mem::replace(&mut was_kept, is_kept) == is_kept || longest.start == shortest.start
+        })
+    }
+}
+
+/// The first reading of the pattern that a field's old text fits. `old` is none for a list.
+pub fn fitting(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> {
+    let fits = |it: &Pattern| old.map_or_else(|| it.whole().is_some(), |old| Splits::of(it, old).is_some());
+    pattern.readings().into_iter().find(fits)
+}
+
+/// Where each piece starts. The first and the last are tied to the ends of the text.
+fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
+    let [first, middle @ .., last] = pieces else { return (pieces.first()? == text).then(|| vec![0]) };
+    let mut free = first.len()..first.len() + text.strip_prefix(first.as_str())?.strip_suffix(last.as_str())?.len();
+    let mut starts = vec![0; pieces.len()];
+    starts[pieces.len() - 1] = free.end;
+    for step in 0..middle.len() {
+        let index = if rightmost { middle.len() - 1 - step } else { step };
+        let (piece, room) = (middle[index].as_str(), &text[free.clone()]);
+        let start = free.start + if rightmost { room.rfind(piece)? } else { room.find(piece)? };
+        free = if rightmost { free.start..start } else { start + piece.len()..free.end };
+        starts[index + 1] = start;
+    }
+    Some(starts)
+}
+
+/// The old values that markers give away beyond doubt.
+#[derive(Default)]
+pub struct Evidence(FxHashMap<SmolStr, Vec<SmolStr>>);
+
+/// What settled a text that splits in several ways.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Basis {
+    OtherMarkers,
+    GivenValues,
+    Guess,
+}
+
+impl Evidence {
+    /// A pattern is written by hand; past this many setters, each pin would be a long search.
+    pub const MAX_SETTERS: usize = 64;
+
+    pub fn note(&mut self, pattern: &Pattern, text: &str) {
+        let Some(splits) = Splits::of(pattern, text) else { return };
+        for (position, name) in pattern.setters().enumerate().filter(|(position, _)| splits.is_certain(*position)) {
+            let values = self.0.entry(name.into()).or_default();
+            if values.len() <= MAX_KNOWN_VALUES && !values.iter().any(|known| known == splits.value(position)) {
+                values.push(splits.value(position).into());
+            }
+        }
+    }
+
+    /// Picks a split. `is_settled` tells whether those that are left differ in nothing that
+    /// matters. `likely` has values that the setters may have now, the most likely first.
+    pub fn settle<'p, 't>(
+        &'p self,
+        pattern: &'p Pattern,
+        text: &'t str,
+        is_settled: impl Fn(&Splits) -> bool,
+        likely: impl Iterator<Item = (&'p str, &'p str)>,
+    ) -> Option<(Splits<'t>, Basis)> {
+        let fits = |pins: &Pins<'p>, name: &'p str, value: &'p str| {
+            let mut more = pins.clone();
+            more.insert(name, value);
+            Splits::pinned(pattern, text, &more).is_some()
+        };
+        let mut pins = Pins::default();
+        for name in pattern.setters().take(Self::MAX_SETTERS) {
+            let known = self.0.get(name).filter(|values| values.len() <= MAX_KNOWN_VALUES);
+            let fitting: Vec<_> = known.into_iter().flatten().filter(|value| fits(&pins, name, value)).collect();
+            if let [only] = fitting[..] {
+                pins.insert(name, only);
+            }
+        }
+        let by_markers = Splits::pinned(pattern, text, &pins)?;
+        let is_settled = |splits: &Splits| is_settled(splits) && !splits.gives_one_setter_two_values(pattern);
+        if is_settled(&by_markers) {
+            return Some((by_markers, Basis::OtherMarkers));
+        }
+        for (name, value) in likely.take(3 * Self::MAX_SETTERS) {
+            if !pins.contains_key(name) && fits(&pins, name, value) {
+                pins.insert(name, value);
+            }
+        }
+        let by_values = Splits::pinned(pattern, text, &pins)?;
+        let basis = if is_settled(&by_values) { Basis::GivenValues } else { Basis::Guess };
+        Some((by_values, basis))
+    }
+}

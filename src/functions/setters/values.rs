@@ -1,0 +1,193 @@
+//! The values that setters are given.
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use smol_str::SmolStr;
+
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::edit::Cause;
+use crate::functions::variables::Variable;
+use crate::krm::{API_VERSION, Config, Raw};
+use crate::schema::Kind;
+use crate::yaml::{NodeId, Shape, Tree, Value};
+
+/// Writes values into the fields that `# kpt-set:` comments mark.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ApplySettersConfig {
+    /// Each setter's value: a scalar, or a list for a marked list.
+    #[serde(default, rename = "setters")]
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
+    _setters: Option<Raw>,
+    /// Declarations, as in a ClusterClass: whether a setter is required, and its type, default and limits.
+    #[serde(default, rename = "variables")]
+    #[schemars(with = "Option<Vec<Variable>>")]
+    _variables: Option<Raw>,
+}
+
+/// The catalog's way to give setters. Only `data` counts.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigMap {
+    #[serde(rename = "data")]
+    #[schemars(with = "Option<std::collections::BTreeMap<String, Raw>>")]
+    _data: Option<Raw>,
+    #[serde(rename = "immutable")]
+    _immutable: Option<bool>,
+}
+
+/// Where a step's value comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Source {
+    /// The step's own values.
+    #[default]
+    Step,
+    /// The `default` of a declaration.
+    Default,
+    /// `--set`, in the place of what the step's config gives or declares.
+    CommandLine,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Given {
+    pub name: SmolStr,
+    /// A scalar's source text, or a list as messages show it.
+    pub text: String,
+    /// Set if the config holds a real list.
+    pub list: Option<Value>,
+    /// The config holds null, so the text is empty.
+    pub is_null: bool,
+    pub source: Source,
+    /// The types that a declaration gives it, and its items.
+    pub kind: Option<Kind>,
+    pub item_kind: Option<Kind>,
+    /// Of the changes that it makes alone, once there is one.
+    pub cause: OnceCell<Cause>,
+}
+
+impl Given {
+    pub(super) fn text(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into(), ..Self::default() }
+    }
+
+    /// The text read as YAML; none if it holds no document.
+    pub fn parsed(&self) -> std::result::Result<Option<Value>, String> {
+        if self.list.is_some() {
+            return Ok(self.list.clone());
+        }
+        let mut tree = Tree::default();
+        let source = tree.parse(self.text.clone()).map_err(|error| error.to_string())?;
+        let roots: Vec<_> = tree.documents(source).collect();
+        if roots.len() > 1 {
+            return Err("it holds several documents".into());
+        }
+        let mut value = roots.first().map(|&root| tree.value(root)).transpose().map_err(|error| error.to_string())?;
+        value.iter_mut().for_each(Value::forget_style);
+        Ok(value)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Values {
+    pub(super) all: Vec<Given>,
+    positions: FxHashMap<SmolStr, usize>,
+}
+
+impl Values {
+    /// A later value for a name replaces an earlier one.
+    pub fn from_pairs(pairs: &[(String, String)]) -> Self {
+        let mut values = Self::default();
+        pairs.iter().for_each(|(name, text)| values.add(Given::text(name, text)));
+        values
+    }
+
+    /// The `setters` of our own kind, or the `data` of any other.
+    pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        let key = values_key(tree, config.site.node);
+        if key == "setters" {
+            config.parse::<ApplySettersConfig>(tree)?;
+        } else if config.kind() == "ConfigMap" {
+            config.parse::<ConfigMap>(tree)?;
+        }
+        config
+            .field(tree, key)?
+            .map_or(Ok(Self::default()), |site| Self::read(&site, tree))
+            .map_err(|error| error.hiding_line(true))
+    }
+
+    pub(super) fn read(site: &Site, tree: &Tree) -> Result<Self> {
+        if tree.shape(site.node) != Shape::Map {
+            return Err(
+                site.error(format!("expected a mapping of setters to values, but found {}", tree.describe(site.node)))
+            );
+        }
+        let mut values = Self::default();
+        for (key, node) in tree.entries(site.node) {
+            let name = tree.text(key).unwrap_or_default();
+            let at_fault = |error: Diagnostic| error.caused_by(&site.part(&name, node));
+            tree.get_unique(site.node, &name).map_err(|error| at_fault(error.into()))?;
+            let (text, list) = match tree.shape(node) {
+                Shape::Scalar => (tree.text_unless_null(node).unwrap_or_default().into_owned(), None),
+                Shape::List => {
+                    let mut list = tree.value(node).map_err(|error| at_fault(error.into()))?;
+                    list.forget_style();
+                    (show(&list), Some(list))
+                }
+                Shape::Map => {
+                    return Err(at_fault(
+                        Diagnostic::new("a setter's value is a scalar or a list, not a mapping")
+                            .hint("put it in quotes if it is text"),
+                    ));
+                }
+            };
+            values.add(Given { list, is_null: tree.is_null(node), ..Given::text(&name, &text) });
+        }
+        Ok(values)
+    }
+
+    pub(super) fn add(&mut self, given: Given) {
+        match self.position(&given.name) {
+            Some(position) => self.all[position] = given,
+            None => {
+                self.positions.insert(given.name.clone(), self.all.len());
+                self.all.push(given);
+            }
+        }
+    }
+
+    pub(super) fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Given> {
+        self.position(name).map(|position| &self.all[position])
+    }
+}
+
+/// The key of a config's values. The catalog's function reads `data`, whatever the kind.
+pub fn values_key(tree: &Tree, config: NodeId) -> &'static str {
+    let is_ours = tree.get_text(config, "kind").is_some_and(|kind| kind == "ApplySetters")
+        && tree.get_text(config, "apiVersion").is_none_or(|version| version.is_empty() || version == API_VERSION);
+    if is_ours { "setters" } else { "data" }
+}
+
+/// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
+pub fn are_same(one: &str, other: &str) -> bool {
+    let list = |text| Given::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
+    one == other || list(one).is_some_and(|items| Some(items) == list(other))
+}
+
+/// As the catalog shows a list: `[dev, stage]`.
+pub(super) fn show(value: &Value) -> String {
+    match value.shape() {
+        Shape::Scalar => value.text().unwrap_or_default().into(),
+        Shape::List => format!("[{}]", value.items().iter().map(show).collect::<Vec<_>>().join(", ")),
+        Shape::Map => format!(
+            "{{{}}}",
+            value.entries().map(|(key, value)| format!("{key}: {}", show(value))).collect::<Vec<_>>().join(", ")
+        ),
+    }
+}

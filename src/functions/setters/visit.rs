@@ -1,0 +1,120 @@
+//! Finds the markers of a resource, also in the documents in its strings.
+
+use super::marker::{holds_marker, lone_comments};
+use super::{Pattern, flux};
+use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::edit::{Editor, Next, Place};
+use crate::krm::ResourceId;
+use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
+
+/// What a function makes of markers.
+pub trait MarkerReader {
+    type Marker;
+
+    /// As [`Pattern::in_comment`].
+    fn read(&mut self, comment: &str) -> Option<std::result::Result<Self::Marker, &'static str>>;
+
+    /// Whether a marker that cannot work is about a setter of this run, and so is worth a warning.
+    fn cares_about(&mut self, comment: &str) -> bool;
+}
+
+/// Calls `found` for each marker, and warns of those that cannot work. `found` tells whether the whole
+/// value is taken care of, so that markers within it do not count.
+pub fn markers<R: MarkerReader>(
+    editor: &mut Editor,
+    id: ResourceId,
+    reader: &mut R,
+    mut found: impl FnMut(&mut Editor, &Place, R::Marker) -> Result<bool>,
+) -> Result<()> {
+    let resource = editor.package().resource(id);
+    // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
+    let is_idle = |comment: &str| !comment.contains('$');
+    let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
+    let looks_above = scalars.is_none() && check_lone_comments(editor, id, reader);
+    let visit = |editor: &mut Editor, place: &Place| {
+        let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
+        let comment = editor.tree().comment(place.node).or_else(above);
+        let is_taken_care_of = match comment.and_then(|comment| reader.read(comment)) {
+            Some(Ok(marker)) => found(editor, place, marker)?,
+            Some(Err(why)) => {
+                // No correct file has such a marker, so it is reported whichever setter it names.
+                reader.cares_about(comment.unwrap_or_default());
+                let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
+                editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
+                false
+            }
+            None if comment.is_some_and(|comment| flux::is_attempt(comment) && reader.cares_about(comment)) => {
+                editor.warn_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
+                false
+            }
+            None => false,
+        };
+        let tree = editor.tree();
+        if !is_taken_care_of && tree.shape(place.node) != Shape::Scalar {
+            return Ok(Next::Children);
+        }
+        let text = (!is_taken_care_of && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
+        let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(Next::Skip) };
+        if !holds_marker(&text) {
+            // Flux's comment is no slip in a string that is not YAML.
+            let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
+            return Ok(root.map_or(Next::Skip, Next::Inside));
+        }
+        let text = text.into_owned();
+        let why = match editor.embedded(place.node) {
+            Ok(root) => return Ok(Next::Inside(root)),
+            Err(NotEmbedded::Limit(error)) => return Err(error.into()),
+            Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
+            Err(NotEmbedded::JustAValue) => "is not a YAML mapping or list".into(),
+        };
+        let comments = text.lines().filter(|line| holds_marker(line)).filter_map(|line| line.split_once('#'));
+        if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {
+            return Ok(Next::Skip);
+        }
+        let warning = Diagnostic::new(format!("a marker in this string is ignored, because the string {why}"));
+        editor.warn_at(
+            warning.hint("mend the string, or mark it as a whole on its `|` line"),
+            &place.field(editor.tree()),
+        );
+        Ok(Next::Skip)
+    };
+    match scalars {
+        Some(scalars) => editor.visit_scalars(id, &scalars, visit),
+        None => editor.walk(id, |tree, node| looks_above || tree.may_have_comments(node), visit),
+    }
+}
+
+/// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
+fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl MarkerReader) -> bool {
+    let resource = editor.package().resource(id);
+    let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
+    let (mut has_flux, mut has_attempt, mut strays) = (false, false, Vec::new());
+    for comment in lone_comments(lines) {
+        match Pattern::in_comment(comment) {
+            Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
+            Some(Ok(pattern)) if reader.cares_about(comment) => strays.push(pattern),
+            Some(Ok(_)) => {}
+            _ => {
+                // A line that is commented out may have a sound marker of its own.
+                let first = comment.split(" # ").next().unwrap_or(comment);
+                has_attempt |= flux::is_attempt(first) && reader.cares_about(first);
+            }
+        }
+    }
+    for pattern in strays {
+        let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
+        editor.warn(
+            Diagnostic::new(message).hint("put it after the value, or after a list's key").about(editor.package(), id),
+        );
+    }
+    if has_attempt {
+        editor.warn(flux::malformed("a marker of an image policy on a line of its own").about(editor.package(), id));
+    }
+    has_flux
+}
+
+/// Flux takes the comment above a scalar that has a line of its own for that scalar's.
+fn flux_marker_above(tree: &Tree, node: NodeId) -> Option<&str> {
+    let comment = (tree.shape(node) == Shape::Scalar).then(|| tree.comment_above_value(node))??;
+    flux::read(comment).map(|_| comment)
+}

@@ -1,0 +1,13 @@
+//! Variables and Go templates for parametric patches, as in Cluster API's ClusterClass.
+//!
+//! No message holds a variable's value, because the value may be bound for a Secret.
+
+mod config;
+mod path;
+mod resolve;
+mod typos;
+
+pub use config::Variable;
+pub use path::{Step as VariableStep, VariablePath};
+pub use resolve::{Declaration, Variables};
+pub use typos::{intended_name, misspelt_properties};

@@ -1,0 +1,180 @@
+//! The limits of one rendering, and what it has used of them.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::datum::{Entries, Map};
+use super::error::Result;
+use super::remarks::Remarks;
+use super::{Datum, Remark};
+use crate::go::go_pattern;
+use crate::yaml::MAX_DEPTH;
+
+const MAX_STEPS: usize = 1_000_000;
+/// The most bytes that are read or made, all told.
+const MAX_DATA: usize = 64 << 20;
+/// The most bytes in the output, or in any string on the way. Kubernetes stores no object that large.
+const MAX_TEXT: usize = 4 << 20;
+/// The compiled size within which most patterns fit.
+const SMALL_PATTERN: usize = 32 << 10;
+/// The bytes of a mapping with few entries.
+const MAP_COST: usize = 640;
+pub const ENTRY_COST: usize = 96;
+/// Real templates take far fewer steps. Only those past this count against the limit of the run.
+const ORDINARY_STEPS: usize = 2_000;
+const MAX_RUN_STEPS: usize = 20_000_000;
+/// Handling this many bytes takes about as long as a step.
+const BYTES_IN_STEP: usize = 64;
+
+thread_local!(static RUN_STEPS: Cell<usize> = const { Cell::new(0) });
+
+/// Call it before each rendering.
+pub fn check_run() -> Result<()> {
+    if RUN_STEPS.get() > MAX_RUN_STEPS {
+        return Err(format!(
+            "the templates together run past the limit of {MAX_RUN_STEPS} steps; look for a huge range"
+        ));
+    }
+    Ok(())
+}
+
+pub struct Pattern {
+    pub regex: go_pattern::Compiled,
+    /// What searching one byte counts as.
+    pub weight: usize,
+}
+
+#[derive(Default)]
+pub struct Budget {
+    steps: Cell<usize>,
+    data: Cell<usize>,
+    maps: RefCell<Vec<Map>>,
+    patterns: RefCell<FxHashMap<String, Rc<Pattern>>>,
+    /// Only under Cluster API's rules.
+    pub remarks: Option<Remarks>,
+}
+
+impl Budget {
+    /// Whether Cluster API's rules hold, which are Go's and sprig's as they come.
+    pub fn is_stock(&self) -> bool {
+        self.remarks.is_some()
+    }
+
+    /// A fault that Go carries on from, with `outcome`. Under our own rules it is an error.
+    pub fn tolerate(&self, why: String, outcome: &str) -> Result<()> {
+        let Some(remarks) = &self.remarks else { return Err(why) };
+        remarks.add(Remark::Wrong(format!("Cluster API goes on with {outcome} here: {why}")));
+        Ok(())
+    }
+
+    /// Records that a value was read.
+    pub fn notice(&self, datum: &Datum) {
+        if let (Some(remarks), Datum::Text(text)) = (&self.remarks, datum) {
+            remarks.notice(text);
+        }
+    }
+
+    pub fn step(&self) -> Result<()> {
+        self.steps.set(self.steps.get() + 1);
+        if self.steps.get() > MAX_STEPS {
+            return Err(format!(
+                "the template runs past the limit of {MAX_STEPS} steps; \
+                 look for a huge range, or a template that calls itself"
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn spend(&self, bytes: usize) -> Result<()> {
+        self.data.set(self.data.get().saturating_add(bytes));
+        if self.data.get() > MAX_DATA {
+            return Err(format!(
+                "the template handles more than the limit of {} MiB of data; \
+                 look for a huge count, or a value that feeds on itself",
+                MAX_DATA >> 20
+            ));
+        }
+        Ok(())
+    }
+
+    /// Counts one value of a walk through nested values.
+    pub fn visit(&self, datum: &Datum, depth: usize) -> Result<()> {
+        check_depth(depth)?;
+        self.notice(datum);
+        self.spend(size_of::<Datum>() + datum.text_len())
+    }
+
+    pub fn push(&self, out: &mut String, text: &str) -> Result<()> {
+        check_text(out.len() + text.len())?;
+        self.spend(text.len())?;
+        out.push_str(text);
+        Ok(())
+    }
+
+    pub fn text(&self, text: &str) -> Result<Datum> {
+        check_text(text.len())?;
+        self.spend(text.len() + size_of::<Datum>())?;
+        Ok(Datum::Text(text.into()))
+    }
+
+    /// Pays item by item, so that a huge iterator fails early.
+    pub fn list(&self, items: impl IntoIterator<Item = Result<Datum>>) -> Result<Datum> {
+        self.spend(2 * size_of::<Datum>())?;
+        let paid = items.into_iter().map(|item| self.spend(size_of::<Datum>()).and(item));
+        let list = Datum::list(paid.collect::<Result<_>>()?);
+        check_depth(list.list_depth())?;
+        Ok(list)
+    }
+
+    pub fn map(&self, entries: Entries) -> Result<Datum> {
+        self.spend(MAP_COST + entries.keys().map(|key| ENTRY_COST + key.len()).sum::<usize>())?;
+        let map = Rc::new(RefCell::new(entries));
+        self.maps.borrow_mut().push(Rc::clone(&map));
+        Ok(Datum::Map(map))
+    }
+
+    pub fn pattern(&self, text: &str) -> Result<Rc<Pattern>> {
+        if let Some(known) = self.patterns.borrow().get(text) {
+            return Ok(Rc::clone(known));
+        }
+        let compile = |size: usize, weight: usize| {
+            self.spend(size)?;
+            let regex = go_pattern::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
+            Result::Ok(Rc::new(Pattern { regex, weight }))
+        };
+        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(go_pattern::MAX_COMPILED, 1024))?;
+        self.patterns.borrow_mut().insert(text.to_owned(), Rc::clone(&pattern));
+        Ok(pattern)
+    }
+}
+
+/// `set` can tie mappings into a cycle or a very long chain. Emptying each, while all are still held,
+/// frees them with no leak and no deep recursion.
+impl Drop for Budget {
+    fn drop(&mut self) {
+        self.maps.get_mut().iter().for_each(|map| drop(map.take()));
+        let steps = self.steps.get() + self.data.get().min(MAX_DATA) / BYTES_IN_STEP;
+        RUN_STEPS.set(RUN_STEPS.get() + steps.saturating_sub(ORDINARY_STEPS));
+    }
+}
+
+pub fn check_text(bytes: usize) -> Result<()> {
+    if bytes > MAX_TEXT {
+        return Err(format!(
+            "the text grows past the limit of {} MiB; look for a huge count, or a value that feeds on itself",
+            MAX_TEXT >> 20
+        ));
+    }
+    Ok(())
+}
+
+pub fn check_depth(depth: usize) -> Result<()> {
+    if depth > MAX_DEPTH {
+        return Err(format!(
+            "nesting goes past the limit of {MAX_DEPTH} levels; look for a template or a value that holds itself"
+        ));
+    }
+    Ok(())
+}

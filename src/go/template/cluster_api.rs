@@ -1,0 +1,40 @@
+//! A template under the rules of stock Cluster API, which are Go's and sprig's as they come.
+
+use std::rc::Rc;
+
+use super::budget::Budget;
+use super::error::Result;
+use super::remarks::Remarks;
+use super::syntax::Program;
+use super::{Datum, Placeholder, Remark, evaluate, functions};
+
+/// What such a template reads.
+pub struct Scope {
+    dot: Datum,
+    placeholders: Rc<[Placeholder]>,
+}
+
+impl Scope {
+    pub fn new(dot: &Datum, placeholders: &[Placeholder]) -> Self {
+        Self { dot: dot.with_floats(), placeholders: placeholders.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StockTemplate {
+    program: Program,
+}
+
+impl StockTemplate {
+    /// Checks the syntax and every name, as Cluster API's webhook does.
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self { program: Program::parse(text, functions::find_stock)? })
+    }
+
+    pub fn render(&self, scope: &Scope) -> Result<(String, Vec<Remark>)> {
+        let mut budget = Budget::default();
+        budget.remarks = Some(Remarks::new(Rc::clone(&scope.placeholders)));
+        let text = evaluate::run(&self.program, &scope.dot, &budget)?;
+        Ok((text, budget.remarks.take().map(Remarks::into_list).unwrap_or_default()))
+    }
+}

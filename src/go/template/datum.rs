@@ -1,0 +1,165 @@
+//! A value as a template sees it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::diagnostic::inline_suggestion;
+use crate::go::semver::Version;
+use crate::yaml::{Data, Scalar, ScalarKind, Value};
+
+pub type Entries = BTreeMap<Rc<str>, Datum>;
+/// Shared, because sprig's `set` and `merge` change a mapping for all who hold it.
+pub type Map = Rc<RefCell<Entries>>;
+
+#[derive(Clone)]
+pub enum Datum {
+    /// Acts as Go's nil until it would be printed.
+    Missing(Rc<Miss>),
+    Null,
+    Bool(bool),
+    /// With its spelling, so that `1.10` is printed as `1.10`.
+    Number(Scalar),
+    Text(Rc<str>),
+    List(Rc<List>),
+    Map(Map),
+    Version(Rc<Version>),
+}
+
+pub struct List {
+    pub items: Vec<Datum>,
+    /// The list is Go's nil slice, which is empty but is written as `null` in JSON and YAML.
+    pub is_nil_slice: bool,
+    /// The levels of lists directly within lists, which dropping recurses through.
+    depth: usize,
+}
+
+pub struct Miss {
+    /// As the template has it.
+    pub expression: String,
+    /// The field that was asked for, and the mapping that lacks it.
+    pub lookup: Option<(String, Map)>,
+}
+
+impl Datum {
+    pub fn of_variables<'v>(variables: impl Iterator<Item = (&'v str, &'v Value)>) -> Self {
+        Self::Map(Rc::new(RefCell::new(variables.map(|(name, value)| (name.into(), Self::of(value))).collect())))
+    }
+
+    pub fn of(value: &Value) -> Self {
+        match &value.data {
+            Data::List(items) => Self::list(items.iter().map(Self::of).collect()),
+            Data::Map(_) => Self::of_variables(value.entries()),
+            Data::Scalar(scalar) => match scalar.kind {
+                ScalarKind::Null => Self::Null,
+                ScalarKind::Bool => Self::Bool(value.is_true()),
+                ScalarKind::Int | ScalarKind::Float => Self::Number(scalar.clone()),
+                ScalarKind::String => Self::Text(scalar.text.as_str().into()),
+            },
+        }
+    }
+
+    /// As Go reads JSON: every number is a float.
+    pub fn with_floats(&self) -> Self {
+        match self {
+            Self::Number(number) => Self::float(number.as_float().unwrap_or(f64::NAN)).unwrap_or(Self::Null),
+            Self::List(list) => Self::list(list.items.iter().map(Self::with_floats).collect()),
+            Self::Map(map) => {
+                let entry = |(key, value): (&Rc<str>, &Self)| (Rc::clone(key), value.with_floats());
+                Self::Map(Rc::new(RefCell::new(map.borrow().iter().map(entry).collect())))
+            }
+            other => other.clone(),
+        }
+    }
+
+    pub fn int(int: impl Into<i128>) -> Self {
+        Self::Number(Scalar { kind: ScalarKind::Int, text: smol_str::format_smolstr!("{}", int.into()) })
+    }
+
+    pub fn float(float: f64) -> Result<Self, String> {
+        if !float.is_finite() {
+            return Err("the result is not a finite number; use smaller numbers".into());
+        }
+        Ok(Self::Number(Scalar { kind: ScalarKind::Float, text: float.to_string().into() }))
+    }
+
+    pub fn list(items: Vec<Self>) -> Self {
+        let depth = 1 + items.iter().map(Self::list_depth).max().unwrap_or(0);
+        Self::List(Rc::new(List { items, is_nil_slice: false, depth }))
+    }
+
+    pub fn nil_slice() -> Self {
+        Self::List(Rc::new(List { items: Vec::new(), is_nil_slice: true, depth: 1 }))
+    }
+
+    /// The list, or the nil slice if it is empty, as when Go appends nothing to a slice that it only declared.
+    pub fn or_nil_slice(self) -> Self {
+        if self.is_true() { self } else { Self::nil_slice() }
+    }
+
+    /// What a function gives when it finds nothing. The caller fills in the expression.
+    pub fn nothing() -> Self {
+        Self::Missing(Rc::new(Miss { expression: String::new(), lookup: None }))
+    }
+
+    pub fn list_depth(&self) -> usize {
+        if let Self::List(list) = self { list.depth } else { 0 }
+    }
+
+    /// The bytes that reading a scalar goes through.
+    pub fn text_len(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Number(number) => number.text.len(),
+            Self::Version(version) => version.original.len(),
+            _ => 0,
+        }
+    }
+
+    pub fn is_nil(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Null)
+    }
+
+    pub fn is_true(&self) -> bool {
+        match self {
+            Self::Missing(_) | Self::Null => false,
+            Self::Bool(flag) => *flag,
+            Self::Number(number) => number.as_float() != Some(0.0),
+            Self::Text(text) => !text.is_empty(),
+            Self::List(list) => !list.items.is_empty(),
+            Self::Map(map) => !map.borrow().is_empty(),
+            Self::Version(_) => true,
+        }
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Missing(_) => "a missing value",
+            Self::Null => "null",
+            Self::Bool(_) => "a boolean",
+            Self::Number(number) => number.kind.describe(),
+            Self::Text(_) => "a string",
+            Self::List(_) => "a list",
+            Self::Map(_) => "a mapping",
+            Self::Version(_) => "a version",
+        }
+    }
+
+    /// The error for finding this value where `wanted` is needed.
+    pub fn is_not(&self, wanted: &str) -> String {
+        match self {
+            Self::Missing(miss) => {
+                let hint = |(key, map): &(String, Map)| inline_suggestion(key, map.borrow().keys().map(|key| &**key));
+                let hint = miss.lookup.as_ref().map(hint).unwrap_or_default();
+                format!("`{}` has no value{hint}; set it, test it with `if`, or give it a `default`", miss.expression)
+            }
+            Self::Null => {
+                format!("{wanted} is needed, but the value is null; test it with `if`, or give it a `default`")
+            }
+            Self::Number(_) | Self::Bool(_) if wanted == "a string" => {
+                format!("a string is needed, not {}; convert it with `toString`", self.describe())
+            }
+            _ => format!("{wanted} is needed, not {}", self.describe()),
+        }
+    }
+}

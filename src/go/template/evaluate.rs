@@ -1,0 +1,266 @@
+//! Runs a parsed template, by the rules of Go's `text/template`.
+
+use std::rc::Rc;
+
+use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
+
+use super::budget::{Budget, ENTRY_COST, check_depth, check_run};
+use super::datum::{Map, Miss};
+use super::error::{Result, at_line};
+use super::syntax::Program;
+use super::{Datum, display};
+
+pub fn run(program: &Program, dot: &Datum, budget: &Budget) -> Result<String> {
+    check_run()?;
+    // What one template does to a mapping must not reach the next.
+    let dot = &if program.changes_maps { dot.deep_copy(budget, 0)? } else { dot.clone() };
+    let mut run = Run { program, budget, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };
+    run.list(&program.body, dot)?;
+    Ok(run.out)
+}
+
+#[derive(PartialEq)]
+enum Flow {
+    Onward,
+    Break,
+    Continue,
+}
+
+struct Run<'p> {
+    program: &'p Program,
+    budget: &'p Budget,
+    variables: Vec<(&'p str, Datum)>,
+    depth: usize,
+    out: String,
+}
+
+fn located<T>(pipe: &PipeNode, result: Result<T>) -> Result<T> {
+    result.map_err(|why| format!("{}: {why}", display::place(pipe)))
+}
+
+impl<'p> Run<'p> {
+    fn list(&mut self, list: &'p ListNode, dot: &Datum) -> Result<Flow> {
+        self.depth += 1;
+        check_depth(self.depth).and_then(|()| self.budget.step()).map_err(|why| at_line(list.pos.line, &why))?;
+        let outer = self.variables.len();
+        let mut flow = Flow::Onward;
+        for node in &list.nodes {
+            self.budget.step().map_err(|why| at_line(list.pos.line, &why))?;
+            flow = self.node(node, dot)?;
+            if flow != Flow::Onward {
+                break;
+            }
+        }
+        self.variables.truncate(outer);
+        self.depth -= 1;
+        Ok(flow)
+    }
+
+    fn node(&mut self, node: &'p Node, dot: &Datum) -> Result<Flow> {
+        match node {
+            Node::Text(text) => {
+                self.budget.push(&mut self.out, &text.text).map_err(|why| at_line(text.pos.line, &why))?
+            }
+            Node::Action(action) => {
+                let value = self.evaluate(&action.pipe, dot)?;
+                if action.pipe.decl.is_empty() {
+                    located(&action.pipe, self.print(&value))?;
+                }
+            }
+            Node::If(branch) | Node::With(branch) | Node::Range(branch) => {
+                let outer = self.variables.len();
+                let value = self.evaluate(&branch.pipe, dot)?;
+                let flow = match node {
+                    Node::Range(_) => self.range(branch, &value, dot),
+                    _ if !value.is_true() => self.otherwise(branch, dot),
+                    Node::With(_) => self.list(&branch.body, &value),
+                    _ => self.list(&branch.body, dot),
+                };
+                self.variables.truncate(outer);
+                return flow;
+            }
+            Node::Template(call) => self.template(call, dot)?,
+            Node::List(list) => return self.list(list, dot),
+            Node::Break(_) => return Ok(Flow::Break),
+            Node::Continue(_) => return Ok(Flow::Continue),
+            Node::Define(_) => {}
+        }
+        Ok(Flow::Onward)
+    }
+
+    fn print(&mut self, value: &Datum) -> Result<()> {
+        if !value.is_nil() {
+            return value.print(&mut self.out, self.budget, 0);
+        }
+        self.budget.tolerate(value.is_not("something to print"), "`<no value>`")?;
+        self.budget.push(&mut self.out, "<no value>")
+    }
+
+    fn otherwise(&mut self, branch: &'p BranchNode, dot: &Datum) -> Result<Flow> {
+        branch.else_body.as_ref().map_or(Ok(Flow::Onward), |list| self.list(list, dot))
+    }
+
+    fn range(&mut self, branch: &'p BranchNode, over: &Datum, dot: &Datum) -> Result<Flow> {
+        let mut rounds = located(&branch.pipe, self.rounds(over, branch.pipe.decl.len()))?.peekable();
+        if rounds.peek().is_none() {
+            return self.otherwise(branch, dot);
+        }
+        for (key, item) in rounds {
+            for (name, value) in branch.pipe.decl.iter().rev().zip([item.clone(), key]) {
+                *self.variable(name)? = value;
+            }
+            if self.list(&branch.body, &item)? == Flow::Break {
+                break;
+            }
+        }
+        Ok(Flow::Onward)
+    }
+
+    /// The keys and items of a range.
+    fn rounds<'d>(&self, over: &'d Datum, variables: usize) -> Result<Box<dyn Iterator<Item = (Datum, Datum)> + 'd>> {
+        let refusal = || over.is_not("a list or a mapping to range over");
+        Ok(match over {
+            Datum::Missing(_) | Datum::Null => Box::new(std::iter::empty()),
+            Datum::List(list) => Box::new((0u64..).map(Datum::int).zip(list.items.iter().cloned())),
+            Datum::Map(map) => {
+                // A copy, because the body may change the mapping.
+                self.budget.spend(map.borrow().len() * ENTRY_COST)?;
+                Box::new(map.borrow().clone().into_iter().map(|(key, value)| (Datum::Text(key), value)))
+            }
+            Datum::Number(count) if variables < 2 => {
+                Box::new((0..count.as_int().ok_or_else(refusal)?).map(|index| (Datum::Null, Datum::int(index))))
+            }
+            _ => return Err(refusal()),
+        })
+    }
+
+    fn template(&mut self, call: &'p TemplateNode, dot: &Datum) -> Result<()> {
+        let dot = match &call.pipe {
+            Some(pipe) => self.evaluate(pipe, dot)?,
+            None => self.missing(format!("the argument of template {:?}", call.name), None)?,
+        };
+        let body = self.program.defined.get(&call.name).ok_or("a template is not defined")?;
+        let outer = std::mem::replace(&mut self.variables, vec![("$", dot.clone())]);
+        self.list(body, &dot)?;
+        self.variables = outer;
+        Ok(())
+    }
+
+    fn variable(&mut self, name: &str) -> Result<&mut Datum> {
+        let found = self.variables.iter_mut().rfind(|(known, _)| *known == name);
+        found.map(|(_, value)| value).ok_or_else(|| format!("`{name}` is not declared"))
+    }
+
+    /// The value of an action's whole pipeline, which also goes to the variables that it names.
+    fn evaluate(&mut self, pipe: &'p PipeNode, dot: &Datum) -> Result<Datum> {
+        let value = located(pipe, self.pipeline(pipe, dot))?;
+        for name in &pipe.decl {
+            if pipe.is_assign {
+                *self.variable(name)? = value.clone();
+            } else {
+                self.variables.push((name, value.clone()));
+            }
+        }
+        Ok(value)
+    }
+
+    fn pipeline(&mut self, pipe: &PipeNode, dot: &Datum) -> Result<Datum> {
+        self.depth += 1;
+        check_depth(self.depth)?;
+        let mut piped = None;
+        for (index, command) in pipe.commands.iter().enumerate() {
+            piped = Some(match self.command(command, piped, dot)? {
+                Datum::Missing(miss) if miss.expression.is_empty() => {
+                    self.missing(display::commands(&pipe.commands[..=index]), None)?
+                }
+                value => value,
+            });
+        }
+        self.depth -= 1;
+        Ok(piped.unwrap_or(Datum::Null))
+    }
+
+    fn command(&mut self, command: &CommandNode, piped: Option<Datum>, dot: &Datum) -> Result<Datum> {
+        let (head, rest) = command.args.split_first().ok_or("a command is empty")?;
+        let function = if let Expr::Identifier(_, name) = head { Some(name.as_str()) } else { None };
+        if function.is_none() && rest.is_empty() && piped.is_none() {
+            return self.expression(head, dot);
+        }
+        self.budget.step()?;
+        let mut arguments = Vec::new();
+        for expr in rest {
+            let value = self.expression(expr, dot)?;
+            if function == Some(if value.is_true() { "or" } else { "and" }) {
+                return Ok(value);
+            }
+            arguments.push(value);
+        }
+        arguments.extend(piped);
+        match function {
+            Some(name) => (self.program.find)(name)?.call(&arguments, self.budget),
+            None => self.method(head, &arguments, dot),
+        }
+    }
+
+    /// Only versions have methods that take arguments.
+    fn method(&mut self, head: &Expr, arguments: &[Datum], dot: &Datum) -> Result<Datum> {
+        let (start, fields) = self.start_and_fields(head, dot)?;
+        if let Some((method, fields)) = fields.split_last()
+            && let Datum::Version(version) = self.follow(start, fields, head)?
+        {
+            return version.call(method, arguments, self.budget);
+        }
+        Err(format!("`{}` is not a function, so it takes no arguments; is a `|` missing?", display::expression(head)))
+    }
+
+    fn expression(&mut self, expr: &Expr, dot: &Datum) -> Result<Datum> {
+        self.budget.step()?;
+        let (start, fields) = self.start_and_fields(expr, dot)?;
+        self.follow(start, fields, expr)
+    }
+
+    fn start_and_fields<'e>(&mut self, expr: &'e Expr, dot: &Datum) -> Result<(Datum, &'e [SmolStr])> {
+        let value = match expr {
+            Expr::Field(_, fields) => return Ok((dot.clone(), fields)),
+            Expr::Variable(_, name, fields) => return Ok((self.variable(name)?.clone(), fields)),
+            Expr::Chain(_, inner, fields) => return Ok((self.expression(inner, dot)?, fields)),
+            Expr::Pipe(_, pipe) => self.pipeline(pipe, dot)?,
+            Expr::Identifier(_, name) => (self.program.find)(name)?.call(&[], self.budget)?,
+            Expr::Dot(_) => dot.clone(),
+            Expr::Nil(_) => Datum::Null,
+            Expr::Bool(_, flag) => Datum::Bool(*flag),
+            Expr::String(_, text) => Datum::Text(Rc::from(&**text)),
+            Expr::Number(_, Number::Int(int)) => Datum::int(*int),
+            Expr::Number(_, Number::Uint(int)) => Datum::int(*int),
+            Expr::Number(_, Number::Float(float)) => Datum::float(*float)?,
+        };
+        self.budget.spend(if let Expr::String(..) = expr { value.text_len() } else { 0 })?;
+        Ok((value, &[]))
+    }
+
+    fn follow(&self, mut value: Datum, fields: &[SmolStr], whole: &Expr) -> Result<Datum> {
+        for field in fields {
+            self.budget.spend(field.len())?;
+            value = match &value {
+                Datum::Map(map) => match map.borrow().get(field.as_str()) {
+                    Some(found) => found.clone(),
+                    None => return self.missing(display::expression(whole), Some((field.to_string(), Rc::clone(map)))),
+                },
+                Datum::Null if self.budget.is_stock() => return Err(format!("null has no field `{field}`")),
+                Datum::Missing(_) | Datum::Null => return self.missing(display::expression(whole), None),
+                Datum::Version(version) => version.call(field, &[], self.budget)?,
+                other => {
+                    let advice = "inside `range` and `with`, variables start with `$.`";
+                    return Err(format!("{} has no field `{field}`; {advice}", other.describe()));
+                }
+            };
+        }
+        self.budget.notice(&value);
+        Ok(value)
+    }
+
+    fn missing(&self, expression: String, lookup: Option<(String, Map)>) -> Result<Datum> {
+        self.budget.spend(size_of::<Miss>() + expression.len())?;
+        Ok(Datum::Missing(Rc::new(Miss { expression, lookup })))
+    }
+}

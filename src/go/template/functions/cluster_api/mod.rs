@@ -1,0 +1,11 @@
+//! The functions of Cluster API: sprig's hermetic set, without Helm's.
+
+mod addresses;
+mod arithmetic;
+mod digests;
+mod table;
+mod words;
+
+pub use table::find as find_stock;
+#[cfg(any(test, fuzzing))]
+pub use table::names as stock_names;

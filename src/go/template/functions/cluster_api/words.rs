@@ -1,0 +1,121 @@
+//! Sprig's functions on the words of a string.
+
+use crate::go::template::Datum;
+use crate::go::template::error::Result;
+use crate::go::template::functions::call::{Call, Function};
+
+const OUTSIDE: &str = "the cut is in the middle of a character";
+
+pub const FUNCTIONS: &[Function] = &[
+    Function("abbrev", 2..=2, |call| abbreviate(call, call.text(1)?, 0, call.int(0)?)),
+    Function("abbrevboth", 3..=3, |call| abbreviate(call, call.text(2)?, call.int(0)?, call.int(1)?)),
+    Function("initials", 1..=1, |call| {
+        call.give_text(call.text(0)?.split_whitespace().filter_map(|word| word.chars().next()).collect::<String>())
+    }),
+    Function("swapcase", 1..=1, |call| {
+        let swap = |c: char| if c.is_uppercase() { c.to_lowercase().to_string() } else { c.to_uppercase().to_string() };
+        call.give_text(call.text(0)?.chars().map(swap).collect::<String>())
+    }),
+    Function("snakecase", 1..=1, |call| call.give_text(joined_by(call.text(0)?, '_'))),
+    Function("kebabcase", 1..=1, |call| call.give_text(joined_by(call.text(0)?, '-'))),
+    Function("camelcase", 1..=1, |call| call.give_text(camel_case(call.text(0)?))),
+    Function("wrap", 2..=2, |call| wrap(call, call.text(1)?, "\n", false)),
+    Function("wrapWith", 3..=3, |call| {
+        wrap(call, call.text(2)?, Some(call.text(1)?).filter(|text| !text.is_empty()).unwrap_or("\n"), true)
+    }),
+];
+
+/// At most `width` bytes from about `start` on, with dots for what is cut.
+fn abbreviate(call: &Call, text: &str, start: i64, width: i64) -> Result<Datum> {
+    let [start, width] = [start, width].map(|number| usize::try_from(number).unwrap_or(0));
+    if width < 4 || (start > 0 && width < 7) || text.len() <= width {
+        return call.give_text(text);
+    }
+    let (before, start, kept) = match start.min(text.len() - (width - 3)) {
+        ..=4 => ("", 0, width - 3),
+        start if start + width - 3 < text.len() => ("...", start, width.saturating_sub(6)),
+        start => ("...", start, width - 3),
+    };
+    let after = if start + kept < text.len() { "..." } else { "" };
+    call.give_text(format!("{before}{}{after}", text.get(start..start + kept).ok_or(OUTSIDE)?))
+}
+
+fn is_connector(c: char) -> bool {
+    c == '-' || c == '_' || c.is_whitespace()
+}
+
+/// Go counts `+`, `=` and the like as symbols, which go with lower-case letters.
+fn is_small(c: char) -> bool {
+    !c.is_uppercase() && !c.is_numeric() && !is_connector(c) && (!c.is_ascii_punctuation() || is_symbol(c))
+}
+
+fn is_symbol(c: char) -> bool {
+    "$+<=>^`|~".contains(c)
+}
+
+/// Digits end the word before them, unless small letters follow: `Bld4Floor3rd` gives `bld4_floor_3rd`.
+fn joined_by(text: &str, connector: char) -> String {
+    let chars: Vec<char> = text.chars().collect();
+    let mut out = String::new();
+    let mut has_digits = false;
+    for (index, &c) in chars.iter().enumerate() {
+        let before = index.checked_sub(1).map(|before| chars[before]);
+        let before = before.filter(|&c| c.is_alphanumeric() || is_small(c));
+        let is_before_small = || {
+            chars[index + 1..]
+                .iter()
+                .find(|next| !(c.is_numeric() && next.is_numeric()))
+                .is_some_and(|next| next.is_lowercase())
+        };
+        let starts_word = before.is_some_and(|before| match c {
+            _ if is_symbol(c) || is_symbol(before) => {
+                is_symbol(c) != is_symbol(before) && !c.is_numeric() && (c.is_alphabetic() || is_small(c))
+            }
+            _ if c.is_uppercase() => !before.is_uppercase() || is_before_small(),
+            _ => c.is_numeric() && !has_digits && is_before_small(),
+        });
+        has_digits = c.is_numeric() || (has_digits && c.is_lowercase());
+        out.extend(starts_word.then_some(connector));
+        out.extend(if is_connector(c) { connector } else { c }.to_lowercase());
+    }
+    out
+}
+
+/// The first word loses the capitals at its start, and so does every word after one that was all capitals.
+fn camel_case(text: &str) -> String {
+    let words = text.trim_start_matches(is_connector);
+    let mut out = text[..text.len() - words.len()].to_owned();
+    let mut chars = words.chars().peekable();
+    let (mut starts_word, mut is_shouting) = (true, false);
+    while let Some(c) = chars.next() {
+        if is_connector(c) {
+            starts_word = true;
+            out.extend(chars.peek().is_none_or(|&next| is_connector(next)).then_some(c));
+        } else if std::mem::take(&mut starts_word) {
+            is_shouting = c.is_uppercase();
+            out.extend(c.to_uppercase());
+        } else {
+            is_shouting &= c.is_uppercase();
+            if is_shouting { out.extend(c.to_lowercase()) } else { out.push(c) }
+        }
+    }
+    out
+}
+
+fn wrap(call: &Call, mut rest: &str, line_end: &str, cuts_words: bool) -> Result<Datum> {
+    let width = usize::try_from(call.int(0)?).unwrap_or(0).max(1);
+    let mut out = String::new();
+    while rest.len() > width {
+        if let Some(after) = rest.strip_prefix(' ') {
+            rest = after;
+            continue;
+        }
+        let space = rest.as_bytes()[..=width].iter().rposition(|&byte| byte == b' ');
+        let Some(end) = space.or_else(|| if cuts_words { Some(width) } else { rest.find(' ') }) else { break };
+        let (line, after) = rest.split_at_checked(end).ok_or(OUTSIDE)?;
+        call.budget.push(&mut out, line)?;
+        call.budget.push(&mut out, line_end)?;
+        rest = after.strip_prefix(' ').unwrap_or(after);
+    }
+    call.give_text(out + rest)
+}

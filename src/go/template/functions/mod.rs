@@ -1,0 +1,22 @@
+//! The functions of Go and sprig. None reads the clock, randomness or the environment.
+
+mod call;
+mod cluster_api;
+mod decode;
+mod encode;
+mod lists;
+mod logic;
+mod maps;
+mod numbers;
+mod patterns;
+mod printing;
+mod strings;
+mod table;
+
+pub use call::Find;
+pub use cluster_api::find_stock;
+#[cfg(any(test, fuzzing))]
+pub use cluster_api::stock_names;
+#[cfg(any(test, fuzzing))]
+pub use table::names;
+pub use table::{changes_maps, find};

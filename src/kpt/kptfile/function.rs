@@ -1,0 +1,97 @@
+//! What a step runs: an image or a program.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::go::is_version_range;
+use crate::krm;
+
+/// The registry path of kpt's function catalog.
+const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
+/// The registry paths under which an image with the name of a built-in function is that function.
+const BUILTIN_PREFIXES: [&str; 3] = [CATALOG, "gcr.io/kpt-fn", "inlay"];
+
+pub enum Function {
+    Image(Image),
+    Exec { program: String, arguments: Vec<String> },
+}
+
+pub struct Image {
+    repository: String,
+    /// `:tag`, `@digest`, both or neither.
+    version: String,
+    /// The step's `tag` is a range such as `v0.2.x`, which kpt resolves by asking the registry.
+    has_tag_range: bool,
+}
+
+impl Function {
+    /// Splits a command into words as a shell would, but expands nothing.
+    pub fn exec(command: &str) -> Result<Self> {
+        let words = shlex::split(command).ok_or_else(|| {
+            Diagnostic::new(format!("the command {command:?} ends within quotes or after a backslash"))
+        })?;
+        let mut words = words.into_iter();
+        let program =
+            words.next().ok_or_else(|| Diagnostic::new(format!("the command {command:?} names no program")))?;
+        Ok(Self::Exec { program, arguments: words.collect() })
+    }
+
+    /// The last part of the repository's or the program's path, such as `apply-setters`.
+    pub(in crate::kpt) fn name(&self) -> &str {
+        let (Self::Image(Image { repository: path, .. }) | Self::Exec { program: path, .. }) = self;
+        path.rsplit('/').next().unwrap_or(path)
+    }
+}
+
+impl Image {
+    /// A `tag` that is not empty takes the place of the reference's own tag and digest.
+    pub fn new(reference: &str, tag: &str) -> Result<Self> {
+        if !is_reference(reference) {
+            return Err(Diagnostic::new(format!("{reference:?} is not the name of an image")));
+        }
+        let repository = krm::image::Image::split(reference).name;
+        let version = if tag.is_empty() { reference[repository.len()..].into() } else { format!(":{tag}") };
+        Ok(Self { repository: repository.into(), version, has_tag_range: is_version_range(tag) })
+    }
+
+    pub(in crate::kpt) fn repository(&self) -> &str {
+        &self.repository
+    }
+
+    /// Whether a built-in function of the same name may run in place of this image. Under any other
+    /// registry path the name may belong to a different program.
+    pub(in crate::kpt) fn allows_builtin(&self) -> bool {
+        let Some((prefix, _)) = self.repository.rsplit_once('/') else { return true };
+        BUILTIN_PREFIXES.contains(&prefix) || prefix == default_prefix()
+    }
+
+    /// The full reference, as the container engine is to get it.
+    pub(in crate::kpt) fn reference(&self) -> Result<String> {
+        if self.has_tag_range || !is_made_of(&self.version, "._-:@") {
+            let message = format!("{:?} is not one tag", self.version.trim_start_matches(':'));
+            return Err(Diagnostic::new(message).hint("no registry is asked which tags it has, so write the version"));
+        }
+        if self.repository.contains('/') {
+            return Ok(format!("{}{}", self.repository, self.version));
+        }
+        let prefix = default_prefix();
+        if !is_reference(&prefix) || prefix.contains("//") {
+            return Err(Diagnostic::new(format!("KPT_IMAGE_PREFIX is {prefix:?}, which is not a registry path"))
+                .hint("write it like registry.example.com/functions"));
+        }
+        Ok(format!("{prefix}/{}{}", self.repository, self.version))
+    }
+}
+
+/// The registry path of an image whose name has no `/`.
+fn default_prefix() -> String {
+    let chosen = std::env::var_os("KPT_IMAGE_PREFIX").filter(|prefix| !prefix.is_empty());
+    chosen.map_or(CATALOG.into(), |prefix| prefix.to_string_lossy().trim_end_matches('/').into())
+}
+
+/// The check of the first character keeps the container engine from taking a name for an option.
+fn is_reference(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(text, "._-/:@")
+}
+
+fn is_made_of(text: &str, signs: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c))
+}

@@ -1,0 +1,24 @@
+//! Kptfile pipelines, and foreign functions with their answers laid back.
+//!
+//! Whatever runs, a file changes only where its meaning did. Our functions edit the one tree; any
+//! other gets a copy, and the difference between that and its answer goes through the editor.
+
+mod annotations;
+mod files;
+mod kptfile;
+mod package;
+mod paths;
+mod reconcile;
+mod render;
+mod resource;
+mod runner;
+mod setters;
+
+pub use files::{File, Files};
+pub use kptfile::{Function, Image, StepConfig};
+pub use package::{Extras, extras};
+#[cfg(any(test, fuzzing))]
+pub use reconcile::lay_back_document;
+pub use render::{eval, render};
+pub use runner::{Launcher, Runner};
+pub use setters::keep_set_values;

@@ -1,0 +1,130 @@
+//! Reads a package with its subpackages, and checks all that can be checked before a step runs.
+
+mod krmignore;
+pub mod walk;
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::files::Reach;
+use super::kptfile::{ConfigRef, KPTFILE, Kptfile, Step};
+use super::resource::flaw_at;
+use super::{Files, StepConfig};
+use crate::diagnostic::{Diagnostic, Result, Site, listing, plural};
+use crate::edit::Editor;
+use crate::krm::{Package, Role};
+use crate::system::cannot_read;
+use crate::yaml::NodeId;
+use walk::Found;
+
+pub use walk::{Extras, extras};
+
+pub(super) struct Pipeline {
+    pub home: usize,
+    pub kptfile: Kptfile,
+}
+
+/// The pipelines in the order in which they run, and the position of the root's.
+pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Result<(Vec<Pipeline>, usize)> {
+    let real_root = root.canonicalize().map_err(|error| cannot_read(&root.display().to_string(), &error))?;
+    if !root.join(KPTFILE).is_file() {
+        let hint = "name the folder of a kpt package; `inlay apply` and `inlay eval` need no Kptfile";
+        return Err(Diagnostic::new(format!("{} has no Kptfile", root.display())).hint(hint));
+    }
+    let found = walk::packages(root)?;
+    for Found { folder, descendants, .. } in &found {
+        files.add_home(&root.join(folder), &real_root.join(folder), *descendants);
+    }
+    let all = found.iter().enumerate().flat_map(|(home, found)| found.files.iter().map(move |path| (home, path)));
+    let all: Vec<_> = all.map(|(home, path)| (home, path, files.folder(home).join(path))).collect();
+    let own: FxHashSet<&PathBuf> = all.iter().map(|(.., file)| file).collect();
+    for (home, path, file) in &all {
+        let real = if file.is_symlink() { file.canonicalize() } else { Ok(file.clone()) };
+        let real = real.map_err(|error| cannot_read(&files.name_of(*home, path), &error))?;
+        // A link to a file that is read anyway adds nothing.
+        if real == *file || (!own.contains(&real) && files.at(&real).is_none()) {
+            files.outside.extend((!real.starts_with(&real_root)).then_some(files.all.len()));
+            read(editor, files, *home, path, &real)?;
+        }
+    }
+    let mut pipelines = Vec::new();
+    for (home, Found { depth, .. }) in found.iter().enumerate() {
+        let name = files.name_of(home, Path::new(KPTFILE));
+        let site = Site::new(&name, document(editor.package(), files, home, KPTFILE)?.1);
+        pipelines.push((*depth, Pipeline { home, kptfile: Kptfile::read(editor.tree(), &site)? }));
+    }
+    pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.package(), files, pipeline))?;
+    let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.kptfile.renders_parents_first);
+    if is_parents_first {
+        pipelines.sort_by_key(|(depth, _)| *depth);
+    }
+    let root = if is_parents_first { 0 } else { pipelines.len() - 1 };
+    Ok((pipelines.into_iter().map(|(_, pipeline)| pipeline).collect(), root))
+}
+
+fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: &Path) -> Result<()> {
+    let (name, is_kptfile) = (files.name_of(home, path), path == Path::new(KPTFILE));
+    let advise = |error: Diagnostic| match is_kptfile {
+        true => error,
+        false => error.hint("mend the file, or name it in a .krmignore file beside the Kptfile"),
+    };
+    let source = editor.open(&name, real).map_err(advise)?;
+    let file = files.add(home, path, Some(real.into()), source);
+    for (index, root) in editor.tree().documents(source).enumerate().collect::<Vec<_>>() {
+        if editor.tree().is_null(root) {
+            continue;
+        }
+        if let Some(flaw) = flaw_at(editor.tree(), root, &files.all[file].path) {
+            return Err(advise(Diagnostic::new(format!("a document in {name} is not a resource: {flaw}")).at(root)));
+        }
+        editor.add_item(root, Role::Ordinary, Some(files.reference(file, index)));
+    }
+    Ok(())
+}
+
+/// A `configRef` is not checked here, because an earlier step may generate its resource.
+fn check_configs(package: &Package, files: &Files, Pipeline { home, kptfile }: &Pipeline) -> Result<()> {
+    let check = |step: &Step| match &step.config {
+        StepConfig::File(path) => document(package, files, *home, path).map(drop).map_err(|error| step.blame(error)),
+        _ => Ok(()),
+    };
+    kptfile.steps.iter().try_for_each(check)
+}
+
+/// One of a package's own files, and its only document as the steps so far have left it.
+pub(super) fn document(package: &Package, files: &Files, home: usize, path: &str) -> Result<(usize, NodeId)> {
+    let (name, named) = (files.name_of(home, Path::new(path)), files.folder(home).join(path));
+    let file = files.at(&named).filter(|&file| files.home_of(file) == home);
+    let file =
+        file.or_else(|| files.at(&named.canonicalize().ok().filter(|real| *real != named)?)).ok_or_else(|| {
+            Diagnostic::new(format!("{name} is not one of the package's own manifests"))
+                .hint("it must exist, end in .yaml, .yml or .json, and be neither ignored nor in a subpackage")
+        })?;
+    let mut roots = files.documents(package, file);
+    roots.retain(|&root| package.id_of(root).is_some());
+    match roots[..] {
+        [root] => Ok((file, root)),
+        _ => Err(Diagnostic::new(format!(
+            "{name} must hold one document, but holds {}",
+            plural(roots.len(), "document")
+        ))),
+    }
+}
+
+/// The file and the root of the resource that a `configRef` names, as the steps so far have left it.
+pub(super) fn referenced(package: &Package, files: &Files, home: usize, wanted: &ConfigRef) -> Result<(usize, NodeId)> {
+    let mut items = files.items(package, &Reach { homes: home..home + 1, own: home });
+    package.tree.check_work(items.len())?;
+    items.retain(|item| wanted.matches(package.identity(item.id)));
+    match &items[..] {
+        [item] => Ok((item.file, package.root(item.id))),
+        [] => Err(Diagnostic::new(format!("the configRef names {wanted}, which is not among the package's resources"))
+            .hint("it must be neither ignored nor in a subpackage, and no earlier step may rename it")),
+        several => {
+            let names = listing(several.iter().map(|item| &files.all[item.file].name));
+            Err(Diagnostic::new(format!("the configRef {wanted} matches {} resources, in {names}", several.len()))
+                .hint("give it a `namespace` or an `apiVersion` too, or rename one of them"))
+        }
+    }
+}

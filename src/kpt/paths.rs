@@ -1,0 +1,40 @@
+//! Paths that come from a Kptfile or from an answer, neither of which may lead out of the package.
+
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// `path` without `.` and `..`, if by its text alone it names something within the folder where it starts.
+pub(super) fn inside(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for component in Path::new(path).components() {
+        match component {
+            Component::Normal(part) => parts.push(part.to_str()?),
+            Component::CurDir => {}
+            Component::ParentDir => drop(parts.pop()?),
+            Component::RootDir | Component::Prefix(_) => return None,
+        }
+    }
+    (!parts.is_empty()).then(|| parts.join("/"))
+}
+
+/// The file that `path` names from `folder`, which need not exist. Neither has a link in it.
+pub(super) fn resolve(folder: &Path, path: &str) -> Result<PathBuf> {
+    let refuse = |why: &str| Diagnostic::new(format!("the function's answer has the path {path:?}, which {why}"));
+    let mut real = folder.to_path_buf();
+    for part in inside(path).ok_or_else(|| refuse("leaves the package"))?.split('/') {
+        real.push(part);
+        match real.symlink_metadata() {
+            Ok(metadata) if metadata.is_symlink() => {
+                let target = real.canonicalize().ok().filter(|target| target.starts_with(folder));
+                real = target.ok_or_else(|| refuse("leaves the package through a link"))?;
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(refuse(&format!("is of no use: {error}"))),
+            _ => {}
+        }
+    }
+    let is_in_git =
+        real.strip_prefix(folder).is_ok_and(|rest| rest.iter().any(|part| part.eq_ignore_ascii_case(".git")));
+    if is_in_git { Err(refuse("is among git's own files")) } else { Ok(real) }
+}

@@ -1,0 +1,95 @@
+//! The edits that are made at an anchor, so that its aliases and merge keys stay. After either kind,
+//! the plan must be made again: it then gives each place that is to differ a value of its own.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::apply::make;
+use super::plan::{Action, Edit};
+use super::scalar_eq::hash;
+use crate::diagnostic::Result;
+use crate::edit::{Editor, Field};
+use crate::krm::ResourceId;
+use crate::yaml::{Data, Item, NodeId, Path, Shape, Step};
+
+/// Makes each edit that is wanted in several places which show one node. Tells whether there were any.
+pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
+    let (tree, root) = (editor.tree(), editor.package().root(id));
+    let mut counts: FxHashMap<(NodeId, u64), usize> = FxHashMap::default();
+    let (mut repeated, mut homes) = (Vec::new(), FxHashMap::default());
+    for edit in edits {
+        let (key, change) = match (&edit.action, edit.path.last()) {
+            (Action::Set(value), Some(Step::Key(key))) if tree.find(root, &edit.path).is_none() => {
+                (Some(key), hash((key, value)))
+            }
+            (Action::Set(value), _) => (None, hash(value)),
+            (Action::Remove, Some(Step::Key(key))) => (Some(key), hash(key)),
+            (Action::Arrange(items), _) => (None, hash(items)),
+            _ => continue,
+        };
+        let path = &edit.path[..edit.path.len() - usize::from(key.is_some())];
+        let Some(node) = tree.find(root, path).map(|node| tree.resolve(node)) else { continue };
+        if tree.find_written(root, path).is_some() {
+            homes.insert(node, path);
+        }
+        let count = counts.entry((node, change)).or_default();
+        *count += 1;
+        if *count == 2 {
+            repeated.push((node, Field::new(id, Path(path.to_vec())), key, &edit.action));
+        }
+    }
+    // A node takes one new value or one new order, though its aliases may ask for several.
+    let mut seen = FxHashSet::default();
+    repeated.retain(|&(node, _, key, _)| seen.insert((node, key)));
+    for (node, field, key, action) in &repeated {
+        // Writing a whole list would pair its items anew, and with less care.
+        let home = homes.get(node).filter(|home| editor.tree().find_written(root, home) == Some(*node));
+        if let (Action::Arrange(_), Some(home)) = (action, home) {
+            editor.with_aliases_following(|editor| make(editor, &Field::new(id, Path(home.to_vec())), action))?;
+            continue;
+        }
+        let mut value = editor.tree().value(*node)?;
+        match (action, key) {
+            (Action::Set(new), Some(key)) => value.insert(key, new.clone()),
+            (Action::Set(new), None) => value = new.clone(),
+            (Action::Arrange(items), _) => {
+                let item = |item: &Item| match item {
+                    Item::Keep(index) => value.items().get(*index).cloned(),
+                    Item::New(new) => Some(new.clone()),
+                };
+                value.data = Data::List(items.iter().filter_map(item).collect());
+            }
+            (_, key) => drop(key.and_then(|key| value.remove(key))),
+        }
+        editor.set_with_aliases(field, *node, &value).map_err(|error| editor.locate(error, field))?;
+    }
+    Ok(!repeated.is_empty())
+}
+
+/// Makes the edits within anchors that only merge keys name, since one key beside a `<<` can undo
+/// such an edit. Tells whether there were any.
+pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
+    let (tree, root) = (editor.tree(), editor.package().root(id));
+    let mut removals: FxHashMap<Option<NodeId>, usize> = FxHashMap::default();
+    for edit in edits.iter().filter(|edit| matches!(edit.action, Action::Remove)) {
+        *removals.entry(tree.find(root, &edit.path)).or_default() += 1;
+    }
+    let is_merged = |Edit { path, action }: &&Edit| {
+        let node = tree.find(root, path);
+        // What goes would come back from the answer, without its comments.
+        let loses_nothing = match action {
+            Action::Set(_) => node.is_none_or(|node| tree.shape(node) == Shape::Scalar),
+            Action::Remove => removals.get(&node).is_some_and(|&count| count > 1),
+            Action::Arrange(items) => {
+                node.map(|list| tree.len(list)) == Some(items.iter().filter(|it| matches!(it, Item::Keep(_))).count())
+            }
+            _ => false,
+        };
+        let path = &path[..path.len().saturating_sub(usize::from(node.is_none()))];
+        loses_nothing && tree.find_written(root, path).is_some_and(|node| tree.is_only_merged(node))
+    };
+    let chosen: Vec<&Edit> = edits.iter().filter(is_merged).collect();
+    for Edit { path, action } in &chosen {
+        editor.with_aliases_following(|editor| make(editor, &Field::new(id, path.clone()), action))?;
+    }
+    Ok(!chosen.is_empty())
+}

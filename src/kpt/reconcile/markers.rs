@@ -1,0 +1,54 @@
+//! Guards the markers in a document, because no tool sets a field again once its marker has gone.
+
+use rustc_hash::FxHashSet;
+
+use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field};
+use crate::krm::ResourceId;
+use crate::yaml::{Item, Step, Value, is_directive};
+
+pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
+    for Edit { path, action } in edits {
+        let field = || Field::new(id, path.clone());
+        match action {
+            Action::Arrange(items) => {
+                for index in value_at(old, path).map(|list| unpaired(list, items)).unwrap_or_default() {
+                    let message = "this item goes with its marker, as none of the list's new items is plainly the same";
+                    let warning = Diagnostic::new(message).hint("if one of them is, mark it again");
+                    editor.warn_at(warning, &field().child(Step::Index(index)));
+                }
+            }
+            Action::CommentBeside(new) => {
+                let Some(old) = value_at(old, path).and_then(Value::comment) else { continue };
+                if MARKERS.iter().any(|word| old.contains(word) && new.contains(word)) {
+                    editor.note_at(Diagnostic::new("the function gave this field another marker"), &field());
+                } else if is_marker(old) || is_directive(old) {
+                    let error =
+                        Diagnostic::new("the function's marker would replace a comment that another tool reads");
+                    let hint = "a line has room for one of them; remove the old comment, or exclude the resource from the step";
+                    return Err(editor.locate(error.hint(hint), &field()));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// The items that go with a marker which no new item has, if there are new ones.
+fn unpaired(list: &Value, items: &[Item]) -> Vec<usize> {
+    let (mut kept, mut carried) = (FxHashSet::default(), FxHashSet::default());
+    for item in items {
+        match item {
+            Item::Keep(index) => drop(kept.insert(*index)),
+            Item::New(new) => carried.extend(markers(new)),
+        }
+    }
+    let gone = list.items().iter().enumerate().filter(|(index, _)| kept.len() < items.len() && !kept.contains(index));
+    gone.filter(|(_, item)| markers(item).iter().any(|it| !carried.contains(it))).map(|(index, _)| index).collect()
+}
+
+fn markers(value: &Value) -> Vec<&str> {
+    value.comment().filter(|comment| is_marker(comment)).into_iter().chain(value.children().flat_map(markers)).collect()
+}

@@ -1,0 +1,171 @@
+//! Puts the documents of an answer into their files, in the order of their indexes.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::Editor;
+use crate::kpt::Files;
+use crate::kpt::files::Item;
+use crate::kpt::kptfile::KPTFILE;
+use crate::krm::{Identity, Package, ResourceId};
+use crate::yaml::{NodeId, Value};
+
+const OTHER_PATH: &str = "give the resource another path; a copy has that of its original";
+
+/// As kpt names the file of a new resource.
+pub fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String {
+    format!("./{namespace}/{}_{name}.yaml", kind.to_lowercase())
+}
+
+/// SOPS signs all the documents of a file together, so an encrypted file can only move whole.
+fn keep_seal(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    let is_sealed = |root: &NodeId| package.id_of(*root).is_some_and(|id| package.resource(id).seal.is_some());
+    let before = files.documents(package, file);
+    // A new document that the function itself has encrypted is its own business.
+    let was_read = |root: &&NodeId| package.id_of(**root).is_some_and(|id| package.resource(id).file.is_some());
+    if before != roots && !roots.is_empty() && before.iter().chain(roots.iter().filter(was_read)).any(is_sealed) {
+        let name = &files.all[file].name;
+        let message =
+            format!("{name} would gain, lose or reorder documents that SOPS has encrypted, and no longer decrypt");
+        return Err(Diagnostic::new(message).hint("give the other resources a file of their own"));
+    }
+    Ok(())
+}
+
+/// With anything else in a Kptfile, its package could not be rendered again.
+fn keep_kptfile(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    let kinds = roots.iter().filter_map(|&root| package.id_of(root)).map(|id| package.identity(id).kind.as_str());
+    if files.all[file].path.rsplit('/').next() != Some(KPTFILE) || kinds.eq([KPTFILE]) {
+        return Ok(());
+    }
+    let message = format!("{} must hold one Kptfile and nothing else, but would gain a resource", files.all[file].name);
+    Err(Diagnostic::new(message).hint(OTHER_PATH))
+}
+
+/// Kubernetes reads no `---` in JSON.
+fn keep_json(files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    if files.is_json(file) && roots.len() > 1 {
+        let message = format!("{} can hold only one resource, but would gain another", files.all[file].name);
+        return Err(Diagnostic::new(message).hint(OTHER_PATH));
+    }
+    Ok(())
+}
+
+/// A document that is new to a file.
+struct Arrival {
+    id: ResourceId,
+    index: Option<usize>,
+    from: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Placing {
+    /// Every file whose list of documents changes.
+    arrivals: BTreeMap<usize, Vec<Arrival>>,
+    departures: FxHashSet<ResourceId>,
+    deleted: Vec<ResourceId>,
+    /// For the documents that stay in their file.
+    indexes: FxHashMap<ResourceId, usize>,
+}
+
+impl Placing {
+    pub fn add(
+        &mut self,
+        editor: &mut Editor,
+        files: &Files,
+        file: usize,
+        index: Option<usize>,
+        value: &Value,
+    ) -> Result<ResourceId> {
+        let text = if files.is_json(file) { value.to_json() } else { value.to_yaml()? };
+        let id = editor.add_document(&files.all[file].name, text)?;
+        self.arrive(id, file, index);
+        Ok(id)
+    }
+
+    /// For a resource that is in no file yet.
+    pub fn arrive(&mut self, id: ResourceId, file: usize, index: Option<usize>) {
+        self.arrivals.entry(file).or_default().push(Arrival { id, index, from: None });
+    }
+
+    /// `index` is none unless the answer has changed it.
+    pub fn put(&mut self, item: &Item, file: usize, index: Option<usize>) {
+        if file != item.file {
+            self.departures.insert(item.id);
+            let index = index.or(Some(item.place.index));
+            self.arrivals.entry(file).or_default().push(Arrival { id: item.id, index, from: Some(item.file) });
+        } else if let Some(index) = index {
+            self.indexes.insert(item.id, index);
+        } else {
+            return;
+        }
+        self.arrivals.entry(item.file).or_default();
+    }
+
+    /// Deletes a document once the others have their places, so that its index counts until then.
+    pub fn delete(&mut self, id: ResourceId) {
+        self.departures.insert(id);
+        self.deleted.push(id);
+    }
+
+    pub fn finish(self, editor: &mut Editor, files: &mut Files) -> Result<()> {
+        let lists: BTreeMap<usize, Vec<NodeId>> =
+            self.arrivals.iter().map(|(&file, arrivals)| (file, self.order(editor, files, file, arrivals))).collect();
+        for (&file, arrivals) in &self.arrivals {
+            self.record_moves(editor, files, file, &lists[&file]);
+            let from = arrivals.first().and_then(|arrival| arrival.from);
+            let is_empty = editor.tree().source_text(files.all[file].source).is_empty();
+            // A file that only gets another name keeps what stands between its documents too.
+            let is_renamed =
+                |&from: &usize| editor.tree().documents(files.all[from].source).eq(lists[&file].iter().copied());
+            if let Some(from) = from.filter(|_| is_empty).filter(is_renamed) {
+                (files.all[from].source, files.all[file].source) = (files.all[file].source, files.all[from].source);
+            }
+        }
+        for (file, roots) in lists {
+            if self.arrivals.get(&file).is_some_and(|arrivals| !arrivals.is_empty()) {
+                keep_kptfile(editor.package(), files, file, &roots)?;
+                keep_json(files, file, &roots)?;
+            }
+            keep_seal(editor.package(), files, file, &roots)?;
+            editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
+        }
+        self.deleted.into_iter().try_for_each(|id| editor.delete(id))
+    }
+
+    fn record_moves(&self, editor: &mut Editor, files: &Files, file: usize, roots: &[NodeId]) {
+        let name = &files.all[file].name;
+        for (id, from) in self.arrivals[&file].iter().filter_map(|arrival| Some((arrival.id, arrival.from?))) {
+            editor.record_move(id, &files.all[from].name, name);
+        }
+        // A new index moves a document only if it changes its rank among those that stay.
+        let (mut before, after) = (files.documents(editor.package(), file), roots.iter().collect::<FxHashSet<_>>());
+        before.retain(|root| after.contains(root));
+        let ranks: FxHashMap<NodeId, usize> = before.into_iter().zip(1..).collect();
+        for (root, rank) in roots.iter().filter(|root| ranks.contains_key(root)).zip(1..) {
+            let id = editor.package().id_of(*root).filter(|id| ranks[root] != rank && self.indexes.contains_key(id));
+            let place = |rank| format!("document {rank} of {name}");
+            id.into_iter().for_each(|id| editor.record_move(id, &place(ranks[root]), &place(rank)));
+        }
+    }
+
+    /// A document that comes with no index, or with one that is taken, goes last.
+    fn order(&self, editor: &Editor, files: &Files, file: usize, arrivals: &[Arrival]) -> Vec<NodeId> {
+        let package = editor.package();
+        let staying = files.documents(package, file).into_iter().enumerate().filter_map(|(index, root)| {
+            let id = package.id_of(root);
+            let index = id.and_then(|id| self.indexes.get(&id)).copied().unwrap_or(index);
+            id.is_none_or(|id| !self.departures.contains(&id)).then_some((index, root))
+        });
+        let mut documents: Vec<(usize, NodeId)> = staying.collect();
+        let taken: FxHashSet<usize> = documents.iter().map(|&(index, _)| index).collect();
+        let is_clear = arrivals.iter().filter_map(|arrival| arrival.index).all(|index| !taken.contains(&index));
+        let last = |index: Option<usize>| (usize::MAX / 2).saturating_add(index.unwrap_or(usize::MAX));
+        let place = |arrival: &Arrival| arrival.index.filter(|_| is_clear).unwrap_or_else(|| last(arrival.index));
+        documents.extend(arrivals.iter().map(|arrival| (place(arrival), package.root(arrival.id))));
+        documents.sort_by_key(|&(index, _)| index);
+        documents.into_iter().map(|(_, root)| root).collect()
+    }
+}

@@ -1,0 +1,110 @@
+//! Keeps strings that a function's library printed bare, such as `08`, `y` and `12345e6`, from
+//! becoming the numbers and booleans that Kubernetes would read.
+
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::scalar_eq::is_disputed;
+use crate::edit::{Editor, Field};
+use crate::schema::Kind;
+use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Value};
+
+/// The texts of disputed type that a function was sent.
+#[derive(Default)]
+pub(super) struct Strings {
+    quoted: FxHashSet<SmolStr>,
+    bare: FxHashSet<SmolStr>,
+    /// The document at hand is written as JSON, which cannot keep a text bare and leave its type open.
+    pub writes_json: bool,
+}
+
+impl Strings {
+    pub fn of<'v>(sent: impl IntoIterator<Item = &'v Value>) -> Self {
+        let mut strings = Self::default();
+        sent.into_iter().for_each(|value| strings.collect(value));
+        strings
+    }
+
+    fn collect(&mut self, value: &Value) {
+        let keys = value.as_map().unwrap_or_default().iter().map(|(key, _)| &key.scalar);
+        for Scalar { kind, text } in keys.chain(value.as_scalar()).filter(|scalar| is_disputed(&scalar.text)) {
+            if *kind == ScalarKind::String { &mut self.quoted } else { &mut self.bare }.insert(text.clone());
+        }
+        value.children().for_each(|child| self.collect(child));
+    }
+
+    /// A key is a string, unless it was sent bare.
+    pub fn settle_keys(&self, value: &mut Value) {
+        match &mut value.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => items.iter_mut().for_each(|item| self.settle_keys(item)),
+            Data::Map(entries) => entries.iter_mut().for_each(|(key, value)| {
+                if is_disputed(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text)) {
+                    key.scalar.kind = ScalarKind::String;
+                }
+                self.settle_keys(value);
+            }),
+        }
+    }
+
+    /// Mends a value that is to be written at `field`, and gives the strings that it has kept.
+    /// `old` is the type of the scalar that the value replaces.
+    pub fn settle(
+        &self,
+        editor: &mut Editor,
+        field: &Field,
+        value: &mut Value,
+        old: Option<ScalarKind>,
+    ) -> Vec<(Path, Value)> {
+        let mut kept = Vec::new();
+        let was_number = editor.node(field).and_then(|old| editor.tree().kind(old)).is_some_and(ScalarKind::is_number);
+        each_disputed(value, &mut Path::clone(&field.path), &mut |path, scalar| {
+            let old = old.filter(|_| path.len() == field.path.len());
+            let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
+                Some(Kind::String) => true,
+                Some(Kind::Integer | Kind::Number | Kind::Boolean) => false,
+                _ if is_printed_float(scalar, was_number) => false,
+                _ if old == Some(ScalarKind::String) => true,
+                // A text that was sent both ways may be a copy of either.
+                _ if self.bare.contains(&scalar.text) => false,
+                _ if self.quoted.contains(&scalar.text) => true,
+                _ => self.writes_json && !keeps_type(old, scalar.kind) && !is_printed_float(scalar, true),
+            };
+            if is_string {
+                scalar.kind = ScalarKind::String;
+                kept.push((path.clone(), scalar.clone().into()));
+            }
+        });
+        kept
+    }
+}
+
+/// Whether a number replaces a number, or a boolean a boolean.
+fn keeps_type(old: Option<ScalarKind>, new: ScalarKind) -> bool {
+    old.is_some_and(|old| old == new || (old.is_number() && new.is_number()))
+}
+
+/// Libraries sign a number's exponent, as in `1e-05`. With a dot too, none prints it bare for a string.
+fn is_printed_float(scalar: &Scalar, was_number: bool) -> bool {
+    let halves = scalar.text.split_once(['e', 'E']).filter(|_| scalar.kind.is_number() && !scalar.text.contains('_'));
+    halves.is_some_and(|(digits, exponent)| exponent.starts_with(['+', '-']) && (was_number || digits.contains('.')))
+}
+
+fn each_disputed(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path, &mut Scalar)) {
+    let is_tagged = value.tag().is_some();
+    let children: Vec<(Step, &mut Value)> = match &mut value.data {
+        Data::Scalar(scalar) => {
+            if !is_tagged && scalar.kind != ScalarKind::String && is_disputed(&scalar.text) {
+                visit(path, scalar);
+            }
+            return;
+        }
+        Data::List(items) => items.iter_mut().enumerate().map(|(at, item)| (Step::Index(at), item)).collect(),
+        Data::Map(entries) => entries.iter_mut().map(|(key, value)| (Step::key(&key.text), value)).collect(),
+    };
+    for (step, child) in children {
+        path.push(step);
+        each_disputed(child, path, visit);
+        path.pop();
+    }
+}

@@ -1,0 +1,133 @@
+//! Runs a function in a process or a container of its own, as kpt does.
+
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::process::Command;
+use std::time::{Duration, SystemTime};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::functions::registry::makers_of_image;
+use crate::kpt::Function;
+use crate::system::{End, Limits, Outcome, Strays, process, signals};
+use crate::yaml::MAX_INPUT;
+
+/// What any function may print, and how much more for each byte that it was sent.
+const BASE_OUTPUT: usize = 128 << 20;
+const OUTPUT_PER_BYTE: usize = 8;
+const SANDBOX: [&str; 8] =
+    ["run", "--rm", "-i", "--network", "none", "--user", "nobody", "--security-opt=no-new-privileges"];
+/// The status with which an engine says that the fault is its own.
+const ENGINE_FAILED: i32 = 125;
+const REMOVAL: Limits = Limits { time: Duration::from_secs(30), output: 1 << 20, heeds_signals: false };
+
+pub struct Launcher {
+    pub timeout: Duration,
+    /// As the engine's `--pull` takes it.
+    pub pull: &'static str,
+}
+
+pub(super) struct Printed {
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+    /// Why the function failed, if it did.
+    pub failure: Option<Diagnostic>,
+}
+
+impl Launcher {
+    pub(super) fn run(&self, function: &Function, input: String, on_slow: &dyn Fn()) -> Result<Printed> {
+        let output = BASE_OUTPUT.saturating_add(input.len().saturating_mul(OUTPUT_PER_BYTE)).min(MAX_INPUT);
+        let limits = Limits { time: self.timeout, output, heeds_signals: true };
+        let outcome = signals::deferring(|| match function {
+            Function::Image(image) => {
+                self.run_container(&image.reference()?, &engine(function)?, input, &limits, on_slow)
+            }
+            Function::Exec { program, arguments } => {
+                // Not for a container engine, whose helpers are meant to outlive its client.
+                let _strays = Strays::adopt();
+                process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
+                    Diagnostic::new(format!("cannot run {program:?}: {error}"))
+                        .hint("a program is looked for on the PATH, and a path starts at the working directory")
+                })
+            }
+        })?;
+        let failure = match outcome.end {
+            End::Exited(status) if status.success() => None,
+            End::Exited(status) if status.code() == Some(ENGINE_FAILED) && matches!(function, Function::Image(_)) => {
+                let hint = "check that the engine is running, and that it has the image or can pull it";
+                Some(Diagnostic::new("the container engine cannot run the image").hint(or_builtin(hint, function)))
+            }
+            End::Exited(status) => Some(Diagnostic::new(format!("the function failed with {status}"))),
+            End::TimedOut => Some(
+                Diagnostic::new(format!("the function timed out after {:?}, and was stopped", self.timeout))
+                    .hint("if it needs longer, raise --timeout"),
+            ),
+            End::Overflowed => Some(Diagnostic::new(format!(
+                "the function printed more than the limit of {} MiB, and was stopped",
+                output >> 20
+            ))),
+            End::Interrupted => Some(Diagnostic::new("the function was interrupted")),
+        };
+        // The answer of a function that was stopped has no end.
+        let stdout = if matches!(outcome.end, End::Exited(_)) { outcome.stdout } else { Vec::new() };
+        Ok(Printed { stdout, stderr: String::from_utf8_lossy(&outcome.stderr).into(), failure })
+    }
+
+    fn run_container(
+        &self,
+        reference: &str,
+        engine: &OsStr,
+        input: String,
+        limits: &Limits,
+        on_slow: &dyn Fn(),
+    ) -> Result<Outcome> {
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let name = format!("inlay-{}-{:x}", std::process::id(), now.as_nanos());
+        let mut command = Command::new(engine);
+        command.args(SANDBOX).args(["--pull", self.pull, "--name", &name, reference]);
+        let outcome = process::run(&mut command, input, limits, on_slow).map_err(|error| {
+            let cannot = Diagnostic::new(format!("cannot run the container engine {}: {error}", engine.display()));
+            if error.kind() == ErrorKind::NotFound {
+                cannot.hint("install it, or unset KRM_FN_RUNTIME")
+            } else {
+                cannot
+            }
+        })?;
+        // A container goes on when the engine's client is killed.
+        if !matches!(outcome.end, End::Exited(status) if status.code().is_some()) {
+            let _ = process::run(Command::new(engine).args(["rm", "--force", &name]), String::new(), &REMOVAL, &|| ());
+        }
+        Ok(outcome)
+    }
+}
+
+fn engine(function: &Function) -> Result<OsString> {
+    let chosen = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(std::env::var_os);
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_installed = |name: &&str| {
+        let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
+    };
+    let installed = ["docker", "podman"].into_iter().filter(is_installed).map(OsString::from);
+    // kpt reads the names of its three engines in any case. Any other value is a program's name or path.
+    let chosen = chosen.map(|engine| {
+        let known = ["docker", "podman", "nerdctl"].into_iter().find(|name| engine.eq_ignore_ascii_case(name));
+        known.map_or(engine, OsString::from)
+    });
+    chosen.chain(installed).find(|engine| !engine.is_empty()).ok_or_else(|| {
+        Diagnostic::new("the function is an image, and neither docker nor podman is on the PATH")
+            .hint(or_builtin("install one, or name another container engine in KRM_FN_RUNTIME", function))
+    })
+}
+
+/// Extends a hint for an image that has a built-in function's name under another registry path.
+fn or_builtin(hint: &str, function: &Function) -> String {
+    let name = function.name();
+    match function {
+        Function::Image(image) if !image.allows_builtin() && makers_of_image(name).is_some() => {
+            format!(
+                "{hint}; to run Inlay's own {name}, call the image `{name}`, or set KPT_IMAGE_PREFIX to its registry path"
+            )
+        }
+        _ => hint.into(),
+    }
+}

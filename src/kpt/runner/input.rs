@@ -1,0 +1,76 @@
+//! The ResourceList that a function is sent: evenly indented as kpt's is, with comments, quotes,
+//! flow collections, aliases and merge keys kept.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::kpt::annotations::{self, ANNOTATIONS, Place};
+use crate::kpt::files::Item;
+use crate::krm::Package;
+use crate::yaml::{NodeId, Tree, Value};
+
+/// The most keys and values on either side of an exchange with a function, since both sides are copied.
+const MAX_EXCHANGED: usize = 8_000_000;
+const MAX_EXCHANGED_TEXT: usize = 128 << 20;
+
+/// `side` says what the tree holds.
+pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {
+    let limit = match (tree.node_count() > MAX_EXCHANGED, tree.byte_count() > MAX_EXCHANGED_TEXT) {
+        (true, _) => format!("{MAX_EXCHANGED} keys and values"),
+        (_, true) => format!("{} MiB", MAX_EXCHANGED_TEXT >> 20),
+        _ => return Ok(()),
+    };
+    let message = format!("{side} goes past the limit of {limit} for a foreign function");
+    Err(Diagnostic::new(message).hint("run it on fewer files at a time"))
+}
+
+/// A document as a function gets it, but for the bookkeeping.
+pub struct Sent {
+    pub item: Item,
+    pub value: Value,
+}
+
+impl Sent {
+    pub fn new(package: &Package, item: Item) -> Result<Self> {
+        let hint = "a function can only be sent plain data; mend the document, or keep it from the function";
+        let value = package.tree.document_value(package.root(item.id));
+        Ok(Self {
+            value: value.map_err(|error| {
+                Diagnostic::from(error).about(package, item.id).at(package.root(item.id)).hint(hint)
+            })?,
+            item,
+        })
+    }
+}
+
+/// An item's id is its position, from 1.
+pub(super) fn resource_list(package: &Package, items: &[Sent], config: Option<Value>) -> Result<String> {
+    let mut text = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:");
+    text += if items.is_empty() { " []\n" } else { "\n" };
+    for (position, Sent { item, value }) in items.iter().enumerate() {
+        let mut value = package.tree.as_written(package.root(item.id), value.clone(), "a", &ANNOTATIONS);
+        annotations::add(&mut value, &item.place, Some(position + 1));
+        text += &Value::list([value]).to_yaml()?;
+    }
+    if let Some(config) = config {
+        text += &Value::map([("functionConfig", config)]).to_yaml()?;
+    }
+    Ok(text)
+}
+
+/// A config from a file. It may be an item too, so its anchors have other names.
+pub(super) fn config_of_document(tree: &Tree, root: NodeId, place: Option<&Place>) -> Result<Value> {
+    let mut config = tree.as_written(root, tree.value(root)?, "c", &ANNOTATIONS);
+    place.into_iter().for_each(|place| annotations::add(&mut config, place, None));
+    Ok(config)
+}
+
+pub(super) fn config_of_pairs(pairs: &[(String, String)]) -> Value {
+    let last: BTreeMap<&str, Value> = pairs.iter().map(|(name, text)| (&**name, Value::string(text))).collect();
+    Value::map([
+        ("apiVersion", Value::string("v1")),
+        ("kind", Value::string("ConfigMap")),
+        ("metadata", Value::map([("name", Value::string("function-input"))])),
+        ("data", Value::map(last)),
+    ])
+}

@@ -1,0 +1,235 @@
+//! `--set`: a setter's value goes into the root package's config, so that later renders keep it.
+
+mod overridden;
+mod sources;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use regex::Regex;
+
+use super::kptfile::{KPTFILE, Kptfile, Step};
+use super::package::{self, Pipeline};
+use super::{Files, StepConfig};
+use crate::diagnostic::{Diagnostic, Result, Site, did_you_mean};
+use crate::edit::{Cause, Editor, Field};
+use crate::functions::setters::{Part, Pattern, values_key};
+use crate::krm::Package;
+use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
+
+pub use overridden::keep_set_values;
+
+/// Whether a step may apply setters. With the `inlay` image, that depends on its config.
+pub(super) fn may_apply_setters(step: &Step) -> bool {
+    !step.is_validator && matches!(step.function.name(), "apply-setters" | "inlay")
+}
+
+/// The configs of setters that a document is, or holds as a pipeline's steps, each with the path to its values.
+pub(super) fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(NodeId, Path)> {
+    let key = yaml::Step::key;
+    match tree.get_text(config, "kind").as_deref() {
+        Some("ConfigMap" | "ApplySetters") => vec![(config, at.join(key(values_key(tree, config))))],
+        Some("Pipeline") => {
+            let steps = tree.get(config, "steps").into_iter().flat_map(|steps| tree.items(steps)).enumerate();
+            let within =
+                |(index, step)| setter_configs(tree, step, &at.join(key("steps")).join(yaml::Step::Index(index)));
+            steps.filter(|&(_, step)| !tree.is_alias(step)).flat_map(within).collect()
+        }
+        _ if tree.get(config, "data").is_some() => vec![(config, at.join(key("data")))],
+        _ => Vec::new(),
+    }
+}
+
+/// The path in a Kptfile to the `configMap` of the mutator at `position`.
+pub(super) fn config_map_path(position: usize) -> Path {
+    Path::of_keys(&["pipeline", "mutators"]).join(yaml::Step::Index(position)).join(yaml::Step::key("configMap"))
+}
+
+/// Writes a setter's value into a config's mapping of values. Gives the field, and the value as it is spelt there.
+pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
+    let _span = editor.begin(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
+    let field = values.child(yaml::Step::key(name));
+    let value = spelt_like(editor.tree(), editor.node(&field), text);
+    let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {
+        Some(Shape::Map) => editor.set_as_given(&field, &value),
+        _ => editor.set_as_given(values, &Value::map([(name, value.clone())])),
+    };
+    outcome.map_err(|error| editor.locate(error, &field))?;
+    Ok((field, value))
+}
+
+/// The mappings of setters to values that the step at `position` reads.
+fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
+    let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
+    let (_, root) = match &step.config {
+        StepConfig::File(path) => package::document(package, files, pipeline.home, path).ok()?,
+        StepConfig::Reference(wanted) => package::referenced(package, files, pipeline.home, wanted).ok()?,
+        _ => {
+            let (_, kptfile) = package::document(package, files, pipeline.home, KPTFILE).ok()?;
+            return Some(vec![Field::new(package.id_of(kptfile)?, config_map_path(position))]);
+        }
+    };
+    let (id, configs) = (package.id_of(root)?, setter_configs(&package.tree, root, &Path::default()));
+    Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect())
+}
+
+/// A value that was given, and where it must last.
+pub(super) struct Setting {
+    name: String,
+    text: String,
+    /// The position of the last step that reads it.
+    last_step: usize,
+    /// In the configs.
+    written: Vec<(Field, Value)>,
+    /// The marked fields that have taken it, each with the text that this gave it.
+    marked: Vec<(NodeId, String)>,
+}
+
+/// Writes each value into every config that has or declares the setter, or else into the first that can take it.
+pub(super) fn write(
+    editor: &mut Editor,
+    files: &Files,
+    root: &mut Pipeline,
+    pairs: &[(String, String)],
+) -> Result<Vec<Setting>> {
+    editor.find_secret_setters();
+    let positions = 0..root.kptfile.steps.len();
+    let of_step = |at| values_of(editor.package(), files, root, at).into_iter().flatten().map(move |field| (at, field));
+    let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
+    let mut settings: Vec<Setting> = Vec::new();
+    for (name, text) in pairs {
+        let field_in = |values: &Field| values.child(yaml::Step::key(name));
+        let declares = |values: &Field| {
+            let variables = editor.node(&values.parent().child(yaml::Step::key("variables")));
+            variables.is_some_and(|list| !editor.tree().items_with(list, "name", name).is_empty())
+        };
+        let has_setter = |values| editor.node(&field_in(values)).is_some() || declares(values);
+        let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();
+        if chosen.is_empty() {
+            let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].choice.selectors.is_empty());
+            chosen.push(widest.ok_or_else(|| no_step(files, root))?);
+            insist_on_marker(editor, files, name, &configs)?;
+        }
+        let mut setting =
+            Setting { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
+        for (position, values) in chosen {
+            setting.written.push(write_value(editor, values, name, text)?);
+            setting.last_step = *position;
+        }
+        settings.retain(|earlier| earlier.name != *name);
+        settings.push(setting);
+    }
+    if !pairs.is_empty() {
+        let (file, document) = package::document(editor.package(), files, root.home, KPTFILE)?;
+        root.kptfile = Kptfile::read(editor.tree(), &Site::new(&files.all[file].name, document))?;
+    }
+    Ok(settings)
+}
+
+fn no_step(files: &Files, root: &Pipeline) -> Diagnostic {
+    let kptfile = files.name_of(root.home, KPTFILE.as_ref());
+    Diagnostic::new(format!("{kptfile} has no apply-setters step for --set to write to"))
+        .hint("add one, or use `inlay apply --set`")
+}
+
+/// A slip in a name must not end up in the config.
+fn insist_on_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, Field)]) -> Result<()> {
+    let (tree, spellings) = (editor.tree(), [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")]);
+    let is_marker =
+        |line: &str| line.split_once('#').is_some_and(|(_, rest)| spellings.iter().any(|it| rest.contains(it)));
+    if files.all.iter().any(|file| tree.source_text(file.source).lines().any(is_marker)) {
+        return Ok(());
+    }
+    let keys = configs.iter().filter_map(|(_, values)| editor.node(values)).flat_map(|values| tree.entries(values));
+    let mut names: BTreeSet<String> = keys.filter_map(|(key, _)| Some(tree.text(key)?.into())).collect();
+    for line in files.all.iter().flat_map(|file| tree.source_text(file.source).lines()) {
+        let marker = line.rfind('#').and_then(|at| Pattern::in_comment(&line[at..])?.ok());
+        names.extend(marker.iter().flat_map(Pattern::setters).map(String::from));
+    }
+    let names = Vec::from_iter(names);
+    let error = Diagnostic::new(format!("no config or marker in the package names the setter {name:?}"));
+    Err(if names.is_empty() { error } else { error.hint(did_you_mean(name, &names, "setters")) })
+}
+
+/// A setter's value is its text, so one that had no quotes needs none, and a list stays a list.
+fn spelt_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
+    let is_typed = |kind| !matches!(kind, ScalarKind::String | ScalarKind::Null);
+    let list = || {
+        let mut scratch = Tree::default();
+        let source = scratch.parse(text.into()).ok()?;
+        let mut list = scratch.value(scratch.documents(source).next()?).ok()?;
+        list.forget_style();
+        (list.shape() == Shape::List).then_some(list)
+    };
+    match old.map(|old| tree.kind(old)) {
+        Some(Some(kind)) if is_typed(kind) && is_typed(ScalarKind::of_plain(text)) => Value::plain(text),
+        Some(None) => list().unwrap_or_else(|| Value::string(text)),
+        _ => Value::string(text),
+    }
+}
+
+impl Setting {
+    /// Call it after each of the root's steps, and with no `position` after any other.
+    pub fn check(&mut self, editor: &mut Editor, step: &Step, position: Option<usize>) -> Result<()> {
+        let (tree, name) = (editor.tree(), &self.name);
+        let config = match &step.config {
+            StepConfig::File(path) => format!(", by its config {path},"),
+            StepConfig::Reference(wanted) => format!(", by its config {wanted},"),
+            _ => String::new(),
+        };
+        let overwrites = |place: &str| {
+            let error =
+                Diagnostic::new(format!("the step{config} would overwrite the value of --set {name} in {place}"));
+            step.blame(error.hint("change what that step takes its value from"))
+        };
+        let holds = |(field, value): &(Field, Value)| {
+            let is_same = |node| tree.holds(node, value) || tree.text(node).is_some_and(|text| text == self.text);
+            editor.node(field).is_some_and(is_same) && !editor.package().resource(field.resource).is_removed()
+        };
+        if !self.written.iter().all(holds) {
+            return Err(overwrites("the setters' config"));
+        }
+        let is_intact = |(node, was): &(NodeId, String)| {
+            let is_filled =
+                |text: &str| tree.comment(*node).is_some_and(|marker| fills(marker, name, &self.text, text));
+            tree.text(*node).is_some_and(|text| text == *was || is_filled(&text))
+        };
+        let before = self.marked.len();
+        self.marked.retain(is_intact);
+        if position == Some(self.last_step) {
+            let (package, marker, mut nodes) = (editor.package(), format!("${{{name}}}"), Vec::new());
+            package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut nodes));
+            let texts = nodes.into_iter().filter_map(|node| Some((node, tree.text(node)?.into_owned())));
+            self.marked = texts.filter(|(_, text)| text.contains(&self.text)).collect();
+        } else if self.marked.len() < before && self.marked.is_empty() {
+            return Err(overwrites("every field that takes it"));
+        } else if self.marked.len() < before {
+            editor.warn(overwrites("some of the fields that take it"));
+        }
+        Ok(())
+    }
+}
+
+/// Whether `text` is the marker's pattern with this value, as after a step that gave only its other setters.
+fn fills(marker: &str, name: &str, value: &str, text: &str) -> bool {
+    let Some(Ok(pattern)) = Pattern::in_comment(marker) else { return false };
+    pattern.readings().iter().any(|pattern| fills_pattern(pattern, name, value, text))
+}
+
+fn fills_pattern(pattern: &Pattern, name: &str, value: &str, text: &str) -> bool {
+    let parts = pattern.parts().map(|part| match part {
+        Part::Text(text) => regex::escape(text),
+        Part::Setter(setter) if setter == name => regex::escape(value),
+        Part::Setter(_) => ".*".into(),
+    });
+    pattern.setters().any(|setter| setter == name)
+        && Regex::new(&format!("(?s)^{}$", parts.collect::<String>())).is_ok_and(|form| form.is_match(text))
+}
+
+fn find_marked(tree: &Tree, node: NodeId, marker: &str, found: &mut Vec<NodeId>) {
+    found.extend(tree.comment(node).filter(|comment| comment.contains(marker)).map(|_| node));
+    if !tree.is_alias(node) {
+        let children = tree.items(node).chain(tree.written_entries(node).map(|(_, value)| value));
+        children.for_each(|child| find_marked(tree, child, marker, found));
+    }
+}

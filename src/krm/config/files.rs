@@ -1,0 +1,134 @@
+//! What a `path:` in a config names: an item's file, or else a file on disk within the root.
+
+use std::path::{Path, PathBuf};
+
+use smol_str::SmolStr;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{FileRef, Package, Role};
+use crate::system::{cannot_read, tidy};
+use crate::yaml::NodeId;
+
+/// kpt wraps a file that is a top-level list in a mapping with this key.
+const WRAPPED_LIST: &str = "bareSeqNodeWrappingKey";
+
+/// Where a config's relative paths start.
+#[derive(Clone, Debug, Default)]
+pub struct Folder {
+    /// Empty for the working directory.
+    disk: PathBuf,
+    /// The folder of the first config, from which the root is found.
+    first: PathBuf,
+    /// The same among the items' files, and the package that those are in.
+    among_items: PathBuf,
+    package: SmolStr,
+}
+
+impl Folder {
+    pub fn of_file(path: &Path) -> Self {
+        let disk = path.parent().unwrap_or(Path::new("")).to_path_buf();
+        Self { first: disk.clone(), disk, ..Self::default() }
+    }
+
+    pub(in crate::krm) fn of_item(file: &FileRef) -> Self {
+        let among_items = Path::new(file.path.as_str()).parent().unwrap_or(Path::new("")).to_path_buf();
+        Self { among_items, package: file.package.clone(), ..Self::default() }
+    }
+
+    /// For a config that is an item, and whose package is on disk too.
+    pub fn in_package(package: &Path, file: &FileRef) -> Self {
+        let folder = Self::of_item(file);
+        Self { disk: package.join(&folder.among_items), first: package.into(), ..folder }
+    }
+
+    /// Where a selector's `file` starts. The files of a package's items are named from its root.
+    pub fn of_globs(&self) -> &Path {
+        if self.package.is_empty() { &self.disk } else { Path::new("") }
+    }
+
+    /// The folder of a config that this one names.
+    pub fn beside(&self, path: &str) -> Self {
+        let inner = Path::new(path).parent().unwrap_or(Path::new(""));
+        Self { disk: self.disk.join(inner), among_items: self.among_items.join(inner), ..self.clone() }
+    }
+
+    fn root(&self) -> Result<PathBuf> {
+        if let Some(root) = std::env::var_os("INLAY_ROOT").filter(|root| !root.is_empty()) {
+            return Path::new(&root)
+                .canonicalize()
+                .map_err(|error| cannot_read("the folder in INLAY_ROOT", &error).into());
+        }
+        let first = Path::new(".")
+            .join(&self.first)
+            .canonicalize()
+            .map_err(|error| cannot_read("the config's folder", &error))?;
+        Ok(first.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&first).to_path_buf())
+    }
+
+    /// The file or folder that `path` names on disk.
+    pub fn on_disk(&self, path: &str) -> Result<Location> {
+        if path.contains("://") {
+            return Err(Diagnostic::new(format!("{path:?} is a URL, and nothing here uses the network"))
+                .hint("download it, and name the file"));
+        }
+        let (root, joined) = (self.root()?, self.disk.join(path));
+        let real = joined.canonicalize();
+        let reached = real
+            .as_ref()
+            .cloned()
+            .or_else(|_| Path::new(".").join(&self.disk).canonicalize().map(|base| tidy(&base.join(path))));
+        if reached.is_ok_and(|reached| !reached.starts_with(&root)) {
+            let message = format!("the path {path:?} leaves the root, {}", root.display());
+            return Err(Diagnostic::new(message)
+                .hint("move the file into the root, or set INLAY_ROOT to a folder that holds it"));
+        }
+        let name = tidy(&joined).display().to_string();
+        let real = real.map_err(|error| {
+            cannot_read(&name, &error).hint("a path starts at the config's folder, or under kpt and kustomize at the working directory; a container sees only what is mounted")
+        })?;
+        if !real.is_file() && !real.is_dir() {
+            return Err(cannot_read(&name, &"it is not a regular file").into());
+        }
+        Ok(Location::Disk { name, real })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Location {
+    Items(Vec<NodeId>),
+    Disk { name: String, real: PathBuf },
+}
+
+impl Package {
+    /// Checks that `path` names something, without reading it.
+    pub fn locate(&self, folder: &Folder, path: &str) -> Result<Location> {
+        for wanted in [tidy(&folder.among_items.join(path)), tidy(Path::new(path))] {
+            let named = self.in_file(&wanted.to_string_lossy()).into_iter().map(|id| self.resource(id));
+            let in_package = |file: &FileRef| folder.package.is_empty() || file.package == folder.package;
+            let roots: Vec<NodeId> =
+                named.filter(|item| item.file.as_deref().is_some_and(in_package)).map(|item| item.root).collect();
+            if !roots.is_empty() {
+                return Ok(Location::Items(roots));
+            }
+        }
+        folder.on_disk(path)
+    }
+
+    pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
+        match location {
+            Location::Items(roots) => Ok(roots.clone()),
+            Location::Disk { name, real } => {
+                let source = self.open(name, real)?;
+                Ok(self.tree.documents(source).collect())
+            }
+        }
+    }
+
+    /// The documents of a file that is part of a config. Setters reach them like any others.
+    pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
+        let roots = self.documents(&self.locate(folder, path)?)?;
+        roots.iter().for_each(|&root| self.add_support(root, role));
+        self.sources.named_documents.extend(&roots);
+        Ok(roots.into_iter().map(|root| self.tree.get(root, WRAPPED_LIST).unwrap_or(root)).collect())
+    }
+}

@@ -1,0 +1,184 @@
+//! The annotations that kpt, kustomize and Helm add for their own use. Users' edits never see
+//! them, and they go back whole even if the edits replaced all of `metadata`.
+
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use super::repair;
+use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::krm::{FileRef, Identity, Package, ResourceId};
+use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
+
+const INTERNAL: &str = "internal.config.kubernetes.io/";
+/// These pair an item with its input for the repair pass.
+const IDS: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
+const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
+/// Parallel lists, oldest first, by which kustomize makes references follow a rename.
+const PREVIOUS: [&str; 3] = [
+    "internal.config.kubernetes.io/previousKinds",
+    "internal.config.kubernetes.io/previousNames",
+    "internal.config.kubernetes.io/previousNamespaces",
+];
+/// What kustomize records as the namespace of a cluster-scoped resource.
+const NO_NAMESPACE: &str = "_non_namespaceable_";
+
+fn is_bookkeeping(name: &str) -> bool {
+    name.starts_with(INTERNAL)
+        || name.starts_with("internal.config.k8s.io/")
+        || matches!(
+            name,
+            "config.kubernetes.io/path" | "config.kubernetes.io/index" | "config.k8s.io/id" | KUSTOMIZE_ID
+        )
+}
+
+fn annotations_of(tree: &Tree, root: NodeId) -> Option<NodeId> {
+    tree.get(tree.get(root, "metadata")?, "annotations")
+}
+
+/// A bookkeeping annotation's key and value.
+fn find(tree: &Tree, annotations: NodeId, name: &str) -> Option<(NodeId, NodeId)> {
+    tree.written_entries(annotations).find(|&(key, _)| tree.text(key).is_some_and(|key| key == name))
+}
+
+pub(super) fn file_of(tree: &Tree, root: NodeId) -> Option<FileRef> {
+    let mut file = FileRef::default();
+    for (key, value) in tree.written_entries(annotations_of(tree, root)?) {
+        let text = || tree.text(value).unwrap_or_default();
+        match tree.text(key).as_deref().map(|key| key.strip_prefix("internal.").unwrap_or(key)) {
+            Some("config.kubernetes.io/path") => file.path = text().into(),
+            Some("config.kubernetes.io/index") => file.index = text().parse().unwrap_or(0),
+            Some("config.kubernetes.io/package-path") => file.package = text().into(),
+            _ => {}
+        }
+    }
+    (!file.path.is_empty()).then_some(file)
+}
+
+impl Package {
+    /// Whether kustomize sent the resource. Unlike kpt, it names no files.
+    pub fn is_from_kustomize(&self, id: ResourceId) -> bool {
+        let resource = self.resource(id);
+        let is_theirs = |key| self.tree.is_hidden(key) && self.tree.text(key).is_some_and(|name| is_bookkeeping(&name));
+        let is_annotated = |annotations| self.tree.written_entries(annotations).any(|(key, _)| is_theirs(key));
+        resource.file.is_none() && annotations_of(&self.tree, resource.root).is_some_and(is_annotated)
+    }
+}
+
+pub(super) struct Bookkeeping {
+    annotations: NodeId,
+    /// As the item came in.
+    identity: Rc<Identity>,
+}
+
+impl Bookkeeping {
+    pub fn hide(package: &mut Package, id: ResourceId) -> Option<Self> {
+        let (tree, root) = (&package.tree, package.root(id));
+        let annotations = annotations_of(tree, root)?;
+        let keys = tree.written_entries(annotations).map(|(key, _)| key);
+        let keys: Vec<NodeId> = keys.filter(|&key| tree.text(key).is_some_and(|name| is_bookkeeping(&name))).collect();
+        if keys.is_empty() {
+            return None;
+        }
+        let (file, earlier) = (file_of(tree, root), earlier_identities(tree, annotations, package.identity(id)));
+        keys.into_iter().for_each(|key| package.tree.hide(key));
+        let earlier = earlier.unwrap_or_default();
+        earlier.iter().for_each(|identity| package.index.get_mut().add(id, identity, None));
+        package.resource_mut(id).earlier = earlier;
+        package.set_file(id, file.map(Rc::new));
+        Some(Self { annotations, identity: package.identity(id).clone() })
+    }
+
+    /// For a host that adds one annotation, and names no files.
+    pub fn hide_only(package: &mut Package, id: ResourceId, name: &str) -> Option<Self> {
+        let annotations = annotations_of(&package.tree, package.root(id))?;
+        package.tree.hide(find(&package.tree, annotations, name)?.0);
+        Some(Self { annotations, identity: package.identity(id).clone() })
+    }
+
+    pub fn restore(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        let root = package.root(id);
+        let is_damaged = repair::would_damage(&mut package.tree, root);
+        self.put_back(package, id, messages)?;
+        let Some(annotations) = annotations_of(&package.tree, root) else { return Ok(()) };
+        let is_under_kustomize = find(&package.tree, annotations, KUSTOMIZE_ID).is_some();
+        if is_under_kustomize {
+            self.record_rename(package, id, annotations)?;
+        }
+        let ids: Vec<_> =
+            IDS.iter().filter_map(|name| find(&package.tree, annotations, name)).filter(|_| is_damaged).collect();
+        if !ids.is_empty() && !is_under_kustomize {
+            let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
+                           kpt then drops comments that a blank line sets off at the top or end of the document";
+            messages.push(Diagnostic::new(message).with_severity(Severity::Info).about(package, id));
+        }
+        ids.into_iter().try_for_each(|(key, value)| Ok(package.tree.remove_key(key, value)?))
+    }
+
+    pub fn put_back(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        let root = package.root(id);
+        if annotations_of(&package.tree, root) == Some(self.annotations) && !package.tree.is_edited(self.annotations) {
+            return Ok(());
+        }
+        for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
+            match package.tree.find(root, &path).filter(|&map| !package.tree.is_null(map)) {
+                Some(map) if package.tree.shape(map) == Shape::Map => {}
+                Some(_) => return Err(Diagnostic::new(format!("{path} must stay a mapping"))),
+                None => drop(package.tree.set_at(root, &path, &Value::map([]))?),
+            }
+        }
+        let original = package.tree.original(self.annotations);
+        let hidden: Vec<_> =
+            package.tree.written_entries(original).filter(|&(key, _)| package.tree.is_hidden(key)).collect();
+        for (key, value) in hidden {
+            let name = package.tree.text(key).unwrap_or_default().into_owned();
+            let path = annotation_path(&name);
+            if package.tree.find(root, &path).is_some() {
+                let host = if is_bookkeeping(&name) { "kpt or kustomize" } else { "Helm" };
+                let message = format!("this annotation belongs to {host}, so the edit to it is dropped");
+                messages
+                    .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(package, id, &path));
+                package.tree.remove_at(root, &path)?;
+            }
+            if annotations_of(&package.tree, root).and_then(|now| find(&package.tree, now, &name)).is_none() {
+                let value = package.tree.value(value)?;
+                package.tree.set_at(root, &path, &value)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn record_rename(&self, package: &mut Package, id: ResourceId, annotations: NodeId) -> Result<()> {
+        let (old, new) = (&*self.identity, package.identity(id).clone());
+        if (&old.kind, &old.name, &old.namespace) == (&new.kind, &new.name, &new.namespace) {
+            return Ok(());
+        }
+        let namespace = if package.is_cluster_scoped(old) { NO_NAMESPACE } else { package.namespace_of(old) };
+        let root = package.root(id);
+        for (name, text) in PREVIOUS.into_iter().zip([&old.kind, &old.name, namespace]) {
+            let tree = &mut package.tree;
+            match find(tree, annotations, name) {
+                Some((_, list)) => {
+                    tree.set(list, &Value::string(&format!("{},{text}", tree.text(list).unwrap_or_default())))?
+                }
+                None => tree.set_at(root, &annotation_path(name), &Value::string(text))?,
+            };
+        }
+        Ok(())
+    }
+}
+
+fn annotation_path(name: &str) -> Path {
+    Path::of_keys(&["metadata", "annotations"]).join(Step::key(name))
+}
+
+fn earlier_identities(tree: &Tree, annotations: NodeId, current: &Identity) -> Option<Vec<Rc<Identity>>> {
+    let list = |name| tree.text(find(tree, annotations, name)?.1);
+    let (kinds, names, namespaces) = (list(PREVIOUS[0])?, list(PREVIOUS[1])?, list(PREVIOUS[2])?);
+    let parts = kinds.split(',').zip(names.split(',')).zip(namespaces.split(','));
+    let identity = |((kind, name), namespace): ((&str, &str), &str)| {
+        let namespace = if namespace == NO_NAMESPACE { SmolStr::default() } else { namespace.into() };
+        Rc::new(Identity { api_version: current.api_version.clone(), kind: kind.into(), name: name.into(), namespace })
+    };
+    Some(parts.map(identity).collect())
+}

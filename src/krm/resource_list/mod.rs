@@ -1,0 +1,148 @@
+//! The ResourceList: the input with the edits and a `results` list, and nothing else changed.
+
+mod bookkeeping;
+mod helm;
+mod repair;
+mod results;
+
+use super::{Config, Folder, Origin, Package, ResourceId, Role};
+use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::system::STDIN;
+use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
+use bookkeeping::Bookkeeping;
+
+pub use helm::HelmAnnotations;
+pub use results::Results;
+
+pub struct ResourceList {
+    source: SourceId,
+    root: NodeId,
+    /// For the items that an orchestrator has annotated.
+    tracked: Vec<(ResourceId, Bookkeeping)>,
+}
+
+impl ResourceList {
+    /// Takes the items into `package`.
+    pub fn read(input: String, package: &mut Package) -> Result<Self> {
+        let source = package.parse_unnamed(STDIN, input)?;
+        let root = Self::root_of(&package.tree, source)?;
+        let items = package.tree.get_unique(root, "items")?;
+        let items: Vec<NodeId> = items.map(|items| package.tree.all_items(items)).unwrap_or_default();
+        // One more for the config.
+        package.reserve(items.len() + 1);
+        let mut tracked = Vec::new();
+        for (index, item) in items.into_iter().enumerate() {
+            if package.tree.shape(item) != Shape::Map {
+                return Err(malformed(
+                    &package.tree,
+                    item,
+                    &format!("items[{index}] is {}, not a resource", package.tree.describe(item)),
+                ));
+            }
+            let id = package.add(item, Role::Ordinary, Origin::Item);
+            if let Some(bookkeeping) = Bookkeeping::hide(package, id) {
+                tracked.push((id, bookkeeping));
+            }
+        }
+        Ok(Self { source, root, tracked })
+    }
+
+    fn root_of(tree: &Tree, source: SourceId) -> Result<NodeId> {
+        let mut documents = tree.documents(source);
+        let Some(root) = documents.next() else {
+            return Err(
+                Diagnostic::new("the input is empty").hint("a function reads a ResourceList on stdin; see --help")
+            );
+        };
+        if documents.next().is_some() || tree.get_text(root, "kind").is_none_or(|kind| kind != "ResourceList") {
+            let hint = "run this function with kpt or kustomize, or use `inlay apply` for plain manifests";
+            return Err(malformed(tree, root, "the input is not one document of kind ResourceList").hint(hint));
+        }
+        match tree.get(root, "items").filter(|&items| !tree.is_null(items)) {
+            Some(items) if tree.shape(items) != Shape::List => Err(malformed(tree, items, "`items` is not a list")),
+            None if tree.get(root, "functionConfig").is_none() => {
+                Err(malformed(tree, root, "the ResourceList has no `items`").hint("the input may have been cut off"))
+            }
+            _ => Ok(root),
+        }
+    }
+
+    pub fn config(&self, package: &mut Package) -> Result<Option<Config>> {
+        let node = package.tree.get_unique(self.root, "functionConfig")?;
+        let Some(node) = node.filter(|&node| !package.tree.is_null(node)) else { return Ok(None) };
+        let file = bookkeeping::file_of(&package.tree, node);
+        let folder = file.as_ref().map(Folder::of_item).unwrap_or_default();
+        let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
+        // A config that lies in the package is an item as well.
+        for id in package.identical_to(&config.identity) {
+            package.set_role(id, Role::Tooling);
+        }
+        Ok(Some(config))
+    }
+
+    /// Makes the items fit to go back to the orchestrator.
+    pub fn finish(&self, package: &mut Package, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        for (id, bookkeeping) in &self.tracked {
+            if package.tree.is_edited(package.root(*id)) && !package.resource(*id).is_removed() {
+                bookkeeping.restore(package, *id, messages).map_err(|error| error.about(package, *id))?;
+            }
+        }
+        package.sweep()?;
+        let generated = package.generated().map(|root| package.tree.value(root));
+        let generated = generated.collect::<std::result::Result<Vec<_>, _>>()?;
+        Ok(append(&mut package.tree, self.root, "items", &generated)?)
+    }
+
+    /// Writes the list, with the results that `report` gives; it may give none.
+    pub fn write(
+        &self,
+        package: &mut Package,
+        report: &dyn Fn(&Package, &mut Results),
+        sink: &mut dyn FnMut(&str),
+    ) -> Result<()> {
+        let tree = &package.tree;
+        // Most results can go straight to the output, with no tree in between.
+        if tree.is_open_ended(self.source, self.root) && tree.get(self.root, "results").is_none() {
+            tree.write_to(self.source, sink);
+            Results::write(tree.newline(self.source), sink, |results| report(package, results));
+            return Ok(());
+        }
+        let mut text = String::new();
+        Results::write("\n", &mut |part| text.push_str(part), |results| report(package, results));
+        self.write_with(&mut package.tree, text, sink)
+    }
+
+    fn write_with(&self, tree: &mut Tree, results: String, sink: &mut dyn FnMut(&str)) -> Result<()> {
+        let source = tree.parse(results).map_err(|error| Diagnostic::syntax("the results", error, true))?;
+        let list = tree.documents(source).next().and_then(|root| tree.get(root, "results"));
+        if let Some(mut results) = list.map(|list| tree.bare_value(list)).transpose()? {
+            results.forget_style();
+            append(tree, self.root, "results", results.items())?;
+        }
+        tree.write_to(self.source, sink);
+        Ok(())
+    }
+
+    /// Writes the items as they came in.
+    pub fn write_unedited(&self, tree: &Tree, problems: &[&Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
+        let mut unedited = Package::default();
+        let source = unedited.parse_unnamed(STDIN, tree.source_text(self.source).into())?;
+        let list = Self { source, root: Self::root_of(&unedited.tree, source)?, tracked: Vec::new() };
+        append(&mut unedited.tree, list.root, "items", &[])?;
+        list.write(&mut unedited, &|_, results| problems.iter().for_each(|problem| results.diagnostic(problem)), sink)
+    }
+}
+
+/// Adds to the list under `key`, which is made if there is none.
+fn append(tree: &mut Tree, root: NodeId, key: &str, items: &[Value]) -> std::result::Result<(), crate::yaml::Error> {
+    let path = Path::of_keys(&[key]);
+    match tree.get(root, key).filter(|&list| tree.shape(list) == Shape::List) {
+        Some(list) => tree.insert_at(root, &path, tree.len(list), items),
+        None => tree.set_at(root, &path, &Value::list(items.iter().cloned())).map(drop),
+    }
+}
+
+fn malformed(tree: &Tree, node: NodeId, why: &str) -> Diagnostic {
+    let place = tree.position(node).map(|(_, at)| format!("line {}, column {}: ", at.line, at.column));
+    Diagnostic::new(format!("cannot read {STDIN}: {}{why}", place.unwrap_or_default()))
+}

@@ -1,0 +1,227 @@
+//! The resources of a run, in the tree that holds their text.
+
+mod crds;
+mod lists;
+mod roles;
+mod scope;
+mod sources;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::resource::Presence;
+use super::select::Index;
+use super::{FileRef, Identity, Origin, Resource, Role, Seal};
+use crate::diagnostic::Result;
+use crate::yaml::{NodeId, Tree, small};
+use crds::Scopes;
+use lists::Lists;
+use scope::Focus;
+use sources::Sources;
+
+pub use sources::mentions_secrets;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceId(pub(super) usize);
+
+#[derive(Default)]
+pub struct Package {
+    pub tree: Tree,
+    pub sources: Sources,
+    resources: Vec<Resource>,
+    by_root: FxHashMap<NodeId, ResourceId>,
+    pub(super) lists: Lists,
+    pub(super) index: RefCell<Index>,
+    pub(super) scopes: Scopes,
+    pub(super) focus: Option<Focus>,
+    /// Deleted by the running step.
+    leaving: Vec<ResourceId>,
+    /// Deleted, but still in the text, since taking many out at once is far quicker.
+    unswept: Vec<NodeId>,
+    deleted: usize,
+    /// Since the kustomizations were last read.
+    pub(super) has_new_files: bool,
+}
+
+impl Package {
+    pub fn new() -> Self {
+        Self { tree: Tree::with_origins(), ..Self::default() }
+    }
+
+    /// Makes room for more resources at once, which spares growing step by step.
+    pub fn reserve(&mut self, count: usize) {
+        self.resources.reserve(count);
+        self.by_root.reserve(count);
+    }
+
+    /// Takes a document as a resource, and the items of a `List` too. A second call adds nothing.
+    pub fn add(&mut self, root: NodeId, role: Role, origin: Origin) -> ResourceId {
+        if let Some(&known) = self.by_root.get(&root) {
+            return known;
+        }
+        self.tree.read_ahead(root);
+        let (id, identity) = (ResourceId(self.resources.len()), Rc::new(Identity::read(&self.tree, root)));
+        self.index.get_mut().add(id, &identity, None);
+        self.index.get_mut().forget_files();
+        self.by_root.insert(root, id);
+        self.resources.push(Resource {
+            root,
+            identity,
+            earlier: Vec::new(),
+            file: None,
+            origin,
+            is_list: false,
+            is_member: false,
+            is_named: false,
+            feeds_secret: false,
+            seal: Seal::of(&self.tree, root),
+            used_as: None,
+            given_role: role,
+            presence: Presence::Present,
+        });
+        self.index_crd(id);
+        self.index_labels(id);
+        self.follow_list(id);
+        id
+    }
+
+    /// Gives a document a role, and takes it as one that is never written if it is not yet known.
+    pub fn add_support(&mut self, root: NodeId, role: Role) {
+        let id = self.add(root, role, Origin::Support);
+        self.set_role(id, role);
+    }
+
+    pub fn set_role(&mut self, id: ResourceId, role: Role) {
+        for id in self.with_members(id) {
+            let old = std::mem::replace(&mut self.resource_mut(id).given_role, role);
+            self.focus.iter_mut().for_each(|focus| focus.roles.push((id, old)));
+        }
+    }
+
+    pub fn set_origin(&mut self, id: ResourceId, origin: Origin) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).origin = origin);
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.resources.len()
+    }
+
+    pub fn set_file(&mut self, id: ResourceId, file: Option<Rc<FileRef>>) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).file.clone_from(&file));
+        self.index.get_mut().forget_files();
+        self.has_new_files |= file.is_some();
+        if let Some(implied) = self.resource(id).implied_identity() {
+            self.index.get_mut().add(id, &implied, None);
+        }
+    }
+
+    /// For a document whose file was named on the command line.
+    pub fn set_named(&mut self, id: ResourceId) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).is_named = true);
+    }
+
+    pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {
+        self.by_root.get(&root).copied()
+    }
+
+    /// The innermost resource that holds a node.
+    pub fn holder_of(&self, node: NodeId) -> Option<ResourceId> {
+        self.tree.holders(node).find_map(|holder| self.id_of(holder))
+    }
+
+    /// The resources that have not been removed, in order.
+    pub fn ids(&self) -> impl Iterator<Item = ResourceId> {
+        let (ids, others) = self.in_focus();
+        ids.iter().copied().chain(others.map(ResourceId)).filter(|&id| !self.resource(id).is_removed())
+    }
+
+    /// The documents that configs brought in, which go after all others.
+    pub fn generated(&self) -> impl Iterator<Item = NodeId> {
+        let resources = self.ids().map(|id| self.resource(id));
+        resources.filter(|it| it.origin == Origin::Generated && !it.is_member).map(|resource| resource.root)
+    }
+
+    pub fn resource(&self, id: ResourceId) -> &Resource {
+        &self.resources[id.0]
+    }
+
+    pub(super) fn resource_mut(&mut self, id: ResourceId) -> &mut Resource {
+        &mut self.resources[id.0]
+    }
+
+    pub fn root(&self, id: ResourceId) -> NodeId {
+        self.resource(id).root
+    }
+
+    pub fn identity(&self, id: ResourceId) -> &Rc<Identity> {
+        &self.resource(id).identity
+    }
+
+    /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
+    pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
+        let (new, identity) = (Identity::read(&self.tree, self.root(id)), &mut self.resources[id.0].identity);
+        let old = (new != **identity).then(|| std::mem::replace(identity, Rc::new(new)));
+        old.iter().for_each(|old| self.index.get_mut().add(id, identity, Some(old)));
+        self.index_crd(id);
+        self.index_labels(id);
+        old
+    }
+
+    /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`. Tells
+    /// whether that has changed.
+    pub fn refresh_only(&mut self, id: ResourceId, key: &str) -> bool {
+        let metadata = self.tree.get(self.root(id), "metadata");
+        let text = metadata.and_then(|metadata| self.tree.get_text(metadata, key)).unwrap_or_default();
+        let (identity, is_name) = (&mut self.resources[id.0].identity, key == "name");
+        if *(if is_name { &identity.name } else { &identity.namespace }) == *text {
+            return false;
+        }
+        let identity = Rc::make_mut(identity);
+        *(if is_name { &mut identity.name } else { &mut identity.namespace }) = small(&text);
+        self.index.get_mut().add_renamed(id, identity, is_name);
+        true
+    }
+
+    /// Lets selectors go on finding a resource by what it was called.
+    pub fn remember(&mut self, id: ResourceId, earlier: Rc<Identity>) {
+        self.resource_mut(id).earlier.push(earlier);
+    }
+
+    /// Takes a resource out of the run. Its text goes with the next [`Self::sweep`].
+    pub fn delete(&mut self, id: ResourceId) {
+        if !self.resource(id).is_removed() {
+            self.unswept.push(self.root(id));
+            self.deleted += 1;
+            self.dismiss(id);
+        }
+    }
+
+    /// For a resource whose text is gone already.
+    pub(super) fn dismiss(&mut self, id: ResourceId) {
+        for id in self.with_members(id) {
+            self.resource_mut(id).presence = Presence::Leaving;
+            self.leaving.push(id);
+        }
+    }
+
+    pub fn removed(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().filter(|resource| resource.is_removed())
+    }
+
+    pub fn deleted_count(&self) -> usize {
+        self.deleted
+    }
+
+    /// Ends a step, and gives the resources that it removed.
+    pub fn end_step(&mut self) -> Vec<ResourceId> {
+        self.leaving.iter().for_each(|id| self.resources[id.0].presence = Presence::Gone);
+        std::mem::take(&mut self.leaving)
+    }
+
+    /// Takes the deleted resources out of the text.
+    pub fn sweep(&mut self) -> Result<()> {
+        Ok(self.tree.remove_nodes(&std::mem::take(&mut self.unswept))?)
+    }
+}

@@ -1,0 +1,108 @@
+//! The roles that documents have by what kustomizations say of their files.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Package, ResourceId};
+use crate::krm::kustomization::{inline_plugin_inputs, plugin_inputs, secret_inputs};
+use crate::krm::{Use, references};
+use crate::system::tidy;
+
+type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
+
+/// Finds documents by the paths that others give for them.
+#[derive(Default)]
+struct Files {
+    by_path: ByPath,
+    /// By the folders that they stand for.
+    kustomizations: ByPath,
+    /// A file with several names is read under just one.
+    by_real_path: OnceCell<ByPath>,
+}
+
+/// What the kustomizations say of each document.
+#[derive(Default)]
+struct Said {
+    uses: Vec<(ResourceId, Use)>,
+    secrets: Vec<ResourceId>,
+    /// The kustomizations whose resources are configs for another one.
+    of_configs: FxHashSet<ResourceId>,
+}
+
+impl Package {
+    /// Reads the kustomizations among the documents, unless no file has come since the last call.
+    pub fn settle_roles(&mut self) {
+        if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomizes_own()) {
+            return;
+        }
+        let (files, mut said, mut built) = (Files::of(self), Said::default(), Vec::new());
+        for (folder, &id) in
+            files.kustomizations.iter().flat_map(|(folder, ids)| ids.iter().map(move |id| (folder, id)))
+        {
+            let named = |path: String| files.at(&folder.join(path));
+            for (usage, path, _) in references(&self.tree, self.root(id)) {
+                match usage {
+                    Use::Resource => built.extend(named(path).iter().map(|&resource| (id, resource))),
+                    Use::Fragment => said.uses.extend(named(path).iter().map(|&id| (id, usage))),
+                    Use::Config => self.read_configs(&files, folder, &path, &mut said),
+                }
+            }
+            let inputs = inline_plugin_inputs(&self.tree, self.root(id)).into_iter().flat_map(named);
+            said.uses.extend(inputs.map(|&id| (id, Use::Fragment)));
+            said.secrets.extend(secret_inputs(&self.tree, self.root(id)).flat_map(named));
+        }
+        let built = built.into_iter().filter(|(by, _)| !said.of_configs.contains(by));
+        for (id, usage) in built.map(|(_, id)| (id, Use::Resource)).chain(said.uses) {
+            let known = &mut self.resource_mut(id).used_as;
+            *known = Some(known.map_or(usage, |known| known.min(usage)));
+        }
+        said.secrets.into_iter().for_each(|id| self.resource_mut(id).feeds_secret = true);
+    }
+
+    /// `path` is a file of configs for the kustomization in `folder`, or a folder whose resources are such.
+    fn read_configs(&self, files: &Files, folder: &Path, path: &str, said: &mut Said) {
+        let (mut pending, mut seen) = (vec![tidy(&folder.join(path))], FxHashSet::default());
+        while let Some(path) = pending.pop() {
+            for &id in files.kustomizations.get(&path).into_iter().flatten().filter(|&&id| seen.insert(id)) {
+                said.of_configs.insert(id);
+                let resources = references(&self.tree, self.root(id)).into_iter().filter(|it| it.0 == Use::Resource);
+                pending.extend(resources.map(|(_, inner, _)| tidy(&path.join(inner))));
+            }
+            for &id in files.at(&path) {
+                // Under kustomize a path starts at the kustomization, and for `inlay apply -c` at the config.
+                let starts = [Some(folder), path.parent()];
+                let named = |path: String| {
+                    starts.iter().flatten().map(|start| files.at(&start.join(&path))).find(|ids| !ids.is_empty())
+                };
+                let inputs = plugin_inputs(&self.tree, self.root(id)).into_iter().filter_map(named).flatten();
+                said.uses.extend(inputs.map(|&id| (id, Use::Fragment)).chain([(id, Use::Config)]));
+                said.secrets.extend(secret_inputs(&self.tree, self.root(id)).filter_map(named).flatten());
+            }
+        }
+    }
+}
+
+impl Files {
+    fn of(package: &Package) -> Self {
+        let (here, mut files) = (std::env::current_dir().unwrap_or_default(), Self::default());
+        for (id, file) in package.ids().filter_map(|id| Some((id, package.resource(id).file.as_ref()?))) {
+            let path = tidy(&here.join(&*file.package).join(&*file.path));
+            if let Some(folder) = path.parent().filter(|_| package.resource(id).is_kustomizes_own()) {
+                files.kustomizations.entry(folder.into()).or_default().push(id);
+            }
+            files.by_path.entry(path).or_default().push(id);
+        }
+        files
+    }
+
+    fn at(&self, path: &Path) -> &[ResourceId] {
+        let by_real_path = || {
+            let real = path.canonicalize().ok().filter(|real| real.is_file())?;
+            let all = || self.by_path.iter().filter_map(|(path, ids)| Some((path.canonicalize().ok()?, ids.clone())));
+            self.by_real_path.get_or_init(|| all().collect()).get(&real)
+        };
+        self.by_path.get(&tidy(path)).or_else(by_real_path).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,49 @@
+//! A part of the resources that is, for one step, all that there is.
+
+use std::ops::Range;
+
+use super::{Package, ResourceId};
+use crate::krm::Role;
+use crate::krm::select::Index;
+
+pub(in crate::krm) struct Focus {
+    /// In order.
+    pub ids: Vec<ResourceId>,
+    /// How many resources there were when it began. Those that the step adds are within it.
+    pub known: usize,
+    /// The roles that the step has replaced, oldest first.
+    pub roles: Vec<(ResourceId, Role)>,
+}
+
+impl Package {
+    /// Hides all but these resources and their members, in time that depends on them alone.
+    pub fn focus_on(&mut self, ids: &[ResourceId]) {
+        let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_members(id)).collect();
+        ids.sort_unstable();
+        self.focus = Some(Focus { ids, known: self.count(), roles: Vec::new() });
+        *self.index.get_mut() = Index::unbuilt();
+    }
+
+    /// A config or a patch file of that step is an ordinary resource to the next.
+    pub fn unfocus(&mut self) {
+        for (id, role) in self.focus.take().into_iter().flat_map(|focus| focus.roles).rev() {
+            self.resource_mut(id).given_role = role;
+        }
+        *self.index.get_mut() = Index::unbuilt();
+    }
+
+    /// As [`Self::ids`], with those that are hidden.
+    pub fn ids_beyond_focus(&self) -> impl Iterator<Item = ResourceId> {
+        (0..self.count()).map(ResourceId).filter(|&id| !self.resource(id).is_removed())
+    }
+
+    /// Some of the ids that are not hidden, and the numbers of all the others.
+    pub(super) fn in_focus(&self) -> (&[ResourceId], Range<usize>) {
+        self.focus.as_ref().map_or((&[], 0..self.count()), |focus| (&focus.ids, focus.known..self.count()))
+    }
+
+    pub(super) fn is_in_focus(&self, id: ResourceId) -> bool {
+        let (ids, others) = self.in_focus();
+        others.contains(&id.0) || ids.binary_search(&id).is_ok()
+    }
+}

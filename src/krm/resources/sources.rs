@@ -1,0 +1,122 @@
+//! The texts of a run, by the names and the files that they came from.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Package;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::system::{cannot_read, read_file};
+use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId};
+
+#[derive(Default)]
+pub struct Sources {
+    /// The texts that a person can open, by the name that they know.
+    names: FxHashMap<SourceId, Rc<str>>,
+    /// The files that were read, by their real paths.
+    files: FxHashMap<OsString, SourceId>,
+    /// With the items of their `List`s.
+    documents: usize,
+    uncounted: Vec<SourceId>,
+    /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
+    pub mention_secrets: bool,
+    /// The documents of the files that configs have named so far.
+    pub named_documents: Vec<NodeId>,
+}
+
+impl Sources {
+    pub fn name(&self, source: SourceId) -> Option<&str> {
+        self.names.get(&source).map(|name| &**name)
+    }
+
+    /// The real paths of the files that these sources were read from.
+    pub fn files_of(&self, sources: &FxHashSet<SourceId>) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|(_, source)| sources.contains(source)).map(|(path, _)| Path::new(path))
+    }
+
+    /// Whether a position in any text would mean something to the user.
+    pub fn have_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+}
+
+impl Package {
+    /// Parses a text that diagnostics may point into.
+    pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
+        let source = self.parse_unnamed(name, text)?;
+        self.sources.names.insert(source, name.into());
+        Ok(source)
+    }
+
+    /// Parses a text whose lines mean nothing to the user, unless it is broken.
+    pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
+        self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(&text);
+        let may_hold_secrets = self.sources.mention_secrets;
+        let source = self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))?;
+        self.count_items(source).map_err(|error| cannot_read(name, &error))?;
+        Ok(source)
+    }
+
+    /// An item of a `List` or a `ResourceList` takes as much memory as a document does.
+    fn count_items(&mut self, source: SourceId) -> std::result::Result<(), yaml::Error> {
+        let tree = &self.tree;
+        self.sources.uncounted.push(source);
+        // Each takes a node at least, so most runs are spared the pass.
+        if tree.node_count() <= MAX_DOCUMENTS {
+            return Ok(());
+        }
+        let sources = self.sources.uncounted.drain(..);
+        let mut pending: Vec<_> = sources.flat_map(|source| tree.all_items(tree.stream(source))).collect();
+        while let Some(root) = pending.pop() {
+            self.sources.documents += 1;
+            let is_list = |_: &NodeId| tree.get_text(root, "kind").is_some_and(|kind| kind.ends_with("List"));
+            if let Some(items) = tree.get(root, "items").filter(is_list) {
+                pending.extend(tree.all_items(items));
+            }
+            if self.sources.documents + pending.len() > MAX_DOCUMENTS {
+                return Err(yaml::Error::TooManyDocuments);
+            }
+        }
+        Ok(())
+    }
+
+    /// As if each were a short manifest.
+    pub fn expect_files(&mut self, count: usize) {
+        self.sources.names.reserve(count);
+        self.sources.files.reserve(count);
+        self.tree.expect_bytes(count.min(10_000) << 10);
+        self.reserve(count);
+    }
+
+    /// Parses a file once, however often it is named. `real` has no links in it.
+    pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
+        self.open_with(name, real, None)
+    }
+
+    /// The same, for a file whose text may have been read already.
+    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
+        if let Some(&source) = self.sources.files.get(real.as_os_str()) {
+            return Ok(source);
+        }
+        let source = self.parse(name, text.map_or_else(|| read_file(name, real), Ok)?)?;
+        self.sources.files.insert(real.into(), source);
+        Ok(source)
+    }
+}
+
+/// Errs on the side of yes: a patch aimed at a Secret, or a `secretGenerator`, holds its values too.
+pub fn mentions_secrets(text: &str) -> bool {
+    static ECRET: LazyLock<Finder> = LazyLock::new(|| Finder::new("ecret"));
+    static STRING_DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("stringData"));
+    let bytes = text.as_bytes();
+    let is_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    let is_named = ECRET.find_iter(bytes).any(|at| match at.checked_sub(1).map(|at| bytes[at]) {
+        Some(b'S') => !is_word(at + 5) && !at.checked_sub(2).is_some_and(is_word),
+        _ => bytes[at..].starts_with(b"ecretGenerator"),
+    });
+    is_named || STRING_DATA.find(bytes).is_some()
+}

@@ -1,7 +1,0 @@
-//! JSON patch: RFC 6902 to the letter, with additions that change the meaning of no valid patch.
-
-mod apply;
-mod operation;
-pub(super) mod schema;
-
-pub(super) use operation::Operation;

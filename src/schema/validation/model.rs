@@ -1,0 +1,53 @@
+//! The rules that a schema holds.
+
+use std::collections::BTreeMap;
+
+use crate::go::Checker;
+use crate::yaml::{Scalar, Value};
+
+#[derive(Default)]
+pub struct Bound {
+    pub(super) limit: Option<Scalar>,
+    pub(super) exclusive: bool,
+}
+
+#[derive(Default)]
+pub struct Count {
+    pub(super) min: Option<usize>,
+    pub(super) max: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Schema {
+    pub(super) type_name: Option<&'static str>,
+    pub(super) int_or_string: bool,
+    pub(super) nullable: bool,
+    /// With the defaults of its own parts applied.
+    pub(super) default: Option<Value>,
+    pub(super) allowed: Option<Vec<Value>>,
+    pub(super) minimum: Bound,
+    pub(super) maximum: Bound,
+    pub(super) multiple_of: Option<Scalar>,
+    pub(super) length: Count,
+    /// As written, and compiled.
+    pub(super) pattern: Option<(String, Checker)>,
+    pub(super) item_count: Count,
+    pub(super) unique_items: bool,
+    pub(super) items: Option<Box<Self>>,
+    pub(super) property_count: Count,
+    pub(super) required: Vec<String>,
+    pub(super) properties: BTreeMap<String, Self>,
+    pub(super) other_properties: Option<Box<Self>>,
+    /// Whether properties that are not listed are welcome or refused; if neither, they get a warning.
+    pub(super) allows_others: Option<bool>,
+    pub(super) all_of: Vec<Self>,
+    pub(super) any_of: Vec<Self>,
+    pub(super) one_of: Vec<Self>,
+    pub(super) not: Option<Box<Self>>,
+}
+
+impl Schema {
+    pub(super) fn of_property(&self, name: &str) -> Option<&Self> {
+        self.properties.get(name).or(self.other_properties.as_deref())
+    }
+}

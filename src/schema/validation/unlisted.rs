@@ -1,0 +1,69 @@
+//! Cluster API's stricter reading: a value holds only what its schema lists and no null, and the
+//! values that a schema itself names must satisfy it.
+
+use super::Schema;
+use crate::diagnostic::inline_suggestion;
+use crate::yaml::Value;
+
+impl Schema {
+    /// Checks each `enum` item and `example` at any depth. `source` is what the schema was read from.
+    pub fn check_samples(&self, source: &Value, place: &str) -> Result<(), String> {
+        for keyword in ["enum", "example"] {
+            let Some(written) = source.get(keyword) else { continue };
+            let samples = if keyword == "enum" { written.items() } else { std::slice::from_ref(written) };
+            for sample in samples.iter().filter(|sample| !sample.is_null()) {
+                self.check(sample, place, None).map_err(|why| format!("in its `{keyword}`, {why}"))?;
+            }
+        }
+        for (keyword, step, schema) in
+            [("items", "[*]", &self.items), ("additionalProperties", ".*", &self.other_properties)]
+        {
+            if let Some((schema, source)) = schema.as_ref().zip(source.get(keyword)) {
+                schema.check_samples(source, &format!("{place}{step}"))?;
+            }
+        }
+        for (name, source) in source.get("properties").into_iter().flat_map(Value::entries) {
+            if let Some(schema) = self.properties.get(name) {
+                schema.check_samples(source, &format!("{place}.{name}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a value as it was given, before its defaults.
+    pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), String> {
+        self.check_listed_within(value, place, false)
+    }
+
+    /// The items of a list that preserves unknown fields preserve them too.
+    fn check_listed_within(&self, value: &Value, place: &str, is_open: bool) -> Result<(), String> {
+        let is_open = is_open || self.allows_others == Some(true);
+        if let Some(schema) = &self.items {
+            for (index, item) in value.items().iter().enumerate() {
+                schema.check_listed_within(item, &format!("{place}[{index}]"), is_open)?;
+            }
+        }
+        for (name, value) in value.entries() {
+            match self.of_property(name) {
+                Some(schema)
+                    if value.is_null()
+                        && !schema.nullable
+                        && schema.default.is_none()
+                        && schema.type_name.is_some() =>
+                {
+                    return Err(format!("`{place}.{name}` is null; give it a value, or leave it out"));
+                }
+                Some(schema) => schema.check_listed(value, &format!("{place}.{name}"))?,
+                None if is_open => {}
+                None => {
+                    let hint = inline_suggestion(name, self.properties.keys().map(String::as_str));
+                    return Err(format!(
+                        "`{place}` has the property `{name}`, which its schema does not list{hint}; \
+                         add it to the schema, or remove it"
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! One line on a terminal that says what a run is doing, once it has taken a second.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::stdio::show_status;
+
+const QUIET: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(100);
+
+/// When the first work began.
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+pub struct Progress {
+    done: AtomicUsize,
+}
+
+impl Progress {
+    pub fn count_file(&self) {
+        self.done.fetch_add(1, Relaxed);
+    }
+}
+
+/// The line is gone when this returns.
+pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    counting(doing, 0, |_| work())
+}
+
+/// The same, with how many of `files` are done.
+pub fn counting<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = &Progress { done: AtomicUsize::new(0) };
+    let is_plain = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if !stderr().is_terminal() || is_plain || std::env::var_os("INLAY_LOG").is_some() {
+        return work(progress);
+    }
+    let started = *STARTED;
+    thread::scope(|scope| {
+        let (_at_work, ended) = channel();
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            draw_until(&ended, started, || match files {
+                0 | 1 => doing.into(),
+                _ => format!("{doing} {} of {files} files", progress.done.load(Relaxed)),
+            });
+        });
+        work(progress)
+    })
+}
+
+fn draw_until(ended: &Receiver<()>, started: Instant, text: impl Fn() -> String) {
+    while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+        if started.elapsed() >= QUIET {
+            show_status(&format!("{} ({} s)", text(), started.elapsed().as_secs()));
+        }
+    }
+    show_status("");
+}

@@ -1,0 +1,86 @@
+//! The only writers of stdout and stderr.
+
+use std::io::Write;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use crate::system::{Error, ErrorKind, Result};
+
+const ERASE: &str = "\r\x1b[K";
+const DRAIN_AT: usize = 64 << 10;
+
+/// Whether the terminal shows a status. Whoever prints holds this, so that none is drawn meanwhile.
+static HAS_STATUS: Mutex<bool> = Mutex::new(false);
+
+/// Puts a line on the terminal that the next output erases, as an empty one does.
+pub fn show_status(text: &str) {
+    let mut has_status = without_status();
+    *has_status = !text.is_empty();
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn without_status() -> MutexGuard<'static, bool> {
+    let mut has_status = HAS_STATUS.lock().unwrap_or_else(PoisonError::into_inner);
+    if std::mem::take(&mut *has_status) {
+        let _ = std::io::stderr().write_all(ERASE.as_bytes());
+    }
+    has_status
+}
+
+/// Gives `write` a sink for stdout, and reports the first failure to write there.
+pub fn print<E: From<Error>>(write: impl FnOnce(&mut dyn FnMut(&str)) -> Result<(), E>) -> Result<(), E> {
+    let mut stdout = std::io::stdout().lock();
+    let mut outcome = Ok(());
+    write(&mut |text| {
+        if outcome.is_ok() {
+            let _held = without_status();
+            outcome = stdout.write_all(text.as_bytes());
+        }
+    })?;
+    outcome
+        .and_then(|()| stdout.flush())
+        .map_err(|error| Error::new(ErrorKind::Write, format!("cannot write to stdout: {error}")).into())
+}
+
+pub fn print_text(text: &str) -> Result<()> {
+    print(|sink| {
+        sink(text);
+        Ok(())
+    })
+}
+
+/// Writes lines to stderr, and appends them to the file that `INLAY_MESSAGES` names. Control
+/// characters are escaped, so that a user's text can neither repaint a terminal nor forge a line.
+pub fn tell(lines: impl IntoIterator<Item: AsRef<str>>) {
+    let mut text = String::new();
+    for line in lines {
+        for c in line.as_ref().chars() {
+            if is_disruptive(c) { text.extend(c.escape_default()) } else { text.push(c) }
+        }
+        text.push('\n');
+        if text.len() > DRAIN_AT {
+            tell_text(std::mem::take(&mut text));
+        }
+    }
+    if !text.is_empty() {
+        tell_text(text);
+    }
+}
+
+fn tell_text(mut text: String) {
+    if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
+        let opened = std::fs::File::options().create(true).append(true).open(&file);
+        if let Err(error) = opened.and_then(|mut file| file.write_all(text.as_bytes())) {
+            static NOTED: Once = Once::new();
+            NOTED.call_once(|| {
+                text += &format!("note: cannot append to {file:?}, which INLAY_MESSAGES names: {error}\n")
+            });
+        }
+    }
+    let _held = without_status();
+    let _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+/// Besides control characters: Unicode's line breaks, and what turns the direction of text.
+fn is_disruptive(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,231 @@
+//! Changes files together: after an error or an interrupt, all are old or all are new.
+
+mod attributes;
+mod change;
+mod lock;
+mod staged;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use rustc_hash::FxHashMap;
+use tempfile::TempPath;
+
+use super::{parallel, progress, signals};
+use crate::system::{Error, ErrorKind, Result};
+use attributes::Attributes;
+use lock::Lock;
+use staged::{Staged, Write, unless_removed};
+
+pub use change::Change;
+
+/// More than there are cores, since each mostly waits for the disk.
+const THREADS: usize = 8;
+const UNCHANGED: &str = "no file has changed";
+
+/// For each file that gains documents from others, the files that all its documents were read from.
+/// The file itself comes first if it is one of them.
+pub type Moves<'p> = FxHashMap<&'p Path, Vec<&'p Path>>;
+
+/// A finished save, with what it takes to reverse it.
+#[derive(Default)]
+pub struct Saved<'c> {
+    writes: Vec<Write<'c>>,
+    new_folders: Vec<PathBuf>,
+}
+
+pub fn files<'c>(changes: &'c [Change], moves: &Moves) -> Result<Saved<'c>> {
+    let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c Change| {
+        plan(change, moves.get(&*change.path).map_or(&[], Vec::as_slice))
+            .with_context(|| cannot_write(&change.name, change.new.is_some()))
+    });
+    let writes: Vec<_> =
+        writes.into_iter().collect::<anyhow::Result<_>>().map_err(|error| failure(&error, UNCHANGED))?;
+    Ok(Saved { new_folders: write_all(&writes)?, writes })
+}
+
+impl Saved<'_> {
+    /// Puts the old files back after a later failure. Returns a hint for that failure, which says how it went.
+    pub fn undo(self) -> String {
+        let reversed: Vec<_> = self.writes.iter().map(Write::reversed).collect();
+        if let Err(stuck) = write_all(&reversed) {
+            return format!("the files have changed and could not be put back: {}", stuck.message);
+        }
+        remove_folders(&self.new_folders);
+        UNCHANGED.into()
+    }
+}
+
+/// A file takes the attributes of the first of its `origins`, and nobody gains access to a document that moves.
+fn plan<'c>(change: &'c Change, origins: &[&Path]) -> anyhow::Result<Write<'c>> {
+    let old_attributes = change.old.map(|_| unless_removed(Attributes::read(&change.path))).transpose()?;
+    let mut new_attributes = None;
+    for origin in origins {
+        let attributes = Attributes::read(origin).with_context(|| format!("cannot read {}", origin.display()))?;
+        new_attributes.get_or_insert_with(|| attributes.clone()).restrict_to(&attributes);
+    }
+    let Change { name, path, old, new } = change;
+    let new_attributes = new_attributes.or_else(|| old_attributes.clone());
+    Ok(Write { name, path, old: *old, new: new.as_deref(), old_attributes, new_attributes })
+}
+
+/// Gives the folders that it has made.
+fn write_all(writes: &[Write]) -> Result<Vec<PathBuf>> {
+    if writes.is_empty() {
+        return Ok(Vec::new());
+    }
+    signals::deferring(|| {
+        let mut folders = Vec::new();
+        let prepared = make_folders(writes, &mut folders).and_then(|()| prepare(writes));
+        let outcome = prepared.map_err(|error| failure(&error, UNCHANGED)).and_then(|(staged, _lock)| commit(staged));
+        if outcome.is_err() {
+            remove_folders(&folders);
+        }
+        outcome.map(|()| folders)
+    })
+}
+
+fn failure(error: &anyhow::Error, hint: &str) -> Error {
+    Error::new(ErrorKind::Write, format!("{error:#}")).hint(hint)
+}
+
+fn cannot_write(name: &str, stays: bool) -> String {
+    format!("cannot {} {name}", if stays { "write" } else { "delete" })
+}
+
+/// Makes the folders that new files need, and adds them to `made`, outermost first.
+fn make_folders(writes: &[Write], made: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+    for write in writes.iter().filter(|write| write.old.is_none()) {
+        let missing: Vec<&Path> = write.path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+        for folder in missing.into_iter().rev() {
+            fs::create_dir(folder).with_context(|| cannot_write(write.name, true))?;
+            made.push(folder.into());
+        }
+    }
+    Ok(())
+}
+
+fn remove_folders(made: &[PathBuf]) {
+    for folder in made.iter().rev() {
+        let _ = fs::remove_dir(folder);
+    }
+}
+
+/// Writes and syncs every new text beside its file, and then checks under the lock that no file has changed.
+fn prepare<'w>(writes: &'w [Write]) -> anyhow::Result<(Vec<Staged<'w>>, Lock)> {
+    let staged = progress::counting("writing", writes.len(), |progress| {
+        parallel::map(THREADS, writes.iter().collect(), |write: &'w Write| {
+            ensure!(!signals::is_pending(), "interrupted");
+            progress.count_file();
+            Staged::new(write).with_context(|| cannot_write(write.name, write.new.is_some()))
+        })
+    });
+    let mut staged = staged.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
+    progress::during("syncing", || staged::sync(&staged))?;
+    let paths: Vec<&Path> = writes.iter().map(|write| write.path).collect();
+    let lock = progress::during("waiting for a lock", || Lock::acquire(&paths, lock::TIMEOUT))?;
+    let verified = parallel::map(THREADS, staged.iter_mut().collect(), |file: &mut Staged| {
+        file.verify().with_context(|| cannot_write(file.write.name, file.write.new.is_some()))
+    });
+    verified.into_iter().collect::<anyhow::Result<()>>()?;
+    Ok((staged, lock))
+}
+
+/// An interrupt waits for this, since going on is quicker than going back.
+fn commit(staged: Vec<Staged>) -> Result<()> {
+    let (mut done, mut first_error) = (Vec::new(), None);
+    let outcomes = progress::during("renaming", || parallel::map(THREADS, staged, |file| (file.write, file.commit())));
+    for (write, outcome) in outcomes {
+        match outcome {
+            Ok(aside) => done.push((write, aside)),
+            Err(error) => drop(first_error.get_or_insert(error.context(cannot_write(write.name, write.new.is_some())))),
+        }
+    }
+    let Some(error) = first_error else { return Ok(()) };
+    let stuck = done.into_iter().filter_map(|(write, aside)| roll_back(write, aside).err().map(|_| write.name));
+    Err(match stuck.collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => failure(&error, UNCHANGED),
+        names => failure(&error, &format!("these files have changed and could not be put back: {names}")),
+    })
+}
+
+fn roll_back(write: &Write, aside: Option<TempPath>) -> anyhow::Result<()> {
+    if let Some(deleted) = aside {
+        return Ok(deleted.persist_noclobber(write.path)?);
+    }
+    let reversed = write.reversed();
+    let mut staged = Staged::new(&reversed)?;
+    staged.verify()?;
+    staged.commit().map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One file of each fate, and a last one to go wrong.
+    fn changes(folder: &Path) -> Vec<Change<'static>> {
+        let old = Some("old");
+        let fates = [("edited", old, true), ("deleted", old, false), ("a/b/made", None, true), ("last", old, true)];
+        let change = |(name, old, stays): (&str, Option<&'static str>, bool)| {
+            old.inspect(|old| fs::write(folder.join(name), old).unwrap());
+            Change { name: name.into(), path: folder.join(name), old, new: stays.then(|| "new".into()) }
+        };
+        fates.map(change).into()
+    }
+
+    fn listing(folder: &Path) -> String {
+        let walk = ignore::WalkBuilder::new(folder).standard_filters(false).sort_by_file_name(Ord::cmp).build();
+        let show = |path: PathBuf| {
+            format!("{}={} ", path.file_name().unwrap().display(), fs::read_to_string(&path).unwrap_or_default())
+        };
+        walk.skip(1).map(|entry| show(entry.unwrap().into_path())).collect()
+    }
+
+    #[test]
+    fn files_are_edited_deleted_and_created() {
+        let folder = tempfile::tempdir().unwrap();
+        files(&changes(folder.path()), &Moves::default()).unwrap();
+        assert_eq!(listing(folder.path()), "a= b= made=new edited=new last=new ");
+        let mode = |name| fs::metadata(folder.path().join(name)).unwrap().permissions();
+        assert_eq!(mode("a/b/made"), mode("edited"));
+    }
+
+    #[test]
+    fn a_file_that_is_not_as_it_was_read_stops_them_all() {
+        for (old, now, cause) in
+            [(Some("old"), Some("odd"), "changed"), (Some("old"), None, "removed"), (None, Some("odd"), "made")]
+        {
+            let folder = tempfile::tempdir().unwrap();
+            let mut changes = changes(folder.path());
+            changes[3].old = old;
+            now.map_or_else(|| fs::remove_file(&changes[3].path), |now| fs::write(&changes[3].path, now)).unwrap();
+            let before = listing(folder.path());
+            let message = files(&changes, &Moves::default()).err().unwrap().message;
+            assert!(message.starts_with(&format!("cannot write last: something else has {cause}")), "{message}");
+            assert_eq!(listing(folder.path()), before);
+        }
+    }
+
+    #[test]
+    fn a_rename_that_fails_puts_the_others_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let changes = changes(folder.path());
+        let writes: Vec<_> = changes.iter().map(|change| plan(change, &[]).unwrap()).collect();
+        make_folders(&writes, &mut Vec::new()).unwrap();
+        let (staged, _lock) = prepare(&writes).unwrap();
+        fs::write(&changes[3].path, "theirs").unwrap();
+        assert_eq!(commit(staged).unwrap_err().hint.unwrap(), UNCHANGED);
+        assert_eq!(listing(folder.path()), "a= b= deleted=old edited=old last=theirs ");
+    }
+
+    #[test]
+    fn a_save_can_be_undone() {
+        let folder = tempfile::tempdir().unwrap();
+        let changes = changes(folder.path());
+        let before = listing(folder.path());
+        assert_eq!(files(&changes, &Moves::default()).unwrap().undo(), UNCHANGED);
+        assert_eq!(listing(folder.path()), before);
+    }
+}

@@ -1,0 +1,257 @@
+//! Finding the YAML and JSON files in a folder.
+
+mod excludes;
+mod git;
+
+use std::ffi::OsStr;
+use std::fs::FileType;
+use std::path::{Path, PathBuf};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{cannot_read, read_if_present, tidy};
+use crate::system::{Error, ErrorKind, Result};
+use git::WorkTree;
+
+pub use excludes::Excludes;
+
+pub struct Manifest {
+    /// Starts with the folder as it was given.
+    pub path: PathBuf,
+    /// Absolute, with no link in it.
+    pub real: PathBuf,
+    /// Whether `path` itself is a symbolic link.
+    pub is_link: bool,
+}
+
+/// A path that may hold resources and was not read, although the user did not ask for that.
+pub struct Skipped {
+    /// Starts with the folder as it was given.
+    pub path: PathBuf,
+    /// The absolute path of the entry itself, even if it is a link.
+    pub location: PathBuf,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SkipReason {
+    OutsideLink,
+    FolderLink,
+    BrokenLink,
+    ChartTemplate,
+    /// A `.gitignore` names the file, and there is no repository to say whether it is tracked.
+    MayBeTracked,
+}
+
+impl SkipReason {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::OutsideLink => "a link that leaves the folder",
+            Self::FolderLink => "a link to a folder",
+            Self::BrokenLink => "a link to nothing",
+            Self::ChartTemplate => "a template of a Helm chart",
+            Self::MayBeTracked => "named by a .gitignore, with no git repository to say whether it is tracked",
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Walked {
+    /// In order of their paths.
+    pub manifests: Vec<Manifest>,
+    pub skipped: Vec<Skipped>,
+    /// One for each folder that cannot be read.
+    pub errors: Vec<Error>,
+}
+
+/// The paths of [`walk`], for a caller that must have them all: a skipped path is an error too.
+pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let Walked { manifests, skipped, errors } = walk(folder, &Excludes::default())?;
+    if let Some(error) = errors.into_iter().next() {
+        return Err(error);
+    }
+    if let Some(Skipped { path, reason, .. }) = skipped.first() {
+        let message = format!("{} would be left out, as it is {}", path.display(), reason.describe());
+        return Err(Error::new(ErrorKind::Read, message)
+            .hint("name it in a .krmignore file; to have it read too, also give it an entry of its own"));
+    }
+    Ok(manifests.into_iter().map(|file| file.path).collect())
+}
+
+/// Skips what git ignores, what `.krmignore` or `excludes` names, and hidden folders. It follows
+/// a link only to a file within `folder`.
+pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
+    let real = folder.canonicalize().map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
+    let mut walker =
+        Walker { root: folder, real_root: &real, excludes, krmignores: Vec::new(), walked: Walked::default() };
+    let top = real.ancestors().find(|folder| git::is_top(folder));
+    let mut work_tree = WorkTree::open(top.unwrap_or(&real));
+    // Outside a work tree, only the ignore files within the folder count.
+    if let Some(top) = top {
+        for parent in real.ancestors().skip(1).collect::<Vec<_>>().into_iter().rev() {
+            walker.read_krmignore(parent, parent)?;
+            if parent.starts_with(top) {
+                work_tree.enter(parent);
+            }
+        }
+    }
+    walker.folder(folder, &real, &mut work_tree, Inherited::default())?;
+    Ok(walker.walked)
+}
+
+struct Walker<'w> {
+    root: &'w Path,
+    real_root: &'w Path,
+    excludes: &'w Excludes,
+    /// The `.krmignore` files that apply in the current folder, outermost first, each with its own folder.
+    krmignores: Vec<(PathBuf, Gitignore)>,
+    walked: Walked,
+}
+
+/// What holds for an entry because it holds for a folder above.
+#[derive(Clone, Copy, Default)]
+struct Inherited {
+    /// git ignores the entry unless it is tracked.
+    is_ignored: bool,
+    /// Files are only listed as skipped.
+    skip: Option<SkipReason>,
+}
+
+impl Walker<'_> {
+    fn folder(&mut self, path: &Path, real: &Path, work_tree: &mut WorkTree, inherited: Inherited) -> Result<()> {
+        let entries = real.read_dir().and_then(|entries| {
+            entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
+        });
+        let mut entries: Vec<_> = match entries {
+            Ok(entries) => entries,
+            Err(_) if inherited.skip.is_some() => return Ok(()),
+            Err(error) => {
+                let error = cannot_read(&path.display().to_string(), &error.kind());
+                self.walked.errors.push(error.hint("skip it with --exclude or a .krmignore"));
+                return Ok(());
+            }
+        };
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        // A submodule, or any other repository, has its own rules and its own index.
+        let mut inner = (real != self.real_root && has(".git")).then(|| WorkTree::open(real));
+        let inherited = Inherited { is_ignored: inherited.is_ignored && inner.is_none(), ..inherited };
+        let work_tree = inner.as_mut().unwrap_or(work_tree);
+        let (has_gitignore, is_chart, outer_krmignores) = (has(".gitignore"), has("Chart.yaml"), self.krmignores.len());
+        if has_gitignore {
+            work_tree.enter(real);
+        }
+        if has(".krmignore") {
+            self.read_krmignore(path, real)?;
+        }
+        for (name, kind) in &entries {
+            let may_be_folder = !is_hidden(name) && (kind.is_dir() || kind.is_symlink());
+            if may_be_folder || (!kind.is_dir() && is_manifest(name)) {
+                let chart = (is_chart && name == "templates").then_some(SkipReason::ChartTemplate);
+                let inherited = Inherited { skip: inherited.skip.or(chart), ..inherited };
+                self.entry(path.join(name), real.join(name), *kind, work_tree, inherited)?;
+            }
+        }
+        self.krmignores.truncate(outer_krmignores);
+        if has_gitignore {
+            work_tree.leave();
+        }
+        Ok(())
+    }
+
+    fn entry(
+        &mut self,
+        path: PathBuf,
+        location: PathBuf,
+        kind: FileType,
+        work_tree: &mut WorkTree,
+        mut inherited: Inherited,
+    ) -> Result<()> {
+        // A pattern for folders may name a link to one, except in git's rules.
+        let is_folder = kind.is_dir() || (kind.is_symlink() && location.is_dir());
+        let krmignore = self.krmignore_match(&location, is_folder);
+        if krmignore.is_ignore() || self.excludes.skips(&path, is_folder, self.root) {
+            return Ok(());
+        }
+        // A `!` line in a `.krmignore` takes back what git ignores.
+        inherited.is_ignored =
+            !krmignore.is_whitelist() && (inherited.is_ignored || work_tree.matches(&location, kind.is_dir()));
+        if inherited.is_ignored {
+            match work_tree.tracks(&location)? {
+                Some(true) => {}
+                Some(false) => return Ok(()),
+                None => inherited.skip = inherited.skip.or(Some(SkipReason::MayBeTracked)),
+            }
+        }
+        if kind.is_dir() {
+            return self.folder(&path, &location, work_tree, inherited);
+        }
+        if kind.is_symlink() {
+            self.link(path, location, inherited.skip);
+        } else if let Some(reason) = inherited.skip {
+            self.walked.skipped.push(Skipped { path, location, reason });
+        } else if kind.is_file() {
+            self.walked.manifests.push(Manifest { path, real: location, is_link: false });
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, path: PathBuf, location: PathBuf, skip: Option<SkipReason>) {
+        let name = location.file_name().unwrap_or_default();
+        let reason = match location.canonicalize() {
+            Ok(target) if target.is_dir() => match target.strip_prefix(self.real_root) {
+                Ok(within) if within.iter().any(is_hidden) => SkipReason::FolderLink,
+                // The walk comes to this folder by its own name.
+                Ok(_) => return,
+                Err(_) => SkipReason::OutsideLink,
+            },
+            Ok(target) if !is_manifest(name) || !target.is_file() => return,
+            Ok(target) if !target.starts_with(self.real_root) => SkipReason::OutsideLink,
+            Ok(real) => match skip {
+                Some(reason) => reason,
+                None => return self.walked.manifests.push(Manifest { path, real, is_link: true }),
+            },
+            // An editor's lock, such as `.#a.yaml`, is a hidden link to nothing.
+            Err(_) if is_hidden(name) => return,
+            // A name with no extension may have been a folder's.
+            Err(_) if is_manifest(name) || location.extension().is_none() => SkipReason::BrokenLink,
+            Err(_) => return,
+        };
+        self.walked.skipped.push(Skipped { path, location, reason: skip.unwrap_or(reason) });
+    }
+
+    fn read_krmignore(&mut self, path: &Path, real: &Path) -> Result<()> {
+        let failure =
+            |why: &dyn std::fmt::Display| cannot_read(&tidy(&path.join(".krmignore")).display().to_string(), why);
+        let Some(bytes) = read_if_present(&real.join(".krmignore")).map_err(|error| failure(&error))? else {
+            return Ok(());
+        };
+        let mut builder = GitignoreBuilder::new(".");
+        for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
+            builder.add_line(None, line).map_err(|error| failure(&error))?;
+        }
+        self.krmignores.push((real.into(), builder.build().map_err(|error| failure(&error))?));
+        Ok(())
+    }
+
+    /// The innermost `.krmignore` that has a line for the path decides.
+    fn krmignore_match(&self, location: &Path, is_folder: bool) -> Match<()> {
+        for (folder, rules) in self.krmignores.iter().rev() {
+            let found = rules.matched(location.strip_prefix(folder).unwrap_or(location), is_folder);
+            if !found.is_none() {
+                return found.map(drop);
+            }
+        }
+        Match::None
+    }
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+fn is_manifest(name: &OsStr) -> bool {
+    let is_yaml = |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    Path::new(name).extension().is_some_and(is_yaml) || name == "Kptfile" || name == "Kustomization"
+}

@@ -1,0 +1,76 @@
+//! A quick way to the values that have comments: from each `#` to its node, with no walk.
+
+use smallvec::SmallVec;
+
+use crate::yaml::node::{Syntax, flag};
+use crate::yaml::read::SCAN_LIMIT;
+use crate::yaml::{NodeId, Tree};
+
+/// Each value is checked up to its root, which must stay quick.
+const MAX_LEVELS: usize = 16;
+
+impl Tree {
+    /// In order, the values under `root` that have a comment. None if a walk is needed, as it is where
+    /// a collection has a comment, a scalar has a `#` in its text, or a comment on a line of its own,
+    /// in or above `root`, is not idle.
+    pub fn commented_scalars(&self, root: NodeId, is_idle: impl Fn(&str) -> bool) -> Option<SmallVec<[NodeId; 8]>> {
+        let top = self.node(root);
+        if top.syntax != Syntax::BlockMap || top.has(flag::DIRTY) || self.comment(root).is_some() {
+            return None;
+        }
+        let (text, nodes) = (&self.text.as_bytes()[..self.line_end(top.end())], &self.nodes[..top.link as usize]);
+        let (mut found, mut at, mut passed) = (SmallVec::new(), self.parsed_lines_start(root), root.index());
+        // A backslash may spell a `#`.
+        while let Some(offset) = memchr::memchr2(b'#', b'\\', &text[at..]) {
+            let mark = Some(at + offset).filter(|&mark| text[mark] == b'#')?;
+            at = self.line_end(mark);
+            passed += nodes[passed..].partition_point(|node| node.start() <= mark);
+            let before = (passed > root.index()).then(|| NodeId::at(passed - 1));
+            match before.map(|id| (id, self.node(id).end())) {
+                Some((_, end)) if end > mark => return None,
+                Some((id, end)) if self.skip_blanks(end) == mark => {
+                    found.push(self.is_plainly_under(id, root).then_some(id)?)
+                }
+                _ if self.starts_line(mark) && is_idle(&self.text[mark..at]) => {}
+                _ => return None,
+            }
+        }
+        Some(found)
+    }
+
+    /// Whether the node is a written scalar that only bare, shown keys and short block lists lead to.
+    fn is_plainly_under(&self, mut id: NodeId, root: NodeId) -> bool {
+        let node = self.node(id);
+        if node.is_blank() || !matches!(node.syntax, Syntax::Plain | Syntax::Single | Syntax::Double) {
+            return false;
+        }
+        for _ in 0..MAX_LEVELS {
+            let holder = self.node(id).parent;
+            let is_plain = match self.node(holder).syntax {
+                Syntax::BlockList => self.parsed_children(holder).take(SCAN_LIMIT).any(|item| item == id),
+                _ => self.has_simple_keys(holder) && !self.is_hidden(NodeId::at(id.index() - 1)),
+            };
+            if !is_plain || holder == root {
+                return is_plain;
+            }
+            id = holder;
+        }
+        false
+    }
+
+    /// Panics unless what [`Self::commented_scalars`] gives for each mapping is what a look at every
+    /// node finds. Tells how many it gave.
+    #[cfg(any(test, fuzzing))]
+    pub(in crate::yaml) fn check_commented_scalars(&self) -> usize {
+        let check = |root: NodeId| {
+            let found = self.commented_scalars(root, |_| true)?;
+            let all = || (root.index()..self.node(root).link as usize).map(NodeId::at);
+            let commented: Vec<NodeId> = all().filter(|&id| self.comment(id).is_some()).collect();
+            assert_eq!(found[..], commented, "{:?}", self.text);
+            let mut texts = all().filter(|&id| !self.is_alias(id)).filter_map(|id| self.text(id));
+            assert!(texts.all(|text| !text.contains('#')), "{:?}", self.text);
+            Some(found.len())
+        };
+        (0..self.nodes.len()).map(NodeId::at).filter_map(check).sum()
+    }
+}

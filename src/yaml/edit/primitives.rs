@@ -1,0 +1,303 @@
+//! The few changes that all edits come down to, each recorded over the parsed nodes.
+
+use std::collections::VecDeque;
+
+use super::Item;
+use crate::yaml::node::{Node, Syntax, flag};
+use crate::yaml::overlay::Edit;
+use crate::yaml::read::Found;
+use crate::yaml::value::{Notes, own_cost};
+use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
+
+/// Where new content goes.
+#[derive(Clone, Copy)]
+struct Place {
+    depth: usize,
+    in_flow: bool,
+}
+
+impl Tree {
+    /// Marks the way from the top down to an edited node, which is the way that the writer takes.
+    pub(super) fn touch(&mut self, mut id: NodeId) {
+        self.reindex(id);
+        while id != NodeId::NONE && !self.is_edited(id) {
+            self.set_flag(id, flag::DIRTY);
+            id = self.node(id).parent;
+        }
+    }
+
+    fn place_in(&self, parent: NodeId) -> Place {
+        let depth = self.lineage(parent).take_while(|&id| self.node(id).syntax != Syntax::Stream).count();
+        Place { depth, in_flow: self.style(parent) == Style::Flow }
+    }
+
+    /// Gives a node all new content. Its anchor and its comment stay.
+    pub(super) fn replace(&mut self, id: NodeId, value: &Value, style: Style) -> Result<(), Error> {
+        if self.node(id).syntax == Syntax::Stream {
+            return Err(Error::NotAListOfDocuments);
+        }
+        if !self.json_comments.is_empty() && self.heads_json_with_comments(id) {
+            return Err(Error::AmongJsonComments);
+        }
+        self.mind_pitfalls(id)?;
+        self.mind_tag_handle(id, value)?;
+        self.release_within(id)?;
+        if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
+            self.carry_notes(id, value);
+        }
+        if self.node(id).is_blank() {
+            self.about_to_follow(id);
+        }
+        if self.shape(id) == Shape::Map {
+            self.indexes.get_mut().keys.remove(&id);
+        }
+        match &value.data {
+            Data::Scalar(scalar) => self.fill_scalar(id, scalar, value, style)?,
+            _ => self.fill(id, value, style, self.place_of(id))?,
+        }
+        self.touch(id);
+        Ok(())
+    }
+
+    fn place_of(&self, id: NodeId) -> Place {
+        let mut place = self.place_in(self.node(id).parent);
+        // JSON stays JSON.
+        place.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
+        place
+    }
+
+    /// Settles the tag and the comment of a node that is about to hold `value`.
+    fn carry_notes(&mut self, id: NodeId, value: &Value) {
+        let given = value.notes.as_deref();
+        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
+        let has_room = || !self.place_of(id).in_flow && self.comment(id).is_none();
+        let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room());
+        if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
+            let notes = self.notes_mut(id);
+            notes.tag = tag;
+            notes.beside = beside.or(notes.beside.take());
+        }
+    }
+
+    pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Notes {
+        self.set_flag(id, flag::NOTED);
+        self.notes.entry(id).or_default()
+    }
+
+    fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
+        if let Data::Scalar(scalar) = &value.data {
+            return self.fill_scalar(id, scalar, value, style);
+        }
+        self.spend(own_cost(value))?;
+        if place.depth >= MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        let inner = Place { depth: place.depth + 1, in_flow: place.in_flow || style == Style::Flow };
+        let mut children = VecDeque::new();
+        for item in value.items() {
+            children.push_back(self.build(id, item, item.style, inner)?);
+        }
+        for (key, value) in value.as_map().unwrap_or_default() {
+            children.push_back(self.build_key(id, key, Style::Auto));
+            children.push_back(self.build(id, value, value.style, inner)?);
+        }
+        self.lay_over(
+            id,
+            Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow },
+            value.origin,
+        );
+        Ok(())
+    }
+
+    fn fill_scalar(&mut self, id: NodeId, scalar: &Scalar, value: &Value, style: Style) -> Result<(), Error> {
+        self.spend(own_cost(value))?;
+        self.lay_over(id, Edit::Scalar(scalar.clone(), style), value.origin);
+        Ok(())
+    }
+
+    fn lay_over(&mut self, id: NodeId, edit: Edit, origin: Origin) {
+        self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES | flag::ACTION);
+        self.set_flag(id, flag::REPLACED);
+        self.store_edit(id, edit, origin);
+    }
+
+    fn new_node(&mut self, parent: NodeId) -> NodeId {
+        self.nodes.push(Node::new(Syntax::Fresh, 0..0, parent));
+        NodeId::at(self.nodes.len() - 1)
+    }
+
+    fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
+        let id = self.new_node(parent);
+        self.reindex(id);
+        if let Some(notes) = &value.notes {
+            self.mind_tag_handle(id, value)?;
+            *self.notes_mut(id) = Notes::clone(notes);
+        }
+        self.fill(id, value, style, place).map(|()| id)
+    }
+
+    fn build_key(&mut self, map: NodeId, key: &Key, style: Style) -> NodeId {
+        let id = self.new_node(map);
+        self.lay_over(id, Edit::Scalar(key.scalar.clone(), style), key.origin);
+        id
+    }
+
+    /// The children of a collection, for changing.
+    pub(super) fn children_mut(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
+        if self.node(id).has(flag::ACTION) {
+            return Err(Error::InTemplateAction);
+        }
+        self.mind_pitfalls(id)?;
+        self.rearrange(id)
+    }
+
+    pub(super) fn rearrange(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
+        if !self.node(id).has(flag::EDITED) {
+            if !self.can_move_comments(id) {
+                return Err(Error::AmongJsonComments);
+            }
+            let syntax = self.node(id).syntax;
+            let mut children = VecDeque::with_capacity(self.parsed_children(id).count() + 2);
+            children.extend(self.parsed_children(id));
+            self.store_edit(
+                id,
+                Edit::Collection { children, map: syntax.is_map(), flow: syntax.is_flow_collection() },
+                Origin::UNKNOWN,
+            );
+            self.set_flag(id, flag::REARRANGED);
+        }
+        self.touch(id);
+        match self.edit_mut(id) {
+            Some(Edit::Collection { children, .. }) => Ok(children),
+            _ => Err(Error::NoSuchPath),
+        }
+    }
+
+    /// Adds an entry whose key is not yet written in the mapping: at the end, or before `next`.
+    pub(super) fn add_entry(
+        &mut self,
+        map: NodeId,
+        name: &Scalar,
+        value: &Value,
+        next: Option<NodeId>,
+    ) -> Result<NodeId, Error> {
+        self.prepare_to_grow(map, std::slice::from_ref(value))?;
+        self.spend(name.text.len())?;
+        let key = self.build_key(map, &Key { scalar: name.clone(), origin: value.origin }, self.key_look(map));
+        let value = self.build(map, value, self.look_in(map, value), self.place_in(map))?;
+        let children = self.children_mut(map)?;
+        let at = next.and_then(|next| children.iter().position(|&id| id == next)).unwrap_or(children.len());
+        children.insert(at, value);
+        children.insert(at, key);
+        if let Some(index) = self.indexes.get_mut().keys.get_mut(&map) {
+            index.insert(name.text.clone(), Found { key, value, repeated: false });
+        }
+        self.about_to_follow(map);
+        Ok(value)
+    }
+
+    pub(super) fn remove_entry(&mut self, map: NodeId, name: &str) -> Result<(), Error> {
+        if self.merged_entry(map, name).is_some() {
+            self.inline_merges(map)?;
+        }
+        let found = self.own_entry(map, name).ok_or(Error::NoSuchPath)?;
+        if found.repeated {
+            return Err(Error::RepeatedKey(name.into()));
+        }
+        self.remove_key(found.key, found.value)
+    }
+
+    pub(super) fn rename_key(&mut self, map: NodeId, old: &str, new: &str) -> Result<(), Error> {
+        let key = self.own_entry(map, old).ok_or(Error::NoSuchPath)?.key;
+        let style = if self.style(key).is_quoted() { self.style(key) } else { Style::Auto };
+        self.mind_pitfalls(map)?;
+        self.spend(new.len())?;
+        self.lay_over(key, Edit::Scalar(Scalar::string(new), style), Origin::UNKNOWN);
+        self.clear_flag(map, flag::SIMPLE_KEYS);
+        self.indexes.get_mut().keys.remove(&map);
+        self.touch(key);
+        Ok(())
+    }
+
+    /// Removes a written entry, hidden or not.
+    pub fn remove_key(&mut self, key: NodeId, value: NodeId) -> Result<(), Error> {
+        self.release_all(key)?;
+        self.release_all(value)?;
+        let map = self.node(key).parent;
+        self.children_mut(map)?;
+        self.set_flag(key, flag::REMOVED);
+        if let (Some(index), Some(name)) = (self.indexes.borrow_mut().keys.get_mut(&map), self.text(key))
+            && index.get(name.as_ref()).is_some_and(|found| found.key == key)
+        {
+            index.remove(name.as_ref());
+        }
+        Ok(())
+    }
+
+    pub(super) fn insert_items(&mut self, list: NodeId, index: usize, items: &[Value]) -> Result<(), Error> {
+        let old_length = self.len(list);
+        if index > old_length {
+            return Err(Error::NoSuchPath);
+        }
+        self.prepare_to_grow(list, items)?;
+        let built = self.build_items(list, items.iter())?;
+        let children = self.children_mut(list)?;
+        if let [only] = built[..] {
+            children.insert(index, only);
+        } else {
+            let tail = children.split_off(index);
+            children.extend(built.into_iter().chain(tail));
+        }
+        if index == old_length {
+            self.about_to_follow(list);
+        }
+        Ok(())
+    }
+
+    fn build_items<'v>(&mut self, list: NodeId, items: impl Iterator<Item = &'v Value>) -> Result<Vec<NodeId>, Error> {
+        let place = self.place_in(list);
+        items.map(|item| self.build(list, item, self.look_in(list, item), place)).collect()
+    }
+
+    pub(super) fn remove_item(&mut self, list: NodeId, index: usize) -> Result<(), Error> {
+        self.release_all(self.item(list, index).ok_or(Error::NoSuchPath)?)?;
+        self.children_mut(list)?.remove(index);
+        Ok(())
+    }
+
+    pub(super) fn arrange(&mut self, list: NodeId, items: &[Item]) -> Result<(), Error> {
+        let old: Vec<NodeId> = self.items(list).collect();
+        self.work.add(old.len());
+        let kept: Vec<usize> =
+            items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(*at) } else { None }).collect();
+        let mut dropped: Vec<Option<NodeId>> = old.iter().copied().map(Some).collect();
+        for &index in &kept {
+            dropped.get_mut(index).and_then(Option::take).ok_or(Error::NoSuchPath)?;
+        }
+        for id in dropped.into_iter().flatten() {
+            self.release_all(id)?;
+        }
+        if !kept.is_sorted() {
+            self.expand_around(list, &kept.iter().map(|&index| old[index]).collect::<Vec<_>>())?;
+        }
+        let new = || items.iter().filter_map(|item| if let Item::New(value) = item { Some(value) } else { None });
+        self.prepare_to_grow(list, new())?;
+        let mut built = self.build_items(list, new())?.into_iter();
+        let ids = items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(old[*at]) } else { built.next() });
+        let ids: VecDeque<NodeId> = ids.collect();
+        if ids.back() != old.last() {
+            self.about_to_follow(list);
+        }
+        *self.children_mut(list)? = ids;
+        Ok(())
+    }
+
+    /// A `|` block that ends its source with no line break would gain one from any text after it.
+    pub(in crate::yaml) fn about_to_follow(&mut self, id: NodeId) {
+        let last = self.last_written(id);
+        if self.node(last).has(flag::UNTERMINATED) {
+            self.set_flag(last, flag::FOLLOWED);
+            self.touch(last);
+        }
+    }
+}

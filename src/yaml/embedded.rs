@@ -1,0 +1,65 @@
+//! Strings that hold documents. Once opened, such a document is part of the same tree: its nodes
+//! are read and edited like any others, and the string follows when the tree is written.
+
+use std::collections::VecDeque;
+
+use super::limits::MAX_EMBEDDING;
+use super::node::{Syntax, flag};
+use super::overlay::Edit;
+use super::{Error, NodeId, Origin, Shape, SourceId, SyntaxError, Tree};
+
+/// Why a node holds no document.
+#[derive(Debug)]
+pub enum NotEmbedded {
+    /// It is no string, or one that reads as a scalar.
+    JustAValue,
+    Syntax(SyntaxError),
+    Limit(Error),
+}
+
+impl Tree {
+    /// The mapping or list that a string holds. Several documents come as a list of them.
+    pub fn embedded(&mut self, id: NodeId) -> Result<NodeId, NotEmbedded> {
+        let host = self.resolve(id);
+        if let Some(root) = self.opened_embedding(host) {
+            return Ok(root);
+        }
+        let text = self.text(host).filter(|_| self.is_string(host)).ok_or(NotEmbedded::JustAValue)?.into_owned();
+        let source = self.add_source(text, host).map_err(|error| match error.limit {
+            Some(limit) => NotEmbedded::Limit(limit),
+            None => NotEmbedded::Syntax(error),
+        })?;
+        let roots: VecDeque<NodeId> = self.documents(source).collect();
+        if roots.is_empty() || roots.iter().any(|&root| self.shape(root) == Shape::Scalar) {
+            self.drop_last_source();
+            return Err(NotEmbedded::JustAValue);
+        }
+        if self.lineage(host).filter(|&id| self.node(id).syntax == Syntax::Stream).count() > MAX_EMBEDDING {
+            self.drop_last_source();
+            return Err(NotEmbedded::Limit(Error::TooDeeplyEmbedded));
+        }
+        let stream = self.stream(source);
+        let root = if roots.len() == 1 { roots[0] } else { stream };
+        if roots.len() < self.sources[source.0].documents.len() {
+            // Empty documents get no index. The writer keeps them whatever this list says.
+            self.store_edit(stream, Edit::Collection { children: roots, map: false, flow: false }, Origin::UNKNOWN);
+            self.set_flag(stream, flag::REARRANGED);
+        }
+        self.embedded.insert(host, (source, root));
+        self.set_flag(host, flag::HOST);
+        Ok(root)
+    }
+
+    fn embedding(&self, host: NodeId) -> Option<(SourceId, NodeId)> {
+        if self.node(host).has(flag::HOST) { self.embedded.get(&host).copied() } else { None }
+    }
+
+    pub(super) fn opened_embedding(&self, id: NodeId) -> Option<NodeId> {
+        self.embedding(self.resolve(id)).map(|(_, root)| root)
+    }
+
+    /// The document in a string, if it has changed since it was opened.
+    pub(super) fn edited_embedding(&self, host: NodeId) -> Option<SourceId> {
+        self.embedding(host).map(|(source, _)| source).filter(|&source| self.is_edited(self.stream(source)))
+    }
+}

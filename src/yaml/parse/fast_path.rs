@@ -1,0 +1,99 @@
+//! The short ways through the commonest lines of block collections. Whatever is not plain at a
+//! glance goes back to the general way.
+
+use super::block::Slot;
+use super::cursor::is_space;
+use super::{Parser, Result};
+use crate::yaml::NodeId;
+use crate::yaml::node::{Node, Syntax};
+use crate::yaml::text::{skip_spaces, skip_to_break, skip_word};
+
+static IS_ALPHANUMERIC: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = (byte as u8).is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
+impl Parser<'_> {
+    #[inline(always)]
+    fn starts_word(&self, at: usize) -> bool {
+        IS_ALPHANUMERIC[usize::from(self.at.byte(at))]
+    }
+
+    /// Where the key ends, if one word and a `:` are at `start`. Nearly every key of a manifest is such,
+    /// and this spares them the general way.
+    #[inline(always)]
+    pub(super) fn bare_key_end(&self, start: usize) -> Option<usize> {
+        let end = self.starts_word(start).then(|| skip_word(self.at.text.as_bytes(), start))?;
+        (self.at.byte(end) == b':' && is_space(self.at.byte(end + 1))).then_some(end)
+    }
+
+    /// Reads a key that is one word, and its value if that is one too. Tells whether it was.
+    #[inline(always)]
+    pub(super) fn bare_entry(&mut self, map: NodeId, column: usize, key_end: usize) -> bool {
+        self.nodes.push(Node::new(Syntax::Plain, self.at.pos..key_end, map));
+        self.at.byte(key_end + 1) == b' ' && self.starts_word(key_end + 2) && self.word(map, column, key_end + 2)
+    }
+
+    /// Reads the item after a dash if it is one word, such as `--flag`. Tells whether it was.
+    #[inline(always)]
+    pub(super) fn bare_item(&mut self, list: NodeId, column: usize, start: usize) -> bool {
+        let is_flag = || self.at.byte(start) == b'-' && !is_space(self.at.byte(start + 1));
+        (self.starts_word(start) || is_flag()) && self.word(list, column, start)
+    }
+
+    /// Reads a word that has at most a comment after it, above a line that plainly does not continue it.
+    /// The cursor goes to that line's first token, or else stays.
+    #[inline(always)]
+    fn word(&mut self, parent: NodeId, column: usize, start: usize) -> bool {
+        let bytes = self.at.text.as_bytes();
+        let end = skip_word(bytes, start);
+        let ends = if self.at.byte(end) == b'\n' { Some((end, end)) } else { self.word_and_line_end(end) };
+        let Some((end, line_end)) = ends else { return false };
+        let next = skip_spaces(bytes, line_end + 1);
+        let indent = next - line_end - 1;
+        if indent > column || !(self.starts_word(next) || (indent > 0 && self.at.byte(next) > b'#')) {
+            return false;
+        }
+        self.nodes.push(Node::new(Syntax::Plain, start..end, parent));
+        self.last_end = end;
+        self.at.enter_line(line_end + 1, next);
+        true
+    }
+
+    /// For a word that has a `:` in it at `end`, as an image does, or a comment after it.
+    #[inline(never)]
+    fn word_and_line_end(&self, mut end: usize) -> Option<(usize, usize)> {
+        let bytes = self.at.text.as_bytes();
+        while self.at.byte(end) == b':' && !is_space(self.at.byte(end + 1)) {
+            end = skip_word(bytes, end + 1);
+        }
+        let has_comment = self.at.byte(end) == b' ' && self.at.byte(end + 1) == b'#';
+        let line_end = if has_comment { skip_to_break(bytes, end + 1) } else { end };
+        (self.at.byte(line_end) == b'\n').then_some((end, line_end))
+    }
+
+    /// Reads what follows the `:` of a bare key.
+    #[inline(always)]
+    pub(super) fn bare_key_value(&mut self, map: NodeId, column: usize, colon_end: usize) -> Result<()> {
+        if self.at.byte(colon_end) == b'\n' {
+            let next = skip_spaces(self.at.text.as_bytes(), colon_end + 1);
+            if next - colon_end - 1 > column
+                && let Some(key_end) = self.bare_key_end(next)
+            {
+                self.at.enter_line(colon_end + 1, next);
+                return self.bare_map(map, key_end);
+            }
+        } else if self.at.byte(colon_end) == b' '
+            && (self.starts_word(colon_end + 1) || matches!(self.at.byte(colon_end + 1), b'"' | b'\'' | b'[' | b'{'))
+        {
+            self.at.pos = colon_end + 1;
+            return self.inline_value(map, column);
+        }
+        self.at.pos = colon_end;
+        self.block_node(map, Slot::Value(column))
+    }
+}

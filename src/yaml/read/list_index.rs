@@ -1,0 +1,172 @@
+//! Finding a list's items by what they hold. A long list gets an index, which may offer items
+//! that have since changed or gone, so each is looked at again.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use super::SCAN_LIMIT;
+use crate::yaml::node::Syntax;
+use crate::yaml::{NodeId, Tree};
+
+/// An item, and where it was when it was indexed.
+type Candidate = (NodeId, usize);
+
+/// The items of one list by their text under one key.
+#[derive(Default)]
+pub(in crate::yaml) struct TextIndex {
+    by_text: FxHashMap<SmolStr, Vec<Candidate>>,
+    /// The texts of each length, each with a line break after it, for one quick search through all.
+    by_length: BTreeMap<usize, (String, Vec<Candidate>)>,
+    /// Items that are yet to be indexed, or to be indexed again.
+    pending: Vec<Candidate>,
+}
+
+impl Tree {
+    /// The value under `key`; failing that, under the keys that its dots divide it into.
+    pub fn under(&self, map: NodeId, key: &str) -> Option<NodeId> {
+        self.get(map, key).or_else(|| {
+            let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((self.get(map, &key[..at])?, at)))?;
+            self.under(inner, &key[at + 1..])
+        })
+    }
+
+    /// The text [`Self::under`] an item's key; with an empty key, of the item itself.
+    pub fn text_under(&self, item: NodeId, key: &str) -> Option<Cow<'_, str>> {
+        self.text(if key.is_empty() { item } else { self.under(item, key)? })
+    }
+
+    /// The indexes of the items whose [`Self::text_under`] is `text`.
+    pub fn items_with(&self, list: NodeId, key: &str, text: &str) -> Vec<usize> {
+        self.search(list, key, |found| found == text, |index| index.by_text.get(text).cloned().unwrap_or_default())
+    }
+
+    /// The same for the texts that hold `word` and have at least `length` bytes.
+    pub fn items_containing(&self, list: NodeId, key: &str, word: &str, length: usize) -> Vec<usize> {
+        let candidates = |index: &TextIndex| {
+            let found = index.by_length.range(length..).flat_map(|(length, (texts, items))| {
+                memchr::memmem::find_iter(texts.as_bytes(), word)
+                    .filter_map(move |at| items.get(at / (length + 1)).copied())
+            });
+            found.collect()
+        };
+        match word.is_empty() || word.contains('\n') {
+            true => self.scan(list, key, |text| text.len() >= length && text.contains(word)),
+            false => self.search(list, key, |text| text.len() >= length && text.contains(word), candidates),
+        }
+    }
+
+    fn scan(&self, list: NodeId, key: &str, fits: impl Fn(&str) -> bool) -> Vec<usize> {
+        let items = self.items(list).inspect(|_| self.work.add(1)).enumerate();
+        items
+            .filter(|&(_, item)| self.text_under(item, key).is_some_and(|text| fits(&text)))
+            .map(|(index, _)| index)
+            .collect()
+    }
+
+    fn search(
+        &self,
+        list: NodeId,
+        key: &str,
+        fits: impl Fn(&str) -> bool,
+        candidates: impl Fn(&TextIndex) -> Vec<Candidate>,
+    ) -> Vec<usize> {
+        // Through an alias, an item can change with no edit to it.
+        if self.len(list) <= SCAN_LIMIT || self.has_aliases_in(list) {
+            return self.scan(list, key, fits);
+        }
+        let known = self.indexes.borrow_mut().texts.get_mut(&list).and_then(|indexes| indexes.remove(key));
+        let mut index =
+            known.unwrap_or_else(|| TextIndex { pending: self.items(list).zip(0..).collect(), ..TextIndex::default() });
+        self.catch_up(&mut index, key);
+        let fitting = candidates(&index)
+            .into_iter()
+            .inspect(|_| self.work.add(1))
+            .filter(|&(item, _)| self.text_under(item, key).is_some_and(|text| fits(&text)));
+        let mut found: Vec<usize> = fitting.filter_map(|candidate| self.index_of(list, candidate)).collect();
+        found.sort_unstable();
+        found.dedup();
+        self.indexes.borrow_mut().texts.entry(list).or_default().insert(key.into(), index);
+        found
+    }
+
+    fn catch_up(&self, index: &mut TextIndex, key: &str) {
+        for candidate in std::mem::take(&mut index.pending) {
+            let Some(text) = self.text_under(candidate.0, key) else { continue };
+            let same = index.by_text.entry(text.as_ref().into()).or_default();
+            if same.iter().rev().take(SCAN_LIMIT).all(|known| known.0 != candidate.0) {
+                same.push(candidate);
+                let (texts, items) = index.by_length.entry(text.len()).or_default();
+                texts.extend([&text, "\n"]);
+                items.push(candidate);
+            }
+        }
+    }
+
+    /// Looks outwards from where the item was, since edits seldom move one far.
+    fn index_of(&self, list: NodeId, (item, was): Candidate) -> Option<usize> {
+        let is_at = |index: &usize| self.item(list, *index) == Some(item);
+        let near =
+            (0..SCAN_LIMIT).flat_map(|distance| [was.wrapping_add(distance), was.wrapping_sub(distance)]).find(is_at);
+        // A leap from item to item is a small part of a step.
+        near.or_else(|| self.items(list).position(|id| id == item).inspect(|&leaps| self.work.add(leaps / 32)))
+    }
+
+    fn has_aliases_in(&self, list: NodeId) -> bool {
+        let span = list.index()..self.node(list).after(list.index());
+        let check = || self.nodes[span].iter().any(|node| node.syntax == Syntax::Alias);
+        *self.indexes.borrow_mut().with_aliases.entry(list).or_insert_with(check)
+    }
+
+    /// Tells the indexes of the lists around a node that it is new or has changed.
+    pub(in crate::yaml) fn reindex(&self, id: NodeId) {
+        if self.indexes.borrow().texts.is_empty() {
+            return;
+        }
+        for (item, list) in self.lineage(id).zip(self.lineage(id).skip(1)) {
+            let was = if self.indexes.borrow().texts.contains_key(&list) { self.len(list) } else { continue };
+            for index in self.indexes.borrow_mut().texts.get_mut(&list).into_iter().flat_map(FxHashMap::values_mut) {
+                if index.pending.last().is_none_or(|last| last.0 != item) {
+                    index.pending.push((item, was));
+                }
+            }
+        }
+    }
+
+    /// Whether a list is that of several documents.
+    pub fn is_stream(&self, list: NodeId) -> bool {
+        self.node(list).syntax == Syntax::Stream
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::{Step, Value};
+
+    #[test]
+    fn the_index_finds_what_a_scan_finds_after_any_edits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut tree = Tree::default();
+        let source = tree.parse((0..200).map(|number| format!("- name: n{}\n", number % 150)).collect()).unwrap();
+        let list = tree.documents(source).next().unwrap();
+        for _ in 0..2000 {
+            let (at, name) = (random.usize(..tree.len(list)), format!("n{}", random.usize(..150)));
+            assert_eq!(tree.items_with(list, "name", &name), tree.scan(list, "name", |text| text == name));
+            assert_eq!(
+                tree.items_containing(list, "name", &name, 3),
+                tree.scan(list, "name", |text| text.len() >= 3 && text.contains(&name))
+            );
+            let item = Value::map([("name", Value::string(&name))]);
+            match random.u8(..4) {
+                0 => tree.remove_at(list, &[Step::Index(at)]),
+                1 => tree.insert_at(list, &[], at, &[item]),
+                2 => tree.set_at(list, &[Step::Index(at)], &item).map(drop),
+                _ => tree.set_at(list, &[Step::Index(at), Step::key("name")], &Value::string(&name)).map(drop),
+            }
+            .unwrap();
+        }
+    }
+}

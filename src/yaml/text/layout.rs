@@ -1,0 +1,204 @@
+//! Where things stand in the source: lines, indicators, and the lines that an entry owns.
+//! Every line of the tree's text ends in a line break, so no search here leaves its source.
+
+use std::ops::Range;
+
+use super::scan::last_line_feed;
+use super::{find, skip_spaces};
+use crate::yaml::node::Syntax;
+use crate::yaml::{NodeId, Tree};
+
+pub const BOM: &str = "\u{feff}";
+
+/// An entry of a parsed collection: a list's item, or a mapping's key and value.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub key: Option<NodeId>,
+    pub value: NodeId,
+}
+
+impl Entry {
+    pub fn all(is_map: bool, mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(move || {
+            let key = if is_map { Some(children.next()?) } else { None };
+            Some(Self { key, value: children.next()? })
+        })
+    }
+}
+
+/// An entry of a block collection, with the text that moves or goes when it does.
+pub struct BlockEntry {
+    pub entry: Entry,
+    /// Its dash or key.
+    pub start: usize,
+    /// From the comments directly above it to the deeper ones directly below, in whole lines.
+    /// The first key of `- a: b` has no line of its own, so there this begins at `start`.
+    pub lines: Range<usize>,
+}
+
+impl Tree {
+    pub(in crate::yaml) fn byte(&self, at: usize) -> u8 {
+        self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
+    }
+
+    pub(in crate::yaml) fn line_start(&self, at: usize) -> usize {
+        let before = &self.text.as_bytes()[..at];
+        let mut start = last_line_feed(before).map_or(0, |found| found + 1);
+        while before[start..].starts_with(BOM.as_bytes()) {
+            start += BOM.len();
+        }
+        start
+    }
+
+    /// Where the line's break begins.
+    #[inline]
+    pub(in crate::yaml) fn line_end(&self, at: usize) -> usize {
+        find(self.text.as_bytes(), at..self.text.len(), *b"\r\n").unwrap_or(self.text.len())
+    }
+
+    pub(in crate::yaml) fn next_line(&self, at: usize) -> usize {
+        find(self.text.as_bytes(), at..self.text.len(), [b'\n'; 2]).map_or(self.text.len(), |found| found + 1)
+    }
+
+    pub(in crate::yaml) fn column(&self, at: usize) -> usize {
+        at - self.line_start(at)
+    }
+
+    /// The spaces and tabs that begin the line of `at`.
+    pub(in crate::yaml) fn indentation(&self, at: usize) -> &str {
+        let start = self.line_start(at);
+        &self.text[start..self.skip_blanks(start)]
+    }
+
+    pub(in crate::yaml) fn starts_line(&self, at: usize) -> bool {
+        let mut before = &self.text.as_bytes()[..at];
+        while let Some((rest, b"        ")) = before.split_last_chunk() {
+            before = rest;
+        }
+        let last = before.iter().rposition(|byte| !matches!(byte, b' ' | b'\t'));
+        last.is_none_or(|last| before[last] == b'\n' || self.text[..=last].strip_suffix(BOM).is_some_and(is_line_start))
+    }
+
+    #[inline]
+    pub(in crate::yaml) fn skip_blanks(&self, mut at: usize) -> usize {
+        while matches!(self.byte(at), b' ' | b'\t') {
+            at += 1;
+        }
+        at
+    }
+
+    /// Moves over spaces, line breaks and comments.
+    pub(in crate::yaml) fn skip_trivia(&self, mut at: usize) -> usize {
+        loop {
+            match self.text.as_bytes().get(at) {
+                Some(b' ') => at = skip_spaces(self.text.as_bytes(), at),
+                Some(b'\t' | b'\r' | b'\n') => at += 1,
+                Some(b'#') => at = self.line_end(at),
+                Some(b'/') => match self.json_comment_end(at) {
+                    Some(end) => at = end,
+                    None => return at,
+                },
+                Some(0xef) if self.text[at..].starts_with(BOM) && is_line_start(&self.text[..at]) => at += BOM.len(),
+                _ => return at,
+            }
+        }
+    }
+
+    /// Where a node begins, counting its anchor and tag.
+    pub(in crate::yaml) fn outer_start(&self, id: NodeId) -> usize {
+        self.props(id).map_or(self.node(id).start(), |props| props.start())
+    }
+
+    /// The node whose text ends that of `id`. After a `? key` with no value, it is that key's.
+    pub(in crate::yaml) fn last_written(&self, id: NodeId) -> NodeId {
+        let mut last = self.node(id).after(id.index()) - 1;
+        while self.nodes[last].is_blank() && self.nodes[last].start == self.nodes[last - 1].end {
+            last -= 1;
+        }
+        NodeId::at(last)
+    }
+
+    /// The parsed node before this one in the same collection.
+    pub(in crate::yaml) fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
+        let parent = self.node(id).parent;
+        let before = NodeId::at(id.index().checked_sub(1)?);
+        self.lineage(before).take_while(|&other| other != parent).last()
+    }
+
+    /// Just past the `:` or `-` before a parsed value, if it has one.
+    pub(in crate::yaml) fn indicator_end(&self, id: NodeId) -> Option<usize> {
+        if self.is_root(id) {
+            return None;
+        }
+        let parent = self.node(self.node(id).parent);
+        let indicator = if parent.syntax == Syntax::BlockList { b'-' } else { b':' };
+        let at = match self.previous_sibling(id) {
+            Some(previous) => self.skip_trivia(self.node(previous).end()),
+            None => parent.start(),
+        };
+        (at < self.node(id).start() && self.byte(at) == indicator).then_some(at + 1)
+    }
+
+    pub(in crate::yaml) fn parsed_entries(&self, collection: NodeId) -> impl Iterator<Item = Entry> {
+        Entry::all(self.node(collection).syntax.is_map(), self.parsed_children(collection))
+    }
+
+    pub(in crate::yaml) fn block_entries(&self, collection: NodeId) -> Vec<BlockEntry> {
+        let first = self.node(collection).start();
+        let column = self.column(first);
+        let source = &self.sources[self.source_at(first).0];
+        // A comment at the top of a document is about the document, not about its first entry.
+        let mut floor = if self.is_root(collection) { self.line_start(first) } else { source.span.start };
+        let mut all = Vec::with_capacity(self.parsed_entries(collection).count());
+        // Most entries start on the line right after the one before, which spares the searches.
+        let mut next_start = None;
+        for entry in self.parsed_entries(collection) {
+            let (start, head) = next_start.map(|start| (start, floor)).unwrap_or_else(|| {
+                let start = if all.is_empty() { first } else { self.skip_trivia(floor) };
+                (start, self.head_of_entry(start, column, floor))
+            });
+            floor = self.next_line(self.node(entry.value).end());
+            let token = skip_spaces(self.text.as_bytes(), floor);
+            next_start = matches!(self.byte(token), b'-' | b'0'..=b'z').then_some(token);
+            while next_start.is_none()
+                && floor < source.padded_end
+                && self.comment_column(floor).is_some_and(|at| at > column)
+            {
+                floor = self.next_line(floor);
+            }
+            all.push(BlockEntry { entry, start, lines: head..floor });
+        }
+        all
+    }
+
+    /// Where an entry's lines begin, with the comments directly above it as far up as `floor`.
+    fn head_of_entry(&self, start: usize, column: usize, floor: usize) -> usize {
+        let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
+        while head > floor && self.byte(head - 1) == b'\n' {
+            let above = self.line_start(head - 1);
+            if self.comment_column(above) != Some(column) {
+                break;
+            }
+            head = above;
+        }
+        head
+    }
+
+    /// A block list's dash with the spaces after it, of which a wide indentation has several.
+    pub(in crate::yaml) fn dash_width(&self, list: NodeId) -> usize {
+        let dash = self.node(list).start();
+        let item = self.skip_blanks(dash + 1);
+        if matches!(self.byte(item), b'#' | b'\r' | b'\n') { 2 } else { item - dash }
+    }
+
+    /// The column of the comment, if the line that begins at `line` holds only that.
+    fn comment_column(&self, line: usize) -> Option<usize> {
+        let first = self.skip_blanks(skip_spaces(self.text.as_bytes(), line));
+        (self.byte(first) == b'#').then_some(first - line)
+    }
+}
+
+fn is_line_start(before: &str) -> bool {
+    let before = before.trim_end_matches(BOM);
+    before.is_empty() || before.ends_with('\n')
+}

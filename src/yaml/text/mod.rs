@@ -1,0 +1,10 @@
+//! Questions about the source text itself: its lines, its indentation and how a node is spelt.
+
+mod layout;
+mod position;
+mod scan;
+mod spelling;
+
+pub use layout::{BOM, BlockEntry, Entry};
+pub use position::{Lines, Position};
+pub use scan::{find, skip_flow_word, skip_spaces, skip_to_break, skip_word};

@@ -1,0 +1,80 @@
+//! Lines and columns, worked out from byte offsets only when someone is to see them.
+
+use rustc_hash::FxHashMap;
+
+use crate::yaml::node::{Syntax, flag};
+use crate::yaml::{NodeId, Origin, SourceId, Tree};
+
+/// How much of a long line is kept on each side of the column.
+const CONTEXT: usize = 80;
+
+/// A place in a text. Lines and columns count from one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+    /// The line's text before the place, and from it on.
+    pub excerpt: (String, String),
+}
+
+impl Position {
+    pub fn in_text(text: &str, offset: usize) -> Self {
+        let (before, after) = text.split_at(text.floor_char_boundary(offset));
+        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+        let lead = before.rsplit('\n').next().unwrap_or("").trim_start_matches('\u{feff}');
+        let width = lead.chars().count();
+        let left = lead.chars().skip(width.saturating_sub(CONTEXT)).collect();
+        let right = after.chars().take_while(|c| !matches!(c, '\r' | '\n')).take(CONTEXT).collect();
+        Self { line, column: width + 1, excerpt: (left, right) }
+    }
+}
+
+/// Line numbers for many nodes, at one pass over each text.
+#[derive(Default)]
+pub struct Lines(FxHashMap<SourceId, Vec<usize>>);
+
+impl Lines {
+    pub fn of(&mut self, tree: &Tree, id: NodeId) -> Option<(SourceId, usize)> {
+        self.at(tree, tree.parsed_origin(id))
+    }
+
+    pub fn at(&mut self, tree: &Tree, origin: Origin) -> Option<(SourceId, usize)> {
+        let (source, offset) = tree.offset(origin)?;
+        let breaks = || memchr::memchr_iter(b'\n', tree.source_text(source).as_bytes()).collect();
+        Some((source, 1 + self.0.entry(source).or_insert_with(breaks).partition_point(|&at| at < offset)))
+    }
+}
+
+impl Tree {
+    /// Where a node stands in the outermost text. A new node stands where its parent does.
+    pub fn position(&self, id: NodeId) -> Option<(SourceId, Position)> {
+        self.position_at(self.parsed_origin(id))
+    }
+
+    pub fn position_at(&self, origin: Origin) -> Option<(SourceId, Position)> {
+        self.offset(origin).map(|(source, offset)| (source, Position::in_text(self.source_text(source), offset)))
+    }
+
+    fn parsed_origin(&self, id: NodeId) -> Origin {
+        let parsed = self.lineage(id).find(|&id| self.node(id).syntax != Syntax::Fresh);
+        parsed.map_or(Origin::UNKNOWN, |id| Origin::at(self.node(id).start()))
+    }
+
+    /// The outermost source that holds the origin, and the offset in it.
+    fn offset(&self, origin: Origin) -> Option<(SourceId, usize)> {
+        let mut offset = origin.position().filter(|&position| position < self.text.len())?;
+        loop {
+            let source = self.source_at(offset);
+            let span = &self.sources[source.0].span;
+            let host = self.node(self.stream(source)).parent;
+            if host == NodeId::NONE {
+                return Some((source, offset - span.start));
+            }
+            offset = if self.node(host).has(flag::REPLACED) {
+                self.parsed_origin(host).position()?
+            } else {
+                self.offsets(host).source_offset(offset - span.start)
+            };
+        }
+    }
+}

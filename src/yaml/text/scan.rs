@@ -1,0 +1,140 @@
+//! The innermost loops, sixteen bytes at a time. Words, indentation and most lines are too short
+//! for a call to `memchr` to pay.
+
+use std::ops::Range;
+
+use wide::u8x16;
+
+/// Past this many bytes, `memchr` is the quicker.
+const NEAR: usize = 96;
+
+/// `flag` gives a bit for each byte of a window, and must flag NUL, which stands for the end.
+#[inline(always)]
+fn first_flagged(bytes: &[u8], at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
+    // One window is nearly always enough, and a loop here would cost each caller its registers.
+    match window(bytes, at).map(&flag) {
+        Some(flags @ 1..) => at + flags.trailing_zeros() as usize,
+        Some(_) => first_flagged_further(bytes, at + 16, flag),
+        None => first_flagged_further(bytes, at, flag),
+    }
+}
+
+#[inline(always)]
+fn window(bytes: &[u8], at: usize) -> Option<u8x16> {
+    // Every offset fits, and the compiler then needs only one check.
+    let at = at as u32 as usize;
+    Some(u8x16::from_array(bytes.get(at..at + 16)?.try_into().ok()?))
+}
+
+#[inline(never)]
+fn first_flagged_further(bytes: &[u8], mut at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
+    while let Some(window) = window(bytes, at) {
+        match flag(window) {
+            0 => at += 16,
+            flags => return at + flags.trailing_zeros() as usize,
+        }
+    }
+    let last = std::array::from_fn(|offset| bytes.get(at + offset).copied().unwrap_or(0));
+    at + flag(u8x16::from_array(last)).trailing_zeros() as usize
+}
+
+/// The first byte from `at` on that is no space.
+#[inline(always)]
+pub fn skip_spaces(bytes: &[u8], at: usize) -> usize {
+    first_flagged(bytes, at, |window| window.simd_eq(u8x16::splat(b' ')).to_bitmask() ^ 0xffff)
+}
+
+/// The first byte from `at` on that is `:`, `#`, white space or the end; or else `!` or `"`, which
+/// lie among those in ASCII.
+#[inline(always)]
+pub fn skip_word(bytes: &[u8], at: usize) -> usize {
+    first_flagged(bytes, at, |window| may_end_word(window).to_bitmask())
+}
+
+/// The same, or else a comma or a bracket.
+#[inline(always)]
+pub fn skip_flow_word(bytes: &[u8], at: usize) -> usize {
+    first_flagged(bytes, at, |window| (may_end_word(window) | any_of(window, *b",[]{}")).to_bitmask())
+}
+
+#[inline(always)]
+fn may_end_word(window: u8x16) -> u8x16 {
+    window.min(u8x16::splat(b'#')).simd_eq(window) | window.simd_eq(u8x16::splat(b':'))
+}
+
+#[inline(always)]
+fn any_of<const N: usize>(window: u8x16, wanted: [u8; N]) -> u8x16 {
+    wanted.into_iter().fold(u8x16::ZERO, |found, byte| found | window.simd_eq(u8x16::splat(byte)))
+}
+
+/// The first of two bytes in a range, which is mostly short, or has one near its start.
+#[inline(always)]
+pub fn find(bytes: &[u8], range: Range<usize>, [a, b]: [u8; 2]) -> Option<usize> {
+    let mut at = range.start;
+    while at - range.start < NEAR
+        && let Some(window) = window(bytes, at)
+    {
+        match any_of(window, [a, b]).to_bitmask() {
+            0 if at + 16 >= range.end => return None,
+            0 => at += 16,
+            flags => return Some(at + flags.trailing_zeros() as usize).filter(|&found| found < range.end),
+        }
+    }
+    memchr::memchr2(a, b, &bytes[at..range.end]).map(|found| at + found)
+}
+
+#[inline(always)]
+pub(super) fn last_line_feed(bytes: &[u8]) -> Option<usize> {
+    let mut before = bytes;
+    while bytes.len() - before.len() < NEAR
+        && let Some((rest, window)) = before.split_last_chunk()
+    {
+        match any_of(u8x16::from_array(*window), [b'\n']).to_bitmask() {
+            0 => before = rest,
+            flags => return Some(rest.len() + flags.ilog2() as usize),
+        }
+    }
+    memchr::memrchr(b'\n', before)
+}
+
+/// The first byte from `at` on that starts a line break, or else the end. Other control
+/// characters have been refused by now.
+#[inline(always)]
+pub fn skip_to_break(bytes: &[u8], at: usize) -> usize {
+    first_flagged(bytes, at, |window| {
+        (window.min(u8x16::splat(b'\r')).simd_eq(window) & !window.simd_eq(u8x16::splat(b'\t'))).to_bitmask()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_byte_at_each_offset_is_found_as_a_plain_loop_finds_it() {
+        for (offset, byte) in (0..40).flat_map(|offset| (0..=u8::MAX).map(move |byte| (offset, byte))) {
+            let after = |filler| [vec![filler; offset], vec![byte]].concat();
+            assert_eq!(skip_spaces(&after(b' '), 0), offset + usize::from(byte == b' '));
+            assert_eq!(skip_word(&after(0xc3), 0), offset + usize::from(byte > b'#' && byte != b':'));
+            let ends_flow_word = byte <= b'#' || b":,[]{}".contains(&byte);
+            assert_eq!(skip_flow_word(&after(0xc3), 0), offset + usize::from(!ends_flow_word));
+            if byte >= b' ' || b"\t\n\r".contains(&byte) {
+                assert_eq!(skip_to_break(&after(b'x'), 0), offset + usize::from(!b"\n\r".contains(&byte)));
+            }
+        }
+    }
+
+    #[test]
+    fn a_byte_is_found_in_just_the_ranges_that_hold_it() {
+        let length = NEAR + 40;
+        for at in 0..length {
+            let text = [vec![b'x'; at], vec![b'\n'], vec![b'x'; length - at - 1]].concat();
+            for end in 0..=length {
+                assert_eq!(last_line_feed(&text[..end]), (at < end).then_some(at));
+                for start in (0..=end).step_by(7) {
+                    assert_eq!(find(&text, start..end, *b"#\n"), (start..end).contains(&at).then_some(at));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
+
+use super::shared_vec::SharedVec;
+use super::{Data, Key, Notes, Value};
+use crate::yaml::limits::{MAX_COPIED, NODE_COST};
+use crate::yaml::node::{Syntax, flag};
+use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree};
+
+#[derive(Clone, Copy)]
+struct Copying {
+    depth: usize,
+    with_comments: bool,
+    /// It counts against the growth limit, as all that aliases add does.
+    is_counted: bool,
+}
+
+impl Tree {
+    /// A copy with aliases and merge keys expanded, which keeps styles and comments.
+    pub fn value(&self, id: NodeId) -> Result<Value, Error> {
+        self.copy(id, Copying { depth: 0, with_comments: true, is_counted: false })
+    }
+
+    /// The items of a list's [`Self::value`], of which each may be as large as one copy.
+    pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
+        let how = Copying { depth: 0, with_comments: true, is_counted: false };
+        let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
+        Ok(items.into_iter().collect())
+    }
+
+    /// As [`Self::value`], with the comments above its entry too, for a value that is to move.
+    pub fn entry_value(&self, id: NodeId) -> Result<Value, Error> {
+        let mut value = self.value(id)?;
+        // Finding them takes a pass over the siblings, so first see whether there can be any.
+        if self.node(id).syntax != Syntax::Fresh
+            && self.indicator_end(id).is_some_and(|at| self.is_below_comment(at))
+            && let Some((_, above)) = self.comments_above(self.node(id).parent).into_iter().find(|(of, _)| *of == id)
+        {
+            value.notes.get_or_insert_default().above = above;
+        }
+        Ok(value)
+    }
+
+    /// As [`Self::value`], but quicker, for a value that will not be written.
+    pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
+        self.copy(id, Copying { depth: 0, with_comments: false, is_counted: false })
+    }
+
+    fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
+        let first = self.resolve(id).index();
+        if self.nodes[first].after(first) - first > MAX_COPIED {
+            Err(Error::TooLargeToCopy)
+        } else {
+            self.copy_any(id, how)
+        }
+    }
+
+    fn copy_any(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
+        if how.depth > MAX_DEPTH {
+            return Err(Error::TooDeep);
+        }
+        let target = self.resolve(id);
+        let is_counted = how.is_counted || target != id || self.node(target).has(flag::MERGES);
+        let inner = Copying { depth: how.depth + 1, is_counted, ..how };
+        let mut above = if how.with_comments { self.comments_above(target) } else { Vec::new() };
+        let mut child = |id: NodeId| {
+            let mut value = self.copy(id, inner)?;
+            if let Ok(found) = above.binary_search_by_key(&id, |(id, _)| *id) {
+                value.notes.get_or_insert_default().above.splice(..0, std::mem::take(&mut above[found].1));
+            }
+            Ok(value)
+        };
+        let data = match self.shape(target) {
+            Shape::Scalar => Data::Scalar(self.scalar(target).ok_or(Error::NoSuchPath)?),
+            Shape::List => Data::List(collect_exactly(self.items(target).map(child), self.items(target).count())?),
+            Shape::Map if self.is_template_action(target) => return Err(Error::InTemplateAction),
+            Shape::Map => {
+                let entry = |(key, value)| {
+                    let scalar = self.scalar(key).ok_or(Error::CollectionAsKey)?;
+                    Ok((Key { scalar, origin: self.origin(key) }, child(value)?))
+                };
+                Data::Map(collect_exactly(self.entries(target).map(entry), self.entries(target).count())?)
+            }
+        };
+        let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
+        let value = Value { data, style: self.style(target), origin: self.origin(target), notes: notes.map(Box::new) };
+        self.work.add(12);
+        self.work.add_bytes(value.text().map_or(0, str::len));
+        if is_counted {
+            self.spend(own_cost(&value))?;
+        }
+        Ok(value)
+    }
+
+    fn notes_of(&self, id: NodeId) -> Notes {
+        Notes {
+            above: self.notes.get(&id).map(|notes| notes.above.clone()).unwrap_or_default(),
+            beside: self.comment(id).map(String::from),
+            tag: self.custom_tag(self.resolve(id)).map(String::from),
+        }
+    }
+
+    /// The comment lines above each parsed entry that has some, by its value.
+    fn comments_above(&self, collection: NodeId) -> Vec<(NodeId, Vec<String>)> {
+        let node = self.node(collection);
+        if !node.syntax.is_block_collection() || node.has(flag::REPLACED) {
+            return Vec::new();
+        }
+        let commented = self.block_entries(collection).into_iter().filter_map(|block| {
+            let lines = self.text[block.lines.start..block.start].lines().map(str::trim);
+            let comments: Vec<String> = lines.filter(|line| !line.is_empty()).map(String::from).collect();
+            (!comments.is_empty()).then_some((block.entry.value, comments))
+        });
+        commented.collect()
+    }
+
+    /// The node as it was parsed, for reading only. For an edited node this makes a copy.
+    pub fn original(&mut self, id: NodeId) -> NodeId {
+        if !self.is_edited(id) || self.node(id).syntax == Syntax::Fresh {
+            return id;
+        }
+        let range = id.index()..self.node(id).after(id.index());
+        let shift = (self.nodes.len() - range.start) as u32;
+        for index in range.clone() {
+            let mut node = self.nodes[index];
+            node.flags &= flag::AS_PARSED;
+            node.parent = if index == range.start { NodeId::NONE } else { NodeId(node.parent.0 + shift) };
+            if node.syntax.has_children() || (node.syntax == Syntax::Alias && range.contains(&(node.link as usize))) {
+                node.link += shift;
+            } else if !node.syntax.needs_link() {
+                node.link = 0;
+            }
+            self.nodes.push(node);
+        }
+        NodeId(id.0 + shift)
+    }
+
+    /// Whether edits did more to a node than give its scalars other values.
+    pub fn is_restructured(&self, id: NodeId) -> bool {
+        let node = self.node(id);
+        if !node.has(flag::DIRTY) {
+            return false;
+        }
+        if node.has(flag::REPLACED) {
+            return node.syntax.has_children() || node.is_blank() || self.shape(id) != Shape::Scalar;
+        }
+        node.has(flag::REARRANGED) || self.parsed_children(id).any(|child| self.is_restructured(child))
+    }
+}
+
+/// Room to spare would double the memory of a large copy.
+fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<SharedVec<T>, Error> {
+    let mut collected = Vec::with_capacity(count);
+    all.try_for_each(|one| one.map(|one| collected.push(one)))?;
+    Ok(collected.into())
+}
+
+/// The memory that a value takes, apart from its children.
+pub fn own_cost(value: &Value) -> usize {
+    let keys: usize = value.entries().map(|(key, _)| NODE_COST + key.len()).sum();
+    let comments = value.notes.iter().flat_map(|notes| notes.above.iter().chain(&notes.beside));
+    NODE_COST + keys + value.text().map_or(0, str::len) + comments.map(|line| line.len() + 32).sum::<usize>()
+}
+
+#[cfg(test)]
+impl Value {
+    /// The first document of a YAML text.
+    pub fn from_yaml(text: &str) -> Self {
+        let mut tree = Tree::default();
+        let source = tree.parse(text.to_owned()).unwrap();
+        let root = tree.documents(source).next().unwrap();
+        tree.value(root).unwrap()
+    }
+}

@@ -1,0 +1,312 @@
+//! An owned value: what an edit writes, and what is copied out of a tree.
+
+mod from_tree;
+mod origin;
+mod shared_vec;
+mod to_text;
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::scalar::quote;
+use super::{Scalar, ScalarKind, Shape};
+use shared_vec::SharedVec;
+
+pub use from_tree::own_cost;
+pub use origin::Origin;
+
+/// How a value would like to be written. The writer departs from it where it must.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Like its neighbours.
+    #[default]
+    Auto,
+    Plain,
+    Single,
+    Double,
+    Literal,
+    Folded,
+    Block,
+    Flow,
+}
+
+impl Style {
+    pub fn is_quoted(self) -> bool {
+        matches!(self, Self::Single | Self::Double)
+    }
+
+    pub fn is_block_scalar(self) -> bool {
+        matches!(self, Self::Literal | Self::Folded)
+    }
+}
+
+/// What is written with a value but is no part of it. Comments include their `#`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Notes {
+    pub above: Vec<String>,
+    pub beside: Option<String>,
+    pub tag: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Scalar(Scalar),
+    List(SharedVec<Value>),
+    Map(SharedVec<(Key, Value)>),
+}
+
+/// The key of a mapping's entry.
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub scalar: Scalar,
+    pub origin: Origin,
+}
+
+impl From<Scalar> for Key {
+    fn from(scalar: Scalar) -> Self {
+        Self { scalar, origin: Origin::UNKNOWN }
+    }
+}
+
+impl Deref for Key {
+    type Target = Scalar;
+
+    fn deref(&self) -> &Scalar {
+        &self.scalar
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub data: Data,
+    pub style: Style,
+    pub origin: Origin,
+    pub(super) notes: Option<Box<Notes>>,
+}
+
+impl From<Data> for Value {
+    fn from(data: Data) -> Self {
+        Self { data, style: Style::Auto, origin: Origin::UNKNOWN, notes: None }
+    }
+}
+
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        Data::Scalar(scalar).into()
+    }
+}
+
+impl Value {
+    pub fn string(text: &str) -> Self {
+        Scalar::string(text).into()
+    }
+
+    /// What `text` means when it is written bare.
+    pub fn plain(text: &str) -> Self {
+        Scalar::plain(text).into()
+    }
+
+    pub fn list(items: impl IntoIterator<Item = Self>) -> Self {
+        Data::List(items.into_iter().collect()).into()
+    }
+
+    pub fn map<'k>(entries: impl IntoIterator<Item = (&'k str, Self)>) -> Self {
+        Data::Map(entries.into_iter().map(|(key, value)| (Scalar::string(key).into(), value)).collect()).into()
+    }
+
+    /// Other data with this value's style, origin and comments.
+    pub fn with_data(&self, data: Data) -> Self {
+        Self { data, style: self.style, origin: self.origin, notes: self.notes.clone() }
+    }
+
+    /// The comment beside the value, from its `#` on.
+    pub fn comment(&self) -> Option<&str> {
+        self.notes.as_ref()?.beside.as_deref()
+    }
+
+    /// The comment lines above the value's entry.
+    pub fn comments_above(&self) -> &[String] {
+        self.notes.as_ref().map_or(&[], |notes| &notes.above)
+    }
+
+    /// A tag that says more than the value's type does.
+    pub fn tag(&self) -> Option<&str> {
+        self.notes.as_ref()?.tag.as_deref()
+    }
+
+    /// Adds comment lines, each with its `#`, after those that are above the value's entry.
+    pub fn add_comments_above(&mut self, lines: impl IntoIterator<Item = String>) {
+        for line in lines {
+            self.notes.get_or_insert_default().above.push(line);
+        }
+    }
+
+    /// Drops the comments above and beside the value, but not those within it.
+    pub fn forget_own_comments(&mut self) {
+        let tag = self.notes.take().and_then(|notes| notes.tag);
+        self.notes = tag.map(|tag| Box::new(Notes { tag: Some(tag), ..Notes::default() }));
+    }
+
+    /// Drops the comments that `keeps` refuses, at any depth.
+    pub fn retain_comments(&mut self, keeps: &mut dyn FnMut(&str) -> bool) {
+        if let Some(notes) = &mut self.notes {
+            notes.above.retain(|line| keeps(line));
+            notes.beside.take_if(|comment| !keeps(comment));
+        }
+        self.notes.take_if(|notes| **notes == Notes::default());
+        match &mut self.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => items.iter_mut().for_each(|item| item.retain_comments(keeps)),
+            Data::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.retain_comments(keeps)),
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.data {
+            Data::Scalar(_) => Shape::Scalar,
+            Data::List(_) => Shape::List,
+            Data::Map(_) => Shape::Map,
+        }
+    }
+
+    /// The value's type, with its article, for messages.
+    pub fn describe(&self) -> &'static str {
+        self.as_scalar().map_or(self.shape().describe(), |scalar| scalar.kind.describe())
+    }
+
+    pub fn as_scalar(&self) -> Option<&Scalar> {
+        if let Data::Scalar(scalar) = &self.data { Some(scalar) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Self]> {
+        if let Data::List(items) = &self.data { Some(items) } else { None }
+    }
+
+    pub fn as_map(&self) -> Option<&[(Key, Self)]> {
+        if let Data::Map(entries) = &self.data { Some(entries) } else { None }
+    }
+
+    /// A scalar's text, whatever its type.
+    pub fn text(&self) -> Option<&str> {
+        self.as_scalar().map(|scalar| scalar.text.as_str())
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::Null)
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.as_scalar().and_then(Scalar::as_bool) == Some(true)
+    }
+
+    /// A list's items; none for anything else.
+    pub fn items(&self) -> &[Self] {
+        self.as_list().unwrap_or_default()
+    }
+
+    /// A mapping's entries; none for anything else.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.as_map().unwrap_or_default().iter().map(|(key, value)| (key.text.as_str(), value))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.as_map()?.iter().rfind(|(name, _)| name.text == key).map(|(_, value)| value)
+    }
+
+    pub fn get_text(&self, key: &str) -> Option<&str> {
+        self.get(key).filter(|value| !value.is_null())?.text()
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Data::Map(entries) = &mut self.data else { return None };
+        // A key that is missing must not cost a copy of a shared mapping.
+        let position = entries.iter().rposition(|(name, _)| name.text == key)?;
+        Some(&mut entries[position].1)
+    }
+
+    /// Sets a key of a mapping.
+    pub fn insert(&mut self, key: &str, value: Self) {
+        if let Some(old) = self.get_mut(key) {
+            *old = value;
+        } else if let Data::Map(entries) = &mut self.data {
+            entries.push((Scalar::string(key).into(), value));
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Self> {
+        let Data::Map(entries) = &mut self.data else { return None };
+        let position = entries.iter().position(|(name, _)| name.text == key)?;
+        Some(entries.remove(position).1)
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().map(|(_, value)| value))
+    }
+
+    /// A key that stands twice in one mapping, at any depth.
+    pub fn repeated_key(&self) -> Option<&str> {
+        let mut keys: Vec<&str> = self.entries().map(|(key, _)| key).collect();
+        keys.sort_unstable();
+        let here = keys.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
+        here.or_else(|| self.children().find_map(Self::repeated_key))
+    }
+
+    pub(super) fn has_notes(&self) -> bool {
+        self.notes.is_some() || self.children().any(Self::has_notes)
+    }
+
+    /// Forgets how the value was written, so that it takes the look of where it goes.
+    pub fn forget_style(&mut self) {
+        let keep = match &mut self.data {
+            // Quotes around a placeholder decide its type once another tool fills it in.
+            Data::Scalar(Scalar { text, .. }) => {
+                self.style.is_quoted()
+                    && !text.contains('\n')
+                    && (text.contains("${") || !quote::can_be_plain(text, false))
+            }
+            Data::List(items) => {
+                items.iter_mut().for_each(Self::forget_style);
+                false
+            }
+            Data::Map(entries) => {
+                entries.iter_mut().for_each(|(_, value)| value.forget_style());
+                false
+            }
+        };
+        if !keep {
+            self.style = Style::Auto;
+        }
+    }
+}
+
+/// Equality as JSON has it: style, comments and the order of keys do not count.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Scalar(a), Data::Scalar(b)) => a == b,
+            (Data::List(a), Data::List(b)) => a.is_shared_with(b) || a == b,
+            (Data::Map(a), Data::Map(b)) if a.is_shared_with(b) => true,
+            (Data::Map(_), Data::Map(_)) => {
+                self.entries().collect::<FxHashMap<_, _>>() == other.entries().collect::<FxHashMap<_, _>>()
+            }
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.data {
+            Data::Scalar(scalar) => scalar.canonical().hash(state),
+            Data::List(items) => items.hash(state),
+            Data::Map(_) => {
+                let entries: FxHashMap<_, _> = self.entries().collect();
+                entries.iter().fold(0, |sum: u64, entry| sum.wrapping_add(FxBuildHasher.hash_one(entry))).hash(state);
+            }
+        }
+    }
+}

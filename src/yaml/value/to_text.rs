@@ -1,0 +1,149 @@
+//! Values as texts of their own: for a new file, and for another program to read.
+
+use rustc_hash::FxHashSet;
+
+use super::{Data, Style, Value};
+use crate::yaml::node::flag;
+use crate::yaml::scalar::{may_read_as_other_type, quote};
+use crate::yaml::{Error, MAX_INPUT, NodeId, Scalar, ScalarKind, SyntaxError, Tree};
+
+impl Value {
+    /// One document in whole lines, with its comments.
+    pub fn to_yaml(&self) -> Result<String, Error> {
+        let mut tree = Tree::default();
+        // The value is in memory already, so it may take all the growth that any input could.
+        tree.used.input = MAX_INPUT;
+        let source = tree.parse(String::new()).map_err(|_: SyntaxError| Error::NoSuchPath)?;
+        tree.insert_at(tree.stream(source), &[], 0, std::slice::from_ref(self))?;
+        let head = self.comments_above().iter().map(String::as_str).chain(self.comment());
+        Ok(head.flat_map(|line| [line, "\n"]).collect::<String>() + &tree.write(source))
+    }
+
+    /// Indented JSON in whole lines.
+    pub fn to_json(&self) -> String {
+        let mut out = String::new();
+        self.push_json(&mut out, "\n");
+        out + "\n"
+    }
+
+    fn push_json(&self, out: &mut String, new_line: &str) {
+        let (open, close) = match &self.data {
+            Data::Scalar(scalar) => return quote::push_json(out, scalar),
+            Data::List(_) => ('[', ']'),
+            Data::Map(_) => ('{', '}'),
+        };
+        let inner = format!("{new_line}  ");
+        let keyed = self.entries().map(|(key, value)| (Some(key), value));
+        out.push(open);
+        for (index, (key, value)) in self.items().iter().map(|item| (None, item)).chain(keyed).enumerate() {
+            out.extend([if index > 0 { "," } else { "" }, &inner]);
+            if let Some(key) = key {
+                quote::push_json_string(out, key);
+                out.push_str(": ");
+            }
+            value.push_json(out, &inner);
+        }
+        out.push_str(if self.children().next().is_some() { new_line } else { "" });
+        out.push(close);
+    }
+}
+
+impl Tree {
+    /// Whether a document is JSON, and so is written as JSON.
+    pub fn is_json_document(&self, root: NodeId) -> bool {
+        self.style(root) == Style::Flow && self.is_json(root)
+    }
+
+    /// As [`Self::value`], with the comment lines just above the document too.
+    pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
+        let mut value = self.value(root)?;
+        let lines = self
+            .parsed_lines(root)
+            .lines()
+            .map(|line| line.trim_start_matches('\u{feff}').trim_ascii_start().trim_end());
+        let head: Vec<String> = lines.take_while(|line| line.starts_with('#')).map(String::from).collect();
+        if !head.is_empty() {
+            value.notes.get_or_insert_default().above = head;
+        }
+        Ok(value)
+    }
+
+    /// Turns `value`, a copy of `root`, into one that is only good for [`Value::to_yaml`]: it has
+    /// its aliases and merge keys again, under names that start with `prefix`, and bare scalars stay
+    /// bare. The mappings along `own_keys` are shared with nothing, so that the caller can add to them.
+    pub fn as_written(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
+        Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
+        value
+    }
+}
+
+struct Links<'a> {
+    tree: &'a Tree,
+    prefix: &'a str,
+    anchored: FxHashSet<NodeId>,
+}
+
+impl Links<'_> {
+    fn restore(&mut self, id: NodeId, value: &mut Value, own_keys: Option<&[&str]>) {
+        let (tree, target) = (self.tree, self.tree.resolve(id));
+        if own_keys.is_none() && tree.node(target).has(flag::SHARED) {
+            let name = format!("{}{}", self.prefix, target.index());
+            let tag = value.notes.as_mut().and_then(|notes| notes.tag.take());
+            if !self.anchored.insert(target) {
+                return value.data = Data::Scalar(bare(&format!("*{name}")));
+            }
+            // An anchor is written where a tag is.
+            let props = tag.map_or(format!("&{name}"), |tag| format!("&{name} {tag}"));
+            value.notes.get_or_insert_default().tag = Some(props);
+            if value.is_null() {
+                value.data = Data::Scalar(Scalar::plain("null"));
+            }
+        }
+        match &mut value.data {
+            Data::Scalar(scalar) => {
+                let is_numeric = scalar.text.starts_with(|c: char| c.is_ascii_digit());
+                let is_bare = value.style == Style::Plain && tree.parsed_tag(target).is_none();
+                if is_bare && is_numeric && !tree.is_edited(target) && may_read_as_other_type(&scalar.text) {
+                    *scalar = bare(&scalar.text);
+                }
+            }
+            Data::List(items) => {
+                tree.items(target).zip(items).for_each(|(id, item)| self.restore(id, item, None));
+            }
+            Data::Map(entries) => {
+                let (merge, mut ids) = (self.merge_of(target), tree.entries(target).map(|(_, id)| id));
+                let own_keys = own_keys.and_then(<[_]>::split_first);
+                entries.retain_mut(|(key, child)| {
+                    let Some(id) = ids.next() else { return true };
+                    let own_keys = own_keys.filter(|(first, _)| key.text == **first).map(|(_, rest)| rest);
+                    let is_written = merge.is_none() || own_keys.is_some() || tree.node(id).parent == target;
+                    if is_written {
+                        self.restore(id, child, own_keys);
+                    }
+                    is_written
+                });
+                // Some readers let a `<<` override the entries before it.
+                entries.splice(..0, merge.map(|named| (bare("<<").into(), named)));
+            }
+        }
+    }
+
+    /// The value of a mapping's only `<<`, if that names an anchor.
+    fn merge_of(&mut self, map: NodeId) -> Option<Value> {
+        let tree = self.tree;
+        let merges = tree.node(map).has(flag::MERGES).then(|| tree.merge_entries(map).collect::<Vec<_>>())?;
+        let [(_, named)] = merges[..] else { return None };
+        if !tree.items(named).chain([named]).any(|id| tree.node(tree.resolve(id)).has(flag::SHARED)) {
+            return None;
+        }
+        let is_sent = self.anchored.contains(&tree.resolve(named));
+        let mut value = if is_sent { Value::map([]) } else { tree.value(named).ok()? };
+        self.restore(named, &mut value, None);
+        Some(value)
+    }
+}
+
+/// The writer puts no quotes around what is not a string.
+fn bare(text: &str) -> Scalar {
+    Scalar { kind: ScalarKind::Float, text: text.into() }
+}
