@@ -36,32 +36,32 @@ use functions::registry;
 
 /// Runs this process as `apply-setters`.
 pub fn apply_setters() -> ExitCode {
-    registry::main(const { registry::APPLY_SETTERS.maker })
+    registry::main(const { registry::APPLY_SETTERS.spec })
 }
 
 /// Runs this process as `create-setters`.
 pub fn create_setters() -> ExitCode {
-    registry::main(const { registry::CREATE_SETTERS.maker })
+    registry::main(const { registry::CREATE_SETTERS.spec })
 }
 
 /// Runs this process as `list-setters`.
 pub fn list_setters() -> ExitCode {
-    registry::main(const { registry::LIST_SETTERS.maker })
+    registry::main(const { registry::LIST_SETTERS.spec })
 }
 
 /// Runs this process as `apply-patches`.
 pub fn apply_patches() -> ExitCode {
-    registry::main(const { registry::APPLY_PATCHES.maker })
+    registry::main(const { registry::APPLY_PATCHES.spec })
 }
 
 /// Runs this process as `apply-replacements`.
 pub fn apply_replacements() -> ExitCode {
-    registry::main(const { registry::APPLY_REPLACEMENTS.maker })
+    registry::main(const { registry::APPLY_REPLACEMENTS.spec })
 }
 
 /// Runs this process as `set-image`.
 pub fn set_image() -> ExitCode {
-    registry::main(const { registry::SET_IMAGE.maker })
+    registry::main(const { registry::SET_IMAGE.spec })
 }
 
 /// Runs this process as `inlay`: the command line, or with no arguments a function.

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use super::args::Apply;
 use super::finish::finish;
 use super::load::{load, load_schemas, named};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::registry::{APPLY_SETTERS, Step, makers};
+use crate::functions::registry::{APPLY_SETTERS, Step, specs};
 use crate::functions::setters::ApplySetters;
 use crate::kpt::keep_set_values;
 use crate::krm::{Config, Folder, Role};
@@ -32,28 +32,28 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     editor.setters.given.clone_from(set);
     if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
-        steps.insert(0, Step::of(APPLY_SETTERS.maker, ApplySetters::of_command_line(&others), schemas));
+        steps.insert(0, Step::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&others), schemas));
     }
     let files: Vec<_> = workspace.inputs.iter().filter_map(|it| Some((it.real.as_deref()?, it.source))).collect();
     let edit = |editor: &mut Editor| {
         steps.iter().try_for_each(|step| step.apply(editor))?;
-        keep_set_values(editor, &files, set, !options.how.stdout)
+        keep_set_values(editor, &files, set, !options.output_args.stdout)
     };
     progress::during("editing", || editor.step(false, &schemas, edit))?;
-    finish(&workspace, &options.how, editor)
+    finish(&workspace, &options.output_args, editor)
 }
 
 fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
     let name = if path == Path::new("-") { STDIN.into() } else { path.display().to_string() };
-    let (location, makers) = (named(path, editor)?, makers());
+    let (location, specs) = (named(path, editor)?, specs());
     let roots = editor.documents(&location)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(format!("{name} holds no config")));
     }
     let read = |root| {
         editor.add_support(root, Role::Tooling);
-        let config = Config::new(editor.tree(), Site::new(&name, root), Folder::of_file(path))?;
-        Step::new(&makers, Some(&config), editor)
+        let config = Config::new(editor.tree(), ConfigLocation::new(&name, root), Folder::of_file(path))?;
+        Step::new(&specs, Some(&config), editor)
     };
     roots.into_iter().map(read).collect()
 }

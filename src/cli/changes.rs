@@ -9,7 +9,7 @@ use super::paths::{Link, name_of};
 use super::workspace::{Input, Workspace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Redactor};
-use crate::krm::Package;
+use crate::krm::Resources;
 use crate::system::{Change, Moves};
 use crate::yaml::Tree;
 
@@ -68,7 +68,7 @@ pub(super) fn secrets(workspace: &Workspace, changes: &[Change], editor: &Editor
     changes.iter().map_while(of_change).collect()
 }
 
-pub(super) fn moves<'w>(workspace: &'w Workspace, package: &Package) -> Moves<'w> {
+pub(super) fn moves<'w>(workspace: &'w Workspace, package: &Resources) -> Moves<'w> {
     let tree = &package.tree;
     let files = || workspace.inputs.iter().filter_map(|input| Some((input, file_of(input, workspace)?.as_path())));
     let by_source: FxHashMap<_, &Path> = files().filter_map(|(input, file)| Some((input.read?, file))).collect();

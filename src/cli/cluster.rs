@@ -10,21 +10,21 @@ use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::paths::Paths;
 use super::workspace::Workspace;
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
 use crate::schema::SchemaSources;
-use crate::system::{Change, print, progress, tell};
+use crate::system::{Change, print, print_stderr, progress};
 use crate::yaml::{SourceId, Tree};
 
 pub(super) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
     match command {
         ClusterCommand::Render(arguments) => render(arguments, editor),
-        ClusterCommand::Expand(Expand { max_items, schema, options }) => options.how.run(editor, |editor| {
+        ClusterCommand::Expand(Expand { max_items, schema, options }) => options.output_args.run(editor, |editor| {
             let (workspace, schemas) = load_with_schemas("cluster expand", &options.paths, schema, editor)?;
             let function = ExpandClusterClass { max_items: max_items.map(NonZeroUsize::get) };
             progress::during("editing", || editor.step(false, &schemas, |editor| function.apply(editor)))?;
-            finish(&workspace, &options.how, editor)
+            finish(&workspace, &options.output_args, editor)
         }),
     }
 }
@@ -50,7 +50,7 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let function = RenderCluster::new(arguments.cluster.clone(), values.collect::<Result<_>>()?);
     let copies = progress::during("rendering", || editor.step(false, &schemas, |editor| function.render(editor)))?;
     editor.finish()?;
-    editor.tell_messages();
+    editor.print_messages();
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
@@ -68,16 +68,16 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
         })?;
     }
     if arguments.explain {
-        tell(editor.explain());
+        print_stderr(editor.explain());
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<Site> {
+fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLocation> {
     let origin = format!("--set {name}");
     let source = editor.parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
     match editor.tree().documents(source.map_err(|error| error.hiding_line(true))?).collect::<Vec<_>>()[..] {
-        [root] => Ok(Site::new(&origin, root)),
+        [root] => Ok(ConfigLocation::new(&origin, root)),
         _ => Err(Diagnostic::new(format!("{origin} is not one YAML value")).hint("put text in quotes")),
     }
 }

@@ -19,27 +19,27 @@ use crate::functions::fields;
 use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
 use crate::functions::setters::{CreateSetters, ListSetters, Values};
 use crate::schema::SchemaSources;
-use crate::system::{print_text, progress, tell};
+use crate::system::{print_stderr, print_text, progress};
 
 pub fn main() -> ExitCode {
     // A function's run should not pay for building the argument parser.
     if std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal() {
-        return registry::serve(&registry::makers());
+        return registry::serve(&registry::specs());
     }
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {
-            tell(error.to_string().lines());
+            print_stderr(error.to_string().lines());
             return ExitCode::from(registry::USAGE_ERROR);
         }
     };
     let mut editor = Editor::default();
-    let status = editor.follow_env().and_then(|()| run(arguments.command, &mut editor)).unwrap_or_else(|error| {
+    let status = editor.read_environment().and_then(|()| run(arguments.command, &mut editor)).unwrap_or_else(|error| {
         editor.fail(error);
         ExitCode::FAILURE
     });
-    editor.tell_messages();
+    editor.print_messages();
     let status = if editor.has_failed() { ExitCode::FAILURE } else { status };
     // The process is about to end, which frees this far sooner.
     std::mem::forget(editor);
@@ -49,22 +49,22 @@ pub fn main() -> ExitCode {
 fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
     let text = match command {
         Some(Command::Apply(arguments)) => {
-            return arguments.options.how.run(editor, |editor| apply::run(&arguments, editor));
+            return arguments.options.output_args.run(editor, |editor| apply::run(&arguments, editor));
         }
         Some(Command::Render(arguments)) => {
-            return arguments.how.run(editor, |editor| render::render(&arguments, editor));
+            return arguments.output_args.run(editor, |editor| render::render(&arguments, editor));
         }
         Some(Command::Eval(arguments)) => {
-            return arguments.options.how.run(editor, |editor| render::eval(&arguments, editor));
+            return arguments.options.output_args.run(editor, |editor| render::eval(&arguments, editor));
         }
         Some(Command::CreateSetters(arguments)) => {
-            return arguments.options.how.run(editor, |editor| create_setters(&arguments, editor));
+            return arguments.options.output_args.run(editor, |editor| create_setters(&arguments, editor));
         }
         Some(Command::SetImage(arguments)) => {
-            return arguments.options.how.run(editor, |editor| set_image::run(&arguments, editor));
+            return arguments.options.output_args.run(editor, |editor| set_image::run(&arguments, editor));
         }
-        Some(Command::Get(Get { field, output, paths, which })) => {
-            let reach = reach(&field, &which)?;
+        Some(Command::Get(Get { field, output, paths, select_args })) => {
+            let reach = reach(&field, &select_args)?;
             load("get", &paths, editor)?.note_passed_over(editor);
             let read = |editor: &mut Editor| super::fields::values(&reach, output, editor);
             progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
@@ -72,16 +72,16 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Set(arguments)) => {
             let Set { schema, options, .. } = &arguments;
             return edit("set", options, schema, editor, |workspace, editor| {
-                if options.paths.given.is_empty() && editor.package().ids().next().is_none() {
+                if options.paths.given.is_empty() && editor.resources().ids().next().is_none() {
                     let error = Diagnostic::new("no path follows the field and its value, and stdin is empty");
                     return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
                 }
                 arguments.run(workspace, editor)
             });
         }
-        Some(Command::Unset(Unset { field, schema, options, which })) => {
+        Some(Command::Unset(Unset { field, schema, options, select_args })) => {
             return edit("unset", &options, &schema, editor, |_, editor| {
-                fields::unset(editor, &reach(&field, &which)?)
+                fields::unset(editor, &reach(&field, &select_args)?)
             });
         }
         Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
@@ -89,7 +89,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
             load("list-setters", &arguments.paths, editor)?.note_passed_over(editor);
             let setters =
                 progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
-            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.maker.failure))?;
+            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.spec.failure))?;
             setter_table::render(&setters, arguments.output)
         }
         Some(Command::Schema(SchemaCommand::Merge { files })) => {
@@ -116,18 +116,18 @@ fn edit(
     editor: &mut Editor,
     work: impl FnOnce(&Workspace, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
-    options.how.run(editor, |editor| {
+    options.output_args.run(editor, |editor| {
         let workspace = load(command, &options.paths, editor)?;
         let schemas = load_schemas(schemas, editor)?;
         progress::during("editing", || editor.step(false, &schemas, |editor| work(&workspace, editor)))?;
-        finish(&workspace, &options.how, editor)
+        finish(&workspace, &options.output_args, editor)
     })
 }
 
 fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {
-    let maker = CREATE_SETTERS.maker;
-    let function = CreateSetters::new(&Values::from_pairs(set)).map_err(|error| error.prefixed(maker.failure))?;
-    let workspace = load(maker.name, &options.paths, editor)?;
-    progress::during("editing", || Step::of(maker, function, SchemaSources::default()).apply(editor))?;
-    finish(&workspace, &options.how, editor)
+    let spec = CREATE_SETTERS.spec;
+    let function = CreateSetters::new(&Values::from_pairs(set)).map_err(|error| error.prefixed(spec.failure))?;
+    let workspace = load(spec.name, &options.paths, editor)?;
+    progress::during("editing", || Step::of(spec, function, SchemaSources::default()).apply(editor))?;
+    finish(&workspace, &options.output_args, editor)
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::{Change, print_text, progress, tell};
+use crate::system::{Change, print_stderr, print_text, progress};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -47,7 +47,7 @@ fn text(changes: &[Change], secrets: &[Secrets]) -> String {
     let base = base(changes, &here);
     if base != here {
         let note = format!("note: a file lies outside this folder, so the diff is to be applied in {base:?}");
-        tell([note]);
+        print_stderr([note]);
     }
     let is_coloured =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());

@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::options::{Options, Report};
 use super::paths::Paths;
-use super::select::Which;
+use super::select::SelectArgs;
 use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Query};
-use crate::functions::fields::{self, GivenValue, Reach, Writing};
+use crate::functions::fields::{self, FieldSelection, GivenValue, Writing};
 use crate::krm::FileRef;
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub(super) struct Get {
     #[command(flatten)]
     pub paths: Paths,
     #[command(flatten)]
-    pub which: Which,
+    pub select_args: SelectArgs,
 }
 
 #[derive(Args)]
@@ -48,7 +48,7 @@ pub(super) struct Set {
     #[command(flatten)]
     pub options: Options,
     #[command(flatten)]
-    pub which: Which,
+    pub select_args: SelectArgs,
 }
 
 #[derive(Args)]
@@ -61,13 +61,13 @@ pub(super) struct Unset {
     #[command(flatten)]
     pub options: Options,
     #[command(flatten)]
-    pub which: Which,
+    pub select_args: SelectArgs,
 }
 
 impl Set {
     pub fn run(&self, workspace: &Workspace, editor: &mut Editor) -> Result<()> {
         let mut started = Vec::new();
-        if self.writing() != Writing::WhereItExists && !self.which.is_given() {
+        if self.writing() != Writing::WhereItExists && !self.select_args.is_given() {
             for input in workspace.inputs.iter().filter(|input| input.is_named && input.real.is_some()) {
                 if editor.tree().documents(input.source).next().is_none() {
                     let file = FileRef { path: input.name.as_str().into(), ..FileRef::default() };
@@ -76,8 +76,8 @@ impl Set {
             }
         }
         let value = GivenValue::new(&self.value, self.string);
-        fields::set(editor, &reach(&self.field, &self.which)?, &value, self.writing())?;
-        match started.iter().find(|(_, id)| editor.tree().entries(editor.package().root(*id)).next().is_none()) {
+        fields::set(editor, &reach(&self.field, &self.select_args)?, &value, self.writing())?;
+        match started.iter().find(|(_, id)| editor.tree().entries(editor.resources().root(*id)).next().is_none()) {
             Some((name, _)) => Err(Diagnostic::new(format!("cannot make {} in {name}, which is empty", self.field))
                 .hint("name each item in the path, or leave that file out")),
             None => Ok(()),
@@ -93,12 +93,12 @@ impl Set {
     }
 }
 
-pub(super) fn reach(field: &str, which: &Which) -> Result<Reach> {
-    Ok(Reach { query: Query::field_path(field)?, selector: which.selector()? })
+pub(super) fn reach(field: &str, select_args: &SelectArgs) -> Result<FieldSelection> {
+    Ok(FieldSelection { query: Query::field_path(field)?, selector: select_args.selector()? })
 }
 
 /// A scalar is printed bare, and a collection as a YAML document.
-pub(super) fn values(reach: &Reach, output: Option<Report>, editor: &mut Editor) -> Result<String> {
+pub(super) fn values(reach: &FieldSelection, output: Option<Report>, editor: &mut Editor) -> Result<String> {
     let fields = reach.read(editor)?;
     if output.is_some() {
         return editor.values_as_json(&fields);

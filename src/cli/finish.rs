@@ -2,20 +2,21 @@
 
 use std::process::ExitCode;
 
-use super::options::How;
+use super::options::OutputArgs;
 use super::stdout::Selection;
 use super::workspace::Workspace;
 use super::{changes, diff};
 use crate::diagnostic::{Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
-use crate::system::{Change, Saved, print, print_text, progress, tell, transaction};
+use crate::system::{Change, Saved, print, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
 
-pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> Result<ExitCode> {
+pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
     editor.finish()?;
     editor.restore_helm_annotations(&workspace.from_helm)?;
-    let generated: Vec<NodeId> = editor.package().generated().collect();
-    let prints_resources = how.stdout || (workspace.stream().is_some() && !how.diff && !how.check);
+    let generated: Vec<NodeId> = editor.resources().generated().collect();
+    let prints_resources =
+        output_args.stdout || (workspace.stream().is_some() && !output_args.diff && !output_args.check);
     if !generated.is_empty() && !prints_resources {
         return Err(Diagnostic::new("the pipeline's `resources` add documents, which have no file to go to")
             .hint("use --stdout, or name their files as paths"));
@@ -25,14 +26,14 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
     {
         return Err(Diagnostic::new("the input is empty").hint("pipe YAML to stdin, or name files and folders"));
     }
-    if prints_resources && how.output.is_some() {
+    if prints_resources && output_args.output.is_some() {
         return Err(
             Diagnostic::new("stdout cannot hold both the documents and the report").hint("name files, or add --check")
         );
     }
     let prints_files = prints_resources && (workspace.stream().is_none() || !generated.is_empty());
     let selection = if prints_files { Selection::of(workspace, &generated, editor)? } else { Selection::default() };
-    editor.tell_messages();
+    editor.print_messages();
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
@@ -54,9 +55,11 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
     let mut saved = Saved::default();
     match workspace.stream() {
         // `--check` is for hooks and CI, whose output goes to logs.
-        _ if how.diff && how.check => diff::print_hiding(&changes, &changes::secrets(workspace, &changes, editor))?,
-        _ if how.diff => diff::print(&changes)?,
-        _ if how.check => {}
+        _ if output_args.diff && output_args.check => {
+            diff::print_hiding(&changes, &changes::secrets(workspace, &changes, editor))?
+        }
+        _ if output_args.diff => diff::print(&changes)?,
+        _ if output_args.check => {}
         Some(input) if direct.is_some() => print(|sink| {
             tree.write_to(input.source, sink);
             Result::Ok(())
@@ -67,17 +70,18 @@ pub(super) fn finish(workspace: &Workspace, how: &How, editor: &mut Editor) -> R
         _ if prints_resources => selection.print(tree)?,
         _ => {
             changes::ensure_no_pipe_changes(workspace, tree)?;
-            saved = transaction::files(&changes, &changes::moves(workspace, editor.package()))?;
+            saved = transaction::files(&changes, &changes::moves(workspace, editor.resources()))?;
         }
     }
-    how.print_report(editor).map_err(|error| error.hint(saved.undo()))?;
-    if how.explain {
-        tell(editor.explain());
+    output_args.print_report(editor).map_err(|error| error.hint(saved.undo()))?;
+    if output_args.explain {
+        print_stderr(editor.explain());
     }
     let files = if prints_resources || workspace.stream().is_some() { &[] } else { &changes[..] };
     let edited = if changes.is_empty() && !prints_resources { 0 } else { edited };
-    tell([summary(files, edited, how.diff || how.check) + &omissions(workspace, how, &selection.unlisted, editor)]);
-    Ok(if how.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    print_stderr([summary(files, edited, output_args.diff || output_args.check)
+        + &omissions(workspace, output_args, &selection.unlisted, editor)]);
+    Ok(if output_args.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// `changes` are those to files that are, or would be, written.
@@ -102,10 +106,10 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
 }
 
 /// The end of the summary: what the run has not reached.
-fn omissions(workspace: &Workspace, how: &How, unlisted: &[&str], editor: &Editor) -> String {
+fn omissions(workspace: &Workspace, output_args: &OutputArgs, unlisted: &[&str], editor: &Editor) -> String {
     let mut parts = Vec::from_iter(editor.passed_over());
     // Under `--stdout`, a skipped path that matters is an error.
-    if !how.stdout {
+    if !output_args.stdout {
         parts.extend(workspace.passed_over());
     }
     if !unlisted.is_empty() {

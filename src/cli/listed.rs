@@ -10,7 +10,7 @@ use super::workspace::Workspace;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
-use crate::system::{cannot_read, tidy};
+use crate::system::{cannot_read, normalize};
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Clone)]
@@ -39,7 +39,7 @@ impl<'w> Listed<'w> {
         let mut printable: FxHashSet<PathBuf> =
             workspace.inputs.iter().filter_map(|input| input.real.clone()).collect();
         let sources = generated.iter().map(|&root| editor.tree().document_span(root).0).collect();
-        printable.extend(editor.package().sources.files_of(&sources).map(PathBuf::from));
+        printable.extend(editor.resources().sources.files_of(&sources).map(PathBuf::from));
         let mut seen = FxHashSet::default();
         for top in found {
             if listed.outermost_over(&top.folder).is_some_and(|outermost| outermost.folder == top.folder) {
@@ -96,17 +96,17 @@ impl<'w> Listed<'w> {
             }
             for (_, path, node) in entries(editor.tree(), root, &name)? {
                 // A file that a function has just made is not on disk.
-                let target = folder.join(&path).canonicalize().unwrap_or_else(|_| tidy(&folder.join(&path)));
+                let target = folder.join(&path).canonicalize().unwrap_or_else(|_| normalize(&folder.join(&path)));
                 if printable.contains(&target) {
                     self.files.insert(target);
                 } else if let Some(file) = FILE_NAMES.iter().find(|file| target.join(file).is_file()) {
-                    let name = name_of(&tidy(&Path::new(&name).with_file_name(&path).join(file)));
+                    let name = name_of(&normalize(&Path::new(&name).with_file_name(&path).join(file)));
                     pending.push(open(name, &target.join(file), editor)?);
                 } else {
                     let message = format!("{name} brings in {path:?}, which --stdout would leave out");
                     // By default kustomize refuses a file outside its folder, so building may not help.
                     let hint = if target.is_file() && !self.workspace.is_package {
-                        let file = name_of(&tidy(&Path::new(&name).with_file_name(&path)));
+                        let file = name_of(&normalize(&Path::new(&name).with_file_name(&path)));
                         format!("add {file} as a path and do not exclude it, or {hint}")
                     } else {
                         hint

@@ -12,13 +12,13 @@ use crate::system::print;
 #[derive(Args)]
 pub(super) struct Options {
     #[command(flatten)]
-    pub how: How,
+    pub output_args: OutputArgs,
     #[command(flatten)]
     pub paths: Paths,
 }
 
 #[derive(Args)]
-pub(super) struct How {
+pub(super) struct OutputArgs {
     /// Makes every warning an error
     #[arg(long)]
     pub strict: bool,
@@ -44,7 +44,7 @@ pub(super) enum Report {
     Json,
 }
 
-impl How {
+impl OutputArgs {
     /// Runs a command under these options. After a failure it prints the JSON report, which a
     /// command that succeeds prints itself, while it can still put the files back.
     pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {

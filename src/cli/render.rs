@@ -5,21 +5,21 @@ use std::process::ExitCode;
 
 use super::finish::finish;
 use super::load::{load, named};
-use super::options::How;
+use super::options::OutputArgs;
 use super::render_args::{Eval, Render, Running};
 use super::workspace::{Input, Workspace};
-use crate::diagnostic::{Diagnostic, Result, Site, plural};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
 use crate::krm::{Config, Folder};
-use crate::system::{STDIN, progress, tell};
+use crate::system::{STDIN, print_stderr, progress};
 
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
-    let Render { set, allow_exec, running, how, package } = arguments;
+    let Render { set, allow_exec, running, output_args, package } = arguments;
     let mut runner = runner(running);
     let files = progress::during("rendering", || kpt::render(editor, &mut runner, package, set, *allow_exec))?;
     let workspace = Workspace::of_package(package, files.all.into_iter().map(input).collect())?;
-    conclude(&workspace, &runner, how, editor)
+    conclude(&workspace, &runner, output_args, editor)
 }
 
 pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
@@ -36,7 +36,7 @@ pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
     let mut files = files.all.into_iter();
     workspace.inputs.iter_mut().zip(&mut files).for_each(|(input, file)| input.source = file.source);
     workspace.inputs.extend(files.map(input));
-    conclude(&workspace, &runner, &options.how, editor)
+    conclude(&workspace, &runner, &options.output_args, editor)
 }
 
 fn runner(Running { no_builtin, timeout, image_pull_policy }: &Running) -> Runner {
@@ -47,10 +47,10 @@ fn input(File { name, real, source, read, .. }: File) -> Input {
     Input { name, real, source, read, is_named: false }
 }
 
-fn conclude(workspace: &Workspace, runner: &Runner, how: &How, editor: &mut Editor) -> Result<ExitCode> {
-    editor.tell_messages();
-    tell(runner.summary());
-    finish(workspace, how, editor)
+fn conclude(workspace: &Workspace, runner: &Runner, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
+    editor.print_messages();
+    print_stderr(runner.summary());
+    finish(workspace, output_args, editor)
 }
 
 fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Result<Config> {
@@ -60,7 +60,7 @@ fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Resul
     }
     let (name, location) = (if is_piped { STDIN.into() } else { path.display().to_string() }, named(path, editor)?);
     match editor.documents(&location)?[..] {
-        [root] => Config::new(editor.tree(), Site::new(&name, root), Folder::of_file(path)),
+        [root] => Config::new(editor.tree(), ConfigLocation::new(&name, root), Folder::of_file(path)),
         ref roots => {
             Err(Diagnostic::new(format!("{name} must hold one config, but holds {}", plural(roots.len(), "document"))))
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::options::{How, Options, setter};
+use super::options::{Options, OutputArgs, setter};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -23,7 +23,7 @@ pub(super) struct Render {
     #[command(flatten)]
     pub running: Running,
     #[command(flatten)]
-    pub how: How,
+    pub output_args: OutputArgs,
     /// The folder of the Kptfile
     #[arg(value_name = "PKG", default_value = ".")]
     pub package: PathBuf,

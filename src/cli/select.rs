@@ -7,7 +7,7 @@ use crate::krm::{Matching, Selector, SelectorConfig};
 
 #[derive(Args)]
 #[command(next_help_heading = "Selecting resources")]
-pub(super) struct Which {
+pub(super) struct SelectArgs {
     /// Their kind. Like the group, name and namespace, it is a regex that must match the whole text
     #[arg(long)]
     kind: Option<String>,
@@ -28,7 +28,7 @@ pub(super) struct Which {
     field_selector: Vec<String>,
 }
 
-impl Which {
+impl SelectArgs {
     pub fn is_given(&self) -> bool {
         let Self { kind, group, name, namespace, selector, field_selector } = self;
         [kind, group, name, namespace].iter().any(|text| text.is_some()) || selector.len() + field_selector.len() > 0

@@ -15,20 +15,20 @@ use crate::functions::registry::{SET_IMAGE, Step};
 use crate::schema::SchemaSources;
 use crate::system::progress;
 
-pub(super) fn run(SetImage { first, from, options, which }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
+pub(super) fn run(SetImage { first, from, options, select_args }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
     let Paths { exclude, given } = &options.paths;
     // With --from, the first argument is a path like the others.
     let given = first.iter().filter(|_| from.is_some()).chain(given).cloned().collect();
     let paths = Paths { exclude: exclude.clone(), given };
-    let selector = which.is_given().then(|| which.selector()).transpose()?;
+    let selector = select_args.is_given().then(|| select_args.selector()).transpose()?;
     let updates = match from {
         Some(from) => versions_in(from, &paths, editor.sibling())?,
         None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
     };
-    let workspace = load(SET_IMAGE.maker.name, &paths, editor)?;
+    let workspace = load(SET_IMAGE.spec.name, &paths, editor)?;
     let function = SetImages { updates, command: Some(Command { selector }) };
-    progress::during("editing", || Step::of(SET_IMAGE.maker, function, SchemaSources::default()).apply(editor))?;
-    finish(&workspace, &options.how, editor)
+    progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
+    finish(&workspace, &options.output_args, editor)
 }
 
 /// The folder has an editor of its own, so that no selector or edit reaches it.
@@ -43,6 +43,6 @@ fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updat
         source.fail(error);
         Diagnostic::new(format!("no versions can be taken from {name}"))
     });
-    source.tell_messages();
+    source.print_messages();
     updates
 }

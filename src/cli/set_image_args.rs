@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::options::Options;
-use super::select::Which;
+use super::select::SelectArgs;
 
 #[derive(Args)]
 #[command(
@@ -27,5 +27,5 @@ pub(super) struct SetImage {
     #[command(flatten)]
     pub options: Options,
     #[command(flatten)]
-    pub which: Which,
+    pub select_args: SelectArgs,
 }

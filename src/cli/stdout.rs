@@ -7,7 +7,7 @@ use super::workspace::{Input, Workspace};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::config_kinds;
-use crate::krm::{API_VERSION, LOCAL_CONFIG, Package, Role};
+use crate::krm::{API_VERSION, LOCAL_CONFIG, Resources, Role};
 use crate::system::{SkipReason, Skipped, print};
 use crate::yaml::{NodeId, Path, Tree};
 
@@ -39,10 +39,12 @@ impl<'w> Selection<'w> {
         }
         let mut selection = Self::default();
         for input in &workspace.inputs {
-            selection.add(input, workspace, &listed, editor.package())?;
+            selection.add(input, workspace, &listed, editor.resources())?;
         }
-        selection.roots.extend(generated.iter().filter(|&&root| is_printed(editor.package(), root, Inclusion::Found)));
-        if selection.roots.is_empty() && editor.package().deleted_count() == 0 {
+        selection
+            .roots
+            .extend(generated.iter().filter(|&&root| is_printed(editor.resources(), root, Inclusion::Found)));
+        if selection.roots.is_empty() && editor.resources().deleted_count() == 0 {
             return Err(Diagnostic::new("there are no resources to print").hint(
                 "of a folder, --stdout leaves out configs, documents with no `kind`, and files that its kustomization does not list",
             ));
@@ -50,7 +52,7 @@ impl<'w> Selection<'w> {
         Ok(selection)
     }
 
-    fn add(&mut self, input: &'w Input, workspace: &Workspace, listed: &Listed, package: &Package) -> Result<()> {
+    fn add(&mut self, input: &'w Input, workspace: &Workspace, listed: &Listed, package: &Resources) -> Result<()> {
         let (tree, real) = (&package.tree, input.real.as_ref());
         if real.is_some_and(|real| workspace.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
             let error = Diagnostic::new(format!("the pipe {} is empty", input.name));
@@ -111,7 +113,7 @@ fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Workspace) -> Di
 }
 
 /// Of a folder, only what a cluster would take is printed.
-fn is_printed(package: &Package, root: NodeId, inclusion: Inclusion) -> bool {
+fn is_printed(package: &Resources, root: NodeId, inclusion: Inclusion) -> bool {
     let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
     let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
     let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");

@@ -9,28 +9,28 @@ use crate::yaml::NodeId;
 
 /// A part of a config, as in `functionConfig, patches[0].target`.
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct ConfigLocation {
     pub node: NodeId,
-    origin: Rc<SiteOrigin>,
+    origin: Rc<ConfigFile>,
     path: String,
 }
 
 #[derive(Debug)]
-struct SiteOrigin {
+struct ConfigFile {
     /// The config, or a file that it names.
     name: Box<str>,
     /// Where a selector's `file` starts.
     folder: PathBuf,
 }
 
-impl Site {
+impl ConfigLocation {
     pub fn new(origin: &str, node: NodeId) -> Self {
-        Self { node, origin: Rc::new(SiteOrigin { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
+        Self { node, origin: Rc::new(ConfigFile { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
     }
 
     /// The same part, of a config that lies in `folder`.
     pub fn in_folder(self, folder: &Path) -> Self {
-        Self { origin: Rc::new(SiteOrigin { name: self.origin.name.clone(), folder: folder.into() }), ..self }
+        Self { origin: Rc::new(ConfigFile { name: self.origin.name.clone(), folder: folder.into() }), ..self }
     }
 
     pub fn folder(&self) -> &Path {
@@ -63,7 +63,7 @@ impl Site {
     }
 }
 
-impl fmt::Display for Site {
+impl fmt::Display for ConfigLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.path.is_empty() {
             f.write_str(&self.origin.name)

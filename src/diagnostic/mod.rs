@@ -12,7 +12,7 @@ use std::rc::Rc;
 use crate::system;
 use crate::yaml::{self, NodeId, Position, SyntaxError};
 
-pub use config_location::Site;
+pub use config_location::ConfigLocation;
 pub use inline_hint::{MOST_CANDIDATES, inline_suggestion};
 pub use resource_ref::{FileRef, Identity};
 pub use suggest::{bare_listing, did_you_mean, listing, nearest, plural};
@@ -58,7 +58,7 @@ pub struct Parts {
 
 #[derive(Clone, Debug, Default)]
 struct Detail {
-    site: Option<Site>,
+    site: Option<ConfigLocation>,
     hint: Option<String>,
     node: Option<NodeId>,
     /// For text that did not parse, and so has no nodes.
@@ -124,7 +124,7 @@ impl Diagnostic {
     }
 
     /// The part of the config that led here.
-    pub fn caused_by(mut self, site: &Site) -> Self {
+    pub fn caused_by(mut self, site: &ConfigLocation) -> Self {
         self.detail().site.get_or_insert_with(|| site.clone());
         self
     }
@@ -158,7 +158,7 @@ impl Diagnostic {
     }
 
     /// The part of the config that led here, and the hint.
-    pub fn cause(&self) -> (Option<&Site>, Option<&str>) {
+    pub fn cause(&self) -> (Option<&ConfigLocation>, Option<&str>) {
         self.detail.as_ref().map_or((None, None), |detail| (detail.site.as_ref(), detail.hint.as_deref()))
     }
 

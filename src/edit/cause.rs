@@ -2,39 +2,39 @@
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Site, listing, plural};
+use crate::diagnostic::{ConfigLocation, listing, plural};
 
 pub(super) const HIDDEN: &str = "<hidden>";
 const REJECT: &str = "`reject: [{fieldSelector: sops}]` or --exclude";
 
 /// Knows whether a value was read at or under a Secret. Values reach messages only through this.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Veil {
-    pub(super) hides: bool,
+pub struct Sensitivity {
+    pub(super) is_secret: bool,
 }
 
-impl Veil {
+impl Sensitivity {
     /// For a value that is made of two.
     pub fn and(self, other: Self) -> Self {
-        Self { hides: self.hides || other.hides }
+        Self { is_secret: self.is_secret || other.is_secret }
     }
 
     /// For leaving a value out of a list that others are chosen from.
-    pub fn hides(self) -> bool {
-        self.hides
+    pub fn is_secret(self) -> bool {
+        self.is_secret
     }
 
     pub fn show(self, text: &str) -> &str {
-        if self.hides { HIDDEN } else { text }
+        if self.is_secret { HIDDEN } else { text }
     }
 
     pub fn quote(self, text: &str) -> String {
-        if self.hides { HIDDEN.into() } else { format!("{text:?}") }
+        if self.is_secret { HIDDEN.into() } else { format!("{text:?}") }
     }
 
     /// The texts in quotes, or else how many of `noun` there are.
     pub fn list<T: AsRef<str>>(self, texts: &[T], noun: &str) -> String {
-        if self.hides { plural(texts.len(), noun) } else { listing(texts) }
+        if self.is_secret { plural(texts.len(), noun) } else { listing(texts) }
     }
 }
 
@@ -51,12 +51,12 @@ pub(super) enum Wording {
 pub struct Cause {
     /// A patch, a setter or a command, as the user would call it.
     pub(super) name: Rc<str>,
-    pub(super) site: Option<Site>,
+    pub(super) site: Option<ConfigLocation>,
     pub(super) wording: Wording,
     /// Of the value that is being copied.
-    pub(super) veil: Veil,
+    pub(super) sensitivity: Sensitivity,
     /// How a resource is kept from it.
-    pub(super) spared_by: &'static str,
+    pub(super) exclude_hint: &'static str,
 }
 
 impl Cause {
@@ -66,18 +66,18 @@ impl Cause {
             name: name.into(),
             site: None,
             wording: Wording::Each { result: result.into(), fuller: None },
-            veil: Veil::default(),
-            spared_by: REJECT,
+            sensitivity: Sensitivity::default(),
+            exclude_hint: REJECT,
         }
     }
 
-    pub fn patch(site: Site) -> Self {
+    pub fn patch(site: ConfigLocation) -> Self {
         Self {
             name: site.short().into(),
             site: Some(site),
             wording: Wording::Patch,
-            veil: Veil::default(),
-            spared_by: REJECT,
+            sensitivity: Sensitivity::default(),
+            exclude_hint: REJECT,
         }
     }
 
@@ -90,21 +90,21 @@ impl Cause {
     }
 
     /// The same cause, from this part of a config.
-    pub fn at(&self, site: Site) -> Self {
+    pub fn at(&self, site: ConfigLocation) -> Self {
         Self { name: self.name.clone(), site: Some(site), wording: self.wording.clone(), ..*self }
     }
 
     /// For writing what [`Editor::copy`](super::Editor::copy) gave.
-    pub fn carrying(self, veil: Veil) -> Self {
-        Self { veil: self.veil.and(veil), ..self }
+    pub fn carrying(self, sensitivity: Sensitivity) -> Self {
+        Self { sensitivity: self.sensitivity.and(sensitivity), ..self }
     }
 
     /// For a function that has no `reject`.
-    pub fn spared_by(self, spared_by: &'static str) -> Self {
-        Self { spared_by, ..self }
+    pub fn exclude_hint(self, exclude_hint: &'static str) -> Self {
+        Self { exclude_hint, ..self }
     }
 
-    pub fn site(&self) -> Option<&Site> {
+    pub fn site(&self) -> Option<&ConfigLocation> {
         self.site.as_ref()
     }
 }

@@ -9,10 +9,10 @@ use tracing::span::EnteredSpan;
 use super::Cause;
 use super::guards::ApiServerChecks;
 use super::journal::{Entry, Journal};
-use super::query::Route;
+use super::query::InternedPath;
 use super::run_setters::RunSetters;
-use crate::diagnostic::{Diagnostic, Result, Severity, Site};
-use crate::krm::{Package, ResourceId};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
+use crate::krm::{ResourceId, Resources};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
 
@@ -25,13 +25,13 @@ pub struct Editor {
     pub setters: RunSetters,
     /// The edited documents are printed, and no file is written.
     pub prints_only: bool,
-    pub(super) package: Package,
+    pub(super) resources: Resources,
     pub(super) schemas: Schemas,
     pub(super) journal: Journal,
     pub(super) api_server: ApiServerChecks,
     pub(super) cause: Rc<Cause>,
     /// The empty path, from which shared ones lead.
-    pub(super) top: Route,
+    pub(super) top: InternedPath,
     /// Every warning is an error.
     strict: bool,
     /// Counts the changes, after any of which a path may lead to another node.
@@ -55,12 +55,12 @@ impl Default for Editor {
         Self {
             setters: RunSetters::default(),
             prints_only: false,
-            package: Package::new(),
+            resources: Resources::new(),
             schemas: Schemas::default(),
             journal: Journal::default(),
             api_server: ApiServerChecks::default(),
             cause: Rc::new(Cause::new("the command", "changed")),
-            top: Route::top(),
+            top: InternedPath::top(),
             strict: false,
             version: 0,
             schema_version: 0,
@@ -75,7 +75,7 @@ impl Default for Editor {
 
 impl Editor {
     /// Honours `INLAY_STRICT`, `INLAY_LOG` and `INLAY_WORK_LIMIT`.
-    pub fn follow_env(&mut self) -> Result<()> {
+    pub fn read_environment(&mut self) -> Result<()> {
         let is_on = |name| {
             std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
         };
@@ -89,7 +89,7 @@ impl Editor {
                 Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(usize::MAX),
                 parsed => parsed.ok(),
             });
-            self.package.tree.work.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
+            self.resources.tree.work.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
         }
         Ok(())
     }
@@ -97,16 +97,16 @@ impl Editor {
     /// An empty editor with the same work limit.
     pub fn sibling(&self) -> Self {
         let mut sibling = Self::default();
-        sibling.package.tree.work.limit = self.tree().work.limit;
+        sibling.resources.tree.work.limit = self.tree().work.limit;
         sibling
     }
 
     pub fn tree(&self) -> &Tree {
-        &self.package.tree
+        &self.resources.tree
     }
 
-    pub fn package(&self) -> &Package {
-        &self.package
+    pub fn resources(&self) -> &Resources {
+        &self.resources
     }
 
     pub fn schemas(&mut self) -> &mut Schemas {
@@ -133,13 +133,13 @@ impl Editor {
         let (was_strict, cause) = (self.strict, self.cause.clone());
         self.strict |= strict;
         self.schemas.push(schemas);
-        self.package.settle_roles();
+        self.resources.resolve_roles();
         self.find_secret_setters();
         self.named_sealed.clear();
         self.warned_sealed.clear();
         let outcome = run(self);
-        self.follow_lists();
-        self.package.end_step().into_iter().for_each(|id| self.outdate_schema(id));
+        self.refresh_lists();
+        self.resources.end_step().into_iter().for_each(|id| self.invalidate_schema(id));
         self.journal.entries.push(Entry::EndOfStep);
         self.schemas.pop(schemas);
         (self.strict, self.cause) = (was_strict, cause);
@@ -162,27 +162,27 @@ impl Editor {
     /// As [`Self::resume`], for a patch or a target, which has a span in the trace while the guard lives.
     pub fn begin(&mut self, cause: &Rc<Cause>) -> EnteredSpan {
         self.resume(cause);
-        tracing::debug_span!("patch", at = %cause.site().map_or(&*cause.name, Site::short)).entered()
+        tracing::debug_span!("patch", at = %cause.site().map_or(&*cause.name, ConfigLocation::short)).entered()
     }
 
     /// The trace's span for the work on one resource.
     pub fn visit(&self, id: ResourceId) -> EnteredSpan {
-        self.tree().read_ahead(self.package.root(id));
+        self.tree().read_ahead(self.resources.root(id));
         self.tree().work.add(2);
-        let span = tracing::debug_span!("resource", id = %self.package.identity(id)).entered();
+        let span = tracing::debug_span!("resource", id = %self.resources.identity(id)).entered();
         tracing::debug!("selected");
         span
     }
 
-    pub(super) fn follow_lists(&mut self) {
-        self.package.follow_lists().into_iter().for_each(|id| self.outdate_schema(id));
+    pub(super) fn refresh_lists(&mut self) {
+        self.resources.refresh_lists().into_iter().for_each(|id| self.invalidate_schema(id));
     }
 
     /// After an edit to what may be a CRD, or a schema that a config names.
-    pub(super) fn outdate_schema(&mut self, id: ResourceId) {
-        self.schemas.outdate_source(self.package.root(id));
-        if let Some((kind, _)) = self.package.defined_by(id) {
-            self.schemas.outdate_kind(&kind);
+    pub(super) fn invalidate_schema(&mut self, id: ResourceId) {
+        self.schemas.invalidate_source(self.resources.root(id));
+        if let Some((kind, _)) = self.resources.defined_by(id) {
+            self.schemas.invalidate_kind(&kind);
         }
     }
 

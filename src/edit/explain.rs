@@ -61,7 +61,7 @@ impl Editor {
         let (mut lines, mut text, mut outcome) = (Lines::default(), String::new(), Ok(()));
         let mut entry = |field: &Field, node| {
             let (file, line) = self.line_of(node, &mut lines).unzip();
-            let (resource, path) = (self.package.identity(field.resource).to_string(), field.path.to_string());
+            let (resource, path) = (self.resources.identity(field.resource).to_string(), field.path.to_string());
             self.tree().spend(resource.len() + path.len())?;
             let value = to_json(&self.tree().bare_value(node)?);
             Result::Ok(json!({"file": file, "line": line, "resource": resource, "field": path, "value": value}))
@@ -90,7 +90,7 @@ impl Editor {
 
     fn line_of(&self, node: NodeId, lines: &mut Lines) -> Option<(&str, usize)> {
         let (source, line) = lines.of(self.tree(), node)?;
-        Some((self.package.sources.name(source)?, line))
+        Some((self.resources.sources.name(source)?, line))
     }
 
     /// After a failure there are none, as nothing has changed.
@@ -101,7 +101,7 @@ impl Editor {
     }
 
     fn explained_one<'e>(&'e self, change: &'e Change, lines: &mut Lines) -> Explained<'e> {
-        let resource = self.package.resource(change.resource);
+        let resource = self.resources.resource(change.resource);
         let (file, line) = self.line_of(change.node, lines).unzip();
         // It may have become a Secret since.
         let is_hidden = self.tainted.contains(&resource.root) && resource.identity.kind == "Secret";
@@ -111,7 +111,7 @@ impl Editor {
         });
         let is_patch = matches!(change.cause.wording, Wording::Patch);
         let written_at = lines.at(self.tree(), change.origin).filter(|_| is_patch);
-        let written_at = written_at.and_then(|(source, line)| Some((self.package.sources.name(source)?, line)));
+        let written_at = written_at.and_then(|(source, line)| Some((self.resources.sources.name(source)?, line)));
         let site = change.cause.site.as_ref();
         let cause = match site.map(|site| (site, written_at.or_else(|| self.line_of(site.node, lines)))) {
             Some((site, Some((config, line)))) => format!("{config}:{line}, {}", site.short()),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Cause;
 use super::cause::Wording;
 use super::explain::to_json;
-use super::query::{Address, Route};
+use super::query::{Address, InternedPath};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, Origin, Path, Step, Value};
@@ -96,7 +96,7 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub fn address(&mut self, route: &Route) -> Rc<Address> {
+    pub fn address(&mut self, route: &InternedPath) -> Rc<Address> {
         route.address().unwrap_or_else(|| self.own_address(route))
     }
 

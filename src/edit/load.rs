@@ -5,107 +5,109 @@ use std::rc::Rc;
 
 use super::Editor;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::krm::{Config, FileRef, Folder, HelmAnnotations, Location, Origin, Package, ResourceId, ResourceList, Role};
+use crate::krm::{
+    Config, Disposition, FileRef, Folder, HelmAnnotations, Location, ResourceId, ResourceList, Resources, Role,
+};
 use crate::yaml::{NodeId, NotEmbedded, SourceId};
 
 impl Editor {
     /// Parses a text that diagnostics may point into, by `name`.
     pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
-        self.package.parse(name, text)
+        self.resources.parse(name, text)
     }
 
     /// Parses a text whose lines mean nothing to the user.
     pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
-        self.package.parse_unnamed(name, text)
+        self.resources.parse_unnamed(name, text)
     }
 
     /// Makes room for that many files at once, which spares growing step by step.
     pub fn expect_files(&mut self, count: usize) {
-        self.package.expect_files(count);
+        self.resources.expect_files(count);
     }
 
     /// Parses a file once, however often it is named. `real` has no links in it.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
-        self.package.open(name, real)
+        self.resources.open(name, real)
     }
 
     /// The same, for a file whose text may have been read already.
     pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
-        self.package.open_with(name, real, text)
+        self.resources.open_with(name, real, text)
     }
 
     pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
-        self.package.documents(location)
+        self.resources.documents(location)
     }
 
     /// The mapping or list that a string holds. Several documents come as a list of them.
     pub fn embedded(&mut self, node: NodeId) -> std::result::Result<NodeId, NotEmbedded> {
-        self.package.tree.embedded(node)
+        self.resources.tree.embedded(node)
     }
 
     /// Takes a document as one that is written back where it was.
     pub fn add_item(&mut self, root: NodeId, role: Role, file: Option<FileRef>) -> ResourceId {
-        let id = self.take_in(root, role, Origin::Item);
-        self.package.set_file(id, file.map(Rc::new));
+        let id = self.take_in(root, role, Disposition::Item);
+        self.resources.set_file(id, file.map(Rc::new));
         id
     }
 
     /// For an item whose file was named on the command line, and so is meant whatever its role.
     pub fn set_named(&mut self, id: ResourceId) {
-        self.package.set_named(id);
+        self.resources.set_named(id);
     }
 
     /// Takes a document as a resource that goes after all others.
     pub fn add_generated(&mut self, root: NodeId) -> ResourceId {
-        self.take_in(root, Role::Ordinary, Origin::Generated)
+        self.take_in(root, Role::Ordinary, Disposition::Generated)
     }
 
-    fn take_in(&mut self, root: NodeId, role: Role, origin: Origin) -> ResourceId {
-        let id = self.package.add(root, role, origin);
-        self.package.with_members(id).into_iter().for_each(|id| self.outdate_schema(id));
+    fn take_in(&mut self, root: NodeId, role: Role, disposition: Disposition) -> ResourceId {
+        let id = self.resources.add(root, role, disposition);
+        self.resources.with_members(id).into_iter().for_each(|id| self.invalidate_schema(id));
         id
     }
 
     /// Gives a document a role, and takes it as one that is never written if it is not yet known.
     pub fn add_support(&mut self, root: NodeId, role: Role) {
-        self.package.add_support(root, role);
+        self.resources.add_support(root, role);
     }
 
     /// The documents of a file that is part of a config. Setters reach them like any others.
     pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
-        self.package.support_file(folder, path, role)
+        self.resources.support_file(folder, path, role)
     }
 
     /// Leaves an item out of the answer, though no edit has deleted it.
     pub fn leave_out(&mut self, id: ResourceId) {
-        self.package.delete(id);
+        self.resources.delete(id);
     }
 
     /// The built-in types and the schemas in force, as one OpenAPI document.
     pub fn merged_openapi(&mut self) -> Result<String> {
-        crate::schema::merged_openapi(&mut self.schemas, &mut self.package)
+        crate::schema::merged_openapi(&mut self.schemas, &mut self.resources)
     }
 
     /// Makes the tree hold all that was done, so that it can be written.
     pub fn finish(&mut self) -> Result<()> {
-        self.follow_lists();
+        self.refresh_lists();
         self.report_violations();
-        self.package.settle_roles();
+        self.resources.resolve_roles();
         self.version += 1;
-        self.package.sweep()
+        self.resources.sweep()
     }
 
     /// Ends each text with a line break, so that its documents can follow one another.
     pub fn terminate_all(&mut self) {
-        self.package.tree.terminate_all();
+        self.resources.tree.terminate_all();
     }
 
     pub fn read_list(&mut self, input: String) -> Result<ResourceList> {
-        ResourceList::read(input, &mut self.package)
+        ResourceList::read(input, &mut self.resources)
     }
 
     pub fn config_of(&mut self, list: &ResourceList) -> Result<Option<Config>> {
-        list.config(&mut self.package)
+        list.config(&mut self.resources)
     }
 
     /// Makes the items fit to go back to the orchestrator.
@@ -114,20 +116,20 @@ impl Editor {
         if let Some(passed_over) = self.passed_over() {
             self.inform(Diagnostic::new(passed_over));
         }
-        self.hand_back(|package, messages| list.finish(package, messages))
+        self.hand_back(|resources, messages| list.finish(resources, messages))
     }
 
     pub fn hide_helm_annotations(&mut self, stream: SourceId) -> HelmAnnotations {
-        HelmAnnotations::hide(&mut self.package, stream)
+        HelmAnnotations::hide(&mut self.resources, stream)
     }
 
     pub fn restore_helm_annotations(&mut self, hidden: &HelmAnnotations) -> Result<()> {
-        self.hand_back(|package, messages| hidden.restore(package, messages))
+        self.hand_back(|resources, messages| hidden.restore(resources, messages))
     }
 
-    fn hand_back(&mut self, restore: impl FnOnce(&mut Package, &mut Vec<Diagnostic>) -> Result<()>) -> Result<()> {
+    fn hand_back(&mut self, restore: impl FnOnce(&mut Resources, &mut Vec<Diagnostic>) -> Result<()>) -> Result<()> {
         let mut messages = Vec::new();
-        let outcome = restore(&mut self.package, &mut messages);
+        let outcome = restore(&mut self.resources, &mut messages);
         for message in messages {
             if message.severity == Severity::Warning { self.warn(message) } else { self.inform(message) }
         }

@@ -20,8 +20,8 @@ mod select;
 mod trace;
 mod write;
 
-pub use cause::{Cause, Veil};
+pub use cause::{Cause, Sensitivity};
 pub use editor::{Editor, Function};
-pub use query::{Field, Fields, IfMissing, Miss, Next, Place, Query, Slip, Why, is_slip};
+pub use query::{Field, Fields, IfMissing, Miss, Next, Place, Query, TypoCheck, Why, is_typo};
 pub use redact::Redactor;
 pub use reject::Rejects;

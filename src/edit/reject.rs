@@ -1,7 +1,7 @@
 //! `reject`: the selected resources that a patch or a replacement leaves alone.
 
 use super::Editor;
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::krm::{Located, Matching, ResourceId, Selector, SelectorConfig};
 
 #[derive(Default)]
@@ -12,13 +12,13 @@ pub struct Rejects {
 }
 
 struct Entry {
-    site: Site,
+    site: ConfigLocation,
     selector: Selector,
 }
 
 impl Rejects {
     /// `site` is what has the key `reject`.
-    pub fn compile(entries: &[Located<SelectorConfig>], matching: Matching, site: &Site) -> Result<Self> {
+    pub fn compile(entries: &[Located<SelectorConfig>], matching: Matching, site: &ConfigLocation) -> Result<Self> {
         let entries = entries.iter().enumerate().map(|(index, Located { node, value })| {
             let site = site.part(format_args!("reject[{index}]"), *node);
             Ok(Entry { selector: Selector::compile(value, matching, &site)?, site })
@@ -40,7 +40,7 @@ impl Rejects {
                 true => {
                     Diagnostic::new(format!("the target ({target}) selects no resource that `reject` lets through"))
                 }
-                false => target.explain_miss(editor.package(), "the target"),
+                false => target.explain_miss(editor.resources(), "the target"),
             });
         }
         Ok(ids)
@@ -50,14 +50,15 @@ impl Rejects {
         let mut is_rejected = vec![false; ids.len()];
         let mut half_matches = Vec::new();
         for Entry { site, selector } in &self.entries {
-            selector.vet(editor.package()).map_err(|error| error.caused_by(site))?;
+            selector.validate(editor.resources()).map_err(|error| error.caused_by(site))?;
             let (mut whole, mut half) = (0, Vec::new());
             for (position, &id) in ids.iter().enumerate() {
                 let fields =
                     if selector.field_tests().is_empty() { None } else { Some(editor.has_fields(id, selector)?) };
-                let package = editor.package();
-                let parts = [selector.matches_identity(package, id), selector.matches_metadata(package, id), fields];
-                package.tree.check_work(1)?;
+                let resources = editor.resources();
+                let parts =
+                    [selector.matches_identity(resources, id), selector.matches_metadata(resources, id), fields];
+                resources.tree.check_work(1)?;
                 match (parts.contains(&Some(true)), parts.contains(&Some(false))) {
                     (true, false) => (is_rejected[position], whole) = (true, whole + 1),
                     (true, true) if fields.is_none() && self.has_twin => half.push(position),
@@ -74,11 +75,11 @@ impl Rejects {
             }
         }
         let is_edited =
-            |position: usize| !is_rejected[position] && target.is_offered(editor.package().resource(ids[position]));
+            |position: usize| !is_rejected[position] && target.is_offered(editor.resources().resource(ids[position]));
         if let Some((site, position)) = half_matches.into_iter().find(|&(_, position)| is_edited(position)) {
             let message = "only some fields of this `reject` entry hold for the resource, so kustomize would spare it and Inlay would not";
             let hint = "to reject by either, give the labels or annotations an entry of their own; to reject by both, write the name or kind as a `fieldSelector`, such as metadata.name=db";
-            return Err(site.error(message).hint(hint).about(editor.package(), ids[position]));
+            return Err(site.error(message).hint(hint).about(editor.resources(), ids[position]));
         }
         Ok(ids.into_iter().zip(is_rejected).filter(|(_, is_rejected)| !is_rejected).map(|(id, _)| id).collect())
     }

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::Editor;
 use super::journal::{Change, Entry, Journal, Op};
 use crate::diagnostic::{Diagnostic, Result, Severity, plural};
-use crate::krm::{Origin, Package, ResourceList, Results};
-use crate::system::{print, tell};
+use crate::krm::{Disposition, ResourceList, Resources, Results};
+use crate::system::{print, print_stderr};
 use crate::yaml::{Path, Step};
 
 /// Finding a diagnostic's line takes a pass over its file, and nobody reads thousands.
@@ -19,7 +19,7 @@ const NAMED: usize = 8;
 
 impl Editor {
     /// Prints the errors, warnings and notes that are new. Notes of one cause are printed once.
-    pub fn tell_messages(&mut self) {
+    pub fn print_messages(&mut self) {
         let (mut shown, mut notes) = (Vec::<(&Diagnostic, usize)>::new(), FxHashMap::default());
         for message in self.journal.messages(self.journal.told).into_iter().filter(|it| it.severity != Severity::Info) {
             let (site, hint) = message.cause();
@@ -36,18 +36,18 @@ impl Editor {
             lines.extend((more > 0).then(|| format!("  and the like in {}", plural(more, "more place"))));
         }
         lines.extend(shown.len().checked_sub(MAX_SHOWN + 1).map(|more| format!("and {} more like these", more + 1)));
-        tell(lines);
+        print_stderr(lines);
         self.journal.told = self.journal.entries.len();
     }
 
     /// How many documents were changed, added, moved or deleted. A `List` counts by its items.
     pub fn changed_count(&self) -> usize {
-        let resources = self.package.ids().map(|id| self.package.resource(id));
-        let written = resources.filter(|resource| resource.origin != Origin::Support && !resource.is_list);
+        let resources = self.resources.ids().map(|id| self.resources.resource(id));
+        let written = resources.filter(|resource| resource.disposition != Disposition::Support && !resource.is_list);
         let placed = self.placed();
         let changed =
             written.filter(|resource| self.tree().is_edited(resource.root) || placed.contains(&resource.root));
-        changed.count() + self.package.deleted_count()
+        changed.count() + self.resources.deleted_count()
     }
 
     /// For a person.
@@ -62,30 +62,31 @@ impl Editor {
 
     /// Prints the ResourceList with its results; after a failure, with its items as they came in.
     pub fn answer(&mut self, list: &ResourceList) -> Result<()> {
-        let Self { package, journal, tainted, .. } = self;
+        let Self { resources, journal, tainted, .. } = self;
         if journal.has_failed {
-            return print(|sink| list.write_unedited(&package.tree, &journal.messages(0), sink));
+            return print(|sink| list.write_unedited(&resources.tree, &journal.messages(0), sink));
         }
-        let is_hidden =
-            |package: &Package, change: &Change| change.is_hidden || tainted.contains(&package.root(change.resource));
+        let is_hidden = |resources: &Resources, change: &Change| {
+            change.is_hidden || tainted.contains(&resources.root(change.resource))
+        };
         print(|sink| {
-            list.write(package, &|package, results| write_results(journal, package, &is_hidden, results), sink)
+            list.write(resources, &|resources, results| write_results(journal, resources, &is_hidden, results), sink)
         })
     }
 }
 
 fn write_results(
     journal: &Journal,
-    package: &Package,
-    is_hidden: &dyn Fn(&Package, &Change) -> bool,
+    resources: &Resources,
+    is_hidden: &dyn Fn(&Resources, &Change) -> bool,
     results: &mut Results,
 ) {
     let mut by_patches: Vec<&Change> = Vec::new();
     for entry in &journal.entries {
         match entry {
             Entry::Message(message) => results.diagnostic(message),
-            Entry::Change(change) => match change.message(is_hidden(package, change)) {
-                Some(message) => results.change(message, package.resource(change.resource), &change.field.text),
+            Entry::Change(change) => match change.message(is_hidden(resources, change)) {
+                Some(message) => results.change(message, resources.resource(change.resource), &change.field.text),
                 None => by_patches.push(change),
             },
             Entry::EndOfStep => {
@@ -97,7 +98,7 @@ fn write_results(
                     if !std::ptr::eq(last.0, patched.field) && last.0 != patched.field {
                         last = (patched.field, Path(patched.field.to_vec()).to_string());
                     }
-                    results.change(&patched.message(), package.resource(changes[0].resource), &last.1);
+                    results.change(&patched.message(), resources.resource(changes[0].resource), &last.1);
                 }
             }
         }

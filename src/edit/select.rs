@@ -1,7 +1,7 @@
 //! The resources that a selector reaches, and those that their roles keep from it.
 
 use super::query::is_typo_in_name;
-use super::{Editor, IfMissing, Query, Slip};
+use super::{Editor, IfMissing, Query, TypoCheck};
 use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::krm::{FieldTest, GROUP, ResourceId, Role, Selector};
 use crate::yaml::Scalar;
@@ -17,13 +17,13 @@ impl Editor {
 
     /// Those of `ids` whose roles let an edit by this selector reach them.
     pub(super) fn offered(&mut self, selector: &Selector, mut ids: Vec<ResourceId>) -> Result<Vec<ResourceId>> {
-        let package = &self.package;
+        let resources = &self.resources;
         ids.retain(|&id| {
-            let is_offered = selector.is_offered(package.resource(id));
+            let is_offered = selector.is_offered(resources.resource(id));
             self.passed_over.extend((!is_offered).then_some(id));
             is_offered
         });
-        let has = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| ids.iter().any(|&id| wanted(package.resource(id)));
+        let has = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| ids.iter().any(|&id| wanted(resources.resource(id)));
         if selector.names_only_kind("Kustomization")
             && has(&|it| it.is_kustomizes_own())
             && has(&|it| it.identity.group() == FLUX_GROUP)
@@ -39,7 +39,7 @@ impl Editor {
     pub fn select_to_read(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
         let all = self.select_any(selector)?;
         let resources = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| -> Vec<_> {
-            all.iter().copied().filter(|&id| wanted(self.package.resource(id))).collect()
+            all.iter().copied().filter(|&id| wanted(self.resources.resource(id))).collect()
         };
         let offered = resources(&|resource| selector.is_offered(resource));
         Ok(if offered.is_empty() {
@@ -51,15 +51,15 @@ impl Editor {
 
     /// Of any role, but for Kptfiles, configs and their files.
     pub fn select_any(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        self.follow_lists();
+        self.refresh_lists();
         // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
-        let _ = self.schemas.catalogue(&mut self.package);
-        self.package.settle_roles();
-        selector.vet(&self.package)?;
-        let mut ids = self.package.select(selector);
+        let _ = self.schemas.catalogue(&mut self.resources);
+        self.resources.resolve_roles();
+        selector.validate(&self.resources)?;
+        let mut ids = self.resources.select(selector);
         self.tree().check_work(0)?;
-        if ids.iter().any(|&id| self.package.resource(id).is_list) {
-            self.package.sweep()?;
+        if ids.iter().any(|&id| self.resources.resource(id).is_list) {
+            self.resources.sweep()?;
             self.version += 1;
         }
         self.ensure_no_typo(selector, &ids, false)?;
@@ -69,7 +69,7 @@ impl Editor {
             ids = passed.filter_map(Result::transpose).collect::<Result<_>>()?;
         }
         let is_named = |id: &&ResourceId| {
-            self.package.resource(**id).seal.is_some() && selector.names(self.package.resource(**id))
+            self.resources.resource(**id).sops_mode.is_some() && selector.names(self.resources.resource(**id))
         };
         self.named_sealed = ids.iter().filter(is_named).copied().collect();
         Ok(ids)
@@ -77,12 +77,12 @@ impl Editor {
 
     /// A typo in a `reject` entry, or in a negated test of any other selector, reaches what it was to spare.
     pub(super) fn ensure_no_typo(&mut self, selector: &Selector, ids: &[ResourceId], rejects: bool) -> Result<()> {
-        if let Some((typed, meant)) = selector.find_typo(&self.package, rejects, is_typo_in_name)? {
+        if let Some((typed, meant)) = selector.find_typo(&self.resources, rejects, is_typo_in_name)? {
             return Err(Diagnostic::new(format!("no resource has {typed:?}, so ({selector}) spares none by it"))
                 .hint(format!("did you mean {meant:?}? If not, drop that part, or write a name as ^{typed}$")));
         }
         for test in selector.field_tests().iter().filter(|test| test.is_negated != rejects) {
-            let (query, mut slip) = (Query::from(test.path.clone()), Slip::default());
+            let (query, mut slip) = (Query::from(test.path.clone()), TypoCheck::default());
             for &id in ids {
                 let found = self.find(id, &query, IfMissing::Skip)?;
                 slip.watch(self, &query, &found)?;
@@ -113,9 +113,9 @@ impl Editor {
 
     /// How many documents an edit would have reached but for their roles, and why.
     pub fn passed_over(&self) -> Option<String> {
-        let resources = self.passed_over.iter().map(|&id| self.package.resource(id));
+        let resources = self.passed_over.iter().map(|&id| self.resources.resource(id));
         let roles: Vec<Role> =
-            resources.map(|it| if it.seal.is_some() { Role::Encrypted } else { it.role() }).collect();
+            resources.map(|it| if it.sops_mode.is_some() { Role::Encrypted } else { it.role() }).collect();
         let reasons = [
             (Role::Kustomize, "of kustomize's own"),
             (Role::Fragment, "that kustomize takes as a patch or an input"),

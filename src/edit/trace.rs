@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::system::tell;
+use crate::system::print_stderr;
 
 pub(super) fn start() {
     let format = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
@@ -14,7 +14,7 @@ struct Stderr;
 
 impl Write for Stderr {
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
-        tell([format!("trace: {}", String::from_utf8_lossy(event).trim())]);
+        print_stderr([format!("trace: {}", String::from_utf8_lossy(event).trim())]);
         Ok(event.len())
     }
 

@@ -1,7 +1,7 @@
 //! Any answer, laid back onto any document, gives a text that means what the answer means.
 
 use crate::edit::Editor;
-use crate::kpt::lay_back_document;
+use crate::kpt::reconcile_document;
 use crate::krm::Role;
 use crate::yaml::{Data, Shape, Style, Value};
 
@@ -26,7 +26,7 @@ fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
         return None;
     }
     let id = editor.add_item(root, Role::Ordinary, None);
-    lay_back_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
+    reconcile_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
     let written = editor.tree().write(source);
     if !editor.tree().reads_back(source, &written) {
         // An edit can settle whether a `//` in doubt is a comment of JSON. The read-back check refuses that.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::edit::Editor;
 use crate::go::{Compiled, compile_whole};
-use crate::krm::{FileRef, Matching, Origin, Package, ResourceId, Role, Selector, SelectorConfig};
+use crate::krm::{Disposition, FileRef, Matching, ResourceId, Resources, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
 {kind: A, metadata: {name: a, labels: {a: b, n: '1'}}}
@@ -21,36 +21,36 @@ pub fn selectors(data: &[u8]) {
     let Some(text) = super::printable(data) else { return };
     let mut lines = text.lines();
     let [name, labels, kind, namespace, fields, file] = [(); 6].map(|()| lines.next().unwrap_or("").to_string());
-    let mut package = Package::default();
-    let source = package.parse("input", RESOURCES.into()).unwrap();
-    for (at, root) in package.tree.documents(source).collect::<Vec<_>>().into_iter().enumerate() {
-        let id = package.add(root, Role::Ordinary, Origin::Item);
-        package.set_file(id, FILES.get(at).map(|&path| Rc::new(FileRef { path: path.into(), ..FileRef::default() })));
+    let mut resources = Resources::default();
+    let source = resources.parse("input", RESOURCES.into()).unwrap();
+    for (at, root) in resources.tree.documents(source).collect::<Vec<_>>().into_iter().enumerate() {
+        let id = resources.add(root, Role::Ordinary, Disposition::Item);
+        resources.set_file(id, FILES.get(at).map(|&path| Rc::new(FileRef { path: path.into(), ..FileRef::default() })));
     }
-    check_identity(&package, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
-    check_labels(&package, &labels);
+    check_identity(&resources, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
+    check_labels(&resources, &labels);
     check_field_tests(&fields);
-    check_file(&package, &file);
+    check_file(&resources, &file);
 }
 
-fn check_identity(package: &Package, config: &SelectorConfig) {
+fn check_identity(resources: &Resources, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
         .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
     let holds = |regex: &Option<Compiled>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
-    let expected = package.ids().filter(|&id| {
-        let of = package.identity(id);
+    let expected = resources.ids().filter(|&id| {
+        let of = resources.identity(id);
         let home = if of.namespace.is_empty() { "default" } else { &of.namespace };
         holds(&name, &of.name) && holds(&kind, &of.kind) && holds(&namespace, home)
     });
-    assert_eq!(package.select(&selector), expected.collect::<Vec<_>>(), "{config:?}");
-    assert!(selector.explain_miss(package, "it").message.contains("no resource"));
+    assert_eq!(resources.select(&selector), expected.collect::<Vec<_>>(), "{config:?}");
+    assert!(selector.explain_miss(resources, "it").message.contains("no resource"));
 }
 
-fn check_labels(package: &Package, text: &str) {
+fn check_labels(resources: &Resources, text: &str) {
     let select = |text: &str| -> Option<Vec<ResourceId>> {
         let config = SelectorConfig { label_selector: text.into(), ..SelectorConfig::default() };
-        Some(package.select(&Selector::new(&config, Matching::PatchTarget).ok()?))
+        Some(resources.select(&Selector::new(&config, Matching::PatchTarget).ok()?))
     };
     let Some(selected) = select(text).filter(|_| !text.trim().is_empty()) else { return };
     // One more requirement and its opposite part the selection in two.
@@ -62,7 +62,7 @@ fn check_labels(package: &Package, text: &str) {
     }
     if let Some((key, value)) = text.split_once("!=").filter(|_| !text.contains(',')) {
         let others = select(&format!("{key} in ({value})")).unwrap();
-        assert!(package.ids().all(|id| others.contains(&id) != selected.contains(&id)), "{text:?}");
+        assert!(resources.ids().all(|id| others.contains(&id) != selected.contains(&id)), "{text:?}");
     }
 }
 
@@ -91,11 +91,11 @@ fn check_field_tests(text: &str) {
 }
 
 /// A glob selects only what has a file, and a plain name selects just that file or folder.
-fn check_file(package: &Package, glob: &str) {
+fn check_file(resources: &Resources, glob: &str) {
     let config = SelectorConfig { file: glob.into(), ..SelectorConfig::default() };
     let Some(selector) = Selector::new(&config, Matching::Exact).ok().filter(|_| !glob.is_empty()) else { return };
-    let file = |id| package.resource(id).file.as_ref().unwrap().path.as_str();
-    let files: Vec<&str> = package.select(&selector).into_iter().map(file).collect();
+    let file = |id| resources.resource(id).file.as_ref().unwrap().path.as_str();
+    let files: Vec<&str> = resources.select(&selector).into_iter().map(file).collect();
     let is_name = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains(['*', '?', '[', '{', '\\']);
     if glob.split('/').all(is_name) {
         let below = FILES.into_iter().filter(|file| std::path::Path::new(file).starts_with(glob));

@@ -10,7 +10,7 @@ use super::paths;
 use super::resource::flaw_at;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::{FileRef, Package, ResourceId};
+use crate::krm::{FileRef, ResourceId, Resources};
 use crate::yaml::{NodeId, SourceId};
 
 pub struct File {
@@ -45,7 +45,7 @@ pub(super) struct Item {
 }
 
 /// The packages that a step works on.
-pub(super) struct Reach {
+pub(super) struct PackageScope {
     pub homes: Range<usize>,
     /// The one that new resources go to.
     pub own: usize,
@@ -113,16 +113,16 @@ impl Files {
         self.all[file].path.ends_with(".json")
     }
 
-    pub(super) fn family(&self, home: usize) -> Reach {
-        Reach { homes: self.homes[home].family.clone(), own: home }
+    pub(super) fn family(&self, home: usize) -> PackageScope {
+        PackageScope { homes: self.homes[home].family.clone(), own: home }
     }
 
-    pub(super) fn everything(&self) -> Reach {
-        Reach { homes: 0..self.homes.len(), own: 0 }
+    pub(super) fn everything(&self) -> PackageScope {
+        PackageScope { homes: 0..self.homes.len(), own: 0 }
     }
 
     /// A file's documents, less those that have been deleted.
-    pub(super) fn documents(&self, package: &Package, file: usize) -> Vec<NodeId> {
+    pub(super) fn documents(&self, package: &Resources, file: usize) -> Vec<NodeId> {
         let is_present = |&root: &NodeId| package.id_of(root).is_none_or(|id| !package.resource(id).is_removed());
         package.tree.documents(self.all[file].source).filter(is_present).collect()
     }
@@ -138,7 +138,7 @@ impl Files {
     }
 
     /// The resources of some packages. A `List` with no name is only a wrapper around its items.
-    pub(super) fn items(&self, package: &Package, reach: &Reach) -> Vec<Item> {
+    pub(super) fn items(&self, package: &Resources, reach: &PackageScope) -> Vec<Item> {
         let is_resource = |id, file: usize| {
             !package.identity(id).kind.is_empty()
                 || flaw_at(&package.tree, package.root(id), &self.all[file].path).is_none()
@@ -157,7 +157,7 @@ impl Files {
     }
 
     /// The package that an answer names, if it names one. That must be within the step's reach.
-    pub(super) fn claimed_home(&self, reach: &Reach, claim: &Claim) -> Result<Option<usize>> {
+    pub(super) fn claimed_home(&self, reach: &PackageScope, claim: &Claim) -> Result<Option<usize>> {
         let Some(folder) = &claim.package else { return Ok(None) };
         let home = self.home_at(folder).filter(|home| reach.homes.contains(home));
         let leaves = || format!("the function's answer has the package-path {folder:?}, which leaves the package");
@@ -165,7 +165,7 @@ impl Files {
     }
 
     /// Fails once a step has changed a file that a link brings in from outside the package.
-    pub(super) fn insist_on_own(&self, package: &Package) -> Result<()> {
+    pub(super) fn ensure_own(&self, package: &Resources) -> Result<()> {
         for &number in &self.outside {
             let (tree, File { name, source, read, .. }) = (&package.tree, &self.all[number]);
             let has_all = tree.documents(*source).eq(self.documents(package, number));

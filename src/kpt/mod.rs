@@ -18,7 +18,7 @@ pub use files::{File, Files};
 pub use kptfile::{Function, Image, StepConfig};
 pub use package::{Extras, extras};
 #[cfg(any(test, fuzzing))]
-pub use reconcile::lay_back_document;
+pub use reconcile::reconcile_document;
 pub use render::{eval, render};
 pub use runner::{Launcher, Runner};
 pub use setters::keep_set_values;

@@ -48,7 +48,7 @@ pub fn eval(
 ) -> Result<()> {
     let step =
         Step { site: None, title: title.into(), function, config, choice: Choice::default(), is_validator: false };
-    let (package, reach) = (editor.package(), files.everything());
+    let (package, reach) = (editor.resources(), files.everything());
     let items: FxHashSet<_> = files.items(package, &reach).into_iter().map(|item| item.id).collect();
     let is_left_out = |id: &ResourceId| {
         let resource = package.resource(*id);

@@ -19,10 +19,10 @@ pub use config::{API_VERSION, Config, Folder, Located, Location, Raw, SHARED_KEY
 pub use field_path::{FieldPath, Segment};
 pub use image::{Image, digest_fault, name_fault, tag_fault};
 pub use kustomization::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
-pub use resource::{CRD, LOCAL_CONFIG, Origin, Resource, Role};
+pub use resource::{CRD, Disposition, LOCAL_CONFIG, Resource, Role};
 pub use resource_list::{HelmAnnotations, ResourceList, Results};
-pub use resources::{Package, ResourceId, mentions_secrets};
+pub use resources::{ResourceId, Resources, mentions_secrets};
 pub use select::{FieldTest, Matching, Selector, SelectorConfig, needs_regex, strip_dotted};
-pub use sops::{Seal, is_encrypted};
+pub use sops::{SopsMode, is_encrypted};
 
 pub use crate::diagnostic::{FileRef, Identity};

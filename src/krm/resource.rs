@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kube::core::GroupVersionKind;
 
 use super::{FileRef, Identity};
-use super::{GROUP, Seal, Use, is_kustomization_file};
+use super::{GROUP, SopsMode, Use, is_kustomization_file};
 use crate::yaml::{NodeId, Tree, all_small};
 
 pub const CRD: &str = "CustomResourceDefinition";
@@ -74,7 +74,7 @@ impl Role {
 
 /// How a document came into the run, and so where it goes afterwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum Disposition {
     /// It is written back where it was.
     Item,
     /// A config brought it in, and it goes after all others.
@@ -98,7 +98,7 @@ pub struct Resource {
     /// What it was called before, oldest first, by kustomize's record and by our patches.
     pub earlier: Vec<Rc<Identity>>,
     pub file: Option<Rc<FileRef>>,
-    pub origin: Origin,
+    pub disposition: Disposition,
     /// It is a `List`, whose items are resources of their own.
     pub is_list: bool,
     /// It is an item of a `List`.
@@ -107,7 +107,7 @@ pub struct Resource {
     pub is_named: bool,
     /// A `secretGenerator` takes its file.
     pub feeds_secret: bool,
-    pub seal: Option<Seal>,
+    pub sops_mode: Option<SopsMode>,
     /// What the kustomizations that were read take its file for.
     pub(super) used_as: Option<Use>,
     pub(super) given_role: Role,
@@ -122,7 +122,7 @@ impl Resource {
             _ if self.is_kustomizes_own() => Role::Kustomize,
             (_, Some(Use::Config)) => Role::Kustomize,
             (_, Some(Use::Fragment)) => Role::Fragment,
-            (Role::Ordinary, _) if self.seal == Some(Seal::Whole) => Role::Encrypted,
+            (Role::Ordinary, _) if self.sops_mode == Some(SopsMode::Whole) => Role::Encrypted,
             (given, _) => given,
         }
     }

@@ -9,14 +9,14 @@ use crate::yaml::{NodeId, Step, Tree, Value};
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Seal {
+pub enum SopsMode {
     /// After any edit it no longer decrypts.
     Whole,
     /// Under `mac_only_encrypted`, what SOPS leaves plain may change. This is its `sops` mapping.
     Values(NodeId),
 }
 
-impl Seal {
+impl SopsMode {
     pub fn of(tree: &Tree, root: NodeId) -> Option<Self> {
         let sops = tree.get(root, "sops").filter(|&sops| tree.get_text(sops, "mac").is_some())?;
         let is_loose = tree.get_text(sops, "mac_only_encrypted").is_some_and(|text| text == "true");
@@ -24,7 +24,7 @@ impl Seal {
     }
 
     /// Whether it still decrypts once `old` has given way to `new` at `path`.
-    pub fn admits(self, tree: &Tree, path: &[Step], old: Option<&Value>, new: &[Value]) -> bool {
+    pub fn allows_edit(self, tree: &Tree, path: &[Step], old: Option<&Value>, new: &[Value]) -> bool {
         let Self::Values(sops) = self else { return false };
         let mut keys: Vec<&str> =
             path.iter().take_while(|step| **step != Step::Inside).filter_map(Step::as_key).collect();

@@ -6,13 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::{Kind, ListMerge, Schema, Schemas, builtin};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::krm::{Identity, Package};
+use crate::krm::{Identity, Resources};
 
 const GVK: &str = "x-kubernetes-group-version-kind";
 
 /// The built-in types, with the schemas that are in force laid over them.
-pub fn merged_openapi(schemas: &mut Schemas, package: &mut Package) -> Result<String> {
-    schemas.catalogue(package)?;
+pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Result<String> {
+    schemas.catalogue(resources)?;
     let described = described_kinds(schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
     for (name, unread) in builtin::definitions() {
@@ -24,7 +24,7 @@ pub fn merged_openapi(schemas: &mut Schemas, package: &mut Package) -> Result<St
     let mut paths = Map::new();
     for identity in &described {
         let schema = export.schemas.of_kind(
-            package,
+            resources,
             &Identity {
                 api_version: identity.api_version().into(),
                 kind: identity.kind.as_str().into(),
@@ -37,7 +37,7 @@ pub fn merged_openapi(schemas: &mut Schemas, package: &mut Package) -> Result<St
         definition[GVK] = json!([identity]);
         export.definitions.insert(name, definition);
         // kustomize learns from the paths whether a kind has a namespace.
-        if let Some((is_namespaced, plural)) = export.schemas.library.scopes.get(identity) {
+        if let Some((is_namespaced, plural)) = export.schemas.library.crds.get(identity) {
             let path = format!(
                 "/apis/{}/{}{plural}",
                 identity.api_version(),

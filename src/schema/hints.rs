@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::openapi::Definitions;
 use super::types::{Type, TypeId};
 use super::{Kind, ListMerge, builtin};
-use crate::diagnostic::{Result, Site, nearest};
+use crate::diagnostic::{ConfigLocation, Result, nearest};
 use crate::krm::{FieldPath, Located, Segment};
 
 /// What one field is.
@@ -39,7 +39,7 @@ struct Field {
 
 #[derive(Clone, Debug)]
 pub(super) struct Hint {
-    pub site: Site,
+    pub site: ConfigLocation,
     /// None for any.
     pub group: Option<String>,
     pub version: Option<String>,
@@ -49,7 +49,7 @@ pub(super) struct Hint {
 
 impl Hint {
     pub fn new(
-        site: Site,
+        site: ConfigLocation,
         of: (Option<String>, Option<String>, String),
         fields: &BTreeMap<String, Located<FieldHint>>,
     ) -> Result<Self> {

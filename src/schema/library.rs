@@ -11,8 +11,8 @@ use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
 use super::types::{Rank, Type, TypeId};
 use super::{Format, Kind, builtin};
-use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::krm::{CRD, Identity, Package};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::krm::{CRD, Identity, Resources};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
 /// One schema's type for a field, with the schema's name for messages.
@@ -39,7 +39,7 @@ pub(super) struct Library {
     pub hints: Vec<Hint>,
     kinds: FxHashMap<GroupVersionKind, Vec<Definition>>,
     /// Whether a CRD's kind has a namespace, and its plural.
-    pub scopes: FxHashMap<GroupVersionKind, (bool, String)>,
+    pub crds: FxHashMap<GroupVersionKind, (bool, String)>,
     named: FxHashMap<SmolStr, Vec<Definition>>,
     compiled: FxHashMap<NodeId, TypeId>,
     /// The documents that were catalogued.
@@ -175,7 +175,7 @@ impl Library {
     }
 
     /// Notes what a source holds.
-    pub fn catalogue(&mut self, package: &mut Package, source: &Source) -> Result<()> {
+    pub fn catalogue(&mut self, resources: &mut Resources, source: &Source) -> Result<()> {
         let (origin, roots) = match source {
             Source::Hint(hint) => {
                 self.hints.push(hint.clone());
@@ -183,10 +183,10 @@ impl Library {
             }
             Source::File { name, location, site } => {
                 let roots =
-                    package.documents(location).map_err(|error| site.iter().fold(error, Diagnostic::caused_by))?;
+                    resources.documents(location).map_err(|error| site.iter().fold(error, Diagnostic::caused_by))?;
                 (name.clone(), roots)
             }
-            Source::Inline(site) => match package.tree.embedded(site.node) {
+            Source::Inline(site) => match resources.tree.embedded(site.node) {
                 Ok(root) => (site.to_string(), vec![root]),
                 Err(NotEmbedded::Syntax(error)) => {
                     return Err(site.error(format!("the schema is not YAML or JSON: {error}")));
@@ -196,7 +196,7 @@ impl Library {
         };
         let mut is_schema = false;
         for root in roots {
-            is_schema |= self.document(&package.tree, &origin.as_str().into(), root, 0)?;
+            is_schema |= self.document(&resources.tree, &origin.as_str().into(), root, 0)?;
         }
         let hint = "expected CustomResourceDefinitions, OpenAPI with `definitions` or `components.schemas`, or hints";
         if is_schema { Ok(()) } else { Err(Diagnostic::new(format!("{origin} holds no schema")).hint(hint)) }
@@ -211,7 +211,7 @@ impl Library {
         } else if let Some(definitions) = tree.get(root, "definitions").or_else(v3) {
             self.openapi(tree, origin, definitions)?;
         } else if tree.get(root, "fields").is_some() {
-            self.hints.push(read_hint(tree, Site::new(origin, root))?);
+            self.hints.push(read_hint(tree, ConfigLocation::new(origin, root))?);
         } else {
             let list = tree.get(root, "items").or_else(|| tree.get(root, "schemas")).unwrap_or(root);
             // `kubectl get crd -o yaml` gives an empty List in a cluster that has none.
@@ -262,7 +262,7 @@ impl Library {
             self.kinds.entry(of).or_default().push(definition);
         }
         for (of, _) in versions_in(tree, root).unwrap_or_default() {
-            self.scopes.insert(of, (text("spec.scope") != "Cluster", text("spec.names.plural").into()));
+            self.crds.insert(of, (text("spec.scope") != "Cluster", text("spec.names.plural").into()));
         }
     }
 }

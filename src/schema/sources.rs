@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::hints::{FieldHint, Hint};
-use crate::diagnostic::{Result, Site};
-use crate::krm::{Config, Folder, Located, Location, Package, Raw};
+use crate::diagnostic::{ConfigLocation, Result};
+use crate::krm::{Config, Folder, Located, Location, Raw, Resources};
 use crate::yaml::Tree;
 
 /// A file, an inline document, or a hint: give `path`, `openapi`, or `kind` with `fields`.
@@ -27,8 +27,8 @@ pub struct SchemaEntry {
 
 #[derive(Clone, Debug)]
 pub(super) enum Source {
-    File { name: String, location: Location, site: Option<Site> },
-    Inline(Site),
+    File { name: String, location: Location, site: Option<ConfigLocation> },
+    Inline(ConfigLocation),
     Hint(Hint),
 }
 
@@ -36,11 +36,11 @@ pub(super) enum Source {
 pub struct SchemaSources(pub(super) Vec<Source>);
 
 impl SchemaSources {
-    pub fn from_config(config: &Config, package: &Package) -> Result<Self> {
-        let Some(site) = config.field(&package.tree, "schemas")? else { return Ok(Self::default()) };
-        let entries = site.parse::<Vec<Located<SchemaEntry>>>(&package.tree)?.into_iter().enumerate();
+    pub fn from_config(config: &Config, resources: &Resources) -> Result<Self> {
+        let Some(site) = config.field(&resources.tree, "schemas")? else { return Ok(Self::default()) };
+        let entries = site.parse::<Vec<Located<SchemaEntry>>>(&resources.tree)?.into_iter().enumerate();
         let source = |(index, entry): (_, Located<SchemaEntry>)| {
-            entry.value.source(site.part(format_args!("[{index}]"), entry.node), &config.folder, package)
+            entry.value.source(site.part(format_args!("[{index}]"), entry.node), &config.folder, resources)
         };
         entries.map(source).collect::<Result<_>>().map(Self)
     }
@@ -60,11 +60,11 @@ impl FromIterator<Self> for SchemaSources {
 }
 
 impl SchemaEntry {
-    fn source(self, site: Site, folder: &Folder, package: &Package) -> Result<Source> {
+    fn source(self, site: ConfigLocation, folder: &Folder, resources: &Resources) -> Result<Source> {
         let is_hint = self.group.is_some() || self.version.is_some() || self.kind.is_some() || self.fields.is_some();
         match (&self.path, &self.openapi, is_hint) {
             (Some(path), None, false) => {
-                let location = package.locate(folder, path).map_err(|error| error.caused_by(&site))?;
+                let location = resources.locate(folder, path).map_err(|error| error.caused_by(&site))?;
                 Ok(Source::File { name: path.clone(), location, site: Some(site) })
             }
             (None, Some(inline), false) => Ok(Source::Inline(site.part("openapi", inline.node))),
@@ -72,7 +72,7 @@ impl SchemaEntry {
         }
     }
 
-    fn hint(self, site: Site) -> Result<Hint> {
+    fn hint(self, site: ConfigLocation) -> Result<Hint> {
         match self {
             Self { path: None, openapi: None, group, version, kind: Some(kind), fields: Some(fields) } => {
                 Hint::new(site, (group, version, kind), &fields)
@@ -83,6 +83,6 @@ impl SchemaEntry {
 }
 
 /// A hint that stands in a file.
-pub(super) fn read_hint(tree: &Tree, site: Site) -> Result<Hint> {
+pub(super) fn read_hint(tree: &Tree, site: ConfigLocation) -> Result<Hint> {
     site.parse::<SchemaEntry>(tree)?.hint(site)
 }

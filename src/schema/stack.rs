@@ -11,7 +11,7 @@ use super::sources::Source;
 use super::types::{Rank, Type, TypeId};
 use super::{Format, Kind, ListMerge, SchemaSources, builtin, kustomization, well_known};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::krm::{Identity, Package, ResourceId, Role};
+use crate::krm::{Identity, ResourceId, Resources, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
 
 /// All that is known of one field.
@@ -75,12 +75,12 @@ impl Schemas {
     }
 
     /// After an edit to a document that may be one of the sources.
-    pub fn outdate_source(&mut self, root: NodeId) {
+    pub fn invalidate_source(&mut self, root: NodeId) {
         self.forget_if(self.library.roots.contains(&root));
     }
 
     /// After an edit to a CRD of this kind.
-    pub fn outdate_kind(&mut self, kind: &str) {
+    pub fn invalidate_kind(&mut self, kind: &str) {
         self.roots.remove(kind);
         self.first_roots.retain(|(known, ..)| known != kind);
     }
@@ -94,11 +94,11 @@ impl Schemas {
     }
 
     /// Reads the sources, unless that is done, and tells the package which kinds have no namespace.
-    pub fn catalogue(&mut self, package: &mut Package) -> Result<()> {
+    pub fn catalogue(&mut self, resources: &mut Resources) -> Result<()> {
         let outcome = self.catalogued.get_or_insert_with(|| {
-            let outcome = self.sources.iter().try_for_each(|source| self.library.catalogue(package, source));
-            let kinds = self.library.scopes.iter().filter(|(_, (is_namespaced, _))| !is_namespaced);
-            package.declare_cluster_scoped(kinds.map(|(of, _)| ((&of.group).into(), (&of.kind).into())).collect());
+            let outcome = self.sources.iter().try_for_each(|source| self.library.catalogue(resources, source));
+            let kinds = self.library.crds.iter().filter(|(_, (is_namespaced, _))| !is_namespaced);
+            resources.declare_cluster_scoped(kinds.map(|(of, _)| ((&of.group).into(), (&of.kind).into())).collect());
             outcome
         });
         outcome.clone()
@@ -114,13 +114,13 @@ impl Schemas {
         self.library.crd_schema(tree, kind, crds)
     }
 
-    pub fn of_resource(&mut self, package: &mut Package, id: ResourceId) -> Result<Schema> {
-        match self.known_root(package.identity(id)) {
-            Some(Schema::UNKNOWN) if package.resource(id).role() == Role::Kustomize => {
-                self.of_kind(package, &kustomization::identity())
+    pub fn of_resource(&mut self, resources: &mut Resources, id: ResourceId) -> Result<Schema> {
+        match self.known_root(resources.identity(id)) {
+            Some(Schema::UNKNOWN) if resources.resource(id).role() == Role::Kustomize => {
+                self.of_kind(resources, &kustomization::identity())
             }
             Some(known) => Ok(known),
-            None => self.of_kind(package, &package.identity(id).clone()),
+            None => self.of_kind(resources, &resources.identity(id).clone()),
         }
     }
 
@@ -137,15 +137,15 @@ impl Schemas {
         versions.get(&identity.api_version).copied()
     }
 
-    pub(super) fn of_kind(&mut self, package: &mut Package, identity: &Identity) -> Result<Schema> {
+    pub(super) fn of_kind(&mut self, resources: &mut Resources, identity: &Identity) -> Result<Schema> {
         if let Some(known) = self.known_root(identity) {
             return Ok(known);
         }
-        self.catalogue(package)?;
-        let crds = package.crds_of(identity).map(|(id, _)| package.resource(id));
+        self.catalogue(resources)?;
+        let crds = resources.crds_of(identity).map(|(id, _)| resources.resource(id));
         let crds = crds.filter(|crd| crd.identity.is_crd() && crd.role() == Role::Ordinary).map(|crd| crd.root);
         let kind = identity.gvk();
-        let mut layers = self.library.layers_of(&package.tree, &kind, &crds.collect::<Vec<_>>())?;
+        let mut layers = self.library.layers_of(&resources.tree, &kind, &crds.collect::<Vec<_>>())?;
         let base = builtin::definition_of(&kind)
             .and_then(|name| self.library.builtin(name))
             .unwrap_or_else(|| self.any_kind());
@@ -175,7 +175,7 @@ impl Schemas {
     /// it is the same whatever that root holds.
     pub fn at(
         &mut self,
-        package: &mut Package,
+        resources: &mut Resources,
         mut schema: Schema,
         root: NodeId,
         path: &[Step],
@@ -189,8 +189,8 @@ impl Schemas {
                 Step::Inside => Schema::UNKNOWN,
             };
             if depth + 1 < path.len() && self.is_free_form(schema) {
-                reached = (reached.0.and_then(|node| package.tree.find(node, &path[reached.1..=depth])), depth + 1);
-                schema = reached.0.map_or(Ok(schema), |node| self.refine(package, schema, node))?;
+                reached = (reached.0.and_then(|node| resources.tree.find(node, &path[reached.1..=depth])), depth + 1);
+                schema = reached.0.map_or(Ok(schema), |node| self.refine(resources, schema, node))?;
             }
         }
         Ok((schema, reached.1 == 0))
@@ -201,13 +201,13 @@ impl Schemas {
     }
 
     /// Where nothing describes a mapping that is itself a resource, its own kind's schema applies.
-    pub fn refine(&mut self, package: &mut Package, schema: Schema, node: NodeId) -> Result<Schema> {
-        let has = |key| package.tree.get(node, key).is_some();
+    pub fn refine(&mut self, resources: &mut Resources, schema: Schema, node: NodeId) -> Result<Schema> {
+        let has = |key| resources.tree.get(node, key).is_some();
         // A mere reference to a resource has its name beside its kind.
         if !(self.is_free_form(schema) && has("apiVersion") && has("kind") && !has("name")) {
             return Ok(schema);
         }
-        self.of_kind(package, &Identity::read(&package.tree, node))
+        self.of_kind(resources, &Identity::read(&resources.tree, node))
     }
 
     pub fn field(&mut self, schema: Schema, name: &str) -> Result<Schema> {

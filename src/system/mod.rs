@@ -16,9 +16,9 @@ mod walk;
 
 pub use error::{Error, ErrorKind, Result};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_file, read_if_present, read_if_small, read_stdin};
-pub use orphan_reaper::Strays;
-pub use path::tidy;
+pub use orphan_reaper::OrphanReaper;
+pub use path::normalize;
 pub use process::{End, Limits, Outcome};
-pub use stdio::{print, print_text, tell};
+pub use stdio::{print, print_stderr, print_text};
 pub use transaction::{Change, Moves, Saved};
 pub use walk::{Excludes, Manifest, SkipReason, Skipped, manifests_in, walk};

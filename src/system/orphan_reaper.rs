@@ -1,13 +1,13 @@
 //! Ends what a program started outside its process group. Only Linux hands such orphans to us.
 
 #[cfg(target_os = "linux")]
-pub use linux::Strays;
+pub use linux::OrphanReaper;
 
 #[cfg(not(target_os = "linux"))]
-pub struct Strays;
+pub struct OrphanReaper;
 
 #[cfg(not(target_os = "linux"))]
-impl Strays {
+impl OrphanReaper {
     pub fn adopt() -> Self {
         Self
     }
@@ -18,12 +18,12 @@ mod linux {
     use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpid, kill_process, set_child_subreaper, waitid};
 
     /// While it lives, orphans become our children. Drop it once the program has been reaped.
-    pub struct Strays {
+    pub struct OrphanReaper {
         /// Children that are not the program's, such as those that a shell left us by `exec`.
         spared: Vec<Pid>,
     }
 
-    impl Strays {
+    impl OrphanReaper {
         pub fn adopt() -> Self {
             let spared = children();
             let _ = set_child_subreaper(Some(getpid()));
@@ -31,7 +31,7 @@ mod linux {
         }
     }
 
-    impl Drop for Strays {
+    impl Drop for OrphanReaper {
         /// Each one that dies leaves its own children to us.
         fn drop(&mut self) {
             loop {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 /// Resolves `.` and `..` by the text alone.
-pub fn tidy(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
         match component {

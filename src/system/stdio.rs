@@ -50,7 +50,7 @@ pub fn print_text(text: &str) -> Result<()> {
 
 /// Writes lines to stderr, and appends them to the file that `INLAY_MESSAGES` names. Control
 /// characters are escaped, so that a user's text can neither repaint a terminal nor forge a line.
-pub fn tell(lines: impl IntoIterator<Item: AsRef<str>>) {
+pub fn print_stderr(lines: impl IntoIterator<Item: AsRef<str>>) {
     let mut text = String::new();
     for line in lines {
         for c in line.as_ref().chars() {
@@ -58,15 +58,15 @@ pub fn tell(lines: impl IntoIterator<Item: AsRef<str>>) {
         }
         text.push('\n');
         if text.len() > DRAIN_AT {
-            tell_text(std::mem::take(&mut text));
+            write_stderr(std::mem::take(&mut text));
         }
     }
     if !text.is_empty() {
-        tell_text(text);
+        write_stderr(text);
     }
 }
 
-fn tell_text(mut text: String) {
+fn write_stderr(mut text: String) {
     if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
         let opened = std::fs::File::options().create(true).append(true).open(&file);
         if let Err(error) = opened.and_then(|mut file| file.write_all(text.as_bytes())) {

@@ -34,7 +34,7 @@ impl Tree {
             self.drop_last_source();
             return Err(NotEmbedded::JustAValue);
         }
-        if self.lineage(host).filter(|&id| self.node(id).syntax == Syntax::Stream).count() > MAX_EMBEDDING {
+        if self.ancestors(host).filter(|&id| self.node(id).syntax == Syntax::Stream).count() > MAX_EMBEDDING {
             self.drop_last_source();
             return Err(NotEmbedded::Limit(Error::TooDeeplyEmbedded));
         }

@@ -46,7 +46,7 @@ pub(super) enum Syntax {
     /// The documents of one source.
     Stream,
     /// Made by an edit, so it has no span.
-    Fresh,
+    Inserted,
 }
 
 impl Syntax {
@@ -68,7 +68,7 @@ impl Syntax {
 
     /// Whether [`Node::link`] says something of the source.
     pub fn needs_link(self) -> bool {
-        !matches!(self, Self::Plain | Self::Single | Self::Double | Self::Fresh)
+        !matches!(self, Self::Plain | Self::Single | Self::Double | Self::Inserted)
     }
 
     pub fn has_children(self) -> bool {

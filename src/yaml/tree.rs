@@ -10,7 +10,7 @@ use super::limits::Used;
 use super::node::{Node, Props, Syntax, flag};
 use super::overlay::Edits;
 use super::read::{Indexes, Reached};
-use super::value::Notes;
+use super::value::Trivia;
 use super::work::Work;
 
 /// One text that was parsed: a file, a stream, or a string that holds a document.
@@ -59,7 +59,7 @@ pub struct Tree {
     pub(super) grown: Cell<usize>,
     pub work: Work,
     pub(super) edits: Edits,
-    pub(super) notes: FxHashMap<NodeId, Notes>,
+    pub(super) trivia: FxHashMap<NodeId, Trivia>,
     /// For each string that was opened: its source, and the node that paths go on from.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
@@ -126,7 +126,7 @@ impl Tree {
     }
 
     /// The node, then each that holds it, on through the strings that embed it.
-    pub(super) fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    pub(super) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| Some(self.node(id).parent).filter(|&p| p != NodeId::NONE))
     }
 

@@ -107,7 +107,7 @@ impl Editor {
     }
 
     fn inspect_rule(&mut self, field: &Field, map: NodeId, rule: Rule, written: Option<&str>) {
-        let is_patch_file = self.package.resource(field.resource).role() == Role::Fragment;
+        let is_patch_file = self.resources.resource(field.resource).role() == Role::Fragment;
         if is_patch_file && matches!(rule, Rule::NeedsImage | Rule::Ports { .. })
             || self.api_server.preexisting.contains(&(map, rule))
             || !rule.is_broken(self.tree(), map)
@@ -115,13 +115,13 @@ impl Editor {
             return;
         }
         if !self.is_suspected(field, map, Violation::Rule(rule)) && !self.tree().is_replaced(map) {
-            let original = self.package.tree.original(map);
+            let original = self.resources.tree.original(map);
             if rule == Rule::NeedsImage || rule.is_broken(self.tree(), original) {
                 self.api_server.preexisting.insert((map, rule));
                 return;
             }
         }
-        if let Some(error) = rule.explain(self.tree(), map, &field.path, written, self.veil(field)) {
+        if let Some(error) = rule.explain(self.tree(), map, &field.path, written, self.sensitivity(field)) {
             self.suspect(field, map, Violation::Rule(rule), error);
         }
     }
@@ -130,7 +130,7 @@ impl Editor {
         let Some(format) = self.schemas.format(schema).filter(|&format| self.breaks_format(node, format)) else {
             return;
         };
-        let shown = self.veil(field).quote(&self.tree().text(node).unwrap_or_default());
+        let shown = self.sensitivity(field).quote(&self.tree().text(node).unwrap_or_default());
         let (what, hint) = match format {
             Format::Base64 => (
                 "base64",
@@ -171,7 +171,7 @@ impl Editor {
     /// Fails the run for each violation that no later edit has mended.
     pub(in crate::edit) fn report_violations(&mut self) {
         for ((id, node), violations) in std::mem::take(&mut self.api_server.violations) {
-            let (tree, resource) = (self.tree(), self.package.resource(id));
+            let (tree, resource) = (self.tree(), self.resources.resource(id));
             let current = tree.path_to(resource.root, node).and_then(|path| tree.find(resource.root, &path));
             let Some(current) = current.filter(|_| !resource.is_removed()) else { continue };
             for (violation, error) in violations {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, listing};
-use crate::edit::Veil;
+use crate::edit::Sensitivity;
 use crate::yaml::{NodeId, Path, Step, Tree, Value};
 use Rule::{NeedsImage, OneBeside, OneOf, Ports, TypeBars};
 
@@ -95,7 +95,7 @@ impl Rule {
         map: NodeId,
         path: &Path,
         written: Option<&str>,
-        veil: Veil,
+        sensitivity: Sensitivity,
     ) -> Option<Diagnostic> {
         let is_new = |key: &str| match written {
             Some(written) => key == written,
@@ -116,15 +116,15 @@ impl Rule {
             }
             TypeBars { key, .. } => {
                 let hint = if is_new(key) { "change `type` too".into() } else { removal(key) };
-                (format!("{key:?} beside the type {}", veil.quote(&tree.get_text(map, "type")?)), hint)
+                (format!("{key:?} beside the type {}", sensitivity.quote(&tree.get_text(map, "type")?)), hint)
             }
             Ports { number, needs_names } => {
                 let pair = clashing_ports(tree, map, needs_names)?;
                 let old =
                     pair.iter().find(|&&port| !tree.is_replaced(port)).and_then(|&port| tree.get_text(port, number));
-                let old = old.as_deref().map_or("NUMBER", |old| veil.show(old));
+                let old = old.as_deref().map_or("NUMBER", |old| sensitivity.show(old));
                 let fault = match pair.map(|port| port_name(tree, port)) {
-                    [Some(name), Some(_)] => format!("two `ports` with the name {}", veil.quote(&name)),
+                    [Some(name), Some(_)] => format!("two `ports` with the name {}", sensitivity.quote(&name)),
                     _ => "several `ports`, of which one has no name".into(),
                 };
                 let hint = format!(
@@ -133,12 +133,12 @@ impl Rule {
                 (fault, hint)
             }
             NeedsImage => {
-                let name = veil.quote(&tree.get_text(map, "name").unwrap_or_default());
+                let name = sensitivity.quote(&tree.get_text(map, "name").unwrap_or_default());
                 let others = tree.items(tree.holders(map).nth(1)?).filter(|&other| other != map);
                 let names: Vec<_> = others.filter_map(|other| tree.get_text(other, "name")).collect();
                 let hint = format!(
                     "give it an image first, or check its name; the others here are {}",
-                    veil.list(&names, "container")
+                    sensitivity.list(&names, "container")
                 );
                 (format!("a new container {name} with no image"), hint)
             }

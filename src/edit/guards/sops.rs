@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::krm::{ResourceId, Seal};
+use crate::krm::{ResourceId, SopsMode};
 use crate::yaml::{NodeId, Step, Value};
 
 impl Editor {
@@ -10,7 +10,7 @@ impl Editor {
     pub fn work_on(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let _span = self.visit(id);
         work(self).map_err(|error| {
-            if self.package.resource(id).seal != Some(Seal::Whole) {
+            if self.resources.resource(id).sops_mode != Some(SopsMode::Whole) {
                 return error;
             }
             let refusal = self.sops_refusal(id);
@@ -20,20 +20,20 @@ impl Editor {
 
     /// Whether to write `new` in the place of `old`. An edit that SOPS does not allow is an error,
     /// but for a wide edit of labels or annotations, which skips the document with a warning.
-    pub(in crate::edit) fn admits(&mut self, field: &Field, old: Option<NodeId>, new: &[Value]) -> Result<bool> {
+    pub(in crate::edit) fn allows_edit(&mut self, field: &Field, old: Option<NodeId>, new: &[Value]) -> Result<bool> {
         let tree = self.tree();
         if let (Some(old), [new]) = (old, new)
-            && new.text().is_some_and(|new| tree.text(old).is_some_and(|old| Seal::is_broken_in_text(&old, new)))
+            && new.text().is_some_and(|new| tree.text(old).is_some_and(|old| SopsMode::is_broken_in_text(&old, new)))
         {
             return Err(self.locate(self.sops_refusal(field.resource), field));
         }
-        let own = self.package.resource(field.resource).seal.map(|seal| (seal, &field.path[..]));
-        let Some((seal, path)) = own.or_else(|| self.seal_in_string(field)) else { return Ok(true) };
+        let own = self.resources.resource(field.resource).sops_mode.map(|sops_mode| (sops_mode, &field.path[..]));
+        let Some((sops_mode, path)) = own.or_else(|| self.sops_mode_in_string(field)) else { return Ok(true) };
         if matches!((old, new), (Some(old), [new]) if tree.holds(old, new)) {
             return Ok(false);
         }
         let old = old.map(|old| tree.bare_value(old)).transpose()?;
-        if seal.admits(tree, path, old.as_ref(), new) {
+        if sops_mode.allows_edit(tree, path, old.as_ref(), new) {
             return Ok(true);
         }
         let refusal = self.sops_refusal(field.resource);
@@ -49,44 +49,46 @@ impl Editor {
 
     /// Nothing at all is written into a document whose MAC covers all of it, so no edit is half applied.
     fn may_skip_encrypted(&self, field: &Field) -> bool {
-        let resource = self.package.resource(field.resource);
+        let resource = self.resources.resource(field.resource);
         let is_label = matches!(&field.path[..], [Step::Key(top), Step::Key(key), ..]
             if top == "metadata" && (key == "labels" || key == "annotations"));
         is_label
-            && resource.seal == Some(Seal::Whole)
+            && resource.sops_mode == Some(SopsMode::Whole)
             && !resource.is_named
             && !self.named_sealed.contains(&field.resource)
     }
 
     /// The seal of an encrypted document in a string on the way to the field, and the path from that document on.
-    pub(in crate::edit) fn seal_in_string<'f>(&self, field: &'f Field) -> Option<(Seal, &'f [Step])> {
+    pub(in crate::edit) fn sops_mode_in_string<'f>(&self, field: &'f Field) -> Option<(SopsMode, &'f [Step])> {
         let first = field.path.iter().position(|step| matches!(step, Step::Inside))?;
-        let (tree, root) = (self.tree(), self.package.root(field.resource));
+        let (tree, root) = (self.tree(), self.resources.root(field.resource));
         // Several documents in a string are a list of them.
         let starts = (first + 1..=field.path.len())
             .filter(|&at| matches!(field.path[..at], [.., Step::Inside] | [.., Step::Inside, Step::Index(_)]));
-        starts.filter_map(|at| Some((Seal::of(tree, tree.find(root, &field.path[..at])?)?, &field.path[at..]))).next()
+        starts
+            .filter_map(|at| Some((SopsMode::of(tree, tree.find(root, &field.path[..at])?)?, &field.path[at..])))
+            .next()
     }
 
     /// One MAC covers all the documents of a file, so only the last one can go.
     pub(in crate::edit) fn ensure_deletable(&self, id: ResourceId) -> Result<()> {
-        let (package, tree) = (&self.package, self.tree());
-        let mac = |id| tree.under(package.root(id), "sops.mac").and_then(|mac| tree.text(mac));
+        let (resources, tree) = (&self.resources, self.tree());
+        let mac = |id| tree.under(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
         let is_shared =
-            || mac(id).is_none() || package.ids_beyond_focus().any(|other| other != id && mac(other) == mac(id));
-        if package.resource(id).seal.is_some() && is_shared() {
+            || mac(id).is_none() || resources.ids_beyond_focus().any(|other| other != id && mac(other) == mac(id));
+        if resources.resource(id).sops_mode.is_some() && is_shared() {
             return Err(self.locate(self.sops_refusal(id), &Field::root(id)));
         }
         Ok(())
     }
 
     fn sops_refusal(&self, id: ResourceId) -> Diagnostic {
-        let what = match self.package.resource(id).seal {
-            Some(Seal::Whole) => "this document is",
-            Some(Seal::Values(_)) => "this field is, or would have to be,",
+        let what = match self.resources.resource(id).sops_mode {
+            Some(SopsMode::Whole) => "this document is",
+            Some(SopsMode::Values(_)) => "this field is, or would have to be,",
             None => "the text in this string is",
         };
         Diagnostic::new(format!("{what} encrypted with SOPS, and would no longer decrypt after an edit"))
-            .hint(format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.spared_by))
+            .hint(format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.exclude_hint))
     }
 }

@@ -1,7 +1,7 @@
 //! Keys that a mapping's type does not have.
 
 use crate::diagnostic::{Diagnostic, Result, did_you_mean, nearest};
-use crate::edit::{Editor, Field, is_slip};
+use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;
 use crate::schema::Schema;
 use crate::yaml::Step;
@@ -34,18 +34,18 @@ impl Editor {
             return Ok(None);
         }
         let Some(keys) = self.schemas.only_keys(holder) else { return Ok(None) };
-        let owner = if self.package.resource(id).is_kustomizes_own() { "kustomize" } else { "Kubernetes" };
+        let owner = if self.resources.resource(id).is_kustomizes_own() { "kustomize" } else { "Kubernetes" };
         let hint = match nearest(key, &keys) {
             Some(_) => did_you_mean(key, &keys, "keys"),
             None => format!("check the path and the selection; if it is new in {owner}, add it with a patch"),
         };
         let error = Diagnostic::new(format!("{owner} has no key {key:?} here")).hint(hint);
-        Ok(Some(UnknownKey { error, is_typo: keys.iter().any(|known| is_slip(key, known)) }))
+        Ok(Some(UnknownKey { error, is_typo: keys.iter().any(|known| is_typo(key, known)) }))
     }
 
     /// Another version of a built-in kind borrows its types, but may have other keys.
     fn has_known_version(&mut self, id: ResourceId) -> Result<bool> {
-        let (schema, version) = (self.schema(&Field::root(id))?, self.package.identity(id).version());
+        let (schema, version) = (self.schema(&Field::root(id))?, self.resources.identity(id).version());
         Ok(version.is_empty()
             || self.schemas.builtin_names(schema).all(|name| name.rsplit('.').nth(1) == Some(version)))
     }

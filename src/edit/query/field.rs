@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::Route;
+use super::InternedPath;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::ResourceId;
@@ -15,7 +15,7 @@ use crate::yaml::{NodeId, Path, Step, Value};
 #[derive(Clone, Debug)]
 pub struct Field {
     pub resource: ResourceId,
-    pub path: Route,
+    pub path: InternedPath,
     pub(in crate::edit) known: Known,
     /// What is to be made on the way here, once a value is written.
     pub(in crate::edit) plan: Option<Rc<Plan>>,
@@ -42,7 +42,7 @@ pub struct Plan {
 }
 
 impl Field {
-    pub fn new(resource: ResourceId, path: impl Into<Route>) -> Self {
+    pub fn new(resource: ResourceId, path: impl Into<InternedPath>) -> Self {
         Self { resource, path: path.into(), known: Known::default(), plan: None }
     }
 
@@ -86,13 +86,13 @@ impl Editor {
         match field.known {
             Known { pinned: Some(node), .. } => Some(node),
             Known { node: Some((node, version)), .. } if version == self.version => node,
-            _ => self.tree().find(self.package.root(field.resource), &field.path),
+            _ => self.tree().find(self.resources.root(field.resource), &field.path),
         }
     }
 
     /// The field's node, or else that of the nearest field above it that has one.
     pub(in crate::edit) fn nearest_node(&self, field: &Field) -> NodeId {
-        let root = self.package.root(field.resource);
+        let root = self.resources.root(field.resource);
         let above = || (0..field.path.len()).rev().find_map(|length| self.tree().find(root, &field.path[..length]));
         self.node(field).or_else(above).unwrap_or(root)
     }
@@ -107,12 +107,12 @@ impl Editor {
 
     #[inline(never)]
     fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
-        let whole = self.schemas.of_resource(&mut self.package, *resource)?;
+        let whole = self.schemas.of_resource(&mut self.resources, *resource)?;
         if let Some(known) = path.schema_in(whole) {
             return Ok(known);
         }
-        let root = self.package.root(*resource);
-        let (schema, is_by_path_alone) = self.schemas.at(&mut self.package, whole, root, path)?;
+        let root = self.resources.root(*resource);
+        let (schema, is_by_path_alone) = self.schemas.at(&mut self.resources, whole, root, path)?;
         if is_by_path_alone {
             path.remember_schema_in(whole, schema);
         }
@@ -123,7 +123,7 @@ impl Editor {
     pub fn schema_within(&mut self, field: &Field) -> Result<Schema> {
         let schema = self.schema(field)?;
         let node = (!field.path.is_empty() && self.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
-        node.map_or(Ok(schema), |node| self.schemas.refine(&mut self.package, schema, node))
+        node.map_or(Ok(schema), |node| self.schemas.refine(&mut self.resources, schema, node))
     }
 
     /// What the schema says that the field is.
@@ -156,7 +156,7 @@ impl Editor {
     /// Looks up the last step of the field's path in what holds it.
     fn enter(&mut self, field: &mut Field, holder: Option<NodeId>, schema: Schema) -> Result<()> {
         field.known = Known::default();
-        let tree = &mut self.package.tree;
+        let tree = &mut self.resources.tree;
         let (node, schema) = match field.path.last() {
             Some(Step::Key(key)) => {
                 (holder.map(|map| tree.get_unique(map, key)).transpose()?.flatten(), self.schemas.field(schema, key)?)
@@ -172,9 +172,9 @@ impl Editor {
     /// Names the resource, the field, its line and the cause.
     #[cold]
     pub fn locate(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
-        let located = diagnostic.about(&self.package, field.resource).at(self.nearest_node(field));
+        let located = diagnostic.about(&self.resources, field.resource).at(self.nearest_node(field));
         let located = if field.path.is_empty() { located } else { located.in_field(field.path.to_string()) };
-        self.blame(located.hiding_line(self.veil(field).hides))
+        self.blame(located.hiding_line(self.sensitivity(field).is_secret))
     }
 
     pub fn warn_at(&mut self, warning: Diagnostic, field: &Field) {

@@ -36,7 +36,7 @@ impl Found {
 
 impl Editor {
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Found> {
-        let (root, at) = (self.package.root(id), self.root_field(id));
+        let (root, at) = (self.resources.root(id), self.root_field(id));
         self.tree().work.add(2);
         let mut search = Search { editor: self, query, if_missing, at, found: Found::default() };
         match search.arrive(root, 0) {
@@ -171,7 +171,7 @@ impl Search<'_> {
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
         if !alike.is_empty() && (is_exact || is_plain_word) {
-            let others = self.editor.veil_of_items(&self.at, list, key).list(&texts, "other item");
+            let others = self.editor.sensitivity_of_items(&self.at, list, key).list(&texts, "other item");
             let for_all = format!("[{key}=.*{value}.*]");
             if is_exact {
                 let message =

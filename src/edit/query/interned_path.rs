@@ -45,9 +45,9 @@ enum Steps {
 
 /// Reads as a [`Path`].
 #[derive(Clone, Debug)]
-pub struct Route(Steps);
+pub struct InternedPath(Steps);
 
-impl Route {
+impl InternedPath {
     /// An empty path. Those that lead from it or its clones are shared while it lives.
     pub(in crate::edit) fn top() -> Self {
         Self(Steps::Shared(Rc::default()))
@@ -157,13 +157,13 @@ impl Route {
     }
 }
 
-impl From<Path> for Route {
+impl From<Path> for InternedPath {
     fn from(path: Path) -> Self {
         Self(Steps::Own(path))
     }
 }
 
-impl Deref for Route {
+impl Deref for InternedPath {
     type Target = Path;
 
     #[inline]
@@ -175,7 +175,7 @@ impl Deref for Route {
     }
 }
 
-impl fmt::Display for Route {
+impl fmt::Display for InternedPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (**self).fmt(f)
     }
@@ -187,7 +187,7 @@ mod tests {
 
     #[test]
     fn a_route_reads_as_the_path_of_the_same_steps_whether_it_is_shared_or_not() {
-        let (top, mut random, mut shared) = (Route::top(), fastrand::Rng::with_seed(1), [0; 2]);
+        let (top, mut random, mut shared) = (InternedPath::top(), fastrand::Rng::with_seed(1), [0; 2]);
         for _ in 0..2_000 {
             let (mut route, mut path) = (top.clone(), Path::default());
             for _ in 0..30 {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Dialect, Field, Query, spell};
 use crate::diagnostic::{Diagnostic, did_you_mean, listing, nearest, plural};
-use crate::edit::{Editor, Veil};
+use crate::edit::{Editor, Sensitivity};
 use crate::krm::Segment;
 use crate::yaml::{NodeId, Path, Shape, Step};
 
@@ -45,7 +45,7 @@ impl Miss {
 
     /// Within a Secret's value, even the keys are part of that value.
     fn keys<'e>(&self, editor: &'e Editor) -> Vec<Cow<'e, str>> {
-        let may_list = !(self.field.path.contains(&Step::Inside) && editor.veil(&self.field).hides);
+        let may_list = !(self.field.path.contains(&Step::Inside) && editor.sensitivity(&self.field).is_secret);
         editor.tree().entries(self.node).filter(|_| may_list).filter_map(|(key, _)| editor.tree().text(key)).collect()
     }
 
@@ -53,7 +53,7 @@ impl Miss {
     fn texts<'e>(&self, editor: &'e Editor, key: &str) -> Option<Vec<Cow<'e, str>>> {
         let tree = editor.tree();
         let is_name = key == "name" && !self.field.path.contains(&Step::Inside);
-        let may_list = is_name || !editor.veil_of_items(&self.field, self.node, key).hides;
+        let may_list = is_name || !editor.sensitivity_of_items(&self.field, self.node, key).is_secret;
         may_list.then(|| tree.items(self.node).filter_map(|item| tree.text_under(item, key)).collect())
     }
 
@@ -136,9 +136,11 @@ impl Miss {
 
 impl Editor {
     /// For the texts under a key in the items of a list.
-    pub(super) fn veil_of_items(&self, field: &Field, list: NodeId, key: &str) -> Veil {
+    pub(super) fn sensitivity_of_items(&self, field: &Field, list: NodeId, key: &str) -> Sensitivity {
         let nodes = self.tree().items(list).map(|item| self.tree().under(item, key).unwrap_or(item));
-        nodes.fold(Veil { hides: key.contains("stringData") }, |veil, node| veil.and(self.veil_of(field, node)))
+        nodes.fold(Sensitivity { is_secret: key.contains("stringData") }, |sensitivity, node| {
+            sensitivity.and(self.sensitivity_of(field, node))
+        })
     }
 }
 

@@ -19,9 +19,9 @@ use crate::yaml::{Error, MAX_DEPTH};
 
 pub use field::{Field, Plan};
 pub use find::Fields;
-pub use interned_path::{Address, Route};
+pub use interned_path::{Address, InternedPath};
 pub use miss::{Miss, Why};
-pub use typos::{Slip, is_slip, is_typo_in_name};
+pub use typos::{TypoCheck, is_typo, is_typo_in_name};
 pub use walk::{Next, Place};
 
 /// What a query may name beyond what exists.

@@ -13,7 +13,7 @@ const MAX_KEYS: usize = 256;
 
 /// What became of one optional path, over all the resources that it was tried on.
 #[derive(Default)]
-pub enum Slip {
+pub enum TypoCheck {
     #[default]
     Unseen,
     Applied,
@@ -21,7 +21,7 @@ pub enum Slip {
     Likely(Box<(Diagnostic, Vec<Segment>)>),
 }
 
-impl Slip {
+impl TypoCheck {
     pub fn watch(&mut self, editor: &mut Editor, query: &Query, found: &Found) -> Result<()> {
         if !found.fields.is_empty() {
             *self = Self::Applied;
@@ -41,7 +41,7 @@ impl Slip {
     }
 
     /// Whoever writes both spellings, among the paths `beside` this one, means both.
-    pub fn tell<'q>(self, editor: &mut Editor, mut beside: impl Iterator<Item = &'q Query>) {
+    pub fn print_stderr<'q>(self, editor: &mut Editor, mut beside: impl Iterator<Item = &'q Query>) {
         if let Self::Likely(likely) = self
             && !beside.any(|other| other.segments() == likely.1)
         {
@@ -62,7 +62,7 @@ fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<S
         return Ok(None);
     };
     let mut keys = editor.tree().entries(miss.node).take(MAX_KEYS).filter_map(|(key, _)| editor.tree().text(key));
-    if !keys.any(|key| is_slip(typed, &key)) {
+    if !keys.any(|key| is_typo(typed, &key)) {
         return Ok(None);
     }
     drop(keys);
@@ -72,11 +72,11 @@ fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<S
 }
 
 /// Whether they differ in case, or by one letter that is added, dropped, changed or swapped with the next.
-pub fn is_slip(typed: &str, key: &str) -> bool {
+pub fn is_typo(typed: &str, key: &str) -> bool {
     typed.len().max(key.len()) >= MIN_LENGTH && is_one_edit_apart(typed, key)
 }
 
-/// As [`is_slip`], for the names of resources, which are often as short as `web`.
+/// As [`is_typo`], for the names of resources, which are often as short as `web`.
 pub fn is_typo_in_name(typed: &str, name: &str) -> bool {
     typed.len().min(name.len()) > 2 && is_one_edit_apart(typed, name)
 }
@@ -105,16 +105,16 @@ fn counters(key: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
-    use super::is_slip;
+    use super::is_typo;
 
     #[test]
     fn a_slip_is_one_letter_but_no_counter() {
         for typed in ["replicsa", "replica", "repplicas", "replikas", "Replicas"] {
-            assert!(is_slip(typed, "replicas"), "{typed}");
+            assert!(is_typo(typed, "replicas"), "{typed}");
         }
         for (typed, key) in [("cpu", "gpu"), ("node1", "node2"), ("zone-a", "zone-b"), ("host", "port"), ("é", "éé")]
         {
-            assert!(!is_slip(typed, key), "{typed}");
+            assert!(!is_typo(typed, key), "{typed}");
         }
     }
 }

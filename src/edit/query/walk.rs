@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use super::{Field, Route};
+use super::{Field, InternedPath};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::krm::ResourceId;
@@ -22,7 +22,7 @@ enum Via {
 pub struct Place {
     pub resource: ResourceId,
     pub node: NodeId,
-    top: Route,
+    top: InternedPath,
     /// Each holder of the node, from the top, with the step taken from it.
     trail: SmallVec<[(NodeId, Via); 16]>,
     /// Of the paths that the visit has asked for.
@@ -62,10 +62,10 @@ impl Place {
     }
 
     /// Fails where the way here goes by a repeated key, since an edit might not count.
-    pub fn insist_on_unique_keys(&self, tree: &Tree) -> Result<()> {
+    pub fn ensure_unique_keys(&self, tree: &Tree) -> Result<()> {
         for &(holder, via) in &self.trail {
             if let Via::Key(key) = via {
-                tree.insist_on_unique(holder, key)?;
+                tree.ensure_unique(holder, key)?;
             }
         }
         Ok(())
@@ -95,7 +95,7 @@ impl Editor {
     ) -> Result<()> {
         let mut place = self.start_walk(id);
         // A List's items are resources of their own.
-        let own_items = self.package.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
+        let own_items = self.resources.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
@@ -153,7 +153,7 @@ impl Editor {
 
     #[inline]
     fn start_walk(&self, id: ResourceId) -> Place {
-        let node = self.package.root(id);
+        let node = self.resources.root(id);
         self.tree().read_ahead(node);
         self.tree().add_pass_over(node);
         Place { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }

@@ -6,7 +6,7 @@ mod source_text;
 
 use super::cause::HIDDEN;
 use super::journal::Snapshot;
-use super::{Editor, Field, Veil};
+use super::{Editor, Field, Sensitivity};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::krm::{Role, is_encrypted, mentions_secrets};
 use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
@@ -14,51 +14,51 @@ use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
 pub use source_text::Redactor;
 
 impl Editor {
-    pub fn veil(&self, field: &Field) -> Veil {
-        let hides = self.cause.veil.hides
-            || self.package.identity(field.resource).kind == "Secret"
+    pub fn sensitivity(&self, field: &Field) -> Sensitivity {
+        let is_secret = self.cause.sensitivity.is_secret
+            || self.resources.identity(field.resource).kind == "Secret"
             || field.path.iter().any(|step| matches!(step, Step::Key(key) if is_secret_key(key)))
             || (self.may_hide() && self.hides_at(field));
-        Veil { hides }
+        Sensitivity { is_secret }
     }
 
     fn hides_at(&self, field: &Field) -> bool {
         let nearest = self.nearest_node(field);
         let is_meant_for_one = |step: &Step| matches!(step, Step::Key(key) if self.hides_under(nearest, key));
-        self.hides(nearest) || (self.node(field).is_none() && field.path.iter().any(is_meant_for_one))
+        self.is_secret(nearest) || (self.node(field).is_none() && field.path.iter().any(is_meant_for_one))
     }
 
     /// For a value that was come upon while looking for a field.
-    pub(super) fn veil_of(&self, field: &Field, node: NodeId) -> Veil {
-        self.veil(field).and(Veil { hides: self.may_hide() && self.hides(node) })
+    pub(super) fn sensitivity_of(&self, field: &Field, node: NodeId) -> Sensitivity {
+        self.sensitivity(field).and(Sensitivity { is_secret: self.may_hide() && self.is_secret(node) })
     }
 
-    /// As [`Self::veil`], but even a Secret shows its name, its namespace and its labels to all.
-    pub(super) fn veil_unless_public(&self, field: &Field) -> Veil {
+    /// As [`Self::sensitivity`], but even a Secret shows its name, its namespace and its labels to all.
+    pub(super) fn secret_unless_public(&self, field: &Field) -> Sensitivity {
         let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
         let outside = field.path.split(|step| is(step, &["data", "stringData", "secretGenerator"])).next();
         let mut pairs = outside.unwrap_or_default().windows(2);
         let is_public = pairs.any(|pair| is(&pair[0], &["metadata"]) && is(&pair[1], &["name", "namespace", "labels"]));
-        if is_public { Veil::default() } else { self.veil(field) }
+        if is_public { Sensitivity::default() } else { self.sensitivity(field) }
     }
 
     /// A field's value, to be written elsewhere under a [`Cause::carrying`](super::Cause::carrying) the veil.
-    pub fn copy(&self, field: &Field) -> Result<(Value, Veil)> {
+    pub fn copy(&self, field: &Field) -> Result<(Value, Sensitivity)> {
         let node = self.node(field).ok_or(crate::yaml::Error::NoSuchPath)?;
         let value = self.tree().value(node)?;
-        if self.package.resource(field.resource).seal.is_some() && is_encrypted(&value) {
+        if self.resources.resource(field.resource).sops_mode.is_some() && is_encrypted(&value) {
             let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
             return Err(
                 Diagnostic::new(message).hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`")
             );
         }
         let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
-        Ok((value, self.veil(field).and(Veil { hides: holds_one })))
+        Ok((value, self.sensitivity(field).and(Sensitivity { is_secret: holds_one })))
     }
 
     /// A copy in which all that is hidden says so.
-    pub(super) fn shown(&self, node: NodeId, veil: Veil) -> Result<Snapshot> {
-        if veil.hides {
+    pub(super) fn shown(&self, node: NodeId, sensitivity: Sensitivity) -> Result<Snapshot> {
+        if sensitivity.is_secret {
             return Ok(Snapshot::of_text(HIDDEN));
         }
         let mut value = self.tree().bare_value(node)?;
@@ -72,11 +72,11 @@ impl Editor {
     fn redact(&self, node: NodeId, value: &mut Value) -> bool {
         let (tree, mut has_hidden) = (self.tree(), false);
         let mut child = |node: Option<NodeId>, key: &str, value: &mut Value| {
-            let hides = is_secret_key(key) || node.is_none_or(|node| self.may_hide() && self.hides(node));
-            if hides {
+            let is_secret = is_secret_key(key) || node.is_none_or(|node| self.may_hide() && self.is_secret(node));
+            if is_secret {
                 *value = Value::string(HIDDEN);
             }
-            has_hidden |= hides || node.is_some_and(|node| self.redact(node, value));
+            has_hidden |= is_secret || node.is_some_and(|node| self.redact(node, value));
         };
         match &mut value.data {
             Data::Scalar(_) => {}
@@ -95,28 +95,28 @@ impl Editor {
 
     /// Most runs never meet a Secret, and need look no further.
     pub(super) fn may_hide(&self) -> bool {
-        self.package.sources.mention_secrets || !self.tainted.is_empty() || !self.setters.secret.is_empty()
+        self.resources.sources.mention_secrets || !self.tainted.is_empty() || !self.setters.secret.is_empty()
     }
 
     /// Whether the node is hidden where it stands, or in any place where an alias shows it.
-    pub(super) fn hides(&self, node: NodeId) -> bool {
+    pub(super) fn is_secret(&self, node: NodeId) -> bool {
         let tree = self.tree();
         let is_under_secret = |node| {
             tree.holders(node).zip(tree.holders(node).skip(1)).any(|(child, holder)| {
                 let key = || tree.key_of(child).and_then(|key| tree.text(key));
-                self.is_secret(child) || key().is_some_and(|key| self.hides_under(holder, &key))
+                self.is_secret_resource(child) || key().is_some_and(|key| self.hides_under(holder, &key))
             })
         };
         tree.text(node).is_some_and(|text| spells_secret(&text))
             || self.holds_secret_setter(node)
             || is_under_secret(node)
-            || tree.echoes(node).into_iter().any(is_under_secret)
+            || tree.aliases_showing(node).into_iter().any(is_under_secret)
     }
 
     /// A mere reference to a Secret has its name beside its kind, and nothing to hide.
-    fn is_secret(&self, map: NodeId) -> bool {
+    fn is_secret_resource(&self, map: NodeId) -> bool {
         let has = |key| self.tree().get(map, key).is_some();
-        let feeds_one = self.package.id_of(map).is_some_and(|id| self.package.resource(id).feeds_secret);
+        let feeds_one = self.resources.id_of(map).is_some_and(|id| self.resources.resource(id).feeds_secret);
         feeds_one
             || self.tainted.contains(&map)
             || (names_secret(self.tree(), map) && (has("metadata") || !has("name")))
@@ -142,14 +142,15 @@ impl Editor {
 
     /// The file and position of a node. The line is left out where a Secret's value may be on it.
     pub(super) fn place_of(&self, node: NodeId) -> Option<(String, Position)> {
-        let (package, tree) = (&self.package, self.tree());
-        let (source, mut position) = tree.position(package.sources.have_names().then_some(node)?)?;
-        let name = package.sources.name(source)?.to_string();
+        let (resources, tree) = (&self.resources, self.tree());
+        let (source, mut position) = tree.position(resources.sources.have_names().then_some(node)?)?;
+        let name = resources.sources.name(source)?.to_string();
         let is_plain = || {
-            let resource = tree.document_of(node).and_then(|root| package.id_of(root)).map(|id| package.resource(id));
+            let resource =
+                tree.document_of(node).and_then(|root| resources.id_of(root)).map(|id| resources.resource(id));
             resource.is_some_and(|it| it.role() == Role::Ordinary && !it.identity.kind.is_empty())
         };
-        if self.may_hide() && (!is_plain() || self.hides(node) || mentions_secrets(tree.document_text(node))) {
+        if self.may_hide() && (!is_plain() || self.is_secret(node) || mentions_secrets(tree.document_text(node))) {
             position.excerpt = Default::default();
         }
         Some((name, position))

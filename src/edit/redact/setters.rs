@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Field, Next, Place, Veil};
+use crate::edit::{Editor, Field, Next, Place, Sensitivity};
 use crate::krm::{ResourceId, mentions_secrets};
 use crate::yaml::{NodeId, Shape, Tree};
 
@@ -16,10 +16,10 @@ impl Editor {
         if !self.may_hide() {
             return;
         }
-        self.package.settle_roles();
+        self.resources.resolve_roles();
         let ids: Vec<ResourceId> = match self.setters.last_searched {
-            None => self.package.ids_beyond_focus().collect(),
-            Some(last) => self.package.ids().filter(|&id| id > last).collect(),
+            None => self.resources.ids_beyond_focus().collect(),
+            Some(last) => self.resources.ids().filter(|&id| id > last).collect(),
         };
         self.setters.last_searched = ids.last().copied().or(self.setters.last_searched);
         // With the set empty, a setter does not become secret by sharing a field with one that is.
@@ -41,14 +41,14 @@ impl Editor {
     /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
     pub fn is_secret_by_place(&mut self, field: &Field) -> bool {
         let secret = std::mem::take(&mut self.setters.secret);
-        let hides = self.veil_unless_public(field).hides;
+        let is_secret = self.secret_unless_public(field).is_secret;
         self.setters.secret = secret;
-        hides
+        is_secret
     }
 
     /// Whether a setter's value may be shown.
-    pub fn setter_veil(&self, name: &str) -> Veil {
-        Veil { hides: self.setters.secret.contains(name) }
+    pub fn setter_sensitivity(&self, name: &str) -> Sensitivity {
+        Sensitivity { is_secret: self.setters.secret.contains(name) }
     }
 
     /// The fields of a resource that have a marker, also inside its strings, each with its setters.
@@ -93,7 +93,7 @@ impl Editor {
 
     /// False only if no field of the resource can be hidden, which spares most resources a walk.
     fn may_fill_secret(&self, id: ResourceId) -> bool {
-        let resource = self.package.resource(id);
+        let resource = self.resources.resource(id);
         let text = self.tree().parsed_lines(resource.root);
         let has_data = || text.match_indices("data").any(|(at, _)| !text[..at].ends_with("meta"));
         resource.feeds_secret || text.is_empty() || mentions_secrets(text) || has_data()

@@ -25,9 +25,9 @@ pub struct Redactor<'e> {
 
 impl<'e> Redactor<'e> {
     pub fn new(editor: &'e Editor) -> Self {
-        let (package, tree) = (&editor.package, editor.tree());
+        let (resources, tree) = (&editor.resources, editor.tree());
         let mut documents = FxHashMap::default();
-        for resource in package.ids().map(|id| package.resource(id)).chain(package.removed()) {
+        for resource in resources.ids().map(|id| resources.resource(id)).chain(resources.removed()) {
             let secrecy = if resource.feeds_secret { Secrecy::Whole } else { Secrecy::Tainted };
             if resource.feeds_secret || editor.tainted.contains(&resource.root) {
                 documents.insert(origin(tree, tree.document_of(resource.root).unwrap_or(resource.root)), secrecy);
@@ -103,7 +103,7 @@ fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
             Shape::Map => pending.extend(tree.written_entries(node).map(|(_, value)| value)),
             Shape::List => pending.extend(tree.items(node)),
             Shape::Scalar => {
-                if editor.holds_secret_setter(node) || (editor.hides(node) && !is_public(tree, node)) {
+                if editor.holds_secret_setter(node) || (editor.is_secret(node) && !is_public(tree, node)) {
                     ranges.push(tree.span(node));
                 }
             }
@@ -125,7 +125,7 @@ fn is_public(tree: &Tree, node: NodeId) -> bool {
     let kind = tree.holders(node).nth(depth).and_then(|resource| tree.get_text(resource, "kind"));
     kind.is_some_and(|kind| kind == "Secret" || !only_in_secret)
         && keys[depth..].iter().all(|key| ["", "items"].contains(key))
-        && tree.echoes(node).is_empty()
+        && tree.aliases_showing(node).is_empty()
 }
 
 /// A comment near a Secret may be an old value that was commented out. A marker beside a public value stays.

@@ -6,18 +6,18 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::Result;
 use crate::edit::journal::{Change, Entry, Op, Snapshot};
 use crate::edit::{Editor, Field};
-use crate::krm::{FileRef, Origin, ResourceId, Role};
-use crate::yaml::{Error, NodeId, SourceId, Value};
+use crate::krm::{Disposition, FileRef, ResourceId, Role};
+use crate::yaml::{Error, NodeId, Origin, SourceId, Value};
 
 impl Editor {
     /// Runs a step to which these resources are all that there is, CRDs included.
-    pub fn among<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
-        self.package.settle_roles();
-        self.package.focus_on(ids);
-        ids.iter().for_each(|&id| self.outdate_schema(id));
+    pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
+        self.resources.resolve_roles();
+        self.resources.focus_on(ids);
+        ids.iter().for_each(|&id| self.invalidate_schema(id));
         let outcome = run(self);
-        self.package.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.outdate_schema(id));
-        self.package.unfocus();
+        self.resources.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.invalidate_schema(id));
+        self.resources.unfocus();
         outcome
     }
 
@@ -35,8 +35,8 @@ impl Editor {
         let is_json = file.path.ends_with(".json");
         let blank = self.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
         let root = self.tree().documents(blank).next().ok_or(Error::NoSuchPath)?;
-        self.package.tree.set(root, &Value::map([]))?;
-        self.package.tree.arrange_documents(source, &[root])?;
+        self.resources.tree.set(root, &Value::map([]))?;
+        self.resources.tree.arrange_documents(source, &[root])?;
         let id = self.add_item(root, Role::Ordinary, Some(file));
         self.set_named(id);
         Ok(id)
@@ -44,7 +44,7 @@ impl Editor {
 
     /// As [`Self::add_document`], for a resource that a config has brought in.
     pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
-        self.package.set_origin(id, Origin::Item);
+        self.resources.set_disposition(id, Disposition::Item);
         let field = Field::root(id);
         let before = self.before(&field, None)?;
         self.record(&field, Op::Add, before)
@@ -58,9 +58,9 @@ impl Editor {
         roots: &[NodeId],
         file: impl Fn(usize) -> FileRef,
     ) -> Result<()> {
-        self.package.tree.arrange_documents(source, roots)?;
+        self.resources.tree.arrange_documents(source, roots)?;
         for (index, &root) in roots.iter().enumerate() {
-            self.package.id_of(root).into_iter().for_each(|id| self.package.set_file(id, Some(file(index).into())));
+            self.resources.id_of(root).into_iter().for_each(|id| self.resources.set_file(id, Some(file(index).into())));
         }
         Ok(())
     }
@@ -68,9 +68,9 @@ impl Editor {
     /// Enters a move in the journal. The places are as a person would name them.
     pub fn record_move(&mut self, id: ResourceId, from: &str, to: &str) {
         let change = Change {
-            origin: crate::yaml::Origin::UNKNOWN,
+            origin: Origin::UNKNOWN,
             resource: id,
-            node: self.package.root(id),
+            node: self.resources.root(id),
             field: self.journal.address(&self.top),
             op: Op::Move,
             is_hidden: false,
@@ -83,6 +83,6 @@ impl Editor {
     /// The roots of the documents that were added or moved.
     pub(in crate::edit) fn placed(&self) -> FxHashSet<NodeId> {
         let whole = self.journal.changes().filter(|change| change.field.path.is_empty());
-        whole.map(|change| self.package.root(change.resource)).collect()
+        whole.map(|change| self.resources.root(change.resource)).collect()
     }
 }

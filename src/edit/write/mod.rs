@@ -31,7 +31,7 @@ impl Editor {
 
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
         self.tree().check_work(4 + field.path.len())?;
-        let (root, old) = (self.package.root(field.resource), self.node(field));
+        let (root, old) = (self.resources.root(field.resource), self.node(field));
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
             return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
         }
@@ -39,7 +39,9 @@ impl Editor {
             return self.add(field, std::slice::from_ref(value));
         }
         let differs = old.is_none_or(|old| !self.tree().holds(old, value));
-        if !(differs || self.tree().may_have_merge_keys()) || !self.admits(field, old, std::slice::from_ref(value))? {
+        if !(differs || self.tree().may_have_merge_keys())
+            || !self.allows_edit(field, old, std::slice::from_ref(value))?
+        {
             return Ok(false);
         }
         let before = self.before(field, old)?.writing(value.origin);
@@ -47,9 +49,9 @@ impl Editor {
             self.prepare(field);
         }
         let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
-            Some(node) if differs => self.package.tree.assign(node, value).map(|()| true)?,
-            Some(node) => self.package.tree.set(node, value)?,
-            None => self.package.tree.set_at(root, &field.path, value)?,
+            Some(node) if differs => self.resources.tree.assign(node, value).map(|()| true)?,
+            Some(node) => self.resources.tree.set(node, value)?,
+            None => self.resources.tree.set_at(root, &field.path, value)?,
         };
         if !has_changed {
             return Ok(false);
@@ -61,9 +63,9 @@ impl Editor {
 
     /// Within `work`, an edit at or under an anchor shows at its aliases too.
     pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.package.tree.aliases_follow, true);
+        let before = std::mem::replace(&mut self.resources.tree.aliases_follow, true);
         let outcome = work(self);
-        self.package.tree.aliases_follow = before;
+        self.resources.tree.aliases_follow = before;
         outcome
     }
 
@@ -84,7 +86,7 @@ impl Editor {
 
     /// Puts new values at the end of the field's path, and first makes the way there.
     pub(super) fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
-        if !self.admits(field, None, values)? {
+        if !self.allows_edit(field, None, values)? {
             return Ok(false);
         }
         let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
@@ -129,7 +131,7 @@ impl Editor {
                 Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
                 Some(_) => {
                     self.conform(&on_way, value)?;
-                    self.package.tree.set_at(self.package.root(field.resource), &on_way.path, value)?;
+                    self.resources.tree.set_at(self.resources.root(field.resource), &on_way.path, value)?;
                 }
                 None => {
                     self.conform(&on_way, value)?;
@@ -141,7 +143,7 @@ impl Editor {
     }
 
     fn put(&mut self, id: ResourceId, path: &[Step], values: &[Value]) -> Result<()> {
-        let (root, tree) = (self.package.root(id), &mut self.package.tree);
+        let (root, tree) = (self.resources.root(id), &mut self.resources.tree);
         match (path.split_last(), values) {
             (Some((Step::Index(index), list)), _) => Ok(tree.insert_at(root, list, *index, values)?),
             (_, [value]) => Ok(tree.set_at(root, path, value).map(drop)?),
@@ -151,12 +153,12 @@ impl Editor {
 
     /// Removes an entry or an item, with its comments.
     pub fn remove(&mut self, field: &Field) -> Result<()> {
-        if !self.admits(field, self.node(field), &[])? {
+        if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(());
         }
         let before = self.before(field, self.node(field))?;
         self.prepare(field);
-        self.package.tree.remove_at(self.package.root(field.resource), &field.path)?;
+        self.resources.tree.remove_at(self.resources.root(field.resource), &field.path)?;
         self.record(field, Op::Remove, before)?;
         self.follow(field);
         Ok(())
@@ -167,14 +169,15 @@ impl Editor {
     pub fn rename(&mut self, field: &Field, key: &str) -> Result<bool> {
         let (map, renamed) = (field.parent(), field.parent().child(Step::key(key)));
         let (Some(Step::Key(old_key)), Some(node)) = (field.path.last(), self.node(field)) else { return Ok(false) };
-        let is_encrypted = self.package.resource(field.resource).seal.is_some() || self.seal_in_string(field).is_some();
+        let is_encrypted =
+            self.resources.resource(field.resource).sops_mode.is_some() || self.sops_mode_in_string(field).is_some();
         let value = self.tree().bare_value(node)?;
         if is_encrypted || self.conform(&renamed, &value)?.is_some() {
             return Ok(false);
         }
         let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
         self.prepare(field);
-        if !self.package.tree.rename_at(self.package.root(field.resource), &map.path, old_key, key)? {
+        if !self.resources.tree.rename_at(self.resources.root(field.resource), &map.path, old_key, key)? {
             return Ok(false);
         }
         self.record(field, Op::Remove, removed)?;
@@ -193,11 +196,11 @@ impl Editor {
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
         }
-        if self.package.resource(list.resource).seal.is_some() || self.seal_in_string(list).is_some() {
+        if self.resources.resource(list.resource).sops_mode.is_some() || self.sops_mode_in_string(list).is_some() {
             let new =
                 items.iter().filter_map(|item| if let Item::New(value) = item { Some(value.clone()) } else { None });
             let old = (is_reordered || kept.len() < length).then_some(node);
-            if !self.admits(&list.child(Step::Index(0)), old, &new.collect::<Vec<_>>())? {
+            if !self.allows_edit(&list.child(Step::Index(0)), old, &new.collect::<Vec<_>>())? {
                 return Ok(());
             }
         }
@@ -212,7 +215,7 @@ impl Editor {
             taken.push((item, Op::Remove, before));
         }
         self.prepare(list);
-        self.package.tree.arrange_at(self.package.root(list.resource), &list.path, items)?;
+        self.resources.tree.arrange_at(self.resources.root(list.resource), &list.path, items)?;
         taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
         for (index, _) in items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, Item::New(_))) {
             self.record_added(&list.child(Step::Index(index)), [Origin::UNKNOWN])?;
@@ -224,11 +227,11 @@ impl Editor {
     /// Puts a comment, with its `#`, beside the value, over any that is there. The inner error says
     /// why there is no place for one.
     pub fn comment(&mut self, field: &Field, comment: &str) -> Result<std::result::Result<(), Error>> {
-        if !self.admits(field, self.node(field), &[])? {
+        if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(Ok(()));
         }
         let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
-        match self.package.tree.set_comment(self.package.root(field.resource), &field.path, comment) {
+        match self.resources.tree.set_comment(self.resources.root(field.resource), &field.path, comment) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
             outcome => outcome?,
         }
@@ -241,7 +244,7 @@ impl Editor {
         self.ensure_deletable(id)?;
         let field = Field::root(id);
         let before = self.before(&field, self.node(&field))?;
-        self.package.delete(id);
+        self.resources.delete(id);
         self.record(&field, Op::Remove, before)
     }
 }

@@ -5,23 +5,23 @@ use std::rc::Rc;
 use crate::diagnostic::{Diagnostic, Result, listing};
 use crate::edit::cause::Wording;
 use crate::edit::journal::{Change, Entry, Op, Snapshot};
-use crate::edit::{Editor, Field, Veil};
-use crate::krm::{Identity, Origin, ResourceId};
-use crate::yaml::{self, NodeId, Step};
+use crate::edit::{Editor, Field, Sensitivity};
+use crate::krm::{Disposition, Identity, ResourceId};
+use crate::yaml::{NodeId, Origin, Step};
 
 /// A field as it was just before a write.
 pub(super) struct Before {
     node: Option<NodeId>,
     /// To Kubernetes, null and empty text are not set.
     was_set: bool,
-    veil: Veil,
+    sensitivity: Sensitivity,
     value: Option<Snapshot>,
-    origin: yaml::Origin,
+    origin: Origin,
 }
 
 impl Before {
     /// Remembers where the value that is about to be written came from.
-    pub fn writing(self, origin: yaml::Origin) -> Self {
+    pub fn writing(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 }
@@ -29,35 +29,35 @@ impl Before {
 impl Editor {
     /// Call it once the write is known to change something. `old` is what the write takes away.
     pub(super) fn before(&mut self, field: &Field, old: Option<NodeId>) -> Result<Before> {
-        let veil = self.veil(field);
-        let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, veil)).transpose()?;
+        let sensitivity = self.sensitivity(field);
+        let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, sensitivity)).transpose()?;
         let tree = self.tree();
         let was_set = old.is_some_and(|old| !tree.is_null(old) && tree.text(old).is_none_or(|text| !text.is_empty()));
-        Ok(Before { node: old, was_set, veil, value, origin: yaml::Origin::UNKNOWN })
+        Ok(Before { node: old, was_set, sensitivity, value, origin: Origin::UNKNOWN })
     }
 
     /// Enters a write in the journal.
     pub(super) fn record(&mut self, field: &Field, op: Op, before: Before) -> Result<()> {
         self.version += 1;
-        let resource = self.package.resource(field.resource);
-        if self.cause.veil.hides {
+        let resource = self.resources.resource(field.resource);
+        if self.cause.sensitivity.is_secret {
             self.tainted.insert(resource.root);
         }
-        if resource.origin == Origin::Support {
+        if resource.disposition == Disposition::Support {
             return Ok(());
         }
         let new = (op != Op::Remove).then(|| self.node(field)).flatten();
         if op != Op::Comment && !(op == Op::Add && field.path.is_empty()) {
             self.inspect_write(field, new, before.was_set)?;
         }
-        let resource = self.package.resource(field.resource);
-        let veil = new.map_or(before.veil, |new| before.veil.and(self.veil_of(field, new)));
+        let resource = self.resources.resource(field.resource);
+        let sensitivity = new.map_or(before.sensitivity, |new| before.sensitivity.and(self.sensitivity_of(field, new)));
         let values = match self.journal.keeps_values {
             true if op == Op::Comment => {
                 let comment = new.and_then(|new| self.tree().comment(new));
-                Some([before.value, comment.map(|text| Snapshot::of_text(veil.show(text)))])
+                Some([before.value, comment.map(|text| Snapshot::of_text(sensitivity.show(text)))])
             }
-            true => Some([before.value, new.map(|new| self.shown(new, veil)).transpose()?]),
+            true => Some([before.value, new.map(|new| self.shown(new, sensitivity)).transpose()?]),
             false => None,
         };
         let node = match op {
@@ -70,30 +70,30 @@ impl Editor {
             field: self.journal.address(&field.path),
             op,
             origin: before.origin,
-            is_hidden: veil.hides,
+            is_hidden: sensitivity.is_secret,
             cause: self.cause.clone(),
             values: values.map(Box::new),
         };
-        tracing::debug!("{}: {}", change.field.text, change.message(veil.hides).unwrap_or("changed"));
+        tracing::debug!("{}: {}", change.field.text, change.message(sensitivity.is_secret).unwrap_or("changed"));
         self.journal.entries.push(Entry::Change(change));
-        Ok(self.package.tree.spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
+        Ok(self.resources.tree.spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
     }
 
     /// Enters a comment's change, of which `old` is the text before.
     pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
-        let veil = self.veil(field);
-        let value = old.map(|text| Snapshot::of_text(veil.show(&text)));
+        let sensitivity = self.sensitivity(field);
+        let value = old.map(|text| Snapshot::of_text(sensitivity.show(&text)));
         self.record(
             field,
             Op::Comment,
-            Before { node: None, was_set: false, veil, value, origin: yaml::Origin::UNKNOWN },
+            Before { node: None, was_set: false, sensitivity, value, origin: Origin::UNKNOWN },
         )
     }
 
     /// Call it before a write to the field: what it was may stop being what it is.
     pub(super) fn prepare(&mut self, field: &Field) {
         if self.may_reach_identity(field) {
-            self.outdate_schema(field.resource);
+            self.invalidate_schema(field.resource);
         }
         if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().aliases_follow {
             self.note_parting(field);
@@ -104,20 +104,20 @@ impl Editor {
     pub(super) fn follow(&mut self, field: &Field) {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
-                let old = self.remembers_names().then(|| self.package.identity(field.resource).clone());
-                if self.package.refresh_only(field.resource, key) {
-                    self.follow_identity(field.resource, old);
+                let old = self.remembers_names().then(|| self.resources.identity(field.resource).clone());
+                if self.resources.refresh_only(field.resource, key) {
+                    self.refresh_identity(field.resource, old);
                 }
-                self.outdate_schema(field.resource);
+                self.invalidate_schema(field.resource);
             }
             _ if self.may_reach_identity(field) => self.refresh(field.resource),
             _ => {}
         }
-        self.package.outdate_list(field.resource);
+        self.resources.invalidate_list(field.resource);
         let is_followed = self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().aliases_follow);
-        let shown_at = if is_followed { self.tree().echoes(self.nearest_node(field)) } else { Vec::new() };
+        let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
-            self.package.holder_of(alias).into_iter().for_each(|id| self.refresh(id));
+            self.resources.holder_of(alias).into_iter().for_each(|id| self.refresh(id));
         }
     }
 
@@ -127,17 +127,17 @@ impl Editor {
             [Step::Key(top), Step::Key(key), ..] if top == "metadata" => {
                 key == "name" || key == "namespace" || key == "labels"
             }
-            [Step::Key(top), ..] if top == "spec" => self.package.identity(field.resource).is_crd(),
+            [Step::Key(top), ..] if top == "spec" => self.resources.identity(field.resource).is_crd(),
             [Step::Key(top), ..] => top != "data" && top != "stringData",
             _ => true,
         }
     }
 
     fn refresh(&mut self, id: ResourceId) {
-        if let old @ Some(_) = self.package.refresh(id) {
-            self.follow_identity(id, old);
+        if let old @ Some(_) = self.resources.refresh(id) {
+            self.refresh_identity(id, old);
         }
-        self.outdate_schema(id);
+        self.invalidate_schema(id);
     }
 
     /// As in kustomize, later patches find a resource by the name that it had before a patch.
@@ -146,30 +146,30 @@ impl Editor {
     }
 
     /// After a change of identity. `old` may be left out if the kind is the same and no name is remembered.
-    fn follow_identity(&mut self, id: ResourceId, old: Option<Rc<Identity>>) {
+    fn refresh_identity(&mut self, id: ResourceId, old: Option<Rc<Identity>>) {
         self.schema_version += 1;
-        if old.iter().chain([self.package.identity(id)]).any(|identity| identity.kind == "Secret") {
-            self.tainted.insert(self.package.root(id));
+        if old.iter().chain([self.resources.identity(id)]).any(|identity| identity.kind == "Secret") {
+            self.tainted.insert(self.resources.root(id));
         }
         let is_same_patch = |(name, renamed): &(Rc<str>, _)| Rc::ptr_eq(name, &self.cause.name) && *renamed == id;
         if let Some(old) =
             old.filter(|_| self.remembers_names() && !self.last_rename.as_ref().is_some_and(is_same_patch))
         {
-            self.package.remember(id, old);
+            self.resources.remember(id, old);
             self.last_rename = Some((self.cause.name.clone(), id));
         }
     }
 
     /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
     fn note_parting(&mut self, field: &Field) {
-        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.package.root(field.resource));
+        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources.root(field.resource));
         let aliases: Vec<NodeId> = tree.holders(node).flat_map(|holder| tree.aliases_of(holder)).collect();
         // A path that came by an alias gives only that alias a copy of its own.
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
             return;
         }
-        let place = |alias: NodeId| match self.package.holder_of(alias) {
-            Some(id) if id != field.resource => self.package.identity(id).to_string(),
+        let place = |alias: NodeId| match self.resources.holder_of(alias) {
+            Some(id) if id != field.resource => self.resources.identity(id).to_string(),
             _ => tree.path_to(root, alias).map_or("another place".into(), |path| path.to_string()),
         };
         let mut places: Vec<String> = aliases.iter().take(8).copied().map(place).collect();

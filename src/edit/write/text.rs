@@ -45,7 +45,7 @@ impl Editor {
             )),
             Misfit::Octal(reading) => Diagnostic::new(format!(
                 "a leading zero makes a number octal, so Kubernetes would read this one as {}",
-                self.veil(field).show(&reading.to_string())
+                self.sensitivity(field).show(&reading.to_string())
             ))
             .hint("write the number without leading zeros"),
             Misfit::Ambiguous(kind) => Diagnostic::new(format!(

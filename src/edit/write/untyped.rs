@@ -28,15 +28,15 @@ impl Editor {
 
     /// Adds comment lines above the field's entry. The inner error says why there is no place for them.
     pub fn comment_above(&mut self, field: &Field, lines: &[String]) -> Result<std::result::Result<(), Error>> {
-        if !self.admits(field, self.node(field), &[])? {
+        if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(Ok(()));
         }
-        match self.package.tree.add_comments_above(self.package.root(field.resource), &field.path, lines) {
+        match self.resources.tree.add_comments_above(self.resources.root(field.resource), &field.path, lines) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
             outcome => outcome?,
         }
         self.record_comment(field, None)?;
-        let shown = Snapshot::of_text(self.veil(field).show(&lines.join("\n")));
+        let shown = Snapshot::of_text(self.sensitivity(field).show(&lines.join("\n")));
         if let Some(Entry::Change(change)) = self.journal.entries.last_mut()
             && let (Op::Comment, Some(values)) = (change.op, &mut change.values)
         {

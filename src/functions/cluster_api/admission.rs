@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::model::{Class, Definition, Operation, Patch, Selector, Source, Text, WorkerKind};
 use super::roles::Role;
-use crate::diagnostic::{Diagnostic, Result, Site, did_you_mean, listing, nearest};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean, listing, nearest};
 use crate::functions::patches::names_class;
-use crate::go::template::StockTemplate;
+use crate::go::template::ClusterApiTemplate;
 
 pub const MAX_PATCHES: usize = 1000;
 pub const MAX_OPERATIONS: usize = 100;
@@ -44,7 +44,7 @@ pub fn faults(class: &Class) -> Vec<Diagnostic> {
     checks.into_iter().filter_map(Result::err).collect()
 }
 
-fn check_count(site: &Site, count: usize, least: usize, most: usize, what: &str) -> Result<()> {
+fn check_count(site: &ConfigLocation, count: usize, least: usize, most: usize, what: &str) -> Result<()> {
     if count < least {
         return Err(site.error(format!("Cluster API takes no empty list of {what}")).hint("remove it"));
     }
@@ -65,8 +65,8 @@ fn check_length(text: &Text, most: usize, key: &str) -> Result<()> {
     }
 }
 
-pub fn parse_template(text: &Text) -> Result<StockTemplate> {
-    StockTemplate::parse(&text.text).map_err(|why| text.site.error(why))
+pub fn parse_template(text: &Text) -> Result<ClusterApiTemplate> {
+    ClusterApiTemplate::parse(&text.text).map_err(|why| text.site.error(why))
 }
 
 fn check_patch(patch: &Patch) -> Result<()> {
@@ -88,7 +88,7 @@ fn check_selector(selector: &Selector, class: &Class) -> Result<()> {
             "under `matchResources`, set `infrastructureCluster` or `controlPlane`, or list a worker class's name",
         ));
     }
-    let check_role = |site: &Site, what: &str, is_in_role: &dyn Fn(Role) -> bool| {
+    let check_role = |site: &ConfigLocation, what: &str, is_in_role: &dyn Fn(Role) -> bool| {
         let references = || class.references().filter(|(role, _)| is_in_role(*role)).map(|(_, reference)| reference);
         if references().any(|reference| selector.fits(reference)) {
             return Ok(());

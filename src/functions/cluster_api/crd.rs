@@ -46,7 +46,7 @@ impl Crds {
             Err(why) => why,
         };
         let subject = if id == template { "the template itself, before any patch" } else { "the result" };
-        let error = Diagnostic::new(format!("the CRD refuses {subject}: {why}")).about(editor.package(), template);
+        let error = Diagnostic::new(format!("the CRD refuses {subject}: {why}")).about(editor.resources(), template);
         // The message starts with the place. An index may have moved since the operation.
         let place = why.split('`').nth(1).unwrap_or_default();
         let place = format!("{}.", place.split('[').next().unwrap_or_default());

@@ -3,7 +3,7 @@
 use super::model::{Class, Reference, Selector, WorkerKind, whole_resources};
 use crate::diagnostic::{Diagnostic, Result, listing};
 use crate::functions::patches::names_class;
-use crate::krm::{Package, ResourceId};
+use crate::krm::{ResourceId, Resources};
 
 /// The annotation on a rendered copy.
 pub const USE: &str = "inlay.krm/use";
@@ -46,23 +46,23 @@ impl Selector {
     }
 }
 
-pub fn is_copy(package: &Package, id: ResourceId) -> bool {
+pub fn is_copy(resources: &Resources, id: ResourceId) -> bool {
     let path = ["metadata", "annotations", USE];
-    path.into_iter().try_fold(package.root(id), |node, key| package.tree.get(node, key)).is_some()
+    path.into_iter().try_fold(resources.root(id), |node, key| resources.tree.get(node, key)).is_some()
 }
 
 /// Those of `ids` in `namespace`, or else those that name none. With no namespace to go by, all of them.
-pub fn in_namespace(package: &Package, mut ids: Vec<ResourceId>, namespace: &str) -> Vec<ResourceId> {
-    let is_named = ids.iter().any(|&id| package.identity(id).namespace == namespace);
+pub fn in_namespace(resources: &Resources, mut ids: Vec<ResourceId>, namespace: &str) -> Vec<ResourceId> {
+    let is_named = ids.iter().any(|&id| resources.identity(id).namespace == namespace);
     if is_named || !namespace.is_empty() {
-        ids.retain(|&id| package.identity(id).namespace == if is_named { namespace } else { "" });
+        ids.retain(|&id| resources.identity(id).namespace == if is_named { namespace } else { "" });
     }
     ids
 }
 
 /// The only one of `ids`, or else an error that lists what there is of its kind.
-pub fn only_one(package: &Package, ids: &[ResourceId], wanted: &str, of_kind: &[ResourceId]) -> Result<ResourceId> {
-    let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| package.identity(id).to_string()));
+pub fn only_one(resources: &Resources, ids: &[ResourceId], wanted: &str, of_kind: &[ResourceId]) -> Result<ResourceId> {
+    let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| resources.identity(id).to_string()));
     match ids {
         [id] => Ok(*id),
         [] if of_kind.is_empty() => {
@@ -76,14 +76,14 @@ pub fn only_one(package: &Package, ids: &[ResourceId], wanted: &str, of_kind: &[
 }
 
 /// `namespace` is the class's.
-pub fn find_template(package: &Package, reference: &Reference, namespace: &str) -> Result<ResourceId> {
-    let mut of_kind = whole_resources(package, &reference.kind);
-    of_kind.retain(|&id| !is_copy(package, id));
+pub fn find_template(resources: &Resources, reference: &Reference, namespace: &str) -> Result<ResourceId> {
+    let mut of_kind = whole_resources(resources, &reference.kind);
+    of_kind.retain(|&id| !is_copy(resources, id));
     let is_named = |id: &ResourceId| {
-        let identity = package.identity(*id);
+        let identity = resources.identity(*id);
         identity.name == reference.name && identity.api_version == reference.api_version
     };
-    let named = in_namespace(package, of_kind.iter().copied().filter(is_named).collect(), namespace);
+    let named = in_namespace(resources, of_kind.iter().copied().filter(is_named).collect(), namespace);
     let wanted = format!("the template {} {} {}", reference.api_version, reference.kind, reference.name);
-    only_one(package, &named, &wanted, &of_kind).map_err(|error| error.caused_by(&reference.site))
+    only_one(resources, &named, &wanted, &of_kind).map_err(|error| error.caused_by(&reference.site))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Reach;
+use super::FieldSelection;
 use crate::diagnostic::{Diagnostic, Result, listing};
 use crate::edit::{Editor, Field, IfMissing};
 use crate::krm::{ResourceId, Segment};
@@ -10,10 +10,10 @@ use crate::yaml::{Path, Step};
 
 /// A selection of several kinds, such as all resources of one name, is seldom meant for them all.
 /// So a key is made in a custom kind only if its schema or another resource of that kind has it.
-pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &Reach, ids: &[ResourceId]) -> Result<()> {
+pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelection, ids: &[ResourceId]) -> Result<()> {
     let mut by_kind = BTreeMap::<_, Vec<ResourceId>>::new();
     for &id in ids {
-        by_kind.entry(editor.package().identity(id).kind.clone()).or_default().push(id);
+        by_kind.entry(editor.resources().identity(id).kind.clone()).or_default().push(id);
     }
     if by_kind.len() < 2 {
         return Ok(());
@@ -24,9 +24,9 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &Reach, ids: &
         };
         // Below a field of `spec`, resources of one kind differ as their authors please.
         let own_field = Field::new(ids[0], Path(field.path.iter().take(2).cloned().collect()));
-        let (package, tree) = (editor.package(), editor.tree());
+        let (resources, tree) = (editor.resources(), editor.tree());
         let is_in_use =
-            package.of_kind(kind).into_iter().any(|id| tree.find(package.root(id), &own_field.path).is_some());
+            resources.of_kind(kind).into_iter().any(|id| tree.find(resources.root(id), &own_field.path).is_some());
         if is_in_use || editor.kind(&own_field)?.is_some() || editor.unknown_key(&field)?.is_some() {
             continue;
         }
@@ -39,7 +39,7 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &Reach, ids: &
 }
 
 /// A new list item must be the one that the path names, or each run would add another.
-pub(super) fn ensure_found_afterwards(editor: &Editor, reach: &Reach, field: &Field) -> Result<()> {
+pub(super) fn ensure_found_afterwards(editor: &Editor, reach: &FieldSelection, field: &Field) -> Result<()> {
     let (key, wanted, node) = match (reach.query.segments(), &field.path[..]) {
         ([.., Segment::Match { key, value }], _) => (key, value, editor.node(field)),
         ([.., Segment::Match { key, value }, _], [.., Step::Index(_), Step::Key(last)]) if last == key => {

@@ -6,7 +6,7 @@ mod set;
 mod unset;
 mod value;
 
-pub use selection::Reach;
+pub use selection::FieldSelection;
 pub use set::{Writing, set};
 pub use unset::unset;
 pub use value::GivenValue;

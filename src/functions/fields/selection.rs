@@ -9,12 +9,12 @@ pub(super) const SPARED_BY: &str = "--field-selector '!sops' or --exclude";
 /// Nobody reads more, and each takes a pass over its text.
 const MAX_OBSTACLES: usize = 1000;
 
-pub struct Reach {
+pub struct FieldSelection {
     pub selector: Selector,
     pub query: Query,
 }
 
-impl Reach {
+impl FieldSelection {
     /// What an edit would pass over counts only if nothing else has the field.
     pub fn read(&self, editor: &mut Editor) -> Result<Vec<Field>> {
         let (mut ids, mut all) = (editor.select_to_read(&self.selector)?, Vec::new());
@@ -48,7 +48,7 @@ impl Reach {
     /// The kustomizations and their patch files that match the selector.
     fn passed_over(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
         let mut ids = editor.select_any(&self.selector)?;
-        ids.retain(|&id| matches!(editor.package().resource(id).role(), Role::Fragment | Role::Kustomize));
+        ids.retain(|&id| matches!(editor.resources().resource(id).role(), Role::Fragment | Role::Kustomize));
         Ok(ids)
     }
 
@@ -125,9 +125,9 @@ impl Reach {
                 best = Some((rank, found));
             }
         }
-        let Some((_, found)) = best else { return Ok(self.selector.explain_miss(editor.package(), "the selection")) };
+        let Some((_, found)) = best else { return Ok(self.selector.explain_miss(editor.resources(), "the selection")) };
         let others = self.passed_over(editor)?;
-        let file = self.having(editor, &others)?.and_then(|id| editor.package().resource(id).file.clone());
+        let file = self.having(editor, &others)?.and_then(|id| editor.resources().resource(id).file.clone());
         let advice = file.map(|file| format!("{} has it, but is kustomize's, so name that file to edit it", file.path));
         let mut explained = found.explain(editor, &self.query, advice.as_deref().unwrap_or(otherwise));
         if ids.len() > 1 {

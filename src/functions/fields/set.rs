@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
 use super::selection::SPARED_BY;
-use super::{GivenValue, Reach};
+use super::{FieldSelection, GivenValue};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::yaml::Value;
@@ -17,8 +17,8 @@ pub enum Writing {
     IfAbsent,
 }
 
-pub fn set(editor: &mut Editor, reach: &Reach, value: &GivenValue, writing: Writing) -> Result<()> {
-    let _span = editor.begin(&Rc::new(Cause::new("inlay set", "set field value").spared_by(SPARED_BY)));
+pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &GivenValue, writing: Writing) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(SPARED_BY)));
     let (if_missing, otherwise) = match writing {
         Writing::WhereItExists => (IfMissing::Skip, "--create makes it"),
         _ => {
@@ -48,7 +48,7 @@ pub fn set(editor: &mut Editor, reach: &Reach, value: &GivenValue, writing: Writ
 }
 
 struct Run<'r> {
-    reach: &'r Reach,
+    reach: &'r FieldSelection,
     value: &'r GivenValue,
     writing: Writing,
     /// One error for each field that its resource's type does not have.
@@ -75,7 +75,7 @@ impl Run<'_> {
             return Ok(());
         }
         let cannot_set = |editor: &Editor, error: Diagnostic| {
-            editor.locate(error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))), field)
+            editor.locate(error.prefixed(&format!("cannot set {}: ", editor.sensitivity(field).quote(text))), field)
         };
         let has_changed = self.value.write(editor, field).map_err(|error| cannot_set(editor, error))?;
         if old.is_none() {

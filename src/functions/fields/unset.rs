@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Reach;
+use super::FieldSelection;
 use super::selection::SPARED_BY;
 use crate::diagnostic::Result;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 
-pub fn unset(editor: &mut Editor, reach: &Reach) -> Result<()> {
-    let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field").spared_by(SPARED_BY)));
+pub fn unset(editor: &mut Editor, reach: &FieldSelection) -> Result<()> {
+    let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(SPARED_BY)));
     let ids = editor.select(&reach.selector)?;
     reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
         // An anchor comes before its aliases, which follow it.

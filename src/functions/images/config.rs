@@ -9,7 +9,7 @@ use super::reference::{Change, Reference, is_placeholder};
 use super::transformer::{FieldSpec, Transformer};
 use super::update::{Update, cause};
 use super::{SetImages, Updates};
-use crate::diagnostic::{Result, Site};
+use crate::diagnostic::{ConfigLocation, Result};
 use crate::edit::Function;
 use crate::go::compile_whole;
 use crate::krm::{Config, Located, digest_fault, name_fault, tag_fault};
@@ -136,7 +136,7 @@ fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
 }
 
 /// A placeholder is written as given, for Flux or envsubst to fill in.
-fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &Site) -> Result<()> {
+fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &ConfigLocation) -> Result<()> {
     type Check = fn(&str) -> Option<&'static str>;
     let parts: [(&str, &str, Check, &str); 4] = [
         ("newName", &new.name, name_fault, "write it as in registry.example:5000/shop/web, and a tag in `newTag`"),
@@ -153,7 +153,7 @@ fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &Site) -> Result<
 }
 
 impl ImageConfig {
-    fn ensure_name(&self, site: &Site) -> Result<()> {
+    fn ensure_name(&self, site: &ConfigLocation) -> Result<()> {
         if self.name.is_empty() {
             return Err(site
                 .error("an image needs a `name`")
@@ -162,7 +162,7 @@ impl ImageConfig {
         Ok(())
     }
 
-    fn ensure_change(&self, site: &Site) -> Result<()> {
+    fn ensure_change(&self, site: &ConfigLocation) -> Result<()> {
         self.ensure_name(site)?;
         if self.change().is_empty() {
             return Err(site.error("an image needs one of `newName`, `newTag` and `digest`"));
@@ -176,7 +176,7 @@ impl ImageConfig {
         Change { new: Reference { name, tag, digest }, tag_suffix, unpins: false }
     }
 
-    fn transformer(self, site: Site, fields: Vec<FieldSpec>) -> Result<Transformer> {
+    fn transformer(self, site: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
         self.ensure_name(&site)?;
         // On its own first, so that a stray `)` cannot close the group around it.
         let pattern = compile_whole(&self.name).and_then(|_| compile_whole(&format!("(?:{}){VERSION}", self.name)));
@@ -191,7 +191,7 @@ impl ImageConfig {
 }
 
 impl FieldSpecConfig {
-    fn read(self, site: &Site) -> Result<FieldSpec> {
+    fn read(self, site: &ConfigLocation) -> Result<FieldSpec> {
         let keys = keys_of(&self.path);
         if keys.iter().any(String::is_empty) {
             return Err(site.error("`path` is empty, or has an empty key").hint("write it as in spec/images[]/image"));

@@ -154,9 +154,9 @@ impl FieldWriter<'_> {
 
     /// The field at which a node is written.
     fn field_of(&self, node: NodeId) -> Option<Field> {
-        let package = self.editor.package();
-        let id = package.holder_of(node)?;
-        Some(Field::new(id, self.editor.tree().path_to(package.root(id), node)?).pinned_to(node))
+        let resources = self.editor.resources();
+        let id = resources.holder_of(node)?;
+        Some(Field::new(id, self.editor.tree().path_to(resources.root(id), node)?).pinned_to(node))
     }
 
     /// The fields that take the part through `<<`, in mappings that name an image of their own.
@@ -171,7 +171,7 @@ impl FieldWriter<'_> {
             tree.get(map, &part.key) == Some(part.node) && [&name.key, "registry", "newName"].into_iter().any(differs)
         };
         // The alias stands under `<<`, or in a list there.
-        let maps = tree.echoes(part.node).into_iter().flat_map(|alias| tree.holders(alias).skip(1).take(2));
+        let maps = tree.aliases_showing(part.node).into_iter().flat_map(|alias| tree.holders(alias).skip(1).take(2));
         maps.filter(is_other).filter_map(|map| Some(self.field_of(map)?.child(Step::key(&part.key)))).collect()
     }
 }

@@ -102,7 +102,7 @@ impl<'w> Finder<'w> {
     }
 
     pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
-        let in_kustomization = editor.package().resource(id).is_kustomizes_own();
+        let in_kustomization = editor.resources().resource(id).is_kustomizes_own();
         let words = self.words.clone();
         let may_hold_one = |tree: &Tree, node| {
             tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
@@ -158,10 +158,10 @@ impl<'w> Finder<'w> {
             if !is_wanted || (!image.has_version() && LABELS.contains(&record.parent_key())) {
                 continue;
             }
-            place.insist_on_unique_keys(tree)?;
+            place.ensure_unique_keys(tree)?;
             for (_, part) in &spelling.parts {
                 if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.holders(part.node).nth(1)) {
-                    tree.insist_on_unique(map, key)?;
+                    tree.ensure_unique(map, key)?;
                 }
             }
             let (holder, selector) = (place.field(tree), selector.map(Box::new));

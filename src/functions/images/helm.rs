@@ -15,7 +15,7 @@ use super::spelling::Spelling;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
-use crate::system::tidy;
+use crate::system::normalize;
 use crate::yaml::{NodeId, Step};
 
 /// Values of one precedence: a file, `values`, `valuesObject` or `parameters`.
@@ -106,7 +106,7 @@ pub(super) fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId]
     for Plan { at, .. } in plans.iter().filter(|plan| plan.new.tag != plan.at.image.tag) {
         if let (Some(name), Some(tag)) = (at.spelling.get(Role::Name), at.spelling.get(Role::Tag))
             && at.syntax() == Syntax::Values
-            && editor.package().identity(at.holder.resource).kind.is_empty()
+            && editor.resources().identity(at.holder.resource).kind.is_empty()
             && let Some(prefix) = dotted(&at.holder.path)
         {
             bumped.insert((prefix, tag.key.clone(), at.image.tag.to_string()), (*at, name));
@@ -173,12 +173,12 @@ impl Layer {
 
 /// The sources with a `helm` field, in an Application, an ApplicationSet or an `.argocd-source` file.
 fn helm_sources(editor: &Editor, id: ResourceId) -> Vec<Field> {
-    let (package, root) = (editor.package(), Field::root(id));
+    let (resources, root) = (editor.resources(), Field::root(id));
     let is_source_file = || {
-        let file = package.resource(id).file.as_ref();
+        let file = resources.resource(id).file.as_ref();
         file.and_then(|file| file.path.rsplit('/').next()).is_some_and(|name| name.starts_with(".argocd-source"))
     };
-    let mut sources = match package.identity(id).kind.as_str() {
+    let mut sources = match resources.identity(id).kind.as_str() {
         "Application" => sources_of(editor, &under(&root, &["spec"])),
         "ApplicationSet" => sources_of(editor, &under(&root, &["spec", "template", "spec"])),
         "" if is_source_file() => vec![root],
@@ -200,8 +200,8 @@ fn layers(editor: &mut Editor, source: &Field, files: &FxHashMap<PathBuf, Resour
     let own_path = path_of(editor, source.resource).unwrap_or_default();
     for path in value_files(editor, source) {
         // Paths start at the root of the repository, which is one of the folders above the Application.
-        if let Some(&id) = own_path.ancestors().skip(1).find_map(|root| files.get(&tidy(&root.join(&path)))) {
-            layers.push(Layer { field: Field::root(id), node: editor.package().root(id), is_parameters: false });
+        if let Some(&id) = own_path.ancestors().skip(1).find_map(|root| files.get(&normalize(&root.join(&path)))) {
+            layers.push(Layer { field: Field::root(id), node: editor.resources().root(id), is_parameters: false });
         }
     }
     // Argo CD ignores `values` beside `valuesObject`.
@@ -242,6 +242,6 @@ fn under(field: &Field, keys: &[&str]) -> Field {
 }
 
 fn path_of(editor: &Editor, id: ResourceId) -> Option<PathBuf> {
-    let file = editor.package().resource(id).file.as_ref()?;
-    Some(tidy(&std::path::absolute(Path::new(&*file.package).join(&*file.path)).ok()?))
+    let file = editor.resources().resource(id).file.as_ref()?;
+    Some(normalize(&std::path::absolute(Path::new(&*file.package).join(&*file.path)).ok()?))
 }

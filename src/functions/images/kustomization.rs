@@ -89,7 +89,7 @@ fn follow_rename(editor: &mut Editor, Plan { at, new, sets_version, .. }: &Plan,
         editor.note_at(note.hint("remove the first if nothing has the old name any more"), &at.main_field());
     } else {
         let argument = format!("{old_name}={}:TAG{suffix}", new.name);
-        let argument = editor.veil(&at.main_field()).show(&argument);
+        let argument = editor.sensitivity(&at.main_field()).show(&argument);
         return Err(Diagnostic::new(format!("{lead}, so they would lose its version"))
             .hint(format!("give the tag with the new name, as in {argument}")));
     }
@@ -137,10 +137,10 @@ pub(super) fn ensure_same_image(editor: &Editor, plan: &Plan, update: &Update) -
         return Ok(());
     }
     let field = plan.at.main_field();
-    let (veil, wanted) = (editor.veil(&field), &update.wanted.name);
-    let (target, version) = (veil.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
+    let (sensitivity, wanted) = (editor.sensitivity(&field), &update.wanted.name);
+    let (target, version) = (sensitivity.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
     let version = version.to_string();
-    let version = veil.show(&version);
+    let version = sensitivity.show(&version);
     let error = Diagnostic::new(format!(
         "the version of {source:?} would go to {target:?}, but an entry only puts the one in the other's place"
     ));

@@ -43,7 +43,7 @@ impl Mention {
         for image in images_in(&text) {
             let outcome = updates.apply(&image, None);
             if note.is_none() && outcome.image != image && image.has_version() && !is_address(&image) {
-                let image = editor.veil(&field).quote(&image.to_string());
+                let image = editor.sensitivity(&field).quote(&image.to_string());
                 let stale = Diagnostic::new(format!("this string names the image {image} too, and is left as it is"));
                 note = Some(stale.hint("it is no image field; a setter or a replacement can keep it in step"));
             }
@@ -52,7 +52,7 @@ impl Mention {
         for name in split_names_in(&text).filter(|name| updates.knows(name)) {
             applied.extend(updates.apply(&Reference::named(name), None).applied);
             note.get_or_insert_with(|| {
-                let name = editor.veil(&field).quote(name);
+                let name = editor.sensitivity(&field).quote(name);
                 Diagnostic::new(format!("this string names the image {name}, but does not parse as YAML"))
                     .hint("it is left as it is, so change its version by hand")
             });

@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::reference::{Change, Reference, canonical_name};
 use super::update::Update;
 use crate::diagnostic::{Diagnostic, Result, did_you_mean, listing};
-use crate::edit::{Editor, Field, is_slip};
+use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;
 
 /// Each hint takes a pass over all names, so only the first misses get one.
@@ -35,7 +35,7 @@ impl Inventory {
             // An error here is about an image that was not asked for, so it stops nothing.
             let _ = finder.search(editor, id);
         }
-        for at in finder.found.iter().filter(|at| !editor.veil(&at.main_field()).hides()) {
+        for at in finder.found.iter().filter(|at| !editor.sensitivity(&at.main_field()).is_secret()) {
             for name in at.names() {
                 inventory.add(name, &at.image, at.syntax() == Syntax::Scan);
             }
@@ -110,7 +110,7 @@ pub(super) fn ensure_no_typo(
     }
     let inventory = Inventory::of(editor, ids, true);
     let is_near = |known: &str| {
-        is_slip(canonical_name(name), canonical_name(known)) || (new_name.is_empty() && ends_in(known, name))
+        is_typo(canonical_name(name), canonical_name(known)) || (new_name.is_empty() && ends_in(known, name))
     };
     // A user who gives both names means both.
     let Some(near) = inventory.by_name.keys().find(|known| !updates.knows(known) && is_near(known)) else {

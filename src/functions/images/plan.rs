@@ -76,7 +76,7 @@ impl<'o> Plan<'o> {
 
 /// Whether edits to the resource go back to its file, rather than to a stream.
 pub(super) fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
-    editor.package().resource(id).file.is_some() && !editor.prints_only
+    editor.resources().resource(id).file.is_some() && !editor.prints_only
 }
 
 /// Whether the tag is a range of versions.
@@ -102,7 +102,7 @@ impl Skip {
     /// Says why the version in `field` stays, and how to change it all the same. `lead` starts the message.
     pub fn explain(self, editor: &Editor, lead: &str, field: &Field, old: &Reference, is_command: bool) -> Diagnostic {
         let old_text = old.to_string();
-        let (shown, name) = (editor.veil(field).show(&old_text), editor.veil(field).show(&old.name));
+        let (shown, name) = (editor.sensitivity(field).show(&old_text), editor.sensitivity(field).show(&old.name));
         let overwrite = if is_command {
             format!("to overwrite it, name it too, as in '{shown}={name}:TAG'")
         } else {

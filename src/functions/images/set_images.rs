@@ -32,10 +32,10 @@ impl Function for SetImages {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         let ids = match self.command.as_ref().and_then(|command| command.selector.as_ref()) {
             Some(selector) => match editor.select_any(selector)? {
-                ids if ids.is_empty() => return Err(selector.explain_miss(editor.package(), "the selection")),
+                ids if ids.is_empty() => return Err(selector.explain_miss(editor.resources(), "the selection")),
                 ids => ids,
             },
-            None => editor.package().ids().collect(),
+            None => editor.resources().ids().collect(),
         };
         // All images are read before any is set, since an alias shows what its anchor is set to.
         let is_wanted = |name: &str| self.updates.knows(name);
@@ -103,7 +103,7 @@ impl SetImages {
 
     fn add_entries(&self, editor: &mut Editor, ids: &[ResourceId], plans: &[Plan], is_used: &mut [bool]) -> Result<()> {
         let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomizes_own();
-        let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.package().resource(id))).collect();
+        let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.resources().resource(id))).collect();
         let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
         for Plan { at, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
             match at.syntax() {

@@ -50,7 +50,7 @@ impl FieldSpec {
     }
 
     fn find(&self, editor: &Editor, id: ResourceId) -> Result<Vec<Field>> {
-        let (tree, mut level) = (editor.tree(), vec![(Field::root(id), editor.package().root(id))]);
+        let (tree, mut level) = (editor.tree(), vec![(Field::root(id), editor.resources().root(id))]);
         for key in &self.keys {
             let (mut pending, mut next) = (level, Vec::new());
             while let Some((field, node)) = pending.pop() {
@@ -95,11 +95,11 @@ impl Function for Transformer {
 impl Transformer {
     fn images(&self, editor: &mut Editor, is_wanted: IsWanted) -> Result<Vec<(Field, String)>> {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-        let ids: Vec<_> = editor.package().ids().filter(|&id| editor.package().identity(id).kind != CRD).collect();
+        let ids: Vec<_> = editor.resources().ids().filter(|&id| editor.resources().identity(id).kind != CRD).collect();
         for id in ids {
             editor.tree().check_work(self.fields.len())?;
             let mut fields = containers(editor, id, is_wanted)?;
-            for spec in self.fields.iter().filter(|spec| spec.is_for(editor.package().identity(id))) {
+            for spec in self.fields.iter().filter(|spec| spec.is_for(editor.resources().identity(id))) {
                 fields.extend(spec.find(editor, id).map_err(|error| editor.locate(error, &Field::root(id)))?);
             }
             for field in fields {
@@ -155,14 +155,17 @@ impl Transformer {
         self.change.apply(&mut sample);
         let sample = sample.to_string();
         let Some(fault) = Image::split(&sample).fault().filter(|_| !is_placeholder(&sample)) else { return Ok(()) };
-        Err(Diagnostic::new(format!("{} would not be an image: {fault}", editor.veil(field).quote(&new.to_string())))
-            .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
+        Err(Diagnostic::new(format!(
+            "{} would not be an image: {fault}",
+            editor.sensitivity(field).quote(&new.to_string())
+        ))
+        .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
     }
 
     fn report_miss(&self, editor: &mut Editor) {
         let mut inventory = Inventory::default();
         for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
-            if !editor.veil(&field).hides() {
+            if !editor.sensitivity(&field).is_secret() {
                 inventory.add(Image::split(&text).name, &Reference::of(&text), false);
             }
         }
@@ -181,8 +184,8 @@ impl Transformer {
         let is_wanted = |given: &str| given == name;
         let mut finder = Finder::new(&is_wanted);
         finder.skips_configs = true;
-        let package = editor.package();
-        let ids: Vec<_> = package.ids().filter(|&id| package.resource(id).role() != Role::Tooling).collect();
+        let resources = editor.resources();
+        let ids: Vec<_> = resources.ids().filter(|&id| resources.resource(id).role() != Role::Tooling).collect();
         ids.into_iter().try_for_each(|id| finder.search(editor, id)).ok()?;
         // A config of this kind names the image too, under `name`.
         let in_form = finder.found.iter().find(|at| at.selector.is_none()).map(|at| at.main_field());
@@ -208,7 +211,7 @@ fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Resul
                 let image =
                     tree.get(item, "image").filter(|&node| tree.text(node).is_some_and(|text| is_wanted(tree, &text)));
                 if let Some(node) = image {
-                    place.insist_on_unique_keys(tree)?;
+                    place.ensure_unique_keys(tree)?;
                     tree.get_unique(item, "image")?;
                     fields.push(place.field(tree).child(Step::Index(index)).child(Step::key("image")).pinned_to(node));
                 }

@@ -90,7 +90,7 @@ pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
         parts.iter().filter(|(_, text)| !text.is_empty()).map(|(part, text)| format!("{part} {text}")).collect();
     Cause::new(format!("image {wanted}"), "set image")
         .quoting(format!("set image {wanted} to {}", parts.join(", ")))
-        .spared_by("--exclude")
+        .exclude_hint("--exclude")
 }
 
 /// Positions in [`Updates::all`].

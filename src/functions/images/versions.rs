@@ -22,7 +22,7 @@ impl Updates {
     /// documents of `source`. Images in Secrets are left out, so that none is copied or shown.
     pub fn versions_in(editor: &mut Editor, source: &str) -> Result<Self> {
         let mut finder = Finder::new(&|_| true);
-        let ids: Vec<_> = editor.package().ids().collect();
+        let ids: Vec<_> = editor.resources().ids().collect();
         // A step first reads the kustomizations, which say what files a `secretGenerator` takes.
         editor.step(false, &SchemaSources::default(), |editor| {
             ids.iter().try_for_each(|&id| finder.search(editor, id))?;
@@ -32,7 +32,7 @@ impl Updates {
             at.image.has_version() && at.image.version_fault().is_none() && !is_range(at) && !at.layering.is_overridden
         };
         let (secret, public): (Vec<_>, Vec<_>) =
-            finder.found.iter().filter(runs).partition(|at| editor.veil(&at.main_field()).hides());
+            finder.found.iter().filter(runs).partition(|at| editor.sensitivity(&at.main_field()).is_secret());
 
         let mut by_name = BTreeMap::<&SmolStr, Vec<&Occurrence>>::new();
         for &at in &public {
@@ -96,7 +96,7 @@ fn may_be_containers(at: &Occurrence) -> bool {
 }
 
 fn file_of<'e>(editor: &'e Editor, at: &Occurrence, source: &'e str) -> &'e str {
-    editor.package().resource(at.holder.resource).file.as_ref().map_or(source, |file| &file.path)
+    editor.resources().resource(at.holder.resource).file.as_ref().map_or(source, |file| &file.path)
 }
 
 fn conflict(editor: &Editor, source: &str, name: &str, places: &[&Occurrence]) -> Diagnostic {

@@ -211,7 +211,7 @@ fn entry(writer: &mut FieldWriter, Plan { at, new, sets_version, .. }: &Plan) ->
     let mut unused = Vec::new();
     if !suffix.is_empty() && !old.has_version() {
         if !new.tag.ends_with(&suffix) {
-            let suffix = writer.editor.veil(&at.main_field()).show(&suffix);
+            let suffix = writer.editor.sensitivity(&at.main_field()).show(&suffix);
             return Err(Diagnostic::new(
                 "kustomize would ignore this entry's `tagSuffix` once the entry has a version",
             )

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Diagnostic, Result, listing};
 use crate::edit::Editor;
-use crate::krm::{Package, ResourceId, Selector};
+use crate::krm::{ResourceId, Resources, Selector};
 use crate::yaml::{NodeId, Path};
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -44,9 +44,9 @@ struct Reference {
 }
 
 impl Reference {
-    fn names(&self, package: &Package, id: ResourceId) -> bool {
-        let (template, namespace) = (package.identity(id), &package.identity(self.class).namespace);
-        let has = |key, text: &str| package.tree.get_text(self.node, key).is_some_and(|found| found == text);
+    fn names(&self, resources: &Resources, id: ResourceId) -> bool {
+        let (template, namespace) = (resources.identity(id), &resources.identity(self.class).namespace);
+        let has = |key, text: &str| resources.tree.get_text(self.node, key).is_some_and(|found| found == text);
         let is_near = namespace.is_empty() || template.namespace.is_empty() || *namespace == template.namespace;
         has("kind", &template.kind) && has("name", &template.name) && is_near
     }
@@ -56,10 +56,10 @@ impl Roles {
     /// Keeps the resources that are in one of the roles. A patch edits a template in place, so it is an
     /// error if that could reach another role.
     pub fn narrow(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
-        let package = editor.package();
-        let classes = package.select(&Selector::of_kind("ClusterClass"));
+        let resources = editor.resources();
+        let classes = resources.select(&Selector::of_kind("ClusterClass"));
         if classes.is_empty() && ids.len() > 1 {
-            let names = listing(ids.iter().map(|&id| &package.identity(id).name));
+            let names = listing(ids.iter().map(|&id| &resources.identity(id).name));
             let message =
                 format!("matchResources cannot choose among {names}, because no ClusterClass is among the items");
             return Err(Diagnostic::new(message)
@@ -72,10 +72,10 @@ impl Roles {
             ));
             return Ok(());
         }
-        let references: Vec<_> = classes.into_iter().flat_map(|class| self.references(package, class)).collect();
-        ids.retain(|&id| references.iter().any(|reference| reference.is_selected && reference.names(package, id)));
+        let references: Vec<_> = classes.into_iter().flat_map(|class| self.references(resources, class)).collect();
+        ids.retain(|&id| references.iter().any(|reference| reference.is_selected && reference.names(resources, id)));
         for &id in ids.iter() {
-            let others = references.iter().filter(|reference| !reference.is_selected && reference.names(package, id));
+            let others = references.iter().filter(|reference| !reference.is_selected && reference.names(resources, id));
             let roles: BTreeSet<&str> = others.map(|reference| reference.role.as_str()).collect();
             if !roles.is_empty() {
                 let message = format!(
@@ -84,7 +84,7 @@ impl Roles {
                 );
                 let hint = "give each role its own template, or select them all in matchResources; \
                             `inlay cluster render` patches a copy for each use, as Cluster API does";
-                return Err(Diagnostic::new(message).hint(hint).about(package, id));
+                return Err(Diagnostic::new(message).hint(hint).about(resources, id));
             }
         }
         if ids.is_empty() {
@@ -94,9 +94,9 @@ impl Roles {
         Ok(())
     }
 
-    fn references(&self, package: &Package, class: ResourceId) -> Vec<Reference> {
-        let tree = &package.tree;
-        let find = |keys: &[&str]| tree.find(package.root(class), &Path::of_keys(keys));
+    fn references(&self, resources: &Resources, class: ResourceId) -> Vec<Reference> {
+        let tree = &resources.tree;
+        let find = |keys: &[&str]| tree.find(resources.root(class), &Path::of_keys(keys));
         let mut holders = vec![
             (find(&["spec", "controlPlane"]), "controlPlane".to_owned(), self.control_plane),
             (find(&["spec", "controlPlane", "machineInfrastructure"]), "controlPlane".into(), self.control_plane),

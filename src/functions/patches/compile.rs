@@ -8,7 +8,7 @@ use super::merge::MergePatch;
 use super::patch::{ApplyPatches, Body, Patch, Target};
 use super::value::read_value;
 use super::{ApplyPatchesConfig, PatchTransformerConfig};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Rejects};
 use crate::functions::variables::{Declaration, Variables};
 use crate::go::template::Template;
@@ -39,7 +39,7 @@ pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
-fn variables(config: &ApplyPatchesConfig, site: &Site, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
+fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
     let site = config.values.as_ref().map_or_else(|| site.clone(), |values| site.part("values", values.node));
     let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&site));
     let values = config.values.as_ref().map_or(Ok(Value::map([])), |values| read(values.node))?;
@@ -90,7 +90,7 @@ struct Compiler<'c> {
 }
 
 impl Compiler<'_> {
-    fn entry(&mut self, editor: &mut Editor, site: &Site, mut entry: PatchEntry) -> Result<()> {
+    fn entry(&mut self, editor: &mut Editor, site: &ConfigLocation, mut entry: PatchEntry) -> Result<()> {
         // One that is switched off is still checked.
         let first = self.patches.len();
         if entry.target.is_none() && !entry.reject.is_empty() {
@@ -119,7 +119,12 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn definition(&mut self, tree: &Tree, site: Site, Definition { selector, json_patches }: Definition) -> Result<()> {
+    fn definition(
+        &mut self,
+        tree: &Tree,
+        site: ConfigLocation,
+        Definition { selector, json_patches }: Definition,
+    ) -> Result<()> {
         let list = site.part("jsonPatches", json_patches.node);
         if tree.shape(list.node) != Shape::List {
             return Err(list.error(format!("expected a list, but found {}", tree.describe(list.node))));
@@ -136,13 +141,13 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    fn operations(&self, tree: &Tree, list: &Site, cause: &Cause) -> Result<Box<[Operation]>> {
+    fn operations(&self, tree: &Tree, list: &ConfigLocation, cause: &Cause) -> Result<Box<[Operation]>> {
         let read =
             |(index, node)| Operation::read(tree, list.part(format_args!("[{index}]"), node), cause, &self.variables);
         tree.items(list.node).enumerate().map(read).collect()
     }
 
-    fn plain(&mut self, editor: &mut Editor, site: &Site, entry: &PatchEntry) -> Result<()> {
+    fn plain(&mut self, editor: &mut Editor, site: &ConfigLocation, entry: &PatchEntry) -> Result<()> {
         let selector = entry
             .target
             .as_ref()
@@ -174,7 +179,7 @@ impl Compiler<'_> {
             _ => {}
         }
         for root in documents {
-            let patch = MergePatch::read(editor.package(), root, entry.options).map_err(|error| error.at(root))?;
+            let patch = MergePatch::read(editor.resources(), root, entry.options).map_err(|error| error.at(root))?;
             let target =
                 selected.take().map_or_else(|| patch.named().map(Target::Named), Ok).map_err(|error| error.at(root))?;
             self.patches.push(Patch { cause: cause.clone(), target, body: Body::Merge(patch) });

@@ -44,7 +44,7 @@ impl Function for ApplyPatches {
                 })?;
             }
             if let Body::Json(operations) = &patch.body {
-                Operation::tell_of_slips(operations, editor);
+                Operation::report_typos(operations, editor);
             }
         }
         Ok(())

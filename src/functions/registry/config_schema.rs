@@ -15,7 +15,7 @@ pub fn config_kinds() -> Vec<&'static str> {
 }
 
 fn all_kinds() -> Vec<&'static str> {
-    BY_KIND.iter().flat_map(|entry| entry.maker.kinds).map(|(kind, _)| *kind).collect()
+    BY_KIND.iter().flat_map(|entry| entry.spec.kinds).map(|(kind, _)| *kind).collect()
 }
 
 /// Of one kind, or of any.
@@ -24,7 +24,7 @@ pub fn config_schema(kind: Option<&str>) -> String {
     let schemas = generator.subschema_for::<Vec<SchemaEntry>>().to_value();
     let mut kinds = Map::new();
     for (entry, &(name, also)) in
-        BY_KIND.iter().flat_map(|entry| entry.maker.kinds.iter().map(move |kind| (entry, kind)))
+        BY_KIND.iter().flat_map(|entry| entry.spec.kinds.iter().map(move |kind| (entry, kind)))
     {
         let mut schema = (entry.schema)(name, &mut generator).to_value();
         let mut versions = vec![json!(API_VERSION), json!(also), json!(""), Value::Null];

@@ -3,25 +3,25 @@
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use super::{Maker, Step};
+use super::{FunctionSpec, Step};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::krm::ResourceList;
-use crate::system::{print_text, read_stdin, tell};
+use crate::system::{print_stderr, print_text, read_stdin};
 
 pub const USAGE_ERROR: u8 = 2;
 
 /// The whole of a function's binary.
-pub fn main(maker: Maker) -> ExitCode {
-    let Maker { name, help, .. } = maker;
+pub fn main(spec: FunctionSpec) -> ExitCode {
+    let FunctionSpec { name, help, .. } = spec;
     let text = match std::env::args_os().nth(1) {
-        None if !std::io::stdin().is_terminal() => return serve(&[maker]),
+        None if !std::io::stdin().is_terminal() => return serve(&[spec]),
         None => help.to_string(),
         Some(flag) if flag == "--help" || flag == "-h" => help.to_string(),
         Some(flag) if flag == "--version" || flag == "-V" => format!("{name} {}\n", env!("CARGO_PKG_VERSION")),
         Some(other) => {
             let hint = format!("  hint:     {name} reads a ResourceList on stdin; see --help");
-            tell([format!("error: unexpected argument {other:?}"), hint]);
+            print_stderr([format!("error: unexpected argument {other:?}"), hint]);
             return ExitCode::from(USAGE_ERROR);
         }
     };
@@ -29,28 +29,29 @@ pub fn main(maker: Maker) -> ExitCode {
 }
 
 /// Answers the ResourceList on stdin.
-pub fn serve(makers: &[Maker]) -> ExitCode {
+pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
     let mut editor = Editor::default();
-    let list = match editor.follow_env().and_then(|()| Ok(read_stdin()?)).and_then(|input| editor.read_list(input)) {
-        Ok(list) => list,
-        Err(error) => return conclude(Err(error)),
-    };
-    if let Err(error) = run(makers, &list, &mut editor) {
+    let list =
+        match editor.read_environment().and_then(|()| Ok(read_stdin()?)).and_then(|input| editor.read_list(input)) {
+            Ok(list) => list,
+            Err(error) => return conclude(Err(error)),
+        };
+    if let Err(error) = run(specs, &list, &mut editor) {
         editor.fail(error);
     }
-    editor.tell_messages();
+    editor.print_messages();
     let (written, has_failed) = (editor.answer(&list), editor.has_failed());
     // The process is about to end, which frees all this far sooner.
     std::mem::forget((editor, list));
     if has_failed && written.is_ok() { ExitCode::FAILURE } else { conclude(written) }
 }
 
-fn run(makers: &[Maker], list: &ResourceList, editor: &mut Editor) -> Result<()> {
+fn run(specs: &[FunctionSpec], list: &ResourceList, editor: &mut Editor) -> Result<()> {
     let config = editor.config_of(list)?;
     if let Some(config) = &config {
         editor.be_strict(config.is_strict(editor.tree())?);
     }
-    let step = Step::new(makers, config.as_ref(), editor)?;
+    let step = Step::new(specs, config.as_ref(), editor)?;
     step.apply(editor)?;
     std::mem::forget(step);
     editor.finish_list(list)
@@ -58,6 +59,6 @@ fn run(makers: &[Maker], list: &ResourceList, editor: &mut Editor) -> Result<()>
 
 fn conclude(outcome: Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    tell(error.render(&|_| None));
+    print_stderr(error.render(&|_| None));
     ExitCode::FAILURE
 }

@@ -8,14 +8,14 @@ use crate::krm::{API_VERSION, Config};
 
 /// The two parts are apart so that a function's own binary links only the first.
 #[derive(Clone, Copy)]
-pub struct Entry {
-    pub maker: Maker,
+pub struct Registration {
+    pub spec: FunctionSpec,
     /// The JSON Schema of a kind's own fields.
     pub schema: fn(&str, &mut SchemaGenerator) -> Schema,
 }
 
 #[derive(Clone, Copy)]
-pub struct Maker {
+pub struct FunctionSpec {
     /// Its binary's, and its image's.
     pub name: &'static str,
     pub help: &'static str,
@@ -26,26 +26,26 @@ pub struct Maker {
     pub takes_any_data: bool,
     /// What its errors begin with, where the catalog's function has such words.
     pub failure: &'static str,
-    pub make: Make,
+    pub constructor: Constructor,
 }
 
 #[derive(Clone, Copy)]
-pub enum Make {
+pub enum Constructor {
     /// Checks the whole config, and reads the files that it names. It edits nothing.
     FromConfig(fn(&Config, &mut Editor) -> Result<Box<dyn Function>>),
     WithoutConfig(fn() -> Box<dyn Function>),
 }
 
-/// The first of `makers` that takes the config's kind.
-pub(super) fn choose<'c>(makers: &[Maker], config: Option<&'c Config>) -> Result<(Maker, &'c Config)> {
-    let all = || makers.iter().flat_map(|maker| maker.kinds.iter().map(move |kind| (maker, kind)));
+/// The first of `specs` that takes the config's kind.
+pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> Result<(FunctionSpec, &'c Config)> {
+    let all = || specs.iter().flat_map(|spec| spec.kinds.iter().map(move |kind| (spec, kind)));
     let kinds = || all().map(|(_, (kind, _))| *kind).collect::<Vec<_>>();
     let Some(config) = config else {
         let hint = format!("give a functionConfig; the kinds for this function are {}", kinds().join(", "));
         return Err(Diagnostic::new("the function has no config").hint(hint));
     };
     let (kind, version) = (config.kind(), config.identity.api_version.as_str());
-    let Some((maker, &(_, also))) = all().find(|(_, (known, _))| *known == kind) else {
+    let Some((spec, &(_, also))) = all().find(|(_, (known, _))| *known == kind) else {
         let message = match kind {
             "" => "the config has no `kind`".into(),
             _ => format!("this function takes no config of kind {kind:?}"),
@@ -59,5 +59,5 @@ pub(super) fn choose<'c>(makers: &[Maker], config: Option<&'c Config>) -> Result
         let hint = format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION });
         return Err(config.site.error(format!("{kind} has no apiVersion {version:?}")).hint(hint));
     }
-    Ok((*maker, config))
+    Ok((*spec, config))
 }

@@ -13,8 +13,8 @@ mod tests;
 
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{USAGE_ERROR, main, serve};
-pub use entry::Maker;
+pub use entry::FunctionSpec;
 pub use step::Step;
 pub use table::{
-    APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, makers, makers_of_image,
+    APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, makers_of_image, specs,
 };

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::resources::Resources;
-use super::{Maker, Step};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use super::resources::PipelineResources;
+use super::{FunctionSpec, Step};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::krm::{Config, Located, Raw, Role};
 use crate::yaml::Shape;
@@ -32,7 +32,7 @@ struct StepFile {
 }
 
 pub struct Pipeline {
-    resources: Resources,
+    resources: PipelineResources,
     steps: Vec<Step>,
 }
 
@@ -44,7 +44,7 @@ impl Function for Pipeline {
 }
 
 impl Pipeline {
-    pub fn from_config(makers: &[Maker], config: &Config, editor: &mut Editor) -> Result<Self> {
+    pub fn from_config(specs: &[FunctionSpec], config: &Config, editor: &mut Editor) -> Result<Self> {
         if std::iter::successors(Some(config), |config| config.parent.as_deref()).count() > MAX_NESTING {
             return Err(config
                 .site
@@ -62,14 +62,14 @@ impl Pipeline {
             let site = config.site.part(format_args!("steps[{index}]"), node);
             for config in configs_of_step(&parent, &site, editor).map_err(|error| error.caused_by(&site))? {
                 editor.tree().spend(1 << 12)?;
-                steps.push(Step::new(makers, Some(&Config { parent: Some(parent.clone()), ..config }), editor)?);
+                steps.push(Step::new(specs, Some(&Config { parent: Some(parent.clone()), ..config }), editor)?);
             }
         }
-        Ok(Self { resources: Resources::read(&parsed.resources, config, editor)?, steps })
+        Ok(Self { resources: PipelineResources::read(&parsed.resources, config, editor)?, steps })
     }
 }
 
-fn configs_of_step(parent: &Config, site: &Site, editor: &mut Editor) -> Result<Vec<Config>> {
+fn configs_of_step(parent: &Config, site: &ConfigLocation, editor: &mut Editor) -> Result<Vec<Config>> {
     let tree = editor.tree();
     if tree.shape(site.node) != Shape::Map
         || tree.get(site.node, "kind").is_some()
@@ -84,6 +84,6 @@ fn configs_of_step(parent: &Config, site: &Site, editor: &mut Editor) -> Result<
     }
     roots
         .into_iter()
-        .map(|root| Config::new(editor.tree(), Site::new(&path, root), parent.folder.beside(&path)))
+        .map(|root| Config::new(editor.tree(), ConfigLocation::new(&path, root), parent.folder.beside(&path)))
         .collect()
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{Config, Identity, Location, Raw, is_kustomization_file};
 use crate::system::manifests_in;
@@ -18,13 +18,13 @@ struct Inline {
     inline: String,
 }
 
-pub(super) struct Resources {
+pub(super) struct PipelineResources {
     /// Each with the entry that named it.
-    documents: Vec<(Site, NodeId)>,
+    documents: Vec<(ConfigLocation, NodeId)>,
     pipeline: Identity,
 }
 
-impl Resources {
+impl PipelineResources {
     pub fn read(entries: &[Raw], config: &Config, editor: &mut Editor) -> Result<Self> {
         let mut documents = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
@@ -40,15 +40,15 @@ impl Resources {
             return Ok(());
         }
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
-        let mut own = editor.package().identical_to(&self.pipeline);
-        own.retain(|&id| editor.package().is_from_kustomize(id));
+        let mut own = editor.resources().identical_to(&self.pipeline);
+        own.retain(|&id| editor.resources().is_from_kustomize(id));
         own.into_iter().for_each(|id| editor.leave_out(id));
 
-        let present = editor.package().ids().filter(|&id| editor.package().resource(id).role().is_resource());
-        let mut present: FxHashSet<_> = present.map(|id| editor.package().identity(id).clone()).collect();
+        let present = editor.resources().ids().filter(|&id| editor.resources().resource(id).role().is_resource());
+        let mut present: FxHashSet<_> = present.map(|id| editor.resources().identity(id).clone()).collect();
         // A file may be among the items already, or be a patch or a config that lies in the folder.
         for (site, root) in &self.documents {
-            if editor.package().id_of(*root).is_some() {
+            if editor.resources().id_of(*root).is_some() {
                 continue;
             }
             if editor.tree().get_text(*root, "kind").is_none() {
@@ -56,13 +56,14 @@ impl Resources {
                 return Err(site.error("a document here has no `kind`, so it is no resource").hint(hint).at(*root));
             }
             let id = editor.add_generated(*root);
-            if !editor.package().identity(id).name.is_empty() && !present.insert(editor.package().identity(id).clone())
+            if !editor.resources().identity(id).name.is_empty()
+                && !present.insert(editor.resources().identity(id).clone())
             {
                 let hint = "remove one of the two; kpt keeps what an earlier run added";
                 return Err(site
                     .error("this resource is among the items already")
                     .hint(hint)
-                    .about(editor.package(), id)
+                    .about(editor.resources(), id)
                     .at(*root));
             }
         }
@@ -70,14 +71,14 @@ impl Resources {
     }
 }
 
-fn read_entry(site: &Site, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
+fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
     if editor.tree().shape(site.node) == Shape::Map {
         let Inline { inline } = site.parse(editor.tree())?;
         let source = editor.parse("the inline text", inline)?;
         return Ok(editor.tree().documents(source).collect());
     }
     let path: String = site.parse(editor.tree())?;
-    let location = editor.package().locate(&config.folder, &path)?;
+    let location = editor.resources().locate(&config.folder, &path)?;
     let (name, folder) = match &location {
         Location::Disk { name, real } if real.is_dir() => (Path::new(name), real),
         _ => {

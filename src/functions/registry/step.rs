@@ -1,7 +1,7 @@
 //! One config, ready to run.
 
-use super::Maker;
-use super::entry::{Make, choose};
+use super::FunctionSpec;
+use super::entry::{Constructor, choose};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::go::go_pattern;
@@ -10,7 +10,7 @@ use crate::schema::SchemaSources;
 use crate::yaml::NodeId;
 
 pub struct Step {
-    maker: Maker,
+    spec: FunctionSpec,
     function: Box<dyn Function>,
     config: Option<Config>,
     is_strict: bool,
@@ -20,53 +20,53 @@ pub struct Step {
 }
 
 impl Step {
-    /// By the first of `makers` that takes the config's kind.
-    pub fn new(makers: &[Maker], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let failure = if let [only] = makers { only.failure } else { "" };
-        Self::read(makers, config, editor).map_err(|error: Diagnostic| error.prefixed(failure))
+    /// By the first of `specs` that takes the config's kind.
+    pub fn new(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
+        let failure = if let [only] = specs { only.failure } else { "" };
+        Self::read(specs, config, editor).map_err(|error: Diagnostic| error.prefixed(failure))
     }
 
     /// For a function that a command has made, with no config.
-    pub fn of(maker: Maker, function: impl Function + 'static, schemas: SchemaSources) -> Self {
-        Self { maker, function: Box::new(function), config: None, is_strict: false, schemas, inputs: Vec::new() }
+    pub fn of(spec: FunctionSpec, function: impl Function + 'static, schemas: SchemaSources) -> Self {
+        Self { spec, function: Box::new(function), config: None, is_strict: false, schemas, inputs: Vec::new() }
     }
 
-    fn read(makers: &[Maker], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let (first_named, kept) = (editor.package().sources.named_documents.len(), go_pattern::kept_bytes());
+    fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
+        let (first_named, kept) = (editor.resources().sources.named_documents.len(), go_pattern::kept_bytes());
         let has_data =
             |config: &Config| !config.kind().is_empty() && editor.tree().get(config.site.node, "data").is_some();
-        let (maker, config) = match makers {
+        let (spec, config) = match specs {
             [only] if only.kinds.is_empty() || (only.takes_any_data && config.is_some_and(has_data)) => (*only, config),
-            _ => choose(makers, config).map(|(maker, config)| (maker, Some(config)))?,
+            _ => choose(specs, config).map(|(spec, config)| (spec, Some(config)))?,
         };
         let is_strict = config.map_or(Ok(false), |config| config.is_strict(editor.tree()))?;
-        let (function, schemas) = match (maker.make, config) {
-            (Make::FromConfig(make), Some(config)) => {
-                (make(config, editor)?, SchemaSources::from_config(config, editor.package())?)
+        let (function, schemas) = match (spec.constructor, config) {
+            (Constructor::FromConfig(constructor), Some(config)) => {
+                (constructor(config, editor)?, SchemaSources::from_config(config, editor.resources())?)
             }
-            (Make::FromConfig(_), None) => return Err(Diagnostic::new("the function has no config")),
-            (Make::WithoutConfig(make), _) => (make(), SchemaSources::default()),
+            (Constructor::FromConfig(_), None) => return Err(Diagnostic::new("the function has no config")),
+            (Constructor::WithoutConfig(constructor), _) => (constructor(), SchemaSources::default()),
         };
-        let named = editor.package().sources.named_documents[first_named..].iter().copied();
+        let named = editor.resources().sources.named_documents[first_named..].iter().copied();
         let inputs: Vec<NodeId> = named.chain(config.map(|config| config.site.node)).collect();
         // Many steps may name one large config.
         let tree = editor.tree();
         tree.work.add_bytes(go_pattern::kept_bytes().saturating_sub(kept));
         tree.check_work(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
-        Ok(Self { maker, function, config: config.cloned(), is_strict, schemas, inputs })
+        Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }
 
     pub fn apply(&self, editor: &mut Editor) -> Result<()> {
         if self.inputs.iter().any(|&input| editor.tree().is_edited(input)) {
-            return Self::new(&[self.maker], self.config.as_ref(), editor)?.run(editor);
+            return Self::new(&[self.spec], self.config.as_ref(), editor)?.run(editor);
         }
         self.run(editor)
     }
 
     fn run(&self, editor: &mut Editor) -> Result<()> {
         let _span =
-            tracing::debug_span!("step", run = %self.config.as_ref().map_or(self.maker.name, Config::kind)).entered();
+            tracing::debug_span!("step", run = %self.config.as_ref().map_or(self.spec.name, Config::kind)).entered();
         let outcome = editor.step(self.is_strict, &self.schemas, |editor| self.function.apply(editor));
-        outcome.map_err(|error| error.prefixed(self.maker.failure))
+        outcome.map_err(|error| error.prefixed(self.spec.failure))
     }
 }

@@ -2,8 +2,8 @@
 
 use schemars::JsonSchema;
 
-use super::Maker;
-use super::entry::{Entry, Make};
+use super::FunctionSpec;
+use super::entry::{Constructor, Registration};
 use super::pipeline::{Pipeline, PipelineConfig};
 use crate::functions::cluster_api::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster, RenderClusterConfig};
 use crate::functions::images::{self, CatalogConfig, SetImagesConfig, TransformerConfig};
@@ -13,7 +13,7 @@ use crate::functions::setters::{ApplySetters, ApplySettersConfig, ConfigMap, Cre
 use crate::krm::API_VERSION;
 
 /// What `inlay` runs for a config: the first of these that has its kind.
-pub const BY_KIND: &[Entry] = &[
+pub const BY_KIND: &[Registration] = &[
     APPLY_SETTERS,
     APPLY_PATCHES,
     APPLY_REPLACEMENTS,
@@ -23,14 +23,14 @@ pub const BY_KIND: &[Entry] = &[
     PIPELINE,
 ];
 
-pub const APPLY_SETTERS: Entry = Entry {
-    maker: Maker {
+pub const APPLY_SETTERS: Registration = Registration {
+    spec: FunctionSpec {
         name: "apply-setters",
         help: include_str!("../../../functions/apply-setters/help.txt"),
         kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
         takes_any_data: true,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
+        constructor: Constructor::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
     },
     schema: |kind, schemas| match kind {
         "ConfigMap" => ConfigMap::json_schema(schemas),
@@ -38,38 +38,40 @@ pub const APPLY_SETTERS: Entry = Entry {
     },
 };
 
-pub const CREATE_SETTERS: Entry = Entry {
-    maker: Maker {
+pub const CREATE_SETTERS: Registration = Registration {
+    spec: FunctionSpec {
         name: "create-setters",
         help: include_str!("../../../functions/create-setters/help.txt"),
         kinds: &[("ConfigMap", "v1")],
         takes_any_data: false,
         failure: "failed to create setters: ",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))),
+        constructor: Constructor::FromConfig(|config, editor| {
+            Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))
+        }),
     },
     schema: |_, schemas| ConfigMap::json_schema(schemas),
 };
 
-pub const LIST_SETTERS: Entry = Entry {
-    maker: Maker {
+pub const LIST_SETTERS: Registration = Registration {
+    spec: FunctionSpec {
         name: "list-setters",
         help: include_str!("../../../functions/list-setters/help.txt"),
         kinds: &[],
         takes_any_data: false,
         failure: "failed to list setters: ",
-        make: Make::WithoutConfig(|| Box::new(ListSetters)),
+        constructor: Constructor::WithoutConfig(|| Box::new(ListSetters)),
     },
     schema: |_, _| true.into(),
 };
 
-pub const APPLY_PATCHES: Entry = Entry {
-    maker: Maker {
+pub const APPLY_PATCHES: Registration = Registration {
+    spec: FunctionSpec {
         name: "apply-patches",
         help: include_str!("../../../functions/apply-patches/help.txt"),
         kinds: &[("ApplyPatches", API_VERSION), ("PatchTransformer", "builtin")],
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
+        constructor: Constructor::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
     },
     schema: |kind, schemas| match kind {
         "PatchTransformer" => PatchTransformerConfig::json_schema(schemas),
@@ -77,38 +79,44 @@ pub const APPLY_PATCHES: Entry = Entry {
     },
 };
 
-pub const APPLY_REPLACEMENTS: Entry = Entry {
-    maker: Maker {
+pub const APPLY_REPLACEMENTS: Registration = Registration {
+    spec: FunctionSpec {
         name: "apply-replacements",
         help: include_str!("../../../functions/apply-replacements/help.txt"),
         kinds: &[("ApplyReplacements", "fn.kpt.dev/v1alpha1"), ("ReplacementTransformer", "builtin")],
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(ApplyReplacements::from_config(config, editor)?))),
+        constructor: Constructor::FromConfig(|config, editor| {
+            Ok(Box::new(ApplyReplacements::from_config(config, editor)?))
+        }),
     },
     schema: |_, schemas| ApplyReplacementsConfig::json_schema(schemas),
 };
 
-const RENDER_CLUSTER: Entry = Entry {
-    maker: Maker {
+const RENDER_CLUSTER: Registration = Registration {
+    spec: FunctionSpec {
         name: "inlay",
         help: include_str!("../../../functions/inlay/README.md"),
         kinds: &[("RenderCluster", API_VERSION)],
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(RenderCluster::from_config(config, editor.tree())?))),
+        constructor: Constructor::FromConfig(|config, editor| {
+            Ok(Box::new(RenderCluster::from_config(config, editor.tree())?))
+        }),
     },
     schema: |_, schemas| RenderClusterConfig::json_schema(schemas),
 };
 
-const EXPAND_CLUSTER_CLASS: Entry = Entry {
-    maker: Maker {
+const EXPAND_CLUSTER_CLASS: Registration = Registration {
+    spec: FunctionSpec {
         name: "inlay",
         help: include_str!("../../../functions/inlay/README.md"),
         kinds: &[("ExpandClusterClass", API_VERSION)],
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(ExpandClusterClass::from_config(config, editor.tree())?))),
+        constructor: Constructor::FromConfig(|config, editor| {
+            Ok(Box::new(ExpandClusterClass::from_config(config, editor.tree())?))
+        }),
     },
     schema: |_, schemas| ExpandClusterClassConfig::json_schema(schemas),
 };
@@ -120,14 +128,14 @@ const IMAGE_KINDS: &[(&str, &str)] = &[
     ("ConfigMap", "v1"),
 ];
 
-pub const SET_IMAGE: Entry = Entry {
-    maker: Maker {
+pub const SET_IMAGE: Registration = Registration {
+    spec: FunctionSpec {
         name: "set-image",
         help: include_str!("../../../functions/set-image/help.txt"),
         kinds: IMAGE_KINDS,
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| images::from_config(config, editor.tree())),
+        constructor: Constructor::FromConfig(|config, editor| images::from_config(config, editor.tree())),
     },
     schema: |kind, schemas| match kind {
         "ImageTagTransformer" => TransformerConfig::json_schema(schemas),
@@ -137,31 +145,35 @@ pub const SET_IMAGE: Entry = Entry {
 };
 
 /// Among the other functions, a ConfigMap is `apply-setters`'.
-const SET_IMAGE_BY_KIND: Entry =
-    Entry { maker: Maker { kinds: IMAGE_KINDS.split_at(IMAGE_KINDS.len() - 1).0, ..SET_IMAGE.maker }, ..SET_IMAGE };
+const SET_IMAGE_BY_KIND: Registration = Registration {
+    spec: FunctionSpec { kinds: IMAGE_KINDS.split_at(IMAGE_KINDS.len() - 1).0, ..SET_IMAGE.spec },
+    ..SET_IMAGE
+};
 
-const PIPELINE: Entry = Entry {
-    maker: Maker {
+const PIPELINE: Registration = Registration {
+    spec: FunctionSpec {
         name: "inlay",
         help: include_str!("../../../functions/inlay/help.txt"),
         kinds: &[("Pipeline", API_VERSION)],
         takes_any_data: false,
         failure: "",
-        make: Make::FromConfig(|config, editor| Ok(Box::new(Pipeline::from_config(&makers(), config, editor)?))),
+        constructor: Constructor::FromConfig(|config, editor| {
+            Ok(Box::new(Pipeline::from_config(&specs(), config, editor)?))
+        }),
     },
     schema: |_, schemas| PipelineConfig::json_schema(schemas),
 };
 
 /// What one of our images runs, by the last part of its name.
-pub fn makers_of_image(name: &str) -> Option<Vec<Maker>> {
-    if name == PIPELINE.maker.name {
-        return Some(makers());
+pub fn makers_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
+    if name == PIPELINE.spec.name {
+        return Some(specs());
     }
     let mut all = [CREATE_SETTERS, LIST_SETTERS, SET_IMAGE].iter().chain(BY_KIND);
-    all.find(|entry| entry.maker.name == name).map(|entry| vec![entry.maker])
+    all.find(|entry| entry.spec.name == name).map(|entry| vec![entry.spec])
 }
 
 /// Those of [`BY_KIND`].
-pub fn makers() -> Vec<Maker> {
-    BY_KIND.iter().map(|entry| entry.maker).collect()
+pub fn specs() -> Vec<FunctionSpec> {
+    BY_KIND.iter().map(|entry| entry.spec).collect()
 }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Step, makers};
-use crate::diagnostic::Site;
+use super::{Step, specs};
+use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
 use crate::krm::{Config, Folder, Role, deserialize};
 
@@ -43,8 +43,8 @@ fn edited(resource: &str, config: &Value) -> Value {
     let sources = [resource.into(), config.to_string()].map(|text| editor.parse("input", text).unwrap());
     let [root, config] = sources.map(|source| editor.tree().documents(source).next().unwrap());
     editor.add_item(root, Role::Ordinary, None);
-    let config = Config::new(editor.tree(), Site::new("config", config), Folder::default()).unwrap();
-    Step::new(&makers(), Some(&config), &mut editor).unwrap().apply(&mut editor).unwrap();
+    let config = Config::new(editor.tree(), ConfigLocation::new("config", config), Folder::default()).unwrap();
+    Step::new(&specs(), Some(&config), &mut editor).unwrap().apply(&mut editor).unwrap();
     serde_yaml::from_str(&editor.tree().write(sources[0])).unwrap()
 }
 

@@ -1,6 +1,6 @@
 //! A replacement's `format`: text in which `${NAME}` stands for a source.
 
-use crate::diagnostic::{Result, Site, did_you_mean};
+use crate::diagnostic::{ConfigLocation, Result, did_you_mean};
 
 pub(super) enum Piece {
     Text(String),
@@ -8,7 +8,7 @@ pub(super) enum Piece {
     Source(usize),
 }
 
-pub(super) fn parse(format: &str, names: &[&str], site: &Site) -> Result<Vec<Piece>> {
+pub(super) fn parse(format: &str, names: &[&str], site: &ConfigLocation) -> Result<Vec<Piece>> {
     const ESCAPE: &str = "write `$${` for a `${` that is to stay";
     let (mut pieces, mut rest) = (Vec::new(), format);
     while let Some((before, after)) = rest.split_once("${") {

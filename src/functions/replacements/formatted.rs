@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::config::SourceConfig;
 use super::format::{self, Piece};
 use super::source::{Copied, FieldSource};
-use crate::diagnostic::{Diagnostic, Result, Site, listing};
-use crate::edit::{Cause, Editor, Veil};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing};
+use crate::edit::{Cause, Editor, Sensitivity};
 use crate::krm::Located;
 use crate::yaml::{Tree, Value};
 
 pub(super) struct Formatted {
-    sources: Vec<(Site, FieldSource)>,
+    sources: Vec<(ConfigLocation, FieldSource)>,
     pieces: Vec<Piece>,
     cause: Cause,
     warnings: Vec<Diagnostic>,
@@ -20,7 +20,7 @@ pub(super) struct Formatted {
 impl Formatted {
     pub fn new(
         tree: &Tree,
-        entry: &Site,
+        entry: &ConfigLocation,
         sources: Located<BTreeMap<String, Located<SourceConfig>>>,
         format: &Located<String>,
     ) -> Result<Self> {
@@ -49,7 +49,7 @@ impl Formatted {
     /// None if a source is optional and is not there.
     pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
-        let (mut texts, mut veil) = (Vec::new(), Veil::default());
+        let (mut texts, mut sensitivity) = (Vec::new(), Sensitivity::default());
         for (site, source) in &self.sources {
             let Some(read) = source.read(editor)? else { continue };
             let text = if read.value.is_null() { Some("") } else { read.value.text() };
@@ -58,7 +58,7 @@ impl Formatted {
                     .hint("point it at one item or key; `options: {join: \",\"}` makes text of a list")
             })?;
             texts.push(text.to_owned());
-            veil = veil.and(read.veil);
+            sensitivity = sensitivity.and(read.sensitivity);
         }
         if texts.len() < self.sources.len() {
             return Ok(None);
@@ -72,6 +72,6 @@ impl Formatted {
             editor.tree().spend(text.len())?;
             whole.push_str(text);
         }
-        Ok(Some(Copied { value: Value::string(&whole), cause: self.cause.clone().carrying(veil) }))
+        Ok(Some(Copied { value: Value::string(&whole), cause: self.cause.clone().carrying(sensitivity) }))
     }
 }

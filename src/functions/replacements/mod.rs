@@ -8,7 +8,7 @@ mod source;
 mod target;
 mod write;
 
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Function};
 use crate::krm::{Config, Located, Role};
 use crate::yaml::{Shape, Tree, Value};
@@ -90,7 +90,7 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
     if roots.is_empty() {
         return Err(Diagnostic::new(format!("{path} holds no replacement")));
     }
-    for site in roots.into_iter().map(|root| Site::new(path, root).in_folder(config.folder.of_globs())) {
+    for site in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.of_globs())) {
         if editor.tree().shape(site.node) != Shape::List {
             // kpt adds `metadata` to any file that it passes.
             replacements.push(Replacement::new(
@@ -108,7 +108,7 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
 }
 
 impl Replacement {
-    fn new(tree: &Tree, site: &Site, entry: ReplacementEntry) -> Result<Self> {
+    fn new(tree: &Tree, site: &ConfigLocation, entry: ReplacementEntry) -> Result<Self> {
         if entry.path.is_some() {
             return Err(site.error("`path` stands alone in its entry, and only in the config itself"));
         }

@@ -9,7 +9,7 @@ use regex::Regex;
 use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
-use crate::diagnostic::{Diagnostic, Result, Site, plural};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, plural};
 use crate::go::{Compiled, MAX_COMPILED, compile};
 use crate::yaml::{Tree, steps_in};
 
@@ -34,21 +34,21 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn of_source(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+    pub fn of_source(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.if_absent) {
             return Err(site.error("`ifAbsent` is an option of a target").hint("move it there"));
         }
         Self::new(config, site)
     }
 
-    pub fn of_target(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+    pub fn of_target(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.join.is_some()) {
             return Err(site.error("`join` is an option of a source").hint("move it there"));
         }
         Self::new(config, site)
     }
 
-    fn new(config: Option<Box<OptionsConfig>>, site: &Site) -> Result<Self> {
+    fn new(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
         if config.index != 0 && config.delimiter.is_empty() {
             return Err(site

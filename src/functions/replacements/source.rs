@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::config::SourceConfig;
 use super::options::Options;
-use crate::diagnostic::{Diagnostic, Result, Site, listing};
-use crate::edit::{Cause, Editor, Field, IfMissing, Query, Slip, Veil, Why};
-use crate::krm::{Matching, Package, ResourceId, Segment, Selector, SelectorConfig};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing};
+use crate::edit::{Cause, Editor, Field, IfMissing, Query, Sensitivity, TypoCheck, Why};
+use crate::krm::{Matching, ResourceId, Resources, Segment, Selector, SelectorConfig};
 use crate::yaml::{Error, NodeId, Shape, Tree, Value};
 
 pub(super) struct FieldSource {
@@ -18,7 +18,7 @@ pub(super) struct FieldSource {
 
 pub(super) struct Read {
     pub value: Value,
-    pub veil: Veil,
+    pub sensitivity: Sensitivity,
     resource: ResourceId,
 }
 
@@ -29,16 +29,16 @@ pub(super) struct Copied {
 }
 
 /// Empty text stands for `metadata.name`.
-pub(super) fn query(text: &str, site: &Site) -> Result<Query> {
+pub(super) fn query(text: &str, site: &ConfigLocation) -> Result<Query> {
     Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(site))
 }
 
-pub(super) fn literal(tree: &Tree, site: &Site) -> Result<Value> {
+pub(super) fn literal(tree: &Tree, site: &ConfigLocation) -> Result<Value> {
     Ok(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?))
 }
 
 impl FieldSource {
-    pub fn new(site: Site, config: SourceConfig) -> Result<Self> {
+    pub fn new(site: ConfigLocation, config: SourceConfig) -> Result<Self> {
         let SourceConfig {
             group,
             version,
@@ -74,10 +74,10 @@ impl FieldSource {
     }
 
     pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
-        Ok(self.read(editor)?.map(|Read { value, veil, resource }| {
-            let source = editor.package().identity(resource);
+        Ok(self.read(editor)?.map(|Read { value, sensitivity, resource }| {
+            let source = editor.resources().identity(resource);
             let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
-            Copied { value, cause: Cause::new("a replacement", message).carrying(veil) }
+            Copied { value, cause: Cause::new("a replacement", message).carrying(sensitivity) }
         }))
     }
 
@@ -98,8 +98,8 @@ impl FieldSource {
     fn look_up(&self, editor: &mut Editor) -> Result<Result<Read>> {
         let resource = match editor.select_to_read(&self.selector)?[..] {
             [id] => id,
-            [] => return Ok(Err(self.selector.explain_miss(editor.package(), "the source"))),
-            ref ids => return Err(self.too_many(editor.package(), ids)),
+            [] => return Ok(Err(self.selector.explain_miss(editor.resources(), "the source"))),
+            ref ids => return Err(self.too_many(editor.resources(), ids)),
         };
         let mut found = editor.find(resource, &self.query, IfMissing::Skip)?;
         if self.options.join.is_none() {
@@ -108,23 +108,24 @@ impl FieldSource {
         }
         let Some(first) = found.fields.first() else {
             if self.options.is_optional {
-                let mut slip = Slip::default();
+                let mut slip = TypoCheck::default();
                 slip.watch(editor, &self.query, &found)?;
-                slip.tell(editor, std::iter::empty());
+                slip.print_stderr(editor, std::iter::empty());
             }
             return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
         };
         if !self.options.is_textual() {
-            let (whole, veil) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
-            return Ok(Ok(Read { value: unstyled(whole), veil, resource }));
+            let (whole, sensitivity) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
+            return Ok(Ok(Read { value: unstyled(whole), sensitivity, resource }));
         }
         if let Some(miss) = found.misses.iter().find(|miss| miss.why != Why::Empty && !self.options.is_optional) {
             let error = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
             return Err(error.prefixed("an item would be left out of the joined text: "));
         }
-        let (mut parts, mut veil) = (Vec::new(), Veil::default());
+        let (mut parts, mut sensitivity) = (Vec::new(), Sensitivity::default());
         for field in &found.fields {
-            veil = veil.and(self.cut(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
+            sensitivity =
+                sensitivity.and(self.cut(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
         }
         let needs = || self.options.describe();
         let text = match (&self.options.join, &parts[..]) {
@@ -144,7 +145,7 @@ impl FieldSource {
                 return Err(editor.locate(Diagnostic::new(message).hint(hint), first));
             }
         };
-        Ok(Ok(Read { value: Value::string(&text), veil, resource }))
+        Ok(Ok(Read { value: Value::string(&text), sensitivity, resource }))
     }
 
     /// Where `[key=value]` matches several items, nothing says which of them counts.
@@ -160,16 +161,16 @@ impl FieldSource {
     }
 
     /// Adds the parts of a field's texts that the options name.
-    fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Veil> {
-        let (node, (_, veil)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
+    fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Sensitivity> {
+        let (node, (_, sensitivity)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
         for (_, text) in texts_in(editor.tree(), node)? {
             parts.extend(self.options.cut(editor.tree(), &text)?);
         }
-        Ok(veil)
+        Ok(sensitivity)
     }
 
-    fn too_many(&self, package: &Package, ids: &[ResourceId]) -> Diagnostic {
-        let names = listing(ids.iter().map(|&id| package.identity(id).to_string()));
+    fn too_many(&self, resources: &Resources, ids: &[ResourceId]) -> Diagnostic {
+        let names = listing(ids.iter().map(|&id| resources.identity(id).to_string()));
         Diagnostic::new(format!("the source ({}) must select one resource, but selects {names}", self.selector))
             .hint("add its kind, name or namespace")
     }

@@ -6,13 +6,13 @@ use super::config::TargetConfig;
 use super::options::Options;
 use super::source::{Copied, query};
 use super::write::write;
-use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::edit::{Editor, IfMissing, Query, Rejects, Slip};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::edit::{Editor, IfMissing, Query, Rejects, TypoCheck};
 use crate::krm::{Matching, ResourceId, Selector};
 use crate::yaml::Value;
 
 pub(super) struct Target {
-    site: Site,
+    site: ConfigLocation,
     select: Selector,
     reject: Rejects,
     queries: Box<[Query]>,
@@ -20,7 +20,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn new(site: Site, mut config: TargetConfig) -> Result<Self> {
+    pub fn new(site: ConfigLocation, mut config: TargetConfig) -> Result<Self> {
         let reject = Rejects::compile(&config.reject, Matching::ReplacementTarget, &site)?;
         if config.field_paths.is_empty() {
             config.field_paths.push(String::new());
@@ -41,8 +41,8 @@ impl Target {
         let ids = self.reject.select(editor, &self.select).map_err(|error| editor.blame(error))?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);
-        let mut slips: Vec<Slip> =
-            self.queries.iter().filter(|_| self.options.is_optional).map(|_| Slip::default()).collect();
+        let mut slips: Vec<TypoCheck> =
+            self.queries.iter().filter(|_| self.options.is_optional).map(|_| TypoCheck::default()).collect();
         for &id in &ids {
             editor.work_on(id, |editor| {
                 for (position, query) in self.queries.iter().enumerate() {
@@ -56,7 +56,7 @@ impl Target {
                 Ok(())
             })?;
         }
-        slips.into_iter().for_each(|slip| slip.tell(editor, self.queries.iter()));
+        slips.into_iter().for_each(|slip| slip.print_stderr(editor, self.queries.iter()));
         let lead = if ids.len() > 1 {
             format!("none of the {} selected resources has the text; in the first, ", ids.len())
         } else {
@@ -72,7 +72,7 @@ impl Target {
         id: ResourceId,
         query: &Query,
         value: &Value,
-        slip: Option<&mut Slip>,
+        slip: Option<&mut TypoCheck>,
         wants_reason: bool,
     ) -> Result<std::result::Result<(), Option<Diagnostic>>> {
         let (if_missing, otherwise) = match self.options.creates {

@@ -58,7 +58,7 @@ fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
             return editor.set(field, &Value::list([item.into()])).map(drop);
         }
         (None, Some(Step::Key(key))) if key == "command" || key.to_lowercase().ends_with("args") => {
-            let kind = &editor.package().identity(field.resource).kind;
+            let kind = &editor.resources().identity(field.resource).kind;
             return Err(Diagnostic::new(format!("no schema says whether {} is a list or a string", field.path)).hint(format!(
                 "add to the config: schemas: [{{kind: {kind}, fields: {{{:?}: {{type: array}}}}}}], or the same with `string`",
                 field.path.to_string()

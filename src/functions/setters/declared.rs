@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::values::{Given, Source, show};
 use super::{Values, values_key};
-use crate::diagnostic::{Diagnostic, Result, Site, nearest};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
 use crate::functions::variables::{Variable, misspelt_properties};
 use crate::krm::Located;
@@ -20,14 +20,14 @@ pub(super) struct Declared {
     pub name: SmolStr,
     pub is_required: bool,
     pub default: Option<Given>,
-    site: Site,
+    site: ConfigLocation,
     /// The `openAPIV3Schema`, as it is written and as rules.
     source: Value,
     rules: Schema,
 }
 
 /// The declarations of one config.
-pub(super) fn read(tree: &Tree, config: &Site) -> Result<Vec<Declared>> {
+pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>> {
     let is_ours = values_key(tree, config.node) == "setters";
     let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
@@ -83,8 +83,9 @@ pub(super) fn resolve(all: &[Declared], mut values: Values, editor: &mut Editor)
 
 /// All that one config gives, by its defaults and its mapping of values. Of a name, the last counts.
 pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
-    let defaults = read(tree, &Site::new("", config))?.into_iter().filter_map(|declared| declared.default);
-    let values = values.filter(|&node| !tree.is_null(node)).map(|node| Values::read(&Site::new("", node), tree));
+    let defaults = read(tree, &ConfigLocation::new("", config))?.into_iter().filter_map(|declared| declared.default);
+    let values =
+        values.filter(|&node| !tree.is_null(node)).map(|node| Values::read(&ConfigLocation::new("", node), tree));
     let written = values.transpose()?.unwrap_or_default().all.into_iter();
     // A default wins over null.
     let (nulls, written): (Vec<_>, Vec<_>) = written.partition(|given| given.is_null);
@@ -93,12 +94,12 @@ pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<V
 
 /// Fails if the config in `file` declares the setter, and the value breaks that declaration.
 pub fn ensure_valid(editor: &mut Editor, file: &str, config: NodeId, name: &str, text: &str) -> Result<()> {
-    let all = read(editor.tree(), &Site::new(file, config))?;
+    let all = read(editor.tree(), &ConfigLocation::new(file, config))?;
     all.iter().filter(|declared| declared.name == name).try_for_each(|it| it.check(&Given::text(name, text), editor))
 }
 
 impl Declared {
-    fn read(tree: &Tree, variable: &Variable, site: &Site, growth: &mut Growth) -> Result<Self> {
+    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, growth: &mut Growth) -> Result<Self> {
         let name = SmolStr::from(&variable.name);
         let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
         let rules = Schema::read(&source, &name, growth).map_err(Diagnostic::new)?;

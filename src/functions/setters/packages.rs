@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::declared::configs_in;
 use super::{Values, values_key};
-use crate::diagnostic::{Diagnostic, Result, Site};
-use crate::krm::{Package, ResourceId};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::krm::{ResourceId, Resources};
 use crate::yaml::NodeId;
 
 pub(super) struct Packages {
@@ -26,7 +26,7 @@ struct Mutator {
 }
 
 impl Packages {
-    pub fn find(package: &Package) -> Self {
+    pub fn find(package: &Resources) -> Self {
         let (mut kptfiles, mut documents) = (FxHashMap::default(), FxHashMap::default());
         package.ids().filter(|&id| package.identity(id).kind == "Kptfile").for_each(|id| {
             kptfiles.entry(folder_of(package, id)).or_insert(id);
@@ -42,7 +42,7 @@ impl Packages {
     }
 
     /// The Kptfiles of the packages that hold a resource, its own first.
-    pub fn around(&self, package: &Package, id: ResourceId) -> Vec<ResourceId> {
+    pub fn around(&self, package: &Resources, id: ResourceId) -> Vec<ResourceId> {
         if self.kptfiles.is_empty() {
             return Vec::new();
         }
@@ -50,7 +50,7 @@ impl Packages {
     }
 
     /// A package's folder. `kpt fn render` names it in full, so there it is cut to start at the root.
-    pub fn label(&self, package: &Package, kptfile: ResourceId) -> String {
+    pub fn label(&self, package: &Resources, kptfile: ResourceId) -> String {
         let outermost = self.around(package, kptfile).pop().and_then(|id| package.resource(id).file.clone());
         let (root, folder) = (outermost.unwrap_or_default(), folder_of(package, kptfile));
         let label = folder.strip_prefix(root.package.as_str()).unwrap_or(&folder).display().to_string();
@@ -58,7 +58,7 @@ impl Packages {
     }
 
     /// The values that a pipeline gives. Later mutators win.
-    pub fn given(&self, package: &Package, kptfile: ResourceId, warnings: &mut Vec<Diagnostic>) -> Result<Values> {
+    pub fn given(&self, package: &Resources, kptfile: ResourceId, warnings: &mut Vec<Diagnostic>) -> Result<Values> {
         let (tree, mut values) = (&package.tree, Values::default());
         for mutator in self.mutators(package, kptfile).into_iter().filter(|mutator| mutator.applies_setters) {
             let data = match mutator.file {
@@ -71,7 +71,7 @@ impl Packages {
                 None => mutator.config_map,
             };
             if let Some(data) = data.filter(|&data| !tree.is_null(data)) {
-                let read = Values::read(&Site::new("the Kptfile's apply-setters", data), tree);
+                let read = Values::read(&ConfigLocation::new("the Kptfile's apply-setters", data), tree);
                 read.map_err(|error| error.hiding_line(true))?.all.into_iter().for_each(|given| values.add(given));
             }
         }
@@ -80,7 +80,7 @@ impl Packages {
 
     /// Whether a setter in a resource is another step's to set: a pipeline around the resource
     /// declares it, or that of a nested package gives it.
-    pub fn provide(&self, package: &Package, id: ResourceId, name: &str) -> bool {
+    pub fn provide(&self, package: &Resources, id: ResourceId, name: &str) -> bool {
         let (tree, around) = (&package.tree, self.around(package, id));
         let mutators = around.iter().flat_map(|&kptfile| self.mutators(package, kptfile));
         let configs = mutators.filter_map(|mutator| mutator.file?.1).flat_map(|root| configs_in(tree, root));
@@ -91,7 +91,7 @@ impl Packages {
     }
 
     /// The package's own resource that a `configRef` names. A part that the reference leaves out matches any.
-    fn referenced(&self, package: &Package, kptfile: ResourceId, reference: NodeId) -> Option<NodeId> {
+    fn referenced(&self, package: &Resources, kptfile: ResourceId, reference: NodeId) -> Option<NodeId> {
         let wanted = ["name", "kind", "namespace", "apiVersion"].map(|key| package.tree.get_text(reference, key));
         let is_named = |&id: &ResourceId| {
             let it = package.identity(id);
@@ -102,7 +102,7 @@ impl Packages {
         own.map(|id| package.root(id))
     }
 
-    fn mutators(&self, package: &Package, kptfile: ResourceId) -> Vec<Mutator> {
+    fn mutators(&self, package: &Resources, kptfile: ResourceId) -> Vec<Mutator> {
         let (tree, folder) = (&package.tree, folder_of(package, kptfile));
         let list = tree.get(package.root(kptfile), "pipeline").and_then(|pipeline| tree.get(pipeline, "mutators"));
         let read = |step| {
@@ -122,12 +122,12 @@ impl Packages {
     }
 }
 
-pub(super) fn file_of(package: &Package, id: ResourceId) -> PathBuf {
+pub(super) fn file_of(package: &Resources, id: ResourceId) -> PathBuf {
     let file = package.resource(id).file.as_ref();
     file.map_or("Kptfile".into(), |file| plain(&Path::new(&file.package).join(&file.path)))
 }
 
-fn folder_of(package: &Package, id: ResourceId) -> PathBuf {
+fn folder_of(package: &Resources, id: ResourceId) -> PathBuf {
     file_of(package, id).parent().map(Path::to_path_buf).unwrap_or_default()
 }
 

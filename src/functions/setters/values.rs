@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::functions::variables::Variable;
 use crate::krm::{API_VERSION, Config, Raw};
@@ -118,7 +118,7 @@ impl Values {
             .map_err(|error| error.hiding_line(true))
     }
 
-    pub(super) fn read(site: &Site, tree: &Tree) -> Result<Self> {
+    pub(super) fn read(site: &ConfigLocation, tree: &Tree) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
             return Err(
                 site.error(format!("expected a mapping of setters to values, but found {}", tree.describe(site.node)))

@@ -26,7 +26,7 @@ pub fn markers<R: MarkerReader>(
     reader: &mut R,
     mut found: impl FnMut(&mut Editor, &Place, R::Marker) -> Result<bool>,
 ) -> Result<()> {
-    let resource = editor.package().resource(id);
+    let resource = editor.resources().resource(id);
     // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
     let is_idle = |comment: &str| !comment.contains('$');
     let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
@@ -86,7 +86,7 @@ pub fn markers<R: MarkerReader>(
 
 /// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
 fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl MarkerReader) -> bool {
-    let resource = editor.package().resource(id);
+    let resource = editor.resources().resource(id);
     let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
     let (mut has_flux, mut has_attempt, mut strays) = (false, false, Vec::new());
     for comment in lone_comments(lines) {
@@ -104,11 +104,13 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl Ma
     for pattern in strays {
         let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
         editor.warn(
-            Diagnostic::new(message).hint("put it after the value, or after a list's key").about(editor.package(), id),
+            Diagnostic::new(message)
+                .hint("put it after the value, or after a list's key")
+                .about(editor.resources(), id),
         );
     }
     if has_attempt {
-        editor.warn(flux::malformed("a marker of an image policy on a line of its own").about(editor.package(), id));
+        editor.warn(flux::malformed("a marker of an image policy on a line of its own").about(editor.resources(), id));
     }
     has_flux
 }

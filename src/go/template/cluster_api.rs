@@ -21,14 +21,14 @@ impl Scope {
 }
 
 #[derive(Clone, Debug)]
-pub struct StockTemplate {
+pub struct ClusterApiTemplate {
     program: Program,
 }
 
-impl StockTemplate {
+impl ClusterApiTemplate {
     /// Checks the syntax and every name, as Cluster API's webhook does.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { program: Program::parse(text, functions::find_stock)? })
+        Ok(Self { program: Program::parse(text, functions::find_cluster_api)? })
     }
 
     pub fn render(&self, scope: &Scope) -> Result<(String, Vec<Remark>)> {

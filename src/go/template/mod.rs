@@ -18,7 +18,7 @@ mod syntax;
 mod tests;
 mod traversal;
 
-pub use cluster_api::{Scope, StockTemplate};
+pub use cluster_api::{ClusterApiTemplate, Scope};
 pub use datum::Datum;
 pub use remarks::{Placeholder, Remark};
 pub use strict::Template;

@@ -9,7 +9,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::paths::inside;
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::krm::{Config, Identity, Raw};
 use crate::yaml::{NodeId, Path, Tree};
 use selectors::Selector;
@@ -90,7 +90,7 @@ pub(super) struct Kptfile {
 
 pub(super) struct Step {
     /// None for the function that `eval` is given.
-    pub site: Option<Site>,
+    pub site: Option<ConfigLocation>,
     /// The function as the user wrote it, with the step's name if it has one.
     pub title: String,
     pub function: Function,
@@ -111,7 +111,7 @@ pub enum StepConfig {
 }
 
 impl Kptfile {
-    pub fn read(tree: &Tree, site: &Site) -> Result<Self> {
+    pub fn read(tree: &Tree, site: &ConfigLocation) -> Result<Self> {
         let identity = Identity::read(tree, site.node);
         if identity.api_version != API_VERSION || identity.kind != KPTFILE {
             let message = format!("a Kptfile must have apiVersion {API_VERSION} and kind {KPTFILE}, but is {identity}");
@@ -126,7 +126,7 @@ impl Kptfile {
             }
         }
         // Unknown keys have been refused by now, so each spelling that this check advises is a real key.
-        insist_on_case(tree, site, site.node)?;
+        ensure_case(tree, site, site.node)?;
         let order = tree.find(site.node, &Path::of_keys(&["metadata", "annotations", PARENTS_FIRST]));
         Ok(Self {
             steps,
@@ -138,10 +138,10 @@ impl Kptfile {
 }
 
 /// Configs take keys in any case, as kustomize does, but kpt does not.
-fn insist_on_case(tree: &Tree, site: &Site, node: NodeId) -> Result<()> {
+fn ensure_case(tree: &Tree, site: &ConfigLocation, node: NodeId) -> Result<()> {
     tree.items(node)
         .enumerate()
-        .try_for_each(|(at, item)| insist_on_case(tree, &site.part(format_args!("[{at}]"), item), item))?;
+        .try_for_each(|(at, item)| ensure_case(tree, &site.part(format_args!("[{at}]"), item), item))?;
     for (key, value) in tree.entries(node) {
         let name = tree.text(key).unwrap_or_default();
         let known = MIXED_CASE_KEYS.iter().find(|known| known.eq_ignore_ascii_case(&name));
@@ -150,7 +150,7 @@ fn insist_on_case(tree: &Tree, site: &Site, node: NodeId) -> Result<()> {
             return Err(site.error(format!("unknown key {name:?}")).hint(format!("write {right}")));
         }
         if ["pipeline", "mutators", "validators", "configRef", "selectors", "exclude"].contains(&&*name) {
-            insist_on_case(tree, &site, value)?;
+            ensure_case(tree, &site, value)?;
         }
     }
     Ok(())
@@ -167,7 +167,7 @@ impl Step {
         self.site.as_ref().map(|site| format!(" ({site})")).unwrap_or_default()
     }
 
-    fn read(tree: &Tree, site: Site, is_validator: bool) -> Result<Self> {
+    fn read(tree: &Tree, site: ConfigLocation, is_validator: bool) -> Result<Self> {
         let condition = tree.get(site.node, "when");
         if let Some(node) = condition.filter(|&node| !tree.is_null(node) && tree.text(node).as_deref() != Some("")) {
             let error =

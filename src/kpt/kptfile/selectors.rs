@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::kpt::files::Item;
-use crate::krm::Package;
+use crate::krm::Resources;
 use crate::yaml::Path;
 
 #[derive(Default, Deserialize, PartialEq)]
@@ -26,7 +26,7 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn takes(&self, package: &Package, item: &Item) -> bool {
+    pub fn takes(&self, package: &Resources, item: &Item) -> bool {
         let matches = |selector: &Selector| selector.matches(package, item);
         (self.selectors.is_empty() || self.selectors.iter().any(matches))
             && !self.exclusions.iter().filter(|&exclusion| *exclusion != Selector::default()).any(matches)
@@ -34,7 +34,7 @@ impl Choice {
 }
 
 impl Selector {
-    fn matches(&self, package: &Package, item: &Item) -> bool {
+    fn matches(&self, package: &Resources, item: &Item) -> bool {
         let (tree, identity) = (&package.tree, package.identity(item.id));
         tree.work.add(1 + 2 * (self.labels.len() + self.annotations.len()));
         let parts = [

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::files::Reach;
+use super::files::PackageScope;
 use super::kptfile::{ConfigRef, KPTFILE, Kptfile, Step};
 use super::resource::flaw_at;
 use super::{Files, StepConfig};
-use crate::diagnostic::{Diagnostic, Result, Site, listing, plural};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;
-use crate::krm::{Package, Role};
+use crate::krm::{Resources, Role};
 use crate::system::cannot_read;
 use crate::yaml::NodeId;
 use walk::Found;
@@ -51,10 +51,10 @@ pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Re
     let mut pipelines = Vec::new();
     for (home, Found { depth, .. }) in found.iter().enumerate() {
         let name = files.name_of(home, Path::new(KPTFILE));
-        let site = Site::new(&name, document(editor.package(), files, home, KPTFILE)?.1);
+        let site = ConfigLocation::new(&name, document(editor.resources(), files, home, KPTFILE)?.1);
         pipelines.push((*depth, Pipeline { home, kptfile: Kptfile::read(editor.tree(), &site)? }));
     }
-    pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.package(), files, pipeline))?;
+    pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.resources(), files, pipeline))?;
     let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.kptfile.renders_parents_first);
     if is_parents_first {
         pipelines.sort_by_key(|(depth, _)| *depth);
@@ -84,7 +84,7 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
 }
 
 /// A `configRef` is not checked here, because an earlier step may generate its resource.
-fn check_configs(package: &Package, files: &Files, Pipeline { home, kptfile }: &Pipeline) -> Result<()> {
+fn check_configs(package: &Resources, files: &Files, Pipeline { home, kptfile }: &Pipeline) -> Result<()> {
     let check = |step: &Step| match &step.config {
         StepConfig::File(path) => document(package, files, *home, path).map(drop).map_err(|error| step.blame(error)),
         _ => Ok(()),
@@ -93,7 +93,7 @@ fn check_configs(package: &Package, files: &Files, Pipeline { home, kptfile }: &
 }
 
 /// One of a package's own files, and its only document as the steps so far have left it.
-pub(super) fn document(package: &Package, files: &Files, home: usize, path: &str) -> Result<(usize, NodeId)> {
+pub(super) fn document(package: &Resources, files: &Files, home: usize, path: &str) -> Result<(usize, NodeId)> {
     let (name, named) = (files.name_of(home, Path::new(path)), files.folder(home).join(path));
     let file = files.at(&named).filter(|&file| files.home_of(file) == home);
     let file =
@@ -113,8 +113,13 @@ pub(super) fn document(package: &Package, files: &Files, home: usize, path: &str
 }
 
 /// The file and the root of the resource that a `configRef` names, as the steps so far have left it.
-pub(super) fn referenced(package: &Package, files: &Files, home: usize, wanted: &ConfigRef) -> Result<(usize, NodeId)> {
-    let mut items = files.items(package, &Reach { homes: home..home + 1, own: home });
+pub(super) fn referenced(
+    package: &Resources,
+    files: &Files,
+    home: usize,
+    wanted: &ConfigRef,
+) -> Result<(usize, NodeId)> {
+    let mut items = files.items(package, &PackageScope { homes: home..home + 1, own: home });
     package.tree.check_work(items.len())?;
     items.retain(|item| wanted.matches(package.identity(item.id)));
     match &items[..] {

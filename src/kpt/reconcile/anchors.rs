@@ -13,7 +13,7 @@ use crate::yaml::{Data, Item, NodeId, Path, Shape, Step};
 
 /// Makes each edit that is wanted in several places which show one node. Tells whether there were any.
 pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
-    let (tree, root) = (editor.tree(), editor.package().root(id));
+    let (tree, root) = (editor.tree(), editor.resources().root(id));
     let mut counts: FxHashMap<(NodeId, u64), usize> = FxHashMap::default();
     let (mut repeated, mut homes) = (Vec::new(), FxHashMap::default());
     for edit in edits {
@@ -68,7 +68,7 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit])
 /// Makes the edits within anchors that only merge keys name, since one key beside a `<<` can undo
 /// such an edit. Tells whether there were any.
 pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
-    let (tree, root) = (editor.tree(), editor.package().root(id));
+    let (tree, root) = (editor.tree(), editor.resources().root(id));
     let mut removals: FxHashMap<Option<NodeId>, usize> = FxHashMap::default();
     for edit in edits.iter().filter(|edit| matches!(edit.action, Action::Remove)) {
         *removals.entry(tree.find(root, &edit.path)).or_default() += 1;

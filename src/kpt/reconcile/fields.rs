@@ -11,15 +11,21 @@ use crate::schema::Kind;
 use crate::yaml::{Item, Shape, Step, Value, steps_in};
 
 /// `old` is the resource as it is now.
-pub(super) fn lay_back(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Result<()> {
+pub(super) fn apply_output(
+    editor: &mut Editor,
+    id: ResourceId,
+    old: &Value,
+    new: &Value,
+    strings: &Strings,
+) -> Result<()> {
     editor.tree().check_work(pairing_effort(old, 0) + pairing_effort(new, 0))?;
     let mut edits = plan_for(editor, id, old, new, strings);
     markers::check_losses(editor, id, old, &edits)?;
     // An anchor in one item of a `List` may have aliases in another.
-    if editor.tree().has_aliases() && !editor.package().resource(id).is_member {
+    if editor.tree().has_aliases() && !editor.resources().resource(id).is_member {
         for edit_anchors in [anchors::edit_repeated, anchors::edit_merged] {
             if edit_anchors(editor, id, &edits)? {
-                let now = editor.tree().document_value(editor.package().root(id))?;
+                let now = editor.tree().document_value(editor.resources().root(id))?;
                 edits = plan_for(editor, id, &now, new, strings);
                 edits.iter_mut().for_each(|edit| spell_as_sent(edit, old));
             }

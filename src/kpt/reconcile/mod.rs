@@ -14,7 +14,7 @@ mod scalar_eq;
 mod strings;
 
 use super::annotations::{self, Claim};
-use super::files::{Item, Reach};
+use super::files::{Item, PackageScope};
 use super::kptfile::KPTFILE;
 use super::runner::Sent;
 use super::{Files, resource};
@@ -27,10 +27,10 @@ use strings::Strings;
 
 pub use placement::{Placing, default_path};
 
-pub(super) fn lay_back(
+pub(super) fn apply_output(
     editor: &mut Editor,
     files: &mut Files,
-    reach: &Reach,
+    reach: &PackageScope,
     sent: &[Sent],
     config: Option<&Value>,
     mut answered: Vec<Value>,
@@ -42,7 +42,7 @@ pub(super) fn lay_back(
             merge_keys.resolve(value);
         }
     }
-    answered.iter_mut().for_each(|value| strings.settle_keys(value));
+    answered.iter_mut().for_each(|value| strings.resolve_keys(value));
     let answered: Vec<(Claim, Value)> =
         answered.into_iter().map(|mut value| (annotations::take(&mut value), value)).collect();
     let pairs = resources::pair(sent, &answered);
@@ -83,20 +83,20 @@ pub(super) fn lay_back(
         // YAML's text has no place in a JSON file.
         let is_converted =
             file != item.file && files.is_json(file) && !(files.is_json(item.file) && old.style == Style::Flow);
-        if is_converted && editor.package().resource(item.id).seal.is_some() {
+        if is_converted && editor.resources().resource(item.id).sops_mode.is_some() {
             let name = &files.all[file].name;
             let error = Diagnostic::new(format!("a document that SOPS has encrypted cannot be rewritten as {name}"));
             return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
         }
         annotations::restore(old, &mut value);
-        strings.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.package().root(item.id));
+        strings.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.resources().root(item.id));
         let was_edited = is_edited(editor, item);
-        fields::lay_back(editor, item.id, old, &value, &strings)?;
+        fields::apply_output(editor, item.id, old, &value, &strings)?;
         if !was_edited && is_edited(editor, item) {
-            tell_of_role(editor, item);
+            report_role(editor, item);
         }
         if is_converted {
-            let value = editor.tree().bare_value(editor.package().root(item.id))?;
+            let value = editor.tree().bare_value(editor.resources().root(item.id))?;
             placing.add(editor, files, file, claim.index(Some(&item.place)), &value)?;
             continue;
         }
@@ -113,17 +113,17 @@ pub(super) fn lay_back(
 
 /// One document alone, with `old` as it is now.
 #[cfg(any(test, fuzzing))]
-pub fn lay_back_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
-    fields::lay_back(editor, id, old, new, &Strings::of([old]))
+pub fn reconcile_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
+    fields::apply_output(editor, id, old, new, &Strings::of([old]))
 }
 
 fn is_edited(editor: &Editor, item: &Item) -> bool {
-    editor.tree().is_edited(editor.package().root(item.id))
+    editor.tree().is_edited(editor.resources().root(item.id))
 }
 
 /// A function is sent all that kpt would send it, and cannot tell a patch file from a resource.
-fn tell_of_role(editor: &mut Editor, item: &Item) {
-    let what = match editor.package().resource(item.id).role() {
+fn report_role(editor: &mut Editor, item: &Item) {
+    let what = match editor.resources().resource(item.id).role() {
         Role::Kustomize => "one of kustomize's own documents",
         Role::Fragment => "a document that kustomize takes as a patch or an input",
         _ => return,
@@ -138,7 +138,7 @@ fn is_kptfile(item: &Item) -> bool {
 
 /// A Kptfile makes its folder a package, and an item of a `List` is no document of its own.
 fn is_pinned(editor: &Editor, item: &Item) -> bool {
-    is_kptfile(item) || editor.package().resource(item.id).is_member
+    is_kptfile(item) || editor.resources().resource(item.id).is_member
 }
 
 fn stays(editor: &mut Editor, item: &Item, verb: &str) {

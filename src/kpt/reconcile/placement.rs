@@ -9,7 +9,7 @@ use crate::edit::Editor;
 use crate::kpt::Files;
 use crate::kpt::files::Item;
 use crate::kpt::kptfile::KPTFILE;
-use crate::krm::{Identity, Package, ResourceId};
+use crate::krm::{Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Value};
 
 const OTHER_PATH: &str = "give the resource another path; a copy has that of its original";
@@ -20,8 +20,8 @@ pub fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String
 }
 
 /// SOPS signs all the documents of a file together, so an encrypted file can only move whole.
-fn keep_seal(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
-    let is_sealed = |root: &NodeId| package.id_of(*root).is_some_and(|id| package.resource(id).seal.is_some());
+fn keep_sops_mode(package: &Resources, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+    let is_sealed = |root: &NodeId| package.id_of(*root).is_some_and(|id| package.resource(id).sops_mode.is_some());
     let before = files.documents(package, file);
     // A new document that the function itself has encrypted is its own business.
     let was_read = |root: &&NodeId| package.id_of(**root).is_some_and(|id| package.resource(id).file.is_some());
@@ -35,7 +35,7 @@ fn keep_seal(package: &Package, files: &Files, file: usize, roots: &[NodeId]) ->
 }
 
 /// With anything else in a Kptfile, its package could not be rendered again.
-fn keep_kptfile(package: &Package, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+fn keep_kptfile(package: &Resources, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
     let kinds = roots.iter().filter_map(|&root| package.id_of(root)).map(|id| package.identity(id).kind.as_str());
     if files.all[file].path.rsplit('/').next() != Some(KPTFILE) || kinds.eq([KPTFILE]) {
         return Ok(());
@@ -126,10 +126,10 @@ impl Placing {
         }
         for (file, roots) in lists {
             if self.arrivals.get(&file).is_some_and(|arrivals| !arrivals.is_empty()) {
-                keep_kptfile(editor.package(), files, file, &roots)?;
+                keep_kptfile(editor.resources(), files, file, &roots)?;
                 keep_json(files, file, &roots)?;
             }
-            keep_seal(editor.package(), files, file, &roots)?;
+            keep_sops_mode(editor.resources(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
         }
         self.deleted.into_iter().try_for_each(|id| editor.delete(id))
@@ -141,11 +141,11 @@ impl Placing {
             editor.record_move(id, &files.all[from].name, name);
         }
         // A new index moves a document only if it changes its rank among those that stay.
-        let (mut before, after) = (files.documents(editor.package(), file), roots.iter().collect::<FxHashSet<_>>());
+        let (mut before, after) = (files.documents(editor.resources(), file), roots.iter().collect::<FxHashSet<_>>());
         before.retain(|root| after.contains(root));
         let ranks: FxHashMap<NodeId, usize> = before.into_iter().zip(1..).collect();
         for (root, rank) in roots.iter().filter(|root| ranks.contains_key(root)).zip(1..) {
-            let id = editor.package().id_of(*root).filter(|id| ranks[root] != rank && self.indexes.contains_key(id));
+            let id = editor.resources().id_of(*root).filter(|id| ranks[root] != rank && self.indexes.contains_key(id));
             let place = |rank| format!("document {rank} of {name}");
             id.into_iter().for_each(|id| editor.record_move(id, &place(ranks[root]), &place(rank)));
         }
@@ -153,7 +153,7 @@ impl Placing {
 
     /// A document that comes with no index, or with one that is taken, goes last.
     fn order(&self, editor: &Editor, files: &Files, file: usize, arrivals: &[Arrival]) -> Vec<NodeId> {
-        let package = editor.package();
+        let package = editor.resources();
         let staying = files.documents(package, file).into_iter().enumerate().filter_map(|(index, root)| {
             let id = package.id_of(root);
             let index = id.and_then(|id| self.indexes.get(&id)).copied().unwrap_or(index);

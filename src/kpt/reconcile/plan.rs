@@ -36,7 +36,7 @@ pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) 
         plan.count_comments(old, -1);
     }
     plan.compare(old, new);
-    plan.vet_new_comments()
+    plan.validate_new_comments()
 }
 
 struct Plan<'a> {
@@ -65,17 +65,17 @@ impl<'a> Plan<'a> {
 
     /// A new value keeps a comment that is new, or whose old place has gone. Any other was shifted
     /// there, and a marker on the wrong field would set that field in the next render.
-    fn vet_new_comments(mut self) -> Vec<Edit> {
+    fn validate_new_comments(mut self) -> Vec<Edit> {
         std::mem::take(&mut self.gone).into_iter().for_each(|value| self.count_comments(value, 1));
         let mut edits = std::mem::take(&mut self.edits);
-        let mut vet = |value: &mut Value| value.retain_comments(&mut |comment| self.is_added(comment));
+        let mut validate = |value: &mut Value| value.retain_comments(&mut |comment| self.is_added(comment));
         for edit in &mut edits {
             match &mut edit.action {
-                Action::Set(value) => vet(value),
+                Action::Set(value) => validate(value),
                 Action::Arrange(items) => items
                     .iter_mut()
                     .filter_map(|item| if let Item::New(new) = item { Some(new) } else { None })
-                    .for_each(&mut vet),
+                    .for_each(&mut validate),
                 _ => {}
             }
         }

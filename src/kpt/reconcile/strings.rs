@@ -34,15 +34,15 @@ impl Strings {
     }
 
     /// A key is a string, unless it was sent bare.
-    pub fn settle_keys(&self, value: &mut Value) {
+    pub fn resolve_keys(&self, value: &mut Value) {
         match &mut value.data {
             Data::Scalar(_) => {}
-            Data::List(items) => items.iter_mut().for_each(|item| self.settle_keys(item)),
+            Data::List(items) => items.iter_mut().for_each(|item| self.resolve_keys(item)),
             Data::Map(entries) => entries.iter_mut().for_each(|(key, value)| {
                 if is_disputed(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text)) {
                     key.scalar.kind = ScalarKind::String;
                 }
-                self.settle_keys(value);
+                self.resolve_keys(value);
             }),
         }
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::functions::registry::makers_of_image;
 use crate::kpt::Function;
-use crate::system::{End, Limits, Outcome, Strays, process, signals};
+use crate::system::{End, Limits, OrphanReaper, Outcome, process, signals};
 use crate::yaml::MAX_INPUT;
 
 /// What any function may print, and how much more for each byte that it was sent.
@@ -43,7 +43,7 @@ impl Launcher {
             }
             Function::Exec { program, arguments } => {
                 // Not for a container engine, whose helpers are meant to outlive its client.
-                let _strays = Strays::adopt();
+                let _strays = OrphanReaper::adopt();
                 process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
                     Diagnostic::new(format!("cannot run {program:?}: {error}"))
                         .hint("a program is looked for on the PATH, and a path starts at the working directory")

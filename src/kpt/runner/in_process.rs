@@ -1,10 +1,10 @@
 //! Our own functions, run in-process in the place of their images and the catalog's.
 
 use super::input;
-use crate::diagnostic::{Diagnostic, Result, Severity, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
-use crate::functions::registry::{self, Maker};
-use crate::kpt::files::Reach;
+use crate::functions::registry::{self, FunctionSpec};
+use crate::kpt::files::PackageScope;
 use crate::kpt::kptfile::{KPTFILE, Step};
 use crate::kpt::reconcile::{Placing, default_path};
 use crate::kpt::{Files, StepConfig, package};
@@ -14,20 +14,20 @@ use crate::yaml::{Error, NodeId};
 pub(super) fn mutate(
     editor: &mut Editor,
     files: &mut Files,
-    reach: &Reach,
+    reach: &PackageScope,
     step: &Step,
-    makers: &[Maker],
+    specs: &[FunctionSpec],
 ) -> Result<()> {
     let config = config(editor, files, reach.own, step)?;
     config.iter().for_each(|config| editor.add_support(config.site.node, Role::Tooling));
-    registry::Step::new(makers, config.as_ref(), editor)?.apply(editor)?;
+    registry::Step::new(specs, config.as_ref(), editor)?.apply(editor)?;
 
     // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
     let mut placing = Placing::default();
-    for id in editor.package().generated().filter_map(|root| editor.package().id_of(root)).collect::<Vec<_>>() {
-        let (home, path) = match &editor.package().resource(id).file {
+    for id in editor.resources().generated().filter_map(|root| editor.resources().id_of(root)).collect::<Vec<_>>() {
+        let (home, path) = match &editor.resources().resource(id).file {
             Some(file) => (files.home_at(&file.package).unwrap_or(reach.own), file.path.to_string()),
-            None => (reach.own, default_path(editor.package().identity(id))),
+            None => (reach.own, default_path(editor.resources().identity(id))),
         };
         let file = files.destination(editor, home, &path)?;
         editor.keep_document(id)?;
@@ -39,17 +39,20 @@ pub(super) fn mutate(
 fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Config>> {
     let in_file = |(file, root): (usize, NodeId)| {
         let folder = Folder::in_package(files.folder_as_named(home), &files.reference(file, 0));
-        (Site::new(&files.all[file].name, root), folder)
+        (ConfigLocation::new(&files.all[file].name, root), folder)
     };
     let (site, folder) = match &step.config {
         StepConfig::None => return Ok(None),
         StepConfig::Document(config) => return Ok(Some(Config::clone(config))),
-        StepConfig::File(path) => in_file(package::document(editor.package(), files, home, path)?),
-        StepConfig::Reference(wanted) => in_file(package::referenced(editor.package(), files, home, wanted)?),
+        StepConfig::File(path) => in_file(package::document(editor.resources(), files, home, path)?),
+        StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, home, wanted)?),
         StepConfig::Pairs(pairs) => {
             let source = editor.parse_unnamed(KPTFILE, input::config_of_pairs(pairs).to_yaml()?)?;
             let root = editor.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
-            let site = step.site.as_ref().map_or(Site::new("the command", root), |site| site.part("configMap", root));
+            let site = step
+                .site
+                .as_ref()
+                .map_or(ConfigLocation::new("the command", root), |site| site.part("configMap", root));
             (site, Folder::default())
         }
     };
@@ -57,10 +60,10 @@ fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Resul
 }
 
 /// Runs a function on a copy of the resources, which is a ResourceList, and keeps only what it says.
-pub(super) fn validate(editor: &mut Editor, step: &Step, makers: &[Maker], input: String) -> Result<()> {
+pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec], input: String) -> Result<()> {
     let mut copy = editor.sibling();
     let list = copy.read_list(input)?;
-    let outcome = copy.config_of(&list).and_then(|config| registry::Step::new(makers, config.as_ref(), &mut copy));
+    let outcome = copy.config_of(&list).and_then(|config| registry::Step::new(specs, config.as_ref(), &mut copy));
     if let Err(error) = outcome.and_then(|function| function.apply(&mut copy)) {
         copy.fail(error);
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kpt::annotations::{self, ANNOTATIONS, Place};
 use crate::kpt::files::Item;
-use crate::krm::Package;
+use crate::krm::Resources;
 use crate::yaml::{NodeId, Tree, Value};
 
 /// The most keys and values on either side of an exchange with a function, since both sides are copied.
@@ -31,7 +31,7 @@ pub struct Sent {
 }
 
 impl Sent {
-    pub fn new(package: &Package, item: Item) -> Result<Self> {
+    pub fn new(package: &Resources, item: Item) -> Result<Self> {
         let hint = "a function can only be sent plain data; mend the document, or keep it from the function";
         let value = package.tree.document_value(package.root(item.id));
         Ok(Self {
@@ -44,7 +44,7 @@ impl Sent {
 }
 
 /// An item's id is its position, from 1.
-pub(super) fn resource_list(package: &Package, items: &[Sent], config: Option<Value>) -> Result<String> {
+pub(super) fn resource_list(package: &Resources, items: &[Sent], config: Option<Value>) -> Result<String> {
     let mut text = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:");
     text += if items.is_empty() { " []\n" } else { "\n" };
     for (position, Sent { item, value }) in items.iter().enumerate() {

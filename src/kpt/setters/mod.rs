@@ -11,10 +11,10 @@ use regex::Regex;
 use super::kptfile::{KPTFILE, Kptfile, Step};
 use super::package::{self, Pipeline};
 use super::{Files, StepConfig};
-use crate::diagnostic::{Diagnostic, Result, Site, did_you_mean};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::{Part, Pattern, values_key};
-use crate::krm::Package;
+use crate::krm::Resources;
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
 pub use overridden::keep_set_values;
@@ -59,7 +59,7 @@ pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text:
 }
 
 /// The mappings of setters to values that the step at `position` reads.
-fn values_of(package: &Package, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
+fn values_of(package: &Resources, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
     let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
     let (_, root) = match &step.config {
         StepConfig::File(path) => package::document(package, files, pipeline.home, path).ok()?,
@@ -94,7 +94,8 @@ pub(super) fn write(
 ) -> Result<Vec<Setting>> {
     editor.find_secret_setters();
     let positions = 0..root.kptfile.steps.len();
-    let of_step = |at| values_of(editor.package(), files, root, at).into_iter().flatten().map(move |field| (at, field));
+    let of_step =
+        |at| values_of(editor.resources(), files, root, at).into_iter().flatten().map(move |field| (at, field));
     let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
     let mut settings: Vec<Setting> = Vec::new();
     for (name, text) in pairs {
@@ -108,7 +109,7 @@ pub(super) fn write(
         if chosen.is_empty() {
             let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].choice.selectors.is_empty());
             chosen.push(widest.ok_or_else(|| no_step(files, root))?);
-            insist_on_marker(editor, files, name, &configs)?;
+            ensure_marker(editor, files, name, &configs)?;
         }
         let mut setting =
             Setting { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
@@ -120,8 +121,8 @@ pub(super) fn write(
         settings.push(setting);
     }
     if !pairs.is_empty() {
-        let (file, document) = package::document(editor.package(), files, root.home, KPTFILE)?;
-        root.kptfile = Kptfile::read(editor.tree(), &Site::new(&files.all[file].name, document))?;
+        let (file, document) = package::document(editor.resources(), files, root.home, KPTFILE)?;
+        root.kptfile = Kptfile::read(editor.tree(), &ConfigLocation::new(&files.all[file].name, document))?;
     }
     Ok(settings)
 }
@@ -133,7 +134,7 @@ fn no_step(files: &Files, root: &Pipeline) -> Diagnostic {
 }
 
 /// A slip in a name must not end up in the config.
-fn insist_on_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, Field)]) -> Result<()> {
+fn ensure_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, Field)]) -> Result<()> {
     let (tree, spellings) = (editor.tree(), [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")]);
     let is_marker =
         |line: &str| line.split_once('#').is_some_and(|(_, rest)| spellings.iter().any(|it| rest.contains(it)));
@@ -184,7 +185,7 @@ impl Setting {
         };
         let holds = |(field, value): &(Field, Value)| {
             let is_same = |node| tree.holds(node, value) || tree.text(node).is_some_and(|text| text == self.text);
-            editor.node(field).is_some_and(is_same) && !editor.package().resource(field.resource).is_removed()
+            editor.node(field).is_some_and(is_same) && !editor.resources().resource(field.resource).is_removed()
         };
         if !self.written.iter().all(holds) {
             return Err(overwrites("the setters' config"));
@@ -197,7 +198,7 @@ impl Setting {
         let before = self.marked.len();
         self.marked.retain(is_intact);
         if position == Some(self.last_step) {
-            let (package, marker, mut nodes) = (editor.package(), format!("${{{name}}}"), Vec::new());
+            let (package, marker, mut nodes) = (editor.resources(), format!("${{{name}}}"), Vec::new());
             package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut nodes));
             let texts = nodes.into_iter().filter_map(|node| Some((node, tree.text(node)?.into_owned())));
             self.marked = texts.filter(|(_, text)| text.contains(&self.text)).collect();

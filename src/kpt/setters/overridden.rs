@@ -51,7 +51,7 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
         let root = documents
             .get(&*conflict.source.file)
             .and_then(|&it| editor.tree().documents(it).nth(conflict.source.document));
-        match root.and_then(|root| editor.package().id_of(root)).filter(|_| in_place) {
+        match root.and_then(|root| editor.resources().id_of(root)).filter(|_| in_place) {
             Some(config) => write(editor, config, conflict, name, text)?,
             None if conflict.is_final => {
                 undone.entry(conflict.package).or_insert((conflict.source, BTreeSet::new())).1.insert(name);
@@ -99,7 +99,7 @@ fn conflicts<'p>(
             for position in names.filter_map(|name| positions.get(name.as_str()).copied()).collect::<BTreeSet<_>>() {
                 let (name, text) = &pairs[position];
                 let sources = last_first.iter().flat_map(|&(&folder, package)| {
-                    package.sources_for(name, editor.package(), &item).map(move |(at, source)| (folder, at, source))
+                    package.sources_for(name, editor.resources(), &item).map(move |(at, source)| (folder, at, source))
                 });
                 for (order, (package, at, source)) in sources.enumerate() {
                     let is_final = order == 0;
@@ -118,7 +118,7 @@ fn conflicts<'p>(
 
 /// The resources of a file, as a step's selectors see them.
 fn items(editor: &Editor, source: SourceId, place: &Place) -> Vec<Item> {
-    let (package, mut items) = (editor.package(), Vec::new());
+    let (package, mut items) = (editor.resources(), Vec::new());
     for (index, root) in editor.tree().documents(source).enumerate() {
         let ids = package.id_of(root).into_iter().flat_map(|id| package.with_members(id));
         items.extend(ids.map(|id| Item { id, file: 0, place: Place { index, ..place.clone() } }));

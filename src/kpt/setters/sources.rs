@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{config_map_path, may_apply_setters, setter_configs};
-use crate::diagnostic::Site;
+use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
 use crate::functions::setters::texts_in;
 use crate::kpt::StepConfig;
 use crate::kpt::files::Item;
 use crate::kpt::kptfile::{KPTFILE, Kptfile, Step};
 use crate::kpt::package::walk;
-use crate::krm::{Identity, Package};
+use crate::krm::{Identity, Resources};
 use crate::yaml::{self, NodeId, Tree};
 
 pub(super) struct PackageSetters {
@@ -61,7 +61,7 @@ impl PackageSetters {
         let mut reader = Editor::default();
         let kptfile = documents(&mut reader, &folder.join(KPTFILE)).into_iter().next()?;
         let Kptfile { steps, renders_parents_first } =
-            Kptfile::read(reader.tree(), &Site::new(KPTFILE, kptfile.root)).ok()?;
+            Kptfile::read(reader.tree(), &ConfigLocation::new(KPTFILE, kptfile.root)).ok()?;
         let (files, mut sources, mut targets) = (OnceCell::new(), Vec::new(), Vec::new());
         for (position, step) in steps.iter().enumerate().filter(|(_, step)| !step.is_validator) {
             let config = match &step.config {
@@ -105,7 +105,7 @@ impl PackageSetters {
     pub fn sources_for<'s>(
         &'s self,
         name: &str,
-        package: &Package,
+        package: &Resources,
         item: &Item,
     ) -> impl Iterator<Item = (usize, &'s SetterSource)> + use<'s> {
         let reaches =

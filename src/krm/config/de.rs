@@ -7,7 +7,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::located::MARK;
-use crate::diagnostic::{Diagnostic, Site, did_you_mean};
+use crate::diagnostic::{ConfigLocation, Diagnostic, did_you_mean};
 use crate::yaml::{NodeId, Path, Scalar, Shape, Step, Tree};
 
 /// What reading one node counts against the growth limit, which aliases could otherwise evade.
@@ -15,7 +15,7 @@ const READ_COST: usize = 64;
 
 pub(super) fn read<T: DeserializeOwned>(
     tree: &Tree,
-    site: &Site,
+    site: &ConfigLocation,
     skipped: &'static [&'static str],
 ) -> Result<T, Diagnostic> {
     T::deserialize(Reader { tree, node: site.node, skipped }).map_err(|fault| {
@@ -86,7 +86,7 @@ impl Reader<'_> {
         de::Error::custom(format!("expected {what}, but found {}", self.tree.describe(self.node)))
     }
 
-    fn insist_on(self, shape: Shape) -> Result<(), Error> {
+    fn ensure(self, shape: Shape) -> Result<(), Error> {
         let fits = self.tree.shape(self.node) == shape || self.tree.is_null(self.node);
         if fits { Ok(()) } else { Err(self.expected(shape.describe())) }
     }
@@ -134,7 +134,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.insist_on(Shape::List)?;
+        self.ensure(Shape::List)?;
         visitor.visit_seq(Items {
             reader: self,
             items: self.tree.items(self.node).enumerate(),
@@ -152,7 +152,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.insist_on(Shape::Map)?;
+        self.ensure(Shape::Map)?;
         let fields = (!name.is_empty()).then_some(fields);
         visitor.visit_map(Entries { reader: self, entries: self.tree.entries(self.node), fields, current: None })
     }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use smol_str::SmolStr;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::krm::{FileRef, Package, Role};
-use crate::system::{cannot_read, tidy};
+use crate::krm::{FileRef, Resources, Role};
+use crate::system::{cannot_read, normalize};
 use crate::yaml::NodeId;
 
 /// kpt wraps a file that is a top-level list in a mapping with this key.
@@ -21,7 +21,7 @@ pub struct Folder {
     first: PathBuf,
     /// The same among the items' files, and the package that those are in.
     among_items: PathBuf,
-    package: SmolStr,
+    resources: SmolStr,
 }
 
 impl Folder {
@@ -32,18 +32,18 @@ impl Folder {
 
     pub(in crate::krm) fn of_item(file: &FileRef) -> Self {
         let among_items = Path::new(file.path.as_str()).parent().unwrap_or(Path::new("")).to_path_buf();
-        Self { among_items, package: file.package.clone(), ..Self::default() }
+        Self { among_items, resources: file.package.clone(), ..Self::default() }
     }
 
     /// For a config that is an item, and whose package is on disk too.
-    pub fn in_package(package: &Path, file: &FileRef) -> Self {
+    pub fn in_package(resources: &Path, file: &FileRef) -> Self {
         let folder = Self::of_item(file);
-        Self { disk: package.join(&folder.among_items), first: package.into(), ..folder }
+        Self { disk: resources.join(&folder.among_items), first: resources.into(), ..folder }
     }
 
     /// Where a selector's `file` starts. The files of a package's items are named from its root.
     pub fn of_globs(&self) -> &Path {
-        if self.package.is_empty() { &self.disk } else { Path::new("") }
+        if self.resources.is_empty() { &self.disk } else { Path::new("") }
     }
 
     /// The folder of a config that this one names.
@@ -76,13 +76,13 @@ impl Folder {
         let reached = real
             .as_ref()
             .cloned()
-            .or_else(|_| Path::new(".").join(&self.disk).canonicalize().map(|base| tidy(&base.join(path))));
+            .or_else(|_| Path::new(".").join(&self.disk).canonicalize().map(|base| normalize(&base.join(path))));
         if reached.is_ok_and(|reached| !reached.starts_with(&root)) {
             let message = format!("the path {path:?} leaves the root, {}", root.display());
             return Err(Diagnostic::new(message)
                 .hint("move the file into the root, or set INLAY_ROOT to a folder that holds it"));
         }
-        let name = tidy(&joined).display().to_string();
+        let name = normalize(&joined).display().to_string();
         let real = real.map_err(|error| {
             cannot_read(&name, &error).hint("a path starts at the config's folder, or under kpt and kustomize at the working directory; a container sees only what is mounted")
         })?;
@@ -99,12 +99,12 @@ pub enum Location {
     Disk { name: String, real: PathBuf },
 }
 
-impl Package {
+impl Resources {
     /// Checks that `path` names something, without reading it.
     pub fn locate(&self, folder: &Folder, path: &str) -> Result<Location> {
-        for wanted in [tidy(&folder.among_items.join(path)), tidy(Path::new(path))] {
+        for wanted in [normalize(&folder.among_items.join(path)), normalize(Path::new(path))] {
             let named = self.in_file(&wanted.to_string_lossy()).into_iter().map(|id| self.resource(id));
-            let in_package = |file: &FileRef| folder.package.is_empty() || file.package == folder.package;
+            let in_package = |file: &FileRef| folder.resources.is_empty() || file.package == folder.resources;
             let roots: Vec<NodeId> =
                 named.filter(|item| item.file.as_deref().is_some_and(in_package)).map(|item| item.root).collect();
             if !roots.is_empty() {

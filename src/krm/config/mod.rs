@@ -5,7 +5,7 @@ mod files;
 mod located;
 
 use super::Identity;
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::yaml::{Shape, Tree};
 
 use std::rc::Rc;
@@ -20,7 +20,7 @@ pub const API_VERSION: &str = "inlay.krm/v1";
 /// Read here or by the schema layer, so no kind's own type lists them.
 pub const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
 
-impl Site {
+impl ConfigLocation {
     /// Reads this part. An unknown key is an error that names the nearest known one.
     pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
         self.parse_without(tree, &[])
@@ -33,7 +33,7 @@ impl Site {
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub identity: Identity,
     pub folder: Folder,
     /// The pipeline that this is a step of.
@@ -41,7 +41,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn new(tree: &Tree, site: Site, folder: Folder) -> Result<Self> {
+    pub fn new(tree: &Tree, site: ConfigLocation, folder: Folder) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
             return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
         }
@@ -63,7 +63,7 @@ impl Config {
     }
 
     /// One of the config's top-level fields, unless it is missing or null.
-    pub fn field(&self, tree: &Tree, key: &str) -> Result<Option<Site>> {
+    pub fn field(&self, tree: &Tree, key: &str) -> Result<Option<ConfigLocation>> {
         let node =
             tree.get_unique(self.site.node, key).map_err(|error| Diagnostic::from(error).caused_by(&self.site))?;
         Ok(node.filter(|&node| !tree.is_null(node)).map(|node| self.site.part(key, node)))

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::repair;
 use crate::diagnostic::{Diagnostic, Result, Severity};
-use crate::krm::{FileRef, Identity, Package, ResourceId};
+use crate::krm::{FileRef, Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
@@ -55,7 +55,7 @@ pub(super) fn file_of(tree: &Tree, root: NodeId) -> Option<FileRef> {
     (!file.path.is_empty()).then_some(file)
 }
 
-impl Package {
+impl Resources {
     /// Whether kustomize sent the resource. Unlike kpt, it names no files.
     pub fn is_from_kustomize(&self, id: ResourceId) -> bool {
         let resource = self.resource(id);
@@ -72,91 +72,93 @@ pub(super) struct Bookkeeping {
 }
 
 impl Bookkeeping {
-    pub fn hide(package: &mut Package, id: ResourceId) -> Option<Self> {
-        let (tree, root) = (&package.tree, package.root(id));
+    pub fn hide(resources: &mut Resources, id: ResourceId) -> Option<Self> {
+        let (tree, root) = (&resources.tree, resources.root(id));
         let annotations = annotations_of(tree, root)?;
         let keys = tree.written_entries(annotations).map(|(key, _)| key);
         let keys: Vec<NodeId> = keys.filter(|&key| tree.text(key).is_some_and(|name| is_bookkeeping(&name))).collect();
         if keys.is_empty() {
             return None;
         }
-        let (file, earlier) = (file_of(tree, root), earlier_identities(tree, annotations, package.identity(id)));
-        keys.into_iter().for_each(|key| package.tree.hide(key));
+        let (file, earlier) = (file_of(tree, root), earlier_identities(tree, annotations, resources.identity(id)));
+        keys.into_iter().for_each(|key| resources.tree.hide(key));
         let earlier = earlier.unwrap_or_default();
-        earlier.iter().for_each(|identity| package.index.get_mut().add(id, identity, None));
-        package.resource_mut(id).earlier = earlier;
-        package.set_file(id, file.map(Rc::new));
-        Some(Self { annotations, identity: package.identity(id).clone() })
+        earlier.iter().for_each(|identity| resources.index.get_mut().add(id, identity, None));
+        resources.resource_mut(id).earlier = earlier;
+        resources.set_file(id, file.map(Rc::new));
+        Some(Self { annotations, identity: resources.identity(id).clone() })
     }
 
     /// For a host that adds one annotation, and names no files.
-    pub fn hide_only(package: &mut Package, id: ResourceId, name: &str) -> Option<Self> {
-        let annotations = annotations_of(&package.tree, package.root(id))?;
-        package.tree.hide(find(&package.tree, annotations, name)?.0);
-        Some(Self { annotations, identity: package.identity(id).clone() })
+    pub fn hide_only(resources: &mut Resources, id: ResourceId, name: &str) -> Option<Self> {
+        let annotations = annotations_of(&resources.tree, resources.root(id))?;
+        resources.tree.hide(find(&resources.tree, annotations, name)?.0);
+        Some(Self { annotations, identity: resources.identity(id).clone() })
     }
 
-    pub fn restore(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
-        let root = package.root(id);
-        let is_damaged = repair::would_damage(&mut package.tree, root);
-        self.put_back(package, id, messages)?;
-        let Some(annotations) = annotations_of(&package.tree, root) else { return Ok(()) };
-        let is_under_kustomize = find(&package.tree, annotations, KUSTOMIZE_ID).is_some();
+    pub fn restore(&self, resources: &mut Resources, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        let root = resources.root(id);
+        let is_damaged = repair::would_damage(&mut resources.tree, root);
+        self.put_back(resources, id, messages)?;
+        let Some(annotations) = annotations_of(&resources.tree, root) else { return Ok(()) };
+        let is_under_kustomize = find(&resources.tree, annotations, KUSTOMIZE_ID).is_some();
         if is_under_kustomize {
-            self.record_rename(package, id, annotations)?;
+            self.record_rename(resources, id, annotations)?;
         }
         let ids: Vec<_> =
-            IDS.iter().filter_map(|name| find(&package.tree, annotations, name)).filter(|_| is_damaged).collect();
+            IDS.iter().filter_map(|name| find(&resources.tree, annotations, name)).filter(|_| is_damaged).collect();
         if !ids.is_empty() && !is_under_kustomize {
             let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
                            kpt then drops comments that a blank line sets off at the top or end of the document";
-            messages.push(Diagnostic::new(message).with_severity(Severity::Info).about(package, id));
+            messages.push(Diagnostic::new(message).with_severity(Severity::Info).about(resources, id));
         }
-        ids.into_iter().try_for_each(|(key, value)| Ok(package.tree.remove_key(key, value)?))
+        ids.into_iter().try_for_each(|(key, value)| Ok(resources.tree.remove_key(key, value)?))
     }
 
-    pub fn put_back(&self, package: &mut Package, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
-        let root = package.root(id);
-        if annotations_of(&package.tree, root) == Some(self.annotations) && !package.tree.is_edited(self.annotations) {
+    pub fn put_back(&self, resources: &mut Resources, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+        let root = resources.root(id);
+        if annotations_of(&resources.tree, root) == Some(self.annotations)
+            && !resources.tree.is_edited(self.annotations)
+        {
             return Ok(());
         }
         for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
-            match package.tree.find(root, &path).filter(|&map| !package.tree.is_null(map)) {
-                Some(map) if package.tree.shape(map) == Shape::Map => {}
+            match resources.tree.find(root, &path).filter(|&map| !resources.tree.is_null(map)) {
+                Some(map) if resources.tree.shape(map) == Shape::Map => {}
                 Some(_) => return Err(Diagnostic::new(format!("{path} must stay a mapping"))),
-                None => drop(package.tree.set_at(root, &path, &Value::map([]))?),
+                None => drop(resources.tree.set_at(root, &path, &Value::map([]))?),
             }
         }
-        let original = package.tree.original(self.annotations);
+        let original = resources.tree.original(self.annotations);
         let hidden: Vec<_> =
-            package.tree.written_entries(original).filter(|&(key, _)| package.tree.is_hidden(key)).collect();
+            resources.tree.written_entries(original).filter(|&(key, _)| resources.tree.is_hidden(key)).collect();
         for (key, value) in hidden {
-            let name = package.tree.text(key).unwrap_or_default().into_owned();
+            let name = resources.tree.text(key).unwrap_or_default().into_owned();
             let path = annotation_path(&name);
-            if package.tree.find(root, &path).is_some() {
+            if resources.tree.find(root, &path).is_some() {
                 let host = if is_bookkeeping(&name) { "kpt or kustomize" } else { "Helm" };
                 let message = format!("this annotation belongs to {host}, so the edit to it is dropped");
                 messages
-                    .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(package, id, &path));
-                package.tree.remove_at(root, &path)?;
+                    .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(resources, id, &path));
+                resources.tree.remove_at(root, &path)?;
             }
-            if annotations_of(&package.tree, root).and_then(|now| find(&package.tree, now, &name)).is_none() {
-                let value = package.tree.value(value)?;
-                package.tree.set_at(root, &path, &value)?;
+            if annotations_of(&resources.tree, root).and_then(|now| find(&resources.tree, now, &name)).is_none() {
+                let value = resources.tree.value(value)?;
+                resources.tree.set_at(root, &path, &value)?;
             }
         }
         Ok(())
     }
 
-    fn record_rename(&self, package: &mut Package, id: ResourceId, annotations: NodeId) -> Result<()> {
-        let (old, new) = (&*self.identity, package.identity(id).clone());
+    fn record_rename(&self, resources: &mut Resources, id: ResourceId, annotations: NodeId) -> Result<()> {
+        let (old, new) = (&*self.identity, resources.identity(id).clone());
         if (&old.kind, &old.name, &old.namespace) == (&new.kind, &new.name, &new.namespace) {
             return Ok(());
         }
-        let namespace = if package.is_cluster_scoped(old) { NO_NAMESPACE } else { package.namespace_of(old) };
-        let root = package.root(id);
+        let namespace = if resources.is_cluster_scoped(old) { NO_NAMESPACE } else { resources.namespace_of(old) };
+        let root = resources.root(id);
         for (name, text) in PREVIOUS.into_iter().zip([&old.kind, &old.name, namespace]) {
-            let tree = &mut package.tree;
+            let tree = &mut resources.tree;
             match find(tree, annotations, name) {
                 Some((_, list)) => {
                     tree.set(list, &Value::string(&format!("{},{text}", tree.text(list).unwrap_or_default())))?

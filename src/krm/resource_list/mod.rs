@@ -5,8 +5,8 @@ mod helm;
 mod repair;
 mod results;
 
-use super::{Config, Folder, Origin, Package, ResourceId, Role};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use super::{Config, Disposition, Folder, ResourceId, Resources, Role};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::system::STDIN;
 use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
 use bookkeeping::Bookkeeping;
@@ -22,25 +22,25 @@ pub struct ResourceList {
 }
 
 impl ResourceList {
-    /// Takes the items into `package`.
-    pub fn read(input: String, package: &mut Package) -> Result<Self> {
-        let source = package.parse_unnamed(STDIN, input)?;
-        let root = Self::root_of(&package.tree, source)?;
-        let items = package.tree.get_unique(root, "items")?;
-        let items: Vec<NodeId> = items.map(|items| package.tree.all_items(items)).unwrap_or_default();
+    /// Takes the items into `resources`.
+    pub fn read(input: String, resources: &mut Resources) -> Result<Self> {
+        let source = resources.parse_unnamed(STDIN, input)?;
+        let root = Self::root_of(&resources.tree, source)?;
+        let items = resources.tree.get_unique(root, "items")?;
+        let items: Vec<NodeId> = items.map(|items| resources.tree.all_items(items)).unwrap_or_default();
         // One more for the config.
-        package.reserve(items.len() + 1);
+        resources.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
-            if package.tree.shape(item) != Shape::Map {
+            if resources.tree.shape(item) != Shape::Map {
                 return Err(malformed(
-                    &package.tree,
+                    &resources.tree,
                     item,
-                    &format!("items[{index}] is {}, not a resource", package.tree.describe(item)),
+                    &format!("items[{index}] is {}, not a resource", resources.tree.describe(item)),
                 ));
             }
-            let id = package.add(item, Role::Ordinary, Origin::Item);
-            if let Some(bookkeeping) = Bookkeeping::hide(package, id) {
+            let id = resources.add(item, Role::Ordinary, Disposition::Item);
+            if let Some(bookkeeping) = Bookkeeping::hide(resources, id) {
                 tracked.push((id, bookkeeping));
             }
         }
@@ -67,49 +67,49 @@ impl ResourceList {
         }
     }
 
-    pub fn config(&self, package: &mut Package) -> Result<Option<Config>> {
-        let node = package.tree.get_unique(self.root, "functionConfig")?;
-        let Some(node) = node.filter(|&node| !package.tree.is_null(node)) else { return Ok(None) };
-        let file = bookkeeping::file_of(&package.tree, node);
+    pub fn config(&self, resources: &mut Resources) -> Result<Option<Config>> {
+        let node = resources.tree.get_unique(self.root, "functionConfig")?;
+        let Some(node) = node.filter(|&node| !resources.tree.is_null(node)) else { return Ok(None) };
+        let file = bookkeeping::file_of(&resources.tree, node);
         let folder = file.as_ref().map(Folder::of_item).unwrap_or_default();
-        let config = Config::new(&package.tree, Site::new("functionConfig", node), folder)?;
+        let config = Config::new(&resources.tree, ConfigLocation::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
-        for id in package.identical_to(&config.identity) {
-            package.set_role(id, Role::Tooling);
+        for id in resources.identical_to(&config.identity) {
+            resources.set_role(id, Role::Tooling);
         }
         Ok(Some(config))
     }
 
     /// Makes the items fit to go back to the orchestrator.
-    pub fn finish(&self, package: &mut Package, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    pub fn finish(&self, resources: &mut Resources, messages: &mut Vec<Diagnostic>) -> Result<()> {
         for (id, bookkeeping) in &self.tracked {
-            if package.tree.is_edited(package.root(*id)) && !package.resource(*id).is_removed() {
-                bookkeeping.restore(package, *id, messages).map_err(|error| error.about(package, *id))?;
+            if resources.tree.is_edited(resources.root(*id)) && !resources.resource(*id).is_removed() {
+                bookkeeping.restore(resources, *id, messages).map_err(|error| error.about(resources, *id))?;
             }
         }
-        package.sweep()?;
-        let generated = package.generated().map(|root| package.tree.value(root));
+        resources.sweep()?;
+        let generated = resources.generated().map(|root| resources.tree.value(root));
         let generated = generated.collect::<std::result::Result<Vec<_>, _>>()?;
-        Ok(append(&mut package.tree, self.root, "items", &generated)?)
+        Ok(append(&mut resources.tree, self.root, "items", &generated)?)
     }
 
     /// Writes the list, with the results that `report` gives; it may give none.
     pub fn write(
         &self,
-        package: &mut Package,
-        report: &dyn Fn(&Package, &mut Results),
+        resources: &mut Resources,
+        report: &dyn Fn(&Resources, &mut Results),
         sink: &mut dyn FnMut(&str),
     ) -> Result<()> {
-        let tree = &package.tree;
+        let tree = &resources.tree;
         // Most results can go straight to the output, with no tree in between.
         if tree.is_open_ended(self.source, self.root) && tree.get(self.root, "results").is_none() {
             tree.write_to(self.source, sink);
-            Results::write(tree.newline(self.source), sink, |results| report(package, results));
+            Results::write(tree.newline(self.source), sink, |results| report(resources, results));
             return Ok(());
         }
         let mut text = String::new();
-        Results::write("\n", &mut |part| text.push_str(part), |results| report(package, results));
-        self.write_with(&mut package.tree, text, sink)
+        Results::write("\n", &mut |part| text.push_str(part), |results| report(resources, results));
+        self.write_with(&mut resources.tree, text, sink)
     }
 
     fn write_with(&self, tree: &mut Tree, results: String, sink: &mut dyn FnMut(&str)) -> Result<()> {
@@ -125,7 +125,7 @@ impl ResourceList {
 
     /// Writes the items as they came in.
     pub fn write_unedited(&self, tree: &Tree, problems: &[&Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
-        let mut unedited = Package::default();
+        let mut unedited = Resources::default();
         let source = unedited.parse_unnamed(STDIN, tree.source_text(self.source).into())?;
         let list = Self { source, root: Self::root_of(&unedited.tree, source)?, tracked: Vec::new() };
         append(&mut unedited.tree, list.root, "items", &[])?;

@@ -3,20 +3,20 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Package, ResourceId};
+use super::{ResourceId, Resources};
 use crate::krm::resource::Presence;
 use crate::krm::{CRD, Identity, builtin_kinds};
 use crate::yaml::NodeId;
 
 #[derive(Default)]
-pub(in crate::krm) struct Scopes {
+pub(in crate::krm) struct Crds {
     /// By the kind that each defines, or once defined.
     crds: FxHashMap<SmolStr, Vec<ResourceId>>,
     /// The groups and kinds that schema files say are cluster-scoped.
     declared: FxHashSet<(SmolStr, SmolStr)>,
 }
 
-impl Package {
+impl Resources {
     /// The kind that a CRD defines, and its `spec`.
     #[inline]
     pub fn defined_by(&self, id: ResourceId) -> Option<(SmolStr, NodeId)> {
@@ -30,14 +30,14 @@ impl Package {
 
     pub(super) fn index_crd(&mut self, id: ResourceId) {
         if let Some((kind, _)) = self.defined_by(id) {
-            let crds = self.scopes.crds.entry(kind).or_default();
+            let crds = self.crds.crds.entry(kind).or_default();
             crds.extend((!crds.contains(&id)).then_some(id));
         }
     }
 
     /// The CRDs among the resources that define a kind now, each with its `spec`.
     pub fn crds_of(&self, of: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
-        let known = self.scopes.crds.get(&of.kind).into_iter().flatten();
+        let known = self.crds.crds.get(&of.kind).into_iter().flatten();
         known.filter(|&&id| self.resource(id).presence != Presence::Gone && self.is_in_focus(id)).filter_map(|&id| {
             let (kind, spec) = self.defined_by(id)?;
             (kind == of.kind && self.tree.get_text(spec, "group")? == of.group()).then_some((id, spec))
@@ -45,14 +45,14 @@ impl Package {
     }
 
     pub fn declare_cluster_scoped(&mut self, kinds: FxHashSet<(SmolStr, SmolStr)>) {
-        self.scopes.declared = kinds;
+        self.crds.declared = kinds;
     }
 
     /// By Kubernetes itself, by a schema file, or by a CRD among the resources.
     pub fn is_cluster_scoped(&self, identity: &Identity) -> bool {
         builtin_kinds::is_cluster_scoped(identity.group(), &identity.kind).unwrap_or_else(|| {
             let says_so = |(_, spec)| self.tree.get_text(spec, "scope").is_some_and(|scope| scope == "Cluster");
-            self.scopes.declared.contains(&(identity.group().into(), identity.kind.clone()))
+            self.crds.declared.contains(&(identity.group().into(), identity.kind.clone()))
                 || self.crds_of(identity).any(says_so)
         })
     }

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Package, ResourceId};
-use crate::krm::Seal;
+use super::{ResourceId, Resources};
+use crate::krm::SopsMode;
 use crate::yaml::{NodeId, Shape};
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(in crate::krm) struct Lists {
     edited: Vec<ResourceId>,
 }
 
-impl Package {
+impl Resources {
     /// The resource, and all that it holds as a `List`.
     pub fn with_members(&self, id: ResourceId) -> SmallVec<[ResourceId; 1]> {
         let (mut all, mut next): (SmallVec<_>, _) = (smallvec![id], 0);
@@ -26,7 +26,7 @@ impl Package {
     }
 
     /// Notes an edit that may have changed, added or removed the items of a `List`.
-    pub fn outdate_list(&mut self, id: ResourceId) {
+    pub fn invalidate_list(&mut self, id: ResourceId) {
         let resource = self.resource(id);
         if (resource.is_list || resource.identity.kind.ends_with("List")) && self.lists.edited.last() != Some(&id) {
             self.lists.edited.push(id);
@@ -34,14 +34,14 @@ impl Package {
     }
 
     /// Brings the resources up to date with the edits to their `List`s. Gives those that changed.
-    pub fn follow_lists(&mut self) -> Vec<ResourceId> {
+    pub fn refresh_lists(&mut self) -> Vec<ResourceId> {
         let mut changed = Vec::new();
         while let Some(id) = self.lists.edited.pop() {
-            self.follow_list(id);
+            self.refresh_list(id);
             for member in self.lists.members.get(&id).cloned().unwrap_or_default() {
                 if self.tree.is_edited(self.root(member)) {
                     self.refresh(member);
-                    self.outdate_list(member);
+                    self.invalidate_list(member);
                     changed.push(member);
                 }
             }
@@ -49,20 +49,21 @@ impl Package {
         changed
     }
 
-    pub(super) fn follow_list(&mut self, id: ResourceId) {
+    pub(super) fn refresh_list(&mut self, id: ResourceId) {
         let items = self.resources_in(id);
         if items.is_none() && !self.resource(id).is_list {
             return;
         }
         self.resource_mut(id).is_list = items.is_some();
         let list = self.resource(id);
-        let (role, origin, file, seal) = (list.given_role, list.origin, list.file.clone(), list.seal);
-        let members: Vec<_> = items.into_iter().flatten().map(|item| self.add(item, role, origin)).collect();
+        let (role, disposition, file, sops_mode) =
+            (list.given_role, list.disposition, list.file.clone(), list.sops_mode);
+        let members: Vec<_> = items.into_iter().flatten().map(|item| self.add(item, role, disposition)).collect();
         for &member in &members {
             if !std::mem::replace(&mut self.resource_mut(member).is_member, true) {
                 self.set_file(member, file.clone());
-                for inner in self.with_members(member).into_iter().filter(|_| seal.is_some()) {
-                    self.resource_mut(inner).seal = Some(Seal::Whole);
+                for inner in self.with_members(member).into_iter().filter(|_| sops_mode.is_some()) {
+                    self.resource_mut(inner).sops_mode = Some(SopsMode::Whole);
                 }
             }
         }

@@ -13,12 +13,12 @@ use rustc_hash::FxHashMap;
 
 use super::resource::Presence;
 use super::select::Index;
-use super::{FileRef, Identity, Origin, Resource, Role, Seal};
+use super::{Disposition, FileRef, Identity, Resource, Role, SopsMode};
 use crate::diagnostic::Result;
 use crate::yaml::{NodeId, Tree, small};
-use crds::Scopes;
+use crds::Crds;
 use lists::Lists;
-use scope::Focus;
+use scope::Scope;
 use sources::Sources;
 
 pub use sources::mentions_secrets;
@@ -27,15 +27,15 @@ pub use sources::mentions_secrets;
 pub struct ResourceId(pub(super) usize);
 
 #[derive(Default)]
-pub struct Package {
+pub struct Resources {
     pub tree: Tree,
     pub sources: Sources,
     resources: Vec<Resource>,
     by_root: FxHashMap<NodeId, ResourceId>,
     pub(super) lists: Lists,
     pub(super) index: RefCell<Index>,
-    pub(super) scopes: Scopes,
-    pub(super) focus: Option<Focus>,
+    pub(super) crds: Crds,
+    pub(super) scope: Option<Scope>,
     /// Deleted by the running step.
     leaving: Vec<ResourceId>,
     /// Deleted, but still in the text, since taking many out at once is far quicker.
@@ -45,7 +45,7 @@ pub struct Package {
     pub(super) has_new_files: bool,
 }
 
-impl Package {
+impl Resources {
     pub fn new() -> Self {
         Self { tree: Tree::with_origins(), ..Self::default() }
     }
@@ -57,7 +57,7 @@ impl Package {
     }
 
     /// Takes a document as a resource, and the items of a `List` too. A second call adds nothing.
-    pub fn add(&mut self, root: NodeId, role: Role, origin: Origin) -> ResourceId {
+    pub fn add(&mut self, root: NodeId, role: Role, disposition: Disposition) -> ResourceId {
         if let Some(&known) = self.by_root.get(&root) {
             return known;
         }
@@ -71,37 +71,37 @@ impl Package {
             identity,
             earlier: Vec::new(),
             file: None,
-            origin,
+            disposition,
             is_list: false,
             is_member: false,
             is_named: false,
             feeds_secret: false,
-            seal: Seal::of(&self.tree, root),
+            sops_mode: SopsMode::of(&self.tree, root),
             used_as: None,
             given_role: role,
             presence: Presence::Present,
         });
         self.index_crd(id);
         self.index_labels(id);
-        self.follow_list(id);
+        self.refresh_list(id);
         id
     }
 
     /// Gives a document a role, and takes it as one that is never written if it is not yet known.
     pub fn add_support(&mut self, root: NodeId, role: Role) {
-        let id = self.add(root, role, Origin::Support);
+        let id = self.add(root, role, Disposition::Support);
         self.set_role(id, role);
     }
 
     pub fn set_role(&mut self, id: ResourceId, role: Role) {
         for id in self.with_members(id) {
             let old = std::mem::replace(&mut self.resource_mut(id).given_role, role);
-            self.focus.iter_mut().for_each(|focus| focus.roles.push((id, old)));
+            self.scope.iter_mut().for_each(|scope| scope.roles.push((id, old)));
         }
     }
 
-    pub fn set_origin(&mut self, id: ResourceId, origin: Origin) {
-        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).origin = origin);
+    pub fn set_disposition(&mut self, id: ResourceId, disposition: Disposition) {
+        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).disposition = disposition);
     }
 
     pub(super) fn count(&self) -> usize {
@@ -140,7 +140,7 @@ impl Package {
     /// The documents that configs brought in, which go after all others.
     pub fn generated(&self) -> impl Iterator<Item = NodeId> {
         let resources = self.ids().map(|id| self.resource(id));
-        resources.filter(|it| it.origin == Origin::Generated && !it.is_member).map(|resource| resource.root)
+        resources.filter(|it| it.disposition == Disposition::Generated && !it.is_member).map(|resource| resource.root)
     }
 
     pub fn resource(&self, id: ResourceId) -> &Resource {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Package, ResourceId};
+use super::{ResourceId, Resources};
 use crate::krm::kustomization::{inline_plugin_inputs, plugin_inputs, secret_inputs};
 use crate::krm::{Use, references};
-use crate::system::tidy;
+use crate::system::normalize;
 
 type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
 
@@ -31,9 +31,9 @@ struct Said {
     of_configs: FxHashSet<ResourceId>,
 }
 
-impl Package {
+impl Resources {
     /// Reads the kustomizations among the documents, unless no file has come since the last call.
-    pub fn settle_roles(&mut self) {
+    pub fn resolve_roles(&mut self) {
         if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomizes_own()) {
             return;
         }
@@ -63,12 +63,12 @@ impl Package {
 
     /// `path` is a file of configs for the kustomization in `folder`, or a folder whose resources are such.
     fn read_configs(&self, files: &Files, folder: &Path, path: &str, said: &mut Said) {
-        let (mut pending, mut seen) = (vec![tidy(&folder.join(path))], FxHashSet::default());
+        let (mut pending, mut seen) = (vec![normalize(&folder.join(path))], FxHashSet::default());
         while let Some(path) = pending.pop() {
             for &id in files.kustomizations.get(&path).into_iter().flatten().filter(|&&id| seen.insert(id)) {
                 said.of_configs.insert(id);
                 let resources = references(&self.tree, self.root(id)).into_iter().filter(|it| it.0 == Use::Resource);
-                pending.extend(resources.map(|(_, inner, _)| tidy(&path.join(inner))));
+                pending.extend(resources.map(|(_, inner, _)| normalize(&path.join(inner))));
             }
             for &id in files.at(&path) {
                 // Under kustomize a path starts at the kustomization, and for `inlay apply -c` at the config.
@@ -85,11 +85,11 @@ impl Package {
 }
 
 impl Files {
-    fn of(package: &Package) -> Self {
+    fn of(resources: &Resources) -> Self {
         let (here, mut files) = (std::env::current_dir().unwrap_or_default(), Self::default());
-        for (id, file) in package.ids().filter_map(|id| Some((id, package.resource(id).file.as_ref()?))) {
-            let path = tidy(&here.join(&*file.package).join(&*file.path));
-            if let Some(folder) = path.parent().filter(|_| package.resource(id).is_kustomizes_own()) {
+        for (id, file) in resources.ids().filter_map(|id| Some((id, resources.resource(id).file.as_ref()?))) {
+            let path = normalize(&here.join(&*file.package).join(&*file.path));
+            if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomizes_own()) {
                 files.kustomizations.entry(folder.into()).or_default().push(id);
             }
             files.by_path.entry(path).or_default().push(id);
@@ -103,6 +103,6 @@ impl Files {
             let all = || self.by_path.iter().filter_map(|(path, ids)| Some((path.canonicalize().ok()?, ids.clone())));
             self.by_real_path.get_or_init(|| all().collect()).get(&real)
         };
-        self.by_path.get(&tidy(path)).or_else(by_real_path).map_or(&[], Vec::as_slice)
+        self.by_path.get(&normalize(path)).or_else(by_real_path).map_or(&[], Vec::as_slice)
     }
 }

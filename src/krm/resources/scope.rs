@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Package, ResourceId};
+use super::{ResourceId, Resources};
 use crate::krm::Role;
 use crate::krm::select::Index;
 
-pub(in crate::krm) struct Focus {
+pub(in crate::krm) struct Scope {
     /// In order.
     pub ids: Vec<ResourceId>,
     /// How many resources there were when it began. Those that the step adds are within it.
@@ -15,18 +15,18 @@ pub(in crate::krm) struct Focus {
     pub roles: Vec<(ResourceId, Role)>,
 }
 
-impl Package {
+impl Resources {
     /// Hides all but these resources and their members, in time that depends on them alone.
     pub fn focus_on(&mut self, ids: &[ResourceId]) {
         let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_members(id)).collect();
         ids.sort_unstable();
-        self.focus = Some(Focus { ids, known: self.count(), roles: Vec::new() });
+        self.scope = Some(Scope { ids, known: self.count(), roles: Vec::new() });
         *self.index.get_mut() = Index::unbuilt();
     }
 
     /// A config or a patch file of that step is an ordinary resource to the next.
     pub fn unfocus(&mut self) {
-        for (id, role) in self.focus.take().into_iter().flat_map(|focus| focus.roles).rev() {
+        for (id, role) in self.scope.take().into_iter().flat_map(|scope| scope.roles).rev() {
             self.resource_mut(id).given_role = role;
         }
         *self.index.get_mut() = Index::unbuilt();
@@ -39,7 +39,7 @@ impl Package {
 
     /// Some of the ids that are not hidden, and the numbers of all the others.
     pub(super) fn in_focus(&self) -> (&[ResourceId], Range<usize>) {
-        self.focus.as_ref().map_or((&[], 0..self.count()), |focus| (&focus.ids, focus.known..self.count()))
+        self.scope.as_ref().map_or((&[], 0..self.count()), |scope| (&scope.ids, scope.known..self.count()))
     }
 
     pub(super) fn is_in_focus(&self, id: ResourceId) -> bool {

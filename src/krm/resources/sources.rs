@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Package;
+use super::Resources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::{cannot_read, read_file};
 use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId};
@@ -44,7 +44,7 @@ impl Sources {
     }
 }
 
-impl Package {
+impl Resources {
     /// Parses a text that diagnostics may point into.
     pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
         let source = self.parse_unnamed(name, text)?;

@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet};
 use smol_str::SmolStr;
 
 use crate::krm::FileRef;
-use crate::system::tidy;
+use crate::system::normalize;
 
 #[derive(Debug)]
 pub(super) struct FileGlob {
@@ -23,8 +23,9 @@ impl FileGlob {
         let here = std::env::current_dir().unwrap_or_default();
         let start =
             if text.starts_with("**") { "/".into() } else { globset::escape(&here.join(folder).to_string_lossy()) };
-        let glob =
-            GlobBuilder::new(&tidy(&Path::new(&start).join(text)).to_string_lossy()).literal_separator(true).build();
+        let glob = GlobBuilder::new(&normalize(&Path::new(&start).join(text)).to_string_lossy())
+            .literal_separator(true)
+            .build();
         // A single glob's matcher panics where its regex is too deep or too large.
         let matcher = glob
             .and_then(|glob| GlobSet::new([glob]))
@@ -44,17 +45,17 @@ impl FileGlob {
 
     /// A glob that matches a folder matches all in it.
     pub fn matches(&self, file: &FileRef) -> bool {
-        tidy(&self.here.join(&*file.path)).ancestors().any(|path| self.matcher.is_match(path))
+        normalize(&self.here.join(&*file.path)).ancestors().any(|path| self.matcher.is_match(path))
     }
 
     /// Whether it spells out this one file.
     pub fn names(&self, file: &FileRef) -> bool {
-        !self.text.contains(['*', '?', '[', '{']) && self.matcher.is_match(tidy(&self.here.join(&*file.path)))
+        !self.text.contains(['*', '?', '[', '{']) && self.matcher.is_match(normalize(&self.here.join(&*file.path)))
     }
 }
 
 fn names_in(path: &Path) -> Vec<SmolStr> {
-    let path = tidy(path);
+    let path = normalize(path);
     let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
     names.map(|name| name.as_os_str().to_string_lossy().into()).collect()
 }

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::Selector;
 use super::file::FileGlob;
-use crate::krm::{Identity, Package, ResourceId};
+use crate::krm::{Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Tree};
 
 /// With this few candidates, asking another index does not pay.
@@ -120,7 +120,7 @@ impl Index {
     }
 }
 
-impl Package {
+impl Resources {
     /// In order, the resources that are of a kind now, whatever their role.
     pub fn of_kind(&self, kind: &str) -> Vec<ResourceId> {
         let mut ids = self.candidates(&Selector::of_kind(kind));

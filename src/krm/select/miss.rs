@@ -2,30 +2,30 @@
 
 use super::Selector;
 use crate::diagnostic::{Diagnostic, did_you_mean, listing};
-use crate::krm::{Identity, Package, Resource};
+use crate::krm::{Identity, Resource, Resources};
 
 impl Selector {
     /// Says that nothing was selected, and which field is the likely reason.
-    pub fn explain_miss(&self, package: &Package, what: &str) -> Diagnostic {
+    pub fn explain_miss(&self, resources: &Resources, what: &str) -> Diagnostic {
         let diagnostic = Diagnostic::new(if self.terms().is_empty() {
             "there is no resource in the input".into()
         } else {
             format!("{what} ({self}) selects no resource")
         });
         // A hint needs a pass over the resources, which thousands of misses must not each make.
-        if !package.index.borrow_mut().may_explain() {
+        if !resources.index.borrow_mut().may_explain() {
             return diagnostic;
         }
         let file_of = |resource: &Resource| resource.file.as_ref().map(|file| file.path.clone());
         let withheld =
-            package.select(self).into_iter().map(|id| package.resource(id)).filter(|it| !self.is_offered(it));
+            resources.select(self).into_iter().map(|id| resources.resource(id)).filter(|it| !self.is_offered(it));
         if let Some(file) = withheld.filter_map(file_of).next() {
             return diagnostic.hint(format!(
                 "it matches in {file}, which is no resource but kustomize's own file, a patch or plain data; name that file on the command line, or select it by `file`"
             ));
         }
         let mut left: Vec<&Resource> =
-            package.ids().filter(|&id| self.may_select(package, id)).map(|id| package.resource(id)).collect();
+            resources.ids().filter(|&id| self.may_select(resources, id)).map(|id| resources.resource(id)).collect();
         if let Some(glob) = &self.file {
             let mut files: Vec<_> = left.iter().copied().filter_map(file_of).collect();
             files.dedup();
@@ -45,7 +45,7 @@ impl Selector {
                 "version" => identity.version(),
                 "kind" => &identity.kind,
                 "name" => &identity.name,
-                _ => package.namespace_of(identity),
+                _ => resources.namespace_of(identity),
             };
             let mut present: Vec<&str> = left.iter().map(|identity| read(identity)).collect();
             left.retain(|identity| pattern.matches(read(identity)));

@@ -14,8 +14,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{GROUP, Identity, Origin, Package, Resource, ResourceId, Role};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use super::{Disposition, GROUP, Identity, Resource, ResourceId, Resources, Role};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use file::FileGlob;
 use labels::LabelSelector;
 use pattern::Pattern;
@@ -99,7 +99,7 @@ impl Selector {
         })
     }
 
-    pub fn compile(config: &SelectorConfig, matching: Matching, site: &Site) -> Result<Self> {
+    pub fn compile(config: &SelectorConfig, matching: Matching, site: &ConfigLocation) -> Result<Self> {
         Self::in_folder(config, matching, site.folder()).map_err(|message| site.error(message))
     }
 
@@ -154,15 +154,15 @@ impl Selector {
     }
 
     /// Refuses labels that Kubernetes would, unless a resource has them all the same.
-    pub fn vet(&self, package: &Package) -> Result<()> {
+    pub fn validate(&self, resources: &Resources) -> Result<()> {
         for (key, selector, under) in [
             ("labelSelector", &self.labels, "metadata.labels"),
             ("annotationSelector", &self.annotations, "metadata.annotations"),
         ] {
-            let maps = || package.ids().filter_map(|id| package.tree.under(package.root(id), under));
+            let maps = || resources.ids().filter_map(|id| resources.tree.under(resources.root(id), under));
             for text in selector.odd_texts(key == "labelSelector") {
-                package.tree.check_work(0)?;
-                if maps().inspect(|_| package.tree.work.add(4)).any(|map| labels::holds(&package.tree, map, text)) {
+                resources.tree.check_work(0)?;
+                if maps().inspect(|_| resources.tree.work.add(4)).any(|map| labels::holds(&resources.tree, map, text)) {
                     continue;
                 }
                 let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
@@ -173,15 +173,15 @@ impl Selector {
     }
 
     /// Whether the resource has the group, version, kind, name, namespace and file; none if none is given.
-    pub fn matches_identity(&self, package: &Package, id: ResourceId) -> Option<bool> {
+    pub fn matches_identity(&self, resources: &Resources, id: ResourceId) -> Option<bool> {
         let is_given = self.identity_patterns().iter().any(|(_, pattern)| !pattern.is_any()) || self.file.is_some();
-        is_given.then(|| self.identifies(package, package.resource(id)))
+        is_given.then(|| self.identifies(resources, resources.resource(id)))
     }
 
     /// Whether the resource has the labels and annotations; none if none is given.
-    pub fn matches_metadata(&self, package: &Package, id: ResourceId) -> Option<bool> {
-        let tree = &package.tree;
-        let under = |key| tree.get(package.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
+    pub fn matches_metadata(&self, resources: &Resources, id: ResourceId) -> Option<bool> {
+        let tree = &resources.tree;
+        let under = |key| tree.get(resources.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
         let is_given = !self.labels.is_empty() || !self.annotations.is_empty();
         is_given.then(|| {
             tree.check_work(self.labels.effort() + self.annotations.effort()).is_ok()
@@ -190,10 +190,10 @@ impl Selector {
         })
     }
 
-    fn identifies(&self, package: &Package, resource: &Resource) -> bool {
+    fn identifies(&self, resources: &Resources, resource: &Resource) -> bool {
         // Past the work limit nothing matches, and the caller's own check fails the run.
         let fits = |pattern: &Pattern, text: &str| {
-            pattern.is_any() || (package.tree.check_work(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
+            pattern.is_any() || (resources.tree.check_work(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
         };
         let has_type = |of: &Identity| {
             let is_any_api = self.group.is_any() && self.version.is_any();
@@ -201,7 +201,8 @@ impl Selector {
                 && (is_any_api || (fits(&self.group, of.group()) && fits(&self.version, of.version())))
         };
         let has_name = |of: &Identity| fits(&self.name, &of.name);
-        let has_namespace = |of: &Identity| self.namespace.is_any() || fits(&self.namespace, package.namespace_of(of));
+        let has_namespace =
+            |of: &Identity| self.namespace.is_any() || fits(&self.namespace, resources.namespace_of(of));
         let current = &resource.identity;
         if self.file.as_ref().is_some_and(|glob| resource.file.as_ref().is_none_or(|file| !glob.matches(file))) {
             return false;
@@ -219,15 +220,15 @@ impl Selector {
         resource.earlier.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
     }
 
-    fn may_select(&self, package: &Package, id: ResourceId) -> bool {
-        let resource = package.resource(id);
+    fn may_select(&self, resources: &Resources, id: ResourceId) -> bool {
+        let resource = resources.resource(id);
         let is_in_reach = match resource.role() {
             Role::Tooling => {
                 self.kind.names(&resource.identity.kind) || (resource.is_named && resource.identity.kind == "Kptfile")
             }
             role => role != Role::Data,
         };
-        is_in_reach && !resource.is_removed() && resource.origin != Origin::Support
+        is_in_reach && !resource.is_removed() && resource.disposition != Disposition::Support
     }
 
     /// Whether its role lets an edit by this selector reach a resource that matches.
@@ -262,7 +263,7 @@ impl fmt::Display for Selector {
     }
 }
 
-impl Package {
+impl Resources {
     /// In order, the resources that match, whatever [`Selector::is_offered`] and the `fieldSelector` say.
     pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut ids = self.candidates(selector);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Selector, needs_regex};
 use crate::diagnostic::Result;
-use crate::krm::{Identity, Package};
+use crate::krm::{Identity, Resources};
 
 type ReadPart = fn(&Identity) -> &str;
 
@@ -13,11 +13,11 @@ impl Selector {
     /// Of a selector that does not reject, only the negated labels count, since any other typo selects nothing.
     pub fn find_typo(
         &self,
-        package: &Package,
+        resources: &Resources,
         rejects: bool,
         is_typo: impl Fn(&str, &str) -> bool,
     ) -> Result<Option<(String, String)>> {
-        let tree = &package.tree;
+        let tree = &resources.tree;
         let search = |typed: &str, present: &mut dyn Iterator<Item = Cow<str>>| {
             let mut meant = None;
             for word in present {
@@ -35,7 +35,7 @@ impl Selector {
             [(&self.name, |of| &of.name), (&self.kind, |of| &of.kind), (&self.namespace, |of| &of.namespace)];
         for (pattern, read) in parts.into_iter().filter(|_| rejects) {
             for typed in pattern.text().split('|').filter(|word| !word.is_empty() && !needs_regex(word)) {
-                let resources = package.ids().map(|id| package.resource(id));
+                let resources = resources.ids().map(|id| resources.resource(id));
                 let identities = resources.flat_map(|resource| resource.earlier.iter().chain([&resource.identity]));
                 if let found @ Some(_) = search(typed, &mut identities.map(|identity| read(identity).into()))? {
                     return Ok(found);
@@ -43,7 +43,7 @@ impl Selector {
             }
         }
         for (selector, under) in [(&self.labels, "metadata.labels"), (&self.annotations, "metadata.annotations")] {
-            let maps = || package.ids().filter_map(|id| tree.under(package.root(id), under));
+            let maps = || resources.ids().filter_map(|id| tree.under(resources.root(id), under));
             for (key, values) in selector.terms(!rejects) {
                 let mut keys = maps().flat_map(|map| tree.entries(map)).filter_map(|(key, _)| tree.text(key));
                 if let found @ Some(_) = search(key, &mut keys)? {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{cannot_read, read_if_present, tidy};
+use super::{cannot_read, normalize, read_if_present};
 use crate::system::{Error, ErrorKind, Result};
 use git::WorkTree;
 
@@ -223,7 +223,7 @@ impl Walker<'_> {
 
     fn read_krmignore(&mut self, path: &Path, real: &Path) -> Result<()> {
         let failure =
-            |why: &dyn std::fmt::Display| cannot_read(&tidy(&path.join(".krmignore")).display().to_string(), why);
+            |why: &dyn std::fmt::Display| cannot_read(&normalize(&path.join(".krmignore")).display().to_string(), why);
         let Some(bytes) = read_if_present(&real.join(".krmignore")).map_err(|error| failure(&error))? else {
             return Ok(());
         };

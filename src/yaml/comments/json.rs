@@ -136,7 +136,7 @@ impl Tree {
     /// Whether the node is a stream that has comments of JSON, or a root of one. It must stay JSON.
     pub(in crate::yaml) fn heads_json_with_comments(&self, id: NodeId) -> bool {
         let is_stream = |id: &NodeId| self.node(*id).syntax == Syntax::Stream;
-        let Some(stream) = self.lineage(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
+        let Some(stream) = self.ancestors(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
         self.json_comments_from(stream.start()).first().is_some_and(|comment| comment.start < stream.end())
     }
 

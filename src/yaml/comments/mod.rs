@@ -20,7 +20,7 @@ impl Tree {
     pub fn comment(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
         if node.has(flag::NOTED)
-            && let Some(comment) = self.notes.get(&id).and_then(|notes| notes.beside.as_deref())
+            && let Some(comment) = self.trivia.get(&id).and_then(|trivia| trivia.beside.as_deref())
         {
             return Some(comment);
         }
@@ -34,7 +34,7 @@ impl Tree {
     /// The comment on the line above an item of a block list, or above a value that stands below its key.
     pub fn comment_above_value(&self, id: NodeId) -> Option<&str> {
         let (node, holder) = (self.node(id), self.node(id).parent);
-        let has_own_line = node.syntax != Syntax::Fresh
+        let has_own_line = node.syntax != Syntax::Inserted
             && match self.nodes.get(holder.index())?.syntax {
                 Syntax::BlockList => true,
                 Syntax::BlockMap => !node.syntax.has_children() && self.starts_line(node.start()),
@@ -71,7 +71,7 @@ impl Tree {
     pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {
         let node = self.node(id);
         let own = match node.syntax {
-            Syntax::Fresh | Syntax::Stream | Syntax::FlowPair => return None,
+            Syntax::Inserted | Syntax::Stream | Syntax::FlowPair => return None,
             Syntax::BlockMap | Syntax::BlockList => None,
             Syntax::Literal | Syntax::Folded => self.comment_at(self.header_end(id)),
             Syntax::FlowMap | Syntax::FlowList => {

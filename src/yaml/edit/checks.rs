@@ -18,12 +18,12 @@ impl Tree {
 
     /// Comes before any change to what `id` holds.
     #[inline]
-    pub(super) fn mind_pitfalls(&mut self, id: NodeId) -> Result<(), Error> {
-        if self.has_pitfalls { self.mind_each_holder(id) } else { Ok(()) }
+    pub(super) fn check_editable(&mut self, id: NodeId) -> Result<(), Error> {
+        if self.has_pitfalls { self.check_each_ancestor(id) } else { Ok(()) }
     }
 
     #[cold]
-    fn mind_each_holder(&mut self, mut id: NodeId) -> Result<(), Error> {
+    fn check_each_ancestor(&mut self, mut id: NodeId) -> Result<(), Error> {
         while self.node(id).parent != NodeId::NONE {
             self.put_after_merges(id)?;
             id = self.node(id).parent;
@@ -36,14 +36,14 @@ impl Tree {
 
     /// A tag such as `!e!x` parses only in a document whose `%TAG` declares `!e!`.
     #[inline]
-    pub(super) fn mind_tag_handle(&self, id: NodeId, value: &Value) -> Result<(), Error> {
+    pub(super) fn check_tag_handle(&self, id: NodeId, value: &Value) -> Result<(), Error> {
         let named = value.tag().and_then(|tag| tag.strip_prefix('!')?.split_once('!'));
         let Some((name, _)) = named.filter(|(name, _)| !name.is_empty() && !name.starts_with('<')) else {
             return Ok(());
         };
         let handle = format!("!{name}!");
         let root =
-            self.lineage(id).find(|&id| self.is_root(id)).filter(|&root| self.node(root).syntax != Syntax::Fresh);
+            self.ancestors(id).find(|&id| self.is_root(id)).filter(|&root| self.node(root).syntax != Syntax::Inserted);
         let mut head =
             root.map_or("", |root| self.text_of_document(root)).lines().take_while(|line| !line.starts_with("---"));
         let is_declared =

@@ -16,7 +16,7 @@ impl Tree {
         }
         if !self.has_room_for_comment(id) {
             let is_flow = |id: &NodeId| self.style(*id) == Style::Flow;
-            let outer = self.lineage(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
+            let outer = self.ancestors(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
             let outer = outer.filter(|&outer| !self.has_loose_comment(outer)).ok_or(Error::NoRoomForComment)?;
             // `path` may come by way of an alias, and so not pass through `outer`.
             let way = self.way_down(outer, id).ok_or(Error::NoRoomForComment)?;
@@ -38,7 +38,7 @@ impl Tree {
             id = self.own_entries(root).next().ok_or(Error::NoRoomForComment)?.1;
         }
         let is_one_line = |line: &String| line.starts_with('#') && !line.contains('\n') && quote::is_printable(line);
-        let entry = self.lineage(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
+        let entry = self.ancestors(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
         let entry = entry.filter(|_| comments.iter().all(is_one_line)).ok_or(Error::NoRoomForComment)?;
         let (above, is_prose) = (&mut self.notes_mut(entry).above, !comments.iter().any(|line| is_directive(line)));
         let at = above.iter().position(|line| is_prose && is_directive(line)).unwrap_or(above.len());
@@ -52,7 +52,7 @@ impl Tree {
     /// Whether a flow collection holds a comment that is beside no value, and so would be lost in a block.
     fn has_loose_comment(&self, flow: NodeId) -> bool {
         let top = self.node(flow);
-        if top.syntax == Syntax::Fresh || top.has(flag::REPLACED) {
+        if top.syntax == Syntax::Inserted || top.has(flag::REPLACED) {
             return false;
         }
         // The spans in which a `#` is accounted for: each scalar, and the comment beside each value.
@@ -77,7 +77,7 @@ impl Tree {
         let parent = self.node(self.node(id).parent);
         let is_first = || self.parsed_entries(self.node(id).parent).next().is_some_and(|first| first.value == id);
         self.style(self.node(id).parent) != Style::Flow
-            && (self.node(id).syntax == Syntax::Fresh || !is_first() || self.starts_line(parent.start()))
+            && (self.node(id).syntax == Syntax::Inserted || !is_first() || self.starts_line(parent.start()))
     }
 
     fn way_down(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {
@@ -88,13 +88,13 @@ impl Tree {
                 None => self.items(parent).position(|item| item == child).map(Step::Index),
             }
         };
-        let mut way: Vec<Step> = self.lineage(id).take_while(|&id| id != top).map(step).collect::<Option<_>>()?;
+        let mut way: Vec<Step> = self.ancestors(id).take_while(|&id| id != top).map(step).collect::<Option<_>>()?;
         way.reverse();
         Some(way)
     }
 
     fn is_in_json(&self, id: NodeId) -> bool {
-        self.lineage(id)
+        self.ancestors(id)
             .find(|&id| self.is_root(id))
             .is_some_and(|root| self.style(root) == Style::Flow && self.is_json(root))
     }

@@ -6,7 +6,7 @@ use super::Item;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::overlay::Edit;
 use crate::yaml::read::Found;
-use crate::yaml::value::{Notes, own_cost};
+use crate::yaml::value::{Trivia, own_cost};
 use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
 
 /// Where new content goes.
@@ -27,7 +27,7 @@ impl Tree {
     }
 
     fn place_in(&self, parent: NodeId) -> Place {
-        let depth = self.lineage(parent).take_while(|&id| self.node(id).syntax != Syntax::Stream).count();
+        let depth = self.ancestors(parent).take_while(|&id| self.node(id).syntax != Syntax::Stream).count();
         Place { depth, in_flow: self.style(parent) == Style::Flow }
     }
 
@@ -39,10 +39,10 @@ impl Tree {
         if !self.json_comments.is_empty() && self.heads_json_with_comments(id) {
             return Err(Error::AmongJsonComments);
         }
-        self.mind_pitfalls(id)?;
-        self.mind_tag_handle(id, value)?;
+        self.check_editable(id)?;
+        self.check_tag_handle(id, value)?;
         self.release_within(id)?;
-        if value.notes.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
+        if value.trivia.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
             self.carry_notes(id, value);
         }
         if self.node(id).is_blank() {
@@ -68,20 +68,20 @@ impl Tree {
 
     /// Settles the tag and the comment of a node that is about to hold `value`.
     fn carry_notes(&mut self, id: NodeId, value: &Value) {
-        let given = value.notes.as_deref();
-        let tag = given.and_then(|notes| notes.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
+        let given = value.trivia.as_deref();
+        let tag = given.and_then(|trivia| trivia.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
         let has_room = || !self.place_of(id).in_flow && self.comment(id).is_none();
-        let beside = given.and_then(|notes| notes.beside.clone()).filter(|_| has_room());
+        let beside = given.and_then(|trivia| trivia.beside.clone()).filter(|_| has_room());
         if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
-            let notes = self.notes_mut(id);
-            notes.tag = tag;
-            notes.beside = beside.or(notes.beside.take());
+            let trivia = self.notes_mut(id);
+            trivia.tag = tag;
+            trivia.beside = beside.or(trivia.beside.take());
         }
     }
 
-    pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Notes {
+    pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Trivia {
         self.set_flag(id, flag::NOTED);
-        self.notes.entry(id).or_default()
+        self.trivia.entry(id).or_default()
     }
 
     fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
@@ -122,16 +122,16 @@ impl Tree {
     }
 
     fn new_node(&mut self, parent: NodeId) -> NodeId {
-        self.nodes.push(Node::new(Syntax::Fresh, 0..0, parent));
+        self.nodes.push(Node::new(Syntax::Inserted, 0..0, parent));
         NodeId::at(self.nodes.len() - 1)
     }
 
     fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
         let id = self.new_node(parent);
         self.reindex(id);
-        if let Some(notes) = &value.notes {
-            self.mind_tag_handle(id, value)?;
-            *self.notes_mut(id) = Notes::clone(notes);
+        if let Some(trivia) = &value.trivia {
+            self.check_tag_handle(id, value)?;
+            *self.notes_mut(id) = Trivia::clone(trivia);
         }
         self.fill(id, value, style, place).map(|()| id)
     }
@@ -147,7 +147,7 @@ impl Tree {
         if self.node(id).has(flag::ACTION) {
             return Err(Error::InTemplateAction);
         }
-        self.mind_pitfalls(id)?;
+        self.check_editable(id)?;
         self.rearrange(id)
     }
 
@@ -183,8 +183,8 @@ impl Tree {
     ) -> Result<NodeId, Error> {
         self.prepare_to_grow(map, std::slice::from_ref(value))?;
         self.spend(name.text.len())?;
-        let key = self.build_key(map, &Key { scalar: name.clone(), origin: value.origin }, self.key_look(map));
-        let value = self.build(map, value, self.look_in(map, value), self.place_in(map))?;
+        let key = self.build_key(map, &Key { scalar: name.clone(), origin: value.origin }, self.key_style(map));
+        let value = self.build(map, value, self.style_in(map, value), self.place_in(map))?;
         let children = self.children_mut(map)?;
         let at = next.and_then(|next| children.iter().position(|&id| id == next)).unwrap_or(children.len());
         children.insert(at, value);
@@ -210,7 +210,7 @@ impl Tree {
     pub(super) fn rename_key(&mut self, map: NodeId, old: &str, new: &str) -> Result<(), Error> {
         let key = self.own_entry(map, old).ok_or(Error::NoSuchPath)?.key;
         let style = if self.style(key).is_quoted() { self.style(key) } else { Style::Auto };
-        self.mind_pitfalls(map)?;
+        self.check_editable(map)?;
         self.spend(new.len())?;
         self.lay_over(key, Edit::Scalar(Scalar::string(new), style), Origin::UNKNOWN);
         self.clear_flag(map, flag::SIMPLE_KEYS);
@@ -256,7 +256,7 @@ impl Tree {
 
     fn build_items<'v>(&mut self, list: NodeId, items: impl Iterator<Item = &'v Value>) -> Result<Vec<NodeId>, Error> {
         let place = self.place_in(list);
-        items.map(|item| self.build(list, item, self.look_in(list, item), place)).collect()
+        items.map(|item| self.build(list, item, self.style_in(list, item), place)).collect()
     }
 
     pub(super) fn remove_item(&mut self, list: NodeId, index: usize) -> Result<(), Error> {

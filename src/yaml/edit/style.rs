@@ -13,7 +13,7 @@ impl Tree {
     pub(super) fn look_over(&self, id: NodeId, value: &Value) -> Style {
         let old = if self.is_alias(id) { Style::Plain } else { self.style(id) };
         let Data::Scalar(scalar) = &value.data else {
-            return if old == Style::Flow && value.style == Style::Auto && !value.has_notes() {
+            return if old == Style::Flow && value.style == Style::Auto && !value.has_trivia() {
                 old
             } else {
                 value.style
@@ -30,7 +30,7 @@ impl Tree {
     }
 
     /// The style for `value` as a new child of `collection`.
-    pub(super) fn look_in(&self, collection: NodeId, value: &Value) -> Style {
+    pub(super) fn style_in(&self, collection: NodeId, value: &Value) -> Style {
         let is_list = self.shape(collection) == Shape::List;
         let values = self.first_entries(collection).map(|(_, value)| value);
         let neighbours = self.items(collection).chain(values).take(SAMPLE);
@@ -40,12 +40,12 @@ impl Tree {
             Data::Scalar(_) => {
                 self.shared_quotes(neighbours.filter(|&id| self.is_string(id)), if is_list { 1 } else { 2 })
             }
-            _ => self.shared_style(neighbours, 1).filter(|&style| style == Style::Flow && !value.has_notes()),
+            _ => self.shared_style(neighbours, 1).filter(|&style| style == Style::Flow && !value.has_trivia()),
         };
         look.unwrap_or(value.style)
     }
 
-    pub(super) fn key_look(&self, map: NodeId) -> Style {
+    pub(super) fn key_style(&self, map: NodeId) -> Style {
         self.shared_quotes(self.first_entries(map).map(|(key, _)| key).take(SAMPLE), 1).unwrap_or_default()
     }
 
@@ -87,7 +87,7 @@ impl Tree {
         if !was_empty || self.children(id).next().is_some() {
             return Ok(());
         }
-        let is_short = |value: &Value| !value.has_notes() && value.text().is_some_and(|text| !text.contains('\n'));
+        let is_short = |value: &Value| !value.has_trivia() && value.text().is_some_and(|text| !text.contains('\n'));
         let (mut empty, style) = match self.shape(id) {
             Shape::List if self.style(id) == Style::Flow && values.into_iter().all(is_short) => {
                 (Value::list([]), Style::Flow)
@@ -96,7 +96,7 @@ impl Tree {
             _ => (Value::map([]), Style::Block),
         };
         if let Some(tag) = self.custom_tag(id) {
-            empty.notes.get_or_insert_default().tag = Some(tag.into());
+            empty.trivia.get_or_insert_default().tag = Some(tag.into());
         }
         self.replace(id, &empty, style)
     }

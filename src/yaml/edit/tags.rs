@@ -13,7 +13,7 @@ impl Tree {
 
     /// The tag that is written before a node.
     pub(in crate::yaml) fn tag(&self, id: NodeId) -> Option<&str> {
-        if self.node(id).has(flag::REPLACED) { self.notes.get(&id)?.tag.as_deref() } else { self.parsed_tag(id) }
+        if self.node(id).has(flag::REPLACED) { self.trivia.get(&id)?.tag.as_deref() } else { self.parsed_tag(id) }
     }
 
     /// A scalar's tag, if `value` has the type that the tag gives.

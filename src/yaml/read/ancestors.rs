@@ -9,7 +9,7 @@ use crate::yaml::{NodeId, Path, Step, Tree};
 impl Tree {
     /// The node, then each that holds it, on through the strings that embed it.
     pub fn holders(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        self.lineage(id)
+        self.ancestors(id)
     }
 
     /// The key that a value is written under.
@@ -19,7 +19,7 @@ impl Tree {
         if node.parent == NodeId::NONE || self.shape(node.parent) != Shape::Map {
             return None;
         }
-        if node.syntax != Syntax::Fresh && self.nodes.get(id.index().checked_sub(1)?)?.parent == node.parent {
+        if node.syntax != Syntax::Inserted && self.nodes.get(id.index().checked_sub(1)?)?.parent == node.parent {
             return Some(NodeId::at(id.index() - 1));
         }
         self.search_for_key(node.parent, id)
@@ -32,7 +32,7 @@ impl Tree {
 
     /// The aliases that show the node, or something that holds it, at any remove. An alias shows
     /// its anchor, so it has the anchor among them.
-    pub fn echoes(&self, id: NodeId) -> Vec<NodeId> {
+    pub fn aliases_showing(&self, id: NodeId) -> Vec<NodeId> {
         let mut found = Vec::new();
         if self.aliases.is_empty() {
             return found;
@@ -40,7 +40,7 @@ impl Tree {
         found.extend(self.is_alias(id).then(|| self.resolve(id)));
         let (mut pending, mut seen) = (vec![self.resolve(id)], FxHashSet::default());
         while let Some(next) = pending.pop() {
-            for anchored in self.lineage(next).filter(|&id| self.node(id).has(flag::SHARED) && seen.insert(id)) {
+            for anchored in self.ancestors(next).filter(|&id| self.node(id).has(flag::SHARED) && seen.insert(id)) {
                 pending.extend(self.aliases_of(anchored));
                 found.extend(self.aliases_of(anchored));
             }
@@ -60,7 +60,7 @@ impl Tree {
     /// The way down from `top` to a node that it holds. What stands under `<<` counts as its mapping's.
     pub fn path_to(&self, top: NodeId, id: NodeId) -> Option<Path> {
         let mut steps = Vec::new();
-        for (child, parent) in self.lineage(id).take_while(|&id| id != top).zip(self.lineage(id).skip(1)) {
+        for (child, parent) in self.ancestors(id).take_while(|&id| id != top).zip(self.ancestors(id).skip(1)) {
             match (self.shape(parent), self.key_of(child)) {
                 (Shape::Map, Some(key)) if self.is_merge(key, child) => {
                     steps.truncate(steps.len() - usize::from(self.shape(child) == Shape::List && child != id));
@@ -68,11 +68,11 @@ impl Tree {
                 (Shape::Map, key) => steps.push(Step::key(&self.text(key?)?)),
                 (Shape::Scalar, _) => steps.push(Step::Inside),
                 (Shape::List, _)
-                    if self.opened_embedding(self.lineage(parent).nth(1).unwrap_or(parent)) == Some(child) => {}
+                    if self.opened_embedding(self.ancestors(parent).nth(1).unwrap_or(parent)) == Some(child) => {}
                 (Shape::List, _) => steps.push(Step::Index(self.items(parent).position(|item| item == child)?)),
             }
         }
         steps.reverse();
-        self.lineage(id).any(|holder| holder == top).then_some(Path(steps))
+        self.ancestors(id).any(|holder| holder == top).then_some(Path(steps))
     }
 }

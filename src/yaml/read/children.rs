@@ -201,7 +201,7 @@ impl Tree {
 
     /// Fails if `key`, which is one of the mapping's, stands there more than once.
     #[inline(always)]
-    pub fn insist_on_unique(&self, map: NodeId, key: NodeId) -> Result<(), Error> {
+    pub fn ensure_unique(&self, map: NodeId, key: NodeId) -> Result<(), Error> {
         if self.has_simple_keys(map) {
             return Ok(());
         }

@@ -125,7 +125,7 @@ impl Tree {
         if self.indexes.borrow().texts.is_empty() {
             return;
         }
-        for (item, list) in self.lineage(id).zip(self.lineage(id).skip(1)) {
+        for (item, list) in self.ancestors(id).zip(self.ancestors(id).skip(1)) {
             let was = if self.indexes.borrow().texts.contains_key(&list) { self.len(list) } else { continue };
             for index in self.indexes.borrow_mut().texts.get_mut(&list).into_iter().flat_map(FxHashMap::values_mut) {
                 if index.pending.last().is_none_or(|last| last.0 != item) {

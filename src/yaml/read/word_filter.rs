@@ -27,7 +27,7 @@ impl Tree {
     #[inline]
     pub fn may_hold(&self, id: NodeId, Words(words): &Words) -> bool {
         let node = self.node(id);
-        if words.is_empty() || node.syntax == Syntax::Fresh || node.has(flag::DIRTY | flag::EDITED) {
+        if words.is_empty() || node.syntax == Syntax::Inserted || node.has(flag::DIRTY | flag::EDITED) {
             return true;
         }
         // An alias or an escape may spell anything.

@@ -17,7 +17,7 @@ fn a_repeated_key_is_noticed_among_any_number_of_others() {
             let found = tree.entry(root, &format!("k{number}x")).unwrap();
             let expected = if number == repeated { "last".into() } else { number.to_string() };
             assert_eq!((found.repeated, tree.text(found.value).unwrap()), (number == repeated, expected.into()));
-            assert_eq!(tree.insist_on_unique(root, found.key).is_err(), number == repeated);
+            assert_eq!(tree.ensure_unique(root, found.key).is_err(), number == repeated);
         }
     }
 }

@@ -52,7 +52,7 @@ fn edited_nodes(tree: &Tree, id: NodeId, change: &Change) -> (usize, usize) {
         _ if tree.node(id).syntax == Syntax::Stream => nodes_of(tree, id),
         Change::Insert(index, _) => gap_in(tree, id, tree.item(id, *index)),
         Change::Comment => {
-            let flow = tree.lineage(id).skip(1).take_while(|&id| tree.node(id).syntax.is_flow_collection());
+            let flow = tree.ancestors(id).skip(1).take_while(|&id| tree.node(id).syntax.is_flow_collection());
             nodes_of(tree, flow.last().unwrap_or(id))
         }
         Change::Remove if tree.is_root(id) => nodes_of(tree, parent),

@@ -122,7 +122,7 @@ impl Tree {
     pub(in crate::yaml) fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         let parent = self.node(id).parent;
         let before = NodeId::at(id.index().checked_sub(1)?);
-        self.lineage(before).take_while(|&other| other != parent).last()
+        self.ancestors(before).take_while(|&other| other != parent).last()
     }
 
     /// Just past the `:` or `-` before a parsed value, if it has one.

@@ -56,7 +56,7 @@ impl Tree {
     }
 
     fn parsed_origin(&self, id: NodeId) -> Origin {
-        let parsed = self.lineage(id).find(|&id| self.node(id).syntax != Syntax::Fresh);
+        let parsed = self.ancestors(id).find(|&id| self.node(id).syntax != Syntax::Inserted);
         parsed.map_or(Origin::UNKNOWN, |id| Origin::at(self.node(id).start()))
     }
 

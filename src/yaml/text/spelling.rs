@@ -35,7 +35,7 @@ impl Tree {
     /// The lines that a node was parsed from, and the comment lines just above them.
     pub fn parsed_lines(&self, id: NodeId) -> &str {
         let node = self.node(id);
-        if node.syntax == Syntax::Fresh {
+        if node.syntax == Syntax::Inserted {
             return "";
         }
         self.text.get(self.parsed_lines_start(id)..node.end()).unwrap_or("")
@@ -56,8 +56,8 @@ impl Tree {
 
     /// The root of the outermost document that holds a node.
     pub fn document_of(&self, id: NodeId) -> Option<NodeId> {
-        self.lineage(id)
-            .filter(|&id| self.is_root(id) && !matches!(self.node(id).syntax, Syntax::Stream | Syntax::Fresh))
+        self.ancestors(id)
+            .filter(|&id| self.is_root(id) && !matches!(self.node(id).syntax, Syntax::Stream | Syntax::Inserted))
             .last()
     }
 

@@ -1,7 +1,7 @@
 //! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
 
 use super::shared_vec::SharedVec;
-use super::{Data, Key, Notes, Value};
+use super::{Data, Key, Trivia, Value};
 use crate::yaml::limits::{MAX_COPIED, NODE_COST};
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree};
@@ -31,11 +31,11 @@ impl Tree {
     pub fn entry_value(&self, id: NodeId) -> Result<Value, Error> {
         let mut value = self.value(id)?;
         // Finding them takes a pass over the siblings, so first see whether there can be any.
-        if self.node(id).syntax != Syntax::Fresh
+        if self.node(id).syntax != Syntax::Inserted
             && self.indicator_end(id).is_some_and(|at| self.is_below_comment(at))
             && let Some((_, above)) = self.comments_above(self.node(id).parent).into_iter().find(|(of, _)| *of == id)
         {
-            value.notes.get_or_insert_default().above = above;
+            value.trivia.get_or_insert_default().above = above;
         }
         Ok(value)
     }
@@ -65,7 +65,7 @@ impl Tree {
         let mut child = |id: NodeId| {
             let mut value = self.copy(id, inner)?;
             if let Ok(found) = above.binary_search_by_key(&id, |(id, _)| *id) {
-                value.notes.get_or_insert_default().above.splice(..0, std::mem::take(&mut above[found].1));
+                value.trivia.get_or_insert_default().above.splice(..0, std::mem::take(&mut above[found].1));
             }
             Ok(value)
         };
@@ -81,8 +81,9 @@ impl Tree {
                 Data::Map(collect_exactly(self.entries(target).map(entry), self.entries(target).count())?)
             }
         };
-        let notes = how.with_comments.then(|| self.notes_of(id)).filter(|notes| *notes != Notes::default());
-        let value = Value { data, style: self.style(target), origin: self.origin(target), notes: notes.map(Box::new) };
+        let trivia = how.with_comments.then(|| self.trivia_of(id)).filter(|trivia| *trivia != Trivia::default());
+        let value =
+            Value { data, style: self.style(target), origin: self.origin(target), trivia: trivia.map(Box::new) };
         self.work.add(12);
         self.work.add_bytes(value.text().map_or(0, str::len));
         if is_counted {
@@ -91,9 +92,9 @@ impl Tree {
         Ok(value)
     }
 
-    fn notes_of(&self, id: NodeId) -> Notes {
-        Notes {
-            above: self.notes.get(&id).map(|notes| notes.above.clone()).unwrap_or_default(),
+    fn trivia_of(&self, id: NodeId) -> Trivia {
+        Trivia {
+            above: self.trivia.get(&id).map(|trivia| trivia.above.clone()).unwrap_or_default(),
             beside: self.comment(id).map(String::from),
             tag: self.custom_tag(self.resolve(id)).map(String::from),
         }
@@ -115,7 +116,7 @@ impl Tree {
 
     /// The node as it was parsed, for reading only. For an edited node this makes a copy.
     pub fn original(&mut self, id: NodeId) -> NodeId {
-        if !self.is_edited(id) || self.node(id).syntax == Syntax::Fresh {
+        if !self.is_edited(id) || self.node(id).syntax == Syntax::Inserted {
             return id;
         }
         let range = id.index()..self.node(id).after(id.index());
@@ -157,7 +158,7 @@ fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: us
 /// The memory that a value takes, apart from its children.
 pub fn own_cost(value: &Value) -> usize {
     let keys: usize = value.entries().map(|(key, _)| NODE_COST + key.len()).sum();
-    let comments = value.notes.iter().flat_map(|notes| notes.above.iter().chain(&notes.beside));
+    let comments = value.trivia.iter().flat_map(|trivia| trivia.above.iter().chain(&trivia.beside));
     NODE_COST + keys + value.text().map_or(0, str::len) + comments.map(|line| line.len() + 32).sum::<usize>()
 }
 

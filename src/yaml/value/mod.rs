@@ -44,7 +44,7 @@ impl Style {
 
 /// What is written with a value but is no part of it. Comments include their `#`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Notes {
+pub(super) struct Trivia {
     pub above: Vec<String>,
     pub beside: Option<String>,
     pub tag: Option<String>,
@@ -83,12 +83,12 @@ pub struct Value {
     pub data: Data,
     pub style: Style,
     pub origin: Origin,
-    pub(super) notes: Option<Box<Notes>>,
+    pub(super) trivia: Option<Box<Trivia>>,
 }
 
 impl From<Data> for Value {
     fn from(data: Data) -> Self {
-        Self { data, style: Style::Auto, origin: Origin::UNKNOWN, notes: None }
+        Self { data, style: Style::Auto, origin: Origin::UNKNOWN, trivia: None }
     }
 }
 
@@ -118,44 +118,44 @@ impl Value {
 
     /// Other data with this value's style, origin and comments.
     pub fn with_data(&self, data: Data) -> Self {
-        Self { data, style: self.style, origin: self.origin, notes: self.notes.clone() }
+        Self { data, style: self.style, origin: self.origin, trivia: self.trivia.clone() }
     }
 
     /// The comment beside the value, from its `#` on.
     pub fn comment(&self) -> Option<&str> {
-        self.notes.as_ref()?.beside.as_deref()
+        self.trivia.as_ref()?.beside.as_deref()
     }
 
     /// The comment lines above the value's entry.
     pub fn comments_above(&self) -> &[String] {
-        self.notes.as_ref().map_or(&[], |notes| &notes.above)
+        self.trivia.as_ref().map_or(&[], |trivia| &trivia.above)
     }
 
     /// A tag that says more than the value's type does.
     pub fn tag(&self) -> Option<&str> {
-        self.notes.as_ref()?.tag.as_deref()
+        self.trivia.as_ref()?.tag.as_deref()
     }
 
     /// Adds comment lines, each with its `#`, after those that are above the value's entry.
     pub fn add_comments_above(&mut self, lines: impl IntoIterator<Item = String>) {
         for line in lines {
-            self.notes.get_or_insert_default().above.push(line);
+            self.trivia.get_or_insert_default().above.push(line);
         }
     }
 
     /// Drops the comments above and beside the value, but not those within it.
     pub fn forget_own_comments(&mut self) {
-        let tag = self.notes.take().and_then(|notes| notes.tag);
-        self.notes = tag.map(|tag| Box::new(Notes { tag: Some(tag), ..Notes::default() }));
+        let tag = self.trivia.take().and_then(|trivia| trivia.tag);
+        self.trivia = tag.map(|tag| Box::new(Trivia { tag: Some(tag), ..Trivia::default() }));
     }
 
     /// Drops the comments that `keeps` refuses, at any depth.
     pub fn retain_comments(&mut self, keeps: &mut dyn FnMut(&str) -> bool) {
-        if let Some(notes) = &mut self.notes {
-            notes.above.retain(|line| keeps(line));
-            notes.beside.take_if(|comment| !keeps(comment));
+        if let Some(trivia) = &mut self.trivia {
+            trivia.above.retain(|line| keeps(line));
+            trivia.beside.take_if(|comment| !keeps(comment));
         }
-        self.notes.take_if(|notes| **notes == Notes::default());
+        self.trivia.take_if(|trivia| **trivia == Trivia::default());
         match &mut self.data {
             Data::Scalar(_) => {}
             Data::List(items) => items.iter_mut().for_each(|item| item.retain_comments(keeps)),
@@ -253,8 +253,8 @@ impl Value {
         here.or_else(|| self.children().find_map(Self::repeated_key))
     }
 
-    pub(super) fn has_notes(&self) -> bool {
-        self.notes.is_some() || self.children().any(Self::has_notes)
+    pub(super) fn has_trivia(&self) -> bool {
+        self.trivia.is_some() || self.children().any(Self::has_trivia)
     }
 
     /// Forgets how the value was written, so that it takes the look of where it goes.

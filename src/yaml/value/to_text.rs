@@ -63,7 +63,7 @@ impl Tree {
             .map(|line| line.trim_start_matches('\u{feff}').trim_ascii_start().trim_end());
         let head: Vec<String> = lines.take_while(|line| line.starts_with('#')).map(String::from).collect();
         if !head.is_empty() {
-            value.notes.get_or_insert_default().above = head;
+            value.trivia.get_or_insert_default().above = head;
         }
         Ok(value)
     }
@@ -88,13 +88,13 @@ impl Links<'_> {
         let (tree, target) = (self.tree, self.tree.resolve(id));
         if own_keys.is_none() && tree.node(target).has(flag::SHARED) {
             let name = format!("{}{}", self.prefix, target.index());
-            let tag = value.notes.as_mut().and_then(|notes| notes.tag.take());
+            let tag = value.trivia.as_mut().and_then(|trivia| trivia.tag.take());
             if !self.anchored.insert(target) {
                 return value.data = Data::Scalar(bare(&format!("*{name}")));
             }
             // An anchor is written where a tag is.
             let props = tag.map_or(format!("&{name}"), |tag| format!("&{name} {tag}"));
-            value.notes.get_or_insert_default().tag = Some(props);
+            value.trivia.get_or_insert_default().tag = Some(props);
             if value.is_null() {
                 value.data = Data::Scalar(Scalar::plain("null"));
             }

@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
         if !tree.node(block.entry.value).has(flag::NOTED) || !tree.starts_line(block.start) {
             return None;
         }
-        let lines = &tree.notes.get(&block.entry.value)?.above;
+        let lines = &tree.trivia.get(&block.entry.value)?.above;
         let is_prose = !lines.is_empty() && !lines.iter().any(|line| is_directive(line));
         is_prose.then(|| tree.start_of_directives(tree.line_start(block.start), floor))
     }

@@ -13,7 +13,7 @@ const COMMENT: [char; 2] = ['#', '/'];
 
 /// The look of the outermost flow collection around the place being written.
 #[derive(Clone, Copy, Default)]
-pub(super) struct FlowLook {
+pub(super) struct FlowStyle {
     pub is_json: bool,
     /// The whole document is JSON, so nothing that only YAML can spell may be written.
     is_strict: bool,
@@ -21,7 +21,7 @@ pub(super) struct FlowLook {
     is_tight: bool,
 }
 
-impl FlowLook {
+impl FlowStyle {
     pub fn of(tree: &Tree, collection: NodeId) -> Self {
         let is_json = tree.is_json(collection);
         let nodes = &tree.nodes[collection.index()..tree.node(collection).after(collection.index())];

@@ -35,7 +35,7 @@ fn nearest_example(tree: &Tree, near: NodeId, syntax: Syntax) -> Option<usize> {
         tree.column(node.start()).checked_sub(tree.column(parent.start()))
     };
     let mut seen = near.index()..near.index();
-    for holder in tree.lineage(near) {
+    for holder in tree.ancestors(near) {
         let node = tree.node(holder);
         let span = holder.index().max(near.index().saturating_sub(REACH))
             ..node.after(holder.index()).min(near.index() + REACH);

@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn comments_above(&mut self, id: NodeId, column: usize) {
-        for comment in self.tree.notes.get(&id).map_or(&[][..], |notes| &notes.above) {
+        for comment in self.tree.trivia.get(&id).map_or(&[][..], |trivia| &trivia.above) {
             self.out.spaces(column);
             self.out.push(comment);
             self.out.push(self.newline);

@@ -15,7 +15,7 @@ use super::read::SCAN_LIMIT;
 use super::scalar::{Chomp, Header};
 use super::text::Entry;
 use super::{NodeId, SourceId, Tree};
-use flow::FlowLook;
+use flow::FlowStyle;
 use indent::Indent;
 use output::Output;
 
@@ -104,10 +104,10 @@ struct Writer<'t, 'o> {
     /// The look of the place that is being written.
     newline: &'static str,
     indent: Option<Indent>,
-    flow: FlowLook,
+    flow: FlowStyle,
     /// The latest parsed node that was visited.
     near: NodeId,
-    /// So far, [`Self::swap_word`] has written every edit.
+    /// So far, [`Self::replace_plain_scalar`] has written every edit.
     keeps_layout: bool,
 }
 
@@ -122,7 +122,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             cursor,
             newline,
             indent: None,
-            flow: FlowLook::default(),
+            flow: FlowStyle::default(),
             near,
             keeps_layout: !parsed.has_tabs,
         }
@@ -176,7 +176,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         // Most edited nodes only lie on the way to an edit.
         if node.syntax.is_block_collection() && !node.has(flag::EDITED | flag::NOTED) {
             self.children(id);
-        } else if role == Role::Key || !self.swap_word(id) {
+        } else if role == Role::Key || !self.replace_plain_scalar(id) {
             self.any_node(id, role);
         }
     }
@@ -187,7 +187,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         self.keeps_layout &= node.syntax == Syntax::Stream && !node.has(flag::EDITED | flag::NOTED);
         let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);
         if is_outermost_flow {
-            self.flow = FlowLook::of(self.tree, id);
+            self.flow = FlowStyle::of(self.tree, id);
         }
         let is_string_edit = self.tree.edited_embedding(id).is_some();
         let is_emptied =
@@ -207,7 +207,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             self.new_comment(id, Side::After);
         }
         if is_outermost_flow {
-            self.flow = FlowLook::default();
+            self.flow = FlowStyle::default();
         }
     }
 
@@ -281,7 +281,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         if !node.has(flag::NOTED) {
             return;
         }
-        let comment = self.tree.notes.get(&id).and_then(|notes| notes.beside.as_deref());
+        let comment = self.tree.trivia.get(&id).and_then(|trivia| trivia.beside.as_deref());
         let (Some(comment), Some(place)) = (comment, self.tree.comment_place(id)) else { return };
         let is_before = node.syntax.is_block_scalar() || place.start < node.end();
         if is_before == (side == Side::Before) && place.start >= self.cursor {

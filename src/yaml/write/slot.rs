@@ -10,7 +10,7 @@ use crate::yaml::scalar::quote;
 impl<'t> Writer<'t, '_> {
     /// The short way for the commonest edit, `key: old` to `key: new`. Tells whether this is such.
     #[inline(never)]
-    pub(super) fn swap_word(&mut self, id: NodeId) -> bool {
+    pub(super) fn replace_plain_scalar(&mut self, id: NodeId) -> bool {
         let (tree, node) = (self.tree, self.tree.node(id));
         let Some(Edit::Scalar(scalar, style)) = tree.edit(id) else { return false };
         let is_simple = node.syntax == Syntax::Plain
@@ -141,7 +141,7 @@ impl<'t> Writer<'t, '_> {
             &before[before.trim_end_matches([' ', '\t']).len()..]
         });
         // With no `:`, a parsed comment is on the line of the key, and so already written.
-        let is_new = tree.notes.get(&id).is_some_and(|notes| notes.beside.is_some());
+        let is_new = tree.trivia.get(&id).is_some_and(|trivia| trivia.beside.is_some());
         let comment = tree.comment(id).filter(|_| is_new || tree.indicator_end(id).is_some());
         let dash_width = (parent.syntax == Syntax::BlockList).then(|| tree.dash_width(node.parent));
         let was_text = node.syntax.is_block_scalar() && matches!(content, Content::Scalar(..));

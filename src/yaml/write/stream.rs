@@ -107,7 +107,7 @@ impl Writer<'_, '_> {
             self.out.push("---");
             self.out.push(self.newline);
         }
-        if self.tree.node(root).syntax == Syntax::Fresh {
+        if self.tree.node(root).syntax == Syntax::Inserted {
             return self.root_content(root, &self.content(root));
         }
         // A document from another source keeps all but its line breaks.

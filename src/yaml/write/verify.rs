@@ -47,7 +47,7 @@ impl Tree {
         if a.has(flag::DIRTY | flag::EDITED | flag::PROPS)
             || b.has(flag::PROPS)
             || a.syntax != b.syntax
-            || a.syntax == Syntax::Fresh
+            || a.syntax == Syntax::Inserted
         {
             return false;
         }

@@ -8,7 +8,7 @@ use crate::functions::cluster_api::admission::{MAX_NAME, MAX_TEMPLATE};
 use crate::functions::cluster_api::json::read_as_written;
 use crate::functions::cluster_api::model::{Class, Source, Text};
 use crate::functions::variables::VariablePath;
-use crate::go::template::{StockTemplate, Template};
+use crate::go::template::{ClusterApiTemplate, Template};
 use crate::yaml::{Shape, Tree, Value};
 
 pub struct Addition {
@@ -55,7 +55,7 @@ pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'stat
 
 fn split_template(class: &Class, text: &str) -> std::result::Result<Option<Vec<Item>>, &'static str> {
     // One that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
-    let parses = StockTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
+    let parses = ClusterApiTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
     if parses { split(text, &|path| class.is_list(path)) } else { Ok(None) }
 }
 
@@ -118,7 +118,7 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
                 )));
             }
             Content::Template(body) => {
-                StockTemplate::parse(&body).map_err(|why| Diagnostic::new(why).prefixed("in an item, "))?;
+                ClusterApiTemplate::parse(&body).map_err(|why| Diagnostic::new(why).prefixed("in an item, "))?;
                 let is_list = !matches!(split_template(class, &body), Ok(None));
                 additions.push(Addition::from(guard, "template", &body, is_list));
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::additions::{Addition, item_source};
 use super::bounds::Bounds;
 use super::guard::{Guard, variable_of};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::functions::cluster_api::model::{Class, Operation, Source};
 use crate::functions::variables::VariablePath;
 use crate::yaml::{NodeId, Tree};
@@ -22,7 +22,7 @@ pub struct LastItem {
     /// How many items the patches cover.
     pub count: usize,
     pub max_items: Option<usize>,
-    site: Site,
+    site: ConfigLocation,
 }
 
 impl LastItem {

@@ -42,7 +42,7 @@ impl ExpandClusterClass {
     }
 
     fn expand(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
-        let class = Class::read(editor.package(), id)?;
+        let class = Class::read(editor.resources(), id)?;
         let clusters = if self.max_items.is_some() { clusters_of(editor, id) } else { Vec::new() };
         let mut bounds = Bounds { max_items: self.max_items, clusters: &clusters, unbounded: Vec::new() };
         let last_items = last_items(editor.tree(), &class)?;
@@ -81,9 +81,9 @@ impl ExpandClusterClass {
         for (schema, most) in bounds.unbounded.into_iter().zip(self.max_items.iter().cycle()) {
             editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&most.to_string()))?;
         }
-        let class = Class::read(editor.package(), id)?;
+        let class = Class::read(editor.resources(), id)?;
         for fault in admission::faults(&class) {
-            editor.warn(fault.prefixed("Cluster API will still refuse the class: ").about(editor.package(), id));
+            editor.warn(fault.prefixed("Cluster API will still refuse the class: ").about(editor.resources(), id));
         }
         Ok(())
     }
@@ -91,8 +91,8 @@ impl ExpandClusterClass {
 
 /// A Cluster that cannot be read is for `render` to refuse.
 fn clusters_of(editor: &Editor, class: ResourceId) -> Vec<Cluster> {
-    let (package, identity) = (editor.package(), editor.package().identity(class));
-    let clusters = find_all(package, "Cluster").into_iter().filter_map(|id| Cluster::read(package, id).ok());
+    let (resources, identity) = (editor.resources(), editor.resources().identity(class));
+    let clusters = find_all(resources, "Cluster").into_iter().filter_map(|id| Cluster::read(resources, id).ok());
     let is_near = |namespace: &str| namespace.is_empty() || ["", namespace].contains(&identity.namespace.as_str());
     clusters.filter(|cluster| cluster.class.text == identity.name && is_near(&cluster.class_namespace)).collect()
 }
@@ -175,12 +175,12 @@ fn write(editor: &mut Editor, class: &Class, layouts: Vec<Layout>) -> Result<()>
 
 impl Function for ExpandClusterClass {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        let classes = find_all(editor.package(), "ClusterClass");
+        let classes = find_all(editor.resources(), "ClusterClass");
         if classes.is_empty() {
             return Err(Diagnostic::new("no ClusterClass is among the resources").hint("name the file that holds it"));
         }
         classes
             .into_iter()
-            .try_for_each(|id| self.expand(editor, id).map_err(|error| error.about(editor.package(), id)))
+            .try_for_each(|id| self.expand(editor, id).map_err(|error| error.about(editor.resources(), id)))
     }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::cluster_api::admission::{MAX_CONDITION, MAX_NAME, MAX_OPERATIONS};
 use crate::functions::cluster_api::model::{Operation, Patch};
-use crate::go::template::StockTemplate;
+use crate::go::template::ClusterApiTemplate;
 use crate::yaml::{Item, Step, Style, Tree, Value};
 
 enum Slot<'p> {
@@ -155,7 +155,8 @@ impl<'p> Layout<'p> {
                 Diagnostic::new(message).hint("shorten the patch's `enabledIf`, or the conditions around the item")
             );
         }
-        StockTemplate::parse(&condition).map_err(|why| Diagnostic::new(why).prefixed("in an item's `enabledIf`, "))?;
+        ClusterApiTemplate::parse(&condition)
+            .map_err(|why| Diagnostic::new(why).prefixed("in an item's `enabledIf`, "))?;
         Ok(Some(condition))
     }
 

@@ -43,8 +43,8 @@ fn target(
 ) -> Result<Target> {
     let keys = operation.tokens.split_last().map_or(&[][..], |(_, keys)| keys);
     let mut target = Target::Unseen;
-    if let Ok(id) = find_template(editor.package(), reference, &editor.package().identity(class.id).namespace) {
-        target = in_value(&editor.tree().bare_value(editor.package().root(id))?, keys);
+    if let Ok(id) = find_template(editor.resources(), reference, &editor.resources().identity(class.id).namespace) {
+        target = in_value(&editor.tree().bare_value(editor.resources().root(id))?, keys);
         // The list may be a default of the CRD. A template that the CRD refuses is for `render` to report.
         if target == Target::Missing
             && let Ok(Some(spec)) = crds.stored_spec(editor, id)

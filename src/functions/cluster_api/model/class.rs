@@ -2,13 +2,13 @@
 
 use super::part::check_unique;
 use super::{Metadata, Part, Patch, Text, WorkerKind};
-use crate::diagnostic::{Result, Site};
-use crate::krm::{Package, ResourceId};
+use crate::diagnostic::{ConfigLocation, Result};
+use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
 #[derive(Clone, Debug)]
 pub struct Reference {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub api_version: String,
     pub kind: String,
     pub name: String,
@@ -27,7 +27,7 @@ pub struct Declaration {
     pub required: Option<bool>,
     /// The `openAPIV3Schema`.
     pub schema: Value,
-    pub schema_site: Site,
+    pub schema_site: ConfigLocation,
 }
 
 pub struct Class {
@@ -43,12 +43,12 @@ pub struct Class {
     pub variables: Vec<Declaration>,
     pub patches: Vec<Patch>,
     /// Of the list, if it is there.
-    pub patches_site: Option<Site>,
+    pub patches_site: Option<ConfigLocation>,
 }
 
 impl Class {
-    pub fn read(package: &Package, id: ResourceId) -> Result<Self> {
-        let spec = Part::of_resource(package, id)?.require("spec")?;
+    pub fn read(resources: &Resources, id: ResourceId) -> Result<Self> {
+        let spec = Part::of_resource(resources, id)?.require("spec")?;
         let plane = spec.require("controlPlane")?;
         let mut workers = Vec::new();
         for kind in WorkerKind::ALL {

@@ -1,22 +1,22 @@
 //! Reads a field by the types of Cluster API's CRDs, which take no number for a string.
 
-use crate::diagnostic::{Diagnostic, Result, Site, did_you_mean};
-use crate::krm::{Package, ResourceId, Role};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean};
+use crate::krm::{ResourceId, Resources, Role};
 use crate::yaml::{self, Shape, Tree, Value};
 
 const GROUP: &str = "cluster.x-k8s.io";
 
 /// Not a kustomization's patch, which is only a part of one, nor what is encrypted.
-pub fn whole_resources(package: &Package, kind: &str) -> Vec<ResourceId> {
-    let mut ids = package.of_kind(kind);
-    ids.retain(|&id| package.resource(id).role() == Role::Ordinary);
+pub fn whole_resources(resources: &Resources, kind: &str) -> Vec<ResourceId> {
+    let mut ids = resources.of_kind(kind);
+    ids.retain(|&id| resources.resource(id).role() == Role::Ordinary);
     ids
 }
 
 /// The resources of one of Cluster API's own kinds. Other groups have a `Cluster` too.
-pub fn find_all(package: &Package, kind: &str) -> Vec<ResourceId> {
-    let mut ids = whole_resources(package, kind);
-    ids.retain(|&id| package.identity(id).group() == GROUP);
+pub fn find_all(resources: &Resources, kind: &str) -> Vec<ResourceId> {
+    let mut ids = whole_resources(resources, kind);
+    ids.retain(|&id| resources.identity(id).group() == GROUP);
     ids
 }
 
@@ -24,27 +24,27 @@ pub fn find_all(package: &Package, kind: &str) -> Vec<ResourceId> {
 #[derive(Clone, Debug)]
 pub struct Text {
     pub text: String,
-    pub site: Site,
+    pub site: ConfigLocation,
 }
 
 #[derive(Clone)]
 pub struct Part<'t> {
     pub tree: &'t Tree,
-    pub site: Site,
+    pub site: ConfigLocation,
     /// The resource is v1beta1, not v1beta2.
     pub is_old: bool,
 }
 
 impl<'t> Part<'t> {
-    pub fn of_template(package: &'t Package, id: ResourceId) -> Self {
-        let identity = package.identity(id);
-        let site = Site::new(&format!("{} {}", identity.kind, identity.name), package.root(id));
-        Self { tree: &package.tree, site, is_old: identity.version() == "v1beta1" }
+    pub fn of_template(resources: &'t Resources, id: ResourceId) -> Self {
+        let identity = resources.identity(id);
+        let site = ConfigLocation::new(&format!("{} {}", identity.kind, identity.name), resources.root(id));
+        Self { tree: &resources.tree, site, is_old: identity.version() == "v1beta1" }
     }
 
     /// Of a Cluster or a ClusterClass.
-    pub fn of_resource(package: &'t Package, id: ResourceId) -> Result<Self> {
-        let (identity, part) = (package.identity(id), Self::of_template(package, id));
+    pub fn of_resource(resources: &'t Resources, id: ResourceId) -> Result<Self> {
+        let (identity, part) = (resources.identity(id), Self::of_template(resources, id));
         if !["v1beta1", "v1beta2"].contains(&identity.version()) {
             let message = format!("{} is not a version of Cluster API that Inlay reads", identity.api_version);
             return Err(part.site.error(message).hint("write v1beta1 or v1beta2"));
@@ -60,7 +60,7 @@ impl<'t> Part<'t> {
         self.site.error(format!("expected {what}, but found {}", self.tree.describe(self.site.node)))
     }
 
-    fn insist_on(&self, shape: Shape) -> Result<()> {
+    fn ensure(&self, shape: Shape) -> Result<()> {
         if self.tree.shape(self.site.node) == shape { Ok(()) } else { Err(self.expected(shape.describe())) }
     }
 
@@ -70,7 +70,7 @@ impl<'t> Part<'t> {
 
     /// The API server drops a null, so that is none too.
     pub fn get(&self, key: &str) -> Result<Option<Self>> {
-        self.insist_on(Shape::Map)?;
+        self.ensure(Shape::Map)?;
         let node = self.tree.get_unique(self.site.node, key).map_err(|error| self.fault(error))?;
         Ok(node.filter(|&node| !self.tree.is_null(node)).map(|node| self.child(key, node)))
     }
@@ -94,7 +94,7 @@ impl<'t> Part<'t> {
     }
 
     pub fn items(&self) -> Result<Vec<Self>> {
-        self.insist_on(Shape::List)?;
+        self.ensure(Shape::List)?;
         self.tree.spend(self.tree.len(self.site.node) * size_of::<Self>()).map_err(|error| self.fault(error))?;
         let items = self.tree.items(self.site.node).enumerate();
         Ok(items.map(|(index, node)| self.child(format_args!("[{index}]"), node)).collect())
@@ -106,7 +106,7 @@ impl<'t> Part<'t> {
     }
 
     pub fn entries(&self) -> Result<Vec<(String, Self)>> {
-        self.insist_on(Shape::Map)?;
+        self.ensure(Shape::Map)?;
         let entry = |(key, node)| {
             let key = self.tree.text(key).ok_or_else(|| self.fault(yaml::Error::CollectionAsKey))?;
             Ok((key.to_string(), self.child(&key, node)))

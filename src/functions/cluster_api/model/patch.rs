@@ -1,11 +1,11 @@
 //! The patches of a ClusterClass, read as they are, whether or not Cluster API would admit them.
 
 use super::{Part, Text, WorkerKind};
-use crate::diagnostic::{Result, Site};
+use crate::diagnostic::{ConfigLocation, Result};
 use crate::yaml::Value;
 
 pub struct Patch {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub name: Text,
     pub description: Option<Text>,
     pub enabled_if: Option<Text>,
@@ -18,13 +18,13 @@ pub struct External {
 }
 
 pub struct Definition {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub selector: Selector,
     pub operations: Vec<Operation>,
 }
 
 pub struct Selector {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub api_version: String,
     pub kind: String,
     pub infrastructure: bool,
@@ -33,7 +33,7 @@ pub struct Selector {
 }
 
 pub struct Operation {
-    pub site: Site,
+    pub site: ConfigLocation,
     pub op: Text,
     pub path: Text,
     /// The path's keys and positions.
@@ -43,7 +43,7 @@ pub struct Operation {
 }
 
 pub enum Source {
-    Literal(Value, Site),
+    Literal(Value, ConfigLocation),
     Variable(Text),
     Template(Text),
 }

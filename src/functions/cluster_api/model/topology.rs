@@ -2,8 +2,8 @@
 
 use super::part::check_unique;
 use super::{Metadata, Part, Text, WorkerKind};
-use crate::diagnostic::{Result, Site};
-use crate::krm::{Package, ResourceId};
+use crate::diagnostic::{ConfigLocation, Result};
+use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
 /// A worker's name becomes a label's value.
@@ -34,7 +34,7 @@ pub struct Worker {
 pub struct Cluster {
     pub id: ResourceId,
     /// Of `spec.topology`.
-    pub site: Site,
+    pub site: ConfigLocation,
     pub name: String,
     pub metadata: Metadata,
     pub class: Text,
@@ -52,14 +52,14 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn has_topology(package: &Package, id: ResourceId) -> bool {
-        let tree = &package.tree;
-        let topology = tree.get(package.root(id), "spec").and_then(|spec| tree.get(spec, "topology"));
+    pub fn has_topology(resources: &Resources, id: ResourceId) -> bool {
+        let tree = &resources.tree;
+        let topology = tree.get(resources.root(id), "spec").and_then(|spec| tree.get(spec, "topology"));
         topology.is_some_and(|topology| !tree.is_null(topology))
     }
 
-    pub fn read(package: &Package, id: ResourceId) -> Result<Self> {
-        let root = Part::of_resource(package, id)?;
+    pub fn read(resources: &Resources, id: ResourceId) -> Result<Self> {
+        let root = Part::of_resource(resources, id)?;
         let spec = root.require("spec")?;
         let topology = spec.require("topology")?;
         let class = topology.require_either("class", "classRef")?;
@@ -80,7 +80,8 @@ impl Cluster {
             name: root.require("metadata")?.name("name")?.text,
             metadata: Metadata::read(Some(&root))?,
             class,
-            class_namespace: class_namespace.map_or_else(|| package.identity(id).namespace.to_string(), |own| own.text),
+            class_namespace: class_namespace
+                .map_or_else(|| resources.identity(id).namespace.to_string(), |own| own.text),
             version: read_version(&topology)?,
             service_domain: spec.text_at(&["clusterNetwork", "serviceDomain"])?.map(|domain| domain.text),
             services: blocks("services")?,

@@ -18,7 +18,7 @@ pub fn apply(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut 
     let Operation { site, op, path, .. } = edit.operation;
     editor.resume(&Rc::new(Cause::patch(site.clone())));
     run(editor, copy, edit, warnings).map_err(|error| {
-        error.prefixed(&format!("cannot {} {}: ", op.text, path.text)).caused_by(site).about(editor.package(), copy)
+        error.prefixed(&format!("cannot {} {}: ", op.text, path.text)).caused_by(site).about(editor.resources(), copy)
     })
 }
 

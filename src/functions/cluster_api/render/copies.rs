@@ -39,20 +39,20 @@ impl<'s> Copies<'s> {
     pub fn new(editor: &mut Editor, subject: &'s Subject, joins_items: bool) -> Result<Self> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
         editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
-        let package = editor.package();
-        let file = |id| package.resource(id).file.as_deref();
+        let resources = editor.resources();
+        let file = |id| resources.resource(id).file.as_deref();
         // Only the text of a ResourceList has no name.
-        let source = package.tree.position(package.root(subject.cluster.id)).map(|(source, _)| source);
-        let is_orchestrated = source.is_some_and(|source| package.sources.name(source).is_none());
+        let source = resources.tree.position(resources.root(subject.cluster.id)).map(|(source, _)| source);
+        let is_orchestrated = source.is_some_and(|source| resources.sources.name(source).is_none());
         let folder = file(subject.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
             let parent = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
             FileRef { path: format!("{parent}rendered/{}/", subject.cluster.name).into(), index: 0, ..file.clone() }
         });
         let is_stale = |&id: &ResourceId| {
             let is_within = |(file, folder): (&FileRef, &FileRef)| file.path.starts_with(folder.path.as_str());
-            file(id).zip(folder.as_ref()).is_some_and(is_within) && is_copy(package, id)
+            file(id).zip(folder.as_ref()).is_some_and(is_within) && is_copy(resources, id)
         };
-        for id in package.ids().filter(is_stale).collect::<Vec<_>>() {
+        for id in resources.ids().filter(is_stale).collect::<Vec<_>>() {
             editor.delete(id)?;
         }
         Ok(Self {
@@ -70,7 +70,7 @@ impl<'s> Copies<'s> {
         if let Some(&known) = self.templates.get(&reference.site.node) {
             return Ok(known);
         }
-        let id = find_template(editor.package(), reference, &self.subject.home)?;
+        let id = find_template(editor.resources(), reference, &self.subject.home)?;
         self.templates.insert(reference.site.node, id);
         Ok(id)
     }

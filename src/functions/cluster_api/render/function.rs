@@ -11,7 +11,7 @@ use super::operands::{Inputs, Operands};
 use super::subject::Subject;
 use super::uses::groups;
 use super::variables::{Declared, Values};
-use crate::diagnostic::{Result, Site};
+use crate::diagnostic::{ConfigLocation, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::admission;
 use crate::functions::cluster_api::expand::{LastItems, last_items};
@@ -33,11 +33,11 @@ pub struct RenderClusterConfig {
 pub struct RenderCluster {
     cluster: Option<String>,
     /// Each variable's name, and where its value stands.
-    values: Vec<(String, Site)>,
+    values: Vec<(String, ConfigLocation)>,
 }
 
 impl RenderCluster {
-    pub fn new(cluster: Option<String>, values: Vec<(String, Site)>) -> Self {
+    pub fn new(cluster: Option<String>, values: Vec<(String, ConfigLocation)>) -> Self {
         Self { cluster, values }
     }
 
@@ -56,12 +56,12 @@ impl RenderCluster {
     }
 
     fn make_copies(&self, editor: &mut Editor, joins_items: bool) -> Result<Vec<(String, SourceId)>> {
-        let subject = Subject::find(editor.package(), self.cluster.as_deref())?;
+        let subject = Subject::find(editor.resources(), self.cluster.as_deref())?;
         let Subject { cluster, class, place, .. } = &subject;
         let mut faults = admission::faults(class);
         if let Some(last) = faults.pop() {
-            faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.package(), class.id)));
-            return Err(last.about(editor.package(), class.id));
+            faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.resources(), class.id)));
+            return Err(last.about(editor.resources(), class.id));
         }
         let declared = Declared::read(class)?;
         let values = self.values(editor.tree(), &subject, &declared)?;
@@ -70,7 +70,7 @@ impl RenderCluster {
 
         let mut copies = Copies::new(editor, &subject, joins_items)?;
         let plane = copies.template(editor, &class.control_plane)?;
-        let plane = Part::of_template(editor.package(), plane).at(&["spec", "template"])?;
+        let plane = Part::of_template(editor.resources(), plane).at(&["spec", "template"])?;
         let groups = groups(class, cluster, place, Metadata::read(plane.as_ref())?)?;
         let (mut operands, mut warned, mut rendered) =
             (Operands::new(class, &last_items), FxHashSet::default(), Vec::new());

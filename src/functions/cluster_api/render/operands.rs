@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 
 use super::builtins::Builtins;
 use super::variables::Values;
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::functions::cluster_api::admission::parse_template;
 use crate::functions::cluster_api::expand::LastItems;
 use crate::functions::cluster_api::json::{as_json, read_rendered};
 use crate::functions::cluster_api::model::{Class, Operation, Patch, Reference, Source, Text};
 use crate::functions::cluster_api::roles::Role;
 use crate::functions::variables::{VariablePath, Variables};
-use crate::go::template::{Placeholder, Remark, Scope, StockTemplate};
+use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Scope};
 use crate::yaml::{NodeId, Value};
 
 /// An operation that is to run on one copy.
@@ -39,7 +39,7 @@ impl<'b> Inputs<'b> {
 pub struct Operands<'c> {
     class: &'c Class,
     last_items: &'c LastItems,
-    templates: rustc_hash::FxHashMap<NodeId, StockTemplate>,
+    templates: rustc_hash::FxHashMap<NodeId, ClusterApiTemplate>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -126,7 +126,7 @@ impl<'c> Operands<'c> {
     }
 }
 
-fn stands_in(live: &Placeholder, site: &Site) -> Diagnostic {
+fn stands_in(live: &Placeholder, site: &ConfigLocation) -> Diagnostic {
     site.error(format!("only a live cluster knows `{}`, so a placeholder stands for it", live.path))
         .hint(format!("what is made from {:?} will differ there", live.text))
 }

@@ -4,7 +4,7 @@ use super::builtins::Place;
 use crate::diagnostic::{Diagnostic, Result, did_you_mean, listing};
 use crate::functions::cluster_api::model::{Class, Cluster, find_all};
 use crate::functions::cluster_api::roles::{in_namespace, only_one};
-use crate::krm::{Package, ResourceId};
+use crate::krm::{ResourceId, Resources};
 
 pub struct Subject {
     pub cluster: Cluster,
@@ -16,21 +16,22 @@ pub struct Subject {
 
 impl Subject {
     /// `wanted` is a name, or `namespace/name`.
-    pub fn find(package: &Package, wanted: Option<&str>) -> Result<Self> {
-        let id = find_cluster(package, wanted)?;
-        let cluster = Cluster::read(package, id).map_err(|error| error.about(package, id))?;
-        let classes = find_all(package, "ClusterClass");
-        let named = classes.iter().copied().filter(|&id| package.identity(id).name == cluster.class.text).collect();
+    pub fn find(resources: &Resources, wanted: Option<&str>) -> Result<Self> {
+        let id = find_cluster(resources, wanted)?;
+        let cluster = Cluster::read(resources, id).map_err(|error| error.about(resources, id))?;
+        let classes = find_all(resources, "ClusterClass");
+        let named = classes.iter().copied().filter(|&id| resources.identity(id).name == cluster.class.text).collect();
         let wanted = match cluster.class_namespace.as_str() {
             "" => format!("the ClusterClass {}", cluster.class.text),
             namespace => format!("the ClusterClass {namespace}/{}", cluster.class.text),
         };
-        let class_id = only_one(package, &in_namespace(package, named, &cluster.class_namespace), &wanted, &classes)
-            .map_err(|error| error.caused_by(&cluster.class.site))?;
-        let class = Class::read(package, class_id).map_err(|error| error.about(package, class_id))?;
+        let class_id =
+            only_one(resources, &in_namespace(resources, named, &cluster.class_namespace), &wanted, &classes)
+                .map_err(|error| error.caused_by(&cluster.class.site))?;
+        let class = Class::read(resources, class_id).map_err(|error| error.about(resources, class_id))?;
 
         let first = |names: &[&str]| names.iter().find(|name| !name.is_empty()).map_or("", |name| name).to_owned();
-        let (own, of_class) = (&package.identity(id).namespace, &package.identity(class_id).namespace);
+        let (own, of_class) = (&resources.identity(id).namespace, &resources.identity(class_id).namespace);
         let home = first(&[&cluster.class_namespace, of_class]);
         let beside_class = if cluster.class_namespace.is_empty() { of_class.as_str() } else { "" };
         let place =
@@ -39,16 +40,16 @@ impl Subject {
     }
 }
 
-fn find_cluster(package: &Package, wanted: Option<&str>) -> Result<ResourceId> {
-    let mut all = find_all(package, "Cluster");
-    all.retain(|&id| Cluster::has_topology(package, id));
-    let in_full = |id: &ResourceId| format!("{}/{}", package.identity(*id).namespace, package.identity(*id).name);
+fn find_cluster(resources: &Resources, wanted: Option<&str>) -> Result<ResourceId> {
+    let mut all = find_all(resources, "Cluster");
+    all.retain(|&id| Cluster::has_topology(resources, id));
+    let in_full = |id: &ResourceId| format!("{}/{}", resources.identity(*id).namespace, resources.identity(*id).name);
     let is_wanted =
-        |id: &ResourceId| wanted.is_none_or(|name| package.identity(*id).name == name || in_full(id) == name);
+        |id: &ResourceId| wanted.is_none_or(|name| resources.identity(*id).name == name || in_full(id) == name);
     match (&all.iter().copied().filter(is_wanted).collect::<Vec<_>>()[..], wanted) {
         ([id], _) => Ok(*id),
         ([], Some(name)) if !all.is_empty() => {
-            let names: Vec<&str> = all.iter().map(|&id| package.identity(id).name.as_str()).collect();
+            let names: Vec<&str> = all.iter().map(|&id| resources.identity(id).name.as_str()).collect();
             Err(Diagnostic::new(format!("there is no Cluster {name:?}")).hint(did_you_mean(name, &names, "Clusters")))
         }
         ([], _) => Err(Diagnostic::new("no Cluster with a `spec.topology` is among the resources")

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::declarations::read_schema;
-use crate::diagnostic::{Result, Site, did_you_mean};
+use crate::diagnostic::{ConfigLocation, Result, did_you_mean};
 use crate::functions::cluster_api::model::{Class, Declaration, Setting};
 use crate::schema::validation::{Growth, Schema};
 use crate::yaml::Value;
@@ -48,7 +48,7 @@ impl<'c> Declared<'c> {
     }
 
     /// With the defaults of those that are not given. `site` is where they belong.
-    pub fn complete(&self, mut values: Values, site: &Site) -> Result<Values> {
+    pub fn complete(&self, mut values: Values, site: &ConfigLocation) -> Result<Values> {
         let mut growth = Growth::default();
         for (&name, (declaration, schema)) in &self.schemas {
             if values.contains_key(name) {

@@ -33,10 +33,10 @@ impl Operation {
     }
 
     /// Call it once a patch has been through all its resources.
-    pub fn tell_of_slips(patch: &[Self], editor: &mut Editor) {
+    pub fn report_typos(patch: &[Self], editor: &mut Editor) {
         for slip in patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.slips.take())
         {
-            slip.tell(editor, patch.iter().flat_map(Self::queries));
+            slip.print_stderr(editor, patch.iter().flat_map(Self::queries));
         }
     }
 
@@ -185,10 +185,10 @@ impl Operation {
             let is_same = self.path.segments() == from.segments();
             return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
         }
-        let (mut value, veil) = editor.copy(source)?;
+        let (mut value, sensitivity) = editor.copy(source)?;
         // The operation explains this change, not the line that it copies.
         value.origin = Origin::UNKNOWN;
-        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(veil)));
+        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(sensitivity)));
         if let Some(key) = self.new_key(from).filter(|_| moves)
             && editor.rename(source, key)?
         {
@@ -265,7 +265,7 @@ fn test(editor: &mut Editor, field: &Field, expected: &Value) -> Result<()> {
         return Ok(());
     }
     let show = |value: &Value| match value.text().filter(|text| !value.is_null() && text.len() <= 200) {
-        Some(text) => format!("{} ({})", editor.veil(field).quote(text), value.describe()),
+        Some(text) => format!("{} ({})", editor.sensitivity(field).quote(text), value.describe()),
         None => value.describe().into(),
     };
     let (found, expected) = (show(&found), show(expected));

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::diagnostic::{Result, Site, did_you_mean, nearest};
-use crate::edit::{Cause, Query, Slip};
+use crate::diagnostic::{ConfigLocation, Result, did_you_mean, nearest};
+use crate::edit::{Cause, Query, TypoCheck};
 use crate::functions::patches::value::read_value;
 use crate::functions::variables::{VariablePath, Variables};
 use crate::go::template::Template;
@@ -41,7 +41,7 @@ pub struct Operation {
     pub(super) is_optional: bool,
     pub(super) if_absent: bool,
     /// Of an optional operation's `path`, and of its `from`.
-    pub(super) slips: RefCell<[Slip; 2]>,
+    pub(super) slips: RefCell<[TypoCheck; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -52,7 +52,7 @@ struct ValueFrom {
 }
 
 impl Operation {
-    pub fn read(tree: &Tree, site: Site, patch: &Cause, variables: &Variables) -> Result<Self> {
+    pub fn read(tree: &Tree, site: ConfigLocation, patch: &Cause, variables: &Variables) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
             return Err(
                 site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
@@ -81,7 +81,7 @@ impl Operation {
 
 struct Members<'m> {
     tree: &'m Tree,
-    site: &'m Site,
+    site: &'m ConfigLocation,
 }
 
 impl Members<'_> {
@@ -101,7 +101,7 @@ impl Members<'_> {
         self.tree.get_unique(self.site.node, name).map_err(|error| self.site.error(error.to_string()))
     }
 
-    fn get(&self, name: &str) -> Result<Option<Site>> {
+    fn get(&self, name: &str) -> Result<Option<ConfigLocation>> {
         Ok(self.node(name)?.map(|node| self.site.part(name, node)))
     }
 

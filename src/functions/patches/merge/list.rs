@@ -149,7 +149,7 @@ impl Merge<'_> {
         if merging.if_absent {
             plan.keep_old_order();
         } else {
-            self.tell_of_kept(editor, field, &old, &plan);
+            self.report_kept(editor, field, &old, &plan);
         }
         if self.order.is_none() && plan.moves_nothing() {
             return Ok(());
@@ -273,7 +273,7 @@ impl Merge<'_> {
     }
 
     /// kustomize would have replaced this list, so someone who comes from it may not expect these.
-    fn tell_of_kept(self, editor: &mut Editor, field: &Field, old: &Entries, plan: &Plan) {
+    fn report_kept(self, editor: &mut Editor, field: &Field, old: &Entries, plan: &Plan) {
         if self.entries.is_empty() || editor.schemas().merges_everywhere(self.schema) {
             return;
         }
@@ -281,11 +281,11 @@ impl Merge<'_> {
         let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&Slot::Old(index)));
         let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
         if !kept.is_empty() {
-            let names = editor.veil(field).list(&kept, "other");
+            let names = editor.sensitivity(field).list(&kept, "other");
             let info = Diagnostic::new(format!(
                 "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
             ));
-            editor.inform(info.about(editor.package(), field.resource).in_field(field.path.to_string()));
+            editor.inform(info.about(editor.resources(), field.resource).in_field(field.path.to_string()));
         }
     }
 }

@@ -9,23 +9,26 @@ pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> 
     let selector =
         Selector::like(&Identity { kind: wanted.kind.clone(), name: wanted.name.clone(), ..Identity::default() });
     let mut found = editor.select(&Selector::like(&Identity { api_version: Default::default(), ..wanted.clone() }))?;
-    if editor.package().is_cluster_scoped(wanted) {
+    if editor.resources().is_cluster_scoped(wanted) {
         found = editor.select(&selector)?;
     }
-    let package = editor.package();
+    let resources = editor.resources();
     let is_wanted = |known: &Identity| {
-        let is_near = package.namespace_of(known) == package.namespace_of(wanted) || package.is_cluster_scoped(known);
+        let is_near =
+            resources.namespace_of(known) == resources.namespace_of(wanted) || resources.is_cluster_scoped(known);
         (&known.kind, &known.name) == (&wanted.kind, &wanted.name)
             && (wanted.api_version.is_empty() || known.api_version == wanted.api_version)
             && is_near
     };
-    found.retain(|&id| package.resource(id).earlier.iter().chain([package.identity(id)]).any(|known| is_wanted(known)));
-    let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| package.identity(id).to_string()));
+    found.retain(|&id| {
+        resources.resource(id).earlier.iter().chain([resources.identity(id)]).any(|known| is_wanted(known))
+    });
+    let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| resources.identity(id).to_string()));
     if let [only] = found[..] {
         return Ok(only);
     }
-    match (&found[..], package.select(&selector)) {
-        ([], alike) if alike.is_empty() => Err(selector.explain_miss(package, "the patch's own name")),
+    match (&found[..], resources.select(&selector)) {
+        ([], alike) if alike.is_empty() => Err(selector.explain_miss(resources, "the patch's own name")),
         ([], alike) => {
             let hint =
                 format!("there is {}; give the patch the same apiVersion and namespace, or a target", names(&alike));

@@ -6,7 +6,7 @@ use super::{Merging, Options};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::patches::value::read_value;
-use crate::krm::{Identity, LOCAL_CONFIG, Origin, Package, ResourceId};
+use crate::krm::{Disposition, Identity, LOCAL_CONFIG, ResourceId, Resources};
 use crate::yaml::{NodeId, Shape, Value};
 
 pub struct MergePatch {
@@ -17,8 +17,8 @@ pub struct MergePatch {
 }
 
 impl MergePatch {
-    pub fn read(package: &Package, root: NodeId, options: Options) -> Result<Self> {
-        let mut body = read_value(&package.tree, root)?;
+    pub fn read(resources: &Resources, root: NodeId, options: Options) -> Result<Self> {
+        let mut body = read_value(&resources.tree, root)?;
         if body.shape() != Shape::Map {
             return Err(Diagnostic::new(format!("a document of the patch is {}, not a mapping", body.describe()))
                 .hint("a JSON patch is one list, in one document"));
@@ -42,7 +42,7 @@ impl MergePatch {
                 metadata.remove("name");
             }
             // These say that the patch's own file is not deployed, and where that file is.
-            if package.id_of(root).is_some_and(|id| package.resource(id).origin != Origin::Support)
+            if resources.id_of(root).is_some_and(|id| resources.resource(id).disposition != Disposition::Support)
                 && let Some(annotations) = metadata.get_mut("annotations")
             {
                 annotations.remove(LOCAL_CONFIG);
@@ -50,7 +50,7 @@ impl MergePatch {
             }
             remove_if_empty(&mut body, "metadata");
         }
-        Ok(Self { body, identity: Identity::read(&package.tree, root), options })
+        Ok(Self { body, identity: Identity::read(&resources.tree, root), options })
     }
 
     /// The resource that the patch is for when it has no target.
@@ -76,11 +76,11 @@ impl MergePatch {
         if (own.namespace.is_empty() && !is_idle) || Directive::of(&self.body) == Directive::Delete {
             return Ok(());
         }
-        let (package, resource) = (editor.package(), editor.package().resource(root.resource));
+        let (resources, resource) = (editor.resources(), editor.resources().resource(root.resource));
         let known = || resource.earlier.iter().chain([&resource.identity]);
         let is_moved = !own.namespace.is_empty()
-            && !package.is_cluster_scoped(&resource.identity)
-            && known().all(|known| package.namespace_of(known) != own.namespace.as_str());
+            && !resources.is_cluster_scoped(&resource.identity)
+            && known().all(|known| resources.namespace_of(known) != own.namespace.as_str());
         if is_moved && (own.name.is_empty() || is_idle) {
             let message =
                 format!("a merge patch never sets the namespace, so {:?} would not be written", own.namespace);
@@ -110,9 +110,9 @@ impl MergePatch {
         if !(could_lose_identity(&self.body) || self.body.get("metadata").is_some_and(could_lose_identity)) {
             return merge_value(editor, merging, root, &self.body);
         }
-        let before = editor.package().identity(root.resource).clone();
+        let before = editor.resources().identity(root.resource).clone();
         merge_value(editor, merging, root, &self.with_identity(&before))?;
-        let after = editor.package().identity(root.resource);
+        let after = editor.resources().identity(root.resource);
         if after.namespace != before.namespace
             || (after.name != before.name && (after.name.is_empty() || !self.options.allow_name_change))
         {

@@ -58,12 +58,12 @@ fn by_name(list: &Value) -> FxHashMap<&str, Vec<&Value>> {
 /// An entry that names an old one and lacks some of its keys was written to be merged into it.
 fn ensure_no_partial_entry(editor: &Editor, field: &Field, old: &Value, new: &Value) -> Result<()> {
     let Some((name, lacking)) = partial_entry(old, new) else { return Ok(()) };
-    let veil = editor.veil(field);
+    let sensitivity = editor.sensitivity(field);
     let message = format!(
         "the list {} has no merge key, so the patch's list would replace it, and the entry {} would lose {}",
         field.path,
-        veil.quote(name),
-        veil.quote(lacking)
+        sensitivity.quote(name),
+        sensitivity.quote(lacking)
     );
     Err(Diagnostic::new(message).hint(how_to_merge_or_replace(editor, field, new)))
 }
@@ -110,7 +110,7 @@ fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> 
     let (path, hint) = (&field.path, how_to_merge_or_replace(editor, field, new));
     let told = |why| Diagnostic::new(format!("{why}, so the patch's list replaces it, and {lost} lost")).hint(hint);
     // A kustomization's types say nothing of how its lists are meant to merge.
-    if editor.kind(field)?.is_some() && !editor.package().resource(field.resource).is_kustomizes_own() {
+    if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomizes_own() {
         editor.note_at(told(format!("the list {path} has no merge key")), field);
     } else {
         editor.warn_at(told(format!("no schema describes the list {path}")), field);
@@ -158,7 +158,7 @@ fn how_to_merge(editor: &Editor, field: &Field, patch: &Value) -> String {
         Some(("metadata", _)) => "metadata.name",
         other => other.map_or("name", |(key, _)| key),
     };
-    let kind = &editor.package().identity(field.resource).kind;
+    let kind = &editor.resources().identity(field.resource).kind;
     let field = Path(field.path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect()).to_string();
     let field = if field.contains('[') { format!("{field:?}") } else { field };
     format!("to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{field}: {{mergeKeys: [{key}]}}}}}}]")

@@ -25,7 +25,7 @@ pub(super) fn set_all(
     for (pattern, text) in old_texts {
         evidence.note(pattern, text);
     }
-    let mut kptfiles = KptfileValues { packages: Packages::find(editor.package()), values: FxHashMap::default() };
+    let mut kptfiles = KptfileValues { packages: Packages::find(editor.resources()), values: FxHashMap::default() };
     for marked in fields {
         let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
         // What a config or a Kptfile gives is likely what the field holds now, and so is tried first.
@@ -44,9 +44,9 @@ pub(super) fn set_all(
             Some((splits, Basis::GivenValues)) => (splits, "the given values"),
             Some((_, Basis::Guess)) | None => return Err(editor.locate(refusal(pattern, values), &marked.field)),
         };
-        let veil = editor.veil(&marked.field);
+        let sensitivity = editor.sensitivity(&marked.field);
         let read = pattern.setters().enumerate().filter(|(_, name)| is_missing(name));
-        let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", veil.quote(splits.value(at)))).collect();
+        let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", sensitivity.quote(splits.value(at)))).collect();
         let message =
             format!("the field's text splits in several ways; read {}, which agrees with {why}", read.join(", "));
         editor.inform(editor.locate(Diagnostic::new(message), &marked.field));
@@ -76,9 +76,9 @@ struct KptfileValues {
 impl KptfileValues {
     /// The outermost package that gives the setter wins, as it renders last.
     fn value(&mut self, editor: &Editor, resource: ResourceId, name: &str) -> Option<String> {
-        let package = editor.package();
-        self.packages.around(package, resource).into_iter().rev().find_map(|kptfile| {
-            let read = || self.packages.given(package, kptfile, &mut Vec::new()).unwrap_or_default();
+        let resources = editor.resources();
+        self.packages.around(resources, resource).into_iter().rev().find_map(|kptfile| {
+            let read = || self.packages.given(resources, kptfile, &mut Vec::new()).unwrap_or_default();
             Some(self.values.entry(kptfile).or_insert_with(read).get(name)?.text.clone())
         })
     }

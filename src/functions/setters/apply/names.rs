@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::markers::{Marker, Markers};
 use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::edit::{Editor, Place, is_slip};
+use crate::edit::{Editor, Place, is_typo};
 use crate::functions::setters::Values;
 use crate::functions::setters::declared::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
@@ -60,12 +60,12 @@ impl<'v> NameCheck<'v> {
                 continue;
             }
             self.searches += 1;
-            let Some(meant) = editor.setters.declared().iter().find(|declared| is_slip(name, declared)).cloned() else {
+            let Some(meant) = editor.setters.declared().iter().find(|declared| is_typo(name, declared)).cloned() else {
                 self.unrelated.insert(name.into());
                 continue;
             };
-            let package = editor.package();
-            if self.packages.get_or_init(|| Packages::find(package)).provide(package, place.resource, name) {
+            let resources = editor.resources();
+            if self.packages.get_or_init(|| Packages::find(resources)).provide(resources, place.resource, name) {
                 continue;
             }
             let message = format!("this marker names the setter {name:?}, which is not declared under `variables`");

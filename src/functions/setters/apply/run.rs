@@ -84,7 +84,7 @@ impl Function for ApplySetters {
         let (mut markers, mut fields, mut aliases) = (Markers::new(values), Vec::new(), Vec::new());
         // What decides a field's type is set before the field: a CRD, and a resource's own kind.
         let (crds, others): (Vec<_>, Vec<_>) =
-            editor.package().ids().partition(|&id| editor.package().identity(id).is_crd());
+            editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
             // All are read before any is set, since an alias shows what its anchor is set to.
             visit::markers(editor, id, &mut markers, |editor, place, marker| {
@@ -161,7 +161,7 @@ impl Run<'_> {
             editor.warn_at(Diagnostic::new("this marker is on a mapping, and changes nothing").hint(hint), &field);
             return Ok(false);
         }
-        place.insist_on_unique_keys(tree)?;
+        place.ensure_unique_keys(tree)?;
         fields.push(Marked { field, marker, old });
         Ok(true)
     }

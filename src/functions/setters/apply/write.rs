@@ -55,7 +55,9 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
     let Filled { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
     editor.resume(cause);
     editor.set_text(field, text, *writer).map(drop).map_err(|error| {
-        error.prefixed(&format!("cannot set {}: ", editor.veil(field).quote(text))).hint(check_values(&marker.pattern))
+        error
+            .prefixed(&format!("cannot set {}: ", editor.sensitivity(field).quote(text)))
+            .hint(check_values(&marker.pattern))
     })
 }
 

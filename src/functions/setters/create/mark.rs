@@ -31,7 +31,7 @@ impl Match<'_> {
             let message =
                 format!("this field holds the value of {}, but is not marked: {obstacle}", listing(&self.setters));
             let warning = Diagnostic::new(message).hint("write its marker by hand if it should follow the setter");
-            let is_secret = self.setters.iter().any(|name| editor.setter_veil(name).hides());
+            let is_secret = self.setters.iter().any(|name| editor.setter_sensitivity(name).is_secret());
             editor.warn_at(warning.hiding_line(is_secret), &self.field);
         }
         Ok(())

@@ -43,14 +43,14 @@ impl Function for CreateSetters {
         for warning in &self.wanted.ignored {
             editor.warn(warning.clone());
         }
-        let (package, mut found) = (editor.package(), Found::default());
+        let (resources, mut found) = (editor.resources(), Found::default());
         let ids: Vec<_> =
-            package.ids().filter(|&id| Some(&**package.identity(id)) != self.own_config.as_ref()).collect();
+            resources.ids().filter(|&id| Some(&**resources.identity(id)) != self.own_config.as_ref()).collect();
         // All fields are found first, since a later one may show that a setter fills a Secret.
         for id in ids {
             editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut found))?;
         }
-        let secret = self.wanted.scalars.iter().filter(|word| editor.setter_veil(&word.name).hides());
+        let secret = self.wanted.scalars.iter().filter(|word| editor.setter_sensitivity(&word.name).is_secret());
         found.secret_values = secret.map(|word| word.value.as_str()).collect();
         if found.setters.is_empty() {
             let name = found.partial.keys().next().copied().unwrap_or_default();
@@ -87,13 +87,15 @@ impl Found<'_> {
     fn skipped(&self, editor: &Editor, name: &str) -> Option<String> {
         let fields = self.partial.get(name)?;
         let describe = |field: &Field| {
-            let resource = editor.package().resource(field.resource);
+            let resource = editor.resources().resource(field.resource);
             let owner =
                 resource.file.as_ref().map_or_else(|| resource.identity.to_string(), |file| file.path.to_string());
             let place = format!("{} in {owner}", field.path);
             let text = editor.node(field).and_then(|node| editor.tree().text(node));
             let holds_secret = |text: &str| self.secret_values.iter().any(|value| text.contains(value));
-            match text.filter(|text| text.len() <= MAX_QUOTED && !editor.veil(field).hides() && !holds_secret(text)) {
+            match text.filter(|text| {
+                text.len() <= MAX_QUOTED && !editor.sensitivity(field).is_secret() && !holds_secret(text)
+            }) {
                 Some(text) => format!("{text:?} at {place}"),
                 None => place,
             }
@@ -163,7 +165,7 @@ impl CreateSetters {
         found.setters.extend(&matches.whole);
         if let Some(mark) = self.mark(editor.tree(), place, &matches, text).transpose() {
             if mark.is_ok() {
-                place.insist_on_unique_keys(editor.tree())?;
+                place.ensure_unique_keys(editor.tree())?;
             }
             found.matches.push(Match { field, setters: matches.whole, mark });
         }

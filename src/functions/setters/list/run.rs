@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Setter;
 use super::tally::{Tally, Use};
-use crate::diagnostic::{Diagnostic, Result, Site};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
@@ -39,25 +39,25 @@ type Groups = BTreeMap<Option<ResourceId>, Group>;
 impl ListSetters {
     /// In order of their packages and names.
     pub fn find(editor: &mut Editor) -> Result<Vec<Setter>> {
-        let packages = Packages::find(editor.package());
+        let packages = Packages::find(editor.resources());
         let mut groups = given(&packages, editor)?;
-        for id in editor.package().ids().collect::<Vec<_>>() {
+        for id in editor.resources().ids().collect::<Vec<_>>() {
             let (uses, declared) = (uses(editor, id)?, declarations(editor, id));
             if !uses.is_empty() || !declared.is_empty() {
-                let group = groups.entry(packages.around(editor.package(), id).first().copied()).or_default();
+                let group = groups.entry(packages.around(editor.resources(), id).first().copied()).or_default();
                 group.uses.extend(uses);
                 group.declared.extend(declared);
             }
         }
         let mut setters = Vec::new();
         for (kptfile, group) in &groups {
-            let label = || kptfile.map_or(".".into(), |kptfile| packages.label(editor.package(), kptfile));
+            let label = || kptfile.map_or(".".into(), |kptfile| packages.label(editor.resources(), kptfile));
             let label = (groups.len() > 1).then(label);
-            let around = kptfile.map(|kptfile| packages.around(editor.package(), kptfile)).unwrap_or_default();
+            let around = kptfile.map(|kptfile| packages.around(editor.resources(), kptfile)).unwrap_or_default();
             let parents = around.into_iter().skip(1).filter_map(|kptfile| groups.get(&Some(kptfile)));
             for (name, tally) in group.tally(parents) {
-                let veil = editor.setter_veil(&name);
-                setters.push(tally.finish(name, label.clone(), veil, editor));
+                let sensitivity = editor.setter_sensitivity(&name);
+                setters.push(tally.finish(name, label.clone(), sensitivity, editor));
             }
         }
         if setters.is_empty() {
@@ -102,14 +102,14 @@ impl Group {
 
 /// A fault in a Kptfile other than the root's is only a note: the list is of use without its values.
 fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
-    let depth = |id| file_of(editor.package(), id).components().count();
-    let top = packages.kptfiles().next().and_then(|_| editor.package().ids().map(depth).min());
+    let depth = |id| file_of(editor.resources(), id).components().count();
+    let top = packages.kptfiles().next().and_then(|_| editor.resources().ids().map(depth).min());
     let mut kptfiles: Vec<ResourceId> = packages.kptfiles().collect();
     kptfiles.sort_unstable();
     let (root, mut groups) = (kptfiles.iter().copied().find(|&id| Some(depth(id)) == top), Groups::new());
     for kptfile in kptfiles {
         let (is_root, mut faults) = (Some(kptfile) == root, Vec::new());
-        let given = match packages.given(editor.package(), kptfile, &mut faults) {
+        let given = match packages.given(editor.resources(), kptfile, &mut faults) {
             Err(error) if !is_root => {
                 faults.push(error);
                 Values::default()
@@ -124,10 +124,10 @@ fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
 
 fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declared> {
     let mut all = Vec::new();
-    for config in declared::configs_in(editor.tree(), editor.package().root(id)) {
-        match declared::read(editor.tree(), &Site::new("ApplySetters", config)) {
+    for config in declared::configs_in(editor.tree(), editor.resources().root(id)) {
+        match declared::read(editor.tree(), &ConfigLocation::new("ApplySetters", config)) {
             Ok(declared) => all.extend(declared),
-            Err(error) => editor.warn(error.about(editor.package(), id)),
+            Err(error) => editor.warn(error.about(editor.resources(), id)),
         }
     }
     all

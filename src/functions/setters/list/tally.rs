@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
-use crate::edit::{Editor, Veil};
+use crate::edit::{Editor, Sensitivity};
 use crate::functions::setters::Pattern;
 use crate::functions::setters::declared::Declared;
 use crate::functions::setters::flux::ImagePart;
@@ -127,10 +127,16 @@ impl Tally {
         }
     }
 
-    pub fn finish(self, name: String, package: Option<String>, veil: Veil, editor: &mut Editor) -> Setter {
+    pub fn finish(
+        self,
+        name: String,
+        package: Option<String>,
+        sensitivity: Sensitivity,
+        editor: &mut Editor,
+    ) -> Setter {
         let differ = |values: &[String]| {
             let place = package.as_ref().map(|package| format!(" in the package {package}")).unwrap_or_default();
-            let values = veil.list(values, "hidden one");
+            let values = sensitivity.list(values, "hidden one");
             Diagnostic::new(format!("the setter {name:?} has different values{place}: {values}"))
                 .hint("apply-setters will give them all the same one")
         };
@@ -150,8 +156,8 @@ impl Tally {
         let value = value.unwrap_or_default();
         let r#type =
             self.declared_type.unwrap_or(if self.setter.r#type.is_empty() { "str" } else { self.setter.r#type });
-        let default = self.setter.default.as_ref().map(|default| veil.show(default).into());
-        Setter { name, value: veil.show(&value).into(), r#type, default, package, ..self.setter }
+        let default = self.setter.default.as_ref().map(|default| sensitivity.show(default).into());
+        Setter { name, value: sensitivity.show(&value).into(), r#type, default, package, ..self.setter }
     }
 }
 

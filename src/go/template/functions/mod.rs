@@ -14,9 +14,9 @@ mod strings;
 mod table;
 
 pub use call::Find;
-pub use cluster_api::find_stock;
 #[cfg(any(test, fuzzing))]
-pub use cluster_api::stock_names;
+pub use cluster_api::cluster_api_names;
+pub use cluster_api::find_cluster_api;
 #[cfg(any(test, fuzzing))]
 pub use table::names;
 pub use table::{changes_maps, find};

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use crate::go::template::error::Result;
-use crate::go::template::{Placeholder, Remark, Scope, StockTemplate, functions};
+use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Scope, functions};
 
 const VALUES: &str =
     "{name: web, count: 3, million: 1000000, zones: [a, b], ports: [80], ids: {uid: live}, map: {a: null}}";
@@ -12,7 +12,7 @@ fn scope() -> Scope {
 }
 
 fn render(expression: &str) -> Result<(String, Vec<Remark>)> {
-    StockTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&scope())
+    ClusterApiTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&scope())
 }
 
 #[test]
@@ -58,7 +58,10 @@ fn every_way_to_read_a_placeholder_is_remarked_on() {
 #[test]
 fn only_the_names_of_cluster_api_parse() {
     for name in ["toYaml", "fromYaml", "fromYamlArray", "fromJsonArray", "required", "mustUpper", "now", "env"] {
-        assert!(StockTemplate::parse(&format!("{{{{ if false }}}}{{{{ {name} }}}}{{{{ end }}}}")).is_err(), "{name}");
+        assert!(
+            ClusterApiTemplate::parse(&format!("{{{{ if false }}}}{{{{ {name} }}}}{{{{ end }}}}")).is_err(),
+            "{name}"
+        );
     }
     assert_eq!(render("if false }}{{ randInt 1 2 }}{{ end").unwrap().0, "");
     assert!(render("randInt 1 2").unwrap_err().contains("does not run it"));
@@ -69,7 +72,7 @@ fn the_docs_list_what_cluster_api_adds() {
     let rows = include_str!("../../../../docs/cluster.md").split("| Group | Functions |\n").nth(1).unwrap().lines();
     let listed: BTreeSet<&str> =
         rows.take_while(|row| !row.is_empty()).flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
-    let added = functions::stock_names().filter(|name| functions::find(name).is_err() && *name != "mustPush");
+    let added = functions::cluster_api_names().filter(|name| functions::find(name).is_err() && *name != "mustPush");
     assert_eq!(listed, added.collect());
 }
 
@@ -80,10 +83,12 @@ fn no_function_panics_on_odd_arguments() {
     let odd: Vec<&str> = ODD.split(' ').collect();
     let (scope, mut random) = (scope(), fastrand::Rng::with_seed(1));
     // These would spend the whole budget on a huge count, time after time.
-    for name in functions::stock_names().filter(|name| !name.starts_with("until") && *name != "seq") {
+    for name in functions::cluster_api_names().filter(|name| !name.starts_with("until") && *name != "seq") {
         for _ in 0..200 {
             let arguments: Vec<&str> = (0..random.usize(..4)).map(|_| odd[random.usize(..odd.len())]).collect();
-            drop(StockTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&scope));
+            drop(
+                ClusterApiTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&scope),
+            );
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn printed(action: &Token, dot: Option<&str>, is_list: &dyn Fn(&str) -> bool
     stages.retain(|stage| !["default list", "default (list)"].contains(stage));
     let is_made = |stage: &&str| {
         let name = stage.split_whitespace().next().unwrap_or_default();
-        LIST_MAKERS.split(' ').any(|maker| maker.eq_ignore_ascii_case(name.trim_start_matches("must")))
+        LIST_MAKERS.split(' ').any(|spec| spec.eq_ignore_ascii_case(name.trim_start_matches("must")))
     };
     let variable = stages.first().and_then(|first| path_of(first, dot)).filter(|path| is_list(path));
     match (variable, &stages[..]) {

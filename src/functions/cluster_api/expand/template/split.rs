@@ -229,7 +229,7 @@ fn needed(way: &[Turn], tokens: &[Token], actions: &[Token], is_guard: bool) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::go::template::StockTemplate;
+    use crate::go::template::ClusterApiTemplate;
 
     #[test]
     fn no_template_panics_the_split() {
@@ -241,7 +241,7 @@ mod tests {
             let rest: String = (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             ["", "- ", "[", "{{ if .b }}\n- "][random.usize(..4)].to_owned() + &rest
         });
-        let parsed = texts.filter(|text| StockTemplate::parse(text).is_ok());
+        let parsed = texts.filter(|text| ClusterApiTemplate::parse(text).is_ok());
         assert!(parsed.filter(|text| matches!(split(text, &|path| path == "l"), Ok(Some(_)))).count() > 1000);
     }
 }

@@ -10,7 +10,7 @@ use super::{Content, Item};
 use crate::functions::cluster_api::actions::{Kind, tokens};
 use crate::functions::cluster_api::json::read_rendered;
 use crate::functions::variables::Variables;
-use crate::go::template::{Scope, StockTemplate};
+use crate::go::template::{ClusterApiTemplate, Scope};
 use crate::yaml::Value;
 
 /// Every combination of this many conditions is tried. Any others are drawn.
@@ -26,7 +26,7 @@ struct StandIns {
 
 impl StandIns {
     /// `wholes` are the offsets of the actions that stand for whole items.
-    fn template(&mut self, text: &str, wholes: &[usize], style: Style) -> Option<StockTemplate> {
+    fn template(&mut self, text: &str, wholes: &[usize], style: Style) -> Option<ClusterApiTemplate> {
         let number = |known: &mut FxHashMap<String, usize>, body: &str| {
             let next = known.len();
             *known.entry(body.into()).or_insert(next)
@@ -53,10 +53,10 @@ impl StandIns {
             let dash = |trims| if trims { "-" } else { "" };
             out += &format!("{{{{{} {body} {}}}}}", dash(token.trims_before), dash(token.trims_after));
         }
-        StockTemplate::parse(&out).ok()
+        ClusterApiTemplate::parse(&out).ok()
     }
 
-    fn scopes(&self) -> impl Iterator<Item = Scope> {
+    fn crds(&self) -> impl Iterator<Item = Scope> {
         let count = self.conditions.len();
         (0..1usize << count.min(EXHAUSTED)).map(move |round| {
             let holds = |number: usize| match number {
@@ -78,8 +78,8 @@ pub fn rehearse(text: &str, style: Style, pieces: &[Piece], items: &[Item]) -> b
         Some((stand_ins.template(&guard.around("true"), &[], style)?, stand_ins.template(body, &[], style)?))
     });
     let (Some(whole), Some(parts)) = (whole, parts.collect::<Option<Vec<_>>>()) else { return false };
-    let agreements = stand_ins.scopes().filter_map(|scope| {
-        let value = |template: &StockTemplate| read_rendered(template.render(&scope).ok()?.0).ok();
+    let agreements = stand_ins.crds().filter_map(|scope| {
+        let value = |template: &ClusterApiTemplate| read_rendered(template.render(&scope).ok()?.0).ok();
         // What the whole template cannot render need not be matched.
         let expected = value(&whole)?;
         let enabled = parts.iter().filter(|(guard, _)| value(guard).is_some_and(|holds| holds.is_true()));

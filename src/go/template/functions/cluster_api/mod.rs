@@ -6,6 +6,6 @@ mod digests;
 mod table;
 mod words;
 
-pub use table::find as find_stock;
+pub use table::find as find_cluster_api;
 #[cfg(any(test, fuzzing))]
-pub use table::names as stock_names;
+pub use table::names as cluster_api_names;
