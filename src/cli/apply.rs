@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::args::Apply;
 use super::finish::finish;
 use super::load::{load, load_schemas, named};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::{APPLY_SETTERS, Step, specs};
 use crate::functions::setters::ApplySetters;
@@ -19,7 +19,10 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     let workspace = load("apply", &options.paths, editor)?;
     let piped = config.iter().chain(schema).filter(|file| *file == Path::new("-")).count();
     if piped + usize::from(workspace.stream().is_some()) > 1 {
-        let error = Diagnostic::new("stdin cannot hold both the manifests and a schema or a config, nor two of those");
+        let error = Diagnostic::new(
+            Code::InvalidArgument,
+            "stdin cannot hold both the manifests and a schema or a config, nor two of those",
+        );
         return Err(error.hint("name files for the others"));
     }
     let schemas = load_schemas(schema, editor)?;
@@ -48,7 +51,7 @@ fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
     let (location, specs) = (named(path, editor)?, specs());
     let roots = editor.documents(&location)?;
     if roots.is_empty() {
-        return Err(Diagnostic::new(format!("{name} holds no config")));
+        return Err(Diagnostic::new(Code::InvalidConfig, format!("{name} holds no config")));
     }
     let read = |root| {
         editor.add_support(root, Role::Tooling);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::diff::Secrets;
 use super::paths::{Link, name_of};
 use super::workspace::{Input, Workspace};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Redactor};
 use crate::krm::Resources;
 use crate::system::{Change, Moves};
@@ -33,9 +33,8 @@ fn change<'t>(input: &Input, file: Option<&PathBuf>, tree: &'t Tree) -> Result<O
     let Some(new) = tree.write_checked(input.source) else {
         let message =
             format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
-        return Err(
-            Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the file and the config")
-        );
+        return Err(Diagnostic::new(Code::ReadBackFailed, message)
+            .hint("this is a fault in inlay; please report it, with the file and the config"));
     };
     let is_deleted = file.is_some()
         && tree.documents(input.source).next().is_none()
@@ -99,16 +98,17 @@ pub(super) fn ensure_no_link_breaks(workspace: &Workspace, changes: &[Change]) -
     let name = name_of(path);
     let message = format!("{name} is a symbolic link, and its target {} would be deleted", target.display());
     let quoted = shlex::try_quote(&name).unwrap_or_default();
-    Err(Diagnostic::new(message)
+    Err(Diagnostic::new(Code::UnwritableFile, message)
         .hint(format!("remove the link with `rm {quoted}`; to delete the target too, then name that")))
 }
 
 pub(super) fn ensure_no_pipe_changes(workspace: &Workspace, tree: &Tree) -> Result<()> {
     match workspace.inputs.iter().find(|input| file_of(input, workspace).is_none() && is_edited(input, tree)) {
-        Some(pipe) => {
-            Err(Diagnostic::new(format!("{} would change, but it is a pipe and cannot be written", pipe.name))
-                .hint("use --stdout, --diff or --check"))
-        }
+        Some(pipe) => Err(Diagnostic::new(
+            Code::UnwritableFile,
+            format!("{} would change, but it is a pipe and cannot be written", pipe.name),
+        )
+        .hint("use --stdout, --diff or --check")),
         None => Ok(()),
     }
 }

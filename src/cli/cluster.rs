@@ -10,7 +10,7 @@ use super::finish::finish;
 use super::load::{load, load_schemas};
 use super::paths::Paths;
 use super::workspace::Workspace;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
 use crate::schema::SchemaSources;
@@ -37,7 +37,8 @@ fn load_with_schemas(
 ) -> Result<(Workspace, SchemaSources)> {
     let workspace = load(command, paths, editor)?;
     if workspace.stream().is_some() && schemas.iter().any(|file| file == Path::new("-")) {
-        return Err(Diagnostic::new("stdin cannot hold both the manifests and a schema").hint("name files for one"));
+        return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and a schema")
+            .hint("name files for one"));
     }
     Ok((workspace, load_schemas(schemas, editor)?))
 }
@@ -78,7 +79,8 @@ fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLoca
     let source = editor.parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
     match editor.tree().documents(source.map_err(|error| error.hiding_line(true))?).collect::<Vec<_>>()[..] {
         [root] => Ok(ConfigLocation::new(&origin, root)),
-        _ => Err(Diagnostic::new(format!("{origin} is not one YAML value")).hint("put text in quotes")),
+        _ => Err(Diagnostic::new(Code::InvalidArgument, format!("{origin} is not one YAML value"))
+            .hint("put text in quotes")),
     }
 }
 
@@ -86,7 +88,8 @@ fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLoca
 fn change(name: String, source: SourceId, tree: &Tree) -> Result<Change<'_>> {
     let Some(new) = tree.write_checked(source) else {
         let message = format!("the copy for {name} would not read back as it was meant");
-        return Err(Diagnostic::new(message).hint("this is a fault in inlay; please report it, with the files"));
+        return Err(Diagnostic::new(Code::ReadBackFailed, message)
+            .hint("this is a fault in inlay; please report it, with the files"));
     };
     Ok(Change { path: name.clone().into(), name, old: Some(tree.source_text(source)), new: Some(new) })
 }

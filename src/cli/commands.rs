@@ -13,7 +13,7 @@ use super::load::{load, load_schemas};
 use super::options::Options;
 use super::workspace::Workspace;
 use super::{apply, render, set_image, setter_table};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::fields;
 use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
@@ -73,7 +73,10 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
             let Set { schema, options, .. } = &arguments;
             return edit("set", options, schema, editor, |workspace, editor| {
                 if options.paths.given.is_empty() && editor.resources().ids().next().is_none() {
-                    let error = Diagnostic::new("no path follows the field and its value, and stdin is empty");
+                    let error = Diagnostic::new(
+                        Code::InvalidArgument,
+                        "no path follows the field and its value, and stdin is empty",
+                    );
                     return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
                 }
                 arguments.run(workspace, editor)

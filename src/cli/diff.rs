@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{Change, print_stderr, print_text, progress};
 
 /// After this, a diff is still right, but may not be the shortest.
@@ -37,7 +37,7 @@ pub(super) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()
     let is_long = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_LINES;
     if let Some(long) = changes.iter().find(|it| it.old.into_iter().chain(it.new.as_deref()).any(is_long)) {
         let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);
-        return Err(Diagnostic::new(message).hint("use --check with --explain"));
+        return Err(Diagnostic::new(Code::SizeLimit, message).hint("use --check with --explain"));
     }
     Ok(print_text(&progress::during("comparing", || text(changes, secrets)))?)
 }

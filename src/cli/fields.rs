@@ -8,7 +8,7 @@ use super::options::{Options, Report};
 use super::paths::Paths;
 use super::select::SelectArgs;
 use super::workspace::Workspace;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Query};
 use crate::functions::fields::{self, FieldSelection, GivenValue, Writing};
 use crate::krm::FileRef;
@@ -78,8 +78,11 @@ impl Set {
         let value = GivenValue::new(&self.value, self.string);
         fields::set(editor, &reach(&self.field, &self.select_args)?, &value, self.writing())?;
         match started.iter().find(|(_, id)| editor.tree().entries(editor.resources().root(*id)).next().is_none()) {
-            Some((name, _)) => Err(Diagnostic::new(format!("cannot make {} in {name}, which is empty", self.field))
-                .hint("name each item in the path, or leave that file out")),
+            Some((name, _)) => Err(Diagnostic::new(
+                Code::CannotCreate,
+                format!("cannot make {} in {name}, which is empty", self.field),
+            )
+            .hint("name each item in the path, or leave that file out")),
             None => Ok(()),
         }
     }

@@ -6,7 +6,7 @@ use super::options::OutputArgs;
 use super::stdout::Selection;
 use super::workspace::Workspace;
 use super::{changes, diff};
-use crate::diagnostic::{Diagnostic, Result, bare_listing, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
 use crate::system::{Change, Saved, print, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
@@ -18,18 +18,21 @@ pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &m
     let prints_resources =
         output_args.stdout || (workspace.stream().is_some() && !output_args.diff && !output_args.check);
     if !generated.is_empty() && !prints_resources {
-        return Err(Diagnostic::new("the pipeline's `resources` add documents, which have no file to go to")
-            .hint("use --stdout, or name their files as paths"));
+        return Err(Diagnostic::new(
+            Code::UnwritableFile,
+            "the pipeline's `resources` add documents, which have no file to go to",
+        )
+        .hint("use --stdout, or name their files as paths"));
     }
     if workspace.stream().is_some_and(|input| editor.tree().source_text(input.source).trim().is_empty())
         && generated.is_empty()
     {
-        return Err(Diagnostic::new("the input is empty").hint("pipe YAML to stdin, or name files and folders"));
+        return Err(Diagnostic::new(Code::EmptyInput, "the input is empty")
+            .hint("pipe YAML to stdin, or name files and folders"));
     }
     if prints_resources && output_args.output.is_some() {
-        return Err(
-            Diagnostic::new("stdout cannot hold both the documents and the report").hint("name files, or add --check")
-        );
+        return Err(Diagnostic::new(Code::InvalidArgument, "stdout cannot hold both the documents and the report")
+            .hint("name files, or add --check"));
     }
     let prints_files = prints_resources && (workspace.stream().is_none() || !generated.is_empty());
     let selection = if prints_files { Selection::of(workspace, &generated, editor)? } else { Selection::default() };

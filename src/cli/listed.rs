@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::name_of;
 use super::workspace::Workspace;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
 use crate::system::{cannot_read, normalize};
@@ -83,8 +83,10 @@ impl<'w> Listed<'w> {
             first_active_key(editor.tree(), root).is_none()
                 && LISTS.iter().all(|key| editor.tree().get(root, key).is_none())
         }) {
-            let error =
-                Diagnostic::new(format!("{} lists no resources, so --stdout would print none for it", top.name));
+            let error = Diagnostic::new(
+                Code::NeedsBuild,
+                format!("{} lists no resources, so --stdout would print none for it", top.name),
+            );
             return Err(error.hint("list the files under `resources`, or write `resources: []`"));
         }
         let mut pending = vec![top];
@@ -92,7 +94,7 @@ impl<'w> Listed<'w> {
             let Some(root) = root.filter(|_| seen.insert((folder.clone(), root))) else { continue };
             if let Some((key, node)) = first_active_key(editor.tree(), root) {
                 let message = format!("--stdout builds no kustomization, so it cannot apply `{key}` of {name}");
-                return Err(Diagnostic::new(message).hint(hint).at(node));
+                return Err(Diagnostic::new(Code::NeedsBuild, message).hint(hint).at(node));
             }
             for (_, path, node) in entries(editor.tree(), root, &name)? {
                 // A file that a function has just made is not on disk.
@@ -111,7 +113,7 @@ impl<'w> Listed<'w> {
                     } else {
                         hint
                     };
-                    return Err(Diagnostic::new(message).hint(hint).at(node));
+                    return Err(Diagnostic::new(Code::NeedsBuild, message).hint(hint).at(node));
                 }
             }
         }
@@ -139,7 +141,7 @@ fn entries(tree: &Tree, root: NodeId, name: &str) -> Result<Vec<(Use, String, No
     for key in LISTS {
         let mut items = tree.get_unique(root, key)?.into_iter().flat_map(|list| tree.items(list));
         if let Some(item) = items.find(|item| !paths.contains(item) && !tree.is_null(*item)) {
-            let error = Diagnostic::new(format!("this entry of `{key}` in {name} is not a path"));
+            let error = Diagnostic::new(Code::NeedsBuild, format!("this entry of `{key}` in {name} is not a path"));
             return Err(error.at(item).hint("put the resource in a file, and list that"));
         }
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{self, Excludes, Manifest, Skipped};
 
 #[derive(Args)]
@@ -62,7 +62,7 @@ impl Paths {
         }
         found.forget_skipped_that_are_read();
         if found.files.is_empty() && found.errors.is_empty() {
-            return Err(Diagnostic::new("--exclude leaves none of the paths"));
+            return Err(Diagnostic::new(Code::InvalidArgument, "--exclude leaves none of the paths"));
         }
         Ok(found)
     }
@@ -78,7 +78,8 @@ impl Found {
                 }
                 None => "a walk skips what git ignores, and what .krmignore or --exclude names".into(),
             };
-            return Err(Diagnostic::new(format!("{} holds no YAML or JSON files", folder.display())).hint(hint));
+            return Err(Diagnostic::new(Code::EmptyInput, format!("{} holds no YAML or JSON files", folder.display()))
+                .hint(hint));
         }
         self.skipped.extend(walked.skipped);
         self.folders.extend(folder.canonicalize());

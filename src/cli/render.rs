@@ -8,7 +8,7 @@ use super::load::{load, named};
 use super::options::OutputArgs;
 use super::render_args::{Eval, Render, Running};
 use super::workspace::{Input, Workspace};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, plural};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
 use crate::krm::{Config, Folder};
@@ -56,14 +56,16 @@ fn conclude(workspace: &Workspace, runner: &Runner, output_args: &OutputArgs, ed
 fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Result<Config> {
     let is_piped = path == Path::new("-");
     if is_piped && workspace.stream().is_some() {
-        return Err(Diagnostic::new("stdin cannot hold both the manifests and the config").hint("name files for one"));
+        return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and the config")
+            .hint("name files for one"));
     }
     let (name, location) = (if is_piped { STDIN.into() } else { path.display().to_string() }, named(path, editor)?);
     match editor.documents(&location)?[..] {
         [root] => Config::new(editor.tree(), ConfigLocation::new(&name, root), Folder::of_file(path)),
-        ref roots => {
-            Err(Diagnostic::new(format!("{name} must hold one config, but holds {}", plural(roots.len(), "document"))))
-        }
+        ref roots => Err(Diagnostic::new(
+            Code::InvalidConfig,
+            format!("{name} must hold one config, but holds {}", plural(roots.len(), "document")),
+        )),
     }
 }
 

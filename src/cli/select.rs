@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Matching, Selector, SelectorConfig};
 
 #[derive(Args)]
@@ -46,9 +46,8 @@ impl SelectArgs {
         let mut given = given.chain(lists.iter().flat_map(|(flag, texts)| texts.iter().map(move |text| (flag, text))));
         // A shell variable that is not set must not select everything.
         if let Some((flag, _)) = given.find(|(_, text)| text.trim().is_empty()) {
-            return Err(
-                Diagnostic::new(format!("{flag} is empty")).hint("give it a value, or leave it out to select all")
-            );
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{flag} is empty"))
+                .hint("give it a value, or leave it out to select all"));
         }
         let [kind, group, name, namespace] = texts.map(|(_, text)| text.clone().unwrap_or_default());
         let [label_selector, field_selector] = lists.map(|(_, texts)| texts.join(","));
@@ -61,6 +60,6 @@ impl SelectArgs {
             field_selector,
             ..SelectorConfig::default()
         };
-        Selector::new(&config, Matching::PatchTarget).map_err(Diagnostic::new)
+        Selector::new(&config, Matching::PatchTarget).map_err(|why| Diagnostic::new(Code::InvalidArgument, why))
     }
 }

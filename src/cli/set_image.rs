@@ -8,7 +8,7 @@ use super::load::load;
 use super::paths::Paths;
 use super::set_image_args::SetImage;
 use super::workspace::Workspace;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::images::{Command, SetImages, Updates};
 use crate::functions::registry::{SET_IMAGE, Step};
@@ -35,13 +35,14 @@ pub(super) fn run(SetImage { first, from, options, select_args }: &SetImage, edi
 fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updates> {
     let paths = Paths { exclude: targets.exclude.clone(), given: vec![from.into()] };
     if paths.is_stdin() && targets.is_stdin() {
-        return Err(Diagnostic::new("stdin cannot hold both the versions and the manifests").hint("name a path"));
+        return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the versions and the manifests")
+            .hint("name a path"));
     }
     let name = from.display().to_string();
     let updates = Workspace::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
     let updates = source.unless_cut_short(updates).map_err(|error| {
         source.fail(error);
-        Diagnostic::new(format!("no versions can be taken from {name}"))
+        Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))
     });
     source.print_messages();
     updates

@@ -4,7 +4,7 @@
 use super::listed::Listed;
 use super::paths::name_of;
 use super::workspace::{Input, Workspace};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::config_kinds;
 use crate::krm::{API_VERSION, LOCAL_CONFIG, Resources, Role};
@@ -45,7 +45,7 @@ impl<'w> Selection<'w> {
             .roots
             .extend(generated.iter().filter(|&&root| is_printed(editor.resources(), root, Inclusion::Found)));
         if selection.roots.is_empty() && editor.resources().deleted_count() == 0 {
-            return Err(Diagnostic::new("there are no resources to print").hint(
+            return Err(Diagnostic::new(Code::EmptyInput, "there are no resources to print").hint(
                 "of a folder, --stdout leaves out configs, documents with no `kind`, and files that its kustomization does not list",
             ));
         }
@@ -55,7 +55,7 @@ impl<'w> Selection<'w> {
     fn add(&mut self, input: &'w Input, workspace: &Workspace, listed: &Listed, package: &Resources) -> Result<()> {
         let (tree, real) = (&package.tree, input.real.as_ref());
         if real.is_some_and(|real| workspace.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
-            let error = Diagnostic::new(format!("the pipe {} is empty", input.name));
+            let error = Diagnostic::new(Code::EmptyInput, format!("the pipe {} is empty", input.name));
             return Err(error.hint("check the command that writes to it"));
         }
         let inclusion = match real {
@@ -68,7 +68,9 @@ impl<'w> Selection<'w> {
                 tree.documents(input.source).find(|&root| !tree.is_null(root) && tree.get(root, "kind").is_none())
         {
             let message = format!("a kustomization lists {}, but this document has no `kind`", input.name);
-            return Err(Diagnostic::new(message).at(root).hint("give it one, or take the file out of `resources`"));
+            return Err(Diagnostic::new(Code::NotAResource, message)
+                .at(root)
+                .hint("give it one, or take the file out of `resources`"));
         }
         let mut roots = tree.documents(input.source).filter(|&root| is_printed(package, root, inclusion)).peekable();
         match real.filter(|_| inclusion == Inclusion::Found).and_then(|real| listed.kustomization_over(real)) {
@@ -76,7 +78,7 @@ impl<'w> Selection<'w> {
             Some(_) if roots.peek().is_none() => {}
             Some(kustomization) if input.read.is_none() => {
                 let message = format!("a function has made {}, which {kustomization} does not list", input.name);
-                return Err(Diagnostic::new(message).hint("add the file to its `resources`"));
+                return Err(Diagnostic::new(Code::NeedsBuild, message).hint("add the file to its `resources`"));
             }
             Some(_) => self.unlisted.push(&input.name),
         }
@@ -109,7 +111,11 @@ fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Workspace) -> Di
         _ if workspace.is_package => format!("to print it, put a copy in its place; to leave it out, {skip}"),
         _ => format!("to print it, add it as a path; to leave it out, {skip}"),
     };
-    Diagnostic::new(format!("--stdout would leave out {}, which is {}", name_of(path), reason.describe())).hint(hint)
+    Diagnostic::new(
+        Code::SkippedFile,
+        format!("--stdout would leave out {}, which is {}", name_of(path), reason.describe()),
+    )
+    .hint(hint)
 }
 
 /// Of a folder, only what a cluster would take is printed.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::paths::{File, Link, Paths, name_of};
-use crate::diagnostic::{Diagnostic, Result, bare_listing};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
@@ -151,7 +151,8 @@ impl Workspace {
     /// For a command that prints no summary line.
     pub fn note_passed_over(&self, editor: &mut Editor) {
         for text in self.passed_over() {
-            editor.note(Diagnostic::new(format!("{text}; add it as a path, or name it to --exclude")));
+            editor
+                .note(Diagnostic::new(Code::SkippedFile, format!("{text}; add it as a path, or name it to --exclude")));
         }
     }
 

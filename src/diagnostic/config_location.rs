@@ -2,16 +2,17 @@
 
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Diagnostic;
+use crate::diagnostic::Code;
 use crate::yaml::NodeId;
 
 /// A part of a config, as in `functionConfig, patches[0].target`.
 #[derive(Clone, Debug)]
 pub struct ConfigLocation {
     pub node: NodeId,
-    origin: Rc<ConfigFile>,
+    origin: Arc<ConfigFile>,
     path: String,
 }
 
@@ -25,12 +26,12 @@ struct ConfigFile {
 
 impl ConfigLocation {
     pub fn new(origin: &str, node: NodeId) -> Self {
-        Self { node, origin: Rc::new(ConfigFile { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
+        Self { node, origin: Arc::new(ConfigFile { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
     }
 
     /// The same part, of a config that lies in `folder`.
     pub fn in_folder(self, folder: &Path) -> Self {
-        Self { origin: Rc::new(ConfigFile { name: self.origin.name.clone(), folder: folder.into() }), ..self }
+        Self { origin: Arc::new(ConfigFile { name: self.origin.name.clone(), folder: folder.into() }), ..self }
     }
 
     pub fn folder(&self) -> &Path {
@@ -58,8 +59,14 @@ impl ConfigLocation {
         if self.path.is_empty() { &self.origin.name } else { &self.path }
     }
 
-    pub fn error(&self, message: impl Into<Rc<str>>) -> Diagnostic {
-        Diagnostic::new(message).caused_by(self)
+    /// An error in this part of the config itself.
+    pub fn error(&self, message: impl Into<Arc<str>>) -> Diagnostic {
+        self.diagnostic(Code::InvalidConfig, message)
+    }
+
+    /// A diagnostic that is due to this part of the config.
+    pub fn diagnostic(&self, code: Code, message: impl Into<Arc<str>>) -> Diagnostic {
+        Diagnostic::new(code, message).caused_by(self)
     }
 }
 

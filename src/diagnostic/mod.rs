@@ -1,17 +1,19 @@
 //! One thing to tell the user: where, why and what to do.
 
+mod code;
 mod config_location;
 mod inline_hint;
+mod render;
 mod resource_ref;
 mod suggest;
 
-use std::fmt::Write;
 use std::ops::{Deref, DerefMut};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::system;
 use crate::yaml::{self, NodeId, Position, SyntaxError};
 
+pub use code::Code;
 pub use config_location::ConfigLocation;
 pub use inline_hint::{MOST_CANDIDATES, inline_suggestion};
 pub use resource_ref::{FileRef, Identity};
@@ -48,10 +50,11 @@ pub struct Diagnostic(Box<Parts>);
 #[derive(Clone, Debug)]
 pub struct Parts {
     pub severity: Severity,
-    pub message: Rc<str>,
-    pub resource: Option<Rc<Identity>>,
-    pub file: Option<Rc<FileRef>>,
-    pub field: Option<Rc<str>>,
+    pub code: Code,
+    pub message: Arc<str>,
+    pub resource: Option<Arc<Identity>>,
+    pub file: Option<Arc<FileRef>>,
+    pub field: Option<Arc<str>>,
     /// Apart, since a run may keep a million results that have none.
     detail: Option<Box<Detail>>,
 }
@@ -83,22 +86,23 @@ impl DerefMut for Diagnostic {
 impl From<yaml::Error> for Diagnostic {
     #[cold]
     fn from(error: yaml::Error) -> Self {
-        Self::new(error.to_string())
+        Self::new(Code::from(&error), error.to_string())
     }
 }
 
 impl From<system::Error> for Diagnostic {
     #[cold]
     fn from(error: system::Error) -> Self {
-        error.hint.into_iter().fold(Self::new(error.message), Self::hint)
+        error.hint.into_iter().fold(Self::new(error.kind.into(), error.message), Self::hint)
     }
 }
 
 impl Diagnostic {
     #[cold]
-    pub fn new(message: impl Into<Rc<str>>) -> Self {
+    pub fn new(code: Code, message: impl Into<Arc<str>>) -> Self {
         Self(Box::new(Parts {
             severity: Severity::Error,
+            code,
             message: message.into(),
             resource: None,
             file: None,
@@ -109,7 +113,10 @@ impl Diagnostic {
 
     /// `name` is a file, or `<stdin>`.
     pub fn syntax(name: &str, error: SyntaxError, may_hold_secrets: bool) -> Self {
-        let mut diagnostic = Self::new(format!("cannot read {name}: {error}"));
+        let mut diagnostic = Self::new(
+            error.limit.as_ref().map_or(Code::InvalidYaml, Code::from),
+            format!("cannot read {name}: {error}"),
+        );
         diagnostic.detail().place = Some((name.into(), error.position));
         diagnostic.hiding_line(may_hold_secrets)
     }
@@ -152,7 +159,7 @@ impl Diagnostic {
         self
     }
 
-    pub fn in_field(mut self, field: impl Into<Rc<str>>) -> Self {
+    pub fn in_field(mut self, field: impl Into<Arc<str>>) -> Self {
         self.field.get_or_insert_with(|| field.into());
         self
     }
@@ -170,56 +177,7 @@ impl Diagnostic {
     pub fn node(&self) -> Option<NodeId> {
         self.detail.as_ref()?.node
     }
-
-    /// The message with its cause and hint, for a result, which has no place for them.
-    pub fn one_line(&self) -> Rc<str> {
-        let detail = self.detail.as_ref().filter(|detail| detail.site.is_some() || detail.hint.is_some());
-        let Some(detail) = detail else { return self.message.clone() };
-        let mut line = self.message.to_string();
-        if let Some(site) = &detail.site {
-            let _ = write!(line, " (from {site})");
-        }
-        if let Some(hint) = &detail.hint {
-            let _ = write!(line, "; hint: {hint}");
-        }
-        line.into()
-    }
-
-    /// Lines for a person. The key one is first, since kpt shows only the first few.
-    pub fn render(&self, place_of: &dyn Fn(NodeId) -> Option<(String, Position)>) -> Vec<String> {
-        let mut out = vec![format!("{}: {}", self.severity.name(), self.message)];
-        let detail = self.detail.as_deref().cloned().unwrap_or_default();
-        let site_node = detail.site.as_ref().map(|site| site.node);
-        if let Some((name, position)) = detail.place.or_else(|| place_of(detail.node.or(site_node)?)) {
-            render_place(&mut out, &name, &position, !detail.hides_line);
-        }
-        let file = self.file.as_ref().map(|file| format!(" ({})", file.path)).unwrap_or_default();
-        let site = detail.site.map(|site| match place_of(site.node).filter(|_| detail.node.is_some()) {
-            Some((name, position)) => format!("{site} ({name}:{}:{})", position.line, position.column),
-            None => site.to_string(),
-        });
-        let resource = self.resource.as_ref().map(|resource| format!("{resource}{file}"));
-        let parts = [
-            ("resource:", resource.as_deref()),
-            ("field:", self.field.as_deref()),
-            ("from:", site.as_deref()),
-            ("hint:", detail.hint.as_deref()),
-        ];
-        for (label, text) in parts {
-            if let Some(text) = text {
-                out.push(format!("  {label:<9} {text}"));
-            }
-        }
-        out
-    }
 }
 
-fn render_place(out: &mut Vec<String>, name: &str, position: &Position, shows_line: bool) {
-    let (line, (before, after)) = (position.line.to_string(), &position.excerpt);
-    out.push(format!("  --> {name}:{line}:{}", position.column));
-    if shows_line && !(before.is_empty() && after.is_empty()) {
-        let shown = |text: &str| text.replace(char::is_control, " ");
-        out.push(format!("  {line} | {}{}", shown(before), shown(after)));
-        out.push(format!("  {} | {}^", " ".repeat(line.len()), " ".repeat(before.chars().count())));
-    }
-}
+// Files are parsed, and targets built, on several threads.
+const _: fn(Diagnostic) -> Box<dyn Send + Sync> = |diagnostic| Box::new(diagnostic);

@@ -11,7 +11,7 @@ use super::guards::ApiServerChecks;
 use super::journal::{Entry, Journal};
 use super::query::InternedPath;
 use super::run_setters::RunSetters;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
 use crate::krm::{ResourceId, Resources};
 use crate::schema::{SchemaSources, Schemas};
 use crate::yaml::{NodeId, Tree};
@@ -84,7 +84,12 @@ impl Editor {
         }
         self.be_strict(is_on("INLAY_STRICT"));
         if let Some(given) = std::env::var_os("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
-            let error = || Diagnostic::new(format!("INLAY_WORK_LIMIT is {given:?}, which is not a number of steps"));
+            let error = || {
+                Diagnostic::new(
+                    Code::InvalidArgument,
+                    format!("INLAY_WORK_LIMIT is {given:?}, which is not a number of steps"),
+                )
+            };
             let limit = given.to_str().and_then(|given| match given.parse::<usize>() {
                 Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(usize::MAX),
                 parsed => parsed.ok(),
@@ -150,7 +155,7 @@ impl Editor {
     /// that rests on it can be trusted.
     pub fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
         let Err(limit) = self.tree().check_work(0) else { return outcome };
-        let located = outcome.err().filter(|error| error.message.contains(&limit.to_string()));
+        let located = outcome.err().filter(|error| error.code == Code::WorkLimit);
         Err(located.unwrap_or_else(|| limit.into()))
     }
 

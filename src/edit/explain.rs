@@ -78,6 +78,7 @@ impl Editor {
         let (file, line) = diagnostic.line().or_else(|| self.line_of(node?, lines)).unzip();
         json!({
             "severity": diagnostic.severity.name(),
+            "code": diagnostic.code.name(),
             "message": &*diagnostic.message,
             "file": file.or(diagnostic.file.as_ref().map(|file| file.path.as_str())),
             "line": line,

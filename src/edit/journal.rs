@@ -8,7 +8,7 @@ use super::Cause;
 use super::cause::Wording;
 use super::explain::to_json;
 use super::query::{Address, InternedPath};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, Origin, Path, Step, Value};
 
@@ -119,7 +119,7 @@ impl Journal {
         let texts = diagnostic.message.len() + diagnostic.field.as_deref().map_or(0, str::len);
         self.said += 1 + (texts + diagnostic.resource.as_ref().map_or(0, |it| it.excess())) / 1024;
         let diagnostic = match self.said > MAX_MESSAGES {
-            true => Diagnostic::new(format!("the run goes past the limit of {MAX_MESSAGES} messages")),
+            true => Diagnostic::new(Code::SizeLimit, format!("the run goes past the limit of {MAX_MESSAGES} messages")),
             false => diagnostic,
         };
         self.has_failed |= diagnostic.severity == Severity::Error;

@@ -1,10 +1,10 @@
 //! Texts into the run, and out of it. None of this is an edit.
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Editor;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::{
     Config, Disposition, FileRef, Folder, HelmAnnotations, Location, ResourceId, ResourceList, Resources, Role,
 };
@@ -48,7 +48,7 @@ impl Editor {
     /// Takes a document as one that is written back where it was.
     pub fn add_item(&mut self, root: NodeId, role: Role, file: Option<FileRef>) -> ResourceId {
         let id = self.take_in(root, role, Disposition::Item);
-        self.resources.set_file(id, file.map(Rc::new));
+        self.resources.set_file(id, file.map(Arc::new));
         id
     }
 
@@ -114,7 +114,7 @@ impl Editor {
     pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
         self.report_violations();
         if let Some(passed_over) = self.passed_over() {
-            self.inform(Diagnostic::new(passed_over));
+            self.inform(Diagnostic::new(Code::SkippedResource, passed_over));
         }
         self.hand_back(|resources, messages| list.finish(resources, messages))
     }

@@ -1,7 +1,7 @@
 //! `reject`: the selected resources that a patch or a replacement leaves alone.
 
 use super::Editor;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{Located, Matching, ResourceId, Selector, SelectorConfig};
 
 #[derive(Default)]
@@ -37,9 +37,10 @@ impl Rejects {
         let ids = editor.offered(target, ids)?;
         if ids.is_empty() {
             editor.warn(match has_rejected {
-                true => {
-                    Diagnostic::new(format!("the target ({target}) selects no resource that `reject` lets through"))
-                }
+                true => Diagnostic::new(
+                    Code::NoResource,
+                    format!("the target ({target}) selects no resource that `reject` lets through"),
+                ),
                 false => target.explain_miss(editor.resources(), "the target"),
             });
         }
@@ -79,7 +80,10 @@ impl Rejects {
         if let Some((site, position)) = half_matches.into_iter().find(|&(_, position)| is_edited(position)) {
             let message = "only some fields of this `reject` entry hold for the resource, so kustomize would spare it and Inlay would not";
             let hint = "to reject by either, give the labels or annotations an entry of their own; to reject by both, write the name or kind as a `fieldSelector`, such as metadata.name=db";
-            return Err(site.error(message).hint(hint).about(editor.resources(), ids[position]));
+            return Err(site
+                .diagnostic(Code::PartialReject, message)
+                .hint(hint)
+                .about(editor.resources(), ids[position]));
         }
         Ok(ids.into_iter().zip(is_rejected).filter(|(_, is_rejected)| !is_rejected).map(|(id, _)| id).collect())
     }

@@ -2,7 +2,7 @@
 
 use super::query::is_typo_in_name;
 use super::{Editor, IfMissing, Query, TypoCheck};
-use crate::diagnostic::{Diagnostic, Result, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, plural};
 use crate::krm::{FieldTest, GROUP, ResourceId, Role, Selector};
 use crate::yaml::Scalar;
 
@@ -29,7 +29,7 @@ impl Editor {
             && has(&|it| it.identity.group() == FLUX_GROUP)
         {
             let message = format!("({selector}) selects both kustomize's own files and Flux's Kustomizations");
-            return Err(Diagnostic::new(message)
+            return Err(Diagnostic::new(Code::AmbiguousResource, message)
                 .hint(format!("add the group: {FLUX_GROUP} for Flux, or {GROUP} for kustomize")));
         }
         Ok(ids)
@@ -78,8 +78,11 @@ impl Editor {
     /// A typo in a `reject` entry, or in a negated test of any other selector, reaches what it was to spare.
     pub(super) fn ensure_no_typo(&mut self, selector: &Selector, ids: &[ResourceId], rejects: bool) -> Result<()> {
         if let Some((typed, meant)) = selector.find_typo(&self.resources, rejects, is_typo_in_name)? {
-            return Err(Diagnostic::new(format!("no resource has {typed:?}, so ({selector}) spares none by it"))
-                .hint(format!("did you mean {meant:?}? If not, drop that part, or write a name as ^{typed}$")));
+            return Err(Diagnostic::new(
+                Code::LikelyTypo,
+                format!("no resource has {typed:?}, so ({selector}) spares none by it"),
+            )
+            .hint(format!("did you mean {meant:?}? If not, drop that part, or write a name as ^{typed}$")));
         }
         for test in selector.field_tests().iter().filter(|test| test.is_negated != rejects) {
             let (query, mut slip) = (Query::from(test.path.clone()), TypoCheck::default());

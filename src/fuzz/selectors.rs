@@ -1,6 +1,6 @@
 //! Selectors, with their indexes and short cuts, must agree with plain regexes and set algebra.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::edit::Editor;
 use crate::go::{Compiled, compile_whole};
@@ -25,7 +25,8 @@ pub fn selectors(data: &[u8]) {
     let source = resources.parse("input", RESOURCES.into()).unwrap();
     for (at, root) in resources.tree.documents(source).collect::<Vec<_>>().into_iter().enumerate() {
         let id = resources.add(root, Role::Ordinary, Disposition::Item);
-        resources.set_file(id, FILES.get(at).map(|&path| Rc::new(FileRef { path: path.into(), ..FileRef::default() })));
+        resources
+            .set_file(id, FILES.get(at).map(|&path| Arc::new(FileRef { path: path.into(), ..FileRef::default() })));
     }
     check_identity(&resources, &SelectorConfig { name, kind, namespace, ..SelectorConfig::default() });
     check_labels(&resources, &labels);
@@ -44,7 +45,7 @@ fn check_identity(resources: &Resources, config: &SelectorConfig) {
         holds(&name, &of.name) && holds(&kind, &of.kind) && holds(&namespace, home)
     });
     assert_eq!(resources.select(&selector), expected.collect::<Vec<_>>(), "{config:?}");
-    assert!(selector.explain_miss(resources, "it").message.contains("no resource"));
+    assert!(selector.explain_miss(resources, "it").code == crate::diagnostic::Code::NoResource);
 }
 
 fn check_labels(resources: &Resources, text: &str) {

@@ -54,7 +54,7 @@ pub fn setters(data: &[u8]) {
     let Some((new, report)) = outcome else { return assert!(splits.len() != 1, "{document} has one split") };
     let new = field(&new);
     assert!(allowed.contains(&new), "{document} gave {new:?}");
-    let has_said_so = report.iter().any(|result| result.message.starts_with("the field's text splits"));
+    let has_said_so = report.iter().any(|result| result.code == crate::diagnostic::Code::AmbiguousSetterValue);
     assert!(has_said_so || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
     assert!(splits.len() > 1 || !has_said_so, "{document} has one split");
     // With no other marker, only the given value or a repeated setter can decide between splits.

@@ -1,7 +1,7 @@
 //! The annotations by which a function learns where each item is from, and says where it is to go.
 //! They are added to what is sent and taken off what comes back, so no file ever gains one.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Data, Shape, Value};
 
 /// Each has an older name too, which some functions still use.
@@ -65,9 +65,10 @@ impl Claim {
     pub fn path(&self, was: Option<&Place>) -> Result<Option<&str>> {
         let mut new = self.paths.iter().filter(|&path| was.is_none_or(|was| was.path != *path));
         match (new.next(), new.next()) {
-            (Some(one), Some(other)) if one != other => {
-                Err(Diagnostic::new(format!("the function's answer gives one item two paths, {one:?} and {other:?}")))
-            }
+            (Some(one), Some(other)) if one != other => Err(Diagnostic::new(
+                Code::InvalidFunctionOutput,
+                format!("the function's answer gives one item two paths, {one:?} and {other:?}"),
+            )),
             (None, _) if was.zip(self.package.as_ref()).is_some_and(|(was, package)| was.package != *package) => {
                 Ok(self.paths.first().map(String::as_str))
             }

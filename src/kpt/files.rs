@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::annotations::{Claim, Place};
 use super::paths;
 use super::resource::flaw_at;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{FileRef, ResourceId, Resources};
 use crate::yaml::{NodeId, SourceId};
@@ -161,7 +161,7 @@ impl Files {
         let Some(folder) = &claim.package else { return Ok(None) };
         let home = self.home_at(folder).filter(|home| reach.homes.contains(home));
         let leaves = || format!("the function's answer has the package-path {folder:?}, which leaves the package");
-        home.map(Some).ok_or_else(|| Diagnostic::new(leaves()))
+        home.map(Some).ok_or_else(|| Diagnostic::new(Code::PathOutsideRoot, leaves()))
     }
 
     /// Fails once a step has changed a file that a link brings in from outside the package.
@@ -170,8 +170,11 @@ impl Files {
             let (tree, File { name, source, read, .. }) = (&package.tree, &self.all[number]);
             let has_all = tree.documents(*source).eq(self.documents(package, number));
             if Some(*source) != *read || tree.is_edited(tree.stream(*source)) || !has_all {
-                return Err(Diagnostic::new(format!("{name} would change, but is a link that leaves the package"))
-                    .hint("put a copy in its place, or exclude it from the step"));
+                return Err(Diagnostic::new(
+                    Code::PathOutsideRoot,
+                    format!("{name} would change, but is a link that leaves the package"),
+                )
+                .hint("put a copy in its place, or exclude it from the step"));
             }
         }
         Ok(())
@@ -186,7 +189,9 @@ impl Files {
         if let Some(file) = self.at(&real) {
             return Ok(file);
         }
-        let refuse = |why: String| Diagnostic::new(format!("the function's answer has the path {path:?}, {why}"));
+        let refuse = |why: String| {
+            Diagnostic::new(Code::InvalidFunctionOutput, format!("the function's answer has the path {path:?}, {why}"))
+        };
         if real.symlink_metadata().is_ok() {
             return Err(refuse("which exists and is not one of the package's manifests".into()).hint(
                 "only a file that was read is written; name it to `eval` or stop ignoring it, or use another path",

@@ -12,6 +12,7 @@ mod reconcile;
 mod render;
 mod resource;
 mod runner;
+mod sent;
 mod setters;
 
 pub use files::{File, Files};

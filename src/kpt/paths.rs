@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 
 /// `path` without `.` and `..`, if by its text alone it names something within the folder where it starts.
 pub(super) fn inside(path: &str) -> Option<String> {
@@ -21,7 +21,12 @@ pub(super) fn inside(path: &str) -> Option<String> {
 
 /// The file that `path` names from `folder`, which need not exist. Neither has a link in it.
 pub(super) fn resolve(folder: &Path, path: &str) -> Result<PathBuf> {
-    let refuse = |why: &str| Diagnostic::new(format!("the function's answer has the path {path:?}, which {why}"));
+    let refuse = |why: &str| {
+        Diagnostic::new(
+            Code::InvalidFunctionOutput,
+            format!("the function's answer has the path {path:?}, which {why}"),
+        )
+    };
     let mut real = folder.to_path_buf();
     for part in inside(path).ok_or_else(|| refuse("leaves the package"))?.split('/') {
         real.push(part);

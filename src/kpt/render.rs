@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::kptfile::{Choice, Step};
 use super::{Files, Function, Runner, StepConfig, package, setters};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 
@@ -22,7 +22,8 @@ pub fn render(
     let (mut pipelines, root) = package::package(editor, &mut files, package)?;
     let mut steps = pipelines.iter().flat_map(|pipeline| &pipeline.kptfile.steps);
     if let Some(step) = steps.find(|step| !allows_exec && matches!(step.function, Function::Exec { .. })) {
-        let error = Diagnostic::new("the step would run a program on this machine, outside any sandbox");
+        let error =
+            Diagnostic::new(Code::ExecNotAllowed, "the step would run a program on this machine, outside any sandbox");
         return Err(step.blame(error.hint("if you trust the package, add --allow-exec")));
     }
     let mut settings = setters::write(editor, &files, &mut pipelines[root], values)?;
@@ -59,8 +60,10 @@ pub fn eval(
             && !package.tree.is_null(resource.root)
     };
     for id in package.ids().filter(is_left_out).collect::<Vec<_>>() {
-        editor
-            .warn_at(Diagnostic::new("this document has no `kind`, so the function does not get it"), &Field::root(id));
+        editor.warn_at(
+            Diagnostic::new(Code::NotAResource, "this document has no `kind`, so the function does not get it"),
+            &Field::root(id),
+        );
     }
     runner.run(editor, files, &reach, &step)
 }

@@ -1,6 +1,6 @@
 //! One document of a package, and what identifies it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use kube::core::GroupVersionKind;
 
@@ -94,10 +94,10 @@ pub(super) enum Presence {
 #[derive(Debug)]
 pub struct Resource {
     pub root: NodeId,
-    pub identity: Rc<Identity>,
+    pub identity: Arc<Identity>,
     /// What it was called before, oldest first, by kustomize's record and by our patches.
-    pub earlier: Vec<Rc<Identity>>,
-    pub file: Option<Rc<FileRef>>,
+    pub earlier: Vec<Arc<Identity>>,
+    pub file: Option<Arc<FileRef>>,
     pub disposition: Disposition,
     /// It is a `List`, whose items are resources of their own.
     pub is_list: bool,

@@ -2,7 +2,7 @@
 
 use super::typing::is_unintended_octal;
 use super::{Kind, Schema, Schemas, is_placeholder};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Style, Value};
 
 impl Schemas {
@@ -58,9 +58,12 @@ fn conform_scalar(kind: Kind, value: &Value, given: &Scalar, path: &dyn Fn() -> 
         Some(bare)
     };
     if is_unintended_octal(retyped.as_ref().unwrap_or(given), path) {
-        return Err(Diagnostic::new("a leading zero makes a number octal, so Kubernetes would read this one as less")
-            .hint("write the number without leading zeros")
-            .in_field(path().to_string()));
+        return Err(Diagnostic::new(
+            Code::OctalNumber,
+            "a leading zero makes a number octal, so Kubernetes would read this one as less",
+        )
+        .hint("write the number without leading zeros")
+        .in_field(path().to_string()));
     }
     Ok(retyped.map(|scalar| {
         let mut retyped = value.with_data(Data::Scalar(scalar));
@@ -70,10 +73,9 @@ fn conform_scalar(kind: Kind, value: &Value, given: &Scalar, path: &dyn Fn() -> 
 }
 
 fn mismatch(kind: Kind, value: &Value, path: &Path) -> Diagnostic {
-    Diagnostic::new(format!(
-        "the schema says that {path} is {}, but the value is {}",
-        kind.describe(),
-        value.describe()
-    ))
+    Diagnostic::new(
+        Code::TypeMismatch,
+        format!("the schema says that {path} is {}, but the value is {}", kind.describe(), value.describe()),
+    )
     .in_field(path.to_string())
 }

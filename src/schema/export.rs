@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::{Kind, ListMerge, Schema, Schemas, builtin};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, Resources};
 
 const GVK: &str = "x-kubernetes-group-version-kind";
@@ -16,7 +16,10 @@ pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Resul
     let described = described_kinds(schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
     for (name, unread) in builtin::definitions() {
-        export.definitions.insert(name.into(), whole(unread).map_err(|error| Diagnostic::new(error.to_string()))?);
+        export.definitions.insert(
+            name.into(),
+            whole(unread).map_err(|error| Diagnostic::new(Code::InvalidSchema, error.to_string()))?,
+        );
     }
     for (identity, name) in builtin::kinds().filter(|(identity, _)| !described.contains(identity)) {
         export.definitions[name][GVK] = json!([identity]);
@@ -74,7 +77,10 @@ fn described_kinds(schemas: &Schemas) -> Result<Vec<GroupVersionKind>> {
     }
     if let Some(hint) = schemas.library.hints.iter().find(|hint| !kinds.iter().any(|kind| hint.is_about(kind))) {
         let message = format!("kustomize needs the group and version of {}, and no file gives them", hint.kind);
-        return Err(hint.site.error(message).hint("add `group` and `version` to the hint, or give the CRD too"));
+        return Err(hint
+            .site
+            .diagnostic(Code::InvalidSchema, message)
+            .hint("add `group` and `version` to the hint, or give the CRD too"));
     }
     kinds.sort_by_key(|of| (of.api_version(), of.kind.clone()));
     kinds.dedup();

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::openapi::Definitions;
 use super::types::{Type, TypeId};
 use super::{Kind, ListMerge, builtin};
-use crate::diagnostic::{ConfigLocation, Result, nearest};
+use crate::diagnostic::{Code, ConfigLocation, Result, nearest};
 use crate::krm::{FieldPath, Located, Segment};
 
 /// What one field is.
@@ -54,7 +54,8 @@ impl Hint {
         fields: &BTreeMap<String, Located<FieldHint>>,
     ) -> Result<Self> {
         let read = |(path, hint): (&String, &Located<FieldHint>)| {
-            Field::read(path, &hint.value).map_err(|why| site.part(format_args!("fields.{path}"), hint.node).error(why))
+            Field::read(path, &hint.value)
+                .map_err(|why| site.part(format_args!("fields.{path}"), hint.node).diagnostic(Code::InvalidSchema, why))
         };
         let (group, version, kind) = of;
         Ok(Self { fields: fields.iter().map(read).collect::<Result<_>>()?, site, group, version, kind })

@@ -11,7 +11,7 @@ use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
 use super::types::{Rank, Type, TypeId};
 use super::{Format, Kind, builtin};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{CRD, Identity, Resources};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
@@ -96,7 +96,9 @@ impl Library {
     pub fn ready(&mut self, id: TypeId) -> Result<&Type> {
         if let Type { builtin, unread: Some(unread), .. } = self.types[id.0] {
             let (json, properties) = unread.parts();
-            let broken = |why: String| Diagnostic::new(format!("the built-in schema {json} is broken{why}"));
+            let broken = |why: String| {
+                Diagnostic::new(Code::InvalidSchema, format!("the built-in schema {json} is broken{why}"))
+            };
             let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
             let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
             let schema = self.scratch.bare_value(root)?;
@@ -155,8 +157,9 @@ impl Library {
             layers.push(Layer { id: self.enqueue(&definition), rank: definition.rank, origin: definition.origin });
         }
         while let Some((Definition { origin, name, node, .. }, id)) = self.queue.pop() {
-            let broken =
-                |why: String| Diagnostic::new(format!("the schema in {origin} is broken: {name}{why}")).at(node);
+            let broken = |why: String| {
+                Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {name}{why}")).at(node)
+            };
             let schema = tree.bare_value(node).map_err(|error| broken(format!(": {error}")))?;
             self.types[id.0] = compile(&schema, &mut Scope { library: self, origin: Some(&origin) }).map_err(broken)?;
         }
@@ -189,7 +192,9 @@ impl Library {
             Source::Inline(site) => match resources.tree.embedded(site.node) {
                 Ok(root) => (site.to_string(), vec![root]),
                 Err(NotEmbedded::Syntax(error)) => {
-                    return Err(site.error(format!("the schema is not YAML or JSON: {error}")));
+                    return Err(
+                        site.diagnostic(Code::InvalidSchema, format!("the schema is not YAML or JSON: {error}"))
+                    );
                 }
                 Err(_) => (site.to_string(), vec![site.node]),
             },
@@ -199,7 +204,11 @@ impl Library {
             is_schema |= self.document(&resources.tree, &origin.as_str().into(), root, 0)?;
         }
         let hint = "expected CustomResourceDefinitions, OpenAPI with `definitions` or `components.schemas`, or hints";
-        if is_schema { Ok(()) } else { Err(Diagnostic::new(format!("{origin} holds no schema")).hint(hint)) }
+        if is_schema {
+            Ok(())
+        } else {
+            Err(Diagnostic::new(Code::InvalidSchema, format!("{origin} holds no schema")).hint(hint))
+        }
     }
 
     /// Tells whether the document is any kind of schema.
@@ -225,8 +234,9 @@ impl Library {
     }
 
     fn openapi(&mut self, tree: &Tree, origin: &Rc<str>, definitions: NodeId) -> Result<()> {
-        let broken =
-            |why: String, node| Err(Diagnostic::new(format!("the schema in {origin} is broken: {why}")).at(node));
+        let broken = |why: String, node| {
+            Err(Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {why}")).at(node))
+        };
         if tree.shape(definitions) != Shape::Map {
             return broken(format!("its definitions are {}, not a mapping", tree.describe(definitions)), definitions);
         }

@@ -10,7 +10,7 @@ use super::library::{Layer, Library};
 use super::sources::Source;
 use super::types::{Rank, Type, TypeId};
 use super::{Format, Kind, ListMerge, SchemaSources, builtin, kustomization, well_known};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, ResourceId, Resources, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
 
@@ -281,7 +281,7 @@ impl Schemas {
                 } else {
                     "remove one, or settle it with a hint under `schemas`"
                 };
-                return Err(Diagnostic::new(message).hint(hint));
+                return Err(Diagnostic::new(Code::SchemaConflict, message).hint(hint));
             }
             answer = answer.min(other);
         }

@@ -11,7 +11,7 @@ pub struct SyntaxError {
     pub message: String,
     pub position: Position,
     /// Set if the text may be sound, but the tree is full.
-    pub(super) limit: Option<Error>,
+    pub limit: Option<Error>,
 }
 
 impl fmt::Display for SyntaxError {

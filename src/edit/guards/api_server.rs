@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rules::Rule;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, Role};
 use crate::schema::{Format, Schema};
@@ -138,7 +138,10 @@ impl Editor {
             ),
             Format::Quantity => ("a quantity", "write a number with a suffix such as m, M, G, Mi or Gi, as in 1Gi"),
         };
-        let error = Diagnostic::new(format!("the value {shown} is not {what}, so the API server refuses it"));
+        let error = Diagnostic::new(
+            Code::InvalidField,
+            format!("the value {shown} is not {what}, so the API server refuses it"),
+        );
         self.suspect(field, node, Violation::Format(format), error.hint(hint));
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Diagnostic, listing};
+use crate::diagnostic::{Code, Diagnostic, listing};
 use crate::edit::Sensitivity;
 use crate::yaml::{NodeId, Path, Step, Tree, Value};
 use Rule::{NeedsImage, OneBeside, OneOf, Ports, TypeBars};
@@ -143,7 +143,10 @@ impl Rule {
                 (format!("a new container {name} with no image"), hint)
             }
         };
-        Some(Diagnostic::new(format!("the edit leaves {fault}, which the API server refuses")).hint(hint))
+        Some(
+            Diagnostic::new(Code::InvalidField, format!("the edit leaves {fault}, which the API server refuses"))
+                .hint(hint),
+        )
     }
 
     /// To Kubernetes, null and empty text are not set.

@@ -1,6 +1,6 @@
 //! Refuses every edit after which something that SOPS has encrypted would no longer decrypt.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, SopsMode};
 use crate::yaml::{NodeId, Step, Value};
@@ -88,7 +88,10 @@ impl Editor {
             Some(SopsMode::Values(_)) => "this field is, or would have to be,",
             None => "the text in this string is",
         };
-        Diagnostic::new(format!("{what} encrypted with SOPS, and would no longer decrypt after an edit"))
-            .hint(format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.exclude_hint))
+        Diagnostic::new(
+            Code::Encrypted,
+            format!("{what} encrypted with SOPS, and would no longer decrypt after an edit"),
+        )
+        .hint(format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.exclude_hint))
     }
 }

@@ -1,6 +1,6 @@
 //! Keys that a mapping's type does not have.
 
-use crate::diagnostic::{Diagnostic, Result, did_you_mean, nearest};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, nearest};
 use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;
 use crate::schema::Schema;
@@ -39,7 +39,7 @@ impl Editor {
             Some(_) => did_you_mean(key, &keys, "keys"),
             None => format!("check the path and the selection; if it is new in {owner}, add it with a patch"),
         };
-        let error = Diagnostic::new(format!("{owner} has no key {key:?} here")).hint(hint);
+        let error = Diagnostic::new(Code::UnknownKey, format!("{owner} has no key {key:?} here")).hint(hint);
         Ok(Some(UnknownKey { error, is_typo: keys.iter().any(|known| is_typo(key, known)) }))
     }
 

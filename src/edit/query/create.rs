@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Dialect, Field, IfMissing, Miss, Plan, Query, Why};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
 use crate::schema::{Kind, Writer, names_string_map};
@@ -45,7 +45,7 @@ struct Way<'w> {
 
 impl Way<'_> {
     fn refuse(&mut self, message: String, hint: &str) {
-        let error = self.editor.locate(Diagnostic::new(message).hint(hint), &self.field);
+        let error = self.editor.locate(Diagnostic::new(Code::CannotCreate, message).hint(hint), &self.field);
         self.refusal.get_or_insert(error);
     }
 

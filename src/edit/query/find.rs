@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use super::{Dialect, Field, IfMissing, Miss, Query, Why, create};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{ResourceId, Segment, needs_regex};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Step};
@@ -28,7 +28,7 @@ impl Found {
     pub fn explain(&self, editor: &Editor, query: &Query, otherwise: &str) -> Diagnostic {
         let (lead, furthest) =
             (format!("cannot find the field {query}"), self.misses.iter().max_by_key(|miss| miss.depth));
-        furthest.map_or(Diagnostic::new(&*lead), |miss| {
+        furthest.map_or(Diagnostic::new(Code::MissingField, &*lead), |miss| {
             miss.explain(editor, query, otherwise).prefixed(&format!("{lead}: "))
         })
     }
@@ -177,14 +177,14 @@ impl Search<'_> {
                 let message =
                     format!("[{key}={value}] takes only what is equal; kustomize would also have changed {others}");
                 let hint = format!("write [{key}=^{value}$] to say that this is meant, or {for_all} for all");
-                self.editor.warn_at(Diagnostic::new(message).hint(hint), &self.at);
+                self.editor.warn_at(Diagnostic::new(Code::InexactMatch, message).hint(hint), &self.at);
             } else if !key.is_empty() {
                 let message =
                     format!("no item equals [{key}={value}]; kustomize would take it as a regex, and change {others}");
                 let hint = format!(
                     "write the whole text, or {for_all} if those are meant, or [{key}=^{value}$] if they are not"
                 );
-                return Err(Diagnostic::new(message).hint(hint));
+                return Err(Diagnostic::new(Code::InexactMatch, message).hint(hint));
             }
         }
         Ok(if is_exact { equal } else { alike })
@@ -212,7 +212,7 @@ impl Search<'_> {
         tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {
             let message = format!("the path goes past the limit of {MAX_MATCHES} fields in one resource");
-            return Err(Diagnostic::new(message).hint("name keys or items in place of some `*`"));
+            return Err(Diagnostic::new(Code::SizeLimit, message).hint("name keys or items in place of some `*`"));
         }
         Ok(())
     }

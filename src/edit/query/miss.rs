@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Dialect, Field, Query, spell};
-use crate::diagnostic::{Diagnostic, did_you_mean, listing, nearest, plural};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean, listing, nearest, plural};
 use crate::edit::{Editor, Sensitivity};
 use crate::krm::Segment;
 use crate::yaml::{NodeId, Path, Shape, Step};
@@ -123,7 +123,8 @@ impl Miss {
                 Some("mend the string, replace it whole, or leave its resource out of the selection".into()),
             ),
         };
-        let explained = Diagnostic::new(format!("{reached} {why}")).hint(hint.unwrap_or_else(|| otherwise.into()));
+        let explained = Diagnostic::new(Code::MissingField, format!("{reached} {why}"))
+            .hint(hint.unwrap_or_else(|| otherwise.into()));
         editor.locate(explained, &self.field)
     }
 

@@ -12,7 +12,7 @@ use std::fmt;
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::go::{Compiled, MAX_COMPILED, TOO_MANY, compile};
 use crate::krm::{FieldPath, Segment, needs_regex, strip_dotted};
 use crate::yaml::{Error, MAX_DEPTH};
@@ -60,13 +60,15 @@ impl Query {
     pub fn pointer(text: &str) -> Result<Self> {
         if !text.is_empty() && !text.starts_with('/') {
             let slashed = if text.contains('/') { text.into() } else { text.trim_start_matches('.').replace('.', "/") };
-            return Err(
-                Diagnostic::new(format!("the path {text:?} does not start with `/`")).hint(format!("write /{slashed}"))
-            );
+            return Err(Diagnostic::new(Code::InvalidPath, format!("the path {text:?} does not start with `/`"))
+                .hint(format!("write /{slashed}")));
         }
         if text.split('~').skip(1).any(|after| !after.starts_with(['0', '1'])) {
-            return Err(Diagnostic::new(format!("the path {text:?} has a `~` that starts no escape"))
-                .hint("write `~` as `~0`, and a `/` in a key as `~1`"));
+            return Err(Diagnostic::new(
+                Code::InvalidPath,
+                format!("the path {text:?} has a `~` that starts no escape"),
+            )
+            .hint("write `~` as `~0`, and a `/` in a key as `~1`"));
         }
         let read = |token: &str| match token.contains('~') {
             true => Segment::read(&token.replace("~1", "/").replace("~0", "~")),
@@ -74,7 +76,8 @@ impl Query {
         };
         let segments: Box<[Segment]> = text.split('/').skip(1).map(read).collect();
         if segments.len() > MAX_DEPTH {
-            return Err(Diagnostic::new(format!("the path is too long: {}", Error::TooDeep)).hint("shorten it"));
+            return Err(Diagnostic::new(Code::SizeLimit, format!("the path is too long: {}", Error::TooDeep))
+                .hint("shorten it"));
         }
         let path = FieldPath { segments, glued: Box::default(), text: text.into() };
         Ok(Self { path, dialect: Dialect::Pointer, regexes: Vec::new() })
@@ -84,11 +87,13 @@ impl Query {
     pub fn field_path(text: &str) -> Result<Self> {
         if let Some(pointer) = text.strip_prefix('/') {
             let hint = format!("write {}, or [{text}] if that is one key", pointer.replace('/', "."));
-            return Err(
-                Diagnostic::new(format!("{text} is a JSON pointer, but a field path is separated by dots")).hint(hint)
-            );
+            return Err(Diagnostic::new(
+                Code::InvalidPath,
+                format!("{text} is a JSON pointer, but a field path is separated by dots"),
+            )
+            .hint(hint));
         }
-        FieldPath::parse(text).map(Self::from).map_err(Diagnostic::new)
+        FieldPath::parse(text).map(Self::from).map_err(|why| Diagnostic::new(Code::InvalidPath, why))
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
@@ -98,7 +103,9 @@ impl Query {
             let Segment::Match { value, .. } = segment else { continue };
             match needs_regex(value).then(|| compile(value, MAX_COMPILED)) {
                 Some(Ok(regex)) => regexes.push((depth, regex.into())),
-                Some(Err(why)) if why == TOO_MANY => return Err(Diagnostic::new(format!("the path {why}"))),
+                Some(Err(why)) if why == TOO_MANY => {
+                    return Err(Diagnostic::new(Code::InvalidPath, format!("the path {why}")));
+                }
                 _ => {}
             }
         }

@@ -2,7 +2,7 @@
 
 use super::find::Found;
 use super::{Miss, Query, Why};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
 
@@ -30,8 +30,9 @@ impl TypoCheck {
             if matches!(self, Self::Unseen)
                 && let Some(key) = meant_key(editor, query, miss)?
             {
-                let warning = Diagnostic::new(format!("the optional path {query} was found in no resource"))
-                    .hint(format!("did you mean {key:?}?"));
+                let warning =
+                    Diagnostic::new(Code::LikelyTypo, format!("the optional path {query} was found in no resource"))
+                        .hint(format!("did you mean {key:?}?"));
                 let mut meant = query.segments().to_vec();
                 meant.splice(miss.depth..=miss.depth, [Segment::Name(key.into())]);
                 *self = Self::Likely(Box::new((editor.locate(warning, &miss.field), meant)));

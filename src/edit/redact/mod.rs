@@ -7,7 +7,7 @@ mod source_text;
 use super::cause::HIDDEN;
 use super::journal::Snapshot;
 use super::{Editor, Field, Sensitivity};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Role, is_encrypted, mentions_secrets};
 use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
 
@@ -48,9 +48,8 @@ impl Editor {
         let value = self.tree().value(node)?;
         if self.resources.resource(field.resource).sops_mode.is_some() && is_encrypted(&value) {
             let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
-            return Err(
-                Diagnostic::new(message).hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`")
-            );
+            return Err(Diagnostic::new(Code::Encrypted, message)
+                .hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`"));
         }
         let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
         Ok((value, self.sensitivity(field).and(Sensitivity { is_secret: holds_one })))

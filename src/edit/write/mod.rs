@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use super::journal::Op;
 use super::query::Plan;
 use super::{Editor, Field};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::ResourceId;
 use crate::yaml::{Error, Item, Origin, Path, Shape, Step, Value};
 
@@ -33,7 +33,10 @@ impl Editor {
         self.tree().check_work(4 + field.path.len())?;
         let (root, old) = (self.resources.root(field.resource), self.node(field));
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
-            return Err(Diagnostic::new(format!("the whole document cannot become {}", value.describe())));
+            return Err(Diagnostic::new(
+                Code::TypeMismatch,
+                format!("the whole document cannot become {}", value.describe()),
+            ));
         }
         if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
             return self.add(field, std::slice::from_ref(value));

@@ -1,8 +1,9 @@
 //! What every write goes through: the journal, and bringing up to date all that depends on the field.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::cause::Wording;
 use crate::edit::journal::{Change, Entry, Op, Snapshot};
 use crate::edit::{Editor, Field, Sensitivity};
@@ -146,7 +147,7 @@ impl Editor {
     }
 
     /// After a change of identity. `old` may be left out if the kind is the same and no name is remembered.
-    fn refresh_identity(&mut self, id: ResourceId, old: Option<Rc<Identity>>) {
+    fn refresh_identity(&mut self, id: ResourceId, old: Option<Arc<Identity>>) {
         self.schema_version += 1;
         if old.iter().chain([self.resources.identity(id)]).any(|identity| identity.kind == "Secret") {
             self.tainted.insert(self.resources.root(id));
@@ -179,6 +180,6 @@ impl Editor {
             listing(places)
         );
         let hint = "to change them all, mark the anchored value with a setter, or use `inlay set`";
-        self.note_at(Diagnostic::new(message).hint(hint), field);
+        self.note_at(Diagnostic::new(Code::AliasSplit, message).hint(hint), field);
     }
 }

@@ -1,6 +1,6 @@
 //! Writes text, which has no type until it meets a field.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::schema::{Misfit, Slot, Writer, names_string_map, names_version};
 use crate::yaml::{Scalar, ScalarKind, Step};
@@ -39,19 +39,25 @@ impl Editor {
 
     fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {
         match misfit {
-            Misfit::Not(kind) => Diagnostic::new(format!(
-                "the schema says that this field is {}, and the value is not one",
-                kind.describe()
-            )),
-            Misfit::Octal(reading) => Diagnostic::new(format!(
-                "a leading zero makes a number octal, so Kubernetes would read this one as {}",
-                self.sensitivity(field).show(&reading.to_string())
-            ))
+            Misfit::Not(kind) => Diagnostic::new(
+                Code::TypeMismatch,
+                format!("the schema says that this field is {}, and the value is not one", kind.describe()),
+            ),
+            Misfit::Octal(reading) => Diagnostic::new(
+                Code::OctalNumber,
+                format!(
+                    "a leading zero makes a number octal, so Kubernetes would read this one as {}",
+                    self.sensitivity(field).show(&reading.to_string())
+                ),
+            )
             .hint("write the number without leading zeros"),
-            Misfit::Ambiguous(kind) => Diagnostic::new(format!(
-                "this field holds a string and the value reads as {0}, and no schema says which the field is",
-                kind.describe()
-            ))
+            Misfit::Ambiguous(kind) => Diagnostic::new(
+                Code::AmbiguousType,
+                format!(
+                    "this field holds a string and the value reads as {0}, and no schema says which the field is",
+                    kind.describe()
+                ),
+            )
             .hint(format!(
                 "for a string, put quotes around the old value, or give `inlay set` --string; for {0}, write the old \
                  value as {0} or in capitals, or give the field a type under `schemas` or with --schema",

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::model::{Class, Definition, Operation, Patch, Selector, Source, Text, WorkerKind};
 use super::roles::Role;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean, listing, nearest};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean, listing, nearest};
 use crate::functions::patches::names_class;
 use crate::go::template::ClusterApiTemplate;
 
@@ -46,33 +46,47 @@ pub fn faults(class: &Class) -> Vec<Diagnostic> {
 
 fn check_count(site: &ConfigLocation, count: usize, least: usize, most: usize, what: &str) -> Result<()> {
     if count < least {
-        return Err(site.error(format!("Cluster API takes no empty list of {what}")).hint("remove it"));
+        return Err(site
+            .diagnostic(Code::InvalidClusterClass, format!("Cluster API takes no empty list of {what}"))
+            .hint("remove it"));
     }
     if count > most {
-        return Err(site.error(format!("there are {count} {what}, and Cluster API takes at most {most}")));
+        return Err(site.diagnostic(
+            Code::InvalidClusterClass,
+            format!("there are {count} {what}, and Cluster API takes at most {most}"),
+        ));
     }
     Ok(())
 }
 
 fn check_length(text: &Text, most: usize, key: &str) -> Result<()> {
     match text.text.chars().count() {
-        0 => Err(text.site.error(format!("`{key}` must not be empty")).hint("remove it")),
+        0 => {
+            Err(text.site.diagnostic(Code::InvalidClusterClass, format!("`{key}` must not be empty")).hint("remove it"))
+        }
         length if length > most => Err(text
             .site
-            .error(format!("`{key}` has {length} characters, and Cluster API takes at most {most}"))
+            .diagnostic(
+                Code::InvalidClusterClass,
+                format!("`{key}` has {length} characters, and Cluster API takes at most {most}"),
+            )
             .hint("shorten it")),
         _ => Ok(()),
     }
 }
 
 pub fn parse_template(text: &Text) -> Result<ClusterApiTemplate> {
-    ClusterApiTemplate::parse(&text.text).map_err(|why| text.site.error(why))
+    ClusterApiTemplate::parse(&text.text).map_err(|why| text.site.diagnostic(Code::InvalidTemplate, why))
 }
 
 fn check_patch(patch: &Patch) -> Result<()> {
     check_length(&patch.name, MAX_NAME, "name")?;
     if patch.name.text == "inline" {
-        return Err(patch.name.site.error("Cluster API keeps the patch name `inline` for itself").hint("rename it"));
+        return Err(patch
+            .name
+            .site
+            .diagnostic(Code::InvalidClusterClass, "Cluster API keeps the patch name `inline` for itself")
+            .hint("rename it"));
     }
     patch.description.iter().try_for_each(|text| check_length(text, MAX_DESCRIPTION, "description"))?;
     if let Some(condition) = &patch.enabled_if {
@@ -84,7 +98,7 @@ fn check_patch(patch: &Patch) -> Result<()> {
 
 fn check_selector(selector: &Selector, class: &Class) -> Result<()> {
     if !selector.infrastructure && !selector.control_plane && selector.workers.is_empty() {
-        return Err(selector.site.error("the selector names no role").hint(
+        return Err(selector.site.diagnostic(Code::InvalidClusterClass, "the selector names no role").hint(
             "under `matchResources`, set `infrastructureCluster` or `controlPlane`, or list a worker class's name",
         ));
     }
@@ -95,7 +109,7 @@ fn check_selector(selector: &Selector, class: &Class) -> Result<()> {
         }
         let kinds = listing(references().map(|reference| format!("{} {}", reference.api_version, reference.kind)));
         let message = format!("the selector's {} {} is no template of {what}", selector.api_version, selector.kind);
-        Err(site.error(message).hint(format!("the class has {kinds} there")))
+        Err(site.diagnostic(Code::InvalidClusterClass, message).hint(format!("the class has {kinds} there")))
     };
     if selector.infrastructure {
         check_role(&selector.site, "the infrastructure", &|role| role == Role::Infrastructure)?;
@@ -110,11 +124,15 @@ fn check_selector(selector: &Selector, class: &Class) -> Result<()> {
             class.workers.iter().filter(|worker| worker.kind == kind).map(|worker| &*worker.name.text).collect();
         for Text { text: name, site } in names {
             if name.strip_prefix('*').or(name.strip_suffix('*')).unwrap_or(name).contains('*') {
-                return Err(site.error("a name may have one `*`, at its start or its end"));
+                return Err(
+                    site.diagnostic(Code::InvalidClusterClass, "a name may have one `*`, at its start or its end")
+                );
             }
             if !classes.iter().any(|class| names_class(name, class)) {
                 let message = format!("{name:?} names no class under `workers.{}`", kind.list_key());
-                return Err(site.error(message).hint(did_you_mean(name, &classes, "classes")));
+                return Err(site
+                    .diagnostic(Code::InvalidClusterClass, message)
+                    .hint(did_you_mean(name, &classes, "classes")));
             }
             let is_named =
                 |role: Role| matches!(role, Role::Worker(own, class) if own == kind && names_class(name, class));
@@ -128,7 +146,9 @@ fn check_operation(operation: &Operation, declared: &FxHashSet<&str>) -> Result<
     let Text { text: op, site } = &operation.op;
     if !["add", "replace", "remove"].contains(&op.as_str()) {
         let hint = if op == "addAll" { EXPAND } else { "it has only `add`, `replace` and `remove`" };
-        return Err(site.error(format!("Cluster API has no operation {op:?}")).hint(hint));
+        return Err(site
+            .diagnostic(Code::InvalidClusterClass, format!("Cluster API has no operation {op:?}"))
+            .hint(hint));
     }
     check_path(&operation.path, op == "add")?;
     match &operation.source {
@@ -145,16 +165,22 @@ pub fn check_path(path: &Text, adds: bool) -> Result<()> {
     check_length(path, MAX_PATH, "path")?;
     if !path.text.starts_with("/spec") {
         let hint = "a template's labels and annotations are under /spec/template/metadata";
-        return Err(path.site.error("Cluster API takes only a path that starts with /spec").hint(hint));
+        return Err(path
+            .site
+            .diagnostic(Code::InvalidClusterClass, "Cluster API takes only a path that starts with /spec")
+            .hint(hint));
     }
     let is_refused = |index: &i64| !adds || *index != 0;
     match path.text.split('/').filter_map(|token| token.parse().ok()).find(is_refused) {
         None => Ok(()),
-        Some(index) => Err(path.site.error(format!("Cluster API takes no index {index} in this path")).hint(if adds {
-            "`add` takes only 0, to prepend, and `-`, to append"
-        } else {
-            "`replace` and `remove` take no index; replace the whole list"
-        })),
+        Some(index) => Err(path
+            .site
+            .diagnostic(Code::InvalidClusterClass, format!("Cluster API takes no index {index} in this path"))
+            .hint(if adds {
+                "`add` takes only 0, to prepend, and `-`, to append"
+            } else {
+                "`replace` and `remove` take no index; replace the whole list"
+            })),
     }
 }
 
@@ -170,7 +196,9 @@ fn check_variable(variable: &Text, declared: &FxHashSet<&str>) -> Result<()> {
             Some(near) if !text.contains('[') => format!("did you mean {near:?}?"),
             _ => "a `template` can read an item of a builtin list, or one label".into(),
         };
-        return Err(site.error(format!("Cluster API has no builtin variable {text:?}")).hint(hint));
+        return Err(site
+            .diagnostic(Code::InvalidVariable, format!("Cluster API has no builtin variable {text:?}"))
+            .hint(hint));
     }
     let name = text.split(['.', '[']).next().unwrap_or_default();
     if declared.contains(name) {
@@ -178,7 +206,11 @@ fn check_variable(variable: &Text, declared: &FxHashSet<&str>) -> Result<()> {
     }
     let mut names: Vec<&str> = declared.iter().copied().collect();
     names.sort_unstable();
-    Err(site.error(format!("the class declares no variable {name:?}")).hint(did_you_mean(name, &names, "variables")))
+    Err(site.diagnostic(Code::InvalidVariable, format!("the class declares no variable {name:?}")).hint(did_you_mean(
+        name,
+        &names,
+        "variables",
+    )))
 }
 
 fn builtin_paths() -> Vec<String> {

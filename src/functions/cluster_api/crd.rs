@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::model::Operation;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::validation::{Growth, Schema};
@@ -46,7 +46,8 @@ impl Crds {
             Err(why) => why,
         };
         let subject = if id == template { "the template itself, before any patch" } else { "the result" };
-        let error = Diagnostic::new(format!("the CRD refuses {subject}: {why}")).about(editor.resources(), template);
+        let error = Diagnostic::new(Code::InvalidField, format!("the CRD refuses {subject}: {why}"))
+            .about(editor.resources(), template);
         // The message starts with the place. An index may have moved since the operation.
         let place = why.split('`').nth(1).unwrap_or_default();
         let place = format!("{}.", place.split('[').next().unwrap_or_default());
@@ -70,7 +71,13 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Schema> {
     let source = tree.bare_value(node).map_err(|error| error.to_string());
     let schema = source.and_then(|source| Schema::read(&source, "spec", &mut Growth::default()));
     let warn = |why| {
-        editor.warn(Diagnostic::new(format!("the CRD's rules and defaults are not applied, because {why}")).at(node))
+        editor.warn(
+            Diagnostic::new(
+                Code::InvalidSchema,
+                format!("the CRD's rules and defaults are not applied, because {why}"),
+            )
+            .at(node),
+        )
     };
     schema.map_err(warn).ok()
 }

@@ -2,7 +2,7 @@
 
 use super::actions::{Kind, tokens};
 use super::model::Class;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::{Code, Diagnostic, nearest};
 
 /// A condition that reads an undeclared variable never holds.
 pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
@@ -21,7 +21,10 @@ pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
         let mut slips =
             names.filter(|name| !declared.contains(name)).filter_map(|name| Some((name, nearest(name, &declared)?)));
         warnings.extend(slips.next().map(|(name, near)| {
-            condition.site.error(format!("no variable {name:?} is declared")).hint(format!("did you mean {near:?}?"))
+            condition
+                .site
+                .diagnostic(Code::LikelyTypo, format!("no variable {name:?} is declared"))
+                .hint(format!("did you mean {near:?}?"))
         }));
     }
     warnings

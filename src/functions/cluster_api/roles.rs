@@ -1,7 +1,7 @@
 //! Which of a class's references a selector reaches, and the template behind a reference.
 
 use super::model::{Class, Reference, Selector, WorkerKind, whole_resources};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::functions::patches::names_class;
 use crate::krm::{ResourceId, Resources};
 
@@ -66,12 +66,16 @@ pub fn only_one(resources: &Resources, ids: &[ResourceId], wanted: &str, of_kind
     match ids {
         [id] => Ok(*id),
         [] if of_kind.is_empty() => {
-            Err(Diagnostic::new(format!("{wanted} is not among the resources")).hint("name the file that holds it"))
+            Err(Diagnostic::new(Code::NoResource, format!("{wanted} is not among the resources"))
+                .hint("name the file that holds it"))
         }
-        [] => Err(Diagnostic::new(format!("{wanted} is not among the resources"))
+        [] => Err(Diagnostic::new(Code::NoResource, format!("{wanted} is not among the resources"))
             .hint(format!("name the file that holds it; of that kind there are {}", names(of_kind)))),
-        _ => Err(Diagnostic::new(format!("{wanted} stands {} times among the resources", ids.len()))
-            .hint(format!("give the files of just one; there are {}", names(ids)))),
+        _ => Err(Diagnostic::new(
+            Code::AmbiguousResource,
+            format!("{wanted} stands {} times among the resources", ids.len()),
+        )
+        .hint(format!("give the files of just one; there are {}", names(ids)))),
     }
 }
 

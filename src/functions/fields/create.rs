@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::FieldSelection;
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field, IfMissing};
 use crate::krm::{ResourceId, Segment};
 use crate::yaml::{Path, Step};
@@ -33,7 +33,7 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelectio
         let message =
             format!("cannot make {}: no {kind} has {}, and no schema says that it may", reach.query, own_field.path);
         let hint = format!("say with --kind which of {} are meant", listing(by_kind.keys()));
-        return Err(editor.locate(Diagnostic::new(message).hint(hint), &own_field));
+        return Err(editor.locate(Diagnostic::new(Code::CannotCreate, message).hint(hint), &own_field));
     }
     Ok(())
 }
@@ -51,6 +51,9 @@ pub(super) fn ensure_found_afterwards(editor: &Editor, reach: &FieldSelection, f
         return Ok(());
     }
     let example = if key.is_empty() { wanted.to_string() } else { format!("{{{key}: {wanted}}}") };
-    Err(Diagnostic::new(format!("no item matches [{key}={wanted}], and the value would make another item than that"))
-        .hint(format!("to add that item, give {example:?} as the value, before the paths")))
+    Err(Diagnostic::new(
+        Code::CannotCreate,
+        format!("no item matches [{key}={wanted}], and the value would make another item than that"),
+    )
+    .hint(format!("to add that item, give {example:?} as the value, before the paths")))
 }

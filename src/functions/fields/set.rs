@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
 use super::selection::SPARED_BY;
 use super::{FieldSelection, GivenValue};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::yaml::Value;
 
@@ -26,7 +26,7 @@ pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &GivenValue, writ
         }
     };
     if writing != Writing::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
-        return Err(Diagnostic::new("`-` is a list's last item, which is never made")
+        return Err(Diagnostic::new(Code::CannotCreate, "`-` is a list's last item, which is never made")
             .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
     }
     let ids = editor.select(&reach.selector)?;
@@ -86,7 +86,10 @@ impl Run<'_> {
             && let Some(hint) = editor.marker_hint(field)
         {
             self.has_met_marker = true;
-            editor.note_at(Diagnostic::new("a marker governs this value too, and maybe later ones").hint(hint), field);
+            editor.note_at(
+                Diagnostic::new(Code::MarkedField, "a marker governs this value too, and maybe later ones").hint(hint),
+                field,
+            );
         }
         Ok(())
     }

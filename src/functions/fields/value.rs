@@ -1,6 +1,6 @@
 //! The value that `inlay set` is given, which has no type until it meets a field.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::schema::{Kind, Writer};
 use crate::yaml::{Data, Shape, Step, Tree, Value};
@@ -27,8 +27,11 @@ impl GivenValue {
                 None | Some(Kind::String | Kind::IntOrString | Kind::Quantity) => {
                     editor.set(field, &Value::string(text))
                 }
-                Some(kind) => Err(Diagnostic::new(format!("the schema says that this field is {}", kind.describe()))
-                    .hint("leave out --string")),
+                Some(kind) => Err(Diagnostic::new(
+                    Code::TypeMismatch,
+                    format!("the schema says that this field is {}", kind.describe()),
+                )
+                .hint("leave out --string")),
             };
         }
         if text == "null" && kind != Some(Kind::String) {
@@ -51,7 +54,7 @@ impl GivenValue {
             Ok(_) => NOT_THAT_SHAPE,
             Err(why) => why,
         };
-        Err(Diagnostic::new(format!("this field is {}, and {why}", shape.describe())).hint(hint))
+        Err(Diagnostic::new(Code::TypeMismatch, format!("this field is {}, and {why}", shape.describe())).hint(hint))
     }
 }
 

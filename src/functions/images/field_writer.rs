@@ -6,7 +6,7 @@ use super::helm::parameter_name;
 use super::kustomization::append;
 use super::marker::set_marked;
 use super::record::{Address, Part, Source};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
@@ -38,9 +38,11 @@ impl FieldWriter<'_> {
             return Ok(());
         }
         if tree.shape(part.node) != Shape::Scalar {
-            let error = Diagnostic::new(format!("this image's `{}` is not text, so it cannot be set", part.key)).hint(
-                "if it is a template's action, set the value that it reads, and leave this file out with --exclude",
-            );
+            let error = Diagnostic::new(
+                Code::TypeMismatch,
+                format!("this image's `{}` is not text, so it cannot be set", part.key),
+            )
+            .hint("if it is a template's action, set the value that it reads, and leave this file out with --exclude");
             return Err(self.editor.locate(error, &field));
         }
         if !self.is_own(part) {
@@ -62,12 +64,14 @@ impl FieldWriter<'_> {
         self.has_changed = true;
         for heir in &heirs {
             self.set_field(heir, &old)?;
-            let note =
-                Diagnostic::new("this other image had the value through `<<`, and now has the old one of its own");
+            let note = Diagnostic::new(
+                Code::AliasSplit,
+                "this other image had the value through `<<`, and now has the old one of its own",
+            );
             self.editor.note_at(note.hint("set this image too if the two go together"), heir);
         }
         if let Some((message, hint)) = note {
-            self.editor.note_at(Diagnostic::new(message).hint(hint), &field);
+            self.editor.note_at(Diagnostic::new(Code::AliasSplit, message).hint(hint), &field);
         }
         Ok(())
     }
@@ -79,8 +83,9 @@ impl FieldWriter<'_> {
             if ["true", "false", ""].contains(&&*part.text(tree)) {
                 return self.set(part, text);
             }
-            let error = Diagnostic::new(format!("`{}` must become {text}, but is no boolean", part.key))
-                .hint("first make it true or false with `inlay set`");
+            let error =
+                Diagnostic::new(Code::TypeMismatch, format!("`{}` must become {text}, but is no boolean", part.key))
+                    .hint("first make it true or false with `inlay set`");
             return Err(self.editor.locate(error, &self.at.field(part)));
         };
         if old != is_on {
@@ -100,8 +105,11 @@ impl FieldWriter<'_> {
             _ if text.is_empty() => Ok(()),
             Source::Patch => {
                 let path = format!("{}/{}", spelling.prefix, key.replace('.', "/"));
-                Err(Diagnostic::new(format!("this patch names the image, but has no operation for its `{key}`"))
-                    .hint(format!("first add one beside it, as in {{op: add, path: {path}, value: \"\"}}")))
+                Err(Diagnostic::new(
+                    Code::ImageNotSet,
+                    format!("this patch names the image, but has no operation for its `{key}`"),
+                )
+                .hint(format!("first add one beside it, as in {{op: add, path: {path}, value: \"\"}}")))
             }
             Source::Parameters => {
                 let name = parameter_name(&spelling.prefix, key);

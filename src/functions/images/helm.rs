@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::record::Record;
 use super::reference::Reference;
 use super::spelling::Spelling;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::system::normalize;
@@ -131,7 +131,9 @@ pub(super) fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId]
                     let [tag, name] = [&part.key, &name.key].map(|key| parameter_name(&record.prefix, key));
                     let error = format!("the parameter `{tag}` has the old tag too, and nothing here says whose it is");
                     let hint = format!("add the parameter `{name}` beside it, or leave this file out with --exclude");
-                    return Err(editor.locate(Diagnostic::new(error).hint(hint), &parameters.field));
+                    return Err(
+                        editor.locate(Diagnostic::new(Code::ImageOverride, error).hint(hint), &parameters.field)
+                    );
                 }
             }
         }

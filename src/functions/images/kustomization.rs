@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::record::{Address, Source};
 use super::reference::{Reference, last_segment};
 use super::update::Update;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::yaml::{Shape, Step, Style, Value};
@@ -30,8 +30,10 @@ pub(super) fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<(
         Some(node) if tree.shape(node) == Shape::List => {
             editor.insert(&list.child(Step::Index(tree.len(node))), &[item])
         }
-        Some(node) => Err(Diagnostic::new(format!("`images` is {}, not a list", tree.describe(node)))
-            .hint("write its entries as `- name: IMAGE`")),
+        Some(node) => {
+            Err(Diagnostic::new(Code::TypeMismatch, format!("`images` is {}, not a list", tree.describe(node)))
+                .hint("write its entries as `- name: IMAGE`"))
+        }
         None => editor.set(list, &in_block(Value::list([in_block(item)]))).map(drop),
     }
 }
@@ -83,14 +85,14 @@ fn follow_rename(editor: &mut Editor, Plan { at, new, sets_version, .. }: &Plan,
     let suffix = at.spelling.text(editor.tree(), Role::TagSuffix).into_owned();
     if *sets_version || (!new.has_version() && suffix.is_empty()) {
         let hint = "if they are all that it is for, give its `name` the new name, or it no longer finds them";
-        editor.note_at(Diagnostic::new(lead).hint(hint), &at.main_field());
+        editor.note_at(Diagnostic::new(Code::ImageOverride, lead).hint(hint), &at.main_field());
     } else if new.has_version() && add_second_entry(editor, at, &new.name, new)? {
-        let note = Diagnostic::new(format!("{lead}, so a second entry gives them its version"));
+        let note = Diagnostic::new(Code::ImageOverride, format!("{lead}, so a second entry gives them its version"));
         editor.note_at(note.hint("remove the first if nothing has the old name any more"), &at.main_field());
     } else {
         let argument = format!("{old_name}={}:TAG{suffix}", new.name);
         let argument = editor.sensitivity(&at.main_field()).show(&argument);
-        return Err(Diagnostic::new(format!("{lead}, so they would lose its version"))
+        return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its version"))
             .hint(format!("give the tag with the new name, as in {argument}")));
     }
     Ok(())
@@ -99,10 +101,10 @@ fn follow_rename(editor: &mut Editor, Plan { at, new, sets_version, .. }: &Plan,
 fn follow_new_version(editor: &mut Editor, Plan { at, new, .. }: &Plan, now: &Reference) -> Result<()> {
     let lead = "the containers that this entry looks for get another version";
     if !add_second_entry(editor, at, &now.to_string(), new)? {
-        return Err(Diagnostic::new(format!("{lead}, so they would lose its new name"))
+        return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its new name"))
             .hint("first drop the version from the name that it looks for"));
     }
-    let note = Diagnostic::new(format!("{lead}, so a second entry gives them its name"));
+    let note = Diagnostic::new(Code::ImageOverride, format!("{lead}, so a second entry gives them its name"));
     editor.note_at(note.hint("remove the first if nothing has the old version any more"), &at.main_field());
     Ok(())
 }
@@ -141,9 +143,12 @@ pub(super) fn ensure_same_image(editor: &Editor, plan: &Plan, update: &Update) -
     let (target, version) = (sensitivity.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
     let version = version.to_string();
     let version = sensitivity.show(&version);
-    let error = Diagnostic::new(format!(
-        "the version of {source:?} would go to {target:?}, but an entry only puts the one in the other's place"
-    ));
+    let error = Diagnostic::new(
+        Code::ImageOverride,
+        format!(
+            "the version of {source:?} would go to {target:?}, but an entry only puts the one in the other's place"
+        ),
+    );
     let hint = format!(
         "say which image is to run, as in {wanted}={source}{version} or {wanted}={target}:TAG, \
          or leave the entry's file out with --exclude"

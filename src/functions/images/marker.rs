@@ -1,6 +1,6 @@
 //! Writes an image into a field that may have a marker, and keeps the marker's fixed text true.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::Image;
 use crate::yaml::Value;
@@ -36,13 +36,13 @@ pub(super) fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_na
         needs_new_value = rewrite.needs_new_value;
     }
     if needs_new_value {
-        editor.note_at(Diagnostic::new("a marker governs this image too").hint(hint), field);
+        editor.note_at(Diagnostic::new(Code::MarkedField, "a marker governs this image too").hint(hint), field);
     }
     Ok(true)
 }
 
 fn stale_marker(editor: &Editor, field: &Field, reason: &str) -> Diagnostic {
-    let error = Diagnostic::new(format!("{reason}, so the next render would undo the change"));
+    let error = Diagnostic::new(Code::MarkedField, format!("{reason}, so the next render would undo the change"));
     editor.locate(error.hint("first write the new name into the marker, or remove the marker"), field)
 }
 

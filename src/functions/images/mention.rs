@@ -4,7 +4,7 @@ use super::Updates;
 use super::forms::OCI_SCHEME;
 use super::reference::{Reference, is_address};
 use super::update::Applied;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Field};
 use crate::yaml::Step;
 
@@ -44,7 +44,10 @@ impl Mention {
             let outcome = updates.apply(&image, None);
             if note.is_none() && outcome.image != image && image.has_version() && !is_address(&image) {
                 let image = editor.sensitivity(&field).quote(&image.to_string());
-                let stale = Diagnostic::new(format!("this string names the image {image} too, and is left as it is"));
+                let stale = Diagnostic::new(
+                    Code::ImageInText,
+                    format!("this string names the image {image} too, and is left as it is"),
+                );
                 note = Some(stale.hint("it is no image field; a setter or a replacement can keep it in step"));
             }
             applied.extend(outcome.applied);
@@ -53,13 +56,19 @@ impl Mention {
             applied.extend(updates.apply(&Reference::named(name), None).applied);
             note.get_or_insert_with(|| {
                 let name = editor.sensitivity(&field).quote(name);
-                Diagnostic::new(format!("this string names the image {name}, but does not parse as YAML"))
-                    .hint("it is left as it is, so change its version by hand")
+                Diagnostic::new(
+                    Code::NotEmbedded,
+                    format!("this string names the image {name}, but does not parse as YAML"),
+                )
+                .hint("it is left as it is, so change its version by hand")
             });
         }
         // An annotation that holds only a name is usually that of a source repository.
         if updates.knows(&text) && !field.path.iter().any(|step| step.as_key() == Some("annotations")) {
-            let bare = Diagnostic::new("this string is the image's name, in no form that shows where its version is");
+            let bare = Diagnostic::new(
+                Code::ImageInText,
+                "this string is the image's name, in no form that shows where its version is",
+            );
             note = Some(bare.hint("if a field beside it has the version, change that with `inlay set`"));
         }
         let is_prose = field.path.last().and_then(Step::as_key).is_some_and(|key| PROSE_KEYS.contains(&key));

@@ -11,7 +11,7 @@ use super::mention::Mention;
 use super::plan::Plan;
 use super::reference::{Change, Reference, canonical_name};
 use super::update::Update;
-use crate::diagnostic::{Diagnostic, Result, did_you_mean, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;
 
@@ -79,17 +79,20 @@ fn ends_in(long: &str, short: &str) -> bool {
 }
 
 pub(super) fn not_found(wanted: &str) -> Diagnostic {
-    Diagnostic::new(format!("the image {wanted:?} is in no image field"))
+    Diagnostic::new(Code::ImageNotFound, format!("the image {wanted:?} is in no image field"))
 }
 
 pub(super) fn already_renamed(wanted: &str, new: &Reference) -> Diagnostic {
-    Diagnostic::new(format!("the image {wanted:?} is in no image field, but {:?} is there already", new.to_string()))
+    Diagnostic::new(
+        Code::ImageNotFound,
+        format!("the image {wanted:?} is in no image field, but {:?} is there already", new.to_string()),
+    )
 }
 
 /// Reports a `tagSuffix` for an image with no tag. With a new name too, the change would be half applied.
 pub(super) fn missing_tag(editor: &mut Editor, change: &Change, field: &Field) -> Result<()> {
-    let miss =
-        Diagnostic::new("this image has no tag for `tagSuffix` to follow").hint("give it a tag, or use `newTag`");
+    let miss = Diagnostic::new(Code::ImageNotSet, "this image has no tag for `tagSuffix` to follow")
+        .hint("give it a tag, or use `newTag`");
     if !change.new.name.is_empty() {
         return Err(editor.locate(miss, field));
     }
@@ -121,8 +124,11 @@ pub(super) fn ensure_no_typo(
     } else {
         "add its entry by hand".into()
     };
-    Err(Diagnostic::new(format!("the image {name:?} is in no image field, so an entry for it may match nothing"))
-        .hint(format!("did you mean {near:?}? If {name:?} is right, {otherwise}")))
+    Err(Diagnostic::new(
+        Code::ImageNotFound,
+        format!("the image {name:?} is in no image field, so an entry for it may match nothing"),
+    )
+    .hint(format!("did you mean {near:?}? If {name:?} is right, {otherwise}")))
 }
 
 /// What a run has found.
@@ -181,10 +187,11 @@ impl Search<'_> {
                 continue;
             } else if let Some(mention) = mentioned.get(&index) {
                 let hint = has_hint.then(|| inventory.registry_hint(name)).flatten().filter(|_| mention.note.is_none());
-                let miss = Diagnostic::new(format!("the image {wanted:?} is in no image field, only in this string"))
-                    .hint(
-                        hint.unwrap_or_else(|| "change the string with `inlay set`, or mark it with a setter".into()),
-                    );
+                let miss = Diagnostic::new(
+                    Code::ImageNotFound,
+                    format!("the image {wanted:?} is in no image field, only in this string"),
+                )
+                .hint(hint.unwrap_or_else(|| "change the string with `inlay set`, or mark it with a setter".into()));
                 editor.locate(miss, &mention.field)
             } else if has_hint {
                 not_found(&wanted).hint(inventory.hint(name))
@@ -204,7 +211,7 @@ impl Search<'_> {
         let (wanted, field) = (update.wanted.to_string(), plan.at.main_field());
         let lead = format!("the image {wanted:?} cannot be set");
         let miss = plan.skip.map(|skip| skip.explain(editor, &lead, &field, &plan.at.image, self.is_command));
-        editor.locate(miss.unwrap_or_else(|| Diagnostic::new(lead)), &field)
+        editor.locate(miss.unwrap_or_else(|| Diagnostic::new(Code::ImageNotSet, lead)), &field)
     }
 }
 
@@ -229,13 +236,17 @@ fn report_unpromoted(
             _ if inventory.by_name.is_empty() => String::new(),
             names => format!("; the images here are {names}"),
         };
-        let error = Diagnostic::new(format!("none of the images of {source} is here{here}"));
+        let error = Diagnostic::new(Code::ImageNotFound, format!("none of the images of {source} is here{here}"));
         return Err(error.hint(if plain.is_empty() { for_renamed } else { for_plain }));
     }
     let names = plain.iter().map(|update| update.wanted.name.to_string()).collect();
     for (names, hint) in [(names, for_plain), (pairs, for_renamed)].into_iter().filter(|(names, _)| !names.is_empty()) {
         editor.note(
-            Diagnostic::new(format!("{source} also has {}, which nothing here names", listing(names))).hint(hint),
+            Diagnostic::new(
+                Code::ImageNotFound,
+                format!("{source} also has {}, which nothing here names", listing(names)),
+            )
+            .hint(hint),
         );
     }
     Ok(())

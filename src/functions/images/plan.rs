@@ -5,7 +5,7 @@ use super::find::Occurrence;
 use super::forms::{Role, Syntax};
 use super::reference::Reference;
 use super::update::{Applied, Outcome};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, tag_fault};
 
@@ -125,6 +125,6 @@ impl Skip {
                 "give the paths of the manifests that run the image".into(),
             ),
         };
-        Diagnostic::new(format!("{lead}: {reason}")).hint(hint)
+        Diagnostic::new(Code::ImageNotSet, format!("{lead}: {reason}")).hint(hint)
     }
 }

@@ -11,7 +11,7 @@ use super::not_found::{Inventory, already_renamed, missing_tag, not_found};
 use super::plan::{Skip, is_in_place};
 use super::reference::{Change, Reference, is_placeholder};
 use super::write::report_dropped_digest;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function, Next};
 use crate::go::Compiled;
 use crate::krm::{CRD, Identity, Image, ResourceId, Role};
@@ -86,7 +86,7 @@ impl Function for Transformer {
             self.report_miss(editor);
         }
         if self.has_summary {
-            editor.inform(Diagnostic::new(format!("summary: updated a total of {count} image(s)")));
+            editor.inform(Diagnostic::new(Code::ImageSummary, format!("summary: updated a total of {count} image(s)")));
         }
         Ok(())
     }
@@ -108,7 +108,10 @@ impl Transformer {
                     Some(text) => found.extend(is_wanted(editor.tree(), &text).then(|| (field, text.into_owned()))),
                     None if editor.tree().is_template_action(node) => {}
                     None => {
-                        let error = Diagnostic::new(format!("this is {}, not an image", editor.tree().describe(node)));
+                        let error = Diagnostic::new(
+                            Code::TypeMismatch,
+                            format!("this is {}, not an image", editor.tree().describe(node)),
+                        );
                         return Err(editor.locate(error.hint("end the path at the field that holds the image"), &field));
                     }
                 }
@@ -155,10 +158,10 @@ impl Transformer {
         self.change.apply(&mut sample);
         let sample = sample.to_string();
         let Some(fault) = Image::split(&sample).fault().filter(|_| !is_placeholder(&sample)) else { return Ok(()) };
-        Err(Diagnostic::new(format!(
-            "{} would not be an image: {fault}",
-            editor.sensitivity(field).quote(&new.to_string())
-        ))
+        Err(Diagnostic::new(
+            Code::InvalidImage,
+            format!("{} would not be an image: {fault}", editor.sensitivity(field).quote(&new.to_string())),
+        )
         .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
     }
 
@@ -195,7 +198,10 @@ impl Transformer {
             (None, Some(field)) => (field, "it is no image field; a setter or a replacement can change it"),
             (None, None) => return None,
         };
-        let miss = Diagnostic::new(format!("the image {name:?} is in no field that this config reaches, only here"));
+        let miss = Diagnostic::new(
+            Code::ImageNotFound,
+            format!("the image {name:?} is in no field that this config reaches, only here"),
+        );
         Some(editor.locate(miss.hint(hint), &field))
     }
 }

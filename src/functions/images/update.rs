@@ -8,7 +8,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::forms::OCI_SCHEME;
 use super::reference::{Change, Reference, canonical_name, last_segment, split_registry};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::krm::Image;
 use crate::yaml::Words;
@@ -45,19 +45,20 @@ impl Update {
         let mut image = Image::split(new);
         let wanted = Reference::of(old.unwrap_or(image.name));
         if wanted.name.is_empty() {
-            return Err(Diagnostic::new(format!("{text:?} names no image")).hint(FORMS));
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} names no image")).hint(FORMS));
         }
         image.tag = image.tag.filter(|&tag| tag != "*");
         let keeps_name = old.is_none() || ["", "*"].contains(&image.name);
         // A name that is only looked for may be anything, such as a placeholder.
         let checked = if old.is_some() && keeps_name { Image { name: "image", ..image } } else { image };
         if let Some(fault) = checked.fault() {
-            return Err(Diagnostic::new(format!("{new:?} is not an image: {fault}")).hint(FORMS));
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{new:?} is not an image: {fault}")).hint(FORMS));
         }
         let new = Reference::of(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
         let change = Change { new, ..Change::default() };
         if change.is_empty() {
-            return Err(Diagnostic::new(format!("{text:?} gives no new name, tag or digest")).hint(FORMS));
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} gives no new name, tag or digest"))
+                .hint(FORMS));
         }
         Ok(Self::new(wanted, change))
     }
@@ -120,7 +121,8 @@ impl Updates {
             let update = Update::parse(text)?;
             if updates.named(&update.wanted.name).any(|index| updates.all[index].wanted == update.wanted) {
                 let message = format!("the image {:?} is given twice", update.wanted.to_string());
-                return Err(Diagnostic::new(message).hint("give its new name and tag together, as OLD=NEW:TAG"));
+                return Err(Diagnostic::new(Code::InvalidArgument, message)
+                    .hint("give its new name and tag together, as OLD=NEW:TAG"));
             }
             updates.push(update);
         }

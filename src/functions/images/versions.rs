@@ -11,7 +11,7 @@ use super::helm::add_overrides;
 use super::plan::is_range;
 use super::reference::{Change, Reference, canonical_name};
 use super::update::Update;
-use crate::diagnostic::{Diagnostic, Result, bare_listing, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, listing};
 use crate::edit::Editor;
 use crate::schema::SchemaSources;
 
@@ -75,11 +75,14 @@ impl Updates {
         let skipped: BTreeSet<_> = skipped.map(|at| file_of(editor, at, source).to_string()).collect();
         let skipped = (!skipped.is_empty()).then(|| {
             let files = bare_listing(skipped.into_iter());
-            Diagnostic::new(format!("no version is taken from a Secret or its files, such as the one in {files}"))
-                .hint(SECRET_HINT)
+            Diagnostic::new(
+                Code::VersionsUnusable,
+                format!("no version is taken from a Secret or its files, such as the one in {files}"),
+            )
+            .hint(SECRET_HINT)
         });
         if updates.all.is_empty() {
-            let none = Diagnostic::new(format!("{source} holds no image with a tag or a digest"))
+            let none = Diagnostic::new(Code::ImageNotFound, format!("{source} holds no image with a tag or a digest"))
                 .hint("name the folder that has its kustomization's `images`, or its workloads");
             return Err(skipped.unwrap_or(none));
         }
@@ -105,6 +108,6 @@ fn conflict(editor: &Editor, source: &str, name: &str, places: &[&Occurrence]) -
         files.entry(at.image.to_string()).or_insert(file_of(editor, at, source));
     }
     let versions = listing(files.iter().map(|(image, file)| format!("{image} in {file}")));
-    Diagnostic::new(format!("{source} has several versions of {name:?}: {versions}"))
+    Diagnostic::new(Code::VersionsUnusable, format!("{source} has several versions of {name:?}: {versions}"))
         .hint("give --from a folder or a file that has just one, or give the image itself")
 }

@@ -5,7 +5,7 @@ use super::forms::{Role, Syntax};
 use super::plan::{Plan, has_semver, is_exact_version};
 use super::record::{Part, Source};
 use super::reference::{Reference, is_placeholder, split_registry};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::yaml::Step;
 
@@ -34,7 +34,10 @@ pub(super) fn write(editor: &mut Editor, plan: &Plan) -> Result<()> {
 
 pub(super) fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Reference, field: &dyn Fn() -> Field) {
     if !old.digest.is_empty() && new.digest.is_empty() && old.tag != new.tag {
-        let note = Diagnostic::new("the old digest is dropped, since it would go on deciding what runs");
+        let note = Diagnostic::new(
+            Code::ImageSideEffect,
+            "the old digest is dropped, since it would go on deciding what runs",
+        );
         editor.note_at(note.hint("give a digest with the tag to keep the image pinned"), &field());
     }
 }
@@ -56,12 +59,16 @@ fn whole(writer: &mut FieldWriter, name: &Part, plan: &Plan) -> Result<()> {
         writer.set(name, &inline.to_string())?;
         let is_item = at.spelling.source == Source::Patch || matches!(at.holder.path.last(), Some(Step::Index(_)));
         if writer.has_changed && inline.has_version() && !(is_item && name.key == "image") {
-            let note = Diagnostic::new("this field held only a name, and now holds a version too");
+            let note =
+                Diagnostic::new(Code::ImageSideEffect, "this field held only a name, and now holds a version too");
             writer.editor.note_at(note.hint("check that what reads it adds no tag of its own"), &at.field(name));
         }
     }
     if let Some(repeated) = at.spelling.get(Role::RepeatedTag).filter(|_| inline.tag != at.image.tag) {
-        let note = Diagnostic::new(format!("`{}` still has the old version of the image beside it", repeated.key));
+        let note = Diagnostic::new(
+            Code::ImageSideEffect,
+            format!("`{}` still has the old version of the image beside it", repeated.key),
+        );
         writer.editor.note_at(note.hint("if the two must agree, change it with `inlay set`"), &at.field(repeated));
     }
     digest_fields(writer, plan, !inline.digest.is_empty())
@@ -91,8 +98,11 @@ fn split(writer: &mut FieldWriter, plan: &Plan) -> Result<()> {
         || (at.layering.inherits_digest && !spelling.has_digest_in_tag);
     let is_in_tag = !new.digest.is_empty() && !has_digest_field;
     if is_in_tag && tag.is_empty() && !at.layering.inherits_tag {
-        return Err(Diagnostic::new("this image has no field for a digest, and no tag to put one after")
-            .hint("give a tag too, as in NAME:TAG@DIGEST, or first add the key that the chart reads"));
+        return Err(Diagnostic::new(
+            Code::ImageNotSet,
+            "this image has no field for a digest, and no tag to put one after",
+        )
+        .hint("give a tag too, as in NAME:TAG@DIGEST, or first add the key that the chart reads"));
     }
     if spelling.get(Role::Tag).is_some() || !at.layering.inherits_tag {
         let text = if is_in_tag { format!("{tag}@{}", new.digest) } else { tag.to_string() };
@@ -102,8 +112,11 @@ fn split(writer: &mut FieldWriter, plan: &Plan) -> Result<()> {
         && !new.has_version_of(old)
         && part.text(writer.editor.tree()) != new.digest.as_str()
     {
-        let error = Diagnostic::new(format!("`{}` would keep a digest that may go on deciding what runs", part.key))
-            .hint("first empty it, or give it the new digest, with `inlay set`");
+        let error = Diagnostic::new(
+            Code::ImageOverride,
+            format!("`{}` would keep a digest that may go on deciding what runs", part.key),
+        )
+        .hint("first empty it, or give it the new digest, with `inlay set`");
         return Err(writer.editor.locate(error, &at.field(part)));
     }
     digest_fields(writer, plan, is_in_tag)
@@ -135,8 +148,11 @@ fn artifact(writer: &mut FieldWriter, url: &Part, plan: &Plan) -> Result<()> {
     let Plan { at, new, .. } = plan;
     if new.name != at.image.name {
         if split_registry(&new.name).is_none() && !is_placeholder(&new.name) {
-            return Err(Diagnostic::new("an OCIRepository's `url` needs a registry, and the new name has none")
-                .hint(format!("write it, as in {DEFAULT_REGISTRY}/{}", new.name)));
+            return Err(Diagnostic::new(
+                Code::InvalidImage,
+                "an OCIRepository's `url` needs a registry, and the new name has none",
+            )
+            .hint(format!("write it, as in {DEFAULT_REGISTRY}/{}", new.name)));
         }
         writer.set(url, &new.name)?;
     }
@@ -145,6 +161,7 @@ fn artifact(writer: &mut FieldWriter, url: &Part, plan: &Plan) -> Result<()> {
     }
     if has_semver(at) && !new.tag.is_empty() && !is_exact_version(&new.tag) && !is_placeholder(&new.tag) {
         return Err(Diagnostic::new(
+            Code::InvalidImage,
             "`semver` decides this artifact's version, and the new tag is no semantic version",
         )
         .hint("first remove it with `inlay unset spec.ref.semver`"));
@@ -213,6 +230,7 @@ fn entry(writer: &mut FieldWriter, Plan { at, new, sets_version, .. }: &Plan) ->
         if !new.tag.ends_with(&suffix) {
             let suffix = writer.editor.sensitivity(&at.main_field()).show(&suffix);
             return Err(Diagnostic::new(
+                Code::ImageOverride,
                 "kustomize would ignore this entry's `tagSuffix` once the entry has a version",
             )
             .hint(format!("give the tag with its suffix, as in NAME:TAG{suffix}, or first remove `tagSuffix`")));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::krm::{ResourceId, Resources, Selector};
 use crate::yaml::{NodeId, Path};
@@ -62,11 +62,14 @@ impl Roles {
             let names = listing(ids.iter().map(|&id| &resources.identity(id).name));
             let message =
                 format!("matchResources cannot choose among {names}, because no ClusterClass is among the items");
-            return Err(Diagnostic::new(message)
+            return Err(Diagnostic::new(Code::AmbiguousResource, message)
                 .hint("add the ClusterClass; or drop matchResources to patch them all, or name one in a `target`"));
         }
         if classes.is_empty() {
-            let warning = Diagnostic::new("matchResources is ignored, because no ClusterClass is among the items");
+            let warning = Diagnostic::new(
+                Code::SkippedResource,
+                "matchResources is ignored, because no ClusterClass is among the items",
+            );
             editor.warn(warning.hint(
                 "the patch goes to every resource of the selector's kind; add the ClusterClass, or drop matchResources",
             ));
@@ -84,11 +87,11 @@ impl Roles {
                 );
                 let hint = "give each role its own template, or select them all in matchResources; \
                             `inlay cluster render` patches a copy for each use, as Cluster API does";
-                return Err(Diagnostic::new(message).hint(hint).about(resources, id));
+                return Err(Diagnostic::new(Code::AmbiguousResource, message).hint(hint).about(resources, id));
             }
         }
         if ids.is_empty() {
-            let warning = Diagnostic::new("matchResources selects no resource");
+            let warning = Diagnostic::new(Code::NoResource, "matchResources selects no resource");
             editor.warn(warning.hint("no ClusterClass names a template of the selector's kind in those roles"));
         }
         Ok(())

@@ -8,7 +8,7 @@ use super::merge::MergePatch;
 use super::patch::{ApplyPatches, Body, Patch, Target};
 use super::value::read_value;
 use super::{ApplyPatchesConfig, PatchTransformerConfig};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Rejects};
 use crate::functions::variables::{Declaration, Variables};
 use crate::go::template::Template;
@@ -35,7 +35,10 @@ pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
         let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
         compiler.entry(editor, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
     }
-    compiler.variables.ensure_no_typos().map_err(|why| config.site.error(why).hiding_line(true))?;
+    compiler
+        .variables
+        .ensure_no_typos()
+        .map_err(|why| config.site.diagnostic(Code::InvalidVariable, why).hiding_line(true))?;
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
@@ -44,20 +47,26 @@ fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) ->
     let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&site));
     let values = config.values.as_ref().map_or(Ok(Value::map([])), |values| read(values.node))?;
     if values.shape() != Shape::Map {
-        return Err(site.error(format!("expected a mapping of variables to values, but found {}", values.describe())));
+        return Err(site.diagnostic(
+            Code::InvalidVariable,
+            format!("expected a mapping of variables to values, but found {}", values.describe()),
+        ));
     }
     let declarations = config.variables.iter().map(|variable| {
         let schema = variable.schema.as_ref().map(|schema| read(schema.open_api.node)).transpose()?;
         Ok(Declaration { name: variable.name.clone(), required: variable.required, schema })
     });
-    let (variables, warnings) =
-        Variables::resolve(&declarations.collect::<Result<Vec<_>>>()?, &values).map_err(|why| site.error(why))?;
-    Ok((variables, warnings.into_iter().map(|why| site.error(why).hiding_line(true)).collect()))
+    let (variables, warnings) = Variables::resolve(&declarations.collect::<Result<Vec<_>>>()?, &values)
+        .map_err(|why| site.diagnostic(Code::InvalidVariable, why))?;
+    Ok((
+        variables,
+        warnings.into_iter().map(|why| site.diagnostic(Code::InvalidVariable, why).hiding_line(true)).collect(),
+    ))
 }
 
 fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
     if json_patch.options.if_absent {
-        return Err(Diagnostic::new("`ifAbsent` among the options is for a merge patch")
+        return Err(Diagnostic::new(Code::InvalidConfig, "`ifAbsent` among the options is for a merge patch")
             .hint("in a JSON patch, write `ifAbsent: true` in each add or addAll"));
     }
     Ok(())
@@ -94,12 +103,15 @@ impl Compiler<'_> {
         // One that is switched off is still checked.
         let first = self.patches.len();
         if entry.target.is_none() && !entry.reject.is_empty() {
-            return Err(Diagnostic::new("`reject` narrows a `target`, and there is none")
+            return Err(Diagnostic::new(Code::InvalidConfig, "`reject` narrows a `target`, and there is none")
                 .hint("add one; `target: {}` selects every resource"));
         }
         match entry.definitions.take() {
             Some(_) if entry.target.is_some() || entry.patch.is_some() || entry.path.is_some() => {
-                return Err(Diagnostic::new("a patch has either `definitions`, or `patch` or `path` with a `target`"));
+                return Err(Diagnostic::new(
+                    Code::InvalidConfig,
+                    "a patch has either `definitions`, or `patch` or `path` with a `target`",
+                ));
             }
             Some(definitions) => {
                 refuse_if_absent(&entry)?;
@@ -112,7 +124,11 @@ impl Compiler<'_> {
         if let Some(condition) = &entry.enabled_if {
             self.variables.mark_used_in(&condition.value);
             let rendered = Template::parse(&condition.value).and_then(|template| template.render(self.variables.dot()));
-            if rendered.map_err(|why| site.part("enabledIf", condition.node).error(why))?.trim() != "true" {
+            if rendered
+                .map_err(|why| site.part("enabledIf", condition.node).diagnostic(Code::InvalidTemplate, why))?
+                .trim()
+                != "true"
+            {
                 self.patches.truncate(first);
             }
         }
@@ -161,11 +177,11 @@ impl Compiler<'_> {
         }
         let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(site.clone())));
         match documents[..] {
-            [] => return Err(Diagnostic::new("the patch is empty")),
+            [] => return Err(Diagnostic::new(Code::InvalidPatch, "the patch is empty")),
             [list] if tree.shape(list) == Shape::List => {
                 refuse_if_absent(entry)?;
                 let target = selected.ok_or_else(|| {
-                    Diagnostic::new("a JSON patch needs a `target`")
+                    Diagnostic::new(Code::InvalidPatch, "a JSON patch needs a `target`")
                         .hint("add one, such as target: {kind: Deployment, name: web}")
                 })?;
                 let body = Body::Json(self.operations(tree, &site.part(key, list), &cause)?);
@@ -174,7 +190,9 @@ impl Compiler<'_> {
             }
             [_, _, ..] if selected.is_some() => {
                 let hint = "drop the target, so that each document finds its resource by kind and name, or give each its own entry";
-                return Err(Diagnostic::new("a patch with a `target` must be one document").hint(hint));
+                return Err(
+                    Diagnostic::new(Code::InvalidPatch, "a patch with a `target` must be one document").hint(hint)
+                );
             }
             _ => {}
         }
@@ -199,7 +217,7 @@ impl Compiler<'_> {
             (None, Some(path)) => {
                 return Ok((format!("path ({path})"), editor.support_file(&self.config.folder, path, Role::Data)?));
             }
-            _ => return Err(Diagnostic::new("a patch needs just one of `patch` and `path`")),
+            _ => return Err(Diagnostic::new(Code::InvalidConfig, "a patch needs just one of `patch` and `path`")),
         };
         let (embedded, tree) = (editor.embedded(node), editor.tree());
         let documents = match embedded {
@@ -207,12 +225,18 @@ impl Compiler<'_> {
             Ok(root) if tree.is_stream(root) => tree.items(root).collect(),
             Ok(root) => vec![root],
             Err(NotEmbedded::Syntax(error)) => {
-                return Err(Diagnostic::new(format!("the patch is not YAML or JSON: in its text, {error}")));
+                return Err(Diagnostic::new(
+                    Code::InvalidPatch,
+                    format!("the patch is not YAML or JSON: in its text, {error}"),
+                ));
             }
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::JustAValue) => {
-                return Err(Diagnostic::new("the patch is neither a list of operations nor a mapping")
-                    .hint("name a file with `path`, not `patch`"));
+                return Err(Diagnostic::new(
+                    Code::InvalidPatch,
+                    "the patch is neither a list of operations nor a mapping",
+                )
+                .hint("name a file with `path`, not `patch`"));
             }
         };
         Ok(("patch".into(), documents))

@@ -2,7 +2,7 @@
 
 use schemars::{Schema, SchemaGenerator};
 
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Editor, Function};
 use crate::krm::{API_VERSION, Config};
 
@@ -42,7 +42,7 @@ pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> 
     let kinds = || all().map(|(_, (kind, _))| *kind).collect::<Vec<_>>();
     let Some(config) = config else {
         let hint = format!("give a functionConfig; the kinds for this function are {}", kinds().join(", "));
-        return Err(Diagnostic::new("the function has no config").hint(hint));
+        return Err(Diagnostic::new(Code::InvalidConfig, "the function has no config").hint(hint));
     };
     let (kind, version) = (config.kind(), config.identity.api_version.as_str());
     let Some((spec, &(_, also))) = all().find(|(_, (known, _))| *known == kind) else {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::resources::PipelineResources;
 use super::{FunctionSpec, Step};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::krm::{Config, Located, Raw, Role};
 use crate::yaml::Shape;
@@ -48,7 +48,7 @@ impl Pipeline {
         if std::iter::successors(Some(config), |config| config.parent.as_deref()).count() > MAX_NESTING {
             return Err(config
                 .site
-                .error(format!("pipelines nest past the limit of {MAX_NESTING} levels"))
+                .diagnostic(Code::SizeLimit, format!("pipelines nest past the limit of {MAX_NESTING} levels"))
                 .hint("check for one that names itself"));
         }
         let parsed: PipelineConfig = config.parse(editor.tree())?;
@@ -80,7 +80,7 @@ fn configs_of_step(parent: &Config, site: &ConfigLocation, editor: &mut Editor) 
     let StepFile { path } = site.parse(tree)?;
     let roots = editor.support_file(&parent.folder, &path, Role::Tooling)?;
     if roots.is_empty() {
-        return Err(Diagnostic::new(format!("{path} holds no config")));
+        return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no config")));
     }
     roots
         .into_iter()

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{Config, Identity, Location, Raw, is_kustomization_file};
 use crate::system::manifests_in;
@@ -53,7 +53,10 @@ impl PipelineResources {
             }
             if editor.tree().get_text(*root, "kind").is_none() {
                 let hint = "move it away, or name it in a .krmignore file";
-                return Err(site.error("a document here has no `kind`, so it is no resource").hint(hint).at(*root));
+                return Err(site
+                    .diagnostic(Code::NotAResource, "a document here has no `kind`, so it is no resource")
+                    .hint(hint)
+                    .at(*root));
             }
             let id = editor.add_generated(*root);
             if !editor.resources().identity(id).name.is_empty()
@@ -61,7 +64,7 @@ impl PipelineResources {
             {
                 let hint = "remove one of the two; kpt keeps what an earlier run added";
                 return Err(site
-                    .error("this resource is among the items already")
+                    .diagnostic(Code::DuplicateResource, "this resource is among the items already")
                     .hint(hint)
                     .about(editor.resources(), id)
                     .at(*root));
@@ -97,7 +100,7 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
     // Under an orchestrator the pipeline's own file is not known by its path.
     roots.retain(|&root| config.identity.name.is_empty() || Identity::read(editor.tree(), root) != config.identity);
     if roots.is_empty() {
-        return Err(Diagnostic::new(format!("the folder {path:?} holds no manifests"))
+        return Err(Diagnostic::new(Code::EmptyInput, format!("the folder {path:?} holds no manifests"))
             .hint("a container sees only what is mounted"));
     }
     Ok(roots)
@@ -109,7 +112,7 @@ fn refuse_kustomization(file: &Path) -> Result<()> {
             "`resources` reads plain manifests, but {} is a kustomization, which it cannot build",
             file.display()
         );
-        return Err(Diagnostic::new(message)
+        return Err(Diagnostic::new(Code::NeedsBuild, message)
             .hint("name the manifests' files, or set the files with `inlay apply` before `kustomize build`"));
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::FunctionSpec;
 use super::entry::{Constructor, choose};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::go::go_pattern;
 use crate::krm::Config;
@@ -44,7 +44,9 @@ impl Step {
             (Constructor::FromConfig(constructor), Some(config)) => {
                 (constructor(config, editor)?, SchemaSources::from_config(config, editor.resources())?)
             }
-            (Constructor::FromConfig(_), None) => return Err(Diagnostic::new("the function has no config")),
+            (Constructor::FromConfig(_), None) => {
+                return Err(Diagnostic::new(Code::InvalidConfig, "the function has no config"));
+            }
             (Constructor::WithoutConfig(constructor), _) => (constructor(), SchemaSources::default()),
         };
         let named = editor.resources().sources.named_documents[first_named..].iter().copied();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::config::SourceConfig;
 use super::format::{self, Piece};
 use super::source::{Copied, FieldSource};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Sensitivity};
 use crate::krm::Located;
 use crate::yaml::{Tree, Value};
@@ -54,8 +54,11 @@ impl Formatted {
             let Some(read) = source.read(editor)? else { continue };
             let text = if read.value.is_null() { Some("") } else { read.value.text() };
             let text = text.ok_or_else(|| {
-                site.error(format!("a format is made of text, but this source is {}", read.value.describe()))
-                    .hint("point it at one item or key; `options: {join: \",\"}` makes text of a list")
+                site.diagnostic(
+                    Code::TypeMismatch,
+                    format!("a format is made of text, but this source is {}", read.value.describe()),
+                )
+                .hint("point it at one item or key; `options: {join: \",\"}` makes text of a list")
             })?;
             texts.push(text.to_owned());
             sensitivity = sensitivity.and(read.sensitivity);

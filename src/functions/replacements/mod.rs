@@ -8,7 +8,7 @@ mod source;
 mod target;
 mod write;
 
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Function};
 use crate::krm::{Config, Located, Role};
 use crate::yaml::{Shape, Tree, Value};
@@ -88,7 +88,7 @@ impl Function for ApplyReplacements {
 fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mut Vec<Replacement>) -> Result<()> {
     let roots = editor.support_file(&config.folder, path, Role::Data)?;
     if roots.is_empty() {
-        return Err(Diagnostic::new(format!("{path} holds no replacement")));
+        return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no replacement")));
     }
     for site in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.of_globs())) {
         if editor.tree().shape(site.node) != Shape::List {

@@ -9,7 +9,7 @@ use regex::Regex;
 use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, plural};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::go::{Compiled, MAX_COMPILED, compile};
 use crate::yaml::{Tree, steps_in};
 
@@ -106,11 +106,12 @@ impl Options {
         }
         let bytes = STANDARD_NO_PAD.decode(text.replace(char::is_whitespace, "").trim_end_matches('='));
         let bytes = bytes.map_err(|_| {
-            Diagnostic::new("the field is not base64").hint("drop `encoding` for a field that holds plain text")
+            Diagnostic::new(Code::InvalidEncoding, "the field is not base64")
+                .hint("drop `encoding` for a field that holds plain text")
         })?;
-        String::from_utf8(bytes)
-            .map(Cow::Owned)
-            .map_err(|_| Diagnostic::new("the field, once decoded from base64, is not UTF-8 text"))
+        String::from_utf8(bytes).map(Cow::Owned).map_err(|_| {
+            Diagnostic::new(Code::InvalidEncoding, "the field, once decoded from base64, is not UTF-8 text")
+        })
     }
 
     fn encode(&self, text: String) -> String {
@@ -187,9 +188,10 @@ impl Options {
                 let part = usize::try_from(*index).ok().and_then(|index| inner.split(delimiter).nth(index));
                 if part.is_none() && !self.is_optional {
                     let parts = plural(inner.split(delimiter).count(), "part");
-                    return Err(Diagnostic::new(format!(
-                        "the index {index} is out of range: split at {delimiter:?}, the text has {parts}"
-                    ))
+                    return Err(Diagnostic::new(
+                        Code::IndexOutOfRange,
+                        format!("the index {index} is out of range: split at {delimiter:?}, the text has {parts}"),
+                    )
                     .hint("a source's index counts from 0"));
                 }
                 part

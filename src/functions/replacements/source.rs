@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::config::SourceConfig;
 use super::options::Options;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field, IfMissing, Query, Sensitivity, TypoCheck, Why};
 use crate::krm::{Matching, ResourceId, Resources, Segment, Selector, SelectorConfig};
 use crate::yaml::{Error, NodeId, Shape, Tree, Value};
@@ -134,15 +134,16 @@ impl FieldSource {
                 parts.join(between)
             }
             (_, []) => {
-                return Ok(Err(
-                    editor.locate(Diagnostic::new(format!("the source has no text with {}", needs())), first)
-                ));
+                return Ok(Err(editor.locate(
+                    Diagnostic::new(Code::MissingField, format!("the source has no text with {}", needs())),
+                    first,
+                )));
             }
             (_, [part]) => part.clone(),
             _ => {
                 let message = format!("{} items of the source have {}, and just one may", parts.len(), needs());
                 let hint = "pick one with a longer `prefix` or `suffix`, or by its index in the path";
-                return Err(editor.locate(Diagnostic::new(message).hint(hint), first));
+                return Err(editor.locate(Diagnostic::new(Code::AmbiguousField, message).hint(hint), first));
             }
         };
         Ok(Ok(Read { value: Value::string(&text), sensitivity, resource }))
@@ -157,7 +158,8 @@ impl FieldSource {
             return Ok(());
         }
         let message = format!("{} items match {}, and they differ", fields.len() + misses, self.query);
-        Err(editor.locate(Diagnostic::new(message).hint("use an index to say which is meant"), first))
+        Err(editor
+            .locate(Diagnostic::new(Code::AmbiguousField, message).hint("use an index to say which is meant"), first))
     }
 
     /// Adds the parts of a field's texts that the options name.
@@ -171,8 +173,11 @@ impl FieldSource {
 
     fn too_many(&self, resources: &Resources, ids: &[ResourceId]) -> Diagnostic {
         let names = listing(ids.iter().map(|&id| resources.identity(id).to_string()));
-        Diagnostic::new(format!("the source ({}) must select one resource, but selects {names}", self.selector))
-            .hint("add its kind, name or namespace")
+        Diagnostic::new(
+            Code::AmbiguousResource,
+            format!("the source ({}) must select one resource, but selects {names}", self.selector),
+        )
+        .hint("add its kind, name or namespace")
     }
 }
 
@@ -188,10 +193,10 @@ pub(super) fn texts_in(tree: &Tree, node: NodeId) -> Result<Vec<(Option<usize>, 
     let text = |node| match tree.text(node) {
         Some(_) if tree.is_null(node) => Ok(String::new()),
         Some(text) => Ok(text.into_owned()),
-        None => Err(Diagnostic::new(format!(
-            "these options work on a string or a list of strings, but here is {}",
-            tree.describe(node)
-        ))
+        None => Err(Diagnostic::new(
+            Code::TypeMismatch,
+            format!("these options work on a string or a list of strings, but here is {}", tree.describe(node)),
+        )
         .hint("go on with the path to the field that holds the text")),
     };
     match tree.shape(node) {

@@ -6,7 +6,7 @@ use super::config::TargetConfig;
 use super::options::Options;
 use super::source::{Copied, query};
 use super::write::write;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, IfMissing, Query, Rejects, TypoCheck};
 use crate::krm::{Matching, ResourceId, Selector};
 use crate::yaml::Value;
@@ -89,7 +89,11 @@ impl Target {
             Some(field) => {
                 let hint = "`create: true` appends it to a list, and `optional: true` skips the resource";
                 editor.locate(
-                    Diagnostic::new(format!("{query} has no text with {}", self.options.describe())).hint(hint),
+                    Diagnostic::new(
+                        Code::MissingField,
+                        format!("{query} has no text with {}", self.options.describe()),
+                    )
+                    .hint(hint),
                     field,
                 )
             }

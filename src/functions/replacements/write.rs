@@ -2,7 +2,7 @@
 
 use super::options::Options;
 use super::source::texts_in;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::schema::{Kind, Writer};
 use crate::yaml::{ScalarKind, Shape, Step, Value};
@@ -23,8 +23,11 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         return Ok(true);
     }
     let not_text = || {
-        Diagnostic::new(format!("these options need a scalar to write, but the source is {}", value.describe()))
-            .hint("point the source at one item or key")
+        Diagnostic::new(
+            Code::TypeMismatch,
+            format!("these options need a scalar to write, but the source is {}", value.describe()),
+        )
+        .hint("point the source at one item or key")
     };
     let (tree, text) = (editor.tree(), if value.is_null() { "" } else { value.text().ok_or_else(not_text)? });
     let is_vacant = |node| options.creates && tree.text(node).is_some_and(|text| text.is_empty() || tree.is_null(node));
@@ -59,7 +62,7 @@ fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
         }
         (None, Some(Step::Key(key))) if key == "command" || key.to_lowercase().ends_with("args") => {
             let kind = &editor.resources().identity(field.resource).kind;
-            return Err(Diagnostic::new(format!("no schema says whether {} is a list or a string", field.path)).hint(format!(
+            return Err(Diagnostic::new(Code::AmbiguousType, format!("no schema says whether {} is a list or a string", field.path)).hint(format!(
                 "add to the config: schemas: [{{kind: {kind}, fields: {{{:?}: {{type: array}}}}}}], or the same with `string`",
                 field.path.to_string()
             )));

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::values::{Given, Source, show};
 use super::{Values, values_key};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, nearest};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
 use crate::functions::variables::{Variable, misspelt_properties};
 use crate::krm::Located;
@@ -38,7 +38,10 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
         let site = list.part(format_args!("[{index}]"), node);
         let declared = match names.insert(value.name.clone()) {
             true => Declared::read(tree, &value, &site, &mut growth),
-            false => Err(Diagnostic::new(format!("the setter {:?} is declared twice", value.name)).hint("remove one")),
+            false => {
+                Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {:?} is declared twice", value.name))
+                    .hint("remove one"))
+            }
         };
         declared.map_err(|error| error.caused_by(&site).hiding_line(true))
     };
@@ -102,10 +105,10 @@ impl Declared {
     fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, growth: &mut Growth) -> Result<Self> {
         let name = SmolStr::from(&variable.name);
         let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
-        let rules = Schema::read(&source, &name, growth).map_err(Diagnostic::new)?;
-        let mut default = rules.with_defaults(None, growth).map_err(Diagnostic::new)?;
+        let rules = Schema::read(&source, &name, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
+        let mut default = rules.with_defaults(None, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
         if source.get_text("type") == Some("object") || default.as_ref().is_some_and(|it| it.shape() == Shape::Map) {
-            return Err(Diagnostic::new(format!("the setter {name:?} is declared as a mapping"))
+            return Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {name:?} is declared as a mapping"))
                 .hint("a setter's value is a scalar or a list; declare one for each field"));
         }
         default.iter_mut().for_each(Value::forget_style);
@@ -126,7 +129,7 @@ impl Declared {
     }
 
     fn check(&self, given: &Given, editor: &mut Editor) -> Result<()> {
-        let at_fault = |message: String| self.site.error(message).hiding_line(true);
+        let at_fault = |message: String| self.site.diagnostic(Code::InvalidVariable, message).hiding_line(true);
         let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
         if self.kind() == Some(Kind::List) || given.list.is_some() {
             value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
@@ -161,7 +164,7 @@ impl Declared {
             None => format!("give it under `setters`, or with --set {name}=VALUE"),
         };
         let message = format!("the setter {name:?}{} is required, but has no value", about.unwrap_or_default());
-        self.site.error(message).hint(hint).hiding_line(true)
+        self.site.diagnostic(Code::InvalidVariable, message).hint(hint).hiding_line(true)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Flux's comment `# {"$imagepolicy": "ns:name:tag"}`, which marks a field as part of an image.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Image, digest_fault, name_fault, tag_fault};
 
 pub const WORD: &str = "$imagepolicy";
@@ -41,7 +41,7 @@ pub fn is_attempt(comment: &str) -> bool {
 
 /// What is said of such a comment.
 pub fn malformed(marker: &str) -> Diagnostic {
-    Diagnostic::new(format!("{marker} is malformed, and changes nothing"))
+    Diagnostic::new(Code::InvalidMarker, format!("{marker} is malformed, and changes nothing"))
         .hint(r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#)
 }
 
@@ -53,8 +53,11 @@ impl ImagePart {
     /// This part of the image that `setter` is given. The error does not quote the image.
     pub fn of<'t>(self, setter: &str, text: &'t str) -> Result<&'t str> {
         let refuse = |why: &str| {
-            Diagnostic::new(format!("the setter {setter:?} is an image policy, so its value must be an image: {why}"))
-                .hint("write NAME:TAG or NAME:TAG@sha256:DIGEST, as in registry.example:5000/shop/web:1.5")
+            Diagnostic::new(
+                Code::InvalidSetterValue,
+                format!("the setter {setter:?} is an image policy, so its value must be an image: {why}"),
+            )
+            .hint("write NAME:TAG or NAME:TAG@sha256:DIGEST, as in registry.example:5000/shop/web:1.5")
         };
         let image = Image::split(text);
         // What Flux fills in later cannot be judged now.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::declared::configs_in;
 use super::{Values, values_key};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::NodeId;
 
@@ -65,7 +65,7 @@ impl Packages {
                 Some((_, Some(config))) => tree.get(config, values_key(tree, config)),
                 Some((named, None)) => {
                     let message = format!("the Kptfile's {named} is not among the files");
-                    warnings.push(Diagnostic::new(message).about(package, kptfile));
+                    warnings.push(Diagnostic::new(Code::MissingFile, message).about(package, kptfile));
                     None
                 }
                 None => mutator.config_map,

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use smol_str::SmolStr;
 
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::functions::variables::Variable;
 use crate::krm::{API_VERSION, Config, Raw};
@@ -138,7 +138,7 @@ impl Values {
                 }
                 Shape::Map => {
                     return Err(at_fault(
-                        Diagnostic::new("a setter's value is a scalar or a list, not a mapping")
+                        Diagnostic::new(Code::InvalidConfig, "a setter's value is a scalar or a list, not a mapping")
                             .hint("put it in quotes if it is text"),
                     ));
                 }

@@ -2,7 +2,7 @@
 
 use super::marker::{holds_marker, lone_comments};
 use super::{Pattern, flux};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Next, Place};
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
@@ -39,7 +39,10 @@ pub fn markers<R: MarkerReader>(
             Some(Err(why)) => {
                 // No correct file has such a marker, so it is reported whichever setter it names.
                 reader.cares_about(comment.unwrap_or_default());
-                let warning = Diagnostic::new(format!("this marker is malformed and changes nothing: {why}"));
+                let warning = Diagnostic::new(
+                    Code::InvalidMarker,
+                    format!("this marker is malformed and changes nothing: {why}"),
+                );
                 editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
                 false
             }
@@ -71,7 +74,8 @@ pub fn markers<R: MarkerReader>(
         if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {
             return Ok(Next::Skip);
         }
-        let warning = Diagnostic::new(format!("a marker in this string is ignored, because the string {why}"));
+        let warning =
+            Diagnostic::new(Code::NotEmbedded, format!("a marker in this string is ignored, because the string {why}"));
         editor.warn_at(
             warning.hint("mend the string, or mark it as a whole on its `|` line"),
             &place.field(editor.tree()),
@@ -104,7 +108,7 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl Ma
     for pattern in strays {
         let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
         editor.warn(
-            Diagnostic::new(message)
+            Diagnostic::new(Code::InvalidMarker, message)
                 .hint("put it after the value, or after a list's key")
                 .about(editor.resources(), id),
         );

@@ -1,6 +1,6 @@
 //! What a step runs: an image or a program.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::go::is_version_range;
 use crate::krm;
 
@@ -26,11 +26,15 @@ impl Function {
     /// Splits a command into words as a shell would, but expands nothing.
     pub fn exec(command: &str) -> Result<Self> {
         let words = shlex::split(command).ok_or_else(|| {
-            Diagnostic::new(format!("the command {command:?} ends within quotes or after a backslash"))
+            Diagnostic::new(
+                Code::InvalidKptfile,
+                format!("the command {command:?} ends within quotes or after a backslash"),
+            )
         })?;
         let mut words = words.into_iter();
-        let program =
-            words.next().ok_or_else(|| Diagnostic::new(format!("the command {command:?} names no program")))?;
+        let program = words.next().ok_or_else(|| {
+            Diagnostic::new(Code::InvalidKptfile, format!("the command {command:?} names no program"))
+        })?;
         Ok(Self::Exec { program, arguments: words.collect() })
     }
 
@@ -45,7 +49,7 @@ impl Image {
     /// A `tag` that is not empty takes the place of the reference's own tag and digest.
     pub fn new(reference: &str, tag: &str) -> Result<Self> {
         if !is_reference(reference) {
-            return Err(Diagnostic::new(format!("{reference:?} is not the name of an image")));
+            return Err(Diagnostic::new(Code::InvalidKptfile, format!("{reference:?} is not the name of an image")));
         }
         let repository = krm::image::Image::split(reference).name;
         let version = if tag.is_empty() { reference[repository.len()..].into() } else { format!(":{tag}") };
@@ -67,15 +71,19 @@ impl Image {
     pub(in crate::kpt) fn reference(&self) -> Result<String> {
         if self.has_tag_range || !is_made_of(&self.version, "._-:@") {
             let message = format!("{:?} is not one tag", self.version.trim_start_matches(':'));
-            return Err(Diagnostic::new(message).hint("no registry is asked which tags it has, so write the version"));
+            return Err(Diagnostic::new(Code::InvalidKptfile, message)
+                .hint("no registry is asked which tags it has, so write the version"));
         }
         if self.repository.contains('/') {
             return Ok(format!("{}{}", self.repository, self.version));
         }
         let prefix = default_prefix();
         if !is_reference(&prefix) || prefix.contains("//") {
-            return Err(Diagnostic::new(format!("KPT_IMAGE_PREFIX is {prefix:?}, which is not a registry path"))
-                .hint("write it like registry.example.com/functions"));
+            return Err(Diagnostic::new(
+                Code::InvalidArgument,
+                format!("KPT_IMAGE_PREFIX is {prefix:?}, which is not a registry path"),
+            )
+            .hint("write it like registry.example.com/functions"));
         }
         Ok(format!("{prefix}/{}{}", self.repository, self.version))
     }

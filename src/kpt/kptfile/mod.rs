@@ -9,7 +9,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::paths::inside;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{Config, Identity, Raw};
 use crate::yaml::{NodeId, Path, Tree};
 use selectors::Selector;
@@ -115,7 +115,7 @@ impl Kptfile {
         let identity = Identity::read(tree, site.node);
         if identity.api_version != API_VERSION || identity.kind != KPTFILE {
             let message = format!("a Kptfile must have apiVersion {API_VERSION} and kind {KPTFILE}, but is {identity}");
-            return Err(site.error(message));
+            return Err(site.diagnostic(Code::InvalidKptfile, message));
         }
         let Lists { mutators, validators } = site.parse_without::<Written>(tree, OTHER_KEYS)?.pipeline;
         let mut steps = Vec::new();
@@ -147,7 +147,9 @@ fn ensure_case(tree: &Tree, site: &ConfigLocation, node: NodeId) -> Result<()> {
         let known = MIXED_CASE_KEYS.iter().find(|known| known.eq_ignore_ascii_case(&name));
         let (right, site) = (known.map_or(name.to_lowercase(), |known| known.to_string()), site.part(&name, value));
         if name != right {
-            return Err(site.error(format!("unknown key {name:?}")).hint(format!("write {right}")));
+            return Err(site
+                .diagnostic(Code::InvalidKptfile, format!("unknown key {name:?}"))
+                .hint(format!("write {right}")));
         }
         if ["pipeline", "mutators", "validators", "configRef", "selectors", "exclude"].contains(&&*name) {
             ensure_case(tree, &site, value)?;
@@ -170,33 +172,43 @@ impl Step {
     fn read(tree: &Tree, site: ConfigLocation, is_validator: bool) -> Result<Self> {
         let condition = tree.get(site.node, "when");
         if let Some(node) = condition.filter(|&node| !tree.is_null(node) && tree.text(node).as_deref() != Some("")) {
-            let error =
-                site.part("when", node).error("the step's `when` is a CEL condition, which Inlay cannot evaluate");
+            let error = site
+                .part("when", node)
+                .diagnostic(Code::InvalidKptfile, "the step's `when` is a CEL condition, which Inlay cannot evaluate");
             return Err(
                 error.hint("remove `when` and limit the step with `selectors`, or render this package with kpt")
             );
         }
         let step: WrittenStep = site.parse_without(tree, if condition.is_some() { &["when"] } else { &[] })?;
         let function = match (step.image.as_str(), step.exec.as_str()) {
-            ("", "") => Err(site.error("the step names no function").hint("give `image` or `exec`")),
+            ("", "") => {
+                Err(site.diagnostic(Code::InvalidKptfile, "the step names no function").hint("give `image` or `exec`"))
+            }
             (image, "") => Image::new(image, &step.tag).map(Function::Image),
             ("", command) => Function::exec(command),
-            _ => Err(site.error("the step has both `image` and `exec`").hint("keep one of them")),
+            _ => Err(site
+                .diagnostic(Code::InvalidKptfile, "the step has both `image` and `exec`")
+                .hint("keep one of them")),
         };
         let function = function.map_err(|error| error.caused_by(&site))?;
         let config = match (step.config_path.as_str(), step.config_map.is_empty(), step.config_ref) {
             ("", true, None) => StepConfig::None,
             ("", false, None) => StepConfig::Pairs(step.config_map.into_iter().collect()),
             ("", true, Some(reference)) if reference.kind.is_empty() || reference.name.is_empty() => {
-                return Err(site.error("a `configRef` needs a `kind` and a `name`").hint("give both"));
+                return Err(site
+                    .diagnostic(Code::InvalidKptfile, "a `configRef` needs a `kind` and a `name`")
+                    .hint("give both"));
             }
             ("", true, Some(reference)) => StepConfig::Reference(reference),
             (path, true, None) => StepConfig::File(inside(path).ok_or_else(|| {
-                site.error(format!("the configPath {path:?} is not in the package"))
+                site.diagnostic(Code::PathOutsideRoot, format!("the configPath {path:?} is not in the package"))
                     .hint("move the config into the package, and give its path from the Kptfile's folder")
             })?),
             _ => {
-                let error = site.error("the step has more than one of `configMap`, `configPath` and `configRef`");
+                let error = site.diagnostic(
+                    Code::InvalidKptfile,
+                    "the step has more than one of `configMap`, `configPath` and `configRef`",
+                );
                 return Err(error.hint("keep one of them"));
             }
         };

@@ -11,7 +11,7 @@ use super::files::PackageScope;
 use super::kptfile::{ConfigRef, KPTFILE, Kptfile, Step};
 use super::resource::flaw_at;
 use super::{Files, StepConfig};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, listing, plural};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;
 use crate::krm::{Resources, Role};
 use crate::system::cannot_read;
@@ -30,7 +30,7 @@ pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Re
     let real_root = root.canonicalize().map_err(|error| cannot_read(&root.display().to_string(), &error))?;
     if !root.join(KPTFILE).is_file() {
         let hint = "name the folder of a kpt package; `inlay apply` and `inlay eval` need no Kptfile";
-        return Err(Diagnostic::new(format!("{} has no Kptfile", root.display())).hint(hint));
+        return Err(Diagnostic::new(Code::InvalidKptfile, format!("{} has no Kptfile", root.display())).hint(hint));
     }
     let found = walk::packages(root)?;
     for Found { folder, descendants, .. } in &found {
@@ -76,7 +76,9 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
             continue;
         }
         if let Some(flaw) = flaw_at(editor.tree(), root, &files.all[file].path) {
-            return Err(advise(Diagnostic::new(format!("a document in {name} is not a resource: {flaw}")).at(root)));
+            return Err(advise(
+                Diagnostic::new(Code::NotAResource, format!("a document in {name} is not a resource: {flaw}")).at(root),
+            ));
         }
         editor.add_item(root, Role::Ordinary, Some(files.reference(file, index)));
     }
@@ -98,17 +100,17 @@ pub(super) fn document(package: &Resources, files: &Files, home: usize, path: &s
     let file = files.at(&named).filter(|&file| files.home_of(file) == home);
     let file =
         file.or_else(|| files.at(&named.canonicalize().ok().filter(|real| *real != named)?)).ok_or_else(|| {
-            Diagnostic::new(format!("{name} is not one of the package's own manifests"))
+            Diagnostic::new(Code::MissingFile, format!("{name} is not one of the package's own manifests"))
                 .hint("it must exist, end in .yaml, .yml or .json, and be neither ignored nor in a subpackage")
         })?;
     let mut roots = files.documents(package, file);
     roots.retain(|&root| package.id_of(root).is_some());
     match roots[..] {
         [root] => Ok((file, root)),
-        _ => Err(Diagnostic::new(format!(
-            "{name} must hold one document, but holds {}",
-            plural(roots.len(), "document")
-        ))),
+        _ => Err(Diagnostic::new(
+            Code::InvalidKptfile,
+            format!("{name} must hold one document, but holds {}", plural(roots.len(), "document")),
+        )),
     }
 }
 
@@ -124,12 +126,18 @@ pub(super) fn referenced(
     items.retain(|item| wanted.matches(package.identity(item.id)));
     match &items[..] {
         [item] => Ok((item.file, package.root(item.id))),
-        [] => Err(Diagnostic::new(format!("the configRef names {wanted}, which is not among the package's resources"))
-            .hint("it must be neither ignored nor in a subpackage, and no earlier step may rename it")),
+        [] => Err(Diagnostic::new(
+            Code::NoResource,
+            format!("the configRef names {wanted}, which is not among the package's resources"),
+        )
+        .hint("it must be neither ignored nor in a subpackage, and no earlier step may rename it")),
         several => {
             let names = listing(several.iter().map(|item| &files.all[item.file].name));
-            Err(Diagnostic::new(format!("the configRef {wanted} matches {} resources, in {names}", several.len()))
-                .hint("give it a `namespace` or an `apiVersion` too, or rename one of them"))
+            Err(Diagnostic::new(
+                Code::AmbiguousResource,
+                format!("the configRef {wanted} matches {} resources, in {names}", several.len()),
+            )
+            .hint("give it a `namespace` or an `apiVersion` too, or rename one of them"))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Carries out one planned edit.
 
 use super::plan::Action;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 
 pub(super) fn make(editor: &mut Editor, field: &Field, action: &Action) -> Result<()> {
@@ -14,7 +14,10 @@ pub(super) fn make(editor: &mut Editor, field: &Field, action: &Action) -> Resul
         Action::Quote(_) => return Ok(()),
     };
     if let Err(why) = outcome.map_err(|error| editor.locate(error, field))? {
-        editor.note_at(Diagnostic::new(format!("a comment that the function added is left out: {why}")), field);
+        editor.note_at(
+            Diagnostic::new(Code::ChangeDropped, format!("a comment that the function added is left out: {why}")),
+            field,
+        );
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::yaml::{Item, Step, Value, is_directive};
@@ -15,17 +15,22 @@ pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edi
             Action::Arrange(items) => {
                 for index in value_at(old, path).map(|list| unpaired(list, items)).unwrap_or_default() {
                     let message = "this item goes with its marker, as none of the list's new items is plainly the same";
-                    let warning = Diagnostic::new(message).hint("if one of them is, mark it again");
+                    let warning = Diagnostic::new(Code::MarkedField, message).hint("if one of them is, mark it again");
                     editor.warn_at(warning, &field().child(Step::Index(index)));
                 }
             }
             Action::CommentBeside(new) => {
                 let Some(old) = value_at(old, path).and_then(Value::comment) else { continue };
                 if MARKERS.iter().any(|word| old.contains(word) && new.contains(word)) {
-                    editor.note_at(Diagnostic::new("the function gave this field another marker"), &field());
+                    editor.note_at(
+                        Diagnostic::new(Code::MarkedField, "the function gave this field another marker"),
+                        &field(),
+                    );
                 } else if is_marker(old) || is_directive(old) {
-                    let error =
-                        Diagnostic::new("the function's marker would replace a comment that another tool reads");
+                    let error = Diagnostic::new(
+                        Code::UnsafeEdit,
+                        "the function's marker would replace a comment that another tool reads",
+                    );
                     let hint = "a line has room for one of them; remove the old comment, or exclude the resource from the step";
                     return Err(editor.locate(error.hint(hint), &field()));
                 }

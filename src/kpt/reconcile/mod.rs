@@ -16,9 +16,9 @@ mod strings;
 use super::annotations::{self, Claim};
 use super::files::{Item, PackageScope};
 use super::kptfile::KPTFILE;
-use super::runner::Sent;
+use super::sent::Sent;
 use super::{Files, resource};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{Identity, Role};
 use crate::yaml::{Style, Value};
@@ -54,9 +54,10 @@ pub(super) fn apply_output(
         if let Some(flaw) =
             resource::flaw(&value, name).filter(|_| old.is_none_or(|old| resource::flaw(&old.value, name).is_none()))
         {
-            return Err(Diagnostic::new(format!(
-                "items[{position}] of the function's answer is not a resource: {flaw}"
-            )));
+            return Err(Diagnostic::new(
+                Code::InvalidFunctionOutput,
+                format!("items[{position}] of the function's answer is not a resource: {flaw}"),
+            ));
         }
         let Some((pair, Sent { item, value: old })) = pair.zip(old) else {
             let home = files.claimed_home(reach, &claim)?.unwrap_or(reach.own);
@@ -85,7 +86,10 @@ pub(super) fn apply_output(
             file != item.file && files.is_json(file) && !(files.is_json(item.file) && old.style == Style::Flow);
         if is_converted && editor.resources().resource(item.id).sops_mode.is_some() {
             let name = &files.all[file].name;
-            let error = Diagnostic::new(format!("a document that SOPS has encrypted cannot be rewritten as {name}"));
+            let error = Diagnostic::new(
+                Code::Encrypted,
+                format!("a document that SOPS has encrypted cannot be rewritten as {name}"),
+            );
             return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
         }
         annotations::restore(old, &mut value);
@@ -128,7 +132,7 @@ fn report_role(editor: &mut Editor, item: &Item) {
         Role::Fragment => "a document that kustomize takes as a patch or an input",
         _ => return,
     };
-    let note = Diagnostic::new(format!("the function changes {what}"));
+    let note = Diagnostic::new(Code::FunctionChange, format!("the function changes {what}"));
     editor.note_at(note.hint("if that is not meant, exclude it from the step"), &Field::root(item.id));
 }
 
@@ -143,7 +147,7 @@ fn is_pinned(editor: &Editor, item: &Item) -> bool {
 
 fn stays(editor: &mut Editor, item: &Item, verb: &str) {
     let what = if is_kptfile(item) { "a Kptfile" } else { "an item of a List" };
-    let warning = Diagnostic::new(format!("the function {verb} {what}, which stays where it is"));
+    let warning = Diagnostic::new(Code::ChangeDropped, format!("the function {verb} {what}, which stays where it is"));
     editor.warn_at(warning.hint("exclude it from the step"), &Field::root(item.id));
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::kpt::Files;
 use crate::kpt::files::Item;
@@ -29,7 +29,7 @@ fn keep_sops_mode(package: &Resources, files: &Files, file: usize, roots: &[Node
         let name = &files.all[file].name;
         let message =
             format!("{name} would gain, lose or reorder documents that SOPS has encrypted, and no longer decrypt");
-        return Err(Diagnostic::new(message).hint("give the other resources a file of their own"));
+        return Err(Diagnostic::new(Code::Encrypted, message).hint("give the other resources a file of their own"));
     }
     Ok(())
 }
@@ -41,14 +41,14 @@ fn keep_kptfile(package: &Resources, files: &Files, file: usize, roots: &[NodeId
         return Ok(());
     }
     let message = format!("{} must hold one Kptfile and nothing else, but would gain a resource", files.all[file].name);
-    Err(Diagnostic::new(message).hint(OTHER_PATH))
+    Err(Diagnostic::new(Code::UnwritableFile, message).hint(OTHER_PATH))
 }
 
 /// Kubernetes reads no `---` in JSON.
 fn keep_json(files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
     if files.is_json(file) && roots.len() > 1 {
         let message = format!("{} can hold only one resource, but would gain another", files.all[file].name);
-        return Err(Diagnostic::new(message).hint(OTHER_PATH));
+        return Err(Diagnostic::new(Code::UnwritableFile, message).hint(OTHER_PATH));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::kpt::annotations::Claim;
 use crate::kpt::files::Item;
-use crate::kpt::runner::Sent;
+use crate::kpt::sent::Sent;
 use crate::yaml::Value;
 
 /// All that tells one document from another.

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::registry::makers_of_image;
 use crate::kpt::Function;
 use crate::system::{End, Limits, OrphanReaper, Outcome, process, signals};
@@ -45,7 +45,7 @@ impl Launcher {
                 // Not for a container engine, whose helpers are meant to outlive its client.
                 let _strays = OrphanReaper::adopt();
                 process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
-                    Diagnostic::new(format!("cannot run {program:?}: {error}"))
+                    Diagnostic::new(Code::FunctionNotStarted, format!("cannot run {program:?}: {error}"))
                         .hint("a program is looked for on the PATH, and a path starts at the working directory")
                 })
             }
@@ -54,18 +54,26 @@ impl Launcher {
             End::Exited(status) if status.success() => None,
             End::Exited(status) if status.code() == Some(ENGINE_FAILED) && matches!(function, Function::Image(_)) => {
                 let hint = "check that the engine is running, and that it has the image or can pull it";
-                Some(Diagnostic::new("the container engine cannot run the image").hint(or_builtin(hint, function)))
+                Some(
+                    Diagnostic::new(Code::FunctionNotStarted, "the container engine cannot run the image")
+                        .hint(or_builtin(hint, function)),
+                )
             }
-            End::Exited(status) => Some(Diagnostic::new(format!("the function failed with {status}"))),
+            End::Exited(status) => {
+                Some(Diagnostic::new(Code::FunctionFailed, format!("the function failed with {status}")))
+            }
             End::TimedOut => Some(
-                Diagnostic::new(format!("the function timed out after {:?}, and was stopped", self.timeout))
-                    .hint("if it needs longer, raise --timeout"),
+                Diagnostic::new(
+                    Code::FunctionTimeout,
+                    format!("the function timed out after {:?}, and was stopped", self.timeout),
+                )
+                .hint("if it needs longer, raise --timeout"),
             ),
-            End::Overflowed => Some(Diagnostic::new(format!(
-                "the function printed more than the limit of {} MiB, and was stopped",
-                output >> 20
-            ))),
-            End::Interrupted => Some(Diagnostic::new("the function was interrupted")),
+            End::Overflowed => Some(Diagnostic::new(
+                Code::SizeLimit,
+                format!("the function printed more than the limit of {} MiB, and was stopped", output >> 20),
+            )),
+            End::Interrupted => Some(Diagnostic::new(Code::FunctionFailed, "the function was interrupted")),
         };
         // The answer of a function that was stopped has no end.
         let stdout = if matches!(outcome.end, End::Exited(_)) { outcome.stdout } else { Vec::new() };
@@ -85,7 +93,10 @@ impl Launcher {
         let mut command = Command::new(engine);
         command.args(SANDBOX).args(["--pull", self.pull, "--name", &name, reference]);
         let outcome = process::run(&mut command, input, limits, on_slow).map_err(|error| {
-            let cannot = Diagnostic::new(format!("cannot run the container engine {}: {error}", engine.display()));
+            let cannot = Diagnostic::new(
+                Code::FunctionNotStarted,
+                format!("cannot run the container engine {}: {error}", engine.display()),
+            );
             if error.kind() == ErrorKind::NotFound {
                 cannot.hint("install it, or unset KRM_FN_RUNTIME")
             } else {
@@ -114,8 +125,11 @@ fn engine(function: &Function) -> Result<OsString> {
         known.map_or(engine, OsString::from)
     });
     chosen.chain(installed).find(|engine| !engine.is_empty()).ok_or_else(|| {
-        Diagnostic::new("the function is an image, and neither docker nor podman is on the PATH")
-            .hint(or_builtin("install one, or name another container engine in KRM_FN_RUNTIME", function))
+        Diagnostic::new(
+            Code::FunctionNotStarted,
+            "the function is an image, and neither docker nor podman is on the PATH",
+        )
+        .hint(or_builtin("install one, or name another container engine in KRM_FN_RUNTIME", function))
     })
 }
 

@@ -70,7 +70,7 @@ pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec],
     editor.tree().work.add(copy.tree().work.take());
     for said in copy.messages() {
         // Its nodes are the copy's.
-        let mut message = Diagnostic::new(format!("{}: {}", step.title, said.one_line()));
+        let mut message = Diagnostic::new(said.code, format!("{}: {}", step.title, said.one_line()));
         (message.resource, message.file, message.field) =
             (said.resource.clone(), said.file.clone(), said.field.clone());
         match said.severity {

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kpt::annotations::{self, ANNOTATIONS, Place};
-use crate::kpt::files::Item;
+use crate::kpt::sent::Sent;
 use crate::krm::Resources;
 use crate::yaml::{NodeId, Tree, Value};
 
@@ -21,26 +21,7 @@ pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {
         _ => return Ok(()),
     };
     let message = format!("{side} goes past the limit of {limit} for a foreign function");
-    Err(Diagnostic::new(message).hint("run it on fewer files at a time"))
-}
-
-/// A document as a function gets it, but for the bookkeeping.
-pub struct Sent {
-    pub item: Item,
-    pub value: Value,
-}
-
-impl Sent {
-    pub fn new(package: &Resources, item: Item) -> Result<Self> {
-        let hint = "a function can only be sent plain data; mend the document, or keep it from the function";
-        let value = package.tree.document_value(package.root(item.id));
-        Ok(Self {
-            value: value.map_err(|error| {
-                Diagnostic::from(error).about(package, item.id).at(package.root(item.id)).hint(hint)
-            })?,
-            item,
-        })
-    }
+    Err(Diagnostic::new(Code::SizeLimit, message).hint("run it on fewer files at a time"))
 }
 
 /// An item's id is its position, from 1.

@@ -10,10 +10,11 @@ mod results;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::sent::Sent;
 use super::files::{Item, PackageScope};
 use super::kptfile::Step;
 use super::{Files, Function, StepConfig, package, reconcile};
-use crate::diagnostic::{Diagnostic, Result, Severity, listing, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
 use crate::edit::{Cause, Editor};
 use crate::functions::registry::{FunctionSpec, makers_of_image};
 use crate::schema::SchemaSources;
@@ -23,7 +24,6 @@ use external::Printed;
 use output::Answer;
 
 pub use external::Launcher;
-pub use input::Sent;
 
 pub struct Runner {
     launcher: Launcher,
@@ -96,7 +96,7 @@ impl Runner {
             Err(error) if error.cause().0.is_none() => return Err(step.blame(error)),
             Err(error) => editor.fail(error),
         }
-        Err(step.blame(Diagnostic::new("the step failed")))
+        Err(step.blame(Diagnostic::new(Code::FunctionFailed, "the step failed")))
     }
 
     /// For a function that works on a copy of the items.
@@ -124,7 +124,9 @@ impl Runner {
         if step.is_validator || (answered.is_none() && sent.is_empty()) {
             return Ok(());
         }
-        let answered = answered.ok_or_else(|| Diagnostic::new("the function's ResourceList has no `items`"))?;
+        let answered = answered.ok_or_else(|| {
+            Diagnostic::new(Code::InvalidFunctionOutput, "the function's ResourceList has no `items`")
+        })?;
         let cause = Cause::new(step.title.as_str(), "changed by the function").exclude_hint(if step.site.is_some() {
             "the step's `exclude`"
         } else {
@@ -160,7 +162,7 @@ fn read_output(
     let lines = results::without_repeats(&stderr, results).into_iter();
     print_stderr(lines.map(|line| format!("{}: {}", step.function.name(), line.replace('\t', "    "))));
     for result in results {
-        let message = Diagnostic::new(format!("{}: {result}", step.title));
+        let message = Diagnostic::new(Code::FunctionResult, format!("{}: {result}", step.title));
         match result.severity {
             Severity::Info | Severity::Note if failure.is_none() => editor.note(message),
             Severity::Error if failure.is_some() => editor.fail(message),
@@ -169,8 +171,10 @@ fn read_output(
     }
     match (failure, answer) {
         (Some(error), _) | (None, Err(error)) => Err(error),
-        (None, Ok(None)) if !step.is_validator => Err(Diagnostic::new("the function printed nothing")
-            .hint("a function prints the ResourceList that it was sent, with its changes")),
+        (None, Ok(None)) if !step.is_validator => {
+            Err(Diagnostic::new(Code::InvalidFunctionOutput, "the function printed nothing")
+                .hint("a function prints the ResourceList that it was sent, with its changes"))
+        }
         (None, Ok(answer)) => Ok(answer.and_then(|answer| answer.items)),
     }
 }

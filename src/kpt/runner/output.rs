@@ -2,7 +2,7 @@
 
 use super::input::check_size;
 use super::results::FunctionResult;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Error, Shape, Tree, Value};
 
 pub(in crate::kpt) struct Answer {
@@ -15,7 +15,7 @@ impl Answer {
     /// None if no document was printed. No error quotes the output, which may hold a Secret.
     pub fn read(stdout: Vec<u8>) -> Result<Option<Self>> {
         let garbage = |why: &dyn std::fmt::Display| {
-            Diagnostic::new(format!("the function's output is not a ResourceList: {why}"))
+            Diagnostic::new(Code::InvalidFunctionOutput, format!("the function's output is not a ResourceList: {why}"))
                 .hint("a function prints one ResourceList on stdout, and anything else on stderr")
         };
         let text = String::from_utf8(stdout).map_err(|_| garbage(&"it is not UTF-8"))?;

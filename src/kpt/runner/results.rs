@@ -31,6 +31,12 @@ impl FunctionResult {
     /// Whether the line is the message, perhaps after a label such as `warning:` or `[error]`, or is the
     /// first clause of a message that goes on with a hint.
     fn is_repeated_by(&self, line: &str) -> bool {
+        // Inlay's own functions end the line with a code, which a result has no place for.
+        let coded = line.strip_suffix(']').and_then(|line| line.rsplit_once(" ["));
+        self.is_said_by(line) || coded.is_some_and(|(line, _)| self.is_said_by(line))
+    }
+
+    fn is_said_by(&self, line: &str) -> bool {
         let unlabelled = line.split_once(": ").map_or(line, |(_, rest)| rest);
         self.message.lines().filter(|own| !own.is_empty()).any(|own| {
             let (before, after) = (line.strip_suffix(own), own.strip_prefix(unlabelled));

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::kptfile::{KPTFILE, Kptfile, Step};
 use super::package::{self, Pipeline};
 use super::{Files, StepConfig};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::{Part, Pattern, values_key};
 use crate::krm::Resources;
@@ -129,7 +129,7 @@ pub(super) fn write(
 
 fn no_step(files: &Files, root: &Pipeline) -> Diagnostic {
     let kptfile = files.name_of(root.home, KPTFILE.as_ref());
-    Diagnostic::new(format!("{kptfile} has no apply-setters step for --set to write to"))
+    Diagnostic::new(Code::OverriddenSetter, format!("{kptfile} has no apply-setters step for --set to write to"))
         .hint("add one, or use `inlay apply --set`")
 }
 
@@ -148,7 +148,8 @@ fn ensure_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, 
         names.extend(marker.iter().flat_map(Pattern::setters).map(String::from));
     }
     let names = Vec::from_iter(names);
-    let error = Diagnostic::new(format!("no config or marker in the package names the setter {name:?}"));
+    let error =
+        Diagnostic::new(Code::UnusedSetter, format!("no config or marker in the package names the setter {name:?}"));
     Err(if names.is_empty() { error } else { error.hint(did_you_mean(name, &names, "setters")) })
 }
 
@@ -179,8 +180,10 @@ impl Setting {
             _ => String::new(),
         };
         let overwrites = |place: &str| {
-            let error =
-                Diagnostic::new(format!("the step{config} would overwrite the value of --set {name} in {place}"));
+            let error = Diagnostic::new(
+                Code::OverriddenSetter,
+                format!("the step{config} would overwrite the value of --set {name} in {place}"),
+            );
             step.blame(error.hint("change what that step takes its value from"))
         };
         let holds = |(field, value): &(Field, Value)| {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::sources::{PackageSetters, SetterSource};
 use super::write_value;
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::functions::setters::{Pattern, are_same, ensure_valid};
 use crate::kpt::annotations::Place;
@@ -65,9 +65,10 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
             format!("the next render would undo {}, as {} gives another value", listing(&names), file.display());
         let render = format!("`inlay render --set {first}=VALUE {}`", shown(package).display());
         if in_place {
-            return Err(Diagnostic::new(message).hint(format!("add {} to the paths, or use {render}", file.display())));
+            return Err(Diagnostic::new(Code::OverriddenSetter, message)
+                .hint(format!("add {} to the paths, or use {render}", file.display())));
         }
-        editor.note(Diagnostic::new(message).hint(format!("to keep it, use {render}")));
+        editor.note(Diagnostic::new(Code::OverriddenSetter, message).hint(format!("to keep it, use {render}")));
     }
     Ok(())
 }
@@ -149,7 +150,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     match overwriter {
         Some((cause, hint)) if conflict.is_final => {
             let message = format!("the next render would undo {name:?}, as this value comes from {cause}");
-            Err(editor.locate(Diagnostic::new(message).hint(hint), &field))
+            Err(editor.locate(Diagnostic::new(Code::OverriddenSetter, message).hint(hint), &field))
         }
         Some(_) => Ok(()),
         None => {

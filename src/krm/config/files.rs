@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use smol_str::SmolStr;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{FileRef, Resources, Role};
 use crate::system::{cannot_read, normalize};
 use crate::yaml::NodeId;
@@ -68,8 +68,11 @@ impl Folder {
     /// The file or folder that `path` names on disk.
     pub fn on_disk(&self, path: &str) -> Result<Location> {
         if path.contains("://") {
-            return Err(Diagnostic::new(format!("{path:?} is a URL, and nothing here uses the network"))
-                .hint("download it, and name the file"));
+            return Err(Diagnostic::new(
+                Code::PathOutsideRoot,
+                format!("{path:?} is a URL, and nothing here uses the network"),
+            )
+            .hint("download it, and name the file"));
         }
         let (root, joined) = (self.root()?, self.disk.join(path));
         let real = joined.canonicalize();
@@ -79,7 +82,7 @@ impl Folder {
             .or_else(|_| Path::new(".").join(&self.disk).canonicalize().map(|base| normalize(&base.join(path))));
         if reached.is_ok_and(|reached| !reached.starts_with(&root)) {
             let message = format!("the path {path:?} leaves the root, {}", root.display());
-            return Err(Diagnostic::new(message)
+            return Err(Diagnostic::new(Code::PathOutsideRoot, message)
                 .hint("move the file into the root, or set INLAY_ROOT to a folder that holds it"));
         }
         let name = normalize(&joined).display().to_string();

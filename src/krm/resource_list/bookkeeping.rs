@@ -1,12 +1,12 @@
 //! The annotations that kpt, kustomize and Helm add for their own use. Users' edits never see
 //! them, and they go back whole even if the edits replaced all of `metadata`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
 use super::repair;
-use crate::diagnostic::{Diagnostic, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::{FileRef, Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
@@ -68,7 +68,7 @@ impl Resources {
 pub(super) struct Bookkeeping {
     annotations: NodeId,
     /// As the item came in.
-    identity: Rc<Identity>,
+    identity: Arc<Identity>,
 }
 
 impl Bookkeeping {
@@ -85,7 +85,7 @@ impl Bookkeeping {
         let earlier = earlier.unwrap_or_default();
         earlier.iter().for_each(|identity| resources.index.get_mut().add(id, identity, None));
         resources.resource_mut(id).earlier = earlier;
-        resources.set_file(id, file.map(Rc::new));
+        resources.set_file(id, file.map(Arc::new));
         Some(Self { annotations, identity: resources.identity(id).clone() })
     }
 
@@ -110,7 +110,8 @@ impl Bookkeeping {
         if !ids.is_empty() && !is_under_kustomize {
             let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
                            kpt then drops comments that a blank line sets off at the top or end of the document";
-            messages.push(Diagnostic::new(message).with_severity(Severity::Info).about(resources, id));
+            messages
+                .push(Diagnostic::new(Code::ChangeDropped, message).with_severity(Severity::Info).about(resources, id));
         }
         ids.into_iter().try_for_each(|(key, value)| Ok(resources.tree.remove_key(key, value)?))
     }
@@ -125,7 +126,7 @@ impl Bookkeeping {
         for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
             match resources.tree.find(root, &path).filter(|&map| !resources.tree.is_null(map)) {
                 Some(map) if resources.tree.shape(map) == Shape::Map => {}
-                Some(_) => return Err(Diagnostic::new(format!("{path} must stay a mapping"))),
+                Some(_) => return Err(Diagnostic::new(Code::ChangeDropped, format!("{path} must stay a mapping"))),
                 None => drop(resources.tree.set_at(root, &path, &Value::map([]))?),
             }
         }
@@ -138,8 +139,11 @@ impl Bookkeeping {
             if resources.tree.find(root, &path).is_some() {
                 let host = if is_bookkeeping(&name) { "kpt or kustomize" } else { "Helm" };
                 let message = format!("this annotation belongs to {host}, so the edit to it is dropped");
-                messages
-                    .push(Diagnostic::new(message).with_severity(Severity::Warning).in_resource(resources, id, &path));
+                messages.push(
+                    Diagnostic::new(Code::ChangeDropped, message)
+                        .with_severity(Severity::Warning)
+                        .in_resource(resources, id, &path),
+                );
                 resources.tree.remove_at(root, &path)?;
             }
             if annotations_of(&resources.tree, root).and_then(|now| find(&resources.tree, now, &name)).is_none() {
@@ -174,13 +178,13 @@ fn annotation_path(name: &str) -> Path {
     Path::of_keys(&["metadata", "annotations"]).join(Step::key(name))
 }
 
-fn earlier_identities(tree: &Tree, annotations: NodeId, current: &Identity) -> Option<Vec<Rc<Identity>>> {
+fn earlier_identities(tree: &Tree, annotations: NodeId, current: &Identity) -> Option<Vec<Arc<Identity>>> {
     let list = |name| tree.text(find(tree, annotations, name)?.1);
     let (kinds, names, namespaces) = (list(PREVIOUS[0])?, list(PREVIOUS[1])?, list(PREVIOUS[2])?);
     let parts = kinds.split(',').zip(names.split(',')).zip(namespaces.split(','));
     let identity = |((kind, name), namespace): ((&str, &str), &str)| {
         let namespace = if namespace == NO_NAMESPACE { SmolStr::default() } else { namespace.into() };
-        Rc::new(Identity { api_version: current.api_version.clone(), kind: kind.into(), name: name.into(), namespace })
+        Arc::new(Identity { api_version: current.api_version.clone(), kind: kind.into(), name: name.into(), namespace })
     };
     Some(parts.map(identity).collect())
 }

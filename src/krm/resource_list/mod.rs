@@ -6,7 +6,7 @@ mod repair;
 mod results;
 
 use super::{Config, Disposition, Folder, ResourceId, Resources, Role};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::system::STDIN;
 use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
 use bookkeeping::Bookkeeping;
@@ -50,9 +50,8 @@ impl ResourceList {
     fn root_of(tree: &Tree, source: SourceId) -> Result<NodeId> {
         let mut documents = tree.documents(source);
         let Some(root) = documents.next() else {
-            return Err(
-                Diagnostic::new("the input is empty").hint("a function reads a ResourceList on stdin; see --help")
-            );
+            return Err(Diagnostic::new(Code::EmptyInput, "the input is empty")
+                .hint("a function reads a ResourceList on stdin; see --help"));
         };
         if documents.next().is_some() || tree.get_text(root, "kind").is_none_or(|kind| kind != "ResourceList") {
             let hint = "run this function with kpt or kustomize, or use `inlay apply` for plain manifests";
@@ -144,5 +143,5 @@ fn append(tree: &mut Tree, root: NodeId, key: &str, items: &[Value]) -> std::res
 
 fn malformed(tree: &Tree, node: NodeId, why: &str) -> Diagnostic {
     let place = tree.position(node).map(|(_, at)| format!("line {}, column {}: ", at.line, at.column));
-    Diagnostic::new(format!("cannot read {STDIN}: {}{why}", place.unwrap_or_default()))
+    Diagnostic::new(Code::InvalidResourceList, format!("cannot read {STDIN}: {}{why}", place.unwrap_or_default()))
 }

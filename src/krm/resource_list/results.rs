@@ -1,6 +1,6 @@
 //! The `results` of a ResourceList, written as they come.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::krm::{FileRef, Identity, Resource};
@@ -12,7 +12,7 @@ pub struct Results<'s> {
     drain: &'s mut dyn FnMut(&str),
     out: String,
     /// Results come resource by resource, so the last reference is usually the next one too.
-    reference: (Rc<Identity>, String),
+    reference: (Arc<Identity>, String),
     is_empty: bool,
 }
 
@@ -41,7 +41,7 @@ impl Results<'_> {
         &mut self,
         message: &str,
         severity: Severity,
-        about: Option<&Rc<Identity>>,
+        about: Option<&Arc<Identity>>,
         field: &str,
         file: Option<&FileRef>,
     ) {
@@ -55,7 +55,7 @@ impl Results<'_> {
             other => out.extend(["  severity: ", other.name(), "\n"]),
         }
         if let Some(identity) = about {
-            if !Rc::ptr_eq(referred, identity) {
+            if !Arc::ptr_eq(referred, identity) {
                 *referred = identity.clone();
                 reference.clear();
                 push_reference(reference, identity);

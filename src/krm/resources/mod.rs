@@ -7,7 +7,7 @@ mod scope;
 mod sources;
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -62,7 +62,7 @@ impl Resources {
             return known;
         }
         self.tree.read_ahead(root);
-        let (id, identity) = (ResourceId(self.resources.len()), Rc::new(Identity::read(&self.tree, root)));
+        let (id, identity) = (ResourceId(self.resources.len()), Arc::new(Identity::read(&self.tree, root)));
         self.index.get_mut().add(id, &identity, None);
         self.index.get_mut().forget_files();
         self.by_root.insert(root, id);
@@ -108,7 +108,7 @@ impl Resources {
         self.resources.len()
     }
 
-    pub fn set_file(&mut self, id: ResourceId, file: Option<Rc<FileRef>>) {
+    pub fn set_file(&mut self, id: ResourceId, file: Option<Arc<FileRef>>) {
         self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).file.clone_from(&file));
         self.index.get_mut().forget_files();
         self.has_new_files |= file.is_some();
@@ -155,14 +155,14 @@ impl Resources {
         self.resource(id).root
     }
 
-    pub fn identity(&self, id: ResourceId) -> &Rc<Identity> {
+    pub fn identity(&self, id: ResourceId) -> &Arc<Identity> {
         &self.resource(id).identity
     }
 
     /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
-    pub fn refresh(&mut self, id: ResourceId) -> Option<Rc<Identity>> {
+    pub fn refresh(&mut self, id: ResourceId) -> Option<Arc<Identity>> {
         let (new, identity) = (Identity::read(&self.tree, self.root(id)), &mut self.resources[id.0].identity);
-        let old = (new != **identity).then(|| std::mem::replace(identity, Rc::new(new)));
+        let old = (new != **identity).then(|| std::mem::replace(identity, Arc::new(new)));
         old.iter().for_each(|old| self.index.get_mut().add(id, identity, Some(old)));
         self.index_crd(id);
         self.index_labels(id);
@@ -178,14 +178,14 @@ impl Resources {
         if *(if is_name { &identity.name } else { &identity.namespace }) == *text {
             return false;
         }
-        let identity = Rc::make_mut(identity);
+        let identity = Arc::make_mut(identity);
         *(if is_name { &mut identity.name } else { &mut identity.namespace }) = small(&text);
         self.index.get_mut().add_renamed(id, identity, is_name);
         true
     }
 
     /// Lets selectors go on finding a resource by what it was called.
-    pub fn remember(&mut self, id: ResourceId, earlier: Rc<Identity>) {
+    pub fn remember(&mut self, id: ResourceId, earlier: Arc<Identity>) {
         self.resource_mut(id).earlier.push(earlier);
     }
 

@@ -1,17 +1,20 @@
 //! Why a selector has selected nothing.
 
 use super::Selector;
-use crate::diagnostic::{Diagnostic, did_you_mean, listing};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean, listing};
 use crate::krm::{Identity, Resource, Resources};
 
 impl Selector {
     /// Says that nothing was selected, and which field is the likely reason.
     pub fn explain_miss(&self, resources: &Resources, what: &str) -> Diagnostic {
-        let diagnostic = Diagnostic::new(if self.terms().is_empty() {
-            "there is no resource in the input".into()
-        } else {
-            format!("{what} ({self}) selects no resource")
-        });
+        let diagnostic = Diagnostic::new(
+            Code::NoResource,
+            if self.terms().is_empty() {
+                "there is no resource in the input".into()
+            } else {
+                format!("{what} ({self}) selects no resource")
+            },
+        );
         // A hint needs a pass over the resources, which thousands of misses must not each make.
         if !resources.index.borrow_mut().may_explain() {
             return diagnostic;

@@ -15,7 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Disposition, GROUP, Identity, Resource, ResourceId, Resources, Role};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use file::FileGlob;
 use labels::LabelSelector;
 use pattern::Pattern;
@@ -100,7 +100,8 @@ impl Selector {
     }
 
     pub fn compile(config: &SelectorConfig, matching: Matching, site: &ConfigLocation) -> Result<Self> {
-        Self::in_folder(config, matching, site.folder()).map_err(|message| site.error(message))
+        Self::in_folder(config, matching, site.folder())
+            .map_err(|message| site.diagnostic(Code::InvalidSelector, message))
     }
 
     pub fn of_kind(kind: &str) -> Self {
@@ -166,7 +167,11 @@ impl Selector {
                     continue;
                 }
                 let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
-                return Err(Diagnostic::new(format!("`{key}` has {text:?}, which Kubernetes would refuse")).hint(hint));
+                return Err(Diagnostic::new(
+                    Code::InvalidSelector,
+                    format!("`{key}` has {text:?}, which Kubernetes would refuse"),
+                )
+                .hint(hint));
             }
         }
         Ok(())

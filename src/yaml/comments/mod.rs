@@ -12,7 +12,6 @@ use super::text::find;
 use super::{NodeId, Tree};
 
 pub use directive::is_directive;
-#[cfg(any(test, fuzzing))]
 
 impl Tree {
     /// The comment beside a value, from its `#` on. An alias has its own.

@@ -3,7 +3,7 @@
 use super::bounds::{Bounds, is_array};
 use super::guard::{Guard, expression};
 use super::template::{Content, Item, dropped_comments, split};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::cluster_api::admission::{MAX_NAME, MAX_TEMPLATE};
 use crate::functions::cluster_api::json::read_as_written;
 use crate::functions::cluster_api::model::{Class, Source, Text};
@@ -86,10 +86,13 @@ pub fn additions(tree: &Tree, class: &Class, source: &Source, bounds: &mut Bound
 }
 
 fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -> Result<Vec<Addition>> {
-    let variable = VariablePath::parse(name).map_err(Diagnostic::new)?;
+    let variable = VariablePath::parse(name).map_err(|why| Diagnostic::new(Code::CannotExpand, why))?;
     let found = class.schema_at(&variable).ok_or_else(|| {
-        Diagnostic::new(format!("`{name}` is a builtin list, which has no `maxItems` and takes no index"))
-            .hint("add its items one by one, with a `template` such as `{{ index .builtin.cluster.network.pods 0 }}`")
+        Diagnostic::new(
+            Code::CannotExpand,
+            format!("`{name}` is a builtin list, which has no `maxItems` and takes no index"),
+        )
+        .hint("add its items one by one, with a `template` such as `{{ index .builtin.cluster.network.pods 0 }}`")
     })?;
     let is_list = found.schema.get("items").is_some_and(is_array);
     let addition = |index| {
@@ -101,24 +104,26 @@ fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -
 
 fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Addition>> {
     let items = split_template(class, text)
-        .map_err(|why| Diagnostic::new(format!("the template renders a list, but {why}")))?;
+        .map_err(|why| Diagnostic::new(Code::CannotExpand, format!("the template renders a list, but {why}")))?;
     let mut additions = Vec::new();
     for Item { guard, content, mut comments } in items.unwrap_or_default() {
         let first = additions.len();
         match content {
             Content::Variable(name) => additions.extend(of_variable(class, &name, &guard, bounds)?),
             Content::Template(body) if !body.contains("{{") => {
-                let value = read_as_written(body.clone()).map_err(Diagnostic::new)?;
+                let value = read_as_written(body.clone()).map_err(|why| Diagnostic::new(Code::CannotExpand, why))?;
                 comments.extend(dropped_comments(&body, &value)?);
                 additions.push(Addition::of_value(guard, value));
             }
             Content::Template(body) if body.chars().count() > MAX_TEMPLATE => {
-                return Err(Diagnostic::new(format!(
-                    "an item's template is past Cluster API's limit of {MAX_TEMPLATE} characters"
-                )));
+                return Err(Diagnostic::new(
+                    Code::CannotExpand,
+                    format!("an item's template is past Cluster API's limit of {MAX_TEMPLATE} characters"),
+                ));
             }
             Content::Template(body) => {
-                ClusterApiTemplate::parse(&body).map_err(|why| Diagnostic::new(why).prefixed("in an item, "))?;
+                ClusterApiTemplate::parse(&body)
+                    .map_err(|why| Diagnostic::new(Code::InvalidTemplate, why).prefixed("in an item, "))?;
                 let is_list = !matches!(split_template(class, &body), Ok(None));
                 additions.push(Addition::from(guard, "template", &body, is_list));
             }

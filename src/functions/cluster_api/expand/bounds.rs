@@ -1,6 +1,6 @@
 //! The schemas of list variables, and the most items that each may have.
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::cluster_api::admission::MAX_PATCHES;
 use crate::functions::cluster_api::model::{Class, Cluster, Declaration};
 use crate::functions::variables::{VariablePath, VariableStep};
@@ -69,21 +69,25 @@ impl Bounds<'_> {
     pub fn of(&mut self, name: &str, variable: &VariablePath, found: &Found) -> Result<usize> {
         let site = &found.declaration.schema_site;
         let most = found.count("maxItems").or(self.max_items).ok_or_else(|| {
-            site.error(format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"))
-                .hint("add `maxItems` to its schema, or give --max-items N")
+            site.diagnostic(
+                Code::CannotExpand,
+                format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"),
+            )
+            .hint("add `maxItems` to its schema, or give --max-items N")
         })?;
         if most > MAX_PATCHES {
             let message =
                 format!("`{name}` may have {most} items, and Cluster API takes at most {MAX_PATCHES} patches");
-            return Err(site.error(message).hint("give it a lower `maxItems`"));
+            return Err(site.diagnostic(Code::CannotExpand, message).hint("give it a lower `maxItems`"));
         }
         if found.count("maxItems").is_some() {
             return Ok(most);
         }
         let too_low = |what: &str, length: usize| {
-            Diagnostic::new(format!(
-                "{what} `{name}` has {length} items, more than the `maxItems` of {most} that it would get"
-            ))
+            Diagnostic::new(
+                Code::InvalidVariable,
+                format!("{what} `{name}` has {length} items, more than the `maxItems` of {most} that it would get"),
+            )
             .hint("give a higher --max-items")
         };
         let defaults = [

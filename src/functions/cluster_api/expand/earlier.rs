@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::additions::{Addition, item_source};
 use super::bounds::Bounds;
 use super::guard::{Guard, variable_of};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::functions::cluster_api::model::{Class, Operation, Source};
 use crate::functions::variables::VariablePath;
 use crate::yaml::{NodeId, Tree};
@@ -30,7 +30,9 @@ impl LastItem {
     pub fn shortfall(&self, state: &str) -> Diagnostic {
         let Self { name, count, .. } = self;
         let first = if self.max_items.is_none() { "give the list a `maxItems`; then " } else { "" };
-        let error = self.site.error(format!("`{name}` {state}, but its patches add only the first {count}"));
+        let error = self
+            .site
+            .diagnostic(Code::CannotExpand, format!("`{name}` {state}, but its patches add only the first {count}"));
         error.hint(format!("{first}run `inlay cluster expand` to add the missing patches"))
     }
 

@@ -11,7 +11,7 @@ use super::bounds::Bounds;
 use super::last_items;
 use super::layout::Layout;
 use super::target::{Target, targets};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function};
 use crate::functions::cluster_api::admission::{self, MAX_PATCHES, check_path};
 use crate::functions::cluster_api::crd::Crds;
@@ -72,7 +72,10 @@ impl ExpandClusterClass {
             if count > MAX_PATCHES.max(class.patches.len()) {
                 let message =
                     format!("the class would have more than the {MAX_PATCHES} patches that Cluster API takes");
-                return Err(patch.site.error(message).hint("give its list variables a lower `maxItems`"));
+                return Err(patch
+                    .site
+                    .diagnostic(Code::CannotExpand, message)
+                    .hint("give its list variables a lower `maxItems`"));
             }
             layouts.push(layout);
         }
@@ -107,7 +110,9 @@ fn rewrite(
     crds: &mut Crds,
 ) -> Result<Option<Vec<Addition>>> {
     let splices = operation.op.text == "addAll";
-    let stays = |why: &str, hint: &str| if splices { Err(Diagnostic::new(why).hint(hint)) } else { Ok(None) };
+    let stays = |why: &str, hint: &str| {
+        if splices { Err(Diagnostic::new(Code::CannotExpand, why).hint(hint)) } else { Ok(None) }
+    };
     let Some(source) = operation.source.as_ref().filter(|_| splices || operation.op.text == "add") else {
         return Ok(None);
     };
@@ -129,29 +134,33 @@ fn rewrite(
     if targets.iter().any(|(target, _)| takes_whole(*target)) {
         return match first(Target::List) {
             None => stays("the path ends at a key of a mapping", "use `add`"),
-            Some(flat) => {
-                Err(Diagnostic::new(format!("the list is one item for some templates, but not for {}", flat.name))
-                    .hint("give them a definition each"))
-            }
+            Some(flat) => Err(Diagnostic::new(
+                Code::CannotExpand,
+                format!("the list is one item for some templates, but not for {}", flat.name),
+            )
+            .hint("give them a definition each")),
         };
     }
     check_path(&operation.path, true)?;
     let mut additions = additions(editor.tree(), class, source, bounds)?;
     if additions.iter().any(|addition| addition.is_list) && first(Target::ListOfLists).is_none() {
         return Err(Diagnostic::new(
+            Code::NestedList,
             "an item is a list itself, and nothing shows that the template has a list of lists",
         )
         .hint("give the template, and its CRD with --schema"));
     }
     if let Some(reference) = first(Target::Missing).filter(|_| !additions.is_empty()) {
-        return Err(Diagnostic::new(format!(
-            "{} {} has no such list, and Cluster API makes none",
-            reference.kind, reference.name
-        ))
+        return Err(Diagnostic::new(
+            Code::CannotExpand,
+            format!("{} {} has no such list, and Cluster API makes none", reference.kind, reference.name),
+        )
         .hint("put an empty list in the template, or add one in an earlier operation"));
     }
     if let Some(reference) = first(Target::Unseen) {
-        let note = reference.site.error(format!("the template {} is not among the resources", reference.name));
+        let note = reference
+            .site
+            .diagnostic(Code::NoResource, format!("the template {} is not among the resources", reference.name));
         editor.note(note.hint("it is taken to have the lists that are added to, and no lists in them"));
     }
     if position != "-" {
@@ -177,7 +186,8 @@ impl Function for ExpandClusterClass {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         let classes = find_all(editor.resources(), "ClusterClass");
         if classes.is_empty() {
-            return Err(Diagnostic::new("no ClusterClass is among the resources").hint("name the file that holds it"));
+            return Err(Diagnostic::new(Code::NoResource, "no ClusterClass is among the resources")
+                .hint("name the file that holds it"));
         }
         classes
             .into_iter()

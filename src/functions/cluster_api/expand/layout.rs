@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::additions::Addition;
 use super::guard::Guard;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::cluster_api::admission::{MAX_CONDITION, MAX_NAME, MAX_OPERATIONS};
 use crate::functions::cluster_api::model::{Operation, Patch};
@@ -113,8 +113,11 @@ impl<'p> Layout<'p> {
             new.add_comments_above(comments);
             // Flow style has no room for a comment.
             if is_flow && has_comments(&new) {
-                return Err(Diagnostic::new("a comment would be lost, because `jsonPatches` is in flow style")
-                    .hint("write that list in block style, with a `-` before each operation, or remove the comment"));
+                return Err(Diagnostic::new(
+                    Code::UnsafeEdit,
+                    "a comment would be lost, because `jsonPatches` is in flow style",
+                )
+                .hint("write that list in block style, with a `-` before each operation, or remove the comment"));
             }
             if new.children().any(has_comments) {
                 new.style = Style::Block;
@@ -134,7 +137,7 @@ impl<'p> Layout<'p> {
         if self.is_changed && slots.len() > MAX_OPERATIONS {
             let message =
                 format!("its definition would have more than the {MAX_OPERATIONS} operations that Cluster API takes");
-            return Err(Diagnostic::new(message).hint("spread the items over several definitions"));
+            return Err(Diagnostic::new(Code::CannotExpand, message).hint("spread the items over several definitions"));
         }
         run.definitions.push((definition, slots));
         self.runs.push(run);
@@ -151,12 +154,11 @@ impl<'p> Layout<'p> {
             let message = format!(
                 "an item's `enabledIf` would have {length} characters, and Cluster API takes at most {MAX_CONDITION}"
             );
-            return Err(
-                Diagnostic::new(message).hint("shorten the patch's `enabledIf`, or the conditions around the item")
-            );
+            return Err(Diagnostic::new(Code::CannotExpand, message)
+                .hint("shorten the patch's `enabledIf`, or the conditions around the item"));
         }
         ClusterApiTemplate::parse(&condition)
-            .map_err(|why| Diagnostic::new(why).prefixed("in an item's `enabledIf`, "))?;
+            .map_err(|why| Diagnostic::new(Code::InvalidTemplate, why).prefixed("in an item's `enabledIf`, "))?;
         Ok(Some(condition))
     }
 

@@ -2,7 +2,7 @@
 
 use super::part::check_unique;
 use super::{Metadata, Part, Patch, Text, WorkerKind};
-use crate::diagnostic::{ConfigLocation, Result};
+use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
@@ -85,10 +85,14 @@ impl Reference {
         let part = holder.require_either("ref", "templateRef")?;
         let (api_version, kind) = (part.name("apiVersion")?, part.name("kind")?);
         if !api_version.text.contains('/') {
-            return Err(api_version.site.error("a template's apiVersion needs a group and a version"));
+            return Err(api_version
+                .site
+                .diagnostic(Code::InvalidClusterClass, "a template's apiVersion needs a group and a version"));
         }
         if kind.text.strip_suffix("Template").is_none_or(str::is_empty) {
-            return Err(kind.site.error("Cluster API takes only a kind whose name ends in `Template`"));
+            return Err(kind
+                .site
+                .diagnostic(Code::InvalidClusterClass, "Cluster API takes only a kind whose name ends in `Template`"));
         }
         Ok(Self { api_version: api_version.text, kind: kind.text, name: part.name("name")?.text, site: part.site })
     }
@@ -119,7 +123,10 @@ impl Declaration {
     fn read(part: &Part) -> Result<Self> {
         let name = part.name("name")?;
         if name.text == "builtin" || name.text.contains('.') {
-            return Err(name.site.error("a variable's name cannot be `builtin` or hold a dot").hint("rename it"));
+            return Err(name
+                .site
+                .diagnostic(Code::InvalidClusterClass, "a variable's name cannot be `builtin` or hold a dot")
+                .hint("rename it"));
         }
         let schema = part.require("schema")?.require("openAPIV3Schema")?;
         let required = part.get("required")?.map(|_| part.flag("required")).transpose()?;

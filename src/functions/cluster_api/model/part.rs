@@ -1,6 +1,6 @@
 //! Reads a field by the types of Cluster API's CRDs, which take no number for a string.
 
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result, did_you_mean};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::krm::{ResourceId, Resources, Role};
 use crate::yaml::{self, Shape, Tree, Value};
 
@@ -47,7 +47,7 @@ impl<'t> Part<'t> {
         let (identity, part) = (resources.identity(id), Self::of_template(resources, id));
         if !["v1beta1", "v1beta2"].contains(&identity.version()) {
             let message = format!("{} is not a version of Cluster API that Inlay reads", identity.api_version);
-            return Err(part.site.error(message).hint("write v1beta1 or v1beta2"));
+            return Err(part.site.diagnostic(Code::InvalidClusterClass, message).hint("write v1beta1 or v1beta2"));
         }
         Ok(part)
     }
@@ -57,7 +57,10 @@ impl<'t> Part<'t> {
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
-        self.site.error(format!("expected {what}, but found {}", self.tree.describe(self.site.node)))
+        self.site.diagnostic(
+            Code::InvalidClusterClass,
+            format!("expected {what}, but found {}", self.tree.describe(self.site.node)),
+        )
     }
 
     fn ensure(&self, shape: Shape) -> Result<()> {
@@ -65,7 +68,7 @@ impl<'t> Part<'t> {
     }
 
     fn fault(&self, error: yaml::Error) -> Diagnostic {
-        self.site.error(error.to_string())
+        self.site.diagnostic(Code::InvalidClusterClass, error.to_string())
     }
 
     /// The API server drops a null, so that is none too.
@@ -80,7 +83,9 @@ impl<'t> Part<'t> {
     }
 
     pub fn require(&self, key: &str) -> Result<Self> {
-        self.get(key)?.ok_or_else(|| self.site.error(format!("`{key}` is missing, and Cluster API requires it")))
+        self.get(key)?.ok_or_else(|| {
+            self.site.diagnostic(Code::InvalidClusterClass, format!("`{key}` is missing, and Cluster API requires it"))
+        })
     }
 
     /// A key that the two versions spell differently.
@@ -118,7 +123,10 @@ impl<'t> Part<'t> {
     pub fn only(&self, keys: &[&str]) -> Result<()> {
         let unknown = self.entries()?.into_iter().find(|(key, _)| !keys.contains(&key.as_str()));
         unknown.map_or(Ok(()), |(key, part)| {
-            Err(part.site.error(format!("Cluster API has no key {key:?} here")).hint(did_you_mean(&key, keys, "keys")))
+            Err(part
+                .site
+                .diagnostic(Code::InvalidClusterClass, format!("Cluster API has no key {key:?} here"))
+                .hint(did_you_mean(&key, keys, "keys")))
         })
     }
 
@@ -136,7 +144,11 @@ impl<'t> Part<'t> {
 
     pub fn name(&self, key: &str) -> Result<Text> {
         let name = self.require(key)?.text()?;
-        if name.text.is_empty() { Err(name.site.error(format!("`{key}` must not be empty"))) } else { Ok(name) }
+        if name.text.is_empty() {
+            Err(name.site.diagnostic(Code::InvalidClusterClass, format!("`{key}` must not be empty")))
+        } else {
+            Ok(name)
+        }
     }
 
     pub fn flag(&self, key: &str) -> Result<bool> {
@@ -166,6 +178,9 @@ impl<'t> Part<'t> {
 pub fn check_unique<'n>(names: impl IntoIterator<Item = &'n Text>, what: &str) -> Result<()> {
     let mut seen = rustc_hash::FxHashSet::default();
     names.into_iter().find(|name| !seen.insert(&name.text)).map_or(Ok(()), |again| {
-        Err(again.site.error(format!("the {what} {:?} stands twice", again.text)).hint("rename or remove one"))
+        Err(again
+            .site
+            .diagnostic(Code::InvalidClusterClass, format!("the {what} {:?} stands twice", again.text))
+            .hint("rename or remove one"))
     })
 }

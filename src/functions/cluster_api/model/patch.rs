@@ -1,7 +1,7 @@
 //! The patches of a ClusterClass, read as they are, whether or not Cluster API would admit them.
 
 use super::{Part, Text, WorkerKind};
-use crate::diagnostic::{ConfigLocation, Result};
+use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::yaml::Value;
 
 pub struct Patch {
@@ -69,7 +69,10 @@ impl Patch {
             external: part.get("external")?.as_ref().map(External::read).transpose()?,
         };
         if patch.definitions.is_empty() == patch.external.is_none() {
-            return Err(part.site.error("a patch needs either one or more `definitions`, or `external`"));
+            return Err(part.site.diagnostic(
+                Code::InvalidClusterClass,
+                "a patch needs either one or more `definitions`, or `external`",
+            ));
         }
         Ok(patch)
     }
@@ -85,7 +88,10 @@ impl External {
         part.only(&[generate, validate, discover, "settings"])?;
         let has = |key| part.text_at(&[key]).map(|name| name.is_some());
         if !has(generate)? && !has(validate)? {
-            return Err(part.site.error(format!("an external patch needs `{generate}` or `{validate}`")));
+            return Err(part.site.diagnostic(
+                Code::InvalidClusterClass,
+                format!("an external patch needs `{generate}` or `{validate}`"),
+            ));
         }
         Ok(Self { discovers_variables: has(discover)? })
     }
@@ -158,14 +164,19 @@ impl Source {
             (Some(value), None) => return Ok(Self::Literal(value.value()?, value.site)),
             (None, Some(from)) => from,
             _ => {
-                return Err(operation.site.error("the operation needs just one of `value`, not null, and `valueFrom`"));
+                return Err(operation.site.diagnostic(
+                    Code::InvalidClusterClass,
+                    "the operation needs just one of `value`, not null, and `valueFrom`",
+                ));
             }
         };
         from.only(&["variable", "template"])?;
         match (from.text_at(&["variable"])?, from.text_at(&["template"])?) {
             (Some(variable), None) => Ok(Self::Variable(variable)),
             (None, Some(template)) => Ok(Self::Template(template)),
-            _ => Err(from.site.error("`valueFrom` needs just one of `variable` and `template`")),
+            _ => Err(from
+                .site
+                .diagnostic(Code::InvalidClusterClass, "`valueFrom` needs just one of `variable` and `template`")),
         }
     }
 }

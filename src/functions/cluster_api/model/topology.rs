@@ -2,7 +2,7 @@
 
 use super::part::check_unique;
 use super::{Metadata, Part, Text, WorkerKind};
-use crate::diagnostic::{ConfigLocation, Result};
+use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
@@ -107,7 +107,7 @@ fn read_version(topology: &Part) -> Result<String> {
     if semver::Version::parse(numbers).is_err() {
         return Err(version
             .site
-            .error("the version is not a semantic version")
+            .diagnostic(Code::InvalidClusterClass, "the version is not a semantic version")
             .hint("write all three numbers, as in v1.33.1"));
     }
     Ok(format!("v{numbers}"))
@@ -143,7 +143,10 @@ impl Worker {
             && name.text.chars().all(|c| is_word(c) || "-_.".contains(c));
         if !is_label {
             let hint = format!("use at most {MAX_WORKER_NAME} letters and digits, with `-`, `_` or `.` between them");
-            return Err(name.site.error("a worker's name must be a valid label value").hint(hint));
+            return Err(name
+                .site
+                .diagnostic(Code::InvalidClusterClass, "a worker's name must be a valid label value")
+                .hint(hint));
         }
         Ok(Self { kind, class: part.name("class")?, name, owner: Owner::read(part)? })
     }

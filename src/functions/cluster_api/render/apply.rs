@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::operands::Edit;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing, Query, Why};
 use crate::functions::cluster_api::admission::EXPAND;
 use crate::functions::cluster_api::model::{Metadata, Operation};
@@ -30,10 +30,17 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Di
     }
     if value.shape() == Shape::List && !takes_lists(editor, &field)? {
         let hint = format!("{EXPAND}; for a list of lists, give the template's CRD with --schema");
-        return Err(Diagnostic::new("the value is a list, and Cluster API would nest it as one item").hint(hint));
+        return Err(Diagnostic::new(
+            Code::NestedList,
+            "the value is a list, and Cluster API would nest it as one item",
+        )
+        .hint(hint));
     }
     if value.is_null() {
-        let warning = edit.operation.site.error("the value is null, and Cluster API adds that as an item");
+        let warning = edit
+            .operation
+            .site
+            .diagnostic(Code::ClusterApiQuirk, "the value is null, and Cluster API adds that as an item");
         warnings
             .push(warning.hint(format!("to add nothing, use `enabledIf`; if the template renders a list, {EXPAND}")));
     }
@@ -58,7 +65,8 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
         let Some(miss) = found.misses.first() else {
             let field = found.fields.into_iter().find(|field| !field.path.contains(&Step::Inside));
             return field.ok_or_else(|| {
-                Diagnostic::new("the path goes into a string").hint("Cluster API can only replace it whole")
+                Diagnostic::new(Code::NotEmbedded, "the path goes into a string")
+                    .hint("Cluster API can only replace it whole")
             });
         };
         let is_last = miss.depth + 1 == tokens.len();
@@ -77,7 +85,7 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
         // Our own hints speak of paths that Cluster API lacks.
         let message = miss.explain(editor, &query, advice).message.clone();
         let slip = miss.likely_key(editor, &query).map(|key| format!("did you mean {key:?}?"));
-        return Err(Diagnostic::new(message).hint(slip.unwrap_or_else(|| advice.into())));
+        return Err(Diagnostic::new(Code::MissingField, message).hint(slip.unwrap_or_else(|| advice.into())));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What Cluster API refuses in the declaration of a variable, although OpenAPI allows it.
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Result};
 use crate::functions::cluster_api::model::Declaration;
 use crate::schema::validation::{Growth, Schema};
 use crate::yaml::Value;
@@ -8,12 +8,20 @@ use crate::yaml::Value;
 pub fn read_schema(declaration: &Declaration, growth: &mut Growth) -> Result<Schema> {
     let Declaration { name, required, schema: source, schema_site: site } = declaration;
     if required.is_none() {
-        let error = name.site.error(format!("variable `{}` has no `required`, which Cluster API needs", name.text));
+        let error = name.site.diagnostic(
+            Code::InvalidClusterClass,
+            format!("variable `{}` has no `required`, which Cluster API needs", name.text),
+        );
         return Err(error.hint("write `required: false` or `required: true` beside its name"));
     }
-    let schema = Schema::read(source, &name.text, growth).map_err(|why| site.error(why))?;
-    let refuse =
-        |fault: &str| site.error(format!("Cluster API refuses the schema of variable `{}`: {fault}", name.text));
+    let schema =
+        Schema::read(source, &name.text, growth).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
+    let refuse = |fault: &str| {
+        site.diagnostic(
+            Code::InvalidClusterClass,
+            format!("Cluster API refuses the schema of variable `{}`: {fault}", name.text),
+        )
+    };
     if let Some((fault, hint)) = find_fault(source, false) {
         return Err(refuse(fault).hint(hint));
     }

@@ -3,7 +3,7 @@
 use super::apply::{METADATA, is_map, put};
 use super::operands::Edit;
 use super::subject::Subject;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::cluster_api::model::Metadata;
 use crate::krm::ResourceId;
@@ -100,7 +100,7 @@ impl Filter<'_> {
         };
         if has_changed {
             let message = format!("Cluster API drops the change to {}", new.path);
-            self.warnings.push(last.operation.site.error(message).hint(why));
+            self.warnings.push(last.operation.site.diagnostic(Code::ClusterApiQuirk, message).hint(why));
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::operands::{Inputs, Operands};
 use super::subject::Subject;
 use super::uses::groups;
 use super::variables::{Declared, Values};
-use crate::diagnostic::{ConfigLocation, Result};
+use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::admission;
 use crate::functions::cluster_api::expand::{LastItems, last_items};
@@ -110,7 +110,9 @@ impl RenderCluster {
 
 fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
-        let warning = patch.site.error(format!("the patch {:?} is external, so it is skipped", patch.name.text));
+        let warning = patch
+            .site
+            .diagnostic(Code::NeedsCluster, format!("the patch {:?} is external, so it is skipped", patch.name.text));
         editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
     }
     if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {

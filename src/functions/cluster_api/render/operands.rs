@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::builtins::Builtins;
 use super::variables::Values;
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::functions::cluster_api::admission::parse_template;
 use crate::functions::cluster_api::expand::LastItems;
 use crate::functions::cluster_api::json::{as_json, read_rendered};
@@ -77,11 +77,15 @@ impl<'c> Operands<'c> {
 
     fn value(&mut self, source: &Source, inputs: &Inputs) -> Result<Value> {
         match source {
-            Source::Literal(value, site) => as_json(value).map_err(|why| site.error(why)),
-            Source::Variable(variable) => self.look_up(variable, inputs).map_err(|why| variable.site.error(why)),
+            Source::Literal(value, site) => {
+                as_json(value).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))
+            }
+            Source::Variable(variable) => {
+                self.look_up(variable, inputs).map_err(|why| variable.site.diagnostic(Code::InvalidVariable, why))
+            }
             Source::Template(template) => {
                 let (value, wrong) = self.render(template, inputs)?;
-                self.warnings.extend(wrong.into_iter().map(|why| template.site.error(why)));
+                self.warnings.extend(wrong.into_iter().map(|why| template.site.diagnostic(Code::InvalidTemplate, why)));
                 Ok(value)
             }
         }
@@ -113,7 +117,8 @@ impl<'c> Operands<'c> {
             std::collections::hash_map::Entry::Vacant(new) => new.insert(parse_template(text)?),
         };
         let scope = inputs.scope.get_or_init(|| Scope::new(inputs.variables.dot(), inputs.placeholders));
-        let (rendered, remarks) = template.render(scope).map_err(|why| text.site.error(why))?;
+        let (rendered, remarks) =
+            template.render(scope).map_err(|why| text.site.diagnostic(Code::InvalidTemplate, why))?;
         let mut wrong = Vec::new();
         for remark in remarks {
             match remark {
@@ -121,12 +126,16 @@ impl<'c> Operands<'c> {
                 Remark::Wrong(why) => wrong.push(why),
             }
         }
-        let value = read_rendered(rendered).map_err(|why| wrong.iter().fold(text.site.error(why), Diagnostic::hint))?;
+        let value = read_rendered(rendered)
+            .map_err(|why| wrong.iter().fold(text.site.diagnostic(Code::InvalidTemplate, why), Diagnostic::hint))?;
         Ok((value, wrong))
     }
 }
 
 fn stands_in(live: &Placeholder, site: &ConfigLocation) -> Diagnostic {
-    site.error(format!("only a live cluster knows `{}`, so a placeholder stands for it", live.path))
-        .hint(format!("what is made from {:?} will differ there", live.text))
+    site.diagnostic(
+        Code::NeedsCluster,
+        format!("only a live cluster knows `{}`, so a placeholder stands for it", live.path),
+    )
+    .hint(format!("what is made from {:?} will differ there", live.text))
 }

@@ -1,7 +1,7 @@
 //! Finds the Cluster that is to be rendered, and its class.
 
 use super::builtins::Place;
-use crate::diagnostic::{Diagnostic, Result, did_you_mean, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::functions::cluster_api::model::{Class, Cluster, find_all};
 use crate::functions::cluster_api::roles::{in_namespace, only_one};
 use crate::krm::{ResourceId, Resources};
@@ -50,13 +50,14 @@ fn find_cluster(resources: &Resources, wanted: Option<&str>) -> Result<ResourceI
         ([id], _) => Ok(*id),
         ([], Some(name)) if !all.is_empty() => {
             let names: Vec<&str> = all.iter().map(|&id| resources.identity(id).name.as_str()).collect();
-            Err(Diagnostic::new(format!("there is no Cluster {name:?}")).hint(did_you_mean(name, &names, "Clusters")))
+            Err(Diagnostic::new(Code::NoResource, format!("there is no Cluster {name:?}"))
+                .hint(did_you_mean(name, &names, "Clusters")))
         }
-        ([], _) => Err(Diagnostic::new("no Cluster with a `spec.topology` is among the resources")
+        ([], _) => Err(Diagnostic::new(Code::NoResource, "no Cluster with a `spec.topology` is among the resources")
             .hint("name the files of the Cluster, its ClusterClass and the templates")),
         (several, _) => {
             let names = listing(several.iter().map(|id| in_full(id).trim_start_matches('/').to_owned()));
-            Err(Diagnostic::new(format!("there are several Clusters: {names}"))
+            Err(Diagnostic::new(Code::AmbiguousResource, format!("there are several Clusters: {names}"))
                 .hint("choose one with --cluster, or with `cluster` in a config"))
         }
     }

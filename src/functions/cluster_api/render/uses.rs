@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::builtins::{Builtins, Place};
-use crate::diagnostic::{Result, did_you_mean};
+use crate::diagnostic::{Code, Result, did_you_mean};
 use crate::functions::cluster_api::model::{Class, Cluster, Metadata, Owner, Reference, WorkerClass, WorkerKind};
 use crate::functions::cluster_api::roles::Role;
 
@@ -80,7 +80,11 @@ pub fn groups<'c>(
         let Some(of_class) = classes.get(&(kind, name)) else {
             let known: Vec<_> = class.workers.iter().filter(|own| own.kind == kind).map(|own| &own.name.text).collect();
             let message = format!("the ClusterClass has no class {name:?} under `workers.{}`", kind.list_key());
-            return Err(worker.class.site.error(message).hint(did_you_mean(name, &known, "classes")));
+            return Err(worker
+                .class
+                .site
+                .diagnostic(Code::InvalidClusterClass, message)
+                .hint(did_you_mean(name, &known, "classes")));
         };
         let mut owners = owners.clone();
         owners.labels.insert(kind.name_label().into(), worker.name.text.clone());

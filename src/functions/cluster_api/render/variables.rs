@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::declarations::read_schema;
-use crate::diagnostic::{ConfigLocation, Result, did_you_mean};
+use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean};
 use crate::functions::cluster_api::model::{Class, Declaration, Setting};
 use crate::schema::validation::{Growth, Schema};
 use crate::yaml::Value;
@@ -35,13 +35,17 @@ impl<'c> Declared<'c> {
                     continue;
                 }
                 let names: Vec<&str> = self.schemas.keys().copied().collect();
-                let error = name.site.error(format!("the class declares no variable {:?}", name.text));
+                let error = name
+                    .site
+                    .diagnostic(Code::InvalidVariable, format!("the class declares no variable {:?}", name.text));
                 return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hiding_line(true));
             };
             let value = checked(schema, &name.text, value, &mut growth);
             values.insert(
                 name.text.clone(),
-                value.map_err(|why| name.site.error(format!("variable {why}")).hiding_line(true))?,
+                value.map_err(|why| {
+                    name.site.diagnostic(Code::InvalidVariable, format!("variable {why}")).hiding_line(true)
+                })?,
             );
         }
         Ok(values)
@@ -54,7 +58,9 @@ impl<'c> Declared<'c> {
             if values.contains_key(name) {
                 continue;
             }
-            let refused = |why| declaration.schema_site.error(format!("in its default, variable {why}"));
+            let refused = |why| {
+                declaration.schema_site.diagnostic(Code::InvalidVariable, format!("in its default, variable {why}"))
+            };
             if let Some(default) = schema.with_defaults(None, &mut growth).map_err(refused)? {
                 schema.check_listed(&default, name).map_err(refused)?;
                 values.insert(name.into(), default);
@@ -62,7 +68,9 @@ impl<'c> Declared<'c> {
                 let hint = format!(
                     "list it under `spec.topology.variables`, or give --set {name}=VALUE; an override does not count"
                 );
-                return Err(site.error(format!("variable `{name}` is required but has no value")).hint(hint));
+                return Err(site
+                    .diagnostic(Code::InvalidVariable, format!("variable `{name}` is required but has no value"))
+                    .hint(hint));
             }
         }
         Ok(values)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Operation;
 use super::operation::{Action, Operand};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, Query, Why};
 use crate::functions::patches::merge::lacking;
 use crate::krm::{ResourceId, Segment};
@@ -119,7 +119,7 @@ impl Operation {
         // A template whose every branch is off renders nothing.
         let is_list = value.shape() == Shape::List || (value.is_null() && lists != Lists::Nest);
         if lists == Lists::Splice && !is_list {
-            return Err(Diagnostic::new(format!("the value is {}, not a list", value.describe()))
+            return Err(Diagnostic::new(Code::TypeMismatch, format!("the value is {}, not a list", value.describe()))
                 .hint("use op: add for one item"));
         }
         let (splices, appends) =
@@ -136,13 +136,18 @@ impl Operation {
         let if_missing = IfMissing::Add { parents: self.creates_parents, list: splices && !value.items().is_empty() };
         self.each(editor, id, if_missing, |editor, field| match field.path.last() {
             Some(Step::Index(_)) => self.insert(editor, field, value, if is_list { lists } else { Lists::Nest }),
-            _ if lists == Lists::Splice => Err(Diagnostic::new("the path does not end at a position in a list")
-                .hint("end it with `/-` to append, or with an index")),
+            _ if lists == Lists::Splice => {
+                Err(Diagnostic::new(Code::InvalidPatch, "the path does not end at a position in a list")
+                    .hint("end it with `/-` to append, or with an index"))
+            }
             _ if self.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
             _ if self.if_absent && editor.is_ruled_out(field, value)? => Ok(()),
             _ if appends && editor.node(field).is_none() => {
                 editor.set(field, value).map_err(|error| error.hint(DASH_HINT))?;
-                editor.warn_at(Diagnostic::new("this adds a key named \"-\" to a mapping").hint(DASH_HINT), field);
+                editor.warn_at(
+                    Diagnostic::new(Code::DashKey, "this adds a key named \"-\" to a mapping").hint(DASH_HINT),
+                    field,
+                );
                 Ok(())
             }
             _ => editor.set(field, value).map(drop),
@@ -179,11 +184,20 @@ impl Operation {
         let source = match &sources[..] {
             [] => return Ok(()),
             [source] => source,
-            _ => return Err(Diagnostic::new(format!("`from` names {} places, and must name one", sources.len()))),
+            _ => {
+                return Err(Diagnostic::new(
+                    Code::AmbiguousField,
+                    format!("`from` names {} places, and must name one", sources.len()),
+                ));
+            }
         };
         if moves && self.path.segments().starts_with(from.segments()) {
             let is_same = self.path.segments() == from.segments();
-            return if is_same { Ok(()) } else { Err(Diagnostic::new(format!("{from} cannot be moved into itself"))) };
+            return if is_same {
+                Ok(())
+            } else {
+                Err(Diagnostic::new(Code::InvalidPatch, format!("{from} cannot be moved into itself")))
+            };
         }
         let (mut value, sensitivity) = editor.copy(source)?;
         // The operation explains this change, not the line that it copies.
@@ -202,7 +216,7 @@ impl Operation {
         let fields =
             self.find(editor, id, &self.path, IfMissing::Add { parents: self.creates_parents, list: false })?;
         if moves && fields.is_empty() {
-            return Err(Diagnostic::new("the path names no place, so the value would be lost")
+            return Err(Diagnostic::new(Code::MissingField, "the path names no place, so the value would be lost")
                 .hint("set `createParents: true`, or use op: remove"));
         }
         edit_each(editor, fields, |editor, field| match field.path.last() {
@@ -228,7 +242,7 @@ impl Operand {
 
 fn remove(editor: &mut Editor, field: &Field) -> Result<()> {
     if field.path.is_empty() {
-        return Err(Diagnostic::new("a JSON patch cannot remove a whole resource")
+        return Err(Diagnostic::new(Code::InvalidPatch, "a JSON patch cannot remove a whole resource")
             .hint("use a merge patch with `$patch: delete`"));
     }
     editor.remove(field)
@@ -252,9 +266,12 @@ fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, lists: Lis
                 "the value is a list and would nest, but the schema says that each item is {}",
                 kind.describe()
             );
-            return Err(editor.locate(Diagnostic::new(message).hint(hint), &list));
+            return Err(editor.locate(Diagnostic::new(Code::TypeMismatch, message).hint(hint), &list));
         }
-        editor.warn_at(Diagnostic::new("the value is a list, so it becomes one nested item").hint(hint), &list);
+        editor.warn_at(
+            Diagnostic::new(Code::NestedList, "the value is a list, so it becomes one nested item").hint(hint),
+            &list,
+        );
     }
     Ok(std::slice::from_ref(value))
 }
@@ -269,9 +286,12 @@ fn test(editor: &mut Editor, field: &Field, expected: &Value) -> Result<()> {
         None => value.describe().into(),
     };
     let (found, expected) = (show(&found), show(expected));
-    Err(Diagnostic::new(if found == expected {
-        format!("the field is {found}, but not the one given")
-    } else {
-        format!("the field is {found}, not {expected}")
-    }))
+    Err(Diagnostic::new(
+        Code::TestFailed,
+        if found == expected {
+            format!("the field is {found}, but not the one given")
+        } else {
+            format!("the field is {found}, not {expected}")
+        },
+    ))
 }

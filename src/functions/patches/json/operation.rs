@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use crate::diagnostic::{ConfigLocation, Result, did_you_mean, nearest};
+use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean, nearest};
 use crate::edit::{Cause, Query, TypoCheck};
 use crate::functions::patches::value::read_value;
 use crate::functions::variables::{VariablePath, Variables};
@@ -54,9 +54,10 @@ struct ValueFrom {
 impl Operation {
     pub fn read(tree: &Tree, site: ConfigLocation, patch: &Cause, variables: &Variables) -> Result<Self> {
         if tree.shape(site.node) != Shape::Map {
-            return Err(
-                site.error(format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)))
-            );
+            return Err(site.diagnostic(
+                Code::InvalidPatch,
+                format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)),
+            ));
         }
         let members = Members { tree, site: &site };
         members.ensure_no_typo()?;
@@ -66,7 +67,7 @@ impl Operation {
         let if_absent = flag("ifAbsent")?;
         if if_absent && !matches!(action, Action::Add(_) | Action::AddAll(_)) {
             return Err(site
-                .error(format!("`ifAbsent` is for add and addAll, not for {name}"))
+                .diagnostic(Code::InvalidPatch, format!("`ifAbsent` is for add and addAll, not for {name}"))
                 .hint("drop it; `optional: true` skips a path that is missing"));
         }
         let (cause, slips) = (Rc::new(patch.at(site)), RefCell::default());
@@ -90,7 +91,8 @@ impl Members<'_> {
         let names = self.tree.entries(self.site.node).filter_map(|(key, _)| self.tree.text(key));
         for name in names.filter(|name| !MEMBERS.contains(&name.as_ref())) {
             if let Some(meant) = nearest(&name, MEMBERS) {
-                let error = self.site.error(format!("the operation's member {name:?} is unknown"));
+                let error =
+                    self.site.diagnostic(Code::InvalidPatch, format!("the operation's member {name:?} is unknown"));
                 return Err(error.hint(format!("did you mean {meant:?}?")).hiding_line(true));
             }
         }
@@ -98,7 +100,9 @@ impl Members<'_> {
     }
 
     fn node(&self, name: &str) -> Result<Option<crate::yaml::NodeId>> {
-        self.tree.get_unique(self.site.node, name).map_err(|error| self.site.error(error.to_string()))
+        self.tree
+            .get_unique(self.site.node, name)
+            .map_err(|error| self.site.diagnostic(Code::InvalidPatch, error.to_string()))
     }
 
     fn get(&self, name: &str) -> Result<Option<ConfigLocation>> {
@@ -106,9 +110,14 @@ impl Members<'_> {
     }
 
     fn text(&self, name: &str) -> Result<std::borrow::Cow<'_, str>> {
-        let node = self.node(name)?.ok_or_else(|| self.site.error(format!("the operation has no `{name}`")))?;
+        let node = self
+            .node(name)?
+            .ok_or_else(|| self.site.diagnostic(Code::InvalidPatch, format!("the operation has no `{name}`")))?;
         let text = self.tree.text(node).filter(|_| !self.tree.is_null(node));
-        text.ok_or_else(|| self.site.error(format!("`{name}` must be a string, not {}", self.tree.describe(node))))
+        text.ok_or_else(|| {
+            self.site
+                .diagnostic(Code::InvalidPatch, format!("`{name}` must be a string, not {}", self.tree.describe(node)))
+        })
     }
 
     fn pointer(&self, name: &str) -> Result<Query> {
@@ -118,11 +127,10 @@ impl Members<'_> {
     fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Query)> {
         let given = self.text("op")?;
         let Some(name) = NAMES.into_iter().find(|name| *name == given) else {
-            return Err(self.site.error(format!("there is no operation {given:?}")).hint(did_you_mean(
-                &given,
-                &NAMES,
-                "operations",
-            )));
+            return Err(self
+                .site
+                .diagnostic(Code::InvalidPatch, format!("there is no operation {given:?}"))
+                .hint(did_you_mean(&given, &NAMES, "operations")));
         };
         let path = self.pointer("path")?;
         let action = match name {
@@ -146,22 +154,33 @@ impl Members<'_> {
                 });
             }
             (None, Some(site)) => site,
-            (None, None) => return Err(self.site.error("the operation has no `value` or `valueFrom`")),
+            (None, None) => {
+                return Err(self.site.diagnostic(Code::InvalidPatch, "the operation has no `value` or `valueFrom`"));
+            }
             (Some(_), Some(_)) => {
-                return Err(self.site.error("the operation has both `value` and `valueFrom`; drop one"));
+                return Err(self
+                    .site
+                    .diagnostic(Code::InvalidPatch, "the operation has both `value` and `valueFrom`; drop one"));
             }
         };
         let value = match site.parse(self.tree)? {
             ValueFrom { variable: Some(path), template: None } => {
-                variables.get(&VariablePath::parse(&path).map_err(|why| site.error(why))?)
+                variables.get(&VariablePath::parse(&path).map_err(|why| site.diagnostic(Code::InvalidVariable, why))?)
             }
             ValueFrom { variable: None, template: Some(text) } => {
                 variables.mark_used_in(&text);
-                Template::parse(&text).map_err(|why| site.error(why))?.render(variables.dot()).and_then(read_rendered)
+                Template::parse(&text)
+                    .map_err(|why| site.diagnostic(Code::InvalidTemplate, why))?
+                    .render(variables.dot())
+                    .and_then(read_rendered)
             }
-            _ => return Err(site.error("`valueFrom` needs just one of `variable` and `template`")),
+            _ => {
+                return Err(
+                    site.diagnostic(Code::InvalidPatch, "`valueFrom` needs just one of `variable` and `template`")
+                );
+            }
         };
-        Ok(Operand { value: value.map_err(|why| site.error(why)), is_computed: true })
+        Ok(Operand { value: value.map_err(|why| site.diagnostic(Code::InvalidTemplate, why)), is_computed: true })
     }
 }
 

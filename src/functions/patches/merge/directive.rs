@@ -1,6 +1,6 @@
 //! The keys of a merge patch that say how to merge. None of them reaches the output.
 
-use crate::diagnostic::{Diagnostic, Result, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::yaml::{Data, Shape, Value};
 
 const PATCH: &str = "$patch";
@@ -62,15 +62,19 @@ pub(super) fn check(patch: &Value) -> Result<()> {
     for (key, value) in patch.entries() {
         let text = value.text().unwrap_or("");
         if key == PATCH && !CHOICES.contains(&text) {
-            return Err(Diagnostic::new(format!("`$patch: {text}` is no directive"))
+            return Err(Diagnostic::new(Code::InvalidPatch, format!("`$patch: {text}` is no directive"))
                 .hint(did_you_mean(text, &CHOICES, "choices")));
         }
         if key != PATCH && is_directive(key) && value.shape() != Shape::List {
-            return Err(Diagnostic::new(format!("`{key}` must be a list, not {}", value.describe())));
+            return Err(Diagnostic::new(
+                Code::TypeMismatch,
+                format!("`{key}` must be a list, not {}", value.describe()),
+            ));
         }
         if let Some(meant) = misspelt(key) {
             let list = if meant.ends_with('/') { "LIST, with the list's key" } else { "" };
-            return Err(Diagnostic::new(format!("`{key}` is no directive")).hint(format!("write {meant}{list}")));
+            return Err(Diagnostic::new(Code::InvalidPatch, format!("`{key}` is no directive"))
+                .hint(format!("write {meant}{list}")));
         }
         check(value)?;
     }
@@ -81,9 +85,10 @@ pub(super) fn check(patch: &Value) -> Result<()> {
             .entries()
             .find(|(key, value)| !(is_directive(key) || value.is_null() || is_retained(key) || is_identity(key)))
         {
-            return Err(Diagnostic::new(format!(
-                "the patch sets {key:?}, but the `$retainKeys` beside it would drop it"
-            ))
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                format!("the patch sets {key:?}, but the `$retainKeys` beside it would drop it"),
+            )
             .hint("add it to that list"));
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::schema::{ListMerge, Schema, Schemas};
 use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
 
@@ -66,15 +66,15 @@ impl Keys {
             return Ok(key);
         }
         Err(match self.names.get(..needed) {
-            Some(names) => Diagnostic::new(format!(
-                "an entry of the patch has no {}, which is this list's merge key",
-                listing(names)
-            ))
+            Some(names) => Diagnostic::new(
+                Code::MissingMergeKey,
+                format!("an entry of the patch has no {}, which is this list's merge key", listing(names)),
+            )
             .hint("add it; `- $patch: replace` as an entry replaces the whole list, and null removes it"),
-            None => Diagnostic::new(format!(
-                "this list is a set of scalars, but an entry of the patch is {}",
-                entry.describe()
-            )),
+            None => Diagnostic::new(
+                Code::TypeMismatch,
+                format!("this list is a set of scalars, but an entry of the patch is {}", entry.describe()),
+            ),
         })
     }
 
@@ -144,7 +144,8 @@ impl Entries {
                 "an entry of the patch fits several of this list: {}",
                 listing(found.iter().map(|&index| keys.describe(&self.keys[index])))
             );
-            return Err(Diagnostic::new(message).hint(format!("give it all of {}", listing(&keys.names))));
+            return Err(Diagnostic::new(Code::AmbiguousListEntry, message)
+                .hint(format!("give it all of {}", listing(&keys.names))));
         }
         Ok(by_defaults)
     }

@@ -7,7 +7,7 @@ use super::directive::{Directive, Nulls, as_value, is_about_list};
 use super::keys::{Entries, Indexes, Key, Keys};
 use super::order::{Slot, weave};
 use super::{Merging, unkeyed};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::schema::Schema;
 use crate::yaml::{Item, NodeId, Shape, Step, Value};
@@ -74,8 +74,11 @@ fn pairs_by_position(editor: &Editor, list: &Field, keys: &Keys, entry: &Value) 
         return Ok(false);
     }
     if entry.get("image").is_some() || Directive::of(entry) == Directive::Delete {
-        return Err(Diagnostic::new("the only container has no name, so the patch's may be that one or a second one")
-            .hint("to change it, leave out `name` in the patch; to add a second, first give it a name of its own"));
+        return Err(Diagnostic::new(
+            Code::AmbiguousListEntry,
+            "the only container has no name, so the patch's may be that one or a second one",
+        )
+        .hint("to change it, leave out `name` in the patch; to add a second, first give it a name of its own"));
     }
     Ok(true)
 }
@@ -84,7 +87,7 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
     let tree = editor.tree();
     let Some(list) = editor.node(field).filter(|&node| !tree.is_null(node)) else { return Ok(()) };
     if tree.shape(list) != Shape::List || tree.items(list).any(|item| tree.shape(item) != Shape::Scalar) {
-        return Err(Diagnostic::new("`$deleteFromPrimitiveList` needs a list of scalars")
+        return Err(Diagnostic::new(Code::TypeMismatch, "`$deleteFromPrimitiveList` needs a list of scalars")
             .hint("use `$patch: delete` on an entry of a list of mappings"));
     }
     tree.check_work(2 * tree.len(list) + unwanted.items().len())?;
@@ -239,7 +242,7 @@ impl Merge<'_> {
                 listing(&self.keys.names)
             );
             let hint = "to replace the old entry, name it too, with `$patch: delete`";
-            editor.note_at(Diagnostic::new(message).hint(hint), field);
+            editor.note_at(Diagnostic::new(Code::AmbiguousListEntry, message).hint(hint), field);
         }
         Ok(Indexes::new())
     }
@@ -260,8 +263,11 @@ impl Merge<'_> {
         }
         let listed: FxHashSet<&Slot> = named.iter().collect();
         if !plan.named.iter().all(|slot| listed.contains(slot)) {
-            return Err(Diagnostic::new("an entry of the patch is missing from the list's `$setElementOrder`")
-                .hint("add it there"));
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                "an entry of the patch is missing from the list's `$setElementOrder`",
+            )
+            .hint("add it there"));
         }
         // Kubernetes reads the old positions after it has deleted entries and appended new ones
         // in place, so one new entry for each deleted one counts as having been at the end.
@@ -282,9 +288,12 @@ impl Merge<'_> {
         let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
         if !kept.is_empty() {
             let names = editor.sensitivity(field).list(&kept, "other");
-            let info = Diagnostic::new(format!(
-                "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
-            ));
+            let info = Diagnostic::new(
+                Code::ListMerged,
+                format!(
+                    "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
+                ),
+            );
             editor.inform(info.about(editor.resources(), field.resource).in_field(field.path.to_string()));
         }
     }

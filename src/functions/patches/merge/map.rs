@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Merging;
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::schema::Kind;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Value};
@@ -72,7 +72,8 @@ fn goes_inside(
     } else {
         "give a string to keep it one, or add `$patch: replace` to put the mapping in its place"
     };
-    Err(Diagnostic::new(format!("the patch cannot merge into {}, as that string {why}", field.path)).hint(hint))
+    Err(Diagnostic::new(Code::NotEmbedded, format!("the patch cannot merge into {}, as that string {why}", field.path))
+        .hint(hint))
 }
 
 fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch: &Value) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The resource that a merge patch with no target is for.
 
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::krm::{Identity, ResourceId, Selector};
 
@@ -32,13 +32,16 @@ pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> 
         ([], alike) => {
             let hint =
                 format!("there is {}; give the patch the same apiVersion and namespace, or a target", names(&alike));
-            Err(Diagnostic::new(format!("the patch is for {wanted}, which is not among the resources")).hint(hint))
+            Err(Diagnostic::new(
+                Code::NoResource,
+                format!("the patch is for {wanted}, which is not among the resources"),
+            )
+            .hint(hint))
         }
-        _ => Err(Diagnostic::new(format!(
-            "the patch is for one resource, but {} fit it: {}",
-            found.len(),
-            names(&found)
-        ))
+        _ => Err(Diagnostic::new(
+            Code::AmbiguousResource,
+            format!("the patch is for one resource, but {} fit it: {}", found.len(), names(&found)),
+        )
         .hint("give it a target to patch them all")),
     }
 }

@@ -3,7 +3,7 @@
 use super::directive::{self, Directive};
 use super::map::merge_value;
 use super::{Merging, Options};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::patches::value::read_value;
 use crate::krm::{Disposition, Identity, LOCAL_CONFIG, ResourceId, Resources};
@@ -20,17 +20,26 @@ impl MergePatch {
     pub fn read(resources: &Resources, root: NodeId, options: Options) -> Result<Self> {
         let mut body = read_value(&resources.tree, root)?;
         if body.shape() != Shape::Map {
-            return Err(Diagnostic::new(format!("a document of the patch is {}, not a mapping", body.describe()))
-                .hint("a JSON patch is one list, in one document"));
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                format!("a document of the patch is {}, not a mapping", body.describe()),
+            )
+            .hint("a JSON patch is one list, in one document"));
         }
         if body.get("op").is_some() && body.get("path").is_some() {
-            return Err(Diagnostic::new("the patch is one operation, but a JSON patch is a list of them")
-                .hint("put `- ` before `op`"));
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                "the patch is one operation, but a JSON patch is a list of them",
+            )
+            .hint("put `- ` before `op`"));
         }
         directive::check(&body)?;
         if let Some(key) = options.if_absent.then(|| directive::first_that_changes(&body)).flatten() {
-            return Err(Diagnostic::new(format!("`ifAbsent` only adds, but `{key}` changes what is there"))
-                .hint("move that part to a patch of its own"));
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                format!("`ifAbsent` only adds, but `{key}` changes what is there"),
+            )
+            .hint("move that part to a patch of its own"));
         }
         body.remove("apiVersion");
         if !options.allow_kind_change {
@@ -56,8 +65,11 @@ impl MergePatch {
     /// The resource that the patch is for when it has no target.
     pub fn named(&self) -> Result<Identity> {
         if self.identity.kind.is_empty() || self.identity.name.is_empty() {
-            return Err(Diagnostic::new("a merge patch with no `target` needs `kind` and `metadata.name`")
-                .hint("add them, or add a target"));
+            return Err(Diagnostic::new(
+                Code::InvalidPatch,
+                "a merge patch with no `target` needs `kind` and `metadata.name`",
+            )
+            .hint("add them, or add a target"));
         }
         Ok(self.identity.clone())
     }
@@ -84,14 +96,16 @@ impl MergePatch {
         if is_moved && (own.name.is_empty() || is_idle) {
             let message =
                 format!("a merge patch never sets the namespace, so {:?} would not be written", own.namespace);
-            return Err(Diagnostic::new(message).hint(
+            return Err(Diagnostic::new(Code::IdentityChange, message).hint(
                 "use a JSON patch: {op: add, path: /metadata/namespace, value: ...}; to select by it, put it in the `target`",
             ));
         }
         if is_idle && !own.name.is_empty() && known().all(|known| known.name != own.name) {
-            let unwritten =
-                Diagnostic::new(format!("the patch changes nothing, as its name {:?} is not written", own.name))
-                    .hint("to rename, set `options: {allowNameChange: true}`");
+            let unwritten = Diagnostic::new(
+                Code::IdentityChange,
+                format!("the patch changes nothing, as its name {:?} is not written", own.name),
+            )
+            .hint("to rename, set `options: {allowNameChange: true}`");
             // A whole header with nothing else may be a placeholder for a patch.
             if own.kind.is_empty() {
                 return Err(unwritten);
@@ -116,8 +130,11 @@ impl MergePatch {
         if after.namespace != before.namespace
             || (after.name != before.name && (after.name.is_empty() || !self.options.allow_name_change))
         {
-            return Err(Diagnostic::new("the patch would remove the resource's name or namespace")
-                .hint("`$patch: delete` at the top removes a whole resource"));
+            return Err(Diagnostic::new(
+                Code::IdentityChange,
+                "the patch would remove the resource's name or namespace",
+            )
+            .hint("`$patch: delete` at the top removes a whole resource"));
         }
         Ok(())
     }

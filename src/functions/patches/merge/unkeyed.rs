@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_about_list};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
@@ -14,7 +14,7 @@ pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, 
     if patch.items().iter().any(|entry| Directive::of(entry) == Directive::Delete) {
         let message =
             format!("`$patch: delete` cannot find its entry, because the list {} has no merge key", field.path);
-        return Err(Diagnostic::new(message).hint(how_to_merge(editor, field, patch)));
+        return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(how_to_merge(editor, field, patch)));
     }
     let new = as_value(patch, if list.is_some() { Nulls::Keep } else { Nulls::Drop });
     let Some(list) = list.filter(|_| !patch.items().is_empty()) else { return editor.set(field, &new).map(drop) };
@@ -28,7 +28,7 @@ pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, 
             let message =
                 format!("`$patch: merge` cannot match entries, because the list {} has no merge key", field.path);
             let hint = format!("{}; op: addAll in a JSON patch appends", how_to_merge(editor, field, patch));
-            return Err(Diagnostic::new(message).hint(hint));
+            return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(hint));
         }
         return editor.insert(&field.child(Step::Index(old.items().len())), &additions);
     }
@@ -65,7 +65,7 @@ fn ensure_no_partial_entry(editor: &Editor, field: &Field, old: &Value, new: &Va
         sensitivity.quote(name),
         sensitivity.quote(lacking)
     );
-    Err(Diagnostic::new(message).hint(how_to_merge_or_replace(editor, field, new)))
+    Err(Diagnostic::new(Code::PartialListEntry, message).hint(how_to_merge_or_replace(editor, field, new)))
 }
 
 /// The name of the first such entry, and a key that it lacks.
@@ -108,7 +108,10 @@ fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> 
         _ => format!("{lost} of its {length} entries {}", if lost == 1 { "is" } else { "are" }),
     };
     let (path, hint) = (&field.path, how_to_merge_or_replace(editor, field, new));
-    let told = |why| Diagnostic::new(format!("{why}, so the patch's list replaces it, and {lost} lost")).hint(hint);
+    let told = |why| {
+        Diagnostic::new(Code::ListReplaced, format!("{why}, so the patch's list replaces it, and {lost} lost"))
+            .hint(hint)
+    };
     // A kustomization's types say nothing of how its lists are meant to merge.
     if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomizes_own() {
         editor.note_at(told(format!("the list {path} has no merge key")), field);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::write::{Marked, write};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::split::{Basis, Evidence, Splits};
@@ -49,7 +49,7 @@ pub(super) fn set_all(
         let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", sensitivity.quote(splits.value(at)))).collect();
         let message =
             format!("the field's text splits in several ways; read {}, which agrees with {why}", read.join(", "));
-        editor.inform(editor.locate(Diagnostic::new(message), &marked.field));
+        editor.inform(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message), &marked.field));
         let _span = editor.visit(marked.field.resource);
         write(editor, marked, values, Some(&splits))?;
     }
@@ -61,9 +61,10 @@ fn refusal(pattern: &Pattern, values: &Values) -> Diagnostic {
     missing.sort_unstable();
     missing.dedup();
     let (first, missing) = (missing.first().copied().unwrap_or_default(), listing(&missing));
-    Diagnostic::new(format!(
-        "the field's text splits in several ways, so the value of {missing} cannot be read from it"
-    ))
+    Diagnostic::new(
+        Code::AmbiguousSetterValue,
+        format!("the field's text splits in several ways, so the value of {missing} cannot be read from it"),
+    )
     .hint(format!("give {missing} too, in the config or as in --set {first}=VALUE"))
 }
 

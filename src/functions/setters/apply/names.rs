@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::markers::{Marker, Markers};
-use crate::diagnostic::{Diagnostic, Result, nearest};
+use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Editor, Place, is_typo};
 use crate::functions::setters::Values;
 use crate::functions::setters::declared::MAX_HINTS;
@@ -69,7 +69,7 @@ impl<'v> NameCheck<'v> {
                 continue;
             }
             let message = format!("this marker names the setter {name:?}, which is not declared under `variables`");
-            let warning = Diagnostic::new(message).hint(format!("did you mean {meant:?}?"));
+            let warning = Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?"));
             editor.warn_at(warning, &place.field(editor.tree()));
             self.misspelt.insert(meant);
         }
@@ -84,7 +84,10 @@ impl<'v> NameCheck<'v> {
                 if is_undeclared {
                     let message =
                         format!("the setter {name:?} is given a value, but is not declared under `variables`");
-                    editor.warn(Diagnostic::new(message).hint(format!("add `- name: {name}` to `variables`")));
+                    editor.warn(
+                        Diagnostic::new(Code::UndeclaredSetter, message)
+                            .hint(format!("add `- name: {name}` to `variables`")),
+                    );
                 }
                 continue;
             }
@@ -94,7 +97,7 @@ impl<'v> NameCheck<'v> {
                 && let Some(meant) = intended_name(name, editor.setters.declared())
             {
                 let message = format!("the setter {name:?} is not declared under `variables`, and no marker uses it");
-                return Err(Diagnostic::new(message).hint(format!("did you mean {meant:?}?")));
+                return Err(Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?")));
             }
             // The step for `--set` has run first, and has warned of the setters that no config declares.
             let is_reported = given.source == Source::CommandLine && !editor.setters.declares(name);
@@ -107,7 +110,7 @@ impl<'v> NameCheck<'v> {
                 Some(near) => format!("did you mean {near:?}?"),
                 None => format!("mark a field with `# kpt-set: ${{{name}}}`, or drop the setter"),
             };
-            editor.warn(Diagnostic::new(format!("no marker uses the setter {name:?}")).hint(hint));
+            editor.warn(Diagnostic::new(Code::UnusedSetter, format!("no marker uses the setter {name:?}")).hint(hint));
         }
         Ok(())
     }

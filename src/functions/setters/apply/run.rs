@@ -9,7 +9,7 @@ use super::markers::{Marker, Markers};
 use super::names::{Declarations, NameCheck};
 use super::write::{Marked, write};
 use super::{ambiguous, items};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Function, Place};
 use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
@@ -153,12 +153,18 @@ impl Run<'_> {
         let field = place.field(tree);
         if for_flux.is_some_and(|part| part == ImagePart::Unknown || old.is_none()) {
             let hint = "Flux's marker goes after a scalar, and its policy may end in `:name`, `:tag` or `:digest`";
-            editor.warn_at(Diagnostic::new("this marker of an image policy changes nothing").hint(hint), &field);
+            editor.warn_at(
+                Diagnostic::new(Code::InvalidMarker, "this marker of an image policy changes nothing").hint(hint),
+                &field,
+            );
             return Ok(false);
         }
         if tree.shape(place.node) == Shape::Map {
             let hint = "put it after a scalar or on a list's key; in `{a: b}`, give the entry a line of its own";
-            editor.warn_at(Diagnostic::new("this marker is on a mapping, and changes nothing").hint(hint), &field);
+            editor.warn_at(
+                Diagnostic::new(Code::InvalidMarker, "this marker is on a mapping, and changes nothing").hint(hint),
+                &field,
+            );
             return Ok(false);
         }
         place.ensure_unique_keys(tree)?;
@@ -191,7 +197,7 @@ impl Run<'_> {
                 "no value is given for {missing}, and the field's text does not fit its marker's pattern, so none can be read from it"
             );
             let hint = "give every setter of this marker, or mend the marker";
-            return Err(editor.locate(Diagnostic::new(message).hint(hint), &marked.field));
+            return Err(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message).hint(hint), &marked.field));
         };
         if splits.agree_on(pattern.setters().map(is_missing)) {
             return write(editor, marked, self.values, Some(&splits));
@@ -207,6 +213,7 @@ impl Run<'_> {
 
 fn unclear_pattern() -> Diagnostic {
     Diagnostic::new(
+        Code::InvalidMarker,
         "this marker has quotes around its pattern or a second comment, and the field's text does not show \
          whether they belong to the value",
     )

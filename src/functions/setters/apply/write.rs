@@ -6,7 +6,7 @@ use std::rc::Rc;
 use smol_str::SmolStr;
 
 use super::markers::{Filled, Marker};
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::Splits;
@@ -47,7 +47,9 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
         None => marked.old.is_none(),
     };
     if is_list {
-        let given = whole().ok_or_else(|| Diagnostic::new("a list's marker must be one `${name}` and nothing else"))?;
+        let given = whole().ok_or_else(|| {
+            Diagnostic::new(Code::InvalidMarker, "a list's marker must be one `${name}` and nothing else")
+        })?;
         let list = list(editor, marked, given)?;
         editor.resume(&cause(marker, values, &given.text));
         return editor.set(field, &list).map(drop);
@@ -76,7 +78,7 @@ fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &Values, old: Option<&Spl
         None => Ok(old.map_or("", |old| old.value(position))),
         Some(given) if given.list.is_some() => {
             let message = format!("the setter {name:?} is a list, but this field is a scalar");
-            Err(Diagnostic::new(message).hint("put its value in quotes if it is text"))
+            Err(Diagnostic::new(Code::TypeMismatch, message).hint("put its value in quotes if it is text"))
         }
         // A pattern may name one long value very often.
         Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
@@ -96,7 +98,7 @@ fn writer(declared: Option<Kind>) -> Writer {
 
 fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
     let not_a_list = |why: &str| {
-        Diagnostic::new(format!("this field is a list, but the setter {:?} {why}", given.name))
+        Diagnostic::new(Code::TypeMismatch, format!("this field is a list, but the setter {:?} {why}", given.name))
             .hint("write its value as [a, b]")
     };
     let parsed = given.parsed().map_err(|why| not_a_list(&format!("is not YAML: {why}")))?;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Diagnostic, Result, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::Pattern;
 
@@ -30,7 +30,8 @@ impl Match<'_> {
         if let Some(obstacle) = obstacle {
             let message =
                 format!("this field holds the value of {}, but is not marked: {obstacle}", listing(&self.setters));
-            let warning = Diagnostic::new(message).hint("write its marker by hand if it should follow the setter");
+            let warning = Diagnostic::new(Code::NotMarked, message)
+                .hint("write its marker by hand if it should follow the setter");
             let is_secret = self.setters.iter().any(|name| editor.setter_sensitivity(name).is_secret());
             editor.warn_at(warning.hiding_line(is_secret), &self.field);
         }
@@ -61,12 +62,15 @@ impl Mark {
         editor.resume(&Rc::new(Cause::new(format!("setter {setters}"), "Moved line comment to the line above")));
         if editor.comment_above(field, std::slice::from_ref(prose))?.is_err() {
             return Err(Diagnostic::new(
+                Code::UnsafeEdit,
                 "the marker would replace the comment beside this field, which cannot be moved",
             )
             .hint("move that comment to a line of its own, and run again"));
         }
-        let note =
-            Diagnostic::new("the comment beside this field moves to the line above, to make room for the marker");
+        let note = Diagnostic::new(
+            Code::CommentMoved,
+            "the comment beside this field moves to the line above, to make room for the marker",
+        );
         editor.note_at(note, field);
         Ok(None)
     }

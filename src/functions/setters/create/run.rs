@@ -8,7 +8,7 @@ use super::mark::{Mark, Match};
 use super::places::{has_foreign_comment, plain_yaml, says_what_it_is};
 use super::wanted::{Wanted, sorted_items};
 use super::words::{Matches, search};
-use crate::diagnostic::{Diagnostic, Result, bare_listing, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::{Editor, Field, Function, Next, Place};
 use crate::functions::setters::split::Splits;
 use crate::functions::setters::values::show;
@@ -54,7 +54,8 @@ impl Function for CreateSetters {
         found.secret_values = secret.map(|word| word.value.as_str()).collect();
         if found.setters.is_empty() {
             let name = found.partial.keys().next().copied().unwrap_or_default();
-            return Err(Diagnostic::new("no matches for the input list of setters").hint(found.advice(editor, name)));
+            return Err(Diagnostic::new(Code::NotMarked, "no matches for the input list of setters")
+                .hint(found.advice(editor, name)));
         }
         for matches in found.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
             let _span = editor.visit(matches[0].field.resource);
@@ -62,11 +63,12 @@ impl Function for CreateSetters {
         }
         for name in self.wanted.names() {
             if !found.setters.contains(name) {
-                let warning = Diagnostic::new(format!("no field holds the value of the setter {name:?}"));
+                let warning =
+                    Diagnostic::new(Code::NotMarked, format!("no field holds the value of the setter {name:?}"));
                 editor.warn(warning.hint(found.advice(editor, name)));
             } else if let Some(skipped) = found.skipped(editor, name) {
                 let hint = format!("where one should follow {name:?}, write its marker by hand");
-                editor.note(Diagnostic::new(skipped).hint(hint));
+                editor.note(Diagnostic::new(Code::NotMarked, skipped).hint(hint));
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The values that `create-setters` looks for.
 
 use super::words::Word;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::setters::values::show;
 use crate::functions::setters::{Pattern, Values};
 use crate::yaml::{Shape, Value};
@@ -18,7 +18,7 @@ pub(super) struct Wanted {
 
 impl Wanted {
     pub fn new(values: &Values) -> Result<Self> {
-        let failure = |message: String| Err(Diagnostic::new(message));
+        let failure = |message: String| Err(Diagnostic::new(Code::InvalidConfig, message));
         let mut wanted = Self::default();
         for given in &values.all {
             let name = given.name.to_string();
@@ -27,8 +27,12 @@ impl Wanted {
             {
                 return failure(format!("{name:?} cannot be a setter's name in a marker"));
             }
-            let ignored =
-                |what| Diagnostic::new(format!("the setter {name:?} is ignored, because its value is {what}"));
+            let ignored = |what| {
+                Diagnostic::new(
+                    Code::InvalidSetterValue,
+                    format!("the setter {name:?} is ignored, because its value is {what}"),
+                )
+            };
             match given.parsed() {
                 Err(why) => return failure(format!("the value of the setter {name:?} is not YAML: {why}")),
                 Ok(Some(value)) if value.shape() == Shape::List => wanted.lists.push((sorted_items(&value), name)),
@@ -38,7 +42,12 @@ impl Wanted {
             }
         }
         if wanted.names().next().is_none() {
-            let none = || Diagnostic::new("no setters are given; each needs a name and the value to look for");
+            let none = || {
+                Diagnostic::new(
+                    Code::InvalidConfig,
+                    "no setters are given; each needs a name and the value to look for",
+                )
+            };
             return Err(wanted.ignored.pop().unwrap_or_else(none));
         }
         // kpt sends a `configMap` in no fixed order, so the names break ties.
@@ -59,7 +68,7 @@ impl Wanted {
         let Some((one, other)) = scalars.or(lists) else { return Ok(()) };
         let message =
             format!("the setters {one:?} and {other:?} have the same value, so nothing tells their fields apart");
-        Err(Diagnostic::new(message).hint(format!(
+        Err(Diagnostic::new(Code::InvalidConfig, message).hint(format!(
             "mark the fields of {one:?} by hand with `# kpt-set: ${{{one}}}`, then give {other:?} alone"
         )))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Setter;
 use super::tally::{Tally, Use};
-use crate::diagnostic::{ConfigLocation, Diagnostic, Result};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
@@ -20,7 +20,9 @@ pub struct ListSetters;
 
 impl Function for ListSetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        Self::find(editor)?.iter().for_each(|setter| editor.inform(Diagnostic::new(setter.to_string())));
+        Self::find(editor)?
+            .iter()
+            .for_each(|setter| editor.inform(Diagnostic::new(Code::SetterList, setter.to_string())));
         Ok(())
     }
 }
@@ -62,7 +64,7 @@ impl ListSetters {
         }
         if setters.is_empty() {
             editor.warn(
-                Diagnostic::new("no setters found")
+                Diagnostic::new(Code::SetterList, "no setters found")
                     .hint("mark fields with create-setters; kustomize strips comments before a transformer runs"),
             );
         }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Sensitivity};
 use crate::functions::setters::Pattern;
 use crate::functions::setters::declared::Declared;
@@ -137,8 +137,11 @@ impl Tally {
         let differ = |values: &[String]| {
             let place = package.as_ref().map(|package| format!(" in the package {package}")).unwrap_or_default();
             let values = sensitivity.list(values, "hidden one");
-            Diagnostic::new(format!("the setter {name:?} has different values{place}: {values}"))
-                .hint("apply-setters will give them all the same one")
+            Diagnostic::new(
+                Code::AmbiguousSetterValue,
+                format!("the setter {name:?} has different values{place}: {values}"),
+            )
+            .hint("apply-setters will give them all the same one")
         };
         if self.values.len() > 1 {
             editor.warn(differ(&self.values));
@@ -151,7 +154,7 @@ impl Tally {
         let value = value.or_else(|| self.setter.default.clone());
         if value.is_none() && self.is_ambiguous {
             let message = format!("the value of {name:?} is left empty, since its fields split in several ways");
-            editor.note(Diagnostic::new(message));
+            editor.note(Diagnostic::new(Code::AmbiguousSetterValue, message));
         }
         let value = value.unwrap_or_default();
         let r#type =
