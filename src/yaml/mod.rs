@@ -12,6 +12,7 @@ mod embedded;
 mod error;
 #[cfg(fuzzing)]
 mod fuzz;
+mod json_comments;
 mod limits;
 mod node;
 mod overlay;

@@ -1,6 +1,6 @@
 //! Adding texts to a tree.
 
-use super::comments::json;
+use super::json_comments;
 use super::limits::{MAX_MERGED, MAX_NODES, MAX_TEXT, room};
 use super::node::flag;
 use super::parse::{self, Fault, Parsed};
@@ -81,9 +81,9 @@ impl Tree {
     }
 
     fn append_json_with_comments(&mut self, text: &str, host: NodeId) -> Result<Option<Parsed>, SyntaxError> {
-        let (start, Some(comments)) = (self.text.len(), json::comments(text)) else { return Ok(None) };
+        let (start, Some(comments)) = (self.text.len(), json_comments::comments(text)) else { return Ok(None) };
         let first_node = self.nodes.len();
-        let checked = self.append(json::without(text, &comments.spans), host).and_then(|parsed| {
+        let checked = self.append(json_comments::without(text, &comments.spans), host).and_then(|parsed| {
             let Some(at) = self.first_unlike_json(first_node) else { return Ok(parsed) };
             self.nodes.truncate(first_node);
             self.text.truncate(start);

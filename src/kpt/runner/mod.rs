@@ -10,9 +10,9 @@ mod results;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::sent::Sent;
 use super::files::{Item, PackageScope};
 use super::kptfile::Step;
+use super::sent::Sent;
 use super::{Files, Function, StepConfig, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
 use crate::edit::{Cause, Editor};

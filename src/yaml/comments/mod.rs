@@ -2,7 +2,6 @@
 
 mod directive;
 mod fast_path;
-pub mod json;
 
 use std::ops::Range;
 

@@ -6,7 +6,7 @@ use wide::u8x16;
 
 use super::{Scalar, ScalarKind, is_json_number, may_read_as_other_type};
 use crate::yaml::Style;
-use crate::yaml::comments::json;
+use crate::yaml::json_comments;
 
 const CONTROL: u8 = 1;
 const ENDS_IN_FLOW: u8 = 2;
@@ -137,7 +137,7 @@ pub fn push_string(out: &mut String, text: &str) {
 }
 
 fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
-    if !style.is_quoted() && can_be_plain(text, in_flow) && !(in_flow && json::may_hold_comment(text)) {
+    if !style.is_quoted() && can_be_plain(text, in_flow) && !(in_flow && json_comments::may_hold_comment(text)) {
         out.push_str(text);
     } else if style == Style::Single && !text.chars().any(needs_escape) {
         out.push('\'');

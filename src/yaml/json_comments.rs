@@ -8,7 +8,7 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, Tree};
 
-pub(in crate::yaml) struct Comments {
+pub(super) struct Comments {
     pub spans: Vec<Range<usize>>,
     /// The first scalar is a key in double quotes, or a comment starts a line. Then the text is not
     /// meant as YAML, even if it would parse as that.
@@ -61,7 +61,7 @@ pub fn comments(text: &str) -> Option<Comments> {
 }
 
 /// Whether a part of `text`, written bare in braces, may be taken for a comment.
-pub(in crate::yaml) fn may_hold_comment(text: &str) -> bool {
+pub(super) fn may_hold_comment(text: &str) -> bool {
     (text.contains("//") || text.contains("/*")) && comments(&format!("{{\"\": {text}}}")).is_some()
 }
 
@@ -95,7 +95,7 @@ fn scalar_length(rest: &str) -> usize {
 }
 
 /// The text with spaces for its comments, and all else in its place.
-pub(in crate::yaml) fn without(text: &str, comments: &[Range<usize>]) -> String {
+pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
     let (mut out, mut from) = (String::with_capacity(text.len()), 0);
     for comment in comments {
         out.push_str(&text[from..comment.start]);
@@ -108,7 +108,7 @@ pub(in crate::yaml) fn without(text: &str, comments: &[Range<usize>]) -> String 
 impl Tree {
     /// Where the first of the nodes from `first` on stands that only YAML could spell: a bare value
     /// of several words, say, which is what a missing comma or quote comes to.
-    pub(in crate::yaml) fn first_unlike_json(&self, first: usize) -> Option<usize> {
+    pub(super) fn first_unlike_json(&self, first: usize) -> Option<usize> {
         let mut at = first + 1;
         while let Some(node) = self.nodes.get(at) {
             let is_json = match node.syntax {
@@ -129,12 +129,12 @@ impl Tree {
     }
 
     /// The end of the comment that starts at `at`.
-    pub(in crate::yaml) fn json_comment_end(&self, at: usize) -> Option<usize> {
+    pub(super) fn json_comment_end(&self, at: usize) -> Option<usize> {
         self.json_comments_from(at).first().filter(|comment| comment.start == at).map(|comment| comment.end)
     }
 
     /// Whether the node is a stream that has comments of JSON, or a root of one. It must stay JSON.
-    pub(in crate::yaml) fn heads_json_with_comments(&self, id: NodeId) -> bool {
+    pub(super) fn heads_json_with_comments(&self, id: NodeId) -> bool {
         let is_stream = |id: &NodeId| self.node(*id).syntax == Syntax::Stream;
         let Some(stream) = self.ancestors(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
         self.json_comments_from(stream.start()).first().is_some_and(|comment| comment.start < stream.end())
@@ -142,7 +142,7 @@ impl Tree {
 
     /// Whether the writer can add and remove entries of a parsed collection. It moves only comments
     /// that run to the end of their one line, as those of YAML do.
-    pub(in crate::yaml) fn can_move_comments(&self, id: NodeId) -> bool {
+    pub(super) fn can_move_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if node.syntax == Syntax::Stream {
             return !self.heads_json_with_comments(id);
