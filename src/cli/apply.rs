@@ -11,7 +11,7 @@ use crate::edit::Editor;
 use crate::functions::registry::{APPLY_SETTERS, Step, specs};
 use crate::functions::setters::ApplySetters;
 use crate::kpt::keep_set_values;
-use crate::krm::{Config, Folder, Role};
+use crate::krm::{Config, ConfigFolder, Role};
 use crate::system::{STDIN, progress};
 
 pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
@@ -55,7 +55,7 @@ fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
     }
     let read = |root| {
         editor.add_support(root, Role::Tooling);
-        let config = Config::new(editor.tree(), ConfigLocation::new(&name, root), Folder::of_file(path))?;
+        let config = Config::new(editor.tree(), ConfigLocation::new(&name, root), ConfigFolder::of_file(path))?;
         Step::new(&specs, Some(&config), editor)
     };
     roots.into_iter().map(read).collect()

@@ -44,7 +44,7 @@ fn load_with_schemas(
 }
 
 fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
-    editor.be_strict(arguments.strict);
+    editor.enable_strict(arguments.strict);
     editor.keep_values(arguments.explain);
     let (_, schemas) = load_with_schemas("cluster render", &arguments.paths, &arguments.schema, editor)?;
     let values = arguments.set.iter().map(|(name, text)| Ok((name.clone(), parse_value(name, text, editor)?)));
@@ -77,7 +77,7 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
 fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLocation> {
     let origin = format!("--set {name}");
     let source = editor.parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
-    match editor.tree().documents(source.map_err(|error| error.hiding_line(true))?).collect::<Vec<_>>()[..] {
+    match editor.tree().documents(source.map_err(|error| error.hide_source_line(true))?).collect::<Vec<_>>()[..] {
         [root] => Ok(ConfigLocation::new(&origin, root)),
         _ => Err(Diagnostic::new(Code::InvalidArgument, format!("{origin} is not one YAML value"))
             .hint("put text in quotes")),

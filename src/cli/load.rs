@@ -10,7 +10,7 @@ use super::paths::Paths;
 use super::workspace::Workspace;
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::krm::Location;
+use crate::krm::ResolvedPath;
 use crate::schema::SchemaSources;
 use crate::system::{self, STDIN};
 
@@ -27,12 +27,12 @@ pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<Sch
 }
 
 /// A file that the user named, which may be anywhere, a pipe such as `<(...)`, or `-` for stdin.
-pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<Location> {
+pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<ResolvedPath> {
     if path == Path::new("-") {
         let source = editor.parse(STDIN, system::read_stdin()?)?;
-        return Ok(Location::Items(editor.tree().documents(source).collect()));
+        return Ok(ResolvedPath::Items(editor.tree().documents(source).collect()));
     }
     let name = path.display().to_string();
     std::fs::metadata(path).map_err(|error| system::cannot_read(&name, &error))?;
-    Ok(Location::Disk { name, real: path.canonicalize().unwrap_or_else(|_| path.into()) })
+    Ok(ResolvedPath::Disk { name, real: path.canonicalize().unwrap_or_else(|_| path.into()) })
 }

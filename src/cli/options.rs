@@ -48,7 +48,7 @@ impl OutputArgs {
     /// Runs a command under these options. After a failure it prints the JSON report, which a
     /// command that succeeds prints itself, while it can still put the files back.
     pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {
-        editor.be_strict(self.strict);
+        editor.enable_strict(self.strict);
         editor.prints_only = self.stdout;
         editor.keep_values(self.explain || self.output.is_some());
         let status = command(editor).unwrap_or_else(|error| {

@@ -11,7 +11,7 @@ use super::workspace::{Input, Workspace};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
-use crate::krm::{Config, Folder};
+use crate::krm::{Config, ConfigFolder};
 use crate::system::{STDIN, print_stderr, progress};
 
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
@@ -61,7 +61,7 @@ fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Resul
     }
     let (name, location) = (if is_piped { STDIN.into() } else { path.display().to_string() }, named(path, editor)?);
     match editor.documents(&location)?[..] {
-        [root] => Config::new(editor.tree(), ConfigLocation::new(&name, root), Folder::of_file(path)),
+        [root] => Config::new(editor.tree(), ConfigLocation::new(&name, root), ConfigFolder::of_file(path)),
         ref roots => Err(Diagnostic::new(
             Code::InvalidConfig,
             format!("{name} must hold one config, but holds {}", plural(roots.len(), "document")),

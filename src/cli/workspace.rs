@@ -118,7 +118,7 @@ impl Workspace {
             });
         });
         // A later file may show that one of these feeds a Secret.
-        errors.into_iter().map(|error| editor.as_unreadable(error)).collect()
+        errors.into_iter().map(|error| editor.redact_syntax_error(error)).collect()
     }
 
     fn add(&mut self, input: Input, editor: &mut Editor) {

@@ -61,7 +61,7 @@ pub struct Parts {
 
 #[derive(Clone, Debug, Default)]
 struct Detail {
-    site: Option<ConfigLocation>,
+    location: Option<ConfigLocation>,
     hint: Option<String>,
     node: Option<NodeId>,
     /// For text that did not parse, and so has no nodes.
@@ -118,7 +118,7 @@ impl Diagnostic {
             format!("cannot read {name}: {error}"),
         );
         diagnostic.detail().place = Some((name.into(), error.position));
-        diagnostic.hiding_line(may_hold_secrets)
+        diagnostic.hide_source_line(may_hold_secrets)
     }
 
     fn detail(&mut self) -> &mut Detail {
@@ -131,13 +131,13 @@ impl Diagnostic {
     }
 
     /// The part of the config that led here.
-    pub fn caused_by(mut self, site: &ConfigLocation) -> Self {
-        self.detail().site.get_or_insert_with(|| site.clone());
+    pub fn caused_by(mut self, location: &ConfigLocation) -> Self {
+        self.detail().location.get_or_insert_with(|| location.clone());
         self
     }
 
     /// Leaves out the line of source text, where it may hold a value that is meant for a Secret.
-    pub fn hiding_line(mut self, hides_line: bool) -> Self {
+    pub fn hide_source_line(mut self, hides_line: bool) -> Self {
         self.detail().hides_line |= hides_line;
         self
     }
@@ -164,9 +164,13 @@ impl Diagnostic {
         self
     }
 
-    /// The part of the config that led here, and the hint.
-    pub fn cause(&self) -> (Option<&ConfigLocation>, Option<&str>) {
-        self.detail.as_ref().map_or((None, None), |detail| (detail.site.as_ref(), detail.hint.as_deref()))
+    /// The part of the config that led here.
+    pub fn config_location(&self) -> Option<&ConfigLocation> {
+        self.detail.as_ref()?.location.as_ref()
+    }
+
+    pub fn hint_text(&self) -> Option<&str> {
+        self.detail.as_ref()?.hint.as_deref()
     }
 
     /// The file and line of text that did not parse.

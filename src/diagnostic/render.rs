@@ -9,11 +9,11 @@ use crate::yaml::{NodeId, Position};
 impl Diagnostic {
     /// The message with its cause and hint, for a result, which has no place for them.
     pub fn one_line(&self) -> Arc<str> {
-        let detail = self.detail.as_ref().filter(|detail| detail.site.is_some() || detail.hint.is_some());
+        let detail = self.detail.as_ref().filter(|detail| detail.location.is_some() || detail.hint.is_some());
         let Some(detail) = detail else { return self.message.clone() };
         let mut line = self.message.to_string();
-        if let Some(site) = &detail.site {
-            let _ = write!(line, " (from {site})");
+        if let Some(location) = &detail.location {
+            let _ = write!(line, " (from {location})");
         }
         if let Some(hint) = &detail.hint {
             let _ = write!(line, "; hint: {hint}");
@@ -25,20 +25,21 @@ impl Diagnostic {
     pub fn render(&self, place_of: &dyn Fn(NodeId) -> Option<(String, Position)>) -> Vec<String> {
         let mut out = vec![format!("{}: {} [{}]", self.severity.name(), self.message, self.code.name())];
         let detail = self.detail.as_deref().cloned().unwrap_or_default();
-        let site_node = detail.site.as_ref().map(|site| site.node);
+        let site_node = detail.location.as_ref().map(|location| location.node);
         if let Some((name, position)) = detail.place.or_else(|| place_of(detail.node.or(site_node)?)) {
             render_place(&mut out, &name, &position, !detail.hides_line);
         }
         let file = self.file.as_ref().map(|file| format!(" ({})", file.path)).unwrap_or_default();
-        let site = detail.site.map(|site| match place_of(site.node).filter(|_| detail.node.is_some()) {
-            Some((name, position)) => format!("{site} ({name}:{}:{})", position.line, position.column),
-            None => site.to_string(),
-        });
+        let location =
+            detail.location.map(|location| match place_of(location.node).filter(|_| detail.node.is_some()) {
+                Some((name, position)) => format!("{location} ({name}:{}:{})", position.line, position.column),
+                None => location.to_string(),
+            });
         let resource = self.resource.as_ref().map(|resource| format!("{resource}{file}"));
         let parts = [
             ("resource:", resource.as_deref()),
             ("field:", self.field.as_deref()),
-            ("from:", site.as_deref()),
+            ("from:", location.as_deref()),
             ("hint:", detail.hint.as_deref()),
         ];
         for (label, text) in parts {

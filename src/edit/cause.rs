@@ -51,7 +51,7 @@ pub(super) enum Wording {
 pub struct Cause {
     /// A patch, a setter or a command, as the user would call it.
     pub(super) name: Rc<str>,
-    pub(super) site: Option<ConfigLocation>,
+    pub(super) location: Option<ConfigLocation>,
     pub(super) wording: Wording,
     /// Of the value that is being copied.
     pub(super) sensitivity: Sensitivity,
@@ -64,17 +64,17 @@ impl Cause {
     pub fn new(name: impl Into<Rc<str>>, result: impl Into<Rc<str>>) -> Self {
         Self {
             name: name.into(),
-            site: None,
+            location: None,
             wording: Wording::Each { result: result.into(), fuller: None },
             sensitivity: Sensitivity::default(),
             exclude_hint: REJECT,
         }
     }
 
-    pub fn patch(site: ConfigLocation) -> Self {
+    pub fn patch(location: ConfigLocation) -> Self {
         Self {
-            name: site.short().into(),
-            site: Some(site),
+            name: location.short().into(),
+            location: Some(location),
             wording: Wording::Patch,
             sensitivity: Sensitivity::default(),
             exclude_hint: REJECT,
@@ -82,7 +82,7 @@ impl Cause {
     }
 
     /// A fuller message, for the fields whose values may be shown.
-    pub fn quoting(mut self, result: String) -> Self {
+    pub fn with_detailed_message(mut self, result: String) -> Self {
         if let Wording::Each { fuller, .. } = &mut self.wording {
             *fuller = Some(result);
         }
@@ -90,12 +90,12 @@ impl Cause {
     }
 
     /// The same cause, from this part of a config.
-    pub fn at(&self, site: ConfigLocation) -> Self {
-        Self { name: self.name.clone(), site: Some(site), wording: self.wording.clone(), ..*self }
+    pub fn at(&self, location: ConfigLocation) -> Self {
+        Self { name: self.name.clone(), location: Some(location), wording: self.wording.clone(), ..*self }
     }
 
     /// For writing what [`Editor::copy`](super::Editor::copy) gave.
-    pub fn carrying(self, sensitivity: Sensitivity) -> Self {
+    pub fn with_sensitivity(self, sensitivity: Sensitivity) -> Self {
         Self { sensitivity: self.sensitivity.and(sensitivity), ..self }
     }
 
@@ -104,7 +104,7 @@ impl Cause {
         Self { exclude_hint, ..self }
     }
 
-    pub fn site(&self) -> Option<&ConfigLocation> {
-        self.site.as_ref()
+    pub fn location(&self) -> Option<&ConfigLocation> {
+        self.location.as_ref()
     }
 }

@@ -82,7 +82,7 @@ impl Editor {
         if is_on("INLAY_LOG") {
             super::trace::start();
         }
-        self.be_strict(is_on("INLAY_STRICT"));
+        self.enable_strict(is_on("INLAY_STRICT"));
         if let Some(given) = std::env::var_os("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
             let error = || {
                 Diagnostic::new(
@@ -94,7 +94,7 @@ impl Editor {
                 Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(usize::MAX),
                 parsed => parsed.ok(),
             });
-            self.resources.tree.work.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
+            self.resources.tree.budget.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
         }
         Ok(())
     }
@@ -102,7 +102,7 @@ impl Editor {
     /// An empty editor with the same work limit.
     pub fn sibling(&self) -> Self {
         let mut sibling = Self::default();
-        sibling.resources.tree.work.limit = self.tree().work.limit;
+        sibling.resources.tree.budget.limit = self.tree().budget.limit;
         sibling
     }
 
@@ -119,7 +119,7 @@ impl Editor {
     }
 
     /// From now on, every warning is an error.
-    pub fn be_strict(&mut self, strict: bool) {
+    pub fn enable_strict(&mut self, strict: bool) {
         self.strict |= strict;
     }
 
@@ -154,26 +154,26 @@ impl Editor {
     /// A search that the work limit has cut short finds nothing, so neither an answer nor an error
     /// that rests on it can be trusted.
     pub fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
-        let Err(limit) = self.tree().check_work(0) else { return outcome };
+        let Err(limit) = self.tree().budget.charge(0) else { return outcome };
         let located = outcome.err().filter(|error| error.code == Code::WorkLimit);
         Err(located.unwrap_or_else(|| limit.into()))
     }
 
     /// The changes and messages that follow are due to `cause`.
-    pub fn resume(&mut self, cause: &Rc<Cause>) {
+    pub fn set_cause(&mut self, cause: &Rc<Cause>) {
         self.cause.clone_from(cause);
     }
 
-    /// As [`Self::resume`], for a patch or a target, which has a span in the trace while the guard lives.
-    pub fn begin(&mut self, cause: &Rc<Cause>) -> EnteredSpan {
-        self.resume(cause);
-        tracing::debug_span!("patch", at = %cause.site().map_or(&*cause.name, ConfigLocation::short)).entered()
+    /// As [`Self::set_cause`], for a patch or a target, which has a span in the trace while the guard lives.
+    pub fn enter_cause(&mut self, cause: &Rc<Cause>) -> EnteredSpan {
+        self.set_cause(cause);
+        tracing::debug_span!("patch", at = %cause.location().map_or(&*cause.name, ConfigLocation::short)).entered()
     }
 
     /// The trace's span for the work on one resource.
-    pub fn visit(&self, id: ResourceId) -> EnteredSpan {
+    pub fn enter_resource(&self, id: ResourceId) -> EnteredSpan {
         self.tree().read_ahead(self.resources.root(id));
-        self.tree().work.add(2);
+        self.tree().budget.add(2);
         let span = tracing::debug_span!("resource", id = %self.resources.identity(id)).entered();
         tracing::debug!("selected");
         span
@@ -192,7 +192,7 @@ impl Editor {
     }
 
     /// A result that is not printed.
-    pub fn inform(&mut self, diagnostic: Diagnostic) {
+    pub fn info(&mut self, diagnostic: Diagnostic) {
         tracing::debug!("{}", diagnostic.one_line());
         self.journal.say(diagnostic.with_severity(Severity::Info));
     }
@@ -219,6 +219,6 @@ impl Editor {
 
     /// Names the part of a config that is at work, unless the diagnostic names one.
     pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.cause.site.iter().fold(diagnostic, Diagnostic::caused_by)
+        self.cause.location.iter().fold(diagnostic, Diagnostic::caused_by)
     }
 }

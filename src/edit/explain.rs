@@ -73,8 +73,8 @@ impl Editor {
     }
 
     fn as_json(&self, diagnostic: &Diagnostic, lines: &mut Lines) -> serde_json::Value {
-        let (site, hint) = diagnostic.cause();
-        let node = diagnostic.node().or(site.map(|site| site.node));
+        let (location, hint) = (diagnostic.config_location(), diagnostic.hint_text());
+        let node = diagnostic.node().or(location.map(|location| location.node));
         let (file, line) = diagnostic.line().or_else(|| self.line_of(node?, lines)).unzip();
         json!({
             "severity": diagnostic.severity.name(),
@@ -84,7 +84,7 @@ impl Editor {
             "line": line,
             "resource": diagnostic.resource.as_ref().map(ToString::to_string),
             "field": diagnostic.field.as_deref(),
-            "cause": site.map(ToString::to_string),
+            "cause": location.map(ToString::to_string),
             "hint": hint,
         })
     }
@@ -113,10 +113,11 @@ impl Editor {
         let is_patch = matches!(change.cause.wording, Wording::Patch);
         let written_at = lines.at(self.tree(), change.origin).filter(|_| is_patch);
         let written_at = written_at.and_then(|(source, line)| Some((self.resources.sources.name(source)?, line)));
-        let site = change.cause.site.as_ref();
-        let cause = match site.map(|site| (site, written_at.or_else(|| self.line_of(site.node, lines)))) {
-            Some((site, Some((config, line)))) => format!("{config}:{line}, {}", site.short()),
-            Some((site, None)) => site.to_string(),
+        let location = change.cause.location.as_ref();
+        let cause = match location.map(|location| (location, written_at.or_else(|| self.line_of(location.node, lines))))
+        {
+            Some((location, Some((config, line)))) => format!("{config}:{line}, {}", location.short()),
+            Some((location, None)) => location.to_string(),
             None => change.cause.name.to_string(),
         };
         let op = match change.op {

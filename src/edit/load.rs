@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::Editor;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::{
-    Config, Disposition, FileRef, Folder, HelmAnnotations, Location, ResourceId, ResourceList, Resources, Role,
+    Config, ConfigFolder, Disposition, FileRef, HelmAnnotations, ResolvedPath, ResourceId, ResourceList, Resources,
+    Role,
 };
 use crate::yaml::{NodeId, NotEmbedded, SourceId};
 
@@ -36,7 +37,7 @@ impl Editor {
         self.resources.open_with(name, real, text)
     }
 
-    pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
+    pub fn documents(&mut self, location: &ResolvedPath) -> Result<Vec<NodeId>> {
         self.resources.documents(location)
     }
 
@@ -74,12 +75,12 @@ impl Editor {
     }
 
     /// The documents of a file that is part of a config. Setters reach them like any others.
-    pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
+    pub fn support_file(&mut self, folder: &ConfigFolder, path: &str, role: Role) -> Result<Vec<NodeId>> {
         self.resources.support_file(folder, path, role)
     }
 
     /// Leaves an item out of the answer, though no edit has deleted it.
-    pub fn leave_out(&mut self, id: ResourceId) {
+    pub fn omit(&mut self, id: ResourceId) {
         self.resources.delete(id);
     }
 
@@ -114,7 +115,7 @@ impl Editor {
     pub fn finish_list(&mut self, list: &ResourceList) -> Result<()> {
         self.report_violations();
         if let Some(passed_over) = self.passed_over() {
-            self.inform(Diagnostic::new(Code::SkippedResource, passed_over));
+            self.info(Diagnostic::new(Code::SkippedResource, passed_over));
         }
         self.hand_back(|resources, messages| list.finish(resources, messages))
     }
@@ -131,7 +132,7 @@ impl Editor {
         let mut messages = Vec::new();
         let outcome = restore(&mut self.resources, &mut messages);
         for message in messages {
-            if message.severity == Severity::Warning { self.warn(message) } else { self.inform(message) }
+            if message.severity == Severity::Warning { self.warn(message) } else { self.info(message) }
         }
         outcome
     }

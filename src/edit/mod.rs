@@ -22,6 +22,6 @@ mod write;
 
 pub use cause::{Cause, Sensitivity};
 pub use editor::{Editor, Function};
-pub use query::{Field, Fields, IfMissing, Miss, Next, Place, Query, TypoCheck, Why, is_typo};
+pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoCheck, WalkAction, is_typo};
 pub use redact::Redactor;
 pub use reject::Rejects;

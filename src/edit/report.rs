@@ -22,8 +22,8 @@ impl Editor {
     pub fn print_messages(&mut self) {
         let (mut shown, mut notes) = (Vec::<(&Diagnostic, usize)>::new(), FxHashMap::default());
         for message in self.journal.messages(self.journal.told).into_iter().filter(|it| it.severity != Severity::Info) {
-            let (site, hint) = message.cause();
-            let cause = (site.map(|site| site.node), hint.unwrap_or(&message.message));
+            let (location, hint) = (message.config_location(), message.hint_text());
+            let cause = (location.map(|location| location.node), hint.unwrap_or(&message.message));
             let first = (message.severity == Severity::Note).then(|| *notes.entry(cause).or_insert(shown.len()));
             match first.and_then(|first| shown.get_mut(first)) {
                 Some((_, more)) => *more += 1,

@@ -11,7 +11,7 @@ const FLUX_GROUP: &str = "kustomize.toolkit.fluxcd.io";
 impl Editor {
     /// The resources to edit, in order, as all edits so far have left them.
     pub fn select(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        let ids = self.select_any(selector)?;
+        let ids = self.select_ignoring_roles(selector)?;
         self.offered(selector, ids)
     }
 
@@ -19,13 +19,13 @@ impl Editor {
     pub(super) fn offered(&mut self, selector: &Selector, mut ids: Vec<ResourceId>) -> Result<Vec<ResourceId>> {
         let resources = &self.resources;
         ids.retain(|&id| {
-            let is_offered = selector.is_offered(resources.resource(id));
-            self.passed_over.extend((!is_offered).then_some(id));
-            is_offered
+            let may_edit = selector.may_edit(resources.resource(id));
+            self.passed_over.extend((!may_edit).then_some(id));
+            may_edit
         });
         let has = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| ids.iter().any(|&id| wanted(resources.resource(id)));
         if selector.names_only_kind("Kustomization")
-            && has(&|it| it.is_kustomizes_own())
+            && has(&|it| it.is_kustomization())
             && has(&|it| it.identity.group() == FLUX_GROUP)
         {
             let message = format!("({selector}) selects both kustomize's own files and Flux's Kustomizations");
@@ -37,11 +37,11 @@ impl Editor {
 
     /// The resources to read from. What an edit would pass over counts only if there is nothing else.
     pub fn select_to_read(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        let all = self.select_any(selector)?;
+        let all = self.select_ignoring_roles(selector)?;
         let resources = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| -> Vec<_> {
             all.iter().copied().filter(|&id| wanted(self.resources.resource(id))).collect()
         };
-        let offered = resources(&|resource| selector.is_offered(resource));
+        let offered = resources(&|resource| selector.may_edit(resource));
         Ok(if offered.is_empty() {
             resources(&|resource| matches!(resource.role(), Role::Fragment | Role::Kustomize))
         } else {
@@ -50,14 +50,14 @@ impl Editor {
     }
 
     /// Of any role, but for Kptfiles, configs and their files.
-    pub fn select_any(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
+    pub fn select_ignoring_roles(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
         self.refresh_lists();
         // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
         let _ = self.schemas.catalogue(&mut self.resources);
         self.resources.resolve_roles();
         selector.validate(&self.resources)?;
         let mut ids = self.resources.select(selector);
-        self.tree().check_work(0)?;
+        self.tree().budget.charge(0)?;
         if ids.iter().any(|&id| self.resources.resource(id).is_list) {
             self.resources.sweep()?;
             self.version += 1;
@@ -88,7 +88,7 @@ impl Editor {
             let (query, mut slip) = (Query::from(test.path.clone()), TypoCheck::default());
             for &id in ids {
                 let found = self.find(id, &query, IfMissing::Skip)?;
-                slip.watch(self, &query, &found)?;
+                slip.observe(self, &query, &found)?;
             }
             slip.refuse_in_test(&query)?;
         }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{printable, run};
 use crate::functions::images::Updates;
-use crate::krm::{Image, tag_fault};
+use crate::krm::{Image, tag_error};
 
 /// But for IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,7 +23,7 @@ pub fn images(data: &[u8]) {
     let image = Image::split(text);
     assert_eq!(image.to_string(), text);
     drop(Updates::parse(text));
-    let is_valid = image.fault().is_none();
+    let is_valid = image.validation_error().is_none();
     if text.len() <= 128 && !text.contains('[') {
         assert_eq!(is_valid, GRAMMAR.is_match(text), "{text}");
     }
@@ -35,7 +35,7 @@ pub fn images(data: &[u8]) {
     let config = json!({"kind": "SetImages", "images": [{"name": image.name, "newTag": tag}]});
     let edited = run(&document(text, "old").to_string(), &config);
     let new = format!("{}:{tag}", image.name);
-    if is_valid && tag_fault(tag).is_none() {
+    if is_valid && tag_error(tag).is_none() {
         let edited: serde_json::Value = serde_json::from_str(&edited.expect("a valid tag is refused").0).unwrap();
         assert_eq!(edited, document(&new, tag));
     }

@@ -9,7 +9,7 @@ mod setters;
 use crate::diagnostic::{ConfigLocation, Diagnostic};
 use crate::edit::Editor;
 use crate::functions::registry::{Step, specs};
-use crate::krm::{Config, Folder, Role};
+use crate::krm::{Config, ConfigFolder, Role};
 #[cfg(fuzzing)]
 pub use crate::yaml::fuzz::yaml;
 
@@ -21,7 +21,7 @@ fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {
     let [source, config] = [document.into(), config.to_string()].map(|text| editor.parse("input", text).ok());
     let [root, config] = [source?, config?].map(|source| editor.tree().documents(source).next());
     editor.add_item(root?, Role::Ordinary, None);
-    let outcome = Config::new(editor.tree(), ConfigLocation::new("config", config?), Folder::default())
+    let outcome = Config::new(editor.tree(), ConfigLocation::new("config", config?), ConfigFolder::default())
         .and_then(|config| Step::new(&specs(), Some(&config), &mut editor))
         .and_then(|step| step.apply(&mut editor));
     if let Err(error) = outcome {

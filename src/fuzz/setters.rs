@@ -83,7 +83,10 @@ fn check_policy(comment: &str, image: &str) {
         run(&format!("f: x #{comment}\n"), &json!({"kind": "ApplySetters", "setters": {"n:p": image}}))
     else {
         let is_partial = (parts.tag.is_none() && parts.digest.is_none()) || parts.name == "sha256";
-        return assert!(expected.is_none() || is_partial || parts.fault().is_some(), "{comment:?} refuses {image:?}");
+        return assert!(
+            expected.is_none() || is_partial || parts.validation_error().is_some(),
+            "{comment:?} refuses {image:?}"
+        );
     };
     assert!(new.ends_with(&format!(" #{comment}\n")), "{new}");
     // JSON that no tool writes need not count as a marker, and other white space may count as spaces.

@@ -26,8 +26,8 @@ impl<'a> Image<'a> {
     }
 
     /// Why a container runtime would refuse it, if it would. This quotes no part.
-    pub fn fault(&self) -> Option<&'static str> {
-        name_fault(self.name).or_else(|| tag_fault(self.tag?)).or_else(|| digest_fault(self.digest?))
+    pub fn validation_error(&self) -> Option<&'static str> {
+        name_error(self.name).or_else(|| tag_error(self.tag?)).or_else(|| digest_error(self.digest?))
     }
 }
 
@@ -40,7 +40,7 @@ impl fmt::Display for Image<'_> {
 }
 
 /// What is wrong with a name, if anything.
-pub fn name_fault(name: &str) -> Option<&'static str> {
+pub fn name_error(name: &str) -> Option<&'static str> {
     let path = name.split_once('/').filter(|(first, _)| is_registry(first)).map_or(name, |(_, path)| path);
     match name {
         "" => Some("the name is empty"),
@@ -53,7 +53,7 @@ pub fn name_fault(name: &str) -> Option<&'static str> {
 }
 
 /// What is wrong with a tag, if anything.
-pub fn tag_fault(tag: &str) -> Option<&'static str> {
+pub fn tag_error(tag: &str) -> Option<&'static str> {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     match tag {
         "" => Some("the tag is empty"),
@@ -65,7 +65,7 @@ pub fn tag_fault(tag: &str) -> Option<&'static str> {
 }
 
 /// What is wrong with a digest, if anything.
-pub fn digest_fault(digest: &str) -> Option<&'static str> {
+pub fn digest_error(digest: &str) -> Option<&'static str> {
     let (algorithm, digits) = digest.split_once(':').unwrap_or_default();
     let (length, fault) = match algorithm {
         "sha256" => (64, "a sha256 digest has 64 digits of 0-9 and a-f"),
@@ -111,7 +111,7 @@ mod tests {
             for (tag, digest) in [(None, None), (Some("1.20"), None), (None, Some(DIGEST)), (Some("V_1"), Some(DIGEST))]
             {
                 let image = Image { name, tag, digest };
-                assert_eq!((Image::split(&image.to_string()), image.fault()), (image, None));
+                assert_eq!((Image::split(&image.to_string()), image.validation_error()), (image, None));
             }
         }
     }
@@ -137,7 +137,7 @@ mod tests {
             ("web@1.5", "a digest is"),
         ];
         for (text, fault) in cases {
-            let message = Image::split(text).fault().unwrap();
+            let message = Image::split(text).validation_error().unwrap();
             assert!(message.contains(fault), "{text}: {message}");
             assert_eq!(Image::split(text).to_string(), text);
         }

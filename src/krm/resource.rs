@@ -96,7 +96,7 @@ pub struct Resource {
     pub root: NodeId,
     pub identity: Arc<Identity>,
     /// What it was called before, oldest first, by kustomize's record and by our patches.
-    pub earlier: Vec<Arc<Identity>>,
+    pub previous_identities: Vec<Arc<Identity>>,
     pub file: Option<Arc<FileRef>>,
     pub disposition: Disposition,
     /// It is a `List`, whose items are resources of their own.
@@ -119,7 +119,7 @@ impl Resource {
         match (self.given_role, self.used_as) {
             (given @ (Role::Tooling | Role::Data), _) => given,
             _ if self.is_list || self.identity.kind == "Kptfile" => Role::Tooling,
-            _ if self.is_kustomizes_own() => Role::Kustomize,
+            _ if self.is_kustomization() => Role::Kustomize,
             (_, Some(Use::Config)) => Role::Kustomize,
             (_, Some(Use::Fragment)) => Role::Fragment,
             (Role::Ordinary, _) if self.sops_mode == Some(SopsMode::Whole) => Role::Encrypted,
@@ -128,7 +128,7 @@ impl Resource {
     }
 
     /// Whether it is a kustomization or a component. Flux's kind of that name may lie in a file of that name.
-    pub fn is_kustomizes_own(&self) -> bool {
+    pub fn is_kustomization(&self) -> bool {
         let Identity { api_version, kind, .. } = &*self.identity;
         let is_by_name = || self.file.as_ref().is_some_and(|file| is_kustomization_file(file.path.as_str().as_ref()));
         match api_version.is_empty() {
@@ -139,7 +139,7 @@ impl Resource {
 
     /// What kustomize takes a kustomization for that leaves out its apiVersion, or its kind too.
     pub(super) fn implied_identity(&self) -> Option<Identity> {
-        (self.identity.api_version.is_empty() && self.is_kustomizes_own()).then(|| Identity {
+        (self.identity.api_version.is_empty() && self.is_kustomization()).then(|| Identity {
             api_version: format!("{GROUP}/v1beta1").into(),
             kind: if self.identity.kind.is_empty() { "Kustomization".into() } else { self.identity.kind.clone() },
             ..Identity::clone(&self.identity)

@@ -78,13 +78,13 @@ fn stays_plain<'v>(tree: &Tree, sops: NodeId, keys: &mut Vec<&'v str>, value: &'
     }
     let by_suffix = |rule| tree.get_text(sops, rule).map(|suffix| keys.iter().any(|key| key.ends_with(&*suffix)));
     let by_regex = |rule| {
-        tree.check_work(0).ok()?;
+        tree.budget.charge(0).ok()?;
         let regex = Checker::new(&tree.get_text(sops, rule)?).ok()?;
-        tree.work.add_bytes(regex.size());
-        Some(keys.iter().any(|key| tree.check_work(regex.effort(key)).is_ok() && regex.is_match(key)))
+        tree.budget.add_bytes(regex.size());
+        Some(keys.iter().any(|key| tree.budget.charge(regex.effort(key)).is_ok() && regex.is_match(key)))
     };
     let is_left_out = by_regex("encrypted_regex").or_else(|| by_suffix("encrypted_suffix")).map(|is_chosen| !is_chosen);
     let is_plain = is_left_out.or_else(|| by_regex("unencrypted_regex")).or_else(|| by_suffix("unencrypted_suffix"));
     // A search that the work limit has cut short allows nothing.
-    is_plain == Some(true) && tree.check_work(0).is_ok()
+    is_plain == Some(true) && tree.budget.charge(0).is_ok()
 }

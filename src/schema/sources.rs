@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::hints::{FieldHint, Hint};
 use crate::diagnostic::{ConfigLocation, Result};
-use crate::krm::{Config, Folder, Located, Location, Raw, Resources};
+use crate::krm::{Config, ConfigFolder, Located, Raw, ResolvedPath, Resources};
 use crate::yaml::Tree;
 
 /// A file, an inline document, or a hint: give `path`, `openapi`, or `kind` with `fields`.
@@ -27,7 +27,7 @@ pub struct SchemaEntry {
 
 #[derive(Clone, Debug)]
 pub(super) enum Source {
-    File { name: String, location: Location, site: Option<ConfigLocation> },
+    File { name: String, location: ResolvedPath, site: Option<ConfigLocation> },
     Inline(ConfigLocation),
     Hint(Hint),
 }
@@ -46,9 +46,9 @@ impl SchemaSources {
     }
 
     /// A file that the command line names.
-    pub fn of_file(location: Location) -> Self {
+    pub fn of_file(location: ResolvedPath) -> Self {
         let name =
-            if let Location::Disk { name, .. } = &location { name.clone() } else { "the schema on stdin".into() };
+            if let ResolvedPath::Disk { name, .. } = &location { name.clone() } else { "the schema on stdin".into() };
         Self(vec![Source::File { name, location, site: None }])
     }
 }
@@ -60,7 +60,7 @@ impl FromIterator<Self> for SchemaSources {
 }
 
 impl SchemaEntry {
-    fn source(self, site: ConfigLocation, folder: &Folder, resources: &Resources) -> Result<Source> {
+    fn source(self, site: ConfigLocation, folder: &ConfigFolder, resources: &Resources) -> Result<Source> {
         let is_hint = self.group.is_some() || self.version.is_some() || self.kind.is_some() || self.fields.is_some();
         match (&self.path, &self.openapi, is_hint) {
             (Some(path), None, false) => {

@@ -11,6 +11,7 @@ impl Tree {
     /// Adds a text of any number of documents.
     pub fn parse(&mut self, text: String) -> Result<SourceId, SyntaxError> {
         self.used.input += text.len();
+        self.budget.allow_for_input(text.len());
         self.add_source(text, NodeId::NONE)
     }
 

@@ -11,7 +11,7 @@ use super::node::{Node, Props, Syntax, flag};
 use super::overlay::Edits;
 use super::read::{Indexes, Reached};
 use super::value::Trivia;
-use super::work::Work;
+use super::work::Budget;
 
 /// One text that was parsed: a file, a stream, or a string that holds a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,7 +57,7 @@ pub struct Tree {
     pub(super) used: Used,
     /// The memory that edits and aliases have added.
     pub(super) grown: Cell<usize>,
-    pub work: Work,
+    pub budget: Budget,
     pub(super) edits: Edits,
     pub(super) trivia: FxHashMap<NodeId, Trivia>,
     /// For each string that was opened: its source, and the node that paths go on from.

@@ -18,49 +18,47 @@ pub fn steps_in(bytes: usize) -> usize {
     bytes / BYTES_IN_STEP
 }
 
+/// The steps of work that a run has taken, and how many it may take.
 #[derive(Default)]
-pub struct Work {
-    steps: Cell<usize>,
-    /// The user's own, in place of ours.
+pub struct Budget {
+    used: Cell<usize>,
+    /// The steps that the size of the input adds to the default limit.
+    allowance: usize,
+    /// The limit that the user has set in place of the default one.
     pub limit: Option<usize>,
 }
 
-impl Work {
-    /// For code that cannot fail. The next [`Tree::check_work`] does.
-    #[inline]
-    pub fn add(&self, steps: usize) {
-        self.steps.set(self.steps.get().saturating_add(steps));
+impl Budget {
+    /// Counts steps that are about to be taken. Once it has failed, it always does.
+    pub fn charge(&self, steps: usize) -> Result<(), Error> {
+        self.add(steps);
+        let limit = self.limit.unwrap_or(BASE_STEPS + self.allowance);
+        if self.used.get() <= limit { Ok(()) } else { Err(Error::TooMuchWork(limit)) }
     }
 
-    #[inline]
+    /// Raises the default limit for that many bytes of input.
+    pub(super) fn allow_for_input(&mut self, bytes: usize) {
+        let allowance = self.allowance.saturating_add(bytes.saturating_mul(STEPS_PER_BYTE));
+        self.allowance = allowance.min(MAX_STEPS - BASE_STEPS);
+    }
+
+    pub fn add(&self, steps: usize) {
+        self.used.set(self.used.get().saturating_add(steps));
+    }
+
     pub fn add_bytes(&self, bytes: usize) {
         self.add(steps_in(bytes));
     }
 
     /// Gives the steps so far, and counts from none again.
     pub fn take(&self) -> usize {
-        self.steps.take()
+        self.used.take()
     }
 }
 
 impl Tree {
-    /// Counts steps that are about to be taken. Once it has failed, it always does.
-    #[inline]
-    pub fn check_work(&self, steps: usize) -> Result<(), Error> {
-        self.work.add(steps);
-        if self.work.steps.get() <= self.work.limit.unwrap_or(BASE_STEPS) { Ok(()) } else { self.check_long_work() }
-    }
-
-    #[inline(never)]
-    fn check_long_work(&self) -> Result<(), Error> {
-        let ours = || self.used.input.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS).min(MAX_STEPS);
-        let limit = self.work.limit.unwrap_or_else(ours);
-        if self.work.steps.get() > limit { Err(Error::TooMuchWork(limit)) } else { Ok(()) }
-    }
-
     /// Counts a pass over the text that a node was parsed from.
-    #[inline]
     pub fn add_pass_over(&self, id: NodeId) {
-        self.work.add_bytes(self.node(self.resolve(id)).span().len());
+        self.budget.add_bytes(self.node(self.resolve(id)).span().len());
     }
 }

@@ -37,9 +37,9 @@ impl Editor {
     }
 
     /// Whether a field that is not set is ruled out by one that is, as `value` is by `valueFrom`.
-    pub fn is_ruled_out(&mut self, field: &Field, value: &Value) -> Result<bool> {
+    pub fn conflicts_with_sibling(&mut self, field: &Field, value: &Value) -> Result<bool> {
         let last = || Some((field.parent(), field.path.last()?.as_key()?.to_owned()));
-        let Some((holder, key)) = self.keys_to_make(field).into_iter().next().or_else(last) else { return Ok(false) };
+        let Some((holder, key)) = self.missing_keys(field).into_iter().next().or_else(last) else { return Ok(false) };
         let Some(map) = self.node(&holder) else { return Ok(false) };
         let schema = self.schema(&holder)?;
         Ok(self.rules(schema).iter().any(|rule| rule.bars(self.tree(), map, &key, value)))

@@ -7,8 +7,8 @@ use crate::yaml::{NodeId, Step, Value};
 
 impl Editor {
     /// Does the work on one resource. On an encrypted one, ciphertext is the likely cause of any error.
-    pub fn work_on(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let _span = self.visit(id);
+    pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let _span = self.enter_resource(id);
         work(self).map_err(|error| {
             if self.resources.resource(id).sops_mode != Some(SopsMode::Whole) {
                 return error;
@@ -75,7 +75,7 @@ impl Editor {
         let (resources, tree) = (&self.resources, self.tree());
         let mac = |id| tree.under(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
         let is_shared =
-            || mac(id).is_none() || resources.ids_beyond_focus().any(|other| other != id && mac(other) == mac(id));
+            || mac(id).is_none() || resources.ids_ignoring_scope().any(|other| other != id && mac(other) == mac(id));
         if resources.resource(id).sops_mode.is_some() && is_shared() {
             return Err(self.locate(self.sops_refusal(id), &Field::root(id)));
         }

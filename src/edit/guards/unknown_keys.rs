@@ -15,7 +15,7 @@ pub struct UnknownKey {
 impl Editor {
     /// The first key on the way to a missing field that its mapping's type does not have.
     pub fn unknown_key(&mut self, field: &Field) -> Result<Option<UnknownKey>> {
-        for (holder, key) in self.keys_to_make(field) {
+        for (holder, key) in self.missing_keys(field) {
             let schema = self.schema_within(&holder)?;
             if let Some(unknown) = self.check_key(field.resource, schema, &key)? {
                 return Ok(Some(UnknownKey { error: self.locate(unknown.error, &holder), ..unknown }));
@@ -34,7 +34,7 @@ impl Editor {
             return Ok(None);
         }
         let Some(keys) = self.schemas.only_keys(holder) else { return Ok(None) };
-        let owner = if self.resources.resource(id).is_kustomizes_own() { "kustomize" } else { "Kubernetes" };
+        let owner = if self.resources.resource(id).is_kustomization() { "kustomize" } else { "Kubernetes" };
         let hint = match nearest(key, &keys) {
             Some(_) => did_you_mean(key, &keys, "keys"),
             None => format!("check the path and the selection; if it is new in {owner}, add it with a patch"),
@@ -51,7 +51,7 @@ impl Editor {
     }
 
     /// Each key that a write to the field would add, from the top, with the field that is to hold it.
-    pub fn keys_to_make(&self, field: &Field) -> Vec<(Field, String)> {
+    pub fn missing_keys(&self, field: &Field) -> Vec<(Field, String)> {
         if self.node(field).is_some() {
             return Vec::new();
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Dialect, Field, IfMissing, Miss, Plan, Query, Why};
+use super::{Dialect, Field, IfMissing, Miss, MissReason, Plan, Query};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
@@ -15,7 +15,9 @@ const SLASH_HINT: &str = "if a key has a `/` in it, write that as `~1`";
 /// None if the field may not be made, or cannot be.
 pub(super) fn fill(editor: &mut Editor, query: &Query, if_missing: IfMissing, miss: &Miss) -> Result<Option<Field>> {
     let is_null = editor.tree().is_null(miss.node);
-    if if_missing == IfMissing::Skip || !(is_null || matches!(miss.why, Why::NoKey | Why::PastTheEnd | Why::NoMatch)) {
+    if if_missing == IfMissing::Skip
+        || !(is_null || matches!(miss.reason, MissReason::NoKey | MissReason::PastTheEnd | MissReason::NoMatch))
+    {
         return Ok(None);
     }
     let plan = Plan { from: miss.field.path.len() + usize::from(!is_null), ..Plan::default() };

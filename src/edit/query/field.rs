@@ -70,7 +70,7 @@ impl Field {
     }
 
     /// The text that a path which ends in `[=text]` gives to an item that is yet to be made.
-    pub fn seed(&self) -> &str {
+    pub fn initial_text(&self) -> &str {
         self.plan.as_ref().map_or("", |plan| &plan.seed)
     }
 }
@@ -140,7 +140,7 @@ impl Editor {
         step: Step,
         work: impl FnOnce(&mut Self, &mut Field) -> Result<T>,
     ) -> Result<T> {
-        self.tree().check_work(4)?;
+        self.tree().budget.charge(4)?;
         let (node, schema) = (self.node(field), self.schema(field)?);
         field.known.node = Some((node, self.version));
         field.known.schema = Some((schema, self.schema_version));
@@ -174,7 +174,7 @@ impl Editor {
     pub fn locate(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
         let located = diagnostic.about(&self.resources, field.resource).at(self.nearest_node(field));
         let located = if field.path.is_empty() { located } else { located.in_field(field.path.to_string()) };
-        self.blame(located.hiding_line(self.sensitivity(field).is_secret))
+        self.blame(located.hide_source_line(self.sensitivity(field).is_secret))
     }
 
     pub fn warn_at(&mut self, warning: Diagnostic, field: &Field) {

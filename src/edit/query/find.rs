@@ -4,7 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
-use super::{Dialect, Field, IfMissing, Miss, Query, Why, create};
+use super::{Dialect, Field, IfMissing, Miss, MissReason, Query, create};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{ResourceId, Segment, needs_regex};
@@ -16,14 +16,14 @@ const MAX_MATCHES: usize = 1_000_000;
 pub type Fields = SmallVec<[Field; 1]>;
 
 #[derive(Default)]
-pub struct Found {
+pub struct QueryResult {
     /// In document order.
     pub fields: Fields,
     /// Where the query stopped short.
     pub misses: Vec<Miss>,
 }
 
-impl Found {
+impl QueryResult {
     /// Says why there is no field, by the miss that came furthest.
     pub fn explain(&self, editor: &Editor, query: &Query, otherwise: &str) -> Diagnostic {
         let (lead, furthest) =
@@ -35,10 +35,10 @@ impl Found {
 }
 
 impl Editor {
-    pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Found> {
+    pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<QueryResult> {
         let (root, at) = (self.resources.root(id), self.root_field(id));
-        self.tree().work.add(2);
-        let mut search = Search { editor: self, query, if_missing, at, found: Found::default() };
+        self.tree().budget.add(2);
+        let mut search = Search { editor: self, query, if_missing, at, found: QueryResult::default() };
         match search.arrive(root, 0) {
             Ok(()) => Ok(search.found),
             Err(error) => Err(search.editor.locate(error, &search.at)),
@@ -54,14 +54,14 @@ struct Search<'s> {
     if_missing: IfMissing,
     /// Where the walk is.
     at: Field,
-    found: Found,
+    found: QueryResult,
 }
 
 impl Search<'_> {
     /// `node` is where the first `depth` segments lead.
     fn arrive(&mut self, node: NodeId, depth: usize) -> Result<()> {
         let tree = self.editor.tree();
-        tree.check_work(2)?;
+        tree.budget.charge(2)?;
         let Some(segment) = self.query.segments().get(depth) else {
             if tree.shape(node) == Shape::Scalar {
                 tree.add_pass_over(node);
@@ -77,13 +77,15 @@ impl Search<'_> {
                     let item = self.editor.tree().item(node, index);
                     item.map_or(Ok(()), |item| self.descend(Step::Index(index), item, depth + 1))
                 }),
-                Err(why) => self.miss(node, depth, why),
+                Err(reason) => self.miss(node, depth, reason),
             },
             Shape::Scalar => match self.editor.embedded(node) {
                 Ok(root) => self.descend(Step::Inside, root, depth),
                 Err(NotEmbedded::Limit(error)) => Err(error.into()),
-                Err(NotEmbedded::Syntax(error)) => self.miss(node, depth, Why::BrokenDocument(error.to_string())),
-                Err(NotEmbedded::JustAValue) => self.miss(node, depth, Why::Scalar),
+                Err(NotEmbedded::Syntax(error)) => {
+                    self.miss(node, depth, MissReason::BrokenDocument(error.to_string()))
+                }
+                Err(NotEmbedded::JustAValue) => self.miss(node, depth, MissReason::Scalar),
             },
         }
     }
@@ -107,16 +109,16 @@ impl Search<'_> {
             let would_add = self.if_missing != IfMissing::Skip && depth + 1 == query.segments().len();
             match tree.get_unique(map, &key)? {
                 Some(child) => return self.descend(Step::Key(key), child, depth + 1),
-                None if *segment != Segment::Every || would_add => return self.miss(map, depth, Why::NoKey),
+                None if *segment != Segment::Every || would_add => return self.miss(map, depth, MissReason::NoKey),
                 None => {}
             }
         }
         if *segment != Segment::Every {
-            return self.miss(map, depth, Why::NotAList);
+            return self.miss(map, depth, MissReason::NotAList);
         }
         let keys: Vec<SmolStr> = tree.entries(map).filter_map(|(key, _)| Some(tree.text(key)?.into())).collect();
         if keys.is_empty() {
-            return self.miss(map, depth, Why::Empty);
+            return self.miss(map, depth, MissReason::Empty);
         }
         keys.into_iter().try_for_each(|key| {
             let child = self.editor.tree().get_unique(map, &key)?;
@@ -125,27 +127,37 @@ impl Search<'_> {
     }
 
     /// The inner error says why no item is named.
-    fn indexes(&mut self, list: NodeId, segment: &Segment, depth: usize) -> Result<std::result::Result<Indexes, Why>> {
+    fn indexes(
+        &mut self,
+        list: NodeId,
+        segment: &Segment,
+        depth: usize,
+    ) -> Result<std::result::Result<Indexes, MissReason>> {
         let length = || self.editor.tree().len(list);
         let (key, value) = match segment {
-            Segment::Every if length() == 0 => return Ok(Err(Why::Empty)),
+            Segment::Every if length() == 0 => return Ok(Err(MissReason::Empty)),
             Segment::Every => return Ok(Ok((0..length()).collect())),
             Segment::Match { key, value } => (key, value),
             Segment::Name(name) => {
                 let index = match (name == "-", self.query.dialect) {
-                    (true, Dialect::Pointer) => return Ok(Err(Why::PastTheEnd)),
+                    (true, Dialect::Pointer) => return Ok(Err(MissReason::PastTheEnd)),
                     (true, Dialect::Equal) => Some(length().saturating_sub(1)),
                     _ => self.query.index(name),
                 };
-                let Some(index) = index else { return Ok(Err(Why::NoIndex)) };
-                return Ok(self.editor.tree().item(list, index).map(|_| smallvec![index]).ok_or(Why::PastTheEnd));
+                let Some(index) = index else { return Ok(Err(MissReason::NoIndex)) };
+                return Ok(self
+                    .editor
+                    .tree()
+                    .item(list, index)
+                    .map(|_| smallvec![index])
+                    .ok_or(MissReason::PastTheEnd));
             }
         };
         let mut found = self.editor.tree().items_with(list, key, value);
         if self.query.dialect == Dialect::Loose {
             found = self.or_alike(found, list, depth, (key, value))?;
         }
-        Ok(if found.is_empty() { Err(Why::NoMatch) } else { Ok(found.into()) })
+        Ok(if found.is_empty() { Err(MissReason::NoMatch) } else { Ok(found.into()) })
     }
 
     /// The items that are `equal`; failing that, those that kustomize's regex would find.
@@ -166,7 +178,8 @@ impl Search<'_> {
         let others = others.filter_map(|index| Some((index, tree.text_under(tree.item(list, index)?, key)?)));
         // Past the work limit nothing is alike, and the walk's next check fails the run.
         let effort = |text: &str| self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(text));
-        let is_alike = |text: &str| tree.check_work(effort(text)).is_ok() && self.query.resembles(depth, value, text);
+        let is_alike =
+            |text: &str| tree.budget.charge(effort(text)).is_ok() && self.query.resembles(depth, value, text);
         let (alike, texts): (Vec<_>, Vec<_>) = others.filter(|(_, text)| text != value && is_alike(text)).unzip();
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
@@ -196,8 +209,8 @@ impl Search<'_> {
     }
 
     /// The segment at `depth` cannot be taken from `node`, unless it may be made.
-    fn miss(&mut self, node: NodeId, depth: usize, why: Why) -> Result<()> {
-        let miss = Miss { field: self.at.clone(), node, depth, why };
+    fn miss(&mut self, node: NodeId, depth: usize, reason: MissReason) -> Result<()> {
+        let miss = Miss { field: self.at.clone(), node, depth, reason };
         if let Some(field) = create::fill(self.editor, self.query, self.if_missing, &miss)? {
             return self.hit(field, node);
         }
@@ -208,7 +221,7 @@ impl Search<'_> {
     /// Through aliases or under a long path, a few lines can hold more fields than memory does.
     fn count(&self, node: NodeId) -> Result<()> {
         let (tree, path) = (self.editor.tree(), &self.at.path);
-        tree.check_work(1)?;
+        tree.budget.charge(1)?;
         tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {
             let message = format!("the path goes past the limit of {MAX_MATCHES} fields in one resource");

@@ -9,7 +9,7 @@ use crate::krm::Segment;
 use crate::yaml::{NodeId, Path, Shape, Step};
 
 #[derive(Debug, PartialEq)]
-pub enum Why {
+pub enum MissReason {
     NoKey,
     PastTheEnd,
     NoIndex,
@@ -28,18 +28,18 @@ pub struct Miss {
     pub field: Field,
     pub node: NodeId,
     pub depth: usize,
-    pub why: Why,
+    pub reason: MissReason,
 }
 
 impl Miss {
     /// Whether the path is only absent, rather than wrong.
     pub fn is_absence(&self) -> bool {
-        !matches!(self.why, Why::NoIndex | Why::BrokenDocument(_))
+        !matches!(self.reason, MissReason::NoIndex | MissReason::BrokenDocument(_))
     }
 
     /// The key that is there, if the one that is missing looks like a slip for it.
     pub fn likely_key(&self, editor: &Editor, query: &Query) -> Option<String> {
-        let typed = query.segments().get(self.depth).filter(|_| self.why == Why::NoKey)?.text();
+        let typed = query.segments().get(self.depth).filter(|_| self.reason == MissReason::NoKey)?.text();
         nearest(&typed, self.keys(editor)).map(Cow::into_owned)
     }
 
@@ -74,8 +74,8 @@ impl Miss {
                 format!("; by name, the items are {}", listing(names.iter().map(|name| format!("[name={name}]"))))
             }
         };
-        let (why, hint) = match &self.why {
-            Why::NoKey => {
+        let (reason, hint) = match &self.reason {
+            MissReason::NoKey => {
                 let keys = self.keys(editor);
                 let present = if keys.is_empty() { String::new() } else { format!(" (it has {})", listing(&keys)) };
                 let spelling = if is_pointer { pointer_slip(before, rest, &keys) } else { dotted_slip(&token, &keys) };
@@ -90,19 +90,19 @@ impl Miss {
                 };
                 (format!("has no key {token:?}{present}"), spelling.or_else(near))
             }
-            Why::Empty if tree.shape(node) == Shape::Map => ("is an empty mapping".into(), None),
-            Why::PastTheEnd | Why::Empty => {
+            MissReason::Empty if tree.shape(node) == Shape::Map => ("is an empty mapping".into(), None),
+            MissReason::PastTheEnd | MissReason::Empty => {
                 let last = tree
                     .len(node)
                     .checked_sub(1)
                     .map(|last| format!("the last index is {last}{}; {otherwise}", by_name()));
                 (format!("is a list of {}, so it has no item {token}", plural(tree.len(node), "item")), last)
             }
-            Why::NoIndex if token.starts_with('[') && !token.ends_with(']') => (
+            MissReason::NoIndex if token.starts_with('[') && !token.ends_with(']') => (
                 format!("is a list, and {token:?} is never closed"),
                 Some("write a `/` within the brackets as `~1`".into()),
             ),
-            Why::NoIndex => {
+            MissReason::NoIndex => {
                 let end =
                     if is_pointer { "has no sign and no leading zero; `-` is the end," } else { "counts from 0," };
                 (
@@ -110,20 +110,22 @@ impl Miss {
                     Some(format!("an index {end} and `*` is every item{}", by_name())),
                 )
             }
-            Why::NoMatch => (format!("has no item that matches {token}"), self.match_slip(editor, rest, otherwise)),
-            Why::NotAList => ("is a mapping".into(), Some("`[key=value]` selects only in a list".into())),
-            Why::Scalar if tree.is_null(node) => ("is null".into(), None),
-            Why::Scalar => {
+            MissReason::NoMatch => {
+                (format!("has no item that matches {token}"), self.match_slip(editor, rest, otherwise))
+            }
+            MissReason::NotAList => ("is a mapping".into(), Some("`[key=value]` selects only in a list".into())),
+            MissReason::Scalar if tree.is_null(node) => ("is null".into(), None),
+            MissReason::Scalar => {
                 let escape = if is_pointer { "write a `/` in a key as `~1`" } else { otherwise };
                 let hint = format!("a path goes on only into a mapping, a list, or a string that holds one; {escape}");
                 (format!("is {}, which has no {token:?} in it", tree.describe(node)), Some(hint))
             }
-            Why::BrokenDocument(error) => (
+            MissReason::BrokenDocument(error) => (
                 format!("is a string that does not parse as YAML or JSON ({error})"),
                 Some("mend the string, replace it whole, or leave its resource out of the selection".into()),
             ),
         };
-        let explained = Diagnostic::new(Code::MissingField, format!("{reached} {why}"))
+        let explained = Diagnostic::new(Code::MissingField, format!("{reached} {reason}"))
             .hint(hint.unwrap_or_else(|| otherwise.into()));
         editor.locate(explained, &self.field)
     }

@@ -20,9 +20,9 @@ use crate::yaml::{Error, MAX_DEPTH};
 pub use field::{Field, Plan};
 pub use find::Fields;
 pub use interned_path::{Address, InternedPath};
-pub use miss::{Miss, Why};
+pub use miss::{Miss, MissReason};
 pub use typos::{TypoCheck, is_typo, is_typo_in_name};
-pub use walk::{Next, Place};
+pub use walk::{Cursor, WalkAction};
 
 /// What a query may name beyond what exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,7 +97,7 @@ impl Query {
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
-    pub fn taking_alike(self) -> Result<Self> {
+    pub fn with_regex_fallback(self) -> Result<Self> {
         let mut regexes = Vec::new();
         for (depth, segment) in self.segments().iter().enumerate() {
             let Segment::Match { value, .. } = segment else { continue };

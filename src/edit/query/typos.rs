@@ -1,7 +1,7 @@
 //! `optional` forgives a missing path, and so would hide a misspelt one for ever.
 
-use super::find::Found;
-use super::{Miss, Query, Why};
+use super::find::QueryResult;
+use super::{Miss, MissReason, Query};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
@@ -22,7 +22,7 @@ pub enum TypoCheck {
 }
 
 impl TypoCheck {
-    pub fn watch(&mut self, editor: &mut Editor, query: &Query, found: &Found) -> Result<()> {
+    pub fn observe(&mut self, editor: &mut Editor, query: &Query, found: &QueryResult) -> Result<()> {
         if !found.fields.is_empty() {
             *self = Self::Applied;
         }
@@ -42,7 +42,7 @@ impl TypoCheck {
     }
 
     /// Whoever writes both spellings, among the paths `beside` this one, means both.
-    pub fn print_stderr<'q>(self, editor: &mut Editor, mut beside: impl Iterator<Item = &'q Query>) {
+    pub fn warn_unless_intended<'q>(self, editor: &mut Editor, mut beside: impl Iterator<Item = &'q Query>) {
         if let Self::Likely(likely) = self
             && !beside.any(|other| other.segments() == likely.1)
         {
@@ -59,7 +59,7 @@ impl TypoCheck {
 }
 
 fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<String>> {
-    let (Why::NoKey, Some(Segment::Name(typed))) = (&miss.why, query.segments().get(miss.depth)) else {
+    let (MissReason::NoKey, Some(Segment::Name(typed))) = (&miss.reason, query.segments().get(miss.depth)) else {
         return Ok(None);
     };
     let mut keys = editor.tree().entries(miss.node).take(MAX_KEYS).filter_map(|(key, _)| editor.tree().text(key));

@@ -19,7 +19,7 @@ enum Via {
 }
 
 /// Where a walk is.
-pub struct Place {
+pub struct Cursor {
     pub resource: ResourceId,
     pub node: NodeId,
     top: InternedPath,
@@ -29,7 +29,7 @@ pub struct Place {
     excess: Cell<usize>,
 }
 
-impl Place {
+impl Cursor {
     /// A write to this field reaches its aliases too.
     pub fn field(&self, tree: &Tree) -> Field {
         let mut field = Field::new(self.resource, self.top.clone());
@@ -77,7 +77,7 @@ fn is_merge(tree: &Tree, map: NodeId, key: NodeId) -> bool {
 }
 
 /// Where to go from a value.
-pub enum Next {
+pub enum WalkAction {
     Skip,
     Children,
     /// The root of the document that the value holds.
@@ -91,29 +91,31 @@ impl Editor {
         &mut self,
         id: ResourceId,
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
-        mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
+        mut visit: impl FnMut(&mut Self, &Cursor) -> Result<WalkAction>,
     ) -> Result<()> {
         let mut place = self.start_walk(id);
         // A List's items are resources of their own.
         let own_items = self.resources.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = SmallVec::<[_; 16]>::new();
         loop {
-            let next = if Some(place.node) == own_items { Ok(Next::Skip) } else { visit(self, &place) };
+            let next = if Some(place.node) == own_items { Ok(WalkAction::Skip) } else { visit(self, &place) };
             let (tree, holder, depth, first) = (self.tree(), place.node, place.trail.len(), pending.len());
             match self.account_for(&place, next)? {
-                Next::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
-                Next::Children if tree.is_alias(holder) => {}
-                Next::Children if tree.shape(holder) == Shape::Map => tree.each_shown_entry(holder, |key, value| {
-                    if is_wanted(tree, value) {
-                        pending.push((depth, holder, Via::Key(key), value));
-                    }
-                }),
-                Next::Children => {
+                WalkAction::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
+                WalkAction::Children if tree.is_alias(holder) => {}
+                WalkAction::Children if tree.shape(holder) == Shape::Map => {
+                    tree.each_shown_entry(holder, |key, value| {
+                        if is_wanted(tree, value) {
+                            pending.push((depth, holder, Via::Key(key), value));
+                        }
+                    })
+                }
+                WalkAction::Children => {
                     for (index, item) in (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item)) {
                         pending.push((depth, holder, Via::Index(index), item));
                     }
                 }
-                Next::Skip => {}
+                WalkAction::Skip => {}
             }
             pending[first..].reverse();
             let Some((depth, holder, via, node)) = pending.pop() else { return Ok(()) };
@@ -128,7 +130,7 @@ impl Editor {
         &mut self,
         id: ResourceId,
         scalars: &[NodeId],
-        mut visit: impl FnMut(&mut Self, &Place) -> Result<Next>,
+        mut visit: impl FnMut(&mut Self, &Cursor) -> Result<WalkAction>,
     ) -> Result<()> {
         let mut place = self.start_walk(id);
         let root = place.node;
@@ -152,16 +154,16 @@ impl Editor {
     }
 
     #[inline]
-    fn start_walk(&self, id: ResourceId) -> Place {
+    fn start_walk(&self, id: ResourceId) -> Cursor {
         let node = self.resources.root(id);
         self.tree().read_ahead(node);
         self.tree().add_pass_over(node);
-        Place { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }
+        Cursor { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }
     }
 
     #[inline]
-    fn account_for(&self, place: &Place, visit: Result<Next>) -> Result<Next> {
-        self.tree().check_work(4)?;
+    fn account_for(&self, place: &Cursor, visit: Result<WalkAction>) -> Result<WalkAction> {
+        self.tree().budget.charge(4)?;
         if let excess @ 1.. = place.excess.take() {
             self.tree().spend(excess)?;
         }

@@ -42,7 +42,7 @@ impl Editor {
         if is_public { Sensitivity::default() } else { self.sensitivity(field) }
     }
 
-    /// A field's value, to be written elsewhere under a [`Cause::carrying`](super::Cause::carrying) the veil.
+    /// A field's value, to be written elsewhere under a [`Cause::with_sensitivity`](super::Cause::with_sensitivity) the veil.
     pub fn copy(&self, field: &Field) -> Result<(Value, Sensitivity)> {
         let node = self.node(field).ok_or(crate::yaml::Error::NoSuchPath)?;
         let value = self.tree().value(node)?;
@@ -88,8 +88,8 @@ impl Editor {
     }
 
     /// For an error about a text that did not parse, of which nothing says that it holds no Secret's value.
-    pub fn as_unreadable(&self, error: Diagnostic) -> Diagnostic {
-        error.hiding_line(self.may_hide())
+    pub fn redact_syntax_error(&self, error: Diagnostic) -> Diagnostic {
+        error.hide_source_line(self.may_hide())
     }
 
     /// Most runs never meet a Secret, and need look no further.

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Field, Next, Place, Sensitivity};
+use crate::edit::{Cursor, Editor, Field, Sensitivity, WalkAction};
 use crate::krm::{ResourceId, mentions_secrets};
 use crate::yaml::{NodeId, Shape, Tree};
 
@@ -18,7 +18,7 @@ impl Editor {
         }
         self.resources.resolve_roles();
         let ids: Vec<ResourceId> = match self.setters.last_searched {
-            None => self.resources.ids_beyond_focus().collect(),
+            None => self.resources.ids_ignoring_scope().collect(),
             Some(last) => self.resources.ids().filter(|&id| id > last).collect(),
         };
         self.setters.last_searched = ids.last().copied().or(self.setters.last_searched);
@@ -30,7 +30,7 @@ impl Editor {
             }
             // The search fails only at a limit, which also fails the step that follows.
             for (field, names) in self.marked_fields(id).unwrap_or_default() {
-                if self.is_secret_by_place(&field) {
+                if self.is_secret_by_position(&field) {
                     secret.extend(names);
                 }
             }
@@ -39,7 +39,7 @@ impl Editor {
     }
 
     /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
-    pub fn is_secret_by_place(&mut self, field: &Field) -> bool {
+    pub fn is_secret_by_position(&mut self, field: &Field) -> bool {
         let secret = std::mem::take(&mut self.setters.secret);
         let is_secret = self.secret_unless_public(field).is_secret;
         self.setters.secret = secret;
@@ -54,19 +54,19 @@ impl Editor {
     /// The fields of a resource that have a marker, also inside its strings, each with its setters.
     pub fn marked_fields(&mut self, id: ResourceId) -> Result<Vec<(Field, Vec<SmolStr>)>> {
         let mut fields = Vec::new();
-        let visit = |editor: &mut Self, place: &Place| {
+        let visit = |editor: &mut Self, place: &Cursor| {
             let tree = editor.tree();
             let names: Vec<SmolStr> = setters_of(tree, place.node).map(SmolStr::from).collect();
             if !names.is_empty() {
                 fields.push((place.field(tree), names));
             }
             if tree.shape(place.node) != Shape::Scalar {
-                return Ok(Next::Children);
+                return Ok(WalkAction::Children);
             }
             if tree.is_alias(place.node) || !tree.text(place.node).is_some_and(|text| has_marker_word(&text)) {
-                return Ok(Next::Skip);
+                return Ok(WalkAction::Skip);
             }
-            Ok(editor.embedded(place.node).map_or(Next::Skip, Next::Inside))
+            Ok(editor.embedded(place.node).map_or(WalkAction::Skip, WalkAction::Inside))
         };
         self.walk(id, Tree::may_have_comments, visit)?;
         Ok(fields)

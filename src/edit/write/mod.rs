@@ -30,7 +30,7 @@ impl Editor {
     }
 
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
-        self.tree().check_work(4 + field.path.len())?;
+        self.tree().budget.charge(4 + field.path.len())?;
         let (root, old) = (self.resources.root(field.resource), self.node(field));
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
             return Err(Diagnostic::new(

@@ -118,7 +118,7 @@ impl Editor {
         let is_followed = self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().aliases_follow);
         let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
-            self.resources.holder_of(alias).into_iter().for_each(|id| self.refresh(id));
+            self.resources.resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
         }
     }
 
@@ -169,7 +169,7 @@ impl Editor {
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
             return;
         }
-        let place = |alias: NodeId| match self.resources.holder_of(alias) {
+        let place = |alias: NodeId| match self.resources.resource_containing(alias) {
             Some(id) if id != field.resource => self.resources.identity(id).to_string(),
             _ => tree.path_to(root, alias).map_or("another place".into(), |path| path.to_string()),
         };

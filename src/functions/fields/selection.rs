@@ -1,7 +1,7 @@
 //! The fields that a command is about.
 
 use crate::diagnostic::{Diagnostic, Result, plural};
-use crate::edit::{Editor, Field, IfMissing, Miss, Query, Why};
+use crate::edit::{Editor, Field, IfMissing, Miss, MissReason, Query};
 use crate::krm::{ResourceId, Role, Selector};
 
 /// How a command is kept from an encrypted document.
@@ -47,7 +47,7 @@ impl FieldSelection {
 
     /// The kustomizations and their patch files that match the selector.
     fn passed_over(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
-        let mut ids = editor.select_any(&self.selector)?;
+        let mut ids = editor.select_ignoring_roles(&self.selector)?;
         ids.retain(|&id| matches!(editor.resources().resource(id).role(), Role::Fragment | Role::Kustomize));
         Ok(ids)
     }
@@ -83,7 +83,7 @@ impl FieldSelection {
     ) -> Result<Vec<(Diagnostic, bool)>> {
         let (mut has_hit, mut obstacles) = (false, Vec::new());
         for &id in ids {
-            let _span = editor.visit(id);
+            let _span = editor.enter_resource(id);
             let found = editor.find(id, &self.query, if_missing)?;
             has_hit |= !found.fields.is_empty();
             let room = MAX_OBSTACLES - obstacles.len();
@@ -102,8 +102,9 @@ impl FieldSelection {
             let (text, key) = (editor.tree().text(miss.node)?, self.query.segments().get(miss.depth)?.text());
             Some(text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\":")))
         };
-        let is_loss = matches!(miss.why, Why::BrokenDocument(_)) && has_key() == Some(true);
-        let stops_making = if_missing != IfMissing::Skip && matches!(miss.why, Why::Scalar | Why::BrokenDocument(_));
+        let is_loss = matches!(miss.reason, MissReason::BrokenDocument(_)) && has_key() == Some(true);
+        let stops_making =
+            if_missing != IfMissing::Skip && matches!(miss.reason, MissReason::Scalar | MissReason::BrokenDocument(_));
         let told = || miss.explain(editor, &self.query, "nothing is made within a scalar");
         (is_loss || stops_making).then(|| (told(), is_loss))
     }

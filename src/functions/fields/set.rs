@@ -18,7 +18,7 @@ pub enum Writing {
 }
 
 pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &GivenValue, writing: Writing) -> Result<()> {
-    let _span = editor.begin(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(SPARED_BY)));
+    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(SPARED_BY)));
     let (if_missing, otherwise) = match writing {
         Writing::WhereItExists => (IfMissing::Skip, "--create makes it"),
         _ => {
@@ -70,7 +70,7 @@ impl Run<'_> {
         let (old, text) = (editor.node(field), &self.value.text);
         if self.writing == Writing::IfAbsent
             && (old.is_some_and(|node| !editor.tree().is_null(node))
-                || editor.is_ruled_out(field, &Value::string(text))?)
+                || editor.conflicts_with_sibling(field, &Value::string(text))?)
         {
             return Ok(());
         }

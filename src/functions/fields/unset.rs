@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 
 pub fn unset(editor: &mut Editor, reach: &FieldSelection) -> Result<()> {
-    let _span = editor.begin(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(SPARED_BY)));
+    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(SPARED_BY)));
     let ids = editor.select(&reach.selector)?;
     reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
         // An anchor comes before its aliases, which follow it.

@@ -12,7 +12,7 @@ use super::{SetImages, Updates};
 use crate::diagnostic::{ConfigLocation, Result};
 use crate::edit::Function;
 use crate::go::compile_whole;
-use crate::krm::{Config, Located, digest_fault, name_fault, tag_fault};
+use crate::krm::{Config, Located, digest_error, name_error, tag_error};
 use crate::yaml::Tree;
 
 const VOLUMES: [&str; 2] = ["spec/volumes[]/image/reference", "spec/template/spec/volumes[]/image/reference"];
@@ -86,10 +86,10 @@ struct FieldSpecConfig {
 }
 
 pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
-    let site = |key, node| config.site.part(key, node);
+    let site = |key, node| config.location.part(key, node);
     let specs = |key: &str, specs: Option<Vec<Located<FieldSpecConfig>>>| {
         let read = |(index, spec): (usize, Located<FieldSpecConfig>)| {
-            spec.value.read(&config.site.part(format_args!("{key}[{index}]"), spec.node))
+            spec.value.read(&config.location.part(format_args!("{key}[{index}]"), spec.node))
         };
         specs.into_iter().flatten().enumerate().map(read).collect::<Result<Vec<_>>>()
     };
@@ -123,7 +123,7 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
 fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
     let mut updates = Updates::default();
     for (index, Located { node, value }) in config.parse::<SetImagesConfig>(tree)?.images.into_iter().enumerate() {
-        let site = config.site.part(format_args!("images[{index}]"), node);
+        let site = config.location.part(format_args!("images[{index}]"), node);
         value.ensure_change(&site)?;
         let new = Reference::of_parts(&value.new_name, &value.new_tag, &value.digest);
         let change = Change { new, tag_suffix: value.tag_suffix.into(), unpins: false };
@@ -139,10 +139,10 @@ fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
 fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &ConfigLocation) -> Result<()> {
     type Check = fn(&str) -> Option<&'static str>;
     let parts: [(&str, &str, Check, &str); 4] = [
-        ("newName", &new.name, name_fault, "write it as in registry.example:5000/shop/web, and a tag in `newTag`"),
-        ("newTag", &new.tag, tag_fault, "write just the tag, as in \"1.5\""),
-        ("digest", &new.digest, digest_fault, "write just the digest, from sha256: on"),
-        ("tagSuffix", tag_suffix, |suffix| tag_fault(&format!("v{suffix}")), "write it as in -debug"),
+        ("newName", &new.name, name_error, "write it as in registry.example:5000/shop/web, and a tag in `newTag`"),
+        ("newTag", &new.tag, tag_error, "write just the tag, as in \"1.5\""),
+        ("digest", &new.digest, digest_error, "write just the digest, from sha256: on"),
+        ("tagSuffix", tag_suffix, |suffix| tag_error(&format!("v{suffix}")), "write it as in -debug"),
     ];
     for (key, text, check, hint) in parts {
         if let Some(fault) = check(text).filter(|_| !text.is_empty() && !is_placeholder(text)) {

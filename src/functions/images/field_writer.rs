@@ -163,7 +163,7 @@ impl FieldWriter<'_> {
     /// The field at which a node is written.
     fn field_of(&self, node: NodeId) -> Option<Field> {
         let resources = self.editor.resources();
-        let id = resources.holder_of(node)?;
+        let id = resources.resource_containing(node)?;
         Some(Field::new(id, self.editor.tree().path_to(resources.root(id), node)?).pinned_to(node))
     }
 

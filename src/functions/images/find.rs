@@ -10,7 +10,7 @@ use super::record::{Address, Part, Record};
 use super::reference::{Reference, is_address};
 use super::spelling::Spelling;
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Field, Next, Place};
+use crate::edit::{Cursor, Editor, Field, WalkAction};
 use crate::krm::ResourceId;
 use crate::yaml::{NotEmbedded, Shape, Step, Style, Tree, Words};
 
@@ -102,7 +102,7 @@ impl<'w> Finder<'w> {
     }
 
     pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
-        let in_kustomization = editor.resources().resource(id).is_kustomizes_own();
+        let in_kustomization = editor.resources().resource(id).is_kustomization();
         let words = self.words.clone();
         let may_hold_one = |tree: &Tree, node| {
             tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
@@ -110,26 +110,26 @@ impl<'w> Finder<'w> {
         editor.walk(id, may_hold_one, |editor, place| {
             let tree = editor.tree();
             match tree.shape(place.node) {
-                _ if tree.is_alias(place.node) => Ok(Next::Skip),
+                _ if tree.is_alias(place.node) => Ok(WalkAction::Skip),
                 Shape::Map => self.in_mapping(tree, place, in_kustomization),
                 Shape::List => {
                     for record in Record::all_in_list(tree, place.node) {
                         self.in_record(&record, place)?;
                     }
-                    Ok(Next::Children)
+                    Ok(WalkAction::Children)
                 }
                 Shape::Scalar => self.in_string(editor, place),
             }
         })
     }
 
-    fn in_mapping(&mut self, tree: &Tree, place: &Place, in_kustomization: bool) -> Result<Next> {
+    fn in_mapping(&mut self, tree: &Tree, place: &Cursor, in_kustomization: bool) -> Result<WalkAction> {
         if self.skips_configs && tree.get_text(place.node, "kind").is_some_and(|kind| kind == "SetImages") {
-            return Ok(Next::Skip);
+            return Ok(WalkAction::Skip);
         }
         // Through `<<`, a short mapping can have any number of fields.
         if tree.may_have_merge_keys() {
-            tree.check_work(tree.entries(place.node).count())?;
+            tree.budget.charge(tree.entries(place.node).count())?;
         }
         // Most mappings only lie on the way to an image, and are not worth a record.
         let may_name_one = |(key, value)| {
@@ -147,10 +147,10 @@ impl<'w> Finder<'w> {
         {
             self.in_record(&variable, place)?;
         }
-        Ok(Next::Children)
+        Ok(WalkAction::Children)
     }
 
-    fn in_record(&mut self, record: &Record, place: &Place) -> Result<()> {
+    fn in_record(&mut self, record: &Record, place: &Cursor) -> Result<()> {
         let tree = record.tree;
         for spelling in Spelling::all_in(record) {
             let (image, selector) = (spelling.read(tree), spelling.selector(tree));
@@ -170,12 +170,12 @@ impl<'w> Finder<'w> {
         Ok(())
     }
 
-    fn in_string(&mut self, editor: &mut Editor, place: &Place) -> Result<Next> {
+    fn in_string(&mut self, editor: &mut Editor, place: &Cursor) -> Result<WalkAction> {
         let (tree, node) = (editor.tree(), place.node);
         let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
-        let Some(text) = tree.text(node) else { return Ok(Next::Skip) };
+        let Some(text) = tree.text(node) else { return Ok(WalkAction::Skip) };
         if is_under(&["image"]) && !text.contains([' ', '\n', '"']) {
-            return Ok(Next::Skip);
+            return Ok(WalkAction::Skip);
         }
         let (mut may_name_one, mut names_one) = (false, false);
         for image in images_in(&text).filter(|image| (self.is_wanted)(&image.name)) {
@@ -187,11 +187,11 @@ impl<'w> Finder<'w> {
             && (may_name_one || ["mage", "MAGE", "repo", "newTag"].iter().any(|word| text.contains(word)));
         may_name_one |= may_be_document && split_names_in(&text).any(self.is_wanted);
         match may_be_document.then(|| editor.embedded(node)) {
-            Some(Ok(root)) => return Ok(Next::Inside(root)),
+            Some(Ok(root)) => return Ok(WalkAction::Inside(root)),
             Some(Err(NotEmbedded::Limit(error))) if names_one => return Err(error.into()),
             _ if may_name_one => self.mentions.push(place.field(editor.tree())),
             _ => {}
         }
-        Ok(Next::Skip)
+        Ok(WalkAction::Skip)
     }
 }

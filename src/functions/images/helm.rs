@@ -45,7 +45,7 @@ pub(super) fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut
         let layers = layers(editor, &source, &files);
         for (position, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.is_parameters) {
             for &base in by_resource.get(&layer.field.resource).into_iter().flatten() {
-                editor.tree().check_work(8 * layers.len())?;
+                editor.tree().budget.charge(8 * layers.len())?;
                 if let Some(path) = found[base].holder.path.strip_prefix(&layer.field.path[..]).map(<[Step]>::to_vec) {
                     follow(editor, &layers[position + 1..], &path, base, found, &mut by_node)?;
                 }
@@ -166,7 +166,7 @@ impl Layer {
             let field = path.iter().fold(self.field.clone(), |field, step| field.child(step.clone()));
             return Ok(tree.find(self.node, path).map(|map| (field, Record::of_mapping(tree, map))));
         }
-        tree.check_work(4 * tree.len(self.node))?;
+        tree.budget.charge(4 * tree.len(self.node))?;
         let Some(prefix) = dotted(path) else { return Ok(None) };
         let record = Record::all_in_list(tree, self.node).into_iter().find(|record| record.prefix == prefix);
         Ok(record.map(|record| (self.field.clone(), record)))

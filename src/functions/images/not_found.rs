@@ -173,7 +173,7 @@ impl Search<'_> {
         for (position, index) in unused.into_iter().enumerate() {
             let update = &self.updates.all[index];
             let (wanted, name, has_hint) = (update.wanted.to_string(), &update.wanted.name, position < MAX_HINTS);
-            editor.resume(&update.cause);
+            editor.set_cause(&update.cause);
             let miss = if let Some(plan) = skipped.get(&index) {
                 self.not_set(editor, update, plan)
             } else if inventory.has_result(&update.change.new) {
@@ -182,7 +182,7 @@ impl Search<'_> {
                 if self.is_command {
                     editor.note(done)
                 } else {
-                    editor.inform(done)
+                    editor.info(done)
                 }
                 continue;
             } else if let Some(mention) = mentioned.get(&index) {

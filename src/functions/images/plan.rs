@@ -7,7 +7,7 @@ use super::reference::Reference;
 use super::update::{Applied, Outcome};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Field};
-use crate::krm::{ResourceId, tag_fault};
+use crate::krm::{ResourceId, tag_error};
 
 pub(super) struct Plan<'o> {
     pub at: &'o Occurrence,
@@ -85,7 +85,7 @@ pub(super) fn is_range(at: &Occurrence) -> bool {
     !at.image.has_placeholder_version()
         && match at.syntax() {
             Syntax::Artifact => has_semver(at) && !is_exact_version(tag),
-            Syntax::Step => tag_fault(tag).is_some() || tag.ends_with(".x") || tag.ends_with(".X"),
+            Syntax::Step => tag_error(tag).is_some() || tag.ends_with(".x") || tag.ends_with(".X"),
             _ => false,
         }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
-use crate::krm::{Image, digest_fault, tag_fault};
+use crate::krm::{Image, digest_error, tag_error};
 
 const DOCKER_HUB: [&str; 3] = ["docker.io/", "index.docker.io/", "registry-1.docker.io/"];
 
@@ -47,8 +47,8 @@ impl Reference {
 
     /// What is wrong with its tag or its digest, if anything.
     pub fn version_fault(&self) -> Option<&'static str> {
-        let tag = (!self.tag.is_empty()).then(|| tag_fault(&self.tag)).flatten();
-        tag.or_else(|| (!self.digest.is_empty()).then(|| digest_fault(&self.digest)).flatten())
+        let tag = (!self.tag.is_empty()).then(|| tag_error(&self.tag)).flatten();
+        tag.or_else(|| (!self.digest.is_empty()).then(|| digest_error(&self.digest)).flatten())
     }
 
     /// Whether it stands for many images, as in a policy.

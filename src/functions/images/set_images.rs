@@ -31,7 +31,7 @@ pub struct Command {
 impl Function for SetImages {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         let ids = match self.command.as_ref().and_then(|command| command.selector.as_ref()) {
-            Some(selector) => match editor.select_any(selector)? {
+            Some(selector) => match editor.select_ignoring_roles(selector)? {
                 ids if ids.is_empty() => return Err(selector.explain_miss(editor.resources(), "the selection")),
                 ids => ids,
             },
@@ -46,7 +46,7 @@ impl Function for SetImages {
             finder.search(editor, id)?;
         }
         add_overrides(editor, &ids, &mut finder.found)?;
-        editor.tree().check_work(16 * finder.found.len())?;
+        editor.tree().budget.charge(16 * finder.found.len())?;
         let plans: Vec<_> = finder.found.iter().filter_map(|at| Plan::of(editor, &self.updates, at)).collect();
         ensure_no_unknown_override(editor, &ids, &plans)?;
         let mentions = self.mentions(editor, &finder);
@@ -82,9 +82,9 @@ impl SetImages {
         let with_tags = plans.iter().filter(|plan| !plan.new.tag.is_empty());
         let with_tags: FxHashSet<usize> = with_tags.flat_map(|plan| plan.applied.iter().copied()).collect();
         for plan in plans {
-            let (at, _span) = (plan.at, editor.visit(plan.at.holder.resource));
+            let (at, _span) = (plan.at, editor.enter_resource(plan.at.holder.resource));
             for (index, update) in plan.applied.iter().map(|index| (index, &self.updates.all[*index])) {
-                editor.resume(&update.cause);
+                editor.set_cause(&update.cause);
                 if let Some(conflict) = update.conflict.as_ref().filter(|_| plan.skip.is_none()) {
                     return Err(editor.locate(conflict.clone(), &at.main_field()));
                 }
@@ -102,7 +102,7 @@ impl SetImages {
     }
 
     fn add_entries(&self, editor: &mut Editor, ids: &[ResourceId], plans: &[Plan], is_used: &mut [bool]) -> Result<()> {
-        let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomizes_own();
+        let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomization();
         let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.resources().resource(id))).collect();
         let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
         for Plan { at, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
@@ -123,7 +123,7 @@ impl SetImages {
                 if let Some(conflict) = &update.conflict {
                     return Err(conflict.clone());
                 }
-                editor.resume(&update.cause);
+                editor.set_cause(&update.cause);
                 if !is_used[index] && self.updates.source.is_none() {
                     ensure_no_typo(editor, &self.updates, update, ids)?;
                 }
@@ -149,7 +149,7 @@ impl SetImages {
         notes.extend(mentions.into_iter().filter_map(|it| Some((it.applied, it.note?, it.field))));
         for (applied, note, field) in notes {
             if let Some(&index) = applied.iter().find(|&&index| !is_missed[index]) {
-                editor.resume(&self.updates.all[index].cause);
+                editor.set_cause(&self.updates.all[index].cause);
                 editor.note_at(note, &field);
             }
         }

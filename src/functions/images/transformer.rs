@@ -12,7 +12,7 @@ use super::plan::{Skip, is_in_place};
 use super::reference::{Change, Reference, is_placeholder};
 use super::write::report_dropped_digest;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Cause, Editor, Field, Function, Next};
+use crate::edit::{Cause, Editor, Field, Function, WalkAction};
 use crate::go::Compiled;
 use crate::krm::{CRD, Identity, Image, ResourceId, Role};
 use crate::yaml::{Shape, Step, Tree};
@@ -54,7 +54,7 @@ impl FieldSpec {
         for key in &self.keys {
             let (mut pending, mut next) = (level, Vec::new());
             while let Some((field, node)) = pending.pop() {
-                tree.check_work(2)?;
+                tree.budget.charge(2)?;
                 // Through aliases, a few lines can hold more fields than memory does.
                 if tree.is_shared(node) {
                     tree.spend(size_of::<Field>() + size_of_val(&*field.path))?;
@@ -72,21 +72,22 @@ impl FieldSpec {
 
 impl Function for Transformer {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        editor.resume(&self.cause);
+        editor.set_cause(&self.cause);
         // All are read before any is set, since an alias shows what its anchor is set to.
-        let is_wanted =
-            |tree: &Tree, text: &str| tree.check_work(self.pattern.effort(text)).is_ok() && self.pattern.is_match(text);
+        let is_wanted = |tree: &Tree, text: &str| {
+            tree.budget.charge(self.pattern.effort(text)).is_ok() && self.pattern.is_match(text)
+        };
         let found = self.images(editor, &is_wanted)?;
         let mut count = 0;
         for (field, old) in &found {
-            let _span = editor.visit(field.resource);
+            let _span = editor.enter_resource(field.resource);
             count += usize::from(self.set(editor, field, old).map_err(|error| editor.locate(error, field))?);
         }
         if found.is_empty() {
             self.report_miss(editor);
         }
         if self.has_summary {
-            editor.inform(Diagnostic::new(Code::ImageSummary, format!("summary: updated a total of {count} image(s)")));
+            editor.info(Diagnostic::new(Code::ImageSummary, format!("summary: updated a total of {count} image(s)")));
         }
         Ok(())
     }
@@ -97,7 +98,7 @@ impl Transformer {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let ids: Vec<_> = editor.resources().ids().filter(|&id| editor.resources().identity(id).kind != CRD).collect();
         for id in ids {
-            editor.tree().check_work(self.fields.len())?;
+            editor.tree().budget.charge(self.fields.len())?;
             let mut fields = containers(editor, id, is_wanted)?;
             for spec in self.fields.iter().filter(|spec| spec.is_for(editor.resources().identity(id))) {
                 fields.extend(spec.find(editor, id).map_err(|error| editor.locate(error, &Field::root(id)))?);
@@ -152,12 +153,14 @@ impl Transformer {
     /// Refuses a change that makes an image invalid. A fault in a part that it keeps is not its doing.
     fn ensure_valid_result(&self, editor: &Editor, field: &Field, old: &Reference, new: &Reference) -> Result<()> {
         let mut sample = old.clone();
-        if Image::split(&old.to_string()).fault().is_some() {
+        if Image::split(&old.to_string()).validation_error().is_some() {
             sample = Reference::of(if old.has_version() { "image:1" } else { "image" });
         }
         self.change.apply(&mut sample);
         let sample = sample.to_string();
-        let Some(fault) = Image::split(&sample).fault().filter(|_| !is_placeholder(&sample)) else { return Ok(()) };
+        let Some(fault) = Image::split(&sample).validation_error().filter(|_| !is_placeholder(&sample)) else {
+            return Ok(());
+        };
         Err(Diagnostic::new(
             Code::InvalidImage,
             format!("{} would not be an image: {fault}", editor.sensitivity(field).quote(&new.to_string())),
@@ -174,7 +177,7 @@ impl Transformer {
         }
         let name = Image::split(&self.name).name;
         if inventory.has_result(&self.change.new) {
-            editor.inform(already_renamed(&self.name, &self.change.new));
+            editor.info(already_renamed(&self.name, &self.change.new));
         } else if let Some(miss) = self.miss_in_other_field(editor, name).filter(|_| !inventory.has_name(name)) {
             editor.warn(miss);
         } else {
@@ -223,7 +226,7 @@ fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Resul
                 }
             }
         }
-        Ok(Next::Children)
+        Ok(WalkAction::Children)
     })?;
     Ok(fields)
 }

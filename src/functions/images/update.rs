@@ -51,7 +51,7 @@ impl Update {
         let keeps_name = old.is_none() || ["", "*"].contains(&image.name);
         // A name that is only looked for may be anything, such as a placeholder.
         let checked = if old.is_some() && keeps_name { Image { name: "image", ..image } } else { image };
-        if let Some(fault) = checked.fault() {
+        if let Some(fault) = checked.validation_error() {
             return Err(Diagnostic::new(Code::InvalidArgument, format!("{new:?} is not an image: {fault}")).hint(FORMS));
         }
         let new = Reference::of(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
@@ -90,7 +90,7 @@ pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
     let parts: Vec<_> =
         parts.iter().filter(|(_, text)| !text.is_empty()).map(|(part, text)| format!("{part} {text}")).collect();
     Cause::new(format!("image {wanted}"), "set image")
-        .quoting(format!("set image {wanted} to {}", parts.join(", ")))
+        .with_detailed_message(format!("set image {wanted} to {}", parts.join(", ")))
         .exclude_hint("--exclude")
 }
 

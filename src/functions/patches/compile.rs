@@ -18,27 +18,29 @@ use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
 pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     let (entries, parameters) = if config.kind() == "PatchTransformer" {
         let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(editor.tree())?);
-        (vec![(config.site.clone(), entry)], ApplyPatchesConfig::default())
+        (vec![(config.location.clone(), entry)], ApplyPatchesConfig::default())
     } else {
         let mut parsed: ApplyPatchesConfig = config.parse(editor.tree())?;
         let entries =
             std::mem::take(&mut parsed.patches).into_iter().enumerate().map(|(index, Located { node, value })| {
                 let name = if value.name.is_empty() { String::new() } else { format!(" ({})", value.name) };
-                (config.site.part(format_args!("patches[{index}]{name}"), node), value)
+                (config.location.part(format_args!("patches[{index}]{name}"), node), value)
             });
         (entries.collect(), parsed)
     };
     let (variables, warnings) =
-        variables(&parameters, &config.site, editor.tree()).map_err(|error| error.hiding_line(true))?;
+        variables(&parameters, &config.location, editor.tree()).map_err(|error| error.hide_source_line(true))?;
     let mut compiler = Compiler { config, variables, warnings, patches: Vec::new() };
     for (site, entry) in entries {
         let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
-        compiler.entry(editor, &site, entry).map_err(|error| error.caused_by(&site).hiding_line(aims_at_secret))?;
+        compiler
+            .entry(editor, &site, entry)
+            .map_err(|error| error.caused_by(&site).hide_source_line(aims_at_secret))?;
     }
     compiler
         .variables
         .ensure_no_typos()
-        .map_err(|why| config.site.diagnostic(Code::InvalidVariable, why).hiding_line(true))?;
+        .map_err(|why| config.location.diagnostic(Code::InvalidVariable, why).hide_source_line(true))?;
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
@@ -60,7 +62,7 @@ fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) ->
         .map_err(|why| site.diagnostic(Code::InvalidVariable, why))?;
     Ok((
         variables,
-        warnings.into_iter().map(|why| site.diagnostic(Code::InvalidVariable, why).hiding_line(true)).collect(),
+        warnings.into_iter().map(|why| site.diagnostic(Code::InvalidVariable, why).hide_source_line(true)).collect(),
     ))
 }
 
@@ -151,7 +153,11 @@ impl Compiler<'_> {
             Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
         self.patches.push(Patch {
             cause,
-            target: Target::Selected(Box::new(Selector::like(&kind)), Rejects::default(), selector.match_resources),
+            target: Target::Selected(
+                Box::new(Selector::from_identity(&kind)),
+                Rejects::default(),
+                selector.match_resources,
+            ),
             body,
         });
         Ok(())

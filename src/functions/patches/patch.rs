@@ -36,9 +36,9 @@ impl Function for ApplyPatches {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
         for patch in &self.patches {
-            let (_span, mut merging) = (editor.begin(&patch.cause), Merging::default());
+            let (_span, mut merging) = (editor.enter_cause(&patch.cause), Merging::default());
             for id in patch.select(editor).map_err(|error| editor.blame(error))? {
-                editor.work_on(id, |editor| match &patch.body {
+                editor.with_resource(id, |editor| match &patch.body {
                     Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(editor, id)),
                     Body::Merge(patch) => patch.apply(editor, &mut merging, id),
                 })?;

@@ -49,7 +49,7 @@ pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
 fn run(specs: &[FunctionSpec], list: &ResourceList, editor: &mut Editor) -> Result<()> {
     let config = editor.config_of(list)?;
     if let Some(config) = &config {
-        editor.be_strict(config.is_strict(editor.tree())?);
+        editor.enable_strict(config.is_strict(editor.tree())?);
     }
     let step = Step::new(specs, config.as_ref(), editor)?;
     step.apply(editor)?;

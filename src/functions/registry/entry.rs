@@ -50,14 +50,14 @@ pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> 
             "" => "the config has no `kind`".into(),
             _ => format!("this function takes no config of kind {kind:?}"),
         };
-        return Err(config.site.error(message).hint(match nearest(kind, kinds()) {
+        return Err(config.location.error(message).hint(match nearest(kind, kinds()) {
             Some(near) => format!("did you mean {near:?}?"),
             None => format!("the kinds are {}", kinds().join(", ")),
         }));
     };
     if !["", API_VERSION, also].contains(&version) {
         let hint = format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION });
-        return Err(config.site.error(format!("{kind} has no apiVersion {version:?}")).hint(hint));
+        return Err(config.location.error(format!("{kind} has no apiVersion {version:?}")).hint(hint));
     }
     Ok((*spec, config))
 }

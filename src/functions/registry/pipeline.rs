@@ -47,19 +47,19 @@ impl Pipeline {
     pub fn from_config(specs: &[FunctionSpec], config: &Config, editor: &mut Editor) -> Result<Self> {
         if std::iter::successors(Some(config), |config| config.parent.as_deref()).count() > MAX_NESTING {
             return Err(config
-                .site
+                .location
                 .diagnostic(Code::SizeLimit, format!("pipelines nest past the limit of {MAX_NESTING} levels"))
                 .hint("check for one that names itself"));
         }
         let parsed: PipelineConfig = config.parse(editor.tree())?;
         if config.parent.is_none() {
             // Markers in a later step follow the setters of an earlier one.
-            editor.add_support(config.site.node, Role::Tooling);
+            editor.add_support(config.location.node, Role::Tooling);
         }
         let parent = Rc::new(config.clone());
         let mut steps = Vec::new();
         for (index, Located { node, .. }) in parsed.steps.into_iter().enumerate() {
-            let site = config.site.part(format_args!("steps[{index}]"), node);
+            let site = config.location.part(format_args!("steps[{index}]"), node);
             for config in configs_of_step(&parent, &site, editor).map_err(|error| error.caused_by(&site))? {
                 editor.tree().spend(1 << 12)?;
                 steps.push(Step::new(specs, Some(&Config { parent: Some(parent.clone()), ..config }), editor)?);

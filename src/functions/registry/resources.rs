@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::{Config, Identity, Location, Raw, is_kustomization_file};
+use crate::krm::{Config, Identity, Raw, ResolvedPath, is_kustomization_file};
 use crate::system::manifests_in;
 use crate::yaml::{NodeId, Shape};
 
@@ -28,7 +28,7 @@ impl PipelineResources {
     pub fn read(entries: &[Raw], config: &Config, editor: &mut Editor) -> Result<Self> {
         let mut documents = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
-            let site = config.site.part(format_args!("resources[{index}]"), entry.node);
+            let site = config.location.part(format_args!("resources[{index}]"), entry.node);
             let roots = read_entry(&site, config, editor).map_err(|error| error.caused_by(&site))?;
             documents.extend(roots.into_iter().map(|root| (site.clone(), root)));
         }
@@ -42,7 +42,7 @@ impl PipelineResources {
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
         let mut own = editor.resources().identical_to(&self.pipeline);
         own.retain(|&id| editor.resources().is_from_kustomize(id));
-        own.into_iter().for_each(|id| editor.leave_out(id));
+        own.into_iter().for_each(|id| editor.omit(id));
 
         let present = editor.resources().ids().filter(|&id| editor.resources().resource(id).role().is_resource());
         let mut present: FxHashSet<_> = present.map(|id| editor.resources().identity(id).clone()).collect();
@@ -83,7 +83,7 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
     let path: String = site.parse(editor.tree())?;
     let location = editor.resources().locate(&config.folder, &path)?;
     let (name, folder) = match &location {
-        Location::Disk { name, real } if real.is_dir() => (Path::new(name), real),
+        ResolvedPath::Disk { name, real } if real.is_dir() => (Path::new(name), real),
         _ => {
             return editor
                 .documents(&location)
@@ -95,7 +95,7 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
         let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
         refuse_kustomization(&name)?;
         let real = file.canonicalize().unwrap_or(file);
-        roots.extend(editor.documents(&Location::Disk { name: name.display().to_string(), real })?);
+        roots.extend(editor.documents(&ResolvedPath::Disk { name: name.display().to_string(), real })?);
     }
     // Under an orchestrator the pipeline's own file is not known by its path.
     roots.retain(|&root| config.identity.name.is_empty() || Identity::read(editor.tree(), root) != config.identity);

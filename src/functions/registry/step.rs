@@ -34,7 +34,7 @@ impl Step {
     fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
         let (first_named, kept) = (editor.resources().sources.named_documents.len(), go_pattern::kept_bytes());
         let has_data =
-            |config: &Config| !config.kind().is_empty() && editor.tree().get(config.site.node, "data").is_some();
+            |config: &Config| !config.kind().is_empty() && editor.tree().get(config.location.node, "data").is_some();
         let (spec, config) = match specs {
             [only] if only.kinds.is_empty() || (only.takes_any_data && config.is_some_and(has_data)) => (*only, config),
             _ => choose(specs, config).map(|(spec, config)| (spec, Some(config)))?,
@@ -50,11 +50,11 @@ impl Step {
             (Constructor::WithoutConfig(constructor), _) => (constructor(), SchemaSources::default()),
         };
         let named = editor.resources().sources.named_documents[first_named..].iter().copied();
-        let inputs: Vec<NodeId> = named.chain(config.map(|config| config.site.node)).collect();
+        let inputs: Vec<NodeId> = named.chain(config.map(|config| config.location.node)).collect();
         // Many steps may name one large config.
         let tree = editor.tree();
-        tree.work.add_bytes(go_pattern::kept_bytes().saturating_sub(kept));
-        tree.check_work(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
+        tree.budget.add_bytes(go_pattern::kept_bytes().saturating_sub(kept));
+        tree.budget.charge(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Step, specs};
 use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
-use crate::krm::{Config, Folder, Role, deserialize};
+use crate::krm::{Config, ConfigFolder, Role, deserialize};
 
 const RESOURCES: [&str; 2] = [
     "apiVersion: apps/v1
@@ -43,7 +43,7 @@ fn edited(resource: &str, config: &Value) -> Value {
     let sources = [resource.into(), config.to_string()].map(|text| editor.parse("input", text).unwrap());
     let [root, config] = sources.map(|source| editor.tree().documents(source).next().unwrap());
     editor.add_item(root, Role::Ordinary, None);
-    let config = Config::new(editor.tree(), ConfigLocation::new("config", config), Folder::default()).unwrap();
+    let config = Config::new(editor.tree(), ConfigLocation::new("config", config), ConfigFolder::default()).unwrap();
     Step::new(&specs(), Some(&config), &mut editor).unwrap().apply(&mut editor).unwrap();
     serde_yaml::from_str(&editor.tree().write(sources[0])).unwrap()
 }

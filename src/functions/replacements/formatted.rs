@@ -31,7 +31,7 @@ impl Formatted {
         }
         // The text around the names may be meant for a Secret.
         let pieces = format::parse(&format.value, &names, &entry.part("format", format.node))
-            .map_err(|error| error.hiding_line(true))?;
+            .map_err(|error| error.hide_source_line(true))?;
         let is_used = |position| pieces.iter().any(|piece| matches!(piece, Piece::Source(used) if *used == position));
         let warnings = names.iter().enumerate().filter(|(position, _)| !is_used(*position)).map(|(_, name)| {
             site.error(format!("the format does not use the source {name:?}"))
@@ -75,6 +75,6 @@ impl Formatted {
             editor.tree().spend(text.len())?;
             whole.push_str(text);
         }
-        Ok(Some(Copied { value: Value::string(&whole), cause: self.cause.clone().carrying(sensitivity) }))
+        Ok(Some(Copied { value: Value::string(&whole), cause: self.cause.clone().with_sensitivity(sensitivity) }))
     }
 }

@@ -54,7 +54,7 @@ impl ApplyReplacements {
         for (index, Located { node, value }) in
             config.parse::<ApplyReplacementsConfig>(editor.tree())?.replacements.into_iter().enumerate()
         {
-            let site = config.site.part(format_args!("replacements[{index}]"), node);
+            let site = config.location.part(format_args!("replacements[{index}]"), node);
             match value {
                 ReplacementEntry {
                     path: Some(path),
@@ -90,7 +90,7 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no replacement")));
     }
-    for site in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.of_globs())) {
+    for site in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.glob_base())) {
         if editor.tree().shape(site.node) != Shape::List {
             // kpt adds `metadata` to any file that it passes.
             replacements.push(Replacement::new(

@@ -54,7 +54,7 @@ impl Options {
             return Err(site
                 .error("there is an `index`, but no `delimiter` to split the text at")
                 .hint("add one; to pick an item of a list, put its index in the path")
-                .hiding_line(true));
+                .hide_source_line(true));
         }
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
             (true, true) => Part::Whole,
@@ -175,7 +175,7 @@ impl Options {
 
     fn check_work(&self, tree: &Tree, text: &str) -> Result<()> {
         let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { steps_in(text.len()) };
-        Ok(tree.check_work(1 + effort)?)
+        Ok(tree.budget.charge(1 + effort)?)
     }
 
     fn part_of<'t>(&self, inner: &'t str) -> Result<Option<&'t str>> {

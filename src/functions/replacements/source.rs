@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::config::SourceConfig;
 use super::options::Options;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing};
-use crate::edit::{Cause, Editor, Field, IfMissing, Query, Sensitivity, TypoCheck, Why};
+use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query, Sensitivity, TypoCheck};
 use crate::krm::{Matching, ResourceId, Resources, Segment, Selector, SelectorConfig};
 use crate::yaml::{Error, NodeId, Shape, Tree, Value};
 
@@ -77,13 +77,13 @@ impl FieldSource {
         Ok(self.read(editor)?.map(|Read { value, sensitivity, resource }| {
             let source = editor.resources().identity(resource);
             let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
-            Copied { value, cause: Cause::new("a replacement", message).carrying(sensitivity) }
+            Copied { value, cause: Cause::new("a replacement", message).with_sensitivity(sensitivity) }
         }))
     }
 
     /// None if the source is optional and is not there.
     pub fn read(&self, editor: &mut Editor) -> Result<Option<Read>> {
-        let _span = editor.begin(&self.cause);
+        let _span = editor.enter_cause(&self.cause);
         match self.look_up(editor).map_err(|error| editor.blame(error))? {
             Ok(read) => Ok(Some(read)),
             Err(absence) if self.options.is_optional => {
@@ -109,8 +109,8 @@ impl FieldSource {
         let Some(first) = found.fields.first() else {
             if self.options.is_optional {
                 let mut slip = TypoCheck::default();
-                slip.watch(editor, &self.query, &found)?;
-                slip.print_stderr(editor, std::iter::empty());
+                slip.observe(editor, &self.query, &found)?;
+                slip.warn_unless_intended(editor, std::iter::empty());
             }
             return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
         };
@@ -118,7 +118,9 @@ impl FieldSource {
             let (whole, sensitivity) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
             return Ok(Ok(Read { value: unstyled(whole), sensitivity, resource }));
         }
-        if let Some(miss) = found.misses.iter().find(|miss| miss.why != Why::Empty && !self.options.is_optional) {
+        if let Some(miss) =
+            found.misses.iter().find(|miss| miss.reason != MissReason::Empty && !self.options.is_optional)
+        {
             let error = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
             return Err(error.prefixed("an item would be left out of the joined text: "));
         }

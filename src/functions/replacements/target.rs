@@ -30,21 +30,21 @@ impl Target {
         let queries = config
             .field_paths
             .iter()
-            .map(|text| query(text, &site)?.taking_alike().map_err(|error| error.caused_by(&site)));
+            .map(|text| query(text, &site)?.with_regex_fallback().map_err(|error| error.caused_by(&site)));
         let queries = queries.collect::<Result<_>>()?;
         let select = Selector::compile(&config.select, Matching::ReplacementTarget, &site)?;
         Ok(Self { select, reject, queries, options: Options::of_target(config.options, &site)?, site })
     }
 
     pub fn write(&self, editor: &mut Editor, copied: &Copied) -> Result<()> {
-        let _span = editor.begin(&Rc::new(copied.cause.at(self.site.clone())));
+        let _span = editor.enter_cause(&Rc::new(copied.cause.at(self.site.clone())));
         let ids = self.reject.select(editor, &self.select).map_err(|error| editor.blame(error))?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);
         let mut slips: Vec<TypoCheck> =
             self.queries.iter().filter(|_| self.options.is_optional).map(|_| TypoCheck::default()).collect();
         for &id in &ids {
-            editor.work_on(id, |editor| {
+            editor.with_resource(id, |editor| {
                 for (position, query) in self.queries.iter().enumerate() {
                     let wants_reason = !self.options.is_optional && first_miss.is_none();
                     match self.write_at(editor, id, query, &copied.value, slips.get_mut(position), wants_reason)? {
@@ -56,7 +56,7 @@ impl Target {
                 Ok(())
             })?;
         }
-        slips.into_iter().for_each(|slip| slip.print_stderr(editor, self.queries.iter()));
+        slips.into_iter().for_each(|slip| slip.warn_unless_intended(editor, self.queries.iter()));
         let lead = if ids.len() > 1 {
             format!("none of the {} selected resources has the text; in the first, ", ids.len())
         } else {
@@ -80,7 +80,7 @@ impl Target {
             false => (IfMissing::Skip, "`create: true` makes it, and `optional: true` skips the resource"),
         };
         let (found, mut has_hit) = (editor.find(id, query, if_missing)?, false);
-        slip.map_or(Ok(()), |slip| slip.watch(editor, query, &found))?;
+        slip.map_or(Ok(()), |slip| slip.observe(editor, query, &found))?;
         for field in &found.fields {
             has_hit |= write(editor, field, value, &self.options).map_err(|error| editor.locate(error, field))?;
         }

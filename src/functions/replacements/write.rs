@@ -32,7 +32,7 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
     let (tree, text) = (editor.tree(), if value.is_null() { "" } else { value.text().ok_or_else(not_text)? });
     let is_vacant = |node| options.creates && tree.text(node).is_some_and(|text| text.is_empty() || tree.is_null(node));
     let Some(node) = editor.node(field).filter(|&node| !is_vacant(node)) else {
-        return make(editor, field, &options.fresh(field.seed(), text)).map(|()| true);
+        return make(editor, field, &options.fresh(field.initial_text(), text)).map(|()| true);
     };
     let (texts, is_list, mut has_hit) = (texts_in(tree, node)?, tree.shape(node) == Shape::List, false);
     for (index, old) in texts.iter().filter(|_| !options.if_absent) {

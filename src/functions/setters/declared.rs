@@ -33,7 +33,7 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
         return Ok(Vec::new());
     };
     let (list, mut growth, mut names) = (config.part("variables", node), Growth::default(), FxHashSet::default());
-    let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hiding_line(true))?;
+    let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hide_source_line(true))?;
     let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
         let site = list.part(format_args!("[{index}]"), node);
         let declared = match names.insert(value.name.clone()) {
@@ -43,7 +43,7 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
                     .hint("remove one"))
             }
         };
-        declared.map_err(|error| error.caused_by(&site).hiding_line(true))
+        declared.map_err(|error| error.caused_by(&site).hide_source_line(true))
     };
     variables.into_iter().enumerate().map(read).collect()
 }
@@ -129,7 +129,7 @@ impl Declared {
     }
 
     fn check(&self, given: &Given, editor: &mut Editor) -> Result<()> {
-        let at_fault = |message: String| self.site.diagnostic(Code::InvalidVariable, message).hiding_line(true);
+        let at_fault = |message: String| self.site.diagnostic(Code::InvalidVariable, message).hide_source_line(true);
         let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
         if self.kind() == Some(Kind::List) || given.list.is_some() {
             value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
@@ -147,7 +147,7 @@ impl Declared {
             return Err(at_fault(format!("the setter {}", typo.message)));
         }
         match self.rules.check(&value, &self.name, Some(&mut warnings)) {
-            Err(_) if is_placeholder(&given.text) => editor.inform(at_fault(format!(
+            Err(_) if is_placeholder(&given.text) => editor.info(at_fault(format!(
                 "the value of the setter {:?} is a placeholder, so its declaration goes unchecked",
                 self.name
             ))),
@@ -164,7 +164,7 @@ impl Declared {
             None => format!("give it under `setters`, or with --set {name}=VALUE"),
         };
         let message = format!("the setter {name:?}{} is required, but has no value", about.unwrap_or_default());
-        self.site.diagnostic(Code::InvalidVariable, message).hint(hint).hiding_line(true)
+        self.site.diagnostic(Code::InvalidVariable, message).hint(hint).hide_source_line(true)
     }
 }
 

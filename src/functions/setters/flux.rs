@@ -1,7 +1,7 @@
 //! Flux's comment `# {"$imagepolicy": "ns:name:tag"}`, which marks a field as part of an image.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::krm::{Image, digest_fault, name_fault, tag_fault};
+use crate::krm::{Image, digest_error, name_error, tag_error};
 
 pub const WORD: &str = "$imagepolicy";
 
@@ -63,7 +63,7 @@ impl ImagePart {
         // What Flux fills in later cannot be judged now.
         let fault = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
         let faults =
-            [fault(Some(image.name), name_fault), fault(image.tag, tag_fault), fault(image.digest, digest_fault)];
+            [fault(Some(image.name), name_error), fault(image.tag, tag_error), fault(image.digest, digest_error)];
         // A lone tag such as `1.5` is also a well-formed name, and so is the `sha256` of a lone digest.
         let has_version = image.tag.is_some() || image.digest.is_some() || text.contains("${");
         let is_repository = self == Self::Name && image.name.contains('/');

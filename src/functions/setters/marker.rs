@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::flux::{self, ImagePart};
-use crate::edit::Place;
+use crate::edit::Cursor;
 use crate::krm::Image;
 use crate::schema::{is_placeholder, names_version};
 use crate::yaml::Tree;
@@ -97,7 +97,7 @@ impl Pattern {
     }
 
     /// The pattern as that of an image, where only the field's key says so and that decides how its text splits.
-    pub fn for_image(&self, tree: &Tree, place: &Place, text: &str) -> Option<Self> {
+    pub fn for_image(&self, tree: &Tree, place: &Cursor, text: &str) -> Option<Self> {
         let is_image = |key| tree.text(key).is_some_and(|key| key == "image" || key.ends_with("Image"));
         (image_with_port(text).is_some() && place.key().is_some_and(is_image))
             .then(|| Self { is_on_image: true, ..self.clone() })

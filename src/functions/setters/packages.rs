@@ -72,7 +72,7 @@ impl Packages {
             };
             if let Some(data) = data.filter(|&data| !tree.is_null(data)) {
                 let read = Values::read(&ConfigLocation::new("the Kptfile's apply-setters", data), tree);
-                read.map_err(|error| error.hiding_line(true))?.all.into_iter().for_each(|given| values.add(given));
+                read.map_err(|error| error.hide_source_line(true))?.all.into_iter().for_each(|given| values.add(given));
             }
         }
         Ok(values)

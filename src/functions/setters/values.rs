@@ -106,7 +106,7 @@ impl Values {
 
     /// The `setters` of our own kind, or the `data` of any other.
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
-        let key = values_key(tree, config.site.node);
+        let key = values_key(tree, config.location.node);
         if key == "setters" {
             config.parse::<ApplySettersConfig>(tree)?;
         } else if config.kind() == "ConfigMap" {
@@ -115,7 +115,7 @@ impl Values {
         config
             .field(tree, key)?
             .map_or(Ok(Self::default()), |site| Self::read(&site, tree))
-            .map_err(|error| error.hiding_line(true))
+            .map_err(|error| error.hide_source_line(true))
     }
 
     pub(super) fn read(site: &ConfigLocation, tree: &Tree) -> Result<Self> {

@@ -3,7 +3,7 @@
 use super::marker::{holds_marker, lone_comments};
 use super::{Pattern, flux};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::edit::{Editor, Next, Place};
+use crate::edit::{Cursor, Editor, WalkAction};
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
@@ -24,14 +24,14 @@ pub fn markers<R: MarkerReader>(
     editor: &mut Editor,
     id: ResourceId,
     reader: &mut R,
-    mut found: impl FnMut(&mut Editor, &Place, R::Marker) -> Result<bool>,
+    mut found: impl FnMut(&mut Editor, &Cursor, R::Marker) -> Result<bool>,
 ) -> Result<()> {
     let resource = editor.resources().resource(id);
     // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
     let is_idle = |comment: &str| !comment.contains('$');
     let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
     let looks_above = scalars.is_none() && check_lone_comments(editor, id, reader);
-    let visit = |editor: &mut Editor, place: &Place| {
+    let visit = |editor: &mut Editor, place: &Cursor| {
         let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
         let comment = editor.tree().comment(place.node).or_else(above);
         let is_taken_care_of = match comment.and_then(|comment| reader.read(comment)) {
@@ -54,25 +54,25 @@ pub fn markers<R: MarkerReader>(
         };
         let tree = editor.tree();
         if !is_taken_care_of && tree.shape(place.node) != Shape::Scalar {
-            return Ok(Next::Children);
+            return Ok(WalkAction::Children);
         }
         let text = (!is_taken_care_of && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
-        let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(Next::Skip) };
+        let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(WalkAction::Skip) };
         if !holds_marker(&text) {
             // Flux's comment is no slip in a string that is not YAML.
             let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
-            return Ok(root.map_or(Next::Skip, Next::Inside));
+            return Ok(root.map_or(WalkAction::Skip, WalkAction::Inside));
         }
         let text = text.into_owned();
         let why = match editor.embedded(place.node) {
-            Ok(root) => return Ok(Next::Inside(root)),
+            Ok(root) => return Ok(WalkAction::Inside(root)),
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
             Err(NotEmbedded::JustAValue) => "is not a YAML mapping or list".into(),
         };
         let comments = text.lines().filter(|line| holds_marker(line)).filter_map(|line| line.split_once('#'));
         if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {
-            return Ok(Next::Skip);
+            return Ok(WalkAction::Skip);
         }
         let warning =
             Diagnostic::new(Code::NotEmbedded, format!("a marker in this string is ignored, because the string {why}"));
@@ -80,7 +80,7 @@ pub fn markers<R: MarkerReader>(
             warning.hint("mend the string, or mark it as a whole on its `|` line"),
             &place.field(editor.tree()),
         );
-        Ok(Next::Skip)
+        Ok(WalkAction::Skip)
     };
     match scalars {
         Some(scalars) => editor.visit_scalars(id, &scalars, visit),

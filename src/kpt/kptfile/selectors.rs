@@ -36,7 +36,7 @@ impl Choice {
 impl Selector {
     fn matches(&self, package: &Resources, item: &Item) -> bool {
         let (tree, identity) = (&package.tree, package.identity(item.id));
-        tree.work.add(1 + 2 * (self.labels.len() + self.annotations.len()));
+        tree.budget.add(1 + 2 * (self.labels.len() + self.annotations.len()));
         let parts = [
             (&self.api_version, &identity.api_version),
             (&self.kind, &identity.kind),

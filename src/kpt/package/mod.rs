@@ -122,7 +122,7 @@ pub(super) fn referenced(
     wanted: &ConfigRef,
 ) -> Result<(usize, NodeId)> {
     let mut items = files.items(package, &PackageScope { homes: home..home + 1, own: home });
-    package.tree.check_work(items.len())?;
+    package.tree.budget.charge(items.len())?;
     items.retain(|item| wanted.matches(package.identity(item.id)));
     match &items[..] {
         [item] => Ok((item.file, package.root(item.id))),

@@ -18,7 +18,7 @@ pub(super) fn apply_output(
     new: &Value,
     strings: &Strings,
 ) -> Result<()> {
-    editor.tree().check_work(pairing_effort(old, 0) + pairing_effort(new, 0))?;
+    editor.tree().budget.charge(pairing_effort(old, 0) + pairing_effort(new, 0))?;
     let mut edits = plan_for(editor, id, old, new, strings);
     markers::check_losses(editor, id, old, &edits)?;
     // An anchor in one item of a `List` may have aliases in another.

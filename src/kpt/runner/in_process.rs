@@ -8,7 +8,7 @@ use crate::kpt::files::PackageScope;
 use crate::kpt::kptfile::{KPTFILE, Step};
 use crate::kpt::reconcile::{Placing, default_path};
 use crate::kpt::{Files, StepConfig, package};
-use crate::krm::{Config, Folder, Role};
+use crate::krm::{Config, ConfigFolder, Role};
 use crate::yaml::{Error, NodeId};
 
 pub(super) fn mutate(
@@ -19,7 +19,7 @@ pub(super) fn mutate(
     specs: &[FunctionSpec],
 ) -> Result<()> {
     let config = config(editor, files, reach.own, step)?;
-    config.iter().for_each(|config| editor.add_support(config.site.node, Role::Tooling));
+    config.iter().for_each(|config| editor.add_support(config.location.node, Role::Tooling));
     registry::Step::new(specs, config.as_ref(), editor)?.apply(editor)?;
 
     // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
@@ -38,7 +38,7 @@ pub(super) fn mutate(
 
 fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Config>> {
     let in_file = |(file, root): (usize, NodeId)| {
-        let folder = Folder::in_package(files.folder_as_named(home), &files.reference(file, 0));
+        let folder = ConfigFolder::in_package(files.folder_as_named(home), &files.reference(file, 0));
         (ConfigLocation::new(&files.all[file].name, root), folder)
     };
     let (site, folder) = match &step.config {
@@ -53,7 +53,7 @@ fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Resul
                 .site
                 .as_ref()
                 .map_or(ConfigLocation::new("the command", root), |site| site.part("configMap", root));
-            (site, Folder::default())
+            (site, ConfigFolder::default())
         }
     };
     Config::new(editor.tree(), site, folder).map(Some)
@@ -67,7 +67,7 @@ pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec],
     if let Err(error) = outcome.and_then(|function| function.apply(&mut copy)) {
         copy.fail(error);
     }
-    editor.tree().work.add(copy.tree().work.take());
+    editor.tree().budget.add(copy.tree().budget.take());
     for said in copy.messages() {
         // Its nodes are the copy's.
         let mut message = Diagnostic::new(said.code, format!("{}: {}", step.title, said.one_line()));

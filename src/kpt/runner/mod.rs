@@ -71,7 +71,7 @@ impl Runner {
         let _span = tracing::debug_span!("function", run = %step.title).entered();
         let mut items = Vec::new();
         for item in files.items(editor.resources(), reach) {
-            editor.tree().check_work(4).map_err(|error| step.blame(error.into()))?;
+            editor.tree().budget.charge(4).map_err(|error| step.blame(error.into()))?;
             items.extend(step.choice.takes(editor.resources(), &item).then_some(item));
         }
         let (runtime, ids) = (self.runtime(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
@@ -81,11 +81,11 @@ impl Runner {
                 Runtime::Ours(specs) if !step.is_validator => in_process::mutate(editor, files, reach, step, &specs),
                 Runtime::Foreign => {
                     // The function's own time has no bound, so each has the whole work limit to itself.
-                    let before = editor.tree().work.take();
+                    let before = editor.tree().budget.take();
                     self.exchange(editor, files, reach, step, Runtime::Foreign, items)?;
-                    editor.tree().check_work(0)?;
-                    editor.tree().work.take();
-                    Ok(editor.tree().check_work(before)?)
+                    editor.tree().budget.charge(0)?;
+                    editor.tree().budget.take();
+                    Ok(editor.tree().budget.charge(before)?)
                 }
                 runtime => self.exchange(editor, files, reach, step, runtime, items),
             })
@@ -93,7 +93,7 @@ impl Runner {
         match outcome.and_then(|()| files.ensure_own(editor.resources())) {
             Ok(()) if !editor.has_failed() => return Ok(()),
             Ok(()) => {}
-            Err(error) if error.cause().0.is_none() => return Err(step.blame(error)),
+            Err(error) if error.config_location().is_none() => return Err(step.blame(error)),
             Err(error) => editor.fail(error),
         }
         Err(step.blame(Diagnostic::new(Code::FunctionFailed, "the step failed")))
@@ -132,7 +132,7 @@ impl Runner {
         } else {
             "--exclude"
         });
-        let _span = editor.begin(&Rc::new(step.site.clone().map_or(cause.clone(), |site| cause.at(site))));
+        let _span = editor.enter_cause(&Rc::new(step.site.clone().map_or(cause.clone(), |site| cause.at(site))));
         reconcile::apply_output(editor, files, reach, &sent, config.as_ref(), answered)
     }
 }
@@ -145,7 +145,7 @@ fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Op
     match &step.config {
         StepConfig::None => Ok(None),
         StepConfig::Pairs(pairs) => Ok(Some(input::config_of_pairs(pairs))),
-        StepConfig::Document(config) => input::config_of_document(editor.tree(), config.site.node, None).map(Some),
+        StepConfig::Document(config) => input::config_of_document(editor.tree(), config.location.node, None).map(Some),
         StepConfig::File(path) => in_file(package::document(editor.resources(), files, home, path)?),
         StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, home, wanted)?),
     }

@@ -47,7 +47,7 @@ pub(super) fn config_map_path(position: usize) -> Path {
 
 /// Writes a setter's value into a config's mapping of values. Gives the field, and the value as it is spelt there.
 pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
-    let _span = editor.begin(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
+    let _span = editor.enter_cause(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
     let field = values.child(yaml::Step::key(name));
     let value = spelt_like(editor.tree(), editor.node(&field), text);
     let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {

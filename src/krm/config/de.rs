@@ -15,14 +15,14 @@ const READ_COST: usize = 64;
 
 pub(super) fn read<T: DeserializeOwned>(
     tree: &Tree,
-    site: &ConfigLocation,
+    location: &ConfigLocation,
     skipped: &'static [&'static str],
 ) -> Result<T, Diagnostic> {
-    T::deserialize(Reader { tree, node: site.node, skipped }).map_err(|fault| {
+    T::deserialize(Reader { tree, node: location.node, skipped }).map_err(|fault| {
         let Fault { message, hint, mut steps, node } = *fault.0;
         steps.reverse();
-        let node = node.unwrap_or(site.node);
-        let error = if steps.is_empty() { site.at(node) } else { site.part(Path(steps), node) }.error(message);
+        let node = node.unwrap_or(location.node);
+        let error = if steps.is_empty() { location.at(node) } else { location.part(Path(steps), node) }.error(message);
         hint.into_iter().fold(error, Diagnostic::hint)
     })
 }

@@ -14,7 +14,7 @@ const WRAPPED_LIST: &str = "bareSeqNodeWrappingKey";
 
 /// Where a config's relative paths start.
 #[derive(Clone, Debug, Default)]
-pub struct Folder {
+pub struct ConfigFolder {
     /// Empty for the working directory.
     disk: PathBuf,
     /// The folder of the first config, from which the root is found.
@@ -24,7 +24,7 @@ pub struct Folder {
     resources: SmolStr,
 }
 
-impl Folder {
+impl ConfigFolder {
     pub fn of_file(path: &Path) -> Self {
         let disk = path.parent().unwrap_or(Path::new("")).to_path_buf();
         Self { first: disk.clone(), disk, ..Self::default() }
@@ -42,7 +42,7 @@ impl Folder {
     }
 
     /// Where a selector's `file` starts. The files of a package's items are named from its root.
-    pub fn of_globs(&self) -> &Path {
+    pub fn glob_base(&self) -> &Path {
         if self.resources.is_empty() { &self.disk } else { Path::new("") }
     }
 
@@ -66,7 +66,7 @@ impl Folder {
     }
 
     /// The file or folder that `path` names on disk.
-    pub fn on_disk(&self, path: &str) -> Result<Location> {
+    pub fn on_disk(&self, path: &str) -> Result<ResolvedPath> {
         if path.contains("://") {
             return Err(Diagnostic::new(
                 Code::PathOutsideRoot,
@@ -92,35 +92,35 @@ impl Folder {
         if !real.is_file() && !real.is_dir() {
             return Err(cannot_read(&name, &"it is not a regular file").into());
         }
-        Ok(Location::Disk { name, real })
+        Ok(ResolvedPath::Disk { name, real })
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Location {
+pub enum ResolvedPath {
     Items(Vec<NodeId>),
     Disk { name: String, real: PathBuf },
 }
 
 impl Resources {
     /// Checks that `path` names something, without reading it.
-    pub fn locate(&self, folder: &Folder, path: &str) -> Result<Location> {
+    pub fn locate(&self, folder: &ConfigFolder, path: &str) -> Result<ResolvedPath> {
         for wanted in [normalize(&folder.among_items.join(path)), normalize(Path::new(path))] {
             let named = self.in_file(&wanted.to_string_lossy()).into_iter().map(|id| self.resource(id));
             let in_package = |file: &FileRef| folder.resources.is_empty() || file.package == folder.resources;
             let roots: Vec<NodeId> =
                 named.filter(|item| item.file.as_deref().is_some_and(in_package)).map(|item| item.root).collect();
             if !roots.is_empty() {
-                return Ok(Location::Items(roots));
+                return Ok(ResolvedPath::Items(roots));
             }
         }
         folder.on_disk(path)
     }
 
-    pub fn documents(&mut self, location: &Location) -> Result<Vec<NodeId>> {
+    pub fn documents(&mut self, location: &ResolvedPath) -> Result<Vec<NodeId>> {
         match location {
-            Location::Items(roots) => Ok(roots.clone()),
-            Location::Disk { name, real } => {
+            ResolvedPath::Items(roots) => Ok(roots.clone()),
+            ResolvedPath::Disk { name, real } => {
                 let source = self.open(name, real)?;
                 Ok(self.tree.documents(source).collect())
             }
@@ -128,7 +128,7 @@ impl Resources {
     }
 
     /// The documents of a file that is part of a config. Setters reach them like any others.
-    pub fn support_file(&mut self, folder: &Folder, path: &str, role: Role) -> Result<Vec<NodeId>> {
+    pub fn support_file(&mut self, folder: &ConfigFolder, path: &str, role: Role) -> Result<Vec<NodeId>> {
         let roots = self.documents(&self.locate(folder, path)?)?;
         roots.iter().for_each(|&root| self.add_support(root, role));
         self.sources.named_documents.extend(&roots);

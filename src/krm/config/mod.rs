@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-pub use files::{Folder, Location};
+pub use files::{ConfigFolder, ResolvedPath};
 pub use located::{Located, Raw};
 
 pub const API_VERSION: &str = "inlay.krm/v1";
@@ -33,21 +33,23 @@ impl ConfigLocation {
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    pub site: ConfigLocation,
+    pub location: ConfigLocation,
     pub identity: Identity,
-    pub folder: Folder,
+    pub folder: ConfigFolder,
     /// The pipeline that this is a step of.
     pub parent: Option<Rc<Self>>,
 }
 
 impl Config {
-    pub fn new(tree: &Tree, site: ConfigLocation, folder: Folder) -> Result<Self> {
-        if tree.shape(site.node) != Shape::Map {
-            return Err(site.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(site.node))));
+    pub fn new(tree: &Tree, location: ConfigLocation, folder: ConfigFolder) -> Result<Self> {
+        if tree.shape(location.node) != Shape::Map {
+            return Err(
+                location.error(format!("a config is a mapping with a `kind`, not {}", tree.describe(location.node)))
+            );
         }
         Ok(Self {
-            identity: Identity::read(tree, site.node),
-            site: site.in_folder(folder.of_globs()),
+            identity: Identity::read(tree, location.node),
+            location: location.in_folder(folder.glob_base()),
             folder,
             parent: None,
         })
@@ -59,17 +61,18 @@ impl Config {
 
     /// Reads the fields that are the kind's own.
     pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
-        self.site.parse_without(tree, SHARED_KEYS)
+        self.location.parse_without(tree, SHARED_KEYS)
     }
 
     /// One of the config's top-level fields, unless it is missing or null.
     pub fn field(&self, tree: &Tree, key: &str) -> Result<Option<ConfigLocation>> {
-        let node =
-            tree.get_unique(self.site.node, key).map_err(|error| Diagnostic::from(error).caused_by(&self.site))?;
-        Ok(node.filter(|&node| !tree.is_null(node)).map(|node| self.site.part(key, node)))
+        let node = tree
+            .get_unique(self.location.node, key)
+            .map_err(|error| Diagnostic::from(error).caused_by(&self.location))?;
+        Ok(node.filter(|&node| !tree.is_null(node)).map(|node| self.location.part(key, node)))
     }
 
     pub fn is_strict(&self, tree: &Tree) -> Result<bool> {
-        self.field(tree, "strict")?.map_or(Ok(false), |site| site.parse(tree))
+        self.field(tree, "strict")?.map_or(Ok(false), |location| location.parse(tree))
     }
 }

@@ -84,7 +84,7 @@ impl Bookkeeping {
         keys.into_iter().for_each(|key| resources.tree.hide(key));
         let earlier = earlier.unwrap_or_default();
         earlier.iter().for_each(|identity| resources.index.get_mut().add(id, identity, None));
-        resources.resource_mut(id).earlier = earlier;
+        resources.resource_mut(id).previous_identities = earlier;
         resources.set_file(id, file.map(Arc::new));
         Some(Self { annotations, identity: resources.identity(id).clone() })
     }

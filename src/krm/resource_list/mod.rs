@@ -5,7 +5,7 @@ mod helm;
 mod repair;
 mod results;
 
-use super::{Config, Disposition, Folder, ResourceId, Resources, Role};
+use super::{Config, ConfigFolder, Disposition, ResourceId, Resources, Role};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::system::STDIN;
 use crate::yaml::{NodeId, Path, Shape, SourceId, Tree, Value};
@@ -70,7 +70,7 @@ impl ResourceList {
         let node = resources.tree.get_unique(self.root, "functionConfig")?;
         let Some(node) = node.filter(|&node| !resources.tree.is_null(node)) else { return Ok(None) };
         let file = bookkeeping::file_of(&resources.tree, node);
-        let folder = file.as_ref().map(Folder::of_item).unwrap_or_default();
+        let folder = file.as_ref().map(ConfigFolder::of_item).unwrap_or_default();
         let config = Config::new(&resources.tree, ConfigLocation::new("functionConfig", node), folder)?;
         // A config that lies in the package is an item as well.
         for id in resources.identical_to(&config.identity) {

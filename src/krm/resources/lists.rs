@@ -67,7 +67,7 @@ impl Resources {
                 }
             }
         }
-        self.tree.work.add(2 * members.len());
+        self.tree.budget.add(2 * members.len());
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();
         let before = self.lists.members.insert(id, members).unwrap_or_default();
         before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.dismiss(member));

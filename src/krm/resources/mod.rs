@@ -69,7 +69,7 @@ impl Resources {
         self.resources.push(Resource {
             root,
             identity,
-            earlier: Vec::new(),
+            previous_identities: Vec::new(),
             file: None,
             disposition,
             is_list: false,
@@ -127,7 +127,7 @@ impl Resources {
     }
 
     /// The innermost resource that holds a node.
-    pub fn holder_of(&self, node: NodeId) -> Option<ResourceId> {
+    pub fn resource_containing(&self, node: NodeId) -> Option<ResourceId> {
         self.tree.holders(node).find_map(|holder| self.id_of(holder))
     }
 
@@ -186,7 +186,7 @@ impl Resources {
 
     /// Lets selectors go on finding a resource by what it was called.
     pub fn remember(&mut self, id: ResourceId, earlier: Arc<Identity>) {
-        self.resource_mut(id).earlier.push(earlier);
+        self.resource_mut(id).previous_identities.push(earlier);
     }
 
     /// Takes a resource out of the run. Its text goes with the next [`Self::sweep`].

@@ -34,7 +34,7 @@ struct Said {
 impl Resources {
     /// Reads the kustomizations among the documents, unless no file has come since the last call.
     pub fn resolve_roles(&mut self) {
-        if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomizes_own()) {
+        if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomization()) {
             return;
         }
         let (files, mut said, mut built) = (Files::of(self), Said::default(), Vec::new());
@@ -89,7 +89,7 @@ impl Files {
         let (here, mut files) = (std::env::current_dir().unwrap_or_default(), Self::default());
         for (id, file) in resources.ids().filter_map(|id| Some((id, resources.resource(id).file.as_ref()?))) {
             let path = normalize(&here.join(&*file.package).join(&*file.path));
-            if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomizes_own()) {
+            if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomization()) {
                 files.kustomizations.entry(folder.into()).or_default().push(id);
             }
             files.by_path.entry(path).or_default().push(id);

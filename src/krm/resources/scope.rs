@@ -33,7 +33,7 @@ impl Resources {
     }
 
     /// As [`Self::ids`], with those that are hidden.
-    pub fn ids_beyond_focus(&self) -> impl Iterator<Item = ResourceId> {
+    pub fn ids_ignoring_scope(&self) -> impl Iterator<Item = ResourceId> {
         (0..self.count()).map(ResourceId).filter(|&id| !self.resource(id).is_removed())
     }
 

@@ -185,7 +185,9 @@ impl Resources {
         let mut table = Table::default();
         for id in self.ids() {
             let (resource, implied) = (self.resource(id), self.resource(id).implied_identity());
-            for identity in resource.earlier.iter().chain([&resource.identity]).map(|known| &**known).chain(&implied) {
+            for identity in
+                resource.previous_identities.iter().chain([&resource.identity]).map(|known| &**known).chain(&implied)
+            {
                 lookup.enter(id, identity, &mut table);
             }
         }

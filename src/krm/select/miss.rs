@@ -21,7 +21,7 @@ impl Selector {
         }
         let file_of = |resource: &Resource| resource.file.as_ref().map(|file| file.path.clone());
         let withheld =
-            resources.select(self).into_iter().map(|id| resources.resource(id)).filter(|it| !self.is_offered(it));
+            resources.select(self).into_iter().map(|id| resources.resource(id)).filter(|it| !self.may_edit(it));
         if let Some(file) = withheld.filter_map(file_of).next() {
             return diagnostic.hint(format!(
                 "it matches in {file}, which is no resource but kustomize's own file, a patch or plain data; name that file on the command line, or select it by `file`"
@@ -40,7 +40,7 @@ impl Selector {
             }
         }
         let mut left: Vec<&Identity> =
-            left.into_iter().filter(|it| self.is_offered(it)).map(|it| &*it.identity).collect();
+            left.into_iter().filter(|it| self.may_edit(it)).map(|it| &*it.identity).collect();
         let [group, version, kind, name, namespace] = self.identity_patterns();
         for (key, pattern) in [kind, name, namespace, group, version] {
             let read = |identity| match key {

@@ -99,9 +99,9 @@ impl Selector {
         })
     }
 
-    pub fn compile(config: &SelectorConfig, matching: Matching, site: &ConfigLocation) -> Result<Self> {
-        Self::in_folder(config, matching, site.folder())
-            .map_err(|message| site.diagnostic(Code::InvalidSelector, message))
+    pub fn compile(config: &SelectorConfig, matching: Matching, location: &ConfigLocation) -> Result<Self> {
+        Self::in_folder(config, matching, location.folder())
+            .map_err(|message| location.diagnostic(Code::InvalidSelector, message))
     }
 
     pub fn of_kind(kind: &str) -> Self {
@@ -109,7 +109,7 @@ impl Selector {
     }
 
     /// Selects by the parts of `identity` that are not empty.
-    pub fn like(identity: &Identity) -> Self {
+    pub fn from_identity(identity: &Identity) -> Self {
         let (group, version) = (Pattern::exact(identity.group()), Pattern::exact(identity.version()));
         let (name, namespace) = (Pattern::exact(&identity.name), Pattern::exact(&identity.namespace));
         Self { group, version, name, namespace, ..Self::of_kind(&identity.kind) }
@@ -162,8 +162,9 @@ impl Selector {
         ] {
             let maps = || resources.ids().filter_map(|id| resources.tree.under(resources.root(id), under));
             for text in selector.odd_texts(key == "labelSelector") {
-                resources.tree.check_work(0)?;
-                if maps().inspect(|_| resources.tree.work.add(4)).any(|map| labels::holds(&resources.tree, map, text)) {
+                resources.tree.budget.charge(0)?;
+                if maps().inspect(|_| resources.tree.budget.add(4)).any(|map| labels::holds(&resources.tree, map, text))
+                {
                     continue;
                 }
                 let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
@@ -189,7 +190,7 @@ impl Selector {
         let under = |key| tree.get(resources.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
         let is_given = !self.labels.is_empty() || !self.annotations.is_empty();
         is_given.then(|| {
-            tree.check_work(self.labels.effort() + self.annotations.effort()).is_ok()
+            tree.budget.charge(self.labels.effort() + self.annotations.effort()).is_ok()
                 && self.labels.matches(tree, under("labels"))
                 && self.annotations.matches(tree, under("annotations"))
         })
@@ -198,7 +199,8 @@ impl Selector {
     fn identifies(&self, resources: &Resources, resource: &Resource) -> bool {
         // Past the work limit nothing matches, and the caller's own check fails the run.
         let fits = |pattern: &Pattern, text: &str| {
-            pattern.is_any() || (resources.tree.check_work(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
+            pattern.is_any()
+                || (resources.tree.budget.charge(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
         };
         let has_type = |of: &Identity| {
             let is_any_api = self.group.is_any() && self.version.is_any();
@@ -219,10 +221,10 @@ impl Selector {
             return has_type(&implied) && has_name(&implied) && has_namespace(&implied);
         }
         if self.matching == Matching::PatchTarget {
-            let ends = || [current].into_iter().chain(resource.earlier.first());
+            let ends = || [current].into_iter().chain(resource.previous_identities.first());
             return has_type(current) && ends().any(|of| has_name(of)) && ends().any(|of| has_namespace(of));
         }
-        resource.earlier.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
+        resource.previous_identities.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
     }
 
     fn may_select(&self, resources: &Resources, id: ResourceId) -> bool {
@@ -237,7 +239,7 @@ impl Selector {
     }
 
     /// Whether its role lets an edit by this selector reach a resource that matches.
-    pub fn is_offered(&self, resource: &Resource) -> bool {
+    pub fn may_edit(&self, resource: &Resource) -> bool {
         let by_file = resource.is_named || self.file.is_some();
         match resource.role() {
             Role::Kustomize => by_file || self.kind.names(&resource.identity.kind) || self.group.names(GROUP),
@@ -269,10 +271,10 @@ impl fmt::Display for Selector {
 }
 
 impl Resources {
-    /// In order, the resources that match, whatever [`Selector::is_offered`] and the `fieldSelector` say.
+    /// In order, the resources that match, whatever [`Selector::may_edit`] and the `fieldSelector` say.
     pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
         let mut ids = self.candidates(selector);
-        self.tree.work.add(ids.len());
+        self.tree.budget.add(ids.len());
         ids.retain(|&id| {
             selector.may_select(self, id)
                 && selector.identifies(self, self.resource(id))

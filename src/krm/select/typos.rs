@@ -21,7 +21,7 @@ impl Selector {
         let search = |typed: &str, present: &mut dyn Iterator<Item = Cow<str>>| {
             let mut meant = None;
             for word in present {
-                tree.check_work(1)?;
+                tree.budget.charge(1)?;
                 if word == typed {
                     return Ok(None);
                 }
@@ -36,7 +36,8 @@ impl Selector {
         for (pattern, read) in parts.into_iter().filter(|_| rejects) {
             for typed in pattern.text().split('|').filter(|word| !word.is_empty() && !needs_regex(word)) {
                 let resources = resources.ids().map(|id| resources.resource(id));
-                let identities = resources.flat_map(|resource| resource.earlier.iter().chain([&resource.identity]));
+                let identities =
+                    resources.flat_map(|resource| resource.previous_identities.iter().chain([&resource.identity]));
                 if let found @ Some(_) = search(typed, &mut identities.map(|identity| read(identity).into()))? {
                     return Ok(found);
                 }

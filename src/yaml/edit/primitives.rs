@@ -267,7 +267,7 @@ impl Tree {
 
     pub(super) fn arrange(&mut self, list: NodeId, items: &[Item]) -> Result<(), Error> {
         let old: Vec<NodeId> = self.items(list).collect();
-        self.work.add(old.len());
+        self.budget.add(old.len());
         let kept: Vec<usize> =
             items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(*at) } else { None }).collect();
         let mut dropped: Vec<Option<NodeId>> = old.iter().copied().map(Some).collect();

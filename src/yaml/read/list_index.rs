@@ -59,7 +59,7 @@ impl Tree {
     }
 
     fn scan(&self, list: NodeId, key: &str, fits: impl Fn(&str) -> bool) -> Vec<usize> {
-        let items = self.items(list).inspect(|_| self.work.add(1)).enumerate();
+        let items = self.items(list).inspect(|_| self.budget.add(1)).enumerate();
         items
             .filter(|&(_, item)| self.text_under(item, key).is_some_and(|text| fits(&text)))
             .map(|(index, _)| index)
@@ -83,7 +83,7 @@ impl Tree {
         self.catch_up(&mut index, key);
         let fitting = candidates(&index)
             .into_iter()
-            .inspect(|_| self.work.add(1))
+            .inspect(|_| self.budget.add(1))
             .filter(|&(item, _)| self.text_under(item, key).is_some_and(|text| fits(&text)));
         let mut found: Vec<usize> = fitting.filter_map(|candidate| self.index_of(list, candidate)).collect();
         found.sort_unstable();
@@ -111,7 +111,7 @@ impl Tree {
         let near =
             (0..SCAN_LIMIT).flat_map(|distance| [was.wrapping_add(distance), was.wrapping_sub(distance)]).find(is_at);
         // A leap from item to item is a small part of a step.
-        near.or_else(|| self.items(list).position(|id| id == item).inspect(|&leaps| self.work.add(leaps / 32)))
+        near.or_else(|| self.items(list).position(|id| id == item).inspect(|&leaps| self.budget.add(leaps / 32)))
     }
 
     fn has_aliases_in(&self, list: NodeId) -> bool {

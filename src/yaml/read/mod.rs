@@ -247,7 +247,7 @@ impl Tree {
 
     /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
     pub fn holds(&self, id: NodeId, value: &Value) -> bool {
-        self.work.add(4);
+        self.budget.add(4);
         match &value.data {
             Data::Scalar(scalar) => {
                 (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))

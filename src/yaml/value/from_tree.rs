@@ -84,8 +84,8 @@ impl Tree {
         let trivia = how.with_comments.then(|| self.trivia_of(id)).filter(|trivia| *trivia != Trivia::default());
         let value =
             Value { data, style: self.style(target), origin: self.origin(target), trivia: trivia.map(Box::new) };
-        self.work.add(12);
-        self.work.add_bytes(value.text().map_or(0, str::len));
+        self.budget.add(12);
+        self.budget.add_bytes(value.text().map_or(0, str::len));
         if is_counted {
             self.spend(own_cost(&value))?;
         }

@@ -13,6 +13,7 @@ impl Value {
         let mut tree = Tree::default();
         // The value is in memory already, so it may take all the growth that any input could.
         tree.used.input = MAX_INPUT;
+        tree.budget.allow_for_input(MAX_INPUT);
         let source = tree.parse(String::new()).map_err(|_: SyntaxError| Error::NoSuchPath)?;
         tree.insert_at(tree.stream(source), &[], 0, std::slice::from_ref(self))?;
         let head = self.comments_above().iter().map(String::as_str).chain(self.comment());

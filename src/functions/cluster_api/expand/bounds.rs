@@ -102,7 +102,7 @@ impl Bounds<'_> {
         {
             let length = length_at(Some(&setting.value), variable.steps());
             if length > most {
-                return Err(too_low("in this Cluster,", length).caused_by(&setting.name.site).hiding_line(true));
+                return Err(too_low("in this Cluster,", length).caused_by(&setting.name.site).hide_source_line(true));
             }
         }
         self.unbounded.push(found.path.clone());

@@ -37,7 +37,7 @@ impl ExpandClusterClass {
         let ExpandClusterClassConfig { max_items } = config.parse(tree)?;
         let positive = |count: i64| usize::try_from(count).ok().filter(|&count| count > 0);
         let max_items =
-            max_items.map(|count| positive(count).ok_or_else(|| config.site.error("`maxItems` must be 1 or more")));
+            max_items.map(|count| positive(count).ok_or_else(|| config.location.error("`maxItems` must be 1 or more")));
         Ok(Self { max_items: max_items.transpose()? })
     }
 
@@ -80,7 +80,7 @@ impl ExpandClusterClass {
             layouts.push(layout);
         }
         write(editor, &class, layouts)?;
-        editor.resume(&Rc::new(Cause::new("--max-items", "bounded the list")));
+        editor.set_cause(&Rc::new(Cause::new("--max-items", "bounded the list")));
         for (schema, most) in bounds.unbounded.into_iter().zip(self.max_items.iter().cycle()) {
             editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&most.to_string()))?;
         }

@@ -199,7 +199,7 @@ impl<'p> Layout<'p> {
 
     /// The patch at `field` becomes the first run, so that its name, comments and other bytes stay.
     pub fn write(self, editor: &mut Editor, list: &Field, index: usize, later: &[Value]) -> Result<()> {
-        editor.resume(&Rc::new(Cause::patch(self.patch.site.clone())));
+        editor.set_cause(&Rc::new(Cause::patch(self.patch.site.clone())));
         let field = list.child(Step::Index(index));
         let Some(Run { condition, definitions, .. }) = self.runs.into_iter().next() else {
             return editor.remove(&field);

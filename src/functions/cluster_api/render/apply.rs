@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::operands::Edit;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Cause, Editor, Field, IfMissing, Query, Why};
+use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query};
 use crate::functions::cluster_api::admission::EXPAND;
 use crate::functions::cluster_api::model::{Metadata, Operation};
 use crate::krm::ResourceId;
@@ -16,7 +16,7 @@ const POSITIONS: &str = "in a list, Cluster API takes only `0`, and `-` at the e
 
 pub fn apply(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let Operation { site, op, path, .. } = edit.operation;
-    editor.resume(&Rc::new(Cause::patch(site.clone())));
+    editor.set_cause(&Rc::new(Cause::patch(site.clone())));
     run(editor, copy, edit, warnings).map_err(|error| {
         error.prefixed(&format!("cannot {} {}: ", op.text, path.text)).caused_by(site).about(editor.resources(), copy)
     })
@@ -70,13 +70,13 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
             });
         };
         let is_last = miss.depth + 1 == tokens.len();
-        let advice = match (&miss.why, tokens.get_mut(miss.depth)) {
+        let advice = match (&miss.reason, tokens.get_mut(miss.depth)) {
             // Cluster API takes `00` and `+0` too.
-            (Why::NoIndex, Some(token)) if token.parse() == Ok(0) => {
+            (MissReason::NoIndex, Some(token)) if token.parse() == Ok(0) => {
                 *token = "0".into();
                 continue;
             }
-            (Why::NoIndex | Why::PastTheEnd, _) => POSITIONS,
+            (MissReason::NoIndex | MissReason::PastTheEnd, _) => POSITIONS,
             _ if is_last && !adds => {
                 "`replace` and `remove` need their target; `add` sets a key whether or not it exists"
             }

@@ -38,7 +38,7 @@ impl<'s> Copies<'s> {
     /// Also takes away the copies that an earlier run left in the package.
     pub fn new(editor: &mut Editor, subject: &'s Subject, joins_items: bool) -> Result<Self> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
-        editor.resume(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
+        editor.set_cause(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let resources = editor.resources();
         let file = |id| resources.resource(id).file.as_deref();
         // Only the text of a ResourceList has no name.
@@ -83,21 +83,21 @@ impl<'s> Copies<'s> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<SourceId> {
         let template = self.template(editor, each.reference)?;
-        editor.resume(&self.cause);
+        editor.set_cause(&self.cause);
         let stored = self.crds.stored_spec(editor, template)?;
         let (copy, source) =
             editor.duplicate(template, &each.name, self.file(&each.name).filter(|_| !self.is_orchestrated))?;
         if let Some(stored) = stored {
-            editor.resume(&Rc::new(Cause::new("the CRD", "gave the field its default")));
+            editor.set_cause(&Rc::new(Cause::new("the CRD", "gave the field its default")));
             write_defaults(editor, &Field::new(copy, Path::of_keys(&["spec"])), &stored)?;
-            editor.resume(&self.cause);
+            editor.set_cause(&self.cause);
         }
         self.annotate(editor, copy, &each.name)?;
         each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
         for edit in edits {
             apply(editor, copy, edit, warnings)?;
         }
-        editor.resume(&self.cause);
+        editor.set_cause(&self.cause);
         let controlled = if each.is_control_plane { controlled_fields(self.subject) } else { Vec::new() };
         Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
         self.crds.check_copy(editor, template, copy, &Vec::from_iter(edits.iter().map(|edit| edit.operation)))?;

@@ -44,7 +44,7 @@ impl RenderCluster {
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
         let RenderClusterConfig { cluster, values } = config.parse(tree)?;
         let value = |(name, raw): (String, Raw)| {
-            let site = config.site.part(format_args!("values.{name}"), raw.node);
+            let site = config.location.part(format_args!("values.{name}"), raw.node);
             (name, site)
         };
         Ok(Self::new(cluster.filter(|name| !name.is_empty()), values.into_iter().map(value).collect()))
@@ -79,13 +79,13 @@ impl RenderCluster {
             values.extend(declared.check(group.owner.iter().flat_map(|owner| &owner.overrides))?);
             let inputs = Inputs::new(values, &group.builtins);
             for each in &group.uses {
-                editor.tree().check_work(class.patches.len() + 2 * class.variables.len())?;
+                editor.tree().budget.charge(class.patches.len() + 2 * class.variables.len())?;
                 let copy = operands
                     .edits(group.role, each.reference, &inputs)
                     .and_then(|edits| copies.make(editor, each, &edits, &mut operands.warnings));
                 // A thousand workers would each give the same warning.
                 for warning in operands.warnings.drain(..) {
-                    if warned.insert((warning.message.clone(), warning.cause().0.map(|site| site.node))) {
+                    if warned.insert((warning.message.clone(), warning.config_location().map(|site| site.node))) {
                         editor.warn(warning.prefixed(&format!("for {}, ", each.name)));
                     }
                 }

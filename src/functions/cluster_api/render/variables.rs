@@ -38,13 +38,13 @@ impl<'c> Declared<'c> {
                 let error = name
                     .site
                     .diagnostic(Code::InvalidVariable, format!("the class declares no variable {:?}", name.text));
-                return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hiding_line(true));
+                return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hide_source_line(true));
             };
             let value = checked(schema, &name.text, value, &mut growth);
             values.insert(
                 name.text.clone(),
                 value.map_err(|why| {
-                    name.site.diagnostic(Code::InvalidVariable, format!("variable {why}")).hiding_line(true)
+                    name.site.diagnostic(Code::InvalidVariable, format!("variable {why}")).hide_source_line(true)
                 })?,
             );
         }

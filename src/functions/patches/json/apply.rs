@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Operation;
 use super::operation::{Action, Operand};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, Query, Why};
+use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, MissReason, Query};
 use crate::functions::patches::merge::lacking;
 use crate::krm::{ResourceId, Segment};
 use crate::schema::Kind;
@@ -26,7 +26,7 @@ enum Lists {
 
 impl Operation {
     pub fn apply(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
-        editor.resume(&self.cause);
+        editor.set_cause(&self.cause);
         self.run(editor, id).map_err(|error| {
             editor.locate(error.prefixed(&format!("cannot {} {}: ", self.name, self.path)), &Field::root(id))
         })
@@ -36,7 +36,7 @@ impl Operation {
     pub fn report_typos(patch: &[Self], editor: &mut Editor) {
         for slip in patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.slips.take())
         {
-            slip.print_stderr(editor, patch.iter().flat_map(Self::queries));
+            slip.warn_unless_intended(editor, patch.iter().flat_map(Self::queries));
         }
     }
 
@@ -62,7 +62,7 @@ impl Operation {
         if self.is_optional {
             let mut slips = self.slips.borrow_mut();
             if let Some((slip, _)) = slips.iter_mut().zip(self.queries()).find(|(_, own)| std::ptr::eq(*own, query)) {
-                slip.watch(editor, query, &found)?;
+                slip.observe(editor, query, &found)?;
             }
         }
         for miss in &found.misses {
@@ -71,7 +71,7 @@ impl Operation {
                 continue;
             }
             let explained = miss.explain(editor, query, self.advice(miss, query, if_missing));
-            if miss.why != Why::Empty {
+            if miss.reason != MissReason::Empty {
                 return Err(explained);
             }
             editor.warn(explained);
@@ -82,11 +82,11 @@ impl Operation {
     fn advice(&self, miss: &Miss, query: &Query, if_missing: IfMissing) -> &'static str {
         let rest: Vec<_> = query.segments().iter().skip(miss.depth).map(Segment::text).collect();
         let adds = if_missing != IfMissing::Skip;
-        match (&miss.why, &rest[..]) {
-            (Why::NoMatch, _) => "set `optional: true` to skip a list with no item that is equal",
-            (Why::PastTheEnd, [_]) if adds => "use `-` to append",
-            (Why::PastTheEnd | Why::Empty, _) => "use `optional: true` to skip such a resource",
-            (Why::Scalar, _) => "give it a value first, or add with `createParents: true`",
+        match (&miss.reason, &rest[..]) {
+            (MissReason::NoMatch, _) => "set `optional: true` to skip a list with no item that is equal",
+            (MissReason::PastTheEnd, [_]) if adds => "use `-` to append",
+            (MissReason::PastTheEnd | MissReason::Empty, _) => "use `optional: true` to skip such a resource",
+            (MissReason::Scalar, _) => "give it a value first, or add with `createParents: true`",
             (_, [_]) if self.name == "replace" => "use op: add to make the key, since `replace` needs one that exists",
             (_, [_, end]) if adds && end == "-" => {
                 "use op: addAll with a list as the value, which makes the list if it is missing"
@@ -141,7 +141,7 @@ impl Operation {
                     .hint("end it with `/-` to append, or with an index"))
             }
             _ if self.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
-            _ if self.if_absent && editor.is_ruled_out(field, value)? => Ok(()),
+            _ if self.if_absent && editor.conflicts_with_sibling(field, value)? => Ok(()),
             _ if appends && editor.node(field).is_none() => {
                 editor.set(field, value).map_err(|error| error.hint(DASH_HINT))?;
                 editor.warn_at(
@@ -202,7 +202,7 @@ impl Operation {
         let (mut value, sensitivity) = editor.copy(source)?;
         // The operation explains this change, not the line that it copies.
         value.origin = Origin::UNKNOWN;
-        editor.resume(&Rc::new(Cause::clone(&self.cause).carrying(sensitivity)));
+        editor.set_cause(&Rc::new(Cause::clone(&self.cause).with_sensitivity(sensitivity)));
         if let Some(key) = self.new_key(from).filter(|_| moves)
             && editor.rename(source, key)?
         {

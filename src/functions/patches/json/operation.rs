@@ -93,7 +93,7 @@ impl Members<'_> {
             if let Some(meant) = nearest(&name, MEMBERS) {
                 let error =
                     self.site.diagnostic(Code::InvalidPatch, format!("the operation's member {name:?} is unknown"));
-                return Err(error.hint(format!("did you mean {meant:?}?")).hiding_line(true));
+                return Err(error.hint(format!("did you mean {meant:?}?")).hide_source_line(true));
             }
         }
         Ok(())

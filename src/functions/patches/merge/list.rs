@@ -90,7 +90,7 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
         return Err(Diagnostic::new(Code::TypeMismatch, "`$deleteFromPrimitiveList` needs a list of scalars")
             .hint("use `$patch: delete` on an entry of a list of mappings"));
     }
-    tree.check_work(2 * tree.len(list) + unwanted.items().len())?;
+    tree.budget.charge(2 * tree.len(list) + unwanted.items().len())?;
     let unwanted: FxHashSet<&Value> = unwanted.items().iter().collect();
     let kept = tree
         .items(list)
@@ -140,7 +140,7 @@ impl Plan {
 impl Merge<'_> {
     fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
         let old = Entries::new(editor.tree(), list, self.keys, self.given);
-        editor.tree().check_work(4 * old.keys.len())?;
+        editor.tree().budget.charge(4 * old.keys.len())?;
         let mut plan = Plan { is_deleted: smallvec![false; old.keys.len()], ..Plan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
         for position in (0..self.entries.len()).filter(deletes) {
@@ -186,7 +186,7 @@ impl Merge<'_> {
     ) -> Result<()> {
         let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
-        editor.tree().check_work(1 + found.len() / 8)?;
+        editor.tree().budget.charge(1 + found.len() / 8)?;
         if found.is_empty() && given.len() > 1 {
             found = self.by_first_key(editor, field, old, position, plan)?;
         }
@@ -294,7 +294,7 @@ impl Merge<'_> {
                     "merged the list and kept {names}; an entry `- $patch: replace` would replace it, as kustomize does"
                 ),
             );
-            editor.inform(info.about(editor.resources(), field.resource).in_field(field.path.to_string()));
+            editor.info(info.about(editor.resources(), field.resource).in_field(field.path.to_string()));
         }
     }
 }

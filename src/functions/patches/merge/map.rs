@@ -17,7 +17,7 @@ pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mu
     }
     let is_kept = merging.if_absent && node.is_some_and(|node| !editor.tree().is_null(node));
     // A default `value` is not missing where there is a `valueFrom`.
-    if merging.if_absent && !is_kept && editor.is_ruled_out(field, patch)? {
+    if merging.if_absent && !is_kept && editor.conflicts_with_sibling(field, patch)? {
         return Ok(());
     }
     match (patch.shape(), node) {

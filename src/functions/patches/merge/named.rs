@@ -6,9 +6,13 @@ use crate::krm::{Identity, ResourceId, Selector};
 
 /// The one resource that has, or once had, the identity.
 pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> {
-    let selector =
-        Selector::like(&Identity { kind: wanted.kind.clone(), name: wanted.name.clone(), ..Identity::default() });
-    let mut found = editor.select(&Selector::like(&Identity { api_version: Default::default(), ..wanted.clone() }))?;
+    let selector = Selector::from_identity(&Identity {
+        kind: wanted.kind.clone(),
+        name: wanted.name.clone(),
+        ..Identity::default()
+    });
+    let mut found =
+        editor.select(&Selector::from_identity(&Identity { api_version: Default::default(), ..wanted.clone() }))?;
     if editor.resources().is_cluster_scoped(wanted) {
         found = editor.select(&selector)?;
     }
@@ -21,7 +25,7 @@ pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> 
             && is_near
     };
     found.retain(|&id| {
-        resources.resource(id).earlier.iter().chain([resources.identity(id)]).any(|known| is_wanted(known))
+        resources.resource(id).previous_identities.iter().chain([resources.identity(id)]).any(|known| is_wanted(known))
     });
     let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| resources.identity(id).to_string()));
     if let [only] = found[..] {

@@ -89,7 +89,7 @@ impl MergePatch {
             return Ok(());
         }
         let (resources, resource) = (editor.resources(), editor.resources().resource(root.resource));
-        let known = || resource.earlier.iter().chain([&resource.identity]);
+        let known = || resource.previous_identities.iter().chain([&resource.identity]);
         let is_moved = !own.namespace.is_empty()
             && !resources.is_cluster_scoped(&resource.identity)
             && known().all(|known| resources.namespace_of(known) != own.namespace.as_str());

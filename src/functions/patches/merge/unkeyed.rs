@@ -113,7 +113,7 @@ fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> 
             .hint(hint)
     };
     // A kustomization's types say nothing of how its lists are meant to merge.
-    if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomizes_own() {
+    if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomization() {
         editor.note_at(told(format!("the list {path} has no merge key")), field);
     } else {
         editor.warn_at(told(format!("no schema describes the list {path}")), field);

@@ -49,8 +49,8 @@ pub(super) fn set_all(
         let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", sensitivity.quote(splits.value(at)))).collect();
         let message =
             format!("the field's text splits in several ways; read {}, which agrees with {why}", read.join(", "));
-        editor.inform(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message), &marked.field));
-        let _span = editor.visit(marked.field.resource);
+        editor.info(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message), &marked.field));
+        let _span = editor.enter_resource(marked.field.resource);
         write(editor, marked, values, Some(&splits))?;
     }
     Ok(())

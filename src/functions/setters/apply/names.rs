@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::markers::{Marker, Markers};
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
-use crate::edit::{Editor, Place, is_typo};
+use crate::edit::{Cursor, Editor, is_typo};
 use crate::functions::setters::Values;
 use crate::functions::setters::declared::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
@@ -47,7 +47,7 @@ impl<'v> NameCheck<'v> {
     }
 
     /// Warns where a marker misspells a declared setter. Any other setter may well be another run's to give.
-    pub fn check_marker(&mut self, editor: &mut Editor, place: &Place, marker: &Marker) {
+    pub fn check_marker(&mut self, editor: &mut Editor, place: &Cursor, marker: &Marker) {
         // Flux gives its own markers their values.
         if self.declarations != Declarations::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
             return;

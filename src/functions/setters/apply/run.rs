@@ -10,7 +10,7 @@ use super::names::{Declarations, NameCheck};
 use super::write::{Marked, write};
 use super::{ambiguous, items};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::edit::{Editor, Function, Place};
+use crate::edit::{Cursor, Editor, Function};
 use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::{Splits, fitting};
@@ -33,7 +33,7 @@ impl ApplySetters {
 
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
         let values = Values::from_config(config, editor.tree())?;
-        let declared = declared::read(editor.tree(), &config.site)?;
+        let declared = declared::read(editor.tree(), &config.location)?;
         for declared in &declared {
             editor.setters.declare(&declared.name);
         }
@@ -91,7 +91,7 @@ impl Function for ApplySetters {
                 run.note(editor, place, marker, &mut fields)
             })?;
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
-            let _span = (!fields.is_empty()).then(|| editor.visit(id));
+            let _span = (!fields.is_empty()).then(|| editor.enter_resource(id));
             for marked in &fields {
                 if marked.old.is_none() && editor.node(&marked.field).is_some_and(|node| !editor.tree().is_alias(node))
                 {
@@ -125,7 +125,7 @@ impl Run<'_> {
     fn note(
         &mut self,
         editor: &mut Editor,
-        place: &Place,
+        place: &Cursor,
         mut marker: Rc<Marker>,
         fields: &mut Vec<Marked>,
     ) -> Result<bool> {

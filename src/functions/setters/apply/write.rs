@@ -51,11 +51,11 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
             Diagnostic::new(Code::InvalidMarker, "a list's marker must be one `${name}` and nothing else")
         })?;
         let list = list(editor, marked, given)?;
-        editor.resume(&cause(marker, values, &given.text));
+        editor.set_cause(&cause(marker, values, &given.text));
         return editor.set(field, &list).map(drop);
     }
     let Filled { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
-    editor.resume(cause);
+    editor.set_cause(cause);
     editor.set_text(field, text, *writer).map(drop).map_err(|error| {
         error
             .prefixed(&format!("cannot set {}: ", editor.sensitivity(field).quote(text)))
@@ -66,7 +66,7 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
 /// As in Flux, the old value has no say, and the new one is a string.
 fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: ImagePart, given: &Given) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
-    editor.resume(&cause(&marked.marker, values, text));
+    editor.set_cause(&cause(&marked.marker, values, text));
     editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }
 
@@ -135,5 +135,5 @@ fn cause(marker: &Marker, values: &Values, text: &str) -> Rc<Cause> {
     let named = || Cause::new(format!("setter {}", marker.pattern.setters().collect::<Vec<_>>().join(", ")), SET);
     // Many markers differ only in the text around one setter.
     let only = marker.only.map(|position| &values.all[position]);
-    Rc::new(only.map_or_else(named, |given| given.cause.get_or_init(named).clone()).quoting(message))
+    Rc::new(only.map_or_else(named, |given| given.cause.get_or_init(named).clone()).with_detailed_message(message))
 }

@@ -33,7 +33,7 @@ impl Match<'_> {
             let warning = Diagnostic::new(Code::NotMarked, message)
                 .hint("write its marker by hand if it should follow the setter");
             let is_secret = self.setters.iter().any(|name| editor.setter_sensitivity(name).is_secret());
-            editor.warn_at(warning.hiding_line(is_secret), &self.field);
+            editor.warn_at(warning.hide_source_line(is_secret), &self.field);
         }
         Ok(())
     }
@@ -46,8 +46,9 @@ impl Mark {
         // The rest of a pattern is part of the value.
         let message =
             format!("Added line comment {:?} for field with value {:?}", comment.trim_start_matches("# "), self.text);
-        editor.resume(&Rc::new(
-            Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}")).quoting(message),
+        editor.set_cause(&Rc::new(
+            Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}"))
+                .with_detailed_message(message),
         ));
         if let Err(why) = editor.comment(field, &comment)? {
             return Ok(Some(why.to_string()));
@@ -59,7 +60,7 @@ impl Mark {
         if editor.node(field).and_then(|node| editor.tree().comment(node)) == Some(prose) {
             return Ok(None);
         }
-        editor.resume(&Rc::new(Cause::new(format!("setter {setters}"), "Moved line comment to the line above")));
+        editor.set_cause(&Rc::new(Cause::new(format!("setter {setters}"), "Moved line comment to the line above")));
         if editor.comment_above(field, std::slice::from_ref(prose))?.is_err() {
             return Err(Diagnostic::new(
                 Code::UnsafeEdit,

@@ -1,14 +1,14 @@
 //! Where a marker may go.
 
 use crate::diagnostic::Result;
-use crate::edit::{Editor, Place};
+use crate::edit::{Cursor, Editor};
 use crate::functions::setters::Pattern;
 use crate::krm::LOCAL_CONFIG;
 use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
 
 /// Whether the field says what a resource is, or what a reference is to. A lone `kind` further
 /// down, as among a chart's values, is a choice like any other.
-pub(super) fn says_what_it_is(tree: &Tree, place: &Place) -> bool {
+pub(super) fn says_what_it_is(tree: &Tree, place: &Cursor) -> bool {
     match place.key().and_then(|key| tree.text(key)).as_deref() {
         Some("apiVersion" | LOCAL_CONFIG) => true,
         Some("kind") => {
@@ -32,7 +32,7 @@ pub(super) fn has_foreign_comment(tree: &Tree, node: NodeId) -> bool {
 
 /// The document in a string, if a comment there is sure to be read as one. A script or a
 /// properties file may parse as YAML by chance.
-pub(super) fn plain_yaml(editor: &mut Editor, place: &Place) -> Result<Option<NodeId>> {
+pub(super) fn plain_yaml(editor: &mut Editor, place: &Cursor) -> Result<Option<NodeId>> {
     let root = match editor.embedded(place.node) {
         Ok(root) => root,
         Err(NotEmbedded::Limit(error)) => return Err(error.into()),

@@ -9,7 +9,7 @@ use super::places::{has_foreign_comment, plain_yaml, says_what_it_is};
 use super::wanted::{Wanted, sorted_items};
 use super::words::{Matches, search};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
-use crate::edit::{Editor, Field, Function, Next, Place};
+use crate::edit::{Cursor, Editor, Field, Function, WalkAction};
 use crate::functions::setters::split::Splits;
 use crate::functions::setters::values::show;
 use crate::functions::setters::{Part, Pattern, Values};
@@ -58,7 +58,7 @@ impl Function for CreateSetters {
                 .hint(found.advice(editor, name)));
         }
         for matches in found.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
-            let _span = editor.visit(matches[0].field.resource);
+            let _span = editor.enter_resource(matches[0].field.resource);
             matches.iter().try_for_each(|one| one.write(editor))?;
         }
         for name in self.wanted.names() {
@@ -119,35 +119,35 @@ impl CreateSetters {
         Ok(Self { wanted: Wanted::new(values)?, own_config: None })
     }
 
-    fn visit<'w>(&'w self, editor: &mut Editor, place: &Place, found: &mut Found<'w>) -> Result<Next> {
+    fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, found: &mut Found<'w>) -> Result<WalkAction> {
         let (tree, Wanted { scalars, lists, .. }) = (editor.tree(), &self.wanted);
-        tree.check_work(lists.len() / 8)?;
+        tree.budget.charge(lists.len() / 8)?;
         let (text, matches) = match tree.shape(place.node) {
-            _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(Next::Skip),
-            Shape::Map => return Ok(Next::Children),
+            _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(WalkAction::Skip),
+            Shape::Map => return Ok(WalkAction::Children),
             Shape::List => match self.matching_list(tree, place.node) {
                 Some(list) => list,
-                None => return Ok(Next::Children),
+                None => return Ok(WalkAction::Children),
             },
             Shape::Scalar => {
                 let text = tree.text(place.node).unwrap_or_default().into_owned();
-                tree.check_work(scalars.len().saturating_mul(16 + text.len()) / 128)?;
+                tree.budget.charge(scalars.len().saturating_mul(16 + text.len()) / 128)?;
                 let may_be_document = text.contains('\n') || tree.style(place.node).is_block_scalar();
                 let has_value = scalars.iter().any(|word| text.contains(&word.value));
                 if may_be_document
                     && (has_value || !lists.is_empty())
                     && let Some(root) = plain_yaml(editor, place)?
                 {
-                    return Ok(Next::Inside(root));
+                    return Ok(WalkAction::Inside(root));
                 }
                 if !has_value {
-                    return Ok(Next::Skip);
+                    return Ok(WalkAction::Skip);
                 }
                 if says_what_it_is(editor.tree(), place) {
                     found.is_in_type = true;
-                    return Ok(Next::Skip);
+                    return Ok(WalkAction::Skip);
                 }
-                editor.tree().check_work(scalars.len().saturating_mul(32 + text.len()) / 16)?;
+                editor.tree().budget.charge(scalars.len().saturating_mul(32 + text.len()) / 16)?;
                 let matches = search(scalars, &text, 0..text.len());
                 (text, matches)
             }
@@ -157,9 +157,9 @@ impl CreateSetters {
             found.partial.entry(name).or_default().push(field.clone());
         }
         if matches.whole.is_empty() {
-            return Ok(Next::Children);
+            return Ok(WalkAction::Children);
         }
-        if editor.is_secret_by_place(&field) {
+        if editor.is_secret_by_position(&field) {
             for name in &matches.whole {
                 editor.setters.mark_secret(name);
             }
@@ -172,7 +172,7 @@ impl CreateSetters {
             found.matches.push(Match { field, setters: matches.whole, mark });
         }
         // A marked list's items may have markers of their own.
-        Ok(Next::Children)
+        Ok(WalkAction::Children)
     }
 
     /// The list as text, and the setter that it matches.
@@ -189,7 +189,7 @@ impl CreateSetters {
     fn mark(
         &self,
         tree: &Tree,
-        place: &Place,
+        place: &Cursor,
         matches: &Matches,
         text: String,
     ) -> std::result::Result<Option<Mark>, &'static str> {

@@ -22,7 +22,7 @@ impl Function for ListSetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         Self::find(editor)?
             .iter()
-            .for_each(|setter| editor.inform(Diagnostic::new(Code::SetterList, setter.to_string())));
+            .for_each(|setter| editor.info(Diagnostic::new(Code::SetterList, setter.to_string())));
         Ok(())
     }
 }
