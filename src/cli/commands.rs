@@ -17,7 +17,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::fields;
 use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
-use crate::functions::setters::{CreateSetters, ListSetters, Values};
+use crate::functions::setters::{CreateSetters, ListSetters, SetterValues};
 use crate::schema::SchemaSources;
 use crate::system::{print_stderr, print_text, progress};
 
@@ -129,7 +129,7 @@ fn edit(
 
 fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {
     let spec = CREATE_SETTERS.spec;
-    let function = CreateSetters::new(&Values::from_pairs(set)).map_err(|error| error.prefixed(spec.failure))?;
+    let function = CreateSetters::new(&SetterValues::from_pairs(set)).map_err(|error| error.prefixed(spec.failure))?;
     let workspace = load(spec.name, &options.paths, editor)?;
     progress::during("editing", || Step::of(spec, function, SchemaSources::default()).apply(editor))?;
     finish(&workspace, &options.output_args, editor)

@@ -10,7 +10,7 @@ use super::select::SelectArgs;
 use super::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Query};
-use crate::functions::fields::{self, FieldSelection, GivenValue, Writing};
+use crate::functions::fields::{self, FieldSelection, SetMode, ValueArgument};
 use crate::krm::FileRef;
 
 #[derive(Args)]
@@ -67,7 +67,7 @@ pub(super) struct Unset {
 impl Set {
     pub fn run(&self, workspace: &Workspace, editor: &mut Editor) -> Result<()> {
         let mut started = Vec::new();
-        if self.writing() != Writing::WhereItExists && !self.select_args.is_given() {
+        if self.writing() != SetMode::WhereItExists && !self.select_args.is_given() {
             for input in workspace.inputs.iter().filter(|input| input.is_named && input.real.is_some()) {
                 if editor.tree().documents(input.source).next().is_none() {
                     let file = FileRef { path: input.name.as_str().into(), ..FileRef::default() };
@@ -75,7 +75,7 @@ impl Set {
                 }
             }
         }
-        let value = GivenValue::new(&self.value, self.string);
+        let value = ValueArgument::new(&self.value, self.string);
         fields::set(editor, &reach(&self.field, &self.select_args)?, &value, self.writing())?;
         match started.iter().find(|(_, id)| editor.tree().entries(editor.resources().root(*id)).next().is_none()) {
             Some((name, _)) => Err(Diagnostic::new(
@@ -87,11 +87,11 @@ impl Set {
         }
     }
 
-    fn writing(&self) -> Writing {
+    fn writing(&self) -> SetMode {
         match (self.if_absent, self.create) {
-            (true, _) => Writing::IfAbsent,
-            (_, true) => Writing::Create,
-            _ => Writing::WhereItExists,
+            (true, _) => SetMode::IfAbsent,
+            (_, true) => SetMode::Create,
+            _ => SetMode::WhereItExists,
         }
     }
 }

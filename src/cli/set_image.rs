@@ -10,7 +10,7 @@ use super::set_image_args::SetImage;
 use super::workspace::Workspace;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::images::{Command, SetImages, Updates};
+use crate::functions::images::{CommandOptions, SetImages, Updates};
 use crate::functions::registry::{SET_IMAGE, Step};
 use crate::schema::SchemaSources;
 use crate::system::progress;
@@ -26,7 +26,7 @@ pub(super) fn run(SetImage { first, from, options, select_args }: &SetImage, edi
         None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
     };
     let workspace = load(SET_IMAGE.spec.name, &paths, editor)?;
-    let function = SetImages { updates, command: Some(Command { selector }) };
+    let function = SetImages { updates, command: Some(CommandOptions { selector }) };
     progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
     finish(&workspace, &options.output_args, editor)
 }

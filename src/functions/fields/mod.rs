@@ -7,6 +7,6 @@ mod unset;
 mod value;
 
 pub use selection::FieldSelection;
-pub use set::{Writing, set};
+pub use set::{SetMode, set};
 pub use unset::unset;
-pub use value::GivenValue;
+pub use value::ValueArgument;

@@ -4,35 +4,35 @@ use std::rc::Rc;
 
 use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
 use super::selection::SPARED_BY;
-use super::{FieldSelection, GivenValue};
+use super::{FieldSelection, ValueArgument};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::yaml::Value;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Writing {
+pub enum SetMode {
     WhereItExists,
     Create,
     /// Creates it, and leaves what is there already.
     IfAbsent,
 }
 
-pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &GivenValue, writing: Writing) -> Result<()> {
+pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &ValueArgument, writing: SetMode) -> Result<()> {
     let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(SPARED_BY)));
     let (if_missing, otherwise) = match writing {
-        Writing::WhereItExists => (IfMissing::Skip, "--create makes it"),
+        SetMode::WhereItExists => (IfMissing::Skip, "--create makes it"),
         _ => {
             (IfMissing::Create, "--create makes keys, and the item that [key=value] names, but nothing within a scalar")
         }
     };
-    if writing != Writing::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
+    if writing != SetMode::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
         return Err(Diagnostic::new(Code::CannotCreate, "`-` is a list's last item, which is never made")
             .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
     }
     let ids = editor.select(&reach.selector)?;
     // This is asked before any edit and told after them, since a typo in the path explains more.
     let kinds_have_field =
-        if writing == Writing::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, reach, &ids) };
+        if writing == SetMode::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, reach, &ids) };
     let mut run = Run { reach, value, writing, unknown_keys: Vec::new(), has_place: false, has_met_marker: false };
     reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
         editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| run.set(editor, field)))
@@ -49,8 +49,8 @@ pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &GivenValue, writ
 
 struct Run<'r> {
     reach: &'r FieldSelection,
-    value: &'r GivenValue,
-    writing: Writing,
+    value: &'r ValueArgument,
+    writing: SetMode,
     /// One error for each field that its resource's type does not have.
     unknown_keys: Vec<Diagnostic>,
     has_place: bool,
@@ -68,7 +68,7 @@ impl Run<'_> {
         }
         self.has_place = true;
         let (old, text) = (editor.node(field), &self.value.text);
-        if self.writing == Writing::IfAbsent
+        if self.writing == SetMode::IfAbsent
             && (old.is_some_and(|node| !editor.tree().is_null(node))
                 || editor.conflicts_with_sibling(field, &Value::string(text))?)
         {

@@ -5,7 +5,7 @@ use crate::edit::{Editor, Field};
 use crate::schema::{Kind, Writer};
 use crate::yaml::{Data, Shape, Step, Tree, Value};
 
-pub struct GivenValue {
+pub struct ValueArgument {
     pub(super) text: String,
     /// `--string` was given.
     is_string: bool,
@@ -13,7 +13,7 @@ pub struct GivenValue {
     collection: std::result::Result<Value, String>,
 }
 
-impl GivenValue {
+impl ValueArgument {
     pub fn new(text: &str, is_string: bool) -> Self {
         Self { text: text.into(), is_string, collection: read_collection(text) }
     }

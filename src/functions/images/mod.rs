@@ -23,5 +23,5 @@ mod versions;
 mod write;
 
 pub use config::{CatalogConfig, SetImagesConfig, TransformerConfig, from_config};
-pub use set_images::{Command, SetImages};
+pub use set_images::{CommandOptions, SetImages};
 pub use update::Updates;

@@ -18,12 +18,12 @@ use crate::krm::{Resource, ResourceId, Selector};
 pub struct SetImages {
     pub updates: Updates,
     /// None for a config.
-    pub command: Option<Command>,
+    pub command: Option<CommandOptions>,
 }
 
 /// What the command line adds. There, an image that is nowhere is an error, and a kustomization
 /// whose file is named gets the entries that it lacks.
-pub struct Command {
+pub struct CommandOptions {
     /// None reaches every document.
     pub selector: Option<Selector>,
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::values::{Given, Source, show};
-use super::{Values, values_key};
+use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
 use crate::functions::variables::{Variable, misspelt_properties};
@@ -61,7 +61,7 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
 }
 
 /// Adds the defaults to a step's values, and checks them all.
-pub(super) fn resolve(all: &[Declared], mut values: Values, editor: &mut Editor) -> Result<Values> {
+pub(super) fn resolve(all: &[Declared], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
     let names = values.all.iter().map(|given| given.name.clone());
     let undeclared: Vec<SmolStr> = names.filter(|name| !editor.setters.declares(name)).take(MAX_HINTS).collect();
     let mut faults = Vec::new();
@@ -85,10 +85,10 @@ pub(super) fn resolve(all: &[Declared], mut values: Values, editor: &mut Editor)
 }
 
 /// All that one config gives, by its defaults and its mapping of values. Of a name, the last counts.
-pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
+pub fn configured_values(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
     let defaults = read(tree, &ConfigLocation::new("", config))?.into_iter().filter_map(|declared| declared.default);
     let values =
-        values.filter(|&node| !tree.is_null(node)).map(|node| Values::read(&ConfigLocation::new("", node), tree));
+        values.filter(|&node| !tree.is_null(node)).map(|node| SetterValues::read(&ConfigLocation::new("", node), tree));
     let written = values.transpose()?.unwrap_or_default().all.into_iter();
     // A default wins over null.
     let (nulls, written): (Vec<_>, Vec<_>) = written.partition(|given| given.is_null);
@@ -96,7 +96,13 @@ pub fn texts_in(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<V
 }
 
 /// Fails if the config in `file` declares the setter, and the value breaks that declaration.
-pub fn ensure_valid(editor: &mut Editor, file: &str, config: NodeId, name: &str, text: &str) -> Result<()> {
+pub fn ensure_declaration_allows(
+    editor: &mut Editor,
+    file: &str,
+    config: NodeId,
+    name: &str,
+    text: &str,
+) -> Result<()> {
     let all = read(editor.tree(), &ConfigLocation::new(file, config))?;
     all.iter().filter(|declared| declared.name == name).try_for_each(|it| it.check(&Given::text(name, text), editor))
 }

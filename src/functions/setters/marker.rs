@@ -23,7 +23,7 @@ pub struct Pattern {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part<'p> {
+pub enum PatternPart<'p> {
     Text(&'p str),
     Setter(&'p str),
 }
@@ -72,14 +72,14 @@ impl Pattern {
         format!("# {WORD}: {}", self.text)
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+    pub fn parts(&self) -> impl Iterator<Item = PatternPart<'_>> {
         let mut rest = self.text.as_str();
         std::iter::from_fn(move || {
             let (part, after) = match opening(rest) {
                 _ if rest.is_empty() => return None,
-                Some(("", inner)) => closing(inner).map(|(name, after)| (Part::Setter(name), after))?,
-                Some((text, _)) => (Part::Text(text), &rest[text.len()..]),
-                None => (Part::Text(rest), ""),
+                Some(("", inner)) => closing(inner).map(|(name, after)| (PatternPart::Setter(name), after))?,
+                Some((text, _)) => (PatternPart::Text(text), &rest[text.len()..]),
+                None => (PatternPart::Text(rest), ""),
             };
             rest = after;
             Some(part)
@@ -88,7 +88,7 @@ impl Pattern {
 
     /// In order, and as often as they stand.
     pub fn setters(&self) -> impl Iterator<Item = &str> {
-        self.parts().filter_map(|part| if let Part::Setter(name) = part { Some(name) } else { None })
+        self.parts().filter_map(|part| if let PatternPart::Setter(name) = part { Some(name) } else { None })
     }
 
     /// The setter's name, if the pattern is nothing else.
@@ -130,8 +130,8 @@ impl Pattern {
         let (mut text, mut position) = (String::with_capacity(self.text.len() + 16), 0);
         for part in self.parts() {
             match part {
-                Part::Text(part) => text.push_str(part),
-                Part::Setter(name) => {
+                PatternPart::Text(part) => text.push_str(part),
+                PatternPart::Setter(name) => {
                     text.push_str(value(position, name)?);
                     position += 1;
                 }

@@ -13,7 +13,7 @@ mod visit;
 
 pub use apply::ApplySetters;
 pub use create::CreateSetters;
-pub use declared::{ensure_valid, texts_in};
+pub use declared::{configured_values, ensure_declaration_allows};
 pub use list::{ListSetters, Setter};
-pub use marker::{Part, Pattern};
-pub use values::{ApplySettersConfig, ConfigMap, Values, are_same, values_key};
+pub use marker::{Pattern, PatternPart};
+pub use values::{ApplySettersConfig, ConfigMap, SetterValues, is_same_value, values_key};

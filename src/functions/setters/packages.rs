@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::declared::configs_in;
-use super::{Values, values_key};
+use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::NodeId;
@@ -58,8 +58,13 @@ impl Packages {
     }
 
     /// The values that a pipeline gives. Later mutators win.
-    pub fn given(&self, package: &Resources, kptfile: ResourceId, warnings: &mut Vec<Diagnostic>) -> Result<Values> {
-        let (tree, mut values) = (&package.tree, Values::default());
+    pub fn given(
+        &self,
+        package: &Resources,
+        kptfile: ResourceId,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<SetterValues> {
+        let (tree, mut values) = (&package.tree, SetterValues::default());
         for mutator in self.mutators(package, kptfile).into_iter().filter(|mutator| mutator.applies_setters) {
             let data = match mutator.file {
                 Some((_, Some(config))) => tree.get(config, values_key(tree, config)),
@@ -71,7 +76,7 @@ impl Packages {
                 None => mutator.config_map,
             };
             if let Some(data) = data.filter(|&data| !tree.is_null(data)) {
-                let read = Values::read(&ConfigLocation::new("the Kptfile's apply-setters", data), tree);
+                let read = SetterValues::read(&ConfigLocation::new("the Kptfile's apply-setters", data), tree);
                 read.map_err(|error| error.hide_source_line(true))?.all.into_iter().for_each(|given| values.add(given));
             }
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::marker::image_with_port;
-use super::{Part, Pattern};
+use super::{Pattern, PatternPart};
 
 /// A setter with more old values than this says nothing about any one field.
 const MAX_KNOWN_VALUES: usize = 16;
@@ -50,8 +50,8 @@ impl<'t> Splits<'t> {
         for part in pattern.parts() {
             let index = pieces.len() - 1;
             match part {
-                Part::Text(text) => pieces[index].push_str(text),
-                Part::Setter(name) => match pins.get(name) {
+                PatternPart::Text(text) => pieces[index].push_str(text),
+                PatternPart::Setter(name) => match pins.get(name) {
                     Some(value) => {
                         places.push((index, Some(pieces[index].len()..pieces[index].len() + value.len())));
                         pieces[index].push_str(value);

@@ -91,12 +91,12 @@ impl Given {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Values {
+pub struct SetterValues {
     pub(super) all: Vec<Given>,
     positions: FxHashMap<SmolStr, usize>,
 }
 
-impl Values {
+impl SetterValues {
     /// A later value for a name replaces an earlier one.
     pub fn from_pairs(pairs: &[(String, String)]) -> Self {
         let mut values = Self::default();
@@ -175,7 +175,7 @@ pub fn values_key(tree: &Tree, config: NodeId) -> &'static str {
 }
 
 /// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
-pub fn are_same(one: &str, other: &str) -> bool {
+pub fn is_same_value(one: &str, other: &str) -> bool {
     let list = |text| Given::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
     one == other || list(one).is_some_and(|items| Some(items) == list(other))
 }

@@ -13,7 +13,7 @@ use super::package::{self, Pipeline};
 use super::{Files, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};
-use crate::functions::setters::{Part, Pattern, values_key};
+use crate::functions::setters::{Pattern, PatternPart, values_key};
 use crate::krm::Resources;
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
@@ -222,9 +222,9 @@ fn fills(marker: &str, name: &str, value: &str, text: &str) -> bool {
 
 fn fills_pattern(pattern: &Pattern, name: &str, value: &str, text: &str) -> bool {
     let parts = pattern.parts().map(|part| match part {
-        Part::Text(text) => regex::escape(text),
-        Part::Setter(setter) if setter == name => regex::escape(value),
-        Part::Setter(_) => ".*".into(),
+        PatternPart::Text(text) => regex::escape(text),
+        PatternPart::Setter(setter) if setter == name => regex::escape(value),
+        PatternPart::Setter(_) => ".*".into(),
     });
     pattern.setters().any(|setter| setter == name)
         && Regex::new(&format!("(?s)^{}$", parts.collect::<String>())).is_ok_and(|form| form.is_match(text))

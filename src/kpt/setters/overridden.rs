@@ -10,7 +10,7 @@ use super::sources::{PackageSetters, SetterSource};
 use super::write_value;
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
-use crate::functions::setters::{Pattern, are_same, ensure_valid};
+use crate::functions::setters::{Pattern, ensure_declaration_allows, is_same_value};
 use crate::kpt::annotations::Place;
 use crate::kpt::files::Item;
 use crate::krm::ResourceId;
@@ -104,7 +104,7 @@ fn conflicts<'p>(
                 });
                 for (order, (package, at, source)) in sources.enumerate() {
                     let is_final = order == 0;
-                    if source.value(name).is_none_or(|value| !are_same(value, text)) {
+                    if source.value(name).is_none_or(|value| !is_same_value(value, text)) {
                         let conflict = Conflict { package, source, is_final };
                         conflicts.entry((position, package, at)).or_insert(conflict).is_final |= is_final;
                     } else if is_final {
@@ -133,7 +133,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     let field = values.child(Step::key(name));
     let (tree, node) = (editor.tree(), editor.node(&field));
     // The config's own marker may have given it the value already.
-    if node.and_then(|node| tree.text(node)).is_some_and(|old| are_same(&old, text)) {
+    if node.and_then(|node| tree.text(node)).is_some_and(|old| is_same_value(&old, text)) {
         return Ok(());
     }
     let marker = node.and_then(|node| Pattern::in_comment(tree.comment(node)?)?.ok());
@@ -155,7 +155,13 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
         Some(_) => Ok(()),
         None => {
             if let Some(declarations) = editor.node(&values.parent()) {
-                ensure_valid(editor, &shown(&conflict.source.file).to_string_lossy(), declarations, name, text)?;
+                ensure_declaration_allows(
+                    editor,
+                    &shown(&conflict.source.file).to_string_lossy(),
+                    declarations,
+                    name,
+                    text,
+                )?;
             }
             write_value(editor, &values, name, text).map(drop)
         }

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{config_map_path, may_apply_setters, setter_configs};
 use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
-use crate::functions::setters::texts_in;
+use crate::functions::setters::configured_values;
 use crate::kpt::StepConfig;
 use crate::kpt::files::Item;
 use crate::kpt::kptfile::{KPTFILE, Kptfile, Step};
@@ -85,7 +85,7 @@ impl PackageSetters {
             }
             for (node, path) in setter_configs(tree, root, &yaml::Path::default()) {
                 let replaced = replaced_setters(tree, &targets, root, &path);
-                let values = texts_in(tree, node, tree.find(root, &path)).ok()?;
+                let values = configured_values(tree, node, tree.find(root, &path)).ok()?;
                 sources.push(SetterSource { replaced, ..SetterSource::new(position, &config, path, values) });
             }
         }

@@ -8,14 +8,14 @@ use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::split::{Basis, Evidence, Splits};
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
 
 /// `old_texts` are those of all marked scalars. It is an error if nothing decides a field's split.
 pub(super) fn set_all(
     editor: &mut Editor,
     fields: &[Marked],
-    values: &Values,
+    values: &SetterValues,
     old_texts: &[(Pattern, SmolStr)],
 ) -> Result<()> {
     if fields.is_empty() {
@@ -56,7 +56,7 @@ pub(super) fn set_all(
     Ok(())
 }
 
-fn refusal(pattern: &Pattern, values: &Values) -> Diagnostic {
+fn refusal(pattern: &Pattern, values: &SetterValues) -> Diagnostic {
     let mut missing: Vec<&str> = pattern.setters().filter(|name| values.get(name).is_none()).collect();
     missing.sort_unstable();
     missing.dedup();
@@ -71,7 +71,7 @@ fn refusal(pattern: &Pattern, values: &Values) -> Diagnostic {
 /// The values that each package's pipeline gives, read on demand.
 struct KptfileValues {
     packages: Packages,
-    values: FxHashMap<ResourceId, Values>,
+    values: FxHashMap<ResourceId, SetterValues>,
 }
 
 impl KptfileValues {

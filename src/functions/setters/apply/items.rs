@@ -8,12 +8,17 @@ use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::functions::setters::split::fitting;
 use crate::functions::setters::visit::MarkerReader;
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::Step;
 
 /// The list's value decides what it holds. An item whose own setters agree with that is set first,
 /// so that it stays, with its marker.
-pub(super) fn set_agreeing(editor: &mut Editor, list: &Marked, markers: &mut Markers, values: &Values) -> Result<()> {
+pub(super) fn set_agreeing(
+    editor: &mut Editor,
+    list: &Marked,
+    markers: &mut Markers,
+    values: &SetterValues,
+) -> Result<()> {
     let tree = editor.tree();
     let items = editor.node(&list.field).into_iter().flat_map(|node| tree.items(node)).enumerate();
     let commented: Vec<_> = items.filter_map(|(at, item)| Some((at, tree.comment(item)?, tree.text(item)?))).collect();

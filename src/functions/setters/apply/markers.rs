@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use crate::edit::Cause;
 use crate::functions::setters::visit::MarkerReader;
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::Writer;
 
 /// A marker that is common shows up early, so only the first ones are remembered.
@@ -40,7 +40,7 @@ pub(super) struct Filled {
 }
 
 impl Marker {
-    pub fn new(pattern: Pattern, values: &Values) -> Self {
+    pub fn new(pattern: Pattern, values: &SetterValues) -> Self {
         let (mut last_given, mut lacks_values, mut count) = (None, false, 0);
         for name in pattern.setters() {
             count += 1;
@@ -62,7 +62,7 @@ impl Marker {
 }
 
 pub(super) struct Markers<'v> {
-    values: &'v Values,
+    values: &'v SetterValues,
     /// By their comments.
     known: FxHashMap<Box<str>, Rc<Marker>>,
     is_used: Vec<bool>,
@@ -73,7 +73,7 @@ pub(super) struct Markers<'v> {
 }
 
 impl<'v> Markers<'v> {
-    pub fn new(values: &'v Values) -> Self {
+    pub fn new(values: &'v SetterValues) -> Self {
         let is_used = vec![false; values.all.len()];
         let policies =
             values.all.iter().enumerate().filter_map(|(at, it)| Some((it.name.split_once(':')?.1, at))).collect();

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::markers::{Marker, Markers};
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Cursor, Editor, is_typo};
-use crate::functions::setters::Values;
+use crate::functions::setters::SetterValues;
 use crate::functions::setters::declared::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::values::{Given, Source};
@@ -29,7 +29,7 @@ pub(super) enum Declarations {
 }
 
 pub(super) struct NameCheck<'v> {
-    values: &'v Values,
+    values: &'v SetterValues,
     declarations: Declarations,
     searches: usize,
     /// The declared setters that a marker misspells.
@@ -41,7 +41,7 @@ pub(super) struct NameCheck<'v> {
 }
 
 impl<'v> NameCheck<'v> {
-    pub fn new(values: &'v Values, declarations: Declarations) -> Self {
+    pub fn new(values: &'v SetterValues, declarations: Declarations) -> Self {
         let (misspelt, unrelated) = Default::default();
         Self { values, declarations, searches: 0, misspelt, unrelated, packages: OnceCell::new() }
     }

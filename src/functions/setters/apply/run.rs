@@ -15,12 +15,12 @@ use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::{Splits, fitting};
 use crate::functions::setters::values::{Given, Source};
-use crate::functions::setters::{Pattern, Values, visit};
+use crate::functions::setters::{Pattern, SetterValues, visit};
 use crate::krm::Config;
 use crate::yaml::{Shape, small};
 
 pub struct ApplySetters {
-    values: Values,
+    values: SetterValues,
     declared: Vec<Declared>,
     is_command_line: bool,
 }
@@ -28,11 +28,11 @@ pub struct ApplySetters {
 impl ApplySetters {
     /// The step for the values of `--set` that no config declares.
     pub fn of_command_line(pairs: &[(String, String)]) -> Self {
-        Self { values: Values::from_pairs(pairs), declared: Vec::new(), is_command_line: true }
+        Self { values: SetterValues::from_pairs(pairs), declared: Vec::new(), is_command_line: true }
     }
 
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
-        let values = Values::from_config(config, editor.tree())?;
+        let values = SetterValues::from_config(config, editor.tree())?;
         let declared = declared::read(editor.tree(), &config.location)?;
         for declared in &declared {
             editor.setters.declare(&declared.name);
@@ -47,7 +47,7 @@ impl ApplySetters {
     }
 
     /// The values that the step runs with: the command line's, the config's, and then the defaults.
-    fn resolve(&self, editor: &mut Editor) -> Result<Cow<'_, Values>> {
+    fn resolve(&self, editor: &mut Editor) -> Result<Cow<'_, SetterValues>> {
         let mut values = Cow::Borrowed(&self.values);
         if self.is_command_line {
             return Ok(values);
@@ -114,7 +114,7 @@ impl Function for ApplySetters {
 }
 
 struct Run<'v> {
-    values: &'v Values,
+    values: &'v SetterValues,
     names: NameCheck<'v>,
     /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,

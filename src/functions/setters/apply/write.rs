@@ -11,7 +11,7 @@ use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::Splits;
 use crate::functions::setters::values::Given;
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::{Kind, Writer};
 use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
 
@@ -28,11 +28,11 @@ pub(super) struct Marked {
 }
 
 /// `old` gives the values of the setters that are not given.
-pub(super) fn write(editor: &mut Editor, marked: &Marked, values: &Values, old: Option<&Splits>) -> Result<()> {
+pub(super) fn write(editor: &mut Editor, marked: &Marked, values: &SetterValues, old: Option<&Splits>) -> Result<()> {
     write_value(editor, marked, values, old).map_err(|error| editor.locate(error, &marked.field))
 }
 
-fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Option<&Splits>) -> Result<()> {
+fn write_value(editor: &mut Editor, marked: &Marked, values: &SetterValues, old: Option<&Splits>) -> Result<()> {
     let Marked { field, marker, .. } = marked;
     let whole = || marker.pattern.whole().and_then(|name| values.get(name));
     if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
@@ -64,13 +64,19 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &Values, old: Optio
 }
 
 /// As in Flux, the old value has no say, and the new one is a string.
-fn write_image(editor: &mut Editor, marked: &Marked, values: &Values, part: ImagePart, given: &Given) -> Result<()> {
+fn write_image(
+    editor: &mut Editor,
+    marked: &Marked,
+    values: &SetterValues,
+    part: ImagePart,
+    given: &Given,
+) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
     editor.set_cause(&cause(&marked.marker, values, text));
     editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
 }
 
-fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &Values, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
+fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &SetterValues, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
     if let Some(filled) = marker.filled.get() {
         return Ok(Cow::Borrowed(filled));
     }
@@ -128,7 +134,7 @@ fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
 }
 
-fn cause(marker: &Marker, values: &Values, text: &str) -> Rc<Cause> {
+fn cause(marker: &Marker, values: &SetterValues, text: &str) -> Rc<Cause> {
     let mut message = String::with_capacity(SET.len() + text.len() + 6);
     message.extend([SET, " to "]);
     push_json_string(&mut message, text);

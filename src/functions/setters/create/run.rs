@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::{Cursor, Editor, Field, Function, WalkAction};
 use crate::functions::setters::split::Splits;
 use crate::functions::setters::values::show;
-use crate::functions::setters::{Part, Pattern, Values};
+use crate::functions::setters::{Pattern, PatternPart, SetterValues};
 use crate::krm::{Config, Identity};
 use crate::yaml::{NodeId, Shape, Tree};
 
@@ -112,10 +112,10 @@ impl Found<'_> {
 
 impl CreateSetters {
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
-        Ok(Self { own_config: Some(config.identity.clone()), ..Self::new(&Values::from_config(config, tree)?)? })
+        Ok(Self { own_config: Some(config.identity.clone()), ..Self::new(&SetterValues::from_config(config, tree)?)? })
     }
 
-    pub fn new(values: &Values) -> Result<Self> {
+    pub fn new(values: &SetterValues) -> Result<Self> {
         Ok(Self { wanted: Wanted::new(values)?, own_config: None })
     }
 
@@ -227,13 +227,13 @@ impl CreateSetters {
         let (mut joined, mut at, mut position) = (String::new(), 0, 0);
         for part in old.parts() {
             match part {
-                Part::Text(fixed) if text.get(at..)?.starts_with(fixed) => {
+                PatternPart::Text(fixed) if text.get(at..)?.starts_with(fixed) => {
                     joined += &search(&self.wanted.scalars, text, at..at + fixed.len()).pattern;
                     at += fixed.len();
                 }
                 // The colon of an image that has no tag is in the pattern alone.
-                Part::Text(fixed) => joined += fixed,
-                Part::Setter(name) => {
+                PatternPart::Text(fixed) => joined += fixed,
+                PatternPart::Setter(name) => {
                     joined.extend(["${", name, "}"]);
                     at += splits.value(position).len();
                     position += 1;

@@ -3,7 +3,7 @@
 use super::words::Word;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::setters::values::show;
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::{Shape, Value};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    pub fn new(values: &Values) -> Result<Self> {
+    pub fn new(values: &SetterValues) -> Result<Self> {
         let failure = |message: String| Err(Diagnostic::new(Code::InvalidConfig, message));
         let mut wanted = Self::default();
         for given in &values.all {

@@ -12,7 +12,7 @@ use crate::functions::setters::packages::{Packages, file_of};
 use crate::functions::setters::split::{Basis, Evidence, fitting};
 use crate::functions::setters::values::show;
 use crate::functions::setters::visit::{MarkerReader, markers};
-use crate::functions::setters::{Pattern, Values};
+use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
 use crate::yaml::{ScalarKind, Shape};
 
@@ -30,7 +30,7 @@ impl Function for ListSetters {
 /// A package's own files, or those that are in none.
 #[derive(Default)]
 struct Group {
-    given: Values,
+    given: SetterValues,
     declared: Vec<Declared>,
     uses: Vec<Use>,
 }
@@ -114,7 +114,7 @@ fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
         let given = match packages.given(editor.resources(), kptfile, &mut faults) {
             Err(error) if !is_root => {
                 faults.push(error);
-                Values::default()
+                SetterValues::default()
             }
             outcome => outcome?,
         };
