@@ -145,7 +145,7 @@ impl From<&yaml::Error> for Code {
             CollectionAsKey | InTemplateAction | BeforeMergeKey(_) | AmongJsonComments | NoRoomForComment
             | UndeclaredHandle(_) => Self::UnsafeEdit,
             TooDeep | TooDeeplyEmbedded | TooMuchGrowth(_) | TooLargeToCopy | TooMuchText | TooManyNodes
-            | TooManyDocuments | TooManyMarks => Self::SizeLimit,
+            | TooManyDocuments | TooManyAnchors => Self::SizeLimit,
         }
     }
 }

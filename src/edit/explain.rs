@@ -7,7 +7,7 @@ use super::cause::{HIDDEN, Wording};
 use super::journal::{Change, Op};
 use super::{Editor, Field};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::yaml::{Data, Lines, NodeId, ScalarKind, Value};
+use crate::yaml::{Data, LineIndex, NodeId, ScalarKind, Value};
 
 /// A value on one line is cut short past this many characters.
 const MAX_SHOWN: usize = 200;
@@ -51,14 +51,14 @@ impl Editor {
         sink("{\n  \"changes\": ");
         write_list(self.explained(), "\n  ", sink);
         sink(",\n  \"diagnostics\": ");
-        let mut lines = Lines::default();
+        let mut lines = LineIndex::default();
         write_list(self.messages().into_iter().map(|message| self.as_json(message, &mut lines)), "\n  ", sink);
         sink("\n}\n");
     }
 
     /// What the fields hold, and where. Nothing is hidden, as this is no message but what was asked for.
     pub fn values_as_json(&self, fields: &[Field]) -> Result<String> {
-        let (mut lines, mut text, mut outcome) = (Lines::default(), String::new(), Ok(()));
+        let (mut lines, mut text, mut outcome) = (LineIndex::default(), String::new(), Ok(()));
         let mut entry = |field: &Field, node| {
             let (file, line) = self.line_of(node, &mut lines).unzip();
             let (resource, path) = (self.resources.identity(field.resource).to_string(), field.path.to_string());
@@ -72,7 +72,7 @@ impl Editor {
         outcome.map(|()| text + "\n")
     }
 
-    fn as_json(&self, diagnostic: &Diagnostic, lines: &mut Lines) -> serde_json::Value {
+    fn as_json(&self, diagnostic: &Diagnostic, lines: &mut LineIndex) -> serde_json::Value {
         let (location, hint) = (diagnostic.config_location(), diagnostic.hint_text());
         let node = diagnostic.node().or(location.map(|location| location.node));
         let (file, line) = diagnostic.line().or_else(|| self.line_of(node?, lines)).unzip();
@@ -89,19 +89,19 @@ impl Editor {
         })
     }
 
-    fn line_of(&self, node: NodeId, lines: &mut Lines) -> Option<(&str, usize)> {
+    fn line_of(&self, node: NodeId, lines: &mut LineIndex) -> Option<(&str, usize)> {
         let (source, line) = lines.of(self.tree(), node)?;
         Some((self.resources.sources.name(source)?, line))
     }
 
     /// After a failure there are none, as nothing has changed.
     fn explained(&self) -> impl Iterator<Item = Explained<'_>> {
-        let mut lines = Lines::default();
+        let mut lines = LineIndex::default();
         let changes = self.journal.changes().filter(|_| !self.has_failed());
         changes.map(move |change| self.explained_one(change, &mut lines))
     }
 
-    fn explained_one<'e>(&'e self, change: &'e Change, lines: &mut Lines) -> Explained<'e> {
+    fn explained_one<'e>(&'e self, change: &'e Change, lines: &mut LineIndex) -> Explained<'e> {
         let resource = self.resources.resource(change.resource);
         let (file, line) = self.line_of(change.node, lines).unzip();
         // It may have become a Secret since.

@@ -267,7 +267,7 @@ impl Library {
     }
 
     fn crd(&mut self, tree: &Tree, file: &str, root: NodeId) {
-        let text = |key| tree.under(root, key).and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
+        let text = |key| tree.get_dotted(root, key).and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
         for (of, definition) in definitions_in(tree, Rank::Entry, Some(file), root) {
             self.kinds.entry(of).or_default().push(definition);
         }

@@ -152,7 +152,7 @@ impl Slot<'_> {
     /// A list's items go by its key, and the `value` of a JSON patch by its `path`.
     fn key_ends_in(&self, endings: &[&str]) -> bool {
         let Some(Step::Key(key)) = self.path.iter().rfind(|step| !matches!(step, Step::Index(_))) else { return false };
-        let holder = self.old.filter(|_| key == "value").and_then(|old| self.tree.holders(old).nth(1));
+        let holder = self.old.filter(|_| key == "value").and_then(|old| self.tree.ancestors(old).nth(1));
         let pointer = holder.and_then(|it| self.tree.get(it, "op").and_then(|_| self.tree.get_text(it, "path")));
         ends_in(pointer.as_deref().unwrap_or(key), endings)
     }

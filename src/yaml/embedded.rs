@@ -12,7 +12,7 @@ use super::{Error, NodeId, Origin, Shape, SourceId, SyntaxError, Tree};
 #[derive(Debug)]
 pub enum NotEmbedded {
     /// It is no string, or one that reads as a scalar.
-    JustAValue,
+    NotACollection,
     Syntax(SyntaxError),
     Limit(Error),
 }
@@ -24,7 +24,7 @@ impl Tree {
         if let Some(root) = self.opened_embedding(host) {
             return Ok(root);
         }
-        let text = self.text(host).filter(|_| self.is_string(host)).ok_or(NotEmbedded::JustAValue)?.into_owned();
+        let text = self.text(host).filter(|_| self.is_string(host)).ok_or(NotEmbedded::NotACollection)?.into_owned();
         let source = self.add_source(text, host).map_err(|error| match error.limit {
             Some(limit) => NotEmbedded::Limit(limit),
             None => NotEmbedded::Syntax(error),
@@ -32,7 +32,7 @@ impl Tree {
         let roots: VecDeque<NodeId> = self.documents(source).collect();
         if roots.is_empty() || roots.iter().any(|&root| self.shape(root) == Shape::Scalar) {
             self.drop_last_source();
-            return Err(NotEmbedded::JustAValue);
+            return Err(NotEmbedded::NotACollection);
         }
         if self.ancestors(host).filter(|&id| self.node(id).syntax == Syntax::Stream).count() > MAX_EMBEDDING {
             self.drop_last_source();

@@ -41,7 +41,7 @@ pub enum Error {
     TooMuchText,
     TooManyNodes,
     TooManyDocuments,
-    TooManyMarks,
+    TooManyAnchors,
 }
 
 impl fmt::Display for Error {
@@ -99,7 +99,7 @@ impl fmt::Display for Error {
             Self::TooMuchText => write!(f, "the inputs together go past the limit of {} MiB", MAX_TEXT >> 20),
             Self::TooManyNodes => write!(f, "the input goes past the limit of {MAX_NODES} keys and values"),
             Self::TooManyDocuments => write!(f, "the input goes past the limit of {MAX_DOCUMENTS} documents"),
-            Self::TooManyMarks => {
+            Self::TooManyAnchors => {
                 write!(f, "the input goes past the limit of {MAX_MARKS} anchors, tags and merge keys")
             }
         }

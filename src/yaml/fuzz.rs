@@ -1,7 +1,7 @@
 //! The fuzzer's check: any text is refused or comes back as it was, and after any edits the
 //! output reads as the tree does.
 
-use super::{Data, Error, Item, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
+use super::{ArrangedItem, Data, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
 
 const TEXTS: [&str; 12] = ["x", "1", "", "a", "b", "p\nq", "p\n", " p\n\n", "a: b", "it's \"", "#,", "<<"];
 const STYLES: [Style; 6] = [Style::Auto, Style::Single, Style::Double, Style::Literal, Style::Block, Style::Flow];
@@ -120,7 +120,7 @@ impl Editor<'_> {
             3 => self.tree.remove_at(root, &path),
             4 => self.tree.insert_at(root, &path, index, &[value]),
             5 => {
-                let mut items: Vec<Item> = (0..self.tree.len(id)).map(Item::Keep).collect();
+                let mut items: Vec<ArrangedItem> = (0..self.tree.len(id)).map(ArrangedItem::Keep).collect();
                 items.rotate_left(index);
                 self.tree.arrange_at(root, &path, &items).map(drop)
             }

@@ -30,15 +30,15 @@ mod work;
 mod write;
 
 pub use comments::is_directive;
-pub use edit::Item;
+pub use edit::ArrangedItem;
 pub use embedded::NotEmbedded;
 pub use error::{Error, SyntaxError};
 pub use limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_INPUT};
 pub use node::NodeId;
 pub use path::{Path, Step};
-pub use read::{Shape, Words, is_same};
+pub use read::{Shape, WordFilter, is_same};
 pub use scalar::{Scalar, ScalarKind, all_small, push_json_string, push_string, small};
-pub use text::{Lines, Position};
+pub use text::{LineIndex, Position};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Key, Origin, Style, Value};
 pub use work::steps_in;

@@ -51,7 +51,7 @@ pub struct Tree {
     /// Whether any source has a template's action or a `<<`.
     pub(super) has_pitfalls: bool,
     /// An edit by path to an anchored node reaches its aliases too, as [`Self::set`] always does.
-    pub aliases_follow: bool,
+    pub edits_reach_aliases: bool,
     /// Whether copied values get an [`Origin`](super::Origin). Those of a scratch tree would point into other texts.
     pub(super) tracks_origins: bool,
     pub(super) used: Used,
@@ -126,7 +126,7 @@ impl Tree {
     }
 
     /// The node, then each that holds it, on through the strings that embed it.
-    pub(super) fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| Some(self.node(id).parent).filter(|&p| p != NodeId::NONE))
     }
 

@@ -134,7 +134,7 @@ impl Rule {
             }
             NeedsImage => {
                 let name = sensitivity.quote(&tree.get_text(map, "name").unwrap_or_default());
-                let others = tree.items(tree.holders(map).nth(1)?).filter(|&other| other != map);
+                let others = tree.items(tree.ancestors(map).nth(1)?).filter(|&other| other != map);
                 let names: Vec<_> = others.filter_map(|other| tree.get_text(other, "name")).collect();
                 let hint = format!(
                     "give it an image first, or check its name; the others here are {}",
@@ -161,7 +161,7 @@ impl Rule {
 /// A pod in which no container has an image is a patch for another, and may be partial.
 fn lacks_image(tree: &Tree, container: NodeId) -> bool {
     let has_image = |container| tree.get_text(container, "image").is_some();
-    let containers = || tree.get(tree.holders(container).nth(2)?, "containers");
+    let containers = || tree.get(tree.ancestors(container).nth(2)?, "containers");
     !has_image(container)
         && tree.get(container, "$patch").is_none()
         && containers().is_some_and(|list| tree.items(list).any(has_image))

@@ -29,7 +29,7 @@ impl Editor {
         }
         let own = self.resources.resource(field.resource).sops_mode.map(|sops_mode| (sops_mode, &field.path[..]));
         let Some((sops_mode, path)) = own.or_else(|| self.sops_mode_in_string(field)) else { return Ok(true) };
-        if matches!((old, new), (Some(old), [new]) if tree.holds(old, new)) {
+        if matches!((old, new), (Some(old), [new]) if tree.has_value(old, new)) {
             return Ok(false);
         }
         let old = old.map(|old| tree.bare_value(old)).transpose()?;
@@ -73,7 +73,7 @@ impl Editor {
     /// One MAC covers all the documents of a file, so only the last one can go.
     pub(in crate::edit) fn ensure_deletable(&self, id: ResourceId) -> Result<()> {
         let (resources, tree) = (&self.resources, self.tree());
-        let mac = |id| tree.under(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
+        let mac = |id| tree.get_dotted(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
         let is_shared =
             || mac(id).is_none() || resources.ids_ignoring_scope().any(|other| other != id && mac(other) == mac(id));
         if resources.resource(id).sops_mode.is_some() && is_shared() {

@@ -85,7 +85,7 @@ impl Search<'_> {
                 Err(NotEmbedded::Syntax(error)) => {
                     self.miss(node, depth, MissReason::BrokenDocument(error.to_string()))
                 }
-                Err(NotEmbedded::JustAValue) => self.miss(node, depth, MissReason::Scalar),
+                Err(NotEmbedded::NotACollection) => self.miss(node, depth, MissReason::Scalar),
             },
         }
     }
@@ -175,7 +175,7 @@ impl Search<'_> {
             _ => ("", 0),
         };
         let others = tree.items_containing(list, key, word, length).into_iter();
-        let others = others.filter_map(|index| Some((index, tree.text_under(tree.item(list, index)?, key)?)));
+        let others = others.filter_map(|index| Some((index, tree.get_dotted_text(tree.item(list, index)?, key)?)));
         // Past the work limit nothing is alike, and the walk's next check fails the run.
         let effort = |text: &str| self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(text));
         let is_alike =

@@ -54,7 +54,7 @@ impl Miss {
         let tree = editor.tree();
         let is_name = key == "name" && !self.field.path.contains(&Step::Inside);
         let may_list = is_name || !editor.sensitivity_of_items(&self.field, self.node, key).is_secret;
-        may_list.then(|| tree.items(self.node).filter_map(|item| tree.text_under(item, key)).collect())
+        may_list.then(|| tree.items(self.node).filter_map(|item| tree.get_dotted_text(item, key)).collect())
     }
 
     /// `otherwise` is the caller's advice, for a path that looks like no slip.
@@ -140,7 +140,7 @@ impl Miss {
 impl Editor {
     /// For the texts under a key in the items of a list.
     pub(super) fn sensitivity_of_items(&self, field: &Field, list: NodeId, key: &str) -> Sensitivity {
-        let nodes = self.tree().items(list).map(|item| self.tree().under(item, key).unwrap_or(item));
+        let nodes = self.tree().items(list).map(|item| self.tree().get_dotted(item, key).unwrap_or(item));
         nodes.fold(Sensitivity { is_secret: key.contains("stringData") }, |sensitivity, node| {
             sensitivity.and(self.sensitivity_of(field, node))
         })

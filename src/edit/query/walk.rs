@@ -137,7 +137,7 @@ impl Editor {
         for &scalar in scalars {
             let (tree, mut child) = (self.tree(), scalar);
             place.trail.clear();
-            for holder in tree.holders(scalar).skip(1) {
+            for holder in tree.ancestors(scalar).skip(1) {
                 let index = || Via::Index(tree.items(holder).take_while(|&item| item != child).count() as u32);
                 place.trail.push((holder, tree.key_of(child).map_or_else(index, Via::Key)));
                 if holder == root {

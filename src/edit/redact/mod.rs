@@ -101,7 +101,7 @@ impl Editor {
     pub(super) fn is_secret(&self, node: NodeId) -> bool {
         let tree = self.tree();
         let is_under_secret = |node| {
-            tree.holders(node).zip(tree.holders(node).skip(1)).any(|(child, holder)| {
+            tree.ancestors(node).zip(tree.ancestors(node).skip(1)).any(|(child, holder)| {
                 let key = || tree.key_of(child).and_then(|key| tree.text(key));
                 self.is_secret_resource(child) || key().is_some_and(|key| self.hides_under(holder, &key))
             })

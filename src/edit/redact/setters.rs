@@ -81,13 +81,13 @@ impl Editor {
         let (tree, is_secret) = (self.tree(), |name: &str| self.setters.secret.contains(name));
         let key = |node| tree.key_of(node).and_then(|key| tree.text(key));
         let is_in_config =
-            |node| tree.holders(node).nth(1).and_then(key).is_some_and(|key| CONFIG_KEYS.contains(&&*key));
+            |node| tree.ancestors(node).nth(1).and_then(key).is_some_and(|key| CONFIG_KEYS.contains(&&*key));
         let is_set_by_one = |node| {
             setters_of(tree, node).any(is_secret)
                 || (key(node).is_some_and(|key| is_secret(&key)) && is_in_config(node))
         };
-        tree.holders(node).any(is_set_by_one)
-            || (tree.is_alias(node) && tree.holders(tree.resolve(node)).any(is_set_by_one))
+        tree.ancestors(node).any(is_set_by_one)
+            || (tree.is_alias(node) && tree.ancestors(tree.resolve(node)).any(is_set_by_one))
             || tree.text(node).is_some_and(|text| text.lines().flat_map(setters_in).any(is_secret))
     }
 

@@ -113,7 +113,7 @@ fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
 
 /// Whether a scalar only says which resource this is, or is a Secret's label or type.
 fn is_public(tree: &Tree, node: NodeId) -> bool {
-    let keys: Vec<_> = tree.holders(node).map(|node| tree.key_of(node).and_then(|key| tree.text(key))).collect();
+    let keys: Vec<_> = tree.ancestors(node).map(|node| tree.key_of(node).and_then(|key| tree.text(key))).collect();
     let keys: Vec<&str> = keys.iter().map(|key| key.as_deref().unwrap_or_default()).collect();
     let (depth, only_in_secret) = match keys[..] {
         ["apiVersion" | "kind", ..] => (1, false),
@@ -122,7 +122,7 @@ fn is_public(tree: &Tree, node: NodeId) -> bool {
         [_, "labels", "metadata", ..] => (3, true),
         _ => return false,
     };
-    let kind = tree.holders(node).nth(depth).and_then(|resource| tree.get_text(resource, "kind"));
+    let kind = tree.ancestors(node).nth(depth).and_then(|resource| tree.get_text(resource, "kind"));
     kind.is_some_and(|kind| kind == "Secret" || !only_in_secret)
         && keys[depth..].iter().all(|key| ["", "items"].contains(key))
         && tree.aliases_showing(node).is_empty()

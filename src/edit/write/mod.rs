@@ -13,7 +13,7 @@ use super::query::Plan;
 use super::{Editor, Field};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::ResourceId;
-use crate::yaml::{Error, Item, Origin, Path, Shape, Step, Value};
+use crate::yaml::{ArrangedItem, Error, Origin, Path, Shape, Step, Value};
 
 impl Editor {
     /// Writes a value with the types of its schema, and makes the field if it is missing. Tells whether
@@ -41,7 +41,7 @@ impl Editor {
         if old.is_none() && (field.plan.is_some() || matches!(field.path.last(), Some(Step::Index(_)))) {
             return self.add(field, std::slice::from_ref(value));
         }
-        let differs = old.is_none_or(|old| !self.tree().holds(old, value));
+        let differs = old.is_none_or(|old| !self.tree().has_value(old, value));
         if !(differs || self.tree().may_have_merge_keys())
             || !self.allows_edit(field, old, std::slice::from_ref(value))?
         {
@@ -66,9 +66,9 @@ impl Editor {
 
     /// Within `work`, an edit at or under an anchor shows at its aliases too.
     pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.resources.tree.aliases_follow, true);
+        let before = std::mem::replace(&mut self.resources.tree.edits_reach_aliases, true);
         let outcome = work(self);
-        self.resources.tree.aliases_follow = before;
+        self.resources.tree.edits_reach_aliases = before;
         outcome
     }
 
@@ -191,17 +191,20 @@ impl Editor {
     }
 
     /// Makes a list hold just `items`. The new ones have been through [`Self::conform`].
-    pub fn arrange(&mut self, list: &Field, items: &[Item]) -> Result<()> {
+    pub fn arrange(&mut self, list: &Field, items: &[ArrangedItem]) -> Result<()> {
         let node = self.node(list).ok_or(Error::NoSuchPath)?;
-        let kept: Vec<usize> =
-            items.iter().filter_map(|item| if let Item::Keep(index) = item { Some(*index) } else { None }).collect();
+        let kept: Vec<usize> = items
+            .iter()
+            .filter_map(|item| if let ArrangedItem::Keep(index) = item { Some(*index) } else { None })
+            .collect();
         let (length, is_reordered) = (self.tree().len(node), !kept.is_sorted());
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
         }
         if self.resources.resource(list.resource).sops_mode.is_some() || self.sops_mode_in_string(list).is_some() {
-            let new =
-                items.iter().filter_map(|item| if let Item::New(value) = item { Some(value.clone()) } else { None });
+            let new = items
+                .iter()
+                .filter_map(|item| if let ArrangedItem::New(value) = item { Some(value.clone()) } else { None });
             let old = (is_reordered || kept.len() < length).then_some(node);
             if !self.allows_edit(&list.child(Step::Index(0)), old, &new.collect::<Vec<_>>())? {
                 return Ok(());
@@ -220,7 +223,9 @@ impl Editor {
         self.prepare(list);
         self.resources.tree.arrange_at(self.resources.root(list.resource), &list.path, items)?;
         taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
-        for (index, _) in items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, Item::New(_))) {
+        for (index, _) in
+            items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, ArrangedItem::New(_)))
+        {
             self.record_added(&list.child(Step::Index(index)), [Origin::UNKNOWN])?;
         }
         self.follow(list);

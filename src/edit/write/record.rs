@@ -96,7 +96,7 @@ impl Editor {
         if self.may_reach_identity(field) {
             self.invalidate_schema(field.resource);
         }
-        if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().aliases_follow {
+        if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().edits_reach_aliases {
             self.note_parting(field);
         }
     }
@@ -115,7 +115,8 @@ impl Editor {
             _ => {}
         }
         self.resources.invalidate_list(field.resource);
-        let is_followed = self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().aliases_follow);
+        let is_followed =
+            self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().edits_reach_aliases);
         let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
             self.resources.resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
@@ -164,7 +165,7 @@ impl Editor {
     /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
     fn note_parting(&mut self, field: &Field) {
         let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources.root(field.resource));
-        let aliases: Vec<NodeId> = tree.holders(node).flat_map(|holder| tree.aliases_of(holder)).collect();
+        let aliases: Vec<NodeId> = tree.ancestors(node).flat_map(|holder| tree.aliases_of(holder)).collect();
         // A path that came by an alias gives only that alias a copy of its own.
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
             return;

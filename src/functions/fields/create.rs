@@ -47,7 +47,7 @@ pub(super) fn ensure_found_afterwards(editor: &Editor, reach: &FieldSelection, f
         }
         _ => return Ok(()),
     };
-    if node.and_then(|item| editor.tree().text_under(item, key)).is_some_and(|text| text == wanted.as_str()) {
+    if node.and_then(|item| editor.tree().get_dotted_text(item, key)).is_some_and(|text| text == wanted.as_str()) {
         return Ok(());
     }
     let example = if key.is_empty() { wanted.to_string() } else { format!("{{{key}: {wanted}}}") };

@@ -34,7 +34,7 @@ impl FieldWriter<'_> {
         // A part that was merged when it was found may have been given a value of its own since.
         let now = if self.is_own(part) { None } else { self.editor.node(&unpinned(&field)) };
         let now = now.unwrap_or(part.node);
-        if tree.holds(now, &Value::string(&new)) || (new.is_empty() && tree.is_null(now)) {
+        if tree.has_value(now, &Value::string(&new)) || (new.is_empty() && tree.is_null(now)) {
             return Ok(());
         }
         if tree.shape(part.node) != Shape::Scalar {
@@ -157,7 +157,7 @@ impl FieldWriter<'_> {
             Address::Key if !part.key.starts_with("ref.") => self.editor.node(&self.at.holder),
             _ => self.editor.node(&unpinned(&self.at.field(part).parent())),
         };
-        self.editor.tree().holders(part.node).nth(1) == parent
+        self.editor.tree().ancestors(part.node).nth(1) == parent
     }
 
     /// The field at which a node is written.
@@ -179,7 +179,7 @@ impl FieldWriter<'_> {
             tree.get(map, &part.key) == Some(part.node) && [&name.key, "registry", "newName"].into_iter().any(differs)
         };
         // The alias stands under `<<`, or in a list there.
-        let maps = tree.aliases_showing(part.node).into_iter().flat_map(|alias| tree.holders(alias).skip(1).take(2));
+        let maps = tree.aliases_showing(part.node).into_iter().flat_map(|alias| tree.ancestors(alias).skip(1).take(2));
         maps.filter(is_other).filter_map(|map| Some(self.field_of(map)?.child(Step::key(&part.key)))).collect()
     }
 }

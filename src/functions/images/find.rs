@@ -12,7 +12,7 @@ use super::spelling::Spelling;
 use crate::diagnostic::Result;
 use crate::edit::{Cursor, Editor, Field, WalkAction};
 use crate::krm::ResourceId;
-use crate::yaml::{NotEmbedded, Shape, Step, Style, Tree, Words};
+use crate::yaml::{NotEmbedded, Shape, Step, Style, Tree, WordFilter};
 
 /// A label may be called `image`, and cannot hold a tag.
 const LABELS: [&str; 6] = ["labels", "selector", "matchLabels", "commonLabels", "podLabels", "nodeSelector"];
@@ -87,7 +87,7 @@ impl Occurrence {
 pub(super) struct Finder<'w> {
     is_wanted: &'w dyn Fn(&str) -> bool,
     /// Every wanted name holds one of these.
-    pub words: Rc<Words<'w>>,
+    pub words: Rc<WordFilter<'w>>,
     /// A config's entries say what to do; they are not for another config to change.
     pub skips_configs: bool,
     pub found: Vec<Occurrence>,
@@ -105,7 +105,7 @@ impl<'w> Finder<'w> {
         let in_kustomization = editor.resources().resource(id).is_kustomization();
         let words = self.words.clone();
         let may_hold_one = |tree: &Tree, node| {
-            tree.may_hold(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
+            tree.may_contain(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
         };
         editor.walk(id, may_hold_one, |editor, place| {
             let tree = editor.tree();
@@ -134,7 +134,7 @@ impl<'w> Finder<'w> {
         // Most mappings only lie on the way to an image, and are not worth a record.
         let may_name_one = |(key, value)| {
             tree.shape(value) == Shape::Scalar
-                && tree.may_hold(value, &self.words)
+                && tree.may_contain(value, &self.words)
                 && tree.text(key).is_some_and(|key| may_hold_name(&key) || key == "newName")
         };
         if tree.entries(place.node).any(may_name_one) {
@@ -160,7 +160,7 @@ impl<'w> Finder<'w> {
             }
             place.ensure_unique_keys(tree)?;
             for (_, part) in &spelling.parts {
-                if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.holders(part.node).nth(1)) {
+                if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.ancestors(part.node).nth(1)) {
                     tree.ensure_unique(map, key)?;
                 }
             }

@@ -234,14 +234,14 @@ impl<'t> Record<'t> {
 
     /// Whether the record is a field, such as `spec`, of a resource of this kind.
     pub fn is_in_kind(&self, kind: &str) -> bool {
-        let parent = self.tree.holders(self.node).nth(1);
+        let parent = self.tree.ancestors(self.node).nth(1);
         parent.and_then(|parent| self.tree.get_text(parent, "kind")).is_some_and(|given| given == kind)
     }
 
     fn ancestors(&self) -> &Ancestors {
         self.ancestors.get_or_init(|| {
             let (tree, mut keys) = (self.tree, SmallVec::<[SmolStr; 3]>::new());
-            for (child, holder) in tree.holders(self.node).zip(tree.holders(self.node).skip(1)) {
+            for (child, holder) in tree.ancestors(self.node).zip(tree.ancestors(self.node).skip(1)) {
                 let Some(key) = tree.key_of(child).and_then(|key| tree.text(key)) else { continue };
                 match tree.get_text(holder, "path").filter(|_| key == "value") {
                     Some(path) => keys.extend(first_two(pointer_keys(&path))),

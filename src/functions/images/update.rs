@@ -11,7 +11,7 @@ use super::reference::{Change, Reference, canonical_name, last_segment, split_re
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::krm::Image;
-use crate::yaml::Words;
+use crate::yaml::WordFilter;
 
 const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
 
@@ -146,8 +146,8 @@ impl Updates {
     }
 
     /// The last part of each name, which every form spells in one piece.
-    pub(super) fn words(&self) -> Words<'_> {
-        Words::new(self.by_name.keys().map(|name| last_segment(name)))
+    pub(super) fn words(&self) -> WordFilter<'_> {
+        WordFilter::new(self.by_name.keys().map(|name| last_segment(name)))
     }
 
     /// Whether any update is for this name, in any spelling.

@@ -237,7 +237,7 @@ impl Compiler<'_> {
                 ));
             }
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
-            Err(NotEmbedded::JustAValue) => {
+            Err(NotEmbedded::NotACollection) => {
                 return Err(Diagnostic::new(
                     Code::InvalidPatch,
                     "the patch is neither a list of operations nor a mapping",

@@ -156,7 +156,8 @@ impl FieldSource {
         let Some((first, others)) = fields.split_first().filter(|_| fields.len() + misses > 1) else { return Ok(()) };
         let (tree, node) = (editor.tree(), editor.node(first).ok_or(Error::NoSuchPath)?);
         let value = tree.bare_value(node)?;
-        if misses == 0 && others.iter().all(|other| editor.node(other).is_some_and(|node| tree.holds(node, &value))) {
+        if misses == 0 && others.iter().all(|other| editor.node(other).is_some_and(|node| tree.has_value(node, &value)))
+        {
             return Ok(());
         }
         let message = format!("{} items match {}, and they differ", fields.len() + misses, self.query);

@@ -68,7 +68,7 @@ pub fn markers<R: MarkerReader>(
             Ok(root) => return Ok(WalkAction::Inside(root)),
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
-            Err(NotEmbedded::JustAValue) => "is not a YAML mapping or list".into(),
+            Err(NotEmbedded::NotACollection) => "is not a YAML mapping or list".into(),
         };
         let comments = text.lines().filter(|line| holds_marker(line)).filter_map(|line| line.split_once('#'));
         if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {

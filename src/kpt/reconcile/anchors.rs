@@ -9,7 +9,7 @@ use super::scalar_eq::hash;
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
-use crate::yaml::{Data, Item, NodeId, Path, Shape, Step};
+use crate::yaml::{ArrangedItem, Data, NodeId, Path, Shape, Step};
 
 /// Makes each edit that is wanted in several places which show one node. Tells whether there were any.
 pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
@@ -52,9 +52,9 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit])
             (Action::Set(new), Some(key)) => value.insert(key, new.clone()),
             (Action::Set(new), None) => value = new.clone(),
             (Action::Arrange(items), _) => {
-                let item = |item: &Item| match item {
-                    Item::Keep(index) => value.items().get(*index).cloned(),
-                    Item::New(new) => Some(new.clone()),
+                let item = |item: &ArrangedItem| match item {
+                    ArrangedItem::Keep(index) => value.items().get(*index).cloned(),
+                    ArrangedItem::New(new) => Some(new.clone()),
                 };
                 value.data = Data::List(items.iter().filter_map(item).collect());
             }
@@ -80,7 +80,8 @@ pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -
             Action::Set(_) => node.is_none_or(|node| tree.shape(node) == Shape::Scalar),
             Action::Remove => removals.get(&node).is_some_and(|&count| count > 1),
             Action::Arrange(items) => {
-                node.map(|list| tree.len(list)) == Some(items.iter().filter(|it| matches!(it, Item::Keep(_))).count())
+                node.map(|list| tree.len(list))
+                    == Some(items.iter().filter(|it| matches!(it, ArrangedItem::Keep(_))).count())
             }
             _ => false,
         };

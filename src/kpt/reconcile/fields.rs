@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::Kind;
-use crate::yaml::{Item, Shape, Step, Value, steps_in};
+use crate::yaml::{ArrangedItem, Shape, Step, Value, steps_in};
 
 /// `old` is the resource as it is now.
 pub(super) fn apply_output(
@@ -55,7 +55,7 @@ fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strin
             }
             Action::Arrange(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    if let Item::New(value) = item {
+                    if let ArrangedItem::New(value) = item {
                         strings.settle(editor, &field.child(Step::Index(index)), value, None);
                     }
                 }

@@ -6,7 +6,7 @@ use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
-use crate::yaml::{Item, Step, Value, is_directive};
+use crate::yaml::{ArrangedItem, Step, Value, is_directive};
 
 pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
     for Edit { path, action } in edits {
@@ -42,12 +42,12 @@ pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edi
 }
 
 /// The items that go with a marker which no new item has, if there are new ones.
-fn unpaired(list: &Value, items: &[Item]) -> Vec<usize> {
+fn unpaired(list: &Value, items: &[ArrangedItem]) -> Vec<usize> {
     let (mut kept, mut carried) = (FxHashSet::default(), FxHashSet::default());
     for item in items {
         match item {
-            Item::Keep(index) => drop(kept.insert(*index)),
-            Item::New(new) => carried.extend(markers(new)),
+            ArrangedItem::Keep(index) => drop(kept.insert(*index)),
+            ArrangedItem::New(new) => carried.extend(markers(new)),
         }
     }
     let gone = list.items().iter().enumerate().filter(|(index, _)| kept.len() < items.len() && !kept.contains(index));

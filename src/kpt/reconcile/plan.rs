@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{flags, items, scalar_eq};
-use crate::yaml::{Data, Item, Key, Path, ScalarKind, Step, Value};
+use crate::yaml::{ArrangedItem, Data, Key, Path, ScalarKind, Step, Value};
 
 /// The words that make a comment a marker: kpt's and Flux's.
 pub(super) const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
@@ -22,7 +22,7 @@ pub(super) enum Action {
     /// Quotes that a library may have added unasked. It is no edit unless a schema makes it a `Set`.
     Quote(Value),
     Remove,
-    Arrange(Vec<Item>),
+    Arrange(Vec<ArrangedItem>),
     CommentBeside(String),
     CommentsAbove(Vec<String>),
 }
@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
                 Action::Set(value) => validate(value),
                 Action::Arrange(items) => items
                     .iter_mut()
-                    .filter_map(|item| if let Item::New(new) = item { Some(new) } else { None })
+                    .filter_map(|item| if let ArrangedItem::New(new) = item { Some(new) } else { None })
                     .for_each(&mut validate),
                 _ => {}
             }
@@ -179,9 +179,9 @@ impl<'a> Plan<'a> {
                 if stale.contains(&at) {
                     item.forget_own_comments();
                 }
-                Item::New(item)
+                ArrangedItem::New(item)
             };
-            let place = |(at, index): (usize, &Option<usize>)| index.map_or_else(|| fresh(at), Item::Keep);
+            let place = |(at, index): (usize, &Option<usize>)| index.map_or_else(|| fresh(at), ArrangedItem::Keep);
             self.push(Action::Arrange(pairs.iter().enumerate().map(place).collect()));
         }
     }

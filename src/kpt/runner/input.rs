@@ -29,7 +29,7 @@ pub(super) fn resource_list(package: &Resources, items: &[Sent], config: Option<
     let mut text = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:");
     text += if items.is_empty() { " []\n" } else { "\n" };
     for (position, Sent { item, value }) in items.iter().enumerate() {
-        let mut value = package.tree.as_written(package.root(item.id), value.clone(), "a", &ANNOTATIONS);
+        let mut value = package.tree.restore_aliases(package.root(item.id), value.clone(), "a", &ANNOTATIONS);
         annotations::add(&mut value, &item.place, Some(position + 1));
         text += &Value::list([value]).to_yaml()?;
     }
@@ -41,7 +41,7 @@ pub(super) fn resource_list(package: &Resources, items: &[Sent], config: Option<
 
 /// A config from a file. It may be an item too, so its anchors have other names.
 pub(super) fn config_of_document(tree: &Tree, root: NodeId, place: Option<&Place>) -> Result<Value> {
-    let mut config = tree.as_written(root, tree.value(root)?, "c", &ANNOTATIONS);
+    let mut config = tree.restore_aliases(root, tree.value(root)?, "c", &ANNOTATIONS);
     place.into_iter().for_each(|place| annotations::add(&mut config, place, None));
     Ok(config)
 }

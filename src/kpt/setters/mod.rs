@@ -187,7 +187,7 @@ impl Setting {
             step.blame(error.hint("change what that step takes its value from"))
         };
         let holds = |(field, value): &(Field, Value)| {
-            let is_same = |node| tree.holds(node, value) || tree.text(node).is_some_and(|text| text == self.text);
+            let is_same = |node| tree.has_value(node, value) || tree.text(node).is_some_and(|text| text == self.text);
             editor.node(field).is_some_and(is_same) && !editor.resources().resource(field.resource).is_removed()
         };
         if !self.written.iter().all(holds) {

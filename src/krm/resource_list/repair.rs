@@ -57,7 +57,7 @@ impl Pass<'_> {
     /// that one's comments or order of keys.
     fn mistakes(&self, old: NodeId, new: NodeId) -> bool {
         let tree = self.tree;
-        if tree.is_same_place(old, new) {
+        if tree.is_original_of(old, new) {
             return false;
         }
         if tree.shape(old) == Shape::Scalar {

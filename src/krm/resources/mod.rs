@@ -128,7 +128,7 @@ impl Resources {
 
     /// The innermost resource that holds a node.
     pub fn resource_containing(&self, node: NodeId) -> Option<ResourceId> {
-        self.tree.holders(node).find_map(|holder| self.id_of(holder))
+        self.tree.ancestors(node).find_map(|holder| self.id_of(holder))
     }
 
     /// The resources that have not been removed, in order.

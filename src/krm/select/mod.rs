@@ -160,7 +160,7 @@ impl Selector {
             ("labelSelector", &self.labels, "metadata.labels"),
             ("annotationSelector", &self.annotations, "metadata.annotations"),
         ] {
-            let maps = || resources.ids().filter_map(|id| resources.tree.under(resources.root(id), under));
+            let maps = || resources.ids().filter_map(|id| resources.tree.get_dotted(resources.root(id), under));
             for text in selector.odd_texts(key == "labelSelector") {
                 resources.tree.budget.charge(0)?;
                 if maps().inspect(|_| resources.tree.budget.add(4)).any(|map| labels::holds(&resources.tree, map, text))

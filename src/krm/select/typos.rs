@@ -44,7 +44,7 @@ impl Selector {
             }
         }
         for (selector, under) in [(&self.labels, "metadata.labels"), (&self.annotations, "metadata.annotations")] {
-            let maps = || resources.ids().filter_map(|id| tree.under(resources.root(id), under));
+            let maps = || resources.ids().filter_map(|id| tree.get_dotted(resources.root(id), under));
             for (key, values) in selector.terms(!rejects) {
                 let mut keys = maps().flat_map(|map| tree.entries(map)).filter_map(|(key, _)| tree.text(key));
                 if let found @ Some(_) = search(key, &mut keys)? {

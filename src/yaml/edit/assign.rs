@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Item;
+use super::ArrangedItem;
 use crate::yaml::{Data, Error, Key, NodeId, Scalar, Shape, Tree, Value};
 
 impl Tree {
     /// Writes a value at a node, and so at its aliases too. Tells whether that is a change.
     pub fn set(&mut self, id: NodeId, value: &Value) -> Result<bool, Error> {
-        if self.holds(id, value) {
+        if self.has_value(id, value) {
             return self.put_after_merges(id);
         }
         self.assign(id, value).map(|()| true)
@@ -30,7 +30,7 @@ impl Tree {
     /// would not apply. An item's first entry, such as `name`, stands for what it is.
     fn is_other_item(&self, id: NodeId, value: &Value) -> bool {
         let differs =
-            |(key, old)| self.text(key).and_then(|key| value.get(&key)).is_none_or(|new| !self.holds(old, new));
+            |(key, old)| self.text(key).and_then(|key| value.get(&key)).is_none_or(|new| !self.has_value(old, new));
         !self.is_root(id)
             && self.shape(self.node(id).parent) == Shape::List
             && self.entries(id).next().is_some_and(differs)
@@ -53,7 +53,7 @@ impl Tree {
     }
 
     pub(super) fn put_entry(&mut self, map: NodeId, key: &Scalar, value: &Value) -> Result<(), Error> {
-        if self.get(map, &key.text).is_some_and(|old| self.holds(old, value)) {
+        if self.get(map, &key.text).is_some_and(|old| self.has_value(old, value)) {
             return Ok(());
         }
         match self.own_entry(map, &key.text) {
@@ -75,11 +75,13 @@ impl Tree {
                 old.entry(value).or_default().push_back(index);
             }
         }
-        let same = |item| old.get_mut(item).and_then(VecDeque::pop_front).filter(|&at| self.holds(ids[at], item));
+        let same = |item| old.get_mut(item).and_then(VecDeque::pop_front).filter(|&at| self.has_value(ids[at], item));
         let mut kept: Vec<Option<usize>> = items.iter().map(same).collect();
         let changed = self.changed_items(&ids, items, &kept);
         changed.iter().for_each(|&(old, new)| kept[new] = Some(old));
-        let place = |(kept, item): (Option<usize>, &Value)| kept.map_or_else(|| Item::New(item.clone()), Item::Keep);
+        let place = |(kept, item): (Option<usize>, &Value)| {
+            kept.map_or_else(|| ArrangedItem::New(item.clone()), ArrangedItem::Keep)
+        };
         self.arrange(list, &kept.into_iter().zip(items).map(place).collect::<Vec<_>>())?;
         changed.into_iter().try_for_each(|(old, new)| {
             self.unshare(ids[old])?;

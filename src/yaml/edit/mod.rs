@@ -14,7 +14,7 @@ use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
 
 /// An item of a list that is being rearranged.
 #[derive(Debug, Hash)]
-pub enum Item {
+pub enum ArrangedItem {
     /// The item that is now at this index, with its comments.
     Keep(usize),
     New(Value),
@@ -27,7 +27,7 @@ impl Tree {
             return self.set(id, value);
         }
         match (self.find(root, path), path.split_last()) {
-            (Some(old), _) if self.holds(old, value) => return self.put_after_merges(old),
+            (Some(old), _) if self.has_value(old, value) => return self.put_after_merges(old),
             (None, Some((Step::Key(key), parent))) => {
                 let map = self.open_as(Shape::Map, root, parent)?;
                 self.put_entry(map, &super::Scalar::string(key), value)?;
@@ -81,8 +81,9 @@ impl Tree {
     }
 
     /// Makes the list at `path` hold just `items`. Tells whether that is a change.
-    pub fn arrange_at(&mut self, root: NodeId, path: &[Step], items: &[Item]) -> Result<bool, Error> {
-        let stays = items.iter().enumerate().all(|(at, item)| matches!(item, Item::Keep(index) if *index == at));
+    pub fn arrange_at(&mut self, root: NodeId, path: &[Step], items: &[ArrangedItem]) -> Result<bool, Error> {
+        let stays =
+            items.iter().enumerate().all(|(at, item)| matches!(item, ArrangedItem::Keep(index) if *index == at));
         if stays && self.find(root, path).is_some_and(|list| self.len(list) == items.len()) {
             return Ok(false);
         }
@@ -97,7 +98,7 @@ impl Tree {
         for siblings in nodes.chunk_by(|a, b| a.0 == b.0) {
             let list = siblings[0].0;
             let kept = self.items(list).enumerate().filter(|(_, id)| siblings.binary_search(&(list, *id)).is_err());
-            let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
+            let kept: Vec<ArrangedItem> = kept.map(|(index, _)| ArrangedItem::Keep(index)).collect();
             self.arrange(list, &kept)?;
         }
         Ok(())
@@ -121,7 +122,7 @@ impl Tree {
     }
 
     fn part(&mut self, id: NodeId) -> Result<NodeId, Error> {
-        if self.aliases_follow && !self.is_alias(id) { Ok(id) } else { self.unshare(id) }
+        if self.edits_reach_aliases && !self.is_alias(id) { Ok(id) } else { self.unshare(id) }
     }
 
     fn open_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {

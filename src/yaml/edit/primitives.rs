@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::Item;
+use super::ArrangedItem;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::overlay::Edit;
-use crate::yaml::read::Found;
+use crate::yaml::read::MapEntry;
 use crate::yaml::value::{Trivia, own_cost};
 use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
 
@@ -190,7 +190,7 @@ impl Tree {
         children.insert(at, value);
         children.insert(at, key);
         if let Some(index) = self.indexes.get_mut().keys.get_mut(&map) {
-            index.insert(name.text.clone(), Found { key, value, repeated: false });
+            index.insert(name.text.clone(), MapEntry { key, value, repeated: false });
         }
         self.about_to_follow(map);
         Ok(value)
@@ -265,11 +265,11 @@ impl Tree {
         Ok(())
     }
 
-    pub(super) fn arrange(&mut self, list: NodeId, items: &[Item]) -> Result<(), Error> {
+    pub(super) fn arrange(&mut self, list: NodeId, items: &[ArrangedItem]) -> Result<(), Error> {
         let old: Vec<NodeId> = self.items(list).collect();
         self.budget.add(old.len());
         let kept: Vec<usize> =
-            items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(*at) } else { None }).collect();
+            items.iter().filter_map(|item| if let ArrangedItem::Keep(at) = item { Some(*at) } else { None }).collect();
         let mut dropped: Vec<Option<NodeId>> = old.iter().copied().map(Some).collect();
         for &index in &kept {
             dropped.get_mut(index).and_then(Option::take).ok_or(Error::NoSuchPath)?;
@@ -280,10 +280,13 @@ impl Tree {
         if !kept.is_sorted() {
             self.expand_around(list, &kept.iter().map(|&index| old[index]).collect::<Vec<_>>())?;
         }
-        let new = || items.iter().filter_map(|item| if let Item::New(value) = item { Some(value) } else { None });
+        let new =
+            || items.iter().filter_map(|item| if let ArrangedItem::New(value) = item { Some(value) } else { None });
         self.prepare_to_grow(list, new())?;
         let mut built = self.build_items(list, new())?.into_iter();
-        let ids = items.iter().filter_map(|item| if let Item::Keep(at) = item { Some(old[*at]) } else { built.next() });
+        let ids = items
+            .iter()
+            .filter_map(|item| if let ArrangedItem::Keep(at) = item { Some(old[*at]) } else { built.next() });
         let ids: VecDeque<NodeId> = ids.collect();
         if ids.back() != old.last() {
             self.about_to_follow(list);

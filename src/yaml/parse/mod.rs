@@ -179,7 +179,7 @@ impl<'t> Parser<'t> {
     /// Counts an anchor, a tag or a merge key.
     fn count_mark(&mut self) -> Result<()> {
         self.used.marks += 1;
-        if self.used.marks > MAX_MARKS { self.full(Error::TooManyMarks) } else { Ok(()) }
+        if self.used.marks > MAX_MARKS { self.full(Error::TooManyAnchors) } else { Ok(()) }
     }
 
     #[cold]

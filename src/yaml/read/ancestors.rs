@@ -7,11 +7,6 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Path, Step, Tree};
 
 impl Tree {
-    /// The node, then each that holds it, on through the strings that embed it.
-    pub fn holders(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        self.ancestors(id)
-    }
-
     /// The key that a value is written under.
     #[inline(always)]
     pub fn key_of(&self, id: NodeId) -> Option<NodeId> {

@@ -13,7 +13,7 @@ use crate::yaml::{Error, NodeId, Step, Tree};
 pub const SCAN_LIMIT: usize = 48;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Found {
+pub struct MapEntry {
     pub key: NodeId,
     pub value: NodeId,
     /// The key stands more than once; this is its last entry, the one that counts.
@@ -22,7 +22,7 @@ pub struct Found {
 
 #[derive(Default)]
 pub struct Indexes {
-    pub keys: FxHashMap<NodeId, FxHashMap<SmolStr, Found>>,
+    pub keys: FxHashMap<NodeId, FxHashMap<SmolStr, MapEntry>>,
     /// So that a miss in a large mapping that merges does not go through all its keys.
     pub merge_keys: FxHashMap<NodeId, Vec<NodeId>>,
     /// Only for lists that are as they were parsed.
@@ -109,7 +109,7 @@ impl Tree {
         self.indexes.get_mut().keys.remove(&map);
     }
 
-    pub(in crate::yaml) fn own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    pub(in crate::yaml) fn own_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_own_entry(map, name) }
     }
 
@@ -121,12 +121,12 @@ impl Tree {
 
     /// The hottest loop of every function.
     #[inline(always)]
-    fn simple_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    fn simple_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
         while at < end {
             let key = &self.nodes[at];
             if (key.end - key.start) as usize == name.len() && self.is_visible_word(key, name) {
-                return Some(Found { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: false });
+                return Some(MapEntry { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: false });
             }
             at = self.nodes[at + 1].after(at + 1);
         }
@@ -139,8 +139,8 @@ impl Tree {
     }
 
     #[inline(never)]
-    fn any_own_entry(&self, map: NodeId, name: &str) -> Option<Found> {
-        let mut found: Option<Found> = None;
+    fn any_own_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
+        let mut found: Option<MapEntry> = None;
         let merges = self.node(map).has(flag::MERGES);
         for (count, (key, value)) in pairs(self.children(map)).enumerate() {
             if count == SCAN_LIMIT {
@@ -149,7 +149,7 @@ impl Tree {
             let visible =
                 || !(self.node(key).has(flag::REMOVED | flag::HIDDEN) || (merges && self.is_merge(key, value)));
             if self.is_named(key, name) && visible() {
-                found = Some(Found { key, value, repeated: found.is_some() });
+                found = Some(MapEntry { key, value, repeated: found.is_some() });
             }
         }
         found
@@ -169,15 +169,15 @@ impl Tree {
         }
     }
 
-    fn indexed_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    fn indexed_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         if let Some(index) = self.indexes.borrow().keys.get(&map) {
             return index.get(name).copied();
         }
-        let mut index = FxHashMap::<SmolStr, Found>::default();
+        let mut index = FxHashMap::<SmolStr, MapEntry>::default();
         for (key, value) in self.own_entries(map) {
             if let Some(text) = self.text(key) {
                 let repeated = index.contains_key(text.as_ref());
-                index.insert(text.into(), Found { key, value, repeated });
+                index.insert(text.into(), MapEntry { key, value, repeated });
             }
         }
         let found = index.get(name).copied();
@@ -185,12 +185,12 @@ impl Tree {
         found
     }
 
-    pub fn entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    pub fn entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_entry(map, name) }
     }
 
     #[inline(never)]
-    fn any_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    fn any_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         let map = self.resolve(map);
         let node = self.node(map);
         if !(if node.has(flag::REPLACED) { self.shape(map) == Shape::Map } else { node.syntax.is_map() }) {

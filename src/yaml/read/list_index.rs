@@ -26,19 +26,19 @@ pub(in crate::yaml) struct TextIndex {
 
 impl Tree {
     /// The value under `key`; failing that, under the keys that its dots divide it into.
-    pub fn under(&self, map: NodeId, key: &str) -> Option<NodeId> {
+    pub fn get_dotted(&self, map: NodeId, key: &str) -> Option<NodeId> {
         self.get(map, key).or_else(|| {
             let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((self.get(map, &key[..at])?, at)))?;
-            self.under(inner, &key[at + 1..])
+            self.get_dotted(inner, &key[at + 1..])
         })
     }
 
-    /// The text [`Self::under`] an item's key; with an empty key, of the item itself.
-    pub fn text_under(&self, item: NodeId, key: &str) -> Option<Cow<'_, str>> {
-        self.text(if key.is_empty() { item } else { self.under(item, key)? })
+    /// The text [`Self::get_dotted`] an item's key; with an empty key, of the item itself.
+    pub fn get_dotted_text(&self, item: NodeId, key: &str) -> Option<Cow<'_, str>> {
+        self.text(if key.is_empty() { item } else { self.get_dotted(item, key)? })
     }
 
-    /// The indexes of the items whose [`Self::text_under`] is `text`.
+    /// The indexes of the items whose [`Self::get_dotted_text`] is `text`.
     pub fn items_with(&self, list: NodeId, key: &str, text: &str) -> Vec<usize> {
         self.search(list, key, |found| found == text, |index| index.by_text.get(text).cloned().unwrap_or_default())
     }
@@ -61,7 +61,7 @@ impl Tree {
     fn scan(&self, list: NodeId, key: &str, fits: impl Fn(&str) -> bool) -> Vec<usize> {
         let items = self.items(list).inspect(|_| self.budget.add(1)).enumerate();
         items
-            .filter(|&(_, item)| self.text_under(item, key).is_some_and(|text| fits(&text)))
+            .filter(|&(_, item)| self.get_dotted_text(item, key).is_some_and(|text| fits(&text)))
             .map(|(index, _)| index)
             .collect()
     }
@@ -84,7 +84,7 @@ impl Tree {
         let fitting = candidates(&index)
             .into_iter()
             .inspect(|_| self.budget.add(1))
-            .filter(|&(item, _)| self.text_under(item, key).is_some_and(|text| fits(&text)));
+            .filter(|&(item, _)| self.get_dotted_text(item, key).is_some_and(|text| fits(&text)));
         let mut found: Vec<usize> = fitting.filter_map(|candidate| self.index_of(list, candidate)).collect();
         found.sort_unstable();
         found.dedup();
@@ -94,7 +94,7 @@ impl Tree {
 
     fn catch_up(&self, index: &mut TextIndex, key: &str) {
         for candidate in std::mem::take(&mut index.pending) {
-            let Some(text) = self.text_under(candidate.0, key) else { continue };
+            let Some(text) = self.get_dotted_text(candidate.0, key) else { continue };
             let same = index.by_text.entry(text.as_ref().into()).or_default();
             if same.iter().rev().take(SCAN_LIMIT).all(|known| known.0 != candidate.0) {
                 same.push(candidate);

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Found, Shape, pairs};
+use super::{MapEntry, Shape, pairs};
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Tree};
 
@@ -77,7 +77,7 @@ impl Tree {
     }
 
     #[inline]
-    pub(in crate::yaml) fn merged_entry(&self, map: NodeId, name: &str) -> Option<Found> {
+    pub(in crate::yaml) fn merged_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         let merged = self.node(map).has(flag::MERGES).then(|| self.merged_maps(map))?;
         merged.into_iter().find_map(|merged| self.own_entry(merged, name))
     }

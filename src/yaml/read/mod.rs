@@ -15,9 +15,9 @@ use super::overlay::Edit;
 use super::scalar::{decode, is_null_text};
 use super::{Data, NodeId, Scalar, ScalarKind, Style, Tree, Value, small};
 
-pub use children::{Found, Indexes, SCAN_LIMIT, is_same, pairs};
+pub use children::{Indexes, MapEntry, SCAN_LIMIT, is_same, pairs};
 pub use prefetch::Reached;
-pub use word_filter::Words;
+pub use word_filter::WordFilter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -246,7 +246,7 @@ impl Tree {
     }
 
     /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
-    pub fn holds(&self, id: NodeId, value: &Value) -> bool {
+    pub fn has_value(&self, id: NodeId, value: &Value) -> bool {
         self.budget.add(4);
         match &value.data {
             Data::Scalar(scalar) => {
@@ -256,12 +256,12 @@ impl Tree {
             Data::List(items) => {
                 self.shape(id) == Shape::List
                     && self.len(id) == items.len()
-                    && self.items(id).zip(items).all(|(id, item)| self.holds(id, item))
+                    && self.items(id).zip(items).all(|(id, item)| self.has_value(id, item))
             }
             Data::Map(entries) => {
                 self.shape(id) == Shape::Map
                     && self.entries(id).count() == entries.len()
-                    && value.entries().all(|(key, value)| self.get(id, key).is_some_and(|id| self.holds(id, value)))
+                    && value.entries().all(|(key, value)| self.get(id, key).is_some_and(|id| self.has_value(id, value)))
             }
         }
     }

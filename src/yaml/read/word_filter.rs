@@ -10,9 +10,9 @@ const MAX_WORDS: usize = 8;
 
 /// The default may be anywhere.
 #[derive(Default)]
-pub struct Words<'w>(Vec<Finder<'w>>);
+pub struct WordFilter<'w>(Vec<Finder<'w>>);
 
-impl<'w> Words<'w> {
+impl<'w> WordFilter<'w> {
     pub fn new(words: impl Iterator<Item = &'w str>) -> Self {
         let words: Vec<&str> = words.take(MAX_WORDS + 1).collect();
         // Folding and quoting spell white space and quotes in other ways.
@@ -25,7 +25,7 @@ impl<'w> Words<'w> {
 impl Tree {
     /// False only if no scalar at or under the node has any of the words in its text.
     #[inline]
-    pub fn may_hold(&self, id: NodeId, Words(words): &Words) -> bool {
+    pub fn may_contain(&self, id: NodeId, WordFilter(words): &WordFilter) -> bool {
         let node = self.node(id);
         if words.is_empty() || node.syntax == Syntax::Inserted || node.has(flag::DIRTY | flag::EDITED) {
             return true;

@@ -74,7 +74,7 @@ fn a_position_within_a_string_is_one_in_the_file() {
 fn a_string_that_holds_no_document_leaves_nothing_behind() {
     let (mut tree, _, root) = parse_root("a: words\nb: '[1'\n");
     let size = (tree.text.len(), tree.nodes.len());
-    assert!(matches!(tree.embedded(tree.get(root, "a").unwrap()), Err(NotEmbedded::JustAValue)));
+    assert!(matches!(tree.embedded(tree.get(root, "a").unwrap()), Err(NotEmbedded::NotACollection)));
     assert!(matches!(tree.embedded(tree.get(root, "b").unwrap()), Err(NotEmbedded::Syntax(_))));
     assert_eq!((tree.text.len(), tree.nodes.len()), size);
 }

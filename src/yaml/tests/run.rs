@@ -6,7 +6,7 @@ use super::generate::{self, one_in};
 use super::plain::{Plain, Reader};
 use super::script::open_strings;
 use super::{parse, untouched};
-use crate::yaml::{Data, Error, Item, Path, SourceId, Step, Tree, Value};
+use crate::yaml::{ArrangedItem, Data, Error, Path, SourceId, Step, Tree, Value};
 
 #[derive(Debug)]
 pub enum Change {
@@ -14,7 +14,7 @@ pub enum Change {
     SetNode(Value),
     Insert(usize, Vec<Value>),
     Remove,
-    Arrange(Vec<Item>),
+    Arrange(Vec<ArrangedItem>),
     Comment,
 }
 
@@ -117,10 +117,13 @@ impl Run<'_> {
                 Change::Insert(index, vec![value; count])
             }
             (Plain::List(items), 4..=6) => {
-                let mut order: Vec<Item> = (0..items.len()).filter(|_| !one_in(self.rng, 4)).map(Item::Keep).collect();
-                order.extend(self.rng.bool().then_some(Item::New(value)));
+                let mut order: Vec<ArrangedItem> =
+                    (0..items.len()).filter(|_| !one_in(self.rng, 4)).map(ArrangedItem::Keep).collect();
+                order.extend(self.rng.bool().then_some(ArrangedItem::New(value)));
                 self.rng.shuffle(&mut order);
-                let item = |item: &Item| if let Item::Keep(at) = item { items[*at].clone() } else { new.clone() };
+                let item = |item: &ArrangedItem| {
+                    if let ArrangedItem::Keep(at) = item { items[*at].clone() } else { new.clone() }
+                };
                 *items = order.iter().map(item).collect();
                 Change::Arrange(order)
             }

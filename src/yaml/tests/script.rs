@@ -1,7 +1,7 @@
 //! Edits in a few words each, for tables of examples.
 
 use super::parse_root;
-use crate::yaml::{Error, Item, NodeId, NotEmbedded, SourceId, Step, Tree, Value};
+use crate::yaml::{ArrangedItem, Error, NodeId, NotEmbedded, SourceId, Step, Tree, Value};
 
 /// Paths are as in [`path`], and values are YAML.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +62,7 @@ impl Edit<'_> {
             Self::Insert(_, index, yaml) => tree.insert_at(root, &at, index, &[value(yaml)]),
             Self::Remove(_) => tree.remove_at(root, &at),
             Self::Keep(_, order) => {
-                tree.arrange_at(root, &at, &order.iter().copied().map(Item::Keep).collect::<Vec<_>>()).map(drop)
+                tree.arrange_at(root, &at, &order.iter().copied().map(ArrangedItem::Keep).collect::<Vec<_>>()).map(drop)
             }
             Self::Comment(_, comment) => tree.set_comment(root, &at, comment),
         }

@@ -6,5 +6,5 @@ mod scan;
 mod spelling;
 
 pub use layout::{BOM, BlockEntry, Entry};
-pub use position::{Lines, Position};
+pub use position::{LineIndex, Position};
 pub use scan::{find, skip_flow_word, skip_spaces, skip_to_break, skip_word};

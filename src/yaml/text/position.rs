@@ -31,9 +31,9 @@ impl Position {
 
 /// Line numbers for many nodes, at one pass over each text.
 #[derive(Default)]
-pub struct Lines(FxHashMap<SourceId, Vec<usize>>);
+pub struct LineIndex(FxHashMap<SourceId, Vec<usize>>);
 
-impl Lines {
+impl LineIndex {
     pub fn of(&mut self, tree: &Tree, id: NodeId) -> Option<(SourceId, usize)> {
         self.at(tree, tree.parsed_origin(id))
     }

@@ -62,7 +62,7 @@ impl Tree {
     }
 
     /// Whether `edited` is still the node that `original` is the [`Self::original`] of.
-    pub fn is_same_place(&self, original: NodeId, edited: NodeId) -> bool {
+    pub fn is_original_of(&self, original: NodeId, edited: NodeId) -> bool {
         !self.node(edited).has(flag::REPLACED) && self.node(original).start == self.node(edited).start
     }
 

@@ -72,7 +72,7 @@ impl Tree {
     /// Turns `value`, a copy of `root`, into one that is only good for [`Value::to_yaml`]: it has
     /// its aliases and merge keys again, under names that start with `prefix`, and bare scalars stay
     /// bare. The mappings along `own_keys` are shared with nothing, so that the caller can add to them.
-    pub fn as_written(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
+    pub fn restore_aliases(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
         Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
         value
     }

@@ -11,7 +11,7 @@ use crate::edit::{Cause, Editor, Field};
 use crate::functions::cluster_api::admission::{MAX_CONDITION, MAX_NAME, MAX_OPERATIONS};
 use crate::functions::cluster_api::model::{Operation, Patch};
 use crate::go::template::ClusterApiTemplate;
-use crate::yaml::{Item, Step, Style, Tree, Value};
+use crate::yaml::{ArrangedItem, Step, Style, Tree, Value};
 
 enum Slot<'p> {
     /// An operation that stays as it is, and its index.
@@ -205,12 +205,12 @@ impl<'p> Layout<'p> {
             return editor.remove(&field);
         };
         editor.insert(&list.child(Step::Index(index + 1)), later)?;
-        let kept: Vec<Item> = definitions.iter().map(|(index, _)| Item::Keep(*index)).collect();
+        let kept: Vec<ArrangedItem> = definitions.iter().map(|(index, _)| ArrangedItem::Keep(*index)).collect();
         let definitions_field = field.child(Step::key("definitions"));
         for (index, slots) in definitions {
             let items = slots.into_iter().map(|slot| match slot {
-                Slot::Keep(index, _) => Item::Keep(index),
-                Slot::New(value) => Item::New(value),
+                Slot::Keep(index, _) => ArrangedItem::Keep(index),
+                Slot::New(value) => ArrangedItem::New(value),
             });
             let operations = definitions_field.child(Step::Index(index)).child(Step::key("jsonPatches"));
             editor.arrange(&operations, &items.collect::<Vec<_>>())?;

@@ -95,7 +95,7 @@ pub fn put(editor: &mut Editor, id: ResourceId, keys: &[&str], value: Value) -> 
     match keys.split_last() {
         Some((key, above)) if !is_map(editor, &field.parent()) => put(editor, id, above, Value::map([(*key, value)])),
         _ => {
-            let is_change = editor.node(&field).is_none_or(|old| !editor.tree().holds(old, &value));
+            let is_change = editor.node(&field).is_none_or(|old| !editor.tree().has_value(old, &value));
             editor.set_as_given(&field, &value).map(|()| is_change)
         }
     }

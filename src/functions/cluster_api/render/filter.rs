@@ -63,7 +63,8 @@ impl Filter<'_> {
         }
         for keys in [TAKEN[1], TAKEN[2], &METADATA] {
             let [old, new] = [self.template, self.copy].map(|id| Field::new(id, Path::of_keys(keys)));
-            let is_empty = self.editor.node(&new).is_some_and(|node| self.editor.tree().holds(node, &Value::map([])));
+            let is_empty =
+                self.editor.node(&new).is_some_and(|node| self.editor.tree().has_value(node, &Value::map([])));
             if is_empty && self.editor.node(&old).is_none() {
                 self.editor.remove(&new)?;
             }

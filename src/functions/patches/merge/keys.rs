@@ -86,8 +86,8 @@ impl Keys {
         let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
         match &self.names[..] {
             [] => smallvec![text(Some(item))],
-            [only] => smallvec![text(tree.under(item, only)).or_else(|| self.defaults[0].clone())],
-            names => self.with_defaults(&names.iter().map(|name| text(tree.under(item, name))).collect()),
+            [only] => smallvec![text(tree.get_dotted(item, only)).or_else(|| self.defaults[0].clone())],
+            names => self.with_defaults(&names.iter().map(|name| text(tree.get_dotted(item, name))).collect()),
         }
     }
 

@@ -10,7 +10,7 @@ use super::{Merging, unkeyed};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::schema::Schema;
-use crate::yaml::{Item, NodeId, Shape, Step, Value};
+use crate::yaml::{ArrangedItem, NodeId, Shape, Step, Value};
 
 type MergeValue = fn(&mut Editor, &mut Merging, &mut Field, &Value) -> Result<()>;
 
@@ -96,7 +96,7 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
         .items(list)
         .enumerate()
         .filter(|&(_, item)| tree.scalar(item).is_none_or(|scalar| !unwanted.contains(&Value::from(scalar))));
-    let kept: Vec<Item> = kept.map(|(index, _)| Item::Keep(index)).collect();
+    let kept: Vec<ArrangedItem> = kept.map(|(index, _)| ArrangedItem::Keep(index)).collect();
     editor.arrange(field, &kept)
 }
 
@@ -161,8 +161,8 @@ impl Merge<'_> {
         let slots = self.order(&old, &plan)?;
         let mut new: Vec<Option<Value>> = plan.new.into_iter().map(Some).collect();
         let item = |slot| match slot {
-            Slot::Old(index) => Some(Item::Keep(index)),
-            Slot::New(number) => new[number].take().map(Item::New),
+            Slot::Old(index) => Some(ArrangedItem::Keep(index)),
+            Slot::New(number) => new[number].take().map(ArrangedItem::New),
         };
         editor.arrange(field, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
         for position in plan.repeats.into_iter().filter(|_| !self.keys.names.is_empty()) {

@@ -62,7 +62,7 @@ fn goes_inside(
         Ok(_) => "holds a list, or several documents".into(),
         Err(NotEmbedded::Limit(error)) => return Err(error.into()),
         Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML or JSON ({error})"),
-        Err(NotEmbedded::JustAValue) => "holds no mapping".to_owned(),
+        Err(NotEmbedded::NotACollection) => "holds no mapping".to_owned(),
     };
     if kind.is_none() && (is_kept || text.trim().is_empty()) {
         return Ok(false);

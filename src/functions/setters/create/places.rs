@@ -12,7 +12,7 @@ pub(super) fn says_what_it_is(tree: &Tree, place: &Cursor) -> bool {
     match place.key().and_then(|key| tree.text(key)).as_deref() {
         Some("apiVersion" | LOCAL_CONFIG) => true,
         Some("kind") => {
-            let has = |key| tree.holders(place.node).nth(1).and_then(|map| tree.get(map, key)).is_some();
+            let has = |key| tree.ancestors(place.node).nth(1).and_then(|map| tree.get(map, key)).is_some();
             place.field(tree).path.len() == 1 || ["apiVersion", "apiGroup", "metadata"].into_iter().any(has)
         }
         _ => false,
