@@ -17,6 +17,8 @@
 //! | `yaml` | Lossless parsing, reading, editing and writing |
 //! | `system` | Files, folder walks, stdio, signals and processes |
 
+#![cfg_attr(test, allow(clippy::disallowed_methods))]
+
 mod cli;
 mod diagnostic;
 mod edit;

@@ -6,6 +6,8 @@
 //!
 //! `BLESS=1 cargo test --test golden` rewrites the expectations. Read the change before committing it.
 
+#![allow(clippy::disallowed_methods)]
+
 use std::path::Path;
 
 use libtest_mimic::{Arguments, Trial};

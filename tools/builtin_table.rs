@@ -5,6 +5,8 @@
 //! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`. A definition's properties follow its
 //! JSON, each as a tab and `NAME {json}`, so that only those on an edit's path need be parsed.
 
+#![allow(clippy::disallowed_methods)]
+
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 

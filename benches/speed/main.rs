@@ -1,6 +1,8 @@
 //! `make bench`: times whole processes beside yq, kustomize and cat, and checks every answer.
 //! It needs those three and GNU time on the PATH. `make bench ONLY=growth` runs one section.
 
+#![allow(clippy::disallowed_methods)]
+
 mod check;
 mod commands;
 mod files;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::system::{Change, print_stderr, print_text, progress};
+use crate::system::{Change, Disk, FileSystem, env_var, print_stderr, print_text, progress};
 
 /// After this, a diff is still right, but may not be the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -43,14 +43,13 @@ pub(super) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()
 }
 
 fn text(changes: &[Change], secrets: &[Secrets]) -> String {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    let here = Disk.canonicalize(Path::new(".")).unwrap_or_default();
     let base = base(changes, &here);
     if base != here {
         let note = format!("note: a file lies outside this folder, so the diff is to be applied in {base:?}");
         print_stderr([note]);
     }
-    let is_coloured =
-        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let is_coloured = std::io::stdout().is_terminal() && env_var("NO_COLOR").is_none_or(|value| value.is_empty());
     let mut out = String::new();
     for (index, change) in changes.iter().enumerate() {
         let text = of_file(change, secrets.get(index).unwrap_or(&Secrets::default()), &base);
@@ -71,7 +70,7 @@ fn base(changes: &[Change], here: &Path) -> PathBuf {
     let all = files.clone();
     let holds_all = |folder: &&Path| all.clone().all(|path| path.starts_with(folder));
     let Some(first) = files.next().filter(|_| !holds_all(&here)) else { return here.into() };
-    let work_tree = first.ancestors().filter(holds_all).find(|folder| folder.join(".git").exists());
+    let work_tree = first.ancestors().filter(holds_all).find(|folder| Disk.exists(&folder.join(".git")));
     work_tree.or_else(|| here.ancestors().find(holds_all)).unwrap_or(here).into()
 }
 

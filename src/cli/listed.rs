@@ -78,6 +78,7 @@ impl<'w> Listed<'w> {
         seen: &mut FxHashSet<(PathBuf, Option<NodeId>)>,
         editor: &mut Editor,
     ) -> Result<()> {
+        let fs = editor.file_system();
         let hint = self.build_hint(&top.name);
         if top.root.is_none_or(|root| {
             first_active_key(editor.tree(), root).is_none()
@@ -98,16 +99,16 @@ impl<'w> Listed<'w> {
             }
             for (_, path, node) in entries(editor.tree(), root, &name)? {
                 // A file that a function has just made is not on disk.
-                let target = folder.join(&path).canonicalize().unwrap_or_else(|_| normalize(&folder.join(&path)));
+                let target = fs.canonicalize(&folder.join(&path)).unwrap_or_else(|_| normalize(&folder.join(&path)));
                 if printable.contains(&target) {
                     self.files.insert(target);
-                } else if let Some(file) = FILE_NAMES.iter().find(|file| target.join(file).is_file()) {
+                } else if let Some(file) = FILE_NAMES.iter().find(|file| fs.is_file(&target.join(file))) {
                     let name = name_of(&normalize(&Path::new(&name).with_file_name(&path).join(file)));
                     pending.push(open(name, &target.join(file), editor)?);
                 } else {
                     let message = format!("{name} brings in {path:?}, which --stdout would leave out");
                     // By default kustomize refuses a file outside its folder, so building may not help.
-                    let hint = if target.is_file() && !self.workspace.is_package {
+                    let hint = if fs.is_file(&target) && !self.workspace.is_package {
                         let file = name_of(&normalize(&Path::new(&name).with_file_name(&path)));
                         format!("add {file} as a path and do not exclude it, or {hint}")
                     } else {
@@ -173,7 +174,8 @@ fn kustomizations(workspace: &Workspace, editor: &mut Editor) -> Result<Vec<Kust
 }
 
 fn open(name: String, path: &Path, editor: &mut Editor) -> Result<Kustomization> {
-    let real = |path: &Path| Path::new(".").join(path).canonicalize().map_err(|error| cannot_read(&name, &error));
+    let fs = editor.file_system();
+    let real = |path: &Path| fs.canonicalize(&Path::new(".").join(path)).map_err(|error| cannot_read(&name, &error));
     let (source, folder) = (editor.open(&name, &real(path)?)?, real(path.parent().unwrap_or(path))?);
     Ok(Kustomization { name, folder, root: editor.tree().documents(source).next() })
 }

@@ -33,6 +33,7 @@ pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<ResolvedPath> {
         return Ok(ResolvedPath::Items(editor.tree().documents(source).collect()));
     }
     let name = path.display().to_string();
-    std::fs::metadata(path).map_err(|error| system::cannot_read(&name, &error))?;
-    Ok(ResolvedPath::Disk { name, real: path.canonicalize().unwrap_or_else(|_| path.into()) })
+    let fs = editor.file_system();
+    fs.file_type(path).map_err(|error| system::cannot_read(&name, &error))?;
+    Ok(ResolvedPath::Disk { name, real: fs.canonicalize(path).unwrap_or_else(|_| path.into()) })
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::system::{self, Excludes, Manifest, Skipped};
+use crate::system::{self, Excludes, FileSystem, FileType, Manifest, Skipped};
 
 #[derive(Args)]
 pub(super) struct Paths {
@@ -54,13 +54,14 @@ impl Paths {
         self.given.is_empty() || self.given == [Path::new("-")]
     }
 
-    pub fn find(&self) -> Result<Found> {
-        let (excludes, mut found) = (Excludes::new(&self.exclude)?, Found::default());
-        for path in self.given.iter().filter(|path| !excludes.covers(path)) {
-            let outcome = if path.is_dir() { found.add_folder(path, &excludes) } else { found.add_named(path) };
+    pub fn find(&self, fs: &dyn FileSystem) -> Result<Found> {
+        let (excludes, mut found) = (Excludes::new(fs, &self.exclude)?, Found::default());
+        for path in self.given.iter().filter(|path| !excludes.covers(fs, path)) {
+            let outcome =
+                if fs.is_dir(path) { found.add_folder(fs, path, &excludes) } else { found.add_named(fs, path) };
             found.errors.extend(outcome.err());
         }
-        found.forget_skipped_that_are_read();
+        found.forget_skipped_that_are_read(fs);
         if found.files.is_empty() && found.errors.is_empty() {
             return Err(Diagnostic::new(Code::InvalidArgument, "--exclude leaves none of the paths"));
         }
@@ -69,8 +70,8 @@ impl Paths {
 }
 
 impl Found {
-    fn add_folder(&mut self, folder: &Path, excludes: &Excludes) -> Result<()> {
-        let walked = system::walk(folder, excludes)?;
+    fn add_folder(&mut self, fs: &dyn FileSystem, folder: &Path, excludes: &Excludes) -> Result<()> {
+        let walked = system::walk(fs, folder, excludes)?;
         if walked.manifests.is_empty() && walked.errors.is_empty() {
             let hint = match walked.skipped.first() {
                 Some(Skipped { path, reason, .. }) => {
@@ -82,7 +83,7 @@ impl Found {
                 .hint(hint));
         }
         self.skipped.extend(walked.skipped);
-        self.folders.extend(folder.canonicalize());
+        self.folders.extend(fs.canonicalize(folder));
         self.errors.extend(walked.errors.into_iter().map(Diagnostic::from));
         self.positions.reserve(walked.manifests.len());
         self.files.reserve(walked.manifests.len());
@@ -92,12 +93,12 @@ impl Found {
         Ok(())
     }
 
-    fn add_named(&mut self, path: &Path) -> Result<()> {
+    fn add_named(&mut self, fs: &dyn FileSystem, path: &Path) -> Result<()> {
         let failure = |error| system::cannot_read(&name_of(path), &error);
-        let is_pipe = !path.metadata().map_err(failure)?.is_file();
+        let is_pipe = fs.file_type(path).map_err(failure)? != FileType::File;
         // The link that stands for a pipe leads to no path.
-        let real = if is_pipe { std::path::absolute(path) } else { path.canonicalize() }.map_err(failure)?;
-        self.add(Manifest { path: path.into(), real, is_link: path.is_symlink() }, true, is_pipe);
+        let real = if is_pipe { fs.absolute(path) } else { fs.canonicalize(path) }.map_err(failure)?;
+        self.add(Manifest { path: path.into(), real, is_link: fs.is_symlink(path) }, true, is_pipe);
         Ok(())
     }
 
@@ -113,12 +114,12 @@ impl Found {
     }
 
     /// Another of the paths may bring in what one walk has skipped.
-    fn forget_skipped_that_are_read(&mut self) {
+    fn forget_skipped_that_are_read(&mut self, fs: &dyn FileSystem) {
         let is_read = |real: PathBuf| {
             self.positions.contains_key(real.as_os_str())
-                || (real.is_dir() && self.folders.iter().any(|folder| is_walked_from(folder, &real)))
+                || (fs.is_dir(&real) && self.folders.iter().any(|folder| is_walked_from(folder, &real)))
         };
-        self.skipped.retain(|skipped| !skipped.location.canonicalize().is_ok_and(is_read));
+        self.skipped.retain(|skipped| !fs.canonicalize(&skipped.location).is_ok_and(is_read));
     }
 }
 

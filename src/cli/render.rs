@@ -12,13 +12,13 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
 use crate::krm::{Config, ConfigFolder};
-use crate::system::{STDIN, print_stderr, progress};
+use crate::system::{FileSystem, STDIN, print_stderr, progress};
 
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let Render { set, allow_exec, running, output_args, package } = arguments;
     let mut runner = runner(running);
     let files = progress::during("rendering", || kpt::render(editor, &mut runner, package, set, *allow_exec))?;
-    let workspace = Workspace::of_package(package, files.all.into_iter().map(input).collect())?;
+    let workspace = Workspace::of_package(&*editor.file_system(), package, files.all.into_iter().map(input).collect())?;
     conclude(&workspace, &runner, output_args, editor)
 }
 
@@ -31,7 +31,7 @@ pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
         Some(path) => StepConfig::Document(read_config(path, &workspace, editor)?.into()),
         None => StepConfig::Pairs(pairs.clone()),
     };
-    let (mut runner, mut files) = (runner(running), files_of(&workspace, &options.paths.given));
+    let (mut runner, mut files) = (runner(running), files_of(&*editor.file_system(), &workspace, &options.paths.given));
     progress::during("rendering", || kpt::eval(editor, &mut runner, &mut files, (title, function), config))?;
     let mut files = files.all.into_iter();
     workspace.inputs.iter_mut().zip(&mut files).for_each(|(input, file)| input.source = file.source);
@@ -70,10 +70,10 @@ fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Resul
 }
 
 /// Each file's path starts at the first folder that was named and holds it, or else at its own.
-fn files_of(workspace: &Workspace, paths: &[PathBuf]) -> Files {
+fn files_of(fs: &dyn FileSystem, workspace: &Workspace, paths: &[PathBuf]) -> Files {
     let mut files = Files::default();
     let folders =
-        paths.iter().filter(|path| path.is_dir()).filter_map(|path| Some((&**path, path.canonicalize().ok()?)));
+        paths.iter().filter(|path| fs.is_dir(path)).filter_map(|path| Some((&**path, fs.canonicalize(path).ok()?)));
     let folders: Vec<(&Path, PathBuf)> = folders.collect();
     for Input { name, real, source, .. } in &workspace.inputs {
         let path = real.as_deref().unwrap_or(Path::new(""));

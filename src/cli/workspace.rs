@@ -8,11 +8,13 @@ use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
-use crate::system::{self, STDIN, SkipReason, Skipped, parallel, progress};
+use crate::system::{self, FileSystem, STDIN, SkipReason, Skipped, parallel, progress};
 use crate::yaml::SourceId;
 
 /// With the thread that parses, which one more can keep busy.
 const READERS: usize = 2;
+/// Only files up to this size are read ahead of the parser, which bounds the memory that they take.
+const READ_AHEAD_SIZE: usize = 16 << 10;
 
 pub(super) struct Input {
     /// As the user would write it.
@@ -55,9 +57,10 @@ impl Workspace {
         if paths.is_stdin() {
             return Self::of_stream(STDIN, system::read_stdin()?, editor);
         }
-        let mut found = progress::during("finding files", || paths.find())?;
+        let fs = editor.file_system();
+        let mut found = progress::during("finding files", || paths.find(&*fs))?;
         if let ([File { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
-            return Self::of_stream(name, system::read_file(name, real)?, editor);
+            return Self::of_stream(name, fs.read_text(name, real)?, editor);
         }
         let pipes = found.files.iter().filter(|file| file.is_pipe).map(|file| file.real.clone()).collect();
         let mut workspace =
@@ -76,16 +79,16 @@ impl Workspace {
     }
 
     /// For the files that `render` has read in the package at `root`.
-    pub fn of_package(root: &Path, inputs: Vec<Input>) -> Result<Self> {
+    pub fn of_package(fs: &dyn FileSystem, root: &Path, inputs: Vec<Input>) -> Result<Self> {
         let real_root =
-            root.canonicalize().map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
-        let kpt::Extras { links, kustomizations } = kpt::extras(root)?;
+            fs.canonicalize(root).map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
+        let kpt::Extras { links, kustomizations } = kpt::extras(fs, root)?;
         let unread_kustomizations = kustomizations.iter().map(|within| root.join(within)).collect();
         let mut workspace = Self { inputs, is_package: true, unread_kustomizations, ..Self::default() };
         for within in links {
             let (path, location) = (root.join(&within), real_root.join(&within));
-            let reason = match location.canonicalize() {
-                Ok(target) if target.is_file() => {
+            let reason = match fs.canonicalize(&location) {
+                Ok(target) if fs.is_file(&target) => {
                     workspace.links.push(Link { path, target });
                     continue;
                 }
@@ -101,11 +104,13 @@ impl Workspace {
 
     /// Gives an error for each file that cannot be read.
     fn read(&mut self, files: Vec<File>, editor: &mut Editor) -> Vec<Diagnostic> {
+        let fs = editor.file_system();
         let mut errors = Vec::new();
         self.inputs.reserve(files.len());
         editor.expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
-            let read = |file: File| (if file.is_pipe { None } else { system::read_if_small(&file.real) }, file);
+            let read_small = |path: &Path| String::from_utf8(fs.read_at_most(path, READ_AHEAD_SIZE).ok()?).ok();
+            let read = |file: File| (if file.is_pipe { None } else { read_small(&file.real) }, file);
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
                 match editor.open_with(&name, &real, text) {
                     Ok(source) => {

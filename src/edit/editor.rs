@@ -2,6 +2,7 @@
 
 use std::num::IntErrorKind;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tracing::span::EnteredSpan;
@@ -14,6 +15,7 @@ use super::run_setters::RunSetters;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
 use crate::krm::{ResourceId, Resources};
 use crate::schema::{SchemaSources, Schemas};
+use crate::system::{FileSystem, env_var};
 use crate::yaml::{NodeId, Tree};
 
 pub trait Function {
@@ -76,14 +78,13 @@ impl Default for Editor {
 impl Editor {
     /// Honours `INLAY_STRICT`, `INLAY_LOG` and `INLAY_WORK_LIMIT`.
     pub fn read_environment(&mut self) -> Result<()> {
-        let is_on = |name| {
-            std::env::var_os(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off))
-        };
+        let is_on =
+            |name| env_var(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off));
         if is_on("INLAY_LOG") {
             super::trace::start();
         }
         self.enable_strict(is_on("INLAY_STRICT"));
-        if let Some(given) = std::env::var_os("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
+        if let Some(given) = env_var("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
             let error = || {
                 Diagnostic::new(
                     Code::InvalidArgument,
@@ -99,9 +100,21 @@ impl Editor {
         Ok(())
     }
 
-    /// An empty editor with the same work limit.
+    /// Creates an editor that reads its files from `file_system`. The default editor reads the disk.
+    pub fn with_file_system(file_system: Arc<dyn FileSystem>) -> Self {
+        let mut editor = Self::default();
+        editor.resources.sources.file_system = file_system;
+        editor
+    }
+
+    /// Returns the file system that every file of the run is read from.
+    pub fn file_system(&self) -> Arc<dyn FileSystem> {
+        self.resources.sources.file_system.clone()
+    }
+
+    /// An empty editor with the same file system and work limit.
     pub fn sibling(&self) -> Self {
-        let mut sibling = Self::default();
+        let mut sibling = Self::with_file_system(self.file_system());
         sibling.resources.tree.budget.limit = self.tree().budget.limit;
         sibling
     }

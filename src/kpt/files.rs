@@ -185,14 +185,15 @@ impl Files {
         if self.all.first().is_some_and(|file| file.real.is_none()) {
             return Ok(0);
         }
-        let real = paths::resolve(self.folder(home), path)?;
+        let fs = editor.file_system();
+        let real = paths::resolve(&*fs, self.folder(home), path)?;
         if let Some(file) = self.at(&real) {
             return Ok(file);
         }
         let refuse = |why: String| {
             Diagnostic::new(Code::InvalidFunctionOutput, format!("the function's answer has the path {path:?}, {why}"))
         };
-        if real.symlink_metadata().is_ok() {
+        if fs.entry_type(&real).is_ok() {
             return Err(refuse("which exists and is not one of the package's manifests".into()).hint(
                 "only a file that was read is written; name it to `eval` or stop ignoring it, or use another path",
             ));

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::system::{FileSystem, FileType};
 
 /// `path` without `.` and `..`, if by its text alone it names something within the folder where it starts.
 pub(super) fn inside(path: &str) -> Option<String> {
@@ -20,7 +21,7 @@ pub(super) fn inside(path: &str) -> Option<String> {
 }
 
 /// The file that `path` names from `folder`, which need not exist. Neither has a link in it.
-pub(super) fn resolve(folder: &Path, path: &str) -> Result<PathBuf> {
+pub(super) fn resolve(fs: &dyn FileSystem, folder: &Path, path: &str) -> Result<PathBuf> {
     let refuse = |why: &str| {
         Diagnostic::new(
             Code::InvalidFunctionOutput,
@@ -30,9 +31,9 @@ pub(super) fn resolve(folder: &Path, path: &str) -> Result<PathBuf> {
     let mut real = folder.to_path_buf();
     for part in inside(path).ok_or_else(|| refuse("leaves the package"))?.split('/') {
         real.push(part);
-        match real.symlink_metadata() {
-            Ok(metadata) if metadata.is_symlink() => {
-                let target = real.canonicalize().ok().filter(|target| target.starts_with(folder));
+        match fs.entry_type(&real) {
+            Ok(FileType::Symlink) => {
+                let target = fs.canonicalize(&real).ok().filter(|target| target.starts_with(folder));
                 real = target.ok_or_else(|| refuse("leaves the package through a link"))?;
             }
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(refuse(&format!("is of no use: {error}"))),

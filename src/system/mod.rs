@@ -3,6 +3,7 @@
 //! This layer knows nothing of YAML or Kubernetes.
 
 mod error;
+mod file_system;
 mod input;
 mod orphan_reaper;
 pub mod parallel;
@@ -15,10 +16,19 @@ pub mod transaction;
 mod walk;
 
 pub use error::{Error, ErrorKind, Result};
-pub use input::{MAX_INPUT, STDIN, cannot_read, read_file, read_if_present, read_if_small, read_stdin};
+#[cfg(test)]
+pub use file_system::MemoryFileSystem;
+pub use file_system::{DirEntry, Disk, FileSystem, FileType};
+pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use orphan_reaper::OrphanReaper;
 pub use path::normalize;
 pub use process::{End, Limits, Outcome};
 pub use stdio::{print, print_stderr, print_text};
 pub use transaction::{Change, Moves, Saved};
 pub use walk::{Excludes, Manifest, SkipReason, Skipped, manifests_in, walk};
+
+/// Returns an environment variable, which may be empty. No other function reads the environment.
+#[allow(clippy::disallowed_methods)]
+pub fn env_var(name: &str) -> Option<std::ffi::OsString> {
+    std::env::var_os(name)
+}

@@ -51,6 +51,7 @@ mod linux {
     }
 
     /// Only a child can be waited for, and its number is not reused until it has been.
+    #[allow(clippy::disallowed_methods)]
     fn children() -> Vec<Pid> {
         let is_child = |id| waitid(id, WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT).is_ok();
         if !is_child(WaitId::All) {

@@ -8,6 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::env_var;
 use super::stdio::show_status;
 
 const QUIET: Duration = Duration::from_secs(1);
@@ -34,8 +35,8 @@ pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
 /// The same, with how many of `files` are done.
 pub fn counting<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress { done: AtomicUsize::new(0) };
-    let is_plain = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-    if !stderr().is_terminal() || is_plain || std::env::var_os("INLAY_LOG").is_some() {
+    let is_plain = env_var("TERM").is_some_and(|name| name == "dumb");
+    if !stderr().is_terminal() || is_plain || env_var("INLAY_LOG").is_some() {
         return work(progress);
     }
     let started = *STARTED;

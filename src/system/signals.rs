@@ -40,6 +40,8 @@ mod unix {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::flag;
 
+    use crate::system::{Disk, FileSystem};
+
     pub(super) fn watch(state: &super::State) {
         let ignored = ignored_signals().unwrap_or(0);
         for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|signal| ignored & (1 << (signal - 1)) == 0)
@@ -52,7 +54,7 @@ mod unix {
 
     /// A bit for each signal that must stay ignored, as under `nohup`. Only Linux tells safe code.
     fn ignored_signals() -> Option<u64> {
-        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let status = Disk.read_text("", "/proc/self/status".as_ref()).ok()?;
         u64::from_str_radix(status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?.trim(), 16).ok()
     }
 }

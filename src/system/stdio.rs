@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
-use crate::system::{Error, ErrorKind, Result};
+use crate::system::{Error, ErrorKind, Result, env_var};
 
 const ERASE: &str = "\r\x1b[K";
 const DRAIN_AT: usize = 64 << 10;
@@ -67,7 +67,7 @@ pub fn print_stderr(lines: impl IntoIterator<Item: AsRef<str>>) {
 }
 
 fn write_stderr(mut text: String) {
-    if let Some(file) = std::env::var_os("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
+    if let Some(file) = env_var("INLAY_MESSAGES").filter(|file| !file.is_empty()) {
         let opened = std::fs::File::options().create(true).append(true).open(&file);
         if let Err(error) = opened.and_then(|mut file| file.write_all(text.as_bytes())) {
             static NOTED: Once = Once::new();

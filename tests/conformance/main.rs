@@ -1,5 +1,7 @@
 //! `make conformance`.
 
+#![allow(clippy::disallowed_methods)]
+
 #[path = "../support/mod.rs"]
 mod support;
 

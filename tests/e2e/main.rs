@@ -1,5 +1,7 @@
 //! The functions under real kpt, kustomize, Helm, Docker and cargo: `make e2e`.
 
+#![allow(clippy::disallowed_methods)]
+
 #[path = "../support/mod.rs"]
 mod support;
 

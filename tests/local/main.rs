@@ -1,5 +1,7 @@
 //! The tests that need only Rust and bash: `make test`. The folders mirror those of `src`.
 
+#![allow(clippy::disallowed_methods)]
+
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -245,5 +245,5 @@ fn under(field: &Field, keys: &[&str]) -> Field {
 
 fn path_of(editor: &Editor, id: ResourceId) -> Option<PathBuf> {
     let file = editor.resources().resource(id).file.as_ref()?;
-    Some(normalize(&std::path::absolute(Path::new(&*file.package).join(&*file.path)).ok()?))
+    Some(normalize(&editor.file_system().absolute(&Path::new(&*file.package).join(&*file.path)).ok()?))
 }

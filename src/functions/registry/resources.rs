@@ -82,8 +82,9 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
     }
     let path: String = site.parse(editor.tree())?;
     let location = editor.resources().locate(&config.folder, &path)?;
+    let fs = editor.file_system();
     let (name, folder) = match &location {
-        ResolvedPath::Disk { name, real } if real.is_dir() => (Path::new(name), real),
+        ResolvedPath::Disk { name, real } if fs.is_dir(real) => (Path::new(name), real),
         _ => {
             return editor
                 .documents(&location)
@@ -91,10 +92,10 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
         }
     };
     let mut roots = Vec::new();
-    for file in manifests_in(folder)? {
+    for file in manifests_in(&*fs, folder)? {
         let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
         refuse_kustomization(&name)?;
-        let real = file.canonicalize().unwrap_or(file);
+        let real = fs.canonicalize(&file).unwrap_or(file);
         roots.extend(editor.documents(&ResolvedPath::Disk { name: name.display().to_string(), real })?);
     }
     // Under an orchestrator the pipeline's own file is not known by its path.

@@ -3,6 +3,7 @@
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::go::is_version_range;
 use crate::krm;
+use crate::system::env_var;
 
 /// The registry path of kpt's function catalog.
 const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
@@ -91,7 +92,7 @@ impl Image {
 
 /// The registry path of an image whose name has no `/`.
 fn default_prefix() -> String {
-    let chosen = std::env::var_os("KPT_IMAGE_PREFIX").filter(|prefix| !prefix.is_empty());
+    let chosen = env_var("KPT_IMAGE_PREFIX").filter(|prefix| !prefix.is_empty());
     chosen.map_or(CATALOG.into(), |prefix| prefix.to_string_lossy().trim_end_matches('/').into())
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use regex::Regex;
 
 use crate::diagnostic::Result;
-use crate::system::{cannot_read, read_if_present};
+use crate::system::{FileSystem, cannot_read};
 
 #[derive(Default)]
 pub(super) struct Krmignore {
@@ -16,8 +16,8 @@ pub(super) struct Krmignore {
 
 impl Krmignore {
     /// A missing file ignores nothing.
-    pub fn read(file: &Path) -> Result<Self> {
-        let bytes = read_if_present(file).map_err(|error| cannot_read(&file.display().to_string(), &error))?;
+    pub fn read(fs: &dyn FileSystem, file: &Path) -> Result<Self> {
+        let bytes = fs.read_if_present(file).map_err(|error| cannot_read(&file.display().to_string(), &error))?;
         let mut rules = Self::default();
         for line in String::from_utf8_lossy(&bytes.unwrap_or_default()).trim_start_matches('\u{feff}').lines() {
             let line = line.trim_matches(' ');

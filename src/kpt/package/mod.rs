@@ -27,12 +27,13 @@ pub(super) struct Pipeline {
 
 /// The pipelines in the order in which they run, and the position of the root's.
 pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Result<(Vec<Pipeline>, usize)> {
-    let real_root = root.canonicalize().map_err(|error| cannot_read(&root.display().to_string(), &error))?;
-    if !root.join(KPTFILE).is_file() {
+    let fs = editor.file_system();
+    let real_root = fs.canonicalize(root).map_err(|error| cannot_read(&root.display().to_string(), &error))?;
+    if !fs.is_file(&root.join(KPTFILE)) {
         let hint = "name the folder of a kpt package; `inlay apply` and `inlay eval` need no Kptfile";
         return Err(Diagnostic::new(Code::InvalidKptfile, format!("{} has no Kptfile", root.display())).hint(hint));
     }
-    let found = walk::packages(root)?;
+    let found = walk::packages(&*fs, root)?;
     for Found { folder, descendants, .. } in &found {
         files.add_home(&root.join(folder), &real_root.join(folder), *descendants);
     }
@@ -40,7 +41,7 @@ pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Re
     let all: Vec<_> = all.map(|(home, path)| (home, path, files.folder(home).join(path))).collect();
     let own: FxHashSet<&PathBuf> = all.iter().map(|(.., file)| file).collect();
     for (home, path, file) in &all {
-        let real = if file.is_symlink() { file.canonicalize() } else { Ok(file.clone()) };
+        let real = if fs.is_symlink(file) { fs.canonicalize(file) } else { Ok(file.clone()) };
         let real = real.map_err(|error| cannot_read(&files.name_of(*home, path), &error))?;
         // A link to a file that is read anyway adds nothing.
         if real == *file || (!own.contains(&real) && files.at(&real).is_none()) {
@@ -98,8 +99,9 @@ fn check_configs(package: &Resources, files: &Files, Pipeline { home, kptfile }:
 pub(super) fn document(package: &Resources, files: &Files, home: usize, path: &str) -> Result<(usize, NodeId)> {
     let (name, named) = (files.name_of(home, Path::new(path)), files.folder(home).join(path));
     let file = files.at(&named).filter(|&file| files.home_of(file) == home);
-    let file =
-        file.or_else(|| files.at(&named.canonicalize().ok().filter(|real| *real != named)?)).ok_or_else(|| {
+    let file = file
+        .or_else(|| files.at(&package.file_system().canonicalize(&named).ok().filter(|real| *real != named)?))
+        .ok_or_else(|| {
             Diagnostic::new(Code::MissingFile, format!("{name} is not one of the package's own manifests"))
                 .hint("it must exist, end in .yaml, .yml or .json, and be neither ignored nor in a subpackage")
         })?;

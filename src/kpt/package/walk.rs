@@ -1,13 +1,12 @@
 //! Finds a package's subpackages and files as kpt does: hidden folders count and `.gitignore` does
 //! not, and a `.krmignore` counts only beside a Kptfile, for that package's own files.
 
-use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use super::krmignore::Krmignore;
 use crate::diagnostic::Result;
 use crate::kpt::kptfile::KPTFILE;
-use crate::system::cannot_read;
+use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 
 pub(in crate::kpt) struct Found {
     /// From the root package.
@@ -20,8 +19,8 @@ pub(in crate::kpt) struct Found {
 }
 
 /// Each package after those within it.
-pub(in crate::kpt) fn packages(root: &Path) -> Result<Vec<Found>> {
-    let mut walk = Walk { root, found: Vec::new(), extras: Extras::default() };
+pub(in crate::kpt) fn packages(fs: &dyn FileSystem, root: &Path) -> Result<Vec<Found>> {
+    let mut walk = Walk { fs, root, found: Vec::new(), extras: Extras::default() };
     walk.package(PathBuf::new(), 0).map(|()| walk.found)
 }
 
@@ -35,12 +34,13 @@ pub struct Extras {
     pub kustomizations: Vec<PathBuf>,
 }
 
-pub fn extras(root: &Path) -> Result<Extras> {
-    let mut walk = Walk { root, found: Vec::new(), extras: Extras::default() };
+pub fn extras(fs: &dyn FileSystem, root: &Path) -> Result<Extras> {
+    let mut walk = Walk { fs, root, found: Vec::new(), extras: Extras::default() };
     walk.package(PathBuf::new(), 0).map(|()| walk.extras)
 }
 
 struct Walk<'r> {
+    fs: &'r dyn FileSystem,
     root: &'r Path,
     found: Vec<Found>,
     extras: Extras,
@@ -48,7 +48,7 @@ struct Walk<'r> {
 
 impl Walk<'_> {
     fn package(&mut self, folder: PathBuf, depth: usize) -> Result<()> {
-        let ignored = Krmignore::read(&self.root.join(&folder).join(".krmignore"))?;
+        let ignored = Krmignore::read(self.fs, &self.root.join(&folder).join(".krmignore"))?;
         let before = self.found.len();
         let mut package = Found { folder, files: Vec::new(), descendants: 0, depth };
         self.folder(&mut package, Path::new(""), Some(&ignored))?;
@@ -61,23 +61,22 @@ impl Walk<'_> {
     fn folder(&mut self, package: &mut Found, within: &Path, rules: Option<&Krmignore>) -> Result<()> {
         let folder = self.root.join(&package.folder).join(within);
         let failed = |error| cannot_read(&folder.display().to_string(), &error);
-        let mut entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>).map_err(failed)?;
-        entries.sort_by_cached_key(DirEntry::file_name);
-        for entry in entries.into_iter().filter(|entry| entry.file_name() != ".git") {
-            let (path, kind) = (within.join(entry.file_name()), entry.file_type().map_err(failed)?);
-            let rules = rules.filter(|rules| !rules.ignores(&path, kind.is_dir()));
-            if kind.is_symlink() && rules.is_some() && may_lead_to_manifests(&entry.path()) {
+        let entries = self.fs.read_dir(&folder).map_err(failed)?;
+        for DirEntry { name, file_type: kind } in entries.into_iter().filter(|entry| entry.name != ".git") {
+            let (path, location) = (within.join(&name), folder.join(&name));
+            let rules = rules.filter(|rules| !rules.ignores(&path, kind == FileType::Directory));
+            if kind == FileType::Symlink && rules.is_some() && may_lead_to_manifests(self.fs, &location) {
                 self.extras.links.push(package.folder.join(&path));
             }
-            if rules.is_some() && path.ends_with("Kustomization") && entry.path().is_file() {
+            if rules.is_some() && path.ends_with("Kustomization") && self.fs.is_file(&location) {
                 self.extras.kustomizations.push(package.folder.join(&path));
             }
-            if kind.is_dir() && entry.path().join(KPTFILE).is_file() {
+            if kind == FileType::Directory && self.fs.is_file(&location.join(KPTFILE)) {
                 self.package(package.folder.join(path), package.depth + 1)?;
-            } else if kind.is_dir() {
+            } else if kind == FileType::Directory {
                 self.folder(package, &path, rules)?;
             } else if (path == Path::new(KPTFILE) || (rules.is_some() && is_manifest(&path)))
-                && (kind.is_file() || entry.path().is_file())
+                && (kind == FileType::File || self.fs.is_file(&location))
             {
                 package.files.push(path);
             }
@@ -87,9 +86,9 @@ impl Walk<'_> {
 }
 
 /// A broken link with no extension may have been a folder's. A hidden one is an editor's lock.
-fn may_lead_to_manifests(link: &Path) -> bool {
-    if link.exists() {
-        return link.is_dir() || is_manifest(link) || link.ends_with(KPTFILE);
+fn may_lead_to_manifests(fs: &dyn FileSystem, link: &Path) -> bool {
+    if fs.exists(link) {
+        return fs.is_dir(link) || is_manifest(link) || link.ends_with(KPTFILE);
     }
     let is_hidden = link.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     !is_hidden && (is_manifest(link) || link.extension().is_none())

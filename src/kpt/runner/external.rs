@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::registry::makers_of_image;
 use crate::kpt::Function;
-use crate::system::{End, Limits, OrphanReaper, Outcome, process, signals};
+use crate::system::{Disk, End, FileSystem, Limits, OrphanReaper, Outcome, env_var, process, signals};
 use crate::yaml::MAX_INPUT;
 
 /// What any function may print, and how much more for each byte that it was sent.
@@ -112,11 +112,11 @@ impl Launcher {
 }
 
 fn engine(function: &Function) -> Result<OsString> {
-    let chosen = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(std::env::var_os);
-    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let chosen = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(env_var);
+    let folders = env_var("PATH").unwrap_or_default();
     let is_installed = |name: &&str| {
         let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-        std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
+        std::env::split_paths(&folders).any(|folder| Disk.is_file(&folder.join(&file)))
     };
     let installed = ["docker", "podman"].into_iter().filter(is_installed).map(OsString::from);
     // kpt reads the names of its three engines in any case. Any other value is a program's name or path.

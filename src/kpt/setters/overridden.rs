@@ -14,6 +14,7 @@ use crate::functions::setters::{Pattern, ensure_declaration_allows, is_same_valu
 use crate::kpt::annotations::Place;
 use crate::kpt::files::Item;
 use crate::krm::ResourceId;
+use crate::system::FileSystem;
 use crate::yaml::{SourceId, Step};
 
 /// The files of a run, by their real paths.
@@ -35,11 +36,12 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
     if pairs.is_empty() {
         return Ok(());
     }
+    let fs = editor.file_system();
     let mut folders: Vec<&Path> = inputs.iter().filter_map(|(file, _)| file.parent()).collect();
     folders.dedup_by_key(|folder| folder.as_os_str());
     let around: BTreeSet<&Path> = folders.into_iter().flat_map(Path::ancestors).collect();
     let packages: FxHashMap<&Path, PackageSetters> =
-        around.into_iter().filter_map(|folder| Some((folder, PackageSetters::read(folder)?))).collect();
+        around.into_iter().filter_map(|folder| Some((folder, PackageSetters::read(&fs, folder)?))).collect();
     if packages.is_empty() {
         return Ok(());
     }
@@ -60,10 +62,10 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
         }
     }
     for (package, (source, names)) in undone {
-        let (file, first) = (shown(&source.file), names.first().map_or("", |name| name));
+        let (file, first) = (shown(&*fs, &source.file), names.first().map_or("", |name| name));
         let message =
             format!("the next render would undo {}, as {} gives another value", listing(&names), file.display());
-        let render = format!("`inlay render --set {first}=VALUE {}`", shown(package).display());
+        let render = format!("`inlay render --set {first}=VALUE {}`", shown(&*fs, package).display());
         if in_place {
             return Err(Diagnostic::new(Code::OverriddenSetter, message)
                 .hint(format!("add {} to the paths, or use {render}", file.display())));
@@ -87,7 +89,7 @@ fn conflicts<'p>(
         let Some(&(own_folder, own)) = last_first.first() else { continue };
         let is_given = |name: &&str| last_first.iter().any(|(_, package)| package.gives(name));
         let path = file.strip_prefix(own_folder).unwrap_or(file);
-        if !positions.keys().any(is_given) || !own.renders(path) {
+        if !positions.keys().any(is_given) || !own.renders(editor.resources().file_system(), path) {
             continue;
         }
         if last_first.last().is_some_and(|(_, root)| !root.renders_parents_first) {
@@ -129,6 +131,7 @@ fn items(editor: &Editor, source: SourceId, place: &Place) -> Vec<Item> {
 
 /// Writes the value into a config that is among the files, unless a render would overwrite it there.
 fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &str, text: &str) -> Result<()> {
+    let fs = editor.file_system();
     let values = Field::new(config, conflict.source.path.clone());
     let field = values.child(Step::key(name));
     let (tree, node) = (editor.tree(), editor.node(&field));
@@ -139,7 +142,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     let marker = node.and_then(|node| Pattern::in_comment(tree.comment(node)?)?.ok());
     let overwriter: Option<(String, String)> = match (conflict.source.replaced_by(name), marker) {
         (Some(file), _) => Some((
-            format!("a replacement in {}", shown(file).display()),
+            format!("a replacement in {}", shown(&*fs, file).display()),
             "change the field that the replacement reads".into(),
         )),
         (None, Some(marker)) if marker.whole() != Some(name) => {
@@ -157,7 +160,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
             if let Some(declarations) = editor.node(&values.parent()) {
                 ensure_declaration_allows(
                     editor,
-                    &shown(&conflict.source.file).to_string_lossy(),
+                    &shown(&*fs, &conflict.source.file).to_string_lossy(),
                     declarations,
                     name,
                     text,
@@ -169,8 +172,8 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
 }
 
 /// A real path from the working directory, if it lies within that.
-fn shown(real: &Path) -> PathBuf {
-    match std::env::current_dir().ok().and_then(|here| real.strip_prefix(here).ok()) {
+fn shown(fs: &dyn FileSystem, real: &Path) -> PathBuf {
+    match fs.current_dir().ok().and_then(|here| real.strip_prefix(here).ok()) {
         Some(path) if path.as_os_str().is_empty() => ".".into(),
         Some(path) => path.into(),
         None => real.into(),

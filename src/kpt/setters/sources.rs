@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +15,7 @@ use crate::kpt::files::Item;
 use crate::kpt::kptfile::{KPTFILE, Kptfile, Step};
 use crate::kpt::package::walk;
 use crate::krm::{Identity, Resources};
+use crate::system::FileSystem;
 use crate::yaml::{self, NodeId, Tree};
 
 pub(super) struct PackageSetters {
@@ -57,8 +59,8 @@ impl SetterSource {
 
 impl PackageSetters {
     /// None if the folder is no package. A package that cannot be read cannot be rendered, and is none either.
-    pub fn read(folder: &Path) -> Option<Self> {
-        let mut reader = Editor::default();
+    pub fn read(fs: &Arc<dyn FileSystem>, folder: &Path) -> Option<Self> {
+        let mut reader = Editor::with_file_system(fs.clone());
         let kptfile = documents(&mut reader, &folder.join(KPTFILE)).into_iter().next()?;
         let Kptfile { steps, renders_parents_first } =
             Kptfile::read(reader.tree(), &ConfigLocation::new(KPTFILE, kptfile.root)).ok()?;
@@ -71,7 +73,7 @@ impl PackageSetters {
                 }
                 StepConfig::File(path) => documents(&mut reader, &folder.join(path)).into_iter().next()?,
                 StepConfig::Reference(wanted) => {
-                    let own: &FxHashSet<PathBuf> = files.get_or_init(|| own_files(folder));
+                    let own: &FxHashSet<PathBuf> = files.get_or_init(|| own_files(&**fs, folder));
                     let all: Vec<Document> =
                         own.iter().flat_map(|it| documents(&mut reader, &folder.join(it))).collect();
                     all.into_iter().find(|it| wanted.matches(&Identity::read(reader.tree(), it.root)))?
@@ -97,8 +99,8 @@ impl PackageSetters {
     }
 
     /// Whether a render reads the file at `path` from the package's folder.
-    pub fn renders(&self, path: &Path) -> bool {
-        self.files.get_or_init(|| own_files(&self.folder)).contains(path)
+    pub fn renders(&self, fs: &dyn FileSystem, path: &Path) -> bool {
+        self.files.get_or_init(|| own_files(fs, &self.folder)).contains(path)
     }
 
     /// The configs that give the setter to the item, with their positions. The last to run comes first.
@@ -123,7 +125,8 @@ struct Document {
 
 /// A file that cannot be read has none.
 fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
-    let Some(file) = file.is_file().then(|| file.canonicalize().ok()).flatten() else { return Vec::new() };
+    let fs = reader.file_system();
+    let Some(file) = fs.is_file(file).then(|| fs.canonicalize(file).ok()).flatten() else { return Vec::new() };
     let Ok(source) = reader.open("", &file) else { return Vec::new() };
     reader
         .tree()
@@ -133,8 +136,8 @@ fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
         .collect()
 }
 
-fn own_files(folder: &Path) -> FxHashSet<PathBuf> {
-    walk::packages(folder).ok().and_then(|mut all| all.pop()).into_iter().flat_map(|own| own.files).collect()
+fn own_files(fs: &dyn FileSystem, folder: &Path) -> FxHashSet<PathBuf> {
+    walk::packages(fs, folder).ok().and_then(|mut all| all.pop()).into_iter().flat_map(|own| own.files).collect()
 }
 
 /// The targets of a config's replacements, also where it is a `Pipeline`.

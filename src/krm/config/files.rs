@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{FileRef, Resources, Role};
-use crate::system::{cannot_read, normalize};
+use crate::system::{FileSystem, cannot_read, env_var, normalize};
 use crate::yaml::NodeId;
 
 /// kpt wraps a file that is a top-level list in a mapping with this key.
@@ -52,21 +52,20 @@ impl ConfigFolder {
         Self { disk: self.disk.join(inner), among_items: self.among_items.join(inner), ..self.clone() }
     }
 
-    fn root(&self) -> Result<PathBuf> {
-        if let Some(root) = std::env::var_os("INLAY_ROOT").filter(|root| !root.is_empty()) {
-            return Path::new(&root)
-                .canonicalize()
+    fn root(&self, fs: &dyn FileSystem) -> Result<PathBuf> {
+        if let Some(root) = env_var("INLAY_ROOT").filter(|root| !root.is_empty()) {
+            return fs
+                .canonicalize(Path::new(&root))
                 .map_err(|error| cannot_read("the folder in INLAY_ROOT", &error).into());
         }
-        let first = Path::new(".")
-            .join(&self.first)
-            .canonicalize()
+        let first = fs
+            .canonicalize(&Path::new(".").join(&self.first))
             .map_err(|error| cannot_read("the config's folder", &error))?;
-        Ok(first.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&first).to_path_buf())
+        Ok(first.ancestors().find(|folder| fs.exists(&folder.join(".git"))).unwrap_or(&first).to_path_buf())
     }
 
     /// The file or folder that `path` names on disk.
-    pub fn on_disk(&self, path: &str) -> Result<ResolvedPath> {
+    pub fn on_disk(&self, fs: &dyn FileSystem, path: &str) -> Result<ResolvedPath> {
         if path.contains("://") {
             return Err(Diagnostic::new(
                 Code::PathOutsideRoot,
@@ -74,12 +73,12 @@ impl ConfigFolder {
             )
             .hint("download it, and name the file"));
         }
-        let (root, joined) = (self.root()?, self.disk.join(path));
-        let real = joined.canonicalize();
+        let (root, joined) = (self.root(fs)?, self.disk.join(path));
+        let real = fs.canonicalize(&joined);
         let reached = real
             .as_ref()
             .cloned()
-            .or_else(|_| Path::new(".").join(&self.disk).canonicalize().map(|base| normalize(&base.join(path))));
+            .or_else(|_| fs.canonicalize(&Path::new(".").join(&self.disk)).map(|base| normalize(&base.join(path))));
         if reached.is_ok_and(|reached| !reached.starts_with(&root)) {
             let message = format!("the path {path:?} leaves the root, {}", root.display());
             return Err(Diagnostic::new(Code::PathOutsideRoot, message)
@@ -89,7 +88,7 @@ impl ConfigFolder {
         let real = real.map_err(|error| {
             cannot_read(&name, &error).hint("a path starts at the config's folder, or under kpt and kustomize at the working directory; a container sees only what is mounted")
         })?;
-        if !real.is_file() && !real.is_dir() {
+        if !fs.is_file(&real) && !fs.is_dir(&real) {
             return Err(cannot_read(&name, &"it is not a regular file").into());
         }
         Ok(ResolvedPath::Disk { name, real })
@@ -114,7 +113,7 @@ impl Resources {
                 return Ok(ResolvedPath::Items(roots));
             }
         }
-        folder.on_disk(path)
+        folder.on_disk(self.file_system(), path)
     }
 
     pub fn documents(&mut self, location: &ResolvedPath) -> Result<Vec<NodeId>> {

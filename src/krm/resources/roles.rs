@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{ResourceId, Resources};
 use crate::krm::kustomization::{inline_plugin_inputs, plugin_inputs, secret_inputs};
 use crate::krm::{Use, references};
-use crate::system::normalize;
+use crate::system::{FileSystem, normalize};
 
 type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
 
 /// Finds documents by the paths that others give for them.
-#[derive(Default)]
-struct Files {
+struct Files<'f> {
+    fs: &'f dyn FileSystem,
     by_path: ByPath,
     /// By the folders that they stand for.
     kustomizations: ByPath,
@@ -37,7 +37,8 @@ impl Resources {
         if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomization()) {
             return;
         }
-        let (files, mut said, mut built) = (Files::of(self), Said::default(), Vec::new());
+        let fs = self.sources.file_system.clone();
+        let (files, mut said, mut built) = (Files::of(&*fs, self), Said::default(), Vec::new());
         for (folder, &id) in
             files.kustomizations.iter().flat_map(|(folder, ids)| ids.iter().map(move |id| (folder, id)))
         {
@@ -84,9 +85,11 @@ impl Resources {
     }
 }
 
-impl Files {
-    fn of(resources: &Resources) -> Self {
-        let (here, mut files) = (std::env::current_dir().unwrap_or_default(), Self::default());
+impl<'f> Files<'f> {
+    fn of(fs: &'f dyn FileSystem, resources: &Resources) -> Self {
+        let here = fs.current_dir().unwrap_or_default();
+        let mut files =
+            Self { fs, by_path: ByPath::default(), kustomizations: ByPath::default(), by_real_path: OnceCell::new() };
         for (id, file) in resources.ids().filter_map(|id| Some((id, resources.resource(id).file.as_ref()?))) {
             let path = normalize(&here.join(&*file.package).join(&*file.path));
             if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomization()) {
@@ -99,8 +102,9 @@ impl Files {
 
     fn at(&self, path: &Path) -> &[ResourceId] {
         let by_real_path = || {
-            let real = path.canonicalize().ok().filter(|real| real.is_file())?;
-            let all = || self.by_path.iter().filter_map(|(path, ids)| Some((path.canonicalize().ok()?, ids.clone())));
+            let real = self.fs.canonicalize(path).ok().filter(|real| self.fs.is_file(real))?;
+            let all =
+                || self.by_path.iter().filter_map(|(path, ids)| Some((self.fs.canonicalize(path).ok()?, ids.clone())));
             self.by_real_path.get_or_init(|| all().collect()).get(&real)
         };
         self.by_path.get(&normalize(path)).or_else(by_real_path).map_or(&[], Vec::as_slice)

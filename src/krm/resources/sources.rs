@@ -3,18 +3,19 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resources;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::system::{cannot_read, read_file};
+use crate::system::{Disk, FileSystem, cannot_read};
 use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId};
 
-#[derive(Default)]
 pub struct Sources {
+    /// The file system that every file of the run is read from.
+    pub file_system: Arc<dyn FileSystem>,
     /// The texts that a person can open, by the name that they know.
     names: FxHashMap<SourceId, Rc<str>>,
     /// The files that were read, by their real paths.
@@ -26,6 +27,20 @@ pub struct Sources {
     pub mention_secrets: bool,
     /// The documents of the files that configs have named so far.
     pub named_documents: Vec<NodeId>,
+}
+
+impl Default for Sources {
+    fn default() -> Self {
+        Self {
+            file_system: Arc::new(Disk),
+            names: FxHashMap::default(),
+            files: FxHashMap::default(),
+            documents: 0,
+            uncounted: Vec::new(),
+            mention_secrets: false,
+            named_documents: Vec::new(),
+        }
+    }
 }
 
 impl Sources {
@@ -45,6 +60,11 @@ impl Sources {
 }
 
 impl Resources {
+    /// Returns the file system that every file of the run is read from.
+    pub fn file_system(&self) -> &dyn FileSystem {
+        &*self.sources.file_system
+    }
+
     /// Parses a text that diagnostics may point into.
     pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
         let source = self.parse_unnamed(name, text)?;
@@ -102,7 +122,7 @@ impl Resources {
         if let Some(&source) = self.sources.files.get(real.as_os_str()) {
             return Ok(source);
         }
-        let source = self.parse(name, text.map_or_else(|| read_file(name, real), Ok)?)?;
+        let source = self.parse(name, text.map_or_else(|| self.file_system().read_text(name, real), Ok)?)?;
         self.sources.files.insert(real.into(), source);
         Ok(source)
     }

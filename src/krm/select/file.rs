@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet};
 use smol_str::SmolStr;
 
 use crate::krm::FileRef;
-use crate::system::normalize;
+use crate::system::{Disk, FileSystem, normalize};
 
 #[derive(Debug)]
 pub(super) struct FileGlob {
@@ -20,7 +20,8 @@ pub(super) struct FileGlob {
 
 impl FileGlob {
     pub fn new(text: &str, folder: &Path) -> Result<Self, String> {
-        let here = std::env::current_dir().unwrap_or_default();
+        // The glob and the paths start at the same folder, so any file system can use the process's.
+        let here = Disk.current_dir().unwrap_or_default();
         let start =
             if text.starts_with("**") { "/".into() } else { globset::escape(&here.join(folder).to_string_lossy()) };
         let glob = GlobBuilder::new(&normalize(&Path::new(&start).join(text)).to_string_lossy())

@@ -1,5 +1,8 @@
 //! Changes files together: after an error or an interrupt, all are old or all are new.
 
+// A transaction checks what is on the disk itself, whichever file system the texts were read from.
+#![allow(clippy::disallowed_methods)]
+
 mod attributes;
 mod change;
 mod lock;

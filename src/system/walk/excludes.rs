@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::system::{Error, ErrorKind, Result};
+use crate::system::{Error, ErrorKind, FileSystem, Result};
 
 #[derive(Clone, Default)]
 pub struct Excludes {
@@ -13,7 +13,7 @@ pub struct Excludes {
 }
 
 impl Excludes {
-    pub fn new(globs: &[String]) -> Result<Self> {
+    pub fn new(fs: &dyn FileSystem, globs: &[String]) -> Result<Self> {
         if globs.is_empty() {
             return Ok(Self::default());
         }
@@ -27,15 +27,15 @@ impl Excludes {
             };
             builder.add_line(None, &line).map_err(failure)?;
         }
-        let working_directory = std::env::current_dir().unwrap_or_default();
+        let working_directory = fs.current_dir().unwrap_or_default();
         Ok(Self { globs: Some(builder.build().map_err(failure)?), working_directory })
     }
 
     /// Whether a glob names a path that the user gave, or a folder on the way to it.
-    pub fn covers(&self, path: &Path) -> bool {
+    pub fn covers(&self, fs: &dyn FileSystem, path: &Path) -> bool {
         let given = path.strip_prefix(&self.working_directory).unwrap_or(path);
         let mut ways = given.ancestors().take_while(|way| way.file_name().is_some());
-        self.globs.is_some() && ways.any(|way| self.skips(way, way.is_dir(), Path::new("")))
+        self.globs.is_some() && ways.any(|way| self.skips(way, fs.is_dir(way), Path::new("")))
     }
 
     /// A glob with a slash may start at the walked `folder`, at the working directory, or at the root.

@@ -4,14 +4,12 @@ mod excludes;
 mod git;
 
 use std::ffi::OsStr;
-use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{cannot_read, normalize, read_if_present};
-use crate::system::{Error, ErrorKind, Result};
+use crate::system::{DirEntry, Error, ErrorKind, FileSystem, FileType, Result, cannot_read, normalize};
 use git::WorkTree;
 
 pub use excludes::Excludes;
@@ -66,8 +64,8 @@ pub struct Walked {
 }
 
 /// The paths of [`walk`], for a caller that must have them all: a skipped path is an error too.
-pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let Walked { manifests, skipped, errors } = walk(folder, &Excludes::default())?;
+pub fn manifests_in(fs: &dyn FileSystem, folder: &Path) -> Result<Vec<PathBuf>> {
+    let Walked { manifests, skipped, errors } = walk(fs, folder, &Excludes::default())?;
     if let Some(error) = errors.into_iter().next() {
         return Err(error);
     }
@@ -81,12 +79,12 @@ pub fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// Skips what git ignores, what `.krmignore` or `excludes` names, and hidden folders. It follows
 /// a link only to a file within `folder`.
-pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
-    let real = folder.canonicalize().map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
+pub fn walk(fs: &dyn FileSystem, folder: &Path, excludes: &Excludes) -> Result<Walked> {
+    let real = fs.canonicalize(folder).map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
     let mut walker =
-        Walker { root: folder, real_root: &real, excludes, krmignores: Vec::new(), walked: Walked::default() };
-    let top = real.ancestors().find(|folder| git::is_top(folder));
-    let mut work_tree = WorkTree::open(top.unwrap_or(&real));
+        Walker { fs, root: folder, real_root: &real, excludes, krmignores: Vec::new(), walked: Walked::default() };
+    let top = real.ancestors().find(|folder| git::is_top(fs, folder));
+    let mut work_tree = WorkTree::open(fs, top.unwrap_or(&real));
     // Outside a work tree, only the ignore files within the folder count.
     if let Some(top) = top {
         for parent in real.ancestors().skip(1).collect::<Vec<_>>().into_iter().rev() {
@@ -101,6 +99,7 @@ pub fn walk(folder: &Path, excludes: &Excludes) -> Result<Walked> {
 }
 
 struct Walker<'w> {
+    fs: &'w dyn FileSystem,
     root: &'w Path,
     real_root: &'w Path,
     excludes: &'w Excludes,
@@ -118,12 +117,9 @@ struct Inherited {
     skip: Option<SkipReason>,
 }
 
-impl Walker<'_> {
-    fn folder(&mut self, path: &Path, real: &Path, work_tree: &mut WorkTree, inherited: Inherited) -> Result<()> {
-        let entries = real.read_dir().and_then(|entries| {
-            entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
-        });
-        let mut entries: Vec<_> = match entries {
+impl<'w> Walker<'w> {
+    fn folder(&mut self, path: &Path, real: &Path, work_tree: &mut WorkTree<'w>, inherited: Inherited) -> Result<()> {
+        let entries = match self.fs.read_dir(real) {
             Ok(entries) => entries,
             Err(_) if inherited.skip.is_some() => return Ok(()),
             Err(error) => {
@@ -132,10 +128,9 @@ impl Walker<'_> {
                 return Ok(());
             }
         };
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        let has = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+        let has = |wanted: &str| entries.iter().any(|entry| entry.name == wanted);
         // A submodule, or any other repository, has its own rules and its own index.
-        let mut inner = (real != self.real_root && has(".git")).then(|| WorkTree::open(real));
+        let mut inner = (real != self.real_root && has(".git")).then(|| WorkTree::open(self.fs, real));
         let inherited = Inherited { is_ignored: inherited.is_ignored && inner.is_none(), ..inherited };
         let work_tree = inner.as_mut().unwrap_or(work_tree);
         let (has_gitignore, is_chart, outer_krmignores) = (has(".gitignore"), has("Chart.yaml"), self.krmignores.len());
@@ -145,12 +140,12 @@ impl Walker<'_> {
         if has(".krmignore") {
             self.read_krmignore(path, real)?;
         }
-        for (name, kind) in &entries {
-            let may_be_folder = !is_hidden(name) && (kind.is_dir() || kind.is_symlink());
-            if may_be_folder || (!kind.is_dir() && is_manifest(name)) {
+        for &DirEntry { ref name, file_type: kind } in &entries {
+            let may_be_folder = !is_hidden(name) && (kind == FileType::Directory || kind == FileType::Symlink);
+            if may_be_folder || (kind != FileType::Directory && is_manifest(name)) {
                 let chart = (is_chart && name == "templates").then_some(SkipReason::ChartTemplate);
                 let inherited = Inherited { skip: inherited.skip.or(chart), ..inherited };
-                self.entry(path.join(name), real.join(name), *kind, work_tree, inherited)?;
+                self.entry(path.join(name), real.join(name), kind, work_tree, inherited)?;
             }
         }
         self.krmignores.truncate(outer_krmignores);
@@ -165,18 +160,18 @@ impl Walker<'_> {
         path: PathBuf,
         location: PathBuf,
         kind: FileType,
-        work_tree: &mut WorkTree,
+        work_tree: &mut WorkTree<'w>,
         mut inherited: Inherited,
     ) -> Result<()> {
         // A pattern for folders may name a link to one, except in git's rules.
-        let is_folder = kind.is_dir() || (kind.is_symlink() && location.is_dir());
+        let is_folder = kind == FileType::Directory || (kind == FileType::Symlink && self.fs.is_dir(&location));
         let krmignore = self.krmignore_match(&location, is_folder);
         if krmignore.is_ignore() || self.excludes.skips(&path, is_folder, self.root) {
             return Ok(());
         }
         // A `!` line in a `.krmignore` takes back what git ignores.
-        inherited.is_ignored =
-            !krmignore.is_whitelist() && (inherited.is_ignored || work_tree.matches(&location, kind.is_dir()));
+        inherited.is_ignored = !krmignore.is_whitelist()
+            && (inherited.is_ignored || work_tree.matches(&location, kind == FileType::Directory));
         if inherited.is_ignored {
             match work_tree.tracks(&location)? {
                 Some(true) => {}
@@ -184,14 +179,14 @@ impl Walker<'_> {
                 None => inherited.skip = inherited.skip.or(Some(SkipReason::MayBeTracked)),
             }
         }
-        if kind.is_dir() {
+        if kind == FileType::Directory {
             return self.folder(&path, &location, work_tree, inherited);
         }
-        if kind.is_symlink() {
+        if kind == FileType::Symlink {
             self.link(path, location, inherited.skip);
         } else if let Some(reason) = inherited.skip {
             self.walked.skipped.push(Skipped { path, location, reason });
-        } else if kind.is_file() {
+        } else if kind == FileType::File {
             self.walked.manifests.push(Manifest { path, real: location, is_link: false });
         }
         Ok(())
@@ -199,14 +194,14 @@ impl Walker<'_> {
 
     fn link(&mut self, path: PathBuf, location: PathBuf, skip: Option<SkipReason>) {
         let name = location.file_name().unwrap_or_default();
-        let reason = match location.canonicalize() {
-            Ok(target) if target.is_dir() => match target.strip_prefix(self.real_root) {
+        let reason = match self.fs.canonicalize(&location) {
+            Ok(target) if self.fs.is_dir(&target) => match target.strip_prefix(self.real_root) {
                 Ok(within) if within.iter().any(is_hidden) => SkipReason::FolderLink,
                 // The walk comes to this folder by its own name.
                 Ok(_) => return,
                 Err(_) => SkipReason::OutsideLink,
             },
-            Ok(target) if !is_manifest(name) || !target.is_file() => return,
+            Ok(target) if !is_manifest(name) || !self.fs.is_file(&target) => return,
             Ok(target) if !target.starts_with(self.real_root) => SkipReason::OutsideLink,
             Ok(real) => match skip {
                 Some(reason) => reason,
@@ -224,7 +219,7 @@ impl Walker<'_> {
     fn read_krmignore(&mut self, path: &Path, real: &Path) -> Result<()> {
         let failure =
             |why: &dyn std::fmt::Display| cannot_read(&normalize(&path.join(".krmignore")).display().to_string(), why);
-        let Some(bytes) = read_if_present(&real.join(".krmignore")).map_err(|error| failure(&error))? else {
+        let Some(bytes) = self.fs.read_if_present(&real.join(".krmignore")).map_err(|error| failure(&error))? else {
             return Ok(());
         };
         let mut builder = GitignoreBuilder::new(".");
@@ -254,4 +249,33 @@ fn is_hidden(name: &OsStr) -> bool {
 fn is_manifest(name: &OsStr) -> bool {
     let is_yaml = |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
     Path::new(name).extension().is_some_and(is_yaml) || name == "Kptfile" || name == "Kustomization"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::system::MemoryFileSystem;
+
+    #[test]
+    fn a_walk_honours_ignore_files_and_names_the_links_that_it_skips() {
+        let files = [
+            (".git/HEAD", ""),
+            (".gitignore", "built/"),
+            ("d/.krmignore", "old.yaml"),
+            ("d/.hidden/a.yaml", ""),
+            ("d/a.yaml", ""),
+            ("d/built/a.yaml", ""),
+            ("d/notes.txt", ""),
+            ("d/old.yaml", ""),
+            ("d/sub/b.json", ""),
+            ("outside.yaml", ""),
+        ];
+        let fs = MemoryFileSystem::new(files).with_link("d/link.yaml", "../outside.yaml");
+        let walked = walk(&fs, Path::new("d"), &Excludes::default()).unwrap();
+        let paths: Vec<_> = walked.manifests.iter().map(|manifest| &manifest.path).collect();
+        assert_eq!(paths, [Path::new("d/a.yaml"), Path::new("d/sub/b.json")]);
+        let skipped: Vec<_> =
+            walked.skipped.iter().map(|skipped| (&*skipped.path, skipped.reason.describe())).collect();
+        assert_eq!(skipped, [(Path::new("d/link.yaml"), "a link that leaves the folder")]);
+    }
 }

@@ -1,6 +1,5 @@
 //! The settings that decide what git ignores, from the files and variables that `git-config(1)` lists.
 
-use std::env;
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 use std::str::Chars;
@@ -8,7 +7,7 @@ use std::str::Chars;
 use gix_ignore::glob::wildmatch;
 
 use super::Repository;
-use crate::system::read_if_present;
+use crate::system::{FileSystem, env_var};
 
 /// git follows includes to this depth.
 const MAX_INCLUDE_DEPTH: usize = 10;
@@ -23,13 +22,13 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub fn read(repository: &Repository) -> Self {
+    pub fn read(fs: &dyn FileSystem, repository: &Repository) -> Self {
         let xdg = path_from_env("XDG_CONFIG_HOME").or_else(|| expand_home("~/.config")).map(|xdg| xdg.join("git"));
         let mut files = Vec::new();
-        if !env::var("GIT_CONFIG_NOSYSTEM").is_ok_and(|value| is_true(&value)) {
+        if !text_from_env("GIT_CONFIG_NOSYSTEM").is_some_and(|value| is_true(&value)) {
             files.push(path_from_env("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".into()));
         }
-        if let Some(global) = env::var_os("GIT_CONFIG_GLOBAL") {
+        if let Some(global) = env_var("GIT_CONFIG_GLOBAL") {
             files.push(global.into());
         } else {
             files.extend(xdg.as_ref().map(|xdg| xdg.join("config")));
@@ -39,28 +38,28 @@ impl Config {
 
         let mut config = Self { excludes_file: xdg.map(|xdg| xdg.join("ignore")), ..Self::default() };
         for file in files {
-            config.read_file(&file, repository, 0);
+            config.read_file(fs, &file, repository, 0);
         }
         if config.has_worktree_config {
-            config.read_file(&repository.git_dir.join("config.worktree"), repository, 0);
+            config.read_file(fs, &repository.git_dir.join("config.worktree"), repository, 0);
         }
-        for number in 0..env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0usize) {
-            let part = |part| env::var(format!("GIT_CONFIG_{part}_{number}"));
-            let (Ok(key), Ok(value)) = (part("KEY"), part("VALUE")) else { break };
+        for number in 0..text_from_env("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0usize) {
+            let part = |part| text_from_env(&format!("GIT_CONFIG_{part}_{number}"));
+            let (Some(key), Some(value)) = (part("KEY"), part("VALUE")) else { break };
             config.set(&key.to_ascii_lowercase(), &value);
         }
         config
     }
 
-    fn read_file(&mut self, file: &Path, repository: &Repository, depth: usize) {
-        let Ok(Some(bytes)) = read_if_present(file) else { return };
+    fn read_file(&mut self, fs: &dyn FileSystem, file: &Path, repository: &Repository, depth: usize) {
+        let Ok(Some(bytes)) = fs.read_if_present(file) else { return };
         let folder = file.parent().unwrap_or(file);
         for (key, value) in settings(&String::from_utf8_lossy(&bytes)) {
             let condition = key.strip_prefix("includeif.").and_then(|rest| rest.strip_suffix(".path"));
-            if key != "include.path" && !condition.is_some_and(|condition| holds(condition, folder, repository)) {
+            if key != "include.path" && !condition.is_some_and(|condition| holds(fs, condition, folder, repository)) {
                 self.set(&key, &value);
             } else if let Some(included) = expand_home(&value).filter(|_| depth < MAX_INCLUDE_DEPTH) {
-                self.read_file(&folder.join(included), repository, depth + 1);
+                self.read_file(fs, &folder.join(included), repository, depth + 1);
             }
         }
     }
@@ -76,8 +75,12 @@ impl Config {
     }
 }
 
+fn text_from_env(name: &str) -> Option<String> {
+    env_var(name)?.into_string().ok()
+}
+
 fn path_from_env(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env_var(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn expand_home(path: &str) -> Option<PathBuf> {
@@ -89,7 +92,7 @@ fn is_true(value: &str) -> bool {
 }
 
 /// Whether the condition of an `includeIf` holds, for a config file in `folder`.
-fn holds(condition: &str, folder: &Path, repository: &Repository) -> bool {
+fn holds(fs: &dyn FileSystem, condition: &str, folder: &Path, repository: &Repository) -> bool {
     let Some((kind, pattern)) = condition.split_once(':') else { return false };
     let pattern = if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.into() };
     let matches = |pattern: &[u8], text: &[u8]| {
@@ -101,11 +104,11 @@ fn holds(condition: &str, folder: &Path, repository: &Repository) -> bool {
             let pattern = pattern.strip_prefix("./").map(|rest| folder.join(rest)).or_else(|| expand_home(&pattern));
             // An absolute pattern replaces the `**`.
             let pattern = Path::new("**").join(pattern.unwrap_or_default());
-            let git_dir = repository.git_dir.canonicalize().unwrap_or_default();
+            let git_dir = fs.canonicalize(&repository.git_dir).unwrap_or_default();
             matches(pattern.as_os_str().as_encoded_bytes(), git_dir.as_os_str().as_encoded_bytes())
         }
         "onbranch" => {
-            let head = read_if_present(&repository.git_dir.join("HEAD")).ok().flatten().unwrap_or_default();
+            let head = fs.read_if_present(&repository.git_dir.join("HEAD")).ok().flatten().unwrap_or_default();
             let branch = head.trim_ascii_end().strip_prefix(b"ref: refs/heads/");
             branch.is_some_and(|branch| matches(pattern.as_bytes(), branch))
         }

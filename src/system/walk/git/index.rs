@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::config::Config;
-use crate::system::read_if_present;
+use crate::system::FileSystem;
 
 /// An entry starts with ten 32-bit numbers from `stat`.
 const STAT_LENGTH: usize = 40;
@@ -17,17 +17,17 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub fn read(git_dir: &Path, config: &Config) -> io::Result<Self> {
+    pub fn read(fs: &dyn FileSystem, git_dir: &Path, config: &Config) -> io::Result<Self> {
         let damaged = || io::Error::other("it is damaged, or in a format that inlay does not know");
         let hash_length = if config.uses_sha256 { 32 } else { 20 };
         let mut paths = Vec::new();
         // A new repository has no index until a file is added.
-        if let Some(bytes) = read_if_present(&git_dir.join("index"))? {
+        if let Some(bytes) = fs.read_if_present(&git_dir.join("index"))? {
             let file = parse(&bytes, hash_length).ok_or_else(damaged)?;
             paths = file.paths;
             if let Some((hash, deletions)) = file.link {
                 let hash: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
-                let shared = read_if_present(&git_dir.join(format!("sharedindex.{hash}")))?.ok_or_else(damaged)?;
+                let shared = fs.read_if_present(&git_dir.join(format!("sharedindex.{hash}")))?.ok_or_else(damaged)?;
                 let mut shared = parse(&shared, hash_length).ok_or_else(damaged)?.paths;
                 clear_deleted(&mut shared, deletions).ok_or_else(damaged)?;
                 paths.append(&mut shared);

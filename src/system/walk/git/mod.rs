@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
 
-use crate::system::Result;
-use crate::system::{cannot_read, read_if_present};
+use crate::system::{FileSystem, Result, cannot_read};
 use config::Config;
 use index::Index;
 
@@ -24,14 +23,14 @@ struct Repository {
 
 impl Repository {
     /// Gives none if `.git` leads to no repository, as in a copy that left its contents out.
-    fn at(top: &Path) -> Option<Self> {
-        let line_of = |file: &Path| String::from_utf8(read_if_present(file).ok()??).ok();
+    fn at(fs: &dyn FileSystem, top: &Path) -> Option<Self> {
+        let line_of = |file: &Path| String::from_utf8(fs.read_if_present(file).ok()??).ok();
         let git_dir = match line_of(&top.join(".git")) {
             Some(line) => top.join(line.strip_prefix("gitdir: ")?.trim_end()),
             None => top.join(".git"),
         };
         let common_dir = git_dir.join(line_of(&git_dir.join("commondir")).unwrap_or_default().trim_end());
-        git_dir.join("HEAD").is_file().then_some(Self { git_dir, common_dir })
+        fs.is_file(&git_dir.join("HEAD")).then_some(Self { git_dir, common_dir })
     }
 }
 
@@ -43,7 +42,8 @@ struct PatternList {
 }
 
 /// A git work tree, or a folder outside one whose `.gitignore` files apply.
-pub(super) struct WorkTree {
+pub(super) struct WorkTree<'f> {
+    fs: &'f dyn FileSystem,
     top: PathBuf,
     repository: Option<Repository>,
     config: Config,
@@ -52,15 +52,15 @@ pub(super) struct WorkTree {
     index: OnceCell<Result<Index>>,
 }
 
-pub(super) fn is_top(folder: &Path) -> bool {
-    folder.join(".git").exists()
+pub(super) fn is_top(fs: &dyn FileSystem, folder: &Path) -> bool {
+    fs.exists(&folder.join(".git"))
 }
 
-impl WorkTree {
+impl<'f> WorkTree<'f> {
     /// `top` is absolute and has no link in it, as are the paths that the other methods take.
-    pub fn open(top: &Path) -> Self {
-        let repository = Repository::at(top);
-        let config = repository.as_ref().map(Config::read).unwrap_or_default();
+    pub fn open(fs: &'f dyn FileSystem, top: &Path) -> Self {
+        let repository = Repository::at(fs, top);
+        let config = repository.as_ref().map(|repository| Config::read(fs, repository)).unwrap_or_default();
         let mut lists = Vec::new();
         if let Some(repository) = &repository {
             let files = [
@@ -69,18 +69,19 @@ impl WorkTree {
             ];
             for file in files.into_iter().flatten() {
                 // git goes on without an ignore file that it cannot read.
-                let text = read_if_present(&file).ok().flatten().unwrap_or_default();
+                let text = fs.read_if_present(&file).ok().flatten().unwrap_or_default();
                 lists.push(PatternList { prefix_length: 0, patterns: parse(&text) });
             }
         }
-        Self { top: top.into(), repository, config, lists, index: OnceCell::new() }
+        Self { fs, top: top.into(), repository, config, lists, index: OnceCell::new() }
     }
 
     /// Applies a folder's `.gitignore` until the matching [`Self::leave`].
     pub fn enter(&mut self, folder: &Path) {
         let file = folder.join(".gitignore");
         // git does not follow a `.gitignore` that is a link.
-        let text = read_if_present(&file).ok().flatten().filter(|_| !file.is_symlink()).unwrap_or_default();
+        let text =
+            self.fs.read_if_present(&file).ok().flatten().filter(|_| !self.fs.is_symlink(&file)).unwrap_or_default();
         let prefix_length = if folder == self.top { 0 } else { self.relative(folder).len() + 1 };
         self.lists.push(PatternList { prefix_length, patterns: parse(&text) });
     }
@@ -112,7 +113,7 @@ impl WorkTree {
     pub fn tracks(&self, path: &Path) -> Result<Option<bool>> {
         let Some(Repository { git_dir, .. }) = &self.repository else { return Ok(None) };
         let read = || {
-            Index::read(git_dir, &self.config).map_err(|error| {
+            Index::read(self.fs, git_dir, &self.config).map_err(|error| {
                 cannot_read(&format!("git's index in {}", git_dir.display()), &error)
                     .hint("it says which ignored files are tracked; repair it, or name the files as paths")
             })
