@@ -9,4 +9,6 @@ mod patches;
 pub mod registry;
 mod replacements;
 pub mod setters;
+#[cfg(test)]
+mod testing;
 pub mod variables;
