@@ -2,7 +2,6 @@
 
 mod code;
 mod config_location;
-mod inline_hint;
 mod render;
 mod resource_ref;
 mod suggest;
@@ -15,9 +14,8 @@ use crate::yaml::{self, NodeId, Position, SyntaxError};
 
 pub use code::Code;
 pub use config_location::ConfigLocation;
-pub use inline_hint::{MOST_CANDIDATES, inline_suggestion};
 pub use resource_ref::{FileRef, Identity};
-pub use suggest::{bare_listing, did_you_mean, listing, nearest, plural};
+pub use suggest::{MAX_CANDIDATES, bare_listing, did_you_mean, inline_suggestion, listing, nearest, plural};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 

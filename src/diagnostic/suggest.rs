@@ -4,6 +4,8 @@
 const LISTED: usize = 8;
 /// Longer texts are not typed by hand, and comparing them is slow.
 const MAX_NAME: usize = 256;
+/// The most known names that each of many unknown names is compared with.
+pub const MAX_CANDIDATES: usize = 1000;
 
 /// The name that `typed` is most likely a slip for.
 pub fn nearest<T: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = T>) -> Option<T> {
@@ -45,6 +47,12 @@ pub fn did_you_mean<T: AsRef<str>>(typed: &str, names: &[T], what: &str) -> Stri
         None if names.is_empty() => format!("there are no {what}"),
         None => format!("the {what} are {}", listing(names)),
     }
+}
+
+/// Returns ` (did you mean `x`?)` for the middle of a message, or nothing if no known name is near.
+pub fn inline_suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let near = nearest(name, known.into_iter().take(MAX_CANDIDATES));
+    near.map(|known| format!(" (did you mean `{known}`?)")).unwrap_or_default()
 }
 
 pub fn plural(count: usize, noun: &str) -> String {

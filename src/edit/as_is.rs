@@ -19,7 +19,7 @@ impl Query {
 impl Editor {
     /// The `openAPIV3Schema` of the CRD in force for a resource.
     pub fn crd_schema(&mut self, id: ResourceId) -> Result<Option<NodeId>> {
-        self.schemas.catalogue(&mut self.resources)?;
+        self.schemas.load_sources(&mut self.resources)?;
         let identity = self.resources.identity(id);
         let crds = self.resources.crds_of(identity).map(|(id, _)| self.resources.resource(id));
         let crds = crds.filter(|crd| crd.identity.is_crd() && crd.role() == Role::Ordinary).map(|crd| crd.root);

@@ -53,7 +53,7 @@ impl Editor {
     pub fn select_ignoring_roles(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
         self.refresh_lists();
         // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
-        let _ = self.schemas.catalogue(&mut self.resources);
+        let _ = self.schemas.load_sources(&mut self.resources);
         self.resources.resolve_roles();
         selector.validate(&self.resources)?;
         let mut ids = self.resources.select(selector);

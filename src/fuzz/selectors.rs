@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::edit::Editor;
-use crate::go::{Compiled, compile_whole};
+use crate::go::{Regexp, compile_whole};
 use crate::krm::{Disposition, FileRef, Matching, ResourceId, Resources, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
@@ -38,7 +38,7 @@ fn check_identity(resources: &Resources, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
         .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
-    let holds = |regex: &Option<Compiled>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
+    let holds = |regex: &Option<Regexp>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
     let expected = resources.ids().filter(|&id| {
         let of = resources.identity(id);
         let home = if of.namespace.is_empty() { "default" } else { &of.namespace };

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::run;
 use crate::krm::Image;
-use crate::schema::{is_placeholder, names_version};
+use crate::schema::{is_placeholder, is_version_name};
 use crate::yaml::Tree;
 
 /// The search is exponential in these.
@@ -134,7 +134,7 @@ fn splits_of_image<'t>(texts: &[&str], names: &[&str], text: &'t str) -> Option<
     let has = |text: &str, words: &[&str]| words.iter().any(|word| text.to_ascii_lowercase().contains(word));
     let is_image = name_texts.iter().chain(name_setters).any(|text| has(text, &["image", "repo"]))
         || has(tag_setter, &["tag"])
-        || names_version(tag_setter);
+        || is_version_name(tag_setter);
     let ((_, port), image) = (text.split_once('/')?.0.rsplit_once(':')?, Image::split(text));
     let is_port = is_placeholder(port) || (!port.is_empty() && port.chars().all(|c| c.is_ascii_digit()));
     let mut found = splits(&name_texts, image.name);

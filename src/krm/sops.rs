@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::go::Checker;
+use crate::go::NfaRegexp;
 use crate::yaml::{NodeId, Step, Tree, Value};
 
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";
@@ -79,7 +79,7 @@ fn stays_plain<'v>(tree: &Tree, sops: NodeId, keys: &mut Vec<&'v str>, value: &'
     let by_suffix = |rule| tree.get_text(sops, rule).map(|suffix| keys.iter().any(|key| key.ends_with(&*suffix)));
     let by_regex = |rule| {
         tree.budget.charge(0).ok()?;
-        let regex = Checker::new(&tree.get_text(sops, rule)?).ok()?;
+        let regex = NfaRegexp::new(&tree.get_text(sops, rule)?).ok()?;
         tree.budget.add_bytes(regex.size());
         Some(keys.iter().any(|key| tree.budget.charge(regex.effort(key)).is_ok() && regex.is_match(key)))
     };

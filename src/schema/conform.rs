@@ -1,7 +1,7 @@
 //! Gives a value that came with types of its own, as a patch's does, the types of where it goes.
 
 use super::typing::is_unintended_octal;
-use super::{Kind, Schema, Schemas, is_placeholder};
+use super::{Schema, Schemas, ValueKind, is_placeholder};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Style, Value};
 
@@ -20,7 +20,7 @@ impl Schemas {
             if kind.shape() != value.shape() {
                 let error = mismatch(kind, value, &path());
                 let hint = "write the value as a list; a JSON patch appends one item if its path ends in `/-`";
-                return Err(if kind == Kind::List { error.hint(hint) } else { error });
+                return Err(if kind == ValueKind::List { error.hint(hint) } else { error });
             }
             if let Some(scalar) = value.as_scalar() {
                 return conform_scalar(kind, value, scalar, path);
@@ -45,7 +45,7 @@ impl Schemas {
     }
 }
 
-fn conform_scalar(kind: Kind, value: &Value, given: &Scalar, path: &dyn Fn() -> Path) -> Result<Option<Value>> {
+fn conform_scalar(kind: ValueKind, value: &Value, given: &Scalar, path: &dyn Fn() -> Path) -> Result<Option<Value>> {
     let retyped = if kind.admits(given.kind) {
         None
     } else if kind.admits(ScalarKind::String) {
@@ -72,7 +72,7 @@ fn conform_scalar(kind: Kind, value: &Value, given: &Scalar, path: &dyn Fn() -> 
     }))
 }
 
-fn mismatch(kind: Kind, value: &Value, path: &Path) -> Diagnostic {
+fn mismatch(kind: ValueKind, value: &Value, path: &Path) -> Diagnostic {
     Diagnostic::new(
         Code::TypeMismatch,
         format!("the schema says that {path} is {}, but the value is {}", kind.describe(), value.describe()),

@@ -4,7 +4,7 @@ use kube::core::GroupVersionKind;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
-use super::{Kind, ListMerge, Schema, Schemas, builtin};
+use super::{ListMerge, Schema, Schemas, ValueKind, builtin};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, Resources};
 
@@ -12,7 +12,7 @@ const GVK: &str = "x-kubernetes-group-version-kind";
 
 /// The built-in types, with the schemas that are in force laid over them.
 pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Result<String> {
-    schemas.catalogue(resources)?;
+    schemas.load_sources(resources)?;
     let described = described_kinds(schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
     for (name, unread) in builtin::definitions() {
@@ -129,13 +129,13 @@ impl Export<'_> {
         let in_field = |error: Diagnostic| error.in_field(name);
         let has_fields = self.schemas.types(schema).any(|(_, of)| !of.fields.is_empty() || of.other_fields.is_some());
         let mut field = match self.schemas.kind(schema).map_err(in_field)? {
-            Some(Kind::List) if lists_around < 4 => {
+            Some(ValueKind::List) if lists_around < 4 => {
                 let items = self.schemas.item(schema)?;
                 json!({"type": "array", "items": self.field(items, name, lists_around + 1)?})
             }
-            Some(Kind::Map) | None if has_fields => self.reference(schema, name),
-            Some(Kind::IntOrString) => json!({"type": "string", "format": "int-or-string"}),
-            Some(Kind::Quantity) => json!({"$ref": format!("#/definitions/{}", builtin::QUANTITY)}),
+            Some(ValueKind::Map) | None if has_fields => self.reference(schema, name),
+            Some(ValueKind::IntOrString) => json!({"type": "string", "format": "int-or-string"}),
+            Some(ValueKind::Quantity) => json!({"$ref": format!("#/definitions/{}", builtin::QUANTITY)}),
             Some(kind) => json!({"type": kind.name()}),
             None => json!({}),
         };

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::openapi::Definitions;
 use super::types::{Type, TypeId};
-use super::{Kind, ListMerge, builtin};
+use super::{ListMerge, ValueKind, builtin};
 use crate::diagnostic::{Code, ConfigLocation, Result, nearest};
 use crate::krm::{FieldPath, Located, Segment};
 
@@ -26,7 +26,7 @@ pub struct FieldHint {
 
 #[derive(Clone, Debug)]
 enum Named {
-    Kind(Kind),
+    ValueKind(ValueKind),
     Builtin(&'static str),
 }
 
@@ -87,11 +87,13 @@ impl Field {
 
     fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
         let named = self.named.as_ref().and_then(|named| match named {
-            Named::Kind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
+            Named::ValueKind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
             Named::Builtin(name) => definitions.named(name),
         });
         let leaf = match &self.merge {
-            Some(merge) => Type { kind: Some(Kind::List), merge: Some(merge.clone()), items: named, ..Type::default() },
+            Some(merge) => {
+                Type { kind: Some(ValueKind::List), merge: Some(merge.clone()), items: named, ..Type::default() }
+            }
             None => Type { also: named.into_iter().collect(), ..Type::default() },
         };
         let leaf = definitions.add(leaf);
@@ -111,8 +113,8 @@ impl Field {
 }
 
 fn named(name: &str) -> std::result::Result<Named, String> {
-    if let Some(kind) = Kind::named(name).or((name == "int-or-string").then_some(Kind::IntOrString)) {
-        return Ok(Named::Kind(kind));
+    if let Some(kind) = ValueKind::named(name).or((name == "int-or-string").then_some(ValueKind::IntOrString)) {
+        return Ok(Named::ValueKind(kind));
     }
     let suffix = format!(".{name}");
     let names = || builtin::definitions().map(|(full, _)| full);

@@ -10,7 +10,7 @@ use super::hints::Hint;
 use super::openapi::{Definitions, compile};
 use super::sources::{Source, read_hint};
 use super::types::{Rank, Type, TypeId};
-use super::{Format, Kind, builtin};
+use super::{Format, ValueKind, builtin};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{CRD, Identity, Resources};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
@@ -104,7 +104,7 @@ impl Library {
             let schema = self.scratch.bare_value(root)?;
             let mut compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
             if builtin == Some(builtin::QUANTITY) {
-                (compiled.kind, compiled.format) = (Some(Kind::Quantity), Some(Format::Quantity));
+                (compiled.kind, compiled.format) = (Some(ValueKind::Quantity), Some(Format::Quantity));
             }
             let field = |(name, unread)| {
                 (SmolStr::new_static(name), self.add(Type { unread: Some(unread), ..Type::default() }))
@@ -178,7 +178,7 @@ impl Library {
     }
 
     /// Notes what a source holds.
-    pub fn catalogue(&mut self, resources: &mut Resources, source: &Source) -> Result<()> {
+    pub fn load(&mut self, resources: &mut Resources, source: &Source) -> Result<()> {
         let (origin, roots) = match source {
             Source::Hint(hint) => {
                 self.hints.push(hint.clone());

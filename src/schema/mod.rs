@@ -23,5 +23,5 @@ pub use export::merged_openapi;
 pub use format::Format;
 pub use sources::{SchemaEntry, SchemaSources};
 pub use stack::{Schema, Schemas};
-pub use types::{Kind, ListMerge};
-pub use typing::{Misfit, Slot, Writer, is_placeholder, names_string_map, names_version};
+pub use types::{ListMerge, ValueKind};
+pub use typing::{TextTarget, TypeError, TypeSource, is_placeholder, is_string_map_key, is_version_name};

@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::types::{Type, TypeId};
-use super::{Format, Kind, ListMerge};
+use super::{Format, ListMerge, ValueKind};
 use crate::yaml::{Shape, Value};
 
 /// Where types go, and where the names in a `$ref` are looked up.
@@ -57,16 +57,16 @@ fn member<'v>(schema: &'v Value, key: &str, shape: Shape) -> Result<Option<&'v V
     }
 }
 
-fn kind_of(schema: &Value) -> Result<Option<Kind>, String> {
+fn kind_of(schema: &Value) -> Result<Option<ValueKind>, String> {
     if schema.get_text("format") == Some("int-or-string")
         || schema.get("x-kubernetes-int-or-string").is_some_and(Value::is_true)
     {
-        return Ok(Some(Kind::IntOrString));
+        return Ok(Some(ValueKind::IntOrString));
     }
     // OpenAPI 3.1 may list several types, and then says nothing definite.
     let Some(name) = schema.get_text("type").filter(|name| !name.is_empty()) else { return Ok(None) };
     let unknown = || format!(".type: {name:?} is none of string, integer, number, boolean, array and object");
-    Kind::named(name).map(Some).ok_or_else(unknown)
+    ValueKind::named(name).map(Some).ok_or_else(unknown)
 }
 
 fn format_of(schema: &Value) -> Option<Format> {

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::library::{Layer, Library};
 use super::sources::Source;
 use super::types::{Rank, Type, TypeId};
-use super::{Format, Kind, ListMerge, SchemaSources, builtin, kustomization, well_known};
+use super::{Format, ListMerge, SchemaSources, ValueKind, builtin, kustomization, well_known};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, ResourceId, Resources, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
@@ -38,7 +38,7 @@ pub struct Schemas {
     /// Those of the running step, and of all that it is a part of.
     sources: Vec<Source>,
     /// How cataloguing them went; none until a question needs it.
-    catalogued: Option<Result<()>>,
+    loaded: Option<Result<()>>,
     stacks: Vec<Stack>,
     known: FxHashMap<Vec<Layer>, Schema>,
     /// By kind and apiVersion.
@@ -52,7 +52,7 @@ impl Default for Schemas {
         Self {
             library: Library::default(),
             sources: Vec::new(),
-            catalogued: None,
+            loaded: None,
             stacks: vec![Stack::default()],
             known: [(Vec::new(), Schema::UNKNOWN)].into_iter().collect(),
             roots: FxHashMap::default(),
@@ -86,7 +86,7 @@ impl Schemas {
     }
 
     fn forget_if(&mut self, is_outdated: bool) {
-        if is_outdated && self.catalogued.take().is_some() {
+        if is_outdated && self.loaded.take().is_some() {
             self.library.forget_sources();
             self.roots.clear();
             self.first_roots.clear();
@@ -94,9 +94,9 @@ impl Schemas {
     }
 
     /// Reads the sources, unless that is done, and tells the package which kinds have no namespace.
-    pub fn catalogue(&mut self, resources: &mut Resources) -> Result<()> {
-        let outcome = self.catalogued.get_or_insert_with(|| {
-            let outcome = self.sources.iter().try_for_each(|source| self.library.catalogue(resources, source));
+    pub fn load_sources(&mut self, resources: &mut Resources) -> Result<()> {
+        let outcome = self.loaded.get_or_insert_with(|| {
+            let outcome = self.sources.iter().try_for_each(|source| self.library.load(resources, source));
             let kinds = self.library.crds.iter().filter(|(_, (is_namespaced, _))| !is_namespaced);
             resources.declare_cluster_scoped(kinds.map(|(of, _)| ((&of.group).into(), (&of.kind).into())).collect());
             outcome
@@ -104,7 +104,7 @@ impl Schemas {
         outcome.clone()
     }
 
-    /// Call [`Self::catalogue`] first. `crds` are those among the items.
+    /// Call [`Self::load_sources`] first. `crds` are those among the items.
     pub fn crd_schema(
         &self,
         tree: &Tree,
@@ -141,7 +141,7 @@ impl Schemas {
         if let Some(known) = self.known_root(identity) {
             return Ok(known);
         }
-        self.catalogue(resources)?;
+        self.load_sources(resources)?;
         let crds = resources.crds_of(identity).map(|(id, _)| resources.resource(id));
         let crds = crds.filter(|crd| crd.identity.is_crd() && crd.role() == Role::Ordinary).map(|crd| crd.root);
         let kind = identity.gvk();
@@ -164,7 +164,7 @@ impl Schemas {
 
     /// What every kind has.
     fn any_kind(&mut self) -> TypeId {
-        let string = self.library.add(Type { kind: Some(Kind::String), ..Type::default() });
+        let string = self.library.add(Type { kind: Some(ValueKind::String), ..Type::default() });
         let metadata = self.library.builtin(builtin::OBJECT_META).map(|id| ("metadata", id));
         let fields =
             [("apiVersion", string), ("kind", string)].into_iter().chain(metadata).map(|(name, id)| (name.into(), id));
@@ -288,7 +288,7 @@ impl Schemas {
         Ok(Some(answer))
     }
 
-    pub fn kind(&self, schema: Schema) -> Result<Option<Kind>> {
+    pub fn kind(&self, schema: Schema) -> Result<Option<ValueKind>> {
         self.answer(schema, |of| of.kind, |a, b| a.agrees_with(*b), |kind| kind.describe().into())
     }
 
@@ -333,7 +333,7 @@ impl Schemas {
     }
 
     /// The keys of a mapping that takes no others.
-    pub fn only_keys(&self, schema: Schema) -> Option<Vec<&str>> {
+    pub fn closed_keys(&self, schema: Schema) -> Option<Vec<&str>> {
         let is_closed = self.types(schema).any(|(_, of)| of.is_closed)
             && self.types(schema).all(|(_, of)| of.other_fields.is_none());
         let keys: Vec<&str> = self.types(schema).flat_map(|(_, of)| of.fields.keys().map(SmolStr::as_str)).collect();

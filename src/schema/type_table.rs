@@ -1,12 +1,12 @@
 //! A compact notation for the types of kinds that have no OpenAPI in the built-in table.
 
-use super::Kind;
+use super::ValueKind;
 use super::library::Library;
 use super::types::{Type, TypeId};
 
 pub(super) enum TypeSpec {
     Any,
-    Scalar(Kind),
+    Scalar(ValueKind),
     ListOf(&'static Self),
     MapOf(&'static Self),
     /// A mapping that may have other keys too. Keys of one type are separated by spaces.
@@ -19,18 +19,18 @@ pub(super) enum TypeSpec {
     OptionalMergeKey,
 }
 
-pub(super) const STRING: TypeSpec = TypeSpec::Scalar(Kind::String);
-pub(super) const INTEGER: TypeSpec = TypeSpec::Scalar(Kind::Integer);
-pub(super) const BOOLEAN: TypeSpec = TypeSpec::Scalar(Kind::Boolean);
+pub(super) const STRING: TypeSpec = TypeSpec::Scalar(ValueKind::String);
+pub(super) const INTEGER: TypeSpec = TypeSpec::Scalar(ValueKind::Integer);
+pub(super) const BOOLEAN: TypeSpec = TypeSpec::Scalar(ValueKind::Boolean);
 
 impl TypeSpec {
     pub fn compile(&self, library: &mut Library) -> TypeId {
-        let map = Type { kind: Some(Kind::Map), ..Type::default() };
+        let map = Type { kind: Some(ValueKind::Map), ..Type::default() };
         let mut compiled = match self {
             Self::Any => Type::default(),
             Self::Scalar(kind) => Type { kind: Some(*kind), ..Type::default() },
             Self::ListOf(item) => {
-                Type { kind: Some(Kind::List), items: Some(item.compile(library)), ..Type::default() }
+                Type { kind: Some(ValueKind::List), items: Some(item.compile(library)), ..Type::default() }
             }
             Self::MapOf(value) => Type { other_fields: Some(value.compile(library)), ..map },
             Self::Open(_) => map,

@@ -8,7 +8,7 @@ use super::builtin::Unread;
 use crate::yaml::{Scalar, ScalarKind, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum ValueKind {
     String,
     Integer,
     Number,
@@ -19,7 +19,7 @@ pub enum Kind {
     Map,
 }
 
-impl Kind {
+impl ValueKind {
     /// From OpenAPI's `type`.
     pub fn named(name: &str) -> Option<Self> {
         let kinds = [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::List, Self::Map];
@@ -109,7 +109,7 @@ pub(super) struct TypeId(pub usize);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Type {
-    pub kind: Option<Kind>,
+    pub kind: Option<ValueKind>,
     pub format: Option<Format>,
     pub fields: FxHashMap<SmolStr, TypeId>,
     /// The mapping has no keys but `fields`. That holds for every built-in definition too.

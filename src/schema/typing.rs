@@ -1,6 +1,6 @@
 //! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/schemas.md`.
 
-use super::Kind;
+use super::ValueKind;
 use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Step, Style, Tree};
 
 const VERSION_KEYS: [&str; 3] = ["tag", "version", "revision"];
@@ -9,43 +9,45 @@ const ENV_KEYS: [&str; 3] = ["env", "envs", "envVars"];
 const MODE_KEYS: [&str; 3] = ["mode", "umask", "permissions"];
 
 #[derive(Clone, Copy)]
-pub enum Writer {
+pub enum TypeSource {
     Setter,
     /// A setter whose type is known. That counts where no schema describes the field.
-    Typed(Kind),
+    Typed(ValueKind),
     /// With the type of its source; that is a string once it was cut or joined.
     Replacement(ScalarKind),
 }
 
 /// Where text is about to be written.
-pub struct Slot<'t> {
+pub struct TextTarget<'t> {
     pub tree: &'t Tree,
     pub path: &'t [Step],
     /// What the schema says that the field is.
-    pub kind: Option<Kind>,
+    pub kind: Option<ValueKind>,
     /// The value that is overwritten.
     pub old: Option<NodeId>,
 }
 
 /// Why a text cannot be written.
-pub enum Misfit {
-    Not(Kind),
+pub enum TypeError {
+    Not(ValueKind),
     /// With the number that Kubernetes would read.
     Octal(i128),
     /// The field holds a string and the text reads as this other type, and nothing says which is meant.
     Ambiguous(ScalarKind),
 }
 
-impl Slot<'_> {
-    pub fn typed(&self, text: &str, writer: Writer) -> Result<Scalar, Misfit> {
+impl TextTarget<'_> {
+    pub fn typed(&self, text: &str, writer: TypeSource) -> Result<Scalar, TypeError> {
         let kind = match (self.kind, writer) {
             // One setter may feed a count and a label, and without a schema only quotes tell them apart.
-            (None, Writer::Typed(_)) if self.is_quoted() || self.is_string_by_convention() => Some(Kind::String),
-            (None, Writer::Typed(kind)) => Some(kind),
-            (None, _) if self.is_string_by_convention() => Some(Kind::String),
+            (None, TypeSource::Typed(_)) if self.is_quoted() || self.is_string_by_convention() => {
+                Some(ValueKind::String)
+            }
+            (None, TypeSource::Typed(kind)) => Some(kind),
+            (None, _) if self.is_string_by_convention() => Some(ValueKind::String),
             (kind, _) => kind,
         };
-        if kind == Some(Kind::String) || self.has_string_tag(kind) {
+        if kind == Some(ValueKind::String) || self.has_string_tag(kind) {
             return Ok(Scalar::string(text));
         }
         let bare = Scalar::plain(text);
@@ -56,22 +58,22 @@ impl Slot<'_> {
         }
         match kind {
             // `007` may be a name, and YAML would take it for an octal number.
-            Kind::IntOrString | Kind::Quantity => {
+            ValueKind::IntOrString | ValueKind::Quantity => {
                 let is_number = bare.kind.is_number() && kind.admits(bare.kind) && is_decimal(text);
                 Ok(if is_number { bare } else { Scalar::string(text) })
             }
-            Kind::List | Kind::Map => Err(Misfit::Not(kind)),
+            ValueKind::List | ValueKind::Map => Err(TypeError::Not(kind)),
             _ if bare.kind == ScalarKind::String && is_placeholder(text) => Ok(bare),
-            _ if bare.kind == ScalarKind::Null || !kind.admits(bare.kind) => Err(Misfit::Not(kind)),
-            _ if bare.as_float().is_some_and(|float| !float.is_finite()) => Err(Misfit::Not(kind)),
+            _ if bare.kind == ScalarKind::Null || !kind.admits(bare.kind) => Err(TypeError::Not(kind)),
+            _ if bare.as_float().is_some_and(|float| !float.is_finite()) => Err(TypeError::Not(kind)),
             _ => match has_leading_zero(text).then(|| bare.as_int()).flatten() {
-                Some(reading) if !self.takes_octal() => Err(Misfit::Octal(reading)),
+                Some(reading) if !self.takes_octal() => Err(TypeError::Octal(reading)),
                 _ => Ok(portable(bare)),
             },
         }
     }
 
-    fn without_schema(&self, bare: Scalar, writer: Writer) -> Result<Scalar, Misfit> {
+    fn without_schema(&self, bare: Scalar, writer: TypeSource) -> Result<Scalar, TypeError> {
         if matches!(bare.kind, ScalarKind::String | ScalarKind::Null) {
             return Ok(Scalar::string(&bare.text));
         }
@@ -81,17 +83,17 @@ impl Slot<'_> {
             _ if bare.kind.is_number() && self.is_version() && !reads_back() => false,
             (Some(old), _) if old.text == bare.text => return Ok(old.clone()),
             (Some(old), _) if keeps_type(old, &bare) => return Ok(portable(bare)),
-            (Some(Scalar { kind: ScalarKind::String, .. }), Writer::Replacement(_)) => false,
+            (Some(Scalar { kind: ScalarKind::String, .. }), TypeSource::Replacement(_)) => false,
             (Some(Scalar { kind: ScalarKind::String, .. }), _) if self.is_quoted() || self.is_version() => false,
             (Some(Scalar { kind: ScalarKind::String, text }), _)
                 if reads_back() && !self.looks_like_placeholder(text) =>
             {
-                return Err(Misfit::Ambiguous(bare.kind));
+                return Err(TypeError::Ambiguous(bare.kind));
             }
             (None | Some(Scalar { kind: ScalarKind::Null, .. }), _) if bare.kind.is_number() && self.is_version() => {
                 false
             }
-            (None, Writer::Replacement(source)) => source == bare.kind,
+            (None, TypeSource::Replacement(source)) => source == bare.kind,
             _ => reads_back(),
         };
         Ok(if is_bare { bare } else { Scalar::string(&bare.text) })
@@ -115,7 +117,7 @@ impl Slot<'_> {
     /// resources pass them on to Kubernetes. One that holds another type already is left to the other rules.
     fn is_string_by_convention(&self) -> bool {
         let is_conventional = match self.path {
-            [.., Step::Key(map), Step::Key(_)] => names_string_map(map),
+            [.., Step::Key(map), Step::Key(_)] => is_string_map_key(map),
             [.., Step::Key(list), Step::Index(_), Step::Key(key)] => key == "value" && ends_in(list, &ENV_KEYS),
             _ => false,
         };
@@ -133,7 +135,7 @@ impl Slot<'_> {
     }
 
     /// A tag such as `!Sub` is for another tool to resolve, but a `!!str` that the schema refuses is just wrong.
-    fn has_string_tag(&self, kind: Option<Kind>) -> bool {
+    fn has_string_tag(&self, kind: Option<ValueKind>) -> bool {
         self.old.is_some_and(|old| {
             self.tree.is_string_by_tag(old)
                 && (kind.is_none_or(|kind| kind.admits(ScalarKind::String)) || self.tree.custom_tag(old).is_some())
@@ -159,12 +161,12 @@ impl Slot<'_> {
 }
 
 /// Whether a key or a setter is named as one that holds a tag or a version.
-pub fn names_version(name: &str) -> bool {
+pub fn is_version_name(name: &str) -> bool {
     ends_in(name, &VERSION_KEYS)
 }
 
 /// Whether a key is named as one that holds labels, annotations or a node selector.
-pub fn names_string_map(key: &str) -> bool {
+pub fn is_string_map_key(key: &str) -> bool {
     ends_in(key, &STRING_MAP_KEYS)
 }
 

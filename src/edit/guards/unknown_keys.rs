@@ -33,7 +33,7 @@ impl Editor {
         {
             return Ok(None);
         }
-        let Some(keys) = self.schemas.only_keys(holder) else { return Ok(None) };
+        let Some(keys) = self.schemas.closed_keys(holder) else { return Ok(None) };
         let owner = if self.resources.resource(id).is_kustomization() { "kustomize" } else { "Kubernetes" };
         let hint = match nearest(key, &keys) {
             Some(_) => did_you_mean(key, &keys, "keys"),

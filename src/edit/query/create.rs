@@ -6,7 +6,7 @@ use super::{Dialect, Field, IfMissing, Miss, MissReason, Plan, Query};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
-use crate::schema::{Kind, Writer, names_string_map};
+use crate::schema::{TypeSource, ValueKind, is_string_map_key};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 const DOTS_HINT: &str = "write a key that holds dots in brackets, as in labels.[example.com/tier]";
@@ -75,7 +75,7 @@ impl Way<'_> {
                 return Ok(false);
             }
             let kind = self.editor.kind(&self.field)?;
-            if kind.map_or(name == "-" || (list && starts_list), |kind| kind == Kind::List) {
+            if kind.map_or(name == "-" || (list && starts_list), |kind| kind == ValueKind::List) {
                 self.field.path.push(Step::Index(0));
                 return Ok(starts_list);
             }
@@ -103,7 +103,7 @@ impl Way<'_> {
         // Such a path looks like one key, `example.com/a` or a label, that was cut at its dots.
         let splits_key = (depth + 1..segments.len()).any(|at| match &segments[at - 1..=at] {
             [Segment::Name(_), Segment::Name(name)] => {
-                (name.contains('/') && !name.contains('.')) || (at > 1 && names_string_map(&segments[at - 2].text()))
+                (name.contains('/') && !name.contains('.')) || (at > 1 && is_string_map_key(&segments[at - 2].text()))
             }
             _ => false,
         });
@@ -116,7 +116,7 @@ impl Way<'_> {
                 Some(shape) => shape == Shape::Map,
                 None => {
                     matches!(segment, Segment::Name(_))
-                        && (index.is_none() || self.editor.kind(&self.field)? == Some(Kind::Map))
+                        && (index.is_none() || self.editor.kind(&self.field)? == Some(ValueKind::Map))
                 }
             };
             match segment {
@@ -190,7 +190,7 @@ impl Way<'_> {
             key.contains('/') || list.is_some_and(|list| tree.items(list).any(|item| tree.get(item, key).is_some()));
         let keys: Vec<&str> = if is_literal { vec![key] } else { key.split('.').collect() };
         let leaf = keys.iter().fold(self.field.clone(), |field, key| field.child(Step::key(key)));
-        let scalar = Value::from(self.editor.typed(&leaf, value, Writer::Setter)?);
+        let scalar = Value::from(self.editor.typed(&leaf, value, TypeSource::Setter)?);
         let item = keys.into_iter().rev().fold(scalar, |inner, key| Value::map([(key, inner)]));
         self.plan.items.push((self.field.path.len(), item));
         Ok(true)

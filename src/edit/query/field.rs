@@ -8,7 +8,7 @@ use super::InternedPath;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::ResourceId;
-use crate::schema::{Kind, Schema};
+use crate::schema::{Schema, ValueKind};
 use crate::yaml::{NodeId, Path, Step, Value};
 
 /// It stays right after edits, as long as its path means the same.
@@ -127,7 +127,7 @@ impl Editor {
     }
 
     /// What the schema says that the field is.
-    pub fn kind(&mut self, field: &Field) -> Result<Option<Kind>> {
+    pub fn kind(&mut self, field: &Field) -> Result<Option<ValueKind>> {
         let schema = self.schema(field)?;
         self.schemas.kind(schema)
     }

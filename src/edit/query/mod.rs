@@ -13,7 +13,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::go::{Compiled, MAX_COMPILED, TOO_MANY, compile};
+use crate::go::{MAX_COMPILED, Regexp, TOO_MANY, compile};
 use crate::krm::{FieldPath, Segment, needs_regex, strip_dotted};
 use crate::yaml::{Error, MAX_DEPTH};
 
@@ -53,7 +53,7 @@ pub struct Query {
     pub(super) path: FieldPath,
     pub(super) dialect: Dialect,
     /// By segment. A plain word needs none, and text that is no regex can only be equal.
-    regexes: Vec<(usize, Rc<Compiled>)>,
+    regexes: Vec<(usize, Rc<Regexp>)>,
 }
 
 impl Query {
@@ -134,7 +134,7 @@ impl Query {
         }
     }
 
-    pub(super) fn regex(&self, depth: usize) -> Option<&Compiled> {
+    pub(super) fn regex(&self, depth: usize) -> Option<&Regexp> {
         self.regexes.iter().find(|(at, _)| *at == depth).map(|(_, regex)| &**regex)
     }
 

@@ -2,27 +2,28 @@
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::schema::{Misfit, Slot, Writer, names_string_map, names_version};
+use crate::schema::{TextTarget, TypeError, TypeSource, is_string_map_key, is_version_name};
 use crate::yaml::{Scalar, ScalarKind, Step};
 
 impl Editor {
     /// Writes text as the type that the field calls for.
-    pub fn set_text(&mut self, field: &Field, text: &str, writer: Writer) -> Result<bool> {
+    pub fn set_text(&mut self, field: &Field, text: &str, writer: TypeSource) -> Result<bool> {
         let scalar = self.typed(field, text, writer)?;
         self.set_unchecked(field, &scalar.into())
     }
 
     /// The scalar to write for a text. The error does not quote `text`.
-    pub fn typed(&mut self, field: &Field, text: &str, writer: Writer) -> Result<Scalar> {
+    pub fn typed(&mut self, field: &Field, text: &str, writer: TypeSource) -> Result<Scalar> {
         let kind = self.kind(field)?;
-        let slot = Slot { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
+        let slot = TextTarget { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
         slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))
     }
 
     /// Whether the field has a say in the type of a scalar that came with one, within a list or a mapping.
     pub fn decides_type(&mut self, field: &Field, given: ScalarKind) -> Result<bool> {
-        let is_version = given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(names_version);
-        let is_label = matches!(&field.path[..], [.., Step::Key(map), Step::Key(_)] if names_string_map(map));
+        let is_version =
+            given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(is_version_name);
+        let is_label = matches!(&field.path[..], [.., Step::Key(map), Step::Key(_)] if is_string_map_key(map));
         Ok(given != ScalarKind::Null && (is_version || is_label || self.kind(field)?.is_some()))
     }
 
@@ -37,13 +38,13 @@ impl Editor {
         }
     }
 
-    fn refusal(&self, field: &Field, misfit: &Misfit) -> Diagnostic {
+    fn refusal(&self, field: &Field, misfit: &TypeError) -> Diagnostic {
         match misfit {
-            Misfit::Not(kind) => Diagnostic::new(
+            TypeError::Not(kind) => Diagnostic::new(
                 Code::TypeMismatch,
                 format!("the schema says that this field is {}, and the value is not one", kind.describe()),
             ),
-            Misfit::Octal(reading) => Diagnostic::new(
+            TypeError::Octal(reading) => Diagnostic::new(
                 Code::OctalNumber,
                 format!(
                     "a leading zero makes a number octal, so Kubernetes would read this one as {}",
@@ -51,7 +52,7 @@ impl Editor {
                 ),
             )
             .hint("write the number without leading zeros"),
-            Misfit::Ambiguous(kind) => Diagnostic::new(
+            TypeError::Ambiguous(kind) => Diagnostic::new(
                 Code::AmbiguousType,
                 format!(
                     "this field holds a string and the value reads as {0}, and no schema says which the field is",

@@ -6,12 +6,12 @@ use super::model::Operation;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
-use crate::schema::validation::{Growth, Schema};
+use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::{NodeId, Path, Step, Value};
 
 /// The rules for `spec`, by the CRD's schema; none where they cannot be read.
 #[derive(Default)]
-pub struct Crds(FxHashMap<NodeId, Option<Schema>>);
+pub struct Crds(FxHashMap<NodeId, Option<Validator>>);
 
 impl Crds {
     /// The template's `spec` as the API server stores it, with its defaults. None if no CRD is known.
@@ -65,11 +65,11 @@ impl Crds {
     }
 }
 
-fn read(editor: &mut Editor, root: NodeId) -> Option<Schema> {
+fn read(editor: &mut Editor, root: NodeId) -> Option<Validator> {
     let tree = editor.tree();
     let node = tree.find(root, &Path::of_keys(&["properties", "spec"]))?;
     let source = tree.bare_value(node).map_err(|error| error.to_string());
-    let schema = source.and_then(|source| Schema::read(&source, "spec", &mut Growth::default()));
+    let schema = source.and_then(|source| Validator::read(&source, "spec", &mut ValidationBudget::default()));
     let warn = |why| {
         editor.warn(
             Diagnostic::new(
@@ -82,8 +82,8 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Schema> {
     schema.map_err(warn).ok()
 }
 
-fn check(schema: &Schema, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
-    let Some(spec) = schema.with_defaults(spec, &mut Growth::default())? else { return Ok(None) };
+fn check(schema: &Validator, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
+    let Some(spec) = schema.with_defaults(spec, &mut ValidationBudget::default())? else { return Ok(None) };
     schema.check_listed(&spec, "spec")?;
     schema.check(&spec, "spec", None)?;
     Ok(Some(spec))

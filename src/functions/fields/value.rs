@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::schema::{Kind, Writer};
+use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{Data, Shape, Step, Tree, Value};
 
 pub struct ValueArgument {
@@ -24,7 +24,7 @@ impl ValueArgument {
         let (kind, tree, text) = (editor.kind(field)?, editor.tree(), self.text.as_str());
         if self.is_string {
             return match kind {
-                None | Some(Kind::String | Kind::IntOrString | Kind::Quantity) => {
+                None | Some(ValueKind::String | ValueKind::IntOrString | ValueKind::Quantity) => {
                     editor.set(field, &Value::string(text))
                 }
                 Some(kind) => Err(Diagnostic::new(
@@ -34,14 +34,14 @@ impl ValueArgument {
                 .hint("leave out --string")),
             };
         }
-        if text == "null" && kind != Some(Kind::String) {
+        if text == "null" && kind != Some(ValueKind::String) {
             return editor.set(field, &Value::plain(text));
         }
         let old = editor.node(field).filter(|&node| !tree.is_null(node) && !tree.is_template_action(node));
         let by_text = self.collection.as_ref().ok().filter(|_| text.starts_with(['[', '{'])).map(Value::shape);
-        let shape = kind.map(Kind::shape).or(old.map(|old| tree.shape(old))).or(by_text).unwrap_or(Shape::Scalar);
+        let shape = kind.map(ValueKind::shape).or(old.map(|old| tree.shape(old))).or(by_text).unwrap_or(Shape::Scalar);
         let hint = match shape {
-            Shape::Scalar => return editor.set_text(field, text, Writer::Setter),
+            Shape::Scalar => return editor.set_text(field, text, TypeSource::Setter),
             Shape::List => "write it as [a, b], or pick an item in the path",
             Shape::Map => "write it as {a: b}, or add a key to the path",
         };
@@ -80,7 +80,8 @@ fn give_types(editor: &mut Editor, field: &Field, value: &mut Value) -> Result<(
     match &mut value.data {
         Data::Scalar(scalar) if !editor.decides_type(field, scalar.kind)? => Ok(()),
         Data::Scalar(scalar) => {
-            *scalar = editor.typed(field, &scalar.text, Writer::Setter).map_err(|error| editor.locate(error, field))?;
+            *scalar =
+                editor.typed(field, &scalar.text, TypeSource::Setter).map_err(|error| editor.locate(error, field))?;
             Ok(())
         }
         Data::List(items) => items

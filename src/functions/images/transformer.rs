@@ -13,7 +13,7 @@ use super::reference::{Change, Reference, is_placeholder};
 use super::write::report_dropped_digest;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function, WalkAction};
-use crate::go::Compiled;
+use crate::go::Regexp;
 use crate::krm::{CRD, Identity, Image, ResourceId, Role};
 use crate::yaml::{Shape, Step, Tree};
 
@@ -25,7 +25,7 @@ type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> bool;
 pub(super) struct Transformer {
     pub name: String,
     /// Matches the whole of an image's text.
-    pub pattern: Compiled,
+    pub pattern: Regexp,
     pub change: Change,
     pub fields: Vec<FieldSpec>,
     pub cause: Rc<Cause>,

@@ -16,5 +16,5 @@ pub use driver::{USAGE_ERROR, main, serve};
 pub use entry::FunctionSpec;
 pub use step::Step;
 pub use table::{
-    APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, makers_of_image, specs,
+    APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, specs, specs_of_image,
 };

@@ -165,7 +165,7 @@ const PIPELINE: Registration = Registration {
 };
 
 /// What one of our images runs, by the last part of its name.
-pub fn makers_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
+pub fn specs_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
     if name == PIPELINE.spec.name {
         return Some(specs());
     }

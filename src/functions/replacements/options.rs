@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
-use crate::go::{Compiled, MAX_COMPILED, compile};
+use crate::go::{MAX_COMPILED, Regexp, compile};
 use crate::yaml::{Tree, steps_in};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ enum Part {
     #[default]
     Whole,
     Delimited(String, i64),
-    Matched(Compiled),
+    Matched(Regexp),
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use super::options::Options;
 use super::source::texts_in;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::schema::{Kind, Writer};
+use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{ScalarKind, Shape, Step, Value};
 
 /// Tells whether the field has text of the kind that the options ask for.
@@ -56,8 +56,8 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
 /// Writes text where there is none, as a list of one where the schema asks for that.
 fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
     match (editor.kind(field)?, field.path.last()) {
-        (Some(Kind::List), _) => {
-            let item = editor.typed(&field.child(Step::Index(0)), text, Writer::Replacement(ScalarKind::String))?;
+        (Some(ValueKind::List), _) => {
+            let item = editor.typed(&field.child(Step::Index(0)), text, TypeSource::Replacement(ScalarKind::String))?;
             return editor.set(field, &Value::list([item.into()])).map(drop);
         }
         (None, Some(Step::Key(key))) if key == "command" || key.to_lowercase().ends_with("args") => {
@@ -73,13 +73,13 @@ fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
 }
 
 fn set_text(editor: &mut Editor, field: &Field, text: &str, source: ScalarKind) -> Result<()> {
-    let is_list = editor.kind(field)? == Some(Kind::List);
+    let is_list = editor.kind(field)? == Some(ValueKind::List);
     let hint = match is_list {
         true => "pick an item in the path, or with `prefix`",
         false => "check the source, or cut its text with `delimiter` or `pattern`",
     };
     let typed = editor
-        .typed(field, text, Writer::Replacement(source))
+        .typed(field, text, TypeSource::Replacement(source))
         .map_err(|error| editor.locate(error.hint(hint), field))?;
     editor.set(field, &typed.into()).map(drop)
 }

@@ -9,8 +9,8 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
 use crate::functions::variables::{Variable, misspelt_properties};
 use crate::krm::Located;
-use crate::schema::validation::{Growth, Schema};
-use crate::schema::{Kind, is_placeholder};
+use crate::schema::validation::{ValidationBudget, Validator};
+use crate::schema::{ValueKind, is_placeholder};
 use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
 
 /// Each hint takes a pass over all the names.
@@ -23,7 +23,7 @@ pub(super) struct Declared {
     site: ConfigLocation,
     /// The `openAPIV3Schema`, as it is written and as rules.
     source: Value,
-    rules: Schema,
+    rules: Validator,
 }
 
 /// The declarations of one config.
@@ -32,7 +32,8 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
     let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
     };
-    let (list, mut growth, mut names) = (config.part("variables", node), Growth::default(), FxHashSet::default());
+    let (list, mut growth, mut names) =
+        (config.part("variables", node), ValidationBudget::default(), FxHashSet::default());
     let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hide_source_line(true))?;
     let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
         let site = list.part(format_args!("[{index}]"), node);
@@ -108,10 +109,10 @@ pub fn ensure_declaration_allows(
 }
 
 impl Declared {
-    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, growth: &mut Growth) -> Result<Self> {
+    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, growth: &mut ValidationBudget) -> Result<Self> {
         let name = SmolStr::from(&variable.name);
         let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
-        let rules = Schema::read(&source, &name, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
+        let rules = Validator::read(&source, &name, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
         let mut default = rules.with_defaults(None, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
         if source.get_text("type") == Some("object") || default.as_ref().is_some_and(|it| it.shape() == Shape::Map) {
             return Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {name:?} is declared as a mapping"))
@@ -130,14 +131,14 @@ impl Declared {
         self.source.get_text("description")
     }
 
-    pub fn kind(&self) -> Option<Kind> {
+    pub fn kind(&self) -> Option<ValueKind> {
         kind_of(&self.source)
     }
 
     fn check(&self, given: &Given, editor: &mut Editor) -> Result<()> {
         let at_fault = |message: String| self.site.diagnostic(Code::InvalidVariable, message).hide_source_line(true);
         let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
-        if self.kind() == Some(Kind::List) || given.list.is_some() {
+        if self.kind() == Some(ValueKind::List) || given.list.is_some() {
             value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
         }
         if let (Some(items), Some(schema)) = (value.as_list(), self.source.get("items")) {
@@ -174,9 +175,9 @@ impl Declared {
     }
 }
 
-fn kind_of(schema: &Value) -> Option<Kind> {
+fn kind_of(schema: &Value) -> Option<ValueKind> {
     let is_either = schema.get("x-kubernetes-int-or-string").is_some_and(Value::is_true);
-    if is_either { Some(Kind::IntOrString) } else { Kind::named(schema.get_text("type")?) }
+    if is_either { Some(ValueKind::IntOrString) } else { ValueKind::named(schema.get_text("type")?) }
 }
 
 /// A setter's value is text, so its schema says what it stands for.
@@ -184,8 +185,8 @@ fn read_as(text: &str, schema: &Value) -> Value {
     let (string, bare) = (Value::string(text), Value::plain(text));
     let is_string = match kind_of(schema) {
         _ if bare.is_null() => true,
-        Some(Kind::IntOrString) => bare.as_scalar().is_none_or(|bare| bare.kind != ScalarKind::Int),
-        Some(kind) => kind == Kind::String,
+        Some(ValueKind::IntOrString) => bare.as_scalar().is_none_or(|bare| bare.kind != ScalarKind::Int),
+        Some(kind) => kind == ValueKind::String,
         None => {
             schema.get("enum").is_some_and(|choices| choices.items().contains(&string))
                 || ["pattern", "minLength", "maxLength"].iter().any(|rule| schema.get(rule).is_some())

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 use super::flux::{self, ImagePart};
 use crate::edit::Cursor;
 use crate::krm::Image;
-use crate::schema::{is_placeholder, names_version};
+use crate::schema::{is_placeholder, is_version_name};
 use crate::yaml::Tree;
 
 const WORD: &str = "kpt-set";
@@ -108,7 +108,7 @@ impl Pattern {
         let (name, tag) = self.text.strip_suffix('}')?.rsplit_once(":${").filter(|(_, tag)| !tag.contains('}'))?;
         let has = |text: &str, word| text.to_ascii_lowercase().contains(word);
         let is_image =
-            self.is_on_image || names_version(tag) || has(tag, "tag") || has(name, "image") || has(name, "repo");
+            self.is_on_image || is_version_name(tag) || has(tag, "tag") || has(name, "image") || has(name, "repo");
         is_image.then(|| (Self::of(name), tag))
     }
 

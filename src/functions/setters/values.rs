@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::functions::variables::Variable;
 use crate::krm::{API_VERSION, Config, Raw};
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{NodeId, Shape, Tree, Value};
 
 /// Writes values into the fields that `# kpt-set:` comments mark.
@@ -62,8 +62,8 @@ pub struct Given {
     pub is_null: bool,
     pub source: Source,
     /// The types that a declaration gives it, and its items.
-    pub kind: Option<Kind>,
-    pub item_kind: Option<Kind>,
+    pub kind: Option<ValueKind>,
+    pub item_kind: Option<ValueKind>,
     /// Of the changes that it makes alone, once there is one.
     pub cause: OnceCell<Cause>,
 }

@@ -1,7 +1,7 @@
 //! Finds undeclared names that are likely typos of declared ones. Such a value would be passed over,
 //! and the default written in its place.
 
-use crate::diagnostic::{MOST_CANDIDATES, nearest};
+use crate::diagnostic::{MAX_CANDIDATES, nearest};
 use crate::yaml::Value;
 
 /// An undeclared name that is near a declared one.
@@ -15,7 +15,7 @@ pub struct Typo {
 /// The declared name that `typed` is a misspelling of. This decides whether a run fails, so it is
 /// stricter than a suggestion: `port` is no typo of `host`.
 pub fn intended_name<T: AsRef<str>>(typed: &str, declared: impl IntoIterator<Item = T>) -> Option<T> {
-    let near = nearest(typed, declared.into_iter().take(MOST_CANDIDATES))?;
+    let near = nearest(typed, declared.into_iter().take(MAX_CANDIDATES))?;
     let distance = strsim::osa_distance(&typed.to_lowercase(), &near.as_ref().to_lowercase());
     (distance <= 1 + typed.len() / 6).then_some(near)
 }
@@ -39,7 +39,7 @@ fn collect(schema: &Value, value: &Value, place: &str, typos: &mut Vec<Typo>) {
         if let Some(child_schema) = properties.and_then(|all| all.get(name)).or(others) {
             collect(child_schema, child, &format!("{place}.{name}"), typos);
         } else if !is_open
-            && typos.len() < MOST_CANDIDATES
+            && typos.len() < MAX_CANDIDATES
             && !is_in_branch(schema, name)
             && let Some(meant) = properties.and_then(|all| intended_name(name, all.entries().map(|(key, _)| key)))
         {

@@ -9,7 +9,7 @@ use super::datum::{Entries, Map};
 use super::error::Result;
 use super::remarks::Remarks;
 use super::{Datum, Remark};
-use crate::go::go_pattern;
+use crate::go::regexp;
 use crate::yaml::MAX_DEPTH;
 
 const MAX_STEPS: usize = 1_000_000;
@@ -41,7 +41,7 @@ pub fn check_run() -> Result<()> {
 }
 
 pub struct Pattern {
-    pub regex: go_pattern::Compiled,
+    pub regex: regexp::Regexp,
     /// What searching one byte counts as.
     pub weight: usize,
 }
@@ -141,10 +141,10 @@ impl Budget {
         }
         let compile = |size: usize, weight: usize| {
             self.spend(size)?;
-            let regex = go_pattern::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
+            let regex = regexp::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
             Result::Ok(Rc::new(Pattern { regex, weight }))
         };
-        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(go_pattern::MAX_COMPILED, 1024))?;
+        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(regexp::MAX_COMPILED, 1024))?;
         self.patterns.borrow_mut().insert(text.to_owned(), Rc::clone(&pattern));
         Ok(pattern)
     }

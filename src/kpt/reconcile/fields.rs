@@ -7,7 +7,7 @@ use super::{anchors, markers, scalar_eq};
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{ArrangedItem, Shape, Step, Value, steps_in};
 
 /// `old` is the resource as it is now.
@@ -46,7 +46,7 @@ fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strin
     for Edit { path, action } in &mut edits {
         let field = Field::new(id, path.clone());
         match action {
-            Action::Quote(value) if editor.kind(&field).is_ok_and(|kind| kind == Some(Kind::String)) => {
+            Action::Quote(value) if editor.kind(&field).is_ok_and(|kind| kind == Some(ValueKind::String)) => {
                 *action = Action::Set(value.clone());
             }
             Action::Set(value) => {

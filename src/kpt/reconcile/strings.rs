@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::scalar_eq::is_disputed;
 use crate::edit::{Editor, Field};
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Value};
 
 /// The texts of disputed type that a function was sent.
@@ -61,8 +61,8 @@ impl Strings {
         each_disputed(value, &mut Path::clone(&field.path), &mut |path, scalar| {
             let old = old.filter(|_| path.len() == field.path.len());
             let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
-                Some(Kind::String) => true,
-                Some(Kind::Integer | Kind::Number | Kind::Boolean) => false,
+                Some(ValueKind::String) => true,
+                Some(ValueKind::Integer | ValueKind::Number | ValueKind::Boolean) => false,
                 _ if is_printed_float(scalar, was_number) => false,
                 _ if old == Some(ScalarKind::String) => true,
                 // A text that was sent both ways may be a copy of either.

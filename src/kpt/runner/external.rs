@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::functions::registry::makers_of_image;
+use crate::functions::registry::specs_of_image;
 use crate::kpt::Function;
 use crate::system::{Disk, End, FileSystem, Limits, OrphanReaper, Outcome, env_var, process, signals};
 use crate::yaml::MAX_INPUT;
@@ -137,7 +137,7 @@ fn engine(function: &Function) -> Result<OsString> {
 fn or_builtin(hint: &str, function: &Function) -> String {
     let name = function.name();
     match function {
-        Function::Image(image) if !image.allows_builtin() && makers_of_image(name).is_some() => {
+        Function::Image(image) if !image.allows_builtin() && specs_of_image(name).is_some() => {
             format!(
                 "{hint}; to run Inlay's own {name}, call the image `{name}`, or set KPT_IMAGE_PREFIX to its registry path"
             )

@@ -16,7 +16,7 @@ use super::sent::Sent;
 use super::{Files, Function, StepConfig, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
 use crate::edit::{Cause, Editor};
-use crate::functions::registry::{FunctionSpec, makers_of_image};
+use crate::functions::registry::{FunctionSpec, specs_of_image};
 use crate::schema::SchemaSources;
 use crate::system::print_stderr;
 use crate::yaml::{NodeId, Value};
@@ -55,7 +55,7 @@ impl Runner {
         match function {
             Function::Image(image) if image.repository() == package_context::IMAGE => Runtime::PackageContext,
             Function::Image(image) if self.uses_builtins && image.allows_builtin() => {
-                makers_of_image(function.name()).map_or(Runtime::Foreign, Runtime::Ours)
+                specs_of_image(function.name()).map_or(Runtime::Foreign, Runtime::Ours)
             }
             _ => Runtime::Foreign,
         }

@@ -3,7 +3,7 @@
 
 use smol_str::SmolStr;
 
-use crate::go::{Compiled, compile_whole};
+use crate::go::{Regexp, compile_whole};
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
@@ -29,7 +29,7 @@ enum Form {
     Literal,
     /// A word whose only special characters are dots, as in `a.example.test`.
     Dotted,
-    Regex(Box<Compiled>),
+    Regex(Box<Regexp>),
 }
 
 impl Pattern {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::Schema;
+use super::Validator;
 use super::model::Count;
 use crate::diagnostic::inline_suggestion;
 use crate::yaml::{Data, Scalar, ScalarKind, Value};
@@ -30,7 +30,7 @@ fn count_steps(steps: usize) -> Result<(), String> {
     Ok(())
 }
 
-impl Schema {
+impl Validator {
     pub fn check(&self, value: &Value, place: &str, mut warnings: Warnings) -> Result<(), String> {
         if value.is_null() && self.nullable {
             return Ok(());

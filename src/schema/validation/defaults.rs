@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Schema;
+use super::Validator;
 use crate::yaml::{Data, Scalar, Value};
 
 const MAX_GROWTH: usize = 32 << 20;
 
 /// The bytes that defaults have added. Defaults within default lists multiply, level by level.
 #[derive(Default)]
-pub struct Growth(usize);
+pub struct ValidationBudget(usize);
 
-impl Growth {
+impl ValidationBudget {
     fn copy(&mut self, default: &Value) -> Result<Value, String> {
         self.0 += weight(default);
         if self.0 > MAX_GROWTH {
@@ -27,9 +27,9 @@ fn weight(value: &Value) -> usize {
     size_of::<Value>() + value.text().map_or(0, str::len) + items + entries
 }
 
-impl Schema {
+impl Validator {
     /// The value that stands for `given`, if any does.
-    pub fn with_defaults(&self, given: Option<Value>, growth: &mut Growth) -> Result<Option<Value>, String> {
+    pub fn with_defaults(&self, given: Option<Value>, growth: &mut ValidationBudget) -> Result<Option<Value>, String> {
         match given.filter(|value| !self.takes_as_absent(value)) {
             Some(mut value) => self.fill(&mut value, growth).map(|()| Some(value)),
             None => self.default.as_ref().map(|default| growth.copy(default)).transpose(),
@@ -41,7 +41,7 @@ impl Schema {
     }
 
     /// Applies the defaults of the value's parts.
-    pub(super) fn fill(&self, value: &mut Value, growth: &mut Growth) -> Result<(), String> {
+    pub(super) fn fill(&self, value: &mut Value, growth: &mut ValidationBudget) -> Result<(), String> {
         match &mut value.data {
             Data::Scalar(_) => {}
             Data::List(items) => {

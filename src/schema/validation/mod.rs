@@ -6,5 +6,5 @@ mod model;
 mod read;
 mod unlisted;
 
-pub use defaults::Growth;
-pub use model::Schema;
+pub use defaults::ValidationBudget;
+pub use model::Validator;

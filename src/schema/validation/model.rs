@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::go::Checker;
+use crate::go::NfaRegexp;
 use crate::yaml::{Scalar, Value};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Count {
 }
 
 #[derive(Default)]
-pub struct Schema {
+pub struct Validator {
     pub(super) type_name: Option<&'static str>,
     pub(super) int_or_string: bool,
     pub(super) nullable: bool,
@@ -30,7 +30,7 @@ pub struct Schema {
     pub(super) multiple_of: Option<Scalar>,
     pub(super) length: Count,
     /// As written, and compiled.
-    pub(super) pattern: Option<(String, Checker)>,
+    pub(super) pattern: Option<(String, NfaRegexp)>,
     pub(super) item_count: Count,
     pub(super) unique_items: bool,
     pub(super) items: Option<Box<Self>>,
@@ -46,7 +46,7 @@ pub struct Schema {
     pub(super) not: Option<Box<Self>>,
 }
 
-impl Schema {
+impl Validator {
     pub(super) fn of_property(&self, name: &str) -> Option<&Self> {
         self.properties.get(name).or(self.other_properties.as_deref())
     }

@@ -1,8 +1,8 @@
 //! Reads a schema once, so that a broken one fails even where no value meets it.
 
-use super::{Growth, Schema};
+use super::{ValidationBudget, Validator};
 use crate::diagnostic::inline_suggestion;
-use crate::go::go_pattern;
+use crate::go::regexp;
 use crate::yaml::{Scalar, Value};
 
 /// Lower than the limit for documents, because reading a schema takes much stack for each level.
@@ -14,8 +14,8 @@ const CHECKED: &str = "type nullable default enum minimum maximum exclusiveMinim
 const DESCRIPTIVE: [&str; 8] =
     ["description", "title", "example", "examples", "format", "externalDocs", "deprecated", "$comment"];
 
-impl Schema {
-    pub fn read(source: &Value, variable: &str, growth: &mut Growth) -> Result<Self, String> {
+impl Validator {
+    pub fn read(source: &Value, variable: &str, growth: &mut ValidationBudget) -> Result<Self, String> {
         if depth(source) > MAX_DEPTH {
             return Err(format!(
                 "the schema of variable `{variable}` nests past the limit of {MAX_DEPTH} levels; flatten it"
@@ -25,7 +25,7 @@ impl Schema {
     }
 
     /// `place` is the part of the variable that the schema describes, such as `pools[*].size`.
-    fn read_part(source: &Value, place: &str, growth: &mut Growth) -> Result<Self, String> {
+    fn read_part(source: &Value, place: &str, growth: &mut ValidationBudget) -> Result<Self, String> {
         let broken = |why: String| format!("the schema of variable `{place}` is broken: {why}");
         if source.as_map().is_none() {
             return Err(broken(format!("it is {}; write a mapping such as {{type: string}}", source.describe())));
@@ -51,7 +51,7 @@ impl Schema {
         keyword: &str,
         value: &Value,
         place: &str,
-        growth: &mut Growth,
+        growth: &mut ValidationBudget,
     ) -> Result<bool, String> {
         let mut read = |source: &Value, step: &str| Self::read_part(source, &format!("{place}{step}"), growth);
         match keyword {
@@ -116,7 +116,7 @@ impl Schema {
             "uniqueItems" => self.unique_items = flag()?,
             "pattern" => {
                 let text = value.text().ok_or("must be a string; put it in quotes")?;
-                self.pattern = Some((text.to_owned(), go_pattern::Checker::new(text)?));
+                self.pattern = Some((text.to_owned(), regexp::NfaRegexp::new(text)?));
             }
             "required" => {
                 let names =

@@ -1,11 +1,11 @@
 //! Cluster API's stricter reading: a value holds only what its schema lists and no null, and the
 //! values that a schema itself names must satisfy it.
 
-use super::Schema;
+use super::Validator;
 use crate::diagnostic::inline_suggestion;
 use crate::yaml::Value;
 
-impl Schema {
+impl Validator {
     /// Checks each `enum` item and `example` at any depth. `source` is what the schema was read from.
     pub fn check_samples(&self, source: &Value, place: &str) -> Result<(), String> {
         for keyword in ["enum", "example"] {

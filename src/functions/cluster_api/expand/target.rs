@@ -7,7 +7,7 @@ use crate::functions::cluster_api::crd::Crds;
 use crate::functions::cluster_api::model::{Class, Definition, Operation, Reference, Source};
 use crate::functions::cluster_api::roles::{Role, find_template};
 use crate::functions::variables::VariablePath;
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{Path, Shape, Step, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +52,7 @@ fn target(
             target = in_value(&Value::map([("spec", spec)]), keys);
         }
         let steps = keys.iter().map(|key| if key == "0" { Step::Index(0) } else { Step::key(key) });
-        if editor.kind(&Field::new(id, Path(steps.chain([Step::Index(0)]).collect())))? == Some(Kind::List) {
+        if editor.kind(&Field::new(id, Path(steps.chain([Step::Index(0)]).collect())))? == Some(ValueKind::List) {
             return Ok(Target::ListOfLists);
         }
     }

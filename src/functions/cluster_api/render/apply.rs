@@ -8,7 +8,7 @@ use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query};
 use crate::functions::cluster_api::admission::EXPAND;
 use crate::functions::cluster_api::model::{Metadata, Operation};
 use crate::krm::ResourceId;
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{Path, Shape, Step, Value};
 
 pub const METADATA: [&str; 3] = ["spec", "template", "metadata"];
@@ -51,7 +51,7 @@ fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
     let kind = editor.kind(item)?;
     let (tree, list) = (editor.tree(), editor.node(&item.parent()));
     let holds_lists = || list.is_some_and(|list| tree.items(list).any(|item| tree.shape(item) == Shape::List));
-    Ok(kind.map_or_else(holds_lists, |kind| kind == Kind::List))
+    Ok(kind.map_or_else(holds_lists, |kind| kind == ValueKind::List))
 }
 
 /// Everything on the way must exist, and for all but `add` the end as well.

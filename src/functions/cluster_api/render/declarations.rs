@@ -2,10 +2,10 @@
 
 use crate::diagnostic::{Code, Result};
 use crate::functions::cluster_api::model::Declaration;
-use crate::schema::validation::{Growth, Schema};
+use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::Value;
 
-pub fn read_schema(declaration: &Declaration, growth: &mut Growth) -> Result<Schema> {
+pub fn read_schema(declaration: &Declaration, growth: &mut ValidationBudget) -> Result<Validator> {
     let Declaration { name, required, schema: source, schema_site: site } = declaration;
     if required.is_none() {
         let error = name.site.diagnostic(
@@ -15,7 +15,7 @@ pub fn read_schema(declaration: &Declaration, growth: &mut Growth) -> Result<Sch
         return Err(error.hint("write `required: false` or `required: true` beside its name"));
     }
     let schema =
-        Schema::read(source, &name.text, growth).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
+        Validator::read(source, &name.text, growth).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
     let refuse = |fault: &str| {
         site.diagnostic(
             Code::InvalidClusterClass,

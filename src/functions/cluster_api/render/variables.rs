@@ -5,20 +5,20 @@ use std::collections::BTreeMap;
 use super::declarations::read_schema;
 use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean};
 use crate::functions::cluster_api::model::{Class, Declaration, Setting};
-use crate::schema::validation::{Growth, Schema};
+use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::Value;
 
 pub type Values = BTreeMap<String, Value>;
 
 pub struct Declared<'c> {
-    schemas: BTreeMap<&'c str, (&'c Declaration, Schema)>,
+    schemas: BTreeMap<&'c str, (&'c Declaration, Validator)>,
     /// An extension may declare those that the class does not.
     tolerates_others: bool,
 }
 
 impl<'c> Declared<'c> {
     pub fn read(class: &'c Class) -> Result<Self> {
-        let mut growth = Growth::default();
+        let mut growth = ValidationBudget::default();
         let read = |declaration: &'c Declaration| {
             Ok((declaration.name.text.as_str(), (declaration, read_schema(declaration, &mut growth)?)))
         };
@@ -28,7 +28,7 @@ impl<'c> Declared<'c> {
 
     /// Just those that are given, as for overrides.
     pub fn check<'s>(&self, settings: impl IntoIterator<Item = &'s Setting>) -> Result<Values> {
-        let (mut values, mut growth) = (Values::new(), Growth::default());
+        let (mut values, mut growth) = (Values::new(), ValidationBudget::default());
         for Setting { name, value } in settings {
             let Some((_, schema)) = self.schemas.get(name.text.as_str()) else {
                 if self.tolerates_others {
@@ -53,7 +53,7 @@ impl<'c> Declared<'c> {
 
     /// With the defaults of those that are not given. `site` is where they belong.
     pub fn complete(&self, mut values: Values, site: &ConfigLocation) -> Result<Values> {
-        let mut growth = Growth::default();
+        let mut growth = ValidationBudget::default();
         for (&name, (declaration, schema)) in &self.schemas {
             if values.contains_key(name) {
                 continue;
@@ -77,7 +77,12 @@ impl<'c> Declared<'c> {
     }
 }
 
-fn checked(schema: &Schema, name: &str, given: &Value, growth: &mut Growth) -> std::result::Result<Value, String> {
+fn checked(
+    schema: &Validator,
+    name: &str,
+    given: &Value,
+    growth: &mut ValidationBudget,
+) -> std::result::Result<Value, String> {
     schema.check_listed(given, name)?;
     let value = schema.with_defaults(Some(given.clone()), growth)?.filter(|_| !given.is_null());
     let value = value.ok_or_else(|| format!("`{name}` is null; give it a value, or leave it out"))?;

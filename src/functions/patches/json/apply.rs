@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, MissReason, Query};
 use crate::functions::patches::merge::lacking;
 use crate::krm::{ResourceId, Segment};
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{Error, Origin, Shape, Step, Value};
 
 const DASH_HINT: &str =
@@ -255,7 +255,7 @@ fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, lists: Lis
     }
     let (kind, list, tree) = (editor.kind(field)?, field.parent(), editor.tree());
     let has_lists = |list| tree.items(list).any(|item| tree.shape(item) == Shape::List);
-    let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == Kind::List);
+    let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == ValueKind::List);
     if lists == Lists::Splice || (lists == Lists::MaySplice && !holds_lists()) {
         return Ok(value.items());
     }

@@ -7,7 +7,7 @@ use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as
 use super::list::{self, ListPatch};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Value};
 
 pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &Value) -> Result<()> {
@@ -50,7 +50,7 @@ fn goes_inside(
     is_kept: bool,
 ) -> Result<bool> {
     let kind = editor.kind(field)?;
-    if kind.map_or(directive == Directive::Replace, |kind| kind != Kind::String) {
+    if kind.map_or(directive == Directive::Replace, |kind| kind != ValueKind::String) {
         return Ok(false);
     }
     let embedded = editor.embedded(string);

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use crate::edit::Cause;
 use crate::functions::setters::visit::MarkerReader;
 use crate::functions::setters::{Pattern, SetterValues};
-use crate::schema::Writer;
+use crate::schema::TypeSource;
 
 /// A marker that is common shows up early, so only the first ones are remembered.
 const MAX_KNOWN: usize = 256;
@@ -36,7 +36,7 @@ pub(super) struct Marker {
 pub(super) struct Filled {
     pub text: String,
     pub cause: Rc<Cause>,
-    pub writer: Writer,
+    pub writer: TypeSource,
 }
 
 impl Marker {

@@ -12,7 +12,7 @@ use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::Splits;
 use crate::functions::setters::values::Given;
 use crate::functions::setters::{Pattern, SetterValues};
-use crate::schema::{Kind, Writer};
+use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
 
 /// In the catalog's words.
@@ -42,7 +42,7 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &SetterValues, old:
     let may_be_list = editor.node(field).is_some_and(|node| editor.tree().is_null(node)).then(whole).flatten();
     let is_list = match may_be_list {
         Some(given) => {
-            editor.kind(field)?.or(given.kind).map_or_else(|| is_list_text(given), |kind| kind == Kind::List)
+            editor.kind(field)?.or(given.kind).map_or_else(|| is_list_text(given), |kind| kind == ValueKind::List)
         }
         None => marked.old.is_none(),
     };
@@ -73,7 +73,7 @@ fn write_image(
 ) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
     editor.set_cause(&cause(&marked.marker, values, text));
-    editor.set_text(&marked.field, text, Writer::Typed(Kind::String)).map(drop)
+    editor.set_text(&marked.field, text, TypeSource::Typed(ValueKind::String)).map(drop)
 }
 
 fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &SetterValues, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
@@ -98,8 +98,8 @@ fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &SetterValues, old: Optio
 }
 
 /// A scalar that a list's text is written into holds just that text.
-fn writer(declared: Option<Kind>) -> Writer {
-    declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(Writer::Setter, Writer::Typed)
+fn writer(declared: Option<ValueKind>) -> TypeSource {
+    declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(TypeSource::Setter, TypeSource::Typed)
 }
 
 fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::schema::names_version;
+use crate::schema::is_version_name;
 
 /// A setter whose value is a scalar.
 pub(super) struct Word {
@@ -57,7 +57,8 @@ impl Word {
 
     /// A lone number is a version only by its setter's name, since `replicas=1` does not mean the label `v1`.
     fn is_version(&self) -> bool {
-        self.value.starts_with(|c: char| c.is_ascii_digit()) && (self.value.contains('.') || names_version(&self.name))
+        self.value.starts_with(|c: char| c.is_ascii_digit())
+            && (self.value.contains('.') || is_version_name(&self.name))
     }
 }
 

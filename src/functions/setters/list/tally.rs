@@ -11,7 +11,7 @@ use crate::functions::setters::declared::Declared;
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::values::{Given, show};
 use crate::krm::Image;
-use crate::schema::Kind;
+use crate::schema::ValueKind;
 use crate::yaml::Shape;
 
 /// More different values than this tell a reader nothing new.
@@ -90,11 +90,11 @@ impl Tally {
         self.setter.default = declared.default.as_ref().map(|default| default.text.clone());
         self.setter.description = declared.description().map(|text| text.trim().into());
         self.declared_type = declared.kind().and_then(|kind| match kind {
-            Kind::String => Some("str"),
-            Kind::Integer => Some("int"),
-            Kind::Number => Some("float"),
-            Kind::Boolean => Some("bool"),
-            Kind::List => Some("array"),
+            ValueKind::String => Some("str"),
+            ValueKind::Integer => Some("int"),
+            ValueKind::Number => Some("float"),
+            ValueKind::Boolean => Some("bool"),
+            ValueKind::List => Some("array"),
             _ => None,
         });
     }

@@ -10,9 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::path::Step;
 use super::typos::Typo;
 use super::{VariablePath, intended_name, misspelt_properties};
-use crate::diagnostic::{MOST_CANDIDATES, inline_suggestion};
+use crate::diagnostic::{MAX_CANDIDATES, inline_suggestion};
 use crate::go::template::Datum;
-use crate::schema::validation::{Growth, Schema};
+use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::Value;
 
 /// Cluster API supplies this variable, so a ClusterClass never declares it.
@@ -63,7 +63,7 @@ impl Variables {
 
         let mut values: FxHashMap<_, _> =
             values.entries().map(|(name, value)| (name.to_owned(), value.clone())).collect();
-        let mut growth = Growth::default();
+        let mut growth = ValidationBudget::default();
         for declaration in declarations {
             let name = &declaration.name;
             if let Some(value) = declaration.resolve(values.remove(name), &mut growth, &mut warnings)? {
@@ -118,7 +118,7 @@ impl Variables {
 
 fn typos(declarations: &[Declaration], values: &Value, undeclared: &[&str]) -> Vec<Typo> {
     let mut typos = Vec::new();
-    for &name in undeclared.iter().take(MOST_CANDIDATES) {
+    for &name in undeclared.iter().take(MAX_CANDIDATES) {
         if let Some(meant) = intended_name(name, declarations.iter().map(|declaration| &declaration.name)) {
             let message = format!(
                 "the value `{name}` is not declared, and no patch uses it (did you mean `{meant}`?); \
@@ -141,11 +141,11 @@ impl Declaration {
     fn resolve(
         &self,
         given: Option<Value>,
-        growth: &mut Growth,
+        growth: &mut ValidationBudget,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Value>, String> {
         let Some(schema) = &self.schema else { return Ok(given.filter(|value| !(self.required && value.is_null()))) };
-        let schema = Schema::read(schema, &self.name, growth)?;
+        let schema = Validator::read(schema, &self.name, growth)?;
         let value = schema.with_defaults(given, growth).map_err(|why| format!("variable `{}`: {why}", self.name))?;
         if let Some(value) = &value {
             schema.check(value, &self.name, Some(warnings)).map_err(|why| format!("variable {why}"))?;
