@@ -3,6 +3,7 @@
 use super::Editor;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{Located, Matching, ResourceId, Selector, SelectorConfig};
+use crate::yaml::Tree;
 
 #[derive(Default)]
 pub struct Rejects {
@@ -18,10 +19,15 @@ struct Entry {
 
 impl Rejects {
     /// `location` is what has the key `reject`.
-    pub fn compile(entries: &[Located<SelectorConfig>], matching: Matching, location: &ConfigLocation) -> Result<Self> {
+    pub fn compile(
+        tree: &Tree,
+        entries: &[Located<SelectorConfig>],
+        matching: Matching,
+        location: &ConfigLocation,
+    ) -> Result<Self> {
         let entries = entries.iter().enumerate().map(|(index, Located { node, value })| {
             let location = location.part(format_args!("reject[{index}]"), *node);
-            Ok(Entry { selector: Selector::compile(value, matching, &location)?, location })
+            Ok(Entry { selector: Selector::compile(tree, value, matching, &location)?, location })
         });
         Ok(Self { entries: entries.collect::<Result<_>>()?, has_twin: matching == Matching::ReplacementTarget })
     }

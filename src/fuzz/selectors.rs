@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::edit::Editor;
-use crate::go::{Regexp, compile_whole};
+use crate::go::Regexp;
 use crate::krm::{Disposition, FileRef, Matching, ResourceId, Resources, Role, Selector, SelectorConfig};
 
 const RESOURCES: &str = "\
@@ -37,7 +37,7 @@ pub fn selectors(data: &[u8]) {
 fn check_identity(resources: &Resources, config: &SelectorConfig) {
     let Ok(selector) = Selector::new(config, Matching::PatchTarget) else { return };
     let [name, kind, namespace] = [&config.name, &config.kind, &config.namespace]
-        .map(|pattern| (!pattern.is_empty()).then(|| compile_whole(pattern).unwrap()));
+        .map(|pattern| (!pattern.is_empty()).then(|| Regexp::anchored(pattern, &Default::default()).unwrap()));
     let holds = |regex: &Option<Regexp>, text: &str| regex.as_ref().is_none_or(|regex| regex.is_match(text));
     let expected = resources.ids().filter(|&id| {
         let of = resources.identity(id);

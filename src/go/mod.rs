@@ -1,9 +1,9 @@
 //! The parts of Go's behaviour that users' configs rely on: regexes, templates and semantic versions.
 
-pub mod regexp;
+mod regexp;
 mod search_cost;
 mod semver;
 pub mod template;
 
-pub use regexp::{MAX_COMPILED, NfaRegexp, Regexp, TOO_MANY, compile, compile_whole};
+pub use regexp::{NfaRegexp, Regexp, RegexpError};
 pub use semver::is_version_range;

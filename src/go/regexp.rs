@@ -1,41 +1,124 @@
 //! Go's regular expressions. Every pattern that a user writes is compiled here.
 
 use std::error::Error;
+use std::fmt;
 use std::ops::Deref;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 use regex::{Regex, RegexBuilder};
 use regex_automata::nfa::thompson::{self, pikevm::PikeVM};
 use regex_automata::util::syntax;
 
-use super::search_cost::Effort;
+use super::search_cost::SearchCost;
+use crate::yaml::SharedCounter;
 
-/// The most bytes in a compiled pattern.
-pub const MAX_COMPILED: usize = 4 << 20;
+/// The most bytes in one compiled pattern.
+pub(super) const MAX_COMPILED: usize = 4 << 20;
+/// The most bytes in the text of a pattern.
 const MAX_LENGTH: usize = 16 << 10;
-/// The most memory in all the patterns that are kept at one time.
-const MAX_KEPT: usize = 512 << 20;
-pub const TOO_MANY: &str = "takes all patterns together past the limit of 512 MiB; use fewer, or smaller repeat counts";
+/// The most memory in all the patterns that a run holds at one time.
+const MAX_TOTAL: usize = 512 << 20;
 
-static KEPT: AtomicUsize = AtomicUsize::new(0);
-
-/// A regex that counts against the limit for as long as it lives.
-#[derive(Debug)]
-pub struct Compiled {
-    regex: Regex,
-    cost: usize,
-    effort: Effort,
+/// Why a pattern cannot be compiled.
+///
+/// The message continues a sentence such as "the pattern ...". It never quotes the pattern, which may
+/// come from a secret variable.
+#[derive(Debug, PartialEq)]
+pub enum RegexpError {
+    Syntax(String),
+    TooLong,
+    TooLarge,
+    /// The pattern is valid, but the run's patterns together need too much memory.
+    TooMany,
 }
 
-impl Compiled {
-    /// About the steps of the work limit that a search takes.
-    pub fn effort(&self, text: &str) -> usize {
-        self.effort.on(text, 8)
+impl RegexpError {
+    /// Keeps only the cause from the `regex` crate's report, whose other lines quote the pattern.
+    fn syntax(report: &str) -> Self {
+        Self::Syntax(report.lines().last().unwrap_or_default().trim_start_matches("error: ").into())
     }
 }
 
-impl Deref for Compiled {
+impl fmt::Display for RegexpError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(cause) => write!(f, "is not a regular expression: {cause}; use Go's syntax"),
+            Self::TooLong => write!(f, "is longer than the limit of {} KiB; shorten it", MAX_LENGTH >> 10),
+            Self::TooLarge => {
+                write!(f, "compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20)
+            }
+            Self::TooMany => write!(
+                f,
+                "takes all patterns together past the limit of {} MiB; use fewer, or smaller repeat counts",
+                MAX_TOTAL >> 20
+            ),
+        }
+    }
+}
+
+/// A compiled pattern, whose memory counts against its run's limit until it is dropped.
+#[derive(Debug)]
+pub struct Regexp {
+    regex: Regex,
+    search_cost: SearchCost,
+    /// This pattern's share of `total_bytes`.
+    bytes: usize,
+    total_bytes: SharedCounter,
+}
+
+impl Regexp {
+    /// Compiles a pattern that may match anywhere in a text. `total_bytes` is the run's `regex_bytes`.
+    pub fn new(pattern: &str, total_bytes: &SharedCounter) -> Result<Self, RegexpError> {
+        Self::with_size_limit(pattern, MAX_COMPILED, total_bytes)
+    }
+
+    /// Compiles a pattern that must match the whole text.
+    pub fn anchored(pattern: &str, total_bytes: &SharedCounter) -> Result<Self, RegexpError> {
+        check_length(pattern)?;
+        // The pattern is first parsed alone, so that a stray `)` cannot close the group around it.
+        syntax::parse(&translate(pattern)).map_err(|report| RegexpError::syntax(&report.to_string()))?;
+        Self::build(pattern, MAX_COMPILED, true, total_bytes)
+    }
+
+    pub(super) fn with_size_limit(
+        pattern: &str,
+        size_limit: usize,
+        total_bytes: &SharedCounter,
+    ) -> Result<Self, RegexpError> {
+        check_length(pattern)?;
+        Self::build(pattern, size_limit, false, total_bytes)
+    }
+
+    fn build(
+        pattern: &str,
+        size_limit: usize,
+        is_anchored: bool,
+        total_bytes: &SharedCounter,
+    ) -> Result<Self, RegexpError> {
+        let translated = translate(pattern);
+        let mut builder = RegexBuilder::new(&if is_anchored { format!("^(?:{translated})$") } else { translated });
+        // The crate does not tell a regex's size, only whether it fits.
+        for size in [4 << 10, 32 << 10, 256 << 10].into_iter().filter(|&size| size < size_limit).chain([size_limit]) {
+            let regex = match builder.size_limit(size).build() {
+                Ok(regex) => regex,
+                Err(regex::Error::Syntax(report)) => return Err(RegexpError::syntax(&report)),
+                Err(_) => continue,
+            };
+            // A regex has an automaton for each direction, and searches need room too.
+            let bytes = 3 * size + 64 * pattern.len();
+            let search_cost = SearchCost::of(pattern, size, is_anchored);
+            let regexp = Self { regex, search_cost, bytes, total_bytes: total_bytes.clone() };
+            return if total_bytes.add(bytes) > MAX_TOTAL { Err(RegexpError::TooMany) } else { Ok(regexp) };
+        }
+        Err(RegexpError::TooLarge)
+    }
+
+    /// Estimates the steps of the work limit that a search of `text` takes.
+    pub fn effort(&self, text: &str) -> usize {
+        self.search_cost.steps(text, 8)
+    }
+}
+
+impl Deref for Regexp {
     type Target = Regex;
 
     fn deref(&self) -> &Regex {
@@ -43,96 +126,47 @@ impl Deref for Compiled {
     }
 }
 
-impl Drop for Compiled {
+impl Drop for Regexp {
     fn drop(&mut self) {
-        KEPT.fetch_sub(self.cost, Relaxed);
+        self.total_bytes.subtract(self.bytes);
     }
 }
 
-/// The error goes after "the pattern", and does not quote it: it may come from a variable.
-pub fn compile(pattern: &str, size_limit: usize) -> Result<Compiled, String> {
-    build(pattern, size_limit, ["", ""])
-}
-
-/// A pattern that must match the whole text.
-pub fn compile_whole(pattern: &str) -> Result<Compiled, String> {
-    check_length(pattern)?;
-    // On its own first, so that a stray `)` cannot close the group around it.
-    syntax::parse(&translate(pattern)).map_err(|report| malformed(&report.to_string()))?;
-    build(pattern, MAX_COMPILED, ["^(?:", ")$"])
-}
-
-/// The memory of the patterns that live now. The time to compile them is in proportion to it.
-pub fn kept_bytes() -> usize {
-    KEPT.load(Relaxed)
-}
-
-/// A pattern that checks a few values. It runs on the simplest of the `regex` crate's engines, so
+/// A pattern that only tests a few values. It runs on the simplest of the `regex` crate's engines, so
 /// that a binary with no other patterns need not link the rest.
-pub struct Checker(PikeVM, Effort);
+pub struct NfaRegexp {
+    engine: PikeVM,
+    search_cost: SearchCost,
+}
 
-impl Checker {
-    /// The error is as that of [`compile`].
-    pub fn new(pattern: &str) -> Result<Self, String> {
+impl NfaRegexp {
+    pub fn new(pattern: &str) -> Result<Self, RegexpError> {
         check_length(pattern)?;
         let limit = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED));
-        let built = PikeVM::builder().thompson(limit).build(&translate(pattern));
-        let built = built.map_err(|error| error.source().map_or_else(too_large, |why| malformed(&why.to_string())))?;
-        let effort = Effort::of(pattern, built.get_nfa().memory_usage(), false);
-        Ok(Self(built, effort))
+        let engine = PikeVM::builder().thompson(limit).build(&translate(pattern)).map_err(|error| {
+            error.source().map_or(RegexpError::TooLarge, |report| RegexpError::syntax(&report.to_string()))
+        })?;
+        let search_cost = SearchCost::of(pattern, engine.get_nfa().memory_usage(), false);
+        Ok(Self { engine, search_cost })
     }
 
-    /// As [`Compiled::effort`]. Each search begins by making room for all the states.
+    /// Estimates the steps of a search, which begins by making room for all the automaton's states.
     pub fn effort(&self, text: &str) -> usize {
-        self.1.on(text, 1).saturating_add(self.size() / 256)
+        self.search_cost.steps(text, 1).saturating_add(self.size() / 256)
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.is_match(&mut self.0.create_cache(), text)
+        self.engine.is_match(&mut self.engine.create_cache(), text)
     }
 
-    /// In bytes.
+    /// Returns the bytes of the compiled pattern.
     pub fn size(&self) -> usize {
-        self.0.get_nfa().memory_usage()
+        self.engine.get_nfa().memory_usage()
     }
 }
 
-fn check_length(pattern: &str) -> Result<(), String> {
-    if pattern.len() > MAX_LENGTH {
-        return Err(format!("is longer than the limit of {} KiB; shorten it", MAX_LENGTH >> 10));
-    }
-    Ok(())
-}
-
-fn malformed(report: &str) -> String {
-    let cause = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
-    format!("is not a regular expression: {cause}; use Go's syntax")
-}
-
-fn too_large() -> String {
-    format!("compiles to more than the limit of {} MiB; use smaller repeat counts", MAX_COMPILED >> 20)
-}
-
-fn build(pattern: &str, size_limit: usize, [before, after]: [&str; 2]) -> Result<Compiled, String> {
-    check_length(pattern)?;
-    let mut builder = RegexBuilder::new(&[before, &translate(pattern), after].concat());
-    // The crate does not tell a regex's size, only whether it fits.
-    for size in [4 << 10, 32 << 10, 256 << 10].into_iter().filter(|&size| size < size_limit).chain([size_limit]) {
-        match builder.size_limit(size).build() {
-            Ok(regex) => {
-                // It has an automaton for each direction, and searches need room too.
-                let cost = 3 * size + 64 * pattern.len();
-                let (compiled, kept) = (
-                    Compiled { regex, cost, effort: Effort::of(pattern, size, !before.is_empty()) },
-                    KEPT.fetch_add(cost, Relaxed) + cost,
-                );
-                return if kept > MAX_KEPT { Err(TOO_MANY.into()) } else { Ok(compiled) };
-            }
-            Err(regex::Error::Syntax(report)) => return Err(malformed(&report)),
-            Err(_) => {}
-        }
-    }
-    Err(too_large())
+fn check_length(pattern: &str) -> Result<(), RegexpError> {
+    if pattern.len() > MAX_LENGTH { Err(RegexpError::TooLong) } else { Ok(()) }
 }
 
 /// Respells what Go and the `regex` crate read differently. Above all, Go's `\d`, `\w`, `\s` and `\b` are ASCII.
@@ -243,7 +277,18 @@ mod tests {
             (r"^\Qa.b\E$", "axb", false),
             (r"^\<\p{L}\x{41}\>$", "<éA>", true),
         ] {
-            assert_eq!(compile(pattern, MAX_COMPILED).unwrap().is_match(text), matches, "{pattern}");
+            assert_eq!(Regexp::new(pattern, &SharedCounter::default()).unwrap().is_match(text), matches, "{pattern}");
         }
+    }
+
+    #[test]
+    fn only_the_live_patterns_of_the_same_run_count_against_the_limit() {
+        let total_bytes = SharedCounter::default();
+        let first = Regexp::new("a+", &total_bytes).unwrap();
+        total_bytes.add(MAX_TOTAL - first.bytes);
+        assert_eq!(Regexp::new("b+", &total_bytes).err(), Some(RegexpError::TooMany));
+        assert!(Regexp::new("b+", &SharedCounter::default()).is_ok());
+        drop(first);
+        assert!(Regexp::new("b+", &total_bytes).is_ok());
     }
 }

@@ -7,6 +7,7 @@
 //! This layer alone knows indentation and quoting. It knows nothing of Kubernetes.
 
 mod comments;
+mod counter;
 mod edit;
 mod embedded;
 mod error;
@@ -30,6 +31,7 @@ mod work;
 mod write;
 
 pub use comments::is_directive;
+pub use counter::SharedCounter;
 pub use edit::ArrangedItem;
 pub use embedded::NotEmbedded;
 pub use error::{Error, SyntaxError};

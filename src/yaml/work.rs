@@ -3,7 +3,7 @@
 
 use std::cell::Cell;
 
-use super::{Error, NodeId, Tree};
+use super::{Error, NodeId, SharedCounter, Tree};
 
 /// The steps that a run may take, before any input is counted.
 const BASE_STEPS: usize = 100_000_000;
@@ -26,6 +26,12 @@ pub struct Budget {
     allowance: usize,
     /// The limit that the user has set in place of the default one.
     pub limit: Option<usize>,
+    /// The memory of the run's live regexes. This total and the next two have fixed limits of their own.
+    pub regex_bytes: SharedCounter,
+    /// The steps of the run's Go templates, beyond what an ordinary template takes.
+    pub template_steps: SharedCounter,
+    /// The steps of the run's checks of values against OpenAPI schemas.
+    pub validation_steps: SharedCounter,
 }
 
 impl Budget {

@@ -13,9 +13,9 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::go::{MAX_COMPILED, Regexp, TOO_MANY, compile};
+use crate::go::{Regexp, RegexpError};
 use crate::krm::{FieldPath, Segment, needs_regex, strip_dotted};
-use crate::yaml::{Error, MAX_DEPTH};
+use crate::yaml::{Error, MAX_DEPTH, Tree};
 
 pub use field::{Field, Plan};
 pub use find::Fields;
@@ -97,13 +97,13 @@ impl Query {
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
-    pub fn with_regex_fallback(self) -> Result<Self> {
+    pub fn with_regex_fallback(self, tree: &Tree) -> Result<Self> {
         let mut regexes = Vec::new();
         for (depth, segment) in self.segments().iter().enumerate() {
             let Segment::Match { value, .. } = segment else { continue };
-            match needs_regex(value).then(|| compile(value, MAX_COMPILED)) {
+            match needs_regex(value).then(|| Regexp::new(value, &tree.budget.regex_bytes)) {
                 Some(Ok(regex)) => regexes.push((depth, regex.into())),
-                Some(Err(why)) if why == TOO_MANY => {
+                Some(Err(why @ RegexpError::TooMany)) => {
                     return Err(Diagnostic::new(Code::InvalidPath, format!("the path {why}")));
                 }
                 _ => {}

@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::validation::{ValidationBudget, Validator};
-use crate::yaml::{NodeId, Path, Step, Value};
+use crate::yaml::{NodeId, Path, Step, Tree, Value};
 
 /// The rules for `spec`, by the CRD's schema; none where they cannot be read.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Crds {
         let Some(node) = editor.crd_schema(template)? else { return Ok(None) };
         let Some(schema) = self.0.entry(node).or_insert_with(|| read(editor, node)) else { return Ok(None) };
         let spec = editor.node(&Field::new(id, Path::of_keys(&["spec"])));
-        let why = match check(schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
+        let why = match check(editor.tree(), schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
             Ok(spec) => return Ok(spec),
             Err(why) => why,
         };
@@ -69,7 +69,7 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Validator> {
     let tree = editor.tree();
     let node = tree.find(root, &Path::of_keys(&["properties", "spec"]))?;
     let source = tree.bare_value(node).map_err(|error| error.to_string());
-    let schema = source.and_then(|source| Validator::read(&source, "spec", &mut ValidationBudget::default()));
+    let schema = source.and_then(|source| Validator::read(&source, "spec", &mut ValidationBudget::new(tree)));
     let warn = |why| {
         editor.warn(
             Diagnostic::new(
@@ -82,8 +82,8 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Validator> {
     schema.map_err(warn).ok()
 }
 
-fn check(schema: &Validator, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
-    let Some(spec) = schema.with_defaults(spec, &mut ValidationBudget::default())? else { return Ok(None) };
+fn check(tree: &Tree, schema: &Validator, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
+    let Some(spec) = schema.with_defaults(spec, &mut ValidationBudget::new(tree))? else { return Ok(None) };
     schema.check_listed(&spec, "spec")?;
     schema.check(&spec, "spec", None)?;
     Ok(Some(spec))

@@ -11,7 +11,7 @@ use super::update::{Update, cause};
 use super::{SetImages, Updates};
 use crate::diagnostic::{ConfigLocation, Result};
 use crate::edit::Function;
-use crate::go::compile_whole;
+use crate::go::Regexp;
 use crate::krm::{Config, Located, digest_error, name_error, tag_error};
 use crate::yaml::Tree;
 
@@ -99,7 +99,7 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
         "ImageTagTransformer" => {
             let TransformerConfig { image_tag, field_specs } = config.parse(tree)?;
             let fields = if field_specs.is_some() { specs("fieldSpecs", field_specs)? } else { volumes.into() };
-            return Ok(Box::new(image_tag.value.transformer(site("imageTag", image_tag.node), fields)?));
+            return Ok(Box::new(image_tag.value.transformer(tree, site("imageTag", image_tag.node), fields)?));
         }
         "SetImage" => {
             let CatalogConfig { image, additional_image_fields } = config.parse(tree)?;
@@ -117,7 +117,7 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
             .error("the catalog's config takes `newTag` or `digest`, and would drop the tag beside a digest")
             .hint("give one of them, or write both in `newTag`, as in 1.5@sha256:..."));
     }
-    Ok(Box::new(Transformer { has_summary: true, ..image.transformer(site, fields)? }))
+    Ok(Box::new(Transformer { has_summary: true, ..image.transformer(tree, site, fields)? }))
 }
 
 fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
@@ -176,10 +176,11 @@ impl ImageConfig {
         Change { new: Reference { name, tag, digest }, tag_suffix, unpins: false }
     }
 
-    fn transformer(self, site: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
+    fn transformer(self, tree: &Tree, site: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
         self.ensure_name(&site)?;
         // On its own first, so that a stray `)` cannot close the group around it.
-        let pattern = compile_whole(&self.name).and_then(|_| compile_whole(&format!("(?:{}){VERSION}", self.name)));
+        let compile = |pattern: &str| Regexp::anchored(pattern, &tree.budget.regex_bytes);
+        let pattern = compile(&self.name).and_then(|_| compile(&format!("(?:{}){VERSION}", self.name)));
         let pattern = pattern.map_err(|why| site.error(format!("`name` {why}")))?;
         let change = self.change();
         // A name or a tag may hold further parts, so those are checked in each result.

@@ -58,7 +58,7 @@ fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) ->
         let schema = variable.schema.as_ref().map(|schema| read(schema.open_api.node)).transpose()?;
         Ok(Declaration { name: variable.name.clone(), required: variable.required, schema })
     });
-    let (variables, warnings) = Variables::resolve(&declarations.collect::<Result<Vec<_>>>()?, &values)
+    let (variables, warnings) = Variables::resolve(tree, &declarations.collect::<Result<Vec<_>>>()?, &values)
         .map_err(|why| site.diagnostic(Code::InvalidVariable, why))?;
     Ok((
         variables,
@@ -170,11 +170,10 @@ impl Compiler<'_> {
     }
 
     fn plain(&mut self, editor: &mut Editor, site: &ConfigLocation, entry: &PatchEntry) -> Result<()> {
-        let selector = entry
-            .target
-            .as_ref()
-            .map(|target| Selector::compile(&target.value, Matching::PatchTarget, &site.part("target", target.node)));
-        let rejects = Rejects::compile(&entry.reject, Matching::PatchTarget, site)?;
+        let selector = entry.target.as_ref().map(|target| {
+            Selector::compile(editor.tree(), &target.value, Matching::PatchTarget, &site.part("target", target.node))
+        });
+        let rejects = Rejects::compile(editor.tree(), &entry.reject, Matching::PatchTarget, site)?;
         let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), rejects, None));
         let (key, mut documents) = self.documents(editor, entry)?;
         // A patch that is aimed at a List is about that list's own items.

@@ -4,7 +4,6 @@ use super::FunctionSpec;
 use super::entry::{Constructor, choose};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
-use crate::go::regexp;
 use crate::krm::Config;
 use crate::schema::SchemaSources;
 use crate::yaml::NodeId;
@@ -32,7 +31,8 @@ impl Step {
     }
 
     fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let (first_named, kept) = (editor.resources().sources.named_documents.len(), regexp::kept_bytes());
+        let (first_named, kept) =
+            (editor.resources().sources.named_documents.len(), editor.tree().budget.regex_bytes.get());
         let has_data =
             |config: &Config| !config.kind().is_empty() && editor.tree().get(config.location.node, "data").is_some();
         let (spec, config) = match specs {
@@ -53,7 +53,7 @@ impl Step {
         let inputs: Vec<NodeId> = named.chain(config.map(|config| config.location.node)).collect();
         // Many steps may name one large config.
         let tree = editor.tree();
-        tree.budget.add_bytes(regexp::kept_bytes().saturating_sub(kept));
+        tree.budget.add_bytes(tree.budget.regex_bytes.get().saturating_sub(kept));
         tree.budget.charge(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }

@@ -41,7 +41,7 @@ impl Formatted {
         let cause = Cause::new("a replacement", format!("replaced with the format of {}", listing(&names)));
         let sources = sources.value.into_iter().map(|(name, source)| {
             let site = site.part(name, source.node);
-            Ok((site.clone(), FieldSource::new(site, source.value)?))
+            Ok((site.clone(), FieldSource::new(tree, site, source.value)?))
         });
         Ok(Self { sources: sources.collect::<Result<_>>()?, pieces, cause, warnings })
     }

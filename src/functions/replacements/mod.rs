@@ -114,7 +114,7 @@ impl Replacement {
         }
         let source = match (entry.source, entry.source_value, entry.sources, entry.format) {
             (Some(source), None, None, None) => {
-                Source::Field(Box::new(FieldSource::new(site.part("source", source.node), *source.value)?))
+                Source::Field(Box::new(FieldSource::new(tree, site.part("source", source.node), *source.value)?))
             }
             (None, Some(value), None, None) => {
                 Source::Literal(source::literal(tree, &site.part("sourceValue", value.node))?)
@@ -133,8 +133,9 @@ impl Replacement {
             _ => return Err(site.error("a replacement needs just one of `source`, `sourceValue` and `sources`")),
         };
         let targets = entry.targets.ok_or_else(|| site.error("a replacement needs `targets`"))?.into_iter().enumerate();
-        let targets = targets
-            .map(|(index, target)| Target::new(site.part(format_args!("targets[{index}]"), target.node), target.value));
+        let targets = targets.map(|(index, target)| {
+            Target::new(tree, site.part(format_args!("targets[{index}]"), target.node), target.value)
+        });
         Ok(Self { source, targets: targets.collect::<Result<_>>()? })
     }
 }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::config::OptionsConfig;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
-use crate::go::{MAX_COMPILED, Regexp, compile};
+use crate::go::Regexp;
 use crate::yaml::{Tree, steps_in};
 
 #[derive(Default)]
@@ -34,21 +34,21 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn of_source(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+    pub fn of_source(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.if_absent) {
             return Err(site.error("`ifAbsent` is an option of a target").hint("move it there"));
         }
-        Self::new(config, site)
+        Self::new(tree, config, site)
     }
 
-    pub fn of_target(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+    pub fn of_target(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.join.is_some()) {
             return Err(site.error("`join` is an option of a source").hint("move it there"));
         }
-        Self::new(config, site)
+        Self::new(tree, config, site)
     }
 
-    fn new(config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+    fn new(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
         if config.index != 0 && config.delimiter.is_empty() {
             return Err(site
@@ -60,7 +60,8 @@ impl Options {
             (true, true) => Part::Whole,
             (false, true) => Part::Delimited(config.delimiter, config.index),
             (true, false) => Part::Matched(
-                compile(&config.pattern, MAX_COMPILED).map_err(|why| site.error(format!("`pattern` {why}")))?,
+                Regexp::new(&config.pattern, &tree.budget.regex_bytes)
+                    .map_err(|why| site.error(format!("`pattern` {why}")))?,
             ),
             (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
         };

@@ -38,7 +38,7 @@ pub(super) fn literal(tree: &Tree, site: &ConfigLocation) -> Result<Value> {
 }
 
 impl FieldSource {
-    pub fn new(site: ConfigLocation, config: SourceConfig) -> Result<Self> {
+    pub fn new(tree: &Tree, site: ConfigLocation, config: SourceConfig) -> Result<Self> {
         let SourceConfig {
             group,
             version,
@@ -63,13 +63,13 @@ impl FieldSource {
             field_selector,
             file,
         };
-        let (query, options) = (query(&field_path, &site)?, Options::of_source(options, &site)?);
+        let (query, options) = (query(&field_path, &site)?, Options::of_source(tree, options, &site)?);
         if options.join.is_none() && query.segments().contains(&Segment::Every) {
             return Err(site
                 .error("a source is one field, so its path cannot have `*`")
                 .hint("pick an item by index or by `[key=value]`, or make one text of all with the option `join`"));
         }
-        let selector = Selector::compile(&selector, Matching::Exact, &site)?;
+        let selector = Selector::compile(tree, &selector, Matching::Exact, &site)?;
         Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(site)), selector, query, options })
     }
 

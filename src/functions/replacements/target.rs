@@ -9,7 +9,7 @@ use super::write::write;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, IfMissing, Query, Rejects, TypoCheck};
 use crate::krm::{Matching, ResourceId, Selector};
-use crate::yaml::Value;
+use crate::yaml::{Tree, Value};
 
 pub(super) struct Target {
     site: ConfigLocation,
@@ -20,8 +20,8 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn new(site: ConfigLocation, mut config: TargetConfig) -> Result<Self> {
-        let reject = Rejects::compile(&config.reject, Matching::ReplacementTarget, &site)?;
+    pub fn new(tree: &Tree, site: ConfigLocation, mut config: TargetConfig) -> Result<Self> {
+        let reject = Rejects::compile(tree, &config.reject, Matching::ReplacementTarget, &site)?;
         if config.field_paths.is_empty() {
             config.field_paths.push(String::new());
         } else if config.field_paths.iter().any(String::is_empty) {
@@ -30,10 +30,10 @@ impl Target {
         let queries = config
             .field_paths
             .iter()
-            .map(|text| query(text, &site)?.with_regex_fallback().map_err(|error| error.caused_by(&site)));
+            .map(|text| query(text, &site)?.with_regex_fallback(tree).map_err(|error| error.caused_by(&site)));
         let queries = queries.collect::<Result<_>>()?;
-        let select = Selector::compile(&config.select, Matching::ReplacementTarget, &site)?;
-        Ok(Self { select, reject, queries, options: Options::of_target(config.options, &site)?, site })
+        let select = Selector::compile(tree, &config.select, Matching::ReplacementTarget, &site)?;
+        Ok(Self { select, reject, queries, options: Options::of_target(tree, config.options, &site)?, site })
     }
 
     pub fn write(&self, editor: &mut Editor, copied: &Copied) -> Result<()> {

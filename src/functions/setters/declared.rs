@@ -32,13 +32,13 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
     let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
     };
-    let (list, mut growth, mut names) =
-        (config.part("variables", node), ValidationBudget::default(), FxHashSet::default());
+    let (list, mut budget, mut names) =
+        (config.part("variables", node), ValidationBudget::new(tree), FxHashSet::default());
     let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hide_source_line(true))?;
     let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
         let site = list.part(format_args!("[{index}]"), node);
         let declared = match names.insert(value.name.clone()) {
-            true => Declared::read(tree, &value, &site, &mut growth),
+            true => Declared::read(tree, &value, &site, &mut budget),
             false => {
                 Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {:?} is declared twice", value.name))
                     .hint("remove one"))
@@ -109,11 +109,11 @@ pub fn ensure_declaration_allows(
 }
 
 impl Declared {
-    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, growth: &mut ValidationBudget) -> Result<Self> {
+    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, budget: &mut ValidationBudget) -> Result<Self> {
         let name = SmolStr::from(&variable.name);
         let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
-        let rules = Validator::read(&source, &name, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
-        let mut default = rules.with_defaults(None, growth).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
+        let rules = Validator::read(&source, &name, budget).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
+        let mut default = rules.with_defaults(None, budget).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
         if source.get_text("type") == Some("object") || default.as_ref().is_some_and(|it| it.shape() == Shape::Map) {
             return Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {name:?} is declared as a mapping"))
                 .hint("a setter's value is a scalar or a list; declare one for each field"));

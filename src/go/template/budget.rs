@@ -9,7 +9,7 @@ use super::datum::{Entries, Map};
 use super::error::Result;
 use super::remarks::Remarks;
 use super::{Datum, Remark};
-use crate::go::regexp;
+use crate::go::regexp::{MAX_COMPILED, Regexp};
 use crate::yaml::MAX_DEPTH;
 
 const MAX_STEPS: usize = 1_000_000;
@@ -41,7 +41,7 @@ pub fn check_run() -> Result<()> {
 }
 
 pub struct Pattern {
-    pub regex: regexp::Regexp,
+    pub regex: Regexp,
     /// What searching one byte counts as.
     pub weight: usize,
 }
@@ -141,10 +141,12 @@ impl Budget {
         }
         let compile = |size: usize, weight: usize| {
             self.spend(size)?;
-            let regex = regexp::compile(text, size).map_err(|why| format!("the pattern {why}"))?;
+            // The size has just been spent, so the limit on data bounds the memory of all patterns.
+            let regex =
+                Regexp::with_size_limit(text, size, &Default::default()).map_err(|why| format!("the pattern {why}"))?;
             Result::Ok(Rc::new(Pattern { regex, weight }))
         };
-        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(regexp::MAX_COMPILED, 1024))?;
+        let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(MAX_COMPILED, 1024))?;
         self.patterns.borrow_mut().insert(text.to_owned(), Rc::clone(&pattern));
         Ok(pattern)
     }

@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use super::{Disposition, GROUP, Identity, Resource, ResourceId, Resources, Role};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
+use crate::yaml::{SharedCounter, Tree};
 use file::FileGlob;
 use labels::LabelSelector;
 use pattern::Pattern;
@@ -72,16 +73,21 @@ pub struct Selector {
 
 impl Selector {
     pub fn new(config: &SelectorConfig, matching: Matching) -> std::result::Result<Self, String> {
-        Self::in_folder(config, matching, Path::new(""))
+        Self::in_folder(config, matching, Path::new(""), &SharedCounter::default())
     }
 
-    fn in_folder(config: &SelectorConfig, matching: Matching, folder: &Path) -> std::result::Result<Self, String> {
+    fn in_folder(
+        config: &SelectorConfig,
+        matching: Matching,
+        folder: &Path,
+        regex_bytes: &SharedCounter,
+    ) -> std::result::Result<Self, String> {
         let tests =
             fields::parse(&config.field_selector).map_err(|why| format!("`fieldSelector` cannot be read: {why}"))?;
         let file = (!config.file.is_empty()).then(|| FileGlob::new(&config.file, folder).map(Box::new));
         let pattern = |key: &str, text: &str| match matching {
             Matching::Exact => Ok(Pattern::exact(text)),
-            _ => Pattern::regex(text).map_err(|why| format!("`{key}` {why}")),
+            _ => Pattern::regex(text, regex_bytes).map_err(|why| format!("`{key}` {why}")),
         };
         let labels =
             |key: &str, text: &str| LabelSelector::parse(text).map_err(|why| format!("`{key}` cannot be read: {why}"));
@@ -99,8 +105,13 @@ impl Selector {
         })
     }
 
-    pub fn compile(config: &SelectorConfig, matching: Matching, location: &ConfigLocation) -> Result<Self> {
-        Self::in_folder(config, matching, location.folder())
+    pub fn compile(
+        tree: &Tree,
+        config: &SelectorConfig,
+        matching: Matching,
+        location: &ConfigLocation,
+    ) -> Result<Self> {
+        Self::in_folder(config, matching, location.folder(), &tree.budget.regex_bytes)
             .map_err(|message| location.diagnostic(Code::InvalidSelector, message))
     }
 

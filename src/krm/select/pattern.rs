@@ -3,7 +3,8 @@
 
 use smol_str::SmolStr;
 
-use crate::go::{Regexp, compile_whole};
+use crate::go::{Regexp, RegexpError};
+use crate::yaml::SharedCounter;
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
@@ -37,9 +38,9 @@ impl Pattern {
         Self { text: text.into(), form: if text.is_empty() { Form::Any } else { Form::Literal } }
     }
 
-    pub fn regex(text: &str) -> Result<Self, String> {
+    pub fn regex(text: &str, regex_bytes: &SharedCounter) -> Result<Self, RegexpError> {
         let form = if needs_regex(text) {
-            Form::Regex(Box::new(compile_whole(text)?))
+            Form::Regex(Box::new(Regexp::anchored(text, regex_bytes)?))
         } else if text.contains('.') {
             Form::Dotted
         } else {

@@ -1,6 +1,5 @@
 //! Checks a value against its schema. Messages start with the place, and quote only the schema.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
@@ -14,29 +13,15 @@ const MOST_CHOICES_SHOWN: usize = 20;
 
 type Warnings<'w> = Option<&'w mut Vec<String>>;
 
-/// The most steps in all the checks of a run.
-const MAX_STEPS: usize = 50_000_000;
-
-thread_local!(static STEPS: Cell<usize> = const { Cell::new(0) });
-
-/// Once it has failed, it always does.
-fn count_steps(steps: usize) -> Result<(), String> {
-    STEPS.set(STEPS.get().saturating_add(steps));
-    if STEPS.get() > MAX_STEPS {
-        return Err(format!(
-            "takes the checks of variables past the limit of {MAX_STEPS} steps; look for a huge value or pattern"
-        ));
-    }
-    Ok(())
-}
-
 impl Validator {
     pub fn check(&self, value: &Value, place: &str, mut warnings: Warnings) -> Result<(), String> {
         if value.is_null() && self.nullable {
             return Ok(());
         }
-        let own =
-            count_steps(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8).and_then(|()| self.check_own_rules(value));
+        let own = self
+            .steps
+            .add(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8)
+            .and_then(|()| self.check_own_rules(value));
         own.map_err(|why| format!("`{place}` {why}"))?;
         if let Some(schema) = &self.items {
             for (index, item) in value.items().iter().enumerate() {
@@ -60,7 +45,7 @@ impl Validator {
         }
         let outcome = self.check_branches(value, place);
         // A branch that was cut short must not pass for one that does not fit.
-        count_steps(0).map_err(|why| format!("`{place}` {why}")).and(outcome)
+        self.steps.add(0).map_err(|why| format!("`{place}` {why}")).and(outcome)
     }
 
     fn lists(&self, name: &str) -> bool {
@@ -97,7 +82,7 @@ impl Validator {
             Data::Scalar(Scalar { kind: ScalarKind::String, text }) => {
                 self.length.check(text.chars().count(), "characters", "Length")?;
                 let Some((pattern, regex)) = &self.pattern else { return Ok(()) };
-                count_steps(regex.effort(text))?;
+                self.steps.add(regex.effort(text))?;
                 if regex.is_match(text) { Ok(()) } else { Err(format!("must match the pattern `{pattern}`")) }
             }
             Data::Scalar(_) => Ok(()),

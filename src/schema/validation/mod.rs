@@ -1,10 +1,11 @@
 //! The OpenAPI schema of a variable.
 
+mod budget;
 mod check;
 mod defaults;
 mod model;
 mod read;
 mod unlisted;
 
-pub use defaults::ValidationBudget;
+pub use budget::ValidationBudget;
 pub use model::Validator;

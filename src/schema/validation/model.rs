@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::budget::StepCounter;
 use crate::go::NfaRegexp;
 use crate::yaml::{Scalar, Value};
 
@@ -19,6 +20,7 @@ pub struct Count {
 
 #[derive(Default)]
 pub struct Validator {
+    pub(super) steps: StepCounter,
     pub(super) type_name: Option<&'static str>,
     pub(super) int_or_string: bool,
     pub(super) nullable: bool,

@@ -2,7 +2,7 @@
 
 use super::{ValidationBudget, Validator};
 use crate::diagnostic::inline_suggestion;
-use crate::go::regexp;
+use crate::go::NfaRegexp;
 use crate::yaml::{Scalar, Value};
 
 /// Lower than the limit for documents, because reading a schema takes much stack for each level.
@@ -15,30 +15,30 @@ const DESCRIPTIVE: [&str; 8] =
     ["description", "title", "example", "examples", "format", "externalDocs", "deprecated", "$comment"];
 
 impl Validator {
-    pub fn read(source: &Value, variable: &str, growth: &mut ValidationBudget) -> Result<Self, String> {
+    pub fn read(source: &Value, variable: &str, budget: &mut ValidationBudget) -> Result<Self, String> {
         if depth(source) > MAX_DEPTH {
             return Err(format!(
                 "the schema of variable `{variable}` nests past the limit of {MAX_DEPTH} levels; flatten it"
             ));
         }
-        Self::read_part(source, variable, growth)
+        Self::read_part(source, variable, budget)
     }
 
     /// `place` is the part of the variable that the schema describes, such as `pools[*].size`.
-    fn read_part(source: &Value, place: &str, growth: &mut ValidationBudget) -> Result<Self, String> {
+    fn read_part(source: &Value, place: &str, budget: &mut ValidationBudget) -> Result<Self, String> {
         let broken = |why: String| format!("the schema of variable `{place}` is broken: {why}");
         if source.as_map().is_none() {
             return Err(broken(format!("it is {}; write a mapping such as {{type: string}}", source.describe())));
         }
-        let mut schema = Self::default();
+        let mut schema = Self { steps: budget.steps.clone(), ..Self::default() };
         for (keyword, value) in source.entries() {
-            if !schema.read_subschemas(keyword, value, place, growth)? {
+            if !schema.read_subschemas(keyword, value, place, budget)? {
                 schema.read_rule(keyword, value).map_err(|why| broken(format!("`{keyword}` {why}")))?;
             }
         }
         if let Some(default) = source.get("default").filter(|default| !default.is_null()) {
             let mut default = default.clone();
-            schema.fill(&mut default, growth).map_err(broken)?;
+            schema.fill(&mut default, budget).map_err(broken)?;
             schema.check(&default, place, None).map_err(|why| broken(format!("in its default, {why}")))?;
             schema.default = Some(default);
         }
@@ -51,9 +51,9 @@ impl Validator {
         keyword: &str,
         value: &Value,
         place: &str,
-        growth: &mut ValidationBudget,
+        budget: &mut ValidationBudget,
     ) -> Result<bool, String> {
-        let mut read = |source: &Value, step: &str| Self::read_part(source, &format!("{place}{step}"), growth);
+        let mut read = |source: &Value, step: &str| Self::read_part(source, &format!("{place}{step}"), budget);
         match keyword {
             "items" => self.items = Some(read(value, "[*]")?.into()),
             "not" => self.not = Some(read(value, "")?.into()),
@@ -116,7 +116,7 @@ impl Validator {
             "uniqueItems" => self.unique_items = flag()?,
             "pattern" => {
                 let text = value.text().ok_or("must be a string; put it in quotes")?;
-                self.pattern = Some((text.to_owned(), regexp::NfaRegexp::new(text)?));
+                self.pattern = Some((text.to_owned(), NfaRegexp::new(text).map_err(|error| error.to_string())?));
             }
             "required" => {
                 let names =

@@ -5,7 +5,7 @@ use crate::functions::cluster_api::model::Declaration;
 use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::Value;
 
-pub fn read_schema(declaration: &Declaration, growth: &mut ValidationBudget) -> Result<Validator> {
+pub fn read_schema(declaration: &Declaration, budget: &mut ValidationBudget) -> Result<Validator> {
     let Declaration { name, required, schema: source, schema_site: site } = declaration;
     if required.is_none() {
         let error = name.site.diagnostic(
@@ -15,7 +15,7 @@ pub fn read_schema(declaration: &Declaration, growth: &mut ValidationBudget) -> 
         return Err(error.hint("write `required: false` or `required: true` beside its name"));
     }
     let schema =
-        Validator::read(source, &name.text, growth).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
+        Validator::read(source, &name.text, budget).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
     let refuse = |fault: &str| {
         site.diagnostic(
             Code::InvalidClusterClass,

@@ -63,7 +63,7 @@ impl RenderCluster {
             faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.resources(), class.id)));
             return Err(last.about(editor.resources(), class.id));
         }
-        let declared = Declared::read(class)?;
+        let declared = Declared::read(editor.tree(), class)?;
         let values = self.values(editor.tree(), &subject, &declared)?;
         let last_items = last_items(editor.tree(), class)?;
         warn_of_misses(editor, class, &last_items);
@@ -76,7 +76,7 @@ impl RenderCluster {
             (Operands::new(class, &last_items), FxHashSet::default(), Vec::new());
         for group in &groups {
             let mut values = values.clone();
-            values.extend(declared.check(group.owner.iter().flat_map(|owner| &owner.overrides))?);
+            values.extend(declared.check(editor.tree(), group.owner.iter().flat_map(|owner| &owner.overrides))?);
             let inputs = Inputs::new(values, &group.builtins);
             for each in &group.uses {
                 editor.tree().budget.charge(class.patches.len() + 2 * class.variables.len())?;
@@ -104,7 +104,7 @@ impl RenderCluster {
             let value = Part { tree, site: site.clone(), is_old: false }.value()?;
             settings.insert(name, Setting { name: Text { text: name.clone(), site: site.clone() }, value });
         }
-        declared.complete(declared.check(settings.values())?, &subject.cluster.site)
+        declared.complete(tree, declared.check(tree, settings.values())?, &subject.cluster.site)
     }
 }
 

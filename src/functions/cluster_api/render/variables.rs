@@ -6,7 +6,7 @@ use super::declarations::read_schema;
 use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean};
 use crate::functions::cluster_api::model::{Class, Declaration, Setting};
 use crate::schema::validation::{ValidationBudget, Validator};
-use crate::yaml::Value;
+use crate::yaml::{Tree, Value};
 
 pub type Values = BTreeMap<String, Value>;
 
@@ -17,18 +17,18 @@ pub struct Declared<'c> {
 }
 
 impl<'c> Declared<'c> {
-    pub fn read(class: &'c Class) -> Result<Self> {
-        let mut growth = ValidationBudget::default();
+    pub fn read(tree: &Tree, class: &'c Class) -> Result<Self> {
+        let mut budget = ValidationBudget::new(tree);
         let read = |declaration: &'c Declaration| {
-            Ok((declaration.name.text.as_str(), (declaration, read_schema(declaration, &mut growth)?)))
+            Ok((declaration.name.text.as_str(), (declaration, read_schema(declaration, &mut budget)?)))
         };
         let schemas = class.variables.iter().map(read).collect::<Result<_>>()?;
         Ok(Self { schemas, tolerates_others: class.discovers_variables() })
     }
 
     /// Just those that are given, as for overrides.
-    pub fn check<'s>(&self, settings: impl IntoIterator<Item = &'s Setting>) -> Result<Values> {
-        let (mut values, mut growth) = (Values::new(), ValidationBudget::default());
+    pub fn check<'s>(&self, tree: &Tree, settings: impl IntoIterator<Item = &'s Setting>) -> Result<Values> {
+        let (mut values, mut budget) = (Values::new(), ValidationBudget::new(tree));
         for Setting { name, value } in settings {
             let Some((_, schema)) = self.schemas.get(name.text.as_str()) else {
                 if self.tolerates_others {
@@ -40,7 +40,7 @@ impl<'c> Declared<'c> {
                     .diagnostic(Code::InvalidVariable, format!("the class declares no variable {:?}", name.text));
                 return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hide_source_line(true));
             };
-            let value = checked(schema, &name.text, value, &mut growth);
+            let value = checked(schema, &name.text, value, &mut budget);
             values.insert(
                 name.text.clone(),
                 value.map_err(|why| {
@@ -52,8 +52,8 @@ impl<'c> Declared<'c> {
     }
 
     /// With the defaults of those that are not given. `site` is where they belong.
-    pub fn complete(&self, mut values: Values, site: &ConfigLocation) -> Result<Values> {
-        let mut growth = ValidationBudget::default();
+    pub fn complete(&self, tree: &Tree, mut values: Values, site: &ConfigLocation) -> Result<Values> {
+        let mut budget = ValidationBudget::new(tree);
         for (&name, (declaration, schema)) in &self.schemas {
             if values.contains_key(name) {
                 continue;
@@ -61,7 +61,7 @@ impl<'c> Declared<'c> {
             let refused = |why| {
                 declaration.schema_site.diagnostic(Code::InvalidVariable, format!("in its default, variable {why}"))
             };
-            if let Some(default) = schema.with_defaults(None, &mut growth).map_err(refused)? {
+            if let Some(default) = schema.with_defaults(None, &mut budget).map_err(refused)? {
                 schema.check_listed(&default, name).map_err(refused)?;
                 values.insert(name.into(), default);
             } else if declaration.required == Some(true) {
@@ -81,10 +81,10 @@ fn checked(
     schema: &Validator,
     name: &str,
     given: &Value,
-    growth: &mut ValidationBudget,
+    budget: &mut ValidationBudget,
 ) -> std::result::Result<Value, String> {
     schema.check_listed(given, name)?;
-    let value = schema.with_defaults(Some(given.clone()), growth)?.filter(|_| !given.is_null());
+    let value = schema.with_defaults(Some(given.clone()), budget)?.filter(|_| !given.is_null());
     let value = value.ok_or_else(|| format!("`{name}` is null; give it a value, or leave it out"))?;
     schema.check(&value, name, None).map(|()| value)
 }

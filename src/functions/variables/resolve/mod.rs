@@ -13,7 +13,7 @@ use super::{VariablePath, intended_name, misspelt_properties};
 use crate::diagnostic::{MAX_CANDIDATES, inline_suggestion};
 use crate::go::template::Datum;
 use crate::schema::validation::{ValidationBudget, Validator};
-use crate::yaml::Value;
+use crate::yaml::{Tree, Value};
 
 /// Cluster API supplies this variable, so a ClusterClass never declares it.
 const BUILTIN: &str = "builtin";
@@ -38,7 +38,7 @@ pub struct Variables {
 
 impl Variables {
     /// Applies defaults to the mapping `values`, then checks it. Also gives warnings.
-    pub fn resolve(declarations: &[Declaration], values: &Value) -> Result<(Self, Vec<String>), String> {
+    pub fn resolve(tree: &Tree, declarations: &[Declaration], values: &Value) -> Result<(Self, Vec<String>), String> {
         if values.as_map().is_none() && !values.is_null() {
             return Err(format!("the values are {}; write a mapping from names to values", values.describe()));
         }
@@ -63,10 +63,10 @@ impl Variables {
 
         let mut values: FxHashMap<_, _> =
             values.entries().map(|(name, value)| (name.to_owned(), value.clone())).collect();
-        let mut growth = ValidationBudget::default();
+        let mut budget = ValidationBudget::new(tree);
         for declaration in declarations {
             let name = &declaration.name;
-            if let Some(value) = declaration.resolve(values.remove(name), &mut growth, &mut warnings)? {
+            if let Some(value) = declaration.resolve(values.remove(name), &mut budget, &mut warnings)? {
                 values.insert(name.clone(), value);
             } else if declaration.required {
                 let hint = inline_suggestion(name, undeclared.iter().copied());
@@ -141,12 +141,12 @@ impl Declaration {
     fn resolve(
         &self,
         given: Option<Value>,
-        growth: &mut ValidationBudget,
+        budget: &mut ValidationBudget,
         warnings: &mut Vec<String>,
     ) -> Result<Option<Value>, String> {
         let Some(schema) = &self.schema else { return Ok(given.filter(|value| !(self.required && value.is_null()))) };
-        let schema = Validator::read(schema, &self.name, growth)?;
-        let value = schema.with_defaults(given, growth).map_err(|why| format!("variable `{}`: {why}", self.name))?;
+        let schema = Validator::read(schema, &self.name, budget)?;
+        let value = schema.with_defaults(given, budget).map_err(|why| format!("variable `{}`: {why}", self.name))?;
         if let Some(value) = &value {
             schema.check(value, &self.name, Some(warnings)).map_err(|why| format!("variable {why}"))?;
         }

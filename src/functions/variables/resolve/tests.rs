@@ -10,8 +10,11 @@ fn get(variables: &Variables, path: &str) -> Result<Value, String> {
 
 /// The value of `warm`, once resolved.
 fn resolve(schema: &str, value: &str) -> Result<Value, String> {
-    let (variables, _) =
-        Variables::resolve(&[declare("warm", true, schema)], &Value::from_yaml(&format!("warm: {value}")))?;
+    let (variables, _) = Variables::resolve(
+        &Tree::default(),
+        &[declare("warm", true, schema)],
+        &Value::from_yaml(&format!("warm: {value}")),
+    )?;
     get(&variables, "warm")
 }
 
@@ -86,14 +89,18 @@ fn refuses_broken_declarations() {
         assert!(error.contains(message), "{schema}: {error}");
     }
     let twice = [declare("a", false, "{}"), declare("a", false, "{}")];
-    assert!(Variables::resolve(&twice, &Value::from_yaml("{}")).is_err_and(|error| error.contains("declared twice")));
+    assert!(
+        Variables::resolve(&Tree::default(), &twice, &Value::from_yaml("{}"))
+            .is_err_and(|error| error.contains("declared twice"))
+    );
 }
 
 #[test]
 fn warns_of_names_that_are_not_declared() {
     let values = Value::from_yaml("{builtin: {}, pol: 1, pool: {szie: 1}}");
-    assert!(Variables::resolve(&[], &values).unwrap().1.is_empty());
-    let (_, warnings) = Variables::resolve(&[declare("pool", false, "{properties: {size: {}}}")], &values).unwrap();
+    assert!(Variables::resolve(&Tree::default(), &[], &values).unwrap().1.is_empty());
+    let (_, warnings) =
+        Variables::resolve(&Tree::default(), &[declare("pool", false, "{properties: {size: {}}}")], &values).unwrap();
     assert_eq!(warnings.len(), 2);
     assert!(warnings[0].contains("`pol` is not declared (did you mean `pool`?)"));
     assert!(warnings[1].contains("`szie`, which its schema does not list (did you mean `size`?)"));
@@ -107,7 +114,7 @@ fn a_near_miss_is_refused_unless_something_uses_it() {
         declare("pools", false, "{items: {properties: {zone: {}}, oneOf: [{properties: {zones: {}}}]}}"),
         declare("labels", false, "{properties: {team: {}}, additionalProperties: {type: string}}"),
     ];
-    let resolved = |values| Variables::resolve(&declarations, &Value::from_yaml(values)).unwrap().0;
+    let resolved = |values| Variables::resolve(&Tree::default(), &declarations, &Value::from_yaml(values)).unwrap().0;
     for values in ["{port: 1}", "{pools: [{zones: a, color: b}]}", "{labels: {teams: a}}"] {
         assert_eq!(resolved(values).ensure_no_typos(), Ok(()), "{values}");
     }
@@ -127,7 +134,8 @@ fn a_near_miss_is_refused_unless_something_uses_it() {
 
 #[test]
 fn follows_paths_and_explains_misses() {
-    let (variables, _) = Variables::resolve(&[], &Value::from_yaml("pool: {zones: [[a, b]]}")).unwrap();
+    let (variables, _) =
+        Variables::resolve(&Tree::default(), &[], &Value::from_yaml("pool: {zones: [[a, b]]}")).unwrap();
     assert_eq!(get(&variables, "pool.zones[0][1]"), Ok(Value::from_yaml("b")));
     for (path, message) in [
         ("pol", "`pol` has no value (did you mean `pool`?)"),
