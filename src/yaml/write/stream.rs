@@ -18,6 +18,11 @@ impl Writer<'_, '_> {
         let is_empty = |index: usize| tree.is_blank(documents[index].root);
         let mut unlisted = (0..documents.len()).filter(|&index| !is_listed[index] && is_empty(index)).peekable();
 
+        if let Some(last) = documents.last()
+            && (0..documents.len()).all(|index| !is_listed[index] && is_empty(index))
+        {
+            return self.fill_empty_document(stream, last);
+        }
         self.copy_to(self.past_bom(source.span.start));
         let top = tree.children(stream).next();
         match documents.first() {
@@ -49,6 +54,18 @@ impl Writer<'_, '_> {
             }
         }
         self.cursor = source.padded_end;
+    }
+
+    /// Writes the new documents of a source that had only empty ones. The first goes at the end of
+    /// `last`, below its `---` and its comments.
+    fn fill_empty_document(&mut self, stream: NodeId, last: &Document) {
+        let tree = self.tree;
+        let source = &tree.sources[self.source.0];
+        let has_end_marker = last.body.end < source.span.end;
+        self.copy_to(if has_end_marker { tree.line_start(last.body.end) } else { source.padded_end });
+        for (position, root) in tree.children(stream).enumerate() {
+            self.fresh_document(root, position == 0);
+        }
     }
 
     fn past_bom(&self, at: usize) -> usize {

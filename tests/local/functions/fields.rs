@@ -263,7 +263,9 @@ fn create_starts_a_document_in_a_named_file_that_has_none() {
         ("a.yaml", "", "a:\n  b: c\n"),
         ("a.yaml", "# For dev.\n", "# For dev.\na:\n  b: c\n"),
         ("a.yaml", "\u{feff}# For dev.\r\n", "\u{feff}# For dev.\r\na:\r\n  b: c\r\n"),
-        ("a.yaml", "---\n# For dev.\n", "a:\n  b: c\n---\n# For dev.\n"),
+        ("a.yaml", "---\n# For dev.\n", "---\n# For dev.\na:\n  b: c\n"),
+        ("a.yaml", "# Licence.\n---\n---\n# For dev.\n...\n", "# Licence.\n---\n---\n# For dev.\na:\n  b: c\n...\n"),
+        ("a.yaml", "--- # For dev.", "--- # For dev.\na:\n  b: c"),
         ("a.json", "", "{\"a\": {\"b\": \"c\"}}\n"),
     ] {
         let sandbox = Sandbox::with(&[(name, old), ("list.yaml", "a: [1]\n")]);
