@@ -8,7 +8,7 @@ use super::workspace::Workspace;
 use super::{changes, diff};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
-use crate::system::{Change, Saved, print, print_stderr, print_text, progress, transaction};
+use crate::system::{Change, Saved, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
 
 pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
@@ -45,13 +45,7 @@ pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &m
         editor.terminate_all();
     }
     let tree = editor.tree();
-    // A long stream then need not be in memory twice.
-    let direct =
-        workspace.stream().filter(|input| prints_resources && generated.is_empty() && tree.keeps_layout(input.source));
-    let changes = match direct {
-        Some(_) => Vec::new(),
-        None => progress::during("checking the edits", || changes::of(workspace, tree))?,
-    };
+    let changes = progress::during("checking the edits", || changes::of(workspace, tree))?;
     if !prints_resources {
         changes::ensure_no_link_breaks(workspace, &changes)?;
     }
@@ -63,10 +57,6 @@ pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &m
         }
         _ if output_args.diff => diff::print(&changes)?,
         _ if output_args.check => {}
-        Some(input) if direct.is_some() => print(|sink| {
-            tree.write_to(input.source, sink);
-            Result::Ok(())
-        })?,
         Some(input) if generated.is_empty() => print_text(
             changes.first().map_or(tree.source_text(input.source), |change| change.new.as_deref().unwrap_or("")),
         )?,

@@ -25,30 +25,14 @@ const LONG_LINE: usize = 4096;
 impl Tree {
     /// A source with its edits.
     pub fn write(&self, source: SourceId) -> String {
-        self.whole_writer(source).source().into_text()
-    }
-
-    /// The same, but none unless it reads back as it was meant. Where only one-line values have taken
-    /// the places of bare ones, the layout is as it was parsed, and needs no second reading.
-    pub fn write_checked(&self, source: SourceId) -> Option<String> {
-        let mut writer = self.whole_writer(source);
-        writer.copy_with_edits();
-        let text = writer.out.into_text();
-        if writer.keeps_layout { Some(text) } else { self.if_it_reads_back(source, text) }
-    }
-
-    /// Whether [`Self::write_checked`] has nothing to check, so that [`Self::write_to`] is as good.
-    pub fn keeps_layout(&self, source: SourceId) -> bool {
-        let nowhere = &mut |_: &str| ();
-        let mut writer = Writer::new(self, source, Output::draining(nowhere));
-        writer.copy_with_edits();
-        writer.keeps_layout
-    }
-
-    fn whole_writer(&self, source: SourceId) -> Writer<'_, '_> {
         // Growing by doubling would take twice the room for a large text.
         let length = self.source_text(source).len();
-        Writer::new(self, source, Output::with_capacity(length + length / 16 + 64))
+        Writer::new(self, source, Output::with_capacity(length + length / 16 + 64)).source().into_text()
+    }
+
+    /// Returns a source's text with its edits, or `None` if parsing that text would not give the edited values.
+    pub fn write_checked(&self, source: SourceId) -> Option<String> {
+        self.if_it_reads_back(source, self.write(source))
     }
 
     /// As [`Self::write`], in pieces, so that the whole is never in memory.
@@ -107,39 +91,23 @@ struct Writer<'t, 'o> {
     flow: FlowStyle,
     /// The latest parsed node that was visited.
     near: NodeId,
-    /// So far, [`Self::replace_plain_scalar`] has written every edit.
-    keeps_layout: bool,
 }
 
 impl<'t, 'o> Writer<'t, 'o> {
     fn new(tree: &'t Tree, source: SourceId, out: Output<'o>) -> Self {
         let parsed = &tree.sources[source.0];
         let (cursor, newline, near) = (parsed.span.start, parsed.newline, parsed.stream);
-        Self {
-            tree,
-            source,
-            out,
-            cursor,
-            newline,
-            indent: None,
-            flow: FlowStyle::default(),
-            near,
-            keeps_layout: !parsed.has_tabs,
-        }
+        Self { tree, source, out, cursor, newline, indent: None, flow: FlowStyle::default(), near }
     }
 
     fn source(mut self) -> Output<'o> {
-        self.copy_with_edits();
-        self.out
-    }
-
-    fn copy_with_edits(&mut self) {
         let source = &self.tree.sources[self.source.0];
         self.node(source.stream, Role::Value);
         self.copy_to(source.padded_end);
         if source.padded_end > source.span.end && self.ends_as_parsed() {
             self.out.drop_final_break();
         }
+        self.out
     }
 
     fn copy_to(&mut self, end: usize) {
@@ -184,7 +152,6 @@ impl<'t, 'o> Writer<'t, 'o> {
     #[inline(never)]
     fn any_node(&mut self, id: NodeId, role: Role) {
         let node = self.tree.node(id);
-        self.keeps_layout &= node.syntax == Syntax::Stream && !node.has(flag::EDITED | flag::NOTED);
         let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);
         if is_outermost_flow {
             self.flow = FlowStyle::of(self.tree, id);
