@@ -28,6 +28,7 @@ pub mod fuzz;
 mod go;
 mod kpt;
 mod krm;
+mod report;
 mod schema;
 mod system;
 mod yaml;

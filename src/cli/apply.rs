@@ -10,6 +10,7 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::{APPLY_SETTERS, Step, specs};
 use crate::functions::setters::ApplySetters;
+use crate::functions::setters::RunSetters;
 use crate::kpt::keep_set_values;
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::system::{STDIN, progress};
@@ -31,8 +32,8 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
         steps.extend(read_steps(path, editor)?);
     }
     // A declared setter gets its value in the step that declares it, where the value is checked.
-    let others: Vec<_> = set.iter().filter(|(name, _)| !editor.setters.declares(name)).cloned().collect();
-    editor.setters.given.clone_from(set);
+    let others: Vec<_> = set.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
+    RunSetters::update(editor, |setters| setters.given.clone_from(set));
     if !others.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
         steps.insert(0, Step::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&others), schemas));
@@ -49,12 +50,12 @@ pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
 fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
     let name = if path == Path::new("-") { STDIN.into() } else { path.display().to_string() };
     let (location, specs) = (named(path, editor)?, specs());
-    let roots = editor.documents(&location)?;
+    let roots = editor.workspace().documents(&location)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{name} holds no config")));
     }
     let read = |root| {
-        editor.add_support(root, Role::Tooling);
+        editor.workspace().add_support(root, Role::Tooling);
         let config = Config::new(editor.tree(), ConfigLocation::new(&name, root), ConfigFolder::of_file(path))?;
         Step::new(&specs, Some(&config), editor)
     };

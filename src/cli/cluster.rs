@@ -13,6 +13,7 @@ use super::workspace::Workspace;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
+use crate::report;
 use crate::schema::SchemaSources;
 use crate::system::{Change, print, print_stderr, progress};
 use crate::yaml::{SourceId, Tree};
@@ -51,7 +52,7 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let function = RenderCluster::new(arguments.cluster.clone(), values.collect::<Result<_>>()?);
     let copies = progress::during("rendering", || editor.step(false, &schemas, |editor| function.render(editor)))?;
     editor.finish()?;
-    editor.print_messages();
+    report::print_diagnostics(editor);
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
@@ -69,14 +70,14 @@ fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
         })?;
     }
     if arguments.explain {
-        print_stderr(editor.explain());
+        print_stderr(report::explain(editor));
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLocation> {
     let origin = format!("--set {name}");
-    let source = editor.parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
+    let source = editor.workspace().parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
     match editor.tree().documents(source.map_err(|error| error.hide_source_line(true))?).collect::<Vec<_>>()[..] {
         [root] => Ok(ConfigLocation::new(&origin, root)),
         _ => Err(Diagnostic::new(Code::InvalidArgument, format!("{origin} is not one YAML value"))

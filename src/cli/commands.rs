@@ -18,6 +18,7 @@ use crate::edit::Editor;
 use crate::functions::fields;
 use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
 use crate::functions::setters::{CreateSetters, ListSetters, SetterValues};
+use crate::report;
 use crate::schema::SchemaSources;
 use crate::system::{print_stderr, print_text, progress};
 
@@ -35,11 +36,13 @@ pub fn main() -> ExitCode {
         }
     };
     let mut editor = Editor::default();
-    let status = editor.read_environment().and_then(|()| run(arguments.command, &mut editor)).unwrap_or_else(|error| {
-        editor.fail(error);
-        ExitCode::FAILURE
-    });
-    editor.print_messages();
+    let status = registry::read_environment(&mut editor)
+        .and_then(|()| run(arguments.command, &mut editor))
+        .unwrap_or_else(|error| {
+            editor.fail(error);
+            ExitCode::FAILURE
+        });
+    report::print_diagnostics(&mut editor);
     let status = if editor.has_failed() { ExitCode::FAILURE } else { status };
     // The process is about to end, which frees this far sooner.
     std::mem::forget(editor);
@@ -97,7 +100,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Schema(SchemaCommand::Merge { files })) => {
             let schemas = load_schemas(&files, editor)?;
-            editor.step(false, &schemas, Editor::merged_openapi)?
+            editor.step(false, &schemas, |editor| editor.workspace().merged_openapi())?
         }
         Some(Command::Schema(SchemaCommand::Config { kind })) => registry::config_schema(kind.as_deref()),
         Some(Command::Completions { shell }) => {

@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Query};
 use crate::functions::fields::{self, FieldSelection, SetMode, ValueArgument};
 use crate::krm::FileRef;
+use crate::report;
 
 #[derive(Args)]
 pub(super) struct Get {
@@ -104,7 +105,7 @@ pub(super) fn reach(field: &str, select_args: &SelectArgs) -> Result<FieldSelect
 pub(super) fn values(reach: &FieldSelection, output: Option<Report>, editor: &mut Editor) -> Result<String> {
     let fields = reach.read(editor)?;
     if output.is_some() {
-        return editor.values_as_json(&fields);
+        return report::values_as_json(editor, &fields);
     }
     let (tree, mut out, mut was_document) = (editor.tree(), String::new(), false);
     for node in fields.iter().filter_map(|field| editor.node(field)) {

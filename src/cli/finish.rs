@@ -8,12 +8,14 @@ use super::workspace::Workspace;
 use super::{changes, diff};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
+use crate::report;
 use crate::system::{Change, Saved, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
 
 pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
     editor.finish()?;
-    editor.restore_helm_annotations(&workspace.from_helm)?;
+    let diagnostics = editor.workspace().restore_helm_annotations(&workspace.from_helm)?;
+    editor.report_all(diagnostics);
     let generated: Vec<NodeId> = editor.resources().generated().collect();
     let prints_resources =
         output_args.stdout || (workspace.stream().is_some() && !output_args.diff && !output_args.check);
@@ -36,13 +38,13 @@ pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &m
     }
     let prints_files = prints_resources && (workspace.stream().is_none() || !generated.is_empty());
     let selection = if prints_files { Selection::of(workspace, &generated, editor)? } else { Selection::default() };
-    editor.print_messages();
+    report::print_diagnostics(editor);
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
-    let edited = editor.changed_count();
+    let edited = report::changed_count(editor);
     if prints_files {
-        editor.terminate_all();
+        editor.workspace().terminate_all();
     }
     let tree = editor.tree();
     let changes = progress::during("checking the edits", || changes::of(workspace, tree))?;
@@ -68,7 +70,7 @@ pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &m
     }
     output_args.print_report(editor).map_err(|error| error.hint(saved.undo()))?;
     if output_args.explain {
-        print_stderr(editor.explain());
+        print_stderr(report::explain(editor));
     }
     let files = if prints_resources || workspace.stream().is_some() { &[] } else { &changes[..] };
     let edited = if changes.is_empty() && !prints_resources { 0 } else { edited };
@@ -100,7 +102,7 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
 
 /// The end of the summary: what the run has not reached.
 fn omissions(workspace: &Workspace, output_args: &OutputArgs, unlisted: &[&str], editor: &Editor) -> String {
-    let mut parts = Vec::from_iter(editor.passed_over());
+    let mut parts = Vec::from_iter(report::skipped_summary(editor));
     // Under `--stdout`, a skipped path that matters is an error.
     if !output_args.stdout {
         parts.extend(workspace.passed_over());

@@ -176,6 +176,6 @@ fn kustomizations(workspace: &Workspace, editor: &mut Editor) -> Result<Vec<Kust
 fn open(name: String, path: &Path, editor: &mut Editor) -> Result<Kustomization> {
     let fs = editor.file_system();
     let real = |path: &Path| fs.canonicalize(&Path::new(".").join(path)).map_err(|error| cannot_read(&name, &error));
-    let (source, folder) = (editor.open(&name, &real(path)?)?, real(path.parent().unwrap_or(path))?);
+    let (source, folder) = (editor.workspace().open(&name, &real(path)?)?, real(path.parent().unwrap_or(path))?);
     Ok(Kustomization { name, folder, root: editor.tree().documents(source).next() })
 }

@@ -29,7 +29,7 @@ pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<Sch
 /// A file that the user named, which may be anywhere, a pipe such as `<(...)`, or `-` for stdin.
 pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<ResolvedPath> {
     if path == Path::new("-") {
-        let source = editor.parse(STDIN, system::read_stdin()?)?;
+        let source = editor.workspace().parse(STDIN, system::read_stdin()?)?;
         return Ok(ResolvedPath::Items(editor.tree().documents(source).collect()));
     }
     let name = path.display().to_string();

@@ -6,7 +6,8 @@ use clap::{Args, ValueEnum};
 
 use super::paths::Paths;
 use crate::diagnostic::Result;
-use crate::edit::Editor;
+use crate::edit::{Destination, Editor};
+use crate::report;
 use crate::system::print;
 
 #[derive(Args)]
@@ -49,7 +50,9 @@ impl OutputArgs {
     /// command that succeeds prints itself, while it can still put the files back.
     pub fn run(&self, editor: &mut Editor, command: impl FnOnce(&mut Editor) -> Result<ExitCode>) -> Result<ExitCode> {
         editor.enable_strict(self.strict);
-        editor.prints_only = self.stdout;
+        if self.stdout {
+            editor.workspace().set_destination(Destination::Stdout);
+        }
         editor.keep_values(self.explain || self.output.is_some());
         let status = command(editor).unwrap_or_else(|error| {
             editor.fail(error);
@@ -67,7 +70,7 @@ impl OutputArgs {
             return Ok(());
         }
         print(|sink| {
-            editor.report_as_json(sink);
+            report::write_json(editor, sink);
             Ok(())
         })
     }

@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
 use crate::krm::{Config, ConfigFolder};
+use crate::report;
 use crate::system::{FileSystem, STDIN, print_stderr, progress};
 
 pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
@@ -48,7 +49,7 @@ fn input(File { name, real, source, read, .. }: File) -> Input {
 }
 
 fn conclude(workspace: &Workspace, runner: &Runner, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
-    editor.print_messages();
+    report::print_diagnostics(editor);
     print_stderr(runner.summary());
     finish(workspace, output_args, editor)
 }
@@ -60,7 +61,7 @@ fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Resul
             .hint("name files for one"));
     }
     let (name, location) = (if is_piped { STDIN.into() } else { path.display().to_string() }, named(path, editor)?);
-    match editor.documents(&location)?[..] {
+    match editor.workspace().documents(&location)?[..] {
         [root] => Config::new(editor.tree(), ConfigLocation::new(&name, root), ConfigFolder::of_file(path)),
         ref roots => Err(Diagnostic::new(
             Code::InvalidConfig,

@@ -12,6 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::images::{CommandOptions, SetImages, Updates};
 use crate::functions::registry::{SET_IMAGE, Step};
+use crate::report;
 use crate::schema::SchemaSources;
 use crate::system::progress;
 
@@ -44,6 +45,6 @@ fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updat
         source.fail(error);
         Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))
     });
-    source.print_messages();
+    report::print_diagnostics(&mut source);
     updates
 }

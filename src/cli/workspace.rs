@@ -72,9 +72,10 @@ impl Workspace {
     }
 
     fn of_stream(name: &str, text: String, editor: &mut Editor) -> Result<Self> {
-        let (mut workspace, source) = (Self::default(), progress::during("reading", || editor.parse(name, text))?);
+        let (mut workspace, source) =
+            (Self::default(), progress::during("reading", || editor.workspace().parse(name, text))?);
         workspace.add(Input { name: name.into(), real: None, source, read: Some(source), is_named: true }, editor);
-        workspace.from_helm = editor.hide_helm_annotations(source);
+        workspace.from_helm = editor.workspace().hide_helm_annotations(source);
         Ok(workspace)
     }
 
@@ -107,12 +108,12 @@ impl Workspace {
         let fs = editor.file_system();
         let mut errors = Vec::new();
         self.inputs.reserve(files.len());
-        editor.expect_files(files.len());
+        editor.workspace().expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
             let read_small = |path: &Path| String::from_utf8(fs.read_at_most(path, READ_AHEAD_SIZE).ok()?).ok();
             let read = |file: File| (if file.is_pipe { None } else { read_small(&file.real) }, file);
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
-                match editor.open_with(&name, &real, text) {
+                match editor.workspace().open_with(&name, &real, text) {
                     Ok(source) => {
                         self.add(Input { name, real: Some(real), source, read: Some(source), is_named }, editor)
                     }
@@ -135,9 +136,9 @@ impl Workspace {
             let is_resource = input.is_named || editor.tree().get(root, "kind").is_some();
             let file =
                 input.real.is_some().then(|| FileRef { path: input.name.as_str().into(), index, ..FileRef::default() });
-            let id = editor.add_item(root, if is_resource { Role::Ordinary } else { Role::Kindless }, file);
+            let id = editor.workspace().add_item(root, if is_resource { Role::Ordinary } else { Role::Kindless }, file);
             if is_meant {
-                editor.set_named(id);
+                editor.workspace().set_named(id);
             }
         }
         self.inputs.push(input);

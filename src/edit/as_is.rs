@@ -19,10 +19,10 @@ impl Query {
 impl Editor {
     /// The `openAPIV3Schema` of the CRD in force for a resource.
     pub fn crd_schema(&mut self, id: ResourceId) -> Result<Option<NodeId>> {
-        self.schemas.load_sources(&mut self.resources)?;
-        let identity = self.resources.identity(id);
-        let crds = self.resources.crds_of(identity).map(|(id, _)| self.resources.resource(id));
+        self.workspace.schemas.load_sources(&mut self.workspace.resources)?;
+        let identity = self.resources().identity(id);
+        let crds = self.resources().crds_of(identity).map(|(id, _)| self.resources().resource(id));
         let crds = crds.filter(|crd| crd.identity.is_crd() && crd.role() == Role::Ordinary).map(|crd| crd.root);
-        Ok(self.schemas.crd_schema(&self.resources.tree, &identity.gvk(), crds))
+        Ok(self.workspace.schemas.crd_schema(&self.workspace.resources.tree, &identity.gvk(), crds))
     }
 }

@@ -1,110 +1,95 @@
-//! Why a change is made, and whether its value may be shown.
+//! Why a change is made.
 
 use std::rc::Rc;
 
-use crate::diagnostic::{ConfigLocation, listing, plural};
+use super::Sensitivity;
+use crate::diagnostic::ConfigLocation;
 
-pub(super) const HIDDEN: &str = "<hidden>";
 const REJECT: &str = "`reject: [{fieldSelector: sops}]` or --exclude";
 
-/// Knows whether a value was read at or under a Secret. Values reach messages only through this.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Sensitivity {
-    pub(super) is_secret: bool,
-}
-
-impl Sensitivity {
-    /// For a value that is made of two.
-    pub fn and(self, other: Self) -> Self {
-        Self { is_secret: self.is_secret || other.is_secret }
-    }
-
-    /// For leaving a value out of a list that others are chosen from.
-    pub fn is_secret(self) -> bool {
-        self.is_secret
-    }
-
-    pub fn show(self, text: &str) -> &str {
-        if self.is_secret { HIDDEN } else { text }
-    }
-
-    pub fn quote(self, text: &str) -> String {
-        if self.is_secret { HIDDEN.into() } else { format!("{text:?}") }
-    }
-
-    /// The texts in quotes, or else how many of `noun` there are.
-    pub fn list<T: AsRef<str>>(self, texts: &[T], noun: &str) -> String {
-        if self.is_secret { plural(texts.len(), noun) } else { listing(texts) }
-    }
-}
-
-/// How changes are told among the results.
-#[derive(Clone, Debug)]
-pub(super) enum Wording {
-    /// A result for each field. A `fuller` one is for the fields whose values may be shown.
-    Each { result: Rc<str>, fuller: Option<String> },
-    /// One result for each resource, which names its patches.
-    Patch,
-}
-
+/// The patch, setter or command that makes a change, and how reports describe that change.
 #[derive(Clone, Debug)]
 pub struct Cause {
-    /// A patch, a setter or a command, as the user would call it.
-    pub(super) name: Rc<str>,
-    pub(super) location: Option<ConfigLocation>,
-    pub(super) wording: Wording,
-    /// Of the value that is being copied.
+    name: Rc<str>,
+    location: Option<ConfigLocation>,
+    is_patch: bool,
+    /// The result for each changed field. A patch has none, since it gets one result for each resource.
+    message: Option<Rc<str>>,
+    /// Replaces `message` for the fields whose values may be shown.
+    detailed_message: Option<Rc<str>>,
+    /// Whether later selectors still find a resource by the name that it had before this cause renamed it.
+    pub(super) keeps_old_names: bool,
+    /// The sensitivity of the value that is being copied.
     pub(super) sensitivity: Sensitivity,
-    /// How a resource is kept from it.
+    /// How the user can keep a resource out of this edit.
     pub(super) exclude_hint: &'static str,
 }
 
 impl Cause {
-    /// `result` is the message for each field that changes, and quotes no value.
-    pub fn new(name: impl Into<Rc<str>>, result: impl Into<Rc<str>>) -> Self {
+    /// Creates a cause that reports `message` for each field that it changes. The message quotes no value.
+    pub fn new(name: impl Into<Rc<str>>, message: impl Into<Rc<str>>) -> Self {
         Self {
             name: name.into(),
             location: None,
-            wording: Wording::Each { result: result.into(), fuller: None },
+            is_patch: false,
+            message: Some(message.into()),
+            detailed_message: None,
+            keeps_old_names: false,
             sensitivity: Sensitivity::default(),
             exclude_hint: REJECT,
         }
     }
 
+    /// Creates the cause for a patch. As in kustomize, later patches find what it renames by the old name too.
     pub fn patch(location: ConfigLocation) -> Self {
         Self {
             name: location.short().into(),
             location: Some(location),
-            wording: Wording::Patch,
+            is_patch: true,
+            message: None,
+            detailed_message: None,
+            keeps_old_names: true,
             sensitivity: Sensitivity::default(),
             exclude_hint: REJECT,
         }
     }
 
-    /// A fuller message, for the fields whose values may be shown.
-    pub fn with_detailed_message(mut self, result: String) -> Self {
-        if let Wording::Each { fuller, .. } = &mut self.wording {
-            *fuller = Some(result);
-        }
-        self
+    /// Adds a message that may quote values. It is used only for fields that are not secret.
+    pub fn with_detailed_message(self, message: String) -> Self {
+        Self { detailed_message: Some(message.into()), ..self }
     }
 
-    /// The same cause, from this part of a config.
+    /// Returns the same cause, located at this part of a config.
     pub fn at(&self, location: ConfigLocation) -> Self {
-        Self { name: self.name.clone(), location: Some(location), wording: self.wording.clone(), ..*self }
+        Self { location: Some(location), ..self.clone() }
     }
 
-    /// For writing what [`Editor::copy`](super::Editor::copy) gave.
+    /// Marks what this cause writes with the sensitivity that [`Editor::copy`](super::Editor::copy) returned.
     pub fn with_sensitivity(self, sensitivity: Sensitivity) -> Self {
         Self { sensitivity: self.sensitivity.and(sensitivity), ..self }
     }
 
-    /// For a function that has no `reject`.
+    /// Sets how the user can keep a resource out of the edit, for a function that has no `reject`.
     pub fn exclude_hint(self, exclude_hint: &'static str) -> Self {
         Self { exclude_hint, ..self }
     }
 
+    /// The patch, setter or command, as the user would call it. Copies of one cause share this `Rc`.
+    pub fn name(&self) -> &Rc<str> {
+        &self.name
+    }
+
     pub fn location(&self) -> Option<&ConfigLocation> {
         self.location.as_ref()
+    }
+
+    /// Whether the cause is a patch, whose config spells out each value that it writes.
+    pub fn is_patch(&self) -> bool {
+        self.is_patch
+    }
+
+    /// The result for one changed field, or `None` for a patch.
+    pub fn message(&self, is_secret: bool) -> Option<&str> {
+        self.detailed_message.as_deref().filter(|_| !is_secret).or(self.message.as_deref())
     }
 }

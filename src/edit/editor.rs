@@ -1,166 +1,189 @@
-//! The state of a run: its steps, the cause that is at work, and what it has to say.
+//! The editor's state, its steps, and how it takes diagnostics.
+//!
+//! Its other methods are in `select`, `query`, `write`, `guards` and `redact`.
 
-use std::num::IntErrorKind;
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use tracing::span::EnteredSpan;
 
-use super::Cause;
 use super::guards::ApiServerChecks;
-use super::journal::{Entry, Journal};
 use super::query::InternedPath;
-use super::run_setters::RunSetters;
+use super::redact::SecretSetters;
+use super::{Cause, Destination, Journal, Workspace};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
 use crate::krm::{ResourceId, Resources};
 use crate::schema::{SchemaSources, Schemas};
-use crate::system::{FileSystem, env_var};
-use crate::yaml::{NodeId, Tree};
+use crate::system::FileSystem;
+use crate::yaml::{NodeId, NotEmbedded, Tree};
 
+/// A KRM function whose config has been read.
 pub trait Function {
-    /// After an error all edits are thrown away, so none need be undone.
+    /// Makes the function's edits. After an error all edits are thrown away, so none needs to be undone.
     fn apply(&self, editor: &mut Editor) -> Result<()>;
 }
 
+/// Selects resources in a [`Workspace`], finds, reads and writes their fields, and keeps a [`Journal`] of it all.
 pub struct Editor {
-    pub setters: RunSetters,
-    /// The edited documents are printed, and no file is written.
-    pub prints_only: bool,
-    pub(super) resources: Resources,
-    pub(super) schemas: Schemas,
+    pub(super) workspace: Workspace,
     pub(super) journal: Journal,
-    pub(super) api_server: ApiServerChecks,
+    /// The cause of the changes and diagnostics that are being made now.
     pub(super) cause: Rc<Cause>,
+    /// Whether every warning is an error.
+    is_strict: bool,
     /// The empty path, from which shared ones lead.
     pub(super) top: InternedPath,
-    /// Every warning is an error.
-    strict: bool,
-    /// Counts the changes, after any of which a path may lead to another node.
+    /// Counts the changes. A node that a `Field` has cached is valid only until the next one.
     pub(super) version: usize,
-    /// Counts the changes after which a path may have another schema.
+    /// Counts the changes of identity. A schema that a `Field` has cached is valid only until the next one.
     pub(super) schema_version: usize,
-    /// The roots of the resources that hold values which were read in a Secret.
-    pub(super) tainted: FxHashSet<NodeId>,
-    /// The last patch that renamed something, and what.
+    pub(super) api_server: ApiServerChecks,
+    pub(super) secret_setters: SecretSetters,
+    /// The name of the last patch that renamed a resource, and that resource.
     pub(super) last_rename: Option<(Rc<str>, ResourceId)>,
-    /// What an edit would have reached, but for its role.
-    pub(super) passed_over: FxHashSet<ResourceId>,
-    /// The encrypted resources that the last selector asked for by name.
-    pub(super) named_sealed: FxHashSet<ResourceId>,
-    /// Those that this step has warned of.
-    pub(super) warned_sealed: FxHashSet<ResourceId>,
+    /// The resources that matched a selector, but were not edited because of their role or their encryption.
+    pub(super) skipped: FxHashSet<ResourceId>,
+    /// The encrypted resources whose name or file the last selector spelled out.
+    pub(super) encrypted_selected_by_name: FxHashSet<ResourceId>,
+    /// The encrypted resources that this step has skipped with a warning.
+    pub(super) encrypted_warned_of: FxHashSet<ResourceId>,
+    /// What functions keep from one step to the next, with at most one value of each type.
+    extensions: Vec<Box<dyn Any>>,
 }
 
 impl Default for Editor {
     fn default() -> Self {
-        Self {
-            setters: RunSetters::default(),
-            prints_only: false,
-            resources: Resources::new(),
-            schemas: Schemas::default(),
-            journal: Journal::default(),
-            api_server: ApiServerChecks::default(),
-            cause: Rc::new(Cause::new("the command", "changed")),
-            top: InternedPath::top(),
-            strict: false,
-            version: 0,
-            schema_version: 0,
-            tainted: FxHashSet::default(),
-            last_rename: None,
-            passed_over: FxHashSet::default(),
-            named_sealed: FxHashSet::default(),
-            warned_sealed: FxHashSet::default(),
-        }
+        Self::new(Workspace::default())
     }
 }
 
 impl Editor {
-    /// Honours `INLAY_STRICT`, `INLAY_LOG` and `INLAY_WORK_LIMIT`.
-    pub fn read_environment(&mut self) -> Result<()> {
-        let is_on =
-            |name| env_var(name).is_some_and(|value| !["", "0", "false", "off"].iter().any(|off| value == *off));
-        if is_on("INLAY_LOG") {
-            super::trace::start();
+    fn new(workspace: Workspace) -> Self {
+        Self {
+            workspace,
+            journal: Journal::default(),
+            cause: Rc::new(Cause::new("the command", "changed")),
+            is_strict: false,
+            top: InternedPath::top(),
+            version: 0,
+            schema_version: 0,
+            api_server: ApiServerChecks::default(),
+            secret_setters: SecretSetters::default(),
+            last_rename: None,
+            skipped: FxHashSet::default(),
+            encrypted_selected_by_name: FxHashSet::default(),
+            encrypted_warned_of: FxHashSet::default(),
+            extensions: Vec::new(),
         }
-        self.enable_strict(is_on("INLAY_STRICT"));
-        if let Some(given) = env_var("INLAY_WORK_LIMIT").filter(|given| !given.is_empty()) {
-            let error = || {
-                Diagnostic::new(
-                    Code::InvalidArgument,
-                    format!("INLAY_WORK_LIMIT is {given:?}, which is not a number of steps"),
-                )
-            };
-            let limit = given.to_str().and_then(|given| match given.parse::<usize>() {
-                Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(usize::MAX),
-                parsed => parsed.ok(),
-            });
-            self.resources.tree.budget.limit = Some(limit.ok_or_else(|| error().hint("write only digits"))?);
-        }
-        Ok(())
     }
 
     /// Creates an editor that reads its files from `file_system`. The default editor reads the disk.
     pub fn with_file_system(file_system: Arc<dyn FileSystem>) -> Self {
-        let mut editor = Self::default();
-        editor.resources.sources.file_system = file_system;
-        editor
+        let mut workspace = Workspace::default();
+        workspace.resources.sources.file_system = file_system;
+        Self::new(workspace)
     }
 
     /// Returns the file system that every file of the run is read from.
     pub fn file_system(&self) -> Arc<dyn FileSystem> {
-        self.resources.sources.file_system.clone()
+        self.resources().sources.file_system.clone()
     }
 
-    /// An empty editor with the same file system and work limit.
+    /// Returns an empty editor with the same file system and work limit.
     pub fn sibling(&self) -> Self {
         let mut sibling = Self::with_file_system(self.file_system());
-        sibling.resources.tree.budget.limit = self.tree().budget.limit;
+        sibling.workspace.resources.tree.budget.limit = self.tree().budget.limit;
         sibling
     }
 
+    /// Returns the workspace, for loading more texts.
+    pub fn workspace(&mut self) -> &mut Workspace {
+        &mut self.workspace
+    }
+
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// Borrows the workspace and the journal at once, for writing a report.
+    pub fn parts(&mut self) -> (&mut Workspace, &mut Journal) {
+        (&mut self.workspace, &mut self.journal)
+    }
+
     pub fn tree(&self) -> &Tree {
-        &self.resources.tree
+        &self.workspace.resources.tree
     }
 
     pub fn resources(&self) -> &Resources {
-        &self.resources
+        &self.workspace.resources
     }
 
     pub fn schemas(&mut self) -> &mut Schemas {
-        &mut self.schemas
+        &mut self.workspace.schemas
     }
 
-    /// From now on, every warning is an error.
-    pub fn enable_strict(&mut self, strict: bool) {
-        self.strict |= strict;
+    pub fn destination(&self) -> Destination {
+        self.workspace.destination
     }
 
-    /// Makes the journal keep old and new values, for `--explain` and `--output json`.
+    /// Returns the mapping or list that a string holds as YAML or JSON. Several documents come as a list.
+    pub fn embedded(&mut self, node: NodeId) -> std::result::Result<NodeId, NotEmbedded> {
+        self.workspace.resources.tree.embedded(node)
+    }
+
+    /// Returns the state of type `T` that a function has stored for the rest of the run, if there is any.
+    pub fn extension<T: Any>(&self) -> Option<&T> {
+        self.extensions.iter().find_map(|extension| extension.downcast_ref())
+    }
+
+    /// Changes the run's state of type `T`, which starts as its default.
+    pub fn update_extension<T: Any + Default>(&mut self, update: impl FnOnce(&mut T)) {
+        if let Some(state) = self.extensions.iter_mut().find_map(|extension| extension.downcast_mut()) {
+            return update(state);
+        }
+        let mut state = T::default();
+        update(&mut state);
+        self.extensions.push(Box::new(state));
+    }
+
+    /// If `is_strict`, makes every later warning an error.
+    pub fn enable_strict(&mut self, is_strict: bool) {
+        self.is_strict |= is_strict;
+    }
+
+    /// If `keeps`, makes the journal keep old and new values, for `--explain` and `--output json`.
     pub fn keep_values(&mut self, keeps: bool) {
         self.journal.keeps_values |= keeps;
     }
 
-    /// Runs a step, under its own `strict` and `schemas` and those of the steps around it.
+    /// Runs one step of a pipeline. Its `strict` and its schemas add to those of the steps around it.
     pub fn step<T>(
         &mut self,
-        strict: bool,
+        is_strict: bool,
         schemas: &SchemaSources,
         run: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (was_strict, cause) = (self.strict, self.cause.clone());
-        self.strict |= strict;
-        self.schemas.push(schemas);
-        self.resources.resolve_roles();
+        let was_strict = self.is_strict;
+        let outer_cause = self.cause.clone();
+        self.is_strict |= is_strict;
+        self.workspace.schemas.push(schemas);
+        self.workspace.resources.resolve_roles();
         self.find_secret_setters();
-        self.named_sealed.clear();
-        self.warned_sealed.clear();
+        self.encrypted_selected_by_name.clear();
+        self.encrypted_warned_of.clear();
+
         let outcome = run(self);
-        self.refresh_lists();
-        self.resources.end_step().into_iter().for_each(|id| self.invalidate_schema(id));
-        self.journal.entries.push(Entry::EndOfStep);
-        self.schemas.pop(schemas);
-        (self.strict, self.cause) = (was_strict, cause);
+
+        self.workspace.refresh_lists();
+        for id in self.workspace.resources.end_step() {
+            self.workspace.invalidate_schema(id);
+        }
+        self.journal.end_step();
+        self.workspace.schemas.pop(schemas);
+        self.is_strict = was_strict;
+        self.cause = outer_cause;
         self.unless_cut_short(outcome)
     }
 
@@ -172,66 +195,78 @@ impl Editor {
         Err(located.unwrap_or_else(|| limit.into()))
     }
 
-    /// The changes and messages that follow are due to `cause`.
+    /// Ends the run's edits: reports what the API server would refuse, and takes deleted resources out of the text.
+    pub fn finish(&mut self) -> Result<()> {
+        self.workspace.refresh_lists();
+        self.report_violations();
+        self.workspace.resources.resolve_roles();
+        self.version += 1;
+        self.workspace.resources.sweep()
+    }
+
+    /// Attributes the changes and diagnostics that follow to `cause`.
     pub fn set_cause(&mut self, cause: &Rc<Cause>) {
         self.cause.clone_from(cause);
     }
 
-    /// As [`Self::set_cause`], for a patch or a target, which has a span in the trace while the guard lives.
+    /// Calls [`Self::set_cause`], and opens a span in the trace that lasts as long as the returned guard.
     pub fn enter_cause(&mut self, cause: &Rc<Cause>) -> EnteredSpan {
         self.set_cause(cause);
-        tracing::debug_span!("patch", at = %cause.location().map_or(&*cause.name, ConfigLocation::short)).entered()
+        tracing::debug_span!("patch", at = %cause.location().map_or(&**cause.name(), ConfigLocation::short)).entered()
     }
 
-    /// The trace's span for the work on one resource.
+    /// Opens the trace's span for the work on one resource.
     pub fn enter_resource(&self, id: ResourceId) -> EnteredSpan {
-        self.tree().read_ahead(self.resources.root(id));
+        self.tree().read_ahead(self.resources().root(id));
         self.tree().budget.add(2);
-        let span = tracing::debug_span!("resource", id = %self.resources.identity(id)).entered();
+        let span = tracing::debug_span!("resource", id = %self.resources().identity(id)).entered();
         tracing::debug!("selected");
         span
     }
 
-    pub(super) fn refresh_lists(&mut self) {
-        self.resources.refresh_lists().into_iter().for_each(|id| self.invalidate_schema(id));
+    /// Reports a result that appears in a ResourceList and in JSON, but not on stderr.
+    pub fn info(&mut self, diagnostic: Diagnostic) {
+        tracing::debug!("{}", diagnostic.one_line());
+        self.journal.add_diagnostic(diagnostic.with_severity(Severity::Info));
     }
 
-    /// After an edit to what may be a CRD, or a schema that a config names.
-    pub(super) fn invalidate_schema(&mut self, id: ResourceId) {
-        self.schemas.invalidate_source(self.resources.root(id));
-        if let Some((kind, _)) = self.resources.defined_by(id) {
-            self.schemas.invalidate_kind(&kind);
+    /// Reports a result that is right, but may surprise. A note never fails a run.
+    pub fn note(&mut self, diagnostic: Diagnostic) {
+        self.journal.add_diagnostic(self.blame(diagnostic).with_severity(Severity::Note));
+    }
+
+    /// Reports a miss after which nothing wrong is written. Under `strict` it fails the run.
+    pub fn warn(&mut self, diagnostic: Diagnostic) {
+        let severity = if self.is_strict { Severity::Error } else { Severity::Warning };
+        self.journal.add_diagnostic(self.blame(diagnostic).with_severity(severity));
+    }
+
+    /// Reports an error. The run has then failed, but may go on to find more errors.
+    pub fn fail(&mut self, error: Diagnostic) {
+        self.journal.add_diagnostic(error.with_severity(Severity::Error));
+    }
+
+    /// Reports each diagnostic with the severity that it already has.
+    pub fn report_all(&mut self, diagnostics: Vec<Diagnostic>) {
+        for diagnostic in diagnostics {
+            match diagnostic.severity {
+                Severity::Info => self.info(diagnostic),
+                Severity::Note => self.note(diagnostic),
+                Severity::Warning => self.warn(diagnostic),
+                Severity::Error => self.fail(diagnostic),
+            }
         }
     }
 
-    /// A result that is not printed.
-    pub fn info(&mut self, diagnostic: Diagnostic) {
-        tracing::debug!("{}", diagnostic.one_line());
-        self.journal.say(diagnostic.with_severity(Severity::Info));
-    }
-
-    /// For a result that may be meant, but surprises. It never fails a run.
-    pub fn note(&mut self, diagnostic: Diagnostic) {
-        self.journal.say(self.blame(diagnostic).with_severity(Severity::Note));
-    }
-
-    /// For a miss, where nothing wrong is written. Under `strict` it fails the run.
-    pub fn warn(&mut self, diagnostic: Diagnostic) {
-        let severity = if self.strict { Severity::Error } else { Severity::Warning };
-        self.journal.say(self.blame(diagnostic).with_severity(severity));
-    }
-
-    /// Fails the run, which may still go on to find more.
-    pub fn fail(&mut self, error: Diagnostic) {
-        self.journal.say(error.with_severity(Severity::Error));
-    }
-
     pub fn has_failed(&self) -> bool {
-        self.journal.has_failed
+        self.journal.has_failed()
     }
 
-    /// Names the part of a config that is at work, unless the diagnostic names one.
+    /// Adds the current cause's place in its config to a diagnostic, unless the diagnostic has one.
     pub fn blame(&self, diagnostic: Diagnostic) -> Diagnostic {
-        self.cause.location.iter().fold(diagnostic, Diagnostic::caused_by)
+        match self.cause.location() {
+            Some(location) => diagnostic.caused_by(location),
+            None => diagnostic,
+        }
     }
 }

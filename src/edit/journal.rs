@@ -1,44 +1,43 @@
-//! All that a run has done and said, in order.
+//! The changes and diagnostics of a run, in order.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Cause;
-use super::cause::Wording;
-use super::explain::to_json;
 use super::query::{Address, InternedPath};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::krm::ResourceId;
-use crate::yaml::{NodeId, Origin, Path, Step, Value};
+use crate::yaml::{Data, NodeId, Origin, Path, ScalarKind, Step, Value};
 
-const MAX_MESSAGES: usize = 1_000_000;
+const MAX_DIAGNOSTICS: usize = 1_000_000;
 /// The memory that an address takes, apart from its steps and its text.
 const ADDRESS_COST: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Op {
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
     Add,
     Replace,
     Remove,
     Comment,
-    /// Of a whole document, whose old and new values are places.
+    /// A whole document has moved. The old and the new value name its two places.
     Move,
 }
 
-/// A value that is kept for a report. As JSON text it takes a tenth of the memory.
-pub(super) struct Snapshot(Box<str>);
+/// A value that is kept for a report. It is held as JSON text, which takes a tenth of the memory.
+pub struct Snapshot(Box<str>);
 
 impl Snapshot {
-    pub fn of(value: &Value) -> Self {
+    pub(super) fn of(value: &Value) -> Self {
         Self(to_json(value).to_string().into())
     }
 
-    pub fn of_text(text: &str) -> Self {
+    pub(super) fn of_text(text: &str) -> Self {
         Self::of(&Value::string(text))
     }
 
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.0.len()
     }
 
@@ -50,53 +49,65 @@ impl Snapshot {
     }
 }
 
-pub(super) struct Change {
-    pub resource: ResourceId,
-    /// For its line.
-    pub node: NodeId,
-    /// Empty for a whole resource.
-    pub field: Rc<Address>,
-    pub op: Op,
-    /// Where the new value was written, if it came from a file.
-    pub origin: Origin,
-    pub is_hidden: bool,
-    pub cause: Rc<Cause>,
-    /// The old and the new value as they may be shown, if a view has asked for them.
-    pub values: Option<Box<[Option<Snapshot>; 2]>>,
-}
-
-impl Change {
-    /// None for a patch's change, which is told with the others to its resource.
-    pub fn message(&self, is_hidden: bool) -> Option<&str> {
-        match &self.cause.wording {
-            Wording::Each { result, fuller } => Some(fuller.as_deref().filter(|_| !is_hidden).unwrap_or(result)),
-            Wording::Patch => None,
+/// Converts a value to JSON with the types that Kubernetes reads. A number that JSON cannot hold stays text.
+pub fn to_json(value: &Value) -> serde_json::Value {
+    match &value.data {
+        Data::List(items) => items.iter().map(to_json).collect(),
+        Data::Map(_) => value.entries().map(|(key, value)| (key, to_json(value))).collect(),
+        Data::Scalar(scalar) => {
+            let typed = match scalar.kind {
+                ScalarKind::Null => Some(serde_json::Value::Null),
+                ScalarKind::Bool => scalar.as_bool().map(Into::into),
+                ScalarKind::Int => scalar.as_int().and_then(serde_json::Number::from_i128).map(Into::into),
+                ScalarKind::Float => scalar.as_float().and_then(serde_json::Number::from_f64).map(Into::into),
+                ScalarKind::String => None,
+            };
+            typed.unwrap_or_else(|| scalar.text.as_str().into())
         }
     }
 }
 
-pub(super) enum Entry {
+/// One edit to a field, a comment or a whole resource.
+pub struct Change {
+    pub resource: ResourceId,
+    /// The node whose line a report gives for the change.
+    pub node: NodeId,
+    /// The path of the field, which is empty for a whole resource.
+    pub field: Rc<Address>,
+    pub kind: ChangeKind,
+    /// Where the new value was written, if it came from a file.
+    pub origin: Origin,
+    pub is_secret: bool,
+    pub cause: Rc<Cause>,
+    /// The old and the new value with secrets hidden. They are kept only if a report will show them.
+    pub values: Option<Box<[Option<Snapshot>; 2]>>,
+}
+
+pub enum JournalEntry {
     Change(Change),
-    Message(Diagnostic),
+    Diagnostic(Diagnostic),
     EndOfStep,
 }
 
+/// Everything that a run has changed and diagnosed. Every report is a view of it.
 #[derive(Default)]
-pub(super) struct Journal {
-    pub entries: Vec<Entry>,
-    pub keeps_values: bool,
-    pub has_failed: bool,
-    /// How many entries stderr has been told of.
-    pub told: usize,
+pub struct Journal {
+    entries: Vec<JournalEntry>,
+    /// Whether changes keep their old and new values.
+    pub(super) keeps_values: bool,
+    has_failed: bool,
+    /// How many entries there were at the last [`Self::mark_printed`].
+    printed: usize,
     /// The memory of new addresses, which has yet to count against the growth limit.
-    pub uncounted: usize,
-    said: usize,
+    pub(super) uncounted: usize,
+    /// The number of diagnostics, in which a long one counts once more for each kB.
+    diagnostic_count: usize,
     /// Of the routes that are not shared. Resources of one kind change in much the same fields.
     addresses: FxHashMap<Vec<Step>, Rc<Address>>,
 }
 
 impl Journal {
-    pub fn address(&mut self, route: &InternedPath) -> Rc<Address> {
+    pub(super) fn address(&mut self, route: &InternedPath) -> Rc<Address> {
         route.address().unwrap_or_else(|| self.own_address(route))
     }
 
@@ -111,35 +122,71 @@ impl Journal {
         address
     }
 
-    pub fn say(&mut self, diagnostic: Diagnostic) {
-        if self.said > MAX_MESSAGES {
+    pub(super) fn add_change(&mut self, change: Change) {
+        self.entries.push(JournalEntry::Change(change));
+    }
+
+    pub(super) fn end_step(&mut self) {
+        self.entries.push(JournalEntry::EndOfStep);
+    }
+
+    /// Adds a diagnostic. The one that passes the limit becomes an error, and later ones are dropped.
+    pub(super) fn add_diagnostic(&mut self, mut diagnostic: Diagnostic) {
+        if self.diagnostic_count > MAX_DIAGNOSTICS {
             return;
         }
-        // A long one counts once more for each kB.
-        let texts = diagnostic.message.len() + diagnostic.field.as_deref().map_or(0, str::len);
-        self.said += 1 + (texts + diagnostic.resource.as_ref().map_or(0, |it| it.excess())) / 1024;
-        let diagnostic = match self.said > MAX_MESSAGES {
-            true => Diagnostic::new(Code::SizeLimit, format!("the run goes past the limit of {MAX_MESSAGES} messages")),
-            false => diagnostic,
-        };
+        let bytes = diagnostic.message.len()
+            + diagnostic.field.as_deref().map_or(0, str::len)
+            + diagnostic.resource.as_ref().map_or(0, |identity| identity.excess());
+        self.diagnostic_count += 1 + bytes / 1024;
+        if self.diagnostic_count > MAX_DIAGNOSTICS {
+            let message = format!("the run goes past the limit of {MAX_DIAGNOSTICS} messages");
+            diagnostic = Diagnostic::new(Code::SizeLimit, message);
+        }
         self.has_failed |= diagnostic.severity == Severity::Error;
-        self.entries.push(Entry::Message(diagnostic));
+        self.entries.push(JournalEntry::Diagnostic(diagnostic));
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    pub fn entries(&self) -> &[JournalEntry] {
+        &self.entries
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.entries.iter().filter_map(|entry| if let Entry::Change(change) = entry { Some(change) } else { None })
+        self.entries.iter().filter_map(|entry| match entry {
+            JournalEntry::Change(change) => Some(change),
+            _ => None,
+        })
     }
 
-    /// From an entry on. After a failure only the problems count, the errors first.
-    pub fn messages(&self, from: usize) -> Vec<&Diagnostic> {
-        let entries = self.entries.iter().skip(from);
-        let mut messages: Vec<&Diagnostic> = entries
-            .filter_map(|entry| if let Entry::Message(message) = entry { Some(message) } else { None })
-            .collect();
-        if self.has_failed {
-            messages.retain(|message| matches!(message.severity, Severity::Warning | Severity::Error));
-            messages.sort_by_key(|message| message.severity != Severity::Error);
+    /// Returns the diagnostics in order. After a failure it returns only the errors and then the warnings.
+    pub fn diagnostics(&self) -> Vec<&Diagnostic> {
+        self.diagnostics_from(0)
+    }
+
+    /// Returns those of [`Self::diagnostics`] that came after the last [`Self::mark_printed`].
+    pub fn unprinted_diagnostics(&self) -> Vec<&Diagnostic> {
+        self.diagnostics_from(self.printed)
+    }
+
+    pub fn mark_printed(&mut self) {
+        self.printed = self.entries.len();
+    }
+
+    fn diagnostics_from(&self, first_entry: usize) -> Vec<&Diagnostic> {
+        let mut diagnostics = Vec::new();
+        for entry in self.entries.iter().skip(first_entry) {
+            if let JournalEntry::Diagnostic(diagnostic) = entry {
+                diagnostics.push(diagnostic);
+            }
         }
-        messages
+        if self.has_failed {
+            diagnostics.retain(|diagnostic| matches!(diagnostic.severity, Severity::Warning | Severity::Error));
+            diagnostics.sort_by_key(|diagnostic| diagnostic.severity != Severity::Error);
+        }
+        diagnostics
     }
 }

@@ -1,27 +1,26 @@
 //! The one way to find, change and account for a field.
 //!
-//! A function says what to change and why. The [`Editor`] alone holds the tree mutably: it checks
-//! each value against its schema, keeps identities, `List`s and schemas current, keeps Secrets out
-//! of messages, and writes each change to the journal, of which every report is a view.
+//! A [`Workspace`] holds the loaded texts, their resources and their schemas. An [`Editor`] works on
+//! one: a function tells it what to change and why, and it checks each value against its schema,
+//! keeps identities, `List`s and schemas current, and keeps Secrets out of messages. Each change
+//! and each diagnostic goes into its [`Journal`], from which `report` makes every report.
 
 mod as_is;
 mod cause;
 mod editor;
-mod explain;
 mod guards;
 mod journal;
-mod load;
 mod query;
 mod redact;
 mod reject;
-mod report;
-mod run_setters;
 mod select;
-mod trace;
+mod workspace;
 mod write;
 
-pub use cause::{Cause, Sensitivity};
+pub use cause::Cause;
 pub use editor::{Editor, Function};
+pub use journal::{Change, ChangeKind, Journal, JournalEntry, to_json};
 pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoCheck, WalkAction, is_typo};
-pub use redact::Redactor;
+pub use redact::{HIDDEN, Redactor, Sensitivity};
 pub use reject::Rejects;
+pub use workspace::{Destination, Workspace};

@@ -2,7 +2,7 @@
 
 use super::query::is_typo_in_name;
 use super::{Editor, IfMissing, Query, TypoCheck};
-use crate::diagnostic::{Code, Diagnostic, Result, plural};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{FieldTest, GROUP, ResourceId, Role, Selector};
 use crate::yaml::Scalar;
 
@@ -17,10 +17,10 @@ impl Editor {
 
     /// Those of `ids` whose roles let an edit by this selector reach them.
     pub(super) fn offered(&mut self, selector: &Selector, mut ids: Vec<ResourceId>) -> Result<Vec<ResourceId>> {
-        let resources = &self.resources;
+        let resources = &self.workspace.resources;
         ids.retain(|&id| {
             let may_edit = selector.may_edit(resources.resource(id));
-            self.passed_over.extend((!may_edit).then_some(id));
+            self.skipped.extend((!may_edit).then_some(id));
             may_edit
         });
         let has = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| ids.iter().any(|&id| wanted(resources.resource(id)));
@@ -39,7 +39,7 @@ impl Editor {
     pub fn select_to_read(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
         let all = self.select_ignoring_roles(selector)?;
         let resources = |wanted: &dyn Fn(&crate::krm::Resource) -> bool| -> Vec<_> {
-            all.iter().copied().filter(|&id| wanted(self.resources.resource(id))).collect()
+            all.iter().copied().filter(|&id| wanted(self.resources().resource(id))).collect()
         };
         let offered = resources(&|resource| selector.may_edit(resource));
         Ok(if offered.is_empty() {
@@ -51,15 +51,15 @@ impl Editor {
 
     /// Of any role, but for Kptfiles, configs and their files.
     pub fn select_ignoring_roles(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        self.refresh_lists();
+        self.workspace.refresh_lists();
         // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
-        let _ = self.schemas.load_sources(&mut self.resources);
-        self.resources.resolve_roles();
-        selector.validate(&self.resources)?;
-        let mut ids = self.resources.select(selector);
+        let _ = self.workspace.schemas.load_sources(&mut self.workspace.resources);
+        self.workspace.resources.resolve_roles();
+        selector.validate(&self.workspace.resources)?;
+        let mut ids = self.workspace.resources.select(selector);
         self.tree().budget.charge(0)?;
-        if ids.iter().any(|&id| self.resources.resource(id).is_list) {
-            self.resources.sweep()?;
+        if ids.iter().any(|&id| self.resources().resource(id).is_list) {
+            self.workspace.resources.sweep()?;
             self.version += 1;
         }
         self.ensure_no_typo(selector, &ids, false)?;
@@ -69,15 +69,15 @@ impl Editor {
             ids = passed.filter_map(Result::transpose).collect::<Result<_>>()?;
         }
         let is_named = |id: &&ResourceId| {
-            self.resources.resource(**id).sops_mode.is_some() && selector.names(self.resources.resource(**id))
+            self.resources().resource(**id).sops_mode.is_some() && selector.names(self.resources().resource(**id))
         };
-        self.named_sealed = ids.iter().filter(is_named).copied().collect();
+        self.encrypted_selected_by_name = ids.iter().filter(is_named).copied().collect();
         Ok(ids)
     }
 
     /// A typo in a `reject` entry, or in a negated test of any other selector, reaches what it was to spare.
     pub(super) fn ensure_no_typo(&mut self, selector: &Selector, ids: &[ResourceId], rejects: bool) -> Result<()> {
-        if let Some((typed, meant)) = selector.find_typo(&self.resources, rejects, is_typo_in_name)? {
+        if let Some((typed, meant)) = selector.find_typo(&self.workspace.resources, rejects, is_typo_in_name)? {
             return Err(Diagnostic::new(
                 Code::LikelyTypo,
                 format!("no resource has {typed:?}, so ({selector}) spares none by it"),
@@ -114,27 +114,8 @@ impl Editor {
         Ok(is_there != test.is_negated)
     }
 
-    /// How many documents an edit would have reached but for their roles, and why.
-    pub fn passed_over(&self) -> Option<String> {
-        let resources = self.passed_over.iter().map(|&id| self.resources.resource(id));
-        let roles: Vec<Role> =
-            resources.map(|it| if it.sops_mode.is_some() { Role::Encrypted } else { it.role() }).collect();
-        let reasons = [
-            (Role::Kustomize, "of kustomize's own"),
-            (Role::Fragment, "that kustomize takes as a patch or an input"),
-            (Role::Encrypted, "encrypted with SOPS"),
-            (Role::Kindless, "with no kind"),
-        ];
-        let counts = reasons.map(|(role, why)| (roles.iter().filter(|&&known| known == role).count(), why));
-        let counts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).collect();
-        let documents = plural(roles.len(), "document");
-        match counts[..] {
-            [] => None,
-            [(_, why)] => Some(format!("passed over {documents} {why}")),
-            _ => {
-                let parts: Vec<_> = counts.iter().map(|(count, why)| format!("{count} {why}")).collect();
-                Some(format!("passed over {documents}: {}", parts.join(", ")))
-            }
-        }
+    /// Returns the resources that matched a selector, but were not edited because of their role or their encryption.
+    pub fn skipped(&self) -> impl Iterator<Item = ResourceId> {
+        self.skipped.iter().copied()
     }
 }

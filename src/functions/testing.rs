@@ -23,20 +23,29 @@ pub fn run(documents: &str, config: &str) -> Outcome {
     let mut editor = Editor::default();
     let edited = apply(&mut editor, documents, config).map_err(|error| editor.fail(error));
     let text = edited.ok().filter(|_| !editor.has_failed()).unwrap_or_else(|| documents.into());
-    let diagnostics: Vec<Diagnostic> =
-        editor.messages().into_iter().filter(|message| message.severity != Severity::Info).cloned().collect();
-    let messages = diagnostics.iter().flat_map(|message| editor.render(message)).map(|line| line + "\n").collect();
+    let diagnostics: Vec<Diagnostic> = editor
+        .journal()
+        .diagnostics()
+        .into_iter()
+        .filter(|message| message.severity != Severity::Info)
+        .cloned()
+        .collect();
+    let messages = diagnostics
+        .iter()
+        .flat_map(|message| crate::report::render(&editor, message))
+        .map(|line| line + "\n")
+        .collect();
     Outcome { text, diagnostics, messages }
 }
 
 fn apply(editor: &mut Editor, documents: &str, config: &str) -> Result<String> {
-    let source = editor.parse("input.yaml", documents.into())?;
+    let source = editor.workspace().parse("input.yaml", documents.into())?;
     for root in editor.tree().documents(source).collect::<Vec<_>>() {
-        editor.add_item(root, Role::Ordinary, None);
+        editor.workspace().add_item(root, Role::Ordinary, None);
     }
-    let config = editor.parse("config.yaml", config.into())?;
+    let config = editor.workspace().parse("config.yaml", config.into())?;
     let root = editor.tree().documents(config).next().expect("the config is empty");
-    editor.add_support(root, Role::Tooling);
+    editor.workspace().add_support(root, Role::Tooling);
     let config = Config::new(editor.tree(), ConfigLocation::new("config.yaml", root), ConfigFolder::default())?;
     Step::new(&specs(), Some(&config), editor)?.apply(editor)?;
     editor.finish()?;

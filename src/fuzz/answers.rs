@@ -19,13 +19,13 @@ pub fn answers(data: &[u8]) {
 /// The text after the answer, and the value before it; none if either is refused.
 fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
     let mut editor = Editor::default();
-    let source = editor.parse("input", text.into()).ok()?;
+    let source = editor.workspace().parse("input", text.into()).ok()?;
     let [root] = editor.tree().documents(source).collect::<Vec<_>>()[..] else { return None };
     let old = editor.tree().document_value(root).ok().filter(|old| old.shape() == Shape::Map)?;
     if old.repeated_key().is_some() {
         return None;
     }
-    let id = editor.add_item(root, Role::Ordinary, None);
+    let id = editor.workspace().add_item(root, Role::Ordinary, None);
     reconcile_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
     let written = editor.tree().write(source);
     if !editor.tree().reads_back(source, &written) {

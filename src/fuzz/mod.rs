@@ -10,6 +10,7 @@ use crate::diagnostic::{ConfigLocation, Diagnostic};
 use crate::edit::Editor;
 use crate::functions::registry::{Step, specs};
 use crate::krm::{Config, ConfigFolder, Role};
+use crate::report;
 #[cfg(fuzzing)]
 pub use crate::yaml::fuzz::yaml;
 
@@ -18,19 +19,20 @@ use serde_json::Value;
 /// The document after a config has run on it, with what the run said; none if it failed.
 fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {
     let mut editor = Editor::default();
-    let [source, config] = [document.into(), config.to_string()].map(|text| editor.parse("input", text).ok());
+    let [source, config] =
+        [document.into(), config.to_string()].map(|text| editor.workspace().parse("input", text).ok());
     let [root, config] = [source?, config?].map(|source| editor.tree().documents(source).next());
-    editor.add_item(root?, Role::Ordinary, None);
+    editor.workspace().add_item(root?, Role::Ordinary, None);
     let outcome = Config::new(editor.tree(), ConfigLocation::new("config", config?), ConfigFolder::default())
         .and_then(|config| Step::new(&specs(), Some(&config), &mut editor))
         .and_then(|step| step.apply(&mut editor));
     if let Err(error) = outcome {
-        assert!(editor.render(&error)[0].starts_with("error: "));
+        assert!(report::render(&editor, &error)[0].starts_with("error: "));
         return None;
     }
     let text = editor.tree().write(source?);
     assert!(editor.tree().reads_back(source?, &text), "{text}");
-    Some((text, editor.messages().into_iter().cloned().collect()))
+    Some((text, editor.journal().diagnostics().into_iter().cloned().collect()))
 }
 
 /// Text that a config can hold without escapes that YAML and JSON read differently.

@@ -73,9 +73,10 @@ fn check_field_tests(text: &str) {
     };
     let Some(given) = selector(text).ok().filter(|it| !it.field_tests().is_empty()) else { return };
     let mut editor = Editor::default();
-    let source = editor.parse("input", RESOURCES.into()).unwrap();
+    let source = editor.workspace().parse("input", RESOURCES.into()).unwrap();
     let roots: Vec<_> = editor.tree().documents(source).collect();
-    let mut left: Vec<_> = roots.into_iter().map(|root| editor.add_item(root, Role::Ordinary, None)).collect();
+    let mut left: Vec<_> =
+        roots.into_iter().map(|root| editor.workspace().add_item(root, Role::Ordinary, None)).collect();
     let (all, Ok(selected)) = (left.clone(), editor.select(&given)) else { return };
     // Each test and its opposite part the resources in two, and the selection passes every test.
     for test in given.field_tests() {

@@ -206,7 +206,7 @@ impl Files {
         // A path into a subpackage's folder is that package's.
         let home = real.ancestors().find_map(|folder| self.homes_by_path.get(folder)).copied().unwrap_or(home);
         let path = real.strip_prefix(self.folder(home)).unwrap_or(&real).to_path_buf();
-        let source = editor.parse(&self.name_of(home, &path), String::new())?;
+        let source = editor.workspace().parse(&self.name_of(home, &path), String::new())?;
         self.new_folders.extend(real.ancestors().skip(1).map(|folder| (folder.into(), self.all.len())));
         let file = self.add(home, &path, Some(real), source);
         self.all[file].read = None;

@@ -107,6 +107,8 @@ pub struct Resource {
     pub is_named: bool,
     /// A `secretGenerator` takes its file.
     pub feeds_secret: bool,
+    /// Whether it holds a value that was copied from a Secret, or has been a Secret itself.
+    pub is_tainted: bool,
     pub sops_mode: Option<SopsMode>,
     /// What the kustomizations that were read take its file for.
     pub(super) used_as: Option<Use>,

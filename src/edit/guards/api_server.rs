@@ -31,7 +31,7 @@ enum Violation {
 
 impl Editor {
     fn rules(&mut self, schema: Schema) -> &'static [Rule] {
-        let schemas = &self.schemas;
+        let schemas = &self.workspace.schemas;
         let look_up = || schemas.builtin_names(schema).find_map(Rule::of).unwrap_or_default();
         self.api_server.rules.entry(schema).or_insert_with(look_up)
     }
@@ -81,7 +81,7 @@ impl Editor {
             Shape::Scalar => self.inspect_format(field, node, schema),
             Shape::List => {
                 let items: Vec<_> = tree.items(node).enumerate().filter(|&(_, item)| is_written(item)).collect();
-                let schema = self.schemas.item(schema)?;
+                let schema = self.workspace.schemas.item(schema)?;
                 for (index, item) in items {
                     self.inspect_value(&field.child(Step::Index(index)), item, schema)?;
                 }
@@ -94,7 +94,7 @@ impl Editor {
                     self.inspect_rule(field, node, rule, None);
                 }
                 for (step, key, value) in entries {
-                    let inner = self.schemas.field(schema, step.as_key().unwrap_or_default())?;
+                    let inner = self.workspace.schemas.field(schema, step.as_key().unwrap_or_default())?;
                     let child = field.child(step);
                     if self.tree().is_replaced(key) {
                         self.inspect_key(&child, value, schema)?;
@@ -107,7 +107,7 @@ impl Editor {
     }
 
     fn inspect_rule(&mut self, field: &Field, map: NodeId, rule: Rule, written: Option<&str>) {
-        let is_patch_file = self.resources.resource(field.resource).role() == Role::Fragment;
+        let is_patch_file = self.resources().resource(field.resource).role() == Role::Fragment;
         if is_patch_file && matches!(rule, Rule::NeedsImage | Rule::Ports { .. })
             || self.api_server.preexisting.contains(&(map, rule))
             || !rule.is_broken(self.tree(), map)
@@ -115,7 +115,7 @@ impl Editor {
             return;
         }
         if !self.is_suspected(field, map, Violation::Rule(rule)) && !self.tree().is_replaced(map) {
-            let original = self.resources.tree.original(map);
+            let original = self.workspace.resources.tree.original(map);
             if rule == Rule::NeedsImage || rule.is_broken(self.tree(), original) {
                 self.api_server.preexisting.insert((map, rule));
                 return;
@@ -127,7 +127,8 @@ impl Editor {
     }
 
     fn inspect_format(&mut self, field: &Field, node: NodeId, schema: Schema) {
-        let Some(format) = self.schemas.format(schema).filter(|&format| self.breaks_format(node, format)) else {
+        let Some(format) = self.workspace.schemas.format(schema).filter(|&format| self.breaks_format(node, format))
+        else {
             return;
         };
         let shown = self.sensitivity(field).quote(&self.tree().text(node).unwrap_or_default());
@@ -172,9 +173,9 @@ impl Editor {
     }
 
     /// Fails the run for each violation that no later edit has mended.
-    pub(in crate::edit) fn report_violations(&mut self) {
+    pub fn report_violations(&mut self) {
         for ((id, node), violations) in std::mem::take(&mut self.api_server.violations) {
-            let (tree, resource) = (self.tree(), self.resources.resource(id));
+            let (tree, resource) = (self.tree(), self.resources().resource(id));
             let current = tree.path_to(resource.root, node).and_then(|path| tree.find(resource.root, &path));
             let Some(current) = current.filter(|_| !resource.is_removed()) else { continue };
             for (violation, error) in violations {

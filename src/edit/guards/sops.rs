@@ -10,7 +10,7 @@ impl Editor {
     pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let _span = self.enter_resource(id);
         work(self).map_err(|error| {
-            if self.resources.resource(id).sops_mode != Some(SopsMode::Whole) {
+            if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) {
                 return error;
             }
             let refusal = self.sops_refusal(id);
@@ -27,7 +27,7 @@ impl Editor {
         {
             return Err(self.locate(self.sops_refusal(field.resource), field));
         }
-        let own = self.resources.resource(field.resource).sops_mode.map(|sops_mode| (sops_mode, &field.path[..]));
+        let own = self.resources().resource(field.resource).sops_mode.map(|sops_mode| (sops_mode, &field.path[..]));
         let Some((sops_mode, path)) = own.or_else(|| self.sops_mode_in_string(field)) else { return Ok(true) };
         if matches!((old, new), (Some(old), [new]) if tree.has_value(old, new)) {
             return Ok(false);
@@ -40,8 +40,8 @@ impl Editor {
         if !self.may_skip_encrypted(field) {
             return Err(self.locate(refusal, field));
         }
-        self.passed_over.insert(field.resource);
-        if self.warned_sealed.insert(field.resource) {
+        self.skipped.insert(field.resource);
+        if self.encrypted_warned_of.insert(field.resource) {
             self.warn_at(refusal.prefixed("its labels and annotations stay as they are: "), field);
         }
         Ok(false)
@@ -49,19 +49,19 @@ impl Editor {
 
     /// Nothing at all is written into a document whose MAC covers all of it, so no edit is half applied.
     fn may_skip_encrypted(&self, field: &Field) -> bool {
-        let resource = self.resources.resource(field.resource);
+        let resource = self.resources().resource(field.resource);
         let is_label = matches!(&field.path[..], [Step::Key(top), Step::Key(key), ..]
             if top == "metadata" && (key == "labels" || key == "annotations"));
         is_label
             && resource.sops_mode == Some(SopsMode::Whole)
             && !resource.is_named
-            && !self.named_sealed.contains(&field.resource)
+            && !self.encrypted_selected_by_name.contains(&field.resource)
     }
 
     /// The seal of an encrypted document in a string on the way to the field, and the path from that document on.
     pub(in crate::edit) fn sops_mode_in_string<'f>(&self, field: &'f Field) -> Option<(SopsMode, &'f [Step])> {
         let first = field.path.iter().position(|step| matches!(step, Step::Inside))?;
-        let (tree, root) = (self.tree(), self.resources.root(field.resource));
+        let (tree, root) = (self.tree(), self.resources().root(field.resource));
         // Several documents in a string are a list of them.
         let starts = (first + 1..=field.path.len())
             .filter(|&at| matches!(field.path[..at], [.., Step::Inside] | [.., Step::Inside, Step::Index(_)]));
@@ -72,7 +72,7 @@ impl Editor {
 
     /// One MAC covers all the documents of a file, so only the last one can go.
     pub(in crate::edit) fn ensure_deletable(&self, id: ResourceId) -> Result<()> {
-        let (resources, tree) = (&self.resources, self.tree());
+        let (resources, tree) = (&self.workspace.resources, self.tree());
         let mac = |id| tree.get_dotted(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
         let is_shared =
             || mac(id).is_none() || resources.ids_ignoring_scope().any(|other| other != id && mac(other) == mac(id));
@@ -83,7 +83,7 @@ impl Editor {
     }
 
     fn sops_refusal(&self, id: ResourceId) -> Diagnostic {
-        let what = match self.resources.resource(id).sops_mode {
+        let what = match self.resources().resource(id).sops_mode {
             Some(SopsMode::Whole) => "this document is",
             Some(SopsMode::Values(_)) => "this field is, or would have to be,",
             None => "the text in this string is",

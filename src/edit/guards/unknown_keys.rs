@@ -26,15 +26,15 @@ impl Editor {
 
     pub(super) fn check_key(&mut self, id: ResourceId, holder: Schema, key: &str) -> Result<Option<UnknownKey>> {
         // A `$` starts a directive, in a patch file.
-        if self.schemas.field(holder, key)? != Schema::UNKNOWN
-            || self.schemas.declares(holder, key)
+        if self.workspace.schemas.field(holder, key)? != Schema::UNKNOWN
+            || self.workspace.schemas.declares(holder, key)
             || key.starts_with('$')
             || !self.has_known_version(id)?
         {
             return Ok(None);
         }
-        let Some(keys) = self.schemas.closed_keys(holder) else { return Ok(None) };
-        let owner = if self.resources.resource(id).is_kustomization() { "kustomize" } else { "Kubernetes" };
+        let Some(keys) = self.workspace.schemas.closed_keys(holder) else { return Ok(None) };
+        let owner = if self.resources().resource(id).is_kustomization() { "kustomize" } else { "Kubernetes" };
         let hint = match nearest(key, &keys) {
             Some(_) => did_you_mean(key, &keys, "keys"),
             None => format!("check the path and the selection; if it is new in {owner}, add it with a patch"),
@@ -45,9 +45,9 @@ impl Editor {
 
     /// Another version of a built-in kind borrows its types, but may have other keys.
     fn has_known_version(&mut self, id: ResourceId) -> Result<bool> {
-        let (schema, version) = (self.schema(&Field::root(id))?, self.resources.identity(id).version());
+        let (schema, version) = (self.schema(&Field::root(id))?, self.resources().identity(id).version());
         Ok(version.is_empty()
-            || self.schemas.builtin_names(schema).all(|name| name.rsplit('.').nth(1) == Some(version)))
+            || self.workspace.schemas.builtin_names(schema).all(|name| name.rsplit('.').nth(1) == Some(version)))
     }
 
     /// Each key that a write to the field would add, from the top, with the field that is to hold it.

@@ -86,13 +86,13 @@ impl Editor {
         match field.known {
             Known { pinned: Some(node), .. } => Some(node),
             Known { node: Some((node, version)), .. } if version == self.version => node,
-            _ => self.tree().find(self.resources.root(field.resource), &field.path),
+            _ => self.tree().find(self.resources().root(field.resource), &field.path),
         }
     }
 
     /// The field's node, or else that of the nearest field above it that has one.
     pub(in crate::edit) fn nearest_node(&self, field: &Field) -> NodeId {
-        let root = self.resources.root(field.resource);
+        let root = self.resources().root(field.resource);
         let above = || (0..field.path.len()).rev().find_map(|length| self.tree().find(root, &field.path[..length]));
         self.node(field).or_else(above).unwrap_or(root)
     }
@@ -107,12 +107,12 @@ impl Editor {
 
     #[inline(never)]
     fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
-        let whole = self.schemas.of_resource(&mut self.resources, *resource)?;
+        let whole = self.workspace.schemas.of_resource(&mut self.workspace.resources, *resource)?;
         if let Some(known) = path.schema_in(whole) {
             return Ok(known);
         }
-        let root = self.resources.root(*resource);
-        let (schema, is_by_path_alone) = self.schemas.at(&mut self.resources, whole, root, path)?;
+        let root = self.resources().root(*resource);
+        let (schema, is_by_path_alone) = self.workspace.schemas.at(&mut self.workspace.resources, whole, root, path)?;
         if is_by_path_alone {
             path.remember_schema_in(whole, schema);
         }
@@ -122,14 +122,15 @@ impl Editor {
     /// The schema of a mapping's entries: where it is a resource of its own, that of its kind.
     pub fn schema_within(&mut self, field: &Field) -> Result<Schema> {
         let schema = self.schema(field)?;
-        let node = (!field.path.is_empty() && self.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
-        node.map_or(Ok(schema), |node| self.schemas.refine(&mut self.resources, schema, node))
+        let node =
+            (!field.path.is_empty() && self.workspace.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
+        node.map_or(Ok(schema), |node| self.workspace.schemas.refine(&mut self.workspace.resources, schema, node))
     }
 
     /// What the schema says that the field is.
     pub fn kind(&mut self, field: &Field) -> Result<Option<ValueKind>> {
         let schema = self.schema(field)?;
-        self.schemas.kind(schema)
+        self.workspace.schemas.kind(schema)
     }
 
     /// Runs `work` one step further down, and says where any error happened. Unlike
@@ -156,12 +157,15 @@ impl Editor {
     /// Looks up the last step of the field's path in what holds it.
     fn enter(&mut self, field: &mut Field, holder: Option<NodeId>, schema: Schema) -> Result<()> {
         field.known = Known::default();
-        let tree = &mut self.resources.tree;
+        let tree = &mut self.workspace.resources.tree;
         let (node, schema) = match field.path.last() {
-            Some(Step::Key(key)) => {
-                (holder.map(|map| tree.get_unique(map, key)).transpose()?.flatten(), self.schemas.field(schema, key)?)
+            Some(Step::Key(key)) => (
+                holder.map(|map| tree.get_unique(map, key)).transpose()?.flatten(),
+                self.workspace.schemas.field(schema, key)?,
+            ),
+            Some(Step::Index(index)) => {
+                (holder.and_then(|list| tree.item(list, *index)), self.workspace.schemas.item(schema)?)
             }
-            Some(Step::Index(index)) => (holder.and_then(|list| tree.item(list, *index)), self.schemas.item(schema)?),
             _ => (holder.and_then(|string| tree.embedded(string).ok()), Schema::UNKNOWN),
         };
         field.known =
@@ -172,7 +176,7 @@ impl Editor {
     /// Names the resource, the field, its line and the cause.
     #[cold]
     pub fn locate(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
-        let located = diagnostic.about(&self.resources, field.resource).at(self.nearest_node(field));
+        let located = diagnostic.about(&self.workspace.resources, field.resource).at(self.nearest_node(field));
         let located = if field.path.is_empty() { located } else { located.in_field(field.path.to_string()) };
         self.blame(located.hide_source_line(self.sensitivity(field).is_secret))
     }

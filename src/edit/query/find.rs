@@ -36,7 +36,7 @@ impl QueryResult {
 
 impl Editor {
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<QueryResult> {
-        let (root, at) = (self.resources.root(id), self.root_field(id));
+        let (root, at) = (self.resources().root(id), self.root_field(id));
         self.tree().budget.add(2);
         let mut search = Search { editor: self, query, if_missing, at, found: QueryResult::default() };
         match search.arrive(root, 0) {

@@ -95,7 +95,7 @@ impl Editor {
     ) -> Result<()> {
         let mut place = self.start_walk(id);
         // A List's items are resources of their own.
-        let own_items = self.resources.resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
+        let own_items = self.resources().resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let next = if Some(place.node) == own_items { Ok(WalkAction::Skip) } else { visit(self, &place) };
@@ -155,7 +155,7 @@ impl Editor {
 
     #[inline]
     fn start_walk(&self, id: ResourceId) -> Cursor {
-        let node = self.resources.root(id);
+        let node = self.resources().root(id);
         self.tree().read_ahead(node);
         self.tree().add_pass_over(node);
         Cursor { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }

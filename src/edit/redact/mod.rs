@@ -1,22 +1,24 @@
 //! Which values stay out of messages: those at or under a Secret however deep, those that are
 //! meant for one, those that were copied from one, and those of a setter that fills one.
 
+mod sensitivity;
 mod setters;
 mod source_text;
 
-use super::cause::HIDDEN;
 use super::journal::Snapshot;
-use super::{Editor, Field, Sensitivity};
+use super::{Editor, Field};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Role, is_encrypted, mentions_secrets};
 use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
 
+pub use sensitivity::{HIDDEN, Sensitivity};
+pub(super) use setters::SecretSetters;
 pub use source_text::Redactor;
 
 impl Editor {
     pub fn sensitivity(&self, field: &Field) -> Sensitivity {
         let is_secret = self.cause.sensitivity.is_secret
-            || self.resources.identity(field.resource).kind == "Secret"
+            || self.resources().identity(field.resource).kind == "Secret"
             || field.path.iter().any(|step| matches!(step, Step::Key(key) if is_secret_key(key)))
             || (self.may_hide() && self.hides_at(field));
         Sensitivity { is_secret }
@@ -46,7 +48,7 @@ impl Editor {
     pub fn copy(&self, field: &Field) -> Result<(Value, Sensitivity)> {
         let node = self.node(field).ok_or(crate::yaml::Error::NoSuchPath)?;
         let value = self.tree().value(node)?;
-        if self.resources.resource(field.resource).sops_mode.is_some() && is_encrypted(&value) {
+        if self.resources().resource(field.resource).sops_mode.is_some() && is_encrypted(&value) {
             let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
             return Err(Diagnostic::new(Code::Encrypted, message)
                 .hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`"));
@@ -94,7 +96,7 @@ impl Editor {
 
     /// Most runs never meet a Secret, and need look no further.
     pub(super) fn may_hide(&self) -> bool {
-        self.resources.sources.mention_secrets || !self.tainted.is_empty() || !self.setters.secret.is_empty()
+        self.workspace.resources.sources.mention_secrets || !self.secret_setters.names.is_empty()
     }
 
     /// Whether the node is hidden where it stands, or in any place where an alias shows it.
@@ -115,9 +117,8 @@ impl Editor {
     /// A mere reference to a Secret has its name beside its kind, and nothing to hide.
     fn is_secret_resource(&self, map: NodeId) -> bool {
         let has = |key| self.tree().get(map, key).is_some();
-        let feeds_one = self.resources.id_of(map).is_some_and(|id| self.resources.resource(id).feeds_secret);
-        feeds_one
-            || self.tainted.contains(&map)
+        let resource = self.resources().id_of(map).map(|id| self.resources().resource(id));
+        resource.is_some_and(|resource| resource.feeds_secret || resource.is_tainted)
             || (names_secret(self.tree(), map) && (has("metadata") || !has("name")))
     }
 
@@ -140,8 +141,8 @@ impl Editor {
     }
 
     /// The file and position of a node. The line is left out where a Secret's value may be on it.
-    pub(super) fn place_of(&self, node: NodeId) -> Option<(String, Position)> {
-        let (resources, tree) = (&self.resources, self.tree());
+    pub fn redacted_position(&self, node: NodeId) -> Option<(String, Position)> {
+        let (resources, tree) = (&self.workspace.resources, self.tree());
         let (source, mut position) = tree.position(resources.sources.have_names().then_some(node)?)?;
         let name = resources.sources.name(source)?.to_string();
         let is_plain = || {

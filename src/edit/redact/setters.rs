@@ -1,5 +1,6 @@
 //! A setter that fills a Secret is hidden everywhere: in its other fields, and in the configs that give it.
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
@@ -10,20 +11,33 @@ use crate::yaml::{NodeId, Shape, Tree};
 /// The keys under which a config maps setters to their values.
 const CONFIG_KEYS: [&str; 3] = ["configMap", "data", "setters"];
 
+/// The setters whose values no message may show.
+#[derive(Default)]
+pub(in crate::edit) struct SecretSetters {
+    pub names: FxHashSet<SmolStr>,
+    /// The newest resource that has been searched for such setters.
+    last_searched: Option<ResourceId>,
+}
+
 impl Editor {
+    /// Keeps the setter's value out of every later message.
+    pub fn mark_setter_secret(&mut self, name: &str) {
+        self.secret_setters.names.insert(name.into());
+    }
+
     /// Searches the resources that are new since the last call. Each step begins with this.
     pub fn find_secret_setters(&mut self) {
         if !self.may_hide() {
             return;
         }
-        self.resources.resolve_roles();
-        let ids: Vec<ResourceId> = match self.setters.last_searched {
-            None => self.resources.ids_ignoring_scope().collect(),
-            Some(last) => self.resources.ids().filter(|&id| id > last).collect(),
+        self.workspace.resources.resolve_roles();
+        let ids: Vec<ResourceId> = match self.secret_setters.last_searched {
+            None => self.resources().ids_ignoring_scope().collect(),
+            Some(last) => self.resources().ids().filter(|&id| id > last).collect(),
         };
-        self.setters.last_searched = ids.last().copied().or(self.setters.last_searched);
+        self.secret_setters.last_searched = ids.last().copied().or(self.secret_setters.last_searched);
         // With the set empty, a setter does not become secret by sharing a field with one that is.
-        let mut secret = std::mem::take(&mut self.setters.secret);
+        let mut secret = std::mem::take(&mut self.secret_setters.names);
         for id in ids {
             if !self.may_fill_secret(id) {
                 continue;
@@ -35,20 +49,20 @@ impl Editor {
                 }
             }
         }
-        self.setters.secret = secret;
+        self.secret_setters.names = secret;
     }
 
     /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
     pub fn is_secret_by_position(&mut self, field: &Field) -> bool {
-        let secret = std::mem::take(&mut self.setters.secret);
+        let secret = std::mem::take(&mut self.secret_setters.names);
         let is_secret = self.secret_unless_public(field).is_secret;
-        self.setters.secret = secret;
+        self.secret_setters.names = secret;
         is_secret
     }
 
     /// Whether a setter's value may be shown.
     pub fn setter_sensitivity(&self, name: &str) -> Sensitivity {
-        Sensitivity { is_secret: self.setters.secret.contains(name) }
+        Sensitivity { is_secret: self.secret_setters.names.contains(name) }
     }
 
     /// The fields of a resource that have a marker, also inside its strings, each with its setters.
@@ -75,10 +89,10 @@ impl Editor {
     /// Whether the node holds a secret setter's value: by a marker on it, around it or in its text, or as
     /// a config's entry.
     pub(super) fn holds_secret_setter(&self, node: NodeId) -> bool {
-        if self.setters.secret.is_empty() {
+        if self.secret_setters.names.is_empty() {
             return false;
         }
-        let (tree, is_secret) = (self.tree(), |name: &str| self.setters.secret.contains(name));
+        let (tree, is_secret) = (self.tree(), |name: &str| self.secret_setters.names.contains(name));
         let key = |node| tree.key_of(node).and_then(|key| tree.text(key));
         let is_in_config =
             |node| tree.ancestors(node).nth(1).and_then(key).is_some_and(|key| CONFIG_KEYS.contains(&&*key));
@@ -93,7 +107,7 @@ impl Editor {
 
     /// False only if no field of the resource can be hidden, which spares most resources a walk.
     fn may_fill_secret(&self, id: ResourceId) -> bool {
-        let resource = self.resources.resource(id);
+        let resource = self.resources().resource(id);
         let text = self.tree().parsed_lines(resource.root);
         let has_data = || text.match_indices("data").any(|(at, _)| !text[..at].ends_with("meta"));
         resource.feeds_secret || text.is_empty() || mentions_secrets(text) || has_data()

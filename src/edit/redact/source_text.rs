@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::edit::Editor;
-use crate::krm::mentions_secrets;
+use crate::krm::{Role, mentions_secrets};
 use crate::yaml::{NodeId, Shape, SourceId, Tree};
 
 /// What the run knows of a document that its own text does not say.
@@ -25,11 +25,11 @@ pub struct Redactor<'e> {
 
 impl<'e> Redactor<'e> {
     pub fn new(editor: &'e Editor) -> Self {
-        let (resources, tree) = (&editor.resources, editor.tree());
+        let (resources, tree) = (&editor.workspace.resources, editor.tree());
         let mut documents = FxHashMap::default();
         for resource in resources.ids().map(|id| resources.resource(id)).chain(resources.removed()) {
             let secrecy = if resource.feeds_secret { Secrecy::Whole } else { Secrecy::Tainted };
-            if resource.feeds_secret || editor.tainted.contains(&resource.root) {
+            if resource.feeds_secret || resource.is_tainted {
                 documents.insert(origin(tree, tree.document_of(resource.root).unwrap_or(resource.root)), secrecy);
             }
         }
@@ -60,8 +60,8 @@ impl<'e> Redactor<'e> {
         }
         // Edited nodes have no place in any text, so the text is parsed again.
         let mut scratch = Editor::default();
-        scratch.setters.secret.clone_from(&self.editor.setters.secret);
-        let Ok(source) = scratch.parse_unnamed("", text.into()) else {
+        scratch.secret_setters.names.clone_from(&self.editor.secret_setters.names);
+        let Ok(source) = scratch.workspace.parse_unnamed("", text.into()) else {
             ranges.push(0..text.len());
             return ranges;
         };
@@ -74,7 +74,10 @@ impl<'e> Redactor<'e> {
             if !scratch.tree().is_blank(root) {
                 match origin_of(index, span.start).and_then(|origin| self.documents.get(&origin)) {
                     Some(Secrecy::Whole) => ranges.push(span.clone()),
-                    Some(Secrecy::Tainted) => drop(scratch.tainted.insert(root)),
+                    Some(Secrecy::Tainted) => {
+                        let id = scratch.workspace.add_item(root, Role::Ordinary, None);
+                        scratch.workspace.resources.taint(id);
+                    }
                     None => {}
                 }
                 values(&scratch, root, &mut ranges);

@@ -1,10 +1,8 @@
 //! Whole documents: which of them a step sees, and adding and moving them. A file is a source, so a
 //! new file is an empty one, and a file whose documents have all gone is to be deleted.
 
-use rustc_hash::FxHashSet;
-
 use crate::diagnostic::Result;
-use crate::edit::journal::{Change, Entry, Op, Snapshot};
+use crate::edit::journal::{Change, ChangeKind, Snapshot};
 use crate::edit::{Editor, Field};
 use crate::krm::{Disposition, FileRef, ResourceId, Role};
 use crate::yaml::{Error, NodeId, Origin, SourceId, Value};
@@ -12,42 +10,42 @@ use crate::yaml::{Error, NodeId, Origin, SourceId, Value};
 impl Editor {
     /// Runs a step to which these resources are all that there is, CRDs included.
     pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
-        self.resources.resolve_roles();
-        self.resources.focus_on(ids);
-        ids.iter().for_each(|&id| self.invalidate_schema(id));
+        self.workspace.resources.resolve_roles();
+        self.workspace.resources.focus_on(ids);
+        ids.iter().for_each(|&id| self.workspace.invalidate_schema(id));
         let outcome = run(self);
-        self.resources.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.invalidate_schema(id));
-        self.resources.unfocus();
+        self.resources().ids().collect::<Vec<_>>().into_iter().for_each(|id| self.workspace.invalidate_schema(id));
+        self.workspace.resources.unfocus();
         outcome
     }
 
     /// Takes a text of one document as a new resource, which [`Self::arrange_documents`] must then
     /// put into a file.
     pub fn add_document(&mut self, name: &str, text: String) -> Result<ResourceId> {
-        let source = self.parse(name, text)?;
+        let source = self.workspace.parse(name, text)?;
         let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
-        let id = self.add_item(root, Role::Ordinary, None);
+        let id = self.workspace.add_item(root, Role::Ordinary, None);
         self.keep_document(id).map(|()| id)
     }
 
     /// Gives a file that has no document an empty mapping, in which fields can be made.
     pub fn start_document(&mut self, source: SourceId, file: FileRef) -> Result<ResourceId> {
         let is_json = file.path.ends_with(".json");
-        let blank = self.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
+        let blank = self.workspace.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
         let root = self.tree().documents(blank).next().ok_or(Error::NoSuchPath)?;
-        self.resources.tree.set(root, &Value::map([]))?;
-        self.resources.tree.arrange_documents(source, &[root])?;
-        let id = self.add_item(root, Role::Ordinary, Some(file));
-        self.set_named(id);
+        self.workspace.resources.tree.set(root, &Value::map([]))?;
+        self.workspace.resources.tree.arrange_documents(source, &[root])?;
+        let id = self.workspace.add_item(root, Role::Ordinary, Some(file));
+        self.workspace.set_named(id);
         Ok(id)
     }
 
     /// As [`Self::add_document`], for a resource that a config has brought in.
     pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
-        self.resources.set_disposition(id, Disposition::Item);
+        self.workspace.resources.set_disposition(id, Disposition::Item);
         let field = Field::root(id);
         let before = self.before(&field, None)?;
-        self.record(&field, Op::Add, before)
+        self.record(&field, ChangeKind::Add, before)
     }
 
     /// Makes a file hold just these documents, each with its text. Call it for each file that one
@@ -58,9 +56,12 @@ impl Editor {
         roots: &[NodeId],
         file: impl Fn(usize) -> FileRef,
     ) -> Result<()> {
-        self.resources.tree.arrange_documents(source, roots)?;
+        self.workspace.resources.tree.arrange_documents(source, roots)?;
         for (index, &root) in roots.iter().enumerate() {
-            self.resources.id_of(root).into_iter().for_each(|id| self.resources.set_file(id, Some(file(index).into())));
+            self.resources()
+                .id_of(root)
+                .into_iter()
+                .for_each(|id| self.workspace.resources.set_file(id, Some(file(index).into())));
         }
         Ok(())
     }
@@ -70,19 +71,13 @@ impl Editor {
         let change = Change {
             origin: Origin::UNKNOWN,
             resource: id,
-            node: self.resources.root(id),
+            node: self.resources().root(id),
             field: self.journal.address(&self.top),
-            op: Op::Move,
-            is_hidden: false,
+            kind: ChangeKind::Move,
+            is_secret: false,
             cause: self.cause.clone(),
             values: Some(Box::new([from, to].map(|place| Some(Snapshot::of_text(place))))),
         };
-        self.journal.entries.push(Entry::Change(change));
-    }
-
-    /// The roots of the documents that were added or moved.
-    pub(in crate::edit) fn placed(&self) -> FxHashSet<NodeId> {
-        let whole = self.journal.changes().filter(|change| change.field.path.is_empty());
-        whole.map(|change| self.resources.root(change.resource)).collect()
+        self.journal.add_change(change);
     }
 }

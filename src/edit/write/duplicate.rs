@@ -9,17 +9,17 @@ impl Editor {
     /// Adds a copy that goes after all other resources. It has a text of its own, which messages call `name`.
     /// `file` is where it belongs, if it is to be saved.
     pub fn duplicate(&mut self, id: ResourceId, name: &str, file: Option<FileRef>) -> Result<(ResourceId, SourceId)> {
-        let text = text_of(self.tree(), self.resources.root(id))?;
+        let text = text_of(self.tree(), self.resources().root(id))?;
         // Once as it is, and once with its edits.
         self.tree().spend(2 * text.len())?;
-        let source = self.parse(name, text)?;
+        let source = self.workspace.parse(name, text)?;
         let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
-        if self.tainted.contains(&self.resources.root(id)) {
-            self.tainted.insert(root);
+        let copy = self.workspace.add_generated(root);
+        if self.resources().resource(id).is_tainted {
+            self.workspace.resources.taint(copy);
         }
-        let copy = self.add_generated(root);
         if let Some(file) = file {
-            self.resources.set_file(copy, Some(file.into()));
+            self.workspace.resources.set_file(copy, Some(file.into()));
         }
         Ok((copy, source))
     }

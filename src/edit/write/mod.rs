@@ -8,7 +8,7 @@ mod untyped;
 
 use std::borrow::Cow;
 
-use super::journal::Op;
+use super::journal::ChangeKind;
 use super::query::Plan;
 use super::{Editor, Field};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -26,12 +26,12 @@ impl Editor {
     /// As [`Schemas::conform`](crate::schema::Schemas::conform), for a value that goes to the field.
     pub fn conform(&mut self, field: &Field, value: &Value) -> Result<Option<Value>> {
         let schema = self.schema(field)?;
-        self.schemas.conform(schema, value, &field.path)
+        self.workspace.schemas.conform(schema, value, &field.path)
     }
 
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
         self.tree().budget.charge(4 + field.path.len())?;
-        let (root, old) = (self.resources.root(field.resource), self.node(field));
+        let (root, old) = (self.resources().root(field.resource), self.node(field));
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
             return Err(Diagnostic::new(
                 Code::TypeMismatch,
@@ -52,23 +52,23 @@ impl Editor {
             self.prepare(field);
         }
         let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
-            Some(node) if differs => self.resources.tree.assign(node, value).map(|()| true)?,
-            Some(node) => self.resources.tree.set(node, value)?,
-            None => self.resources.tree.set_at(root, &field.path, value)?,
+            Some(node) if differs => self.workspace.resources.tree.assign(node, value).map(|()| true)?,
+            Some(node) => self.workspace.resources.tree.set(node, value)?,
+            None => self.workspace.resources.tree.set_at(root, &field.path, value)?,
         };
         if !has_changed {
             return Ok(false);
         }
-        self.record(field, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.record(field, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
         self.follow(field);
         Ok(true)
     }
 
     /// Within `work`, an edit at or under an anchor shows at its aliases too.
     pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let before = std::mem::replace(&mut self.resources.tree.edits_reach_aliases, true);
+        let before = std::mem::replace(&mut self.workspace.resources.tree.edits_reach_aliases, true);
         let outcome = work(self);
-        self.resources.tree.edits_reach_aliases = before;
+        self.workspace.resources.tree.edits_reach_aliases = before;
         outcome
     }
 
@@ -80,7 +80,9 @@ impl Editor {
         let mut typed = Cow::Borrowed(items);
         for (offset, item) in items.iter().enumerate() {
             let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
-            if let Some(retyped) = self.schemas.conform(schema, item, &later.as_ref().unwrap_or(field).path)? {
+            if let Some(retyped) =
+                self.workspace.schemas.conform(schema, item, &later.as_ref().unwrap_or(field).path)?
+            {
                 typed.to_mut()[offset] = retyped;
             }
         }
@@ -105,7 +107,7 @@ impl Editor {
         self.prepare(&top);
         self.make_way(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
         self.put(field.resource, &field.path, values)?;
-        self.record(&top, if old.is_some() { Op::Replace } else { Op::Add }, before)?;
+        self.record(&top, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
         self.follow(&top);
         Ok(true)
     }
@@ -119,7 +121,7 @@ impl Editor {
             };
             let field = later.as_ref().unwrap_or(first);
             let before = self.before(field, None)?.writing(origin);
-            self.record(field, Op::Add, before)?;
+            self.record(field, ChangeKind::Add, before)?;
         }
         Ok(())
     }
@@ -134,7 +136,7 @@ impl Editor {
                 Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
                 Some(_) => {
                     self.conform(&on_way, value)?;
-                    self.resources.tree.set_at(self.resources.root(field.resource), &on_way.path, value)?;
+                    self.workspace.resources.tree.set_at(self.resources().root(field.resource), &on_way.path, value)?;
                 }
                 None => {
                     self.conform(&on_way, value)?;
@@ -146,7 +148,7 @@ impl Editor {
     }
 
     fn put(&mut self, id: ResourceId, path: &[Step], values: &[Value]) -> Result<()> {
-        let (root, tree) = (self.resources.root(id), &mut self.resources.tree);
+        let (root, tree) = (self.resources().root(id), &mut self.workspace.resources.tree);
         match (path.split_last(), values) {
             (Some((Step::Index(index), list)), _) => Ok(tree.insert_at(root, list, *index, values)?),
             (_, [value]) => Ok(tree.set_at(root, path, value).map(drop)?),
@@ -161,8 +163,8 @@ impl Editor {
         }
         let before = self.before(field, self.node(field))?;
         self.prepare(field);
-        self.resources.tree.remove_at(self.resources.root(field.resource), &field.path)?;
-        self.record(field, Op::Remove, before)?;
+        self.workspace.resources.tree.remove_at(self.resources().root(field.resource), &field.path)?;
+        self.record(field, ChangeKind::Remove, before)?;
         self.follow(field);
         Ok(())
     }
@@ -173,18 +175,18 @@ impl Editor {
         let (map, renamed) = (field.parent(), field.parent().child(Step::key(key)));
         let (Some(Step::Key(old_key)), Some(node)) = (field.path.last(), self.node(field)) else { return Ok(false) };
         let is_encrypted =
-            self.resources.resource(field.resource).sops_mode.is_some() || self.sops_mode_in_string(field).is_some();
+            self.resources().resource(field.resource).sops_mode.is_some() || self.sops_mode_in_string(field).is_some();
         let value = self.tree().bare_value(node)?;
         if is_encrypted || self.conform(&renamed, &value)?.is_some() {
             return Ok(false);
         }
         let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
         self.prepare(field);
-        if !self.resources.tree.rename_at(self.resources.root(field.resource), &map.path, old_key, key)? {
+        if !self.workspace.resources.tree.rename_at(self.resources().root(field.resource), &map.path, old_key, key)? {
             return Ok(false);
         }
-        self.record(field, Op::Remove, removed)?;
-        self.record(&renamed, Op::Add, added)?;
+        self.record(field, ChangeKind::Remove, removed)?;
+        self.record(&renamed, ChangeKind::Add, added)?;
         self.follow(field);
         self.follow(&renamed);
         Ok(true)
@@ -201,7 +203,7 @@ impl Editor {
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
         }
-        if self.resources.resource(list.resource).sops_mode.is_some() || self.sops_mode_in_string(list).is_some() {
+        if self.resources().resource(list.resource).sops_mode.is_some() || self.sops_mode_in_string(list).is_some() {
             let new = items
                 .iter()
                 .filter_map(|item| if let ArrangedItem::New(value) = item { Some(value.clone()) } else { None });
@@ -213,16 +215,16 @@ impl Editor {
         // A new order is a change to the list; else each item that goes or comes is one.
         let mut taken = Vec::new();
         if is_reordered {
-            taken.push((list.clone(), Op::Replace, self.before(list, Some(node))?));
+            taken.push((list.clone(), ChangeKind::Replace, self.before(list, Some(node))?));
         }
         for index in (0..length).rev().filter(|index| !is_reordered && kept.binary_search(index).is_err()) {
             let item = list.child(Step::Index(index));
             let before = self.before(&item, self.tree().item(node, index))?;
-            taken.push((item, Op::Remove, before));
+            taken.push((item, ChangeKind::Remove, before));
         }
         self.prepare(list);
-        self.resources.tree.arrange_at(self.resources.root(list.resource), &list.path, items)?;
-        taken.into_iter().try_for_each(|(field, op, before)| self.record(&field, op, before))?;
+        self.workspace.resources.tree.arrange_at(self.resources().root(list.resource), &list.path, items)?;
+        taken.into_iter().try_for_each(|(field, kind, before)| self.record(&field, kind, before))?;
         for (index, _) in
             items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, ArrangedItem::New(_)))
         {
@@ -239,12 +241,12 @@ impl Editor {
             return Ok(Ok(()));
         }
         let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
-        match self.resources.tree.set_comment(self.resources.root(field.resource), &field.path, comment) {
+        match self.workspace.resources.tree.set_comment(self.resources().root(field.resource), &field.path, comment) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
             outcome => outcome?,
         }
         // Flow collections on the way may have been written anew.
-        self.record_comment(&Field::new(field.resource, field.path.clone()), old).map(Ok)
+        self.record_comment(&Field::new(field.resource, field.path.clone()), old.as_deref(), comment).map(Ok)
     }
 
     /// Removes a whole resource.
@@ -252,7 +254,7 @@ impl Editor {
         self.ensure_deletable(id)?;
         let field = Field::root(id);
         let before = self.before(&field, self.node(&field))?;
-        self.resources.delete(id);
-        self.record(&field, Op::Remove, before)
+        self.workspace.resources.delete(id);
+        self.record(&field, ChangeKind::Remove, before)
     }
 }

@@ -4,8 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::edit::cause::Wording;
-use crate::edit::journal::{Change, Entry, Op, Snapshot};
+use crate::edit::journal::{Change, ChangeKind, Snapshot};
 use crate::edit::{Editor, Field, Sensitivity};
 use crate::krm::{Disposition, Identity, ResourceId};
 use crate::yaml::{NodeId, Origin, Step};
@@ -38,63 +37,66 @@ impl Editor {
     }
 
     /// Enters a write in the journal.
-    pub(super) fn record(&mut self, field: &Field, op: Op, before: Before) -> Result<()> {
+    pub(super) fn record(&mut self, field: &Field, kind: ChangeKind, before: Before) -> Result<()> {
+        self.record_with(field, kind, before, None)
+    }
+
+    fn record_with(&mut self, field: &Field, kind: ChangeKind, before: Before, comment: Option<&str>) -> Result<()> {
         self.version += 1;
-        let resource = self.resources.resource(field.resource);
         if self.cause.sensitivity.is_secret {
-            self.tainted.insert(resource.root);
+            self.workspace.resources.taint(field.resource);
         }
-        if resource.disposition == Disposition::Support {
+        if self.resources().resource(field.resource).disposition == Disposition::Support {
             return Ok(());
         }
-        let new = (op != Op::Remove).then(|| self.node(field)).flatten();
-        if op != Op::Comment && !(op == Op::Add && field.path.is_empty()) {
+        let new = (kind != ChangeKind::Remove).then(|| self.node(field)).flatten();
+        if kind != ChangeKind::Comment && !(kind == ChangeKind::Add && field.path.is_empty()) {
             self.inspect_write(field, new, before.was_set)?;
         }
-        let resource = self.resources.resource(field.resource);
+        let resource = self.workspace.resources.resource(field.resource);
         let sensitivity = new.map_or(before.sensitivity, |new| before.sensitivity.and(self.sensitivity_of(field, new)));
         let values = match self.journal.keeps_values {
-            true if op == Op::Comment => {
-                let comment = new.and_then(|new| self.tree().comment(new));
+            true if kind == ChangeKind::Comment => {
                 Some([before.value, comment.map(|text| Snapshot::of_text(sensitivity.show(text)))])
             }
             true => Some([before.value, new.map(|new| self.shown(new, sensitivity)).transpose()?]),
             false => None,
         };
-        let node = match op {
-            Op::Remove => before.node,
+        let node = match kind {
+            ChangeKind::Remove => before.node,
             _ => self.journal.keeps_values.then(|| self.nearest_node(field)),
         };
         let change = Change {
             resource: field.resource,
             node: node.unwrap_or(resource.root),
             field: self.journal.address(&field.path),
-            op,
+            kind,
             origin: before.origin,
-            is_hidden: sensitivity.is_secret,
+            is_secret: sensitivity.is_secret,
             cause: self.cause.clone(),
             values: values.map(Box::new),
         };
-        tracing::debug!("{}: {}", change.field.text, change.message(sensitivity.is_secret).unwrap_or("changed"));
-        self.journal.entries.push(Entry::Change(change));
-        Ok(self.resources.tree.spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
+        tracing::debug!("{}: {}", change.field.text, change.cause.message(sensitivity.is_secret).unwrap_or("changed"));
+        self.journal.add_change(change);
+        Ok(self
+            .workspace
+            .resources
+            .tree
+            .spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
     }
 
-    /// Enters a comment's change, of which `old` is the text before.
-    pub(super) fn record_comment(&mut self, field: &Field, old: Option<String>) -> Result<()> {
+    /// Adds a change of comment to the journal.
+    pub(super) fn record_comment(&mut self, field: &Field, old: Option<&str>, new: &str) -> Result<()> {
         let sensitivity = self.sensitivity(field);
-        let value = old.map(|text| Snapshot::of_text(sensitivity.show(&text)));
-        self.record(
-            field,
-            Op::Comment,
-            Before { node: None, was_set: false, sensitivity, value, origin: Origin::UNKNOWN },
-        )
+        let value = old.map(|text| Snapshot::of_text(sensitivity.show(text)));
+        let before = Before { node: None, was_set: false, sensitivity, value, origin: Origin::UNKNOWN };
+        self.record_with(field, ChangeKind::Comment, before, Some(new))
     }
 
     /// Call it before a write to the field: what it was may stop being what it is.
     pub(super) fn prepare(&mut self, field: &Field) {
         if self.may_reach_identity(field) {
-            self.invalidate_schema(field.resource);
+            self.workspace.invalidate_schema(field.resource);
         }
         if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().edits_reach_aliases {
             self.note_parting(field);
@@ -105,21 +107,21 @@ impl Editor {
     pub(super) fn follow(&mut self, field: &Field) {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
-                let old = self.remembers_names().then(|| self.resources.identity(field.resource).clone());
-                if self.resources.refresh_only(field.resource, key) {
+                let old = self.cause.keeps_old_names.then(|| self.resources().identity(field.resource).clone());
+                if self.workspace.resources.refresh_only(field.resource, key) {
                     self.refresh_identity(field.resource, old);
                 }
-                self.invalidate_schema(field.resource);
+                self.workspace.invalidate_schema(field.resource);
             }
             _ if self.may_reach_identity(field) => self.refresh(field.resource),
             _ => {}
         }
-        self.resources.invalidate_list(field.resource);
+        self.workspace.resources.invalidate_list(field.resource);
         let is_followed =
             self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().edits_reach_aliases);
         let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
-            self.resources.resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
+            self.resources().resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
         }
     }
 
@@ -129,49 +131,44 @@ impl Editor {
             [Step::Key(top), Step::Key(key), ..] if top == "metadata" => {
                 key == "name" || key == "namespace" || key == "labels"
             }
-            [Step::Key(top), ..] if top == "spec" => self.resources.identity(field.resource).is_crd(),
+            [Step::Key(top), ..] if top == "spec" => self.resources().identity(field.resource).is_crd(),
             [Step::Key(top), ..] => top != "data" && top != "stringData",
             _ => true,
         }
     }
 
     fn refresh(&mut self, id: ResourceId) {
-        if let old @ Some(_) = self.resources.refresh(id) {
+        if let old @ Some(_) = self.workspace.resources.refresh(id) {
             self.refresh_identity(id, old);
         }
-        self.invalidate_schema(id);
-    }
-
-    /// As in kustomize, later patches find a resource by the name that it had before a patch.
-    fn remembers_names(&self) -> bool {
-        matches!(self.cause.wording, Wording::Patch)
+        self.workspace.invalidate_schema(id);
     }
 
     /// After a change of identity. `old` may be left out if the kind is the same and no name is remembered.
     fn refresh_identity(&mut self, id: ResourceId, old: Option<Arc<Identity>>) {
         self.schema_version += 1;
-        if old.iter().chain([self.resources.identity(id)]).any(|identity| identity.kind == "Secret") {
-            self.tainted.insert(self.resources.root(id));
+        if old.iter().chain([self.resources().identity(id)]).any(|identity| identity.kind == "Secret") {
+            self.workspace.resources.taint(id);
         }
-        let is_same_patch = |(name, renamed): &(Rc<str>, _)| Rc::ptr_eq(name, &self.cause.name) && *renamed == id;
+        let is_same_patch = |(name, renamed): &(Rc<str>, _)| Rc::ptr_eq(name, self.cause.name()) && *renamed == id;
         if let Some(old) =
-            old.filter(|_| self.remembers_names() && !self.last_rename.as_ref().is_some_and(is_same_patch))
+            old.filter(|_| self.cause.keeps_old_names && !self.last_rename.as_ref().is_some_and(is_same_patch))
         {
-            self.resources.remember(id, old);
-            self.last_rename = Some((self.cause.name.clone(), id));
+            self.workspace.resources.remember(id, old);
+            self.last_rename = Some((self.cause.name().clone(), id));
         }
     }
 
     /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
     fn note_parting(&mut self, field: &Field) {
-        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources.root(field.resource));
+        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources().root(field.resource));
         let aliases: Vec<NodeId> = tree.ancestors(node).flat_map(|holder| tree.aliases_of(holder)).collect();
         // A path that came by an alias gives only that alias a copy of its own.
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
             return;
         }
-        let place = |alias: NodeId| match self.resources.resource_containing(alias) {
-            Some(id) if id != field.resource => self.resources.identity(id).to_string(),
+        let place = |alias: NodeId| match self.resources().resource_containing(alias) {
+            Some(id) if id != field.resource => self.resources().identity(id).to_string(),
             _ => tree.path_to(root, alias).map_or("another place".into(), |path| path.to_string()),
         };
         let mut places: Vec<String> = aliases.iter().take(8).copied().map(place).collect();

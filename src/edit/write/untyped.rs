@@ -4,7 +4,6 @@
 use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
-use crate::edit::journal::{Entry, Op, Snapshot};
 use crate::edit::{Editor, Field};
 use crate::schema::ListMerge;
 use crate::yaml::{Error, NodeId, Value};
@@ -31,23 +30,20 @@ impl Editor {
         if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(Ok(()));
         }
-        match self.resources.tree.add_comments_above(self.resources.root(field.resource), &field.path, lines) {
+        match self.workspace.resources.tree.add_comments_above(
+            self.resources().root(field.resource),
+            &field.path,
+            lines,
+        ) {
             Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
             outcome => outcome?,
         }
-        self.record_comment(field, None)?;
-        let shown = Snapshot::of_text(self.sensitivity(field).show(&lines.join("\n")));
-        if let Some(Entry::Change(change)) = self.journal.entries.last_mut()
-            && let (Op::Comment, Some(values)) = (change.op, &mut change.values)
-        {
-            values[1] = Some(shown);
-        }
-        Ok(Ok(()))
+        self.record_comment(field, None, &lines.join("\n")).map(Ok)
     }
 
     /// The fields that tell a list's items apart; none where the schemas do not say, or disagree.
     pub fn merge_keys(&mut self, list: &Field) -> Vec<SmolStr> {
-        match self.schema(list).and_then(|schema| self.schemas.merge(schema)) {
+        match self.schema(list).and_then(|schema| self.workspace.schemas.merge(schema)) {
             Ok(Some(ListMerge::ByKeys { keys, .. })) => keys.clone(),
             _ => Vec::new(),
         }

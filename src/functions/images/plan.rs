@@ -6,7 +6,7 @@ use super::forms::{Role, Syntax};
 use super::reference::Reference;
 use super::update::{Applied, Outcome};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::edit::{Editor, Field};
+use crate::edit::{Destination, Editor, Field};
 use crate::krm::{ResourceId, tag_error};
 
 pub(super) struct Plan<'o> {
@@ -76,7 +76,7 @@ impl<'o> Plan<'o> {
 
 /// Whether edits to the resource go back to its file, rather than to a stream.
 pub(super) fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
-    editor.resources().resource(id).file.is_some() && !editor.prints_only
+    editor.resources().resource(id).file.is_some() && editor.destination() != Destination::Stdout
 }
 
 /// Whether the tag is a range of versions.

@@ -220,7 +220,10 @@ impl Compiler<'_> {
         let node = match (inline, entry.path.as_deref().filter(|path| !path.is_empty())) {
             (Some(patch), None) => patch.node,
             (None, Some(path)) => {
-                return Ok((format!("path ({path})"), editor.support_file(&self.config.folder, path, Role::Data)?));
+                return Ok((
+                    format!("path ({path})"),
+                    editor.workspace().support_file(&self.config.folder, path, Role::Data)?,
+                ));
             }
             _ => return Err(Diagnostic::new(Code::InvalidConfig, "a patch needs just one of `patch` and `path`")),
         };

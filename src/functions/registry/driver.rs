@@ -3,10 +3,11 @@
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use super::{FunctionSpec, Step};
-use crate::diagnostic::Result;
+use super::{FunctionSpec, Step, read_environment};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::ResourceList;
+use crate::report;
 use crate::system::{print_stderr, print_text, read_stdin};
 
 pub const USAGE_ERROR: u8 = 2;
@@ -31,30 +32,38 @@ pub fn main(spec: FunctionSpec) -> ExitCode {
 /// Answers the ResourceList on stdin.
 pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
     let mut editor = Editor::default();
-    let list =
-        match editor.read_environment().and_then(|()| Ok(read_stdin()?)).and_then(|input| editor.read_list(input)) {
-            Ok(list) => list,
-            Err(error) => return conclude(Err(error)),
-        };
+    let list = match read_environment(&mut editor)
+        .and_then(|()| Ok(read_stdin()?))
+        .and_then(|input| editor.workspace().read_resource_list(input))
+    {
+        Ok(list) => list,
+        Err(error) => return conclude(Err(error)),
+    };
     if let Err(error) = run(specs, &list, &mut editor) {
         editor.fail(error);
     }
-    editor.print_messages();
-    let (written, has_failed) = (editor.answer(&list), editor.has_failed());
+    report::print_diagnostics(&mut editor);
+    let (written, has_failed) = (report::print_resource_list(&mut editor, &list), editor.has_failed());
     // The process is about to end, which frees all this far sooner.
     std::mem::forget((editor, list));
     if has_failed && written.is_ok() { ExitCode::FAILURE } else { conclude(written) }
 }
 
 fn run(specs: &[FunctionSpec], list: &ResourceList, editor: &mut Editor) -> Result<()> {
-    let config = editor.config_of(list)?;
+    let config = editor.workspace().function_config(list)?;
     if let Some(config) = &config {
         editor.enable_strict(config.is_strict(editor.tree())?);
     }
     let step = Step::new(specs, config.as_ref(), editor)?;
     step.apply(editor)?;
     std::mem::forget(step);
-    editor.finish_list(list)
+    editor.report_violations();
+    if let Some(summary) = report::skipped_summary(editor) {
+        editor.info(Diagnostic::new(Code::SkippedResource, summary));
+    }
+    let diagnostics = editor.workspace().finish_resource_list(list)?;
+    editor.report_all(diagnostics);
+    Ok(())
 }
 
 fn conclude(outcome: Result<()>) -> ExitCode {

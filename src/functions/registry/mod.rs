@@ -4,6 +4,7 @@
 mod config_schema;
 mod driver;
 mod entry;
+mod environment;
 mod pipeline;
 mod resources;
 mod step;
@@ -14,6 +15,7 @@ mod tests;
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{USAGE_ERROR, main, serve};
 pub use entry::FunctionSpec;
+pub use environment::read_environment;
 pub use step::Step;
 pub use table::{
     APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, specs, specs_of_image,

@@ -54,7 +54,7 @@ impl Pipeline {
         let parsed: PipelineConfig = config.parse(editor.tree())?;
         if config.parent.is_none() {
             // Markers in a later step follow the setters of an earlier one.
-            editor.add_support(config.location.node, Role::Tooling);
+            editor.workspace().add_support(config.location.node, Role::Tooling);
         }
         let parent = Rc::new(config.clone());
         let mut steps = Vec::new();
@@ -78,7 +78,7 @@ fn configs_of_step(parent: &Config, site: &ConfigLocation, editor: &mut Editor) 
         return Ok(vec![Config::new(tree, site.clone(), parent.folder.clone())?]);
     }
     let StepFile { path } = site.parse(tree)?;
-    let roots = editor.support_file(&parent.folder, &path, Role::Tooling)?;
+    let roots = editor.workspace().support_file(&parent.folder, &path, Role::Tooling)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no config")));
     }

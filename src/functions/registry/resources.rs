@@ -42,7 +42,7 @@ impl PipelineResources {
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
         let mut own = editor.resources().identical_to(&self.pipeline);
         own.retain(|&id| editor.resources().is_from_kustomize(id));
-        own.into_iter().for_each(|id| editor.omit(id));
+        own.into_iter().for_each(|id| editor.workspace().omit(id));
 
         let present = editor.resources().ids().filter(|&id| editor.resources().resource(id).role().is_resource());
         let mut present: FxHashSet<_> = present.map(|id| editor.resources().identity(id).clone()).collect();
@@ -58,7 +58,7 @@ impl PipelineResources {
                     .hint(hint)
                     .at(*root));
             }
-            let id = editor.add_generated(*root);
+            let id = editor.workspace().add_generated(*root);
             if !editor.resources().identity(id).name.is_empty()
                 && !present.insert(editor.resources().identity(id).clone())
             {
@@ -77,7 +77,7 @@ impl PipelineResources {
 fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
     if editor.tree().shape(site.node) == Shape::Map {
         let Inline { inline } = site.parse(editor.tree())?;
-        let source = editor.parse("the inline text", inline)?;
+        let source = editor.workspace().parse("the inline text", inline)?;
         return Ok(editor.tree().documents(source).collect());
     }
     let path: String = site.parse(editor.tree())?;
@@ -87,6 +87,7 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
         ResolvedPath::Disk { name, real } if fs.is_dir(real) => (Path::new(name), real),
         _ => {
             return editor
+                .workspace()
                 .documents(&location)
                 .and_then(|roots| refuse_kustomization(Path::new(&path)).map(|()| roots));
         }
@@ -96,7 +97,7 @@ fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Re
         let name = name.join(file.strip_prefix(folder).unwrap_or(&file));
         refuse_kustomization(&name)?;
         let real = fs.canonicalize(&file).unwrap_or(file);
-        roots.extend(editor.documents(&ResolvedPath::Disk { name: name.display().to_string(), real })?);
+        roots.extend(editor.workspace().documents(&ResolvedPath::Disk { name: name.display().to_string(), real })?);
     }
     // Under an orchestrator the pipeline's own file is not known by its path.
     roots.retain(|&root| config.identity.name.is_empty() || Identity::read(editor.tree(), root) != config.identity);

@@ -40,9 +40,9 @@ spec:
 
 fn edited(resource: &str, config: &Value) -> Value {
     let mut editor = Editor::default();
-    let sources = [resource.into(), config.to_string()].map(|text| editor.parse("input", text).unwrap());
+    let sources = [resource.into(), config.to_string()].map(|text| editor.workspace().parse("input", text).unwrap());
     let [root, config] = sources.map(|source| editor.tree().documents(source).next().unwrap());
-    editor.add_item(root, Role::Ordinary, None);
+    editor.workspace().add_item(root, Role::Ordinary, None);
     let config = Config::new(editor.tree(), ConfigLocation::new("config", config), ConfigFolder::default()).unwrap();
     Step::new(&specs(), Some(&config), &mut editor).unwrap().apply(&mut editor).unwrap();
     serde_yaml::from_str(&editor.tree().write(sources[0])).unwrap()

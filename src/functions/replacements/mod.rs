@@ -86,7 +86,7 @@ impl Function for ApplyReplacements {
 
 /// A file holds one replacement, or a list of them.
 fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mut Vec<Replacement>) -> Result<()> {
-    let roots = editor.support_file(&config.folder, path, Role::Data)?;
+    let roots = editor.workspace().support_file(&config.folder, path, Role::Data)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no replacement")));
     }

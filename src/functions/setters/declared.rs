@@ -7,6 +7,7 @@ use super::values::{Given, Source, show};
 use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
+use crate::functions::setters::RunSetters;
 use crate::functions::variables::{Variable, misspelt_properties};
 use crate::krm::Located;
 use crate::schema::validation::{ValidationBudget, Validator};
@@ -64,7 +65,8 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
 /// Adds the defaults to a step's values, and checks them all.
 pub(super) fn resolve(all: &[Declared], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
     let names = values.all.iter().map(|given| given.name.clone());
-    let undeclared: Vec<SmolStr> = names.filter(|name| !editor.setters.declares(name)).take(MAX_HINTS).collect();
+    let undeclared: Vec<SmolStr> =
+        names.filter(|name| !RunSetters::of(editor).declares(name)).take(MAX_HINTS).collect();
     let mut faults = Vec::new();
     for declared in all {
         let has_other_source = declared.is_required || declared.default.is_some();

@@ -70,7 +70,7 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
         true => error,
         false => error.hint("mend the file, or name it in a .krmignore file beside the Kptfile"),
     };
-    let source = editor.open(&name, real).map_err(advise)?;
+    let source = editor.workspace().open(&name, real).map_err(advise)?;
     let file = files.add(home, path, Some(real.into()), source);
     for (index, root) in editor.tree().documents(source).enumerate().collect::<Vec<_>>() {
         if editor.tree().is_null(root) {
@@ -81,7 +81,7 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
                 Diagnostic::new(Code::NotAResource, format!("a document in {name} is not a resource: {flaw}")).at(root),
             ));
         }
-        editor.add_item(root, Role::Ordinary, Some(files.reference(file, index)));
+        editor.workspace().add_item(root, Role::Ordinary, Some(files.reference(file, index)));
     }
     Ok(())
 }

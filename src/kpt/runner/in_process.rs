@@ -19,7 +19,7 @@ pub(super) fn mutate(
     specs: &[FunctionSpec],
 ) -> Result<()> {
     let config = config(editor, files, reach.own, step)?;
-    config.iter().for_each(|config| editor.add_support(config.location.node, Role::Tooling));
+    config.iter().for_each(|config| editor.workspace().add_support(config.location.node, Role::Tooling));
     registry::Step::new(specs, config.as_ref(), editor)?.apply(editor)?;
 
     // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
@@ -47,7 +47,7 @@ fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Resul
         StepConfig::File(path) => in_file(package::document(editor.resources(), files, home, path)?),
         StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, home, wanted)?),
         StepConfig::Pairs(pairs) => {
-            let source = editor.parse_unnamed(KPTFILE, input::config_of_pairs(pairs).to_yaml()?)?;
+            let source = editor.workspace().parse_unnamed(KPTFILE, input::config_of_pairs(pairs).to_yaml()?)?;
             let root = editor.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
             let site = step
                 .site
@@ -62,13 +62,16 @@ fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Resul
 /// Runs a function on a copy of the resources, which is a ResourceList, and keeps only what it says.
 pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec], input: String) -> Result<()> {
     let mut copy = editor.sibling();
-    let list = copy.read_list(input)?;
-    let outcome = copy.config_of(&list).and_then(|config| registry::Step::new(specs, config.as_ref(), &mut copy));
+    let list = copy.workspace().read_resource_list(input)?;
+    let outcome = copy
+        .workspace()
+        .function_config(&list)
+        .and_then(|config| registry::Step::new(specs, config.as_ref(), &mut copy));
     if let Err(error) = outcome.and_then(|function| function.apply(&mut copy)) {
         copy.fail(error);
     }
     editor.tree().budget.add(copy.tree().budget.take());
-    for said in copy.messages() {
+    for said in copy.journal().diagnostics() {
         // Its nodes are the copy's.
         let mut message = Diagnostic::new(said.code, format!("{}: {}", step.title, said.one_line()));
         (message.resource, message.file, message.field) =

@@ -127,7 +127,7 @@ struct Document {
 fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
     let fs = reader.file_system();
     let Some(file) = fs.is_file(file).then(|| fs.canonicalize(file).ok()).flatten() else { return Vec::new() };
-    let Ok(source) = reader.open("", &file) else { return Vec::new() };
+    let Ok(source) = reader.workspace().open("", &file) else { return Vec::new() };
     reader
         .tree()
         .documents(source)

@@ -76,6 +76,7 @@ impl Resources {
             is_member: false,
             is_named: false,
             feeds_secret: false,
+            is_tainted: false,
             sops_mode: SopsMode::of(&self.tree, root),
             used_as: None,
             given_role: role,
@@ -120,6 +121,12 @@ impl Resources {
     /// For a document whose file was named on the command line.
     pub fn set_named(&mut self, id: ResourceId) {
         self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).is_named = true);
+    }
+
+    /// Records that the resource holds a secret value, so that no message shows its values.
+    pub fn taint(&mut self, id: ResourceId) {
+        self.resource_mut(id).is_tainted = true;
+        self.sources.mention_secrets = true;
     }
 
     pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {

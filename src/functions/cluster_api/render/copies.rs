@@ -10,7 +10,7 @@ use super::operands::Edit;
 use super::subject::Subject;
 use super::uses::Use;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::edit::{Cause, Editor, Field};
+use crate::edit::{Cause, Destination, Editor, Field};
 use crate::functions::cluster_api::crd::{Crds, write_defaults};
 use crate::functions::cluster_api::model::Reference;
 use crate::functions::cluster_api::roles::{USE, find_template, is_copy};
@@ -41,9 +41,7 @@ impl<'s> Copies<'s> {
         editor.set_cause(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let resources = editor.resources();
         let file = |id| resources.resource(id).file.as_deref();
-        // Only the text of a ResourceList has no name.
-        let source = resources.tree.position(resources.root(subject.cluster.id)).map(|(source, _)| source);
-        let is_orchestrated = source.is_some_and(|source| resources.sources.name(source).is_none());
+        let is_orchestrated = editor.destination() == Destination::Orchestrator;
         let folder = file(subject.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
             let parent = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
             FileRef { path: format!("{parent}rendered/{}/", subject.cluster.name).into(), index: 0, ..file.clone() }

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 use super::markers::{Marker, Markers};
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Cursor, Editor, is_typo};
+use crate::functions::setters::RunSetters;
 use crate::functions::setters::SetterValues;
 use crate::functions::setters::declared::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
@@ -53,14 +54,16 @@ impl<'v> NameCheck<'v> {
             return;
         }
         for name in marker.pattern.setters() {
-            let is_known = editor.setters.declares(name)
-                || editor.setters.configured.contains_key(name)
-                || editor.setters.given.iter().any(|(given, _)| given == name);
+            let is_known = RunSetters::of(editor).declares(name)
+                || RunSetters::of(editor).configured.contains_key(name)
+                || RunSetters::of(editor).given.iter().any(|(given, _)| given == name);
             if is_known || self.unrelated.contains(name) || self.searches >= MAX_SEARCHES {
                 continue;
             }
             self.searches += 1;
-            let Some(meant) = editor.setters.declared().iter().find(|declared| is_typo(name, declared)).cloned() else {
+            let Some(meant) =
+                RunSetters::of(editor).declared().iter().find(|declared| is_typo(name, declared)).cloned()
+            else {
                 self.unrelated.insert(name.into());
                 continue;
             };
@@ -94,13 +97,13 @@ impl<'v> NameCheck<'v> {
             unused += 1;
             if is_undeclared
                 && unused <= MAX_SEARCHES
-                && let Some(meant) = intended_name(name, editor.setters.declared())
+                && let Some(meant) = intended_name(name, RunSetters::of(editor).declared())
             {
                 let message = format!("the setter {name:?} is not declared under `variables`, and no marker uses it");
                 return Err(Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?")));
             }
             // The step for `--set` has run first, and has warned of the setters that no config declares.
-            let is_reported = given.source == Source::CommandLine && !editor.setters.declares(name);
+            let is_reported = given.source == Source::CommandLine && !RunSetters::of(editor).declares(name);
             // One config may serve folders of which each needs only some of its defaults.
             if given.source == Source::Default || is_reported || self.misspelt.contains(name) {
                 continue;
@@ -118,8 +121,8 @@ impl<'v> NameCheck<'v> {
     fn is_undeclared(&self, editor: &Editor, given: &Given) -> bool {
         match self.declarations {
             Declarations::None => false,
-            Declarations::Own => !editor.setters.declares(&given.name),
-            Declarations::OtherSteps => !editor.setters.configured.contains_key(&given.name),
+            Declarations::Own => !RunSetters::of(editor).declares(&given.name),
+            Declarations::OtherSteps => !RunSetters::of(editor).configured.contains_key(&given.name),
         }
     }
 }

@@ -11,6 +11,7 @@ use super::write::{Marked, write};
 use super::{ambiguous, items};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cursor, Editor, Function};
+use crate::functions::setters::RunSetters;
 use crate::functions::setters::declared::{self, Declared};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::{Splits, fitting};
@@ -35,12 +36,14 @@ impl ApplySetters {
         let values = SetterValues::from_config(config, editor.tree())?;
         let declared = declared::read(editor.tree(), &config.location)?;
         for declared in &declared {
-            editor.setters.declare(&declared.name);
+            RunSetters::update(editor, |setters| setters.declare(&declared.name));
         }
         for given in &values.all {
-            editor.setters.configured.insert(given.name.clone(), given.text.clone());
+            RunSetters::update(editor, |setters| {
+                setters.configured.insert(given.name.clone(), given.text.clone());
+            });
             if config.kind() == "Secret" {
-                editor.setters.mark_secret(&given.name);
+                editor.mark_setter_secret(&given.name);
             }
         }
         Ok(Self { values, declared, is_command_line: false })
@@ -52,7 +55,7 @@ impl ApplySetters {
         if self.is_command_line {
             return Ok(values);
         }
-        for (name, text) in &editor.setters.given {
+        for (name, text) in &RunSetters::of(editor).given {
             if self.values.get(name).is_some() || self.declared.iter().any(|declared| declared.name == *name) {
                 values.to_mut().add(Given { source: Source::CommandLine, ..Given::text(name, text) });
             }
@@ -66,7 +69,7 @@ impl ApplySetters {
     fn declarations(&self, editor: &Editor) -> Declarations {
         if !self.declared.is_empty() {
             Declarations::Own
-        } else if self.is_command_line && !editor.setters.declared().is_empty() {
+        } else if self.is_command_line && !RunSetters::of(editor).declared().is_empty() {
             Declarations::OtherSteps
         } else {
             Declarations::None

@@ -161,7 +161,7 @@ impl CreateSetters {
         }
         if editor.is_secret_by_position(&field) {
             for name in &matches.whole {
-                editor.setters.mark_secret(name);
+                editor.mark_setter_secret(name);
             }
         }
         found.setters.extend(&matches.whole);

@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use crate::system::print_stderr;
 
-pub(super) fn start() {
+/// Prints every later span and event on stderr.
+pub fn start_tracing() {
     let format = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
     let _ = format.with_max_level(tracing::Level::DEBUG).with_writer(|| Stderr).try_init();
 }
 
-/// Is given each event whole.
+/// Prints each write as one line of the trace. The subscriber writes an event in one call.
 struct Stderr;
 
 impl Write for Stderr {

@@ -1,0 +1,17 @@
+//! The reports of a run. Each is a function of the editor's journal, and none changes a resource.
+
+mod explain;
+mod json;
+mod results;
+mod stderr;
+mod summary;
+mod trace;
+
+pub use explain::explain;
+pub use json::{values_as_json, write_json};
+pub use results::print_resource_list;
+pub use stderr::print_diagnostics;
+#[cfg(any(test, fuzzing))]
+pub use stderr::render;
+pub use summary::{changed_count, skipped_summary};
+pub use trace::start_tracing;
