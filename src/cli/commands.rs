@@ -95,7 +95,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
             load("list-setters", &arguments.paths, editor)?.note_passed_over(editor);
             let setters =
                 progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
-            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.spec.failure))?;
+            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.spec.error_prefix))?;
             setter_table::render(&setters, arguments.output)
         }
         Some(Command::Schema(SchemaCommand::Merge { files })) => {
@@ -132,7 +132,8 @@ fn edit(
 
 fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {
     let spec = CREATE_SETTERS.spec;
-    let function = CreateSetters::new(&SetterValues::from_pairs(set)).map_err(|error| error.prefixed(spec.failure))?;
+    let function =
+        CreateSetters::new(&SetterValues::from_pairs(set)).map_err(|error| error.prefixed(spec.error_prefix))?;
     let workspace = load(spec.name, &options.paths, editor)?;
     progress::during("editing", || Step::of(spec, function, SchemaSources::default()).apply(editor))?;
     finish(&workspace, &options.output_args, editor)

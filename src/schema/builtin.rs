@@ -28,9 +28,9 @@ fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// A schema as it stands in the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Unread(&'static str);
+pub(super) struct RawDefinition(&'static str);
 
-impl Unread {
+impl RawDefinition {
     /// Its JSON without `properties`, and each of those by name.
     pub fn parts(self) -> (&'static str, impl Iterator<Item = (&'static str, Self)>) {
         let mut parts = self.0.split('\t');
@@ -39,13 +39,13 @@ impl Unread {
     }
 }
 
-pub(super) fn definition(name: &str) -> Option<(&'static str, Unread)> {
-    lines_of(name).next().filter(|_| !name.starts_with(KIND)).map(|(name, text)| (name, Unread(text)))
+pub(super) fn definition(name: &str) -> Option<(&'static str, RawDefinition)> {
+    lines_of(name).next().filter(|_| !name.starts_with(KIND)).map(|(name, text)| (name, RawDefinition(text)))
 }
 
-pub(super) fn definitions() -> impl Iterator<Item = (&'static str, Unread)> {
+pub(super) fn definitions() -> impl Iterator<Item = (&'static str, RawDefinition)> {
     let lines = TABLE.lines().filter(|line| !line.starts_with(KIND));
-    lines.filter_map(|line| line.split_once(' ')).map(|(name, text)| (name, Unread(text)))
+    lines.filter_map(|line| line.split_once(' ')).map(|(name, text)| (name, RawDefinition(text)))
 }
 
 fn kind_line((key, value): (&str, &'static str)) -> Option<(GroupVersionKind, &'static str)> {
@@ -100,7 +100,7 @@ mod tests {
         definitions().for_each(|(name, _)| assert!(library.builtin(name).is_some()));
         let mut next = 0;
         while next < library.types.len() {
-            assert!(library.ready(TypeId(next)).unwrap().unread.is_none());
+            assert!(library.compile_builtin(TypeId(next)).unwrap().raw.is_none());
             next += 1;
         }
         assert!(next > 2000, "the fields are among them");

@@ -15,10 +15,10 @@ pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Resul
     schemas.load_sources(resources)?;
     let described = described_kinds(schemas)?;
     let mut export = Export { schemas, definitions: Map::new(), names: FxHashMap::default(), queue: Vec::new() };
-    for (name, unread) in builtin::definitions() {
+    for (name, raw) in builtin::definitions() {
         export.definitions.insert(
             name.into(),
-            whole(unread).map_err(|error| Diagnostic::new(Code::InvalidSchema, error.to_string()))?,
+            to_json(raw).map_err(|error| Diagnostic::new(Code::InvalidSchema, error.to_string()))?,
         );
     }
     for (identity, name) in builtin::kinds().filter(|(identity, _)| !described.contains(identity)) {
@@ -57,11 +57,11 @@ pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Resul
     Ok(format!("{:#}\n", json!({"swagger": "2.0", "info": info, "paths": paths, "definitions": export.definitions})))
 }
 
-fn whole(unread: builtin::Unread) -> serde_json::Result<Value> {
-    let (json, properties) = unread.parts();
+fn to_json(raw: builtin::RawDefinition) -> serde_json::Result<Value> {
+    let (json, properties) = raw.parts();
     let mut schema: Value = serde_json::from_str(json)?;
     for (name, property) in properties {
-        schema["properties"][name] = whole(property)?;
+        schema["properties"][name] = to_json(property)?;
     }
     Ok(schema)
 }
@@ -70,15 +70,15 @@ fn whole(unread: builtin::Unread) -> serde_json::Result<Value> {
 fn described_kinds(schemas: &Schemas) -> Result<Vec<GroupVersionKind>> {
     let mut kinds: Vec<_> = schemas.library.kinds().cloned().collect();
     for hint in &schemas.library.hints {
-        kinds.extend(builtin::kinds().map(|(identity, _)| identity).filter(|identity| hint.is_about(identity)));
+        kinds.extend(builtin::kinds().map(|(identity, _)| identity).filter(|identity| hint.applies_to(identity)));
         if let (Some(group), Some(version)) = (&hint.group, &hint.version) {
             kinds.push(GroupVersionKind::gvk(group, version, &hint.kind));
         }
     }
-    if let Some(hint) = schemas.library.hints.iter().find(|hint| !kinds.iter().any(|kind| hint.is_about(kind))) {
+    if let Some(hint) = schemas.library.hints.iter().find(|hint| !kinds.iter().any(|kind| hint.applies_to(kind))) {
         let message = format!("kustomize needs the group and version of {}, and no file gives them", hint.kind);
         return Err(hint
-            .site
+            .location
             .diagnostic(Code::InvalidSchema, message)
             .hint("add `group` and `version` to the hint, or give the CRD too"));
     }
@@ -108,10 +108,10 @@ impl Export<'_> {
     }
 
     fn reference(&mut self, schema: Schema, wanted: &str) -> Value {
-        let mut speakers: Vec<_> =
+        let mut builtins: Vec<_> =
             self.schemas.types(schema).filter(|(_, of)| of.has_parts()).map(|(_, of)| of.builtin).collect();
-        speakers.dedup();
-        let name = match (speakers.as_slice(), self.names.get(&schema)) {
+        builtins.dedup();
+        let name = match (builtins.as_slice(), self.names.get(&schema)) {
             ([Some(builtin)], _) => builtin.to_string(),
             (_, Some(name)) => name.clone(),
             _ => {

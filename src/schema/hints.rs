@@ -25,54 +25,55 @@ pub struct FieldHint {
 }
 
 #[derive(Clone, Debug)]
-enum Named {
+enum HintType {
     ValueKind(ValueKind),
     Builtin(&'static str),
 }
 
 #[derive(Clone, Debug)]
-struct Field {
+struct HintedField {
     path: FieldPath,
-    named: Option<Named>,
+    named: Option<HintType>,
     merge: Option<ListMerge>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Hint {
-    pub site: ConfigLocation,
+    pub location: ConfigLocation,
     /// None for any.
     pub group: Option<String>,
     pub version: Option<String>,
     pub kind: String,
-    fields: Vec<Field>,
+    fields: Vec<HintedField>,
 }
 
 impl Hint {
     pub fn new(
-        site: ConfigLocation,
+        location: ConfigLocation,
         of: (Option<String>, Option<String>, String),
         fields: &BTreeMap<String, Located<FieldHint>>,
     ) -> Result<Self> {
         let read = |(path, hint): (&String, &Located<FieldHint>)| {
-            Field::read(path, &hint.value)
-                .map_err(|why| site.part(format_args!("fields.{path}"), hint.node).diagnostic(Code::InvalidSchema, why))
+            HintedField::read(path, &hint.value).map_err(|reason| {
+                location.part(format_args!("fields.{path}"), hint.node).diagnostic(Code::InvalidSchema, reason)
+            })
         };
         let (group, version, kind) = of;
-        Ok(Self { fields: fields.iter().map(read).collect::<Result<_>>()?, site, group, version, kind })
+        Ok(Self { fields: fields.iter().map(read).collect::<Result<_>>()?, location, group, version, kind })
     }
 
-    pub fn is_about(&self, of: &GroupVersionKind) -> bool {
+    pub fn applies_to(&self, of: &GroupVersionKind) -> bool {
         let fits = |given: &Option<String>, text: &str| given.as_ref().is_none_or(|given| given == text);
         self.kind == of.kind && fits(&self.group, &of.group) && fits(&self.version, &of.version)
     }
 
     pub fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
-        let also = self.fields.iter().map(|field| field.compile(definitions)).collect();
-        definitions.add(Type { also, ..Type::default() })
+        let all_of = self.fields.iter().map(|field| field.compile(definitions)).collect();
+        definitions.add(Type { all_of, ..Type::default() })
     }
 }
 
-impl Field {
+impl HintedField {
     fn read(path: &str, hint: &FieldHint) -> std::result::Result<Self, String> {
         let merge = hint.merge_keys.as_ref().map(|keys| match keys.is_empty() {
             true => ListMerge::Replace,
@@ -87,14 +88,14 @@ impl Field {
 
     fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
         let named = self.named.as_ref().and_then(|named| match named {
-            Named::ValueKind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
-            Named::Builtin(name) => definitions.named(name),
+            HintType::ValueKind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
+            HintType::Builtin(name) => definitions.named(name),
         });
         let leaf = match &self.merge {
             Some(merge) => {
                 Type { kind: Some(ValueKind::List), merge: Some(merge.clone()), items: named, ..Type::default() }
             }
-            None => Type { also: named.into_iter().collect(), ..Type::default() },
+            None => Type { all_of: named.into_iter().collect(), ..Type::default() },
         };
         let leaf = definitions.add(leaf);
         self.path.segments.iter().rev().fold(leaf, |inner, segment| {
@@ -112,15 +113,15 @@ impl Field {
     }
 }
 
-fn named(name: &str) -> std::result::Result<Named, String> {
+fn named(name: &str) -> std::result::Result<HintType, String> {
     if let Some(kind) = ValueKind::named(name).or((name == "int-or-string").then_some(ValueKind::IntOrString)) {
-        return Ok(Named::ValueKind(kind));
+        return Ok(HintType::ValueKind(kind));
     }
     let suffix = format!(".{name}");
     let names = || builtin::definitions().map(|(full, _)| full);
     let found: Vec<_> = names().filter(|full| *full == name || full.ends_with(&suffix)).collect();
     match (found.as_slice(), found.iter().find(|full| full.contains(".core.v1."))) {
-        ([only], _) | (_, Some(only)) => Ok(Named::Builtin(only)),
+        ([only], _) | (_, Some(only)) => Ok(HintType::Builtin(only)),
         ([], _) => {
             let near = nearest(name, names().filter_map(|full| full.rsplit('.').next()));
             Err(format!(

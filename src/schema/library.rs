@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::hints::Hint;
 use super::openapi::{Definitions, compile};
-use super::sources::{Source, read_hint};
+use super::sources::{SchemaSource, read_hint};
 use super::types::{Rank, Type, TypeId};
 use super::{Format, ValueKind, builtin};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
@@ -25,7 +25,7 @@ pub(super) struct Layer {
 
 /// A schema that is still YAML.
 #[derive(Clone)]
-struct Definition {
+struct SchemaDefinition {
     rank: Rank,
     /// The file, entry or CRD that holds it.
     origin: Rc<str>,
@@ -37,28 +37,28 @@ struct Definition {
 pub(super) struct Library {
     pub types: Vec<Type>,
     pub hints: Vec<Hint>,
-    kinds: FxHashMap<GroupVersionKind, Vec<Definition>>,
+    kinds: FxHashMap<GroupVersionKind, Vec<SchemaDefinition>>,
     /// Whether a CRD's kind has a namespace, and its plural.
     pub crds: FxHashMap<GroupVersionKind, (bool, String)>,
-    named: FxHashMap<SmolStr, Vec<Definition>>,
+    named: FxHashMap<SmolStr, Vec<SchemaDefinition>>,
     compiled: FxHashMap<NodeId, TypeId>,
     /// The documents that were catalogued.
     pub roots: FxHashSet<NodeId>,
     builtins: FxHashMap<&'static str, TypeId>,
     /// Definitions that were referred to and are yet to be compiled.
-    queue: Vec<(Definition, TypeId)>,
+    queue: Vec<(SchemaDefinition, TypeId)>,
     /// Holds the text of the built-in definitions that were read.
     scratch: Tree,
 }
 
 /// Resolves names as one document sees them: its own first, then other documents', then built-in.
-struct Scope<'l> {
+struct DefinitionScope<'l> {
     library: &'l mut Library,
     /// None for the built-in definitions, which see only each other.
     origin: Option<&'l str>,
 }
 
-impl Definitions for Scope<'_> {
+impl Definitions for DefinitionScope<'_> {
     fn add(&mut self, new: Type) -> TypeId {
         self.library.add(new)
     }
@@ -67,12 +67,12 @@ impl Definitions for Scope<'_> {
         let all = self.library.named.get(name).filter(|_| self.origin.is_some() && name != builtin::QUANTITY);
         let Some(all) = all.cloned() else { return self.library.builtin(name) };
         let own = all.iter().find(|definition| Some(&*definition.origin) == self.origin);
-        let also = own
+        let all_of = own
             .map_or(all.as_slice(), std::slice::from_ref)
             .iter()
             .map(|definition| self.library.enqueue(definition))
             .collect();
-        Some(self.add(Type { also, ..Type::default() }))
+        Some(self.add(Type { all_of, ..Type::default() }))
     }
 }
 
@@ -86,36 +86,35 @@ impl Library {
         if let Some(&known) = self.builtins.get(name) {
             return Some(known);
         }
-        let (name, unread) = builtin::definition(name)?;
-        let id = self.add(Type { builtin: Some(name), unread: Some(unread), ..Type::default() });
+        let (name, raw) = builtin::definition(name)?;
+        let id = self.add(Type { builtin: Some(name), raw: Some(raw), ..Type::default() });
         self.builtins.insert(name, id);
         Some(id)
     }
 
     /// Reads a built-in type, if that is what `id` waits for. Its fields go on waiting.
-    pub fn ready(&mut self, id: TypeId) -> Result<&Type> {
-        if let Type { builtin, unread: Some(unread), .. } = self.types[id.0] {
-            let (json, properties) = unread.parts();
-            let broken = |why: String| {
-                Diagnostic::new(Code::InvalidSchema, format!("the built-in schema {json} is broken{why}"))
+    pub fn compile_builtin(&mut self, id: TypeId) -> Result<&Type> {
+        if let Type { builtin, raw: Some(raw), .. } = self.types[id.0] {
+            let (json, properties) = raw.parts();
+            let broken = |reason: String| {
+                Diagnostic::new(Code::InvalidSchema, format!("the built-in schema {json} is broken{reason}"))
             };
             let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
             let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
             let schema = self.scratch.bare_value(root)?;
-            let mut compiled = compile(&schema, &mut Scope { library: self, origin: None }).map_err(broken)?;
+            let mut compiled =
+                compile(&schema, &mut DefinitionScope { library: self, origin: None }).map_err(broken)?;
             if builtin == Some(builtin::QUANTITY) {
                 (compiled.kind, compiled.format) = (Some(ValueKind::Quantity), Some(Format::Quantity));
             }
-            let field = |(name, unread)| {
-                (SmolStr::new_static(name), self.add(Type { unread: Some(unread), ..Type::default() }))
-            };
+            let field = |(name, raw)| (SmolStr::new_static(name), self.add(Type { raw: Some(raw), ..Type::default() }));
             let fields: FxHashMap<_, _> = properties.map(field).collect();
             self.types[id.0] = Type { builtin, is_closed: builtin.is_some(), fields, ..compiled };
         }
         Ok(&self.types[id.0])
     }
 
-    fn enqueue(&mut self, definition: &Definition) -> TypeId {
+    fn enqueue(&mut self, definition: &SchemaDefinition) -> TypeId {
         if let Some(&known) = self.compiled.get(&definition.node) {
             return known;
         }
@@ -149,19 +148,21 @@ impl Library {
             layers.push(Layer { id, rank: definition.rank, origin: definition.origin.clone() });
             self.queue.push((definition, id));
         }
-        for hint in self.hints.iter().filter(|hint| hint.is_about(identity)).cloned().collect::<Vec<_>>() {
-            let id = hint.compile(&mut Scope { library: self, origin: None });
-            layers.push(Layer { rank: Rank::Hint, origin: hint.site.to_string().into(), id });
+        for hint in self.hints.iter().filter(|hint| hint.applies_to(identity)).cloned().collect::<Vec<_>>() {
+            let id = hint.compile(&mut DefinitionScope { library: self, origin: None });
+            layers.push(Layer { rank: Rank::Hint, origin: hint.location.to_string().into(), id });
         }
         for definition in self.kinds.get(identity).cloned().unwrap_or_default() {
             layers.push(Layer { id: self.enqueue(&definition), rank: definition.rank, origin: definition.origin });
         }
-        while let Some((Definition { origin, name, node, .. }, id)) = self.queue.pop() {
-            let broken = |why: String| {
-                Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {name}{why}")).at(node)
+        while let Some((SchemaDefinition { origin, name, node, .. }, id)) = self.queue.pop() {
+            let broken = |reason: String| {
+                Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {name}{reason}"))
+                    .at(node)
             };
             let schema = tree.bare_value(node).map_err(|error| broken(format!(": {error}")))?;
-            self.types[id.0] = compile(&schema, &mut Scope { library: self, origin: Some(&origin) }).map_err(broken)?;
+            self.types[id.0] =
+                compile(&schema, &mut DefinitionScope { library: self, origin: Some(&origin) }).map_err(broken)?;
         }
         Ok(layers)
     }
@@ -172,31 +173,32 @@ impl Library {
     }
 
     /// Forgets what was catalogued. Types stay, since schemas that were handed out refer to them.
-    pub fn forget_sources(&mut self) {
+    pub fn clear_sources(&mut self) {
         let Self { types, builtins, scratch, .. } = std::mem::take(self);
         *self = Self { types, builtins, scratch, ..Self::default() };
     }
 
     /// Notes what a source holds.
-    pub fn load(&mut self, resources: &mut Resources, source: &Source) -> Result<()> {
+    pub fn load(&mut self, resources: &mut Resources, source: &SchemaSource) -> Result<()> {
         let (origin, roots) = match source {
-            Source::Hint(hint) => {
+            SchemaSource::Hint(hint) => {
                 self.hints.push(hint.clone());
                 return Ok(());
             }
-            Source::File { name, location, site } => {
-                let roots =
-                    resources.documents(location).map_err(|error| site.iter().fold(error, Diagnostic::caused_by))?;
+            SchemaSource::File { name, resolved, location } => {
+                let roots = resources
+                    .documents(resolved)
+                    .map_err(|error| location.iter().fold(error, Diagnostic::caused_by))?;
                 (name.clone(), roots)
             }
-            Source::Inline(site) => match resources.tree.embedded(site.node) {
-                Ok(root) => (site.to_string(), vec![root]),
+            SchemaSource::Inline(location) => match resources.tree.embedded(location.node) {
+                Ok(root) => (location.to_string(), vec![root]),
                 Err(NotEmbedded::Syntax(error)) => {
                     return Err(
-                        site.diagnostic(Code::InvalidSchema, format!("the schema is not YAML or JSON: {error}"))
+                        location.diagnostic(Code::InvalidSchema, format!("the schema is not YAML or JSON: {error}"))
                     );
                 }
-                Err(_) => (site.to_string(), vec![site.node]),
+                Err(_) => (location.to_string(), vec![location.node]),
             },
         };
         let mut is_schema = false;
@@ -234,8 +236,8 @@ impl Library {
     }
 
     fn openapi(&mut self, tree: &Tree, origin: &Rc<str>, definitions: NodeId) -> Result<()> {
-        let broken = |why: String, node| {
-            Err(Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {why}")).at(node))
+        let broken = |reason: String, node| {
+            Err(Diagnostic::new(Code::InvalidSchema, format!("the schema in {origin} is broken: {reason}")).at(node))
         };
         if tree.shape(definitions) != Shape::Map {
             return broken(format!("its definitions are {}, not a mapping", tree.describe(definitions)), definitions);
@@ -245,7 +247,7 @@ impl Library {
             if tree.shape(node) != Shape::Map {
                 return broken(format!("{name} is {}, not a mapping", tree.describe(node)), node);
             }
-            let definition = Definition { rank: Rank::Entry, origin: origin.clone(), name: name.clone(), node };
+            let definition = SchemaDefinition { rank: Rank::Config, origin: origin.clone(), name: name.clone(), node };
             let listed = tree.get(node, "x-kubernetes-group-version-kind");
             for listed in listed
                 .into_iter()
@@ -268,7 +270,7 @@ impl Library {
 
     fn crd(&mut self, tree: &Tree, file: &str, root: NodeId) {
         let text = |key| tree.get_dotted(root, key).and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
-        for (of, definition) in definitions_in(tree, Rank::Entry, Some(file), root) {
+        for (of, definition) in definitions_in(tree, Rank::Config, Some(file), root) {
             self.kinds.entry(of).or_default().push(definition);
         }
         for (of, _) in versions_in(tree, root).unwrap_or_default() {
@@ -277,11 +279,16 @@ impl Library {
     }
 }
 
-fn definitions_in(tree: &Tree, rank: Rank, file: Option<&str>, crd: NodeId) -> Vec<(GroupVersionKind, Definition)> {
+fn definitions_in(
+    tree: &Tree,
+    rank: Rank,
+    file: Option<&str>,
+    crd: NodeId,
+) -> Vec<(GroupVersionKind, SchemaDefinition)> {
     let name = Identity::read(tree, crd).name;
     let origin: Rc<str> =
         file.map_or_else(|| format!("the CRD {name}"), |file| format!("{file} (the CRD {name})")).into();
-    let define = |node| Definition { rank, origin: origin.clone(), name: "openAPIV3Schema".into(), node };
+    let define = |node| SchemaDefinition { rank, origin: origin.clone(), name: "openAPIV3Schema".into(), node };
     versions_in(tree, crd).into_iter().flatten().filter_map(|(of, schema)| Some((of, define(schema?)))).collect()
 }
 

@@ -26,7 +26,7 @@ pub(super) fn compile(schema: &Value, definitions: &mut impl Definitions) -> Res
     compiled.is_replaced = strategies(schema).any(|strategy| strategy == "replace");
     compiled.default = schema.get("default").and_then(Value::as_scalar).cloned();
     let mut inner = |schema: &Value, place: &dyn Fn() -> String| {
-        let compiled = compile(schema, definitions).map_err(|why| format!(".{}{why}", place()))?;
+        let compiled = compile(schema, definitions).map_err(|reason| format!(".{}{reason}", place()))?;
         Ok::<_, String>(definitions.add(compiled))
     };
     for (name, field) in member(schema, "properties", Shape::Map)?.into_iter().flat_map(Value::entries) {
@@ -37,13 +37,13 @@ pub(super) fn compile(schema: &Value, definitions: &mut impl Definitions) -> Res
             schema.get(key).filter(|value| !value.is_null()).map(|value| inner(value, &|| key.into())).transpose()?;
     }
     for (index, part) in member(schema, "allOf", Shape::List)?.map_or(&[][..], Value::items).iter().enumerate() {
-        compiled.also.push(inner(part, &|| format!("allOf[{index}]"))?);
+        compiled.all_of.push(inner(part, &|| format!("allOf[{index}]"))?);
     }
     if let Some(reference) = member(schema, "$ref", Shape::Scalar)?.and_then(Value::text) {
         let name = reference.rsplit('/').next().unwrap_or(reference).replace("~1", "/").replace("~0", "~");
         let missing =
             || format!(": the $ref {reference:?} names no definition, neither in the schemas nor a built-in one");
-        compiled.also.push(definitions.named(&name).ok_or_else(missing)?);
+        compiled.all_of.push(definitions.named(&name).ok_or_else(missing)?);
     }
     Ok(compiled)
 }

@@ -26,30 +26,30 @@ pub struct SchemaEntry {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Source {
-    File { name: String, location: ResolvedPath, site: Option<ConfigLocation> },
+pub(super) enum SchemaSource {
+    File { name: String, resolved: ResolvedPath, location: Option<ConfigLocation> },
     Inline(ConfigLocation),
     Hint(Hint),
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct SchemaSources(pub(super) Vec<Source>);
+pub struct SchemaSources(pub(super) Vec<SchemaSource>);
 
 impl SchemaSources {
     pub fn from_config(config: &Config, resources: &Resources) -> Result<Self> {
-        let Some(site) = config.field(&resources.tree, "schemas")? else { return Ok(Self::default()) };
-        let entries = site.parse::<Vec<Located<SchemaEntry>>>(&resources.tree)?.into_iter().enumerate();
+        let Some(location) = config.field(&resources.tree, "schemas")? else { return Ok(Self::default()) };
+        let entries = location.parse::<Vec<Located<SchemaEntry>>>(&resources.tree)?.into_iter().enumerate();
         let source = |(index, entry): (_, Located<SchemaEntry>)| {
-            entry.value.source(site.part(format_args!("[{index}]"), entry.node), &config.folder, resources)
+            entry.value.source(location.part(format_args!("[{index}]"), entry.node), &config.folder, resources)
         };
         entries.map(source).collect::<Result<_>>().map(Self)
     }
 
     /// A file that the command line names.
-    pub fn of_file(location: ResolvedPath) -> Self {
+    pub fn of_file(resolved: ResolvedPath) -> Self {
         let name =
-            if let ResolvedPath::Disk { name, .. } = &location { name.clone() } else { "the schema on stdin".into() };
-        Self(vec![Source::File { name, location, site: None }])
+            if let ResolvedPath::Disk { name, .. } = &resolved { name.clone() } else { "the schema on stdin".into() };
+        Self(vec![SchemaSource::File { name, resolved, location: None }])
     }
 }
 
@@ -60,29 +60,29 @@ impl FromIterator<Self> for SchemaSources {
 }
 
 impl SchemaEntry {
-    fn source(self, site: ConfigLocation, folder: &ConfigFolder, resources: &Resources) -> Result<Source> {
+    fn source(self, location: ConfigLocation, folder: &ConfigFolder, resources: &Resources) -> Result<SchemaSource> {
         let is_hint = self.group.is_some() || self.version.is_some() || self.kind.is_some() || self.fields.is_some();
         match (&self.path, &self.openapi, is_hint) {
             (Some(path), None, false) => {
-                let location = resources.locate(folder, path).map_err(|error| error.caused_by(&site))?;
-                Ok(Source::File { name: path.clone(), location, site: Some(site) })
+                let resolved = resources.locate(folder, path).map_err(|error| error.caused_by(&location))?;
+                Ok(SchemaSource::File { name: path.clone(), resolved, location: Some(location) })
             }
-            (None, Some(inline), false) => Ok(Source::Inline(site.part("openapi", inline.node))),
-            _ => self.hint(site).map(Source::Hint),
+            (None, Some(inline), false) => Ok(SchemaSource::Inline(location.part("openapi", inline.node))),
+            _ => self.hint(location).map(SchemaSource::Hint),
         }
     }
 
-    fn hint(self, site: ConfigLocation) -> Result<Hint> {
+    fn hint(self, location: ConfigLocation) -> Result<Hint> {
         match self {
             Self { path: None, openapi: None, group, version, kind: Some(kind), fields: Some(fields) } => {
-                Hint::new(site, (group, version, kind), &fields)
+                Hint::new(location, (group, version, kind), &fields)
             }
-            _ => Err(site.error("a schema is given by just one of `path`, `openapi`, and `kind` with `fields`")),
+            _ => Err(location.error("a schema is given by just one of `path`, `openapi`, and `kind` with `fields`")),
         }
     }
 }
 
 /// A hint that stands in a file.
-pub(super) fn read_hint(tree: &Tree, site: ConfigLocation) -> Result<Hint> {
-    site.parse::<SchemaEntry>(tree)?.hint(site)
+pub(super) fn read_hint(tree: &Tree, location: ConfigLocation) -> Result<Hint> {
+    location.parse::<SchemaEntry>(tree)?.hint(location)
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::library::{Layer, Library};
-use super::sources::Source;
+use super::sources::SchemaSource;
 use super::types::{Rank, Type, TypeId};
 use super::{Format, ListMerge, SchemaSources, ValueKind, builtin, kustomization, well_known};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -36,7 +36,7 @@ struct Stack {
 pub struct Schemas {
     pub(super) library: Library,
     /// Those of the running step, and of all that it is a part of.
-    sources: Vec<Source>,
+    sources: Vec<SchemaSource>,
     /// How cataloguing them went; none until a question needs it.
     loaded: Option<Result<()>>,
     stacks: Vec<Stack>,
@@ -65,18 +65,18 @@ impl Schemas {
     /// Puts more sources in force.
     pub fn push(&mut self, sources: &SchemaSources) {
         self.sources.extend(sources.0.iter().cloned());
-        self.forget_if(!sources.0.is_empty());
+        self.invalidate_if(!sources.0.is_empty());
     }
 
     /// Undoes the last [`Self::push`], which was of these.
     pub fn pop(&mut self, sources: &SchemaSources) {
         self.sources.truncate(self.sources.len().saturating_sub(sources.0.len()));
-        self.forget_if(!sources.0.is_empty());
+        self.invalidate_if(!sources.0.is_empty());
     }
 
     /// After an edit to a document that may be one of the sources.
     pub fn invalidate_source(&mut self, root: NodeId) {
-        self.forget_if(self.library.roots.contains(&root));
+        self.invalidate_if(self.library.roots.contains(&root));
     }
 
     /// After an edit to a CRD of this kind.
@@ -85,9 +85,9 @@ impl Schemas {
         self.first_roots.retain(|(known, ..)| known != kind);
     }
 
-    fn forget_if(&mut self, is_outdated: bool) {
+    fn invalidate_if(&mut self, is_outdated: bool) {
         if is_outdated && self.loaded.take().is_some() {
-            self.library.forget_sources();
+            self.library.clear_sources();
             self.roots.clear();
             self.first_roots.clear();
         }
@@ -181,7 +181,7 @@ impl Schemas {
         path: &[Step],
     ) -> Result<(Schema, bool)> {
         // Nodes are looked up only where they may be resources of their own.
-        let mut reached = (Some(root), 0);
+        let mut last_lookup = (Some(root), 0);
         for (depth, step) in path.iter().enumerate() {
             schema = match step {
                 Step::Key(key) => self.field(schema, key)?,
@@ -189,11 +189,12 @@ impl Schemas {
                 Step::Inside => Schema::UNKNOWN,
             };
             if depth + 1 < path.len() && self.is_free_form(schema) {
-                reached = (reached.0.and_then(|node| resources.tree.find(node, &path[reached.1..=depth])), depth + 1);
-                schema = reached.0.map_or(Ok(schema), |node| self.refine(resources, schema, node))?;
+                last_lookup =
+                    (last_lookup.0.and_then(|node| resources.tree.find(node, &path[last_lookup.1..=depth])), depth + 1);
+                schema = last_lookup.0.map_or(Ok(schema), |node| self.refine(resources, schema, node))?;
             }
         }
-        Ok((schema, reached.1 == 0))
+        Ok((schema, last_lookup.1 == 0))
     }
 
     pub fn is_free_form(&self, schema: Schema) -> bool {
@@ -246,7 +247,9 @@ impl Schemas {
         let mut seen = FxHashSet::default();
         while let Some(layer) = pending.pop() {
             if seen.insert(layer.clone()) {
-                pending.extend(self.library.ready(layer.id)?.also.iter().map(|&id| Layer { id, ..layer.clone() }));
+                pending.extend(
+                    self.library.compile_builtin(layer.id)?.all_of.iter().map(|&id| Layer { id, ..layer.clone() }),
+                );
             }
         }
         let mut layers: Vec<Layer> = seen.into_iter().collect();
@@ -263,18 +266,18 @@ impl Schemas {
     }
 
     /// The answer of the strongest rank that has one. Within a rank, all must agree.
-    fn answer<'s, T: Ord>(
+    fn strongest<'s, T: Ord>(
         &'s self,
         schema: Schema,
-        ask: impl Fn(&'s Type) -> Option<T>,
+        get: impl Fn(&'s Type) -> Option<T>,
         agree: impl Fn(&T, &T) -> bool,
         describe: impl Fn(&T) -> String,
     ) -> Result<Option<T>> {
-        let mut answers = self.types(schema).filter_map(|(layer, of)| Some((layer, ask(of)?)));
-        let Some((first, mut answer)) = answers.next() else { return Ok(None) };
-        for (layer, other) in answers.take_while(|(layer, _)| layer.rank == first.rank) {
-            if !agree(&answer, &other) {
-                let (a, b) = (describe(&answer), describe(&other));
+        let mut candidates = self.types(schema).filter_map(|(layer, of)| Some((layer, get(of)?)));
+        let Some((first, mut strongest)) = candidates.next() else { return Ok(None) };
+        for (layer, other) in candidates.take_while(|(layer, _)| layer.rank == first.rank) {
+            if !agree(&strongest, &other) {
+                let (a, b) = (describe(&strongest), describe(&other));
                 let message = format!("two schemas disagree: {} says {a}, but {} says {b}", first.origin, layer.origin);
                 let hint = if first.rank == Rank::Hint {
                     "remove one of the hints"
@@ -283,21 +286,21 @@ impl Schemas {
                 };
                 return Err(Diagnostic::new(Code::SchemaConflict, message).hint(hint));
             }
-            answer = answer.min(other);
+            strongest = strongest.min(other);
         }
-        Ok(Some(answer))
+        Ok(Some(strongest))
     }
 
     pub fn kind(&self, schema: Schema) -> Result<Option<ValueKind>> {
-        self.answer(schema, |of| of.kind, |a, b| a.agrees_with(*b), |kind| kind.describe().into())
+        self.strongest(schema, |of| of.kind, |a, b| a.agrees_with(*b), |kind| kind.describe().into())
     }
 
     pub fn merge(&self, schema: Schema) -> Result<Option<&ListMerge>> {
-        self.answer(schema, |of| of.merge.as_ref(), |a, b| a.agrees_with(b), |merge| merge.describe())
+        self.strongest(schema, |of| of.merge.as_ref(), |a, b| a.agrees_with(b), |merge| merge.describe())
     }
 
     pub fn default_of(&self, schema: Schema) -> Result<Option<Scalar>> {
-        let default = self.answer(
+        let default = self.strongest(
             schema,
             |of| of.default.as_ref().map(|default| default.text.as_str()),
             PartialEq::eq,

@@ -35,7 +35,7 @@ impl TypeSpec {
             Self::MapOf(value) => Type { other_fields: Some(value.compile(library)), ..map },
             Self::Open(_) => map,
             Self::Closed(_) => Type { is_closed: true, ..map },
-            Self::Builtin(name, _) => Type { also: library.builtin(name).into_iter().collect(), ..map },
+            Self::Builtin(name, _) => Type { all_of: library.builtin(name).into_iter().collect(), ..map },
             Self::OptionalMergeKey => Type { is_merge_key_optional: true, ..Type::default() },
         };
         if let Self::Open(fields) | Self::Closed(fields) | Self::Builtin(_, fields) = self {

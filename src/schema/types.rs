@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::Format;
-use super::builtin::Unread;
+use super::builtin::RawDefinition;
 use crate::yaml::{Scalar, ScalarKind, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,11 +126,11 @@ pub(super) struct Type {
     pub is_replaced: bool,
     pub default: Option<Scalar>,
     /// Types that hold as well, by `$ref` or `allOf`.
-    pub also: Vec<TypeId>,
+    pub all_of: Vec<TypeId>,
     /// The name of a built-in definition, for which this stands.
     pub builtin: Option<&'static str>,
     /// For a built-in type that no edit has needed yet.
-    pub unread: Option<Unread>,
+    pub raw: Option<RawDefinition>,
 }
 
 impl Type {
@@ -144,7 +144,7 @@ impl Type {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Rank {
     Hint,
-    Entry,
+    Config,
     Item,
     Builtin,
     WellKnown,

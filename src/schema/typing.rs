@@ -37,8 +37,8 @@ pub enum TypeError {
 }
 
 impl TextTarget<'_> {
-    pub fn typed(&self, text: &str, writer: TypeSource) -> Result<Scalar, TypeError> {
-        let kind = match (self.kind, writer) {
+    pub fn typed(&self, text: &str, source: TypeSource) -> Result<Scalar, TypeError> {
+        let kind = match (self.kind, source) {
             // One setter may feed a count and a label, and without a schema only quotes tell them apart.
             (None, TypeSource::Typed(_)) if self.is_quoted() || self.is_string_by_convention() => {
                 Some(ValueKind::String)
@@ -51,7 +51,7 @@ impl TextTarget<'_> {
             return Ok(Scalar::string(text));
         }
         let bare = Scalar::plain(text);
-        let Some(kind) = kind else { return self.without_schema(bare, writer) };
+        let Some(kind) = kind else { return self.without_schema(bare, source) };
         // The same text again is no edit, unless the field's type is wrong as it stands.
         if let Some(same) = self.old_if_it_is(text).filter(|same| kind.admits(same.kind)) {
             return Ok(same);
@@ -73,13 +73,13 @@ impl TextTarget<'_> {
         }
     }
 
-    fn without_schema(&self, bare: Scalar, writer: TypeSource) -> Result<Scalar, TypeError> {
+    fn without_schema(&self, bare: Scalar, source: TypeSource) -> Result<Scalar, TypeError> {
         if matches!(bare.kind, ScalarKind::String | ScalarKind::Null) {
             return Ok(Scalar::string(&bare.text));
         }
         let old = self.old.and_then(|old| self.tree.scalar(old));
         let reads_back = || bare.canonical() == bare.text.as_str();
-        let is_bare = match (&old, writer) {
+        let is_bare = match (&old, source) {
             _ if bare.kind.is_number() && self.is_version() && !reads_back() => false,
             (Some(old), _) if old.text == bare.text => return Ok(old.clone()),
             (Some(old), _) if keeps_type(old, &bare) => return Ok(portable(bare)),
@@ -154,8 +154,8 @@ impl TextTarget<'_> {
     /// A list's items go by its key, and the `value` of a JSON patch by its `path`.
     fn key_ends_in(&self, endings: &[&str]) -> bool {
         let Some(Step::Key(key)) = self.path.iter().rfind(|step| !matches!(step, Step::Index(_))) else { return false };
-        let holder = self.old.filter(|_| key == "value").and_then(|old| self.tree.ancestors(old).nth(1));
-        let pointer = holder.and_then(|it| self.tree.get(it, "op").and_then(|_| self.tree.get_text(it, "path")));
+        let parent = self.old.filter(|_| key == "value").and_then(|old| self.tree.ancestors(old).nth(1));
+        let pointer = parent.and_then(|it| self.tree.get(it, "op").and_then(|_| self.tree.get_text(it, "path")));
         ends_in(pointer.as_deref().unwrap_or(key), endings)
     }
 }

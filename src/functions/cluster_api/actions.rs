@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum TokenKind {
     Text,
     Comment,
     /// `if` or `with`.
@@ -20,7 +20,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token<'t> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub span: Range<usize>,
     /// An action without its braces and dashes.
     pub body: &'t str,
@@ -28,7 +28,7 @@ pub struct Token<'t> {
     pub trims_after: bool,
 }
 
-impl Kind {
+impl TokenKind {
     pub fn opens(self) -> bool {
         matches!(self, Self::Branch | Self::Range | Self::Define)
     }
@@ -60,7 +60,7 @@ impl<'t> Token<'t> {
 
     /// It is `with` or `else with`.
     pub fn moves_dot(&self) -> bool {
-        matches!(self.kind, Kind::Branch | Kind::Else) && self.words().take(2).any(|word| word == "with")
+        matches!(self.kind, TokenKind::Branch | TokenKind::Else) && self.words().take(2).any(|word| word == "with")
     }
 
     /// `:=` for a declaration, `=` for an assignment.
@@ -107,7 +107,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
         let token = action(text, at).unwrap_or_else(|| {
             let length = rest.find("{{").filter(|&length| length > 0).unwrap_or(rest.len());
             Token {
-                kind: Kind::Text,
+                kind: TokenKind::Text,
                 span: at..at + length,
                 body: &rest[..length],
                 trims_before: false,
@@ -131,22 +131,22 @@ fn action(text: &str, start: usize) -> Option<Token<'_>> {
     };
     let without_dash = inside[..end].strip_suffix('-').filter(|rest| rest.ends_with(char::is_whitespace));
     let mut token = Token {
-        kind: Kind::Output,
+        kind: TokenKind::Output,
         span: start..text.len() - inside.len() + end + 2,
         body: without_dash.unwrap_or(&inside[..end]).trim(),
         trims_before: trimmed.is_some(),
         trims_after: without_dash.is_some(),
     };
     token.kind = match token.words().next().filter(|word| token.body.starts_with(word)) {
-        _ if is_comment => Kind::Comment,
-        Some("if" | "with") => Kind::Branch,
-        Some("range") => Kind::Range,
-        Some("define" | "block") => Kind::Define,
-        Some("else") => Kind::Else,
-        Some("end") => Kind::End,
-        Some("fail" | "break" | "continue") => Kind::Silent,
-        _ if token.binding().is_some() => Kind::Silent,
-        _ => Kind::Output,
+        _ if is_comment => TokenKind::Comment,
+        Some("if" | "with") => TokenKind::Branch,
+        Some("range") => TokenKind::Range,
+        Some("define" | "block") => TokenKind::Define,
+        Some("else") => TokenKind::Else,
+        Some("end") => TokenKind::End,
+        Some("fail" | "break" | "continue") => TokenKind::Silent,
+        _ if token.binding().is_some() => TokenKind::Silent,
+        _ => TokenKind::Output,
     };
     Some(token)
 }

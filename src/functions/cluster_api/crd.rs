@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::Operation;
+use super::model::PatchOperation;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
@@ -25,7 +25,7 @@ impl Crds {
         editor: &mut Editor,
         template: ResourceId,
         copy: ResourceId,
-        operations: &[&Operation],
+        operations: &[&PatchOperation],
     ) -> Result<()> {
         self.admit(editor, template, copy, operations).map(drop)
     }
@@ -36,29 +36,29 @@ impl Crds {
         editor: &mut Editor,
         template: ResourceId,
         id: ResourceId,
-        operations: &[&Operation],
+        operations: &[&PatchOperation],
     ) -> Result<Option<Value>> {
         let Some(node) = editor.crd_schema(template)? else { return Ok(None) };
         let Some(schema) = self.0.entry(node).or_insert_with(|| read(editor, node)) else { return Ok(None) };
         let spec = editor.node(&Field::new(id, Path::of_keys(&["spec"])));
-        let why = match check(editor.tree(), schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
+        let reason = match check(editor.tree(), schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
             Ok(spec) => return Ok(spec),
-            Err(why) => why,
+            Err(reason) => reason,
         };
         let subject = if id == template { "the template itself, before any patch" } else { "the result" };
-        let error = Diagnostic::new(Code::InvalidField, format!("the CRD refuses {subject}: {why}"))
+        let error = Diagnostic::new(Code::InvalidField, format!("the CRD refuses {subject}: {reason}"))
             .about(editor.resources(), template);
         // The message starts with the place. An index may have moved since the operation.
-        let place = why.split('`').nth(1).unwrap_or_default();
+        let place = reason.split('`').nth(1).unwrap_or_default();
         let place = format!("{}.", place.split('[').next().unwrap_or_default());
-        let property = why.split("has the property `").nth(1).and_then(|rest| rest.split('`').next());
-        let place = property.filter(|_| !why.contains('[')).map_or(place.clone(), |name| format!("{place}{name}."));
-        let is_behind = |operation: &&&Operation| {
+        let property = reason.split("has the property `").nth(1).and_then(|rest| rest.split('`').next());
+        let place = property.filter(|_| !reason.contains('[')).map_or(place.clone(), |name| format!("{place}{name}."));
+        let is_behind = |operation: &&&PatchOperation| {
             let path = operation.tokens.join(".") + ".";
             path.starts_with(&place) || place.starts_with(&path)
         };
         Err(match operations.iter().rfind(is_behind) {
-            Some(operation) => error.caused_by(&operation.site),
+            Some(operation) => error.caused_by(&operation.location),
             None => editor
                 .locate(error, &Field::new(template, Path::of_keys(&place.split_terminator('.').collect::<Vec<_>>()))),
         })
@@ -70,11 +70,11 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Validator> {
     let node = tree.find(root, &Path::of_keys(&["properties", "spec"]))?;
     let source = tree.bare_value(node).map_err(|error| error.to_string());
     let schema = source.and_then(|source| Validator::read(&source, "spec", &mut ValidationBudget::new(tree)));
-    let warn = |why| {
+    let warn = |reason| {
         editor.warn(
             Diagnostic::new(
                 Code::InvalidSchema,
-                format!("the CRD's rules and defaults are not applied, because {why}"),
+                format!("the CRD's rules and defaults are not applied, because {reason}"),
             )
             .at(node),
         )

@@ -4,9 +4,9 @@ use crate::yaml::{Data, Key, Scalar, ScalarKind, Tree, Value};
 
 /// What a template rendered. Nothing is null, and only the first document counts.
 pub fn read_rendered(text: String) -> Result<Value, String> {
-    let unreadable = |why: &dyn std::fmt::Display| {
+    let unreadable = |reason: &dyn std::fmt::Display| {
         format!(
-            "what the template renders is not YAML ({why}); pass text through `quote`, and collections through `toJson`"
+            "what the template renders is not YAML ({reason}); pass text through `quote`, and collections through `toJson`"
         )
     };
     let mut tree = Tree::default();

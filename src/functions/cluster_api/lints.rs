@@ -1,6 +1,6 @@
 //! What Cluster API takes without a word, though it is plainly not meant.
 
-use super::actions::{Kind, tokens};
+use super::actions::{TokenKind, tokens};
 use super::model::Class;
 use crate::diagnostic::{Code, Diagnostic, nearest};
 
@@ -12,17 +12,18 @@ pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
         let actions = tokens(&condition.text);
         let at_root = actions
             .iter()
-            .take_while(|action| !action.moves_dot() && !matches!(action.kind, Kind::Range | Kind::Define));
+            .take_while(|action| !action.moves_dot() && !matches!(action.kind, TokenKind::Range | TokenKind::Define));
         // After a `)`, a field is one of what the parentheses give.
-        let reads =
-            at_root.filter(|action| !matches!(action.kind, Kind::Text | Kind::Comment) && !action.body.contains(")."));
+        let reads = at_root.filter(|action| {
+            !matches!(action.kind, TokenKind::Text | TokenKind::Comment) && !action.body.contains(").")
+        });
         let names =
             reads.flat_map(|action| action.words()).filter_map(|word| word.strip_prefix('.')?.split('.').next());
-        let mut slips =
+        let mut typos =
             names.filter(|name| !declared.contains(name)).filter_map(|name| Some((name, nearest(name, &declared)?)));
-        warnings.extend(slips.next().map(|(name, near)| {
+        warnings.extend(typos.next().map(|(name, near)| {
             condition
-                .site
+                .location
                 .diagnostic(Code::LikelyTypo, format!("no variable {name:?} is declared"))
                 .hint(format!("did you mean {near:?}?"))
         }));

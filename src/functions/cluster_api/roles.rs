@@ -1,15 +1,15 @@
 //! Which of a class's references a selector reaches, and the template behind a reference.
 
-use super::model::{Class, Reference, Selector, WorkerKind, whole_resources};
+use super::model::{Class, PatchSelector, TemplateRef, WorkerKind, whole_resources};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::functions::patches::names_class;
+use crate::functions::patches::matches_class_name;
 use crate::krm::{ResourceId, Resources};
 
 /// The annotation on a rendered copy.
 pub const USE: &str = "inlay.krm/use";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role<'c> {
+pub enum TemplateRole<'c> {
     Infrastructure,
     /// Also its machine infrastructure.
     ControlPlane,
@@ -18,29 +18,29 @@ pub enum Role<'c> {
 }
 
 impl Class {
-    pub fn references(&self) -> impl Iterator<Item = (Role<'_>, &Reference)> {
+    pub fn references(&self) -> impl Iterator<Item = (TemplateRole<'_>, &TemplateRef)> {
         let plane = [&self.control_plane].into_iter().chain(&self.machine_infrastructure);
         let workers = self.workers.iter().flat_map(|worker| {
             [&worker.bootstrap, &worker.infrastructure]
-                .map(|reference| (Role::Worker(worker.kind, &worker.name.text), reference))
+                .map(|reference| (TemplateRole::Worker(worker.kind, &worker.name.text), reference))
         });
-        let plane = plane.map(|reference| (Role::ControlPlane, reference));
-        [(Role::Infrastructure, &self.infrastructure)].into_iter().chain(plane).chain(workers)
+        let plane = plane.map(|reference| (TemplateRole::ControlPlane, reference));
+        [(TemplateRole::Infrastructure, &self.infrastructure)].into_iter().chain(plane).chain(workers)
     }
 }
 
-impl Selector {
-    pub fn fits(&self, reference: &Reference) -> bool {
+impl PatchSelector {
+    pub fn fits(&self, reference: &TemplateRef) -> bool {
         self.kind == reference.kind && self.api_version == reference.api_version
     }
 
-    pub fn reaches(&self, role: Role, reference: &Reference) -> bool {
+    pub fn selects(&self, role: TemplateRole, reference: &TemplateRef) -> bool {
         self.fits(reference)
             && match role {
-                Role::Infrastructure => self.infrastructure,
-                Role::ControlPlane => self.control_plane,
-                Role::Worker(kind, class) => {
-                    self.workers.iter().any(|(own, name)| *own == kind && names_class(&name.text, class))
+                TemplateRole::Infrastructure => self.infrastructure,
+                TemplateRole::ControlPlane => self.control_plane,
+                TemplateRole::Worker(kind, class) => {
+                    self.workers.iter().any(|(own, name)| *own == kind && matches_class_name(&name.text, class))
                 }
             }
     }
@@ -80,7 +80,7 @@ pub fn only_one(resources: &Resources, ids: &[ResourceId], wanted: &str, of_kind
 }
 
 /// `namespace` is the class's.
-pub fn find_template(resources: &Resources, reference: &Reference, namespace: &str) -> Result<ResourceId> {
+pub fn find_template(resources: &Resources, reference: &TemplateRef, namespace: &str) -> Result<ResourceId> {
     let mut of_kind = whole_resources(resources, &reference.kind);
     of_kind.retain(|&id| !is_copy(resources, id));
     let is_named = |id: &ResourceId| {
@@ -89,5 +89,5 @@ pub fn find_template(resources: &Resources, reference: &Reference, namespace: &s
     };
     let named = in_namespace(resources, of_kind.iter().copied().filter(is_named).collect(), namespace);
     let wanted = format!("the template {} {} {}", reference.api_version, reference.kind, reference.name);
-    only_one(resources, &named, &wanted, &of_kind).map_err(|error| error.caused_by(&reference.site))
+    only_one(resources, &named, &wanted, &of_kind).map_err(|error| error.caused_by(&reference.location))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::config::{Definition, PatchEntry};
 use super::json::Operation;
 use super::merge::MergePatch;
-use super::patch::{ApplyPatches, Body, Patch, Target};
+use super::patch::{ApplyPatches, Patch, PatchBody, PatchTarget};
 use super::value::read_value;
 use super::{ApplyPatchesConfig, PatchTransformerConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
@@ -31,25 +31,30 @@ pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     let (variables, warnings) =
         variables(&parameters, &config.location, editor.tree()).map_err(|error| error.hide_source_line(true))?;
     let mut compiler = Compiler { config, variables, warnings, patches: Vec::new() };
-    for (site, entry) in entries {
-        let aims_at_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
+    for (location, entry) in entries {
+        let targets_secret = entry.target.as_ref().is_some_and(|target| target.value.kind.contains("Secret"));
         compiler
-            .entry(editor, &site, entry)
-            .map_err(|error| error.caused_by(&site).hide_source_line(aims_at_secret))?;
+            .entry(editor, &location, entry)
+            .map_err(|error| error.caused_by(&location).hide_source_line(targets_secret))?;
     }
     compiler
         .variables
         .ensure_no_typos()
-        .map_err(|why| config.location.diagnostic(Code::InvalidVariable, why).hide_source_line(true))?;
+        .map_err(|reason| config.location.diagnostic(Code::InvalidVariable, reason).hide_source_line(true))?;
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
-fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) -> Result<(Variables, Vec<Diagnostic>)> {
-    let site = config.values.as_ref().map_or_else(|| site.clone(), |values| site.part("values", values.node));
-    let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&site));
+fn variables(
+    config: &ApplyPatchesConfig,
+    location: &ConfigLocation,
+    tree: &Tree,
+) -> Result<(Variables, Vec<Diagnostic>)> {
+    let location =
+        config.values.as_ref().map_or_else(|| location.clone(), |values| location.part("values", values.node));
+    let read = |node| read_value(tree, node).map_err(|error| error.caused_by(&location));
     let values = config.values.as_ref().map_or(Ok(Value::map([])), |values| read(values.node))?;
     if values.shape() != Shape::Map {
-        return Err(site.diagnostic(
+        return Err(location.diagnostic(
             Code::InvalidVariable,
             format!("expected a mapping of variables to values, but found {}", values.describe()),
         ));
@@ -59,10 +64,13 @@ fn variables(config: &ApplyPatchesConfig, site: &ConfigLocation, tree: &Tree) ->
         Ok(Declaration { name: variable.name.clone(), required: variable.required, schema })
     });
     let (variables, warnings) = Variables::resolve(tree, &declarations.collect::<Result<Vec<_>>>()?, &values)
-        .map_err(|why| site.diagnostic(Code::InvalidVariable, why))?;
+        .map_err(|reason| location.diagnostic(Code::InvalidVariable, reason))?;
     Ok((
         variables,
-        warnings.into_iter().map(|why| site.diagnostic(Code::InvalidVariable, why).hide_source_line(true)).collect(),
+        warnings
+            .into_iter()
+            .map(|reason| location.diagnostic(Code::InvalidVariable, reason).hide_source_line(true))
+            .collect(),
     ))
 }
 
@@ -75,7 +83,7 @@ fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
 }
 
 /// As in kustomize, each item of a `kind: List` is a patch. A custom kind may end in `List` too, but has a name.
-fn without_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
+fn flatten_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
     let mut patches = Vec::with_capacity(documents.len());
     for root in documents {
         let is_list =
@@ -85,7 +93,7 @@ fn without_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
             Some(items) => {
                 // Through aliases, a few nested Lists could stand for more patches than memory holds.
                 tree.spend(tree.len(items) * size_of::<Patch>())?;
-                patches.extend(without_lists(tree, tree.all_items(items))?);
+                patches.extend(flatten_lists(tree, tree.all_items(items))?);
             }
             None => patches.push(root),
         }
@@ -101,7 +109,7 @@ struct Compiler<'c> {
 }
 
 impl Compiler<'_> {
-    fn entry(&mut self, editor: &mut Editor, site: &ConfigLocation, mut entry: PatchEntry) -> Result<()> {
+    fn entry(&mut self, editor: &mut Editor, location: &ConfigLocation, mut entry: PatchEntry) -> Result<()> {
         // One that is switched off is still checked.
         let first = self.patches.len();
         if entry.target.is_none() && !entry.reject.is_empty() {
@@ -118,16 +126,16 @@ impl Compiler<'_> {
             Some(definitions) => {
                 refuse_if_absent(&entry)?;
                 for (index, Located { node, value }) in definitions.into_iter().enumerate() {
-                    self.definition(editor.tree(), site.part(format_args!("definitions[{index}]"), node), value)?;
+                    self.definition(editor.tree(), location.part(format_args!("definitions[{index}]"), node), value)?;
                 }
             }
-            None => self.plain(editor, site, &entry)?,
+            None => self.kustomize_patch(editor, location, &entry)?,
         }
         if let Some(condition) = &entry.enabled_if {
             self.variables.mark_used_in(&condition.value);
             let rendered = Template::parse(&condition.value).and_then(|template| template.render(self.variables.dot()));
             if rendered
-                .map_err(|why| site.part("enabledIf", condition.node).diagnostic(Code::InvalidTemplate, why))?
+                .map_err(|reason| location.part("enabledIf", condition.node).diagnostic(Code::InvalidTemplate, reason))?
                 .trim()
                 != "true"
             {
@@ -140,20 +148,20 @@ impl Compiler<'_> {
     fn definition(
         &mut self,
         tree: &Tree,
-        site: ConfigLocation,
+        location: ConfigLocation,
         Definition { selector, json_patches }: Definition,
     ) -> Result<()> {
-        let list = site.part("jsonPatches", json_patches.node);
+        let list = location.part("jsonPatches", json_patches.node);
         if tree.shape(list.node) != Shape::List {
             return Err(list.error(format!("expected a list, but found {}", tree.describe(list.node))));
         }
-        let cause = Rc::new(Cause::patch(site));
-        let body = Body::Json(self.operations(tree, &list, &cause)?);
+        let cause = Rc::new(Cause::patch(location));
+        let body = PatchBody::Json(self.operations(tree, &list, &cause)?);
         let kind =
             Identity { api_version: selector.api_version.into(), kind: selector.kind.into(), ..Identity::default() };
         self.patches.push(Patch {
             cause,
-            target: Target::Selected(
+            target: PatchTarget::Selected(
                 Box::new(Selector::from_identity(&kind)),
                 Rejects::default(),
                 selector.match_resources,
@@ -169,18 +177,24 @@ impl Compiler<'_> {
         tree.items(list.node).enumerate().map(read).collect()
     }
 
-    fn plain(&mut self, editor: &mut Editor, site: &ConfigLocation, entry: &PatchEntry) -> Result<()> {
+    fn kustomize_patch(&mut self, editor: &mut Editor, location: &ConfigLocation, entry: &PatchEntry) -> Result<()> {
         let selector = entry.target.as_ref().map(|target| {
-            Selector::compile(editor.tree(), &target.value, Matching::PatchTarget, &site.part("target", target.node))
+            Selector::compile(
+                editor.tree(),
+                &target.value,
+                Matching::PatchTarget,
+                &location.part("target", target.node),
+            )
         });
-        let rejects = Rejects::compile(editor.tree(), &entry.reject, Matching::PatchTarget, site)?;
-        let mut selected = selector.transpose()?.map(|selector| Target::Selected(Box::new(selector), rejects, None));
+        let rejects = Rejects::compile(editor.tree(), &entry.reject, Matching::PatchTarget, location)?;
+        let mut selected =
+            selector.transpose()?.map(|selector| PatchTarget::Selected(Box::new(selector), rejects, None));
         let (key, mut documents) = self.documents(editor, entry)?;
         // A patch that is aimed at a List is about that list's own items.
         if entry.target.as_ref().is_none_or(|target| !target.value.kind.contains("List")) {
-            documents = without_lists(editor.tree(), documents)?;
+            documents = flatten_lists(editor.tree(), documents)?;
         }
-        let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(site.clone())));
+        let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(location.clone())));
         match documents[..] {
             [] => return Err(Diagnostic::new(Code::InvalidPatch, "the patch is empty")),
             [list] if tree.shape(list) == Shape::List => {
@@ -189,7 +203,7 @@ impl Compiler<'_> {
                     Diagnostic::new(Code::InvalidPatch, "a JSON patch needs a `target`")
                         .hint("add one, such as target: {kind: Deployment, name: web}")
                 })?;
-                let body = Body::Json(self.operations(tree, &site.part(key, list), &cause)?);
+                let body = PatchBody::Json(self.operations(tree, &location.part(key, list), &cause)?);
                 self.patches.push(Patch { cause, target, body });
                 return Ok(());
             }
@@ -203,9 +217,11 @@ impl Compiler<'_> {
         }
         for root in documents {
             let patch = MergePatch::read(editor.resources(), root, entry.options).map_err(|error| error.at(root))?;
-            let target =
-                selected.take().map_or_else(|| patch.named().map(Target::Named), Ok).map_err(|error| error.at(root))?;
-            self.patches.push(Patch { cause: cause.clone(), target, body: Body::Merge(patch) });
+            let target = selected
+                .take()
+                .map_or_else(|| patch.named().map(PatchTarget::Named), Ok)
+                .map_err(|error| error.at(root))?;
+            self.patches.push(Patch { cause: cause.clone(), target, body: PatchBody::Merge(patch) });
         }
         Ok(())
     }

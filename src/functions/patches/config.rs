@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::cluster_class::Roles;
 use super::json::schema;
-use super::merge::Options;
+use super::match_resources::MatchResources;
+use super::merge::MergeOptions;
 use crate::functions::variables::Variable;
 use crate::krm::{Located, Raw, SelectorConfig};
 
@@ -33,7 +33,7 @@ pub struct PatchTransformerConfig {
     patch: Option<Raw>,
     /// A file that holds the patch.
     path: Option<String>,
-    options: Options,
+    options: MergeOptions,
 }
 
 impl From<PatchTransformerConfig> for PatchEntry {
@@ -59,7 +59,7 @@ pub(super) struct PatchEntry {
     pub patch: Option<Raw>,
     /// A file that holds the patch.
     pub path: Option<String>,
-    pub options: Options,
+    pub options: MergeOptions,
     pub definitions: Option<Vec<Located<Definition>>>,
 }
 
@@ -77,5 +77,5 @@ pub(super) struct TemplateSelector {
     #[serde(default)]
     pub api_version: String,
     pub kind: String,
-    pub match_resources: Option<Roles>,
+    pub match_resources: Option<MatchResources>,
 }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::cluster_class::Roles;
 use super::json::Operation;
-use super::merge::{MergePatch, Merging, find_named};
+use super::match_resources::MatchResources;
+use super::merge::{MergeContext, MergePatch, find_named};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Cause, Editor, Function, Rejects};
 use crate::krm::{Identity, ResourceId, Selector};
@@ -17,17 +17,17 @@ pub struct ApplyPatches {
 
 pub(super) struct Patch {
     pub cause: Rc<Cause>,
-    pub target: Target,
-    pub body: Body,
+    pub target: PatchTarget,
+    pub body: PatchBody,
 }
 
-pub(super) enum Target {
-    Selected(Box<Selector>, Rejects, Option<Roles>),
+pub(super) enum PatchTarget {
+    Selected(Box<Selector>, Rejects, Option<MatchResources>),
     /// By the merge patch's own kind and name.
     Named(Identity),
 }
 
-pub(super) enum Body {
+pub(super) enum PatchBody {
     Json(Box<[Operation]>),
     Merge(MergePatch),
 }
@@ -36,14 +36,16 @@ impl Function for ApplyPatches {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
         for patch in &self.patches {
-            let (_span, mut merging) = (editor.enter_cause(&patch.cause), Merging::default());
+            let (_span, mut context) = (editor.enter_cause(&patch.cause), MergeContext::default());
             for id in patch.select(editor).map_err(|error| editor.blame(error))? {
                 editor.with_resource(id, |editor| match &patch.body {
-                    Body::Json(operations) => operations.iter().try_for_each(|operation| operation.apply(editor, id)),
-                    Body::Merge(patch) => patch.apply(editor, &mut merging, id),
+                    PatchBody::Json(operations) => {
+                        operations.iter().try_for_each(|operation| operation.apply(editor, id))
+                    }
+                    PatchBody::Merge(patch) => patch.apply(editor, &mut context, id),
                 })?;
             }
-            if let Body::Json(operations) = &patch.body {
+            if let PatchBody::Json(operations) = &patch.body {
                 Operation::report_typos(operations, editor);
             }
         }
@@ -54,12 +56,12 @@ impl Function for ApplyPatches {
 impl Patch {
     fn select(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
         let (selector, rejects, roles) = match &self.target {
-            Target::Named(identity) => return Ok(vec![find_named(editor, identity)?]),
-            Target::Selected(selector, rejects, roles) => (selector, rejects, roles),
+            PatchTarget::Named(identity) => return Ok(vec![find_named(editor, identity)?]),
+            PatchTarget::Selected(selector, rejects, roles) => (selector, rejects, roles),
         };
         let mut ids = rejects.select(editor, selector)?;
         if let Some(roles) = roles.as_ref().filter(|_| !ids.is_empty()) {
-            roles.narrow(editor, &mut ids)?;
+            roles.filter(editor, &mut ids)?;
         }
         Ok(ids)
     }

@@ -15,7 +15,7 @@ pub fn config_kinds() -> Vec<&'static str> {
 }
 
 fn all_kinds() -> Vec<&'static str> {
-    BY_KIND.iter().flat_map(|entry| entry.spec.kinds).map(|(kind, _)| *kind).collect()
+    BY_KIND.iter().flat_map(|registration| registration.spec.kinds).map(|(kind, _)| *kind).collect()
 }
 
 /// Of one kind, or of any.
@@ -23,11 +23,11 @@ pub fn config_schema(kind: Option<&str>) -> String {
     let mut generator = SchemaSettings::draft07().into_generator();
     let schemas = generator.subschema_for::<Vec<SchemaEntry>>().to_value();
     let mut kinds = Map::new();
-    for (entry, &(name, also)) in
-        BY_KIND.iter().flat_map(|entry| entry.spec.kinds.iter().map(move |kind| (entry, kind)))
+    for (registration, &(name, upstream_version)) in
+        BY_KIND.iter().flat_map(|registration| registration.spec.kinds.iter().map(move |kind| (registration, kind)))
     {
-        let mut schema = (entry.schema)(name, &mut generator).to_value();
-        let mut versions = vec![json!(API_VERSION), json!(also), json!(""), Value::Null];
+        let mut schema = (registration.schema)(name, &mut generator).to_value();
+        let mut versions = vec![json!(API_VERSION), json!(upstream_version), json!(""), Value::Null];
         versions.dedup();
         schema["properties"]["apiVersion"] = json!({"enum": versions});
         schema["properties"]["kind"] = json!({"const": name});
@@ -47,13 +47,13 @@ pub fn config_schema(kind: Option<&str>) -> String {
     root["title"] = json!(kind.unwrap_or("Inlay config"));
     root["definitions"] = definitions;
     if let Ok(root) = <&mut Schema>::try_from(&mut root) {
-        RecursiveTransform(take_every_spelling).transform(root);
+        RecursiveTransform(widen_types).transform(root);
     }
     format!("{root:#}\n")
 }
 
 /// Widens one schema to all that the reader of configs takes for it.
-fn take_every_spelling(schema: &mut Schema) {
+fn widen_types(schema: &mut Schema) {
     let Some(schema) = schema.as_object_mut() else { return };
     let mut types = match schema.get("type") {
         Some(Value::Array(types)) => types.clone(),
@@ -76,12 +76,12 @@ fn take_every_spelling(schema: &mut Schema) {
     schema.insert("type".into(), types.into());
     schema.extend(pattern.map(|pattern| ("pattern".into(), pattern.into())));
     if schema.get("additionalProperties") == Some(&Value::Bool(false)) {
-        take_keys_in_any_case(schema);
+        accept_keys_in_any_case(schema);
     }
 }
 
 /// As kustomize does. The keys that all kinds share have one spelling.
-fn take_keys_in_any_case(schema: &mut Map<String, Value>) {
+fn accept_keys_in_any_case(schema: &mut Map<String, Value>) {
     let Some(Value::Object(properties)) = schema.get("properties") else { return };
     let is_config = properties.contains_key("strict");
     let own = properties.iter().filter(|(key, _)| !(is_config && SHARED_KEYS.contains(&key.as_str())));

@@ -26,7 +26,7 @@ pub fn main(spec: FunctionSpec) -> ExitCode {
             return ExitCode::from(USAGE_ERROR);
         }
     };
-    conclude(print_text(&text).map_err(Into::into))
+    exit_code(print_text(&text).map_err(Into::into))
 }
 
 /// Answers the ResourceList on stdin.
@@ -37,7 +37,7 @@ pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
         .and_then(|input| editor.workspace().read_resource_list(input))
     {
         Ok(list) => list,
-        Err(error) => return conclude(Err(error)),
+        Err(error) => return exit_code(Err(error)),
     };
     if let Err(error) = run(specs, &list, &mut editor) {
         editor.fail(error);
@@ -46,7 +46,7 @@ pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
     let (written, has_failed) = (report::print_resource_list(&mut editor, &list), editor.has_failed());
     // The process is about to end, which frees all this far sooner.
     std::mem::forget((editor, list));
-    if has_failed && written.is_ok() { ExitCode::FAILURE } else { conclude(written) }
+    if has_failed && written.is_ok() { ExitCode::FAILURE } else { exit_code(written) }
 }
 
 fn run(specs: &[FunctionSpec], list: &ResourceList, editor: &mut Editor) -> Result<()> {
@@ -66,7 +66,7 @@ fn run(specs: &[FunctionSpec], list: &ResourceList, editor: &mut Editor) -> Resu
     Ok(())
 }
 
-fn conclude(outcome: Result<()>) -> ExitCode {
+fn exit_code(outcome: Result<()>) -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     print_stderr(error.render(&|_| None));
     ExitCode::FAILURE

@@ -3,10 +3,10 @@
 
 mod config_schema;
 mod driver;
-mod entry;
 mod environment;
 mod pipeline;
-mod resources;
+mod pipeline_resources;
+mod spec;
 mod step;
 mod table;
 #[cfg(test)]
@@ -14,8 +14,8 @@ mod tests;
 
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{USAGE_ERROR, main, serve};
-pub use entry::FunctionSpec;
 pub use environment::read_environment;
+pub use spec::FunctionSpec;
 pub use step::Step;
 pub use table::{
     APPLY_PATCHES, APPLY_REPLACEMENTS, APPLY_SETTERS, CREATE_SETTERS, LIST_SETTERS, SET_IMAGE, specs, specs_of_image,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::resources::PipelineResources;
+use super::pipeline_resources::PipelineResources;
 use super::{FunctionSpec, Step};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
@@ -59,8 +59,8 @@ impl Pipeline {
         let parent = Rc::new(config.clone());
         let mut steps = Vec::new();
         for (index, Located { node, .. }) in parsed.steps.into_iter().enumerate() {
-            let site = config.location.part(format_args!("steps[{index}]"), node);
-            for config in configs_of_step(&parent, &site, editor).map_err(|error| error.caused_by(&site))? {
+            let location = config.location.part(format_args!("steps[{index}]"), node);
+            for config in configs_of_step(&parent, &location, editor).map_err(|error| error.caused_by(&location))? {
                 editor.tree().spend(1 << 12)?;
                 steps.push(Step::new(specs, Some(&Config { parent: Some(parent.clone()), ..config }), editor)?);
             }
@@ -69,15 +69,15 @@ impl Pipeline {
     }
 }
 
-fn configs_of_step(parent: &Config, site: &ConfigLocation, editor: &mut Editor) -> Result<Vec<Config>> {
+fn configs_of_step(parent: &Config, location: &ConfigLocation, editor: &mut Editor) -> Result<Vec<Config>> {
     let tree = editor.tree();
-    if tree.shape(site.node) != Shape::Map
-        || tree.get(site.node, "kind").is_some()
-        || tree.get(site.node, "path").is_none()
+    if tree.shape(location.node) != Shape::Map
+        || tree.get(location.node, "kind").is_some()
+        || tree.get(location.node, "path").is_none()
     {
-        return Ok(vec![Config::new(tree, site.clone(), parent.folder.clone())?]);
+        return Ok(vec![Config::new(tree, location.clone(), parent.folder.clone())?]);
     }
-    let StepFile { path } = site.parse(tree)?;
+    let StepFile { path } = location.parse(tree)?;
     let roots = editor.workspace().support_file(&parent.folder, &path, Role::Tooling)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no config")));

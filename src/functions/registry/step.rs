@@ -1,7 +1,7 @@
 //! One config, ready to run.
 
 use super::FunctionSpec;
-use super::entry::{Constructor, choose};
+use super::spec::{Constructor, choose};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::krm::Config;
@@ -21,8 +21,8 @@ pub struct Step {
 impl Step {
     /// By the first of `specs` that takes the config's kind.
     pub fn new(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let failure = if let [only] = specs { only.failure } else { "" };
-        Self::read(specs, config, editor).map_err(|error: Diagnostic| error.prefixed(failure))
+        let error_prefix = if let [only] = specs { only.error_prefix } else { "" };
+        Self::read(specs, config, editor).map_err(|error: Diagnostic| error.prefixed(error_prefix))
     }
 
     /// For a function that a command has made, with no config.
@@ -31,7 +31,7 @@ impl Step {
     }
 
     fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let (first_named, kept) =
+        let (first_named, regex_bytes) =
             (editor.resources().sources.named_documents.len(), editor.tree().budget.regex_bytes.get());
         let has_data =
             |config: &Config| !config.kind().is_empty() && editor.tree().get(config.location.node, "data").is_some();
@@ -53,7 +53,7 @@ impl Step {
         let inputs: Vec<NodeId> = named.chain(config.map(|config| config.location.node)).collect();
         // Many steps may name one large config.
         let tree = editor.tree();
-        tree.budget.add_bytes(tree.budget.regex_bytes.get().saturating_sub(kept));
+        tree.budget.add_bytes(tree.budget.regex_bytes.get().saturating_sub(regex_bytes));
         tree.budget.charge(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }
@@ -69,6 +69,6 @@ impl Step {
         let _span =
             tracing::debug_span!("step", run = %self.config.as_ref().map_or(self.spec.name, Config::kind)).entered();
         let outcome = editor.step(self.is_strict, &self.schemas, |editor| self.function.apply(editor));
-        outcome.map_err(|error| error.prefixed(self.spec.failure))
+        outcome.map_err(|error| error.prefixed(self.spec.error_prefix))
     }
 }

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 
 use super::FunctionSpec;
-use super::entry::{Constructor, Registration};
 use super::pipeline::{Pipeline, PipelineConfig};
+use super::spec::{Constructor, Registration};
 use crate::functions::cluster_api::{ExpandClusterClass, ExpandClusterClassConfig, RenderCluster, RenderClusterConfig};
 use crate::functions::images::{self, CatalogConfig, SetImagesConfig, TransformerConfig};
 use crate::functions::patches::{self, ApplyPatchesConfig, PatchTransformerConfig};
@@ -29,7 +29,7 @@ pub const APPLY_SETTERS: Registration = Registration {
         help: include_str!("../../../functions/apply-setters/help.txt"),
         kinds: &[("ConfigMap", "v1"), ("ApplySetters", API_VERSION)],
         takes_any_data: true,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| Ok(Box::new(ApplySetters::from_config(config, editor)?))),
     },
     schema: |kind, schemas| match kind {
@@ -44,7 +44,7 @@ pub const CREATE_SETTERS: Registration = Registration {
         help: include_str!("../../../functions/create-setters/help.txt"),
         kinds: &[("ConfigMap", "v1")],
         takes_any_data: false,
-        failure: "failed to create setters: ",
+        error_prefix: "failed to create setters: ",
         constructor: Constructor::FromConfig(|config, editor| {
             Ok(Box::new(CreateSetters::from_config(config, editor.tree())?))
         }),
@@ -58,7 +58,7 @@ pub const LIST_SETTERS: Registration = Registration {
         help: include_str!("../../../functions/list-setters/help.txt"),
         kinds: &[],
         takes_any_data: false,
-        failure: "failed to list setters: ",
+        error_prefix: "failed to list setters: ",
         constructor: Constructor::WithoutConfig(|| Box::new(ListSetters)),
     },
     schema: |_, _| true.into(),
@@ -70,7 +70,7 @@ pub const APPLY_PATCHES: Registration = Registration {
         help: include_str!("../../../functions/apply-patches/help.txt"),
         kinds: &[("ApplyPatches", API_VERSION), ("PatchTransformer", "builtin")],
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| Ok(Box::new(patches::compile(config, editor)?))),
     },
     schema: |kind, schemas| match kind {
@@ -85,7 +85,7 @@ pub const APPLY_REPLACEMENTS: Registration = Registration {
         help: include_str!("../../../functions/apply-replacements/help.txt"),
         kinds: &[("ApplyReplacements", "fn.kpt.dev/v1alpha1"), ("ReplacementTransformer", "builtin")],
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| {
             Ok(Box::new(ApplyReplacements::from_config(config, editor)?))
         }),
@@ -99,7 +99,7 @@ const RENDER_CLUSTER: Registration = Registration {
         help: include_str!("../../../functions/inlay/README.md"),
         kinds: &[("RenderCluster", API_VERSION)],
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| {
             Ok(Box::new(RenderCluster::from_config(config, editor.tree())?))
         }),
@@ -113,7 +113,7 @@ const EXPAND_CLUSTER_CLASS: Registration = Registration {
         help: include_str!("../../../functions/inlay/README.md"),
         kinds: &[("ExpandClusterClass", API_VERSION)],
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| {
             Ok(Box::new(ExpandClusterClass::from_config(config, editor.tree())?))
         }),
@@ -134,7 +134,7 @@ pub const SET_IMAGE: Registration = Registration {
         help: include_str!("../../../functions/set-image/help.txt"),
         kinds: IMAGE_KINDS,
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| images::from_config(config, editor.tree())),
     },
     schema: |kind, schemas| match kind {
@@ -156,7 +156,7 @@ const PIPELINE: Registration = Registration {
         help: include_str!("../../../functions/inlay/help.txt"),
         kinds: &[("Pipeline", API_VERSION)],
         takes_any_data: false,
-        failure: "",
+        error_prefix: "",
         constructor: Constructor::FromConfig(|config, editor| {
             Ok(Box::new(Pipeline::from_config(&specs(), config, editor)?))
         }),
@@ -170,10 +170,10 @@ pub fn specs_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
         return Some(specs());
     }
     let mut all = [CREATE_SETTERS, LIST_SETTERS, SET_IMAGE].iter().chain(BY_KIND);
-    all.find(|entry| entry.spec.name == name).map(|entry| vec![entry.spec])
+    all.find(|registration| registration.spec.name == name).map(|registration| vec![registration.spec])
 }
 
 /// Those of [`BY_KIND`].
 pub fn specs() -> Vec<FunctionSpec> {
-    BY_KIND.iter().map(|entry| entry.spec).collect()
+    BY_KIND.iter().map(|registration| registration.spec).collect()
 }

@@ -2,41 +2,42 @@
 
 use crate::diagnostic::{ConfigLocation, Result, did_you_mean};
 
-pub(super) enum Piece {
+pub(super) enum FormatPiece {
     Text(String),
     /// A position among the names.
     Source(usize),
 }
 
-pub(super) fn parse(format: &str, names: &[&str], site: &ConfigLocation) -> Result<Vec<Piece>> {
+pub(super) fn parse(format: &str, names: &[&str], location: &ConfigLocation) -> Result<Vec<FormatPiece>> {
     const ESCAPE: &str = "write `$${` for a `${` that is to stay";
     let (mut pieces, mut rest) = (Vec::new(), format);
     while let Some((before, after)) = rest.split_once("${") {
         // Two `$` before the brace are one that is text, so `$$${a}` is a `$` and then the source.
         let text = before.trim_end_matches('$');
         let dollars = before.len() - text.len() + 1;
-        pieces.push(Piece::Text(format!("{text}{}", "$".repeat(dollars / 2))));
+        pieces.push(FormatPiece::Text(format!("{text}{}", "$".repeat(dollars / 2))));
         if dollars % 2 == 0 {
-            pieces.push(Piece::Text("{".into()));
+            pieces.push(FormatPiece::Text("{".into()));
             rest = after;
             continue;
         }
         let (name, after) = after.split_once('}').ok_or_else(|| {
-            site.error("a `${` in the format is never closed").hint(format!("close it with `}}`, or {ESCAPE}"))
+            location.error("a `${` in the format is never closed").hint(format!("close it with `}}`, or {ESCAPE}"))
         })?;
         let position = names.iter().position(|known| *known == name).ok_or_else(|| {
-            site.error(format!("the format names {name:?}, which is not among the `sources`"))
+            location
+                .error(format!("the format names {name:?}, which is not among the `sources`"))
                 .hint(format!("{} ({ESCAPE})", did_you_mean(name, names, "sources")))
         })?;
-        pieces.push(Piece::Source(position));
+        pieces.push(FormatPiece::Source(position));
         rest = after;
     }
-    if !pieces.iter().any(|piece| matches!(piece, Piece::Source(_))) {
+    if !pieces.iter().any(|piece| matches!(piece, FormatPiece::Source(_))) {
         let first = names.first().unwrap_or(&"NAME");
-        return Err(site
+        return Err(location
             .error("the format names no source")
             .hint(format!("write ${{{first}}} where its value goes, or use `sourceValue` for fixed text")));
     }
-    pieces.push(Piece::Text(rest.into()));
+    pieces.push(FormatPiece::Text(rest.into()));
     Ok(pieces)
 }

@@ -13,9 +13,9 @@ use crate::edit::{Cause, Editor, Function};
 use crate::krm::{Config, Located, Role};
 use crate::yaml::{Shape, Tree, Value};
 use config::ReplacementEntry;
-use formatted::Formatted;
-use source::{Copied, FieldSource};
-use target::Target;
+use formatted::FormattedSource;
+use source::{CopiedValue, FieldSource};
+use target::ReplacementTarget;
 
 pub use config::ApplyReplacementsConfig;
 
@@ -24,23 +24,23 @@ pub struct ApplyReplacements {
 }
 
 struct Replacement {
-    source: Source,
-    targets: Box<[Target]>,
+    source: ValueSource,
+    targets: Box<[ReplacementTarget]>,
 }
 
-enum Source {
+enum ValueSource {
     Literal(Value),
     Field(Box<FieldSource>),
-    Formatted(Box<Formatted>),
+    Formatted(Box<FormattedSource>),
 }
 
-impl Source {
+impl ValueSource {
     /// None if a source is optional and is not there.
-    fn read(&self, editor: &mut Editor) -> Result<Option<Copied>> {
+    fn read(&self, editor: &mut Editor) -> Result<Option<CopiedValue>> {
         match self {
             Self::Literal(value) => {
                 let cause = Cause::new("a replacement", "replaced with the sourceValue");
-                Ok(Some(Copied { value: value.clone(), cause }))
+                Ok(Some(CopiedValue { value: value.clone(), cause }))
             }
             Self::Field(source) => source.copy(editor),
             Self::Formatted(sources) => sources.copy(editor),
@@ -54,7 +54,7 @@ impl ApplyReplacements {
         for (index, Located { node, value }) in
             config.parse::<ApplyReplacementsConfig>(editor.tree())?.replacements.into_iter().enumerate()
         {
-            let site = config.location.part(format_args!("replacements[{index}]"), node);
+            let location = config.location.part(format_args!("replacements[{index}]"), node);
             match value {
                 ReplacementEntry {
                     path: Some(path),
@@ -64,9 +64,9 @@ impl ApplyReplacements {
                     format: None,
                     targets: None,
                 } => {
-                    read_file(config, editor, &path, &mut replacements).map_err(|error| error.caused_by(&site))?;
+                    read_file(config, editor, &path, &mut replacements).map_err(|error| error.caused_by(&location))?;
                 }
-                entry => replacements.push(Replacement::new(editor.tree(), &site, entry)?),
+                entry => replacements.push(Replacement::new(editor.tree(), &location, entry)?),
             }
         }
         Ok(Self { replacements })
@@ -90,51 +90,56 @@ fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mu
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{path} holds no replacement")));
     }
-    for site in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.glob_base())) {
-        if editor.tree().shape(site.node) != Shape::List {
+    for location in roots.into_iter().map(|root| ConfigLocation::new(path, root).in_folder(config.folder.glob_base())) {
+        if editor.tree().shape(location.node) != Shape::List {
             // kpt adds `metadata` to any file that it passes.
             replacements.push(Replacement::new(
                 editor.tree(),
-                &site,
-                site.parse_without(editor.tree(), &["metadata"])?,
+                &location,
+                location.parse_without(editor.tree(), &["metadata"])?,
             )?);
         }
-        for (index, node) in editor.tree().items(site.node).enumerate() {
-            let site = site.part(format_args!("[{index}]"), node);
-            replacements.push(Replacement::new(editor.tree(), &site, site.parse(editor.tree())?)?);
+        for (index, node) in editor.tree().items(location.node).enumerate() {
+            let location = location.part(format_args!("[{index}]"), node);
+            replacements.push(Replacement::new(editor.tree(), &location, location.parse(editor.tree())?)?);
         }
     }
     Ok(())
 }
 
 impl Replacement {
-    fn new(tree: &Tree, site: &ConfigLocation, entry: ReplacementEntry) -> Result<Self> {
+    fn new(tree: &Tree, location: &ConfigLocation, entry: ReplacementEntry) -> Result<Self> {
         if entry.path.is_some() {
-            return Err(site.error("`path` stands alone in its entry, and only in the config itself"));
+            return Err(location.error("`path` stands alone in its entry, and only in the config itself"));
         }
         let source = match (entry.source, entry.source_value, entry.sources, entry.format) {
-            (Some(source), None, None, None) => {
-                Source::Field(Box::new(FieldSource::new(tree, site.part("source", source.node), *source.value)?))
-            }
+            (Some(source), None, None, None) => ValueSource::Field(Box::new(FieldSource::new(
+                tree,
+                location.part("source", source.node),
+                *source.value,
+            )?)),
             (None, Some(value), None, None) => {
-                Source::Literal(source::literal(tree, &site.part("sourceValue", value.node))?)
+                ValueSource::Literal(source::literal(tree, &location.part("sourceValue", value.node))?)
             }
             (None, None, Some(sources), Some(format)) => {
-                Source::Formatted(Box::new(Formatted::new(tree, site, sources, &format)?))
+                ValueSource::Formatted(Box::new(FormattedSource::new(tree, location, sources, &format)?))
             }
             (None, None, Some(_), None) => {
-                return Err(site.error("`sources` need a `format`").hint("add one, such as format: ${host}:${port}"));
+                return Err(location
+                    .error("`sources` need a `format`")
+                    .hint("add one, such as format: ${host}:${port}"));
             }
             (_, _, None, Some(_)) => {
-                return Err(site
+                return Err(location
                     .error("a `format` reads `sources`, and there are none")
                     .hint("name each, as in sources: {host: {kind: Service}}, and write ${host} in the format"));
             }
-            _ => return Err(site.error("a replacement needs just one of `source`, `sourceValue` and `sources`")),
+            _ => return Err(location.error("a replacement needs just one of `source`, `sourceValue` and `sources`")),
         };
-        let targets = entry.targets.ok_or_else(|| site.error("a replacement needs `targets`"))?.into_iter().enumerate();
+        let targets =
+            entry.targets.ok_or_else(|| location.error("a replacement needs `targets`"))?.into_iter().enumerate();
         let targets = targets.map(|(index, target)| {
-            Target::new(tree, site.part(format_args!("targets[{index}]"), target.node), target.value)
+            ReplacementTarget::new(tree, location.part(format_args!("targets[{index}]"), target.node), target.value)
         });
         Ok(Self { source, targets: targets.collect::<Result<_>>()? })
     }

@@ -14,7 +14,7 @@ use crate::go::Regexp;
 use crate::yaml::{Tree, steps_in};
 
 #[derive(Default)]
-enum Part {
+enum TextPart {
     #[default]
     Whole,
     Delimited(String, i64),
@@ -22,10 +22,10 @@ enum Part {
 }
 
 #[derive(Default)]
-pub(super) struct Options {
+pub(super) struct FieldOptions {
     prefix: String,
     suffix: String,
-    part: Part,
+    part: TextPart,
     pub is_base64: bool,
     pub creates: bool,
     pub is_optional: bool,
@@ -33,37 +33,37 @@ pub(super) struct Options {
     pub join: Option<String>,
 }
 
-impl Options {
-    pub fn of_source(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+impl FieldOptions {
+    pub fn of_source(tree: &Tree, config: Option<Box<OptionsConfig>>, location: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.if_absent) {
-            return Err(site.error("`ifAbsent` is an option of a target").hint("move it there"));
+            return Err(location.error("`ifAbsent` is an option of a target").hint("move it there"));
         }
-        Self::new(tree, config, site)
+        Self::new(tree, config, location)
     }
 
-    pub fn of_target(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+    pub fn of_target(tree: &Tree, config: Option<Box<OptionsConfig>>, location: &ConfigLocation) -> Result<Self> {
         if config.as_ref().is_some_and(|config| config.join.is_some()) {
-            return Err(site.error("`join` is an option of a source").hint("move it there"));
+            return Err(location.error("`join` is an option of a source").hint("move it there"));
         }
-        Self::new(tree, config, site)
+        Self::new(tree, config, location)
     }
 
-    fn new(tree: &Tree, config: Option<Box<OptionsConfig>>, site: &ConfigLocation) -> Result<Self> {
+    fn new(tree: &Tree, config: Option<Box<OptionsConfig>>, location: &ConfigLocation) -> Result<Self> {
         let Some(config) = config else { return Ok(Self::default()) };
         if config.index != 0 && config.delimiter.is_empty() {
-            return Err(site
+            return Err(location
                 .error("there is an `index`, but no `delimiter` to split the text at")
                 .hint("add one; to pick an item of a list, put its index in the path")
                 .hide_source_line(true));
         }
         let part = match (config.delimiter.is_empty(), config.pattern.is_empty()) {
-            (true, true) => Part::Whole,
-            (false, true) => Part::Delimited(config.delimiter, config.index),
-            (true, false) => Part::Matched(
+            (true, true) => TextPart::Whole,
+            (false, true) => TextPart::Delimited(config.delimiter, config.index),
+            (true, false) => TextPart::Matched(
                 Regexp::new(&config.pattern, &tree.budget.regex_bytes)
-                    .map_err(|why| site.error(format!("`pattern` {why}")))?,
+                    .map_err(|reason| location.error(format!("`pattern` {reason}")))?,
             ),
-            (false, false) => return Err(site.error("the options have both `pattern` and `delimiter`; drop one")),
+            (false, false) => return Err(location.error("the options have both `pattern` and `delimiter`; drop one")),
         };
         Ok(Self {
             prefix: config.prefix,
@@ -83,17 +83,17 @@ impl Options {
     }
 
     fn is_partial(&self) -> bool {
-        self.is_selective() || !matches!(self.part, Part::Whole)
+        self.is_selective() || !matches!(self.part, TextPart::Whole)
     }
 
     /// Whether some texts are passed over.
     pub fn is_selective(&self) -> bool {
-        !self.prefix.is_empty() || !self.suffix.is_empty() || matches!(self.part, Part::Matched(_))
+        !self.prefix.is_empty() || !self.suffix.is_empty() || matches!(self.part, TextPart::Matched(_))
     }
 
     /// What a text must have, as in `the prefix "--v="`.
     pub fn describe(&self) -> String {
-        let pattern = if let Part::Matched(regex) = &self.part { regex.as_str() } else { "" };
+        let pattern = if let TextPart::Matched(regex) = &self.part { regex.as_str() } else { "" };
         let needs =
             [("the prefix", self.prefix.as_str()), ("the suffix", &self.suffix), ("a match for the pattern", pattern)];
         let needs: Vec<_> =
@@ -119,13 +119,13 @@ impl Options {
         if self.is_base64 { STANDARD.encode(text) } else { text }
     }
 
-    fn between<'t>(&self, text: &'t str) -> Option<&'t str> {
+    fn strip_affixes<'t>(&self, text: &'t str) -> Option<&'t str> {
         text.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)
     }
 
     /// Whether `prefix` and `suffix` are about the lines of this text, before they are about all of it.
-    fn goes_by_line(&self, text: &str) -> bool {
-        let delimiter = if let Part::Delimited(delimiter, _) = &self.part { delimiter.as_str() } else { "" };
+    fn applies_per_line(&self, text: &str) -> bool {
+        let delimiter = if let TextPart::Delimited(delimiter, _) = &self.part { delimiter.as_str() } else { "" };
         !(self.prefix.is_empty() && self.suffix.is_empty())
             && text.contains('\n')
             && ![&self.prefix, &self.suffix, delimiter].iter().any(|given| given.contains('\n'))
@@ -133,14 +133,14 @@ impl Options {
 
     /// What lies between the prefix and the suffix: in each line that has them, or else in the whole text.
     fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
-        let span = |start: usize, framed: &str| {
-            let (start, inner) = (start + self.prefix.len(), self.between(framed)?);
+        let span = |start: usize, affixed: &str| {
+            let (start, inner) = (start + self.prefix.len(), self.strip_affixes(affixed)?);
             let counts =
-                !matches!(&self.part, Part::Matched(regex) if framed.len() < text.len() && !regex.is_match(inner));
+                !matches!(&self.part, TextPart::Matched(regex) if affixed.len() < text.len() && !regex.is_match(inner));
             counts.then(|| start..start + inner.len())
         };
         let (mut spans, mut start) = (SmallVec::new(), 0);
-        for line in self.goes_by_line(text).then(|| text.split_inclusive('\n')).into_iter().flatten() {
+        for line in self.applies_per_line(text).then(|| text.split_inclusive('\n')).into_iter().flatten() {
             spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
             start += line.len();
         }
@@ -152,40 +152,40 @@ impl Options {
 
     /// Whether no framed line has the delimiter, but the whole text has the part, within one line.
     fn has_part_only_as_a_whole(&self, text: &str, lines: &[Range<usize>]) -> bool {
-        let Part::Delimited(delimiter, index) = &self.part else { return false };
-        let part = usize::try_from(*index).ok().and_then(|index| self.between(text)?.split(delimiter).nth(index));
+        let TextPart::Delimited(delimiter, index) = &self.part else { return false };
+        let part = usize::try_from(*index).ok().and_then(|index| self.strip_affixes(text)?.split(delimiter).nth(index));
         part.is_some_and(|part| !part.contains('\n'))
             && !lines.iter().any(|line| text[line.clone()].contains(delimiter))
     }
 
     /// Whether the text, or a line of it, has the prefix and the suffix.
-    pub fn frames(&self, text: &str) -> bool {
+    pub fn has_affixes(&self, text: &str) -> bool {
         self.decode(text).is_ok_and(|text| {
-            self.between(&text).is_some()
-                || (self.goes_by_line(&text) && text.lines().any(|line| self.between(line).is_some()))
+            self.strip_affixes(&text).is_some()
+                || (self.applies_per_line(&text) && text.lines().any(|line| self.strip_affixes(line).is_some()))
         })
     }
 
     /// A source's parts of `text`: one, or one for each line that counts.
-    pub fn cut(&self, tree: &Tree, text: &str) -> Result<Vec<String>> {
+    pub fn extract(&self, tree: &Tree, text: &str) -> Result<Vec<String>> {
         let text = self.decode(text)?;
-        self.check_work(tree, &text)?;
+        self.charge_search(tree, &text)?;
         let parts = self.spans(&text).into_iter().filter_map(|span| self.part_of(&text[span]).transpose());
         parts.map(|part| part.map(String::from)).collect()
     }
 
-    fn check_work(&self, tree: &Tree, text: &str) -> Result<()> {
-        let effort = if let Part::Matched(regex) = &self.part { regex.effort(text) } else { steps_in(text.len()) };
+    fn charge_search(&self, tree: &Tree, text: &str) -> Result<()> {
+        let effort = if let TextPart::Matched(regex) = &self.part { regex.effort(text) } else { steps_in(text.len()) };
         Ok(tree.budget.charge(1 + effort)?)
     }
 
     fn part_of<'t>(&self, inner: &'t str) -> Result<Option<&'t str>> {
         Ok(match &self.part {
-            Part::Whole => Some(inner),
-            Part::Matched(regex) => {
+            TextPart::Whole => Some(inner),
+            TextPart::Matched(regex) => {
                 regex.captures(inner).and_then(|found| found.get(group(regex))).map(|found| found.as_str())
             }
-            Part::Delimited(delimiter, index) => {
+            TextPart::Delimited(delimiter, index) => {
                 let part = usize::try_from(*index).ok().and_then(|index| inner.split(delimiter).nth(index));
                 if part.is_none() && !self.is_optional {
                     let parts = plural(inner.split(delimiter).count(), "part");
@@ -206,7 +206,7 @@ impl Options {
             return Ok(Some(self.encode(value.into())));
         }
         let old = self.decode(old)?;
-        self.check_work(tree, &old)?;
+        self.charge_search(tree, &old)?;
         let (mut new, mut copied) = (String::with_capacity(old.len() + value.len()), None);
         let mut put = |span: Range<usize>, text: &str| {
             new.extend([old.get(copied.unwrap_or(0)..span.start).unwrap_or(""), text]);
@@ -216,7 +216,7 @@ impl Options {
         for span in self.spans(&old) {
             let (start, inner) = (span.start, &old[span.clone()]);
             match &self.part {
-                Part::Matched(regex) => (regex.captures_iter(inner).filter_map(|found| found.get(group(regex))))
+                TextPart::Matched(regex) => (regex.captures_iter(inner).filter_map(|found| found.get(group(regex))))
                     .try_for_each(|found| put(start + found.start()..start + found.end(), value))?,
                 _ => put(span, &self.in_place_of(inner, value))?,
             }
@@ -224,9 +224,12 @@ impl Options {
         Ok(copied.map(|copied| self.encode(new + &old[copied..])))
     }
 
-    /// The text for a target that is made, from the `seed` that its path gives it.
-    pub fn fresh(&self, seed: &str, value: &str) -> String {
-        self.encode([&self.prefix, &*self.in_place_of(self.between(seed).unwrap_or(""), value), &self.suffix].concat())
+    /// The text for a target that is made, from the `initial_text` that its path gives it.
+    pub fn new_text(&self, initial_text: &str, value: &str) -> String {
+        self.encode(
+            [&self.prefix, &*self.in_place_of(self.strip_affixes(initial_text).unwrap_or(""), value), &self.suffix]
+                .concat(),
+        )
     }
 
     /// `old` with one more line; none unless it is a text of lines.
@@ -235,11 +238,11 @@ impl Options {
         let line_break = if old.contains("\r\n") { "\r\n" } else { "\n" };
         let (before, after) = if old.ends_with('\n') { ("", line_break) } else { (line_break, "") };
         let new = || [&old, before, &self.prefix, &self.in_place_of("", value), &self.suffix, after].concat();
-        Ok(self.goes_by_line(&old).then(|| self.encode(new())))
+        Ok(self.applies_per_line(&old).then(|| self.encode(new())))
     }
 
     fn in_place_of<'v>(&self, inner: &str, value: &'v str) -> Cow<'v, str> {
-        let Part::Delimited(delimiter, index) = &self.part else { return value.into() };
+        let TextPart::Delimited(delimiter, index) = &self.part else { return value.into() };
         let mut parts: Vec<&str> = inner.split(delimiter).collect();
         match usize::try_from(*index) {
             Err(_) => parts.insert(0, value),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::config::SourceConfig;
-use super::options::Options;
+use super::options::FieldOptions;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query, Sensitivity, TypoCheck};
 use crate::krm::{Matching, ResourceId, Resources, Segment, Selector, SelectorConfig};
@@ -13,32 +13,32 @@ pub(super) struct FieldSource {
     cause: Rc<Cause>,
     selector: Selector,
     query: Query,
-    options: Options,
+    options: FieldOptions,
 }
 
-pub(super) struct Read {
+pub(super) struct SourceValue {
     pub value: Value,
     pub sensitivity: Sensitivity,
     resource: ResourceId,
 }
 
 /// A value on its way to the targets.
-pub(super) struct Copied {
+pub(super) struct CopiedValue {
     pub value: Value,
     pub cause: Cause,
 }
 
 /// Empty text stands for `metadata.name`.
-pub(super) fn query(text: &str, site: &ConfigLocation) -> Result<Query> {
-    Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(site))
+pub(super) fn query(text: &str, location: &ConfigLocation) -> Result<Query> {
+    Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(location))
 }
 
-pub(super) fn literal(tree: &Tree, site: &ConfigLocation) -> Result<Value> {
-    Ok(unstyled(tree.value(site.node).map_err(|error| site.error(error.to_string()))?))
+pub(super) fn literal(tree: &Tree, location: &ConfigLocation) -> Result<Value> {
+    Ok(unstyled(tree.value(location.node).map_err(|error| location.error(error.to_string()))?))
 }
 
 impl FieldSource {
-    pub fn new(tree: &Tree, site: ConfigLocation, config: SourceConfig) -> Result<Self> {
+    pub fn new(tree: &Tree, location: ConfigLocation, config: SourceConfig) -> Result<Self> {
         let SourceConfig {
             group,
             version,
@@ -63,26 +63,26 @@ impl FieldSource {
             field_selector,
             file,
         };
-        let (query, options) = (query(&field_path, &site)?, Options::of_source(tree, options, &site)?);
+        let (query, options) = (query(&field_path, &location)?, FieldOptions::of_source(tree, options, &location)?);
         if options.join.is_none() && query.segments().contains(&Segment::Every) {
-            return Err(site
+            return Err(location
                 .error("a source is one field, so its path cannot have `*`")
                 .hint("pick an item by index or by `[key=value]`, or make one text of all with the option `join`"));
         }
-        let selector = Selector::compile(tree, &selector, Matching::Exact, &site)?;
-        Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(site)), selector, query, options })
+        let selector = Selector::compile(tree, &selector, Matching::Exact, &location)?;
+        Ok(Self { cause: Rc::new(Cause::new("a replacement", "").at(location)), selector, query, options })
     }
 
-    pub fn copy(&self, editor: &mut Editor) -> Result<Option<Copied>> {
-        Ok(self.read(editor)?.map(|Read { value, sensitivity, resource }| {
+    pub fn copy(&self, editor: &mut Editor) -> Result<Option<CopiedValue>> {
+        Ok(self.read(editor)?.map(|SourceValue { value, sensitivity, resource }| {
             let source = editor.resources().identity(resource);
             let message = format!("replaced with {} of {} {}", self.query, source.kind, source.name);
-            Copied { value, cause: Cause::new("a replacement", message).with_sensitivity(sensitivity) }
+            CopiedValue { value, cause: Cause::new("a replacement", message).with_sensitivity(sensitivity) }
         }))
     }
 
     /// None if the source is optional and is not there.
-    pub fn read(&self, editor: &mut Editor) -> Result<Option<Read>> {
+    pub fn read(&self, editor: &mut Editor) -> Result<Option<SourceValue>> {
         let _span = editor.enter_cause(&self.cause);
         match self.look_up(editor).map_err(|error| editor.blame(error))? {
             Ok(read) => Ok(Some(read)),
@@ -95,7 +95,7 @@ impl FieldSource {
     }
 
     /// The inner error says what is absent, which `optional` forgives.
-    fn look_up(&self, editor: &mut Editor) -> Result<Result<Read>> {
+    fn look_up(&self, editor: &mut Editor) -> Result<Result<SourceValue>> {
         let resource = match editor.select_to_read(&self.selector)?[..] {
             [id] => id,
             [] => return Ok(Err(self.selector.explain_miss(editor.resources(), "the source"))),
@@ -108,15 +108,15 @@ impl FieldSource {
         }
         let Some(first) = found.fields.first() else {
             if self.options.is_optional {
-                let mut slip = TypoCheck::default();
-                slip.observe(editor, &self.query, &found)?;
-                slip.warn_unless_intended(editor, std::iter::empty());
+                let mut typo_check = TypoCheck::default();
+                typo_check.observe(editor, &self.query, &found)?;
+                typo_check.warn_unless_intended(editor, std::iter::empty());
             }
             return Ok(Err(found.explain(editor, &self.query, "`optional: true` skips the replacement")));
         };
         if !self.options.is_textual() {
             let (whole, sensitivity) = editor.copy(first).map_err(|error| editor.locate(error, first))?;
-            return Ok(Ok(Read { value: unstyled(whole), sensitivity, resource }));
+            return Ok(Ok(SourceValue { value: unstyled(whole), sensitivity, resource }));
         }
         if let Some(miss) =
             found.misses.iter().find(|miss| miss.reason != MissReason::Empty && !self.options.is_optional)
@@ -127,13 +127,13 @@ impl FieldSource {
         let (mut parts, mut sensitivity) = (Vec::new(), Sensitivity::default());
         for field in &found.fields {
             sensitivity =
-                sensitivity.and(self.cut(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
+                sensitivity.and(self.extract(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
         }
         let needs = || self.options.describe();
         let text = match (&self.options.join, &parts[..]) {
-            (Some(between), _) if !(parts.is_empty() && self.options.is_selective()) => {
-                editor.tree().spend(between.len().saturating_mul(parts.len()))?;
-                parts.join(between)
+            (Some(separator), _) if !(parts.is_empty() && self.options.is_selective()) => {
+                editor.tree().spend(separator.len().saturating_mul(parts.len()))?;
+                parts.join(separator)
             }
             (_, []) => {
                 return Ok(Err(editor.locate(
@@ -148,7 +148,7 @@ impl FieldSource {
                 return Err(editor.locate(Diagnostic::new(Code::AmbiguousField, message).hint(hint), first));
             }
         };
-        Ok(Ok(Read { value: Value::string(&text), sensitivity, resource }))
+        Ok(Ok(SourceValue { value: Value::string(&text), sensitivity, resource }))
     }
 
     /// Where `[key=value]` matches several items, nothing says which of them counts.
@@ -166,10 +166,10 @@ impl FieldSource {
     }
 
     /// Adds the parts of a field's texts that the options name.
-    fn cut(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Sensitivity> {
+    fn extract(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Sensitivity> {
         let (node, (_, sensitivity)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
         for (_, text) in texts_in(editor.tree(), node)? {
-            parts.extend(self.options.cut(editor.tree(), &text)?);
+            parts.extend(self.options.extract(editor.tree(), &text)?);
         }
         Ok(sensitivity)
     }

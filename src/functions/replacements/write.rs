@@ -1,6 +1,6 @@
 //! Writes a copied value into one field: all of it, or the part that the options name.
 
-use super::options::Options;
+use super::options::FieldOptions;
 use super::source::texts_in;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
@@ -8,7 +8,7 @@ use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{ScalarKind, Shape, Step, Value};
 
 /// Tells whether the field has text of the kind that the options ask for.
-pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &Options) -> Result<bool> {
+pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &FieldOptions) -> Result<bool> {
     if options.if_absent
         && !options.is_selective()
         && editor.node(field).is_some_and(|node| !editor.tree().is_null(node))
@@ -32,7 +32,7 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
     let (tree, text) = (editor.tree(), if value.is_null() { "" } else { value.text().ok_or_else(not_text)? });
     let is_vacant = |node| options.creates && tree.text(node).is_some_and(|text| text.is_empty() || tree.is_null(node));
     let Some(node) = editor.node(field).filter(|&node| !is_vacant(node)) else {
-        return make(editor, field, &options.fresh(field.initial_text(), text)).map(|()| true);
+        return create(editor, field, &options.new_text(field.initial_text(), text)).map(|()| true);
     };
     let (texts, is_list, mut has_hit) = (texts_in(tree, node)?, tree.shape(node) == Shape::List, false);
     for (index, old) in texts.iter().filter(|_| !options.if_absent) {
@@ -41,11 +41,11 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         set_text(editor, item.as_ref().unwrap_or(field), &new, ScalarKind::String)?;
         has_hit = true;
     }
-    if has_hit || !options.creates || texts.iter().any(|(_, text)| options.frames(text)) {
+    if has_hit || !options.creates || texts.iter().any(|(_, text)| options.has_affixes(text)) {
         return Ok(has_hit || options.if_absent);
     }
     if is_list {
-        return make(editor, &field.child(Step::Index(texts.len())), &options.fresh("", text)).map(|()| true);
+        return create(editor, &field.child(Step::Index(texts.len())), &options.new_text("", text)).map(|()| true);
     }
     match options.with_new_line(texts.first().map_or("", |(_, old)| old), text)? {
         Some(new) => set_text(editor, field, &new, ScalarKind::String).map(|()| true),
@@ -54,7 +54,7 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
 }
 
 /// Writes text where there is none, as a list of one where the schema asks for that.
-fn make(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
+fn create(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
     match (editor.kind(field)?, field.path.last()) {
         (Some(ValueKind::List), _) => {
             let item = editor.typed(&field.child(Step::Index(0)), text, TypeSource::Replacement(ScalarKind::String))?;

@@ -8,6 +8,6 @@ mod resolve;
 mod typos;
 
 pub use config::Variable;
-pub use path::{Step as VariableStep, VariablePath};
+pub use path::{VariablePath, VariableStep};
 pub use resolve::{Declaration, Variables};
 pub use typos::{intended_name, misspelt_properties};

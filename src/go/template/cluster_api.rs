@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
-use super::budget::Budget;
+use super::context::Context;
 use super::error::Result;
 use super::remarks::Remarks;
 use super::syntax::Program;
 use super::{Datum, Placeholder, Remark, evaluate, functions};
 
 /// What such a template reads.
-pub struct Scope {
+pub struct TemplateInput {
     dot: Datum,
     placeholders: Rc<[Placeholder]>,
 }
 
-impl Scope {
+impl TemplateInput {
     pub fn new(dot: &Datum, placeholders: &[Placeholder]) -> Self {
         Self { dot: dot.with_floats(), placeholders: placeholders.into() }
     }
@@ -31,10 +31,10 @@ impl ClusterApiTemplate {
         Ok(Self { program: Program::parse(text, functions::find_cluster_api)? })
     }
 
-    pub fn render(&self, scope: &Scope) -> Result<(String, Vec<Remark>)> {
-        let mut budget = Budget::default();
-        budget.remarks = Some(Remarks::new(Rc::clone(&scope.placeholders)));
-        let text = evaluate::run(&self.program, &scope.dot, &budget)?;
-        Ok((text, budget.remarks.take().map(Remarks::into_list).unwrap_or_default()))
+    pub fn render(&self, input: &TemplateInput) -> Result<(String, Vec<Remark>)> {
+        let mut context = Context::default();
+        context.remarks = Some(Remarks::new(Rc::clone(&input.placeholders)));
+        let text = evaluate::run(&self.program, &input.dot, &context)?;
+        Ok((text, context.remarks.take().map(Remarks::into_list).unwrap_or_default()))
     }
 }

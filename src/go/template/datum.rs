@@ -15,7 +15,7 @@ pub type Map = Rc<RefCell<Entries>>;
 #[derive(Clone)]
 pub enum Datum {
     /// Acts as Go's nil until it would be printed.
-    Missing(Rc<Miss>),
+    Missing(Rc<MissingValue>),
     Null,
     Bool(bool),
     /// With its spelling, so that `1.10` is printed as `1.10`.
@@ -34,7 +34,7 @@ pub struct List {
     depth: usize,
 }
 
-pub struct Miss {
+pub struct MissingValue {
     /// As the template has it.
     pub expression: String,
     /// The field that was asked for, and the mapping that lacks it.
@@ -99,7 +99,7 @@ impl Datum {
 
     /// What a function gives when it finds nothing. The caller fills in the expression.
     pub fn nothing() -> Self {
-        Self::Missing(Rc::new(Miss { expression: String::new(), lookup: None }))
+        Self::Missing(Rc::new(MissingValue { expression: String::new(), lookup: None }))
     }
 
     pub fn list_depth(&self) -> usize {
@@ -146,7 +146,7 @@ impl Datum {
     }
 
     /// The error for finding this value where `wanted` is needed.
-    pub fn is_not(&self, wanted: &str) -> String {
+    pub fn type_error(&self, wanted: &str) -> String {
         match self {
             Self::Missing(miss) => {
                 let hint = |(key, map): &(String, Map)| inline_suggestion(key, map.borrow().keys().map(|key| &**key));

@@ -2,7 +2,7 @@
 
 use gotmpl::parse::{CommandNode, Expr, Number, PipeNode, SmolStr};
 
-const MOST_CHARACTERS: usize = 200;
+const MAX_CHARACTERS: usize = 200;
 
 /// The pipeline that some commands make.
 pub fn commands(commands: &[CommandNode]) -> String {
@@ -13,7 +13,7 @@ pub fn commands(commands: &[CommandNode]) -> String {
 /// Where a fault is: the start of its message.
 pub fn place(pipe: &PipeNode) -> String {
     let mut text = commands(&pipe.commands);
-    if let Some((end, _)) = text.char_indices().nth(MOST_CHARACTERS) {
+    if let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS) {
         text.replace_range(end.., "...");
     }
     format!("line {} of the template, in `{text}`", pipe.pos.line)

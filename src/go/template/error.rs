@@ -2,6 +2,6 @@
 
 pub type Result<T> = std::result::Result<T, String>;
 
-pub fn at_line(line: usize, why: &str) -> String {
-    format!("line {line} of the template: {why}")
+pub fn at_line(line: usize, reason: &str) -> String {
+    format!("line {line} of the template: {reason}")
 }

@@ -4,50 +4,50 @@ use std::rc::Rc;
 
 use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
 
-use super::budget::{Budget, ENTRY_COST, check_depth, check_run};
-use super::datum::{Map, Miss};
+use super::context::{Context, ENTRY_COST, check_depth, check_run};
+use super::datum::{Map, MissingValue};
 use super::error::{Result, at_line};
 use super::syntax::Program;
 use super::{Datum, display};
 
-pub fn run(program: &Program, dot: &Datum, budget: &Budget) -> Result<String> {
+pub fn run(program: &Program, dot: &Datum, context: &Context) -> Result<String> {
     check_run()?;
     // What one template does to a mapping must not reach the next.
-    let dot = &if program.changes_maps { dot.deep_copy(budget, 0)? } else { dot.clone() };
-    let mut run = Run { program, budget, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };
+    let dot = &if program.changes_maps { dot.deep_copy(context, 0)? } else { dot.clone() };
+    let mut run = Evaluator { program, context, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };
     run.list(&program.body, dot)?;
     Ok(run.out)
 }
 
 #[derive(PartialEq)]
 enum Flow {
-    Onward,
+    Next,
     Break,
     Continue,
 }
 
-struct Run<'p> {
+struct Evaluator<'p> {
     program: &'p Program,
-    budget: &'p Budget,
+    context: &'p Context,
     variables: Vec<(&'p str, Datum)>,
     depth: usize,
     out: String,
 }
 
 fn located<T>(pipe: &PipeNode, result: Result<T>) -> Result<T> {
-    result.map_err(|why| format!("{}: {why}", display::place(pipe)))
+    result.map_err(|reason| format!("{}: {reason}", display::place(pipe)))
 }
 
-impl<'p> Run<'p> {
+impl<'p> Evaluator<'p> {
     fn list(&mut self, list: &'p ListNode, dot: &Datum) -> Result<Flow> {
         self.depth += 1;
-        check_depth(self.depth).and_then(|()| self.budget.step()).map_err(|why| at_line(list.pos.line, &why))?;
+        check_depth(self.depth).and_then(|()| self.context.step()).map_err(|reason| at_line(list.pos.line, &reason))?;
         let outer = self.variables.len();
-        let mut flow = Flow::Onward;
+        let mut flow = Flow::Next;
         for node in &list.nodes {
-            self.budget.step().map_err(|why| at_line(list.pos.line, &why))?;
+            self.context.step().map_err(|reason| at_line(list.pos.line, &reason))?;
             flow = self.node(node, dot)?;
-            if flow != Flow::Onward {
+            if flow != Flow::Next {
                 break;
             }
         }
@@ -59,7 +59,7 @@ impl<'p> Run<'p> {
     fn node(&mut self, node: &'p Node, dot: &Datum) -> Result<Flow> {
         match node {
             Node::Text(text) => {
-                self.budget.push(&mut self.out, &text.text).map_err(|why| at_line(text.pos.line, &why))?
+                self.context.push(&mut self.out, &text.text).map_err(|reason| at_line(text.pos.line, &reason))?
             }
             Node::Action(action) => {
                 let value = self.evaluate(&action.pipe, dot)?;
@@ -85,27 +85,27 @@ impl<'p> Run<'p> {
             Node::Continue(_) => return Ok(Flow::Continue),
             Node::Define(_) => {}
         }
-        Ok(Flow::Onward)
+        Ok(Flow::Next)
     }
 
     fn print(&mut self, value: &Datum) -> Result<()> {
         if !value.is_nil() {
-            return value.print(&mut self.out, self.budget, 0);
+            return value.print(&mut self.out, self.context, 0);
         }
-        self.budget.tolerate(value.is_not("something to print"), "`<no value>`")?;
-        self.budget.push(&mut self.out, "<no value>")
+        self.context.tolerate(value.type_error("something to print"), "`<no value>`")?;
+        self.context.push(&mut self.out, "<no value>")
     }
 
     fn otherwise(&mut self, branch: &'p BranchNode, dot: &Datum) -> Result<Flow> {
-        branch.else_body.as_ref().map_or(Ok(Flow::Onward), |list| self.list(list, dot))
+        branch.else_body.as_ref().map_or(Ok(Flow::Next), |list| self.list(list, dot))
     }
 
     fn range(&mut self, branch: &'p BranchNode, over: &Datum, dot: &Datum) -> Result<Flow> {
-        let mut rounds = located(&branch.pipe, self.rounds(over, branch.pipe.decl.len()))?.peekable();
-        if rounds.peek().is_none() {
+        let mut iterations = located(&branch.pipe, self.iterations(over, branch.pipe.decl.len()))?.peekable();
+        if iterations.peek().is_none() {
             return self.otherwise(branch, dot);
         }
-        for (key, item) in rounds {
+        for (key, item) in iterations {
             for (name, value) in branch.pipe.decl.iter().rev().zip([item.clone(), key]) {
                 *self.variable(name)? = value;
             }
@@ -113,18 +113,22 @@ impl<'p> Run<'p> {
                 break;
             }
         }
-        Ok(Flow::Onward)
+        Ok(Flow::Next)
     }
 
     /// The keys and items of a range.
-    fn rounds<'d>(&self, over: &'d Datum, variables: usize) -> Result<Box<dyn Iterator<Item = (Datum, Datum)> + 'd>> {
-        let refusal = || over.is_not("a list or a mapping to range over");
+    fn iterations<'d>(
+        &self,
+        over: &'d Datum,
+        variables: usize,
+    ) -> Result<Box<dyn Iterator<Item = (Datum, Datum)> + 'd>> {
+        let refusal = || over.type_error("a list or a mapping to range over");
         Ok(match over {
             Datum::Missing(_) | Datum::Null => Box::new(std::iter::empty()),
             Datum::List(list) => Box::new((0u64..).map(Datum::int).zip(list.items.iter().cloned())),
             Datum::Map(map) => {
                 // A copy, because the body may change the mapping.
-                self.budget.spend(map.borrow().len() * ENTRY_COST)?;
+                self.context.spend(map.borrow().len() * ENTRY_COST)?;
                 Box::new(map.borrow().clone().into_iter().map(|(key, value)| (Datum::Text(key), value)))
             }
             Datum::Number(count) if variables < 2 => {
@@ -186,7 +190,7 @@ impl<'p> Run<'p> {
         if function.is_none() && rest.is_empty() && piped.is_none() {
             return self.expression(head, dot);
         }
-        self.budget.step()?;
+        self.context.step()?;
         let mut arguments = Vec::new();
         for expr in rest {
             let value = self.expression(expr, dot)?;
@@ -197,7 +201,7 @@ impl<'p> Run<'p> {
         }
         arguments.extend(piped);
         match function {
-            Some(name) => (self.program.find)(name)?.call(&arguments, self.budget),
+            Some(name) => (self.program.find)(name)?.call(&arguments, self.context),
             None => self.method(head, &arguments, dot),
         }
     }
@@ -206,17 +210,17 @@ impl<'p> Run<'p> {
     fn method(&mut self, head: &Expr, arguments: &[Datum], dot: &Datum) -> Result<Datum> {
         let (start, fields) = self.start_and_fields(head, dot)?;
         if let Some((method, fields)) = fields.split_last()
-            && let Datum::Version(version) = self.follow(start, fields, head)?
+            && let Datum::Version(version) = self.read_fields(start, fields, head)?
         {
-            return version.call(method, arguments, self.budget);
+            return version.call(method, arguments, self.context);
         }
         Err(format!("`{}` is not a function, so it takes no arguments; is a `|` missing?", display::expression(head)))
     }
 
     fn expression(&mut self, expr: &Expr, dot: &Datum) -> Result<Datum> {
-        self.budget.step()?;
+        self.context.step()?;
         let (start, fields) = self.start_and_fields(expr, dot)?;
-        self.follow(start, fields, expr)
+        self.read_fields(start, fields, expr)
     }
 
     fn start_and_fields<'e>(&mut self, expr: &'e Expr, dot: &Datum) -> Result<(Datum, &'e [SmolStr])> {
@@ -225,7 +229,7 @@ impl<'p> Run<'p> {
             Expr::Variable(_, name, fields) => return Ok((self.variable(name)?.clone(), fields)),
             Expr::Chain(_, inner, fields) => return Ok((self.expression(inner, dot)?, fields)),
             Expr::Pipe(_, pipe) => self.pipeline(pipe, dot)?,
-            Expr::Identifier(_, name) => (self.program.find)(name)?.call(&[], self.budget)?,
+            Expr::Identifier(_, name) => (self.program.find)(name)?.call(&[], self.context)?,
             Expr::Dot(_) => dot.clone(),
             Expr::Nil(_) => Datum::Null,
             Expr::Bool(_, flag) => Datum::Bool(*flag),
@@ -234,33 +238,33 @@ impl<'p> Run<'p> {
             Expr::Number(_, Number::Uint(int)) => Datum::int(*int),
             Expr::Number(_, Number::Float(float)) => Datum::float(*float)?,
         };
-        self.budget.spend(if let Expr::String(..) = expr { value.text_len() } else { 0 })?;
+        self.context.spend(if let Expr::String(..) = expr { value.text_len() } else { 0 })?;
         Ok((value, &[]))
     }
 
-    fn follow(&self, mut value: Datum, fields: &[SmolStr], whole: &Expr) -> Result<Datum> {
+    fn read_fields(&self, mut value: Datum, fields: &[SmolStr], whole: &Expr) -> Result<Datum> {
         for field in fields {
-            self.budget.spend(field.len())?;
+            self.context.spend(field.len())?;
             value = match &value {
                 Datum::Map(map) => match map.borrow().get(field.as_str()) {
                     Some(found) => found.clone(),
                     None => return self.missing(display::expression(whole), Some((field.to_string(), Rc::clone(map)))),
                 },
-                Datum::Null if self.budget.is_stock() => return Err(format!("null has no field `{field}`")),
+                Datum::Null if self.context.is_stock() => return Err(format!("null has no field `{field}`")),
                 Datum::Missing(_) | Datum::Null => return self.missing(display::expression(whole), None),
-                Datum::Version(version) => version.call(field, &[], self.budget)?,
+                Datum::Version(version) => version.call(field, &[], self.context)?,
                 other => {
                     let advice = "inside `range` and `with`, variables start with `$.`";
                     return Err(format!("{} has no field `{field}`; {advice}", other.describe()));
                 }
             };
         }
-        self.budget.notice(&value);
+        self.context.track_placeholder(&value);
         Ok(value)
     }
 
     fn missing(&self, expression: String, lookup: Option<(String, Map)>) -> Result<Datum> {
-        self.budget.spend(size_of::<Miss>() + expression.len())?;
-        Ok(Datum::Missing(Rc::new(Miss { expression, lookup })))
+        self.context.spend(size_of::<MissingValue>() + expression.len())?;
+        Ok(Datum::Missing(Rc::new(MissingValue { expression, lookup })))
     }
 }

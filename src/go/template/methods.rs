@@ -3,7 +3,7 @@
 use semver::{BuildMetadata, Prerelease};
 
 use super::Datum;
-use super::budget::Budget;
+use super::context::Context;
 use super::error::Result;
 use crate::go::semver::Version;
 
@@ -12,8 +12,8 @@ const METHODS: &str = "use Major, Minor, Patch, Prerelease, Metadata, Original, 
     with a string, SetPrerelease or SetMetadata";
 
 impl Version {
-    pub fn call(&self, method: &str, arguments: &[Datum], budget: &Budget) -> Result<Datum> {
-        budget.spend(self.original.len() + arguments.iter().map(Datum::text_len).sum::<usize>())?;
+    pub fn call(&self, method: &str, arguments: &[Datum], context: &Context) -> Result<Datum> {
+        context.spend(self.original.len() + arguments.iter().map(Datum::text_len).sum::<usize>())?;
         let semver::Version { major, minor, patch, pre, build } = &self.parts;
         let next = |number: &u64| number.checked_add(1).ok_or("the version's number is too large to raise");
         let invalid = |_| format!("`{method}` takes letters, digits and hyphens, in parts that dots separate");
@@ -21,10 +21,10 @@ impl Version {
             ("Major", []) => return Ok(Datum::int(*major)),
             ("Minor", []) => return Ok(Datum::int(*minor)),
             ("Patch", []) => return Ok(Datum::int(*patch)),
-            ("Prerelease", []) => return budget.text(pre),
-            ("Metadata", []) => return budget.text(build),
-            ("Original", []) => return budget.text(&self.parsed()?.original),
-            ("String" | "Value", []) => return budget.text(&self.to_string()),
+            ("Prerelease", []) => return context.text(pre),
+            ("Metadata", []) => return context.text(build),
+            ("Original", []) => return context.text(&self.parsed()?.original),
+            ("String" | "Value", []) => return context.text(&self.to_string()),
             ("IncMajor", []) => semver::Version::new(next(major)?, 0, 0),
             ("IncMinor", []) => semver::Version::new(*major, next(minor)?, 0),
             // The version after a prerelease is its release.

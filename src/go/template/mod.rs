@@ -3,8 +3,8 @@
 //! `gotmpl` parses them and formats `printf`'s verbs. They run here, because its executor cannot keep
 //! a number's spelling, name a missing value, give the line of a fault or keep values out of messages.
 
-mod budget;
 mod cluster_api;
+mod context;
 mod datum;
 mod display;
 mod error;
@@ -18,7 +18,7 @@ mod syntax;
 mod tests;
 mod traversal;
 
-pub use cluster_api::{ClusterApiTemplate, Scope};
+pub use cluster_api::{ClusterApiTemplate, TemplateInput};
 pub use datum::Datum;
 pub use remarks::{Placeholder, Remark};
 pub use strict::Template;

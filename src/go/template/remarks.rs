@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Nobody reads more than these of one rendering.
-const MOST_REMARKS: usize = 16;
+const MAX_REMARKS: usize = 16;
 
 /// Text that stands in for what only a live cluster knows.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +17,8 @@ pub struct Placeholder {
 #[derive(Debug, PartialEq)]
 pub enum Remark {
     /// Go carried on with a value that nobody means, such as `<no value>`.
-    Wrong(String),
-    Read(Placeholder),
+    Tolerated(String),
+    ReadPlaceholder(Placeholder),
 }
 
 pub struct Remarks {
@@ -33,14 +33,14 @@ impl Remarks {
 
     pub fn add(&self, remark: Remark) {
         let mut made = self.made.borrow_mut();
-        if made.len() < MOST_REMARKS && !made.contains(&remark) {
+        if made.len() < MAX_REMARKS && !made.contains(&remark) {
             made.push(remark);
         }
     }
 
-    pub fn notice(&self, text: &str) {
+    pub fn track_placeholder(&self, text: &str) {
         if let Some(placeholder) = self.placeholders.iter().find(|placeholder| placeholder.text == text) {
-            self.add(Remark::Read(placeholder.clone()));
+            self.add(Remark::ReadPlaceholder(placeholder.clone()));
         }
     }
 

@@ -1,7 +1,7 @@
 //! A template under the rules of `ApplyPatches`, where a wrong value is an error.
 
 use super::Datum;
-use super::budget::Budget;
+use super::context::Context;
 use super::error::Result;
 use super::syntax::Program;
 use super::{evaluate, functions};
@@ -18,6 +18,6 @@ impl Template {
     }
 
     pub fn render(&self, dot: &Datum) -> Result<String> {
-        evaluate::run(&self.program, dot, &Budget::default())
+        evaluate::run(&self.program, dot, &Context::default())
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::display;
 use super::error::{Result, at_line};
-use super::functions::{self, Find};
+use super::functions::{self, FunctionLookup};
 use crate::diagnostic::inline_suggestion;
 
 const MAX_SOURCE: usize = 1 << 20;
@@ -19,11 +19,11 @@ pub struct Program {
     pub body: ListNode,
     pub defined: FxHashMap<SmolStr, ListNode>,
     pub changes_maps: bool,
-    pub find: Find,
+    pub find: FunctionLookup,
 }
 
 impl Program {
-    pub fn parse(text: &str, find: Find) -> Result<Self> {
+    pub fn parse(text: &str, find: FunctionLookup) -> Result<Self> {
         check_size(text)?;
         let (body, definitions) = parse_tree(text)?;
         check_ends(text)?;
@@ -36,7 +36,7 @@ impl Program {
                 return Err(at_line(pos.line, &format!("the template {name:?} is defined twice; rename one")));
             }
         }
-        let mut names = Names { defined: &defined, variables: vec!["$"], ranges: 0, changes_maps: false, find };
+        let mut names = NameChecker { defined: &defined, variables: vec!["$"], ranges: 0, changes_maps: false, find };
         [&body].into_iter().chain(defined.values()).try_for_each(|list| names.check_list(list))?;
         let changes_maps = names.changes_maps;
         Ok(Self { body, defined, changes_maps, find })
@@ -119,15 +119,15 @@ fn ending(text: &str) -> Result<Ending> {
 }
 
 /// Checks that every function, variable and template exists.
-struct Names<'p> {
+struct NameChecker<'p> {
     defined: &'p FxHashMap<SmolStr, ListNode>,
     variables: Vec<&'p str>,
     ranges: usize,
     changes_maps: bool,
-    find: Find,
+    find: FunctionLookup,
 }
 
-impl<'p> Names<'p> {
+impl<'p> NameChecker<'p> {
     fn check_list(&mut self, list: &'p ListNode) -> Result<()> {
         let outer = self.variables.len();
         for node in &list.nodes {
@@ -187,7 +187,7 @@ impl<'p> Names<'p> {
             Expr::Variable(pos, name, _) => self.check_variable(name, pos.line),
             Expr::Identifier(pos, name) => {
                 self.changes_maps |= functions::changes_maps(name);
-                (self.find)(name).map(drop).map_err(|why| at_line(pos.line, &why))
+                (self.find)(name).map(drop).map_err(|reason| at_line(pos.line, &reason))
             }
             _ => Ok(()),
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Datum;
-use super::budget::{Budget, check_depth};
+use super::context::{Context, check_depth};
 use super::error::Result;
 use crate::yaml::ScalarKind;
 
@@ -18,68 +18,68 @@ fn go_float(float: f64) -> String {
 
 impl Datum {
     /// Appends the value as Go's `%v` has it.
-    pub(super) fn print(&self, out: &mut String, budget: &Budget, depth: usize) -> Result<()> {
-        budget.visit(self, depth)?;
+    pub(super) fn print(&self, out: &mut String, context: &Context, depth: usize) -> Result<()> {
+        context.visit(self, depth)?;
         match self {
             Self::Missing(_) | Self::Null => {
-                budget.tolerate(self.is_not("something to print"), "`<nil>`")?;
-                budget.push(out, "<nil>")
+                context.tolerate(self.type_error("something to print"), "`<nil>`")?;
+                context.push(out, "<nil>")
             }
-            Self::Number(number) if budget.is_stock() && number.kind == ScalarKind::Float => {
-                budget.push(out, &go_float(number.as_float().unwrap_or_default()))
+            Self::Number(number) if context.is_stock() && number.kind == ScalarKind::Float => {
+                context.push(out, &go_float(number.as_float().unwrap_or_default()))
             }
-            Self::Bool(flag) => budget.push(out, if *flag { "true" } else { "false" }),
-            Self::Number(number) => budget.push(out, &number.text),
-            Self::Text(text) => budget.push(out, text),
-            Self::Version(version) => budget.push(out, &version.to_string()),
+            Self::Bool(flag) => context.push(out, if *flag { "true" } else { "false" }),
+            Self::Number(number) => context.push(out, &number.text),
+            Self::Text(text) => context.push(out, text),
+            Self::Version(version) => context.push(out, &version.to_string()),
             Self::List(list) => {
-                budget.push(out, "[")?;
+                context.push(out, "[")?;
                 for (index, item) in list.items.iter().enumerate() {
-                    budget.push(out, if index > 0 { " " } else { "" })?;
-                    item.print(out, budget, depth + 1)?;
+                    context.push(out, if index > 0 { " " } else { "" })?;
+                    item.print(out, context, depth + 1)?;
                 }
-                budget.push(out, "]")
+                context.push(out, "]")
             }
             Self::Map(map) => {
-                budget.push(out, "map[")?;
+                context.push(out, "map[")?;
                 for (index, (key, value)) in map.borrow().iter().enumerate() {
-                    budget.push(out, &format!("{}{key}:", if index > 0 { " " } else { "" }))?;
-                    value.print(out, budget, depth + 1)?;
+                    context.push(out, &format!("{}{key}:", if index > 0 { " " } else { "" }))?;
+                    value.print(out, context, depth + 1)?;
                 }
-                budget.push(out, "]")
+                context.push(out, "]")
             }
         }
     }
 
-    pub(super) fn printed(&self, budget: &Budget) -> Result<String> {
+    pub(super) fn printed(&self, context: &Context) -> Result<String> {
         let mut out = String::new();
-        self.print(&mut out, budget, 0).map(|()| out)
+        self.print(&mut out, context, 0).map(|()| out)
     }
 
-    pub(super) fn deep_copy(&self, budget: &Budget, depth: usize) -> Result<Self> {
+    pub(super) fn deep_copy(&self, context: &Context, depth: usize) -> Result<Self> {
         check_depth(depth)?;
         match self {
             Self::List(list) if !list.is_nil_slice => {
-                budget.list(list.items.iter().map(|item| item.deep_copy(budget, depth + 1)))
+                context.list(list.items.iter().map(|item| item.deep_copy(context, depth + 1)))
             }
             Self::Map(map) => {
-                let copy = |(key, value): (&Rc<str>, &Self)| Ok((Rc::clone(key), value.deep_copy(budget, depth + 1)?));
-                budget.map(map.borrow().iter().map(copy).collect::<Result<_>>()?)
+                let copy = |(key, value): (&Rc<str>, &Self)| Ok((Rc::clone(key), value.deep_copy(context, depth + 1)?));
+                context.map(map.borrow().iter().map(copy).collect::<Result<_>>()?)
             }
             _ => Ok(self.clone()),
         }
     }
 
-    pub(super) fn deep_equals(&self, other: &Self, budget: &Budget, depth: usize) -> Result<bool> {
-        budget.visit(self, depth)?;
+    pub(super) fn deep_equals(&self, other: &Self, context: &Context, depth: usize) -> Result<bool> {
+        context.visit(self, depth)?;
         Ok(match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || !budget.is_stock()),
+            (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || !context.is_stock()),
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Version(a), Self::Version(b)) => a.original == b.original,
             (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() && a.is_nil_slice == b.is_nil_slice => {
                 for (a, b) in a.items.iter().zip(&b.items) {
-                    if !a.deep_equals(b, budget, depth + 1)? {
+                    if !a.deep_equals(b, context, depth + 1)? {
                         return Ok(false);
                     }
                 }
@@ -87,8 +87,8 @@ impl Datum {
             }
             (Self::Map(a), Self::Map(b)) if a.borrow().len() == b.borrow().len() => {
                 for ((a_key, a), (b_key, b)) in a.borrow().iter().zip(b.borrow().iter()) {
-                    budget.spend(a_key.len())?;
-                    if a_key != b_key || !a.deep_equals(b, budget, depth + 1)? {
+                    context.spend(a_key.len())?;
+                    if a_key != b_key || !a.deep_equals(b, context, depth + 1)? {
                         return Ok(false);
                     }
                 }

@@ -5,11 +5,11 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::Validator;
-use super::model::Count;
+use super::model::CountRange;
 use crate::diagnostic::inline_suggestion;
 use crate::yaml::{Data, Scalar, ScalarKind, Value};
 
-const MOST_CHOICES_SHOWN: usize = 20;
+const MAX_CHOICES_SHOWN: usize = 20;
 
 type Warnings<'w> = Option<&'w mut Vec<String>>;
 
@@ -22,7 +22,7 @@ impl Validator {
             .steps
             .add(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8)
             .and_then(|()| self.check_own_rules(value));
-        own.map_err(|why| format!("`{place}` {why}"))?;
+        own.map_err(|reason| format!("`{place}` {reason}"))?;
         if let Some(schema) = &self.items {
             for (index, item) in value.items().iter().enumerate() {
                 schema.check(item, &format!("{place}[{index}]"), warnings.as_deref_mut())?;
@@ -45,7 +45,7 @@ impl Validator {
         }
         let outcome = self.check_branches(value, place);
         // A branch that was cut short must not pass for one that does not fit.
-        self.steps.add(0).map_err(|why| format!("`{place}` {why}")).and(outcome)
+        self.steps.add(0).map_err(|reason| format!("`{place}` {reason}")).and(outcome)
     }
 
     fn lists(&self, name: &str) -> bool {
@@ -137,7 +137,7 @@ impl Validator {
     }
 }
 
-impl Count {
+impl CountRange {
     fn check(&self, count: usize, unit: &str, keyword: &str) -> Result<(), String> {
         match (self.min, self.max) {
             (Some(min), _) if count < min => Err(format!("has too few {unit}: `min{keyword}` is {min}")),
@@ -188,6 +188,6 @@ fn list_choices(allowed: &[Value]) -> String {
         Some(scalar) => scalar.canonical().into_owned(),
         None => choice.describe().to_owned(),
     };
-    let shown: Vec<String> = allowed.iter().take(MOST_CHOICES_SHOWN).map(show).collect();
+    let shown: Vec<String> = allowed.iter().take(MAX_CHOICES_SHOWN).map(show).collect();
     shown.join(", ") + if allowed.len() > shown.len() { " and more" } else { "" }
 }

@@ -5,7 +5,7 @@ mod check;
 mod defaults;
 mod model;
 mod read;
-mod unlisted;
+mod strict;
 
 pub use budget::ValidationBudget;
 pub use model::Validator;

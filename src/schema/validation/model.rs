@@ -13,7 +13,7 @@ pub struct Bound {
 }
 
 #[derive(Default)]
-pub struct Count {
+pub struct CountRange {
     pub(super) min: Option<usize>,
     pub(super) max: Option<usize>,
 }
@@ -30,13 +30,13 @@ pub struct Validator {
     pub(super) minimum: Bound,
     pub(super) maximum: Bound,
     pub(super) multiple_of: Option<Scalar>,
-    pub(super) length: Count,
+    pub(super) length: CountRange,
     /// As written, and compiled.
     pub(super) pattern: Option<(String, NfaRegexp)>,
-    pub(super) item_count: Count,
+    pub(super) item_count: CountRange,
     pub(super) unique_items: bool,
     pub(super) items: Option<Box<Self>>,
-    pub(super) property_count: Count,
+    pub(super) property_count: CountRange,
     pub(super) required: Vec<String>,
     pub(super) properties: BTreeMap<String, Self>,
     pub(super) other_properties: Option<Box<Self>>,

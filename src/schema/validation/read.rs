@@ -26,20 +26,20 @@ impl Validator {
 
     /// `place` is the part of the variable that the schema describes, such as `pools[*].size`.
     fn read_part(source: &Value, place: &str, budget: &mut ValidationBudget) -> Result<Self, String> {
-        let broken = |why: String| format!("the schema of variable `{place}` is broken: {why}");
+        let broken = |reason: String| format!("the schema of variable `{place}` is broken: {reason}");
         if source.as_map().is_none() {
             return Err(broken(format!("it is {}; write a mapping such as {{type: string}}", source.describe())));
         }
         let mut schema = Self { steps: budget.steps.clone(), ..Self::default() };
         for (keyword, value) in source.entries() {
             if !schema.read_subschemas(keyword, value, place, budget)? {
-                schema.read_rule(keyword, value).map_err(|why| broken(format!("`{keyword}` {why}")))?;
+                schema.read_rule(keyword, value).map_err(|reason| broken(format!("`{keyword}` {reason}")))?;
             }
         }
         if let Some(default) = source.get("default").filter(|default| !default.is_null()) {
             let mut default = default.clone();
             schema.fill(&mut default, budget).map_err(broken)?;
-            schema.check(&default, place, None).map_err(|why| broken(format!("in its default, {why}")))?;
+            schema.check(&default, place, None).map_err(|reason| broken(format!("in its default, {reason}")))?;
             schema.default = Some(default);
         }
         Ok(schema)

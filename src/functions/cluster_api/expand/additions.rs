@@ -2,11 +2,11 @@
 
 use super::bounds::{Bounds, is_array};
 use super::guard::{Guard, expression};
-use super::template::{Content, Item, dropped_comments, split};
+use super::template::{Content, ListItem, dropped_comments, split};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::cluster_api::admission::{MAX_NAME, MAX_TEMPLATE};
 use crate::functions::cluster_api::json::read_as_written;
-use crate::functions::cluster_api::model::{Class, Source, Text};
+use crate::functions::cluster_api::model::{Class, LocatedText, OperationValue};
 use crate::functions::variables::VariablePath;
 use crate::go::template::{ClusterApiTemplate, Template};
 use crate::yaml::{Shape, Tree, Value};
@@ -53,40 +53,40 @@ pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'stat
     }
 }
 
-fn split_template(class: &Class, text: &str) -> std::result::Result<Option<Vec<Item>>, &'static str> {
+fn split_template(class: &Class, text: &str) -> std::result::Result<Option<Vec<ListItem>>, &'static str> {
     // One that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
     let parses = ClusterApiTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
     if parses { split(text, &|path| class.is_list(path)) } else { Ok(None) }
 }
 
-pub fn is_list(class: &Class, source: &Source) -> bool {
+pub fn is_list(class: &Class, source: &OperationValue) -> bool {
     match source {
-        Source::Literal(value, _) => value.shape() == Shape::List,
-        Source::Variable(variable) => class.is_list(&variable.text),
-        Source::Template(template) => !matches!(split_template(class, &template.text), Ok(None)),
+        OperationValue::Literal(value, _) => value.shape() == Shape::List,
+        OperationValue::Variable(variable) => class.is_list(&variable.text),
+        OperationValue::Template(template) => !matches!(split_template(class, &template.text), Ok(None)),
     }
 }
 
 /// In the order of the list.
-pub fn additions(tree: &Tree, class: &Class, source: &Source, bounds: &mut Bounds) -> Result<Vec<Addition>> {
+pub fn additions(tree: &Tree, class: &Class, source: &OperationValue, bounds: &mut Bounds) -> Result<Vec<Addition>> {
     match source {
-        Source::Literal(_, site) => Ok(tree
-            .value(site.node)?
+        OperationValue::Literal(_, location) => Ok(tree
+            .value(location.node)?
             .items()
             .iter()
             .map(|item| Addition::of_value(Guard::default(), item.clone()))
             .collect()),
-        Source::Variable(Text { text, site }) => {
-            of_variable(class, text, &Guard::default(), bounds).map_err(|error| error.caused_by(site))
+        OperationValue::Variable(LocatedText { text, location }) => {
+            of_variable(class, text, &Guard::default(), bounds).map_err(|error| error.caused_by(location))
         }
-        Source::Template(Text { text, site }) => {
-            of_template(class, text, bounds).map_err(|error| error.caused_by(site))
+        OperationValue::Template(LocatedText { text, location }) => {
+            of_template(class, text, bounds).map_err(|error| error.caused_by(location))
         }
     }
 }
 
 fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -> Result<Vec<Addition>> {
-    let variable = VariablePath::parse(name).map_err(|why| Diagnostic::new(Code::CannotExpand, why))?;
+    let variable = VariablePath::parse(name).map_err(|reason| Diagnostic::new(Code::CannotExpand, reason))?;
     let found = class.schema_at(&variable).ok_or_else(|| {
         Diagnostic::new(
             Code::CannotExpand,
@@ -104,14 +104,15 @@ fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -
 
 fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Addition>> {
     let items = split_template(class, text)
-        .map_err(|why| Diagnostic::new(Code::CannotExpand, format!("the template renders a list, but {why}")))?;
+        .map_err(|reason| Diagnostic::new(Code::CannotExpand, format!("the template renders a list, but {reason}")))?;
     let mut additions = Vec::new();
-    for Item { guard, content, mut comments } in items.unwrap_or_default() {
+    for ListItem { guard, content, mut comments } in items.unwrap_or_default() {
         let first = additions.len();
         match content {
             Content::Variable(name) => additions.extend(of_variable(class, &name, &guard, bounds)?),
             Content::Template(body) if !body.contains("{{") => {
-                let value = read_as_written(body.clone()).map_err(|why| Diagnostic::new(Code::CannotExpand, why))?;
+                let value =
+                    read_as_written(body.clone()).map_err(|reason| Diagnostic::new(Code::CannotExpand, reason))?;
                 comments.extend(dropped_comments(&body, &value)?);
                 additions.push(Addition::of_value(guard, value));
             }
@@ -123,7 +124,7 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
             }
             Content::Template(body) => {
                 ClusterApiTemplate::parse(&body)
-                    .map_err(|why| Diagnostic::new(Code::InvalidTemplate, why).prefixed("in an item, "))?;
+                    .map_err(|reason| Diagnostic::new(Code::InvalidTemplate, reason).prefixed("in an item, "))?;
                 let is_list = !matches!(split_template(class, &body), Ok(None));
                 additions.push(Addition::from(guard, "template", &body, is_list));
             }

@@ -2,21 +2,21 @@
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::cluster_api::admission::MAX_PATCHES;
-use crate::functions::cluster_api::model::{Class, Cluster, Declaration};
+use crate::functions::cluster_api::model::{Class, Cluster, VariableDefinition};
 use crate::functions::variables::{VariablePath, VariableStep};
 use crate::yaml::{Path, Step, Value};
 
 const BUILTIN_LISTS: [&str; 2] = ["builtin.cluster.network.pods", "builtin.cluster.network.services"];
 
 /// The schema of a variable, or of a part of one.
-pub struct Found<'c> {
+pub struct LocatedSchema<'c> {
     pub schema: &'c Value,
-    declaration: &'c Declaration,
+    declaration: &'c VariableDefinition,
     /// From the class's root.
     path: Path,
 }
 
-impl Found<'_> {
+impl LocatedSchema<'_> {
     /// The value of `maxItems` or `minItems`.
     pub fn count(&self, keyword: &str) -> Option<usize> {
         self.schema.get(keyword)?.as_scalar()?.as_int()?.try_into().ok()
@@ -29,15 +29,15 @@ pub fn is_array(schema: &Value) -> bool {
 
 /// The schema of the part of a value that a key or a position names, and the keys that lead to it.
 pub fn part_of<'s>(schema: &'s Value, key: Option<&'s str>) -> Option<(&'s Value, Vec<&'s str>)> {
-    let ways = match key {
+    let candidates = match key {
         Some(key) => vec![vec!["properties", key], vec!["additionalProperties"]],
         None => vec![vec!["items"]],
     };
-    ways.into_iter().find_map(|keys| Some((keys.iter().try_fold(schema, |schema, key| schema.get(key))?, keys)))
+    candidates.into_iter().find_map(|keys| Some((keys.iter().try_fold(schema, |schema, key| schema.get(key))?, keys)))
 }
 
 impl Class {
-    pub fn schema_at<'c>(&'c self, variable: &'c VariablePath) -> Option<Found<'c>> {
+    pub fn schema_at<'c>(&'c self, variable: &'c VariablePath) -> Option<LocatedSchema<'c>> {
         let index = self.variables.iter().position(|declaration| declaration.name.text == variable.variable())?;
         let declaration = self.variables.get(index)?;
         let mut path = Path::of_keys(&["spec", "variables"]);
@@ -48,7 +48,7 @@ impl Class {
             path.0.extend(keys.into_iter().map(Step::key));
             schema = part;
         }
-        Some(Found { schema, declaration, path })
+        Some(LocatedSchema { schema, declaration, path })
     }
 
     pub fn is_list(&self, variable: &str) -> bool {
@@ -66,27 +66,27 @@ pub struct Bounds<'b> {
 }
 
 impl Bounds<'_> {
-    pub fn of(&mut self, name: &str, variable: &VariablePath, found: &Found) -> Result<usize> {
-        let site = &found.declaration.schema_site;
-        let most = found.count("maxItems").or(self.max_items).ok_or_else(|| {
-            site.diagnostic(
-                Code::CannotExpand,
-                format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"),
-            )
-            .hint("add `maxItems` to its schema, or give --max-items N")
+    pub fn of(&mut self, name: &str, variable: &VariablePath, found: &LocatedSchema) -> Result<usize> {
+        let location = &found.declaration.schema_location;
+        let max = found.count("maxItems").or(self.max_items).ok_or_else(|| {
+            location
+                .diagnostic(
+                    Code::CannotExpand,
+                    format!("the list variable `{name}` has no `maxItems`, and each item needs a patch of its own"),
+                )
+                .hint("add `maxItems` to its schema, or give --max-items N")
         })?;
-        if most > MAX_PATCHES {
-            let message =
-                format!("`{name}` may have {most} items, and Cluster API takes at most {MAX_PATCHES} patches");
-            return Err(site.diagnostic(Code::CannotExpand, message).hint("give it a lower `maxItems`"));
+        if max > MAX_PATCHES {
+            let message = format!("`{name}` may have {max} items, and Cluster API takes at most {MAX_PATCHES} patches");
+            return Err(location.diagnostic(Code::CannotExpand, message).hint("give it a lower `maxItems`"));
         }
         if found.count("maxItems").is_some() {
-            return Ok(most);
+            return Ok(max);
         }
         let too_low = |what: &str, length: usize| {
             Diagnostic::new(
                 Code::InvalidVariable,
-                format!("{what} `{name}` has {length} items, more than the `maxItems` of {most} that it would get"),
+                format!("{what} `{name}` has {length} items, more than the `maxItems` of {max} that it would get"),
             )
             .hint("give a higher --max-items")
         };
@@ -94,19 +94,21 @@ impl Bounds<'_> {
             length_at(found.schema.get("default"), &[]),
             length_at(found.declaration.schema.get("default"), variable.steps()),
         ];
-        if let Some(length) = defaults.into_iter().chain(found.count("minItems")).find(|&length| length > most) {
-            return Err(too_low("by its schema,", length).caused_by(site));
+        if let Some(length) = defaults.into_iter().chain(found.count("minItems")).find(|&length| length > max) {
+            return Err(too_low("by its schema,", length).caused_by(location));
         }
         for setting in
             self.clusters.iter().flat_map(Cluster::settings).filter(|own| own.name.text == variable.variable())
         {
             let length = length_at(Some(&setting.value), variable.steps());
-            if length > most {
-                return Err(too_low("in this Cluster,", length).caused_by(&setting.name.site).hide_source_line(true));
+            if length > max {
+                return Err(too_low("in this Cluster,", length)
+                    .caused_by(&setting.name.location)
+                    .hide_source_line(true));
             }
         }
         self.unbounded.push(found.path.clone());
-        Ok(most)
+        Ok(max)
     }
 }
 

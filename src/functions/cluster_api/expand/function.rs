@@ -9,13 +9,13 @@ use serde::Deserialize;
 use super::additions::{Addition, additions, is_list};
 use super::bounds::Bounds;
 use super::last_items;
-use super::layout::Layout;
-use super::target::{Target, targets};
+use super::layout::PatchLayout;
+use super::target::{TargetShape, targets};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function};
 use crate::functions::cluster_api::admission::{self, MAX_PATCHES, check_path};
 use crate::functions::cluster_api::crd::Crds;
-use crate::functions::cluster_api::model::{Class, Cluster, Definition, Operation, find_all};
+use crate::functions::cluster_api::model::{Class, Cluster, PatchDefinition, PatchOperation, find_all};
 use crate::krm::{Config, ResourceId};
 use crate::yaml::{Path, Step, Tree, Value};
 
@@ -48,10 +48,10 @@ impl ExpandClusterClass {
         let last_items = last_items(editor.tree(), &class)?;
         let (mut layouts, mut count, mut crds) = (Vec::new(), 0, Crds::default());
         for patch in &class.patches {
-            let mut layout = Layout::new(patch);
+            let mut layout = PatchLayout::new(patch);
             for (number, definition) in patch.definitions.iter().enumerate() {
                 for (index, operation) in definition.operations.iter().enumerate() {
-                    let laid = match last_items.get(&(patch.site.node, operation.site.node)) {
+                    let planned = match last_items.get(&(patch.location.node, operation.location.node)) {
                         Some(last) => last
                             .missing(&class, &mut bounds)
                             .and_then(|additions| layout.extend(editor.tree(), (number, index), operation, additions)),
@@ -65,7 +65,7 @@ impl ExpandClusterClass {
                         }
                     };
                     let prefix = || format!("cannot expand {} {}: ", operation.op.text, operation.path.text);
-                    laid.map_err(|error| error.prefixed(&prefix()).caused_by(&operation.site))?;
+                    planned.map_err(|error| error.prefixed(&prefix()).caused_by(&operation.location))?;
                 }
             }
             count += layout.count();
@@ -73,7 +73,7 @@ impl ExpandClusterClass {
                 let message =
                     format!("the class would have more than the {MAX_PATCHES} patches that Cluster API takes");
                 return Err(patch
-                    .site
+                    .location
                     .diagnostic(Code::CannotExpand, message)
                     .hint("give its list variables a lower `maxItems`"));
             }
@@ -81,8 +81,8 @@ impl ExpandClusterClass {
         }
         write(editor, &class, layouts)?;
         editor.set_cause(&Rc::new(Cause::new("--max-items", "bounded the list")));
-        for (schema, most) in bounds.unbounded.into_iter().zip(self.max_items.iter().cycle()) {
-            editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&most.to_string()))?;
+        for (schema, max) in bounds.unbounded.into_iter().zip(self.max_items.iter().cycle()) {
+            editor.set(&Field::new(id, schema.join(Step::key("maxItems"))), &Value::plain(&max.to_string()))?;
         }
         let class = Class::read(editor.resources(), id)?;
         for fault in admission::faults(&class) {
@@ -104,14 +104,14 @@ fn clusters_of(editor: &Editor, class: ResourceId) -> Vec<Cluster> {
 fn rewrite(
     editor: &mut Editor,
     class: &Class,
-    definition: &Definition,
-    operation: &Operation,
+    definition: &PatchDefinition,
+    operation: &PatchOperation,
     bounds: &mut Bounds,
     crds: &mut Crds,
 ) -> Result<Option<Vec<Addition>>> {
     let splices = operation.op.text == "addAll";
-    let stays = |why: &str, hint: &str| {
-        if splices { Err(Diagnostic::new(Code::CannotExpand, why).hint(hint)) } else { Ok(None) }
+    let stays = |reason: &str, hint: &str| {
+        if splices { Err(Diagnostic::new(Code::CannotExpand, reason).hint(hint)) } else { Ok(None) }
     };
     let Some(source) = operation.source.as_ref().filter(|_| splices || operation.op.text == "add") else {
         return Ok(None);
@@ -129,10 +129,12 @@ fn rewrite(
         );
     }
     let targets = targets(editor, crds, class, definition, operation)?;
-    let first = |wanted: Target| targets.iter().find(|(target, _)| *target == wanted).map(|(_, reference)| reference);
-    let takes_whole = |target: Target| target == Target::Other || (target == Target::ListOfLists && !splices);
+    let first =
+        |wanted: TargetShape| targets.iter().find(|(target, _)| *target == wanted).map(|(_, reference)| reference);
+    let takes_whole =
+        |target: TargetShape| target == TargetShape::Other || (target == TargetShape::ListOfLists && !splices);
     if targets.iter().any(|(target, _)| takes_whole(*target)) {
-        return match first(Target::List) {
+        return match first(TargetShape::List) {
             None => stays("the path ends at a key of a mapping", "use `add`"),
             Some(flat) => Err(Diagnostic::new(
                 Code::CannotExpand,
@@ -143,23 +145,23 @@ fn rewrite(
     }
     check_path(&operation.path, true)?;
     let mut additions = additions(editor.tree(), class, source, bounds)?;
-    if additions.iter().any(|addition| addition.is_list) && first(Target::ListOfLists).is_none() {
+    if additions.iter().any(|addition| addition.is_list) && first(TargetShape::ListOfLists).is_none() {
         return Err(Diagnostic::new(
             Code::NestedList,
             "an item is a list itself, and nothing shows that the template has a list of lists",
         )
         .hint("give the template, and its CRD with --schema"));
     }
-    if let Some(reference) = first(Target::Missing).filter(|_| !additions.is_empty()) {
+    if let Some(reference) = first(TargetShape::Missing).filter(|_| !additions.is_empty()) {
         return Err(Diagnostic::new(
             Code::CannotExpand,
             format!("{} {} has no such list, and Cluster API makes none", reference.kind, reference.name),
         )
         .hint("put an empty list in the template, or add one in an earlier operation"));
     }
-    if let Some(reference) = first(Target::Unseen) {
+    if let Some(reference) = first(TargetShape::NoTemplate) {
         let note = reference
-            .site
+            .location
             .diagnostic(Code::NoResource, format!("the template {} is not among the resources", reference.name));
         editor.note(note.hint("it is taken to have the lists that are added to, and no lists in them"));
     }
@@ -170,7 +172,7 @@ fn rewrite(
 }
 
 /// From the last patch to the first, so that no index moves before it is used.
-fn write(editor: &mut Editor, class: &Class, layouts: Vec<Layout>) -> Result<()> {
+fn write(editor: &mut Editor, class: &Class, layouts: Vec<PatchLayout>) -> Result<()> {
     let mut names: FxHashSet<String> = class.patches.iter().map(|patch| patch.name.text.clone()).collect();
     let is_emptied = !layouts.is_empty() && layouts.iter().all(|layout| layout.count() == 0);
     let changed = layouts.into_iter().enumerate().filter(|(_, layout)| layout.is_changed);

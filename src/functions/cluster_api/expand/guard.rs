@@ -1,6 +1,6 @@
 //! The condition under which one item is added, as text to put around an `enabledIf`.
 
-use crate::functions::cluster_api::actions::{Kind, Token, tokens};
+use crate::functions::cluster_api::actions::{Token, TokenKind, tokens};
 use crate::functions::variables::{VariablePath, VariableStep};
 
 /// What a condition may use and still never fail.
@@ -25,7 +25,7 @@ impl Guard {
             guard.before += &action.bare();
             guard.open = action.kind.depth_after(guard.open);
             guard.moves_dot |= action.moves_dot();
-            guard.can_fail |= action.kind != Kind::End
+            guard.can_fail |= action.kind != TokenKind::End
                 && action.words().any(|word| word.starts_with(char::is_alphabetic) && !HARMLESS.contains(&word));
         }
         guard
@@ -34,16 +34,16 @@ impl Guard {
     /// Holds if the list at `path` is set and has an item `index`.
     pub fn of_item(path: &VariablePath, index: usize) -> Self {
         let mut checks: Vec<String> = Vec::new();
-        let mut reached = field(".", path.variable());
+        let mut prefix = field(".", path.variable());
         for step in path.steps().iter().chain([&VariableStep::Index(index)]) {
             // `index` and `len` fail on a missing value, where a field is just missing too.
             if !matches!(step, VariableStep::Key(key) if is_identifier(key)) {
-                checks.push(reached.clone());
+                checks.push(prefix.clone());
             }
             if let VariableStep::Index(index) = step {
-                checks.push(format!("(gt (len {reached}) {index})"));
+                checks.push(format!("(gt (len {prefix}) {index})"));
             }
-            reached = step_from(&reached, step);
+            prefix = step_from(&prefix, step);
         }
         Self { before: format!("{{{{ if and {} }}}}", checks.join(" ")), open: 1, ..Self::default() }
     }
@@ -90,7 +90,7 @@ impl Guard {
         // The old condition may be what keeps this one from failing, so it must come first.
         let Some(leaf) = only_leaf(old).filter(|_| self.can_fail) else { return around(old) };
         let guarded = match leaf.kind {
-            Kind::Output => format!("{{{{ if {} }}}}{}{{{{ end }}}}", leaf.body, around(&leaf.bare())),
+            TokenKind::Output => format!("{{{{ if {} }}}}{}{{{{ end }}}}", leaf.body, around(&leaf.bare())),
             _ => around(leaf.body.trim()),
         };
         format!("{}{guarded}{}", &old[..leaf.span.start], &old[leaf.span.end..])
@@ -101,10 +101,11 @@ impl Guard {
 fn only_leaf(condition: &str) -> Option<Token<'_>> {
     let all = tokens(condition);
     let is_leaf = |token: &&Token| match token.kind {
-        Kind::Text => !["", "false"].contains(&token.body.trim()),
-        kind => kind == Kind::Output,
+        TokenKind::Text => !["", "false"].contains(&token.body.trim()),
+        kind => kind == TokenKind::Output,
     };
-    let is_plain = !all.iter().any(|token| token.moves_dot() || matches!(token.kind, Kind::Range | Kind::Define));
+    let is_plain =
+        !all.iter().any(|token| token.moves_dot() || matches!(token.kind, TokenKind::Range | TokenKind::Define));
     match all.iter().filter(is_leaf).collect::<Vec<_>>()[..] {
         [leaf] if is_plain => Some(leaf.clone()),
         _ => None,
@@ -113,7 +114,7 @@ fn only_leaf(condition: &str) -> Option<Token<'_>> {
 
 /// The expression for a variable path in a template.
 pub fn expression(path: &VariablePath) -> String {
-    path.steps().iter().fold(field(".", path.variable()), |reached, step| step_from(&reached, step))
+    path.steps().iter().fold(field(".", path.variable()), |prefix, step| step_from(&prefix, step))
 }
 
 /// The inverse of [`expression`]: `index (index . "a-b") 0` gives `a-b[0]`. Any other text gives nonsense.
@@ -130,10 +131,10 @@ pub fn variable_of(expression: &str) -> String {
     path.trim_start_matches('.').into()
 }
 
-fn step_from(reached: &str, step: &VariableStep) -> String {
+fn step_from(prefix: &str, step: &VariableStep) -> String {
     match step {
-        VariableStep::Key(key) => field(reached, key),
-        VariableStep::Index(index) => format!("(index {reached} {index})"),
+        VariableStep::Key(key) => field(prefix, key),
+        VariableStep::Index(index) => format!("(index {prefix} {index})"),
     }
 }
 

@@ -9,44 +9,44 @@ use super::guard::Guard;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::cluster_api::admission::{MAX_CONDITION, MAX_NAME, MAX_OPERATIONS};
-use crate::functions::cluster_api::model::{Operation, Patch};
+use crate::functions::cluster_api::model::{ClassPatch, PatchOperation};
 use crate::go::template::ClusterApiTemplate;
 use crate::yaml::{ArrangedItem, Step, Style, Tree, Value};
 
-enum Slot<'p> {
+enum PlannedOperation<'p> {
     /// An operation that stays as it is, and its index.
-    Keep(usize, &'p Operation),
+    Keep(usize, &'p PatchOperation),
     New(Value),
 }
 
 /// The operations that follow one another under one guard, by the index of their definition.
-struct Run<'p> {
+struct GuardedGroup<'p> {
     guard: Guard,
     /// The patch's new `enabledIf`, if the guard needs one.
     condition: Option<String>,
-    definitions: Vec<(usize, Vec<Slot<'p>>)>,
+    definitions: Vec<(usize, Vec<PlannedOperation<'p>>)>,
 }
 
-pub struct Layout<'p> {
-    patch: &'p Patch,
-    runs: Vec<Run<'p>>,
+pub struct PatchLayout<'p> {
+    patch: &'p ClassPatch,
+    groups: Vec<GuardedGroup<'p>>,
     pub is_changed: bool,
     /// An earlier run wrote the patch, and may have numbered its name.
     is_extended: bool,
 }
 
-impl<'p> Layout<'p> {
-    pub fn new(patch: &'p Patch) -> Self {
-        Self { patch, runs: Vec::new(), is_changed: false, is_extended: false }
+impl<'p> PatchLayout<'p> {
+    pub fn new(patch: &'p ClassPatch) -> Self {
+        Self { patch, groups: Vec::new(), is_changed: false, is_extended: false }
     }
 
     /// How many patches it comes to.
     pub fn count(&self) -> usize {
-        if self.is_changed { self.runs.len() } else { 1 }
+        if self.is_changed { self.groups.len() } else { 1 }
     }
 
-    pub fn keep(&mut self, definition: usize, index: usize, operation: &'p Operation) -> Result<()> {
-        self.push(Guard::default(), definition, Slot::Keep(index, operation))
+    pub fn keep(&mut self, definition: usize, index: usize, operation: &'p PatchOperation) -> Result<()> {
+        self.push(Guard::default(), definition, PlannedOperation::Keep(index, operation))
     }
 
     /// The first addition takes over the operation's comments.
@@ -54,11 +54,11 @@ impl<'p> Layout<'p> {
         &mut self,
         tree: &Tree,
         definition: usize,
-        operation: &Operation,
+        operation: &PatchOperation,
         additions: Vec<Addition>,
     ) -> Result<()> {
         self.is_changed = true;
-        let mut commented = tree.entry_value(operation.site.node)?;
+        let mut commented = tree.entry_value(operation.location.node)?;
         // The value is about to be replaced. The items of a literal list bring their own comments.
         let mut displaced = Vec::new();
         for key in ["value", "valueFrom"] {
@@ -68,7 +68,7 @@ impl<'p> Layout<'p> {
             }
         }
         commented.add_comments_above(displaced);
-        self.add(tree, definition, commented, tree.bare_value(operation.site.node)?, additions)
+        self.add(tree, definition, commented, tree.bare_value(operation.location.node)?, additions)
     }
 
     /// Keeps an operation that an earlier run wrote, and adds those for the items after its own.
@@ -76,12 +76,12 @@ impl<'p> Layout<'p> {
         &mut self,
         tree: &Tree,
         (definition, index): (usize, usize),
-        operation: &'p Operation,
+        operation: &'p PatchOperation,
         mut additions: Vec<Addition>,
     ) -> Result<()> {
         self.is_changed |= !additions.is_empty();
         self.is_extended = true;
-        let bare = tree.bare_value(operation.site.node)?;
+        let bare = tree.bare_value(operation.location.node)?;
         if operation.tokens.last().is_some_and(|last| last == "-") {
             self.keep(definition, index, operation)?;
             self.add(tree, definition, bare.clone(), bare, additions)
@@ -101,7 +101,7 @@ impl<'p> Layout<'p> {
         other: Value,
         additions: Vec<Addition>,
     ) -> Result<()> {
-        let list = tree.get(self.patch.definitions[definition].site.node, "jsonPatches");
+        let list = tree.get(self.patch.definitions[definition].location.node, "jsonPatches");
         let (mut first, is_flow) = (Some(first), list.is_some_and(|list| tree.style(list) == Style::Flow));
         for Addition { guard, entry: (key, value), comments, .. } in additions {
             let mut new = first.take().unwrap_or_else(|| other.clone());
@@ -122,25 +122,25 @@ impl<'p> Layout<'p> {
             if new.children().any(has_comments) {
                 new.style = Style::Block;
             }
-            self.push(guard, definition, Slot::New(new))?;
+            self.push(guard, definition, PlannedOperation::New(new))?;
         }
         Ok(())
     }
 
-    fn push(&mut self, guard: Guard, definition: usize, slot: Slot<'p>) -> Result<()> {
-        let mut run = match self.runs.pop_if(|run| run.guard == guard) {
-            Some(run) => run,
-            None => Run { condition: self.condition(&guard)?, guard, definitions: Vec::new() },
+    fn push(&mut self, guard: Guard, definition: usize, planned: PlannedOperation<'p>) -> Result<()> {
+        let mut group = match self.groups.pop_if(|group| group.guard == guard) {
+            Some(group) => group,
+            None => GuardedGroup { condition: self.condition(&guard)?, guard, definitions: Vec::new() },
         };
-        let (_, mut slots) = run.definitions.pop_if(|(own, _)| *own == definition).unwrap_or_default();
-        slots.push(slot);
-        if self.is_changed && slots.len() > MAX_OPERATIONS {
+        let (_, mut operations) = group.definitions.pop_if(|(own, _)| *own == definition).unwrap_or_default();
+        operations.push(planned);
+        if self.is_changed && operations.len() > MAX_OPERATIONS {
             let message =
                 format!("its definition would have more than the {MAX_OPERATIONS} operations that Cluster API takes");
             return Err(Diagnostic::new(Code::CannotExpand, message).hint("spread the items over several definitions"));
         }
-        run.definitions.push((definition, slots));
-        self.runs.push(run);
+        group.definitions.push((definition, operations));
+        self.groups.push(group);
         Ok(())
     }
 
@@ -158,7 +158,7 @@ impl<'p> Layout<'p> {
                 .hint("shorten the patch's `enabledIf`, or the conditions around the item"));
         }
         ClusterApiTemplate::parse(&condition)
-            .map_err(|why| Diagnostic::new(Code::InvalidTemplate, why).prefixed("in an item's `enabledIf`, "))?;
+            .map_err(|reason| Diagnostic::new(Code::InvalidTemplate, reason).prefixed("in an item's `enabledIf`, "))?;
         Ok(Some(condition))
     }
 
@@ -172,16 +172,16 @@ impl<'p> Layout<'p> {
         let stem: String = stem.chars().take(MAX_NAME - "-10000".len()).collect();
         let mut fresh = (2..).map(|number| format!("{stem}-{number}")).filter(|name| names.insert(name.clone()));
         let mut seen: FxHashSet<usize> =
-            self.runs.iter().take(1).flat_map(|run| &run.definitions).map(|(index, _)| *index).collect();
-        for (run, name) in self.runs.iter().skip(1).zip(&mut fresh) {
+            self.groups.iter().take(1).flat_map(|group| &group.definitions).map(|(index, _)| *index).collect();
+        for (group, name) in self.groups.iter().skip(1).zip(&mut fresh) {
             let mut definitions = Vec::new();
-            for (index, slots) in &run.definitions {
+            for (index, operations) in &group.definitions {
                 // A definition that leaves the first patch takes its comments along, once.
-                let node = self.patch.definitions[*index].site.node;
+                let node = self.patch.definitions[*index].location.node;
                 let mut definition = if seen.insert(*index) { tree.entry_value(node)? } else { tree.bare_value(node)? };
-                let operations = slots.iter().map(|slot| match slot {
-                    Slot::Keep(_, operation) => Ok(tree.entry_value(operation.site.node)?),
-                    Slot::New(value) => Ok(value.clone()),
+                let operations = operations.iter().map(|planned| match planned {
+                    PlannedOperation::Keep(_, operation) => Ok(tree.entry_value(operation.location.node)?),
+                    PlannedOperation::New(value) => Ok(value.clone()),
                 });
                 let operations = Value::list(operations.collect::<Result<Vec<_>>>()?);
                 if let Some(list) = definition.get_mut("jsonPatches") {
@@ -190,7 +190,7 @@ impl<'p> Layout<'p> {
                 definitions.push(definition);
             }
             let old = self.patch.enabled_if.as_ref().map(|old| &old.text);
-            let condition = run.condition.as_ref().or(old).map(|text| ("enabledIf", readable(text)));
+            let condition = group.condition.as_ref().or(old).map(|text| ("enabledIf", readable(text)));
             let head = [("name", Value::string(&name))].into_iter().chain(condition);
             patches.push(Value::map(head.chain([("definitions", Value::list(definitions))])));
         }
@@ -199,18 +199,18 @@ impl<'p> Layout<'p> {
 
     /// The patch at `field` becomes the first run, so that its name, comments and other bytes stay.
     pub fn write(self, editor: &mut Editor, list: &Field, index: usize, later: &[Value]) -> Result<()> {
-        editor.set_cause(&Rc::new(Cause::patch(self.patch.site.clone())));
+        editor.set_cause(&Rc::new(Cause::patch(self.patch.location.clone())));
         let field = list.child(Step::Index(index));
-        let Some(Run { condition, definitions, .. }) = self.runs.into_iter().next() else {
+        let Some(GuardedGroup { condition, definitions, .. }) = self.groups.into_iter().next() else {
             return editor.remove(&field);
         };
         editor.insert(&list.child(Step::Index(index + 1)), later)?;
         let kept: Vec<ArrangedItem> = definitions.iter().map(|(index, _)| ArrangedItem::Keep(*index)).collect();
         let definitions_field = field.child(Step::key("definitions"));
-        for (index, slots) in definitions {
-            let items = slots.into_iter().map(|slot| match slot {
-                Slot::Keep(index, _) => ArrangedItem::Keep(index),
-                Slot::New(value) => ArrangedItem::New(value),
+        for (index, operations) in definitions {
+            let items = operations.into_iter().map(|planned| match planned {
+                PlannedOperation::Keep(index, _) => ArrangedItem::Keep(index),
+                PlannedOperation::New(value) => ArrangedItem::New(value),
             });
             let operations = definitions_field.child(Step::Index(index)).child(Step::key("jsonPatches"));
             editor.arrange(&operations, &items.collect::<Vec<_>>())?;

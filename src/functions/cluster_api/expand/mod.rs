@@ -2,12 +2,12 @@
 
 mod additions;
 mod bounds;
-mod earlier;
 mod function;
 mod guard;
 mod layout;
+mod previous_expansion;
 mod target;
 mod template;
 
-pub use earlier::{LastItems, last_items};
 pub use function::{ExpandClusterClass, ExpandClusterClassConfig};
+pub use previous_expansion::{LastItems, last_items};

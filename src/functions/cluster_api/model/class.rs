@@ -1,14 +1,14 @@
 //! A ClusterClass: its references, variables and patches.
 
-use super::part::check_unique;
-use super::{Metadata, Part, Patch, Text, WorkerKind};
+use super::reader::check_unique;
+use super::{ClassPatch, FieldReader, LocatedText, Metadata, WorkerKind};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
 #[derive(Clone, Debug)]
-pub struct Reference {
-    pub site: ConfigLocation,
+pub struct TemplateRef {
+    pub location: ConfigLocation,
     pub api_version: String,
     pub kind: String,
     pub name: String,
@@ -16,58 +16,58 @@ pub struct Reference {
 
 pub struct WorkerClass {
     pub kind: WorkerKind,
-    pub name: Text,
+    pub name: LocatedText,
     pub metadata: Metadata,
-    pub bootstrap: Reference,
-    pub infrastructure: Reference,
+    pub bootstrap: TemplateRef,
+    pub infrastructure: TemplateRef,
 }
 
-pub struct Declaration {
-    pub name: Text,
+pub struct VariableDefinition {
+    pub name: LocatedText,
     pub required: Option<bool>,
     /// The `openAPIV3Schema`.
     pub schema: Value,
-    pub schema_site: ConfigLocation,
+    pub schema_location: ConfigLocation,
 }
 
 pub struct Class {
     pub id: ResourceId,
-    pub is_old: bool,
-    pub infrastructure: Reference,
-    pub control_plane: Reference,
-    pub machine_infrastructure: Option<Reference>,
+    pub is_v1beta1: bool,
+    pub infrastructure: TemplateRef,
+    pub control_plane: TemplateRef,
+    pub machine_infrastructure: Option<TemplateRef>,
     pub control_plane_metadata: Metadata,
     /// All of `spec.controlPlane`.
     pub control_plane_fields: Value,
     pub workers: Vec<WorkerClass>,
-    pub variables: Vec<Declaration>,
-    pub patches: Vec<Patch>,
+    pub variables: Vec<VariableDefinition>,
+    pub patches: Vec<ClassPatch>,
     /// Of the list, if it is there.
-    pub patches_site: Option<ConfigLocation>,
+    pub patches_location: Option<ConfigLocation>,
 }
 
 impl Class {
     pub fn read(resources: &Resources, id: ResourceId) -> Result<Self> {
-        let spec = Part::of_resource(resources, id)?.require("spec")?;
+        let spec = FieldReader::of_resource(resources, id)?.require("spec")?;
         let plane = spec.require("controlPlane")?;
         let mut workers = Vec::new();
         for kind in WorkerKind::ALL {
-            let of_kind = spec.each(&["workers", kind.list_key()], |part| WorkerClass::read(part, kind))?;
+            let of_kind = spec.each(&["workers", kind.list_key()], |field| WorkerClass::read(field, kind))?;
             check_unique(of_kind.iter().map(|worker| &worker.name), "worker class")?;
             workers.extend(of_kind);
         }
         let class = Self {
             id,
-            is_old: spec.is_old,
-            infrastructure: Reference::read(&spec.require("infrastructure")?)?,
-            control_plane: Reference::read(&plane)?,
-            machine_infrastructure: plane.get("machineInfrastructure")?.as_ref().map(Reference::read).transpose()?,
+            is_v1beta1: spec.is_v1beta1,
+            infrastructure: TemplateRef::read(&spec.require("infrastructure")?)?,
+            control_plane: TemplateRef::read(&plane)?,
+            machine_infrastructure: plane.get("machineInfrastructure")?.as_ref().map(TemplateRef::read).transpose()?,
             control_plane_metadata: Metadata::read(Some(&plane))?,
             control_plane_fields: plane.value()?,
             workers,
-            variables: spec.each(&["variables"], Declaration::read)?,
-            patches: spec.get("patches")?.map_or(Ok(Vec::new()), |list| Patch::read_all(&list))?,
-            patches_site: spec.get("patches")?.map(|part| part.site),
+            variables: spec.each(&["variables"], VariableDefinition::read)?,
+            patches: spec.get("patches")?.map_or(Ok(Vec::new()), |list| ClassPatch::read_all(&list))?,
+            patches_location: spec.get("patches")?.map(|field| field.location),
         };
         check_unique(class.variables.iter().map(|variable| &variable.name), "variable")?;
         check_unique(class.patches.iter().map(|patch| &patch.name), "patch name")?;
@@ -80,21 +80,26 @@ impl Class {
     }
 }
 
-impl Reference {
-    fn read(holder: &Part) -> Result<Self> {
-        let part = holder.require_either("ref", "templateRef")?;
-        let (api_version, kind) = (part.name("apiVersion")?, part.name("kind")?);
+impl TemplateRef {
+    fn read(parent: &FieldReader) -> Result<Self> {
+        let field = parent.require_either("ref", "templateRef")?;
+        let (api_version, kind) = (field.name("apiVersion")?, field.name("kind")?);
         if !api_version.text.contains('/') {
             return Err(api_version
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, "a template's apiVersion needs a group and a version"));
         }
         if kind.text.strip_suffix("Template").is_none_or(str::is_empty) {
             return Err(kind
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, "Cluster API takes only a kind whose name ends in `Template`"));
         }
-        Ok(Self { api_version: api_version.text, kind: kind.text, name: part.name("name")?.text, site: part.site })
+        Ok(Self {
+            api_version: api_version.text,
+            kind: kind.text,
+            name: field.name("name")?.text,
+            location: field.location,
+        })
     }
 
     pub fn group(&self) -> &str {
@@ -103,33 +108,33 @@ impl Reference {
 }
 
 impl WorkerClass {
-    fn read(part: &Part, kind: WorkerKind) -> Result<Self> {
-        let holder = if part.is_old { part.require_either("template", "bootstrap")? } else { part.clone() };
+    fn read(field: &FieldReader, kind: WorkerKind) -> Result<Self> {
+        let parent = if field.is_v1beta1 { field.require_either("template", "bootstrap")? } else { field.clone() };
         Ok(Self {
             kind,
-            name: part.name("class")?,
-            metadata: Metadata::read(Some(&holder))?,
-            bootstrap: Reference::read(&if part.is_old {
-                holder.require("bootstrap")?
+            name: field.name("class")?,
+            metadata: Metadata::read(Some(&parent))?,
+            bootstrap: TemplateRef::read(&if field.is_v1beta1 {
+                parent.require("bootstrap")?
             } else {
-                holder.require_either("template", "bootstrap")?
+                parent.require_either("template", "bootstrap")?
             })?,
-            infrastructure: Reference::read(&holder.require("infrastructure")?)?,
+            infrastructure: TemplateRef::read(&parent.require("infrastructure")?)?,
         })
     }
 }
 
-impl Declaration {
-    fn read(part: &Part) -> Result<Self> {
-        let name = part.name("name")?;
+impl VariableDefinition {
+    fn read(field: &FieldReader) -> Result<Self> {
+        let name = field.name("name")?;
         if name.text == "builtin" || name.text.contains('.') {
             return Err(name
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, "a variable's name cannot be `builtin` or hold a dot")
                 .hint("rename it"));
         }
-        let schema = part.require("schema")?.require("openAPIV3Schema")?;
-        let required = part.get("required")?.map(|_| part.flag("required")).transpose()?;
-        Ok(Self { name, required, schema: schema.value()?, schema_site: schema.site })
+        let schema = field.require("schema")?.require("openAPIV3Schema")?;
+        let required = field.get("required")?.map(|_| field.flag("required")).transpose()?;
+        Ok(Self { name, required, schema: schema.value()?, schema_location: schema.location })
     }
 }

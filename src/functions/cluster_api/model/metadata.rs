@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Part;
+use super::FieldReader;
 use crate::diagnostic::Result;
 use crate::yaml::Value;
 
@@ -13,13 +13,13 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// The `metadata` in `holder`, if there is one.
-    pub fn read(holder: Option<&Part>) -> Result<Self> {
+    /// The `metadata` in `parent`, if there is one.
+    pub fn read(parent: Option<&FieldReader>) -> Result<Self> {
         let read = |key| -> Result<BTreeMap<_, _>> {
-            let map = holder.map(|holder| holder.at(&["metadata", key])).transpose()?.flatten();
+            let map = parent.map(|parent| parent.at(&["metadata", key])).transpose()?.flatten();
             let mut entries = map.map_or(Ok(Vec::new()), |map| map.entries())?;
-            entries.retain(|(_, part)| !part.tree.is_null(part.site.node));
-            entries.into_iter().map(|(name, part)| Ok((name, part.text()?.text))).collect()
+            entries.retain(|(_, field)| !field.tree.is_null(field.location.node));
+            entries.into_iter().map(|(name, field)| Ok((name, field.text()?.text))).collect()
         };
         Ok(Self { labels: read("labels")?, annotations: read("annotations")? })
     }

@@ -2,14 +2,14 @@
 
 mod class;
 mod metadata;
-mod part;
 mod patch;
+mod reader;
 mod topology;
 mod worker_kind;
 
-pub use class::{Class, Declaration, Reference, WorkerClass};
+pub use class::{Class, TemplateRef, VariableDefinition, WorkerClass};
 pub use metadata::Metadata;
-pub use part::{Part, Text, find_all, whole_resources};
-pub use patch::{Definition, Operation, Patch, Selector, Source};
-pub use topology::{Cluster, Owner, Setting, Worker};
+pub use patch::{ClassPatch, OperationValue, PatchDefinition, PatchOperation, PatchSelector};
+pub use reader::{FieldReader, LocatedText, find_all, whole_resources};
+pub use topology::{Cluster, MachineSettings, VariableValue, Worker};
 pub use worker_kind::WorkerKind;

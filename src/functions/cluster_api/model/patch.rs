@@ -1,15 +1,15 @@
 //! The patches of a ClusterClass, read as they are, whether or not Cluster API would admit them.
 
-use super::{Part, Text, WorkerKind};
+use super::{FieldReader, LocatedText, WorkerKind};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::yaml::Value;
 
-pub struct Patch {
-    pub site: ConfigLocation,
-    pub name: Text,
-    pub description: Option<Text>,
-    pub enabled_if: Option<Text>,
-    pub definitions: Vec<Definition>,
+pub struct ClassPatch {
+    pub location: ConfigLocation,
+    pub name: LocatedText,
+    pub description: Option<LocatedText>,
+    pub enabled_if: Option<LocatedText>,
+    pub definitions: Vec<PatchDefinition>,
     pub external: Option<External>,
 }
 
@@ -17,59 +17,60 @@ pub struct External {
     pub discovers_variables: bool,
 }
 
-pub struct Definition {
-    pub site: ConfigLocation,
-    pub selector: Selector,
-    pub operations: Vec<Operation>,
+pub struct PatchDefinition {
+    pub location: ConfigLocation,
+    pub selector: PatchSelector,
+    pub operations: Vec<PatchOperation>,
 }
 
-pub struct Selector {
-    pub site: ConfigLocation,
+pub struct PatchSelector {
+    pub location: ConfigLocation,
     pub api_version: String,
     pub kind: String,
     pub infrastructure: bool,
     pub control_plane: bool,
-    pub workers: Vec<(WorkerKind, Text)>,
+    pub workers: Vec<(WorkerKind, LocatedText)>,
 }
 
-pub struct Operation {
-    pub site: ConfigLocation,
-    pub op: Text,
-    pub path: Text,
+pub struct PatchOperation {
+    pub location: ConfigLocation,
+    pub op: LocatedText,
+    pub path: LocatedText,
     /// The path's keys and positions.
     pub tokens: Vec<String>,
     /// None for `remove`, which ignores any.
-    pub source: Option<Source>,
+    pub source: Option<OperationValue>,
 }
 
-pub enum Source {
+pub enum OperationValue {
     Literal(Value, ConfigLocation),
-    Variable(Text),
-    Template(Text),
+    Variable(LocatedText),
+    Template(LocatedText),
 }
 
-impl Patch {
+impl ClassPatch {
     /// The site of each has its name.
-    pub fn read_all(list: &Part) -> Result<Vec<Self>> {
-        let read = |(index, item): (usize, Part)| {
-            let site = list.site.part(format_args!("[{index}] ({})", item.name("name")?.text), item.site.node);
-            Self::read(&Part { site, ..item })
+    pub fn read_all(list: &FieldReader) -> Result<Vec<Self>> {
+        let read = |(index, item): (usize, FieldReader)| {
+            let location =
+                list.location.part(format_args!("[{index}] ({})", item.name("name")?.text), item.location.node);
+            Self::read(&FieldReader { location, ..item })
         };
         list.items()?.into_iter().enumerate().map(read).collect()
     }
 
-    fn read(part: &Part) -> Result<Self> {
-        part.only(&["name", "description", "enabledIf", "definitions", "external"])?;
+    fn read(field: &FieldReader) -> Result<Self> {
+        field.only(&["name", "description", "enabledIf", "definitions", "external"])?;
         let patch = Self {
-            site: part.site.clone(),
-            name: part.name("name")?,
-            description: part.text_at(&["description"])?,
-            enabled_if: part.get("enabledIf")?.map(|part| part.text()).transpose()?,
-            definitions: part.each(&["definitions"], Definition::read)?,
-            external: part.get("external")?.as_ref().map(External::read).transpose()?,
+            location: field.location.clone(),
+            name: field.name("name")?,
+            description: field.text_at(&["description"])?,
+            enabled_if: field.get("enabledIf")?.map(|field| field.text()).transpose()?,
+            definitions: field.each(&["definitions"], PatchDefinition::read)?,
+            external: field.get("external")?.as_ref().map(External::read).transpose()?,
         };
         if patch.definitions.is_empty() == patch.external.is_none() {
-            return Err(part.site.diagnostic(
+            return Err(field.location.diagnostic(
                 Code::InvalidClusterClass,
                 "a patch needs either one or more `definitions`, or `external`",
             ));
@@ -79,16 +80,16 @@ impl Patch {
 }
 
 impl External {
-    fn read(part: &Part) -> Result<Self> {
-        let [generate, validate] = match part.is_old {
+    fn read(field: &FieldReader) -> Result<Self> {
+        let [generate, validate] = match field.is_v1beta1 {
             true => ["generateExtension", "validateExtension"],
             false => ["generatePatchesExtension", "validateTopologyExtension"],
         };
         let discover = "discoverVariablesExtension";
-        part.only(&[generate, validate, discover, "settings"])?;
-        let has = |key| part.text_at(&[key]).map(|name| name.is_some());
+        field.only(&[generate, validate, discover, "settings"])?;
+        let has = |key| field.text_at(&[key]).map(|name| name.is_some());
         if !has(generate)? && !has(validate)? {
-            return Err(part.site.diagnostic(
+            return Err(field.location.diagnostic(
                 Code::InvalidClusterClass,
                 format!("an external patch needs `{generate}` or `{validate}`"),
             ));
@@ -97,21 +98,21 @@ impl External {
     }
 }
 
-impl Definition {
-    fn read(part: &Part) -> Result<Self> {
-        part.only(&["selector", "jsonPatches"])?;
+impl PatchDefinition {
+    fn read(field: &FieldReader) -> Result<Self> {
+        field.only(&["selector", "jsonPatches"])?;
         Ok(Self {
-            site: part.site.clone(),
-            selector: Selector::read(&part.require("selector")?)?,
-            operations: part.each(&["jsonPatches"], Operation::read)?,
+            location: field.location.clone(),
+            selector: PatchSelector::read(&field.require("selector")?)?,
+            operations: field.each(&["jsonPatches"], PatchOperation::read)?,
         })
     }
 }
 
-impl Selector {
-    fn read(part: &Part) -> Result<Self> {
-        part.only(&["apiVersion", "kind", "matchResources"])?;
-        let roles = part.require("matchResources")?;
+impl PatchSelector {
+    fn read(field: &FieldReader) -> Result<Self> {
+        field.only(&["apiVersion", "kind", "matchResources"])?;
+        let roles = field.require("matchResources")?;
         let [deployments, pools] = WorkerKind::ALL.map(WorkerKind::selector_key);
         roles.only(&["controlPlane", "infrastructureCluster", deployments, pools])?;
         let mut workers = Vec::new();
@@ -120,9 +121,9 @@ impl Selector {
             workers.extend(roles.each(&[kind.selector_key(), "names"], |name| Ok((kind, name.text()?)))?);
         }
         Ok(Self {
-            site: part.site.clone(),
-            api_version: part.name("apiVersion")?.text,
-            kind: part.name("kind")?.text,
+            location: field.location.clone(),
+            api_version: field.name("apiVersion")?.text,
+            kind: field.name("kind")?.text,
             infrastructure: roles.flag("infrastructureCluster")?,
             control_plane: roles.flag("controlPlane")?,
             workers,
@@ -130,17 +131,17 @@ impl Selector {
     }
 }
 
-impl Operation {
-    fn read(part: &Part) -> Result<Self> {
-        let (op, path) = (part.name("op")?, part.require("path")?.text()?);
+impl PatchOperation {
+    fn read(field: &FieldReader) -> Result<Self> {
+        let (op, path) = (field.name("op")?, field.require("path")?.text()?);
         let takes_value = ["add", "addAll", "replace"].contains(&op.text.as_str());
         // For `move` and `copy`, the operation's name is the better complaint.
         if takes_value || op.text == "remove" {
-            part.only(&["op", "path", "value", "valueFrom"])?;
+            field.only(&["op", "path", "value", "valueFrom"])?;
         }
-        let source = takes_value.then(|| Source::read(part)).transpose()?;
+        let source = takes_value.then(|| OperationValue::read(field)).transpose()?;
         let tokens = path.text.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~")).collect();
-        Ok(Self { site: part.site.clone(), op, path, tokens, source })
+        Ok(Self { location: field.location.clone(), op, path, tokens, source })
     }
 
     /// Whether its path is `keys`, or leads to them.
@@ -158,13 +159,13 @@ impl Operation {
     }
 }
 
-impl Source {
-    fn read(operation: &Part) -> Result<Self> {
+impl OperationValue {
+    fn read(operation: &FieldReader) -> Result<Self> {
         let from = match (operation.get("value")?, operation.get("valueFrom")?) {
-            (Some(value), None) => return Ok(Self::Literal(value.value()?, value.site)),
+            (Some(value), None) => return Ok(Self::Literal(value.value()?, value.location)),
             (None, Some(from)) => from,
             _ => {
-                return Err(operation.site.diagnostic(
+                return Err(operation.location.diagnostic(
                     Code::InvalidClusterClass,
                     "the operation needs just one of `value`, not null, and `valueFrom`",
                 ));
@@ -175,7 +176,7 @@ impl Source {
             (Some(variable), None) => Ok(Self::Variable(variable)),
             (None, Some(template)) => Ok(Self::Template(template)),
             _ => Err(from
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, "`valueFrom` needs just one of `variable` and `template`")),
         }
     }

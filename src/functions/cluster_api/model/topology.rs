@@ -1,7 +1,7 @@
 //! A Cluster that is built from a class.
 
-use super::part::check_unique;
-use super::{Metadata, Part, Text, WorkerKind};
+use super::reader::check_unique;
+use super::{FieldReader, LocatedText, Metadata, WorkerKind};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
@@ -11,41 +11,41 @@ const MAX_WORKER_NAME: usize = 63;
 
 /// The value of a variable.
 #[derive(Clone, Debug)]
-pub struct Setting {
-    pub name: Text,
+pub struct VariableValue {
+    pub name: LocatedText,
     pub value: Value,
 }
 
 /// What the control plane and each worker may set for themselves.
 #[derive(Default)]
-pub struct Owner {
+pub struct MachineSettings {
     pub replicas: Option<usize>,
     pub metadata: Metadata,
-    pub overrides: Vec<Setting>,
+    pub overrides: Vec<VariableValue>,
 }
 
 pub struct Worker {
     pub kind: WorkerKind,
-    pub class: Text,
-    pub name: Text,
-    pub owner: Owner,
+    pub class: LocatedText,
+    pub name: LocatedText,
+    pub settings: MachineSettings,
 }
 
 pub struct Cluster {
     pub id: ResourceId,
     /// Of `spec.topology`.
-    pub site: ConfigLocation,
+    pub location: ConfigLocation,
     pub name: String,
     pub metadata: Metadata,
-    pub class: Text,
+    pub class: LocatedText,
     /// Empty if the Cluster names none, and has none itself.
     pub class_namespace: String,
     pub version: String,
     pub service_domain: Option<String>,
     pub services: Vec<String>,
     pub pods: Vec<String>,
-    pub variables: Vec<Setting>,
-    pub control_plane: Owner,
+    pub variables: Vec<VariableValue>,
+    pub control_plane: MachineSettings,
     /// All of `spec.topology.controlPlane`.
     pub control_plane_fields: Value,
     pub workers: Vec<Worker>,
@@ -59,11 +59,11 @@ impl Cluster {
     }
 
     pub fn read(resources: &Resources, id: ResourceId) -> Result<Self> {
-        let root = Part::of_resource(resources, id)?;
+        let root = FieldReader::of_resource(resources, id)?;
         let spec = root.require("spec")?;
         let topology = spec.require("topology")?;
         let class = topology.require_either("class", "classRef")?;
-        let (class, class_namespace) = match root.is_old {
+        let (class, class_namespace) = match root.is_v1beta1 {
             true => (class.text()?, topology.text_at(&["classNamespace"])?),
             false => (class.name("name")?, class.text_at(&["namespace"])?),
         };
@@ -71,7 +71,7 @@ impl Cluster {
         let plane = topology.get("controlPlane")?;
         let mut workers = Vec::new();
         for kind in WorkerKind::ALL {
-            let of_kind = topology.each(&["workers", kind.list_key()], |part| Worker::read(part, kind))?;
+            let of_kind = topology.each(&["workers", kind.list_key()], |field| Worker::read(field, kind))?;
             check_unique(of_kind.iter().map(|worker| &worker.name), "worker name")?;
             workers.extend(of_kind);
         }
@@ -86,56 +86,56 @@ impl Cluster {
             service_domain: spec.text_at(&["clusterNetwork", "serviceDomain"])?.map(|domain| domain.text),
             services: blocks("services")?,
             pods: blocks("pods")?,
-            variables: Setting::read_all(&topology, &["variables"])?,
-            control_plane: plane.as_ref().map(Owner::read).transpose()?.unwrap_or_default(),
+            variables: VariableValue::read_all(&topology, &["variables"])?,
+            control_plane: plane.as_ref().map(MachineSettings::read).transpose()?.unwrap_or_default(),
             control_plane_fields: plane.map_or(Ok(Value::map([])), |plane| plane.value())?,
             workers,
-            site: topology.site,
+            location: topology.location,
         })
     }
 
     /// Its variables, and all overrides.
-    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
-        let owners = self.workers.iter().map(|worker| &worker.owner).chain([&self.control_plane]);
-        self.variables.iter().chain(owners.flat_map(|owner| &owner.overrides))
+    pub fn settings(&self) -> impl Iterator<Item = &VariableValue> {
+        let owners = self.workers.iter().map(|worker| &worker.settings).chain([&self.control_plane]);
+        self.variables.iter().chain(owners.flat_map(|settings| &settings.overrides))
     }
 }
 
-fn read_version(topology: &Part) -> Result<String> {
+fn read_version(topology: &FieldReader) -> Result<String> {
     let version = topology.name("version")?;
     let numbers = version.text.strip_prefix('v').unwrap_or(&version.text);
     if semver::Version::parse(numbers).is_err() {
         return Err(version
-            .site
+            .location
             .diagnostic(Code::InvalidClusterClass, "the version is not a semantic version")
             .hint("write all three numbers, as in v1.33.1"));
     }
     Ok(format!("v{numbers}"))
 }
 
-impl Setting {
-    fn read_all(holder: &Part, keys: &[&str]) -> Result<Vec<Self>> {
-        let settings =
-            holder.each(keys, |part| Ok(Self { name: part.name("name")?, value: part.require("value")?.value()? }))?;
+impl VariableValue {
+    fn read_all(parent: &FieldReader, keys: &[&str]) -> Result<Vec<Self>> {
+        let settings = parent
+            .each(keys, |field| Ok(Self { name: field.name("name")?, value: field.require("value")?.value()? }))?;
         check_unique(settings.iter().map(|setting| &setting.name), "variable")?;
         Ok(settings)
     }
 }
 
-impl Owner {
-    fn read(part: &Part) -> Result<Self> {
-        part.get("variables")?.iter().try_for_each(|variables| variables.only(&["overrides"]))?;
+impl MachineSettings {
+    fn read(field: &FieldReader) -> Result<Self> {
+        field.get("variables")?.iter().try_for_each(|variables| variables.only(&["overrides"]))?;
         Ok(Self {
-            replicas: part.count("replicas")?,
-            metadata: Metadata::read(Some(part))?,
-            overrides: Setting::read_all(part, &["variables", "overrides"])?,
+            replicas: field.count("replicas")?,
+            metadata: Metadata::read(Some(field))?,
+            overrides: VariableValue::read_all(field, &["variables", "overrides"])?,
         })
     }
 }
 
 impl Worker {
-    fn read(part: &Part, kind: WorkerKind) -> Result<Self> {
-        let name = part.name("name")?;
+    fn read(field: &FieldReader, kind: WorkerKind) -> Result<Self> {
+        let name = field.name("name")?;
         let is_word = |c: char| c.is_ascii_alphanumeric();
         let is_label = name.text.len() <= MAX_WORKER_NAME
             && name.text.starts_with(is_word)
@@ -144,10 +144,10 @@ impl Worker {
         if !is_label {
             let hint = format!("use at most {MAX_WORKER_NAME} letters and digits, with `-`, `_` or `.` between them");
             return Err(name
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, "a worker's name must be a valid label value")
                 .hint(hint));
         }
-        Ok(Self { kind, class: part.name("class")?, name, owner: Owner::read(part)? })
+        Ok(Self { kind, class: field.name("class")?, name, settings: MachineSettings::read(field)? })
     }
 }

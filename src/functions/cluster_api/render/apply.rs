@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::operands::Edit;
+use super::operands::ResolvedOperation;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query};
 use crate::functions::cluster_api::admission::EXPAND;
-use crate::functions::cluster_api::model::{Metadata, Operation};
+use crate::functions::cluster_api::model::{Metadata, PatchOperation};
 use crate::krm::ResourceId;
 use crate::schema::ValueKind;
 use crate::yaml::{Path, Shape, Step, Value};
@@ -14,15 +14,23 @@ use crate::yaml::{Path, Shape, Step, Value};
 pub const METADATA: [&str; 3] = ["spec", "template", "metadata"];
 const POSITIONS: &str = "in a list, Cluster API takes only `0`, and `-` at the end of an `add`";
 
-pub fn apply(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Diagnostic>) -> Result<()> {
-    let Operation { site, op, path, .. } = edit.operation;
-    editor.set_cause(&Rc::new(Cause::patch(site.clone())));
+pub fn apply(
+    editor: &mut Editor,
+    copy: ResourceId,
+    edit: &ResolvedOperation,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
+    let PatchOperation { location, op, path, .. } = edit.operation;
+    editor.set_cause(&Rc::new(Cause::patch(location.clone())));
     run(editor, copy, edit, warnings).map_err(|error| {
-        error.prefixed(&format!("cannot {} {}: ", op.text, path.text)).caused_by(site).about(editor.resources(), copy)
+        error
+            .prefixed(&format!("cannot {} {}: ", op.text, path.text))
+            .caused_by(location)
+            .about(editor.resources(), copy)
     })
 }
 
-fn run(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+fn run(editor: &mut Editor, copy: ResourceId, edit: &ResolvedOperation, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let field = resolve(editor, copy, edit.operation)?;
     let Some(value) = &edit.value else { return editor.remove(&field) };
     if !matches!(field.path.last(), Some(Step::Index(_))) {
@@ -39,7 +47,7 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &Edit, warnings: &mut Vec<Di
     if value.is_null() {
         let warning = edit
             .operation
-            .site
+            .location
             .diagnostic(Code::ClusterApiQuirk, "the value is null, and Cluster API adds that as an item");
         warnings
             .push(warning.hint(format!("to add nothing, use `enabledIf`; if the template renders a list, {EXPAND}")));
@@ -55,7 +63,7 @@ fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
 }
 
 /// Everything on the way must exist, and for all but `add` the end as well.
-fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Result<Field> {
+fn resolve(editor: &mut Editor, copy: ResourceId, operation: &PatchOperation) -> Result<Field> {
     let adds = operation.op.text == "add";
     let if_missing = if adds { IfMissing::Add { parents: false, list: false } } else { IfMissing::Skip };
     let mut tokens = operation.tokens.clone();
@@ -84,8 +92,8 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &Operation) -> Resu
         };
         // Our own hints speak of paths that Cluster API lacks.
         let message = miss.explain(editor, &query, advice).message.clone();
-        let slip = miss.likely_key(editor, &query).map(|key| format!("did you mean {key:?}?"));
-        return Err(Diagnostic::new(Code::MissingField, message).hint(slip.unwrap_or_else(|| advice.into())));
+        let typo_hint = miss.likely_key(editor, &query).map(|key| format!("did you mean {key:?}?"));
+        return Err(Diagnostic::new(Code::MissingField, message).hint(typo_hint.unwrap_or_else(|| advice.into())));
     }
 }
 
@@ -106,9 +114,14 @@ pub fn is_map(editor: &Editor, field: &Field) -> bool {
 }
 
 /// Of the metadata that Cluster API generates, writes what the operations count on. The rest would only be noise.
-pub fn provide_metadata(editor: &mut Editor, copy: ResourceId, generated: &Metadata, edits: &[Edit]) -> Result<()> {
+pub fn provide_metadata(
+    editor: &mut Editor,
+    copy: ResourceId,
+    generated: &Metadata,
+    edits: &[ResolvedOperation],
+) -> Result<()> {
     let is_needed = |keys: &[&str]| {
-        let needs = |operation: &Operation| operation.tokens.len() > keys.len() || operation.op.text != "add";
+        let needs = |operation: &PatchOperation| operation.tokens.len() > keys.len() || operation.op.text != "add";
         edits.iter().any(|edit| edit.operation.is_within(keys) && needs(edit.operation))
     };
     let mut wanted = vec![(METADATA.to_vec(), Value::map([]))];

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::apply::{apply, is_map, provide_metadata, put};
-use super::filter::{Filter, controlled_fields};
-use super::operands::Edit;
-use super::subject::Subject;
-use super::uses::Use;
+use super::filter::{ChangeFilter, controlled_fields};
+use super::operands::ResolvedOperation;
+use super::resolved_cluster::ResolvedCluster;
+use super::uses::TemplateUse;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Cause, Destination, Editor, Field};
 use crate::functions::cluster_api::crd::{Crds, write_defaults};
-use crate::functions::cluster_api::model::Reference;
+use crate::functions::cluster_api::model::TemplateRef;
 use crate::functions::cluster_api::roles::{USE, find_template, is_copy};
 use crate::krm::{FileRef, LOCAL_CONFIG, ResourceId};
 use crate::yaml::{NodeId, Path, SourceId, Value};
@@ -20,8 +20,8 @@ use crate::yaml::{NodeId, Path, SourceId, Value};
 /// The older name and the newer, which kpt wants to agree.
 const PATH_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
 
-pub struct Copies<'s> {
-    subject: &'s Subject,
+pub struct CopyRenderer<'s> {
+    resolved: &'s ResolvedCluster,
     /// By reference.
     templates: FxHashMap<NodeId, ResourceId>,
     crds: Crds,
@@ -30,21 +30,21 @@ pub struct Copies<'s> {
     /// The copies' paths must be written as annotations, for the orchestrator to read.
     is_orchestrated: bool,
     /// The copies will stand beside their templates, under the same names.
-    joins_items: bool,
+    is_added_to_items: bool,
     cause: Rc<Cause>,
 }
 
-impl<'s> Copies<'s> {
+impl<'s> CopyRenderer<'s> {
     /// Also takes away the copies that an earlier run left in the package.
-    pub fn new(editor: &mut Editor, subject: &'s Subject, joins_items: bool) -> Result<Self> {
+    pub fn new(editor: &mut Editor, resolved: &'s ResolvedCluster, is_added_to_items: bool) -> Result<Self> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
         editor.set_cause(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
         let resources = editor.resources();
         let file = |id| resources.resource(id).file.as_deref();
         let is_orchestrated = editor.destination() == Destination::Orchestrator;
-        let folder = file(subject.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
+        let folder = file(resolved.cluster.id).filter(|file| is_orchestrated || !file.package.is_empty()).map(|file| {
             let parent = &file.path[..file.path.rfind('/').map_or(0, |slash| slash + 1)];
-            FileRef { path: format!("{parent}rendered/{}/", subject.cluster.name).into(), index: 0, ..file.clone() }
+            FileRef { path: format!("{parent}rendered/{}/", resolved.cluster.name).into(), index: 0, ..file.clone() }
         });
         let is_stale = |&id: &ResourceId| {
             let is_within = |(file, folder): (&FileRef, &FileRef)| file.path.starts_with(folder.path.as_str());
@@ -54,50 +54,53 @@ impl<'s> Copies<'s> {
             editor.delete(id)?;
         }
         Ok(Self {
-            subject,
+            resolved,
             templates: FxHashMap::default(),
             crds: Crds::default(),
             folder,
             is_orchestrated,
-            joins_items,
+            is_added_to_items,
             cause,
         })
     }
 
-    pub fn template(&mut self, editor: &Editor, reference: &Reference) -> Result<ResourceId> {
-        if let Some(&known) = self.templates.get(&reference.site.node) {
+    pub fn template(&mut self, editor: &Editor, reference: &TemplateRef) -> Result<ResourceId> {
+        if let Some(&known) = self.templates.get(&reference.location.node) {
             return Ok(known);
         }
-        let id = find_template(editor.resources(), reference, &self.subject.home)?;
-        self.templates.insert(reference.site.node, id);
+        let id = find_template(editor.resources(), reference, &self.resolved.template_namespace)?;
+        self.templates.insert(reference.location.node, id);
         Ok(id)
     }
 
     pub fn make(
         &mut self,
         editor: &mut Editor,
-        each: &Use,
-        edits: &[Edit],
+        template_use: &TemplateUse,
+        edits: &[ResolvedOperation],
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<SourceId> {
-        let template = self.template(editor, each.reference)?;
+        let template = self.template(editor, template_use.reference)?;
         editor.set_cause(&self.cause);
         let stored = self.crds.stored_spec(editor, template)?;
-        let (copy, source) =
-            editor.duplicate(template, &each.name, self.file(&each.name).filter(|_| !self.is_orchestrated))?;
+        let (copy, source) = editor.duplicate(
+            template,
+            &template_use.name,
+            self.file(&template_use.name).filter(|_| !self.is_orchestrated),
+        )?;
         if let Some(stored) = stored {
             editor.set_cause(&Rc::new(Cause::new("the CRD", "gave the field its default")));
             write_defaults(editor, &Field::new(copy, Path::of_keys(&["spec"])), &stored)?;
             editor.set_cause(&self.cause);
         }
-        self.annotate(editor, copy, &each.name)?;
-        each.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
+        self.annotate(editor, copy, &template_use.name)?;
+        template_use.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
         for edit in edits {
             apply(editor, copy, edit, warnings)?;
         }
         editor.set_cause(&self.cause);
-        let controlled = if each.is_control_plane { controlled_fields(self.subject) } else { Vec::new() };
-        Filter { editor, template, copy, edits, warnings }.run(&each.restored, &controlled)?;
+        let controlled = if template_use.is_control_plane { controlled_fields(self.resolved) } else { Vec::new() };
+        ChangeFilter { editor, template, copy, edits, warnings }.run(&template_use.restored, &controlled)?;
         self.crds.check_copy(editor, template, copy, &Vec::from_iter(edits.iter().map(|edit| edit.operation)))?;
         Ok(source)
     }
@@ -110,7 +113,7 @@ impl<'s> Copies<'s> {
 
     /// In one write, which is one result.
     fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
-        if !self.joins_items {
+        if !self.is_added_to_items {
             return put(editor, copy, &["metadata", "annotations", USE], Value::string(name)).map(drop);
         }
         let field = Field::new(copy, Path::of_keys(&["metadata", "annotations"]));

@@ -1,23 +1,23 @@
 //! What Cluster API refuses in the declaration of a variable, although OpenAPI allows it.
 
 use crate::diagnostic::{Code, Result};
-use crate::functions::cluster_api::model::Declaration;
+use crate::functions::cluster_api::model::VariableDefinition;
 use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::Value;
 
-pub fn read_schema(declaration: &Declaration, budget: &mut ValidationBudget) -> Result<Validator> {
-    let Declaration { name, required, schema: source, schema_site: site } = declaration;
+pub fn read_schema(declaration: &VariableDefinition, budget: &mut ValidationBudget) -> Result<Validator> {
+    let VariableDefinition { name, required, schema: source, schema_location: location } = declaration;
     if required.is_none() {
-        let error = name.site.diagnostic(
+        let error = name.location.diagnostic(
             Code::InvalidClusterClass,
             format!("variable `{}` has no `required`, which Cluster API needs", name.text),
         );
         return Err(error.hint("write `required: false` or `required: true` beside its name"));
     }
-    let schema =
-        Validator::read(source, &name.text, budget).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))?;
+    let schema = Validator::read(source, &name.text, budget)
+        .map_err(|reason| location.diagnostic(Code::InvalidClusterClass, reason))?;
     let refuse = |fault: &str| {
-        site.diagnostic(
+        location.diagnostic(
             Code::InvalidClusterClass,
             format!("Cluster API refuses the schema of variable `{}`: {fault}", name.text),
         )
@@ -25,7 +25,7 @@ pub fn read_schema(declaration: &Declaration, budget: &mut ValidationBudget) -> 
     if let Some((fault, hint)) = find_fault(source, false) {
         return Err(refuse(fault).hint(hint));
     }
-    schema.check_samples(source, &name.text).map_err(|why| refuse(&why))?;
+    schema.check_samples(source, &name.text).map_err(|reason| refuse(&reason))?;
     Ok(schema)
 }
 

@@ -1,8 +1,8 @@
 //! Takes back the changes that Cluster API drops in silence, and says so.
 
 use super::apply::{METADATA, is_map, put};
-use super::operands::Edit;
-use super::subject::Subject;
+use super::operands::ResolvedOperation;
+use super::resolved_cluster::ResolvedCluster;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::cluster_api::model::Metadata;
@@ -10,14 +10,15 @@ use crate::krm::ResourceId;
 use crate::yaml::{Path, Value};
 
 const SPEC: [&str; 3] = ["spec", "template", "spec"];
-const TAKEN: [&[&str]; 3] =
+const PATCHABLE: [&[&str]; 3] =
     [&SPEC, &["spec", "template", "metadata", "labels"], &["spec", "template", "metadata", "annotations"]];
-const NOT_TAKEN: &str = "it takes only spec.template.spec, and the labels and annotations of spec.template.metadata";
+const NOT_PATCHABLE: &str =
+    "it takes only spec.template.spec, and the labels and annotations of spec.template.metadata";
 const NOT_REMOVED: &str = "it never removes this whole; replace it with {}";
-const ITS_OWN: &str = "it sets this field itself, from the template, the class or the Cluster's topology";
+const MANAGED: &str = "it sets this field itself, from the template, the class or the Cluster's topology";
 
 /// The control plane's fields under `spec.template.spec`, each with whether the class or the topology gives it.
-pub fn controlled_fields(Subject { class, cluster, .. }: &Subject) -> Vec<(String, bool)> {
+pub fn controlled_fields(ResolvedCluster { class, cluster, .. }: &ResolvedCluster) -> Vec<(String, bool)> {
     let is_given = |path: &str| {
         let find = |fields| path.split('.').try_fold(fields, Value::get).is_some_and(|value| !value.is_null());
         find(&class.control_plane_fields) || find(&cluster.control_plane_fields)
@@ -26,9 +27,9 @@ pub fn controlled_fields(Subject { class, cluster, .. }: &Subject) -> Vec<(Strin
     let mut fields = vec![("version".into(), true), ("machineTemplate.metadata".into(), has_machines)];
     fields.extend(["replicas", "rollout.after"].map(|path| (path.into(), is_given(path))));
     // The provider's contract decides which form is written, so both count.
-    for holder in ["machineTemplate", "machineTemplate.spec"] {
-        fields.push((format!("{holder}.infrastructureRef"), has_machines));
-        fields.extend(["readinessGates", "taints"].map(|key| (format!("{holder}.{key}"), is_given(key))));
+    for parent in ["machineTemplate", "machineTemplate.spec"] {
+        fields.push((format!("{parent}.infrastructureRef"), has_machines));
+        fields.extend(["readinessGates", "taints"].map(|key| (format!("{parent}.{key}"), is_given(key))));
     }
     for phase in ["Drain", "VolumeDetach", "Deletion"] {
         let (old, new) = (format!("node{phase}Timeout"), format!("deletion.node{phase}TimeoutSeconds"));
@@ -39,29 +40,29 @@ pub fn controlled_fields(Subject { class, cluster, .. }: &Subject) -> Vec<(Strin
     fields
 }
 
-pub struct Filter<'f> {
+pub struct ChangeFilter<'f> {
     pub editor: &'f mut Editor,
     pub template: ResourceId,
     pub copy: ResourceId,
-    pub edits: &'f [Edit<'f>],
+    pub edits: &'f [ResolvedOperation<'f>],
     pub warnings: &'f mut Vec<Diagnostic>,
 }
 
-impl Filter<'_> {
+impl ChangeFilter<'_> {
     pub fn run(&mut self, restored: &Metadata, controlled: &[(String, bool)]) -> Result<()> {
-        self.keep_taken(&[])?;
+        self.keep_patchable(&[])?;
         for (key, map) in restored.maps() {
             for name in map.keys() {
-                self.revert(&[&METADATA[..], &[key, name]].concat(), ITS_OWN)?;
+                self.revert(&[&METADATA[..], &[key, name]].concat(), MANAGED)?;
             }
         }
         for (path, is_given) in controlled {
             let keys: Vec<&str> = SPEC.into_iter().chain(path.split('.')).collect();
             if *is_given || self.editor.node(&Field::new(self.template, Path::of_keys(&keys))).is_some() {
-                self.revert(&keys, ITS_OWN)?;
+                self.revert(&keys, MANAGED)?;
             }
         }
-        for keys in [TAKEN[1], TAKEN[2], &METADATA] {
+        for keys in [PATCHABLE[1], PATCHABLE[2], &METADATA] {
             let [old, new] = [self.template, self.copy].map(|id| Field::new(id, Path::of_keys(keys)));
             let is_empty =
                 self.editor.node(&new).is_some_and(|node| self.editor.tree().has_value(node, &Value::map([])));
@@ -73,25 +74,25 @@ impl Filter<'_> {
     }
 
     /// `keys` lead to a mapping on the way to what is taken.
-    fn keep_taken(&mut self, keys: &[&str]) -> Result<()> {
+    fn keep_patchable(&mut self, keys: &[&str]) -> Result<()> {
         let tree = self.editor.tree();
         let maps = [self.copy, self.template].map(|id| self.editor.node(&Field::new(id, Path::of_keys(keys))));
         let names = maps.into_iter().flatten().flat_map(|map| tree.entries(map)).filter_map(|(key, _)| tree.text(key));
         for name in names.map(String::from).collect::<std::collections::BTreeSet<_>>() {
             let keys = [keys, &[&name]].concat();
             let field = Field::new(self.copy, Path::of_keys(&keys));
-            match TAKEN.iter().find(|taken| taken.starts_with(&keys)) {
+            match PATCHABLE.iter().find(|taken| taken.starts_with(&keys)) {
                 Some(taken) if **taken == keys && self.editor.node(&field).is_some() => {}
-                Some(_) if is_map(self.editor, &field) => self.keep_taken(&keys)?,
+                Some(_) if is_map(self.editor, &field) => self.keep_patchable(&keys)?,
                 Some(_) => self.revert(&keys, NOT_REMOVED)?,
-                None => self.revert(&keys, NOT_TAKEN)?,
+                None => self.revert(&keys, NOT_PATCHABLE)?,
             }
         }
         Ok(())
     }
 
     /// Makes a field of the copy what it is in the template.
-    fn revert(&mut self, keys: &[&str], why: &str) -> Result<()> {
+    fn revert(&mut self, keys: &[&str], reason: &str) -> Result<()> {
         let Some(last) = self.edits.iter().rfind(|edit| edit.operation.meets(keys)) else { return Ok(()) };
         let [old, new] = [self.template, self.copy].map(|id| Field::new(id, Path::of_keys(keys)));
         let has_changed = match (self.editor.node(&old), self.editor.node(&new)) {
@@ -101,7 +102,7 @@ impl Filter<'_> {
         };
         if has_changed {
             let message = format!("Cluster API drops the change to {}", new.path);
-            self.warnings.push(last.operation.site.diagnostic(Code::ClusterApiQuirk, message).hint(why));
+            self.warnings.push(last.operation.location.diagnostic(Code::ClusterApiQuirk, message).hint(reason));
         }
         Ok(())
     }

@@ -6,17 +6,17 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::copies::Copies;
-use super::operands::{Inputs, Operands};
-use super::subject::Subject;
+use super::copies::CopyRenderer;
+use super::operands::{OperationResolver, PatchInputs};
+use super::resolved_cluster::ResolvedCluster;
 use super::uses::groups;
-use super::variables::{Declared, Values};
+use super::variables::{VariableSchemas, VariableValues};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::admission;
 use crate::functions::cluster_api::expand::{LastItems, last_items};
 use crate::functions::cluster_api::lints::misspelt_conditions;
-use crate::functions::cluster_api::model::{Class, Metadata, Part, Setting, Text};
+use crate::functions::cluster_api::model::{Class, FieldReader, LocatedText, Metadata, VariableValue};
 use crate::krm::{Config, Raw};
 use crate::yaml::{SourceId, Tree};
 
@@ -44,8 +44,8 @@ impl RenderCluster {
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
         let RenderClusterConfig { cluster, values } = config.parse(tree)?;
         let value = |(name, raw): (String, Raw)| {
-            let site = config.location.part(format_args!("values.{name}"), raw.node);
-            (name, site)
+            let location = config.location.part(format_args!("values.{name}"), raw.node);
+            (name, location)
         };
         Ok(Self::new(cluster.filter(|name| !name.is_empty()), values.into_iter().map(value).collect()))
     }
@@ -55,71 +55,76 @@ impl RenderCluster {
         self.make_copies(editor, false)
     }
 
-    fn make_copies(&self, editor: &mut Editor, joins_items: bool) -> Result<Vec<(String, SourceId)>> {
-        let subject = Subject::find(editor.resources(), self.cluster.as_deref())?;
-        let Subject { cluster, class, place, .. } = &subject;
+    fn make_copies(&self, editor: &mut Editor, is_added_to_items: bool) -> Result<Vec<(String, SourceId)>> {
+        let resolved = ResolvedCluster::find(editor.resources(), self.cluster.as_deref())?;
+        let ResolvedCluster { cluster, class, namespaces, .. } = &resolved;
         let mut faults = admission::faults(class);
         if let Some(last) = faults.pop() {
             faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.resources(), class.id)));
             return Err(last.about(editor.resources(), class.id));
         }
-        let declared = Declared::read(editor.tree(), class)?;
-        let values = self.values(editor.tree(), &subject, &declared)?;
+        let declared = VariableSchemas::read(editor.tree(), class)?;
+        let values = self.values(editor.tree(), &resolved, &declared)?;
         let last_items = last_items(editor.tree(), class)?;
         warn_of_misses(editor, class, &last_items);
 
-        let mut copies = Copies::new(editor, &subject, joins_items)?;
+        let mut copies = CopyRenderer::new(editor, &resolved, is_added_to_items)?;
         let plane = copies.template(editor, &class.control_plane)?;
-        let plane = Part::of_template(editor.resources(), plane).at(&["spec", "template"])?;
-        let groups = groups(class, cluster, place, Metadata::read(plane.as_ref())?)?;
+        let plane = FieldReader::of_template(editor.resources(), plane).at(&["spec", "template"])?;
+        let groups = groups(class, cluster, namespaces, Metadata::read(plane.as_ref())?)?;
         let (mut operands, mut warned, mut rendered) =
-            (Operands::new(class, &last_items), FxHashSet::default(), Vec::new());
+            (OperationResolver::new(class, &last_items), FxHashSet::default(), Vec::new());
         for group in &groups {
             let mut values = values.clone();
-            values.extend(declared.check(editor.tree(), group.owner.iter().flat_map(|owner| &owner.overrides))?);
-            let inputs = Inputs::new(values, &group.builtins);
-            for each in &group.uses {
+            values
+                .extend(declared.check(editor.tree(), group.settings.iter().flat_map(|settings| &settings.overrides))?);
+            let inputs = PatchInputs::new(values, &group.builtins);
+            for template_use in &group.uses {
                 editor.tree().budget.charge(class.patches.len() + 2 * class.variables.len())?;
                 let copy = operands
-                    .edits(group.role, each.reference, &inputs)
-                    .and_then(|edits| copies.make(editor, each, &edits, &mut operands.warnings));
+                    .edits(group.role, template_use.reference, &inputs)
+                    .and_then(|edits| copies.make(editor, template_use, &edits, &mut operands.warnings));
                 // A thousand workers would each give the same warning.
                 for warning in operands.warnings.drain(..) {
-                    if warned.insert((warning.message.clone(), warning.config_location().map(|site| site.node))) {
-                        editor.warn(warning.prefixed(&format!("for {}, ", each.name)));
+                    if warned.insert((warning.message.clone(), warning.config_location().map(|location| location.node)))
+                    {
+                        editor.warn(warning.prefixed(&format!("for {}, ", template_use.name)));
                     }
                 }
-                let copy = copy.map_err(|error| error.prefixed(&format!("for {}, ", each.name)))?;
-                rendered.push((each.name.clone(), copy));
+                let copy = copy.map_err(|error| error.prefixed(&format!("for {}, ", template_use.name)))?;
+                rendered.push((template_use.name.clone(), copy));
             }
         }
         Ok(rendered)
     }
 
     /// The Cluster's, under those that were given here, with defaults for the rest.
-    fn values(&self, tree: &Tree, subject: &Subject, declared: &Declared) -> Result<Values> {
-        let mut settings: BTreeMap<&str, Setting> =
-            subject.cluster.variables.iter().map(|setting| (setting.name.text.as_str(), setting.clone())).collect();
-        for (name, site) in &self.values {
-            let value = Part { tree, site: site.clone(), is_old: false }.value()?;
-            settings.insert(name, Setting { name: Text { text: name.clone(), site: site.clone() }, value });
+    fn values(&self, tree: &Tree, resolved: &ResolvedCluster, declared: &VariableSchemas) -> Result<VariableValues> {
+        let mut settings: BTreeMap<&str, VariableValue> =
+            resolved.cluster.variables.iter().map(|setting| (setting.name.text.as_str(), setting.clone())).collect();
+        for (name, location) in &self.values {
+            let value = FieldReader { tree, location: location.clone(), is_v1beta1: false }.value()?;
+            settings.insert(
+                name,
+                VariableValue { name: LocatedText { text: name.clone(), location: location.clone() }, value },
+            );
         }
-        declared.complete(tree, declared.check(tree, settings.values())?, &subject.cluster.site)
+        declared.complete(tree, declared.check(tree, settings.values())?, &resolved.cluster.location)
     }
 }
 
 fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
         let warning = patch
-            .site
+            .location
             .diagnostic(Code::NeedsCluster, format!("the patch {:?} is external, so it is skipped", patch.name.text));
         editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
     }
     if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
         misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
     }
-    for last in last_items.values().filter(|last| last.max_items.is_none_or(|most| most > last.count)) {
-        editor.warn(last.shortfall("may have more items"));
+    for last in last_items.values().filter(|last| last.max_items.is_none_or(|max| max > last.count)) {
+        editor.warn(last.too_few_patches("may have more items"));
     }
 }
 

@@ -7,7 +7,7 @@ mod declarations;
 mod filter;
 mod function;
 mod operands;
-mod subject;
+mod resolved_cluster;
 mod uses;
 mod variables;
 

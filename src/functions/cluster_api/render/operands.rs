@@ -3,139 +3,158 @@
 use std::cell::OnceCell;
 
 use super::builtins::Builtins;
-use super::variables::Values;
+use super::variables::VariableValues;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::functions::cluster_api::admission::parse_template;
 use crate::functions::cluster_api::expand::LastItems;
 use crate::functions::cluster_api::json::{as_json, read_rendered};
-use crate::functions::cluster_api::model::{Class, Operation, Patch, Reference, Source, Text};
-use crate::functions::cluster_api::roles::Role;
+use crate::functions::cluster_api::model::{
+    Class, ClassPatch, LocatedText, OperationValue, PatchOperation, TemplateRef,
+};
+use crate::functions::cluster_api::roles::TemplateRole;
 use crate::functions::variables::{VariablePath, Variables};
-use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Scope};
+use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, TemplateInput};
 use crate::yaml::{NodeId, Value};
 
 /// An operation that is to run on one copy.
-pub struct Edit<'c> {
-    pub operation: &'c Operation,
+pub struct ResolvedOperation<'c> {
+    pub operation: &'c PatchOperation,
     /// None for `remove`.
     pub value: Option<Value>,
 }
 
 /// What the patches read for one group of uses.
-pub struct Inputs<'b> {
+pub struct PatchInputs<'b> {
     variables: Variables,
     placeholders: &'b [Placeholder],
-    scope: OnceCell<Scope>,
+    input: OnceCell<TemplateInput>,
 }
 
-impl<'b> Inputs<'b> {
-    pub fn new(mut values: Values, builtins: &'b Builtins) -> Self {
+impl<'b> PatchInputs<'b> {
+    pub fn new(mut values: VariableValues, builtins: &'b Builtins) -> Self {
         values.insert("builtin".into(), builtins.value.clone());
         let variables = Variables::of(values, "in the Cluster's topology");
-        Self { variables, placeholders: &builtins.placeholders, scope: OnceCell::new() }
+        Self { variables, placeholders: &builtins.placeholders, input: OnceCell::new() }
     }
 }
 
-pub struct Operands<'c> {
+pub struct OperationResolver<'c> {
     class: &'c Class,
     last_items: &'c LastItems,
     templates: rustc_hash::FxHashMap<NodeId, ClusterApiTemplate>,
     pub warnings: Vec<Diagnostic>,
 }
 
-impl<'c> Operands<'c> {
+impl<'c> OperationResolver<'c> {
     pub fn new(class: &'c Class, last_items: &'c LastItems) -> Self {
         Self { class, last_items, templates: Default::default(), warnings: Vec::new() }
     }
 
-    pub fn edits(&mut self, role: Role, reference: &Reference, inputs: &Inputs) -> Result<Vec<Edit<'c>>> {
+    pub fn edits(
+        &mut self,
+        role: TemplateRole,
+        reference: &TemplateRef,
+        inputs: &PatchInputs,
+    ) -> Result<Vec<ResolvedOperation<'c>>> {
         let mut edits = Vec::new();
         for patch in &self.class.patches {
             let mut definitions =
-                patch.definitions.iter().filter(|definition| definition.selector.reaches(role, reference)).peekable();
+                patch.definitions.iter().filter(|definition| definition.selector.selects(role, reference)).peekable();
             if definitions.peek().is_none() || !self.is_enabled(patch, inputs)? {
                 continue;
             }
             for operation in definitions.flat_map(|definition| &definition.operations) {
-                if let Some(last) = self.last_items.get(&(patch.site.node, operation.site.node)) {
+                if let Some(last) = self.last_items.get(&(patch.location.node, operation.location.node)) {
                     let length = inputs.variables.get(&last.variable).map_or(0, |list| list.items().len());
                     if length > last.count {
-                        return Err(last.shortfall(&format!("has {length} items")));
+                        return Err(last.too_few_patches(&format!("has {length} items")));
                     }
                 }
                 let value = operation.source.as_ref().map(|source| self.value(source, inputs)).transpose()?;
-                edits.push(Edit { operation, value });
+                edits.push(ResolvedOperation { operation, value });
             }
         }
         Ok(edits)
     }
 
     /// Real classes rely on `<no value>` being false, so that is no warning here.
-    fn is_enabled(&mut self, patch: &Patch, inputs: &Inputs) -> Result<bool> {
+    fn is_enabled(&mut self, patch: &ClassPatch, inputs: &PatchInputs) -> Result<bool> {
         patch.enabled_if.as_ref().map_or(Ok(true), |condition| Ok(self.render(condition, inputs)?.0.is_true()))
     }
 
-    fn value(&mut self, source: &Source, inputs: &Inputs) -> Result<Value> {
+    fn value(&mut self, source: &OperationValue, inputs: &PatchInputs) -> Result<Value> {
         match source {
-            Source::Literal(value, site) => {
-                as_json(value).map_err(|why| site.diagnostic(Code::InvalidClusterClass, why))
+            OperationValue::Literal(value, location) => {
+                as_json(value).map_err(|reason| location.diagnostic(Code::InvalidClusterClass, reason))
             }
-            Source::Variable(variable) => {
-                self.look_up(variable, inputs).map_err(|why| variable.site.diagnostic(Code::InvalidVariable, why))
-            }
-            Source::Template(template) => {
+            OperationValue::Variable(variable) => self
+                .look_up(variable, inputs)
+                .map_err(|reason| variable.location.diagnostic(Code::InvalidVariable, reason)),
+            OperationValue::Template(template) => {
                 let (value, wrong) = self.render(template, inputs)?;
-                self.warnings.extend(wrong.into_iter().map(|why| template.site.diagnostic(Code::InvalidTemplate, why)));
+                self.warnings.extend(
+                    wrong.into_iter().map(|reason| template.location.diagnostic(Code::InvalidTemplate, reason)),
+                );
                 Ok(value)
             }
         }
     }
 
-    fn look_up(&mut self, Text { text, site }: &Text, inputs: &Inputs) -> std::result::Result<Value, String> {
+    fn look_up(
+        &mut self,
+        LocatedText { text, location }: &LocatedText,
+        inputs: &PatchInputs,
+    ) -> std::result::Result<Value, String> {
         if text.contains("][") {
             return Err("Cluster API takes one index after each name; use a `template` with `index`".into());
         }
         let value =
-            inputs.variables.get(&VariablePath::parse(text)?).map_err(|why| match text.starts_with("builtin.") {
+            inputs.variables.get(&VariablePath::parse(text)?).map_err(|reason| match text.starts_with("builtin.") {
                 true => format!(
                     "`{text}` has no value for this use; a group other than `cluster` exists only for its own \
                  templates, and what the Cluster does not set is absent"
                 ),
-                false => why,
+                false => reason,
             })?;
-        let is_read = |live: &&Placeholder| {
-            live.path.strip_prefix(text).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        let is_read = |placeholder: &&Placeholder| {
+            placeholder.path.strip_prefix(text).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        self.warnings.extend(inputs.placeholders.iter().filter(is_read).map(|live| stands_in(live, site)));
+        self.warnings.extend(
+            inputs.placeholders.iter().filter(is_read).map(|placeholder| placeholder_warning(placeholder, location)),
+        );
         as_json(&value)
     }
 
     /// Also gives what Go carried on from.
-    fn render(&mut self, text: &Text, inputs: &Inputs) -> Result<(Value, Vec<String>)> {
-        let template = match self.templates.entry(text.site.node) {
+    fn render(&mut self, text: &LocatedText, inputs: &PatchInputs) -> Result<(Value, Vec<String>)> {
+        let template = match self.templates.entry(text.location.node) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::hash_map::Entry::Vacant(new) => new.insert(parse_template(text)?),
         };
-        let scope = inputs.scope.get_or_init(|| Scope::new(inputs.variables.dot(), inputs.placeholders));
+        let input = inputs.input.get_or_init(|| TemplateInput::new(inputs.variables.dot(), inputs.placeholders));
         let (rendered, remarks) =
-            template.render(scope).map_err(|why| text.site.diagnostic(Code::InvalidTemplate, why))?;
+            template.render(input).map_err(|reason| text.location.diagnostic(Code::InvalidTemplate, reason))?;
         let mut wrong = Vec::new();
         for remark in remarks {
             match remark {
-                Remark::Read(live) => self.warnings.push(stands_in(&live, &text.site)),
-                Remark::Wrong(why) => wrong.push(why),
+                Remark::ReadPlaceholder(placeholder) => {
+                    self.warnings.push(placeholder_warning(&placeholder, &text.location))
+                }
+                Remark::Tolerated(reason) => wrong.push(reason),
             }
         }
-        let value = read_rendered(rendered)
-            .map_err(|why| wrong.iter().fold(text.site.diagnostic(Code::InvalidTemplate, why), Diagnostic::hint))?;
+        let value = read_rendered(rendered).map_err(|reason| {
+            wrong.iter().fold(text.location.diagnostic(Code::InvalidTemplate, reason), Diagnostic::hint)
+        })?;
         Ok((value, wrong))
     }
 }
 
-fn stands_in(live: &Placeholder, site: &ConfigLocation) -> Diagnostic {
-    site.diagnostic(
-        Code::NeedsCluster,
-        format!("only a live cluster knows `{}`, so a placeholder stands for it", live.path),
-    )
-    .hint(format!("what is made from {:?} will differ there", live.text))
+fn placeholder_warning(placeholder: &Placeholder, location: &ConfigLocation) -> Diagnostic {
+    location
+        .diagnostic(
+            Code::NeedsCluster,
+            format!("only a live cluster knows `{}`, so a placeholder stands for it", placeholder.path),
+        )
+        .hint(format!("what is made from {:?} will differ there", placeholder.text))
 }

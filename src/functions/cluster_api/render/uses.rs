@@ -2,15 +2,17 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::{Builtins, Place};
+use super::builtins::{Builtins, Namespaces};
 use crate::diagnostic::{Code, Result, did_you_mean};
-use crate::functions::cluster_api::model::{Class, Cluster, Metadata, Owner, Reference, WorkerClass, WorkerKind};
-use crate::functions::cluster_api::roles::Role;
+use crate::functions::cluster_api::model::{
+    Class, Cluster, MachineSettings, Metadata, TemplateRef, WorkerClass, WorkerKind,
+};
+use crate::functions::cluster_api::roles::TemplateRole;
 
-pub struct Use<'c> {
+pub struct TemplateUse<'c> {
     /// Such as `machineDeployments/web/bootstrap`.
     pub name: String,
-    pub reference: &'c Reference,
+    pub reference: &'c TemplateRef,
     /// Cluster API makes an object of the template, not another template. Then this is what it puts
     /// under `spec.template.metadata` before the patches run.
     pub generated: Option<Metadata>,
@@ -20,20 +22,20 @@ pub struct Use<'c> {
 }
 
 /// The uses that share their variables: those of the infrastructure, the control plane or one worker.
-pub struct Group<'c> {
-    pub role: Role<'c>,
-    pub owner: Option<&'c Owner>,
+pub struct UseGroup<'c> {
+    pub role: TemplateRole<'c>,
+    pub settings: Option<&'c MachineSettings>,
     pub builtins: Builtins,
-    pub uses: Vec<Use<'c>>,
+    pub uses: Vec<TemplateUse<'c>>,
 }
 
-impl<'c> Use<'c> {
-    fn of_template(name: String, reference: &'c Reference) -> Self {
+impl<'c> TemplateUse<'c> {
+    fn of_template(name: String, reference: &'c TemplateRef) -> Self {
         Self { name, reference, generated: None, restored: Metadata::default(), is_control_plane: false }
     }
 
-    fn of_object(name: String, reference: &'c Reference, owners: &Metadata) -> Self {
-        let mut restored = owners.clone();
+    fn of_object(name: String, reference: &'c TemplateRef, owner_metadata: &Metadata) -> Self {
+        let mut restored = owner_metadata.clone();
         let origin =
             [("name", reference.name.clone()), ("groupkind", format!("{}.{}", reference.kind, reference.group()))];
         restored.annotations.extend(origin.map(|(key, text)| (format!("cluster.x-k8s.io/cloned-from-{key}"), text)));
@@ -45,29 +47,31 @@ impl<'c> Use<'c> {
 pub fn groups<'c>(
     class: &'c Class,
     cluster: &'c Cluster,
-    place: &Place,
+    namespaces: &Namespaces,
     plane_template: Metadata,
-) -> Result<Vec<Group<'c>>> {
+) -> Result<Vec<UseGroup<'c>>> {
     let labels = [("cluster.x-k8s.io/cluster-name", cluster.name.as_str()), ("topology.cluster.x-k8s.io/owned", "")];
-    let owners = Metadata { labels: labels.map(|(key, text)| (key.into(), text.into())).into(), ..Metadata::default() };
-    let shared = Builtins::of_cluster(cluster, place, &cluster.metadata.clone().under(&owners));
+    let owner_metadata =
+        Metadata { labels: labels.map(|(key, text)| (key.into(), text.into())).into(), ..Metadata::default() };
+    let shared = Builtins::of_cluster(cluster, namespaces, &cluster.metadata.clone().under(&owner_metadata));
 
-    let mut plane = Use::of_object("controlPlane".into(), &class.control_plane, &owners);
+    let mut plane = TemplateUse::of_object("controlPlane".into(), &class.control_plane, &owner_metadata);
     let given = class.control_plane_metadata.clone().under(&cluster.control_plane.metadata).under(&plane.restored);
     let metadata = plane_template.under(&given);
     (plane.generated, plane.is_control_plane) = (Some(given), true);
     let machines = class.machine_infrastructure.as_ref();
-    let machines = machines.map(|reference| Use::of_template("controlPlane/machineInfrastructure".into(), reference));
+    let machines =
+        machines.map(|reference| TemplateUse::of_template("controlPlane/machineInfrastructure".into(), reference));
     let mut groups = vec![
-        Group {
-            role: Role::Infrastructure,
-            owner: None,
+        UseGroup {
+            role: TemplateRole::Infrastructure,
+            settings: None,
             builtins: shared.clone(),
-            uses: vec![Use::of_object("infrastructure".into(), &class.infrastructure, &owners)],
+            uses: vec![TemplateUse::of_object("infrastructure".into(), &class.infrastructure, &owner_metadata)],
         },
-        Group {
-            role: Role::ControlPlane,
-            owner: Some(&cluster.control_plane),
+        UseGroup {
+            role: TemplateRole::ControlPlane,
+            settings: Some(&cluster.control_plane),
             builtins: shared.with_control_plane(cluster, machines.is_some(), &metadata),
             uses: [plane].into_iter().chain(machines).collect(),
         },
@@ -82,24 +86,24 @@ pub fn groups<'c>(
             let message = format!("the ClusterClass has no class {name:?} under `workers.{}`", kind.list_key());
             return Err(worker
                 .class
-                .site
+                .location
                 .diagnostic(Code::InvalidClusterClass, message)
                 .hint(did_you_mean(name, &known, "classes")));
         };
-        let mut owners = owners.clone();
-        owners.labels.insert(kind.name_label().into(), worker.name.text.clone());
+        let mut owner_metadata = owner_metadata.clone();
+        owner_metadata.labels.insert(kind.name_label().into(), worker.name.text.clone());
         let uses = [("bootstrap", &of_class.bootstrap), ("infrastructure", &of_class.infrastructure)];
         let uses = uses.map(|(part, reference)| {
             let name = format!("{}/{}/{part}", kind.list_key(), worker.name.text);
             match kind {
-                WorkerKind::Deployment => Use::of_template(name, reference),
-                WorkerKind::Pool => Use::of_object(name, reference, &owners),
+                WorkerKind::Deployment => TemplateUse::of_template(name, reference),
+                WorkerKind::Pool => TemplateUse::of_object(name, reference, &owner_metadata),
             }
         });
-        let metadata = of_class.metadata.clone().under(&worker.owner.metadata).under(&owners);
-        groups.push(Group {
-            role: Role::Worker(kind, name),
-            owner: Some(&worker.owner),
+        let metadata = of_class.metadata.clone().under(&worker.settings.metadata).under(&owner_metadata);
+        groups.push(UseGroup {
+            role: TemplateRole::Worker(kind, name),
+            settings: Some(&worker.settings),
             builtins: shared.with_worker(cluster, worker, &metadata),
             uses: uses.into(),
         });

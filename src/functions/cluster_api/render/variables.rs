@@ -4,22 +4,22 @@ use std::collections::BTreeMap;
 
 use super::declarations::read_schema;
 use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean};
-use crate::functions::cluster_api::model::{Class, Declaration, Setting};
+use crate::functions::cluster_api::model::{Class, VariableDefinition, VariableValue};
 use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::{Tree, Value};
 
-pub type Values = BTreeMap<String, Value>;
+pub type VariableValues = BTreeMap<String, Value>;
 
-pub struct Declared<'c> {
-    schemas: BTreeMap<&'c str, (&'c Declaration, Validator)>,
+pub struct VariableSchemas<'c> {
+    schemas: BTreeMap<&'c str, (&'c VariableDefinition, Validator)>,
     /// An extension may declare those that the class does not.
     tolerates_others: bool,
 }
 
-impl<'c> Declared<'c> {
+impl<'c> VariableSchemas<'c> {
     pub fn read(tree: &Tree, class: &'c Class) -> Result<Self> {
         let mut budget = ValidationBudget::new(tree);
-        let read = |declaration: &'c Declaration| {
+        let read = |declaration: &'c VariableDefinition| {
             Ok((declaration.name.text.as_str(), (declaration, read_schema(declaration, &mut budget)?)))
         };
         let schemas = class.variables.iter().map(read).collect::<Result<_>>()?;
@@ -27,39 +27,50 @@ impl<'c> Declared<'c> {
     }
 
     /// Just those that are given, as for overrides.
-    pub fn check<'s>(&self, tree: &Tree, settings: impl IntoIterator<Item = &'s Setting>) -> Result<Values> {
-        let (mut values, mut budget) = (Values::new(), ValidationBudget::new(tree));
-        for Setting { name, value } in settings {
+    pub fn check<'s>(
+        &self,
+        tree: &Tree,
+        settings: impl IntoIterator<Item = &'s VariableValue>,
+    ) -> Result<VariableValues> {
+        let (mut values, mut budget) = (VariableValues::new(), ValidationBudget::new(tree));
+        for VariableValue { name, value } in settings {
             let Some((_, schema)) = self.schemas.get(name.text.as_str()) else {
                 if self.tolerates_others {
                     continue;
                 }
                 let names: Vec<&str> = self.schemas.keys().copied().collect();
                 let error = name
-                    .site
+                    .location
                     .diagnostic(Code::InvalidVariable, format!("the class declares no variable {:?}", name.text));
                 return Err(error.hint(did_you_mean(&name.text, &names, "variables")).hide_source_line(true));
             };
             let value = checked(schema, &name.text, value, &mut budget);
             values.insert(
                 name.text.clone(),
-                value.map_err(|why| {
-                    name.site.diagnostic(Code::InvalidVariable, format!("variable {why}")).hide_source_line(true)
+                value.map_err(|reason| {
+                    name.location.diagnostic(Code::InvalidVariable, format!("variable {reason}")).hide_source_line(true)
                 })?,
             );
         }
         Ok(values)
     }
 
-    /// With the defaults of those that are not given. `site` is where they belong.
-    pub fn complete(&self, tree: &Tree, mut values: Values, site: &ConfigLocation) -> Result<Values> {
+    /// With the defaults of those that are not given. `location` is where they belong.
+    pub fn complete(
+        &self,
+        tree: &Tree,
+        mut values: VariableValues,
+        location: &ConfigLocation,
+    ) -> Result<VariableValues> {
         let mut budget = ValidationBudget::new(tree);
         for (&name, (declaration, schema)) in &self.schemas {
             if values.contains_key(name) {
                 continue;
             }
-            let refused = |why| {
-                declaration.schema_site.diagnostic(Code::InvalidVariable, format!("in its default, variable {why}"))
+            let refused = |reason| {
+                declaration
+                    .schema_location
+                    .diagnostic(Code::InvalidVariable, format!("in its default, variable {reason}"))
             };
             if let Some(default) = schema.with_defaults(None, &mut budget).map_err(refused)? {
                 schema.check_listed(&default, name).map_err(refused)?;
@@ -68,7 +79,7 @@ impl<'c> Declared<'c> {
                 let hint = format!(
                     "list it under `spec.topology.variables`, or give --set {name}=VALUE; an override does not count"
                 );
-                return Err(site
+                return Err(location
                     .diagnostic(Code::InvalidVariable, format!("variable `{name}` is required but has no value"))
                     .hint(hint));
             }

@@ -6,7 +6,7 @@ use super::Operation;
 use super::operation::{Action, Operand};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Fields, IfMissing, Miss, MissReason, Query};
-use crate::functions::patches::merge::lacking;
+use crate::functions::patches::merge::missing_items;
 use crate::krm::{ResourceId, Segment};
 use crate::schema::ValueKind;
 use crate::yaml::{Error, Origin, Shape, Step, Value};
@@ -16,7 +16,7 @@ const DASH_HINT: &str =
 
 /// What becomes of a list that is added at a position in a list.
 #[derive(Clone, Copy, PartialEq)]
-enum Lists {
+enum ListValue {
     /// It is one item, as the RFC says.
     Nest,
     /// Its items go in, unless the target is a list of lists.
@@ -34,25 +34,29 @@ impl Operation {
 
     /// Call it once a patch has been through all its resources.
     pub fn report_typos(patch: &[Self], editor: &mut Editor) {
-        for slip in patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.slips.take())
+        for typo_check in
+            patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.typo_checks.take())
         {
-            slip.warn_unless_intended(editor, patch.iter().flat_map(Self::queries));
+            typo_check.warn_unless_intended(editor, patch.iter().flat_map(Self::queries));
         }
     }
 
     fn run(&self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         match &self.action {
-            Action::Add(operand) => {
-                self.add(editor, id, operand.get()?, if operand.is_computed { Lists::MaySplice } else { Lists::Nest })
-            }
-            Action::AddAll(operand) => self.add(editor, id, operand.get()?, Lists::Splice),
-            Action::Replace(operand) => {
-                self.each(editor, id, IfMissing::Skip, |editor, field| editor.set(field, operand.get()?).map(drop))
-            }
+            Action::Add(operand) => self.add(
+                editor,
+                id,
+                operand.get()?,
+                if operand.is_computed { ListValue::MaySplice } else { ListValue::Nest },
+            ),
+            Action::AddAll(operand) => self.add(editor, id, operand.get()?, ListValue::Splice),
+            Action::Replace(operand) => self.for_each_field(editor, id, IfMissing::Skip, |editor, field| {
+                editor.set(field, operand.get()?).map(drop)
+            }),
             Action::Test(operand) => {
-                self.each(editor, id, IfMissing::Skip, |editor, field| test(editor, field, operand.get()?))
+                self.for_each_field(editor, id, IfMissing::Skip, |editor, field| test(editor, field, operand.get()?))
             }
-            Action::Remove => self.each(editor, id, IfMissing::Skip, remove),
+            Action::Remove => self.for_each_field(editor, id, IfMissing::Skip, remove),
             Action::Move(from) | Action::Copy(from) => self.transfer(editor, id, from),
         }
     }
@@ -60,9 +64,11 @@ impl Operation {
     fn find(&self, editor: &mut Editor, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Fields> {
         let found = editor.find(id, query, if_missing)?;
         if self.is_optional {
-            let mut slips = self.slips.borrow_mut();
-            if let Some((slip, _)) = slips.iter_mut().zip(self.queries()).find(|(_, own)| std::ptr::eq(*own, query)) {
-                slip.observe(editor, query, &found)?;
+            let mut typo_checks = self.typo_checks.borrow_mut();
+            if let Some((typo_check, _)) =
+                typo_checks.iter_mut().zip(self.queries()).find(|(_, own)| std::ptr::eq(*own, query))
+            {
+                typo_check.observe(editor, query, &found)?;
             }
         }
         for miss in &found.misses {
@@ -70,7 +76,7 @@ impl Operation {
                 tracing::debug!("{} is skipped, as it is not there", query);
                 continue;
             }
-            let explained = miss.explain(editor, query, self.advice(miss, query, if_missing));
+            let explained = miss.explain(editor, query, self.miss_hint(miss, query, if_missing));
             if miss.reason != MissReason::Empty {
                 return Err(explained);
             }
@@ -79,7 +85,7 @@ impl Operation {
         Ok(found.fields)
     }
 
-    fn advice(&self, miss: &Miss, query: &Query, if_missing: IfMissing) -> &'static str {
+    fn miss_hint(&self, miss: &Miss, query: &Query, if_missing: IfMissing) -> &'static str {
         let rest: Vec<_> = query.segments().iter().skip(miss.depth).map(Segment::text).collect();
         let adds = if_missing != IfMissing::Skip;
         match (&miss.reason, &rest[..]) {
@@ -104,7 +110,7 @@ impl Operation {
         }
     }
 
-    fn each(
+    fn for_each_field(
         &self,
         editor: &mut Editor,
         id: ResourceId,
@@ -115,15 +121,17 @@ impl Operation {
         edit_each(editor, fields, edit)
     }
 
-    fn add(&self, editor: &mut Editor, id: ResourceId, value: &Value, lists: Lists) -> Result<()> {
+    fn add(&self, editor: &mut Editor, id: ResourceId, value: &Value, list_value: ListValue) -> Result<()> {
         // A template whose every branch is off renders nothing.
-        let is_list = value.shape() == Shape::List || (value.is_null() && lists != Lists::Nest);
-        if lists == Lists::Splice && !is_list {
+        let is_list = value.shape() == Shape::List || (value.is_null() && list_value != ListValue::Nest);
+        if list_value == ListValue::Splice && !is_list {
             return Err(Diagnostic::new(Code::TypeMismatch, format!("the value is {}, not a list", value.describe()))
                 .hint("use op: add for one item"));
         }
-        let (splices, appends) =
-            (lists != Lists::Nest && is_list, self.path.segments().last().is_some_and(|last| last.text() == "-"));
+        let (splices, appends) = (
+            list_value != ListValue::Nest && is_list,
+            self.path.segments().last().is_some_and(|last| last.text() == "-"),
+        );
         if splices && appends && value.items().is_empty() && !self.ends_in_lists(editor, id)? {
             // Appending no items needs no list, but a path that is wrong before that is still an error.
             let parent = self.path.without_last(2);
@@ -134,9 +142,11 @@ impl Operation {
             };
         }
         let if_missing = IfMissing::Add { parents: self.creates_parents, list: splices && !value.items().is_empty() };
-        self.each(editor, id, if_missing, |editor, field| match field.path.last() {
-            Some(Step::Index(_)) => self.insert(editor, field, value, if is_list { lists } else { Lists::Nest }),
-            _ if lists == Lists::Splice => {
+        self.for_each_field(editor, id, if_missing, |editor, field| match field.path.last() {
+            Some(Step::Index(_)) => {
+                self.insert(editor, field, value, if is_list { list_value } else { ListValue::Nest })
+            }
+            _ if list_value == ListValue::Splice => {
                 Err(Diagnostic::new(Code::InvalidPatch, "the path does not end at a position in a list")
                     .hint("end it with `/-` to append, or with an index"))
             }
@@ -154,12 +164,12 @@ impl Operation {
         })
     }
 
-    fn insert(&self, editor: &mut Editor, field: &Field, value: &Value, lists: Lists) -> Result<()> {
-        let items = items_of(editor, field, value, lists)?;
+    fn insert(&self, editor: &mut Editor, field: &Field, value: &Value, list_value: ListValue) -> Result<()> {
+        let items = items_of(editor, field, value, list_value)?;
         if !self.if_absent {
             return editor.insert(field, items);
         }
-        let items = lacking(editor, &field.parent(), items)?;
+        let items = missing_items(editor, &field.parent(), items)?;
         editor.insert(field, &items)
     }
 
@@ -173,7 +183,7 @@ impl Operation {
     /// The last token of the path, if only that differs from `from`.
     fn new_key(&self, from: &Query) -> Option<&str> {
         match (self.path.segments().split_last()?, from.segments().split_last()?) {
-            ((Segment::Name(key), holder), (_, old_holder)) if holder == old_holder && key != "-" => Some(key),
+            ((Segment::Name(key), parent), (_, old_parent)) if parent == old_parent && key != "-" => Some(key),
             _ => None,
         }
     }
@@ -220,7 +230,7 @@ impl Operation {
                 .hint("set `createParents: true`, or use op: remove"));
         }
         edit_each(editor, fields, |editor, field| match field.path.last() {
-            Some(Step::Index(_)) => self.insert(editor, field, &value, Lists::Nest),
+            Some(Step::Index(_)) => self.insert(editor, field, &value, ListValue::Nest),
             _ => editor.set(field, &value).map(drop),
         })
     }
@@ -249,14 +259,14 @@ fn remove(editor: &mut Editor, field: &Field) -> Result<()> {
 }
 
 /// What a value comes to at a position in a list.
-fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, lists: Lists) -> Result<&'v [Value]> {
+fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, list_value: ListValue) -> Result<&'v [Value]> {
     if value.shape() != Shape::List {
-        return Ok(if lists == Lists::Nest { std::slice::from_ref(value) } else { &[] });
+        return Ok(if list_value == ListValue::Nest { std::slice::from_ref(value) } else { &[] });
     }
     let (kind, list, tree) = (editor.kind(field)?, field.parent(), editor.tree());
     let has_lists = |list| tree.items(list).any(|item| tree.shape(item) == Shape::List);
     let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == ValueKind::List);
-    if lists == Lists::Splice || (lists == Lists::MaySplice && !holds_lists()) {
+    if list_value == ListValue::Splice || (list_value == ListValue::MaySplice && !holds_lists()) {
         return Ok(value.items());
     }
     if !holds_lists() {

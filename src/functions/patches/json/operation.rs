@@ -41,7 +41,7 @@ pub struct Operation {
     pub(super) is_optional: bool,
     pub(super) if_absent: bool,
     /// Of an optional operation's `path`, and of its `from`.
-    pub(super) slips: RefCell<[TypoCheck; 2]>,
+    pub(super) typo_checks: RefCell<[TypoCheck; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -52,26 +52,26 @@ struct ValueFrom {
 }
 
 impl Operation {
-    pub fn read(tree: &Tree, site: ConfigLocation, patch: &Cause, variables: &Variables) -> Result<Self> {
-        if tree.shape(site.node) != Shape::Map {
-            return Err(site.diagnostic(
+    pub fn read(tree: &Tree, location: ConfigLocation, patch: &Cause, variables: &Variables) -> Result<Self> {
+        if tree.shape(location.node) != Shape::Map {
+            return Err(location.diagnostic(
                 Code::InvalidPatch,
-                format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(site.node)),
+                format!("an operation is a mapping with `op` and `path`, not {}", tree.describe(location.node)),
             ));
         }
-        let members = Members { tree, site: &site };
+        let members = Members { tree, location: &location };
         members.ensure_no_typo()?;
         let (name, action, path) = members.action(variables)?;
-        let flag = |name| members.get(name)?.map_or(Ok(false), |site| site.parse::<bool>(tree));
+        let flag = |name| members.get(name)?.map_or(Ok(false), |location| location.parse::<bool>(tree));
         let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
         let if_absent = flag("ifAbsent")?;
         if if_absent && !matches!(action, Action::Add(_) | Action::AddAll(_)) {
-            return Err(site
+            return Err(location
                 .diagnostic(Code::InvalidPatch, format!("`ifAbsent` is for add and addAll, not for {name}"))
                 .hint("drop it; `optional: true` skips a path that is missing"));
         }
-        let (cause, slips) = (Rc::new(patch.at(site)), RefCell::default());
-        Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, slips })
+        let (cause, typo_checks) = (Rc::new(patch.at(location)), RefCell::default());
+        Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, typo_checks })
     }
 
     pub(super) fn queries(&self) -> impl Iterator<Item = &Query> {
@@ -82,17 +82,17 @@ impl Operation {
 
 struct Members<'m> {
     tree: &'m Tree,
-    site: &'m ConfigLocation,
+    location: &'m ConfigLocation,
 }
 
 impl Members<'_> {
     /// RFC 6902 ignores an unknown member, but one that is near ours was meant to count.
     fn ensure_no_typo(&self) -> Result<()> {
-        let names = self.tree.entries(self.site.node).filter_map(|(key, _)| self.tree.text(key));
+        let names = self.tree.entries(self.location.node).filter_map(|(key, _)| self.tree.text(key));
         for name in names.filter(|name| !MEMBERS.contains(&name.as_ref())) {
             if let Some(meant) = nearest(&name, MEMBERS) {
                 let error =
-                    self.site.diagnostic(Code::InvalidPatch, format!("the operation's member {name:?} is unknown"));
+                    self.location.diagnostic(Code::InvalidPatch, format!("the operation's member {name:?} is unknown"));
                 return Err(error.hint(format!("did you mean {meant:?}?")).hide_source_line(true));
             }
         }
@@ -101,34 +101,34 @@ impl Members<'_> {
 
     fn node(&self, name: &str) -> Result<Option<crate::yaml::NodeId>> {
         self.tree
-            .get_unique(self.site.node, name)
-            .map_err(|error| self.site.diagnostic(Code::InvalidPatch, error.to_string()))
+            .get_unique(self.location.node, name)
+            .map_err(|error| self.location.diagnostic(Code::InvalidPatch, error.to_string()))
     }
 
     fn get(&self, name: &str) -> Result<Option<ConfigLocation>> {
-        Ok(self.node(name)?.map(|node| self.site.part(name, node)))
+        Ok(self.node(name)?.map(|node| self.location.part(name, node)))
     }
 
     fn text(&self, name: &str) -> Result<std::borrow::Cow<'_, str>> {
         let node = self
             .node(name)?
-            .ok_or_else(|| self.site.diagnostic(Code::InvalidPatch, format!("the operation has no `{name}`")))?;
+            .ok_or_else(|| self.location.diagnostic(Code::InvalidPatch, format!("the operation has no `{name}`")))?;
         let text = self.tree.text(node).filter(|_| !self.tree.is_null(node));
         text.ok_or_else(|| {
-            self.site
+            self.location
                 .diagnostic(Code::InvalidPatch, format!("`{name}` must be a string, not {}", self.tree.describe(node)))
         })
     }
 
     fn pointer(&self, name: &str) -> Result<Query> {
-        Query::pointer(&self.text(name)?).map_err(|error| error.caused_by(self.site))
+        Query::pointer(&self.text(name)?).map_err(|error| error.caused_by(self.location))
     }
 
     fn action(&self, variables: &Variables) -> Result<(&'static str, Action, Query)> {
         let given = self.text("op")?;
         let Some(name) = NAMES.into_iter().find(|name| *name == given) else {
             return Err(self
-                .site
+                .location
                 .diagnostic(Code::InvalidPatch, format!("there is no operation {given:?}"))
                 .hint(did_you_mean(&given, &NAMES, "operations")));
         };
@@ -146,50 +146,54 @@ impl Members<'_> {
     }
 
     fn operand(&self, variables: &Variables) -> Result<Operand> {
-        let site = match (self.node("value")?, self.get("valueFrom")?) {
+        let location = match (self.node("value")?, self.get("valueFrom")?) {
             (Some(node), None) => {
                 return Ok(Operand {
-                    value: Ok(read_value(self.tree, node).map_err(|error| error.caused_by(self.site))?),
+                    value: Ok(read_value(self.tree, node).map_err(|error| error.caused_by(self.location))?),
                     is_computed: false,
                 });
             }
-            (None, Some(site)) => site,
+            (None, Some(location)) => location,
             (None, None) => {
-                return Err(self.site.diagnostic(Code::InvalidPatch, "the operation has no `value` or `valueFrom`"));
+                return Err(self
+                    .location
+                    .diagnostic(Code::InvalidPatch, "the operation has no `value` or `valueFrom`"));
             }
             (Some(_), Some(_)) => {
                 return Err(self
-                    .site
+                    .location
                     .diagnostic(Code::InvalidPatch, "the operation has both `value` and `valueFrom`; drop one"));
             }
         };
-        let value = match site.parse(self.tree)? {
-            ValueFrom { variable: Some(path), template: None } => {
-                variables.get(&VariablePath::parse(&path).map_err(|why| site.diagnostic(Code::InvalidVariable, why))?)
-            }
+        let value = match location.parse(self.tree)? {
+            ValueFrom { variable: Some(path), template: None } => variables
+                .get(&VariablePath::parse(&path).map_err(|reason| location.diagnostic(Code::InvalidVariable, reason))?),
             ValueFrom { variable: None, template: Some(text) } => {
                 variables.mark_used_in(&text);
                 Template::parse(&text)
-                    .map_err(|why| site.diagnostic(Code::InvalidTemplate, why))?
+                    .map_err(|reason| location.diagnostic(Code::InvalidTemplate, reason))?
                     .render(variables.dot())
                     .and_then(read_rendered)
             }
             _ => {
                 return Err(
-                    site.diagnostic(Code::InvalidPatch, "`valueFrom` needs just one of `variable` and `template`")
+                    location.diagnostic(Code::InvalidPatch, "`valueFrom` needs just one of `variable` and `template`")
                 );
             }
         };
-        Ok(Operand { value: value.map_err(|why| site.diagnostic(Code::InvalidTemplate, why)), is_computed: true })
+        Ok(Operand {
+            value: value.map_err(|reason| location.diagnostic(Code::InvalidTemplate, reason)),
+            is_computed: true,
+        })
     }
 }
 
 /// Null if nothing was rendered.
 fn read_rendered(text: String) -> std::result::Result<Value, String> {
     let mut tree = Tree::default();
-    let unreadable = |why: &dyn std::fmt::Display| {
+    let unreadable = |reason: &dyn std::fmt::Display| {
         format!(
-            "what the template renders is not one YAML value ({why}); pass text through `quote`, and collections through `toJson`"
+            "what the template renders is not one YAML value ({reason}); pass text through `quote`, and collections through `toJson`"
         )
     };
     let source = tree.parse(text).map_err(|error| unreadable(&error))?;

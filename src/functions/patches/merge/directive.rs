@@ -31,7 +31,7 @@ pub(super) fn is_directive(key: &str) -> bool {
 }
 
 /// Whether a list's entry is only a `$patch`, which is then about the list.
-pub(super) fn is_about_list(entry: &Value) -> bool {
+pub(super) fn is_list_directive(entry: &Value) -> bool {
     matches!(entry.as_map(), Some([(key, _)]) if key.text == PATCH)
 }
 
@@ -41,11 +41,11 @@ pub(super) fn asks_for_merge(entry: &Value) -> bool {
 }
 
 /// The first directive, at any depth, that takes something away or moves it.
-pub(super) fn first_that_changes(patch: &Value) -> Option<&str> {
+pub(super) fn first_destructive(patch: &Value) -> Option<&str> {
     let changes = |key: &str| is_directive(key) && !(key == PATCH && asks_for_merge(patch));
     let mut entries = patch.entries();
-    let here = entries.find_map(|(key, value)| if changes(key) { Some(key) } else { first_that_changes(value) });
-    here.or_else(|| patch.items().iter().find_map(first_that_changes))
+    let here = entries.find_map(|(key, value)| if changes(key) { Some(key) } else { first_destructive(value) });
+    here.or_else(|| patch.items().iter().find_map(first_destructive))
 }
 
 /// The directive that a key differs from only in case or slash. Others, such as `$ref`, are data.
@@ -116,7 +116,7 @@ pub(super) fn as_value(patch: &Value, nulls: Nulls) -> Value {
     match &patch.data {
         Data::Scalar(_) => patch.clone(),
         Data::List(items) => {
-            let items = items.iter().filter(|item| is_kept(item) && !is_about_list(item));
+            let items = items.iter().filter(|item| is_kept(item) && !is_list_directive(item));
             patch.with_data(Data::List(items.map(|item| as_value(item, nulls)).collect()))
         }
         Data::Map(entries) => {

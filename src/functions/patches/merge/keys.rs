@@ -9,14 +9,14 @@ use crate::schema::{ListMerge, Schema, Schemas};
 use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
 
 /// An entry's value for each of the list's keys. In a set, an entry is its own one key.
-pub(super) type Key = SmallVec<[Option<SmolStr>; 2]>;
+pub(super) type EntryKey = SmallVec<[Option<SmolStr>; 2]>;
 /// Positions in a list, of which there is nearly always one.
 pub(super) type Indexes = SmallVec<[usize; 2]>;
 
 /// A list of up to this many entries is searched with no index.
 const SCAN_LIMIT: usize = 16;
 
-fn spell(scalar: &Scalar) -> Option<SmolStr> {
+fn key_text(scalar: &Scalar) -> Option<SmolStr> {
     match scalar.kind {
         ScalarKind::Null => None,
         ScalarKind::String => Some(scalar.text.clone()),
@@ -24,15 +24,15 @@ fn spell(scalar: &Scalar) -> Option<SmolStr> {
     }
 }
 
-pub(super) struct Keys {
+pub(super) struct MergeKeys {
     /// None for a set.
     pub names: Vec<SmolStr>,
-    pub defaults: Key,
+    pub defaults: EntryKey,
     /// Whether every entry of a patch must have the first of `names`.
     pub has_merge_key: bool,
 }
 
-impl Keys {
+impl MergeKeys {
     pub fn of_set() -> Self {
         Self { names: Vec::new(), defaults: smallvec![None], has_merge_key: true }
     }
@@ -44,7 +44,7 @@ impl Keys {
                 let item = schemas.item(schema)?;
                 let default = |name: &SmolStr| {
                     let field = schemas.field(item, name)?;
-                    Ok(schemas.default_of(field)?.as_ref().and_then(spell))
+                    Ok(schemas.default_of(field)?.as_ref().and_then(key_text))
                 };
                 Ok(Some(Self { defaults: names.iter().map(default).collect::<Result<_>>()?, names, has_merge_key }))
             }
@@ -54,9 +54,9 @@ impl Keys {
     }
 
     /// The keys that a patch's entry gives.
-    pub fn given(&self, entry: &Value) -> Result<Key> {
-        let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(spell);
-        let key: Key = match &self.names[..] {
+    pub fn given(&self, entry: &Value) -> Result<EntryKey> {
+        let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(key_text);
+        let key: EntryKey = match &self.names[..] {
             [] => smallvec![text(Some(entry))],
             [only] => smallvec![text(under(entry, only))],
             names => names.iter().map(|name| text(under(entry, name))).collect(),
@@ -78,12 +78,12 @@ impl Keys {
         })
     }
 
-    pub fn with_defaults(&self, key: &Key) -> Key {
+    pub fn with_defaults(&self, key: &EntryKey) -> EntryKey {
         key.iter().zip(&self.defaults).map(|(value, default)| value.clone().or_else(|| default.clone())).collect()
     }
 
-    fn of_node(&self, tree: &Tree, item: NodeId) -> Key {
-        let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(spell);
+    fn of_node(&self, tree: &Tree, item: NodeId) -> EntryKey {
+        let text = |node: Option<NodeId>| node.and_then(|node| tree.scalar(node)).as_ref().and_then(key_text);
         match &self.names[..] {
             [] => smallvec![text(Some(item))],
             [only] => smallvec![text(tree.get_dotted(item, only)).or_else(|| self.defaults[0].clone())],
@@ -91,23 +91,23 @@ impl Keys {
         }
     }
 
-    pub fn describe(&self, key: &Key) -> String {
+    pub fn describe(&self, key: &EntryKey) -> String {
         key.iter().flatten().map(SmolStr::as_str).collect::<Vec<_>>().join("/")
     }
 }
 
 /// The keys of a list's entries, defaults filled in.
-pub(super) struct Entries {
-    pub keys: Vec<Key>,
+pub(super) struct EntryIndex {
+    pub keys: Vec<EntryKey>,
     /// For a long list, by the position of a key and its value.
     by_part: FxHashMap<(usize, SmolStr), Indexes>,
     /// What the patch's entries that give every key are about.
-    claimed: FxHashSet<Key>,
+    claimed: FxHashSet<EntryKey>,
 }
 
-impl Entries {
-    pub fn new(tree: &Tree, list: NodeId, keys: &Keys, given: &[Key]) -> Self {
-        let all: Vec<Key> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
+impl EntryIndex {
+    pub fn new(tree: &Tree, list: NodeId, keys: &MergeKeys, given: &[EntryKey]) -> Self {
+        let all: Vec<EntryKey> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
         let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
         for (index, key) in all.iter().enumerate().filter(|_| all.len() > SCAN_LIMIT) {
             parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
@@ -117,15 +117,15 @@ impl Entries {
     }
 
     /// The entries with the given keys. There are several only if the list holds true duplicates.
-    pub fn find(&self, keys: &Keys, given: &Key) -> Result<Indexes> {
-        let fits = |wanted: &Key, index: usize| {
+    pub fn find(&self, keys: &MergeKeys, given: &EntryKey) -> Result<Indexes> {
+        let fits = |wanted: &EntryKey, index: usize| {
             wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
         };
         let mut found: Indexes = if self.keys.len() <= SCAN_LIMIT {
             (0..self.keys.len()).filter(|&index| fits(given, index)).collect()
         } else {
-            let lists = parts(given).map(|part| self.by_part.get(&part).map_or(&[][..], Indexes::as_slice));
-            let fewest = lists.min_by_key(|indexes| indexes.len()).unwrap_or_default();
+            let list_value = parts(given).map(|part| self.by_part.get(&part).map_or(&[][..], Indexes::as_slice));
+            let fewest = list_value.min_by_key(|indexes| indexes.len()).unwrap_or_default();
             fewest.iter().copied().filter(|&index| fits(given, index)).collect()
         };
         if given.iter().all(Option::is_some) {
@@ -159,6 +159,6 @@ fn under<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
     })
 }
 
-fn parts(key: &Key) -> impl Iterator<Item = (usize, SmolStr)> {
+fn parts(key: &EntryKey) -> impl Iterator<Item = (usize, SmolStr)> {
     key.iter().enumerate().filter_map(|(position, value)| Some((position, value.clone()?)))
 }

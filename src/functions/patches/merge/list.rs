@@ -3,16 +3,16 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::directive::{Directive, Nulls, as_value, is_about_list};
-use super::keys::{Entries, Indexes, Key, Keys};
-use super::order::{Slot, weave};
-use super::{Merging, unkeyed};
+use super::directive::{Directive, Nulls, as_value, is_list_directive};
+use super::keys::{EntryIndex, EntryKey, Indexes, MergeKeys};
+use super::order::{EntryId, interleave};
+use super::{MergeContext, unkeyed};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::schema::Schema;
 use crate::yaml::{ArrangedItem, NodeId, Shape, Step, Value};
 
-type MergeValue = fn(&mut Editor, &mut Merging, &mut Field, &Value) -> Result<()>;
+type MergeValue = fn(&mut Editor, &mut MergeContext, &mut Field, &Value) -> Result<()>;
 
 /// What a patch says of one list.
 pub(super) struct ListPatch<'p> {
@@ -23,14 +23,19 @@ pub(super) struct ListPatch<'p> {
     pub merge_value: MergeValue,
 }
 
-pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &ListPatch) -> Result<()> {
+pub(super) fn merge(
+    editor: &mut Editor,
+    context: &mut MergeContext,
+    field: &mut Field,
+    patch: &ListPatch,
+) -> Result<()> {
     let (schema, list) =
         (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
     let all = patch.entries.map_or(&[][..], Value::items);
-    let is_replaced = all.iter().any(|entry| is_about_list(entry) && Directive::of(entry) == Directive::Replace);
+    let is_replaced = all.iter().any(|entry| is_list_directive(entry) && Directive::of(entry) == Directive::Replace);
     let entries: SmallVec<[&Value; 4]> =
-        all.iter().filter(|entry| !is_about_list(entry) || Directive::of(entry) == Directive::Delete).collect();
-    let keys = if is_replaced { None } else { merging.keys_of_list(editor.schemas(), schema)? };
+        all.iter().filter(|entry| !is_list_directive(entry) || Directive::of(entry) == Directive::Delete).collect();
+    let keys = if is_replaced { None } else { context.keys_of_list(editor.schemas(), schema)? };
     if let (Some(keys), Some(whole), [entry]) = (&keys, patch.entries, &entries[..])
         && editor.schemas().is_merge_key_optional(schema)
     {
@@ -38,34 +43,34 @@ pub(super) fn merge(editor: &mut Editor, merging: &mut Merging, field: &mut Fiel
             0 => return editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
             1 if pairs_by_position(editor, field, keys, entry)? => {
                 return editor
-                    .within(field, Step::Index(0), |editor, item| (patch.merge_value)(editor, merging, item, entry));
+                    .within(field, Step::Index(0), |editor, item| (patch.merge_value)(editor, context, item, entry));
             }
             _ => {}
         }
     }
-    let mut given = SmallVec::<[Key; 2]>::new();
+    let mut given = SmallVec::<[EntryKey; 2]>::new();
     if let Some(keys) = &keys {
         entries.iter().try_for_each(|entry| keys.given(entry).map(|key| given.push(key)))?;
     }
     let ListPatch { order, merge_value, .. } = *patch;
     match (list, keys, patch.entries) {
         (Some(list), Some(keys), _) => {
-            Merge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }
-                .run(editor, merging, field, list)
+            KeyedMerge { keys: &keys, schema, entries: &entries, given: &given, order, merge_value }
+                .run(editor, context, field, list)
         }
-        _ if merging.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
+        _ if context.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
         (_, None, Some(whole)) if !is_replaced => unkeyed::replace(editor, field, list, whole),
         (_, _, Some(whole)) => editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
         (Some(list), None, None) => {
-            Merge { keys: &Keys::of_set(), schema, entries: &[], given: &[], order, merge_value }
-                .run(editor, merging, field, list)
+            KeyedMerge { keys: &MergeKeys::of_set(), schema, entries: &[], given: &[], order, merge_value }
+                .run(editor, context, field, list)
         }
         (None, _, None) => Ok(()),
     }
 }
 
 /// Whether a patch's only container is about a Knative list's only one, of which either has no name.
-fn pairs_by_position(editor: &Editor, list: &Field, keys: &Keys, entry: &Value) -> Result<bool> {
+fn pairs_by_position(editor: &Editor, list: &Field, keys: &MergeKeys, entry: &Value) -> Result<bool> {
     if keys.given(entry).is_err() {
         return Ok(true);
     }
@@ -101,34 +106,34 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
 }
 
 #[derive(Clone, Copy)]
-struct Merge<'m> {
-    keys: &'m Keys,
+struct KeyedMerge<'m> {
+    keys: &'m MergeKeys,
     schema: Schema,
     entries: &'m [&'m Value],
     /// The keys of each of `entries`.
-    given: &'m [Key],
+    given: &'m [EntryKey],
     order: Option<&'m Value>,
     merge_value: MergeValue,
 }
 
 /// What a patch's entries come to.
 #[derive(Default)]
-struct Plan {
+struct ListPlan {
     is_deleted: SmallVec<[bool; 16]>,
     new: Vec<Value>,
-    new_by_key: FxHashMap<Key, usize>,
+    new_by_key: FxHashMap<EntryKey, usize>,
     /// In the patch's order.
-    named: SmallVec<[Slot; 2]>,
+    named: SmallVec<[EntryId; 2]>,
     /// Entries of the patch that repeat a new one, and are merged into it afterwards.
     repeats: Vec<usize>,
 }
 
-impl Plan {
+impl ListPlan {
     fn keep_old_order(&mut self) {
-        let is_old = |slot: &Slot| matches!(slot, Slot::Old(_));
-        let mut old: Vec<Slot> = self.named.iter().copied().filter(is_old).collect();
+        let is_old = |id: &EntryId| matches!(id, EntryId::Old(_));
+        let mut old: Vec<EntryId> = self.named.iter().copied().filter(is_old).collect();
         old.sort_unstable();
-        self.named.iter_mut().filter(|slot| is_old(slot)).zip(old).for_each(|(slot, sorted)| *slot = sorted);
+        self.named.iter_mut().filter(|id| is_old(id)).zip(old).for_each(|(id, sorted)| *id = sorted);
     }
 
     /// Whether the list keeps its entries, and the patch names them in their order.
@@ -137,19 +142,19 @@ impl Plan {
     }
 }
 
-impl Merge<'_> {
-    fn run(self, editor: &mut Editor, merging: &mut Merging, field: &mut Field, list: NodeId) -> Result<()> {
-        let old = Entries::new(editor.tree(), list, self.keys, self.given);
+impl KeyedMerge<'_> {
+    fn run(self, editor: &mut Editor, context: &mut MergeContext, field: &mut Field, list: NodeId) -> Result<()> {
+        let old = EntryIndex::new(editor.tree(), list, self.keys, self.given);
         editor.tree().budget.charge(4 * old.keys.len())?;
-        let mut plan = Plan { is_deleted: smallvec![false; old.keys.len()], ..Plan::default() };
+        let mut plan = ListPlan { is_deleted: smallvec![false; old.keys.len()], ..ListPlan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
         for position in (0..self.entries.len()).filter(deletes) {
             old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
         }
         for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
-            self.entry(editor, merging, field, &old, position, &mut plan)?;
+            self.entry(editor, context, field, &old, position, &mut plan)?;
         }
-        if merging.if_absent {
+        if context.if_absent {
             plan.keep_old_order();
         } else {
             self.report_kept(editor, field, &old, &plan);
@@ -158,18 +163,18 @@ impl Merge<'_> {
             return Ok(());
         }
 
-        let slots = self.order(&old, &plan)?;
+        let ids = self.order(&old, &plan)?;
         let mut new: Vec<Option<Value>> = plan.new.into_iter().map(Some).collect();
-        let item = |slot| match slot {
-            Slot::Old(index) => Some(ArrangedItem::Keep(index)),
-            Slot::New(number) => new[number].take().map(ArrangedItem::New),
+        let item = |id| match id {
+            EntryId::Old(index) => Some(ArrangedItem::Keep(index)),
+            EntryId::New(number) => new[number].take().map(ArrangedItem::New),
         };
-        editor.arrange(field, &slots.into_iter().filter_map(item).collect::<Vec<_>>())?;
+        editor.arrange(field, &ids.into_iter().filter_map(item).collect::<Vec<_>>())?;
         for position in plan.repeats.into_iter().filter(|_| !self.keys.names.is_empty()) {
             let list = editor.node(field).unwrap_or(list);
             let given = [self.keys.with_defaults(&self.given[position])];
-            Merge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
-                .run(editor, merging, field, list)?;
+            KeyedMerge { entries: &self.entries[position..=position], given: &given, order: None, ..self }
+                .run(editor, context, field, list)?;
         }
         Ok(())
     }
@@ -178,11 +183,11 @@ impl Merge<'_> {
     fn entry(
         self,
         editor: &mut Editor,
-        merging: &mut Merging,
+        context: &mut MergeContext,
         field: &mut Field,
-        old: &Entries,
+        old: &EntryIndex,
         position: usize,
-        plan: &mut Plan,
+        plan: &mut ListPlan,
     ) -> Result<()> {
         let (entry, given) = (self.entries[position], &self.given[position]);
         let mut found = old.find(self.keys, given)?;
@@ -201,18 +206,18 @@ impl Merge<'_> {
             let step = Step::Index(old.keys.len() + plan.new.len());
             let value = editor.within(field, step, |editor, item| editor.conform(item, &value))?.unwrap_or(value);
             plan.new_by_key.insert(key, plan.new.len());
-            plan.named.push(Slot::New(plan.new.len()));
+            plan.named.push(EntryId::New(plan.new.len()));
             plan.new.push(value);
             return Ok(());
         }
-        plan.named.push(Slot::Old(found[0]));
+        plan.named.push(EntryId::Old(found[0]));
         if self.keys.names.is_empty() {
             return Ok(());
         }
         // Of two variables with one name the last counts, so each duplicate is patched.
         for index in found {
             editor
-                .within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, merging, item, entry))?;
+                .within(field, Step::Index(index), |editor, item| (self.merge_value)(editor, context, item, entry))?;
         }
         Ok(())
     }
@@ -222,9 +227,9 @@ impl Merge<'_> {
         self,
         editor: &mut Editor,
         field: &Field,
-        old: &Entries,
+        old: &EntryIndex,
         position: usize,
-        plan: &Plan,
+        plan: &ListPlan,
     ) -> Result<Indexes> {
         let item = editor.schemas().item(self.schema)?;
         if !editor.schemas().builtin_names(item).any(|name| name.ends_with(".TopologySpreadConstraint")) {
@@ -247,22 +252,26 @@ impl Merge<'_> {
         Ok(Indexes::new())
     }
 
-    fn order(self, old: &Entries, plan: &Plan) -> Result<Vec<Slot>> {
-        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index]).map(Slot::Old);
-        let all: Vec<Slot> = kept.chain((0..plan.new.len()).map(Slot::New)).collect();
+    fn order(self, old: &EntryIndex, plan: &ListPlan) -> Result<Vec<EntryId>> {
+        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index]).map(EntryId::Old);
+        let all: Vec<EntryId> = kept.chain((0..plan.new.len()).map(EntryId::New)).collect();
         let Some(order) = self.order else {
-            return Ok(weave(&all, &plan.named, |slot| if let Slot::Old(index) = slot { Some(index) } else { None }));
+            return Ok(interleave(
+                &all,
+                &plan.named,
+                |id| if let EntryId::Old(index) = id { Some(index) } else { None },
+            ));
         };
         let mut named = Vec::new();
         for entry in order.items() {
             let given = self.keys.given(entry).map_err(|error| error.prefixed("in `$setElementOrder`, "))?;
-            named.extend(plan.new_by_key.get(&self.keys.with_defaults(&given)).map(|&number| Slot::New(number)));
+            named.extend(plan.new_by_key.get(&self.keys.with_defaults(&given)).map(|&number| EntryId::New(number)));
             named.extend(
-                old.find(self.keys, &given)?.into_iter().filter(|&index| !plan.is_deleted[index]).map(Slot::Old),
+                old.find(self.keys, &given)?.into_iter().filter(|&index| !plan.is_deleted[index]).map(EntryId::Old),
             );
         }
-        let listed: FxHashSet<&Slot> = named.iter().collect();
-        if !plan.named.iter().all(|slot| listed.contains(slot)) {
+        let listed: FxHashSet<&EntryId> = named.iter().collect();
+        if !plan.named.iter().all(|id| listed.contains(id)) {
             return Err(Diagnostic::new(
                 Code::InvalidPatch,
                 "an entry of the patch is missing from the list's `$setElementOrder`",
@@ -272,19 +281,20 @@ impl Merge<'_> {
         // Kubernetes reads the old positions after it has deleted entries and appended new ones
         // in place, so one new entry for each deleted one counts as having been at the end.
         let deleted = plan.is_deleted.iter().filter(|&&is_deleted| is_deleted).count();
-        Ok(weave(&all, &named, |slot| match slot {
-            Slot::Old(index) => Some(index),
-            Slot::New(number) => (number < deleted).then_some(old.keys.len() + number),
+        Ok(interleave(&all, &named, |id| match id {
+            EntryId::Old(index) => Some(index),
+            EntryId::New(number) => (number < deleted).then_some(old.keys.len() + number),
         }))
     }
 
     /// kustomize would have replaced this list, so someone who comes from it may not expect these.
-    fn report_kept(self, editor: &mut Editor, field: &Field, old: &Entries, plan: &Plan) {
+    fn report_kept(self, editor: &mut Editor, field: &Field, old: &EntryIndex, plan: &ListPlan) {
         if self.entries.is_empty() || editor.schemas().merges_everywhere(self.schema) {
             return;
         }
-        let named: FxHashSet<&Slot> = plan.named.iter().collect();
-        let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&Slot::Old(index)));
+        let named: FxHashSet<&EntryId> = plan.named.iter().collect();
+        let kept =
+            (0..old.keys.len()).filter(|&index| !plan.is_deleted[index] && !named.contains(&EntryId::Old(index)));
         let kept: Vec<String> = kept.map(|index| self.keys.describe(&old.keys[index])).collect();
         if !kept.is_empty() {
             let names = editor.sensitivity(field).list(&kept, "other");

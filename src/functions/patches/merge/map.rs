@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Merging;
+use super::MergeContext;
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -10,31 +10,36 @@ use crate::edit::{Editor, Field};
 use crate::schema::ValueKind;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Value};
 
-pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mut Field, patch: &Value) -> Result<()> {
+pub(super) fn merge_value(
+    editor: &mut Editor,
+    context: &mut MergeContext,
+    field: &mut Field,
+    patch: &Value,
+) -> Result<()> {
     let (directive, node) = (Directive::of(patch), editor.node(field));
     if patch.is_null() || directive == Directive::Delete {
-        return if node.is_some() && !merging.if_absent { editor.remove(field) } else { Ok(()) };
+        return if node.is_some() && !context.if_absent { editor.remove(field) } else { Ok(()) };
     }
-    let is_kept = merging.if_absent && node.is_some_and(|node| !editor.tree().is_null(node));
+    let is_kept = context.if_absent && node.is_some_and(|node| !editor.tree().is_null(node));
     // A default `value` is not missing where there is a `valueFrom`.
-    if merging.if_absent && !is_kept && editor.conflicts_with_sibling(field, patch)? {
+    if context.if_absent && !is_kept && editor.conflicts_with_sibling(field, patch)? {
         return Ok(());
     }
     match (patch.shape(), node) {
         (Shape::List, _) => {
-            return list::merge(editor, merging, field, &ListPatch { entries: Some(patch), order: None, merge_value });
+            return list::merge(editor, context, field, &ListPatch { entries: Some(patch), order: None, merge_value });
         }
         (Shape::Scalar, _) => return if is_kept { Ok(()) } else { editor.set(field, patch).map(drop) },
         (Shape::Map, Some(node)) if editor.tree().shape(node) == Shape::Map => {
             let schema = editor.schema(field)?;
             if directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
-                return merge_map(editor, merging, field, patch);
+                return merge_map(editor, context, field, patch);
             }
         }
         (Shape::Map, Some(node))
-            if editor.tree().is_string(node) && goes_inside(editor, field, node, directive, is_kept)? =>
+            if editor.tree().is_string(node) && merges_into_string(editor, field, node, directive, is_kept)? =>
         {
-            return editor.within(field, Step::Inside, |editor, root| merge_value(editor, merging, root, patch));
+            return editor.within(field, Step::Inside, |editor, root| merge_value(editor, context, root, patch));
         }
         (Shape::Map, _) => {}
     }
@@ -42,7 +47,7 @@ pub(super) fn merge_value(editor: &mut Editor, merging: &mut Merging, field: &mu
 }
 
 /// Whether a mapping that meets a string is about the document in it.
-fn goes_inside(
+fn merges_into_string(
     editor: &mut Editor,
     field: &Field,
     string: NodeId,
@@ -55,7 +60,7 @@ fn goes_inside(
     }
     let embedded = editor.embedded(string);
     let text = editor.tree().text(string).unwrap_or_default();
-    let why = match embedded {
+    let reason = match embedded {
         // `{{ .Values.image }}` parses as a mapping whose key is one.
         Ok(_) if text.starts_with("{{") => "is a template".into(),
         Ok(root) if editor.tree().shape(root) == Shape::Map => return Ok(true),
@@ -72,11 +77,14 @@ fn goes_inside(
     } else {
         "give a string to keep it one, or add `$patch: replace` to put the mapping in its place"
     };
-    Err(Diagnostic::new(Code::NotEmbedded, format!("the patch cannot merge into {}, as that string {why}", field.path))
-        .hint(hint))
+    Err(Diagnostic::new(
+        Code::NotEmbedded,
+        format!("the patch cannot merge into {}, as that string {reason}", field.path),
+    )
+    .hint(hint))
 }
 
-fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch: &Value) -> Result<()> {
+fn merge_map(editor: &mut Editor, context: &mut MergeContext, map: &mut Field, patch: &Value) -> Result<()> {
     let entries = patch.as_map().unwrap_or_default();
     let has_directives = entries.iter().any(|(key, _)| is_directive(&key.text));
     let order_of = |name: &str| has_directives.then(|| patch.get(&format!("{SET_ORDER}{name}"))).flatten();
@@ -91,8 +99,8 @@ fn merge_map(editor: &mut Editor, merging: &mut Merging, map: &mut Field, patch:
             _ => (key.clone(), Some(value), order_of(key).filter(|_| value.shape() == Shape::List)),
         };
         editor.within(map, Step::Key(name), |editor, field| match order {
-            Some(_) => list::merge(editor, merging, field, &ListPatch { entries, order, merge_value }),
-            None => merge_value(editor, merging, field, value),
+            Some(_) => list::merge(editor, context, field, &ListPatch { entries, order, merge_value }),
+            None => merge_value(editor, context, field, value),
         })?;
     }
     let Some(retained) = patch.get(RETAIN_KEYS) else { return Ok(()) };

@@ -1,6 +1,7 @@
 //! Strategic merge, as Kubernetes itself does it. `kubectl patch --local` is the reference.
 
 mod absent;
+mod context;
 mod directive;
 mod keys;
 mod list;
@@ -9,11 +10,10 @@ mod named;
 mod options;
 mod order;
 mod patch;
-mod state;
 mod unkeyed;
 
-pub use absent::lacking;
+pub use absent::missing_items;
+pub use context::MergeContext;
 pub use named::find_named;
-pub use options::Options;
+pub use options::MergeOptions;
 pub use patch::MergePatch;
-pub use state::Merging;

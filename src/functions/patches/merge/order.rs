@@ -6,26 +6,30 @@ use rustc_hash::FxHashSet;
 
 /// Ordered as a list would be whose new entries were appended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Slot {
+pub(super) enum EntryId {
     Old(usize),
     /// Counted among the new entries.
     New(usize),
 }
 
 /// `all` is the merged list so far. `position` gives where an entry stood before.
-pub(super) fn weave(all: &[Slot], named: &[Slot], position: impl Fn(Slot) -> Option<usize>) -> Vec<Slot> {
+pub(super) fn interleave(
+    all: &[EntryId],
+    named: &[EntryId],
+    position: impl Fn(EntryId) -> Option<usize>,
+) -> Vec<EntryId> {
     let mut seen = FxHashSet::default();
-    let named: Vec<Slot> = named.iter().copied().filter(|slot| seen.insert(*slot)).collect();
-    let mut others: Vec<Slot> = all.iter().copied().filter(|slot| !seen.contains(slot)).collect();
-    others.sort_by_key(|&slot| position(slot).unwrap_or(usize::MAX));
+    let named: Vec<EntryId> = named.iter().copied().filter(|id| seen.insert(*id)).collect();
+    let mut others: Vec<EntryId> = all.iter().copied().filter(|id| !seen.contains(id)).collect();
+    others.sort_by_key(|&id| position(id).unwrap_or(usize::MAX));
     let mut others = others.into_iter().peekable();
-    let mut woven = Vec::with_capacity(all.len());
-    for slot in named {
+    let mut merged = Vec::with_capacity(all.len());
+    for id in named {
         let comes_first =
-            |other: &Slot| matches!((position(*other), position(slot)), (Some(other), Some(own)) if other < own);
-        woven.extend(std::iter::from_fn(|| others.next_if(comes_first)));
-        woven.push(slot);
+            |other: &EntryId| matches!((position(*other), position(id)), (Some(other), Some(own)) if other < own);
+        merged.extend(std::iter::from_fn(|| others.next_if(comes_first)));
+        merged.push(id);
     }
-    woven.extend(others);
-    woven
+    merged.extend(others);
+    merged
 }

@@ -2,7 +2,7 @@
 
 use super::directive::{self, Directive};
 use super::map::merge_value;
-use super::{Merging, Options};
+use super::{MergeContext, MergeOptions};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::patches::value::read_value;
@@ -13,11 +13,11 @@ pub struct MergePatch {
     /// Without the parts of its identity that it may not change.
     body: Value,
     identity: Identity,
-    options: Options,
+    options: MergeOptions,
 }
 
 impl MergePatch {
-    pub fn read(resources: &Resources, root: NodeId, options: Options) -> Result<Self> {
+    pub fn read(resources: &Resources, root: NodeId, options: MergeOptions) -> Result<Self> {
         let mut body = read_value(&resources.tree, root)?;
         if body.shape() != Shape::Map {
             return Err(Diagnostic::new(
@@ -34,7 +34,7 @@ impl MergePatch {
             .hint("put `- ` before `op`"));
         }
         directive::check(&body)?;
-        if let Some(key) = options.if_absent.then(|| directive::first_that_changes(&body)).flatten() {
+        if let Some(key) = options.if_absent.then(|| directive::first_destructive(&body)).flatten() {
             return Err(Diagnostic::new(
                 Code::InvalidPatch,
                 format!("`ifAbsent` only adds, but `{key}` changes what is there"),
@@ -74,18 +74,18 @@ impl MergePatch {
         Ok(self.identity.clone())
     }
 
-    pub fn apply(&self, editor: &mut Editor, merging: &mut Merging, id: ResourceId) -> Result<()> {
+    pub fn apply(&self, editor: &mut Editor, context: &mut MergeContext, id: ResourceId) -> Result<()> {
         let mut root = editor.root_field(id);
-        merging.if_absent = self.options.if_absent;
+        context.if_absent = self.options.if_absent;
         self.check_header(editor, &root).map_err(|error| editor.locate(error, &root))?;
-        self.merge(editor, merging, &mut root).map_err(|error| editor.locate(error, &root))
+        self.merge(editor, context, &mut root).map_err(|error| editor.locate(error, &root))
     }
 
     /// kustomize wants a name in every patch, so one with a target often has a made-up name and
     /// namespace. They were plainly meant only if the patch says nothing else, or has no such header.
     fn check_header(&self, editor: &mut Editor, root: &Field) -> Result<()> {
-        let (own, is_idle) = (&self.identity, self.body.entries().next().is_none());
-        if (own.namespace.is_empty() && !is_idle) || Directive::of(&self.body) == Directive::Delete {
+        let (own, is_empty) = (&self.identity, self.body.entries().next().is_none());
+        if (own.namespace.is_empty() && !is_empty) || Directive::of(&self.body) == Directive::Delete {
             return Ok(());
         }
         let (resources, resource) = (editor.resources(), editor.resources().resource(root.resource));
@@ -93,14 +93,14 @@ impl MergePatch {
         let is_moved = !own.namespace.is_empty()
             && !resources.is_cluster_scoped(&resource.identity)
             && known().all(|known| resources.namespace_of(known) != own.namespace.as_str());
-        if is_moved && (own.name.is_empty() || is_idle) {
+        if is_moved && (own.name.is_empty() || is_empty) {
             let message =
                 format!("a merge patch never sets the namespace, so {:?} would not be written", own.namespace);
             return Err(Diagnostic::new(Code::IdentityChange, message).hint(
                 "use a JSON patch: {op: add, path: /metadata/namespace, value: ...}; to select by it, put it in the `target`",
             ));
         }
-        if is_idle && !own.name.is_empty() && known().all(|known| known.name != own.name) {
+        if is_empty && !own.name.is_empty() && known().all(|known| known.name != own.name) {
             let unwritten = Diagnostic::new(
                 Code::IdentityChange,
                 format!("the patch changes nothing, as its name {:?} is not written", own.name),
@@ -115,17 +115,17 @@ impl MergePatch {
         Ok(())
     }
 
-    fn merge(&self, editor: &mut Editor, merging: &mut Merging, root: &mut Field) -> Result<()> {
+    fn merge(&self, editor: &mut Editor, context: &mut MergeContext, root: &mut Field) -> Result<()> {
         if Directive::of(&self.body) == Directive::Delete {
             return editor.delete(root.resource);
         }
         let could_lose_identity =
             |map: &Value| map.is_null() || map.entries().any(|(key, _)| directive::is_directive(key));
         if !(could_lose_identity(&self.body) || self.body.get("metadata").is_some_and(could_lose_identity)) {
-            return merge_value(editor, merging, root, &self.body);
+            return merge_value(editor, context, root, &self.body);
         }
         let before = editor.resources().identity(root.resource).clone();
-        merge_value(editor, merging, root, &self.with_identity(&before))?;
+        merge_value(editor, context, root, &self.with_identity(&before))?;
         let after = editor.resources().identity(root.resource);
         if after.namespace != before.namespace
             || (after.name != before.name && (after.name.is_empty() || !self.options.allow_name_change))

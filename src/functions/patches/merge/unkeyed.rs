@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_about_list};
+use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_list_directive};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
@@ -24,7 +24,7 @@ pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, 
     {
         let additions = not_among(editor.tree(), list, new.items())?;
         let old_names = by_name(&old);
-        if !is_about_list(asking) || additions.iter().filter_map(name_of).any(|name| old_names.contains_key(name)) {
+        if !is_list_directive(asking) || additions.iter().filter_map(name_of).any(|name| old_names.contains_key(name)) {
             let message =
                 format!("`$patch: merge` cannot match entries, because the list {} has no merge key", field.path);
             let hint = format!("{}; op: addAll in a JSON patch appends", how_to_merge(editor, field, patch));
@@ -108,8 +108,8 @@ fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> 
         _ => format!("{lost} of its {length} entries {}", if lost == 1 { "is" } else { "are" }),
     };
     let (path, hint) = (&field.path, how_to_merge_or_replace(editor, field, new));
-    let told = |why| {
-        Diagnostic::new(Code::ListReplaced, format!("{why}, so the patch's list replaces it, and {lost} lost"))
+    let told = |reason| {
+        Diagnostic::new(Code::ListReplaced, format!("{reason}, so the patch's list replaces it, and {lost} lost"))
             .hint(hint)
     };
     // A kustomization's types say nothing of how its lists are meant to merge.

@@ -7,7 +7,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::path::Step;
+use super::path::VariableStep;
 use super::typos::Typo;
 use super::{VariablePath, intended_name, misspelt_properties};
 use crate::diagnostic::{MAX_CANDIDATES, inline_suggestion};
@@ -31,7 +31,7 @@ pub struct Variables {
     /// The same values in the form that templates read, made when the first one runs.
     dot: OnceCell<Datum>,
     /// Where the user sets a value, for messages.
-    home: &'static str,
+    where_to_set: &'static str,
     /// The likely typos among the values that no patch has used so far.
     typos: RefCell<Vec<Typo>>,
 }
@@ -74,12 +74,12 @@ impl Variables {
                 return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
             }
         }
-        Ok((Self { values, dot: OnceCell::new(), home: "under `values`", typos }, warnings))
+        Ok((Self { values, dot: OnceCell::new(), where_to_set: "under `values`", typos }, warnings))
     }
 
     /// Values that are already defaulted and checked.
-    pub fn of(values: impl IntoIterator<Item = (String, Value)>, home: &'static str) -> Self {
-        Self { values: values.into_iter().collect(), dot: OnceCell::new(), home, typos: RefCell::default() }
+    pub fn of(values: impl IntoIterator<Item = (String, Value)>, where_to_set: &'static str) -> Self {
+        Self { values: values.into_iter().collect(), dot: OnceCell::new(), where_to_set, typos: RefCell::default() }
     }
 
     /// Counts the names in a template's actions as used, so that none of them is taken for a typo.
@@ -101,18 +101,19 @@ impl Variables {
     /// The value at `path`, with its comments.
     pub fn get(&self, path: &VariablePath) -> Result<Value, String> {
         let name = path.variable();
-        let is_on_path =
-            |used: &str| used == name || path.steps().iter().any(|step| matches!(step, Step::Key(key) if key == used));
+        let is_on_path = |used: &str| {
+            used == name || path.steps().iter().any(|step| matches!(step, VariableStep::Key(key) if key == used))
+        };
         self.typos.borrow_mut().retain(|typo| !is_on_path(&typo.name));
         let value = self.values.get(name).ok_or_else(|| {
             let hint = inline_suggestion(name, self.values.keys().map(String::as_str));
             format!(
                 "variable `{name}` has no value{hint}; set it {}, give it a default, \
                  or guard the patch with `enabledIf`",
-                self.home
+                self.where_to_set
             )
         })?;
-        path.follow(value, self.home).cloned()
+        path.resolve_in(value, self.where_to_set).cloned()
     }
 }
 
@@ -146,9 +147,10 @@ impl Declaration {
     ) -> Result<Option<Value>, String> {
         let Some(schema) = &self.schema else { return Ok(given.filter(|value| !(self.required && value.is_null()))) };
         let schema = Validator::read(schema, &self.name, budget)?;
-        let value = schema.with_defaults(given, budget).map_err(|why| format!("variable `{}`: {why}", self.name))?;
+        let value =
+            schema.with_defaults(given, budget).map_err(|reason| format!("variable `{}`: {reason}", self.name))?;
         if let Some(value) = &value {
-            schema.check(value, &self.name, Some(warnings)).map_err(|why| format!("variable {why}"))?;
+            schema.check(value, &self.name, Some(warnings)).map_err(|reason| format!("variable {reason}"))?;
         }
         Ok(value)
     }

@@ -14,7 +14,7 @@ const PARSING_COST: usize = 64;
 pub const FUNCTIONS: &[Function] = &[
     Function("b64dec", 1..=1, |call| {
         let bytes = STANDARD.decode(call.text(0)?.replace(['\r', '\n'], "")).map_err(|_| "the string is not base64")?;
-        call.give_text(String::from_utf8(bytes).map_err(|_| "the decoded bytes are not UTF-8 text")?)
+        call.new_text(String::from_utf8(bytes).map_err(|_| "the decoded bytes are not UTF-8 text")?)
     }),
     Function("fromYaml", 1..=1, from_yaml),
     Function("fromYamlArray", 1..=1, from_yaml),
@@ -26,19 +26,19 @@ pub const FUNCTIONS: &[Function] = &[
 fn from_json(call: &Call) -> Result<Datum> {
     serde_json::from_str::<serde::de::IgnoredAny>(call.text(0)?)
         .map_err(|error| format!("the string is not JSON, at its line {}, column {}", error.line(), error.column()))?;
-    from_yaml(call).map(|datum| if call.budget.is_stock() { datum.with_floats() } else { datum })
+    from_yaml(call).map(|datum| if call.context.is_stock() { datum.with_floats() } else { datum })
 }
 
 fn from_yaml(call: &Call) -> Result<Datum> {
     let text = call.text(0)?;
-    call.budget.spend(text.len().saturating_mul(PARSING_COST))?;
+    call.context.spend(text.len().saturating_mul(PARSING_COST))?;
     let mut tree = Tree::default();
     let source = tree.parse(text.to_owned()).map_err(|error| {
         format!("the string is not YAML, at its line {}, column {}", error.position.line, error.position.column)
     })?;
     match tree.documents(source).collect::<Vec<_>>()[..] {
-        [] => call.budget.map(Default::default()),
-        [root] => Datum::of(&tree.bare_value(root).map_err(|error| error.to_string())?).deep_copy(call.budget, 0),
+        [] => call.context.map(Default::default()),
+        [root] => Datum::of(&tree.bare_value(root).map_err(|error| error.to_string())?).deep_copy(call.context, 0),
         _ => Err("the string holds several documents; split it first".into()),
     }
 }

@@ -5,41 +5,41 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::call::{Call, Function};
 use crate::go::template::Datum;
-use crate::go::template::budget::Budget;
+use crate::go::template::context::Context;
 use crate::go::template::error::Result;
 use crate::yaml::{Scalar, ScalarKind, push_json_string, push_string};
 
 pub const FUNCTIONS: &[Function] = &[
-    Function("b64enc", 1..=1, |call| call.give_text(STANDARD.encode(call.text(0)?))),
-    Function("toJson", 1..=1, |call| call.give_text(escape_html(&json(call, false)?))),
-    Function("toPrettyJson", 1..=1, |call| call.give_text(escape_html(&json(call, true)?))),
-    Function("toRawJson", 1..=1, |call| call.give_text(json(call, false)?)),
+    Function("b64enc", 1..=1, |call| call.new_text(STANDARD.encode(call.text(0)?))),
+    Function("toJson", 1..=1, |call| call.new_text(escape_html(&json(call, false)?))),
+    Function("toPrettyJson", 1..=1, |call| call.new_text(escape_html(&json(call, true)?))),
+    Function("toRawJson", 1..=1, |call| call.new_text(json(call, false)?)),
     Function("toYaml", 1..=1, |call| {
-        let mut writer = Writer { out: String::new(), budget: call.budget, pretty: true };
-        writer.yaml(&call.args[0], 0, 0)?;
-        call.give_text(writer.out.strip_suffix('\n').unwrap_or(&writer.out))
+        let mut encoder = Encoder { out: String::new(), context: call.context, pretty: true };
+        encoder.yaml(&call.args[0], 0, 0)?;
+        call.new_text(encoder.out.strip_suffix('\n').unwrap_or(&encoder.out))
     }),
 ];
 
 fn json(call: &Call, pretty: bool) -> Result<String> {
-    let mut writer = Writer { out: String::new(), budget: call.budget, pretty };
-    writer.json(&call.args[0], 0)?;
-    Ok(writer.out)
+    let mut encoder = Encoder { out: String::new(), context: call.context, pretty };
+    encoder.json(&call.args[0], 0)?;
+    Ok(encoder.out)
 }
 
 fn escape_html(json: &str) -> String {
     json.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026")
 }
 
-struct Writer<'b> {
+struct Encoder<'b> {
     out: String,
-    budget: &'b Budget,
+    context: &'b Context,
     pretty: bool,
 }
 
-impl Writer<'_> {
+impl Encoder<'_> {
     fn push(&mut self, text: &str) -> Result<()> {
-        self.budget.push(&mut self.out, text)
+        self.context.push(&mut self.out, text)
     }
 
     fn new_line(&mut self, indent: usize) -> Result<()> {
@@ -47,7 +47,7 @@ impl Writer<'_> {
     }
 
     fn json(&mut self, datum: &Datum, depth: usize) -> Result<()> {
-        self.budget.visit(datum, depth)?;
+        self.context.visit(datum, depth)?;
         match datum {
             Datum::List(list) if !list.items.is_empty() => {
                 for (index, item) in list.items.iter().enumerate() {
@@ -76,14 +76,14 @@ impl Writer<'_> {
             Datum::List(list) => self.push(if list.is_nil_slice { "null" } else { "[]" }),
             Datum::Map(_) => self.push("{}"),
             Datum::Null => self.push("null"),
-            Datum::Missing(_) if self.budget.is_stock() => self.push("null"),
-            Datum::Missing(_) => Err(datum.is_not("a value")),
+            Datum::Missing(_) if self.context.is_stock() => self.push("null"),
+            Datum::Missing(_) => Err(datum.type_error("a value")),
         }
     }
 
     /// Writes from the current column on, and ends the line. Later lines start at `indent`.
     fn yaml(&mut self, datum: &Datum, indent: usize, depth: usize) -> Result<()> {
-        self.budget.visit(datum, depth)?;
+        self.context.visit(datum, depth)?;
         match datum {
             Datum::List(list) if !list.items.is_empty() => {
                 list.items.iter().enumerate().try_for_each(|(index, item)| {
@@ -95,7 +95,7 @@ impl Writer<'_> {
             Datum::Map(map) if !map.borrow().is_empty() => {
                 let map = map.borrow();
                 let mut entries: Vec<_> = map.iter().collect();
-                self.budget.spend(map.keys().map(|key| key.len() * size_of::<KeyPart>()).sum())?;
+                self.context.spend(map.keys().map(|key| key.len() * size_of::<KeyPart>()).sum())?;
                 entries.sort_by_cached_key(|(key, _)| natural_order(key));
                 entries.into_iter().enumerate().try_for_each(|(index, (key, value))| {
                     self.push(&" ".repeat(if index == 0 { 0 } else { indent }))?;

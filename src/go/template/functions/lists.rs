@@ -6,44 +6,44 @@ use crate::go::template::Datum;
 use crate::go::template::error::Result;
 
 pub const FUNCTIONS: &[Function] = &[
-    Function("list", 0..=ANY, |call| call.give_list(call.args)),
-    Function("tuple", 0..=ANY, |call| call.give_list(call.args)),
+    Function("list", 0..=ANY, |call| call.new_list(call.args)),
+    Function("tuple", 0..=ANY, |call| call.new_list(call.args)),
     Function("len", 1..=1, |call| Ok(Datum::int(len(&call.args[0])? as u64))),
     Function("index", 1..=ANY, index),
     Function("slice", 1..=3, slice),
     Function("first", 1..=1, |call| Ok(call.list(0)?.first().cloned().unwrap_or_else(Datum::nothing))),
     Function("last", 1..=1, |call| Ok(call.list(0)?.last().cloned().unwrap_or_else(Datum::nothing))),
-    Function("rest", 1..=1, |call| give_part(call, call.list(0)?.split_first())),
-    Function("initial", 1..=1, |call| give_part(call, call.list(0)?.split_last())),
-    Function("reverse", 1..=1, |call| call.give_list(call.list(0)?.iter().rev())),
-    Function("append", 2..=2, |call| call.give_list(call.list(0)?.iter().chain(&call.args[1..]))),
-    Function("prepend", 2..=2, |call| call.give_list(call.args[1..].iter().chain(call.list(0)?))),
+    Function("rest", 1..=1, |call| other_items(call, call.list(0)?.split_first())),
+    Function("initial", 1..=1, |call| other_items(call, call.list(0)?.split_last())),
+    Function("reverse", 1..=1, |call| call.new_list(call.list(0)?.iter().rev())),
+    Function("append", 2..=2, |call| call.new_list(call.list(0)?.iter().chain(&call.args[1..]))),
+    Function("prepend", 2..=2, |call| call.new_list(call.args[1..].iter().chain(call.list(0)?))),
     Function("concat", 0..=ANY, |call| {
         let lists = (0..call.args.len()).map(|index| call.list(index)).collect::<Result<Vec<_>>>()?;
-        call.give_list(lists.into_iter().flatten()).map(Datum::or_nil_slice)
+        call.new_list(lists.into_iter().flatten()).map(Datum::or_nil_slice)
     }),
     Function("chunk", 2..=2, |call| match call.count(0)? {
         0 => Err("the size must be 1 or more".into()),
-        size => call.budget.list(call.list(1)?.chunks(size).map(|chunk| call.give_list(chunk))),
+        size => call.context.list(call.list(1)?.chunks(size).map(|chunk| call.new_list(chunk))),
     }),
     Function("compact", 1..=1, |call| keep(call, |item, _| Ok(item.is_true()))),
-    Function("uniq", 1..=1, |call| keep(call, |item, kept| Ok(!holds(call, kept, item)?))),
-    Function("without", 1..=ANY, |call| keep(call, |item, _| Ok(!holds(call, &call.args[1..], item)?))),
+    Function("uniq", 1..=1, |call| keep(call, |item, kept| Ok(!contains(call, kept, item)?))),
+    Function("without", 1..=ANY, |call| keep(call, |item, _| Ok(!contains(call, &call.args[1..], item)?))),
     Function("has", 2..=2, |call| {
-        Ok(Datum::Bool(!call.args[1].is_nil() && holds(call, call.list(1)?, &call.args[0])?))
+        Ok(Datum::Bool(!call.args[1].is_nil() && contains(call, call.list(1)?, &call.args[0])?))
     }),
-    Function("join", 2..=2, |call| call.give_joined(printed_items(call, 1), call.text(0)?)),
-    Function("toStrings", 1..=1, |call| call.budget.list(printed_items(call, 0).map(|text| call.give_text(text?)))),
+    Function("join", 2..=2, |call| call.new_joined(printed_items(call, 1), call.text(0)?)),
+    Function("toStrings", 1..=1, |call| call.context.list(printed_items(call, 0).map(|text| call.new_text(text?)))),
     Function("sortAlpha", 1..=1, |call| {
         let mut texts = printed_items(call, 0).collect::<Result<Vec<_>>>()?;
         texts.sort_unstable();
-        call.give_texts(texts)
+        call.new_text_list(texts)
     }),
 ];
 
 /// The items besides the first or the last. Sprig gives a nil slice for an empty list.
-fn give_part(call: &Call, split: Option<(&Datum, &[Datum])>) -> Result<Datum> {
-    split.map_or(Ok(Datum::nil_slice()), |(_, others)| call.give_list(others))
+fn other_items(call: &Call, split: Option<(&Datum, &[Datum])>) -> Result<Datum> {
+    split.map_or(Ok(Datum::nil_slice()), |(_, others)| call.new_list(others))
 }
 
 fn len(datum: &Datum) -> Result<usize> {
@@ -51,7 +51,7 @@ fn len(datum: &Datum) -> Result<usize> {
         Datum::Text(text) => Ok(text.len()),
         Datum::List(list) => Ok(list.items.len()),
         Datum::Map(map) => Ok(map.borrow().len()),
-        other => Err(other.is_not("a string, a list or a mapping")),
+        other => Err(other.type_error("a string, a list or a mapping")),
     }
 }
 
@@ -61,8 +61,8 @@ fn index(call: &Call) -> Result<Datum> {
         Datum::Map(map) => Ok(map.borrow().get(call.text(at)?).cloned().unwrap_or_else(Datum::nothing)),
         Datum::List(list) => Ok(list.items.get(call.count(at)?).ok_or(PAST_THE_END)?.clone()),
         Datum::Text(text) => Ok(Datum::int(*text.as_bytes().get(call.count(at)?).ok_or(PAST_THE_END)?)),
-        Datum::Missing(_) | Datum::Null if !call.budget.is_stock() => Ok(Datum::nothing()),
-        other => Err(other.is_not("a list or a mapping")),
+        Datum::Missing(_) | Datum::Null if !call.context.is_stock() => Ok(Datum::nothing()),
+        other => Err(other.type_error("a list or a mapping")),
     })
 }
 
@@ -73,13 +73,13 @@ fn slice(call: &Call) -> Result<Datum> {
     match &call.args[0] {
         Datum::Text(text) => strings::cut(call, text, start, end),
         Datum::List(list) if list.items.is_empty() => Ok(Datum::nil_slice()),
-        _ => call.give_list(call.list(0)?.get(start..end).ok_or("the slice is outside the list")?),
+        _ => call.new_list(call.list(0)?.get(start..end).ok_or("the slice is outside the list")?),
     }
 }
 
-fn holds(call: &Call, items: &[Datum], wanted: &Datum) -> Result<bool> {
+fn contains(call: &Call, items: &[Datum], wanted: &Datum) -> Result<bool> {
     for item in items {
-        if item.deep_equals(wanted, call.budget, 0)? {
+        if item.deep_equals(wanted, call.context, 0)? {
             return Ok(true);
         }
     }
@@ -90,20 +90,20 @@ fn holds(call: &Call, items: &[Datum], wanted: &Datum) -> Result<bool> {
 fn keep(call: &Call, passes: impl Fn(&Datum, &[Datum]) -> Result<bool>) -> Result<Datum> {
     let mut kept = Vec::new();
     for item in call.list(0)? {
-        call.budget.visit(item, 0)?;
+        call.context.visit(item, 0)?;
         if passes(item, &kept)? {
             kept.push(item.clone());
         }
     }
-    call.give_list(&kept)
+    call.new_list(&kept)
 }
 
 /// Sprig takes any other value for a list of one, and skips null items.
 fn printed_items<'c>(call: &'c Call, index: usize) -> impl Iterator<Item = Result<String>> + 'c {
     let items = call.list(index).unwrap_or(&call.args[index..=index]);
     items.iter().filter_map(|item| match item {
-        Datum::Null => call.budget.visit(item, 0).err().map(Err),
-        Datum::Missing(_) if call.budget.is_stock() => call.budget.visit(item, 0).err().map(Err),
-        _ => Some(item.printed(call.budget)),
+        Datum::Null => call.context.visit(item, 0).err().map(Err),
+        Datum::Missing(_) if call.context.is_stock() => call.context.visit(item, 0).err().map(Err),
+        _ => Some(item.printed(call.context)),
     })
 }

@@ -30,22 +30,22 @@ pub const FUNCTIONS: &[Function] = &[
     Function("ternary", 3..=3, |call| match &call.args[2] {
         Datum::Bool(true) => Ok(call.args[0].clone()),
         Datum::Bool(false) => Ok(call.args[1].clone()),
-        Datum::Missing(_) | Datum::Null if !call.budget.is_stock() => Ok(call.args[1].clone()),
-        other => Err(other.is_not("a boolean")),
+        Datum::Missing(_) | Datum::Null if !call.context.is_stock() => Ok(call.args[1].clone()),
+        other => Err(other.type_error("a boolean")),
     }),
     // The author's message shows as part of the quoted expression. Once built, it might hold a value.
     Function("fail", 1..=1, |_| Err("the template refuses these values".into())),
     Function("required", 2..=2, |call| match &call.args[1] {
-        nil if nil.is_nil() => Err(nil.is_not("a value")),
+        nil if nil.is_nil() => Err(nil.type_error("a value")),
         Datum::Text(text) if text.is_empty() => Err("the value is empty; set it".into()),
         value => Ok(value.clone()),
     }),
-    Function("deepEqual", 2..=2, |call| call.args[0].deep_equals(&call.args[1], call.budget, 0).map(Datum::Bool)),
-    Function("kindOf", 1..=1, |call| call.give_text(kind(&call.args[0]))),
+    Function("deepEqual", 2..=2, |call| call.args[0].deep_equals(&call.args[1], call.context, 0).map(Datum::Bool)),
+    Function("kindOf", 1..=1, |call| call.new_text(kind(&call.args[0]))),
     Function("kindIs", 2..=2, |call| Ok(Datum::Bool(call.text(0)? == kind(&call.args[1])))),
     Function("semver", 1..=1, |call| Ok(Datum::Version(Version::parse(call.text(0)?)?.into()))),
     Function("semverCompare", 2..=2, |call| {
-        call.budget.spend(call.text(0)?.len() * size_of::<Version>())?;
+        call.context.spend(call.text(0)?.len() * size_of::<Version>())?;
         Version::parse(call.text(1)?)?.satisfies(call.text(0)?).map(Datum::Bool)
     }),
 ];
@@ -75,7 +75,7 @@ fn equals_any(call: &Call) -> Result<bool> {
 fn order(call: &Call, b: &Datum) -> Result<Ordering> {
     let a = &call.args[0];
     match (a, b) {
-        (Datum::Number(a), Datum::Number(b)) if a.kind != b.kind && call.budget.is_stock() => {
+        (Datum::Number(a), Datum::Number(b)) if a.kind != b.kind && call.context.is_stock() => {
             Err(format!("a float cannot be compared with an integer; {FLOATS}"))
         }
         (Datum::Text(a), Datum::Text(b)) => Ok(a.cmp(b)),
@@ -83,7 +83,7 @@ fn order(call: &Call, b: &Datum) -> Result<Ordering> {
             (Some(a), Some(b)) => Ok(a.cmp(&b)),
             _ => a.as_float().partial_cmp(&b.as_float()).ok_or_else(|| "`.nan` cannot be compared".into()),
         },
-        (nil, _) | (_, nil) if nil.is_nil() => Err(nil.is_not("a number or a string")),
+        (nil, _) | (_, nil) if nil.is_nil() => Err(nil.type_error("a number or a string")),
         _ => Err(format!(
             "{} cannot be compared with {}; convert one with `toString` or `int`",
             a.describe(),

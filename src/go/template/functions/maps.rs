@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::call::{ANY, Call, Function};
 use crate::go::template::Datum;
-use crate::go::template::budget::{ENTRY_COST, check_depth};
+use crate::go::template::context::{ENTRY_COST, check_depth};
 use crate::go::template::datum::{Entries, Map};
 use crate::go::template::error::Result;
 
@@ -12,18 +12,18 @@ pub const FUNCTIONS: &[Function] = &[
     Function("dict", 0..=ANY, |call| {
         let entry = |pair: &[Datum]| {
             let value = pair.get(1).cloned().unwrap_or_else(|| Datum::Text("".into()));
-            Ok((pair[0].printed(call.budget)?.into(), value))
+            Ok((pair[0].printed(call.context)?.into(), value))
         };
-        call.budget.map(call.args.chunks(2).map(entry).collect::<Result<_>>()?)
+        call.context.map(call.args.chunks(2).map(entry).collect::<Result<_>>()?)
     }),
-    Function("get", 2..=2, |call| look_up(&call.args[0], call.text(1)?)?.map_or_else(|| call.give_text(""), Ok)),
+    Function("get", 2..=2, |call| look_up(&call.args[0], call.text(1)?)?.map_or_else(|| call.new_text(""), Ok)),
     Function("hasKey", 2..=2, |call| Ok(Datum::Bool(look_up(&call.args[0], call.text(1)?)?.is_some()))),
     Function("dig", 3..=ANY, |call| {
         let default = call.args.len() - 2;
         let mut value = call.args[default + 1].clone();
         for index in 0..default {
-            if call.budget.is_stock() && value.is_nil() {
-                return Err(value.is_not("a mapping"));
+            if call.context.is_stock() && value.is_nil() {
+                return Err(value.type_error("a mapping"));
             }
             let Some(found) = look_up(&value, call.text(index)?)? else { return Ok(call.args[default].clone()) };
             value = found;
@@ -32,18 +32,18 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     Function("pluck", 1..=ANY, |call| {
         let key = call.text(0)?;
-        call.budget.list(call.args[1..].iter().filter_map(|map| look_up(map, key).transpose()))
+        call.context.list(call.args[1..].iter().filter_map(|map| look_up(map, key).transpose()))
     }),
     Function("keys", 1..=ANY, |call| {
         let maps = (0..call.args.len()).map(|index| entries(call, index)).collect::<Result<Vec<_>>>()?;
-        call.budget.list(maps.into_iter().flat_map(Entries::into_keys).map(|key| Ok(Datum::Text(key))))
+        call.context.list(maps.into_iter().flat_map(Entries::into_keys).map(|key| Ok(Datum::Text(key))))
     }),
-    Function("values", 1..=1, |call| call.give_list(entries(call, 0)?.values())),
-    Function("pick", 1..=ANY, |call| call.budget.map(take_named(call)?.0)),
-    Function("omit", 1..=ANY, |call| call.budget.map(take_named(call)?.1)),
-    Function("deepCopy", 1..=1, |call| call.args[0].deep_copy(call.budget, 0)),
+    Function("values", 1..=1, |call| call.new_list(entries(call, 0)?.values())),
+    Function("pick", 1..=ANY, |call| call.context.map(take_named(call)?.0)),
+    Function("omit", 1..=ANY, |call| call.context.map(take_named(call)?.1)),
+    Function("deepCopy", 1..=1, |call| call.args[0].deep_copy(call.context, 0)),
     Function("set", 3..=3, |call| {
-        call.budget.spend(ENTRY_COST)?;
+        call.context.spend(ENTRY_COST)?;
         call.map(0)?.borrow_mut().insert(call.text(1)?.into(), call.args[2].clone());
         Ok(call.args[0].clone())
     }),
@@ -51,8 +51,8 @@ pub const FUNCTIONS: &[Function] = &[
         call.map(0)?.borrow_mut().remove(call.text(1)?);
         Ok(call.args[0].clone())
     }),
-    Function("merge", 1..=ANY, |call| merge_all(call, Winner::Target)),
-    Function("mergeOverwrite", 1..=ANY, |call| merge_all(call, Winner::Source)),
+    Function("merge", 1..=ANY, |call| merge_all(call, Precedence::Target)),
+    Function("mergeOverwrite", 1..=ANY, |call| merge_all(call, Precedence::Source)),
 ];
 
 /// As in Go, nil reads as an empty mapping.
@@ -60,16 +60,16 @@ fn look_up(map: &Datum, key: &str) -> Result<Option<Datum>> {
     match map {
         Datum::Map(map) => Ok(map.borrow().get(key).cloned()),
         Datum::Missing(_) | Datum::Null => Ok(None),
-        other => Err(other.is_not("a mapping")),
+        other => Err(other.type_error("a mapping")),
     }
 }
 
 fn entries(call: &Call, index: usize) -> Result<Entries> {
-    if call.budget.is_stock() && call.args[index].is_nil() { Ok(Entries::new()) } else { copy(call, call.map(index)?) }
+    if call.context.is_stock() && call.args[index].is_nil() { Ok(Entries::new()) } else { copy(call, call.map(index)?) }
 }
 
 fn copy(call: &Call, map: &Map) -> Result<Entries> {
-    call.budget.spend(map.borrow().keys().map(|key| ENTRY_COST + key.len()).sum())?;
+    call.context.spend(map.borrow().keys().map(|key| ENTRY_COST + key.len()).sum())?;
     Ok(map.borrow().clone())
 }
 
@@ -83,25 +83,25 @@ fn take_named(call: &Call) -> Result<(Entries, Entries)> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Winner {
+enum Precedence {
     /// Unless its value is empty.
     Target,
     Source,
 }
 
-fn merge_all(call: &Call, winner: Winner) -> Result<Datum> {
+fn merge_all(call: &Call, precedence: Precedence) -> Result<Datum> {
     let mut result = call.args[0].clone();
     for index in (0..call.args.len()).filter(|&index| !call.args[index].is_nil()) {
         if result.is_nil() {
-            result = call.budget.map(Entries::new())?;
+            result = call.context.map(Entries::new())?;
         }
-        let Datum::Map(target) = &result else { return Err(result.is_not("a mapping")) };
-        merge(call, target, call.map(index)?, winner, 0)?;
+        let Datum::Map(target) = &result else { return Err(result.type_error("a mapping")) };
+        merge(call, target, call.map(index)?, precedence, 0)?;
     }
     Ok(result)
 }
 
-fn merge(call: &Call, target: &Map, source: &Map, winner: Winner, depth: usize) -> Result<()> {
+fn merge(call: &Call, target: &Map, source: &Map, precedence: Precedence, depth: usize) -> Result<()> {
     check_depth(depth)?;
     if Rc::ptr_eq(target, source) {
         return Ok(());
@@ -109,8 +109,8 @@ fn merge(call: &Call, target: &Map, source: &Map, winner: Winner, depth: usize) 
     for (key, new) in copy(call, source)? {
         let old = target.borrow().get(&key).cloned();
         if let (Some(Datum::Map(old)), Datum::Map(new)) = (&old, &new) {
-            merge(call, old, new, winner, depth + 1)?;
-        } else if winner == Winner::Source || !(new.is_nil() || old.is_some_and(|old| old.is_true())) {
+            merge(call, old, new, precedence, depth + 1)?;
+        } else if precedence == Precedence::Source || !(new.is_nil() || old.is_some_and(|old| old.is_true())) {
             target.borrow_mut().insert(key, new);
         }
     }

@@ -13,7 +13,7 @@ mod printing;
 mod strings;
 mod table;
 
-pub use call::Find;
+pub use call::FunctionLookup;
 #[cfg(any(test, fuzzing))]
 pub use cluster_api::cluster_api_names;
 pub use cluster_api::find_cluster_api;

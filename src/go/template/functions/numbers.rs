@@ -40,8 +40,8 @@ pub const FUNCTIONS: &[Function] = &[
 /// Sprig takes whatever is no number for 0.
 fn or_zero<T: Default>(call: &Call, datum: &Datum, number: Result<T>) -> Result<T> {
     match number {
-        Err(_) if datum.is_nil() && call.budget.is_stock() => Ok(T::default()),
-        Err(why) => call.budget.tolerate(why, "0").map(|()| T::default()),
+        Err(_) if datum.is_nil() && call.context.is_stock() => Ok(T::default()),
+        Err(reason) => call.context.tolerate(reason, "0").map(|()| T::default()),
         number => number,
     }
 }
@@ -63,7 +63,7 @@ fn exact_int(datum: &Datum) -> Result<i64> {
             let whole = text.trim_end_matches('0').strip_suffix('.').unwrap_or(text);
             Scalar::plain(whole).as_int().ok_or(NOT_A_NUMBER)?
         }
-        other => return Err(other.is_not("a number")),
+        other => return Err(other.type_error("a number")),
     };
     int.try_into().map_err(|_| OVERFLOW.into())
 }
@@ -92,5 +92,5 @@ fn divide(call: &Call, combine: fn(i64, i64) -> Option<i64>) -> Result<Datum> {
 pub fn count(call: &Call, start: i64, stop: i64, step: i64) -> Result<Datum> {
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let before_stop = |number: &i64| step != 0 && stop.cmp(number) == step.cmp(&0);
-    call.budget.list(numbers.take_while(before_stop).map(|number| Ok(Datum::int(number))))
+    call.context.list(numbers.take_while(before_stop).map(|number| Ok(Datum::int(number))))
 }

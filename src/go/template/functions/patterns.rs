@@ -4,14 +4,14 @@ use regex::Captures;
 
 use super::call::{Call, Function};
 use crate::go::template::Datum;
-use crate::go::template::budget::check_text;
+use crate::go::template::context::check_text;
 use crate::go::template::error::Result;
 
 pub const FUNCTIONS: &[Function] = &[
     Function("regexMatch", 2..=2, |call| Ok(Datum::Bool(!find(call, 1)?.is_empty()))),
-    Function("regexFind", 2..=2, |call| call.give_text(find(call, 1)?.first().map_or("", |found| found.as_str()))),
+    Function("regexFind", 2..=2, |call| call.new_text(find(call, 1)?.first().map_or("", |found| found.as_str()))),
     Function("regexFindAll", 3..=3, |call| {
-        call.give_texts(find(call, most(call)?)?.iter().map(regex::Match::as_str)).map(Datum::or_nil_slice)
+        call.new_text_list(find(call, limit(call)?)?.iter().map(regex::Match::as_str)).map(Datum::or_nil_slice)
     }),
     Function("regexReplaceAll", 3..=3, |call| {
         let references = call.text(2)?.matches('$').count();
@@ -21,34 +21,34 @@ pub const FUNCTIONS: &[Function] = &[
             Ok(())
         })
     }),
-    Function("regexReplaceAllLiteral", 3..=3, |call| replace(call, |_, new, out| call.budget.push(out, new))),
+    Function("regexReplaceAllLiteral", 3..=3, |call| replace(call, |_, new, out| call.context.push(out, new))),
     Function("regexSplit", 3..=3, split),
     Function("regexQuoteMeta", 1..=1, |call| {
         let escaped = |c: char| r"\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]);
-        call.give_text(call.text(0)?.chars().flat_map(escaped).collect::<String>())
+        call.new_text(call.text(0)?.chars().flat_map(escaped).collect::<String>())
     }),
 ];
 
 /// A negative count means all.
-fn most(call: &Call) -> Result<usize> {
+fn limit(call: &Call) -> Result<usize> {
     Ok(call.int(2)?.try_into().unwrap_or(usize::MAX))
 }
 
 /// Visits the matches of the first argument in the second.
-fn search<'c>(call: &'c Call, most: usize, mut visit: impl FnMut(&Captures<'c>) -> Result<()>) -> Result<()> {
-    let (pattern, text) = (call.budget.pattern(call.text(0)?)?, call.text(1)?);
-    call.budget.spend(text.len().saturating_mul(pattern.weight))?;
-    pattern.regex.captures_iter(text).take(most).try_for_each(|found| {
+fn search<'c>(call: &'c Call, limit: usize, mut visit: impl FnMut(&Captures<'c>) -> Result<()>) -> Result<()> {
+    let (pattern, text) = (call.context.pattern(call.text(0)?)?, call.text(1)?);
+    call.context.spend(text.len().saturating_mul(pattern.weight))?;
+    pattern.regex.captures_iter(text).take(limit).try_for_each(|found| {
         // At worst, each search reads on to the end of the text.
         let unread = text.len() - found.get(0).map_or(0, |whole| whole.end());
-        call.budget.spend(size_of::<Datum>() * found.len() + unread.saturating_mul(pattern.weight) / 16)?;
+        call.context.spend(size_of::<Datum>() * found.len() + unread.saturating_mul(pattern.weight) / 16)?;
         visit(&found)
     })
 }
 
-fn find<'c>(call: &'c Call, most: usize) -> Result<Vec<regex::Match<'c>>> {
+fn find<'c>(call: &'c Call, limit: usize) -> Result<Vec<regex::Match<'c>>> {
     let mut matches = Vec::new();
-    search(call, most, |found| {
+    search(call, limit, |found| {
         matches.extend(found.get(0));
         Ok(())
     })?;
@@ -60,24 +60,24 @@ fn replace(call: &Call, expand: impl Fn(&Captures, &str, &mut String) -> Result<
     let (mut out, mut copied) = (String::new(), 0);
     search(call, usize::MAX, |found| {
         let whole = found.get(0).map_or(copied..copied, |whole| whole.range());
-        call.budget.spend(new.len())?;
-        call.budget.push(&mut out, &text[copied..whole.start])?;
+        call.context.spend(new.len())?;
+        call.context.push(&mut out, &text[copied..whole.start])?;
         copied = whole.end;
         expand(found, new, &mut out)
     })?;
-    call.give_text(out + &text[copied..])
+    call.new_text(out + &text[copied..])
 }
 
 /// Go leaves out the empty parts that an empty match makes at either end.
 fn split(call: &Call) -> Result<Datum> {
-    let (text, most) = (call.text(1)?, most(call)?);
-    if most == 0 {
+    let (text, limit) = (call.text(1)?, limit(call)?);
+    if limit == 0 {
         return Ok(Datum::nil_slice());
     }
     let mut parts = Vec::new();
     let (mut start, mut end) = (0, 0);
-    for found in find(call, most)? {
-        if parts.len() + 1 >= most {
+    for found in find(call, limit)? {
+        if parts.len() + 1 >= limit {
             break;
         }
         end = found.start();
@@ -89,5 +89,5 @@ fn split(call: &Call) -> Result<Datum> {
     if end != text.len() || (text.is_empty() && !call.text(0)?.is_empty()) {
         parts.push(&text[start..]);
     }
-    call.give_texts(parts)
+    call.new_text_list(parts)
 }

@@ -11,25 +11,25 @@ const MAX_WIDTH: usize = 1000;
 const COMPLAINT: &str = "a complaint that starts with `%!`";
 
 pub const FUNCTIONS: &[Function] = &[
-    Function("print", 0..=ANY, |call| call.give_text(print(call)?)),
+    Function("print", 0..=ANY, |call| call.new_text(print(call)?)),
     Function("println", 0..=ANY, |call| {
-        let line = call.give_joined(call.args.iter().map(|arg| arg.printed(call.budget)), " ")?;
-        call.give_text(line.printed(call.budget)? + "\n")
+        let line = call.new_joined(call.args.iter().map(|arg| arg.printed(call.context)), " ")?;
+        call.new_text(line.printed(call.context)? + "\n")
     }),
     Function("printf", 1..=ANY, printf),
     Function("cat", 0..=ANY, |call| each(call, Ok)),
-    Function("toString", 1..=1, |call| call.give_text(call.printed(0)?)),
+    Function("toString", 1..=1, |call| call.new_text(call.printed(0)?)),
     Function("quote", 0..=ANY, |call| each(call, |text| format_one("%q", gotmpl::Value::String(text.into())))),
     Function("squote", 0..=ANY, |call| each(call, |text| Ok(format!("'{text}'")))),
-    Function("html", 0..=ANY, |call| call.give_text(gotmpl::html_escape(&print(call)?))),
-    Function("js", 0..=ANY, |call| call.give_text(gotmpl::js_escape(&print(call)?))),
-    Function("urlquery", 0..=ANY, |call| call.give_text(gotmpl::url_encode(&print(call)?))),
+    Function("html", 0..=ANY, |call| call.new_text(gotmpl::html_escape(&print(call)?))),
+    Function("js", 0..=ANY, |call| call.new_text(gotmpl::js_escape(&print(call)?))),
+    Function("urlquery", 0..=ANY, |call| call.new_text(gotmpl::url_encode(&print(call)?))),
 ];
 
-fn each(call: &Call, dress: fn(String) -> Result<String>) -> Result<Datum> {
+fn each(call: &Call, decorate: fn(String) -> Result<String>) -> Result<Datum> {
     // Sprig passes over nil.
-    let args = call.args.iter().filter(|arg| !(call.budget.is_stock() && arg.is_nil()));
-    call.give_joined(args.map(|arg| dress(arg.printed(call.budget)?)), " ")
+    let args = call.args.iter().filter(|arg| !(call.context.is_stock() && arg.is_nil()));
+    call.new_joined(args.map(|arg| decorate(arg.printed(call.context)?)), " ")
 }
 
 fn print(call: &Call) -> Result<String> {
@@ -37,8 +37,8 @@ fn print(call: &Call) -> Result<String> {
     let mut after_text = true;
     for arg in call.args {
         let is_text = matches!(arg, Datum::Text(_));
-        call.budget.push(&mut out, if is_text || after_text { "" } else { " " })?;
-        arg.print(&mut out, call.budget, 0)?;
+        call.context.push(&mut out, if is_text || after_text { "" } else { " " })?;
+        arg.print(&mut out, call.context, 0)?;
         after_text = is_text;
     }
     Ok(out)
@@ -50,8 +50,8 @@ fn printf(call: &Call) -> Result<Datum> {
     let mut out = String::new();
     let (mut next, mut reordered) = (1, false);
     while let Some((text, after)) = rest.split_once('%') {
-        call.budget.step()?;
-        call.budget.push(&mut out, text)?;
+        call.context.step()?;
+        call.context.push(&mut out, text)?;
         let (options, after) = after.split_at(after.find(|c| !"+-# .0123456789".contains(c)).unwrap_or(after.len()));
         rest = after;
         if let Some((index, after)) = rest.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
@@ -62,21 +62,21 @@ fn printf(call: &Call) -> Result<Datum> {
             rest.chars().next().ok_or("the format ends in the middle of a verb; write `%%` for a percent sign")?;
         rest = &rest[verb.len_utf8()..];
         if verb == '%' {
-            call.budget.push(&mut out, "%")?;
+            call.context.push(&mut out, "%")?;
         } else if let Some(arg) = call.args.get(next) {
-            call.budget.push(&mut out, &format_verb(call, options, verb, arg, 0)?)?;
+            call.context.push(&mut out, &format_verb(call, options, verb, arg, 0)?)?;
             next += 1;
         } else {
-            call.budget.tolerate("the format has more verbs than there are arguments".into(), COMPLAINT)?;
-            call.budget.push(&mut out, &format!("%!{verb}(MISSING)"))?;
+            call.context.tolerate("the format has more verbs than there are arguments".into(), COMPLAINT)?;
+            call.context.push(&mut out, &format!("%!{verb}(MISSING)"))?;
         }
     }
     if !reordered && next < call.args.len() {
-        call.budget.tolerate("there are more arguments than the format has verbs".into(), COMPLAINT)?;
-        let extra = call.give_joined(call.args[next..].iter().map(|arg| typed(call, arg)), ", ")?;
-        return call.give_text(format!("{out}{rest}%!(EXTRA {})", extra.printed(call.budget)?));
+        call.context.tolerate("there are more arguments than the format has verbs".into(), COMPLAINT)?;
+        let extra = call.new_joined(call.args[next..].iter().map(|arg| typed(call, arg)), ", ")?;
+        return call.new_text(format!("{out}{rest}%!(EXTRA {})", extra.printed(call.context)?));
     }
-    call.give_text(out + rest)
+    call.new_text(out + rest)
 }
 
 pub fn go_type(datum: &Datum) -> &'static str {
@@ -91,16 +91,16 @@ pub fn go_type(datum: &Datum) -> &'static str {
 }
 
 fn typed(call: &Call, arg: &Datum) -> Result<String> {
-    if arg.is_nil() { Ok("<nil>".into()) } else { Ok(format!("{}={}", go_type(arg), arg.printed(call.budget)?)) }
+    if arg.is_nil() { Ok("<nil>".into()) } else { Ok(format!("{}={}", go_type(arg), arg.printed(call.context)?)) }
 }
 
-fn misfit(call: &Call, verb: char, arg: &Datum) -> Result<String> {
-    let why = match arg {
-        Datum::Missing(_) | Datum::Null => arg.is_not("something to print"),
-        Datum::Number(_) if verb == 'd' && call.budget.is_stock() => format!("`%d` needs an integer; {FLOATS}"),
+fn bad_verb(call: &Call, verb: char, arg: &Datum) -> Result<String> {
+    let reason = match arg {
+        Datum::Missing(_) | Datum::Null => arg.type_error("something to print"),
+        Datum::Number(_) if verb == 'd' && call.context.is_stock() => format!("`%d` needs an integer; {FLOATS}"),
         _ => format!("a verb of the format does not fit {}; `%v` fits any value", arg.describe()),
     };
-    call.budget.tolerate(why, COMPLAINT)?;
+    call.context.tolerate(reason, COMPLAINT)?;
     Ok(format!("%!{verb}({})", typed(call, arg)?))
 }
 
@@ -112,34 +112,34 @@ fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum, depth: usize
     {
         return Err(format!("a width or a precision must be a number up to the limit of {MAX_WIDTH}"));
     }
-    let is_stock = call.budget.is_stock();
+    let is_stock = call.context.is_stock();
     let (verb, value) = match (verb, arg) {
         ('v', _) if options.contains('#') => return Err("`%#v` is not supported; use `toJson`".into()),
         ('v', Datum::Number(number)) if options.contains(['.', '0']) => {
             return format_verb(call, options, if number.as_int().is_some() { 'd' } else { 'g' }, arg, depth);
         }
         (_, Datum::List(list)) if is_stock && verb != 'v' => {
-            call.budget.visit(arg, depth)?;
+            call.context.visit(arg, depth)?;
             let items = list.items.iter().map(|item| format_verb(call, options, verb, item, depth + 1));
-            return Ok(format!("[{}]", call.give_joined(items, " ")?.printed(call.budget)?));
+            return Ok(format!("[{}]", call.new_joined(items, " ")?.printed(call.context)?));
         }
         ('s', Datum::Number(_) | Datum::Bool(_) | Datum::Missing(_) | Datum::Null) if is_stock => {
-            return misfit(call, verb, arg);
+            return bad_verb(call, verb, arg);
         }
         (_, Datum::Number(number))
             if is_stock && verb != 'v' && "feEgG".contains(verb) == number.as_int().is_some() =>
         {
-            return misfit(call, verb, arg);
+            return bad_verb(call, verb, arg);
         }
-        ('v' | 's', _) | ('t', Datum::Bool(_)) => ('s', Go::String(arg.printed(call.budget)?.into())),
+        ('v' | 's', _) | ('t', Datum::Bool(_)) => ('s', Go::String(arg.printed(call.context)?.into())),
         ('q' | 'x' | 'X', Datum::Text(text)) => (verb, Go::String((**text).into())),
         ('d' | 'b' | 'o' | 'x' | 'X' | 'c' | 'U', Datum::Number(number)) => {
             let int = number.canonical();
             let value = int.parse().map(Go::Int).or_else(|_| int.parse().map(Go::Uint));
-            (verb, value.map_err(|_| arg.is_not("an integer"))?)
+            (verb, value.map_err(|_| arg.type_error("an integer"))?)
         }
         ('f' | 'e' | 'E' | 'g' | 'G', Datum::Number(number)) => (verb, number.as_float().map_or(Go::Nil, Go::Float)),
-        _ => return misfit(call, verb, arg),
+        _ => return bad_verb(call, verb, arg),
     };
     format_one(&format!("%{options}{verb}"), value)
 }

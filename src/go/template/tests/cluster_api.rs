@@ -1,18 +1,18 @@
 use std::collections::BTreeSet;
 
 use crate::go::template::error::Result;
-use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Scope, functions};
+use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, TemplateInput, functions};
 
 const VALUES: &str =
     "{name: web, count: 3, million: 1000000, zones: [a, b], ports: [80], ids: {uid: live}, map: {a: null}}";
 
-fn scope() -> Scope {
+fn input() -> TemplateInput {
     let placeholder = Placeholder { path: "ids.uid".into(), text: "live".into() };
-    Scope::new(&super::datum_of(VALUES), &[placeholder])
+    TemplateInput::new(&super::datum_of(VALUES), &[placeholder])
 }
 
 fn render(expression: &str) -> Result<(String, Vec<Remark>)> {
-    ClusterApiTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&scope())
+    ClusterApiTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&input())
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn functions_give_what_sprig_gives() {
 
 #[test]
 fn wrong_values_are_written_and_remarked_on() {
-    for (expression, text, said) in [
+    for (expression, text, mention) in [
         (".nmae", "<no value>", "`.nmae` has no value (did you mean `name`?)"),
         (".a.b.c", "<no value>", "`.a.b.c`"),
         (".map.a", "<no value>", "is null"),
@@ -40,7 +40,7 @@ fn wrong_values_are_written_and_remarked_on() {
     ] {
         let (found, remarks) = render(expression).unwrap();
         assert_eq!(found, text);
-        assert!(matches!(&remarks[..], [Remark::Wrong(why)] if why.contains(said)), "{remarks:?}");
+        assert!(matches!(&remarks[..], [Remark::Tolerated(reason)] if reason.contains(mention)), "{remarks:?}");
     }
     assert_eq!(render(r#".no | default "x""#), Ok(("x".into(), Vec::new())));
 }
@@ -50,7 +50,7 @@ fn every_way_to_read_a_placeholder_is_remarked_on() {
     for expression in
         [".ids.uid | len", r#"index .ids "uid" | upper"#, "toJson .ids", ".ids", "range .ids }}{{ upper . }}{{ end"]
     {
-        assert!(matches!(&render(expression).unwrap().1[..], [Remark::Read(_)]), "{expression}");
+        assert!(matches!(&render(expression).unwrap().1[..], [Remark::ReadPlaceholder(_)]), "{expression}");
     }
     assert_eq!(render("len .ids").unwrap().1, []);
 }
@@ -81,13 +81,13 @@ fn no_function_panics_on_odd_arguments() {
     const ODD: &str =
         r#".no 0 -1 5 7 9223372036854775807 1e308 1e-300 "" "é" "ééééé" "%[" "a://%" "A1_" list .zones .map"#;
     let odd: Vec<&str> = ODD.split(' ').collect();
-    let (scope, mut random) = (scope(), fastrand::Rng::with_seed(1));
+    let (input, mut random) = (input(), fastrand::Rng::with_seed(1));
     // These would spend the whole budget on a huge count, time after time.
     for name in functions::cluster_api_names().filter(|name| !name.starts_with("until") && *name != "seq") {
         for _ in 0..200 {
             let arguments: Vec<&str> = (0..random.usize(..4)).map(|_| odd[random.usize(..odd.len())]).collect();
             drop(
-                ClusterApiTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&scope),
+                ClusterApiTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&input),
             );
         }
     }

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Item;
+use super::ListItem;
 use crate::diagnostic::Result;
-use crate::functions::cluster_api::actions::{Kind, tokens};
+use crate::functions::cluster_api::actions::{TokenKind, tokens};
 use crate::yaml::Value;
 
 /// Gives each comment between the items to the next item. One on the line of an item, or after the
 /// last, goes to that item. `spans` are the items' places in the text.
-pub fn attach_comments(text: &str, spans: &[Range<usize>], items: &mut [Item]) {
+pub fn attach_comments(text: &str, spans: &[Range<usize>], items: &mut [ListItem]) {
     let mut start = 0;
     for next in 0..=spans.len() {
         let gap = text.get(start..spans.get(next).map_or(text.len(), |span| span.start)).unwrap_or_default();
@@ -30,10 +30,10 @@ pub fn attach_comments(text: &str, spans: &[Range<usize>], items: &mut [Item]) {
 fn comments_between_items(gap: &str) -> Vec<(usize, String)> {
     let (mut comments, mut done) = (Vec::new(), 0);
     for token in tokens(gap) {
-        if token.kind == Kind::Comment && token.span.start >= done {
+        if token.kind == TokenKind::Comment && token.span.start >= done {
             let lines = token.body.trim_start_matches("/*").trim_end_matches("*/").trim().lines();
             comments.extend(lines.map(|line| (token.span.start, format!("# {}", line.trim()).trim_end().into())));
-        } else if token.kind == Kind::Text {
+        } else if token.kind == TokenKind::Text {
             for (offset, _) in token.body.match_indices('#') {
                 let at = token.span.start + offset;
                 if at >= done {

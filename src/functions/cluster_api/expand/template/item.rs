@@ -1,10 +1,10 @@
 //! One item of a template's list, on its own.
 
-use crate::functions::cluster_api::actions::{Kind, tokens};
+use crate::functions::cluster_api::actions::{TokenKind, tokens};
 use crate::functions::cluster_api::expand::guard::Guard;
 
 #[derive(Debug)]
-pub struct Item {
+pub struct ListItem {
     pub guard: Guard,
     pub content: Content,
     /// The comments that stand outside its own text, but belong to it.
@@ -25,7 +25,7 @@ impl Content {
         let rest = if dash.is_some() { text.get(1..)? } else { text };
         let value = rest.trim_start_matches([' ', '\t']);
         let column = dash.map_or(0, |dash| dash + 1 + rest.len() - value.len());
-        let counts_columns = tokens(value).iter().filter(|token| token.kind != Kind::Text).any(|action| {
+        let counts_columns = tokens(value).iter().filter(|token| token.kind != TokenKind::Text).any(|action| {
             action.has_word(&["indent", "nindent"]) || action.body.contains("\\n") || action.body.contains('\n')
         });
         let body = if value.starts_with(['|', '>']) {

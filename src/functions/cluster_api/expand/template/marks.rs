@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::outputs::{Printed, path_of, printed};
-use crate::functions::cluster_api::actions::{Kind, Token};
+use crate::functions::cluster_api::actions::{Token, TokenKind};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
@@ -20,20 +20,20 @@ pub enum Mark {
     Stray,
 }
 
-pub struct Piece {
+pub struct MarkedSpan {
     pub mark: Mark,
     pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum ListStyle {
     Block,
     Flow,
 }
 
 /// What the text so far has left open. An `else` starts again from the state at its `if`.
 #[derive(Clone, Default)]
-struct State {
+struct ScanState {
     /// Of the next character, while the line is blank so far.
     column: Option<usize>,
     in_comment: bool,
@@ -47,36 +47,36 @@ struct State {
     dot: Option<String>,
 }
 
-struct Scan<'s> {
-    state: State,
+struct Scanner<'s> {
+    state: ScanState,
     /// Of the list's dashes.
     indent: Option<usize>,
     is_list: &'s dyn Fn(&str) -> bool,
-    pieces: Vec<Piece>,
+    pieces: Vec<MarkedSpan>,
 }
 
 /// Blanks and comments get no mark.
-pub fn marks(text: &str, tokens: &[Token], style: Style, is_list: &dyn Fn(&str) -> bool) -> Vec<Piece> {
-    let state = State { column: Some(0), dot: Some(String::new()), ..State::default() };
-    let mut scan = Scan { state, indent: None, is_list, pieces: Vec::new() };
-    let mut at_open: Vec<State> = Vec::new();
+pub fn marks(text: &str, tokens: &[Token], style: ListStyle, is_list: &dyn Fn(&str) -> bool) -> Vec<MarkedSpan> {
+    let state = ScanState { column: Some(0), dot: Some(String::new()), ..ScanState::default() };
+    let mut scan = Scanner { state, indent: None, is_list, pieces: Vec::new() };
+    let mut at_open: Vec<ScanState> = Vec::new();
     for (number, token) in tokens.iter().enumerate() {
         match token.kind {
-            Kind::Text => {
+            TokenKind::Text => {
                 for (offset, c) in token.body.char_indices() {
                     scan.character(style, text, token.span.start + offset, c);
                 }
             }
-            Kind::Output if scan.state.in_comment => {}
-            Kind::Output => scan.output(style, token),
-            Kind::Comment => {}
+            TokenKind::Output if scan.state.in_comment => {}
+            TokenKind::Output => scan.output(style, token),
+            TokenKind::Comment => {}
             kind => {
                 match kind {
-                    Kind::Else => scan.state = at_open.last().cloned().unwrap_or_default(),
-                    Kind::End => scan.state.dot = at_open.pop().and_then(|outer| outer.dot),
+                    TokenKind::Else => scan.state = at_open.last().cloned().unwrap_or_default(),
+                    TokenKind::End => scan.state.dot = at_open.pop().and_then(|outer| outer.dot),
                     _ => at_open.extend(kind.opens().then(|| scan.state.clone())),
                 }
-                if token.moves_dot() || kind == Kind::Range {
+                if token.moves_dot() || kind == TokenKind::Range {
                     let value = token.body.split_once("with").map(|(_, value)| value.trim());
                     scan.state.dot = value.and_then(|value| path_of(value, scan.state.dot.as_deref()));
                 }
@@ -87,15 +87,15 @@ pub fn marks(text: &str, tokens: &[Token], style: Style, is_list: &dyn Fn(&str) 
     scan.pieces
 }
 
-impl Scan<'_> {
+impl Scanner<'_> {
     fn add(&mut self, mark: Mark, span: Range<usize>) {
         match self.pieces.last_mut() {
             Some(last) if last.mark == mark && matches!(mark, Mark::Content | Mark::Stray) => last.span.end = span.end,
-            _ => self.pieces.push(Piece { mark, span }),
+            _ => self.pieces.push(MarkedSpan { mark, span }),
         }
     }
 
-    fn character(&mut self, style: Style, text: &str, at: usize, c: char) {
+    fn character(&mut self, style: ListStyle, text: &str, at: usize, c: char) {
         let span = at..at + c.len_utf8();
         let state = &mut self.state;
         match c {
@@ -105,7 +105,7 @@ impl Scan<'_> {
             _ if state.column == Some(0) && !state.in_item && text[at..].starts_with("---\n") => {
                 state.in_comment = true
             }
-            _ if style == Style::Block => self.in_block(&text[at..], span),
+            _ if style == ListStyle::Block => self.in_block(&text[at..], span),
             _ => self.in_flow(c, text[..at].chars().next_back(), span),
         }
     }
@@ -160,17 +160,17 @@ impl Scan<'_> {
         self.add(Mark::Content, span);
     }
 
-    fn output(&mut self, style: Style, token: &Token) {
+    fn output(&mut self, style: ListStyle, token: &Token) {
         let (column, span) = (self.state.column.take(), token.span.clone());
         // Text that an action joins may hold the very commas or dashes that part the items.
         let (is_whole, may_part) = match style {
-            Style::Block => {
+            ListStyle::Block => {
                 let column = token.indent().or(column.filter(|_| !token.trims_before));
                 let is_whole = !self.state.in_item || column.is_some_and(|column| self.is_outside(column));
                 let dash = format!("\\n{:1$}- ", "", self.indent.unwrap_or(0));
                 (is_whole, token.body.contains(&dash))
             }
-            Style::Flow => {
+            ListStyle::Flow => {
                 let is_one_value = self.state.depth > 1 || token.has_word(&["quote", "squote", "toJson"]);
                 let is_in_string = self.state.quote.is_some() && !token.body.contains(['\\', '\'', '`']);
                 (self.state.depth == 0, token.has_word(&["join"]) && !is_one_value && !is_in_string)
@@ -182,7 +182,7 @@ impl Scan<'_> {
             self.add(Mark::Whole(printed(token, self.state.dot.as_deref(), self.is_list)), span);
         } else if may_part {
             self.add(Mark::Whole(Printed::List), span);
-        } else if style == Style::Flow {
+        } else if style == ListStyle::Flow {
             self.flow_content(span);
         } else {
             self.add(Mark::Content, span);

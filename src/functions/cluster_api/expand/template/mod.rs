@@ -8,5 +8,5 @@ mod split;
 mod verify;
 
 pub use comments::dropped_comments;
-pub use item::{Content, Item};
+pub use item::{Content, ListItem};
 pub use split::split;

@@ -3,32 +3,32 @@
 use std::ops::Range;
 
 use super::comments::attach_comments;
-use super::marks::{Mark, Piece, Style, marks};
+use super::marks::{ListStyle, Mark, MarkedSpan, marks};
 use super::outputs::Printed;
-use super::verify::rehearse;
-use super::{Content, Item};
-use crate::functions::cluster_api::actions::{Kind, Token, tokens};
+use super::verify::verify_split;
+use super::{Content, ListItem};
+use crate::functions::cluster_api::actions::{Token, TokenKind, tokens};
 use crate::functions::cluster_api::expand::guard::Guard;
 
 /// The work grows with the product of items and conditions.
 const MAX_PARTS: usize = 2000;
 const UNBOUNDED: &str = "an action prints a list, or part of one, whose length is not known";
-const TANGLED: &str =
+const AMBIGUOUS_ITEMS: &str =
     "its items cannot be told apart; start each on a line of its own, with any `if` around whole items";
 
 /// None if the template does not plainly render a list. `is_list` tells of a variable's path.
-pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Item>>, &'static str> {
+pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<ListItem>>, &'static str> {
     let mut tokens = tokens(text);
-    let has_definitions = tokens.iter().any(|token| token.kind == Kind::Define);
+    let has_definitions = tokens.iter().any(|token| token.kind == TokenKind::Define);
     // What a `define` holds is not printed where it stands.
     let mut depth = 0usize;
     tokens.retain(|token| {
-        let is_inside = depth > 0 || (token.kind == Kind::Define && token.body.starts_with("define"));
+        let is_inside = depth > 0 || (token.kind == TokenKind::Define && token.body.starts_with("define"));
         depth = if is_inside { token.kind.depth_after(depth) } else { 0 };
         !is_inside
     });
     let mut readings =
-        [Style::Block, Style::Flow].into_iter().map(|style| (style, marks(text, &tokens, style, is_list)));
+        [ListStyle::Block, ListStyle::Flow].into_iter().map(|style| (style, marks(text, &tokens, style, is_list)));
     let Some((style, pieces)) = readings.find(|(style, pieces)| is_a_list(*style, pieces)) else { return Ok(None) };
     if has_definitions {
         return Err("it has a `define` or a `block`");
@@ -36,30 +36,37 @@ pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<It
     if pieces.iter().filter(|piece| !matches!(piece.mark, Mark::Content | Mark::Gap)).count() > MAX_PARTS {
         return Err("it has more than the limit of 2000 items and conditions; spread them over several operations");
     }
-    let mut cutter = Cutter { tokens: &tokens, pieces: &pieces, way: Vec::new(), is_open: false, cuts: Vec::new() };
-    cutter.run()?;
+    let mut splitter =
+        Splitter { tokens: &tokens, pieces: &pieces, control_path: Vec::new(), is_open: false, spans: Vec::new() };
+    splitter.run()?;
     let mut failures =
-        tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Silent && token.has_word(&["fail"]));
-    if failures.any(|(number, token)| !cutter.cuts.iter().any(|cut| cut.comes_with(number, token))) {
+        tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Silent && token.has_word(&["fail"]));
+    if failures.any(|(number, token)| !splitter.spans.iter().any(|item_span| item_span.comes_with(number, token))) {
         return Err("a `fail` comes before no item, and would be lost; move it to the top");
     }
     // A block scalar at the very end has a last line break only if the template has one there.
     for ends_last_line in [true, false] {
-        let last = cutter.cuts.len().saturating_sub(1);
-        let item = |(number, cut): (usize, &Cut)| cut.item(text, &tokens, ends_last_line || number != last);
-        let mut items = cutter.cuts.iter().enumerate().map(item).collect::<Option<Vec<_>>>().ok_or(TANGLED)?;
-        if rehearse(text, style, &pieces, &items) {
-            attach_comments(text, &Vec::from_iter(cutter.cuts.iter().map(|cut| cut.span.clone())), &mut items);
+        let last = splitter.spans.len().saturating_sub(1);
+        let item =
+            |(number, item_span): (usize, &ItemSpan)| item_span.item(text, &tokens, ends_last_line || number != last);
+        let mut items =
+            splitter.spans.iter().enumerate().map(item).collect::<Option<Vec<_>>>().ok_or(AMBIGUOUS_ITEMS)?;
+        if verify_split(text, style, &pieces, &items) {
+            attach_comments(
+                text,
+                &Vec::from_iter(splitter.spans.iter().map(|item_span| item_span.span.clone())),
+                &mut items,
+            );
             return Ok(Some(items));
         }
     }
-    Err(TANGLED)
+    Err(AMBIGUOUS_ITEMS)
 }
 
-fn is_a_list(style: Style, pieces: &[Piece]) -> bool {
-    let shows_list = |piece: &Piece| match &piece.mark {
+fn is_a_list(style: ListStyle, pieces: &[MarkedSpan]) -> bool {
+    let shows_list = |piece: &MarkedSpan| match &piece.mark {
         Mark::Start(_) | Mark::Gap => true,
-        Mark::Whole(printed) => style == Style::Flow && *printed != Printed::Unknown,
+        Mark::Whole(printed) => style == ListStyle::Flow && *printed != Printed::Unknown,
         _ => false,
     };
     let first = pieces.iter().find(|piece| !matches!(piece.mark, Mark::Control(_)));
@@ -69,39 +76,43 @@ fn is_a_list(style: Style, pieces: &[Piece]) -> bool {
 
 /// One step on the way to an item, as numbers of tokens.
 #[derive(Clone)]
-enum Turn {
+enum ControlStep {
     /// Actions that print nothing, and may or may not matter to the item.
-    Aside(Vec<usize>),
+    Statements(Vec<usize>),
     /// The `if` and the `else`s up to the branch that holds the item.
-    Into(Vec<usize>),
+    Branch(Vec<usize>),
 }
 
-struct Cut {
-    way: Vec<Turn>,
+struct ItemSpan {
+    control_path: Vec<ControlStep>,
     span: Range<usize>,
     mark: Mark,
 }
 
-struct Cutter<'c> {
+struct Splitter<'c> {
     tokens: &'c [Token<'c>],
-    pieces: &'c [Piece],
-    way: Vec<Turn>,
+    pieces: &'c [MarkedSpan],
+    control_path: Vec<ControlStep>,
     /// The last cut may still grow.
     is_open: bool,
-    cuts: Vec<Cut>,
+    spans: Vec<ItemSpan>,
 }
 
-impl Cutter<'_> {
+impl Splitter<'_> {
     fn run(&mut self) -> Result<(), &'static str> {
         let mut at = 0;
-        while let Some(Piece { mark, span }) = self.pieces.get(at) {
+        while let Some(MarkedSpan { mark, span }) = self.pieces.get(at) {
             match mark {
                 Mark::Start(_) | Mark::Whole(Printed::Variable(_)) => {
-                    self.cuts.push(Cut { way: self.way.clone(), span: span.clone(), mark: mark.clone() });
+                    self.spans.push(ItemSpan {
+                        control_path: self.control_path.clone(),
+                        span: span.clone(),
+                        mark: mark.clone(),
+                    });
                     self.is_open = matches!(mark, Mark::Start(_));
                 }
                 Mark::Whole(_) => return Err(UNBOUNDED),
-                Mark::Stray => return Err(TANGLED),
+                Mark::Stray => return Err(AMBIGUOUS_ITEMS),
                 Mark::Gap => self.is_open = false,
                 Mark::Content => self.grow(span.end)?,
                 Mark::Control(number) => at = self.control(*number, at)?,
@@ -112,29 +123,29 @@ impl Cutter<'_> {
     }
 
     fn grow(&mut self, end: usize) -> Result<(), &'static str> {
-        self.cuts.last_mut().filter(|_| self.is_open).ok_or(TANGLED)?.span.end = end;
+        self.spans.last_mut().filter(|_| self.is_open).ok_or(AMBIGUOUS_ITEMS)?.span.end = end;
         Ok(())
     }
 
     /// Gives the last piece that it dealt with.
     fn control(&mut self, number: usize, at: usize) -> Result<usize, &'static str> {
         let kind = self.tokens[number].kind;
-        if matches!(kind, Kind::Else | Kind::End) {
-            while let Some(Turn::Aside(_)) = self.way.last() {
-                self.drop_aside()?;
+        if matches!(kind, TokenKind::Else | TokenKind::End) {
+            while let Some(ControlStep::Statements(_)) = self.control_path.last() {
+                self.pop_statements()?;
             }
-            if let Some(Turn::Into(heads)) = self.way.pop().filter(|_| kind == Kind::Else) {
-                self.way.push(Turn::Into([heads, vec![number]].concat()));
+            if let Some(ControlStep::Branch(heads)) = self.control_path.pop().filter(|_| kind == TokenKind::Else) {
+                self.control_path.push(ControlStep::Branch([heads, vec![number]].concat()));
             }
             self.is_open = false;
             return Ok(at);
         }
         let block = self.block_at(at);
         if block.iter().any(|piece| !matches!(piece.mark, Mark::Control(_) | Mark::Content)) {
-            if kind == Kind::Range {
+            if kind == TokenKind::Range {
                 return Err("a `range` makes its items, and those have no fixed count; add a list variable instead");
             }
-            self.way.push(Turn::Into(vec![number]));
+            self.control_path.push(ControlStep::Branch(vec![number]));
             self.is_open = false;
             return Ok(at);
         }
@@ -143,7 +154,7 @@ impl Cutter<'_> {
         let controls: Vec<usize> = controls.collect();
         let (last, end) = (at + block.len() - 1, block.last().map_or(0, |piece| piece.span.end));
         if controls.len() == block.len() {
-            self.way.push(Turn::Aside(controls));
+            self.control_path.push(ControlStep::Statements(controls));
         } else if controls.iter().any(|&number| self.tokens[number].has_effect()) {
             return Err("a block within an item changes a variable, which later items may read");
         } else {
@@ -153,9 +164,11 @@ impl Cutter<'_> {
     }
 
     /// What a branch declares ends with it, but what it changes would reach the items after it.
-    fn drop_aside(&mut self) -> Result<(), &'static str> {
-        match self.way.pop() {
-            Some(Turn::Aside(numbers)) if numbers.iter().any(|&number| self.tokens[number].has_effect()) => {
+    fn pop_statements(&mut self) -> Result<(), &'static str> {
+        match self.control_path.pop() {
+            Some(ControlStep::Statements(numbers))
+                if numbers.iter().any(|&number| self.tokens[number].has_effect()) =>
+            {
                 Err("a branch that holds items also changes a variable, which later items may read")
             }
             _ => Ok(()),
@@ -163,7 +176,7 @@ impl Cutter<'_> {
     }
 
     /// The pieces from an action to its `end`, or just the action if it opens no block.
-    fn block_at(&self, at: usize) -> &'_ [Piece] {
+    fn block_at(&self, at: usize) -> &'_ [MarkedSpan] {
         let mut depth = 0usize;
         let length = self.pieces[at..].iter().position(|piece| {
             if let Mark::Control(number) = piece.mark {
@@ -175,45 +188,48 @@ impl Cutter<'_> {
     }
 }
 
-impl Cut {
+impl ItemSpan {
     fn comes_with(&self, number: usize, token: &Token) -> bool {
         self.span.contains(&token.span.start)
-            || self.way.iter().any(|turn| matches!(turn, Turn::Aside(own) if own.contains(&number)))
+            || self
+                .control_path
+                .iter()
+                .any(|step| matches!(step, ControlStep::Statements(own) if own.contains(&number)))
     }
 
-    fn item(&self, text: &str, tokens: &[Token], ends_line: bool) -> Option<Item> {
-        let is_conditional = self.way.iter().rposition(|turn| matches!(turn, Turn::Into(_)));
-        let to_guard = &self.way[..is_conditional.map_or(0, |last| last + 1)];
+    fn item(&self, text: &str, tokens: &[Token], ends_line: bool) -> Option<ListItem> {
+        let is_conditional = self.control_path.iter().rposition(|step| matches!(step, ControlStep::Branch(_)));
+        let to_guard = &self.control_path[..is_conditional.map_or(0, |last| last + 1)];
         let guard = needed(to_guard, tokens, &[], true);
         let dash = match &self.mark {
             Mark::Whole(Printed::Variable(path)) => {
-                return Some(Item { guard, content: Content::Variable(path.clone()), comments: Vec::new() });
+                return Some(ListItem { guard, content: Content::Variable(path.clone()), comments: Vec::new() });
             }
             Mark::Start(dash) => *dash,
             _ => None,
         };
         let body = Content::without_dash(&text[self.span.clone()], dash, ends_line)?;
-        let scope = needed(&self.way, tokens, &self::tokens(&body), false);
-        Some(Item { guard, content: Content::Template(scope.around(&body)), comments: Vec::new() })
+        let scope = needed(&self.control_path, tokens, &self::tokens(&body), false);
+        Some(ListItem { guard, content: Content::Template(scope.around(&body)), comments: Vec::new() })
     }
 }
 
 /// The turns without which `actions` would not mean the same. A guard needs every branch.
-fn needed(way: &[Turn], tokens: &[Token], actions: &[Token], is_guard: bool) -> Guard {
+fn needed(control_path: &[ControlStep], tokens: &[Token], actions: &[Token], is_guard: bool) -> Guard {
     fn variables<'t>(token: &Token<'t>) -> impl Iterator<Item = &'t str> + use<'t> {
-        let words = (token.kind != Kind::Text).then(|| token.words()).into_iter().flatten();
+        let words = (token.kind != TokenKind::Text).then(|| token.words()).into_iter().flatten();
         words.filter_map(|word| word.split('.').next()).filter(|name| name.len() > 1 && name.starts_with('$'))
     }
     let mut read: Vec<&str> = actions.iter().flat_map(variables).collect();
-    let mut has_actions = is_guard || actions.iter().any(|token| token.kind != Kind::Text);
+    let mut has_actions = is_guard || actions.iter().any(|token| token.kind != TokenKind::Text);
     let mut kept: Vec<&Token> = Vec::new();
-    for turn in way.iter().rev() {
-        let (Turn::Aside(numbers) | Turn::Into(numbers)) = turn;
+    for step in control_path.iter().rev() {
+        let (ControlStep::Statements(numbers) | ControlStep::Branch(numbers)) = step;
         let own = || numbers.iter().map(|&number| &tokens[number]);
         let is_read = own().flat_map(variables).any(|name| read.contains(&name));
-        let is_kept = match turn {
-            Turn::Into(_) => is_guard || is_read || (has_actions && own().any(Token::moves_dot)),
-            Turn::Aside(_) => {
+        let is_kept = match step {
+            ControlStep::Branch(_) => is_guard || is_read || (has_actions && own().any(Token::moves_dot)),
+            ControlStep::Statements(_) => {
                 is_read || own().any(|token| token.has_word(&["fail"]) || (has_actions && token.has_effect()))
             }
         };

@@ -5,28 +5,28 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::marks::{Mark, Piece, Style};
-use super::{Content, Item};
-use crate::functions::cluster_api::actions::{Kind, tokens};
+use super::marks::{ListStyle, Mark, MarkedSpan};
+use super::{Content, ListItem};
+use crate::functions::cluster_api::actions::{TokenKind, tokens};
 use crate::functions::cluster_api::json::read_rendered;
 use crate::functions::variables::Variables;
-use crate::go::template::{ClusterApiTemplate, Scope};
+use crate::go::template::{ClusterApiTemplate, TemplateInput};
 use crate::yaml::Value;
 
 /// Every combination of this many conditions is tried. Any others are drawn.
-const EXHAUSTED: usize = 8;
+const MAX_EXHAUSTIVE: usize = 8;
 /// What the items of a list variable come to.
 const SPLICED: &str = "spliced";
 
 #[derive(Default)]
-struct StandIns {
+struct Stubs {
     conditions: FxHashMap<String, usize>,
     outputs: FxHashMap<String, usize>,
 }
 
-impl StandIns {
+impl Stubs {
     /// `wholes` are the offsets of the actions that stand for whole items.
-    fn template(&mut self, text: &str, wholes: &[usize], style: Style) -> Option<ClusterApiTemplate> {
+    fn template(&mut self, text: &str, wholes: &[usize], style: ListStyle) -> Option<ClusterApiTemplate> {
         let number = |known: &mut FxHashMap<String, usize>, body: &str| {
             let next = known.len();
             *known.entry(body.into()).or_insert(next)
@@ -34,16 +34,18 @@ impl StandIns {
         let mut out = String::new();
         for token in tokens(text) {
             let body = match token.kind {
-                Kind::Text => {
+                TokenKind::Text => {
                     out += token.body;
                     continue;
                 }
-                Kind::Else | Kind::End if !token.body.contains(char::is_whitespace) => token.body.into(),
-                Kind::Else => format!("else if $.c{}", number(&mut self.conditions, token.body)),
-                Kind::Branch | Kind::Range => format!("if $.c{}", number(&mut self.conditions, token.body)),
-                Kind::Output if wholes.contains(&token.span.start) && style == Style::Block => format!("`- {SPLICED}`"),
-                Kind::Output if wholes.contains(&token.span.start) => format!("`[{SPLICED}]`"),
-                Kind::Output => match (number(&mut self.outputs, token.body), token.indent()) {
+                TokenKind::Else | TokenKind::End if !token.body.contains(char::is_whitespace) => token.body.into(),
+                TokenKind::Else => format!("else if $.c{}", number(&mut self.conditions, token.body)),
+                TokenKind::Branch | TokenKind::Range => format!("if $.c{}", number(&mut self.conditions, token.body)),
+                TokenKind::Output if wholes.contains(&token.span.start) && style == ListStyle::Block => {
+                    format!("`- {SPLICED}`")
+                }
+                TokenKind::Output if wholes.contains(&token.span.start) => format!("`[{SPLICED}]`"),
+                TokenKind::Output => match (number(&mut self.outputs, token.body), token.indent()) {
                     (output, Some(width)) if token.has_word(&["nindent"]) => format!("nindent {width} `k{output}: v`"),
                     (output, Some(width)) => format!("indent {width} `k{output}: v`"),
                     (output, None) => format!("`v{output}`"),
@@ -56,30 +58,30 @@ impl StandIns {
         ClusterApiTemplate::parse(&out).ok()
     }
 
-    fn crds(&self) -> impl Iterator<Item = Scope> {
+    fn inputs(&self) -> impl Iterator<Item = TemplateInput> {
         let count = self.conditions.len();
-        (0..1usize << count.min(EXHAUSTED)).map(move |round| {
+        (0..1usize << count.min(MAX_EXHAUSTIVE)).map(move |round| {
             let holds = |number: usize| match number {
-                ..EXHAUSTED => round >> number & 1 == 1,
+                ..MAX_EXHAUSTIVE => round >> number & 1 == 1,
                 _ => FxBuildHasher.hash_one((round, number)).count_ones().is_multiple_of(2),
             };
             let values = (0..count).map(|number| (format!("c{number}"), Value::plain(&holds(number).to_string())));
-            Scope::new(Variables::of(values, "").dot(), &[])
+            TemplateInput::new(Variables::of(values, "").dot(), &[])
         })
     }
 }
 
-pub fn rehearse(text: &str, style: Style, pieces: &[Piece], items: &[Item]) -> bool {
-    let mut stand_ins = StandIns::default();
+pub fn verify_split(text: &str, style: ListStyle, pieces: &[MarkedSpan], items: &[ListItem]) -> bool {
+    let mut stubs = Stubs::default();
     let wholes = pieces.iter().filter(|piece| matches!(piece.mark, Mark::Whole(_))).map(|piece| piece.span.start);
-    let whole = stand_ins.template(text, &wholes.collect::<Vec<_>>(), style);
-    let parts = items.iter().map(|Item { guard, content, .. }| {
+    let whole = stubs.template(text, &wholes.collect::<Vec<_>>(), style);
+    let parts = items.iter().map(|ListItem { guard, content, .. }| {
         let body = if let Content::Template(body) = content { body } else { SPLICED };
-        Some((stand_ins.template(&guard.around("true"), &[], style)?, stand_ins.template(body, &[], style)?))
+        Some((stubs.template(&guard.around("true"), &[], style)?, stubs.template(body, &[], style)?))
     });
     let (Some(whole), Some(parts)) = (whole, parts.collect::<Option<Vec<_>>>()) else { return false };
-    let agreements = stand_ins.crds().filter_map(|scope| {
-        let value = |template: &ClusterApiTemplate| read_rendered(template.render(&scope).ok()?.0).ok();
+    let agreements = stubs.inputs().filter_map(|input| {
+        let value = |template: &ClusterApiTemplate| read_rendered(template.render(&input).ok()?.0).ok();
         // What the whole template cannot render need not be matched.
         let expected = value(&whole)?;
         let enabled = parts.iter().filter(|(guard, _)| value(guard).is_some_and(|holds| holds.is_true()));

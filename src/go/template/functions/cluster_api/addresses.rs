@@ -6,17 +6,17 @@ use crate::go::template::functions::call::{Call, Function};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("base", 1..=1, |call| {
-        call.give_text(match (call.text(0)?, call.text(0)?.trim_end_matches('/')) {
+        call.new_text(match (call.text(0)?, call.text(0)?.trim_end_matches('/')) {
             ("", _) => ".",
             (_, "") => "/",
             (_, path) => split_file(path).1,
         })
     }),
-    Function("dir", 1..=1, |call| call.give_text(clean(split_file(call.text(0)?).0))),
-    Function("clean", 1..=1, |call| call.give_text(clean(call.text(0)?))),
+    Function("dir", 1..=1, |call| call.new_text(clean(split_file(call.text(0)?).0))),
+    Function("clean", 1..=1, |call| call.new_text(clean(call.text(0)?))),
     Function("ext", 1..=1, |call| {
         let file = split_file(call.text(0)?).1;
-        call.give_text(file.rfind('.').map_or("", |dot| &file[dot..]))
+        call.new_text(file.rfind('.').map_or("", |dot| &file[dot..]))
     }),
     Function("isAbs", 1..=1, |call| Ok(Datum::Bool(call.text(0)?.starts_with('/')))),
     Function("urlParse", 1..=1, parse_url),
@@ -76,8 +76,8 @@ fn parse_url(call: &Call) -> Result<Datum> {
         ("opaque", opaque),
         ("fragment", &unescape(fragment)?),
     ]
-    .map(|(key, text)| Ok((key.into(), call.give_text(text)?)));
-    call.budget.map(parts.into_iter().collect::<Result<_>>()?)
+    .map(|(key, text)| Ok((key.into(), call.new_text(text)?)));
+    call.context.map(parts.into_iter().collect::<Result<_>>()?)
 }
 
 fn unescape(text: &str) -> Result<String> {
@@ -103,7 +103,7 @@ fn join_url(call: &Call) -> Result<Datum> {
     let part = |key: &str| match map.get(key) {
         None => Ok(""),
         Some(Datum::Text(text)) => Ok(&**text),
-        Some(other) => Err(other.is_not("a string")),
+        Some(other) => Err(other.type_error("a string")),
     };
     let around = |before: &str, text: &str, after: &str| {
         if text.is_empty() { String::new() } else { format!("{before}{text}{after}") }
@@ -116,5 +116,5 @@ fn join_url(call: &Call) -> Result<Datum> {
         url += &around(if authority.is_empty() || path.starts_with('/') { "" } else { "/" }, &path, "");
     }
     url += part("opaque")?;
-    call.give_text(url + &around("?", part("query")?, "") + &around("#", &escape(part("fragment")?, "?!()*"), ""))
+    call.new_text(url + &around("?", part("query")?, "") + &around("#", &escape(part("fragment")?, "?!()*"), ""))
 }

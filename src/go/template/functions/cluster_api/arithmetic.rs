@@ -70,11 +70,12 @@ fn seq(call: &Call) -> Result<Datum> {
         [last] => (1, None, last),
         [first, last] => (first, None, last),
         [first, step, last] => (first, Some(step), last),
-        _ => return call.give_text(""),
+        _ => return call.new_text(""),
     };
-    let way = if last < first { -1 } else { 1 };
-    let numbers = count(call, first, last.saturating_add(way), step.unwrap_or(way))?.printed(call.budget)?;
-    call.give_text(numbers.trim_matches(['[', ']']))
+    let direction = if last < first { -1 } else { 1 };
+    let numbers =
+        count(call, first, last.saturating_add(direction), step.unwrap_or(direction))?.printed(call.context)?;
+    call.new_text(numbers.trim_matches(['[', ']']))
 }
 
 /// Sprig takes seconds as text or as an integer, and a float for none.
@@ -84,11 +85,11 @@ fn duration(call: &Call) -> Result<Datum> {
         _ => call.int(0).ok(),
     };
     let Some(seconds) = seconds else {
-        call.budget.tolerate("`duration` needs whole seconds; write `(int64 .name)`".into(), "`0s`")?;
-        return call.give_text("0s");
+        call.context.tolerate("`duration` needs whole seconds; write `(int64 .name)`".into(), "`0s`")?;
+        return call.new_text("0s");
     };
     let (sign, all) = (if seconds < 0 { "-" } else { "" }, seconds.unsigned_abs());
-    call.give_text(match (all / 3600, all / 60 % 60, all % 60) {
+    call.new_text(match (all / 3600, all / 60 % 60, all % 60) {
         (0, 0, seconds) => format!("{sign}{seconds}s"),
         (0, minutes, seconds) => format!("{sign}{minutes}m{seconds}s"),
         (hours, minutes, seconds) => format!("{sign}{hours}h{minutes}m{seconds}s"),

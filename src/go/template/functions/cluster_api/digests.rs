@@ -18,25 +18,25 @@ pub const FUNCTIONS: &[Function] = &[
             let low = (low + u32::from(byte)) % ADLER_MODULUS;
             (low, (high + low) % ADLER_MODULUS)
         });
-        call.give_text((high << 16 | low).to_string())
+        call.new_text((high << 16 | low).to_string())
     }),
     Function("b32enc", 1..=1, |call| {
         let text = call.text(0)?;
         let digits = regroup(text.bytes().chain([0]), 8, 5).into_iter().take((text.len() * 8).div_ceil(5));
         let digits: String = digits.map(|digit| char::from(BASE32[usize::from(digit)])).collect();
-        call.give_text(digits.clone() + &"=".repeat(digits.len().next_multiple_of(8) - digits.len()))
+        call.new_text(digits.clone() + &"=".repeat(digits.len().next_multiple_of(8) - digits.len()))
     }),
     Function("b32dec", 1..=1, |call| {
         let text = call.text(0)?;
         let digit = |byte| BASE32.iter().zip(0..).find_map(|(&known, digit)| (known == byte).then_some(digit));
         let digits: Option<Vec<u8>> = text.trim_end_matches('=').bytes().map(digit).collect();
         let digits = digits.filter(|_| text.len().is_multiple_of(8)).ok_or("the string is not base32")?;
-        call.give_text(String::from_utf8(regroup(digits, 5, 8)).map_err(|_| "the decoded bytes are not UTF-8 text")?)
+        call.new_text(String::from_utf8(regroup(digits, 5, 8)).map_err(|_| "the decoded bytes are not UTF-8 text")?)
     }),
 ];
 
 fn digest<D: Digest>(call: &Call) -> Result<Datum> {
-    call.give_text(D::digest(call.text(0)?).iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    call.new_text(D::digest(call.text(0)?).iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }
 
 /// The same bits in groups of another width, without those that are left over.

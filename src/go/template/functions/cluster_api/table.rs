@@ -37,8 +37,8 @@ static CANNOT_RUN: Function = Function("the function", 0..=ANY, |_| {
 });
 
 const FUNCTIONS: &[Function] = &[
-    Function("hello", 0..=0, |call| call.give_text("Hello!")),
-    Function("typeOf", 1..=1, |call| call.give_text(printing::go_type(&call.args[0]))),
+    Function("hello", 0..=0, |call| call.new_text("Hello!")),
+    Function("typeOf", 1..=1, |call| call.new_text(printing::go_type(&call.args[0]))),
     Function("typeIs", 2..=2, |call| Ok(Datum::Bool(call.text(0)? == printing::go_type(&call.args[1])))),
     Function("typeIsLike", 2..=2, |call| {
         let name = printing::go_type(&call.args[1]);
@@ -57,7 +57,7 @@ fn slice(call: &Call) -> Result<Datum> {
     if items.is_empty() {
         return Ok(Datum::nothing());
     }
-    call.give_list(items.get(bound(1, 0)?..bound(2, items.len())?).ok_or("the slice is outside the list")?)
+    call.new_list(items.get(bound(1, 0)?..bound(2, items.len())?).ok_or("the slice is outside the list")?)
 }
 
 static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {

@@ -10,15 +10,15 @@ pub const FUNCTIONS: &[Function] = &[
     Function("abbrev", 2..=2, |call| abbreviate(call, call.text(1)?, 0, call.int(0)?)),
     Function("abbrevboth", 3..=3, |call| abbreviate(call, call.text(2)?, call.int(0)?, call.int(1)?)),
     Function("initials", 1..=1, |call| {
-        call.give_text(call.text(0)?.split_whitespace().filter_map(|word| word.chars().next()).collect::<String>())
+        call.new_text(call.text(0)?.split_whitespace().filter_map(|word| word.chars().next()).collect::<String>())
     }),
     Function("swapcase", 1..=1, |call| {
         let swap = |c: char| if c.is_uppercase() { c.to_lowercase().to_string() } else { c.to_uppercase().to_string() };
-        call.give_text(call.text(0)?.chars().map(swap).collect::<String>())
+        call.new_text(call.text(0)?.chars().map(swap).collect::<String>())
     }),
-    Function("snakecase", 1..=1, |call| call.give_text(joined_by(call.text(0)?, '_'))),
-    Function("kebabcase", 1..=1, |call| call.give_text(joined_by(call.text(0)?, '-'))),
-    Function("camelcase", 1..=1, |call| call.give_text(camel_case(call.text(0)?))),
+    Function("snakecase", 1..=1, |call| call.new_text(joined_by(call.text(0)?, '_'))),
+    Function("kebabcase", 1..=1, |call| call.new_text(joined_by(call.text(0)?, '-'))),
+    Function("camelcase", 1..=1, |call| call.new_text(camel_case(call.text(0)?))),
     Function("wrap", 2..=2, |call| wrap(call, call.text(1)?, "\n", false)),
     Function("wrapWith", 3..=3, |call| {
         wrap(call, call.text(2)?, Some(call.text(1)?).filter(|text| !text.is_empty()).unwrap_or("\n"), true)
@@ -29,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
 fn abbreviate(call: &Call, text: &str, start: i64, width: i64) -> Result<Datum> {
     let [start, width] = [start, width].map(|number| usize::try_from(number).unwrap_or(0));
     if width < 4 || (start > 0 && width < 7) || text.len() <= width {
-        return call.give_text(text);
+        return call.new_text(text);
     }
     let (before, start, kept) = match start.min(text.len() - (width - 3)) {
         ..=4 => ("", 0, width - 3),
@@ -37,7 +37,7 @@ fn abbreviate(call: &Call, text: &str, start: i64, width: i64) -> Result<Datum> 
         start => ("...", start, width - 3),
     };
     let after = if start + kept < text.len() { "..." } else { "" };
-    call.give_text(format!("{before}{}{after}", text.get(start..start + kept).ok_or(OUTSIDE)?))
+    call.new_text(format!("{before}{}{after}", text.get(start..start + kept).ok_or(OUTSIDE)?))
 }
 
 fn is_connector(c: char) -> bool {
@@ -113,9 +113,9 @@ fn wrap(call: &Call, mut rest: &str, line_end: &str, cuts_words: bool) -> Result
         let space = rest.as_bytes()[..=width].iter().rposition(|&byte| byte == b' ');
         let Some(end) = space.or_else(|| if cuts_words { Some(width) } else { rest.find(' ') }) else { break };
         let (line, after) = rest.split_at_checked(end).ok_or(OUTSIDE)?;
-        call.budget.push(&mut out, line)?;
-        call.budget.push(&mut out, line_end)?;
+        call.context.push(&mut out, line)?;
+        call.context.push(&mut out, line_end)?;
         rest = after.strip_prefix(' ').unwrap_or(after);
     }
-    call.give_text(out + rest)
+    call.new_text(out + rest)
 }

@@ -22,75 +22,76 @@ pub fn find_all(resources: &Resources, kind: &str) -> Vec<ResourceId> {
 
 /// A string, and where it stands.
 #[derive(Clone, Debug)]
-pub struct Text {
+pub struct LocatedText {
     pub text: String,
-    pub site: ConfigLocation,
+    pub location: ConfigLocation,
 }
 
 #[derive(Clone)]
-pub struct Part<'t> {
+pub struct FieldReader<'t> {
     pub tree: &'t Tree,
-    pub site: ConfigLocation,
+    pub location: ConfigLocation,
     /// The resource is v1beta1, not v1beta2.
-    pub is_old: bool,
+    pub is_v1beta1: bool,
 }
 
-impl<'t> Part<'t> {
+impl<'t> FieldReader<'t> {
     pub fn of_template(resources: &'t Resources, id: ResourceId) -> Self {
         let identity = resources.identity(id);
-        let site = ConfigLocation::new(&format!("{} {}", identity.kind, identity.name), resources.root(id));
-        Self { tree: &resources.tree, site, is_old: identity.version() == "v1beta1" }
+        let location = ConfigLocation::new(&format!("{} {}", identity.kind, identity.name), resources.root(id));
+        Self { tree: &resources.tree, location, is_v1beta1: identity.version() == "v1beta1" }
     }
 
     /// Of a Cluster or a ClusterClass.
     pub fn of_resource(resources: &'t Resources, id: ResourceId) -> Result<Self> {
-        let (identity, part) = (resources.identity(id), Self::of_template(resources, id));
+        let (identity, field) = (resources.identity(id), Self::of_template(resources, id));
         if !["v1beta1", "v1beta2"].contains(&identity.version()) {
             let message = format!("{} is not a version of Cluster API that Inlay reads", identity.api_version);
-            return Err(part.site.diagnostic(Code::InvalidClusterClass, message).hint("write v1beta1 or v1beta2"));
+            return Err(field.location.diagnostic(Code::InvalidClusterClass, message).hint("write v1beta1 or v1beta2"));
         }
-        Ok(part)
+        Ok(field)
     }
 
     fn child(&self, step: impl std::fmt::Display, node: yaml::NodeId) -> Self {
-        Self { site: self.site.part(step, node), ..*self }
+        Self { location: self.location.part(step, node), ..*self }
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
-        self.site.diagnostic(
+        self.location.diagnostic(
             Code::InvalidClusterClass,
-            format!("expected {what}, but found {}", self.tree.describe(self.site.node)),
+            format!("expected {what}, but found {}", self.tree.describe(self.location.node)),
         )
     }
 
     fn ensure(&self, shape: Shape) -> Result<()> {
-        if self.tree.shape(self.site.node) == shape { Ok(()) } else { Err(self.expected(shape.describe())) }
+        if self.tree.shape(self.location.node) == shape { Ok(()) } else { Err(self.expected(shape.describe())) }
     }
 
     fn fault(&self, error: yaml::Error) -> Diagnostic {
-        self.site.diagnostic(Code::InvalidClusterClass, error.to_string())
+        self.location.diagnostic(Code::InvalidClusterClass, error.to_string())
     }
 
     /// The API server drops a null, so that is none too.
     pub fn get(&self, key: &str) -> Result<Option<Self>> {
         self.ensure(Shape::Map)?;
-        let node = self.tree.get_unique(self.site.node, key).map_err(|error| self.fault(error))?;
+        let node = self.tree.get_unique(self.location.node, key).map_err(|error| self.fault(error))?;
         Ok(node.filter(|&node| !self.tree.is_null(node)).map(|node| self.child(key, node)))
     }
 
     pub fn at(&self, keys: &[&str]) -> Result<Option<Self>> {
-        keys.iter().try_fold(Some(self.clone()), |part, key| part.map_or(Ok(None), |part| part.get(key)))
+        keys.iter().try_fold(Some(self.clone()), |field, key| field.map_or(Ok(None), |field| field.get(key)))
     }
 
     pub fn require(&self, key: &str) -> Result<Self> {
         self.get(key)?.ok_or_else(|| {
-            self.site.diagnostic(Code::InvalidClusterClass, format!("`{key}` is missing, and Cluster API requires it"))
+            self.location
+                .diagnostic(Code::InvalidClusterClass, format!("`{key}` is missing, and Cluster API requires it"))
         })
     }
 
     /// A key that the two versions spell differently.
     pub fn require_either(&self, old: &str, new: &str) -> Result<Self> {
-        let (own, other, version) = if self.is_old { (old, new, "v1beta2") } else { (new, old, "v1beta1") };
+        let (own, other, version) = if self.is_v1beta1 { (old, new, "v1beta2") } else { (new, old, "v1beta1") };
         let is_mixed = self.get(other)?.is_some();
         self.require(own).map_err(|error| match is_mixed {
             true => error.hint(format!("`{other}` belongs to {version}")),
@@ -100,8 +101,8 @@ impl<'t> Part<'t> {
 
     pub fn items(&self) -> Result<Vec<Self>> {
         self.ensure(Shape::List)?;
-        self.tree.spend(self.tree.len(self.site.node) * size_of::<Self>()).map_err(|error| self.fault(error))?;
-        let items = self.tree.items(self.site.node).enumerate();
+        self.tree.spend(self.tree.len(self.location.node) * size_of::<Self>()).map_err(|error| self.fault(error))?;
+        let items = self.tree.items(self.location.node).enumerate();
         Ok(items.map(|(index, node)| self.child(format_args!("[{index}]"), node)).collect())
     }
 
@@ -116,57 +117,57 @@ impl<'t> Part<'t> {
             let key = self.tree.text(key).ok_or_else(|| self.fault(yaml::Error::CollectionAsKey))?;
             Ok((key.to_string(), self.child(&key, node)))
         };
-        self.tree.entries(self.site.node).map(entry).collect()
+        self.tree.entries(self.location.node).map(entry).collect()
     }
 
     /// Refuses any other key. The API server would drop it, and with it what it was meant to do.
     pub fn only(&self, keys: &[&str]) -> Result<()> {
         let unknown = self.entries()?.into_iter().find(|(key, _)| !keys.contains(&key.as_str()));
-        unknown.map_or(Ok(()), |(key, part)| {
-            Err(part
-                .site
+        unknown.map_or(Ok(()), |(key, field)| {
+            Err(field
+                .location
                 .diagnostic(Code::InvalidClusterClass, format!("Cluster API has no key {key:?} here"))
                 .hint(did_you_mean(&key, keys, "keys")))
         })
     }
 
-    pub fn text(&self) -> Result<Text> {
-        let text = self.tree.text(self.site.node).filter(|_| self.tree.is_string(self.site.node));
+    pub fn text(&self) -> Result<LocatedText> {
+        let text = self.tree.text(self.location.node).filter(|_| self.tree.is_string(self.location.node));
         let text = text.ok_or_else(|| self.expected("a string").hint("put it in quotes"))?;
         self.tree.spend(text.len()).map_err(|error| self.fault(error))?;
-        Ok(Text { text: text.into_owned(), site: self.site.clone() })
+        Ok(LocatedText { text: text.into_owned(), location: self.location.clone() })
     }
 
     /// An empty string is none, as in Go.
-    pub fn text_at(&self, keys: &[&str]) -> Result<Option<Text>> {
-        Ok(self.at(keys)?.map(|part| part.text()).transpose()?.filter(|found| !found.text.is_empty()))
+    pub fn text_at(&self, keys: &[&str]) -> Result<Option<LocatedText>> {
+        Ok(self.at(keys)?.map(|field| field.text()).transpose()?.filter(|found| !found.text.is_empty()))
     }
 
-    pub fn name(&self, key: &str) -> Result<Text> {
+    pub fn name(&self, key: &str) -> Result<LocatedText> {
         let name = self.require(key)?.text()?;
         if name.text.is_empty() {
-            Err(name.site.diagnostic(Code::InvalidClusterClass, format!("`{key}` must not be empty")))
+            Err(name.location.diagnostic(Code::InvalidClusterClass, format!("`{key}` must not be empty")))
         } else {
             Ok(name)
         }
     }
 
     pub fn flag(&self, key: &str) -> Result<bool> {
-        let Some(part) = self.get(key)? else { return Ok(false) };
+        let Some(field) = self.get(key)? else { return Ok(false) };
         self.tree
-            .scalar(part.site.node)
+            .scalar(field.location.node)
             .and_then(|scalar| scalar.as_bool())
-            .ok_or_else(|| part.expected("true or false"))
+            .ok_or_else(|| field.expected("true or false"))
     }
 
     pub fn count(&self, key: &str) -> Result<Option<usize>> {
-        let Some(part) = self.get(key)? else { return Ok(None) };
-        let count = self.tree.scalar(part.site.node).and_then(|scalar| scalar.as_int()?.try_into().ok());
-        count.map(Some).ok_or_else(|| part.expected("a whole number, 0 or more"))
+        let Some(field) = self.get(key)? else { return Ok(None) };
+        let count = self.tree.scalar(field.location.node).and_then(|scalar| scalar.as_int()?.try_into().ok());
+        count.map(Some).ok_or_else(|| field.expected("a whole number, 0 or more"))
     }
 
     pub fn value(&self) -> Result<Value> {
-        let value = self.tree.bare_value(self.site.node).map_err(|error| self.fault(error))?;
+        let value = self.tree.bare_value(self.location.node).map_err(|error| self.fault(error))?;
         match value.repeated_key() {
             Some(key) => Err(self.fault(yaml::Error::RepeatedKey(key.into()))),
             None => Ok(value),
@@ -175,11 +176,11 @@ impl<'t> Part<'t> {
 }
 
 /// Refuses the second of two equal names.
-pub fn check_unique<'n>(names: impl IntoIterator<Item = &'n Text>, what: &str) -> Result<()> {
+pub fn check_unique<'n>(names: impl IntoIterator<Item = &'n LocatedText>, what: &str) -> Result<()> {
     let mut seen = rustc_hash::FxHashSet::default();
     names.into_iter().find(|name| !seen.insert(&name.text)).map_or(Ok(()), |again| {
         Err(again
-            .site
+            .location
             .diagnostic(Code::InvalidClusterClass, format!("the {what} {:?} stands twice", again.text))
             .hint("rename or remove one"))
     })

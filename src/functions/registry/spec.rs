@@ -25,7 +25,7 @@ pub struct FunctionSpec {
     /// Under its own name it takes a config of any kind that has `data`, as the catalog's function does.
     pub takes_any_data: bool,
     /// What its errors begin with, where the catalog's function has such words.
-    pub failure: &'static str,
+    pub error_prefix: &'static str,
     pub constructor: Constructor,
 }
 
@@ -45,7 +45,7 @@ pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> 
         return Err(Diagnostic::new(Code::InvalidConfig, "the function has no config").hint(hint));
     };
     let (kind, version) = (config.kind(), config.identity.api_version.as_str());
-    let Some((spec, &(_, also))) = all().find(|(_, (known, _))| *known == kind) else {
+    let Some((spec, &(_, upstream_version))) = all().find(|(_, (known, _))| *known == kind) else {
         let message = match kind {
             "" => "the config has no `kind`".into(),
             _ => format!("this function takes no config of kind {kind:?}"),
@@ -55,8 +55,9 @@ pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> 
             None => format!("the kinds are {}", kinds().join(", ")),
         }));
     };
-    if !["", API_VERSION, also].contains(&version) {
-        let hint = format!("write apiVersion: {}", if also == "v1" { also } else { API_VERSION });
+    if !["", API_VERSION, upstream_version].contains(&version) {
+        let hint =
+            format!("write apiVersion: {}", if upstream_version == "v1" { upstream_version } else { API_VERSION });
         return Err(config.location.error(format!("{kind} has no apiVersion {version:?}")).hint(hint));
     }
     Ok((*spec, config))

@@ -40,39 +40,39 @@ pub fn check_run() -> Result<()> {
     Ok(())
 }
 
-pub struct Pattern {
+pub struct CachedRegexp {
     pub regex: Regexp,
     /// What searching one byte counts as.
     pub weight: usize,
 }
 
 #[derive(Default)]
-pub struct Budget {
+pub struct Context {
     steps: Cell<usize>,
     data: Cell<usize>,
     maps: RefCell<Vec<Map>>,
-    patterns: RefCell<FxHashMap<String, Rc<Pattern>>>,
+    patterns: RefCell<FxHashMap<String, Rc<CachedRegexp>>>,
     /// Only under Cluster API's rules.
     pub remarks: Option<Remarks>,
 }
 
-impl Budget {
+impl Context {
     /// Whether Cluster API's rules hold, which are Go's and sprig's as they come.
     pub fn is_stock(&self) -> bool {
         self.remarks.is_some()
     }
 
     /// A fault that Go carries on from, with `outcome`. Under our own rules it is an error.
-    pub fn tolerate(&self, why: String, outcome: &str) -> Result<()> {
-        let Some(remarks) = &self.remarks else { return Err(why) };
-        remarks.add(Remark::Wrong(format!("Cluster API goes on with {outcome} here: {why}")));
+    pub fn tolerate(&self, reason: String, outcome: &str) -> Result<()> {
+        let Some(remarks) = &self.remarks else { return Err(reason) };
+        remarks.add(Remark::Tolerated(format!("Cluster API goes on with {outcome} here: {reason}")));
         Ok(())
     }
 
     /// Records that a value was read.
-    pub fn notice(&self, datum: &Datum) {
+    pub fn track_placeholder(&self, datum: &Datum) {
         if let (Some(remarks), Datum::Text(text)) = (&self.remarks, datum) {
-            remarks.notice(text);
+            remarks.track_placeholder(text);
         }
     }
 
@@ -102,7 +102,7 @@ impl Budget {
     /// Counts one value of a walk through nested values.
     pub fn visit(&self, datum: &Datum, depth: usize) -> Result<()> {
         check_depth(depth)?;
-        self.notice(datum);
+        self.track_placeholder(datum);
         self.spend(size_of::<Datum>() + datum.text_len())
     }
 
@@ -135,16 +135,16 @@ impl Budget {
         Ok(Datum::Map(map))
     }
 
-    pub fn pattern(&self, text: &str) -> Result<Rc<Pattern>> {
+    pub fn pattern(&self, text: &str) -> Result<Rc<CachedRegexp>> {
         if let Some(known) = self.patterns.borrow().get(text) {
             return Ok(Rc::clone(known));
         }
         let compile = |size: usize, weight: usize| {
             self.spend(size)?;
             // The size has just been spent, so the limit on data bounds the memory of all patterns.
-            let regex =
-                Regexp::with_size_limit(text, size, &Default::default()).map_err(|why| format!("the pattern {why}"))?;
-            Result::Ok(Rc::new(Pattern { regex, weight }))
+            let regex = Regexp::with_size_limit(text, size, &Default::default())
+                .map_err(|reason| format!("the pattern {reason}"))?;
+            Result::Ok(Rc::new(CachedRegexp { regex, weight }))
         };
         let pattern = compile(SMALL_PATTERN, 4).or_else(|_| compile(MAX_COMPILED, 1024))?;
         self.patterns.borrow_mut().insert(text.to_owned(), Rc::clone(&pattern));
@@ -154,7 +154,7 @@ impl Budget {
 
 /// `set` can tie mappings into a cycle or a very long chain. Emptying each, while all are still held,
 /// frees them with no leak and no deep recursion.
-impl Drop for Budget {
+impl Drop for Context {
     fn drop(&mut self) {
         self.maps.get_mut().iter().for_each(|map| drop(map.take()));
         let steps = self.steps.get() + self.data.get().min(MAX_DATA) / BYTES_IN_STEP;

@@ -28,9 +28,9 @@ impl PipelineResources {
     pub fn read(entries: &[Raw], config: &Config, editor: &mut Editor) -> Result<Self> {
         let mut documents = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
-            let site = config.location.part(format_args!("resources[{index}]"), entry.node);
-            let roots = read_entry(&site, config, editor).map_err(|error| error.caused_by(&site))?;
-            documents.extend(roots.into_iter().map(|root| (site.clone(), root)));
+            let location = config.location.part(format_args!("resources[{index}]"), entry.node);
+            let roots = read_entry(&location, config, editor).map_err(|error| error.caused_by(&location))?;
+            documents.extend(roots.into_iter().map(|root| (location.clone(), root)));
         }
         Ok(Self { documents, pipeline: config.identity.clone() })
     }
@@ -47,13 +47,13 @@ impl PipelineResources {
         let present = editor.resources().ids().filter(|&id| editor.resources().resource(id).role().is_resource());
         let mut present: FxHashSet<_> = present.map(|id| editor.resources().identity(id).clone()).collect();
         // A file may be among the items already, or be a patch or a config that lies in the folder.
-        for (site, root) in &self.documents {
+        for (location, root) in &self.documents {
             if editor.resources().id_of(*root).is_some() {
                 continue;
             }
             if editor.tree().get_text(*root, "kind").is_none() {
                 let hint = "move it away, or name it in a .krmignore file";
-                return Err(site
+                return Err(location
                     .diagnostic(Code::NotAResource, "a document here has no `kind`, so it is no resource")
                     .hint(hint)
                     .at(*root));
@@ -63,7 +63,7 @@ impl PipelineResources {
                 && !present.insert(editor.resources().identity(id).clone())
             {
                 let hint = "remove one of the two; kpt keeps what an earlier run added";
-                return Err(site
+                return Err(location
                     .diagnostic(Code::DuplicateResource, "this resource is among the items already")
                     .hint(hint)
                     .about(editor.resources(), id)
@@ -74,21 +74,21 @@ impl PipelineResources {
     }
 }
 
-fn read_entry(site: &ConfigLocation, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
-    if editor.tree().shape(site.node) == Shape::Map {
-        let Inline { inline } = site.parse(editor.tree())?;
+fn read_entry(location: &ConfigLocation, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
+    if editor.tree().shape(location.node) == Shape::Map {
+        let Inline { inline } = location.parse(editor.tree())?;
         let source = editor.workspace().parse("the inline text", inline)?;
         return Ok(editor.tree().documents(source).collect());
     }
-    let path: String = site.parse(editor.tree())?;
-    let location = editor.resources().locate(&config.folder, &path)?;
+    let path: String = location.parse(editor.tree())?;
+    let resolved = editor.resources().locate(&config.folder, &path)?;
     let fs = editor.file_system();
-    let (name, folder) = match &location {
+    let (name, folder) = match &resolved {
         ResolvedPath::Disk { name, real } if fs.is_dir(real) => (Path::new(name), real),
         _ => {
             return editor
                 .workspace()
-                .documents(&location)
+                .documents(&resolved)
                 .and_then(|roots| refuse_kustomization(Path::new(&path)).map(|()| roots));
         }
     };

@@ -1,20 +1,20 @@
 //! Finds the Cluster that is to be rendered, and its class.
 
-use super::builtins::Place;
+use super::builtins::Namespaces;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::functions::cluster_api::model::{Class, Cluster, find_all};
 use crate::functions::cluster_api::roles::{in_namespace, only_one};
 use crate::krm::{ResourceId, Resources};
 
-pub struct Subject {
+pub struct ResolvedCluster {
     pub cluster: Cluster,
     pub class: Class,
-    pub place: Place,
+    pub namespaces: Namespaces,
     /// Where the templates are. Empty if nothing names a namespace.
-    pub home: String,
+    pub template_namespace: String,
 }
 
-impl Subject {
+impl ResolvedCluster {
     /// `wanted` is a name, or `namespace/name`.
     pub fn find(resources: &Resources, wanted: Option<&str>) -> Result<Self> {
         let id = find_cluster(resources, wanted)?;
@@ -27,16 +27,18 @@ impl Subject {
         };
         let class_id =
             only_one(resources, &in_namespace(resources, named, &cluster.class_namespace), &wanted, &classes)
-                .map_err(|error| error.caused_by(&cluster.class.site))?;
+                .map_err(|error| error.caused_by(&cluster.class.location))?;
         let class = Class::read(resources, class_id).map_err(|error| error.about(resources, class_id))?;
 
         let first = |names: &[&str]| names.iter().find(|name| !name.is_empty()).map_or("", |name| name).to_owned();
         let (own, of_class) = (&resources.identity(id).namespace, &resources.identity(class_id).namespace);
-        let home = first(&[&cluster.class_namespace, of_class]);
+        let template_namespace = first(&[&cluster.class_namespace, of_class]);
         let beside_class = if cluster.class_namespace.is_empty() { of_class.as_str() } else { "" };
-        let place =
-            Place { namespace: first(&[own, beside_class, "default"]), class_namespace: first(&[&home, "default"]) };
-        Ok(Self { cluster, class, place, home })
+        let namespaces = Namespaces {
+            namespace: first(&[own, beside_class, "default"]),
+            class_namespace: first(&[&template_namespace, "default"]),
+        };
+        Ok(Self { cluster, class, namespaces, template_namespace })
     }
 }
 

@@ -12,7 +12,7 @@ impl Validator {
             let Some(written) = source.get(keyword) else { continue };
             let samples = if keyword == "enum" { written.items() } else { std::slice::from_ref(written) };
             for sample in samples.iter().filter(|sample| !sample.is_null()) {
-                self.check(sample, place, None).map_err(|why| format!("in its `{keyword}`, {why}"))?;
+                self.check(sample, place, None).map_err(|reason| format!("in its `{keyword}`, {reason}"))?;
             }
         }
         for (keyword, step, schema) in

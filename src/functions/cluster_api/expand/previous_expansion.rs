@@ -8,7 +8,7 @@ use super::additions::{Addition, item_source};
 use super::bounds::Bounds;
 use super::guard::{Guard, variable_of};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
-use crate::functions::cluster_api::model::{Class, Operation, Source};
+use crate::functions::cluster_api::model::{Class, OperationValue, PatchOperation};
 use crate::functions::variables::VariablePath;
 use crate::yaml::{NodeId, Tree};
 
@@ -22,16 +22,16 @@ pub struct LastItem {
     /// How many items the patches cover.
     pub count: usize,
     pub max_items: Option<usize>,
-    site: ConfigLocation,
+    location: ConfigLocation,
 }
 
 impl LastItem {
     /// Says that the list outgrows its patches. `state` is such as "has 3 items".
-    pub fn shortfall(&self, state: &str) -> Diagnostic {
+    pub fn too_few_patches(&self, state: &str) -> Diagnostic {
         let Self { name, count, .. } = self;
         let first = if self.max_items.is_none() { "give the list a `maxItems`; then " } else { "" };
         let error = self
-            .site
+            .location
             .diagnostic(Code::CannotExpand, format!("`{name}` {state}, but its patches add only the first {count}"));
         error.hint(format!("{first}run `inlay cluster expand` to add the missing patches"))
     }
@@ -57,15 +57,16 @@ pub fn last_items(tree: &Tree, class: &Class) -> Result<LastItems> {
                 let Some((name, variable, index)) = added_item(operation) else { continue };
                 let Some(around) = Guard::of_item(&variable, index).split(&condition.text) else { continue };
                 let Some(found) = class.schema_at(&variable) else { continue };
-                let (max_items, site) = (found.count("maxItems"), operation.site.clone());
-                let key = (name.clone(), around, &operation.path.text, tree.bare_value(definition.selector.site.node)?);
-                let last = LastItem { name, variable, count: index.saturating_add(1), max_items, site };
+                let (max_items, location) = (found.count("maxItems"), operation.location.clone());
+                let key =
+                    (name.clone(), around, &operation.path.text, tree.bare_value(definition.selector.location.node)?);
+                let last = LastItem { name, variable, count: index.saturating_add(1), max_items, location };
                 series
                     .entry(key)
                     .or_default()
                     .entry(index)
                     .or_default()
-                    .push(((patch.site.node, operation.site.node), last));
+                    .push(((patch.location.node, operation.location.node), last));
             }
         }
     }
@@ -74,12 +75,14 @@ pub fn last_items(tree: &Tree, class: &Class) -> Result<LastItems> {
 }
 
 /// The list and the index, if the operation appends or prepends one item as `expand` would write that.
-fn added_item(operation: &Operation) -> Option<(String, VariablePath, usize)> {
+fn added_item(operation: &PatchOperation) -> Option<(String, VariablePath, usize)> {
     operation.tokens.last().filter(|last| operation.op.text == "add" && (*last == "-" || last.parse() == Ok(0)))?;
     let (item, text) = match operation.source.as_ref()? {
-        Source::Variable(variable) => (variable.text.clone(), &variable.text),
-        Source::Template(template) => (variable_of(template.text.strip_suffix(" | toJson }}")?), &template.text),
-        Source::Literal(..) => return None,
+        OperationValue::Variable(variable) => (variable.text.clone(), &variable.text),
+        OperationValue::Template(template) => {
+            (variable_of(template.text.strip_suffix(" | toJson }}")?), &template.text)
+        }
+        OperationValue::Literal(..) => return None,
     };
     let (name, index) = item.strip_suffix(']')?.rsplit_once('[')?;
     let (variable, index) = (VariablePath::parse(name).ok()?, index.parse().ok()?);

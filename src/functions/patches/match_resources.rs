@@ -12,30 +12,30 @@ use crate::yaml::{NodeId, Path};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-#[schemars(rename = "MatchResources")]
-pub(super) struct Roles {
+pub(super) struct MatchResources {
     control_plane: bool,
     infrastructure_cluster: bool,
-    machine_deployment_class: Option<Classes>,
-    machine_pool_class: Option<Classes>,
+    machine_deployment_class: Option<WorkerClasses>,
+    machine_pool_class: Option<WorkerClasses>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct Classes {
+#[schemars(rename = "Classes")]
+struct WorkerClasses {
     /// Each may begin or end with `*`.
     names: Vec<String>,
 }
 
 /// Whether a selector's name, which may begin or end with `*`, stands for a worker class.
-pub fn names_class(name: &str, class: &str) -> bool {
+pub fn matches_class_name(name: &str, class: &str) -> bool {
     name == class
         || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
         || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
 }
 
 /// A class's reference to a template.
-struct Reference {
+struct TemplateReference {
     class: ResourceId,
     node: NodeId,
     /// As `matchResources` has it.
@@ -43,7 +43,7 @@ struct Reference {
     is_selected: bool,
 }
 
-impl Reference {
+impl TemplateReference {
     fn names(&self, resources: &Resources, id: ResourceId) -> bool {
         let (template, namespace) = (resources.identity(id), &resources.identity(self.class).namespace);
         let has = |key, text: &str| resources.tree.get_text(self.node, key).is_some_and(|found| found == text);
@@ -52,10 +52,10 @@ impl Reference {
     }
 }
 
-impl Roles {
+impl MatchResources {
     /// Keeps the resources that are in one of the roles. A patch edits a template in place, so it is an
     /// error if that could reach another role.
-    pub fn narrow(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
+    pub fn filter(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
         let resources = editor.resources();
         let classes = resources.select(&Selector::of_kind("ClusterClass"));
         if classes.is_empty() && ids.len() > 1 {
@@ -97,10 +97,10 @@ impl Roles {
         Ok(())
     }
 
-    fn references(&self, resources: &Resources, class: ResourceId) -> Vec<Reference> {
+    fn references(&self, resources: &Resources, class: ResourceId) -> Vec<TemplateReference> {
         let tree = &resources.tree;
         let find = |keys: &[&str]| tree.find(resources.root(class), &Path::of_keys(keys));
-        let mut holders = vec![
+        let mut parents = vec![
             (find(&["spec", "controlPlane"]), "controlPlane".to_owned(), self.control_plane),
             (find(&["spec", "controlPlane", "machineInfrastructure"]), "controlPlane".into(), self.control_plane),
             (find(&["spec", "infrastructure"]), "infrastructureCluster".into(), self.infrastructure_cluster),
@@ -111,17 +111,18 @@ impl Roles {
         ] {
             for worker in find(&["spec", "workers", key]).into_iter().flat_map(|list| tree.items(list)) {
                 let Some(name) = tree.get_text(worker, "class") else { continue };
-                let is_selected = classes.iter().flat_map(|classes| &classes.names).any(|own| names_class(own, &name));
+                let is_selected =
+                    classes.iter().flat_map(|classes| &classes.names).any(|own| matches_class_name(own, &name));
                 // v1beta1 has these under `template`, and calls a reference `ref`.
                 let worker = tree.get(worker, "template").unwrap_or(worker);
-                let holder = |part| (tree.get(worker, part), format!("{role} {name}"), is_selected);
-                holders.extend(["bootstrap", "infrastructure"].map(holder));
+                let parent = |part| (tree.get(worker, part), format!("{role} {name}"), is_selected);
+                parents.extend(["bootstrap", "infrastructure"].map(parent));
             }
         }
-        let reference = |(holder, role, is_selected): (Option<NodeId>, String, bool)| {
-            let node = tree.get(holder?, "templateRef").or_else(|| tree.get(holder?, "ref"))?;
-            Some(Reference { class, node, role, is_selected })
+        let reference = |(parent, role, is_selected): (Option<NodeId>, String, bool)| {
+            let node = tree.get(parent?, "templateRef").or_else(|| tree.get(parent?, "ref"))?;
+            Some(TemplateReference { class, node, role, is_selected })
         };
-        holders.into_iter().filter_map(reference).collect()
+        parents.into_iter().filter_map(reference).collect()
     }
 }
