@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::reference::{Change, Reference, is_placeholder};
 use super::transformer::{FieldSpec, Transformer};
-use super::update::{Update, cause};
+use super::updates::{Update, cause};
 use super::{SetImages, Updates};
 use crate::diagnostic::{ConfigLocation, Result};
 use crate::edit::Function;

@@ -1,27 +1,20 @@
 //! `set-image`: gives container images a new name, tag or digest.
 //!
-//! `record` reads the named values of a mapping or a list, `forms` has the table of the ways in which
-//! they spell an image, and `write` puts a new image back in the same form.
+//! A run has three stages: `search` finds each image, `plan` decides what it becomes, and `write` puts it back in
+//! the form that it had. `set_images` drives them for the [`Updates`] of a command line or a config, and `promotion`
+//! reads such updates from a folder. `transformer` is the simpler driver that follows kustomize's rules.
 
 mod config;
-mod field_writer;
-mod find;
-mod forms;
-mod helm;
-mod kustomization;
-mod marker;
-mod mention;
 mod not_found;
 mod plan;
-mod record;
+mod promotion;
 mod reference;
+mod search;
 mod set_images;
-mod spelling;
 mod transformer;
-mod update;
-mod versions;
+mod updates;
 mod write;
 
 pub use config::{CatalogConfig, SetImagesConfig, TransformerConfig, from_config};
 pub use set_images::{CommandOptions, SetImages};
-pub use update::Updates;
+pub use updates::Updates;

@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Updates;
-use super::find::Finder;
-use super::forms::Syntax;
-use super::mention::Mention;
 use super::plan::Plan;
 use super::reference::{Change, Reference, canonical_name};
-use super::update::Update;
+use super::search::{Finder, Mention, Syntax};
+use super::updates::Update;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;

@@ -3,14 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Updates;
-use super::find::Finder;
-use super::forms::Syntax;
-use super::helm::{add_overrides, ensure_no_unknown_override};
-use super::kustomization::{Containers, add_entry, ensure_same_image};
-use super::mention::Mention;
 use super::not_found::{Search, ensure_no_typo, missing_tag};
-use super::plan::{Plan, Skip};
-use super::write::write;
+use super::plan::{Plan, Skip, ensure_same_image};
+use super::search::{Finder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
+use super::write::{Containers, add_entry, write};
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Function};
 use crate::krm::{Resource, ResourceId, Selector};

@@ -5,12 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::find::Finder;
-use super::marker::set_marked;
 use super::not_found::{Inventory, already_renamed, missing_tag, not_found};
 use super::plan::{Skip, is_in_place};
 use super::reference::{Change, Reference, is_placeholder};
-use super::write::report_dropped_digest;
+use super::search::Finder;
+use super::write::{report_dropped_digest, set_marked};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function, WalkAction};
 use crate::go::Regexp;

@@ -2,20 +2,20 @@
 
 mod apply;
 mod create;
-mod declared;
+mod declarations;
+mod find_markers;
 mod flux;
 mod list;
-mod marker;
 mod packages;
+mod pattern;
 mod run_setters;
 mod split;
 mod values;
-mod visit;
 
 pub use apply::ApplySetters;
 pub use create::CreateSetters;
-pub use declared::{configured_values, ensure_declaration_allows};
+pub use declarations::{configured_values, ensure_declaration_allows};
 pub use list::{ListSetters, Setter};
-pub use marker::{Pattern, PatternPart};
+pub use pattern::{Pattern, PatternPart};
 pub use run_setters::RunSetters;
 pub use values::{ApplySettersConfig, ConfigMap, SetterValues, is_same_value, values_key};

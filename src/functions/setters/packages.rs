@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::declared::configs_in;
+use super::declarations::configs_in;
 use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{ResourceId, Resources};

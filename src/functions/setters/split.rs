@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::marker::image_with_port;
+use super::pattern::image_with_port;
 use super::{Pattern, PatternPart};
 
 /// A setter with more old values than this says nothing about any one field.

@@ -1,10 +1,229 @@
 //! `apply-setters`: writes given values into marked fields.
 
 mod ambiguous;
-mod items;
-mod markers;
-mod names;
-mod run;
+mod list_items;
+mod marker_cache;
+mod name_check;
 mod write;
 
-pub use run::ApplySetters;
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use smol_str::SmolStr;
+
+use self::marker_cache::{Marker, Markers};
+use self::name_check::{Declarations, NameCheck};
+use self::write::{Marked, write};
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
+use crate::edit::{Cursor, Editor, Function};
+use crate::functions::setters::RunSetters;
+use crate::functions::setters::declarations::{self, Declared};
+use crate::functions::setters::flux::ImagePart;
+use crate::functions::setters::split::{Splits, fitting};
+use crate::functions::setters::values::{Given, Source};
+use crate::functions::setters::{Pattern, SetterValues, find_markers};
+use crate::krm::Config;
+use crate::yaml::{Shape, small};
+
+pub struct ApplySetters {
+    values: SetterValues,
+    declared: Vec<Declared>,
+    is_command_line: bool,
+}
+
+impl ApplySetters {
+    /// The step for the values of `--set` that no config declares.
+    pub fn of_command_line(pairs: &[(String, String)]) -> Self {
+        Self { values: SetterValues::from_pairs(pairs), declared: Vec::new(), is_command_line: true }
+    }
+
+    pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
+        let values = SetterValues::from_config(config, editor.tree())?;
+        let declared = declarations::read(editor.tree(), &config.location)?;
+        for declared in &declared {
+            RunSetters::update(editor, |setters| setters.declare(&declared.name));
+        }
+        for given in &values.all {
+            RunSetters::update(editor, |setters| {
+                setters.configured.insert(given.name.clone(), given.text.clone());
+            });
+            if config.kind() == "Secret" {
+                editor.mark_setter_secret(&given.name);
+            }
+        }
+        Ok(Self { values, declared, is_command_line: false })
+    }
+
+    /// The values that the step runs with: the command line's, the config's, and then the defaults.
+    fn resolve(&self, editor: &mut Editor) -> Result<Cow<'_, SetterValues>> {
+        let mut values = Cow::Borrowed(&self.values);
+        if self.is_command_line {
+            return Ok(values);
+        }
+        for (name, text) in &RunSetters::of(editor).given {
+            if self.values.get(name).is_some() || self.declared.iter().any(|declared| declared.name == *name) {
+                values.to_mut().add(Given { source: Source::CommandLine, ..Given::text(name, text) });
+            }
+        }
+        if self.declared.is_empty() {
+            return Ok(values);
+        }
+        declarations::resolve(&self.declared, values.into_owned(), editor).map(Cow::Owned)
+    }
+
+    fn declarations(&self, editor: &Editor) -> Declarations {
+        if !self.declared.is_empty() {
+            Declarations::Own
+        } else if self.is_command_line && !RunSetters::of(editor).declared().is_empty() {
+            Declarations::OtherSteps
+        } else {
+            Declarations::None
+        }
+    }
+}
+
+impl Function for ApplySetters {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        // Values are checked only now, since an earlier step may have set them.
+        let values = &*self.resolve(editor)?;
+        let names = NameCheck::new(values, self.declarations(editor));
+        let mut run = Run { values, names, old_texts: Vec::new(), undecided: Vec::new() };
+        // Marked aliases wait for the undecided fields, one of which may be their anchor.
+        let (mut markers, mut fields, mut aliases) = (Markers::new(values), Vec::new(), Vec::new());
+        // What decides a field's type is set before the field: a CRD, and a resource's own kind.
+        let (crds, others): (Vec<_>, Vec<_>) =
+            editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
+        for id in crds.into_iter().chain(others) {
+            // All are read before any is set, since an alias shows what its anchor is set to.
+            find_markers::markers(editor, id, &mut markers, |editor, place, marker| {
+                run.note(editor, place, marker, &mut fields)
+            })?;
+            fields.sort_by_key(|marked| marked.field.path.len() > 1);
+            let _span = (!fields.is_empty()).then(|| editor.enter_resource(id));
+            for marked in &fields {
+                if marked.old.is_none() && editor.node(&marked.field).is_some_and(|node| !editor.tree().is_alias(node))
+                {
+                    list_items::set_agreeing(editor, marked, &mut markers, values)?;
+                }
+                let is_alias = || editor.node(&marked.field).is_some_and(|node| editor.tree().is_alias(node));
+                if !run.undecided.is_empty() && is_alias() {
+                    aliases.push(marked.clone())
+                } else {
+                    run.set(editor, marked)?
+                }
+            }
+            fields.clear();
+        }
+        run.set_undecided(editor)?;
+        aliases.iter().try_for_each(|marked| run.set(editor, marked))?;
+        run.set_undecided(editor)?;
+        run.names.check_values(editor, &markers)
+    }
+}
+
+struct Run<'v> {
+    values: &'v SetterValues,
+    names: NameCheck<'v>,
+    /// Of the marked scalars, to settle the fields whose text splits in several ways.
+    old_texts: Vec<(Pattern, SmolStr)>,
+    undecided: Vec<Marked>,
+}
+
+impl Run<'_> {
+    fn note(
+        &mut self,
+        editor: &mut Editor,
+        place: &Cursor,
+        mut marker: Rc<Marker>,
+        fields: &mut Vec<Marked>,
+    ) -> Result<bool> {
+        self.names.check_marker(editor, place, &marker);
+        let tree = editor.tree();
+        let is_null = tree.is_null(place.node);
+        let text = if is_null { Some("".into()) } else { tree.text(place.node) };
+        if marker.has_yaml_syntax && tree.shape(place.node) != Shape::Map {
+            match fitting(&marker.pattern, text.as_deref()) {
+                Some(pattern) => marker = Rc::new(Marker::new(pattern, self.values)),
+                None if marker.has_values && text.is_some() => return Err(unclear_pattern()),
+                None => {}
+            }
+        }
+        if let Some(text) = text.as_ref().filter(|_| marker.lacks_values)
+            && let Some(pattern) = marker.pattern.for_image(tree, place, text)
+        {
+            marker = Rc::new(Marker::new(pattern, self.values));
+        }
+        let for_flux = marker.pattern.image_part;
+        let old = text.map(|text| if is_null { SmolStr::default() } else { self.note_text(&marker, &text) });
+        if !marker.has_values {
+            return Ok(false);
+        }
+        let field = place.field(tree);
+        if for_flux.is_some_and(|part| part == ImagePart::Unknown || old.is_none()) {
+            let hint = "Flux's marker goes after a scalar, and its policy may end in `:name`, `:tag` or `:digest`";
+            editor.warn_at(
+                Diagnostic::new(Code::InvalidMarker, "this marker of an image policy changes nothing").hint(hint),
+                &field,
+            );
+            return Ok(false);
+        }
+        if tree.shape(place.node) == Shape::Map {
+            let hint = "put it after a scalar or on a list's key; in `{a: b}`, give the entry a line of its own";
+            editor.warn_at(
+                Diagnostic::new(Code::InvalidMarker, "this marker is on a mapping, and changes nothing").hint(hint),
+                &field,
+            );
+            return Ok(false);
+        }
+        place.ensure_unique_keys(tree)?;
+        fields.push(Marked { field, marker, old });
+        Ok(true)
+    }
+
+    /// Gives a copy of a marked scalar's text. Most are as in the field before, which is noted already.
+    #[inline]
+    fn note_text(&mut self, marker: &Marker, text: &str) -> SmolStr {
+        let mut last = marker.last_text.borrow_mut();
+        if let Some(same) = last.as_ref().filter(|last| *last == text) {
+            return same.clone();
+        }
+        let text = last.insert(small(text));
+        if marker.pattern.image_part.is_none() {
+            self.old_texts.push((marker.pattern.clone(), text.clone()));
+        }
+        text.clone()
+    }
+
+    fn set(&mut self, editor: &mut Editor, marked: &Marked) -> Result<()> {
+        let (pattern, is_missing) = (&marked.marker.pattern, |name: &str| self.values.get(name).is_none());
+        let Some(old) = marked.old.as_ref().filter(|_| marked.marker.lacks_values) else {
+            return write(editor, marked, self.values, None);
+        };
+        let Some(splits) = Splits::of(pattern, old) else {
+            let missing = listing(pattern.setters().filter(|name| is_missing(name)));
+            let message = format!(
+                "no value is given for {missing}, and the field's text does not fit its marker's pattern, so none can be read from it"
+            );
+            let hint = "give every setter of this marker, or mend the marker";
+            return Err(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message).hint(hint), &marked.field));
+        };
+        if splits.agree_on(pattern.setters().map(is_missing)) {
+            return write(editor, marked, self.values, Some(&splits));
+        }
+        self.undecided.push(marked.clone());
+        Ok(())
+    }
+
+    fn set_undecided(&mut self, editor: &mut Editor) -> Result<()> {
+        ambiguous::set_all(editor, &std::mem::take(&mut self.undecided), self.values, &self.old_texts)
+    }
+}
+
+fn unclear_pattern() -> Diagnostic {
+    Diagnostic::new(
+        Code::InvalidMarker,
+        "this marker has quotes around its pattern or a second comment, and the field's text does not show \
+         whether they belong to the value",
+    )
+    .hint("take them out of the marker; or, if they belong to the value, make the field's text fit the pattern")
+}

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::markers::{Filled, Marker};
+use super::marker_cache::{Filled, Marker};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::flux::ImagePart;

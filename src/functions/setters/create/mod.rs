@@ -1,9 +1,250 @@
 //! `create-setters`: marks the fields whose text holds a given value.
 
-mod mark;
-mod places;
-mod run;
-mod wanted;
+mod placement;
+mod search_terms;
 mod words;
+mod write;
 
-pub use run::CreateSetters;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use self::placement::{has_foreign_comment, plain_yaml, says_what_it_is};
+use self::search_terms::{Wanted, sorted_items};
+use self::words::{Matches, search};
+use self::write::{Mark, Match};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
+use crate::edit::{Cursor, Editor, Field, Function, WalkAction};
+use crate::functions::setters::split::Splits;
+use crate::functions::setters::values::show;
+use crate::functions::setters::{Pattern, PatternPart, SetterValues};
+use crate::krm::{Config, Identity};
+use crate::yaml::{NodeId, Shape, Tree};
+
+const NEVER_MARKED: &str = "`apiVersion`, `kind` and `local-config` are never marked";
+/// A longer text is left out of the list of partial matches.
+const MAX_QUOTED: usize = 60;
+
+pub struct CreateSetters {
+    wanted: Wanted,
+    own_config: Option<Identity>,
+}
+
+#[derive(Default)]
+struct Found<'w> {
+    matches: Vec<Match<'w>>,
+    /// The setters whose value some field holds.
+    setters: FxHashSet<&'w str>,
+    /// By setter, the fields that hold its value as part of a word or a number.
+    partial: BTreeMap<&'w str, Vec<Field>>,
+    /// The values of the setters that fill a Secret.
+    secret_values: Vec<&'w str>,
+    /// A value was passed over in a field that says what a resource is.
+    is_in_type: bool,
+}
+
+impl Function for CreateSetters {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        for warning in &self.wanted.ignored {
+            editor.warn(warning.clone());
+        }
+        let (resources, mut found) = (editor.resources(), Found::default());
+        let ids: Vec<_> =
+            resources.ids().filter(|&id| Some(&**resources.identity(id)) != self.own_config.as_ref()).collect();
+        // All fields are found first, since a later one may show that a setter fills a Secret.
+        for id in ids {
+            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut found))?;
+        }
+        let secret = self.wanted.scalars.iter().filter(|word| editor.setter_sensitivity(&word.name).is_secret());
+        found.secret_values = secret.map(|word| word.value.as_str()).collect();
+        if found.setters.is_empty() {
+            let name = found.partial.keys().next().copied().unwrap_or_default();
+            return Err(Diagnostic::new(Code::NotMarked, "no matches for the input list of setters")
+                .hint(found.advice(editor, name)));
+        }
+        for matches in found.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
+            let _span = editor.enter_resource(matches[0].field.resource);
+            matches.iter().try_for_each(|one| one.write(editor))?;
+        }
+        for name in self.wanted.names() {
+            if !found.setters.contains(name) {
+                let warning =
+                    Diagnostic::new(Code::NotMarked, format!("no field holds the value of the setter {name:?}"));
+                editor.warn(warning.hint(found.advice(editor, name)));
+            } else if let Some(skipped) = found.skipped(editor, name) {
+                let hint = format!("where one should follow {name:?}, write its marker by hand");
+                editor.note(Diagnostic::new(Code::NotMarked, skipped).hint(hint));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Found<'_> {
+    /// The hint for a setter that matches nothing.
+    fn advice(&self, editor: &Editor, name: &str) -> String {
+        match self.skipped(editor, name) {
+            Some(skipped) => format!("give the whole word, or write the marker by hand; {skipped}"),
+            None if self.is_in_type => format!("give each setter the text that its fields hold now; {NEVER_MARKED}"),
+            None => "give each setter the text that its fields hold now".into(),
+        }
+    }
+
+    /// A sentence that lists a setter's partial matches, if it has any.
+    fn skipped(&self, editor: &Editor, name: &str) -> Option<String> {
+        let fields = self.partial.get(name)?;
+        let describe = |field: &Field| {
+            let resource = editor.resources().resource(field.resource);
+            let owner =
+                resource.file.as_ref().map_or_else(|| resource.identity.to_string(), |file| file.path.to_string());
+            let place = format!("{} in {owner}", field.path);
+            let text = editor.node(field).and_then(|node| editor.tree().text(node));
+            let holds_secret = |text: &str| self.secret_values.iter().any(|value| text.contains(value));
+            match text.filter(|text| {
+                text.len() <= MAX_QUOTED && !editor.sensitivity(field).is_secret() && !holds_secret(text)
+            }) {
+                Some(text) => format!("{text:?} at {place}"),
+                None => place,
+            }
+        };
+        Some(format!(
+            "the value of {name:?} is not marked where it is only part of a word or a number, in {}: {}",
+            plural(fields.len(), "field"),
+            bare_listing(fields.iter().map(describe))
+        ))
+    }
+}
+
+impl CreateSetters {
+    pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
+        Ok(Self { own_config: Some(config.identity.clone()), ..Self::new(&SetterValues::from_config(config, tree)?)? })
+    }
+
+    pub fn new(values: &SetterValues) -> Result<Self> {
+        Ok(Self { wanted: Wanted::new(values)?, own_config: None })
+    }
+
+    fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, found: &mut Found<'w>) -> Result<WalkAction> {
+        let (tree, Wanted { scalars, lists, .. }) = (editor.tree(), &self.wanted);
+        tree.budget.charge(lists.len() / 8)?;
+        let (text, matches) = match tree.shape(place.node) {
+            _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(WalkAction::Skip),
+            Shape::Map => return Ok(WalkAction::Children),
+            Shape::List => match self.matching_list(tree, place.node) {
+                Some(list) => list,
+                None => return Ok(WalkAction::Children),
+            },
+            Shape::Scalar => {
+                let text = tree.text(place.node).unwrap_or_default().into_owned();
+                tree.budget.charge(scalars.len().saturating_mul(16 + text.len()) / 128)?;
+                let may_be_document = text.contains('\n') || tree.style(place.node).is_block_scalar();
+                let has_value = scalars.iter().any(|word| text.contains(&word.value));
+                if may_be_document
+                    && (has_value || !lists.is_empty())
+                    && let Some(root) = plain_yaml(editor, place)?
+                {
+                    return Ok(WalkAction::Inside(root));
+                }
+                if !has_value {
+                    return Ok(WalkAction::Skip);
+                }
+                if says_what_it_is(editor.tree(), place) {
+                    found.is_in_type = true;
+                    return Ok(WalkAction::Skip);
+                }
+                editor.tree().budget.charge(scalars.len().saturating_mul(32 + text.len()) / 16)?;
+                let matches = search(scalars, &text, 0..text.len());
+                (text, matches)
+            }
+        };
+        let field = place.field(editor.tree());
+        for name in &matches.partial {
+            found.partial.entry(name).or_default().push(field.clone());
+        }
+        if matches.whole.is_empty() {
+            return Ok(WalkAction::Children);
+        }
+        if editor.is_secret_by_position(&field) {
+            for name in &matches.whole {
+                editor.mark_setter_secret(name);
+            }
+        }
+        found.setters.extend(&matches.whole);
+        if let Some(mark) = self.mark(editor.tree(), place, &matches, text).transpose() {
+            if mark.is_ok() {
+                place.ensure_unique_keys(editor.tree())?;
+            }
+            found.matches.push(Match { field, setters: matches.whole, mark });
+        }
+        // A marked list's items may have markers of their own.
+        Ok(WalkAction::Children)
+    }
+
+    /// The list as text, and the setter that it matches.
+    fn matching_list(&self, tree: &Tree, list: NodeId) -> Option<(String, Matches<'_>)> {
+        let is_candidate = self.wanted.lists.iter().any(|(items, _)| items.len() == tree.len(list));
+        let value = is_candidate.then(|| tree.bare_value(list).ok())??;
+        let items = sorted_items(&value);
+        let (_, name) = self.wanted.lists.iter().find(|(wanted, _)| *wanted == items)?;
+        let matches = Matches { pattern: format!("${{{name}}}"), whole: vec![name], partial: Vec::new() };
+        Some((show(&value).replace(char::is_control, " ").replace("${", "$ {"), matches))
+    }
+
+    /// None if the field's marker has these setters already. The error says why the field is left alone.
+    fn mark(
+        &self,
+        tree: &Tree,
+        place: &Cursor,
+        matches: &Matches,
+        text: String,
+    ) -> std::result::Result<Option<Mark>, &'static str> {
+        const UNSPELLABLE: &str = "a marker cannot spell its text";
+        let comment = tree.comment(place.node);
+        let old = comment.and_then(Pattern::in_comment);
+        let covers = |pattern: &Pattern| matches.whole.iter().all(|name| pattern.setters().any(|it| it == *name));
+        if matches!(&old, Some(Ok(old)) if covers(old)) {
+            return Ok(None);
+        }
+        if text.contains('\n') {
+            return Err("it has several lines and is not plainly YAML");
+        }
+        let is_unprintable = |c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}".contains(c);
+        if text.contains("${") || text.trim() != text || text.contains(is_unprintable) {
+            return Err(UNSPELLABLE);
+        }
+        if place.is_under_merge_key(tree) {
+            return Err("it stands under `<<`");
+        }
+        if has_foreign_comment(tree, place.node) {
+            return Err("its comment looks like one that another tool reads");
+        }
+        let (pattern, prose) = match old {
+            None => (Pattern::parse(&matches.pattern).map_err(|_| UNSPELLABLE)?, comment.map(String::from)),
+            Some(Ok(old)) => (self.joined(&old, &text).filter(covers).ok_or("it has another setter's marker")?, None),
+            Some(Err(_)) => return Err("its comment is a malformed marker"),
+        };
+        Ok(Some(Mark { pattern, text, prose }))
+    }
+
+    /// The old pattern with the new setters that stand in its fixed text.
+    fn joined(&self, old: &Pattern, text: &str) -> Option<Pattern> {
+        let splits = Splits::of(old, text)?;
+        let (mut joined, mut at, mut position) = (String::new(), 0, 0);
+        for part in old.parts() {
+            match part {
+                PatternPart::Text(fixed) if text.get(at..)?.starts_with(fixed) => {
+                    joined += &search(&self.wanted.scalars, text, at..at + fixed.len()).pattern;
+                    at += fixed.len();
+                }
+                // The colon of an image that has no tag is in the pattern alone.
+                PatternPart::Text(fixed) => joined += fixed,
+                PatternPart::Setter(name) => {
+                    joined.extend(["${", name, "}"]);
+                    at += splits.value(position).len();
+                    position += 1;
+                }
+            }
+        }
+        Pattern::parse(&joined).ok()
+    }
+}

@@ -1,7 +1,176 @@
 //! `list-setters`: the setters of each package, with their values and how often they are used.
 
-mod run;
 mod tally;
 
-pub use run::ListSetters;
-pub use tally::Setter;
+use std::collections::BTreeMap;
+
+pub use self::tally::Setter;
+use self::tally::{Tally, Use};
+use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
+use crate::edit::{Editor, Function};
+use crate::functions::setters::declarations::{self, Declared};
+use crate::functions::setters::find_markers::{MarkerReader, markers};
+use crate::functions::setters::flux::ImagePart;
+use crate::functions::setters::packages::{Packages, file_of};
+use crate::functions::setters::split::{Basis, Evidence, fitting};
+use crate::functions::setters::values::show;
+use crate::functions::setters::{Pattern, SetterValues};
+use crate::krm::ResourceId;
+use crate::yaml::{ScalarKind, Shape};
+
+pub struct ListSetters;
+
+impl Function for ListSetters {
+    fn apply(&self, editor: &mut Editor) -> Result<()> {
+        Self::find(editor)?
+            .iter()
+            .for_each(|setter| editor.info(Diagnostic::new(Code::SetterList, setter.to_string())));
+        Ok(())
+    }
+}
+
+/// A package's own files, or those that are in none.
+#[derive(Default)]
+struct Group {
+    given: SetterValues,
+    declared: Vec<Declared>,
+    uses: Vec<Use>,
+}
+
+/// By their Kptfiles.
+type Groups = BTreeMap<Option<ResourceId>, Group>;
+
+impl ListSetters {
+    /// In order of their packages and names.
+    pub fn find(editor: &mut Editor) -> Result<Vec<Setter>> {
+        let packages = Packages::find(editor.resources());
+        let mut groups = given(&packages, editor)?;
+        for id in editor.resources().ids().collect::<Vec<_>>() {
+            let (uses, declared) = (uses(editor, id)?, declarations(editor, id));
+            if !uses.is_empty() || !declared.is_empty() {
+                let group = groups.entry(packages.around(editor.resources(), id).first().copied()).or_default();
+                group.uses.extend(uses);
+                group.declared.extend(declared);
+            }
+        }
+        let mut setters = Vec::new();
+        for (kptfile, group) in &groups {
+            let label = || kptfile.map_or(".".into(), |kptfile| packages.label(editor.resources(), kptfile));
+            let label = (groups.len() > 1).then(label);
+            let around = kptfile.map(|kptfile| packages.around(editor.resources(), kptfile)).unwrap_or_default();
+            let parents = around.into_iter().skip(1).filter_map(|kptfile| groups.get(&Some(kptfile)));
+            for (name, tally) in group.tally(parents) {
+                let sensitivity = editor.setter_sensitivity(&name);
+                setters.push(tally.finish(name, label.clone(), sensitivity, editor));
+            }
+        }
+        if setters.is_empty() {
+            editor.warn(
+                Diagnostic::new(Code::SetterList, "no setters found")
+                    .hint("mark fields with create-setters; kustomize strips comments before a transformer runs"),
+            );
+        }
+        setters.sort_by(|a, b| a.package.cmp(&b.package));
+        Ok(setters)
+    }
+}
+
+impl Group {
+    /// `parents` come nearest first, which is the order in which kpt renders them.
+    fn tally<'g>(&self, parents: impl Iterator<Item = &'g Self>) -> BTreeMap<String, Tally> {
+        let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
+        self.given.all.iter().for_each(|given| tallies.entry(given.name.to_string()).or_default().give(given));
+        self.declared.iter().for_each(|it| tallies.entry(it.name.to_string()).or_default().declare(it));
+        let mut evidence = Evidence::default();
+        let ours = self.uses.iter().filter(|field| field.pattern.image_part.is_none());
+        ours.for_each(|field| evidence.note(&field.pattern, &field.text));
+        for field in &self.uses {
+            let given = field.pattern.setters().filter_map(|name| Some((name, self.given.get(name)?.text.as_str())));
+            let split = evidence.settle(&field.pattern, &field.text, |splits| splits.is_only(), given);
+            for (position, name) in field.pattern.setters().enumerate() {
+                let value = split.as_ref().map(|(splits, basis)| {
+                    (splits.value(position), *basis != Basis::Guess || splits.is_certain(position))
+                });
+                tallies.entry(name.into()).or_default().count(field, value);
+            }
+        }
+        for parent in parents {
+            for (name, tally) in &mut tallies {
+                parent.given.get(name).into_iter().for_each(|given| tally.give(given));
+                parent.declared.iter().filter(|it| it.name == *name).for_each(|it| tally.declare(it));
+            }
+        }
+        tallies
+    }
+}
+
+/// A fault in a Kptfile other than the root's is only a note: the list is of use without its values.
+fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
+    let depth = |id| file_of(editor.resources(), id).components().count();
+    let top = packages.kptfiles().next().and_then(|_| editor.resources().ids().map(depth).min());
+    let mut kptfiles: Vec<ResourceId> = packages.kptfiles().collect();
+    kptfiles.sort_unstable();
+    let (root, mut groups) = (kptfiles.iter().copied().find(|&id| Some(depth(id)) == top), Groups::new());
+    for kptfile in kptfiles {
+        let (is_root, mut faults) = (Some(kptfile) == root, Vec::new());
+        let given = match packages.given(editor.resources(), kptfile, &mut faults) {
+            Err(error) if !is_root => {
+                faults.push(error);
+                SetterValues::default()
+            }
+            outcome => outcome?,
+        };
+        faults.into_iter().for_each(|fault| if is_root { editor.warn(fault) } else { editor.note(fault) });
+        groups.insert(Some(kptfile), Group { given, ..Group::default() });
+    }
+    Ok(groups)
+}
+
+fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declared> {
+    let mut all = Vec::new();
+    for config in declarations::configs_in(editor.tree(), editor.resources().root(id)) {
+        match declarations::read(editor.tree(), &ConfigLocation::new("ApplySetters", config)) {
+            Ok(declared) => all.extend(declared),
+            Err(error) => editor.warn(error.about(editor.resources(), id)),
+        }
+    }
+    all
+}
+
+/// Reads the markers of every setter.
+struct AllMarkers;
+
+impl MarkerReader for AllMarkers {
+    type Marker = Pattern;
+
+    fn read(&mut self, comment: &str) -> Option<std::result::Result<Pattern, &'static str>> {
+        Pattern::in_comment(comment)
+    }
+
+    fn cares_about(&mut self, _: &str) -> bool {
+        true
+    }
+}
+
+fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<Use>> {
+    let mut uses = Vec::new();
+    markers(editor, id, &mut AllMarkers, |editor, place, mut pattern| {
+        let r#type = match editor.tree().kind(place.node) {
+            _ if pattern.image_part == Some(ImagePart::Unknown) => return Ok(false),
+            None if editor.tree().shape(place.node) == Shape::Map || pattern.image_part.is_some() => return Ok(false),
+            None => "array",
+            Some(ScalarKind::Null) => "null",
+            Some(ScalarKind::Bool) => "bool",
+            Some(ScalarKind::Int) => "int",
+            Some(ScalarKind::Float) => "float",
+            Some(ScalarKind::String) => "str",
+        };
+        let text = show(&editor.tree().bare_value(place.node)?);
+        if pattern.has_yaml_syntax() {
+            pattern = fitting(&pattern, (r#type != "array").then_some(&text)).unwrap_or(pattern);
+        }
+        uses.push(Use { pattern: pattern.for_image(editor.tree(), place, &text).unwrap_or(pattern), text, r#type });
+        Ok(false)
+    })?;
+    Ok(uses)
+}

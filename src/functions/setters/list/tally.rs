@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Sensitivity};
 use crate::functions::setters::Pattern;
-use crate::functions::setters::declared::Declared;
+use crate::functions::setters::declarations::Declared;
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::values::{Given, show};
 use crate::krm::Image;

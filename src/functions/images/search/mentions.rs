@@ -1,18 +1,18 @@
 //! Images in strings that are no image fields, such as scripts. They are reported, and never changed.
 
-use super::Updates;
 use super::forms::OCI_SCHEME;
-use super::reference::{Reference, is_address};
-use super::update::Applied;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Field};
+use crate::functions::images::Updates;
+use crate::functions::images::reference::{Reference, is_address};
+use crate::functions::images::updates::Applied;
 use crate::yaml::Step;
 
 /// These keys hold prose or a record of the past, so an old version under them is no surprise.
-pub(super) const PROSE_KEYS: [&str; 2] = ["description", "kubectl.kubernetes.io/last-applied-configuration"];
+pub const PROSE_KEYS: [&str; 2] = ["description", "kubectl.kubernetes.io/last-applied-configuration"];
 
 /// A string that names a wanted image.
-pub(super) struct Mention {
+pub struct Mention {
     pub field: Field,
     /// The updates that would apply to the image.
     pub applied: Applied,
@@ -21,14 +21,14 @@ pub(super) struct Mention {
 }
 
 /// The words that may be images: those with a version or a `/`.
-pub(super) fn images_in(text: &str) -> impl Iterator<Item = Reference> {
+pub fn images_in(text: &str) -> impl Iterator<Item = Reference> {
     let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | ':' | '@')));
     let words = words.map(|word| word.trim_end_matches(['.', ':']).trim_start_matches(OCI_SCHEME));
     words.filter(|word| word.contains([':', '/'])).map(Reference::of)
 }
 
 /// The names that lines such as `repository: shop/web` give, in a text that does not parse.
-pub(super) fn split_names_in(text: &str) -> impl Iterator<Item = &str> {
+pub fn split_names_in(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
         let (key, rest) = line.split_once(": ")?;
         let is_name = ["repository", "repo", "image"].contains(&key.trim_matches([' ', '-', '"']));

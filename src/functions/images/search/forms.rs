@@ -1,12 +1,12 @@
 //! The table of the ways in which named values spell an image.
 
-use super::record::{Part, Record, Source, fold};
-use super::reference::{Reference, is_address};
+use super::named_values::{Part, Record, Source, fold};
+use crate::functions::images::reference::{Reference, is_address};
 
-pub(super) const OCI_SCHEME: &str = "oci://";
+pub const OCI_SCHEME: &str = "oci://";
 
 /// One way to spell an image.
-pub(super) struct Form {
+pub struct Form {
     pub syntax: Syntax,
     /// The keys of the name. A `*` stands for any start, and makes case and punctuation not count.
     pub name: &'static [&'static str],
@@ -26,7 +26,7 @@ impl Form {
 
 /// Decides how the parts are read and written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub enum Syntax {
     /// One string, or several that a Helm chart or an operator joins.
     Values,
     /// An item of a kustomization's `images`, or a config of the same shape.
@@ -42,7 +42,7 @@ pub(super) enum Syntax {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     Name,
     Registry,
     NewName,
@@ -59,7 +59,7 @@ pub(super) enum Role {
 
 /// What a name means if neither its own text nor a field beside it has a tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum WithoutTag {
+pub enum WithoutTag {
     /// It is no image of this form.
     NoImage,
     /// A tag goes after the name.
@@ -77,7 +77,7 @@ const STEM_TAG: &[&str] = &["*imagetag", "*imageversion", "*defaultimageversion"
 const STEM_DIGEST: &[&str] = &["*imagedigest", "*imagesha"];
 
 /// A name belongs to the first form that fits it.
-pub(super) static FORMS: &[Form] = &[
+pub static FORMS: &[Form] = &[
     // image: shop/web, in an ImageRepository
     Form {
         syntax: Syntax::Scan,
@@ -247,12 +247,12 @@ pub(super) static FORMS: &[Form] = &[
 ];
 
 /// Whether any form may take its name from this key.
-pub(super) fn may_hold_name(key: &str) -> bool {
+pub fn may_hold_name(key: &str) -> bool {
     says_image(key) || FORMS.iter().any(|form| form.name.contains(&key))
 }
 
 /// Whether the key is one that a `*` may match. Every such key has the word "image".
-pub(super) fn says_image(key: &str) -> bool {
+pub fn says_image(key: &str) -> bool {
     key.as_bytes().windows(5).any(|word| word.eq_ignore_ascii_case(b"image"))
 }
 
@@ -268,7 +268,7 @@ fn is_entry(record: &Record, _name: &Part) -> bool {
 }
 
 /// Whether an entry is kustomize's, rather than a config of the kpt catalog's function.
-pub(super) fn is_kustomize_entry(record: &Record) -> bool {
+pub fn is_kustomize_entry(record: &Record) -> bool {
     ["images", "imageTag"].contains(&record.parent_key())
 }
 

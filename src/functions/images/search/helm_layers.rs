@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::find::{Layering, Occurrence};
 use super::forms::{Role, Syntax};
-use super::plan::Plan;
-use super::record::Record;
-use super::reference::Reference;
-use super::spelling::Spelling;
+use super::image_fields::Spelling;
+use super::named_values::Record;
+use super::occurrence::{Layering, Occurrence};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
+use crate::functions::images::plan::Plan;
+use crate::functions::images::reference::Reference;
 use crate::krm::ResourceId;
 use crate::system::normalize;
 use crate::yaml::{NodeId, Step};
@@ -26,7 +26,7 @@ struct Layer {
 }
 
 /// Adds the fields that override the version of an image in `found`, and says of each what the other layers have.
-pub(super) fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Occurrence>) -> Result<()> {
+pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Occurrence>) -> Result<()> {
     let is_split = |at: &Occurrence| at.syntax() == Syntax::Values && !at.spelling.is_whole;
     if !found.iter().any(is_split) {
         return Ok(());
@@ -101,7 +101,7 @@ fn follow(
 
 /// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that
 /// parameter is: it has the same key and the same old value, and its chart is not among the files.
-pub(super) fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[Plan]) -> Result<()> {
+pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[Plan]) -> Result<()> {
     let mut bumped = FxHashMap::default();
     for Plan { at, .. } in plans.iter().filter(|plan| plan.new.tag != plan.at.image.tag) {
         if let (Some(name), Some(tag)) = (at.spelling.get(Role::Name), at.spelling.get(Role::Tag))
@@ -141,7 +141,7 @@ pub(super) fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId]
     Ok(())
 }
 
-pub(super) fn parameter_name(prefix: &str, key: &str) -> String {
+pub fn parameter_name(prefix: &str, key: &str) -> String {
     if prefix.is_empty() { key.into() } else { format!("{prefix}.{key}") }
 }
 

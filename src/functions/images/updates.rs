@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::forms::OCI_SCHEME;
 use super::reference::{Change, Reference, canonical_name, last_segment, split_registry};
+use super::search::OCI_SCHEME;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Cause;
 use crate::krm::Image;

@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::forms::{FORMS, Form, OCI_SCHEME, Role, Syntax, WithoutTag, is_kustomize_entry, says_image};
-use super::record::{Part, Record, Source, fold};
-use super::reference::{Reference, is_placeholder};
+use super::named_values::{Part, Record, Source, fold};
+use crate::functions::images::reference::{Reference, is_placeholder};
 use crate::yaml::{Shape, Tree};
 
 const SHA256: &str = "sha256:";
@@ -15,7 +15,7 @@ const SHA256_DIGITS: usize = 64;
 
 /// The parts of a record that spell one image.
 #[derive(Clone)]
-pub(super) struct Spelling {
+pub struct Spelling {
     pub form: &'static Form,
     pub source: Source,
     /// The record's [`Record::prefix`].

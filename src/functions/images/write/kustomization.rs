@@ -2,14 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::find::Occurrence;
-use super::forms::{Role, Syntax};
-use super::plan::Plan;
-use super::record::{Address, Source};
-use super::reference::{Reference, last_segment};
-use super::update::Update;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
+use crate::functions::images::plan::Plan;
+use crate::functions::images::reference::Reference;
+use crate::functions::images::search::{Address, Occurrence, Role, Source, Syntax};
 use crate::krm::ResourceId;
 use crate::yaml::{Shape, Step, Style, Value};
 
@@ -19,12 +16,12 @@ fn entry(name: &str, new: &Reference) -> Value {
     Value::map(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, Value::string(text))))
 }
 
-pub(super) fn add_entry(editor: &mut Editor, id: ResourceId, name: &str, new: &Reference) -> Result<()> {
+pub fn add_entry(editor: &mut Editor, id: ResourceId, name: &str, new: &Reference) -> Result<()> {
     let list = Field::root(id).child(Step::key("images"));
     append(editor, &list, entry(name, new)).map_err(|error| editor.locate(error, &list))
 }
 
-pub(super) fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<()> {
+pub fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<()> {
     let tree = editor.tree();
     match editor.node(list).filter(|&node| !tree.is_null(node)) {
         Some(node) if tree.shape(node) == Shape::List => {
@@ -46,7 +43,7 @@ fn in_block(mut value: Value) -> Value {
 
 /// The containers that a run changes. An entry that selected them may no longer do so.
 #[derive(Default)]
-pub(super) struct Containers<'p> {
+pub struct Containers<'p> {
     /// The old names of those that are renamed.
     renamed: FxHashSet<&'p str>,
     /// The new images by the old ones.
@@ -123,35 +120,4 @@ fn add_second_entry(editor: &mut Editor, first: &Occurrence, name: &str, new: &R
         _ => return Ok(false),
     }
     Ok(true)
-}
-
-/// Refuses to give one image's version to another. An entry may put a stub in the place of the image
-/// that it names; a mirror keeps the last part of the name, and so the versions too.
-pub(super) fn ensure_same_image(editor: &Editor, plan: &Plan, update: &Update) -> Result<()> {
-    let source = update.replacement.as_ref().unwrap_or(&update.wanted.name);
-    // A name with no `/` in an entry, such as `controller`, is usually an alias for its `newName`.
-    let is_alias = update.replacement.is_none() && !source.contains('/');
-    if last_segment(source) == last_segment(&plan.new.name)
-        || is_alias
-        || !update.change.new.name.is_empty()
-        || plan.new.has_version_of(&plan.at.image)
-    {
-        return Ok(());
-    }
-    let field = plan.at.main_field();
-    let (sensitivity, wanted) = (editor.sensitivity(&field), &update.wanted.name);
-    let (target, version) = (sensitivity.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
-    let version = version.to_string();
-    let version = sensitivity.show(&version);
-    let error = Diagnostic::new(
-        Code::ImageOverride,
-        format!(
-            "the version of {source:?} would go to {target:?}, but an entry only puts the one in the other's place"
-        ),
-    );
-    let hint = format!(
-        "say which image is to run, as in {wanted}={source}{version} or {wanted}={target}:TAG, \
-         or leave the entry's file out with --exclude"
-    );
-    Err(editor.locate(error.hint(hint), &field))
 }

@@ -1,18 +1,24 @@
 //! Writes an image back in the form in which it was found.
 
-use super::field_writer::FieldWriter;
-use super::forms::{Role, Syntax};
-use super::plan::{Plan, has_semver, is_exact_version};
-use super::record::{Part, Source};
-use super::reference::{Reference, is_placeholder, split_registry};
+mod field_writer;
+mod kustomization;
+mod marker;
+
+pub use kustomization::{Containers, add_entry};
+pub use marker::set_marked;
+
+use self::field_writer::FieldWriter;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
+use crate::functions::images::plan::{Plan, has_semver, is_exact_version};
+use crate::functions::images::reference::{Reference, is_placeholder, split_registry};
+use crate::functions::images::search::{Part, Role, Source, Syntax};
 use crate::yaml::Step;
 
 /// The registry of a name that has none.
 const DEFAULT_REGISTRY: &str = "docker.io";
 
-pub(super) fn write(editor: &mut Editor, plan: &Plan) -> Result<()> {
+pub fn write(editor: &mut Editor, plan: &Plan) -> Result<()> {
     let at = plan.at;
     if !plan.sets_version && plan.new == at.image {
         return Ok(());
@@ -32,7 +38,7 @@ pub(super) fn write(editor: &mut Editor, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Reference, field: &dyn Fn() -> Field) {
+pub fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Reference, field: &dyn Fn() -> Field) {
     if !old.digest.is_empty() && new.digest.is_empty() && old.tag != new.tag {
         let note = Diagnostic::new(
             Code::ImageSideEffect,

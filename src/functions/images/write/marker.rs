@@ -14,7 +14,7 @@ const SETTER: char = '\0';
 /// image: shop/web:1.4 # kpt-set: shop/web:${tag}      # before
 /// image: mirror/web:1.4 # kpt-set: mirror/web:${tag}  # after
 /// ```
-pub(super) fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: bool) -> Result<bool> {
+pub fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: bool) -> Result<bool> {
     let Some(hint) = editor.marker_hint(field) else { return editor.set(field, &Value::string(new)) };
     let (tree, node) = (editor.tree(), editor.node(field));
     let old = node.and_then(|node| tree.text(node)).unwrap_or_default().into_owned();

@@ -12,7 +12,7 @@ use crate::yaml::{NodeId, Shape, Tree};
 
 /// The syntax that a record is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub enum Source {
     Mapping,
     /// The operations of a JSON patch that write the fields of one mapping.
     Patch,
@@ -26,7 +26,7 @@ pub(super) enum Source {
 
 /// Where a value stands, seen from the mapping or list that holds its record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Address {
+pub enum Address {
     /// Under the part's key. A key such as `ref.tag` is a field of the mapping `ref`.
     Key,
     /// Under `value`, beside its `name`.
@@ -37,7 +37,7 @@ pub(super) enum Address {
 
 /// A named value, which may be an image or a part of one.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
+pub struct Part {
     pub key: SmolStr,
     pub node: NodeId,
     pub address: Address,
@@ -58,7 +58,7 @@ impl Part {
 /// The keys that lead to a value, the nearest first. Positions in lists are left out.
 type Ancestors = [SmolStr; 2];
 
-pub(super) struct Record<'t> {
+pub struct Record<'t> {
     pub tree: &'t Tree,
     /// The mapping or list that holds the parts.
     pub node: NodeId,
@@ -257,7 +257,7 @@ impl<'t> Record<'t> {
 }
 
 /// A key in lower case and without punctuation, so that `--web-image`, `WEB_IMAGE` and `webImage` are equal.
-pub(super) fn fold(key: &str) -> SmolStr {
+pub fn fold(key: &str) -> SmolStr {
     key.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 

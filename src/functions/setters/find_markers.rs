@@ -1,6 +1,6 @@
 //! Finds the markers of a resource, also in the documents in its strings.
 
-use super::marker::{holds_marker, lone_comments};
+use super::pattern::{holds_marker, lone_comments};
 use super::{Pattern, flux};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cursor, Editor, WalkAction};

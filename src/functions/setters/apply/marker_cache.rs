@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::edit::Cause;
-use crate::functions::setters::visit::MarkerReader;
+use crate::functions::setters::find_markers::MarkerReader;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::TypeSource;
 

@@ -1,15 +1,18 @@
 //! Decides what becomes of each image that was found, before any is written.
 
-use super::Updates;
-use super::find::Occurrence;
-use super::forms::{Role, Syntax};
-use super::reference::Reference;
-use super::update::{Applied, Outcome};
+mod overrides;
+
+pub use overrides::ensure_same_image;
+
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Destination, Editor, Field};
+use crate::functions::images::Updates;
+use crate::functions::images::reference::Reference;
+use crate::functions::images::search::{Occurrence, Role, Syntax};
+use crate::functions::images::updates::{Applied, Outcome};
 use crate::krm::{ResourceId, tag_error};
 
-pub(super) struct Plan<'o> {
+pub struct Plan<'o> {
     pub at: &'o Occurrence,
     pub applied: Applied,
     pub new: Reference,
@@ -21,7 +24,7 @@ pub(super) struct Plan<'o> {
 
 /// A reason to leave a version as it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Skip {
+pub enum Skip {
     /// The tag stands for many images, as in a policy's `web:*`.
     Pattern,
     /// The tag is a range, from which Flux or kpt picks a version.
@@ -75,12 +78,12 @@ impl<'o> Plan<'o> {
 }
 
 /// Whether edits to the resource go back to its file, rather than to a stream.
-pub(super) fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
+pub fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
     editor.resources().resource(id).file.is_some() && editor.destination() != Destination::Stdout
 }
 
 /// Whether the tag is a range of versions.
-pub(super) fn is_range(at: &Occurrence) -> bool {
+pub fn is_range(at: &Occurrence) -> bool {
     let tag = &at.image.tag;
     !at.image.has_placeholder_version()
         && match at.syntax() {
@@ -90,11 +93,11 @@ pub(super) fn is_range(at: &Occurrence) -> bool {
         }
 }
 
-pub(super) fn has_semver(at: &Occurrence) -> bool {
+pub fn has_semver(at: &Occurrence) -> bool {
     at.spelling.get(Role::Tag).is_some_and(|part| part.key == "ref.semver")
 }
 
-pub(super) fn is_exact_version(text: &str) -> bool {
+pub fn is_exact_version(text: &str) -> bool {
     semver::Version::parse(text.strip_prefix('v').unwrap_or(text)).is_ok()
 }
 

@@ -6,12 +6,12 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::markers::{Marker, Markers};
+use super::marker_cache::{Marker, Markers};
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Cursor, Editor, is_typo};
 use crate::functions::setters::RunSetters;
 use crate::functions::setters::SetterValues;
-use crate::functions::setters::declared::MAX_HINTS;
+use crate::functions::setters::declarations::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::values::{Given, Source};
 use crate::functions::variables::intended_name;

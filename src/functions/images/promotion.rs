@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use smol_str::SmolStr;
 
 use super::Updates;
-use super::find::{Finder, Occurrence};
-use super::forms::Syntax;
-use super::helm::add_overrides;
 use super::plan::is_range;
 use super::reference::{Change, Reference, canonical_name};
-use super::update::Update;
+use super::search::{Finder, Occurrence, Syntax, add_overrides};
+use super::updates::Update;
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, listing};
 use crate::edit::Editor;
 use crate::schema::SchemaSources;

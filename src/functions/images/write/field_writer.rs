@@ -1,16 +1,13 @@
 //! Writes one part of an image as a string, with care for anchors, aliases and merge keys.
 
-use super::find::Occurrence;
-use super::forms::Role;
-use super::helm::parameter_name;
 use super::kustomization::append;
 use super::marker::set_marked;
-use super::record::{Address, Part, Source};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
+use crate::functions::images::search::{Address, Occurrence, Part, Role, Source, parameter_name};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
-pub(super) struct FieldWriter<'w> {
+pub struct FieldWriter<'w> {
     pub editor: &'w mut Editor,
     pub at: &'w Occurrence,
     pub has_changed: bool,

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::markers::{Marker, Markers};
+use super::marker_cache::{Marker, Markers};
 use super::write::{Marked, write};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
+use crate::functions::setters::find_markers::MarkerReader;
 use crate::functions::setters::split::fitting;
-use crate::functions::setters::visit::MarkerReader;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::Step;
 
