@@ -10,7 +10,11 @@ use crate::yaml::{Path, Step};
 
 /// A selection of several kinds, such as all resources of one name, is seldom meant for them all.
 /// So a key is made in a custom kind only if its schema or another resource of that kind has it.
-pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelection, ids: &[ResourceId]) -> Result<()> {
+pub(super) fn ensure_kinds_have_field(
+    editor: &mut Editor,
+    selection: &FieldSelection,
+    ids: &[ResourceId],
+) -> Result<()> {
     let mut by_kind = BTreeMap::<_, Vec<ResourceId>>::new();
     for &id in ids {
         by_kind.entry(editor.resources().identity(id).kind.clone()).or_default().push(id);
@@ -18,8 +22,8 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelectio
     if by_kind.len() < 2 {
         return Ok(());
     }
-    for (kind, ids) in by_kind.iter().filter(|(kind, _)| !kind.is_empty() && !reach.selector.names_kind(kind)) {
-        let Some(field) = editor.find(ids[0], &reach.query, IfMissing::Create)?.fields.into_iter().next() else {
+    for (kind, ids) in by_kind.iter().filter(|(kind, _)| !kind.is_empty() && !selection.selector.names_kind(kind)) {
+        let Some(field) = editor.find(ids[0], &selection.query, IfMissing::Create)?.fields.into_iter().next() else {
             continue;
         };
         // Below a field of `spec`, resources of one kind differ as their authors please.
@@ -30,8 +34,10 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelectio
         if is_in_use || editor.kind(&own_field)?.is_some() || editor.unknown_key(&field)?.is_some() {
             continue;
         }
-        let message =
-            format!("cannot make {}: no {kind} has {}, and no schema says that it may", reach.query, own_field.path);
+        let message = format!(
+            "cannot make {}: no {kind} has {}, and no schema says that it may",
+            selection.query, own_field.path
+        );
         let hint = format!("say with --kind which of {} are meant", listing(by_kind.keys()));
         return Err(editor.locate(Diagnostic::new(Code::CannotCreate, message).hint(hint), &own_field));
     }
@@ -39,8 +45,8 @@ pub(super) fn ensure_kinds_have_field(editor: &mut Editor, reach: &FieldSelectio
 }
 
 /// A new list item must be the one that the path names, or each run would add another.
-pub(super) fn ensure_found_afterwards(editor: &Editor, reach: &FieldSelection, field: &Field) -> Result<()> {
-    let (key, wanted, node) = match (reach.query.segments(), &field.path[..]) {
+pub(super) fn ensure_found_afterwards(editor: &Editor, selection: &FieldSelection, field: &Field) -> Result<()> {
+    let (key, wanted, node) = match (selection.query.segments(), &field.path[..]) {
         ([.., Segment::Match { key, value }], _) => (key, value, editor.node(field)),
         ([.., Segment::Match { key, value }, _], [.., Step::Index(_), Step::Key(last)]) if last == key => {
             (key, value, editor.node(&field.parent()))

@@ -5,7 +5,7 @@ use crate::edit::{Editor, Field, IfMissing, Miss, MissReason, Query};
 use crate::krm::{ResourceId, Role, Selector};
 
 /// How a command is kept from an encrypted document.
-pub(super) const SPARED_BY: &str = "--field-selector '!sops' or --exclude";
+pub(super) const EXCLUDE_HINT: &str = "--field-selector '!sops' or --exclude";
 /// Nobody reads more, and each takes a pass over its text.
 const MAX_OBSTACLES: usize = 1000;
 
@@ -18,9 +18,9 @@ impl FieldSelection {
     /// What an edit would pass over counts only if nothing else has the field.
     pub fn read(&self, editor: &mut Editor) -> Result<Vec<Field>> {
         let (mut ids, mut all) = (editor.select_to_read(&self.selector)?, Vec::new());
-        if self.having(editor, &ids)?.is_none() {
-            let others = self.passed_over(editor)?;
-            ids = if self.having(editor, &others)?.is_some() { others } else { ids };
+        if self.first_with_field(editor, &ids)?.is_none() {
+            let others = self.kustomize_documents(editor)?;
+            ids = if self.first_with_field(editor, &others)?.is_some() { others } else { ids };
         }
         let obstacles = self.visit(editor, &ids, IfMissing::Skip, "check the path", |editor, fields| {
             // The list doubles as it grows.
@@ -36,7 +36,7 @@ impl FieldSelection {
     }
 
     /// The first of them that has the field.
-    fn having(&self, editor: &mut Editor, ids: &[ResourceId]) -> Result<Option<ResourceId>> {
+    fn first_with_field(&self, editor: &mut Editor, ids: &[ResourceId]) -> Result<Option<ResourceId>> {
         for &id in ids {
             if !editor.find(id, &self.query, IfMissing::Skip)?.fields.is_empty() {
                 return Ok(Some(id));
@@ -46,22 +46,22 @@ impl FieldSelection {
     }
 
     /// The kustomizations and their patch files that match the selector.
-    fn passed_over(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
+    fn kustomize_documents(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
         let mut ids = editor.select_ignoring_roles(&self.selector)?;
         ids.retain(|&id| matches!(editor.resources().resource(id).role(), Role::Fragment | Role::Kustomize));
         Ok(ids)
     }
 
     /// Lets `work` edit the fields of each resource that has any. It is an error if none has.
-    pub(super) fn each(
+    pub(super) fn edit_each(
         &self,
         editor: &mut Editor,
         ids: &[ResourceId],
         if_missing: IfMissing,
-        otherwise: &str,
+        fallback_hint: &str,
         work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<()> {
-        for (obstacle, is_loss) in self.visit(editor, ids, if_missing, otherwise, work)? {
+        for (obstacle, is_loss) in self.visit(editor, ids, if_missing, fallback_hint, work)? {
             if is_loss {
                 return Err(
                     obstacle.prefixed("this string seems to have the field too, and would keep its old value: ")
@@ -72,13 +72,13 @@ impl FieldSelection {
         Ok(())
     }
 
-    /// As [`Self::each`], but gives what [`Self::obstacle`] found.
+    /// As [`Self::edit_each`], but gives what [`Self::obstacle`] found.
     fn visit(
         &self,
         editor: &mut Editor,
         ids: &[ResourceId],
         if_missing: IfMissing,
-        otherwise: &str,
+        fallback_hint: &str,
         mut work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<Vec<(Diagnostic, bool)>> {
         let (mut has_hit, mut obstacles) = (false, Vec::new());
@@ -91,7 +91,7 @@ impl FieldSelection {
             work(editor, &found.fields)?;
         }
         if !has_hit {
-            return Err(self.explain(editor, ids, if_missing, otherwise)?);
+            return Err(self.explain(editor, ids, if_missing, fallback_hint)?);
         }
         Ok(obstacles)
     }
@@ -105,8 +105,8 @@ impl FieldSelection {
         let is_loss = matches!(miss.reason, MissReason::BrokenDocument(_)) && has_key() == Some(true);
         let stops_making =
             if_missing != IfMissing::Skip && matches!(miss.reason, MissReason::Scalar | MissReason::BrokenDocument(_));
-        let told = || miss.explain(editor, &self.query, "nothing is made within a scalar");
-        (is_loss || stops_making).then(|| (told(), is_loss))
+        let explain = || miss.explain(editor, &self.query, "nothing is made within a scalar");
+        (is_loss || stops_making).then(|| (explain(), is_loss))
     }
 
     /// By the resource in which the path comes furthest, or most looks like a slip.
@@ -115,7 +115,7 @@ impl FieldSelection {
         editor: &mut Editor,
         ids: &[ResourceId],
         if_missing: IfMissing,
-        otherwise: &str,
+        fallback_hint: &str,
     ) -> Result<Diagnostic> {
         let mut best = None;
         for &id in ids {
@@ -127,10 +127,10 @@ impl FieldSelection {
             }
         }
         let Some((_, found)) = best else { return Ok(self.selector.explain_miss(editor.resources(), "the selection")) };
-        let others = self.passed_over(editor)?;
-        let file = self.having(editor, &others)?.and_then(|id| editor.resources().resource(id).file.clone());
+        let others = self.kustomize_documents(editor)?;
+        let file = self.first_with_field(editor, &others)?.and_then(|id| editor.resources().resource(id).file.clone());
         let advice = file.map(|file| format!("{} has it, but is kustomize's, so name that file to edit it", file.path));
-        let mut explained = found.explain(editor, &self.query, advice.as_deref().unwrap_or(otherwise));
+        let mut explained = found.explain(editor, &self.query, advice.as_deref().unwrap_or(fallback_hint));
         if ids.len() > 1 {
             explained.message =
                 format!("{}; nor is it in {}", explained.message, plural(ids.len() - 1, "other document")).into();

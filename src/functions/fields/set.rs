@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
-use super::selection::SPARED_BY;
+use super::selection::EXCLUDE_HINT;
 use super::{FieldSelection, ValueArgument};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing};
@@ -17,58 +17,59 @@ pub enum SetMode {
     IfAbsent,
 }
 
-pub fn set(editor: &mut Editor, reach: &FieldSelection, value: &ValueArgument, writing: SetMode) -> Result<()> {
-    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(SPARED_BY)));
-    let (if_missing, otherwise) = match writing {
+pub fn set(editor: &mut Editor, selection: &FieldSelection, value: &ValueArgument, mode: SetMode) -> Result<()> {
+    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(EXCLUDE_HINT)));
+    let (if_missing, fallback_hint) = match mode {
         SetMode::WhereItExists => (IfMissing::Skip, "--create makes it"),
         _ => {
             (IfMissing::Create, "--create makes keys, and the item that [key=value] names, but nothing within a scalar")
         }
     };
-    if writing != SetMode::WhereItExists && reach.query.segments().last().is_some_and(|last| last.text() == "-") {
+    if mode != SetMode::WhereItExists && selection.query.segments().last().is_some_and(|last| last.text() == "-") {
         return Err(Diagnostic::new(Code::CannotCreate, "`-` is a list's last item, which is never made")
             .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
     }
-    let ids = editor.select(&reach.selector)?;
+    let ids = editor.select(&selection.selector)?;
     // This is asked before any edit and told after them, since a typo in the path explains more.
     let kinds_have_field =
-        if writing == SetMode::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, reach, &ids) };
-    let mut run = Run { reach, value, writing, unknown_keys: Vec::new(), has_place: false, has_met_marker: false };
-    reach.each(editor, &ids, if_missing, otherwise, |editor, fields| {
-        editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| run.set(editor, field)))
+        if mode == SetMode::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, selection, &ids) };
+    let mut setter =
+        FieldSetter { selection, value, mode, unknown_keys: Vec::new(), has_known_key: false, has_met_marker: false };
+    selection.edit_each(editor, &ids, if_missing, fallback_hint, |editor, fields| {
+        editor.with_aliases_following(|editor| fields.iter().try_for_each(|field| setter.set(editor, field)))
     })?;
     kinds_have_field?;
-    for unknown in run.unknown_keys {
-        if !run.has_place {
-            return Err(unknown.prefixed(&format!("cannot make {}: ", reach.query)));
+    for unknown in setter.unknown_keys {
+        if !setter.has_known_key {
+            return Err(unknown.prefixed(&format!("cannot make {}: ", selection.query)));
         }
         editor.note(unknown.prefixed("this resource is passed over: "));
     }
     Ok(())
 }
 
-struct Run<'r> {
-    reach: &'r FieldSelection,
+struct FieldSetter<'r> {
+    selection: &'r FieldSelection,
     value: &'r ValueArgument,
-    writing: SetMode,
+    mode: SetMode,
     /// One error for each field that its resource's type does not have.
     unknown_keys: Vec<Diagnostic>,
-    has_place: bool,
+    has_known_key: bool,
     has_met_marker: bool,
 }
 
-impl Run<'_> {
+impl FieldSetter<'_> {
     fn set(&mut self, editor: &mut Editor, field: &Field) -> Result<()> {
         if let Some(unknown) = editor.unknown_key(field)? {
             if unknown.is_typo {
-                return Err(unknown.error.prefixed(&format!("cannot make {}: ", self.reach.query)));
+                return Err(unknown.error.prefixed(&format!("cannot make {}: ", self.selection.query)));
             }
             self.unknown_keys.push(unknown.error);
             return Ok(());
         }
-        self.has_place = true;
+        self.has_known_key = true;
         let (old, text) = (editor.node(field), &self.value.text);
-        if self.writing == SetMode::IfAbsent
+        if self.mode == SetMode::IfAbsent
             && (old.is_some_and(|node| !editor.tree().is_null(node))
                 || editor.conflicts_with_sibling(field, &Value::string(text))?)
         {
@@ -79,7 +80,7 @@ impl Run<'_> {
         };
         let has_changed = self.value.write(editor, field).map_err(|error| cannot_set(editor, error))?;
         if old.is_none() {
-            ensure_found_afterwards(editor, self.reach, field).map_err(|error| cannot_set(editor, error))?;
+            ensure_found_afterwards(editor, self.selection, field).map_err(|error| cannot_set(editor, error))?;
         }
         if has_changed
             && !self.has_met_marker

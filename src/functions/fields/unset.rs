@@ -5,14 +5,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::FieldSelection;
-use super::selection::SPARED_BY;
+use super::selection::EXCLUDE_HINT;
 use crate::diagnostic::Result;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 
-pub fn unset(editor: &mut Editor, reach: &FieldSelection) -> Result<()> {
-    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(SPARED_BY)));
-    let ids = editor.select(&reach.selector)?;
-    reach.each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
+pub fn unset(editor: &mut Editor, selection: &FieldSelection) -> Result<()> {
+    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(EXCLUDE_HINT)));
+    let ids = editor.select(&selection.selector)?;
+    selection.edit_each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
         // An anchor comes before its aliases, which follow it.
         let mut seen = FxHashSet::default();
         let fields: Vec<&Field> = fields.iter().filter(|field| seen.insert(editor.node(field))).collect();

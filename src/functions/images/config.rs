@@ -5,7 +5,7 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::reference::{Change, Reference, is_placeholder};
+use super::reference::{ImageChange, Reference, is_placeholder};
 use super::transformer::{FieldSpec, Transformer};
 use super::updates::{Update, cause};
 use super::{SetImages, Updates};
@@ -86,7 +86,7 @@ struct FieldSpecConfig {
 }
 
 pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
-    let site = |key, node| config.location.part(key, node);
+    let location = |key, node| config.location.part(key, node);
     let specs = |key: &str, specs: Option<Vec<Located<FieldSpecConfig>>>| {
         let read = |(index, spec): (usize, Located<FieldSpecConfig>)| {
             spec.value.read(&config.location.part(format_args!("{key}[{index}]"), spec.node))
@@ -94,49 +94,49 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
         specs.into_iter().flatten().enumerate().map(read).collect::<Result<Vec<_>>>()
     };
     let volumes = VOLUMES.map(|path| FieldSpec { keys: keys_of(path), ..FieldSpec::default() });
-    let (site, image, mut fields) = match config.kind() {
+    let (location, image, mut fields) = match config.kind() {
         "SetImages" => return Ok(Box::new(SetImages { updates: updates(config, tree)?, command: None })),
         "ImageTagTransformer" => {
             let TransformerConfig { image_tag, field_specs } = config.parse(tree)?;
             let fields = if field_specs.is_some() { specs("fieldSpecs", field_specs)? } else { volumes.into() };
-            return Ok(Box::new(image_tag.value.transformer(tree, site("imageTag", image_tag.node), fields)?));
+            return Ok(Box::new(image_tag.value.transformer(tree, location("imageTag", image_tag.node), fields)?));
         }
         "SetImage" => {
             let CatalogConfig { image, additional_image_fields } = config.parse(tree)?;
-            (site("image", image.node), image.value, specs("additionalImageFields", additional_image_fields)?)
+            (location("image", image.node), image.value, specs("additionalImageFields", additional_image_fields)?)
         }
         _ => {
             let CatalogMap { data, .. } = config.parse(tree)?;
-            (site("data", data.node), data.value, Vec::new())
+            (location("data", data.node), data.value, Vec::new())
         }
     };
-    image.ensure_change(&site)?;
+    image.ensure_change(&location)?;
     fields.extend(volumes);
     if !image.digest.is_empty() && !image.new_tag.is_empty() {
-        return Err(site
+        return Err(location
             .error("the catalog's config takes `newTag` or `digest`, and would drop the tag beside a digest")
             .hint("give one of them, or write both in `newTag`, as in 1.5@sha256:..."));
     }
-    Ok(Box::new(Transformer { has_summary: true, ..image.transformer(tree, site, fields)? }))
+    Ok(Box::new(Transformer { has_summary: true, ..image.transformer(tree, location, fields)? }))
 }
 
 fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
     let mut updates = Updates::default();
     for (index, Located { node, value }) in config.parse::<SetImagesConfig>(tree)?.images.into_iter().enumerate() {
-        let site = config.location.part(format_args!("images[{index}]"), node);
-        value.ensure_change(&site)?;
-        let new = Reference::of_parts(&value.new_name, &value.new_tag, &value.digest);
-        let change = Change { new, tag_suffix: value.tag_suffix.into(), unpins: false };
-        ensure_image(&change, &site)?;
-        let mut update = Update::new(Reference::of(&value.name), change);
-        update.cause = Rc::new(update.cause.at(site));
+        let location = config.location.part(format_args!("images[{index}]"), node);
+        value.ensure_change(&location)?;
+        let new = Reference::from_parts(&value.new_name, &value.new_tag, &value.digest);
+        let change = ImageChange { new, tag_suffix: value.tag_suffix.into(), unpins: false };
+        ensure_image(&change, &location)?;
+        let mut update = Update::new(Reference::parse(&value.name), change);
+        update.cause = Rc::new(update.cause.at(location));
         updates.push(update);
     }
     Ok(updates)
 }
 
 /// A placeholder is written as given, for Flux or envsubst to fill in.
-fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &ConfigLocation) -> Result<()> {
+fn ensure_image(ImageChange { new, tag_suffix, .. }: &ImageChange, location: &ConfigLocation) -> Result<()> {
     type Check = fn(&str) -> Option<&'static str>;
     let parts: [(&str, &str, Check, &str); 4] = [
         ("newName", &new.name, name_error, "write it as in registry.example:5000/shop/web, and a tag in `newTag`"),
@@ -146,56 +146,58 @@ fn ensure_image(Change { new, tag_suffix, .. }: &Change, site: &ConfigLocation) 
     ];
     for (key, text, check, hint) in parts {
         if let Some(fault) = check(text).filter(|_| !text.is_empty() && !is_placeholder(text)) {
-            return Err(site.error(format!("`{key}` is malformed: {fault}")).hint(hint));
+            return Err(location.error(format!("`{key}` is malformed: {fault}")).hint(hint));
         }
     }
     Ok(())
 }
 
 impl ImageConfig {
-    fn ensure_name(&self, site: &ConfigLocation) -> Result<()> {
+    fn ensure_name(&self, location: &ConfigLocation) -> Result<()> {
         if self.name.is_empty() {
-            return Err(site
+            return Err(location
                 .error("an image needs a `name`")
                 .hint("write the name that it has now, with its registry"));
         }
         Ok(())
     }
 
-    fn ensure_change(&self, site: &ConfigLocation) -> Result<()> {
-        self.ensure_name(site)?;
+    fn ensure_change(&self, location: &ConfigLocation) -> Result<()> {
+        self.ensure_name(location)?;
         if self.change().is_empty() {
-            return Err(site.error("an image needs one of `newName`, `newTag` and `digest`"));
+            return Err(location.error("an image needs one of `newName`, `newTag` and `digest`"));
         }
         Ok(())
     }
 
-    fn change(&self) -> Change {
+    fn change(&self) -> ImageChange {
         let [name, tag, digest, tag_suffix] =
             [&self.new_name, &self.new_tag, &self.digest, &self.tag_suffix].map(Into::into);
-        Change { new: Reference { name, tag, digest }, tag_suffix, unpins: false }
+        ImageChange { new: Reference { name, tag, digest }, tag_suffix, unpins: false }
     }
 
-    fn transformer(self, tree: &Tree, site: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
-        self.ensure_name(&site)?;
+    fn transformer(self, tree: &Tree, location: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
+        self.ensure_name(&location)?;
         // On its own first, so that a stray `)` cannot close the group around it.
         let compile = |pattern: &str| Regexp::anchored(pattern, &tree.budget.regex_bytes);
         let pattern = compile(&self.name).and_then(|_| compile(&format!("(?:{}){VERSION}", self.name)));
-        let pattern = pattern.map_err(|why| site.error(format!("`name` {why}")))?;
+        let pattern = pattern.map_err(|reason| location.error(format!("`name` {reason}")))?;
         let change = self.change();
         // A name or a tag may hold further parts, so those are checked in each result.
         let digest = Reference { digest: change.new.digest.clone(), ..Reference::default() };
-        ensure_image(&Change { new: digest, ..Change::default() }, &site)?;
-        let cause = Rc::new(cause(&self.name, &change).at(site));
+        ensure_image(&ImageChange { new: digest, ..ImageChange::default() }, &location)?;
+        let cause = Rc::new(cause(&self.name, &change).at(location));
         Ok(Transformer { name: self.name, pattern, change, fields, cause, has_summary: false })
     }
 }
 
 impl FieldSpecConfig {
-    fn read(self, site: &ConfigLocation) -> Result<FieldSpec> {
+    fn read(self, location: &ConfigLocation) -> Result<FieldSpec> {
         let keys = keys_of(&self.path);
         if keys.iter().any(String::is_empty) {
-            return Err(site.error("`path` is empty, or has an empty key").hint("write it as in spec/images[]/image"));
+            return Err(location
+                .error("`path` is empty, or has an empty key")
+                .hint("write it as in spec/images[]/image"));
         }
         Ok(FieldSpec { group: self.group, version: self.version, kind: self.kind, keys })
     }

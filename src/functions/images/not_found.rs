@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Updates;
-use super::plan::Plan;
-use super::reference::{Change, Reference, canonical_name};
-use super::search::{Finder, Mention, Syntax};
+use super::plan::ImagePlan;
+use super::reference::{ImageChange, Reference, canonical_name};
+use super::search::{ImageFinder, Mention, Syntax};
 use super::updates::Update;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::edit::{Editor, Field, is_typo};
@@ -26,16 +26,18 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    fn of(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Self {
-        let (mut finder, mut inventory) = (Finder::new(&|_| true), Self::default());
+    fn new(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Self {
+        let (mut finder, mut inventory) = (ImageFinder::new(&|_| true), Self::default());
         finder.skips_configs = !is_command;
         for &id in ids {
             // An error here is about an image that was not asked for, so it stops nothing.
             let _ = finder.search(editor, id);
         }
-        for at in finder.found.iter().filter(|at| !editor.sensitivity(&at.main_field()).is_secret()) {
-            for name in at.names() {
-                inventory.add(name, &at.image, at.syntax() == Syntax::Scan);
+        for occurrence in
+            finder.found.iter().filter(|occurrence| !editor.sensitivity(&occurrence.main_field()).is_secret())
+        {
+            for name in occurrence.names() {
+                inventory.add(name, &occurrence.image, occurrence.syntax() == Syntax::ImageRepository);
             }
         }
         inventory
@@ -88,7 +90,7 @@ pub(super) fn already_renamed(wanted: &str, new: &Reference) -> Diagnostic {
 }
 
 /// Reports a `tagSuffix` for an image with no tag. With a new name too, the change would be half applied.
-pub(super) fn missing_tag(editor: &mut Editor, change: &Change, field: &Field) -> Result<()> {
+pub(super) fn missing_tag(editor: &mut Editor, change: &ImageChange, field: &Field) -> Result<()> {
     let miss = Diagnostic::new(Code::ImageNotSet, "this image has no tag for `tagSuffix` to follow")
         .hint("give it a tag, or use `newTag`");
     if !change.new.name.is_empty() {
@@ -109,12 +111,12 @@ pub(super) fn ensure_no_typo(
     if name == new_name {
         return Ok(());
     }
-    let inventory = Inventory::of(editor, ids, true);
+    let inventory = Inventory::new(editor, ids, true);
     let is_near = |known: &str| {
         is_typo(canonical_name(name), canonical_name(known)) || (new_name.is_empty() && ends_in(known, name))
     };
     // A user who gives both names means both.
-    let Some(near) = inventory.by_name.keys().find(|known| !updates.knows(known) && is_near(known)) else {
+    let Some(near) = inventory.by_name.keys().find(|known| !updates.has_name(known) && is_near(known)) else {
         return Ok(());
     };
     let otherwise = if new_name.is_empty() {
@@ -130,15 +132,15 @@ pub(super) fn ensure_no_typo(
 }
 
 /// What a run has found.
-pub(super) struct Search<'s> {
+pub(super) struct MissReporter<'s> {
     pub updates: &'s Updates,
     pub ids: &'s [ResourceId],
-    pub plans: &'s [Plan<'s>],
+    pub plans: &'s [ImagePlan<'s>],
     pub mentions: &'s [Mention],
     pub is_command: bool,
 }
 
-impl Search<'_> {
+impl MissReporter<'_> {
     /// Returns, for each update, whether it was reported as a miss.
     pub fn report_unused(&self, editor: &mut Editor, is_used: &[bool]) -> Result<Vec<bool>> {
         let mut is_missed = vec![false; is_used.len()];
@@ -146,10 +148,10 @@ impl Search<'_> {
         if unused.is_empty() {
             return Ok(is_missed);
         }
-        let inventory = Inventory::of(editor, self.ids, self.is_command);
+        let inventory = Inventory::new(editor, self.ids, self.is_command);
         // The first place of each update wins, as later ones are overwritten.
         let skipped = self.plans.iter().rev().flat_map(|plan| plan.applied.iter().map(move |&index| (index, plan)));
-        let skipped: FxHashMap<usize, &Plan> = skipped.collect();
+        let skipped: FxHashMap<usize, &ImagePlan> = skipped.collect();
         if let Some(source) = &self.updates.source {
             if !is_used.contains(&true)
                 && let Some((index, plan)) = unused.iter().find_map(|index| Some((*index, skipped.get(index)?)))
@@ -198,17 +200,17 @@ impl Search<'_> {
             };
             is_missed[index] = true;
             // A new name with the old version is half of the change, which no config may leave either.
-            let is_half_applied = skipped.get(&index).is_some_and(|plan| plan.new != plan.at.image);
+            let is_half_applied = skipped.get(&index).is_some_and(|plan| plan.new != plan.occurrence.image);
             if self.is_command || is_half_applied { editor.fail(miss) } else { editor.warn(miss) }
         }
         Ok(is_missed)
     }
 
     /// The diagnostic for an image that is there, but keeps its version in every place.
-    fn not_set(&self, editor: &Editor, update: &Update, plan: &Plan) -> Diagnostic {
-        let (wanted, field) = (update.wanted.to_string(), plan.at.main_field());
+    fn not_set(&self, editor: &Editor, update: &Update, plan: &ImagePlan) -> Diagnostic {
+        let (wanted, field) = (update.wanted.to_string(), plan.occurrence.main_field());
         let lead = format!("the image {wanted:?} cannot be set");
-        let miss = plan.skip.map(|skip| skip.explain(editor, &lead, &field, &plan.at.image, self.is_command));
+        let miss = plan.skip.map(|skip| skip.explain(editor, &lead, &field, &plan.occurrence.image, self.is_command));
         editor.locate(miss.unwrap_or_else(|| Diagnostic::new(Code::ImageNotSet, lead)), &field)
     }
 }

@@ -6,8 +6,8 @@ use smol_str::SmolStr;
 
 use super::Updates;
 use super::plan::is_range;
-use super::reference::{Change, Reference, canonical_name};
-use super::search::{Finder, Occurrence, Syntax, add_overrides};
+use super::reference::{ImageChange, Reference, canonical_name};
+use super::search::{ImageFinder, Occurrence, Syntax, add_overrides};
 use super::updates::Update;
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, listing};
 use crate::edit::Editor;
@@ -19,37 +19,48 @@ impl Updates {
     /// Takes tags and digests only, since each stage may have a registry of its own. `editor` holds the
     /// documents of `source`. Images in Secrets are left out, so that none is copied or shown.
     pub fn versions_in(editor: &mut Editor, source: &str) -> Result<Self> {
-        let mut finder = Finder::new(&|_| true);
+        let mut finder = ImageFinder::new(&|_| true);
         let ids: Vec<_> = editor.resources().ids().collect();
         // A step first reads the kustomizations, which say what files a `secretGenerator` takes.
         editor.step(false, &SchemaSources::default(), |editor| {
             ids.iter().try_for_each(|&id| finder.search(editor, id))?;
             add_overrides(editor, &ids, &mut finder.found)
         })?;
-        let runs = |at: &&Occurrence| {
-            at.image.has_version() && at.image.version_fault().is_none() && !is_range(at) && !at.layering.is_overridden
+        let runs = |occurrence: &&Occurrence| {
+            occurrence.image.has_version()
+                && occurrence.image.version_fault().is_none()
+                && !is_range(occurrence)
+                && !occurrence.layering.is_overridden
         };
-        let (secret, public): (Vec<_>, Vec<_>) =
-            finder.found.iter().filter(runs).partition(|at| editor.sensitivity(&at.main_field()).is_secret());
+        let (secret, public): (Vec<_>, Vec<_>) = finder
+            .found
+            .iter()
+            .filter(runs)
+            .partition(|occurrence| editor.sensitivity(&occurrence.main_field()).is_secret());
 
         let mut by_name = BTreeMap::<&SmolStr, Vec<&Occurrence>>::new();
-        for &at in &public {
-            for name in BTreeSet::from_iter(at.names()) {
-                by_name.entry(name).or_default().push(at);
+        for &occurrence in &public {
+            for name in BTreeSet::from_iter(occurrence.names()) {
+                by_name.entry(name).or_default().push(occurrence);
             }
         }
         // An entry with a placeholder decides what runs, so the versions of its containers do not.
-        for at in finder.found.iter().filter(|at| at.selector.is_some() && at.image.has_placeholder_version()) {
-            for name in at.names() {
+        for occurrence in finder
+            .found
+            .iter()
+            .filter(|occurrence| occurrence.selector.is_some() && occurrence.image.has_placeholder_version())
+        {
+            for name in occurrence.names() {
                 by_name.entry(name).and_modify(|places| places.retain(|other| other.selector.is_some()));
             }
         }
         let mut by_canonical_name = BTreeMap::<&str, Vec<&Occurrence>>::new();
         for (name, places) in &mut by_name {
             // kustomize applies an entry to the containers, and Argo CD an override to the entries.
-            let rank = |at: &Occurrence| (at.selector.is_some(), at.syntax() == Syntax::Override);
-            let highest = places.iter().map(|at| rank(at)).max();
-            places.retain(|at| Some(rank(at)) == highest);
+            let rank =
+                |occurrence: &Occurrence| (occurrence.selector.is_some(), occurrence.syntax() == Syntax::ArgoOverride);
+            let highest = places.iter().map(|occurrence| rank(occurrence)).max();
+            places.retain(|occurrence| Some(rank(occurrence)) == highest);
             by_canonical_name.entry(canonical_name(name)).or_default().extend(&*places);
         }
         let mut updates = Self::default();
@@ -57,20 +68,20 @@ impl Updates {
         for (name, places) in &by_name {
             let Some(first) = places.first() else { continue };
             let new = Reference { name: SmolStr::default(), ..first.image.clone() };
-            let mut update = Update::new(Reference::named(name), Change { new, ..Change::default() });
+            let mut update = Update::new(Reference::named(name), ImageChange { new, ..ImageChange::default() });
             // The version of an image that an entry renames says nothing of where it is to come from.
             update.is_renamed = first.names().any(|name| *name != first.image.name);
-            update.may_add = !update.is_renamed && places.iter().any(|at| may_be_containers(at));
+            update.may_add = !update.is_renamed && places.iter().any(|occurrence| may_be_containers(occurrence));
             update.replacement = (**name != first.image.name).then(|| first.image.name.clone());
             let places = by_canonical_name.get(canonical_name(name)).unwrap_or(places);
-            if places.iter().any(|at| !at.image.has_version_of(&first.image)) {
+            if places.iter().any(|occurrence| !occurrence.image.has_version_of(&first.image)) {
                 update.conflict = Some(conflict(editor, source, name, places));
             }
             updates.push(update);
         }
 
-        let skipped = secret.iter().filter(|at| !updates.knows(&at.image.name));
-        let skipped: BTreeSet<_> = skipped.map(|at| file_of(editor, at, source).to_string()).collect();
+        let skipped = secret.iter().filter(|occurrence| !updates.has_name(&occurrence.image.name));
+        let skipped: BTreeSet<_> = skipped.map(|occurrence| file_of(editor, occurrence, source).to_string()).collect();
         let skipped = (!skipped.is_empty()).then(|| {
             let files = bare_listing(skipped.into_iter());
             Diagnostic::new(
@@ -92,18 +103,18 @@ impl Updates {
 }
 
 /// Whether the image may be a container's in what kustomize builds, so that an entry can reach it.
-fn may_be_containers(at: &Occurrence) -> bool {
-    at.spelling.form.has_fixed_keys() && !matches!(at.syntax(), Syntax::Artifact | Syntax::Step)
+fn may_be_containers(occurrence: &Occurrence) -> bool {
+    occurrence.fields.form.has_fixed_keys() && !matches!(occurrence.syntax(), Syntax::OciRepository | Syntax::KptStep)
 }
 
-fn file_of<'e>(editor: &'e Editor, at: &Occurrence, source: &'e str) -> &'e str {
-    editor.resources().resource(at.holder.resource).file.as_ref().map_or(source, |file| &file.path)
+fn file_of<'e>(editor: &'e Editor, occurrence: &Occurrence, source: &'e str) -> &'e str {
+    editor.resources().resource(occurrence.parent.resource).file.as_ref().map_or(source, |file| &file.path)
 }
 
 fn conflict(editor: &Editor, source: &str, name: &str, places: &[&Occurrence]) -> Diagnostic {
     let mut files = BTreeMap::new();
-    for at in places {
-        files.entry(at.image.to_string()).or_insert(file_of(editor, at, source));
+    for occurrence in places {
+        files.entry(occurrence.image.to_string()).or_insert(file_of(editor, occurrence, source));
     }
     let versions = listing(files.iter().map(|(image, file)| format!("{image} in {file}")));
     Diagnostic::new(Code::VersionsUnusable, format!("{source} has several versions of {name:?}: {versions}"))

@@ -17,7 +17,7 @@ pub(super) struct Reference {
 }
 
 impl Reference {
-    pub fn of(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let Image { name, tag, digest } = Image::split(text);
         Self { name: name.into(), tag: tag.unwrap_or("").into(), digest: digest.unwrap_or("").into() }
     }
@@ -27,7 +27,7 @@ impl Reference {
     }
 
     /// A `tag` field may hold `TAG@DIGEST`, since whoever reads it puts it after the name.
-    pub fn of_parts(name: &str, tag: &str, digest: &str) -> Self {
+    pub fn from_parts(name: &str, tag: &str, digest: &str) -> Self {
         let (tag, in_tag) = tag.split_once('@').unwrap_or((tag, ""));
         Self { name: name.into(), tag: tag.into(), digest: if digest.is_empty() { in_tag } else { digest }.into() }
     }
@@ -96,7 +96,7 @@ impl fmt::Display for Reference {
 
 /// What is to become of an image.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Change {
+pub(super) struct ImageChange {
     /// An empty name keeps the old one. A tag or a digest takes the place of both old ones.
     pub new: Reference,
     /// Counts only where `new` has no version.
@@ -105,7 +105,7 @@ pub(super) struct Change {
     pub unpins: bool,
 }
 
-impl Change {
+impl ImageChange {
     pub fn apply(&self, image: &mut Reference) {
         // A digest still belongs to the tag that it was pinned for, also in a mirror.
         let is_same_image = self.new.name.is_empty() || last_segment(&self.new.name) == last_segment(&image.name);

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Updates;
-use super::not_found::{Search, ensure_no_typo, missing_tag};
-use super::plan::{Plan, Skip, ensure_same_image};
-use super::search::{Finder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
-use super::write::{Containers, add_entry, write};
+use super::not_found::{MissReporter, ensure_no_typo, missing_tag};
+use super::plan::{ImagePlan, SkipReason, ensure_same_image};
+use super::search::{ImageFinder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
+use super::write::{ChangedContainers, add_entry, write};
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Function};
 use crate::krm::{Resource, ResourceId, Selector};
@@ -34,8 +34,8 @@ impl Function for SetImages {
             None => editor.resources().ids().collect(),
         };
         // All images are read before any is set, since an alias shows what its anchor is set to.
-        let is_wanted = |name: &str| self.updates.knows(name);
-        let mut finder = Finder::new(&is_wanted);
+        let is_wanted = |name: &str| self.updates.has_name(name);
+        let mut finder = ImageFinder::new(&is_wanted);
         finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
         for &id in &ids {
@@ -43,7 +43,8 @@ impl Function for SetImages {
         }
         add_overrides(editor, &ids, &mut finder.found)?;
         editor.tree().budget.charge(16 * finder.found.len())?;
-        let plans: Vec<_> = finder.found.iter().filter_map(|at| Plan::of(editor, &self.updates, at)).collect();
+        let plans: Vec<_> =
+            finder.found.iter().filter_map(|occurrence| ImagePlan::new(editor, &self.updates, occurrence)).collect();
         ensure_no_unknown_override(editor, &ids, &plans)?;
         let mentions = self.mentions(editor, &finder);
 
@@ -54,7 +55,7 @@ impl Function for SetImages {
         self.set(editor, &plans)?;
         self.add_entries(editor, &ids, &plans, &mut is_used)?;
         let is_command = self.command.is_some();
-        let search = Search { updates: &self.updates, ids: &ids, plans: &plans, mentions: &mentions, is_command };
+        let search = MissReporter { updates: &self.updates, ids: &ids, plans: &plans, mentions: &mentions, is_command };
         let is_missed = search.report_unused(editor, &is_used)?;
         self.report_unchanged(editor, &plans, mentions, &is_missed);
         Ok(())
@@ -63,50 +64,59 @@ impl Function for SetImages {
 
 impl SetImages {
     /// The strings that name an image, other than those that are a part of one.
-    fn mentions(&self, editor: &Editor, finder: &Finder) -> Vec<Mention> {
+    fn mentions(&self, editor: &Editor, finder: &ImageFinder) -> Vec<Mention> {
         if finder.mentions.is_empty() {
             return Vec::new();
         }
-        let parts = finder.found.iter().flat_map(|at| &at.spelling.parts);
+        let parts = finder.found.iter().flat_map(|occurrence| &occurrence.fields.parts);
         let parts: FxHashSet<_> = parts.map(|(_, part)| editor.tree().resolve(part.node)).collect();
         let others = finder.mentions.iter().filter(|field| editor.node(field).is_some_and(|it| !parts.contains(&it)));
         others.map(|field| Mention::read(editor, &self.updates, field.clone())).collect()
     }
 
-    fn set(&self, editor: &mut Editor, plans: &[Plan]) -> Result<()> {
-        let containers = Containers::of(plans);
+    fn set(&self, editor: &mut Editor, plans: &[ImagePlan]) -> Result<()> {
+        let containers = ChangedContainers::new(plans);
         let with_tags = plans.iter().filter(|plan| !plan.new.tag.is_empty());
         let with_tags: FxHashSet<usize> = with_tags.flat_map(|plan| plan.applied.iter().copied()).collect();
         for plan in plans {
-            let (at, _span) = (plan.at, editor.enter_resource(plan.at.holder.resource));
+            let (occurrence, _span) = (plan.occurrence, editor.enter_resource(plan.occurrence.parent.resource));
             for (index, update) in plan.applied.iter().map(|index| (index, &self.updates.all[*index])) {
                 editor.set_cause(&update.cause);
                 if let Some(conflict) = update.conflict.as_ref().filter(|_| plan.skip.is_none()) {
-                    return Err(editor.locate(conflict.clone(), &at.main_field()));
+                    return Err(editor.locate(conflict.clone(), &occurrence.main_field()));
                 }
                 // An entry with no tag passes on that of its containers, which get the suffix themselves.
-                let needs_no_tag = (at.selector.is_some() || at.syntax() == Syntax::Scan) && with_tags.contains(index);
+                let needs_no_tag = (occurrence.selector.is_some() || occurrence.syntax() == Syntax::ImageRepository)
+                    && with_tags.contains(index);
                 if update.change.lacks_tag(&plan.new) && !needs_no_tag {
-                    missing_tag(editor, &update.change, &at.main_field())?;
+                    missing_tag(editor, &update.change, &occurrence.main_field())?;
                 }
                 ensure_same_image(editor, plan, update)?;
             }
-            write(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
-            containers.keep_entry_in_step(editor, plan).map_err(|error| editor.locate(error, &at.main_field()))?;
+            write(editor, plan).map_err(|error| editor.locate(error, &occurrence.main_field()))?;
+            containers
+                .keep_entry_effective(editor, plan)
+                .map_err(|error| editor.locate(error, &occurrence.main_field()))?;
         }
         Ok(())
     }
 
-    fn add_entries(&self, editor: &mut Editor, ids: &[ResourceId], plans: &[Plan], is_used: &mut [bool]) -> Result<()> {
+    fn add_entries(
+        &self,
+        editor: &mut Editor,
+        ids: &[ResourceId],
+        plans: &[ImagePlan],
+        is_used: &mut [bool],
+    ) -> Result<()> {
         let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomization();
         let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.resources().resource(id))).collect();
         let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
-        for Plan { at, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
-            match at.syntax() {
-                Syntax::Entry if at.holder.path.len() == 2 => {
-                    entries.extend(applied.iter().map(|&index| (at.holder.resource, index)));
+        for ImagePlan { occurrence, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
+            match occurrence.syntax() {
+                Syntax::KustomizeEntry if occurrence.parent.path.len() == 2 => {
+                    entries.extend(applied.iter().map(|&index| (occurrence.parent.resource, index)));
                 }
-                Syntax::Artifact => artifacts.extend(applied.iter().copied()),
+                Syntax::OciRepository => artifacts.extend(applied.iter().copied()),
                 _ => {}
             }
         }
@@ -131,14 +141,17 @@ impl SetImages {
     }
 
     /// Notes the places that keep an old version, unless their image has been reported as a miss.
-    fn report_unchanged(&self, editor: &mut Editor, plans: &[Plan], mentions: Vec<Mention>, is_missed: &[bool]) {
+    fn report_unchanged(&self, editor: &mut Editor, plans: &[ImagePlan], mentions: Vec<Mention>, is_missed: &[bool]) {
         let mut notes = Vec::new();
-        for Plan { at, applied, skip, .. } in plans {
-            if let Some(skip) = skip.filter(|&skip| skip != Skip::Scan) {
-                let lead =
-                    if skip == Skip::Pattern { "this image is left as it is" } else { "this image keeps its version" };
-                let field = at.main_field();
-                let note = skip.explain(editor, lead, &field, &at.image, self.command.is_some());
+        for ImagePlan { occurrence, applied, skip, .. } in plans {
+            if let Some(skip) = skip.filter(|&skip| skip != SkipReason::ImageRepository) {
+                let lead = if skip == SkipReason::Pattern {
+                    "this image is left as it is"
+                } else {
+                    "this image keeps its version"
+                };
+                let field = occurrence.main_field();
+                let note = skip.explain(editor, lead, &field, &occurrence.image, self.command.is_some());
                 notes.push((applied.clone(), note, field));
             }
         }

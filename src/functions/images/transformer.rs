@@ -6,9 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::not_found::{Inventory, already_renamed, missing_tag, not_found};
-use super::plan::{Skip, is_in_place};
-use super::reference::{Change, Reference, is_placeholder};
-use super::search::Finder;
+use super::plan::{SkipReason, is_in_place};
+use super::reference::{ImageChange, Reference, is_placeholder};
+use super::search::ImageFinder;
 use super::write::{report_dropped_digest, set_marked};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, Function, WalkAction};
@@ -25,7 +25,7 @@ pub(super) struct Transformer {
     pub name: String,
     /// Matches the whole of an image's text.
     pub pattern: Regexp,
-    pub change: Change,
+    pub change: ImageChange,
     pub fields: Vec<FieldSpec>,
     pub cause: Rc<Cause>,
     /// The catalog's function ends with a count.
@@ -121,7 +121,7 @@ impl Transformer {
     }
 
     fn set(&self, editor: &mut Editor, field: &Field, text: &str) -> Result<bool> {
-        let old = Reference::of(text);
+        let old = Reference::parse(text);
         let mut new = old.clone();
         self.change.apply(&mut new);
         if self.change.lacks_tag(&old) {
@@ -131,10 +131,10 @@ impl Transformer {
         if old.has_placeholder_version()
             && self.change.new.has_version()
             && !new.has_version_of(&old)
-            && !Reference::of(&self.name).has_version()
+            && !Reference::parse(&self.name).has_version()
             && is_in_place(editor, field.resource)
         {
-            let miss = Skip::Placeholder.explain(editor, "this image keeps its version", field, &old, false);
+            let miss = SkipReason::Placeholder.explain(editor, "this image keeps its version", field, &old, false);
             if new.name != old.name {
                 return Err(miss);
             }
@@ -145,7 +145,7 @@ impl Transformer {
         if !set_marked(editor, field, &written, true)? {
             return Ok(false);
         }
-        report_dropped_digest(editor, &old, &Reference::of(&written), &|| field.clone());
+        report_dropped_digest(editor, &old, &Reference::parse(&written), &|| field.clone());
         Ok(true)
     }
 
@@ -153,7 +153,7 @@ impl Transformer {
     fn ensure_valid_result(&self, editor: &Editor, field: &Field, old: &Reference, new: &Reference) -> Result<()> {
         let mut sample = old.clone();
         if Image::split(&old.to_string()).validation_error().is_some() {
-            sample = Reference::of(if old.has_version() { "image:1" } else { "image" });
+            sample = Reference::parse(if old.has_version() { "image:1" } else { "image" });
         }
         self.change.apply(&mut sample);
         let sample = sample.to_string();
@@ -171,7 +171,7 @@ impl Transformer {
         let mut inventory = Inventory::default();
         for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
             if !editor.sensitivity(&field).is_secret() {
-                inventory.add(Image::split(&text).name, &Reference::of(&text), false);
+                inventory.add(Image::split(&text).name, &Reference::parse(&text), false);
             }
         }
         let name = Image::split(&self.name).name;
@@ -187,13 +187,17 @@ impl Transformer {
     /// Says where the image stands, if that is outside the fields that kustomize's rules reach.
     fn miss_in_other_field(&self, editor: &mut Editor, name: &str) -> Option<Diagnostic> {
         let is_wanted = |given: &str| given == name;
-        let mut finder = Finder::new(&is_wanted);
+        let mut finder = ImageFinder::new(&is_wanted);
         finder.skips_configs = true;
         let resources = editor.resources();
         let ids: Vec<_> = resources.ids().filter(|&id| resources.resource(id).role() != Role::Tooling).collect();
         ids.into_iter().try_for_each(|id| finder.search(editor, id)).ok()?;
         // A config of this kind names the image too, under `name`.
-        let in_form = finder.found.iter().find(|at| at.selector.is_none()).map(|at| at.main_field());
+        let in_form = finder
+            .found
+            .iter()
+            .find(|occurrence| occurrence.selector.is_none())
+            .map(|occurrence| occurrence.main_field());
         let in_string = finder.mentions.into_iter().find(|it| it.path.last().and_then(Step::as_key) != Some("name"));
         let (field, hint) = match (in_form, in_string) {
             (Some(field), _) => (field, "a SetImages config reaches this field"),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::reference::{Change, Reference, canonical_name, last_segment, split_registry};
+use super::reference::{ImageChange, Reference, canonical_name, last_segment, split_registry};
 use super::search::OCI_SCHEME;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Cause;
@@ -18,7 +18,7 @@ const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with c
 pub(super) struct Update {
     /// With a tag or a digest, only that version is meant.
     pub wanted: Reference,
-    pub change: Change,
+    pub change: ImageChange,
     pub cause: Rc<Cause>,
     /// A kustomization whose file is named gets an entry for the image.
     pub may_add: bool,
@@ -31,9 +31,9 @@ pub(super) struct Update {
 }
 
 impl Update {
-    pub fn new(wanted: Reference, change: Change) -> Self {
+    pub fn new(wanted: Reference, change: ImageChange) -> Self {
         let cause = Rc::new(cause(&wanted.to_string(), &change));
-        let change = Change { unpins: !wanted.digest.is_empty(), ..change };
+        let change = ImageChange { unpins: !wanted.digest.is_empty(), ..change };
         Self { wanted, change, cause, may_add: true, conflict: None, is_renamed: false, replacement: None }
     }
 
@@ -43,7 +43,7 @@ impl Update {
         let (old, new) = text.rsplit_once('=').map_or((None, text), |(old, new)| (Some(old), new));
         let (old, new) = (old.map(|old| old.trim_start_matches(OCI_SCHEME)), new.trim_start_matches(OCI_SCHEME));
         let mut image = Image::split(new);
-        let wanted = Reference::of(old.unwrap_or(image.name));
+        let wanted = Reference::parse(old.unwrap_or(image.name));
         if wanted.name.is_empty() {
             return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} names no image")).hint(FORMS));
         }
@@ -54,8 +54,8 @@ impl Update {
         if let Some(fault) = checked.validation_error() {
             return Err(Diagnostic::new(Code::InvalidArgument, format!("{new:?} is not an image: {fault}")).hint(FORMS));
         }
-        let new = Reference::of(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
-        let change = Change { new, ..Change::default() };
+        let new = Reference::parse(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
+        let change = ImageChange { new, ..ImageChange::default() };
         if change.is_empty() {
             return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} gives no new name, tag or digest"))
                 .hint(FORMS));
@@ -83,7 +83,7 @@ impl Update {
     }
 }
 
-pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
+pub(super) fn cause(wanted: &str, change: &ImageChange) -> Cause {
     let Reference { name, tag, digest } = &change.new;
     let suffix = if change.new.has_version() { "" } else { &change.tag_suffix };
     let parts = [("name", name.as_str()), ("tag", tag), ("digest", digest), ("tag suffix", suffix)];
@@ -95,21 +95,21 @@ pub(super) fn cause(wanted: &str, change: &Change) -> Cause {
 }
 
 /// Positions in [`Updates::all`].
-pub(super) type Applied = SmallVec<[usize; 2]>;
+pub(super) type UpdateIndexes = SmallVec<[usize; 2]>;
 
 /// The updates of a run. They apply in order, each to the result of those before it.
 #[derive(Default)]
 pub struct Updates {
     pub(super) all: Vec<Update>,
-    by_name: FxHashMap<SmolStr, Applied>,
-    by_canonical_name: FxHashMap<SmolStr, Applied>,
+    by_name: FxHashMap<SmolStr, UpdateIndexes>,
+    by_canonical_name: FxHashMap<SmolStr, UpdateIndexes>,
     /// The folder after `--from`. Not all of its images need be found, and an image takes just one update.
     pub(super) source: Option<String>,
 }
 
 /// The updates that an image meets, and what they make of it.
-pub(super) struct Outcome {
-    pub applied: Applied,
+pub(super) struct UpdateResult {
+    pub applied: UpdateIndexes,
     pub image: Reference,
 }
 
@@ -151,27 +151,27 @@ impl Updates {
     }
 
     /// Whether any update is for this name, in any spelling.
-    pub(super) fn knows(&self, name: &str) -> bool {
+    pub(super) fn has_name(&self, name: &str) -> bool {
         self.by_canonical_name.contains_key(canonical_name(name))
     }
 
     /// `also` is a second name that the image goes by: that of a kustomization's entry.
-    pub(super) fn apply(&self, image: &Reference, also: Option<&str>) -> Outcome {
-        let mut outcome = Outcome { applied: SmallVec::new(), image: image.clone() };
+    pub(super) fn apply(&self, image: &Reference, also: Option<&str>) -> UpdateResult {
+        let mut result = UpdateResult { applied: SmallVec::new(), image: image.clone() };
         loop {
             let first = |name: &str| {
-                let is_later = |index: &usize| outcome.applied.last().is_none_or(|last| index > last);
+                let is_later = |index: &usize| result.applied.last().is_none_or(|last| index > last);
                 self.named(name)
                     .filter(is_later)
-                    .find(|&index| self.all[index].wanted.selects_version_of(&outcome.image))
+                    .find(|&index| self.all[index].wanted.selects_version_of(&result.image))
             };
-            let (own, other) = (first(&outcome.image.name), also.and_then(first));
+            let (own, other) = (first(&result.image.name), also.and_then(first));
             let next = if self.source.is_some() { own.or(other) } else { own.into_iter().chain(other).min() };
-            let Some(index) = next else { return outcome };
-            self.all[index].apply(&mut outcome.image);
-            outcome.applied.push(index);
+            let Some(index) = next else { return result };
+            self.all[index].apply(&mut result.image);
+            result.applied.push(index);
             if self.source.is_some() {
-                return outcome;
+                return result;
             }
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::values::{Given, Source, show};
+use super::values::{SetterValue, ValueSource, show};
 use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
@@ -17,18 +17,18 @@ use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
 /// Each hint takes a pass over all the names.
 pub(super) const MAX_HINTS: usize = 100;
 
-pub(super) struct Declared {
+pub(super) struct Declaration {
     pub name: SmolStr,
     pub is_required: bool,
-    pub default: Option<Given>,
-    site: ConfigLocation,
+    pub default: Option<SetterValue>,
+    location: ConfigLocation,
     /// The `openAPIV3Schema`, as it is written and as rules.
     source: Value,
     rules: Validator,
 }
 
 /// The declarations of one config.
-pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>> {
+pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declaration>> {
     let is_ours = values_key(tree, config.node) == "setters";
     let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
@@ -37,15 +37,15 @@ pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declared>
         (config.part("variables", node), ValidationBudget::new(tree), FxHashSet::default());
     let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hide_source_line(true))?;
     let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
-        let site = list.part(format_args!("[{index}]"), node);
+        let location = list.part(format_args!("[{index}]"), node);
         let declared = match names.insert(value.name.clone()) {
-            true => Declared::read(tree, &value, &site, &mut budget),
+            true => Declaration::read(tree, &value, &location, &mut budget),
             false => {
                 Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {:?} is declared twice", value.name))
                     .hint("remove one"))
             }
         };
-        declared.map_err(|error| error.caused_by(&site).hide_source_line(true))
+        declared.map_err(|error| error.caused_by(&location).hide_source_line(true))
     };
     variables.into_iter().enumerate().map(read).collect()
 }
@@ -63,7 +63,7 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
 }
 
 /// Adds the defaults to a step's values, and checks them all.
-pub(super) fn resolve(all: &[Declared], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
+pub(super) fn resolve(all: &[Declaration], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
     let names = values.all.iter().map(|given| given.name.clone());
     let undeclared: Vec<SmolStr> =
         names.filter(|name| !RunSetters::of(editor).declares(name)).take(MAX_HINTS).collect();
@@ -75,7 +75,7 @@ pub(super) fn resolve(all: &[Declared], mut values: SetterValues, editor: &mut E
             Some(given) => {
                 faults.extend(declared.check(&given, editor).err());
                 let item_kind = declared.source.get("items").and_then(kind_of);
-                values.add(Given { kind: declared.kind(), item_kind, ..given });
+                values.add(SetterValue { kind: declared.kind(), item_kind, ..given });
             }
             None if declared.is_required => faults.push(declared.missing(&undeclared)),
             None => {}
@@ -107,26 +107,35 @@ pub fn ensure_declaration_allows(
     text: &str,
 ) -> Result<()> {
     let all = read(editor.tree(), &ConfigLocation::new(file, config))?;
-    all.iter().filter(|declared| declared.name == name).try_for_each(|it| it.check(&Given::text(name, text), editor))
+    all.iter()
+        .filter(|declared| declared.name == name)
+        .try_for_each(|it| it.check(&SetterValue::text(name, text), editor))
 }
 
-impl Declared {
-    fn read(tree: &Tree, variable: &Variable, site: &ConfigLocation, budget: &mut ValidationBudget) -> Result<Self> {
+impl Declaration {
+    fn read(
+        tree: &Tree,
+        variable: &Variable,
+        location: &ConfigLocation,
+        budget: &mut ValidationBudget,
+    ) -> Result<Self> {
         let name = SmolStr::from(&variable.name);
         let source = variable.schema.as_ref().map_or(Ok(Value::map([])), |it| tree.bare_value(it.open_api.node))?;
-        let rules = Validator::read(&source, &name, budget).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
-        let mut default = rules.with_defaults(None, budget).map_err(|why| Diagnostic::new(Code::InvalidSchema, why))?;
+        let rules =
+            Validator::read(&source, &name, budget).map_err(|reason| Diagnostic::new(Code::InvalidSchema, reason))?;
+        let mut default =
+            rules.with_defaults(None, budget).map_err(|reason| Diagnostic::new(Code::InvalidSchema, reason))?;
         if source.get_text("type") == Some("object") || default.as_ref().is_some_and(|it| it.shape() == Shape::Map) {
             return Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {name:?} is declared as a mapping"))
                 .hint("a setter's value is a scalar or a list; declare one for each field"));
         }
         default.iter_mut().for_each(Value::forget_style);
-        let default = default.map(|value| Given {
-            source: Source::Default,
+        let default = default.map(|value| SetterValue {
+            source: ValueSource::Default,
             list: (value.shape() == Shape::List).then(|| value.clone()),
-            ..Given::text(&name, &show(&value))
+            ..SetterValue::text(&name, &show(&value))
         });
-        Ok(Self { name, is_required: variable.required, default, site: site.clone(), source, rules })
+        Ok(Self { name, is_required: variable.required, default, location: location.clone(), source, rules })
     }
 
     pub fn description(&self) -> Option<&str> {
@@ -137,8 +146,8 @@ impl Declared {
         kind_of(&self.source)
     }
 
-    fn check(&self, given: &Given, editor: &mut Editor) -> Result<()> {
-        let at_fault = |message: String| self.site.diagnostic(Code::InvalidVariable, message).hide_source_line(true);
+    fn check(&self, given: &SetterValue, editor: &mut Editor) -> Result<()> {
+        let locate = |message: String| self.location.diagnostic(Code::InvalidVariable, message).hide_source_line(true);
         let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
         if self.kind() == Some(ValueKind::List) || given.list.is_some() {
             value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
@@ -148,20 +157,20 @@ impl Declared {
             value = Value::list(items.iter().map(read));
         }
         // On the command line, an empty value is often a shell variable that was not set.
-        if self.is_required && given.text.is_empty() && given.source == Source::CommandLine {
-            let note = at_fault(format!("the setter {:?} is required, and its value is empty", self.name));
+        if self.is_required && given.text.is_empty() && given.source == ValueSource::CommandLine {
+            let note = locate(format!("the setter {:?} is required, and its value is empty", self.name));
             editor.note(note.hint("give its schema `minLength: 1` to refuse that"));
         }
         if let Some(typo) = misspelt_properties(&self.source, &value, &self.name).into_iter().next() {
-            return Err(at_fault(format!("the setter {}", typo.message)));
+            return Err(locate(format!("the setter {}", typo.message)));
         }
         match self.rules.check(&value, &self.name, Some(&mut warnings)) {
-            Err(_) if is_placeholder(&given.text) => editor.info(at_fault(format!(
+            Err(_) if is_placeholder(&given.text) => editor.info(locate(format!(
                 "the value of the setter {:?} is a placeholder, so its declaration goes unchecked",
                 self.name
             ))),
-            Err(why) => return Err(at_fault(format!("the setter {why}"))),
-            Ok(()) => warnings.into_iter().for_each(|why| editor.warn(at_fault(why))),
+            Err(reason) => return Err(locate(format!("the setter {reason}"))),
+            Ok(()) => warnings.into_iter().for_each(|reason| editor.warn(locate(reason))),
         }
         Ok(())
     }
@@ -173,7 +182,7 @@ impl Declared {
             None => format!("give it under `setters`, or with --set {name}=VALUE"),
         };
         let message = format!("the setter {name:?}{} is required, but has no value", about.unwrap_or_default());
-        self.site.diagnostic(Code::InvalidVariable, message).hint(hint).hide_source_line(true)
+        self.location.diagnostic(Code::InvalidVariable, message).hint(hint).hide_source_line(true)
     }
 }
 

@@ -15,48 +15,49 @@ pub trait MarkerReader {
     fn read(&mut self, comment: &str) -> Option<std::result::Result<Self::Marker, &'static str>>;
 
     /// Whether a marker that cannot work is about a setter of this run, and so is worth a warning.
-    fn cares_about(&mut self, comment: &str) -> bool;
+    fn is_relevant(&mut self, comment: &str) -> bool;
 }
 
-/// Calls `found` for each marker, and warns of those that cannot work. `found` tells whether the whole
+/// Calls `visit_marker` for each marker, and warns of those that cannot work. `visit_marker` tells whether the whole
 /// value is taken care of, so that markers within it do not count.
-pub fn markers<R: MarkerReader>(
+pub fn for_each_marker<R: MarkerReader>(
     editor: &mut Editor,
     id: ResourceId,
     reader: &mut R,
-    mut found: impl FnMut(&mut Editor, &Cursor, R::Marker) -> Result<bool>,
+    mut visit_marker: impl FnMut(&mut Editor, &Cursor, R::Marker) -> Result<bool>,
 ) -> Result<()> {
     let resource = editor.resources().resource(id);
     // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
-    let is_idle = |comment: &str| !comment.contains('$');
-    let scalars = if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, is_idle) };
-    let looks_above = scalars.is_none() && check_lone_comments(editor, id, reader);
+    let cannot_be_marker = |comment: &str| !comment.contains('$');
+    let scalars =
+        if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, cannot_be_marker) };
+    let checks_line_above = scalars.is_none() && check_lone_comments(editor, id, reader);
     let visit = |editor: &mut Editor, place: &Cursor| {
-        let above = || looks_above.then(|| flux_marker_above(editor.tree(), place.node))?;
+        let above = || checks_line_above.then(|| flux_marker_above(editor.tree(), place.node))?;
         let comment = editor.tree().comment(place.node).or_else(above);
-        let is_taken_care_of = match comment.and_then(|comment| reader.read(comment)) {
-            Some(Ok(marker)) => found(editor, place, marker)?,
-            Some(Err(why)) => {
+        let is_handled = match comment.and_then(|comment| reader.read(comment)) {
+            Some(Ok(marker)) => visit_marker(editor, place, marker)?,
+            Some(Err(reason)) => {
                 // No correct file has such a marker, so it is reported whichever setter it names.
-                reader.cares_about(comment.unwrap_or_default());
+                reader.is_relevant(comment.unwrap_or_default());
                 let warning = Diagnostic::new(
                     Code::InvalidMarker,
-                    format!("this marker is malformed and changes nothing: {why}"),
+                    format!("this marker is malformed and changes nothing: {reason}"),
                 );
                 editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
                 false
             }
-            None if comment.is_some_and(|comment| flux::is_attempt(comment) && reader.cares_about(comment)) => {
+            None if comment.is_some_and(|comment| flux::looks_like_marker(comment) && reader.is_relevant(comment)) => {
                 editor.warn_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
                 false
             }
             None => false,
         };
         let tree = editor.tree();
-        if !is_taken_care_of && tree.shape(place.node) != Shape::Scalar {
+        if !is_handled && tree.shape(place.node) != Shape::Scalar {
             return Ok(WalkAction::Children);
         }
-        let text = (!is_taken_care_of && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
+        let text = (!is_handled && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
         let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(WalkAction::Skip) };
         if !holds_marker(&text) {
             // Flux's comment is no slip in a string that is not YAML.
@@ -64,18 +65,20 @@ pub fn markers<R: MarkerReader>(
             return Ok(root.map_or(WalkAction::Skip, WalkAction::Inside));
         }
         let text = text.into_owned();
-        let why = match editor.embedded(place.node) {
+        let reason = match editor.embedded(place.node) {
             Ok(root) => return Ok(WalkAction::Inside(root)),
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
             Err(NotEmbedded::NotACollection) => "is not a YAML mapping or list".into(),
         };
         let comments = text.lines().filter(|line| holds_marker(line)).filter_map(|line| line.split_once('#'));
-        if comments.filter(|(_, comment)| reader.cares_about(comment)).count() == 0 {
+        if comments.filter(|(_, comment)| reader.is_relevant(comment)).count() == 0 {
             return Ok(WalkAction::Skip);
         }
-        let warning =
-            Diagnostic::new(Code::NotEmbedded, format!("a marker in this string is ignored, because the string {why}"));
+        let warning = Diagnostic::new(
+            Code::NotEmbedded,
+            format!("a marker in this string is ignored, because the string {reason}"),
+        );
         editor.warn_at(
             warning.hint("mend the string, or mark it as a whole on its `|` line"),
             &place.field(editor.tree()),
@@ -84,7 +87,7 @@ pub fn markers<R: MarkerReader>(
     };
     match scalars {
         Some(scalars) => editor.visit_scalars(id, &scalars, visit),
-        None => editor.walk(id, |tree, node| looks_above || tree.may_have_comments(node), visit),
+        None => editor.walk(id, |tree, node| checks_line_above || tree.may_have_comments(node), visit),
     }
 }
 
@@ -92,20 +95,20 @@ pub fn markers<R: MarkerReader>(
 fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl MarkerReader) -> bool {
     let resource = editor.resources().resource(id);
     let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
-    let (mut has_flux, mut has_attempt, mut strays) = (false, false, Vec::new());
+    let (mut has_flux, mut has_malformed_flux, mut misplaced) = (false, false, Vec::new());
     for comment in lone_comments(lines) {
         match Pattern::in_comment(comment) {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
-            Some(Ok(pattern)) if reader.cares_about(comment) => strays.push(pattern),
+            Some(Ok(pattern)) if reader.is_relevant(comment) => misplaced.push(pattern),
             Some(Ok(_)) => {}
             _ => {
                 // A line that is commented out may have a sound marker of its own.
                 let first = comment.split(" # ").next().unwrap_or(comment);
-                has_attempt |= flux::is_attempt(first) && reader.cares_about(first);
+                has_malformed_flux |= flux::looks_like_marker(first) && reader.is_relevant(first);
             }
         }
     }
-    for pattern in strays {
+    for pattern in misplaced {
         let message = format!("a marker of {} has a line to itself, and changes nothing", listing(pattern.setters()));
         editor.warn(
             Diagnostic::new(Code::InvalidMarker, message)
@@ -113,7 +116,7 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl Ma
                 .about(editor.resources(), id),
         );
     }
-    if has_attempt {
+    if has_malformed_flux {
         editor.warn(flux::malformed("a marker of an image policy on a line of its own").about(editor.resources(), id));
     }
     has_flux

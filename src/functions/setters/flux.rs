@@ -35,7 +35,7 @@ pub fn read(comment: &str) -> Option<(&str, ImagePart)> {
 }
 
 /// Whether a comment that is no marker was meant as one of Flux's.
-pub fn is_attempt(comment: &str) -> bool {
+pub fn looks_like_marker(comment: &str) -> bool {
     comment.trim_start_matches('#').trim_start().starts_with('{') && comment.contains(WORD)
 }
 
@@ -52,10 +52,10 @@ fn unquoted(text: &str) -> Option<&str> {
 impl ImagePart {
     /// This part of the image that `setter` is given. The error does not quote the image.
     pub fn of<'t>(self, setter: &str, text: &'t str) -> Result<&'t str> {
-        let refuse = |why: &str| {
+        let refuse = |reason: &str| {
             Diagnostic::new(
                 Code::InvalidSetterValue,
-                format!("the setter {setter:?} is an image policy, so its value must be an image: {why}"),
+                format!("the setter {setter:?} is an image policy, so its value must be an image: {reason}"),
             )
             .hint("write NAME:TAG or NAME:TAG@sha256:DIGEST, as in registry.example:5000/shop/web:1.5")
         };

@@ -31,9 +31,9 @@ pub enum PatternPart<'p> {
 impl Pattern {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let mut rest = text;
-        while let Some((_, inner)) = opening(rest) {
-            let (name, after) = closing(inner).ok_or("a `${` is never closed")?;
-            if name.trim().is_empty() || opening(name).is_some() {
+        while let Some((_, inner)) = split_at_opening(rest) {
+            let (name, after) = split_at_closing(inner).ok_or("a `${` is never closed")?;
+            if name.trim().is_empty() || split_at_opening(name).is_some() {
                 return Err("a `${}` needs a setter's name in it");
             }
             rest = after;
@@ -60,7 +60,7 @@ impl Pattern {
         }
         if text.starts_with('{') && text.contains("$kpt-set") {
             return Some(
-                old_spelling(text)
+                kpt_v0_setter(text)
                     .ok_or("it is not of the form {\"$kpt-set\":\"name\"}")
                     .and_then(|name| Self::parse(&format!("${{{name}}}"))),
             );
@@ -75,9 +75,9 @@ impl Pattern {
     pub fn parts(&self) -> impl Iterator<Item = PatternPart<'_>> {
         let mut rest = self.text.as_str();
         std::iter::from_fn(move || {
-            let (part, after) = match opening(rest) {
+            let (part, after) = match split_at_opening(rest) {
                 _ if rest.is_empty() => return None,
-                Some(("", inner)) => closing(inner).map(|(name, after)| (PatternPart::Setter(name), after))?,
+                Some(("", inner)) => split_at_closing(inner).map(|(name, after)| (PatternPart::Setter(name), after))?,
                 Some((text, _)) => (PatternPart::Text(text), &rest[text.len()..]),
                 None => (PatternPart::Text(rest), ""),
             };
@@ -157,19 +157,19 @@ pub fn image_with_port(text: &str) -> Option<Image<'_>> {
 }
 
 /// The text before the first `${`, and the text after it.
-fn opening(text: &str) -> Option<(&str, &str)> {
+fn split_at_opening(text: &str) -> Option<(&str, &str)> {
     let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
     Some((&text[..at], &text[at + 2..]))
 }
 
 /// The text before the first `}`, and the text after it. Names are too short for `split_once` to pay.
-fn closing(text: &str) -> Option<(&str, &str)> {
+fn split_at_closing(text: &str) -> Option<(&str, &str)> {
     let at = text.bytes().position(|byte| byte == b'}')?;
     Some((&text[..at], &text[at + 1..]))
 }
 
 /// The name in kpt v0's `{"$kpt-set":"name"}`.
-fn old_spelling(text: &str) -> Option<&str> {
+fn kpt_v0_setter(text: &str) -> Option<&str> {
     let (key, name) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
     name.trim()
         .strip_prefix('"')?

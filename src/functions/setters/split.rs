@@ -15,7 +15,7 @@ use super::{Pattern, PatternPart};
 const MAX_KNOWN_VALUES: usize = 16;
 
 /// Values that some setters are taken to have.
-type Pins<'p> = FxHashMap<&'p str, &'p str>;
+type Assumptions<'p> = FxHashMap<&'p str, &'p str>;
 
 /// The ways that a text splits, as the span of each setter in the pattern.
 pub struct Splits<'t> {
@@ -28,22 +28,27 @@ pub struct Splits<'t> {
 
 impl<'t> Splits<'t> {
     pub fn of(pattern: &Pattern, text: &'t str) -> Option<Self> {
-        Self::pinned(pattern, text, &Pins::default())
+        Self::assuming(pattern, text, &Assumptions::default())
     }
 
     /// The colon before a registry's port is never the one before the tag.
-    fn pinned(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+    fn assuming(pattern: &Pattern, text: &'t str, assumptions: &Assumptions) -> Option<Self> {
         let parts = image_with_port(text).and_then(|image| Some((image, pattern.name_and_tag()?)));
-        let parts = parts.filter(|(image, (name, _))| Self::search(name, image.name, &Pins::default()).is_some());
-        let Some((image, (name, tag_setter))) = parts else { return Self::search(pattern, text, pins) };
+        let parts =
+            parts.filter(|(image, (name, _))| Self::search(name, image.name, &Assumptions::default()).is_some());
+        let Some((image, (name, tag_setter))) = parts else { return Self::search(pattern, text, assumptions) };
         let tag = image.tag.unwrap_or("");
-        let mut splits = Self::search(&name, image.name, pins)?;
+        let mut splits = Self::search(&name, image.name, assumptions)?;
         splits.longest.push(text.len() - tag.len()..text.len());
         splits.shortest.push(text.len() - tag.len()..text.len());
-        pins.get(tag_setter).is_none_or(|pin| *pin == tag).then_some(Self { text, lacks_tag: tag.is_empty(), ..splits })
+        assumptions.get(tag_setter).is_none_or(|assumed| *assumed == tag).then_some(Self {
+            text,
+            lacks_tag: tag.is_empty(),
+            ..splits
+        })
     }
 
-    fn search(pattern: &Pattern, text: &'t str, pins: &Pins) -> Option<Self> {
+    fn search(pattern: &Pattern, text: &'t str, assumptions: &Assumptions) -> Option<Self> {
         // The fixed text around the free setters, and each setter's place: in a piece, or after it.
         let mut pieces = vec![String::new()];
         let mut places: Vec<(usize, Option<Range<usize>>)> = Vec::new();
@@ -51,7 +56,7 @@ impl<'t> Splits<'t> {
             let index = pieces.len() - 1;
             match part {
                 PatternPart::Text(text) => pieces[index].push_str(text),
-                PatternPart::Setter(name) => match pins.get(name) {
+                PatternPart::Setter(name) => match assumptions.get(name) {
                     Some(value) => {
                         places.push((index, Some(pieces[index].len()..pieces[index].len() + value.len())));
                         pieces[index].push_str(value);
@@ -85,13 +90,13 @@ impl<'t> Splits<'t> {
     }
 
     fn gives_one_setter_two_values(&self, pattern: &Pattern) -> bool {
-        let mut seen = Pins::default();
+        let mut seen = Assumptions::default();
         let mut values = pattern.setters().enumerate().map(|(position, name)| (name, self.value(position)));
         values.any(|(name, value)| seen.insert(name, value).is_some_and(|earlier| earlier != value))
     }
 
     /// Whether there is just one split.
-    pub fn is_only(&self) -> bool {
+    pub fn is_unique(&self) -> bool {
         self.longest == self.shortest
     }
 
@@ -107,7 +112,7 @@ impl<'t> Splits<'t> {
 }
 
 /// The first reading of the pattern that a field's old text fits. `old` is none for a list.
-pub fn fitting(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> {
+pub fn fitting_pattern(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> {
     let fits = |it: &Pattern| old.map_or_else(|| it.whole().is_some(), |old| Splits::of(it, old).is_some());
     pattern.readings().into_iter().find(fits)
 }
@@ -130,21 +135,21 @@ fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
 
 /// The old values that markers give away beyond doubt.
 #[derive(Default)]
-pub struct Evidence(FxHashMap<SmolStr, Vec<SmolStr>>);
+pub struct KnownValues(FxHashMap<SmolStr, Vec<SmolStr>>);
 
 /// What settled a text that splits in several ways.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Basis {
+pub enum SplitBasis {
     OtherMarkers,
     GivenValues,
     Guess,
 }
 
-impl Evidence {
+impl KnownValues {
     /// A pattern is written by hand; past this many setters, each pin would be a long search.
     pub const MAX_SETTERS: usize = 64;
 
-    pub fn note(&mut self, pattern: &Pattern, text: &str) {
+    pub fn add(&mut self, pattern: &Pattern, text: &str) {
         let Some(splits) = Splits::of(pattern, text) else { return };
         for (position, name) in pattern.setters().enumerate().filter(|(position, _)| splits.is_certain(*position)) {
             let values = self.0.entry(name.into()).or_default();
@@ -154,40 +159,40 @@ impl Evidence {
         }
     }
 
-    /// Picks a split. `is_settled` tells whether those that are left differ in nothing that
+    /// Picks a split. `is_decided` tells whether those that are left differ in nothing that
     /// matters. `likely` has values that the setters may have now, the most likely first.
-    pub fn settle<'p, 't>(
+    pub fn choose_split<'p, 't>(
         &'p self,
         pattern: &'p Pattern,
         text: &'t str,
-        is_settled: impl Fn(&Splits) -> bool,
+        is_decided: impl Fn(&Splits) -> bool,
         likely: impl Iterator<Item = (&'p str, &'p str)>,
-    ) -> Option<(Splits<'t>, Basis)> {
-        let fits = |pins: &Pins<'p>, name: &'p str, value: &'p str| {
-            let mut more = pins.clone();
+    ) -> Option<(Splits<'t>, SplitBasis)> {
+        let fits = |assumptions: &Assumptions<'p>, name: &'p str, value: &'p str| {
+            let mut more = assumptions.clone();
             more.insert(name, value);
-            Splits::pinned(pattern, text, &more).is_some()
+            Splits::assuming(pattern, text, &more).is_some()
         };
-        let mut pins = Pins::default();
+        let mut assumptions = Assumptions::default();
         for name in pattern.setters().take(Self::MAX_SETTERS) {
             let known = self.0.get(name).filter(|values| values.len() <= MAX_KNOWN_VALUES);
-            let fitting: Vec<_> = known.into_iter().flatten().filter(|value| fits(&pins, name, value)).collect();
+            let fitting: Vec<_> = known.into_iter().flatten().filter(|value| fits(&assumptions, name, value)).collect();
             if let [only] = fitting[..] {
-                pins.insert(name, only);
+                assumptions.insert(name, only);
             }
         }
-        let by_markers = Splits::pinned(pattern, text, &pins)?;
-        let is_settled = |splits: &Splits| is_settled(splits) && !splits.gives_one_setter_two_values(pattern);
-        if is_settled(&by_markers) {
-            return Some((by_markers, Basis::OtherMarkers));
+        let by_markers = Splits::assuming(pattern, text, &assumptions)?;
+        let is_decided = |splits: &Splits| is_decided(splits) && !splits.gives_one_setter_two_values(pattern);
+        if is_decided(&by_markers) {
+            return Some((by_markers, SplitBasis::OtherMarkers));
         }
         for (name, value) in likely.take(3 * Self::MAX_SETTERS) {
-            if !pins.contains_key(name) && fits(&pins, name, value) {
-                pins.insert(name, value);
+            if !assumptions.contains_key(name) && fits(&assumptions, name, value) {
+                assumptions.insert(name, value);
             }
         }
-        let by_values = Splits::pinned(pattern, text, &pins)?;
-        let basis = if is_settled(&by_values) { Basis::GivenValues } else { Basis::Guess };
+        let by_values = Splits::assuming(pattern, text, &assumptions)?;
+        let basis = if is_decided(&by_values) { SplitBasis::GivenValues } else { SplitBasis::Guess };
         Some((by_values, basis))
     }
 }

@@ -41,7 +41,7 @@ pub struct ConfigMap {
 
 /// Where a step's value comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Source {
+pub enum ValueSource {
     /// The step's own values.
     #[default]
     Step,
@@ -52,7 +52,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Given {
+pub struct SetterValue {
     pub name: SmolStr,
     /// A scalar's source text, or a list as messages show it.
     pub text: String,
@@ -60,7 +60,7 @@ pub struct Given {
     pub list: Option<Value>,
     /// The config holds null, so the text is empty.
     pub is_null: bool,
-    pub source: Source,
+    pub source: ValueSource,
     /// The types that a declaration gives it, and its items.
     pub kind: Option<ValueKind>,
     pub item_kind: Option<ValueKind>,
@@ -68,7 +68,7 @@ pub struct Given {
     pub cause: OnceCell<Cause>,
 }
 
-impl Given {
+impl SetterValue {
     pub(super) fn text(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.into(), ..Self::default() }
     }
@@ -92,7 +92,7 @@ impl Given {
 
 #[derive(Clone, Debug, Default)]
 pub struct SetterValues {
-    pub(super) all: Vec<Given>,
+    pub(super) all: Vec<SetterValue>,
     positions: FxHashMap<SmolStr, usize>,
 }
 
@@ -100,7 +100,7 @@ impl SetterValues {
     /// A later value for a name replaces an earlier one.
     pub fn from_pairs(pairs: &[(String, String)]) -> Self {
         let mut values = Self::default();
-        pairs.iter().for_each(|(name, text)| values.add(Given::text(name, text)));
+        pairs.iter().for_each(|(name, text)| values.add(SetterValue::text(name, text)));
         values
     }
 
@@ -114,41 +114,42 @@ impl SetterValues {
         }
         config
             .field(tree, key)?
-            .map_or(Ok(Self::default()), |site| Self::read(&site, tree))
+            .map_or(Ok(Self::default()), |location| Self::read(&location, tree))
             .map_err(|error| error.hide_source_line(true))
     }
 
-    pub(super) fn read(site: &ConfigLocation, tree: &Tree) -> Result<Self> {
-        if tree.shape(site.node) != Shape::Map {
-            return Err(
-                site.error(format!("expected a mapping of setters to values, but found {}", tree.describe(site.node)))
-            );
+    pub(super) fn read(location: &ConfigLocation, tree: &Tree) -> Result<Self> {
+        if tree.shape(location.node) != Shape::Map {
+            return Err(location.error(format!(
+                "expected a mapping of setters to values, but found {}",
+                tree.describe(location.node)
+            )));
         }
         let mut values = Self::default();
-        for (key, node) in tree.entries(site.node) {
+        for (key, node) in tree.entries(location.node) {
             let name = tree.text(key).unwrap_or_default();
-            let at_fault = |error: Diagnostic| error.caused_by(&site.part(&name, node));
-            tree.get_unique(site.node, &name).map_err(|error| at_fault(error.into()))?;
+            let locate = |error: Diagnostic| error.caused_by(&location.part(&name, node));
+            tree.get_unique(location.node, &name).map_err(|error| locate(error.into()))?;
             let (text, list) = match tree.shape(node) {
                 Shape::Scalar => (tree.text_unless_null(node).unwrap_or_default().into_owned(), None),
                 Shape::List => {
-                    let mut list = tree.value(node).map_err(|error| at_fault(error.into()))?;
+                    let mut list = tree.value(node).map_err(|error| locate(error.into()))?;
                     list.forget_style();
                     (show(&list), Some(list))
                 }
                 Shape::Map => {
-                    return Err(at_fault(
+                    return Err(locate(
                         Diagnostic::new(Code::InvalidConfig, "a setter's value is a scalar or a list, not a mapping")
                             .hint("put it in quotes if it is text"),
                     ));
                 }
             };
-            values.add(Given { list, is_null: tree.is_null(node), ..Given::text(&name, &text) });
+            values.add(SetterValue { list, is_null: tree.is_null(node), ..SetterValue::text(&name, &text) });
         }
         Ok(values)
     }
 
-    pub(super) fn add(&mut self, given: Given) {
+    pub(super) fn add(&mut self, given: SetterValue) {
         match self.position(&given.name) {
             Some(position) => self.all[position] = given,
             None => {
@@ -162,7 +163,7 @@ impl SetterValues {
         self.positions.get(name).copied()
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Given> {
+    pub(super) fn get(&self, name: &str) -> Option<&SetterValue> {
         self.position(name).map(|position| &self.all[position])
     }
 }
@@ -176,7 +177,8 @@ pub fn values_key(tree: &Tree, config: NodeId) -> &'static str {
 
 /// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
 pub fn is_same_value(one: &str, other: &str) -> bool {
-    let list = |text| Given::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
+    let list =
+        |text| SetterValue::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
     one == other || list(one).is_some_and(|items| Some(items) == list(other))
 }
 

@@ -8,23 +8,23 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Destination, Editor, Field};
 use crate::functions::images::Updates;
 use crate::functions::images::reference::Reference;
-use crate::functions::images::search::{Occurrence, Role, Syntax};
-use crate::functions::images::updates::{Applied, Outcome};
+use crate::functions::images::search::{FieldRole, Occurrence, Syntax};
+use crate::functions::images::updates::{UpdateIndexes, UpdateResult};
 use crate::krm::{ResourceId, tag_error};
 
-pub struct Plan<'o> {
-    pub at: &'o Occurrence,
-    pub applied: Applied,
+pub struct ImagePlan<'o> {
+    pub occurrence: &'o Occurrence,
+    pub applied: UpdateIndexes,
     pub new: Reference,
     /// A version is to be written, even if it is the old one.
     pub sets_version: bool,
     /// Why the place keeps its version, although a new one is given.
-    pub skip: Option<Skip>,
+    pub skip: Option<SkipReason>,
 }
 
 /// A reason to leave a version as it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Skip {
+pub enum SkipReason {
     /// The tag stands for many images, as in a policy's `web:*`.
     Pattern,
     /// The tag is a range, from which Flux or kpt picks a version.
@@ -34,44 +34,49 @@ pub enum Skip {
     /// The field holds a name, and no field is known to hold its tag.
     NameOnly,
     /// Flux's ImageRepository never has a version.
-    Scan,
+    ImageRepository,
 }
 
-impl<'o> Plan<'o> {
+impl<'o> ImagePlan<'o> {
     /// None if no update applies to the image.
-    pub fn of(editor: &Editor, updates: &Updates, at: &'o Occurrence) -> Option<Self> {
-        let old = &at.image;
-        let Outcome { applied, image: mut new } = updates.apply(old, at.selector.as_ref().map(|it| &*it.name));
+    pub fn new(editor: &Editor, updates: &Updates, occurrence: &'o Occurrence) -> Option<Self> {
+        let old = &occurrence.image;
+        let UpdateResult { applied, image: mut new } =
+            updates.apply(old, occurrence.selector.as_ref().map(|it| &*it.name));
         let first = &updates.all[*applied.first()?];
         let gives_version = applied.iter().any(|&index| updates.all[index].change.new.has_version());
         let changes_version = !new.has_version_of(old);
-        let skip = if at.spelling.is_name_only(old) {
-            let skip = if at.syntax() == Syntax::Scan { Skip::Scan } else { Skip::NameOnly };
+        let skip = if occurrence.fields.is_name_only(old) {
+            let skip = if occurrence.syntax() == Syntax::ImageRepository {
+                SkipReason::ImageRepository
+            } else {
+                SkipReason::NameOnly
+            };
             changes_version.then_some(skip)
         } else if first.wanted.has_version() {
             // Naming the old version says that it is to go, whatever it is.
             None
-        } else if is_range(at) {
-            changes_version.then_some(Skip::Range)
+        } else if is_range(occurrence) {
+            changes_version.then_some(SkipReason::Range)
         } else if old.is_pattern() {
             new.name.clone_from(&old.name);
-            Some(Skip::Pattern)
+            Some(SkipReason::Pattern)
         } else {
             let loses_placeholder = old.has_placeholder_version() && gives_version && changes_version;
-            (loses_placeholder && is_in_place(editor, at.holder.resource)).then_some(Skip::Placeholder)
+            (loses_placeholder && is_in_place(editor, occurrence.parent.resource)).then_some(SkipReason::Placeholder)
         };
         if skip.is_some() {
             new = Reference { name: new.name, ..old.clone() };
         }
         let sets_version = skip.is_none() && (gives_version || changes_version);
-        Some(Self { at, applied, new, sets_version, skip })
+        Some(Self { occurrence, applied, new, sets_version, skip })
     }
 
     /// Whether the place gets what its updates ask for.
     pub fn is_complete(&self) -> bool {
         match self.skip {
             None => true,
-            Some(Skip::Scan) => self.new.name != self.at.image.name,
+            Some(SkipReason::ImageRepository) => self.new.name != self.occurrence.image.name,
             Some(_) => false,
         }
     }
@@ -83,25 +88,25 @@ pub fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
 }
 
 /// Whether the tag is a range of versions.
-pub fn is_range(at: &Occurrence) -> bool {
-    let tag = &at.image.tag;
-    !at.image.has_placeholder_version()
-        && match at.syntax() {
-            Syntax::Artifact => has_semver(at) && !is_exact_version(tag),
-            Syntax::Step => tag_error(tag).is_some() || tag.ends_with(".x") || tag.ends_with(".X"),
+pub fn is_range(occurrence: &Occurrence) -> bool {
+    let tag = &occurrence.image.tag;
+    !occurrence.image.has_placeholder_version()
+        && match occurrence.syntax() {
+            Syntax::OciRepository => has_semver(occurrence) && !is_exact_version(tag),
+            Syntax::KptStep => tag_error(tag).is_some() || tag.ends_with(".x") || tag.ends_with(".X"),
             _ => false,
         }
 }
 
-pub fn has_semver(at: &Occurrence) -> bool {
-    at.spelling.get(Role::Tag).is_some_and(|part| part.key == "ref.semver")
+pub fn has_semver(occurrence: &Occurrence) -> bool {
+    occurrence.fields.get(FieldRole::Tag).is_some_and(|part| part.key == "ref.semver")
 }
 
 pub fn is_exact_version(text: &str) -> bool {
     semver::Version::parse(text.strip_prefix('v').unwrap_or(text)).is_ok()
 }
 
-impl Skip {
+impl SkipReason {
     /// Says why the version in `field` stays, and how to change it all the same. `lead` starts the message.
     pub fn explain(self, editor: &Editor, lead: &str, field: &Field, old: &Reference, is_command: bool) -> Diagnostic {
         let old_text = old.to_string();
@@ -123,7 +128,7 @@ impl Skip {
                 "this field holds only its name, and no field is known to hold its tag",
                 "change the field that has the tag with `inlay set`".into(),
             ),
-            Self::Scan => (
+            Self::ImageRepository => (
                 "an ImageRepository takes a name, but never a version",
                 "give the paths of the manifests that run the image".into(),
             ),

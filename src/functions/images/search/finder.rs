@@ -3,20 +3,20 @@
 use std::rc::Rc;
 
 use super::forms::may_hold_name;
-use super::image_fields::Spelling;
+use super::image_fields::ImageFields;
 use super::mentions::{PROSE_KEYS, images_in, split_names_in};
-use super::named_values::Record;
+use super::named_values::NamedValues;
 use super::occurrence::{Layering, Occurrence};
 use crate::diagnostic::Result;
 use crate::edit::{Cursor, Editor, Field, WalkAction};
-use crate::functions::images::reference::{Reference, is_address};
+use crate::functions::images::reference::is_address;
 use crate::krm::ResourceId;
 use crate::yaml::{NotEmbedded, Shape, Style, Tree, WordFilter};
 
 /// A label may be called `image`, and cannot hold a tag.
 const LABELS: [&str; 6] = ["labels", "selector", "matchLabels", "commonLabels", "podLabels", "nodeSelector"];
 
-pub struct Finder<'w> {
+pub struct ImageFinder<'w> {
     is_wanted: &'w dyn Fn(&str) -> bool,
     /// Every wanted name holds one of these.
     pub words: Rc<WordFilter<'w>>,
@@ -27,7 +27,7 @@ pub struct Finder<'w> {
     pub mentions: Vec<Field>,
 }
 
-impl<'w> Finder<'w> {
+impl<'w> ImageFinder<'w> {
     /// `is_wanted` is asked about each image's name.
     pub fn new(is_wanted: &'w dyn Fn(&str) -> bool) -> Self {
         Self { is_wanted, words: Rc::default(), skips_configs: false, found: Vec::new(), mentions: Vec::new() }
@@ -45,8 +45,8 @@ impl<'w> Finder<'w> {
                 _ if tree.is_alias(place.node) => Ok(WalkAction::Skip),
                 Shape::Map => self.in_mapping(tree, place, in_kustomization),
                 Shape::List => {
-                    for record in Record::all_in_list(tree, place.node) {
-                        self.in_record(&record, place)?;
+                    for values in NamedValues::all_in_list(tree, place.node) {
+                        self.in_named_values(&values, place)?;
                     }
                     Ok(WalkAction::Children)
                 }
@@ -70,34 +70,34 @@ impl<'w> Finder<'w> {
                 && tree.text(key).is_some_and(|key| may_hold_name(&key) || key == "newName")
         };
         if tree.entries(place.node).any(may_name_one) {
-            let mut record = Record::of_mapping(tree, place.node);
-            record.in_kustomization = in_kustomization;
-            self.in_record(&record, place)?;
+            let mut values = NamedValues::of_mapping(tree, place.node);
+            values.in_kustomization = in_kustomization;
+            self.in_named_values(&values, place)?;
         }
         if place.key().is_some_and(|key| tree.is_named(key, "value"))
-            && let Some(variable) = Record::of_variable(tree, place.node)
+            && let Some(variable) = NamedValues::of_variable(tree, place.node)
         {
-            self.in_record(&variable, place)?;
+            self.in_named_values(&variable, place)?;
         }
         Ok(WalkAction::Children)
     }
 
-    fn in_record(&mut self, record: &Record, place: &Cursor) -> Result<()> {
-        let tree = record.tree;
-        for spelling in Spelling::all_in(record) {
-            let (image, selector) = (spelling.read(tree), spelling.selector(tree));
+    fn in_named_values(&mut self, values: &NamedValues, place: &Cursor) -> Result<()> {
+        let tree = values.tree;
+        for fields in ImageFields::find_all(values) {
+            let (image, selector) = (fields.read(tree), fields.selector(tree));
             let is_wanted = selector.iter().chain([&image]).any(|image| (self.is_wanted)(&image.name));
-            if !is_wanted || (!image.has_version() && LABELS.contains(&record.parent_key())) {
+            if !is_wanted || (!image.has_version() && LABELS.contains(&values.parent_key())) {
                 continue;
             }
             place.ensure_unique_keys(tree)?;
-            for (_, part) in &spelling.parts {
+            for (_, part) in &fields.parts {
                 if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.ancestors(part.node).nth(1)) {
                     tree.ensure_unique(map, key)?;
                 }
             }
-            let (holder, selector) = (place.field(tree), selector.map(Box::new));
-            self.found.push(Occurrence { holder, spelling, image, selector, layering: Layering::default() });
+            let (parent, selector) = (place.field(tree), selector.map(Box::new));
+            self.found.push(Occurrence { parent, fields, image, selector, layering: Layering::default() });
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The table of the ways in which named values spell an image.
 
-use super::named_values::{Part, Record, Source, fold};
+use super::named_values::{NamedValue, NamedValues, Notation, fold_key};
 use crate::functions::images::reference::{Reference, is_address};
 
 pub const OCI_SCHEME: &str = "oci://";
@@ -11,10 +11,10 @@ pub struct Form {
     /// The keys of the name. A `*` stands for any start, and makes case and punctuation not count.
     pub name: &'static [&'static str],
     /// The keys of the other parts, in order of precedence. A `*` stands for the start of the name's key.
-    pub parts: &'static [(Role, &'static [&'static str])],
+    pub parts: &'static [(FieldRole, &'static [&'static str])],
     pub without_tag: WithoutTag,
     /// What else must hold of the record and of the part that has the name.
-    pub applies: fn(&Record, &Part) -> bool,
+    pub applies: fn(&NamedValues, &NamedValue) -> bool,
 }
 
 impl Form {
@@ -30,19 +30,19 @@ pub enum Syntax {
     /// One string, or several that a Helm chart or an operator joins.
     Values,
     /// An item of a kustomization's `images`, or a config of the same shape.
-    Entry,
+    KustomizeEntry,
     /// `[OLD=]NEW`, as `kustomize edit set image` takes it.
-    Override,
+    ArgoOverride,
     /// Flux's OCIRepository.
-    Artifact,
+    OciRepository,
     /// Flux's ImageRepository, which lists an image's tags and refuses an image that has one.
-    Scan,
+    ImageRepository,
     /// A Kptfile's step, whose `tag` replaces the tag and the digest in its `image`.
-    Step,
+    KptStep,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FieldRole {
     Name,
     Registry,
     NewName,
@@ -80,21 +80,21 @@ const STEM_DIGEST: &[&str] = &["*imagedigest", "*imagesha"];
 pub static FORMS: &[Form] = &[
     // image: shop/web, in an ImageRepository
     Form {
-        syntax: Syntax::Scan,
+        syntax: Syntax::ImageRepository,
         name: &["image"],
         parts: &[],
         without_tag: WithoutTag::NameOnly,
-        applies: |record, _| record.is_in_kind("ImageRepository"),
+        applies: |values, _| values.is_in_kind("ImageRepository"),
     },
     // {image: shop/fn, tag: v1}, in a Kptfile
     Form {
-        syntax: Syntax::Step,
+        syntax: Syntax::KptStep,
         name: &["image"],
-        parts: &[(Role::Tag, &["tag"])],
+        parts: &[(FieldRole::Tag, &["tag"])],
         without_tag: WithoutTag::NoImage,
-        applies: |record, _| {
-            record.get("tag").is_some_and(|tag| !tag.text(record.tree).is_empty())
-                && ["mutators", "validators"].contains(&record.parent_key())
+        applies: |values, _| {
+            values.get("tag").is_some_and(|tag| !tag.text(values.tree).is_empty())
+                && ["mutators", "validators"].contains(&values.parent_key())
         },
     },
     // image: shop/web:1.4, or {registry: shop, image: web, tag: "1.4"}
@@ -102,10 +102,10 @@ pub static FORMS: &[Form] = &[
         syntax: Syntax::Values,
         name: &["image"],
         parts: &[
-            (Role::Registry, &["registry", "repository", "repo"]),
-            (Role::Tag, &["tag", "imageTag", "imageVersion", "defaultImageVersion", "image_tag", "version"]),
-            (Role::Digest, DIGEST),
-            (Role::UseDigest, USE_DIGEST),
+            (FieldRole::Registry, &["registry", "repository", "repo"]),
+            (FieldRole::Tag, &["tag", "imageTag", "imageVersion", "defaultImageVersion", "image_tag", "version"]),
+            (FieldRole::Digest, DIGEST),
+            (FieldRole::UseDigest, USE_DIGEST),
         ],
         without_tag: WithoutTag::Append,
         applies: |_, _| true,
@@ -115,26 +115,26 @@ pub static FORMS: &[Form] = &[
         syntax: Syntax::Values,
         name: &["repository", "repo"],
         parts: &[
-            (Role::Registry, &["registry"]),
-            (Role::Tag, TAG),
-            (Role::Digest, DIGEST),
-            (Role::UseDigest, USE_DIGEST),
+            (FieldRole::Registry, &["registry"]),
+            (FieldRole::Tag, TAG),
+            (FieldRole::Digest, DIGEST),
+            (FieldRole::UseDigest, USE_DIGEST),
         ],
         without_tag: WithoutTag::AddField,
-        applies: |record, _| is_under_image(record),
+        applies: |values, _| is_under_image(values),
     },
     // {repository: shop/web, tag: "1.4"}
     Form {
         syntax: Syntax::Values,
         name: &["repository", "repo"],
         parts: &[
-            (Role::Registry, &["registry"]),
-            (Role::Tag, &["tag", "imageTag"]),
-            (Role::Digest, DIGEST),
-            (Role::UseDigest, USE_DIGEST),
+            (FieldRole::Registry, &["registry"]),
+            (FieldRole::Tag, &["tag", "imageTag"]),
+            (FieldRole::Digest, DIGEST),
+            (FieldRole::UseDigest, USE_DIGEST),
         ],
         without_tag: WithoutTag::AddField,
-        applies: |record, _| record.has_any(&["tag", "imageTag", "digest"]),
+        applies: |values, _| values.has_any(&["tag", "imageTag", "digest"]),
     },
     // image: {reference: shop/web:1.4}, as in an image volume
     Form {
@@ -142,17 +142,17 @@ pub static FORMS: &[Form] = &[
         name: &["reference"],
         parts: &[],
         without_tag: WithoutTag::Append,
-        applies: |record, _| is_under_image(record),
+        applies: |values, _| is_under_image(values),
     },
     // {name: web, newName: shop/web, newTag: "1.4"}
     Form {
-        syntax: Syntax::Entry,
+        syntax: Syntax::KustomizeEntry,
         name: &["name"],
         parts: &[
-            (Role::NewName, &["newName"]),
-            (Role::Tag, &["newTag"]),
-            (Role::Digest, &["digest"]),
-            (Role::TagSuffix, &["tagSuffix"]),
+            (FieldRole::NewName, &["newName"]),
+            (FieldRole::Tag, &["newTag"]),
+            (FieldRole::Digest, &["digest"]),
+            (FieldRole::TagSuffix, &["tagSuffix"]),
         ],
         without_tag: WithoutTag::AddField,
         applies: is_entry,
@@ -163,66 +163,66 @@ pub static FORMS: &[Form] = &[
         syntax: Syntax::Values,
         name: &["name"],
         parts: &[
-            (Role::Registry, &["repository", "repo", "registry"]),
-            (Role::Tag, TAG),
-            (Role::Digest, DIGEST),
-            (Role::UseDigest, USE_DIGEST),
+            (FieldRole::Registry, &["repository", "repo", "registry"]),
+            (FieldRole::Tag, TAG),
+            (FieldRole::Digest, DIGEST),
+            (FieldRole::UseDigest, USE_DIGEST),
         ],
         without_tag: WithoutTag::NoImage,
-        applies: |record, name| {
-            let name = name.text(record.tree);
-            let repeats_name = |repository: &Part| repository.text(record.tree).rsplit('/').next() == Some(&name);
-            (name.contains(':') || record.has_any(TAG))
-                && is_under_image(record)
-                && !record.get("repository").or(record.get("repo")).is_some_and(repeats_name)
+        applies: |values, name| {
+            let name = name.text(values.tree);
+            let repeats_name = |repository: &NamedValue| repository.text(values.tree).rsplit('/').next() == Some(&name);
+            (name.contains(':') || values.has_any(TAG))
+                && is_under_image(values)
+                && !values.get("repository").or(values.get("repo")).is_some_and(repeats_name)
         },
     },
     // {url: oci://example.com/charts/web, ref: {tag: 1.4.0}}. Flux prefers `semver` to `tag`.
     Form {
-        syntax: Syntax::Artifact,
+        syntax: Syntax::OciRepository,
         name: &["url"],
-        parts: &[(Role::Tag, &["ref.semver", "ref.tag"]), (Role::Digest, &["ref.digest"])],
+        parts: &[(FieldRole::Tag, &["ref.semver", "ref.tag"]), (FieldRole::Digest, &["ref.digest"])],
         without_tag: WithoutTag::AddField,
-        applies: |record, url| {
-            url.text(record.tree).starts_with(OCI_SCHEME)
-                && (record.has_any(&["ref.semver", "ref.tag", "ref.digest"]) || record.is_in_kind("OCIRepository"))
+        applies: |values, url| {
+            url.text(values.tree).starts_with(OCI_SCHEME)
+                && (values.has_any(&["ref.semver", "ref.tag", "ref.digest"]) || values.is_in_kind("OCIRepository"))
         },
     },
     // kustomize: {images: [web=shop/web:1.4]}, in Argo CD
     Form {
-        syntax: Syntax::Override,
+        syntax: Syntax::ArgoOverride,
         name: &["images"],
         parts: &[],
         without_tag: WithoutTag::Append,
-        applies: |record, _| record.source == Source::Override,
+        applies: |values, _| values.notation == Notation::ArgoOverride,
     },
     // initImage: busybox, beside a `tag` that may be its own or another image's
     Form {
         syntax: Syntax::Values,
         name: &["*image"],
-        parts: &[(Role::Tag, STEM_TAG), (Role::Digest, STEM_DIGEST)],
+        parts: &[(FieldRole::Tag, STEM_TAG), (FieldRole::Digest, STEM_DIGEST)],
         without_tag: WithoutTag::NameOnly,
-        applies: |record, name| record.has_any(TAG) && is_current(name),
+        applies: |values, name| values.has_any(TAG) && is_current_key(name),
     },
     // --helper-image=shop/web:1.4, WORKER_IMAGE or sidecarImage
     Form {
         syntax: Syntax::Values,
         name: &["*image"],
-        parts: &[(Role::Tag, STEM_TAG), (Role::Digest, STEM_DIGEST)],
+        parts: &[(FieldRole::Tag, STEM_TAG), (FieldRole::Digest, STEM_DIGEST)],
         without_tag: WithoutTag::Append,
-        applies: |_, name| is_current(name),
+        applies: |_, name| is_current_key(name),
     },
     // imageName: shop/web:1.4, or {imageName: shop/web, imageTag: "1.4"}
     Form {
         syntax: Syntax::Values,
         name: &["*imagename", "*imagerepository", "*imagerepo"],
         parts: &[
-            (Role::Registry, &["*imageregistry", "*imagerepository"]),
-            (Role::Tag, STEM_TAG),
-            (Role::Digest, STEM_DIGEST),
+            (FieldRole::Registry, &["*imageregistry", "*imagerepository"]),
+            (FieldRole::Tag, STEM_TAG),
+            (FieldRole::Digest, STEM_DIGEST),
         ],
         without_tag: WithoutTag::NameOnly,
-        applies: |_, name| is_current(name),
+        applies: |_, name| is_current_key(name),
     },
     // imageRef: shop/web:1.4
     Form {
@@ -230,7 +230,7 @@ pub static FORMS: &[Form] = &[
         name: &["*imageref", "*imagereference", "*imageurl", "*imageuri"],
         parts: &[],
         without_tag: WithoutTag::NoImage,
-        applies: |record, name| is_current(name) && !holds_address(record, name),
+        applies: |values, name| is_current_key(name) && !holds_address(values, name),
     },
     // RELATED_IMAGE_WEB=shop/web:1.4, but not IMAGE_SERVER=web:8080
     Form {
@@ -238,46 +238,46 @@ pub static FORMS: &[Form] = &[
         name: &["*"],
         parts: &[],
         without_tag: WithoutTag::NoImage,
-        applies: |record, name| {
-            (record.source == Source::Variables || name.key.contains("IMAGE"))
-                && is_current(name)
-                && !holds_address(record, name)
+        applies: |values, name| {
+            (values.notation == Notation::Variables || name.key.contains("IMAGE"))
+                && is_current_key(name)
+                && !holds_address(values, name)
         },
     },
 ];
 
 /// Whether any form may take its name from this key.
 pub fn may_hold_name(key: &str) -> bool {
-    says_image(key) || FORMS.iter().any(|form| form.name.contains(&key))
+    contains_image_word(key) || FORMS.iter().any(|form| form.name.contains(&key))
 }
 
 /// Whether the key is one that a `*` may match. Every such key has the word "image".
-pub fn says_image(key: &str) -> bool {
+pub fn contains_image_word(key: &str) -> bool {
     key.as_bytes().windows(5).any(|word| word.eq_ignore_ascii_case(b"image"))
 }
 
-fn is_under_image(record: &Record) -> bool {
-    record.get("image").is_none() && record.parent_key().to_ascii_lowercase().ends_with("image")
+fn is_under_image(values: &NamedValues) -> bool {
+    values.get("image").is_none() && values.parent_key().to_ascii_lowercase().ends_with("image")
 }
 
-fn is_entry(record: &Record, _name: &Part) -> bool {
-    let may_be_entry = record.in_kustomization || record.has_any(&["newName", "digest"]);
-    (record.get("newTag").is_some() || (may_be_entry && is_kustomize_entry(record)))
-        && !record.has_any(&["image", "repository", "repo", "reference"])
-        && !record.has_any(TAG)
+fn is_entry(values: &NamedValues, _name: &NamedValue) -> bool {
+    let may_be_entry = values.in_kustomization || values.has_any(&["newName", "digest"]);
+    (values.get("newTag").is_some() || (may_be_entry && is_kustomize_entry(values)))
+        && !values.has_any(&["image", "repository", "repo", "reference"])
+        && !values.has_any(TAG)
 }
 
 /// Whether an entry is kustomize's, rather than a config of the kpt catalog's function.
-pub fn is_kustomize_entry(record: &Record) -> bool {
-    ["images", "imageTag"].contains(&record.parent_key())
+pub fn is_kustomize_entry(values: &NamedValues) -> bool {
+    ["images", "imageTag"].contains(&values.parent_key())
 }
 
 /// A key such as OpenShift's `lastTriggeredImage` records the past, and does not decide what runs.
-fn is_current(name: &Part) -> bool {
-    let key = fold(name.key.rsplit('/').next().unwrap_or_default());
+fn is_current_key(name: &NamedValue) -> bool {
+    let key = fold_key(name.key.rsplit('/').next().unwrap_or_default());
     !["last", "previous", "old", "original"].iter().any(|word| key.starts_with(word))
 }
 
-fn holds_address(record: &Record, name: &Part) -> bool {
-    is_address(&Reference::of(&name.text(record.tree)))
+fn holds_address(values: &NamedValues, name: &NamedValue) -> bool {
+    is_address(&Reference::parse(&name.text(values.tree)))
 }

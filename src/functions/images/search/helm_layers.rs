@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::forms::{Role, Syntax};
-use super::image_fields::Spelling;
-use super::named_values::Record;
+use super::forms::{FieldRole, Syntax};
+use super::image_fields::ImageFields;
+use super::named_values::NamedValues;
 use super::occurrence::{Layering, Occurrence};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::images::plan::Plan;
+use crate::functions::images::plan::ImagePlan;
 use crate::functions::images::reference::Reference;
 use crate::krm::ResourceId;
 use crate::system::normalize;
@@ -27,7 +27,7 @@ struct Layer {
 
 /// Adds the fields that override the version of an image in `found`, and says of each what the other layers have.
 pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Occurrence>) -> Result<()> {
-    let is_split = |at: &Occurrence| at.syntax() == Syntax::Values && !at.spelling.is_whole;
+    let is_split = |occurrence: &Occurrence| occurrence.syntax() == Syntax::Values && !occurrence.fields.is_whole;
     if !found.iter().any(is_split) {
         return Ok(());
     }
@@ -37,16 +37,16 @@ pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Oc
     }
     let files = ids.iter().filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
     let (mut by_resource, mut by_node) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
-    for (index, at) in found.iter().enumerate().filter(|(_, at)| is_split(at)) {
-        by_resource.entry(at.holder.resource).or_default().push(index);
-        by_node.extend(at.spelling.get(Role::Name).map(|name| (name.node, index)));
+    for (index, occurrence) in found.iter().enumerate().filter(|(_, occurrence)| is_split(occurrence)) {
+        by_resource.entry(occurrence.parent.resource).or_default().push(index);
+        by_node.extend(occurrence.fields.get(FieldRole::Name).map(|name| (name.node, index)));
     }
     for source in sources {
         let layers = layers(editor, &source, &files);
         for (position, layer) in layers.iter().enumerate().filter(|(_, layer)| !layer.is_parameters) {
             for &base in by_resource.get(&layer.field.resource).into_iter().flatten() {
                 editor.tree().budget.charge(8 * layers.len())?;
-                if let Some(path) = found[base].holder.path.strip_prefix(&layer.field.path[..]).map(<[Step]>::to_vec) {
+                if let Some(path) = found[base].parent.path.strip_prefix(&layer.field.path[..]).map(<[Step]>::to_vec) {
                     follow(editor, &layers[position + 1..], &path, base, found, &mut by_node)?;
                 }
             }
@@ -66,32 +66,32 @@ fn follow(
     by_node: &mut FxHashMap<NodeId, usize>,
 ) -> Result<()> {
     let (tree, mut below) = (editor.tree(), base);
-    let Some(name_key) = found[base].spelling.get(Role::Name).map(|name| name.key.clone()) else { return Ok(()) };
+    let Some(name_key) = found[base].fields.get(FieldRole::Name).map(|name| name.key.clone()) else { return Ok(()) };
     for layer in later {
-        let Some((holder, record)) = layer.record_at(editor, path)? else { continue };
-        let spelling = Spelling::without_name(found[base].spelling.form, &record, "");
-        let index = match (record.get(&name_key), spelling.parts.first()) {
+        let Some((parent, values)) = layer.values_at(editor, path)? else { continue };
+        let fields = ImageFields::without_name(found[base].fields.form, &values, "");
+        let index = match (values.get(&name_key), fields.parts.first()) {
             (Some(name), _) => by_node.get(&name.node).copied(),
-            (None, Some((Role::Registry, _))) => None,
+            (None, Some((FieldRole::Registry, _))) => None,
             (None, None) => continue,
             (None, Some((_, first))) => Some(*by_node.entry(first.node).or_insert_with(|| {
-                let mut image = Reference { name: found[base].image.name.clone(), ..spelling.read(tree) };
-                if spelling.get(Role::Tag).is_none() {
+                let mut image = Reference { name: found[base].image.name.clone(), ..fields.read(tree) };
+                if fields.get(FieldRole::Tag).is_none() {
                     image.tag.clone_from(&found[below].image.tag);
                 }
-                if spelling.get(Role::Digest).is_none() && found[below].spelling.get(Role::Digest).is_some() {
+                if fields.get(FieldRole::Digest).is_none() && found[below].fields.get(FieldRole::Digest).is_some() {
                     image.digest.clone_from(&found[below].image.digest);
                 }
-                let (spelling, layering) = (spelling.clone(), Layering::default());
-                found.push(Occurrence { holder, spelling, image, selector: None, layering });
+                let (fields, layering) = (fields.clone(), Layering::default());
+                found.push(Occurrence { parent, fields, image, selector: None, layering });
                 found.len() - 1
             })),
         };
         // A layer that names another image takes the later layers with it.
         let Some(index) = index.filter(|&index| found[index].image.name == found[base].image.name) else { break };
-        let Occurrence { spelling: lower, layering: inherited, .. } = &found[below];
-        let inherits_tag = inherited.inherits_tag || lower.get(Role::Tag).is_some();
-        let inherits_digest = inherited.inherits_digest || lower.get(Role::Digest).is_some();
+        let Occurrence { fields: lower, layering: inherited, .. } = &found[below];
+        let inherits_tag = inherited.inherits_tag || lower.get(FieldRole::Tag).is_some();
+        let inherits_digest = inherited.inherits_digest || lower.get(FieldRole::Digest).is_some();
         found[index].layering = Layering { inherits_tag, inherits_digest, ..found[index].layering };
         found[below].layering.is_overridden |= found[index].image.has_version();
         below = index;
@@ -101,15 +101,15 @@ fn follow(
 
 /// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that
 /// parameter is: it has the same key and the same old value, and its chart is not among the files.
-pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[Plan]) -> Result<()> {
+pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[ImagePlan]) -> Result<()> {
     let mut bumped = FxHashMap::default();
-    for Plan { at, .. } in plans.iter().filter(|plan| plan.new.tag != plan.at.image.tag) {
-        if let (Some(name), Some(tag)) = (at.spelling.get(Role::Name), at.spelling.get(Role::Tag))
-            && at.syntax() == Syntax::Values
-            && editor.resources().identity(at.holder.resource).kind.is_empty()
-            && let Some(prefix) = dotted(&at.holder.path)
+    for ImagePlan { occurrence, .. } in plans.iter().filter(|plan| plan.new.tag != plan.occurrence.image.tag) {
+        if let (Some(name), Some(tag)) = (occurrence.fields.get(FieldRole::Name), occurrence.fields.get(FieldRole::Tag))
+            && occurrence.syntax() == Syntax::Values
+            && editor.resources().identity(occurrence.parent.resource).kind.is_empty()
+            && let Some(prefix) = dotted(&occurrence.parent.path)
         {
-            bumped.insert((prefix, tag.key.clone(), at.image.tag.to_string()), (*at, name));
+            bumped.insert((prefix, tag.key.clone(), occurrence.image.tag.to_string()), (*occurrence, name));
         }
     }
     let sources: Vec<Field> =
@@ -118,17 +118,17 @@ pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans
     for source in sources {
         let (layers, tree) = (layers(editor, &source, &files), editor.tree());
         let Some(parameters) = layers.last().filter(|layer| layer.is_parameters) else { continue };
-        for record in Record::all_in_list(tree, parameters.node) {
-            for part in &record.parts {
-                let key = (record.prefix.to_string(), part.key.clone(), part.text(tree).into_owned());
-                let Some((at, name)) = bumped.get(&key) else { continue };
+        for values in NamedValues::all_in_list(tree, parameters.node) {
+            for part in &values.parts {
+                let key = (values.prefix.to_string(), part.key.clone(), part.text(tree).into_owned());
+                let Some((occurrence, name)) = bumped.get(&key) else { continue };
                 let mut is_named = false;
                 for layer in &layers {
-                    let values = layer.record_at(editor, &at.holder.path)?;
+                    let values = layer.values_at(editor, &occurrence.parent.path)?;
                     is_named |= values.is_some_and(|(_, values)| values.get(&name.key).is_some());
                 }
                 if !is_named {
-                    let [tag, name] = [&part.key, &name.key].map(|key| parameter_name(&record.prefix, key));
+                    let [tag, name] = [&part.key, &name.key].map(|key| parameter_name(&values.prefix, key));
                     let error = format!("the parameter `{tag}` has the old tag too, and nothing here says whose it is");
                     let hint = format!("add the parameter `{name}` beside it, or leave this file out with --exclude");
                     return Err(
@@ -160,16 +160,16 @@ fn dotted(path: &[Step]) -> Option<String> {
 
 impl Layer {
     /// The layer's values for the mapping at `path`, with the field that holds them.
-    fn record_at<'t>(&self, editor: &'t Editor, path: &[Step]) -> Result<Option<(Field, Record<'t>)>> {
+    fn values_at<'t>(&self, editor: &'t Editor, path: &[Step]) -> Result<Option<(Field, NamedValues<'t>)>> {
         let tree = editor.tree();
         if !self.is_parameters {
             let field = path.iter().fold(self.field.clone(), |field, step| field.child(step.clone()));
-            return Ok(tree.find(self.node, path).map(|map| (field, Record::of_mapping(tree, map))));
+            return Ok(tree.find(self.node, path).map(|map| (field, NamedValues::of_mapping(tree, map))));
         }
         tree.budget.charge(4 * tree.len(self.node))?;
         let Some(prefix) = dotted(path) else { return Ok(None) };
-        let record = Record::all_in_list(tree, self.node).into_iter().find(|record| record.prefix == prefix);
-        Ok(record.map(|record| (self.field.clone(), record)))
+        let values = NamedValues::all_in_list(tree, self.node).into_iter().find(|values| values.prefix == prefix);
+        Ok(values.map(|values| (self.field.clone(), values)))
     }
 }
 

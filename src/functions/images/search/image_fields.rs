@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::forms::{FORMS, Form, OCI_SCHEME, Role, Syntax, WithoutTag, is_kustomize_entry, says_image};
-use super::named_values::{Part, Record, Source, fold};
+use super::forms::{FORMS, FieldRole, Form, OCI_SCHEME, Syntax, WithoutTag, contains_image_word, is_kustomize_entry};
+use super::named_values::{NamedValue, NamedValues, Notation, fold_key};
 use crate::functions::images::reference::{Reference, is_placeholder};
 use crate::yaml::{Shape, Tree};
 
@@ -15,64 +15,64 @@ const SHA256_DIGITS: usize = 64;
 
 /// The parts of a record that spell one image.
 #[derive(Clone)]
-pub struct Spelling {
+pub struct ImageFields {
     pub form: &'static Form,
-    pub source: Source,
-    /// The record's [`Record::prefix`].
+    pub notation: Notation,
+    /// The record's [`NamedValues::prefix`].
     pub prefix: SmolStr,
-    pub parts: SmallVec<[(Role, Part); 1]>,
+    pub parts: SmallVec<[(FieldRole, NamedValue); 1]>,
     /// The tag stands after the name, or would if there were one.
     pub is_whole: bool,
     /// The digest stands after the tag, or would have to.
     pub has_digest_in_tag: bool,
 }
 
-impl Spelling {
-    pub fn all_in(record: &Record) -> SmallVec<[Self; 1]> {
+impl ImageFields {
+    pub fn find_all(values: &NamedValues) -> SmallVec<[Self; 1]> {
         let mut found = SmallVec::<[Self; 1]>::new();
         // Variables have no fixed names, so one counts only if its name says "image".
-        for form in FORMS.iter().filter(|form| form.has_fixed_keys() && record.source != Source::Variables) {
-            let name = form.name.iter().find_map(|key| record.get(key));
+        for form in FORMS.iter().filter(|form| form.has_fixed_keys() && values.notation != Notation::Variables) {
+            let name = form.name.iter().find_map(|key| values.get(key));
             if let Some(name) = name.filter(|name| !Self::any_is_named_by(&found, name)) {
-                found.extend(Self::fit(form, record, name, ""));
+                found.extend(Self::match_form(form, values, name, ""));
             }
         }
         let with_fixed_keys = found.len();
-        for name in record.parts.iter().filter(|part| says_image(&part.key)) {
+        for name in values.parts.iter().filter(|part| contains_image_word(&part.key)) {
             if !Self::any_is_named_by(&found[..with_fixed_keys], name) {
-                let key = fold(&name.key);
-                let fit = |form: &'static Form| {
+                let key = fold_key(&name.key);
+                let match_form = |form: &'static Form| {
                     let stem = form.name.iter().find_map(|pattern| key.strip_suffix(pattern.strip_prefix('*')?))?;
-                    Self::fit(form, record, name, stem)
+                    Self::match_form(form, values, name, stem)
                 };
-                found.extend(FORMS.iter().find_map(fit));
+                found.extend(FORMS.iter().find_map(match_form));
             }
         }
         found
     }
 
     /// Whether the part is already the name or the registry of an image.
-    fn any_is_named_by(found: &[Self], part: &Part) -> bool {
-        let mut parts = found.iter().flat_map(|spelling| &spelling.parts);
-        parts.any(|(role, taken)| matches!(role, Role::Name | Role::Registry) && taken.key == part.key)
+    fn any_is_named_by(found: &[Self], part: &NamedValue) -> bool {
+        let mut parts = found.iter().flat_map(|fields| &fields.parts);
+        parts.any(|(role, taken)| matches!(role, FieldRole::Name | FieldRole::Registry) && taken.key == part.key)
     }
 
     /// `stem` is what the `*` in the form's keys stands for.
-    fn fit(form: &'static Form, record: &Record, name: &Part, stem: &str) -> Option<Self> {
-        let (tree, text) = (record.tree, name.text(record.tree));
-        if text.is_empty() || !(form.applies)(record, name) {
+    fn match_form(form: &'static Form, values: &NamedValues, name: &NamedValue, stem: &str) -> Option<Self> {
+        let (tree, text) = (values.tree, name.text(values.tree));
+        if text.is_empty() || !(form.applies)(values, name) {
             return None;
         }
-        let mut spelling = Self::without_name(form, record, stem);
-        spelling.parts.retain(|(_, part)| part.node != name.node);
+        let mut fields = Self::without_name(form, values, stem);
+        fields.parts.retain(|(_, part)| part.node != name.node);
         let mut name = name.clone();
         match form.syntax {
-            Syntax::Artifact => name.start += OCI_SCHEME.len(),
-            Syntax::Entry => spelling.has_digest_in_tag |= !is_kustomize_entry(record),
-            Syntax::Override | Syntax::Scan => spelling.is_whole = true,
-            Syntax::Step => {}
+            Syntax::OciRepository => name.start += OCI_SCHEME.len(),
+            Syntax::KustomizeEntry => fields.has_digest_in_tag |= !is_kustomize_entry(values),
+            Syntax::ArgoOverride | Syntax::ImageRepository => fields.is_whole = true,
+            Syntax::KptStep => {}
             Syntax::Values => {
-                let (own, has_tag_field) = (Reference::of(&text), spelling.get(Role::Tag).is_some());
+                let (own, has_tag_field) = (Reference::parse(&text), fields.get(FieldRole::Tag).is_some());
                 if !own.has_version() && !has_tag_field && form.without_tag == WithoutTag::NoImage {
                     return None;
                 }
@@ -81,110 +81,120 @@ impl Spelling {
                     return None;
                 }
                 if own.has_version() || (!has_tag_field && form.without_tag != WithoutTag::AddField) {
-                    spelling.make_whole(tree, &own);
+                    fields.keep_parts_of_whole_image(tree, &own);
                 }
             }
         }
-        spelling.parts.insert(0, (Role::Name, name));
-        spelling.add_unknown_digest(record);
-        Some(spelling)
+        fields.parts.insert(0, (FieldRole::Name, name));
+        fields.add_unknown_digest(values);
+        Some(fields)
     }
 
     /// The parts that the record has of a form, other than its name.
-    pub fn without_name(form: &'static Form, record: &Record, stem: &str) -> Self {
-        let (tree, mut parts) = (record.tree, SmallVec::<[(Role, Part); 1]>::new());
+    pub fn without_name(form: &'static Form, values: &NamedValues, stem: &str) -> Self {
+        let (tree, mut parts) = (values.tree, SmallVec::<[(FieldRole, NamedValue); 1]>::new());
         for &(role, keys) in form.parts {
             let get = |key: &&str| match key.strip_prefix('*') {
-                Some(end) => record.get_folded(&format_smolstr!("{stem}{end}")),
-                None => record.get(key),
+                Some(end) => values.get_folded(&format_smolstr!("{stem}{end}")),
+                None => values.get(key),
             };
             let given = keys.iter().filter_map(get).filter(|part| can_have_role(tree, part, role));
             // Any digest that stayed would go on deciding what runs, so all of them count.
-            let count = if role == Role::Digest { keys.len() } else { 1 };
+            let count = if role == FieldRole::Digest { keys.len() } else { 1 };
             parts.extend(given.take(count).map(|part| (role, part.clone())));
         }
-        let has_digest_in_tag = parts.iter().any(|(role, part)| *role == Role::Tag && part.text(tree).contains('@'));
-        Self { form, source: record.source, prefix: record.prefix.clone(), parts, is_whole: false, has_digest_in_tag }
+        let has_digest_in_tag =
+            parts.iter().any(|(role, part)| *role == FieldRole::Tag && part.text(tree).contains('@'));
+        Self {
+            form,
+            notation: values.notation,
+            prefix: values.prefix.clone(),
+            parts,
+            is_whole: false,
+            has_digest_in_tag,
+        }
     }
 
     /// Beside a whole image, only a digest that is filled in may still decide what runs.
-    fn make_whole(&mut self, tree: &Tree, own: &Reference) {
+    fn keep_parts_of_whole_image(&mut self, tree: &Tree, own: &Reference) {
         (self.is_whole, self.has_digest_in_tag) = (true, !own.digest.is_empty());
-        let has_digest = self.all(Role::Digest).any(|part| is_digest(&part.text(tree)));
+        let has_digest = self.all(FieldRole::Digest).any(|part| is_digest(&part.text(tree)));
         self.parts.retain(|(role, part)| match role {
-            Role::Tag => {
-                *role = Role::RepeatedTag;
+            FieldRole::Tag => {
+                *role = FieldRole::RepeatedTag;
                 !own.tag.is_empty() && part.text(tree).trim_start_matches('v') == own.tag.trim_start_matches('v')
             }
-            Role::Digest => is_digest(&part.text(tree)),
-            Role::UseDigest => has_digest,
+            FieldRole::Digest => is_digest(&part.text(tree)),
+            FieldRole::UseDigest => has_digest,
             _ => false,
         });
     }
 
-    fn add_unknown_digest(&mut self, record: &Record) {
+    fn add_unknown_digest(&mut self, values: &NamedValues) {
         if self.form.syntax != Syntax::Values || self.is_whole || !self.form.has_fixed_keys() {
             return;
         }
-        let is_unknown = |part: &&Part| {
-            let key = fold(&part.key);
+        let is_unknown = |part: &&NamedValue| {
+            let key = fold_key(&part.key);
             // `initImageDigest` is the digest of `initImage`.
-            let is_of_other_image = key.strip_suffix("digest").is_some_and(|name| record.get_folded(name).is_some());
-            (key.contains("digest") || key.contains("sha") || record.parent_key() == "image")
+            let is_of_other_image = key.strip_suffix("digest").is_some_and(|name| values.get_folded(name).is_some());
+            (key.contains("digest") || key.contains("sha") || values.parent_key() == "image")
                 && !is_of_other_image
                 && self.parts.iter().all(|(_, known)| known.node != part.node)
         };
-        let mut digests = record.parts.iter().filter(|part| part.text(record.tree).starts_with(SHA256));
+        let mut digests = values.parts.iter().filter(|part| part.text(values.tree).starts_with(SHA256));
         if let Some(part) = digests.find(is_unknown) {
-            self.parts.push((Role::UnknownDigest, part.clone()));
+            self.parts.push((FieldRole::UnknownDigest, part.clone()));
         }
     }
 
-    pub fn get(&self, role: Role) -> Option<&Part> {
+    pub fn get(&self, role: FieldRole) -> Option<&NamedValue> {
         self.all(role).next()
     }
 
-    pub fn all(&self, role: Role) -> impl Iterator<Item = &Part> {
+    pub fn all(&self, role: FieldRole) -> impl Iterator<Item = &NamedValue> {
         self.parts.iter().filter(move |(given, _)| *given == role).map(|(_, part)| part)
     }
 
     /// The text of a part, which is empty if the part is missing.
-    pub fn text<'t>(&self, tree: &'t Tree, role: Role) -> Cow<'t, str> {
+    pub fn text<'t>(&self, tree: &'t Tree, role: FieldRole) -> Cow<'t, str> {
         self.get(role).map(|part| part.text(tree)).unwrap_or_default()
     }
 
     /// Whether the parts have no place for a version.
     pub fn is_name_only(&self, image: &Reference) -> bool {
-        self.form.syntax == Syntax::Scan
+        self.form.syntax == Syntax::ImageRepository
             || (self.form.without_tag == WithoutTag::NameOnly && self.is_whole && !image.has_version())
     }
 
     /// The image that runs.
     pub fn read(&self, tree: &Tree) -> Reference {
-        let [name, tag] = [Role::Name, Role::Tag].map(|role| self.text(tree, role));
+        let [name, tag] = [FieldRole::Name, FieldRole::Tag].map(|role| self.text(tree, role));
         let digest = self.digest(tree);
         match self.form.syntax {
-            Syntax::Values | Syntax::Artifact | Syntax::Scan if self.is_whole => {
-                let own = Reference::of(&name);
+            Syntax::Values | Syntax::OciRepository | Syntax::ImageRepository if self.is_whole => {
+                let own = Reference::parse(&name);
                 if digest.is_empty() { own } else { Reference { digest, ..own } }
             }
-            Syntax::Values | Syntax::Artifact | Syntax::Scan => match self.text(tree, Role::Registry) {
-                registry if registry.is_empty() => Reference::of_parts(&name, &tag, &digest),
-                registry => Reference::of_parts(&format!("{}/{name}", registry.trim_end_matches('/')), &tag, &digest),
+            Syntax::Values | Syntax::OciRepository | Syntax::ImageRepository => match self
+                .text(tree, FieldRole::Registry)
+            {
+                registry if registry.is_empty() => Reference::from_parts(&name, &tag, &digest),
+                registry => Reference::from_parts(&format!("{}/{name}", registry.trim_end_matches('/')), &tag, &digest),
             },
-            Syntax::Step => Reference::of_parts(&Reference::of(&name).name, &tag, ""),
-            Syntax::Entry => {
-                let in_new_name = Reference::of(&self.text(tree, Role::NewName));
+            Syntax::KptStep => Reference::from_parts(&Reference::parse(&name).name, &tag, ""),
+            Syntax::KustomizeEntry => {
+                let in_new_name = Reference::parse(&self.text(tree, FieldRole::NewName));
                 let name =
-                    if in_new_name.name.is_empty() { Reference::of(&name).name } else { in_new_name.name.clone() };
-                let own = Reference::of_parts(&name, &tag, &digest);
+                    if in_new_name.name.is_empty() { Reference::parse(&name).name } else { in_new_name.name.clone() };
+                let own = Reference::from_parts(&name, &tag, &digest);
                 if own.has_version() || !in_new_name.has_version() { own } else { in_new_name }
             }
-            Syntax::Override => {
+            Syntax::ArgoOverride => {
                 let (old, new) = name.split_once('=').unwrap_or((&name, &name));
-                let mut image = Reference::of(new);
+                let mut image = Reference::parse(new);
                 if ["", "*"].contains(&image.name.as_str()) {
-                    image.name = Reference::of(old).name;
+                    image.name = Reference::parse(old).name;
                 }
                 if image.tag == "*" {
                     image.tag = SmolStr::default();
@@ -196,52 +206,52 @@ impl Spelling {
 
     /// The image that an entry or an override looks for.
     pub fn selector(&self, tree: &Tree) -> Option<Reference> {
-        let name = self.text(tree, Role::Name);
+        let name = self.text(tree, FieldRole::Name);
         match (self.form.syntax, name.split_once('=')) {
-            (Syntax::Entry, _) => Some(Reference::of(&name)),
-            (Syntax::Override, Some((old, _))) => Some(Reference::of(old)),
-            (Syntax::Override, None) => Some(Reference::named(&Reference::of(&name).name)),
+            (Syntax::KustomizeEntry, _) => Some(Reference::parse(&name)),
+            (Syntax::ArgoOverride, Some((old, _))) => Some(Reference::parse(old)),
+            (Syntax::ArgoOverride, None) => Some(Reference::named(&Reference::parse(&name).name)),
             _ => None,
         }
     }
 
     /// The digest in a field of its own, with its algorithm, unless the chart is told not to use it.
     fn digest(&self, tree: &Tree) -> SmolStr {
-        match self.all(Role::Digest).map(|part| part.text(tree)).find(|text| !text.is_empty()) {
-            _ if self.text(tree, Role::UseDigest) == "false" => SmolStr::default(),
+        match self.all(FieldRole::Digest).map(|part| part.text(tree)).find(|text| !text.is_empty()) {
+            _ if self.text(tree, FieldRole::UseDigest) == "false" => SmolStr::default(),
             Some(digits) if is_bare_digest(&digits) => format_smolstr!("{SHA256}{digits}"),
             digest => digest.unwrap_or_default().into(),
         }
     }
 
     /// The field for a new digest, with the digest as that field spells it.
-    pub fn digest_field<'d>(&self, tree: &Tree, digest: &'d str) -> Option<(&Part, &'d str)> {
-        let filled = self.all(Role::Digest).find(|part| !part.text(tree).is_empty());
-        let part = filled.or(self.get(Role::Digest).filter(|_| !self.has_digest_in_tag))?;
+    pub fn digest_field<'d>(&self, tree: &Tree, digest: &'d str) -> Option<(&NamedValue, &'d str)> {
+        let filled = self.all(FieldRole::Digest).find(|part| !part.text(tree).is_empty());
+        let part = filled.or(self.get(FieldRole::Digest).filter(|_| !self.has_digest_in_tag))?;
         let is_bare = match part.text(tree) {
-            old if old.is_empty() || is_placeholder(&old) => says_sha(part),
+            old if old.is_empty() || is_placeholder(&old) => is_sha_key(part),
             old => is_bare_digest(&old),
         };
         Some((part, if is_bare { digest.strip_prefix(SHA256)? } else { digest }))
     }
 }
 
-fn can_have_role(tree: &Tree, part: &Part, role: Role) -> bool {
+fn can_have_role(tree: &Tree, part: &NamedValue, role: FieldRole) -> bool {
     if tree.shape(part.node) != Shape::Scalar {
         // A write to one of these is refused, which is better than a second field beside it.
-        return role != Role::Registry && (tree.is_template_action(part.node) || part.key == "tag");
+        return role != FieldRole::Registry && (tree.is_template_action(part.node) || part.key == "tag");
     }
     let text = part.text(tree);
     match role {
         // A shorter `sha` is a commit's.
-        Role::Digest if says_sha(part) => text.is_empty() || text.len() >= SHA256_DIGITS,
-        Role::Tag => part.key != "ref.semver" || !text.is_empty(),
+        FieldRole::Digest if is_sha_key(part) => text.is_empty() || text.len() >= SHA256_DIGITS,
+        FieldRole::Tag => part.key != "ref.semver" || !text.is_empty(),
         _ => true,
     }
 }
 
-fn says_sha(part: &Part) -> bool {
-    fold(&part.key).trim_end_matches("256").ends_with("sha")
+fn is_sha_key(part: &NamedValue) -> bool {
+    fold_key(&part.key).trim_end_matches("256").ends_with("sha")
 }
 
 fn is_bare_digest(text: &str) -> bool {

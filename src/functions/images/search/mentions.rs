@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Field};
 use crate::functions::images::Updates;
 use crate::functions::images::reference::{Reference, is_address};
-use crate::functions::images::updates::Applied;
+use crate::functions::images::updates::UpdateIndexes;
 use crate::yaml::Step;
 
 /// These keys hold prose or a record of the past, so an old version under them is no surprise.
@@ -15,7 +15,7 @@ pub const PROSE_KEYS: [&str; 2] = ["description", "kubectl.kubernetes.io/last-ap
 pub struct Mention {
     pub field: Field,
     /// The updates that would apply to the image.
-    pub applied: Applied,
+    pub applied: UpdateIndexes,
     /// What to say of the string, if it is likely to hold a version that is now out of date.
     pub note: Option<Diagnostic>,
 }
@@ -24,7 +24,7 @@ pub struct Mention {
 pub fn images_in(text: &str) -> impl Iterator<Item = Reference> {
     let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | ':' | '@')));
     let words = words.map(|word| word.trim_end_matches(['.', ':']).trim_start_matches(OCI_SCHEME));
-    words.filter(|word| word.contains([':', '/'])).map(Reference::of)
+    words.filter(|word| word.contains([':', '/'])).map(Reference::parse)
 }
 
 /// The names that lines such as `repository: shop/web` give, in a text that does not parse.
@@ -39,10 +39,10 @@ pub fn split_names_in(text: &str) -> impl Iterator<Item = &str> {
 impl Mention {
     pub fn read(editor: &Editor, updates: &Updates, field: Field) -> Self {
         let text = editor.node(&field).and_then(|node| editor.tree().text(node)).unwrap_or_default();
-        let (mut applied, mut note) = (Applied::new(), None);
+        let (mut applied, mut note) = (UpdateIndexes::new(), None);
         for image in images_in(&text) {
-            let outcome = updates.apply(&image, None);
-            if note.is_none() && outcome.image != image && image.has_version() && !is_address(&image) {
+            let result = updates.apply(&image, None);
+            if note.is_none() && result.image != image && image.has_version() && !is_address(&image) {
                 let image = editor.sensitivity(&field).quote(&image.to_string());
                 let stale = Diagnostic::new(
                     Code::ImageInText,
@@ -50,9 +50,9 @@ impl Mention {
                 );
                 note = Some(stale.hint("it is no image field; a setter or a replacement can keep it in step"));
             }
-            applied.extend(outcome.applied);
+            applied.extend(result.applied);
         }
-        for name in split_names_in(&text).filter(|name| updates.knows(name)) {
+        for name in split_names_in(&text).filter(|name| updates.has_name(name)) {
             applied.extend(updates.apply(&Reference::named(name), None).applied);
             note.get_or_insert_with(|| {
                 let name = editor.sensitivity(&field).quote(name);
@@ -64,7 +64,7 @@ impl Mention {
             });
         }
         // An annotation that holds only a name is usually that of a source repository.
-        if updates.knows(&text) && !field.path.iter().any(|step| step.as_key() == Some("annotations")) {
+        if updates.has_name(&text) && !field.path.iter().any(|step| step.as_key() == Some("annotations")) {
             let bare = Diagnostic::new(
                 Code::ImageInText,
                 "this string is the image's name, in no form that shows where its version is",

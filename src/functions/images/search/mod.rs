@@ -11,9 +11,9 @@ mod mentions;
 mod named_values;
 mod occurrence;
 
-pub use finder::Finder;
-pub use forms::{OCI_SCHEME, Role, Syntax};
+pub use finder::ImageFinder;
+pub use forms::{FieldRole, OCI_SCHEME, Syntax};
 pub use helm_layers::{add_overrides, ensure_no_unknown_override, parameter_name};
 pub use mentions::Mention;
-pub use named_values::{Address, Part, Source};
+pub use named_values::{NamedValue, Notation, ValuePosition};
 pub use occurrence::Occurrence;

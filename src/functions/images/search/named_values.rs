@@ -12,7 +12,7 @@ use crate::yaml::{NodeId, Shape, Tree};
 
 /// The syntax that a record is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum Notation {
     Mapping,
     /// The operations of a JSON patch that write the fields of one mapping.
     Patch,
@@ -21,12 +21,12 @@ pub enum Source {
     /// Environment variables and command-line flags.
     Variables,
     /// One item of Argo CD's `kustomize.images`.
-    Override,
+    ArgoOverride,
 }
 
 /// Where a value stands, seen from the mapping or list that holds its record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Address {
+pub enum ValuePosition {
     /// Under the part's key. A key such as `ref.tag` is a field of the mapping `ref`.
     Key,
     /// Under `value`, beside its `name`.
@@ -37,15 +37,15 @@ pub enum Address {
 
 /// A named value, which may be an image or a part of one.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct NamedValue {
     pub key: SmolStr,
     pub node: NodeId,
-    pub address: Address,
+    pub position: ValuePosition,
     /// The length of the text before the value, such as `--image=`.
     pub start: usize,
 }
 
-impl Part {
+impl NamedValue {
     /// The value, which is empty for null and for a collection.
     pub fn text<'t>(&self, tree: &'t Tree) -> Cow<'t, str> {
         match tree.text_unless_null(self.node).unwrap_or_default() {
@@ -58,12 +58,12 @@ impl Part {
 /// The keys that lead to a value, the nearest first. Positions in lists are left out.
 type Ancestors = [SmolStr; 2];
 
-pub struct Record<'t> {
+pub struct NamedValues<'t> {
     pub tree: &'t Tree,
     /// The mapping or list that holds the parts.
     pub node: NodeId,
-    pub source: Source,
-    pub parts: SmallVec<[Part; 8]>,
+    pub notation: Notation,
+    pub parts: SmallVec<[NamedValue; 8]>,
     /// For operations and parameters, the pointer or dotted path of the mapping that they write.
     pub prefix: SmolStr,
     pub in_kustomization: bool,
@@ -71,12 +71,12 @@ pub struct Record<'t> {
     by_folded_key: OnceCell<FxHashMap<SmolStr, usize>>,
 }
 
-impl<'t> Record<'t> {
-    fn new(tree: &'t Tree, node: NodeId, source: Source) -> Self {
+impl<'t> NamedValues<'t> {
+    fn new(tree: &'t Tree, node: NodeId, notation: Notation) -> Self {
         Self {
             tree,
             node,
-            source,
+            notation,
             parts: SmallVec::new(),
             prefix: SmolStr::default(),
             in_kustomization: false,
@@ -86,26 +86,30 @@ impl<'t> Record<'t> {
     }
 
     pub fn of_mapping(tree: &'t Tree, map: NodeId) -> Self {
-        let mut record = Self::new(tree, map, Source::Mapping);
+        let mut values = Self::new(tree, map, Notation::Mapping);
         for (key, node) in tree.entries(map) {
             let Some(key) = tree.text(key) else { continue };
             if key == "ref" {
                 for (inner, node) in tree.entries(node) {
-                    record.push(format_smolstr!("ref.{}", tree.text(inner).unwrap_or_default()), node, Address::Key);
+                    values.push(
+                        format_smolstr!("ref.{}", tree.text(inner).unwrap_or_default()),
+                        node,
+                        ValuePosition::Key,
+                    );
                 }
             } else if !key.starts_with("ref.") {
-                record.push(key.into(), node, Address::Key);
+                values.push(key.into(), node, ValuePosition::Key);
             }
         }
-        record
+        values
     }
 
     /// A `name` and a `value` that are in no list, as when a JSON patch adds a variable.
     pub fn of_variable(tree: &'t Tree, map: NodeId) -> Option<Self> {
         let (name, node) = name_and_value(tree, map)?;
-        let mut record = Self::new(tree, map, Source::Variables);
-        record.push(name.into(), node, Address::Value);
-        Some(record)
+        let mut values = Self::new(tree, map, Notation::Variables);
+        values.push(name.into(), node, ValuePosition::Value);
+        Some(values)
     }
 
     pub fn all_in_list(tree: &'t Tree, list: NodeId) -> Vec<Self> {
@@ -113,23 +117,23 @@ impl<'t> Record<'t> {
         if tree.get(first, "op").is_some() {
             return Self::all_in_patch(tree, list);
         }
-        let mut variables = Self::new(tree, list, Source::Variables);
+        let mut variables = Self::new(tree, list, Notation::Variables);
         let mut flag = None;
         for (index, item) in tree.items(list).enumerate() {
             let previous_flag = flag.take();
             let Some(text) = tree.text(item) else {
                 // An alias of a whole item is read where its anchor stands.
                 if let Some((name, node)) = name_and_value(tree, item).filter(|_| !tree.is_alias(item)) {
-                    variables.push(name.into(), node, Address::ValueOfItem(index));
+                    variables.push(name.into(), node, ValuePosition::ValueOfItem(index));
                 }
                 continue;
             };
-            if let Some(part) = assignment(&text, item, Address::Item(index)) {
+            if let Some(part) = assignment(&text, item, ValuePosition::Item(index)) {
                 variables.parts.push(part);
             } else if text.starts_with('-') && is_variable_name(&text) {
                 flag = Some(SmolStr::from(text));
             } else if let Some(flag) = previous_flag {
-                variables.push(flag, item, Address::Item(index));
+                variables.push(flag, item, ValuePosition::Item(index));
             }
         }
         if variables.parts.is_empty() && tree.shape(first) != Shape::Scalar {
@@ -138,51 +142,51 @@ impl<'t> Record<'t> {
         match variables.ancestors() {
             [key, parent] if key == "images" && parent == "kustomize" => {
                 let items = tree.items(list).enumerate();
-                items.map(|(index, item)| Self::of_override(tree, list, item, Address::Item(index))).collect()
+                items.map(|(index, item)| Self::of_override(tree, list, item, ValuePosition::Item(index))).collect()
             }
             [key, parent] if key == "parameters" && parent == "helm" => variables.grouped_as_parameters(),
             _ => vec![variables],
         }
     }
 
-    fn of_override(tree: &'t Tree, list: NodeId, node: NodeId, address: Address) -> Self {
-        let mut record = Self::new(tree, list, Source::Override);
-        record.push("images".into(), node, address);
-        record
+    fn of_override(tree: &'t Tree, list: NodeId, node: NodeId, position: ValuePosition) -> Self {
+        let mut values = Self::new(tree, list, Notation::ArgoOverride);
+        values.push("images".into(), node, position);
+        values
     }
 
     fn grouped_as_parameters(self) -> Vec<Self> {
-        let (mut records, mut by_prefix) = (Vec::<Self>::new(), FxHashMap::default());
+        let (mut groups, mut by_prefix) = (Vec::<Self>::new(), FxHashMap::default());
         for part in &self.parts {
             let (prefix, key) = part.key.rsplit_once('.').unwrap_or(("", &part.key));
-            let position = *by_prefix.entry(prefix).or_insert(records.len());
-            if position == records.len() {
-                let mut record = Self::new(self.tree, self.node, Source::Parameters);
-                record.prefix = prefix.into();
-                record.ancestors = first_two(prefix.rsplit('.')).into();
-                records.push(record);
+            let position = *by_prefix.entry(prefix).or_insert(groups.len());
+            if position == groups.len() {
+                let mut values = Self::new(self.tree, self.node, Notation::Parameters);
+                values.prefix = prefix.into();
+                values.ancestors = first_two(prefix.rsplit('.')).into();
+                groups.push(values);
             }
             // Of two parameters with one name, Helm takes the last.
-            records[position].parts.insert(0, Part { key: key.into(), ..part.clone() });
+            groups[position].parts.insert(0, NamedValue { key: key.into(), ..part.clone() });
         }
-        records
+        groups
     }
 
     fn all_in_patch(tree: &'t Tree, list: NodeId) -> Vec<Self> {
-        let (mut records, mut latest) = (Vec::<Self>::new(), FxHashMap::default());
+        let (mut groups, mut latest) = (Vec::<Self>::new(), FxHashMap::default());
         for (index, operation) in tree.items(list).enumerate() {
             let (Some(path), Some(node)) = (tree.get_text(operation, "path"), tree.get(operation, "value")) else {
                 continue;
             };
-            let address = Address::ValueOfItem(index);
+            let position = ValuePosition::ValueOfItem(index);
             let (parent, key) = path.rsplit_once('/').unwrap_or_default();
             if is_position(key) {
                 if parent.ends_with("/kustomize/images") {
-                    records.push(Self::of_override(tree, list, node, address));
-                } else if let Some(part) = tree.text(node).and_then(|text| assignment(&text, node, address)) {
-                    let mut record = Self::new(tree, list, Source::Variables);
-                    record.parts.push(part);
-                    records.push(record);
+                    groups.push(Self::of_override(tree, list, node, position));
+                } else if let Some(part) = tree.text(node).and_then(|text| assignment(&text, node, position)) {
+                    let mut values = Self::new(tree, list, Notation::Variables);
+                    values.parts.push(part);
+                    groups.push(values);
                 }
                 continue;
             }
@@ -191,29 +195,29 @@ impl<'t> Record<'t> {
                 None => (parent, key.into()),
             };
             let is_test = tree.get_text(operation, "op").is_some_and(|op| op == "test");
-            let (position, keys) =
-                latest.entry((parent.to_string(), is_test)).or_insert_with(|| (records.len(), FxHashMap::default()));
+            let (group, keys) =
+                latest.entry((parent.to_string(), is_test)).or_insert_with(|| (groups.len(), FxHashMap::default()));
             // A second write of one field starts a new record.
-            if keys.insert(key.clone(), *position) == Some(*position) {
-                *position = records.len();
-                keys.insert(key.clone(), *position);
+            if keys.insert(key.clone(), *group) == Some(*group) {
+                *group = groups.len();
+                keys.insert(key.clone(), *group);
             }
-            if *position == records.len() {
-                let mut record = Self::new(tree, list, Source::Patch);
-                record.prefix = parent.into();
-                record.ancestors = first_two(pointer_keys(parent)).into();
-                records.push(record);
+            if *group == groups.len() {
+                let mut values = Self::new(tree, list, Notation::Patch);
+                values.prefix = parent.into();
+                values.ancestors = first_two(pointer_keys(parent)).into();
+                groups.push(values);
             }
-            records[*position].push(key, node, address);
+            groups[*group].push(key, node, position);
         }
-        records
+        groups
     }
 
-    fn push(&mut self, key: SmolStr, node: NodeId, address: Address) {
-        self.parts.push(Part { key, node, address, start: 0 });
+    fn push(&mut self, key: SmolStr, node: NodeId, position: ValuePosition) {
+        self.parts.push(NamedValue { key, node, position, start: 0 });
     }
 
-    pub fn get(&self, key: &str) -> Option<&Part> {
+    pub fn get(&self, key: &str) -> Option<&NamedValue> {
         self.parts.iter().find(|part| part.key == key)
     }
 
@@ -221,10 +225,10 @@ impl<'t> Record<'t> {
         keys.iter().any(|key| self.get(key).is_some())
     }
 
-    /// The part whose key gives `folded` under [`fold`].
-    pub fn get_folded(&self, folded: &str) -> Option<&Part> {
-        let index = || self.parts.iter().enumerate().map(|(at, part)| (fold(&part.key), at)).collect();
-        self.by_folded_key.get_or_init(index).get(folded).map(|&at| &self.parts[at])
+    /// The part whose key gives `folded` under [`fold_key`].
+    pub fn get_folded(&self, folded: &str) -> Option<&NamedValue> {
+        let index = || self.parts.iter().enumerate().map(|(index, part)| (fold_key(&part.key), index)).collect();
+        self.by_folded_key.get_or_init(index).get(folded).map(|&index| &self.parts[index])
     }
 
     /// The key that the record stands under. For a patch's value, it is the key that the value goes to.
@@ -241,9 +245,9 @@ impl<'t> Record<'t> {
     fn ancestors(&self) -> &Ancestors {
         self.ancestors.get_or_init(|| {
             let (tree, mut keys) = (self.tree, SmallVec::<[SmolStr; 3]>::new());
-            for (child, holder) in tree.ancestors(self.node).zip(tree.ancestors(self.node).skip(1)) {
+            for (child, parent) in tree.ancestors(self.node).zip(tree.ancestors(self.node).skip(1)) {
                 let Some(key) = tree.key_of(child).and_then(|key| tree.text(key)) else { continue };
-                match tree.get_text(holder, "path").filter(|_| key == "value") {
+                match tree.get_text(parent, "path").filter(|_| key == "value") {
                     Some(path) => keys.extend(first_two(pointer_keys(&path))),
                     None => keys.push(key.into()),
                 }
@@ -257,7 +261,7 @@ impl<'t> Record<'t> {
 }
 
 /// A key in lower case and without punctuation, so that `--web-image`, `WEB_IMAGE` and `webImage` are equal.
-pub fn fold(key: &str) -> SmolStr {
+pub fn fold_key(key: &str) -> SmolStr {
     key.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
@@ -267,9 +271,9 @@ fn name_and_value(tree: &Tree, map: NodeId) -> Option<(Cow<'_, str>, NodeId)> {
 }
 
 /// Reads `--flag=VALUE` or `NAME=VALUE`.
-fn assignment(text: &str, node: NodeId, address: Address) -> Option<Part> {
+fn assignment(text: &str, node: NodeId, position: ValuePosition) -> Option<NamedValue> {
     let (key, _) = text.split_once('=').filter(|(key, _)| is_variable_name(key))?;
-    Some(Part { key: key.into(), node, address, start: key.len() + 1 })
+    Some(NamedValue { key: key.into(), node, position, start: key.len() + 1 })
 }
 
 fn is_variable_name(text: &str) -> bool {

@@ -2,9 +2,9 @@
 
 use smol_str::SmolStr;
 
-use super::forms::{Role, Syntax};
-use super::image_fields::Spelling;
-use super::named_values::{Address, Part};
+use super::forms::{FieldRole, Syntax};
+use super::image_fields::ImageFields;
+use super::named_values::{NamedValue, ValuePosition};
 use crate::edit::Field;
 use crate::functions::images::reference::Reference;
 use crate::yaml::Step;
@@ -12,8 +12,8 @@ use crate::yaml::Step;
 /// A place that spells an image.
 pub struct Occurrence {
     /// The mapping or list that has the parts.
-    pub holder: Field,
-    pub spelling: Spelling,
+    pub parent: Field,
+    pub fields: ImageFields,
     pub image: Reference,
     /// The image that a kustomization's entry or an Argo CD override looks for.
     pub selector: Option<Box<Reference>>,
@@ -33,7 +33,7 @@ pub struct Layering {
 
 impl Occurrence {
     pub fn syntax(&self) -> Syntax {
-        self.spelling.form.syntax
+        self.fields.form.syntax
     }
 
     /// The image's name, after the one that its entry looks for.
@@ -42,12 +42,12 @@ impl Occurrence {
     }
 
     /// The field of a part. A write to it reaches the part's aliases.
-    pub fn field(&self, part: &Part) -> Field {
-        match part.address {
-            Address::Key => self.field_for_key(&part.key),
-            Address::Value => self.holder.child(Step::key("value")),
-            Address::Item(index) => self.holder.child(Step::Index(index)),
-            Address::ValueOfItem(index) => self.holder.child(Step::Index(index)).child(Step::key("value")),
+    pub fn field(&self, part: &NamedValue) -> Field {
+        match part.position {
+            ValuePosition::Key => self.field_for_key(&part.key),
+            ValuePosition::Value => self.parent.child(Step::key("value")),
+            ValuePosition::Item(index) => self.parent.child(Step::Index(index)),
+            ValuePosition::ValueOfItem(index) => self.parent.child(Step::Index(index)).child(Step::key("value")),
         }
         .pinned_to(part.node)
     }
@@ -55,23 +55,24 @@ impl Occurrence {
     /// A field of the mapping, which need not exist.
     pub fn field_for_key(&self, key: &str) -> Field {
         match key.strip_prefix("ref.") {
-            Some(inner) => self.holder.child(Step::key("ref")).child(Step::key(inner)),
-            None => self.holder.child(Step::key(key)),
+            Some(inner) => self.parent.child(Step::key("ref")).child(Step::key(inner)),
+            None => self.parent.child(Step::key(key)),
         }
     }
 
     /// The field that messages point to.
     pub fn main_field(&self) -> Field {
-        let part = [Role::Tag, Role::Name, Role::Digest].into_iter().find_map(|role| self.spelling.get(role));
-        part.map_or_else(|| self.holder.clone(), |part| self.field(part))
+        let part =
+            [FieldRole::Tag, FieldRole::Name, FieldRole::Digest].into_iter().find_map(|role| self.fields.get(role));
+        part.map_or_else(|| self.parent.clone(), |part| self.field(part))
     }
 
     /// Whether it is a container's image, which a kustomization's entry would reach.
     pub fn is_container(&self) -> bool {
-        let [.., Step::Key(list), Step::Index(_)] = &self.holder.path[..] else { return false };
+        let [.., Step::Key(list), Step::Index(_)] = &self.parent.path[..] else { return false };
         (list == "containers" || list == "initContainers")
-            && self.spelling.is_whole
-            && self.spelling.get(Role::Name).is_some_and(|name| name.key == "image")
-            && !self.holder.path.contains(&Step::Inside)
+            && self.fields.is_whole
+            && self.fields.get(FieldRole::Name).is_some_and(|name| name.key == "image")
+            && !self.parent.path.contains(&Step::Inside)
     }
 }

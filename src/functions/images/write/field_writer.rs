@@ -4,20 +4,20 @@ use super::kustomization::append;
 use super::marker::set_marked;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::images::search::{Address, Occurrence, Part, Role, Source, parameter_name};
+use crate::functions::images::search::{FieldRole, NamedValue, Notation, Occurrence, ValuePosition, parameter_name};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 pub struct FieldWriter<'w> {
     pub editor: &'w mut Editor,
-    pub at: &'w Occurrence,
+    pub occurrence: &'w Occurrence,
     pub has_changed: bool,
 }
 
 impl FieldWriter<'_> {
     /// Writes a whole image where its anchor is, so that every alias shows the new one.
-    pub fn set_at_anchor(&mut self, part: &Part, new: &str) -> Result<()> {
+    pub fn set_at_anchor(&mut self, part: &NamedValue, new: &str) -> Result<()> {
         let anchor = self.editor.tree().resolve(part.node);
-        let own_field = self.at.field(part).pinned_to(anchor);
+        let own_field = self.occurrence.field(part).pinned_to(anchor);
         let is_elsewhere = anchor != part.node || !self.is_own(part);
         let field = is_elsewhere.then(|| self.field_of(anchor)).flatten().unwrap_or(own_field);
         self.has_changed |= set_marked(self.editor, &field, &self.with_prefix(part, new), true)?;
@@ -26,8 +26,8 @@ impl FieldWriter<'_> {
 
     /// Writes a part, and its aliases follow. A part that is itself an alias or merged gets a value
     /// of its own, since its anchor may be another image's.
-    pub fn set(&mut self, part: &Part, new: &str) -> Result<()> {
-        let (tree, field, new) = (self.editor.tree(), self.at.field(part), self.with_prefix(part, new));
+    pub fn set(&mut self, part: &NamedValue, new: &str) -> Result<()> {
+        let (tree, field, new) = (self.editor.tree(), self.occurrence.field(part), self.with_prefix(part, new));
         // A part that was merged when it was found may have been given a value of its own since.
         let now = if self.is_own(part) { None } else { self.editor.node(&unpinned(&field)) };
         let now = now.unwrap_or(part.node);
@@ -52,20 +52,20 @@ impl FieldWriter<'_> {
             Some(_) => Some(("the aliases of this value change with it", "check that they are meant to")),
             None => None,
         };
-        let (heirs, old) = (self.merged_into_other_images(part), tree.bare_value(part.node)?);
-        let is_name = |role| self.at.spelling.get(role).is_some_and(|name| name.node == part.node);
-        let holds_name = [Role::Name, Role::NewName, Role::Registry].into_iter().any(is_name);
+        let (inheritors, old) = (self.merged_into_other_images(part), tree.bare_value(part.node)?);
+        let is_name = |role| self.occurrence.fields.get(role).is_some_and(|name| name.node == part.node);
+        let holds_name = [FieldRole::Name, FieldRole::NewName, FieldRole::Registry].into_iter().any(is_name);
         if !set_marked(self.editor, &field, &new, holds_name)? {
             return Ok(());
         }
         self.has_changed = true;
-        for heir in &heirs {
-            self.set_field(heir, &old)?;
+        for inheritor in &inheritors {
+            self.set_field(inheritor, &old)?;
             let note = Diagnostic::new(
                 Code::AliasSplit,
                 "this other image had the value through `<<`, and now has the old one of its own",
             );
-            self.editor.note_at(note.hint("set this image too if the two go together"), heir);
+            self.editor.note_at(note.hint("set this image too if the two go together"), inheritor);
         }
         if let Some((message, hint)) = note {
             self.editor.note_at(Diagnostic::new(Code::AliasSplit, message).hint(hint), &field);
@@ -74,7 +74,7 @@ impl FieldWriter<'_> {
     }
 
     /// Writes a boolean, as a string if the old one was.
-    pub fn set_switch(&mut self, part: &Part, is_on: bool) -> Result<()> {
+    pub fn set_switch(&mut self, part: &NamedValue, is_on: bool) -> Result<()> {
         let (tree, text) = (self.editor.tree(), if is_on { "true" } else { "false" });
         let Some(old) = tree.scalar(part.node).and_then(|old| old.as_bool()) else {
             if ["true", "false", ""].contains(&&*part.text(tree)) {
@@ -83,39 +83,39 @@ impl FieldWriter<'_> {
             let error =
                 Diagnostic::new(Code::TypeMismatch, format!("`{}` must become {text}, but is no boolean", part.key))
                     .hint("first make it true or false with `inlay set`");
-            return Err(self.editor.locate(error, &self.at.field(part)));
+            return Err(self.editor.locate(error, &self.occurrence.field(part)));
         };
         if old != is_on {
             // An anchor here may be shared with other images, which must keep their switch.
-            self.has_changed |= self.editor.set(&unpinned(&self.at.field(part)), &Value::plain(text))?;
+            self.has_changed |= self.editor.set(&unpinned(&self.occurrence.field(part)), &Value::plain(text))?;
         }
         Ok(())
     }
 
     /// Writes the part that has the role, or else adds one under `key`.
-    pub fn put(&mut self, role: Role, key: &str, text: &str) -> Result<()> {
-        let (at, spelling) = (self.at, &self.at.spelling);
-        if let Some(part) = spelling.get(role) {
+    pub fn set_or_add(&mut self, role: FieldRole, key: &str, text: &str) -> Result<()> {
+        let (occurrence, fields) = (self.occurrence, &self.occurrence.fields);
+        if let Some(part) = fields.get(role) {
             return self.set(part, text);
         }
-        match spelling.source {
+        match fields.notation {
             _ if text.is_empty() => Ok(()),
-            Source::Patch => {
-                let path = format!("{}/{}", spelling.prefix, key.replace('.', "/"));
+            Notation::Patch => {
+                let path = format!("{}/{}", fields.prefix, key.replace('.', "/"));
                 Err(Diagnostic::new(
                     Code::ImageNotSet,
                     format!("this patch names the image, but has no operation for its `{key}`"),
                 )
                 .hint(format!("first add one beside it, as in {{op: add, path: {path}, value: \"\"}}")))
             }
-            Source::Parameters => {
-                let name = parameter_name(&spelling.prefix, key);
+            Notation::Parameters => {
+                let name = parameter_name(&fields.prefix, key);
                 self.has_changed = true;
                 let parameter = Value::map([("name", Value::string(&name)), ("value", Value::string(text))]);
-                append(self.editor, &at.holder, parameter)
+                append(self.editor, &occurrence.parent, parameter)
             }
             _ => {
-                let (field, value) = (at.field_for_key(key), Value::string(text));
+                let (field, value) = (occurrence.field_for_key(key), Value::string(text));
                 let has_parent = self.editor.node(&field.parent()).is_some_and(|map| !self.editor.tree().is_null(map));
                 match key.split_once('.') {
                     Some((_, inner)) if !has_parent => self.set_field(&field.parent(), &Value::map([(inner, value)])),
@@ -126,12 +126,12 @@ impl FieldWriter<'_> {
     }
 
     /// Removes a part. One that is merged, or is an operation's value, can only be emptied.
-    pub fn remove(&mut self, part: &Part) -> Result<()> {
-        if part.address != Address::Key || !self.is_own(part) || part.text(self.editor.tree()).is_empty() {
+    pub fn remove(&mut self, part: &NamedValue) -> Result<()> {
+        if part.position != ValuePosition::Key || !self.is_own(part) || part.text(self.editor.tree()).is_empty() {
             return self.set(part, "");
         }
         self.has_changed = true;
-        let field = unpinned(&self.at.field(part));
+        let field = unpinned(&self.occurrence.field(part));
         self.editor.with_aliases_following(|editor| editor.remove(&field))
     }
 
@@ -142,17 +142,17 @@ impl FieldWriter<'_> {
     }
 
     /// The text after what stands before the part's value, such as `--image=`.
-    fn with_prefix(&self, part: &Part, text: &str) -> String {
+    fn with_prefix(&self, part: &NamedValue, text: &str) -> String {
         let old = self.editor.tree().text(part.node).filter(|_| part.start > 0).unwrap_or_default();
         format!("{}{text}", old.get(..part.start).unwrap_or_default())
     }
 
     /// Whether the part is written in its mapping itself, rather than merged into it.
-    fn is_own(&self, part: &Part) -> bool {
-        let parent = match part.address {
-            Address::Item(_) => return true,
-            Address::Key if !part.key.starts_with("ref.") => self.editor.node(&self.at.holder),
-            _ => self.editor.node(&unpinned(&self.at.field(part).parent())),
+    fn is_own(&self, part: &NamedValue) -> bool {
+        let parent = match part.position {
+            ValuePosition::Item(_) => return true,
+            ValuePosition::Key if !part.key.starts_with("ref.") => self.editor.node(&self.occurrence.parent),
+            _ => self.editor.node(&unpinned(&self.occurrence.field(part).parent())),
         };
         self.editor.tree().ancestors(part.node).nth(1) == parent
     }
@@ -165,12 +165,14 @@ impl FieldWriter<'_> {
     }
 
     /// The fields that take the part through `<<`, in mappings that name an image of their own.
-    fn merged_into_other_images(&self, part: &Part) -> Vec<Field> {
-        let spelling = &self.at.spelling;
-        let Some(name) = spelling.get(Role::Name).filter(|_| part.address == Address::Key && !spelling.is_whole) else {
+    fn merged_into_other_images(&self, part: &NamedValue) -> Vec<Field> {
+        let fields = &self.occurrence.fields;
+        let Some(name) =
+            fields.get(FieldRole::Name).filter(|_| part.position == ValuePosition::Key && !fields.is_whole)
+        else {
             return Vec::new();
         };
-        let (tree, own) = (self.editor.tree(), self.editor.node(&self.at.holder));
+        let (tree, own) = (self.editor.tree(), self.editor.node(&self.occurrence.parent));
         let is_other = |&map: &_| {
             let differs = |key| tree.get_text(map, key) != own.and_then(|own| tree.get_text(own, key));
             tree.get(map, &part.key) == Some(part.node) && [&name.key, "registry", "newName"].into_iter().any(differs)

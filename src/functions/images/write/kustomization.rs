@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::images::plan::Plan;
+use crate::functions::images::plan::ImagePlan;
 use crate::functions::images::reference::Reference;
-use crate::functions::images::search::{Address, Occurrence, Role, Source, Syntax};
+use crate::functions::images::search::{FieldRole, Notation, Occurrence, Syntax, ValuePosition};
 use crate::krm::ResourceId;
 use crate::yaml::{Shape, Step, Style, Value};
 
@@ -43,21 +43,21 @@ fn in_block(mut value: Value) -> Value {
 
 /// The containers that a run changes. An entry that selected them may no longer do so.
 #[derive(Default)]
-pub struct Containers<'p> {
+pub struct ChangedContainers<'p> {
     /// The old names of those that are renamed.
     renamed: FxHashSet<&'p str>,
     /// The new images by the old ones.
     new_images: FxHashMap<&'p Reference, &'p Reference>,
 }
 
-impl<'p> Containers<'p> {
-    pub fn of(plans: &'p [Plan]) -> Self {
+impl<'p> ChangedContainers<'p> {
+    pub fn new(plans: &'p [ImagePlan]) -> Self {
         let mut containers = Self::default();
-        if plans.iter().any(|plan| plan.at.selector.is_some()) {
-            for Plan { at, new, .. } in plans.iter().filter(|plan| plan.at.is_container()) {
-                containers.new_images.insert(&at.image, new);
-                if at.image.name != new.name {
-                    containers.renamed.insert(&at.image.name);
+        if plans.iter().any(|plan| plan.occurrence.selector.is_some()) {
+            for ImagePlan { occurrence, new, .. } in plans.iter().filter(|plan| plan.occurrence.is_container()) {
+                containers.new_images.insert(&occurrence.image, new);
+                if occurrence.image.name != new.name {
+                    containers.renamed.insert(&occurrence.image.name);
                 }
             }
         }
@@ -66,56 +66,64 @@ impl<'p> Containers<'p> {
 
     /// An entry keeps the name that it looks for, since a base that was not read may still need it.
     /// If the changed containers would lose what it gave them, a second entry gives them that.
-    pub fn keep_entry_in_step(&self, editor: &mut Editor, plan: &Plan) -> Result<()> {
-        let Some(selector) = plan.at.selector.as_deref() else { return Ok(()) };
+    pub fn keep_entry_effective(&self, editor: &mut Editor, plan: &ImagePlan) -> Result<()> {
+        let Some(selector) = plan.occurrence.selector.as_deref() else { return Ok(()) };
         match self.new_images.get(selector).filter(|_| selector.has_version()) {
             Some(&now) if now == selector || now.name == plan.new.name => Ok(()),
-            Some(now) => follow_new_version(editor, plan, now),
-            None if self.renamed.contains(&*selector.name) => follow_rename(editor, plan, &selector.name),
+            Some(now) => add_entry_for_new_version(editor, plan, now),
+            None if self.renamed.contains(&*selector.name) => add_entry_for_new_name(editor, plan, &selector.name),
             None => Ok(()),
         }
     }
 }
 
-fn follow_rename(editor: &mut Editor, Plan { at, new, sets_version, .. }: &Plan, old_name: &str) -> Result<()> {
+fn add_entry_for_new_name(
+    editor: &mut Editor,
+    ImagePlan { occurrence, new, sets_version, .. }: &ImagePlan,
+    old_name: &str,
+) -> Result<()> {
     let lead = "the containers that this entry looks for are renamed too";
-    let suffix = at.spelling.text(editor.tree(), Role::TagSuffix).into_owned();
+    let suffix = occurrence.fields.text(editor.tree(), FieldRole::TagSuffix).into_owned();
     if *sets_version || (!new.has_version() && suffix.is_empty()) {
         let hint = "if they are all that it is for, give its `name` the new name, or it no longer finds them";
-        editor.note_at(Diagnostic::new(Code::ImageOverride, lead).hint(hint), &at.main_field());
-    } else if new.has_version() && add_second_entry(editor, at, &new.name, new)? {
+        editor.note_at(Diagnostic::new(Code::ImageOverride, lead).hint(hint), &occurrence.main_field());
+    } else if new.has_version() && add_second_entry(editor, occurrence, &new.name, new)? {
         let note = Diagnostic::new(Code::ImageOverride, format!("{lead}, so a second entry gives them its version"));
-        editor.note_at(note.hint("remove the first if nothing has the old name any more"), &at.main_field());
+        editor.note_at(note.hint("remove the first if nothing has the old name any more"), &occurrence.main_field());
     } else {
         let argument = format!("{old_name}={}:TAG{suffix}", new.name);
-        let argument = editor.sensitivity(&at.main_field()).show(&argument);
+        let argument = editor.sensitivity(&occurrence.main_field()).show(&argument);
         return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its version"))
             .hint(format!("give the tag with the new name, as in {argument}")));
     }
     Ok(())
 }
 
-fn follow_new_version(editor: &mut Editor, Plan { at, new, .. }: &Plan, now: &Reference) -> Result<()> {
+fn add_entry_for_new_version(
+    editor: &mut Editor,
+    ImagePlan { occurrence, new, .. }: &ImagePlan,
+    now: &Reference,
+) -> Result<()> {
     let lead = "the containers that this entry looks for get another version";
-    if !add_second_entry(editor, at, &now.to_string(), new)? {
+    if !add_second_entry(editor, occurrence, &now.to_string(), new)? {
         return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its new name"))
             .hint("first drop the version from the name that it looks for"));
     }
     let note = Diagnostic::new(Code::ImageOverride, format!("{lead}, so a second entry gives them its name"));
-    editor.note_at(note.hint("remove the first if nothing has the old version any more"), &at.main_field());
+    editor.note_at(note.hint("remove the first if nothing has the old version any more"), &occurrence.main_field());
     Ok(())
 }
 
 /// Returns false if the first entry is no item of a list.
 fn add_second_entry(editor: &mut Editor, first: &Occurrence, name: &str, new: &Reference) -> Result<bool> {
-    let is_item = matches!(first.holder.path.last(), Some(Step::Index(_)));
-    match (first.syntax(), first.spelling.get(Role::Name).map(|part| part.address)) {
-        (Syntax::Entry, _) if is_item && first.spelling.source == Source::Mapping => {
-            append(editor, &first.holder.parent(), entry(name, new))?;
+    let is_item = matches!(first.parent.path.last(), Some(Step::Index(_)));
+    match (first.syntax(), first.fields.get(FieldRole::Name).map(|part| part.position)) {
+        (Syntax::KustomizeEntry, _) if is_item && first.fields.notation == Notation::Mapping => {
+            append(editor, &first.parent.parent(), entry(name, new))?;
         }
-        (Syntax::Override, Some(Address::Item(_))) => {
+        (Syntax::ArgoOverride, Some(ValuePosition::Item(_))) => {
             let text = if name == new.name { new.to_string() } else { format!("{name}={new}") };
-            append(editor, &first.holder, Value::string(&text))?;
+            append(editor, &first.parent, Value::string(&text))?;
         }
         _ => return Ok(false),
     }

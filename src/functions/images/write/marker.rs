@@ -24,7 +24,7 @@ pub fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: boo
     }
     let mut needs_new_value = true;
     if let Some((before, pattern, after)) = pattern_in(&comment).filter(|_| holds_name) {
-        let Some(rewrite) = Rewrite::of(pattern, &old, new) else {
+        let Some(rewrite) = Rewrite::new(pattern, &old, new) else {
             return Err(stale_marker(editor, field, "the new name does not fit this field's marker"));
         };
         if rewrite.pattern != pattern {
@@ -63,7 +63,7 @@ struct Rewrite {
 
 impl Rewrite {
     /// None if the name changes both in fixed text and in a setter.
-    fn of(pattern: &str, old: &str, new: &str) -> Option<Self> {
+    fn new(pattern: &str, old: &str, new: &str) -> Option<Self> {
         let (name_pattern, version_pattern) = pattern.split_at(version_start(&mask(pattern)));
         if version_pattern.is_empty() && fits(pattern, new) {
             return Some(Self { pattern: pattern.into(), needs_new_value: true });

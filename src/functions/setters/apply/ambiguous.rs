@@ -3,35 +3,35 @@
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::write::{Marked, write};
+use super::write::{MarkedField, write};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::functions::setters::RunSetters;
 use crate::functions::setters::packages::Packages;
-use crate::functions::setters::split::{Basis, Evidence, Splits};
+use crate::functions::setters::split::{KnownValues, SplitBasis, Splits};
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
 
 /// `old_texts` are those of all marked scalars. It is an error if nothing decides a field's split.
 pub(super) fn set_all(
     editor: &mut Editor,
-    fields: &[Marked],
+    fields: &[MarkedField],
     values: &SetterValues,
     old_texts: &[(Pattern, SmolStr)],
 ) -> Result<()> {
     if fields.is_empty() {
         return Ok(());
     }
-    let mut evidence = Evidence::default();
+    let mut known_values = KnownValues::default();
     for (pattern, text) in old_texts {
-        evidence.note(pattern, text);
+        known_values.add(pattern, text);
     }
     let mut kptfiles = KptfileValues { packages: Packages::find(editor.resources()), values: FxHashMap::default() };
     for marked in fields {
         let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
         // What a config or a Kptfile gives is likely what the field holds now, and so is tried first.
         let mut likely: Vec<(&str, String)> = Vec::new();
-        for name in pattern.setters().take(Evidence::MAX_SETTERS) {
+        for name in pattern.setters().take(KnownValues::MAX_SETTERS) {
             let configured = RunSetters::of(editor).configured.get(name).cloned();
             let texts = configured.into_iter().chain(kptfiles.value(editor, marked.field.resource, name));
             likely.extend(texts.map(|text| (name, text)));
@@ -39,17 +39,17 @@ pub(super) fn set_all(
         let given = pattern.setters().filter_map(|name| Some((name, values.get(name)?.text.as_str())));
         let likely = likely.iter().map(|(name, text)| (*name, text.as_str())).chain(given);
         let is_missing = |name: &str| values.get(name).is_none();
-        let is_settled = |splits: &Splits| splits.agree_on(pattern.setters().map(is_missing));
-        let (splits, why) = match evidence.settle(pattern, old, is_settled, likely) {
-            Some((splits, Basis::OtherMarkers)) => (splits, "the old values at other markers"),
-            Some((splits, Basis::GivenValues)) => (splits, "the given values"),
-            Some((_, Basis::Guess)) | None => return Err(editor.locate(refusal(pattern, values), &marked.field)),
+        let is_decided = |splits: &Splits| splits.agree_on(pattern.setters().map(is_missing));
+        let (splits, reason) = match known_values.choose_split(pattern, old, is_decided, likely) {
+            Some((splits, SplitBasis::OtherMarkers)) => (splits, "the old values at other markers"),
+            Some((splits, SplitBasis::GivenValues)) => (splits, "the given values"),
+            Some((_, SplitBasis::Guess)) | None => return Err(editor.locate(refusal(pattern, values), &marked.field)),
         };
         let sensitivity = editor.sensitivity(&marked.field);
         let read = pattern.setters().enumerate().filter(|(_, name)| is_missing(name));
         let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", sensitivity.quote(splits.value(at)))).collect();
         let message =
-            format!("the field's text splits in several ways; read {}, which agrees with {why}", read.join(", "));
+            format!("the field's text splits in several ways; read {}, which agrees with {reason}", read.join(", "));
         editor.info(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message), &marked.field));
         let _span = editor.enter_resource(marked.field.resource);
         write(editor, marked, values, Some(&splits))?;

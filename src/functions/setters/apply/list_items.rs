@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::marker_cache::{Marker, Markers};
-use super::write::{Marked, write};
+use super::marker_cache::{Marker, MarkerCache};
+use super::write::{MarkedField, write};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::functions::setters::find_markers::MarkerReader;
-use crate::functions::setters::split::fitting;
+use crate::functions::setters::split::fitting_pattern;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::Step;
 
@@ -15,8 +15,8 @@ use crate::yaml::Step;
 /// so that it stays, with its marker.
 pub(super) fn set_agreeing(
     editor: &mut Editor,
-    list: &Marked,
-    markers: &mut Markers,
+    list: &MarkedField,
+    markers: &mut MarkerCache,
     values: &SetterValues,
 ) -> Result<()> {
     let tree = editor.tree();
@@ -29,7 +29,7 @@ pub(super) fn set_agreeing(
     for (at, comment, old) in commented {
         let Some(Ok(mut pattern)) = Pattern::in_comment(comment) else { continue };
         if pattern.has_yaml_syntax() {
-            let Some(reading) = fitting(&pattern, Some(&old)) else { continue };
+            let Some(reading) = fitting_pattern(&pattern, Some(&old)) else { continue };
             pattern = reading;
         }
         let text = pattern.fill(|_, name| values.get(name).map(|it| it.text.as_str()).ok_or(()));
@@ -37,7 +37,7 @@ pub(super) fn set_agreeing(
             // Reading the marker counts its setters as used.
             markers.read(comment);
             let marker = Rc::new(Marker::new(pattern, values));
-            agreeing.push(Marked { field: list.field.child(Step::Index(at)), marker, old: Some(old.into()) });
+            agreeing.push(MarkedField { field: list.field.child(Step::Index(at)), marker, old: Some(old.into()) });
         }
     }
     editor.with_aliases_following(|editor| agreeing.iter().try_for_each(|item| write(editor, item, values, None)))

@@ -26,14 +26,14 @@ pub(super) struct Marker {
     /// See [`Pattern::has_yaml_syntax`].
     pub has_yaml_syntax: bool,
     /// If it lacks no values, once a scalar has needed it.
-    pub filled: OnceCell<Filled>,
+    pub filled: OnceCell<NewScalar>,
     /// Of the field that it was last met on.
     pub last_text: RefCell<Option<SmolStr>>,
 }
 
 /// A scalar's new text, and what is said of it.
 #[derive(Clone)]
-pub(super) struct Filled {
+pub(super) struct NewScalar {
     pub text: String,
     pub cause: Rc<Cause>,
     pub writer: TypeSource,
@@ -61,7 +61,7 @@ impl Marker {
     }
 }
 
-pub(super) struct Markers<'v> {
+pub(super) struct MarkerCache<'v> {
     values: &'v SetterValues,
     /// By their comments.
     known: FxHashMap<Box<str>, Rc<Marker>>,
@@ -72,7 +72,7 @@ pub(super) struct Markers<'v> {
     policies: FxHashMap<&'v str, usize>,
 }
 
-impl<'v> Markers<'v> {
+impl<'v> MarkerCache<'v> {
     pub fn new(values: &'v SetterValues) -> Self {
         let is_used = vec![false; values.all.len()];
         let policies =
@@ -108,7 +108,7 @@ impl<'v> Markers<'v> {
     }
 }
 
-impl MarkerReader for Markers<'_> {
+impl MarkerReader for MarkerCache<'_> {
     type Marker = Rc<Marker>;
 
     fn read(&mut self, comment: &str) -> Option<Result<Rc<Marker>, &'static str>> {
@@ -119,7 +119,7 @@ impl MarkerReader for Markers<'_> {
     }
 
     /// A setter that such a marker names counts as used, so that the one slip gets one warning.
-    fn cares_about(&mut self, comment: &str) -> bool {
+    fn is_relevant(&mut self, comment: &str) -> bool {
         let in_pattern = comment.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         let words = comment.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
         let mut is_given = false;

@@ -11,23 +11,23 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use self::marker_cache::{Marker, Markers};
-use self::name_check::{Declarations, NameCheck};
-use self::write::{Marked, write};
+use self::marker_cache::{Marker, MarkerCache};
+use self::name_check::{DeclarationScope, NameCheck};
+use self::write::{MarkedField, write};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cursor, Editor, Function};
 use crate::functions::setters::RunSetters;
-use crate::functions::setters::declarations::{self, Declared};
+use crate::functions::setters::declarations::{self, Declaration};
 use crate::functions::setters::flux::ImagePart;
-use crate::functions::setters::split::{Splits, fitting};
-use crate::functions::setters::values::{Given, Source};
+use crate::functions::setters::split::{Splits, fitting_pattern};
+use crate::functions::setters::values::{SetterValue, ValueSource};
 use crate::functions::setters::{Pattern, SetterValues, find_markers};
 use crate::krm::Config;
 use crate::yaml::{Shape, small};
 
 pub struct ApplySetters {
     values: SetterValues,
-    declared: Vec<Declared>,
+    declared: Vec<Declaration>,
     is_command_line: bool,
 }
 
@@ -62,7 +62,7 @@ impl ApplySetters {
         }
         for (name, text) in &RunSetters::of(editor).given {
             if self.values.get(name).is_some() || self.declared.iter().any(|declared| declared.name == *name) {
-                values.to_mut().add(Given { source: Source::CommandLine, ..Given::text(name, text) });
+                values.to_mut().add(SetterValue { source: ValueSource::CommandLine, ..SetterValue::text(name, text) });
             }
         }
         if self.declared.is_empty() {
@@ -71,13 +71,13 @@ impl ApplySetters {
         declarations::resolve(&self.declared, values.into_owned(), editor).map(Cow::Owned)
     }
 
-    fn declarations(&self, editor: &Editor) -> Declarations {
+    fn declarations(&self, editor: &Editor) -> DeclarationScope {
         if !self.declared.is_empty() {
-            Declarations::Own
+            DeclarationScope::Own
         } else if self.is_command_line && !RunSetters::of(editor).declared().is_empty() {
-            Declarations::OtherSteps
+            DeclarationScope::OtherSteps
         } else {
-            Declarations::None
+            DeclarationScope::None
         }
     }
 }
@@ -87,16 +87,16 @@ impl Function for ApplySetters {
         // Values are checked only now, since an earlier step may have set them.
         let values = &*self.resolve(editor)?;
         let names = NameCheck::new(values, self.declarations(editor));
-        let mut run = Run { values, names, old_texts: Vec::new(), undecided: Vec::new() };
+        let mut applier = Applier { values, names, old_texts: Vec::new(), undecided: Vec::new() };
         // Marked aliases wait for the undecided fields, one of which may be their anchor.
-        let (mut markers, mut fields, mut aliases) = (Markers::new(values), Vec::new(), Vec::new());
+        let (mut markers, mut fields, mut aliases) = (MarkerCache::new(values), Vec::new(), Vec::new());
         // What decides a field's type is set before the field: a CRD, and a resource's own kind.
         let (crds, others): (Vec<_>, Vec<_>) =
             editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
             // All are read before any is set, since an alias shows what its anchor is set to.
-            find_markers::markers(editor, id, &mut markers, |editor, place, marker| {
-                run.note(editor, place, marker, &mut fields)
+            find_markers::for_each_marker(editor, id, &mut markers, |editor, place, marker| {
+                applier.collect_field(editor, place, marker, &mut fields)
             })?;
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
             let _span = (!fields.is_empty()).then(|| editor.enter_resource(id));
@@ -106,43 +106,43 @@ impl Function for ApplySetters {
                     list_items::set_agreeing(editor, marked, &mut markers, values)?;
                 }
                 let is_alias = || editor.node(&marked.field).is_some_and(|node| editor.tree().is_alias(node));
-                if !run.undecided.is_empty() && is_alias() {
+                if !applier.undecided.is_empty() && is_alias() {
                     aliases.push(marked.clone())
                 } else {
-                    run.set(editor, marked)?
+                    applier.set(editor, marked)?
                 }
             }
             fields.clear();
         }
-        run.set_undecided(editor)?;
-        aliases.iter().try_for_each(|marked| run.set(editor, marked))?;
-        run.set_undecided(editor)?;
-        run.names.check_values(editor, &markers)
+        applier.set_undecided(editor)?;
+        aliases.iter().try_for_each(|marked| applier.set(editor, marked))?;
+        applier.set_undecided(editor)?;
+        applier.names.check_values(editor, &markers)
     }
 }
 
-struct Run<'v> {
+struct Applier<'v> {
     values: &'v SetterValues,
     names: NameCheck<'v>,
     /// Of the marked scalars, to settle the fields whose text splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
-    undecided: Vec<Marked>,
+    undecided: Vec<MarkedField>,
 }
 
-impl Run<'_> {
-    fn note(
+impl Applier<'_> {
+    fn collect_field(
         &mut self,
         editor: &mut Editor,
         place: &Cursor,
         mut marker: Rc<Marker>,
-        fields: &mut Vec<Marked>,
+        fields: &mut Vec<MarkedField>,
     ) -> Result<bool> {
         self.names.check_marker(editor, place, &marker);
         let tree = editor.tree();
         let is_null = tree.is_null(place.node);
         let text = if is_null { Some("".into()) } else { tree.text(place.node) };
         if marker.has_yaml_syntax && tree.shape(place.node) != Shape::Map {
-            match fitting(&marker.pattern, text.as_deref()) {
+            match fitting_pattern(&marker.pattern, text.as_deref()) {
                 Some(pattern) => marker = Rc::new(Marker::new(pattern, self.values)),
                 None if marker.has_values && text.is_some() => return Err(unclear_pattern()),
                 None => {}
@@ -154,7 +154,7 @@ impl Run<'_> {
             marker = Rc::new(Marker::new(pattern, self.values));
         }
         let for_flux = marker.pattern.image_part;
-        let old = text.map(|text| if is_null { SmolStr::default() } else { self.note_text(&marker, &text) });
+        let old = text.map(|text| if is_null { SmolStr::default() } else { self.record_old_text(&marker, &text) });
         if !marker.has_values {
             return Ok(false);
         }
@@ -176,13 +176,13 @@ impl Run<'_> {
             return Ok(false);
         }
         place.ensure_unique_keys(tree)?;
-        fields.push(Marked { field, marker, old });
+        fields.push(MarkedField { field, marker, old });
         Ok(true)
     }
 
     /// Gives a copy of a marked scalar's text. Most are as in the field before, which is noted already.
     #[inline]
-    fn note_text(&mut self, marker: &Marker, text: &str) -> SmolStr {
+    fn record_old_text(&mut self, marker: &Marker, text: &str) -> SmolStr {
         let mut last = marker.last_text.borrow_mut();
         if let Some(same) = last.as_ref().filter(|last| *last == text) {
             return same.clone();
@@ -194,7 +194,7 @@ impl Run<'_> {
         text.clone()
     }
 
-    fn set(&mut self, editor: &mut Editor, marked: &Marked) -> Result<()> {
+    fn set(&mut self, editor: &mut Editor, marked: &MarkedField) -> Result<()> {
         let (pattern, is_missing) = (&marked.marker.pattern, |name: &str| self.values.get(name).is_none());
         let Some(old) = marked.old.as_ref().filter(|_| marked.marker.lacks_values) else {
             return write(editor, marked, self.values, None);

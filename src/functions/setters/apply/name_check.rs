@@ -6,14 +6,14 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::marker_cache::{Marker, Markers};
+use super::marker_cache::{Marker, MarkerCache};
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Cursor, Editor, is_typo};
 use crate::functions::setters::RunSetters;
 use crate::functions::setters::SetterValues;
 use crate::functions::setters::declarations::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
-use crate::functions::setters::values::{Given, Source};
+use crate::functions::setters::values::{SetterValue, ValueSource};
 use crate::functions::variables::intended_name;
 
 /// Each search for a typo takes a pass over the declared names.
@@ -21,7 +21,7 @@ const MAX_SEARCHES: usize = 1000;
 
 /// What a step checks its names against.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Declarations {
+pub(super) enum DeclarationScope {
     None,
     /// The step's config has `variables`.
     Own,
@@ -31,7 +31,7 @@ pub(super) enum Declarations {
 
 pub(super) struct NameCheck<'v> {
     values: &'v SetterValues,
-    declarations: Declarations,
+    declarations: DeclarationScope,
     searches: usize,
     /// The declared setters that a marker misspells.
     misspelt: FxHashSet<SmolStr>,
@@ -42,7 +42,7 @@ pub(super) struct NameCheck<'v> {
 }
 
 impl<'v> NameCheck<'v> {
-    pub fn new(values: &'v SetterValues, declarations: Declarations) -> Self {
+    pub fn new(values: &'v SetterValues, declarations: DeclarationScope) -> Self {
         let (misspelt, unrelated) = Default::default();
         Self { values, declarations, searches: 0, misspelt, unrelated, packages: OnceCell::new() }
     }
@@ -50,7 +50,7 @@ impl<'v> NameCheck<'v> {
     /// Warns where a marker misspells a declared setter. Any other setter may well be another run's to give.
     pub fn check_marker(&mut self, editor: &mut Editor, place: &Cursor, marker: &Marker) {
         // Flux gives its own markers their values.
-        if self.declarations != Declarations::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
+        if self.declarations != DeclarationScope::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
             return;
         }
         for name in marker.pattern.setters() {
@@ -79,7 +79,7 @@ impl<'v> NameCheck<'v> {
     }
 
     /// Reports the values that are undeclared or unused. Call it once all markers have been read.
-    pub fn check_values(&self, editor: &mut Editor, markers: &Markers) -> Result<()> {
+    pub fn check_values(&self, editor: &mut Editor, markers: &MarkerCache) -> Result<()> {
         let (in_markers, mut unused) = (OnceCell::new(), 0);
         for (position, given) in self.values.all.iter().enumerate() {
             let (name, is_undeclared) = (&given.name, self.is_undeclared(editor, given));
@@ -103,9 +103,9 @@ impl<'v> NameCheck<'v> {
                 return Err(Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?")));
             }
             // The step for `--set` has run first, and has warned of the setters that no config declares.
-            let is_reported = given.source == Source::CommandLine && !RunSetters::of(editor).declares(name);
+            let is_reported = given.source == ValueSource::CommandLine && !RunSetters::of(editor).declares(name);
             // One config may serve folders of which each needs only some of its defaults.
-            if given.source == Source::Default || is_reported || self.misspelt.contains(name) {
+            if given.source == ValueSource::Default || is_reported || self.misspelt.contains(name) {
                 continue;
             }
             let names = || in_markers.get_or_init(|| markers.setters());
@@ -118,11 +118,11 @@ impl<'v> NameCheck<'v> {
         Ok(())
     }
 
-    fn is_undeclared(&self, editor: &Editor, given: &Given) -> bool {
+    fn is_undeclared(&self, editor: &Editor, given: &SetterValue) -> bool {
         match self.declarations {
-            Declarations::None => false,
-            Declarations::Own => !RunSetters::of(editor).declares(&given.name),
-            Declarations::OtherSteps => !RunSetters::of(editor).configured.contains_key(&given.name),
+            DeclarationScope::None => false,
+            DeclarationScope::Own => !RunSetters::of(editor).declares(&given.name),
+            DeclarationScope::OtherSteps => !RunSetters::of(editor).configured.contains_key(&given.name),
         }
     }
 }

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use smol_str::SmolStr;
 
-use super::marker_cache::{Filled, Marker};
+use super::marker_cache::{Marker, NewScalar};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::Splits;
-use crate::functions::setters::values::Given;
+use crate::functions::setters::values::SetterValue;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
@@ -20,7 +20,7 @@ const SET: &str = "set field value";
 
 /// A marked field that some given setter is about.
 #[derive(Clone)]
-pub(super) struct Marked {
+pub(super) struct MarkedField {
     pub field: Field,
     pub marker: Rc<Marker>,
     /// Empty for null; none for a list.
@@ -28,12 +28,17 @@ pub(super) struct Marked {
 }
 
 /// `old` gives the values of the setters that are not given.
-pub(super) fn write(editor: &mut Editor, marked: &Marked, values: &SetterValues, old: Option<&Splits>) -> Result<()> {
+pub(super) fn write(
+    editor: &mut Editor,
+    marked: &MarkedField,
+    values: &SetterValues,
+    old: Option<&Splits>,
+) -> Result<()> {
     write_value(editor, marked, values, old).map_err(|error| editor.locate(error, &marked.field))
 }
 
-fn write_value(editor: &mut Editor, marked: &Marked, values: &SetterValues, old: Option<&Splits>) -> Result<()> {
-    let Marked { field, marker, .. } = marked;
+fn write_value(editor: &mut Editor, marked: &MarkedField, values: &SetterValues, old: Option<&Splits>) -> Result<()> {
+    let MarkedField { field, marker, .. } = marked;
     let whole = || marker.pattern.whole().and_then(|name| values.get(name));
     if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
         return write_image(editor, marked, values, part, given);
@@ -54,7 +59,7 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &SetterValues, old:
         editor.set_cause(&cause(marker, values, &given.text));
         return editor.set(field, &list).map(drop);
     }
-    let Filled { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
+    let NewScalar { text, cause, writer } = &*filled(editor.tree(), marker, values, old)?;
     editor.set_cause(cause);
     editor.set_text(field, text, *writer).map(drop).map_err(|error| {
         error
@@ -66,17 +71,22 @@ fn write_value(editor: &mut Editor, marked: &Marked, values: &SetterValues, old:
 /// As in Flux, the old value has no say, and the new one is a string.
 fn write_image(
     editor: &mut Editor,
-    marked: &Marked,
+    marked: &MarkedField,
     values: &SetterValues,
     part: ImagePart,
-    given: &Given,
+    given: &SetterValue,
 ) -> Result<()> {
     let text = part.of(&given.name, &given.text)?;
     editor.set_cause(&cause(&marked.marker, values, text));
     editor.set_text(&marked.field, text, TypeSource::Typed(ValueKind::String)).map(drop)
 }
 
-fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &SetterValues, old: Option<&Splits>) -> Result<Cow<'m, Filled>> {
+fn filled<'m>(
+    tree: &Tree,
+    marker: &'m Marker,
+    values: &SetterValues,
+    old: Option<&Splits>,
+) -> Result<Cow<'m, NewScalar>> {
     if let Some(filled) = marker.filled.get() {
         return Ok(Cow::Borrowed(filled));
     }
@@ -93,7 +103,7 @@ fn filled<'m>(tree: &Tree, marker: &'m Marker, values: &SetterValues, old: Optio
         text.pop();
     }
     let kind = marker.pattern.whole().and_then(|name| values.get(name)?.kind);
-    let filled = Filled { cause: cause(marker, values, &text), text, writer: writer(kind) };
+    let filled = NewScalar { cause: cause(marker, values, &text), text, writer: writer(kind) };
     Ok(if marker.lacks_values { Cow::Owned(filled) } else { Cow::Borrowed(marker.filled.get_or_init(|| filled)) })
 }
 
@@ -102,12 +112,12 @@ fn writer(declared: Option<ValueKind>) -> TypeSource {
     declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(TypeSource::Setter, TypeSource::Typed)
 }
 
-fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
-    let not_a_list = |why: &str| {
-        Diagnostic::new(Code::TypeMismatch, format!("this field is a list, but the setter {:?} {why}", given.name))
+fn list(editor: &mut Editor, marked: &MarkedField, given: &SetterValue) -> Result<Value> {
+    let not_a_list = |reason: &str| {
+        Diagnostic::new(Code::TypeMismatch, format!("this field is a list, but the setter {:?} {reason}", given.name))
             .hint("write its value as [a, b]")
     };
-    let parsed = given.parsed().map_err(|why| not_a_list(&format!("is not YAML: {why}")))?;
+    let parsed = given.parsed().map_err(|reason| not_a_list(&format!("is not YAML: {reason}")))?;
     let mut list = parsed.unwrap_or_else(|| Value::list([]));
     let Data::List(items) = &mut list.data else { return Err(not_a_list("is not")) };
     // Past any list's end, so that no old item has a say in the type.
@@ -126,7 +136,7 @@ fn list(editor: &mut Editor, marked: &Marked, given: &Given) -> Result<Value> {
     Ok(list)
 }
 
-fn is_list_text(given: &Given) -> bool {
+fn is_list_text(given: &SetterValue) -> bool {
     given.parsed().is_ok_and(|value| value.is_some_and(|value| value.shape() == Shape::List))
 }
 

@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use self::placement::{has_foreign_comment, plain_yaml, says_what_it_is};
-use self::search_terms::{Wanted, sorted_items};
-use self::words::{Matches, search};
-use self::write::{Mark, Match};
+use self::placement::{embedded_yaml, has_tool_comment, is_type_field};
+use self::search_terms::{SearchTerms, sorted_items};
+use self::words::{WordMatches, search};
+use self::write::{FieldMatch, NewMarker};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::{Cursor, Editor, Field, Function, WalkAction};
 use crate::functions::setters::split::Splits;
@@ -26,13 +26,13 @@ const NEVER_MARKED: &str = "`apiVersion`, `kind` and `local-config` are never ma
 const MAX_QUOTED: usize = 60;
 
 pub struct CreateSetters {
-    wanted: Wanted,
+    terms: SearchTerms,
     own_config: Option<Identity>,
 }
 
 #[derive(Default)]
-struct Found<'w> {
-    matches: Vec<Match<'w>>,
+struct SearchResults<'w> {
+    matches: Vec<FieldMatch<'w>>,
     /// The setters whose value some field holds.
     setters: FxHashSet<&'w str>,
     /// By setter, the fields that hold its value as part of a word or a number.
@@ -40,58 +40,60 @@ struct Found<'w> {
     /// The values of the setters that fill a Secret.
     secret_values: Vec<&'w str>,
     /// A value was passed over in a field that says what a resource is.
-    is_in_type: bool,
+    matched_type_field: bool,
 }
 
 impl Function for CreateSetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        for warning in &self.wanted.ignored {
+        for warning in &self.terms.ignored {
             editor.warn(warning.clone());
         }
-        let (resources, mut found) = (editor.resources(), Found::default());
+        let (resources, mut results) = (editor.resources(), SearchResults::default());
         let ids: Vec<_> =
             resources.ids().filter(|&id| Some(&**resources.identity(id)) != self.own_config.as_ref()).collect();
         // All fields are found first, since a later one may show that a setter fills a Secret.
         for id in ids {
-            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut found))?;
+            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut results))?;
         }
-        let secret = self.wanted.scalars.iter().filter(|word| editor.setter_sensitivity(&word.name).is_secret());
-        found.secret_values = secret.map(|word| word.value.as_str()).collect();
-        if found.setters.is_empty() {
-            let name = found.partial.keys().next().copied().unwrap_or_default();
+        let secret = self.terms.scalars.iter().filter(|word| editor.setter_sensitivity(&word.name).is_secret());
+        results.secret_values = secret.map(|word| word.value.as_str()).collect();
+        if results.setters.is_empty() {
+            let name = results.partial.keys().next().copied().unwrap_or_default();
             return Err(Diagnostic::new(Code::NotMarked, "no matches for the input list of setters")
-                .hint(found.advice(editor, name)));
+                .hint(results.no_match_hint(editor, name)));
         }
-        for matches in found.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
+        for matches in results.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
             let _span = editor.enter_resource(matches[0].field.resource);
             matches.iter().try_for_each(|one| one.write(editor))?;
         }
-        for name in self.wanted.names() {
-            if !found.setters.contains(name) {
+        for name in self.terms.names() {
+            if !results.setters.contains(name) {
                 let warning =
                     Diagnostic::new(Code::NotMarked, format!("no field holds the value of the setter {name:?}"));
-                editor.warn(warning.hint(found.advice(editor, name)));
-            } else if let Some(skipped) = found.skipped(editor, name) {
+                editor.warn(warning.hint(results.no_match_hint(editor, name)));
+            } else if let Some(partial) = results.describe_partial_matches(editor, name) {
                 let hint = format!("where one should follow {name:?}, write its marker by hand");
-                editor.note(Diagnostic::new(Code::NotMarked, skipped).hint(hint));
+                editor.note(Diagnostic::new(Code::NotMarked, partial).hint(hint));
             }
         }
         Ok(())
     }
 }
 
-impl Found<'_> {
+impl SearchResults<'_> {
     /// The hint for a setter that matches nothing.
-    fn advice(&self, editor: &Editor, name: &str) -> String {
-        match self.skipped(editor, name) {
-            Some(skipped) => format!("give the whole word, or write the marker by hand; {skipped}"),
-            None if self.is_in_type => format!("give each setter the text that its fields hold now; {NEVER_MARKED}"),
+    fn no_match_hint(&self, editor: &Editor, name: &str) -> String {
+        match self.describe_partial_matches(editor, name) {
+            Some(partial) => format!("give the whole word, or write the marker by hand; {partial}"),
+            None if self.matched_type_field => {
+                format!("give each setter the text that its fields hold now; {NEVER_MARKED}")
+            }
             None => "give each setter the text that its fields hold now".into(),
         }
     }
 
     /// A sentence that lists a setter's partial matches, if it has any.
-    fn skipped(&self, editor: &Editor, name: &str) -> Option<String> {
+    fn describe_partial_matches(&self, editor: &Editor, name: &str) -> Option<String> {
         let fields = self.partial.get(name)?;
         let describe = |field: &Field| {
             let resource = editor.resources().resource(field.resource);
@@ -121,11 +123,11 @@ impl CreateSetters {
     }
 
     pub fn new(values: &SetterValues) -> Result<Self> {
-        Ok(Self { wanted: Wanted::new(values)?, own_config: None })
+        Ok(Self { terms: SearchTerms::new(values)?, own_config: None })
     }
 
-    fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, found: &mut Found<'w>) -> Result<WalkAction> {
-        let (tree, Wanted { scalars, lists, .. }) = (editor.tree(), &self.wanted);
+    fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, results: &mut SearchResults<'w>) -> Result<WalkAction> {
+        let (tree, SearchTerms { scalars, lists, .. }) = (editor.tree(), &self.terms);
         tree.budget.charge(lists.len() / 8)?;
         let (text, matches) = match tree.shape(place.node) {
             _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(WalkAction::Skip),
@@ -141,15 +143,15 @@ impl CreateSetters {
                 let has_value = scalars.iter().any(|word| text.contains(&word.value));
                 if may_be_document
                     && (has_value || !lists.is_empty())
-                    && let Some(root) = plain_yaml(editor, place)?
+                    && let Some(root) = embedded_yaml(editor, place)?
                 {
                     return Ok(WalkAction::Inside(root));
                 }
                 if !has_value {
                     return Ok(WalkAction::Skip);
                 }
-                if says_what_it_is(editor.tree(), place) {
-                    found.is_in_type = true;
+                if is_type_field(editor.tree(), place) {
+                    results.matched_type_field = true;
                     return Ok(WalkAction::Skip);
                 }
                 editor.tree().budget.charge(scalars.len().saturating_mul(32 + text.len()) / 16)?;
@@ -159,7 +161,7 @@ impl CreateSetters {
         };
         let field = place.field(editor.tree());
         for name in &matches.partial {
-            found.partial.entry(name).or_default().push(field.clone());
+            results.partial.entry(name).or_default().push(field.clone());
         }
         if matches.whole.is_empty() {
             return Ok(WalkAction::Children);
@@ -169,24 +171,24 @@ impl CreateSetters {
                 editor.mark_setter_secret(name);
             }
         }
-        found.setters.extend(&matches.whole);
+        results.setters.extend(&matches.whole);
         if let Some(mark) = self.mark(editor.tree(), place, &matches, text).transpose() {
             if mark.is_ok() {
                 place.ensure_unique_keys(editor.tree())?;
             }
-            found.matches.push(Match { field, setters: matches.whole, mark });
+            results.matches.push(FieldMatch { field, setters: matches.whole, mark });
         }
         // A marked list's items may have markers of their own.
         Ok(WalkAction::Children)
     }
 
     /// The list as text, and the setter that it matches.
-    fn matching_list(&self, tree: &Tree, list: NodeId) -> Option<(String, Matches<'_>)> {
-        let is_candidate = self.wanted.lists.iter().any(|(items, _)| items.len() == tree.len(list));
+    fn matching_list(&self, tree: &Tree, list: NodeId) -> Option<(String, WordMatches<'_>)> {
+        let is_candidate = self.terms.lists.iter().any(|(items, _)| items.len() == tree.len(list));
         let value = is_candidate.then(|| tree.bare_value(list).ok())??;
         let items = sorted_items(&value);
-        let (_, name) = self.wanted.lists.iter().find(|(wanted, _)| *wanted == items)?;
-        let matches = Matches { pattern: format!("${{{name}}}"), whole: vec![name], partial: Vec::new() };
+        let (_, name) = self.terms.lists.iter().find(|(terms, _)| *terms == items)?;
+        let matches = WordMatches { pattern: format!("${{{name}}}"), whole: vec![name], partial: Vec::new() };
         Some((show(&value).replace(char::is_control, " ").replace("${", "$ {"), matches))
     }
 
@@ -195,9 +197,9 @@ impl CreateSetters {
         &self,
         tree: &Tree,
         place: &Cursor,
-        matches: &Matches,
+        matches: &WordMatches,
         text: String,
-    ) -> std::result::Result<Option<Mark>, &'static str> {
+    ) -> std::result::Result<Option<NewMarker>, &'static str> {
         const UNSPELLABLE: &str = "a marker cannot spell its text";
         let comment = tree.comment(place.node);
         let old = comment.and_then(Pattern::in_comment);
@@ -215,7 +217,7 @@ impl CreateSetters {
         if place.is_under_merge_key(tree) {
             return Err("it stands under `<<`");
         }
-        if has_foreign_comment(tree, place.node) {
+        if has_tool_comment(tree, place.node) {
             return Err("its comment looks like one that another tool reads");
         }
         let (pattern, prose) = match old {
@@ -223,7 +225,7 @@ impl CreateSetters {
             Some(Ok(old)) => (self.joined(&old, &text).filter(covers).ok_or("it has another setter's marker")?, None),
             Some(Err(_)) => return Err("its comment is a malformed marker"),
         };
-        Ok(Some(Mark { pattern, text, prose }))
+        Ok(Some(NewMarker { pattern, text, prose }))
     }
 
     /// The old pattern with the new setters that stand in its fixed text.
@@ -233,7 +235,7 @@ impl CreateSetters {
         for part in old.parts() {
             match part {
                 PatternPart::Text(fixed) if text.get(at..)?.starts_with(fixed) => {
-                    joined += &search(&self.wanted.scalars, text, at..at + fixed.len()).pattern;
+                    joined += &search(&self.terms.scalars, text, at..at + fixed.len()).pattern;
                     at += fixed.len();
                 }
                 // The colon of an image that has no tag is in the pattern alone.

@@ -8,7 +8,7 @@ use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
 
 /// Whether the field says what a resource is, or what a reference is to. A lone `kind` further
 /// down, as among a chart's values, is a choice like any other.
-pub(super) fn says_what_it_is(tree: &Tree, place: &Cursor) -> bool {
+pub(super) fn is_type_field(tree: &Tree, place: &Cursor) -> bool {
     match place.key().and_then(|key| tree.text(key)).as_deref() {
         Some("apiVersion" | LOCAL_CONFIG) => true,
         Some("kind") => {
@@ -20,7 +20,7 @@ pub(super) fn says_what_it_is(tree: &Tree, place: &Cursor) -> bool {
 }
 
 /// Whether a marker there would take the place of a comment that another tool reads.
-pub(super) fn has_foreign_comment(tree: &Tree, node: NodeId) -> bool {
+pub(super) fn has_tool_comment(tree: &Tree, node: NodeId) -> bool {
     let is_for_flux = |comment| matches!(Pattern::in_comment(comment), Some(Ok(it)) if it.image_part.is_some());
     match tree.comment(node) {
         Some(comment) if matches!(Pattern::in_comment(comment), Some(Ok(_))) => is_for_flux(comment),
@@ -32,7 +32,7 @@ pub(super) fn has_foreign_comment(tree: &Tree, node: NodeId) -> bool {
 
 /// The document in a string, if a comment there is sure to be read as one. A script or a
 /// properties file may parse as YAML by chance.
-pub(super) fn plain_yaml(editor: &mut Editor, place: &Cursor) -> Result<Option<NodeId>> {
+pub(super) fn embedded_yaml(editor: &mut Editor, place: &Cursor) -> Result<Option<NodeId>> {
     let root = match editor.embedded(place.node) {
         Ok(root) => root,
         Err(NotEmbedded::Limit(error)) => return Err(error.into()),

@@ -1,25 +1,25 @@
 //! The values that `create-setters` looks for.
 
-use super::words::Word;
+use super::words::ScalarSetter;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::setters::values::show;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::{Shape, Value};
 
 #[derive(Default)]
-pub(super) struct Wanted {
+pub(super) struct SearchTerms {
     /// The longest value comes first.
-    pub scalars: Vec<Word>,
+    pub scalars: Vec<ScalarSetter>,
     /// Each list's sorted items, and its setter.
     pub lists: Vec<(Vec<String>, String)>,
     /// A warning for each setter whose value cannot be looked for.
     pub ignored: Vec<Diagnostic>,
 }
 
-impl Wanted {
+impl SearchTerms {
     pub fn new(values: &SetterValues) -> Result<Self> {
         let failure = |message: String| Err(Diagnostic::new(Code::InvalidConfig, message));
-        let mut wanted = Self::default();
+        let mut terms = Self::default();
         for given in &values.all {
             let name = given.name.to_string();
             if Pattern::parse(&format!("${{{name}}}")).ok().is_none_or(|pattern| pattern.whole().is_none())
@@ -34,27 +34,27 @@ impl Wanted {
                 )
             };
             match given.parsed() {
-                Err(why) => return failure(format!("the value of the setter {name:?} is not YAML: {why}")),
-                Ok(Some(value)) if value.shape() == Shape::List => wanted.lists.push((sorted_items(&value), name)),
-                Ok(Some(value)) if value.shape() == Shape::Map => wanted.ignored.push(ignored("a mapping")),
-                Ok(_) if given.text.is_empty() => wanted.ignored.push(ignored("empty")),
-                Ok(_) => wanted.scalars.push(Word { name, value: given.text.clone() }),
+                Err(reason) => return failure(format!("the value of the setter {name:?} is not YAML: {reason}")),
+                Ok(Some(value)) if value.shape() == Shape::List => terms.lists.push((sorted_items(&value), name)),
+                Ok(Some(value)) if value.shape() == Shape::Map => terms.ignored.push(ignored("a mapping")),
+                Ok(_) if given.text.is_empty() => terms.ignored.push(ignored("empty")),
+                Ok(_) => terms.scalars.push(ScalarSetter { name, value: given.text.clone() }),
             }
         }
-        if wanted.names().next().is_none() {
+        if terms.names().next().is_none() {
             let none = || {
                 Diagnostic::new(
                     Code::InvalidConfig,
                     "no setters are given; each needs a name and the value to look for",
                 )
             };
-            return Err(wanted.ignored.pop().unwrap_or_else(none));
+            return Err(terms.ignored.pop().unwrap_or_else(none));
         }
         // kpt sends a `configMap` in no fixed order, so the names break ties.
-        wanted.scalars.sort_by(|a, b| (b.value.len(), &a.value, &a.name).cmp(&(a.value.len(), &b.value, &b.name)));
-        wanted.lists.sort();
-        wanted.ensure_distinct()?;
-        Ok(wanted)
+        terms.scalars.sort_by(|a, b| (b.value.len(), &a.value, &a.name).cmp(&(a.value.len(), &b.value, &b.name)));
+        terms.lists.sort();
+        terms.ensure_distinct()?;
+        Ok(terms)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -6,14 +6,14 @@ use std::ops::Range;
 use crate::schema::is_version_name;
 
 /// A setter whose value is a scalar.
-pub(super) struct Word {
+pub(super) struct ScalarSetter {
     pub name: String,
     pub value: String,
 }
 
 /// What a search of one text found.
 #[derive(Default)]
-pub(super) struct Matches<'w> {
+pub(super) struct WordMatches<'w> {
     /// The text, with `${name}` in the place of each match.
     pub pattern: String,
     /// The setters that matched, each once.
@@ -23,9 +23,9 @@ pub(super) struct Matches<'w> {
 }
 
 /// Searches `range` of the text from left to right. At each place the first of `words` that fits wins.
-pub(super) fn search<'w>(words: &'w [Word], text: &str, range: Range<usize>) -> Matches<'w> {
-    let (mut matches, mut at) = (Matches::default(), range.start);
-    let add = |names: &mut Vec<&'w str>, word: &'w Word| {
+pub(super) fn search<'w>(words: &'w [ScalarSetter], text: &str, range: Range<usize>) -> WordMatches<'w> {
+    let (mut matches, mut at) = (WordMatches::default(), range.start);
+    let add = |names: &mut Vec<&'w str>, word: &'w ScalarSetter| {
         if !names.contains(&word.name.as_str()) {
             names.push(&word.name);
         }
@@ -49,7 +49,7 @@ pub(super) fn search<'w>(words: &'w [Word], text: &str, range: Range<usize>) -> 
     matches
 }
 
-impl Word {
+impl ScalarSetter {
     fn is_whole_at(&self, text: &str, at: usize) -> bool {
         let follows_v = || text[..at].ends_with('v') && self.is_version() && is_boundary(text, at - 1);
         (is_boundary(text, at) || follows_v()) && is_boundary(text, at + self.value.len())

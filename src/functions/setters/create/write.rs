@@ -7,21 +7,21 @@ use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::Pattern;
 
 /// A field that holds the value of some setters.
-pub(super) struct Match<'w> {
+pub(super) struct FieldMatch<'w> {
     pub field: Field,
     pub setters: Vec<&'w str>,
     /// The new marker, or why the field can have none.
-    pub mark: std::result::Result<Mark, &'static str>,
+    pub mark: std::result::Result<NewMarker, &'static str>,
 }
 
-pub(super) struct Mark {
+pub(super) struct NewMarker {
     pub pattern: Pattern,
     pub text: String,
     /// The comment beside the field, which moves to the line above.
     pub prose: Option<String>,
 }
 
-impl Match<'_> {
+impl FieldMatch<'_> {
     pub fn write(&self, editor: &mut Editor) -> Result<()> {
         let obstacle = match &self.mark {
             Ok(mark) => mark.write(editor, &self.field).map_err(|error| editor.locate(error, &self.field))?,
@@ -39,7 +39,7 @@ impl Match<'_> {
     }
 }
 
-impl Mark {
+impl NewMarker {
     /// Gives the reason if the field has no place for a comment.
     fn write(&self, editor: &mut Editor, field: &Field) -> Result<Option<String>> {
         let (comment, setters) = (self.pattern.comment(), listing(self.pattern.setters()));
@@ -50,8 +50,8 @@ impl Mark {
             Cause::new(format!("setter {setters}"), format!("Added line comment for {setters}"))
                 .with_detailed_message(message),
         ));
-        if let Err(why) = editor.comment(field, &comment)? {
-            return Ok(Some(why.to_string()));
+        if let Err(reason) = editor.comment(field, &comment)? {
+            return Ok(Some(reason.to_string()));
         }
         let Some(prose) = &self.prose else { return Ok(None) };
         // A flow collection may have been written anew, so the field is looked up by its path.

@@ -5,14 +5,14 @@ mod tally;
 use std::collections::BTreeMap;
 
 pub use self::tally::Setter;
-use self::tally::{Tally, Use};
+use self::tally::{MarkerUse, Tally};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
-use crate::functions::setters::declarations::{self, Declared};
-use crate::functions::setters::find_markers::{MarkerReader, markers};
+use crate::functions::setters::declarations::{self, Declaration};
+use crate::functions::setters::find_markers::{MarkerReader, for_each_marker};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::packages::{Packages, file_of};
-use crate::functions::setters::split::{Basis, Evidence, fitting};
+use crate::functions::setters::split::{KnownValues, SplitBasis, fitting_pattern};
 use crate::functions::setters::values::show;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
@@ -31,14 +31,14 @@ impl Function for ListSetters {
 
 /// A package's own files, or those that are in none.
 #[derive(Default)]
-struct Group {
+struct PackageSetters {
     given: SetterValues,
-    declared: Vec<Declared>,
-    uses: Vec<Use>,
+    declared: Vec<Declaration>,
+    uses: Vec<MarkerUse>,
 }
 
 /// By their Kptfiles.
-type Groups = BTreeMap<Option<ResourceId>, Group>;
+type SettersByKptfile = BTreeMap<Option<ResourceId>, PackageSetters>;
 
 impl ListSetters {
     /// In order of their packages and names.
@@ -75,21 +75,21 @@ impl ListSetters {
     }
 }
 
-impl Group {
+impl PackageSetters {
     /// `parents` come nearest first, which is the order in which kpt renders them.
     fn tally<'g>(&self, parents: impl Iterator<Item = &'g Self>) -> BTreeMap<String, Tally> {
         let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
         self.given.all.iter().for_each(|given| tallies.entry(given.name.to_string()).or_default().give(given));
         self.declared.iter().for_each(|it| tallies.entry(it.name.to_string()).or_default().declare(it));
-        let mut evidence = Evidence::default();
+        let mut known_values = KnownValues::default();
         let ours = self.uses.iter().filter(|field| field.pattern.image_part.is_none());
-        ours.for_each(|field| evidence.note(&field.pattern, &field.text));
+        ours.for_each(|field| known_values.add(&field.pattern, &field.text));
         for field in &self.uses {
             let given = field.pattern.setters().filter_map(|name| Some((name, self.given.get(name)?.text.as_str())));
-            let split = evidence.settle(&field.pattern, &field.text, |splits| splits.is_only(), given);
+            let split = known_values.choose_split(&field.pattern, &field.text, |splits| splits.is_unique(), given);
             for (position, name) in field.pattern.setters().enumerate() {
                 let value = split.as_ref().map(|(splits, basis)| {
-                    (splits.value(position), *basis != Basis::Guess || splits.is_certain(position))
+                    (splits.value(position), *basis != SplitBasis::Guess || splits.is_certain(position))
                 });
                 tallies.entry(name.into()).or_default().count(field, value);
             }
@@ -105,12 +105,12 @@ impl Group {
 }
 
 /// A fault in a Kptfile other than the root's is only a note: the list is of use without its values.
-fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
+fn given(packages: &Packages, editor: &mut Editor) -> Result<SettersByKptfile> {
     let depth = |id| file_of(editor.resources(), id).components().count();
     let top = packages.kptfiles().next().and_then(|_| editor.resources().ids().map(depth).min());
     let mut kptfiles: Vec<ResourceId> = packages.kptfiles().collect();
     kptfiles.sort_unstable();
-    let (root, mut groups) = (kptfiles.iter().copied().find(|&id| Some(depth(id)) == top), Groups::new());
+    let (root, mut groups) = (kptfiles.iter().copied().find(|&id| Some(depth(id)) == top), SettersByKptfile::new());
     for kptfile in kptfiles {
         let (is_root, mut faults) = (Some(kptfile) == root, Vec::new());
         let given = match packages.given(editor.resources(), kptfile, &mut faults) {
@@ -121,12 +121,12 @@ fn given(packages: &Packages, editor: &mut Editor) -> Result<Groups> {
             outcome => outcome?,
         };
         faults.into_iter().for_each(|fault| if is_root { editor.warn(fault) } else { editor.note(fault) });
-        groups.insert(Some(kptfile), Group { given, ..Group::default() });
+        groups.insert(Some(kptfile), PackageSetters { given, ..PackageSetters::default() });
     }
     Ok(groups)
 }
 
-fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declared> {
+fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declaration> {
     let mut all = Vec::new();
     for config in declarations::configs_in(editor.tree(), editor.resources().root(id)) {
         match declarations::read(editor.tree(), &ConfigLocation::new("ApplySetters", config)) {
@@ -147,14 +147,14 @@ impl MarkerReader for AllMarkers {
         Pattern::in_comment(comment)
     }
 
-    fn cares_about(&mut self, _: &str) -> bool {
+    fn is_relevant(&mut self, _: &str) -> bool {
         true
     }
 }
 
-fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<Use>> {
+fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<MarkerUse>> {
     let mut uses = Vec::new();
-    markers(editor, id, &mut AllMarkers, |editor, place, mut pattern| {
+    for_each_marker(editor, id, &mut AllMarkers, |editor, place, mut pattern| {
         let r#type = match editor.tree().kind(place.node) {
             _ if pattern.image_part == Some(ImagePart::Unknown) => return Ok(false),
             None if editor.tree().shape(place.node) == Shape::Map || pattern.image_part.is_some() => return Ok(false),
@@ -167,9 +167,13 @@ fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<Use>> {
         };
         let text = show(&editor.tree().bare_value(place.node)?);
         if pattern.has_yaml_syntax() {
-            pattern = fitting(&pattern, (r#type != "array").then_some(&text)).unwrap_or(pattern);
+            pattern = fitting_pattern(&pattern, (r#type != "array").then_some(&text)).unwrap_or(pattern);
         }
-        uses.push(Use { pattern: pattern.for_image(editor.tree(), place, &text).unwrap_or(pattern), text, r#type });
+        uses.push(MarkerUse {
+            pattern: pattern.for_image(editor.tree(), place, &text).unwrap_or(pattern),
+            text,
+            r#type,
+        });
         Ok(false)
     })?;
     Ok(uses)

@@ -7,9 +7,9 @@ use serde::Serialize;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Editor, Sensitivity};
 use crate::functions::setters::Pattern;
-use crate::functions::setters::declarations::Declared;
+use crate::functions::setters::declarations::Declaration;
 use crate::functions::setters::flux::ImagePart;
-use crate::functions::setters::values::{Given, show};
+use crate::functions::setters::values::{SetterValue, show};
 use crate::krm::Image;
 use crate::schema::ValueKind;
 use crate::yaml::Shape;
@@ -52,7 +52,7 @@ impl fmt::Display for Setter {
 }
 
 /// A marked field.
-pub(super) struct Use {
+pub(super) struct MarkerUse {
     pub pattern: Pattern,
     pub text: String,
     pub r#type: &'static str,
@@ -73,7 +73,7 @@ pub(super) struct Tally {
 
 impl Tally {
     /// For the value that a Kptfile gives. The last call wins.
-    pub fn give(&mut self, given: &Given) {
+    pub fn give(&mut self, given: &SetterValue) {
         let list = given.parsed().ok().flatten().filter(|value| value.shape() == Shape::List);
         if matches!(self.setter.r#type, "" | "str") {
             self.setter.r#type = if list.is_some() { "array" } else { "str" };
@@ -82,7 +82,7 @@ impl Tally {
     }
 
     /// The first call wins.
-    pub fn declare(&mut self, declared: &Declared) {
+    pub fn declare(&mut self, declared: &Declaration) {
         if self.setter.required.is_some() {
             return;
         }
@@ -100,7 +100,7 @@ impl Tally {
     }
 
     /// `value` comes with whether it is certain.
-    pub fn count(&mut self, field: &Use, value: Option<(&str, bool)>) {
+    pub fn count(&mut self, field: &MarkerUse, value: Option<(&str, bool)>) {
         self.setter.count += 1;
         if let Some(part) = field.pattern.image_part {
             return self.count_image(part, if field.r#type == "null" { "" } else { &field.text });
