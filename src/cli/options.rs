@@ -4,14 +4,14 @@ use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 
-use super::paths::Paths;
+use crate::cli::input::paths::Paths;
 use crate::diagnostic::Result;
 use crate::edit::{Destination, Editor};
 use crate::report;
 use crate::system::print;
 
 #[derive(Args)]
-pub(super) struct Options {
+pub(in crate::cli) struct Options {
     #[command(flatten)]
     pub output_args: OutputArgs,
     #[command(flatten)]
@@ -19,7 +19,7 @@ pub(super) struct Options {
 }
 
 #[derive(Args)]
-pub(super) struct OutputArgs {
+pub(in crate::cli) struct OutputArgs {
     /// Makes every warning an error
     #[arg(long)]
     pub strict: bool,
@@ -41,7 +41,7 @@ pub(super) struct OutputArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Report {
+pub(in crate::cli) enum Report {
     Json,
 }
 
@@ -76,7 +76,7 @@ impl OutputArgs {
     }
 }
 
-pub(super) fn setter(text: &str) -> std::result::Result<(String, String), &'static str> {
+pub(in crate::cli) fn setter(text: &str) -> std::result::Result<(String, String), &'static str> {
     let pair = text.split_once('=').filter(|(name, _)| !name.is_empty());
     pair.map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }

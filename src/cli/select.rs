@@ -7,7 +7,7 @@ use crate::krm::{Matching, Selector, SelectorConfig};
 
 #[derive(Args)]
 #[command(next_help_heading = "Selecting resources")]
-pub(super) struct SelectArgs {
+pub(in crate::cli) struct SelectArgs {
     /// Their kind. Like the group, name and namespace, it is a regex that must match the whole text
     #[arg(long)]
     kind: Option<String>,

@@ -1,18 +1,23 @@
 //! What becomes of the edits: files in place, a stream, a diff or just a verdict.
 
+pub mod changes;
+pub mod diff;
+pub mod stdout;
+pub mod stdout_check;
+pub mod table;
+
 use std::process::ExitCode;
 
-use super::options::OutputArgs;
-use super::stdout::Selection;
-use super::workspace::Workspace;
-use super::{changes, diff};
+use crate::cli::input::Inputs;
+use crate::cli::options::OutputArgs;
+use crate::cli::output::stdout::Selection;
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
 use crate::report;
 use crate::system::{Change, Saved, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
 
-pub(super) fn finish(workspace: &Workspace, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn finish(workspace: &Inputs, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
     editor.finish()?;
     let diagnostics = editor.workspace().restore_helm_annotations(&workspace.from_helm)?;
     editor.report_all(diagnostics);
@@ -101,7 +106,7 @@ fn summary(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
 }
 
 /// The end of the summary: what the run has not reached.
-fn omissions(workspace: &Workspace, output_args: &OutputArgs, unlisted: &[&str], editor: &Editor) -> String {
+fn omissions(workspace: &Inputs, output_args: &OutputArgs, unlisted: &[&str], editor: &Editor) -> String {
     let mut parts = Vec::from_iter(report::skipped_summary(editor));
     // Under `--stdout`, a skipped path that matters is an error.
     if !output_args.stdout {

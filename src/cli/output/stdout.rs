@@ -1,9 +1,9 @@
 //! What `--stdout` prints of files and folders. A GitOps tool deploys all that is printed and deletes
 //! all that is not, so the output is either what the folder stands for or an error.
 
-use super::listed::Listed;
-use super::paths::name_of;
-use super::workspace::{Input, Workspace};
+use crate::cli::input::paths::name_of;
+use crate::cli::input::{InputFile, Inputs};
+use crate::cli::output::stdout_check::Listed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::config_kinds;
@@ -12,7 +12,7 @@ use crate::system::{SkipReason, Skipped, print};
 use crate::yaml::{NodeId, Path, Tree};
 
 #[derive(Default)]
-pub(super) struct Selection<'w> {
+pub(in crate::cli) struct Selection<'w> {
     roots: Vec<NodeId>,
     /// The files with resources that are left out, because the kustomization above them does not list them.
     pub unlisted: Vec<&'w str>,
@@ -30,7 +30,7 @@ enum Inclusion {
 }
 
 impl<'w> Selection<'w> {
-    pub fn of(workspace: &'w Workspace, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
+    pub fn of(workspace: &'w Inputs, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
         let listed = Listed::read(workspace, generated, editor)?;
         if let Some(skipped) =
             workspace.skipped.iter().find(|skipped| listed.kustomization_over(&skipped.location).is_none())
@@ -52,7 +52,7 @@ impl<'w> Selection<'w> {
         Ok(selection)
     }
 
-    fn add(&mut self, input: &'w Input, workspace: &Workspace, listed: &Listed, package: &Resources) -> Result<()> {
+    fn add(&mut self, input: &'w InputFile, workspace: &Inputs, listed: &Listed, package: &Resources) -> Result<()> {
         let (tree, real) = (&package.tree, input.real.as_ref());
         if real.is_some_and(|real| workspace.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
             let error = Diagnostic::new(Code::EmptyInput, format!("the pipe {} is empty", input.name));
@@ -100,7 +100,7 @@ impl<'w> Selection<'w> {
     }
 }
 
-fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Workspace) -> Diagnostic {
+fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Inputs) -> Diagnostic {
     let skip =
         if workspace.is_package { "name it in the .krmignore" } else { "name it to --exclude or in a .krmignore" };
     let hint = match reason {

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::diff::Secrets;
-use super::paths::{Link, name_of};
-use super::workspace::{Input, Workspace};
+use crate::cli::input::paths::{Link, name_of};
+use crate::cli::input::{InputFile, Inputs};
+use crate::cli::output::diff::Secrets;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Redactor};
 use crate::krm::Resources;
@@ -14,21 +14,21 @@ use crate::system::{Change, Moves};
 use crate::yaml::Tree;
 
 /// One for each input whose text is no longer the same.
-pub(super) fn of<'t>(workspace: &Workspace, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
+pub(in crate::cli) fn of<'t>(workspace: &Inputs, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
     let edited = workspace.inputs.iter().filter(|input| is_edited(input, tree));
     edited.filter_map(|input| change(input, file_of(input, workspace), tree).transpose()).collect()
 }
 
-fn is_edited(input: &Input, tree: &Tree) -> bool {
+fn is_edited(input: &InputFile, tree: &Tree) -> bool {
     input.read != Some(input.source) || tree.is_edited(tree.stream(input.source))
 }
 
 /// A stream or a pipe has no file.
-fn file_of<'i>(input: &'i Input, workspace: &Workspace) -> Option<&'i PathBuf> {
+fn file_of<'i>(input: &'i InputFile, workspace: &Inputs) -> Option<&'i PathBuf> {
     input.real.as_ref().filter(|real| !workspace.pipes.contains(real))
 }
 
-fn change<'t>(input: &Input, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<Change<'t>>> {
+fn change<'t>(input: &InputFile, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<Change<'t>>> {
     let old = input.read.map(|read| tree.source_text(read));
     let Some(new) = tree.write_checked(input.source) else {
         let message =
@@ -55,7 +55,7 @@ fn has_comment_document(old: &str, rest: &str) -> bool {
 }
 
 /// The secret parts of each change, in the same order.
-pub(super) fn secrets(workspace: &Workspace, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
+pub(in crate::cli) fn secrets(workspace: &Inputs, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
     let (redactor, mut inputs) = (Redactor::new(editor), workspace.inputs.iter());
     let of_change = |change: &Change| {
         let input = inputs.find(|input| input.name == change.name && is_edited(input, editor.tree()))?;
@@ -67,7 +67,7 @@ pub(super) fn secrets(workspace: &Workspace, changes: &[Change], editor: &Editor
     changes.iter().map_while(of_change).collect()
 }
 
-pub(super) fn moves<'w>(workspace: &'w Workspace, package: &Resources) -> Moves<'w> {
+pub(in crate::cli) fn moves<'w>(workspace: &'w Inputs, package: &Resources) -> Moves<'w> {
     let tree = &package.tree;
     let files = || workspace.inputs.iter().filter_map(|input| Some((input, file_of(input, workspace)?.as_path())));
     let by_source: FxHashMap<_, &Path> = files().filter_map(|(input, file)| Some((input.read?, file))).collect();
@@ -90,7 +90,7 @@ pub(super) fn moves<'w>(workspace: &'w Workspace, package: &Resources) -> Moves<
 }
 
 /// Deleting a link's target would leave the link broken, and take the file from whatever else uses it.
-pub(super) fn ensure_no_link_breaks(workspace: &Workspace, changes: &[Change]) -> Result<()> {
+pub(in crate::cli) fn ensure_no_link_breaks(workspace: &Inputs, changes: &[Change]) -> Result<()> {
     let deleted: FxHashSet<_> = changes.iter().filter(|it| it.new.is_none()).map(|change| &change.path).collect();
     let Some(Link { path, target }) = workspace.links.iter().find(|link| deleted.contains(&link.target)) else {
         return Ok(());
@@ -102,7 +102,7 @@ pub(super) fn ensure_no_link_breaks(workspace: &Workspace, changes: &[Change]) -
         .hint(format!("remove the link with `rm {quoted}`; to delete the target too, then name that")))
 }
 
-pub(super) fn ensure_no_pipe_changes(workspace: &Workspace, tree: &Tree) -> Result<()> {
+pub(in crate::cli) fn ensure_no_pipe_changes(workspace: &Inputs, tree: &Tree) -> Result<()> {
     match workspace.inputs.iter().find(|input| file_of(input, workspace).is_none() && is_edited(input, tree)) {
         Some(pipe) => Err(Diagnostic::new(
             Code::UnwritableFile,

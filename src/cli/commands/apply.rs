@@ -3,19 +3,18 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::args::Apply;
-use super::finish::finish;
-use super::load::{load, load_schemas, named};
+use crate::cli::commands::args::Apply;
+use crate::cli::commands::load::{load, load_schemas, named};
+use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::{APPLY_SETTERS, Step, specs};
-use crate::functions::setters::ApplySetters;
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::{ApplySetters, RunSetters};
 use crate::kpt::keep_set_values;
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::system::{STDIN, progress};
 
-pub(super) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
     let Apply { config, set, schema, options } = arguments;
     let workspace = load("apply", &options.paths, editor)?;
     let piped = config.iter().chain(schema).filter(|file| *file == Path::new("-")).count();

@@ -1,6 +1,6 @@
 //! The output of `inlay list-setters`.
 
-use super::args::Format;
+use crate::cli::commands::args::Format;
 use crate::functions::setters::Setter;
 
 /// One long value should not push every other row's columns off the screen.
@@ -20,7 +20,7 @@ const COLUMNS: [(&str, Cell); 8] = [
     ("DESCRIPTION", |setter| setter.description.as_ref().map(|text| text.lines().collect::<Vec<_>>().join(" "))),
 ];
 
-pub(super) fn render(setters: &[Setter], format: Format) -> String {
+pub(in crate::cli) fn render(setters: &[Setter], format: Format) -> String {
     match format {
         Format::Json => format!("{:#}\n", serde_json::json!(setters)),
         Format::Table => table(setters),

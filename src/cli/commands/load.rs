@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
-use super::args::Arguments;
-use super::paths::Paths;
-use super::workspace::Workspace;
+use crate::cli::commands::args::Arguments;
+use crate::cli::input::Inputs;
+use crate::cli::input::paths::Paths;
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::krm::ResolvedPath;
@@ -15,19 +15,19 @@ use crate::schema::SchemaSources;
 use crate::system::{self, STDIN};
 
 /// With no paths and nothing piped in, this prints the command's help and exits.
-pub(super) fn load(command: &str, paths: &Paths, editor: &mut Editor) -> Result<Workspace> {
+pub(in crate::cli) fn load(command: &str, paths: &Paths, editor: &mut Editor) -> Result<Inputs> {
     if paths.given.is_empty() && std::io::stdin().is_terminal() {
         Arguments::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
     }
-    Workspace::load_quietly(paths, editor)
+    Inputs::load_quietly(paths, editor)
 }
 
-pub(super) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<SchemaSources> {
+pub(in crate::cli) fn load_schemas(files: &[PathBuf], editor: &mut Editor) -> Result<SchemaSources> {
     files.iter().map(|file| named(file, editor).map(SchemaSources::of_file)).collect()
 }
 
 /// A file that the user named, which may be anywhere, a pipe such as `<(...)`, or `-` for stdin.
-pub(super) fn named(path: &Path, editor: &mut Editor) -> Result<ResolvedPath> {
+pub(in crate::cli) fn named(path: &Path, editor: &mut Editor) -> Result<ResolvedPath> {
     if path == Path::new("-") {
         let source = editor.workspace().parse(STDIN, system::read_stdin()?)?;
         return Ok(ResolvedPath::Items(editor.tree().documents(source).collect()));

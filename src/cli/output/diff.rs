@@ -23,17 +23,17 @@ const NOT_A_PATCH: &str = "! values are hidden here; leave out --check for a dif
 
 /// The bytes of a change's two texts that are not to be shown, in order of their starts.
 #[derive(Default)]
-pub(super) struct Secrets {
+pub(in crate::cli) struct Secrets {
     pub old: Vec<Range<usize>>,
     pub new: Vec<Range<usize>>,
 }
 
-pub(super) fn print(changes: &[Change]) -> Result<()> {
+pub(in crate::cli) fn print(changes: &[Change]) -> Result<()> {
     print_hiding(changes, &[])
 }
 
 /// `secrets` has one entry for each change, or none at all.
-pub(super) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()> {
+pub(in crate::cli) fn print_hiding(changes: &[Change], secrets: &[Secrets]) -> Result<()> {
     let is_long = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_LINES;
     if let Some(long) = changes.iter().find(|it| it.old.into_iter().chain(it.new.as_deref()).any(is_long)) {
         let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::name_of;
-use super::workspace::Workspace;
+use crate::cli::input::Inputs;
+use crate::cli::input::paths::name_of;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
@@ -22,8 +22,8 @@ struct Kustomization {
     root: Option<NodeId>,
 }
 
-pub(super) struct Listed<'w> {
-    workspace: &'w Workspace,
+pub(in crate::cli) struct Listed<'w> {
+    workspace: &'w Inputs,
     /// The kustomizations in the folders that were given, by their own folders.
     by_folder: FxHashMap<PathBuf, Kustomization>,
     /// The real paths of the files that they list.
@@ -32,7 +32,7 @@ pub(super) struct Listed<'w> {
 
 impl<'w> Listed<'w> {
     /// Starts at each kustomization that has no other above it.
-    pub fn read(workspace: &'w Workspace, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
+    pub fn read(workspace: &'w Inputs, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
         let found = kustomizations(workspace, editor)?;
         let by_folder = found.iter().map(|found| (found.folder.clone(), found.clone())).collect();
         let mut listed = Self { workspace, by_folder, files: FxHashSet::default() };
@@ -150,7 +150,7 @@ fn entries(tree: &Tree, root: NodeId, name: &str) -> Result<Vec<(Use, String, No
 }
 
 /// The kustomizations that the walks have come upon, so none that the user excludes.
-fn kustomizations(workspace: &Workspace, editor: &mut Editor) -> Result<Vec<Kustomization>> {
+fn kustomizations(workspace: &Inputs, editor: &mut Editor) -> Result<Vec<Kustomization>> {
     let mut found = Vec::new();
     if workspace.folders.is_empty() {
         return Ok(found);

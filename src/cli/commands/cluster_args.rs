@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::options::{Options, setter};
-use super::paths::Paths;
+use crate::cli::input::paths::Paths;
+use crate::cli::options::{Options, setter};
 
 #[derive(Subcommand)]
-pub(super) enum ClusterCommand {
+pub(in crate::cli) enum ClusterCommand {
     /// Prints a patched copy of each template for each use that a Cluster makes of it, and writes no file
     #[command(after_help = "Examples:
   inlay cluster render class.yaml templates.yaml cluster.yaml
@@ -21,7 +21,7 @@ pub(super) enum ClusterCommand {
 }
 
 #[derive(Args)]
-pub(super) struct Render {
+pub(in crate::cli) struct Render {
     /// The Cluster's name, or NAMESPACE/NAME. Needed if there are several
     #[arg(long, value_name = "NAME")]
     pub cluster: Option<String>,
@@ -45,7 +45,7 @@ pub(super) struct Render {
 }
 
 #[derive(Args)]
-pub(super) struct Expand {
+pub(in crate::cli) struct Expand {
     /// Writes this as `maxItems` into the schema of a list variable that has none
     #[arg(long, value_name = "N")]
     pub max_items: Option<NonZeroUsize>,

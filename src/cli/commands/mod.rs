@@ -1,21 +1,31 @@
 //! From the arguments to the command that they name.
 
+pub mod apply;
+pub mod args;
+pub mod cluster;
+pub mod cluster_args;
+pub mod fields;
+pub mod load;
+pub mod render;
+pub mod render_args;
+pub mod set_image;
+pub mod set_image_args;
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use super::args::{Arguments, Command, Create, SchemaCommand};
-use super::fields::{Get, Set, Unset, reach};
-use super::finish::finish;
-use super::load::{load, load_schemas};
-use super::options::Options;
-use super::workspace::Workspace;
-use super::{apply, render, set_image, setter_table};
+use self::fields::{Get, Set, Unset, reach};
+use crate::cli::commands::args::{Arguments, Command, Create, SchemaCommand};
+use crate::cli::commands::load::{load, load_schemas};
+use crate::cli::input::Inputs;
+use crate::cli::options::Options;
+use crate::cli::output::finish;
+use crate::cli::output::table;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::fields;
 use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
 use crate::functions::setters::{CreateSetters, ListSetters, SetterValues};
 use crate::report;
@@ -69,7 +79,7 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         Some(Command::Get(Get { field, output, paths, select_args })) => {
             let reach = reach(&field, &select_args)?;
             load("get", &paths, editor)?.note_passed_over(editor);
-            let read = |editor: &mut Editor| super::fields::values(&reach, output, editor);
+            let read = |editor: &mut Editor| fields::values(&reach, output, editor);
             progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
         }
         Some(Command::Set(arguments)) => {
@@ -87,16 +97,16 @@ fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
         }
         Some(Command::Unset(Unset { field, schema, options, select_args })) => {
             return edit("unset", &options, &schema, editor, |_, editor| {
-                fields::unset(editor, &reach(&field, &select_args)?)
+                crate::functions::fields::unset(editor, &reach(&field, &select_args)?)
             });
         }
-        Some(Command::Cluster(command)) => return super::cluster::run(&command, editor),
+        Some(Command::Cluster(command)) => return cluster::run(&command, editor),
         Some(Command::ListSetters(arguments)) => {
             load("list-setters", &arguments.paths, editor)?.note_passed_over(editor);
             let setters =
                 progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
             let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.spec.error_prefix))?;
-            setter_table::render(&setters, arguments.output)
+            table::render(&setters, arguments.output)
         }
         Some(Command::Schema(SchemaCommand::Merge { files })) => {
             let schemas = load_schemas(&files, editor)?;
@@ -120,7 +130,7 @@ fn edit(
     options: &Options,
     schemas: &[PathBuf],
     editor: &mut Editor,
-    work: impl FnOnce(&Workspace, &mut Editor) -> Result<()>,
+    work: impl FnOnce(&Inputs, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
     options.output_args.run(editor, |editor| {
         let workspace = load(command, &options.paths, editor)?;

@@ -1,9 +1,11 @@
 //! The files, or the stream, that a command works on.
 
+pub mod paths;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::paths::{File, Link, Paths, name_of};
+use crate::cli::input::paths::{File, Link, Paths, name_of};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
@@ -16,7 +18,7 @@ const READERS: usize = 2;
 /// Only files up to this size are read ahead of the parser, which bounds the memory that they take.
 const READ_AHEAD_SIZE: usize = 16 << 10;
 
-pub(super) struct Input {
+pub(in crate::cli) struct InputFile {
     /// As the user would write it.
     pub name: String,
     /// With no links in it; none for a stream.
@@ -29,8 +31,8 @@ pub(super) struct Input {
 }
 
 #[derive(Default)]
-pub(super) struct Workspace {
-    pub inputs: Vec<Input>,
+pub(in crate::cli) struct Inputs {
+    pub inputs: Vec<InputFile>,
     /// The real paths of the folders that were given.
     pub folders: Vec<PathBuf>,
     /// The folder is a kpt package, which was walked by kpt's rules.
@@ -44,7 +46,7 @@ pub(super) struct Workspace {
     pub from_helm: HelmAnnotations,
 }
 
-impl Workspace {
+impl Inputs {
     /// As [`Self::load_quietly`], with a note for the paths that were skipped.
     pub fn load(paths: &Paths, editor: &mut Editor) -> Result<Self> {
         let workspace = Self::load_quietly(paths, editor)?;
@@ -74,13 +76,13 @@ impl Workspace {
     fn of_stream(name: &str, text: String, editor: &mut Editor) -> Result<Self> {
         let (mut workspace, source) =
             (Self::default(), progress::during("reading", || editor.workspace().parse(name, text))?);
-        workspace.add(Input { name: name.into(), real: None, source, read: Some(source), is_named: true }, editor);
+        workspace.add(InputFile { name: name.into(), real: None, source, read: Some(source), is_named: true }, editor);
         workspace.from_helm = editor.workspace().hide_helm_annotations(source);
         Ok(workspace)
     }
 
     /// For the files that `render` has read in the package at `root`.
-    pub fn of_package(fs: &dyn FileSystem, root: &Path, inputs: Vec<Input>) -> Result<Self> {
+    pub fn of_package(fs: &dyn FileSystem, root: &Path, inputs: Vec<InputFile>) -> Result<Self> {
         let real_root =
             fs.canonicalize(root).map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
         let kpt::Extras { links, kustomizations } = kpt::extras(fs, root)?;
@@ -115,7 +117,7 @@ impl Workspace {
             parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
                 match editor.workspace().open_with(&name, &real, text) {
                     Ok(source) => {
-                        self.add(Input { name, real: Some(real), source, read: Some(source), is_named }, editor)
+                        self.add(InputFile { name, real: Some(real), source, read: Some(source), is_named }, editor)
                     }
                     Err(error) if is_named => errors.push(error),
                     Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
@@ -127,7 +129,7 @@ impl Workspace {
         errors.into_iter().map(|error| editor.redact_syntax_error(error)).collect()
     }
 
-    fn add(&mut self, input: Input, editor: &mut Editor) {
+    fn add(&mut self, input: InputFile, editor: &mut Editor) {
         let roots: Vec<_> = editor.tree().documents(input.source).collect();
         // Of a stream, no one document is singled out unless it is the only one.
         let is_meant = input.is_named && (input.real.is_some() || roots.len() == 1);
@@ -162,7 +164,7 @@ impl Workspace {
         }
     }
 
-    pub fn stream(&self) -> Option<&Input> {
+    pub fn stream(&self) -> Option<&InputFile> {
         self.inputs.first().filter(|input| input.real.is_none())
     }
 }

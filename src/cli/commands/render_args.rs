@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args, ValueEnum};
 
-use super::options::{Options, OutputArgs, setter};
+use crate::cli::options::{Options, OutputArgs, setter};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -13,7 +13,7 @@ use super::options::{Options, OutputArgs, setter};
   inlay render --check --diff shop/
 
 Nothing is written unless every step succeeds.")]
-pub(super) struct Render {
+pub(in crate::cli) struct Render {
     /// A setter's value, which is first written into the package's apply-setters config
     #[arg(long, value_name = "NAME=VALUE", value_parser = setter)]
     pub set: Vec<(String, String)>,
@@ -33,7 +33,7 @@ pub(super) struct Render {
 #[command(group = ArgGroup::new("function").required(true), after_help = "Examples:
   inlay eval --image set-namespace:v0.4 deploy/ -- namespace=shop
   inlay eval --exec 'python3 fn.py' -c config.yaml --diff deploy/")]
-pub(super) struct Eval {
+pub(in crate::cli) struct Eval {
     /// A program with its arguments. No shell runs it
     #[arg(long, value_name = "CMD", group = "function")]
     pub exec: Option<String>,
@@ -53,7 +53,7 @@ pub(super) struct Eval {
 }
 
 #[derive(Args)]
-pub(super) struct Running {
+pub(in crate::cli) struct Running {
     /// Runs every image in a container, even one whose function Inlay has
     #[arg(long)]
     pub no_builtin: bool,
@@ -67,7 +67,7 @@ pub(super) struct Running {
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "verbatim")]
-pub(super) enum Pull {
+pub(in crate::cli) enum Pull {
     IfNotPresent,
     Always,
     Never,

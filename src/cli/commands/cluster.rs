@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::cluster_args::{ClusterCommand, Expand, Render};
-use super::diff;
-use super::finish::finish;
-use super::load::{load, load_schemas};
-use super::paths::Paths;
-use super::workspace::Workspace;
+use crate::cli::commands::load::{load, load_schemas};
+use crate::cli::input::Inputs;
+use crate::cli::input::paths::Paths;
+use crate::cli::output::diff;
+use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
@@ -18,7 +18,7 @@ use crate::schema::SchemaSources;
 use crate::system::{Change, print, print_stderr, progress};
 use crate::yaml::{SourceId, Tree};
 
-pub(super) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
     match command {
         ClusterCommand::Render(arguments) => render(arguments, editor),
         ClusterCommand::Expand(Expand { max_items, schema, options }) => options.output_args.run(editor, |editor| {
@@ -35,7 +35,7 @@ fn load_with_schemas(
     paths: &Paths,
     schemas: &[PathBuf],
     editor: &mut Editor,
-) -> Result<(Workspace, SchemaSources)> {
+) -> Result<(Inputs, SchemaSources)> {
     let workspace = load(command, paths, editor)?;
     if workspace.stream().is_some() && schemas.iter().any(|file| file == Path::new("-")) {
         return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and a schema")

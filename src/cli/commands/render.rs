@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::finish::finish;
-use super::load::{load, named};
-use super::options::OutputArgs;
 use super::render_args::{Eval, Render, Running};
-use super::workspace::{Input, Workspace};
+use crate::cli::commands::load::{load, named};
+use crate::cli::input::{InputFile, Inputs};
+use crate::cli::options::OutputArgs;
+use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
 use crate::kpt::{self, File, Files, Function, Image, Launcher, Runner, StepConfig};
@@ -15,15 +15,15 @@ use crate::krm::{Config, ConfigFolder};
 use crate::report;
 use crate::system::{FileSystem, STDIN, print_stderr, progress};
 
-pub(super) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
     let Render { set, allow_exec, running, output_args, package } = arguments;
     let mut runner = runner(running);
     let files = progress::during("rendering", || kpt::render(editor, &mut runner, package, set, *allow_exec))?;
-    let workspace = Workspace::of_package(&*editor.file_system(), package, files.all.into_iter().map(input).collect())?;
+    let workspace = Inputs::of_package(&*editor.file_system(), package, files.all.into_iter().map(input).collect())?;
     conclude(&workspace, &runner, output_args, editor)
 }
 
-pub(super) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn eval(arguments: &Eval, editor: &mut Editor) -> Result<ExitCode> {
     let Eval { exec, image, config, running, options, pairs } = arguments;
     let title = exec.as_ref().or(image.as_ref()).map_or("", String::as_str);
     let function = if exec.is_some() { Function::exec(title)? } else { Function::Image(Image::new(title, "")?) };
@@ -44,17 +44,17 @@ fn runner(Running { no_builtin, timeout, image_pull_policy }: &Running) -> Runne
     Runner::new(Launcher { timeout: *timeout, pull: image_pull_policy.as_engines_say() }, !no_builtin)
 }
 
-fn input(File { name, real, source, read, .. }: File) -> Input {
-    Input { name, real, source, read, is_named: false }
+fn input(File { name, real, source, read, .. }: File) -> InputFile {
+    InputFile { name, real, source, read, is_named: false }
 }
 
-fn conclude(workspace: &Workspace, runner: &Runner, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
+fn conclude(workspace: &Inputs, runner: &Runner, output_args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
     report::print_diagnostics(editor);
     print_stderr(runner.summary());
     finish(workspace, output_args, editor)
 }
 
-fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Result<Config> {
+fn read_config(path: &Path, workspace: &Inputs, editor: &mut Editor) -> Result<Config> {
     let is_piped = path == Path::new("-");
     if is_piped && workspace.stream().is_some() {
         return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and the config")
@@ -71,12 +71,12 @@ fn read_config(path: &Path, workspace: &Workspace, editor: &mut Editor) -> Resul
 }
 
 /// Each file's path starts at the first folder that was named and holds it, or else at its own.
-fn files_of(fs: &dyn FileSystem, workspace: &Workspace, paths: &[PathBuf]) -> Files {
+fn files_of(fs: &dyn FileSystem, workspace: &Inputs, paths: &[PathBuf]) -> Files {
     let mut files = Files::default();
     let folders =
         paths.iter().filter(|path| fs.is_dir(path)).filter_map(|path| Some((&**path, fs.canonicalize(path).ok()?)));
     let folders: Vec<(&Path, PathBuf)> = folders.collect();
-    for Input { name, real, source, .. } in &workspace.inputs {
+    for InputFile { name, real, source, .. } in &workspace.inputs {
         let path = real.as_deref().unwrap_or(Path::new(""));
         let own = || [Path::new(name), path].map(|file| file.parent().unwrap_or(Path::new("")));
         let holder = folders.iter().find(|(_, folder)| path.starts_with(folder));

@@ -6,21 +6,21 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::cluster_args::ClusterCommand;
 use super::fields::{Get, Set, Unset};
-use super::options::{Options, setter};
-use super::paths::Paths;
 use super::render_args::{Eval, Render};
 use super::set_image_args::SetImage;
+use crate::cli::input::paths::Paths;
+use crate::cli::options::{Options, setter};
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
 #[derive(Parser)]
-#[command(name = "inlay", version, after_help = include_str!("../../functions/inlay/help.txt"))]
-pub(super) struct Arguments {
+#[command(name = "inlay", version, after_help = include_str!("../../../functions/inlay/help.txt"))]
+pub(in crate::cli) struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
 }
 
 #[derive(Subcommand)]
-pub(super) enum Command {
+pub(in crate::cli) enum Command {
     /// Runs setters and configs on files in place, or from stdin to stdout
     #[command(after_help = "Examples:
   inlay apply --set tag=1.5 deploy/
@@ -64,7 +64,7 @@ Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 
 }
 
 #[derive(Args)]
-pub(super) struct Apply {
+pub(in crate::cli) struct Apply {
     /// A config: ApplySetters, ApplyPatches, ApplyReplacements, Pipeline, or their kpt and kustomize forms. Several run in order; `-` is stdin
     #[arg(short, long, value_name = "CONFIG")]
     pub config: Vec<PathBuf>,
@@ -79,7 +79,7 @@ pub(super) struct Apply {
 }
 
 #[derive(Args)]
-pub(super) struct Create {
+pub(in crate::cli) struct Create {
     /// A setter's name, and the value that its fields hold now
     #[arg(long, value_name = "NAME=VALUE", value_parser = setter, required = true)]
     pub set: Vec<(String, String)>,
@@ -88,7 +88,7 @@ pub(super) struct Create {
 }
 
 #[derive(Args)]
-pub(super) struct List {
+pub(in crate::cli) struct List {
     /// The form of the list
     #[arg(short, long, value_enum, default_value_t = Format::Table)]
     pub output: Format,
@@ -97,13 +97,13 @@ pub(super) struct List {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Format {
+pub(in crate::cli) enum Format {
     Table,
     Json,
 }
 
 #[derive(Subcommand)]
-pub(super) enum SchemaCommand {
+pub(in crate::cli) enum SchemaCommand {
     /// Prints one OpenAPI file, built-in types included, for kustomize's `openapi.path`
     #[command(after_help = "Example:\n  inlay schema merge crds/*.yaml > openapi.json")]
     Merge {

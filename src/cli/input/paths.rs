@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{self, Excludes, FileSystem, FileType, Manifest, Skipped};
 
 #[derive(Args)]
-pub(super) struct Paths {
+pub(in crate::cli) struct Paths {
     /// Skips the files and folders that match, as a line of a .gitignore would
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
@@ -19,7 +19,7 @@ pub(super) struct Paths {
     pub given: Vec<PathBuf>,
 }
 
-pub(super) struct File {
+pub(in crate::cli) struct File {
     /// As the user would write it.
     pub name: String,
     pub real: PathBuf,
@@ -30,7 +30,7 @@ pub(super) struct File {
 }
 
 /// A symbolic link through which a file was reached.
-pub(super) struct Link {
+pub(in crate::cli) struct Link {
     /// As the user would write it.
     pub path: PathBuf,
     /// The real path of the file.
@@ -39,7 +39,7 @@ pub(super) struct Link {
 
 /// Each file once, in order, and all that there is to say of the paths.
 #[derive(Default)]
-pub(super) struct Found {
+pub(in crate::cli) struct Found {
     pub files: Vec<File>,
     /// The real paths of the folders.
     pub folders: Vec<PathBuf>,
@@ -127,6 +127,6 @@ fn is_walked_from(folder: &Path, inner: &Path) -> bool {
     inner.strip_prefix(folder).is_ok_and(|within| within.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
 }
 
-pub(super) fn name_of(path: &Path) -> String {
+pub(in crate::cli) fn name_of(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into()
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::finish::finish;
-use super::load::load;
-use super::paths::Paths;
 use super::set_image_args::SetImage;
-use super::workspace::Workspace;
+use crate::cli::commands::load::load;
+use crate::cli::input::Inputs;
+use crate::cli::input::paths::Paths;
+use crate::cli::output::finish;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::images::{CommandOptions, SetImages, Updates};
@@ -16,7 +16,10 @@ use crate::report;
 use crate::schema::SchemaSources;
 use crate::system::progress;
 
-pub(super) fn run(SetImage { first, from, options, select_args }: &SetImage, editor: &mut Editor) -> Result<ExitCode> {
+pub(in crate::cli) fn run(
+    SetImage { first, from, options, select_args }: &SetImage,
+    editor: &mut Editor,
+) -> Result<ExitCode> {
     let Paths { exclude, given } = &options.paths;
     // With --from, the first argument is a path like the others.
     let given = first.iter().filter(|_| from.is_some()).chain(given).cloned().collect();
@@ -40,7 +43,7 @@ fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updat
             .hint("name a path"));
     }
     let name = from.display().to_string();
-    let updates = Workspace::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
+    let updates = Inputs::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
     let updates = source.unless_cut_short(updates).map_err(|error| {
         source.fail(error);
         Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))

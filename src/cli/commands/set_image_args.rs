@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::Options;
-use super::select::SelectArgs;
+use crate::cli::options::Options;
+use crate::cli::select::SelectArgs;
 
 #[derive(Args)]
 #[command(
@@ -17,7 +17,7 @@ use super::select::SelectArgs;
   inlay set-image shop/web:1.5 live/kustomization.yaml    adds an entry if it has none
   inlay set-image --from staging/ live/"
 )]
-pub(super) struct SetImage {
+pub(in crate::cli) struct SetImage {
     /// NAME:TAG, NAME@DIGEST or OLD=NEW[:TAG], with commas between images. A name counts as a whole
     #[arg(value_name = "IMAGES", required_unless_present = "from")]
     pub first: Option<PathBuf>,

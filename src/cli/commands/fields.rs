@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::options::{Options, Report};
-use super::paths::Paths;
-use super::select::SelectArgs;
-use super::workspace::Workspace;
+use crate::cli::input::Inputs;
+use crate::cli::input::paths::Paths;
+use crate::cli::options::{Options, Report};
+use crate::cli::select::SelectArgs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Query};
 use crate::functions::fields::{self, FieldSelection, SetMode, ValueArgument};
@@ -15,7 +15,7 @@ use crate::krm::FileRef;
 use crate::report;
 
 #[derive(Args)]
-pub(super) struct Get {
+pub(in crate::cli) struct Get {
     /// A path such as spec.replicas or 'spec.containers[name=app].image'. It goes on into strings that hold YAML or JSON
     pub field: String,
     /// Prints each value with its file, line, resource and field, for a program to read
@@ -28,7 +28,7 @@ pub(super) struct Get {
 }
 
 #[derive(Args)]
-pub(super) struct Set {
+pub(in crate::cli) struct Set {
     /// A path such as spec.replicas or 'spec.containers[name=app].image'. It goes on into strings that hold YAML or JSON
     pub field: String,
     /// Text, which gets the field's type; for a list or a mapping, [a, b] or {a: b}
@@ -53,7 +53,7 @@ pub(super) struct Set {
 }
 
 #[derive(Args)]
-pub(super) struct Unset {
+pub(in crate::cli) struct Unset {
     /// A path such as spec.replicas or 'spec.containers[name=app].args[0]'. It goes on into strings that hold YAML or JSON
     pub field: String,
     /// CRDs or OpenAPI that say which custom resources have no namespace
@@ -66,7 +66,7 @@ pub(super) struct Unset {
 }
 
 impl Set {
-    pub fn run(&self, workspace: &Workspace, editor: &mut Editor) -> Result<()> {
+    pub fn run(&self, workspace: &Inputs, editor: &mut Editor) -> Result<()> {
         let mut started = Vec::new();
         if self.writing() != SetMode::WhereItExists && !self.select_args.is_given() {
             for input in workspace.inputs.iter().filter(|input| input.is_named && input.real.is_some()) {
@@ -97,12 +97,12 @@ impl Set {
     }
 }
 
-pub(super) fn reach(field: &str, select_args: &SelectArgs) -> Result<FieldSelection> {
+pub(in crate::cli) fn reach(field: &str, select_args: &SelectArgs) -> Result<FieldSelection> {
     Ok(FieldSelection { query: Query::field_path(field)?, selector: select_args.selector()? })
 }
 
 /// A scalar is printed bare, and a collection as a YAML document.
-pub(super) fn values(reach: &FieldSelection, output: Option<Report>, editor: &mut Editor) -> Result<String> {
+pub(in crate::cli) fn values(reach: &FieldSelection, output: Option<Report>, editor: &mut Editor) -> Result<String> {
     let fields = reach.read(editor)?;
     if output.is_some() {
         return report::values_as_json(editor, &fields);
