@@ -44,7 +44,8 @@ pub fn eval(
     editor: &mut Editor,
     runner: &mut Runner,
     files: &mut Files,
-    (title, function): (&str, Function),
+    title: &str,
+    function: Function,
     config: StepConfig,
 ) -> Result<()> {
     let step =

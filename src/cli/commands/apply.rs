@@ -1,10 +1,13 @@
-//! `inlay apply`: setters, then each config in order.
+//! `inlay apply`: runs the setters of `--set`, and then each config in order.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::cli::commands::args::Apply;
-use crate::cli::commands::load::{load, load_schemas, named};
+use clap::Args;
+
+use super::load_inputs;
+use crate::cli::args::{EditArgs, parse_assignment};
+use crate::cli::input::{is_stdin, load_config_documents, load_schemas};
 use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
@@ -12,18 +15,39 @@ use crate::functions::registry::{APPLY_SETTERS, Step, specs};
 use crate::functions::setters::{ApplySetters, RunSetters};
 use crate::kpt::keep_set_values;
 use crate::krm::{Config, ConfigFolder, Role};
-use crate::system::{STDIN, progress};
+use crate::system::progress;
 
-pub(in crate::cli) fn run(arguments: &Apply, editor: &mut Editor) -> Result<ExitCode> {
-    let Apply { config, set, schema, options } = arguments;
-    let workspace = load("apply", &options.paths, editor)?;
-    let piped = config.iter().chain(schema).filter(|file| *file == Path::new("-")).count();
-    if piped + usize::from(workspace.stream().is_some()) > 1 {
-        let error = Diagnostic::new(
-            Code::InvalidArgument,
-            "stdin cannot hold both the manifests and a schema or a config, nor two of those",
-        );
-        return Err(error.hint("name files for the others"));
+#[derive(Args)]
+#[command(after_help = "Examples:
+  inlay apply --set tag=1.5 deploy/
+  inlay apply -c patches.yaml --diff deploy/
+  helm template shop ./chart | inlay apply -c patches.yaml
+
+Nothing is written unless every edit succeeds. Exit status: 0, 1 for a failure, 2 for bad usage.")]
+pub struct ApplyArgs {
+    /// A config: ApplySetters, ApplyPatches, ApplyReplacements, Pipeline, or their kpt and kustomize forms. Several run in order; `-` is stdin
+    #[arg(short, long, value_name = "CONFIG")]
+    config: Vec<PathBuf>,
+    /// A setter's value. Setters run before the configs
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_assignment)]
+    set: Vec<(String, String)>,
+    /// CRDs, OpenAPI or hints that describe custom resources
+    #[arg(long, value_name = "FILE")]
+    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    edit: EditArgs,
+}
+
+pub fn run(args: &ApplyArgs, editor: &mut Editor) -> Result<ExitCode> {
+    args.edit.output.run(editor, |editor| apply(args, editor))
+}
+
+fn apply(ApplyArgs { config, set, schema, edit }: &ApplyArgs, editor: &mut Editor) -> Result<ExitCode> {
+    let inputs = load_inputs("apply", &edit.paths, editor)?;
+    let from_stdin = config.iter().chain(schema).filter(|path| is_stdin(path)).count();
+    if from_stdin + usize::from(inputs.stream().is_some()) > 1 {
+        let message = "stdin cannot hold both the manifests and a schema or a config, nor two of those";
+        return Err(Diagnostic::new(Code::InvalidArgument, message).hint("name files for the others"));
     }
     let schemas = load_schemas(schema, editor)?;
     let mut steps = Vec::new();
@@ -31,32 +55,35 @@ pub(in crate::cli) fn run(arguments: &Apply, editor: &mut Editor) -> Result<Exit
         steps.extend(read_steps(path, editor)?);
     }
     // A declared setter gets its value in the step that declares it, where the value is checked.
-    let others: Vec<_> = set.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
+    let undeclared: Vec<_> = set.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
     RunSetters::update(editor, |setters| setters.given.clone_from(set));
-    if !others.is_empty() {
+    if !undeclared.is_empty() {
         let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
-        steps.insert(0, Step::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&others), schemas));
+        steps.insert(0, Step::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&undeclared), schemas));
     }
-    let files: Vec<_> = workspace.inputs.iter().filter_map(|it| Some((it.real.as_deref()?, it.source))).collect();
-    let edit = |editor: &mut Editor| {
-        steps.iter().try_for_each(|step| step.apply(editor))?;
-        keep_set_values(editor, &files, set, !options.output_args.stdout)
+    let files: Vec<_> = inputs.files.iter().filter_map(|file| Some((file.real.as_deref()?, file.source))).collect();
+    let run_steps = |editor: &mut Editor| {
+        for step in &steps {
+            step.apply(editor)?;
+        }
+        keep_set_values(editor, &files, set, !edit.output.stdout)
     };
-    progress::during("editing", || editor.step(false, &schemas, edit))?;
-    finish(&workspace, &options.output_args, editor)
+    progress::during("editing", || editor.step(false, &schemas, run_steps))?;
+    finish(&inputs, &edit.output, editor)
 }
 
+/// Reads a file of configs, and returns one step for each of its documents.
 fn read_steps(path: &Path, editor: &mut Editor) -> Result<Vec<Step>> {
-    let name = if path == Path::new("-") { STDIN.into() } else { path.display().to_string() };
-    let (location, specs) = (named(path, editor)?, specs());
-    let roots = editor.workspace().documents(&location)?;
+    let (name, roots) = load_config_documents(path, editor)?;
     if roots.is_empty() {
         return Err(Diagnostic::new(Code::InvalidConfig, format!("{name} holds no config")));
     }
-    let read = |root| {
+    let specs = specs();
+    let mut steps = Vec::new();
+    for root in roots {
         editor.workspace().add_support(root, Role::Tooling);
         let config = Config::new(editor.tree(), ConfigLocation::new(&name, root), ConfigFolder::of_file(path))?;
-        Step::new(&specs, Some(&config), editor)
-    };
-    roots.into_iter().map(read).collect()
+        steps.push(Step::new(&specs, Some(&config), editor)?);
+    }
+    Ok(steps)
 }

@@ -1,15 +1,15 @@
-//! `inlay cluster`: what a Cluster gets from its class, and appends that stock Cluster API takes.
+//! `inlay cluster`: renders a ClusterClass for a Cluster, or rewrites its list appends for Cluster API.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::cluster_args::{ClusterCommand, Expand, Render};
-use crate::cli::commands::load::{load, load_schemas};
-use crate::cli::input::Inputs;
-use crate::cli::input::paths::Paths;
-use crate::cli::output::diff;
-use crate::cli::output::finish;
+use clap::{Args, Subcommand};
+
+use super::load_inputs;
+use crate::cli::args::{EditArgs, parse_assignment};
+use crate::cli::input::{Inputs, PathArgs, is_stdin, load_schemas};
+use crate::cli::output::{diff, document_separator, finish};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
@@ -18,75 +18,127 @@ use crate::schema::SchemaSources;
 use crate::system::{Change, print, print_stderr, progress};
 use crate::yaml::{SourceId, Tree};
 
-pub(in crate::cli) fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
+#[derive(Subcommand)]
+pub enum ClusterCommand {
+    /// Prints a patched copy of each template for each use that a Cluster makes of it, and writes no file
+    #[command(after_help = "Examples:
+  inlay cluster render class.yaml templates.yaml cluster.yaml
+  inlay cluster render --cluster east --set 'ports=[80, 443]' --diff clusters/")]
+    Render(ClusterRenderArgs),
+    /// Rewrites a ClusterClass's list appends and prepends into operations that stock Cluster API accepts
+    #[command(after_help = "Example:\n  inlay cluster expand --max-items 5 class.yaml templates.yaml")]
+    Expand(ClusterExpandArgs),
+}
+
+#[derive(Args)]
+pub struct ClusterRenderArgs {
+    /// The Cluster's name, or NAMESPACE/NAME. Needed if there are several
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// A variable's value, in place of the Cluster's own
+    #[arg(long, value_name = "NAME=YAML", value_parser = parse_assignment)]
+    set: Vec<(String, String)>,
+    /// CRDs that the copies must satisfy
+    #[arg(long, value_name = "FILE")]
+    schema: Vec<PathBuf>,
+    /// Makes every warning an error
+    #[arg(long)]
+    strict: bool,
+    /// Prints each copy as a diff against its template
+    #[arg(long)]
+    diff: bool,
+    /// Tells each change on stderr: use and line, field, old and new value, and the patch and its line
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    paths: PathArgs,
+}
+
+#[derive(Args)]
+pub struct ClusterExpandArgs {
+    /// Writes this as `maxItems` into the schema of a list variable that has none
+    #[arg(long, value_name = "N")]
+    max_items: Option<NonZeroUsize>,
+    /// CRDs, which tell a list of lists from a list
+    #[arg(long, value_name = "FILE")]
+    schema: Vec<PathBuf>,
+    #[command(flatten)]
+    edit: EditArgs,
+}
+
+pub fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
     match command {
-        ClusterCommand::Render(arguments) => render(arguments, editor),
-        ClusterCommand::Expand(Expand { max_items, schema, options }) => options.output_args.run(editor, |editor| {
-            let (workspace, schemas) = load_with_schemas("cluster expand", &options.paths, schema, editor)?;
-            let function = ExpandClusterClass { max_items: max_items.map(NonZeroUsize::get) };
-            progress::during("editing", || editor.step(false, &schemas, |editor| function.apply(editor)))?;
-            finish(&workspace, &options.output_args, editor)
-        }),
+        ClusterCommand::Render(args) => render(args, editor),
+        ClusterCommand::Expand(args) => args.edit.output.run(editor, |editor| expand(args, editor)),
     }
 }
 
-fn load_with_schemas(
-    command: &str,
-    paths: &Paths,
-    schemas: &[PathBuf],
-    editor: &mut Editor,
-) -> Result<(Inputs, SchemaSources)> {
-    let workspace = load(command, paths, editor)?;
-    if workspace.stream().is_some() && schemas.iter().any(|file| file == Path::new("-")) {
-        return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and a schema")
-            .hint("name files for one"));
-    }
-    Ok((workspace, load_schemas(schemas, editor)?))
+fn expand(args: &ClusterExpandArgs, editor: &mut Editor) -> Result<ExitCode> {
+    let inputs = load_inputs("cluster expand", &args.edit.paths, editor)?;
+    let schemas = load_schemas_beside(&inputs, &args.schema, editor)?;
+    let function = ExpandClusterClass { max_items: args.max_items.map(NonZeroUsize::get) };
+    progress::during("editing", || editor.step(false, &schemas, |editor| function.apply(editor)))?;
+    finish(&inputs, &args.edit.output, editor)
 }
 
-fn render(arguments: &Render, editor: &mut Editor) -> Result<ExitCode> {
-    editor.enable_strict(arguments.strict);
-    editor.keep_values(arguments.explain);
-    let (_, schemas) = load_with_schemas("cluster render", &arguments.paths, &arguments.schema, editor)?;
-    let values = arguments.set.iter().map(|(name, text)| Ok((name.clone(), parse_value(name, text, editor)?)));
-    let function = RenderCluster::new(arguments.cluster.clone(), values.collect::<Result<_>>()?);
+fn render(args: &ClusterRenderArgs, editor: &mut Editor) -> Result<ExitCode> {
+    editor.enable_strict(args.strict);
+    editor.keep_values(args.explain);
+    let inputs = load_inputs("cluster render", &args.paths, editor)?;
+    let schemas = load_schemas_beside(&inputs, &args.schema, editor)?;
+    let values = args.set.iter().map(|(name, text)| Ok((name.clone(), parse_value(name, text, editor)?)));
+    let function = RenderCluster::new(args.cluster.clone(), values.collect::<Result<_>>()?);
     let copies = progress::during("rendering", || editor.step(false, &schemas, |editor| function.render(editor)))?;
     editor.finish()?;
     report::print_diagnostics(editor);
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
-    let changes =
-        copies.into_iter().map(|(name, source)| change(name, source, editor.tree())).collect::<Result<Vec<_>>>()?;
-    if arguments.diff {
+    let changes = copies.into_iter().map(|(name, source)| template_to_copy(name, source, editor.tree()));
+    let changes = changes.collect::<Result<Vec<_>>>()?;
+    if args.diff {
         diff::print(&changes)?;
     } else {
-        // Kubernetes takes a stream that starts with a brace for JSON, so the first has its `---` too.
-        let documents = changes.iter().filter_map(|change| change.new.as_deref());
-        let documents = documents.flat_map(|text| [if text.ends_with("\r\n") { "---\r\n" } else { "---\n" }, text]);
         print(|sink| {
-            documents.for_each(sink);
+            for text in changes.iter().filter_map(|change| change.new.as_deref()) {
+                // Kubernetes takes a stream that starts with a brace for JSON, so the first has its `---` too.
+                sink(document_separator(text));
+                sink(text);
+            }
             Result::Ok(())
         })?;
     }
-    if arguments.explain {
+    if args.explain {
         print_stderr(report::explain(editor));
     }
     Ok(ExitCode::SUCCESS)
 }
 
+/// Loads the files of `--schema`, which cannot come from stdin if the manifests did.
+fn load_schemas_beside(inputs: &Inputs, schemas: &[PathBuf], editor: &mut Editor) -> Result<SchemaSources> {
+    if inputs.stream().is_some() && schemas.iter().any(|path| is_stdin(path)) {
+        return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the manifests and a schema")
+            .hint("name files for one"));
+    }
+    load_schemas(schemas, editor)
+}
+
+/// Parses the YAML of `--set NAME=YAML`. An empty text is an empty string.
 fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLocation> {
-    let origin = format!("--set {name}");
-    let source = editor.workspace().parse(&origin, if text.trim().is_empty() { "\"\"".into() } else { text.into() });
-    match editor.tree().documents(source.map_err(|error| error.hide_source_line(true))?).collect::<Vec<_>>()[..] {
-        [root] => Ok(ConfigLocation::new(&origin, root)),
-        _ => Err(Diagnostic::new(Code::InvalidArgument, format!("{origin} is not one YAML value"))
-            .hint("put text in quotes")),
+    let flag = format!("--set {name}");
+    let yaml = if text.trim().is_empty() { "\"\"" } else { text };
+    let source = editor.workspace().parse(&flag, yaml.into()).map_err(|error| error.hide_source_line(true))?;
+    match editor.tree().documents(source).collect::<Vec<_>>()[..] {
+        [root] => Ok(ConfigLocation::new(&flag, root)),
+        _ => {
+            Err(Diagnostic::new(Code::InvalidArgument, format!("{flag} is not one YAML value"))
+                .hint("put text in quotes"))
+        }
     }
 }
 
-/// From the template's text to the copy's.
-fn change(name: String, source: SourceId, tree: &Tree) -> Result<Change<'_>> {
+/// Returns the change from a template's text to that of its patched copy.
+fn template_to_copy(name: String, source: SourceId, tree: &Tree) -> Result<Change<'_>> {
     let Some(new) = tree.write_checked(source) else {
         let message = format!("the copy for {name} would not read back as it was meant");
         return Err(Diagnostic::new(Code::ReadBackFailed, message)

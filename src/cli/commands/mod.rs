@@ -1,150 +1,120 @@
-//! From the arguments to the command that they name.
+//! The commands of `inlay`, one in each file with its arguments.
+//!
+//! To add a command, write a file with an `Args` type and a `run` function, and list it in [`Command`]
+//! and in [`Cli::run`]. Doc comments on arguments and on the variants of [`Command`] are the `--help` text.
 
-pub mod apply;
-pub mod args;
-pub mod cluster;
-pub mod cluster_args;
-pub mod fields;
-pub mod load;
-pub mod render;
-pub mod render_args;
-pub mod set_image;
-pub mod set_image_args;
+mod apply;
+mod cluster;
+mod completions;
+mod create_setters;
+mod eval;
+mod get;
+mod list_setters;
+mod render;
+mod schema;
+mod set;
+mod set_image;
+mod unset;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use self::fields::{Get, Set, Unset, reach};
-use crate::cli::commands::args::{Arguments, Command, Create, SchemaCommand};
-use crate::cli::commands::load::{load, load_schemas};
-use crate::cli::input::Inputs;
-use crate::cli::options::Options;
-use crate::cli::output::finish;
-use crate::cli::output::table;
-use crate::diagnostic::{Code, Diagnostic, Result};
+use super::args::EditArgs;
+use super::input::{Inputs, PathArgs, load_schemas};
+use super::output::finish;
+use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::functions::registry::{self, CREATE_SETTERS, LIST_SETTERS, Step};
-use crate::functions::setters::{CreateSetters, ListSetters, SetterValues};
-use crate::report;
-use crate::schema::SchemaSources;
-use crate::system::{print_stderr, print_text, progress};
+use crate::system::{print_text, progress};
 
-pub fn main() -> ExitCode {
-    // A function's run should not pay for building the argument parser.
-    if std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal() {
-        return registry::serve(&registry::specs());
+/// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
+#[derive(Parser)]
+#[command(name = "inlay", version, after_help = include_str!("../../../functions/inlay/help.txt"))]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs setters and configs on files in place, or from stdin to stdout
+    Apply(apply::ApplyArgs),
+    /// Runs a kpt package's pipelines, and changes only what they change
+    Render(render::RenderArgs),
+    /// Runs any one KRM function on files, and changes only what it changes
+    Eval(eval::EvalArgs),
+    /// Gives container images a new name, tag or digest, wherever they are spelt
+    SetImage(set_image::SetImageArgs),
+    /// Prints a field's value in each resource that has it
+    Get(get::GetArgs),
+    /// Writes a value into a field, in each resource that has it
+    Set(set::SetArgs),
+    /// Removes a field from each resource that has it
+    Unset(unset::UnsetArgs),
+    /// Marks the fields that hold given values with `# kpt-set:` comments
+    CreateSetters(create_setters::CreateSettersArgs),
+    /// Lists the setters in files, with their values
+    ListSetters(list_setters::ListSettersArgs),
+    /// Renders a Cluster API ClusterClass for a Cluster, or expands its list appends
+    #[command(subcommand)]
+    Cluster(cluster::ClusterCommand),
+    /// Prints schemas for other tools
+    #[command(subcommand)]
+    Schema(schema::SchemaCommand),
+    /// Prints a completion script for a shell
+    Completions(completions::CompletionsArgs),
+}
+
+impl Cli {
+    /// Runs the command and returns its exit status. With no command, it prints the help.
+    pub fn run(&self, editor: &mut Editor) -> Result<ExitCode> {
+        let Some(command) = &self.command else { return print_result(&Self::command().render_help().to_string()) };
+        match command {
+            Command::Apply(args) => apply::run(args, editor),
+            Command::Render(args) => render::run(args, editor),
+            Command::Eval(args) => eval::run(args, editor),
+            Command::SetImage(args) => set_image::run(args, editor),
+            Command::Get(args) => get::run(args, editor),
+            Command::Set(args) => set::run(args, editor),
+            Command::Unset(args) => unset::run(args, editor),
+            Command::CreateSetters(args) => create_setters::run(args, editor),
+            Command::ListSetters(args) => list_setters::run(args, editor),
+            Command::Cluster(command) => cluster::run(command, editor),
+            Command::Schema(command) => schema::run(command, editor),
+            Command::Completions(args) => completions::run(args),
+        }
     }
-    let arguments = match Arguments::try_parse() {
-        Ok(arguments) => arguments,
-        Err(help) if !help.use_stderr() => help.exit(),
-        Err(error) => {
-            print_stderr(error.to_string().lines());
-            return ExitCode::from(registry::USAGE_ERROR);
-        }
-    };
-    let mut editor = Editor::default();
-    let status = registry::read_environment(&mut editor)
-        .and_then(|()| run(arguments.command, &mut editor))
-        .unwrap_or_else(|error| {
-            editor.fail(error);
-            ExitCode::FAILURE
-        });
-    report::print_diagnostics(&mut editor);
-    let status = if editor.has_failed() { ExitCode::FAILURE } else { status };
-    // The process is about to end, which frees this far sooner.
-    std::mem::forget(editor);
-    status
 }
 
-fn run(command: Option<Command>, editor: &mut Editor) -> Result<ExitCode> {
-    let text = match command {
-        Some(Command::Apply(arguments)) => {
-            return arguments.options.output_args.run(editor, |editor| apply::run(&arguments, editor));
-        }
-        Some(Command::Render(arguments)) => {
-            return arguments.output_args.run(editor, |editor| render::render(&arguments, editor));
-        }
-        Some(Command::Eval(arguments)) => {
-            return arguments.options.output_args.run(editor, |editor| render::eval(&arguments, editor));
-        }
-        Some(Command::CreateSetters(arguments)) => {
-            return arguments.options.output_args.run(editor, |editor| create_setters(&arguments, editor));
-        }
-        Some(Command::SetImage(arguments)) => {
-            return arguments.options.output_args.run(editor, |editor| set_image::run(&arguments, editor));
-        }
-        Some(Command::Get(Get { field, output, paths, select_args })) => {
-            let reach = reach(&field, &select_args)?;
-            load("get", &paths, editor)?.note_passed_over(editor);
-            let read = |editor: &mut Editor| fields::values(&reach, output, editor);
-            progress::during("searching", || editor.step(false, &SchemaSources::default(), read))?
-        }
-        Some(Command::Set(arguments)) => {
-            let Set { schema, options, .. } = &arguments;
-            return edit("set", options, schema, editor, |workspace, editor| {
-                if options.paths.given.is_empty() && editor.resources().ids().next().is_none() {
-                    let error = Diagnostic::new(
-                        Code::InvalidArgument,
-                        "no path follows the field and its value, and stdin is empty",
-                    );
-                    return Err(error.hint("write FIELD VALUE PATH, with no `=`"));
-                }
-                arguments.run(workspace, editor)
-            });
-        }
-        Some(Command::Unset(Unset { field, schema, options, select_args })) => {
-            return edit("unset", &options, &schema, editor, |_, editor| {
-                crate::functions::fields::unset(editor, &reach(&field, &select_args)?)
-            });
-        }
-        Some(Command::Cluster(command)) => return cluster::run(&command, editor),
-        Some(Command::ListSetters(arguments)) => {
-            load("list-setters", &arguments.paths, editor)?.note_passed_over(editor);
-            let setters =
-                progress::during("searching", || editor.step(false, &SchemaSources::default(), ListSetters::find));
-            let setters = setters.map_err(|error| error.prefixed(LIST_SETTERS.spec.error_prefix))?;
-            table::render(&setters, arguments.output)
-        }
-        Some(Command::Schema(SchemaCommand::Merge { files })) => {
-            let schemas = load_schemas(&files, editor)?;
-            editor.step(false, &schemas, |editor| editor.workspace().merged_openapi())?
-        }
-        Some(Command::Schema(SchemaCommand::Config { kind })) => registry::config_schema(kind.as_deref()),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "inlay", &mut script);
-            String::from_utf8_lossy(&script).into_owned()
-        }
-        None => Arguments::command().render_help().to_string(),
-    };
-    print_text(&text)?;
-    Ok(ExitCode::SUCCESS)
+/// Loads the files or the stream of a command, which is named as in `cluster render`. With no paths and a
+/// terminal on stdin, it prints that command's help and exits instead of waiting for input.
+fn load_inputs(command: &str, paths: &PathArgs, editor: &mut Editor) -> Result<Inputs> {
+    if paths.given.is_empty() && std::io::stdin().is_terminal() {
+        Cli::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
+    }
+    Inputs::load(paths, editor)
 }
 
-/// Reads the paths and the schemas, does `work` as one step, and writes what has changed.
-fn edit(
+/// Runs a command that makes one edit: loads the paths and the schemas, calls `edit`, and writes the result.
+fn run_edit(
     command: &str,
-    options: &Options,
+    args: &EditArgs,
     schemas: &[PathBuf],
     editor: &mut Editor,
-    work: impl FnOnce(&Inputs, &mut Editor) -> Result<()>,
+    edit: impl FnOnce(&Inputs, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
-    options.output_args.run(editor, |editor| {
-        let workspace = load(command, &options.paths, editor)?;
+    args.output.run(editor, |editor| {
+        let inputs = load_inputs(command, &args.paths, editor)?;
         let schemas = load_schemas(schemas, editor)?;
-        progress::during("editing", || editor.step(false, &schemas, |editor| work(&workspace, editor)))?;
-        finish(&workspace, &options.output_args, editor)
+        progress::during("editing", || editor.step(false, &schemas, |editor| edit(&inputs, editor)))?;
+        finish(&inputs, &args.output, editor)
     })
 }
 
-fn create_setters(Create { set, options }: &Create, editor: &mut Editor) -> Result<ExitCode> {
-    let spec = CREATE_SETTERS.spec;
-    let function =
-        CreateSetters::new(&SetterValues::from_pairs(set)).map_err(|error| error.prefixed(spec.error_prefix))?;
-    let workspace = load(spec.name, &options.paths, editor)?;
-    progress::during("editing", || Step::of(spec, function, SchemaSources::default()).apply(editor))?;
-    finish(&workspace, &options.output_args, editor)
+/// Ends a command whose whole result is one text on stdout.
+fn print_result(text: &str) -> Result<ExitCode> {
+    print_text(text)?;
+    Ok(ExitCode::SUCCESS)
 }

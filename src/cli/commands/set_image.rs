@@ -1,12 +1,13 @@
-//! `inlay set-image`.
+//! `inlay set-image`: changes the names, tags and digests of container images.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::set_image_args::SetImage;
-use crate::cli::commands::load::load;
-use crate::cli::input::Inputs;
-use crate::cli::input::paths::Paths;
+use clap::Args;
+
+use super::load_inputs;
+use crate::cli::args::{EditArgs, SelectArgs};
+use crate::cli::input::{Inputs, PathArgs};
 use crate::cli::output::finish;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
@@ -16,34 +17,62 @@ use crate::report;
 use crate::schema::SchemaSources;
 use crate::system::progress;
 
-pub(in crate::cli) fn run(
-    SetImage { first, from, options, select_args }: &SetImage,
-    editor: &mut Editor,
-) -> Result<ExitCode> {
-    let Paths { exclude, given } = &options.paths;
-    // With --from, the first argument is a path like the others.
-    let given = first.iter().filter(|_| from.is_some()).chain(given).cloned().collect();
-    let paths = Paths { exclude: exclude.clone(), given };
-    let selector = select_args.is_given().then(|| select_args.selector()).transpose()?;
-    let updates = match from {
-        Some(from) => versions_in(from, &paths, editor.sibling())?,
-        None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
-    };
-    let workspace = load(SET_IMAGE.spec.name, &paths, editor)?;
-    let function = SetImages { updates, command: Some(CommandOptions { selector }) };
-    progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
-    finish(&workspace, &options.output_args, editor)
+#[derive(Args)]
+#[command(
+    override_usage = "inlay set-image [OPTIONS] [NAME=]IMAGE[,...] [PATH]...
+       inlay set-image [OPTIONS] --from <FOLDER> [PATH]...",
+    after_help = "Examples:
+  inlay set-image shop/web:1.5 deploy/
+  inlay set-image shop/web=registry.example/web:1.5,shop/jobs:7 deploy/
+  inlay set-image shop/web:1.5 live/kustomization.yaml    adds an entry if it has none
+  inlay set-image --from staging/ live/"
+)]
+pub struct SetImageArgs {
+    /// NAME:TAG, NAME@DIGEST or OLD=NEW[:TAG], with commas between images. A name counts as a whole
+    #[arg(value_name = "IMAGES", required_unless_present = "from")]
+    first: Option<PathBuf>,
+    /// Takes the tags and digests that this folder or file has, in place of IMAGES
+    #[arg(long, value_name = "FOLDER")]
+    from: Option<PathBuf>,
+    #[command(flatten)]
+    edit: EditArgs,
+    #[command(flatten)]
+    select: SelectArgs,
 }
 
-/// The folder has an editor of its own, so that no selector or edit reaches it.
-fn versions_in(from: &Path, targets: &Paths, mut source: Editor) -> Result<Updates> {
-    let paths = Paths { exclude: targets.exclude.clone(), given: vec![from.into()] };
+pub fn run(args: &SetImageArgs, editor: &mut Editor) -> Result<ExitCode> {
+    args.edit.output.run(editor, |editor| set_images(args, editor))
+}
+
+fn set_images(SetImageArgs { first, from, edit, select }: &SetImageArgs, editor: &mut Editor) -> Result<ExitCode> {
+    let PathArgs { exclude, given } = &edit.paths;
+    // With --from, the first argument is a path like the others.
+    let given = first.iter().filter(|_| from.is_some()).chain(given).cloned().collect();
+    let paths = PathArgs { exclude: exclude.clone(), given };
+    let selector = select.is_given().then(|| select.selector()).transpose()?;
+    let updates = match from {
+        Some(from) => read_versions(from, &paths, editor.sibling())?,
+        None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
+    };
+    let inputs = load_inputs(SET_IMAGE.spec.name, &paths, editor)?;
+    let function = SetImages { updates, command: Some(CommandOptions { selector }) };
+    progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
+    finish(&inputs, &edit.output, editor)
+}
+
+/// Reads the image versions under the path of `--from`. The files go into an editor of their own, so that
+/// no selector or edit of the command reaches them.
+fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<Updates> {
+    let paths = PathArgs { exclude: targets.exclude.clone(), given: vec![from.into()] };
     if paths.is_stdin() && targets.is_stdin() {
         return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the versions and the manifests")
             .hint("name a path"));
     }
     let name = from.display().to_string();
-    let updates = Inputs::load(&paths, &mut source).and_then(|_| Updates::versions_in(&mut source, &name));
+    let updates = Inputs::load(&paths, &mut source).and_then(|inputs| {
+        inputs.note_skipped(&mut source);
+        Updates::versions_in(&mut source, &name)
+    });
     let updates = source.unless_cut_short(updates).map_err(|error| {
         source.fail(error);
         Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))

@@ -1,123 +1,137 @@
-//! The files, or the stream, that a command works on.
+//! Loads the files, or the stream, that a command works on.
 
-pub mod paths;
+mod named;
+mod paths;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::cli::input::paths::{File, Link, Paths, name_of};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
 use crate::system::{self, FileSystem, STDIN, SkipReason, Skipped, parallel, progress};
 use crate::yaml::SourceId;
+use paths::FoundFile;
 
-/// With the thread that parses, which one more can keep busy.
+pub use named::{is_stdin, load_config_documents, load_schemas};
+pub use paths::{Link, PathArgs, display_name};
+
+/// The number of threads that read files, counting the one that also parses them.
 const READERS: usize = 2;
 /// Only files up to this size are read ahead of the parser, which bounds the memory that they take.
 const READ_AHEAD_SIZE: usize = 16 << 10;
 
-pub(in crate::cli) struct InputFile {
-    /// As the user would write it.
+/// One file or stream of a command.
+pub struct InputFile {
+    /// The path as the user would write it.
     pub name: String,
-    /// With no links in it; none for a stream.
+    /// The canonical path. A stream has none.
     pub real: Option<PathBuf>,
+    /// The text that the file is to hold, with the edits.
     pub source: SourceId,
-    /// What the file held, which is `source` unless it is new or another has taken its name.
-    pub read: Option<SourceId>,
-    /// The user named it, rather than a folder that holds it.
+    /// The text that the file held. It differs from `source` if a function has renamed files, and a new file has none.
+    pub original: Option<SourceId>,
+    /// Whether the user named the file itself, rather than a folder that holds it.
     pub is_named: bool,
 }
 
+impl From<kpt::File> for InputFile {
+    fn from(kpt::File { name, real, source, read, .. }: kpt::File) -> Self {
+        Self { name, real, source, original: read, is_named: false }
+    }
+}
+
+/// All the files of a command, and what was noticed while finding them.
 #[derive(Default)]
-pub(in crate::cli) struct Inputs {
-    pub inputs: Vec<InputFile>,
-    /// The real paths of the folders that were given.
+pub struct Inputs {
+    pub files: Vec<InputFile>,
+    /// The canonical paths of the folders on the command line.
     pub folders: Vec<PathBuf>,
-    /// The folder is a kpt package, which was walked by kpt's rules.
+    /// Whether the folder is a kpt package, which was walked by kpt's rules.
     pub is_package: bool,
-    /// kpt reads no file that is named just `Kustomization`.
+    /// The kustomizations in the folders that are not among `files`. kpt reads no file named just `Kustomization`.
     pub unread_kustomizations: Vec<PathBuf>,
+    /// The symbolic links through which files were reached.
     pub links: Vec<Link>,
+    /// The paths that may hold resources and were not read.
     pub skipped: Vec<Skipped>,
-    /// The `real` paths of the inputs that are pipes. A pipe that is the only input is a stream instead.
+    /// The `real` paths of the files that are pipes. A pipe that is the only input is a stream instead.
     pub pipes: Vec<PathBuf>,
-    pub from_helm: HelmAnnotations,
+    /// Helm's own annotations, which are hidden from the edits and put back afterwards.
+    pub helm_annotations: HelmAnnotations,
 }
 
 impl Inputs {
-    /// As [`Self::load_quietly`], with a note for the paths that were skipped.
-    pub fn load(paths: &Paths, editor: &mut Editor) -> Result<Self> {
-        let workspace = Self::load_quietly(paths, editor)?;
-        workspace.note_passed_over(editor);
-        Ok(workspace)
-    }
-
-    /// Goes on past a file that cannot be read, so that one run names them all.
-    pub fn load_quietly(paths: &Paths, editor: &mut Editor) -> Result<Self> {
+    /// Finds and parses the files, and adds their documents to the editor. It goes on past a file that
+    /// cannot be read, so that one run reports them all.
+    pub fn load(paths: &PathArgs, editor: &mut Editor) -> Result<Self> {
         if paths.is_stdin() {
             return Self::of_stream(STDIN, system::read_stdin()?, editor);
         }
         let fs = editor.file_system();
         let mut found = progress::during("finding files", || paths.find(&*fs))?;
-        if let ([File { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
+        if let ([FoundFile { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
             return Self::of_stream(name, fs.read_text(name, real)?, editor);
         }
         let pipes = found.files.iter().filter(|file| file.is_pipe).map(|file| file.real.clone()).collect();
-        let mut workspace =
+        let mut inputs =
             Self { folders: found.folders, links: found.links, skipped: found.skipped, pipes, ..Self::default() };
-        found.errors.extend(workspace.read(found.files, editor));
-        let Some(last) = found.errors.pop() else { return Ok(workspace) };
-        found.errors.into_iter().for_each(|error| editor.fail(error));
+        found.errors.extend(inputs.read(found.files, editor));
+        let Some(last) = found.errors.pop() else { return Ok(inputs) };
+        for error in found.errors {
+            editor.fail(error);
+        }
         Err(last)
     }
 
     fn of_stream(name: &str, text: String, editor: &mut Editor) -> Result<Self> {
-        let (mut workspace, source) =
-            (Self::default(), progress::during("reading", || editor.workspace().parse(name, text))?);
-        workspace.add(InputFile { name: name.into(), real: None, source, read: Some(source), is_named: true }, editor);
-        workspace.from_helm = editor.workspace().hide_helm_annotations(source);
-        Ok(workspace)
+        let source = progress::during("reading", || editor.workspace().parse(name, text))?;
+        let mut inputs = Self::default();
+        inputs.add(InputFile { name: name.into(), real: None, source, original: Some(source), is_named: true }, editor);
+        inputs.helm_annotations = editor.workspace().hide_helm_annotations(source);
+        Ok(inputs)
     }
 
-    /// For the files that `render` has read in the package at `root`.
-    pub fn of_package(fs: &dyn FileSystem, root: &Path, inputs: Vec<InputFile>) -> Result<Self> {
+    /// Wraps the files that `render` has read in the package at `root`.
+    pub fn of_package(fs: &dyn FileSystem, root: &Path, files: kpt::Files) -> Result<Self> {
+        let files = files.all.into_iter().map(InputFile::from).collect();
         let real_root =
             fs.canonicalize(root).map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
         let kpt::Extras { links, kustomizations } = kpt::extras(fs, root)?;
         let unread_kustomizations = kustomizations.iter().map(|within| root.join(within)).collect();
-        let mut workspace = Self { inputs, is_package: true, unread_kustomizations, ..Self::default() };
+        let mut inputs = Self { files, is_package: true, unread_kustomizations, ..Self::default() };
         for within in links {
-            let (path, location) = (root.join(&within), real_root.join(&within));
+            let path = root.join(&within);
+            let location = real_root.join(&within);
             let reason = match fs.canonicalize(&location) {
                 Ok(target) if fs.is_file(&target) => {
-                    workspace.links.push(Link { path, target });
+                    inputs.links.push(Link { path, target });
                     continue;
                 }
                 Ok(target) if target.starts_with(&real_root) => continue,
                 Ok(_) => SkipReason::OutsideLink,
                 Err(_) => SkipReason::BrokenLink,
             };
-            workspace.skipped.push(Skipped { path, location, reason });
+            inputs.skipped.push(Skipped { path, location, reason });
         }
-        workspace.folders.push(real_root);
-        Ok(workspace)
+        inputs.folders.push(real_root);
+        Ok(inputs)
     }
 
-    /// Gives an error for each file that cannot be read.
-    fn read(&mut self, files: Vec<File>, editor: &mut Editor) -> Vec<Diagnostic> {
+    /// Parses and adds the files. Returns an error for each that cannot be read.
+    fn read(&mut self, files: Vec<FoundFile>, editor: &mut Editor) -> Vec<Diagnostic> {
         let fs = editor.file_system();
         let mut errors = Vec::new();
-        self.inputs.reserve(files.len());
+        self.files.reserve(files.len());
         editor.workspace().expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
             let read_small = |path: &Path| String::from_utf8(fs.read_at_most(path, READ_AHEAD_SIZE).ok()?).ok();
-            let read = |file: File| (if file.is_pipe { None } else { read_small(&file.real) }, file);
-            parallel::for_each(READERS, files, read, |(text, File { name, real, is_named, .. })| {
+            let read = |file: FoundFile| (if file.is_pipe { None } else { read_small(&file.real) }, file);
+            parallel::for_each(READERS, files, read, |(text, FoundFile { name, real, is_named, .. })| {
                 match editor.workspace().open_with(&name, &real, text) {
                     Ok(source) => {
-                        self.add(InputFile { name, real: Some(real), source, read: Some(source), is_named }, editor)
+                        self.add(InputFile { name, real: Some(real), source, original: Some(source), is_named }, editor)
                     }
                     Err(error) if is_named => errors.push(error),
                     Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
@@ -129,42 +143,45 @@ impl Inputs {
         errors.into_iter().map(|error| editor.redact_syntax_error(error)).collect()
     }
 
+    /// Adds a parsed file, and gives its documents to the editor as resources.
     fn add(&mut self, input: InputFile, editor: &mut Editor) {
         let roots: Vec<_> = editor.tree().documents(input.source).collect();
-        // Of a stream, no one document is singled out unless it is the only one.
-        let is_meant = input.is_named && (input.real.is_some() || roots.len() == 1);
+        // The documents of a stream count as named only if there is just one.
+        let counts_as_named = input.is_named && (input.real.is_some() || roots.len() == 1);
         for (index, root) in roots.into_iter().enumerate() {
             // A wide selector must not reach whatever else lies in a folder, such as a package.json.
             let is_resource = input.is_named || editor.tree().get(root, "kind").is_some();
             let file =
                 input.real.is_some().then(|| FileRef { path: input.name.as_str().into(), index, ..FileRef::default() });
             let id = editor.workspace().add_item(root, if is_resource { Role::Ordinary } else { Role::Kindless }, file);
-            if is_meant {
+            if counts_as_named {
                 editor.workspace().set_named(id);
             }
         }
-        self.inputs.push(input);
+        self.files.push(input);
     }
 
-    /// Names the skipped paths, with one text for each reason. A chart's templates are no YAML, and are not missed.
-    pub fn passed_over(&self) -> Vec<String> {
+    /// Describes the skipped paths, with one text for each reason. A chart's templates are not YAML, and are left out.
+    pub fn describe_skipped(&self) -> Vec<String> {
         let mut by_reason: BTreeMap<&str, Vec<String>> = BTreeMap::new();
         for skipped in self.skipped.iter().filter(|skipped| skipped.reason != SkipReason::ChartTemplate) {
-            by_reason.entry(skipped.reason.describe()).or_default().push(name_of(&skipped.path));
+            by_reason.entry(skipped.reason.describe()).or_default().push(display_name(&skipped.path));
         }
-        let describe = |(why, names): (_, Vec<_>)| format!("passed over {} ({why})", bare_listing(names.into_iter()));
+        let describe =
+            |(reason, names): (_, Vec<_>)| format!("passed over {} ({reason})", bare_listing(names.into_iter()));
         by_reason.into_iter().map(describe).collect()
     }
 
-    /// For a command that prints no summary line.
-    pub fn note_passed_over(&self, editor: &mut Editor) {
-        for text in self.passed_over() {
+    /// Reports the skipped paths as notes, for a command that prints no summary line.
+    pub fn note_skipped(&self, editor: &mut Editor) {
+        for text in self.describe_skipped() {
             editor
                 .note(Diagnostic::new(Code::SkippedFile, format!("{text}; add it as a path, or name it to --exclude")));
         }
     }
 
+    /// Returns the input if it is stdin or a single pipe, whose result goes to stdout.
     pub fn stream(&self) -> Option<&InputFile> {
-        self.inputs.first().filter(|input| input.real.is_none())
+        self.files.first().filter(|input| input.real.is_none())
     }
 }

@@ -1,4 +1,4 @@
-//! From the paths on a command line to the files that they stand for.
+//! Expands the paths on a command line into the files that they stand for.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{self, Excludes, FileSystem, FileType, Manifest, Skipped};
 
+/// The files and folders of a command, and the patterns that exclude some.
 #[derive(Args)]
-pub(in crate::cli) struct Paths {
+pub struct PathArgs {
     /// Skips the files and folders that match, as a line of a .gitignore would
     #[arg(long, value_name = "GLOB")]
     pub exclude: Vec<String>,
@@ -19,43 +20,49 @@ pub(in crate::cli) struct Paths {
     pub given: Vec<PathBuf>,
 }
 
-pub(in crate::cli) struct File {
-    /// As the user would write it.
+/// A file that is to be read.
+pub struct FoundFile {
+    /// The path as the user would write it.
     pub name: String,
+    /// The canonical path.
     pub real: PathBuf,
-    /// The user named it, rather than a folder that holds it.
+    /// Whether the user named the file itself, rather than a folder that holds it.
     pub is_named: bool,
-    /// It can be read only once and never written, as `<(...)` is.
+    /// Whether the file is a pipe such as `<(...)`, which can be read only once and never written.
     pub is_pipe: bool,
 }
 
 /// A symbolic link through which a file was reached.
-pub(in crate::cli) struct Link {
-    /// As the user would write it.
+pub struct Link {
+    /// The link's own path, as the user would write it.
     pub path: PathBuf,
-    /// The real path of the file.
+    /// The canonical path of the file.
     pub target: PathBuf,
 }
 
-/// Each file once, in order, and all that there is to say of the paths.
+/// The files that the paths stand for, each once and in order, with the errors and the skipped paths.
 #[derive(Default)]
-pub(in crate::cli) struct Found {
-    pub files: Vec<File>,
-    /// The real paths of the folders.
+pub struct FoundPaths {
+    pub files: Vec<FoundFile>,
+    /// The canonical paths of the folders on the command line.
     pub folders: Vec<PathBuf>,
     pub errors: Vec<Diagnostic>,
     pub links: Vec<Link>,
     pub skipped: Vec<Skipped>,
+    /// The index in `files` of each canonical path.
     positions: FxHashMap<OsString, usize>,
 }
 
-impl Paths {
+impl PathArgs {
+    /// Whether the manifests come from stdin.
     pub fn is_stdin(&self) -> bool {
         self.given.is_empty() || self.given == [Path::new("-")]
     }
 
-    pub fn find(&self, fs: &dyn FileSystem) -> Result<Found> {
-        let (excludes, mut found) = (Excludes::new(fs, &self.exclude)?, Found::default());
+    /// Walks the folders and resolves the named files.
+    pub(super) fn find(&self, fs: &dyn FileSystem) -> Result<FoundPaths> {
+        let excludes = Excludes::new(fs, &self.exclude)?;
+        let mut found = FoundPaths::default();
         for path in self.given.iter().filter(|path| !excludes.covers(fs, path)) {
             let outcome =
                 if fs.is_dir(path) { found.add_folder(fs, path, &excludes) } else { found.add_named(fs, path) };
@@ -69,13 +76,13 @@ impl Paths {
     }
 }
 
-impl Found {
+impl FoundPaths {
     fn add_folder(&mut self, fs: &dyn FileSystem, folder: &Path, excludes: &Excludes) -> Result<()> {
         let walked = system::walk(fs, folder, excludes)?;
         if walked.manifests.is_empty() && walked.errors.is_empty() {
             let hint = match walked.skipped.first() {
                 Some(Skipped { path, reason, .. }) => {
-                    format!("{} is {}; name it as a path to have it read", name_of(path), reason.describe())
+                    format!("{} is {}; name it as a path to have it read", display_name(path), reason.describe())
                 }
                 None => "a walk skips what git ignores, and what .krmignore or --exclude names".into(),
             };
@@ -94,9 +101,9 @@ impl Found {
     }
 
     fn add_named(&mut self, fs: &dyn FileSystem, path: &Path) -> Result<()> {
-        let failure = |error| system::cannot_read(&name_of(path), &error);
+        let failure = |error| system::cannot_read(&display_name(path), &error);
         let is_pipe = fs.file_type(path).map_err(failure)? != FileType::File;
-        // The link that stands for a pipe leads to no path.
+        // A pipe has no canonical path.
         let real = if is_pipe { fs.absolute(path) } else { fs.canonicalize(path) }.map_err(failure)?;
         self.add(Manifest { path: path.into(), real, is_link: fs.is_symlink(path) }, true, is_pipe);
         Ok(())
@@ -109,11 +116,11 @@ impl Found {
         let position = *self.positions.entry(real.clone().into()).or_insert(self.files.len());
         match self.files.get_mut(position) {
             Some(known) => known.is_named |= is_named,
-            None => self.files.push(File { name: name_of(&path), real, is_named, is_pipe }),
+            None => self.files.push(FoundFile { name: display_name(&path), real, is_named, is_pipe }),
         }
     }
 
-    /// Another of the paths may bring in what one walk has skipped.
+    /// Drops the paths that one walk has skipped but another path on the command line has brought in.
     fn forget_skipped_that_are_read(&mut self, fs: &dyn FileSystem) {
         let is_read = |real: PathBuf| {
             self.positions.contains_key(real.as_os_str())
@@ -123,10 +130,12 @@ impl Found {
     }
 }
 
+/// Whether a walk of `folder` comes to the folder `inner`, which it does not through a hidden folder.
 fn is_walked_from(folder: &Path, inner: &Path) -> bool {
     inner.strip_prefix(folder).is_ok_and(|within| within.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
 }
 
-pub(in crate::cli) fn name_of(path: &Path) -> String {
+/// Returns a path as messages show it, without a leading `./`.
+pub fn display_name(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().into()
 }

@@ -1,35 +1,36 @@
-//! From the edited tree to what becomes of each file.
+//! Works out from the edited tree which files change, are created or are deleted.
 
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cli::input::paths::{Link, name_of};
+use super::diff::Secrets;
 use crate::cli::input::{InputFile, Inputs};
-use crate::cli::output::diff::Secrets;
+use crate::cli::input::{Link, display_name};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Redactor};
 use crate::krm::Resources;
 use crate::system::{Change, Moves};
 use crate::yaml::Tree;
 
-/// One for each input whose text is no longer the same.
-pub(in crate::cli) fn of<'t>(workspace: &Inputs, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
-    let edited = workspace.inputs.iter().filter(|input| is_edited(input, tree));
-    edited.filter_map(|input| change(input, file_of(input, workspace), tree).transpose()).collect()
+/// Returns a change for each input whose text is no longer the same.
+pub fn collect<'t>(inputs: &Inputs, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
+    let edited = inputs.files.iter().filter(|input| is_edited(input, tree));
+    edited.filter_map(|input| change(input, writable_path(input, inputs), tree).transpose()).collect()
 }
 
 fn is_edited(input: &InputFile, tree: &Tree) -> bool {
-    input.read != Some(input.source) || tree.is_edited(tree.stream(input.source))
+    input.original != Some(input.source) || tree.is_edited(tree.stream(input.source))
 }
 
-/// A stream or a pipe has no file.
-fn file_of<'i>(input: &'i InputFile, workspace: &Inputs) -> Option<&'i PathBuf> {
-    input.real.as_ref().filter(|real| !workspace.pipes.contains(real))
+/// Returns the path that an input can be written to. A stream or a pipe has none.
+fn writable_path<'i>(input: &'i InputFile, inputs: &Inputs) -> Option<&'i PathBuf> {
+    input.real.as_ref().filter(|real| !inputs.pipes.contains(real))
 }
 
+/// Writes an input's new text and checks that it reads back. A file that has lost all its documents is deleted.
 fn change<'t>(input: &InputFile, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<Change<'t>>> {
-    let old = input.read.map(|read| tree.source_text(read));
+    let old = input.original.map(|source| tree.source_text(source));
     let Some(new) = tree.write_checked(input.source) else {
         let message =
             format!("the edits to {} would not read back as they were meant, so nothing is written", input.name);
@@ -54,28 +55,30 @@ fn has_comment_document(old: &str, rest: &str) -> bool {
     apart.any(|line| line.contains('#') && !line.contains("yaml-language-server:"))
 }
 
-/// The secret parts of each change, in the same order.
-pub(in crate::cli) fn secrets(workspace: &Inputs, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
-    let (redactor, mut inputs) = (Redactor::new(editor), workspace.inputs.iter());
+/// Returns the secret parts of each change, in the same order.
+pub fn secrets(inputs: &Inputs, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
+    let redactor = Redactor::new(editor);
+    let mut files = inputs.files.iter();
     let of_change = |change: &Change| {
-        let input = inputs.find(|input| input.name == change.name && is_edited(input, editor.tree()))?;
+        let input = files.find(|input| input.name == change.name && is_edited(input, editor.tree()))?;
         Some(Secrets {
-            old: input.read.map(|read| redactor.in_old_text(read)).unwrap_or_default(),
+            old: input.original.map(|source| redactor.in_old_text(source)).unwrap_or_default(),
             new: change.new.as_ref().map(|new| redactor.in_new_text(input.source, new)).unwrap_or_default(),
         })
     };
     changes.iter().map_while(of_change).collect()
 }
 
-pub(in crate::cli) fn moves<'w>(workspace: &'w Inputs, package: &Resources) -> Moves<'w> {
-    let tree = &package.tree;
-    let files = || workspace.inputs.iter().filter_map(|input| Some((input, file_of(input, workspace)?.as_path())));
-    let by_source: FxHashMap<_, &Path> = files().filter_map(|(input, file)| Some((input.read?, file))).collect();
+/// Finds the files that gain documents from other files, so that they can take over their permissions.
+pub fn moves<'w>(inputs: &'w Inputs, resources: &Resources) -> Moves<'w> {
+    let tree = &resources.tree;
+    let files = || inputs.files.iter().filter_map(|input| Some((input, writable_path(input, inputs)?.as_path())));
+    let by_source: FxHashMap<_, &Path> = files().filter_map(|(input, file)| Some((input.original?, file))).collect();
     let read_from = |root| by_source.get(&tree.document_span(tree.document_of(root)?).0);
     // A move to a JSON file deletes the document and adds another of the same identity.
     let deleted: FxHashMap<_, _> =
-        package.removed().filter_map(|it| Some((&it.identity, read_from(it.root)?))).collect();
-    let origin_of = |root| read_from(root).or_else(|| deleted.get(package.identity(package.id_of(root)?)).copied());
+        resources.removed().filter_map(|it| Some((&it.identity, read_from(it.root)?))).collect();
+    let origin_of = |root| read_from(root).or_else(|| deleted.get(resources.identity(resources.id_of(root)?)).copied());
     let mut moves = Moves::default();
     for (input, file) in files().filter(|(input, _)| is_edited(input, tree)) {
         let origins = tree.documents(input.source).filter_map(origin_of);
@@ -89,21 +92,22 @@ pub(in crate::cli) fn moves<'w>(workspace: &'w Inputs, package: &Resources) -> M
     moves
 }
 
-/// Deleting a link's target would leave the link broken, and take the file from whatever else uses it.
-pub(in crate::cli) fn ensure_no_link_breaks(workspace: &Inputs, changes: &[Change]) -> Result<()> {
+/// Refuses to delete a link's target, which would break the link and take the file from its other users.
+pub fn ensure_no_link_breaks(inputs: &Inputs, changes: &[Change]) -> Result<()> {
     let deleted: FxHashSet<_> = changes.iter().filter(|it| it.new.is_none()).map(|change| &change.path).collect();
-    let Some(Link { path, target }) = workspace.links.iter().find(|link| deleted.contains(&link.target)) else {
+    let Some(Link { path, target }) = inputs.links.iter().find(|link| deleted.contains(&link.target)) else {
         return Ok(());
     };
-    let name = name_of(path);
+    let name = display_name(path);
     let message = format!("{name} is a symbolic link, and its target {} would be deleted", target.display());
     let quoted = shlex::try_quote(&name).unwrap_or_default();
     Err(Diagnostic::new(Code::UnwritableFile, message)
         .hint(format!("remove the link with `rm {quoted}`; to delete the target too, then name that")))
 }
 
-pub(in crate::cli) fn ensure_no_pipe_changes(workspace: &Inputs, tree: &Tree) -> Result<()> {
-    match workspace.inputs.iter().find(|input| file_of(input, workspace).is_none() && is_edited(input, tree)) {
+/// Refuses an in-place edit of a pipe among the files.
+pub fn ensure_no_pipe_changes(inputs: &Inputs, tree: &Tree) -> Result<()> {
+    match inputs.files.iter().find(|input| writable_path(input, inputs).is_none() && is_edited(input, tree)) {
         Some(pipe) => Err(Diagnostic::new(
             Code::UnwritableFile,
             format!("{} would change, but it is a pipe and cannot be written", pipe.name),

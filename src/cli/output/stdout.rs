@@ -1,9 +1,10 @@
-//! What `--stdout` prints of files and folders. A GitOps tool deploys all that is printed and deletes
+//! Chooses and prints the documents for `--stdout` on files and folders. A GitOps tool deploys all that is printed and deletes
 //! all that is not, so the output is either what the folder stands for or an error.
 
-use crate::cli::input::paths::name_of;
+use super::document_separator;
+use super::stdout_check::ListedFiles;
+use crate::cli::input::display_name;
 use crate::cli::input::{InputFile, Inputs};
-use crate::cli::output::stdout_check::Listed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::functions::registry::config_kinds;
@@ -11,8 +12,9 @@ use crate::krm::{API_VERSION, LOCAL_CONFIG, Resources, Role};
 use crate::system::{SkipReason, Skipped, print};
 use crate::yaml::{NodeId, Path, Tree};
 
+/// The documents that `--stdout` prints.
 #[derive(Default)]
-pub(in crate::cli) struct Selection<'w> {
+pub struct PrintedDocuments<'w> {
     roots: Vec<NodeId>,
     /// The files with resources that are left out, because the kustomization above them does not list them.
     pub unlisted: Vec<&'w str>,
@@ -21,47 +23,54 @@ pub(in crate::cli) struct Selection<'w> {
 /// Why a document is among those that may be printed.
 #[derive(Clone, Copy, PartialEq)]
 enum Inclusion {
-    /// The user named its file.
+    /// The user named the document's file.
     Named,
-    /// A kustomization lists its file.
+    /// A kustomization lists the document's file.
     Listed,
-    /// It lies in a folder, or a pipeline brought it in.
-    Found,
+    /// The document lies in a folder, or a pipeline brought it in.
+    Walked,
 }
 
-impl<'w> Selection<'w> {
-    pub fn of(workspace: &'w Inputs, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
-        let listed = Listed::read(workspace, generated, editor)?;
+impl<'w> PrintedDocuments<'w> {
+    /// Chooses the documents, or fails if they would not be all that the paths stand for.
+    pub fn select(inputs: &'w Inputs, generated: &[NodeId], editor: &mut Editor) -> Result<Self> {
+        let listed = ListedFiles::read(inputs, generated, editor)?;
         if let Some(skipped) =
-            workspace.skipped.iter().find(|skipped| listed.kustomization_over(&skipped.location).is_none())
+            inputs.skipped.iter().find(|skipped| listed.kustomization_over(&skipped.location).is_none())
         {
-            return Err(left_out(skipped, workspace));
+            return Err(skipped_path_error(skipped, inputs));
         }
-        let mut selection = Self::default();
-        for input in &workspace.inputs {
-            selection.add(input, workspace, &listed, editor.resources())?;
+        let mut printed = Self::default();
+        for input in &inputs.files {
+            printed.add(input, inputs, &listed, editor.resources())?;
         }
-        selection
-            .roots
-            .extend(generated.iter().filter(|&&root| is_printed(editor.resources(), root, Inclusion::Found)));
-        if selection.roots.is_empty() && editor.resources().deleted_count() == 0 {
+        printed.roots.extend(generated.iter().filter(|&&root| is_printed(editor.resources(), root, Inclusion::Walked)));
+        if printed.roots.is_empty() && editor.resources().deleted_count() == 0 {
             return Err(Diagnostic::new(Code::EmptyInput, "there are no resources to print").hint(
                 "of a folder, --stdout leaves out configs, documents with no `kind`, and files that its kustomization does not list",
             ));
         }
-        Ok(selection)
+        Ok(printed)
     }
 
-    fn add(&mut self, input: &'w InputFile, workspace: &Inputs, listed: &Listed, package: &Resources) -> Result<()> {
-        let (tree, real) = (&package.tree, input.real.as_ref());
-        if real.is_some_and(|real| workspace.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
+    /// Adds those documents of one file that are to be printed.
+    fn add(
+        &mut self,
+        input: &'w InputFile,
+        inputs: &Inputs,
+        listed: &ListedFiles,
+        resources: &Resources,
+    ) -> Result<()> {
+        let tree = &resources.tree;
+        let real = input.real.as_ref();
+        if real.is_some_and(|real| inputs.pipes.contains(real)) && tree.source_text(input.source).trim().is_empty() {
             let error = Diagnostic::new(Code::EmptyInput, format!("the pipe {} is empty", input.name));
             return Err(error.hint("check the command that writes to it"));
         }
         let inclusion = match real {
             _ if input.is_named => Inclusion::Named,
-            Some(real) if listed.has(real) => Inclusion::Listed,
-            _ => Inclusion::Found,
+            Some(real) if listed.contains(real) => Inclusion::Listed,
+            _ => Inclusion::Walked,
         };
         if inclusion == Inclusion::Listed
             && let Some(root) =
@@ -72,11 +81,11 @@ impl<'w> Selection<'w> {
                 .at(root)
                 .hint("give it one, or take the file out of `resources`"));
         }
-        let mut roots = tree.documents(input.source).filter(|&root| is_printed(package, root, inclusion)).peekable();
-        match real.filter(|_| inclusion == Inclusion::Found).and_then(|real| listed.kustomization_over(real)) {
+        let mut roots = tree.documents(input.source).filter(|&root| is_printed(resources, root, inclusion)).peekable();
+        match real.filter(|_| inclusion == Inclusion::Walked).and_then(|real| listed.kustomization_over(real)) {
             None => self.roots.extend(roots),
             Some(_) if roots.peek().is_none() => {}
-            Some(kustomization) if input.read.is_none() => {
+            Some(kustomization) if input.original.is_none() => {
                 let message = format!("a function has made {}, which {kustomization} does not list", input.name);
                 return Err(Diagnostic::new(Code::NeedsBuild, message).hint("add the file to its `resources`"));
             }
@@ -91,7 +100,7 @@ impl<'w> Selection<'w> {
                 let text = tree.write_document(root);
                 // Kubernetes takes a stream that starts with a brace for JSON, which has no `---`.
                 if position > 0 || (self.roots.len() > 1 && text.trim_start().starts_with('{')) {
-                    sink(if text.ends_with("\r\n") { "---\r\n" } else { "---\n" });
+                    sink(document_separator(&text));
                 }
                 sink(&text);
             }
@@ -100,29 +109,29 @@ impl<'w> Selection<'w> {
     }
 }
 
-fn left_out(Skipped { path, reason, .. }: &Skipped, workspace: &Inputs) -> Diagnostic {
-    let skip =
-        if workspace.is_package { "name it in the .krmignore" } else { "name it to --exclude or in a .krmignore" };
+/// Returns the error for a skipped path that the output would lack.
+fn skipped_path_error(Skipped { path, reason, .. }: &Skipped, inputs: &Inputs) -> Diagnostic {
+    let skip = if inputs.is_package { "name it in the .krmignore" } else { "name it to --exclude or in a .krmignore" };
     let hint = match reason {
         SkipReason::ChartTemplate => {
             "use `helm template CHART | inlay apply -c CONFIG`, or skip the chart with --exclude or a .krmignore".into()
         }
         SkipReason::BrokenLink => format!("mend the link; to leave it out, {skip}"),
-        _ if workspace.is_package => format!("to print it, put a copy in its place; to leave it out, {skip}"),
+        _ if inputs.is_package => format!("to print it, put a copy in its place; to leave it out, {skip}"),
         _ => format!("to print it, add it as a path; to leave it out, {skip}"),
     };
     Diagnostic::new(
         Code::SkippedFile,
-        format!("--stdout would leave out {}, which is {}", name_of(path), reason.describe()),
+        format!("--stdout would leave out {}, which is {}", display_name(path), reason.describe()),
     )
     .hint(hint)
 }
 
-/// Of a folder, only what a cluster would take is printed.
-fn is_printed(package: &Resources, root: NodeId, inclusion: Inclusion) -> bool {
-    let Some(resource) = package.id_of(root).map(|id| package.resource(id)) else { return false };
-    let local = package.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
-    let is_local = local.and_then(|local| package.tree.text(local)).is_some_and(|text| text != "false");
+/// Whether a document belongs in the output. Unless its file was named, it must be one that a cluster would take.
+fn is_printed(resources: &Resources, root: NodeId, inclusion: Inclusion) -> bool {
+    let Some(resource) = resources.id_of(root).map(|id| resources.resource(id)) else { return false };
+    let local = resources.tree.find(root, &Path::of_keys(&["metadata", "annotations", LOCAL_CONFIG]));
+    let is_local = local.and_then(|local| resources.tree.text(local)).is_some_and(|text| text != "false");
     let identity = &resource.identity;
     let is_config = ["builtin", API_VERSION, "fn.kpt.dev/v1alpha1"].contains(&identity.api_version.as_str())
         // Any other kind that lacks an apiVersion is for the cluster to refuse, not for us to drop.
@@ -134,6 +143,6 @@ fn is_printed(package: &Resources, root: NodeId, inclusion: Inclusion) -> bool {
         _ if is_local || is_config => false,
         // kustomize builds a listed ConfigMap even if this run takes it as a config too.
         Inclusion::Listed => !identity.kind.is_empty() && identity.kind != "Kptfile",
-        Inclusion::Found => is_resource,
+        Inclusion::Walked => is_resource,
     }
 }

@@ -1,44 +1,44 @@
-//! The output of `inlay list-setters`.
+//! Plain-text tables with aligned columns.
 
-use crate::cli::commands::args::Format;
-use crate::functions::setters::Setter;
+/// A column is padded to at most this width, so that one long value cannot push the others off the screen.
+const MAX_PADDED_WIDTH: usize = 60;
 
-/// One long value should not push every other row's columns off the screen.
-const MAX_PADDED: usize = 60;
-
-type Cell = fn(&Setter) -> Option<String>;
-
-/// A column that has no cells is left out, but for the first four.
-const COLUMNS: [(&str, Cell); 8] = [
-    ("NAME", |setter| Some(setter.name.clone())),
-    ("VALUE", |setter| Some(setter.value.clone())),
-    ("TYPE", |setter| Some(setter.r#type.into())),
-    ("COUNT", |setter| Some(setter.count.to_string())),
-    ("PACKAGE", |setter| setter.package.clone()),
-    ("REQUIRED", |setter| setter.required.map(|required| if required { "yes" } else { "no" }.into())),
-    ("DEFAULT", |setter| setter.default.clone()),
-    ("DESCRIPTION", |setter| setter.description.as_ref().map(|text| text.lines().collect::<Vec<_>>().join(" "))),
-];
-
-pub(in crate::cli) fn render(setters: &[Setter], format: Format) -> String {
-    match format {
-        Format::Json => format!("{:#}\n", serde_json::json!(setters)),
-        Format::Table => table(setters),
-    }
+/// A table with a line of titles and one line for each row, built column by column.
+pub struct Table<'r, Row> {
+    rows: &'r [Row],
+    lines: Vec<String>,
 }
 
-fn table(setters: &[Setter]) -> String {
-    let one_line =
-        |text: String| if text.is_empty() || text.contains(char::is_control) { format!("{text:?}") } else { text };
-    let mut lines = vec![String::new(); setters.len() + 1];
-    for (position, (title, cell)) in COLUMNS.into_iter().enumerate() {
-        if position >= 4 && setters.iter().all(|setter| cell(setter).is_none()) {
-            continue;
-        }
-        let cells = setters.iter().map(|setter| cell(setter).map_or("-".into(), one_line));
-        let cells: Vec<String> = std::iter::once(title.into()).chain(cells).collect();
-        let width = cells.iter().map(|cell| cell.chars().count().min(MAX_PADDED)).max().unwrap_or(0);
-        lines.iter_mut().zip(cells).for_each(|(line, cell)| *line += &format!("{cell:width$}  "));
+impl<'r, Row> Table<'r, Row> {
+    pub fn new(rows: &'r [Row]) -> Self {
+        Self { rows, lines: vec![String::new(); rows.len() + 1] }
     }
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+
+    /// Adds a column in which every row has a value.
+    pub fn column(self, title: &str, cell: impl Fn(&Row) -> String) -> Self {
+        self.with_column(title, |row| Some(cell(row)))
+    }
+
+    /// Adds a column only if some row has a value for it. The other rows show `-`.
+    pub fn optional_column(self, title: &str, cell: impl Fn(&Row) -> Option<String>) -> Self {
+        if self.rows.iter().any(|row| cell(row).is_some()) { self.with_column(title, cell) } else { self }
+    }
+
+    fn with_column(mut self, title: &str, cell: impl Fn(&Row) -> Option<String>) -> Self {
+        let mut cells = vec![title.to_owned()];
+        cells.extend(self.rows.iter().map(|row| match cell(row) {
+            None => "-".into(),
+            Some(text) if text.is_empty() || text.contains(char::is_control) => format!("{text:?}"),
+            Some(text) => text,
+        }));
+        let width = cells.iter().map(|cell| cell.chars().count().min(MAX_PADDED_WIDTH)).max().unwrap_or(0);
+        for (line, cell) in self.lines.iter_mut().zip(cells) {
+            *line += &format!("{cell:width$}  ");
+        }
+        self
+    }
+
+    pub fn into_text(self) -> String {
+        self.lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
 }
