@@ -13,7 +13,7 @@ use super::guards::ApiServerChecks;
 use super::query::InternedPath;
 use super::redact::SecretSetters;
 use super::{Cause, Destination, Journal, Workspace};
-use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
+use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
 use crate::krm::{ResourceId, Resources};
 use crate::schema::{SchemaSources, Schemas};
 use crate::system::FileSystem;
@@ -170,13 +170,12 @@ impl Editor {
         self.is_strict |= is_strict;
         self.workspace.schemas.push(schemas);
         self.workspace.resources.resolve_roles();
-        self.find_secret_setters();
         self.encrypted_selected_by_name.clear();
         self.encrypted_warned_of.clear();
 
-        let outcome = run(self);
+        let outcome = self.find_secret_setters().and_then(|()| run(self));
+        let outcome = outcome.and_then(|value| self.workspace.refresh_lists().map(|()| value));
 
-        self.workspace.refresh_lists();
         for id in self.workspace.resources.end_step() {
             self.workspace.invalidate_schema(id);
         }
@@ -184,20 +183,12 @@ impl Editor {
         self.workspace.schemas.pop(schemas);
         self.is_strict = was_strict;
         self.cause = outer_cause;
-        self.unless_cut_short(outcome)
-    }
-
-    /// A search that the work limit has cut short finds nothing, so neither an answer nor an error
-    /// that rests on it can be trusted.
-    pub fn unless_cut_short<T>(&self, outcome: Result<T>) -> Result<T> {
-        let Err(limit) = self.tree().budget.charge(0) else { return outcome };
-        let located = outcome.err().filter(|error| error.code == Code::WorkLimit);
-        Err(located.unwrap_or_else(|| limit.into()))
+        outcome
     }
 
     /// Ends the run's edits: reports what the API server would refuse, and takes deleted resources out of the text.
     pub fn finish(&mut self) -> Result<()> {
-        self.workspace.refresh_lists();
+        self.workspace.refresh_lists()?;
         self.report_violations();
         self.workspace.resources.resolve_roles();
         self.version += 1;
@@ -218,7 +209,6 @@ impl Editor {
     /// Opens the trace's span for the work on one resource.
     pub fn enter_resource(&self, id: ResourceId) -> EnteredSpan {
         self.tree().read_ahead(self.resources().root(id));
-        self.tree().budget.add(2);
         let span = tracing::debug_span!("resource", id = %self.resources().identity(id)).entered();
         tracing::debug!("selected");
         span

@@ -64,7 +64,7 @@ impl Rejects {
                     if selector.field_tests().is_empty() { None } else { Some(editor.has_fields(id, selector)?) };
                 let resources = editor.resources();
                 let parts =
-                    [selector.matches_identity(resources, id), selector.matches_metadata(resources, id), fields];
+                    [selector.matches_identity(resources, id)?, selector.matches_metadata(resources, id)?, fields];
                 resources.tree.budget.charge(1)?;
                 match (parts.contains(&Some(true)), parts.contains(&Some(false))) {
                     (true, false) => (is_rejected[position], whole) = (true, whole + 1),

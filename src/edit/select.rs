@@ -51,13 +51,12 @@ impl Editor {
 
     /// Of any role, but for Kptfiles, configs and their files.
     pub fn select_ignoring_roles(&mut self, selector: &Selector) -> Result<Vec<ResourceId>> {
-        self.workspace.refresh_lists();
+        self.workspace.refresh_lists()?;
         // Schema files say which kinds have a namespace. A broken one fails the first edit that needs it.
         let _ = self.workspace.schemas.load_sources(&mut self.workspace.resources);
         self.workspace.resources.resolve_roles();
         selector.validate(&self.workspace.resources)?;
-        let mut ids = self.workspace.resources.select(selector);
-        self.tree().budget.charge(0)?;
+        let mut ids = self.workspace.resources.select(selector)?;
         if ids.iter().any(|&id| self.resources().resource(id).is_list) {
             self.workspace.resources.sweep()?;
             self.version += 1;

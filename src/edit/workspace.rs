@@ -132,10 +132,11 @@ impl Workspace {
     }
 
     /// Updates the resources that are items of edited `List`s.
-    pub(super) fn refresh_lists(&mut self) {
-        for id in self.resources.refresh_lists() {
+    pub(super) fn refresh_lists(&mut self) -> Result<()> {
+        for id in self.resources.refresh_lists()? {
             self.invalidate_schema(id);
         }
+        Ok(())
     }
 
     /// Drops the schemas that were read from this resource, which may be a CRD or a schema that a config names.

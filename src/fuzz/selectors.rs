@@ -44,14 +44,14 @@ fn check_identity(resources: &Resources, config: &SelectorConfig) {
         let home = if of.namespace.is_empty() { "default" } else { &of.namespace };
         holds(&name, &of.name) && holds(&kind, &of.kind) && holds(&namespace, home)
     });
-    assert_eq!(resources.select(&selector), expected.collect::<Vec<_>>(), "{config:?}");
+    assert_eq!(resources.select(&selector).unwrap(), expected.collect::<Vec<_>>(), "{config:?}");
     assert!(selector.explain_miss(resources, "it").code == crate::diagnostic::Code::NoResource);
 }
 
 fn check_labels(resources: &Resources, text: &str) {
     let select = |text: &str| -> Option<Vec<ResourceId>> {
         let config = SelectorConfig { label_selector: text.into(), ..SelectorConfig::default() };
-        Some(resources.select(&Selector::new(&config, Matching::PatchTarget).ok()?))
+        resources.select(&Selector::new(&config, Matching::PatchTarget).ok()?).ok()
     };
     let Some(selected) = select(text).filter(|_| !text.trim().is_empty()) else { return };
     // One more requirement and its opposite part the selection in two.
@@ -97,7 +97,7 @@ fn check_file(resources: &Resources, glob: &str) {
     let config = SelectorConfig { file: glob.into(), ..SelectorConfig::default() };
     let Some(selector) = Selector::new(&config, Matching::Exact).ok().filter(|_| !glob.is_empty()) else { return };
     let file = |id| resources.resource(id).file.as_ref().unwrap().path.as_str();
-    let files: Vec<&str> = resources.select(&selector).into_iter().map(file).collect();
+    let files: Vec<&str> = resources.select(&selector).unwrap().into_iter().map(file).collect();
     let is_name = |part: &str| part.starts_with(char::is_alphabetic) && !part.contains(['*', '?', '[', '{', '\\']);
     if glob.split('/').all(is_name) {
         let below = FILES.into_iter().filter(|file| std::path::Path::new(file).starts_with(glob));

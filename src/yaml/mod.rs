@@ -43,4 +43,4 @@ pub use scalar::{Scalar, ScalarKind, all_small, push_json_string, push_string, s
 pub use text::{LineIndex, Position};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Key, Origin, Style, Value};
-pub use work::steps_in;
+pub use work::{Budget, steps_in};

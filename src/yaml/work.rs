@@ -1,5 +1,8 @@
-//! The work limit. Many edits over many resources take the product of the two, which no limit on
-//! sizes bounds. Steps are counted, not timed, so that a run ends alike on every machine.
+//! The work limit.
+//!
+//! Many edits over many resources take the product of the two, which no limit on sizes bounds. So
+//! each loop that can multiply charges its steps to the run's [`Budget`], and stops at the error.
+//! Steps are counted and not timed, so that a run ends alike on every machine.
 
 use std::cell::Cell;
 
@@ -12,8 +15,7 @@ const MAX_STEPS: usize = 400_000_000;
 /// Passing over this much text takes about as long as a look at one field, which is one step.
 const BYTES_IN_STEP: usize = 32;
 
-/// The steps of a pass over that much text.
-#[inline]
+/// Returns the steps that one pass over that many bytes of text takes.
 pub fn steps_in(bytes: usize) -> usize {
     bytes / BYTES_IN_STEP
 }
@@ -35,9 +37,9 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Counts steps that are about to be taken. Once it has failed, it always does.
+    /// Counts steps that are about to be taken. Fails if they take the run past its limit.
     pub fn charge(&self, steps: usize) -> Result<(), Error> {
-        self.add(steps);
+        self.used.set(self.used.get().saturating_add(steps));
         let limit = self.limit.unwrap_or(BASE_STEPS + self.allowance);
         if self.used.get() <= limit { Ok(()) } else { Err(Error::TooMuchWork(limit)) }
     }
@@ -48,23 +50,20 @@ impl Budget {
         self.allowance = allowance.min(MAX_STEPS - BASE_STEPS);
     }
 
-    pub fn add(&self, steps: usize) {
-        self.used.set(self.used.get().saturating_add(steps));
+    /// The steps that have been charged so far.
+    pub fn used(&self) -> usize {
+        self.used.get()
     }
 
-    pub fn add_bytes(&self, bytes: usize) {
-        self.add(steps_in(bytes));
-    }
-
-    /// Gives the steps so far, and counts from none again.
-    pub fn take(&self) -> usize {
-        self.used.take()
+    /// Sets the count of steps, for work that has the whole limit to itself.
+    pub fn reset_to(&self, steps: usize) {
+        self.used.set(steps);
     }
 }
 
 impl Tree {
-    /// Counts a pass over the text that a node was parsed from.
-    pub fn add_pass_over(&self, id: NodeId) {
-        self.budget.add_bytes(self.node(self.resolve(id)).span().len());
+    /// Returns the length of the text that a node, or the anchor of an alias, was parsed from.
+    pub fn parsed_len(&self, id: NodeId) -> usize {
+        self.node(self.resolve(id)).span().len()
     }
 }

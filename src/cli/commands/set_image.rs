@@ -73,7 +73,7 @@ fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<
         inputs.note_skipped(&mut source);
         Updates::versions_in(&mut source, &name)
     });
-    let updates = source.unless_cut_short(updates).map_err(|error| {
+    let updates = updates.map_err(|error| {
         source.fail(error);
         Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))
     });

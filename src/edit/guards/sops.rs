@@ -10,7 +10,7 @@ impl Editor {
     pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let _span = self.enter_resource(id);
         work(self).map_err(|error| {
-            if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) {
+            if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) || error.code == Code::WorkLimit {
                 return error;
             }
             let refusal = self.sops_refusal(id);
@@ -33,7 +33,7 @@ impl Editor {
             return Ok(false);
         }
         let old = old.map(|old| tree.bare_value(old)).transpose()?;
-        if sops_mode.allows_edit(tree, path, old.as_ref(), new) {
+        if sops_mode.allows_edit(tree, path, old.as_ref(), new)? {
             return Ok(true);
         }
         let refusal = self.sops_refusal(field.resource);

@@ -8,7 +8,7 @@ use super::{Dialect, Field, IfMissing, Miss, MissReason, Query, create};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::{ResourceId, Segment, needs_regex};
-use crate::yaml::{NodeId, NotEmbedded, Shape, Step};
+use crate::yaml::{NodeId, NotEmbedded, Shape, Step, steps_in};
 
 /// The most fields that one query may reach in one resource.
 const MAX_MATCHES: usize = 1_000_000;
@@ -37,7 +37,6 @@ impl QueryResult {
 impl Editor {
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<QueryResult> {
         let (root, at) = (self.resources().root(id), self.root_field(id));
-        self.tree().budget.add(2);
         let mut search = Search { editor: self, query, if_missing, at, found: QueryResult::default() };
         match search.arrive(root, 0) {
             Ok(()) => Ok(search.found),
@@ -64,7 +63,8 @@ impl Search<'_> {
         tree.budget.charge(2)?;
         let Some(segment) = self.query.segments().get(depth) else {
             if tree.shape(node) == Shape::Scalar {
-                tree.add_pass_over(node);
+                // The caller is about to read the text.
+                tree.budget.charge(steps_in(tree.parsed_len(node)))?;
             }
             let mut field = self.at.clone();
             field.known.node = Some((Some(node), self.editor.version));
@@ -153,7 +153,7 @@ impl Search<'_> {
                     .ok_or(MissReason::PastTheEnd));
             }
         };
-        let mut found = self.editor.tree().items_with(list, key, value);
+        let mut found = self.editor.tree().items_with(list, key, value)?;
         if self.query.dialect == Dialect::Loose {
             found = self.or_alike(found, list, depth, (key, value))?;
         }
@@ -174,13 +174,20 @@ impl Search<'_> {
             Some(word) if !needs_regex(value) => (word, value.len() + usize::from(word == value)),
             _ => ("", 0),
         };
-        let others = tree.items_containing(list, key, word, length).into_iter();
-        let others = others.filter_map(|index| Some((index, tree.get_dotted_text(tree.item(list, index)?, key)?)));
-        // Past the work limit nothing is alike, and the walk's next check fails the run.
-        let effort = |text: &str| self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(text));
-        let is_alike =
-            |text: &str| tree.budget.charge(effort(text)).is_ok() && self.query.resembles(depth, value, text);
-        let (alike, texts): (Vec<_>, Vec<_>) = others.filter(|(_, text)| text != value && is_alike(text)).unzip();
+        let mut alike = Vec::new();
+        let mut texts = Vec::new();
+        for index in tree.items_containing(list, key, word, length)? {
+            let Some(text) =
+                tree.item(list, index).and_then(|item| tree.get_dotted_text(item, key)).filter(|text| text != value)
+            else {
+                continue;
+            };
+            tree.budget.charge(self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(&text)))?;
+            if self.query.resembles(depth, value, &text) {
+                alike.push(index);
+                texts.push(text);
+            }
+        }
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
         if !alike.is_empty() && (is_exact || is_plain_word) {

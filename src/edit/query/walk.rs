@@ -8,7 +8,7 @@ use super::{Field, InternedPath};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::krm::ResourceId;
-use crate::yaml::{NodeId, Shape, Step, Tree};
+use crate::yaml::{NodeId, Shape, Step, Tree, steps_in};
 
 /// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
 #[derive(Clone, Copy)]
@@ -93,7 +93,7 @@ impl Editor {
         is_wanted: impl Fn(&Tree, NodeId) -> bool,
         mut visit: impl FnMut(&mut Self, &Cursor) -> Result<WalkAction>,
     ) -> Result<()> {
-        let mut place = self.start_walk(id);
+        let mut place = self.start_walk(id)?;
         // A List's items are resources of their own.
         let own_items = self.resources().resource(id).is_list.then(|| self.tree().get(place.node, "items")).flatten();
         let mut pending = SmallVec::<[_; 16]>::new();
@@ -132,7 +132,7 @@ impl Editor {
         scalars: &[NodeId],
         mut visit: impl FnMut(&mut Self, &Cursor) -> Result<WalkAction>,
     ) -> Result<()> {
-        let mut place = self.start_walk(id);
+        let mut place = self.start_walk(id)?;
         let root = place.node;
         for &scalar in scalars {
             let (tree, mut child) = (self.tree(), scalar);
@@ -154,11 +154,11 @@ impl Editor {
     }
 
     #[inline]
-    fn start_walk(&self, id: ResourceId) -> Cursor {
+    fn start_walk(&self, id: ResourceId) -> Result<Cursor> {
         let node = self.resources().root(id);
         self.tree().read_ahead(node);
-        self.tree().add_pass_over(node);
-        Cursor { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) }
+        self.tree().budget.charge(steps_in(self.tree().parsed_len(node)))?;
+        Ok(Cursor { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) })
     }
 
     #[inline]

@@ -26,9 +26,9 @@ impl Editor {
     }
 
     /// Searches the resources that are new since the last call. Each step begins with this.
-    pub fn find_secret_setters(&mut self) {
+    pub fn find_secret_setters(&mut self) -> Result<()> {
         if !self.may_hide() {
-            return;
+            return Ok(());
         }
         self.workspace.resources.resolve_roles();
         let ids: Vec<ResourceId> = match self.secret_setters.last_searched {
@@ -36,20 +36,17 @@ impl Editor {
             Some(last) => self.resources().ids().filter(|&id| id > last).collect(),
         };
         self.secret_setters.last_searched = ids.last().copied().or(self.secret_setters.last_searched);
-        // With the set empty, a setter does not become secret by sharing a field with one that is.
-        let mut secret = std::mem::take(&mut self.secret_setters.names);
         for id in ids {
             if !self.may_fill_secret(id) {
                 continue;
             }
-            // The search fails only at a limit, which also fails the step that follows.
-            for (field, names) in self.marked_fields(id).unwrap_or_default() {
+            for (field, names) in self.marked_fields(id)? {
                 if self.is_secret_by_position(&field) {
-                    secret.extend(names);
+                    self.secret_setters.names.extend(names);
                 }
             }
         }
-        self.secret_setters.names = secret;
+        Ok(())
     }
 
     /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.

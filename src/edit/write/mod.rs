@@ -42,6 +42,10 @@ impl Editor {
             return self.add(field, std::slice::from_ref(value));
         }
         let differs = old.is_none_or(|old| !self.tree().has_value(old, value));
+        if let Some(old) = old.filter(|&old| !differs && self.tree().shape(old) != Shape::Scalar) {
+            // The comparison has gone through the whole collection.
+            self.tree().budget.charge(self.tree().parsed_len(old) / 4)?;
+        }
         if !(differs || self.tree().may_have_merge_keys())
             || !self.allows_edit(field, old, std::slice::from_ref(value))?
         {

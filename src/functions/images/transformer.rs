@@ -19,7 +19,7 @@ use crate::yaml::{Shape, Step, Tree};
 const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 
 /// Is asked about each image's text.
-type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> bool;
+type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> Result<bool>;
 
 pub(super) struct Transformer {
     pub name: String,
@@ -74,7 +74,8 @@ impl Function for Transformer {
         editor.set_cause(&self.cause);
         // All are read before any is set, since an alias shows what its anchor is set to.
         let is_wanted = |tree: &Tree, text: &str| {
-            tree.budget.charge(self.pattern.effort(text)).is_ok() && self.pattern.is_match(text)
+            tree.budget.charge(self.pattern.effort(text))?;
+            Ok(self.pattern.is_match(text))
         };
         let found = self.images(editor, &is_wanted)?;
         let mut count = 0;
@@ -105,7 +106,7 @@ impl Transformer {
             for field in fields {
                 let Some(node) = editor.node(&field).filter(|&node| seen.insert(node)) else { continue };
                 match editor.tree().text(node) {
-                    Some(text) => found.extend(is_wanted(editor.tree(), &text).then(|| (field, text.into_owned()))),
+                    Some(text) => found.extend(is_wanted(editor.tree(), &text)?.then(|| (field, text.into_owned()))),
                     None if editor.tree().is_template_action(node) => {}
                     None => {
                         let error = Diagnostic::new(
@@ -169,7 +170,7 @@ impl Transformer {
 
     fn report_miss(&self, editor: &mut Editor) {
         let mut inventory = Inventory::default();
-        for (field, text) in self.images(editor, &|_, text| !text.is_empty()).unwrap_or_default() {
+        for (field, text) in self.images(editor, &|_, text| Ok(!text.is_empty())).unwrap_or_default() {
             if !editor.sensitivity(&field).is_secret() {
                 inventory.add(Image::split(&text).name, &Reference::parse(&text), false);
             }
@@ -220,9 +221,10 @@ fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Resul
         let tree = editor.tree();
         if place.key().is_some_and(|key| CONTAINERS.iter().any(|name| tree.is_named(key, name))) {
             for (index, item) in tree.items(place.node).enumerate() {
-                let image =
-                    tree.get(item, "image").filter(|&node| tree.text(node).is_some_and(|text| is_wanted(tree, &text)));
-                if let Some(node) = image {
+                if let Some(node) = tree.get(item, "image")
+                    && let Some(text) = tree.text(node)
+                    && is_wanted(tree, &text)?
+                {
                     place.ensure_unique_keys(tree)?;
                     tree.get_unique(item, "image")?;
                     fields.push(place.field(tree).child(Step::Index(index)).child(Step::key("image")).pinned_to(node));

@@ -57,7 +57,7 @@ impl MatchResources {
     /// error if that could reach another role.
     pub fn filter(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
         let resources = editor.resources();
-        let classes = resources.select(&Selector::of_kind("ClusterClass"));
+        let classes = resources.select(&Selector::of_kind("ClusterClass"))?;
         if classes.is_empty() && ids.len() > 1 {
             let names = listing(ids.iter().map(|&id| &resources.identity(id).name));
             let message =

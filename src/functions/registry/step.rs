@@ -6,7 +6,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
 use crate::krm::Config;
 use crate::schema::SchemaSources;
-use crate::yaml::NodeId;
+use crate::yaml::{NodeId, steps_in};
 
 pub struct Step {
     spec: FunctionSpec,
@@ -53,7 +53,7 @@ impl Step {
         let inputs: Vec<NodeId> = named.chain(config.map(|config| config.location.node)).collect();
         // Many steps may name one large config.
         let tree = editor.tree();
-        tree.budget.add_bytes(tree.budget.regex_bytes.get().saturating_sub(regex_bytes));
+        tree.budget.charge(steps_in(tree.budget.regex_bytes.get().saturating_sub(regex_bytes)))?;
         tree.budget.charge(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }

@@ -26,6 +26,12 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// Returns the most steps of work that [`Self::takes`] needs for one item.
+    pub fn effort(&self) -> usize {
+        let all = self.selectors.iter().chain(&self.exclusions);
+        all.map(|selector| 1 + 2 * (selector.labels.len() + selector.annotations.len())).sum()
+    }
+
     pub fn takes(&self, package: &Resources, item: &Item) -> bool {
         let matches = |selector: &Selector| selector.matches(package, item);
         (self.selectors.is_empty() || self.selectors.iter().any(matches))
@@ -36,7 +42,6 @@ impl Choice {
 impl Selector {
     fn matches(&self, package: &Resources, item: &Item) -> bool {
         let (tree, identity) = (&package.tree, package.identity(item.id));
-        tree.budget.add(1 + 2 * (self.labels.len() + self.annotations.len()));
         let parts = [
             (&self.api_version, &identity.api_version),
             (&self.kind, &identity.kind),

@@ -70,7 +70,7 @@ pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec],
     if let Err(error) = outcome.and_then(|function| function.apply(&mut copy)) {
         copy.fail(error);
     }
-    editor.tree().budget.add(copy.tree().budget.take());
+    editor.tree().budget.charge(copy.tree().budget.used())?;
     for said in copy.journal().diagnostics() {
         // Its nodes are the copy's.
         let mut message = Diagnostic::new(said.code, format!("{}: {}", step.title, said.one_line()));

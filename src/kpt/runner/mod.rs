@@ -71,7 +71,7 @@ impl Runner {
         let _span = tracing::debug_span!("function", run = %step.title).entered();
         let mut items = Vec::new();
         for item in files.items(editor.resources(), reach) {
-            editor.tree().budget.charge(4).map_err(|error| step.blame(error.into()))?;
+            editor.tree().budget.charge(4 + step.choice.effort()).map_err(|error| step.blame(error.into()))?;
             items.extend(step.choice.takes(editor.resources(), &item).then_some(item));
         }
         let (runtime, ids) = (self.runtime(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
@@ -81,11 +81,11 @@ impl Runner {
                 Runtime::Ours(specs) if !step.is_validator => in_process::mutate(editor, files, reach, step, &specs),
                 Runtime::Foreign => {
                     // The function's own time has no bound, so each has the whole work limit to itself.
-                    let before = editor.tree().budget.take();
+                    let before = editor.tree().budget.used();
+                    editor.tree().budget.reset_to(0);
                     self.exchange(editor, files, reach, step, Runtime::Foreign, items)?;
-                    editor.tree().budget.charge(0)?;
-                    editor.tree().budget.take();
-                    Ok(editor.tree().budget.charge(before)?)
+                    editor.tree().budget.reset_to(before);
+                    Ok(())
                 }
                 runtime => self.exchange(editor, files, reach, step, runtime, items),
             })

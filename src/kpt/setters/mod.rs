@@ -92,7 +92,7 @@ pub(super) fn write(
     root: &mut Pipeline,
     pairs: &[(String, String)],
 ) -> Result<Vec<Setting>> {
-    editor.find_secret_setters();
+    editor.find_secret_setters()?;
     let positions = 0..root.kptfile.steps.len();
     let of_step =
         |at| values_of(editor.resources(), files, root, at).into_iter().flatten().map(move |field| (at, field));
@@ -102,7 +102,10 @@ pub(super) fn write(
         let field_in = |values: &Field| values.child(yaml::Step::key(name));
         let declares = |values: &Field| {
             let variables = editor.node(&values.parent().child(yaml::Step::key("variables")));
-            variables.is_some_and(|list| !editor.tree().items_with(list, "name", name).is_empty())
+            let tree = editor.tree();
+            variables.is_some_and(|list| {
+                tree.items(list).any(|item| tree.get_text(item, "name").is_some_and(|text| text == *name))
+            })
         };
         let has_setter = |values| editor.node(&field_in(values)).is_some() || declares(values);
         let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{ResourceId, Resources};
+use crate::diagnostic::Result;
 use crate::krm::SopsMode;
 use crate::yaml::{NodeId, Shape};
 
@@ -34,11 +35,12 @@ impl Resources {
     }
 
     /// Brings the resources up to date with the edits to their `List`s. Gives those that changed.
-    pub fn refresh_lists(&mut self) -> Vec<ResourceId> {
+    pub fn refresh_lists(&mut self) -> Result<Vec<ResourceId>> {
         let mut changed = Vec::new();
         while let Some(id) = self.lists.edited.pop() {
             self.refresh_list(id);
             for member in self.lists.members.get(&id).cloned().unwrap_or_default() {
+                self.tree.budget.charge(2)?;
                 if self.tree.is_edited(self.root(member)) {
                     self.refresh(member);
                     self.invalidate_list(member);
@@ -46,7 +48,7 @@ impl Resources {
                 }
             }
         }
-        changed
+        Ok(changed)
     }
 
     pub(super) fn refresh_list(&mut self, id: ResourceId) {
@@ -67,7 +69,6 @@ impl Resources {
                 }
             }
         }
-        self.tree.budget.add(2 * members.len());
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();
         let before = self.lists.members.insert(id, members).unwrap_or_default();
         before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.dismiss(member));

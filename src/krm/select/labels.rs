@@ -82,7 +82,7 @@ impl LabelSelector {
     }
 
     /// The keys and values that no label may have. An annotation's value may be anything, but is seldom in quotes.
-    pub fn odd_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
+    pub fn invalid_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
         self.requirements.iter().flat_map(move |(key, test)| {
             let is_odd =
                 move |value: &&str| if are_labels { !is_label_text(value) } else { value.starts_with(['"', '\'']) };
@@ -124,7 +124,7 @@ fn is_label_text(text: &str) -> bool {
 }
 
 /// Whether a mapping has the text as a key or as a value.
-pub(super) fn holds(tree: &Tree, map: NodeId, text: &str) -> bool {
+pub(super) fn contains(tree: &Tree, map: NodeId, text: &str) -> bool {
     tree.entries(map).any(|(key, value)| [key, value].iter().any(|&node| tree.text(node).is_some_and(|it| it == text)))
 }
 

@@ -1,73 +1,80 @@
-//! Why a selector has selected nothing.
+//! Explains why a selector has selected nothing.
 
 use super::Selector;
-use crate::diagnostic::{Code, Diagnostic, did_you_mean, listing};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::krm::{Identity, Resource, Resources};
 
 impl Selector {
-    /// Says that nothing was selected, and which field is the likely reason.
-    pub fn explain_miss(&self, resources: &Resources, what: &str) -> Diagnostic {
-        let diagnostic = Diagnostic::new(
-            Code::NoResource,
-            if self.terms().is_empty() {
-                "there is no resource in the input".into()
-            } else {
-                format!("{what} ({self}) selects no resource")
-            },
-        );
+    /// Says that nothing was selected, with a hint that names the likely reason. `subject` is, say, `the target`.
+    pub fn explain_miss(&self, resources: &Resources, subject: &str) -> Diagnostic {
+        let message = if self.terms().is_empty() {
+            "there is no resource in the input".into()
+        } else {
+            format!("{subject} ({self}) selects no resource")
+        };
+        let miss = Diagnostic::new(Code::NoResource, message);
         // A hint needs a pass over the resources, which thousands of misses must not each make.
         if !resources.index.borrow_mut().may_explain() {
-            return diagnostic;
+            return miss;
         }
+        // The miss is certain, so it is reported even if the work limit stops the search for a hint.
+        match self.hint_for_miss(resources) {
+            Ok(Some(hint)) => miss.hint(hint),
+            Ok(None) | Err(_) => miss,
+        }
+    }
+
+    /// Applies the selector's fields one by one, and describes the first that leaves no resource.
+    fn hint_for_miss(&self, resources: &Resources) -> Result<Option<String>> {
         let file_of = |resource: &Resource| resource.file.as_ref().map(|file| file.path.clone());
-        let withheld =
-            resources.select(self).into_iter().map(|id| resources.resource(id)).filter(|it| !self.may_edit(it));
-        if let Some(file) = withheld.filter_map(file_of).next() {
-            return diagnostic.hint(format!(
+        let matching = resources.select(self)?.into_iter().map(|id| resources.resource(id));
+        if let Some(file) = matching.filter(|resource| !self.may_edit(resource)).find_map(file_of) {
+            return Ok(Some(format!(
                 "it matches in {file}, which is no resource but kustomize's own file, a patch or plain data; name that file on the command line, or select it by `file`"
-            ));
+            )));
         }
-        let mut left: Vec<&Resource> =
+        let mut remaining: Vec<&Resource> =
             resources.ids().filter(|&id| self.may_select(resources, id)).map(|id| resources.resource(id)).collect();
         if let Some(glob) = &self.file {
-            let mut files: Vec<_> = left.iter().copied().filter_map(file_of).collect();
+            let mut files: Vec<_> = remaining.iter().copied().filter_map(file_of).collect();
             files.dedup();
-            left.retain(|resource| resource.file.as_ref().is_some_and(|file| glob.matches(file)));
-            if left.is_empty() {
-                let near = did_you_mean(&glob.text, &files, "files");
-                return diagnostic
-                    .hint(format!("no file matches, from the config's folder or the package's root; {near}"));
+            remaining.retain(|resource| resource.file.as_ref().is_some_and(|file| glob.matches(file)));
+            if remaining.is_empty() {
+                let suggestion = did_you_mean(&glob.text, &files, "files");
+                return Ok(Some(format!(
+                    "no file matches, from the config's folder or the package's root; {suggestion}"
+                )));
             }
         }
-        let mut left: Vec<&Identity> =
-            left.into_iter().filter(|it| self.may_edit(it)).map(|it| &*it.identity).collect();
+        let editable = remaining.into_iter().filter(|resource| self.may_edit(resource));
+        let mut remaining: Vec<&Identity> = editable.map(|resource| &*resource.identity).collect();
         let [group, version, kind, name, namespace] = self.identity_patterns();
         for (key, pattern) in [kind, name, namespace, group, version] {
-            let read = |identity| match key {
-                "group" => Identity::group(identity),
-                "version" => identity.version(),
-                "kind" => &identity.kind,
-                "name" => &identity.name,
-                _ => resources.namespace_of(identity),
-            };
-            let mut present: Vec<&str> = left.iter().map(|identity| read(identity)).collect();
-            left.retain(|identity| pattern.matches(read(identity)));
-            if left.is_empty() && !pattern.is_any() {
+            let mut present = Vec::new();
+            for identity in std::mem::take(&mut remaining) {
+                let text = match key {
+                    "group" => identity.group(),
+                    "version" => identity.version(),
+                    "kind" => &identity.kind,
+                    "name" => &identity.name,
+                    _ => resources.namespace_of(identity),
+                };
+                present.push(text);
+                if pattern.matches(text, &resources.tree.budget)? {
+                    remaining.push(identity);
+                }
+            }
+            if remaining.is_empty() && !pattern.is_any() {
                 present.sort_unstable();
                 present.dedup();
-                return diagnostic.hint(format!(
-                    "no {key} matches; {}",
-                    did_you_mean(pattern.text(), &present, &format!("{key}s to choose from"))
-                ));
+                let suggestion = did_you_mean(pattern.text(), &present, &format!("{key}s to choose from"));
+                return Ok(Some(format!("no {key} matches; {suggestion}")));
             }
         }
-        match left.is_empty() {
-            true => diagnostic,
-            false => diagnostic.hint(format!(
-                "check the {} of {}",
-                if self.fields.is_some() { "fields" } else { "labels and annotations" },
-                listing(left.iter().map(|identity| &identity.name))
-            )),
+        if remaining.is_empty() {
+            return Ok(None);
         }
+        let tests = if self.fields.is_some() { "fields" } else { "labels and annotations" };
+        Ok(Some(format!("check the {tests} of {}", listing(remaining.iter().map(|identity| &identity.name)))))
     }
 }

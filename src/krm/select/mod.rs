@@ -165,77 +165,86 @@ impl Selector {
             || self.file.as_ref().zip(resource.file.as_ref()).is_some_and(|(glob, file)| glob.names(file))
     }
 
-    /// Refuses labels that Kubernetes would, unless a resource has them all the same.
+    /// Fails if a label test has a key or a value that Kubernetes would refuse and that no resource has.
     pub fn validate(&self, resources: &Resources) -> Result<()> {
-        for (key, selector, under) in [
-            ("labelSelector", &self.labels, "metadata.labels"),
-            ("annotationSelector", &self.annotations, "metadata.annotations"),
-        ] {
-            let maps = || resources.ids().filter_map(|id| resources.tree.get_dotted(resources.root(id), under));
-            for text in selector.odd_texts(key == "labelSelector") {
-                resources.tree.budget.charge(0)?;
-                if maps().inspect(|_| resources.tree.budget.add(4)).any(|map| labels::holds(&resources.tree, map, text))
-                {
-                    continue;
+        for (key, selector, path) in self.label_selectors() {
+            for text in selector.invalid_texts(key == "labelSelector") {
+                resources.tree.budget.charge(4 * resources.count())?;
+                let mut maps = resources.ids().filter_map(|id| resources.tree.get_dotted(resources.root(id), path));
+                if !maps.any(|map| labels::contains(&resources.tree, map, text)) {
+                    let message = format!("`{key}` has {text:?}, which Kubernetes would refuse");
+                    let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
+                    return Err(Diagnostic::new(Code::InvalidSelector, message).hint(hint));
                 }
-                let hint = "write keys and values without quotes; a label has only letters, digits, `-`, `_` and `.`, and is no pattern";
-                return Err(Diagnostic::new(
-                    Code::InvalidSelector,
-                    format!("`{key}` has {text:?}, which Kubernetes would refuse"),
-                )
-                .hint(hint));
             }
         }
         Ok(())
     }
 
-    /// Whether the resource has the group, version, kind, name, namespace and file; none if none is given.
-    pub fn matches_identity(&self, resources: &Resources, id: ResourceId) -> Option<bool> {
-        let is_given = self.identity_patterns().iter().any(|(_, pattern)| !pattern.is_any()) || self.file.is_some();
-        is_given.then(|| self.identifies(resources, resources.resource(id)))
+    /// Returns the label and the annotation tests, each with its key in a config and the path that it tests.
+    fn label_selectors(&self) -> [(&'static str, &LabelSelector, &'static str); 2] {
+        [
+            ("labelSelector", &self.labels, "metadata.labels"),
+            ("annotationSelector", &self.annotations, "metadata.annotations"),
+        ]
     }
 
-    /// Whether the resource has the labels and annotations; none if none is given.
-    pub fn matches_metadata(&self, resources: &Resources, id: ResourceId) -> Option<bool> {
+    /// Returns whether the resource has the group, version, kind, name, namespace and file, or `None` if none is given.
+    pub fn matches_identity(&self, resources: &Resources, id: ResourceId) -> Result<Option<bool>> {
+        if self.identity_patterns().iter().all(|(_, pattern)| pattern.is_any()) && self.file.is_none() {
+            return Ok(None);
+        }
+        self.identifies(resources, resources.resource(id)).map(Some)
+    }
+
+    /// Returns whether the resource has the labels and annotations, or `None` if none is given.
+    pub fn matches_metadata(&self, resources: &Resources, id: ResourceId) -> Result<Option<bool>> {
+        if self.labels.is_empty() && self.annotations.is_empty() {
+            return Ok(None);
+        }
         let tree = &resources.tree;
-        let under = |key| tree.get(resources.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
-        let is_given = !self.labels.is_empty() || !self.annotations.is_empty();
-        is_given.then(|| {
-            tree.budget.charge(self.labels.effort() + self.annotations.effort()).is_ok()
-                && self.labels.matches(tree, under("labels"))
-                && self.annotations.matches(tree, under("annotations"))
-        })
+        tree.budget.charge(self.labels.effort() + self.annotations.effort())?;
+        let map = |key| tree.get(resources.root(id), "metadata").and_then(|metadata| tree.get(metadata, key));
+        Ok(Some(self.labels.matches(tree, map("labels")) && self.annotations.matches(tree, map("annotations"))))
     }
 
-    fn identifies(&self, resources: &Resources, resource: &Resource) -> bool {
-        // Past the work limit nothing matches, and the caller's own check fails the run.
-        let fits = |pattern: &Pattern, text: &str| {
-            pattern.is_any()
-                || (resources.tree.budget.charge(1 + pattern.effort(text)).is_ok() && pattern.matches(text))
-        };
-        let has_type = |of: &Identity| {
-            let is_any_api = self.group.is_any() && self.version.is_any();
-            fits(&self.kind, &of.kind)
-                && (is_any_api || (fits(&self.group, of.group()) && fits(&self.version, of.version())))
-        };
-        let has_name = |of: &Identity| fits(&self.name, &of.name);
-        let has_namespace =
-            |of: &Identity| self.namespace.is_any() || fits(&self.namespace, resources.namespace_of(of));
-        let current = &resource.identity;
+    fn identifies(&self, resources: &Resources, resource: &Resource) -> Result<bool> {
         if self.file.as_ref().is_some_and(|glob| resource.file.as_ref().is_none_or(|file| !glob.matches(file))) {
-            return false;
+            return Ok(false);
         }
-        // By its kind alone, such a file could not be told from Flux's kind.
-        if let Some(implied) =
-            (!self.group.is_any() || self.file.is_some()).then(|| resource.implied_identity()).flatten()
+        let budget = &resources.tree.budget;
+        let has_type = |identity: &Identity| -> Result<bool> {
+            let is_any_api = self.group.is_any() && self.version.is_any();
+            Ok(self.kind.matches(&identity.kind, budget)?
+                && (is_any_api
+                    || (self.group.matches(identity.group(), budget)?
+                        && self.version.matches(identity.version(), budget)?)))
+        };
+        let has_name = |identity: &Identity| self.name.matches(&identity.name, budget);
+        let has_namespace = |identity: &Identity| -> Result<bool> {
+            Ok(self.namespace.is_any() || self.namespace.matches(resources.namespace_of(identity), budget)?)
+        };
+        let has_all = |identity: &Identity| -> Result<bool> {
+            Ok(has_name(identity)? && has_type(identity)? && has_namespace(identity)?)
+        };
+        // By its kind alone, a kustomization with no apiVersion could not be told from Flux's kind.
+        if (!self.group.is_any() || self.file.is_some())
+            && let Some(implied) = resource.implied_identity()
         {
-            return has_type(&implied) && has_name(&implied) && has_namespace(&implied);
+            return has_all(&implied);
         }
-        if self.matching == Matching::PatchTarget {
-            let ends = || [current].into_iter().chain(resource.previous_identities.first());
-            return has_type(current) && ends().any(|of| has_name(of)) && ends().any(|of| has_namespace(of));
+        let current = &resource.identity;
+        if let (Matching::PatchTarget, Some(first)) = (self.matching, resource.previous_identities.first()) {
+            return Ok(has_type(current)?
+                && (has_name(current)? || has_name(first)?)
+                && (has_namespace(current)? || has_namespace(first)?));
         }
-        resource.previous_identities.iter().chain([current]).any(|of| has_name(of) && has_type(of) && has_namespace(of))
+        for identity in resource.previous_identities.iter().chain([current]) {
+            if has_all(identity)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn may_select(&self, resources: &Resources, id: ResourceId) -> bool {
@@ -282,15 +291,19 @@ impl fmt::Display for Selector {
 }
 
 impl Resources {
-    /// In order, the resources that match, whatever [`Selector::may_edit`] and the `fieldSelector` say.
-    pub fn select(&self, selector: &Selector) -> Vec<ResourceId> {
-        let mut ids = self.candidates(selector);
-        self.tree.budget.add(ids.len());
-        ids.retain(|&id| {
-            selector.may_select(self, id)
-                && selector.identifies(self, self.resource(id))
-                && selector.matches_metadata(self, id) != Some(false)
-        });
-        ids
+    /// Returns the resources that match, in order. [`Selector::may_edit`] and the `fieldSelector` are left to the caller.
+    pub fn select(&self, selector: &Selector) -> Result<Vec<ResourceId>> {
+        let candidates = self.candidates(selector);
+        self.tree.budget.charge(candidates.len())?;
+        let mut ids = Vec::with_capacity(candidates.len());
+        for id in candidates {
+            if selector.may_select(self, id)
+                && selector.identifies(self, self.resource(id))?
+                && selector.matches_metadata(self, id)? != Some(false)
+            {
+                ids.push(id);
+            }
+        }
+        Ok(ids)
     }
 }

@@ -3,8 +3,9 @@
 
 use smol_str::SmolStr;
 
+use crate::diagnostic;
 use crate::go::{Regexp, RegexpError};
-use crate::yaml::SharedCounter;
+use crate::yaml::{Budget, SharedCounter};
 
 /// Whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
@@ -71,17 +72,13 @@ impl Pattern {
         }
     }
 
-    /// The steps that [`Self::matches`] takes, beyond those of a plain comparison.
-    pub fn effort(&self, text: &str) -> usize {
-        if let Form::Regex(regex) = &self.form { regex.effort(text) } else { 0 }
-    }
-
-    pub fn matches(&self, text: &str) -> bool {
+    /// Returns whether the pattern matches all of `text`, and charges the comparison to `budget`.
+    pub fn matches(&self, text: &str, budget: &Budget) -> diagnostic::Result<bool> {
         match &self.form {
-            Form::Any => true,
-            Form::Literal => self.text == text,
-            Form::Dotted => strip_dotted(text, &self.text) == Some(""),
-            Form::Regex(regex) => regex.is_match(text),
+            Form::Any => Ok(true),
+            Form::Literal => Ok(budget.charge(1).map(|()| self.text == text)?),
+            Form::Dotted => Ok(budget.charge(1).map(|()| strip_dotted(text, &self.text) == Some(""))?),
+            Form::Regex(regex) => Ok(budget.charge(1 + regex.effort(text)).map(|()| regex.is_match(text))?),
         }
     }
 }

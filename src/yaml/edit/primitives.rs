@@ -267,7 +267,7 @@ impl Tree {
 
     pub(super) fn arrange(&mut self, list: NodeId, items: &[ArrangedItem]) -> Result<(), Error> {
         let old: Vec<NodeId> = self.items(list).collect();
-        self.budget.add(old.len());
+        self.budget.charge(old.len())?;
         let kept: Vec<usize> =
             items.iter().filter_map(|item| if let ArrangedItem::Keep(at) = item { Some(*at) } else { None }).collect();
         let mut dropped: Vec<Option<NodeId>> = old.iter().copied().map(Some).collect();

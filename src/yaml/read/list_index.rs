@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::SCAN_LIMIT;
 use crate::yaml::node::Syntax;
-use crate::yaml::{NodeId, Tree};
+use crate::yaml::{Error, NodeId, Tree};
 
 /// An item, and where it was when it was indexed.
 type Candidate = (NodeId, usize);
@@ -39,12 +39,12 @@ impl Tree {
     }
 
     /// The indexes of the items whose [`Self::get_dotted_text`] is `text`.
-    pub fn items_with(&self, list: NodeId, key: &str, text: &str) -> Vec<usize> {
+    pub fn items_with(&self, list: NodeId, key: &str, text: &str) -> Result<Vec<usize>, Error> {
         self.search(list, key, |found| found == text, |index| index.by_text.get(text).cloned().unwrap_or_default())
     }
 
     /// The same for the texts that hold `word` and have at least `length` bytes.
-    pub fn items_containing(&self, list: NodeId, key: &str, word: &str, length: usize) -> Vec<usize> {
+    pub fn items_containing(&self, list: NodeId, key: &str, word: &str, length: usize) -> Result<Vec<usize>, Error> {
         let candidates = |index: &TextIndex| {
             let found = index.by_length.range(length..).flat_map(|(length, (texts, items))| {
                 memchr::memmem::find_iter(texts.as_bytes(), word)
@@ -58,12 +58,13 @@ impl Tree {
         }
     }
 
-    fn scan(&self, list: NodeId, key: &str, fits: impl Fn(&str) -> bool) -> Vec<usize> {
-        let items = self.items(list).inspect(|_| self.budget.add(1)).enumerate();
-        items
-            .filter(|&(_, item)| self.get_dotted_text(item, key).is_some_and(|text| fits(&text)))
-            .map(|(index, _)| index)
-            .collect()
+    fn scan(&self, list: NodeId, key: &str, fits: impl Fn(&str) -> bool) -> Result<Vec<usize>, Error> {
+        self.budget.charge(self.len(list))?;
+        let fitting = self
+            .items(list)
+            .enumerate()
+            .filter(|&(_, item)| self.get_dotted_text(item, key).is_some_and(|text| fits(&text)));
+        Ok(fitting.map(|(index, _)| index).collect())
     }
 
     fn search(
@@ -72,7 +73,7 @@ impl Tree {
         key: &str,
         fits: impl Fn(&str) -> bool,
         candidates: impl Fn(&TextIndex) -> Vec<Candidate>,
-    ) -> Vec<usize> {
+    ) -> Result<Vec<usize>, Error> {
         // Through an alias, an item can change with no edit to it.
         if self.len(list) <= SCAN_LIMIT || self.has_aliases_in(list) {
             return self.scan(list, key, fits);
@@ -81,15 +82,17 @@ impl Tree {
         let mut index =
             known.unwrap_or_else(|| TextIndex { pending: self.items(list).zip(0..).collect(), ..TextIndex::default() });
         self.catch_up(&mut index, key);
-        let fitting = candidates(&index)
-            .into_iter()
-            .inspect(|_| self.budget.add(1))
-            .filter(|&(item, _)| self.get_dotted_text(item, key).is_some_and(|text| fits(&text)));
-        let mut found: Vec<usize> = fitting.filter_map(|candidate| self.index_of(list, candidate)).collect();
+        let mut found = Vec::new();
+        for candidate in candidates(&index) {
+            self.budget.charge(1)?;
+            if self.get_dotted_text(candidate.0, key).is_some_and(|text| fits(&text)) {
+                found.extend(self.index_of(list, candidate)?);
+            }
+        }
         found.sort_unstable();
         found.dedup();
         self.indexes.borrow_mut().texts.entry(list).or_default().insert(key.into(), index);
-        found
+        Ok(found)
     }
 
     fn catch_up(&self, index: &mut TextIndex, key: &str) {
@@ -106,12 +109,17 @@ impl Tree {
     }
 
     /// Looks outwards from where the item was, since edits seldom move one far.
-    fn index_of(&self, list: NodeId, (item, was): Candidate) -> Option<usize> {
+    fn index_of(&self, list: NodeId, (item, was): Candidate) -> Result<Option<usize>, Error> {
         let is_at = |index: &usize| self.item(list, *index) == Some(item);
         let near =
             (0..SCAN_LIMIT).flat_map(|distance| [was.wrapping_add(distance), was.wrapping_sub(distance)]).find(is_at);
-        // A leap from item to item is a small part of a step.
-        near.or_else(|| self.items(list).position(|id| id == item).inspect(|&leaps| self.budget.add(leaps / 32)))
+        if near.is_some() {
+            return Ok(near);
+        }
+        let position = self.items(list).position(|id| id == item);
+        // Moving from one item to the next is a small part of a step.
+        self.budget.charge(position.unwrap_or(0) / 32)?;
+        Ok(position)
     }
 
     fn has_aliases_in(&self, list: NodeId) -> bool {

@@ -152,7 +152,6 @@ impl Tree {
     fn decoded_text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         let id = self.resolve(id);
         if let Some(source) = self.edited_embedding(id) {
-            self.add_pass_over(id);
             return Some(Cow::Owned(self.write(source)));
         }
         let node = self.node(id);
@@ -247,7 +246,6 @@ impl Tree {
 
     /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
     pub fn has_value(&self, id: NodeId, value: &Value) -> bool {
-        self.budget.add(4);
         match &value.data {
             Data::Scalar(scalar) => {
                 (scalar.kind == ScalarKind::Null || self.text(id).is_some_and(|text| *text == *scalar.text))

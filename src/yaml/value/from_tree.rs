@@ -4,7 +4,7 @@ use super::shared_vec::SharedVec;
 use super::{Data, Key, Trivia, Value};
 use crate::yaml::limits::{MAX_COPIED, NODE_COST};
 use crate::yaml::node::{Syntax, flag};
-use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree};
+use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree, steps_in};
 
 #[derive(Clone, Copy)]
 struct Copying {
@@ -84,8 +84,7 @@ impl Tree {
         let trivia = how.with_comments.then(|| self.trivia_of(id)).filter(|trivia| *trivia != Trivia::default());
         let value =
             Value { data, style: self.style(target), origin: self.origin(target), trivia: trivia.map(Box::new) };
-        self.budget.add(12);
-        self.budget.add_bytes(value.text().map_or(0, str::len));
+        self.budget.charge(12 + steps_in(value.text().map_or(0, str::len)))?;
         if is_counted {
             self.spend(own_cost(&value))?;
         }

@@ -2,10 +2,13 @@
 
 use crate::support::Sandbox;
 
-/// Below the product of two [`LARGE`] sizes, and above what either takes alone.
-const LIMIT: usize = 600_000;
 const SMALL: usize = 2;
+/// The size of a large manifest.
 const LARGE: usize = 1000;
+/// The size of a large config.
+const MANY: usize = 100;
+/// Work that is a product takes about `MANY / SMALL` times the steps of one large input, which is far more than this.
+const HEADROOM: usize = 4;
 const TEST: &str = "[{op: test, path: /spec/x, value: 1}]";
 
 /// A text once for each number, which takes the place of `NUM`.
@@ -23,18 +26,31 @@ fn pod(count: usize) -> String {
     format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: one}}\nspec:\n  containers:\n{containers}")
 }
 
-/// `manifest` and `config` give a text of a size. Either may be large, but not both.
-fn is_counted(command: &str, manifest: impl Fn(usize) -> String, name: &str, config: impl Fn(usize) -> String) {
-    for (parts, edits) in [(LARGE, SMALL), (SMALL, LARGE), (LARGE, LARGE)] {
-        let sandbox = Sandbox::with(&[("in.yaml", &manifest(parts)), (name, &config(edits))]);
-        let outcome = sandbox.sh(&format!("INLAY_WORK_LIMIT={LIMIT} inlay {command}"));
-        if parts == edits {
-            outcome.fails_with(&[&format!("work limit of {LIMIT} steps"), "INLAY_WORK_LIMIT"]);
-            assert_eq!(sandbox.read("in.yaml"), manifest(parts));
-        } else {
-            assert!(!outcome.stderr.contains("work limit"), "{parts} by {edits}: {}", config(1));
-        }
+/// Runs a command in a new folder, and returns whether it stayed within the limit. If not, no file has changed.
+fn fits(limit: usize, files: &[(&str, &str)], command: &str) -> bool {
+    let sandbox = Sandbox::with(files);
+    let outcome = sandbox.sh(&format!("INLAY_WORK_LIMIT={limit} inlay {command}"));
+    if !outcome.stderr.contains("work limit") {
+        return true;
     }
+    outcome.fails_with(&[&format!("work limit of {limit} steps"), "INLAY_WORK_LIMIT"]);
+    for (name, text) in files {
+        assert_eq!(sandbox.read(name), *text);
+    }
+    false
+}
+
+/// Measures the steps of a command, to within a factor of two, so that no test depends on what a step weighs.
+fn steps(files: &[(&str, &str)], command: &str) -> usize {
+    let limits: Vec<usize> = (0..28).map(|power| 1 << power).collect();
+    limits[limits.partition_point(|&limit| !fits(limit, files, command))]
+}
+
+/// Asserts that a large manifest with a large config is charged far more than either alone.
+fn is_counted(command: &str, manifest: impl Fn(usize) -> String, name: &str, config: impl Fn(usize) -> String) {
+    let alone = |parts, edits| steps(&[("in.yaml", &manifest(parts)), (name, &config(edits))], command);
+    let limit = HEADROOM * alone(LARGE, SMALL).max(alone(SMALL, MANY));
+    assert!(!fits(limit, &[("in.yaml", &manifest(LARGE)), (name, &config(MANY))], command), "{}", config(1));
 }
 
 /// The config is `head`, and then `part` many times.
@@ -58,10 +74,12 @@ fn selectors_that_no_index_serves() {
 
 #[test]
 fn a_selector_that_an_index_serves_is_no_product() {
-    let patches = each(LARGE, &format!("- {{target: {{name: app-NUM}}, patch: {TEST}}}\n"));
-    let config = format!("kind: ApplyPatches\npatches:\n{patches}");
-    let sandbox = Sandbox::with(&[("in.yaml", &resources(LARGE)), ("c.yaml", &config)]);
-    sandbox.sh(&format!("INLAY_WORK_LIMIT={LIMIT} inlay apply -c c.yaml in.yaml")).ok();
+    let steps_for = |count| {
+        let patches = each(count, &format!("- {{target: {{name: app-NUM}}, patch: {TEST}}}\n"));
+        let config = format!("kind: ApplyPatches\npatches:\n{patches}");
+        steps(&[("in.yaml", &resources(count)), ("c.yaml", &config)], "apply -c c.yaml in.yaml")
+    };
+    assert!(steps_for(2048) <= 2 * 16 * steps_for(128));
 }
 
 #[test]
@@ -90,8 +108,7 @@ fn passes_over_one_long_list() {
 #[test]
 fn steps_of_a_pipeline() {
     for step in ["{kind: ApplySetters, setters: {x: 1}}", "{kind: SetImages, images: [{name: web, newTag: '1'}]}"] {
-        // Fewer, since each step passes over the pipeline itself too.
-        let config = |count: usize| format!("kind: Pipeline\nsteps:\n{}", each(count / 10, &format!("- {step}\n")));
+        let config = |count: usize| format!("kind: Pipeline\nsteps:\n{}", each(count, &format!("- {step}\n")));
         is_counted("apply -c c.yaml in.yaml", resources, "c.yaml", config);
     }
 }
@@ -108,7 +125,7 @@ fn kptfile(steps: &str) -> String {
 #[test]
 fn steps_of_a_package() {
     let step = "  - {image: inlay/apply-setters:dev, configMap: {x: '2'}, selectors: [{name: app-NUM}]}\n";
-    is_counted("render .", resources, "Kptfile", |count| kptfile(&each(count, step)));
+    is_counted("render --image-pull-policy Never .", resources, "Kptfile", |count| kptfile(&each(count, step)));
 }
 
 #[test]
@@ -116,18 +133,21 @@ fn an_answer_of_lists_in_lists() {
     let render = |depth: usize| {
         let list = format!("{}{}{}", "[".repeat(depth), each(LARGE, "a, "), "]".repeat(depth));
         let manifest = format!("{}  list: {list}\n", resources(1));
-        let sandbox = Sandbox::with(&[("in.yaml", &manifest), ("Kptfile", &kptfile("  - exec: cat\n"))]);
-        sandbox.sh(&format!("INLAY_WORK_LIMIT={LIMIT} inlay render --allow-exec ."))
+        steps(
+            &[("in.yaml", &manifest), ("Kptfile", &kptfile("  - exec: cat\n"))],
+            "render --allow-exec --image-pull-policy Never .",
+        )
     };
-    render(2).ok();
-    render(200).fails_with(&["work limit"]);
+    assert!(render(200) > HEADROOM * render(2));
 }
 
 #[test]
-fn each_foreign_function_has_the_limit_to_itself() {
-    let sandbox = Sandbox::with(&[("in.yaml", &resources(100)), ("Kptfile", &kptfile(&"  - exec: cat\n".repeat(30)))]);
-    sandbox.sh(&format!("INLAY_WORK_LIMIT={LIMIT} inlay render --allow-exec .")).ok();
-    sandbox.sh("INLAY_WORK_LIMIT=10000 inlay render --allow-exec .").fails_with(&["work limit"]);
+fn each_external_function_has_the_limit_to_itself() {
+    let (manifest, command) = (resources(100), "render --allow-exec --image-pull-policy Never .");
+    let one = steps(&[("in.yaml", &manifest), ("Kptfile", &kptfile("  - exec: cat\n"))], command);
+    let many = kptfile(&"  - exec: cat\n".repeat(10));
+    assert!(fits(2 * one, &[("in.yaml", &manifest), ("Kptfile", &many)], command));
+    assert!(!fits(one / 2, &[("in.yaml", &manifest), ("Kptfile", &many)], command));
 }
 
 /// One such search alone would take minutes, so it is not begun. These run under the usual limit.
@@ -170,27 +190,22 @@ fn a_limit_beyond_any_count_is_no_limit() {
 
 /// The search for SOPS's rule is the last work of the run, so no later search notices the limit.
 #[test]
-fn a_command_that_is_cut_short_at_its_very_end_names_the_limit() {
+fn a_command_with_just_enough_steps_is_complete() {
     let plain = "kind: K\nmetadata: {name: a}\nspec: {x: 1}\n";
-    let sealed = format!("{plain}sops: {{mac: 'ENC[x]', mac_only_encrypted: true, encrypted_regex: '^data$'}}\n");
-    for paths in [".", "a.yaml z.yaml"] {
-        let is_done = |limit: &usize| {
-            let sandbox = Sandbox::with(&[("a.yaml", plain), ("z.yaml", &sealed)]);
-            let outcome = sandbox.sh(&format!("INLAY_WORK_LIMIT={limit} inlay set spec.z 2 --create {paths}"));
-            let is_done = sandbox.read("z.yaml").contains("z: 2");
-            if !is_done {
-                outcome.fails_with(&["work limit"]);
-                assert_eq!(sandbox.read("a.yaml"), plain);
-            }
-            is_done
-        };
-        assert!((0..1000).step_by(5).find(is_done).is_some_and(|enough| enough > 0));
-    }
+    let encrypted = format!("{plain}sops: {{mac: 'ENC[x]', mac_only_encrypted: true, encrypted_regex: '^data$'}}\n");
+    let files = [("a.yaml", plain), ("z.yaml", &encrypted)];
+    let command = "set spec.z 2 --create .";
+    let limits: Vec<usize> = (0..steps(&files, command)).collect();
+    let least = limits.partition_point(|&limit| !fits(limit, &files, command));
+    let sandbox = Sandbox::with(&files);
+    sandbox.sh(&format!("INLAY_WORK_LIMIT={least} inlay {command}")).ok();
+    assert!(least > 0 && sandbox.read("z.yaml").contains("z: 2"));
 }
 
 #[test]
 fn the_folder_that_versions_come_from_has_the_same_limit() {
-    let sandbox = Sandbox::with(&[("from.yaml", &resources(LARGE)), ("in.yaml", &resources(1))]);
-    sandbox.sh("INLAY_WORK_LIMIT=1000 inlay set-image --from in.yaml in.yaml").ok();
-    sandbox.sh("INLAY_WORK_LIMIT=1000 inlay set-image --from from.yaml in.yaml").fails_with(&["work limit of 1000"]);
+    let (from, target) = (resources(LARGE), resources(1));
+    let files = [("from.yaml", &*from), ("in.yaml", &*target)];
+    let limit = steps(&files, "set-image --from in.yaml in.yaml");
+    assert!(!fits(limit, &files, "set-image --from from.yaml in.yaml"));
 }

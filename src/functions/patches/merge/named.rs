@@ -31,7 +31,7 @@ pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> 
     if let [only] = found[..] {
         return Ok(only);
     }
-    match (&found[..], resources.select(&selector)) {
+    match (&found[..], resources.select(&selector)?) {
         ([], alike) if alike.is_empty() => Err(selector.explain_miss(resources, "the patch's own name")),
         ([], alike) => {
             let hint =
