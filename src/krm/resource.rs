@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use kube::core::GroupVersionKind;
+use smol_str::SmolStr;
 
 use super::{FileRef, Identity};
 use super::{GROUP, SopsMode, Use, is_kustomization_file};
-use crate::yaml::{NodeId, Tree, all_small};
+use crate::yaml::{NodeId, Tree};
 
 pub const CRD: &str = "CustomResourceDefinition";
 /// The annotation on a resource that is not to be deployed.
@@ -14,15 +15,15 @@ pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 impl Identity {
     pub fn read(tree: &Tree, root: NodeId) -> Self {
-        let [api_version, kind, metadata] = tree.get_each(root, ["apiVersion", "kind", "metadata"]);
-        let [name, namespace] = match metadata {
-            Some(metadata) => tree.get_each(metadata, ["name", "namespace"]),
-            None => [None; 2],
-        };
-        let text = |node: Option<NodeId>| node.and_then(|node| tree.text_unless_null(node)).unwrap_or_default();
-        let (api_version, kind, name, namespace) = (text(api_version), text(kind), text(name), text(namespace));
-        let [api_version, kind, name, namespace] = all_small([&api_version, &kind, &name, &namespace]);
-        Self { api_version, kind, name, namespace }
+        let text = |map: NodeId, key| tree.get_text(map, key).map(SmolStr::new).unwrap_or_default();
+        let metadata = tree.get(root, "metadata");
+        let in_metadata = |key| metadata.map(|metadata| text(metadata, key)).unwrap_or_default();
+        Self {
+            api_version: text(root, "apiVersion"),
+            kind: text(root, "kind"),
+            name: in_metadata("name"),
+            namespace: in_metadata("namespace"),
+        }
     }
 
     /// The bytes of its texts beyond what Kubernetes allows. Each result repeats them.

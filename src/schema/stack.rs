@@ -12,7 +12,7 @@ use super::types::{Rank, Type, TypeId};
 use super::{Format, ListMerge, SchemaSources, ValueKind, builtin, kustomization, well_known};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, ResourceId, Resources, Role};
-use crate::yaml::{NodeId, Scalar, Step, Tree, is_same};
+use crate::yaml::{NodeId, Scalar, Step, Tree};
 
 /// All that is known of one field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,9 +125,8 @@ impl Schemas {
     }
 
     fn known_root(&self, identity: &Identity) -> Option<Schema> {
-        let is_it = |(kind, version, _): &&(SmolStr, SmolStr, _)| {
-            is_same(kind.as_bytes(), identity.kind.as_bytes()) && *version == identity.api_version
-        };
+        let is_it =
+            |(kind, version, _): &&(SmolStr, SmolStr, _)| *kind == identity.kind && *version == identity.api_version;
         if let Some((.., schema)) = self.first_roots.iter().find(is_it) {
             return Some(*schema);
         }

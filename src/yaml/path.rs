@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use smol_str::SmolStr;
 
-use super::{push_json_string, small};
+use super::push_json_string;
 
 const ORDINARY: usize = 512;
 
@@ -18,7 +18,7 @@ pub enum Step {
 
 impl Step {
     pub fn key(name: &str) -> Self {
-        Self::Key(small(name))
+        Self::Key(name.into())
     }
 
     pub fn as_key(&self) -> Option<&str> {

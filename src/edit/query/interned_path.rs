@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::rc::{Rc, Weak};
 
 use crate::schema::Schema;
-use crate::yaml::{Path, Step, is_same};
+use crate::yaml::{Path, Step};
 
 const MAX_SHARED: usize = 1024;
 /// The most steps from one shared path, and the most kinds of resource for it. Both are searched in turn.
@@ -82,7 +82,7 @@ impl InternedPath {
     fn take_known_key(&mut self, key: &str) -> bool {
         self.take_known(
             #[inline(always)]
-            |known| matches!(known, Step::Key(known) if is_same(known.as_bytes(), key.as_bytes())),
+            |known| matches!(known, Step::Key(known) if known == key),
         )
     }
 

@@ -104,11 +104,11 @@ impl Editor {
                 WalkAction::Inside(root) => pending.push((depth, holder, Via::Inside, root)),
                 WalkAction::Children if tree.is_alias(holder) => {}
                 WalkAction::Children if tree.shape(holder) == Shape::Map => {
-                    tree.each_shown_entry(holder, |key, value| {
+                    for (key, value) in tree.written_entries(holder).filter(|&(key, _)| !tree.is_hidden(key)) {
                         if is_wanted(tree, value) {
                             pending.push((depth, holder, Via::Key(key), value));
                         }
-                    })
+                    }
                 }
                 WalkAction::Children => {
                     for (index, item) in (0..).zip(tree.items(holder)).filter(|&(_, item)| is_wanted(tree, item)) {

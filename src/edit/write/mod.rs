@@ -55,7 +55,7 @@ impl Editor {
         if differs {
             self.prepare(field);
         }
-        let has_changed = match field.known.pinned.or_else(|| old.filter(|&old| self.tree().is_plainly_own(old))) {
+        let has_changed = match field.known.pinned {
             Some(node) if differs => self.workspace.resources.tree.assign(node, value).map(|()| true)?,
             Some(node) => self.workspace.resources.tree.set(node, value)?,
             None => self.workspace.resources.tree.set_at(root, &field.path, value)?,

@@ -15,7 +15,7 @@ use super::resource::Presence;
 use super::select::Index;
 use super::{Disposition, FileRef, Identity, Resource, Role, SopsMode};
 use crate::diagnostic::Result;
-use crate::yaml::{NodeId, Tree, small};
+use crate::yaml::{NodeId, Tree};
 use crds::Crds;
 use lists::Lists;
 use scope::Scope;
@@ -186,7 +186,7 @@ impl Resources {
             return false;
         }
         let identity = Arc::make_mut(identity);
-        *(if is_name { &mut identity.name } else { &mut identity.namespace }) = small(&text);
+        *(if is_name { &mut identity.name } else { &mut identity.namespace }) = text.into();
         self.index.get_mut().add_renamed(id, identity, is_name);
         true
     }

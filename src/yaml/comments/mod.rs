@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::node::{Syntax, flag};
 use super::scalar::Header;
-use super::text::find;
 use super::{NodeId, Tree};
 
 pub use directive::is_directive;
@@ -63,7 +62,7 @@ impl Tree {
         let from =
             if self.nodes[id.index() - 1].syntax.has_children() { self.nodes[id.index() - 1].start() } else { from };
         let span = from.min(node.start())..node.end();
-        !self.ends_line(node.end()) || find(self.text.as_bytes(), span, *b"#\\").is_some()
+        !self.ends_line(node.end()) || memchr::memchr2(b'#', b'\\', &self.text.as_bytes()[span]).is_some()
     }
 
     pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {

@@ -11,12 +11,6 @@ impl Tree {
         !self.aliases.is_empty() && self.ancestors(id).any(|id| self.node(id).has(flag::SHARED))
     }
 
-    /// Whether it is plain to see that no alias or `<<` shows the node, and no key on the way to it is repeated.
-    pub fn is_plainly_own(&self, id: NodeId) -> bool {
-        let is_plain = |id| self.has_simple_keys(id) || self.shape(id) == Shape::List;
-        self.aliases.is_empty() && self.ancestors(id).skip(1).all(is_plain)
-    }
-
     /// Whether the node is shared, and only through merge keys.
     pub fn is_only_merged(&self, id: NodeId) -> bool {
         let mut aliases = self.ancestors(id).flat_map(|id| self.aliases_of(id)).peekable();

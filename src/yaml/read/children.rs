@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::Shape;
 use super::list_index::TextIndex;
-use crate::yaml::node::{Node, Syntax, flag};
+use crate::yaml::node::{Syntax, flag};
 use crate::yaml::overlay::Edit;
 use crate::yaml::{Error, NodeId, Step, Tree};
 
@@ -47,43 +47,10 @@ pub fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item =
     std::iter::from_fn(move || Some((children.next()?, children.next()?)))
 }
 
-/// As `==`, with no call to `memcmp` for texts as short as most keys.
-#[inline(always)]
-pub fn is_same(a: &[u8], b: &[u8]) -> bool {
-    match a.len() {
-        length if length != b.len() => false,
-        length @ 4..8 => a[..4] == b[..4] && a[length - 4..] == b[length - 4..],
-        length @ 8..=16 => a[..8] == b[..8] && a[length - 8..] == b[length - 8..],
-        _ => a == b,
-    }
-}
-
 impl Tree {
     /// The keys and values that are written in a mapping, `<<` and hidden ones included.
     pub fn written_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         pairs(self.children_as(Shape::Map, map)).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
-    }
-
-    /// Those of them that are not hidden, in a loop that is tight for a mapping that no edit has rearranged.
-    #[inline(always)]
-    pub fn each_shown_entry(&self, map: NodeId, mut visit: impl FnMut(NodeId, NodeId)) {
-        if !self.has_simple_keys(map) {
-            let shown = self.written_entries(map).filter(|&(key, _)| !self.is_hidden(key));
-            return shown.for_each(|(key, value)| visit(key, value));
-        }
-        self.each_simple_entry(map, |_, at| visit(NodeId::at(at), NodeId::at(at + 1)));
-    }
-
-    /// Gives each shown key with its index. Its value is the next node.
-    #[inline(always)]
-    fn each_simple_entry(&self, map: NodeId, mut visit: impl FnMut(&Node, usize)) {
-        let (mut at, nodes) = (map.index() + 1, &self.nodes[..self.node(map).link as usize]);
-        while let Some([key, value]) = nodes.get(at..at + 2) {
-            if !key.has(flag::HIDDEN) {
-                visit(key, at);
-            }
-            at = value.after(at + 1);
-        }
     }
 
     /// The keys and values that a mapping has, merged ones last; none for anything else.
@@ -125,17 +92,15 @@ impl Tree {
         let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
         while at < end {
             let key = &self.nodes[at];
-            if (key.end - key.start) as usize == name.len() && self.is_visible_word(key, name) {
+            if (key.end - key.start) as usize == name.len()
+                && self.text.as_bytes()[key.span()] == *name.as_bytes()
+                && !key.has(flag::HIDDEN)
+            {
                 return Some(MapEntry { key: NodeId::at(at), value: NodeId::at(at + 1), repeated: false });
             }
             at = self.nodes[at + 1].after(at + 1);
         }
         None
-    }
-
-    #[inline(always)]
-    fn is_visible_word(&self, key: &Node, name: &str) -> bool {
-        is_same(&self.text.as_bytes()[key.span()], name.as_bytes()) && !key.has(flag::HIDDEN)
     }
 
     #[inline(never)]
@@ -163,7 +128,7 @@ impl Tree {
         let is_as_spelt = !node.has(flag::ENCODED | flag::EDITED | flag::DIRTY);
         match (node.syntax, spelling) {
             (Syntax::Plain, text) | (Syntax::Single | Syntax::Double, [_, text @ .., _]) if is_as_spelt => {
-                is_same(text, name.as_bytes())
+                text == name.as_bytes()
             }
             _ => self.text(key).is_some_and(|text| text == name),
         }
@@ -210,28 +175,6 @@ impl Tree {
 
     pub fn get(&self, map: NodeId, name: &str) -> Option<NodeId> {
         self.entry(map, name).map(|found| found.value)
-    }
-
-    /// [`Self::get`] for several names, in one pass where that can be done.
-    #[inline(always)]
-    pub fn get_each<const N: usize>(&self, map: NodeId, names: [&str; N]) -> [Option<NodeId>; N] {
-        if !self.has_simple_keys(map) {
-            return names.map(|name| self.get(map, name));
-        }
-        let mut found = [None; N];
-        self.each_simple_entry(
-            map,
-            #[inline(always)]
-            |key, at| {
-                let word = &self.text.as_bytes()[key.span()];
-                for (name, found) in names.iter().zip(&mut found) {
-                    if is_same(word, name.as_bytes()) {
-                        *found = Some(NodeId::at(at + 1));
-                    }
-                }
-            },
-        );
-        found
     }
 
     /// As [`Self::get`], for a value that an edit depends on, so a repeated key is an error.

@@ -10,12 +10,14 @@ mod word_filter;
 use std::borrow::Cow;
 use std::collections::vec_deque;
 
+use smol_str::SmolStr;
+
 use super::node::{Node, Syntax, flag};
 use super::overlay::Edit;
 use super::scalar::{decode, is_null_text};
-use super::{Data, NodeId, Scalar, ScalarKind, Style, Tree, Value, small};
+use super::{Data, NodeId, Scalar, ScalarKind, Style, Tree, Value};
 
-pub use children::{Indexes, MapEntry, SCAN_LIMIT, is_same, pairs};
+pub use children::{Indexes, MapEntry, SCAN_LIMIT, pairs};
 pub use prefetch::Reached;
 pub use word_filter::WordFilter;
 
@@ -196,7 +198,7 @@ impl Tree {
     }
 
     pub fn scalar(&self, id: NodeId) -> Option<Scalar> {
-        Some(Scalar { kind: self.kind(id)?, text: small(&self.text(id)?) })
+        Some(Scalar { kind: self.kind(id)?, text: SmolStr::new(self.text(id)?) })
     }
 
     #[inline]

@@ -49,22 +49,6 @@ impl ScalarKind {
     }
 }
 
-/// As `SmolStr::new`, which is slow for the short texts that nearly all keys and names are.
-#[inline]
-pub fn small(text: &str) -> SmolStr {
-    if text.len() < size_of::<SmolStr>() { SmolStr::new_inline(text) } else { text.into() }
-}
-
-/// As [`small`] for each. A text that was just copied in is slow to move, so all are copied first.
-#[inline(always)]
-pub fn all_small([a, b, c, d]: [&str; 4]) -> [SmolStr; 4] {
-    if a.len().max(b.len()).max(c.len()).max(d.len()) < size_of::<SmolStr>() {
-        [SmolStr::new_inline(a), SmolStr::new_inline(b), SmolStr::new_inline(c), SmolStr::new_inline(d)]
-    } else {
-        [a, b, c, d].map(small)
-    }
-}
-
 /// A typed scalar that keeps its spelling: `0644` and `1.10` stay as they were written.
 #[derive(Clone, Debug)]
 pub struct Scalar {
@@ -74,12 +58,12 @@ pub struct Scalar {
 
 impl Scalar {
     pub fn string(text: &str) -> Self {
-        Self { kind: ScalarKind::String, text: small(text) }
+        Self { kind: ScalarKind::String, text: text.into() }
     }
 
     /// What `text` means when it is written bare.
     pub fn plain(text: &str) -> Self {
-        Self { kind: ScalarKind::of_plain(text), text: small(text) }
+        Self { kind: ScalarKind::of_plain(text), text: text.into() }
     }
 
     pub fn as_bool(&self) -> Option<bool> {

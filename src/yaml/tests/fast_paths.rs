@@ -27,18 +27,7 @@ fn a_key_is_repeated_in_any_spelling() {
     for again in ["a", "'a'", "\"\\x61\"", "? a\n", "&anchor a", "a "] {
         let (tree, _, root) = parse_root(&format!("a: 1\nb: 2\n{again}: 3\n"));
         assert!(tree.get_unique(root, "a").is_err(), "{again}");
-        assert_eq!(tree.get_each(root, ["a", "c"]).map(|found| tree.text(found?)), [Some("3".into()), None]);
-    }
-}
-
-#[test]
-fn keys_that_differ_in_any_one_byte_are_told_apart() {
-    for (length, at) in (1..24).flat_map(|length| (0..length).map(move |at| (length, at))) {
-        let (key, other) = ("k".repeat(length), format!("{}x{}", "k".repeat(at), "k".repeat(length - at - 1)));
-        for quote in ["", "\""] {
-            let (tree, _, root) = parse_root(&format!("{quote}{key}{quote}: 1\n"));
-            assert!(tree.get(root, &key).is_some() && tree.get(root, &other).is_none(), "{other}");
-        }
+        assert_eq!(tree.get_text(root, "a").unwrap(), "3");
     }
 }
 

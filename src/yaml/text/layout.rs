@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::scan::last_line_feed;
-use super::{find, skip_spaces};
+use memchr::{memchr, memchr2, memrchr};
+
+use super::skip_spaces;
 use crate::yaml::node::Syntax;
 use crate::yaml::{NodeId, Tree};
 
@@ -43,7 +44,7 @@ impl Tree {
 
     pub(in crate::yaml) fn line_start(&self, at: usize) -> usize {
         let before = &self.text.as_bytes()[..at];
-        let mut start = last_line_feed(before).map_or(0, |found| found + 1);
+        let mut start = memrchr(b'\n', before).map_or(0, |found| found + 1);
         while before[start..].starts_with(BOM.as_bytes()) {
             start += BOM.len();
         }
@@ -53,11 +54,11 @@ impl Tree {
     /// Where the line's break begins.
     #[inline]
     pub(in crate::yaml) fn line_end(&self, at: usize) -> usize {
-        find(self.text.as_bytes(), at..self.text.len(), *b"\r\n").unwrap_or(self.text.len())
+        memchr2(b'\r', b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |found| at + found)
     }
 
     pub(in crate::yaml) fn next_line(&self, at: usize) -> usize {
-        find(self.text.as_bytes(), at..self.text.len(), [b'\n'; 2]).map_or(self.text.len(), |found| found + 1)
+        memchr(b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |found| at + found + 1)
     }
 
     pub(in crate::yaml) fn column(&self, at: usize) -> usize {

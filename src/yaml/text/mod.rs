@@ -7,4 +7,4 @@ mod spelling;
 
 pub use layout::{BOM, BlockEntry, Entry};
 pub use position::{LineIndex, Position};
-pub use scan::{find, skip_flow_word, skip_spaces, skip_to_break, skip_word};
+pub use scan::{skip_flow_word, skip_spaces, skip_to_break, skip_word};

@@ -1,12 +1,7 @@
 //! The innermost loops, sixteen bytes at a time. Words, indentation and most lines are too short
 //! for a call to `memchr` to pay.
 
-use std::ops::Range;
-
 use wide::u8x16;
-
-/// Past this many bytes, `memchr` is the quicker.
-const NEAR: usize = 96;
 
 /// `flag` gives a bit for each byte of a window, and must flag NUL, which stands for the end.
 #[inline(always)]
@@ -67,36 +62,6 @@ fn any_of<const N: usize>(window: u8x16, wanted: [u8; N]) -> u8x16 {
     wanted.into_iter().fold(u8x16::ZERO, |found, byte| found | window.simd_eq(u8x16::splat(byte)))
 }
 
-/// The first of two bytes in a range, which is mostly short, or has one near its start.
-#[inline(always)]
-pub fn find(bytes: &[u8], range: Range<usize>, [a, b]: [u8; 2]) -> Option<usize> {
-    let mut at = range.start;
-    while at - range.start < NEAR
-        && let Some(window) = window(bytes, at)
-    {
-        match any_of(window, [a, b]).to_bitmask() {
-            0 if at + 16 >= range.end => return None,
-            0 => at += 16,
-            flags => return Some(at + flags.trailing_zeros() as usize).filter(|&found| found < range.end),
-        }
-    }
-    memchr::memchr2(a, b, &bytes[at..range.end]).map(|found| at + found)
-}
-
-#[inline(always)]
-pub(super) fn last_line_feed(bytes: &[u8]) -> Option<usize> {
-    let mut before = bytes;
-    while bytes.len() - before.len() < NEAR
-        && let Some((rest, window)) = before.split_last_chunk()
-    {
-        match any_of(u8x16::from_array(*window), [b'\n']).to_bitmask() {
-            0 => before = rest,
-            flags => return Some(rest.len() + flags.ilog2() as usize),
-        }
-    }
-    memchr::memrchr(b'\n', before)
-}
-
 /// The first byte from `at` on that starts a line break, or else the end. Other control
 /// characters have been refused by now.
 #[inline(always)]
@@ -120,20 +85,6 @@ mod tests {
             assert_eq!(skip_flow_word(&after(0xc3), 0), offset + usize::from(!ends_flow_word));
             if byte >= b' ' || b"\t\n\r".contains(&byte) {
                 assert_eq!(skip_to_break(&after(b'x'), 0), offset + usize::from(!b"\n\r".contains(&byte)));
-            }
-        }
-    }
-
-    #[test]
-    fn a_byte_is_found_in_just_the_ranges_that_hold_it() {
-        let length = NEAR + 40;
-        for at in 0..length {
-            let text = [vec![b'x'; at], vec![b'\n'], vec![b'x'; length - at - 1]].concat();
-            for end in 0..=length {
-                assert_eq!(last_line_feed(&text[..end]), (at < end).then_some(at));
-                for start in (0..=end).step_by(7) {
-                    assert_eq!(find(&text, start..end, *b"#\n"), (start..end).contains(&at).then_some(at));
-                }
             }
         }
     }

@@ -23,7 +23,7 @@ use crate::functions::setters::split::{Splits, fitting_pattern};
 use crate::functions::setters::values::{SetterValue, ValueSource};
 use crate::functions::setters::{Pattern, SetterValues, find_markers};
 use crate::krm::Config;
-use crate::yaml::{Shape, small};
+use crate::yaml::Shape;
 
 pub struct ApplySetters {
     values: SetterValues,
@@ -187,7 +187,7 @@ impl Applier<'_> {
         if let Some(same) = last.as_ref().filter(|last| *last == text) {
             return same.clone();
         }
-        let text = last.insert(small(text));
+        let text = last.insert(text.into());
         if marker.pattern.image_part.is_none() {
             self.old_texts.push((marker.pattern.clone(), text.clone()));
         }
