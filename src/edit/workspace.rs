@@ -1,7 +1,7 @@
 //! Loads texts into a run, and prepares them to be written again. Nothing here is an edit, so
 //! nothing here goes into the journal.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -64,6 +64,11 @@ impl Workspace {
     /// Reserves memory for that many more files.
     pub fn expect_files(&mut self, count: usize) {
         self.resources.expect_files(count);
+    }
+
+    /// Hides all values of a file that a `secretGenerator` reads. Call it before the file is loaded.
+    pub fn add_secret_file(&mut self, real: PathBuf) {
+        self.resources.sources.add_secret_file(real);
     }
 
     /// Reads and parses a file, unless it is loaded already. `real` is its canonical path.

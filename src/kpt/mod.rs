@@ -17,7 +17,7 @@ mod setters;
 
 pub use files::{File, Files};
 pub use kptfile::{Function, Image, StepConfig};
-pub use package::{Extras, extras};
+pub use package::PackageLayout;
 #[cfg(any(test, fuzzing))]
 pub use reconcile::reconcile_document;
 pub use render::{eval, render};

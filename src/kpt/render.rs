@@ -1,11 +1,9 @@
 //! A package's pipelines in their order, and one function on its own.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
 use super::kptfile::{Choice, Step};
-use super::{Files, Function, Runner, StepConfig, package, setters};
+use super::{Files, Function, PackageLayout, Runner, StepConfig, package, setters};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
@@ -14,7 +12,7 @@ use crate::krm::ResourceId;
 pub fn render(
     editor: &mut Editor,
     runner: &mut Runner,
-    package: &Path,
+    package: &PackageLayout,
     values: &[(String, String)],
     allows_exec: bool,
 ) -> Result<Files> {

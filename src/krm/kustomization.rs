@@ -82,7 +82,7 @@ pub fn references(tree: &Tree, root: NodeId) -> Vec<(Use, String, NodeId)> {
 }
 
 /// The files that a kustomization or a plugin's config makes a Secret of.
-pub(super) fn secret_inputs(tree: &Tree, root: NodeId) -> impl Iterator<Item = String> {
+pub fn secret_inputs(tree: &Tree, root: NodeId) -> impl Iterator<Item = String> {
     let is_plugin = tree.get_text(root, "kind").is_some_and(|kind| kind == "SecretGenerator");
     let keys = if is_plugin { ["files", "envs"] } else { ["secretGenerator.files", "secretGenerator.envs"] };
     keys.into_iter().flat_map(move |keys| paths_at(tree, root, keys)).map(|(path, _)| path)

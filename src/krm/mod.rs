@@ -18,7 +18,9 @@ pub use builtin_kinds::{deserialize, is_cluster_scoped};
 pub use config::{API_VERSION, Config, ConfigFolder, Located, Raw, ResolvedPath, SHARED_KEYS};
 pub use field_path::{FieldPath, Segment};
 pub use image::{Image, digest_error, name_error, tag_error};
-pub use kustomization::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
+pub use kustomization::{
+    FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references, secret_inputs,
+};
 pub use resource::{CRD, Disposition, LOCAL_CONFIG, Resource, Role};
 pub use resource_list::{HelmAnnotations, ResourceList, Results};
 pub use resources::{ResourceId, Resources, mentions_secrets};

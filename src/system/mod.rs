@@ -25,7 +25,7 @@ pub use path::normalize;
 pub use process::{End, Limits, Outcome};
 pub use stdio::{print, print_stderr, print_text};
 pub use transaction::{Change, Moves, Saved};
-pub use walk::{Excludes, Manifest, SkipReason, Skipped, manifests_in, walk};
+pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};
 
 /// Returns an environment variable, which may be empty. No other function reads the environment.
 #[allow(clippy::disallowed_methods)]

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::load_inputs;
+use super::load_inputs_to_edit;
 use crate::cli::args::{EditArgs, parse_assignment};
 use crate::cli::input::{is_stdin, load_config_documents, load_schemas};
 use crate::cli::output::finish;
@@ -43,7 +43,7 @@ pub fn run(args: &ApplyArgs, editor: &mut Editor) -> Result<ExitCode> {
 }
 
 fn apply(ApplyArgs { config, set, schema, edit }: &ApplyArgs, editor: &mut Editor) -> Result<ExitCode> {
-    let inputs = load_inputs("apply", &edit.paths, editor)?;
+    let inputs = load_inputs_to_edit("apply", &edit.paths, &edit.output, editor)?;
     let from_stdin = config.iter().chain(schema).filter(|path| is_stdin(path)).count();
     if from_stdin + usize::from(inputs.stream().is_some()) > 1 {
         let message = "stdin cannot hold both the manifests and a schema or a config, nor two of those";

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Subcommand};
 
-use super::load_inputs;
+use super::{load_inputs, load_inputs_to_edit};
 use crate::cli::args::{EditArgs, parse_assignment};
 use crate::cli::input::{Inputs, PathArgs, is_stdin, load_schemas};
 use crate::cli::output::{diff, document_separator, finish};
@@ -74,7 +74,7 @@ pub fn run(command: &ClusterCommand, editor: &mut Editor) -> Result<ExitCode> {
 }
 
 fn expand(args: &ClusterExpandArgs, editor: &mut Editor) -> Result<ExitCode> {
-    let inputs = load_inputs("cluster expand", &args.edit.paths, editor)?;
+    let inputs = load_inputs_to_edit("cluster expand", &args.edit.paths, &args.edit.output, editor)?;
     let schemas = load_schemas_beside(&inputs, &args.schema, editor)?;
     let function = ExpandClusterClass { max_items: args.max_items.map(NonZeroUsize::get) };
     progress::during("editing", || editor.step(false, &schemas, |editor| function.apply(editor)))?;

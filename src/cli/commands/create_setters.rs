@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::load_inputs;
+use super::load_inputs_to_edit;
 use crate::cli::args::{EditArgs, parse_assignment};
 use crate::cli::output::finish;
 use crate::diagnostic::Result;
@@ -29,7 +29,7 @@ pub fn run(CreateSettersArgs { set, edit }: &CreateSettersArgs, editor: &mut Edi
         let spec = CREATE_SETTERS.spec;
         let function =
             CreateSetters::new(&SetterValues::from_pairs(set)).map_err(|error| error.prefixed(spec.error_prefix))?;
-        let inputs = load_inputs(spec.name, &edit.paths, editor)?;
+        let inputs = load_inputs_to_edit(spec.name, &edit.paths, &edit.output, editor)?;
         progress::during("editing", || Step::of(spec, function, SchemaSources::default()).apply(editor))?;
         finish(&inputs, &edit.output, editor)
     })

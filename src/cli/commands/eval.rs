@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::{ArgGroup, Args};
 
-use super::load_inputs;
+use super::load_inputs_to_edit;
 use crate::cli::args::{EditArgs, RunnerArgs, parse_assignment};
 use crate::cli::input::{InputFile, Inputs, is_stdin, load_config_documents};
 use crate::cli::output::finish;
@@ -46,7 +46,7 @@ pub fn run(args: &EvalArgs, editor: &mut Editor) -> Result<ExitCode> {
 fn eval(EvalArgs { exec, image, config, runner, edit, pairs }: &EvalArgs, editor: &mut Editor) -> Result<ExitCode> {
     let title = exec.as_ref().or(image.as_ref()).map_or("", String::as_str);
     let function = if exec.is_some() { Function::exec(title)? } else { Function::Image(Image::new(title, "")?) };
-    let mut inputs = load_inputs("eval", &edit.paths, editor)?;
+    let mut inputs = load_inputs_to_edit("eval", &edit.paths, &edit.output, editor)?;
     let config = match config {
         Some(path) => StepConfig::Document(read_config(path, &inputs, editor)?.into()),
         None => StepConfig::Pairs(pairs.clone()),

@@ -24,7 +24,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::args::EditArgs;
 use super::input::{Inputs, PathArgs, load_schemas};
-use super::output::finish;
+use super::output::{OutputArgs, finish};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::system::{print_text, progress};
@@ -88,13 +88,23 @@ impl Cli {
     }
 }
 
-/// Loads the files or the stream of a command, which is named as in `cluster render`. With no paths and a
-/// terminal on stdin, it prints that command's help and exits instead of waiting for input.
+/// Loads the files or the stream of a command that only reads them. `command` is named as in `cluster render`.
 fn load_inputs(command: &str, paths: &PathArgs, editor: &mut Editor) -> Result<Inputs> {
+    exit_with_help_if_no_input(command, paths);
+    Inputs::load(paths, editor)
+}
+
+/// Loads the files or the stream of a command that edits them, and ends with [`finish`].
+fn load_inputs_to_edit(command: &str, paths: &PathArgs, output: &OutputArgs, editor: &mut Editor) -> Result<Inputs> {
+    exit_with_help_if_no_input(command, paths);
+    if output.stdout { Inputs::load(paths, editor) } else { Inputs::load_to_write(paths, editor) }
+}
+
+/// With no paths and a terminal on stdin, prints the command's help and exits instead of waiting for input.
+fn exit_with_help_if_no_input(command: &str, paths: &PathArgs) {
     if paths.given.is_empty() && std::io::stdin().is_terminal() {
         Cli::parse_from(["inlay"].into_iter().chain(command.split(' ')).chain(["-h"]));
     }
-    Inputs::load(paths, editor)
 }
 
 /// Runs a command that makes one edit: loads the paths and the schemas, calls `edit`, and writes the result.
@@ -106,7 +116,7 @@ fn run_edit(
     edit: impl FnOnce(&Inputs, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
     args.output.run(editor, |editor| {
-        let inputs = load_inputs(command, &args.paths, editor)?;
+        let inputs = load_inputs_to_edit(command, &args.paths, &args.output, editor)?;
         let schemas = load_schemas(schemas, editor)?;
         progress::during("editing", || editor.step(false, &schemas, |editor| edit(&inputs, editor)))?;
         finish(&inputs, &args.output, editor)

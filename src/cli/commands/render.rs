@@ -40,8 +40,11 @@ pub fn run(args: &RenderArgs, editor: &mut Editor) -> Result<ExitCode> {
     let RenderArgs { set, allow_exec, runner, output, package } = args;
     output.run(editor, |editor| {
         let mut runner = runner.runner();
-        let files = progress::during("rendering", || kpt::render(editor, &mut runner, package, set, *allow_exec))?;
-        let inputs = Inputs::of_package(&*editor.file_system(), package, files)?;
+        let inputs = progress::during("rendering", || {
+            Inputs::of_package(package, editor, |editor, layout| {
+                kpt::render(editor, &mut runner, layout, set, *allow_exec)
+            })
+        })?;
         report::print_diagnostics(editor);
         print_stderr(runner.summary());
         finish(&inputs, output, editor)

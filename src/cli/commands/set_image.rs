@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::load_inputs;
+use super::load_inputs_to_edit;
 use crate::cli::args::{EditArgs, SelectArgs};
 use crate::cli::input::{Inputs, PathArgs};
 use crate::cli::output::finish;
@@ -54,7 +54,7 @@ fn set_images(SetImageArgs { first, from, edit, select }: &SetImageArgs, editor:
         Some(from) => read_versions(from, &paths, editor.sibling())?,
         None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
     };
-    let inputs = load_inputs(SET_IMAGE.spec.name, &paths, editor)?;
+    let inputs = load_inputs_to_edit(SET_IMAGE.spec.name, &paths, &edit.output, editor)?;
     let function = SetImages { updates, command: Some(CommandOptions { selector }) };
     progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
     finish(&inputs, &edit.output, editor)

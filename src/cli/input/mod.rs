@@ -2,15 +2,18 @@
 
 mod named;
 mod paths;
+mod secret_files;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
-use crate::system::{self, FileSystem, STDIN, SkipReason, Skipped, parallel, progress};
+use crate::system::{self, IgnoreRule, STDIN, SkipReason, Skipped, parallel, progress};
 use crate::yaml::SourceId;
 use paths::FoundFile;
 
@@ -34,11 +37,13 @@ pub struct InputFile {
     pub original: Option<SourceId>,
     /// Whether the user named the file itself, rather than a folder that holds it.
     pub is_named: bool,
+    /// Whether a `.gitignore` names the file, with no repository to say if it is tracked. Such a file must not change.
+    pub is_gitignored: bool,
 }
 
 impl From<kpt::File> for InputFile {
     fn from(kpt::File { name, real, source, read, .. }: kpt::File) -> Self {
-        Self { name, real, source, original: read, is_named: false }
+        Self { name, real, source, original: read, is_named: false, is_gitignored: false }
     }
 }
 
@@ -50,7 +55,8 @@ pub struct Inputs {
     pub folders: Vec<PathBuf>,
     /// Whether the folder is a kpt package, which was walked by kpt's rules.
     pub is_package: bool,
-    /// The kustomizations in the folders that are not among `files`. kpt reads no file named just `Kustomization`.
+    /// The kustomizations in the folders that are not among `files`, but that kustomize would build: those that
+    /// a `.krmignore` names, and in a kpt package those named just `Kustomization`.
     pub unread_kustomizations: Vec<PathBuf>,
     /// The symbolic links through which files were reached.
     pub links: Vec<Link>,
@@ -66,6 +72,16 @@ impl Inputs {
     /// Finds and parses the files, and adds their documents to the editor. It goes on past a file that
     /// cannot be read, so that one run reports them all.
     pub fn load(paths: &PathArgs, editor: &mut Editor) -> Result<Self> {
+        Self::load_with(paths, false, editor)
+    }
+
+    /// Does the same as [`Self::load`] for a command that writes files. Outside a git repository it also loads the
+    /// files that a `.gitignore` names, so that the command can fail if it would change one that may be tracked.
+    pub fn load_to_write(paths: &PathArgs, editor: &mut Editor) -> Result<Self> {
+        Self::load_with(paths, true, editor)
+    }
+
+    fn load_with(paths: &PathArgs, reads_gitignored: bool, editor: &mut Editor) -> Result<Self> {
         if paths.is_stdin() {
             return Self::of_stream(STDIN, system::read_stdin()?, editor);
         }
@@ -74,10 +90,30 @@ impl Inputs {
         if let ([FoundFile { name, real, is_pipe: true, .. }], []) = (&found.files[..], &found.errors[..]) {
             return Self::of_stream(name, fs.read_text(name, real)?, editor);
         }
+        if reads_gitignored {
+            found.add_gitignored(&*fs);
+        }
+        for real in secret_files::find(&*fs, found.folders_of_unread_kustomizations()) {
+            if found.contains(&real) {
+                editor.workspace().add_secret_file(real);
+            }
+        }
+        // `--exclude` is the way to ask for the files as they are, and what git ignores is not deployed.
+        let unread = found.ignored_kustomizations.into_iter().filter(|file| file.rule == IgnoreRule::Krmignore);
+        let unread_kustomizations = unread.map(|file| file.path).collect();
         let pipes = found.files.iter().filter(|file| file.is_pipe).map(|file| file.real.clone()).collect();
-        let mut inputs =
-            Self { folders: found.folders, links: found.links, skipped: found.skipped, pipes, ..Self::default() };
+        let mut inputs = Self {
+            folders: found.folders,
+            links: found.links,
+            skipped: found.skipped,
+            pipes,
+            unread_kustomizations,
+            ..Self::default()
+        };
         found.errors.extend(inputs.read(found.files, editor));
+        let gitignored = inputs.files.iter().filter(|file| file.is_gitignored);
+        let gitignored: FxHashSet<&PathBuf> = gitignored.filter_map(|file| file.real.as_ref()).collect();
+        inputs.skipped.retain(|skipped| !gitignored.contains(&skipped.location));
         let Some(last) = found.errors.pop() else { return Ok(inputs) };
         for error in found.errors {
             editor.fail(error);
@@ -88,34 +124,54 @@ impl Inputs {
     fn of_stream(name: &str, text: String, editor: &mut Editor) -> Result<Self> {
         let source = progress::during("reading", || editor.workspace().parse(name, text))?;
         let mut inputs = Self::default();
-        inputs.add(InputFile { name: name.into(), real: None, source, original: Some(source), is_named: true }, editor);
+        inputs.add(
+            InputFile {
+                name: name.into(),
+                real: None,
+                source,
+                original: Some(source),
+                is_named: true,
+                is_gitignored: false,
+            },
+            editor,
+        );
         inputs.helm_annotations = editor.workspace().hide_helm_annotations(source);
         Ok(inputs)
     }
 
-    /// Wraps the files that `render` has read in the package at `root`.
-    pub fn of_package(fs: &dyn FileSystem, root: &Path, files: kpt::Files) -> Result<Self> {
-        let files = files.all.into_iter().map(InputFile::from).collect();
-        let real_root =
-            fs.canonicalize(root).map_err(|error| system::cannot_read(&root.display().to_string(), &error))?;
-        let kpt::Extras { links, kustomizations } = kpt::extras(fs, root)?;
+    /// Runs `render`, which reads the kpt package at `root` by kpt's rules, and wraps the files that it returns.
+    pub fn of_package(
+        root: &Path,
+        editor: &mut Editor,
+        render: impl FnOnce(&mut Editor, &kpt::PackageLayout) -> Result<kpt::Files>,
+    ) -> Result<Self> {
+        let fs = editor.file_system();
+        let layout = kpt::PackageLayout::read(&*fs, root)?;
+        let kpt::PackageLayout { real_root, links, kustomizations, .. } = &layout;
+        let unread: Vec<PathBuf> = kustomizations.iter().map(|within| real_root.join(within)).collect();
+        for real in secret_files::find(&*fs, unread.iter().chain([real_root]).filter_map(|path| path.parent())) {
+            if layout.has_file(&real) {
+                editor.workspace().add_secret_file(real);
+            }
+        }
+        let files = render(editor, &layout)?.all.into_iter().map(InputFile::from).collect();
         let unread_kustomizations = kustomizations.iter().map(|within| root.join(within)).collect();
         let mut inputs = Self { files, is_package: true, unread_kustomizations, ..Self::default() };
         for within in links {
-            let path = root.join(&within);
-            let location = real_root.join(&within);
+            let path = root.join(within);
+            let location = real_root.join(within);
             let reason = match fs.canonicalize(&location) {
                 Ok(target) if fs.is_file(&target) => {
                     inputs.links.push(Link { path, target });
                     continue;
                 }
-                Ok(target) if target.starts_with(&real_root) => continue,
+                Ok(target) if target.starts_with(real_root) => continue,
                 Ok(_) => SkipReason::OutsideLink,
                 Err(_) => SkipReason::BrokenLink,
             };
             inputs.skipped.push(Skipped { path, location, reason });
         }
-        inputs.folders.push(real_root);
+        inputs.folders.push(real_root.clone());
         Ok(inputs)
     }
 
@@ -128,16 +184,33 @@ impl Inputs {
         progress::counting("reading", files.len(), |progress| {
             let read_small = |path: &Path| String::from_utf8(fs.read_at_most(path, READ_AHEAD_SIZE).ok()?).ok();
             let read = |file: FoundFile| (if file.is_pipe { None } else { read_small(&file.real) }, file);
-            parallel::for_each(READERS, files, read, |(text, FoundFile { name, real, is_named, .. })| {
-                match editor.workspace().open_with(&name, &real, text) {
-                    Ok(source) => {
-                        self.add(InputFile { name, real: Some(real), source, original: Some(source), is_named }, editor)
+            parallel::for_each(
+                READERS,
+                files,
+                read,
+                |(text, FoundFile { name, real, is_named, is_gitignored, .. })| {
+                    match editor.workspace().open_with(&name, &real, text) {
+                        Ok(source) => self.add(
+                            InputFile {
+                                name,
+                                real: Some(real),
+                                source,
+                                original: Some(source),
+                                is_named,
+                                is_gitignored,
+                            },
+                            editor,
+                        ),
+                        // The file stays among the skipped paths, which the summary names.
+                        Err(_) if is_gitignored => {}
+                        Err(error) if is_named => errors.push(error),
+                        Err(error) => {
+                            errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore"))
+                        }
                     }
-                    Err(error) if is_named => errors.push(error),
-                    Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
-                }
-                progress.count_file();
-            });
+                    progress.count_file();
+                },
+            );
         });
         // A later file may show that one of these feeds a Secret.
         errors.into_iter().map(|error| editor.redact_syntax_error(error)).collect()

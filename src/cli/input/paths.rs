@@ -1,5 +1,6 @@
 //! Expands the paths on a command line into the files that they stand for.
 
+use std::collections::hash_map::Entry;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -7,7 +8,8 @@ use clap::Args;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::system::{self, Excludes, FileSystem, FileType, Manifest, Skipped};
+use crate::krm::is_kustomization_file;
+use crate::system::{self, Excludes, FileSystem, FileType, IgnoredFile, Manifest, SkipReason, Skipped};
 
 /// The files and folders of a command, and the patterns that exclude some.
 #[derive(Args)]
@@ -30,6 +32,8 @@ pub struct FoundFile {
     pub is_named: bool,
     /// Whether the file is a pipe such as `<(...)`, which can be read only once and never written.
     pub is_pipe: bool,
+    /// Whether a `.gitignore` names the file, with no repository to say if it is tracked.
+    pub is_gitignored: bool,
 }
 
 /// A symbolic link through which a file was reached.
@@ -49,6 +53,8 @@ pub struct FoundPaths {
     pub errors: Vec<Diagnostic>,
     pub links: Vec<Link>,
     pub skipped: Vec<Skipped>,
+    /// The kustomizations in the folders that an ignore rule names.
+    pub ignored_kustomizations: Vec<IgnoredFile>,
     /// The index in `files` of each canonical path.
     positions: FxHashMap<OsString, usize>,
 }
@@ -90,6 +96,7 @@ impl FoundPaths {
                 .hint(hint));
         }
         self.skipped.extend(walked.skipped);
+        self.ignored_kustomizations.extend(walked.ignored.into_iter().filter(|file| is_kustomization_file(&file.path)));
         self.folders.extend(fs.canonicalize(folder));
         self.errors.extend(walked.errors.into_iter().map(Diagnostic::from));
         self.positions.reserve(walked.manifests.len());
@@ -116,8 +123,42 @@ impl FoundPaths {
         let position = *self.positions.entry(real.clone().into()).or_insert(self.files.len());
         match self.files.get_mut(position) {
             Some(known) => known.is_named |= is_named,
-            None => self.files.push(FoundFile { name: display_name(&path), real, is_named, is_pipe }),
+            None => {
+                self.files.push(FoundFile { name: display_name(&path), real, is_named, is_pipe, is_gitignored: false })
+            }
         }
+    }
+
+    /// Adds the files that were skipped only because nothing says whether git tracks them.
+    pub fn add_gitignored(&mut self, fs: &dyn FileSystem) {
+        for Skipped { path, location, reason } in &self.skipped {
+            let is_candidate =
+                *reason == SkipReason::MayBeTracked && matches!(fs.entry_type(location), Ok(FileType::File));
+            if is_candidate && let Entry::Vacant(position) = self.positions.entry(location.into()) {
+                position.insert(self.files.len());
+                let real = location.clone();
+                self.files.push(FoundFile {
+                    name: display_name(path),
+                    real,
+                    is_named: false,
+                    is_pipe: false,
+                    is_gitignored: true,
+                });
+            }
+        }
+    }
+
+    /// Whether the file with this canonical path is to be read.
+    pub fn contains(&self, real: &Path) -> bool {
+        self.positions.contains_key(real.as_os_str())
+    }
+
+    /// Returns the folders that hold, or lie below, each kustomization which may name the files but is not among them.
+    pub fn folders_of_unread_kustomizations(&self) -> impl Iterator<Item = &Path> {
+        let named = self.files.iter().filter(|file| file.is_named && !file.is_pipe).map(|file| &file.real);
+        let ignored = self.ignored_kustomizations.iter().map(|file| &file.location);
+        let skipped = self.skipped.iter().map(|skipped| &skipped.location).filter(|path| is_kustomization_file(path));
+        named.chain(ignored).chain(skipped).chain(&self.folders).filter_map(|path| path.parent())
     }
 
     /// Drops the paths that one walk has skipped but another path on the command line has brought in.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::diff::Secrets;
 use crate::cli::input::{InputFile, Inputs};
 use crate::cli::input::{Link, display_name};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::{Editor, Redactor};
 use crate::krm::Resources;
 use crate::system::{Change, Moves};
@@ -90,6 +90,22 @@ pub fn moves<'w>(inputs: &'w Inputs, resources: &Resources) -> Moves<'w> {
         }
     }
     moves
+}
+
+/// Refuses to change a file that a `.gitignore` names outside a repository. If the file is tracked it must change
+/// with the others, and if not it must stay as it is.
+pub fn ensure_no_gitignored_file_changes(inputs: &Inputs, changes: &[Change]) -> Result<()> {
+    let gitignored = inputs.files.iter().filter(|input| input.is_gitignored);
+    let gitignored: FxHashSet<&PathBuf> = gitignored.filter_map(|input| input.real.as_ref()).collect();
+    let changed: Vec<&Change> = changes.iter().filter(|change| gitignored.contains(&change.path)).collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let names = bare_listing(changed.iter().map(|change| change.name.clone()));
+    let message =
+        format!("{names} would change, but a .gitignore matches and there is no git repository to say what is tracked");
+    Err(Diagnostic::new(Code::SkippedFile, message)
+        .hint("to change a file, add it as a path; to leave it, name it to --exclude or in a .krmignore"))
 }
 
 /// Refuses to delete a link's target, which would break the link and take the file from its other users.

@@ -108,6 +108,7 @@ pub fn finish(inputs: &Inputs, args: &OutputArgs, editor: &mut Editor) -> Result
     let tree = editor.tree();
     let changes = progress::during("checking the edits", || changes::collect(inputs, tree))?;
     if !prints_resources {
+        changes::ensure_no_gitignored_file_changes(inputs, &changes)?;
         changes::ensure_no_link_breaks(inputs, &changes)?;
     }
     let mut saved = Saved::default();

@@ -45,6 +45,7 @@ impl<'w> PrintedDocuments<'w> {
             printed.add(input, inputs, &listed, editor.resources())?;
         }
         printed.roots.extend(generated.iter().filter(|&&root| is_printed(editor.resources(), root, Inclusion::Walked)));
+        printed.ensure_no_kustomization_among_resources(inputs, editor.resources())?;
         if printed.roots.is_empty() && editor.resources().deleted_count() == 0 {
             return Err(Diagnostic::new(Code::EmptyInput, "there are no resources to print").hint(
                 "of a folder, --stdout leaves out configs, documents with no `kind`, and files that its kustomization does not list",
@@ -92,6 +93,27 @@ impl<'w> PrintedDocuments<'w> {
             Some(_) => self.unlisted.push(&input.name),
         }
         Ok(())
+    }
+
+    /// Refuses to print a kustomization with other files' documents, as `d/*.yaml` would have it. That output
+    /// looks like a build, but has none of the kustomization's changes.
+    fn ensure_no_kustomization_among_resources(&self, inputs: &Inputs, resources: &Resources) -> Result<()> {
+        let is_kustomization = |root| resources.id_of(root).is_some_and(|id| resources.resource(id).is_kustomization());
+        let source_of = |root| resources.tree.document_span(root).0;
+        let Some(&kustomization) = self.roots.iter().find(|&&root| is_kustomization(root)) else { return Ok(()) };
+        let source = source_of(kustomization);
+        let Some(input) = inputs.files.iter().find(|input| input.source == source && input.real.is_some()) else {
+            return Ok(());
+        };
+        if self.roots.iter().all(|&root| is_kustomization(root) || source_of(root) == source) {
+            return Ok(());
+        }
+        let message = format!("--stdout would print {} among the resources, and not build it", input.name);
+        let quoted = shlex::try_quote(&input.name).unwrap_or_default();
+        let hint = format!(
+            "name only its folder, to print what it lists; or add `--exclude {quoted}`, to print the other files as they are"
+        );
+        Err(Diagnostic::new(Code::NeedsBuild, message).hint(hint))
     }
 
     pub fn print(&self, tree: &Tree) -> Result<()> {

@@ -167,8 +167,16 @@ fn kustomizations(inputs: &Inputs, editor: &mut Editor) -> Result<Vec<Kustomizat
     }
     // A link stands for its own folder, not for its target's.
     let links = inputs.links.iter().map(|link| &link.path).filter(|path| is_kustomization_file(path));
-    for path in links.chain(&inputs.unread_kustomizations) {
+    for path in links {
         found.push(open(display_name(path), path, editor)?);
+    }
+    let fs = editor.file_system();
+    for path in &inputs.unread_kustomizations {
+        // A rule such as `overlays/*` ignores a kustomization together with all that it could list.
+        let folder = fs.canonicalize(&Path::new(".").join(path).with_file_name("")).unwrap_or_default();
+        if inputs.files.iter().filter_map(|input| input.real.as_ref()).any(|real| real.starts_with(&folder)) {
+            found.push(open(display_name(path), path, editor)?);
+        }
     }
     // A file named kustomization.yaml may hold Flux's Kustomization instead.
     let is_other_kind = |root| editor.tree().get_text(root, "apiVersion").is_some_and(|it| !it.starts_with(GROUP));

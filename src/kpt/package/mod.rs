@@ -18,7 +18,7 @@ use crate::system::cannot_read;
 use crate::yaml::NodeId;
 use walk::Found;
 
-pub use walk::{Extras, extras};
+pub use walk::PackageLayout;
 
 pub(super) struct Pipeline {
     pub home: usize,
@@ -26,15 +26,14 @@ pub(super) struct Pipeline {
 }
 
 /// The pipelines in the order in which they run, and the position of the root's.
-pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Result<(Vec<Pipeline>, usize)> {
+pub(super) fn package(
+    editor: &mut Editor,
+    files: &mut Files,
+    layout: &PackageLayout,
+) -> Result<(Vec<Pipeline>, usize)> {
     let fs = editor.file_system();
-    let real_root = fs.canonicalize(root).map_err(|error| cannot_read(&root.display().to_string(), &error))?;
-    if !fs.is_file(&root.join(KPTFILE)) {
-        let hint = "name the folder of a kpt package; `inlay apply` and `inlay eval` need no Kptfile";
-        return Err(Diagnostic::new(Code::InvalidKptfile, format!("{} has no Kptfile", root.display())).hint(hint));
-    }
-    let found = walk::packages(&*fs, root)?;
-    for Found { folder, descendants, .. } in &found {
+    let PackageLayout { root, real_root, packages: found, .. } = layout;
+    for Found { folder, descendants, .. } in found {
         files.add_home(&root.join(folder), &real_root.join(folder), *descendants);
     }
     let all = found.iter().enumerate().flat_map(|(home, found)| found.files.iter().map(move |path| (home, path)));
@@ -45,7 +44,7 @@ pub(super) fn package(editor: &mut Editor, files: &mut Files, root: &Path) -> Re
         let real = real.map_err(|error| cannot_read(&files.name_of(*home, path), &error))?;
         // A link to a file that is read anyway adds nothing.
         if real == *file || (!own.contains(&real) && files.at(&real).is_none()) {
-            files.outside.extend((!real.starts_with(&real_root)).then_some(files.all.len()));
+            files.outside.extend((!real.starts_with(real_root)).then_some(files.all.len()));
             read(editor, files, *home, path, &real)?;
         }
     }

@@ -4,8 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use super::krmignore::Krmignore;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kpt::kptfile::KPTFILE;
+use crate::krm::is_kustomization_file;
 use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 
 pub(in crate::kpt) struct Found {
@@ -18,65 +19,81 @@ pub(in crate::kpt) struct Found {
     pub depth: usize,
 }
 
-/// Each package after those within it.
-pub(in crate::kpt) fn packages(fs: &dyn FileSystem, root: &Path) -> Result<Vec<Found>> {
-    let mut walk = Walk { fs, root, found: Vec::new(), extras: Extras::default() };
-    walk.package(PathBuf::new(), 0).map(|()| walk.found)
-}
-
-/// The entries that kpt does not tell apart or does not read, but that matter to what is printed or
-/// deleted. Paths start at the root package, and none is ignored.
-#[derive(Default)]
-pub struct Extras {
-    /// The symbolic links that may lead to manifests.
+/// The folders and files of a package and its subpackages. All paths but the first two start at the root package.
+pub struct PackageLayout {
+    /// The root package's folder, as the user wrote it.
+    pub root: PathBuf,
+    /// The canonical path of `root`.
+    pub real_root: PathBuf,
+    /// Each package, after those within it.
+    pub(in crate::kpt) packages: Vec<Found>,
+    /// The symbolic links that may lead to manifests, and are not ignored.
     pub links: Vec<PathBuf>,
-    /// The files that are named just `Kustomization`.
+    /// The kustomizations that kpt does not read: those that a `.krmignore` names, and those named just `Kustomization`.
     pub kustomizations: Vec<PathBuf>,
 }
 
-pub fn extras(fs: &dyn FileSystem, root: &Path) -> Result<Extras> {
-    let mut walk = Walk { fs, root, found: Vec::new(), extras: Extras::default() };
-    walk.package(PathBuf::new(), 0).map(|()| walk.extras)
+impl PackageLayout {
+    /// Walks the package at `root`, which must have a Kptfile.
+    pub fn read(fs: &dyn FileSystem, root: &Path) -> Result<Self> {
+        let real_root = fs.canonicalize(root).map_err(|error| cannot_read(&root.display().to_string(), &error))?;
+        if !fs.is_file(&root.join(KPTFILE)) {
+            let hint = "name the folder of a kpt package; `inlay apply` and `inlay eval` need no Kptfile";
+            return Err(Diagnostic::new(Code::InvalidKptfile, format!("{} has no Kptfile", root.display())).hint(hint));
+        }
+        let layout =
+            Self { root: root.into(), real_root, packages: Vec::new(), links: Vec::new(), kustomizations: Vec::new() };
+        let mut walk = Walk { fs, layout };
+        walk.package(PathBuf::new(), 0)?;
+        Ok(walk.layout)
+    }
+
+    /// Whether a render reads the file with this canonical path.
+    pub fn has_file(&self, real: &Path) -> bool {
+        let Ok(path) = real.strip_prefix(&self.real_root) else { return false };
+        self.packages.iter().any(|package| {
+            path.strip_prefix(&package.folder).is_ok_and(|path| package.files.iter().any(|file| file == path))
+        })
+    }
 }
 
-struct Walk<'r> {
-    fs: &'r dyn FileSystem,
-    root: &'r Path,
-    found: Vec<Found>,
-    extras: Extras,
+struct Walk<'f> {
+    fs: &'f dyn FileSystem,
+    layout: PackageLayout,
 }
 
 impl Walk<'_> {
     fn package(&mut self, folder: PathBuf, depth: usize) -> Result<()> {
-        let ignored = Krmignore::read(self.fs, &self.root.join(&folder).join(".krmignore"))?;
-        let before = self.found.len();
+        let ignored = Krmignore::read(self.fs, &self.layout.root.join(&folder).join(".krmignore"))?;
+        let before = self.layout.packages.len();
         let mut package = Found { folder, files: Vec::new(), descendants: 0, depth };
         self.folder(&mut package, Path::new(""), Some(&ignored))?;
-        package.descendants = self.found.len() - before;
-        self.found.push(package);
+        package.descendants = self.layout.packages.len() - before;
+        self.layout.packages.push(package);
         Ok(())
     }
 
     /// A folder that is ignored has no `rules`, and is searched only for subpackages.
     fn folder(&mut self, package: &mut Found, within: &Path, rules: Option<&Krmignore>) -> Result<()> {
-        let folder = self.root.join(&package.folder).join(within);
+        let folder = self.layout.root.join(&package.folder).join(within);
         let failed = |error| cannot_read(&folder.display().to_string(), &error);
         let entries = self.fs.read_dir(&folder).map_err(failed)?;
         for DirEntry { name, file_type: kind } in entries.into_iter().filter(|entry| entry.name != ".git") {
             let (path, location) = (within.join(&name), folder.join(&name));
+            let is_in_walked_folder = rules.is_some();
             let rules = rules.filter(|rules| !rules.ignores(&path, kind == FileType::Directory));
             if kind == FileType::Symlink && rules.is_some() && may_lead_to_manifests(self.fs, &location) {
-                self.extras.links.push(package.folder.join(&path));
+                self.layout.links.push(package.folder.join(&path));
             }
-            if rules.is_some() && path.ends_with("Kustomization") && self.fs.is_file(&location) {
-                self.extras.kustomizations.push(package.folder.join(&path));
+            let is_read = rules.is_some() && is_manifest(&path);
+            if is_in_walked_folder && !is_read && is_kustomization_file(&path) && self.fs.is_file(&location) {
+                self.layout.kustomizations.push(package.folder.join(&path));
             }
             if kind == FileType::Directory && self.fs.is_file(&location.join(KPTFILE)) {
                 self.package(package.folder.join(path), package.depth + 1)?;
             } else if kind == FileType::Directory {
                 self.folder(package, &path, rules)?;
-            } else if (path == Path::new(KPTFILE) || (rules.is_some() && is_manifest(&path)))
-                && (kind == FileType::File || self.fs.is_file(&location))
+            } else if (path == Path::new(KPTFILE) || is_read) && (kind == FileType::File || self.fs.is_file(&location))
             {
                 package.files.push(path);
             }

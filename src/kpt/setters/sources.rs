@@ -13,7 +13,7 @@ use crate::functions::setters::configured_values;
 use crate::kpt::StepConfig;
 use crate::kpt::files::Item;
 use crate::kpt::kptfile::{KPTFILE, Kptfile, Step};
-use crate::kpt::package::walk;
+use crate::kpt::package::PackageLayout;
 use crate::krm::{Identity, Resources};
 use crate::system::FileSystem;
 use crate::yaml::{self, NodeId, Tree};
@@ -137,7 +137,12 @@ fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
 }
 
 fn own_files(fs: &dyn FileSystem, folder: &Path) -> FxHashSet<PathBuf> {
-    walk::packages(fs, folder).ok().and_then(|mut all| all.pop()).into_iter().flat_map(|own| own.files).collect()
+    PackageLayout::read(fs, folder)
+        .ok()
+        .and_then(|mut layout| layout.packages.pop())
+        .into_iter()
+        .flat_map(|own| own.files)
+        .collect()
 }
 
 /// The targets of a config's replacements, also where it is a `Pipeline`.

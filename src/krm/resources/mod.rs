@@ -75,7 +75,7 @@ impl Resources {
             is_list: false,
             is_member: false,
             is_named: false,
-            feeds_secret: false,
+            feeds_secret: self.sources.is_in_secret_file(&self.tree, root),
             is_tainted: false,
             sops_mode: SopsMode::of(&self.tree, root),
             used_as: None,

@@ -1,7 +1,7 @@
 //! The texts of a run, by the names and the files that they came from.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Resources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::{Disk, FileSystem, cannot_read};
-use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId};
+use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId, Tree};
 
 pub struct Sources {
     /// The file system that every file of the run is read from.
@@ -25,6 +25,8 @@ pub struct Sources {
     uncounted: Vec<SourceId>,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
     pub mention_secrets: bool,
+    /// The canonical paths of the files that become Secrets through a kustomization which is not loaded.
+    secret_files: Vec<PathBuf>,
     /// The documents of the files that configs have named so far.
     pub named_documents: Vec<NodeId>,
 }
@@ -38,12 +40,25 @@ impl Default for Sources {
             documents: 0,
             uncounted: Vec::new(),
             mention_secrets: false,
+            secret_files: Vec::new(),
             named_documents: Vec::new(),
         }
     }
 }
 
 impl Sources {
+    /// Records that a `secretGenerator` reads a file, before that file is loaded. `real` is its canonical path.
+    pub fn add_secret_file(&mut self, real: PathBuf) {
+        self.mention_secrets = true;
+        self.secret_files.push(real);
+    }
+
+    /// Whether the document is in a file from [`Self::add_secret_file`].
+    pub(super) fn is_in_secret_file(&self, tree: &Tree, root: NodeId) -> bool {
+        let mut sources = self.secret_files.iter().filter_map(|real| self.files.get(real.as_os_str()));
+        sources.any(|&source| tree.document_of(root).is_some_and(|root| tree.document_span(root).0 == source))
+    }
+
     pub fn name(&self, source: SourceId) -> Option<&str> {
         self.names.get(&source).map(|name| &**name)
     }

@@ -54,18 +54,36 @@ impl SkipReason {
     }
 }
 
+/// A manifest in a walked folder that an ignore rule names.
+pub struct IgnoredFile {
+    /// Starts with the folder as it was given.
+    pub path: PathBuf,
+    /// The absolute path of the entry itself, even if it is a link.
+    pub location: PathBuf,
+    pub rule: IgnoreRule,
+}
+
+/// The kind of rule that keeps a file from being read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IgnoreRule {
+    Exclude,
+    Krmignore,
+    Git,
+}
+
 #[derive(Default)]
 pub struct Walked {
     /// In order of their paths.
     pub manifests: Vec<Manifest>,
     pub skipped: Vec<Skipped>,
+    pub ignored: Vec<IgnoredFile>,
     /// One for each folder that cannot be read.
     pub errors: Vec<Error>,
 }
 
 /// The paths of [`walk`], for a caller that must have them all: a skipped path is an error too.
 pub fn manifests_in(fs: &dyn FileSystem, folder: &Path) -> Result<Vec<PathBuf>> {
-    let Walked { manifests, skipped, errors } = walk(fs, folder, &Excludes::default())?;
+    let Walked { manifests, skipped, errors, .. } = walk(fs, folder, &Excludes::default())?;
     if let Some(error) = errors.into_iter().next() {
         return Err(error);
     }
@@ -166,7 +184,10 @@ impl<'w> Walker<'w> {
         // A pattern for folders may name a link to one, except in git's rules.
         let is_folder = kind == FileType::Directory || (kind == FileType::Symlink && self.fs.is_dir(&location));
         let krmignore = self.krmignore_match(&location, is_folder);
-        if krmignore.is_ignore() || self.excludes.skips(&path, is_folder, self.root) {
+        let is_excluded = self.excludes.skips(&path, is_folder, self.root);
+        if is_excluded || krmignore.is_ignore() {
+            let rule = if is_excluded { IgnoreRule::Exclude } else { IgnoreRule::Krmignore };
+            self.ignore(IgnoredFile { path, location, rule }, is_folder);
             return Ok(());
         }
         // A `!` line in a `.krmignore` takes back what git ignores.
@@ -175,7 +196,10 @@ impl<'w> Walker<'w> {
         if inherited.is_ignored {
             match work_tree.tracks(&location)? {
                 Some(true) => {}
-                Some(false) => return Ok(()),
+                Some(false) => {
+                    self.ignore(IgnoredFile { path, location, rule: IgnoreRule::Git }, is_folder);
+                    return Ok(());
+                }
                 None => inherited.skip = inherited.skip.or(Some(SkipReason::MayBeTracked)),
             }
         }
@@ -190,6 +214,12 @@ impl<'w> Walker<'w> {
             self.walked.manifests.push(Manifest { path, real: location, is_link: false });
         }
         Ok(())
+    }
+
+    fn ignore(&mut self, entry: IgnoredFile, is_folder: bool) {
+        if !is_folder && entry.location.file_name().is_some_and(is_manifest) {
+            self.walked.ignored.push(entry);
+        }
     }
 
     fn link(&mut self, path: PathBuf, location: PathBuf, skip: Option<SkipReason>) {

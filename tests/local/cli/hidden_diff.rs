@@ -103,3 +103,24 @@ fn a_hunk_that_only_adds_hidden_lines_is_no_patch() {
     let diff = hidden(&[("a.yaml", SECRET)], "set --create stringData.a sesame a.yaml");
     assert!(diff.contains("@@\n! values are hidden here"), "{diff}");
 }
+
+#[test]
+fn a_secret_generators_file_is_hidden_although_the_kustomization_is_not_read() {
+    let input = "apiVersion: v1\nkind: K\nmetadata: {name: k}\na: sesame\nb: old # kpt-set: ${b}\n";
+    let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: p}\n\
+        pipeline: {mutators: [{image: apply-setters, configMap: {b: sesame}}]}\n";
+    let plugin = "{apiVersion: builtin, kind: SecretGenerator, metadata: {name: s}, files: [sec/in.yaml]}\n";
+    for kustomization in ["secretGenerator: [{name: s, files: [key=sec/in.yaml]}]\n", "generators: [plugin.yaml]\n"] {
+        let files = [("f/kustomization.yaml", kustomization), ("f/plugin.yaml", plugin), ("f/sec/in.yaml", input)];
+        for paths in ["f/sec", "f/sec/in.yaml", "f --exclude kustomization.yaml"] {
+            hidden(&files, &format!("apply --explain --set b=sesame {paths}"));
+        }
+        let sandbox = Sandbox::with(&files);
+        sandbox.write("f/sec/Kptfile", kptfile);
+        let rendered = sandbox.sh("inlay render --image-pull-policy Never --check --diff f/sec").fails_with(&[]);
+        assert!(rendered.stdout.contains("<hidden>") && !rendered.stdout.contains("sesame"), "{}", rendered.stdout);
+        sandbox.write("f/sec/in.yaml", "a: [sesame\n");
+        let errors = sandbox.sh("inlay apply f/sec").fails_with(&["in.yaml"]).stderr;
+        assert!(!errors.contains("sesame"), "{errors}");
+    }
+}

@@ -104,9 +104,8 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
         Sandbox::with(&[("p/.gitignore", "built/\n"), ("p/sub/.krmignore", "own.yaml\n"), ("p/chart/Chart.yaml", "")]);
     skipped.iter().chain(&walked).for_each(|name| sandbox.write(name, OLD));
     sandbox.sh("ln -s ../out p/folder; ln -s ../out/a.yaml p/file.yaml; ln -s . p/loop; ln -s a.yaml p/0.yaml").ok();
-    let summary = sandbox.sh("inlay apply --set tag=new p; test -L p/0.yaml").ok().stderr;
+    let summary = sandbox.sh("inlay apply --set tag=new p --exclude built; test -L p/0.yaml").ok().stderr;
     assert!(summary.contains("; passed over p/file.yaml and p/folder (a link that leaves the folder)"), "{summary}");
-    assert!(summary.contains("; passed over p/built/a.yaml (named by a .gitignore"), "{summary}");
     assert!(!summary.contains("chart/templates"), "{summary}");
     for line in ["get tag p", "list-setters p"] {
         assert!(sandbox.sh(&format!("inlay {line}")).ok().stderr.contains("note: passed over p/file.yaml"));
@@ -252,4 +251,25 @@ fn stdout_is_never_empty_by_accident_and_names_no_file_as_changed() {
     assert_eq!(sandbox.sh("inlay apply --stdout .").ok().stderr, "nothing changed\n");
     sandbox.write("b.yaml", OLD);
     assert_eq!(sandbox.sh("inlay apply --set tag=new --stdout .").ok().stderr, "changed 1 document\n");
+}
+
+#[test]
+fn with_no_repository_an_edit_is_refused_if_it_would_change_a_gitignored_file() {
+    let files = [(".gitignore", "b.yaml\nc.yaml\n"), ("a.yaml", OLD), ("b.yaml", OLD), ("c.yaml", "kind: Other\n")];
+    let eval = "eval --image-pull-policy Never --exec 'sed s/old/new/'";
+    for command in ["apply --set tag=new", "apply --set tag=new --check", "set tag new", "unset tag", eval] {
+        let sandbox = Sandbox::with(&files);
+        sandbox.sh(&format!("inlay {command} .")).fails_with(&["error: b.yaml would change", "--exclude"]);
+        assert_eq!([sandbox.read("a.yaml"), sandbox.read("b.yaml")], [OLD, OLD]);
+    }
+    for (hint, expected) in [("b.yaml", NEW), ("--exclude b.yaml", OLD)] {
+        let sandbox = Sandbox::with(&files);
+        let summary = sandbox.sh(&format!("inlay apply --strict --set tag=new . {hint}")).ok().stderr;
+        assert!(!summary.contains("c.yaml"), "{summary}");
+        assert_eq!([sandbox.read("a.yaml"), sandbox.read("b.yaml")], [NEW, expected]);
+    }
+    let sandbox = Sandbox::with(&files);
+    sandbox.write("b.yaml", "{{ not YAML");
+    let summary = sandbox.sh("inlay apply --set tag=new .").ok().stderr;
+    assert!(summary.contains("; passed over b.yaml (named by a .gitignore"), "{summary}");
 }

@@ -154,3 +154,39 @@ fn render_and_eval_keep_the_same_rules() {
     sandbox.sh(&format!("ln -s ../common p/more; {render}")).fails_with(&["p/more", ".krmignore"]);
     assert_eq!(printed(sandbox.sh(&format!("echo more > p/.krmignore; {render}"))), map("a"));
 }
+
+#[test]
+fn a_kustomization_that_a_krmignore_names_is_still_checked() {
+    let render = "inlay render --stdout --image-pull-policy Never p";
+    let sandbox = Sandbox::with(&[
+        ("p/Kptfile", KPTFILE),
+        ("p/.krmignore", "kustomization.yaml\n"),
+        ("p/a.yaml", &map("a")),
+        ("p/b.yaml", &map("b")),
+        // Nothing in this folder is read, so nothing that is printed depends on it.
+        ("p/overlay/kustomization.yaml", "namespace: other\nresources: [..]\n"),
+    ]);
+    for command in ["inlay apply --stdout p", "cd p; inlay apply --stdout .", render] {
+        sandbox.write("p/kustomization.yaml", "namespace: shop\nresources: [a.yaml]\n");
+        sandbox.sh(command).fails_with(&["`namespace` of "]);
+        sandbox.write("p/kustomization.yaml", "resources: [a.yaml]\n");
+        assert_eq!(sandbox.sh(command).ok().stdout, map("a"), "{command}");
+    }
+    assert_eq!(names(sandbox.sh("inlay apply --stdout --exclude kustomization.yaml p")), "a b");
+    sandbox.sh("rm p/kustomization.yaml").ok();
+    assert_eq!(names(sandbox.sh("inlay apply --stdout p")), "a b");
+}
+
+#[test]
+fn a_kustomization_is_printed_only_on_its_own() {
+    let kustomization = "resources: [a.yaml]\n";
+    let sandbox =
+        Sandbox::with(&[("d/kustomization.yaml", kustomization), ("d/a.yaml", &map("a")), ("d/b.yaml", &map("b"))]);
+    for paths in ["d/*.yaml", "d d/kustomization.yaml"] {
+        let outcome = sandbox.sh(&format!("inlay apply --stdout {paths}"));
+        assert_eq!(outcome.fails_with(&["among the resources", "`--exclude d/kustomization.yaml`"]).stdout, "");
+    }
+    assert_eq!(names(sandbox.sh("inlay apply --stdout d")), "a");
+    assert_eq!(names(sandbox.sh("inlay apply --stdout d/*.yaml --exclude d/kustomization.yaml")), "a b");
+    assert_eq!(sandbox.sh("inlay apply --stdout d/kustomization.yaml").ok().stdout, kustomization);
+}
