@@ -5,7 +5,6 @@
 mod error;
 mod file_system;
 mod input;
-mod orphan_reaper;
 pub mod parallel;
 mod path;
 pub mod process;
@@ -20,9 +19,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use file_system::MemoryFileSystem;
 pub use file_system::{DirEntry, Disk, FileSystem, FileType};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
-pub use orphan_reaper::OrphanReaper;
 pub use path::normalize;
-pub use process::{End, Limits, Outcome};
 pub use stdio::{print, print_stderr, print_text};
 pub use transaction::{Change, Moves, Saved};
 pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};

@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::registry::specs_of_image;
 use crate::kpt::Function;
-use crate::system::{Disk, End, FileSystem, Limits, OrphanReaper, Outcome, env_var, process, signals};
+use crate::system::process::{self, Orphans, ProcessLimits, ProcessOutput, Termination};
+use crate::system::{Disk, FileSystem, env_var, signals};
 use crate::yaml::MAX_INPUT;
 
 /// What any function may print, and how much more for each byte that it was sent.
@@ -18,7 +19,8 @@ const SANDBOX: [&str; 8] =
     ["run", "--rm", "-i", "--network", "none", "--user", "nobody", "--security-opt=no-new-privileges"];
 /// The status with which an engine says that the fault is its own.
 const ENGINE_FAILED: i32 = 125;
-const REMOVAL: Limits = Limits { time: Duration::from_secs(30), output: 1 << 20, heeds_signals: false };
+const REMOVAL: ProcessLimits =
+    ProcessLimits { time: Duration::from_secs(30), output: 1 << 20, stops_on_signal: false, orphans: Orphans::Keep };
 
 pub struct Launcher {
     pub timeout: Duration,
@@ -36,47 +38,49 @@ pub(super) struct Printed {
 impl Launcher {
     pub(super) fn run(&self, function: &Function, input: String, on_slow: &dyn Fn()) -> Result<Printed> {
         let output = BASE_OUTPUT.saturating_add(input.len().saturating_mul(OUTPUT_PER_BYTE)).min(MAX_INPUT);
-        let limits = Limits { time: self.timeout, output, heeds_signals: true };
+        // A container engine's helpers are meant to outlive its client.
+        let orphans = if matches!(function, Function::Image(_)) { Orphans::Keep } else { Orphans::Kill };
+        let limits = ProcessLimits { time: self.timeout, output, stops_on_signal: true, orphans };
         let outcome = signals::deferring(|| match function {
             Function::Image(image) => {
                 self.run_container(&image.reference()?, &engine(function)?, input, &limits, on_slow)
             }
             Function::Exec { program, arguments } => {
-                // Not for a container engine, whose helpers are meant to outlive its client.
-                let _strays = OrphanReaper::adopt();
                 process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
                     Diagnostic::new(Code::FunctionNotStarted, format!("cannot run {program:?}: {error}"))
                         .hint("a program is looked for on the PATH, and a path starts at the working directory")
                 })
             }
         })?;
-        let failure = match outcome.end {
-            End::Exited(status) if status.success() => None,
-            End::Exited(status) if status.code() == Some(ENGINE_FAILED) && matches!(function, Function::Image(_)) => {
+        let failure = match outcome.termination {
+            Termination::Exited(status) if status.success() => None,
+            Termination::Exited(status)
+                if status.code() == Some(ENGINE_FAILED) && matches!(function, Function::Image(_)) =>
+            {
                 let hint = "check that the engine is running, and that it has the image or can pull it";
                 Some(
                     Diagnostic::new(Code::FunctionNotStarted, "the container engine cannot run the image")
                         .hint(or_builtin(hint, function)),
                 )
             }
-            End::Exited(status) => {
+            Termination::Exited(status) => {
                 Some(Diagnostic::new(Code::FunctionFailed, format!("the function failed with {status}")))
             }
-            End::TimedOut => Some(
+            Termination::TimedOut => Some(
                 Diagnostic::new(
                     Code::FunctionTimeout,
                     format!("the function timed out after {:?}, and was stopped", self.timeout),
                 )
                 .hint("if it needs longer, raise --timeout"),
             ),
-            End::Overflowed => Some(Diagnostic::new(
+            Termination::TooMuchOutput => Some(Diagnostic::new(
                 Code::SizeLimit,
                 format!("the function printed more than the limit of {} MiB, and was stopped", output >> 20),
             )),
-            End::Interrupted => Some(Diagnostic::new(Code::FunctionFailed, "the function was interrupted")),
+            Termination::Interrupted => Some(Diagnostic::new(Code::FunctionFailed, "the function was interrupted")),
         };
         // The answer of a function that was stopped has no end.
-        let stdout = if matches!(outcome.end, End::Exited(_)) { outcome.stdout } else { Vec::new() };
+        let stdout = if matches!(outcome.termination, Termination::Exited(_)) { outcome.stdout } else { Vec::new() };
         Ok(Printed { stdout, stderr: String::from_utf8_lossy(&outcome.stderr).into(), failure })
     }
 
@@ -85,9 +89,9 @@ impl Launcher {
         reference: &str,
         engine: &OsStr,
         input: String,
-        limits: &Limits,
+        limits: &ProcessLimits,
         on_slow: &dyn Fn(),
-    ) -> Result<Outcome> {
+    ) -> Result<ProcessOutput> {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let name = format!("inlay-{}-{:x}", std::process::id(), now.as_nanos());
         let mut command = Command::new(engine);
@@ -104,7 +108,7 @@ impl Launcher {
             }
         })?;
         // A container goes on when the engine's client is killed.
-        if !matches!(outcome.end, End::Exited(status) if status.code().is_some()) {
+        if !matches!(outcome.termination, Termination::Exited(status) if status.code().is_some()) {
             let _ = process::run(Command::new(engine).args(["rm", "--force", &name]), String::new(), &REMOVAL, &|| ());
         }
         Ok(outcome)
