@@ -5,7 +5,9 @@ use serde::Deserialize;
 use super::registry::{Step, specs};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
-use crate::krm::{Config, ConfigFolder, Role};
+use crate::krm::{Config, ConfigFolder, FileRef, Role};
+use crate::schema::SchemaSources;
+use crate::yaml::SourceId;
 
 /// The result of [`run`].
 #[derive(Debug)]
@@ -20,8 +22,26 @@ pub struct Outcome {
 
 /// Applies `config` to the `---`-separated `documents`. The config needs a `kind`, but no `apiVersion`.
 pub fn run(documents: &str, config: &str) -> Outcome {
+    capture(documents, |editor| apply(editor, documents, config))
+}
+
+/// Runs a command on `documents`, as if they were the named `file`, or else stdin.
+pub fn run_command(documents: &str, file: Option<&str>, command: impl FnOnce(&mut Editor) -> Result<()>) -> Outcome {
+    capture(documents, |editor| {
+        let source = editor.workspace().parse(file.unwrap_or("input.yaml"), documents.into())?;
+        for root in editor.tree().documents(source).collect::<Vec<_>>() {
+            let file = file.map(|path| FileRef { path: path.into(), ..FileRef::default() });
+            let id = editor.workspace().add_item(root, Role::Ordinary, file);
+            editor.workspace().set_named(id);
+        }
+        editor.step(false, &SchemaSources::default(), command)?;
+        write(editor, source)
+    })
+}
+
+fn capture(documents: &str, edit: impl FnOnce(&mut Editor) -> Result<String>) -> Outcome {
     let mut editor = Editor::default();
-    let edited = apply(&mut editor, documents, config).map_err(|error| editor.fail(error));
+    let edited = edit(&mut editor).map_err(|error| editor.fail(error));
     let text = edited.ok().filter(|_| !editor.has_failed()).unwrap_or_else(|| documents.into());
     let diagnostics: Vec<Diagnostic> = editor
         .journal()
@@ -48,6 +68,10 @@ fn apply(editor: &mut Editor, documents: &str, config: &str) -> Result<String> {
     editor.workspace().add_support(root, Role::Tooling);
     let config = Config::new(editor.tree(), ConfigLocation::new("config.yaml", root), ConfigFolder::default())?;
     Step::new(&specs(), Some(&config), editor)?.apply(editor)?;
+    write(editor, source)
+}
+
+fn write(editor: &mut Editor, source: SourceId) -> Result<String> {
     editor.finish()?;
     let text = editor.tree().write(source);
     assert!(editor.tree().reads_back(source, &text), "the output does not read back:\n{text}");
@@ -68,6 +92,13 @@ impl Outcome {
     pub fn ok(self) -> Self {
         assert!(!self.has_failed(), "{}", self.messages);
         self
+    }
+
+    /// Asserts that the run would succeed under `--strict`: it has notes at most.
+    #[track_caller]
+    pub fn ok_strictly(self) -> Self {
+        assert!(self.diagnostics.iter().all(|it| it.severity != Severity::Warning), "{}", self.messages);
+        self.ok()
     }
 
     /// Asserts that the run succeeded with no diagnostic at all.
