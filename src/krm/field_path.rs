@@ -102,6 +102,7 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
         segments.push(Segment::Name(key.into()));
         rest = &text[length..];
     } else if !name.is_empty() {
+        ensure_no_operator(name)?;
         segments.push(Segment::read(&unescape(name)));
     }
     while rest.starts_with('[') && segments.len() <= crate::yaml::MAX_DEPTH {
@@ -113,6 +114,7 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
             None if rest.starts_with("[?(") => return Err("has a filter that is no equality; write it as [name=app]"),
             None if name.is_empty() => return Err("has a `[` that is never closed"),
             None => {
+                ensure_no_operator(word)?;
                 segments.truncate(first);
                 segments.push(Segment::Name(unescape(word)));
                 return Ok(word.len());
@@ -142,6 +144,18 @@ fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
         matching => matching,
     };
     ends_part(end + 1).then_some((segment, end + 1))
+}
+
+/// Refuses a bare key that is part of a yq expression, such as `a?`, `a | .b`, `a // 1` or `del(.a)`.
+fn ensure_no_operator(key: &str) -> Result<(), &'static str> {
+    let has_operator = key.contains('|')
+        || key.ends_with(['?', ',', '('])
+        || key.trim() != key
+        || [" // ", "= "].iter().any(|operator| key.contains(operator));
+    if has_operator {
+        return Err(r#"has an operator of yq; give only the path, and write a key with such characters as ["a?"]"#);
+    }
+    Ok(())
 }
 
 fn ends_part(text: &str, at: usize) -> bool {
@@ -214,6 +228,17 @@ mod tests {
             assert_eq!(segments(theirs), segments(ours), "{theirs}");
         }
         assert_eq!(*segments("$patch"), [name("$patch")]);
+    }
+
+    #[test]
+    fn an_operator_of_yq_is_no_key_unless_it_is_quoted() {
+        for key in ["a?", "a|b", "a | ", "a // 1", "a = 1", "a += 1", "a,", "del(", "a[0]?", "a[0] | ", "\"a\"?"] {
+            assert!(FieldPath::parse(&format!(".x.{key}")).unwrap_err().contains("operator of yq"), "{key}");
+            let printed = crate::yaml::Path(vec![crate::yaml::Step::key(key)].into()).to_string();
+            assert_eq!(*FieldPath::parse(&printed).unwrap().segments, [name(key)], "{printed}");
+        }
+        assert!(FieldPath::parse("a?[0]").is_err());
+        assert!(FieldPath::parse("two words.a?b[name=x|y?]").is_ok());
     }
 
     #[test]

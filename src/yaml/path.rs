@@ -75,8 +75,9 @@ impl Path {
 }
 
 fn spell_key(key: &str, text: &mut String) {
-    let needs_quotes =
-        key.is_empty() || key.trim() != key || key.contains(|c: char| c.is_control() || r#"[]\"'"#.contains(c));
+    let needs_quotes = key.is_empty() || key.trim() != key || key.contains(|c: char| c.is_control() || r#"[]\|"'"#.contains(c))
+        // Unquoted, these would read as the operators of yq.
+        || key.ends_with(['?', ',', '(']) || key.contains(" // ") || key.contains("= ");
     let needs_brackets = key.contains('.') || key == "*" || key.starts_with('/');
     if needs_quotes || (needs_brackets && key.contains('=')) {
         text.push('[');

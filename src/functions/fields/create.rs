@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::FieldSelection;
+use super::{FieldSelection, ValueArgument};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::edit::{Editor, Field, IfMissing};
+use crate::edit::{Editor, Field, IfMissing, is_typo};
 use crate::krm::{ResourceId, Segment};
 use crate::yaml::{Path, Step};
 
@@ -44,22 +44,61 @@ pub(super) fn ensure_kinds_have_field(
     Ok(())
 }
 
-/// A new list item must be the one that the path names, or each run would add another.
-pub(super) fn ensure_found_afterwards(editor: &Editor, selection: &FieldSelection, field: &Field) -> Result<()> {
-    let (key, wanted, node) = match (selection.query.segments(), &field.path[..]) {
-        ([.., Segment::Match { key, value }], _) => (key, value, editor.node(field)),
+/// Refuses to make a key that is one letter from a key beside it, unless a schema has the key or the path quotes it.
+pub(super) fn ensure_no_typo_of_sibling(editor: &mut Editor, selection: &FieldSelection, field: &Field) -> Result<()> {
+    let fields = std::iter::successors(Some(field.clone()), |field| (field.path.len() > 1).then(|| field.parent()));
+    let Some(first_new) = fields.take_while(|field| editor.node(field).is_none()).last() else { return Ok(()) };
+    let Some(key) = first_new.path.last().and_then(Step::as_key) else { return Ok(()) };
+    let parent = first_new.parent();
+    let tree = editor.tree();
+    let entries = editor.node(&parent).into_iter().flat_map(|map| tree.entries(map));
+    let Some(sibling) = entries.filter_map(|(key, _)| tree.text(key)).find(|sibling| is_typo(key, sibling)) else {
+        return Ok(());
+    };
+    let sibling = sibling.into_owned();
+    let quoted = format!("{key:?}");
+    if selection.query.to_string().contains(&quoted) || editor.kind(&first_new)?.is_some() {
+        return Ok(());
+    }
+    let sibling = editor.sensitivity(&parent).quote(&sibling);
+    let message = format!("cannot make {}: the key {quoted} is nearly the same as one beside it", selection.query);
+    let hint = format!("did you mean {sibling}? If the new key is right, write it in the path as [{quoted}]");
+    Err(editor.locate(Diagnostic::new(Code::LikelyTypo, message).hint(hint), &parent))
+}
+
+/// Refuses a new list item that the path's `[key=value]` does not match, since each run would add another.
+pub(super) fn ensure_found_afterwards(
+    editor: &Editor,
+    selection: &FieldSelection,
+    field: &Field,
+    value: &ValueArgument,
+) -> Result<()> {
+    let (key, wanted, item) = match (selection.query.segments(), &field.path[..]) {
+        ([.., Segment::Match { key, value }], _) => (key, value, field.clone()),
         ([.., Segment::Match { key, value }, _], [.., Step::Index(_), Step::Key(last)]) if last == key => {
-            (key, value, editor.node(&field.parent()))
+            (key, value, field.parent())
         }
         _ => return Ok(()),
     };
-    if node.and_then(|item| editor.tree().get_dotted_text(item, key)).is_some_and(|text| text == wanted.as_str()) {
+    let written = editor.node(&item).and_then(|item| editor.tree().get_dotted_text(item, key));
+    if written.as_deref() == Some(wanted.as_str()) {
         return Ok(());
     }
-    let example = if key.is_empty() { wanted.to_string() } else { format!("{{{key}: {wanted}}}") };
-    Err(Diagnostic::new(
-        Code::CannotCreate,
-        format!("no item matches [{key}={wanted}], and the value would make another item than that"),
-    )
-    .hint(format!("to add that item, give {example:?} as the value, before the paths")))
+    let give = |example: &str| format!("to add that item, give {example:?} as the value, before the paths");
+    let hint = if key.is_empty() {
+        give(wanted)
+    } else if written.is_some() {
+        format!("give the same {key} in the path and in the value")
+    } else if let Some(entries) = value.text.strip_prefix('{').map(str::trim_start)
+        && !key.contains('.')
+        && wanted.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter))
+        && !editor.sensitivity(field).is_secret()
+    {
+        let comma = if entries.starts_with('}') { "" } else { ", " };
+        give(&format!("{{{key}: {wanted}{comma}{entries}"))
+    } else {
+        format!("to add that item, give a mapping as the value, with {wanted:?} as its {key}")
+    };
+    let message = format!("no item matches [{key}={wanted}], and the value would make another item than that");
+    Err(Diagnostic::new(Code::CannotCreate, message).hint(hint))
 }

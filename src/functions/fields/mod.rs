@@ -3,6 +3,8 @@
 mod create;
 mod selection;
 mod set;
+#[cfg(test)]
+mod tests;
 mod unset;
 mod value;
 

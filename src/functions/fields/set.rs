@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::create::{ensure_found_afterwards, ensure_kinds_have_field};
+use super::create::{ensure_found_afterwards, ensure_kinds_have_field, ensure_no_typo_of_sibling};
 use super::selection::EXCLUDE_HINT;
 use super::{FieldSelection, ValueArgument};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -68,6 +68,7 @@ impl FieldSetter<'_> {
             return Ok(());
         }
         self.has_known_key = true;
+        ensure_no_typo_of_sibling(editor, self.selection, field)?;
         let (old, text) = (editor.node(field), &self.value.text);
         if self.mode == SetMode::IfAbsent
             && (old.is_some_and(|node| !editor.tree().is_null(node))
@@ -80,7 +81,8 @@ impl FieldSetter<'_> {
         };
         let has_changed = self.value.write(editor, field).map_err(|error| cannot_set(editor, error))?;
         if old.is_none() {
-            ensure_found_afterwards(editor, self.selection, field).map_err(|error| cannot_set(editor, error))?;
+            ensure_found_afterwards(editor, self.selection, field, self.value)
+                .map_err(|error| cannot_set(editor, error))?;
         }
         if has_changed
             && !self.has_met_marker

@@ -58,24 +58,6 @@ fn set_gives_the_value_the_shape_and_type_of_its_field() {
 }
 
 #[test]
-fn aliases_follow_their_anchor_but_an_anchor_does_not_follow_its_alias() {
-    let input = "a: &a\n  b: 1\n  c: 2\nd: *a\n";
-    for (arguments, expected) in [
-        (&["set", "a.b", "3"][..], "a: &a\n  b: 3\n  c: 2\nd: *a\n"),
-        (&["set", "*.b", "3"], "a: &a\n  b: 3\n  c: 2\nd: *a\n"),
-        (&["set", "a.e", "3", "--create"], "a: &a\n  b: 1\n  c: 2\n  e: 3\nd: *a\n"),
-        (&["set", "*.e.f", "3", "--create"], "a: &a\n  b: 1\n  c: 2\n  e:\n    f: 3\nd: *a\n"),
-        (&["unset", "*.b"], "a: &a\n  c: 2\nd: *a\n"),
-        (&["set", "d.b", "3"], "a: &a\n  b: 1\n  c: 2\nd:\n  b: 3\n  c: 2\n"),
-    ] {
-        assert_eq!(edited(input, arguments), expected, "{arguments:?}");
-    }
-    let lists = "a: &a\n- {id: p}\n- {id: q}\nd: *a\n";
-    assert_eq!(edited(lists, &["unset", "*[id=p]"]), "a: &a\n- {id: q}\nd: *a\n");
-    assert_eq!(edited(lists, &["set", "*[id=r].v", "1", "--create"]).matches("id: r").count(), 1);
-}
-
-#[test]
 fn what_finds_nothing_or_cannot_be_read_is_an_error_and_changes_nothing() {
     let sandbox = Sandbox::with(&[("pod.yaml", POD)]);
     for (line, expected) in [
@@ -186,22 +168,6 @@ fn a_field_that_only_a_patch_file_has_is_read_and_pointed_to() {
     ]);
     assert_eq!(sandbox.sh("inlay get spec.version o").ok().stdout, "1.2.3\n");
     sandbox.sh("inlay set spec.version 2 o").fails_with(&["o/p.yaml has it"]);
-}
-
-#[test]
-fn a_new_field_gets_the_type_that_it_would_have_kept() {
-    let application = "{apiVersion: argoproj.io/v1alpha1, kind: Application}";
-    let flux = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization}";
-    for (input, field, expected) in [
-        ("a: 1", "image.tag", "\"42\""),
-        ("a: 1", "podAnnotations.port", "\"42\""),
-        ("a: 1", "replicas", "42"),
-        (application, "spec.source.helm.parameters[name=a].value", "\"42\""),
-        (flux, "spec.postBuild.substitute.port", "\"42\""),
-    ] {
-        let output = edited(input, &["set", "--create", field, "42"]);
-        assert!(output.contains(&format!(": {expected}")), "{field}: {output}");
-    }
 }
 
 #[test]
