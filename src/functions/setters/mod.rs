@@ -10,6 +10,8 @@ mod packages;
 mod pattern;
 mod run_setters;
 mod split;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use apply::ApplySetters;

@@ -160,8 +160,14 @@ impl CreateSetters {
             }
         };
         let field = place.field(editor.tree());
-        for name in &matches.partial {
-            results.partial.entry(name).or_default().push(field.clone());
+        let marker = editor.tree().comment(place.node).and_then(Pattern::in_comment).and_then(|marker| marker.ok());
+        // A field that has the setter's marker, or is about to, is not listed as unmarked.
+        for name in matches.partial.iter().filter(|name| !matches.whole.contains(name)) {
+            if marker.as_ref().is_some_and(|marker| marker.setters().any(|marked| marked == *name)) {
+                results.setters.insert(name);
+            } else {
+                results.partial.entry(name).or_default().push(field.clone());
+            }
         }
         if matches.whole.is_empty() {
             return Ok(WalkAction::Children);

@@ -1,10 +1,8 @@
 //! Applying, creating and listing setters.
 
-mod create;
+mod commands;
 mod declared;
-mod markers;
 mod packages;
-mod patterns;
 mod properties;
 
 use crate::support::{Outcome, Sandbox};

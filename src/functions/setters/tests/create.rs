@@ -1,7 +1,8 @@
 //! `create-setters` marks only whole words, and loses no comment.
 
-use super::{edit, message_count};
-use crate::support::{Outcome, Sandbox};
+use super::edit;
+use crate::diagnostic::Code;
+use crate::functions::testing::Outcome;
 
 #[test]
 fn a_value_matches_only_as_a_whole_word() {
@@ -29,8 +30,10 @@ fn a_value_matches_only_as_a_whole_word() {
         let line = format!("a: {text}\n");
         let outcome = edit(&format!("create-setters --set {set}"), &line);
         match pattern {
-            Some(pattern) => assert_eq!(outcome.ok().stdout, format!("a: {text} # kpt-set: {pattern}\n")),
-            None => assert_eq!(outcome.fails_with(&["only part of a word", "at a in a.yaml"]).stdout, line),
+            Some(pattern) => assert_eq!(outcome.ok().text, format!("a: {text} # kpt-set: {pattern}\n")),
+            None => {
+                assert_eq!(outcome.fails_with(Code::NotMarked, &["only part of a word", "at a in a.yaml"]).text, line)
+            }
         }
     }
 }
@@ -38,16 +41,16 @@ fn a_value_matches_only_as_a_whole_word() {
 #[test]
 fn the_partial_matches_are_listed_in_one_note() {
     let text = "replicas: 3\nname: s3-sync\nport: 3000\n";
-    let outcome = edit("create-setters --strict --set replicas=3", text).ok();
-    assert_eq!(outcome.stdout, text.replace(": 3\n", ": 3 # kpt-set: ${replicas}\n"));
-    assert_eq!(message_count(&outcome), 1);
-    assert!(outcome.stderr.contains("\"s3-sync\" at name in a.yaml and \"3000\" at port in a.yaml"), "{outcome:?}");
+    let outcome = edit("create-setters --set replicas=3", text).ok_strictly();
+    assert_eq!(outcome.text, text.replace(": 3\n", ": 3 # kpt-set: ${replicas}\n"));
+    assert_eq!(outcome.diagnostics.len(), 1);
+    assert!(outcome.messages.contains("\"s3-sync\" at name in a.yaml and \"3000\" at port in a.yaml"), "{outcome:?}");
 }
 
 #[test]
 fn a_shorter_value_matches_where_a_longer_one_is_no_whole_word() {
     let outcome = edit("create-setters --set app=web --set pod=web-1", "a: web-10\nb: web-1\n").ok();
-    assert_eq!(outcome.stdout, "a: web-10 # kpt-set: ${app}-10\nb: web-1 # kpt-set: ${pod}\n");
+    assert_eq!(outcome.text, "a: web-10 # kpt-set: ${app}-10\nb: web-1 # kpt-set: ${pod}\n");
 }
 
 #[test]
@@ -71,7 +74,7 @@ fn prose_moves_above_a_tools_comment() {
             let indent = if shape.contains("  ^") { "  " } else { "" };
             let old = shape.replace('^', "").replace('@', "# pinned").replace('\n', end);
             let new = shape.replace('^', &format!("# pinned\n{indent}")).replace('@', "# kpt-set: ${tag}");
-            assert_eq!(edit("create-setters --strict --set tag=v7", &old).ok().stdout, new.replace('\n', end));
+            assert_eq!(edit("create-setters --set tag=v7", &old).ok_strictly().text, new.replace('\n', end));
         }
     }
 }
@@ -79,7 +82,7 @@ fn prose_moves_above_a_tools_comment() {
 #[test]
 fn a_tools_comment_at_another_column_stays_just_above_its_field() {
     let outcome = edit("create-setters --set tag=v7", "a:\n  c: 1\n# renovate: x\n  b: v7 # pinned\n").ok();
-    assert_eq!(outcome.stdout, "a:\n  c: 1\n  # pinned\n# renovate: x\n  b: v7 # kpt-set: ${tag}\n");
+    assert_eq!(outcome.text, "a:\n  c: 1\n  # pinned\n# renovate: x\n  b: v7 # kpt-set: ${tag}\n");
 }
 
 #[test]
@@ -93,9 +96,9 @@ fn opening_a_flow_collection_loses_no_comment() {
         "a: {b: v7, # one\n  c: {d: v7, # two\n  e: '#'}}\n",
         "a: [x, # one\n  v7] # two\n",
     ] {
-        let Outcome { stdout: new, stderr, .. } = edit("create-setters --set tag=v7", text).ok();
+        let Outcome { text: new, messages, .. } = edit("create-setters --set tag=v7", text).ok();
         assert!(new.matches("# one").count() == 1 && new.matches("# two").count() == 1, "{text}became\n{new}");
-        assert_ne!(new.contains("kpt-set"), stderr.contains("is not marked"), "{new}{stderr}");
+        assert_ne!(new.contains("kpt-set"), messages.contains("is not marked"), "{new}{messages}");
     }
 }
 
@@ -105,24 +108,20 @@ fn a_marked_field_is_left_alone() {
     {
         let text = format!("a: web:v7 {marker}\n");
         let outcome = edit("create-setters --set tag=v7", &text).ok();
-        assert_eq!((&outcome.stdout, message_count(&outcome)), (&text, 1));
-        assert!(outcome.stderr.contains("warning: this field holds the value of \"tag\", but is not marked"));
+        assert_eq!((&outcome.text, outcome.diagnostics.len()), (&text, 1));
+        assert!(outcome.messages.contains("warning: this field holds the value of \"tag\", but is not marked"));
     }
 }
 
 #[test]
 fn a_setter_joins_a_marker_only_as_a_whole_word() {
     let outcome = edit("create-setters --set n=3", "a: 1.3-3 # kpt-set: ${major}.3-3\n").ok();
-    assert_eq!(outcome.stdout, "a: 1.3-3 # kpt-set: ${major}.3-${n}\n");
+    assert_eq!(outcome.text, "a: 1.3-3 # kpt-set: ${major}.3-${n}\n");
 }
 
 #[test]
-fn two_setters_with_one_value_are_refused() {
-    edit("create-setters --set 'a=[x, y]' --set 'b=[y, x]'", "l: [x, y]\n").fails_with(&["\"a\" and \"b\""]);
-    let sandbox = Sandbox::with(&[("a.yaml", "min: 2\nmax: 2\n")]);
-    let hint = "mark the fields of \"max\" by hand with `# kpt-set: ${max}`, then give \"min\" alone";
-    sandbox.sh("inlay create-setters --set min=2 --set max=2 a.yaml").fails_with(&[hint]);
-    sandbox.write("a.yaml", "min: 2\nmax: 2 # kpt-set: ${max}\n");
-    sandbox.sh("inlay create-setters --set min=2 a.yaml").ok();
-    assert_eq!(sandbox.read("a.yaml"), "min: 2 # kpt-set: ${min}\nmax: 2 # kpt-set: ${max}\n");
+fn a_field_with_the_marker_is_not_listed_as_unmarked() {
+    let outcome = edit("create-setters --set n=3", "a: 10.0.0.3/3\nb: 3Gi # kpt-set: ${n}Gi\n").quiet();
+    assert_eq!(outcome.text, "a: 10.0.0.3/3 # kpt-set: 10.0.0.3/${n}\nb: 3Gi # kpt-set: ${n}Gi\n");
+    edit("create-setters --set n=3", "b: 3Gi # kpt-set: ${n}Gi\n").quiet();
 }
