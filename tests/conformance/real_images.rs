@@ -69,7 +69,11 @@ fn every_image_of_a_large_repository_is_bumped_in_one_run() {
         let is_template = |text: &str| text.contains("grpc-simple: |");
         let texts: Vec<String> = files.iter().map(read).collect();
         let found = texts.iter().flat_map(|text| forms.iter().flat_map(|form| form.captures_iter(text)));
-        let images: BTreeSet<String> = found.map(|found| format!("{}:9.10", &found["name"])).collect();
+        let mut images: BTreeSet<String> = found.map(|found| format!("{}:9.10", &found["name"])).collect();
+        // Istio joins this name to a shared `hub` and `tag`, so it is only a part of an image.
+        if images.remove("proxyv2:9.10") {
+            sandbox.sh("inlay set-image proxyv2:9.10 .").fails_with(&["holds only its name"]);
+        }
         let command = format!("inlay set-image --strict {} .", Vec::from_iter(images).join(","));
         sandbox.sh(&command).ok();
         sandbox.sh(&format!("{command} --check")).ok();
@@ -78,6 +82,9 @@ fn every_image_of_a_large_repository_is_bumped_in_one_run() {
         for (file, old) in files.iter().zip(&texts) {
             let new = sandbox.read(file.strip_prefix(&root).unwrap());
             for found in forms.iter().flat_map(|form| form.captures_iter(&new)).filter(|_| !is_template(old)) {
+                if &found["name"] == "proxyv2" {
+                    continue;
+                }
                 let version = found.name("version").map_or("", |version| version.as_str());
                 assert_eq!(version.trim_matches([':', '"']), "9.10", "{} in {}", &found[0], file.display());
                 places += 1;

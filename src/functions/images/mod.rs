@@ -11,6 +11,8 @@ mod promotion;
 mod reference;
 mod search;
 mod set_images;
+#[cfg(test)]
+mod tests;
 mod transformer;
 mod updates;
 mod write;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 
 use super::Updates;
-use super::plan::ImagePlan;
-use super::reference::{ImageChange, Reference, canonical_name};
+use super::plan::{ImagePlan, SkipReason};
+use super::reference::{ImageChange, Reference, canonical_name, ends_with_path};
 use super::search::{ImageFinder, Mention, Syntax};
 use super::updates::Update;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
@@ -67,15 +67,11 @@ impl Inventory {
     }
 
     fn registry_hint(&self, name: &str) -> Option<String> {
-        let alike: Vec<_> = self.by_name.keys().filter(|known| ends_in(known, name) || ends_in(name, known)).collect();
+        let alike: Vec<_> =
+            self.by_name.keys().filter(|known| ends_with_path(known, name) || ends_with_path(name, known)).collect();
         (!alike.is_empty())
             .then(|| format!("a name counts as a whole, with its registry; did you mean {}?", listing(alike)))
     }
-}
-
-/// Whether `long` is `short` after a registry or a path.
-fn ends_in(long: &str, short: &str) -> bool {
-    long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'))
 }
 
 pub(super) fn not_found(wanted: &str) -> Diagnostic {
@@ -113,7 +109,7 @@ pub(super) fn ensure_no_typo(
     }
     let inventory = Inventory::new(editor, ids, true);
     let is_near = |known: &str| {
-        is_typo(canonical_name(name), canonical_name(known)) || (new_name.is_empty() && ends_in(known, name))
+        is_typo(canonical_name(name), canonical_name(known)) || (new_name.is_empty() && ends_with_path(known, name))
     };
     // A user who gives both names means both.
     let Some(near) = inventory.by_name.keys().find(|known| !updates.has_name(known) && is_near(known)) else {
@@ -174,9 +170,12 @@ impl MissReporter<'_> {
             let update = &self.updates.all[index];
             let (wanted, name, has_hint) = (update.wanted.to_string(), &update.wanted.name, position < MAX_HINTS);
             editor.set_cause(&update.cause);
-            let miss = if let Some(plan) = skipped.get(&index) {
+            let is_done = inventory.has_result(&update.change.new);
+            // An image behind a placeholder may be another one, so it does not undo a finished rename.
+            let plan = skipped.get(&index).filter(|plan| !is_done || plan.skip != Some(SkipReason::PlaceholderName));
+            let miss = if let Some(plan) = plan {
                 self.not_set(editor, update, plan)
-            } else if inventory.has_result(&update.change.new) {
+            } else if is_done {
                 // A config is applied again and again, and has nothing to say after its first run.
                 let done = already_renamed(&wanted, &update.change.new);
                 if self.is_command {

@@ -87,6 +87,30 @@ pub(super) fn split_registry(name: &str) -> Option<(&str, &str)> {
     name.split_once('/').filter(|(first, _)| first.contains(['.', ':']) || *first == "localhost")
 }
 
+/// Joins a chart's `registry`, which may be empty, and the name that follows it.
+pub(super) fn join_registry(registry: &str, name: &str) -> String {
+    if registry.is_empty() { name.into() } else { format!("{}/{name}", registry.trim_end_matches('/')) }
+}
+
+/// Returns whether `name` is `original`, or has its last segment on another registry. On the same registry,
+/// another path is a fork, whose versions are its own.
+pub(super) fn is_mirror_of(name: &str, original: &str) -> bool {
+    let [name, original] = [name, original].map(canonical_name);
+    let [host, original_host] = [name, original].map(|name| split_registry(name).map(|(host, _)| host));
+    name == original
+        || (last_segment(name) == last_segment(original) && (host != original_host || is_placeholder(name)))
+}
+
+/// Returns the path after the last placeholder in a name: `shop/web` for `${REGISTRY}/shop/web`.
+pub(super) fn path_after_placeholder(name: &str) -> Option<&str> {
+    Some(name[name.rfind(['$', '{', '}'])?..].split_once('/')?.1)
+}
+
+/// Returns whether the name `long` is `short` after a registry or a path.
+pub(super) fn ends_with_path(long: &str, short: &str) -> bool {
+    long.strip_suffix(short).is_some_and(|rest| rest.ends_with('/'))
+}
+
 impl fmt::Display for Reference {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let [tag, digest] = [&self.tag, &self.digest].map(|part| Some(part.as_str()).filter(|part| !part.is_empty()));

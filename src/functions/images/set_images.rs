@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Updates;
 use super::not_found::{MissReporter, ensure_no_typo, missing_tag};
-use super::plan::{ImagePlan, SkipReason, ensure_same_image};
+use super::plan::{ImagePlan, SkipReason, ensure_no_inherited_version, ensure_same_image};
 use super::search::{ImageFinder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
 use super::write::{ChangedContainers, add_entry, write};
 use crate::diagnostic::Result;
@@ -34,7 +34,8 @@ impl Function for SetImages {
             None => editor.resources().ids().collect(),
         };
         // All images are read before any is set, since an alias shows what its anchor is set to.
-        let is_wanted = |name: &str| self.updates.has_name(name);
+        let is_wanted =
+            |name: &str| self.updates.has_name(name) || self.updates.name_behind_placeholder(name).is_some();
         let mut finder = ImageFinder::new(&is_wanted);
         finder.words = self.updates.words().into();
         finder.skips_configs = self.command.is_none();
@@ -46,6 +47,7 @@ impl Function for SetImages {
         let plans: Vec<_> =
             finder.found.iter().filter_map(|occurrence| ImagePlan::new(editor, &self.updates, occurrence)).collect();
         ensure_no_unknown_override(editor, &ids, &plans)?;
+        ensure_no_inherited_version(editor, &plans)?;
         let mentions = self.mentions(editor, &finder);
 
         let mut is_used = vec![false; self.updates.all.len()];
@@ -110,8 +112,14 @@ impl SetImages {
     ) -> Result<()> {
         let takes_entries = |it: &Resource| self.command.is_some() && it.is_named && it.is_kustomization();
         let named: Vec<_> = ids.iter().copied().filter(|&id| takes_entries(editor.resources().resource(id))).collect();
-        let (mut entries, mut artifacts) = (FxHashSet::default(), FxHashSet::default());
-        for ImagePlan { occurrence, applied, .. } in plans.iter().filter(|_| !named.is_empty()) {
+        if named.is_empty() {
+            return Ok(());
+        }
+        let mut entries = FxHashSet::default();
+        let mut artifacts = FxHashSet::default();
+        for ImagePlan { occurrence, applied, .. } in
+            plans.iter().filter(|plan| plan.skip != Some(SkipReason::PlaceholderName))
+        {
             match occurrence.syntax() {
                 Syntax::KustomizeEntry if occurrence.parent.path.len() == 2 => {
                     entries.extend(applied.iter().map(|&index| (occurrence.parent.resource, index)));
@@ -145,7 +153,7 @@ impl SetImages {
         let mut notes = Vec::new();
         for ImagePlan { occurrence, applied, skip, .. } in plans {
             if let Some(skip) = skip.filter(|&skip| skip != SkipReason::ImageRepository) {
-                let lead = if skip == SkipReason::Pattern {
+                let lead = if matches!(skip, SkipReason::Pattern | SkipReason::PlaceholderName) {
                     "this image is left as it is"
                 } else {
                     "this image keeps its version"

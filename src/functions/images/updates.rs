@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
-use super::reference::{ImageChange, Reference, canonical_name, last_segment, split_registry};
+use super::reference::{
+    ImageChange, Reference, canonical_name, ends_with_path, last_segment, path_after_placeholder, split_registry,
+};
 use super::search::OCI_SCHEME;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Cause;
@@ -103,6 +105,7 @@ pub struct Updates {
     pub(super) all: Vec<Update>,
     by_name: FxHashMap<SmolStr, UpdateIndexes>,
     by_canonical_name: FxHashMap<SmolStr, UpdateIndexes>,
+    by_last_segment: FxHashMap<SmolStr, UpdateIndexes>,
     /// The folder after `--from`. Not all of its images need be found, and an image takes just one update.
     pub(super) source: Option<String>,
 }
@@ -132,6 +135,7 @@ impl Updates {
     pub(super) fn push(&mut self, update: Update) {
         self.by_name.entry(update.wanted.name.clone()).or_default().push(self.all.len());
         self.by_canonical_name.entry(canonical_name(&update.wanted.name).into()).or_default().push(self.all.len());
+        self.by_last_segment.entry(last_segment(&update.wanted.name).into()).or_default().push(self.all.len());
         self.all.push(update);
     }
 
@@ -153,6 +157,13 @@ impl Updates {
     /// Whether any update is for this name, in any spelling.
     pub(super) fn has_name(&self, name: &str) -> bool {
         self.by_canonical_name.contains_key(canonical_name(name))
+    }
+
+    /// Returns the wanted name that a name such as `${REGISTRY}/shop/web` may turn out to be.
+    pub(super) fn name_behind_placeholder(&self, name: &str) -> Option<&SmolStr> {
+        let path = canonical_name(path_after_placeholder(name)?);
+        let mut names = self.by_last_segment.get(last_segment(path))?.iter().map(|&index| &self.all[index].wanted.name);
+        names.find(|name| *name == path || ends_with_path(name, path))
     }
 
     /// `also` is a second name that the image goes by: that of a kustomization's entry.

@@ -2,7 +2,7 @@
 
 mod overrides;
 
-pub use overrides::ensure_same_image;
+pub use overrides::{ensure_no_inherited_version, ensure_same_image};
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::edit::{Destination, Editor, Field};
@@ -31,6 +31,8 @@ pub enum SkipReason {
     Range,
     /// Another tool fills the version in, and would stop doing so if the file lost the placeholder.
     Placeholder,
+    /// Another tool fills in the start of the name, so the image may or may not be the wanted one.
+    PlaceholderName,
     /// The field holds a name, and no field is known to hold its tag.
     NameOnly,
     /// Flux's ImageRepository never has a version.
@@ -43,7 +45,7 @@ impl<'o> ImagePlan<'o> {
         let old = &occurrence.image;
         let UpdateResult { applied, image: mut new } =
             updates.apply(old, occurrence.selector.as_ref().map(|it| &*it.name));
-        let first = &updates.all[*applied.first()?];
+        let Some(&first) = applied.first() else { return Self::for_placeholder_name(updates, occurrence) };
         let gives_version = applied.iter().any(|&index| updates.all[index].change.new.has_version());
         let changes_version = !new.has_version_of(old);
         let skip = if occurrence.fields.is_name_only(old) {
@@ -53,7 +55,7 @@ impl<'o> ImagePlan<'o> {
                 SkipReason::NameOnly
             };
             changes_version.then_some(skip)
-        } else if first.wanted.has_version() {
+        } else if updates.all[first].wanted.has_version() {
             // Naming the old version says that it is to go, whatever it is.
             None
         } else if is_range(occurrence) {
@@ -70,6 +72,15 @@ impl<'o> ImagePlan<'o> {
         }
         let sets_version = skip.is_none() && (gives_version || changes_version);
         Some(Self { occurrence, applied, new, sets_version, skip })
+    }
+
+    /// Plans to leave and report an image such as `${REGISTRY}/shop/web:1`, if an update might have changed it.
+    fn for_placeholder_name(updates: &Updates, occurrence: &'o Occurrence) -> Option<Self> {
+        let old = &occurrence.image;
+        let candidate = Reference { name: updates.name_behind_placeholder(&old.name)?.clone(), ..old.clone() };
+        let UpdateResult { applied, image } = updates.apply(&candidate, None);
+        let skip = Some(SkipReason::PlaceholderName);
+        (image != candidate).then(|| Self { occurrence, applied, new: old.clone(), sets_version: false, skip })
     }
 
     /// Whether the place gets what its updates ask for.
@@ -124,6 +135,14 @@ impl SkipReason {
             ),
             Self::Range => ("its tag is a range", overwrite),
             Self::Placeholder => ("its version is a placeholder that another tool fills in", overwrite),
+            Self::PlaceholderName => (
+                "its name starts with a placeholder, so it may be another image",
+                if is_command {
+                    format!("if it is the same image, name it too, as in '{name}=:TAG'")
+                } else {
+                    format!("if it is the same image, add a SetImages entry with `name: '{name}'`")
+                },
+            ),
             Self::NameOnly => (
                 "this field holds only its name, and no field is known to hold its tag",
                 "change the field that has the tag with `inlay set`".into(),

@@ -210,7 +210,10 @@ pub static FORMS: &[Form] = &[
         name: &["*image"],
         parts: &[(FieldRole::Tag, STEM_TAG), (FieldRole::Digest, STEM_DIGEST)],
         without_tag: WithoutTag::Append,
-        applies: |_, name| is_current_key(name),
+        // REDIS_FOR_IMAGE names a service for images, and not an image.
+        applies: |values, name| {
+            is_current_key(name) && !(fold_key(&name.key).ends_with("forimage") && holds_address(values, name))
+        },
     },
     // imageName: shop/web:1.4, or {imageName: shop/web, imageTag: "1.4"}
     Form {
@@ -278,6 +281,14 @@ fn is_current_key(name: &NamedValue) -> bool {
     !["last", "previous", "old", "original"].iter().any(|word| key.starts_with(word))
 }
 
+/// Returns whether the value is more likely a host with a port, as in `redis:6379` or `redis:grpc`, than an image.
 fn holds_address(values: &NamedValues, name: &NamedValue) -> bool {
-    is_address(&Reference::parse(&name.text(values.tree)))
+    let image = Reference::parse(&name.text(values.tree));
+    let is_version = image.tag == "latest"
+        || image.tag.contains('.')
+        || image.tag.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());
+    // By the Operator Framework's convention, a RELATED_IMAGE variable always holds an image.
+    let has_port_name =
+        !is_version && !image.name.contains('/') && image.digest.is_empty() && !name.key.starts_with("RELATED_IMAGE");
+    is_address(&image) || (has_port_name && !image.has_placeholder_version())
 }

@@ -9,14 +9,14 @@ use rustc_hash::FxHashMap;
 use super::forms::{FieldRole, Syntax};
 use super::image_fields::ImageFields;
 use super::named_values::NamedValues;
-use super::occurrence::{Layering, Occurrence};
+use super::occurrence::{Layering, NameOverride, Occurrence};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::functions::images::plan::ImagePlan;
-use crate::functions::images::reference::Reference;
+use crate::functions::images::reference::{Reference, is_mirror_of, join_registry};
 use crate::krm::ResourceId;
 use crate::system::normalize;
-use crate::yaml::{NodeId, Step};
+use crate::yaml::{NodeId, Step, Tree};
 
 /// Values of one precedence: a file, `values`, `valuesObject` or `parameters`.
 struct Layer {
@@ -47,7 +47,7 @@ pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Oc
             for &base in by_resource.get(&layer.field.resource).into_iter().flatten() {
                 editor.tree().budget.charge(8 * layers.len())?;
                 if let Some(path) = found[base].parent.path.strip_prefix(&layer.field.path[..]).map(<[Step]>::to_vec) {
-                    follow(editor, &layers[position + 1..], &path, base, found, &mut by_node)?;
+                    add_later_layers(editor, &layers[position + 1..], &path, base, found, &mut by_node)?;
                 }
             }
         }
@@ -55,9 +55,9 @@ pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Oc
     Ok(())
 }
 
-/// Follows the image `found[base]`, which stands at `path` in its values, through the later layers.
-/// `by_node` has the positions in `found` by the first part of each image.
-fn follow(
+/// Adds the fields with which the `later` layers override the version of `found[base]`, which stands at `path` in its
+/// values. `by_node` has the positions in `found`, by the first part of each image.
+fn add_later_layers(
     editor: &Editor,
     later: &[Layer],
     path: &[Step],
@@ -65,38 +65,72 @@ fn follow(
     found: &mut Vec<Occurrence>,
     by_node: &mut FxHashMap<NodeId, usize>,
 ) -> Result<()> {
-    let (tree, mut below) = (editor.tree(), base);
+    let tree = editor.tree();
     let Some(name_key) = found[base].fields.get(FieldRole::Name).map(|name| name.key.clone()) else { return Ok(()) };
+    let base_name = found[base].image.name.clone();
+    let mut registry = found[base].fields.text(tree, FieldRole::Registry).into_owned();
+    let mut below = base;
+    let mut name_override: Option<NameOverride> = None;
+    // Once a layer names another image, the versions in it and in the later layers are that image's.
+    let mut is_replaced = false;
     for layer in later {
         let Some((parent, values)) = layer.values_at(editor, path)? else { continue };
-        let fields = ImageFields::without_name(found[base].fields.form, &values, "");
-        let index = match (values.get(&name_key), fields.parts.first()) {
-            (Some(name), _) => by_node.get(&name.node).copied(),
-            (None, Some((FieldRole::Registry, _))) => None,
+        let mut fields = ImageFields::without_name(found[base].fields.form, &values, "");
+        if let Some(part) = fields.get(FieldRole::Registry) {
+            registry = part.text(tree).into_owned();
+        }
+        fields.parts.retain(|(role, _)| *role != FieldRole::Registry);
+        let mut named = None;
+        if let Some(part) = values.get(&name_key) {
+            let image = Reference::parse(&join_registry(&registry, &part.text(tree)));
+            named = by_node.get(&part.node).copied();
+            let is_base = named.is_some_and(|index| found[index].image.name == base_name);
+            let is_mirror = is_mirror_of(&image.name, &base_name);
+            is_replaced |= !is_base && (named.is_some() || !is_mirror);
+            name_override = (!is_base && !image.name.is_empty()).then(|| NameOverride {
+                field: part.field_in(&parent),
+                node: part.node,
+                is_mirror,
+                has_tag: image.has_version(),
+                has_digest: false,
+                name: image.name,
+            });
+        }
+        if let Some(name_override) = &mut name_override {
+            name_override.has_tag |= fields.get(FieldRole::Tag).is_some();
+            name_override.has_digest |= fields.get(FieldRole::Digest).is_some();
+        }
+        let index = match (named, fields.parts.first()) {
+            _ if is_replaced => continue,
+            (Some(index), _) => index,
             (None, None) => continue,
-            (None, Some((_, first))) => Some(*by_node.entry(first.node).or_insert_with(|| {
-                let mut image = Reference { name: found[base].image.name.clone(), ..fields.read(tree) };
-                if fields.get(FieldRole::Tag).is_none() {
-                    image.tag.clone_from(&found[below].image.tag);
-                }
-                if fields.get(FieldRole::Digest).is_none() && found[below].fields.get(FieldRole::Digest).is_some() {
-                    image.digest.clone_from(&found[below].image.digest);
-                }
-                let (fields, layering) = (fields.clone(), Layering::default());
-                found.push(Occurrence { parent, fields, image, selector: None, layering });
+            (None, Some((_, first))) => *by_node.entry(first.node).or_insert_with(|| {
+                found.push(version_override(tree, parent, fields.clone(), &found[below]));
                 found.len() - 1
-            })),
+            }),
         };
-        // A layer that names another image takes the later layers with it.
-        let Some(index) = index.filter(|&index| found[index].image.name == found[base].image.name) else { break };
         let Occurrence { fields: lower, layering: inherited, .. } = &found[below];
         let inherits_tag = inherited.inherits_tag || lower.get(FieldRole::Tag).is_some();
         let inherits_digest = inherited.inherits_digest || lower.get(FieldRole::Digest).is_some();
-        found[index].layering = Layering { inherits_tag, inherits_digest, ..found[index].layering };
+        found[index].layering.inherits_tag = inherits_tag;
+        found[index].layering.inherits_digest = inherits_digest;
         found[below].layering.is_overridden |= found[index].image.has_version();
         below = index;
     }
+    found[below].layering.name_overrides.extend(name_override);
     Ok(())
+}
+
+/// Returns the occurrence for `fields` that override the tag or the digest of `below`. It has no field for a name.
+fn version_override(tree: &Tree, parent: Field, fields: ImageFields, below: &Occurrence) -> Occurrence {
+    let mut image = Reference { name: below.image.name.clone(), ..fields.read(tree) };
+    if fields.get(FieldRole::Tag).is_none() {
+        image.tag.clone_from(&below.image.tag);
+    }
+    if fields.get(FieldRole::Digest).is_none() && below.fields.get(FieldRole::Digest).is_some() {
+        image.digest.clone_from(&below.image.digest);
+    }
+    Occurrence { parent, fields, image, selector: None, layering: Layering::default() }
 }
 
 /// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that

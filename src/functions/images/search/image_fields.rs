@@ -7,7 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::forms::{FORMS, FieldRole, Form, OCI_SCHEME, Syntax, WithoutTag, contains_image_word, is_kustomize_entry};
 use super::named_values::{NamedValue, NamedValues, Notation, fold_key};
-use crate::functions::images::reference::{Reference, is_placeholder};
+use crate::functions::images::reference::{Reference, is_placeholder, join_registry};
 use crate::yaml::{Shape, Tree};
 
 const SHA256: &str = "sha256:";
@@ -25,6 +25,8 @@ pub struct ImageFields {
     pub is_whole: bool,
     /// The digest stands after the tag, or would have to.
     pub has_digest_in_tag: bool,
+    /// The name has no version, and a tag further up in the values may be joined to it.
+    has_shared_tag: bool,
 }
 
 impl ImageFields {
@@ -82,6 +84,7 @@ impl ImageFields {
                 }
                 if own.has_version() || (!has_tag_field && form.without_tag != WithoutTag::AddField) {
                     fields.keep_parts_of_whole_image(tree, &own);
+                    fields.has_shared_tag = !own.has_version() && values.is_below_shared_tag();
                 }
             }
         }
@@ -111,6 +114,7 @@ impl ImageFields {
             prefix: values.prefix.clone(),
             parts,
             is_whole: false,
+            has_shared_tag: false,
             has_digest_in_tag,
         }
     }
@@ -163,8 +167,8 @@ impl ImageFields {
 
     /// Whether the parts have no place for a version.
     pub fn is_name_only(&self, image: &Reference) -> bool {
-        self.form.syntax == Syntax::ImageRepository
-            || (self.form.without_tag == WithoutTag::NameOnly && self.is_whole && !image.has_version())
+        let has_tag_elsewhere = self.form.without_tag == WithoutTag::NameOnly || self.has_shared_tag;
+        self.form.syntax == Syntax::ImageRepository || (has_tag_elsewhere && self.is_whole && !image.has_version())
     }
 
     /// The image that runs.
@@ -176,12 +180,9 @@ impl ImageFields {
                 let own = Reference::parse(&name);
                 if digest.is_empty() { own } else { Reference { digest, ..own } }
             }
-            Syntax::Values | Syntax::OciRepository | Syntax::ImageRepository => match self
-                .text(tree, FieldRole::Registry)
-            {
-                registry if registry.is_empty() => Reference::from_parts(&name, &tag, &digest),
-                registry => Reference::from_parts(&format!("{}/{name}", registry.trim_end_matches('/')), &tag, &digest),
-            },
+            Syntax::Values | Syntax::OciRepository | Syntax::ImageRepository => {
+                Reference::from_parts(&join_registry(&self.text(tree, FieldRole::Registry), &name), &tag, &digest)
+            }
             Syntax::KptStep => Reference::from_parts(&Reference::parse(&name).name, &tag, ""),
             Syntax::KustomizeEntry => {
                 let in_new_name = Reference::parse(&self.text(tree, FieldRole::NewName));

@@ -15,5 +15,5 @@ pub use finder::ImageFinder;
 pub use forms::{FieldRole, OCI_SCHEME, Syntax};
 pub use helm_layers::{add_overrides, ensure_no_unknown_override, parameter_name};
 pub use mentions::Mention;
-pub use named_values::{NamedValue, Notation, ValuePosition};
+pub use named_values::{NamedValue, Notation, ValuePosition, field_for_key};
 pub use occurrence::Occurrence;

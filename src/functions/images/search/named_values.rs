@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::yaml::{NodeId, Shape, Tree};
+use crate::edit::Field;
+use crate::yaml::{NodeId, Shape, Step, Tree};
 
 /// The syntax that a record is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +53,25 @@ impl NamedValue {
             Cow::Borrowed(text) => text.get(self.start..).unwrap_or_default().into(),
             Cow::Owned(text) => text.get(self.start..).unwrap_or_default().to_string().into(),
         }
+    }
+
+    /// Returns the value's field, given that of its mapping or list. A write to it reaches the value's aliases.
+    pub fn field_in(&self, parent: &Field) -> Field {
+        let field = match self.position {
+            ValuePosition::Key => field_for_key(parent, &self.key),
+            ValuePosition::Value => parent.child(Step::key("value")),
+            ValuePosition::Item(index) => parent.child(Step::Index(index)),
+            ValuePosition::ValueOfItem(index) => parent.child(Step::Index(index)).child(Step::key("value")),
+        };
+        field.pinned_to(self.node)
+    }
+}
+
+/// Returns the field of `map` for a key such as `tag` or `ref.tag`. The field need not exist.
+pub fn field_for_key(map: &Field, key: &str) -> Field {
+    match key.strip_prefix("ref.") {
+        Some(inner) => map.child(Step::key("ref")).child(Step::key(inner)),
+        None => map.child(Step::key(key)),
     }
 }
 
@@ -240,6 +260,19 @@ impl<'t> NamedValues<'t> {
     pub fn is_in_kind(&self, kind: &str) -> bool {
         let parent = self.tree.ancestors(self.node).nth(1);
         parent.and_then(|parent| self.tree.get_text(parent, "kind")).is_some_and(|given| given == kind)
+    }
+
+    /// Returns whether an enclosing mapping, or its `global`, has a tag or a `hub` that a chart may join to the
+    /// names below it. Istio's values are written so. A container is exempt, since its image is used as it stands.
+    pub fn is_below_shared_tag(&self) -> bool {
+        let tree = self.tree;
+        let has_tag = |map| {
+            let text = |key| tree.get(map, key).and_then(|node| tree.text_unless_null(node));
+            ["tag", "imageTag", "hub"].into_iter().filter_map(text).any(|text| !text.is_empty())
+        };
+        self.notation == Notation::Mapping
+            && !self.parent_key().to_ascii_lowercase().ends_with("containers")
+            && tree.ancestors(self.node).any(|map| has_tag(map) || tree.get(map, "global").is_some_and(has_tag))
     }
 
     fn ancestors(&self) -> &Ancestors {

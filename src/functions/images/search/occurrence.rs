@@ -4,10 +4,10 @@ use smol_str::SmolStr;
 
 use super::forms::{FieldRole, Syntax};
 use super::image_fields::ImageFields;
-use super::named_values::{NamedValue, ValuePosition};
+use super::named_values::NamedValue;
 use crate::edit::Field;
 use crate::functions::images::reference::Reference;
-use crate::yaml::Step;
+use crate::yaml::{NodeId, Step};
 
 /// A place that spells an image.
 pub struct Occurrence {
@@ -21,7 +21,7 @@ pub struct Occurrence {
 }
 
 /// How an image in Helm's values relates to the other values of an Argo CD Application.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Layering {
     /// Values of lower precedence have a field for the tag.
     pub inherits_tag: bool,
@@ -29,6 +29,21 @@ pub struct Layering {
     pub inherits_digest: bool,
     /// Values of higher precedence give another version.
     pub is_overridden: bool,
+    /// The other names that values of higher precedence give the image, one for each Application that does so.
+    pub name_overrides: Vec<NameOverride>,
+}
+
+/// A Helm value or parameter that replaces an image's name, and may leave its version to the values below.
+pub struct NameOverride {
+    pub name: SmolStr,
+    pub field: Field,
+    pub node: NodeId,
+    /// The name is that of a copy of the image, which has the same versions.
+    pub is_mirror: bool,
+    /// The override comes with a tag of its own, in its layer or a later one.
+    pub has_tag: bool,
+    /// The override comes with a digest field of its own, in its layer or a later one.
+    pub has_digest: bool,
 }
 
 impl Occurrence {
@@ -43,21 +58,7 @@ impl Occurrence {
 
     /// The field of a part. A write to it reaches the part's aliases.
     pub fn field(&self, part: &NamedValue) -> Field {
-        match part.position {
-            ValuePosition::Key => self.field_for_key(&part.key),
-            ValuePosition::Value => self.parent.child(Step::key("value")),
-            ValuePosition::Item(index) => self.parent.child(Step::Index(index)),
-            ValuePosition::ValueOfItem(index) => self.parent.child(Step::Index(index)).child(Step::key("value")),
-        }
-        .pinned_to(part.node)
-    }
-
-    /// A field of the mapping, which need not exist.
-    pub fn field_for_key(&self, key: &str) -> Field {
-        match key.strip_prefix("ref.") {
-            Some(inner) => self.parent.child(Step::key("ref")).child(Step::key(inner)),
-            None => self.parent.child(Step::key(key)),
-        }
+        part.field_in(&self.parent)
     }
 
     /// The field that messages point to.

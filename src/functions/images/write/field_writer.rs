@@ -4,7 +4,9 @@ use super::kustomization::append;
 use super::marker::set_marked;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::images::search::{FieldRole, NamedValue, Notation, Occurrence, ValuePosition, parameter_name};
+use crate::functions::images::search::{
+    FieldRole, NamedValue, Notation, Occurrence, ValuePosition, field_for_key, parameter_name,
+};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 pub struct FieldWriter<'w> {
@@ -115,7 +117,7 @@ impl FieldWriter<'_> {
                 append(self.editor, &occurrence.parent, parameter)
             }
             _ => {
-                let (field, value) = (occurrence.field_for_key(key), Value::string(text));
+                let (field, value) = (field_for_key(&occurrence.parent, key), Value::string(text));
                 let has_parent = self.editor.node(&field.parent()).is_some_and(|map| !self.editor.tree().is_null(map));
                 match key.split_once('.') {
                     Some((_, inner)) if !has_parent => self.set_field(&field.parent(), &Value::map([(inner, value)])),

@@ -93,8 +93,9 @@ fn add_entry_for_new_name(
     } else {
         let argument = format!("{old_name}={}:TAG{suffix}", new.name);
         let argument = editor.sensitivity(&occurrence.main_field()).show(&argument);
-        return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its version"))
-            .hint(format!("give the tag with the new name, as in {argument}")));
+        return Err(Diagnostic::new(Code::ImageOverride, format!("{lead}, so they would lose its version")).hint(
+            format!("give the tag with the new name, as in {argument}, or leave the entry's file out with --exclude"),
+        ));
     }
     Ok(())
 }

@@ -23,14 +23,13 @@ pub fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: boo
         return Ok(false);
     }
     let mut needs_new_value = true;
-    if let Some((before, pattern, after)) = pattern_in(&comment).filter(|_| holds_name) {
-        let Some(rewrite) = Rewrite::new(pattern, &old, new) else {
-            return Err(stale_marker(editor, field, "the new name does not fit this field's marker"));
-        };
+    if let Some((before, pattern, after)) = pattern_in(&comment) {
+        let rewrite =
+            Rewrite::new(pattern, &old, new, holds_name).map_err(|mismatch| editor.locate(mismatch.error(), field))?;
         if rewrite.pattern != pattern {
             let comment = format!("{before}{}{after}", rewrite.pattern);
             if editor.with_aliases_following(|editor| editor.comment(field, &comment))?.is_err() {
-                return Err(stale_marker(editor, field, "this field's marker cannot be rewritten where it stands"));
+                return Err(editor.locate(Mismatch::NotWritable.error(), field));
             }
         }
         needs_new_value = rewrite.needs_new_value;
@@ -41,9 +40,35 @@ pub fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: boo
     Ok(true)
 }
 
-fn stale_marker(editor: &Editor, field: &Field, reason: &str) -> Diagnostic {
-    let error = Diagnostic::new(Code::MarkedField, format!("{reason}, so the next render would undo the change"));
-    editor.locate(error.hint("first write the new name into the marker, or remove the marker"), field)
+/// The reason why a marker cannot follow the new image.
+enum Mismatch {
+    /// The name changes both in fixed text and in a setter.
+    Name,
+    /// The tag or the digest lacks the fixed text around its setter, as `2` does for `${tag}-alpine`.
+    Version,
+    /// The image gains a digest. As fixed text, that digest would go on deciding what runs under each later tag.
+    NewDigest,
+    /// The comment stands where it cannot be replaced, as in a flow collection with other comments.
+    NotWritable,
+}
+
+impl Mismatch {
+    fn error(&self) -> Diagnostic {
+        let write_name = "first write the new name into the marker, or remove the marker";
+        let (reason, hint) = match self {
+            Self::Name => ("the new name does not fit this field's marker", write_name),
+            Self::Version => (
+                "the new version does not fit this field's marker",
+                "first make the marker fit the new tag and digest, or remove the marker",
+            ),
+            Self::NewDigest => (
+                "this field's marker has no place for a digest",
+                "first add `@${digest}` to the marker, or instead give the tag's setter TAG@DIGEST",
+            ),
+            Self::NotWritable => ("this field's marker cannot be rewritten where it stands", write_name),
+        };
+        Diagnostic::new(Code::MarkedField, format!("{reason}, so the next render would undo the change")).hint(hint)
+    }
 }
 
 /// Splits a `# kpt-set:` comment around its pattern. Quotes and a second comment are no part of the pattern.
@@ -62,25 +87,41 @@ struct Rewrite {
 }
 
 impl Rewrite {
-    /// None if the name changes both in fixed text and in a setter.
-    fn new(pattern: &str, old: &str, new: &str) -> Option<Self> {
-        let (name_pattern, version_pattern) = pattern.split_at(version_start(&mask(pattern)));
-        if version_pattern.is_empty() && fits(pattern, new) {
-            return Some(Self { pattern: pattern.into(), needs_new_value: true });
+    /// Rewrites the pattern's name, tag and digest in turn. `old` and `new` are the texts of the field.
+    fn new(pattern: &str, old: &str, new: &str, holds_name: bool) -> std::result::Result<Self, Mismatch> {
+        let [name_pattern, tag_pattern, digest_pattern] = segments(pattern, &mask(pattern), holds_name);
+        if name_pattern == pattern && fits(pattern, new) {
+            return Ok(Self { pattern: pattern.into(), needs_new_value: true });
         }
-        let (old_name, old_version) = old.split_at(version_start(old));
-        let (new_name, new_version) = new.split_at(version_start(new));
-        let name = Self::of_name(name_pattern, old_name, new_name)?;
-        let is_version_fixed = !version_pattern.is_empty() && !version_pattern.contains("${");
-        let changes_version = old_version != new_version;
-        let version = if is_version_fixed && changes_version { new_version } else { version_pattern };
-        Some(Self {
-            pattern: name.pattern + version,
-            needs_new_value: name.needs_new_value || (changes_version && !is_version_fixed),
-        })
+        let [old_name, old_tag, old_digest] = segments(old, old, holds_name);
+        let [new_name, new_tag, new_digest] = segments(new, new, holds_name);
+        let mut rewrite = Self::for_name(name_pattern, old_name, new_name).ok_or(Mismatch::Name)?;
+        rewrite.push_version(tag_pattern, old_tag, new_tag)?;
+        if tag_pattern.contains("${") && digest_pattern.is_empty() && old_digest.is_empty() && !new_digest.is_empty() {
+            return Err(Mismatch::NewDigest);
+        }
+        rewrite.push_version(digest_pattern, old_digest, new_digest)?;
+        Ok(rewrite)
     }
 
-    fn of_name(pattern: &str, old: &str, new: &str) -> Option<Self> {
+    /// Appends the pattern for a tag or a digest. Each argument starts with its `:` or `@`, or is empty.
+    fn push_version(&mut self, pattern: &str, old: &str, new: &str) -> std::result::Result<(), Mismatch> {
+        let is_in_previous_setter = pattern.is_empty() && mask(&self.pattern).ends_with(SETTER);
+        if old == new {
+            self.pattern.push_str(pattern);
+        } else if !pattern.contains("${") && !is_in_previous_setter {
+            self.pattern.push_str(new);
+        } else if is_in_previous_setter || fits(pattern, new) {
+            self.pattern.push_str(pattern);
+            self.needs_new_value = true;
+        } else {
+            return Err(Mismatch::Version);
+        }
+        Ok(())
+    }
+
+    /// Returns the pattern for a new name, or `None` if the name changes both in fixed text and in a setter.
+    fn for_name(pattern: &str, old: &str, new: &str) -> Option<Self> {
         if old == new || fits(pattern, new) {
             return Some(Self { pattern: pattern.into(), needs_new_value: old != new && pattern.contains("${") });
         }
@@ -113,9 +154,11 @@ fn mask(pattern: &str) -> String {
     masked + rest
 }
 
-/// The position of the `:` or `@` that ends an image's name.
-fn version_start(text: &str) -> usize {
-    Image::split(text).name.len()
+/// Cuts `text` into its name, `:tag` and `@digest`, at the positions that these have in `masked`.
+fn segments<'t>(text: &'t str, masked: &str, holds_name: bool) -> [&'t str; 3] {
+    let tag_start = if holds_name { Image::split(masked).name.len() } else { 0 };
+    let digest_start = masked.find('@').unwrap_or(masked.len());
+    [&text[..tag_start], &text[tag_start..digest_start], &text[digest_start..]]
 }
 
 /// Whether some values of its setters make the pattern give the text.

@@ -262,7 +262,10 @@ fn write_kustomize_entry(
                 Code::ImageOverride,
                 "kustomize would ignore this entry's `tagSuffix` once the entry has a version",
             )
-            .hint(format!("give the tag with its suffix, as in NAME:TAG{suffix}, or first remove `tagSuffix`")));
+            .hint(format!(
+                "to keep the entry as it is, leave its file out with --exclude; or first remove `tagSuffix`; \
+                 or, if every place is to have the suffix, give it with the tag, as in NAME:TAG{suffix}"
+            )));
         }
         unused.extend(fields.get(FieldRole::TagSuffix));
     }

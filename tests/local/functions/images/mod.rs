@@ -1,15 +1,20 @@
-//! `inlay set-image` and its configs.
+//! `inlay set-image` and its configs, as far as they need files or a process. The rest are unit tests.
 
-mod argo_cd;
-mod digests;
-mod flux;
-mod markers;
-mod named_values;
-mod placeholders;
-mod refusals;
-mod set_image;
+mod catalog_config;
+mod files;
+mod promotion;
 
 use crate::support::{Outcome, Sandbox, command, run};
+
+const POD: &str = "kind: Pod\nspec: {containers: [{image: 'shop/web:v1'}]}\n";
+
+fn application(source: &str) -> String {
+    format!("kind: Application\nspec:\n  source: {source}\n")
+}
+
+fn artifact(reference: &str) -> String {
+    format!("kind: OCIRepository\nspec:\n  url: oci://r.test/web\n{reference}")
+}
 
 /// Spells out `%A` and `%B` as the digits of two digests.
 fn digests(text: &str) -> String {

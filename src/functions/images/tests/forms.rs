@@ -1,7 +1,7 @@
-//! `inlay set-image`: each form of an image, and what it says.
+//! Each form of an image, and what `set-image` reports about it.
 
-use super::{check, set};
-use crate::support::{Sandbox, call};
+use super::{check, set, set_in_file};
+use crate::functions::testing::{Outcome, run};
 
 #[test]
 fn each_argument_changes_its_parts() {
@@ -127,51 +127,20 @@ fn what_may_surprise_is_a_note() {
         ("image: a/web:1\nb: |\n  {{ if .a }}\n  image: a/web:1\n", "names the image \"a/web:1\" too"),
         ("repository: a/web\ntag: &t v1\nother: *t", "change with it"),
     ] {
-        let stderr = set("--strict a/web:2", input).ok().stderr;
-        assert!(stderr.starts_with("note: ") && stderr.contains(note), "{input}: {stderr}");
+        let messages = set("a/web:2", input).ok_strictly().messages;
+        assert!(messages.starts_with("note: ") && messages.contains(note), "{input}: {messages}");
     }
-    assert_eq!(set("redis:7", "image: redis:6\naddress: redis:6379").ok().stderr, "changed 1 document\n");
-    assert!(set("old=new:2", "image: new:2").ok().stderr.contains("is there already"));
-}
-
-#[test]
-fn bad_input_says_what_to_write_and_prints_nothing() {
-    let input = "kind: Pod\nimage: a.io/shop/web:1\n---\nkind: Secret\nstringData: {image: 'hunter2:1'}\n";
-    for (arguments, expected) in [
-        ("a.io/shop/web", "gives no new name, tag or digest"),
-        ("a.io/shop/web:", "the tag is empty"),
-        ("a.io/shop/web:1+2", "a tag has only"),
-        ("a.io/shop/web=Web", "lower case"),
-        ("a.io/shop/web@sha256:12", "64 digits"),
-        ("a.io/shop/web:2,", "names no image"),
-        ("a.io/shop/web:2,a.io/shop/web:3", "given twice"),
-        ("a.io/shop/web:2,a.io/shop/wep:2", "did you mean \"a.io/shop/web\"?"),
-        ("web:2", "with its registry; did you mean \"a.io/shop/web\"?"),
-        ("a.io/shop/web:0=:2", "by that name there is \"a.io/shop/web:1\""),
-        ("hunter3:2", "the images are \"a.io/shop/web\"\n"),
-        ("a.io/shop/web:2 --kind Secret", "is in no image field"),
-        ("a.io/shop/web:2 --kind Pdo", "did you mean \"Pod\"?"),
-    ] {
-        assert_eq!(set(arguments, input).fails_with(&[expected]).stdout, "");
-    }
-    set("web:2", "image: web:1\nimage: web:1\n").fails_with(&["image"]);
+    assert_eq!(set("redis:7", "image: redis:6\naddress: redis:6379").ok().messages, "");
+    assert!(set("old=new:2", "image: new:2").ok().messages.contains("is there already"));
 }
 
 #[test]
 fn a_suffix_is_missed_only_where_no_tag_gets_it() {
     let config = "{kind: SetImages, images: [{name: web, tagSuffix: -debug}]}";
     let entry = "kind: Kustomization\nimages: [{name: web, newName: a/web}]";
-    assert!(call("set-image", entry, config).ok().stderr.starts_with("warning: this image has no tag"));
-    let outcome = call("set-image", &format!("{entry}\n---\nkind: Pod\nimage: web:v1"), config).ok();
-    assert!(outcome.stdout.contains("web:v1-debug") && outcome.stderr.is_empty(), "{}", outcome.stderr);
-}
-
-#[test]
-fn a_config_that_has_renamed_its_image_is_quiet_afterwards() {
-    let image = "{name: old, newName: new, newTag: v2}";
-    for config in [format!("{{kind: SetImages, images: [{image}]}}"), format!("{{kind: ConfigMap, data: {image}}}")] {
-        assert_eq!(call("set-image", "kind: Pod\ncontainers: [{image: 'new:v2'}]", &config).ok().stderr, "");
-    }
+    assert!(run(entry, config).ok().messages.starts_with("warning: this image has no tag"));
+    let outcome = run(&format!("{entry}\n---\nkind: Pod\nimage: web:v1"), config).ok();
+    assert!(outcome.text.contains("web:v1-debug") && outcome.messages.is_empty(), "{}", outcome.messages);
 }
 
 #[test]
@@ -179,40 +148,7 @@ fn a_step_finds_what_an_earlier_one_wrote() {
     let patch = "{kind: ApplyPatches, patches: [{target: {kind: K}, patch: {a: {b: [{image: 'web:1'}]}}}]}";
     let config =
         format!("kind: Pipeline\nsteps:\n- {patch}\n- {{kind: SetImages, images: [{{name: web, newTag: v2}}]}}");
-    assert!(call("inlay", "kind: K\na: {}", &config).ok().stdout.contains("web:v2"));
-}
-
-#[test]
-fn only_a_named_kustomization_gets_an_entry() {
-    let sandbox = Sandbox::with(&[("a/kustomization.yaml", "resources: [../b]\r\n")]);
-    sandbox.sh("inlay set-image web:1.20 a").fails_with(&["is in no image field"]);
-    sandbox.sh("for _ in 1 2; do inlay set-image web:1.20,db=a/db a/kustomization.yaml; done").ok();
-    let expected = "resources: [../b]\nimages:\n- name: web\n  newTag: \"1.20\"\n- name: db\n  newName: a/db\n";
-    assert_eq!(sandbox.read("a/kustomization.yaml"), expected.replace('\n', "\r\n"));
-}
-
-#[test]
-fn promotion_takes_versions_and_leaves_names() {
-    let live = "images:\n- {name: web, newName: live/web, newTag: v1}\n- {name: own, newTag: v1}\n";
-    let sandbox = Sandbox::with(&[
-        ("staging/kustomization.yaml", "images:\n- {name: web, newName: staging/web, newTag: v2}\n"),
-        ("staging/a.yaml", "- image: web:v0\n- image: db:v2\n- image: own\n- image: twice:1\n- image: twice:2\n"),
-        ("live/kustomization.yaml", live),
-        ("live/values.yaml", "image: {repository: db, tag: v1}\n"),
-        ("other/a.yaml", "image: twice:0\n"),
-        ("none/a.yaml", "image: none:0\n"),
-        ("broken/a.yaml", "a: [\n"),
-    ]);
-    let said = sandbox.sh("inlay set-image --strict --from staging live").ok().stderr;
-    assert!(said.contains("staging also has \"twice\""), "{said}");
-    assert_eq!(sandbox.read("live/kustomization.yaml"), live.replacen("v1", "v2", 1));
-    assert_eq!(sandbox.read("live/values.yaml"), "image: {repository: db, tag: v2}\n");
-    sandbox.sh("inlay set-image --from staging --check live").ok();
-    assert_eq!(sandbox.sh("echo 'image: db:v1' | inlay set-image --from staging").ok().stdout, "image: db:v2\n");
-    sandbox.sh("inlay set-image --from staging other").fails_with(&["twice:1 in staging/a.yaml", "twice:2"]);
-    sandbox.sh("inlay set-image --from staging none").fails_with(&["none of the images of staging"]);
-    sandbox.sh("inlay set-image --from broken live").fails_with(&["broken/a.yaml:"]);
-    sandbox.sh("inlay set-image --from missing live").fails_with(&["cannot read missing"]);
+    assert!(run("kind: K\na: {}", &config).ok().text.contains("web:v2"));
 }
 
 #[test]
@@ -234,21 +170,10 @@ fn a_name_with_a_version_is_found_and_a_merged_tag_stays_with_another_registry()
 }
 
 #[test]
-fn a_renamed_image_that_is_not_promoted_gets_a_note() {
-    let sandbox = Sandbox::with(&[
-        ("s/kustomization.yaml", "images: [{name: web, newName: r.test/web, newTag: b}, {name: api, newTag: b}]\n"),
-        ("p/kustomization.yaml", "images: [{name: api, newTag: a}]\n"),
-    ]);
-    let stderr = sandbox.sh("inlay set-image --from s p").ok().stderr;
-    assert!(stderr.starts_with("note: s also has \"web=r.test/web\", which nothing here names"), "{stderr}");
-    assert_eq!(sandbox.read("p/kustomization.yaml"), "images: [{name: api, newTag: b}]\n");
-}
-
-#[test]
 fn split_values_in_a_template_get_a_note() {
     let values = "values: |\n  image:\n    repository: shop/web\n    tag: v1\n  {{- if .ha }}\n  a: 3\n  {{- end }}\n";
-    let sandbox = Sandbox::with(&[("a.yaml", &format!("kind: K\nimage: shop/web:v1\n{values}"))]);
-    let stderr = sandbox.sh("inlay set-image shop/web:v2 a.yaml").ok().stderr;
-    assert!(stderr.starts_with("note: this string names the image \"shop/web\", but does not parse"), "{stderr}");
-    assert_eq!(sandbox.read("a.yaml"), format!("kind: K\nimage: shop/web:v2\n{values}"));
+    let Outcome { text, messages, .. } =
+        set_in_file("shop/web:v2", &format!("kind: K\nimage: shop/web:v1\n{values}")).ok();
+    assert!(messages.starts_with("note: this string names the image \"shop/web\", but does not parse"), "{messages}");
+    assert_eq!(text, format!("kind: K\nimage: shop/web:v2\n{values}"));
 }

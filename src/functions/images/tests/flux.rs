@@ -1,7 +1,7 @@
 //! Flux's OCIRepository and ImageRepository.
 
-use super::{check, check_quiet, refuse_then, set};
-use crate::support::Sandbox;
+use super::{check, check_quiet, set};
+use crate::diagnostic::Code;
 
 fn artifact(reference: &str) -> String {
     format!("kind: OCIRepository\nspec:\n  url: oci://r.test/web\n{reference}")
@@ -24,7 +24,7 @@ fn the_field_of_ref_that_decides_is_set() {
     }
     let ranged = artifact("  ref: {semver: 1.x}\n");
     check(&[("r.test/web=m.test/web", &ranged, &ranged.replace("r.test", "m.test"))]);
-    set("r.test/web=shop/web", &ranged).fails_with(&["needs a registry", "docker.io/shop/web"]);
+    set("r.test/web=shop/web", &ranged).fails_with(Code::InvalidImage, &["needs a registry", "docker.io/shop/web"]);
     check_quiet(
         "r.test/web",
         &["- {op: add, path: /spec/url, value: 'oci://r.test/web'}\n- {op: add, path: /spec/ref/tag, value: OLD}"],
@@ -42,34 +42,7 @@ fn a_shared_ref_stays_for_the_other_artifact() {
 #[test]
 fn a_helm_repository_gets_no_ref() {
     set("r.test/web:v2", "kind: HelmRepository\nspec: {type: oci, url: 'oci://r.test/web'}")
-        .fails_with(&["only in this string", "spec.url"]);
-}
-
-#[test]
-fn a_range_is_never_taken_for_a_tag() {
-    for (reference, tag) in [("    semver: '>=1.0.0'\n", "1.5.0"), ("    semver: 1.4.0\n", "latest")] {
-        let after = refuse_then(
-            &artifact(&format!("  ref:\n    tag: v1\n{reference}")),
-            &format!("inlay set-image r.test/web:{tag} a.yaml"),
-            &["inlay unset spec.ref.semver"],
-            &format!("inlay unset spec.ref.semver a.yaml && inlay set-image r.test/web:{tag} a.yaml"),
-        );
-        assert_eq!(after, artifact(&format!("  ref:\n    tag: {tag}\n")));
-    }
-}
-
-#[test]
-fn an_artifacts_version_is_promoted_and_gets_no_entry() {
-    let sandbox = Sandbox::with(&[
-        ("staging/a.yaml", &artifact("  ref: {tag: v2}\n")),
-        ("staging/b.yaml", &artifact("  ref: {tag: v0, semver: 1.x}\n")),
-        ("live/a.yaml", &artifact("  ref: {tag: v1}\n")),
-        ("live/kustomization.yaml", "resources: [a.yaml]\n"),
-    ]);
-    sandbox.sh("inlay set-image --strict --from staging live/*").ok();
-    sandbox.sh("inlay set-image --check r.test/web:v2 live/*").ok();
-    assert_eq!(sandbox.read("live/a.yaml"), artifact("  ref: {tag: v2}\n"));
-    assert_eq!(sandbox.read("live/kustomization.yaml"), "resources: [a.yaml]\n");
+        .fails_with(Code::ImageNotFound, &["only in this string", "spec.url"]);
 }
 
 #[test]
@@ -82,5 +55,5 @@ fn an_image_repository_gets_a_name_but_no_version() {
         ("web=new:2", &scan("web"), &scan("new")),
         ("web=new:2", &scan("new"), &scan("new")),
     ]);
-    set("web:2", &scan("web")).fails_with(&["an ImageRepository takes a name, but never a version"]);
+    set("web:2", &scan("web")).fails_with(Code::ImageNotSet, &["an ImageRepository takes a name, but never a version"]);
 }

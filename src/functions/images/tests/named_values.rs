@@ -1,7 +1,7 @@
 //! Flags, variables and keys whose names say that they hold an image, and the spellings of a name.
 
 use super::{check, check_quiet, set};
-use crate::support::call;
+use crate::diagnostic::Code;
 
 #[test]
 fn a_flag_variable_or_key_that_says_image_is_set() {
@@ -46,9 +46,9 @@ fn other_strings_stay() {
         ("env: [{name: IMAGE_SERVER, value: 'web:8080'}, {name: IMAGE_URL, value: 'web:8080'}]", false),
     ] {
         let text = |tag| format!("a: [{{image: 'shop/web:{tag}'}}, {{image: 'web:{tag}'}}]\n{other}\n");
-        let outcome = set("--strict shop/web:v2,web:v2", &text("v1")).ok();
-        assert_eq!(outcome.stdout, text("v2"));
-        assert_eq!(outcome.stderr.starts_with("note: "), has_note, "{other}: {}", outcome.stderr);
+        let outcome = set("shop/web:v2,web:v2", &text("v1")).ok_strictly();
+        assert_eq!(outcome.text, text("v2"));
+        assert_eq!(outcome.messages.starts_with("note: "), has_note, "{other}: {}", outcome.messages);
     }
 }
 
@@ -65,7 +65,8 @@ fn a_steps_tag_decides() {
         let text = |step| format!("kind: Kptfile\npipeline: {{mutators: [{{{step}}}]}}");
         check(&[(argument, &text(old), &text(new))]);
     }
-    set("a/fn:v3", "validators: [{image: a/fn, tag: v0.2.x}]").fails_with(&["is a range", "'a/fn:v0.2.x=a/fn:TAG'"]);
+    set("a/fn:v3", "validators: [{image: a/fn, tag: v0.2.x}]")
+        .fails_with(Code::ImageNotSet, &["is a range", "'a/fn:v0.2.x=a/fn:TAG'"]);
 }
 
 #[test]
@@ -85,17 +86,27 @@ fn docker_hubs_spellings_are_one_image_and_each_stays() {
 }
 
 #[test]
-fn an_image_that_stands_only_in_another_string_is_located() {
-    set("shop/web:2", "description: runs shop/web:1").fails_with(&["only in this string", "description"]);
-    for (name, text) in [("shop/job", "shop/job:1"), ("shop/job", "shop/job"), ("redis", "redis:6")] {
-        let pod = format!("kind: Pod\nspec: {{containers: [{{image: 'shop/jobs:1', args: ['--with={text}']}}]}}");
-        set(&format!("{name}:2"), &pod).fails_with(&["only in this string", "args[0]"]);
-        let image = format!("{{name: {name}, newTag: v2}}");
-        for config in [format!("{{kind: SetImages, images: [{image}]}}"), format!("{{kind: ConfigMap, data: {image}}}")]
-        {
-            let stderr = call("set-image", &pod, &config).ok().stderr;
-            assert!(stderr.starts_with("warning: ") && stderr.contains("args[0]"), "{stderr}");
-            assert!(!stderr.contains("note: "), "{stderr}");
-        }
+fn a_name_below_a_shared_tag_gets_no_second_one() {
+    for text in [
+        "global: {hub: r.test, tag: v1, proxy: {image: proxyv2}}",
+        "global: {tag: v1}\ngateway: {image: proxyv2}",
+        "values: '{\"hub\": \"r.test\", \"proxy\": {\"initImage\": \"proxyv2\"}}'",
+    ] {
+        set("proxyv2:9", text).fails_with(Code::ImageNotSet, &["holds only its name", "`inlay set`"]);
+        check(&[("proxyv2=proxyv3", text, &text.replace("proxyv2", "proxyv3"))]);
+    }
+    let container = "tag: v1\nextraContainers: [{image: 'web'}]";
+    check(&[("web:2", container, &container.replace("web", "web:2"))]);
+    check_quiet("web", &["global: {tag: v0, proxy: {image: 'web:OLD'}, pilot: {image: web, tag: OLD}}"]);
+}
+
+#[test]
+fn an_address_in_a_variable_that_mentions_images_stays() {
+    for variable in ["REDIS_FOR_IMAGE=redis:6379", "IMAGE_SERVICE=redis:grpc", "IMAGE_URL=redis:http2"] {
+        let text = format!("image: redis:7\nenv: [{variable}]");
+        check(&[("redis:8", &text, &text.replace("redis:7", "redis:8"))]);
+    }
+    for variable in ["IMAGE_CACHE=redis:7-alpine", "IMAGE_CACHE=redis:latest", "RELATED_IMAGE_CACHE=redis:alpine"] {
+        assert!(set("redis:8", &format!("env: [{variable}]")).quiet().text.contains("=redis:8"), "{variable}");
     }
 }
