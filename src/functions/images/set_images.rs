@@ -46,7 +46,9 @@ impl Function for SetImages {
         editor.tree().budget.charge(16 * finder.found.len())?;
         let plans: Vec<_> =
             finder.found.iter().filter_map(|occurrence| ImagePlan::new(editor, &self.updates, occurrence)).collect();
-        ensure_no_unknown_override(editor, &ids, &plans)?;
+        let with_new_tag = plans.iter().filter(|plan| plan.new.tag != plan.occurrence.image.tag);
+        let with_new_tag: Vec<_> = with_new_tag.map(|plan| plan.occurrence).collect();
+        ensure_no_unknown_override(editor, &ids, &with_new_tag)?;
         ensure_no_inherited_version(editor, &plans)?;
         let mentions = self.mentions(editor, &finder);
 

@@ -12,7 +12,6 @@ use super::named_values::NamedValues;
 use super::occurrence::{Layering, NameOverride, Occurrence};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::images::plan::ImagePlan;
 use crate::functions::images::reference::{Reference, is_mirror_of, join_registry};
 use crate::krm::ResourceId;
 use crate::system::normalize;
@@ -135,9 +134,9 @@ fn version_override(tree: &Tree, parent: Field, fields: ImageFields, below: &Occ
 
 /// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that
 /// parameter is: it has the same key and the same old value, and its chart is not among the files.
-pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], plans: &[ImagePlan]) -> Result<()> {
+pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], with_new_tag: &[&Occurrence]) -> Result<()> {
     let mut bumped = FxHashMap::default();
-    for ImagePlan { occurrence, .. } in plans.iter().filter(|plan| plan.new.tag != plan.occurrence.image.tag) {
+    for occurrence in with_new_tag {
         if let (Some(name), Some(tag)) = (occurrence.fields.get(FieldRole::Name), occurrence.fields.get(FieldRole::Tag))
             && occurrence.syntax() == Syntax::Values
             && editor.resources().identity(occurrence.parent.resource).kind.is_empty()
