@@ -8,8 +8,10 @@ use crate::edit::{Editor, Field, IfMissing, is_typo};
 use crate::krm::{ResourceId, Segment};
 use crate::yaml::{Path, Step};
 
+/// Refuses to make a field in a custom kind that is selected among other kinds, unless its schema or another resource
+/// of that kind has the field.
+///
 /// A selection of several kinds, such as all resources of one name, is seldom meant for them all.
-/// So a key is made in a custom kind only if its schema or another resource of that kind has it.
 pub(super) fn ensure_kinds_have_field(
     editor: &mut Editor,
     selection: &FieldSelection,
@@ -26,9 +28,10 @@ pub(super) fn ensure_kinds_have_field(
         let Some(field) = editor.find(ids[0], &selection.query, IfMissing::Create)?.fields.into_iter().next() else {
             continue;
         };
-        // Below a field of `spec`, resources of one kind differ as their authors please.
+        // Only two keys are compared, since resources of one kind differ freely below a field of `spec`.
         let own_field = Field::new(ids[0], Path(field.path.iter().take(2).cloned().collect()));
-        let (resources, tree) = (editor.resources(), editor.tree());
+        let resources = editor.resources();
+        let tree = editor.tree();
         let is_in_use =
             resources.of_kind(kind).into_iter().any(|id| tree.find(resources.root(id), &own_field.path).is_some());
         if is_in_use || editor.kind(&own_field)?.is_some() || editor.unknown_key(&field)?.is_some() {

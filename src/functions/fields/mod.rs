@@ -1,4 +1,4 @@
-//! `get`, `set` and `unset`: one field, in the resources that a selector reaches.
+//! `inlay get`, `set` and `unset`, which read or edit one field in each selected resource.
 
 mod create;
 mod selection;

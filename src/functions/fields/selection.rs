@@ -1,41 +1,51 @@
-//! The fields that a command is about.
+//! Finds the fields that a command's selector and path name, and explains why there are none.
 
 use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::edit::{Editor, Field, IfMissing, Miss, MissReason, Query};
 use crate::krm::{ResourceId, Role, Selector};
 
-/// How a command is kept from an encrypted document.
+/// The flags that keep a command away from an encrypted document.
 pub(super) const EXCLUDE_HINT: &str = "--field-selector '!sops' or --exclude";
-/// Nobody reads more, and each takes a pass over its text.
+/// The most obstacles that are reported, since each takes a pass over its text.
 const MAX_OBSTACLES: usize = 1000;
 
+/// A path, and the resources in which to look for it.
 pub struct FieldSelection {
     pub selector: Selector,
     pub query: Query,
 }
 
+/// Something on a path that keeps a command from the field, such as a string that does not parse.
+struct Obstacle {
+    diagnostic: Diagnostic,
+    /// Whether the field seems to be there all the same, so that an edit would leave its old value.
+    hides_field: bool,
+}
+
 impl FieldSelection {
-    /// What an edit would pass over counts only if nothing else has the field.
+    /// Returns the fields for `inlay get`. Kustomizations and their patch files count only if no resource has the
+    /// field.
     pub fn read(&self, editor: &mut Editor) -> Result<Vec<Field>> {
-        let (mut ids, mut all) = (editor.select_to_read(&self.selector)?, Vec::new());
+        let mut ids = editor.select_to_read(&self.selector)?;
+        let mut all = Vec::new();
         if self.first_with_field(editor, &ids)?.is_none() {
             let others = self.kustomize_documents(editor)?;
             ids = if self.first_with_field(editor, &others)?.is_some() { others } else { ids };
         }
         let obstacles = self.visit(editor, &ids, IfMissing::Skip, "check the path", |editor, fields| {
-            // The list doubles as it grows.
+            // Each field counts twice, since the list doubles its capacity as it grows.
             let cost = |field: &Field| 2 * size_of::<Field>() + size_of_val(&*field.path.0);
             editor.tree().spend(fields.iter().map(cost).sum())?;
             all.extend_from_slice(fields);
             Ok(())
         })?;
-        for (obstacle, _) in obstacles {
-            editor.warn(obstacle.prefixed("this is passed over: "));
+        for obstacle in obstacles {
+            editor.warn(obstacle.diagnostic.prefixed("this is passed over: "));
         }
         Ok(all)
     }
 
-    /// The first of them that has the field.
+    /// Returns the first of the resources that has the field.
     fn first_with_field(&self, editor: &mut Editor, ids: &[ResourceId]) -> Result<Option<ResourceId>> {
         for &id in ids {
             if !editor.find(id, &self.query, IfMissing::Skip)?.fields.is_empty() {
@@ -45,14 +55,16 @@ impl FieldSelection {
         Ok(None)
     }
 
-    /// The kustomizations and their patch files that match the selector.
+    /// Returns the kustomizations and patch files that match the selector. An edit skips them unless their file is
+    /// named.
     fn kustomize_documents(&self, editor: &mut Editor) -> Result<Vec<ResourceId>> {
         let mut ids = editor.select_ignoring_roles(&self.selector)?;
         ids.retain(|&id| matches!(editor.resources().resource(id).role(), Role::Fragment | Role::Kustomize));
         Ok(ids)
     }
 
-    /// Lets `work` edit the fields of each resource that has any. It is an error if none has.
+    /// Calls `work` with the fields of each resource. It is an error if no resource has the field, with `fallback_hint`
+    /// as the hint where no better one is known.
     pub(super) fn edit_each(
         &self,
         editor: &mut Editor,
@@ -61,18 +73,18 @@ impl FieldSelection {
         fallback_hint: &str,
         work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<()> {
-        for (obstacle, is_loss) in self.visit(editor, ids, if_missing, fallback_hint, work)? {
-            if is_loss {
-                return Err(
-                    obstacle.prefixed("this string seems to have the field too, and would keep its old value: ")
-                );
+        for obstacle in self.visit(editor, ids, if_missing, fallback_hint, work)? {
+            if obstacle.hides_field {
+                return Err(obstacle
+                    .diagnostic
+                    .prefixed("this string seems to have the field too, and would keep its old value: "));
             }
-            editor.note(obstacle.prefixed("this is passed over: "));
+            editor.note(obstacle.diagnostic.prefixed("this is passed over: "));
         }
         Ok(())
     }
 
-    /// As [`Self::edit_each`], but gives what [`Self::obstacle`] found.
+    /// Calls `work` as [`Self::edit_each`] does, and returns the obstacles on the way without reporting them.
     fn visit(
         &self,
         editor: &mut Editor,
@@ -80,8 +92,9 @@ impl FieldSelection {
         if_missing: IfMissing,
         fallback_hint: &str,
         mut work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
-    ) -> Result<Vec<(Diagnostic, bool)>> {
-        let (mut has_hit, mut obstacles) = (false, Vec::new());
+    ) -> Result<Vec<Obstacle>> {
+        let mut has_hit = false;
+        let mut obstacles = Vec::new();
         for &id in ids {
             let _span = editor.enter_resource(id);
             let found = editor.find(id, &self.query, if_missing)?;
@@ -96,20 +109,22 @@ impl FieldSelection {
         Ok(obstacles)
     }
 
-    /// A miss that is more than the field's absence, with whether the field seems to be there all the same.
-    fn obstacle(&self, editor: &Editor, miss: &Miss, if_missing: IfMissing) -> Option<(Diagnostic, bool)> {
+    /// Returns the obstacle behind a miss, unless the field is simply absent.
+    fn obstacle(&self, editor: &Editor, miss: &Miss, if_missing: IfMissing) -> Option<Obstacle> {
         let has_key = || {
-            let (text, key) = (editor.tree().text(miss.node)?, self.query.segments().get(miss.depth)?.text());
+            let text = editor.tree().text(miss.node)?;
+            let key = self.query.segments().get(miss.depth)?.text();
             Some(text.contains(&format!("{key}:")) || text.contains(&format!("\"{key}\":")))
         };
-        let is_loss = matches!(miss.reason, MissReason::BrokenDocument(_)) && has_key() == Some(true);
+        let hides_field = matches!(miss.reason, MissReason::BrokenDocument(_)) && has_key() == Some(true);
         let stops_making =
             if_missing != IfMissing::Skip && matches!(miss.reason, MissReason::Scalar | MissReason::BrokenDocument(_));
         let explain = || miss.explain(editor, &self.query, "nothing is made within a scalar");
-        (is_loss || stops_making).then(|| (explain(), is_loss))
+        (hides_field || stops_making).then(|| Obstacle { diagnostic: explain(), hides_field })
     }
 
-    /// By the resource in which the path comes furthest, or most looks like a slip.
+    /// Returns the error for a path that no resource has. It describes the resource in which the path gets furthest, or
+    /// most looks like a typo.
     fn explain(
         &self,
         editor: &mut Editor,

@@ -9,14 +9,23 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Field, IfMissing};
 use crate::yaml::Value;
 
+/// What `inlay set` does about a field that is missing, and one that exists.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SetMode {
+    /// Overwrites the field, and makes none.
     WhereItExists,
+    /// Overwrites the field, or makes it.
     Create,
-    /// Creates it, and leaves what is there already.
+    /// Makes the field, and leaves a value that is there already.
     IfAbsent,
 }
 
+/// Writes `value` into each selected field.
+///
+/// ```yaml
+/// replicas: 2 # before
+/// replicas: 5 # after `inlay set replicas 5`
+/// ```
 pub fn set(editor: &mut Editor, selection: &FieldSelection, value: &ValueArgument, mode: SetMode) -> Result<()> {
     let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(EXCLUDE_HINT)));
     let (if_missing, fallback_hint) = match mode {
@@ -30,7 +39,7 @@ pub fn set(editor: &mut Editor, selection: &FieldSelection, value: &ValueArgumen
             .hint("to add an item once, name it, as in args[=--quiet] or env[name=A].value"));
     }
     let ids = editor.select(&selection.selector)?;
-    // This is asked before any edit and told after them, since a typo in the path explains more.
+    // This check must see the unedited resources. Its error waits, since one about a typo in the path explains more.
     let kinds_have_field =
         if mode == SetMode::WhereItExists { Ok(()) } else { ensure_kinds_have_field(editor, selection, &ids) };
     let mut setter =
@@ -48,13 +57,16 @@ pub fn set(editor: &mut Editor, selection: &FieldSelection, value: &ValueArgumen
     Ok(())
 }
 
+/// The state of one `inlay set` across its fields.
 struct FieldSetter<'r> {
     selection: &'r FieldSelection,
     value: &'r ValueArgument,
     mode: SetMode,
     /// One error for each field that its resource's type does not have.
     unknown_keys: Vec<Diagnostic>,
+    /// Whether any field was one that its resource's type may have.
     has_known_key: bool,
+    /// Whether the one note about markers has been given.
     has_met_marker: bool,
 }
 
@@ -69,7 +81,8 @@ impl FieldSetter<'_> {
         }
         self.has_known_key = true;
         ensure_no_typo_of_sibling(editor, self.selection, field)?;
-        let (old, text) = (editor.node(field), &self.value.text);
+        let old = editor.node(field);
+        let text = &self.value.text;
         if self.mode == SetMode::IfAbsent
             && (old.is_some_and(|node| !editor.tree().is_null(node))
                 || editor.conflicts_with_sibling(field, &Value::string(text))?)

@@ -9,19 +9,25 @@ use super::selection::EXCLUDE_HINT;
 use crate::diagnostic::Result;
 use crate::edit::{Cause, Editor, Field, IfMissing};
 
+/// Removes each selected field.
+///
+/// ```yaml
+/// spec: {replicas: 2, paused: true} # before
+/// spec: {replicas: 2}               # after `inlay unset spec.paused`
+/// ```
 pub fn unset(editor: &mut Editor, selection: &FieldSelection) -> Result<()> {
     let _span = editor.enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(EXCLUDE_HINT)));
     let ids = editor.select(&selection.selector)?;
     selection.edit_each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
-        // An anchor comes before its aliases, which follow it.
+        // A node that aliases share is removed once, at its anchor, which comes first.
         let mut seen = FxHashSet::default();
         let fields: Vec<&Field> = fields.iter().filter(|field| seen.insert(editor.node(field))).collect();
         editor.with_aliases_following(|editor| {
             // From last to first, removing an item moves none of those still to come.
-            fields
-                .into_iter()
-                .rev()
-                .try_for_each(|field| editor.remove(field).map_err(|error| editor.locate(error, field)))
+            for field in fields.into_iter().rev() {
+                editor.remove(field).map_err(|error| editor.locate(error, field))?;
+            }
+            Ok(())
         })
     })
 }

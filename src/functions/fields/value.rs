@@ -5,9 +5,10 @@ use crate::edit::{Editor, Field};
 use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{Data, Shape, Step, Tree, Value};
 
+/// The `VALUE` of `inlay set`.
 pub struct ValueArgument {
     pub(super) text: String,
-    /// `--string` was given.
+    /// Whether `--string` was given.
     is_string: bool,
     /// The list or mapping that the text spells, or why it is none.
     collection: std::result::Result<Value, String>,
@@ -18,10 +19,14 @@ impl ValueArgument {
         Self { text: text.into(), is_string, collection: read_collection(text) }
     }
 
-    /// The schema says which shape the field has; else what is there; else the text's own brackets.
-    /// Tells whether the field has changed.
+    /// Writes the value, and returns whether the field changed.
+    ///
+    /// The schema decides whether the value is a scalar, a list or a mapping. With no schema the old value decides, and
+    /// with no old value the brackets of the text do.
     pub(super) fn write(&self, editor: &mut Editor, field: &Field) -> Result<bool> {
-        let (kind, tree, text) = (editor.kind(field)?, editor.tree(), self.text.as_str());
+        let kind = editor.kind(field)?;
+        let tree = editor.tree();
+        let text = self.text.as_str();
         if self.is_string {
             return match kind {
                 None | Some(ValueKind::String | ValueKind::IntOrString | ValueKind::Quantity) => {
@@ -60,6 +65,7 @@ impl ValueArgument {
 
 const NOT_THAT_SHAPE: &str = "the value is not one";
 
+/// Parses the text as a YAML list or mapping, or says why it is neither.
 fn read_collection(text: &str) -> std::result::Result<Value, String> {
     let mut tree = Tree::default();
     let source = tree.parse(text.into()).map_err(|error| format!("it is not YAML ({error})"))?;
@@ -84,12 +90,17 @@ fn give_types(editor: &mut Editor, field: &Field, value: &mut Value) -> Result<(
                 editor.typed(field, &scalar.text, TypeSource::Setter).map_err(|error| editor.locate(error, field))?;
             Ok(())
         }
-        Data::List(items) => items
-            .iter_mut()
-            .enumerate()
-            .try_for_each(|(index, item)| give_types(editor, &field.child(Step::Index(index)), item)),
-        Data::Map(entries) => entries
-            .iter_mut()
-            .try_for_each(|(key, value)| give_types(editor, &field.child(Step::Key(key.text.clone())), value)),
+        Data::List(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                give_types(editor, &field.child(Step::Index(index)), item)?;
+            }
+            Ok(())
+        }
+        Data::Map(entries) => {
+            for (key, value) in entries.iter_mut() {
+                give_types(editor, &field.child(Step::Key(key.text.clone())), value)?;
+            }
+            Ok(())
+        }
     }
 }

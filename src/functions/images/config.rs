@@ -15,8 +15,9 @@ use crate::go::Regexp;
 use crate::krm::{Config, Located, digest_error, name_error, tag_error};
 use crate::yaml::Tree;
 
+/// The paths of the image volumes in a pod and in a pod template.
 const VOLUMES: [&str; 2] = ["spec/volumes[]/image/reference", "spec/template/spec/volumes[]/image/reference"];
-/// What kustomize lets follow a name.
+/// The regex for the tag and the digest that kustomize accepts after a name.
 const VERSION: &str = r"(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?";
 
 /// Gives images a new name, tag or digest, wherever they are spelt.
@@ -47,7 +48,7 @@ pub struct CatalogConfig {
     additional_image_fields: Option<Vec<Located<FieldSpecConfig>>>,
 }
 
-/// The same as a ConfigMap.
+/// The catalog's config in the form of a ConfigMap.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CatalogMap {
@@ -85,6 +86,7 @@ struct FieldSpecConfig {
     _create: bool,
 }
 
+/// Returns the function that a config of any of the four kinds describes.
 pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
     let location = |key, node| config.location.part(key, node);
     let specs = |key: &str, specs: Option<Vec<Located<FieldSpecConfig>>>| {
@@ -120,6 +122,7 @@ pub fn from_config(config: &Config, tree: &Tree) -> Result<Box<dyn Function>> {
     Ok(Box::new(Transformer { has_summary: true, ..image.transformer(tree, location, fields)? }))
 }
 
+/// Reads the updates of a `SetImages` config.
 fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
     let mut updates = Updates::default();
     for (index, Located { node, value }) in config.parse::<SetImagesConfig>(tree)?.images.into_iter().enumerate() {
@@ -135,7 +138,7 @@ fn updates(config: &Config, tree: &Tree) -> Result<Updates> {
     Ok(updates)
 }
 
-/// A placeholder is written as given, for Flux or envsubst to fill in.
+/// Refuses a malformed name, tag, digest or suffix. A placeholder passes, since Flux or envsubst fills it in later.
 fn ensure_image(ImageChange { new, tag_suffix, .. }: &ImageChange, location: &ConfigLocation) -> Result<()> {
     type Check = fn(&str) -> Option<&'static str>;
     let parts: [(&str, &str, Check, &str); 4] = [
@@ -178,7 +181,7 @@ impl ImageConfig {
 
     fn transformer(self, tree: &Tree, location: ConfigLocation, fields: Vec<FieldSpec>) -> Result<Transformer> {
         self.ensure_name(&location)?;
-        // On its own first, so that a stray `)` cannot close the group around it.
+        // The name is first compiled alone, so that a stray `)` cannot close the group around it.
         let compile = |pattern: &str| Regexp::anchored(pattern, &tree.budget.regex_bytes);
         let pattern = compile(&self.name).and_then(|_| compile(&format!("(?:{}){VERSION}", self.name)));
         let pattern = pattern.map_err(|reason| location.error(format!("`name` {reason}")))?;
@@ -203,7 +206,7 @@ impl FieldSpecConfig {
     }
 }
 
-/// `\/` is a slash in a key.
+/// Splits a path such as `spec/images[]/image` into its keys. `\/` stands for a slash within a key.
 fn keys_of(path: &str) -> Vec<String> {
     let mut keys = Vec::<String>::new();
     for part in path.strip_prefix('/').unwrap_or(path).split('/').map(|part| part.trim_end_matches("[]")) {

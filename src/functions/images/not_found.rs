@@ -13,21 +13,22 @@ use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
 use crate::edit::{Editor, Field, is_typo};
 use crate::krm::ResourceId;
 
-/// Each hint takes a pass over all names, so only the first misses get one.
+/// The number of misses that get a hint, since each hint takes a pass over all names.
 const MAX_HINTS: usize = 20;
 
-/// The images that the documents have, other than those in Secrets.
+/// All images in the documents, for hints about a miss. Those in Secrets are left out.
 #[derive(Default)]
 pub(super) struct Inventory {
-    /// Each name as it is written, with its images.
+    /// The images of each name, by the name as it is written.
     by_name: BTreeMap<String, BTreeSet<String>>,
-    /// The images by their canonical names. None stands for a field that never has a version.
+    /// The images by their canonical names. `None` stands for an ImageRepository, which never has a version.
     by_canonical_name: FxHashMap<String, Vec<Option<Reference>>>,
 }
 
 impl Inventory {
     fn new(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Self {
-        let (mut finder, mut inventory) = (ImageFinder::new(&|_| true), Self::default());
+        let mut finder = ImageFinder::new(&|_| true);
+        let mut inventory = Self::default();
         finder.skips_configs = !is_command;
         for &id in ids {
             // An error here is about an image that was not asked for, so it stops nothing.
@@ -43,6 +44,7 @@ impl Inventory {
         inventory
     }
 
+    /// Records `image` under `name`, which is its own name or the one that its entry looks for.
     pub fn add(&mut self, name: &str, image: &Reference, is_versionless: bool) {
         self.by_name.entry(name.into()).or_default().insert(image.to_string());
         let images = self.by_canonical_name.entry(canonical_name(&image.name).into()).or_default();
@@ -53,12 +55,13 @@ impl Inventory {
         self.by_name.contains_key(name)
     }
 
-    /// Whether an earlier run has given some image that name and version.
+    /// Returns whether some image has the name and the version of `new` already, as it does after an earlier run.
     pub fn has_result(&self, new: &Reference) -> bool {
         let mut images = self.by_canonical_name.get(canonical_name(&new.name)).into_iter().flatten();
         images.any(|image| image.as_ref().is_none_or(|image| new.selects_version_of(image)))
     }
 
+    /// Returns the hint for an image of this name that was not found.
     pub fn hint(&self, name: &str) -> String {
         if let Some(images) = self.by_name.get(name) {
             return format!("by that name there is {}", listing(images));
@@ -66,6 +69,7 @@ impl Inventory {
         self.registry_hint(name).unwrap_or_else(|| did_you_mean(name, &Vec::from_iter(self.by_name.keys()), "images"))
     }
 
+    /// Returns a hint if a known name differs from `name` only by a registry or a leading path.
     fn registry_hint(&self, name: &str) -> Option<String> {
         let alike: Vec<_> =
             self.by_name.keys().filter(|known| ends_with_path(known, name) || ends_with_path(name, known)).collect();
@@ -85,7 +89,8 @@ pub(super) fn already_renamed(wanted: &str, new: &Reference) -> Diagnostic {
     )
 }
 
-/// Reports a `tagSuffix` for an image with no tag. With a new name too, the change would be half applied.
+/// Reports a `tagSuffix` for an image with no tag. That is an error if the change also has a new name, since it would
+/// be half applied, and a warning otherwise.
 pub(super) fn missing_tag(editor: &mut Editor, change: &ImageChange, field: &Field) -> Result<()> {
     let miss = Diagnostic::new(Code::ImageNotSet, "this image has no tag for `tagSuffix` to follow")
         .hint("give it a tag, or use `newTag`");
@@ -96,14 +101,15 @@ pub(super) fn missing_tag(editor: &mut Editor, change: &ImageChange, field: &Fie
     Ok(())
 }
 
-/// Refuses to add an entry for an image that is nowhere, if its name is nearly that of one that is there.
+/// Refuses to add an entry for an image that no document has, if a document has one of nearly that name.
 pub(super) fn ensure_no_typo(
     editor: &mut Editor,
     updates: &Updates,
     update: &Update,
     ids: &[ResourceId],
 ) -> Result<()> {
-    let (name, new_name) = (&update.wanted.name, &update.change.new.name);
+    let name = &update.wanted.name;
+    let new_name = &update.change.new.name;
     if name == new_name {
         return Ok(());
     }
@@ -127,7 +133,7 @@ pub(super) fn ensure_no_typo(
     .hint(format!("did you mean {near:?}? If {name:?} is right, {otherwise}")))
 }
 
-/// What a run has found.
+/// The results of a search, from which the updates that set nothing are explained.
 pub(super) struct MissReporter<'s> {
     pub updates: &'s Updates,
     pub ids: &'s [ResourceId],
@@ -137,7 +143,7 @@ pub(super) struct MissReporter<'s> {
 }
 
 impl MissReporter<'_> {
-    /// Returns, for each update, whether it was reported as a miss.
+    /// Reports each update that set no image. Returns, for each update, whether that was a warning or an error.
     pub fn report_unused(&self, editor: &mut Editor, is_used: &[bool]) -> Result<Vec<bool>> {
         let mut is_missed = vec![false; is_used.len()];
         let mut unused: Vec<usize> = (0..is_used.len()).filter(|&index| !is_used[index]).collect();
@@ -145,7 +151,7 @@ impl MissReporter<'_> {
             return Ok(is_missed);
         }
         let inventory = Inventory::new(editor, self.ids, self.is_command);
-        // The first place of each update wins, as later ones are overwritten.
+        // The plans are reversed so that the map keeps the first place of each update.
         let skipped = self.plans.iter().rev().flat_map(|plan| plan.applied.iter().map(move |&index| (index, plan)));
         let skipped: FxHashMap<usize, &ImagePlan> = skipped.collect();
         if let Some(source) = &self.updates.source {
@@ -168,7 +174,9 @@ impl MissReporter<'_> {
         }
         for (position, index) in unused.into_iter().enumerate() {
             let update = &self.updates.all[index];
-            let (wanted, name, has_hint) = (update.wanted.to_string(), &update.wanted.name, position < MAX_HINTS);
+            let wanted = update.wanted.to_string();
+            let name = &update.wanted.name;
+            let has_hint = position < MAX_HINTS;
             editor.set_cause(&update.cause);
             let is_done = inventory.has_result(&update.change.new);
             // An image behind a placeholder may be another one, so it does not undo a finished rename.
@@ -205,15 +213,17 @@ impl MissReporter<'_> {
         Ok(is_missed)
     }
 
-    /// The diagnostic for an image that is there, but keeps its version in every place.
+    /// Returns the diagnostic for an image that was found, but keeps its version in every place.
     fn not_set(&self, editor: &Editor, update: &Update, plan: &ImagePlan) -> Diagnostic {
-        let (wanted, field) = (update.wanted.to_string(), plan.occurrence.main_field());
+        let wanted = update.wanted.to_string();
+        let field = plan.occurrence.main_field();
         let lead = format!("the image {wanted:?} cannot be set");
         let miss = plan.skip.map(|skip| skip.explain(editor, &lead, &field, &plan.occurrence.image, self.is_command));
         editor.locate(miss.unwrap_or_else(|| Diagnostic::new(Code::ImageNotSet, lead)), &field)
     }
 }
 
+/// Reports the images of the `--from` folder that the targets lack. That is an error unless `has_any` was promoted.
 fn report_unpromoted(
     editor: &mut Editor,
     source: &str,

@@ -1,4 +1,4 @@
-//! The versions that a folder runs, as updates for another.
+//! `--from`: reads the versions that one folder runs, as updates for another folder.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,14 +16,18 @@ use crate::schema::SchemaSources;
 const SECRET_HINT: &str = "give such an image yourself, as in `inlay set-image NAME:TAG`";
 
 impl Updates {
-    /// Takes tags and digests only, since each stage may have a registry of its own. `editor` holds the
-    /// documents of `source`. Images in Secrets are left out, so that none is copied or shown.
+    /// Returns an update for each image in `editor`, which holds the documents of the folder `source`.
+    ///
+    /// Only tags and digests are taken, since each stage may have a registry of its own. Images in Secrets are left
+    /// out, so that none is copied or shown.
     pub fn versions_in(editor: &mut Editor, source: &str) -> Result<Self> {
         let mut finder = ImageFinder::new(&|_| true);
         let ids: Vec<_> = editor.resources().ids().collect();
-        // A step first reads the kustomizations, which say what files a `secretGenerator` takes.
+        // The search runs in a step, since a step first finds out which files a `secretGenerator` reads.
         editor.step(false, &SchemaSources::default(), |editor| {
-            ids.iter().try_for_each(|&id| finder.search(editor, id))?;
+            for &id in &ids {
+                finder.search(editor, id)?;
+            }
             add_overrides(editor, &ids, &mut finder.found)
         })?;
         let runs = |occurrence: &&Occurrence| {
@@ -69,7 +73,7 @@ impl Updates {
             let Some(first) = places.first() else { continue };
             let new = Reference { name: SmolStr::default(), ..first.image.clone() };
             let mut update = Update::new(Reference::named(name), ImageChange { new, ..ImageChange::default() });
-            // The version of an image that an entry renames says nothing of where it is to come from.
+            // A new entry could not say which name a renamed image is to have here, so none is added.
             update.is_renamed = first.names().any(|name| *name != first.image.name);
             update.may_add = !update.is_renamed && places.iter().any(|occurrence| may_be_containers(occurrence));
             update.replacement = (**name != first.image.name).then(|| first.image.name.clone());
@@ -102,7 +106,8 @@ impl Updates {
     }
 }
 
-/// Whether the image may be a container's in what kustomize builds, so that an entry can reach it.
+/// Returns whether the image may be a container's in what kustomize builds, so that an entry for it would have an
+/// effect.
 fn may_be_containers(occurrence: &Occurrence) -> bool {
     occurrence.fields.form.has_fixed_keys() && !matches!(occurrence.syntax(), Syntax::OciRepository | Syntax::KptStep)
 }
@@ -111,6 +116,7 @@ fn file_of<'e>(editor: &'e Editor, occurrence: &Occurrence, source: &'e str) -> 
     editor.resources().resource(occurrence.parent.resource).file.as_ref().map_or(source, |file| &file.path)
 }
 
+/// Returns the error for a name that has several versions in the source.
 fn conflict(editor: &Editor, source: &str, name: &str, places: &[&Occurrence]) -> Diagnostic {
     let mut files = BTreeMap::new();
     for occurrence in places {

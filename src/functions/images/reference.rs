@@ -1,4 +1,4 @@
-//! An image's parts, wherever they were read, and a change to them.
+//! An image as a name, a tag and a digest; a change to those; and the rules for comparing names.
 
 use std::fmt;
 
@@ -6,6 +6,7 @@ use smol_str::SmolStr;
 
 use crate::krm::{Image, digest_error, tag_error};
 
+/// The prefixes by which a name can spell out Docker Hub.
 const DOCKER_HUB: [&str; 3] = ["docker.io/", "index.docker.io/", "registry-1.docker.io/"];
 
 /// An image's name, tag and digest. A part that is not there is empty.
@@ -17,72 +18,77 @@ pub(super) struct Reference {
 }
 
 impl Reference {
+    /// Splits `NAME[:TAG][@DIGEST]`. Any text is accepted, so that one with a placeholder has a name too.
     pub fn parse(text: &str) -> Self {
         let Image { name, tag, digest } = Image::split(text);
         Self { name: name.into(), tag: tag.unwrap_or("").into(), digest: digest.unwrap_or("").into() }
     }
 
+    /// Returns an image with that name and no version.
     pub fn named(name: &str) -> Self {
         Self { name: name.into(), ..Self::default() }
     }
 
-    /// A `tag` field may hold `TAG@DIGEST`, since whoever reads it puts it after the name.
+    /// Builds an image from separate fields. `tag` may be `TAG@DIGEST`, since a chart just puts it after the name.
     pub fn from_parts(name: &str, tag: &str, digest: &str) -> Self {
         let (tag, in_tag) = tag.split_once('@').unwrap_or((tag, ""));
         Self { name: name.into(), tag: tag.into(), digest: if digest.is_empty() { in_tag } else { digest }.into() }
     }
 
+    /// Returns whether the image has a tag or a digest.
     pub fn has_version(&self) -> bool {
         !(self.tag.is_empty() && self.digest.is_empty())
     }
 
+    /// Returns whether both images have the same tag and the same digest.
     pub fn has_version_of(&self, other: &Self) -> bool {
         self.tag == other.tag && self.digest == other.digest
     }
 
-    /// Whether `other` has this tag and this digest, as far as they are given.
+    /// Returns whether `other` has this tag and this digest. One that is empty here matches any.
     pub fn selects_version_of(&self, other: &Self) -> bool {
         (self.tag.is_empty() || self.tag == other.tag) && (self.digest.is_empty() || self.digest == other.digest)
     }
 
-    /// What is wrong with its tag or its digest, if anything.
+    /// Returns why the tag or the digest is malformed, if one is.
     pub fn version_fault(&self) -> Option<&'static str> {
         let tag = (!self.tag.is_empty()).then(|| tag_error(&self.tag)).flatten();
         tag.or_else(|| (!self.digest.is_empty()).then(|| digest_error(&self.digest)).flatten())
     }
 
-    /// Whether it stands for many images, as in a policy.
+    /// Returns whether the tag has a wildcard, as a policy's `web:*` does.
     pub fn is_pattern(&self) -> bool {
         self.tag.contains(['*', '?']) && !self.has_placeholder_version()
     }
 
-    /// Whether another tool is yet to fill in its version.
+    /// Returns whether another tool is yet to fill in the tag or the digest.
     pub fn has_placeholder_version(&self) -> bool {
         is_placeholder(&self.tag) || is_placeholder(&self.digest)
     }
 }
 
+/// Returns whether the text has a variable or a template action, such as `${TAG}`, `$(TAG)` or `{{ .tag }}`.
 pub(super) fn is_placeholder(text: &str) -> bool {
     text.contains(['$', '{'])
 }
 
-/// Whether a word such as `redis:6379` is more likely a host and a port than an image.
+/// Returns whether a word such as `redis:6379` is more likely a host and a port than an image.
 pub(super) fn is_address(image: &Reference) -> bool {
     !image.name.contains('/') && image.digest.is_empty() && image.tag.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The name without Docker Hub's host and `library/`, which a container runtime adds by itself.
+/// Returns the name without Docker Hub's host and `library/`, which a container runtime adds by itself.
 pub(super) fn canonical_name(name: &str) -> &str {
     let path = DOCKER_HUB.iter().find_map(|hub| name.strip_prefix(hub)).unwrap_or(name);
     path.strip_prefix("library/").unwrap_or(path)
 }
 
-/// The part of a name that a mirror keeps.
+/// Returns what follows the last `/` of a name. A mirror keeps that segment.
 pub(super) fn last_segment(name: &str) -> &str {
     name.rsplit('/').next().unwrap_or(name)
 }
 
-/// The registry's host and the path, if the name starts with a host.
+/// Splits a name into its registry's host and its path, if it starts with a host.
 pub(super) fn split_registry(name: &str) -> Option<(&str, &str)> {
     name.split_once('/').filter(|(first, _)| first.contains(['.', ':']) || *first == "localhost")
 }
@@ -118,14 +124,14 @@ impl fmt::Display for Reference {
     }
 }
 
-/// What is to become of an image.
+/// A new name, version or tag suffix for an image.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ImageChange {
-    /// An empty name keeps the old one. A tag or a digest takes the place of both old ones.
+    /// The new parts. An empty name keeps the old name. A tag or a digest replaces both the old tag and the old digest.
     pub new: Reference,
-    /// Counts only where `new` has no version.
+    /// The text to append to the old tag. It is ignored if `new` has a version.
     pub tag_suffix: SmolStr,
-    /// The old digest goes even if the tag stays.
+    /// Whether the old digest is dropped even if the tag stays the same.
     pub unpins: bool,
 }
 
@@ -143,7 +149,8 @@ impl ImageChange {
                 image.digest.clone_from(&self.new.digest);
             }
         } else if !self.tag_suffix.is_empty() && !image.tag.is_empty() {
-            (image.tag, image.digest) = (smol_str::format_smolstr!("{}{}", image.tag, self.tag_suffix), "".into());
+            image.tag = smol_str::format_smolstr!("{}{}", image.tag, self.tag_suffix);
+            image.digest = SmolStr::default();
         }
     }
 
@@ -151,7 +158,7 @@ impl ImageChange {
         self.new.name.is_empty() && !self.new.has_version() && self.tag_suffix.is_empty()
     }
 
-    /// Whether it has a suffix for an image that has no tag to put it after.
+    /// Returns whether the change has a tag suffix, and `image` has no tag to append it to.
     pub fn lacks_tag(&self, image: &Reference) -> bool {
         !self.tag_suffix.is_empty() && !self.new.has_version() && image.tag.is_empty()
     }

@@ -1,4 +1,4 @@
-//! Inlay's own rules: an image is found by its whole name, wherever a repository spells one.
+//! `inlay set-image` and the `SetImages` config, which find an image by its whole name in any field that holds one.
 
 use rustc_hash::FxHashSet;
 
@@ -11,16 +11,19 @@ use crate::diagnostic::Result;
 use crate::edit::{Editor, Function};
 use crate::krm::{Resource, ResourceId, Selector};
 
+/// The function that applies a list of updates to every image in the documents.
 pub struct SetImages {
     pub updates: Updates,
-    /// None for a config.
+    /// The options of `inlay set-image`, or `None` if the updates come from a config.
     pub command: Option<CommandOptions>,
 }
 
-/// What the command line adds. There, an image that is nowhere is an error, and a kustomization
-/// whose file is named gets the entries that it lacks.
+/// The options of `inlay set-image`.
+///
+/// Unlike a config, the command fails on an image that it finds nowhere, and adds the missing entries to a
+/// kustomization whose file is named.
 pub struct CommandOptions {
-    /// None reaches every document.
+    /// The documents to edit, or `None` for all of them.
     pub selector: Option<Selector>,
 }
 
@@ -67,7 +70,7 @@ impl Function for SetImages {
 }
 
 impl SetImages {
-    /// The strings that name an image, other than those that are a part of one.
+    /// Returns the strings that name a wanted image, except those that are a field of an image already found.
     fn mentions(&self, editor: &Editor, finder: &ImageFinder) -> Vec<Mention> {
         if finder.mentions.is_empty() {
             return Vec::new();
@@ -78,12 +81,14 @@ impl SetImages {
         others.map(|field| Mention::read(editor, &self.updates, field.clone())).collect()
     }
 
+    /// Checks and writes each planned change.
     fn set(&self, editor: &mut Editor, plans: &[ImagePlan]) -> Result<()> {
         let containers = ChangedContainers::new(plans);
         let with_tags = plans.iter().filter(|plan| !plan.new.tag.is_empty());
         let with_tags: FxHashSet<usize> = with_tags.flat_map(|plan| plan.applied.iter().copied()).collect();
         for plan in plans {
-            let (occurrence, _span) = (plan.occurrence, editor.enter_resource(plan.occurrence.parent.resource));
+            let occurrence = plan.occurrence;
+            let _span = editor.enter_resource(plan.occurrence.parent.resource);
             for (index, update) in plan.applied.iter().map(|index| (index, &self.updates.all[*index])) {
                 editor.set_cause(&update.cause);
                 if let Some(conflict) = update.conflict.as_ref().filter(|_| plan.skip.is_none()) {
@@ -105,6 +110,8 @@ impl SetImages {
         Ok(())
     }
 
+    /// Adds an `images` entry to each named kustomization for each update that it has none for, and marks that update
+    /// in `is_used`.
     fn add_entries(
         &self,
         editor: &mut Editor,
@@ -150,7 +157,7 @@ impl SetImages {
         Ok(())
     }
 
-    /// Notes the places that keep an old version, unless their image has been reported as a miss.
+    /// Adds a note for each place that keeps an old version. An update that `is_missed` has its own diagnostic already.
     fn report_unchanged(&self, editor: &mut Editor, plans: &[ImagePlan], mentions: Vec<Mention>, is_missed: &[bool]) {
         let mut notes = Vec::new();
         for ImagePlan { occurrence, applied, skip, .. } in plans {

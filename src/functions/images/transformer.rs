@@ -1,5 +1,5 @@
-//! kustomize's rules, which the catalog's function borrows: a name is a regex, and only
-//! containers, image volumes and the fields that the config lists are images.
+//! `ImageTagTransformer` and the kpt catalog's config, which follow kustomize's rules: a name is a regex, and only
+//! containers, image volumes and the fields that the config lists hold images.
 
 use std::rc::Rc;
 
@@ -18,21 +18,24 @@ use crate::yaml::{Shape, Step, Tree};
 
 const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 
-/// Is asked about each image's text.
+/// A test of an image's whole text.
 type IsWanted<'w> = &'w dyn Fn(&Tree, &str) -> Result<bool>;
 
+/// The function that applies one change to the images that match a regex.
 pub(super) struct Transformer {
     pub name: String,
-    /// Matches the whole of an image's text.
+    /// The regex for `name`, extended to match an image's whole text with its version.
     pub pattern: Regexp,
     pub change: ImageChange,
+    /// The fields that hold images, apart from those of containers.
     pub fields: Vec<FieldSpec>,
     pub cause: Rc<Cause>,
-    /// The catalog's function ends with a count.
+    /// Whether to end with a count of the changes, as the catalog's function does.
     pub has_summary: bool,
 }
 
-/// Keys from the root of the resources of some type. Any list on the way stands for its items.
+/// A path of keys in the resources of one type, as in kustomize's `fieldSpecs`. A list on the way stands for each of
+/// its items, and an empty `group`, `version` or `kind` matches any.
 #[derive(Default)]
 pub(super) struct FieldSpec {
     pub group: String,
@@ -48,10 +51,13 @@ impl FieldSpec {
         pairs.iter().all(|(wanted, given)| wanted.is_empty() || wanted == given)
     }
 
+    /// Returns the fields that the path leads to in a resource, in document order.
     fn find(&self, editor: &Editor, id: ResourceId) -> Result<Vec<Field>> {
-        let (tree, mut level) = (editor.tree(), vec![(Field::root(id), editor.resources().root(id))]);
+        let tree = editor.tree();
+        let mut level = vec![(Field::root(id), editor.resources().root(id))];
         for key in &self.keys {
-            let (mut pending, mut next) = (level, Vec::new());
+            let mut pending = level;
+            let mut next = Vec::new();
             while let Some((field, node)) = pending.pop() {
                 tree.budget.charge(2)?;
                 // Through aliases, a few lines can hold more fields than memory does.
@@ -72,7 +78,7 @@ impl FieldSpec {
 impl Function for Transformer {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         editor.set_cause(&self.cause);
-        // All are read before any is set, since an alias shows what its anchor is set to.
+        // All images are read before any is set, since an alias shows what its anchor is set to.
         let is_wanted = |tree: &Tree, text: &str| {
             tree.budget.charge(self.pattern.effort(text))?;
             Ok(self.pattern.is_match(text))
@@ -94,8 +100,10 @@ impl Function for Transformer {
 }
 
 impl Transformer {
+    /// Returns each image field whose text is wanted, with that text.
     fn images(&self, editor: &mut Editor, is_wanted: IsWanted) -> Result<Vec<(Field, String)>> {
-        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
         let ids: Vec<_> = editor.resources().ids().filter(|&id| editor.resources().identity(id).kind != CRD).collect();
         for id in ids {
             editor.tree().budget.charge(self.fields.len())?;
@@ -106,7 +114,8 @@ impl Transformer {
             for field in fields {
                 let Some(node) = editor.node(&field).filter(|&node| seen.insert(node)) else { continue };
                 match editor.tree().text(node) {
-                    Some(text) => found.extend(is_wanted(editor.tree(), &text)?.then(|| (field, text.into_owned()))),
+                    Some(text) if is_wanted(editor.tree(), &text) => found.push((field, text.into_owned())),
+                    Some(_) => {}
                     None if editor.tree().is_template_action(node) => {}
                     None => {
                         let error = Diagnostic::new(
@@ -121,6 +130,7 @@ impl Transformer {
         Ok(found)
     }
 
+    /// Applies the change to a field that holds `text`, and returns whether the field changed.
     fn set(&self, editor: &mut Editor, field: &Field, text: &str) -> Result<bool> {
         let old = Reference::parse(text);
         let mut new = old.clone();
@@ -150,7 +160,7 @@ impl Transformer {
         Ok(true)
     }
 
-    /// Refuses a change that makes an image invalid. A fault in a part that it keeps is not its doing.
+    /// Refuses a change that makes an image invalid. A part that was invalid before does not count.
     fn ensure_valid_result(&self, editor: &Editor, field: &Field, old: &Reference, new: &Reference) -> Result<()> {
         let mut sample = old.clone();
         if Image::split(&old.to_string()).validation_error().is_some() {
@@ -168,6 +178,7 @@ impl Transformer {
         .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
     }
 
+    /// Reports that no image matched, unless an earlier run has renamed the image already.
     fn report_miss(&self, editor: &mut Editor) {
         let mut inventory = Inventory::default();
         for (field, text) in self.images(editor, &|_, text| Ok(!text.is_empty())).unwrap_or_default() {
@@ -185,14 +196,16 @@ impl Transformer {
         }
     }
 
-    /// Says where the image stands, if that is outside the fields that kustomize's rules reach.
+    /// Returns a diagnostic that points to the image, if it stands in a field that kustomize's rules ignore.
     fn miss_in_other_field(&self, editor: &mut Editor, name: &str) -> Option<Diagnostic> {
         let is_wanted = |given: &str| given == name;
         let mut finder = ImageFinder::new(&is_wanted);
         finder.skips_configs = true;
         let resources = editor.resources();
         let ids: Vec<_> = resources.ids().filter(|&id| resources.resource(id).role() != Role::Tooling).collect();
-        ids.into_iter().try_for_each(|id| finder.search(editor, id)).ok()?;
+        for id in ids {
+            finder.search(editor, id).ok()?;
+        }
         // A config of this kind names the image too, under `name`.
         let in_form = finder
             .found
@@ -213,7 +226,7 @@ impl Transformer {
     }
 }
 
-/// The `image` of each item of any list of containers, at any depth.
+/// Returns the wanted `image` fields of every list of containers in a resource, at any depth.
 fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Result<Vec<Field>> {
     let mut fields = Vec::new();
     let is_collection = |tree: &Tree, node| tree.shape(node) != Shape::Scalar;

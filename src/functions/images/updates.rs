@@ -1,4 +1,4 @@
-//! What is asked for: images by their whole names, each with its change.
+//! The changes that a run is asked to make, each for an image of one name.
 
 use std::rc::Rc;
 
@@ -15,20 +15,22 @@ use crate::edit::Cause;
 use crate::krm::Image;
 use crate::yaml::WordFilter;
 
+/// The hint for a malformed argument.
 const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
 
+/// A change to the images of one name.
 pub(super) struct Update {
-    /// With a tag or a digest, only that version is meant.
+    /// The image to look for. If it has a tag or a digest, only that version matches.
     pub wanted: Reference,
     pub change: ImageChange,
     pub cause: Rc<Cause>,
-    /// A kustomization whose file is named gets an entry for the image.
+    /// Whether a kustomization whose file is named gets an entry for the image, if it has none.
     pub may_add: bool,
-    /// Under `--from`, the error to give if the image is needed, since the source has several versions of it.
+    /// Under `--from`, the error to give if the update is ever applied: the source has several versions of the image.
     pub conflict: Option<Diagnostic>,
-    /// Under `--from`, the version is that of an entry which renames an image.
+    /// Under `--from`, whether the version comes from an entry that renames the image.
     pub is_renamed: bool,
-    /// Under `--from`, the image that such an entry puts in the wanted one's place.
+    /// Under `--from`, the name that such an entry gives the wanted image.
     pub replacement: Option<SmolStr>,
 }
 
@@ -43,7 +45,8 @@ impl Update {
     fn parse(text: &str) -> Result<Self> {
         // The old image may hold a `=`, as in `web:${TAG:=1}`.
         let (old, new) = text.rsplit_once('=').map_or((None, text), |(old, new)| (Some(old), new));
-        let (old, new) = (old.map(|old| old.trim_start_matches(OCI_SCHEME)), new.trim_start_matches(OCI_SCHEME));
+        let old = old.map(|old| old.trim_start_matches(OCI_SCHEME));
+        let new = new.trim_start_matches(OCI_SCHEME);
         let mut image = Image::split(new);
         let wanted = Reference::parse(old.unwrap_or(image.name));
         if wanted.name.is_empty() {
@@ -65,7 +68,7 @@ impl Update {
         Ok(Self::new(wanted, change))
     }
 
-    /// Applies the change. A name that has Docker Hub's host where the wanted one has none keeps it.
+    /// Applies the change. An image that spells out Docker Hub's host keeps it, unless the new name has a registry.
     fn apply(&self, image: &mut Reference) {
         let old_name = image.name.clone();
         self.change.apply(image);
@@ -85,6 +88,7 @@ impl Update {
     }
 }
 
+/// Returns the description of a change that results and `--explain` show.
 pub(super) fn cause(wanted: &str, change: &ImageChange) -> Cause {
     let Reference { name, tag, digest } = &change.new;
     let suffix = if change.new.has_version() { "" } else { &change.tag_suffix };
@@ -96,7 +100,7 @@ pub(super) fn cause(wanted: &str, change: &ImageChange) -> Cause {
         .exclude_hint("--exclude")
 }
 
-/// Positions in [`Updates::all`].
+/// Positions in [`Updates::all`], in ascending order.
 pub(super) type UpdateIndexes = SmallVec<[usize; 2]>;
 
 /// The updates of a run. They apply in order, each to the result of those before it.
@@ -106,11 +110,11 @@ pub struct Updates {
     by_name: FxHashMap<SmolStr, UpdateIndexes>,
     by_canonical_name: FxHashMap<SmolStr, UpdateIndexes>,
     by_last_segment: FxHashMap<SmolStr, UpdateIndexes>,
-    /// The folder after `--from`. Not all of its images need be found, and an image takes just one update.
+    /// The folder after `--from`. If it is set, an update may go unused, and each image takes just one update.
     pub(super) source: Option<String>,
 }
 
-/// The updates that an image meets, and what they make of it.
+/// The updates that matched an image, and the image after all of them.
 pub(super) struct UpdateResult {
     pub applied: UpdateIndexes,
     pub image: Reference,
@@ -139,7 +143,7 @@ impl Updates {
         self.all.push(update);
     }
 
-    /// The updates for this spelling of a name, or else those for its other spellings.
+    /// Returns the updates for this exact name, or else those for Docker Hub's other spellings of it.
     fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
         self.by_name
             .get(name)
@@ -149,12 +153,13 @@ impl Updates {
             .copied()
     }
 
-    /// The last part of each name, which every form spells in one piece.
+    /// Returns the last segment of each wanted name. Every form has that segment in one string, so a search can skip
+    /// text that has none of them.
     pub(super) fn words(&self) -> WordFilter<'_> {
         WordFilter::new(self.by_name.keys().map(|name| last_segment(name)))
     }
 
-    /// Whether any update is for this name, in any spelling.
+    /// Returns whether any update is for this name, in any of its spellings.
     pub(super) fn has_name(&self, name: &str) -> bool {
         self.by_canonical_name.contains_key(canonical_name(name))
     }
@@ -166,7 +171,8 @@ impl Updates {
         names.find(|name| *name == path || ends_with_path(name, path))
     }
 
-    /// `also` is a second name that the image goes by: that of a kustomization's entry.
+    /// Applies the matching updates in order. `entry_name` is the name that a kustomization's entry looks for, which an
+    /// update may match too.
     pub(super) fn apply(&self, image: &Reference, also: Option<&str>) -> UpdateResult {
         let mut result = UpdateResult { applied: SmallVec::new(), image: image.clone() };
         loop {
@@ -176,7 +182,8 @@ impl Updates {
                     .filter(is_later)
                     .find(|&index| self.all[index].wanted.selects_version_of(&result.image))
             };
-            let (own, other) = (first(&result.image.name), also.and_then(first));
+            let own = first(&result.image.name);
+            let other = also.and_then(first);
             let next = if self.source.is_some() { own.or(other) } else { own.into_iter().chain(other).min() };
             let Some(index) = next else { return result };
             self.all[index].apply(&mut result.image);

@@ -14,43 +14,45 @@ use crate::schema::validation::{ValidationBudget, Validator};
 use crate::schema::{ValueKind, is_placeholder};
 use crate::yaml::{NodeId, ScalarKind, Shape, Tree, Value};
 
-/// Each hint takes a pass over all the names.
+/// The most names that get a hint, since each hint takes a pass over all the names.
 pub(super) const MAX_HINTS: usize = 100;
 
+/// One item of `variables`: a setter's name, default and schema.
 pub(super) struct Declaration {
     pub name: SmolStr,
     pub is_required: bool,
     pub default: Option<SetterValue>,
     location: ConfigLocation,
-    /// The `openAPIV3Schema`, as it is written and as rules.
+    /// The `openAPIV3Schema` as it is written.
     source: Value,
+    /// The same schema, compiled for checking values.
     rules: Validator,
 }
 
-/// The declarations of one config.
+/// Reads the declarations of one config.
 pub(super) fn read(tree: &Tree, config: &ConfigLocation) -> Result<Vec<Declaration>> {
     let is_ours = values_key(tree, config.node) == "setters";
     let Some(node) = tree.get(config.node, "variables").filter(|&node| is_ours && !tree.is_null(node)) else {
         return Ok(Vec::new());
     };
-    let (list, mut budget, mut names) =
-        (config.part("variables", node), ValidationBudget::new(tree), FxHashSet::default());
+    let list = config.part("variables", node);
+    let mut budget = ValidationBudget::new(tree);
+    let mut names = FxHashSet::default();
     let variables: Vec<Located<Variable>> = list.parse(tree).map_err(|error| error.hide_source_line(true))?;
     let read = |(index, Located { node, value }): (usize, Located<Variable>)| {
         let location = list.part(format_args!("[{index}]"), node);
-        let declared = match names.insert(value.name.clone()) {
-            true => Declaration::read(tree, &value, &location, &mut budget),
-            false => {
-                Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {:?} is declared twice", value.name))
-                    .hint("remove one"))
-            }
+        let declared = if names.insert(value.name.clone()) {
+            Declaration::read(tree, &value, &location, &mut budget)
+        } else {
+            Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {:?} is declared twice", value.name))
+                .hint("remove one"))
         };
         declared.map_err(|error| error.caused_by(&location).hide_source_line(true))
     };
     variables.into_iter().enumerate().map(read).collect()
 }
 
-/// The `ApplySetters` that a document is, or holds as a pipeline's steps.
+/// Returns the `ApplySetters` that a document is, or those that it holds as a pipeline's steps.
 pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
     match tree.get_text(root, "kind").as_deref() {
         Some("ApplySetters") => vec![root],
@@ -62,7 +64,7 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
     }
 }
 
-/// Adds the defaults to a step's values, and checks them all.
+/// Adds the defaults to a step's values, and checks each value against its declaration.
 pub(super) fn resolve(all: &[Declaration], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
     let names = values.all.iter().map(|given| given.name.clone());
     let undeclared: Vec<SmolStr> =
@@ -81,13 +83,16 @@ pub(super) fn resolve(all: &[Declaration], mut values: SetterValues, editor: &mu
             None => {}
         }
     }
-    // All are told at once.
+    // Every error is reported, so that one run shows all the bad values.
     let last = faults.pop();
-    faults.into_iter().for_each(|fault| editor.fail(fault));
+    for fault in faults {
+        editor.fail(fault);
+    }
     last.map_or(Ok(values), Err)
 }
 
-/// All that one config gives, by its defaults and its mapping of values. Of a name, the last counts.
+/// Returns the name and text of each default in `config` and each entry of its mapping `values`. Where a name repeats,
+/// the last value is the one in force.
 pub fn configured_values(tree: &Tree, config: NodeId, values: Option<NodeId>) -> Result<Vec<(String, String)>> {
     let defaults = read(tree, &ConfigLocation::new("", config))?.into_iter().filter_map(|declared| declared.default);
     let values =
@@ -107,9 +112,10 @@ pub fn ensure_declaration_allows(
     text: &str,
 ) -> Result<()> {
     let all = read(editor.tree(), &ConfigLocation::new(file, config))?;
-    all.iter()
-        .filter(|declared| declared.name == name)
-        .try_for_each(|it| it.check(&SetterValue::text(name, text), editor))
+    for declaration in all.iter().filter(|declaration| declaration.name == name) {
+        declaration.check(&SetterValue::text(name, text), editor)?;
+    }
+    Ok(())
 }
 
 impl Declaration {
@@ -129,7 +135,9 @@ impl Declaration {
             return Err(Diagnostic::new(Code::InvalidConfig, format!("the setter {name:?} is declared as a mapping"))
                 .hint("a setter's value is a scalar or a list; declare one for each field"));
         }
-        default.iter_mut().for_each(Value::forget_style);
+        if let Some(default) = &mut default {
+            default.forget_style();
+        }
         let default = default.map(|value| SetterValue {
             source: ValueSource::Default,
             list: (value.shape() == Shape::List).then(|| value.clone()),
@@ -146,9 +154,11 @@ impl Declaration {
         kind_of(&self.source)
     }
 
+    /// Checks a value against the schema. A placeholder passes, since another tool replaces it.
     fn check(&self, given: &SetterValue, editor: &mut Editor) -> Result<()> {
         let locate = |message: String| self.location.diagnostic(Code::InvalidVariable, message).hide_source_line(true);
-        let (mut value, mut warnings) = (read_as(&given.text, &self.source), Vec::new());
+        let mut value = read_as(&given.text, &self.source);
+        let mut warnings = Vec::new();
         if self.kind() == Some(ValueKind::List) || given.list.is_some() {
             value = given.parsed().map_or(value, |parsed| parsed.unwrap_or_else(|| Value::list([])));
         }
@@ -170,13 +180,19 @@ impl Declaration {
                 self.name
             ))),
             Err(reason) => return Err(locate(format!("the setter {reason}"))),
-            Ok(()) => warnings.into_iter().for_each(|reason| editor.warn(locate(reason))),
+            Ok(()) => {
+                for reason in warnings {
+                    editor.warn(locate(reason));
+                }
+            }
         }
         Ok(())
     }
 
+    /// Returns the error for a required setter with no value. One of the `undeclared` names may be its misspelling.
     fn missing(&self, undeclared: &[SmolStr]) -> Diagnostic {
-        let (name, about) = (&self.name, self.description().map(|text| format!(" ({})", text.trim())));
+        let name = &self.name;
+        let about = self.description().map(|text| format!(" ({})", text.trim()));
         let hint = match nearest(name, undeclared) {
             Some(near) => format!("is it misspelt as {near:?}?"),
             None => format!("give it under `setters`, or with --set {name}=VALUE"),
@@ -191,9 +207,10 @@ fn kind_of(schema: &Value) -> Option<ValueKind> {
     if is_either { Some(ValueKind::IntOrString) } else { ValueKind::named(schema.get_text("type")?) }
 }
 
-/// A setter's value is text, so its schema says what it stands for.
+/// Returns a setter's text as the string, number or boolean that its schema calls for.
 fn read_as(text: &str, schema: &Value) -> Value {
-    let (string, bare) = (Value::string(text), Value::plain(text));
+    let string = Value::string(text);
+    let bare = Value::plain(text);
     let is_string = match kind_of(schema) {
         _ if bare.is_null() => true,
         Some(ValueKind::IntOrString) => bare.as_scalar().is_none_or(|bare| bare.kind != ScalarKind::Int),

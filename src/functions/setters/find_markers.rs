@@ -7,19 +7,20 @@ use crate::edit::{Cursor, Editor, WalkAction};
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
-/// What a function makes of markers.
+/// The way in which a function turns comments into markers.
 pub trait MarkerReader {
     type Marker;
 
-    /// As [`Pattern::in_comment`].
+    /// Reads a marker. Returns `None` for any other comment, and the reason for a malformed marker.
     fn read(&mut self, comment: &str) -> Option<std::result::Result<Self::Marker, &'static str>>;
 
-    /// Whether a marker that cannot work is about a setter of this run, and so is worth a warning.
+    /// Returns whether a marker that cannot work names a setter of this run, and so deserves a warning.
     fn is_relevant(&mut self, comment: &str) -> bool;
 }
 
-/// Calls `visit_marker` for each marker, and warns of those that cannot work. `visit_marker` tells whether the whole
-/// value is taken care of, so that markers within it do not count.
+/// Calls `visit_marker` for each marker of a resource, and warns of the markers that cannot work.
+///
+/// `visit_marker` returns true if it sets the whole value, and the markers within that value are then skipped.
 pub fn for_each_marker<R: MarkerReader>(
     editor: &mut Editor,
     id: ResourceId,
@@ -27,7 +28,7 @@ pub fn for_each_marker<R: MarkerReader>(
     mut visit_marker: impl FnMut(&mut Editor, &Cursor, R::Marker) -> Result<bool>,
 ) -> Result<()> {
     let resource = editor.resources().resource(id);
-    // Each marker has a `$`, and so has each attempt at one that is spoken of on a line of its own.
+    // Every marker has a `$`, and so has every malformed one that is reported on a line of its own.
     let cannot_be_marker = |comment: &str| !comment.contains('$');
     let scalars =
         if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, cannot_be_marker) };
@@ -38,7 +39,8 @@ pub fn for_each_marker<R: MarkerReader>(
         let is_handled = match comment.and_then(|comment| reader.read(comment)) {
             Some(Ok(marker)) => visit_marker(editor, place, marker)?,
             Some(Err(reason)) => {
-                // No correct file has such a marker, so it is reported whichever setter it names.
+                // No correct file has such a marker, so it is reported whichever setter it names. The call marks that
+                // setter as used.
                 reader.is_relevant(comment.unwrap_or_default());
                 let warning = Diagnostic::new(
                     Code::InvalidMarker,
@@ -60,7 +62,7 @@ pub fn for_each_marker<R: MarkerReader>(
         let text = (!is_handled && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
         let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(WalkAction::Skip) };
         if !holds_marker(&text) {
-            // Flux's comment is no slip in a string that is not YAML.
+            // A string that is not YAML may quote Flux's comment, so that gets no warning.
             let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
             return Ok(root.map_or(WalkAction::Skip, WalkAction::Inside));
         }
@@ -91,11 +93,13 @@ pub fn for_each_marker<R: MarkerReader>(
     }
 }
 
-/// Speaks of the markers that have a line to themselves. Tells whether any is Flux's, which may work there.
+/// Warns of the markers that have a line to themselves. Returns whether any is Flux's, which may work there.
 fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl MarkerReader) -> bool {
     let resource = editor.resources().resource(id);
     let lines = if resource.is_list { "" } else { editor.tree().parsed_lines(resource.root) };
-    let (mut has_flux, mut has_malformed_flux, mut misplaced) = (false, false, Vec::new());
+    let mut has_flux = false;
+    let mut has_malformed_flux = false;
+    let mut misplaced = Vec::new();
     for comment in lone_comments(lines) {
         match Pattern::in_comment(comment) {
             Some(Ok(pattern)) if pattern.image_part.is_some() => has_flux = true,
@@ -122,7 +126,7 @@ fn check_lone_comments(editor: &mut Editor, id: ResourceId, reader: &mut impl Ma
     has_flux
 }
 
-/// Flux takes the comment above a scalar that has a line of its own for that scalar's.
+/// Returns Flux's marker from the line above a scalar. Flux reads it there if the scalar has a line of its own.
 fn flux_marker_above(tree: &Tree, node: NodeId) -> Option<&str> {
     let comment = (tree.shape(node) == Shape::Scalar).then(|| tree.comment_above_value(node))??;
     flux::read(comment).map(|_| comment)

@@ -5,23 +5,24 @@ use crate::krm::{Image, digest_error, name_error, tag_error};
 
 pub const WORD: &str = "$imagepolicy";
 
-/// What a marked field takes from its setter's image.
+/// The part of its setter's image that a marked field takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ImagePart {
     Whole,
     Name,
     Tag,
     Digest,
-    /// A suffix that Flux passes over.
+    /// The marker has a suffix that Flux does not know, so Flux ignores the marker.
     Unknown,
 }
 
-/// The setter that a comment names, and the part. As in Flux, any number of `#` may start it, and bad
-/// JSON is no marker.
+/// Returns the setter that Flux's marker names, and the part of its image. As in Flux, any number of `#` may start the
+/// comment, and bad JSON is no marker.
 pub fn read(comment: &str) -> Option<(&str, ImagePart)> {
     let text = comment.trim_start_matches('#').trim();
     let (key, value) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
-    let (key, policy) = (unquoted(key)?, unquoted(value)?);
+    let key = unquoted(key)?;
+    let policy = unquoted(value)?;
     let (namespace, rest) = policy.split_once(':').filter(|_| key == WORD)?;
     let (name, suffix) = rest.split_once(':').map_or((rest, None), |(name, suffix)| (name, Some(suffix)));
     let part = match suffix {
@@ -34,12 +35,12 @@ pub fn read(comment: &str) -> Option<(&str, ImagePart)> {
     Some((&policy[..namespace.len() + 1 + name.len()], part))
 }
 
-/// Whether a comment that is no marker was meant as one of Flux's.
+/// Returns whether a comment was meant as Flux's marker, even if it is malformed.
 pub fn looks_like_marker(comment: &str) -> bool {
     comment.trim_start_matches('#').trim_start().starts_with('{') && comment.contains(WORD)
 }
 
-/// What is said of such a comment.
+/// Returns the warning for a malformed marker. `marker` is the subject of its sentence.
 pub fn malformed(marker: &str) -> Diagnostic {
     Diagnostic::new(Code::InvalidMarker, format!("{marker} is malformed, and changes nothing"))
         .hint(r#"write it as `# {"$imagepolicy": "NAMESPACE:NAME"}`, with nothing after it"#)
@@ -50,7 +51,7 @@ fn unquoted(text: &str) -> Option<&str> {
 }
 
 impl ImagePart {
-    /// This part of the image that `setter` is given. The error does not quote the image.
+    /// Returns this part of the image `text`, which is the value of `setter`. The error does not quote the image.
     pub fn of<'t>(self, setter: &str, text: &'t str) -> Result<&'t str> {
         let refuse = |reason: &str| {
             Diagnostic::new(
@@ -60,7 +61,7 @@ impl ImagePart {
             .hint("write NAME:TAG or NAME:TAG@sha256:DIGEST, as in registry.example:5000/shop/web:1.5")
         };
         let image = Image::split(text);
-        // What Flux fills in later cannot be judged now.
+        // A part with a `${...}` cannot be checked, since Flux fills it in later.
         let fault = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
         let faults =
             [fault(Some(image.name), name_error), fault(image.tag, tag_error), fault(image.digest, digest_error)];

@@ -9,19 +9,20 @@ use crate::schema::{is_placeholder, is_version_name};
 use crate::yaml::Tree;
 
 const WORD: &str = "kpt-set";
-/// Each comment in a pattern takes a search of the field's text.
+/// The most `#` in one pattern that are tried as the start of a comment, since each takes a search of the field's text.
 const MAX_COMMENTS: usize = 8;
 
-/// Text with `${name}` in it at least once.
+/// The text of a marker, such as `shop/web:${tag}`. It has at least one `${name}`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern {
     text: SmolStr,
-    /// Set for Flux's marker, whose text is one setter alone.
+    /// For Flux's marker, the part of the image that the field takes. The text is then one setter alone.
     pub image_part: Option<ImagePart>,
-    /// The field is known to hold an image, whatever its setters are called.
+    /// Whether the field is known to hold an image, whatever its setters are called.
     is_on_image: bool,
 }
 
+/// A piece of a pattern: fixed text, or the name in a `${name}`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PatternPart<'p> {
     Text(&'p str),
@@ -29,6 +30,7 @@ pub enum PatternPart<'p> {
 }
 
 impl Pattern {
+    /// Reads a pattern, or says why the text is none.
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let mut rest = text;
         while let Some((_, inner)) = split_at_opening(rest) {
@@ -45,7 +47,7 @@ impl Pattern {
         Self { text: text.into(), image_part: None, is_on_image: false }
     }
 
-    /// The pattern of a marker; none for any other comment; or why the marker is malformed.
+    /// Reads the pattern of a marker. Returns `None` for any other comment, and the reason for a malformed marker.
     pub fn in_comment(comment: &str) -> Option<Result<Self, &'static str>> {
         let text = comment.strip_prefix('#')?.trim();
         if let Some(rest) = text.strip_prefix(WORD).filter(|rest| !rest.starts_with(char::is_alphanumeric)) {
@@ -68,6 +70,7 @@ impl Pattern {
         (text.contains("kpt-set:") && text.contains("${")).then_some(Err("`kpt-set:` must come first in its comment"))
     }
 
+    /// Returns the marker for this pattern, such as `# kpt-set: ${tag}`.
     pub fn comment(&self) -> String {
         format!("# {WORD}: {}", self.text)
     }
@@ -86,24 +89,25 @@ impl Pattern {
         })
     }
 
-    /// In order, and as often as they stand.
+    /// Returns the names of the setters in order, each as often as it occurs.
     pub fn setters(&self) -> impl Iterator<Item = &str> {
         self.parts().filter_map(|part| if let PatternPart::Setter(name) = part { Some(name) } else { None })
     }
 
-    /// The setter's name, if the pattern is nothing else.
+    /// Returns the setter's name if the pattern is one `${name}` and nothing else.
     pub fn whole(&self) -> Option<&str> {
         self.text.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
     }
 
-    /// The pattern as that of an image, where only the field's key says so and that decides how its text splits.
+    /// Returns a copy that is known to be on an image, if the field's key says so and its text has a registry with a
+    /// port. The colon of that port is then never taken for the one before the tag.
     pub fn for_image(&self, tree: &Tree, place: &Cursor, text: &str) -> Option<Self> {
         let is_image = |key| tree.text(key).is_some_and(|key| key == "image" || key.ends_with("Image"));
         (image_with_port(text).is_some() && place.key().is_some_and(is_image))
             .then(|| Self { is_on_image: true, ..self.clone() })
     }
 
-    /// For a pattern such as `${image}:${tag}`: that of the image's name, and the setter of its tag.
+    /// Splits an image's pattern, such as `${image}:${tag}`, into the pattern of the name and the setter of the tag.
     pub fn name_and_tag(&self) -> Option<(Self, &str)> {
         let (name, tag) = self.text.strip_suffix('}')?.rsplit_once(":${").filter(|(_, tag)| !tag.contains('}'))?;
         let has = |text: &str, word| text.to_ascii_lowercase().contains(word);
@@ -112,12 +116,12 @@ impl Pattern {
         is_image.then(|| (Self::of(name), tag))
     }
 
-    /// Whether the pattern has quotes around it or a second comment, which may have been meant as YAML.
+    /// Returns whether the pattern has quotes around it or a second comment, which may have been meant as YAML.
     pub fn has_yaml_syntax(&self) -> bool {
         unquoted(&self.text).is_some() || comment_starts(&self.text).next().is_some()
     }
 
-    /// The pattern as it is written, and then without such quotes and comments, the longest first.
+    /// Returns the pattern as it is written, and then without such quotes and comments, the longest first.
     pub fn readings(&self) -> Vec<Self> {
         let mut ends: Vec<usize> = comment_starts(&self.text).take(MAX_COMMENTS).collect();
         ends.push(self.text.len());
@@ -125,9 +129,11 @@ impl Pattern {
         texts.flat_map(|text| [Some(text), unquoted(text)]).flatten().filter_map(|it| Self::parse(it).ok()).collect()
     }
 
-    /// `value` is given each setter's position among the pattern's, and its name.
+    /// Returns the text with each setter replaced. `value` gets the setter's position among the pattern's setters, and
+    /// its name.
     pub fn fill<'v, E>(&self, mut value: impl FnMut(usize, &str) -> Result<&'v str, E>) -> Result<String, E> {
-        let (mut text, mut position) = (String::with_capacity(self.text.len() + 16), 0);
+        let mut text = String::with_capacity(self.text.len() + 16);
+        let mut position = 0;
         for part in self.parts() {
             match part {
                 PatternPart::Text(part) => text.push_str(part),
@@ -149,26 +155,26 @@ fn comment_starts(text: &str) -> impl Iterator<Item = usize> {
     text.match_indices('#').map(|(at, _)| at).filter(|&at| text[..at].ends_with([' ', '\t']))
 }
 
-/// An image with no digest, on a registry that has a port.
+/// Returns the text as an image if it has a registry with a port, and no digest.
 pub fn image_with_port(text: &str) -> Option<Image<'_>> {
     let (_, port) = text.split_once('/')?.0.rsplit_once(':')?;
     let is_port = is_placeholder(port) || (!port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()));
     is_port.then(|| Image::split(text)).filter(|image| image.digest.is_none())
 }
 
-/// The text before the first `${`, and the text after it.
+/// Returns the text before the first `${`, and the text after it.
 fn split_at_opening(text: &str) -> Option<(&str, &str)> {
     let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
     Some((&text[..at], &text[at + 2..]))
 }
 
-/// The text before the first `}`, and the text after it. Names are too short for `split_once` to pay.
+/// Returns the text before the first `}`, and the text after it.
 fn split_at_closing(text: &str) -> Option<(&str, &str)> {
     let at = text.bytes().position(|byte| byte == b'}')?;
     Some((&text[..at], &text[at + 1..]))
 }
 
-/// The name in kpt v0's `{"$kpt-set":"name"}`.
+/// Returns the name in the marker of kpt v0, `{"$kpt-set":"name"}`.
 fn kpt_v0_setter(text: &str) -> Option<&str> {
     let (key, name) = text.strip_prefix('{')?.strip_suffix('}')?.split_once(':')?;
     name.trim()
@@ -177,7 +183,7 @@ fn kpt_v0_setter(text: &str) -> Option<&str> {
         .filter(|name| key.trim() == "\"$kpt-set\"" && !name.contains(['"', '}']))
 }
 
-/// Whether a string holds what is meant as a marker.
+/// Returns whether a string has a comment in it that is meant as a marker.
 pub fn holds_marker(text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
         let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
@@ -185,7 +191,7 @@ pub fn holds_marker(text: &str) -> bool {
     })
 }
 
-/// The comments in YAML text that have a line to themselves.
+/// Returns the comments in YAML text that have a line to themselves.
 pub fn lone_comments(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
         let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));

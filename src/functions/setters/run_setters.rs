@@ -23,6 +23,7 @@ pub struct RunSetters {
 }
 
 impl RunSetters {
+    /// Returns the state that the editor keeps, which is empty until a step updates it.
     pub fn of(editor: &Editor) -> &Self {
         static EMPTY: LazyLock<RunSetters> = LazyLock::new(RunSetters::default);
         editor.extension().unwrap_or(&EMPTY)

@@ -11,27 +11,29 @@ use smol_str::SmolStr;
 use super::pattern::image_with_port;
 use super::{Pattern, PatternPart};
 
-/// A setter with more old values than this says nothing about any one field.
+/// The most old values that are kept for a setter. With more, they say nothing about any one field.
 const MAX_KNOWN_VALUES: usize = 16;
 
-/// Values that some setters are taken to have.
+/// The values that some setters are assumed to have, by their names.
 type Assumptions<'p> = FxHashMap<&'p str, &'p str>;
 
-/// The ways that a text splits, as the span of each setter in the pattern.
+/// The two extreme ways in which a text fits a pattern, each as the span of every setter.
 pub struct Splits<'t> {
     text: &'t str,
     longest: Vec<Range<usize>>,
     shortest: Vec<Range<usize>>,
-    /// The text is an image with no tag, though the pattern ends in one. The last span is empty.
+    /// Whether the text is an image with no tag, although the pattern ends in one. The last span is then empty.
     pub lacks_tag: bool,
 }
 
 impl<'t> Splits<'t> {
+    /// Fits the text to the pattern. Returns `None` if no values of the setters give that text.
     pub fn of(pattern: &Pattern, text: &'t str) -> Option<Self> {
         Self::assuming(pattern, text, &Assumptions::default())
     }
 
-    /// The colon before a registry's port is never the one before the tag.
+    /// Fits the text to the pattern, with some setters' values fixed. In an image, the colon before a registry's port
+    /// is never taken for the one before the tag.
     fn assuming(pattern: &Pattern, text: &'t str, assumptions: &Assumptions) -> Option<Self> {
         let parts = image_with_port(text).and_then(|image| Some((image, pattern.name_and_tag()?)));
         let parts =
@@ -48,8 +50,10 @@ impl<'t> Splits<'t> {
         })
     }
 
+    /// Fits the text to the pattern, with some setters' values fixed and no rule for images.
     fn search(pattern: &Pattern, text: &'t str, assumptions: &Assumptions) -> Option<Self> {
-        // The fixed text around the free setters, and each setter's place: in a piece, or after it.
+        // `pieces` is the fixed text around the free setters. `places` has the piece of each setter, with its span in
+        // that piece if its value is assumed; a free setter follows its piece.
         let mut pieces = vec![String::new()];
         let mut places: Vec<(usize, Option<Range<usize>>)> = Vec::new();
         for part in pattern.parts() {
@@ -75,16 +79,17 @@ impl<'t> Splits<'t> {
             };
             places.iter().map(span).collect()
         };
-        let (longest, shortest) = (spans(place(&pieces, text, true)?), spans(place(&pieces, text, false)?));
+        let longest = spans(place(&pieces, text, true)?);
+        let shortest = spans(place(&pieces, text, false)?);
         Some(Self { text, longest, shortest, lacks_tag: false })
     }
 
-    /// The value of the setter at `position` in the longest-first split.
+    /// Returns the value of the setter at `position` in the longest-first split.
     pub fn value(&self, position: usize) -> &'t str {
         self.longest.get(position).map_or("", |span| &self.text[span.clone()])
     }
 
-    /// Whether every split gives that value.
+    /// Returns whether every split gives the setter at `position` the same value.
     pub fn is_certain(&self, position: usize) -> bool {
         self.longest.get(position) == self.shortest.get(position)
     }
@@ -95,13 +100,15 @@ impl<'t> Splits<'t> {
         values.any(|(name, value)| seen.insert(name, value).is_some_and(|earlier| earlier != value))
     }
 
-    /// Whether there is just one split.
+    /// Returns whether there is just one split.
     pub fn is_unique(&self) -> bool {
         self.longest == self.shortest
     }
 
-    /// Whether every split keeps the same stretches of text. How kept setters that follow one
-    /// another share a stretch makes no difference to the result.
+    /// Returns whether every split keeps the same stretches of text. `is_kept` says, for each setter, whether it keeps
+    /// its old value.
+    ///
+    /// It does not matter how neighbouring kept setters share a stretch, since the result is the same.
     pub fn agree_on(&self, is_kept: impl Iterator<Item = bool>) -> bool {
         let mut spans = is_kept.zip(self.longest.iter().zip(&self.shortest));
         let Some((mut was_kept, _)) = spans.next() else { return true };
@@ -111,13 +118,15 @@ impl<'t> Splits<'t> {
     }
 }
 
-/// The first reading of the pattern that a field's old text fits. `old` is none for a list.
+/// Returns the first of the pattern's [readings](Pattern::readings) that a field's old text fits. `old` is `None` for a
+/// list.
 pub fn fitting_pattern(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> {
     let fits = |it: &Pattern| old.map_or_else(|| it.whole().is_some(), |old| Splits::of(it, old).is_some());
     pattern.readings().into_iter().find(fits)
 }
 
-/// Where each piece starts. The first and the last are tied to the ends of the text.
+/// Returns the offset of each piece of fixed text, placed as far right or left as it goes. The first and the last piece
+/// are tied to the ends of the text.
 fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
     let [first, middle @ .., last] = pieces else { return (pieces.first()? == text).then(|| vec![0]) };
     let mut free = first.len()..first.len() + text.strip_prefix(first.as_str())?.strip_suffix(last.as_str())?.len();
@@ -125,7 +134,8 @@ fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
     starts[pieces.len() - 1] = free.end;
     for step in 0..middle.len() {
         let index = if rightmost { middle.len() - 1 - step } else { step };
-        let (piece, room) = (middle[index].as_str(), &text[free.clone()]);
+        let piece = middle[index].as_str();
+        let room = &text[free.clone()];
         let start = free.start + if rightmost { room.rfind(piece)? } else { room.find(piece)? };
         free = if rightmost { free.start..start } else { start + piece.len()..free.end };
         starts[index + 1] = start;
@@ -133,11 +143,11 @@ fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
     Some(starts)
 }
 
-/// The old values that markers give away beyond doubt.
+/// The old values of each setter that some marked field shows beyond doubt.
 #[derive(Default)]
 pub struct KnownValues(FxHashMap<SmolStr, Vec<SmolStr>>);
 
-/// What settled a text that splits in several ways.
+/// The information that decided among the splits of a text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SplitBasis {
     OtherMarkers,
@@ -146,9 +156,10 @@ pub enum SplitBasis {
 }
 
 impl KnownValues {
-    /// A pattern is written by hand; past this many setters, each pin would be a long search.
+    /// The most setters of one pattern for which a value is tried, since each try searches the text.
     pub const MAX_SETTERS: usize = 64;
 
+    /// Records the values that are the same in every split of this text.
     pub fn add(&mut self, pattern: &Pattern, text: &str) {
         let Some(splits) = Splits::of(pattern, text) else { return };
         for (position, name) in pattern.setters().enumerate().filter(|(position, _)| splits.is_certain(*position)) {
@@ -159,8 +170,9 @@ impl KnownValues {
         }
     }
 
-    /// Picks a split. `is_decided` tells whether those that are left differ in nothing that
-    /// matters. `likely` has values that the setters may have now, the most likely first.
+    /// Picks a split, first by the known values and then by the `likely` ones, which come most likely first.
+    ///
+    /// `is_decided` says whether the remaining splits differ in nothing that matters.
     pub fn choose_split<'p, 't>(
         &'p self,
         pattern: &'p Pattern,

@@ -51,20 +51,22 @@ pub enum ValueSource {
     CommandLine,
 }
 
+/// The value of one setter, as a config, a default or the command line gives it.
 #[derive(Clone, Debug, Default)]
 pub struct SetterValue {
     pub name: SmolStr,
     /// A scalar's source text, or a list as messages show it.
     pub text: String,
-    /// Set if the config holds a real list.
+    /// The list, if the config holds a real one rather than text.
     pub list: Option<Value>,
-    /// The config holds null, so the text is empty.
+    /// Whether the config holds null. The text is then empty.
     pub is_null: bool,
     pub source: ValueSource,
-    /// The types that a declaration gives it, and its items.
+    /// The type that a declaration gives the value.
     pub kind: Option<ValueKind>,
+    /// The type that a declaration gives the items of a list.
     pub item_kind: Option<ValueKind>,
-    /// Of the changes that it makes alone, once there is one.
+    /// The cause of the changes that this setter makes alone, built at the first such change.
     pub cause: OnceCell<Cause>,
 }
 
@@ -73,7 +75,7 @@ impl SetterValue {
         Self { name: name.into(), text: text.into(), ..Self::default() }
     }
 
-    /// The text read as YAML; none if it holds no document.
+    /// Returns the text read as YAML, or `None` if it holds no document.
     pub fn parsed(&self) -> std::result::Result<Option<Value>, String> {
         if self.list.is_some() {
             return Ok(self.list.clone());
@@ -85,11 +87,14 @@ impl SetterValue {
             return Err("it holds several documents".into());
         }
         let mut value = roots.first().map(|&root| tree.value(root)).transpose().map_err(|error| error.to_string())?;
-        value.iter_mut().for_each(Value::forget_style);
+        if let Some(value) = &mut value {
+            value.forget_style();
+        }
         Ok(value)
     }
 }
 
+/// The values of a step's setters, in the order in which they were given.
 #[derive(Clone, Debug, Default)]
 pub struct SetterValues {
     pub(super) all: Vec<SetterValue>,
@@ -97,14 +102,16 @@ pub struct SetterValues {
 }
 
 impl SetterValues {
-    /// A later value for a name replaces an earlier one.
+    /// Collects pairs of a name and a text. A later value for a name replaces an earlier one.
     pub fn from_pairs(pairs: &[(String, String)]) -> Self {
         let mut values = Self::default();
-        pairs.iter().for_each(|(name, text)| values.add(SetterValue::text(name, text)));
+        for (name, text) in pairs {
+            values.add(SetterValue::text(name, text));
+        }
         values
     }
 
-    /// The `setters` of our own kind, or the `data` of any other.
+    /// Reads the `setters` of an `ApplySetters`, or the `data` of any other kind.
     pub fn from_config(config: &Config, tree: &Tree) -> Result<Self> {
         let key = values_key(tree, config.location.node);
         if key == "setters" {
@@ -118,6 +125,7 @@ impl SetterValues {
             .map_err(|error| error.hide_source_line(true))
     }
 
+    /// Reads the mapping of names to values at `location`.
     pub(super) fn read(location: &ConfigLocation, tree: &Tree) -> Result<Self> {
         if tree.shape(location.node) != Shape::Map {
             return Err(location.error(format!(
@@ -168,21 +176,21 @@ impl SetterValues {
     }
 }
 
-/// The key of a config's values. The catalog's function reads `data`, whatever the kind.
+/// Returns the key that holds a config's values. The catalog's function reads `data`, whatever the kind.
 pub fn values_key(tree: &Tree, config: NodeId) -> &'static str {
     let is_ours = tree.get_text(config, "kind").is_some_and(|kind| kind == "ApplySetters")
         && tree.get_text(config, "apiVersion").is_none_or(|version| version.is_empty() || version == API_VERSION);
     if is_ours { "setters" } else { "data" }
 }
 
-/// Whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
+/// Returns whether two texts give a setter the same value, as `[a,b]` and `[a, b]` do.
 pub fn is_same_value(one: &str, other: &str) -> bool {
     let list =
         |text| SetterValue::text("", text).parsed().ok()?.filter(|it| it.shape() == Shape::List).map(|it| show(&it));
     one == other || list(one).is_some_and(|items| Some(items) == list(other))
 }
 
-/// As the catalog shows a list: `[dev, stage]`.
+/// Returns a value on one line, as the catalog's functions show it: `[dev, stage]`.
 pub(super) fn show(value: &Value) -> String {
     match value.shape() {
         Shape::Scalar => value.text().unwrap_or_default().into(),

@@ -12,13 +12,16 @@ use crate::functions::images::search::{FieldRole, Occurrence, Syntax};
 use crate::functions::images::updates::{UpdateIndexes, UpdateResult};
 use crate::krm::{ResourceId, tag_error};
 
+/// The decision on one occurrence of an image.
 pub struct ImagePlan<'o> {
     pub occurrence: &'o Occurrence,
+    /// The updates that match the image.
     pub applied: UpdateIndexes,
+    /// The image to write.
     pub new: Reference,
-    /// A version is to be written, even if it is the old one.
+    /// Whether a tag or a digest is to be written, even one that equals the old one.
     pub sets_version: bool,
-    /// Why the place keeps its version, although a new one is given.
+    /// The reason why the image keeps its version although a new one is given, if there is one.
     pub skip: Option<SkipReason>,
 }
 
@@ -40,7 +43,7 @@ pub enum SkipReason {
 }
 
 impl<'o> ImagePlan<'o> {
-    /// None if no update applies to the image.
+    /// Decides what the updates make of an occurrence. Returns `None` if no update applies to it.
     pub fn new(editor: &Editor, updates: &Updates, occurrence: &'o Occurrence) -> Option<Self> {
         let old = &occurrence.image;
         let UpdateResult { applied, image: mut new } =
@@ -56,7 +59,7 @@ impl<'o> ImagePlan<'o> {
             };
             changes_version.then_some(skip)
         } else if updates.all[first].wanted.has_version() {
-            // Naming the old version says that it is to go, whatever it is.
+            // A user who names the old version means to replace it, even if it is a placeholder or a range.
             None
         } else if is_range(occurrence) {
             changes_version.then_some(SkipReason::Range)
@@ -83,7 +86,7 @@ impl<'o> ImagePlan<'o> {
         (image != candidate).then(|| Self { occurrence, applied, new: old.clone(), sets_version: false, skip })
     }
 
-    /// Whether the place gets what its updates ask for.
+    /// Returns whether the occurrence gets all that its updates ask for.
     pub fn is_complete(&self) -> bool {
         match self.skip {
             None => true,
@@ -93,12 +96,12 @@ impl<'o> ImagePlan<'o> {
     }
 }
 
-/// Whether edits to the resource go back to its file, rather than to a stream.
+/// Returns whether edits to the resource go back to its file, rather than to a stream.
 pub fn is_in_place(editor: &Editor, id: ResourceId) -> bool {
     editor.resources().resource(id).file.is_some() && editor.destination() != Destination::Stdout
 }
 
-/// Whether the tag is a range of versions.
+/// Returns whether the tag is a range of versions, from which Flux or kpt picks one.
 pub fn is_range(occurrence: &Occurrence) -> bool {
     let tag = &occurrence.image.tag;
     !occurrence.image.has_placeholder_version()
@@ -109,6 +112,7 @@ pub fn is_range(occurrence: &Occurrence) -> bool {
         }
 }
 
+/// Returns whether an OCIRepository's version is in `ref.semver`.
 pub fn has_semver(occurrence: &Occurrence) -> bool {
     occurrence.fields.get(FieldRole::Tag).is_some_and(|part| part.key == "ref.semver")
 }
@@ -118,10 +122,12 @@ pub fn is_exact_version(text: &str) -> bool {
 }
 
 impl SkipReason {
-    /// Says why the version in `field` stays, and how to change it all the same. `lead` starts the message.
+    /// Returns a diagnostic that says why the version in `field` stays, and how to change it anyway. The message starts
+    /// with `lead`.
     pub fn explain(self, editor: &Editor, lead: &str, field: &Field, old: &Reference, is_command: bool) -> Diagnostic {
         let old_text = old.to_string();
-        let (shown, name) = (editor.sensitivity(field).show(&old_text), editor.sensitivity(field).show(&old.name));
+        let shown = editor.sensitivity(field).show(&old_text);
+        let name = editor.sensitivity(field).show(&old.name);
         let overwrite = if is_command {
             format!("to overwrite it, name it too, as in '{shown}={name}:TAG'")
         } else {

@@ -9,8 +9,9 @@ use crate::functions::images::reference::{Reference, last_segment};
 use crate::functions::images::search::FieldRole;
 use crate::functions::images::updates::Update;
 
-/// Refuses to give one image's version to another. An entry may put a stub in the place of the image
-/// that it names; a mirror keeps the last part of the name, and so the versions too.
+/// Refuses a version for `shop/web` if an entry replaces that image with another, such as `tools/stub`.
+///
+/// A mirror passes: it keeps the last segment of the name, and has the same versions.
 pub fn ensure_same_image(editor: &Editor, plan: &ImagePlan, update: &Update) -> Result<()> {
     let source = update.replacement.as_ref().unwrap_or(&update.wanted.name);
     // A name with no `/` in an entry, such as `controller`, is usually an alias for its `newName`.
@@ -23,8 +24,10 @@ pub fn ensure_same_image(editor: &Editor, plan: &ImagePlan, update: &Update) -> 
         return Ok(());
     }
     let field = plan.occurrence.main_field();
-    let (sensitivity, wanted) = (editor.sensitivity(&field), &update.wanted.name);
-    let (target, version) = (sensitivity.show(&plan.new.name), Reference { name: "".into(), ..plan.new.clone() });
+    let sensitivity = editor.sensitivity(&field);
+    let wanted = &update.wanted.name;
+    let target = sensitivity.show(&plan.new.name);
+    let version = Reference { name: "".into(), ..plan.new.clone() };
     let version = version.to_string();
     let version = sensitivity.show(&version);
     let error = Diagnostic::new(

@@ -13,14 +13,15 @@ use crate::functions::images::reference::is_address;
 use crate::krm::ResourceId;
 use crate::yaml::{NotEmbedded, Shape, Style, Tree, WordFilter};
 
-/// A label may be called `image`, and cannot hold a tag.
+/// The keys of mappings of labels. A label may be called `image`, but cannot hold a tag.
 const LABELS: [&str; 6] = ["labels", "selector", "matchLabels", "commonLabels", "podLabels", "nodeSelector"];
 
+/// A search for the images with wanted names, which collects its results over any number of resources.
 pub struct ImageFinder<'w> {
     is_wanted: &'w dyn Fn(&str) -> bool,
-    /// Every wanted name holds one of these.
+    /// Words of which every wanted name holds one. A subtree whose text has none of them is skipped.
     pub words: Rc<WordFilter<'w>>,
-    /// A config's entries say what to do; they are not for another config to change.
+    /// Whether to skip `SetImages` configs, so that one config does not rewrite the entries of another.
     pub skips_configs: bool,
     pub found: Vec<Occurrence>,
     /// The strings that may name a wanted image.
@@ -28,11 +29,12 @@ pub struct ImageFinder<'w> {
 }
 
 impl<'w> ImageFinder<'w> {
-    /// `is_wanted` is asked about each image's name.
+    /// Starts a search for the images whose name passes `is_wanted`.
     pub fn new(is_wanted: &'w dyn Fn(&str) -> bool) -> Self {
         Self { is_wanted, words: Rc::default(), skips_configs: false, found: Vec::new(), mentions: Vec::new() }
     }
 
+    /// Adds the images of one resource to `found`, and the other strings that name one to `mentions`.
     pub fn search(&mut self, editor: &mut Editor, id: ResourceId) -> Result<()> {
         let in_kustomization = editor.resources().resource(id).is_kustomization();
         let words = self.words.clone();
@@ -63,7 +65,7 @@ impl<'w> ImageFinder<'w> {
         if tree.may_have_merge_keys() {
             tree.budget.charge(tree.entries(place.node).count())?;
         }
-        // Most mappings only lie on the way to an image, and are not worth a record.
+        // Most mappings only lie on the way to an image, so a cheap test comes before their values are read.
         let may_name_one = |(key, value)| {
             tree.shape(value) == Shape::Scalar
                 && tree.may_contain(value, &self.words)
@@ -85,7 +87,8 @@ impl<'w> ImageFinder<'w> {
     fn in_named_values(&mut self, values: &NamedValues, place: &Cursor) -> Result<()> {
         let tree = values.tree;
         for fields in ImageFields::find_all(values) {
-            let (image, selector) = (fields.read(tree), fields.selector(tree));
+            let image = fields.read(tree);
+            let selector = fields.selector(tree);
             let is_wanted = selector.iter().chain([&image]).any(|image| (self.is_wanted)(&image.name));
             if !is_wanted || (!image.has_version() && LABELS.contains(&values.parent_key())) {
                 continue;
@@ -96,20 +99,24 @@ impl<'w> ImageFinder<'w> {
                     tree.ensure_unique(map, key)?;
                 }
             }
-            let (parent, selector) = (place.field(tree), selector.map(Box::new));
+            let parent = place.field(tree);
+            let selector = selector.map(Box::new);
             self.found.push(Occurrence { parent, fields, image, selector, layering: Layering::default() });
         }
         Ok(())
     }
 
+    /// Descends into a string that holds a document, or else records the string if it mentions a wanted image.
     fn in_string(&mut self, editor: &mut Editor, place: &Cursor) -> Result<WalkAction> {
-        let (tree, node) = (editor.tree(), place.node);
+        let tree = editor.tree();
+        let node = place.node;
         let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
         let Some(text) = tree.text(node) else { return Ok(WalkAction::Skip) };
         if is_under(&["image"]) && !text.contains([' ', '\n', '"']) {
             return Ok(WalkAction::Skip);
         }
-        let (mut may_name_one, mut names_one) = (false, false);
+        let mut may_name_one = false;
+        let mut names_one = false;
         for image in images_in(&text).filter(|image| (self.is_wanted)(&image.name)) {
             may_name_one = true;
             names_one |= image.has_version() && !is_address(&image);

@@ -1,30 +1,30 @@
-//! The table of the ways in which named values spell an image.
+//! The table of the forms that an image takes among named values, such as `image` alone or `repository` with `tag`.
 
 use super::named_values::{NamedValue, NamedValues, Notation, fold_key};
 use crate::functions::images::reference::{Reference, is_address};
 
 pub const OCI_SCHEME: &str = "oci://";
 
-/// One way to spell an image.
+/// One set of keys that together hold an image.
 pub struct Form {
     pub syntax: Syntax,
-    /// The keys of the name. A `*` stands for any start, and makes case and punctuation not count.
+    /// The keys that may hold the name. A leading `*` matches any prefix, and then case and punctuation are ignored.
     pub name: &'static [&'static str],
-    /// The keys of the other parts, in order of precedence. A `*` stands for the start of the name's key.
+    /// The keys of the other parts, in order of precedence. A `*` stands for the prefix that the name's key has.
     pub parts: &'static [(FieldRole, &'static [&'static str])],
     pub without_tag: WithoutTag,
-    /// What else must hold of the record and of the part that has the name.
+    /// A further condition on the values, and on the one among them that holds the name.
     pub applies: fn(&NamedValues, &NamedValue) -> bool,
 }
 
 impl Form {
-    /// Whether its keys have no `*`.
+    /// Returns whether the form's keys have no `*`.
     pub fn has_fixed_keys(&self) -> bool {
         !self.name.iter().any(|key| key.starts_with('*'))
     }
 }
 
-/// Decides how the parts are read and written.
+/// The convention that a form follows, which decides how its parts are read and written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
     /// One string, or several that a Helm chart or an operator joins.
@@ -41,6 +41,7 @@ pub enum Syntax {
     KptStep,
 }
 
+/// The part of an image that a field holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldRole {
     Name,
@@ -57,14 +58,14 @@ pub enum FieldRole {
     RepeatedTag,
 }
 
-/// What a name means if neither its own text nor a field beside it has a tag.
+/// The meaning of a name that has no tag, either in its own text or in a field beside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WithoutTag {
-    /// It is no image of this form.
+    /// The value is not an image of this form.
     NoImage,
-    /// A tag goes after the name.
+    /// A new tag goes after the name, in the same string.
     Append,
-    /// A tag gets a field of its own.
+    /// A new tag gets a field of its own.
     AddField,
     /// The tag is given elsewhere, so only the name can change.
     NameOnly,
@@ -73,10 +74,11 @@ pub enum WithoutTag {
 const TAG: &[&str] = &["tag", "imageTag", "version"];
 const DIGEST: &[&str] = &["digest", "imageDigest", "sha", "sha256"];
 const USE_DIGEST: &[&str] = &["useDigest"];
+/// The keys of the tag for a name such as `workerImage`, whose stem `worker` takes the place of the `*`.
 const STEM_TAG: &[&str] = &["*imagetag", "*imageversion", "*defaultimageversion", "*tag", "*version"];
 const STEM_DIGEST: &[&str] = &["*imagedigest", "*imagesha"];
 
-/// A name belongs to the first form that fits it.
+/// All forms, each below an example. A name belongs to the first form that fits it.
 pub static FORMS: &[Form] = &[
     // image: shop/web, in an ImageRepository
     Form {
@@ -249,20 +251,22 @@ pub static FORMS: &[Form] = &[
     },
 ];
 
-/// Whether any form may take its name from this key.
+/// Returns whether any form may take its name from this key.
 pub fn may_hold_name(key: &str) -> bool {
     contains_image_word(key) || FORMS.iter().any(|form| form.name.contains(&key))
 }
 
-/// Whether the key is one that a `*` may match. Every such key has the word "image".
+/// Returns whether the key has the word "image", as every key must that a `*` is to match.
 pub fn contains_image_word(key: &str) -> bool {
     key.as_bytes().windows(5).any(|word| word.eq_ignore_ascii_case(b"image"))
 }
 
+/// Returns whether the values stand under a key such as `image` or `initImage`, and have no `image` of their own.
 fn is_under_image(values: &NamedValues) -> bool {
     values.get("image").is_none() && values.parent_key().to_ascii_lowercase().ends_with("image")
 }
 
+/// Returns whether the values have the shape of an item of a kustomization's `images`.
 fn is_entry(values: &NamedValues, _name: &NamedValue) -> bool {
     let may_be_entry = values.in_kustomization || values.has_any(&["newName", "digest"]);
     (values.get("newTag").is_some() || (may_be_entry && is_kustomize_entry(values)))
@@ -270,12 +274,13 @@ fn is_entry(values: &NamedValues, _name: &NamedValue) -> bool {
         && !values.has_any(TAG)
 }
 
-/// Whether an entry is kustomize's, rather than a config of the kpt catalog's function.
+/// Returns whether an entry is kustomize's, rather than a config of the kpt catalog's function.
 pub fn is_kustomize_entry(values: &NamedValues) -> bool {
     ["images", "imageTag"].contains(&values.parent_key())
 }
 
-/// A key such as OpenShift's `lastTriggeredImage` records the past, and does not decide what runs.
+/// Returns false for a key such as OpenShift's `lastTriggeredImage`, which records the past and does not decide what
+/// runs.
 fn is_current_key(name: &NamedValue) -> bool {
     let key = fold_key(name.key.rsplit('/').next().unwrap_or_default());
     !["last", "previous", "old", "original"].iter().any(|word| key.starts_with(word))

@@ -1,6 +1,6 @@
-//! Follows an image through the layers of Helm values that an Argo CD Application gives its chart.
+//! Traces an image through the layers of Helm values that an Argo CD Application gives its chart.
 //!
-//! A later layer often has only `image.tag`. It names no image, but decides which version runs.
+//! A later layer often has only `image.tag`. That field names no image, but decides which version runs.
 
 use std::path::{Path, PathBuf};
 
@@ -17,14 +17,14 @@ use crate::krm::ResourceId;
 use crate::system::normalize;
 use crate::yaml::{NodeId, Step, Tree};
 
-/// Values of one precedence: a file, `values`, `valuesObject` or `parameters`.
+/// Helm values of one precedence: a file, `values`, `valuesObject` or `parameters`.
 struct Layer {
     field: Field,
     node: NodeId,
     is_parameters: bool,
 }
 
-/// Adds the fields that override the version of an image in `found`, and says of each what the other layers have.
+/// Adds to `found` the fields that override the version of an image in it, and fills in each image's [`Layering`].
 pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Occurrence>) -> Result<()> {
     let is_split = |occurrence: &Occurrence| occurrence.syntax() == Syntax::Values && !occurrence.fields.is_whole;
     if !found.iter().any(is_split) {
@@ -35,7 +35,8 @@ pub fn add_overrides(editor: &mut Editor, ids: &[ResourceId], found: &mut Vec<Oc
         return Ok(());
     }
     let files = ids.iter().filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
-    let (mut by_resource, mut by_node) = (FxHashMap::<_, Vec<usize>>::default(), FxHashMap::default());
+    let mut by_resource = FxHashMap::<_, Vec<usize>>::default();
+    let mut by_node = FxHashMap::default();
     for (index, occurrence) in found.iter().enumerate().filter(|(_, occurrence)| is_split(occurrence)) {
         by_resource.entry(occurrence.parent.resource).or_default().push(index);
         by_node.extend(occurrence.fields.get(FieldRole::Name).map(|name| (name.node, index)));
@@ -132,8 +133,9 @@ fn version_override(tree: &Tree, parent: Field, fields: ImageFields, below: &Occ
     Occurrence { parent, fields, image, selector: None, layering: Layering::default() }
 }
 
-/// Refuses to bump a values file if a parameter may override it, and nothing says whose tag that
-/// parameter is: it has the same key and the same old value, and its chart is not among the files.
+/// Refuses to bump a values file if an Argo CD parameter may override it unseen.
+///
+/// Such a parameter has the same key and the same old tag, but none of the Application's layers names its image.
 pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], with_new_tag: &[&Occurrence]) -> Result<()> {
     let mut bumped = FxHashMap::default();
     for occurrence in with_new_tag {
@@ -145,11 +147,17 @@ pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], with_
             bumped.insert((prefix, tag.key.clone(), occurrence.image.tag.to_string()), (*occurrence, name));
         }
     }
-    let sources: Vec<Field> =
-        ids.iter().filter(|_| !bumped.is_empty()).flat_map(|&id| helm_sources(editor, id)).collect();
-    let files = ids.iter().filter(|_| !sources.is_empty()).filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
+    if bumped.is_empty() {
+        return Ok(());
+    }
+    let sources: Vec<Field> = ids.iter().flat_map(|&id| helm_sources(editor, id)).collect();
+    if sources.is_empty() {
+        return Ok(());
+    }
+    let files = ids.iter().filter_map(|&id| Some((path_of(editor, id)?, id))).collect();
     for source in sources {
-        let (layers, tree) = (layers(editor, &source, &files), editor.tree());
+        let layers = layers(editor, &source, &files);
+        let tree = editor.tree();
         let Some(parameters) = layers.last().filter(|layer| layer.is_parameters) else { continue };
         for values in NamedValues::all_in_list(tree, parameters.node) {
             for part in &values.parts {
@@ -174,11 +182,12 @@ pub fn ensure_no_unknown_override(editor: &mut Editor, ids: &[ResourceId], with_
     Ok(())
 }
 
+/// Returns the dotted name of the Helm parameter for `key` in the mapping at `prefix`.
 pub fn parameter_name(prefix: &str, key: &str) -> String {
     if prefix.is_empty() { key.into() } else { format!("{prefix}.{key}") }
 }
 
-/// A path as Helm's `--set` spells it. None if it leads into a string.
+/// Returns a path as Helm's `--set` spells it, or `None` if it leads into a string.
 fn dotted(path: &[Step]) -> Option<String> {
     let mut text = String::new();
     for step in path {
@@ -192,7 +201,7 @@ fn dotted(path: &[Step]) -> Option<String> {
 }
 
 impl Layer {
-    /// The layer's values for the mapping at `path`, with the field that holds them.
+    /// Returns the layer's values for the mapping at `path`, with the field that holds them.
     fn values_at<'t>(&self, editor: &'t Editor, path: &[Step]) -> Result<Option<(Field, NamedValues<'t>)>> {
         let tree = editor.tree();
         if !self.is_parameters {
@@ -206,9 +215,10 @@ impl Layer {
     }
 }
 
-/// The sources with a `helm` field, in an Application, an ApplicationSet or an `.argocd-source` file.
+/// Returns the sources that have a `helm` field, in an Application, an ApplicationSet or an `.argocd-source` file.
 fn helm_sources(editor: &Editor, id: ResourceId) -> Vec<Field> {
-    let (resources, root) = (editor.resources(), Field::root(id));
+    let resources = editor.resources();
+    let root = Field::root(id);
     let is_source_file = || {
         let file = resources.resource(id).file.as_ref();
         file.and_then(|file| file.path.rsplit('/').next()).is_some_and(|name| name.starts_with(".argocd-source"))
@@ -229,7 +239,7 @@ fn sources_of(editor: &Editor, spec: &Field) -> Vec<Field> {
     (0..count).map(|index| list.child(Step::Index(index))).chain([under(spec, &["source"])]).collect()
 }
 
-/// The layers of a source that are among the documents, in the order in which Helm merges them.
+/// Returns the layers of a source that are among the documents, in the order in which Helm merges them.
 fn layers(editor: &mut Editor, source: &Field, files: &FxHashMap<PathBuf, ResourceId>) -> Vec<Layer> {
     let mut layers = Vec::new();
     let own_path = path_of(editor, source.resource).unwrap_or_default();
@@ -252,7 +262,7 @@ fn layers(editor: &mut Editor, source: &Field, files: &FxHashMap<PathBuf, Resour
     layers
 }
 
-/// The chart's own values and the source's `valueFiles`, as paths from the root of the repository.
+/// Returns the chart's own values file and the source's `valueFiles`, as paths from the root of the repository.
 fn value_files(editor: &Editor, source: &Field) -> Vec<PathBuf> {
     let tree = editor.tree();
     let chart = match editor.node(&under(source, &["path"])).and_then(|path| tree.text(path)) {

@@ -1,4 +1,4 @@
-//! Matches a record against the table of forms, and reads the image that its parts spell.
+//! Matches named values against the table of forms, and reads the image from the fields that match.
 
 use std::borrow::Cow;
 
@@ -13,23 +13,24 @@ use crate::yaml::{Shape, Tree};
 const SHA256: &str = "sha256:";
 const SHA256_DIGITS: usize = 64;
 
-/// The parts of a record that spell one image.
+/// The named values that together hold one image, each with its role.
 #[derive(Clone)]
 pub struct ImageFields {
     pub form: &'static Form,
     pub notation: Notation,
-    /// The record's [`NamedValues::prefix`].
+    /// The [`NamedValues::prefix`] of the values.
     pub prefix: SmolStr,
     pub parts: SmallVec<[(FieldRole, NamedValue); 1]>,
-    /// The tag stands after the name, or would if there were one.
+    /// Whether the tag stands in the same string as the name, or would if there were a tag.
     pub is_whole: bool,
-    /// The digest stands after the tag, or would have to.
+    /// Whether the digest stands in the same string as the tag, or would have to.
     pub has_digest_in_tag: bool,
-    /// The name has no version, and a tag further up in the values may be joined to it.
+    /// Whether the name has no version, and a tag further up in the values may be joined to it.
     has_shared_tag: bool,
 }
 
 impl ImageFields {
+    /// Returns the fields of each image among the values.
     pub fn find_all(values: &NamedValues) -> SmallVec<[Self; 1]> {
         let mut found = SmallVec::<[Self; 1]>::new();
         // Variables have no fixed names, so one counts only if its name says "image".
@@ -53,15 +54,17 @@ impl ImageFields {
         found
     }
 
-    /// Whether the part is already the name or the registry of an image.
+    /// Returns whether the part is already the name or the registry of an image in `found`.
     fn any_is_named_by(found: &[Self], part: &NamedValue) -> bool {
         let mut parts = found.iter().flat_map(|fields| &fields.parts);
         parts.any(|(role, taken)| matches!(role, FieldRole::Name | FieldRole::Registry) && taken.key == part.key)
     }
 
-    /// `stem` is what the `*` in the form's keys stands for.
+    /// Returns the fields of the image that `name` names, if the values fit `form`. `stem` is the text that the `*` in
+    /// the form's keys stands for.
     fn match_form(form: &'static Form, values: &NamedValues, name: &NamedValue, stem: &str) -> Option<Self> {
-        let (tree, text) = (values.tree, name.text(values.tree));
+        let tree = values.tree;
+        let text = name.text(values.tree);
         if text.is_empty() || !(form.applies)(values, name) {
             return None;
         }
@@ -74,7 +77,8 @@ impl ImageFields {
             Syntax::ArgoOverride | Syntax::ImageRepository => fields.is_whole = true,
             Syntax::KptStep => {}
             Syntax::Values => {
-                let (own, has_tag_field) = (Reference::parse(&text), fields.get(FieldRole::Tag).is_some());
+                let own = Reference::parse(&text);
+                let has_tag_field = fields.get(FieldRole::Tag).is_some();
                 if !own.has_version() && !has_tag_field && form.without_tag == WithoutTag::NoImage {
                     return None;
                 }
@@ -93,9 +97,10 @@ impl ImageFields {
         Some(fields)
     }
 
-    /// The parts that the record has of a form, other than its name.
+    /// Returns the parts of `form` that the values have, other than the name.
     pub fn without_name(form: &'static Form, values: &NamedValues, stem: &str) -> Self {
-        let (tree, mut parts) = (values.tree, SmallVec::<[(FieldRole, NamedValue); 1]>::new());
+        let tree = values.tree;
+        let mut parts = SmallVec::<[(FieldRole, NamedValue); 1]>::new();
         for &(role, keys) in form.parts {
             let get = |key: &&str| match key.strip_prefix('*') {
                 Some(end) => values.get_folded(&format_smolstr!("{stem}{end}")),
@@ -119,9 +124,11 @@ impl ImageFields {
         }
     }
 
-    /// Beside a whole image, only a digest that is filled in may still decide what runs.
+    /// Drops the parts that have no effect beside a name with its own version. Only a digest that is filled in may
+    /// still decide what runs; a tag that repeats the image's is kept for a note.
     fn keep_parts_of_whole_image(&mut self, tree: &Tree, own: &Reference) {
-        (self.is_whole, self.has_digest_in_tag) = (true, !own.digest.is_empty());
+        self.is_whole = true;
+        self.has_digest_in_tag = !own.digest.is_empty();
         let has_digest = self.all(FieldRole::Digest).any(|part| is_digest(&part.text(tree)));
         self.parts.retain(|(role, part)| match role {
             FieldRole::Tag => {
@@ -134,6 +141,7 @@ impl ImageFields {
         });
     }
 
+    /// Adds a value that looks like this image's digest, under a key that no form has.
     fn add_unknown_digest(&mut self, values: &NamedValues) {
         if self.form.syntax != Syntax::Values || self.is_whole || !self.form.has_fixed_keys() {
             return;
@@ -160,18 +168,18 @@ impl ImageFields {
         self.parts.iter().filter(move |(given, _)| *given == role).map(|(_, part)| part)
     }
 
-    /// The text of a part, which is empty if the part is missing.
+    /// Returns the text of the part with that role, which is empty if there is none.
     pub fn text<'t>(&self, tree: &'t Tree, role: FieldRole) -> Cow<'t, str> {
         self.get(role).map(|part| part.text(tree)).unwrap_or_default()
     }
 
-    /// Whether the parts have no place for a version.
+    /// Returns whether the fields have no place for a version.
     pub fn is_name_only(&self, image: &Reference) -> bool {
         let has_tag_elsewhere = self.form.without_tag == WithoutTag::NameOnly || self.has_shared_tag;
         self.form.syntax == Syntax::ImageRepository || (has_tag_elsewhere && self.is_whole && !image.has_version())
     }
 
-    /// The image that runs.
+    /// Returns the image that runs, by the precedence that the form's syntax gives its parts.
     pub fn read(&self, tree: &Tree) -> Reference {
         let [name, tag] = [FieldRole::Name, FieldRole::Tag].map(|role| self.text(tree, role));
         let digest = self.digest(tree);
@@ -205,7 +213,7 @@ impl ImageFields {
         }
     }
 
-    /// The image that an entry or an override looks for.
+    /// Returns the image that a kustomization's entry or an Argo CD override looks for.
     pub fn selector(&self, tree: &Tree) -> Option<Reference> {
         let name = self.text(tree, FieldRole::Name);
         match (self.form.syntax, name.split_once('=')) {
@@ -216,7 +224,7 @@ impl ImageFields {
         }
     }
 
-    /// The digest in a field of its own, with its algorithm, unless the chart is told not to use it.
+    /// Returns the digest that has a field of its own, with its algorithm. It is empty if `useDigest` is false.
     fn digest(&self, tree: &Tree) -> SmolStr {
         match self.all(FieldRole::Digest).map(|part| part.text(tree)).find(|text| !text.is_empty()) {
             _ if self.text(tree, FieldRole::UseDigest) == "false" => SmolStr::default(),
@@ -225,7 +233,7 @@ impl ImageFields {
         }
     }
 
-    /// The field for a new digest, with the digest as that field spells it.
+    /// Returns the field for a new digest, and the digest as that field spells it: with or without `sha256:`.
     pub fn digest_field<'d>(&self, tree: &Tree, digest: &'d str) -> Option<(&NamedValue, &'d str)> {
         let filled = self.all(FieldRole::Digest).find(|part| !part.text(tree).is_empty());
         let part = filled.or(self.get(FieldRole::Digest).filter(|_| !self.has_digest_in_tag))?;
@@ -237,14 +245,15 @@ impl ImageFields {
     }
 }
 
+/// Returns whether a value under one of a role's keys really holds that part of an image.
 fn can_have_role(tree: &Tree, part: &NamedValue, role: FieldRole) -> bool {
     if tree.shape(part.node) != Shape::Scalar {
-        // A write to one of these is refused, which is better than a second field beside it.
+        // A template action counts, so that the write is refused rather than a second field added beside it.
         return role != FieldRole::Registry && (tree.is_template_action(part.node) || part.key == "tag");
     }
     let text = part.text(tree);
     match role {
-        // A shorter `sha` is a commit's.
+        // A shorter `sha` is the hash of a commit.
         FieldRole::Digest if is_sha_key(part) => text.is_empty() || text.len() >= SHA256_DIGITS,
         FieldRole::Tag => part.key != "ref.semver" || !text.is_empty(),
         _ => true,
@@ -255,6 +264,7 @@ fn is_sha_key(part: &NamedValue) -> bool {
     fold_key(&part.key).trim_end_matches("256").ends_with("sha")
 }
 
+/// Returns whether the text is the digits of a SHA-256 digest, with no `sha256:` before them.
 fn is_bare_digest(text: &str) -> bool {
     text.len() == SHA256_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

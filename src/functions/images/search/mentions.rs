@@ -8,7 +8,7 @@ use crate::functions::images::reference::{Reference, is_address};
 use crate::functions::images::updates::UpdateIndexes;
 use crate::yaml::Step;
 
-/// These keys hold prose or a record of the past, so an old version under them is no surprise.
+/// The keys that hold prose or a record of the past, so that an old version under them needs no note.
 pub const PROSE_KEYS: [&str; 2] = ["description", "kubectl.kubernetes.io/last-applied-configuration"];
 
 /// A string that names a wanted image.
@@ -16,18 +16,18 @@ pub struct Mention {
     pub field: Field,
     /// The updates that would apply to the image.
     pub applied: UpdateIndexes,
-    /// What to say of the string, if it is likely to hold a version that is now out of date.
+    /// The note to print, if the string is likely to hold a version that is now out of date.
     pub note: Option<Diagnostic>,
 }
 
-/// The words that may be images: those with a version or a `/`.
+/// Returns the words of a text that may be images: those with a version or a `/`.
 pub fn images_in(text: &str) -> impl Iterator<Item = Reference> {
     let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-' | '/' | ':' | '@')));
     let words = words.map(|word| word.trim_end_matches(['.', ':']).trim_start_matches(OCI_SCHEME));
     words.filter(|word| word.contains([':', '/'])).map(Reference::parse)
 }
 
-/// The names that lines such as `repository: shop/web` give, in a text that does not parse.
+/// Returns the names in lines such as `repository: shop/web`, for a text that does not parse as YAML.
 pub fn split_names_in(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
         let (key, rest) = line.split_once(": ")?;
@@ -39,7 +39,8 @@ pub fn split_names_in(text: &str) -> impl Iterator<Item = &str> {
 impl Mention {
     pub fn read(editor: &Editor, updates: &Updates, field: Field) -> Self {
         let text = editor.node(&field).and_then(|node| editor.tree().text(node)).unwrap_or_default();
-        let (mut applied, mut note) = (UpdateIndexes::new(), None);
+        let mut applied = UpdateIndexes::new();
+        let mut note = None;
         for image in images_in(&text) {
             let result = updates.apply(&image, None);
             if note.is_none() && result.image != image && image.has_version() && !is_address(&image) {

@@ -11,9 +11,10 @@ use smol_str::{SmolStr, format_smolstr};
 use crate::edit::Field;
 use crate::yaml::{NodeId, Shape, Step, Tree};
 
-/// The syntax that a record is written in.
+/// The syntax in which a group of named values is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
+    /// The keys of one mapping.
     Mapping,
     /// The operations of a JSON patch that write the fields of one mapping.
     Patch,
@@ -25,14 +26,16 @@ pub enum Notation {
     ArgoOverride,
 }
 
-/// Where a value stands, seen from the mapping or list that holds its record.
+/// The position of a value within the mapping or list that holds its group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ValuePosition {
-    /// Under the part's key. A key such as `ref.tag` is a field of the mapping `ref`.
+    /// The value stands under its own key. A key such as `ref.tag` is a field of the mapping `ref`.
     Key,
-    /// Under `value`, beside its `name`.
+    /// The value stands under `value`, beside its `name`.
     Value,
+    /// The value is the list item at this index.
     Item(usize),
+    /// The value stands under `value` in the list item at this index.
     ValueOfItem(usize),
 }
 
@@ -47,7 +50,7 @@ pub struct NamedValue {
 }
 
 impl NamedValue {
-    /// The value, which is empty for null and for a collection.
+    /// Returns the value without what precedes it, such as `--image=`. It is empty for null and for a collection.
     pub fn text<'t>(&self, tree: &'t Tree) -> Cow<'t, str> {
         match tree.text_unless_null(self.node).unwrap_or_default() {
             Cow::Borrowed(text) => text.get(self.start..).unwrap_or_default().into(),
@@ -75,9 +78,10 @@ pub fn field_for_key(map: &Field, key: &str) -> Field {
     }
 }
 
-/// The keys that lead to a value, the nearest first. Positions in lists are left out.
+/// The two nearest keys above a value, the nearest first. Positions in lists are left out.
 type Ancestors = [SmolStr; 2];
 
+/// A group of named values among which the parts of an image may be found.
 pub struct NamedValues<'t> {
     pub tree: &'t Tree,
     /// The mapping or list that holds the parts.
@@ -86,6 +90,7 @@ pub struct NamedValues<'t> {
     pub parts: SmallVec<[NamedValue; 8]>,
     /// For operations and parameters, the pointer or dotted path of the mapping that they write.
     pub prefix: SmolStr,
+    /// Whether the values are in a kustomization, where a `name` alone under `images` is an entry.
     pub in_kustomization: bool,
     ancestors: OnceCell<Ancestors>,
     by_folded_key: OnceCell<FxHashMap<SmolStr, usize>>,
@@ -105,6 +110,7 @@ impl<'t> NamedValues<'t> {
         }
     }
 
+    /// Reads the fields of a mapping. Those of a nested `ref` get keys such as `ref.tag`.
     pub fn of_mapping(tree: &'t Tree, map: NodeId) -> Self {
         let mut values = Self::new(tree, map, Notation::Mapping);
         for (key, node) in tree.entries(map) {
@@ -124,7 +130,7 @@ impl<'t> NamedValues<'t> {
         values
     }
 
-    /// A `name` and a `value` that are in no list, as when a JSON patch adds a variable.
+    /// Reads a `name` and a `value` that are in no list, as when a JSON patch adds a variable.
     pub fn of_variable(tree: &'t Tree, map: NodeId) -> Option<Self> {
         let (name, node) = name_and_value(tree, map)?;
         let mut values = Self::new(tree, map, Notation::Variables);
@@ -132,6 +138,7 @@ impl<'t> NamedValues<'t> {
         Some(values)
     }
 
+    /// Reads a list as a JSON patch, Argo CD's overrides or parameters, or variables and flags.
     pub fn all_in_list(tree: &'t Tree, list: NodeId) -> Vec<Self> {
         let Some(first) = tree.items(list).next() else { return Vec::new() };
         if tree.get(first, "op").is_some() {
@@ -175,8 +182,10 @@ impl<'t> NamedValues<'t> {
         values
     }
 
+    /// Groups Helm parameters by the mapping that they write, so that `image.repository` joins `image.tag`.
     fn grouped_as_parameters(self) -> Vec<Self> {
-        let (mut groups, mut by_prefix) = (Vec::<Self>::new(), FxHashMap::default());
+        let mut groups = Vec::<Self>::new();
+        let mut by_prefix = FxHashMap::default();
         for part in &self.parts {
             let (prefix, key) = part.key.rsplit_once('.').unwrap_or(("", &part.key));
             let position = *by_prefix.entry(prefix).or_insert(groups.len());
@@ -192,8 +201,10 @@ impl<'t> NamedValues<'t> {
         groups
     }
 
+    /// Groups the operations of a JSON patch by the mapping that they write.
     fn all_in_patch(tree: &'t Tree, list: NodeId) -> Vec<Self> {
-        let (mut groups, mut latest) = (Vec::<Self>::new(), FxHashMap::default());
+        let mut groups = Vec::<Self>::new();
+        let mut latest = FxHashMap::default();
         for (index, operation) in tree.items(list).enumerate() {
             let (Some(path), Some(node)) = (tree.get_text(operation, "path"), tree.get(operation, "value")) else {
                 continue;
@@ -217,7 +228,7 @@ impl<'t> NamedValues<'t> {
             let is_test = tree.get_text(operation, "op").is_some_and(|op| op == "test");
             let (group, keys) =
                 latest.entry((parent.to_string(), is_test)).or_insert_with(|| (groups.len(), FxHashMap::default()));
-            // A second write of one field starts a new record.
+            // A second write of one field starts a new group.
             if keys.insert(key.clone(), *group) == Some(*group) {
                 *group = groups.len();
                 keys.insert(key.clone(), *group);
@@ -245,18 +256,18 @@ impl<'t> NamedValues<'t> {
         keys.iter().any(|key| self.get(key).is_some())
     }
 
-    /// The part whose key gives `folded` under [`fold_key`].
+    /// Returns the value whose key gives `folded` under [`fold_key`].
     pub fn get_folded(&self, folded: &str) -> Option<&NamedValue> {
         let index = || self.parts.iter().enumerate().map(|(index, part)| (fold_key(&part.key), index)).collect();
         self.by_folded_key.get_or_init(index).get(folded).map(|&index| &self.parts[index])
     }
 
-    /// The key that the record stands under. For a patch's value, it is the key that the value goes to.
+    /// Returns the key that the values stand under. For a patch's value, that is the key that the value goes to.
     pub fn parent_key(&self) -> &str {
         &self.ancestors()[0]
     }
 
-    /// Whether the record is a field, such as `spec`, of a resource of this kind.
+    /// Returns whether the values are a field, such as `spec`, of a resource of this kind.
     pub fn is_in_kind(&self, kind: &str) -> bool {
         let parent = self.tree.ancestors(self.node).nth(1);
         parent.and_then(|parent| self.tree.get_text(parent, "kind")).is_some_and(|given| given == kind)
@@ -277,7 +288,8 @@ impl<'t> NamedValues<'t> {
 
     fn ancestors(&self) -> &Ancestors {
         self.ancestors.get_or_init(|| {
-            let (tree, mut keys) = (self.tree, SmallVec::<[SmolStr; 3]>::new());
+            let tree = self.tree;
+            let mut keys = SmallVec::<[SmolStr; 3]>::new();
             for (child, parent) in tree.ancestors(self.node).zip(tree.ancestors(self.node).skip(1)) {
                 let Some(key) = tree.key_of(child).and_then(|key| tree.text(key)) else { continue };
                 match tree.get_text(parent, "path").filter(|_| key == "value") {
@@ -293,7 +305,7 @@ impl<'t> NamedValues<'t> {
     }
 }
 
-/// A key in lower case and without punctuation, so that `--web-image`, `WEB_IMAGE` and `webImage` are equal.
+/// Returns a key in lower case and without punctuation, so that `--web-image`, `WEB_IMAGE` and `webImage` are equal.
 pub fn fold_key(key: &str) -> SmolStr {
     key.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
@@ -313,10 +325,12 @@ fn is_variable_name(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
+/// Returns whether a token of a JSON pointer is an index, or the `-` for the end of a list.
 fn is_position(token: &str) -> bool {
     token == "-" || token.parse::<usize>().is_ok()
 }
 
+/// Returns the keys of a JSON pointer, the last first.
 fn pointer_keys(pointer: &str) -> impl Iterator<Item = &str> {
     pointer.rsplit('/').filter(|token| !is_position(token))
 }

@@ -9,9 +9,9 @@ use crate::edit::Field;
 use crate::functions::images::reference::Reference;
 use crate::yaml::{NodeId, Step};
 
-/// A place that spells an image.
+/// An image in a document, with the fields that hold its parts.
 pub struct Occurrence {
-    /// The mapping or list that has the parts.
+    /// The mapping or list that holds the parts.
     pub parent: Field,
     pub fields: ImageFields,
     pub image: Reference,
@@ -23,11 +23,11 @@ pub struct Occurrence {
 /// How an image in Helm's values relates to the other values of an Argo CD Application.
 #[derive(Default)]
 pub struct Layering {
-    /// Values of lower precedence have a field for the tag.
+    /// Whether values of lower precedence have a field for the tag.
     pub inherits_tag: bool,
-    /// Values of lower precedence have a field for the digest.
+    /// Whether values of lower precedence have a field for the digest.
     pub inherits_digest: bool,
-    /// Values of higher precedence give another version.
+    /// Whether values of higher precedence give another version.
     pub is_overridden: bool,
     /// The other names that values of higher precedence give the image, one for each Application that does so.
     pub name_overrides: Vec<NameOverride>,
@@ -38,11 +38,11 @@ pub struct NameOverride {
     pub name: SmolStr,
     pub field: Field,
     pub node: NodeId,
-    /// The name is that of a copy of the image, which has the same versions.
+    /// Whether the name is that of a copy of the image, which has the same versions.
     pub is_mirror: bool,
-    /// The override comes with a tag of its own, in its layer or a later one.
+    /// Whether the override comes with a tag of its own, in its layer or a later one.
     pub has_tag: bool,
-    /// The override comes with a digest field of its own, in its layer or a later one.
+    /// Whether the override comes with a digest field of its own, in its layer or a later one.
     pub has_digest: bool,
 }
 
@@ -51,24 +51,24 @@ impl Occurrence {
         self.fields.form.syntax
     }
 
-    /// The image's name, after the one that its entry looks for.
+    /// Returns the name that the image's entry looks for, if it is in one, and then the image's own name.
     pub fn names(&self) -> impl Iterator<Item = &SmolStr> {
         self.selector.iter().map(|selector| &selector.name).chain([&self.image.name])
     }
 
-    /// The field of a part. A write to it reaches the part's aliases.
+    /// Returns the field of a part. A write to that field reaches the part's aliases.
     pub fn field(&self, part: &NamedValue) -> Field {
         part.field_in(&self.parent)
     }
 
-    /// The field that messages point to.
+    /// Returns the field that messages point to: the tag's, or else the name's.
     pub fn main_field(&self) -> Field {
         let part =
             [FieldRole::Tag, FieldRole::Name, FieldRole::Digest].into_iter().find_map(|role| self.fields.get(role));
         part.map_or_else(|| self.parent.clone(), |part| self.field(part))
     }
 
-    /// Whether it is a container's image, which a kustomization's entry would reach.
+    /// Returns whether this is a container's `image`, which a kustomization's entry can override.
     pub fn is_container(&self) -> bool {
         let [.., Step::Key(list), Step::Index(_)] = &self.parent.path[..] else { return false };
         (list == "containers" || list == "initContainers")

@@ -56,7 +56,8 @@ fn a_fixed_digest_follows_the_image() {
 
 #[test]
 fn a_version_that_the_marker_cannot_give_is_refused_until_the_marker_fits() {
-    let (no_place, no_fit) = ("first add `@${digest}` to the marker", "first make the marker fit");
+    let no_place = "first add `@${digest}` to the marker";
+    let no_fit = "first make the marker fit";
     for (argument, text, pattern, says, mended) in [
         ("web:2@sha256:%B", "image: web:1", "web:${t}", no_place, "web:${t}@${digest}"),
         ("web:2@sha256:%B", "repository: web\ntag: v1", "${t}", no_place, "${t}@${digest}"),

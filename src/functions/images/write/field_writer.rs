@@ -9,6 +9,7 @@ use crate::functions::images::search::{
 };
 use crate::yaml::{NodeId, Shape, Step, Value};
 
+/// A writer for the fields of one occurrence, which remembers whether any of them changed.
 pub struct FieldWriter<'w> {
     pub editor: &'w mut Editor,
     pub occurrence: &'w Occurrence,
@@ -29,7 +30,9 @@ impl FieldWriter<'_> {
     /// Writes a part, and its aliases follow. A part that is itself an alias or merged gets a value
     /// of its own, since its anchor may be another image's.
     pub fn set(&mut self, part: &NamedValue, new: &str) -> Result<()> {
-        let (tree, field, new) = (self.editor.tree(), self.occurrence.field(part), self.with_prefix(part, new));
+        let tree = self.editor.tree();
+        let field = self.occurrence.field(part);
+        let new = self.with_prefix(part, new);
         // A part that was merged when it was found may have been given a value of its own since.
         let now = if self.is_own(part) { None } else { self.editor.node(&unpinned(&field)) };
         let now = now.unwrap_or(part.node);
@@ -54,7 +57,8 @@ impl FieldWriter<'_> {
             Some(_) => Some(("the aliases of this value change with it", "check that they are meant to")),
             None => None,
         };
-        let (inheritors, old) = (self.merged_into_other_images(part), tree.bare_value(part.node)?);
+        let inheritors = self.merged_into_other_images(part);
+        let old = tree.bare_value(part.node)?;
         let is_name = |role| self.occurrence.fields.get(role).is_some_and(|name| name.node == part.node);
         let holds_name = [FieldRole::Name, FieldRole::NewName, FieldRole::Registry].into_iter().any(is_name);
         if !set_marked(self.editor, &field, &new, holds_name)? {
@@ -75,9 +79,10 @@ impl FieldWriter<'_> {
         Ok(())
     }
 
-    /// Writes a boolean, as a string if the old one was.
+    /// Writes a boolean such as `useDigest`. It stays a string if the old value was one.
     pub fn set_switch(&mut self, part: &NamedValue, is_on: bool) -> Result<()> {
-        let (tree, text) = (self.editor.tree(), if is_on { "true" } else { "false" });
+        let tree = self.editor.tree();
+        let text = if is_on { "true" } else { "false" };
         let Some(old) = tree.scalar(part.node).and_then(|old| old.as_bool()) else {
             if ["true", "false", ""].contains(&&*part.text(tree)) {
                 return self.set(part, text);
@@ -96,7 +101,8 @@ impl FieldWriter<'_> {
 
     /// Writes the part that has the role, or else adds one under `key`.
     pub fn set_or_add(&mut self, role: FieldRole, key: &str, text: &str) -> Result<()> {
-        let (occurrence, fields) = (self.occurrence, &self.occurrence.fields);
+        let occurrence = self.occurrence;
+        let fields = &self.occurrence.fields;
         if let Some(part) = fields.get(role) {
             return self.set(part, text);
         }
@@ -117,7 +123,8 @@ impl FieldWriter<'_> {
                 append(self.editor, &occurrence.parent, parameter)
             }
             _ => {
-                let (field, value) = (field_for_key(&occurrence.parent, key), Value::string(text));
+                let field = field_for_key(&occurrence.parent, key);
+                let value = Value::string(text);
                 let has_parent = self.editor.node(&field.parent()).is_some_and(|map| !self.editor.tree().is_null(map));
                 match key.split_once('.') {
                     Some((_, inner)) if !has_parent => self.set_field(&field.parent(), &Value::map([(inner, value)])),
@@ -127,7 +134,7 @@ impl FieldWriter<'_> {
         }
     }
 
-    /// Removes a part. One that is merged, or is an operation's value, can only be emptied.
+    /// Removes a part. A part that comes through `<<`, or is an operation's value, is emptied instead.
     pub fn remove(&mut self, part: &NamedValue) -> Result<()> {
         if part.position != ValuePosition::Key || !self.is_own(part) || part.text(self.editor.tree()).is_empty() {
             return self.set(part, "");
@@ -143,13 +150,13 @@ impl FieldWriter<'_> {
         Ok(())
     }
 
-    /// The text after what stands before the part's value, such as `--image=`.
+    /// Returns `text` after the prefix that the part's old value has, such as `--image=`.
     fn with_prefix(&self, part: &NamedValue, text: &str) -> String {
         let old = self.editor.tree().text(part.node).filter(|_| part.start > 0).unwrap_or_default();
         format!("{}{text}", old.get(..part.start).unwrap_or_default())
     }
 
-    /// Whether the part is written in its mapping itself, rather than merged into it.
+    /// Returns whether the part is written in its own mapping, rather than merged into it through `<<`.
     fn is_own(&self, part: &NamedValue) -> bool {
         let parent = match part.position {
             ValuePosition::Item(_) => return true,
@@ -159,14 +166,14 @@ impl FieldWriter<'_> {
         self.editor.tree().ancestors(part.node).nth(1) == parent
     }
 
-    /// The field at which a node is written.
+    /// Returns the field at which a node is written, which may be in another resource.
     fn field_of(&self, node: NodeId) -> Option<Field> {
         let resources = self.editor.resources();
         let id = resources.resource_containing(node)?;
         Some(Field::new(id, self.editor.tree().path_to(resources.root(id), node)?).pinned_to(node))
     }
 
-    /// The fields that take the part through `<<`, in mappings that name an image of their own.
+    /// Returns the fields that inherit the part through `<<`, in mappings that name another image.
     fn merged_into_other_images(&self, part: &NamedValue) -> Vec<Field> {
         let fields = &self.occurrence.fields;
         let Some(name) =
@@ -174,7 +181,8 @@ impl FieldWriter<'_> {
         else {
             return Vec::new();
         };
-        let (tree, own) = (self.editor.tree(), self.editor.node(&self.occurrence.parent));
+        let tree = self.editor.tree();
+        let own = self.editor.node(&self.occurrence.parent);
         let is_other = |&map: &_| {
             let differs = |key| tree.get_text(map, key) != own.and_then(|own| tree.get_text(own, key));
             tree.get(map, &part.key) == Some(part.node) && [&name.key, "registry", "newName"].into_iter().any(differs)
@@ -185,7 +193,7 @@ impl FieldWriter<'_> {
     }
 }
 
-/// The same path, to be looked up anew.
+/// Returns a field with the same path and no node, so that the path is looked up again.
 fn unpinned(field: &Field) -> Field {
     Field::new(field.resource, field.path.clone())
 }

@@ -1,4 +1,4 @@
-//! Adds entries to a kustomization's `images`, and keeps entries in step with the containers that they are for.
+//! Adds entries to a kustomization's `images`, also for containers that an existing entry no longer matches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,17 +10,29 @@ use crate::functions::images::search::{FieldRole, Notation, Occurrence, Syntax, 
 use crate::krm::ResourceId;
 use crate::yaml::{Shape, Step, Style, Value};
 
+/// Returns an entry that turns the image `name` into `new`.
 fn entry(name: &str, new: &Reference) -> Value {
     let new_name = if new.name == name { "" } else { &new.name };
     let fields = [("name", name), ("newName", new_name), ("newTag", &new.tag), ("digest", &new.digest)];
     Value::map(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, Value::string(text))))
 }
 
+/// Adds an entry to a kustomization's `images`, and makes that list if it is missing.
+///
+/// ```yaml
+/// resources: [../base] # before
+///
+/// resources: [../base] # after
+/// images:
+/// - name: shop/web
+///   newTag: "1.5"
+/// ```
 pub fn add_entry(editor: &mut Editor, id: ResourceId, name: &str, new: &Reference) -> Result<()> {
     let list = Field::root(id).child(Step::key("images"));
     append(editor, &list, entry(name, new)).map_err(|error| editor.locate(error, &list))
 }
 
+/// Appends an item to a list, which may be missing or null.
 pub fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<()> {
     let tree = editor.tree();
     match editor.node(list).filter(|&node| !tree.is_null(node)) {
@@ -35,18 +47,18 @@ pub fn append(editor: &mut Editor, list: &Field, item: Value) -> Result<()> {
     }
 }
 
-/// Without a style of its own, a new list would take that of a short `resources: [a]`.
+/// Gives a new collection block style. It would otherwise copy the style of a short `resources: [a]`.
 fn in_block(mut value: Value) -> Value {
     value.style = Style::Block;
     value
 }
 
-/// The containers that a run changes. An entry that selected them may no longer do so.
+/// The containers that a run changes. An entry that matched their old image may not match the new one.
 #[derive(Default)]
 pub struct ChangedContainers<'p> {
-    /// The old names of those that are renamed.
+    /// The old image names of the containers that are renamed.
     renamed: FxHashSet<&'p str>,
-    /// The new images by the old ones.
+    /// Each container's new image, by its old one.
     new_images: FxHashMap<&'p Reference, &'p Reference>,
 }
 
@@ -64,8 +76,9 @@ impl<'p> ChangedContainers<'p> {
         containers
     }
 
-    /// An entry keeps the name that it looks for, since a base that was not read may still need it.
-    /// If the changed containers would lose what it gave them, a second entry gives them that.
+    /// Adds a second entry if the changed containers would lose the name or version that the plan's entry gave them.
+    ///
+    /// The first entry keeps the name that it looks for, since a base that was not read may still need it.
     pub fn keep_entry_effective(&self, editor: &mut Editor, plan: &ImagePlan) -> Result<()> {
         let Some(selector) = plan.occurrence.selector.as_deref() else { return Ok(()) };
         match self.new_images.get(selector).filter(|_| selector.has_version()) {
@@ -77,6 +90,7 @@ impl<'p> ChangedContainers<'p> {
     }
 }
 
+/// Gives renamed containers the version of the entry that matched their old name.
 fn add_entry_for_new_name(
     editor: &mut Editor,
     ImagePlan { occurrence, new, sets_version, .. }: &ImagePlan,
@@ -100,6 +114,7 @@ fn add_entry_for_new_name(
     Ok(())
 }
 
+/// Gives containers the `newName` of an entry that matched only their old version. `now` is their new image.
 fn add_entry_for_new_version(
     editor: &mut Editor,
     ImagePlan { occurrence, new, .. }: &ImagePlan,
@@ -115,7 +130,7 @@ fn add_entry_for_new_version(
     Ok(())
 }
 
-/// Returns false if the first entry is no item of a list.
+/// Appends an entry to the list that holds `first`. Returns false if `first` is in no list.
 fn add_second_entry(editor: &mut Editor, first: &Occurrence, name: &str, new: &Reference) -> Result<bool> {
     let is_item = matches!(first.parent.path.last(), Some(Step::Index(_)));
     match (first.syntax(), first.fields.get(FieldRole::Name).map(|part| part.position)) {

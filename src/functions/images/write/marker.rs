@@ -1,11 +1,11 @@
-//! Writes an image into a field that may have a marker, and keeps the marker's fixed text true.
+//! Writes an image into a field that may have a `# kpt-set:` marker, and rewrites the marker's fixed text to match.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::Image;
 use crate::yaml::Value;
 
-/// Stands for each byte of a `${name}` while a pattern is searched for its fixed text.
+/// The character that stands for each byte of a `${name}` while a pattern is searched for its fixed text.
 const SETTER: char = '\0';
 
 /// Writes a string, and returns whether that is a change. `holds_name` is false for a tag or a digest.
@@ -16,7 +16,8 @@ const SETTER: char = '\0';
 /// ```
 pub fn set_marked(editor: &mut Editor, field: &Field, new: &str, holds_name: bool) -> Result<bool> {
     let Some(hint) = editor.marker_hint(field) else { return editor.set(field, &Value::string(new)) };
-    let (tree, node) = (editor.tree(), editor.node(field));
+    let tree = editor.tree();
+    let node = editor.node(field);
     let old = node.and_then(|node| tree.text(node)).unwrap_or_default().into_owned();
     let comment = node.and_then(|node| tree.comment(node)).unwrap_or_default().to_string();
     if !editor.set(field, &Value::string(new))? {
@@ -82,7 +83,7 @@ fn pattern_in(comment: &str) -> Option<(&str, &str, &str)> {
 /// A marker's pattern for a new image.
 struct Rewrite {
     pattern: String,
-    /// The pattern gives the new image only once a setter has a new value.
+    /// Whether the pattern gives the new image only once a setter has a new value.
     needs_new_value: bool,
 }
 
@@ -129,7 +130,8 @@ impl Rewrite {
         let (Some(first), Some(last)) = (masked.find(SETTER), masked.rfind(SETTER)) else {
             return Some(Self { pattern: new.into(), needs_new_value: false });
         };
-        let (head, tail) = (&pattern[..first], &pattern[last + 1..]);
+        let head = &pattern[..first];
+        let tail = &pattern[last + 1..];
         let new_head = old.strip_prefix(head).and_then(|rest| new.strip_suffix(rest));
         let new_tail = old.strip_suffix(tail).and_then(|rest| new.strip_prefix(rest));
         let pattern = match (new_head, new_tail) {
@@ -141,9 +143,10 @@ impl Rewrite {
     }
 }
 
-/// The pattern with [`SETTER`] for each byte of its setters, whose names may hold a `:` or a `/`.
+/// Returns the pattern with [`SETTER`] for each byte of its setters, whose names may hold a `:` or a `/`.
 fn mask(pattern: &str) -> String {
-    let (mut masked, mut rest) = (String::new(), pattern);
+    let mut masked = String::new();
+    let mut rest = pattern;
     while let Some((text, setter)) = rest.split_once("${")
         && let Some((name, after)) = setter.split_once('}')
     {
@@ -161,7 +164,7 @@ fn segments<'t>(text: &'t str, masked: &str, holds_name: bool) -> [&'t str; 3] {
     [&text[..tag_start], &text[tag_start..digest_start], &text[digest_start..]]
 }
 
-/// Whether some values of its setters make the pattern give the text.
+/// Returns whether some values of its setters make the pattern give the text.
 fn fits(pattern: &str, text: &str) -> bool {
     let masked = mask(pattern);
     let mut pieces = masked.split(SETTER);

@@ -18,6 +18,12 @@ use crate::yaml::Step;
 /// The registry of a name that has none.
 const DEFAULT_REGISTRY: &str = "docker.io";
 
+/// Writes the planned image into the fields of its occurrence.
+///
+/// ```yaml
+/// image: {repository: shop/web, tag: "1.4", digest: "sha256:..."} # before
+/// image: {repository: shop/web, tag: "1.5", digest: ""}           # after shop/web:1.5
+/// ```
 pub fn write(editor: &mut Editor, plan: &ImagePlan) -> Result<()> {
     let occurrence = plan.occurrence;
     if !plan.sets_version && plan.new == occurrence.image {
@@ -40,6 +46,7 @@ pub fn write(editor: &mut Editor, plan: &ImagePlan) -> Result<()> {
     Ok(())
 }
 
+/// Adds a note at `field` if the new tag has cost the image its digest.
 pub fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Reference, field: &dyn Fn() -> Field) {
     if !old.digest.is_empty() && new.digest.is_empty() && old.tag != new.tag {
         let note = Diagnostic::new(
@@ -50,9 +57,10 @@ pub fn report_dropped_digest(editor: &mut Editor, old: &Reference, new: &Referen
     }
 }
 
-/// `image: shop/web:1.4`
+/// Writes an image that is one string, as in `image: shop/web:1.4`.
 fn write_whole(writer: &mut FieldWriter, name: &NamedValue, plan: &ImagePlan) -> Result<()> {
-    let (occurrence, tree) = (plan.occurrence, writer.editor.tree());
+    let occurrence = plan.occurrence;
+    let tree = writer.editor.tree();
     let mut inline = plan.new.clone();
     if occurrence.fields.digest_field(tree, &inline.digest).is_some() && !occurrence.fields.has_digest_in_tag {
         inline.digest = "".into();
@@ -88,10 +96,11 @@ fn write_whole(writer: &mut FieldWriter, name: &NamedValue, plan: &ImagePlan) ->
     write_digest_fields(writer, plan, !inline.digest.is_empty())
 }
 
-/// `{registry: example.com, repository: shop/web, tag: "1.4"}`
+/// Writes an image with a field for each part, as in `{registry: example.com, repository: shop/web, tag: "1.4"}`.
 fn write_split(writer: &mut FieldWriter, plan: &ImagePlan) -> Result<()> {
     let ImagePlan { occurrence, new, .. } = plan;
-    let (old, fields) = (&occurrence.image, &occurrence.fields);
+    let old = &occurrence.image;
+    let fields = &occurrence.fields;
     if let Some(name) = fields.get(FieldRole::Name).filter(|_| old.name != new.name) {
         let registry = fields.text(writer.editor.tree(), FieldRole::Registry).into_owned();
         match fields.get(FieldRole::Registry).filter(|_| !registry.is_empty()) {
@@ -161,7 +170,7 @@ fn write_digest_fields(
     }
 }
 
-/// `{url: oci://example.com/charts/web, ref: {tag: 1.4.0}}`
+/// Writes Flux's `{url: oci://example.com/charts/web, ref: {tag: 1.4.0}}`.
 fn write_oci_repository(writer: &mut FieldWriter, url: &NamedValue, plan: &ImagePlan) -> Result<()> {
     let ImagePlan { occurrence, new, .. } = plan;
     if new.name != occurrence.image.name {
@@ -196,7 +205,7 @@ fn write_oci_repository(writer: &mut FieldWriter, url: &NamedValue, plan: &Image
     }
 }
 
-/// `{image: example.com/fn, tag: v1}`
+/// Writes a Kptfile's `{image: example.com/fn, tag: v1}`.
 fn write_kpt_step(
     writer: &mut FieldWriter,
     image: &NamedValue,
@@ -220,7 +229,7 @@ fn write_kpt_step(
     writer.set(image, &inline.to_string())
 }
 
-/// `web=shop/web:1.4`
+/// Writes an item of Argo CD's `kustomize.images`, such as `web=shop/web:1.4`.
 fn write_argo_override(
     writer: &mut FieldWriter,
     item: &NamedValue,
@@ -239,12 +248,14 @@ fn write_argo_override(
     writer.set(item, &text)
 }
 
-/// `{name: web, newName: shop/web, newTag: "1.4"}`
+/// Writes a kustomization's `{name: web, newName: shop/web, newTag: "1.4"}`.
 fn write_kustomize_entry(
     writer: &mut FieldWriter,
     ImagePlan { occurrence, new, sets_version, .. }: &ImagePlan,
 ) -> Result<()> {
-    let (tree, old, fields) = (writer.editor.tree(), &occurrence.image, &occurrence.fields);
+    let tree = writer.editor.tree();
+    let old = &occurrence.image;
+    let fields = &occurrence.fields;
     let was_in_name = Reference::parse(&fields.text(tree, FieldRole::NewName)).has_version();
     let suffix = fields.text(tree, FieldRole::TagSuffix).into_owned();
     let is_in_tag = fields.has_digest_in_tag && !new.tag.is_empty() && !new.digest.is_empty();
@@ -279,7 +290,10 @@ fn write_kustomize_entry(
             writer.set_or_add(role, key, text)?;
         }
     }
-    unused.into_iter().try_for_each(|part| writer.remove(part))
+    for part in unused {
+        writer.remove(part)?;
+    }
+    Ok(())
 }
 
 /// Splits a name into a `registry` and what follows it. The old registry stays if it can, since it may hold a path.

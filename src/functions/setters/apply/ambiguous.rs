@@ -12,7 +12,8 @@ use crate::functions::setters::split::{KnownValues, SplitBasis, Splits};
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
 
-/// `old_texts` are those of all marked scalars. It is an error if nothing decides a field's split.
+/// Sets the fields, or fails if nothing decides how one of them splits. `old_texts` has the pattern and old text of
+/// every marked scalar.
 pub(super) fn set_all(
     editor: &mut Editor,
     fields: &[MarkedField],
@@ -28,7 +29,8 @@ pub(super) fn set_all(
     }
     let mut kptfiles = KptfileValues { packages: Packages::find(editor.resources()), values: FxHashMap::default() };
     for marked in fields {
-        let (pattern, old) = (&marked.marker.pattern, marked.old.as_deref().unwrap_or(""));
+        let pattern = &marked.marker.pattern;
+        let old = marked.old.as_deref().unwrap_or("");
         // What a config or a Kptfile gives is likely what the field holds now, and so is tried first.
         let mut likely: Vec<(&str, String)> = Vec::new();
         for name in pattern.setters().take(KnownValues::MAX_SETTERS) {
@@ -57,11 +59,13 @@ pub(super) fn set_all(
     Ok(())
 }
 
+/// Returns the error for a split that nothing decides, which asks for the missing values.
 fn refusal(pattern: &Pattern, values: &SetterValues) -> Diagnostic {
     let mut missing: Vec<&str> = pattern.setters().filter(|name| values.get(name).is_none()).collect();
     missing.sort_unstable();
     missing.dedup();
-    let (first, missing) = (missing.first().copied().unwrap_or_default(), listing(&missing));
+    let first = missing.first().copied().unwrap_or_default();
+    let missing = listing(&missing);
     Diagnostic::new(
         Code::AmbiguousSetterValue,
         format!("the field's text splits in several ways, so the value of {missing} cannot be read from it"),
@@ -76,7 +80,8 @@ struct KptfileValues {
 }
 
 impl KptfileValues {
-    /// The outermost package that gives the setter wins, as it renders last.
+    /// Returns the value that the pipelines around a resource give a setter. The outermost package wins, since it
+    /// renders last.
     fn value(&mut self, editor: &Editor, resource: ResourceId, name: &str) -> Option<String> {
         let resources = editor.resources();
         self.packages.around(resources, resource).into_iter().rev().find_map(|kptfile| {

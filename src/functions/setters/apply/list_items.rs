@@ -1,4 +1,4 @@
-//! The markers on the items of a list that is itself being set.
+//! Handles the markers on the items of a list that has a marker of its own.
 
 use std::rc::Rc;
 
@@ -11,8 +11,10 @@ use crate::functions::setters::split::fitting_pattern;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::Step;
 
-/// The list's value decides what it holds. An item whose own setters agree with that is set first,
-/// so that it stays, with its marker.
+/// Sets each marked item whose new text is in the list's new value.
+///
+/// The list's setter decides what the list holds. An item that is set first matches the new list, and so stays in it
+/// with its marker.
 pub(super) fn set_agreeing(
     editor: &mut Editor,
     list: &MarkedField,

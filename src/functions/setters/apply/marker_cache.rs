@@ -1,5 +1,4 @@
-//! What markers come to under the given values. Most markers stand on many fields, so each is
-//! worked out once.
+//! Reads markers against the given values. Most markers stand on many fields, so each is parsed and filled once.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
@@ -12,26 +11,27 @@ use crate::functions::setters::find_markers::MarkerReader;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::TypeSource;
 
-/// A marker that is common shows up early, so only the first ones are remembered.
+/// The most markers that are cached. A common marker shows up early, so the first ones are enough.
 const MAX_KNOWN: usize = 256;
 
+/// A marker's pattern, and how the given values relate to it.
 pub(super) struct Marker {
     pub pattern: Pattern,
-    /// Some of its setters are given.
+    /// Whether any of its setters has a value.
     pub has_values: bool,
-    /// Some of its setters are not.
+    /// Whether any of its setters has no value.
     pub lacks_values: bool,
-    /// The position among the values of its one setter, if it has just one and that is given.
+    /// The position of its setter among the values, if it has just one setter and that has a value.
     pub only: Option<usize>,
-    /// See [`Pattern::has_yaml_syntax`].
+    /// The result of [`Pattern::has_yaml_syntax`].
     pub has_yaml_syntax: bool,
-    /// If it lacks no values, once a scalar has needed it.
+    /// The filled pattern, cached at its first use if every setter has a value.
     pub filled: OnceCell<NewScalar>,
-    /// Of the field that it was last met on.
+    /// The old text of the last field that had this marker.
     pub last_text: RefCell<Option<SmolStr>>,
 }
 
-/// A scalar's new text, and what is said of it.
+/// A scalar's new text, with the cause of the change and the source of its type.
 #[derive(Clone)]
 pub(super) struct NewScalar {
     pub text: String,
@@ -41,7 +41,9 @@ pub(super) struct NewScalar {
 
 impl Marker {
     pub fn new(pattern: Pattern, values: &SetterValues) -> Self {
-        let (mut last_given, mut lacks_values, mut count) = (None, false, 0);
+        let mut last_given = None;
+        let mut lacks_values = false;
+        let mut count = 0;
         for name in pattern.setters() {
             count += 1;
             match values.position(name) {
@@ -61,12 +63,14 @@ impl Marker {
     }
 }
 
+/// The markers read so far, and the setters that they name.
 pub(super) struct MarkerCache<'v> {
     values: &'v SetterValues,
-    /// By their comments.
+    /// The markers by their comments.
     known: FxHashMap<Box<str>, Rc<Marker>>,
+    /// For each given value, whether a marker names it.
     is_used: Vec<bool>,
-    /// Those in markers that were not given.
+    /// The setters that markers name, and that have no value.
     other_setters: FxHashSet<SmolStr>,
     /// The positions of the given image policies, by their names without a namespace.
     policies: FxHashMap<&'v str, usize>,
@@ -84,7 +88,9 @@ impl<'v> MarkerCache<'v> {
         for name in pattern.setters() {
             match self.values.position(name) {
                 Some(position) => self.is_used[position] = true,
-                None => drop(self.other_setters.insert(name.into())),
+                None => {
+                    self.other_setters.insert(name.into());
+                }
             }
         }
         let marker = Rc::new(Marker::new(pattern, self.values));
@@ -94,12 +100,12 @@ impl<'v> MarkerCache<'v> {
         marker
     }
 
-    /// Whether a marker names the value at this position.
+    /// Returns whether a marker names the value at this position.
     pub fn is_used(&self, position: usize) -> bool {
         self.is_used[position]
     }
 
-    /// The setters of all markers so far, in order of their names.
+    /// Returns the setters of all markers so far, sorted by name.
     pub fn setters(&self) -> Vec<&SmolStr> {
         let used = self.values.all.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used);
         let mut names: Vec<&SmolStr> = self.other_setters.iter().chain(used.map(|(given, _)| &given.name)).collect();
@@ -118,7 +124,7 @@ impl MarkerReader for MarkerCache<'_> {
         Some(Pattern::in_comment(comment)?.map(|pattern| self.add(comment, pattern)))
     }
 
-    /// A setter that such a marker names counts as used, so that the one slip gets one warning.
+    /// Also marks the setters that the comment names as used, so that one mistake gets one warning.
     fn is_relevant(&mut self, comment: &str) -> bool {
         let in_pattern = comment.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         let words = comment.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
@@ -127,7 +133,8 @@ impl MarkerReader for MarkerCache<'_> {
         let names: Vec<&str> = if in_pattern.clone().next().is_some() { in_pattern.collect() } else { words.collect() };
         for name in names {
             if let Some(position) = self.values.position(name).or_else(|| self.policies.get(name).copied()) {
-                (self.is_used[position], is_given) = (true, true);
+                self.is_used[position] = true;
+                is_given = true;
             }
         }
         is_given

@@ -25,6 +25,12 @@ use crate::functions::setters::{Pattern, SetterValues, find_markers};
 use crate::krm::Config;
 use crate::yaml::Shape;
 
+/// The function that writes setters' values into the fields that they mark.
+///
+/// ```yaml
+/// image: shop/web:1.4 # kpt-set: shop/web:${tag}   # before
+/// image: shop/web:1.5 # kpt-set: shop/web:${tag}   # after tag=1.5
+/// ```
 pub struct ApplySetters {
     values: SetterValues,
     declared: Vec<Declaration>,
@@ -32,11 +38,12 @@ pub struct ApplySetters {
 }
 
 impl ApplySetters {
-    /// The step for the values of `--set` that no config declares.
+    /// Returns the step for the values of `--set` that no config declares.
     pub fn of_command_line(pairs: &[(String, String)]) -> Self {
         Self { values: SetterValues::from_pairs(pairs), declared: Vec::new(), is_command_line: true }
     }
 
+    /// Reads a config, and records its declarations and values for the other steps of the run.
     pub fn from_config(config: &Config, editor: &mut Editor) -> Result<Self> {
         let values = SetterValues::from_config(config, editor.tree())?;
         let declared = declarations::read(editor.tree(), &config.location)?;
@@ -54,7 +61,8 @@ impl ApplySetters {
         Ok(Self { values, declared, is_command_line: false })
     }
 
-    /// The values that the step runs with: the command line's, the config's, and then the defaults.
+    /// Returns the values that the step runs with. The command line wins over the config, and the config over a
+    /// default.
     fn resolve(&self, editor: &mut Editor) -> Result<Cow<'_, SetterValues>> {
         let mut values = Cow::Borrowed(&self.values);
         if self.is_command_line {
@@ -88,13 +96,15 @@ impl Function for ApplySetters {
         let values = &*self.resolve(editor)?;
         let names = NameCheck::new(values, self.declarations(editor));
         let mut applier = Applier { values, names, old_texts: Vec::new(), undecided: Vec::new() };
+        let mut markers = MarkerCache::new(values);
+        let mut fields = Vec::new();
         // Marked aliases wait for the undecided fields, one of which may be their anchor.
-        let (mut markers, mut fields, mut aliases) = (MarkerCache::new(values), Vec::new(), Vec::new());
-        // What decides a field's type is set before the field: a CRD, and a resource's own kind.
+        let mut aliases = Vec::new();
+        // CRDs and a resource's top-level fields are set first, since they decide the types of the other fields.
         let (crds, others): (Vec<_>, Vec<_>) =
             editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
-            // All are read before any is set, since an alias shows what its anchor is set to.
+            // All markers are read before any field is set, since an alias shows what its anchor is set to.
             find_markers::for_each_marker(editor, id, &mut markers, |editor, place, marker| {
                 applier.collect_field(editor, place, marker, &mut fields)
             })?;
@@ -115,21 +125,26 @@ impl Function for ApplySetters {
             fields.clear();
         }
         applier.set_undecided(editor)?;
-        aliases.iter().try_for_each(|marked| applier.set(editor, marked))?;
+        for marked in &aliases {
+            applier.set(editor, marked)?;
+        }
         applier.set_undecided(editor)?;
         applier.names.check_values(editor, &markers)
     }
 }
 
+/// The state of one step as it goes through the marked fields.
 struct Applier<'v> {
     values: &'v SetterValues,
     names: NameCheck<'v>,
-    /// Of the marked scalars, to settle the fields whose text splits in several ways.
+    /// The pattern and old text of each marked scalar, which help to decide a text that splits in several ways.
     old_texts: Vec<(Pattern, SmolStr)>,
+    /// The fields whose text splits in several ways. They are set once all markers have been read.
     undecided: Vec<MarkedField>,
 }
 
 impl Applier<'_> {
+    /// Adds a marked field to `fields` if any of its setters has a value, and returns whether it did.
     fn collect_field(
         &mut self,
         editor: &mut Editor,
@@ -180,8 +195,8 @@ impl Applier<'_> {
         Ok(true)
     }
 
-    /// Gives a copy of a marked scalar's text. Most are as in the field before, which is noted already.
-    #[inline]
+    /// Adds a marked scalar's text to `old_texts`, and returns a copy. A text that the marker had on its previous field
+    /// is not added again.
     fn record_old_text(&mut self, marker: &Marker, text: &str) -> SmolStr {
         let mut last = marker.last_text.borrow_mut();
         if let Some(same) = last.as_ref().filter(|last| *last == text) {
@@ -194,8 +209,10 @@ impl Applier<'_> {
         text.clone()
     }
 
+    /// Writes a field, or defers it if the old values of its other setters cannot be read from its text alone.
     fn set(&mut self, editor: &mut Editor, marked: &MarkedField) -> Result<()> {
-        let (pattern, is_missing) = (&marked.marker.pattern, |name: &str| self.values.get(name).is_none());
+        let pattern = &marked.marker.pattern;
+        let is_missing = |name: &str| self.values.get(name).is_none();
         let Some(old) = marked.old.as_ref().filter(|_| marked.marker.lacks_values) else {
             return write(editor, marked, self.values, None);
         };

@@ -1,5 +1,5 @@
-//! Reports the setters whose names do not line up between the values, the declarations and the markers.
-//! Each slip gets one message.
+//! Reports the setters whose names differ between the values, the declarations and the markers. Each mistake gets one
+//! message.
 
 use std::cell::OnceCell;
 
@@ -16,12 +16,13 @@ use crate::functions::setters::packages::Packages;
 use crate::functions::setters::values::{SetterValue, ValueSource};
 use crate::functions::variables::intended_name;
 
-/// Each search for a typo takes a pass over the declared names.
+/// The most searches for a typo, since each takes a pass over the declared names.
 const MAX_SEARCHES: usize = 1000;
 
-/// What a step checks its names against.
+/// The declarations that a step checks its names against.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum DeclarationScope {
+    /// No config has `variables` that concern the step.
     None,
     /// The step's config has `variables`.
     Own,
@@ -29,6 +30,7 @@ pub(super) enum DeclarationScope {
     OtherSteps,
 }
 
+/// The check of one step's setter names.
 pub(super) struct NameCheck<'v> {
     values: &'v SetterValues,
     declarations: DeclarationScope,
@@ -37,17 +39,23 @@ pub(super) struct NameCheck<'v> {
     misspelt: FxHashSet<SmolStr>,
     /// The undeclared setters of markers that are near no declared name.
     unrelated: FxHashSet<SmolStr>,
-    /// Looked for at the first marker that needs them.
+    /// The kpt packages among the files, found at the first marker that needs them.
     packages: OnceCell<Packages>,
 }
 
 impl<'v> NameCheck<'v> {
     pub fn new(values: &'v SetterValues, declarations: DeclarationScope) -> Self {
-        let (misspelt, unrelated) = Default::default();
-        Self { values, declarations, searches: 0, misspelt, unrelated, packages: OnceCell::new() }
+        Self {
+            values,
+            declarations,
+            searches: 0,
+            misspelt: FxHashSet::default(),
+            unrelated: FxHashSet::default(),
+            packages: OnceCell::new(),
+        }
     }
 
-    /// Warns where a marker misspells a declared setter. Any other setter may well be another run's to give.
+    /// Warns where a marker misspells a declared setter. Any other undeclared setter may get its value in another run.
     pub fn check_marker(&mut self, editor: &mut Editor, place: &Cursor, marker: &Marker) {
         // Flux gives its own markers their values.
         if self.declarations != DeclarationScope::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
@@ -80,9 +88,11 @@ impl<'v> NameCheck<'v> {
 
     /// Reports the values that are undeclared or unused. Call it once all markers have been read.
     pub fn check_values(&self, editor: &mut Editor, markers: &MarkerCache) -> Result<()> {
-        let (in_markers, mut unused) = (OnceCell::new(), 0);
+        let in_markers = OnceCell::new();
+        let mut unused = 0;
         for (position, given) in self.values.all.iter().enumerate() {
-            let (name, is_undeclared) = (&given.name, self.is_undeclared(editor, given));
+            let name = &given.name;
+            let is_undeclared = self.is_undeclared(editor, given);
             if markers.is_used(position) {
                 if is_undeclared {
                     let message =

@@ -15,19 +15,19 @@ use crate::functions::setters::{Pattern, SetterValues};
 use crate::schema::{TypeSource, ValueKind};
 use crate::yaml::{Data, ScalarKind, Shape, Step, Tree, Value, push_json_string};
 
-/// In the catalog's words.
+/// The message for a change, as the catalog's function words it.
 const SET: &str = "set field value";
 
-/// A marked field that some given setter is about.
+/// A field whose marker names at least one setter that has a value.
 #[derive(Clone)]
 pub(super) struct MarkedField {
     pub field: Field,
     pub marker: Rc<Marker>,
-    /// Empty for null; none for a list.
+    /// The field's old text, which is empty for null, or `None` for a list.
     pub old: Option<SmolStr>,
 }
 
-/// `old` gives the values of the setters that are not given.
+/// Writes a marked field. A setter that has no value keeps the one that it has in the split `old`.
 pub(super) fn write(
     editor: &mut Editor,
     marked: &MarkedField,
@@ -43,7 +43,7 @@ fn write_value(editor: &mut Editor, marked: &MarkedField, values: &SetterValues,
     if let Some((part, given)) = marker.pattern.image_part.and_then(|part| Some((part, whole()?))) {
         return write_image(editor, marked, values, part, given);
     }
-    // A null may become either, so there the schema or the value decides.
+    // A null may become a list or a scalar, so there the schema or the value decides.
     let may_be_list = editor.node(field).is_some_and(|node| editor.tree().is_null(node)).then(whole).flatten();
     let is_list = match may_be_list {
         Some(given) => {
@@ -68,7 +68,7 @@ fn write_value(editor: &mut Editor, marked: &MarkedField, values: &SetterValues,
     })
 }
 
-/// As in Flux, the old value has no say, and the new one is a string.
+/// Writes the part of an image that Flux's marker asks for. As in Flux, the new value is always a string.
 fn write_image(
     editor: &mut Editor,
     marked: &MarkedField,
@@ -81,6 +81,7 @@ fn write_image(
     editor.set_text(&marked.field, text, TypeSource::Typed(ValueKind::String)).map(drop)
 }
 
+/// Returns the pattern filled with its values. The marker caches the result unless it depends on the field's old text.
 fn filled<'m>(
     tree: &Tree,
     marker: &'m Marker,
@@ -96,7 +97,7 @@ fn filled<'m>(
             let message = format!("the setter {name:?} is a list, but this field is a scalar");
             Err(Diagnostic::new(Code::TypeMismatch, message).hint("put its value in quotes if it is text"))
         }
-        // A pattern may name one long value very often.
+        // Each use is charged, since a pattern may name one long value very often.
         Some(given) => Ok(tree.spend(given.text.len()).map(|()| given.text.as_str())?),
     })?;
     if old.is_some_and(|old| old.lacks_tag) && text.ends_with(':') {
@@ -107,11 +108,12 @@ fn filled<'m>(
     Ok(if marker.lacks_values { Cow::Owned(filled) } else { Cow::Borrowed(marker.filled.get_or_init(|| filled)) })
 }
 
-/// A scalar that a list's text is written into holds just that text.
+/// Returns what decides a scalar's type: its declaration, unless that is for a list.
 fn writer(declared: Option<ValueKind>) -> TypeSource {
     declared.filter(|kind| kind.shape() == Shape::Scalar).map_or(TypeSource::Setter, TypeSource::Typed)
 }
 
+/// Returns a setter's value as a list, with each item in the type that its declaration or the field calls for.
 fn list(editor: &mut Editor, marked: &MarkedField, given: &SetterValue) -> Result<Value> {
     let not_a_list = |reason: &str| {
         Diagnostic::new(Code::TypeMismatch, format!("this field is a list, but the setter {:?} {reason}", given.name))
@@ -120,7 +122,7 @@ fn list(editor: &mut Editor, marked: &MarkedField, given: &SetterValue) -> Resul
     let parsed = given.parsed().map_err(|reason| not_a_list(&format!("is not YAML: {reason}")))?;
     let mut list = parsed.unwrap_or_else(|| Value::list([]));
     let Data::List(items) = &mut list.data else { return Err(not_a_list("is not")) };
-    // Past any list's end, so that no old item has a say in the type.
+    // The index is past any list's end, so that no old item affects the type.
     let new_item = marked.field.child(Step::Index(usize::MAX));
     for (index, item) in items.iter_mut().enumerate() {
         if let Some(scalar) = item.as_scalar().filter(|scalar| scalar.kind != ScalarKind::Null)
@@ -144,6 +146,7 @@ fn check_values(pattern: &Pattern) -> String {
     format!("check the value of {}", listing(pattern.setters()))
 }
 
+/// Returns the description of a change that results and `--explain` show.
 fn cause(marker: &Marker, values: &SetterValues, text: &str) -> Rc<Cause> {
     let mut message = String::with_capacity(SET.len() + text.len() + 6);
     message.extend([SET, " to "]);

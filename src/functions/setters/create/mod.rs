@@ -22,24 +22,32 @@ use crate::krm::{Config, Identity};
 use crate::yaml::{NodeId, Shape, Tree};
 
 const NEVER_MARKED: &str = "`apiVersion`, `kind` and `local-config` are never marked";
-/// A longer text is left out of the list of partial matches.
+/// The longest text that the list of partial matches quotes.
 const MAX_QUOTED: usize = 60;
 
+/// The function that adds a marker to each field that holds a setter's value.
+///
+/// ```yaml
+/// image: shop/web:1.4                              # before
+/// image: shop/web:1.4 # kpt-set: shop/web:${tag}   # after tag=1.4
+/// ```
 pub struct CreateSetters {
     terms: SearchTerms,
+    /// The function's own config, whose values are never marked.
     own_config: Option<Identity>,
 }
 
+/// The outcome of the search, before any marker is written.
 #[derive(Default)]
 struct SearchResults<'w> {
     matches: Vec<FieldMatch<'w>>,
     /// The setters whose value some field holds.
     setters: FxHashSet<&'w str>,
-    /// By setter, the fields that hold its value as part of a word or a number.
+    /// For each setter, the unmarked fields that hold its value only as part of a word or a number.
     partial: BTreeMap<&'w str, Vec<Field>>,
     /// The values of the setters that fill a Secret.
     secret_values: Vec<&'w str>,
-    /// A value was passed over in a field that says what a resource is.
+    /// Whether a value was skipped in a field such as `apiVersion` or `kind`.
     matched_type_field: bool,
 }
 
@@ -48,7 +56,8 @@ impl Function for CreateSetters {
         for warning in &self.terms.ignored {
             editor.warn(warning.clone());
         }
-        let (resources, mut results) = (editor.resources(), SearchResults::default());
+        let resources = editor.resources();
+        let mut results = SearchResults::default();
         let ids: Vec<_> =
             resources.ids().filter(|&id| Some(&**resources.identity(id)) != self.own_config.as_ref()).collect();
         // All fields are found first, since a later one may show that a setter fills a Secret.
@@ -64,7 +73,9 @@ impl Function for CreateSetters {
         }
         for matches in results.matches.chunk_by(|a, b| a.field.resource == b.field.resource) {
             let _span = editor.enter_resource(matches[0].field.resource);
-            matches.iter().try_for_each(|one| one.write(editor))?;
+            for one in matches {
+                one.write(editor)?;
+            }
         }
         for name in self.terms.names() {
             if !results.setters.contains(name) {
@@ -81,7 +92,7 @@ impl Function for CreateSetters {
 }
 
 impl SearchResults<'_> {
-    /// The hint for a setter that matches nothing.
+    /// Returns the hint for a setter that matches nothing.
     fn no_match_hint(&self, editor: &Editor, name: &str) -> String {
         match self.describe_partial_matches(editor, name) {
             Some(partial) => format!("give the whole word, or write the marker by hand; {partial}"),
@@ -92,7 +103,7 @@ impl SearchResults<'_> {
         }
     }
 
-    /// A sentence that lists a setter's partial matches, if it has any.
+    /// Returns a sentence that lists a setter's partial matches, if it has any.
     fn describe_partial_matches(&self, editor: &Editor, name: &str) -> Option<String> {
         let fields = self.partial.get(name)?;
         let describe = |field: &Field| {
@@ -126,6 +137,7 @@ impl CreateSetters {
         Ok(Self { terms: SearchTerms::new(values)?, own_config: None })
     }
 
+    /// Searches one node for the setters' values, and adds what it finds to `results`.
     fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, results: &mut SearchResults<'w>) -> Result<WalkAction> {
         let (tree, SearchTerms { scalars, lists, .. }) = (editor.tree(), &self.terms);
         tree.budget.charge(lists.len() / 8)?;
@@ -188,7 +200,7 @@ impl CreateSetters {
         Ok(WalkAction::Children)
     }
 
-    /// The list as text, and the setter that it matches.
+    /// Returns a list as text, with the setter whose value has the same items, if there is one.
     fn matching_list(&self, tree: &Tree, list: NodeId) -> Option<(String, WordMatches<'_>)> {
         let is_candidate = self.terms.lists.iter().any(|(items, _)| items.len() == tree.len(list));
         let value = is_candidate.then(|| tree.bare_value(list).ok())??;
@@ -198,7 +210,8 @@ impl CreateSetters {
         Some((show(&value).replace(char::is_control, " ").replace("${", "$ {"), matches))
     }
 
-    /// None if the field's marker has these setters already. The error says why the field is left alone.
+    /// Returns the marker for a field, or `None` if its marker has these setters already. The error says why the field
+    /// cannot be marked.
     fn mark(
         &self,
         tree: &Tree,
@@ -234,10 +247,12 @@ impl CreateSetters {
         Ok(Some(NewMarker { pattern, text, prose }))
     }
 
-    /// The old pattern with the new setters that stand in its fixed text.
+    /// Returns the old pattern with the new setters that match in its fixed text.
     fn joined(&self, old: &Pattern, text: &str) -> Option<Pattern> {
         let splits = Splits::of(old, text)?;
-        let (mut joined, mut at, mut position) = (String::new(), 0, 0);
+        let mut joined = String::new();
+        let mut at = 0;
+        let mut position = 0;
         for part in old.parts() {
             match part {
                 PatternPart::Text(fixed) if text.get(at..)?.starts_with(fixed) => {

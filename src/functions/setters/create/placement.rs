@@ -1,4 +1,4 @@
-//! Where a marker may go.
+//! Decides which fields and strings may get a marker.
 
 use crate::diagnostic::Result;
 use crate::edit::{Cursor, Editor};
@@ -6,8 +6,8 @@ use crate::functions::setters::Pattern;
 use crate::krm::LOCAL_CONFIG;
 use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
 
-/// Whether the field says what a resource is, or what a reference is to. A lone `kind` further
-/// down, as among a chart's values, is a choice like any other.
+/// Returns whether the field gives the type of a resource or of a reference to one, or is `local-config`. A lone `kind`
+/// further down, as among a chart's values, is an ordinary field.
 pub(super) fn is_type_field(tree: &Tree, place: &Cursor) -> bool {
     match place.key().and_then(|key| tree.text(key)).as_deref() {
         Some("apiVersion" | LOCAL_CONFIG) => true,
@@ -19,7 +19,7 @@ pub(super) fn is_type_field(tree: &Tree, place: &Cursor) -> bool {
     }
 }
 
-/// Whether a marker there would take the place of a comment that another tool reads.
+/// Returns whether a marker on the node would replace a comment that another tool reads.
 pub(super) fn has_tool_comment(tree: &Tree, node: NodeId) -> bool {
     let is_for_flux = |comment| matches!(Pattern::in_comment(comment), Some(Ok(it)) if it.image_part.is_some());
     match tree.comment(node) {
@@ -30,8 +30,8 @@ pub(super) fn has_tool_comment(tree: &Tree, node: NodeId) -> bool {
     }
 }
 
-/// The document in a string, if a comment there is sure to be read as one. A script or a
-/// properties file may parse as YAML by chance.
+/// Returns the root of the document in a string, if the string is surely YAML. A script or a properties file may parse
+/// as YAML by chance, and a comment could break it.
 pub(super) fn embedded_yaml(editor: &mut Editor, place: &Cursor) -> Result<Option<NodeId>> {
     let root = match editor.embedded(place.node) {
         Ok(root) => root,

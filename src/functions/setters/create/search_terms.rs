@@ -6,11 +6,12 @@ use crate::functions::setters::values::show;
 use crate::functions::setters::{Pattern, SetterValues};
 use crate::yaml::{Shape, Value};
 
+/// The setters to look for, by the shape of their values.
 #[derive(Default)]
 pub(super) struct SearchTerms {
-    /// The longest value comes first.
+    /// The setters with a scalar value, the longest value first.
     pub scalars: Vec<ScalarSetter>,
-    /// Each list's sorted items, and its setter.
+    /// The sorted items of each list value, with the name of its setter.
     pub lists: Vec<(Vec<String>, String)>,
     /// A warning for each setter whose value cannot be looked for.
     pub ignored: Vec<Diagnostic>,
@@ -61,6 +62,7 @@ impl SearchTerms {
         self.scalars.iter().map(|word| word.name.as_str()).chain(self.lists.iter().map(|(_, name)| name.as_str()))
     }
 
+    /// Refuses two setters with one value. Both lists must be sorted.
     fn ensure_distinct(&self) -> Result<()> {
         let scalars =
             self.scalars.windows(2).find(|it| it[0].value == it[1].value).map(|it| (&it[0].name, &it[1].name));

@@ -11,7 +11,7 @@ pub(super) struct ScalarSetter {
     pub value: String,
 }
 
-/// What a search of one text found.
+/// The setters that a search of one text found.
 #[derive(Default)]
 pub(super) struct WordMatches<'w> {
     /// The text, with `${name}` in the place of each match.
@@ -24,7 +24,8 @@ pub(super) struct WordMatches<'w> {
 
 /// Searches `range` of the text from left to right. At each place the first of `words` that fits wins.
 pub(super) fn search<'w>(words: &'w [ScalarSetter], text: &str, range: Range<usize>) -> WordMatches<'w> {
-    let (mut matches, mut at) = (WordMatches::default(), range.start);
+    let mut matches = WordMatches::default();
+    let mut at = range.start;
     let add = |names: &mut Vec<&'w str>, word: &'w ScalarSetter| {
         if !names.contains(&word.name.as_str()) {
             names.push(&word.name);
@@ -55,17 +56,19 @@ impl ScalarSetter {
         (is_boundary(text, at) || follows_v()) && is_boundary(text, at + self.value.len())
     }
 
-    /// A lone number is a version only by its setter's name, since `replicas=1` does not mean the label `v1`.
+    /// Returns whether the value is a version, which may follow a `v`. A lone number is one only by its setter's name,
+    /// since `replicas=1` does not mean the label `v1`.
     fn is_version(&self) -> bool {
         self.value.starts_with(|c: char| c.is_ascii_digit())
             && (self.value.contains('.') || is_version_name(&self.name))
     }
 }
 
-/// Whether a cut at `at` leaves every word and every dotted number in one piece.
+/// Returns whether a cut at `at` leaves every word and every dotted number in one piece.
 fn is_boundary(text: &str, at: usize) -> bool {
     let (before, after) = text.split_at(at);
-    let (is_word, is_digit) = (|c: char| c.is_alphanumeric() || c == '_', |c: char| c.is_ascii_digit());
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_digit = |c: char| c.is_ascii_digit();
     let joins_digits = |before: &str, after: &str| before.ends_with(is_digit) && after.starts_with(is_digit);
     let cuts_word = before.ends_with(is_word) && after.starts_with(is_word);
     let cuts_number = after.strip_prefix('.').is_some_and(|after| joins_digits(before, after))

@@ -14,14 +14,17 @@ pub(super) struct FieldMatch<'w> {
     pub mark: std::result::Result<NewMarker, &'static str>,
 }
 
+/// A marker that is yet to be written.
 pub(super) struct NewMarker {
     pub pattern: Pattern,
+    /// The field's text, for the message.
     pub text: String,
     /// The comment beside the field, which moves to the line above.
     pub prose: Option<String>,
 }
 
 impl FieldMatch<'_> {
+    /// Writes the marker, or warns that the field cannot have one.
     pub fn write(&self, editor: &mut Editor) -> Result<()> {
         let obstacle = match &self.mark {
             Ok(mark) => mark.write(editor, &self.field).map_err(|error| editor.locate(error, &self.field))?,
@@ -40,10 +43,12 @@ impl FieldMatch<'_> {
 }
 
 impl NewMarker {
-    /// Gives the reason if the field has no place for a comment.
+    /// Writes the marker, and moves the old comment above the field. Returns the reason if the field has no place for a
+    /// comment.
     fn write(&self, editor: &mut Editor, field: &Field) -> Result<Option<String>> {
-        let (comment, setters) = (self.pattern.comment(), listing(self.pattern.setters()));
-        // The rest of a pattern is part of the value.
+        let comment = self.pattern.comment();
+        let setters = listing(self.pattern.setters());
+        // This message is marked as quoting a value, since a pattern's fixed text is part of one.
         let message =
             format!("Added line comment {:?} for field with value {:?}", comment.trim_start_matches("# "), self.text);
         editor.set_cause(&Rc::new(

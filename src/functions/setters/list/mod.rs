@@ -18,18 +18,19 @@ use crate::functions::setters::{Pattern, SetterValues};
 use crate::krm::ResourceId;
 use crate::yaml::{ScalarKind, Shape};
 
+/// The function that reports each setter, and changes nothing.
 pub struct ListSetters;
 
 impl Function for ListSetters {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        Self::find(editor)?
-            .iter()
-            .for_each(|setter| editor.info(Diagnostic::new(Code::SetterList, setter.to_string())));
+        for setter in Self::find(editor)? {
+            editor.info(Diagnostic::new(Code::SetterList, setter.to_string()));
+        }
         Ok(())
     }
 }
 
-/// A package's own files, or those that are in none.
+/// The values, declarations and markers in one package's own files, or in the files outside any package.
 #[derive(Default)]
 struct PackageSetters {
     given: SetterValues,
@@ -37,16 +38,17 @@ struct PackageSetters {
     uses: Vec<MarkerUse>,
 }
 
-/// By their Kptfiles.
+/// The setters of each package, by its Kptfile. `None` stands for the files outside any package.
 type SettersByKptfile = BTreeMap<Option<ResourceId>, PackageSetters>;
 
 impl ListSetters {
-    /// In order of their packages and names.
+    /// Returns all setters, sorted by package and then by name.
     pub fn find(editor: &mut Editor) -> Result<Vec<Setter>> {
         let packages = Packages::find(editor.resources());
         let mut groups = given(&packages, editor)?;
         for id in editor.resources().ids().collect::<Vec<_>>() {
-            let (uses, declared) = (uses(editor, id)?, declarations(editor, id));
+            let uses = uses(editor, id)?;
+            let declared = declarations(editor, id);
             if !uses.is_empty() || !declared.is_empty() {
                 let group = groups.entry(packages.around(editor.resources(), id).first().copied()).or_default();
                 group.uses.extend(uses);
@@ -76,14 +78,20 @@ impl ListSetters {
 }
 
 impl PackageSetters {
-    /// `parents` come nearest first, which is the order in which kpt renders them.
+    /// Sums up each setter of the package. `parents` come nearest first, which is the order in which kpt renders them.
     fn tally<'g>(&self, parents: impl Iterator<Item = &'g Self>) -> BTreeMap<String, Tally> {
         let mut tallies: BTreeMap<String, Tally> = BTreeMap::new();
-        self.given.all.iter().for_each(|given| tallies.entry(given.name.to_string()).or_default().give(given));
-        self.declared.iter().for_each(|it| tallies.entry(it.name.to_string()).or_default().declare(it));
+        for given in &self.given.all {
+            tallies.entry(given.name.to_string()).or_default().give(given);
+        }
+        for declaration in &self.declared {
+            tallies.entry(declaration.name.to_string()).or_default().declare(declaration);
+        }
         let mut known_values = KnownValues::default();
         let ours = self.uses.iter().filter(|field| field.pattern.image_part.is_none());
-        ours.for_each(|field| known_values.add(&field.pattern, &field.text));
+        for field in ours {
+            known_values.add(&field.pattern, &field.text);
+        }
         for field in &self.uses {
             let given = field.pattern.setters().filter_map(|name| Some((name, self.given.get(name)?.text.as_str())));
             let split = known_values.choose_split(&field.pattern, &field.text, |splits| splits.is_unique(), given);
@@ -96,23 +104,30 @@ impl PackageSetters {
         }
         for parent in parents {
             for (name, tally) in &mut tallies {
-                parent.given.get(name).into_iter().for_each(|given| tally.give(given));
-                parent.declared.iter().filter(|it| it.name == *name).for_each(|it| tally.declare(it));
+                if let Some(given) = parent.given.get(name) {
+                    tally.give(given);
+                }
+                for declaration in parent.declared.iter().filter(|declaration| declaration.name == *name) {
+                    tally.declare(declaration);
+                }
             }
         }
         tallies
     }
 }
 
-/// A fault in a Kptfile other than the root's is only a note: the list is of use without its values.
+/// Reads the values that each Kptfile gives. An error in a nested Kptfile is only a note, since the list is useful
+/// without its values.
 fn given(packages: &Packages, editor: &mut Editor) -> Result<SettersByKptfile> {
     let depth = |id| file_of(editor.resources(), id).components().count();
     let top = packages.kptfiles().next().and_then(|_| editor.resources().ids().map(depth).min());
     let mut kptfiles: Vec<ResourceId> = packages.kptfiles().collect();
     kptfiles.sort_unstable();
-    let (root, mut groups) = (kptfiles.iter().copied().find(|&id| Some(depth(id)) == top), SettersByKptfile::new());
+    let root = kptfiles.iter().copied().find(|&id| Some(depth(id)) == top);
+    let mut groups = SettersByKptfile::new();
     for kptfile in kptfiles {
-        let (is_root, mut faults) = (Some(kptfile) == root, Vec::new());
+        let is_root = Some(kptfile) == root;
+        let mut faults = Vec::new();
         let given = match packages.given(editor.resources(), kptfile, &mut faults) {
             Err(error) if !is_root => {
                 faults.push(error);
@@ -120,12 +135,15 @@ fn given(packages: &Packages, editor: &mut Editor) -> Result<SettersByKptfile> {
             }
             outcome => outcome?,
         };
-        faults.into_iter().for_each(|fault| if is_root { editor.warn(fault) } else { editor.note(fault) });
+        for fault in faults {
+            if is_root { editor.warn(fault) } else { editor.note(fault) }
+        }
         groups.insert(Some(kptfile), PackageSetters { given, ..PackageSetters::default() });
     }
     Ok(groups)
 }
 
+/// Reads the declarations in one document, and warns of those that are invalid.
 fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declaration> {
     let mut all = Vec::new();
     for config in declarations::configs_in(editor.tree(), editor.resources().root(id)) {
@@ -137,7 +155,7 @@ fn declarations(editor: &mut Editor, id: ResourceId) -> Vec<Declaration> {
     all
 }
 
-/// Reads the markers of every setter.
+/// A reader for which every marker is relevant.
 struct AllMarkers;
 
 impl MarkerReader for AllMarkers {
@@ -152,6 +170,7 @@ impl MarkerReader for AllMarkers {
     }
 }
 
+/// Returns the marked fields of one resource.
 fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<MarkerUse>> {
     let mut uses = Vec::new();
     for_each_marker(editor, id, &mut AllMarkers, |editor, place, mut pattern| {

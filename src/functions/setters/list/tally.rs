@@ -1,4 +1,4 @@
-//! Adds up what one package says of one setter.
+//! Sums up the values, the declaration and the markers of one setter in one package.
 
 use std::fmt;
 
@@ -14,29 +14,31 @@ use crate::krm::Image;
 use crate::schema::ValueKind;
 use crate::yaml::Shape;
 
-/// More different values than this tell a reader nothing new.
+/// The most different values that are kept for one setter's warning.
 const MAX_VALUES: usize = 100;
 
+/// One row of `list-setters`.
 #[derive(Debug, Default, Serialize)]
 pub struct Setter {
     pub name: String,
     pub value: String,
     /// A YAML tag such as `str` or `int`, or `array`.
     pub r#type: &'static str,
+    /// The number of times that markers name the setter.
     pub count: usize,
-    /// Set if the setter is declared.
+    /// Whether the setter is required, if it is declared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub required: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-    /// Its package's folder, if there are several packages.
+    /// The folder of the setter's package, if there are several packages.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub package: Option<String>,
 }
 
-/// In the catalog's words, and then what the catalog does not know.
+/// Prints the fields of the catalog's `list-setters` in its format, and then the ones that it lacks.
 impl fmt::Display for Setter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Name: {}, Value: {}, Type: {}, Count: {}", self.name, self.value, self.r#type, self.count)?;
@@ -47,7 +49,12 @@ impl fmt::Display for Setter {
             ("Default", &self.default),
             ("Description", &self.description),
         ];
-        more.iter().try_for_each(|(label, text)| text.iter().try_for_each(|text| write!(f, ", {label}: {text}")))
+        for (label, text) in more {
+            if let Some(text) = text {
+                write!(f, ", {label}: {text}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -58,21 +65,23 @@ pub(super) struct MarkerUse {
     pub r#type: &'static str,
 }
 
+/// What is known so far about one setter in one package.
 #[derive(Default)]
 pub(super) struct Tally {
     setter: Setter,
     declared_type: Option<&'static str>,
+    /// The value that a Kptfile gives.
     given: Option<String>,
-    /// Those that markers give beyond doubt, each once.
+    /// The distinct values that marked fields show beyond doubt.
     values: Vec<String>,
-    /// Some field holds the value, but splits in several ways.
+    /// Whether some field holds the value, but splits in several ways.
     is_ambiguous: bool,
     /// The names, tags and digests at Flux's markers.
     image_parts: [Vec<String>; 3],
 }
 
 impl Tally {
-    /// For the value that a Kptfile gives. The last call wins.
+    /// Records the value that a Kptfile gives. The last call wins.
     pub fn give(&mut self, given: &SetterValue) {
         let list = given.parsed().ok().flatten().filter(|value| value.shape() == Shape::List);
         if matches!(self.setter.r#type, "" | "str") {
@@ -81,7 +90,7 @@ impl Tally {
         self.given = Some(list.map_or_else(|| given.text.clone(), |list| show(&list)));
     }
 
-    /// The first call wins.
+    /// Records the setter's declaration. The first call wins.
     pub fn declare(&mut self, declared: &Declaration) {
         if self.setter.required.is_some() {
             return;
@@ -99,7 +108,7 @@ impl Tally {
         });
     }
 
-    /// `value` comes with whether it is certain.
+    /// Counts a marked field. `value` is the setter's value in that field, with whether it is certain.
     pub fn count(&mut self, field: &MarkerUse, value: Option<(&str, bool)>) {
         self.setter.count += 1;
         if let Some(part) = field.pattern.image_part {
@@ -123,10 +132,13 @@ impl Tally {
             ImagePart::Whole | ImagePart::Unknown => Image::split(text),
         };
         for (known, text) in self.image_parts.iter_mut().zip([Some(name), tag, digest]) {
-            text.filter(|text| !text.is_empty()).into_iter().for_each(|text| add(known, text));
+            if let Some(text) = text.filter(|text| !text.is_empty()) {
+                add(known, text);
+            }
         }
     }
 
+    /// Returns the setter's row, and reports fields that disagree on its value.
     pub fn finish(
         self,
         name: String,
@@ -147,7 +159,9 @@ impl Tally {
             editor.warn(differ(&self.values));
         }
         // Each cluster has policies of its own, so one name may well stand for several images.
-        self.image_parts.iter().filter(|values| values.len() > 1).for_each(|values| editor.note(differ(values)));
+        for values in self.image_parts.iter().filter(|values| values.len() > 1) {
+            editor.note(differ(values));
+        }
         let [image_name, tag, digest] = self.image_parts.each_ref().map(|values| values.first().map(String::as_str));
         let image = Some(Image { name: image_name.unwrap_or(""), tag, digest }.to_string()).filter(|it| !it.is_empty());
         let value = self.given.or(self.values.into_iter().next()).or(image);
