@@ -148,8 +148,8 @@ fn ensure_image(ImageChange { new, tag_suffix, .. }: &ImageChange, location: &Co
         ("tagSuffix", tag_suffix, |suffix| tag_error(&format!("v{suffix}")), "write it as in -debug"),
     ];
     for (key, text, check, hint) in parts {
-        if let Some(fault) = check(text).filter(|_| !text.is_empty() && !is_placeholder(text)) {
-            return Err(location.error(format!("`{key}` is malformed: {fault}")).hint(hint));
+        if let Some(reason) = check(text).filter(|_| !text.is_empty() && !is_placeholder(text)) {
+            return Err(location.error(format!("`{key}` is malformed: {reason}")).hint(hint));
         }
     }
     Ok(())

@@ -32,7 +32,7 @@ impl Updates {
         })?;
         let runs = |occurrence: &&Occurrence| {
             occurrence.image.has_version()
-                && occurrence.image.version_fault().is_none()
+                && occurrence.image.version_error().is_none()
                 && !is_range(occurrence)
                 && !occurrence.layering.is_overridden
         };

@@ -51,7 +51,7 @@ impl Reference {
     }
 
     /// Returns why the tag or the digest is malformed, if one is.
-    pub fn version_fault(&self) -> Option<&'static str> {
+    pub fn version_error(&self) -> Option<&'static str> {
         let tag = (!self.tag.is_empty()).then(|| tag_error(&self.tag)).flatten();
         tag.or_else(|| (!self.digest.is_empty()).then(|| digest_error(&self.digest)).flatten())
     }

@@ -168,12 +168,12 @@ impl Transformer {
         }
         self.change.apply(&mut sample);
         let sample = sample.to_string();
-        let Some(fault) = Image::split(&sample).validation_error().filter(|_| !is_placeholder(&sample)) else {
+        let Some(reason) = Image::split(&sample).validation_error().filter(|_| !is_placeholder(&sample)) else {
             return Ok(());
         };
         Err(Diagnostic::new(
             Code::InvalidImage,
-            format!("{} would not be an image: {fault}", editor.sensitivity(field).quote(&new.to_string())),
+            format!("{} would not be an image: {reason}", editor.sensitivity(field).quote(&new.to_string())),
         )
         .hint("write only the name in `newName`, the tag in `newTag`, and the digest in `digest`"))
     }
@@ -230,17 +230,17 @@ impl Transformer {
 fn containers(editor: &mut Editor, id: ResourceId, is_wanted: IsWanted) -> Result<Vec<Field>> {
     let mut fields = Vec::new();
     let is_collection = |tree: &Tree, node| tree.shape(node) != Shape::Scalar;
-    editor.walk(id, is_collection, |editor, place| {
+    editor.walk(id, is_collection, |editor, cursor| {
         let tree = editor.tree();
-        if place.key().is_some_and(|key| CONTAINERS.iter().any(|name| tree.is_named(key, name))) {
-            for (index, item) in tree.items(place.node).enumerate() {
+        if cursor.key().is_some_and(|key| CONTAINERS.iter().any(|name| tree.is_named(key, name))) {
+            for (index, item) in tree.items(cursor.node).enumerate() {
                 if let Some(node) = tree.get(item, "image")
                     && let Some(text) = tree.text(node)
                     && is_wanted(tree, &text)?
                 {
-                    place.ensure_unique_keys(tree)?;
+                    cursor.ensure_unique_keys(tree)?;
                     tree.get_unique(item, "image")?;
-                    fields.push(place.field(tree).child(Step::Index(index)).child(Step::key("image")).pinned_to(node));
+                    fields.push(cursor.field(tree).child(Step::Index(index)).child(Step::key("image")).pinned_to(node));
                 }
             }
         }

@@ -16,7 +16,7 @@ use crate::krm::Image;
 use crate::yaml::WordFilter;
 
 /// The hint for a malformed argument.
-const FORMS: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
+const ARGUMENT_HINT: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
 
 /// A change to the images of one name.
 pub(super) struct Update {
@@ -50,20 +50,21 @@ impl Update {
         let mut image = Image::split(new);
         let wanted = Reference::parse(old.unwrap_or(image.name));
         if wanted.name.is_empty() {
-            return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} names no image")).hint(FORMS));
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} names no image")).hint(ARGUMENT_HINT));
         }
         image.tag = image.tag.filter(|&tag| tag != "*");
         let keeps_name = old.is_none() || ["", "*"].contains(&image.name);
         // A name that is only looked for may be anything, such as a placeholder.
         let checked = if old.is_some() && keeps_name { Image { name: "image", ..image } } else { image };
-        if let Some(fault) = checked.validation_error() {
-            return Err(Diagnostic::new(Code::InvalidArgument, format!("{new:?} is not an image: {fault}")).hint(FORMS));
+        if let Some(reason) = checked.validation_error() {
+            return Err(Diagnostic::new(Code::InvalidArgument, format!("{new:?} is not an image: {reason}"))
+                .hint(ARGUMENT_HINT));
         }
         let new = Reference::parse(&Image { name: if keeps_name { "" } else { image.name }, ..image }.to_string());
         let change = ImageChange { new, ..ImageChange::default() };
         if change.is_empty() {
             return Err(Diagnostic::new(Code::InvalidArgument, format!("{text:?} gives no new name, tag or digest"))
-                .hint(FORMS));
+                .hint(ARGUMENT_HINT));
         }
         Ok(Self::new(wanted, change))
     }
@@ -173,7 +174,7 @@ impl Updates {
 
     /// Applies the matching updates in order. `entry_name` is the name that a kustomization's entry looks for, which an
     /// update may match too.
-    pub(super) fn apply(&self, image: &Reference, also: Option<&str>) -> UpdateResult {
+    pub(super) fn apply(&self, image: &Reference, entry_name: Option<&str>) -> UpdateResult {
         let mut result = UpdateResult { applied: SmallVec::new(), image: image.clone() };
         loop {
             let first = |name: &str| {
@@ -183,7 +184,7 @@ impl Updates {
                     .find(|&index| self.all[index].wanted.selects_version_of(&result.image))
             };
             let own = first(&result.image.name);
-            let other = also.and_then(first);
+            let other = entry_name.and_then(first);
             let next = if self.source.is_some() { own.or(other) } else { own.into_iter().chain(other).min() };
             let Some(index) = next else { return result };
             self.all[index].apply(&mut result.image);

@@ -69,24 +69,24 @@ pub(super) fn resolve(all: &[Declaration], mut values: SetterValues, editor: &mu
     let names = values.all.iter().map(|given| given.name.clone());
     let undeclared: Vec<SmolStr> =
         names.filter(|name| !RunSetters::of(editor).declares(name)).take(MAX_HINTS).collect();
-    let mut faults = Vec::new();
+    let mut errors = Vec::new();
     for declared in all {
         let has_other_source = declared.is_required || declared.default.is_some();
         let given = values.get(&declared.name).filter(|given| !(given.is_null && has_other_source));
         match given.or(declared.default.as_ref()).cloned() {
             Some(given) => {
-                faults.extend(declared.check(&given, editor).err());
+                errors.extend(declared.check(&given, editor).err());
                 let item_kind = declared.source.get("items").and_then(kind_of);
                 values.add(SetterValue { kind: declared.kind(), item_kind, ..given });
             }
-            None if declared.is_required => faults.push(declared.missing(&undeclared)),
+            None if declared.is_required => errors.push(declared.missing(&undeclared)),
             None => {}
         }
     }
     // Every error is reported, so that one run shows all the bad values.
-    let last = faults.pop();
-    for fault in faults {
-        editor.fail(fault);
+    let last = errors.pop();
+    for error in errors {
+        editor.fail(error);
     }
     last.map_or(Ok(values), Err)
 }

@@ -33,11 +33,11 @@ pub fn for_each_marker<R: MarkerReader>(
     let scalars =
         if resource.is_list { None } else { editor.tree().commented_scalars(resource.root, cannot_be_marker) };
     let checks_line_above = scalars.is_none() && check_lone_comments(editor, id, reader);
-    let visit = |editor: &mut Editor, place: &Cursor| {
-        let above = || checks_line_above.then(|| flux_marker_above(editor.tree(), place.node))?;
-        let comment = editor.tree().comment(place.node).or_else(above);
+    let visit = |editor: &mut Editor, cursor: &Cursor| {
+        let above = || checks_line_above.then(|| flux_marker_above(editor.tree(), cursor.node))?;
+        let comment = editor.tree().comment(cursor.node).or_else(above);
         let is_handled = match comment.and_then(|comment| reader.read(comment)) {
-            Some(Ok(marker)) => visit_marker(editor, place, marker)?,
+            Some(Ok(marker)) => visit_marker(editor, cursor, marker)?,
             Some(Err(reason)) => {
                 // No correct file has such a marker, so it is reported whichever setter it names. The call marks that
                 // setter as used.
@@ -46,28 +46,28 @@ pub fn for_each_marker<R: MarkerReader>(
                     Code::InvalidMarker,
                     format!("this marker is malformed and changes nothing: {reason}"),
                 );
-                editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &place.field(editor.tree()));
+                editor.warn_at(warning.hint("write it as `# kpt-set: ${name}`"), &cursor.field(editor.tree()));
                 false
             }
             None if comment.is_some_and(|comment| flux::looks_like_marker(comment) && reader.is_relevant(comment)) => {
-                editor.warn_at(flux::malformed("this marker of an image policy"), &place.field(editor.tree()));
+                editor.warn_at(flux::malformed("this marker of an image policy"), &cursor.field(editor.tree()));
                 false
             }
             None => false,
         };
         let tree = editor.tree();
-        if !is_handled && tree.shape(place.node) != Shape::Scalar {
+        if !is_handled && tree.shape(cursor.node) != Shape::Scalar {
             return Ok(WalkAction::Children);
         }
-        let text = (!is_handled && !tree.is_alias(place.node)).then(|| tree.text(place.node)).flatten();
+        let text = (!is_handled && !tree.is_alias(cursor.node)).then(|| tree.text(cursor.node)).flatten();
         let Some(text) = text.filter(|text| text.contains('#')) else { return Ok(WalkAction::Skip) };
         if !holds_marker(&text) {
             // A string that is not YAML may quote Flux's comment, so that gets no warning.
-            let root = text.contains(flux::WORD).then(|| editor.embedded(place.node).ok()).flatten();
+            let root = text.contains(flux::WORD).then(|| editor.embedded(cursor.node).ok()).flatten();
             return Ok(root.map_or(WalkAction::Skip, WalkAction::Inside));
         }
         let text = text.into_owned();
-        let reason = match editor.embedded(place.node) {
+        let reason = match editor.embedded(cursor.node) {
             Ok(root) => return Ok(WalkAction::Inside(root)),
             Err(NotEmbedded::Limit(error)) => return Err(error.into()),
             Err(NotEmbedded::Syntax(error)) => format!("does not parse as YAML (in the string, {error})"),
@@ -83,7 +83,7 @@ pub fn for_each_marker<R: MarkerReader>(
         );
         editor.warn_at(
             warning.hint("mend the string, or mark it as a whole on its `|` line"),
-            &place.field(editor.tree()),
+            &cursor.field(editor.tree()),
         );
         Ok(WalkAction::Skip)
     };

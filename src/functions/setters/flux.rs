@@ -62,15 +62,15 @@ impl ImagePart {
         };
         let image = Image::split(text);
         // A part with a `${...}` cannot be checked, since Flux fills it in later.
-        let fault = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
-        let faults =
-            [fault(Some(image.name), name_error), fault(image.tag, tag_error), fault(image.digest, digest_error)];
+        let error = |part: Option<&str>, of: fn(&str) -> _| part.filter(|part| !part.contains("${")).and_then(of);
+        let errors =
+            [error(Some(image.name), name_error), error(image.tag, tag_error), error(image.digest, digest_error)];
         // A lone tag such as `1.5` is also a well-formed name, and so is the `sha256` of a lone digest.
         let has_version = image.tag.is_some() || image.digest.is_some() || text.contains("${");
         let is_repository = self == Self::Name && image.name.contains('/');
-        match (self, faults.into_iter().flatten().next()) {
+        match (self, errors.into_iter().flatten().next()) {
             _ if image.name == "sha256" => Err(refuse("it is only a digest")),
-            (_, Some(fault)) => Err(refuse(fault)),
+            (_, Some(error)) => Err(refuse(error)),
             (Self::Tag, _) => image.tag.ok_or_else(|| refuse("this field takes its tag, and it has none")),
             _ if !has_version && !is_repository => Err(refuse("it is only a tag, or a name with no tag or digest")),
             (Self::Name, _) => Ok(image.name),

@@ -101,9 +101,9 @@ impl Pattern {
 
     /// Returns a copy that is known to be on an image, if the field's key says so and its text has a registry with a
     /// port. The colon of that port is then never taken for the one before the tag.
-    pub fn for_image(&self, tree: &Tree, place: &Cursor, text: &str) -> Option<Self> {
+    pub fn for_image(&self, tree: &Tree, cursor: &Cursor, text: &str) -> Option<Self> {
         let is_image = |key| tree.text(key).is_some_and(|key| key == "image" || key.ends_with("Image"));
-        (image_with_port(text).is_some() && place.key().is_some_and(is_image))
+        (image_with_port(text).is_some() && cursor.key().is_some_and(is_image))
             .then(|| Self { is_on_image: true, ..self.clone() })
     }
 
@@ -152,7 +152,7 @@ fn unquoted(text: &str) -> Option<&str> {
 }
 
 fn comment_starts(text: &str) -> impl Iterator<Item = usize> {
-    text.match_indices('#').map(|(at, _)| at).filter(|&at| text[..at].ends_with([' ', '\t']))
+    text.match_indices('#').map(|(offset, _)| offset).filter(|&offset| text[..offset].ends_with([' ', '\t']))
 }
 
 /// Returns the text as an image if it has a registry with a port, and no digest.
@@ -164,14 +164,14 @@ pub fn image_with_port(text: &str) -> Option<Image<'_>> {
 
 /// Returns the text before the first `${`, and the text after it.
 fn split_at_opening(text: &str) -> Option<(&str, &str)> {
-    let at = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
-    Some((&text[..at], &text[at + 2..]))
+    let offset = text.as_bytes().windows(2).position(|pair| pair == b"${")?;
+    Some((&text[..offset], &text[offset + 2..]))
 }
 
 /// Returns the text before the first `}`, and the text after it.
 fn split_at_closing(text: &str) -> Option<(&str, &str)> {
-    let at = text.bytes().position(|byte| byte == b'}')?;
-    Some((&text[..at], &text[at + 1..]))
+    let offset = text.bytes().position(|byte| byte == b'}')?;
+    Some((&text[..offset], &text[offset + 1..]))
 }
 
 /// Returns the name in the marker of kpt v0, `{"$kpt-set":"name"}`.
@@ -185,17 +185,18 @@ fn kpt_v0_setter(text: &str) -> Option<&str> {
 
 /// Returns whether a string has a comment in it that is meant as a marker.
 pub fn holds_marker(text: &str) -> bool {
-    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|at| {
-        let before = text[..at].trim_end_matches([' ', '\t', '{', '"', '$']);
-        before.ends_with('#') && text[at + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
+    memchr::memmem::find_iter(text.as_bytes(), WORD).any(|offset| {
+        let before = text[..offset].trim_end_matches([' ', '\t', '{', '"', '$']);
+        before.ends_with('#')
+            && text[offset + WORD.len()..].trim_start_matches([' ', '\t', '"']).starts_with([':', '$'])
     })
 }
 
 /// Returns the comments in YAML text that have a line to themselves.
 pub fn lone_comments(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|at| {
-        let before = text.as_bytes()[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        before.is_none_or(|&byte| byte == b'\n').then(|| text[at..].lines().next())?
+    memchr::memchr_iter(b'#', text.as_bytes()).filter_map(|offset| {
+        let before = text.as_bytes()[..offset].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+        before.is_none_or(|&byte| byte == b'\n').then(|| text[offset..].lines().next())?
     })
 }
 

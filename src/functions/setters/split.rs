@@ -79,8 +79,8 @@ impl<'t> Splits<'t> {
             };
             places.iter().map(span).collect()
         };
-        let longest = spans(place(&pieces, text, true)?);
-        let shortest = spans(place(&pieces, text, false)?);
+        let longest = spans(place_pieces(&pieces, text, true)?);
+        let shortest = spans(place_pieces(&pieces, text, false)?);
         Some(Self { text, longest, shortest, lacks_tag: false })
     }
 
@@ -127,7 +127,7 @@ pub fn fitting_pattern(pattern: &Pattern, old: Option<&str>) -> Option<Pattern> 
 
 /// Returns the offset of each piece of fixed text, placed as far right or left as it goes. The first and the last piece
 /// are tied to the ends of the text.
-fn place(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
+fn place_pieces(pieces: &[String], text: &str, rightmost: bool) -> Option<Vec<usize>> {
     let [first, middle @ .., last] = pieces else { return (pieces.first()? == text).then(|| vec![0]) };
     let mut free = first.len()..first.len() + text.strip_prefix(first.as_str())?.strip_suffix(last.as_str())?.len();
     let mut starts = vec![0; pieces.len()];

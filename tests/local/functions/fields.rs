@@ -127,16 +127,16 @@ fn a_field_that_another_rules_out_is_not_missing() {
 }
 
 #[test]
-fn likely_slips_are_told() {
+fn likely_mistakes_are_reported() {
     let secret = "{apiVersion: v1, kind: Secret, data: {pw: YQ==}}";
-    for (input, arguments, told) in [
+    for (input, arguments, expected) in [
         (secret, "set data.pw b!", "error: the value <hidden> is not base64"),
         ("a: b # kpt-set: ${a}", "set a c", "note: a marker governs this value"),
         (POD, "set metadata.name a --field-selector metadata.nmae!=web", "did you mean \"name\"?"),
         ("", "set a=1 web.yaml", "write FIELD VALUE PATH"),
     ] {
         let stderr = run(command("inlay").args(arguments.split(' ')), input).stderr;
-        assert!(stderr.contains(told), "{arguments}: {stderr}");
+        assert!(stderr.contains(expected), "{arguments}: {stderr}");
     }
 }
 

@@ -41,29 +41,29 @@ impl<'w> ImageFinder<'w> {
         let may_hold_one = |tree: &Tree, node| {
             tree.may_contain(node, &words) && tree.text(node).is_none_or(|text| text.contains([':', '/']))
         };
-        editor.walk(id, may_hold_one, |editor, place| {
+        editor.walk(id, may_hold_one, |editor, cursor| {
             let tree = editor.tree();
-            match tree.shape(place.node) {
-                _ if tree.is_alias(place.node) => Ok(WalkAction::Skip),
-                Shape::Map => self.in_mapping(tree, place, in_kustomization),
+            match tree.shape(cursor.node) {
+                _ if tree.is_alias(cursor.node) => Ok(WalkAction::Skip),
+                Shape::Map => self.in_mapping(tree, cursor, in_kustomization),
                 Shape::List => {
-                    for values in NamedValues::all_in_list(tree, place.node) {
-                        self.in_named_values(&values, place)?;
+                    for values in NamedValues::all_in_list(tree, cursor.node) {
+                        self.in_named_values(&values, cursor)?;
                     }
                     Ok(WalkAction::Children)
                 }
-                Shape::Scalar => self.in_string(editor, place),
+                Shape::Scalar => self.in_string(editor, cursor),
             }
         })
     }
 
-    fn in_mapping(&mut self, tree: &Tree, place: &Cursor, in_kustomization: bool) -> Result<WalkAction> {
-        if self.skips_configs && tree.get_text(place.node, "kind").is_some_and(|kind| kind == "SetImages") {
+    fn in_mapping(&mut self, tree: &Tree, cursor: &Cursor, in_kustomization: bool) -> Result<WalkAction> {
+        if self.skips_configs && tree.get_text(cursor.node, "kind").is_some_and(|kind| kind == "SetImages") {
             return Ok(WalkAction::Skip);
         }
         // Through `<<`, a short mapping can have any number of fields.
         if tree.may_have_merge_keys() {
-            tree.budget.charge(tree.entries(place.node).count())?;
+            tree.budget.charge(tree.entries(cursor.node).count())?;
         }
         // Most mappings only lie on the way to an image, so a cheap test comes before their values are read.
         let may_name_one = |(key, value)| {
@@ -71,20 +71,20 @@ impl<'w> ImageFinder<'w> {
                 && tree.may_contain(value, &self.words)
                 && tree.text(key).is_some_and(|key| may_hold_name(&key) || key == "newName")
         };
-        if tree.entries(place.node).any(may_name_one) {
-            let mut values = NamedValues::of_mapping(tree, place.node);
+        if tree.entries(cursor.node).any(may_name_one) {
+            let mut values = NamedValues::of_mapping(tree, cursor.node);
             values.in_kustomization = in_kustomization;
-            self.in_named_values(&values, place)?;
+            self.in_named_values(&values, cursor)?;
         }
-        if place.key().is_some_and(|key| tree.is_named(key, "value"))
-            && let Some(variable) = NamedValues::of_variable(tree, place.node)
+        if cursor.key().is_some_and(|key| tree.is_named(key, "value"))
+            && let Some(variable) = NamedValues::of_variable(tree, cursor.node)
         {
-            self.in_named_values(&variable, place)?;
+            self.in_named_values(&variable, cursor)?;
         }
         Ok(WalkAction::Children)
     }
 
-    fn in_named_values(&mut self, values: &NamedValues, place: &Cursor) -> Result<()> {
+    fn in_named_values(&mut self, values: &NamedValues, cursor: &Cursor) -> Result<()> {
         let tree = values.tree;
         for fields in ImageFields::find_all(values) {
             let image = fields.read(tree);
@@ -93,13 +93,13 @@ impl<'w> ImageFinder<'w> {
             if !is_wanted || (!image.has_version() && LABELS.contains(&values.parent_key())) {
                 continue;
             }
-            place.ensure_unique_keys(tree)?;
+            cursor.ensure_unique_keys(tree)?;
             for (_, part) in &fields.parts {
                 if let (Some(key), Some(map)) = (tree.key_of(part.node), tree.ancestors(part.node).nth(1)) {
                     tree.ensure_unique(map, key)?;
                 }
             }
-            let parent = place.field(tree);
+            let parent = cursor.field(tree);
             let selector = selector.map(Box::new);
             self.found.push(Occurrence { parent, fields, image, selector, layering: Layering::default() });
         }
@@ -107,10 +107,10 @@ impl<'w> ImageFinder<'w> {
     }
 
     /// Descends into a string that holds a document, or else records the string if it mentions a wanted image.
-    fn in_string(&mut self, editor: &mut Editor, place: &Cursor) -> Result<WalkAction> {
+    fn in_string(&mut self, editor: &mut Editor, cursor: &Cursor) -> Result<WalkAction> {
         let tree = editor.tree();
-        let node = place.node;
-        let is_under = |keys: &[&str]| place.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
+        let node = cursor.node;
+        let is_under = |keys: &[&str]| cursor.key().is_some_and(|key| keys.iter().any(|name| tree.is_named(key, name)));
         let Some(text) = tree.text(node) else { return Ok(WalkAction::Skip) };
         if is_under(&["image"]) && !text.contains([' ', '\n', '"']) {
             return Ok(WalkAction::Skip);
@@ -128,7 +128,7 @@ impl<'w> ImageFinder<'w> {
         match may_be_document.then(|| editor.embedded(node)) {
             Some(Ok(root)) => return Ok(WalkAction::Inside(root)),
             Some(Err(NotEmbedded::Limit(error))) if names_one => return Err(error.into()),
-            _ if may_name_one => self.mentions.push(place.field(editor.tree())),
+            _ if may_name_one => self.mentions.push(cursor.field(editor.tree())),
             _ => {}
         }
         Ok(WalkAction::Skip)

@@ -49,7 +49,8 @@ pub(super) fn set_all(
         };
         let sensitivity = editor.sensitivity(&marked.field);
         let read = pattern.setters().enumerate().filter(|(_, name)| is_missing(name));
-        let read: Vec<_> = read.map(|(at, name)| format!("{name} = {}", sensitivity.quote(splits.value(at)))).collect();
+        let read: Vec<_> =
+            read.map(|(index, name)| format!("{name} = {}", sensitivity.quote(splits.value(index)))).collect();
         let message =
             format!("the field's text splits in several ways; read {}, which agrees with {reason}", read.join(", "));
         editor.info(editor.locate(Diagnostic::new(Code::AmbiguousSetterValue, message), &marked.field));

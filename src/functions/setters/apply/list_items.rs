@@ -23,12 +23,13 @@ pub(super) fn set_agreeing(
 ) -> Result<()> {
     let tree = editor.tree();
     let items = editor.node(&list.field).into_iter().flat_map(|node| tree.items(node)).enumerate();
-    let commented: Vec<_> = items.filter_map(|(at, item)| Some((at, tree.comment(item)?, tree.text(item)?))).collect();
+    let commented: Vec<_> =
+        items.filter_map(|(index, item)| Some((index, tree.comment(item)?, tree.text(item)?))).collect();
     let given = list.marker.pattern.whole().filter(|_| !commented.is_empty()).and_then(|name| values.get(name));
     let Some(new) = given.and_then(|given| given.parsed().ok().flatten()) else { return Ok(()) };
     let holds = |text: &str| new.items().iter().any(|item| item.text() == Some(text));
     let mut agreeing = Vec::new();
-    for (at, comment, old) in commented {
+    for (index, comment, old) in commented {
         let Some(Ok(mut pattern)) = Pattern::in_comment(comment) else { continue };
         if pattern.has_yaml_syntax() {
             let Some(reading) = fitting_pattern(&pattern, Some(&old)) else { continue };
@@ -39,7 +40,7 @@ pub(super) fn set_agreeing(
             // Reading the marker counts its setters as used.
             markers.read(comment);
             let marker = Rc::new(Marker::new(pattern, values));
-            agreeing.push(MarkedField { field: list.field.child(Step::Index(at)), marker, old: Some(old.into()) });
+            agreeing.push(MarkedField { field: list.field.child(Step::Index(index)), marker, old: Some(old.into()) });
         }
     }
     editor.with_aliases_following(|editor| agreeing.iter().try_for_each(|item| write(editor, item, values, None)))

@@ -80,7 +80,7 @@ impl<'v> MarkerCache<'v> {
     pub fn new(values: &'v SetterValues) -> Self {
         let is_used = vec![false; values.all.len()];
         let policies =
-            values.all.iter().enumerate().filter_map(|(at, it)| Some((it.name.split_once(':')?.1, at))).collect();
+            values.all.iter().enumerate().filter_map(|(index, it)| Some((it.name.split_once(':')?.1, index))).collect();
         Self { values, known: FxHashMap::default(), is_used, other_setters: FxHashSet::default(), policies }
     }
 

@@ -105,8 +105,8 @@ impl Function for ApplySetters {
             editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
             // All markers are read before any field is set, since an alias shows what its anchor is set to.
-            find_markers::for_each_marker(editor, id, &mut markers, |editor, place, marker| {
-                applier.collect_field(editor, place, marker, &mut fields)
+            find_markers::for_each_marker(editor, id, &mut markers, |editor, cursor, marker| {
+                applier.collect_field(editor, cursor, marker, &mut fields)
             })?;
             fields.sort_by_key(|marked| marked.field.path.len() > 1);
             let _span = (!fields.is_empty()).then(|| editor.enter_resource(id));
@@ -148,15 +148,15 @@ impl Applier<'_> {
     fn collect_field(
         &mut self,
         editor: &mut Editor,
-        place: &Cursor,
+        cursor: &Cursor,
         mut marker: Rc<Marker>,
         fields: &mut Vec<MarkedField>,
     ) -> Result<bool> {
-        self.names.check_marker(editor, place, &marker);
+        self.names.check_marker(editor, cursor, &marker);
         let tree = editor.tree();
-        let is_null = tree.is_null(place.node);
-        let text = if is_null { Some("".into()) } else { tree.text(place.node) };
-        if marker.has_yaml_syntax && tree.shape(place.node) != Shape::Map {
+        let is_null = tree.is_null(cursor.node);
+        let text = if is_null { Some("".into()) } else { tree.text(cursor.node) };
+        if marker.has_yaml_syntax && tree.shape(cursor.node) != Shape::Map {
             match fitting_pattern(&marker.pattern, text.as_deref()) {
                 Some(pattern) => marker = Rc::new(Marker::new(pattern, self.values)),
                 None if marker.has_values && text.is_some() => return Err(unclear_pattern()),
@@ -164,7 +164,7 @@ impl Applier<'_> {
             }
         }
         if let Some(text) = text.as_ref().filter(|_| marker.lacks_values)
-            && let Some(pattern) = marker.pattern.for_image(tree, place, text)
+            && let Some(pattern) = marker.pattern.for_image(tree, cursor, text)
         {
             marker = Rc::new(Marker::new(pattern, self.values));
         }
@@ -173,7 +173,7 @@ impl Applier<'_> {
         if !marker.has_values {
             return Ok(false);
         }
-        let field = place.field(tree);
+        let field = cursor.field(tree);
         if for_flux.is_some_and(|part| part == ImagePart::Unknown || old.is_none()) {
             let hint = "Flux's marker goes after a scalar, and its policy may end in `:name`, `:tag` or `:digest`";
             editor.warn_at(
@@ -182,7 +182,7 @@ impl Applier<'_> {
             );
             return Ok(false);
         }
-        if tree.shape(place.node) == Shape::Map {
+        if tree.shape(cursor.node) == Shape::Map {
             let hint = "put it after a scalar or on a list's key; in `{a: b}`, give the entry a line of its own";
             editor.warn_at(
                 Diagnostic::new(Code::InvalidMarker, "this marker is on a mapping, and changes nothing").hint(hint),
@@ -190,7 +190,7 @@ impl Applier<'_> {
             );
             return Ok(false);
         }
-        place.ensure_unique_keys(tree)?;
+        cursor.ensure_unique_keys(tree)?;
         fields.push(MarkedField { field, marker, old });
         Ok(true)
     }

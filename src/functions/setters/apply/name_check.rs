@@ -56,7 +56,7 @@ impl<'v> NameCheck<'v> {
     }
 
     /// Warns where a marker misspells a declared setter. Any other undeclared setter may get its value in another run.
-    pub fn check_marker(&mut self, editor: &mut Editor, place: &Cursor, marker: &Marker) {
+    pub fn check_marker(&mut self, editor: &mut Editor, cursor: &Cursor, marker: &Marker) {
         // Flux gives its own markers their values.
         if self.declarations != DeclarationScope::Own || !marker.lacks_values || marker.pattern.image_part.is_some() {
             return;
@@ -76,12 +76,12 @@ impl<'v> NameCheck<'v> {
                 continue;
             };
             let resources = editor.resources();
-            if self.packages.get_or_init(|| Packages::find(resources)).provide(resources, place.resource, name) {
+            if self.packages.get_or_init(|| Packages::find(resources)).provide(resources, cursor.resource, name) {
                 continue;
             }
             let message = format!("this marker names the setter {name:?}, which is not declared under `variables`");
             let warning = Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?"));
-            editor.warn_at(warning, &place.field(editor.tree()));
+            editor.warn_at(warning, &cursor.field(editor.tree()));
             self.misspelt.insert(meant);
         }
     }

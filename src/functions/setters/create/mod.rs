@@ -62,7 +62,7 @@ impl Function for CreateSetters {
             resources.ids().filter(|&id| Some(&**resources.identity(id)) != self.own_config.as_ref()).collect();
         // All fields are found first, since a later one may show that a setter fills a Secret.
         for id in ids {
-            editor.walk(id, |_, _| true, |editor, place| self.visit(editor, place, &mut results))?;
+            editor.walk(id, |_, _| true, |editor, cursor| self.visit(editor, cursor, &mut results))?;
         }
         let secret = self.terms.scalars.iter().filter(|word| editor.setter_sensitivity(&word.name).is_secret());
         results.secret_values = secret.map(|word| word.value.as_str()).collect();
@@ -110,14 +110,14 @@ impl SearchResults<'_> {
             let resource = editor.resources().resource(field.resource);
             let owner =
                 resource.file.as_ref().map_or_else(|| resource.identity.to_string(), |file| file.path.to_string());
-            let place = format!("{} in {owner}", field.path);
+            let location = format!("{} in {owner}", field.path);
             let text = editor.node(field).and_then(|node| editor.tree().text(node));
             let holds_secret = |text: &str| self.secret_values.iter().any(|value| text.contains(value));
             match text.filter(|text| {
                 text.len() <= MAX_QUOTED && !editor.sensitivity(field).is_secret() && !holds_secret(text)
             }) {
-                Some(text) => format!("{text:?} at {place}"),
-                None => place,
+                Some(text) => format!("{text:?} at {location}"),
+                None => location,
             }
         };
         Some(format!(
@@ -138,31 +138,36 @@ impl CreateSetters {
     }
 
     /// Searches one node for the setters' values, and adds what it finds to `results`.
-    fn visit<'w>(&'w self, editor: &mut Editor, place: &Cursor, results: &mut SearchResults<'w>) -> Result<WalkAction> {
+    fn visit<'w>(
+        &'w self,
+        editor: &mut Editor,
+        cursor: &Cursor,
+        results: &mut SearchResults<'w>,
+    ) -> Result<WalkAction> {
         let (tree, SearchTerms { scalars, lists, .. }) = (editor.tree(), &self.terms);
         tree.budget.charge(lists.len() / 8)?;
-        let (text, matches) = match tree.shape(place.node) {
-            _ if tree.is_alias(place.node) || tree.is_null(place.node) => return Ok(WalkAction::Skip),
+        let (text, matches) = match tree.shape(cursor.node) {
+            _ if tree.is_alias(cursor.node) || tree.is_null(cursor.node) => return Ok(WalkAction::Skip),
             Shape::Map => return Ok(WalkAction::Children),
-            Shape::List => match self.matching_list(tree, place.node) {
+            Shape::List => match self.matching_list(tree, cursor.node) {
                 Some(list) => list,
                 None => return Ok(WalkAction::Children),
             },
             Shape::Scalar => {
-                let text = tree.text(place.node).unwrap_or_default().into_owned();
+                let text = tree.text(cursor.node).unwrap_or_default().into_owned();
                 tree.budget.charge(scalars.len().saturating_mul(16 + text.len()) / 128)?;
-                let may_be_document = text.contains('\n') || tree.style(place.node).is_block_scalar();
+                let may_be_document = text.contains('\n') || tree.style(cursor.node).is_block_scalar();
                 let has_value = scalars.iter().any(|word| text.contains(&word.value));
                 if may_be_document
                     && (has_value || !lists.is_empty())
-                    && let Some(root) = embedded_yaml(editor, place)?
+                    && let Some(root) = embedded_yaml(editor, cursor)?
                 {
                     return Ok(WalkAction::Inside(root));
                 }
                 if !has_value {
                     return Ok(WalkAction::Skip);
                 }
-                if is_type_field(editor.tree(), place) {
+                if is_type_field(editor.tree(), cursor) {
                     results.matched_type_field = true;
                     return Ok(WalkAction::Skip);
                 }
@@ -171,8 +176,8 @@ impl CreateSetters {
                 (text, matches)
             }
         };
-        let field = place.field(editor.tree());
-        let marker = editor.tree().comment(place.node).and_then(Pattern::in_comment).and_then(|marker| marker.ok());
+        let field = cursor.field(editor.tree());
+        let marker = editor.tree().comment(cursor.node).and_then(Pattern::in_comment).and_then(|marker| marker.ok());
         // A field that has the setter's marker, or is about to, is not listed as unmarked.
         for name in matches.partial.iter().filter(|name| !matches.whole.contains(name)) {
             if marker.as_ref().is_some_and(|marker| marker.setters().any(|marked| marked == *name)) {
@@ -190,9 +195,9 @@ impl CreateSetters {
             }
         }
         results.setters.extend(&matches.whole);
-        if let Some(mark) = self.mark(editor.tree(), place, &matches, text).transpose() {
+        if let Some(mark) = self.mark(editor.tree(), cursor, &matches, text).transpose() {
             if mark.is_ok() {
-                place.ensure_unique_keys(editor.tree())?;
+                cursor.ensure_unique_keys(editor.tree())?;
             }
             results.matches.push(FieldMatch { field, setters: matches.whole, mark });
         }
@@ -215,12 +220,12 @@ impl CreateSetters {
     fn mark(
         &self,
         tree: &Tree,
-        place: &Cursor,
+        cursor: &Cursor,
         matches: &WordMatches,
         text: String,
     ) -> std::result::Result<Option<NewMarker>, &'static str> {
         const UNSPELLABLE: &str = "a marker cannot spell its text";
-        let comment = tree.comment(place.node);
+        let comment = tree.comment(cursor.node);
         let old = comment.and_then(Pattern::in_comment);
         let covers = |pattern: &Pattern| matches.whole.iter().all(|name| pattern.setters().any(|it| it == *name));
         if matches!(&old, Some(Ok(old)) if covers(old)) {
@@ -233,10 +238,10 @@ impl CreateSetters {
         if text.contains("${") || text.trim() != text || text.contains(is_unprintable) {
             return Err(UNSPELLABLE);
         }
-        if place.is_under_merge_key(tree) {
+        if cursor.is_under_merge_key(tree) {
             return Err("it stands under `<<`");
         }
-        if has_tool_comment(tree, place.node) {
+        if has_tool_comment(tree, cursor.node) {
             return Err("its comment looks like one that another tool reads");
         }
         let (pattern, prose) = match old {
@@ -251,19 +256,19 @@ impl CreateSetters {
     fn joined(&self, old: &Pattern, text: &str) -> Option<Pattern> {
         let splits = Splits::of(old, text)?;
         let mut joined = String::new();
-        let mut at = 0;
+        let mut offset = 0;
         let mut position = 0;
         for part in old.parts() {
             match part {
-                PatternPart::Text(fixed) if text.get(at..)?.starts_with(fixed) => {
-                    joined += &search(&self.terms.scalars, text, at..at + fixed.len()).pattern;
-                    at += fixed.len();
+                PatternPart::Text(fixed) if text.get(offset..)?.starts_with(fixed) => {
+                    joined += &search(&self.terms.scalars, text, offset..offset + fixed.len()).pattern;
+                    offset += fixed.len();
                 }
                 // The colon of an image that has no tag is in the pattern alone.
                 PatternPart::Text(fixed) => joined += fixed,
                 PatternPart::Setter(name) => {
                     joined.extend(["${", name, "}"]);
-                    at += splits.value(position).len();
+                    offset += splits.value(position).len();
                     position += 1;
                 }
             }

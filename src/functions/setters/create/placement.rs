@@ -8,12 +8,12 @@ use crate::yaml::{NodeId, NotEmbedded, Style, Tree, is_directive};
 
 /// Returns whether the field gives the type of a resource or of a reference to one, or is `local-config`. A lone `kind`
 /// further down, as among a chart's values, is an ordinary field.
-pub(super) fn is_type_field(tree: &Tree, place: &Cursor) -> bool {
-    match place.key().and_then(|key| tree.text(key)).as_deref() {
+pub(super) fn is_type_field(tree: &Tree, cursor: &Cursor) -> bool {
+    match cursor.key().and_then(|key| tree.text(key)).as_deref() {
         Some("apiVersion" | LOCAL_CONFIG) => true,
         Some("kind") => {
-            let has = |key| tree.ancestors(place.node).nth(1).and_then(|map| tree.get(map, key)).is_some();
-            place.field(tree).path.len() == 1 || ["apiVersion", "apiGroup", "metadata"].into_iter().any(has)
+            let has = |key| tree.ancestors(cursor.node).nth(1).and_then(|map| tree.get(map, key)).is_some();
+            cursor.field(tree).path.len() == 1 || ["apiVersion", "apiGroup", "metadata"].into_iter().any(has)
         }
         _ => false,
     }
@@ -32,8 +32,8 @@ pub(super) fn has_tool_comment(tree: &Tree, node: NodeId) -> bool {
 
 /// Returns the root of the document in a string, if the string is surely YAML. A script or a properties file may parse
 /// as YAML by chance, and a comment could break it.
-pub(super) fn embedded_yaml(editor: &mut Editor, place: &Cursor) -> Result<Option<NodeId>> {
-    let root = match editor.embedded(place.node) {
+pub(super) fn embedded_yaml(editor: &mut Editor, cursor: &Cursor) -> Result<Option<NodeId>> {
+    let root = match editor.embedded(cursor.node) {
         Ok(root) => root,
         Err(NotEmbedded::Limit(error)) => return Err(error.into()),
         Err(_) => return Ok(None),
@@ -41,7 +41,7 @@ pub(super) fn embedded_yaml(editor: &mut Editor, place: &Cursor) -> Result<Optio
     let tree = editor.tree();
     let has = |map, keys: [&str; 2]| keys.iter().all(|key| tree.get(map, key).is_some());
     let is_known = |map| has(map, ["apiVersion", "kind"]) || has(map, ["op", "path"]);
-    let key = place.key().and_then(|key| tree.text(key)).unwrap_or_default();
+    let key = cursor.key().and_then(|key| tree.text(key)).unwrap_or_default();
     let is_named = key == "patch" || key == "values" || key.ends_with(".yaml") || key.ends_with(".yml");
     let is_yaml =
         is_named || has(root, ["apiVersion", "kind"]) || (tree.len(root) > 0 && tree.items(root).all(is_known));

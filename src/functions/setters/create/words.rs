@@ -25,35 +25,35 @@ pub(super) struct WordMatches<'w> {
 /// Searches `range` of the text from left to right. At each place the first of `words` that fits wins.
 pub(super) fn search<'w>(words: &'w [ScalarSetter], text: &str, range: Range<usize>) -> WordMatches<'w> {
     let mut matches = WordMatches::default();
-    let mut at = range.start;
+    let mut offset = range.start;
     let add = |names: &mut Vec<&'w str>, word: &'w ScalarSetter| {
         if !names.contains(&word.name.as_str()) {
             names.push(&word.name);
         }
     };
-    while let Some(rest) = text.get(at..range.end)
+    while let Some(rest) = text.get(offset..range.end)
         && let Some(first) = rest.chars().next()
     {
         let mut candidates = words.iter().filter(|word| rest.starts_with(&word.value));
-        if let Some(word) = candidates.clone().find(|word| word.is_whole_at(text, at)) {
+        if let Some(word) = candidates.clone().find(|word| word.is_whole_at(text, offset)) {
             matches.pattern.extend(["${", &word.name, "}"]);
             add(&mut matches.whole, word);
-            at += word.value.len();
+            offset += word.value.len();
             continue;
         }
         if let Some(word) = candidates.next() {
             add(&mut matches.partial, word);
         }
         matches.pattern.push(first);
-        at += first.len_utf8();
+        offset += first.len_utf8();
     }
     matches
 }
 
 impl ScalarSetter {
-    fn is_whole_at(&self, text: &str, at: usize) -> bool {
-        let follows_v = || text[..at].ends_with('v') && self.is_version() && is_boundary(text, at - 1);
-        (is_boundary(text, at) || follows_v()) && is_boundary(text, at + self.value.len())
+    fn is_whole_at(&self, text: &str, offset: usize) -> bool {
+        let follows_v = || text[..offset].ends_with('v') && self.is_version() && is_boundary(text, offset - 1);
+        (is_boundary(text, offset) || follows_v()) && is_boundary(text, offset + self.value.len())
     }
 
     /// Returns whether the value is a version, which may follow a `v`. A lone number is one only by its setter's name,
@@ -64,9 +64,9 @@ impl ScalarSetter {
     }
 }
 
-/// Returns whether a cut at `at` leaves every word and every dotted number in one piece.
-fn is_boundary(text: &str, at: usize) -> bool {
-    let (before, after) = text.split_at(at);
+/// Returns whether a cut at `offset` leaves every word and every dotted number in one piece.
+fn is_boundary(text: &str, offset: usize) -> bool {
+    let (before, after) = text.split_at(offset);
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let is_digit = |c: char| c.is_ascii_digit();
     let joins_digits = |before: &str, after: &str| before.ends_with(is_digit) && after.starts_with(is_digit);

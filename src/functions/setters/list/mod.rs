@@ -127,16 +127,16 @@ fn given(packages: &Packages, editor: &mut Editor) -> Result<SettersByKptfile> {
     let mut groups = SettersByKptfile::new();
     for kptfile in kptfiles {
         let is_root = Some(kptfile) == root;
-        let mut faults = Vec::new();
-        let given = match packages.given(editor.resources(), kptfile, &mut faults) {
+        let mut errors = Vec::new();
+        let given = match packages.given(editor.resources(), kptfile, &mut errors) {
             Err(error) if !is_root => {
-                faults.push(error);
+                errors.push(error);
                 SetterValues::default()
             }
             outcome => outcome?,
         };
-        for fault in faults {
-            if is_root { editor.warn(fault) } else { editor.note(fault) }
+        for error in errors {
+            if is_root { editor.warn(error) } else { editor.note(error) }
         }
         groups.insert(Some(kptfile), PackageSetters { given, ..PackageSetters::default() });
     }
@@ -173,10 +173,10 @@ impl MarkerReader for AllMarkers {
 /// Returns the marked fields of one resource.
 fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<MarkerUse>> {
     let mut uses = Vec::new();
-    for_each_marker(editor, id, &mut AllMarkers, |editor, place, mut pattern| {
-        let r#type = match editor.tree().kind(place.node) {
+    for_each_marker(editor, id, &mut AllMarkers, |editor, cursor, mut pattern| {
+        let r#type = match editor.tree().kind(cursor.node) {
             _ if pattern.image_part == Some(ImagePart::Unknown) => return Ok(false),
-            None if editor.tree().shape(place.node) == Shape::Map || pattern.image_part.is_some() => return Ok(false),
+            None if editor.tree().shape(cursor.node) == Shape::Map || pattern.image_part.is_some() => return Ok(false),
             None => "array",
             Some(ScalarKind::Null) => "null",
             Some(ScalarKind::Bool) => "bool",
@@ -184,12 +184,12 @@ fn uses(editor: &mut Editor, id: ResourceId) -> Result<Vec<MarkerUse>> {
             Some(ScalarKind::Float) => "float",
             Some(ScalarKind::String) => "str",
         };
-        let text = show(&editor.tree().bare_value(place.node)?);
+        let text = show(&editor.tree().bare_value(cursor.node)?);
         if pattern.has_yaml_syntax() {
             pattern = fitting_pattern(&pattern, (r#type != "array").then_some(&text)).unwrap_or(pattern);
         }
         uses.push(MarkerUse {
-            pattern: pattern.for_image(editor.tree(), place, &text).unwrap_or(pattern),
+            pattern: pattern.for_image(editor.tree(), cursor, &text).unwrap_or(pattern),
             text,
             r#type,
         });

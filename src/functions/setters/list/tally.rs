@@ -147,11 +147,11 @@ impl Tally {
         editor: &mut Editor,
     ) -> Setter {
         let differ = |values: &[String]| {
-            let place = package.as_ref().map(|package| format!(" in the package {package}")).unwrap_or_default();
+            let in_package = package.as_ref().map(|package| format!(" in the package {package}")).unwrap_or_default();
             let values = sensitivity.list(values, "hidden one");
             Diagnostic::new(
                 Code::AmbiguousSetterValue,
-                format!("the setter {name:?} has different values{place}: {values}"),
+                format!("the setter {name:?} has different values{in_package}: {values}"),
             )
             .hint("apply-setters will give them all the same one")
         };

@@ -1,4 +1,4 @@
-//! Where markers may stand, Flux's among them, and what is said of those that cannot work.
+//! Where markers may stand, Flux's among them, and the warnings for those that cannot work.
 
 use super::edit;
 use crate::diagnostic::Code;

@@ -105,8 +105,8 @@ fn promotion_takes_versions_and_leaves_names() {
         ("none/a.yaml", "image: none:0\n"),
         ("broken/a.yaml", "a: [\n"),
     ]);
-    let said = sandbox.sh("inlay set-image --strict --from staging live").ok().stderr;
-    assert!(said.contains("staging also has \"twice\""), "{said}");
+    let stderr = sandbox.sh("inlay set-image --strict --from staging live").ok().stderr;
+    assert!(stderr.contains("staging also has \"twice\""), "{stderr}");
     assert_eq!(sandbox.read("live/kustomization.yaml"), live.replacen("v1", "v2", 1));
     assert_eq!(sandbox.read("live/values.yaml"), "image: {repository: db, tag: v2}\n");
     sandbox.sh("inlay set-image --from staging --check live").ok();

@@ -1,7 +1,7 @@
 //! Applying, creating and listing setters.
 
 mod commands;
-mod declared;
+mod declarations;
 mod packages;
 mod properties;
 

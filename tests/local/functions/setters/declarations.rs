@@ -41,7 +41,7 @@ fn a_value_comes_from_the_command_line_the_config_or_the_default_and_has_its_typ
 }
 
 #[test]
-fn every_bad_value_is_told_and_none_is_shown() {
+fn every_bad_value_is_reported_and_none_is_shown() {
     let config = format!("{DECLARED}setters: {{tier: hunter 2, size: -7654}}\n");
     let outcome =
         apply(&config, "", FIELDS).fails_with(&["`tier` must match the pattern", "`size` must be at least 1"]);
@@ -51,7 +51,7 @@ fn every_bad_value_is_told_and_none_is_shown() {
 }
 
 #[test]
-fn no_slip_passes_in_silence() {
+fn no_mistake_passes_in_silence() {
     apply(DECLARED, "", FIELDS).fails_with(&["\"tier\" (Where) is required"]);
     apply(&format!("{DECLARED}setters: {{tier: }}\n"), "", FIELDS).fails_with(&["is required"]);
     apply(&format!("{DECLARED}setters: {{teir: a}}\n"), "", FIELDS).fails_with(&["misspelt as \"teir\""]);
