@@ -114,7 +114,7 @@ impl Transformer {
             for field in fields {
                 let Some(node) = editor.node(&field).filter(|&node| seen.insert(node)) else { continue };
                 match editor.tree().text(node) {
-                    Some(text) if is_wanted(editor.tree(), &text) => found.push((field, text.into_owned())),
+                    Some(text) if is_wanted(editor.tree(), &text)? => found.push((field, text.into_owned())),
                     Some(_) => {}
                     None if editor.tree().is_template_action(node) => {}
                     None => {
