@@ -9,7 +9,7 @@ use super::output::OutputArgs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Query;
 use crate::functions::fields::FieldSelection;
-use crate::kpt::{Launcher, Runner};
+use crate::kpt::{ProcessLauncher, Runner};
 use crate::krm::{Matching, Selector, SelectorConfig};
 
 /// The paths and output flags of every command that edits files.
@@ -122,7 +122,7 @@ impl RunnerArgs {
             PullPolicy::Always => "always",
             PullPolicy::Never => "never",
         };
-        Runner::new(Launcher { timeout: self.timeout, pull }, !self.no_builtin)
+        Runner::new(ProcessLauncher { timeout: self.timeout, pull }, !self.no_builtin)
     }
 }
 

@@ -19,14 +19,14 @@ fn is_bookkeeping(name: &str) -> bool {
 
 /// Where a document is.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Place {
+pub(super) struct DocumentPlace {
     /// The absolute path of its package.
     pub package: String,
     pub path: String,
     pub index: usize,
 }
 
-impl Place {
+impl DocumentPlace {
     pub fn annotations(&self) -> impl Iterator<Item = (&'static str, String)> {
         let both = |names: [&'static str; 2], text: String| names.map(|name| (name, text.clone()));
         let package = (PACKAGE, self.package.clone());
@@ -37,7 +37,7 @@ impl Place {
 }
 
 /// Annotates a document that is about to be sent. An item has an `id`; a config has none.
-pub(super) fn add(document: &mut Value, place: &Place, id: Option<usize>) {
+pub(super) fn add(document: &mut Value, place: &DocumentPlace, id: Option<usize>) {
     let ids = id.into_iter().flat_map(|id| ID.map(|name| (name, id.to_string())));
     let annotations = ANNOTATIONS.iter().try_fold(document, |parent, key| {
         match parent.get_mut(key) {
@@ -53,16 +53,16 @@ pub(super) fn add(document: &mut Value, place: &Place, id: Option<usize>) {
 
 /// What the annotations of an answered item say, under each of their names.
 #[derive(Debug, Default)]
-pub(super) struct Claim {
+pub(super) struct OutputAnnotations {
     pub id: Option<usize>,
     pub package: Option<String>,
     pub paths: Vec<String>,
     pub indexes: Vec<usize>,
 }
 
-impl Claim {
+impl OutputAnnotations {
     /// The item's path, unless it is to stay where it `was`.
-    pub fn path(&self, was: Option<&Place>) -> Result<Option<&str>> {
+    pub fn path(&self, was: Option<&DocumentPlace>) -> Result<Option<&str>> {
         let mut new = self.paths.iter().filter(|&path| was.is_none_or(|was| was.path != *path));
         match (new.next(), new.next()) {
             (Some(one), Some(other)) if one != other => Err(Diagnostic::new(
@@ -77,20 +77,20 @@ impl Claim {
     }
 
     /// The item's index, unless it is as it `was`.
-    pub fn index(&self, was: Option<&Place>) -> Option<usize> {
+    pub fn index(&self, was: Option<&DocumentPlace>) -> Option<usize> {
         self.indexes.iter().copied().find(|&index| was.is_none_or(|was| was.index != index))
     }
 }
 
 /// Takes the annotations off an answered item, with the mappings that only they filled.
-pub(super) fn take(item: &mut Value) -> Claim {
-    let Some(metadata) = item.get_mut(ANNOTATIONS[0]) else { return Claim::default() };
-    let mut claim = Claim::default();
+pub(super) fn take(item: &mut Value) -> OutputAnnotations {
+    let Some(metadata) = item.get_mut(ANNOTATIONS[0]) else { return OutputAnnotations::default() };
+    let mut annotated = OutputAnnotations::default();
     if let Some(annotations) = metadata.get_mut(ANNOTATIONS[1]) {
         let texts = |names: [&'static str; 2]| {
             names.into_iter().filter_map(|name| annotations.get_text(name)).filter(|text| !text.is_empty())
         };
-        claim = Claim {
+        annotated = OutputAnnotations {
             id: texts(ID).find_map(|id| id.parse().ok()),
             package: annotations.get_text(PACKAGE).map(String::from),
             paths: texts(PATH).map(String::from).collect(),
@@ -102,7 +102,7 @@ pub(super) fn take(item: &mut Value) -> Claim {
     }
     remove_if_empty(metadata, ANNOTATIONS[1]);
     remove_if_empty(item, ANNOTATIONS[0]);
-    claim
+    annotated
 }
 
 fn remove_if_empty(parent: &mut Value, key: &str) {

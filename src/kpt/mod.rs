@@ -15,11 +15,11 @@ mod runner;
 mod sent;
 mod setters;
 
-pub use files::{File, Files};
-pub use kptfile::{Function, Image, StepConfig};
+pub use files::{PackageFile, PackageFiles};
+pub use kptfile::{FunctionImage, StepConfig, StepFunction};
 pub use package::PackageLayout;
 #[cfg(any(test, fuzzing))]
 pub use reconcile::reconcile_document;
 pub use render::{eval, render};
-pub use runner::{Launcher, Runner};
+pub use runner::{ProcessLauncher, Runner};
 pub use setters::keep_set_values;

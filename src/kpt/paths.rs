@@ -22,10 +22,10 @@ pub(super) fn inside(path: &str) -> Option<String> {
 
 /// The file that `path` names from `folder`, which need not exist. Neither has a link in it.
 pub(super) fn resolve(fs: &dyn FileSystem, folder: &Path, path: &str) -> Result<PathBuf> {
-    let refuse = |why: &str| {
+    let refuse = |reason: &str| {
         Diagnostic::new(
             Code::InvalidFunctionOutput,
-            format!("the function's answer has the path {path:?}, which {why}"),
+            format!("the function's answer has the path {path:?}, which {reason}"),
         )
     };
     let mut real = folder.to_path_buf();

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kptfile::{Choice, Step};
-use super::{Files, Function, PackageLayout, Runner, StepConfig, package, setters};
+use super::kptfile::{PipelineStep, ResourceFilter};
+use super::{PackageFiles, PackageLayout, Runner, StepConfig, StepFunction, package, setters};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
@@ -12,26 +12,26 @@ use crate::krm::ResourceId;
 pub fn render(
     editor: &mut Editor,
     runner: &mut Runner,
-    package: &PackageLayout,
+    layout: &PackageLayout,
     values: &[(String, String)],
     allows_exec: bool,
-) -> Result<Files> {
-    let mut files = Files::default();
-    let (mut pipelines, root) = package::package(editor, &mut files, package)?;
+) -> Result<PackageFiles> {
+    let mut files = PackageFiles::default();
+    let (mut pipelines, root) = package::load(editor, &mut files, layout)?;
     let mut steps = pipelines.iter().flat_map(|pipeline| &pipeline.kptfile.steps);
-    if let Some(step) = steps.find(|step| !allows_exec && matches!(step.function, Function::Exec { .. })) {
+    if let Some(step) = steps.find(|step| !allows_exec && matches!(step.function, StepFunction::Exec { .. })) {
         let error =
             Diagnostic::new(Code::ExecNotAllowed, "the step would run a program on this machine, outside any sandbox");
-        return Err(step.blame(error.hint("if you trust the package, add --allow-exec")));
+        return Err(step.add_context(error.hint("if you trust the package, add --allow-exec")));
     }
-    let mut settings = setters::write(editor, &files, &mut pipelines[root], values)?;
+    let mut set_values = setters::write(editor, &files, &mut pipelines[root], values)?;
     for (number, pipeline) in pipelines.iter().enumerate() {
-        let reach = files.family(pipeline.home);
+        let scope = files.with_subpackages(pipeline.package);
         for (position, step) in pipeline.kptfile.steps.iter().enumerate() {
-            runner.run(editor, &mut files, &reach, step)?;
-            settings
+            runner.run(editor, &mut files, &scope, step)?;
+            set_values
                 .iter_mut()
-                .try_for_each(|setting| setting.check(editor, step, (number == root).then_some(position)))?;
+                .try_for_each(|set_value| set_value.check(editor, step, (number == root).then_some(position)))?;
         }
     }
     Ok(files)
@@ -41,28 +41,34 @@ pub fn render(
 pub fn eval(
     editor: &mut Editor,
     runner: &mut Runner,
-    files: &mut Files,
+    files: &mut PackageFiles,
     title: &str,
-    function: Function,
+    function: StepFunction,
     config: StepConfig,
 ) -> Result<()> {
-    let step =
-        Step { site: None, title: title.into(), function, config, choice: Choice::default(), is_validator: false };
-    let (package, reach) = (editor.resources(), files.everything());
-    let items: FxHashSet<_> = files.items(package, &reach).into_iter().map(|item| item.id).collect();
+    let step = PipelineStep {
+        location: None,
+        title: title.into(),
+        function,
+        config,
+        filter: ResourceFilter::default(),
+        is_validator: false,
+    };
+    let (resources, scope) = (editor.resources(), files.all_packages());
+    let items: FxHashSet<_> = files.items(resources, &scope).into_iter().map(|item| item.id).collect();
     let is_left_out = |id: &ResourceId| {
-        let resource = package.resource(*id);
+        let resource = resources.resource(*id);
         resource.is_named
             && !resource.is_list
             && !resource.is_member
             && !items.contains(id)
-            && !package.tree.is_null(resource.root)
+            && !resources.tree.is_null(resource.root)
     };
-    for id in package.ids().filter(is_left_out).collect::<Vec<_>>() {
+    for id in resources.ids().filter(is_left_out).collect::<Vec<_>>() {
         editor.warn_at(
             Diagnostic::new(Code::NotAResource, "this document has no `kind`, so the function does not get it"),
             &Field::root(id),
         );
     }
-    runner.run(editor, files, &reach, &step)
+    runner.run(editor, files, &scope, &step)
 }

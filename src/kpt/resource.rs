@@ -5,7 +5,7 @@ use crate::yaml::{NodeId, Shape, Tree, Value};
 const REQUIRED: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
 
 /// Why a document in the file `path` is not a resource, if it is not.
-pub(super) fn flaw(document: &Value, path: &str) -> Option<String> {
+pub(super) fn defect(document: &Value, path: &str) -> Option<String> {
     if document.shape() != Shape::Map {
         return Some(format!("it is {}", document.describe()));
     }
@@ -15,8 +15,8 @@ pub(super) fn flaw(document: &Value, path: &str) -> Option<String> {
     })
 }
 
-/// As [`flaw`], for a document that need not be copied.
-pub(super) fn flaw_at(tree: &Tree, root: NodeId, path: &str) -> Option<String> {
+/// As [`defect`], for a document that need not be copied.
+pub(super) fn defect_at(tree: &Tree, root: NodeId, path: &str) -> Option<String> {
     if tree.shape(root) != Shape::Map {
         return Some(format!("it is {}", tree.describe(root)));
     }

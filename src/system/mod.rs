@@ -21,7 +21,7 @@ pub use file_system::{DirEntry, Disk, FileSystem, FileType};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::normalize;
 pub use stdio::{print, print_stderr, print_text};
-pub use transaction::{Change, Moves, Saved};
+pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};
 
 /// Returns an environment variable, which may be empty. No other function reads the environment.

@@ -15,7 +15,7 @@ use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::{ExpandClusterClass, RenderCluster};
 use crate::report;
 use crate::schema::SchemaSources;
-use crate::system::{Change, print, print_stderr, progress};
+use crate::system::{FileChange, print, print_stderr, progress};
 use crate::yaml::{SourceId, Tree};
 
 #[derive(Subcommand)]
@@ -138,11 +138,11 @@ fn parse_value(name: &str, text: &str, editor: &mut Editor) -> Result<ConfigLoca
 }
 
 /// Returns the change from a template's text to that of its patched copy.
-fn template_to_copy(name: String, source: SourceId, tree: &Tree) -> Result<Change<'_>> {
+fn template_to_copy(name: String, source: SourceId, tree: &Tree) -> Result<FileChange<'_>> {
     let Some(new) = tree.write_checked(source) else {
         let message = format!("the copy for {name} would not read back as it was meant");
         return Err(Diagnostic::new(Code::ReadBackFailed, message)
             .hint("this is a fault in inlay; please report it, with the files"));
     };
-    Ok(Change { path: name.clone().into(), name, old: Some(tree.source_text(source)), new: Some(new) })
+    Ok(FileChange { path: name.clone().into(), name, old: Some(tree.source_text(source)), new: Some(new) })
 }

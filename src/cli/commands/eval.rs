@@ -11,7 +11,7 @@ use crate::cli::input::{InputFile, Inputs, is_stdin, load_config_documents};
 use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::edit::Editor;
-use crate::kpt::{self, Files, Function, Image, StepConfig};
+use crate::kpt::{self, FunctionImage, PackageFiles, StepConfig, StepFunction};
 use crate::krm::{Config, ConfigFolder};
 use crate::report;
 use crate::system::{FileSystem, print_stderr, progress};
@@ -45,7 +45,8 @@ pub fn run(args: &EvalArgs, editor: &mut Editor) -> Result<ExitCode> {
 
 fn eval(EvalArgs { exec, image, config, runner, edit, pairs }: &EvalArgs, editor: &mut Editor) -> Result<ExitCode> {
     let title = exec.as_ref().or(image.as_ref()).map_or("", String::as_str);
-    let function = if exec.is_some() { Function::exec(title)? } else { Function::Image(Image::new(title, "")?) };
+    let function =
+        if exec.is_some() { StepFunction::exec(title)? } else { StepFunction::Image(FunctionImage::new(title, "")?) };
     let mut inputs = load_inputs_to_edit("eval", &edit.paths, &edit.output, editor)?;
     let config = match config {
         Some(path) => StepConfig::Document(read_config(path, &inputs, editor)?.into()),
@@ -81,18 +82,18 @@ fn read_config(path: &Path, inputs: &Inputs, editor: &mut Editor) -> Result<Conf
 
 /// Groups the inputs into packages, from which the paths that a function sees start. A file's package is
 /// the first folder among `paths` that holds it, or else its own folder.
-fn as_packages(fs: &dyn FileSystem, inputs: &Inputs, paths: &[PathBuf]) -> Files {
+fn as_packages(fs: &dyn FileSystem, inputs: &Inputs, paths: &[PathBuf]) -> PackageFiles {
     let folders = paths.iter().filter(|path| fs.is_dir(path));
     let folders: Vec<(&Path, PathBuf)> =
         folders.filter_map(|path| Some((&**path, fs.canonicalize(path).ok()?))).collect();
-    let mut files = Files::default();
+    let mut files = PackageFiles::default();
     for InputFile { name, real, source, .. } in &inputs.files {
         let path = real.as_deref().unwrap_or(Path::new(""));
         let [folder_name, folder] = match folders.iter().find(|(_, folder)| path.starts_with(folder)) {
             Some((folder_name, folder)) => [folder_name, folder.as_path()],
             None => [Path::new(name), path].map(|file| file.parent().unwrap_or(Path::new(""))),
         };
-        let package = files.add_home(folder_name, folder, 0);
+        let package = files.add_package(folder_name, folder, 0);
         files.add(package, path.strip_prefix(folder).unwrap_or(path), real.clone(), *source);
     }
     files

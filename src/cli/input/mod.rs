@@ -41,9 +41,9 @@ pub struct InputFile {
     pub is_gitignored: bool,
 }
 
-impl From<kpt::File> for InputFile {
-    fn from(kpt::File { name, real, source, read, .. }: kpt::File) -> Self {
-        Self { name, real, source, original: read, is_named: false, is_gitignored: false }
+impl From<kpt::PackageFile> for InputFile {
+    fn from(kpt::PackageFile { name, real, source, original, .. }: kpt::PackageFile) -> Self {
+        Self { name, real, source, original, is_named: false, is_gitignored: false }
     }
 }
 
@@ -143,7 +143,7 @@ impl Inputs {
     pub fn of_package(
         root: &Path,
         editor: &mut Editor,
-        render: impl FnOnce(&mut Editor, &kpt::PackageLayout) -> Result<kpt::Files>,
+        render: impl FnOnce(&mut Editor, &kpt::PackageLayout) -> Result<kpt::PackageFiles>,
     ) -> Result<Self> {
         let fs = editor.file_system();
         let layout = kpt::PackageLayout::read(&*fs, root)?;

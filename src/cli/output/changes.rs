@@ -10,11 +10,11 @@ use crate::cli::input::{Link, display_name};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::{Editor, Redactor};
 use crate::krm::Resources;
-use crate::system::{Change, Moves};
+use crate::system::{FileChange, Moves};
 use crate::yaml::Tree;
 
 /// Returns a change for each input whose text is no longer the same.
-pub fn collect<'t>(inputs: &Inputs, tree: &'t Tree) -> Result<Vec<Change<'t>>> {
+pub fn collect<'t>(inputs: &Inputs, tree: &'t Tree) -> Result<Vec<FileChange<'t>>> {
     let edited = inputs.files.iter().filter(|input| is_edited(input, tree));
     edited.filter_map(|input| change(input, writable_path(input, inputs), tree).transpose()).collect()
 }
@@ -29,7 +29,7 @@ fn writable_path<'i>(input: &'i InputFile, inputs: &Inputs) -> Option<&'i PathBu
 }
 
 /// Writes an input's new text and checks that it reads back. A file that has lost all its documents is deleted.
-fn change<'t>(input: &InputFile, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<Change<'t>>> {
+fn change<'t>(input: &InputFile, file: Option<&PathBuf>, tree: &'t Tree) -> Result<Option<FileChange<'t>>> {
     let old = input.original.map(|source| tree.source_text(source));
     let Some(new) = tree.write_checked(input.source) else {
         let message =
@@ -42,7 +42,7 @@ fn change<'t>(input: &InputFile, file: Option<&PathBuf>, tree: &'t Tree) -> Resu
         && !has_comment_document(old.unwrap_or_default(), &new);
     let path = file.cloned().unwrap_or_else(|| input.name.trim_start_matches('/').into());
     let new = (!is_deleted).then_some(new);
-    Ok((old != new.as_deref()).then(|| Change { name: input.name.clone(), path, old, new }))
+    Ok((old != new.as_deref()).then(|| FileChange { name: input.name.clone(), path, old, new }))
 }
 
 /// Whether the `rest` of a file that has lost all its resources has comments that a `---` set apart from them.
@@ -56,10 +56,10 @@ fn has_comment_document(old: &str, rest: &str) -> bool {
 }
 
 /// Returns the secret parts of each change, in the same order.
-pub fn secrets(inputs: &Inputs, changes: &[Change], editor: &Editor) -> Vec<Secrets> {
+pub fn secrets(inputs: &Inputs, changes: &[FileChange], editor: &Editor) -> Vec<Secrets> {
     let redactor = Redactor::new(editor);
     let mut files = inputs.files.iter();
-    let of_change = |change: &Change| {
+    let of_change = |change: &FileChange| {
         let input = files.find(|input| input.name == change.name && is_edited(input, editor.tree()))?;
         Some(Secrets {
             old: input.original.map(|source| redactor.in_old_text(source)).unwrap_or_default(),
@@ -94,10 +94,10 @@ pub fn moves<'w>(inputs: &'w Inputs, resources: &Resources) -> Moves<'w> {
 
 /// Refuses to change a file that a `.gitignore` names outside a repository. If the file is tracked it must change
 /// with the others, and if not it must stay as it is.
-pub fn ensure_no_gitignored_file_changes(inputs: &Inputs, changes: &[Change]) -> Result<()> {
+pub fn ensure_no_gitignored_file_changes(inputs: &Inputs, changes: &[FileChange]) -> Result<()> {
     let gitignored = inputs.files.iter().filter(|input| input.is_gitignored);
     let gitignored: FxHashSet<&PathBuf> = gitignored.filter_map(|input| input.real.as_ref()).collect();
-    let changed: Vec<&Change> = changes.iter().filter(|change| gitignored.contains(&change.path)).collect();
+    let changed: Vec<&FileChange> = changes.iter().filter(|change| gitignored.contains(&change.path)).collect();
     if changed.is_empty() {
         return Ok(());
     }
@@ -109,7 +109,7 @@ pub fn ensure_no_gitignored_file_changes(inputs: &Inputs, changes: &[Change]) ->
 }
 
 /// Refuses to delete a link's target, which would break the link and take the file from its other users.
-pub fn ensure_no_link_breaks(inputs: &Inputs, changes: &[Change]) -> Result<()> {
+pub fn ensure_no_link_breaks(inputs: &Inputs, changes: &[FileChange]) -> Result<()> {
     let deleted: FxHashSet<_> = changes.iter().filter(|it| it.new.is_none()).map(|change| &change.path).collect();
     let Some(Link { path, target }) = inputs.links.iter().find(|link| deleted.contains(&link.target)) else {
         return Ok(());

@@ -11,7 +11,7 @@ use std::time::Duration;
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::system::{Change, Disk, FileSystem, env_var, print_stderr, print_text, progress};
+use crate::system::{Disk, FileChange, FileSystem, env_var, print_stderr, print_text, progress};
 
 /// After this long, the search for the shortest diff stops. The diff is still correct.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -29,12 +29,12 @@ pub struct Secrets {
 }
 
 /// Prints a diff that applies.
-pub fn print(changes: &[Change]) -> Result<()> {
+pub fn print(changes: &[FileChange]) -> Result<()> {
     print_redacted(changes, &[])
 }
 
 /// Prints a diff with `<hidden>` in place of secret values. `secrets` has one entry for each change, or none at all.
-pub fn print_redacted(changes: &[Change], secrets: &[Secrets]) -> Result<()> {
+pub fn print_redacted(changes: &[FileChange], secrets: &[Secrets]) -> Result<()> {
     let is_long = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count() > MAX_LINES;
     if let Some(long) = changes.iter().find(|it| it.old.into_iter().chain(it.new.as_deref()).any(is_long)) {
         let message = format!("{} goes past the limit of {MAX_LINES} lines for --diff", long.name);
@@ -43,7 +43,7 @@ pub fn print_redacted(changes: &[Change], secrets: &[Secrets]) -> Result<()> {
     Ok(print_text(&progress::during("comparing", || format_all(changes, secrets)))?)
 }
 
-fn format_all(changes: &[Change], secrets: &[Secrets]) -> String {
+fn format_all(changes: &[FileChange], secrets: &[Secrets]) -> String {
     let cwd = Disk.canonicalize(Path::new(".")).unwrap_or_default();
     let base = base_folder(changes, &cwd);
     if base != cwd {
@@ -66,7 +66,7 @@ fn format_all(changes: &[Change], secrets: &[Secrets]) -> String {
 
 /// Returns the folder that the diff's names start from. A name cannot have `..`, so for files outside the
 /// working directory this is the top of their work tree, or else the nearest folder that holds them all.
-fn base_folder(changes: &[Change], cwd: &Path) -> PathBuf {
+fn base_folder(changes: &[FileChange], cwd: &Path) -> PathBuf {
     let mut files = changes.iter().map(|change| &change.path).filter(|path| path.is_absolute());
     let all = files.clone();
     let holds_all = |folder: &&Path| all.clone().all(|path| path.starts_with(folder));
@@ -75,7 +75,7 @@ fn base_folder(changes: &[Change], cwd: &Path) -> PathBuf {
     work_tree.or_else(|| cwd.ancestors().find(holds_all)).unwrap_or(cwd).into()
 }
 
-fn format_file(change: &Change, secrets: &Secrets, base: &Path) -> String {
+fn format_file(change: &FileChange, secrets: &Secrets, base: &Path) -> String {
     let old = change.old;
     let new = change.new.as_deref();
     let name = change.path.strip_prefix(base).unwrap_or(&change.path);
@@ -155,7 +155,7 @@ mod tests {
 
     #[test]
     fn a_new_file_is_compared_with_dev_null() {
-        let change = Change { name: String::new(), path: "/p/a b".into(), old: None, new: Some("a\n".into()) };
+        let change = FileChange { name: String::new(), path: "/p/a b".into(), old: None, new: Some("a\n".into()) };
         assert_eq!(
             format_file(&change, &Secrets::default(), Path::new("/p")),
             "--- /dev/null\n+++ b/a b\t\n@@ -0,0 +1 @@\n+a\n"

@@ -15,7 +15,7 @@ use super::input::Inputs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Destination, Editor};
 use crate::report;
-use crate::system::{Saved, print, print_stderr, print_text, progress, transaction};
+use crate::system::{CommittedChanges, print, print_stderr, print_text, progress, transaction};
 use crate::yaml::NodeId;
 use stdout::PrintedDocuments;
 
@@ -111,7 +111,7 @@ pub fn finish(inputs: &Inputs, args: &OutputArgs, editor: &mut Editor) -> Result
         changes::ensure_no_gitignored_file_changes(inputs, &changes)?;
         changes::ensure_no_link_breaks(inputs, &changes)?;
     }
-    let mut saved = Saved::default();
+    let mut saved = CommittedChanges::default();
     match inputs.stream() {
         // `--check` is for hooks and CI, whose output goes to logs.
         _ if args.diff && args.check => diff::print_redacted(&changes, &changes::secrets(inputs, &changes, editor))?,
@@ -123,7 +123,7 @@ pub fn finish(inputs: &Inputs, args: &OutputArgs, editor: &mut Editor) -> Result
         _ if prints_resources => printed.print(tree)?,
         _ => {
             changes::ensure_no_pipe_changes(inputs, tree)?;
-            saved = transaction::files(&changes, &changes::moves(inputs, editor.resources()))?;
+            saved = transaction::commit_all(&changes, &changes::moves(inputs, editor.resources()))?;
         }
     }
     args.print_report(editor).map_err(|error| error.hint(saved.undo()))?;

@@ -5,13 +5,13 @@ use crate::cli::input::Inputs;
 use crate::diagnostic::{bare_listing, plural};
 use crate::edit::Editor;
 use crate::report;
-use crate::system::Change;
+use crate::system::FileChange;
 
 /// Counts the `edited` documents, and names the files that are, or would be, written.
-pub fn describe_changes(changes: &[Change], edited: usize, is_dry_run: bool) -> String {
+pub fn describe_changes(changes: &[FileChange], edited: usize, is_dry_run: bool) -> String {
     let (verb, nothing) =
         if is_dry_run { ("would change", "nothing would change") } else { ("changed", "nothing changed") };
-    let suffix = |change: &Change| match (change.old, &change.new) {
+    let suffix = |change: &FileChange| match (change.old, &change.new) {
         (None, _) => " (new)",
         (_, None) => " (deleted)",
         _ => "",

@@ -10,12 +10,12 @@ const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 /// The registry paths under which an image with the name of a built-in function is that function.
 const BUILTIN_PREFIXES: [&str; 3] = [CATALOG, "gcr.io/kpt-fn", "inlay"];
 
-pub enum Function {
-    Image(Image),
+pub enum StepFunction {
+    Image(FunctionImage),
     Exec { program: String, arguments: Vec<String> },
 }
 
-pub struct Image {
+pub struct FunctionImage {
     repository: String,
     /// `:tag`, `@digest`, both or neither.
     version: String,
@@ -23,7 +23,7 @@ pub struct Image {
     has_tag_range: bool,
 }
 
-impl Function {
+impl StepFunction {
     /// Splits a command into words as a shell would, but expands nothing.
     pub fn exec(command: &str) -> Result<Self> {
         let words = shlex::split(command).ok_or_else(|| {
@@ -41,12 +41,12 @@ impl Function {
 
     /// The last part of the repository's or the program's path, such as `apply-setters`.
     pub(in crate::kpt) fn name(&self) -> &str {
-        let (Self::Image(Image { repository: path, .. }) | Self::Exec { program: path, .. }) = self;
+        let (Self::Image(FunctionImage { repository: path, .. }) | Self::Exec { program: path, .. }) = self;
         path.rsplit('/').next().unwrap_or(path)
     }
 }
 
-impl Image {
+impl FunctionImage {
     /// A `tag` that is not empty takes the place of the reference's own tag and digest.
     pub fn new(reference: &str, tag: &str) -> Result<Self> {
         if !is_reference(reference) {

@@ -12,10 +12,10 @@ use super::paths::inside;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{Config, Identity, Raw};
 use crate::yaml::{NodeId, Path, Tree};
-use selectors::Selector;
+use selectors::StepSelector;
 
-pub use function::{Function, Image};
-pub use selectors::Choice;
+pub use function::{FunctionImage, StepFunction};
+pub use selectors::ResourceFilter;
 
 pub(super) const KPTFILE: &str = "Kptfile";
 const API_VERSION: &str = "kpt.dev/v1";
@@ -48,8 +48,8 @@ struct WrittenStep {
     config_path: String,
     config_map: BTreeMap<String, String>,
     config_ref: Option<ConfigRef>,
-    selectors: Vec<Selector>,
-    exclude: Vec<Selector>,
+    selectors: Vec<StepSelector>,
+    exclude: Vec<StepSelector>,
 }
 
 /// A step's `configRef`, which names one of the package's resources.
@@ -83,19 +83,19 @@ impl fmt::Display for ConfigRef {
 
 pub(super) struct Kptfile {
     /// The mutators, then the validators.
-    pub steps: Vec<Step>,
+    pub steps: Vec<PipelineStep>,
     /// Counts only in the root package.
     pub renders_parents_first: bool,
 }
 
-pub(super) struct Step {
+pub(super) struct PipelineStep {
     /// None for the function that `eval` is given.
-    pub site: Option<ConfigLocation>,
+    pub location: Option<ConfigLocation>,
     /// The function as the user wrote it, with the step's name if it has one.
     pub title: String,
-    pub function: Function,
+    pub function: StepFunction,
     pub config: StepConfig,
-    pub choice: Choice,
+    pub filter: ResourceFilter,
     pub is_validator: bool,
 }
 
@@ -111,23 +111,23 @@ pub enum StepConfig {
 }
 
 impl Kptfile {
-    pub fn read(tree: &Tree, site: &ConfigLocation) -> Result<Self> {
-        let identity = Identity::read(tree, site.node);
+    pub fn read(tree: &Tree, location: &ConfigLocation) -> Result<Self> {
+        let identity = Identity::read(tree, location.node);
         if identity.api_version != API_VERSION || identity.kind != KPTFILE {
             let message = format!("a Kptfile must have apiVersion {API_VERSION} and kind {KPTFILE}, but is {identity}");
-            return Err(site.diagnostic(Code::InvalidKptfile, message));
+            return Err(location.diagnostic(Code::InvalidKptfile, message));
         }
-        let Lists { mutators, validators } = site.parse_without::<Written>(tree, OTHER_KEYS)?.pipeline;
+        let Lists { mutators, validators } = location.parse_without::<Written>(tree, OTHER_KEYS)?.pipeline;
         let mut steps = Vec::new();
         for (list, written) in [("mutators", mutators), ("validators", validators)] {
             for (index, step) in written.iter().enumerate() {
-                let site = site.part(format_args!("pipeline.{list}[{index}]"), step.node);
-                steps.push(Step::read(tree, site, list == "validators")?);
+                let location = location.part(format_args!("pipeline.{list}[{index}]"), step.node);
+                steps.push(PipelineStep::read(tree, location, list == "validators")?);
             }
         }
         // Unknown keys have been refused by now, so each spelling that this check advises is a real key.
-        ensure_case(tree, site, site.node)?;
-        let order = tree.find(site.node, &Path::of_keys(&["metadata", "annotations", PARENTS_FIRST]));
+        ensure_case(tree, location, location.node)?;
+        let order = tree.find(location.node, &Path::of_keys(&["metadata", "annotations", PARENTS_FIRST]));
         Ok(Self {
             steps,
             renders_parents_first: order
@@ -138,74 +138,76 @@ impl Kptfile {
 }
 
 /// Configs take keys in any case, as kustomize does, but kpt does not.
-fn ensure_case(tree: &Tree, site: &ConfigLocation, node: NodeId) -> Result<()> {
+fn ensure_case(tree: &Tree, location: &ConfigLocation, node: NodeId) -> Result<()> {
     tree.items(node)
         .enumerate()
-        .try_for_each(|(at, item)| ensure_case(tree, &site.part(format_args!("[{at}]"), item), item))?;
+        .try_for_each(|(at, item)| ensure_case(tree, &location.part(format_args!("[{at}]"), item), item))?;
     for (key, value) in tree.entries(node) {
         let name = tree.text(key).unwrap_or_default();
         let known = MIXED_CASE_KEYS.iter().find(|known| known.eq_ignore_ascii_case(&name));
-        let (right, site) = (known.map_or(name.to_lowercase(), |known| known.to_string()), site.part(&name, value));
+        let (right, location) =
+            (known.map_or(name.to_lowercase(), |known| known.to_string()), location.part(&name, value));
         if name != right {
-            return Err(site
+            return Err(location
                 .diagnostic(Code::InvalidKptfile, format!("unknown key {name:?}"))
                 .hint(format!("write {right}")));
         }
         if ["pipeline", "mutators", "validators", "configRef", "selectors", "exclude"].contains(&&*name) {
-            ensure_case(tree, &site, value)?;
+            ensure_case(tree, &location, value)?;
         }
     }
     Ok(())
 }
 
-impl Step {
+impl PipelineStep {
     /// Names the step in an error that names no part of a config yet.
-    pub fn blame(&self, error: Diagnostic) -> Diagnostic {
-        self.site.iter().fold(error.prefixed(&format!("{}: ", self.title)), Diagnostic::caused_by)
+    pub fn add_context(&self, error: Diagnostic) -> Diagnostic {
+        self.location.iter().fold(error.prefixed(&format!("{}: ", self.title)), Diagnostic::caused_by)
     }
 
     /// What follows the title where nothing else names the Kptfile.
     pub fn place(&self) -> String {
-        self.site.as_ref().map(|site| format!(" ({site})")).unwrap_or_default()
+        self.location.as_ref().map(|location| format!(" ({location})")).unwrap_or_default()
     }
 
-    fn read(tree: &Tree, site: ConfigLocation, is_validator: bool) -> Result<Self> {
-        let condition = tree.get(site.node, "when");
+    fn read(tree: &Tree, location: ConfigLocation, is_validator: bool) -> Result<Self> {
+        let condition = tree.get(location.node, "when");
         if let Some(node) = condition.filter(|&node| !tree.is_null(node) && tree.text(node).as_deref() != Some("")) {
-            let error = site
+            let error = location
                 .part("when", node)
                 .diagnostic(Code::InvalidKptfile, "the step's `when` is a CEL condition, which Inlay cannot evaluate");
             return Err(
                 error.hint("remove `when` and limit the step with `selectors`, or render this package with kpt")
             );
         }
-        let step: WrittenStep = site.parse_without(tree, if condition.is_some() { &["when"] } else { &[] })?;
+        let step: WrittenStep = location.parse_without(tree, if condition.is_some() { &["when"] } else { &[] })?;
         let function = match (step.image.as_str(), step.exec.as_str()) {
-            ("", "") => {
-                Err(site.diagnostic(Code::InvalidKptfile, "the step names no function").hint("give `image` or `exec`"))
-            }
-            (image, "") => Image::new(image, &step.tag).map(Function::Image),
-            ("", command) => Function::exec(command),
-            _ => Err(site
+            ("", "") => Err(location
+                .diagnostic(Code::InvalidKptfile, "the step names no function")
+                .hint("give `image` or `exec`")),
+            (image, "") => FunctionImage::new(image, &step.tag).map(StepFunction::Image),
+            ("", command) => StepFunction::exec(command),
+            _ => Err(location
                 .diagnostic(Code::InvalidKptfile, "the step has both `image` and `exec`")
                 .hint("keep one of them")),
         };
-        let function = function.map_err(|error| error.caused_by(&site))?;
+        let function = function.map_err(|error| error.caused_by(&location))?;
         let config = match (step.config_path.as_str(), step.config_map.is_empty(), step.config_ref) {
             ("", true, None) => StepConfig::None,
             ("", false, None) => StepConfig::Pairs(step.config_map.into_iter().collect()),
             ("", true, Some(reference)) if reference.kind.is_empty() || reference.name.is_empty() => {
-                return Err(site
+                return Err(location
                     .diagnostic(Code::InvalidKptfile, "a `configRef` needs a `kind` and a `name`")
                     .hint("give both"));
             }
             ("", true, Some(reference)) => StepConfig::Reference(reference),
             (path, true, None) => StepConfig::File(inside(path).ok_or_else(|| {
-                site.diagnostic(Code::PathOutsideRoot, format!("the configPath {path:?} is not in the package"))
+                location
+                    .diagnostic(Code::PathOutsideRoot, format!("the configPath {path:?} is not in the package"))
                     .hint("move the config into the package, and give its path from the Kptfile's folder")
             })?),
             _ => {
-                let error = site.diagnostic(
+                let error = location.diagnostic(
                     Code::InvalidKptfile,
                     "the step has more than one of `configMap`, `configPath` and `configRef`",
                 );
@@ -214,7 +216,7 @@ impl Step {
         };
         let written = step.image + &step.exec;
         let title = if step.name.is_empty() { written } else { format!("{} ({written})", step.name) };
-        let choice = Choice { selectors: step.selectors, exclusions: step.exclude };
-        Ok(Self { site: Some(site), title, function, config, choice, is_validator })
+        let filter = ResourceFilter { selectors: step.selectors, exclusions: step.exclude };
+        Ok(Self { location: Some(location), title, function, config, filter, is_validator })
     }
 }

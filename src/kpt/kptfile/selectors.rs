@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::kpt::files::Item;
+use crate::kpt::files::PackageItem;
 use crate::krm::Resources;
 use crate::yaml::Path;
 
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(in crate::kpt) struct Selector {
+pub(in crate::kpt) struct StepSelector {
     api_version: String,
     kind: String,
     name: String,
@@ -20,28 +20,28 @@ pub(in crate::kpt) struct Selector {
 }
 
 #[derive(Default)]
-pub struct Choice {
-    pub selectors: Vec<Selector>,
-    pub exclusions: Vec<Selector>,
+pub struct ResourceFilter {
+    pub selectors: Vec<StepSelector>,
+    pub exclusions: Vec<StepSelector>,
 }
 
-impl Choice {
-    /// Returns the most steps of work that [`Self::takes`] needs for one item.
+impl ResourceFilter {
+    /// Returns the most steps of work that [`Self::accepts`] needs for one item.
     pub fn effort(&self) -> usize {
         let all = self.selectors.iter().chain(&self.exclusions);
         all.map(|selector| 1 + 2 * (selector.labels.len() + selector.annotations.len())).sum()
     }
 
-    pub fn takes(&self, package: &Resources, item: &Item) -> bool {
-        let matches = |selector: &Selector| selector.matches(package, item);
+    pub fn accepts(&self, resources: &Resources, item: &PackageItem) -> bool {
+        let matches = |selector: &StepSelector| selector.matches(resources, item);
         (self.selectors.is_empty() || self.selectors.iter().any(matches))
-            && !self.exclusions.iter().filter(|&exclusion| *exclusion != Selector::default()).any(matches)
+            && !self.exclusions.iter().filter(|&exclusion| *exclusion != StepSelector::default()).any(matches)
     }
 }
 
-impl Selector {
-    fn matches(&self, package: &Resources, item: &Item) -> bool {
-        let (tree, identity) = (&package.tree, package.identity(item.id));
+impl StepSelector {
+    fn matches(&self, resources: &Resources, item: &PackageItem) -> bool {
+        let (tree, identity) = (&resources.tree, resources.identity(item.id));
         let parts = [
             (&self.api_version, &identity.api_version),
             (&self.kind, &identity.kind),
@@ -49,7 +49,7 @@ impl Selector {
             (&self.namespace, &identity.namespace),
         ];
         let has = |map: &str, key: &str, wanted: &str| {
-            let node = tree.find(package.root(item.id), &Path::of_keys(&["metadata", map, key]));
+            let node = tree.find(resources.root(item.id), &Path::of_keys(&["metadata", map, key]));
             node.and_then(|node| tree.text(node)).is_some_and(|text| text == wanted)
         };
         let is_placed =

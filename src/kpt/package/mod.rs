@@ -8,51 +8,51 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::PackageScope;
-use super::kptfile::{ConfigRef, KPTFILE, Kptfile, Step};
-use super::resource::flaw_at;
-use super::{Files, StepConfig};
+use super::kptfile::{ConfigRef, KPTFILE, Kptfile, PipelineStep};
+use super::resource::defect_at;
+use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;
 use crate::krm::{Resources, Role};
 use crate::system::cannot_read;
 use crate::yaml::NodeId;
-use walk::Found;
+use walk::WalkedPackage;
 
 pub use walk::PackageLayout;
 
 pub(super) struct Pipeline {
-    pub home: usize,
+    pub package: usize,
     pub kptfile: Kptfile,
 }
 
 /// The pipelines in the order in which they run, and the position of the root's.
-pub(super) fn package(
+pub(super) fn load(
     editor: &mut Editor,
-    files: &mut Files,
+    files: &mut PackageFiles,
     layout: &PackageLayout,
 ) -> Result<(Vec<Pipeline>, usize)> {
     let fs = editor.file_system();
     let PackageLayout { root, real_root, packages: found, .. } = layout;
-    for Found { folder, descendants, .. } in found {
-        files.add_home(&root.join(folder), &real_root.join(folder), *descendants);
+    for WalkedPackage { folder, descendants, .. } in found {
+        files.add_package(&root.join(folder), &real_root.join(folder), *descendants);
     }
-    let all = found.iter().enumerate().flat_map(|(home, found)| found.files.iter().map(move |path| (home, path)));
-    let all: Vec<_> = all.map(|(home, path)| (home, path, files.folder(home).join(path))).collect();
+    let all = found.iter().enumerate().flat_map(|(package, found)| found.files.iter().map(move |path| (package, path)));
+    let all: Vec<_> = all.map(|(package, path)| (package, path, files.folder(package).join(path))).collect();
     let own: FxHashSet<&PathBuf> = all.iter().map(|(.., file)| file).collect();
-    for (home, path, file) in &all {
+    for (package, path, file) in &all {
         let real = if fs.is_symlink(file) { fs.canonicalize(file) } else { Ok(file.clone()) };
-        let real = real.map_err(|error| cannot_read(&files.name_of(*home, path), &error))?;
+        let real = real.map_err(|error| cannot_read(&files.name_of(*package, path), &error))?;
         // A link to a file that is read anyway adds nothing.
         if real == *file || (!own.contains(&real) && files.at(&real).is_none()) {
             files.outside.extend((!real.starts_with(real_root)).then_some(files.all.len()));
-            read(editor, files, *home, path, &real)?;
+            read(editor, files, *package, path, &real)?;
         }
     }
     let mut pipelines = Vec::new();
-    for (home, Found { depth, .. }) in found.iter().enumerate() {
-        let name = files.name_of(home, Path::new(KPTFILE));
-        let site = ConfigLocation::new(&name, document(editor.resources(), files, home, KPTFILE)?.1);
-        pipelines.push((*depth, Pipeline { home, kptfile: Kptfile::read(editor.tree(), &site)? }));
+    for (package, WalkedPackage { depth, .. }) in found.iter().enumerate() {
+        let name = files.name_of(package, Path::new(KPTFILE));
+        let location = ConfigLocation::new(&name, document(editor.resources(), files, package, KPTFILE)?.1);
+        pipelines.push((*depth, Pipeline { package, kptfile: Kptfile::read(editor.tree(), &location)? }));
     }
     pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.resources(), files, pipeline))?;
     let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.kptfile.renders_parents_first);
@@ -63,21 +63,22 @@ pub(super) fn package(
     Ok((pipelines.into_iter().map(|(_, pipeline)| pipeline).collect(), root))
 }
 
-fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: &Path) -> Result<()> {
-    let (name, is_kptfile) = (files.name_of(home, path), path == Path::new(KPTFILE));
+fn read(editor: &mut Editor, files: &mut PackageFiles, package: usize, path: &Path, real: &Path) -> Result<()> {
+    let (name, is_kptfile) = (files.name_of(package, path), path == Path::new(KPTFILE));
     let advise = |error: Diagnostic| match is_kptfile {
         true => error,
         false => error.hint("mend the file, or name it in a .krmignore file beside the Kptfile"),
     };
     let source = editor.workspace().open(&name, real).map_err(advise)?;
-    let file = files.add(home, path, Some(real.into()), source);
+    let file = files.add(package, path, Some(real.into()), source);
     for (index, root) in editor.tree().documents(source).enumerate().collect::<Vec<_>>() {
         if editor.tree().is_null(root) {
             continue;
         }
-        if let Some(flaw) = flaw_at(editor.tree(), root, &files.all[file].path) {
+        if let Some(defect) = defect_at(editor.tree(), root, &files.all[file].path) {
             return Err(advise(
-                Diagnostic::new(Code::NotAResource, format!("a document in {name} is not a resource: {flaw}")).at(root),
+                Diagnostic::new(Code::NotAResource, format!("a document in {name} is not a resource: {defect}"))
+                    .at(root),
             ));
         }
         editor.workspace().add_item(root, Role::Ordinary, Some(files.reference(file, index)));
@@ -86,26 +87,33 @@ fn read(editor: &mut Editor, files: &mut Files, home: usize, path: &Path, real: 
 }
 
 /// A `configRef` is not checked here, because an earlier step may generate its resource.
-fn check_configs(package: &Resources, files: &Files, Pipeline { home, kptfile }: &Pipeline) -> Result<()> {
-    let check = |step: &Step| match &step.config {
-        StepConfig::File(path) => document(package, files, *home, path).map(drop).map_err(|error| step.blame(error)),
+fn check_configs(resources: &Resources, files: &PackageFiles, Pipeline { package, kptfile }: &Pipeline) -> Result<()> {
+    let check = |step: &PipelineStep| match &step.config {
+        StepConfig::File(path) => {
+            document(resources, files, *package, path).map(drop).map_err(|error| step.add_context(error))
+        }
         _ => Ok(()),
     };
     kptfile.steps.iter().try_for_each(check)
 }
 
 /// One of a package's own files, and its only document as the steps so far have left it.
-pub(super) fn document(package: &Resources, files: &Files, home: usize, path: &str) -> Result<(usize, NodeId)> {
-    let (name, named) = (files.name_of(home, Path::new(path)), files.folder(home).join(path));
-    let file = files.at(&named).filter(|&file| files.home_of(file) == home);
+pub(super) fn document(
+    resources: &Resources,
+    files: &PackageFiles,
+    package: usize,
+    path: &str,
+) -> Result<(usize, NodeId)> {
+    let (name, named) = (files.name_of(package, Path::new(path)), files.folder(package).join(path));
+    let file = files.at(&named).filter(|&file| files.package_of(file) == package);
     let file = file
-        .or_else(|| files.at(&package.file_system().canonicalize(&named).ok().filter(|real| *real != named)?))
+        .or_else(|| files.at(&resources.file_system().canonicalize(&named).ok().filter(|real| *real != named)?))
         .ok_or_else(|| {
             Diagnostic::new(Code::MissingFile, format!("{name} is not one of the package's own manifests"))
                 .hint("it must exist, end in .yaml, .yml or .json, and be neither ignored nor in a subpackage")
         })?;
-    let mut roots = files.documents(package, file);
-    roots.retain(|&root| package.id_of(root).is_some());
+    let mut roots = files.documents(resources, file);
+    roots.retain(|&root| resources.id_of(root).is_some());
     match roots[..] {
         [root] => Ok((file, root)),
         _ => Err(Diagnostic::new(
@@ -117,16 +125,16 @@ pub(super) fn document(package: &Resources, files: &Files, home: usize, path: &s
 
 /// The file and the root of the resource that a `configRef` names, as the steps so far have left it.
 pub(super) fn referenced(
-    package: &Resources,
-    files: &Files,
-    home: usize,
+    resources: &Resources,
+    files: &PackageFiles,
+    package: usize,
     wanted: &ConfigRef,
 ) -> Result<(usize, NodeId)> {
-    let mut items = files.items(package, &PackageScope { homes: home..home + 1, own: home });
-    package.tree.budget.charge(items.len())?;
-    items.retain(|item| wanted.matches(package.identity(item.id)));
+    let mut items = files.items(resources, &PackageScope { packages: package..package + 1, own: package });
+    resources.tree.budget.charge(items.len())?;
+    items.retain(|item| wanted.matches(resources.identity(item.id)));
     match &items[..] {
-        [item] => Ok((item.file, package.root(item.id))),
+        [item] => Ok((item.file, resources.root(item.id))),
         [] => Err(Diagnostic::new(
             Code::NoResource,
             format!("the configRef names {wanted}, which is not among the package's resources"),

@@ -9,7 +9,7 @@ use crate::kpt::kptfile::KPTFILE;
 use crate::krm::is_kustomization_file;
 use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 
-pub(in crate::kpt) struct Found {
+pub(in crate::kpt) struct WalkedPackage {
     /// From the root package.
     pub folder: PathBuf,
     /// From `folder`, in order of their names.
@@ -26,7 +26,7 @@ pub struct PackageLayout {
     /// The canonical path of `root`.
     pub real_root: PathBuf,
     /// Each package, after those within it.
-    pub(in crate::kpt) packages: Vec<Found>,
+    pub(in crate::kpt) packages: Vec<WalkedPackage>,
     /// The symbolic links that may lead to manifests, and are not ignored.
     pub links: Vec<PathBuf>,
     /// The kustomizations that kpt does not read: those that a `.krmignore` names, and those named just `Kustomization`.
@@ -66,7 +66,7 @@ impl Walk<'_> {
     fn package(&mut self, folder: PathBuf, depth: usize) -> Result<()> {
         let ignored = Krmignore::read(self.fs, &self.layout.root.join(&folder).join(".krmignore"))?;
         let before = self.layout.packages.len();
-        let mut package = Found { folder, files: Vec::new(), descendants: 0, depth };
+        let mut package = WalkedPackage { folder, files: Vec::new(), descendants: 0, depth };
         self.folder(&mut package, Path::new(""), Some(&ignored))?;
         package.descendants = self.layout.packages.len() - before;
         self.layout.packages.push(package);
@@ -74,7 +74,7 @@ impl Walk<'_> {
     }
 
     /// A folder that is ignored has no `rules`, and is searched only for subpackages.
-    fn folder(&mut self, package: &mut Found, within: &Path, rules: Option<&Krmignore>) -> Result<()> {
+    fn folder(&mut self, package: &mut WalkedPackage, within: &Path, rules: Option<&Krmignore>) -> Result<()> {
         let folder = self.layout.root.join(&package.folder).join(within);
         let failed = |error| cannot_read(&folder.display().to_string(), &error);
         let entries = self.fs.read_dir(&folder).map_err(failed)?;

@@ -3,8 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::apply::make;
-use super::plan::{Action, Edit};
+use super::apply::apply_edit;
+use super::plan::{EditAction, PlannedEdit};
 use super::scalar_eq::hash;
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
@@ -12,24 +12,24 @@ use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Data, NodeId, Path, Shape, Step};
 
 /// Makes each edit that is wanted in several places which show one node. Tells whether there were any.
-pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
+pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[PlannedEdit]) -> Result<bool> {
     let (tree, root) = (editor.tree(), editor.resources().root(id));
     let mut counts: FxHashMap<(NodeId, u64), usize> = FxHashMap::default();
-    let (mut repeated, mut homes) = (Vec::new(), FxHashMap::default());
+    let (mut repeated, mut anchor_paths) = (Vec::new(), FxHashMap::default());
     for edit in edits {
         let (key, change) = match (&edit.action, edit.path.last()) {
-            (Action::Set(value), Some(Step::Key(key))) if tree.find(root, &edit.path).is_none() => {
+            (EditAction::Set(value), Some(Step::Key(key))) if tree.find(root, &edit.path).is_none() => {
                 (Some(key), hash((key, value)))
             }
-            (Action::Set(value), _) => (None, hash(value)),
-            (Action::Remove, Some(Step::Key(key))) => (Some(key), hash(key)),
-            (Action::Arrange(items), _) => (None, hash(items)),
+            (EditAction::Set(value), _) => (None, hash(value)),
+            (EditAction::Remove, Some(Step::Key(key))) => (Some(key), hash(key)),
+            (EditAction::Arrange(items), _) => (None, hash(items)),
             _ => continue,
         };
         let path = &edit.path[..edit.path.len() - usize::from(key.is_some())];
         let Some(node) = tree.find(root, path).map(|node| tree.resolve(node)) else { continue };
         if tree.find_written(root, path).is_some() {
-            homes.insert(node, path);
+            anchor_paths.insert(node, path);
         }
         let count = counts.entry((node, change)).or_default();
         *count += 1;
@@ -42,16 +42,19 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit])
     repeated.retain(|&(node, _, key, _)| seen.insert((node, key)));
     for (node, field, key, action) in &repeated {
         // Writing a whole list would pair its items anew, and with less care.
-        let home = homes.get(node).filter(|home| editor.tree().find_written(root, home) == Some(*node));
-        if let (Action::Arrange(_), Some(home)) = (action, home) {
-            editor.with_aliases_following(|editor| make(editor, &Field::new(id, Path(home.to_vec())), action))?;
+        let anchor_path =
+            anchor_paths.get(node).filter(|anchor_path| editor.tree().find_written(root, anchor_path) == Some(*node));
+        if let (EditAction::Arrange(_), Some(anchor_path)) = (action, anchor_path) {
+            editor.with_aliases_following(|editor| {
+                apply_edit(editor, &Field::new(id, Path(anchor_path.to_vec())), action)
+            })?;
             continue;
         }
         let mut value = editor.tree().value(*node)?;
         match (action, key) {
-            (Action::Set(new), Some(key)) => value.insert(key, new.clone()),
-            (Action::Set(new), None) => value = new.clone(),
-            (Action::Arrange(items), _) => {
+            (EditAction::Set(new), Some(key)) => value.insert(key, new.clone()),
+            (EditAction::Set(new), None) => value = new.clone(),
+            (EditAction::Arrange(items), _) => {
                 let item = |item: &ArrangedItem| match item {
                     ArrangedItem::Keep(index) => value.items().get(*index).cloned(),
                     ArrangedItem::New(new) => Some(new.clone()),
@@ -67,19 +70,19 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Edit])
 
 /// Makes the edits within anchors that only merge keys name, since one key beside a `<<` can undo
 /// such an edit. Tells whether there were any.
-pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -> Result<bool> {
+pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[PlannedEdit]) -> Result<bool> {
     let (tree, root) = (editor.tree(), editor.resources().root(id));
     let mut removals: FxHashMap<Option<NodeId>, usize> = FxHashMap::default();
-    for edit in edits.iter().filter(|edit| matches!(edit.action, Action::Remove)) {
+    for edit in edits.iter().filter(|edit| matches!(edit.action, EditAction::Remove)) {
         *removals.entry(tree.find(root, &edit.path)).or_default() += 1;
     }
-    let is_merged = |Edit { path, action }: &&Edit| {
+    let is_merged = |PlannedEdit { path, action }: &&PlannedEdit| {
         let node = tree.find(root, path);
         // What goes would come back from the answer, without its comments.
         let loses_nothing = match action {
-            Action::Set(_) => node.is_none_or(|node| tree.shape(node) == Shape::Scalar),
-            Action::Remove => removals.get(&node).is_some_and(|&count| count > 1),
-            Action::Arrange(items) => {
+            EditAction::Set(_) => node.is_none_or(|node| tree.shape(node) == Shape::Scalar),
+            EditAction::Remove => removals.get(&node).is_some_and(|&count| count > 1),
+            EditAction::Arrange(items) => {
                 node.map(|list| tree.len(list))
                     == Some(items.iter().filter(|it| matches!(it, ArrangedItem::Keep(_))).count())
             }
@@ -88,9 +91,9 @@ pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[Edit]) -
         let path = &path[..path.len().saturating_sub(usize::from(node.is_none()))];
         loses_nothing && tree.find_written(root, path).is_some_and(|node| tree.is_only_merged(node))
     };
-    let chosen: Vec<&Edit> = edits.iter().filter(is_merged).collect();
-    for Edit { path, action } in &chosen {
-        editor.with_aliases_following(|editor| make(editor, &Field::new(id, path.clone()), action))?;
+    let chosen: Vec<&PlannedEdit> = edits.iter().filter(is_merged).collect();
+    for PlannedEdit { path, action } in &chosen {
+        editor.with_aliases_following(|editor| apply_edit(editor, &Field::new(id, path.clone()), action))?;
     }
     Ok(!chosen.is_empty())
 }

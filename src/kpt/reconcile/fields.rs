@@ -1,8 +1,8 @@
 //! Makes one document mean what its answer means, through the editor.
 
-use super::apply::make;
-use super::plan::{self, Action, Edit, adopted, value_at};
-use super::strings::Strings;
+use super::apply::apply_edit;
+use super::plan::{self, EditAction, PlannedEdit, value_at, without_style};
+use super::strings::AmbiguousTexts;
 use super::{anchors, markers, scalar_eq};
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
@@ -16,7 +16,7 @@ pub(super) fn apply_output(
     id: ResourceId,
     old: &Value,
     new: &Value,
-    strings: &Strings,
+    strings: &AmbiguousTexts,
 ) -> Result<()> {
     editor.tree().budget.charge(pairing_effort(old, 0) + pairing_effort(new, 0))?;
     let mut edits = plan_for(editor, id, old, new, strings);
@@ -31,7 +31,7 @@ pub(super) fn apply_output(
             }
         }
     }
-    edits.into_iter().try_for_each(|Edit { path, action }| make(editor, &Field::new(id, path), &action))
+    edits.into_iter().try_for_each(|PlannedEdit { path, action }| apply_edit(editor, &Field::new(id, path), &action))
 }
 
 /// Items are paired by their content, so each value is read again for each list that it lies in.
@@ -41,22 +41,28 @@ fn pairing_effort(value: &Value, lists: usize) -> usize {
     own + value.children().map(|child| pairing_effort(child, inner)).sum::<usize>()
 }
 
-fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strings: &Strings) -> Vec<Edit> {
+fn plan_for(
+    editor: &mut Editor,
+    id: ResourceId,
+    old: &Value,
+    new: &Value,
+    strings: &AmbiguousTexts,
+) -> Vec<PlannedEdit> {
     let mut edits = plan::edits(old, new, &mut |path| editor.merge_keys(&Field::new(id, path.clone())));
-    for Edit { path, action } in &mut edits {
+    for PlannedEdit { path, action } in &mut edits {
         let field = Field::new(id, path.clone());
         match action {
-            Action::Quote(value) if editor.kind(&field).is_ok_and(|kind| kind == Some(ValueKind::String)) => {
-                *action = Action::Set(value.clone());
+            EditAction::Quote(value) if editor.kind(&field).is_ok_and(|kind| kind == Some(ValueKind::String)) => {
+                *action = EditAction::Set(value.clone());
             }
-            Action::Set(value) => {
+            EditAction::Set(value) => {
                 let old = editor.node(&field).and_then(|old| editor.tree().kind(old));
-                strings.settle(editor, &field, value, old);
+                strings.restore_strings(editor, &field, value, old);
             }
-            Action::Arrange(items) => {
+            EditAction::Arrange(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     if let ArrangedItem::New(value) = item {
-                        strings.settle(editor, &field.child(Step::Index(index)), value, None);
+                        strings.restore_strings(editor, &field.child(Step::Index(index)), value, None);
                     }
                 }
             }
@@ -67,12 +73,12 @@ fn plan_for(editor: &mut Editor, id: ResourceId, old: &Value, new: &Value, strin
 }
 
 /// A place that does not follow its anchor gets back the value that it had, not the function's reading of that.
-fn spell_as_sent(Edit { path, action }: &mut Edit, old: &Value) {
-    if let Action::Set(value) = action
+fn spell_as_sent(PlannedEdit { path, action }: &mut PlannedEdit, old: &Value) {
+    if let EditAction::Set(value) = action
         && let Some(sent) =
             value_at(old, path).filter(|sent| sent.text() != value.text() && scalar_eq::is_same(sent, value))
     {
-        *value = adopted(sent);
+        *value = without_style(sent);
         value.forget_own_comments();
     }
 }

@@ -9,12 +9,12 @@ use super::scalar_eq::{hash, loose_hash, loose_text_hash};
 use crate::yaml::{Data, Shape, Value};
 
 /// A trait that more items share says nothing about which is which.
-const MAX_HOLDERS: usize = 8;
+const MAX_ITEMS_PER_TRAIT: usize = 8;
 
 /// For each new item, the old one that it is. `merge_keys` is asked only if content does not tell.
 pub(super) fn pair(old: &[Value], new: &[Value], merge_keys: impl FnOnce() -> Vec<SmolStr>) -> Vec<Option<usize>> {
     let (old_of, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
-    let mut pairs = Pairs { old, new, flags: flags::of([old, new]), old_of, is_taken };
+    let mut pairs = Pairing { old, new, flags: flags::of([old, new]), old_of, is_taken };
     // A function that keeps comments has said which scalar is which, even if two swap their values.
     // Not so with mappings or after an insertion, where some libraries copy comments by position.
     pairs.by_label(|item| item.comment().map(|comment| hash((item.flag_name(), comment, item.value))));
@@ -51,14 +51,14 @@ fn key_label(item: &Value, keys: &[SmolStr]) -> Option<u64> {
 }
 
 /// An item, with what its list says about it.
-struct Placed<'v> {
+struct ListItem<'v> {
     value: &'v Value,
     flag: Option<Flag<'v>>,
     index: usize,
     is_new: bool,
 }
 
-impl Placed<'_> {
+impl ListItem<'_> {
     fn flag_name(&self) -> Option<&str> {
         self.flag.map(|flag| flag.name)
     }
@@ -68,7 +68,7 @@ impl Placed<'_> {
     }
 }
 
-struct Pairs<'v> {
+struct Pairing<'v> {
     old: &'v [Value],
     new: &'v [Value],
     flags: [Vec<Option<Flag<'v>>>; 2],
@@ -76,7 +76,7 @@ struct Pairs<'v> {
     is_taken: Vec<bool>,
 }
 
-impl Pairs<'_> {
+impl Pairing<'_> {
     fn join(&mut self, old: usize, new: usize) {
         (self.old_of[new], self.is_taken[old]) = (Some(old), true);
     }
@@ -91,23 +91,23 @@ impl Pairs<'_> {
 
     /// Pairs items with equal labels: those that are alone with theirs, then the neighbours of
     /// pairs, and then the rest in order.
-    fn by_label(&mut self, label: impl Fn(&Placed) -> Option<u64>) {
+    fn by_label(&mut self, label: impl Fn(&ListItem) -> Option<u64>) {
         if !self.has_both_left() {
             return;
         }
         let of = |side: usize, index: usize, is_paired: bool| {
             let (value, flag) = (&[self.old, self.new][side][index], self.flags[side][index]);
-            if is_paired { None } else { label(&Placed { value, flag, index, is_new: side == 1 }) }
+            if is_paired { None } else { label(&ListItem { value, flag, index, is_new: side == 1 }) }
         };
         let old: Vec<_> = self.is_taken.iter().enumerate().map(|(at, &is_taken)| of(0, at, is_taken)).collect();
         let new: Vec<_> = self.old_of.iter().enumerate().map(|(at, old)| of(1, at, old.is_some())).collect();
-        let mut holders: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+        let mut owners: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, labels) in [&old, &new].into_iter().enumerate() {
             for (index, label) in labels.iter().enumerate().filter_map(|(index, label)| Some((index, (*label)?))) {
-                holders.entry(label).or_default()[side].push(index);
+                owners.entry(label).or_default()[side].push(index);
             }
         }
-        for [old, new] in holders.values().filter(|[old, new]| old.len() == 1 && new.len() == 1) {
+        for [old, new] in owners.values().filter(|[old, new]| old.len() == 1 && new.len() == 1) {
             self.join(old[0], new[0]);
         }
         let try_join = |pairs: &mut Self, from: Option<usize>, to: usize| {
@@ -131,7 +131,7 @@ impl Pairs<'_> {
         for at in (0..new.len()).filter(|_| new.len() == old.len()) {
             try_join(self, Some(at), at);
         }
-        for [old, new] in holders.into_values() {
+        for [old, new] in owners.into_values() {
             let old: Vec<usize> = old.into_iter().filter(|&at| !self.is_taken[at]).collect();
             let new: Vec<usize> = new.into_iter().filter(|&at| self.old_of[at].is_none()).collect();
             old.into_iter().zip(new).for_each(|(old, new)| self.join(old, new));
@@ -179,19 +179,19 @@ impl Pairs<'_> {
     fn by_likeness(&mut self, keys: &[SmolStr]) {
         let [old, new] = self.leftovers();
         let old_traits: Vec<_> = old.iter().map(|&(at, _)| traits(&self.old[at], keys)).collect();
-        let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+        let mut owners: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (position, traits) in old_traits.iter().enumerate() {
-            traits.iter().for_each(|&one| holders.entry(one).or_default().push(position));
+            traits.iter().for_each(|&one| owners.entry(one).or_default().push(position));
         }
-        holders.retain(|_, holders| holders.len() <= MAX_HOLDERS);
+        owners.retain(|_, owners| owners.len() <= MAX_ITEMS_PER_TRAIT);
         let mut candidates = Vec::new();
         for (to, gap) in new {
             let own = traits(&self.new[to], keys);
             let mut shared: FxHashMap<usize, usize> = FxHashMap::default();
-            own.iter().filter_map(|one| holders.get(one)).flatten().for_each(|&at| *shared.entry(at).or_default() += 1);
+            own.iter().filter_map(|one| owners.get(one)).flatten().for_each(|&at| *shared.entry(at).or_default() += 1);
             let mut best: Vec<(usize, usize)> = shared.into_iter().collect();
             best.sort_unstable_by_key(|&(position, count)| (std::cmp::Reverse(count), position));
-            for (position, _) in best.into_iter().take(MAX_HOLDERS) {
+            for (position, _) in best.into_iter().take(MAX_ITEMS_PER_TRAIT) {
                 let ((from, old_gap), score) = (old[position], likeness(&old_traits[position], &own));
                 let is_alike = match (keys.is_empty(), old_gap == gap) {
                     (true, true) => true,

@@ -2,24 +2,24 @@
 
 use rustc_hash::FxHashSet;
 
-use super::plan::{Action, Edit, MARKERS, is_marker, value_at};
+use super::plan::{EditAction, MARKERS, PlannedEdit, is_marker, value_at};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Step, Value, is_directive};
 
-pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[Edit]) -> Result<()> {
-    for Edit { path, action } in edits {
+pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[PlannedEdit]) -> Result<()> {
+    for PlannedEdit { path, action } in edits {
         let field = || Field::new(id, path.clone());
         match action {
-            Action::Arrange(items) => {
+            EditAction::Arrange(items) => {
                 for index in value_at(old, path).map(|list| unpaired(list, items)).unwrap_or_default() {
                     let message = "this item goes with its marker, as none of the list's new items is plainly the same";
                     let warning = Diagnostic::new(Code::MarkedField, message).hint("if one of them is, mark it again");
                     editor.warn_at(warning, &field().child(Step::Index(index)));
                 }
             }
-            Action::CommentBeside(new) => {
+            EditAction::CommentBeside(new) => {
                 let Some(old) = value_at(old, path).and_then(Value::comment) else { continue };
                 if MARKERS.iter().any(|word| old.contains(word) && new.contains(word)) {
                     editor.note_at(

@@ -13,71 +13,71 @@ mod resources;
 mod scalar_eq;
 mod strings;
 
-use super::annotations::{self, Claim};
-use super::files::{Item, PackageScope};
+use super::annotations::{self, OutputAnnotations};
+use super::files::{PackageItem, PackageScope};
 use super::kptfile::KPTFILE;
-use super::sent::Sent;
-use super::{Files, resource};
+use super::sent::SentItem;
+use super::{PackageFiles, resource};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{Identity, Role};
 use crate::yaml::{Style, Value};
 use merges::MergeKeys;
-use strings::Strings;
+use strings::AmbiguousTexts;
 
-pub use placement::{Placing, default_path};
+pub use placement::{Placement, default_path};
 
 pub(super) fn apply_output(
     editor: &mut Editor,
-    files: &mut Files,
-    reach: &PackageScope,
-    sent: &[Sent],
+    files: &mut PackageFiles,
+    scope: &PackageScope,
+    sent: &[SentItem],
     config: Option<&Value>,
-    mut answered: Vec<Value>,
+    mut returned: Vec<Value>,
 ) -> Result<()> {
     let all_sent = || sent.iter().map(|sent| &sent.value).chain(config);
-    let mut strings = Strings::of(all_sent());
+    let mut strings = AmbiguousTexts::of(all_sent());
     if let Some(merge_keys) = MergeKeys::of(editor.tree(), all_sent()) {
-        for value in &mut answered {
+        for value in &mut returned {
             merge_keys.resolve(value);
         }
     }
-    answered.iter_mut().for_each(|value| strings.resolve_keys(value));
-    let answered: Vec<(Claim, Value)> =
-        answered.into_iter().map(|mut value| (annotations::take(&mut value), value)).collect();
-    let pairs = resources::pair(sent, &answered);
-    let (mut placing, mut is_back) = (Placing::default(), vec![false; sent.len()]);
-    for (position, ((claim, mut value), pair)) in answered.into_iter().zip(pairs).enumerate() {
+    returned.iter_mut().for_each(|value| strings.resolve_keys(value));
+    let returned: Vec<(OutputAnnotations, Value)> =
+        returned.into_iter().map(|mut value| (annotations::take(&mut value), value)).collect();
+    let pairs = resources::pair(sent, &returned);
+    let (mut placement, mut is_back) = (Placement::default(), vec![false; sent.len()]);
+    for (position, ((annotated, mut value), pair)) in returned.into_iter().zip(pairs).enumerate() {
         let old = pair.map(|pair| &sent[pair]);
-        let path = claim.path(old.map(|old| &old.item.place))?;
+        let path = annotated.path(old.map(|old| &old.item.place))?;
         let name = path.or(old.map(|old| &*old.item.place.path)).unwrap_or_default();
-        if let Some(flaw) =
-            resource::flaw(&value, name).filter(|_| old.is_none_or(|old| resource::flaw(&old.value, name).is_none()))
+        if let Some(defect) = resource::defect(&value, name)
+            .filter(|_| old.is_none_or(|old| resource::defect(&old.value, name).is_none()))
         {
             return Err(Diagnostic::new(
                 Code::InvalidFunctionOutput,
-                format!("items[{position}] of the function's answer is not a resource: {flaw}"),
+                format!("items[{position}] of the function's answer is not a resource: {defect}"),
             ));
         }
-        let Some((pair, Sent { item, value: old })) = pair.zip(old) else {
-            let home = files.claimed_home(reach, &claim)?.unwrap_or(reach.own);
-            let file = files.destination(editor, home, path.unwrap_or(&default_path(&identity_of(&value))))?;
-            let id = placing.add(editor, files, file, claim.index(None), &plan::adopted(&value))?;
+        let Some((pair, SentItem { item, value: old })) = pair.zip(old) else {
+            let package = files.claimed_package(scope, &annotated)?.unwrap_or(scope.own);
+            let file = files.destination(editor, package, path.unwrap_or(&default_path(&identity_of(&value))))?;
+            let id = placement.add(editor, files, file, annotated.index(None), &plan::without_style(&value))?;
             strings.writes_json = files.is_json(file);
             // Only now has the resource a schema.
-            for (path, string) in strings.settle(editor, &Field::root(id), &mut value, None) {
+            for (path, string) in strings.restore_strings(editor, &Field::root(id), &mut value, None) {
                 editor.set_as_given(&Field::new(id, path), &string)?;
             }
             continue;
         };
         let file = match path {
             Some(_) if is_pinned(editor, item) => {
-                stays(editor, item, "moved");
+                warn_not_moved(editor, item, "moved");
                 item.file
             }
             Some(path) => {
-                let home = files.claimed_home(reach, &claim)?.unwrap_or(files.home_of(item.file));
-                files.destination(editor, home, path)?
+                let package = files.claimed_package(scope, &annotated)?.unwrap_or(files.package_of(item.file));
+                files.destination(editor, package, path)?
             }
             None => item.file,
         };
@@ -101,32 +101,32 @@ pub(super) fn apply_output(
         }
         if is_converted {
             let value = editor.tree().bare_value(editor.resources().root(item.id))?;
-            placing.add(editor, files, file, claim.index(Some(&item.place)), &value)?;
+            placement.add(editor, files, file, annotated.index(Some(&item.place)), &value)?;
             continue;
         }
         is_back[pair] = true;
         if !is_pinned(editor, item) {
-            placing.put(item, file, claim.index(Some(&item.place)));
+            placement.put(item, file, annotated.index(Some(&item.place)));
         }
     }
-    for (Sent { item, .. }, _) in sent.iter().zip(is_back).filter(|(_, is_back)| !is_back) {
-        if is_kptfile(item) { stays(editor, item, "deleted") } else { placing.delete(item.id) }
+    for (SentItem { item, .. }, _) in sent.iter().zip(is_back).filter(|(_, is_back)| !is_back) {
+        if is_kptfile(item) { warn_not_moved(editor, item, "deleted") } else { placement.delete(item.id) }
     }
-    placing.finish(editor, files)
+    placement.finish(editor, files)
 }
 
 /// One document alone, with `old` as it is now.
 #[cfg(any(test, fuzzing))]
 pub fn reconcile_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
-    fields::apply_output(editor, id, old, new, &Strings::of([old]))
+    fields::apply_output(editor, id, old, new, &AmbiguousTexts::of([old]))
 }
 
-fn is_edited(editor: &Editor, item: &Item) -> bool {
+fn is_edited(editor: &Editor, item: &PackageItem) -> bool {
     editor.tree().is_edited(editor.resources().root(item.id))
 }
 
 /// A function is sent all that kpt would send it, and cannot tell a patch file from a resource.
-fn report_role(editor: &mut Editor, item: &Item) {
+fn report_role(editor: &mut Editor, item: &PackageItem) {
     let what = match editor.resources().resource(item.id).role() {
         Role::Kustomize => "one of kustomize's own documents",
         Role::Fragment => "a document that kustomize takes as a patch or an input",
@@ -136,16 +136,16 @@ fn report_role(editor: &mut Editor, item: &Item) {
     editor.note_at(note.hint("if that is not meant, exclude it from the step"), &Field::root(item.id));
 }
 
-fn is_kptfile(item: &Item) -> bool {
+fn is_kptfile(item: &PackageItem) -> bool {
     item.place.path.rsplit('/').next() == Some(KPTFILE)
 }
 
 /// A Kptfile makes its folder a package, and an item of a `List` is no document of its own.
-fn is_pinned(editor: &Editor, item: &Item) -> bool {
+fn is_pinned(editor: &Editor, item: &PackageItem) -> bool {
     is_kptfile(item) || editor.resources().resource(item.id).is_member
 }
 
-fn stays(editor: &mut Editor, item: &Item, verb: &str) {
+fn warn_not_moved(editor: &mut Editor, item: &PackageItem, verb: &str) {
     let what = if is_kptfile(item) { "a Kptfile" } else { "an item of a List" };
     let warning = Diagnostic::new(Code::ChangeDropped, format!("the function {verb} {what}, which stays where it is"));
     editor.warn_at(warning.hint("exclude it from the step"), &Field::root(item.id));

@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::kpt::Files;
-use crate::kpt::files::Item;
+use crate::kpt::PackageFiles;
+use crate::kpt::files::PackageItem;
 use crate::kpt::kptfile::KPTFILE;
 use crate::krm::{Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Value};
@@ -20,12 +20,18 @@ pub fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String
 }
 
 /// SOPS signs all the documents of a file together, so an encrypted file can only move whole.
-fn keep_sops_mode(package: &Resources, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
-    let is_sealed = |root: &NodeId| package.id_of(*root).is_some_and(|id| package.resource(id).sops_mode.is_some());
-    let before = files.documents(package, file);
+fn ensure_encrypted_files_stay_whole(
+    resources: &Resources,
+    files: &PackageFiles,
+    file: usize,
+    roots: &[NodeId],
+) -> Result<()> {
+    let is_encrypted =
+        |root: &NodeId| resources.id_of(*root).is_some_and(|id| resources.resource(id).sops_mode.is_some());
+    let before = files.documents(resources, file);
     // A new document that the function itself has encrypted is its own business.
-    let was_read = |root: &&NodeId| package.id_of(**root).is_some_and(|id| package.resource(id).file.is_some());
-    if before != roots && !roots.is_empty() && before.iter().chain(roots.iter().filter(was_read)).any(is_sealed) {
+    let was_read = |root: &&NodeId| resources.id_of(**root).is_some_and(|id| resources.resource(id).file.is_some());
+    if before != roots && !roots.is_empty() && before.iter().chain(roots.iter().filter(was_read)).any(is_encrypted) {
         let name = &files.all[file].name;
         let message =
             format!("{name} would gain, lose or reorder documents that SOPS has encrypted, and no longer decrypt");
@@ -35,8 +41,13 @@ fn keep_sops_mode(package: &Resources, files: &Files, file: usize, roots: &[Node
 }
 
 /// With anything else in a Kptfile, its package could not be rendered again.
-fn keep_kptfile(package: &Resources, files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
-    let kinds = roots.iter().filter_map(|&root| package.id_of(root)).map(|id| package.identity(id).kind.as_str());
+fn ensure_kptfile_stays_alone(
+    resources: &Resources,
+    files: &PackageFiles,
+    file: usize,
+    roots: &[NodeId],
+) -> Result<()> {
+    let kinds = roots.iter().filter_map(|&root| resources.id_of(root)).map(|id| resources.identity(id).kind.as_str());
     if files.all[file].path.rsplit('/').next() != Some(KPTFILE) || kinds.eq([KPTFILE]) {
         return Ok(());
     }
@@ -45,7 +56,7 @@ fn keep_kptfile(package: &Resources, files: &Files, file: usize, roots: &[NodeId
 }
 
 /// Kubernetes reads no `---` in JSON.
-fn keep_json(files: &Files, file: usize, roots: &[NodeId]) -> Result<()> {
+fn ensure_one_document_in_json(files: &PackageFiles, file: usize, roots: &[NodeId]) -> Result<()> {
     if files.is_json(file) && roots.len() > 1 {
         let message = format!("{} can hold only one resource, but would gain another", files.all[file].name);
         return Err(Diagnostic::new(Code::UnwritableFile, message).hint(OTHER_PATH));
@@ -61,7 +72,7 @@ struct Arrival {
 }
 
 #[derive(Default)]
-pub struct Placing {
+pub struct Placement {
     /// Every file whose list of documents changes.
     arrivals: BTreeMap<usize, Vec<Arrival>>,
     departures: FxHashSet<ResourceId>,
@@ -70,11 +81,11 @@ pub struct Placing {
     indexes: FxHashMap<ResourceId, usize>,
 }
 
-impl Placing {
+impl Placement {
     pub fn add(
         &mut self,
         editor: &mut Editor,
-        files: &Files,
+        files: &PackageFiles,
         file: usize,
         index: Option<usize>,
         value: &Value,
@@ -91,7 +102,7 @@ impl Placing {
     }
 
     /// `index` is none unless the answer has changed it.
-    pub fn put(&mut self, item: &Item, file: usize, index: Option<usize>) {
+    pub fn put(&mut self, item: &PackageItem, file: usize, index: Option<usize>) {
         if file != item.file {
             self.departures.insert(item.id);
             let index = index.or(Some(item.place.index));
@@ -110,7 +121,7 @@ impl Placing {
         self.deleted.push(id);
     }
 
-    pub fn finish(self, editor: &mut Editor, files: &mut Files) -> Result<()> {
+    pub fn finish(self, editor: &mut Editor, files: &mut PackageFiles) -> Result<()> {
         let lists: BTreeMap<usize, Vec<NodeId>> =
             self.arrivals.iter().map(|(&file, arrivals)| (file, self.order(editor, files, file, arrivals))).collect();
         for (&file, arrivals) in &self.arrivals {
@@ -126,16 +137,16 @@ impl Placing {
         }
         for (file, roots) in lists {
             if self.arrivals.get(&file).is_some_and(|arrivals| !arrivals.is_empty()) {
-                keep_kptfile(editor.resources(), files, file, &roots)?;
-                keep_json(files, file, &roots)?;
+                ensure_kptfile_stays_alone(editor.resources(), files, file, &roots)?;
+                ensure_one_document_in_json(files, file, &roots)?;
             }
-            keep_sops_mode(editor.resources(), files, file, &roots)?;
+            ensure_encrypted_files_stay_whole(editor.resources(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
         }
         self.deleted.into_iter().try_for_each(|id| editor.delete(id))
     }
 
-    fn record_moves(&self, editor: &mut Editor, files: &Files, file: usize, roots: &[NodeId]) {
+    fn record_moves(&self, editor: &mut Editor, files: &PackageFiles, file: usize, roots: &[NodeId]) {
         let name = &files.all[file].name;
         for (id, from) in self.arrivals[&file].iter().filter_map(|arrival| Some((arrival.id, arrival.from?))) {
             editor.record_move(id, &files.all[from].name, name);
@@ -152,10 +163,10 @@ impl Placing {
     }
 
     /// A document that comes with no index, or with one that is taken, goes last.
-    fn order(&self, editor: &Editor, files: &Files, file: usize, arrivals: &[Arrival]) -> Vec<NodeId> {
-        let package = editor.resources();
-        let staying = files.documents(package, file).into_iter().enumerate().filter_map(|(index, root)| {
-            let id = package.id_of(root);
+    fn order(&self, editor: &Editor, files: &PackageFiles, file: usize, arrivals: &[Arrival]) -> Vec<NodeId> {
+        let resources = editor.resources();
+        let staying = files.documents(resources, file).into_iter().enumerate().filter_map(|(index, root)| {
+            let id = resources.id_of(root);
             let index = id.and_then(|id| self.indexes.get(&id)).copied().unwrap_or(index);
             id.is_none_or(|id| !self.departures.contains(&id)).then_some((index, root))
         });
@@ -164,7 +175,7 @@ impl Placing {
         let is_clear = arrivals.iter().filter_map(|arrival| arrival.index).all(|index| !taken.contains(&index));
         let last = |index: Option<usize>| (usize::MAX / 2).saturating_add(index.unwrap_or(usize::MAX));
         let place = |arrival: &Arrival| arrival.index.filter(|_| is_clear).unwrap_or_else(|| last(arrival.index));
-        documents.extend(arrivals.iter().map(|arrival| (place(arrival), package.root(arrival.id))));
+        documents.extend(arrivals.iter().map(|arrival| (place(arrival), resources.root(arrival.id))));
         documents.sort_by_key(|&(index, _)| index);
         documents.into_iter().map(|(_, root)| root).collect()
     }

@@ -11,13 +11,13 @@ pub(super) const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
 
 /// Edits are made in order. Each path holds until then, since a list is arranged after its items.
 #[derive(Debug)]
-pub(super) struct Edit {
+pub(super) struct PlannedEdit {
     pub path: Path,
-    pub action: Action,
+    pub action: EditAction,
 }
 
 #[derive(Debug)]
-pub(super) enum Action {
+pub(super) enum EditAction {
     Set(Value),
     /// Quotes that a library may have added unasked. It is no edit unless a schema makes it a `Set`.
     Quote(Value),
@@ -28,7 +28,7 @@ pub(super) enum Action {
 }
 
 /// `merge_keys` names the fields that tell apart the items of the list at a path.
-pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<Edit> {
+pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<PlannedEdit> {
     let (path, surplus) = (Path::default(), FxHashMap::default());
     let mut plan = Plan { path, ancestors: Vec::new(), edits: Vec::new(), gone: Vec::new(), surplus, merge_keys };
     plan.count_comments(new, 1);
@@ -43,7 +43,7 @@ struct Plan<'a> {
     path: Path,
     /// The old values along the path, from the document down.
     ancestors: Vec<&'a Value>,
-    edits: Vec<Edit>,
+    edits: Vec<PlannedEdit>,
     /// The old values that go, with their comments.
     gone: Vec<&'a Value>,
     /// How many more times the answer has each comment. One that a library only shifted is not new.
@@ -65,14 +65,14 @@ impl<'a> Plan<'a> {
 
     /// A new value keeps a comment that is new, or whose old place has gone. Any other was shifted
     /// there, and a marker on the wrong field would set that field in the next render.
-    fn validate_new_comments(mut self) -> Vec<Edit> {
+    fn validate_new_comments(mut self) -> Vec<PlannedEdit> {
         std::mem::take(&mut self.gone).into_iter().for_each(|value| self.count_comments(value, 1));
         let mut edits = std::mem::take(&mut self.edits);
         let mut validate = |value: &mut Value| value.retain_comments(&mut |comment| self.is_added(comment));
         for edit in &mut edits {
             match &mut edit.action {
-                Action::Set(value) => validate(value),
-                Action::Arrange(items) => items
+                EditAction::Set(value) => validate(value),
+                EditAction::Arrange(items) => items
                     .iter_mut()
                     .filter_map(|item| if let ArrangedItem::New(new) = item { Some(new) } else { None })
                     .for_each(&mut validate),
@@ -82,8 +82,8 @@ impl<'a> Plan<'a> {
         edits
     }
 
-    fn push(&mut self, action: Action) {
-        self.edits.push(Edit { path: self.path.clone(), action });
+    fn push(&mut self, action: EditAction) {
+        self.edits.push(PlannedEdit { path: self.path.clone(), action });
     }
 
     fn under(&mut self, step: Step, work: impl FnOnce(&mut Self)) {
@@ -100,14 +100,14 @@ impl<'a> Plan<'a> {
             (Data::List(old), Data::List(new)) if !is_retagged => self.compare_items(old, new),
             _ if scalar_eq::is_same(old, new) => {
                 if scalar_eq::adds_quotes(old, new) {
-                    self.push(Action::Quote(Value::string(new.text().unwrap_or_default())));
+                    self.push(EditAction::Quote(Value::string(new.text().unwrap_or_default())));
                 }
             }
             _ => {
-                let mut value = adopted(new);
+                let mut value = without_style(new);
                 value.forget_own_comments();
                 self.gone.extend(old.children());
-                self.push(Action::Set(value));
+                self.push(EditAction::Set(value));
             }
         }
         self.compare_comments(old, new);
@@ -126,11 +126,11 @@ impl<'a> Plan<'a> {
             (Some(comment), Some(_)) if !is_marker(comment) => above.extend(self.unless_above(comment)),
             (Some(comment), displaced) => {
                 above.extend(displaced.filter(|old| !is_marker(old)).and_then(|old| self.unless_above(old)));
-                self.push(Action::CommentBeside(comment.into()));
+                self.push(EditAction::CommentBeside(comment.into()));
             }
         }
         if !above.is_empty() {
-            self.push(Action::CommentsAbove(above));
+            self.push(EditAction::CommentsAbove(above));
         }
     }
 
@@ -155,13 +155,13 @@ impl<'a> Plan<'a> {
             let sent = left.remove(&*key.text);
             match sent.or_else(|| left.remove(respelt.get(&scalar_eq::loose_text_hash(&key.text))?)) {
                 Some((key, old)) => self.under(Step::key(&key.text), |plan| plan.compare(old, value)),
-                None => self.under(Step::key(&key.text), |plan| plan.push(Action::Set(adopted(value)))),
+                None => self.under(Step::key(&key.text), |plan| plan.push(EditAction::Set(without_style(value)))),
             }
         }
         // Last, so that new entries can take the look of the old ones.
         for (key, value) in old.iter().filter(|(key, _)| left.remove(&*key.text).is_some()) {
             self.gone.push(value);
-            self.under(Step::key(&key.text), |plan| plan.push(Action::Remove));
+            self.under(Step::key(&key.text), |plan| plan.push(EditAction::Remove));
         }
     }
 
@@ -175,14 +175,14 @@ impl<'a> Plan<'a> {
             self.gone.extend(old.iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, item)| item));
             let stale = flags::with_stale_comment(old, new);
             let fresh = |at: usize| {
-                let mut item = adopted(&new[at]);
+                let mut item = without_style(&new[at]);
                 if stale.contains(&at) {
                     item.forget_own_comments();
                 }
                 ArrangedItem::New(item)
             };
             let place = |(at, index): (usize, &Option<usize>)| index.map_or_else(|| fresh(at), ArrangedItem::Keep);
-            self.push(Action::Arrange(pairs.iter().enumerate().map(place).collect()));
+            self.push(EditAction::Arrange(pairs.iter().enumerate().map(place).collect()));
         }
     }
 }
@@ -200,7 +200,7 @@ pub(super) fn value_at<'v>(document: &'v Value, path: &[Step]) -> Option<&'v Val
 }
 
 /// A new value, which will take the look of the file rather than that of the function's library.
-pub(super) fn adopted(value: &Value) -> Value {
+pub(super) fn without_style(value: &Value) -> Value {
     let mut value = value.clone();
     value.forget_style();
     value

@@ -11,12 +11,12 @@ use crate::yaml::{Data, Scalar, ScalarKind, Style, Value};
 
 /// Whether `new` is the scalar `old`, perhaps respelt.
 pub(super) fn is_same(old: &Value, new: &Value) -> bool {
-    let (Some(sent), Some(answered)) = (old.as_scalar(), new.as_scalar()) else { return false };
+    let (Some(sent), Some(returned)) = (old.as_scalar(), new.as_scalar()) else { return false };
     if old.tag().is_some() && new.tag().is_none_or(|tag| Some(tag) == old.tag()) {
         let packed = |scalar: &Scalar| scalar.text.split_whitespace().collect::<String>();
-        return sent.text == answered.text || (old.tag() == Some("!!binary") && packed(sent) == packed(answered));
+        return sent.text == returned.text || (old.tag() == Some("!!binary") && packed(sent) == packed(returned));
     }
-    old.tag() == new.tag() && (sent == answered || is_misread(sent, answered, old.style == Style::Plain))
+    old.tag() == new.tag() && (sent == returned || is_misread(sent, returned, old.style == Style::Plain))
 }
 
 /// Whether the two differ only in that `new` has quotes, which make it a string.
@@ -27,7 +27,7 @@ pub(super) fn adds_quotes(old: &Value, new: &Value) -> bool {
 
 fn is_misread(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
     if old.text == new.text {
-        return is_disputed(&old.text);
+        return has_ambiguous_type(&old.text);
     }
     match old.kind {
         ScalarKind::String if was_bare => {
@@ -44,7 +44,7 @@ fn is_misread(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
 }
 
 /// Whether some libraries read the bare text as a string, and others do not.
-pub(super) fn is_disputed(text: &str) -> bool {
+pub(super) fn has_ambiguous_type(text: &str) -> bool {
     let digits = text.trim_start_matches(['+', '-']).as_bytes();
     match ScalarKind::of_plain(text) {
         ScalarKind::Bool => !text.eq_ignore_ascii_case("true") && !text.eq_ignore_ascii_case("false"),

@@ -4,21 +4,21 @@
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::scalar_eq::is_disputed;
+use super::scalar_eq::has_ambiguous_type;
 use crate::edit::{Editor, Field};
 use crate::schema::ValueKind;
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Value};
 
 /// The texts of disputed type that a function was sent.
 #[derive(Default)]
-pub(super) struct Strings {
+pub(super) struct AmbiguousTexts {
     quoted: FxHashSet<SmolStr>,
     bare: FxHashSet<SmolStr>,
     /// The document at hand is written as JSON, which cannot keep a text bare and leave its type open.
     pub writes_json: bool,
 }
 
-impl Strings {
+impl AmbiguousTexts {
     pub fn of<'v>(sent: impl IntoIterator<Item = &'v Value>) -> Self {
         let mut strings = Self::default();
         sent.into_iter().for_each(|value| strings.collect(value));
@@ -27,7 +27,7 @@ impl Strings {
 
     fn collect(&mut self, value: &Value) {
         let keys = value.as_map().unwrap_or_default().iter().map(|(key, _)| &key.scalar);
-        for Scalar { kind, text } in keys.chain(value.as_scalar()).filter(|scalar| is_disputed(&scalar.text)) {
+        for Scalar { kind, text } in keys.chain(value.as_scalar()).filter(|scalar| has_ambiguous_type(&scalar.text)) {
             if *kind == ScalarKind::String { &mut self.quoted } else { &mut self.bare }.insert(text.clone());
         }
         value.children().for_each(|child| self.collect(child));
@@ -39,7 +39,8 @@ impl Strings {
             Data::Scalar(_) => {}
             Data::List(items) => items.iter_mut().for_each(|item| self.resolve_keys(item)),
             Data::Map(entries) => entries.iter_mut().for_each(|(key, value)| {
-                if is_disputed(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text)) {
+                if has_ambiguous_type(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text))
+                {
                     key.scalar.kind = ScalarKind::String;
                 }
                 self.resolve_keys(value);
@@ -49,7 +50,7 @@ impl Strings {
 
     /// Mends a value that is to be written at `field`, and gives the strings that it has kept.
     /// `old` is the type of the scalar that the value replaces.
-    pub fn settle(
+    pub fn restore_strings(
         &self,
         editor: &mut Editor,
         field: &Field,
@@ -58,7 +59,7 @@ impl Strings {
     ) -> Vec<(Path, Value)> {
         let mut kept = Vec::new();
         let was_number = editor.node(field).and_then(|old| editor.tree().kind(old)).is_some_and(ScalarKind::is_number);
-        each_disputed(value, &mut Path::clone(&field.path), &mut |path, scalar| {
+        visit_ambiguous(value, &mut Path::clone(&field.path), &mut |path, scalar| {
             let old = old.filter(|_| path.len() == field.path.len());
             let is_string = match editor.kind(&Field::new(field.resource, path.clone())).ok().flatten() {
                 Some(ValueKind::String) => true,
@@ -90,11 +91,11 @@ fn is_printed_float(scalar: &Scalar, was_number: bool) -> bool {
     halves.is_some_and(|(digits, exponent)| exponent.starts_with(['+', '-']) && (was_number || digits.contains('.')))
 }
 
-fn each_disputed(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path, &mut Scalar)) {
+fn visit_ambiguous(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path, &mut Scalar)) {
     let is_tagged = value.tag().is_some();
     let children: Vec<(Step, &mut Value)> = match &mut value.data {
         Data::Scalar(scalar) => {
-            if !is_tagged && scalar.kind != ScalarKind::String && is_disputed(&scalar.text) {
+            if !is_tagged && scalar.kind != ScalarKind::String && has_ambiguous_type(&scalar.text) {
                 visit(path, scalar);
             }
             return;
@@ -104,7 +105,7 @@ fn each_disputed(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path
     };
     for (step, child) in children {
         path.push(step);
-        each_disputed(child, path, visit);
+        visit_ambiguous(child, path, visit);
         path.pop();
     }
 }

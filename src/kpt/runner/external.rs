@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::functions::registry::specs_of_image;
-use crate::kpt::Function;
+use crate::kpt::StepFunction;
 use crate::system::process::{self, Orphans, ProcessLimits, ProcessOutput, Termination};
 use crate::system::{Disk, FileSystem, env_var, signals};
 use crate::yaml::MAX_INPUT;
@@ -22,30 +22,30 @@ const ENGINE_FAILED: i32 = 125;
 const REMOVAL: ProcessLimits =
     ProcessLimits { time: Duration::from_secs(30), output: 1 << 20, stops_on_signal: false, orphans: Orphans::Keep };
 
-pub struct Launcher {
+pub struct ProcessLauncher {
     pub timeout: Duration,
     /// As the engine's `--pull` takes it.
     pub pull: &'static str,
 }
 
-pub(super) struct Printed {
+pub(super) struct RawOutput {
     pub stdout: Vec<u8>,
     pub stderr: String,
     /// Why the function failed, if it did.
     pub failure: Option<Diagnostic>,
 }
 
-impl Launcher {
-    pub(super) fn run(&self, function: &Function, input: String, on_slow: &dyn Fn()) -> Result<Printed> {
+impl ProcessLauncher {
+    pub(super) fn run(&self, function: &StepFunction, input: String, on_slow: &dyn Fn()) -> Result<RawOutput> {
         let output = BASE_OUTPUT.saturating_add(input.len().saturating_mul(OUTPUT_PER_BYTE)).min(MAX_INPUT);
         // A container engine's helpers are meant to outlive its client.
-        let orphans = if matches!(function, Function::Image(_)) { Orphans::Keep } else { Orphans::Kill };
+        let orphans = if matches!(function, StepFunction::Image(_)) { Orphans::Keep } else { Orphans::Kill };
         let limits = ProcessLimits { time: self.timeout, output, stops_on_signal: true, orphans };
         let outcome = signals::deferring(|| match function {
-            Function::Image(image) => {
+            StepFunction::Image(image) => {
                 self.run_container(&image.reference()?, &engine(function)?, input, &limits, on_slow)
             }
-            Function::Exec { program, arguments } => {
+            StepFunction::Exec { program, arguments } => {
                 process::run(Command::new(program).args(arguments), input, &limits, on_slow).map_err(|error| {
                     Diagnostic::new(Code::FunctionNotStarted, format!("cannot run {program:?}: {error}"))
                         .hint("a program is looked for on the PATH, and a path starts at the working directory")
@@ -55,7 +55,7 @@ impl Launcher {
         let failure = match outcome.termination {
             Termination::Exited(status) if status.success() => None,
             Termination::Exited(status)
-                if status.code() == Some(ENGINE_FAILED) && matches!(function, Function::Image(_)) =>
+                if status.code() == Some(ENGINE_FAILED) && matches!(function, StepFunction::Image(_)) =>
             {
                 let hint = "check that the engine is running, and that it has the image or can pull it";
                 Some(
@@ -81,7 +81,7 @@ impl Launcher {
         };
         // The answer of a function that was stopped has no end.
         let stdout = if matches!(outcome.termination, Termination::Exited(_)) { outcome.stdout } else { Vec::new() };
-        Ok(Printed { stdout, stderr: String::from_utf8_lossy(&outcome.stderr).into(), failure })
+        Ok(RawOutput { stdout, stderr: String::from_utf8_lossy(&outcome.stderr).into(), failure })
     }
 
     fn run_container(
@@ -115,7 +115,7 @@ impl Launcher {
     }
 }
 
-fn engine(function: &Function) -> Result<OsString> {
+fn engine(function: &StepFunction) -> Result<OsString> {
     let chosen = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(env_var);
     let folders = env_var("PATH").unwrap_or_default();
     let is_installed = |name: &&str| {
@@ -138,10 +138,10 @@ fn engine(function: &Function) -> Result<OsString> {
 }
 
 /// Extends a hint for an image that has a built-in function's name under another registry path.
-fn or_builtin(hint: &str, function: &Function) -> String {
+fn or_builtin(hint: &str, function: &StepFunction) -> String {
     let name = function.name();
     match function {
-        Function::Image(image) if !image.allows_builtin() && specs_of_image(name).is_some() => {
+        StepFunction::Image(image) if !image.allows_builtin() && specs_of_image(name).is_some() => {
             format!(
                 "{hint}; to run Inlay's own {name}, call the image `{name}`, or set KPT_IMAGE_PREFIX to its registry path"
             )

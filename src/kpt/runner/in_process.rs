@@ -5,62 +5,62 @@ use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::registry::{self, FunctionSpec};
 use crate::kpt::files::PackageScope;
-use crate::kpt::kptfile::{KPTFILE, Step};
-use crate::kpt::reconcile::{Placing, default_path};
-use crate::kpt::{Files, StepConfig, package};
+use crate::kpt::kptfile::{KPTFILE, PipelineStep};
+use crate::kpt::reconcile::{Placement, default_path};
+use crate::kpt::{PackageFiles, StepConfig, package};
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::yaml::{Error, NodeId};
 
 pub(super) fn mutate(
     editor: &mut Editor,
-    files: &mut Files,
-    reach: &PackageScope,
-    step: &Step,
+    files: &mut PackageFiles,
+    scope: &PackageScope,
+    step: &PipelineStep,
     specs: &[FunctionSpec],
 ) -> Result<()> {
-    let config = config(editor, files, reach.own, step)?;
+    let config = config(editor, files, scope.own, step)?;
     config.iter().for_each(|config| editor.workspace().add_support(config.location.node, Role::Tooling));
     registry::Step::new(specs, config.as_ref(), editor)?.apply(editor)?;
 
     // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
-    let mut placing = Placing::default();
+    let mut placement = Placement::default();
     for id in editor.resources().generated().filter_map(|root| editor.resources().id_of(root)).collect::<Vec<_>>() {
-        let (home, path) = match &editor.resources().resource(id).file {
-            Some(file) => (files.home_at(&file.package).unwrap_or(reach.own), file.path.to_string()),
-            None => (reach.own, default_path(editor.resources().identity(id))),
+        let (package, path) = match &editor.resources().resource(id).file {
+            Some(file) => (files.package_at(&file.package).unwrap_or(scope.own), file.path.to_string()),
+            None => (scope.own, default_path(editor.resources().identity(id))),
         };
-        let file = files.destination(editor, home, &path)?;
+        let file = files.destination(editor, package, &path)?;
         editor.keep_document(id)?;
-        placing.arrive(id, file, None);
+        placement.arrive(id, file, None);
     }
-    placing.finish(editor, files)
+    placement.finish(editor, files)
 }
 
-fn config(editor: &mut Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Config>> {
+fn config(editor: &mut Editor, files: &PackageFiles, package: usize, step: &PipelineStep) -> Result<Option<Config>> {
     let in_file = |(file, root): (usize, NodeId)| {
-        let folder = ConfigFolder::in_package(files.folder_as_named(home), &files.reference(file, 0));
+        let folder = ConfigFolder::in_package(files.folder_as_named(package), &files.reference(file, 0));
         (ConfigLocation::new(&files.all[file].name, root), folder)
     };
-    let (site, folder) = match &step.config {
+    let (location, folder) = match &step.config {
         StepConfig::None => return Ok(None),
         StepConfig::Document(config) => return Ok(Some(Config::clone(config))),
-        StepConfig::File(path) => in_file(package::document(editor.resources(), files, home, path)?),
-        StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, home, wanted)?),
+        StepConfig::File(path) => in_file(package::document(editor.resources(), files, package, path)?),
+        StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, package, wanted)?),
         StepConfig::Pairs(pairs) => {
             let source = editor.workspace().parse_unnamed(KPTFILE, input::config_of_pairs(pairs).to_yaml()?)?;
             let root = editor.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
-            let site = step
-                .site
+            let location = step
+                .location
                 .as_ref()
-                .map_or(ConfigLocation::new("the command", root), |site| site.part("configMap", root));
-            (site, ConfigFolder::default())
+                .map_or(ConfigLocation::new("the command", root), |location| location.part("configMap", root));
+            (location, ConfigFolder::default())
         }
     };
-    Config::new(editor.tree(), site, folder).map(Some)
+    Config::new(editor.tree(), location, folder).map(Some)
 }
 
 /// Runs a function on a copy of the resources, which is a ResourceList, and keeps only what it says.
-pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec], input: String) -> Result<()> {
+pub(super) fn validate(editor: &mut Editor, step: &PipelineStep, specs: &[FunctionSpec], input: String) -> Result<()> {
     let mut copy = editor.sibling();
     let list = copy.workspace().read_resource_list(input)?;
     let outcome = copy
@@ -71,12 +71,12 @@ pub(super) fn validate(editor: &mut Editor, step: &Step, specs: &[FunctionSpec],
         copy.fail(error);
     }
     editor.tree().budget.charge(copy.tree().budget.used())?;
-    for said in copy.journal().diagnostics() {
+    for diagnostic in copy.journal().diagnostics() {
         // Its nodes are the copy's.
-        let mut message = Diagnostic::new(said.code, format!("{}: {}", step.title, said.one_line()));
+        let mut message = Diagnostic::new(diagnostic.code, format!("{}: {}", step.title, diagnostic.one_line()));
         (message.resource, message.file, message.field) =
-            (said.resource.clone(), said.file.clone(), said.field.clone());
-        match said.severity {
+            (diagnostic.resource.clone(), diagnostic.file.clone(), diagnostic.field.clone());
+        match diagnostic.severity {
             Severity::Error => editor.fail(message),
             Severity::Warning => editor.warn(message),
             Severity::Info | Severity::Note => editor.note(message),

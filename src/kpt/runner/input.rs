@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::kpt::annotations::{self, ANNOTATIONS, Place};
-use crate::kpt::sent::Sent;
+use crate::kpt::annotations::{self, ANNOTATIONS, DocumentPlace};
+use crate::kpt::sent::SentItem;
 use crate::krm::Resources;
 use crate::yaml::{NodeId, Tree, Value};
 
@@ -25,11 +25,11 @@ pub(super) fn check_size(tree: &Tree, side: &str) -> Result<()> {
 }
 
 /// An item's id is its position, from 1.
-pub(super) fn resource_list(package: &Resources, items: &[Sent], config: Option<Value>) -> Result<String> {
+pub(super) fn resource_list(resources: &Resources, items: &[SentItem], config: Option<Value>) -> Result<String> {
     let mut text = String::from("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:");
     text += if items.is_empty() { " []\n" } else { "\n" };
-    for (position, Sent { item, value }) in items.iter().enumerate() {
-        let mut value = package.tree.restore_aliases(package.root(item.id), value.clone(), "a", &ANNOTATIONS);
+    for (position, SentItem { item, value }) in items.iter().enumerate() {
+        let mut value = resources.tree.restore_aliases(resources.root(item.id), value.clone(), "a", &ANNOTATIONS);
         annotations::add(&mut value, &item.place, Some(position + 1));
         text += &Value::list([value]).to_yaml()?;
     }
@@ -40,7 +40,7 @@ pub(super) fn resource_list(package: &Resources, items: &[Sent], config: Option<
 }
 
 /// A config from a file. It may be an item too, so its anchors have other names.
-pub(super) fn config_of_document(tree: &Tree, root: NodeId, place: Option<&Place>) -> Result<Value> {
+pub(super) fn config_of_document(tree: &Tree, root: NodeId, place: Option<&DocumentPlace>) -> Result<Value> {
     let mut config = tree.restore_aliases(root, tree.value(root)?, "c", &ANNOTATIONS);
     place.into_iter().for_each(|place| annotations::add(&mut config, place, None));
     Ok(config)

@@ -10,36 +10,36 @@ mod results;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::files::{Item, PackageScope};
-use super::kptfile::Step;
-use super::sent::Sent;
-use super::{Files, Function, StepConfig, package, reconcile};
+use super::files::{PackageItem, PackageScope};
+use super::kptfile::PipelineStep;
+use super::sent::SentItem;
+use super::{PackageFiles, StepConfig, StepFunction, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
 use crate::edit::{Cause, Editor};
 use crate::functions::registry::{FunctionSpec, specs_of_image};
 use crate::schema::SchemaSources;
 use crate::system::print_stderr;
 use crate::yaml::{NodeId, Value};
-use external::Printed;
-use output::Answer;
+use external::RawOutput;
+use output::FunctionOutput;
 
-pub use external::Launcher;
+pub use external::ProcessLauncher;
 
 pub struct Runner {
-    launcher: Launcher,
+    launcher: ProcessLauncher,
     uses_builtins: bool,
     /// The function of each step that ran in-process, and of each that did not.
     ran: [Vec<String>; 2],
 }
 
 enum Runtime {
-    Ours(Vec<FunctionSpec>),
+    Builtin(Vec<FunctionSpec>),
     PackageContext,
-    Foreign,
+    External,
 }
 
 impl Runner {
-    pub fn new(launcher: Launcher, uses_builtins: bool) -> Self {
+    pub fn new(launcher: ProcessLauncher, uses_builtins: bool) -> Self {
         Self { launcher, uses_builtins, ran: Default::default() }
     }
 
@@ -51,93 +51,93 @@ impl Runner {
         })
     }
 
-    fn runtime(&self, function: &Function) -> Runtime {
+    fn runtime(&self, function: &StepFunction) -> Runtime {
         match function {
-            Function::Image(image) if image.repository() == package_context::IMAGE => Runtime::PackageContext,
-            Function::Image(image) if self.uses_builtins && image.allows_builtin() => {
-                specs_of_image(function.name()).map_or(Runtime::Foreign, Runtime::Ours)
+            StepFunction::Image(image) if image.repository() == package_context::IMAGE => Runtime::PackageContext,
+            StepFunction::Image(image) if self.uses_builtins && image.allows_builtin() => {
+                specs_of_image(function.name()).map_or(Runtime::External, Runtime::Builtin)
             }
-            _ => Runtime::Foreign,
+            _ => Runtime::External,
         }
     }
 
     pub(super) fn run(
         &mut self,
         editor: &mut Editor,
-        files: &mut Files,
-        reach: &PackageScope,
-        step: &Step,
+        files: &mut PackageFiles,
+        scope: &PackageScope,
+        step: &PipelineStep,
     ) -> Result<()> {
         let _span = tracing::debug_span!("function", run = %step.title).entered();
         let mut items = Vec::new();
-        for item in files.items(editor.resources(), reach) {
-            editor.tree().budget.charge(4 + step.choice.effort()).map_err(|error| step.blame(error.into()))?;
-            items.extend(step.choice.takes(editor.resources(), &item).then_some(item));
+        for item in files.items(editor.resources(), scope) {
+            editor.tree().budget.charge(4 + step.filter.effort()).map_err(|error| step.add_context(error.into()))?;
+            items.extend(step.filter.accepts(editor.resources(), &item).then_some(item));
         }
         let (runtime, ids) = (self.runtime(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
-        self.ran[usize::from(matches!(runtime, Runtime::Foreign))].push(step.function.name().into());
+        self.ran[usize::from(matches!(runtime, Runtime::External))].push(step.function.name().into());
         let outcome = editor.with_scope(&ids, |editor| {
             editor.step(false, &SchemaSources::default(), |editor| match runtime {
-                Runtime::Ours(specs) if !step.is_validator => in_process::mutate(editor, files, reach, step, &specs),
-                Runtime::Foreign => {
+                Runtime::Builtin(specs) if !step.is_validator => in_process::mutate(editor, files, scope, step, &specs),
+                Runtime::External => {
                     // The function's own time has no bound, so each has the whole work limit to itself.
                     let before = editor.tree().budget.used();
                     editor.tree().budget.reset_to(0);
-                    self.exchange(editor, files, reach, step, Runtime::Foreign, items)?;
+                    self.exchange(editor, files, scope, step, Runtime::External, items)?;
                     editor.tree().budget.reset_to(before);
                     Ok(())
                 }
-                runtime => self.exchange(editor, files, reach, step, runtime, items),
+                runtime => self.exchange(editor, files, scope, step, runtime, items),
             })
         });
-        match outcome.and_then(|()| files.ensure_own(editor.resources())) {
+        match outcome.and_then(|()| files.ensure_no_outside_file_changes(editor.resources())) {
             Ok(()) if !editor.has_failed() => return Ok(()),
             Ok(()) => {}
-            Err(error) if error.config_location().is_none() => return Err(step.blame(error)),
+            Err(error) if error.config_location().is_none() => return Err(step.add_context(error)),
             Err(error) => editor.fail(error),
         }
-        Err(step.blame(Diagnostic::new(Code::FunctionFailed, "the step failed")))
+        Err(step.add_context(Diagnostic::new(Code::FunctionFailed, "the step failed")))
     }
 
     /// For a function that works on a copy of the items.
     fn exchange(
         &self,
         editor: &mut Editor,
-        files: &mut Files,
-        reach: &PackageScope,
-        step: &Step,
+        files: &mut PackageFiles,
+        scope: &PackageScope,
+        step: &PipelineStep,
         runtime: Runtime,
-        items: Vec<Item>,
+        items: Vec<PackageItem>,
     ) -> Result<()> {
         input::check_size(editor.tree(), "the input")?;
-        let sent = items.into_iter().map(|item| Sent::new(editor.resources(), item)).collect::<Result<Vec<_>>>()?;
-        let config = config(editor, files, reach.own, step)?;
+        let sent = items.into_iter().map(|item| SentItem::new(editor.resources(), item)).collect::<Result<Vec<_>>>()?;
+        let config = config(editor, files, scope.own, step)?;
         let input = || input::resource_list(editor.resources(), &sent, config.clone());
-        let answered = match runtime {
-            Runtime::Ours(specs) => return input().and_then(|input| in_process::validate(editor, step, &specs, input)),
-            Runtime::PackageContext => Some(package_context::answer(&sent)),
-            Runtime::Foreign => {
+        let returned = match runtime {
+            Runtime::Builtin(specs) => {
+                return input().and_then(|input| in_process::validate(editor, step, &specs, input));
+            }
+            Runtime::PackageContext => Some(package_context::output(&sent)),
+            Runtime::External => {
                 let on_slow = || print_stderr([format!("running {}{}", step.title, step.place())]);
                 read_output(editor, step, self.launcher.run(&step.function, input()?, &on_slow)?)?
             }
         };
-        if step.is_validator || (answered.is_none() && sent.is_empty()) {
+        if step.is_validator || (returned.is_none() && sent.is_empty()) {
             return Ok(());
         }
-        let answered = answered.ok_or_else(|| {
+        let returned = returned.ok_or_else(|| {
             Diagnostic::new(Code::InvalidFunctionOutput, "the function's ResourceList has no `items`")
         })?;
-        let cause = Cause::new(step.title.as_str(), "changed by the function").exclude_hint(if step.site.is_some() {
-            "the step's `exclude`"
-        } else {
-            "--exclude"
-        });
-        let _span = editor.enter_cause(&Rc::new(step.site.clone().map_or(cause.clone(), |site| cause.at(site))));
-        reconcile::apply_output(editor, files, reach, &sent, config.as_ref(), answered)
+        let cause = Cause::new(step.title.as_str(), "changed by the function")
+            .exclude_hint(if step.location.is_some() { "the step's `exclude`" } else { "--exclude" });
+        let _span =
+            editor.enter_cause(&Rc::new(step.location.clone().map_or(cause.clone(), |location| cause.at(location))));
+        reconcile::apply_output(editor, files, scope, &sent, config.as_ref(), returned)
     }
 }
 
-fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Option<Value>> {
+fn config(editor: &Editor, files: &PackageFiles, package: usize, step: &PipelineStep) -> Result<Option<Value>> {
     let in_file = |(file, root): (usize, NodeId)| {
         let index = files.documents(editor.resources(), file).iter().position(|&own| own == root);
         input::config_of_document(editor.tree(), root, Some(&files.place(file, index.unwrap_or(0)))).map(Some)
@@ -146,19 +146,19 @@ fn config(editor: &Editor, files: &Files, home: usize, step: &Step) -> Result<Op
         StepConfig::None => Ok(None),
         StepConfig::Pairs(pairs) => Ok(Some(input::config_of_pairs(pairs))),
         StepConfig::Document(config) => input::config_of_document(editor.tree(), config.location.node, None).map(Some),
-        StepConfig::File(path) => in_file(package::document(editor.resources(), files, home, path)?),
-        StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, home, wanted)?),
+        StepConfig::File(path) => in_file(package::document(editor.resources(), files, package, path)?),
+        StepConfig::Reference(wanted) => in_file(package::referenced(editor.resources(), files, package, wanted)?),
     }
 }
 
 /// Passes on what a function said, and gives the items of its answer.
 fn read_output(
     editor: &mut Editor,
-    step: &Step,
-    Printed { stdout, stderr, failure }: Printed,
+    step: &PipelineStep,
+    RawOutput { stdout, stderr, failure }: RawOutput,
 ) -> Result<Option<Vec<Value>>> {
-    let answer = Answer::read(stdout);
-    let results = answer.iter().flatten().next().map_or(&[][..], |answer| &answer.results);
+    let output = FunctionOutput::read(stdout);
+    let results = output.iter().flatten().next().map_or(&[][..], |output| &output.results);
     let lines = results::without_repeats(&stderr, results).into_iter();
     print_stderr(lines.map(|line| format!("{}: {}", step.function.name(), line.replace('\t', "    "))));
     for result in results {
@@ -169,12 +169,12 @@ fn read_output(
             _ => editor.warn(message),
         }
     }
-    match (failure, answer) {
+    match (failure, output) {
         (Some(error), _) | (None, Err(error)) => Err(error),
         (None, Ok(None)) if !step.is_validator => {
             Err(Diagnostic::new(Code::InvalidFunctionOutput, "the function printed nothing")
                 .hint("a function prints the ResourceList that it was sent, with its changes"))
         }
-        (None, Ok(answer)) => Ok(answer.and_then(|answer| answer.items)),
+        (None, Ok(output)) => Ok(output.and_then(|output| output.items)),
     }
 }

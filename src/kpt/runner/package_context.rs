@@ -1,8 +1,8 @@
 //! `builtins/gen-pkg-context`, which is a part of kpt and so has no image: it puts a ConfigMap with
 //! the package's name beside each Kptfile.
 
-use super::Sent;
-use crate::kpt::annotations::{self, Place};
+use super::SentItem;
+use crate::kpt::annotations::{self, DocumentPlace};
 use crate::kpt::kptfile::KPTFILE;
 use crate::krm::LOCAL_CONFIG;
 use crate::yaml::Value;
@@ -10,11 +10,11 @@ use crate::yaml::Value;
 pub(super) const IMAGE: &str = "builtins/gen-pkg-context";
 const NAME: &str = "kptfile.kpt.dev";
 
-pub(super) fn answer(sent: &[Sent]) -> Vec<Value> {
+pub(super) fn output(sent: &[SentItem]) -> Vec<Value> {
     let mut items = Vec::new();
-    for (position, Sent { item, value }) in sent.iter().enumerate() {
+    for (position, SentItem { item, value }) in sent.iter().enumerate() {
         let name = value.get("metadata").and_then(|metadata| metadata.get_text("name")).unwrap_or_default();
-        let mut add = |mut value: Value, place: &Place, id| {
+        let mut add = |mut value: Value, place: &DocumentPlace, id| {
             annotations::add(&mut value, place, id);
             items.push(value);
         };
@@ -22,7 +22,11 @@ pub(super) fn answer(sent: &[Sent]) -> Vec<Value> {
             Some("ConfigMap") if name == NAME => continue,
             Some(KPTFILE) => {
                 let folder = item.place.path.rsplit_once('/').map_or(String::new(), |(folder, _)| format!("{folder}/"));
-                add(context(name), &Place { path: folder + "package-context.yaml", ..item.place.clone() }, None);
+                add(
+                    context(name),
+                    &DocumentPlace { path: folder + "package-context.yaml", ..item.place.clone() },
+                    None,
+                );
             }
             _ => {}
         }

@@ -33,10 +33,10 @@ impl FunctionResult {
     fn is_repeated_by(&self, line: &str) -> bool {
         // Inlay's own functions end the line with a code, which a result has no place for.
         let coded = line.strip_suffix(']').and_then(|line| line.rsplit_once(" ["));
-        self.is_said_by(line) || coded.is_some_and(|(line, _)| self.is_said_by(line))
+        self.has_same_text(line) || coded.is_some_and(|(line, _)| self.has_same_text(line))
     }
 
-    fn is_said_by(&self, line: &str) -> bool {
+    fn has_same_text(&self, line: &str) -> bool {
         let unlabelled = line.split_once(": ").map_or(line, |(_, rest)| rest);
         self.message.lines().filter(|own| !own.is_empty()).any(|own| {
             let (before, after) = (line.strip_suffix(own), own.strip_prefix(unlabelled));

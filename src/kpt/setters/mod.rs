@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use regex::Regex;
 
-use super::kptfile::{KPTFILE, Kptfile, Step};
+use super::kptfile::{KPTFILE, Kptfile, PipelineStep};
 use super::package::{self, Pipeline};
-use super::{Files, StepConfig};
+use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::{Pattern, PatternPart, values_key};
@@ -20,7 +20,7 @@ use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 pub use overridden::keep_set_values;
 
 /// Whether a step may apply setters. With the `inlay` image, that depends on its config.
-pub(super) fn may_apply_setters(step: &Step) -> bool {
+pub(super) fn may_apply_setters(step: &PipelineStep) -> bool {
     !step.is_validator && matches!(step.function.name(), "apply-setters" | "inlay")
 }
 
@@ -49,7 +49,7 @@ pub(super) fn config_map_path(position: usize) -> Path {
 pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
     let _span = editor.enter_cause(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
     let field = values.child(yaml::Step::key(name));
-    let value = spelt_like(editor.tree(), editor.node(&field), text);
+    let value = spelled_like(editor.tree(), editor.node(&field), text);
     let outcome = match editor.node(values).map(|node| editor.tree().shape(node)) {
         Some(Shape::Map) => editor.set_as_given(&field, &value),
         _ => editor.set_as_given(values, &Value::map([(name, value.clone())])),
@@ -59,22 +59,22 @@ pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text:
 }
 
 /// The mappings of setters to values that the step at `position` reads.
-fn values_of(package: &Resources, files: &Files, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
+fn values_of(resources: &Resources, files: &PackageFiles, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
     let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
     let (_, root) = match &step.config {
-        StepConfig::File(path) => package::document(package, files, pipeline.home, path).ok()?,
-        StepConfig::Reference(wanted) => package::referenced(package, files, pipeline.home, wanted).ok()?,
+        StepConfig::File(path) => package::document(resources, files, pipeline.package, path).ok()?,
+        StepConfig::Reference(wanted) => package::referenced(resources, files, pipeline.package, wanted).ok()?,
         _ => {
-            let (_, kptfile) = package::document(package, files, pipeline.home, KPTFILE).ok()?;
-            return Some(vec![Field::new(package.id_of(kptfile)?, config_map_path(position))]);
+            let (_, kptfile) = package::document(resources, files, pipeline.package, KPTFILE).ok()?;
+            return Some(vec![Field::new(resources.id_of(kptfile)?, config_map_path(position))]);
         }
     };
-    let (id, configs) = (package.id_of(root)?, setter_configs(&package.tree, root, &Path::default()));
+    let (id, configs) = (resources.id_of(root)?, setter_configs(&resources.tree, root, &Path::default()));
     Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect())
 }
 
 /// A value that was given, and where it must last.
-pub(super) struct Setting {
+pub(super) struct SetValue {
     name: String,
     text: String,
     /// The position of the last step that reads it.
@@ -88,16 +88,16 @@ pub(super) struct Setting {
 /// Writes each value into every config that has or declares the setter, or else into the first that can take it.
 pub(super) fn write(
     editor: &mut Editor,
-    files: &Files,
+    files: &PackageFiles,
     root: &mut Pipeline,
     pairs: &[(String, String)],
-) -> Result<Vec<Setting>> {
+) -> Result<Vec<SetValue>> {
     editor.find_secret_setters()?;
     let positions = 0..root.kptfile.steps.len();
     let of_step =
         |at| values_of(editor.resources(), files, root, at).into_iter().flatten().map(move |field| (at, field));
     let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
-    let mut settings: Vec<Setting> = Vec::new();
+    let mut set_values: Vec<SetValue> = Vec::new();
     for (name, text) in pairs {
         let field_in = |values: &Field| values.child(yaml::Step::key(name));
         let declares = |values: &Field| {
@@ -110,34 +110,34 @@ pub(super) fn write(
         let has_setter = |values| editor.node(&field_in(values)).is_some() || declares(values);
         let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();
         if chosen.is_empty() {
-            let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].choice.selectors.is_empty());
+            let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].filter.selectors.is_empty());
             chosen.push(widest.ok_or_else(|| no_step(files, root))?);
             ensure_marker(editor, files, name, &configs)?;
         }
-        let mut setting =
-            Setting { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
+        let mut set_value =
+            SetValue { name: name.clone(), text: text.clone(), last_step: 0, written: Vec::new(), marked: Vec::new() };
         for (position, values) in chosen {
-            setting.written.push(write_value(editor, values, name, text)?);
-            setting.last_step = *position;
+            set_value.written.push(write_value(editor, values, name, text)?);
+            set_value.last_step = *position;
         }
-        settings.retain(|earlier| earlier.name != *name);
-        settings.push(setting);
+        set_values.retain(|earlier| earlier.name != *name);
+        set_values.push(set_value);
     }
     if !pairs.is_empty() {
-        let (file, document) = package::document(editor.resources(), files, root.home, KPTFILE)?;
+        let (file, document) = package::document(editor.resources(), files, root.package, KPTFILE)?;
         root.kptfile = Kptfile::read(editor.tree(), &ConfigLocation::new(&files.all[file].name, document))?;
     }
-    Ok(settings)
+    Ok(set_values)
 }
 
-fn no_step(files: &Files, root: &Pipeline) -> Diagnostic {
-    let kptfile = files.name_of(root.home, KPTFILE.as_ref());
+fn no_step(files: &PackageFiles, root: &Pipeline) -> Diagnostic {
+    let kptfile = files.name_of(root.package, KPTFILE.as_ref());
     Diagnostic::new(Code::OverriddenSetter, format!("{kptfile} has no apply-setters step for --set to write to"))
         .hint("add one, or use `inlay apply --set`")
 }
 
 /// A slip in a name must not end up in the config.
-fn ensure_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, Field)]) -> Result<()> {
+fn ensure_marker(editor: &Editor, files: &PackageFiles, name: &str, configs: &[(usize, Field)]) -> Result<()> {
     let (tree, spellings) = (editor.tree(), [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")]);
     let is_marker =
         |line: &str| line.split_once('#').is_some_and(|(_, rest)| spellings.iter().any(|it| rest.contains(it)));
@@ -157,7 +157,7 @@ fn ensure_marker(editor: &Editor, files: &Files, name: &str, configs: &[(usize, 
 }
 
 /// A setter's value is its text, so one that had no quotes needs none, and a list stays a list.
-fn spelt_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
+fn spelled_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
     let is_typed = |kind| !matches!(kind, ScalarKind::String | ScalarKind::Null);
     let list = || {
         let mut scratch = Tree::default();
@@ -173,9 +173,9 @@ fn spelt_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
     }
 }
 
-impl Setting {
+impl SetValue {
     /// Call it after each of the root's steps, and with no `position` after any other.
-    pub fn check(&mut self, editor: &mut Editor, step: &Step, position: Option<usize>) -> Result<()> {
+    pub fn check(&mut self, editor: &mut Editor, step: &PipelineStep, position: Option<usize>) -> Result<()> {
         let (tree, name) = (editor.tree(), &self.name);
         let config = match &step.config {
             StepConfig::File(path) => format!(", by its config {path},"),
@@ -187,7 +187,7 @@ impl Setting {
                 Code::OverriddenSetter,
                 format!("the step{config} would overwrite the value of --set {name} in {place}"),
             );
-            step.blame(error.hint("change what that step takes its value from"))
+            step.add_context(error.hint("change what that step takes its value from"))
         };
         let holds = |(field, value): &(Field, Value)| {
             let is_same = |node| tree.has_value(node, value) || tree.text(node).is_some_and(|text| text == self.text);
@@ -204,8 +204,8 @@ impl Setting {
         let before = self.marked.len();
         self.marked.retain(is_intact);
         if position == Some(self.last_step) {
-            let (package, marker, mut nodes) = (editor.resources(), format!("${{{name}}}"), Vec::new());
-            package.ids().for_each(|id| find_marked(tree, package.root(id), &marker, &mut nodes));
+            let (resources, marker, mut nodes) = (editor.resources(), format!("${{{name}}}"), Vec::new());
+            resources.ids().for_each(|id| find_marked(tree, resources.root(id), &marker, &mut nodes));
             let texts = nodes.into_iter().filter_map(|node| Some((node, tree.text(node)?.into_owned())));
             self.marked = texts.filter(|(_, text)| text.contains(&self.text)).collect();
         } else if self.marked.len() < before && self.marked.is_empty() {

@@ -11,8 +11,8 @@ use super::write_value;
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::functions::setters::{Pattern, ensure_declaration_allows, is_same_value};
-use crate::kpt::annotations::Place;
-use crate::kpt::files::Item;
+use crate::kpt::annotations::DocumentPlace;
+use crate::kpt::files::PackageItem;
 use crate::krm::ResourceId;
 use crate::system::FileSystem;
 use crate::yaml::{SourceId, Step};
@@ -62,10 +62,10 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
         }
     }
     for (package, (source, names)) in undone {
-        let (file, first) = (shown(&*fs, &source.file), names.first().map_or("", |name| name));
+        let (file, first) = (display_path(&*fs, &source.file), names.first().map_or("", |name| name));
         let message =
             format!("the next render would undo {}, as {} gives another value", listing(&names), file.display());
-        let render = format!("`inlay render --set {first}=VALUE {}`", shown(&*fs, package).display());
+        let render = format!("`inlay render --set {first}=VALUE {}`", display_path(&*fs, package).display());
         if in_place {
             return Err(Diagnostic::new(Code::OverriddenSetter, message)
                 .hint(format!("add {} to the paths, or use {render}", file.display())));
@@ -95,8 +95,11 @@ fn conflicts<'p>(
         if last_first.last().is_some_and(|(_, root)| !root.renders_parents_first) {
             last_first.reverse();
         }
-        let place =
-            Place { package: own_folder.to_string_lossy().into(), path: path.to_string_lossy().into(), index: 0 };
+        let place = DocumentPlace {
+            package: own_folder.to_string_lossy().into(),
+            path: path.to_string_lossy().into(),
+            index: 0,
+        };
         for item in items(editor, source, &place) {
             let names = editor.marked_fields(item.id)?.into_iter().flat_map(|(_, names)| names);
             for position in names.filter_map(|name| positions.get(name.as_str()).copied()).collect::<BTreeSet<_>>() {
@@ -120,11 +123,11 @@ fn conflicts<'p>(
 }
 
 /// The resources of a file, as a step's selectors see them.
-fn items(editor: &Editor, source: SourceId, place: &Place) -> Vec<Item> {
-    let (package, mut items) = (editor.resources(), Vec::new());
+fn items(editor: &Editor, source: SourceId, place: &DocumentPlace) -> Vec<PackageItem> {
+    let (resources, mut items) = (editor.resources(), Vec::new());
     for (index, root) in editor.tree().documents(source).enumerate() {
-        let ids = package.id_of(root).into_iter().flat_map(|id| package.with_members(id));
-        items.extend(ids.map(|id| Item { id, file: 0, place: Place { index, ..place.clone() } }));
+        let ids = resources.id_of(root).into_iter().flat_map(|id| resources.with_members(id));
+        items.extend(ids.map(|id| PackageItem { id, file: 0, place: DocumentPlace { index, ..place.clone() } }));
     }
     items
 }
@@ -142,7 +145,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     let marker = node.and_then(|node| Pattern::in_comment(tree.comment(node)?)?.ok());
     let overwriter: Option<(String, String)> = match (conflict.source.replaced_by(name), marker) {
         (Some(file), _) => Some((
-            format!("a replacement in {}", shown(&*fs, file).display()),
+            format!("a replacement in {}", display_path(&*fs, file).display()),
             "change the field that the replacement reads".into(),
         )),
         (None, Some(marker)) if marker.whole() != Some(name) => {
@@ -160,7 +163,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
             if let Some(declarations) = editor.node(&values.parent()) {
                 ensure_declaration_allows(
                     editor,
-                    &shown(&*fs, &conflict.source.file).to_string_lossy(),
+                    &display_path(&*fs, &conflict.source.file).to_string_lossy(),
                     declarations,
                     name,
                     text,
@@ -172,7 +175,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
 }
 
 /// A real path from the working directory, if it lies within that.
-fn shown(fs: &dyn FileSystem, real: &Path) -> PathBuf {
+fn display_path(fs: &dyn FileSystem, real: &Path) -> PathBuf {
     match fs.current_dir().ok().and_then(|here| real.strip_prefix(here).ok()) {
         Some(path) if path.as_os_str().is_empty() => ".".into(),
         Some(path) => path.into(),

@@ -11,8 +11,8 @@ use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
 use crate::functions::setters::configured_values;
 use crate::kpt::StepConfig;
-use crate::kpt::files::Item;
-use crate::kpt::kptfile::{KPTFILE, Kptfile, Step};
+use crate::kpt::files::PackageItem;
+use crate::kpt::kptfile::{KPTFILE, Kptfile, PipelineStep};
 use crate::kpt::package::PackageLayout;
 use crate::krm::{Identity, Resources};
 use crate::system::FileSystem;
@@ -20,7 +20,7 @@ use crate::yaml::{self, NodeId, Tree};
 
 pub(super) struct PackageSetters {
     folder: PathBuf,
-    steps: Vec<Step>,
+    steps: Vec<PipelineStep>,
     /// In the order in which they run.
     sources: Vec<SetterSource>,
     pub renders_parents_first: bool,
@@ -107,11 +107,11 @@ impl PackageSetters {
     pub fn sources_for<'s>(
         &'s self,
         name: &str,
-        package: &Resources,
-        item: &Item,
+        resources: &Resources,
+        item: &PackageItem,
     ) -> impl Iterator<Item = (usize, &'s SetterSource)> + use<'s> {
         let reaches =
-            |it: &SetterSource| it.values.contains_key(name) && self.steps[it.step].choice.takes(package, item);
+            |it: &SetterSource| it.values.contains_key(name) && self.steps[it.step].filter.accepts(resources, item);
         self.sources.iter().enumerate().rev().filter(|(_, source)| reaches(source)).collect::<Vec<_>>().into_iter()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-pub struct Change<'t> {
+pub struct FileChange<'t> {
     /// As the user would write it.
     pub name: String,
     /// Absolute, with no link in it. A stream, which is never saved, has its name here.

@@ -19,9 +19,9 @@ use super::{parallel, progress, signals};
 use crate::system::{Error, ErrorKind, Result};
 use attributes::Attributes;
 use lock::Lock;
-use staged::{Staged, Write, unless_removed};
+use staged::{PlannedWrite, StagedWrite, unless_removed};
 
-pub use change::Change;
+pub use change::FileChange;
 
 /// More than there are cores, since each mostly waits for the disk.
 const THREADS: usize = 8;
@@ -33,25 +33,25 @@ pub type Moves<'p> = FxHashMap<&'p Path, Vec<&'p Path>>;
 
 /// A finished save, with what it takes to reverse it.
 #[derive(Default)]
-pub struct Saved<'c> {
-    writes: Vec<Write<'c>>,
+pub struct CommittedChanges<'c> {
+    writes: Vec<PlannedWrite<'c>>,
     new_folders: Vec<PathBuf>,
 }
 
-pub fn files<'c>(changes: &'c [Change], moves: &Moves) -> Result<Saved<'c>> {
-    let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c Change| {
+pub fn commit_all<'c>(changes: &'c [FileChange], moves: &Moves) -> Result<CommittedChanges<'c>> {
+    let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c FileChange| {
         plan(change, moves.get(&*change.path).map_or(&[], Vec::as_slice))
             .with_context(|| cannot_write(&change.name, change.new.is_some()))
     });
     let writes: Vec<_> =
         writes.into_iter().collect::<anyhow::Result<_>>().map_err(|error| failure(&error, UNCHANGED))?;
-    Ok(Saved { new_folders: write_all(&writes)?, writes })
+    Ok(CommittedChanges { new_folders: write_all(&writes)?, writes })
 }
 
-impl Saved<'_> {
+impl CommittedChanges<'_> {
     /// Puts the old files back after a later failure. Returns a hint for that failure, which says how it went.
     pub fn undo(self) -> String {
-        let reversed: Vec<_> = self.writes.iter().map(Write::reversed).collect();
+        let reversed: Vec<_> = self.writes.iter().map(PlannedWrite::reversed).collect();
         if let Err(stuck) = write_all(&reversed) {
             return format!("the files have changed and could not be put back: {}", stuck.message);
         }
@@ -61,20 +61,20 @@ impl Saved<'_> {
 }
 
 /// A file takes the attributes of the first of its `origins`, and nobody gains access to a document that moves.
-fn plan<'c>(change: &'c Change, origins: &[&Path]) -> anyhow::Result<Write<'c>> {
+fn plan<'c>(change: &'c FileChange, origins: &[&Path]) -> anyhow::Result<PlannedWrite<'c>> {
     let old_attributes = change.old.map(|_| unless_removed(Attributes::read(&change.path))).transpose()?;
     let mut new_attributes = None;
     for origin in origins {
         let attributes = Attributes::read(origin).with_context(|| format!("cannot read {}", origin.display()))?;
         new_attributes.get_or_insert_with(|| attributes.clone()).restrict_to(&attributes);
     }
-    let Change { name, path, old, new } = change;
+    let FileChange { name, path, old, new } = change;
     let new_attributes = new_attributes.or_else(|| old_attributes.clone());
-    Ok(Write { name, path, old: *old, new: new.as_deref(), old_attributes, new_attributes })
+    Ok(PlannedWrite { name, path, old: *old, new: new.as_deref(), old_attributes, new_attributes })
 }
 
 /// Gives the folders that it has made.
-fn write_all(writes: &[Write]) -> Result<Vec<PathBuf>> {
+fn write_all(writes: &[PlannedWrite]) -> Result<Vec<PathBuf>> {
     if writes.is_empty() {
         return Ok(Vec::new());
     }
@@ -98,7 +98,7 @@ fn cannot_write(name: &str, stays: bool) -> String {
 }
 
 /// Makes the folders that new files need, and adds them to `made`, outermost first.
-fn make_folders(writes: &[Write], made: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+fn make_folders(writes: &[PlannedWrite], made: &mut Vec<PathBuf>) -> anyhow::Result<()> {
     for write in writes.iter().filter(|write| write.old.is_none()) {
         let missing: Vec<&Path> = write.path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
         for folder in missing.into_iter().rev() {
@@ -116,19 +116,19 @@ fn remove_folders(made: &[PathBuf]) {
 }
 
 /// Writes and syncs every new text beside its file, and then checks under the lock that no file has changed.
-fn prepare<'w>(writes: &'w [Write]) -> anyhow::Result<(Vec<Staged<'w>>, Lock)> {
+fn prepare<'w>(writes: &'w [PlannedWrite]) -> anyhow::Result<(Vec<StagedWrite<'w>>, Lock)> {
     let staged = progress::counting("writing", writes.len(), |progress| {
-        parallel::map(THREADS, writes.iter().collect(), |write: &'w Write| {
+        parallel::map(THREADS, writes.iter().collect(), |write: &'w PlannedWrite| {
             ensure!(!signals::is_pending(), "interrupted");
             progress.count_file();
-            Staged::new(write).with_context(|| cannot_write(write.name, write.new.is_some()))
+            StagedWrite::new(write).with_context(|| cannot_write(write.name, write.new.is_some()))
         })
     });
     let mut staged = staged.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
     progress::during("syncing", || staged::sync(&staged))?;
     let paths: Vec<&Path> = writes.iter().map(|write| write.path).collect();
     let lock = progress::during("waiting for a lock", || Lock::acquire(&paths, lock::TIMEOUT))?;
-    let verified = parallel::map(THREADS, staged.iter_mut().collect(), |file: &mut Staged| {
+    let verified = parallel::map(THREADS, staged.iter_mut().collect(), |file: &mut StagedWrite| {
         file.verify().with_context(|| cannot_write(file.write.name, file.write.new.is_some()))
     });
     verified.into_iter().collect::<anyhow::Result<()>>()?;
@@ -136,7 +136,7 @@ fn prepare<'w>(writes: &'w [Write]) -> anyhow::Result<(Vec<Staged<'w>>, Lock)> {
 }
 
 /// An interrupt waits for this, since going on is quicker than going back.
-fn commit(staged: Vec<Staged>) -> Result<()> {
+fn commit(staged: Vec<StagedWrite>) -> Result<()> {
     let (mut done, mut first_error) = (Vec::new(), None);
     let outcomes = progress::during("renaming", || parallel::map(THREADS, staged, |file| (file.write, file.commit())));
     for (write, outcome) in outcomes {
@@ -153,12 +153,12 @@ fn commit(staged: Vec<Staged>) -> Result<()> {
     })
 }
 
-fn roll_back(write: &Write, aside: Option<TempPath>) -> anyhow::Result<()> {
+fn roll_back(write: &PlannedWrite, aside: Option<TempPath>) -> anyhow::Result<()> {
     if let Some(deleted) = aside {
         return Ok(deleted.persist_noclobber(write.path)?);
     }
     let reversed = write.reversed();
-    let mut staged = Staged::new(&reversed)?;
+    let mut staged = StagedWrite::new(&reversed)?;
     staged.verify()?;
     staged.commit().map(drop)
 }
@@ -168,12 +168,12 @@ mod tests {
     use super::*;
 
     /// One file of each fate, and a last one to go wrong.
-    fn changes(folder: &Path) -> Vec<Change<'static>> {
+    fn changes(folder: &Path) -> Vec<FileChange<'static>> {
         let old = Some("old");
         let fates = [("edited", old, true), ("deleted", old, false), ("a/b/made", None, true), ("last", old, true)];
         let change = |(name, old, stays): (&str, Option<&'static str>, bool)| {
             old.inspect(|old| fs::write(folder.join(name), old).unwrap());
-            Change { name: name.into(), path: folder.join(name), old, new: stays.then(|| "new".into()) }
+            FileChange { name: name.into(), path: folder.join(name), old, new: stays.then(|| "new".into()) }
         };
         fates.map(change).into()
     }
@@ -189,7 +189,7 @@ mod tests {
     #[test]
     fn files_are_edited_deleted_and_created() {
         let folder = tempfile::tempdir().unwrap();
-        files(&changes(folder.path()), &Moves::default()).unwrap();
+        commit_all(&changes(folder.path()), &Moves::default()).unwrap();
         assert_eq!(listing(folder.path()), "a= b= made=new edited=new last=new ");
         let mode = |name| fs::metadata(folder.path().join(name)).unwrap().permissions();
         assert_eq!(mode("a/b/made"), mode("edited"));
@@ -205,7 +205,7 @@ mod tests {
             changes[3].old = old;
             now.map_or_else(|| fs::remove_file(&changes[3].path), |now| fs::write(&changes[3].path, now)).unwrap();
             let before = listing(folder.path());
-            let message = files(&changes, &Moves::default()).err().unwrap().message;
+            let message = commit_all(&changes, &Moves::default()).err().unwrap().message;
             assert!(message.starts_with(&format!("cannot write last: something else has {cause}")), "{message}");
             assert_eq!(listing(folder.path()), before);
         }
@@ -228,7 +228,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let changes = changes(folder.path());
         let before = listing(folder.path());
-        assert_eq!(files(&changes, &Moves::default()).unwrap().undo(), UNCHANGED);
+        assert_eq!(commit_all(&changes, &Moves::default()).unwrap().undo(), UNCHANGED);
         assert_eq!(listing(folder.path()), before);
     }
 }

@@ -14,7 +14,7 @@ const CREATED: &str = "something else has made a file of that name";
 
 /// What one file holds, and what it is to hold. None stands for no file.
 #[derive(Clone)]
-pub(super) struct Write<'c> {
+pub(super) struct PlannedWrite<'c> {
     pub name: &'c str,
     pub path: &'c Path,
     pub old: Option<&'c str>,
@@ -24,15 +24,15 @@ pub(super) struct Write<'c> {
     pub new_attributes: Option<Attributes>,
 }
 
-impl Write<'_> {
+impl PlannedWrite<'_> {
     pub fn reversed(&self) -> Self {
         let Self { name, path, old, new, old_attributes, new_attributes } = self.clone();
         Self { name, path, old: new, new: old, old_attributes: new_attributes, new_attributes: old_attributes }
     }
 }
 
-pub(super) struct Staged<'w> {
-    pub write: &'w Write<'w>,
+pub(super) struct StagedWrite<'w> {
+    pub write: &'w PlannedWrite<'w>,
     /// The file when it was verified to hold the old text.
     verified: Option<Metadata>,
     /// Beside the file. It holds the new text, or is where a file that is deleted goes first.
@@ -42,8 +42,8 @@ pub(super) struct Staged<'w> {
     device: u64,
 }
 
-impl<'w> Staged<'w> {
-    pub fn new(write: &'w Write) -> Result<Self> {
+impl<'w> StagedWrite<'w> {
+    pub fn new(write: &'w PlannedWrite) -> Result<Self> {
         let mut temporary =
             create_beside(write.path, write.new_attributes.is_some()).context("no file can be made in its folder")?;
         let file = temporary.as_file_mut();
@@ -102,8 +102,8 @@ impl<'w> Staged<'w> {
     }
 }
 
-/// Puts the new texts on disk, with one call for each file system. Off Linux, [`Staged::new`] has synced each.
-pub(super) fn sync(staged: &[Staged]) -> Result<()> {
+/// Puts the new texts on disk, with one call for each file system. Off Linux, [`StagedWrite::new`] has synced each.
+pub(super) fn sync(staged: &[StagedWrite]) -> Result<()> {
     #[cfg(target_os = "linux")]
     {
         let mut synced = rustc_hash::FxHashSet::default();
@@ -140,8 +140,9 @@ mod tests {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("a.yaml");
             old.inspect(|old| fs::write(&path, old).unwrap());
-            let write = Write { name: "a.yaml", path: &path, old, new, old_attributes: None, new_attributes: None };
-            let mut staged = Staged::new(&write).unwrap();
+            let write =
+                PlannedWrite { name: "a.yaml", path: &path, old, new, old_attributes: None, new_attributes: None };
+            let mut staged = StagedWrite::new(&write).unwrap();
             staged.verify().unwrap();
             fs::write(&path, "theirs").unwrap();
             assert!(staged.commit().unwrap_err().to_string().starts_with("something else"));
