@@ -48,7 +48,7 @@ const CASES: &[(&str, Ids, &str, &str)] = &[
     ("replace-list-of-scalars", Kept, "a:\n- x\n- z", "{op: replace, path: /a, value: [x, w]}"),
     ("insert-list-in-lists", Dropped, "a:\n- - x # note", "{op: add, path: /a/0, value: [x, w]}"),
     ("remove-commented-key", Kept, "# about a\na: 1 # note\nz: 1", "{op: remove, path: /a}"),
-    ("rename-key", Kept, "a: 1 # note\nz: 1", "{op: move, from: /a, path: /b}"),
+    ("rename-last-key", Kept, "z: 1\na: 1 # note", "{op: move, from: /a, path: /b}"),
     ("replace-mapping", Kept, "a:\n  k: 1 # note\n  l: 2", "{op: replace, path: /a, value: {k: 3, l: 4}}"),
     ("edit-through-alias", Dropped, "a: &a\n  k: 1\nb: *a", "{op: replace, path: /b/k, value: 2}"),
     ("edit-anchored", Dropped, "a: &a\n  k: 1\nb: *a", "{op: replace, path: /a/k, value: 2}"),
@@ -90,7 +90,8 @@ fn sandbox() -> Sandbox {
 fn kpt_writes_every_edit_as_it_was_meant() {
     let sandbox = sandbox();
     // A run of `cat` gives the direct edits kpt's formatting.
-    sandbox.sh("kpt fn eval package --exec apply-patches --fn-config edits.yaml && kpt fn eval direct --exec cat").ok();
+    sandbox.sh("kpt fn eval package --exec apply-patches --fn-config edits.yaml --image-pull-policy Never").ok();
+    sandbox.sh("kpt fn eval direct --exec cat --image-pull-policy Never").ok();
     let mut faults = String::new();
     for (name, ids, ..) in CASES {
         let direct = sandbox.read(format!("direct/{name}.yaml"));
@@ -102,6 +103,17 @@ fn kpt_writes_every_edit_as_it_was_meant() {
         }
     }
     assert!(faults.is_empty(), "{faults}");
+}
+
+/// Skipping the pass would keep the key's place, but cost the licence header, which is the greater loss.
+#[test]
+fn kpt_moves_a_renamed_key_to_the_end_and_loses_nothing() {
+    let before = format!("{HEADER}\n{}", resource("a", "# above\na: 1 # note\nz: 1"));
+    let config = "apiVersion: inlay.krm/v1\nkind: ApplyPatches\nmetadata: {name: edits}\n\
+                  patches: [{target: {name: a}, patch: [{op: move, from: /a, path: /b}]}]\n";
+    let sandbox = Sandbox::with(&[("package/a.yaml", &before), ("edits.yaml", config)]);
+    sandbox.sh("kpt fn eval package --exec apply-patches --fn-config edits.yaml --image-pull-policy Never").ok();
+    assert_eq!(sandbox.read("package/a.yaml"), format!("{HEADER}{}", resource("a", "z: 1\n# above\nb: 1 # note")));
 }
 
 #[test]

@@ -102,7 +102,8 @@ fn passes_over_one_long_list() {
     }
     let target = "{select: {}, fieldPaths: ['spec.containers.[name=^nNUM$].image']}";
     let replacement = format!("- {{source: {{kind: Pod}}, targets: [{target}]}}");
-    config_is_counted(pod, "kind: ApplyReplacements\nreplacements:", &replacement);
+    // The list is longer, since compiling each regex is work too.
+    config_is_counted(|count| pod(8 * count), "kind: ApplyReplacements\nreplacements:", &replacement);
 }
 
 #[test]
