@@ -5,6 +5,7 @@ mod config_location;
 mod render;
 mod resource_ref;
 mod suggest;
+mod typos;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use code::Code;
 pub use config_location::ConfigLocation;
 pub use resource_ref::{FileRef, Identity};
 pub use suggest::{MAX_CANDIDATES, bare_listing, did_you_mean, inline_suggestion, listing, nearest, plural};
+pub use typos::{is_typo, is_typo_in_name};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 

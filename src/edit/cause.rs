@@ -5,7 +5,18 @@ use std::rc::Rc;
 use super::Sensitivity;
 use crate::diagnostic::ConfigLocation;
 
-const REJECT: &str = "`reject: [{fieldSelector: sops}]` or --exclude";
+/// The means that a function or a command offers for keeping one resource out of its edits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exclusion {
+    /// There is no selector, so only a whole file can be left out.
+    FileOnly,
+    /// The config takes a `reject` list here.
+    Reject,
+    /// The command takes `--field-selector`.
+    FieldSelectorFlag,
+    /// The function is a step of a Kptfile, which takes `exclude`.
+    KptfileStep,
+}
 
 /// The patch, setter or command that makes a change, and how reports describe that change.
 #[derive(Clone, Debug)]
@@ -22,7 +33,7 @@ pub struct Cause {
     /// The sensitivity of the value that is being copied.
     pub(super) sensitivity: Sensitivity,
     /// How the user can keep a resource out of this edit.
-    pub(super) exclude_hint: &'static str,
+    pub(super) exclusion: Exclusion,
 }
 
 impl Cause {
@@ -36,7 +47,7 @@ impl Cause {
             detailed_message: None,
             keeps_old_names: false,
             sensitivity: Sensitivity::default(),
-            exclude_hint: REJECT,
+            exclusion: Exclusion::FileOnly,
         }
     }
 
@@ -50,7 +61,7 @@ impl Cause {
             detailed_message: None,
             keeps_old_names: true,
             sensitivity: Sensitivity::default(),
-            exclude_hint: REJECT,
+            exclusion: Exclusion::FileOnly,
         }
     }
 
@@ -69,9 +80,9 @@ impl Cause {
         Self { sensitivity: self.sensitivity.and(sensitivity), ..self }
     }
 
-    /// Sets how the user can keep a resource out of the edit, for a function that has no `reject`.
-    pub fn exclude_hint(self, exclude_hint: &'static str) -> Self {
-        Self { exclude_hint, ..self }
+    /// Sets how the user can keep a resource out of the edit, which hints then advise.
+    pub fn with_exclusion(self, exclusion: Exclusion) -> Self {
+        Self { exclusion, ..self }
     }
 
     /// The patch, setter or command, as the user would call it. Copies of one cause share this `Rc`.

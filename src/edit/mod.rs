@@ -17,10 +17,10 @@ mod select;
 mod workspace;
 mod write;
 
-pub use cause::Cause;
+pub use cause::{Cause, Exclusion};
 pub use editor::{Editor, Function};
 pub use journal::{Change, ChangeKind, Journal, JournalEntry, to_json};
-pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoCheck, WalkAction, is_typo};
+pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoCheck, WalkAction};
 pub use redact::{HIDDEN, Redactor, Sensitivity};
 pub use reject::Rejects;
 pub use workspace::{Destination, Workspace};

@@ -24,7 +24,7 @@ pub use kustomization::{
 pub use resource::{CRD, Disposition, LOCAL_CONFIG, Resource, Role};
 pub use resource_list::{HelmAnnotations, ResourceList, Results};
 pub use resources::{ResourceId, Resources, mentions_secrets};
-pub use select::{FieldTest, Matching, Selector, SelectorConfig, needs_regex, strip_dotted};
+pub use select::{FieldTest, Matching, Purpose, Selector, SelectorConfig, Typo, needs_regex, strip_dotted};
 pub use sops::{SopsMode, is_encrypted};
 
 pub use crate::diagnostic::{FileRef, Identity};

@@ -6,3 +6,4 @@ mod sops;
 mod unknown_keys;
 
 pub use api_server::ApiServerChecks;
+pub(super) use rules::is_set;

@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Code, Diagnostic, listing};
 use crate::edit::Sensitivity;
 use crate::yaml::{NodeId, Path, Step, Tree, Value};
-use Rule::{NeedsImage, OneBeside, OneOf, Ports, TypeBars};
+use Rule::{NeedsImage, OneBesides, OneOf, Ports, TypeForbids};
 
 const RULES_BY_TYPE: &[(&str, &[Rule])] = &[
-    ("AppArmorProfile", &[TypeBars { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
+    ("AppArmorProfile", &[TypeForbids { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
     ("Container", &[Ports { number: "containerPort", needs_names: false }, NeedsImage]),
-    ("DeploymentStrategy", &[TypeBars { types: &["Recreate"], key: "rollingUpdate" }]),
+    ("DeploymentStrategy", &[TypeForbids { types: &["Recreate"], key: "rollingUpdate" }]),
     ("EnvFromSource", &[OneOf(&["configMapRef", "secretRef"])]),
     ("EnvVar", &[OneOf(&["value", "valueFrom"])]),
     ("EnvVarSource", &[OneOf(&["configMapKeyRef", "fieldRef", "fileKeyRef", "resourceFieldRef", "secretKeyRef"])]),
@@ -22,11 +22,11 @@ const RULES_BY_TYPE: &[(&str, &[Rule])] = &[
     ("PodDisruptionBudgetSpec", &[OneOf(&["maxUnavailable", "minAvailable"])]),
     ("PodResourceClaim", &[OneOf(&["resourceClaimName", "resourceClaimTemplateName"])]),
     ("Probe", &[OneOf(&["exec", "grpc", "httpGet", "tcpSocket"])]),
-    ("SeccompProfile", &[TypeBars { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
+    ("SeccompProfile", &[TypeForbids { types: &["RuntimeDefault", "Unconfined"], key: "localhostProfile" }]),
     ("ServiceBackendPort", &[OneOf(&["name", "number"])]),
     ("ServiceSpec", &[Ports { number: "port", needs_names: true }]),
-    ("StatefulSetUpdateStrategy", &[TypeBars { types: &["OnDelete"], key: "rollingUpdate" }]),
-    ("Volume", &[OneBeside("name")]),
+    ("StatefulSetUpdateStrategy", &[TypeForbids { types: &["OnDelete"], key: "rollingUpdate" }]),
+    ("Volume", &[OneBesides("name")]),
     ("VolumeMount", &[OneOf(&["subPath", "subPathExpr"])]),
     ("WebhookClientConfig", &[OneOf(&["service", "url"])]),
 ];
@@ -36,54 +36,54 @@ pub(super) enum Rule {
     /// At most one of these keys is set.
     OneOf(&'static [&'static str]),
     /// At most one key is set besides this one.
-    OneBeside(&'static str),
+    OneBesides(&'static str),
     /// While `type` is one of these, the key is not set.
-    TypeBars { types: &'static [&'static str], key: &'static str },
+    TypeForbids { types: &'static [&'static str], key: &'static str },
     /// The entries of `ports`, which merge by `number`, have different names.
     Ports { number: &'static str, needs_names: bool },
-    /// A new container has an image.
+    /// A container has an image.
     NeedsImage,
 }
 
 impl Rule {
     /// `definition` is a full name, such as `io.k8s.api.core.v1.Probe`.
-    pub fn of(definition: &str) -> Option<&'static [Self]> {
+    pub fn for_type(definition: &str) -> Option<&'static [Self]> {
         let name = definition.rsplit('.').next()?;
         RULES_BY_TYPE.iter().find(|(of, _)| *of == name).map(|(_, rules)| *rules)
     }
 
     /// Whether an edit to this key of an existing mapping can break the rule.
-    pub fn is_about(self, key: &str) -> bool {
+    pub fn concerns(self, key: &str) -> bool {
         match self {
             OneOf(keys) => keys.contains(&key),
             // A `$` starts a directive, in a patch file.
-            OneBeside(other) => key != other && !key.starts_with('$'),
-            TypeBars { key: barred, .. } => key == barred || key == "type",
+            OneBesides(other) => key != other && !key.starts_with('$'),
+            TypeForbids { key: forbidden, .. } => key == forbidden || key == "type",
             Ports { .. } => key == "ports",
-            NeedsImage => false,
+            NeedsImage => key == "image",
         }
     }
 
     /// Whether the mapping has already made the choice that `key` would make with `value`.
-    pub fn bars(self, tree: &Tree, map: NodeId, key: &str, value: &Value) -> bool {
-        let is_set = |wanted| self.set_keys(tree, map).any(|set| set == wanted);
+    pub fn forbids(self, tree: &Tree, map: NodeId, key: &str, value: &Value) -> bool {
+        let has = |wanted| self.set_keys(tree, map).any(|set| set == wanted);
         match self {
             _ if value.is_null() || value.text() == Some("") => false,
-            OneOf(_) | OneBeside(_) => self.is_about(key) && self.set_keys(tree, map).any(|set| set != key),
-            TypeBars { types, key: barred } if key == "type" => {
-                value.text().is_some_and(|text| types.contains(&text)) && is_set(barred)
+            OneOf(_) | OneBesides(_) => self.concerns(key) && self.set_keys(tree, map).any(|set| set != key),
+            TypeForbids { types, key: forbidden } if key == "type" => {
+                value.text().is_some_and(|text| types.contains(&text)) && has(forbidden)
             }
-            TypeBars { types, key: barred } => key == barred && has_type(tree, map, types),
+            TypeForbids { types, key: forbidden } => key == forbidden && has_type(tree, map, types),
             Ports { .. } | NeedsImage => false,
         }
     }
 
     pub fn is_broken(self, tree: &Tree, map: NodeId) -> bool {
         match self {
-            OneOf(_) | OneBeside(_) => self.set_keys(tree, map).nth(1).is_some(),
-            TypeBars { types, key } => has_type(tree, map, types) && self.set_keys(tree, map).any(|set| set == key),
+            OneOf(_) | OneBesides(_) => self.set_keys(tree, map).nth(1).is_some(),
+            TypeForbids { types, key } => has_type(tree, map, types) && self.set_keys(tree, map).any(|set| set == key),
             Ports { needs_names, .. } => clashing_ports(tree, map, needs_names).is_some(),
-            NeedsImage => lacks_image(tree, map),
+            NeedsImage => !has_image(tree, map) && tree.get(map, "$patch").is_none(),
         }
     }
 
@@ -108,13 +108,13 @@ impl Rule {
             )
         };
         let (fault, hint) = match self {
-            OneOf(_) | OneBeside(_) => {
+            OneOf(_) | OneBesides(_) => {
                 let keys: Vec<_> = self.set_keys(tree, map).collect();
                 let hint =
                     keys.iter().find(|key| !is_new(key)).map_or("write only one of them".into(), |old| removal(old));
                 (format!("{} together", listing(&keys)), hint)
             }
-            TypeBars { key, .. } => {
+            TypeForbids { key, .. } => {
                 let hint = if is_new(key) { "change `type` too".into() } else { removal(key) };
                 (format!("{key:?} beside the type {}", sensitivity.quote(&tree.get_text(map, "type")?)), hint)
             }
@@ -134,37 +134,44 @@ impl Rule {
             }
             NeedsImage => {
                 let name = sensitivity.quote(&tree.get_text(map, "name").unwrap_or_default());
+                if !tree.is_replaced(map) {
+                    return Some(refusal(
+                        &format!("the container {name} with no image"),
+                        "give it an image, or remove the whole container",
+                    ));
+                }
                 let others = tree.items(tree.ancestors(map).nth(1)?).filter(|&other| other != map);
                 let names: Vec<_> = others.filter_map(|other| tree.get_text(other, "name")).collect();
-                let hint = format!(
-                    "give it an image first, or check its name; the others here are {}",
-                    sensitivity.list(&names, "container")
-                );
+                let mut hint = "give it an image first, or check its name".to_string();
+                if !names.is_empty() {
+                    hint += &format!("; the others here are {}", sensitivity.list(&names, "container"));
+                }
                 (format!("a new container {name} with no image"), hint)
             }
         };
-        Some(
-            Diagnostic::new(Code::InvalidField, format!("the edit leaves {fault}, which the API server refuses"))
-                .hint(hint),
-        )
+        Some(refusal(&fault, &hint))
     }
 
     /// To Kubernetes, null and empty text are not set.
     fn set_keys(self, tree: &Tree, map: NodeId) -> impl Iterator<Item = Cow<'_, str>> {
         tree.entries(map).filter_map(move |(key, value)| {
-            let key = tree.text(key).filter(|key| self.is_about(key))?;
-            (!tree.is_null(value) && tree.text(value).is_none_or(|text| !text.is_empty())).then_some(key)
+            let key = tree.text(key).filter(|key| self.concerns(key))?;
+            is_set(tree, value).then_some(key)
         })
     }
 }
 
-/// A pod in which no container has an image is a patch for another, and may be partial.
-fn lacks_image(tree: &Tree, container: NodeId) -> bool {
-    let has_image = |container| tree.get_text(container, "image").is_some();
-    let containers = || tree.get(tree.ancestors(container).nth(2)?, "containers");
-    !has_image(container)
-        && tree.get(container, "$patch").is_none()
-        && containers().is_some_and(|list| tree.items(list).any(has_image))
+fn refusal(problem: &str, hint: &str) -> Diagnostic {
+    Diagnostic::new(Code::InvalidField, format!("the edit leaves {problem}, which the API server refuses")).hint(hint)
+}
+
+/// Returns whether a value counts as set. To Kubernetes, null and empty text do not.
+pub(in crate::edit) fn is_set(tree: &Tree, value: NodeId) -> bool {
+    !tree.is_null(value) && tree.text(value).is_none_or(|text| !text.is_empty())
+}
+
+pub(super) fn has_image(tree: &Tree, container: NodeId) -> bool {
+    tree.get(container, "image").is_some_and(|image| is_set(tree, image))
 }
 
 fn has_type(tree: &Tree, map: NodeId, types: &[&str]) -> bool {
@@ -208,9 +215,9 @@ mod tests {
             let line = table.lines().find(|line| line.contains(&format!(".v1.{name} {{"))).expect(name);
             let keys = match *rule {
                 OneOf(keys) => keys.to_vec(),
-                OneBeside(key) => vec![key],
+                OneBesides(key) => vec![key],
                 NeedsImage => vec!["image"],
-                TypeBars { key, .. } => vec!["type", key],
+                TypeForbids { key, .. } => vec!["type", key],
                 Ports { .. } => vec!["ports"],
             };
             keys.iter().for_each(|key| assert!(line.contains(&format!("\t{key} ")), "{name}.{key}"));

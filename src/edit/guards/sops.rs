@@ -1,7 +1,7 @@
 //! Refuses every edit after which something that SOPS has encrypted would no longer decrypt.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Editor, Field};
+use crate::edit::{Destination, Editor, Exclusion, Field};
 use crate::krm::{ResourceId, SopsMode};
 use crate::yaml::{NodeId, Step, Value};
 
@@ -88,10 +88,35 @@ impl Editor {
             Some(SopsMode::Values(_)) => "this field is, or would have to be,",
             None => "the text in this string is",
         };
-        Diagnostic::new(
-            Code::Encrypted,
-            format!("{what} encrypted with SOPS, and would no longer decrypt after an edit"),
-        )
-        .hint(format!("change it with `sops edit` or `sops set`, or leave it out with {}", self.cause.exclude_hint))
+        let message = format!("{what} encrypted with SOPS, and would no longer decrypt after an edit");
+        let alternative = match &self.ways_to_exclude(id)[..] {
+            [] => "decrypt it first".into(),
+            ways => format!("leave it out with {}", ways.join(" or ")),
+        };
+        Diagnostic::new(Code::Encrypted, message)
+            .hint(format!("change it with `sops edit` or `sops set`, or {alternative}"))
+    }
+
+    /// Returns the spellings that keep this resource from the current cause, in this command and on this input.
+    fn ways_to_exclude(&self, id: ResourceId) -> Vec<String> {
+        let resource = self.resources().resource(id);
+        // Encrypted text in a string, or an item of an encrypted `List`, has no `sops` key to be selected by.
+        let has_sops_key = self.tree().get(resource.root, "sops").is_some();
+        let name = Some(&resource.identity.name).filter(|name| !name.is_empty());
+        let by_selector = match self.cause.exclusion {
+            Exclusion::FileOnly => None,
+            Exclusion::Reject if has_sops_key => Some("`reject: [{fieldSelector: sops}]`".into()),
+            Exclusion::Reject => {
+                name.map(|name| format!("`reject: [{{fieldSelector: {:?}}}]`", format!("metadata.name={name}")))
+            }
+            Exclusion::FieldSelectorFlag if has_sops_key => Some("--field-selector '!sops'".into()),
+            Exclusion::FieldSelectorFlag => name.map(|name| format!("--field-selector 'metadata.name!={name}'")),
+            Exclusion::KptfileStep => Some("the step's `exclude`".into()),
+        };
+        let by_file = resource.file.as_ref().map(|file| {
+            let is_in_package = self.destination() == Destination::Orchestrator || !file.package.is_empty();
+            if is_in_package { "a .krmignore file" } else { "--exclude" }.to_string()
+        });
+        by_selector.into_iter().chain(by_file).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Keys that a mapping's type does not have.
 
-use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, nearest};
-use crate::edit::{Editor, Field, is_typo};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, is_typo, nearest};
+use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::Schema;
 use crate::yaml::Step;

@@ -35,7 +35,23 @@ impl QueryResult {
 }
 
 impl Editor {
+    /// Returns the fields that a query names in one resource, and the places where it stopped short.
     pub fn find(&mut self, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<QueryResult> {
+        let found = self.search(id, query, if_missing)?;
+        // The destination of a secret may hold it from an earlier run, even if this run writes nothing there.
+        if self.cause.sensitivity.is_secret && !found.fields.is_empty() {
+            self.workspace.resources.taint(id);
+        }
+        Ok(found)
+    }
+
+    /// Does the same as [`Self::find`] for a selector's test, whose fields receive no value.
+    pub(in crate::edit) fn search(
+        &mut self,
+        id: ResourceId,
+        query: &Query,
+        if_missing: IfMissing,
+    ) -> Result<QueryResult> {
         let (root, at) = (self.resources().root(id), self.root_field(id));
         let mut search = Search { editor: self, query, if_missing, at, found: QueryResult::default() };
         match search.arrive(root, 0) {

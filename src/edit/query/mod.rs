@@ -21,7 +21,7 @@ pub use field::{Field, Plan};
 pub use find::Fields;
 pub use interned_path::{Address, InternedPath};
 pub use miss::{Miss, MissReason};
-pub use typos::{TypoCheck, is_typo, is_typo_in_name};
+pub use typos::TypoCheck;
 pub use walk::{Cursor, WalkAction};
 
 /// What a query may name beyond what exists.

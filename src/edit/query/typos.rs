@@ -1,121 +1,84 @@
-//! `optional` forgives a missing path, and so would hide a misspelt one for ever.
+//! Notices a misspelt path where a miss is no error: under `optional`, and in a field selector.
 
 use super::find::QueryResult;
 use super::{Miss, MissReason, Query};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result, is_typo};
 use crate::edit::Editor;
 use crate::krm::Segment;
 
-/// Shorter keys differ by a letter on purpose, as `cpu` and `gpu` do.
-const MIN_LENGTH: usize = 4;
-/// Thousands of misses must not each read all of a huge mapping.
+/// The most keys of one mapping that a missing key is compared with.
 const MAX_KEYS: usize = 256;
 
-/// What became of one optional path, over all the resources that it was tried on.
+/// What one path has found so far, over all the resources that it was tried on.
 #[derive(Default)]
 pub enum TypoCheck {
+    /// The path has found neither a field nor a similar key.
     #[default]
-    Unseen,
-    Applied,
-    /// The warning, and the path that was likely meant.
-    Likely(Box<(Diagnostic, Vec<Segment>)>),
+    Undecided,
+    /// The path has found a field, so it is spelt right.
+    Matched,
+    /// The path has found only a similar key.
+    Suspected(Box<Suspicion>),
+}
+
+pub struct Suspicion {
+    /// A warning that is located at the similar key's mapping, and has no hint yet.
+    warning: Diagnostic,
+    similar_key: String,
+    corrected_path: Vec<Segment>,
 }
 
 impl TypoCheck {
+    /// Takes into account what the path has found in one more resource.
     pub fn observe(&mut self, editor: &mut Editor, query: &Query, found: &QueryResult) -> Result<()> {
         if !found.fields.is_empty() {
-            *self = Self::Applied;
+            *self = Self::Matched;
         }
         for miss in &found.misses {
-            if matches!(self, Self::Unseen)
-                && let Some(key) = meant_key(editor, query, miss)?
+            if matches!(self, Self::Undecided)
+                && let Some(similar_key) = similar_key(editor, query, miss)?
             {
-                let warning =
-                    Diagnostic::new(Code::LikelyTypo, format!("the optional path {query} was found in no resource"))
-                        .hint(format!("did you mean {key:?}?"));
-                let mut meant = query.segments().to_vec();
-                meant.splice(miss.depth..=miss.depth, [Segment::Name(key.into())]);
-                *self = Self::Likely(Box::new((editor.locate(warning, &miss.field), meant)));
+                let message = format!("the optional path {query} was found in no resource");
+                let warning = editor.locate(Diagnostic::new(Code::LikelyTypo, message), &miss.field);
+                let mut corrected_path = query.segments().to_vec();
+                corrected_path.splice(miss.depth..=miss.depth, [Segment::Name(similar_key.as_str().into())]);
+                *self = Self::Suspected(Box::new(Suspicion { warning, similar_key, corrected_path }));
             }
         }
         Ok(())
     }
 
-    /// Whoever writes both spellings, among the paths `beside` this one, means both.
-    pub fn warn_unless_intended<'q>(self, editor: &mut Editor, mut beside: impl Iterator<Item = &'q Query>) {
-        if let Self::Likely(likely) = self
-            && !beside.any(|other| other.segments() == likely.1)
+    /// Warns of a suspected typo, unless the corrected path is among `other_paths`: then both spellings are meant.
+    pub fn warn_unless_intended<'q>(self, editor: &mut Editor, mut other_paths: impl Iterator<Item = &'q Query>) {
+        if let Self::Suspected(suspicion) = self
+            && !other_paths.any(|other| other.segments() == suspicion.corrected_path)
         {
-            editor.warn(likely.0);
+            editor.warn(suspicion.warning.hint(format!("did you mean {:?}?", suspicion.similar_key)));
         }
     }
 
-    /// For a path in a field selector that is there to spare resources.
-    pub(in crate::edit) fn refuse_in_test(self, query: &Query) -> Result<()> {
-        let Self::Likely(mut likely) = self else { return Ok(()) };
-        likely.0.message = format!("no resource has {query}, so the field selector spares none by it").into();
-        Err(likely.0)
+    /// Fails on a suspected typo in a field selector that is there to keep resources from an edit.
+    pub(in crate::edit) fn ensure_none_in_exclusion(self, query: &Query) -> Result<()> {
+        let Self::Suspected(suspicion) = self else { return Ok(()) };
+        let Suspicion { warning: mut error, similar_key, .. } = *suspicion;
+        error.message = format!("no resource has {query}, so the field selector spares none by it").into();
+        Err(error.hint(format!("did you mean {similar_key:?}? If not, write ^{query}$")))
     }
 }
 
-fn meant_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<String>> {
+/// Returns the key that is present, if the missing key is one letter from it.
+fn similar_key(editor: &mut Editor, query: &Query, miss: &Miss) -> Result<Option<String>> {
     let (MissReason::NoKey, Some(Segment::Name(typed))) = (&miss.reason, query.segments().get(miss.depth)) else {
         return Ok(None);
     };
-    let mut keys = editor.tree().entries(miss.node).take(MAX_KEYS).filter_map(|(key, _)| editor.tree().text(key));
-    if !keys.any(|key| is_typo(typed, &key)) {
+    let is_similar = |key| editor.tree().text(key).is_some_and(|key| is_typo(typed, &key));
+    if !editor.tree().entries(miss.node).take(MAX_KEYS).any(|(key, _)| is_similar(key)) {
         return Ok(None);
     }
-    drop(keys);
-    // `clusterIPs` is no slip for `clusterIP`.
+    // A key that the schema declares is no typo, as with `clusterIPs` beside `clusterIP`.
     let schema = editor.schema_within(&miss.field)?;
-    Ok((!editor.schemas().declares(schema, typed)).then(|| miss.likely_key(editor, query)).flatten())
-}
-
-/// Whether they differ in case, or by one letter that is added, dropped, changed or swapped with the next.
-pub fn is_typo(typed: &str, key: &str) -> bool {
-    typed.len().max(key.len()) >= MIN_LENGTH && is_one_edit_apart(typed, key)
-}
-
-/// As [`is_typo`], for the names of resources, which are often as short as `web`.
-pub fn is_typo_in_name(typed: &str, name: &str) -> bool {
-    typed.len().min(name.len()) > 2 && is_one_edit_apart(typed, name)
-}
-
-fn is_one_edit_apart(typed: &str, key: &str) -> bool {
-    if typed.len().abs_diff(key.len()) > 1 {
-        return false;
+    if editor.schemas().declares(schema, typed) {
+        return Ok(None);
     }
-    let (a, b) = (typed.as_bytes(), key.as_bytes());
-    let same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
-    let start = a.iter().zip(b).take_while(same).count();
-    let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(same).count();
-    let is_near = match (&a[start..a.len() - end], &b[start..b.len() - end]) {
-        ([] | [_], [] | [_]) => true,
-        ([a, b], [c, d]) => a.eq_ignore_ascii_case(d) && b.eq_ignore_ascii_case(c),
-        _ => false,
-    };
-    is_near && counters(typed).eq(counters(key))
-}
-
-/// What tells the keys of a series apart: the digits in `node1`, and the lone letter in `zone-a`.
-fn counters(key: &str) -> impl Iterator<Item = &str> {
-    let letters = key.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() == 1);
-    key.matches(char::is_numeric).chain(letters)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_typo;
-
-    #[test]
-    fn a_slip_is_one_letter_but_no_counter() {
-        for typed in ["replicsa", "replica", "repplicas", "replikas", "Replicas"] {
-            assert!(is_typo(typed, "replicas"), "{typed}");
-        }
-        for (typed, key) in [("cpu", "gpu"), ("node1", "node2"), ("zone-a", "zone-b"), ("host", "port"), ("é", "éé")]
-        {
-            assert!(!is_typo(typed, key), "{typed}");
-        }
-    }
+    Ok(miss.likely_key(editor, query))
 }

@@ -9,11 +9,14 @@ use super::journal::Snapshot;
 use super::{Editor, Field};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Role, is_encrypted, mentions_secrets};
-use crate::yaml::{Data, NodeId, Position, Step, Tree, Value};
+use crate::yaml::{Data, NodeId, Position, Shape, Step, Tree, Value};
 
 pub use sensitivity::{HIDDEN, Sensitivity};
 pub(super) use setters::SecretSetters;
 pub use source_text::Redactor;
+
+/// The keys of `metadata` that are not secret even in a Secret.
+const PUBLIC_METADATA: [&str; 3] = ["name", "namespace", "labels"];
 
 impl Editor {
     pub fn sensitivity(&self, field: &Field) -> Sensitivity {
@@ -40,7 +43,7 @@ impl Editor {
         let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
         let outside = field.path.split(|step| is(step, &["data", "stringData", "secretGenerator"])).next();
         let mut pairs = outside.unwrap_or_default().windows(2);
-        let is_public = pairs.any(|pair| is(&pair[0], &["metadata"]) && is(&pair[1], &["name", "namespace", "labels"]));
+        let is_public = pairs.any(|pair| is(&pair[0], &["metadata"]) && is(&pair[1], &PUBLIC_METADATA));
         if is_public { Sensitivity::default() } else { self.sensitivity(field) }
     }
 
@@ -52,6 +55,17 @@ impl Editor {
             let message = "this value is encrypted with SOPS, and a copy would be ciphertext that nothing decrypts";
             return Err(Diagnostic::new(Code::Encrypted, message)
                 .hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`"));
+        }
+        // Workloads are often given a Secret's name, which must not hide all of their values.
+        let is_public = matches!(&field.path[..], [Step::Key(top), Step::Key(key), ..] if top == "metadata" && PUBLIC_METADATA.contains(&key.as_str()))
+            && self.resources().identity(field.resource).kind == "Secret"
+            && !self.resources().resource(field.resource).is_tainted
+            && self.tree().shape(node) == Shape::Scalar
+            && !self.holds_secret_setter(node)
+            && !self.tree().is_shared(node)
+            && self.tree().aliases_showing(node).is_empty();
+        if is_public {
+            return Ok((value, Sensitivity::default()));
         }
         let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
         Ok((value, self.sensitivity(field).and(Sensitivity { is_secret: holds_one })))

@@ -52,6 +52,7 @@ impl Editor {
             return Ok(false);
         }
         let before = self.before(field, old)?.writing(value.origin);
+        let retyped = self.mapping_typed_by(field)?;
         if differs {
             self.prepare(field);
         }
@@ -65,6 +66,9 @@ impl Editor {
         }
         self.record(field, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
         self.follow(field);
+        if let Some((map, old_schema)) = retyped {
+            self.inspect_retyped(&map, old_schema)?;
+        }
         Ok(true)
     }
 
@@ -184,6 +188,7 @@ impl Editor {
         if is_encrypted || self.conform(&renamed, &value)?.is_some() {
             return Ok(false);
         }
+        let old_schema = self.schema_within(field)?;
         let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
         self.prepare(field);
         if !self.workspace.resources.tree.rename_at(self.resources().root(field.resource), &map.path, old_key, key)? {
@@ -193,6 +198,7 @@ impl Editor {
         self.record(&renamed, ChangeKind::Add, added)?;
         self.follow(field);
         self.follow(&renamed);
+        self.inspect_retyped(&renamed, old_schema)?;
         Ok(true)
     }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
+use crate::edit::guards::is_set;
 use crate::edit::journal::{Change, ChangeKind, Snapshot};
 use crate::edit::{Editor, Field, Sensitivity};
 use crate::krm::{Disposition, Identity, ResourceId};
@@ -31,8 +32,7 @@ impl Editor {
     pub(super) fn before(&mut self, field: &Field, old: Option<NodeId>) -> Result<Before> {
         let sensitivity = self.sensitivity(field);
         let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, sensitivity)).transpose()?;
-        let tree = self.tree();
-        let was_set = old.is_some_and(|old| !tree.is_null(old) && tree.text(old).is_none_or(|text| !text.is_empty()));
+        let was_set = old.is_some_and(|old| is_set(self.tree(), old));
         Ok(Before { node: old, was_set, sensitivity, value, origin: Origin::UNKNOWN })
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{FieldSelection, ValueArgument};
-use crate::diagnostic::{Code, Diagnostic, Result, listing};
-use crate::edit::{Editor, Field, IfMissing, is_typo};
+use crate::diagnostic::{Code, Diagnostic, Result, is_typo, listing};
+use crate::edit::{Editor, Field, IfMissing};
 use crate::krm::{ResourceId, Segment};
 use crate::yaml::{Path, Step};
 

@@ -4,8 +4,6 @@ use crate::diagnostic::{Diagnostic, Result, plural};
 use crate::edit::{Editor, Field, IfMissing, Miss, MissReason, Query};
 use crate::krm::{ResourceId, Role, Selector};
 
-/// The flags that keep a command away from an encrypted document.
-pub(super) const EXCLUDE_HINT: &str = "--field-selector '!sops' or --exclude";
 /// The most obstacles that are reported, since each takes a pass over its text.
 const MAX_OBSTACLES: usize = 1000;
 

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::create::{ensure_found_afterwards, ensure_kinds_have_field, ensure_no_typo_of_sibling};
-use super::selection::EXCLUDE_HINT;
 use super::{FieldSelection, ValueArgument};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Cause, Editor, Field, IfMissing};
+use crate::edit::{Cause, Editor, Exclusion, Field, IfMissing};
 use crate::yaml::Value;
 
 /// What `inlay set` does about a field that is missing, and one that exists.
@@ -27,7 +26,8 @@ pub enum SetMode {
 /// replicas: 5 # after `inlay set replicas 5`
 /// ```
 pub fn set(editor: &mut Editor, selection: &FieldSelection, value: &ValueArgument, mode: SetMode) -> Result<()> {
-    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay set", "set field value").exclude_hint(EXCLUDE_HINT)));
+    let _span = editor
+        .enter_cause(&Rc::new(Cause::new("inlay set", "set field value").with_exclusion(Exclusion::FieldSelectorFlag)));
     let (if_missing, fallback_hint) = match mode {
         SetMode::WhereItExists => (IfMissing::Skip, "--create makes it"),
         _ => {

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::FieldSelection;
-use super::selection::EXCLUDE_HINT;
 use crate::diagnostic::Result;
-use crate::edit::{Cause, Editor, Field, IfMissing};
+use crate::edit::{Cause, Editor, Exclusion, Field, IfMissing};
 
 /// Removes each selected field.
 ///
@@ -16,7 +15,8 @@ use crate::edit::{Cause, Editor, Field, IfMissing};
 /// spec: {replicas: 2}               # after `inlay unset spec.paused`
 /// ```
 pub fn unset(editor: &mut Editor, selection: &FieldSelection) -> Result<()> {
-    let _span = editor.enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").exclude_hint(EXCLUDE_HINT)));
+    let _span = editor
+        .enter_cause(&Rc::new(Cause::new("inlay unset", "removed field").with_exclusion(Exclusion::FieldSelectorFlag)));
     let ids = editor.select(&selection.selector)?;
     selection.edit_each(editor, &ids, IfMissing::Skip, "it may be gone already", |editor, fields| {
         // A node that aliases share is removed once, at its anchor, which comes first.

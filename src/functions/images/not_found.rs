@@ -9,8 +9,8 @@ use super::plan::{ImagePlan, SkipReason};
 use super::reference::{ImageChange, Reference, canonical_name, ends_with_path};
 use super::search::{ImageFinder, Mention, Syntax};
 use super::updates::Update;
-use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
-use crate::edit::{Editor, Field, is_typo};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, is_typo, listing};
+use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 
 /// The number of misses that get a hint, since each hint takes a pass over all names.

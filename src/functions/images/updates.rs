@@ -98,7 +98,6 @@ pub(super) fn cause(wanted: &str, change: &ImageChange) -> Cause {
         parts.iter().filter(|(_, text)| !text.is_empty()).map(|(part, text)| format!("{part} {text}")).collect();
     Cause::new(format!("image {wanted}"), "set image")
         .with_detailed_message(format!("set image {wanted} to {}", parts.join(", ")))
-        .exclude_hint("--exclude")
 }
 
 /// Positions in [`Updates::all`], in ascending order.

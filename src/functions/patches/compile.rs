@@ -9,7 +9,7 @@ use super::patch::{ApplyPatches, Patch, PatchBody, PatchTarget};
 use super::value::read_value;
 use super::{ApplyPatchesConfig, PatchTransformerConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
-use crate::edit::{Cause, Editor, Rejects};
+use crate::edit::{Cause, Editor, Exclusion, Rejects};
 use crate::functions::variables::{Declaration, Variables};
 use crate::go::template::Template;
 use crate::krm::{Config, Identity, Located, Matching, Role, Selector};
@@ -194,7 +194,9 @@ impl Compiler<'_> {
         if entry.target.as_ref().is_none_or(|target| !target.value.kind.contains("List")) {
             documents = flatten_lists(editor.tree(), documents)?;
         }
-        let (tree, cause) = (editor.tree(), Rc::new(Cause::patch(location.clone())));
+        let tree = editor.tree();
+        let exclusion = if entry.target.is_some() { Exclusion::Reject } else { Exclusion::FileOnly };
+        let cause = Rc::new(Cause::patch(location.clone()).with_exclusion(exclusion));
         match documents[..] {
             [] => return Err(Diagnostic::new(Code::InvalidPatch, "the patch is empty")),
             [list] if tree.shape(list) == Shape::List => {

@@ -7,7 +7,7 @@ use super::options::FieldOptions;
 use super::source::{CopiedValue, query};
 use super::write::write;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
-use crate::edit::{Editor, IfMissing, Query, Rejects, TypoCheck};
+use crate::edit::{Editor, Exclusion, IfMissing, Query, Rejects, TypoCheck};
 use crate::krm::{Matching, ResourceId, Selector};
 use crate::yaml::{Tree, Value};
 
@@ -43,7 +43,8 @@ impl ReplacementTarget {
     }
 
     pub fn write(&self, editor: &mut Editor, copied: &CopiedValue) -> Result<()> {
-        let _span = editor.enter_cause(&Rc::new(copied.cause.at(self.location.clone())));
+        let _span =
+            editor.enter_cause(&Rc::new(copied.cause.at(self.location.clone()).with_exclusion(Exclusion::Reject)));
         let ids = self.reject.select(editor, &self.select).map_err(|error| editor.blame(error))?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
         let (mut first_miss, mut has_hit) = (None, false);

@@ -15,7 +15,7 @@ use super::kptfile::PipelineStep;
 use super::sent::SentItem;
 use super::{PackageFiles, StepConfig, StepFunction, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
-use crate::edit::{Cause, Editor};
+use crate::edit::{Cause, Editor, Exclusion};
 use crate::functions::registry::{FunctionSpec, specs_of_image};
 use crate::schema::SchemaSources;
 use crate::system::print_stderr;
@@ -130,7 +130,7 @@ impl Runner {
             Diagnostic::new(Code::InvalidFunctionOutput, "the function's ResourceList has no `items`")
         })?;
         let cause = Cause::new(step.title.as_str(), "changed by the function")
-            .exclude_hint(if step.location.is_some() { "the step's `exclude`" } else { "--exclude" });
+            .with_exclusion(if step.location.is_some() { Exclusion::KptfileStep } else { Exclusion::FileOnly });
         let _span =
             editor.enter_cause(&Rc::new(step.location.clone().map_or(cause.clone(), |location| cause.at(location))));
         reconcile::apply_output(editor, files, scope, &sent, config.as_ref(), returned)

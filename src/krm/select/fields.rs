@@ -1,5 +1,6 @@
 //! A selector's `fieldSelector`: `a.b=c,a.d!=e,f,!g`.
 
+use super::typos::strip_anchors;
 use crate::krm::FieldPath;
 
 #[derive(Debug)]
@@ -9,6 +10,8 @@ pub struct FieldTest {
     pub value: Option<String>,
     /// No field at the path may have it.
     pub is_negated: bool,
+    /// Whether the path was written between `^` and `$`, to say that it is no typo.
+    pub is_anchored: bool,
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<FieldTest>, String> {
@@ -38,6 +41,8 @@ fn test(path: &str, rest: &str) -> Result<FieldTest, String> {
     let value = rest.strip_prefix("==").or(rest.strip_prefix('=')).map(str::trim);
     let negated = if value.is_some() { path.strip_suffix('!') } else { path.strip_prefix('!') };
     let path = negated.unwrap_or(path).trim();
+    let is_anchored = strip_anchors(path).is_some();
+    let path = strip_anchors(path).unwrap_or(path);
     if path.is_empty()
         || outside_brackets(path).any(|(_, c)| c.is_whitespace() || "!<>()~".contains(c))
         || value.is_some_and(|value| value.starts_with(['=', '~']))
@@ -53,7 +58,7 @@ fn test(path: &str, rest: &str) -> Result<FieldTest, String> {
         return Err("starts as a JSON pointer; separate the path's parts by dots".into());
     }
     let path = FieldPath::parse(path).map_err(|why| format!("is wrong: {why}"))?;
-    Ok(FieldTest { path, value: value.map(String::from), is_negated: negated.is_some() })
+    Ok(FieldTest { path, value: value.map(String::from), is_negated: negated.is_some(), is_anchored })
 }
 
 #[cfg(test)]

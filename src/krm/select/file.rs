@@ -5,12 +5,17 @@ use std::path::{Component, Path, PathBuf};
 use globset::{GlobBuilder, GlobSet};
 use smol_str::SmolStr;
 
+use super::typos::strip_anchors;
 use crate::krm::FileRef;
 use crate::system::{Disk, FileSystem, normalize};
 
 #[derive(Debug)]
 pub(super) struct FileGlob {
     pub text: Box<str>,
+    /// Whether the glob was written between `^` and `$`, to say that it is no typo.
+    pub is_anchored: bool,
+    /// The folder that the glob starts in.
+    folder: PathBuf,
     matcher: GlobSet,
     /// The names that the glob spells out. Each file that it matches has them all in its path.
     pub literal_names: Vec<SmolStr>,
@@ -20,6 +25,8 @@ pub(super) struct FileGlob {
 
 impl FileGlob {
     pub fn new(text: &str, folder: &Path) -> Result<Self, String> {
+        let is_anchored = strip_anchors(text).is_some();
+        let text = strip_anchors(text).unwrap_or(text);
         // The glob and the paths start at the same folder, so any file system can use the process's.
         let here = Disk.current_dir().unwrap_or_default();
         let start =
@@ -33,10 +40,20 @@ impl FileGlob {
             .map_err(|error| format!("is not a glob: {}; write it as in apps/*/web.yaml or live/**", error.kind()))?;
         // Braces and classes may hold a `/`, so nothing after them is certain.
         let certain = text.find(['{', '[', '\\']).map_or(text.into(), |end| format!("{}*", &text[..end]));
-        let folder = if text.starts_with("**") { Path::new("") } else { folder };
+        let base = if text.starts_with("**") { Path::new("") } else { folder };
         let literal_names =
-            names_in(&folder.join(certain)).into_iter().filter(|name| !name.contains(['*', '?'])).collect();
-        Ok(Self { text: text.into(), matcher, literal_names, here })
+            names_in(&base.join(certain)).into_iter().filter(|name| !name.contains(['*', '?'])).collect();
+        Ok(Self { text: text.into(), is_anchored, folder: folder.into(), matcher, literal_names, here })
+    }
+
+    /// Compiles another glob that starts in the same folder.
+    pub fn with_text(&self, text: &str) -> Result<Self, String> {
+        Self::new(text, &self.folder)
+    }
+
+    /// Returns the path that the glob names if it has no wildcards.
+    pub fn as_path(&self) -> PathBuf {
+        self.folder.join(&*self.text)
     }
 
     /// The names of the file and of all folders above it.

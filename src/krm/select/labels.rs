@@ -6,12 +6,15 @@ use std::collections::BTreeSet;
 
 use kube::core::{Expression, SelectorExt};
 
+use super::typos::strip_anchors;
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Debug, Default)]
 pub(super) struct LabelSelector {
     text: Box<str>,
     requirements: Box<[(String, Test)]>,
+    /// The keys and values that were written between `^` and `$`, to say that they are no typos.
+    anchored: Box<[String]>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -46,7 +49,12 @@ impl LabelSelector {
                 format!("{:?} is none of key, !key, key=value, key!=value, key in (a,b) and key notin (a,b), with no spaces in a value", part.trim())
             })
         };
-        Ok(Self { text: text.into(), requirements: parts.map(read).collect::<Result<_, _>>()? })
+        let anchored = text.split(is_special).filter_map(strip_anchors).map(String::from).collect();
+        Ok(Self { text: text.into(), requirements: parts.map(read).collect::<Result<_, _>>()?, anchored })
+    }
+
+    pub fn is_anchored(&self, word: &str) -> bool {
+        self.anchored.iter().any(|anchored| anchored == word)
     }
 
     pub fn text(&self) -> &str {
@@ -71,7 +79,7 @@ impl LabelSelector {
     }
 
     /// The key and the values of each requirement that is negated, or of each that is not.
-    pub fn terms(&self, negated: bool) -> impl Iterator<Item = (&str, Vec<&String>)> {
+    pub fn requirements(&self, negated: bool) -> impl Iterator<Item = (&str, Vec<&String>)> {
         self.requirements.iter().filter_map(move |(key, test)| {
             let is_negated = matches!(
                 test,
@@ -104,6 +112,10 @@ impl LabelSelector {
             let value = map
                 .and_then(|map| tree.get(map, name).or_else(|| Some(hidden(map)?.1)))
                 .and_then(|value| tree.text(value));
+            // An annotation's value may itself be `^word$`, which the same spelling in a selector has to match.
+            let value = value
+                .as_deref()
+                .map(|value| strip_anchors(value).filter(|word| self.is_anchored(word)).unwrap_or(value));
             match test {
                 Test::Holds(expression) => {
                     expression.matches(&value.map(|value| (name.clone(), value.into())).into_iter().collect())
@@ -133,7 +145,7 @@ fn is_special(c: char) -> bool {
 }
 
 fn word(text: &str) -> Option<String> {
-    Some(text.trim()).filter(|word| !word.contains(is_special)).map(String::from)
+    Some(text.trim()).filter(|word| !word.contains(is_special)).map(|word| strip_anchors(word).unwrap_or(word).into())
 }
 
 fn requirement(text: &str) -> Option<(String, Test)> {
@@ -142,6 +154,7 @@ fn requirement(text: &str) -> Option<(String, Test)> {
         return Some((key.clone(), Test::Holds(Expression::DoesNotExist(key))));
     }
     let (key, rest) = text.split_at(text.find(is_special).unwrap_or(text.len()));
+    let key = strip_anchors(key).unwrap_or(key);
     let rest = rest.trim_start();
     let set = |values: &str| {
         values.trim().strip_prefix('(')?.strip_suffix(')')?.split(',').map(word).collect::<Option<BTreeSet<_>>>()

@@ -24,6 +24,7 @@ use pattern::Pattern;
 pub use fields::FieldTest;
 pub use index::Index;
 pub use pattern::{needs_regex, strip_dotted};
+pub use typos::{Purpose, Typo};
 
 /// Selects the resources for which every given field holds.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -124,3 +124,23 @@ fn a_secret_generators_file_is_hidden_although_the_kustomization_is_not_read() {
         assert!(!errors.contains("sesame"), "{errors}");
     }
 }
+
+#[test]
+fn a_value_that_an_earlier_run_copied_from_a_secret_is_hidden() {
+    let secret = format!("{SECRET}stringData: {{a: sesame}}\n");
+    let target = "kind: K\nspec:\n  a: sesame\n  size: 1 # kpt-set: ${size}\n";
+    let copy = |source: &str, options: &str| {
+        format!(
+            "kind: ApplyReplacements\nreplacements:\n- source: {{kind: Secret, fieldPath: {source}}}\n  \
+             targets: [{{select: {{kind: K}}, fieldPaths: [spec.a], options: {{{options}}}}}]\n"
+        )
+    };
+    for options in ["", "ifAbsent: true"] {
+        let files = [("c.yaml", &*copy("stringData.a", options)), ("a.yaml", &secret), ("k.yaml", target)];
+        hidden(&files, "apply -c c.yaml --set size=2 .");
+    }
+    // A Secret's name is no secret, so the resource that is given it keeps its diff.
+    let sandbox = Sandbox::with(&[("c.yaml", &copy("metadata.name", "")), ("a.yaml", &secret), ("k.yaml", target)]);
+    let diff = sandbox.sh("inlay apply -c c.yaml --set size=2 --check --diff .").stdout;
+    assert!(diff.contains("+  a: db\n+  size: 2"), "{diff}");
+}

@@ -107,3 +107,96 @@ fn a_move_within_a_mapping_renames_the_key_where_it_stands() {
     }
     assert_eq!(apply("kind: A\nnew: b\nold: [a]\n", config).ok().stdout, "kind: A\nnew: [a]\n");
 }
+
+fn patch(resource: &str, patch: &str) -> Outcome {
+    apply(resource, &format!("{{kind: PatchTransformer, target: {{}}, patch: {patch}}}"))
+}
+
+#[test]
+fn a_value_is_checked_when_a_move_or_a_new_kind_gives_it_another_type() {
+    let secret = "{apiVersion: v1, kind: Secret, stringData: {q: open sesame}}";
+    let config_map = "{apiVersion: v1, kind: ConfigMap, data: {q: open sesame}}";
+    let nested = format!("{{kind: A, spec: {{object: {config_map}}}}}");
+    let pod = "{kind: Pod, spec: {containers: [{name: a, image: a, resources: {old: {cpu: 1GB}}}]}}";
+    let to_secret = "{op: replace, path: /kind, value: Secret}";
+    let resources = "/spec/containers/0/resources";
+    for (resource, operation, says) in [
+        (secret, "{op: move, from: /stringData, path: /data}", "is not base64"),
+        (config_map, to_secret, "is not base64"),
+        (&nested, "{op: replace, path: /spec/object/kind, value: Secret}", "is not base64"),
+        (config_map, "{op: replace, path: '', value: {kind: Secret, data: {q: open sesame}}}", "is not base64"),
+        (pod, &format!("{{op: move, from: {resources}/old, path: {resources}/limits}}"), "is not a quantity"),
+    ] {
+        assert!(!patch(resource, &format!("[{operation}]")).fails_with(&[says]).stderr.contains("sesame"));
+    }
+    Sandbox::with(&[("a.yaml", config_map)]).sh("inlay set kind Secret a.yaml").fails_with(&["is not base64"]);
+
+    let mended = patch(config_map, &format!("[{to_secret}, {{op: move, from: /data, path: /stringData}}]"));
+    assert_eq!(mended.ok().stdout, secret);
+    let already_wrong =
+        format!("{{apiVersion: apps/v1, kind: Deployment, spec: {{template: {}}}}}", pod.replace("old", "limits"));
+    patch(&already_wrong, "[{op: replace, path: /kind, value: StatefulSet}]").ok();
+}
+
+#[test]
+fn no_container_is_left_without_an_image() {
+    let pod = "{kind: Pod, spec: {containers: [{name: a, image: a}, {name: b, image: b}]}}";
+    for edit in [
+        "{spec: {containers: [{$patch: replace}, {name: c, args: [z]}]}}",
+        "{spec: {containers: [{$patch: replace}, {name: a, args: [z]}]}}",
+        "{spec: {containers: [{name: a, image: null}, {name: b, image: null}]}}",
+        "[{op: replace, path: /spec/containers, value: [{name: c}]}]",
+        "[{op: replace, path: /spec, value: {containers: [{name: a}]}}]",
+        "[{op: move, from: /spec/containers/0/image, path: /spec/containers/0/workingDir}]",
+    ] {
+        patch(pod, edit).fails_with(&["with no image"]);
+    }
+    let run = |resource, command: &str| Sandbox::with(&[("a.yaml", resource)]).sh(&format!("inlay {command} a.yaml"));
+    run(pod, "set 'spec.containers[name=c].image' '' --create").fails_with(&["a new container \"c\" with no image"]);
+    for command in ["set 'spec.containers[name=a].image' ''", "unset 'spec.containers[*].image'"] {
+        run(pod, command).fails_with(&["the container \"a\" with no image"]);
+    }
+    let first = run(pod, "set 'spec.initContainers[name=c].workingDir' /a --create").fails_with(&["with no image"]);
+    assert!(!first.stderr.contains("the others"), "{}", first.stderr);
+
+    patch(pod, "[{op: remove, path: /spec/containers/0/image}, {op: add, path: /spec/containers/0/image, value: c}]")
+        .ok();
+    let partial = "{kind: Pod, spec: {containers: [{name: a}]}}";
+    patch(partial, "{spec: {containers: [{name: a, args: [z]}, {name: c, args: [z]}]}}").ok();
+}
+
+/// Returns the text between `start` and `end` in a refusal's hint.
+fn advice(outcome: Outcome, start: &str, end: &str) -> String {
+    let stderr = outcome.fails_with(&["SOPS", start]).stderr;
+    stderr.split_once(start).unwrap().1.split(end).next().unwrap().into()
+}
+
+#[test]
+fn each_hint_for_leaving_out_encrypted_text_works() {
+    let mac = "ENC[AES256_GCM,data:bQ==,iv:aXY=,type:str]";
+    let plain = "kind: A\nmetadata: {name: a}\nfile: low # kpt-set: ${level}\n";
+    let document = format!("kind: A\nmetadata: {{name: b}}\nfile: low # kpt-set: ${{level}}\nsops: {{mac: '{mac}'}}\n");
+    let dotenv = format!("kind: A\nmetadata: {{name: b}}\nfile: |\n  level=low\n  sops_mac={mac}\n");
+    for encrypted in [&document, &dotenv] {
+        let sandbox = Sandbox::with(&[("in/a.yaml", plain), ("in/b.yaml", encrypted)]);
+        let replace = |reject: &str| {
+            let target = format!("{{select: {{}}, fieldPaths: [file], options: {{pattern: low}}, {reject}}}");
+            sandbox.write(
+                "c.yaml",
+                format!("{{kind: ApplyReplacements, replacements: [{{sourceValue: high, targets: [{target}]}}]}}"),
+            );
+            sandbox.sh("inlay apply -c c.yaml --diff in")
+        };
+        assert!(replace(&advice(replace(""), "leave it out with `", "`")).ok().stdout.contains("+file: high"));
+
+        let set = format!("inlay set --string file 'level=high sops_mac={mac}' --diff in");
+        let selector = advice(sandbox.sh(&set), "--field-selector ", " ");
+        sandbox.sh(&format!("{set} --field-selector {selector}")).ok();
+    }
+    let sandbox = Sandbox::with(&[("in/a.yaml", plain), ("in/b.yaml", &document)]);
+    for command in ["apply --set level=high", "create-setters --set name=b"] {
+        assert_eq!(advice(sandbox.sh(&format!("inlay {command} in")), "leave it out with ", "\n"), "--exclude");
+    }
+    sandbox.sh("inlay apply --set level=high --exclude b.yaml in").ok();
+    sandbox.sh("inlay apply --set level=high < in/b.yaml").fails_with(&["or decrypt it first"]);
+}

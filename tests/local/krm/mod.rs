@@ -2,3 +2,4 @@
 
 mod resource_list;
 mod roles;
+mod selector_typos;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::marker_cache::{Marker, MarkerCache};
-use crate::diagnostic::{Code, Diagnostic, Result, nearest};
-use crate::edit::{Cursor, Editor, is_typo};
+use crate::diagnostic::{Code, Diagnostic, Result, is_typo, nearest};
+use crate::edit::{Cursor, Editor};
 use crate::functions::setters::RunSetters;
 use crate::functions::setters::SetterValues;
 use crate::functions::setters::declarations::MAX_HINTS;
