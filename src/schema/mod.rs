@@ -24,4 +24,6 @@ pub use format::Format;
 pub use sources::{SchemaEntry, SchemaSources};
 pub use stack::{Schema, Schemas};
 pub use types::{ListMerge, ValueKind};
-pub use typing::{TextTarget, TypeError, TypeSource, is_placeholder, is_string_map_key, is_version_name};
+pub use typing::{
+    TextTarget, TypeError, TypeSource, discards_other_shape, is_placeholder, is_string_map_key, is_version_name,
+};

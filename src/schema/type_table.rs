@@ -1,8 +1,8 @@
 //! A compact notation for the types of kinds that have no OpenAPI in the built-in table.
 
-use super::ValueKind;
 use super::library::Library;
 use super::types::{Type, TypeId};
+use super::{ListMerge, ValueKind};
 
 pub(super) enum TypeSpec {
     Any,
@@ -17,6 +17,8 @@ pub(super) enum TypeSpec {
     Builtin(&'static str, &'static [(&'static str, Self)]),
     /// A list whose only entry may leave out its merge key.
     OptionalMergeKey,
+    /// A list that a patch always means as a whole, such as a sequence of steps.
+    AtomicListOf(&'static Self),
 }
 
 pub(super) const STRING: TypeSpec = TypeSpec::Scalar(ValueKind::String);
@@ -32,6 +34,12 @@ impl TypeSpec {
             Self::ListOf(item) => {
                 Type { kind: Some(ValueKind::List), items: Some(item.compile(library)), ..Type::default() }
             }
+            Self::AtomicListOf(item) => Type {
+                kind: Some(ValueKind::List),
+                items: Some(item.compile(library)),
+                merge: Some(ListMerge::Replace),
+                ..Type::default()
+            },
             Self::MapOf(value) => Type { other_fields: Some(value.compile(library)), ..map },
             Self::Open(_) => map,
             Self::Closed(_) => Type { is_closed: true, ..map },

@@ -1,7 +1,7 @@
 //! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/schemas.md`.
 
 use super::ValueKind;
-use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Step, Style, Tree};
+use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Shape, Step, Style, Tree, Value};
 
 const VERSION_KEYS: [&str; 3] = ["tag", "version", "revision"];
 const STRING_MAP_KEYS: [&str; 3] = ["annotations", "labels", "nodeSelector"];
@@ -168,6 +168,18 @@ pub fn is_version_name(name: &str) -> bool {
 /// Whether a key is named as one that holds labels, annotations or a node selector.
 pub fn is_string_map_key(key: &str) -> bool {
     ends_in(key, &STRING_MAP_KEYS)
+}
+
+/// Whether writing `new` over `old` would discard a string, a list or a mapping that is not empty, by
+/// being of another shape. A null is written to clear a field, so it never counts.
+pub fn discards_other_shape(tree: &Tree, old: NodeId, new: &Value) -> bool {
+    match (tree.shape(old), new.shape()) {
+        (old, new) if old == new => false,
+        (Shape::Scalar, _) => tree.is_string(old) && tree.text(old).is_some_and(|text| !text.trim().is_empty()),
+        // A bare `{{ name }}` parses as a mapping, but stands for a scalar.
+        (_, Shape::Scalar) if new.is_null() || tree.is_template_action(old) => false,
+        _ => tree.len(old) > 0 || tree.entries(old).next().is_some(),
+    }
 }
 
 /// Whether a leading zero changes a number that is no file mode.

@@ -1,11 +1,33 @@
 //! The fields of popular custom resources where an edit with no schema would go wrong.
 
+use super::ValueKind;
 use super::kustomization::{KUSTOMIZATION, is_kustomization};
-use super::type_table::TypeSpec::{self, Builtin, ListOf, MapOf, Open, OptionalMergeKey};
-use super::type_table::{INTEGER, STRING};
+use super::type_table::TypeSpec::{self, AtomicListOf, Builtin, ListOf, MapOf, Open, OptionalMergeKey};
+use super::type_table::{BOOLEAN, INTEGER, STRING};
 use crate::krm::Identity;
 
-const ROLLOUT: TypeSpec = Open(&[("spec", Open(&[("template", Builtin("io.k8s.api.core.v1.PodTemplateSpec", &[]))]))]);
+const INT_OR_STRING: TypeSpec = TypeSpec::Scalar(ValueKind::IntOrString);
+const CANARY_STEP: TypeSpec = Open(&[("setWeight", INTEGER), ("pause", Open(&[("duration", INT_OR_STRING)]))]);
+const CANARY: TypeSpec = Open(&[
+    ("steps", AtomicListOf(&CANARY_STEP)),
+    ("maxSurge maxUnavailable", INT_OR_STRING),
+    ("scaleDownDelaySeconds scaleDownDelayRevisionLimit abortScaleDownDelaySeconds minPodsPerReplicaSet", INTEGER),
+    ("dynamicStableScale", BOOLEAN),
+]);
+const BLUE_GREEN: TypeSpec = Open(&[
+    ("maxUnavailable", INT_OR_STRING),
+    ("previewReplicaCount autoPromotionSeconds", INTEGER),
+    ("scaleDownDelaySeconds scaleDownDelayRevisionLimit abortScaleDownDelaySeconds", INTEGER),
+    ("autoPromotionEnabled", BOOLEAN),
+]);
+const ROLLOUT_SPEC: TypeSpec = Open(&[
+    ("template", Builtin("io.k8s.api.core.v1.PodTemplateSpec", &[])),
+    ("selector", Builtin("io.k8s.apimachinery.pkg.apis.meta.v1.LabelSelector", &[])),
+    ("replicas minReadySeconds revisionHistoryLimit progressDeadlineSeconds", INTEGER),
+    ("paused progressDeadlineAbort", BOOLEAN),
+    ("strategy", Open(&[("canary", CANARY), ("blueGreen", BLUE_GREEN)])),
+]);
+const ROLLOUT: TypeSpec = Open(&[("spec", ROLLOUT_SPEC)]);
 
 const KNATIVE_POD: TypeSpec = Builtin(
     "io.k8s.api.core.v1.PodSpec",

@@ -18,6 +18,15 @@ pub fn apply(config: &Value, stream: &str) -> Outcome {
     run(command("inlay").args(["apply", "-c", "config.json"]).current_dir(sandbox.path()), stream)
 }
 
+/// Returns the distinct codes of a run's errors.
+pub fn error_codes(outcome: &Outcome) -> Vec<&str> {
+    let errors = outcome.stderr.lines().filter(|line| line.starts_with("error: "));
+    let mut codes: Vec<&str> = errors.filter_map(|line| Some(line.strip_suffix(']')?.rsplit_once('[')?.1)).collect();
+    codes.sort_unstable();
+    codes.dedup();
+    codes
+}
+
 pub fn pick<'a, T>(rng: &mut fastrand::Rng, choices: &'a [T]) -> &'a T {
     &choices[rng.usize(..choices.len())]
 }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
-use crate::generated::{Verdict, apply, for_seeds, json_documents, judge, pick, yaml};
+use crate::generated::{Verdict, apply, error_codes, for_seeds, json_documents, judge, pick, yaml};
 use crate::support::{command, diff, files_under, read, run, shared};
 
 #[test]
@@ -32,6 +32,12 @@ fn compare(seed: u64, text: &str) -> Verdict {
     let ours = apply(&json!({"apiVersion": "inlay.krm/v1", "kind": "ApplyPatches", "patches": patches}), text);
     match (theirs.status, ours.status) {
         (Some(1), Some(1)) => Verdict::BothFail,
+        // `--local` asks no API server, so kubectl writes a request of "no" CPUs too.
+        (Some(0), Some(1))
+            if error_codes(&ours) == ["invalid-field"] && has_bad_quantity(&json_documents(&theirs.stdout)[0]) =>
+        {
+            Verdict::Stated("the API server refuses the result")
+        }
         (Some(0), Some(0)) => {
             let (mut theirs, ours) = (json_documents(&theirs.stdout).remove(0), json_documents(&ours.stdout).remove(0));
             drop_deleted_mappings(&mut theirs, &patch);
@@ -44,6 +50,13 @@ fn compare(seed: u64, text: &str) -> Verdict {
         }
         _ => Verdict::Differs(format!("seed {seed}: {patch}\nkubectl: {}\nours: {}", theirs.stderr, ours.stderr)),
     }
+}
+
+fn has_bad_quantity(workload: &Value) -> bool {
+    let containers = workload["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
+    let amounts = containers.flat_map(|container| ["requests", "limits"].map(|key| &container["resources"][key]));
+    let mut texts = amounts.filter_map(Value::as_object).flat_map(Map::values).filter_map(Value::as_str);
+    texts.any(|text| !text.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// `$patch: delete` leaves `{}` in Kubernetes, where we remove the key as kustomize does.

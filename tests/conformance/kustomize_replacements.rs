@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::generated::{Verdict, apply, for_seeds, json_documents, judge, pick, yaml};
-use crate::support::{Sandbox, command, diff, files_under, read, run, shared};
+use crate::generated::{Verdict, apply, error_codes, for_seeds, json_documents, judge, pick, yaml};
+use crate::support::{Outcome, Sandbox, command, diff, files_under, read, run, shared};
 
 #[test]
 fn replaces_as_kustomize_does() {
@@ -18,12 +18,23 @@ fn replaces_as_kustomize_does() {
 
 fn compare(seed: u64, stream: &str, old: &[Value]) -> Verdict {
     let replacement = replacement(&mut Rng::with_seed(seed), old);
+    let config = json!({"apiVersion": "inlay.krm/v1", "kind": "ApplyReplacements", "replacements": [replacement]});
+    let ours = apply(&config, stream);
+    let verdict = compare_with_kustomize(&replacement, &ours, stream, old);
+    let Verdict::Differs(how) = verdict else { return verdict };
+    if let Some(spelt_out) = with_rejects_spelt_out(&replacement, old)
+        && !matches!(compare_with_kustomize(&spelt_out, &ours, stream, old), Verdict::Differs(_))
+    {
+        return Verdict::Stated("a `reject` entry rejects by both its kind and its labels");
+    }
+    Verdict::Differs(format!("seed {seed}: {replacement}\n{how}"))
+}
+
+fn compare_with_kustomize(replacement: &Value, ours: &Outcome, stream: &str, old: &[Value]) -> Verdict {
     let kustomization =
         json!({"resources": ["all.yaml"], "replacements": [replacement], "sortOptions": {"order": "fifo"}});
     let sandbox = Sandbox::with(&[("all.yaml", stream), ("kustomization.yaml", &kustomization.to_string())]);
     let theirs = run(command("kustomize").arg("build").arg(sandbox.path()), "");
-    let config = json!({"apiVersion": "inlay.krm/v1", "kind": "ApplyReplacements", "replacements": [replacement]});
-    let ours = apply(&config, stream);
     let how = match (theirs.status, ours.status) {
         (Some(1), Some(1)) => return Verdict::BothFail,
         (Some(1), Some(0))
@@ -31,16 +42,37 @@ fn compare(seed: u64, stream: &str, old: &[Value]) -> Verdict {
         {
             return Verdict::Stated("an int-or-string takes a name in place of a number");
         }
+        (Some(0), Some(1)) if error_codes(ours) == ["invalid-field"] => {
+            return Verdict::Stated("the API server refuses the result");
+        }
+        (Some(0), Some(1)) if error_codes(ours) == ["partial-reject"] => {
+            return Verdict::Stated("only a part of a `reject` entry holds");
+        }
         (Some(0), Some(0)) => match (json_documents(&theirs.stdout), json_documents(&ours.stdout)) {
             (theirs, ours) if theirs != ours => diff(&yaml(&theirs.into()), &yaml(&ours.into())),
             (_, ours) => return if ours == old { Verdict::NoChange } else { Verdict::SameChange },
         },
         _ => format!("kustomize: {}\nours: {}", theirs.stderr, ours.stderr),
     };
-    // Each of these differences must announce itself.
-    let stated = ["kustomize would also have changed", "kustomize would have rejected it"];
-    let stated = stated.into_iter().find(|warning| ours.stderr.contains(warning));
-    stated.map_or_else(|| Verdict::Differs(format!("seed {seed}: {replacement}\n{how}")), Verdict::Stated)
+    if ours.stderr.contains("[inexact-match]") {
+        return Verdict::Stated("kustomize also takes an item whose key only resembles the path's");
+    }
+    Verdict::Differs(how)
+}
+
+/// Turns a `reject` entry that has a kind and labels into one entry for each resource that has both, which
+/// kustomize and Inlay read alike.
+fn with_rejects_spelt_out(replacement: &Value, resources: &[Value]) -> Option<Value> {
+    let entry = &replacement["targets"][0]["reject"][0];
+    let labels = entry["labelSelector"].as_str()?;
+    let has_both = |resource: &&Value| {
+        let component = resource["metadata"]["labels"]["app.kubernetes.io/component"].as_str().unwrap();
+        resource["kind"] == entry["kind"] && labels.contains(&format!("({component},"))
+    };
+    let by_name = |resource: &Value| json!({"kind": resource["kind"], "name": resource["metadata"]["name"]});
+    let mut spelt_out = replacement.clone();
+    spelt_out["targets"][0]["reject"] = resources.iter().filter(has_both).map(by_name).collect();
+    Some(spelt_out)
 }
 
 fn replacement(rng: &mut Rng, resources: &[Value]) -> Value {

@@ -4,8 +4,8 @@ use super::options::FieldOptions;
 use super::source::texts_in;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::schema::{TypeSource, ValueKind};
-use crate::yaml::{ScalarKind, Shape, Step, Value};
+use crate::schema::{TypeSource, ValueKind, discards_other_shape};
+use crate::yaml::{Path, ScalarKind, Shape, Step, Value};
 
 /// Tells whether the field has text of the kind that the options ask for.
 pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &FieldOptions) -> Result<bool> {
@@ -16,6 +16,7 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         return Ok(true);
     }
     if !options.is_textual() {
+        ensure_same_shape(editor, field, value)?;
         match value.as_scalar().filter(|_| !value.is_null()) {
             Some(scalar) => set_text(editor, field, &scalar.text, scalar.kind)?,
             None => drop(editor.set(field, value)?),
@@ -51,6 +52,37 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         Some(new) => set_text(editor, field, &new, ScalarKind::String).map(|()| true),
         None => Ok(options.if_absent),
     }
+}
+
+/// Fails if the value would discard a string, a list or a mapping by being none itself. Where a schema
+/// describes the field, that decides instead.
+fn ensure_same_shape(editor: &mut Editor, field: &Field, value: &Value) -> Result<()> {
+    let Some(old) = editor.node(field).filter(|&old| discards_other_shape(editor.tree(), old, value)) else {
+        return Ok(());
+    };
+    if editor.kind(field)?.is_some() {
+        return Ok(());
+    }
+    let type_name = match value.as_scalar().map(|scalar| scalar.kind) {
+        None if value.shape() == Shape::List => "array",
+        None => "object",
+        Some(ScalarKind::Bool) => "boolean",
+        Some(ScalarKind::Int | ScalarKind::Float) => "number",
+        Some(_) => "string",
+    };
+    // A hint cannot describe the document within a string.
+    let override_hint = if field.path.contains(&Step::Inside) {
+        "first set the target to null".into()
+    } else {
+        let path = Path(field.path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect());
+        let items = "[*]".repeat(field.path.iter().rev().take_while(|step| matches!(step, Step::Index(_))).count());
+        let kind = &editor.resources().identity(field.resource).kind;
+        let path = format!("{path}{items}");
+        format!("add to the config: schemas: [{{kind: {kind}, fields: {{{path:?}: {{type: {type_name}}}}}}}]")
+    };
+    let message = format!("the target is {}, but the source is {}", editor.tree().describe(old), value.describe());
+    Err(Diagnostic::new(Code::TypeMismatch, message)
+        .hint(format!("check both paths; if that is meant, {override_hint}")))
 }
 
 /// Writes text where there is none, as a list of one where the schema asks for that.

@@ -14,7 +14,7 @@ use super::variables::{VariableSchemas, VariableValues};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::edit::{Editor, Function};
 use crate::functions::cluster_api::admission;
-use crate::functions::cluster_api::expand::{LastItems, last_items};
+use crate::functions::cluster_api::expand::last_items;
 use crate::functions::cluster_api::lints::misspelt_conditions;
 use crate::functions::cluster_api::model::{Class, FieldReader, LocatedText, Metadata, VariableValue};
 use crate::krm::{Config, Raw};
@@ -66,7 +66,7 @@ impl RenderCluster {
         let declared = VariableSchemas::read(editor.tree(), class)?;
         let values = self.values(editor.tree(), &resolved, &declared)?;
         let last_items = last_items(editor.tree(), class)?;
-        warn_of_misses(editor, class, &last_items);
+        warn_of_misses(editor, class);
 
         let mut copies = CopyRenderer::new(editor, &resolved, is_added_to_items)?;
         let plane = copies.template(editor, &class.control_plane)?;
@@ -95,6 +95,10 @@ impl RenderCluster {
                 rendered.push((template_use.name.clone(), copy));
             }
         }
+        // This comes last, since a list that does have more items is an error that says the same.
+        for last in last_items.values().filter(|last| last.max_items.is_none_or(|max| max > last.count)) {
+            editor.warn(last.too_few_patches("may have more items"));
+        }
         Ok(rendered)
     }
 
@@ -113,7 +117,7 @@ impl RenderCluster {
     }
 }
 
-fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
+fn warn_of_misses(editor: &mut Editor, class: &Class) {
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
         let warning = patch
             .location
@@ -122,9 +126,6 @@ fn warn_of_misses(editor: &mut Editor, class: &Class, last_items: &LastItems) {
     }
     if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
         misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
-    }
-    for last in last_items.values().filter(|last| last.max_items.is_none_or(|max| max > last.count)) {
-        editor.warn(last.too_few_patches("may have more items"));
     }
 }
 

@@ -35,6 +35,11 @@ pub(super) fn is_list_directive(entry: &Value) -> bool {
     matches!(entry.as_map(), Some([(key, _)]) if key.text == PATCH)
 }
 
+/// Whether a patch's list has the entry `- $patch: replace`.
+pub(super) fn replaces_list(list: &Value) -> bool {
+    list.items().iter().any(|entry| is_list_directive(entry) && Directive::of(entry) == Directive::Replace)
+}
+
 /// Whether the default is spelt out.
 pub(super) fn asks_for_merge(entry: &Value) -> bool {
     entry.get_text(PATCH) == Some("merge")

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::directive::{Directive, Nulls, as_value, is_list_directive};
+use super::directive::{Directive, Nulls, as_value, is_list_directive, replaces_list};
 use super::keys::{EntryIndex, EntryKey, Indexes, MergeKeys};
 use super::order::{EntryId, interleave};
+use super::shape::ensure_same_shape;
 use super::{MergeContext, unkeyed};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
@@ -32,7 +33,7 @@ pub(super) fn merge(
     let (schema, list) =
         (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
     let all = patch.entries.map_or(&[][..], Value::items);
-    let is_replaced = all.iter().any(|entry| is_list_directive(entry) && Directive::of(entry) == Directive::Replace);
+    let is_replaced = patch.entries.is_some_and(replaces_list);
     let entries: SmallVec<[&Value; 4]> =
         all.iter().filter(|entry| !is_list_directive(entry) || Directive::of(entry) == Directive::Delete).collect();
     let keys = if is_replaced { None } else { context.keys_of_list(editor.schemas(), schema)? };
@@ -59,7 +60,10 @@ pub(super) fn merge(
                 .run(editor, context, field, list)
         }
         _ if context.if_absent && editor.node(field).is_some_and(|node| !editor.tree().is_null(node)) => Ok(()),
-        (_, None, Some(whole)) if !is_replaced => unkeyed::replace(editor, field, list, whole),
+        (_, None, Some(whole)) if !is_replaced => {
+            ensure_same_shape(editor, field, whole)?;
+            unkeyed::replace(editor, field, list, whole)
+        }
         (_, _, Some(whole)) => editor.set(field, &as_value(whole, Nulls::Drop)).map(drop),
         (Some(list), None, None) => {
             KeyedMerge { keys: &MergeKeys::of_set(), schema, entries: &[], given: &[], order, merge_value }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::MergeContext;
 use super::directive::{DELETE_FROM, Directive, Nulls, RETAIN_KEYS, SET_ORDER, as_value, is_directive};
 use super::list::{self, ListPatch};
+use super::shape::ensure_same_shape;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::schema::ValueKind;
@@ -29,7 +30,6 @@ pub(super) fn merge_value(
         (Shape::List, _) => {
             return list::merge(editor, context, field, &ListPatch { entries: Some(patch), order: None, merge_value });
         }
-        (Shape::Scalar, _) => return if is_kept { Ok(()) } else { editor.set(field, patch).map(drop) },
         (Shape::Map, Some(node)) if editor.tree().shape(node) == Shape::Map => {
             let schema = editor.schema(field)?;
             if directive == Directive::Merge && !editor.schemas().is_replaced(schema) {
@@ -41,9 +41,18 @@ pub(super) fn merge_value(
         {
             return editor.within(field, Step::Inside, |editor, root| merge_value(editor, context, root, patch));
         }
-        (Shape::Map, _) => {}
+        _ => {}
     }
-    if is_kept { Ok(()) } else { editor.set(field, &as_value(patch, Nulls::Drop)).map(drop) }
+    if is_kept {
+        return Ok(());
+    }
+    if directive == Directive::Merge {
+        ensure_same_shape(editor, field, patch)?;
+    }
+    match patch.shape() {
+        Shape::Scalar => editor.set(field, patch).map(drop),
+        _ => editor.set(field, &as_value(patch, Nulls::Drop)).map(drop),
+    }
 }
 
 /// Whether a mapping that meets a string is about the document in it.

@@ -5,11 +5,13 @@ mod context;
 mod directive;
 mod keys;
 mod list;
+mod loss;
 mod map;
 mod named;
 mod options;
 mod order;
 mod patch;
+mod shape;
 mod unkeyed;
 
 pub use absent::missing_items;

@@ -1,168 +1,160 @@
-//! A list with no merge key is replaced, unless the patch was plainly meant to merge into it.
+//! Replaces a list that has no merge key, unless the patch was plainly meant to merge into it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_list_directive};
+use super::loss::{self, Loss, count_lost_entries, merge_key, name_of};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
-/// In a longer patch, an old entry counts as kept only if it is there unchanged.
-const MAX_COMPARED: usize = 64;
-
+/// Writes the patch's list at `field`, where `list` is the old one if there is any.
 pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, patch: &Value) -> Result<()> {
+    let new = as_value(patch, if list.is_some() { Nulls::Keep } else { Nulls::Drop });
+    let old = match list.filter(|_| !patch.items().is_empty()) {
+        Some(list) => editor.tree().bare_value(list)?,
+        None => Value::list([]),
+    };
+    let replacement = ListReplacement { field, old: &old, patch, new: &new };
     if patch.items().iter().any(|entry| Directive::of(entry) == Directive::Delete) {
         let message =
             format!("`$patch: delete` cannot find its entry, because the list {} has no merge key", field.path);
-        return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(how_to_merge(editor, field, patch)));
+        return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(replacement.merge_hint(editor, None)));
     }
-    let new = as_value(patch, if list.is_some() { Nulls::Keep } else { Nulls::Drop });
-    let Some(list) = list.filter(|_| !patch.items().is_empty()) else { return editor.set(field, &new).map(drop) };
-    let (old, schema) = (editor.tree().bare_value(list)?, editor.schema(field)?);
-    if let Some(asking) = patch.items().iter().find(|entry| asks_for_merge(entry))
-        && count_lost(&old, &new) > 0
+    if let Some(directive) = patch.items().iter().find(|entry| asks_for_merge(entry))
+        && count_lost_entries(&old, patch, &new) > 0
     {
-        let additions = not_among(editor.tree(), list, new.items())?;
-        let old_names = by_name(&old);
-        if !is_list_directive(asking) || additions.iter().filter_map(name_of).any(|name| old_names.contains_key(name)) {
-            let message =
-                format!("`$patch: merge` cannot match entries, because the list {} has no merge key", field.path);
-            let hint = format!("{}; op: addAll in a JSON patch appends", how_to_merge(editor, field, patch));
-            return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(hint));
-        }
-        return editor.insert(&field.child(Step::Index(old.items().len())), &additions);
+        return replacement.append(editor, directive);
     }
-    if !editor.schemas().is_replaced_by_hint(schema) {
-        ensure_no_partial_entry(editor, field, &old, &new)?;
-    }
-    if editor.schemas().merge(schema)?.is_none() {
-        report_lost(editor, field, &old, &new)?;
+    if !old.items().is_empty() {
+        replacement.check_losses(editor)?;
     }
     editor.set(field, &new).map(drop)
 }
 
-fn name_of(entry: &Value) -> Option<&str> {
-    entry.get_text("name").or_else(|| entry.get("metadata")?.get_text("name"))
-}
-
-fn by_name(list: &Value) -> FxHashMap<&str, Vec<&Value>> {
-    let mut entries: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for entry in list.items() {
-        if let Some(name) = name_of(entry) {
-            entries.entry(name).or_default().push(entry);
-        }
-    }
-    entries
-}
-
-/// An entry that names an old one and lacks some of its keys was written to be merged into it.
-fn ensure_no_partial_entry(editor: &Editor, field: &Field, old: &Value, new: &Value) -> Result<()> {
-    let Some((name, lacking)) = partial_entry(old, new) else { return Ok(()) };
-    let sensitivity = editor.sensitivity(field);
-    let message = format!(
-        "the list {} has no merge key, so the patch's list would replace it, and the entry {} would lose {}",
-        field.path,
-        sensitivity.quote(name),
-        sensitivity.quote(lacking)
-    );
-    Err(Diagnostic::new(Code::PartialListEntry, message).hint(how_to_merge_or_replace(editor, field, new)))
-}
-
-/// The name of the first such entry, and a key that it lacks.
-fn partial_entry<'v>(old: &'v Value, new: &'v Value) -> Option<(&'v str, &'v str)> {
-    let old = by_name(old);
-    new.items().iter().find_map(|entry| {
-        let (name, namesakes) = old.get_key_value(name_of(entry)?)?;
-        // Several entries may share a name, as the rules for one service do, and it may repeat any of them.
-        let lacking = namesakes.iter().take(MAX_COMPARED).map(|old| lacking_key(old, entry));
-        Some((*name, lacking.reduce(Option::and)??))
-    })
-}
-
-/// A key of `old`, at any depth, that `new` lacks.
-fn lacking_key<'v>(old: &'v Value, new: &'v Value) -> Option<&'v str> {
-    match new.shape() {
-        Shape::Map => old.entries().find_map(|(key, old)| new.get(key).map_or(Some(key), |new| lacking_key(old, new))),
-        Shape::List => partial_entry(old, new).map(|(_, key)| key),
-        Shape::Scalar => None,
-    }
-}
-
-/// Those of `items` that equal none of the list's.
+/// Returns those of `items` that equal no item of the list.
 pub(super) fn not_among(tree: &Tree, list: NodeId, items: &[Value]) -> Result<Vec<Value>> {
-    let old = tree.bare_value(list)?;
-    let old: FxHashSet<&Value> = old.items().iter().collect();
-    Ok(items.iter().filter(|item| !old.contains(item)).cloned().collect())
+    Ok(difference(items, &tree.bare_value(list)?))
 }
 
-/// Tells of the mappings that the patch leaves out. Scalars, such as `args`, are replaced every day and on purpose.
-fn report_lost(editor: &mut Editor, field: &Field, old: &Value, new: &Value) -> Result<()> {
-    if !old.items().iter().any(|item| item.shape() == Shape::Map) {
-        return Ok(());
-    }
-    let (length, lost) = (old.items().len(), count_lost(old, new));
-    let lost = match (lost, length) {
-        (0, _) => return Ok(()),
-        (1, 1) => "its one entry is".into(),
-        _ if lost == length => format!("its {length} entries are"),
-        _ => format!("{lost} of its {length} entries {}", if lost == 1 { "is" } else { "are" }),
-    };
-    let (path, hint) = (&field.path, how_to_merge_or_replace(editor, field, new));
-    let told = |reason| {
-        Diagnostic::new(Code::ListReplaced, format!("{reason}, so the patch's list replaces it, and {lost} lost"))
-            .hint(hint)
-    };
-    // A kustomization's types say nothing of how its lists are meant to merge.
-    if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomization() {
-        editor.note_at(told(format!("the list {path} has no merge key")), field);
-    } else {
-        editor.warn_at(told(format!("no schema describes the list {path}")), field);
-    }
-    Ok(())
+fn difference(items: &[Value], list: &Value) -> Vec<Value> {
+    let present: FxHashSet<&Value> = list.items().iter().collect();
+    items.iter().filter(|item| !present.contains(item)).cloned().collect()
 }
 
-/// How many old entries have no successor: one that repeats them, or has their name and all their keys.
-fn count_lost(old: &Value, new: &Value) -> usize {
-    let (equal, named): (FxHashSet<&Value>, _) = (new.items().iter().collect(), by_name(new));
-    let has_successor = |old: &Value| {
-        let namesakes = name_of(old).and_then(|name| named.get(name)).map_or(&[][..], Vec::as_slice);
-        equal.contains(old)
-            || namesakes.iter().take(MAX_COMPARED).any(|new| lacking_key(old, new).is_none())
-            || new.items().iter().take(MAX_COMPARED).any(|new| covers(new, old))
-    };
-    old.items().iter().filter(|old| !has_successor(old)).count()
+/// A list, and the patch's list that is to take its place.
+struct ListReplacement<'r> {
+    field: &'r Field,
+    old: &'r Value,
+    patch: &'r Value,
+    /// The patch without its directives.
+    new: &'r Value,
 }
 
-fn covers(new: &Value, old: &Value) -> bool {
-    match (new.shape(), old.shape()) {
-        (Shape::Map, Shape::Map) => old.entries().all(|(key, old)| new.get(key).is_some_and(|new| covers(new, old))),
-        (Shape::List, Shape::List) => {
-            old.items().len() <= new.items().len()
-                && new.items().iter().zip(old.items()).all(|(new, old)| covers(new, old))
+impl ListReplacement<'_> {
+    /// Carries out a `$patch: merge` by appending the entries that the list lacks.
+    fn append(&self, editor: &mut Editor, directive: &Value) -> Result<()> {
+        let additions = difference(self.new.items(), self.old);
+        let old_names = loss::index_by_name(self.old);
+        let repeats_name = additions.iter().filter_map(name_of).any(|name| old_names.contains_key(name));
+        if !is_list_directive(directive) || repeats_name {
+            let message =
+                format!("`$patch: merge` cannot match entries, because the list {} has no merge key", self.field.path);
+            let hint = format!("{}; op: addAll in a JSON patch appends", self.merge_hint(editor, None));
+            return Err(Diagnostic::new(Code::MissingMergeKey, message).hint(hint));
         }
-        _ => new == old,
+        editor.insert(&self.field.child(Step::Index(self.old.items().len())), &additions)
     }
-}
 
-fn how_to_merge_or_replace(editor: &Editor, field: &Field, patch: &Value) -> String {
-    format!(
-        "{}; {}an entry `- $patch: replace` says that replacing is meant",
-        how_to_merge(editor, field, patch),
-        if field.path.contains(&Step::Inside) { "" } else { "`mergeKeys: []` or " }
-    )
-}
-
-fn how_to_merge(editor: &Editor, field: &Field, patch: &Value) -> String {
-    if field.path.contains(&Step::Inside) {
-        return "within a string, only a JSON patch changes single entries".into();
+    /// Refuses an entry that is only a part of the old one with its name, and reports other losses.
+    fn check_losses(&self, editor: &mut Editor) -> Result<()> {
+        let schema = editor.schema(self.field)?;
+        if editor.schemas().is_replaced_by_hint(schema) {
+            return Ok(());
+        }
+        let loss = loss::in_named_entries(editor, schema, self.old, self.patch)?;
+        if let Some(loss) = loss.as_ref().filter(|loss| loss.is_omission) {
+            let sensitivity = editor.sensitivity(self.field);
+            let message = format!(
+                "the list {} has no merge key, so the patch's list would replace it, and the entry {} would lose {}",
+                self.field.path,
+                sensitivity.quote(loss.entry),
+                sensitivity.quote(loss.missing)
+            );
+            return Err(Diagnostic::new(Code::PartialListEntry, message).hint(self.hint(editor, Some(loss))));
+        }
+        if editor.schemas().merge(schema)?.is_some() {
+            return Ok(());
+        }
+        if let Some(entries) = self.describe_lost_entries() {
+            self.report(editor, &format!("{entries} lost"), None)?;
+        } else if let Some(loss) = &loss {
+            let [entry, missing] = [loss.entry, loss.missing].map(|text| editor.sensitivity(self.field).quote(text));
+            self.report(editor, &format!("the entry {entry} loses {missing}"), Some(loss))?;
+        }
+        Ok(())
     }
-    let keys = || patch.items().iter().flat_map(Value::entries).filter(|(key, _)| !key.starts_with('$'));
-    let key = match keys().find(|(key, _)| *key == "name").or_else(|| keys().next()) {
-        Some(("metadata", _)) => "metadata.name",
-        other => other.map_or("name", |(key, _)| key),
-    };
-    let kind = &editor.resources().identity(field.resource).kind;
-    let field = Path(field.path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect()).to_string();
-    let field = if field.contains('[') { format!("{field:?}") } else { field };
-    format!("to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{field}: {{mergeKeys: [{key}]}}}}}}]")
+
+    /// Says how many mappings the patch leaves out. Scalars, such as `args`, are replaced every day and on purpose.
+    fn describe_lost_entries(&self) -> Option<String> {
+        if !self.old.items().iter().any(|item| item.shape() == Shape::Map) || !loss::could_merge(self.old, self.patch) {
+            return None;
+        }
+        Some(match (count_lost_entries(self.old, self.patch, self.new), self.old.items().len()) {
+            (0, _) => return None,
+            (1, 1) => "its one entry is".into(),
+            (lost, length) if lost == length => format!("its {length} entries are"),
+            (lost, length) => format!("{lost} of its {length} entries {}", if lost == 1 { "is" } else { "are" }),
+        })
+    }
+
+    /// Reports a loss as a note if a schema describes the list, and otherwise as a warning.
+    fn report(&self, editor: &mut Editor, outcome: &str, loss: Option<&Loss>) -> Result<()> {
+        let field = self.field;
+        let hint = self.hint(editor, loss);
+        let diagnostic = |reason| {
+            Diagnostic::new(Code::ListReplaced, format!("{reason}, so the patch's list replaces it, and {outcome}"))
+                .hint(hint)
+        };
+        // A kustomization's types say nothing of how its lists are meant to merge.
+        if editor.kind(field)?.is_some() && !editor.resources().resource(field.resource).is_kustomization() {
+            editor.note_at(diagnostic(format!("the list {} has no merge key", field.path)), field);
+        } else {
+            editor.warn_at(diagnostic(format!("no schema describes the list {}", field.path)), field);
+        }
+        Ok(())
+    }
+
+    /// Says how to merge the list, and how to replace it on purpose.
+    fn hint(&self, editor: &Editor, loss: Option<&Loss>) -> String {
+        format!(
+            "{}; {}an entry `- $patch: replace` says that replacing is meant",
+            self.merge_hint(editor, loss),
+            if self.field.path.contains(&Step::Inside) { "" } else { "`mergeKeys: []` or " }
+        )
+    }
+
+    /// Gives the `schemas` entry that merges the list, and the nested lists on the path to `loss`.
+    fn merge_hint(&self, editor: &Editor, loss: Option<&Loss>) -> String {
+        if self.field.path.contains(&Step::Inside) {
+            return "within a string, only a JSON patch changes single entries".into();
+        }
+        let Some(key) = merge_key(self.old, self.patch) else {
+            return "no key tells the entries apart, so only a JSON patch changes single ones".into();
+        };
+        let describe = |path: &Path, key: &str| {
+            let path = path.to_string();
+            format!("{}: {{mergeKeys: [{key}]}}", if path.contains('[') { format!("{path:?}") } else { path })
+        };
+        let mut path = Path(self.field.path.iter().filter(|step| matches!(step, Step::Key(_))).cloned().collect());
+        let mut fields = vec![describe(&path, key)];
+        for &(step, key) in loss.iter().flat_map(|loss| loss.path.iter().rev()) {
+            path.0.push(Step::key(step));
+            if let Some(key) = key {
+                fields.push(describe(&path, key));
+            }
+        }
+        let kind = &editor.resources().identity(self.field.resource).kind;
+        format!("to merge it, add to the config: schemas: [{{kind: {kind}, fields: {{{}}}}}]", fields.join(", "))
+    }
 }
