@@ -125,6 +125,22 @@ impl Outcome {
         self
     }
 
+    /// Asserts that there is exactly one diagnostic and that it holds each of `texts`, or none if `texts` is empty.
+    #[track_caller]
+    pub fn assert_reports(&self, texts: &[&str]) {
+        assert_eq!(self.diagnostics.len(), texts.len().min(1), "{}", self.messages);
+        for text in texts {
+            assert!(self.messages.contains(text), "{text:?} is not in:\n{}", self.messages);
+        }
+    }
+
+    /// Returns the `schemas: [...]` that a hint says to add to the config.
+    #[track_caller]
+    pub fn hinted_schemas(&self) -> &str {
+        let hint = &self.messages[self.messages.find("schemas: [").expect(&self.messages)..];
+        &hint[..hint.find("}}]").unwrap() + "}}]".len()]
+    }
+
     /// Returns the edited documents as an independent parser reads them.
     pub fn documents(&self) -> Vec<serde_json::Value> {
         let documents = serde_yaml::Deserializer::from_str(&self.text);

@@ -6,6 +6,8 @@ mod json;
 mod match_resources;
 mod merge;
 mod patch;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use compile::compile;

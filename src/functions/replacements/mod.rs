@@ -6,6 +6,8 @@ mod formatted;
 mod options;
 mod source;
 mod target;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};

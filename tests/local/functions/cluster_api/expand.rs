@@ -236,11 +236,12 @@ fn a_raised_bound_stops_render_until_expand_adds_the_patches() {
         edit("- name: p\n", "- name: p\n    enabledIf: '{{ not .host }}'\n");
         expand(&sandbox, "--strict").ok();
         edit("maxItems: 2", "maxItems: 4");
-        render(&sandbox, &options).fails_with(&[
+        let refused = render(&sandbox, &options).fails_with(&[
             "its patches add only the first 2",
             "inlay cluster expand",
             "class.yaml:",
         ]);
+        assert!(!refused.stderr.contains("warning: "), "{}", refused.stderr);
         assert!(render(&sandbox, "").ok().stderr.starts_with("warning: "));
         expand(&sandbox, "--check").fails_with(&["would change"]);
         expand(&sandbox, "--strict").ok();

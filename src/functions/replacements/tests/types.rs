@@ -1,6 +1,6 @@
 //! The type that a replacement gives to what it writes, row by row.
 
-use crate::support::call;
+use super::*;
 
 /// The text of `spec.to`, which was `old`, once `source` has been copied there.
 fn written(hint: &str, old: Option<&str>, source: &str, options: &str) -> Result<String, String> {
@@ -13,9 +13,9 @@ fn written(hint: &str, old: Option<&str>, source: &str, options: &str) -> Result
 - source: {{kind: W, fieldPath: spec.from, options: {{{options}}}}}
   targets: [{{select: {{kind: W}}, fieldPaths: [spec.to], options: {{create: true}}}}]"
     );
-    let outcome = call("apply-replacements", &widget, &config);
-    let line = outcome.stdout.lines().find_map(|line| line.strip_prefix("    to: "));
-    line.filter(|_| outcome.status == Some(0)).map(String::from).ok_or(outcome.stderr)
+    let outcome = run(&widget, &config);
+    let line = outcome.text.lines().find_map(|line| line.strip_prefix("  to: "));
+    line.filter(|_| !outcome.has_failed()).map(String::from).ok_or(outcome.messages)
 }
 
 #[test]
@@ -70,4 +70,34 @@ fn without_a_schema_the_old_value_decides() {
 #[test]
 fn a_part_that_was_cut_out_is_a_string() {
     assert_eq!(written("", None, "a:3", "delimiter: ':', index: 1").as_deref(), Ok("\"3\""));
+}
+
+#[test]
+fn a_value_of_another_shape_is_refused_with_a_hint_that_allows_it() {
+    let copy = |schemas: &str, old: &str, source: &str, path: &str| {
+        let targets = format!("[{{select: {{}}, fieldPaths: ['{path}']}}]");
+        let config = format!(
+            "kind: ApplyReplacements\n{schemas}\nreplacements: [{{source: {{fieldPath: from}}, targets: {targets}}}]"
+        );
+        run(&format!("{{kind: W, from: {source}, to: {old}}}\n"), &config)
+    };
+    for (old, source, path) in [
+        (r#""a=1\nb=2\n""#, "{a: b}", "to"),
+        ("word", "[a]", "to"),
+        ("[b]", "{a: b}", "to"),
+        ("{b: c}", "[a]", "to"),
+        ("{b: c}", "word", "to"),
+        ("[b]", "3", "to"),
+        ("[b]", "[a]", "to[0]"),
+    ] {
+        let refused = copy("", old, source, path).fails_with(Code::TypeMismatch, &["but the source is"]);
+        let copied = copy(refused.hinted_schemas(), old, source, path).quiet().documents().remove(0);
+        assert_eq!(if path == "to" { &copied["to"] } else { &copied["to"][0] }, &copied["from"], "{source} over {old}");
+    }
+    for (old, source) in
+        [("''", "{a: b}"), ("null", "[a]"), ("[]", "word"), ("{}", "[a]"), ("[b]", "[a]"), ("[b]", "null")]
+    {
+        let copied = copy("", old, source, "to").quiet().documents().remove(0);
+        assert_eq!(copied["to"], copied["from"], "{source} over {old}");
+    }
 }

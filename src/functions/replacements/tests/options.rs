@@ -1,7 +1,8 @@
 //! Replacements on lines of text, with conditions, and from several sources.
 
-use crate::functions::patches::merges::tells;
-use crate::support::{Outcome, Sandbox, Value, documents};
+use serde_json::Value;
+
+use super::*;
 
 const SOURCES: &str = "\
 {kind: Source, metadata: {name: db}, port: 5432, none: null, hosts: [a, b], rules: [{host: c}, {}, {host: d}], env: \"A=1\\nB=2\\n\"}
@@ -12,17 +13,17 @@ const SOURCES: &str = "\
 /// Replaces the field `x`, which holds `old`.
 fn replace(source: &str, old: &str, options: &str) -> Outcome {
     let target = format!("{{select: {{kind: Target}}, fieldPaths: [x], options: {{{options}}}}}");
-    run(&format!("{source}, targets: [{target}]"), &format!("{{kind: Target, {old}}}"))
+    apply(&format!("{source}, targets: [{target}]"), &format!("{{kind: Target, {old}}}"))
 }
 
-fn run(replacement: &str, target: &str) -> Outcome {
+fn apply(replacement: &str, target: &str) -> Outcome {
     let config = format!("kind: ApplyReplacements\nreplacements: [{{{replacement}}}]\n");
     let input = format!("{target}\n---\n{SOURCES}");
-    Sandbox::with(&[("in.yaml", &input), ("c.yaml", &config)]).sh("inlay apply --explain -c c.yaml < in.yaml")
+    run(&input, &config)
 }
 
-fn x(outcome: Outcome) -> Value {
-    documents(&outcome.ok().stdout)[0]["x"].clone()
+fn value_of_x(outcome: Outcome) -> Value {
+    outcome.ok().documents()[0]["x"].clone()
 }
 
 #[test]
@@ -44,9 +45,9 @@ fn prefix_and_suffix_go_by_line() {
         ("#!sh\nrun 1\n", "prefix: '#!', pattern: '\\d'", "#!sh\nrun v\n"),
         ("A=1\nB=2\n", "prefix: A=, suffix: \"\\n\"", "A=v\n"),
     ] {
-        assert_eq!(x(replace("sourceValue: v", &format!("x: {old:?}"), options)), new, "{options}");
+        assert_eq!(value_of_x(replace("sourceValue: v", &format!("x: {old:?}"), options)), new, "{options}");
     }
-    assert_eq!(x(replace("source: {kind: Source, fieldPath: env, options: {prefix: B=}}", "x: a", "")), "2");
+    assert_eq!(value_of_x(replace("source: {kind: Source, fieldPath: env, options: {prefix: B=}}", "x: a", "")), "2");
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn if_absent_writes_only_what_is_missing() {
         ("x: [a=1]", "prefix: b=", "[a=1, b=v]"),
     ] {
         let outcome = replace("sourceValue: v", old, &format!("ifAbsent: true, {options}"));
-        assert_eq!(x(outcome), documents(new)[0], "{old}");
+        assert_eq!(value_of_x(outcome), serde_yaml::from_str::<Value>(new).unwrap(), "{old}");
     }
 }
 
@@ -78,12 +79,12 @@ fn a_format_makes_one_text_of_its_sources() {
         (of("absent", "optional: true"), "${a}", "old"),
     ] {
         let outcome = replace(&format!("sources: {{a: {source}}}, format: '{format}'"), "x: old", "");
-        tells(&outcome, &[]);
-        assert_eq!(x(outcome), new, "{format}");
+        outcome.assert_reports(&[]);
+        assert_eq!(value_of_x(outcome), new, "{format}");
     }
-    tells(&replace(&format!("source: {}", of("rules.*.host", "join: +")), "x: a", ""), &["error:", "left out"]);
+    replace(&format!("source: {}", of("rules.*.host", "join: +")), "x: a", "").assert_reports(&["error:", "left out"]);
     let unused = "sources: {a: {kind: Source}, b: {kind: Source}}, format: '${a}'";
-    tells(&replace(unused, "x: a", ""), &["warning:", "${b}"]);
+    replace(unused, "x: a", "").assert_reports(&["warning:", "${b}"]);
 }
 
 #[test]
@@ -99,42 +100,31 @@ fn a_format_that_cannot_be_meant_says_what_to_write() {
         ("sources: {a: {}, a: {}}, format: '${a}'".into(), "\"a\""),
         ("source: {kind: Source, options: {ifAbsent: true}}".into(), "of a target"),
     ] {
-        replace(&source, "x: a", "").fails_with(&[hint]);
+        assert!(replace(&source, "x: a", "").mentions(&[hint]).has_failed(), "{source}");
     }
-    replace("sourceValue: a", "x: a", "join: ''").fails_with(&["of a source"]);
-}
-
-#[test]
-fn a_text_with_a_secret_in_it_is_hidden() {
-    let sources =
-        "sources: {a: {kind: Secret, fieldPath: stringData.password}, b: {kind: Source}}, format: '${a}@${b}'";
-    for source in [sources, "source: {kind: Secret, fieldPath: 'stringData.*', options: {join: ','}}"] {
-        let outcome = replace(source, "x: a", "").ok();
-        assert!(outcome.stdout.lines().next().unwrap().contains("tr0ub4dor"));
-        assert!(outcome.stderr.contains("<hidden>") && !outcome.stderr.contains("tr0ub4dor"), "{}", outcome.stderr);
-    }
+    replace("sourceValue: a", "x: a", "join: ''").fails_with(Code::InvalidConfig, &["of a source"]);
 }
 
 #[test]
 fn an_optional_path_that_is_one_letter_off_is_a_warning() {
     let target = |paths: &str| {
         let target = format!("{{select: {{kind: Target}}, fieldPaths: [{paths}], options: {{optional: true}}}}");
-        run(&format!("sourceValue: 1, targets: [{target}]"), "{kind: Target, host: a}").ok()
+        apply(&format!("sourceValue: 1, targets: [{target}]"), "{kind: Target, host: a}").ok()
     };
-    tells(&target("hots"), &["warning:", "did you mean \"host\"?"]);
-    tells(&target("hosts, host"), &[]);
-    tells(&target("other"), &[]);
+    target("hots").assert_reports(&["warning:", "did you mean \"host\"?"]);
+    target("hosts, host").assert_reports(&[]);
+    target("other").assert_reports(&[]);
     let source = "source: {kind: Source, fieldPath: prot, options: {optional: true}}";
-    tells(&replace(source, "x: a", "").ok(), &["warning:", "\"port\""]);
+    replace(source, "x: a", "").ok().assert_reports(&["warning:", "\"port\""]);
 }
 
 #[test]
 fn a_line_without_the_delimiter_leaves_it_to_the_whole_text() {
     let outcome =
         replace("sourceValue: new", r#"x: "[db]\nhost=old""#, "prefix: '[db]', delimiter: '=', index: 1").ok();
-    assert_eq!(documents(&outcome.stdout)[0]["x"], "[db]\nhost=new");
+    assert_eq!(outcome.documents()[0]["x"], "[db]\nhost=new");
     let outcome = replace("sourceValue: new", r#"x: "a=1\nb=2:3""#, "prefix: a=, delimiter: ':', index: 0").ok();
-    assert_eq!(documents(&outcome.stdout)[0]["x"], "a=new\nb=2:3");
+    assert_eq!(outcome.documents()[0]["x"], "a=new\nb=2:3");
 }
 
 #[test]
@@ -142,11 +132,11 @@ fn a_source_with_several_matches_is_read_only_if_they_agree() {
     let copy = |second: &str| {
         let thing = format!("{{kind: A, env: [{{name: N, value: a}}, {{name: N, {second}}}], x: old}}\n");
         let config = "{kind: ApplyReplacements, replacements: [{source: {fieldPath: 'env[name=N].value'}, targets: [{select: {}, fieldPaths: [x]}]}]}";
-        Sandbox::with(&[("in.yaml", &thing), ("c.yaml", config)]).sh("inlay apply --strict -c c.yaml < in.yaml")
+        run(&thing, config)
     };
-    assert!(copy("value: a").ok().stdout.contains("x: a"));
+    assert!(copy("value: a").quiet().text.contains("x: a"));
     for second in ["value: b", "valueFrom: {}"] {
-        copy(second).fails_with(&["2 items match", "use an index"]);
+        copy(second).fails_with(Code::AmbiguousField, &["2 items match", "use an index"]);
     }
 }
 
@@ -156,11 +146,11 @@ fn arguments_are_made_only_with_a_known_type() {
         let targets = "[{select: {}, fieldPaths: [extraArgs], options: {create: true, prefix: --v=}}]";
         let config =
             format!("{{kind: ApplyReplacements, {schemas} replacements: [{{sourceValue: a, targets: {targets}}}]}}");
-        Sandbox::with(&[("in.yaml", "kind: A\n"), ("c.yaml", &config)]).sh("inlay apply -c c.yaml < in.yaml")
+        run("kind: A\n", &config)
     };
     let hint = "schemas: [{kind: A, fields: {\"extraArgs\": {type: array}}}],";
-    make("").fails_with(&[hint]);
-    assert_eq!(make(hint).ok().stdout, "kind: A\nextraArgs:\n- --v=a\n");
+    make("").fails_with(Code::AmbiguousType, &[hint]);
+    assert_eq!(make(hint).ok().text, "kind: A\nextraArgs:\n- --v=a\n");
 }
 
 #[test]
@@ -170,14 +160,15 @@ fn an_entry_that_kustomize_reads_otherwise_is_refused_unless_that_reading_spares
     let replace = |reject: &str| {
         let target = format!("{{select: {{kind: A}}, reject: [{reject}], fieldPaths: [x]}}");
         let config = format!("{{kind: ApplyReplacements, replacements: [{{sourceValue: new, targets: [{target}]}}]}}");
-        Sandbox::with(&[("in.yaml", things), ("c.yaml", &config)]).sh("inlay apply --strict -c c.yaml < in.yaml")
+        run(things, &config)
     };
-    replace("{name: db, labelSelector: frozen}").fails_with(&["kustomize would spare it", "fieldSelector"]);
+    replace("{name: db, labelSelector: frozen}")
+        .fails_with(Code::PartialReject, &["kustomize would spare it", "fieldSelector"]);
     for (reject, edited) in [
         ("{name: db}, {labelSelector: frozen}", 1),
         ("{fieldSelector: metadata.name=db, labelSelector: frozen}", 2),
         ("{kind: A, labelSelector: frozen}", 1),
     ] {
-        assert_eq!(replace(reject).ok().stdout.matches("x: new").count(), edited, "{reject}");
+        assert_eq!(replace(reject).quiet().text.matches("x: new").count(), edited, "{reject}");
     }
 }

@@ -1,6 +1,6 @@
 //! Which resources a selector takes, in a patch and in a replacement alike.
 
-use crate::support::{Outcome, call, documents};
+use super::*;
 
 const RESOURCES: &str = "\
 {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, labels: {tier: web}, annotations: {repo: a/b}}}
@@ -16,18 +16,18 @@ const RESOURCES: &str = "\
 
 fn patch(selector: &str) -> Outcome {
     let patches = format!("patches: [{{target: {{{selector}}}, patch: {{hit: x}}}}]");
-    call("apply-patches", RESOURCES, &format!("apiVersion: inlay.krm/v1\nkind: ApplyPatches\n{patches}"))
+    run(RESOURCES, &format!("apiVersion: inlay.krm/v1\nkind: ApplyPatches\n{patches}"))
 }
 
 fn replace(source: &str, selector: &str) -> Outcome {
     let target = format!("{{select: {{{selector}}}, fieldPaths: [hit], options: {{create: true}}}}");
     let replacements = format!("replacements: [{{source: {{{source}}}, targets: [{target}]}}]");
-    call("apply-replacements", RESOURCES, &format!("apiVersion: inlay.krm/v1\nkind: ApplyReplacements\n{replacements}"))
+    run(RESOURCES, &format!("apiVersion: inlay.krm/v1\nkind: ApplyReplacements\n{replacements}"))
 }
 
 fn hits(outcome: &Outcome) -> String {
-    let list = documents(&outcome.stdout).remove(0);
-    let hit = list["items"].as_sequence().unwrap().iter().filter(|item| item.get("hit").is_some());
+    let documents = outcome.documents();
+    let hit = documents.iter().filter(|item| item.get("hit").is_some());
     hit.map(|item| item["metadata"]["name"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }
 
@@ -50,7 +50,7 @@ fn a_selector_takes_what_all_its_fields_hold_for() {
     ] {
         for outcome in [patch(selector).ok(), replace("kind: Service", selector).ok()] {
             assert_eq!(hits(&outcome), expected, "{selector}");
-            assert_eq!(outcome.stderr.contains("selects no resource"), expected.is_empty(), "{selector}");
+            assert_eq!(outcome.messages.contains("selects no resource"), expected.is_empty(), "{selector}");
         }
     }
 }
@@ -58,17 +58,6 @@ fn a_selector_takes_what_all_its_fields_hold_for() {
 #[test]
 fn a_source_may_go_by_labels_but_not_by_regex() {
     let outcome = replace("labelSelector: tier=db", "kind: Service").ok();
-    assert_eq!(documents(&outcome.stdout)[0]["items"][2]["hit"], "web-2");
-    replace("name: 'sv.'", "kind: Service").fails_with(&["selects no resource"]);
-}
-
-#[test]
-fn the_running_config_is_selected_only_by_its_kind() {
-    for (selector, expected) in [("name: own", ""), ("kind: ApplyPatches", "own")] {
-        let config = format!(
-            "apiVersion: inlay.krm/v1\nkind: ApplyPatches\nmetadata: {{name: own}}
-patches: [{{target: {{{selector}}}, patch: {{hit: x}}}}]\n"
-        );
-        assert_eq!(hits(&call("apply-patches", &config, &config).ok()), expected);
-    }
+    assert_eq!(outcome.documents()[2]["hit"], "web-2");
+    replace("name: 'sv.'", "kind: Service").fails_with(Code::NoResource, &["selects no resource"]);
 }

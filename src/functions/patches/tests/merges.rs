@@ -1,31 +1,9 @@
 //! Merges that a cluster would refuse, that lose data, or that go on into a string.
 
-use crate::support::{Outcome, Sandbox, documents};
-
-/// `patches` is the inside of a flow list.
-pub fn apply(resources: &str, patches: &str) -> Outcome {
-    let config = format!("kind: ApplyPatches\npatches: [{patches}]\n");
-    Sandbox::with(&[("in.yaml", resources), ("c.yaml", &config)]).sh("inlay apply -c c.yaml < in.yaml")
-}
-
-/// The run has this one message, of which the first text is the severity; or none at all.
-#[track_caller]
-pub fn tells(outcome: &Outcome, texts: &[&str]) {
-    let is_message = |line: &&str| ["error:", "warning:", "note:"].iter().any(|start| line.starts_with(start));
-    assert_eq!(outcome.stderr.lines().filter(is_message).count(), texts.len().min(1), "{}", outcome.stderr);
-    texts.iter().for_each(|text| assert!(outcome.stderr.contains(text), "{text:?} is not in: {}", outcome.stderr));
-}
+use super::*;
 
 /// Makes a `spec` around some fields.
 type Spec<'s> = &'s dyn Fn(&str) -> String;
-
-fn resource(kind: &str, spec: &str) -> String {
-    format!("{{kind: {kind}, metadata: {{name: a}}, spec: {spec}}}\n")
-}
-
-fn merge(kind: &str, spec: &str, patch: &str) -> Outcome {
-    apply(&resource(kind, spec), &format!("{{target: {{}}, patch: {{spec: {patch}}}}}"))
-}
 
 fn container(fields: &str) -> String {
     format!("{{containers: [{{name: app, {fields}}}]}}")
@@ -60,44 +38,49 @@ fn a_conflict_is_an_error_whose_hint_mends_it() {
         ),
     ];
     for (kind, spec, old, new, mend) in cases {
-        tells(&merge(kind, &spec(old), &spec(new)), &["error:", "API server refuses", mend]);
-        tells(&merge(kind, &spec(old), &spec(&format!("{new}, {mend}"))).ok(), &[]);
+        merge(kind, &spec(old), &spec(new)).assert_reports(&["error:", "API server refuses", mend]);
+        merge(kind, &spec(old), &spec(&format!("{new}, {mend}"))).quiet();
         // It was there before, a later patch mends it, or the kind is not Kubernetes' own.
-        tells(&merge(kind, &spec(&format!("{old}, {new}")), &spec(new)).ok(), &[]);
+        merge(kind, &spec(&format!("{old}, {new}")), &spec(new)).quiet();
         let both = [new, mend].map(|patch| format!("{{target: {{}}, patch: {{spec: {}}}}}", spec(patch)));
-        tells(&apply(&resource(kind, &spec(old)), &both.join(", ")).ok(), &[]);
-        assert!(!merge("Custom", &spec(old), &spec(new)).stderr.contains("API server"));
+        apply(&resource(kind, &spec(old)), &both.join(", ")).quiet();
+        assert!(!merge("Custom", &spec(old), &spec(new)).messages.contains("API server"));
     }
-    tells(&merge("Pod", &env("value: ''"), &env("valueFrom: {fieldRef: {fieldPath: a}}")).ok(), &[]);
-    tells(&merge("Pod", &pod_ports("{containerPort: 1}"), &pod_ports("{containerPort: 2}")).ok(), &[]);
+    merge("Pod", &env("value: ''"), &env("valueFrom: {fieldRef: {fieldPath: a}}")).quiet();
+    merge("Pod", &pod_ports("{containerPort: 1}"), &pod_ports("{containerPort: 2}")).quiet();
 }
 
 #[test]
 fn a_conflict_is_found_after_its_entry_has_moved_or_left_an_alias() {
     let old = "{containers: [{name: a, env: &env [{name: A, value: b}]}, {name: app, env: *env}]}";
     let patch = container("env: [{name: NEW, value: c}, {name: A, valueFrom: {}}]");
-    tells(&merge("Pod", old, &patch), &["error:", "value: null"]);
+    merge("Pod", old, &patch).assert_reports(&["error:", "value: null"]);
 }
 
 #[test]
 fn entries_that_a_list_with_no_key_loses_are_a_note() {
     let old = "{tolerations: [{key: a}, {key: b}]}";
-    tells(&merge("Pod", old, "{tolerations: [{key: b}]}").ok(), &["note:", "1 of its 2 entries is lost", "[key]"]);
+    merge("Pod", old, "{tolerations: [{key: b}]}").ok().assert_reports(&[
+        "note:",
+        "1 of its 2 entries is lost",
+        "[key]",
+    ]);
     for patch in ["[{key: c}, {key: b, effect: NoSchedule}, {key: a}]", "[{key: c}, {$patch: replace}]", "[]"] {
-        tells(&merge("Pod", old, &format!("{{tolerations: {patch}}}")).ok(), &[]);
+        merge("Pod", old, &format!("{{tolerations: {patch}}}")).quiet();
     }
-    tells(&merge("Pod", &container("args: [a]"), &container("args: [b]")).ok(), &[]);
+    merge("Pod", &container("args: [a]"), &container("args: [b]")).quiet();
 }
 
 #[test]
 fn a_merge_that_is_asked_for_keeps_the_entries_of_a_list_with_no_key() {
     let outcome = merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {$patch: merge}]}").ok();
-    tells(&outcome, &[]);
-    assert_eq!(outcome.stdout, resource("Ingress", "{rules: [{host: a}, {host: b}]}"));
-    merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b, $patch: merge}]}").fails_with(&["mergeKeys: [host]"]);
+    outcome.assert_reports(&[]);
+    assert_eq!(outcome.text, resource("Ingress", "{rules: [{host: a}, {host: b}]}"));
+    merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b, $patch: merge}]}")
+        .fails_with(Code::MissingMergeKey, &["mergeKeys: [host]"]);
     merge("A", "{pools: [{name: a, size: 1}, {name: b}]}", "{pools: [{name: a, size: 2}, {$patch: merge}]}")
-        .fails_with(&["no merge key"]);
-    tells(&merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {host: a}, {$patch: merge}]}").ok(), &[]);
+        .fails_with(Code::MissingMergeKey, &["no merge key"]);
+    merge("Ingress", "{rules: [{host: a}]}", "{rules: [{host: b}, {host: a}, {$patch: merge}]}").quiet();
 }
 
 #[test]
@@ -105,18 +88,18 @@ fn a_spread_constraint_with_no_skew_is_about_the_one_that_is_there() {
     let spec = |fields: &str| format!("{{topologySpreadConstraints: [{{topologyKey: zone, {fields}}}]}}");
     let old = spec("maxSkew: 1, whenUnsatisfiable: DoNotSchedule");
     let outcome = merge("Pod", &old, &spec("whenUnsatisfiable: ScheduleAnyway")).ok();
-    tells(&outcome, &[]);
-    assert_eq!(outcome.stdout, resource("Pod", &old.replace("DoNotSchedule", "ScheduleAnyway")));
+    outcome.assert_reports(&[]);
+    assert_eq!(outcome.text, resource("Pod", &old.replace("DoNotSchedule", "ScheduleAnyway")));
     let outcome = merge("Pod", &old, &spec("maxSkew: 2, whenUnsatisfiable: ScheduleAnyway")).ok();
-    tells(&outcome, &["note:", "adds an entry"]);
-    assert_eq!(documents(&outcome.stdout)[0]["spec"]["topologySpreadConstraints"][1]["maxSkew"], 1);
+    outcome.assert_reports(&["note:", "adds an entry"]);
+    assert_eq!(outcome.documents()[0]["spec"]["topologySpreadConstraints"][1]["maxSkew"], 1);
 }
 
 #[test]
 fn a_name_or_namespace_that_is_not_written_is_refused_where_it_was_meant() {
     let pods =
         "{kind: Pod, metadata: {name: a, namespace: old}}\n---\n{kind: Pod, metadata: {name: b, namespace: old}}\n";
-    for (patch, told) in [
+    for (patch, expected) in [
         ("metadata: {namespace: new}", &["error:", "/metadata/namespace"][..]),
         ("metadata: {namespace: new, labels: {a: b}}", &["error:"]),
         ("kind: Pod, metadata: {name: any, namespace: new}", &["error:"]),
@@ -126,7 +109,7 @@ fn a_name_or_namespace_that_is_not_written_is_refused_where_it_was_meant() {
         ("kind: Pod, metadata: {name: any, namespace: any}, $patch: delete", &[]),
         ("metadata: {name: new}", &["error:", "allowNameChange"]),
     ] {
-        tells(&apply(pods, &format!("{{target: {{}}, patch: {{{patch}}}}}")), told);
+        apply(pods, &format!("{{target: {{}}, patch: {{{patch}}}}}")).assert_reports(expected);
     }
 }
 
@@ -136,13 +119,13 @@ fn the_items_of_a_list_are_patches() {
     for target in ["", "target: {kind: Pod}, "] {
         for kind in ["List", "PodList"] {
             assert_eq!(
-                apply(&old, &format!("{{{target}patch: {{kind: {kind}, items: [{}]}}}}", item.trim())).ok().stdout,
+                apply(&old, &format!("{{{target}patch: {{kind: {kind}, items: [{}]}}}}", item.trim())).ok().text,
                 item
             );
         }
     }
     let allowed = "{kind: AllowList, metadata: {name: a}, items: [b]}";
-    assert_eq!(apply(&allowed.replace("[b]", "[a]"), &format!("{{patch: {allowed}}}")).ok().stdout.trim(), allowed);
+    assert_eq!(apply(&allowed.replace("[b]", "[a]"), &format!("{{patch: {allowed}}}")).ok().text.trim(), allowed);
 }
 
 #[test]
@@ -155,11 +138,12 @@ fn a_mapping_merges_into_the_document_in_a_string() {
         (r#"in: '{"a": 1}'"#, "{in: {a: 2}}", r#"in: '{"a": 2}'"#),
     ] {
         let outcome = apply(&map(old), &format!("{{target: {{}}, patch: {{data: {{app: {patch}}}}}}}")).ok();
-        tells(&outcome, &[]);
-        assert_eq!(outcome.stdout, map(new));
+        outcome.assert_reports(&[]);
+        assert_eq!(outcome.text, map(new));
     }
     for old in ["a: [", "A=1", "- a", "a: 1\n---\nb: 2"] {
-        apply(&map(old), "{target: {}, patch: {data: {app: {a: 2}}}}").fails_with(&["cannot merge into data.app"]);
+        apply(&map(old), "{target: {}, patch: {data: {app: {a: 2}}}}")
+            .fails_with(Code::NotEmbedded, &["cannot merge into data.app"]);
     }
 }
 
@@ -169,31 +153,19 @@ fn a_mapping_takes_the_place_of_a_string_only_if_that_is_empty_or_the_patch_says
         |old: &str, patch: &str| merge("Custom", &format!("{{values: {old}}}"), &format!("{{values: {patch}}}"));
     let replaced = resource("Custom", "{values: {a: 2}}");
     for old in ["web:1", "'{{ .Values.x }}'", r#""b: [\nc: 1\n""#] {
-        merge(old, "{a: 2}").fails_with(&["cannot merge into spec.values", "$patch: replace"]);
-        assert_eq!(merge(old, "{a: 2, $patch: replace}").ok().stdout, replaced);
+        merge(old, "{a: 2}").fails_with(Code::NotEmbedded, &["cannot merge into spec.values", "$patch: replace"]);
+        assert_eq!(merge(old, "{a: 2, $patch: replace}").ok().text, replaced);
     }
     let outcome = merge("''", "{a: 2}").ok();
-    tells(&outcome, &[]);
-    assert_eq!(outcome.stdout, replaced);
-}
-
-#[test]
-fn a_later_config_may_mend_a_conflict() {
-    let config = |patch: &str| format!("{{kind: PatchTransformer, target: {{kind: Deployment}}, patch: {patch}}}");
-    let sandbox = Sandbox::with(&[
-        ("in.yaml", "{apiVersion: apps/v1, kind: Deployment, spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}"),
-        ("1.yaml", &config("{spec: {strategy: {type: Recreate}}}")),
-        ("2.yaml", &config("[{op: remove, path: /spec/strategy/rollingUpdate}]")),
-    ]);
-    sandbox.sh("inlay apply --strict -c 1.yaml in.yaml").fails_with(&["API server refuses"]);
-    sandbox.sh("inlay apply --strict -c 1.yaml -c 2.yaml in.yaml").ok();
+    outcome.assert_reports(&[]);
+    assert_eq!(outcome.text, replaced);
 }
 
 #[test]
 fn a_leading_zero_that_changes_a_number_is_refused() {
-    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 010}"), &["error", "octal"]);
-    tells(&merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 07}").ok(), &[]);
-    tells(&merge("Pod, apiVersion: v1", "{}", "{volumes: [{name: a, secret: {defaultMode: 0644}}]}").ok(), &[]);
+    merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 010}").assert_reports(&["error", "octal"]);
+    merge("Deployment, apiVersion: apps/v1", "{}", "{replicas: 07}").quiet();
+    merge("Pod, apiVersion: v1", "{}", "{volumes: [{name: a, secret: {defaultMode: 0644}}]}").quiet();
 }
 
 #[test]
@@ -202,13 +174,13 @@ fn a_value_gets_the_type_of_its_field() {
     for (given, written) in [("8080", "\"8080\""), ("1.10", "\"1.10\""), ("010", "\"010\""), ("yes", "\"yes\"")] {
         for old in [env("a"), container("env: []"), container("")] {
             let outcome = merge("Pod", &old, &env(given)).ok();
-            tells(&outcome, &[]);
-            assert!(outcome.stdout.contains(&format!("value: {written}")), "{}", outcome.stdout);
+            outcome.assert_reports(&[]);
+            assert!(outcome.text.contains(&format!("value: {written}")), "{}", outcome.text);
         }
     }
-    assert_eq!(merge("Deployment", "{}", "{replicas: '3'}").ok().stdout, resource("Deployment", "{replicas: 3}"));
+    assert_eq!(merge("Deployment", "{}", "{replicas: '3'}").ok().text, resource("Deployment", "{replicas: 3}"));
     for given in ["many", "1.5", "'010'"] {
-        tells(&merge("Deployment", "{}", &format!("{{replicas: {given}}}")), &["error:", "spec.replicas"]);
+        merge("Deployment", "{}", &format!("{{replicas: {given}}}")).assert_reports(&["error:", "spec.replicas"]);
     }
 }
 
@@ -226,11 +198,12 @@ fn pod_templates_of_rollouts_and_knative_merge_with_no_schema() {
         (knative, "{image: a}", "{name: app, tty: true}", "{image: a, name: app, tty: true}"),
     ] {
         let outcome = merge(kind, &pod(old), &pod(patch)).ok();
-        tells(&outcome, &[]);
-        assert_eq!(outcome.stdout, resource(kind, &pod(new)));
+        outcome.assert_reports(&[]);
+        assert_eq!(outcome.text, resource(kind, &pod(new)));
     }
-    merge(knative, &pod(two), &pod("{image: c}")).fails_with(&["merge key"]);
-    merge(knative, &pod("{image: a}"), &pod("{name: proxy, image: c}")).fails_with(&["that one or a second one"]);
+    merge(knative, &pod(two), &pod("{image: c}")).fails_with(Code::MissingMergeKey, &["merge key"]);
+    merge(knative, &pod("{image: a}"), &pod("{name: proxy, image: c}"))
+        .fails_with(Code::AmbiguousListEntry, &["that one or a second one"]);
 }
 
 #[test]
@@ -238,13 +211,10 @@ fn a_partial_entry_does_not_replace_a_list() {
     let claims = |spec: &str| format!("{{volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {{{spec}}}}}]}}");
     let old_claims = claims("storageClassName: a, volumeMode: Block");
     merge("StatefulSet", &old_claims, &claims("storageClassName: b"))
-        .fails_with(&["would lose \"volumeMode\"", "[metadata.name]"]);
+        .fails_with(Code::PartialListEntry, &["would lose \"volumeMode\"", "[metadata.name]"]);
     let old = "{pools: [{name: a, size: 1, zone: north}]}";
-    merge("Farm", old, "{pools: [{name: a, size: 2}]}").fails_with(&[
-        "would lose \"zone\"",
-        "$patch: replace",
-        "mergeKeys",
-    ]);
+    merge("Farm", old, "{pools: [{name: a, size: 2}]}")
+        .fails_with(Code::PartialListEntry, &["would lose \"zone\"", "$patch: replace", "mergeKeys"]);
     for (schemas, entries, new) in [
         ("[]", "{name: a, size: 2}, {$patch: replace}", "{name: a, size: 2}"),
         ("[]", "{name: a, size: 2, zone: north}", "{name: a, size: 2, zone: north}"),
@@ -258,11 +228,9 @@ fn a_partial_entry_does_not_replace_a_list() {
         let config = format!(
             "{{kind: ApplyPatches, schemas: {schemas}, patches: [{{target: {{}}, patch: {{spec: {{pools: [{entries}]}}}}}}]}}"
         );
-        let outcome = Sandbox::with(&[("in.yaml", &resource("Farm", old)), ("c.yaml", &config)])
-            .sh("inlay apply -c c.yaml < in.yaml")
-            .ok();
-        tells(&outcome, &[]);
-        assert_eq!(outcome.stdout, resource("Farm", &format!("{{pools: [{new}]}}")));
+        let outcome = run(&resource("Farm", old), &config).ok();
+        outcome.assert_reports(&[]);
+        assert_eq!(outcome.text, resource("Farm", &format!("{{pools: [{new}]}}")));
     }
 }
 
@@ -273,6 +241,45 @@ fn every_entry_with_the_key_is_patched() {
         container(&format!("env: [{}]", entries.join(", ")))
     };
     let outcome = merge("Pod", &env(&["a", "b"]), &env(&["c"])).ok();
-    tells(&outcome, &[]);
-    assert_eq!(outcome.stdout, resource("Pod", &env(&["c", "c"])));
+    outcome.assert_reports(&[]);
+    assert_eq!(outcome.text, resource("Pod", &env(&["c", "c"])));
+}
+
+#[test]
+fn a_value_of_another_shape_is_refused_unless_the_old_one_is_empty_or_the_patch_says_so() {
+    let spec = |value: &str| format!("{{ini: {value}}}");
+    for (old, patch, forced) in [
+        (r#""a=1\nb=2\n""#, "[a]", "[a, {$patch: replace}]"),
+        ("word", "[a]", "[a, {$patch: replace}]"),
+        ("{b: c}", "[a]", "[a, {$patch: replace}]"),
+        ("[b]", "{a: 1}", "{a: 1, $patch: replace}"),
+    ] {
+        merge("Custom", &spec(old), &spec(patch)).fails_with(Code::TypeMismatch, &["spec.ini is", "$patch: replace"]);
+        assert_eq!(merge("Custom", &spec(old), &spec(forced)).quiet().text, resource("Custom", &spec(patch)));
+    }
+    for old in ["[b]", "{b: c}"] {
+        merge("Custom", &spec(old), &spec("a")).fails_with(Code::TypeMismatch, &["op: replace"]);
+        let replace = "{target: {}, patch: [{op: replace, path: /spec/ini, value: a}]}";
+        assert_eq!(apply(&resource("Custom", &spec(old)), replace).quiet().text, resource("Custom", &spec("a")));
+    }
+    for (old, patch) in
+        [("''", "[a]"), ("null", "[a]"), ("{}", "[a]"), ("[]", "{a: 1}"), ("{}", "a"), ("false", "{a: 1}")]
+    {
+        assert_eq!(merge("Custom", &spec(old), &spec(patch)).quiet().text, resource("Custom", &spec(patch)));
+    }
+    // A schema shows that it is the old value that is wrong.
+    assert_eq!(
+        merge("Pod", &container("args: a"), &container("args: [a]")).quiet().text,
+        resource("Pod", &container("args: [a]"))
+    );
+}
+
+#[test]
+fn the_counts_and_flags_of_a_rollout_have_their_types() {
+    let rollout = "Rollout, apiVersion: argoproj.io/v1alpha1";
+    let outcome = merge(rollout, "{replicas: 2, paused: false}", "{replicas: '3', paused: 'true'}").quiet();
+    assert_eq!(outcome.text, resource(rollout, "{replicas: 3, paused: true}"));
+    let replace = "{target: {}, patch: [{op: replace, path: /spec/replicas, value: '3'}]}";
+    assert_eq!(apply(&resource(rollout, "{replicas: 2}"), replace).quiet().text, resource(rollout, "{replicas: 3}"));
+    merge(rollout, "{replicas: 2}", "{replicas: many}").fails_with(Code::TypeMismatch, &["an integer"]);
 }

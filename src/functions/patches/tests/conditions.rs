@@ -1,18 +1,18 @@
 //! `ifAbsent`, `reject` and `optional` in patches.
 
-use crate::functions::patches::merges::{apply, tells};
+use super::*;
 
 fn pod(container: &str) -> String {
     format!("{{kind: Pod, metadata: {{name: a}}, spec: {{containers: [{{name: app, {container}}}]}}}}\n")
 }
 
-/// A second run changes nothing.
+/// Asserts that the patch makes `new` of `old`, and that a second run changes nothing.
 #[track_caller]
-fn settles(old: &str, patch: &str, new: &str) {
+fn assert_idempotent(old: &str, patch: &str, new: &str) {
     for input in [old, new] {
         let outcome = apply(input, patch).ok();
-        tells(&outcome, &[]);
-        assert_eq!(outcome.stdout, new, "{patch}");
+        outcome.assert_reports(&[]);
+        assert_eq!(outcome.text, new, "{patch}");
     }
 }
 
@@ -36,7 +36,7 @@ fn if_absent_adds_only_what_is_not_there() {
         ),
     ] {
         let operation = format!("{{op: {op}, path: '/spec/containers/*/{path}', value: {value}, ifAbsent: true}}");
-        settles(&pod(old), &format!("{{target: {{}}, patch: [{operation}]}}"), &pod(new));
+        assert_idempotent(&pod(old), &format!("{{target: {{}}, patch: [{operation}]}}"), &pod(new));
     }
 }
 
@@ -59,28 +59,40 @@ fn if_absent_merges_only_what_is_missing() {
         ("env: [{name: A, valueFrom: {}}]", "env: [{name: A, value: b}]", "env: [{name: A, valueFrom: {}}]"),
     ] {
         let patch = format!("{{patch: {}, options: {{ifAbsent: true}}}}", pod(patch).trim());
-        settles(&pod(old), &patch, &pod(new));
+        assert_idempotent(&pod(old), &patch, &pod(new));
     }
     let patch = "{target: {}, patch: {data: {a: {b: 2, c: 2}}}, options: {ifAbsent: true}}";
-    settles("{kind: ConfigMap, data: {a: '{b: 1}'}}\n", patch, "{kind: ConfigMap, data: {a: '{b: 1, c: 2}'}}\n");
+    assert_idempotent(
+        "{kind: ConfigMap, data: {a: '{b: 1}'}}\n",
+        patch,
+        "{kind: ConfigMap, data: {a: '{b: 1, c: 2}'}}\n",
+    );
 }
 
 #[test]
 fn a_condition_in_the_wrong_place_is_an_error() {
-    for (patch, hint) in [
-        ("target: {}, patch: [{op: remove, path: /spec, ifAbsent: true}]", "optional: true"),
-        ("target: {}, patch: [{op: add, path: /a, value: 1}], options: {ifAbsent: true}", "in each add"),
-        ("target: {}, patch: {spec: {$patch: replace}}, options: {ifAbsent: true}", "a patch of its own"),
-        ("reject: [{name: b}], patch: {kind: Pod, metadata: {name: a}}", "target: {}"),
+    for (patch, code, hint) in [
+        ("target: {}, patch: [{op: remove, path: /spec, ifAbsent: true}]", Code::InvalidPatch, "optional: true"),
+        (
+            "target: {}, patch: [{op: add, path: /a, value: 1}], options: {ifAbsent: true}",
+            Code::InvalidConfig,
+            "in each add",
+        ),
+        (
+            "target: {}, patch: {spec: {$patch: replace}}, options: {ifAbsent: true}",
+            Code::InvalidPatch,
+            "a patch of its own",
+        ),
+        ("reject: [{name: b}], patch: {kind: Pod, metadata: {name: a}}", Code::InvalidConfig, "target: {}"),
     ] {
-        apply(&pod("image: a"), &format!("{{{patch}}}")).fails_with(&[hint]);
+        apply(&pod("image: a"), &format!("{{{patch}}}")).fails_with(code, &[hint]);
     }
 }
 
 #[test]
 fn reject_spares_what_all_the_fields_of_an_entry_hold_for() {
     let things = "{kind: A, metadata: {name: web, labels: {tier: x}}}\n---\n{kind: A, metadata: {name: jobs}}\n";
-    for (reject, hits, told) in [
+    for (reject, hits, expected) in [
         ("{name: 'w.*'}", [false, true], &[][..]),
         ("{labelSelector: '!tier'}", [true, false], &[]),
         ("{name: jobs, labelSelector: tier}", [true, true], &[]),
@@ -91,17 +103,17 @@ fn reject_spares_what_all_the_fields_of_an_entry_hold_for() {
     ] {
         for patch in ["{hit: 1}", "[{op: add, path: /hit, value: 1}]"] {
             let outcome = apply(things, &format!("{{target: {{kind: A}}, reject: [{reject}], patch: {patch}}}")).ok();
-            tells(&outcome, told);
-            assert_eq!(outcome.stdout.split("---").map(|text| text.contains("hit")).collect::<Vec<_>>(), hits);
+            outcome.assert_reports(expected);
+            assert_eq!(outcome.text.split("---").map(|text| text.contains("hit")).collect::<Vec<_>>(), hits);
         }
     }
 }
 
 #[test]
-fn an_optional_path_is_a_slip_only_if_nothing_says_that_it_is_meant() {
+fn an_optional_path_is_a_typo_only_if_nothing_says_that_it_is_meant() {
     let resources = "{kind: Service, spec: {clusterIP: a, selector: {tier: a, name: b}}}\n---\n{kind: A, spec: {selector: {names: b}}}\n";
     let remove = |path: &str| format!("{{op: remove, path: {path}, optional: true}}");
-    for (operations, told) in [
+    for (operations, expected) in [
         (remove("/spec/selector/teir"), &["warning:", "\"tier\""][..]),
         (remove("/spec/slector/tier") + ", " + &remove("/spec/selector/name"), &["warning:", "\"selector\""]),
         ("{op: copy, from: /spec/selector/teir, path: /a, optional: true}".into(), &["warning:"]),
@@ -110,7 +122,7 @@ fn an_optional_path_is_a_slip_only_if_nothing_says_that_it_is_meant() {
         (remove("/spec/clusterIPs"), &[]),
         ("{op: move, from: /spec/selector/teir, path: /spec/selector/tier, optional: true}".into(), &[]),
     ] {
-        tells(&apply(resources, &format!("{{target: {{}}, patch: [{operations}]}}")).ok(), told);
+        apply(resources, &format!("{{target: {{}}, patch: [{operations}]}}")).ok().assert_reports(expected);
     }
 }
 
@@ -123,9 +135,9 @@ fn a_label_selector_sees_each_edit_to_the_labels() {
         - {kind: ApplySetters, setters: {id: b}}\n\
         - {kind: ApplyPatches, patches: [{target: {labelSelector: app=b}, patch: {hit: true}}]}\n";
     let all = (0..40).map(resource).collect::<String>().replace("a3\n", "a3 # kpt-set: ${id}\n");
-    let sandbox = crate::support::Sandbox::with(&[("a.yaml", &all), ("c.yaml", config)]);
-    let script = "inlay apply --strict -c c.yaml a.yaml; inlay get metadata.name --field-selector hit a.yaml";
-    assert_eq!(sandbox.sh(script).ok().stdout, "k1\nk2\nk3\n");
+    let documents = run(&all, config).quiet().documents();
+    let hits = documents.iter().filter(|document| document["hit"] == true).map(|hit| &hit["metadata"]["name"]);
+    assert_eq!(Vec::from_iter(hits), ["k1", "k2", "k3"]);
 }
 
 #[test]
@@ -143,7 +155,7 @@ fn a_typo_in_what_is_to_be_spared_is_refused() {
         ("target: {fieldSelector: '!pasued'}", "paused"),
     ] {
         apply(things, &format!("{{{selection}, patch: {{hit: 1}}}}"))
-            .fails_with(&[&format!("did you mean {meant:?}?")]);
+            .fails_with(Code::LikelyTypo, &[&format!("did you mean {meant:?}?")]);
     }
 }
 
@@ -153,7 +165,7 @@ fn only_an_unknown_member_that_is_near_one_of_ours_is_refused() {
         apply("kind: A\na: 1\n", &format!("{{target: {{}}, patch: [{{op: add, path: /a, value: 2, {member}}}]}}"))
     };
     for member in ["ifAbsnt: true", "if_absent: true", "options: {ifAbsent: true}"] {
-        add(member).fails_with(&["is unknown", "did you mean"]);
+        add(member).fails_with(Code::InvalidPatch, &["is unknown", "did you mean"]);
     }
-    tells(&add("comment: why").ok(), &[]);
+    add("comment: why").quiet();
 }

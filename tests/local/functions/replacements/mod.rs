@@ -1,4 +1,0 @@
-//! Replacements.
-
-mod options;
-mod types;
