@@ -30,6 +30,7 @@ struct SchemaDefinition {
     /// The file, entry or CRD that holds it.
     origin: Rc<str>,
     name: SmolStr,
+    is_from_crd: bool,
     node: NodeId,
 }
 
@@ -131,8 +132,7 @@ impl Library {
         kind: &GroupVersionKind,
         crds: impl Iterator<Item = NodeId>,
     ) -> Option<NodeId> {
-        let given =
-            self.kinds.get(kind).into_iter().flatten().filter(|definition| definition.name == "openAPIV3Schema");
+        let given = self.kinds.get(kind).into_iter().flatten().filter(|definition| definition.is_from_crd);
         let items = crds.flat_map(|crd| definitions_in(tree, Rank::Item, None, crd)).filter(|(of, _)| of == kind);
         given.map(|definition| definition.node).chain(items.map(|(_, definition)| definition.node)).next()
     }
@@ -247,7 +247,13 @@ impl Library {
             if tree.shape(node) != Shape::Map {
                 return broken(format!("{name} is {}, not a mapping", tree.describe(node)), node);
             }
-            let definition = SchemaDefinition { rank: Rank::Config, origin: origin.clone(), name: name.clone(), node };
+            let definition = SchemaDefinition {
+                rank: Rank::Config,
+                origin: origin.clone(),
+                name: name.clone(),
+                is_from_crd: false,
+                node,
+            };
             let listed = tree.get(node, "x-kubernetes-group-version-kind");
             for listed in listed
                 .into_iter()
@@ -288,7 +294,13 @@ fn definitions_in(
     let name = Identity::read(tree, crd).name;
     let origin: Rc<str> =
         file.map_or_else(|| format!("the CRD {name}"), |file| format!("{file} (the CRD {name})")).into();
-    let define = |node| SchemaDefinition { rank, origin: origin.clone(), name: "openAPIV3Schema".into(), node };
+    let define = |node| SchemaDefinition {
+        rank,
+        origin: origin.clone(),
+        name: "openAPIV3Schema".into(),
+        is_from_crd: true,
+        node,
+    };
     versions_in(tree, crd).into_iter().flatten().filter_map(|(of, schema)| Some((of, define(schema?)))).collect()
 }
 

@@ -1,5 +1,7 @@
 //! The defaults and checks that the API server takes from a template's CRD.
 
+use std::fmt::Display;
+
 use rustc_hash::FxHashMap;
 
 use super::model::PatchOperation;
@@ -7,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::validation::{ValidationBudget, Validator};
-use crate::yaml::{NodeId, Path, Step, Tree, Value};
+use crate::yaml::{NodeId, Path, Step, Value};
 
 /// The rules for `spec`, by the CRD's schema; none where they cannot be read.
 #[derive(Default)]
@@ -41,26 +43,23 @@ impl Crds {
         let Some(node) = editor.crd_schema(template)? else { return Ok(None) };
         let Some(schema) = self.0.entry(node).or_insert_with(|| read(editor, node)) else { return Ok(None) };
         let spec = editor.node(&Field::new(id, Path::of_keys(&["spec"])));
-        let reason = match check(editor.tree(), schema, spec.map(|spec| editor.tree().bare_value(spec)).transpose()?) {
-            Ok(spec) => return Ok(spec),
-            Err(reason) => reason,
+        let spec = spec.map(|spec| editor.tree().bare_value(spec)).transpose()?;
+        let refusal = |editor: &Editor, reason: &dyn Display| {
+            let subject = if id == template { "the template itself, before any patch" } else { "the result" };
+            Diagnostic::new(Code::InvalidField, format!("the CRD refuses {subject}: {reason}"))
+                .about(editor.resources(), template)
         };
-        let subject = if id == template { "the template itself, before any patch" } else { "the result" };
-        let error = Diagnostic::new(Code::InvalidField, format!("the CRD refuses {subject}: {reason}"))
-            .about(editor.resources(), template);
-        // The message starts with the place. An index may have moved since the operation.
-        let place = reason.split('`').nth(1).unwrap_or_default();
-        let place = format!("{}.", place.split('[').next().unwrap_or_default());
-        let property = reason.split("has the property `").nth(1).and_then(|rest| rest.split('`').next());
-        let place = property.filter(|_| !reason.contains('[')).map_or(place.clone(), |name| format!("{place}{name}."));
-        let is_behind = |operation: &&&PatchOperation| {
-            let path = operation.tokens.join(".") + ".";
-            path.starts_with(&place) || place.starts_with(&path)
+        let spec = schema.with_defaults(spec, &mut ValidationBudget::new(editor.tree()));
+        let Some(spec) = spec.map_err(|reason| refusal(editor, &reason))? else { return Ok(None) };
+        let Err(violation) = schema.check_listed(&spec, "spec").and_then(|()| schema.check(&spec, "spec", None)) else {
+            return Ok(Some(spec));
         };
-        Err(match operations.iter().rfind(is_behind) {
+        // The path stops at the first list, because an item may have moved since its operation.
+        let keys: Vec<&str> = ["spec"].into_iter().chain(violation.path().iter().map_while(Step::as_key)).collect();
+        let error = refusal(editor, &violation);
+        Err(match operations.iter().rfind(|operation| operation.meets(&keys)) {
             Some(operation) => error.caused_by(&operation.location),
-            None => editor
-                .locate(error, &Field::new(template, Path::of_keys(&place.split_terminator('.').collect::<Vec<_>>()))),
+            None => editor.locate(error, &Field::new(template, Path::of_keys(&keys))),
         })
     }
 }
@@ -80,13 +79,6 @@ fn read(editor: &mut Editor, root: NodeId) -> Option<Validator> {
         )
     };
     schema.map_err(warn).ok()
-}
-
-fn check(tree: &Tree, schema: &Validator, spec: Option<Value>) -> std::result::Result<Option<Value>, String> {
-    let Some(spec) = schema.with_defaults(spec, &mut ValidationBudget::new(tree))? else { return Ok(None) };
-    schema.check_listed(&spec, "spec")?;
-    schema.check(&spec, "spec", None)?;
-    Ok(Some(spec))
 }
 
 /// Writes the parts of `stored` that are missing or null at the field.

@@ -133,7 +133,8 @@ impl Compiler<'_> {
         }
         if let Some(condition) = &entry.enabled_if {
             self.variables.mark_used_in(&condition.value);
-            let rendered = Template::parse(&condition.value).and_then(|template| template.render(self.variables.dot()));
+            let rendered = Template::parse(&condition.value)
+                .and_then(|template| template.render(self.variables.dot(), &editor.tree().budget.template_steps));
             if rendered
                 .map_err(|reason| location.part("enabledIf", condition.node).diagnostic(Code::InvalidTemplate, reason))?
                 .trim()

@@ -6,11 +6,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::datum::{Entries, Map};
-use super::error::Result;
 use super::remarks::Remarks;
-use super::{Datum, Remark};
+use super::{Datum, Dialect, Placeholder, Remark, Result};
 use crate::go::regexp::{MAX_COMPILED, Regexp};
-use crate::yaml::MAX_DEPTH;
+use crate::yaml::{MAX_DEPTH, SharedCounter};
 
 const MAX_STEPS: usize = 1_000_000;
 /// The most bytes that are read or made, all told.
@@ -28,51 +27,59 @@ const MAX_RUN_STEPS: usize = 20_000_000;
 /// Handling this many bytes takes about as long as a step.
 const BYTES_IN_STEP: usize = 64;
 
-thread_local!(static RUN_STEPS: Cell<usize> = const { Cell::new(0) });
-
-/// Call it before each rendering.
-pub fn check_run() -> Result<()> {
-    if RUN_STEPS.get() > MAX_RUN_STEPS {
-        return Err(format!(
-            "the templates together run past the limit of {MAX_RUN_STEPS} steps; look for a huge range"
-        ));
-    }
-    Ok(())
-}
-
 pub struct CachedRegexp {
     pub regex: Regexp,
     /// What searching one byte counts as.
     pub weight: usize,
 }
 
-#[derive(Default)]
+/// The state that all parts of one rendering share. Every string, list and mapping that a template
+/// makes goes through it, so that its size is counted.
 pub struct Context {
+    pub dialect: Dialect,
+    pub remarks: Remarks,
     steps: Cell<usize>,
+    /// The bytes that were read or made so far.
     data: Cell<usize>,
+    /// The steps of all the renderings of the run, to which this one adds its own when it is dropped.
+    run_steps: SharedCounter,
+    /// The mappings that the template has made.
     maps: RefCell<Vec<Map>>,
     patterns: RefCell<FxHashMap<String, Rc<CachedRegexp>>>,
-    /// Only under Cluster API's rules.
-    pub remarks: Option<Remarks>,
 }
 
 impl Context {
-    /// Whether Cluster API's rules hold, which are Go's and sprig's as they come.
-    pub fn is_stock(&self) -> bool {
-        self.remarks.is_some()
+    /// Starts a rendering, unless the earlier ones of the run have used up its limit.
+    pub fn new(dialect: Dialect, placeholders: Rc<[Placeholder]>, run_steps: &SharedCounter) -> Result<Self> {
+        if run_steps.get() > MAX_RUN_STEPS {
+            return Err(format!(
+                "the templates together run past the limit of {MAX_RUN_STEPS} steps; look for a huge range"
+            ));
+        }
+        Ok(Self {
+            dialect,
+            remarks: Remarks::new(placeholders),
+            steps: Cell::default(),
+            data: Cell::default(),
+            run_steps: run_steps.clone(),
+            maps: RefCell::default(),
+            patterns: RefCell::default(),
+        })
     }
 
-    /// A fault that Go carries on from, with `outcome`. Under our own rules it is an error.
+    /// Handles a fault after which Go goes on with `outcome`: as a remark for Cluster API, and otherwise as an error.
     pub fn tolerate(&self, reason: String, outcome: &str) -> Result<()> {
-        let Some(remarks) = &self.remarks else { return Err(reason) };
-        remarks.add(Remark::Tolerated(format!("Cluster API goes on with {outcome} here: {reason}")));
+        if self.dialect == Dialect::Strict {
+            return Err(reason);
+        }
+        self.remarks.add(Remark::Tolerated(format!("Cluster API goes on with {outcome} here: {reason}")));
         Ok(())
     }
 
-    /// Records that a value was read.
+    /// Adds a remark if the value that the template has just read is a placeholder.
     pub fn track_placeholder(&self, datum: &Datum) {
-        if let (Some(remarks), Datum::Text(text)) = (&self.remarks, datum) {
-            remarks.track_placeholder(text);
+        if let Datum::Text(text) = datum {
+            self.remarks.track_placeholder(text);
         }
     }
 
@@ -156,9 +163,11 @@ impl Context {
 /// frees them with no leak and no deep recursion.
 impl Drop for Context {
     fn drop(&mut self) {
-        self.maps.get_mut().iter().for_each(|map| drop(map.take()));
+        for map in self.maps.get_mut() {
+            map.take();
+        }
         let steps = self.steps.get() + self.data.get().min(MAX_DATA) / BYTES_IN_STEP;
-        RUN_STEPS.set(RUN_STEPS.get() + steps.saturating_sub(ORDINARY_STEPS));
+        self.run_steps.add(steps.saturating_sub(ORDINARY_STEPS));
     }
 }
 

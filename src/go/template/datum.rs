@@ -156,10 +156,17 @@ impl Datum {
             Self::Null => {
                 format!("{wanted} is needed, but the value is null; test it with `if`, or give it a `default`")
             }
-            Self::Number(_) | Self::Bool(_) if wanted == "a string" => {
+            _ => format!("{wanted} is needed, not {}", self.describe()),
+        }
+    }
+
+    /// Returns the error for finding this value where a string is needed.
+    pub fn not_a_string(&self) -> String {
+        match self {
+            Self::Number(_) | Self::Bool(_) => {
                 format!("a string is needed, not {}; convert it with `toString`", self.describe())
             }
-            _ => format!("{wanted} is needed, not {}", self.describe()),
+            _ => self.type_error("a string"),
         }
     }
 }

@@ -19,6 +19,11 @@ pub fn place(pipe: &PipeNode) -> String {
     format!("line {} of the template, in `{text}`", pipe.pos.line)
 }
 
+/// Puts the line of the template before the reason for an error.
+pub fn at_line(line: usize, reason: &str) -> String {
+    format!("line {line} of the template: {reason}")
+}
+
 pub fn expression(expr: &Expr) -> String {
     let dotted = |fields: &[SmolStr]| fields.iter().flat_map(|field| [".", field]).collect::<String>();
     match expr {

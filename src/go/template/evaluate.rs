@@ -4,14 +4,13 @@ use std::rc::Rc;
 
 use gotmpl::parse::{BranchNode, CommandNode, Expr, ListNode, Node, Number, PipeNode, SmolStr, TemplateNode};
 
-use super::context::{Context, ENTRY_COST, check_depth, check_run};
+use super::context::{Context, ENTRY_COST, check_depth};
 use super::datum::{Map, MissingValue};
-use super::error::{Result, at_line};
+use super::display::at_line;
 use super::syntax::Program;
-use super::{Datum, display};
+use super::{Datum, Dialect, Result, display};
 
 pub fn run(program: &Program, dot: &Datum, context: &Context) -> Result<String> {
-    check_run()?;
     // What one template does to a mapping must not reach the next.
     let dot = &if program.changes_maps { dot.deep_copy(context, 0)? } else { dot.clone() };
     let mut run = Evaluator { program, context, variables: vec![("$", dot.clone())], depth: 0, out: String::new() };
@@ -250,7 +249,9 @@ impl<'p> Evaluator<'p> {
                     Some(found) => found.clone(),
                     None => return self.missing(display::expression(whole), Some((field.to_string(), Rc::clone(map)))),
                 },
-                Datum::Null if self.context.is_stock() => return Err(format!("null has no field `{field}`")),
+                Datum::Null if self.context.dialect == Dialect::ClusterApi => {
+                    return Err(format!("null has no field `{field}`"));
+                }
                 Datum::Missing(_) | Datum::Null => return self.missing(display::expression(whole), None),
                 Datum::Version(version) => version.call(field, &[], self.context)?,
                 other => {

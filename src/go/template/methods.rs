@@ -2,9 +2,8 @@
 
 use semver::{BuildMetadata, Prerelease};
 
-use super::Datum;
 use super::context::Context;
-use super::error::Result;
+use super::{Datum, Result};
 use crate::go::semver::Version;
 
 const METHODS: &str = "use Major, Minor, Patch, Prerelease, Metadata, Original, IncMajor, IncMinor or IncPatch; \

@@ -44,7 +44,7 @@ impl Remarks {
         }
     }
 
-    pub fn into_list(self) -> Vec<Remark> {
-        self.made.into_inner()
+    pub fn take(&self) -> Vec<Remark> {
+        self.made.take()
     }
 }

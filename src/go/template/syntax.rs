@@ -4,9 +4,9 @@ use gotmpl::TemplateError;
 use gotmpl::parse::{BranchNode, DefineNode, Expr, ListNode, Node, Parser, PipeNode, SmolStr};
 use rustc_hash::FxHashMap;
 
-use super::display;
-use super::error::{Result, at_line};
+use super::display::at_line;
 use super::functions::{self, FunctionLookup};
+use super::{Result, display};
 use crate::diagnostic::inline_suggestion;
 
 const MAX_SOURCE: usize = 1 << 20;
@@ -64,12 +64,19 @@ fn keyword_of(action: &str) -> &str {
 fn parse_tree(text: &str) -> Result<(ListNode, Vec<DefineNode>)> {
     Parser::new(text, "{{", "}}").and_then(Parser::parse).map_err(|error| match error {
         TemplateError::Parse { line: 0, .. } => "the template nests past the limit of 100 levels; flatten it".into(),
-        TemplateError::Parse { line, message, .. } | TemplateError::Lex { line, message, .. } => {
-            let dash = if message.contains("'-'") { "; for a name with a dash, write `index . \"a-b\"`" } else { "" };
+        TemplateError::Parse { line, col, message, .. } | TemplateError::Lex { line, col, message, .. } => {
+            let dash =
+                if is_dash_in_name(text, line, col) { "; for a name with a dash, write `index . \"a-b\"`" } else { "" };
             at_line(line, &format!("syntax error: {message}{dash}"))
         }
         other => format!("the template has a syntax error: {other}"),
     })
+}
+
+/// Whether the parser has stopped at the dash of a name such as `.a-b`. Lines and columns count from 1.
+fn is_dash_in_name(text: &str, line: usize, column: usize) -> bool {
+    let line = text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default();
+    line.chars().take(column).skip(column.saturating_sub(2)).any(|c| c == '-')
 }
 
 enum Ending {

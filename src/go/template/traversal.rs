@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Datum;
 use super::context::{Context, check_depth};
-use super::error::Result;
+use super::{Datum, Dialect, Result};
 use crate::yaml::ScalarKind;
 
 /// Go prints a million as `1e+06`.
@@ -25,7 +24,7 @@ impl Datum {
                 context.tolerate(self.type_error("something to print"), "`<nil>`")?;
                 context.push(out, "<nil>")
             }
-            Self::Number(number) if context.is_stock() && number.kind == ScalarKind::Float => {
+            Self::Number(number) if context.dialect == Dialect::ClusterApi && number.kind == ScalarKind::Float => {
                 context.push(out, &go_float(number.as_float().unwrap_or_default()))
             }
             Self::Bool(flag) => context.push(out, if *flag { "true" } else { "false" }),
@@ -74,7 +73,7 @@ impl Datum {
         context.visit(self, depth)?;
         Ok(match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || !context.is_stock()),
+            (Self::Number(a), Self::Number(b)) => a == b && (a.kind == b.kind || context.dialect == Dialect::Strict),
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Version(a), Self::Version(b)) => a.original == b.original,
             (Self::List(a), Self::List(b)) if a.items.len() == b.items.len() && a.is_nil_slice == b.is_nil_slice => {

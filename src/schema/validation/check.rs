@@ -4,70 +4,89 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashMap;
 
-use super::Validator;
 use super::model::CountRange;
+use super::{Validator, Violation};
 use crate::diagnostic::inline_suggestion;
-use crate::yaml::{Data, Scalar, ScalarKind, Value};
+use crate::yaml::{Data, Scalar, ScalarKind, Step, Value};
 
 const MAX_CHOICES_SHOWN: usize = 20;
 
 type Warnings<'w> = Option<&'w mut Vec<String>>;
 
 impl Validator {
-    pub fn check(&self, value: &Value, place: &str, mut warnings: Warnings) -> Result<(), String> {
+    /// Checks a value, which messages call `place`. Properties that the schema neither lists nor rules out
+    /// go to `warnings`, if that is given.
+    pub fn check(&self, value: &Value, place: &str, mut warnings: Warnings) -> Result<(), Violation> {
         if value.is_null() && self.nullable {
             return Ok(());
         }
-        let own = self
-            .steps
-            .add(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8)
-            .and_then(|()| self.check_own_rules(value));
-        own.map_err(|reason| format!("`{place}` {reason}"))?;
+        let violation = |reason: String| Violation::new(format!("`{place}` {reason}"));
+        self.steps.add(1 + self.allowed.as_ref().map_or(0, Vec::len) / 8).map_err(violation)?;
+        self.check_own_rules(value).map_err(violation)?;
         if let Some(schema) = &self.items {
             for (index, item) in value.items().iter().enumerate() {
-                schema.check(item, &format!("{place}[{index}]"), warnings.as_deref_mut())?;
+                let checked = schema.check(item, &format!("{place}[{index}]"), warnings.as_deref_mut());
+                checked.map_err(|violation| violation.under(Step::Index(index)))?;
             }
         }
         for (name, value) in value.entries() {
-            let hint = || inline_suggestion(name, self.properties.keys().map(String::as_str));
-            let unknown = || format!("`{place}` has the property `{name}`, which its schema does not list{}", hint());
             if let Some(schema) = self.of_property(name) {
-                schema.check(value, &format!("{place}.{name}"), warnings.as_deref_mut())?;
+                let checked = schema.check(value, &format!("{place}.{name}"), warnings.as_deref_mut());
+                checked.map_err(|violation| violation.under(Step::key(name)))?;
             } else if self.allows_others == Some(false) {
-                return Err(format!("{}; remove it", unknown()));
+                let message = format!("{}; remove it", self.describe_unlisted(place, name));
+                return Err(Violation::new(message).under(Step::key(name)));
             } else if let Some(warnings) = &mut warnings
                 && self.allows_others.is_none()
                 && !self.properties.is_empty()
                 && !self.lists(name)
             {
-                warnings.push(format!("variable {}; add it to the schema, or remove it", unknown()));
+                let unlisted = self.describe_unlisted(place, name);
+                warnings.push(format!("variable {unlisted}; add it to the schema, or remove it"));
             }
         }
         let outcome = self.check_branches(value, place);
-        // A branch that was cut short must not pass for one that does not fit.
-        self.steps.add(0).map_err(|reason| format!("`{place}` {reason}")).and(outcome)
+        // A branch that the limit has cut short must not pass for one that does not fit.
+        self.steps.add(0).map_err(violation).and(outcome)
     }
 
+    /// Says that the value at `place` has a property that this schema does not list.
+    pub(super) fn describe_unlisted(&self, place: &str, name: &str) -> String {
+        let hint = inline_suggestion(name, self.properties.keys().map(String::as_str));
+        format!("`{place}` has the property `{name}`, which its schema does not list{hint}")
+    }
+
+    /// Whether the schema, or one of its branches, lists the property.
     fn lists(&self, name: &str) -> bool {
         let mut branches = self.all_of.iter().chain(&self.any_of).chain(&self.one_of);
         self.properties.contains_key(name) || branches.any(|branch| branch.lists(name))
     }
 
-    fn check_branches(&self, value: &Value, place: &str) -> Result<(), String> {
+    fn check_branches(&self, value: &Value, place: &str) -> Result<(), Violation> {
         self.all_of.iter().try_for_each(|branch| branch.check(value, place, None))?;
         for (keyword, branches) in [("anyOf", &self.any_of), ("oneOf", &self.one_of)] {
-            let faults: Vec<String> =
-                branches.iter().filter_map(|branch| branch.check(value, place, None).err()).collect();
+            let faults: Vec<String> = branches
+                .iter()
+                .filter_map(|branch| branch.check(value, place, None).err())
+                .map(|fault| fault.to_string())
+                .collect();
             let fitting = branches.len() - faults.len();
             if fitting == 0 && !branches.is_empty() {
-                return Err(format!("`{place}` fits no schema of its `{keyword}`: {}", faults.join(", or ")));
+                return Err(Violation::new(format!(
+                    "`{place}` fits no schema of its `{keyword}`: {}",
+                    faults.join(", or ")
+                )));
             }
             if fitting > 1 && keyword == "oneOf" {
-                return Err(format!("`{place}` fits {fitting} schemas of its `oneOf`, and must fit exactly one"));
+                return Err(Violation::new(format!(
+                    "`{place}` fits {fitting} schemas of its `oneOf`, and must fit exactly one"
+                )));
             }
         }
         if self.not.as_ref().is_some_and(|not| not.check(value, place, None).is_ok()) {
-            return Err(format!("`{place}` fits the schema under `not`, which rules it out; give it another value"));
+            return Err(Violation::new(format!(
+                "`{place}` fits the schema under `not`, which rules it out; give it another value"
+            )));
         }
         Ok(())
     }

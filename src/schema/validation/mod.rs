@@ -6,6 +6,8 @@ mod defaults;
 mod model;
 mod read;
 mod strict;
+mod violation;
 
 pub use budget::ValidationBudget;
 pub use model::Validator;
+use violation::Violation;

@@ -1,9 +1,8 @@
 //! Cluster API's stricter reading: a value holds only what its schema lists and no null, and the
 //! values that a schema itself names must satisfy it.
 
-use super::Validator;
-use crate::diagnostic::inline_suggestion;
-use crate::yaml::Value;
+use super::{Validator, Violation};
+use crate::yaml::{Step, Value};
 
 impl Validator {
     /// Checks each `enum` item and `example` at any depth. `source` is what the schema was read from.
@@ -31,16 +30,18 @@ impl Validator {
     }
 
     /// For a value as it was given, before its defaults.
-    pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), String> {
+    pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), Violation> {
         self.check_listed_within(value, place, false)
     }
 
     /// The items of a list that preserves unknown fields preserve them too.
-    fn check_listed_within(&self, value: &Value, place: &str, is_open: bool) -> Result<(), String> {
+    fn check_listed_within(&self, value: &Value, place: &str, is_open: bool) -> Result<(), Violation> {
         let is_open = is_open || self.allows_others == Some(true);
         if let Some(schema) = &self.items {
             for (index, item) in value.items().iter().enumerate() {
-                schema.check_listed_within(item, &format!("{place}[{index}]"), is_open)?;
+                schema
+                    .check_listed_within(item, &format!("{place}[{index}]"), is_open)
+                    .map_err(|violation| violation.under(Step::Index(index)))?;
             }
         }
         for (name, value) in value.entries() {
@@ -51,16 +52,17 @@ impl Validator {
                         && schema.default.is_none()
                         && schema.type_name.is_some() =>
                 {
-                    return Err(format!("`{place}.{name}` is null; give it a value, or leave it out"));
+                    let message = format!("`{place}.{name}` is null; give it a value, or leave it out");
+                    return Err(Violation::new(message).under(Step::key(name)));
                 }
-                Some(schema) => schema.check_listed(value, &format!("{place}.{name}"))?,
+                Some(schema) => schema
+                    .check_listed(value, &format!("{place}.{name}"))
+                    .map_err(|violation| violation.under(Step::key(name)))?,
                 None if is_open => {}
                 None => {
-                    let hint = inline_suggestion(name, self.properties.keys().map(String::as_str));
-                    return Err(format!(
-                        "`{place}` has the property `{name}`, which its schema does not list{hint}; \
-                         add it to the schema, or remove it"
-                    ));
+                    let message =
+                        format!("{}; add it to the schema, or remove it", self.describe_unlisted(place, name));
+                    return Err(Violation::new(message).under(Step::key(name)));
                 }
             }
         }

@@ -53,17 +53,17 @@ pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'stat
     }
 }
 
-fn split_template(class: &Class, text: &str) -> std::result::Result<Option<Vec<ListItem>>, &'static str> {
+fn split_template(tree: &Tree, class: &Class, text: &str) -> std::result::Result<Option<Vec<ListItem>>, &'static str> {
     // One that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
     let parses = ClusterApiTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
-    if parses { split(text, &|path| class.is_list(path)) } else { Ok(None) }
+    if parses { split(text, &|path| class.is_list(path), &tree.budget.template_steps) } else { Ok(None) }
 }
 
-pub fn is_list(class: &Class, source: &OperationValue) -> bool {
+pub fn is_list(tree: &Tree, class: &Class, source: &OperationValue) -> bool {
     match source {
         OperationValue::Literal(value, _) => value.shape() == Shape::List,
         OperationValue::Variable(variable) => class.is_list(&variable.text),
-        OperationValue::Template(template) => !matches!(split_template(class, &template.text), Ok(None)),
+        OperationValue::Template(template) => !matches!(split_template(tree, class, &template.text), Ok(None)),
     }
 }
 
@@ -80,7 +80,7 @@ pub fn additions(tree: &Tree, class: &Class, source: &OperationValue, bounds: &m
             of_variable(class, text, &Guard::default(), bounds).map_err(|error| error.caused_by(location))
         }
         OperationValue::Template(LocatedText { text, location }) => {
-            of_template(class, text, bounds).map_err(|error| error.caused_by(location))
+            of_template(tree, class, text, bounds).map_err(|error| error.caused_by(location))
         }
     }
 }
@@ -102,8 +102,8 @@ fn of_variable(class: &Class, name: &str, within: &Guard, bounds: &mut Bounds) -
     Ok((0..bounds.of(name, &variable, &found)?).map(addition).collect())
 }
 
-fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Addition>> {
-    let items = split_template(class, text)
+fn of_template(tree: &Tree, class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Addition>> {
+    let items = split_template(tree, class, text)
         .map_err(|reason| Diagnostic::new(Code::CannotExpand, format!("the template renders a list, but {reason}")))?;
     let mut additions = Vec::new();
     for ListItem { guard, content, mut comments } in items.unwrap_or_default() {
@@ -125,7 +125,7 @@ fn of_template(class: &Class, text: &str, bounds: &mut Bounds) -> Result<Vec<Add
             Content::Template(body) => {
                 ClusterApiTemplate::parse(&body)
                     .map_err(|reason| Diagnostic::new(Code::InvalidTemplate, reason).prefixed("in an item, "))?;
-                let is_list = !matches!(split_template(class, &body), Ok(None));
+                let is_list = !matches!(split_template(tree, class, &body), Ok(None));
                 additions.push(Addition::from(guard, "template", &body, is_list));
             }
         }

@@ -122,7 +122,7 @@ fn rewrite(
             "end it with `/-` to append, or `/0` to prepend",
         );
     };
-    if !is_list(class, source) {
+    if !is_list(editor.tree(), class, source) {
         return stays(
             "nothing shows that the value is a list",
             "use `add` for one item; a list variable needs `type: array`",

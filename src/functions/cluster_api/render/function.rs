@@ -73,7 +73,7 @@ impl RenderCluster {
         let plane = FieldReader::of_template(editor.resources(), plane).at(&["spec", "template"])?;
         let groups = groups(class, cluster, namespaces, Metadata::read(plane.as_ref())?)?;
         let (mut operands, mut warned, mut rendered) =
-            (OperationResolver::new(class, &last_items), FxHashSet::default(), Vec::new());
+            (OperationResolver::new(editor.tree(), class, &last_items), FxHashSet::default(), Vec::new());
         for group in &groups {
             let mut values = values.clone();
             values

@@ -14,7 +14,7 @@ use crate::functions::cluster_api::model::{
 use crate::functions::cluster_api::roles::TemplateRole;
 use crate::functions::variables::{VariablePath, Variables};
 use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, TemplateInput};
-use crate::yaml::{NodeId, Value};
+use crate::yaml::{NodeId, SharedCounter, Tree, Value};
 
 /// An operation that is to run on one copy.
 pub struct ResolvedOperation<'c> {
@@ -42,12 +42,19 @@ pub struct OperationResolver<'c> {
     class: &'c Class,
     last_items: &'c LastItems,
     templates: rustc_hash::FxHashMap<NodeId, ClusterApiTemplate>,
+    template_steps: SharedCounter,
     pub warnings: Vec<Diagnostic>,
 }
 
 impl<'c> OperationResolver<'c> {
-    pub fn new(class: &'c Class, last_items: &'c LastItems) -> Self {
-        Self { class, last_items, templates: Default::default(), warnings: Vec::new() }
+    pub fn new(tree: &Tree, class: &'c Class, last_items: &'c LastItems) -> Self {
+        Self {
+            class,
+            last_items,
+            templates: Default::default(),
+            template_steps: tree.budget.template_steps.clone(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn edits(
@@ -132,8 +139,9 @@ impl<'c> OperationResolver<'c> {
             std::collections::hash_map::Entry::Vacant(new) => new.insert(parse_template(text)?),
         };
         let input = inputs.input.get_or_init(|| TemplateInput::new(inputs.variables.dot(), inputs.placeholders));
-        let (rendered, remarks) =
-            template.render(input).map_err(|reason| text.location.diagnostic(Code::InvalidTemplate, reason))?;
+        let (rendered, remarks) = template
+            .render(input, &self.template_steps)
+            .map_err(|reason| text.location.diagnostic(Code::InvalidTemplate, reason))?;
         let mut wrong = Vec::new();
         for remark in remarks {
             match remark {

@@ -73,7 +73,7 @@ impl<'c> VariableSchemas<'c> {
                     .diagnostic(Code::InvalidVariable, format!("in its default, variable {reason}"))
             };
             if let Some(default) = schema.with_defaults(None, &mut budget).map_err(refused)? {
-                schema.check_listed(&default, name).map_err(refused)?;
+                schema.check_listed(&default, name).map_err(|violation| refused(violation.to_string()))?;
                 values.insert(name.into(), default);
             } else if declaration.required == Some(true) {
                 let hint = format!(
@@ -94,8 +94,9 @@ fn checked(
     given: &Value,
     budget: &mut ValidationBudget,
 ) -> std::result::Result<Value, String> {
-    schema.check_listed(given, name)?;
+    schema.check_listed(given, name).map_err(|violation| violation.to_string())?;
     let value = schema.with_defaults(Some(given.clone()), budget)?.filter(|_| !given.is_null());
     let value = value.ok_or_else(|| format!("`{name}` is null; give it a value, or leave it out"))?;
-    schema.check(&value, name, None).map(|()| value)
+    schema.check(&value, name, None).map_err(|violation| violation.to_string())?;
+    Ok(value)
 }

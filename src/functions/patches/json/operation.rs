@@ -166,14 +166,16 @@ impl Members<'_> {
             }
         };
         let value = match location.parse(self.tree)? {
-            ValueFrom { variable: Some(path), template: None } => variables
-                .get(&VariablePath::parse(&path).map_err(|reason| location.diagnostic(Code::InvalidVariable, reason))?),
+            ValueFrom { variable: Some(path), template: None } => {
+                let invalid = |reason| location.diagnostic(Code::InvalidVariable, reason);
+                variables.get(&VariablePath::parse(&path).map_err(invalid)?).map_err(invalid)
+            }
             ValueFrom { variable: None, template: Some(text) } => {
+                let invalid = |reason| location.diagnostic(Code::InvalidTemplate, reason);
                 variables.mark_used_in(&text);
-                Template::parse(&text)
-                    .map_err(|reason| location.diagnostic(Code::InvalidTemplate, reason))?
-                    .render(variables.dot())
-                    .and_then(read_rendered)
+                let template = Template::parse(&text).map_err(invalid)?;
+                let rendered = template.render(variables.dot(), &self.tree.budget.template_steps);
+                rendered.and_then(read_rendered).map_err(invalid)
             }
             _ => {
                 return Err(
@@ -181,10 +183,7 @@ impl Members<'_> {
                 );
             }
         };
-        Ok(Operand {
-            value: value.map_err(|reason| location.diagnostic(Code::InvalidTemplate, reason)),
-            is_computed: true,
-        })
+        Ok(Operand { value, is_computed: true })
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::path::VariableStep;
 use super::typos::Typo;
 use super::{VariablePath, intended_name, misspelt_properties};
-use crate::diagnostic::{MAX_CANDIDATES, inline_suggestion};
+use crate::diagnostic::{MAX_CANDIDATES, inline_suggestion, nearest};
 use crate::go::template::Datum;
 use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::{Tree, Value};
@@ -69,8 +69,8 @@ impl Variables {
             if let Some(value) = declaration.resolve(values.remove(name), &mut budget, &mut warnings)? {
                 values.insert(name.clone(), value);
             } else if declaration.required {
-                let hint = inline_suggestion(name, undeclared.iter().copied());
-                let hint = hint.replace("did you mean", "is it misspelled as");
+                let near = nearest(name, undeclared.iter().take(MAX_CANDIDATES));
+                let hint = near.map(|near| format!(" (is it misspelled as `{near}`?)")).unwrap_or_default();
                 return Err(format!("variable `{name}` is required but has no value{hint}; set it under `values`"));
             }
         }

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::go::template::Datum;
 use crate::go::template::context::Context;
 use crate::go::template::datum::Map;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 
 /// No upper bound on the number of arguments.
 pub const ANY: usize = usize::MAX;
@@ -46,14 +45,16 @@ impl Call<'_> {
     pub fn text(&self, index: usize) -> Result<&str> {
         match &self.args[index] {
             Datum::Text(text) => Ok(text),
-            other => Err(other.type_error("a string")),
+            other => Err(other.not_a_string()),
         }
     }
 
     pub fn int(&self, index: usize) -> Result<i64> {
         let int = if let Datum::Number(number) = &self.args[index] { number.as_int() } else { None };
         int.and_then(|int| int.try_into().ok()).ok_or_else(|| match &self.args[index] {
-            Datum::Number(_) if self.context.is_stock() => format!("an integer is needed; {FLOATS}"),
+            Datum::Number(_) if self.context.dialect == Dialect::ClusterApi => {
+                format!("an integer is needed; {FLOATS}")
+            }
             other => other.type_error("an integer of 64 bits"),
         })
     }

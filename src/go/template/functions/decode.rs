@@ -4,8 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::call::{Call, Function};
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 use crate::yaml::Tree;
 
 /// What one byte of a document may come to as values.
@@ -26,7 +25,7 @@ pub const FUNCTIONS: &[Function] = &[
 fn from_json(call: &Call) -> Result<Datum> {
     serde_json::from_str::<serde::de::IgnoredAny>(call.text(0)?)
         .map_err(|error| format!("the string is not JSON, at its line {}, column {}", error.line(), error.column()))?;
-    from_yaml(call).map(|datum| if call.context.is_stock() { datum.with_floats() } else { datum })
+    from_yaml(call).map(|datum| if call.context.dialect == Dialect::ClusterApi { datum.with_floats() } else { datum })
 }
 
 fn from_yaml(call: &Call) -> Result<Datum> {

@@ -4,9 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::call::{Call, Function};
-use crate::go::template::Datum;
 use crate::go::template::context::Context;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 use crate::yaml::{Scalar, ScalarKind, push_json_string, push_string};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -76,7 +75,7 @@ impl Encoder<'_> {
             Datum::List(list) => self.push(if list.is_nil_slice { "null" } else { "[]" }),
             Datum::Map(_) => self.push("{}"),
             Datum::Null => self.push("null"),
-            Datum::Missing(_) if self.context.is_stock() => self.push("null"),
+            Datum::Missing(_) if self.context.dialect == Dialect::ClusterApi => self.push("null"),
             Datum::Missing(_) => Err(datum.type_error("a value")),
         }
     }

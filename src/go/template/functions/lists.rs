@@ -2,8 +2,7 @@
 
 use super::call::{ANY, Call, Function};
 use super::strings;
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("list", 0..=ANY, |call| call.new_list(call.args)),
@@ -61,7 +60,7 @@ fn index(call: &Call) -> Result<Datum> {
         Datum::Map(map) => Ok(map.borrow().get(call.text(at)?).cloned().unwrap_or_else(Datum::nothing)),
         Datum::List(list) => Ok(list.items.get(call.count(at)?).ok_or(PAST_THE_END)?.clone()),
         Datum::Text(text) => Ok(Datum::int(*text.as_bytes().get(call.count(at)?).ok_or(PAST_THE_END)?)),
-        Datum::Missing(_) | Datum::Null if !call.context.is_stock() => Ok(Datum::nothing()),
+        Datum::Missing(_) | Datum::Null if call.context.dialect == Dialect::Strict => Ok(Datum::nothing()),
         other => Err(other.type_error("a list or a mapping")),
     })
 }
@@ -103,7 +102,7 @@ fn printed_items<'c>(call: &'c Call, index: usize) -> impl Iterator<Item = Resul
     let items = call.list(index).unwrap_or(&call.args[index..=index]);
     items.iter().filter_map(|item| match item {
         Datum::Null => call.context.visit(item, 0).err().map(Err),
-        Datum::Missing(_) if call.context.is_stock() => call.context.visit(item, 0).err().map(Err),
+        Datum::Missing(_) if call.context.dialect == Dialect::ClusterApi => call.context.visit(item, 0).err().map(Err),
         _ => Some(item.printed(call.context)),
     })
 }

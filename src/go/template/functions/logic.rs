@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use super::call::{ANY, Call, FLOATS, Function};
 use crate::go::semver::Version;
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 use crate::yaml::ScalarKind;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -30,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("ternary", 3..=3, |call| match &call.args[2] {
         Datum::Bool(true) => Ok(call.args[0].clone()),
         Datum::Bool(false) => Ok(call.args[1].clone()),
-        Datum::Missing(_) | Datum::Null if !call.context.is_stock() => Ok(call.args[1].clone()),
+        Datum::Missing(_) | Datum::Null if call.context.dialect == Dialect::Strict => Ok(call.args[1].clone()),
         other => Err(other.type_error("a boolean")),
     }),
     // The author's message shows as part of the quoted expression. Once built, it might hold a value.
@@ -75,7 +74,7 @@ fn equals_any(call: &Call) -> Result<bool> {
 fn order(call: &Call, b: &Datum) -> Result<Ordering> {
     let a = &call.args[0];
     match (a, b) {
-        (Datum::Number(a), Datum::Number(b)) if a.kind != b.kind && call.context.is_stock() => {
+        (Datum::Number(a), Datum::Number(b)) if a.kind != b.kind && call.context.dialect == Dialect::ClusterApi => {
             Err(format!("a float cannot be compared with an integer; {FLOATS}"))
         }
         (Datum::Text(a), Datum::Text(b)) => Ok(a.cmp(b)),

@@ -3,10 +3,9 @@
 use std::rc::Rc;
 
 use super::call::{ANY, Call, Function};
-use crate::go::template::Datum;
 use crate::go::template::context::{ENTRY_COST, check_depth};
 use crate::go::template::datum::{Entries, Map};
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("dict", 0..=ANY, |call| {
@@ -22,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
         let default = call.args.len() - 2;
         let mut value = call.args[default + 1].clone();
         for index in 0..default {
-            if call.context.is_stock() && value.is_nil() {
+            if call.context.dialect == Dialect::ClusterApi && value.is_nil() {
                 return Err(value.type_error("a mapping"));
             }
             let Some(found) = look_up(&value, call.text(index)?)? else { return Ok(call.args[default].clone()) };
@@ -65,7 +64,11 @@ fn look_up(map: &Datum, key: &str) -> Result<Option<Datum>> {
 }
 
 fn entries(call: &Call, index: usize) -> Result<Entries> {
-    if call.context.is_stock() && call.args[index].is_nil() { Ok(Entries::new()) } else { copy(call, call.map(index)?) }
+    if call.context.dialect == Dialect::ClusterApi && call.args[index].is_nil() {
+        Ok(Entries::new())
+    } else {
+        copy(call, call.map(index)?)
+    }
 }
 
 fn copy(call: &Call, map: &Map) -> Result<Entries> {

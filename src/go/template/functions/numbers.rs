@@ -1,8 +1,7 @@
 //! Conversions and arithmetic. Where sprig wraps around, these fail.
 
 use super::call::{ANY, Call, Function};
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 use crate::yaml::Scalar;
 
 const NOT_A_NUMBER: &str = "the string does not hold a number of the kind that is needed";
@@ -40,7 +39,7 @@ pub const FUNCTIONS: &[Function] = &[
 /// Sprig takes whatever is no number for 0.
 fn or_zero<T: Default>(call: &Call, datum: &Datum, number: Result<T>) -> Result<T> {
     match number {
-        Err(_) if datum.is_nil() && call.context.is_stock() => Ok(T::default()),
+        Err(_) if datum.is_nil() && call.context.dialect == Dialect::ClusterApi => Ok(T::default()),
         Err(reason) => call.context.tolerate(reason, "0").map(|()| T::default()),
         number => number,
     }

@@ -3,9 +3,8 @@
 use regex::Captures;
 
 use super::call::{Call, Function};
-use crate::go::template::Datum;
 use crate::go::template::context::check_text;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("regexMatch", 2..=2, |call| Ok(Datum::Bool(!find(call, 1)?.is_empty()))),

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use super::call::{ANY, Call, FLOATS, Function};
 use super::logic;
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Dialect, Result};
 
 const MAX_WIDTH: usize = 1000;
 const COMPLAINT: &str = "a complaint that starts with `%!`";
@@ -28,7 +27,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn each(call: &Call, decorate: fn(String) -> Result<String>) -> Result<Datum> {
     // Sprig passes over nil.
-    let args = call.args.iter().filter(|arg| !(call.context.is_stock() && arg.is_nil()));
+    let args = call.args.iter().filter(|arg| !(call.context.dialect == Dialect::ClusterApi && arg.is_nil()));
     call.new_joined(args.map(|arg| decorate(arg.printed(call.context)?)), " ")
 }
 
@@ -97,7 +96,9 @@ fn typed(call: &Call, arg: &Datum) -> Result<String> {
 fn bad_verb(call: &Call, verb: char, arg: &Datum) -> Result<String> {
     let reason = match arg {
         Datum::Missing(_) | Datum::Null => arg.type_error("something to print"),
-        Datum::Number(_) if verb == 'd' && call.context.is_stock() => format!("`%d` needs an integer; {FLOATS}"),
+        Datum::Number(_) if verb == 'd' && call.context.dialect == Dialect::ClusterApi => {
+            format!("`%d` needs an integer; {FLOATS}")
+        }
         _ => format!("a verb of the format does not fit {}; `%v` fits any value", arg.describe()),
     };
     call.context.tolerate(reason, COMPLAINT)?;
@@ -112,22 +113,22 @@ fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum, depth: usize
     {
         return Err(format!("a width or a precision must be a number up to the limit of {MAX_WIDTH}"));
     }
-    let is_stock = call.context.is_stock();
+    let is_cluster_api = call.context.dialect == Dialect::ClusterApi;
     let (verb, value) = match (verb, arg) {
         ('v', _) if options.contains('#') => return Err("`%#v` is not supported; use `toJson`".into()),
         ('v', Datum::Number(number)) if options.contains(['.', '0']) => {
             return format_verb(call, options, if number.as_int().is_some() { 'd' } else { 'g' }, arg, depth);
         }
-        (_, Datum::List(list)) if is_stock && verb != 'v' => {
+        (_, Datum::List(list)) if is_cluster_api && verb != 'v' => {
             call.context.visit(arg, depth)?;
             let items = list.items.iter().map(|item| format_verb(call, options, verb, item, depth + 1));
             return Ok(format!("[{}]", call.new_joined(items, " ")?.printed(call.context)?));
         }
-        ('s', Datum::Number(_) | Datum::Bool(_) | Datum::Missing(_) | Datum::Null) if is_stock => {
+        ('s', Datum::Number(_) | Datum::Bool(_) | Datum::Missing(_) | Datum::Null) if is_cluster_api => {
             return bad_verb(call, verb, arg);
         }
         (_, Datum::Number(number))
-            if is_stock && verb != 'v' && "feEgG".contains(verb) == number.as_int().is_some() =>
+            if is_cluster_api && verb != 'v' && "feEgG".contains(verb) == number.as_int().is_some() =>
         {
             return bad_verb(call, verb, arg);
         }

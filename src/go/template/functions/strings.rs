@@ -1,9 +1,8 @@
 //! Functions on strings. As in Go, lengths and offsets count bytes.
 
 use super::call::{Call, Function};
-use crate::go::template::Datum;
 use crate::go::template::context::{ENTRY_COST, check_text};
-use crate::go::template::error::Result;
+use crate::go::template::{Datum, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("upper", 1..=1, |call| call.new_text(call.text(0)?.chars().map(upper).collect::<String>())),

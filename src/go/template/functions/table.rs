@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::call::Function;
 use super::{decode, encode, lists, logic, maps, numbers, patterns, printing, strings};
 use crate::diagnostic::inline_suggestion;
-use crate::go::template::error::Result;
+use crate::go::template::Result;
 
 fn all() -> impl Iterator<Item = &'static Function> {
     let groups = [

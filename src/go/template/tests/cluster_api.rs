@@ -1,7 +1,6 @@
 use std::collections::BTreeSet;
 
-use crate::go::template::error::Result;
-use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, TemplateInput, functions};
+use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Result, TemplateInput, functions};
 
 const VALUES: &str =
     "{name: web, count: 3, million: 1000000, zones: [a, b], ports: [80], ids: {uid: live}, map: {a: null}}";
@@ -12,7 +11,7 @@ fn input() -> TemplateInput {
 }
 
 fn render(expression: &str) -> Result<(String, Vec<Remark>)> {
-    ClusterApiTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&input())
+    ClusterApiTemplate::parse(&format!("{{{{ {expression} }}}}"))?.render(&input(), &Default::default())
 }
 
 #[test]
@@ -87,7 +86,9 @@ fn no_function_panics_on_odd_arguments() {
         for _ in 0..200 {
             let arguments: Vec<&str> = (0..random.usize(..4)).map(|_| odd[random.usize(..odd.len())]).collect();
             drop(
-                ClusterApiTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&input),
+                ClusterApiTemplate::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" ")))
+                    .unwrap()
+                    .render(&input, &Default::default()),
             );
         }
     }

@@ -49,7 +49,11 @@ fn no_function_panics_on_odd_arguments() {
     for name in functions::names().filter(|name| !name.starts_with("until")) {
         for _ in 0..300 {
             let arguments: Vec<&str> = (0..random.usize(..4)).map(|_| odd[random.usize(..odd.len())]).collect();
-            drop(Template::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" "))).unwrap().render(&variables));
+            drop(
+                Template::parse(&format!("{{{{ {name} {} }}}}", arguments.join(" ")))
+                    .unwrap()
+                    .render(&variables, &Default::default()),
+            );
         }
     }
 }
@@ -63,7 +67,7 @@ fn no_text_panics_the_parser() {
     for _ in 0..50_000 {
         let text: String = (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         for text in [format!("{{{{{text}"), format!("{{{{{text}}}}}")] {
-            drop(Template::parse(&text).and_then(|template| template.render(&variables)));
+            drop(Template::parse(&text).and_then(|template| template.render(&variables, &Default::default())));
         }
     }
 }

@@ -1,9 +1,7 @@
 mod cluster_api;
 mod limits;
 
-use super::Datum;
-use super::error::Result;
-use super::{Template, functions};
+use super::{Datum, Result, Template, functions};
 use crate::go::semver;
 use crate::yaml::Value;
 
@@ -29,7 +27,7 @@ fn variables() -> Datum {
 }
 
 fn render(text: &str) -> Result<String> {
-    Template::parse(text)?.render(&variables())
+    Template::parse(text)?.render(&variables(), &Default::default())
 }
 
 #[track_caller]
@@ -98,7 +96,7 @@ fn changes_to_a_mapping_end_with_the_rendering() {
     let template =
         Template::parse(r#"{{ .labels.app }}{{ $_ := mustMergeOverwrite .labels (dict "app" 2) }}{{ .labels.app }}"#);
     for _ in 0..2 {
-        assert_eq!(template.as_ref().unwrap().render(&variables).unwrap(), "shop2");
+        assert_eq!(template.as_ref().unwrap().render(&variables, &Default::default()).unwrap(), "shop2");
     }
 }
 

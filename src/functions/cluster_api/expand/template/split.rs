@@ -9,6 +9,7 @@ use super::verify::verify_split;
 use super::{Content, ListItem};
 use crate::functions::cluster_api::actions::{Token, TokenKind, tokens};
 use crate::functions::cluster_api::expand::guard::Guard;
+use crate::yaml::SharedCounter;
 
 /// The work grows with the product of items and conditions.
 const MAX_PARTS: usize = 2000;
@@ -17,7 +18,11 @@ const AMBIGUOUS_ITEMS: &str =
     "its items cannot be told apart; start each on a line of its own, with any `if` around whole items";
 
 /// None if the template does not plainly render a list. `is_list` tells of a variable's path.
-pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<ListItem>>, &'static str> {
+pub fn split(
+    text: &str,
+    is_list: &dyn Fn(&str) -> bool,
+    run_steps: &SharedCounter,
+) -> Result<Option<Vec<ListItem>>, &'static str> {
     let mut tokens = tokens(text);
     let has_definitions = tokens.iter().any(|token| token.kind == TokenKind::Define);
     // What a `define` holds is not printed where it stands.
@@ -51,7 +56,7 @@ pub fn split(text: &str, is_list: &dyn Fn(&str) -> bool) -> Result<Option<Vec<Li
             |(number, item_span): (usize, &ItemSpan)| item_span.item(text, &tokens, ends_last_line || number != last);
         let mut items =
             splitter.spans.iter().enumerate().map(item).collect::<Option<Vec<_>>>().ok_or(AMBIGUOUS_ITEMS)?;
-        if verify_split(text, style, &pieces, &items) {
+        if verify_split(text, style, &pieces, &items, run_steps) {
             attach_comments(
                 text,
                 &Vec::from_iter(splitter.spans.iter().map(|item_span| item_span.span.clone())),
@@ -258,6 +263,11 @@ mod tests {
             ["", "- ", "[", "{{ if .b }}\n- "][random.usize(..4)].to_owned() + &rest
         });
         let parsed = texts.filter(|text| ClusterApiTemplate::parse(text).is_ok());
-        assert!(parsed.filter(|text| matches!(split(text, &|path| path == "l"), Ok(Some(_)))).count() > 1000);
+        assert!(
+            parsed
+                .filter(|text| matches!(split(text, &|path| path == "l", &SharedCounter::default()), Ok(Some(_))))
+                .count()
+                > 1000
+        );
     }
 }

@@ -11,7 +11,7 @@ use crate::functions::cluster_api::actions::{TokenKind, tokens};
 use crate::functions::cluster_api::json::read_rendered;
 use crate::functions::variables::Variables;
 use crate::go::template::{ClusterApiTemplate, TemplateInput};
-use crate::yaml::Value;
+use crate::yaml::{SharedCounter, Value};
 
 /// Every combination of this many conditions is tried. Any others are drawn.
 const MAX_EXHAUSTIVE: usize = 8;
@@ -71,7 +71,13 @@ impl Stubs {
     }
 }
 
-pub fn verify_split(text: &str, style: ListStyle, pieces: &[MarkedSpan], items: &[ListItem]) -> bool {
+pub fn verify_split(
+    text: &str,
+    style: ListStyle,
+    pieces: &[MarkedSpan],
+    items: &[ListItem],
+    run_steps: &SharedCounter,
+) -> bool {
     let mut stubs = Stubs::default();
     let wholes = pieces.iter().filter(|piece| matches!(piece.mark, Mark::Whole(_))).map(|piece| piece.span.start);
     let whole = stubs.template(text, &wholes.collect::<Vec<_>>(), style);
@@ -81,7 +87,7 @@ pub fn verify_split(text: &str, style: ListStyle, pieces: &[MarkedSpan], items: 
     });
     let (Some(whole), Some(parts)) = (whole, parts.collect::<Option<Vec<_>>>()) else { return false };
     let agreements = stubs.inputs().filter_map(|input| {
-        let value = |template: &ClusterApiTemplate| read_rendered(template.render(&input).ok()?.0).ok();
+        let value = |template: &ClusterApiTemplate| read_rendered(template.render(&input, run_steps).ok()?.0).ok();
         // What the whole template cannot render need not be matched.
         let expected = value(&whole)?;
         let enabled = parts.iter().filter(|(guard, _)| value(guard).is_some_and(|holds| holds.is_true()));

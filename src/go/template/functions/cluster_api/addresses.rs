@@ -1,8 +1,7 @@
 //! Paths and URLs, as Go's libraries take them apart.
 
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
 use crate::go::template::functions::call::{Call, Function};
+use crate::go::template::{Datum, Result};
 
 pub const FUNCTIONS: &[Function] = &[
     Function("base", 1..=1, |call| {
@@ -103,7 +102,7 @@ fn join_url(call: &Call) -> Result<Datum> {
     let part = |key: &str| match map.get(key) {
         None => Ok(""),
         Some(Datum::Text(text)) => Ok(&**text),
-        Some(other) => Err(other.type_error("a string")),
+        Some(other) => Err(other.not_a_string()),
     };
     let around = |before: &str, text: &str, after: &str| {
         if text.is_empty() { String::new() } else { format!("{before}{text}{after}") }

@@ -1,9 +1,8 @@
 //! Decimal arithmetic, sequences and durations.
 
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
 use crate::go::template::functions::call::{ANY, Call, Function};
 use crate::go::template::functions::numbers::{OVERFLOW, count, to_float};
+use crate::go::template::{Datum, Result};
 
 /// The decimal places of a quotient.
 const DIVISION_PLACES: u32 = 16;

@@ -2,9 +2,8 @@
 
 use sha2::Digest;
 
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
 use crate::go::template::functions::call::{Call, Function};
+use crate::go::template::{Datum, Result};
 
 const BASE32: &[u8; 32] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 const ADLER_MODULUS: u32 = 65521;

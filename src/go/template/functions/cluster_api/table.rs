@@ -6,10 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{addresses, arithmetic, digests, words};
 use crate::diagnostic::inline_suggestion;
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
 use crate::go::template::functions::call::{ANY, Call, Function};
 use crate::go::template::functions::{numbers, printing, table};
+use crate::go::template::{Datum, Result};
 
 /// `ApplyPatches` has these from Helm.
 const HELM: [&str; 5] = ["toYaml", "fromYaml", "fromYamlArray", "fromJsonArray", "required"];

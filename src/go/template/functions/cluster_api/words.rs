@@ -1,8 +1,7 @@
 //! Sprig's functions on the words of a string.
 
-use crate::go::template::Datum;
-use crate::go::template::error::Result;
 use crate::go::template::functions::call::{Call, Function};
+use crate::go::template::{Datum, Result};
 
 const OUTSIDE: &str = "the cut is in the middle of a character";
 
