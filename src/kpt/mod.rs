@@ -5,9 +5,9 @@
 
 mod annotations;
 mod files;
-mod kptfile;
 mod package;
 mod paths;
+mod pipeline;
 mod reconcile;
 mod render;
 mod resource;
@@ -16,8 +16,8 @@ mod sent;
 mod setters;
 
 pub use files::{PackageFile, PackageFiles};
-pub use kptfile::{FunctionImage, StepConfig, StepFunction};
 pub use package::PackageLayout;
+pub use pipeline::{FunctionImage, StepConfig, StepFunction};
 #[cfg(any(test, fuzzing))]
 pub use reconcile::reconcile_document;
 pub use render::{eval, render};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kptfile::{PipelineStep, ResourceFilter};
+use super::pipeline::{PipelineStep, ResourceFilter};
 use super::{PackageFiles, PackageLayout, Runner, StepConfig, StepFunction, package, setters};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::PackageScope;
-use super::kptfile::{ConfigRef, KPTFILE, Kptfile, PipelineStep};
+use super::pipeline::{ConfigRef, KPTFILE, Kptfile, PipelineStep};
 use super::resource::defect_at;
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};

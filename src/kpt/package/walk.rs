@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::krmignore::Krmignore;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::kpt::kptfile::KPTFILE;
+use crate::kpt::pipeline::KPTFILE;
 use crate::krm::is_kustomization_file;
 use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 

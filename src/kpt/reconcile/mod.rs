@@ -15,7 +15,7 @@ mod strings;
 
 use super::annotations::{self, OutputAnnotations};
 use super::files::{PackageItem, PackageScope};
-use super::kptfile::KPTFILE;
+use super::pipeline::KPTFILE;
 use super::sent::SentItem;
 use super::{PackageFiles, resource};
 use crate::diagnostic::{Code, Diagnostic, Result};

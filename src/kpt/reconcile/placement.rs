@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::kpt::PackageFiles;
 use crate::kpt::files::PackageItem;
-use crate::kpt::kptfile::KPTFILE;
+use crate::kpt::pipeline::KPTFILE;
 use crate::krm::{Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Value};
 

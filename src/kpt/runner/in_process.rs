@@ -5,7 +5,7 @@ use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::registry::{self, FunctionSpec};
 use crate::kpt::files::PackageScope;
-use crate::kpt::kptfile::{KPTFILE, PipelineStep};
+use crate::kpt::pipeline::{KPTFILE, PipelineStep};
 use crate::kpt::reconcile::{Placement, default_path};
 use crate::kpt::{PackageFiles, StepConfig, package};
 use crate::krm::{Config, ConfigFolder, Role};

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::files::{PackageItem, PackageScope};
-use super::kptfile::PipelineStep;
+use super::pipeline::PipelineStep;
 use super::sent::SentItem;
 use super::{PackageFiles, StepConfig, StepFunction, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};

@@ -3,7 +3,7 @@
 
 use super::SentItem;
 use crate::kpt::annotations::{self, DocumentPlace};
-use crate::kpt::kptfile::KPTFILE;
+use crate::kpt::pipeline::KPTFILE;
 use crate::krm::LOCAL_CONFIG;
 use crate::yaml::Value;
 

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use regex::Regex;
 
-use super::kptfile::{KPTFILE, Kptfile, PipelineStep};
 use super::package::{self, Pipeline};
+use super::pipeline::{KPTFILE, Kptfile, PipelineStep};
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};

@@ -1,7 +1,7 @@
 //! A Kptfile's pipeline, read and checked before anything runs.
 
+mod filter;
 mod function;
-mod selectors;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,10 +12,10 @@ use super::paths::inside;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{Config, Identity, Raw};
 use crate::yaml::{NodeId, Path, Tree};
-use selectors::StepSelector;
+use filter::StepSelector;
 
+pub use filter::ResourceFilter;
 pub use function::{FunctionImage, StepFunction};
-pub use selectors::ResourceFilter;
 
 pub(super) const KPTFILE: &str = "Kptfile";
 const API_VERSION: &str = "kpt.dev/v1";
