@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{FileSystem, FileType};
 
 /// `path` without `.` and `..`, if by its text alone it names something within the folder where it starts.
-pub(super) fn inside(path: &str) -> Option<String> {
+pub(super) fn normalize_within(path: &str) -> Option<String> {
     let mut parts = Vec::new();
     for component in Path::new(path).components() {
         match component {
@@ -29,7 +29,7 @@ pub(super) fn resolve(fs: &dyn FileSystem, folder: &Path, path: &str) -> Result<
         )
     };
     let mut real = folder.to_path_buf();
-    for part in inside(path).ok_or_else(|| refuse("leaves the package"))?.split('/') {
+    for part in normalize_within(path).ok_or_else(|| refuse("leaves the package"))?.split('/') {
         real.push(part);
         match fs.entry_type(&real) {
             Ok(FileType::Symlink) => {

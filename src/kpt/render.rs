@@ -18,16 +18,16 @@ pub fn render(
 ) -> Result<PackageFiles> {
     let mut files = PackageFiles::default();
     let (mut pipelines, root) = package::load(editor, &mut files, layout)?;
-    let mut steps = pipelines.iter().flat_map(|pipeline| &pipeline.kptfile.steps);
+    let mut steps = pipelines.iter().flat_map(|current| &current.pipeline.steps);
     if let Some(step) = steps.find(|step| !allows_exec && matches!(step.function, StepFunction::Exec { .. })) {
         let error =
             Diagnostic::new(Code::ExecNotAllowed, "the step would run a program on this machine, outside any sandbox");
         return Err(step.add_context(error.hint("if you trust the package, add --allow-exec")));
     }
     let mut set_values = setters::write(editor, &files, &mut pipelines[root], values)?;
-    for (number, pipeline) in pipelines.iter().enumerate() {
-        let scope = files.with_subpackages(pipeline.package);
-        for (position, step) in pipeline.kptfile.steps.iter().enumerate() {
+    for (number, current) in pipelines.iter().enumerate() {
+        let scope = files.with_subpackages(current.package);
+        for (position, step) in current.pipeline.steps.iter().enumerate() {
             runner.run(editor, &mut files, &scope, step)?;
             set_values
                 .iter_mut()

@@ -6,6 +6,7 @@ mod config;
 mod diagnostics;
 mod field_path;
 pub mod image;
+mod kptfile;
 mod kustomization;
 mod resource;
 mod resource_list;
@@ -18,6 +19,7 @@ pub use builtin_kinds::{deserialize, is_cluster_scoped};
 pub use config::{API_VERSION, Config, ConfigFolder, Located, Raw, ResolvedPath, SHARED_KEYS};
 pub use field_path::{FieldPath, Segment};
 pub use image::{Image, digest_error, name_error, tag_error};
+pub use kptfile::{ConfigRef, KPTFILE, Kptfile, KptfileStep, StepSelector};
 pub use kustomization::{
     FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references, secret_inputs,
 };

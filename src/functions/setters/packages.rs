@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::declarations::configs_in;
 use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
-use crate::krm::{ResourceId, Resources};
+use crate::krm::{ConfigRef, Kptfile, KptfileStep, ResourceId, Resources};
 use crate::yaml::NodeId;
 
 pub(super) struct Packages {
@@ -96,34 +96,29 @@ impl Packages {
     }
 
     /// The package's own resource that a `configRef` names. A part that the reference leaves out matches any.
-    fn referenced(&self, package: &Resources, kptfile: ResourceId, reference: NodeId) -> Option<NodeId> {
-        let wanted = ["name", "kind", "namespace", "apiVersion"].map(|key| package.tree.get_text(reference, key));
-        let is_named = |&id: &ResourceId| {
-            let it = package.identity(id);
-            let mut parts = wanted.iter().zip([&it.name, &it.kind, &it.namespace, &it.api_version]);
-            parts.all(|(wanted, found)| wanted.as_deref().is_none_or(|wanted| wanted.is_empty() || wanted == found))
-        };
+    fn referenced(&self, package: &Resources, kptfile: ResourceId, reference: &ConfigRef) -> Option<NodeId> {
+        let is_named = |&id: &ResourceId| reference.matches(package.identity(id));
         let own = package.ids().filter(is_named).find(|&id| self.around(package, id).first() == Some(&kptfile));
         own.map(|id| package.root(id))
     }
 
     fn mutators(&self, package: &Resources, kptfile: ResourceId) -> Vec<Mutator> {
-        let (tree, folder) = (&package.tree, folder_of(package, kptfile));
-        let list = tree.get(package.root(kptfile), "pipeline").and_then(|pipeline| tree.get(pipeline, "mutators"));
-        let read = |step| {
-            let mut names = ["image", "exec"].into_iter().filter_map(|key| tree.get_text(step, key));
-            let document = |path: &str| self.documents.get(&plain(&folder.join(path))).copied();
-            let by_path =
-                tree.get_text(step, "configPath").map(|path| (format!("configPath {path:?}"), document(&path)));
-            let by_reference =
-                || Some(("configRef".into(), self.referenced(package, kptfile, tree.get(step, "configRef")?)));
+        let folder = folder_of(package, kptfile);
+        let resolve = |step: KptfileStep| {
+            let file = match (step.config_path.as_str(), &step.config_ref) {
+                ("", None) => None,
+                ("", Some(reference)) => Some(("configRef".into(), self.referenced(package, kptfile, reference))),
+                (path, _) => {
+                    Some((format!("configPath {path:?}"), self.documents.get(&plain(&folder.join(path))).copied()))
+                }
+            };
             Mutator {
-                applies_setters: names.any(|name| name.contains("apply-setters")),
-                config_map: tree.get(step, "configMap"),
-                file: by_path.or_else(by_reference),
+                applies_setters: [&step.image, &step.exec].iter().any(|name| name.contains("apply-setters")),
+                config_map: step.config_map.map(|map| map.node),
+                file,
             }
         };
-        list.into_iter().flat_map(|list| tree.items(list)).map(read).collect()
+        Kptfile::read_mutators(&package.tree, package.root(kptfile)).into_iter().map(resolve).collect()
     }
 }
 

@@ -8,21 +8,21 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::PackageScope;
-use super::pipeline::{ConfigRef, KPTFILE, Kptfile, PipelineStep};
+use super::pipeline::{Pipeline, PipelineStep};
 use super::resource::defect_at;
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;
-use crate::krm::{Resources, Role};
+use crate::krm::{ConfigRef, KPTFILE, Resources, Role};
 use crate::system::cannot_read;
 use crate::yaml::NodeId;
 use walk::WalkedPackage;
 
 pub use walk::PackageLayout;
 
-pub(super) struct Pipeline {
+pub(super) struct PackagePipeline {
     pub package: usize,
-    pub kptfile: Kptfile,
+    pub pipeline: Pipeline,
 }
 
 /// The pipelines in the order in which they run, and the position of the root's.
@@ -30,7 +30,7 @@ pub(super) fn load(
     editor: &mut Editor,
     files: &mut PackageFiles,
     layout: &PackageLayout,
-) -> Result<(Vec<Pipeline>, usize)> {
+) -> Result<(Vec<PackagePipeline>, usize)> {
     let fs = editor.file_system();
     let PackageLayout { root, real_root, packages: found, .. } = layout;
     for WalkedPackage { folder, descendants, .. } in found {
@@ -52,10 +52,10 @@ pub(super) fn load(
     for (package, WalkedPackage { depth, .. }) in found.iter().enumerate() {
         let name = files.name_of(package, Path::new(KPTFILE));
         let location = ConfigLocation::new(&name, document(editor.resources(), files, package, KPTFILE)?.1);
-        pipelines.push((*depth, Pipeline { package, kptfile: Kptfile::read(editor.tree(), &location)? }));
+        pipelines.push((*depth, PackagePipeline { package, pipeline: Pipeline::read(editor.tree(), &location)? }));
     }
     pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.resources(), files, pipeline))?;
-    let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.kptfile.renders_parents_first);
+    let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.pipeline.renders_parents_first);
     if is_parents_first {
         pipelines.sort_by_key(|(depth, _)| *depth);
     }
@@ -87,14 +87,18 @@ fn read(editor: &mut Editor, files: &mut PackageFiles, package: usize, path: &Pa
 }
 
 /// A `configRef` is not checked here, because an earlier step may generate its resource.
-fn check_configs(resources: &Resources, files: &PackageFiles, Pipeline { package, kptfile }: &Pipeline) -> Result<()> {
+fn check_configs(
+    resources: &Resources,
+    files: &PackageFiles,
+    PackagePipeline { package, pipeline }: &PackagePipeline,
+) -> Result<()> {
     let check = |step: &PipelineStep| match &step.config {
         StepConfig::File(path) => {
             document(resources, files, *package, path).map(drop).map_err(|error| step.add_context(error))
         }
         _ => Ok(()),
     };
-    kptfile.steps.iter().try_for_each(check)
+    pipeline.steps.iter().try_for_each(check)
 }
 
 /// One of a package's own files, and its only document as the steps so far have left it.

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::krmignore::Krmignore;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::kpt::pipeline::KPTFILE;
-use crate::krm::is_kustomization_file;
+use crate::krm::{KPTFILE, is_kustomization_file};
 use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 
 pub(in crate::kpt) struct WalkedPackage {

@@ -1,24 +1,10 @@
-//! A step's `selectors` and `exclude`, which compare exact text and take no patterns.
-
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
+//! Decides which resources a step gets, by its `selectors` and `exclude`.
 
 use crate::kpt::files::PackageItem;
-use crate::krm::Resources;
+use crate::krm::{Resources, StepSelector};
 use crate::yaml::Path;
 
-#[derive(Default, Deserialize, PartialEq)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(in crate::kpt) struct StepSelector {
-    api_version: String,
-    kind: String,
-    name: String,
-    namespace: String,
-    labels: BTreeMap<String, String>,
-    annotations: BTreeMap<String, String>,
-}
-
+/// A step's `selectors` and `exclude`. The default accepts every resource.
 #[derive(Default)]
 pub struct ResourceFilter {
     pub selectors: Vec<StepSelector>,
@@ -32,30 +18,24 @@ impl ResourceFilter {
         all.map(|selector| 1 + 2 * (selector.labels.len() + selector.annotations.len())).sum()
     }
 
-    pub fn accepts(&self, resources: &Resources, item: &PackageItem) -> bool {
-        let matches = |selector: &StepSelector| selector.matches(resources, item);
+    /// Whether the item matches some selector, if there are any, and no exclusion. An empty exclusion matches nothing.
+    pub(in crate::kpt) fn accepts(&self, resources: &Resources, item: &PackageItem) -> bool {
+        let matches = |selector: &StepSelector| matches(selector, resources, item);
         (self.selectors.is_empty() || self.selectors.iter().any(matches))
             && !self.exclusions.iter().filter(|&exclusion| *exclusion != StepSelector::default()).any(matches)
     }
 }
 
-impl StepSelector {
-    fn matches(&self, resources: &Resources, item: &PackageItem) -> bool {
-        let (tree, identity) = (&resources.tree, resources.identity(item.id));
-        let parts = [
-            (&self.api_version, &identity.api_version),
-            (&self.kind, &identity.kind),
-            (&self.name, &identity.name),
-            (&self.namespace, &identity.namespace),
-        ];
-        let has = |map: &str, key: &str, wanted: &str| {
-            let node = tree.find(resources.root(item.id), &Path::of_keys(&["metadata", map, key]));
-            node.and_then(|node| tree.text(node)).is_some_and(|text| text == wanted)
-        };
-        let is_placed =
-            |key: &str, wanted: &str| item.place.annotations().any(|(name, text)| name == key && text == wanted);
-        parts.iter().all(|(wanted, text)| wanted.is_empty() || wanted == text)
-            && self.labels.iter().all(|(key, wanted)| has("labels", key, wanted))
-            && self.annotations.iter().all(|(key, wanted)| has("annotations", key, wanted) || is_placed(key, wanted))
-    }
+fn matches(selector: &StepSelector, resources: &Resources, item: &PackageItem) -> bool {
+    let tree = &resources.tree;
+    let has = |map: &str, key: &str, wanted: &str| {
+        let node = tree.find(resources.root(item.id), &Path::of_keys(&["metadata", map, key]));
+        node.and_then(|node| tree.text(node)).is_some_and(|text| text == wanted)
+    };
+    // Under kpt, a selector also sees the annotations that give a resource's path and index.
+    let has_place =
+        |key: &str, wanted: &str| item.place.annotations().any(|(name, text)| name == key && text == wanted);
+    selector.matches_identity(resources.identity(item.id))
+        && selector.labels.iter().all(|(key, wanted)| has("labels", key, wanted))
+        && selector.annotations.iter().all(|(key, wanted)| has("annotations", key, wanted) || has_place(key, wanted))
 }

@@ -15,12 +15,11 @@ mod strings;
 
 use super::annotations::{self, OutputAnnotations};
 use super::files::{PackageItem, PackageScope};
-use super::pipeline::KPTFILE;
 use super::sent::SentItem;
 use super::{PackageFiles, resource};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::krm::{Identity, Role};
+use crate::krm::{Identity, KPTFILE, Role};
 use crate::yaml::{Style, Value};
 use merges::MergeKeys;
 use strings::AmbiguousTexts;

@@ -8,8 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::kpt::PackageFiles;
 use crate::kpt::files::PackageItem;
-use crate::kpt::pipeline::KPTFILE;
-use crate::krm::{Identity, ResourceId, Resources};
+use crate::krm::{Identity, KPTFILE, ResourceId, Resources};
 use crate::yaml::{NodeId, Value};
 
 const OTHER_PATH: &str = "give the resource another path; a copy has that of its original";

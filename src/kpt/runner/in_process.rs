@@ -5,10 +5,10 @@ use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::registry::{self, FunctionSpec};
 use crate::kpt::files::PackageScope;
-use crate::kpt::pipeline::{KPTFILE, PipelineStep};
+use crate::kpt::pipeline::PipelineStep;
 use crate::kpt::reconcile::{Placement, default_path};
 use crate::kpt::{PackageFiles, StepConfig, package};
-use crate::krm::{Config, ConfigFolder, Role};
+use crate::krm::{Config, ConfigFolder, KPTFILE, Role};
 use crate::yaml::{Error, NodeId};
 
 pub(super) fn mutate(

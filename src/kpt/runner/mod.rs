@@ -119,7 +119,7 @@ impl Runner {
             }
             Runtime::PackageContext => Some(package_context::output(&sent)),
             Runtime::External => {
-                let on_slow = || print_stderr([format!("running {}{}", step.title, step.place())]);
+                let on_slow = || print_stderr([format!("running {}", step.title_with_location())]);
                 read_output(editor, step, self.launcher.run(&step.function, input()?, &on_slow)?)?
             }
         };

@@ -3,8 +3,7 @@
 
 use super::SentItem;
 use crate::kpt::annotations::{self, DocumentPlace};
-use crate::kpt::pipeline::KPTFILE;
-use crate::krm::LOCAL_CONFIG;
+use crate::krm::{KPTFILE, LOCAL_CONFIG};
 use crate::yaml::Value;
 
 pub(super) const IMAGE: &str = "builtins/gen-pkg-context";

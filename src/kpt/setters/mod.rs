@@ -8,13 +8,13 @@ use std::rc::Rc;
 
 use regex::Regex;
 
-use super::package::{self, Pipeline};
-use super::pipeline::{KPTFILE, Kptfile, PipelineStep};
+use super::package::{self, PackagePipeline};
+use super::pipeline::{Pipeline, PipelineStep};
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, did_you_mean};
 use crate::edit::{Cause, Editor, Field};
 use crate::functions::setters::{Pattern, PatternPart, values_key};
-use crate::krm::Resources;
+use crate::krm::{KPTFILE, Resources};
 use crate::yaml::{self, NodeId, Path, ScalarKind, Shape, Tree, Value};
 
 pub use overridden::keep_set_values;
@@ -59,13 +59,18 @@ pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text:
 }
 
 /// The mappings of setters to values that the step at `position` reads.
-fn values_of(resources: &Resources, files: &PackageFiles, pipeline: &Pipeline, position: usize) -> Option<Vec<Field>> {
-    let step = pipeline.kptfile.steps.get(position).filter(|step| may_apply_setters(step))?;
+fn values_of(
+    resources: &Resources,
+    files: &PackageFiles,
+    current: &PackagePipeline,
+    position: usize,
+) -> Option<Vec<Field>> {
+    let step = current.pipeline.steps.get(position).filter(|step| may_apply_setters(step))?;
     let (_, root) = match &step.config {
-        StepConfig::File(path) => package::document(resources, files, pipeline.package, path).ok()?,
-        StepConfig::Reference(wanted) => package::referenced(resources, files, pipeline.package, wanted).ok()?,
+        StepConfig::File(path) => package::document(resources, files, current.package, path).ok()?,
+        StepConfig::Reference(wanted) => package::referenced(resources, files, current.package, wanted).ok()?,
         _ => {
-            let (_, kptfile) = package::document(resources, files, pipeline.package, KPTFILE).ok()?;
+            let (_, kptfile) = package::document(resources, files, current.package, KPTFILE).ok()?;
             return Some(vec![Field::new(resources.id_of(kptfile)?, config_map_path(position))]);
         }
     };
@@ -89,11 +94,11 @@ pub(super) struct SetValue {
 pub(super) fn write(
     editor: &mut Editor,
     files: &PackageFiles,
-    root: &mut Pipeline,
+    root: &mut PackagePipeline,
     pairs: &[(String, String)],
 ) -> Result<Vec<SetValue>> {
     editor.find_secret_setters()?;
-    let positions = 0..root.kptfile.steps.len();
+    let positions = 0..root.pipeline.steps.len();
     let of_step =
         |at| values_of(editor.resources(), files, root, at).into_iter().flatten().map(move |field| (at, field));
     let configs: Vec<(usize, Field)> = positions.flat_map(of_step).collect();
@@ -110,7 +115,7 @@ pub(super) fn write(
         let has_setter = |values| editor.node(&field_in(values)).is_some() || declares(values);
         let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();
         if chosen.is_empty() {
-            let widest = configs.iter().min_by_key(|(at, _)| !root.kptfile.steps[*at].filter.selectors.is_empty());
+            let widest = configs.iter().min_by_key(|(at, _)| !root.pipeline.steps[*at].filter.selectors.is_empty());
             chosen.push(widest.ok_or_else(|| no_step(files, root))?);
             ensure_marker(editor, files, name, &configs)?;
         }
@@ -125,12 +130,12 @@ pub(super) fn write(
     }
     if !pairs.is_empty() {
         let (file, document) = package::document(editor.resources(), files, root.package, KPTFILE)?;
-        root.kptfile = Kptfile::read(editor.tree(), &ConfigLocation::new(&files.all[file].name, document))?;
+        root.pipeline = Pipeline::read(editor.tree(), &ConfigLocation::new(&files.all[file].name, document))?;
     }
     Ok(set_values)
 }
 
-fn no_step(files: &PackageFiles, root: &Pipeline) -> Diagnostic {
+fn no_step(files: &PackageFiles, root: &PackagePipeline) -> Diagnostic {
     let kptfile = files.name_of(root.package, KPTFILE.as_ref());
     Diagnostic::new(Code::OverriddenSetter, format!("{kptfile} has no apply-setters step for --set to write to"))
         .hint("add one, or use `inlay apply --set`")

@@ -13,8 +13,8 @@ use crate::functions::setters::configured_values;
 use crate::kpt::StepConfig;
 use crate::kpt::files::PackageItem;
 use crate::kpt::package::PackageLayout;
-use crate::kpt::pipeline::{KPTFILE, Kptfile, PipelineStep};
-use crate::krm::{Identity, Resources};
+use crate::kpt::pipeline::{Pipeline, PipelineStep};
+use crate::krm::{Identity, KPTFILE, Resources};
 use crate::system::FileSystem;
 use crate::yaml::{self, NodeId, Tree};
 
@@ -62,8 +62,8 @@ impl PackageSetters {
     pub fn read(fs: &Arc<dyn FileSystem>, folder: &Path) -> Option<Self> {
         let mut reader = Editor::with_file_system(fs.clone());
         let kptfile = documents(&mut reader, &folder.join(KPTFILE)).into_iter().next()?;
-        let Kptfile { steps, renders_parents_first } =
-            Kptfile::read(reader.tree(), &ConfigLocation::new(KPTFILE, kptfile.root)).ok()?;
+        let Pipeline { steps, renders_parents_first } =
+            Pipeline::read(reader.tree(), &ConfigLocation::new(KPTFILE, kptfile.root)).ok()?;
         let (files, mut sources, mut targets) = (OnceCell::new(), Vec::new(), Vec::new());
         for (position, step) in steps.iter().enumerate().filter(|(_, step)| !step.is_validator) {
             let config = match &step.config {
