@@ -1,5 +1,5 @@
-//! Strings that hold documents. Once opened, such a document is part of the same tree: its nodes
-//! are read and edited like any others, and the string follows when the tree is written.
+//! Strings that hold documents. Once parsed, such a document is part of the same tree: its nodes are
+//! read and edited like any others, and the writer puts the edited text back into the string.
 
 use std::collections::VecDeque;
 
@@ -8,17 +8,18 @@ use super::node::{Syntax, flag};
 use super::overlay::Edit;
 use super::{Error, NodeId, Origin, Shape, SourceId, SyntaxError, Tree};
 
-/// Why a node holds no document.
+/// The reason why a node holds no embedded document.
 #[derive(Debug)]
 pub enum NotEmbedded {
-    /// It is no string, or one that reads as a scalar.
+    /// The node is not a string, or its text parses as a scalar.
     NotACollection,
     Syntax(SyntaxError),
     Limit(Error),
 }
 
 impl Tree {
-    /// The mapping or list that a string holds. Several documents come as a list of them.
+    /// Parses a string as YAML, once, and returns the mapping or list that it holds. Several documents
+    /// come as a list.
     pub fn embedded(&mut self, id: NodeId) -> Result<NodeId, NotEmbedded> {
         let host = self.resolve(id);
         if let Some(root) = self.opened_embedding(host) {
@@ -41,7 +42,8 @@ impl Tree {
         let stream = self.stream(source);
         let root = if roots.len() == 1 { roots[0] } else { stream };
         if roots.len() < self.sources[source.0].documents.len() {
-            // Empty documents get no index. The writer keeps them whatever this list says.
+            // Paths do not count empty documents. The writer keeps them although this list leaves them
+            // out.
             self.store_edit(stream, Edit::Collection { children: roots, map: false, flow: false }, Origin::UNKNOWN);
             self.set_flag(stream, flag::REARRANGED);
         }
@@ -54,11 +56,12 @@ impl Tree {
         if self.node(host).has(flag::HOST) { self.embedded.get(&host).copied() } else { None }
     }
 
+    /// Returns the root of the document in a string, if [`Self::embedded`] has parsed that string.
     pub(super) fn opened_embedding(&self, id: NodeId) -> Option<NodeId> {
         self.embedding(self.resolve(id)).map(|(_, root)| root)
     }
 
-    /// The document in a string, if it has changed since it was opened.
+    /// Returns the source of the document in a string, if that document has been edited.
     pub(super) fn edited_embedding(&self, host: NodeId) -> Option<SourceId> {
         self.embedding(host).map(|(source, _)| source).filter(|&source| self.is_edited(self.stream(source)))
     }

@@ -1,16 +1,16 @@
-//! What can go wrong in this layer. No message holds a value from the document.
+//! The errors of the YAML layer. No message holds a value from the document, which may be a secret.
 
 use std::fmt;
 
 use super::limits::{MAX_COPIED, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
 use super::{MAX_DEPTH, MAX_DOCUMENTS, Position};
 
-/// Text that is not YAML.
+/// A text could not be parsed.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub message: String,
     pub position: Position,
-    /// Set if the text may be sound, but the tree is full.
+    /// The limit that was passed, if the text may be valid but does not fit into the tree.
     pub limit: Option<Error>,
 }
 
@@ -20,7 +20,7 @@ impl fmt::Display for SyntaxError {
     }
 }
 
-/// An edit or a copy that cannot be made.
+/// The reason why an edit or a copy cannot be made.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Error {
     RepeatedKey(String),
@@ -33,7 +33,7 @@ pub enum Error {
     NotAListOfDocuments,
     TooDeep,
     TooDeeplyEmbedded,
-    /// With the limit, in bytes.
+    /// The growth limit, given in bytes, was passed.
     TooMuchGrowth(usize),
     TooMuchWork(usize),
     TooLargeToCopy,

@@ -1,5 +1,5 @@
-//! Comments in JSON: `// ...` and `/* ... */`. To YAML they are parts of the keys and values around
-//! them, so the parser is given spaces in their place.
+//! Comments in JSON: `// ...` and `/* ... */`. YAML would read them as parts of the keys and values
+//! around them, so the parser is given spaces in their place.
 
 use std::ops::Range;
 
@@ -8,18 +8,20 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, Tree};
 
+/// The comments that were found in a text.
 pub(super) struct Comments {
     pub spans: Vec<Range<usize>>,
-    /// The first scalar is a key in double quotes, or a comment starts a line. Then the text is not
-    /// meant as YAML, even if it would parse as that.
+    /// Whether the text is surely meant as JSON, even if it would parse as YAML: its first scalar is a
+    /// key in double quotes, or a comment starts a line.
     pub are_certain: bool,
 }
 
-/// The comments in a text that may be JSON but for them.
+/// Finds the comments in a text that would be JSON without them. Returns `None` for any other text.
 pub fn comments(text: &str) -> Option<Comments> {
     let (mut found, mut depth, mut outermost) = (Vec::new(), 0_usize, None);
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
-    // Whether there are scalars, all as JSON spells them or `$VAR`. If not, `//a` and `/*` may be values of YAML.
+    // `is_json` says whether all scalars so far are JSON's or `$VAR`. If they are not, `//a` and `/*`
+    // may be YAML values.
     let (mut is_json, mut is_spaced, mut are_certain) = (None, true, false);
     while let Some(&byte) = text.as_bytes().get(at).filter(|_| found.len() < MAX_MARKS) {
         let rest = &text[at..];
@@ -41,7 +43,7 @@ pub fn comments(text: &str) -> Option<Comments> {
                 1
             }
             _ if depth == 0 && rest.starts_with("---") => 3,
-            // Nearly all YAML ends here, at its first key.
+            // The scan of nearly every YAML text ends here, at its first key.
             _ if depth == 0 && outermost.is_none() => return None,
             _ if depth == 0 => break,
             (b'}' | b']' | b',' | b':', _) => {
@@ -60,7 +62,7 @@ pub fn comments(text: &str) -> Option<Comments> {
     (is_likely && outermost.is_some() && !found.is_empty()).then_some(Comments { spans: found, are_certain })
 }
 
-/// Whether a part of `text`, written bare in braces, may be taken for a comment.
+/// Returns whether a part of `text` could be taken for a comment if it were written unquoted in braces.
 pub(super) fn may_hold_comment(text: &str) -> bool {
     (text.contains("//") || text.contains("/*")) && comments(&format!("{{\"\": {text}}}")).is_some()
 }
@@ -72,7 +74,7 @@ fn line_length(rest: &str) -> usize {
 fn comment_length(rest: &str) -> Option<usize> {
     match rest.as_bytes() {
         [b'/', b'/', ..] => Some(line_length(rest)),
-        // One that is never closed takes the rest, and so leaves nothing that parses.
+        // An unclosed comment takes the rest of the text, which then fails to parse.
         [b'/', b'*', ..] => Some(rest[2..].find("*/").map_or(rest.len(), |end| end + 4)),
         _ => None,
     }
@@ -94,7 +96,7 @@ fn scalar_length(rest: &str) -> usize {
     Some(until(b" \t\r\n,[]{}/")).filter(|&end| is_json_literal(&rest[..end])).unwrap_or_else(|| until(b" \t\r\n,[]{}"))
 }
 
-/// The text with spaces for its comments, and all else in its place.
+/// Returns the text with spaces in place of its comments, so that all offsets stay the same.
 pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
     let (mut out, mut from) = (String::with_capacity(text.len()), 0);
     for comment in comments {
@@ -106,8 +108,8 @@ pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
 }
 
 impl Tree {
-    /// Where the first of the nodes from `first` on stands that only YAML could spell: a bare value
-    /// of several words, say, which is what a missing comma or quote comes to.
+    /// Returns the offset of the first node after index `first` that only YAML could spell. A missing
+    /// comma or quote in JSON gives such a node: an unquoted value of several words.
     pub(super) fn first_unlike_json(&self, first: usize) -> Option<usize> {
         let mut at = first + 1;
         while let Some(node) = self.nodes.get(at) {
@@ -128,20 +130,21 @@ impl Tree {
         &self.json_comments[self.json_comments.partition_point(|comment| comment.start < at)..]
     }
 
-    /// The end of the comment that starts at `at`.
+    /// Returns the end of the JSON comment that starts at `at`, if one does.
     pub(super) fn json_comment_end(&self, at: usize) -> Option<usize> {
         self.json_comments_from(at).first().filter(|comment| comment.start == at).map(|comment| comment.end)
     }
 
-    /// Whether the node is a stream that has comments of JSON, or a root of one. It must stay JSON.
+    /// Returns whether the node is the stream, or a root, of a source that has JSON comments. Such a
+    /// source must stay JSON.
     pub(super) fn heads_json_with_comments(&self, id: NodeId) -> bool {
         let is_stream = |id: &NodeId| self.node(*id).syntax == Syntax::Stream;
         let Some(stream) = self.ancestors(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
         self.json_comments_from(stream.start()).first().is_some_and(|comment| comment.start < stream.end())
     }
 
-    /// Whether the writer can add and remove entries of a parsed collection. It moves only comments
-    /// that run to the end of their one line, as those of YAML do.
+    /// Returns whether the writer can add and remove entries of a parsed collection. The writer can move
+    /// only comments that run to the end of their line, as YAML's do.
     pub(super) fn can_move_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if node.syntax == Syntax::Stream {

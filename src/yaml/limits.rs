@@ -1,14 +1,14 @@
-//! What a tree may hold. Together these keep a run within 2 GiB of memory.
+//! The limits on what a tree may hold. Together they keep a run within 2 GiB of memory.
 
 use super::{Error, Tree};
 
 pub use crate::system::MAX_INPUT;
 
-/// The most bytes in all inputs, and the documents in their strings, together.
+/// The most bytes in all inputs together, counting the documents in their strings again.
 pub(super) const MAX_TEXT: usize = 640 << 20;
 /// The most keys, values and collections. Manifests have about one in ten bytes.
 pub(super) const MAX_NODES: usize = 20_000_000;
-/// The most of them in one value that is copied. More could not be written within the growth limit.
+/// The most nodes in one copied value. A larger one could not be written within the growth limit.
 pub(super) const MAX_COPIED: usize = 4_000_000;
 pub const MAX_DOCUMENTS: usize = 1_000_000;
 /// The most anchors, tags and merge keys, each of which costs several times what a node does.
@@ -17,22 +17,24 @@ pub(super) const MAX_MARKS: usize = 500_000;
 pub const MAX_DEPTH: usize = 256;
 /// The most levels of documents held in strings.
 pub const MAX_EMBEDDING: usize = 8;
-/// The most mappings that one may merge, at any remove.
+/// The most mappings that one mapping may merge through `<<`, directly or indirectly.
 pub(super) const MAX_MERGED: usize = 256;
 
-/// What edits and aliases may add, in bytes of memory, before any input is counted.
+/// The bytes of memory that edits and aliases may add, whatever the size of the input.
 const BASE_GROWTH: usize = 128 << 20;
-/// What they may add for each byte of input.
+/// The further bytes of memory that edits and aliases may add for each byte of input.
 const GROWTH_PER_BYTE: usize = 256;
 const MAX_GROWTH: usize = 640 << 20;
 /// The memory that a new node takes, apart from its text.
 pub(super) const NODE_COST: usize = 160;
 
-/// How much of the limits is used, where the tree does not show it.
+/// The running totals that are checked against the limits.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Used {
+    /// The bytes of input, without embedded documents.
     pub input: usize,
     pub documents: usize,
+    /// The anchors, tags and merge keys that were parsed.
     pub marks: usize,
 }
 
@@ -46,8 +48,8 @@ impl Tree {
     }
 }
 
-/// The room to ask for when `more` does not fit after `length`. Doubling would ask for more
-/// address space than a large input has to spare.
+/// Returns the capacity to add to a buffer of `length` so that `more` fits. The buffer grows by a
+/// quarter, because doubling a large input would exhaust the address space that a run may use.
 pub(super) fn room(length: usize, more: usize) -> usize {
     more.max(length / 4)
 }

@@ -1,8 +1,8 @@
 //! Lossless YAML: parse, read, edit, write.
 //!
-//! A [`Tree`] holds every text of a run, and a flat array of nodes that are byte spans into it.
-//! Edits are laid over the nodes, so later reads see them. The writer copies whatever no edit
-//! touched, which makes the invariant: with no edit, the output is the input, byte for byte.
+//! A [`Tree`] holds every text of a run, and a flat array of nodes that are byte spans into those texts.
+//! Edits are stored in an overlay on the nodes, so later reads see them. The writer copies whatever no
+//! edit touched. With no edit, the output is therefore the input, byte for byte.
 //!
 //! This layer alone knows indentation and quoting. It knows nothing of Kubernetes.
 

@@ -1,9 +1,9 @@
-//! The unit of the flat tree. Parsed nodes lie in document order, each collection before its
-//! children, and a mapping's children alternate between key and value.
+//! The nodes of the flat tree. Parsed nodes lie in document order, each collection before its children,
+//! and a mapping's children alternate between key and value.
 
 use std::ops::Range;
 
-/// Names a place in a [`Tree`](super::Tree). It stays valid when the value there is replaced.
+/// Identifies a node of a [`Tree`](super::Tree). It stays valid when the node's value is replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct NodeId(pub(super) u32);
 
@@ -18,7 +18,7 @@ impl NodeId {
         self.0 as usize
     }
 
-    /// For carrying a node through an interface that only has numbers, such as serde's.
+    /// Returns the id as a number, for an interface that carries only numbers, such as serde's.
     pub fn to_bits(self) -> u32 {
         self.0
     }
@@ -43,9 +43,9 @@ pub(super) enum Syntax {
     /// The braceless mapping in `[a: b]`.
     FlowPair,
     FlowList,
-    /// The documents of one source.
+    /// The list of one source's documents.
     Stream,
-    /// Made by an edit, so it has no span.
+    /// A node that an edit made, and that therefore has no span.
     Inserted,
 }
 
@@ -66,7 +66,8 @@ impl Syntax {
         matches!(self, Self::BlockMap | Self::FlowMap | Self::FlowPair)
     }
 
-    /// Whether [`Node::link`] says something of the source.
+    /// Returns whether the parser uses [`Node::link`] for this syntax. If not, the field is free to
+    /// number an edit.
     pub fn needs_link(self) -> bool {
         !matches!(self, Self::Plain | Self::Single | Self::Double | Self::Inserted)
     }
@@ -79,53 +80,60 @@ impl Syntax {
     }
 }
 
+/// The bits of [`Node::flags`].
 pub(super) mod flag {
-    /// Has an anchor or a tag.
+    /// The node has an anchor or a tag.
     pub const PROPS: u16 = 1;
-    /// A scalar whose text differs from its spelling: it has escapes or several lines.
+    /// The scalar's text differs from its spelling, because it has escapes or several lines.
     pub const ENCODED: u16 = 1 << 1;
-    /// A mapping that was parsed with a `<<` entry.
+    /// The mapping was parsed with a `<<` entry.
     pub const MERGES: u16 = 1 << 2;
-    /// A block scalar whose last line ends the source with no line break.
+    /// The block scalar's last line ends the source with no line break.
     pub const UNTERMINATED: u16 = 1 << 3;
-    /// Aliases refer to it.
+    /// Aliases refer to the node.
     pub const SHARED: u16 = 1 << 4;
-    /// It, or something in it, was edited.
+    /// The node, or something in it, was edited.
     pub const DIRTY: u16 = 1 << 5;
-    /// Its content is all new.
+    /// An edit replaced the node's whole content.
     pub const REPLACED: u16 = 1 << 6;
-    /// A collection that gained, lost or moved children.
+    /// The collection gained, lost or moved children.
     pub const REARRANGED: u16 = 1 << 7;
-    /// The key of a removed entry.
+    /// The node is the key of a removed entry.
     pub const REMOVED: u16 = 1 << 8;
-    /// The key of an entry that is written, but that readers do not see.
+    /// The node is the key of an entry that is written, but that lookups do not see.
     pub const HIDDEN: u16 = 1 << 9;
-    /// An edit gave it comments or a tag.
+    /// An edit gave the node comments or a tag, which are in `Tree::trivia`.
     pub const NOTED: u16 = 1 << 10;
-    /// A string that was parsed as a document.
+    /// The node is a string that was parsed as a document.
     pub const HOST: u16 = 1 << 11;
-    /// An [`UNTERMINATED`] scalar that no longer ends its source.
+    /// The node is an [`UNTERMINATED`] scalar after which more text will be written.
     pub const FOLLOWED: u16 = 1 << 12;
-    /// A mapping that was parsed with few keys, all bare words, and no two the same.
+    /// The mapping was parsed with few keys, all unquoted words, and no two the same.
     pub const SIMPLE_KEYS: u16 = 1 << 13;
-    /// `{{ ... }}`: a template's action.
+    /// The mapping is really a template's action, `{{ ... }}`.
     pub const ACTION: u16 = 1 << 14;
-    /// A value whose entry was moved to after its mapping's `<<`.
+    /// The value's entry was moved below its mapping's `<<`.
     pub const MOVED: u16 = 1 << 15;
 
+    /// The node's content is in the overlay of edits.
     pub const EDITED: u16 = REPLACED | REARRANGED;
-    /// The flags that describe the source text.
+    /// The flags that describe the source text and not an edit.
     pub const AS_PARSED: u16 = PROPS | ENCODED | MERGES | UNTERMINATED | HIDDEN | SIMPLE_KEYS | ACTION;
 }
 
+/// A key, a value or a collection, as a span of the tree's text.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
-    /// The span leaves out the node's own anchor and tag, and its last line break.
+    /// The start of the span, which leaves out the node's own anchor and tag, and its last line break.
     pub start: u32,
     pub end: u32,
     pub parent: NodeId,
-    /// A collection: the index past its last descendant. An alias: its target.
-    /// A block scalar: the indentation of its content. Any other: the number of its edit, or 0.
+    /// A number whose meaning depends on the syntax:
+    ///
+    /// - for a collection, the index past its last descendant;
+    /// - for an alias, the index of its target;
+    /// - for a block scalar, the indentation of its content;
+    /// - for any other node, the number of its edit in the overlay, or 0.
     pub link: u32,
     pub flags: u16,
     pub syntax: Syntax,
@@ -148,22 +156,23 @@ impl Node {
         self.start()..self.end()
     }
 
+    /// Returns whether any of the `flags` is set.
     pub fn has(&self, flags: u16) -> bool {
         self.flags & flags != 0
     }
 
-    /// A value that is not written at all, as in `key:`.
+    /// Returns whether nothing is written for the value, as in `key:`.
     pub fn is_blank(&self) -> bool {
         self.syntax == Syntax::Plain && self.start == self.end
     }
 
-    /// The index past this node's last descendant, given its own.
+    /// Returns the index past this node's last descendant, given the node's own index.
     pub fn after(&self, index: usize) -> usize {
         if self.syntax.has_children() { self.link as usize } else { index + 1 }
     }
 }
 
-/// A node's anchor and tag, each with its `&` or `!`. An empty range stands for none.
+/// The spans of a node's anchor and tag, each with its `&` or `!`. An empty range stands for none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Props {
     pub anchor: Range<usize>,
@@ -185,7 +194,7 @@ impl Props {
         self.anchor.end.max(self.tag.end)
     }
 
-    /// Both sets as one, unless that makes two anchors or two tags.
+    /// Combines two sets of properties, or returns `None` if that makes two anchors or two tags.
     pub fn join(&self, other: &Self) -> Option<Self> {
         let pick = |a: &Range<usize>, b: &Range<usize>| match (a.is_empty(), b.is_empty()) {
             (false, false) => None,

@@ -1,5 +1,4 @@
-//! The content of edited nodes. It lies in the order that it came, which is mostly the order in
-//! which it is read.
+//! The overlay: the new content of edited nodes, stored apart from the parsed nodes.
 
 use std::collections::VecDeque;
 
@@ -8,10 +7,12 @@ use rustc_hash::FxHashMap;
 use super::node::flag;
 use super::{NodeId, Origin, Scalar, Style, Tree};
 
+/// The content that a node has after an edit.
 #[derive(Debug)]
 pub(super) enum Edit {
     Scalar(Scalar, Style),
-    /// Keys and values alternate in a mapping's children, and removed entries stay, flagged.
+    /// A mapping or a list. In a mapping, keys and values alternate, and a removed entry stays with its
+    /// key flagged.
     Collection {
         children: VecDeque<NodeId>,
         map: bool,
@@ -19,15 +20,19 @@ pub(super) enum Edit {
     },
 }
 
+/// The edits of a tree, in the order in which they were made. That is mostly the order in which they are
+/// read.
 #[derive(Default)]
 pub(super) struct Edits {
-    /// Each with the origin of the value that it came from.
+    /// Each edit, with the origin of the value that was written.
     all: Vec<(Edit, Origin)>,
-    /// From 1, for the nodes that need their `link`. The others keep this number there.
+    /// The one-based index in `all` for each node whose `link` is in use. Other nodes keep that index in
+    /// their `link`.
     numbers: FxHashMap<NodeId, u32>,
 }
 
 impl Tree {
+    /// Returns the node's content in the overlay, if it was replaced or rearranged.
     #[inline]
     pub(super) fn edit(&self, id: NodeId) -> Option<&Edit> {
         if self.node(id).has(flag::EDITED) { Some(&self.edits.all.get(self.edit_index(id)?)?.0) } else { None }
@@ -37,7 +42,7 @@ impl Tree {
         self.edit_index(id).and_then(|index| self.edits.all.get_mut(index)).map(|(edit, _)| edit)
     }
 
-    /// Where the node was parsed, or else where the value was that an edit has written there.
+    /// Returns where the node was parsed or, if an edit replaced it, where the new value came from.
     pub fn origin(&self, id: NodeId) -> Origin {
         if !self.node(id).has(flag::REPLACED) {
             return if self.tracks_origins { Origin::at(self.node(id).start()) } else { Origin::UNKNOWN };

@@ -1,4 +1,4 @@
-//! The address of a field, for edits and diagnostics alike.
+//! The address of a field, which both edits and diagnostics use.
 
 use std::fmt::{self, Write};
 
@@ -6,13 +6,15 @@ use smol_str::SmolStr;
 
 use super::push_json_string;
 
+/// The memory, in bytes, that a path may take without counting against the growth limit.
 const ORDINARY: usize = 512;
 
+/// One step of a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Key(SmolStr),
     Index(usize),
-    /// From a string into the document that it holds.
+    /// The step from a string into the document that it holds.
     Inside,
 }
 
@@ -26,7 +28,7 @@ impl Step {
     }
 }
 
-/// The way from a root to one node.
+/// The steps from a document's root to one node.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Path(pub Vec<Step>);
 
@@ -50,13 +52,15 @@ impl Path {
         Self(steps)
     }
 
-    /// The bytes that it takes beyond those of any ordinary path. Only these count against the growth limit.
+    /// Returns the bytes that the path takes beyond those of an ordinary path. Only these count against
+    /// the growth limit.
     pub fn excess(&self) -> usize {
         let keys: usize = self.iter().filter_map(Step::as_key).map(str::len).sum();
         (size_of_val(&*self.0) + keys).saturating_sub(ORDINARY)
     }
 
-    /// As kpt prints fields, `spec.containers[0].image`, but so that a field path reads it back.
+    /// Appends the path as kpt prints fields, `spec.containers[0].image`. Unusual keys get brackets or
+    /// quotes, so that the text parses back as a field path.
     pub fn spell_into(&self, text: &mut String) {
         let start = text.len();
         for step in self.iter() {

@@ -1,4 +1,4 @@
-//! Storage: the texts, their nodes, and the edits laid over them.
+//! The storage of the layer: the parsed texts, their nodes, and the edits made to them.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -13,96 +13,105 @@ use super::read::{Indexes, Reached};
 use super::value::Trivia;
 use super::work::Budget;
 
-/// One text that was parsed: a file, a stream, or a string that holds a document.
+/// Identifies one parsed text: a file, a stream, or a string that holds a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SourceId(pub(super) usize);
 
+/// One parsed text. All its offsets point into [`Tree::text`].
 pub(super) struct Source {
     pub span: Range<usize>,
-    /// Past a line break that is added where the text ends in none, so that every line has one.
+    /// The end of the text, including the line break that is appended if the text ends in none.
     pub padded_end: usize,
+    /// The line break that the text's first line ends in.
     pub newline: &'static str,
     pub has_tabs: bool,
+    /// The list node whose items are the text's documents.
     pub stream: NodeId,
     pub documents: Vec<Document>,
 }
 
+/// One document of a [`Source`].
 #[derive(Clone, Debug)]
 pub(super) struct Document {
     pub root: NodeId,
-    /// With its directives, markers and comments. The spans of a source leave no gaps.
+    /// The document's text with its directives, markers and comments. A source's documents leave no
+    /// gaps.
     pub span: Range<usize>,
-    /// Between its `---` and its `...`.
+    /// The text between the document's `---` and its `...`.
     pub body: Range<usize>,
 }
 
 /// Any number of YAML texts, and the edits made to them.
 #[derive(Default)]
 pub struct Tree {
+    /// The texts of all sources, end to end.
     pub(super) text: String,
     pub(super) nodes: Vec<Node>,
     pub(super) sources: Vec<Source>,
-    /// By the start of the node that has them.
+    /// The anchors and tags, keyed by the start offset of the node that has them.
     pub(super) props: FxHashMap<u32, Props>,
     /// The aliases of each anchored node.
     pub(super) aliases: FxHashMap<NodeId, Vec<NodeId>>,
-    /// In order.
+    /// The spans of all `//` and `/* */` comments in JSON texts, in ascending order.
     pub(super) json_comments: Vec<Range<usize>>,
-    /// Whether any source has a template's action or a `<<`.
+    /// Whether any source has a `{{ template }}` or a `<<`, around which edits need extra checks.
     pub(super) has_pitfalls: bool,
-    /// An edit by path to an anchored node reaches its aliases too, as [`Self::set`] always does.
+    /// Whether an edit by path to an anchored node changes its aliases too, as [`Self::set`] always
+    /// does.
     pub edits_reach_aliases: bool,
-    /// Whether copied values get an [`Origin`](super::Origin). Those of a scratch tree would point into other texts.
+    /// Whether copied values get an [`Origin`](super::Origin). A scratch tree gives none, because its
+    /// offsets mean nothing in the run's tree.
     pub(super) tracks_origins: bool,
     pub(super) used: Used,
-    /// The memory that edits and aliases have added.
+    /// The bytes of memory that edits and expanded aliases have added.
     pub(super) grown: Cell<usize>,
     pub budget: Budget,
     pub(super) edits: Edits,
+    /// The comments and tags that edits have given to nodes.
     pub(super) trivia: FxHashMap<NodeId, Trivia>,
-    /// For each string that was opened: its source, and the node that paths go on from.
+    /// For each string that was parsed as a document: its source, and the root at which paths continue.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
     pub(super) reached: Reached,
 }
 
 impl Tree {
-    /// An empty tree whose values remember where they were parsed.
+    /// Returns an empty tree whose values remember where they were parsed.
     pub fn with_origins() -> Self {
         Self { tracks_origins: true, ..Self::default() }
     }
 
-    /// The list whose items are a source's documents, empty ones included.
+    /// Returns the list node whose items are a source's documents, empty ones included.
     pub fn stream(&self, source: SourceId) -> NodeId {
         self.sources[source.0].stream
     }
 
-    /// The roots of a source's documents, less those that hold only comments.
+    /// Returns the roots of a source's documents, leaving out those that hold only comments.
     pub fn documents(&self, source: SourceId) -> impl Iterator<Item = NodeId> {
         self.all_items(self.stream(source)).into_iter().filter(|&root| !self.is_blank(root))
     }
 
-    /// Keys, values and collections, in all sources.
+    /// Returns the number of keys, values and collections in all sources.
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    /// The size of all sources.
+    /// Returns the total size of all sources.
     pub fn byte_count(&self) -> usize {
         self.text.len()
     }
 
-    /// A source as it came in.
+    /// Returns a source's text as it was parsed, without edits.
     pub fn source_text(&self, source: SourceId) -> &str {
         &self.text[self.sources[source.0].span.clone()]
     }
 
-    /// Whether all the node's content comes from an edit.
+    /// Returns whether an edit has replaced the node's whole content.
     pub fn is_replaced(&self, id: NodeId) -> bool {
         self.node(id).has(flag::REPLACED)
     }
 
-    /// Whether an edit touched the node or anything in it.
+    /// Returns whether an edit touched the node or anything in it.
     pub fn is_edited(&self, id: NodeId) -> bool {
         self.node(id).has(flag::DIRTY)
     }
@@ -120,21 +129,25 @@ impl Tree {
         self.nodes[id.index()].flags &= !flags;
     }
 
+    /// Returns the spans of the anchor and the tag that a node was parsed with.
     pub(super) fn props(&self, id: NodeId) -> Option<&Props> {
         let node = self.node(id);
         if node.has(flag::PROPS) { self.props.get(&node.start) } else { None }
     }
 
-    /// The node, then each that holds it, on through the strings that embed it.
+    /// Returns the node, then its parent, and so on. From an embedded document, it continues with the
+    /// string that holds the document.
     pub fn ancestors(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| Some(self.node(id).parent).filter(|&p| p != NodeId::NONE))
     }
 
+    /// Returns whether the node is the top of a document, or the stream of an outermost source.
     pub(super) fn is_root(&self, id: NodeId) -> bool {
         let parent = self.node(id).parent;
         parent == NodeId::NONE || self.node(parent).syntax == Syntax::Stream
     }
 
+    /// Returns the source that an offset in [`Self::text`] lies in.
     pub(super) fn source_at(&self, offset: usize) -> SourceId {
         SourceId(self.sources.partition_point(|source| source.span.start <= offset).saturating_sub(1))
     }

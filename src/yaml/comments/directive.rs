@@ -1,11 +1,11 @@
-//! Tells the comments that programs read from those that are only for people.
+//! Tells directives, which are comments that programs read, from prose.
 
 use crate::yaml::Tree;
 
-/// These directives are about the whole file, and some count only on its first line.
+/// The starts of directives that apply to a whole file. Some of them work only on its first line.
 const HEADERS: [&str; 5] = ["!", "cloud-config", "template:", "yaml-language-server", "yamllint disable-file"];
 
-/// These count anywhere in a comment, since prose may stand before them.
+/// The words that make a comment a directive wherever they stand in it, since prose may come first.
 const WORDS: [&str; 14] = [
     "$imagepolicy",
     "renovate",
@@ -23,8 +23,9 @@ const WORDS: [&str; 14] = [
     "keep-sorted",
 ];
 
-/// No list of tools is ever whole, so the look of a directive counts too: JSON or a sign, as in
-/// `@schema`; a first word such as `tool:` or `key=value`; or one word such as `prettier-ignore`.
+/// Returns whether a comment is probably meant for a program. No list of tools is complete, so the form
+/// counts too: JSON or a leading sign, as in `@schema`; a first word such as `tool:` or `key=value`; or
+/// a single word such as `prettier-ignore`.
 pub fn is_directive(comment: &str) -> bool {
     let text = comment.trim_start_matches('#').trim();
     let first = text.split_whitespace().next().unwrap_or("");
@@ -36,8 +37,9 @@ pub fn is_directive(comment: &str) -> bool {
 }
 
 impl Tree {
-    /// The start of the topmost directive among the comment lines just above `line`, or else `line`.
-    /// A new comment goes there, since a directive such as `# renovate:` is about the line below it.
+    /// Returns the start of the topmost directive among the comment lines just above `line`, or else
+    /// `line`. A new comment goes there, because a directive such as `# renovate:` must stay next to the
+    /// line below it.
     pub(in crate::yaml) fn start_of_directives(&self, line: usize, floor: usize) -> usize {
         let (mut start, mut at) = (line, line);
         while at > floor && self.byte(at - 1) == b'\n' {

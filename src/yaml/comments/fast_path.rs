@@ -1,4 +1,5 @@
-//! A quick way to the values that have comments: from each `#` to its node, with no walk.
+//! A fast path to the values that have comments. It searches the text for `#` instead of walking the
+//! tree.
 
 use smallvec::SmallVec;
 
@@ -6,13 +7,15 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::read::SCAN_LIMIT;
 use crate::yaml::{NodeId, Tree};
 
-/// Each value is checked up to its root, which must stay quick.
+/// The deepest nesting that the fast path handles, since it checks each value's ancestors.
 const MAX_LEVELS: usize = 16;
 
 impl Tree {
-    /// In order, the values under `root` that have a comment. None if a walk is needed, as it is where
-    /// a collection has a comment, a scalar has a `#` in its text, or a comment on a line of its own,
-    /// in or above `root`, is not idle.
+    /// Returns the scalars under `root` that have a comment beside them, in document order.
+    ///
+    /// Returns `None` if the caller must walk the tree instead: a collection has a comment, a scalar has
+    /// a `#` in its text, or `is_idle` is false for a comment that has a line of its own in or above
+    /// `root`.
     pub fn commented_scalars(&self, root: NodeId, is_idle: impl Fn(&str) -> bool) -> Option<SmallVec<[NodeId; 8]>> {
         let top = self.node(root);
         if top.syntax != Syntax::BlockMap || top.has(flag::DIRTY) || self.comment(root).is_some() {
@@ -38,7 +41,8 @@ impl Tree {
         Some(found)
     }
 
-    /// Whether the node is a written scalar that only bare, shown keys and short block lists lead to.
+    /// Returns whether the node is a written scalar whose path from `root` has only unquoted, visible
+    /// keys and short block lists.
     fn is_plainly_under(&self, mut id: NodeId, root: NodeId) -> bool {
         let node = self.node(id);
         if node.is_blank() || !matches!(node.syntax, Syntax::Plain | Syntax::Single | Syntax::Double) {
@@ -58,8 +62,8 @@ impl Tree {
         false
     }
 
-    /// Panics unless what [`Self::commented_scalars`] gives for each mapping is what a look at every
-    /// node finds. Tells how many it gave.
+    /// Panics unless [`Self::commented_scalars`] agrees with a visit to every node, for each mapping.
+    /// Returns how many scalars it found.
     #[cfg(any(test, fuzzing))]
     pub(in crate::yaml) fn check_commented_scalars(&self) -> usize {
         let check = |root: NodeId| {

@@ -1,4 +1,4 @@
-//! The comment beside a value: after it, on a `|` header, or on the line of its key.
+//! Finds the comment beside a value: after the value, on a `|` header, or on the line of its key.
 
 mod directive;
 mod fast_path;
@@ -12,7 +12,8 @@ use super::{NodeId, Tree};
 pub use directive::is_directive;
 
 impl Tree {
-    /// The comment beside a value, from its `#` on. An alias has its own.
+    /// Returns the comment beside a value, from its `#` on. An alias has its own comment, not its
+    /// target's.
     #[inline(always)]
     pub fn comment(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
@@ -21,14 +22,15 @@ impl Tree {
         {
             return Some(comment);
         }
-        // Nothing stands between most keys and the line below.
+        // Most keys of block collections end their line, which rules out a comment quickly.
         if node.syntax.is_block_collection() && self.follows_bare_key(id) {
             return None;
         }
         self.parsed_comment(id).map(|span| self.text[span].trim_end())
     }
 
-    /// The comment on the line above an item of a block list, or above a value that stands below its key.
+    /// Returns the comment on the line above an item of a block list, or above a value that stands below
+    /// its key.
     pub fn comment_above_value(&self, id: NodeId) -> Option<&str> {
         let (node, holder) = (self.node(id), self.node(id).parent);
         let has_own_line = node.syntax != Syntax::Inserted
@@ -47,7 +49,7 @@ impl Tree {
         self.comment_at(above).filter(|_| is_own).map(|span| self.text[span].trim_end())
     }
 
-    /// Whether a `#` may be beside the node or within it. For most nodes this is a quick no.
+    /// Returns false only if there is no `#` beside the node or within it.
     #[inline(always)]
     pub fn may_have_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
@@ -58,13 +60,14 @@ impl Tree {
         if node.syntax == Syntax::Plain && node.start() == from + 2 {
             return !self.ends_line(node.end());
         }
-        // From the end of its key to the end of its last line. A backslash may spell a `#`.
+        // The search runs from the end of the key to the end of the value. A backslash may spell a `#`.
         let from =
             if self.nodes[id.index() - 1].syntax.has_children() { self.nodes[id.index() - 1].start() } else { from };
         let span = from.min(node.start())..node.end();
         !self.ends_line(node.end()) || memchr::memchr2(b'#', b'\\', &self.text.as_bytes()[span]).is_some()
     }
 
+    /// Returns the span of the comment that was parsed beside a value.
     pub(super) fn parsed_comment(&self, id: NodeId) -> Option<Range<usize>> {
         let node = self.node(id);
         let own = match node.syntax {
@@ -87,14 +90,14 @@ impl Tree {
             && self.text.as_bytes()[key.end()..].starts_with(b":\n")
     }
 
-    /// A parsed node's comment, or else the empty span where one could go.
+    /// Returns the span of a parsed node's comment, or else the empty span where a comment could go.
     pub(super) fn comment_place(&self, id: NodeId) -> Option<Range<usize>> {
         let node = self.node(id);
         let at = match node.syntax {
             _ if self.parsed_comment(id).is_some() => return self.parsed_comment(id),
             Syntax::BlockMap | Syntax::BlockList => self.key_line_end(id)?,
             Syntax::Literal | Syntax::Folded => self.header_end(id),
-            // The line of a `? key` with no value may be that of a block of text.
+            // After a `? key` with no value, the line may belong to a block scalar.
             _ if node.is_blank() && self.indicator_end(id).is_none() => return None,
             _ => node.end(),
         };
@@ -106,25 +109,29 @@ impl Tree {
         matches!(self.byte(at), b'\r' | b'\n')
     }
 
+    /// Returns the offset past a block scalar's indicators, such as `|2-`.
     pub(super) fn header_end(&self, id: NodeId) -> usize {
         let start = self.node(id).start();
         start + Header::read(&self.text.as_bytes()[start..]).length
     }
 
-    /// Past the indicator before a value, and past the anchor and tag if they are on its line.
+    /// Returns the offset past the `:` or `-` before a value, and past the value's anchor and tag if
+    /// they are on that line.
     pub(super) fn key_line_end(&self, id: NodeId) -> Option<usize> {
         let indicator_end = self.indicator_end(id)?;
         let props = self.props(id).filter(|props| props.end() <= self.line_end(indicator_end));
         Some(props.map_or(indicator_end, |props| props.end()))
     }
 
-    /// In a flow collection, a comma may stand between a value and its comment.
+    /// Returns the comment after a value that ends at `end`. In a flow collection, a comma may stand
+    /// between the two.
     #[inline]
     fn comment_after(&self, end: usize) -> Option<Range<usize>> {
         let next = self.skip_blanks(end);
         self.comment_at(if self.byte(next) == b',' { next + 1 } else { next })
     }
 
+    /// Returns the comment that starts at `at`, after any spaces and tabs.
     #[inline]
     pub(super) fn comment_at(&self, at: usize) -> Option<Range<usize>> {
         let start = self.skip_blanks(at);

@@ -1,4 +1,4 @@
-//! Expanding aliases and merge keys, so that an edit in one place shows in no other.
+//! Expands aliases and merge keys, so that an edit in one place shows in no other.
 
 use rustc_hash::FxHashMap;
 
@@ -6,18 +6,19 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Error, NodeId, Shape, Step, Tree};
 
 impl Tree {
-    /// Whether an alias shows the node, or something that holds it, in another place too.
+    /// Returns whether an alias shows the node, or one of its ancestors, in another place too.
     pub fn is_shared(&self, id: NodeId) -> bool {
         !self.aliases.is_empty() && self.ancestors(id).any(|id| self.node(id).has(flag::SHARED))
     }
 
-    /// Whether the node is shared, and only through merge keys.
+    /// Returns whether the node is shared, and only through merge keys.
     pub fn is_only_merged(&self, id: NodeId) -> bool {
         let mut aliases = self.ancestors(id).flat_map(|id| self.aliases_of(id)).peekable();
         aliases.peek().is_some() && aliases.all(|alias| self.merging_map(alias).is_some())
     }
 
-    /// The node at `path`, if it is written there, with no alias or merge key on the way.
+    /// Returns the node at `path` if it is written there, and not reached through an alias or a merge
+    /// key.
     pub fn find_written(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
         path.iter().try_fold(root, |id, step| {
             let child = self.find(id, std::slice::from_ref(step))?;
@@ -25,12 +26,13 @@ impl Tree {
         })
     }
 
-    /// Whether the node is no alias, and has none.
+    /// Returns whether the node is no alias, and no alias refers to it.
     fn stands_alone(&self, id: NodeId) -> bool {
         !self.is_alias(id) && !self.node(id).has(flag::SHARED)
     }
 
-    /// Gives an alias content of its own, and an anchored node's aliases theirs.
+    /// Replaces an alias with a copy of its target. For an anchored node, it replaces each of the node's
+    /// aliases.
     pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
         if !self.stands_alone(id) {
             self.expand(id)?;
@@ -39,7 +41,8 @@ impl Tree {
         Ok(id)
     }
 
-    /// The node at `path`, if it is plain to see that nothing on the way is shared or repeated.
+    /// Returns the node at `path`, if a quick check shows that no node on the path is shared and no key
+    /// is repeated. This is the fast path of [`Self::set_at`].
     pub(super) fn find_unshared(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
         let is_own = |id: &NodeId| self.stands_alone(*id);
         path.iter().try_fold(Some(root).filter(is_own)?, |id, step| {
@@ -52,7 +55,7 @@ impl Tree {
         })
     }
 
-    /// The value under a key. One that comes through `<<` is first written into the mapping.
+    /// Returns the value under a key. A value that comes through `<<` is first copied into the mapping.
     pub(super) fn own_value(&mut self, map: NodeId, name: &str) -> Result<Option<NodeId>, Error> {
         if self.shape(map) != Shape::Map {
             return Ok(None);
@@ -70,7 +73,7 @@ impl Tree {
         self.add_entry(map, &key, &self.value(value)?, next)
     }
 
-    /// Writes the entries that a mapping merges in the place of its `<<`.
+    /// Replaces a mapping's `<<` with copies of the entries that it merges.
     pub(super) fn inline_merges(&mut self, map: NodeId) -> Result<(), Error> {
         let merges: Vec<_> = self.merge_entries(map).collect();
         let Some(&(first, _)) = merges.first() else { return Ok(()) };
@@ -80,6 +83,7 @@ impl Tree {
         merges.into_iter().try_for_each(|(key, value)| self.remove_key(key, value))
     }
 
+    /// Replaces an alias with a copy of its target.
     fn expand(&mut self, alias: NodeId) -> Result<(), Error> {
         if !self.is_alias(alias) {
             return Ok(());
@@ -91,7 +95,7 @@ impl Tree {
         self.replace(alias, &value, value.style)
     }
 
-    /// The mapping whose `<<` names this alias, alone or in a list.
+    /// Returns the mapping whose `<<` names this alias, alone or in a list.
     fn merging_map(&self, alias: NodeId) -> Option<NodeId> {
         let parent = self.node(alias).parent;
         let value =
@@ -101,7 +105,7 @@ impl Tree {
         merges.then_some(map)
     }
 
-    /// Expands the aliases of one node, but for those in `spared`, which are about to go.
+    /// Expands the aliases of one node, except those in `spared`, which are about to be removed.
     fn release(&mut self, id: NodeId, spared: std::ops::Range<usize>) -> Result<(), Error> {
         if !self.node(id).has(flag::SHARED) {
             return Ok(());
@@ -111,24 +115,28 @@ impl Tree {
         aliases.into_iter().filter(|alias| !spared.contains(&alias.index())).try_for_each(|alias| self.expand(alias))
     }
 
+    /// Returns the indexes of a node's parsed descendants, or none if the tree has no aliases to check
+    /// them for.
     fn descendants(&self, id: NodeId) -> std::ops::Range<usize> {
         if self.aliases.is_empty() { 0..0 } else { id.index() + 1..self.node(id).after(id.index()) }
     }
 
-    /// Before a node's content goes: expands the aliases elsewhere that refer into it.
+    /// Expands the aliases elsewhere that refer to a node's descendants. Call it before the node's
+    /// content is replaced.
     pub(super) fn release_within(&mut self, id: NodeId) -> Result<(), Error> {
         let inside = self.descendants(id);
         inside.clone().try_for_each(|index| self.release(NodeId::at(index), inside.clone()))
     }
 
-    /// Before a node goes.
+    /// Expands the aliases elsewhere that refer to a node or its descendants. Call it before the node is
+    /// removed.
     pub(super) fn release_all(&mut self, id: NodeId) -> Result<(), Error> {
         self.release(id, 0..0)?;
         self.release_within(id)
     }
 
-    /// Before a list's items are put in another `order`, which could put an alias before its
-    /// anchor, or behind another of the same name.
+    /// Expands the aliases that a new `order` of a list's items would break, by putting an alias before
+    /// its anchor or behind another anchor of the same name.
     pub(super) fn expand_around(&mut self, list: NodeId, order: &[NodeId]) -> Result<(), Error> {
         // An alias does not reach into another document.
         if self.node(list).syntax == Syntax::Stream {

@@ -1,4 +1,4 @@
-//! Writing one value over another while keeping whatever the two have in common.
+//! Writes one value over another, and keeps the text of whatever the two have in common.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,14 @@ use super::ArrangedItem;
 use crate::yaml::{Data, Error, Key, NodeId, Scalar, Shape, Tree, Value};
 
 impl Tree {
-    /// Writes a value at a node, and so at its aliases too. Tells whether that is a change.
+    /// Writes a value at a node, and so at its aliases too. Returns whether that is a change.
+    ///
+    /// Setting the node under `a` to `2` also changes what `b` reads as:
+    ///
+    /// ```text
+    /// a: &x 1 # why   ->   a: &x 2 # why
+    /// b: *x                b: *x
+    /// ```
     pub fn set(&mut self, id: NodeId, value: &Value) -> Result<bool, Error> {
         if self.has_value(id, value) {
             return self.put_after_merges(id);
@@ -16,7 +23,8 @@ impl Tree {
         self.assign(id, value).map(|()| true)
     }
 
-    /// As [`Self::set`], where the node is known not to hold the value.
+    /// Does the work of [`Self::set`], for a caller that knows that the node does not have the value
+    /// yet.
     pub fn assign(&mut self, id: NodeId, value: &Value) -> Result<(), Error> {
         let is_alike = || self.shape(id) == value.shape() && !self.is_alias(id) && self.custom_tag(id) == value.tag();
         match &value.data {
@@ -26,8 +34,8 @@ impl Tree {
         }
     }
 
-    /// Whether `value` is another thing than the list item at `id`, to which that item's comments
-    /// would not apply. An item's first entry, such as `name`, stands for what it is.
+    /// Returns whether `value` describes something other than the list item at `id`, so that the item's
+    /// comments would not apply to it. An item's first entry, such as `name`, identifies it.
     fn is_other_item(&self, id: NodeId, value: &Value) -> bool {
         let differs =
             |(key, old)| self.text(key).and_then(|key| value.get(&key)).is_none_or(|new| !self.has_value(old, new));
@@ -43,7 +51,7 @@ impl Tree {
         let wanted: FxHashSet<&str> = entries.iter().map(|(key, _)| key.text.as_str()).collect();
         let old: Option<Vec<Scalar>> = self.entries(map).map(|(key, _)| self.scalar(key)).collect();
         let old = old.ok_or(Error::CollectionAsKey)?;
-        // New entries go in first, so that they can take the look of the old ones.
+        // New entries go in first, so that they can copy the style of the old ones.
         for (key, value) in entries {
             self.put_entry(map, key, value)?;
         }
@@ -52,6 +60,7 @@ impl Tree {
             .try_for_each(|key| self.remove_entry(map, &key.text))
     }
 
+    /// Sets the value under a key, and adds the entry if the mapping lacks it.
     pub(super) fn put_entry(&mut self, map: NodeId, key: &Scalar, value: &Value) -> Result<(), Error> {
         if self.get(map, &key.text).is_some_and(|old| self.has_value(old, value)) {
             return Ok(());
@@ -66,7 +75,8 @@ impl Tree {
         }
     }
 
-    /// Items that are in both lists stay as they are written, with their comments.
+    /// Makes a list hold `items`. Items that are in both the old and the new list keep their text and
+    /// comments.
     fn assign_items(&mut self, list: NodeId, items: &[Value]) -> Result<(), Error> {
         let ids: Vec<NodeId> = self.items(list).collect();
         let mut old: FxHashMap<Value, VecDeque<usize>> = FxHashMap::default();
@@ -89,8 +99,8 @@ impl Tree {
         })
     }
 
-    /// The indexes of old and new items that differ but are the same thing, as told by a first
-    /// entry that no other old item has.
+    /// Pairs the indexes of old and new items that differ but describe the same thing. They do if the
+    /// new item has the old one's first entry, and no other old item starts with that entry.
     fn changed_items(&self, old: &[NodeId], new: &[Value], kept: &[Option<usize>]) -> Vec<(usize, usize)> {
         let taken: FxHashSet<usize> = kept.iter().flatten().copied().collect();
         let mut by_name = FxHashMap::default();

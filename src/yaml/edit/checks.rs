@@ -1,22 +1,24 @@
-//! Places where an edit would not mean what it seems to: in a template's action, under a key
-//! that a later `<<` gives too, and where a tag's handle is not declared.
+//! Checks for the places where an edit would not mean what it seems to: in a template's action, under a
+//! key that a later `<<` gives too, and where a tag's handle is not declared.
 
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::text::BOM;
 use crate::yaml::{Error, NodeId, Tree, Value};
 
 impl Tree {
-    /// Whether the node is `{{ ... }}`, which only happens to parse as a mapping.
+    /// Returns whether the node is `{{ ... }}`, which only happens to parse as a mapping.
     pub fn is_template_action(&self, id: NodeId) -> bool {
         self.node(self.resolve(id)).has(flag::ACTION)
     }
 
-    /// If not, writing the value that is there already is never a change.
+    /// Returns false only if no source has a `<<`. Writing the value that a node already has is then
+    /// never a change.
     pub fn may_have_merge_keys(&self) -> bool {
         self.has_pitfalls
     }
 
-    /// Comes before any change to what `id` holds.
+    /// Fails if the node is inside a template's action, and moves its entry and its ancestors' below any
+    /// `<<` that would override them. Call it before any change to the node's content.
     #[inline]
     pub(super) fn check_editable(&mut self, id: NodeId) -> Result<(), Error> {
         if self.has_pitfalls { self.check_each_ancestor(id) } else { Ok(()) }
@@ -34,7 +36,8 @@ impl Tree {
         Ok(())
     }
 
-    /// A tag such as `!e!x` parses only in a document whose `%TAG` declares `!e!`.
+    /// Fails if `value` has a tag such as `!e!x`, and the document of `id` has no `%TAG` that declares
+    /// `!e!`.
     #[inline]
     pub(super) fn check_tag_handle(&self, id: NodeId, value: &Value) -> Result<(), Error> {
         let named = value.tag().and_then(|tag| tag.strip_prefix('!')?.split_once('!'));
@@ -51,8 +54,9 @@ impl Tree {
         if is_declared { Ok(()) } else { Err(Error::UndeclaredHandle(handle)) }
     }
 
-    /// kustomize lets a mapping's own key win over `<<`, but Kubernetes whichever comes later. So
-    /// a value that is written goes after the `<<`, where both see it. Tells whether it had to move.
+    /// Moves a value's entry below a `<<` that gives the same key, and returns whether it had to.
+    /// kustomize lets a mapping's own key win over `<<`, but Kubernetes takes whichever comes later.
+    /// Below the `<<`, both see the value.
     pub(super) fn put_after_merges(&mut self, value: NodeId) -> Result<bool, Error> {
         let Some((map, key, merge)) = self.overriding_merge(value) else { return Ok(false) };
         let has_anchor = |id| self.props(id).is_some_and(|props| !props.anchor.is_empty());
@@ -71,7 +75,8 @@ impl Tree {
         Ok(true)
     }
 
-    /// The value's mapping, its key, and the value of the last `<<`, if that is later and has the key.
+    /// Returns the value's mapping, its key, and the value of the mapping's last `<<`, if that `<<`
+    /// comes later and gives the same key.
     fn overriding_merge(&self, value: NodeId) -> Option<(NodeId, NodeId, NodeId)> {
         let map = self.node(value).parent;
         if map == NodeId::NONE || !self.node(map).has(flag::MERGES) || self.node(value).has(flag::MOVED) {

@@ -1,13 +1,19 @@
-//! Writing a comment beside a value, or above its entry.
+//! Writes a comment beside a value, or above its entry.
 
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::quote;
 use crate::yaml::{Data, Error, NodeId, Step, Style, Tree, Value, is_directive};
 
 impl Tree {
-    /// Puts `comment`, with its `#`, beside the value at `path`, over any that is there.
-    /// Flow collections around the value become blocks, which gives it a line of its own.
-    /// A path through an alias leads to the anchored value, as that is where the text is.
+    /// Puts `comment`, which includes its `#`, beside the value at `path`, replacing any that is there.
+    /// Flow collections around the value become blocks, which gives the value a line of its own. A path
+    /// through an alias leads to the anchored value, since that is where the text is.
+    ///
+    /// ```text
+    /// a: {b: 1, c: 2}   ->   a:
+    ///                          b: 1 # new
+    ///                          c: 2
+    /// ```
     pub fn set_comment(&mut self, root: NodeId, path: &[Step], comment: &str) -> Result<(), Error> {
         let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
         let is_one_line = comment.starts_with('#') && !comment.contains('\n') && quote::is_printable(comment);
@@ -18,7 +24,7 @@ impl Tree {
             let is_flow = |id: &NodeId| self.style(*id) == Style::Flow;
             let outer = self.ancestors(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
             let outer = outer.filter(|&outer| !self.has_loose_comment(outer)).ok_or(Error::NoRoomForComment)?;
-            // `path` may come by way of an alias, and so not pass through `outer`.
+            // `path` may lead through an alias, and so not pass through `outer`.
             let way = self.way_down(outer, id).ok_or(Error::NoRoomForComment)?;
             let mut value = self.value(outer)?;
             unflow(&mut value, &way);
@@ -30,8 +36,15 @@ impl Tree {
         Ok(())
     }
 
-    /// Puts comment lines above the entry at `path`, and prose above the entry's directives. An entry
-    /// that has no line of its own passes them to the one around it, and a document to its first entry.
+    /// Puts comment lines above the entry at `path`. Prose goes above the entry's directives. If the
+    /// entry has no line of its own, the enclosing entry gets the lines, and for a whole document its
+    /// first entry does.
+    ///
+    /// ```text
+    /// a: 1   ->   a: 1
+    /// b: 2        # new
+    ///             b: 2
+    /// ```
     pub fn add_comments_above(&mut self, root: NodeId, path: &[Step], comments: &[String]) -> Result<(), Error> {
         let mut id = self.find(root, path).ok_or(Error::NoSuchPath)?;
         if id == root {
@@ -49,13 +62,14 @@ impl Tree {
         self.children_mut(self.node(entry).parent).map(drop)
     }
 
-    /// Whether a flow collection holds a comment that is beside no value, and so would be lost in a block.
+    /// Returns whether a flow collection holds a comment that is beside no value, and so would be lost
+    /// in a block.
     fn has_loose_comment(&self, flow: NodeId) -> bool {
         let top = self.node(flow);
         if top.syntax == Syntax::Inserted || top.has(flag::REPLACED) {
             return false;
         }
-        // The spans in which a `#` is accounted for: each scalar, and the comment beside each value.
+        // A `#` is accounted for if it lies in a scalar, or in the comment beside a value.
         let mut spans = Vec::new();
         for id in (flow.index()..top.after(flow.index())).map(NodeId::at) {
             if !self.node(id).syntax.has_children() {
@@ -80,6 +94,7 @@ impl Tree {
             && (self.node(id).syntax == Syntax::Inserted || !is_first() || self.starts_line(parent.start()))
     }
 
+    /// Returns the steps from `top` down to its descendant `id`, or `None` if they pass through a `<<`.
     fn way_down(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {
         let step = |child: NodeId| {
             let parent = self.node(child).parent;
@@ -105,7 +120,7 @@ impl Tree {
     }
 }
 
-/// Makes a block of each collection on the way to the end of `path`.
+/// Gives block style to each collection that `path` passes through.
 fn unflow(value: &mut Value, path: &[Step]) {
     let Some((step, rest)) = path.split_first() else { return };
     value.style = Style::Block;

@@ -3,8 +3,16 @@
 use crate::yaml::{Error, NodeId, SourceId, Tree};
 
 impl Tree {
-    /// Makes a source hold just these documents, and its empty ones. A document from another
-    /// source comes with its text and its edits; that source must then be given its own new list.
+    /// Makes a source hold exactly these documents, besides its empty ones. A document from another
+    /// source comes with its text and its edits, and that source must then be given its own new list.
+    ///
+    /// With the second root and then the first:
+    ///
+    /// ```text
+    /// a: 1   ->   b: 2
+    /// ---         ---
+    /// b: 2        a: 1
+    /// ```
     pub fn arrange_documents(&mut self, source: SourceId, roots: &[NodeId]) -> Result<(), Error> {
         if self.documents(source).eq(roots.iter().copied()) {
             return Ok(());

@@ -1,5 +1,5 @@
-//! Edits by path. Each acts as if aliases and merge keys had been expanded first, and expands
-//! only those that it must. [`Tree::set`], which takes a node, does reach that node's aliases.
+//! Edits by path. Each acts as if aliases and merge keys had been expanded first, and expands only those
+//! that it must. [`Tree::set`], which takes a node, does change that node's aliases.
 
 mod aliases;
 mod assign;
@@ -15,13 +15,20 @@ use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
 /// An item of a list that is being rearranged.
 #[derive(Debug, Hash)]
 pub enum ArrangedItem {
-    /// The item that is now at this index, with its comments.
+    /// The item that is now at this index, which keeps its text and comments.
     Keep(usize),
     New(Value),
 }
 
 impl Tree {
-    /// Writes a value, adding the path's last key if it is missing. Tells whether that is a change.
+    /// Writes a value, adding the path's last key if it is missing. Returns whether that is a change.
+    ///
+    /// Setting `a` to `z`, and then `b` to `1`:
+    ///
+    /// ```text
+    /// a: 'x' # why   ->   a: 'z' # why
+    ///                     b: 1
+    /// ```
     pub fn set_at(&mut self, root: NodeId, path: &[Step], value: &Value) -> Result<bool, Error> {
         if let Some(id) = self.find_unshared(root, path) {
             return self.set(id, value);
@@ -40,7 +47,13 @@ impl Tree {
         Ok(true)
     }
 
-    /// Inserts items into the list at `path`, before `index`.
+    /// Inserts items into the list at `path`, before `index`. They take the style of their neighbours.
+    ///
+    /// ```text
+    /// - 'a'   ->   - 'a'
+    /// - 'c'        - 'b'
+    ///              - 'c'
+    /// ```
     pub fn insert_at(&mut self, root: NodeId, path: &[Step], index: usize, items: &[Value]) -> Result<(), Error> {
         if items.is_empty() {
             return Ok(());
@@ -50,6 +63,12 @@ impl Tree {
     }
 
     /// Removes an entry or an item, with its comments.
+    ///
+    /// ```text
+    /// a: 1        ->   a: 1
+    /// # About b.
+    /// b: 2
+    /// ```
     pub fn remove_at(&mut self, root: NodeId, path: &[Step]) -> Result<(), Error> {
         match path.split_last() {
             Some((Step::Key(key), parent)) => {
@@ -64,8 +83,12 @@ impl Tree {
         }
     }
 
-    /// Renames a key of the mapping at `path`, so that `a: 1 # c` becomes `b: 1 # c` on the same line.
-    /// Tells whether that was possible: the key must be written there, and have no anchor or tag.
+    /// Renames a key of the mapping at `path`, and returns whether that was possible. The key must be
+    /// written in that mapping, and have no anchor or tag.
+    ///
+    /// ```text
+    /// a: 1 # why   ->   b: 1 # why
+    /// ```
     pub fn rename_at(&mut self, root: NodeId, path: &[Step], old: &str, new: &str) -> Result<bool, Error> {
         let is_plain = |map| {
             let key = self.own_entry(map, old).filter(|own| !own.repeated).map(|own| own.key);
@@ -80,7 +103,14 @@ impl Tree {
         self.rename_key(map, old, new).map(|()| true)
     }
 
-    /// Makes the list at `path` hold just `items`. Tells whether that is a change.
+    /// Makes the list at `path` hold exactly `items`. Returns whether that is a change.
+    ///
+    /// With `[Keep(1), New(c)]`:
+    ///
+    /// ```text
+    /// - a         ->   - b # why
+    /// - b # why        - c
+    /// ```
     pub fn arrange_at(&mut self, root: NodeId, path: &[Step], items: &[ArrangedItem]) -> Result<bool, Error> {
         let stays =
             items.iter().enumerate().all(|(at, item)| matches!(item, ArrangedItem::Keep(index) if *index == at));
@@ -91,7 +121,12 @@ impl Tree {
         self.arrange(list, items).map(|()| true)
     }
 
-    /// Takes nodes out of the lists or streams that hold them.
+    /// Removes items and documents from the lists or streams that hold them, with one pass over each
+    /// list.
+    ///
+    /// ```text
+    /// [a, b, c]   ->   [b]
+    /// ```
     pub fn remove_nodes(&mut self, nodes: &[NodeId]) -> Result<(), Error> {
         let mut nodes: Vec<_> = nodes.iter().map(|&id| (self.node(id).parent, id)).collect();
         nodes.sort_unstable();
@@ -104,7 +139,8 @@ impl Tree {
         Ok(())
     }
 
-    /// Gives the node at `path`, made so that an edit to it changes no other place.
+    /// Returns the node at `path`, after expanding the aliases and merge keys through which an edit to
+    /// it would change another place.
     fn open(&mut self, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
         let mut id = self.part(root)?;
         for step in path {
@@ -121,6 +157,7 @@ impl Tree {
         Ok(id)
     }
 
+    /// Unshares a node on an edit's path, unless the edit is meant to reach the node's aliases.
     fn part(&mut self, id: NodeId) -> Result<NodeId, Error> {
         if self.edits_reach_aliases && !self.is_alias(id) { Ok(id) } else { self.unshare(id) }
     }

@@ -1,4 +1,4 @@
-//! The few changes that all edits come down to, each recorded over the parsed nodes.
+//! The primitive changes that all edits are made of. Each is recorded in the overlay.
 
 use std::collections::VecDeque;
 
@@ -9,7 +9,7 @@ use crate::yaml::read::MapEntry;
 use crate::yaml::value::{Trivia, own_cost};
 use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
 
-/// Where new content goes.
+/// What new content must know about its surroundings.
 #[derive(Clone, Copy)]
 struct Place {
     depth: usize,
@@ -17,7 +17,7 @@ struct Place {
 }
 
 impl Tree {
-    /// Marks the way from the top down to an edited node, which is the way that the writer takes.
+    /// Flags a node and its ancestors as dirty. The writer descends only into dirty nodes.
     pub(super) fn touch(&mut self, mut id: NodeId) {
         self.reindex(id);
         while id != NodeId::NONE && !self.is_edited(id) {
@@ -31,7 +31,7 @@ impl Tree {
         Place { depth, in_flow: self.style(parent) == Style::Flow }
     }
 
-    /// Gives a node all new content. Its anchor and its comment stay.
+    /// Replaces a node's whole content. Its anchor and its comment stay.
     pub(super) fn replace(&mut self, id: NodeId, value: &Value, style: Style) -> Result<(), Error> {
         if self.node(id).syntax == Syntax::Stream {
             return Err(Error::NotAListOfDocuments);
@@ -61,12 +61,12 @@ impl Tree {
 
     fn place_of(&self, id: NodeId) -> Place {
         let mut place = self.place_in(self.node(id).parent);
-        // JSON stays JSON.
+        // A flow root may be JSON, which must stay JSON.
         place.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
         place
     }
 
-    /// Settles the tag and the comment of a node that is about to hold `value`.
+    /// Decides the tag and the comment of a node that is about to hold `value`.
     fn carry_notes(&mut self, id: NodeId, value: &Value) {
         let given = value.trivia.as_deref();
         let tag = given.and_then(|trivia| trivia.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
@@ -84,6 +84,7 @@ impl Tree {
         self.trivia.entry(id).or_default()
     }
 
+    /// Stores `value` as the content of a node, and makes nodes for its children.
     fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
         if let Data::Scalar(scalar) = &value.data {
             return self.fill_scalar(id, scalar, value, style);
@@ -126,6 +127,8 @@ impl Tree {
         NodeId::at(self.nodes.len() - 1)
     }
 
+    /// Makes a new node under `parent` that holds `value`. The caller must add it to the parent's
+    /// children.
     fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
         let id = self.new_node(parent);
         self.reindex(id);
@@ -142,7 +145,7 @@ impl Tree {
         id
     }
 
-    /// The children of a collection, for changing.
+    /// Returns the children of a collection for changing, after checking that it may be edited.
     pub(super) fn children_mut(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
         if self.node(id).has(flag::ACTION) {
             return Err(Error::InTemplateAction);
@@ -151,6 +154,7 @@ impl Tree {
         self.rearrange(id)
     }
 
+    /// Copies a collection's parsed children into the overlay, once, and returns them for changing.
     pub(super) fn rearrange(&mut self, id: NodeId) -> Result<&mut VecDeque<NodeId>, Error> {
         if !self.node(id).has(flag::EDITED) {
             if !self.can_move_comments(id) {
@@ -173,7 +177,8 @@ impl Tree {
         }
     }
 
-    /// Adds an entry whose key is not yet written in the mapping: at the end, or before `next`.
+    /// Adds an entry whose key is not yet written in the mapping. It goes before the key `next`, or else
+    /// at the end.
     pub(super) fn add_entry(
         &mut self,
         map: NodeId,
@@ -219,7 +224,11 @@ impl Tree {
         Ok(())
     }
 
-    /// Removes a written entry, hidden or not.
+    /// Removes a written entry, even a hidden one.
+    ///
+    /// ```text
+    /// {a: 1, b: 2}   ->   {a: 1}
+    /// ```
     pub fn remove_key(&mut self, key: NodeId, value: NodeId) -> Result<(), Error> {
         self.release_all(key)?;
         self.release_all(value)?;
@@ -295,7 +304,8 @@ impl Tree {
         Ok(())
     }
 
-    /// A `|` block that ends its source with no line break would gain one from any text after it.
+    /// Prepares a node for text to be written after it. If the node ends in a `|` block that ends its
+    /// source with no line break, that block must become `|-`, or its value would gain a line break.
     pub(in crate::yaml) fn about_to_follow(&mut self, id: NodeId) {
         let last = self.last_written(id);
         if self.node(last).has(flag::UNTERMINATED) {

@@ -5,11 +5,11 @@ use crate::yaml::read::pairs;
 use crate::yaml::scalar::quote;
 use crate::yaml::{Data, Error, NodeId, ScalarKind, Shape, Style, Tree, Value};
 
-/// How many neighbours are asked.
+/// The number of neighbours whose style is considered.
 const SAMPLE: usize = 8;
 
 impl Tree {
-    /// The style for `value` in the place of the value at `id`.
+    /// Returns the style for `value` when it replaces the value at `id`.
     pub(super) fn look_over(&self, id: NodeId, value: &Value) -> Style {
         let old = if self.is_alias(id) { Style::Plain } else { self.style(id) };
         let Data::Scalar(scalar) = &value.data else {
@@ -29,7 +29,7 @@ impl Tree {
         }
     }
 
-    /// The style for `value` as a new child of `collection`.
+    /// Returns the style for `value` as a new child of `collection`.
     pub(super) fn style_in(&self, collection: NodeId, value: &Value) -> Style {
         let is_list = self.shape(collection) == Shape::List;
         let values = self.first_entries(collection).map(|(_, value)| value);
@@ -49,20 +49,22 @@ impl Tree {
         self.shared_quotes(self.first_entries(map).map(|(key, _)| key).take(SAMPLE), 1).unwrap_or_default()
     }
 
-    /// Removed entries keep their places, so a search for live ones must not go far.
+    /// Returns a mapping's first few visible entries. Removed entries stay among the children, so the
+    /// search is bounded.
     fn first_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let first = pairs(self.children_as(Shape::Map, map)).take(8 * SAMPLE);
         first.filter(|&(key, value)| !self.node(key).has(flag::REMOVED | flag::HIDDEN) && !self.is_merge(key, value))
     }
 
+    /// Returns the style that all of `nodes` have, if there are `at_least` that many.
     fn shared_style(&self, nodes: impl Iterator<Item = NodeId>, at_least: usize) -> Option<Style> {
-        // `{}` and `[]` are flow for want of any other spelling.
+        // `{}` and `[]` have no block spelling, so they say nothing about the author's style.
         let tells = |id: &NodeId| self.shape(*id) == Shape::Scalar || self.children(self.resolve(*id)).next().is_some();
         let styles: Vec<Style> = nodes.filter(tells).map(|id| self.style(id)).collect();
         styles.first().copied().filter(|first| styles.len() >= at_least && styles.iter().all(|style| style == first))
     }
 
-    /// The quotes that all of `strings` have, if that is by choice rather than need.
+    /// Returns the quotes that all of `strings` have, unless every one of them needs quotes anyway.
     fn shared_quotes(&self, strings: impl Iterator<Item = NodeId>, at_least: usize) -> Option<Style> {
         let mut strings = strings.peekable();
         strings.peek().filter(|&&first| self.style(first).is_quoted())?;
@@ -71,8 +73,8 @@ impl Tree {
         self.shared_style(strings.into_iter(), at_least).filter(|_| by_choice)
     }
 
-    /// An empty collection has no layout to follow, so it starts anew: as a block, but for a list
-    /// of short scalars, which keeps its brackets.
+    /// Chooses a style for an empty collection that is about to gain `values`. It becomes a block,
+    /// except that a list of one-line scalars keeps its brackets.
     pub(super) fn prepare_to_grow<'v>(
         &mut self,
         id: NodeId,

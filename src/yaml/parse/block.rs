@@ -1,4 +1,4 @@
-//! Mappings and lists that are laid out by indentation.
+//! Parses block collections: the mappings and lists that are laid out by indentation.
 
 use super::cursor::END;
 use super::keys::Keys;
@@ -14,20 +14,20 @@ const MAP_ON_LINE: &str = "a mapping must start on a line of its own; quote the 
 const LONG_KEY: &str =
     "a key must be on one line with its `:`; check the indentation, and the line above for a missing `:`";
 
-/// Where a node stands, with the column of the entry that holds it.
+/// What a node follows. Each variant but `Root` has the column of the entry that holds the node.
 #[derive(Clone, Copy)]
 pub(super) enum Slot {
     Root,
-    /// After `key:`.
+    /// The node follows `key:`.
     Value(usize),
-    /// After `-`.
+    /// The node follows `-`.
     Item(usize),
-    /// After `?`, or after the `:` that answers it.
+    /// The node follows `?`, or the `:` that belongs to a `?`.
     Explicit(usize),
 }
 
 impl Slot {
-    /// The least indentation of a line that belongs to the node.
+    /// Returns the least indentation of a line that belongs to the node.
     fn min_indent(self) -> usize {
         match self {
             Self::Root => 0,
@@ -37,6 +37,7 @@ impl Slot {
 }
 
 impl Parser<'_> {
+    /// Parses the node after an indicator, or at the start of a document.
     pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
         let indicator_end = self.at.pos;
         self.at.skip_trivia();
@@ -49,9 +50,10 @@ impl Parser<'_> {
         }
     }
 
+    /// Parses a node that the fast path in [`Self::block_node`] does not handle.
     #[inline(never)]
     fn any_block_node(&mut self, parent: NodeId, slot: Slot, indicator_end: usize) -> Result<()> {
-        // Properties on lines of their own belong to the node; others may be its first key's.
+        // An anchor or tag on a line of its own belongs to the node. Any other may be its first key's.
         let mut own = Props::default();
         let (entry, can_nest, inline) = loop {
             self.at.skip_trivia();
@@ -79,7 +81,8 @@ impl Parser<'_> {
             return self.block_scalar(parent, &whole, slot.min_indent());
         }
         if !self.at.sees(b'?') && !self.at.sees(b':') {
-            // If this proves to be a key, `own` was the mapping's, so it is no fault yet.
+            // If this proves to be a key, `own` belongs to the mapping, so a second anchor or tag is no
+            // error yet.
             let fits = whole.as_ref().filter(|_| self.at.peek() != b'*' || own.is_empty());
             self.inline_node(parent, fits.unwrap_or(&inline), Context::Block(slot.min_indent()))?;
             if !self.sees_colon() {
@@ -96,6 +99,7 @@ impl Parser<'_> {
         self.block_map(parent, &own, self.bare_key_end(self.at.pos))
     }
 
+    /// Returns whether the next token lies beyond the node, which is then empty.
     #[inline(always)]
     fn is_outside(&self, slot: Slot) -> bool {
         if !self.at.starts_line() {
@@ -106,7 +110,7 @@ impl Parser<'_> {
         self.at.ends_document() || (self.at.indent < slot.min_indent() && !(level_list && self.at.sees(b'-')))
     }
 
-    /// Whether a block collection may start here.
+    /// Returns whether a block collection may start at the cursor.
     #[inline(always)]
     fn can_nest(&self, slot: Slot, indicator_end: usize) -> bool {
         if self.at.starts_line() {
@@ -120,7 +124,7 @@ impl Parser<'_> {
         fault(self.at.pos, if self.at.is_tab_indented() { TAB } else { message })
     }
 
-    /// Whether a `:` follows on the line of what was just read.
+    /// Skips spaces, and returns whether a `:` follows on the line of what was just parsed.
     #[inline]
     fn sees_colon(&mut self) -> bool {
         self.at.skip_blanks();
@@ -154,13 +158,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// A mapping with no properties, whose first key is bare and ends at `key_end`.
+    /// Parses a mapping that has no anchor or tag, and whose first key is an unquoted word that ends at
+    /// `key_end`.
     #[inline(never)]
     pub(super) fn bare_map(&mut self, parent: NodeId, key_end: usize) -> Result<()> {
         self.block_map(parent, &Props::NONE, Some(key_end))
     }
 
-    /// `key_end` is the [`Self::bare_key_end`] of the first entry.
+    /// Parses a block mapping. `key_end` is the [`Self::bare_key_end`] of its first entry.
     #[inline(always)]
     fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
         let column = self.at.pos - self.at.line_start;
@@ -201,7 +206,7 @@ impl Parser<'_> {
         self.block_node(map, Slot::Value(column))
     }
 
-    /// Reads a value that starts on its key's line, and is neither a block of text nor has properties.
+    /// Parses a value that starts on its key's line, is no block scalar, and has no anchor or tag.
     #[inline(never)]
     pub(super) fn inline_value(&mut self, map: NodeId, column: usize) -> Result<()> {
         let line = self.at.line_start;
@@ -244,7 +249,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Moves to the next token, and tells whether it is in line with the entries at `column`.
+    /// Moves to the next token, and returns whether it lines up with the entries at `column`.
     #[inline(always)]
     pub(super) fn next_entry(&mut self, column: usize) -> Result<bool> {
         if self.at.starts_with_token() && self.at.indent <= column {
@@ -261,6 +266,7 @@ impl Parser<'_> {
         if is_misplaced && !self.at.ends_document() { self.misplaced() } else { Ok(()) }
     }
 
+    /// Returns the error for a token that belongs to no open collection.
     pub(super) fn misplaced<T>(&self) -> Result<T> {
         let message = match (self.at.starts_line(), self.at.is_tab_indented()) {
             (false, _) => "unexpected text after the end of a value; quote the whole value if it is one string",

@@ -43,7 +43,7 @@ impl Parser<'_> {
         matches!(self.at.peek(), b'\r' | b'\n' | END) && !self.at.is_tab_indented()
     }
 
-    /// The indentation of the first line with text. The cursor stays where it is.
+    /// Returns the indentation of the scalar's first line with text. The cursor stays where it is.
     fn detect_indent(&mut self, min_indent: usize) -> Result<usize> {
         let header_end = self.at;
         let mut widest_empty = 0;
@@ -57,7 +57,7 @@ impl Parser<'_> {
         if first.indent < min_indent || first.follows_bom() || (first.ends_document() && !first.is_tab_indented()) {
             return Ok(widest_empty.max(min_indent));
         }
-        // To go-yaml, a comment there ends an empty block.
+        // To go-yaml, a comment that is indented less than the empty lines ends an empty block.
         if widest_empty > first.indent && first.peek() != b'#' {
             return fault(first.pos, "an empty line above has more spaces than this first line of the block");
         }

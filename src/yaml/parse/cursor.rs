@@ -1,7 +1,8 @@
-//! The parser's place in the text, and what it knows of the current line.
+//! The parser's position in the text, and what it knows of the current line.
 
 use crate::yaml::text::{skip_spaces, skip_to_break};
 
+/// The byte that the cursor reads past the end of the text. A text with a real NUL is refused earlier.
 pub(super) const END: u8 = 0;
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
@@ -9,7 +10,7 @@ pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | END)
 }
 
-/// Whether `line` begins with a document marker: `---` or `...` as a word of its own.
+/// Returns whether `line` begins with a document marker: `---` or `...` as a word of its own.
 #[inline(never)]
 pub fn starts_with_marker(line: &[u8]) -> bool {
     (line.starts_with(b"---") || line.starts_with(b"...")) && line.get(3).copied().is_none_or(is_space)
@@ -24,9 +25,9 @@ pub(super) struct Cursor<'t> {
     pub text: &'t str,
     pub pos: usize,
     pub line_start: usize,
-    /// The spaces that begin the line.
+    /// The number of spaces that begin the line.
     pub indent: usize,
-    /// The first character of the line that is neither a space nor a tab.
+    /// The offset of the line's first character that is neither a space nor a tab.
     first: usize,
 }
 
@@ -51,7 +52,7 @@ impl<'t> Cursor<'t> {
         self.text.as_bytes().get(self.pos..).unwrap_or_default()
     }
 
-    /// Whether `indicator` is next, with a space or the end of the line after it.
+    /// Returns whether `indicator` is next, with a space or the end of the line after it.
     #[inline]
     pub fn sees(&self, indicator: u8) -> bool {
         self.peek() == indicator && is_space(self.byte(self.pos + 1))
@@ -66,12 +67,14 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// The same, for a line that has only spaces before its first token, at `first`.
+    /// Moves to the first token of a line, for a caller that knows that only spaces lie between `start`
+    /// and `first`.
     #[inline(always)]
     pub fn enter_line(&mut self, start: usize, first: usize) {
         (self.line_start, self.indent, self.pos, self.first) = (start, first - start, first, first);
     }
 
+    /// Finishes [`Self::begin_line`] for a line that may start with a tab or a byte order mark.
     #[cold]
     fn begin_odd_line(&mut self) {
         // Files that were joined with `cat` have a byte order mark at the top of each.
@@ -91,12 +94,12 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    /// Moves to the line's break, or to the end.
+    /// Moves to the line's break, or to the end of the text.
     pub fn skip_line(&mut self) {
         self.pos = skip_to_break(self.text.as_bytes(), self.pos);
     }
 
-    /// Moves over a line break, if one is next.
+    /// Moves over a line break if one is next, and returns whether one was.
     #[inline(always)]
     pub fn take_break(&mut self) -> bool {
         match self.peek() {
@@ -136,8 +139,8 @@ impl<'t> Cursor<'t> {
         self.pos == self.first
     }
 
-    /// Whether a token is next that has only spaces before it on its line, and that is plainly no
-    /// comment or marker.
+    /// Returns whether the cursor is at a line's first token, with only spaces before it, and that token
+    /// is surely no comment or document marker.
     #[inline(always)]
     pub fn starts_with_token(&self) -> bool {
         let is_no_marker = || self.indent > 0 || !matches!(self.byte(self.pos + 1), b'-' | b'.');
@@ -149,7 +152,8 @@ impl<'t> Cursor<'t> {
         self.first != self.line_start + self.indent
     }
 
-    /// A line with a byte order mark starts another file, so it is no part of a block of text.
+    /// Returns whether the line starts with a byte order mark. Such a line starts another file, so it is
+    /// no part of a block scalar.
     pub fn follows_bom(&self) -> bool {
         self.text.as_bytes()[..self.line_start].ends_with(BOM)
     }
@@ -168,7 +172,7 @@ impl<'t> Cursor<'t> {
         self.peek() == END || self.at_marker()
     }
 
-    /// Takes the characters up to a space, or to one that `stops`.
+    /// Consumes and returns the characters up to white space, or up to a byte for which `stops` is true.
     pub fn word(&mut self, stops: impl Fn(u8) -> bool) -> &'t str {
         let start = self.pos;
         while !is_space(self.peek()) && !stops(self.peek()) {

@@ -1,5 +1,5 @@
-//! The short ways through the commonest lines of block collections. Whatever is not plain at a
-//! glance goes back to the general way.
+//! Fast paths for the commonest lines of block collections, such as `key: word`. Anything else falls
+//! back to the general parser.
 
 use super::block::Slot;
 use super::cursor::is_space;
@@ -23,30 +23,31 @@ impl Parser<'_> {
         IS_ALPHANUMERIC[usize::from(self.at.byte(at))]
     }
 
-    /// Where the key ends, if one word and a `:` are at `start`. Nearly every key of a manifest is such,
-    /// and this spares them the general way.
+    /// Returns the end of the key if an unquoted word and a `:` are at `start`, as for nearly every key
+    /// of a manifest.
     #[inline(always)]
     pub(super) fn bare_key_end(&self, start: usize) -> Option<usize> {
         let end = self.starts_word(start).then(|| skip_word(self.at.text.as_bytes(), start))?;
         (self.at.byte(end) == b':' && is_space(self.at.byte(end + 1))).then_some(end)
     }
 
-    /// Reads a key that is one word, and its value if that is one too. Tells whether it was.
+    /// Parses a one-word key, and also its value if that is one word. Returns whether it parsed the
+    /// value.
     #[inline(always)]
     pub(super) fn bare_entry(&mut self, map: NodeId, column: usize, key_end: usize) -> bool {
         self.nodes.push(Node::new(Syntax::Plain, self.at.pos..key_end, map));
         self.at.byte(key_end + 1) == b' ' && self.starts_word(key_end + 2) && self.word(map, column, key_end + 2)
     }
 
-    /// Reads the item after a dash if it is one word, such as `--flag`. Tells whether it was.
+    /// Parses the item after a dash if it is one word, such as `--flag`. Returns whether it did.
     #[inline(always)]
     pub(super) fn bare_item(&mut self, list: NodeId, column: usize, start: usize) -> bool {
         let is_flag = || self.at.byte(start) == b'-' && !is_space(self.at.byte(start + 1));
         (self.starts_word(start) || is_flag()) && self.word(list, column, start)
     }
 
-    /// Reads a word that has at most a comment after it, above a line that plainly does not continue it.
-    /// The cursor goes to that line's first token, or else stays.
+    /// Parses a one-word value that has at most a comment after it, if the next line surely does not
+    /// continue it. On success, the cursor moves to that line's first token.
     #[inline(always)]
     fn word(&mut self, parent: NodeId, column: usize, start: usize) -> bool {
         let bytes = self.at.text.as_bytes();
@@ -64,7 +65,8 @@ impl Parser<'_> {
         true
     }
 
-    /// For a word that has a `:` in it at `end`, as an image does, or a comment after it.
+    /// Returns the ends of a word and of its line, for a word that stopped at a `:` (as in an image) or
+    /// before a comment.
     #[inline(never)]
     fn word_and_line_end(&self, mut end: usize) -> Option<(usize, usize)> {
         let bytes = self.at.text.as_bytes();
@@ -76,7 +78,7 @@ impl Parser<'_> {
         (self.at.byte(line_end) == b'\n').then_some((end, line_end))
     }
 
-    /// Reads what follows the `:` of a bare key.
+    /// Parses what follows the `:` of a one-word key.
     #[inline(always)]
     pub(super) fn bare_key_value(&mut self, map: NodeId, column: usize, colon_end: usize) -> Result<()> {
         if self.at.byte(colon_end) == b'\n' {

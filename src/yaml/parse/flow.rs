@@ -1,4 +1,4 @@
-//! Collections in brackets and braces, which includes JSON.
+//! Parses flow collections: those in brackets and braces, which includes JSON.
 
 use super::cursor::{is_flow_indicator, is_space};
 use super::props::TWO_PROPS;
@@ -42,6 +42,8 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Parses an item of a flow list. An item that proves to be a key, as in `[a: b]`, is parsed again
+    /// as a mapping.
     fn flow_item(&mut self, list: NodeId) -> Result<()> {
         let entry = self.checkpoint();
         if !self.sees_in_flow(b'?') && !self.pair_starts.contains(&entry.at.pos) {

@@ -1,4 +1,4 @@
-//! Finds the mappings whose keys are a few different words. A lookup in those can stop at the
+//! Detects the mappings whose keys are a few different words. A lookup in such a mapping can stop at the
 //! first match, since no later key repeats it.
 
 use std::ops::Range;
@@ -7,9 +7,9 @@ use super::Parser;
 use crate::yaml::NodeId;
 use crate::yaml::read::SCAN_LIMIT;
 
-/// The keys of one mapping so far.
+/// What is known of the keys that have been parsed in one mapping.
 pub(super) struct Keys {
-    /// A bit for each key's hash, so that most are known to be new with no search.
+    /// One bit for each key's hash, which shows most keys to be new without a search.
     hashes: u64,
     pub are_simple: bool,
 }
@@ -19,7 +19,8 @@ impl Keys {
 }
 
 impl Parser<'_> {
-    /// Call it before the key's node is added.
+    /// Records a key, and clears `are_simple` if the key is repeated. Call it before the key's node is
+    /// added.
     #[inline(always)]
     pub(super) fn note_key(&self, keys: &mut Keys, map: NodeId, key: Range<usize>) {
         let hash =
@@ -31,6 +32,7 @@ impl Parser<'_> {
         keys.hashes |= bit;
     }
 
+    /// Returns whether the mapping has few keys so far, and none that equals `key`.
     #[cold]
     fn is_new_among_few(&self, map: NodeId, key: Range<usize>) -> bool {
         let text = self.at.text.as_bytes();

@@ -1,6 +1,6 @@
-//! One pass from text to nodes. It reads YAML 1.2, and beyond it what go-yaml lets through:
-//! flow collections and quoted scalars at any indentation, `#` with no space before it, `[-]`
-//! and `\'`.
+//! The parser: one pass from text to nodes. It reads YAML 1.2, and also what go-yaml accepts beyond
+//! that: flow collections and quoted scalars at any indentation, `#` with no space before it, `[-]` and
+//! `\'`.
 
 mod block;
 mod block_scalar;
@@ -22,6 +22,7 @@ use cursor::Cursor;
 
 pub use cursor::starts_with_marker;
 
+/// A syntax error or a passed limit, at a byte offset.
 pub(super) struct Fault {
     pub at: usize,
     pub message: String,
@@ -42,17 +43,19 @@ fn fault<T>(at: usize, message: impl Into<String>) -> Result<T> {
     Err(Box::new(Fault { at, message: message.into(), limit: None }))
 }
 
+/// What the parser learned about a text, apart from its nodes.
 pub(super) struct Parsed {
     pub documents: Vec<Document>,
     pub aliases: Vec<NodeId>,
-    /// With their items, which would take a leap over each to find again.
+    /// Each long list with its items, which would otherwise take a pass over the list to find.
     pub long_lists: Vec<(NodeId, Vec<NodeId>)>,
     pub has_tabs: bool,
     pub has_pitfalls: bool,
     pub used: Used,
 }
 
-/// Parses `text` from `start` on, and appends its nodes.
+/// Parses `text` from `start` on, and appends to `nodes` and `props`. `host` is the string node that
+/// holds the text, if it is embedded.
 pub(super) fn parse(
     text: &str,
     start: usize,
@@ -67,12 +70,18 @@ pub(super) fn parse(
         nodes: std::mem::take(nodes),
         props,
         anchors: FxHashMap::default(),
+        /// Each anchor's name with the node that it named before, so that [`Self::go_back`] can restore
+        /// that.
         shadowed: Vec::new(),
         aliases: Vec::new(),
+        /// The items so far of the block lists that are being parsed.
         open_items: Vec::new(),
         long_lists: Vec::new(),
         tag_handles: FxHashSet::default(),
+        /// The offsets of flow items that proved to be keys. Without this memory, nested keys take
+        /// exponential time.
         pair_starts: FxHashSet::default(),
+        /// The end of the latest complete node.
         last_end: start,
         depth: 0,
         has_pitfalls: false,
@@ -84,8 +93,8 @@ pub(super) fn parse(
     Ok(Parsed { documents: documents?, aliases, long_lists, has_tabs, has_pitfalls, used })
 }
 
-/// Refuses control characters, which lets the rest of the parser use NUL for the end. Tells
-/// whether there are tabs.
+/// Refuses control characters, which lets the rest of the parser use NUL for the end. Returns whether
+/// the text has tabs.
 fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
     const CHUNK: usize = 256;
     let suspect = |byte: u8| (byte < b' ') & (byte != b'\n');
@@ -132,7 +141,7 @@ struct Parser<'t> {
     used: Used,
 }
 
-/// A point to go back to. A mapping's node comes before its first key, but only the `:` after
+/// A parser state to backtrack to. A mapping's node comes before its first key, but only the `:` after
 /// that key shows that there is a mapping.
 struct Checkpoint<'t> {
     at: Cursor<'t>,
@@ -170,13 +179,14 @@ impl<'t> Parser<'t> {
         id
     }
 
-    /// Every loop over entries asks, so that no input gets far past the limit.
+    /// Fails if the tree has too many nodes. Every loop over entries calls it, so no input gets far past
+    /// the limit.
     #[inline(always)]
     fn check_room(&self) -> Result<()> {
         if self.nodes.len() > MAX_NODES { self.full(Error::TooManyNodes) } else { Ok(()) }
     }
 
-    /// Counts an anchor, a tag or a merge key.
+    /// Counts an anchor, a tag or a merge key against their limit.
     fn count_mark(&mut self) -> Result<()> {
         self.used.marks += 1;
         if self.used.marks > MAX_MARKS { self.full(Error::TooManyAnchors) } else { Ok(()) }
@@ -187,12 +197,14 @@ impl<'t> Parser<'t> {
         Err(Box::new(Fault::full(self.at.pos, limit)))
     }
 
-    /// Adds a value that is not written: after its anchor or tag, or else at `at`.
+    /// Adds the node for a value that is not written. It lies after the value's anchor or tag, or else
+    /// at `at`.
     fn blank(&mut self, parent: NodeId, at: usize, props: &Props) {
         let at = at.max(props.end());
         self.push(Node::new(Syntax::Plain, at..at, parent), props);
     }
 
+    /// Adds the node for a collection, whose children follow until [`Self::close`].
     #[inline(always)]
     fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
         self.depth += 1;
@@ -209,7 +221,7 @@ impl<'t> Parser<'t> {
         (node.end, node.link) = (self.last_end as u32, after);
     }
 
-    /// Flags `map` if the key that was just read is `<<`.
+    /// Flags `map` as merging if the key that was just parsed is `<<`.
     fn note_merge_key(&mut self, map: NodeId) -> Result<()> {
         let is_merge = |key: &Node| {
             key.parent == map && key.syntax == Syntax::Plain && self.at.text.as_bytes()[key.span()] == *b"<<"
@@ -222,7 +234,7 @@ impl<'t> Parser<'t> {
         self.count_mark()
     }
 
-    /// Reads a scalar, an alias or a flow collection.
+    /// Parses a plain or quoted scalar, an alias or a flow collection.
     #[inline]
     fn inline_node(&mut self, parent: NodeId, props: &Props, context: scalar::Context) -> Result<()> {
         match self.at.peek() {

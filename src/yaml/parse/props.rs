@@ -1,4 +1,4 @@
-//! Anchors, tags and aliases.
+//! Parses aliases, and a node's properties: its anchor and its tag.
 
 use super::cursor::{is_flow_indicator, is_space};
 use super::{Parser, Result, fault};
@@ -8,7 +8,7 @@ use crate::yaml::node::{Node, Props, Syntax};
 pub(super) const TWO_PROPS: &str = "a value can have one anchor and one tag, and an alias neither";
 
 impl<'t> Parser<'t> {
-    /// Reads the anchor and tag that stand next on this line, if any do.
+    /// Parses the anchor and the tag that stand next on this line, if any do.
     #[inline]
     pub(super) fn properties(&mut self, in_flow: bool) -> Result<Props> {
         let mut props = Props::default();

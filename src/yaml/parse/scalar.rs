@@ -1,4 +1,4 @@
-//! Finds the ends of plain and quoted scalars. Decoding waits until someone reads them.
+//! Finds the ends of plain and quoted scalars. A scalar is decoded only when its text is read.
 
 use super::cursor::{END, is_flow_indicator, is_space};
 use super::{Parser, Result, fault};
@@ -7,16 +7,17 @@ use crate::yaml::node::{Node, Props, Syntax, flag};
 use crate::yaml::scalar::unescape;
 use crate::yaml::text::{skip_flow_word, skip_word};
 
+/// Where a plain scalar stands, which decides the characters that end it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
-    /// With the least indentation of a line that continues the scalar.
+    /// In a block collection, with the least indentation of a line that continues the scalar.
     Block(usize),
     FlowKey,
     FlowValue,
 }
 
 impl Parser<'_> {
-    /// May leave the cursor on the next line, having looked there for a continuation.
+    /// Parses an unquoted scalar. The search for a continuation may leave the cursor on the next line.
     #[inline]
     pub(super) fn plain(&mut self, parent: NodeId, props: &Props, context: Context) -> Result<()> {
         let start = self.at.pos;
@@ -42,7 +43,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Moves to where the scalar stops on this line, and gives the end of its text.
+    /// Moves to where the scalar stops on this line, and returns the end of its text.
     #[inline(always)]
     fn plain_line(&mut self, context: Context) -> usize {
         let bytes = self.at.text.as_bytes();

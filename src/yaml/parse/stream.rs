@@ -1,4 +1,4 @@
-//! Documents, their markers and their directives.
+//! Parses a stream: its documents, their markers and their directives.
 
 use super::block::Slot;
 use super::cursor::END;
@@ -40,7 +40,7 @@ impl Parser<'_> {
         if self.used.documents > MAX_DOCUMENTS {
             return self.full(Error::TooManyDocuments);
         }
-        // Clearing takes as long as the table is large, whatever it holds.
+        // A new table is quicker than `clear`, whose time depends on the table's capacity.
         self.anchors = Default::default();
         let has_directives = self.directives()?;
         let mut body_start = from;
@@ -70,7 +70,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Moves over an optional comment, and insists that the line ends there.
+    /// Moves over an optional comment, and fails unless the line ends there.
     pub(super) fn end_of_line(&mut self, after: &str) -> Result<()> {
         self.at.skip_blanks();
         if !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | END) {
@@ -80,6 +80,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Parses the `%` lines before a document, and returns whether there were any.
     fn directives(&mut self) -> Result<bool> {
         self.tag_handles.clear();
         let (mut any, mut has_version) = (false, false);

@@ -1,4 +1,4 @@
-//! From a node up to what holds it, and across to the aliases that show it.
+//! Navigation from a node up to its parents, and across to the aliases that show it.
 
 use rustc_hash::FxHashSet;
 
@@ -7,7 +7,7 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Path, Step, Tree};
 
 impl Tree {
-    /// The key that a value is written under.
+    /// Returns the key that a value is written under, if its parent is a mapping.
     #[inline(always)]
     pub fn key_of(&self, id: NodeId) -> Option<NodeId> {
         let node = self.node(id);
@@ -25,8 +25,8 @@ impl Tree {
         self.written_entries(map).find(|&(_, value)| value == id).map(|(key, _)| key)
     }
 
-    /// The aliases that show the node, or something that holds it, at any remove. An alias shows
-    /// its anchor, so it has the anchor among them.
+    /// Returns the aliases that show the node or one of its ancestors, directly or through other
+    /// aliases. If the node is itself an alias, the result includes its anchored node.
     pub fn aliases_showing(&self, id: NodeId) -> Vec<NodeId> {
         let mut found = Vec::new();
         if self.aliases.is_empty() {
@@ -47,12 +47,13 @@ impl Tree {
         !self.aliases.is_empty()
     }
 
-    /// The aliases that name this very node.
+    /// Returns the aliases that refer to exactly this node.
     pub fn aliases_of(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         self.aliases.get(&id).into_iter().flatten().copied().filter(|&alias| self.is_alias(alias))
     }
 
-    /// The way down from `top` to a node that it holds. What stands under `<<` counts as its mapping's.
+    /// Returns the path from `top` down to its descendant `id`. An entry under `<<` counts as an entry
+    /// of the mapping that merges it.
     pub fn path_to(&self, top: NodeId, id: NodeId) -> Option<Path> {
         let mut steps = Vec::new();
         for (child, parent) in self.ancestors(id).take_while(|&id| id != top).zip(self.ancestors(id).skip(1)) {

@@ -1,4 +1,5 @@
-//! Finding a child by key or index, through merge keys, and quickly in large collections.
+//! Lookup of a collection's children by key or by index. It honours merge keys, and indexes large
+//! collections.
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -12,28 +13,34 @@ use crate::yaml::{Error, NodeId, Step, Tree};
 /// A collection with more children than this gets an index the first time that it is searched.
 pub const SCAN_LIMIT: usize = 48;
 
+/// The entry that a lookup by key found.
 #[derive(Clone, Copy, Debug)]
 pub struct MapEntry {
     pub key: NodeId,
     pub value: NodeId,
-    /// The key stands more than once; this is its last entry, the one that counts.
+    /// Whether the key occurs more than once. This entry is then the last one, which is the one that
+    /// counts.
     pub repeated: bool,
 }
 
+/// The lookup tables of large collections, each built on first use.
 #[derive(Default)]
 pub struct Indexes {
+    /// The entries of each large mapping, by key.
     pub keys: FxHashMap<NodeId, FxHashMap<SmolStr, MapEntry>>,
-    /// So that a miss in a large mapping that merges does not go through all its keys.
+    /// The `<<` keys of each mapping, so that a failed lookup in a large mapping need not scan all its
+    /// keys.
     pub merge_keys: FxHashMap<NodeId, Vec<NodeId>>,
-    /// Only for lists that are as they were parsed.
+    /// The items of each long list. The table holds only while the list is not rearranged.
     pub items: FxHashMap<NodeId, Vec<NodeId>>,
-    /// By list and key.
+    /// The search indexes of long lists, by list and then by the key that is searched.
     pub texts: FxHashMap<NodeId, FxHashMap<SmolStr, TextIndex>>,
-    /// Whether a long list was parsed with aliases in it, or is one.
+    /// Whether each long list is an alias, or was parsed with aliases in it.
     pub with_aliases: FxHashMap<NodeId, bool>,
 }
 
 impl Indexes {
+    /// Drops the tables of a node that is being freed.
     pub fn forget(&mut self, id: NodeId) {
         self.keys.remove(&id);
         self.merge_keys.remove(&id);
@@ -42,23 +49,24 @@ impl Indexes {
     }
 }
 
-/// Takes alternating keys and values two at a time.
+/// Groups a mapping's alternating children into keys and values.
 pub fn pairs(mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = (NodeId, NodeId)> {
     std::iter::from_fn(move || Some((children.next()?, children.next()?)))
 }
 
 impl Tree {
-    /// The keys and values that are written in a mapping, `<<` and hidden ones included.
+    /// Returns the keys and values that are written in a mapping, including `<<` and hidden entries.
     pub fn written_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         pairs(self.children_as(Shape::Map, map)).filter(|(key, _)| !self.node(*key).has(flag::REMOVED))
     }
 
-    /// The keys and values that a mapping has, merged ones last; none for anything else.
+    /// Returns a mapping's keys and values, with the merged ones last. Any other node has none.
     pub fn entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let map = self.resolve(map);
         self.own_entries(map).chain(self.merged_entries(map))
     }
 
+    /// Returns a mapping's entries without the merged and the hidden ones.
     pub(in crate::yaml) fn own_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let merges = self.node(map).has(flag::MERGES);
         self.written_entries(map)
@@ -69,24 +77,26 @@ impl Tree {
         self.node(key).has(flag::HIDDEN)
     }
 
-    /// Keeps an entry from every reader but [`Self::written_entries`]. It is still written.
+    /// Hides an entry from every lookup but [`Self::written_entries`]. The entry is still written.
     pub fn hide(&mut self, key: NodeId) {
         self.set_flag(key, flag::HIDDEN);
         let map = self.node(key).parent;
         self.indexes.get_mut().keys.remove(&map);
     }
 
+    /// Looks up a key among a mapping's [`Self::own_entries`].
     pub(in crate::yaml) fn own_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_own_entry(map, name) }
     }
 
-    /// Whether the node is a mapping that is known to repeat no key and to merge nothing.
+    /// Returns whether the node is a mapping that is known to repeat no key and to merge nothing.
     #[inline]
     pub(in crate::yaml) fn has_simple_keys(&self, map: NodeId) -> bool {
         self.node(map).flags & (flag::SIMPLE_KEYS | flag::EDITED) == flag::SIMPLE_KEYS
     }
 
-    /// The hottest loop of every function.
+    /// Looks up a key in a mapping that [`Self::has_simple_keys`], where the first match is the only
+    /// one.
     #[inline(always)]
     fn simple_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
@@ -120,7 +130,7 @@ impl Tree {
         found
     }
 
-    /// Whether a key's text is `name`.
+    /// Returns whether a key's text is `name`.
     #[inline]
     pub fn is_named(&self, key: NodeId, name: &str) -> bool {
         let node = self.node(key);
@@ -150,6 +160,7 @@ impl Tree {
         found
     }
 
+    /// Looks up a key in a mapping, and then in the mappings that it merges.
     pub fn entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         if self.has_simple_keys(map) { self.simple_entry(map, name) } else { self.any_entry(map, name) }
     }
@@ -164,7 +175,7 @@ impl Tree {
         self.own_entry(map, name).or_else(|| self.merged_entry(map, name))
     }
 
-    /// Fails if `key`, which is one of the mapping's, stands there more than once.
+    /// Fails if `key`, which is one of the mapping's keys, occurs in it more than once.
     #[inline(always)]
     pub fn ensure_unique(&self, map: NodeId, key: NodeId) -> Result<(), Error> {
         if self.has_simple_keys(map) {
@@ -173,11 +184,13 @@ impl Tree {
         self.get_unique(map, &self.text(key).unwrap_or_default()).map(drop)
     }
 
+    /// Returns the value under a key, if `map` is a mapping that has the key.
     pub fn get(&self, map: NodeId, name: &str) -> Option<NodeId> {
         self.entry(map, name).map(|found| found.value)
     }
 
-    /// As [`Self::get`], for a value that an edit depends on, so a repeated key is an error.
+    /// Returns the value under a key, and fails if the key is repeated. Use it for a value that an edit
+    /// depends on.
     pub fn get_unique(&self, map: NodeId, name: &str) -> Result<Option<NodeId>, Error> {
         match self.entry(map, name) {
             Some(found) if found.repeated => Err(Error::RepeatedKey(name.into())),
@@ -185,12 +198,12 @@ impl Tree {
         }
     }
 
-    /// The text under a key, unless it is missing, null or a collection.
+    /// Returns the text under a key, unless the value is missing, null or a collection.
     pub fn get_text(&self, map: NodeId, name: &str) -> Option<std::borrow::Cow<'_, str>> {
         self.text_unless_null(self.get(map, name)?)
     }
 
-    /// The number of items in a list.
+    /// Returns the number of items in a list.
     pub fn len(&self, list: NodeId) -> usize {
         let list = self.resolve(list);
         match self.edit(list) {
@@ -211,7 +224,7 @@ impl Tree {
         }
     }
 
-    /// As collecting [`Self::items`], but quicker for a long list.
+    /// Collects a list's items. For a long list this is quicker than collecting [`Self::items`].
     pub fn all_items(&self, list: NodeId) -> Vec<NodeId> {
         let known = self.edit(list).is_none().then(|| self.indexes.borrow().items.get(&list).cloned());
         known.flatten().unwrap_or_else(|| self.items(list).collect())
@@ -221,7 +234,8 @@ impl Tree {
         read(self.indexes.borrow_mut().items.entry(list).or_insert_with(|| self.items(list).collect()))
     }
 
-    /// Follows a path. It goes into a string only if [`Self::embedded`] has opened that string.
+    /// Returns the node at a path. The path enters a string only if [`Self::embedded`] has parsed that
+    /// string.
     pub fn find(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
         path.iter().try_fold(root, |id, step| match step {
             Step::Key(key) => self.get(id, key),

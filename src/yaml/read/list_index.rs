@@ -1,5 +1,5 @@
-//! Finding a list's items by what they hold. A long list gets an index, which may offer items
-//! that have since changed or gone, so each is looked at again.
+//! Search for a list's items by their content. A long list gets an index. The index may offer items that
+//! have since changed or been removed, so each candidate is checked again.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,21 +11,22 @@ use super::SCAN_LIMIT;
 use crate::yaml::node::Syntax;
 use crate::yaml::{Error, NodeId, Tree};
 
-/// An item, and where it was when it was indexed.
+/// An item, with the position that it had when it was indexed.
 type Candidate = (NodeId, usize);
 
-/// The items of one list by their text under one key.
+/// An index of one list's items by their text under one key.
 #[derive(Default)]
 pub(in crate::yaml) struct TextIndex {
     by_text: FxHashMap<SmolStr, Vec<Candidate>>,
-    /// The texts of each length, each with a line break after it, for one quick search through all.
+    /// The texts of each length, joined by line breaks so that one substring search covers them all.
     by_length: BTreeMap<usize, (String, Vec<Candidate>)>,
-    /// Items that are yet to be indexed, or to be indexed again.
+    /// The items that are new or have changed since the index was last used.
     pending: Vec<Candidate>,
 }
 
 impl Tree {
-    /// The value under `key`; failing that, under the keys that its dots divide it into.
+    /// Returns the value under `key`. If there is no such key, `a.b` is tried as the key `b` within the
+    /// key `a`.
     pub fn get_dotted(&self, map: NodeId, key: &str) -> Option<NodeId> {
         self.get(map, key).or_else(|| {
             let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((self.get(map, &key[..at])?, at)))?;
@@ -33,17 +34,19 @@ impl Tree {
         })
     }
 
-    /// The text [`Self::get_dotted`] an item's key; with an empty key, of the item itself.
+    /// Returns the text of [`Self::get_dotted`]. With an empty key, it returns the text of the item
+    /// itself.
     pub fn get_dotted_text(&self, item: NodeId, key: &str) -> Option<Cow<'_, str>> {
         self.text(if key.is_empty() { item } else { self.get_dotted(item, key)? })
     }
 
-    /// The indexes of the items whose [`Self::get_dotted_text`] is `text`.
+    /// Returns the positions of the items whose [`Self::get_dotted_text`] is `text`.
     pub fn items_with(&self, list: NodeId, key: &str, text: &str) -> Result<Vec<usize>, Error> {
         self.search(list, key, |found| found == text, |index| index.by_text.get(text).cloned().unwrap_or_default())
     }
 
-    /// The same for the texts that hold `word` and have at least `length` bytes.
+    /// Returns the positions of the items whose [`Self::get_dotted_text`] contains `word` and has at
+    /// least `length` bytes.
     pub fn items_containing(&self, list: NodeId, key: &str, word: &str, length: usize) -> Result<Vec<usize>, Error> {
         let candidates = |index: &TextIndex| {
             let found = index.by_length.range(length..).flat_map(|(length, (texts, items))| {
@@ -74,7 +77,7 @@ impl Tree {
         fits: impl Fn(&str) -> bool,
         candidates: impl Fn(&TextIndex) -> Vec<Candidate>,
     ) -> Result<Vec<usize>, Error> {
-        // Through an alias, an item can change with no edit to it.
+        // An item with an alias in it can change without being edited, which the index would miss.
         if self.len(list) <= SCAN_LIMIT || self.has_aliases_in(list) {
             return self.scan(list, key, fits);
         }
@@ -108,7 +111,8 @@ impl Tree {
         }
     }
 
-    /// Looks outwards from where the item was, since edits seldom move one far.
+    /// Returns an item's current position. The search starts at the old position, since edits seldom
+    /// move an item far.
     fn index_of(&self, list: NodeId, (item, was): Candidate) -> Result<Option<usize>, Error> {
         let is_at = |index: &usize| self.item(list, *index) == Some(item);
         let near =
@@ -128,7 +132,7 @@ impl Tree {
         *self.indexes.borrow_mut().with_aliases.entry(list).or_insert_with(check)
     }
 
-    /// Tells the indexes of the lists around a node that it is new or has changed.
+    /// Records in the indexes of the enclosing lists that a node is new or has changed.
     pub(in crate::yaml) fn reindex(&self, id: NodeId) {
         if self.indexes.borrow().texts.is_empty() {
             return;
@@ -143,7 +147,7 @@ impl Tree {
         }
     }
 
-    /// Whether a list is that of several documents.
+    /// Returns whether a list node is the list of a source's documents.
     pub fn is_stream(&self, list: NodeId) -> bool {
         self.node(list).syntax == Syntax::Stream
     }

@@ -1,4 +1,4 @@
-//! What a mapping gains through its `<<` entries.
+//! The entries that a mapping gains through its merge keys (`<<`).
 
 use rustc_hash::FxHashSet;
 
@@ -7,6 +7,7 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Tree};
 
 impl Tree {
+    /// Returns whether an entry is a merge: an unquoted `<<` whose value is a mapping or a list.
     pub(in crate::yaml) fn is_merge(&self, key: NodeId, value: NodeId) -> bool {
         let node = self.node(key);
         node.syntax == Syntax::Plain
@@ -15,12 +16,14 @@ impl Tree {
             && self.shape(value) != Shape::Scalar
     }
 
-    /// The mappings that `map` merges, at any remove, strongest first and each once.
+    /// Returns the mappings that `map` merges, directly or indirectly. Each comes once, in order of
+    /// precedence.
     fn merged_maps(&self, map: NodeId) -> Vec<NodeId> {
         self.merged_maps_within(map, usize::MAX).unwrap_or_default()
     }
 
-    /// Gives up once more than `limit` have been named.
+    /// Returns the same as [`Self::merged_maps`], or `None` if the merge keys name more than `limit`
+    /// mappings.
     pub(in crate::yaml) fn merged_maps_within(&self, map: NodeId, mut limit: usize) -> Option<Vec<NodeId>> {
         if !self.node(map).has(flag::MERGES) {
             return Some(Vec::new());
@@ -44,7 +47,7 @@ impl Tree {
         Some(maps)
     }
 
-    /// The `<<` entries that are written in a mapping.
+    /// Returns the `<<` entries that are written in a mapping.
     pub(in crate::yaml) fn merge_entries(&self, map: NodeId) -> impl Iterator<Item = (NodeId, NodeId)> {
         let known = self.indexes.borrow().merge_keys.get(&map).cloned();
         let keys = known.unwrap_or_else(|| {
@@ -57,7 +60,7 @@ impl Tree {
         entries.filter(|&(key, value)| !self.node(key).has(flag::REMOVED) && self.is_merge(key, value))
     }
 
-    /// The keys that any mapping in the tree is offered through `<<`.
+    /// Returns the keys of all mappings that are merged anywhere in the tree.
     pub fn mergeable_keys(&self) -> FxHashSet<String> {
         let merging = (0..self.nodes.len() as u32).map(NodeId).filter(|&id| self.node(id).has(flag::MERGES));
         let named = merging.flat_map(|map| self.merge_entries(map)).flat_map(|(_, it)| self.items(it).chain([it]));
@@ -66,7 +69,7 @@ impl Tree {
         entries.filter_map(|(key, _)| Some(self.text(key)?.into())).collect()
     }
 
-    /// The entries that `map` has only through `<<`.
+    /// Returns the entries that `map` has only through `<<`.
     pub(in crate::yaml) fn merged_entries(&self, map: NodeId) -> Vec<(NodeId, NodeId)> {
         let maps = self.merged_maps(map);
         if maps.is_empty() {
@@ -76,6 +79,7 @@ impl Tree {
         maps.iter().flat_map(|&map| self.own_entries(map)).filter(|(key, _)| seen.insert(self.text(*key))).collect()
     }
 
+    /// Looks up a key in the mappings that `map` merges.
     #[inline]
     pub(in crate::yaml) fn merged_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
         let merged = self.node(map).has(flag::MERGES).then(|| self.merged_maps(map))?;

@@ -1,4 +1,4 @@
-//! Reading a tree as its edits have left it. Every reader here looks through aliases.
+//! Reading a tree with its edits applied. Every method here looks through aliases.
 
 mod ancestors;
 mod children;
@@ -21,6 +21,7 @@ pub use children::{Indexes, MapEntry, SCAN_LIMIT, pairs};
 pub use prefetch::Reached;
 pub use word_filter::WordFilter;
 
+/// The three kinds of YAML value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Scalar,
@@ -29,6 +30,7 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Returns the shape's name with its article, for messages.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Scalar => "a scalar",
@@ -38,6 +40,7 @@ impl Shape {
     }
 }
 
+/// An iterator over the children of a collection.
 pub enum Children<'t> {
     Parsed { nodes: ParsedNodes<'t>, next: usize, end: usize },
     Edited(vec_deque::Iter<'t, NodeId>),
@@ -62,7 +65,7 @@ impl Iterator for Children<'_> {
 }
 
 impl Tree {
-    /// The node that an alias stands for; any other node is itself.
+    /// Returns the node that an alias stands for, or any other node unchanged.
     #[inline]
     pub fn resolve(&self, id: NodeId) -> NodeId {
         if self.is_alias(id) { NodeId(self.node(id).link) } else { id }
@@ -74,7 +77,7 @@ impl Tree {
         node.syntax == Syntax::Alias && !node.has(flag::REPLACED)
     }
 
-    /// Whether nothing is written for the value, as in `key:` or an empty document.
+    /// Returns whether nothing is written for the value, as in `key:` or an empty document.
     pub fn is_blank(&self, id: NodeId) -> bool {
         let node = self.node(id);
         node.is_blank() && !node.has(flag::REPLACED) && !(node.has(flag::PROPS) && self.is_root(id))
@@ -91,6 +94,7 @@ impl Tree {
         }
     }
 
+    /// Returns the shape of an alias or a replaced node, which the node's own syntax does not give.
     #[inline(never)]
     fn shape_elsewhere(&self, id: NodeId) -> Shape {
         match self.edit(id) {
@@ -117,18 +121,18 @@ impl Tree {
         }
     }
 
-    /// The node's type, with its article, for messages.
+    /// Returns the name of the node's type with its article, for messages.
     pub fn describe(&self, id: NodeId) -> &'static str {
         self.kind(id).map_or(self.shape(id).describe(), ScalarKind::describe)
     }
 
-    /// A scalar's text, whatever its type: `0644` reads as "0644".
+    /// Returns a scalar's text, whatever its type: `0644` reads as "0644". A collection has none.
     #[inline]
     pub fn text(&self, id: NodeId) -> Option<Cow<'_, str>> {
         self.bare_text(id).map(Cow::Borrowed).or_else(|| self.decoded_text(id))
     }
 
-    /// The text of a scalar that has no quotes, one line and no edit.
+    /// Returns the text of an unquoted scalar that has one line and no edit, and so needs no decoding.
     #[inline(always)]
     fn bare_text(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
@@ -136,7 +140,7 @@ impl Tree {
         if is_bare { self.text.get(node.span()) } else { None }
     }
 
-    /// As [`Self::text`], but none for null.
+    /// Returns a scalar's text, or `None` for null and for a collection.
     #[inline(always)]
     pub fn text_unless_null(&self, id: NodeId) -> Option<Cow<'_, str>> {
         match self.bare_text(id) {
@@ -172,7 +176,7 @@ impl Tree {
         }
     }
 
-    /// A scalar's type.
+    /// Returns a scalar's type, or `None` for a collection.
     pub fn kind(&self, id: NodeId) -> Option<ScalarKind> {
         let id = self.resolve(id);
         match self.edit(id) {
@@ -191,7 +195,7 @@ impl Tree {
         self.props(id).filter(|props| !props.tag.is_empty()).map(|props| &self.text[props.tag.clone()])
     }
 
-    /// A tag that says more than the value's type does, as `!Ref` and `!!binary` do.
+    /// Returns the node's tag if it says more than the value's type does, as `!Ref` and `!!binary` do.
     pub fn custom_tag(&self, id: NodeId) -> Option<&str> {
         let is_core = |tag| matches!(core_tag(tag), Some("str" | "null" | "bool" | "int" | "float" | "map" | "seq"));
         self.tag(id).filter(|&tag| tag != "!" && !is_core(tag))
@@ -214,7 +218,7 @@ impl Tree {
         self.kind(id) == Some(ScalarKind::String)
     }
 
-    /// The children as they were parsed, whatever has happened since.
+    /// Returns the children as they were parsed, ignoring edits.
     #[inline]
     pub(super) fn parsed_children(&self, id: NodeId) -> Children<'_> {
         let end = self.node(id).after(id.index());
@@ -230,13 +234,13 @@ impl Tree {
         }
     }
 
-    /// A list's items; none for anything else.
+    /// Returns a list's items. Any other node has none.
     #[inline]
     pub fn items(&self, list: NodeId) -> Children<'_> {
         self.children_as(Shape::List, list)
     }
 
-    /// The children, if the node has that shape.
+    /// Returns the node's children if it has that shape, and otherwise none.
     #[inline]
     pub(super) fn children_as(&self, shape: Shape, id: NodeId) -> Children<'_> {
         if self.shape(id) == shape {
@@ -246,7 +250,7 @@ impl Tree {
         }
     }
 
-    /// Whether writing `value` at `id` would change nothing, not even a number's spelling.
+    /// Returns whether writing `value` at `id` would change nothing, not even a number's spelling.
     pub fn has_value(&self, id: NodeId, value: &Value) -> bool {
         match &value.data {
             Data::Scalar(scalar) => {
@@ -267,7 +271,7 @@ impl Tree {
     }
 }
 
-/// The name in one of YAML's own tags: `str` for `!!str`.
+/// Returns the name in one of YAML's own tags: `str` for `!!str`.
 pub(super) fn core_tag(tag: &str) -> Option<&str> {
     tag.strip_prefix("!!").or_else(|| tag.strip_prefix("!<tag:yaml.org,2002:")?.strip_suffix('>'))
 }

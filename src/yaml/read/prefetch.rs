@@ -1,15 +1,15 @@
-//! Asks the processor for nodes and text before they are needed. Lookups leap from node to node,
-//! which it cannot foresee, so in a large input each leap would wait for memory.
+//! CPU prefetching of nodes and text. Lookups jump from node to node in a way that the processor cannot
+//! predict, so in a large input each jump would wait for memory.
 
 use std::cell::Cell;
 
 use crate::yaml::{NodeId, Tree};
 
 const CACHE_LINE: usize = 64;
-/// In bytes: a few resources.
+/// How many bytes are prefetched ahead, which is about a few resources.
 const REACH: usize = 6 << 10;
 
-/// How far the nodes and the text have been asked for.
+/// The index up to which the nodes, and the text, have been prefetched.
 #[derive(Default)]
 pub struct Reached {
     nodes: Cell<usize>,
@@ -17,7 +17,7 @@ pub struct Reached {
 }
 
 impl Tree {
-    /// A hint, for a pass in document order, that this node and those after it will be read soon.
+    /// Prefetches a node and those after it. Call it during a pass in document order.
     pub fn read_ahead(&self, id: NodeId) {
         fetch(&self.nodes, id.index(), &self.reached.nodes);
         fetch(self.text.as_bytes(), self.node(id).start(), &self.reached.text);
@@ -33,6 +33,6 @@ fn fetch<T>(all: &[T], at: usize, reached: &Cell<usize>) {
 #[cfg(target_arch = "x86_64")]
 use safe_arch::prefetch_t0 as prefetch;
 
-/// Elsewhere there is no safe way to ask.
+/// Does nothing, since other architectures have no safe prefetch instruction in Rust.
 #[cfg(not(target_arch = "x86_64"))]
 fn prefetch<T>(_: &T) {}

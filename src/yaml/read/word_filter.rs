@@ -1,21 +1,22 @@
-//! A quick way past the parts of a document that cannot hold a word.
+//! A text search that lets a walk skip the parts of a document that cannot contain any of some words.
 
 use memchr::memmem::Finder;
 
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Tree};
 
-/// Past this many, looking for each costs more than reading every node.
+/// The most words that are searched for. With more, the searches cost more than visiting every node.
 const MAX_WORDS: usize = 8;
 
-/// The default may be anywhere.
+/// The words that a walk is looking for. The default filter skips nothing.
 #[derive(Default)]
 pub struct WordFilter<'w>(Vec<Finder<'w>>);
 
 impl<'w> WordFilter<'w> {
     pub fn new(words: impl Iterator<Item = &'w str>) -> Self {
         let words: Vec<&str> = words.take(MAX_WORDS + 1).collect();
-        // Folding and quoting spell white space and quotes in other ways.
+        // The source may spell a word with white space or a quote differently, so a search could miss
+        // it.
         let is_spelt_as_read = |word: &&str| !word.contains(|c: char| c.is_whitespace() || c == '\'');
         let is_quick = words.len() <= MAX_WORDS && words.iter().all(is_spelt_as_read);
         if is_quick { Self(words.into_iter().map(Finder::new).collect()) } else { Self::default() }
@@ -23,7 +24,7 @@ impl<'w> WordFilter<'w> {
 }
 
 impl Tree {
-    /// False only if no scalar at or under the node has any of the words in its text.
+    /// Returns false only if no scalar at or under the node has any of the words in its text.
     #[inline]
     pub fn may_contain(&self, id: NodeId, WordFilter(words): &WordFilter) -> bool {
         let node = self.node(id);

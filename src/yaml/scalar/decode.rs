@@ -1,8 +1,10 @@
-//! From a scalar's spelling to its text. The parser has already checked the spelling.
+//! Decodes a scalar's spelling to its text. The parser has already checked the spelling.
 
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::{NodeId, Tree};
 
+/// What a block scalar does with its final line breaks: `|-` strips them, `|` keeps one, and `|+` keeps
+/// all.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Chomp {
     Strip,
@@ -32,7 +34,7 @@ impl Header {
     }
 }
 
-/// The character and length of the escape that starts `text`.
+/// Returns the character and the length of the escape that starts `text`.
 pub fn unescape(text: &str) -> Option<(char, usize)> {
     let hex = |from: usize, digits: usize| {
         let digits = text.get(from..from + digits).filter(|digits| !digits.starts_with('+'))?;
@@ -68,7 +70,7 @@ pub fn unescape(text: &str) -> Option<(char, usize)> {
     Some((simple, 2))
 }
 
-/// Receives a scalar's text piece by piece, each with where it starts in the spelling.
+/// A receiver of a scalar's decoded text, piece by piece, each with its offset in the spelling.
 pub(in crate::yaml) trait Pieces {
     fn piece(&mut self, text: &str, at: usize);
 }
@@ -79,7 +81,7 @@ impl Pieces for String {
     }
 }
 
-/// Decodes `spelling`, which is laid out as `node` is.
+/// Decodes `spelling`, which has the syntax and the indentation of `node`.
 pub fn decode(spelling: &str, node: &Node, out: &mut impl Pieces) {
     match node.syntax {
         Syntax::Literal | Syntax::Folded => decode_block(spelling, node, out),
@@ -123,7 +125,7 @@ fn decode_block(spelling: &str, node: &Node, out: &mut impl Pieces) {
     let Some((header, body)) = spelling.split_once('\n') else { return };
     let chomp = Header::read(header.as_bytes()).chomp;
     let mut at = header.len() + 1;
-    // The ends of the lines since the last one with text, that one included.
+    // `breaks` holds the ends of the last line with text, and of the empty lines after it.
     let mut breaks: Vec<usize> = Vec::new();
     let mut previous_folds = None;
     for raw in body.split('\n') {
@@ -154,11 +156,11 @@ fn decode_block(spelling: &str, node: &Node, out: &mut impl Pieces) {
     breaks.iter().take(kept).for_each(|&at| out.piece("\n", at));
 }
 
-/// A scalar's text, with the way back from an offset in it to an offset in the source.
+/// A scalar's decoded text, with a map from offsets in that text to offsets in the source.
 #[derive(Default)]
 pub struct Offsets {
     pub text: String,
-    /// Each piece's start in the text and in the spelling.
+    /// The start of each piece in the decoded text and in the spelling.
     pieces: Vec<(usize, usize)>,
     base: usize,
 }

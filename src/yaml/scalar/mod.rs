@@ -1,4 +1,4 @@
-//! What a scalar means. Types resolve as in Kubernetes, which reads YAML 1.1 with go-yaml.
+//! Scalars and their types. Types resolve as in Kubernetes, which reads YAML 1.1 with go-yaml.
 
 pub mod decode;
 pub mod quote;
@@ -20,7 +20,7 @@ pub enum ScalarKind {
 }
 
 impl ScalarKind {
-    /// The type of `text` when it is written bare.
+    /// Returns the type that `text` has when it is written without quotes.
     pub fn of_plain(text: &str) -> Self {
         match text.as_bytes().first() {
             None => Self::Null,
@@ -37,7 +37,7 @@ impl ScalarKind {
         matches!(self, Self::Int | Self::Float)
     }
 
-    /// With its article, for messages.
+    /// Returns the type's name with its article, for messages.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Null => "null",
@@ -61,7 +61,7 @@ impl Scalar {
         Self { kind: ScalarKind::String, text: text.into() }
     }
 
-    /// What `text` means when it is written bare.
+    /// Returns the scalar that `text` means when it is written without quotes.
     pub fn plain(text: &str) -> Self {
         Self { kind: ScalarKind::of_plain(text), text: text.into() }
     }
@@ -79,7 +79,7 @@ impl Scalar {
         self.kind.is_number().then(number).flatten()
     }
 
-    /// One spelling for each value: `0x10` gives `16`, `1.0` gives `1` and `yes` gives `true`.
+    /// Returns one spelling for each value: `0x10` gives `16`, `1.0` gives `1` and `yes` gives `true`.
     pub fn canonical(&self) -> Cow<'_, str> {
         match self.kind {
             ScalarKind::String => Cow::Borrowed(&self.text),
@@ -94,7 +94,7 @@ impl Scalar {
     }
 }
 
-/// Equality as JSON has it: `1` equals `1.0`, but not `"1"`.
+/// Scalars compare as in JSON: `1` equals `1.0`, but not `"1"`.
 impl PartialEq for Scalar {
     fn eq(&self, other: &Self) -> bool {
         let comparable = self.kind == other.kind || (self.kind.is_number() && other.kind.is_number());
@@ -158,7 +158,8 @@ fn parse_decimal(text: &str) -> Option<f64> {
     numeric.then(|| text.parse().ok()).flatten()
 }
 
-/// Whether any reader, of YAML 1.1 or 1.2, might take the bare `text` for other than a string.
+/// Returns whether any reader of YAML 1.1 or 1.2 might take the unquoted `text` for something other than
+/// a string.
 #[inline]
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
     match text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
@@ -183,7 +184,7 @@ fn may_read_as_number_or_sign(text: &str) -> bool {
     radix || base_60 || date || fraction || parse_decimal(text).is_some() || body.eq_ignore_ascii_case(".nan")
 }
 
-/// Whether `text` is a number in JSON's grammar.
+/// Returns whether `text` is a number in JSON's grammar.
 pub(super) fn is_json_number(text: &str) -> bool {
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
     let text = text.strip_prefix('-').unwrap_or(text);
@@ -192,7 +193,7 @@ pub(super) fn is_json_number(text: &str) -> bool {
     digits(whole) && (whole == "0" || !whole.starts_with('0')) && digits(fraction) && digits(unsigned(exponent))
 }
 
-/// Whether JSON takes `text` with no quotes.
+/// Returns whether `text` is a JSON value that needs no quotes.
 pub(super) fn is_json_literal(text: &str) -> bool {
     matches!(text, "true" | "false" | "null") || is_json_number(text)
 }

@@ -1,4 +1,4 @@
-//! Spelling a scalar on one line, so that YAML 1.1 and 1.2 both read it back as it was.
+//! Spells a scalar on one line, so that YAML 1.1 and 1.2 both read it back unchanged.
 
 use std::fmt::Write;
 
@@ -14,7 +14,8 @@ const COLON: u8 = 4;
 const HASH: u8 = 8;
 const WIDE: u8 = 16;
 
-/// What each byte may do to a plain scalar, so that one quick pass clears most texts.
+/// The class of each byte, which says how it could break an unquoted scalar. One pass over this table
+/// clears most texts.
 static CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0;
@@ -33,17 +34,19 @@ static CLASSES: [u8; 256] = {
     classes
 };
 
-/// Whether a character can only be written as an escape. YAML 1.1 has three more line breaks.
+/// Returns whether a character can only be written as an escape. That includes YAML 1.1's three extra
+/// line breaks.
 fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether `text` can stand unescaped in a scalar of several lines.
+/// Returns whether `text` can stand unescaped in a scalar of several lines.
 pub(in crate::yaml) fn is_printable(text: &str) -> bool {
     !text.chars().any(|c| needs_escape(c) && c != '\n' && c != '\t')
 }
 
-/// True only for printable ASCII with no `#`, and no `:` that could end a key.
+/// Returns true only for printable ASCII that has no `#`, and no `:` that could end a key. It may also
+/// return false for such a text.
 #[inline(always)]
 fn is_tame(bytes: &[u8]) -> bool {
     // `next` has the byte after each of `window`.
@@ -75,6 +78,7 @@ fn classes_in(bytes: &[u8]) -> u8 {
     bytes.iter().fold(0, |seen, &byte| seen | CLASSES[usize::from(byte)])
 }
 
+/// Returns whether `text` reads back as the same string when it is written without quotes.
 pub(in crate::yaml) fn can_be_plain(text: &str, in_flow: bool) -> bool {
     let bytes = text.as_bytes();
     let seen = if in_flow { classes_in(bytes) } else { classes_in(bytes) & !ENDS_IN_FLOW };
@@ -96,7 +100,7 @@ pub(in crate::yaml) fn can_be_plain(text: &str, in_flow: bool) -> bool {
     starts_well && (seen == 0 || is_one_scalar()) && !bytes.ends_with(b" ") && !may_read_as_other_type(text)
 }
 
-/// Appends `text` as it stands between double quotes, in escapes that JSON shares.
+/// Appends `text` as it stands between double quotes, using only the escapes that JSON has too.
 pub(in crate::yaml) fn push_escaped(out: &mut String, text: &str) {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
         return out.push_str(text);
@@ -117,7 +121,7 @@ pub(in crate::yaml) fn push_escaped(out: &mut String, text: &str) {
     out.push_str(&text[copied..]);
 }
 
-/// Appends `text` in double quotes: a string in both JSON and YAML.
+/// Appends `text` in double quotes, which makes it a string in both JSON and YAML.
 pub fn push_json_string(out: &mut String, text: &str) {
     out.push('"');
     push_escaped(out, text);
@@ -128,7 +132,7 @@ pub fn push_json_string(out: &mut String, text: &str) {
 pub fn push_string(out: &mut String, text: &str) {
     let bytes = text.as_bytes();
     let is_wordy = matches!(bytes, [first, .., last] if first.is_ascii_alphabetic() && *last != b' ');
-    // No word of six letters is null or a boolean.
+    // No word of six or more letters is null or a boolean.
     if is_wordy && is_tame(bytes) && (bytes.len() > 5 || ScalarKind::of_plain(text) == ScalarKind::String) {
         out.push_str(text);
     } else {
@@ -148,6 +152,7 @@ fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
     }
 }
 
+/// Appends a scalar on one line, in `style` if that style can spell it.
 pub(in crate::yaml) fn push_yaml(out: &mut String, scalar: &Scalar, style: Style, in_flow: bool) {
     match scalar.kind {
         ScalarKind::String if !in_flow && !style.is_quoted() => push_string(out, &scalar.text),

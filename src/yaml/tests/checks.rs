@@ -1,4 +1,4 @@
-//! Text that parses as YAML but means more: templates, near JSON, tags, and keys before `<<`.
+//! Tests of text that parses as YAML but means more: templates, near JSON, tags, and keys before `<<`.
 
 use super::parse_root;
 use super::script::Edit::*;

@@ -1,4 +1,4 @@
-//! The exact text that edits give.
+//! Tests of the exact text that edits give.
 
 use super::script::Edit::*;
 use super::script::check;

@@ -1,5 +1,5 @@
-//! The common cases that take a short way give what the long way would, and what only looks like
-//! one of them does not take it.
+//! Tests that each fast path agrees with the general code, and is not taken for input that only
+//! resembles its case.
 
 use super::script::{Edit, value};
 use super::{generate, parse, parse_root};

@@ -1,4 +1,4 @@
-//! Random documents in every style, and random values to write into them.
+//! Generates random documents in every style, and random values to write into them.
 
 use fastrand::Rng;
 
@@ -82,7 +82,7 @@ pub fn one_in(rng: &mut Rng, odds: usize) -> bool {
     rng.usize(..odds) == 0
 }
 
-/// A string made of the pieces that mean something to YAML.
+/// Returns a string made of pieces that mean something to YAML.
 pub fn string(rng: &mut Rng) -> String {
     let text: String = (0..rng.usize(..6)).map(|_| pick(rng, PIECES)).collect();
     if one_in(rng, 200) { text.repeat(400) } else { text }
@@ -109,7 +109,7 @@ pub fn value(rng: &mut Rng, depth: usize) -> Value {
     value
 }
 
-/// A file of one or more documents.
+/// Returns a file of one or more documents.
 pub fn stream(rng: &mut Rng) -> String {
     let mut text = String::new();
     for number in 0..pick(rng, &[1, 1, 1, 2, 3]) {
@@ -129,7 +129,8 @@ pub fn stream(rng: &mut Rng) -> String {
     }
 }
 
-/// YAML's tokens in any order. The few such texts that parse are odder than any person's.
+/// Returns YAML's tokens in a random order. The few such texts that parse are odder than any that a
+/// person writes.
 pub fn soup(rng: &mut Rng) -> String {
     const TOKENS: &[&str] = &[
         "a", "b", "c: ", ": ", ":", ":\n ", ":\n  ", "\n", "\n", "\n ", "\n  ", "\n- ", "- ", "? ", "\n: ", "[", "]",
@@ -159,10 +160,11 @@ fn document(rng: &mut Rng, embeddings: usize) -> String {
     author.out + "\n"
 }
 
+/// A writer of one random document.
 struct Author<'r> {
     rng: &'r mut Rng,
     out: String,
-    /// Each name, and whether it is a mapping's.
+    /// The name of each anchor so far, and whether it is on a mapping.
     anchors: Vec<(String, bool)>,
     has_anchors: bool,
     embeddings: usize,
@@ -212,7 +214,7 @@ impl Author<'_> {
         self.rng.choice(fitting).map(|(name, _)| format!("*{name}"))
     }
 
-    /// Perhaps writes an anchor and a tag, and then `body`.
+    /// Writes `body`, sometimes with an anchor and a tag before it.
     fn with_props(&mut self, odds: usize, is_map: bool, tag: &str, body: impl FnOnce(&mut Self)) {
         // No name is used twice, as `serde_yaml` then mixes anchors up.
         let name = (self.has_anchors && self.one_in(odds)).then(|| format!("n{}", self.out.len()));
@@ -389,7 +391,7 @@ impl Author<'_> {
         });
     }
 
-    /// `line` is what comes before the closing bracket.
+    /// Writes a JSON object or array. `line` is the white space before the closing bracket.
     fn json_collection(&mut self, depth: usize, line: &str) {
         let is_map = self.rng.bool();
         let inner = if line.starts_with('\n') { format!("{line}  ") } else { line.into() };

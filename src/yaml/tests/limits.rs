@@ -1,4 +1,4 @@
-//! Past a limit there is an error that names it; below, time grows in step with the input.
+//! Tests that passing a limit gives an error that names it, and that work grows in step with the input.
 
 use std::time::Instant;
 

@@ -1,5 +1,5 @@
-//! Values with no text behind them, on which edits are too simple to get wrong, and two readers
-//! to compare them with: ours and `serde_yaml`.
+//! A reference model: values with no text behind them, on which edits are too simple to get wrong. Two
+//! readers compare a text with the model, ours and `serde_yaml`.
 
 use serde::Deserialize;
 
@@ -10,9 +10,9 @@ pub enum Plain {
     Scalar(Scalar),
     List(Vec<Plain>),
     Map(Vec<(String, Plain)>),
-    /// A string that an edit went into, where any text for this one document will do.
+    /// A string that an edit went into. Any text that parses as this one document matches.
     Document(Box<Plain>),
-    /// The same, for several documents in a list.
+    /// A string like `Document` that holds a list of several documents.
     Documents(Box<Plain>),
 }
 
@@ -37,7 +37,7 @@ impl Reader {
         tree.items(tree.stream(source)).map(|root| tree.bare_value(root).map_err(|error| error.to_string())).collect()
     }
 
-    /// Whether `text` holds the `wanted` documents. Empty ones do not count.
+    /// Fails unless `text` holds the `wanted` documents. Empty documents do not count.
     pub fn finds(self, wanted: &[Plain], text: &str) -> Result<(), String> {
         let wanted: Vec<&Plain> = wanted.iter().filter(|plain| !plain.is_null()).collect();
         let found: Vec<Value> = self.read(text)?.into_iter().filter(|value| !value.is_null()).collect();
@@ -70,7 +70,7 @@ impl Reader {
     }
 }
 
-/// The documents in `text`, if both readers find the same ones, and Kubernetes would take them.
+/// Returns the documents in `text`, if both readers find the same ones and Kubernetes would accept them.
 pub fn agreed_documents(text: &str) -> Option<Vec<Plain>> {
     let documents: Vec<Plain> = Reader::Ours.read(text).ok()?.iter().map(Plain::from).collect();
     (Reader::Serde.finds(&documents, text).is_ok() && !documents.iter().any(merges_a_scalar)).then_some(documents)

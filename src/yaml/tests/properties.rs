@@ -1,4 +1,4 @@
-//! What holds for every document and every edit. `INLAY_CASES` sets how many are tried.
+//! Property tests over random documents and edits. `INLAY_CASES` sets how many are tried.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

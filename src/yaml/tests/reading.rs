@@ -1,4 +1,4 @@
-//! What readers see, and the ways to take text out of a tree.
+//! Tests of lookups, and of the methods that take text out of a tree.
 
 use super::script::{Edit, open_strings, path, value};
 use super::{parse, parse_root};

@@ -1,4 +1,4 @@
-//! Texts that are not read, and edits that are not made.
+//! Tests of the texts and the edits that are refused.
 
 use super::script::Edit::*;
 use super::script::edited;

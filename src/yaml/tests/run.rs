@@ -1,4 +1,4 @@
-//! A run of random edits, made alike on a tree and on plain values.
+//! Makes the same random edits to a tree and to the reference model, and compares the two.
 
 use fastrand::Rng;
 
@@ -19,7 +19,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// `path` starts at the list of documents.
+    /// Makes the change at `path`, which starts at the list of documents.
     pub fn apply(&self, tree: &mut Tree, source: SourceId, path: &[Step]) -> Result<(), Error> {
         let root = tree.stream(source);
         open_strings(tree, root, path)?;
@@ -66,7 +66,7 @@ impl Run<'_> {
         }
     }
 
-    /// A new value, or a copy of one in the tree with its style and comments.
+    /// Returns a new value, or a copy of one in the tree with its style and comments.
     fn value(&mut self) -> (Value, Plain) {
         let (path, root) = (self.path(), self.tree.stream(self.source));
         if self.rng.bool() || path.len() < 2 {

@@ -1,13 +1,13 @@
-//! Edits in a few words each, for tables of examples.
+//! A short notation for edits, for tables of examples.
 
 use super::parse_root;
 use crate::yaml::{ArrangedItem, Error, NodeId, NotEmbedded, SourceId, Step, Tree, Value};
 
-/// Paths are as in [`path`], and values are YAML.
+/// One edit. Its path is in the notation of [`path`], and its value is YAML.
 #[derive(Clone, Copy, Debug)]
 pub enum Edit<'a> {
     Set(&'a str, &'a str),
-    /// As a setter does: at the node, and so at its aliases.
+    /// Sets a value as a setter does: at the node, and so at its aliases too.
     SetNode(&'a str, &'a str),
     Insert(&'a str, usize, &'a str),
     Remove(&'a str),
@@ -15,7 +15,8 @@ pub enum Edit<'a> {
     Comment(&'a str, &'a str),
 }
 
-/// In `a/0/>/b`, `>` goes into a string. A path that starts with `$` starts at the list of documents.
+/// Parses a path such as `a/0/>/b`, in which `>` enters a string. A leading `$` stands for the list of
+/// documents.
 pub fn path(text: &str) -> Vec<Step> {
     let step = |part: &str| match part.parse() {
         Ok(index) => Step::Index(index),
@@ -25,7 +26,7 @@ pub fn path(text: &str) -> Vec<Step> {
     text.split('/').filter(|part| !matches!(*part, "" | "$")).map(step).collect()
 }
 
-/// A value as a patch gives it: with its comments, and no style of its own.
+/// Parses a value as a patch gives it: with its comments, and with no style of its own.
 pub fn value(yaml: &str) -> Value {
     let (tree, _, root) = parse_root(yaml);
     let mut value = tree.value(root).unwrap();

@@ -1,4 +1,4 @@
-//! Any string, written anywhere, reads back as that string under YAML 1.1 and 1.2.
+//! Tests that any string, written anywhere, reads back as that string under YAML 1.1 and 1.2.
 
 use regex::Regex;
 
@@ -9,7 +9,7 @@ use super::properties::for_each_seed;
 use super::script::{open_strings, path};
 use crate::yaml::{Step, Style, Value, push_string};
 
-/// A text, and the mapping in it whose `k` is written over or that gains a key.
+/// Texts, each with the path of a mapping in which the test replaces `k` or adds a key.
 const PLACES: &[(&str, &str)] = &[
     ("k: x\nz: 1\n", ""),
     ("k: 'x' # c\n", ""),

@@ -65,7 +65,7 @@ fn edited_nodes(tree: &Tree, id: NodeId, change: &Change) -> (usize, usize) {
     }
 }
 
-/// The place in a collection before `next`, or else at its end.
+/// Returns the node indexes around the position before `next` in a collection, or else at its end.
 fn gap_in(tree: &Tree, collection: NodeId, next: Option<NodeId>) -> (usize, usize) {
     let (first, past) = nodes_of(tree, collection);
     let at = next.map_or(past, NodeId::index);

@@ -1,5 +1,5 @@
-//! Where things stand in the source: lines, indicators, and the lines that an entry owns.
-//! Every line of the tree's text ends in a line break, so no search here leaves its source.
+//! Finds lines, indicators, and the lines that belong to an entry in the source text. Every line of the
+//! tree's text ends in a line break, so no search here leaves its source.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::yaml::{NodeId, Tree};
 
 pub const BOM: &str = "\u{feff}";
 
-/// An entry of a parsed collection: a list's item, or a mapping's key and value.
+/// An entry of a collection: a list's item, or a mapping's key and value.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub key: Option<NodeId>,
@@ -19,6 +19,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Groups a collection's children into entries.
     pub fn all(is_map: bool, mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let key = if is_map { Some(children.next()?) } else { None };
@@ -27,21 +28,23 @@ impl Entry {
     }
 }
 
-/// An entry of a block collection, with the text that moves or goes when it does.
+/// An entry of a block collection, with the text that is moved or removed with it.
 pub struct BlockEntry {
     pub entry: Entry,
-    /// Its dash or key.
+    /// The offset of the entry's dash or key.
     pub start: usize,
-    /// From the comments directly above it to the deeper ones directly below, in whole lines.
-    /// The first key of `- a: b` has no line of its own, so there this begins at `start`.
+    /// The entry's whole lines, from the comments directly above it to the deeper comments directly
+    /// below. The first key of `- a: b` has no line of its own, so its range begins at `start`.
     pub lines: Range<usize>,
 }
 
 impl Tree {
+    /// Returns the byte at an offset, or a line feed past the end of the text.
     pub(in crate::yaml) fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
     }
 
+    /// Returns the start of the line that holds `at`, past any byte order mark.
     pub(in crate::yaml) fn line_start(&self, at: usize) -> usize {
         let before = &self.text.as_bytes()[..at];
         let mut start = memrchr(b'\n', before).map_or(0, |found| found + 1);
@@ -51,7 +54,7 @@ impl Tree {
         start
     }
 
-    /// Where the line's break begins.
+    /// Returns the offset of the line break that ends the line of `at`.
     #[inline]
     pub(in crate::yaml) fn line_end(&self, at: usize) -> usize {
         memchr2(b'\r', b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |found| at + found)
@@ -65,12 +68,13 @@ impl Tree {
         at - self.line_start(at)
     }
 
-    /// The spaces and tabs that begin the line of `at`.
+    /// Returns the spaces and tabs that begin the line of `at`.
     pub(in crate::yaml) fn indentation(&self, at: usize) -> &str {
         let start = self.line_start(at);
         &self.text[start..self.skip_blanks(start)]
     }
 
+    /// Returns whether only white space stands before `at` on its line.
     pub(in crate::yaml) fn starts_line(&self, at: usize) -> bool {
         let mut before = &self.text.as_bytes()[..at];
         while let Some((rest, b"        ")) = before.split_last_chunk() {
@@ -88,7 +92,7 @@ impl Tree {
         at
     }
 
-    /// Moves over spaces, line breaks and comments.
+    /// Returns the first offset from `at` on that is not in white space or a comment.
     pub(in crate::yaml) fn skip_trivia(&self, mut at: usize) -> usize {
         loop {
             match self.text.as_bytes().get(at) {
@@ -105,12 +109,13 @@ impl Tree {
         }
     }
 
-    /// Where a node begins, counting its anchor and tag.
+    /// Returns where a node begins, counting its anchor and tag.
     pub(in crate::yaml) fn outer_start(&self, id: NodeId) -> usize {
         self.props(id).map_or(self.node(id).start(), |props| props.start())
     }
 
-    /// The node whose text ends that of `id`. After a `? key` with no value, it is that key's.
+    /// Returns the descendant whose text ends the node's text. After a `? key` with no value, that is
+    /// the key's last node.
     pub(in crate::yaml) fn last_written(&self, id: NodeId) -> NodeId {
         let mut last = self.node(id).after(id.index()) - 1;
         while self.nodes[last].is_blank() && self.nodes[last].start == self.nodes[last - 1].end {
@@ -119,14 +124,14 @@ impl Tree {
         NodeId::at(last)
     }
 
-    /// The parsed node before this one in the same collection.
+    /// Returns the parsed node before this one in the same collection.
     pub(in crate::yaml) fn previous_sibling(&self, id: NodeId) -> Option<NodeId> {
         let parent = self.node(id).parent;
         let before = NodeId::at(id.index().checked_sub(1)?);
         self.ancestors(before).take_while(|&other| other != parent).last()
     }
 
-    /// Just past the `:` or `-` before a parsed value, if it has one.
+    /// Returns the offset just past the `:` or `-` before a parsed value, if it has one.
     pub(in crate::yaml) fn indicator_end(&self, id: NodeId) -> Option<usize> {
         if self.is_root(id) {
             return None;
@@ -144,6 +149,7 @@ impl Tree {
         Entry::all(self.node(collection).syntax.is_map(), self.parsed_children(collection))
     }
 
+    /// Returns the parsed entries of a block collection, each with its lines.
     pub(in crate::yaml) fn block_entries(&self, collection: NodeId) -> Vec<BlockEntry> {
         let first = self.node(collection).start();
         let column = self.column(first);
@@ -172,7 +178,8 @@ impl Tree {
         all
     }
 
-    /// Where an entry's lines begin, with the comments directly above it as far up as `floor`.
+    /// Returns where an entry's lines begin, counting the comments directly above it as far up as
+    /// `floor`.
     fn head_of_entry(&self, start: usize, column: usize, floor: usize) -> usize {
         let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
         while head > floor && self.byte(head - 1) == b'\n' {
@@ -185,14 +192,15 @@ impl Tree {
         head
     }
 
-    /// A block list's dash with the spaces after it, of which a wide indentation has several.
+    /// Returns the width of a block list's dash with the spaces after it: 2 for `- a`, and 4 for `-
+    /// a`.
     pub(in crate::yaml) fn dash_width(&self, list: NodeId) -> usize {
         let dash = self.node(list).start();
         let item = self.skip_blanks(dash + 1);
         if matches!(self.byte(item), b'#' | b'\r' | b'\n') { 2 } else { item - dash }
     }
 
-    /// The column of the comment, if the line that begins at `line` holds only that.
+    /// Returns the column of the comment, if the line that begins at `line` holds only a comment.
     fn comment_column(&self, line: usize) -> Option<usize> {
         let first = self.skip_blanks(skip_spaces(self.text.as_bytes(), line));
         (self.byte(first) == b'#').then_some(first - line)

@@ -1,4 +1,4 @@
-//! Questions about the source text itself: its lines, its indentation and how a node is spelt.
+//! Queries on the source text itself: its lines, its indentation and the spans of its nodes.
 
 mod layout;
 mod position;

@@ -1,11 +1,11 @@
-//! Lines and columns, worked out from byte offsets only when someone is to see them.
+//! Lines and columns. They are computed from byte offsets only when a diagnostic or a report needs them.
 
 use rustc_hash::FxHashMap;
 
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Origin, SourceId, Tree};
 
-/// How much of a long line is kept on each side of the column.
+/// The most characters of a long line that an excerpt keeps on each side of the column.
 const CONTEXT: usize = 80;
 
 /// A place in a text. Lines and columns count from one.
@@ -13,7 +13,7 @@ const CONTEXT: usize = 80;
 pub struct Position {
     pub line: usize,
     pub column: usize,
-    /// The line's text before the place, and from it on.
+    /// The line's text before the position, and its text from the position on.
     pub excerpt: (String, String),
 }
 
@@ -29,15 +29,18 @@ impl Position {
     }
 }
 
-/// Line numbers for many nodes, at one pass over each text.
+/// A cache of each source's line breaks, which gives the line numbers of many nodes with one pass over
+/// each text.
 #[derive(Default)]
 pub struct LineIndex(FxHashMap<SourceId, Vec<usize>>);
 
 impl LineIndex {
+    /// Returns the outermost source that holds a node, and the node's line in it.
     pub fn of(&mut self, tree: &Tree, id: NodeId) -> Option<(SourceId, usize)> {
         self.at(tree, tree.parsed_origin(id))
     }
 
+    /// Returns the outermost source that holds an origin, and the origin's line in it.
     pub fn at(&mut self, tree: &Tree, origin: Origin) -> Option<(SourceId, usize)> {
         let (source, offset) = tree.offset(origin)?;
         let breaks = || memchr::memchr_iter(b'\n', tree.source_text(source).as_bytes()).collect();
@@ -46,7 +49,8 @@ impl LineIndex {
 }
 
 impl Tree {
-    /// Where a node stands in the outermost text. A new node stands where its parent does.
+    /// Returns a node's position in the outermost text. A node that an edit made has the position of its
+    /// parent.
     pub fn position(&self, id: NodeId) -> Option<(SourceId, Position)> {
         self.position_at(self.parsed_origin(id))
     }
@@ -60,7 +64,7 @@ impl Tree {
         parsed.map_or(Origin::UNKNOWN, |id| Origin::at(self.node(id).start()))
     }
 
-    /// The outermost source that holds the origin, and the offset in it.
+    /// Returns the outermost source that holds the origin, and the offset in that source.
     fn offset(&self, origin: Origin) -> Option<(SourceId, usize)> {
         let mut offset = origin.position().filter(|&position| position < self.text.len())?;
         loop {

@@ -1,9 +1,10 @@
-//! The innermost loops, sixteen bytes at a time. Words, indentation and most lines are too short
-//! for a call to `memchr` to pay.
+//! The parser's innermost loops, which test sixteen bytes at a time with SIMD. Words and indentation are
+//! too short for a call to `memchr` to pay.
 
 use wide::u8x16;
 
-/// `flag` gives a bit for each byte of a window, and must flag NUL, which stands for the end.
+/// Returns the first offset from `at` on whose bit `flag` sets. `flag` must set the bit of a NUL, which
+/// stands for the end of the text.
 #[inline(always)]
 fn first_flagged(bytes: &[u8], at: usize, flag: impl Fn(u8x16) -> u32) -> usize {
     // One window is nearly always enough, and a loop here would cost each caller its registers.
@@ -16,7 +17,7 @@ fn first_flagged(bytes: &[u8], at: usize, flag: impl Fn(u8x16) -> u32) -> usize 
 
 #[inline(always)]
 fn window(bytes: &[u8], at: usize) -> Option<u8x16> {
-    // Every offset fits, and the compiler then needs only one check.
+    // Every offset fits in 32 bits, and saying so saves the compiler an overflow check.
     let at = at as u32 as usize;
     Some(u8x16::from_array(bytes.get(at..at + 16)?.try_into().ok()?))
 }
@@ -33,20 +34,20 @@ fn first_flagged_further(bytes: &[u8], mut at: usize, flag: impl Fn(u8x16) -> u3
     at + flag(u8x16::from_array(last)).trailing_zeros() as usize
 }
 
-/// The first byte from `at` on that is no space.
+/// Returns the offset of the first byte from `at` on that is not a space.
 #[inline(always)]
 pub fn skip_spaces(bytes: &[u8], at: usize) -> usize {
     first_flagged(bytes, at, |window| window.simd_eq(u8x16::splat(b' ')).to_bitmask() ^ 0xffff)
 }
 
-/// The first byte from `at` on that is `:`, `#`, white space or the end; or else `!` or `"`, which
-/// lie among those in ASCII.
+/// Returns the offset of the first `:`, `#` or white space from `at` on, or the end. It also stops at
+/// `!` and `"`, which lie between those in ASCII.
 #[inline(always)]
 pub fn skip_word(bytes: &[u8], at: usize) -> usize {
     first_flagged(bytes, at, |window| may_end_word(window).to_bitmask())
 }
 
-/// The same, or else a comma or a bracket.
+/// Returns the same as [`skip_word`], but also stops at a comma or a bracket.
 #[inline(always)]
 pub fn skip_flow_word(bytes: &[u8], at: usize) -> usize {
     first_flagged(bytes, at, |window| (may_end_word(window) | any_of(window, *b",[]{}")).to_bitmask())
@@ -62,8 +63,8 @@ fn any_of<const N: usize>(window: u8x16, wanted: [u8; N]) -> u8x16 {
     wanted.into_iter().fold(u8x16::ZERO, |found, byte| found | window.simd_eq(u8x16::splat(byte)))
 }
 
-/// The first byte from `at` on that starts a line break, or else the end. Other control
-/// characters have been refused by now.
+/// Returns the offset of the first line break from `at` on, or the end. The text must have no control
+/// characters but tabs and line breaks.
 #[inline(always)]
 pub fn skip_to_break(bytes: &[u8], at: usize) -> usize {
     first_flagged(bytes, at, |window| {

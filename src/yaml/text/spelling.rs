@@ -1,4 +1,4 @@
-//! Questions about the text that a node was parsed from.
+//! The source text of nodes and documents, as they were parsed.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, SourceId, Tree};
 
 impl Tree {
-    /// The outermost document that holds a node, as it came in.
+    /// Returns the parsed text of the outermost document that holds a node.
     pub fn document_text(&self, id: NodeId) -> &str {
         self.document_of(id).map_or("", |root| self.text_of_document(root))
     }
@@ -16,7 +16,8 @@ impl Tree {
         &self.source_text(source)[span]
     }
 
-    /// The source that a document was parsed from, and its bytes there, with its markers and comments.
+    /// Returns the source that a document was parsed from, and its span there, with its markers and
+    /// comments.
     pub fn document_span(&self, root: NodeId) -> (SourceId, Range<usize>) {
         let id = self.source_at(self.node(root).start());
         let source = &self.sources[id.0];
@@ -25,14 +26,14 @@ impl Tree {
         (id, span.start - source.span.start..span.end - source.span.start)
     }
 
-    /// The bytes of a parsed node in its source.
+    /// Returns the span of a parsed node, counted from the start of its source.
     pub fn span(&self, id: NodeId) -> Range<usize> {
         let node = self.node(id);
         let base = self.sources[self.source_at(node.start()).0].span.start;
         node.start() - base..node.end() - base
     }
 
-    /// The lines that a node was parsed from, and the comment lines just above them.
+    /// Returns the lines that a node was parsed from, with the comment lines just above them.
     pub fn parsed_lines(&self, id: NodeId) -> &str {
         let node = self.node(id);
         if node.syntax == Syntax::Inserted {
@@ -54,19 +55,21 @@ impl Tree {
         start.max(floor)
     }
 
-    /// The root of the outermost document that holds a node.
+    /// Returns the root of the outermost document that holds a node.
     pub fn document_of(&self, id: NodeId) -> Option<NodeId> {
         self.ancestors(id)
             .filter(|&id| self.is_root(id) && !matches!(self.node(id).syntax, Syntax::Stream | Syntax::Inserted))
             .last()
     }
 
-    /// Whether `edited` is still the node that `original` is the [`Self::original`] of.
+    /// Returns whether `original`, which [`Self::original`] gave, is a copy of the node `edited`, and no
+    /// edit has replaced that node.
     pub fn is_original_of(&self, original: NodeId, edited: NodeId) -> bool {
         !self.node(edited).has(flag::REPLACED) && self.node(original).start == self.node(edited).start
     }
 
-    /// Whether a parsed node has a comment above it, beside it or, as far as a `#` tells, in it.
+    /// Returns whether a parsed node has a comment above it, beside it or in it. A ` #` in a string
+    /// counts too.
     pub fn has_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         let text = &self.text[node.start()..self.line_end(node.end())];

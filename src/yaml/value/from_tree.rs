@@ -1,4 +1,4 @@
-//! Copies out of the tree: a node as an owned value, and a node as it was before any edit.
+//! Copies a node out of the tree, as an owned [`Value`].
 
 use super::shared_vec::SharedVec;
 use super::{Data, Key, Trivia, Value};
@@ -10,27 +10,29 @@ use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree, steps_in};
 struct Copying {
     depth: usize,
     with_comments: bool,
-    /// It counts against the growth limit, as all that aliases add does.
+    /// Whether the copy counts against the growth limit, as everything that an alias expands to does.
     is_counted: bool,
 }
 
 impl Tree {
-    /// A copy with aliases and merge keys expanded, which keeps styles and comments.
+    /// Copies a node with its styles and comments. Aliases and merge keys are expanded.
     pub fn value(&self, id: NodeId) -> Result<Value, Error> {
         self.copy(id, Copying { depth: 0, with_comments: true, is_counted: false })
     }
 
-    /// The items of a list's [`Self::value`], of which each may be as large as one copy.
+    /// Copies each item of a list. The limit on the size of a copy applies to each item, not to the
+    /// list.
     pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
         let how = Copying { depth: 0, with_comments: true, is_counted: false };
         let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
         Ok(items.into_iter().collect())
     }
 
-    /// As [`Self::value`], with the comments above its entry too, for a value that is to move.
+    /// Copies a node like [`Self::value`], with the comments above its entry too. Use it for a value
+    /// that is being moved.
     pub fn entry_value(&self, id: NodeId) -> Result<Value, Error> {
         let mut value = self.value(id)?;
-        // Finding them takes a pass over the siblings, so first see whether there can be any.
+        // Finding the comments takes a pass over the siblings, so a cheap check comes first.
         if self.node(id).syntax != Syntax::Inserted
             && self.indicator_end(id).is_some_and(|at| self.is_below_comment(at))
             && let Some((_, above)) = self.comments_above(self.node(id).parent).into_iter().find(|(of, _)| *of == id)
@@ -40,7 +42,8 @@ impl Tree {
         Ok(value)
     }
 
-    /// As [`Self::value`], but quicker, for a value that will not be written.
+    /// Copies a node without its comments, which is quicker. Use it for a value that will not be
+    /// written.
     pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
         self.copy(id, Copying { depth: 0, with_comments: false, is_counted: false })
     }
@@ -99,7 +102,7 @@ impl Tree {
         }
     }
 
-    /// The comment lines above each parsed entry that has some, by its value.
+    /// Returns the value of each parsed entry that has comment lines above it, with those lines.
     fn comments_above(&self, collection: NodeId) -> Vec<(NodeId, Vec<String>)> {
         let node = self.node(collection);
         if !node.syntax.is_block_collection() || node.has(flag::REPLACED) {
@@ -113,7 +116,8 @@ impl Tree {
         commented.collect()
     }
 
-    /// The node as it was parsed, for reading only. For an edited node this makes a copy.
+    /// Returns the node as it was parsed, for reading only. For an edited node, this appends a copy to
+    /// the tree.
     pub fn original(&mut self, id: NodeId) -> NodeId {
         if !self.is_edited(id) || self.node(id).syntax == Syntax::Inserted {
             return id;
@@ -134,7 +138,7 @@ impl Tree {
         NodeId(id.0 + shift)
     }
 
-    /// Whether edits did more to a node than give its scalars other values.
+    /// Returns whether edits did more to a node than give its scalars other values.
     pub fn is_restructured(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if !node.has(flag::DIRTY) {
@@ -147,14 +151,14 @@ impl Tree {
     }
 }
 
-/// Room to spare would double the memory of a large copy.
+/// Collects `count` results with no spare capacity, which could double the memory of a large copy.
 fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<SharedVec<T>, Error> {
     let mut collected = Vec::with_capacity(count);
     all.try_for_each(|one| one.map(|one| collected.push(one)))?;
     Ok(collected.into())
 }
 
-/// The memory that a value takes, apart from its children.
+/// Returns the memory that a value takes, apart from its children.
 pub fn own_cost(value: &Value) -> usize {
     let keys: usize = value.entries().map(|(key, _)| NODE_COST + key.len()).sum();
     let comments = value.trivia.iter().flat_map(|trivia| trivia.above.iter().chain(&trivia.beside));
@@ -163,7 +167,7 @@ pub fn own_cost(value: &Value) -> usize {
 
 #[cfg(test)]
 impl Value {
-    /// The first document of a YAML text.
+    /// Parses the first document of a YAML text.
     pub fn from_yaml(text: &str) -> Self {
         let mut tree = Tree::default();
         let source = tree.parse(text.to_owned()).unwrap();

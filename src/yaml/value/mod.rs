@@ -1,4 +1,4 @@
-//! An owned value: what an edit writes, and what is copied out of a tree.
+//! Owned values: what an edit writes, and what is copied out of a tree.
 
 mod from_tree;
 mod origin;
@@ -17,10 +17,10 @@ use shared_vec::SharedVec;
 pub use from_tree::own_cost;
 pub use origin::Origin;
 
-/// How a value would like to be written. The writer departs from it where it must.
+/// The preferred spelling of a value. The writer departs from it where it cannot spell the value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
-    /// Like its neighbours.
+    /// The value takes the style of its neighbours.
     #[default]
     Auto,
     Plain,
@@ -42,7 +42,7 @@ impl Style {
     }
 }
 
-/// What is written with a value but is no part of it. Comments include their `#`.
+/// The comments and the tag that are written with a value. Comments include their `#`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Trivia {
     pub above: Vec<String>,
@@ -50,6 +50,7 @@ pub(super) struct Trivia {
     pub tag: Option<String>,
 }
 
+/// The content of a [`Value`].
 #[derive(Clone, Debug)]
 pub enum Data {
     Scalar(Scalar),
@@ -78,6 +79,8 @@ impl Deref for Key {
     }
 }
 
+/// A YAML value that belongs to no tree, with its style, its comments and its origin. Clones share their
+/// collections.
 #[derive(Clone, Debug)]
 pub struct Value {
     pub data: Data,
@@ -103,7 +106,7 @@ impl Value {
         Scalar::string(text).into()
     }
 
-    /// What `text` means when it is written bare.
+    /// Returns the scalar that `text` means when it is written without quotes.
     pub fn plain(text: &str) -> Self {
         Scalar::plain(text).into()
     }
@@ -116,22 +119,22 @@ impl Value {
         Data::Map(entries.into_iter().map(|(key, value)| (Scalar::string(key).into(), value)).collect()).into()
     }
 
-    /// Other data with this value's style, origin and comments.
+    /// Returns a value that has other data, but this value's style, origin and comments.
     pub fn with_data(&self, data: Data) -> Self {
         Self { data, style: self.style, origin: self.origin, trivia: self.trivia.clone() }
     }
 
-    /// The comment beside the value, from its `#` on.
+    /// Returns the comment beside the value, from its `#` on.
     pub fn comment(&self) -> Option<&str> {
         self.trivia.as_ref()?.beside.as_deref()
     }
 
-    /// The comment lines above the value's entry.
+    /// Returns the comment lines above the value's entry.
     pub fn comments_above(&self) -> &[String] {
         self.trivia.as_ref().map_or(&[], |trivia| &trivia.above)
     }
 
-    /// A tag that says more than the value's type does.
+    /// Returns the value's tag, if it has one that says more than its type does.
     pub fn tag(&self) -> Option<&str> {
         self.trivia.as_ref()?.tag.as_deref()
     }
@@ -149,7 +152,7 @@ impl Value {
         self.trivia = tag.map(|tag| Box::new(Trivia { tag: Some(tag), ..Trivia::default() }));
     }
 
-    /// Drops the comments that `keeps` refuses, at any depth.
+    /// Drops the comments for which `keeps` is false, at any depth.
     pub fn retain_comments(&mut self, keeps: &mut dyn FnMut(&str) -> bool) {
         if let Some(trivia) = &mut self.trivia {
             trivia.above.retain(|line| keeps(line));
@@ -171,7 +174,7 @@ impl Value {
         }
     }
 
-    /// The value's type, with its article, for messages.
+    /// Returns the name of the value's type with its article, for messages.
     pub fn describe(&self) -> &'static str {
         self.as_scalar().map_or(self.shape().describe(), |scalar| scalar.kind.describe())
     }
@@ -188,7 +191,7 @@ impl Value {
         if let Data::Map(entries) = &self.data { Some(entries) } else { None }
     }
 
-    /// A scalar's text, whatever its type.
+    /// Returns a scalar's text, whatever its type.
     pub fn text(&self) -> Option<&str> {
         self.as_scalar().map(|scalar| scalar.text.as_str())
     }
@@ -201,12 +204,12 @@ impl Value {
         self.as_scalar().and_then(Scalar::as_bool) == Some(true)
     }
 
-    /// A list's items; none for anything else.
+    /// Returns a list's items. Any other value has none.
     pub fn items(&self) -> &[Self] {
         self.as_list().unwrap_or_default()
     }
 
-    /// A mapping's entries; none for anything else.
+    /// Returns a mapping's entries. Any other value has none.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
         self.as_map().unwrap_or_default().iter().map(|(key, value)| (key.text.as_str(), value))
     }
@@ -226,7 +229,7 @@ impl Value {
         Some(&mut entries[position].1)
     }
 
-    /// Sets a key of a mapping.
+    /// Sets a key of a mapping. It does nothing to any other value.
     pub fn insert(&mut self, key: &str, value: Self) {
         if let Some(old) = self.get_mut(key) {
             *old = value;
@@ -245,7 +248,7 @@ impl Value {
         self.items().iter().chain(self.entries().map(|(_, value)| value))
     }
 
-    /// A key that stands twice in one mapping, at any depth.
+    /// Returns a key that occurs twice in one mapping, at any depth.
     pub fn repeated_key(&self) -> Option<&str> {
         let mut keys: Vec<&str> = self.entries().map(|(key, _)| key).collect();
         keys.sort_unstable();
@@ -257,7 +260,7 @@ impl Value {
         self.trivia.is_some() || self.children().any(Self::has_trivia)
     }
 
-    /// Forgets how the value was written, so that it takes the look of where it goes.
+    /// Resets the value's styles, so that it takes the style of the place where it is written.
     pub fn forget_style(&mut self) {
         let keep = match &mut self.data {
             // Quotes around a placeholder decide its type once another tool fills it in.
@@ -281,7 +284,7 @@ impl Value {
     }
 }
 
-/// Equality as JSON has it: style, comments and the order of keys do not count.
+/// Values compare as in JSON: style, comments and the order of keys do not count.
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (&self.data, &other.data) {

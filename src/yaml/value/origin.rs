@@ -2,8 +2,9 @@
 
 use std::num::NonZeroU32;
 
-/// A byte position in all the texts of a run, laid end to end. Whoever holds those texts turns it
-/// into a file and a line. The default is unknown, as for a value from the command line.
+/// The place where a value or a key was written, as a byte offset in all the texts of a run laid end to
+/// end. The tree that holds those texts turns it into a file and a line. The default is unknown, as for
+/// a value from the command line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin(Option<NonZeroU32>);
 

@@ -3,13 +3,13 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-/// A `Vec` that clones share until one of them is written to. So one base can serve many overlays,
-/// and an overlay copies only the collections on the way to what it changes.
+/// A copy-on-write `Vec`. One base can thus serve many overlays, and an overlay copies only the
+/// collections on the path to what it changes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SharedVec<T>(Arc<Vec<T>>);
 
 impl<T> SharedVec<T> {
-    /// Whether both are clones of one vector that neither has written to.
+    /// Returns whether both are clones of one vector that neither has written to.
     pub fn is_shared_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

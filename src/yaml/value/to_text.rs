@@ -1,4 +1,4 @@
-//! Values as texts of their own: for a new file, and for another program to read.
+//! Writes a value as a text of its own, for a new file or for another program to read.
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,7 @@ use crate::yaml::scalar::{may_read_as_other_type, quote};
 use crate::yaml::{Error, MAX_INPUT, NodeId, Scalar, ScalarKind, SyntaxError, Tree};
 
 impl Value {
-    /// One document in whole lines, with its comments.
+    /// Returns the value as one YAML document, with its comments and a final line break.
     pub fn to_yaml(&self) -> Result<String, Error> {
         let mut tree = Tree::default();
         // The value is in memory already, so it may take all the growth that any input could.
@@ -20,7 +20,7 @@ impl Value {
         Ok(head.flat_map(|line| [line, "\n"]).collect::<String>() + &tree.write(source))
     }
 
-    /// Indented JSON in whole lines.
+    /// Returns the value as indented JSON, with a final line break.
     pub fn to_json(&self) -> String {
         let mut out = String::new();
         self.push_json(&mut out, "\n");
@@ -50,12 +50,12 @@ impl Value {
 }
 
 impl Tree {
-    /// Whether a document is JSON, and so is written as JSON.
+    /// Returns whether a document is JSON, and so is written as JSON.
     pub fn is_json_document(&self, root: NodeId) -> bool {
         self.style(root) == Style::Flow && self.is_json(root)
     }
 
-    /// As [`Self::value`], with the comment lines just above the document too.
+    /// Copies a document like [`Self::value`], with the comment lines just above it too.
     pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
         let mut value = self.value(root)?;
         let lines = self
@@ -69,18 +69,22 @@ impl Tree {
         Ok(value)
     }
 
-    /// Turns `value`, a copy of `root`, into one that is only good for [`Value::to_yaml`]: it has
-    /// its aliases and merge keys again, under names that start with `prefix`, and bare scalars stay
-    /// bare. The mappings along `own_keys` are shared with nothing, so that the caller can add to them.
+    /// Puts the aliases and merge keys back into `value`, which is a copy of `root`. The result is good
+    /// only for [`Value::to_yaml`].
+    ///
+    /// The anchors get names that start with `prefix`, and unquoted scalars such as dates stay unquoted.
+    /// The mappings along the path `own_keys` stay expanded, so that the caller can add entries to them.
     pub fn restore_aliases(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
         Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
         value
     }
 }
 
+/// The state of [`Tree::restore_aliases`].
 struct Links<'a> {
     tree: &'a Tree,
     prefix: &'a str,
+    /// The nodes that have been given their anchor, so that later uses become aliases.
     anchored: FxHashSet<NodeId>,
 }
 
@@ -93,7 +97,7 @@ impl Links<'_> {
             if !self.anchored.insert(target) {
                 return value.data = Data::Scalar(bare(&format!("*{name}")));
             }
-            // An anchor is written where a tag is.
+            // The writer has no field for a new anchor, but puts the tag just where an anchor belongs.
             let props = tag.map_or(format!("&{name}"), |tag| format!("&{name} {tag}"));
             value.trivia.get_or_insert_default().tag = Some(props);
             if value.is_null() {
@@ -129,7 +133,7 @@ impl Links<'_> {
         }
     }
 
-    /// The value of a mapping's only `<<`, if that names an anchor.
+    /// Returns the value to write under a mapping's `<<`, if it has only one and that names an anchor.
     fn merge_of(&mut self, map: NodeId) -> Option<Value> {
         let tree = self.tree;
         let merges = tree.node(map).has(flag::MERGES).then(|| tree.merge_entries(map).collect::<Vec<_>>())?;

@@ -1,4 +1,4 @@
-//! A parsed block collection whose entries were added, removed or moved.
+//! Writes a parsed block collection whose entries were added, removed or moved.
 
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ impl Writer<'_, '_> {
 
         self.copy_to(first.lines.start);
         self.out.continues_line |= is_compact;
-        // What stands between entries keeps its place, whichever entries end up around it.
+        // Blank lines and loose comments keep their place, whichever entries end up around them.
         let mut next_gap = 1;
         for (position, &entry) in entries.iter().enumerate() {
             if let Some(spacing) = spacing.filter(|_| position > 0) {
@@ -63,7 +63,8 @@ impl Writer<'_, '_> {
         self.cursor = last.lines.end;
     }
 
-    /// Extends each entry that gains prose to the directives above it, so that the prose can go before those.
+    /// Extends the lines of each entry that gains a prose comment up over its directives, so that the
+    /// prose can go above them.
     fn take_in_directives(&self, parsed: &mut [BlockEntry]) {
         let mut floor = self.cursor;
         for block in parsed {
@@ -74,7 +75,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Where an entry's new comment lines go, if it has some and none of them is a directive itself.
+    /// Returns where an entry's new comment lines go, if it has some and none of them is a directive.
     fn place_for_comments(&self, block: &BlockEntry, floor: usize) -> Option<usize> {
         let tree = self.tree;
         if !tree.node(block.entry.value).has(flag::NOTED) || !tree.starts_line(block.start) {
@@ -85,7 +86,8 @@ impl Writer<'_, '_> {
         is_prose.then(|| tree.start_of_directives(tree.line_start(block.start), floor))
     }
 
-    /// Whether `? key` with no value is followed by `: value` with no key.
+    /// Returns whether `? key` with no value is followed by `: value` with no key, which would read as
+    /// one entry.
     fn would_join(&self, entry: Entry, next: Entry) -> bool {
         let tree = self.tree;
         next.key.is_some_and(|key| {
@@ -94,13 +96,15 @@ impl Writer<'_, '_> {
             && tree.indicator_end(entry.value).is_none()
     }
 
+    /// Calls [`Self::guard_against_tabs`] at the start of a line whose predecessor is not the parsed
+    /// one.
     fn guard_if(&mut self, follows_other_text: bool) {
         if follows_other_text && self.out.ends_with('\n') {
             self.guard_against_tabs();
         }
     }
 
-    /// The blank lines between entries, if they are the same everywhere.
+    /// Returns the blank lines between entries, if they are the same everywhere.
     fn even_spacing<'t>(&self, parsed: &[BlockEntry]) -> Option<&'t str>
     where
         Self: 't,
@@ -109,8 +113,8 @@ impl Writer<'_, '_> {
         gaps.next().filter(|first| !first.is_empty() && first.trim_ascii().is_empty() && gaps.all(|gap| gap == *first))
     }
 
-    /// Writes what stood before the entries in `range`, which is now all in one place: any
-    /// comments, or else the last of the blank lines, if those are wanted.
+    /// Writes the gaps before the entries in `range`, which have become neighbours. It writes each gap
+    /// that has a comment, or else the last blank gap if `wants_blank_lines`.
     #[inline]
     pub(super) fn gaps(&mut self, parsed: &[BlockEntry], range: Range<usize>, wants_blank_lines: bool) {
         let text = &self.tree.text;
@@ -143,7 +147,8 @@ impl Writer<'_, '_> {
         self.copy_through(block.entry.value, block.lines.end);
     }
 
-    /// Copies up to `end`, past the last line of `value`, after which anything may be written.
+    /// Copies the source up to `end`, past the last line of `value`. If that line is in a block scalar,
+    /// the output is told, so that later text cannot join the scalar.
     pub(super) fn copy_through(&mut self, value: NodeId, end: usize) {
         let tree = self.tree;
         let last = tree.last_written(value);
@@ -155,7 +160,7 @@ impl Writer<'_, '_> {
             let has_body = tree.line_end(node.start()) < node.end();
             let has_text = tree.text[node.span()].lines().skip(1).any(|line| !line.trim_matches(' ').is_empty());
             self.out.after_block_scalar(OpenBlock {
-                // After a root, the rest of its own document follows, so nothing there needs to move.
+                // After a root comes the rest of its own document, whose comments need not move.
                 indent: if has_text || tree.is_root(last) { node.link as usize } else { column + 1 },
                 column,
                 keeps_blank_lines: chomp == Chomp::Keep,

@@ -1,4 +1,4 @@
-//! Flow collections and JSON: parsed ones that were rearranged, and new values on one line.
+//! Writes flow collections and JSON: parsed collections that were rearranged, and new inline values.
 
 use super::Writer;
 use super::inserted::{Content, MAX_IMPLICIT_KEY};
@@ -8,16 +8,16 @@ use crate::yaml::scalar::{is_json_literal, quote};
 use crate::yaml::text::{BOM, Entry};
 use crate::yaml::{NodeId, ScalarKind, Tree};
 
-/// What starts a comment between entries: YAML's, or one that JSON has.
+/// The characters that start a comment between entries, in YAML or in JSON.
 const COMMENT: [char; 2] = ['#', '/'];
 
-/// The look of the outermost flow collection around the place being written.
+/// The style of the outermost flow collection around the place that is being written.
 #[derive(Clone, Copy, Default)]
 pub(super) struct FlowStyle {
     pub is_json: bool,
-    /// The whole document is JSON, so nothing that only YAML can spell may be written.
+    /// Whether the whole document is JSON, so that nothing may be written that only YAML can spell.
     is_strict: bool,
-    /// JSON with no space after `:` and `,`.
+    /// Whether the collection is JSON with no space after `:` and `,`.
     is_tight: bool,
 }
 
@@ -39,13 +39,15 @@ impl FlowStyle {
 }
 
 impl Tree {
-    /// The value of a pair that is written with no braces, as in `[a: b]`; any other node is itself.
+    /// Returns the value of a pair that is written with no braces, as in `[a: b]`, or any other node
+    /// unchanged.
     fn last_in_braceless(&self, id: NodeId) -> NodeId {
         let is_braceless = self.node(id).syntax == Syntax::FlowPair && !self.node(id).has(flag::EDITED);
         is_braceless.then(|| self.parsed_children(id).last()).flatten().unwrap_or(id)
     }
 
-    /// Whether a parsed flow collection is JSON. Within YAML, that takes a string to tell.
+    /// Returns whether a parsed flow collection is JSON. A collection inside YAML counts only if it has
+    /// double quotes that YAML would not need.
     pub(in crate::yaml) fn is_json(&self, collection: NodeId) -> bool {
         let nodes = &self.nodes[collection.index()..self.node(collection).after(collection.index())];
         let all_json = nodes.iter().all(|node| match node.syntax {
@@ -64,8 +66,9 @@ impl Tree {
         all_json && nodes.iter().any(is_own_choice)
     }
 
-    /// Whether a document is JSON once another program has filled in its `$VAR` or `{{ ... }}`. Where
-    /// keys in double quotes show that JSON is meant, any bare value is taken for such a placeholder.
+    /// Returns whether a document is JSON once another program has filled in its `$VAR` or `{{ ... }}`.
+    /// Where keys in double quotes show that JSON is meant, any unquoted value is taken for such a
+    /// placeholder.
     fn is_json_with_placeholders(&self, root: NodeId) -> bool {
         let (mut at, end) = (root.index(), self.node(root).after(root.index()));
         let (mut has_keys, mut has_words, mut has_placeholders) = (false, false, false);
@@ -88,17 +91,18 @@ impl Tree {
 
 /// The layout of JSON that has one entry on each line.
 pub(super) struct Lines {
-    /// Of the line that the value starts on.
+    /// The indentation of the line that the value starts on.
     indentation: String,
+    /// The indentation that each level adds.
     step: String,
 }
 
-/// What stands between two entries, without the comma.
+/// The text between two entries of a flow collection, without the comma.
 #[derive(Default)]
 struct Gap {
-    /// A comment on the line of the entry before, with the spaces before it.
+    /// The comment on the line of the previous entry, with the spaces before it.
     comment: String,
-    /// The rest, which leads up to the entry after.
+    /// The rest of the gap, which leads up to the next entry.
     lead: String,
     has_comma: bool,
 }
@@ -118,19 +122,20 @@ impl Gap {
         gap
     }
 
-    /// The lead with no comments or blank lines.
+    /// Returns the `lead` without its comments and blank lines.
     fn spacing(&self) -> &str {
         self.lead.rfind('\n').map_or(&self.lead, |at| &self.lead[at - usize::from(self.lead[..at].ends_with('\r'))..])
     }
 }
 
-/// Whether a bare value would be read as a document marker or a byte order mark at the start of a line.
+/// Returns whether an unquoted value would be read as a document marker or a byte order mark at the
+/// start of a line.
 fn needs_indentation(text: &str) -> bool {
     text.starts_with(BOM) || starts_with_marker(text.as_bytes())
 }
 
 impl Writer<'_, '_> {
-    /// Writes a value on one line, or over `lines`.
+    /// Writes a value in flow style: on one line, or with one entry on each line if `lines` is given.
     pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&Lines>) {
         let look = self.flow;
         if let Some(tag) = self.tree.tag(id).filter(|_| !look.is_strict) {
@@ -195,7 +200,8 @@ impl Writer<'_, '_> {
         self.inline(entry.value, &self.content(entry.value), true, lines);
     }
 
-    /// The layout for new values in a parsed collection, if it is JSON with entries on own lines.
+    /// Returns the layout for new values in a parsed collection, if it is JSON with each entry on its
+    /// own line.
     pub(super) fn json_lines(&mut self, collection: NodeId) -> Option<Lines> {
         let tree = self.tree;
         let start = tree.node(collection).start();
@@ -214,7 +220,7 @@ impl Writer<'_, '_> {
         let (node, parsed) = (tree.node(id), tree.parsed_entries(id).collect::<Vec<_>>());
         let is_braceless = node.syntax == Syntax::FlowPair;
         let inside = if is_braceless { node.span() } else { node.start() + 1..node.end() - 1 };
-        // The gap before each parsed entry, and the one before the closing bracket.
+        // `spans` has the gap before each parsed entry, and then the gap before the closing bracket.
         let mut spans = Vec::with_capacity(parsed.len() + 1);
         let mut from = inside.start;
         for entry in &parsed {
@@ -225,7 +231,8 @@ impl Writer<'_, '_> {
         spans.push(from..inside.end);
         let gap = |index: usize| Gap::read(&tree.text[spans[index].clone()]);
         let (opening, closing) = (gap(0), gap(parsed.len()));
-        // With no entry to go by, the only line break leads to the closing bracket.
+        // In an empty collection, the only line break leads to the closing bracket, so an entry is
+        // indented further.
         let step = if parsed.is_empty() && opening.lead.contains('\n') { "  " } else { "" };
         let first = [opening.spacing(), step].concat();
         let usual = match parsed.len() {
@@ -257,7 +264,7 @@ impl Writer<'_, '_> {
                 let own = index
                     .map(gap)
                     .filter(|own| own.lead.contains(COMMENT) || (position > 0 && own.lead.contains('\n')));
-                // Where the first entries of a line have gone, the next one starts that line.
+                // If the first entries of a line were removed, the next entry starts that line.
                 let skipped = previous.filter(|&at| index > Some(at)).map(|at| gap(at + 1));
                 let line_break = skipped.as_ref().map(Gap::spacing).filter(|spacing| spacing.contains('\n'));
                 let fallback = if position == 0 { &first } else { line_break.unwrap_or(&usual) };

@@ -4,14 +4,15 @@ use super::Writer;
 use crate::yaml::node::Syntax;
 use crate::yaml::{NodeId, Tree};
 
-/// How many nodes on each side of an edit are looked at.
+/// The number of nodes on each side of an edit that are searched for an example.
 const REACH: usize = 256;
 
+/// The indentation of nested block collections.
 #[derive(Clone, Copy)]
 pub(super) struct Indent {
-    /// From a key to the keys of its mapping.
+    /// The columns from a key to the keys of the mapping under it.
     pub step: usize,
-    /// From a key to the dashes of its list.
+    /// The columns from a key to the dashes of the list under it.
     pub dash: usize,
 }
 
@@ -25,7 +26,8 @@ impl Writer<'_, '_> {
     }
 }
 
-/// Looks in the node, then in each that holds it, so one resource is not styled after another.
+/// Returns the indentation of the nearest nested collection that has this syntax. The search widens from
+/// the node through its ancestors, so an example in the same resource wins.
 fn nearest_example(tree: &Tree, near: NodeId, syntax: Syntax) -> Option<usize> {
     let example = |index: usize| {
         let node = &tree.nodes[index];

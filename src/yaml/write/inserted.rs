@@ -1,4 +1,4 @@
-//! Text for new values in block collections.
+//! Writes new values in block collections.
 
 use super::Writer;
 use super::output::OpenBlock;
@@ -6,17 +6,17 @@ use crate::yaml::scalar::quote;
 use crate::yaml::text::Entry;
 use crate::yaml::{NodeId, Scalar, ScalarKind, Shape, Style};
 
-/// YAML allows a longer key only after `?`.
+/// The length of the longest key that is written without `?`. YAML allows 1,024 characters.
 pub(super) const MAX_IMPLICIT_KEY: usize = 1000;
 
-/// What a node that is written anew holds.
+/// The content of a node that is formatted and not copied from the source.
 pub(super) enum Content {
     Scalar(Scalar, Style),
     Collection { entries: Vec<Entry>, map: bool, flow: bool },
 }
 
 impl Content {
-    /// Whether it goes on the line of its key or dash, and ends there.
+    /// Returns whether the content starts and ends on the line of its key or dash.
     pub fn is_inline(&self) -> bool {
         match self {
             Self::Scalar(scalar, style) => {
@@ -29,17 +29,17 @@ impl Content {
     }
 }
 
-/// The place after a `:` or `-` that was just written.
+/// How to lay out the value after a `:` or `-` that was just written.
 pub(super) struct Slot<'t> {
-    /// Of the key or the dash.
+    /// The column of the key or the dash.
     pub column: usize,
-    /// For a list's item: the dash and the spaces after it.
+    /// For a list's item, the width of the dash and the spaces after it.
     pub dash_width: Option<usize>,
     pub anchor: &'t str,
     /// The spaces before the comment.
     pub gap: &'t str,
     pub comment: Option<&'t str>,
-    /// How far the block scalar that stood here was indented.
+    /// How far the block scalar that the value replaces was indented from `column`.
     pub text_step: Option<usize>,
 }
 
@@ -87,13 +87,14 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// Writes a new entry without the comments above it.
     fn bare_entry(&mut self, entry: Entry, column: usize, dash_width: Option<usize>) {
         let content = self.content(entry.value);
         let dash_width = entry.key.is_none().then(|| dash_width.unwrap_or(2));
         let slot =
             Slot { column, dash_width, anchor: "", gap: " ", comment: self.tree.comment(entry.value), text_step: None };
         let shared_line = self.first_on_dash_line(entry.value, &content, &slot);
-        // That entry has no line of its own, so its comments go above the dash.
+        // The entry on the dash's line has no line of its own, so its comments go above the dash.
         if let Some(first) = shared_line {
             self.comments_above(first.value, column);
         }
@@ -117,7 +118,7 @@ impl Writer<'_, '_> {
         self.out.push(":");
     }
 
-    /// The entry that shares the dash's line, as `a: b` does in `- a: b`.
+    /// Returns the entry that shares the dash's line, as `a: b` does in `- a: b`.
     fn first_on_dash_line(&self, id: NodeId, content: &Content, slot: &Slot) -> Option<Entry> {
         let line_is_free = slot.comment.is_none() && slot.anchor.is_empty() && self.tree.tag(id).is_none();
         match content {
@@ -128,7 +129,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Writes a value through the end of its last line.
+    /// Writes a value after its `:` or `-`, through the end of its last line.
     pub(super) fn fill_slot(&mut self, id: NodeId, content: &Content, slot: &Slot) {
         self.slot_content(id, content, slot, false);
     }

@@ -1,4 +1,4 @@
-//! One pass over a source, which copies its text and goes down only into what was edited.
+//! The writer: one pass over a source, which copies its text and descends only into edited nodes.
 
 mod block;
 mod flow;
@@ -19,11 +19,12 @@ use flow::FlowStyle;
 use indent::Indent;
 use output::Output;
 
-/// How far a line is searched for its end, so that many edits on one line take linear time.
+/// How many bytes of a line are searched for its line break. The bound keeps many edits on one line
+/// linear.
 const LONG_LINE: usize = 4096;
 
 impl Tree {
-    /// A source with its edits.
+    /// Returns a source's text with its edits.
     pub fn write(&self, source: SourceId) -> String {
         // Growing by doubling would take twice the room for a large text.
         let length = self.source_text(source).len();
@@ -35,14 +36,14 @@ impl Tree {
         self.if_it_reads_back(source, self.write(source))
     }
 
-    /// As [`Self::write`], in pieces, so that the whole is never in memory.
+    /// Passes the text of [`Self::write`] to `sink` in pieces, so that the whole is never in memory.
     pub fn write_to(&self, source: SourceId, sink: &mut dyn FnMut(&str)) {
         let rest = Writer::new(self, source, Output::draining(sink)).source().into_text();
         sink(&rest);
     }
 
-    /// One parsed document with its edits and comments, without its markers, in whole lines.
-    /// Call [`Self::terminate`] on its source first.
+    /// Returns one parsed document with its edits and comments, but without its markers. The text ends
+    /// in a line break. Call [`Self::terminate`] on the document's source first.
     pub fn write_document(&self, root: NodeId) -> String {
         let source = self.source_at(self.node(root).start());
         let (documents, end) = (&self.sources[source.0].documents, self.sources[source.0].span.end);
@@ -59,12 +60,13 @@ impl Tree {
         writer.out.into_text().trim_start_matches('\u{feff}').into()
     }
 
-    /// A source's line break.
+    /// Returns the line break that a source uses.
     pub fn newline(&self, source: SourceId) -> &'static str {
         self.sources[source.0].newline
     }
 
-    /// Whether lines at the margin after a source's text would be more entries of `root`.
+    /// Returns whether unindented lines appended to a source's text would be more entries of the mapping
+    /// `root`.
     pub fn is_open_ended(&self, source: SourceId, root: NodeId) -> bool {
         let (source, node) = (&self.sources[source.0], self.node(root));
         let is_last = source.documents.last().is_some_and(|last| last.root == root && last.body.end == source.span.end);
@@ -73,6 +75,7 @@ impl Tree {
     }
 }
 
+/// Whether a node is a mapping's key, or any other node.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Key,
@@ -83,13 +86,14 @@ struct Writer<'t, 'o> {
     tree: &'t Tree,
     source: SourceId,
     out: Output<'o>,
-    /// The source is written or skipped up to here.
+    /// The offset up to which the source has been copied or skipped.
     cursor: usize,
-    /// The look of the place that is being written.
+    /// The line break for new lines at the place that is being written.
     newline: &'static str,
+    /// The indentation for new collections there, which is found on first use.
     indent: Option<Indent>,
     flow: FlowStyle,
-    /// The latest parsed node that was visited.
+    /// The parsed node around which `indent` is searched for.
     near: NodeId,
 }
 
@@ -100,6 +104,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         Self { tree, source, out, cursor, newline, indent: None, flow: FlowStyle::default(), near }
     }
 
+    /// Writes the whole source.
     fn source(mut self) -> Output<'o> {
         let source = &self.tree.sources[self.source.0];
         self.node(source.stream, Role::Value);
@@ -123,7 +128,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         }
     }
 
-    /// Takes the look of new lines from around a parsed node.
+    /// Makes new lines take their line break and indentation from the text around a parsed node.
     fn look_around(&mut self, id: NodeId) {
         let rest = &self.tree.text.as_bytes()[self.tree.node(id).start()..];
         self.newline = match memchr::memchr2(b'\r', b'\n', &rest[..rest.len().min(LONG_LINE)]) {
@@ -134,14 +139,15 @@ impl<'t, 'o> Writer<'t, 'o> {
         (self.near, self.indent) = (id, None);
     }
 
-    /// Writes the edits in a parsed node. The cursor is before it, and ends up past the last edit.
+    /// Writes the edits in a parsed node. The cursor starts before the node, and ends past its last
+    /// edit.
     #[inline(always)]
     fn node(&mut self, id: NodeId, role: Role) {
         let node = self.tree.node(id);
         if !node.has(flag::DIRTY) {
             return;
         }
-        // Most edited nodes only lie on the way to an edit.
+        // Most dirty nodes are only ancestors of an edit.
         if node.syntax.is_block_collection() && !node.has(flag::EDITED | flag::NOTED) {
             self.children(id);
         } else if role == Role::Key || !self.replace_plain_scalar(id) {
@@ -197,7 +203,7 @@ impl<'t, 'o> Writer<'t, 'o> {
             at = value.after(at + 1);
         }
         while let Some(child) = nodes.get(at) {
-            // Only the items of a long list are worth it.
+            // Prefetching pays only for the items of a long list.
             if count > SCAN_LIMIT {
                 tree.read_ahead(NodeId::at(at));
             }
@@ -215,7 +221,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         self.node(entry.value, Role::Value);
     }
 
-    /// The entries that a collection has now.
+    /// Returns the entries that a collection has after its edits.
     fn entries(&self, id: NodeId) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(8);
         entries.extend(self.live_entries(id));
@@ -227,7 +233,8 @@ impl<'t, 'o> Writer<'t, 'o> {
         all.filter(|entry| entry.key.is_none_or(|key| !self.tree.node(key).has(flag::REMOVED)))
     }
 
-    /// Writes the edits that come before a node's body.
+    /// Writes the edits that come before a node's body: a block scalar's new header, and a comment on
+    /// the key's line.
     fn head(&mut self, id: NodeId) {
         let node = self.tree.node(id);
         if node.has(flag::FOLLOWED) {
@@ -242,7 +249,8 @@ impl<'t, 'o> Writer<'t, 'o> {
         self.new_comment(id, Side::Before);
     }
 
-    /// Writes the comment that an edit put beside a parsed node, if it goes on this side.
+    /// Writes the comment that an edit put beside a parsed node, if it belongs on this side of the
+    /// node's body.
     fn new_comment(&mut self, id: NodeId, side: Side) {
         let node = self.tree.node(id);
         if !node.has(flag::NOTED) {

@@ -1,21 +1,24 @@
-//! The text being written. It sees to it that a block scalar does not swallow the lines after it.
+//! The writer's output buffer. It keeps a block scalar from swallowing the lines that are written after
+//! it.
 
 use std::ops::Range;
 
+/// The number of buffered bytes at which text is passed on to a sink.
 const DRAIN_AT: usize = 32 << 10;
 
-/// A block scalar that was just written, until a line that is not blank ends it.
+/// A block scalar that was just written, and that no later line with text has ended yet.
 pub(super) struct OpenBlock {
-    /// A comment at this indentation or more would become part of the scalar.
+    /// The indentation from which a comment would become part of the scalar.
     pub indent: usize,
-    /// Where such a comment is moved to.
+    /// The column that such a comment is moved to.
     pub column: usize,
-    /// With `|+`, blank lines would become part of it too.
+    /// Whether the scalar is a `|+`, of which blank lines would become part too.
     pub keeps_blank_lines: bool,
+    /// Whether the scalar's value would change if the output lost its last line break.
     pub needs_final_break: bool,
 }
 
-/// A stretch of the source that was copied, and where it starts in the output.
+/// A range of the source that was copied, with its offset in the output.
 pub(super) struct Run {
     pub source: Range<usize>,
     pub output: usize,
@@ -25,13 +28,13 @@ pub(super) struct Run {
 pub(super) struct Output<'o> {
     text: String,
     sink: Option<&'o mut dyn FnMut(&str)>,
-    /// With the offset of the first line that has not been checked.
+    /// The open block scalar, with the offset of the first line after it that has not been checked.
     open_block: Option<(OpenBlock, usize)>,
-    /// [`Self::guard_against_tabs`] waits for the end of the line.
+    /// Whether [`Self::guard_against_tabs`] is waiting for the end of the current line.
     guards_next_line: bool,
-    /// The line so far is `- `, so the next entry brings no indentation of its own.
+    /// Whether the line so far is `- `, so that the next entry must drop its own indentation.
     pub continues_line: bool,
-    /// Kept only on request, in the order of both texts.
+    /// The copied ranges, if they were asked for. They ascend in both the source and the output.
     pub runs: Option<Vec<Run>>,
 }
 
@@ -52,6 +55,7 @@ impl<'o> Output<'o> {
         self.text
     }
 
+    /// Appends text that starts at the offset `from` in the source.
     pub fn copy(&mut self, text: &str, from: usize) {
         let output = self.text.len();
         self.push(text);
@@ -86,14 +90,14 @@ impl<'o> Output<'o> {
             && self.text.len() > DRAIN_AT
             && self.open_block.is_none()
         {
-            // The end is held back, as it may be a final line break that is to go.
+            // The last bytes are held back, because [`Self::drop_final_break`] may remove them.
             let held = self.text.floor_char_boundary(self.text.len() - 2);
             sink(&self.text[..held]);
             self.text.drain(..held);
         }
     }
 
-    /// Lets `write` append to the text, for what is known to be on one line and not blank.
+    /// Lets `write` append to the buffer directly. What it writes must be on one line and not blank.
     pub fn push_with(&mut self, write: impl FnOnce(&mut String)) {
         self.continues_line = false;
         write(&mut self.text);
@@ -110,7 +114,8 @@ impl<'o> Output<'o> {
         self.text.ends_with(end)
     }
 
-    /// Whether white space next would turn the last bare word into syntax: `a:`, `-`, `---` or `...`.
+    /// Returns whether white space would turn the last unquoted word into syntax: `a:`, `-`, `---` or
+    /// `...`.
     pub fn ends_in_indicator(&self) -> bool {
         let word = self.text.rsplit([' ', '\t', '\n', ',', ':', '[', '{']).next();
         self.ends_with(':') || matches!(word, Some("-" | "---" | "..."))
@@ -120,8 +125,8 @@ impl<'o> Output<'o> {
         self.open_block = Some((block, self.text.len()));
     }
 
-    /// go-yaml allows a tab on an empty line only after a bare scalar, so where what stood before
-    /// such lines has changed, their tabs go.
+    /// Removes the tabs from the empty lines that come next. go-yaml allows them only after an unquoted
+    /// scalar, so they cannot stay where the text before them has changed.
     pub fn guard_against_tabs(&mut self) {
         self.guards_next_line = !self.text.is_empty() && !self.text.ends_with('\n');
         if !self.guards_next_line && self.open_block.is_none() {
@@ -138,6 +143,8 @@ impl<'o> Output<'o> {
         }
     }
 
+    /// Adjusts the comments and blank lines after an open block scalar that would otherwise become part
+    /// of it.
     fn check_lines_after_block(&mut self) {
         while let Some((block, from)) = &mut self.open_block {
             let rest = &self.text[*from..];
@@ -180,6 +187,7 @@ impl<'o> Output<'o> {
         }
     }
 
+    /// Removes the last line break, unless a block scalar needs it.
     pub fn drop_final_break(&mut self) {
         if self.open_block.as_ref().is_none_or(|(block, _)| !block.needs_final_break) {
             let text =

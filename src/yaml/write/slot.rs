@@ -1,4 +1,4 @@
-//! A parsed value that is written anew, between its `:` or `-` and the end of its last line.
+//! Writes the new value of a parsed node, from its `:` or `-` to the end of its last line.
 
 use super::inserted::{Content, Slot};
 use super::{Role, Side, Writer};
@@ -8,7 +8,8 @@ use crate::yaml::overlay::Edit;
 use crate::yaml::scalar::quote;
 
 impl<'t> Writer<'t, '_> {
-    /// The short way for the commonest edit, `key: old` to `key: new`. Tells whether this is such.
+    /// Writes the commonest edit, `key: old` to `key: new`, by a fast path. Returns false, and writes
+    /// nothing, for any other edit.
     #[inline(never)]
     pub(super) fn replace_plain_scalar(&mut self, id: NodeId) -> bool {
         let (tree, node) = (self.tree, self.tree.node(id));
@@ -30,6 +31,7 @@ impl<'t> Writer<'t, '_> {
         is_simple
     }
 
+    /// Formats a node's content anew in place of its parsed text.
     pub(super) fn rewrite(&mut self, id: NodeId, role: Role) {
         let (tree, content) = (self.tree, self.content(id));
         let node = tree.node(id);
@@ -90,7 +92,7 @@ impl<'t> Writer<'t, '_> {
         self.new_comment(id, Side::After);
     }
 
-    /// Writes through the `:` that a flow mapping's lone key needs before it can have a value.
+    /// Writes the `:` that a flow mapping's lone key, as in `{a}`, needs before it can have a value.
     fn missing_colon(&mut self, value: NodeId) {
         let tree = self.tree;
         let Some(key) = tree.previous_sibling(value) else { return };
@@ -101,7 +103,7 @@ impl<'t> Writer<'t, '_> {
             self.out.push("? ");
         }
         self.copy_to(tree.node(value).start());
-        // Right after a lone `?`, a tag or an alias, it would be read as part of that.
+        // Right after a lone `?`, a tag or an alias, a `:` would be read as part of that token.
         self.out.push(if key.is_blank() || key.syntax == Syntax::Alias { " :" } else { ":" });
     }
 
@@ -155,7 +157,7 @@ impl<'t> Writer<'t, '_> {
         };
         self.fill_slot(id, content, &slot);
         let parsed = if node.syntax.is_block_collection() { tree.block_entries(id) } else { Vec::new() };
-        // Comments that stand apart were about the old value only if that was a block.
+        // Loose comments are kept, unless they were inside a block collection that is replaced.
         if parsed.is_empty() || !node.has(flag::REPLACED) {
             self.comments_under_key(id, parsed.first().map_or(node.start(), |first| first.lines.start));
             self.gaps(&parsed, 1..parsed.len(), false);

@@ -1,5 +1,5 @@
-//! Changes part of a string and leaves the rest of its spelling alone: its escapes, its wrapping
-//! and its blank lines. The result is decoded again, and dropped unless it gives the wanted text.
+//! Changes part of a string and leaves the rest of its spelling alone: its escapes, its wrapping and its
+//! blank lines. The result is decoded again, and is used only if it gives the wanted text.
 
 use std::ops::Range;
 
@@ -9,17 +9,17 @@ use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::scalar::{Chomp, Header, Offsets, decode, quote};
 use crate::yaml::{NodeId, Style};
 
-/// A stretch of the old text, and what the new text has in its place.
+/// A range of the old text, and the range of the new text that replaces it.
 struct Hunk {
     old: Range<usize>,
     new: Range<usize>,
 }
 
-/// A stretch of the source, and the spelling that goes in its place.
+/// A range of the source, and the spelling that replaces it.
 type Splice = (Range<usize>, String);
 
 impl Writer<'_, '_> {
-    /// Writes an edited string by splicing, and tells whether that could be done.
+    /// Writes an edited string by splicing, and returns whether that was possible.
     pub(super) fn splice(&mut self, id: NodeId) -> bool {
         let tree = self.tree;
         let node = tree.node(id);
@@ -52,7 +52,7 @@ impl Writer<'_, '_> {
         true
     }
 
-    /// The string's text now, and the stretches that are known to come from its old text.
+    /// Returns the string's new text, and the ranges that are known to be copied from its old text.
     fn new_text(&self, id: NodeId) -> (String, Vec<Run>) {
         let tree = self.tree;
         let Some(source) = tree.edited_embedding(id).filter(|_| !tree.node(id).has(flag::REPLACED)) else {
@@ -66,7 +66,8 @@ impl Writer<'_, '_> {
         (out.into_text(), runs)
     }
 
-    /// `breaks` is how many line breaks spell one: where lines fold, it takes two.
+    /// Spells each hunk, or returns `None` if the result would not read back. `breaks` is the number of
+    /// source line breaks that spell one in the text, which is two where lines fold.
     fn splices(&self, node: &Node, old: &Offsets, new: &str, hunks: &[Hunk], breaks: usize) -> Option<Vec<Splice>> {
         let text = &self.tree.text;
         let indentation = match node.syntax {
@@ -106,7 +107,8 @@ impl Writer<'_, '_> {
     }
 }
 
-/// Whether a parser would find the same extent and indentation in `spelling`, and `text` in it.
+/// Returns whether a parser would give `spelling` the extent and indentation of `node`, and decode it to
+/// `text`.
 fn reads_back(spelling: &str, node: &Node, text: &str) -> bool {
     if node.syntax != Syntax::Double && !quote::is_printable(text) {
         return false;
@@ -129,6 +131,7 @@ fn reads_back(spelling: &str, node: &Node, text: &str) -> bool {
     decoded == text
 }
 
+/// Returns the differences between two texts, given the ranges that are known to be the same.
 fn hunks(old: &str, new: &str, runs: &[Run]) -> Vec<Hunk> {
     let end = Run { source: old.len()..old.len(), output: new.len() };
     let mut hunks: Vec<Hunk> = Vec::new();
@@ -144,7 +147,7 @@ fn hunks(old: &str, new: &str, runs: &[Run]) -> Vec<Hunk> {
         let suffix = common_length(before[prefix..].chars().rev(), after[prefix..].chars().rev());
         hunk.old = hunk.old.start + prefix..hunk.old.end - suffix;
         hunk.new = hunk.new.start + prefix..hunk.new.end - suffix;
-        // Whole lines are spliced from line end to line end, where there is no indentation to mind.
+        // Whole lines are spliced from line end to line end, which leaves the indentation untouched.
         let starts_line = |text: &str, at: usize| text[..at].ends_with('\n');
         let is_apart = hunks.last().is_none_or(|last| last.old.end < hunk.old.start);
         if is_apart

@@ -1,4 +1,4 @@
-//! A source whose documents were added, removed or moved.
+//! Writes a source whose documents were added, removed or moved.
 
 use super::{Role, Writer};
 use crate::yaml::NodeId;
@@ -73,14 +73,16 @@ impl Writer<'_, '_> {
         if at == span.start { span.end - self.tree.text[span.clone()].trim_start_matches(BOM).len() } else { at }
     }
 
-    /// Whether the last document is the parsed one, whose last line needs no line break.
+    /// Returns whether the source still ends with its last parsed document, which may then lack a final
+    /// line break as it did before.
     pub(super) fn ends_as_parsed(&self) -> bool {
         let source = &self.tree.sources[self.source.0];
         let last = source.documents.last().map(|document| document.root);
         last.is_none_or(|last| self.tree.is_blank(last) || self.tree.children(source.stream).last() == Some(last))
     }
 
-    /// Comments that stand apart above the first document, such as a licence, are the file's and stay on top.
+    /// Returns the end of the file's header: the comments, such as a licence, that a blank line or a
+    /// `---` sets apart from the first document. The header stays at the top.
     fn end_of_header(&self, document: &Document) -> usize {
         let mut end = document.span.start;
         let mut at = end;
@@ -135,10 +137,10 @@ impl Writer<'_, '_> {
     }
 }
 
-/// What comes before a document in the output.
+/// Where a document stands in the output.
 #[derive(Clone, Copy)]
 struct Seam {
     is_first: bool,
-    /// The same as in the source.
+    /// Whether the document follows the same one as in the source.
     is_natural: bool,
 }

@@ -1,13 +1,13 @@
-//! A second look at what the writer made, for callers that can afford to parse it again.
+//! The read-back check: parses the writer's output, and compares it with the edited tree.
 
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Shape, SourceId, Tree};
 
-/// A long stream is read in parts of about this size, each of which reuses the memory of the last.
+/// The approximate size of the parts in which a long stream is parsed again, which bounds the memory.
 const PART: usize = 32 << 10;
 
 impl Tree {
-    /// Gives `text` back if, read afresh, it holds the same documents as the edited source.
+    /// Returns `text` if it parses to the same documents as the edited source has.
     pub(super) fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
         // A `---` at the start of a line always ends a document, but directives stand before theirs.
         let may_part = memchr::memmem::find(text.as_bytes(), b"\n%").is_none();
@@ -30,7 +30,7 @@ impl Tree {
         ours.next().is_none().then_some(text)
     }
 
-    /// Gives `text` back if its documents are the next of `ours`.
+    /// Returns `text` if its documents equal the next ones of `ours`.
     fn reread(&self, ours: &mut impl Iterator<Item = NodeId>, text: String) -> Option<String> {
         let (length, mut reread) = (text.len(), Self::default());
         let copy = reread.parse(text).ok()?;
@@ -41,7 +41,8 @@ impl Tree {
         is_same.then_some(reread.text)
     }
 
-    /// Whether a node that no edit touched has come out as the very same text, and was parsed alike.
+    /// Returns whether a node that no edit touched has come out as the same text, and was parsed the
+    /// same way.
     fn is_copied_as(&self, ours: NodeId, other: &Self, theirs: NodeId) -> bool {
         let (a, b) = (self.node(ours), other.node(theirs));
         if a.has(flag::DIRTY | flag::EDITED | flag::PROPS)
@@ -53,7 +54,7 @@ impl Tree {
         }
         let (mine, copy) =
             (&self.nodes[ours.index()..a.after(ours.index())], &other.nodes[theirs.index()..b.after(theirs.index())]);
-        // A block of text also depends on its indentation, and on whether its last line ends.
+        // A block scalar's value also depends on its indentation, and on whether its last line ends.
         let reading = flag::UNTERMINATED | flag::FOLLOWED | flag::PROPS;
         mine.len() == copy.len()
             && self.text.as_bytes().get(a.span()) == other.text.as_bytes().get(b.span())
@@ -70,7 +71,8 @@ impl Tree {
         self.if_it_reads_back(source, text.into()).is_some()
     }
 
-    /// Aliases are not followed, which keeps this linear: what they refer to is compared in its place.
+    /// Returns whether a node of the reparsed tree `other` equals our node. Aliases are not followed,
+    /// which keeps the check linear; their targets are compared where they are written.
     fn is_written_as(&self, ours: NodeId, other: &Self, theirs: NodeId) -> bool {
         if self.is_copied_as(ours, other, theirs) {
             return true;

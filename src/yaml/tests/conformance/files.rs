@@ -1,4 +1,4 @@
-//! Real manifests, schemas and packages.
+//! Tests on real manifests, schemas and packages.
 
 use crate::yaml::tests::plain::{Plain, Reader};
 use crate::yaml::tests::properties::for_each_seed;

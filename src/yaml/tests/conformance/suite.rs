@@ -1,4 +1,4 @@
-//! The YAML test suite, and odd inputs that kpt reads.
+//! Tests on the YAML test suite, and on odd inputs that kpt reads.
 
 use super::json_list;
 use crate::yaml::tests::parse;
@@ -48,7 +48,8 @@ fn events(tree: &Tree, id: NodeId, out: &mut Vec<String>) {
     out.push(format!("{event} {style}{text}"));
 }
 
-/// The suite's events, less what a tree does not hold: markers, and tags in their resolved form.
+/// Returns the suite's events without what a tree does not hold: markers, and tags in their resolved
+/// form.
 fn expected_events(listing: &str) -> Vec<String> {
     let tag = regex::Regex::new(r"^(.{4}(?: &\S+)?) <[^>]*>").unwrap();
     let flow = regex::Regex::new(r"^(\+...) (?:\{\}|\[\])").unwrap();
