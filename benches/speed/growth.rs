@@ -173,7 +173,9 @@ pub fn run(folder: &Path) {
         "`inlay apply` in place on 10,000 files",
         [1_000, 10_000].map(|count| in_place(&folder.join(format!("files-{count}")), count)),
     );
-    crate::render::growth(folder).into_iter().for_each(|(name, times)| row(name, times));
+    for (name, times) in crate::render::growth(folder) {
+        row(name, times);
+    }
 }
 
 fn in_place(folder: &Path, count: usize) -> f64 {

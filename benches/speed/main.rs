@@ -55,8 +55,8 @@ fn peers(folder: &Path) {
     println!("\n| {APPS} apps | Inlay | yq | Times faster | cat |\n|---|---|---|---|---|");
     for job in &JOBS {
         let ours = checked(job, APPS, folder);
-        let (yq, cat) =
-            (Program::other("yq", &[YQ_EDIT]).reading_as(&ours), Program::other("cat", &[]).reading_as(&ours));
+        let yq = Program::other("yq", &[YQ_EDIT]).reading_as(&ours);
+        let cat = Program::other("cat", &[]).reading_as(&ours);
         assert_eq!(yq.output().matches("replicas: 6").count(), APPS);
         let [ours, yq, cat] = measure::medians([(&ours, 10), (&yq, 1), (&cat, 10)], 5);
         println!(
@@ -76,9 +76,11 @@ fn scale(folder: &Path) {
         10 * APPS
     );
     for job in &JOBS {
-        let (small, large) = (checked(job, APPS, folder), checked(job, 10 * APPS, folder));
+        let small = checked(job, APPS, folder);
+        let large = checked(job, 10 * APPS, folder);
         let [short, long] = measure::medians([(&small, 5), (&large, 1)], 9);
-        let (peak, size) = (large.peak_memory(), large.input_size());
+        let peak = large.peak_memory();
+        let size = large.input_size();
         println!(
             "| `{}` | {} | {:.1} | {:.0} MB | {:.1} |",
             job.name,

@@ -11,7 +11,8 @@ use crate::krm::{Image, tag_error};
 
 /// But for IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
-    let (label, part) = ("[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?", "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*");
+    let label = "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?";
+    let part = "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*";
     let digest = "(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})";
     let name = format!(r"({label}(\.{label})*(:[0-9]+)?/)?{part}(/{part})*");
     Regex::new(&format!("^{name}(:[A-Za-z0-9_][A-Za-z0-9_.-]*)?(@{digest})?$")).unwrap()

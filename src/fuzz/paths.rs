@@ -88,7 +88,8 @@ fn pointer_of(path: &str) -> Option<String> {
     static PART: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"^(?:\.(\w+)|\.?\[(?:([\w./]+)|"([^"\\\n]*)"|'([^']*)'|(a\.b=c|a\.b=d|k=vv))\])"#).unwrap()
     });
-    let (mut pointer, mut rest) = (String::from("/s"), path.strip_prefix('s')?);
+    let mut pointer = String::from("/s");
+    let mut rest = path.strip_prefix('s')?;
     while !rest.is_empty() {
         let part = PART.captures(rest)?;
         let text = part.iter().skip(1).flatten().next()?.as_str();

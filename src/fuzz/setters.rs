@@ -71,7 +71,8 @@ fn check_policy(comment: &str, image: &str) {
         return;
     }
     let marker: BTreeMap<String, String> = serde_json::from_str(comment.trim_start_matches('#')).unwrap_or_default();
-    let (policy, parts) = (marker.get("$imagepolicy").filter(|_| marker.len() == 1), Image::split(image));
+    let policy = marker.get("$imagepolicy").filter(|_| marker.len() == 1);
+    let parts = Image::split(image);
     let expected = match policy.map(String::as_str) {
         Some("n:p") => Some(image),
         Some("n:p:name") => Some(parts.name),
@@ -106,7 +107,8 @@ fn field(document: &str) -> String {
 /// The fixed texts, and the names between them.
 fn parts(pattern: &str) -> Option<(Vec<&str>, Vec<&str>)> {
     let mut pieces = pattern.split("${");
-    let (mut texts, mut names) = (vec![pieces.next()?], Vec::new());
+    let mut texts = vec![pieces.next()?];
+    let mut names = Vec::new();
     for piece in pieces {
         let (name, text) = piece.split_once('}').filter(|(name, _)| !name.trim().is_empty())?;
         names.push(name);
@@ -138,7 +140,9 @@ fn splits_of_image<'t>(texts: &[&str], names: &[&str], text: &'t str) -> Option<
     let ((_, port), image) = (text.split_once('/')?.0.rsplit_once(':')?, Image::split(text));
     let is_port = is_placeholder(port) || (!port.is_empty() && port.chars().all(|c| c.is_ascii_digit()));
     let mut found = splits(&name_texts, image.name);
-    found.iter_mut().for_each(|split| split.push(image.tag.unwrap_or("")));
+    for split in &mut found {
+        split.push(image.tag.unwrap_or(""));
+    }
     (is_image && is_port && !text.contains('@') && !found.is_empty()).then_some(found)
 }
 

@@ -21,7 +21,8 @@ pub fn yaml(data: &[u8]) {
             return;
         }
         let Ok(wanted) = documents(&editor.tree, source) else { return };
-        let (output, mut reread) = (editor.tree.write(source), Tree::default());
+        let output = editor.tree.write(source);
+        let mut reread = Tree::default();
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
         if settles_a_doubt(&editor.tree, &output) {
             return;
@@ -69,7 +70,8 @@ impl Editor<'_> {
     }
 
     fn place(&mut self) -> (Path, NodeId) {
-        let (mut path, mut id) = (Path::default(), self.tree.stream(self.source));
+        let mut path = Path::default();
+        let mut id = self.tree.stream(self.source);
         for _ in 0..(self.choose(8) + 2) % 8 {
             let step = match self.tree.shape(id) {
                 Shape::List => Some(Step::Index(self.choose(self.tree.len(id)))),
@@ -108,7 +110,8 @@ impl Editor<'_> {
 
     fn edit(&mut self) -> Result<(), Error> {
         let (kind, (mut path, id), value) = (self.choose(7), self.place(), self.value(2)?);
-        let (root, index) = (self.tree.stream(self.source), self.choose(self.tree.len(id) + 1));
+        let root = self.tree.stream(self.source);
+        let index = self.choose(self.tree.len(id) + 1);
         if kind == 1 {
             path.push(Step::key(TEXTS[self.choose(TEXTS.len())]));
         }

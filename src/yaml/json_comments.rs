@@ -18,11 +18,15 @@ pub(super) struct Comments {
 
 /// Finds the comments in a text that would be JSON without them. Returns `None` for any other text.
 pub fn comments(text: &str) -> Option<Comments> {
-    let (mut found, mut depth, mut outermost) = (Vec::new(), 0_usize, None);
+    let mut found = Vec::new();
+    let mut depth = 0_usize;
+    let mut outermost = None;
     let mut at = text.len() - text.trim_start_matches('\u{feff}').len();
     // `is_json` says whether all scalars so far are JSON's or `$VAR`. If they are not, `//a` and `/*`
     // may be YAML values.
-    let (mut is_json, mut is_spaced, mut are_certain) = (None, true, false);
+    let mut is_json = None;
+    let mut is_spaced = true;
+    let mut are_certain = false;
     while let Some(&byte) = text.as_bytes().get(at).filter(|_| found.len() < MAX_MARKS) {
         let rest = &text[at..];
         at += match (byte, comment_length(rest)) {
@@ -93,12 +97,14 @@ fn scalar_length(rest: &str) -> usize {
     }
     let until = |stops: &[u8]| bytes.iter().position(|byte| stops.contains(byte)).unwrap_or(rest.len()).max(1);
     // A slash is part of a bare word, as in a URL, but not of a number.
-    Some(until(b" \t\r\n,[]{}/")).filter(|&end| is_json_literal(&rest[..end])).unwrap_or_else(|| until(b" \t\r\n,[]{}"))
+    let end = until(b" \t\r\n,[]{}/");
+    if is_json_literal(&rest[..end]) { end } else { until(b" \t\r\n,[]{}") }
 }
 
 /// Returns the text with spaces in place of its comments, so that all offsets stay the same.
 pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
-    let (mut out, mut from) = (String::with_capacity(text.len()), 0);
+    let mut out = String::with_capacity(text.len());
+    let mut from = 0;
     for comment in comments {
         out.push_str(&text[from..comment.start]);
         out.extend(text[comment.clone()].bytes().map(|byte| if b"\r\n".contains(&byte) { byte.into() } else { ' ' }));

@@ -42,8 +42,11 @@ impl Tree {
     /// Counts memory that is about to be used against the growth limit.
     pub fn spend(&self, bytes: usize) -> Result<(), Error> {
         let allowed = self.used.input.saturating_mul(GROWTH_PER_BYTE).saturating_add(BASE_GROWTH).min(MAX_GROWTH);
-        let grown = Some(self.grown.get().saturating_add(bytes)).filter(|&grown| grown <= allowed);
-        self.grown.set(grown.ok_or(Error::TooMuchGrowth(allowed))?);
+        let grown = self.grown.get().saturating_add(bytes);
+        if grown > allowed {
+            return Err(Error::TooMuchGrowth(allowed));
+        }
+        self.grown.set(grown);
         Ok(())
     }
 }

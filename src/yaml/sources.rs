@@ -43,7 +43,8 @@ impl Tree {
             self.text.push_str(newline);
         }
         (self.used, self.has_pitfalls) = (parsed.used, self.has_pitfalls || parsed.has_pitfalls);
-        let (padded_end, has_tabs) = (self.text.len(), parsed.has_tabs);
+        let padded_end = self.text.len();
+        let has_tabs = parsed.has_tabs;
         self.sources.push(Source { span, padded_end, newline, has_tabs, stream, documents: parsed.documents });
         let source = SourceId(self.sources.len() - 1);
         let checked = if parsed.aliases.is_empty() { Ok(()) } else { self.check_merges(source) };
@@ -52,7 +53,8 @@ impl Tree {
 
     /// Adds the text and its nodes, or nothing.
     fn append(&mut self, text: String, host: NodeId) -> Result<Parsed, SyntaxError> {
-        let (start, first_node) = (self.text.len(), self.nodes.len());
+        let start = self.text.len();
+        let first_node = self.nodes.len();
         self.make_room(text, start);
         parse::parse(&self.text, start, host, &mut self.nodes, &mut self.props, self.used).map_err(|mut fault| {
             fault.at -= start;
@@ -126,7 +128,9 @@ impl Tree {
     pub fn terminate_all(&mut self) {
         let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
         let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
-        sources.into_iter().for_each(|source| self.terminate(source));
+        for source in sources {
+            self.terminate(source);
+        }
     }
 
     /// Prepares a source for text to be written after it.

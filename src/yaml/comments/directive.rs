@@ -41,7 +41,8 @@ impl Tree {
     /// `line`. A new comment goes there, because a directive such as `# renovate:` must stay next to the
     /// line below it.
     pub(in crate::yaml) fn start_of_directives(&self, line: usize, floor: usize) -> usize {
-        let (mut start, mut at) = (line, line);
+        let mut start = line;
+        let mut at = line;
         while at > floor && self.byte(at - 1) == b'\n' {
             at = self.line_start(at - 1);
             let Some(comment) = self.comment_at(at).map(|span| &self.text[span]).filter(|_| at >= floor) else { break };

@@ -21,18 +21,27 @@ impl Tree {
         if top.syntax != Syntax::BlockMap || top.has(flag::DIRTY) || self.comment(root).is_some() {
             return None;
         }
-        let (text, nodes) = (&self.text.as_bytes()[..self.line_end(top.end())], &self.nodes[..top.link as usize]);
-        let (mut found, mut at, mut passed) = (SmallVec::new(), self.parsed_lines_start(root), root.index());
+        let text = &self.text.as_bytes()[..self.line_end(top.end())];
+        let nodes = &self.nodes[..top.link as usize];
+        let mut found = SmallVec::new();
+        let mut at = self.parsed_lines_start(root);
+        let mut passed = root.index();
         // A backslash may spell a `#`.
         while let Some(offset) = memchr::memchr2(b'#', b'\\', &text[at..]) {
-            let mark = Some(at + offset).filter(|&mark| text[mark] == b'#')?;
+            let mark = at + offset;
+            if text[mark] != b'#' {
+                return None;
+            }
             at = self.line_end(mark);
             passed += nodes[passed..].partition_point(|node| node.start() <= mark);
             let before = (passed > root.index()).then(|| NodeId::at(passed - 1));
             match before.map(|id| (id, self.node(id).end())) {
                 Some((_, end)) if end > mark => return None,
                 Some((id, end)) if self.skip_blanks(end) == mark => {
-                    found.push(self.is_plainly_under(id, root).then_some(id)?)
+                    if !self.is_plainly_under(id, root) {
+                        return None;
+                    }
+                    found.push(id);
                 }
                 _ if self.starts_line(mark) && is_idle(&self.text[mark..at]) => {}
                 _ => return None,

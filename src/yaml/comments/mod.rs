@@ -32,7 +32,8 @@ impl Tree {
     /// Returns the comment on the line above an item of a block list, or above a value that stands below
     /// its key.
     pub fn comment_above_value(&self, id: NodeId) -> Option<&str> {
-        let (node, holder) = (self.node(id), self.node(id).parent);
+        let node = self.node(id);
+        let holder = self.node(id).parent;
         let has_own_line = node.syntax != Syntax::Inserted
             && match self.nodes.get(holder.index())?.syntax {
                 Syntax::BlockList => true,
@@ -84,7 +85,8 @@ impl Tree {
 
     #[inline]
     fn follows_bare_key(&self, id: NodeId) -> bool {
-        let (key, parent) = (&self.nodes[id.index() - 1], self.node(id).parent);
+        let key = &self.nodes[id.index() - 1];
+        let parent = self.node(id).parent;
         key.parent == parent
             && self.nodes.get(parent.index()).is_some_and(|map| map.has(flag::SIMPLE_KEYS))
             && self.text.as_bytes()[key.end()..].starts_with(b":\n")

@@ -100,7 +100,8 @@ impl Tree {
         let parent = self.node(alias).parent;
         let value =
             if matches!(self.node(parent).syntax, Syntax::BlockList | Syntax::FlowList) { parent } else { alias };
-        let (map, key) = (self.node(value).parent, NodeId::at(value.index() - 1));
+        let map = self.node(value).parent;
+        let key = NodeId::at(value.index() - 1);
         let merges = self.node(map).has(flag::MERGES) && self.node(key).parent == map && self.is_merge(key, value);
         merges.then_some(map)
     }

@@ -88,7 +88,9 @@ impl Tree {
         let same = |item| old.get_mut(item).and_then(VecDeque::pop_front).filter(|&at| self.has_value(ids[at], item));
         let mut kept: Vec<Option<usize>> = items.iter().map(same).collect();
         let changed = self.changed_items(&ids, items, &kept);
-        changed.iter().for_each(|&(old, new)| kept[new] = Some(old));
+        for &(old, new) in &changed {
+            kept[new] = Some(old);
+        }
         let place = |(kept, item): (Option<usize>, &Value)| {
             kept.map_or_else(|| ArrangedItem::New(item.clone()), ArrangedItem::Keep)
         };

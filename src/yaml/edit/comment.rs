@@ -53,7 +53,8 @@ impl Tree {
         let is_one_line = |line: &String| line.starts_with('#') && !line.contains('\n') && quote::is_printable(line);
         let entry = self.ancestors(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
         let entry = entry.filter(|_| comments.iter().all(is_one_line)).ok_or(Error::NoRoomForComment)?;
-        let (above, is_prose) = (&mut self.notes_mut(entry).above, !comments.iter().any(|line| is_directive(line)));
+        let above = &mut self.notes_mut(entry).above;
+        let is_prose = !comments.iter().any(|line| is_directive(line));
         let at = above.iter().position(|line| is_prose && is_directive(line)).unwrap_or(above.len());
         // Each alias of the entry may bring the same lines.
         if !above[..at].ends_with(comments) {

@@ -163,6 +163,7 @@ impl Tree {
     }
 
     fn open_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
-        Some(self.open(root, path)?).filter(|&id| self.shape(id) == shape).ok_or(Error::NoSuchPath)
+        let id = self.open(root, path)?;
+        if self.shape(id) == shape { Ok(id) } else { Err(Error::NoSuchPath) }
     }
 }

@@ -18,7 +18,9 @@ impl Tree {
 
     /// Returns a scalar's tag if it still fits when `value` replaces the scalar.
     pub(super) fn surviving_tag(&self, id: NodeId, value: &Value) -> Option<&str> {
-        let (tag, old, new) = (self.tag(id)?, self.kind(id)?, value.as_scalar()?.kind);
+        let tag = self.tag(id)?;
+        let old = self.kind(id)?;
+        let new = value.as_scalar()?.kind;
         (old == new || (new.is_number() && core_tag(tag) == Some("float"))).then_some(tag)
     }
 }

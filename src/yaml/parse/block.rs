@@ -43,10 +43,12 @@ impl Parser<'_> {
         self.at.skip_trivia();
         let key_end = self.bare_key_end(self.at.pos);
         let is_collection = key_end.is_some() || self.at.sees(b'-');
-        match is_collection && !self.is_outside(slot) && self.can_nest(slot, indicator_end) {
-            true if let Some(key_end) = key_end => self.bare_map(parent, key_end),
-            true => self.block_list(parent, &Props::NONE),
-            false => self.any_block_node(parent, slot, indicator_end),
+        if !is_collection || self.is_outside(slot) || !self.can_nest(slot, indicator_end) {
+            return self.any_block_node(parent, slot, indicator_end);
+        }
+        match key_end {
+            Some(key_end) => self.bare_map(parent, key_end),
+            None => self.block_list(parent, &Props::NONE),
         }
     }
 
@@ -61,7 +63,8 @@ impl Parser<'_> {
                 self.blank(parent, indicator_end, &own);
                 return Ok(());
             }
-            let (entry, can_nest) = (self.checkpoint(), self.can_nest(slot, indicator_end));
+            let entry = self.checkpoint();
+            let can_nest = self.can_nest(slot, indicator_end);
             let inline = self.properties(false)?;
             if inline.is_empty() || !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | END) {
                 break (entry, can_nest, inline);
@@ -71,9 +74,10 @@ impl Parser<'_> {
 
         let whole = own.join(&inline);
         if self.at.sees(b'-') {
-            return match can_nest && inline.is_empty() {
-                true => self.block_list(parent, &own),
-                false => self.cannot_nest("a list must start on a line of its own; quote the text if it is a string"),
+            return if can_nest && inline.is_empty() {
+                self.block_list(parent, &own)
+            } else {
+                self.cannot_nest("a list must start on a line of its own; quote the text if it is a string")
             };
         }
         if matches!(self.at.peek(), b'|' | b'>') {
@@ -191,7 +195,9 @@ impl Parser<'_> {
             }
             key_end = self.bare_key_end(self.at.pos);
         }
-        self.nodes[map.index()].flags |= if keys.are_simple { flag::SIMPLE_KEYS } else { 0 };
+        if keys.are_simple {
+            self.nodes[map.index()].flags |= flag::SIMPLE_KEYS;
+        }
         self.close(map);
         Ok(())
     }
@@ -211,16 +217,16 @@ impl Parser<'_> {
     pub(super) fn inline_value(&mut self, map: NodeId, column: usize) -> Result<()> {
         let line = self.at.line_start;
         self.inline_node(map, &Props::NONE, Context::Block(column + 1))?;
-        match self.sees_colon() {
-            false => Ok(()),
-            true if self.at.line_start != line => fault(self.at.pos, LONG_KEY),
-            true => self.cannot_nest(MAP_ON_LINE),
+        if !self.sees_colon() {
+            return Ok(());
         }
+        if self.at.line_start == line { self.cannot_nest(MAP_ON_LINE) } else { fault(self.at.pos, LONG_KEY) }
     }
 
-    /// Reads a key, and stops at its `:`.
+    /// Parses a key that has no `?`, and stops at its `:`.
     fn implicit_key(&mut self, map: NodeId, column: usize) -> Result<()> {
-        let (start, line) = (self.at.pos, self.at.line_start);
+        let start = self.at.pos;
+        let line = self.at.line_start;
         let props = self.properties(false)?;
         if self.at.sees(b':') {
             self.blank(map, start, &props);

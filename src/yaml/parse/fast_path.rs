@@ -9,7 +9,8 @@ use crate::yaml::node::{Node, Syntax};
 use crate::yaml::text::{skip_spaces, skip_to_break, skip_word};
 
 static IS_ALPHANUMERIC: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
+    let mut table = [false; 256];
+    let mut byte = 0;
     while byte < table.len() {
         table[byte] = (byte as u8).is_ascii_alphanumeric();
         byte += 1;

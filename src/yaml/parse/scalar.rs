@@ -86,7 +86,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn quoted(&mut self, parent: NodeId, props: &Props) -> Result<()> {
-        let (start, quote) = (self.at.pos, self.at.peek());
+        let start = self.at.pos;
+        let quote = self.at.peek();
         let (syntax, escape) = if quote == b'"' { (Syntax::Double, b'\\') } else { (Syntax::Single, quote) };
         let mut flags = 0;
         self.at.pos += 1;

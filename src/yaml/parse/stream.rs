@@ -83,7 +83,8 @@ impl Parser<'_> {
     /// Parses the `%` lines before a document, and returns whether there were any.
     fn directives(&mut self) -> Result<bool> {
         self.tag_handles.clear();
-        let (mut any, mut has_version) = (false, false);
+        let mut any = false;
+        let mut has_version = false;
         while self.at.peek() == b'%' && self.at.pos == self.at.line_start {
             let start = self.at.pos;
             let name = self.at.word(|_| false);
@@ -98,7 +99,9 @@ impl Parser<'_> {
                     self.end_of_line("the version")?;
                     has_version = true;
                 }
-                "%TAG" => drop(self.tag_handles.insert(self.at.word(|_| false))),
+                "%TAG" => {
+                    self.tag_handles.insert(self.at.word(|_| false));
+                }
                 _ => {}
             }
             any = true;

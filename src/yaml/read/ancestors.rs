@@ -32,8 +32,11 @@ impl Tree {
         if self.aliases.is_empty() {
             return found;
         }
-        found.extend(self.is_alias(id).then(|| self.resolve(id)));
-        let (mut pending, mut seen) = (vec![self.resolve(id)], FxHashSet::default());
+        if self.is_alias(id) {
+            found.push(self.resolve(id));
+        }
+        let mut pending = vec![self.resolve(id)];
+        let mut seen = FxHashSet::default();
         while let Some(next) = pending.pop() {
             for anchored in self.ancestors(next).filter(|&id| self.node(id).has(flag::SHARED) && seen.insert(id)) {
                 pending.extend(self.aliases_of(anchored));

@@ -99,7 +99,8 @@ impl Tree {
     /// one.
     #[inline(always)]
     fn simple_entry(&self, map: NodeId, name: &str) -> Option<MapEntry> {
-        let (mut at, end) = (map.index() + 1, self.node(map).link as usize);
+        let mut at = map.index() + 1;
+        let end = self.node(map).link as usize;
         while at < end {
             let key = &self.nodes[at];
             if (key.end - key.start) as usize == name.len()

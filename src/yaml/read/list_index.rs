@@ -55,9 +55,10 @@ impl Tree {
             });
             found.collect()
         };
-        match word.is_empty() || word.contains('\n') {
-            true => self.scan(list, key, |text| text.len() >= length && text.contains(word)),
-            false => self.search(list, key, |text| text.len() >= length && text.contains(word), candidates),
+        if word.is_empty() || word.contains('\n') {
+            self.scan(list, key, |text| text.len() >= length && text.contains(word))
+        } else {
+            self.search(list, key, |text| text.len() >= length && text.contains(word), candidates)
         }
     }
 
@@ -165,7 +166,8 @@ mod tests {
         let source = tree.parse((0..200).map(|number| format!("- name: n{}\n", number % 150)).collect()).unwrap();
         let list = tree.documents(source).next().unwrap();
         for _ in 0..2000 {
-            let (at, name) = (random.usize(..tree.len(list)), format!("n{}", random.usize(..150)));
+            let at = random.usize(..tree.len(list));
+            let name = format!("n{}", random.usize(..150));
             assert_eq!(tree.items_with(list, "name", &name), tree.scan(list, "name", |text| text == name));
             assert_eq!(
                 tree.items_containing(list, "name", &name, 3),

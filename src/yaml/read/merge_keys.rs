@@ -28,12 +28,16 @@ impl Tree {
         if !self.node(map).has(flag::MERGES) {
             return Some(Vec::new());
         }
-        let (mut maps, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![map]);
+        let mut maps = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![map];
         while let Some(next) = pending.pop() {
             if !seen.insert(next) {
                 continue;
             }
-            maps.extend((next != map).then_some(next));
+            if next != map {
+                maps.push(next);
+            }
             if self.node(next).has(flag::MERGES) {
                 let first = pending.len();
                 for (_, value) in self.merge_entries(next) {

@@ -27,7 +27,9 @@ impl Tree {
 fn fetch<T>(all: &[T], at: usize, reached: &Cell<usize>) {
     let end = all.len().min(at + REACH / size_of::<T>());
     let start = Some(reached.replace(end)).filter(|known| (at..=end).contains(known)).unwrap_or(at);
-    all.get(start..end).unwrap_or_default().iter().step_by(CACHE_LINE / size_of::<T>()).for_each(prefetch);
+    for line in all.get(start..end).unwrap_or_default().iter().step_by(CACHE_LINE / size_of::<T>()) {
+        prefetch(line);
+    }
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -110,7 +110,9 @@ fn decode_inline(text: &str, mut pos: usize, syntax: Syntax, out: &mut impl Piec
             if empty_lines == 0 && is_break {
                 out.piece(" ", fold_start);
             }
-            (0..empty_lines).for_each(|_| out.piece("\n", fold_start));
+            for _ in 0..empty_lines {
+                out.piece("\n", fold_start);
+            }
         } else {
             let (c, length) =
                 if syntax == Syntax::Single { ('\'', 2) } else { unescape(&text[at..]).unwrap_or(('\\', 1)) };
@@ -136,9 +138,15 @@ fn decode_block(spelling: &str, node: &Node, out: &mut impl Pieces) {
             match breaks.as_slice() {
                 [only] if folds && previous_folds == Some(true) => out.piece(" ", *only),
                 [kept @ .., _] if folds && previous_folds == Some(true) => {
-                    kept.iter().for_each(|&at| out.piece("\n", at))
+                    for &at in kept {
+                        out.piece("\n", at);
+                    }
                 }
-                all => all.iter().for_each(|&at| out.piece("\n", at)),
+                all => {
+                    for &at in all {
+                        out.piece("\n", at);
+                    }
+                }
             }
             breaks.clear();
             out.piece(text, at + node.link as usize);
@@ -153,7 +161,9 @@ fn decode_block(spelling: &str, node: &Node, out: &mut impl Pieces) {
         Chomp::Clip => usize::from(previous_folds.is_some()),
         Chomp::Keep => breaks.len(),
     };
-    breaks.iter().take(kept).for_each(|&at| out.piece("\n", at));
+    for &at in breaks.iter().take(kept) {
+        out.piece("\n", at);
+    }
 }
 
 /// A scalar's decoded text, with a map from offsets in that text to offsets in the source.

@@ -162,9 +162,10 @@ fn parse_decimal(text: &str) -> Option<f64> {
 /// a string.
 #[inline]
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
-    match text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
-        true => ScalarKind::of_plain(text) != ScalarKind::String,
-        false => may_read_as_number_or_sign(text),
+    if text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
+        ScalarKind::of_plain(text) != ScalarKind::String
+    } else {
+        may_read_as_number_or_sign(text)
     }
 }
 

@@ -51,7 +51,8 @@ pub(in crate::yaml) fn is_printable(text: &str) -> bool {
 fn is_tame(bytes: &[u8]) -> bool {
     // `next` has the byte after each of `window`.
     let is_tame = |window: [u8; 16], next: [u8; 16]| {
-        let (window, all) = (u8x16::from_array(window), u8x16::splat);
+        let window = u8x16::from_array(window);
+        let all = u8x16::splat;
         let is_printable = window.max(all(b' ')).min(all(b'~')).simd_eq(window);
         let ends_key = window.simd_eq(all(b':')) & u8x16::from_array(next).simd_eq(all(b' '));
         (is_printable & !ends_key & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
@@ -182,7 +183,8 @@ mod tests {
             for at in 0..=length {
                 let text = format!("{}{odd}{}", "a".repeat(at), " b".repeat(length - at).split_at(length - at).0);
                 for text in [text.replace(' ', "c"), text] {
-                    let (mut short, mut general) = (String::new(), String::new());
+                    let mut short = String::new();
+                    let mut general = String::new();
                     push_string(&mut short, &text);
                     push_styled(&mut general, &text, Style::Auto, false);
                     assert_eq!(short, general);

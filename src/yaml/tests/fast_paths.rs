@@ -76,7 +76,8 @@ fn the_items_that_the_parser_lists_are_those_of_each_long_list_until_it_is_edite
 
 #[test]
 fn the_values_that_are_found_by_their_comments_are_those_that_have_one() {
-    let (mut rng, mut found) = (fastrand::Rng::with_seed(1), 0);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut found = 0;
     for _ in 0..5_000 {
         let mut tree = Tree::default();
         let _ = tree.parse(generate::stream(&mut rng));

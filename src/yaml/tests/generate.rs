@@ -101,7 +101,9 @@ pub fn value(rng: &mut Rng, depth: usize) -> Value {
         3 => (Value::list((0..rng.usize(..3)).map(|_| value(rng, depth - 1))), &[Auto, Auto, Block, Flow][..]),
         _ => {
             let mut map = Value::map([]);
-            (0..rng.usize(..3)).for_each(|_| map.insert(&key(rng), value(rng, depth - 1)));
+            for _ in 0..rng.usize(..3) {
+                map.insert(&key(rng), value(rng, depth - 1));
+            }
             (map, &[Auto, Auto, Block, Flow][..])
         }
     };
@@ -265,7 +267,8 @@ impl Author<'_> {
     }
 
     fn block_value(&mut self, in_map: bool, column: usize, depth: usize) {
-        let (step, is_map) = (pick(self.rng, &[2, 2, 2, 4, 1, 3]), self.rng.bool());
+        let step = pick(self.rng, &[2, 2, 2, 4, 1, 3]);
+        let is_map = self.rng.bool();
         match self.rng.usize(if depth == 0 { 5 } else { 0 }..14) {
             0..=2 if !in_map => {
                 self.spaces(step.max(2) - 1);
@@ -370,12 +373,11 @@ impl Author<'_> {
                 if is_map || author.one_in(10) {
                     author.any(&["", "", "", "", "", "", "", "? "], 0);
                     author.key(key);
-                    match is_map && author.one_in(8) {
-                        true => author.any(&["", ": "], 0),
-                        false => {
-                            author.out += ": ";
-                            author.inline(indent, depth - 1);
-                        }
+                    if is_map && author.one_in(8) {
+                        author.any(&["", ": "], 0);
+                    } else {
+                        author.out += ": ";
+                        author.inline(indent, depth - 1);
                     }
                 } else {
                     author.inline(indent, depth - 1);
@@ -401,9 +403,10 @@ impl Author<'_> {
             if is_map {
                 self.out += &format!("\"{key}\":{}", if line.is_empty() { "" } else { " " });
             }
-            match depth > 1 && self.one_in(3) {
-                true => self.json_collection(depth - 1, &inner),
-                false => self.any(&["1", "null", "true", "\"x\"", r#""p\nq""#, r#""{\"a\":[1]}""#], 0),
+            if depth > 1 && self.one_in(3) {
+                self.json_collection(depth - 1, &inner)
+            } else {
+                self.any(&["1", "null", "true", "\"x\"", r#""p\nq""#, r#""{\"a\":[1]}""#], 0)
             }
         }
         self.out.extend([line, if is_map { "}" } else { "]" }]);

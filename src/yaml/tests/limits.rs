@@ -91,7 +91,9 @@ fn an_edit_to_every_entry_takes_linear_time() {
         let time = |count: usize| {
             let entries: String = (0..count).map(|at| entry.replace('N', &at.to_string())).collect();
             let (start, (mut tree, source)) = (Instant::now(), parse(&format!("{head}{entries}{tail}")));
-            (0..count).map(edits).for_each(|(path, edit)| edit(&path).apply(&mut tree, source).unwrap());
+            for (path, edit) in (0..count).map(edits) {
+                edit(&path).apply(&mut tree, source).unwrap();
+            }
             tree.write(source);
             start.elapsed()
         };

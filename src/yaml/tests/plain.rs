@@ -97,9 +97,11 @@ fn from_serde(value: &serde_yaml::Value) -> Result<Value, String> {
         Sequence(items) => Value::list(items.iter().map(from_serde).collect::<Result<Vec<_>, _>>()?),
         Tagged(tagged) => from_serde(&tagged.value)?,
         Mapping(entries) => {
-            let (mut own, mut merged) = (Vec::new(), Vec::new());
+            let mut own = Vec::new();
+            let mut merged = Vec::new();
             for (key, value) in entries {
-                let (key, value) = (from_serde(key)?, from_serde(value)?);
+                let key = from_serde(key)?;
+                let value = from_serde(value)?;
                 match key.text().ok_or("a key is a collection")? {
                     "<<" if value.text().is_none() => merged = value.items().iter().chain([&value]).cloned().collect(),
                     key => own.push((Scalar::string(key), value)),

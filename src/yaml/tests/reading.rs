@@ -13,7 +13,9 @@ fn scalars_resolve_as_in_kubernetes() {
         (ScalarKind::Float, &["1.10", "1e3", "08", "1.", ".5", "+.inf", "1_0.5"]),
         (ScalarKind::String, &["nO", "1:20", "1.2.3", ".5_", "_1", "-.nan", "1e999", "2001-12-14"]),
     ] {
-        texts.iter().for_each(|text| assert_eq!(ScalarKind::of_plain(text), kind, "{text}"));
+        for text in texts {
+            assert_eq!(ScalarKind::of_plain(text), kind, "{text}");
+        }
     }
 }
 
@@ -56,7 +58,9 @@ fn writing_in_pieces_gives_the_same_text() {
 #[test]
 fn the_original_is_there_after_edits() {
     let (mut tree, source, root) = parse_root("a: &k [1]\nb: *k\nc: 2\n");
-    [Edit::Insert("a", 0, "0"), Edit::Remove("c")].iter().for_each(|edit| edit.apply(&mut tree, source).unwrap());
+    for edit in [Edit::Insert("a", 0, "0"), Edit::Remove("c")].iter() {
+        edit.apply(&mut tree, source).unwrap();
+    }
     let original = tree.original(root);
     assert_eq!(tree.value(original).unwrap(), value("{a: [1], b: [1], c: 2}"));
 }

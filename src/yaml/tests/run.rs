@@ -46,7 +46,8 @@ struct Run<'r> {
 
 impl Run<'_> {
     fn path(&mut self) -> Path {
-        let (mut path, mut plain) = (Path::default(), &mut self.plain);
+        let mut path = Path::default();
+        let mut plain = &mut self.plain;
         loop {
             plain.open();
             let step = match &*plain {
@@ -68,7 +69,8 @@ impl Run<'_> {
 
     /// Returns a new value, or a copy of one in the tree with its style and comments.
     fn value(&mut self) -> (Value, Plain) {
-        let (path, root) = (self.path(), self.tree.stream(self.source));
+        let path = self.path();
+        let root = self.tree.stream(self.source);
         if self.rng.bool() || path.len() < 2 {
             let value = generate::value(self.rng, 2);
             return (value.clone(), Plain::from(&value));
@@ -112,14 +114,17 @@ impl Run<'_> {
         }
         let change = match (self.plain.at(&path), choice) {
             (Plain::List(items), 0..=3) => {
-                let (index, count) = (self.rng.usize(..=items.len()), self.rng.usize(1..3));
+                let index = self.rng.usize(..=items.len());
+                let count = self.rng.usize(1..3);
                 items.splice(index..index, vec![new; count]);
                 Change::Insert(index, vec![value; count])
             }
             (Plain::List(items), 4..=6) => {
                 let mut order: Vec<ArrangedItem> =
                     (0..items.len()).filter(|_| !one_in(self.rng, 4)).map(ArrangedItem::Keep).collect();
-                order.extend(self.rng.bool().then_some(ArrangedItem::New(value)));
+                if self.rng.bool() {
+                    order.push(ArrangedItem::New(value));
+                }
                 self.rng.shuffle(&mut order);
                 let item = |item: &ArrangedItem| {
                     if let ArrangedItem::Keep(at) = item { items[*at].clone() } else { new.clone() }
@@ -192,7 +197,8 @@ pub fn check(rng: &mut Rng, text: &str) -> Result<(), String> {
     assert_eq!(tree.write(source), text);
     let plain = Plain::from(&tree.bare_value(tree.stream(source)).unwrap());
     Reader::Serde.finds(plain.items(), text).map_err(|difference| format!("as parsed: {difference}"))?;
-    let (steps, mut log) = (rng.usize(1..7), String::new());
+    let steps = rng.usize(1..7);
+    let mut log = String::new();
     let mut run = Run { rng, tree, source, plain };
     (0..steps).try_for_each(|_| run.step(text, &mut log)).map_err(|failure| log + &failure)
 }

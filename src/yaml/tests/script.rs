@@ -55,7 +55,8 @@ impl Edit<'_> {
         | Self::Keep(at, _)
         | Self::Comment(at, _)) = self;
         let stream = tree.stream(source);
-        let (root, at) = (if at.starts_with('$') { stream } else { tree.item(stream, 0).unwrap() }, path(at));
+        let root = if at.starts_with('$') { stream } else { tree.item(stream, 0).unwrap() };
+        let at = path(at);
         open_strings(tree, root, &at)?;
         match self {
             Self::Set(_, yaml) => tree.set_at(root, &at, &value(yaml)).map(drop),
@@ -83,7 +84,8 @@ pub fn check(rows: &[(&str, &[Edit], &str)]) {
     for &(before, edits, after) in rows {
         let newlines = if before.contains('\r') || !before.contains('\n') { &["\n"][..] } else { &["\n", "\r\n"] };
         failures.extend(newlines.iter().find_map(|newline| {
-            let (before, after) = (before.replace('\n', newline), after.replace('\n', newline));
+            let before = before.replace('\n', newline);
+            let after = after.replace('\n', newline);
             let got = edited(&before, edits).unwrap_or_else(|error| format!("error: {error}"));
             (got != after).then(|| format!("{before:?} {edits:?}\n  want {after:?}\n   got {got:?}"))
         }));

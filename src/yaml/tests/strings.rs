@@ -53,7 +53,9 @@ fn a_string_reads_back_from_every_place() {
         let key = if rng.bool() || (text.len() > 150 && before.contains("{\"")) { "k" } else { &text };
         let (at, (mut tree, source, root)) = (path(at), parse_root(before));
         let mut plain = Plain::from(&tree.value(root).unwrap());
-        (0..at.len()).for_each(|length| plain.at(&at[..length]).open());
+        for length in 0..at.len() {
+            plain.at(&at[..length]).open();
+        }
         let Plain::Map(entries) = plain.at(&at) else { unreachable!() };
         entries.retain(|(name, _)| name != key);
         entries.push((key.into(), Plain::from(&value)));

@@ -35,10 +35,12 @@ pub fn check(before: &str, after: &str, path: &[Step], change: &Change) -> Resul
     let start = ends.filter(|node| !node.syntax.has_children()).map(|node| node.end()).max().unwrap_or(0).min(limit);
     let next = (past..tree.nodes.len()).map(NodeId::at).find(|&id| !tree.node(id).is_blank());
     let end = next.map_or(before.len(), |id| tree.outer_start(id));
-    let (head, tail) = (&before[..start], &before[end..]);
-    match after.starts_with(head.trim_end()) && after.ends_with(tail) {
-        true => Ok(()),
-        false => Err(format!("{head:?} or {tail:?} changed")),
+    let head = &before[..start];
+    let tail = &before[end..];
+    if after.starts_with(head.trim_end()) && after.ends_with(tail) {
+        Ok(())
+    } else {
+        Err(format!("{head:?} or {tail:?} changed"))
     }
 }
 

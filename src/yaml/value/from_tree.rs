@@ -152,9 +152,11 @@ impl Tree {
 }
 
 /// Collects `count` results with no spare capacity, which could double the memory of a large copy.
-fn collect_exactly<T>(mut all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<SharedVec<T>, Error> {
+fn collect_exactly<T>(all: impl Iterator<Item = Result<T, Error>>, count: usize) -> Result<SharedVec<T>, Error> {
     let mut collected = Vec::with_capacity(count);
-    all.try_for_each(|one| one.map(|one| collected.push(one)))?;
+    for one in all {
+        collected.push(one?);
+    }
     Ok(collected.into())
 }
 

@@ -161,8 +161,16 @@ impl Value {
         self.trivia.take_if(|trivia| **trivia == Trivia::default());
         match &mut self.data {
             Data::Scalar(_) => {}
-            Data::List(items) => items.iter_mut().for_each(|item| item.retain_comments(keeps)),
-            Data::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.retain_comments(keeps)),
+            Data::List(items) => {
+                for item in items {
+                    item.retain_comments(keeps);
+                }
+            }
+            Data::Map(entries) => {
+                for (_, value) in entries {
+                    value.retain_comments(keeps);
+                }
+            }
         }
     }
 
@@ -270,11 +278,15 @@ impl Value {
                     && (text.contains("${") || !quote::can_be_plain(text, false))
             }
             Data::List(items) => {
-                items.iter_mut().for_each(Self::forget_style);
+                for item in items {
+                    item.forget_style();
+                }
                 false
             }
             Data::Map(entries) => {
-                entries.iter_mut().for_each(|(_, value)| value.forget_style());
+                for (_, value) in entries {
+                    value.forget_style();
+                }
                 false
             }
         };

@@ -90,7 +90,8 @@ struct Links<'a> {
 
 impl Links<'_> {
     fn restore(&mut self, id: NodeId, value: &mut Value, own_keys: Option<&[&str]>) {
-        let (tree, target) = (self.tree, self.tree.resolve(id));
+        let tree = self.tree;
+        let target = self.tree.resolve(id);
         if own_keys.is_none() && tree.node(target).has(flag::SHARED) {
             let name = format!("{}{}", self.prefix, target.index());
             let tag = value.trivia.as_mut().and_then(|trivia| trivia.tag.take());
@@ -113,10 +114,13 @@ impl Links<'_> {
                 }
             }
             Data::List(items) => {
-                tree.items(target).zip(items).for_each(|(id, item)| self.restore(id, item, None));
+                for (id, item) in tree.items(target).zip(items) {
+                    self.restore(id, item, None);
+                }
             }
             Data::Map(entries) => {
-                let (merge, mut ids) = (self.merge_of(target), tree.entries(target).map(|(_, id)| id));
+                let merge = self.merge_of(target);
+                let mut ids = tree.entries(target).map(|(_, id)| id);
                 let own_keys = own_keys.and_then(<[_]>::split_first);
                 entries.retain_mut(|(key, child)| {
                     let Some(id) = ids.next() else { return true };

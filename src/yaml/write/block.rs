@@ -17,7 +17,8 @@ impl Writer<'_, '_> {
         let mut parsed = tree.block_entries(id);
         self.take_in_directives(&mut parsed);
         let (Some(first), Some(last)) = (parsed.first(), parsed.last()) else { return };
-        let (column, is_compact) = (tree.column(first.start), !tree.starts_line(first.start));
+        let column = tree.column(first.start);
+        let is_compact = !tree.starts_line(first.start);
         let entries = self.entries(id);
         let index_of = |entry: &Entry| parsed.binary_search_by_key(&entry.value, |block| block.entry.value).ok();
         let indexes: SmallVec<[Option<usize>; 8]> = entries.iter().map(index_of).collect();

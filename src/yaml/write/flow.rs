@@ -70,11 +70,15 @@ impl Tree {
     /// Where keys in double quotes show that JSON is meant, any unquoted value is taken for such a
     /// placeholder.
     fn is_json_with_placeholders(&self, root: NodeId) -> bool {
-        let (mut at, end) = (root.index(), self.node(root).after(root.index()));
-        let (mut has_keys, mut has_words, mut has_placeholders) = (false, false, false);
+        let mut at = root.index();
+        let end = self.node(root).after(root.index());
+        let mut has_keys = false;
+        let mut has_words = false;
+        let mut has_placeholders = false;
         while at < end {
             let node = &self.nodes[at];
-            let (text, is_key) = (&self.text[node.span()], self.byte(self.skip_blanks(node.end())) == b':');
+            let text = &self.text[node.span()];
+            let is_key = self.byte(self.skip_blanks(node.end())) == b':';
             match node.syntax {
                 _ if node.has(flag::PROPS) => return false,
                 _ if node.has(flag::ACTION) || text.starts_with('$') => has_placeholders = true,
@@ -159,7 +163,9 @@ impl Writer<'_, '_> {
         });
         self.out.push(if map { "{" } else { "[" });
         for (index, &entry) in entries.iter().enumerate() {
-            self.out.push(if index > 0 { "," } else { "" });
+            if index > 0 {
+                self.out.push(",");
+            }
             match &inner {
                 Some(inner) => self.break_line(&inner.indentation),
                 None => self.out.push(if index > 0 { look.space() } else { "" }),
@@ -192,7 +198,9 @@ impl Writer<'_, '_> {
     fn fresh_flow_entry(&mut self, entry: Entry, lines: Option<&Lines>) {
         if let Some(key) = entry.key {
             let text = self.key_text(key, true);
-            self.out.push(if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_strict { "? " } else { "" });
+            if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_strict {
+                self.out.push("? ");
+            }
             self.out.push(&text);
             self.out.push(":");
             self.out.push(self.flow.space());
@@ -217,7 +225,8 @@ impl Writer<'_, '_> {
 
     pub(super) fn rearranged_flow(&mut self, id: NodeId) {
         let tree = self.tree;
-        let (node, parsed) = (tree.node(id), tree.parsed_entries(id).collect::<Vec<_>>());
+        let node = tree.node(id);
+        let parsed = tree.parsed_entries(id).collect::<Vec<_>>();
         let is_braceless = node.syntax == Syntax::FlowPair;
         let inside = if is_braceless { node.span() } else { node.start() + 1..node.end() - 1 };
         // `spans` has the gap before each parsed entry, and then the gap before the closing bracket.
@@ -230,7 +239,8 @@ impl Writer<'_, '_> {
         }
         spans.push(from..inside.end);
         let gap = |index: usize| Gap::read(&tree.text[spans[index].clone()]);
-        let (opening, closing) = (gap(0), gap(parsed.len()));
+        let opening = gap(0);
+        let closing = gap(parsed.len());
         // In an empty collection, the only line break leads to the closing bracket, so an entry is
         // indented further.
         let step = if parsed.is_empty() && opening.lead.contains('\n') { "  " } else { "" };
@@ -268,7 +278,9 @@ impl Writer<'_, '_> {
                 let skipped = previous.filter(|&at| index > Some(at)).map(|at| gap(at + 1));
                 let line_break = skipped.as_ref().map(Gap::spacing).filter(|spacing| spacing.contains('\n'));
                 let fallback = if position == 0 { &first } else { line_break.unwrap_or(&usual) };
-                self.out.push(if position > 0 { comma_after(previous) } else { "" });
+                if position > 0 {
+                    self.out.push(comma_after(previous));
+                }
                 self.flow_gap(id, &comment, own.as_ref().map_or(fallback, |own| &own.lead));
                 self.cursor = index.map_or(self.cursor, |index| spans[index].end);
                 if index.is_some() && self.out.ends_with('\n') && needs_indentation(&tree.text[self.cursor..]) {
@@ -291,8 +303,12 @@ impl Writer<'_, '_> {
             let is_tight = !closing.has_comma && comment.is_empty() && closing.lead.is_empty();
             let must_be_closed = !is_tight && self.out.ends_in_indicator() && !needs_space(previous);
             let has_comma = (closing.has_comma || must_be_closed) && !entries.is_empty();
-            self.out.push(if has_comma { comma_after(previous) } else { "" });
-            self.out.push(if is_tight && needs_space(previous) { " " } else { "" });
+            if has_comma {
+                self.out.push(comma_after(previous));
+            }
+            if is_tight && needs_space(previous) {
+                self.out.push(" ");
+            }
             self.flow_gap(id, &comment, &closing.lead);
         }
         self.out.push(if node.syntax.is_map() { "}" } else { "]" });
@@ -301,7 +317,9 @@ impl Writer<'_, '_> {
 
     fn flow_gap(&mut self, collection: NodeId, comment: &str, lead: &str) {
         if !comment.is_empty() {
-            self.out.push(if comment.starts_with(COMMENT) { " " } else { "" });
+            if comment.starts_with(COMMENT) {
+                self.out.push(" ");
+            }
             self.out.push(comment);
             if !lead.contains('\n') {
                 self.look_around(collection);

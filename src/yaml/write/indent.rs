@@ -18,7 +18,8 @@ pub(super) struct Indent {
 
 impl Writer<'_, '_> {
     pub(super) fn indent(&mut self) -> Indent {
-        let (tree, near) = (self.tree, self.near);
+        let tree = self.tree;
+        let near = self.near;
         *self.indent.get_or_insert_with(|| Indent {
             step: nearest_example(tree, near, Syntax::BlockMap).unwrap_or(2),
             dash: nearest_example(tree, near, Syntax::BlockList).unwrap_or(0),

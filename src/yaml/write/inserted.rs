@@ -64,7 +64,9 @@ impl Writer<'_, '_> {
                     self.out.push(tag);
                     self.out.push(self.newline);
                 }
-                entries.iter().for_each(|&entry| self.fresh_entry(entry, 0, None));
+                for &entry in entries {
+                    self.fresh_entry(entry, 0, None);
+                }
             }
             _ => {
                 self.inline(root, content, false, None);
@@ -109,7 +111,9 @@ impl Writer<'_, '_> {
     fn block_key(&mut self, key: NodeId, column: usize) {
         let text = self.key_text(key, false);
         let is_long = text.len() > MAX_IMPLICIT_KEY;
-        self.out.push(if is_long { "? " } else { "" });
+        if is_long {
+            self.out.push("? ");
+        }
         self.out.push(&text);
         if is_long {
             self.out.push(self.newline);

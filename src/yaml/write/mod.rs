@@ -46,9 +46,11 @@ impl Tree {
     /// in a line break. Call [`Self::terminate`] on the document's source first.
     pub fn write_document(&self, root: NodeId) -> String {
         let source = self.source_at(self.node(root).start());
-        let (documents, end) = (&self.sources[source.0].documents, self.sources[source.0].span.end);
+        let documents = &self.sources[source.0].documents;
+        let end = self.sources[source.0].span.end;
         let Ok(found) = documents.binary_search_by_key(&root, |document| document.root) else { return String::new() };
-        let (span, body) = (&documents[found].span, &documents[found].body);
+        let span = &documents[found].span;
+        let body = &documents[found].body;
         let mut writer = Writer::new(self, source, Output::default());
         writer.cursor = match self.skip_blanks(body.start) {
             _ if body.start == span.start => body.start,
@@ -68,7 +70,8 @@ impl Tree {
     /// Returns whether unindented lines appended to a source's text would be more entries of the mapping
     /// `root`.
     pub fn is_open_ended(&self, source: SourceId, root: NodeId) -> bool {
-        let (source, node) = (&self.sources[source.0], self.node(root));
+        let source = &self.sources[source.0];
+        let node = self.node(root);
         let is_last = source.documents.last().is_some_and(|last| last.root == root && last.body.end == source.span.end);
         let is_terminated = source.padded_end == source.span.end;
         is_last && is_terminated && node.syntax == Syntax::BlockMap && self.column(node.start()) == 0
@@ -100,7 +103,9 @@ struct Writer<'t, 'o> {
 impl<'t, 'o> Writer<'t, 'o> {
     fn new(tree: &'t Tree, source: SourceId, out: Output<'o>) -> Self {
         let parsed = &tree.sources[source.0];
-        let (cursor, newline, near) = (parsed.span.start, parsed.newline, parsed.stream);
+        let cursor = parsed.span.start;
+        let newline = parsed.newline;
+        let near = parsed.stream;
         Self { tree, source, out, cursor, newline, indent: None, flow: FlowStyle::default(), near }
     }
 
@@ -189,8 +194,11 @@ impl<'t, 'o> Writer<'t, 'o> {
     }
 
     fn children(&mut self, id: NodeId) {
-        let (tree, node) = (self.tree, self.tree.node(id));
-        let (mut at, mut count, nodes) = (id.index() + 1, 0, &tree.nodes[..node.after(id.index())]);
+        let tree = self.tree;
+        let node = self.tree.node(id);
+        let mut at = id.index() + 1;
+        let mut count = 0;
+        let nodes = &tree.nodes[..node.after(id.index())];
         while node.has(flag::SIMPLE_KEYS)
             && let Some([key, value]) = nodes.get(at..at + 2)
         {
@@ -261,7 +269,9 @@ impl<'t, 'o> Writer<'t, 'o> {
         let is_before = node.syntax.is_block_scalar() || place.start < node.end();
         if is_before == (side == Side::Before) && place.start >= self.cursor {
             self.copy_to(place.start);
-            self.out.push(if place.is_empty() { " " } else { "" });
+            if place.is_empty() {
+                self.out.push(" ");
+            }
             self.out.push(comment);
             self.cursor = self.tree.skip_blanks(place.end);
             if node.syntax == Syntax::Plain {

@@ -157,9 +157,12 @@ impl<'o> Output<'o> {
                 [b'\r', ..] => 2,
                 [first, ..] => {
                     let is_swallowed = *first == b'#' && (has_tab || blanks.len() >= block.indent);
-                    let indentation = is_swallowed.then(|| " ".repeat(block.column));
+                    let column = block.column;
                     self.open_block = None;
-                    return indentation.map_or((), |indentation| self.mend(blanks, &indentation));
+                    if is_swallowed {
+                        self.mend(blanks, &" ".repeat(column));
+                    }
+                    return;
                 }
             };
             if block.keeps_blank_lines {

@@ -12,7 +12,8 @@ impl<'t> Writer<'t, '_> {
     /// nothing, for any other edit.
     #[inline(never)]
     pub(super) fn replace_plain_scalar(&mut self, id: NodeId) -> bool {
-        let (tree, node) = (self.tree, self.tree.node(id));
+        let tree = self.tree;
+        let node = self.tree.node(id);
         let Some(Edit::Scalar(scalar, style)) = tree.edit(id) else { return false };
         let is_simple = node.syntax == Syntax::Plain
             && !node.is_blank()
@@ -33,7 +34,8 @@ impl<'t> Writer<'t, '_> {
 
     /// Formats a node's content anew in place of its parsed text.
     pub(super) fn rewrite(&mut self, id: NodeId, role: Role) {
-        let (tree, content) = (self.tree, self.content(id));
+        let tree = self.tree;
+        let content = self.content(id);
         let node = tree.node(id);
         // A comment before or within the old value must be written anew too.
         let was_inline = !(node.syntax.is_block_collection() || node.syntax.is_block_scalar() || node.is_blank())
@@ -96,7 +98,8 @@ impl<'t> Writer<'t, '_> {
     fn missing_colon(&mut self, value: NodeId) {
         let tree = self.tree;
         let Some(key) = tree.previous_sibling(value) else { return };
-        let (start, key) = (tree.outer_start(key), tree.node(key));
+        let start = tree.outer_start(key);
+        let key = tree.node(key);
         let is_explicit = tree.text[..start].trim_ascii_end().ends_with('?');
         if !is_explicit && start >= self.cursor && tree.text[start..key.end()].contains('\n') {
             self.copy_to(start);
@@ -108,7 +111,8 @@ impl<'t> Writer<'t, '_> {
     }
 
     fn rewrite_root(&mut self, id: NodeId, content: &Content) {
-        let (tree, start) = (self.tree, self.tree.outer_start(id));
+        let tree = self.tree;
+        let start = self.tree.outer_start(id);
         let node = tree.node(id);
         self.look_around(id);
         if tree.starts_line(start) {

@@ -62,7 +62,9 @@ impl Writer<'_, '_> {
         let span = &tree.sources[source.0].span;
         let within = |at: usize| at.min(span.end) - span.start;
         let mut runs = out.runs.take().unwrap_or_default();
-        runs.iter_mut().for_each(|run| run.source = within(run.source.start)..within(run.source.end));
+        for run in &mut runs {
+            run.source = within(run.source.start)..within(run.source.end);
+        }
         (out.into_text(), runs)
     }
 
@@ -75,7 +77,9 @@ impl Writer<'_, '_> {
             Syntax::Single if text[node.span()].contains('\n') => self.tree.indentation(node.end()).into(),
             _ => String::new(),
         };
-        let (mut splices, mut spelling, mut copied) = (Vec::new(), String::new(), node.start());
+        let mut splices = Vec::new();
+        let mut spelling = String::new();
+        let mut copied = node.start();
         for hunk in hunks {
             let range = old.source_offset(hunk.old.start)..old.source_offset(hunk.old.end);
             let mut spelt = String::new();

@@ -13,7 +13,9 @@ impl Writer<'_, '_> {
         let documents = &source.documents;
         let index_of = |root| documents.binary_search_by_key(&root, |document| document.root).ok();
         let mut is_listed = vec![false; documents.len()];
-        tree.children(stream).filter_map(index_of).for_each(|index| is_listed[index] = true);
+        for index in tree.children(stream).filter_map(index_of) {
+            is_listed[index] = true;
+        }
         // Empty documents stay, with their comments, even where the list leaves them out.
         let is_empty = |index: usize| tree.is_blank(documents[index].root);
         let mut unlisted = (0..documents.len()).filter(|&index| !is_listed[index] && is_empty(index)).peekable();
@@ -35,7 +37,8 @@ impl Writer<'_, '_> {
         let is_set_apart = is_listed.first() == Some(&true)
             && header_end > self.past_bom(source.span.start)
             && tree.text[header_end..].starts_with("---");
-        let (mut is_first, mut natural) = (true, Some(0));
+        let mut is_first = true;
+        let mut natural = Some(0);
         for root in tree.children(stream).map(Some).chain([None]) {
             let index = root.and_then(index_of);
             if let (Some(root), None) = (root, index) {

@@ -11,7 +11,8 @@ impl Tree {
     pub(super) fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
         // A `---` at the start of a line always ends a document, but directives stand before theirs.
         let may_part = memchr::memmem::find(text.as_bytes(), b"\n%").is_none();
-        let (mut ours, mut rest) = (self.documents(source), text.as_str());
+        let mut ours = self.documents(source);
+        let mut rest = text.as_str();
         loop {
             let marker = rest
                 .as_bytes()
@@ -32,7 +33,8 @@ impl Tree {
 
     /// Returns `text` if its documents equal the next ones of `ours`.
     fn reread(&self, ours: &mut impl Iterator<Item = NodeId>, text: String) -> Option<String> {
-        let (length, mut reread) = (text.len(), Self::default());
+        let length = text.len();
+        let mut reread = Self::default();
         let copy = reread.parse(text).ok()?;
         let is_same = reread
             .documents(copy)
@@ -44,7 +46,8 @@ impl Tree {
     /// Returns whether a node that no edit touched has come out as the same text, and was parsed the
     /// same way.
     fn is_copied_as(&self, ours: NodeId, other: &Self, theirs: NodeId) -> bool {
-        let (a, b) = (self.node(ours), other.node(theirs));
+        let a = self.node(ours);
+        let b = other.node(theirs);
         if a.has(flag::DIRTY | flag::EDITED | flag::PROPS)
             || b.has(flag::PROPS)
             || a.syntax != b.syntax
@@ -52,8 +55,8 @@ impl Tree {
         {
             return false;
         }
-        let (mine, copy) =
-            (&self.nodes[ours.index()..a.after(ours.index())], &other.nodes[theirs.index()..b.after(theirs.index())]);
+        let mine = &self.nodes[ours.index()..a.after(ours.index())];
+        let copy = &other.nodes[theirs.index()..b.after(theirs.index())];
         // A block scalar's value also depends on its indentation, and on whether its last line ends.
         let reading = flag::UNTERMINATED | flag::FOLLOWED | flag::PROPS;
         mine.len() == copy.len()
@@ -107,7 +110,8 @@ mod tests {
     #[test]
     fn a_difference_in_any_part_of_a_long_stream_is_seen() {
         let documents: Vec<String> = (0..5000).map(|n| format!("a: {n}\nb: |\n  c\nd: [e, {{f: g}}]\n")).collect();
-        let (text, mut tree) = (documents.join("---\n"), Tree::default());
+        let text = documents.join("---\n");
+        let mut tree = Tree::default();
         let source = tree.parse(text.clone()).unwrap();
         assert!(text.len() > 4 * PART && tree.reads_back(source, &text));
         for at in [0, 2500, 4999] {

@@ -33,7 +33,9 @@ fn events(tree: &Tree, id: NodeId, out: &mut Vec<String>) {
     let Some(text) = tree.text(id) else {
         let end = event[..4].replace('+', "-");
         out.push(event);
-        tree.children(id).for_each(|child| events(tree, child, out));
+        for child in tree.children(id) {
+            events(tree, child, out);
+        }
         return out.push(end);
     };
     let style = match tree.style(id) {
@@ -58,12 +60,15 @@ fn expected_events(listing: &str) -> Vec<String> {
 }
 
 fn difference(case: &serde_json::Value) -> Option<String> {
-    let (yaml, mut tree) = (case["yaml"].as_str().unwrap(), Tree::default());
+    let yaml = case["yaml"].as_str().unwrap();
+    let mut tree = Tree::default();
     match (tree.parse(yaml.into()), case["valid"] == true) {
         (Ok(source), true) => {
             assert_eq!(tree.write(source), yaml);
             let mut got = Vec::new();
-            tree.items(tree.stream(source)).for_each(|root| events(&tree, root, &mut got));
+            for root in tree.items(tree.stream(source)) {
+                events(&tree, root, &mut got);
+            }
             let wanted = expected_events(case["events"].as_str().unwrap());
             (got != wanted).then(|| format!("{yaml:?} gives {got:?}, not {wanted:?}"))
         }
