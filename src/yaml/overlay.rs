@@ -33,7 +33,6 @@ pub(super) struct Edits {
 
 impl Tree {
     /// Returns the node's content in the overlay, if it was replaced or rearranged.
-    #[inline]
     pub(super) fn edit(&self, id: NodeId) -> Option<&Edit> {
         if self.node(id).has(flag::EDITED) { Some(&self.edits.all.get(self.edit_index(id)?)?.0) } else { None }
     }
@@ -50,7 +49,6 @@ impl Tree {
         self.edit_index(id).and_then(|index| self.edits.all.get(index)).map_or(Origin::UNKNOWN, |(_, origin)| *origin)
     }
 
-    #[inline]
     pub(super) fn store_edit(&mut self, id: NodeId, edit: Edit, origin: Origin) {
         let node = &mut self.nodes[id.index()];
         let number = if node.syntax.needs_link() { self.edits.numbers.entry(id).or_default() } else { &mut node.link };
@@ -62,7 +60,6 @@ impl Tree {
         }
     }
 
-    #[inline]
     fn edit_index(&self, id: NodeId) -> Option<usize> {
         let node = self.node(id);
         let number = if node.syntax.needs_link() { *self.edits.numbers.get(&id)? } else { node.link };

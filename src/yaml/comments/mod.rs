@@ -14,7 +14,6 @@ pub use directive::is_directive;
 impl Tree {
     /// Returns the comment beside a value, from its `#` on. An alias has its own comment, not its
     /// target's.
-    #[inline(always)]
     pub fn comment(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
         if node.has(flag::NOTED)
@@ -51,7 +50,6 @@ impl Tree {
     }
 
     /// Returns false only if there is no `#` beside the node or within it.
-    #[inline(always)]
     pub fn may_have_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if node.has(flag::DIRTY | flag::EDITED) {
@@ -83,7 +81,6 @@ impl Tree {
         own.or_else(|| self.starts_line(node.start()).then(|| self.comment_at(self.key_line_end(id)?))?)
     }
 
-    #[inline]
     fn follows_bare_key(&self, id: NodeId) -> bool {
         let key = &self.nodes[id.index() - 1];
         let parent = self.node(id).parent;
@@ -106,7 +103,6 @@ impl Tree {
         self.ends_line(self.skip_blanks(at)).then_some(at..at)
     }
 
-    #[inline]
     fn ends_line(&self, at: usize) -> bool {
         matches!(self.byte(at), b'\r' | b'\n')
     }
@@ -127,14 +123,12 @@ impl Tree {
 
     /// Returns the comment after a value that ends at `end`. In a flow collection, a comma may stand
     /// between the two.
-    #[inline]
     fn comment_after(&self, end: usize) -> Option<Range<usize>> {
         let next = self.skip_blanks(end);
         self.comment_at(if self.byte(next) == b',' { next + 1 } else { next })
     }
 
     /// Returns the comment that starts at `at`, after any spaces and tabs.
-    #[inline]
     pub(super) fn comment_at(&self, at: usize) -> Option<Range<usize>> {
         let start = self.skip_blanks(at);
         (self.byte(start) == b'#').then(|| start..self.line_end(start))

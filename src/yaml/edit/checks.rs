@@ -19,7 +19,6 @@ impl Tree {
 
     /// Fails if the node is inside a template's action, and moves its entry and its ancestors' below any
     /// `<<` that would override them. Call it before any change to the node's content.
-    #[inline]
     pub(super) fn check_editable(&mut self, id: NodeId) -> Result<(), Error> {
         if self.has_pitfalls { self.check_each_ancestor(id) } else { Ok(()) }
     }
@@ -38,7 +37,6 @@ impl Tree {
 
     /// Fails if `value` has a tag such as `!e!x`, and the document of `id` has no `%TAG` that declares
     /// `!e!`.
-    #[inline]
     pub(super) fn check_tag_handle(&self, id: NodeId, value: &Value) -> Result<(), Error> {
         let named = value.tag().and_then(|tag| tag.strip_prefix('!')?.split_once('!'));
         let Some((name, _)) = named.filter(|(name, _)| !name.is_empty() && !name.starts_with('<')) else {

@@ -160,7 +160,6 @@ fn parse_decimal(text: &str) -> Option<f64> {
 
 /// Returns whether any reader of YAML 1.1 or 1.2 might take the unquoted `text` for something other than
 /// a string.
-#[inline]
 pub(super) fn may_read_as_other_type(text: &str) -> bool {
     if text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic) {
         ScalarKind::of_plain(text) != ScalarKind::String

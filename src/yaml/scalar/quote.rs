@@ -47,7 +47,6 @@ pub(in crate::yaml) fn is_printable(text: &str) -> bool {
 
 /// Returns true only for printable ASCII that has no `#`, and no `:` that could end a key. It may also
 /// return false for such a text.
-#[inline(always)]
 fn is_tame(bytes: &[u8]) -> bool {
     // `next` has the byte after each of `window`.
     let is_tame = |window: [u8; 16], next: [u8; 16]| {

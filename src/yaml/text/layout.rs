@@ -55,7 +55,6 @@ impl Tree {
     }
 
     /// Returns the offset of the line break that ends the line of `at`.
-    #[inline]
     pub(in crate::yaml) fn line_end(&self, at: usize) -> usize {
         memchr2(b'\r', b'\n', &self.text.as_bytes()[at..]).map_or(self.text.len(), |found| at + found)
     }
@@ -84,7 +83,6 @@ impl Tree {
         last.is_none_or(|last| before[last] == b'\n' || self.text[..=last].strip_suffix(BOM).is_some_and(is_line_start))
     }
 
-    #[inline]
     pub(in crate::yaml) fn skip_blanks(&self, mut at: usize) -> usize {
         while matches!(self.byte(at), b' ' | b'\t') {
             at += 1;

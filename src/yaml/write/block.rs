@@ -116,7 +116,6 @@ impl Writer<'_, '_> {
 
     /// Writes the gaps before the entries in `range`, which have become neighbours. It writes each gap
     /// that has a comment, or else the last blank gap if `wants_blank_lines`.
-    #[inline]
     pub(super) fn gaps(&mut self, parsed: &[BlockEntry], range: Range<usize>, wants_blank_lines: bool) {
         let text = &self.tree.text;
         let gaps =

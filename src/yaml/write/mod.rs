@@ -146,7 +146,6 @@ impl<'t, 'o> Writer<'t, 'o> {
 
     /// Writes the edits in a parsed node. The cursor starts before the node, and ends past its last
     /// edit.
-    #[inline(always)]
     fn node(&mut self, id: NodeId, role: Role) {
         let node = self.tree.node(id);
         if !node.has(flag::DIRTY) {
@@ -160,7 +159,6 @@ impl<'t, 'o> Writer<'t, 'o> {
         }
     }
 
-    #[inline(never)]
     fn any_node(&mut self, id: NodeId, role: Role) {
         let node = self.tree.node(id);
         let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);

@@ -136,7 +136,6 @@ impl<'o> Output<'o> {
         }
     }
 
-    #[inline]
     fn settle_open_block(&mut self) {
         if self.open_block.is_some() {
             self.check_lines_after_block();

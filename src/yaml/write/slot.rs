@@ -10,7 +10,6 @@ use crate::yaml::scalar::quote;
 impl<'t> Writer<'t, '_> {
     /// Writes the commonest edit, `key: old` to `key: new`, by a fast path. Returns false, and writes
     /// nothing, for any other edit.
-    #[inline(never)]
     pub(super) fn replace_plain_scalar(&mut self, id: NodeId) -> bool {
         let tree = self.tree;
         let node = self.tree.node(id);
