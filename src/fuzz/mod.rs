@@ -1,20 +1,26 @@
 //! The checks that the targets in `fuzz/` run. Each panics where a property fails.
 
-mod answers;
 mod images;
 mod paths;
+mod reconcile;
 mod selectors;
 mod setters;
+mod yaml;
+
+use serde_json::Value;
 
 use crate::diagnostic::{ConfigLocation, Diagnostic};
 use crate::edit::Editor;
 use crate::functions::registry::{Step, specs};
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::report;
-#[cfg(fuzzing)]
-pub use crate::yaml::fuzz::yaml;
 
-use serde_json::Value;
+pub use images::images;
+pub use paths::paths;
+pub use reconcile::reconcile;
+pub use selectors::selectors;
+pub use setters::setters;
+pub use yaml::yaml;
 
 /// The document after a config has run on it, with what the run said; none if it failed.
 fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {

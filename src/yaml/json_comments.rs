@@ -132,6 +132,13 @@ impl Tree {
         None
     }
 
+    /// Returns whether just one of the tree and its `output` is read as JSON with comments. An edit can
+    /// change how an ambiguous `//` is read, and the read-back check then refuses the output.
+    #[cfg(any(test, fuzzing))]
+    pub fn differs_in_json_comments(&self, output: &str) -> bool {
+        self.json_comments.is_empty() != comments(output).is_none()
+    }
+
     fn json_comments_from(&self, at: usize) -> &[Range<usize>] {
         &self.json_comments[self.json_comments.partition_point(|comment| comment.start < at)..]
     }

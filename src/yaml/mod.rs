@@ -11,8 +11,6 @@ mod counter;
 mod edit;
 mod embedded;
 mod error;
-#[cfg(fuzzing)]
-mod fuzz;
 mod json_comments;
 mod limits;
 mod node;

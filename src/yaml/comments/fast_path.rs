@@ -74,7 +74,7 @@ impl Tree {
     /// Panics unless [`Self::commented_scalars`] agrees with a visit to every node, for each mapping.
     /// Returns how many scalars it found.
     #[cfg(any(test, fuzzing))]
-    pub(in crate::yaml) fn check_commented_scalars(&self) -> usize {
+    pub fn check_commented_scalars(&self) -> usize {
         let check = |root: NodeId| {
             let found = self.commented_scalars(root, |_| true)?;
             let all = || (root.index()..self.node(root).link as usize).map(NodeId::at);

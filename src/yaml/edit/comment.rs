@@ -110,9 +110,7 @@ impl Tree {
     }
 
     fn is_in_json(&self, id: NodeId) -> bool {
-        self.ancestors(id)
-            .find(|&id| self.is_root(id))
-            .is_some_and(|root| self.style(root) == Style::Flow && self.is_json(root))
+        self.ancestors(id).find(|&id| self.is_root(id)).is_some_and(|root| self.is_json_document(root))
     }
 
     fn has_room_for_comment(&self, id: NodeId) -> bool {

@@ -5,12 +5,10 @@ mod aliases;
 mod assign;
 mod checks;
 mod comment;
-mod documents;
 mod primitives;
 mod style;
-mod tags;
 
-use super::{Error, NodeId, NotEmbedded, Shape, Step, Tree, Value};
+use super::{Error, NodeId, NotEmbedded, Shape, SourceId, Step, Tree, Value};
 
 /// An item of a list that is being rearranged.
 #[derive(Debug, Hash)]
@@ -119,6 +117,31 @@ impl Tree {
         }
         let list = self.open_as(Shape::List, root, path)?;
         self.arrange(list, items).map(|()| true)
+    }
+
+    /// Makes a source hold exactly these documents, besides its empty ones. A document from another
+    /// source comes with its text and its edits, and that source must then be given its own new list.
+    ///
+    /// With the second root and then the first:
+    ///
+    /// ```text
+    /// a: 1   ->   b: 2
+    /// ---         ---
+    /// b: 2        a: 1
+    /// ```
+    pub fn arrange_documents(&mut self, source: SourceId, roots: &[NodeId]) -> Result<(), Error> {
+        if self.documents(source).eq(roots.iter().copied()) {
+            return Ok(());
+        }
+        let stream = self.stream(source);
+        for (position, &root) in roots.iter().enumerate() {
+            let was_here = std::mem::replace(&mut self.nodes[root.index()].parent, stream) == stream;
+            if !was_here || position + 1 < roots.len() {
+                self.about_to_follow(root);
+            }
+        }
+        *self.children_mut(stream)? = roots.iter().copied().collect();
+        Ok(())
     }
 
     /// Removes items and documents from the lists or streams that hold them, with one pass over each

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::ArrangedItem;
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::overlay::Edit;
-use crate::yaml::read::MapEntry;
+use crate::yaml::read::{MapEntry, core_tag};
 use crate::yaml::value::{Trivia, own_cost};
 use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, Style, Tree, Value};
 
@@ -77,6 +77,14 @@ impl Tree {
             trivia.tag = tag;
             trivia.beside = beside.or(trivia.beside.take());
         }
+    }
+
+    /// Returns a scalar's tag if it still fits when `value` replaces the scalar.
+    fn surviving_tag(&self, id: NodeId, value: &Value) -> Option<&str> {
+        let tag = self.tag(id)?;
+        let old = self.kind(id)?;
+        let new = value.as_scalar()?.kind;
+        (old == new || (new.is_number() && core_tag(tag) == Some("float"))).then_some(tag)
     }
 
     pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Trivia {

@@ -191,6 +191,17 @@ impl Tree {
         Some(if is_resolved { ScalarKind::of_plain(&self.text(id)?) } else { ScalarKind::String })
     }
 
+    /// Returns whether a tag, such as `!Ref` or `!!str`, makes a scalar a string whatever its text. The
+    /// tag survives only if another string replaces the scalar.
+    pub fn is_string_by_tag(&self, id: NodeId) -> bool {
+        self.tag(id).is_some() && self.is_string(id)
+    }
+
+    /// Returns the tag that is written before a node.
+    pub(super) fn tag(&self, id: NodeId) -> Option<&str> {
+        if self.node(id).has(flag::REPLACED) { self.trivia.get(&id)?.tag.as_deref() } else { self.parsed_tag(id) }
+    }
+
     pub(super) fn parsed_tag(&self, id: NodeId) -> Option<&str> {
         self.props(id).filter(|props| !props.tag.is_empty()).map(|props| &self.text[props.tag.clone()])
     }

@@ -4,8 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 
-use super::plain::{Plain, Reader, agreed_documents};
-use super::{generate, run};
+use super::model::{Plain, Reader, agreed_documents};
+use super::{generate, random_edits};
 
 /// Runs `case` on each seed, and shows the shortest failures.
 pub fn for_each_seed(usual_count: u64, case: impl Fn(&mut Rng) -> Result<(), String>) {
@@ -24,7 +24,7 @@ fn edits_to_text_equal_edits_to_values() {
     for_each_seed(1500, |rng| {
         let text = std::iter::repeat_with(|| generate::stream(rng)).find(|text| Reader::Serde.read(text).is_ok());
         let text = text.unwrap();
-        run::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
+        random_edits::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
     });
 }
 
@@ -33,6 +33,6 @@ fn the_oddest_texts_are_edited_as_well() {
     let is_agreed = |text: &String| agreed_documents(text).is_some_and(|plain| plain.iter().any(Plain::is_collection));
     for_each_seed(1500, |rng| {
         let text = std::iter::repeat_with(|| generate::soup(rng)).find(is_agreed).unwrap();
-        run::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
+        random_edits::check(rng, &text).map_err(|failure| format!("{text:?}\n{failure}"))
     });
 }

@@ -3,8 +3,8 @@
 use regex::Regex;
 
 use super::generate::{self, pick};
+use super::model::{Plain, Reader};
 use super::parse_root;
-use super::plain::{Plain, Reader};
 use super::properties::for_each_seed;
 use super::script::{open_strings, path};
 use crate::yaml::{Step, Style, Value, push_string};

@@ -1,7 +1,7 @@
 //! Checks that one edit changed no byte outside the entry that it addressed.
 
 use super::parse;
-use super::run::Change;
+use super::random_edits::Change;
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Step, Tree};
 

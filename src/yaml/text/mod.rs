@@ -1,9 +1,10 @@
 //! Queries on the source text itself: its lines, its indentation and the spans of its nodes.
 
+mod json;
 mod layout;
 mod position;
 mod scan;
-mod spelling;
+mod spans;
 
 pub use layout::{BOM, BlockEntry, Entry};
 pub use position::{LineIndex, Position};

@@ -115,40 +115,6 @@ impl Tree {
         });
         commented.collect()
     }
-
-    /// Returns the node as it was parsed, for reading only. For an edited node, this appends a copy to
-    /// the tree.
-    pub fn original(&mut self, id: NodeId) -> NodeId {
-        if !self.is_edited(id) || self.node(id).syntax == Syntax::Inserted {
-            return id;
-        }
-        let range = id.index()..self.node(id).after(id.index());
-        let shift = (self.nodes.len() - range.start) as u32;
-        for index in range.clone() {
-            let mut node = self.nodes[index];
-            node.flags &= flag::AS_PARSED;
-            node.parent = if index == range.start { NodeId::NONE } else { NodeId(node.parent.0 + shift) };
-            if node.syntax.has_children() || (node.syntax == Syntax::Alias && range.contains(&(node.link as usize))) {
-                node.link += shift;
-            } else if !node.syntax.needs_link() {
-                node.link = 0;
-            }
-            self.nodes.push(node);
-        }
-        NodeId(id.0 + shift)
-    }
-
-    /// Returns whether edits did more to a node than give its scalars other values.
-    pub fn is_restructured(&self, id: NodeId) -> bool {
-        let node = self.node(id);
-        if !node.has(flag::DIRTY) {
-            return false;
-        }
-        if node.has(flag::REPLACED) {
-            return node.syntax.has_children() || node.is_blank() || self.shape(id) != Shape::Scalar;
-        }
-        node.has(flag::REARRANGED) || self.parsed_children(id).any(|child| self.is_restructured(child))
-    }
 }
 
 /// Collects `count` results with no spare capacity, which could double the memory of a large copy.

@@ -1,11 +1,11 @@
 //! Owned values: what an edit writes, and what is copied out of a tree.
 
 mod from_tree;
-mod origin;
 mod shared_vec;
 mod to_text;
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::num::NonZeroU32;
 use std::ops::Deref;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -15,7 +15,6 @@ use super::{Scalar, ScalarKind, Shape};
 use shared_vec::SharedVec;
 
 pub use from_tree::own_cost;
-pub use origin::Origin;
 
 /// The preferred spelling of a value. The writer departs from it where it cannot spell the value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,6 +47,24 @@ pub(super) struct Trivia {
     pub above: Vec<String>,
     pub beside: Option<String>,
     pub tag: Option<String>,
+}
+
+/// The place where a value or a key was written, as a byte offset in all the texts of a run laid end to
+/// end. The tree that holds those texts turns it into a file and a line. The default is unknown, as for
+/// a value from the command line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin(Option<NonZeroU32>);
+
+impl Origin {
+    pub const UNKNOWN: Self = Self(None);
+
+    pub fn at(position: usize) -> Self {
+        Self(u32::try_from(position + 1).ok().and_then(NonZeroU32::new))
+    }
+
+    pub fn position(self) -> Option<usize> {
+        self.0.map(|position| position.get() as usize - 1)
+    }
 }
 
 /// The content of a [`Value`].

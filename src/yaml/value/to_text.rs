@@ -50,11 +50,6 @@ impl Value {
 }
 
 impl Tree {
-    /// Returns whether a document is JSON, and so is written as JSON.
-    pub fn is_json_document(&self, root: NodeId) -> bool {
-        self.style(root) == Style::Flow && self.is_json(root)
-    }
-
     /// Copies a document like [`Self::value`], with the comment lines just above it too.
     pub fn document_value(&self, root: NodeId) -> Result<Value, Error> {
         let mut value = self.value(root)?;

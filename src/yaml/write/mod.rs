@@ -5,7 +5,7 @@ mod flow;
 mod indent;
 mod inserted;
 mod output;
-mod slot;
+mod replaced;
 mod splice;
 mod stream;
 mod verify;

@@ -1,8 +1,8 @@
 //! Tests on real manifests, schemas and packages.
 
-use crate::yaml::tests::plain::{Plain, Reader};
+use crate::yaml::tests::model::{Plain, Reader};
 use crate::yaml::tests::properties::for_each_seed;
-use crate::yaml::tests::{parse, run};
+use crate::yaml::tests::{parse, random_edits};
 
 fn files() -> Vec<(String, String)> {
     let walk = ignore::WalkBuilder::new(super::data()).standard_filters(false).sort_by_file_name(Ord::cmp).build();
@@ -39,6 +39,6 @@ fn random_edits_to_real_files_equal_edits_to_values() {
                 break file;
             }
         };
-        run::check(rng, text).map_err(|failure| format!("{name}\n{failure}"))
+        random_edits::check(rng, text).map_err(|failure| format!("{name}\n{failure}"))
     });
 }

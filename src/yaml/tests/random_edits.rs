@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::generate::{self, one_in};
-use super::plain::{Plain, Reader};
+use super::model::{Plain, Reader};
 use super::script::open_strings;
 use super::{parse, untouched};
 use crate::yaml::{ArrangedItem, Data, Error, Path, SourceId, Step, Tree, Value};

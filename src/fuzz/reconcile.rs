@@ -6,18 +6,18 @@ use crate::krm::Role;
 use crate::yaml::{Data, Shape, Style, Value};
 
 /// The input is a stream of two mappings: a document, and the answer to it.
-pub fn answers(data: &[u8]) {
-    let Some((document, answer)) = super::printable(data).and_then(|text| text.split_once("\n---\n")) else { return };
-    let Some((_, answer)) = laid_back(answer, None) else { return };
-    let Some((text, _)) = laid_back(document, Some(&answer)) else { return };
+pub fn reconcile(data: &[u8]) {
+    let Some((document, output)) = super::printable(data).and_then(|text| text.split_once("\n---\n")) else { return };
+    let Some((_, output)) = reconciled(output, None) else { return };
+    let Some((text, _)) = reconciled(document, Some(&output)) else { return };
     // Respelt values rule out comparing the two, but a second round must find nothing to do.
-    let (again, result) = laid_back(&text, Some(&without_comments(&answer))).expect(&text);
+    let (again, result) = reconciled(&text, Some(&without_comments(&output))).expect(&text);
     assert_eq!(again, text);
-    assert!(has_shape_of(&result, &answer), "{text}");
+    assert!(has_shape_of(&result, &output), "{text}");
 }
 
 /// The text after the answer, and the value before it; none if either is refused.
-fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
+fn reconciled(text: &str, output: Option<&Value>) -> Option<(String, Value)> {
     let mut editor = Editor::default();
     let source = editor.workspace().parse("input", text.into()).ok()?;
     let [root] = editor.tree().documents(source).collect::<Vec<_>>()[..] else { return None };
@@ -26,14 +26,14 @@ fn laid_back(text: &str, answer: Option<&Value>) -> Option<(String, Value)> {
         return None;
     }
     let id = editor.workspace().add_item(root, Role::Ordinary, None);
-    reconcile_document(&mut editor, id, &old, answer.unwrap_or(&old)).ok()?;
+    reconcile_document(&mut editor, id, &old, output.unwrap_or(&old)).ok()?;
     let written = editor.tree().write(source);
     if !editor.tree().reads_back(source, &written) {
         // An edit can settle whether a `//` in doubt is a comment of JSON. The read-back check refuses that.
         assert!(old.style == Style::Flow && (written.contains("//") || written.contains("/*")), "{written}");
         return None;
     }
-    assert!(answer.is_some() || written == text, "{written}");
+    assert!(output.is_some() || written == text, "{written}");
     Some((written, old))
 }
 
@@ -50,39 +50,39 @@ fn without_comments(value: &Value) -> Value {
 }
 
 /// The same collections with the same words in them, judged without the code under test.
-fn has_shape_of(result: &Value, answer: &Value) -> bool {
+fn has_shape_of(result: &Value, output: &Value) -> bool {
     let is_word = |text: &&str| text.len() > 5 && text.chars().all(char::is_alphabetic);
-    result.shape() == answer.shape()
-        && result.children().count() == answer.children().count()
-        && result.text().filter(is_word) == answer.text().filter(is_word)
-        && result.items().iter().zip(answer.items()).all(|(result, answer)| has_shape_of(result, answer))
-        && answer.entries().all(|(key, answer)| match result.get(key) {
-            Some(result) => has_shape_of(result, answer),
+    result.shape() == output.shape()
+        && result.children().count() == output.children().count()
+        && result.text().filter(is_word) == output.text().filter(is_word)
+        && result.items().iter().zip(output.items()).all(|(result, output)| has_shape_of(result, output))
+        && output.entries().all(|(key, output)| match result.get(key) {
+            Some(result) => has_shape_of(result, output),
             None => !is_word(&key),
         })
 }
 
 #[test]
 fn a_merged_key_that_comes_back_respelt_is_overridden_once() {
-    for (document, answer, wanted) in [
+    for (document, output, wanted) in [
         ("<<: {on: b}\n", "true: c", "<<: {on: b}\non: c\n"),
         ("<<: {~: b}\n", "null: c", "<<: {~: b}\n~: c\n"),
         ("<<: {: b}\n", "~: c", "\"~\": c\n"),
     ] {
-        let (_, answer) = laid_back(answer, None).unwrap();
-        assert_eq!(laid_back(document, Some(&answer)).unwrap().0, wanted);
-        assert_eq!(laid_back(wanted, Some(&answer)).unwrap().0, wanted);
+        let (_, output) = reconciled(output, None).unwrap();
+        assert_eq!(reconciled(document, Some(&output)).unwrap().0, wanted);
+        assert_eq!(reconciled(wanted, Some(&output)).unwrap().0, wanted);
     }
 }
 
 #[test]
 fn a_zero_with_a_sign_is_a_zero_in_json() {
-    let (_, answer) = laid_back("a: -.0", None).unwrap();
-    assert_eq!(laid_back("{\"a\": 1}\n", Some(&answer)).unwrap().0, "{\"a\": 0}\n");
+    let (_, output) = reconciled("a: -.0", None).unwrap();
+    assert_eq!(reconciled("{\"a\": 1}\n", Some(&output)).unwrap().0, "{\"a\": 0}\n");
 }
 
 #[test]
-fn sampled() {
+fn random_outputs_are_reconciled() {
     const ENTRIES: &[&str] = &[
         "\na: &x [banana, cherry]",
         "\nb: *x",
@@ -103,6 +103,6 @@ fn sampled() {
     for _ in 0..5_000 {
         let mut document =
             || (0..random.usize(1..5)).map(|_| ENTRIES[random.usize(..ENTRIES.len())]).collect::<String>();
-        answers(format!("{}\n---\n{}\n", document(), document()).as_bytes());
+        reconcile(format!("{}\n---\n{}\n", document(), document()).as_bytes());
     }
 }

@@ -1,7 +1,7 @@
 //! The fuzzer's check: any text is refused or comes back as it was, and after any edits the
 //! output reads as the tree does.
 
-use super::{ArrangedItem, Data, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
+use crate::yaml::{ArrangedItem, Data, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
 
 const TEXTS: [&str; 12] = ["x", "1", "", "a", "b", "p\nq", "p\n", " p\n\n", "a: b", "it's \"", "#,", "<<"];
 const STYLES: [Style; 6] = [Style::Auto, Style::Single, Style::Double, Style::Literal, Style::Block, Style::Flow];
@@ -13,7 +13,7 @@ pub fn yaml(data: &[u8]) {
     let Ok(source) = tree.parse(text.into()) else { return };
     assert_eq!(tree.write(source), text);
     tree.check_commented_scalars();
-    let mut editor = Editor { tree, source, choices: choices.get(1..).unwrap_or_default(), log: String::new() };
+    let mut editor = RandomEditor { tree, source, choices: choices.get(1..).unwrap_or_default(), log: String::new() };
     check_documents_apart(text);
     for _ in 0..6 {
         // After an error nothing is written, so the tree need not be whole.
@@ -24,7 +24,7 @@ pub fn yaml(data: &[u8]) {
         let output = editor.tree.write(source);
         let mut reread = Tree::default();
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
-        if settles_a_doubt(&editor.tree, &output) {
+        if editor.tree.differs_in_json_comments(&output) {
             return;
         }
         assert!(matches!(&found, Ok(Ok(found)) if *found == wanted), "{text:?}{} gives {output:?}", editor.log);
@@ -39,7 +39,7 @@ fn check_documents_apart(text: &str) {
     for root in tree.documents(source).filter(|&root| tree.shape(root) != Shape::Scalar && !text.contains("%TAG")) {
         let (Ok(wanted), mut reread) = (tree.bare_value(root), Tree::default()) else { return };
         let output = tree.write_document(root) + "---\n";
-        if settles_a_doubt(&tree, &output) {
+        if tree.differs_in_json_comments(&output) {
             continue;
         }
         let found = reread.parse(output.clone()).map(|source| documents(&reread, source));
@@ -47,29 +47,23 @@ fn check_documents_apart(text: &str) {
     }
 }
 
-/// An edit can settle whether a `//` in doubt is a comment, which the read-back check refuses. So can
-/// leaving out the documents before it, which changes none of its text.
-fn settles_a_doubt(tree: &Tree, output: &str) -> bool {
-    tree.json_comments.is_empty() != super::comments::comments(output).is_none()
-}
-
 fn documents(tree: &Tree, source: SourceId) -> Result<Vec<Value>, Error> {
     tree.documents(source).filter(|&root| !tree.is_null(root)).map(|root| tree.bare_value(root)).collect()
 }
 
-struct Editor<'d> {
+struct RandomEditor<'d> {
     tree: Tree,
     source: SourceId,
     choices: &'d [u8],
     log: String,
 }
 
-impl Editor<'_> {
+impl RandomEditor<'_> {
     fn choose(&mut self, count: usize) -> usize {
         self.choices.split_off_first().map_or(0, |&byte| usize::from(byte) % count.max(1))
     }
 
-    fn place(&mut self) -> (Path, NodeId) {
+    fn choose_node(&mut self) -> (Path, NodeId) {
         let mut path = Path::default();
         let mut id = self.tree.stream(self.source);
         for _ in 0..(self.choose(8) + 2) % 8 {
@@ -96,7 +90,7 @@ impl Editor<'_> {
             0 => Value::string(text),
             1 => Value::plain(text),
             2 => {
-                let (_, id) = self.place();
+                let (_, id) = self.choose_node();
                 return self.tree.value(id);
             }
             3 => Value::list([self.value(depth - 1)?]),
@@ -109,7 +103,7 @@ impl Editor<'_> {
     }
 
     fn edit(&mut self) -> Result<(), Error> {
-        let (kind, (mut path, id), value) = (self.choose(7), self.place(), self.value(2)?);
+        let (kind, (mut path, id), value) = (self.choose(7), self.choose_node(), self.value(2)?);
         let root = self.tree.stream(self.source);
         let index = self.choose(self.tree.len(id) + 1);
         if kind == 1 {
@@ -128,6 +122,18 @@ impl Editor<'_> {
                 self.tree.arrange_at(root, &path, &items).map(drop)
             }
             _ => self.tree.set_comment(root, &path, "# m"),
+        }
+    }
+}
+
+#[test]
+fn random_edits_to_sample_texts_read_back() {
+    let texts = ["a: &k [b, {c: d}] # e\nf: *k\n", "- a: |\n    b: 1\n- 'c'\n---\nd:\n", "{\"a\": [1], \"b\": \"{}\"}"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for text in texts {
+        for _ in 0..300 {
+            let choices = std::iter::repeat_with(|| random.u8(..)).take(60);
+            yaml(&text.bytes().chain([0]).chain(choices).collect::<Vec<_>>());
         }
     }
 }
