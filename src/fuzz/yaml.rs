@@ -1,7 +1,7 @@
 //! The fuzzer's check: any text is refused or comes back as it was, and after any edits the
 //! output reads as the tree does.
 
-use crate::yaml::{ArrangedItem, Data, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
+use crate::yaml::{ArrangedItem, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
 
 const TEXTS: [&str; 12] = ["x", "1", "", "a", "b", "p\nq", "p\n", " p\n\n", "a: b", "it's \"", "#,", "<<"];
 const STYLES: [Style; 6] = [Style::Auto, Style::Single, Style::Double, Style::Literal, Style::Block, Style::Flow];

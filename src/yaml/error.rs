@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::limits::{MAX_COPIED, MAX_EMBEDDING, MAX_MARKS, MAX_NODES, MAX_TEXT};
+use super::limits::{MAX_COPIED, MAX_EMBEDDING, MAX_NODES, MAX_PROPERTIES, MAX_TEXT};
 use super::{MAX_DEPTH, MAX_DOCUMENTS, Position};
 
 /// A text could not be parsed.
@@ -100,7 +100,7 @@ impl fmt::Display for Error {
             Self::TooManyNodes => write!(f, "the input goes past the limit of {MAX_NODES} keys and values"),
             Self::TooManyDocuments => write!(f, "the input goes past the limit of {MAX_DOCUMENTS} documents"),
             Self::TooManyAnchors => {
-                write!(f, "the input goes past the limit of {MAX_MARKS} anchors, tags and merge keys")
+                write!(f, "the input goes past the limit of {MAX_PROPERTIES} anchors, tags and merge keys")
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::yaml::limits::MAX_MARKS;
+use crate::yaml::limits::MAX_PROPERTIES;
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::is_json_literal;
 use crate::yaml::{NodeId, Tree};
@@ -27,7 +27,7 @@ pub fn comments(text: &str) -> Option<Comments> {
     let mut is_json = None;
     let mut is_spaced = true;
     let mut are_certain = false;
-    while let Some(&byte) = text.as_bytes().get(at).filter(|_| found.len() < MAX_MARKS) {
+    while let Some(&byte) = text.as_bytes().get(at).filter(|_| found.len() < MAX_PROPERTIES) {
         let rest = &text[at..];
         at += match (byte, comment_length(rest)) {
             (_, Some(length)) => {
@@ -116,7 +116,7 @@ pub(super) fn without(text: &str, comments: &[Range<usize>]) -> String {
 impl Tree {
     /// Returns the offset of the first node after index `first` that only YAML could spell. A missing
     /// comma or quote in JSON gives such a node: an unquoted value of several words.
-    pub(super) fn first_unlike_json(&self, first: usize) -> Option<usize> {
+    pub(super) fn first_non_json_offset(&self, first: usize) -> Option<usize> {
         let mut at = first + 1;
         while let Some(node) = self.nodes.get(at) {
             let is_json = match node.syntax {
@@ -150,7 +150,7 @@ impl Tree {
 
     /// Returns whether the node is the stream, or a root, of a source that has JSON comments. Such a
     /// source must stay JSON.
-    pub(super) fn heads_json_with_comments(&self, id: NodeId) -> bool {
+    pub(super) fn is_top_of_json_with_comments(&self, id: NodeId) -> bool {
         let is_stream = |id: &NodeId| self.node(*id).syntax == Syntax::Stream;
         let Some(stream) = self.ancestors(id).take(2).find(is_stream).map(|id| self.node(id)) else { return false };
         self.json_comments_from(stream.start()).first().is_some_and(|comment| comment.start < stream.end())
@@ -161,7 +161,7 @@ impl Tree {
     pub(super) fn can_move_comments(&self, id: NodeId) -> bool {
         let node = self.node(id);
         if node.syntax == Syntax::Stream {
-            return !self.heads_json_with_comments(id);
+            return !self.is_top_of_json_with_comments(id);
         }
         let mut within = self.json_comments_from(node.start()).iter().take_while(|comment| comment.end <= node.end());
         within.all(|comment| self.skip_blanks(comment.end) == self.line_end(comment.start))

@@ -12,7 +12,7 @@ pub(super) const MAX_NODES: usize = 20_000_000;
 pub(super) const MAX_COPIED: usize = 4_000_000;
 pub const MAX_DOCUMENTS: usize = 1_000_000;
 /// The most anchors, tags and merge keys, each of which costs several times what a node does.
-pub(super) const MAX_MARKS: usize = 500_000;
+pub(super) const MAX_PROPERTIES: usize = 500_000;
 /// The most levels of collections within one document.
 pub const MAX_DEPTH: usize = 256;
 /// The most levels of documents held in strings.
@@ -30,12 +30,12 @@ pub(super) const NODE_COST: usize = 160;
 
 /// The running totals that are checked against the limits.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Used {
+pub(super) struct Usage {
     /// The bytes of input, without embedded documents.
     pub input: usize,
     pub documents: usize,
     /// The anchors, tags and merge keys that were parsed.
-    pub marks: usize,
+    pub properties: usize,
 }
 
 impl Tree {
@@ -53,6 +53,6 @@ impl Tree {
 
 /// Returns the capacity to add to a buffer of `length` so that `more` fits. The buffer grows by a
 /// quarter, because doubling a large input would exhaust the address space that a run may use.
-pub(super) fn room(length: usize, more: usize) -> usize {
+pub(super) fn extra_capacity(length: usize, more: usize) -> usize {
     more.max(length / 4)
 }

@@ -103,7 +103,7 @@ pub(super) mod flag {
     /// The node is the key of an entry that is written, but that lookups do not see.
     pub const HIDDEN: u16 = 1 << 9;
     /// An edit gave the node comments or a tag, which are in `Tree::trivia`.
-    pub const NOTED: u16 = 1 << 10;
+    pub const HAS_TRIVIA: u16 = 1 << 10;
     /// The node is a string that was parsed as a document.
     pub const HOST: u16 = 1 << 11;
     /// The node is an [`UNTERMINATED`] scalar after which more text will be written.

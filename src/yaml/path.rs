@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::push_json_string;
 
 /// The memory, in bytes, that a path may take without counting against the growth limit.
-const ORDINARY: usize = 512;
+const ORDINARY_SIZE: usize = 512;
 
 /// One step of a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,7 +56,7 @@ impl Path {
     /// the growth limit.
     pub fn excess(&self) -> usize {
         let keys: usize = self.iter().filter_map(Step::as_key).map(str::len).sum();
-        (size_of_val(&*self.0) + keys).saturating_sub(ORDINARY)
+        (size_of_val(&*self.0) + keys).saturating_sub(ORDINARY_SIZE)
     }
 
     /// Appends the path as kpt prints fields, `spec.containers[0].image`. Unusual keys get brackets or

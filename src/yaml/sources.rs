@@ -1,9 +1,9 @@
 //! Adding texts to a tree.
 
 use super::json_comments;
-use super::limits::{MAX_MERGED, MAX_NODES, MAX_TEXT, room};
+use super::limits::{MAX_MERGED, MAX_NODES, MAX_TEXT, extra_capacity};
 use super::node::flag;
-use super::parse::{self, Fault, Parsed};
+use super::parse::{self, ParseError, Parsed};
 use super::tree::Source;
 use super::{Error, MAX_INPUT, NodeId, Position, SourceId, SyntaxError, Tree};
 
@@ -23,7 +23,7 @@ impl Tree {
 
     pub(super) fn add_source(&mut self, text: String, host: NodeId) -> Result<SourceId, SyntaxError> {
         if text.len() > MAX_INPUT || self.text.len() + text.len() > MAX_TEXT {
-            return Err(syntax_error("", Fault::full(0, Error::TooMuchText)));
+            return Err(syntax_error("", ParseError::limit_exceeded(0, Error::TooMuchText)));
         }
         let span = self.text.len()..self.text.len() + text.len();
         let first_break = text.find('\n').unwrap_or(0);
@@ -42,7 +42,7 @@ impl Tree {
         if !span.is_empty() && !self.text.ends_with('\n') {
             self.text.push_str(newline);
         }
-        (self.used, self.has_pitfalls) = (parsed.used, self.has_pitfalls || parsed.has_pitfalls);
+        (self.used, self.needs_edit_checks) = (parsed.used, self.needs_edit_checks || parsed.needs_edit_checks);
         let padded_end = self.text.len();
         let has_tabs = parsed.has_tabs;
         self.sources.push(Source { span, padded_end, newline, has_tabs, stream, documents: parsed.documents });
@@ -55,21 +55,21 @@ impl Tree {
     fn append(&mut self, text: String, host: NodeId) -> Result<Parsed, SyntaxError> {
         let start = self.text.len();
         let first_node = self.nodes.len();
-        self.make_room(text, start);
-        parse::parse(&self.text, start, host, &mut self.nodes, &mut self.props, self.used).map_err(|mut fault| {
-            fault.at -= start;
-            let error = syntax_error(&self.text[start..], *fault);
+        self.reserve_for(text, start);
+        parse::parse(&self.text, start, host, &mut self.nodes, &mut self.props, self.used).map_err(|mut error| {
+            error.at -= start;
+            let error = syntax_error(&self.text[start..], *error);
             self.nodes.truncate(first_node);
             self.text.truncate(start);
             error
         })
     }
 
-    fn make_room(&mut self, text: String, start: usize) {
+    fn reserve_for(&mut self, text: String, start: usize) {
         // Pages that stay unused cost only address space. Doubled twice, the most is just enough.
         let nodes = (text.len() / 8).min(MAX_NODES / 4 + 1024);
         if self.nodes.capacity() - self.nodes.len() < nodes {
-            self.nodes.reserve_exact(room(self.nodes.len(), nodes));
+            self.nodes.reserve_exact(extra_capacity(self.nodes.len(), nodes));
         }
         // With the line break that the text may lack.
         let bytes = text.len() + 2;
@@ -78,7 +78,7 @@ impl Tree {
             return self.text.reserve_exact(2);
         }
         if self.text.capacity() - start < bytes {
-            self.text.reserve_exact(room(start, bytes));
+            self.text.reserve_exact(extra_capacity(start, bytes));
         }
         self.text.push_str(&text);
     }
@@ -87,11 +87,11 @@ impl Tree {
         let (start, Some(comments)) = (self.text.len(), json_comments::comments(text)) else { return Ok(None) };
         let first_node = self.nodes.len();
         let checked = self.append(json_comments::without(text, &comments.spans), host).and_then(|parsed| {
-            let Some(at) = self.first_unlike_json(first_node) else { return Ok(parsed) };
+            let Some(at) = self.first_non_json_offset(first_node) else { return Ok(parsed) };
             self.nodes.truncate(first_node);
             self.text.truncate(start);
             let message = "this has the comments of JSON, but is not JSON; check its commas and quotes".into();
-            Err(syntax_error(text, Fault { at: at - start, message, limit: None }))
+            Err(syntax_error(text, ParseError { at: at - start, message, limit: None }))
         });
         let parsed = match checked {
             Err(_) if !comments.are_certain => return Ok(None),
@@ -108,7 +108,7 @@ impl Tree {
         let Some(map) = nodes.find(|&id| self.merged_maps_within(id, MAX_MERGED).is_none()) else { return Ok(()) };
         let at = self.node(map).start() - self.sources[source.0].span.start;
         let message = format!("the merge keys here go past the limit of {MAX_MERGED} mappings");
-        Err(syntax_error(self.source_text(source), Fault { at, message, limit: None }))
+        Err(syntax_error(self.source_text(source), ParseError { at, message, limit: None }))
     }
 
     /// Frees the latest source, which nothing may refer to.
@@ -135,7 +135,7 @@ impl Tree {
 
     /// Prepares a source for text to be written after it.
     pub fn terminate(&mut self, source: SourceId) {
-        self.about_to_follow(self.stream(source));
+        self.terminate_node(self.stream(source));
     }
 }
 
@@ -146,7 +146,7 @@ const LIKELY_CAUSES: [(&str, &str); 3] = [
     ("{{", "if this is a template, render it first"),
 ];
 
-fn syntax_error(text: &str, Fault { at, mut message, limit }: Fault) -> SyntaxError {
+fn syntax_error(text: &str, ParseError { at, mut message, limit }: ParseError) -> SyntaxError {
     // A fault often shows only on the line after its cause.
     let bytes = text.as_bytes();
     let start = memchr::memrchr_iter(b'\n', &bytes[..at]).nth(1).map_or(0, |end| end + 1);

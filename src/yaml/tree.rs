@@ -6,10 +6,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::NodeId;
-use super::limits::Used;
+use super::limits::Usage;
 use super::node::{Node, Props, Syntax, flag};
 use super::overlay::Edits;
-use super::read::{Indexes, Reached};
+use super::read::{Indexes, PrefetchProgress};
 use super::value::Trivia;
 use super::work::Budget;
 
@@ -55,14 +55,14 @@ pub struct Tree {
     /// The spans of all `//` and `/* */` comments in JSON texts, in ascending order.
     pub(super) json_comments: Vec<Range<usize>>,
     /// Whether any source has a `{{ template }}` or a `<<`, around which edits need extra checks.
-    pub(super) has_pitfalls: bool,
+    pub(super) needs_edit_checks: bool,
     /// Whether an edit by path to an anchored node changes its aliases too, as [`Self::set`] always
     /// does.
     pub edits_reach_aliases: bool,
     /// Whether copied values get an [`Origin`](super::Origin). A scratch tree gives none, because its
     /// offsets mean nothing in the run's tree.
     pub(super) tracks_origins: bool,
-    pub(super) used: Used,
+    pub(super) used: Usage,
     /// The bytes of memory that edits and expanded aliases have added.
     pub(super) grown: Cell<usize>,
     pub budget: Budget,
@@ -72,7 +72,7 @@ pub struct Tree {
     /// For each string that was parsed as a document: its source, and the root at which paths continue.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,
-    pub(super) reached: Reached,
+    pub(super) prefetched: PrefetchProgress,
 }
 
 impl Tree {

@@ -14,9 +14,13 @@ impl Tree {
     /// Returns the scalars under `root` that have a comment beside them, in document order.
     ///
     /// Returns `None` if the caller must walk the tree instead: a collection has a comment, a scalar has
-    /// a `#` in its text, or `is_idle` is false for a comment that has a line of its own in or above
+    /// a `#` in its text, or `is_irrelevant` is false for a comment that has a line of its own in or above
     /// `root`.
-    pub fn commented_scalars(&self, root: NodeId, is_idle: impl Fn(&str) -> bool) -> Option<SmallVec<[NodeId; 8]>> {
+    pub fn commented_scalars(
+        &self,
+        root: NodeId,
+        is_irrelevant: impl Fn(&str) -> bool,
+    ) -> Option<SmallVec<[NodeId; 8]>> {
         let top = self.node(root);
         if top.syntax != Syntax::BlockMap || top.has(flag::DIRTY) || self.comment(root).is_some() {
             return None;
@@ -38,12 +42,12 @@ impl Tree {
             match before.map(|id| (id, self.node(id).end())) {
                 Some((_, end)) if end > mark => return None,
                 Some((id, end)) if self.skip_blanks(end) == mark => {
-                    if !self.is_plainly_under(id, root) {
+                    if !self.has_simple_path(id, root) {
                         return None;
                     }
                     found.push(id);
                 }
-                _ if self.starts_line(mark) && is_idle(&self.text[mark..at]) => {}
+                _ if self.starts_line(mark) && is_irrelevant(&self.text[mark..at]) => {}
                 _ => return None,
             }
         }
@@ -52,21 +56,21 @@ impl Tree {
 
     /// Returns whether the node is a written scalar whose path from `root` has only unquoted, visible
     /// keys and short block lists.
-    fn is_plainly_under(&self, mut id: NodeId, root: NodeId) -> bool {
+    fn has_simple_path(&self, mut id: NodeId, root: NodeId) -> bool {
         let node = self.node(id);
         if node.is_blank() || !matches!(node.syntax, Syntax::Plain | Syntax::Single | Syntax::Double) {
             return false;
         }
         for _ in 0..MAX_LEVELS {
-            let holder = self.node(id).parent;
-            let is_plain = match self.node(holder).syntax {
-                Syntax::BlockList => self.parsed_children(holder).take(SCAN_LIMIT).any(|item| item == id),
-                _ => self.has_simple_keys(holder) && !self.is_hidden(NodeId::at(id.index() - 1)),
+            let parent = self.node(id).parent;
+            let is_plain = match self.node(parent).syntax {
+                Syntax::BlockList => self.parsed_children(parent).take(SCAN_LIMIT).any(|item| item == id),
+                _ => self.has_simple_keys(parent) && !self.is_hidden(NodeId::at(id.index() - 1)),
             };
-            if !is_plain || holder == root {
+            if !is_plain || parent == root {
                 return is_plain;
             }
-            id = holder;
+            id = parent;
         }
         false
     }

@@ -16,7 +16,7 @@ impl Tree {
     /// target's.
     pub fn comment(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
-        if node.has(flag::NOTED)
+        if node.has(flag::HAS_TRIVIA)
             && let Some(comment) = self.trivia.get(&id).and_then(|trivia| trivia.beside.as_deref())
         {
             return Some(comment);
@@ -32,9 +32,9 @@ impl Tree {
     /// its key.
     pub fn comment_above_value(&self, id: NodeId) -> Option<&str> {
         let node = self.node(id);
-        let holder = self.node(id).parent;
+        let parent = self.node(id).parent;
         let has_own_line = node.syntax != Syntax::Inserted
-            && match self.nodes.get(holder.index())?.syntax {
+            && match self.nodes.get(parent.index())?.syntax {
                 Syntax::BlockList => true,
                 Syntax::BlockMap => !node.syntax.has_children() && self.starts_line(node.start()),
                 _ => false,
@@ -45,7 +45,7 @@ impl Tree {
         let line = self.line_start(node.start());
         let above = self.line_start(line.checked_sub(1)?);
         // A block of text in the item before may end in a line that looks like a comment.
-        let is_own = id.index() - 1 == holder.index() || self.nodes[id.index() - 1].end() <= above;
+        let is_own = id.index() - 1 == parent.index() || self.nodes[id.index() - 1].end() <= above;
         self.comment_at(above).filter(|_| is_own).map(|span| self.text[span].trim_end())
     }
 
@@ -90,7 +90,7 @@ impl Tree {
     }
 
     /// Returns the span of a parsed node's comment, or else the empty span where a comment could go.
-    pub(super) fn comment_place(&self, id: NodeId) -> Option<Range<usize>> {
+    pub(super) fn comment_span(&self, id: NodeId) -> Option<Range<usize>> {
         let node = self.node(id);
         let at = match node.syntax {
             _ if self.parsed_comment(id).is_some() => return self.parsed_comment(id),

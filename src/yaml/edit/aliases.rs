@@ -27,16 +27,16 @@ impl Tree {
     }
 
     /// Returns whether the node is no alias, and no alias refers to it.
-    fn stands_alone(&self, id: NodeId) -> bool {
+    fn is_unshared(&self, id: NodeId) -> bool {
         !self.is_alias(id) && !self.node(id).has(flag::SHARED)
     }
 
     /// Replaces an alias with a copy of its target. For an anchored node, it replaces each of the node's
     /// aliases.
     pub(super) fn unshare(&mut self, id: NodeId) -> Result<NodeId, Error> {
-        if !self.stands_alone(id) {
+        if !self.is_unshared(id) {
             self.expand(id)?;
-            self.release(id, 0..0)?;
+            self.expand_aliases_of(id, 0..0)?;
         }
         Ok(id)
     }
@@ -44,7 +44,7 @@ impl Tree {
     /// Returns the node at `path`, if a quick check shows that no node on the path is shared and no key
     /// is repeated. This is the fast path of [`Self::set_at`].
     pub(super) fn find_unshared(&self, root: NodeId, path: &[Step]) -> Option<NodeId> {
-        let is_own = |id: &NodeId| self.stands_alone(*id);
+        let is_own = |id: &NodeId| self.is_unshared(*id);
         path.iter().try_fold(Some(root).filter(is_own)?, |id, step| {
             let child = match step {
                 Step::Key(key) if self.has_simple_keys(id) => self.get(id, key),
@@ -107,7 +107,7 @@ impl Tree {
     }
 
     /// Expands the aliases of one node, except those in `spared`, which are about to be removed.
-    fn release(&mut self, id: NodeId, spared: std::ops::Range<usize>) -> Result<(), Error> {
+    fn expand_aliases_of(&mut self, id: NodeId, spared: std::ops::Range<usize>) -> Result<(), Error> {
         if !self.node(id).has(flag::SHARED) {
             return Ok(());
         }
@@ -124,42 +124,43 @@ impl Tree {
 
     /// Expands the aliases elsewhere that refer to a node's descendants. Call it before the node's
     /// content is replaced.
-    pub(super) fn release_within(&mut self, id: NodeId) -> Result<(), Error> {
+    pub(super) fn expand_aliases_into(&mut self, id: NodeId) -> Result<(), Error> {
         let inside = self.descendants(id);
-        inside.clone().try_for_each(|index| self.release(NodeId::at(index), inside.clone()))
+        inside.clone().try_for_each(|index| self.expand_aliases_of(NodeId::at(index), inside.clone()))
     }
 
     /// Expands the aliases elsewhere that refer to a node or its descendants. Call it before the node is
     /// removed.
-    pub(super) fn release_all(&mut self, id: NodeId) -> Result<(), Error> {
-        self.release(id, 0..0)?;
-        self.release_within(id)
+    pub(super) fn expand_aliases_before_removal(&mut self, id: NodeId) -> Result<(), Error> {
+        self.expand_aliases_of(id, 0..0)?;
+        self.expand_aliases_into(id)
     }
 
     /// Expands the aliases that a new `order` of a list's items would break, by putting an alias before
     /// its anchor or behind another anchor of the same name.
-    pub(super) fn expand_around(&mut self, list: NodeId, order: &[NodeId]) -> Result<(), Error> {
+    pub(super) fn expand_aliases_before_reorder(&mut self, list: NodeId, order: &[NodeId]) -> Result<(), Error> {
         // An alias does not reach into another document.
         if self.node(list).syntax == Syntax::Stream {
             return Ok(());
         }
         let inside = self.descendants(list);
         let name = |id| self.props(id).map(|props| &self.text[props.anchor.clone()]).filter(|name| !name.is_empty());
-        let mut namesakes = FxHashMap::<&str, Vec<NodeId>>::default();
+        let mut anchors_by_name = FxHashMap::<&str, Vec<NodeId>>::default();
         let mut rank = vec![None; inside.len()];
         for (position, item) in order.iter().enumerate().filter(|(_, item)| inside.contains(&item.index())) {
             for index in item.index()..self.node(*item).after(item.index()) {
                 rank[index - inside.start] = Some(position);
                 if let Some(name) = name(NodeId::at(index)) {
-                    namesakes.entry(name).or_default().push(NodeId::at(index));
+                    anchors_by_name.entry(name).or_default().push(NodeId::at(index));
                 }
             }
         }
         let rank = |id: NodeId| id.index().checked_sub(inside.start).and_then(|at| *rank.get(at)?);
         let is_at_risk = |&id: &NodeId| {
             let target = self.resolve(id);
-            let has_namesake = name(target).and_then(|name| namesakes.get(name)).is_some_and(|ids| ids != &[target]);
-            has_namesake || rank(target) > rank(id)
+            let has_same_name =
+                name(target).and_then(|name| anchors_by_name.get(name)).is_some_and(|ids| ids != &[target]);
+            has_same_name || rank(target) > rank(id)
         };
         let at_risk: Vec<NodeId> = inside.clone().map(NodeId::at).filter(is_at_risk).collect();
         at_risk.into_iter().try_for_each(|id| self.unshare(id).map(drop))

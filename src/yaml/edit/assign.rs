@@ -30,7 +30,7 @@ impl Tree {
         match &value.data {
             Data::Map(entries) if is_alike() && !self.is_other_item(id, value) => self.assign_entries(id, entries),
             Data::List(items) if is_alike() => self.assign_items(id, items),
-            _ => self.replace(id, value, self.look_over(id, value)),
+            _ => self.replace(id, value, self.replacement_style(id, value)),
         }
     }
 

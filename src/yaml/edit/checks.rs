@@ -14,13 +14,13 @@ impl Tree {
     /// Returns false only if no source has a `<<`. Writing the value that a node already has is then
     /// never a change.
     pub fn may_have_merge_keys(&self) -> bool {
-        self.has_pitfalls
+        self.needs_edit_checks
     }
 
     /// Fails if the node is inside a template's action, and moves its entry and its ancestors' below any
     /// `<<` that would override them. Call it before any change to the node's content.
     pub(super) fn check_editable(&mut self, id: NodeId) -> Result<(), Error> {
-        if self.has_pitfalls { self.check_each_ancestor(id) } else { Ok(()) }
+        if self.needs_edit_checks { self.check_each_ancestor(id) } else { Ok(()) }
     }
 
     #[cold]
@@ -64,7 +64,7 @@ impl Tree {
         if moved.clone().any(has_anchor) || (moved.any(|id| self.is_alias(id)) && passed.any(has_anchor)) {
             return Err(Error::BeforeMergeKey(self.text(key).unwrap_or_default().into()));
         }
-        self.about_to_follow(map);
+        self.terminate_node(map);
         let children = self.rearrange(map)?;
         let position = |wanted| children.iter().position(|&id| id == wanted);
         let (from, to) = position(key).zip(position(merge)).ok_or(Error::NoSuchPath)?;

@@ -25,14 +25,14 @@ impl Tree {
             let outer = self.ancestors(id).skip(1).take_while(is_flow).last().filter(|&outer| !self.is_root(outer));
             let outer = outer.filter(|&outer| !self.has_loose_comment(outer)).ok_or(Error::NoRoomForComment)?;
             // `path` may lead through an alias, and so not pass through `outer`.
-            let way = self.way_down(outer, id).ok_or(Error::NoRoomForComment)?;
+            let steps = self.steps_to(outer, id).ok_or(Error::NoRoomForComment)?;
             let mut value = self.value(outer)?;
-            unflow(&mut value, &way);
+            unflow(&mut value, &steps);
             self.replace(outer, &value, Style::Block)?;
-            id = self.find(outer, &way).ok_or(Error::NoSuchPath)?;
+            id = self.find(outer, &steps).ok_or(Error::NoSuchPath)?;
         }
-        self.notes_mut(id).beside = Some(comment.into());
-        self.touch(id);
+        self.trivia_mut(id).beside = Some(comment.into());
+        self.mark_dirty(id);
         Ok(())
     }
 
@@ -53,7 +53,7 @@ impl Tree {
         let is_one_line = |line: &String| line.starts_with('#') && !line.contains('\n') && quote::is_printable(line);
         let entry = self.ancestors(id).take_while(|&id| !self.is_root(id)).find(|&id| self.has_own_line(id));
         let entry = entry.filter(|_| comments.iter().all(is_one_line)).ok_or(Error::NoRoomForComment)?;
-        let above = &mut self.notes_mut(entry).above;
+        let above = &mut self.trivia_mut(entry).above;
         let is_prose = !comments.iter().any(|line| is_directive(line));
         let at = above.iter().position(|line| is_prose && is_directive(line)).unwrap_or(above.len());
         // Each alias of the entry may bring the same lines.
@@ -96,7 +96,7 @@ impl Tree {
     }
 
     /// Returns the steps from `top` down to its descendant `id`, or `None` if they pass through a `<<`.
-    fn way_down(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {
+    fn steps_to(&self, top: NodeId, id: NodeId) -> Option<Vec<Step>> {
         let step = |child: NodeId| {
             let parent = self.node(child).parent;
             match self.own_entries(parent).find(|&(_, value)| value == child) {
@@ -104,9 +104,9 @@ impl Tree {
                 None => self.items(parent).position(|item| item == child).map(Step::Index),
             }
         };
-        let mut way: Vec<Step> = self.ancestors(id).take_while(|&id| id != top).map(step).collect::<Option<_>>()?;
-        way.reverse();
-        Some(way)
+        let mut steps: Vec<Step> = self.ancestors(id).take_while(|&id| id != top).map(step).collect::<Option<_>>()?;
+        steps.reverse();
+        Some(steps)
     }
 
     fn is_in_json(&self, id: NodeId) -> bool {
@@ -115,7 +115,7 @@ impl Tree {
 
     fn has_room_for_comment(&self, id: NodeId) -> bool {
         let is_in_block = self.style(self.node(id).parent) != Style::Flow;
-        is_in_block && (self.node(id).has(flag::REPLACED) || self.comment_place(id).is_some())
+        is_in_block && (self.node(id).has(flag::REPLACED) || self.comment_span(id).is_some())
     }
 }
 

@@ -34,11 +34,11 @@ impl Tree {
         match (self.find(root, path), path.split_last()) {
             (Some(old), _) if self.has_value(old, value) => return self.put_after_merges(old),
             (None, Some((Step::Key(key), parent))) => {
-                let map = self.open_as(Shape::Map, root, parent)?;
+                let map = self.find_for_edit_as(Shape::Map, root, parent)?;
                 self.put_entry(map, &super::Scalar::string(key), value)?;
             }
             _ => {
-                let id = self.open(root, path)?;
+                let id = self.find_for_edit(root, path)?;
                 self.assign(id, value)?;
             }
         }
@@ -56,7 +56,7 @@ impl Tree {
         if items.is_empty() {
             return Ok(());
         }
-        let list = self.open_as(Shape::List, root, path)?;
+        let list = self.find_for_edit_as(Shape::List, root, path)?;
         self.insert_items(list, index, items)
     }
 
@@ -70,11 +70,11 @@ impl Tree {
     pub fn remove_at(&mut self, root: NodeId, path: &[Step]) -> Result<(), Error> {
         match path.split_last() {
             Some((Step::Key(key), parent)) => {
-                let map = self.open_as(Shape::Map, root, parent)?;
+                let map = self.find_for_edit_as(Shape::Map, root, parent)?;
                 self.remove_entry(map, key)
             }
             Some((Step::Index(index), parent)) => {
-                let list = self.open_as(Shape::List, root, parent)?;
+                let list = self.find_for_edit_as(Shape::List, root, parent)?;
                 self.remove_item(list, *index)
             }
             _ => Err(Error::NoSuchPath),
@@ -97,7 +97,7 @@ impl Tree {
         if new == "<<" || !self.find(root, path).is_some_and(is_plain) {
             return Ok(false);
         }
-        let map = self.open_as(Shape::Map, root, path)?;
+        let map = self.find_for_edit_as(Shape::Map, root, path)?;
         self.rename_key(map, old, new).map(|()| true)
     }
 
@@ -115,7 +115,7 @@ impl Tree {
         if stays && self.find(root, path).is_some_and(|list| self.len(list) == items.len()) {
             return Ok(false);
         }
-        let list = self.open_as(Shape::List, root, path)?;
+        let list = self.find_for_edit_as(Shape::List, root, path)?;
         self.arrange(list, items).map(|()| true)
     }
 
@@ -137,7 +137,7 @@ impl Tree {
         for (position, &root) in roots.iter().enumerate() {
             let was_here = std::mem::replace(&mut self.nodes[root.index()].parent, stream) == stream;
             if !was_here || position + 1 < roots.len() {
-                self.about_to_follow(root);
+                self.terminate_node(root);
             }
         }
         *self.children_mut(stream)? = roots.iter().copied().collect();
@@ -164,8 +164,8 @@ impl Tree {
 
     /// Returns the node at `path`, after expanding the aliases and merge keys through which an edit to
     /// it would change another place.
-    fn open(&mut self, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
-        let mut id = self.part(root)?;
+    fn find_for_edit(&mut self, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
+        let mut id = self.unshare_for_edit(root)?;
         for step in path {
             let child = match step {
                 Step::Key(key) => self.own_value(id, key)?,
@@ -175,18 +175,18 @@ impl Tree {
                     document => document.ok(),
                 },
             };
-            id = self.part(child.ok_or(Error::NoSuchPath)?)?;
+            id = self.unshare_for_edit(child.ok_or(Error::NoSuchPath)?)?;
         }
         Ok(id)
     }
 
     /// Unshares a node on an edit's path, unless the edit is meant to reach the node's aliases.
-    fn part(&mut self, id: NodeId) -> Result<NodeId, Error> {
+    fn unshare_for_edit(&mut self, id: NodeId) -> Result<NodeId, Error> {
         if self.edits_reach_aliases && !self.is_alias(id) { Ok(id) } else { self.unshare(id) }
     }
 
-    fn open_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
-        let id = self.open(root, path)?;
+    fn find_for_edit_as(&mut self, shape: Shape, root: NodeId, path: &[Step]) -> Result<NodeId, Error> {
+        let id = self.find_for_edit(root, path)?;
         if self.shape(id) == shape { Ok(id) } else { Err(Error::NoSuchPath) }
     }
 }

@@ -11,14 +11,14 @@ use crate::yaml::{Data, Error, Key, MAX_DEPTH, NodeId, Origin, Scalar, Shape, St
 
 /// What new content must know about its surroundings.
 #[derive(Clone, Copy)]
-struct Place {
+struct Surroundings {
     depth: usize,
     in_flow: bool,
 }
 
 impl Tree {
     /// Flags a node and its ancestors as dirty. The writer descends only into dirty nodes.
-    pub(super) fn touch(&mut self, mut id: NodeId) {
+    pub(super) fn mark_dirty(&mut self, mut id: NodeId) {
         self.reindex(id);
         while id != NodeId::NONE && !self.is_edited(id) {
             self.set_flag(id, flag::DIRTY);
@@ -26,9 +26,9 @@ impl Tree {
         }
     }
 
-    fn place_in(&self, parent: NodeId) -> Place {
+    fn surroundings_in(&self, parent: NodeId) -> Surroundings {
         let depth = self.ancestors(parent).take_while(|&id| self.node(id).syntax != Syntax::Stream).count();
-        Place { depth, in_flow: self.style(parent) == Style::Flow }
+        Surroundings { depth, in_flow: self.style(parent) == Style::Flow }
     }
 
     /// Replaces a node's whole content. Its anchor and its comment stay.
@@ -36,44 +36,44 @@ impl Tree {
         if self.node(id).syntax == Syntax::Stream {
             return Err(Error::NotAListOfDocuments);
         }
-        if !self.json_comments.is_empty() && self.heads_json_with_comments(id) {
+        if !self.json_comments.is_empty() && self.is_top_of_json_with_comments(id) {
             return Err(Error::AmongJsonComments);
         }
         self.check_editable(id)?;
         self.check_tag_handle(id, value)?;
-        self.release_within(id)?;
-        if value.trivia.is_some() || self.node(id).has(flag::PROPS | flag::NOTED) {
-            self.carry_notes(id, value);
+        self.expand_aliases_into(id)?;
+        if value.trivia.is_some() || self.node(id).has(flag::PROPS | flag::HAS_TRIVIA) {
+            self.carry_trivia(id, value);
         }
         if self.node(id).is_blank() {
-            self.about_to_follow(id);
+            self.terminate_node(id);
         }
         if self.shape(id) == Shape::Map {
             self.indexes.get_mut().keys.remove(&id);
         }
         match &value.data {
             Data::Scalar(scalar) => self.fill_scalar(id, scalar, value, style)?,
-            _ => self.fill(id, value, style, self.place_of(id))?,
+            _ => self.fill(id, value, style, self.surroundings_of(id))?,
         }
-        self.touch(id);
+        self.mark_dirty(id);
         Ok(())
     }
 
-    fn place_of(&self, id: NodeId) -> Place {
-        let mut place = self.place_in(self.node(id).parent);
+    fn surroundings_of(&self, id: NodeId) -> Surroundings {
+        let mut surroundings = self.surroundings_in(self.node(id).parent);
         // A flow root may be JSON, which must stay JSON.
-        place.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
-        place
+        surroundings.in_flow |= self.is_root(id) && self.node(id).syntax.is_flow_collection();
+        surroundings
     }
 
     /// Decides the tag and the comment of a node that is about to hold `value`.
-    fn carry_notes(&mut self, id: NodeId, value: &Value) {
+    fn carry_trivia(&mut self, id: NodeId, value: &Value) {
         let given = value.trivia.as_deref();
         let tag = given.and_then(|trivia| trivia.tag.as_deref()).or(self.surviving_tag(id, value)).map(String::from);
-        let has_room = || !self.place_of(id).in_flow && self.comment(id).is_none();
+        let has_room = || !self.surroundings_of(id).in_flow && self.comment(id).is_none();
         let beside = given.and_then(|trivia| trivia.beside.clone()).filter(|_| has_room());
-        if tag.is_some() || beside.is_some() || self.node(id).has(flag::NOTED) {
-            let trivia = self.notes_mut(id);
+        if tag.is_some() || beside.is_some() || self.node(id).has(flag::HAS_TRIVIA) {
+            let trivia = self.trivia_mut(id);
             trivia.tag = tag;
             trivia.beside = beside.or(trivia.beside.take());
         }
@@ -87,21 +87,22 @@ impl Tree {
         (old == new || (new.is_number() && core_tag(tag) == Some("float"))).then_some(tag)
     }
 
-    pub(super) fn notes_mut(&mut self, id: NodeId) -> &mut Trivia {
-        self.set_flag(id, flag::NOTED);
+    pub(super) fn trivia_mut(&mut self, id: NodeId) -> &mut Trivia {
+        self.set_flag(id, flag::HAS_TRIVIA);
         self.trivia.entry(id).or_default()
     }
 
     /// Stores `value` as the content of a node, and makes nodes for its children.
-    fn fill(&mut self, id: NodeId, value: &Value, style: Style, place: Place) -> Result<(), Error> {
+    fn fill(&mut self, id: NodeId, value: &Value, style: Style, surroundings: Surroundings) -> Result<(), Error> {
         if let Data::Scalar(scalar) = &value.data {
             return self.fill_scalar(id, scalar, value, style);
         }
         self.spend(own_cost(value))?;
-        if place.depth >= MAX_DEPTH {
+        if surroundings.depth >= MAX_DEPTH {
             return Err(Error::TooDeep);
         }
-        let inner = Place { depth: place.depth + 1, in_flow: place.in_flow || style == Style::Flow };
+        let inner =
+            Surroundings { depth: surroundings.depth + 1, in_flow: surroundings.in_flow || style == Style::Flow };
         let mut children = VecDeque::new();
         for item in value.items() {
             children.push_back(self.build(id, item, item.style, inner)?);
@@ -110,7 +111,7 @@ impl Tree {
             children.push_back(self.build_key(id, key, Style::Auto));
             children.push_back(self.build(id, value, value.style, inner)?);
         }
-        self.lay_over(
+        self.replace_content(
             id,
             Edit::Collection { children, map: value.shape() == Shape::Map, flow: inner.in_flow },
             value.origin,
@@ -120,11 +121,11 @@ impl Tree {
 
     fn fill_scalar(&mut self, id: NodeId, scalar: &Scalar, value: &Value, style: Style) -> Result<(), Error> {
         self.spend(own_cost(value))?;
-        self.lay_over(id, Edit::Scalar(scalar.clone(), style), value.origin);
+        self.replace_content(id, Edit::Scalar(scalar.clone(), style), value.origin);
         Ok(())
     }
 
-    fn lay_over(&mut self, id: NodeId, edit: Edit, origin: Origin) {
+    fn replace_content(&mut self, id: NodeId, edit: Edit, origin: Origin) {
         self.clear_flag(id, flag::REARRANGED | flag::HOST | flag::MERGES | flag::ACTION);
         self.set_flag(id, flag::REPLACED);
         self.store_edit(id, edit, origin);
@@ -137,19 +138,25 @@ impl Tree {
 
     /// Makes a new node under `parent` that holds `value`. The caller must add it to the parent's
     /// children.
-    fn build(&mut self, parent: NodeId, value: &Value, style: Style, place: Place) -> Result<NodeId, Error> {
+    fn build(
+        &mut self,
+        parent: NodeId,
+        value: &Value,
+        style: Style,
+        surroundings: Surroundings,
+    ) -> Result<NodeId, Error> {
         let id = self.new_node(parent);
         self.reindex(id);
         if let Some(trivia) = &value.trivia {
             self.check_tag_handle(id, value)?;
-            *self.notes_mut(id) = Trivia::clone(trivia);
+            *self.trivia_mut(id) = Trivia::clone(trivia);
         }
-        self.fill(id, value, style, place).map(|()| id)
+        self.fill(id, value, style, surroundings).map(|()| id)
     }
 
     fn build_key(&mut self, map: NodeId, key: &Key, style: Style) -> NodeId {
         let id = self.new_node(map);
-        self.lay_over(id, Edit::Scalar(key.scalar.clone(), style), key.origin);
+        self.replace_content(id, Edit::Scalar(key.scalar.clone(), style), key.origin);
         id
     }
 
@@ -178,7 +185,7 @@ impl Tree {
             );
             self.set_flag(id, flag::REARRANGED);
         }
-        self.touch(id);
+        self.mark_dirty(id);
         match self.edit_mut(id) {
             Some(Edit::Collection { children, .. }) => Ok(children),
             _ => Err(Error::NoSuchPath),
@@ -197,7 +204,7 @@ impl Tree {
         self.prepare_to_grow(map, std::slice::from_ref(value))?;
         self.spend(name.text.len())?;
         let key = self.build_key(map, &Key { scalar: name.clone(), origin: value.origin }, self.key_style(map));
-        let value = self.build(map, value, self.style_in(map, value), self.place_in(map))?;
+        let value = self.build(map, value, self.style_in(map, value), self.surroundings_in(map))?;
         let children = self.children_mut(map)?;
         let at = next.and_then(|next| children.iter().position(|&id| id == next)).unwrap_or(children.len());
         children.insert(at, value);
@@ -205,7 +212,7 @@ impl Tree {
         if let Some(index) = self.indexes.get_mut().keys.get_mut(&map) {
             index.insert(name.text.clone(), MapEntry { key, value, repeated: false });
         }
-        self.about_to_follow(map);
+        self.terminate_node(map);
         Ok(value)
     }
 
@@ -225,10 +232,10 @@ impl Tree {
         let style = if self.style(key).is_quoted() { self.style(key) } else { Style::Auto };
         self.check_editable(map)?;
         self.spend(new.len())?;
-        self.lay_over(key, Edit::Scalar(Scalar::string(new), style), Origin::UNKNOWN);
+        self.replace_content(key, Edit::Scalar(Scalar::string(new), style), Origin::UNKNOWN);
         self.clear_flag(map, flag::SIMPLE_KEYS);
         self.indexes.get_mut().keys.remove(&map);
-        self.touch(key);
+        self.mark_dirty(key);
         Ok(())
     }
 
@@ -238,8 +245,8 @@ impl Tree {
     /// {a: 1, b: 2}   ->   {a: 1}
     /// ```
     pub fn remove_key(&mut self, key: NodeId, value: NodeId) -> Result<(), Error> {
-        self.release_all(key)?;
-        self.release_all(value)?;
+        self.expand_aliases_before_removal(key)?;
+        self.expand_aliases_before_removal(value)?;
         let map = self.node(key).parent;
         self.children_mut(map)?;
         self.set_flag(key, flag::REMOVED);
@@ -266,18 +273,18 @@ impl Tree {
             children.extend(built.into_iter().chain(tail));
         }
         if index == old_length {
-            self.about_to_follow(list);
+            self.terminate_node(list);
         }
         Ok(())
     }
 
     fn build_items<'v>(&mut self, list: NodeId, items: impl Iterator<Item = &'v Value>) -> Result<Vec<NodeId>, Error> {
-        let place = self.place_in(list);
-        items.map(|item| self.build(list, item, self.style_in(list, item), place)).collect()
+        let surroundings = self.surroundings_in(list);
+        items.map(|item| self.build(list, item, self.style_in(list, item), surroundings)).collect()
     }
 
     pub(super) fn remove_item(&mut self, list: NodeId, index: usize) -> Result<(), Error> {
-        self.release_all(self.item(list, index).ok_or(Error::NoSuchPath)?)?;
+        self.expand_aliases_before_removal(self.item(list, index).ok_or(Error::NoSuchPath)?)?;
         self.children_mut(list)?.remove(index);
         Ok(())
     }
@@ -292,10 +299,10 @@ impl Tree {
             dropped.get_mut(index).and_then(Option::take).ok_or(Error::NoSuchPath)?;
         }
         for id in dropped.into_iter().flatten() {
-            self.release_all(id)?;
+            self.expand_aliases_before_removal(id)?;
         }
         if !kept.is_sorted() {
-            self.expand_around(list, &kept.iter().map(|&index| old[index]).collect::<Vec<_>>())?;
+            self.expand_aliases_before_reorder(list, &kept.iter().map(|&index| old[index]).collect::<Vec<_>>())?;
         }
         let new =
             || items.iter().filter_map(|item| if let ArrangedItem::New(value) = item { Some(value) } else { None });
@@ -306,7 +313,7 @@ impl Tree {
             .filter_map(|item| if let ArrangedItem::Keep(at) = item { Some(old[*at]) } else { built.next() });
         let ids: VecDeque<NodeId> = ids.collect();
         if ids.back() != old.last() {
-            self.about_to_follow(list);
+            self.terminate_node(list);
         }
         *self.children_mut(list)? = ids;
         Ok(())
@@ -314,11 +321,11 @@ impl Tree {
 
     /// Prepares a node for text to be written after it. If the node ends in a `|` block that ends its
     /// source with no line break, that block must become `|-`, or its value would gain a line break.
-    pub(in crate::yaml) fn about_to_follow(&mut self, id: NodeId) {
+    pub(in crate::yaml) fn terminate_node(&mut self, id: NodeId) {
         let last = self.last_written(id);
         if self.node(last).has(flag::UNTERMINATED) {
             self.set_flag(last, flag::FOLLOWED);
-            self.touch(last);
+            self.mark_dirty(last);
         }
     }
 }

@@ -10,7 +10,7 @@ const SAMPLE: usize = 8;
 
 impl Tree {
     /// Returns the style for `value` when it replaces the value at `id`.
-    pub(super) fn look_over(&self, id: NodeId, value: &Value) -> Style {
+    pub(super) fn replacement_style(&self, id: NodeId, value: &Value) -> Style {
         let old = if self.is_alias(id) { Style::Plain } else { self.style(id) };
         let Data::Scalar(scalar) = &value.data else {
             return if old == Style::Flow && value.style == Style::Auto && !value.has_trivia() {
@@ -34,7 +34,7 @@ impl Tree {
         let is_list = self.shape(collection) == Shape::List;
         let values = self.first_entries(collection).map(|(_, value)| value);
         let neighbours = self.items(collection).chain(values).take(SAMPLE);
-        let look = match &value.data {
+        let style = match &value.data {
             _ if value.style != Style::Auto => None,
             Data::Scalar(scalar) if scalar.kind != ScalarKind::String || scalar.text.contains('\n') => None,
             Data::Scalar(_) => {
@@ -42,7 +42,7 @@ impl Tree {
             }
             _ => self.shared_style(neighbours, 1).filter(|&style| style == Style::Flow && !value.has_trivia()),
         };
-        look.unwrap_or(value.style)
+        style.unwrap_or(value.style)
     }
 
     pub(super) fn key_style(&self, map: NodeId) -> Style {
@@ -59,8 +59,9 @@ impl Tree {
     /// Returns the style that all of `nodes` have, if there are `at_least` that many.
     fn shared_style(&self, nodes: impl Iterator<Item = NodeId>, at_least: usize) -> Option<Style> {
         // `{}` and `[]` have no block spelling, so they say nothing about the author's style.
-        let tells = |id: &NodeId| self.shape(*id) == Shape::Scalar || self.children(self.resolve(*id)).next().is_some();
-        let styles: Vec<Style> = nodes.filter(tells).map(|id| self.style(id)).collect();
+        let is_informative =
+            |id: &NodeId| self.shape(*id) == Shape::Scalar || self.children(self.resolve(*id)).next().is_some();
+        let styles: Vec<Style> = nodes.filter(is_informative).map(|id| self.style(id)).collect();
         styles.first().copied().filter(|first| styles.len() >= at_least && styles.iter().all(|style| style == first))
     }
 

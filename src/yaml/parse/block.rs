@@ -1,10 +1,10 @@
 //! Parses block collections: the mappings and lists that are laid out by indentation.
 
 use super::cursor::END;
-use super::keys::Keys;
+use super::keys::SeenKeys;
 use super::props::TWO_PROPS;
-use super::scalar::Context;
-use super::{Parser, Result, fault};
+use super::scalar::ScalarContext;
+use super::{Parser, Result, error_at};
 use crate::yaml::NodeId;
 use crate::yaml::node::{Props, Syntax, flag};
 use crate::yaml::read::SCAN_LIMIT;
@@ -16,7 +16,7 @@ const LONG_KEY: &str =
 
 /// What a node follows. Each variant but `Root` has the column of the entry that holds the node.
 #[derive(Clone, Copy)]
-pub(super) enum Slot {
+pub(super) enum Indicator {
     Root,
     /// The node follows `key:`.
     Value(usize),
@@ -26,7 +26,7 @@ pub(super) enum Slot {
     Explicit(usize),
 }
 
-impl Slot {
+impl Indicator {
     /// Returns the least indentation of a line that belongs to the node.
     fn min_indent(self) -> usize {
         match self {
@@ -38,13 +38,13 @@ impl Slot {
 
 impl Parser<'_> {
     /// Parses the node after an indicator, or at the start of a document.
-    pub(super) fn block_node(&mut self, parent: NodeId, slot: Slot) -> Result<()> {
-        let indicator_end = self.at.pos;
-        self.at.skip_trivia();
-        let key_end = self.bare_key_end(self.at.pos);
-        let is_collection = key_end.is_some() || self.at.sees(b'-');
-        if !is_collection || self.is_outside(slot) || !self.can_nest(slot, indicator_end) {
-            return self.any_block_node(parent, slot, indicator_end);
+    pub(super) fn block_node(&mut self, parent: NodeId, indicator: Indicator) -> Result<()> {
+        let indicator_end = self.cursor.pos;
+        self.cursor.skip_trivia();
+        let key_end = self.bare_key_end(self.cursor.pos);
+        let is_collection = key_end.is_some() || self.cursor.sees(b'-');
+        if !is_collection || self.is_outside(indicator) || !self.can_nest(indicator, indicator_end) {
+            return self.any_block_node(parent, indicator, indicator_end);
         }
         match key_end {
             Some(key_end) => self.bare_map(parent, key_end),
@@ -54,103 +54,105 @@ impl Parser<'_> {
 
     /// Parses a node that the fast path in [`Self::block_node`] does not handle.
     #[inline(never)]
-    fn any_block_node(&mut self, parent: NodeId, slot: Slot, indicator_end: usize) -> Result<()> {
+    fn any_block_node(&mut self, parent: NodeId, indicator: Indicator, indicator_end: usize) -> Result<()> {
         // An anchor or tag on a line of its own belongs to the node. Any other may be its first key's.
         let mut own = Props::default();
         let (entry, can_nest, inline) = loop {
-            self.at.skip_trivia();
-            if self.is_outside(slot) {
+            self.cursor.skip_trivia();
+            if self.is_outside(indicator) {
                 self.blank(parent, indicator_end, &own);
                 return Ok(());
             }
             let entry = self.checkpoint();
-            let can_nest = self.can_nest(slot, indicator_end);
+            let can_nest = self.can_nest(indicator, indicator_end);
             let inline = self.properties(false)?;
-            if inline.is_empty() || !matches!(self.at.peek(), b'#' | b'\r' | b'\n' | END) {
+            if inline.is_empty() || !matches!(self.cursor.peek(), b'#' | b'\r' | b'\n' | END) {
                 break (entry, can_nest, inline);
             }
-            own = own.join(&inline).map_or_else(|| fault(inline.start(), TWO_PROPS), Ok)?;
+            own = own.join(&inline).map_or_else(|| error_at(inline.start(), TWO_PROPS), Ok)?;
         };
 
         let whole = own.join(&inline);
-        if self.at.sees(b'-') {
+        if self.cursor.sees(b'-') {
             return if can_nest && inline.is_empty() {
                 self.block_list(parent, &own)
             } else {
                 self.cannot_nest("a list must start on a line of its own; quote the text if it is a string")
             };
         }
-        if matches!(self.at.peek(), b'|' | b'>') {
-            let Some(whole) = whole else { return fault(inline.start(), TWO_PROPS) };
-            return self.block_scalar(parent, &whole, slot.min_indent());
+        if matches!(self.cursor.peek(), b'|' | b'>') {
+            let Some(whole) = whole else { return error_at(inline.start(), TWO_PROPS) };
+            return self.block_scalar(parent, &whole, indicator.min_indent());
         }
-        if !self.at.sees(b'?') && !self.at.sees(b':') {
+        if !self.cursor.sees(b'?') && !self.cursor.sees(b':') {
             // If this proves to be a key, `own` belongs to the mapping, so a second anchor or tag is no
             // error yet.
-            let fits = whole.as_ref().filter(|_| self.at.peek() != b'*' || own.is_empty());
-            self.inline_node(parent, fits.unwrap_or(&inline), Context::Block(slot.min_indent()))?;
+            let fits = whole.as_ref().filter(|_| self.cursor.peek() != b'*' || own.is_empty());
+            self.inline_node(parent, fits.unwrap_or(&inline), ScalarContext::Block(indicator.min_indent()))?;
             if !self.sees_colon() {
-                return if fits.is_some() { Ok(()) } else { fault(entry.at.pos, TWO_PROPS) };
+                return if fits.is_some() { Ok(()) } else { error_at(entry.cursor.pos, TWO_PROPS) };
             }
-            if self.at.line_start != entry.at.line_start {
-                return fault(self.at.pos, LONG_KEY);
+            if self.cursor.line_start != entry.cursor.line_start {
+                return error_at(self.cursor.pos, LONG_KEY);
             }
         }
         if !can_nest {
             return self.cannot_nest(MAP_ON_LINE);
         }
-        self.go_back(&entry);
-        self.block_map(parent, &own, self.bare_key_end(self.at.pos))
+        self.backtrack(&entry);
+        self.block_map(parent, &own, self.bare_key_end(self.cursor.pos))
     }
 
     /// Returns whether the next token lies beyond the node, which is then empty.
     #[inline(always)]
-    fn is_outside(&self, slot: Slot) -> bool {
-        if !self.at.starts_line() {
-            return self.at.peek() == END;
+    fn is_outside(&self, indicator: Indicator) -> bool {
+        if !self.cursor.starts_line() {
+            return self.cursor.peek() == END;
         }
         // A mapping's list may have its dashes level with the key.
-        let level_list = matches!(slot, Slot::Value(column) | Slot::Explicit(column) if column == self.at.indent);
-        self.at.ends_document() || (self.at.indent < slot.min_indent() && !(level_list && self.at.sees(b'-')))
+        let level_list =
+            matches!(indicator, Indicator::Value(column) | Indicator::Explicit(column) if column == self.cursor.indent);
+        self.cursor.ends_document()
+            || (self.cursor.indent < indicator.min_indent() && !(level_list && self.cursor.sees(b'-')))
     }
 
     /// Returns whether a block collection may start at the cursor.
     #[inline(always)]
-    fn can_nest(&self, slot: Slot, indicator_end: usize) -> bool {
-        if self.at.starts_line() {
-            return !self.at.is_tab_indented();
+    fn can_nest(&self, indicator: Indicator, indicator_end: usize) -> bool {
+        if self.cursor.starts_line() {
+            return !self.cursor.is_tab_indented();
         }
-        matches!(slot, Slot::Item(_) | Slot::Explicit(_))
-            && !self.at.text.as_bytes()[indicator_end..self.at.pos].contains(&b'\t')
+        matches!(indicator, Indicator::Item(_) | Indicator::Explicit(_))
+            && !self.cursor.text.as_bytes()[indicator_end..self.cursor.pos].contains(&b'\t')
     }
 
     fn cannot_nest(&self, message: &str) -> Result<()> {
-        fault(self.at.pos, if self.at.is_tab_indented() { TAB } else { message })
+        error_at(self.cursor.pos, if self.cursor.is_tab_indented() { TAB } else { message })
     }
 
     /// Skips spaces, and returns whether a `:` follows on the line of what was just parsed.
     #[inline]
     fn sees_colon(&mut self) -> bool {
-        self.at.skip_blanks();
-        !self.at.starts_line() && self.at.sees(b':')
+        self.cursor.skip_blanks();
+        !self.cursor.starts_line() && self.cursor.sees(b':')
     }
 
     fn block_list(&mut self, parent: NodeId, props: &Props) -> Result<()> {
-        let column = self.at.pos - self.at.line_start;
+        let column = self.cursor.pos - self.cursor.line_start;
         let list = self.open(Syntax::BlockList, parent, props)?;
         let first = self.open_items.len();
         loop {
-            self.check_room()?;
+            self.check_node_limit()?;
             self.open_items.push(NodeId::at(self.nodes.len()));
-            self.at.pos += 1;
-            let has_space = self.at.peek() == b' ';
-            if has_space && let Some(key_end) = self.bare_key_end(self.at.pos + 1) {
-                self.at.pos += 1;
+            self.cursor.pos += 1;
+            let has_space = self.cursor.peek() == b' ';
+            if has_space && let Some(key_end) = self.bare_key_end(self.cursor.pos + 1) {
+                self.cursor.pos += 1;
                 self.bare_map(list, key_end)?;
-            } else if !(has_space && self.bare_item(list, column, self.at.pos + 1)) {
-                self.block_node(list, Slot::Item(column))?;
+            } else if !(has_space && self.bare_item(list, column, self.cursor.pos + 1)) {
+                self.block_node(list, Indicator::Item(column))?;
             }
-            if !self.next_entry(column)? || !self.at.sees(b'-') {
+            if !self.next_entry(column)? || !self.cursor.sees(b'-') {
                 break;
             }
         }
@@ -172,15 +174,15 @@ impl Parser<'_> {
     /// Parses a block mapping. `key_end` is the [`Self::bare_key_end`] of its first entry.
     #[inline(always)]
     fn block_map(&mut self, parent: NodeId, props: &Props, mut key_end: Option<usize>) -> Result<()> {
-        let column = self.at.pos - self.at.line_start;
+        let column = self.cursor.pos - self.cursor.line_start;
         let map = self.open(Syntax::BlockMap, parent, props)?;
-        let mut keys = Keys::NONE;
+        let mut keys = SeenKeys::NONE;
         loop {
-            self.check_room()?;
+            self.check_node_limit()?;
             let goes_on = if let Some(end) = key_end {
-                self.note_key(&mut keys, map, self.at.pos..end);
+                self.note_key(&mut keys, map, self.cursor.pos..end);
                 if self.bare_entry(map, column, end) {
-                    self.at.indent == column
+                    self.cursor.indent == column
                 } else {
                     self.bare_key_value(map, column, end + 1)?;
                     self.next_entry(column)?
@@ -193,7 +195,7 @@ impl Parser<'_> {
             if !goes_on {
                 break;
             }
-            key_end = self.bare_key_end(self.at.pos);
+            key_end = self.bare_key_end(self.cursor.pos);
         }
         if keys.are_simple {
             self.nodes[map.index()].flags |= flag::SIMPLE_KEYS;
@@ -204,52 +206,52 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn any_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
-        if self.at.sees(b'?') {
+        if self.cursor.sees(b'?') {
             return self.explicit_entry(map, column);
         }
         self.implicit_key(map, column)?;
-        self.at.pos += 1;
-        self.block_node(map, Slot::Value(column))
+        self.cursor.pos += 1;
+        self.block_node(map, Indicator::Value(column))
     }
 
     /// Parses a value that starts on its key's line, is no block scalar, and has no anchor or tag.
     #[inline(never)]
     pub(super) fn inline_value(&mut self, map: NodeId, column: usize) -> Result<()> {
-        let line = self.at.line_start;
-        self.inline_node(map, &Props::NONE, Context::Block(column + 1))?;
+        let line = self.cursor.line_start;
+        self.inline_node(map, &Props::NONE, ScalarContext::Block(column + 1))?;
         if !self.sees_colon() {
             return Ok(());
         }
-        if self.at.line_start == line { self.cannot_nest(MAP_ON_LINE) } else { fault(self.at.pos, LONG_KEY) }
+        if self.cursor.line_start == line { self.cannot_nest(MAP_ON_LINE) } else { error_at(self.cursor.pos, LONG_KEY) }
     }
 
     /// Parses a key that has no `?`, and stops at its `:`.
     fn implicit_key(&mut self, map: NodeId, column: usize) -> Result<()> {
-        let start = self.at.pos;
-        let line = self.at.line_start;
+        let start = self.cursor.pos;
+        let line = self.cursor.line_start;
         let props = self.properties(false)?;
-        if self.at.sees(b':') {
+        if self.cursor.sees(b':') {
             self.blank(map, start, &props);
             return Ok(());
         }
-        if self.at.sees(b'-') {
-            return fault(start, "a list item stands among the keys of a mapping; check its indentation");
+        if self.cursor.sees(b'-') {
+            return error_at(start, "a list item stands among the keys of a mapping; check its indentation");
         }
-        self.inline_node(map, &props, Context::Block(column + 1))?;
-        if !self.sees_colon() || self.at.line_start != line {
-            return fault(start, "expected `key: value` here; check for a missing `:`, or the space after it");
+        self.inline_node(map, &props, ScalarContext::Block(column + 1))?;
+        if !self.sees_colon() || self.cursor.line_start != line {
+            return error_at(start, "expected `key: value` here; check for a missing `:`, or the space after it");
         }
         self.note_merge_key(map)
     }
 
     #[cold]
     fn explicit_entry(&mut self, map: NodeId, column: usize) -> Result<()> {
-        self.at.pos += 1;
-        self.block_node(map, Slot::Explicit(column))?;
+        self.cursor.pos += 1;
+        self.block_node(map, Indicator::Explicit(column))?;
         self.note_merge_key(map)?;
-        if self.next_entry(column)? && self.at.sees(b':') {
-            self.at.pos += 1;
-            return self.block_node(map, Slot::Explicit(column));
+        if self.next_entry(column)? && self.cursor.sees(b':') {
+            self.cursor.pos += 1;
+            return self.block_node(map, Indicator::Explicit(column));
         }
         self.blank(map, self.last_end, &Props::default());
         Ok(())
@@ -258,27 +260,27 @@ impl Parser<'_> {
     /// Moves to the next token, and returns whether it lines up with the entries at `column`.
     #[inline(always)]
     pub(super) fn next_entry(&mut self, column: usize) -> Result<bool> {
-        if self.at.starts_with_token() && self.at.indent <= column {
-            return Ok(self.at.indent == column);
+        if self.cursor.starts_with_token() && self.cursor.indent <= column {
+            return Ok(self.cursor.indent == column);
         }
         self.move_to_entry(column)?;
-        Ok(self.at.indent == column && !self.at.ends_document())
+        Ok(self.cursor.indent == column && !self.cursor.ends_document())
     }
 
     #[inline(never)]
     fn move_to_entry(&mut self, column: usize) -> Result<()> {
-        self.at.skip_trivia();
-        let is_misplaced = !self.at.starts_line() || self.at.indent > column || self.at.is_tab_indented();
-        if is_misplaced && !self.at.ends_document() { self.misplaced() } else { Ok(()) }
+        self.cursor.skip_trivia();
+        let is_misplaced = !self.cursor.starts_line() || self.cursor.indent > column || self.cursor.is_tab_indented();
+        if is_misplaced && !self.cursor.ends_document() { self.misplaced() } else { Ok(()) }
     }
 
     /// Returns the error for a token that belongs to no open collection.
     pub(super) fn misplaced<T>(&self) -> Result<T> {
-        let message = match (self.at.starts_line(), self.at.is_tab_indented()) {
+        let message = match (self.cursor.starts_line(), self.cursor.is_tab_indented()) {
             (false, _) => "unexpected text after the end of a value; quote the whole value if it is one string",
             (true, true) => TAB,
             (true, false) => "this line does not line up with the entries above it; check its indentation",
         };
-        fault(self.at.pos, message)
+        error_at(self.cursor.pos, message)
     }
 }

@@ -63,7 +63,7 @@ impl<'t> Cursor<'t> {
     pub fn begin_line(&mut self, start: usize) {
         self.enter_line(start, skip_spaces(self.text.as_bytes(), start));
         if self.peek() == b'\t' || self.peek() == BOM[0] {
-            self.begin_odd_line();
+            self.begin_line_with_tab_or_bom();
         }
     }
 
@@ -76,7 +76,7 @@ impl<'t> Cursor<'t> {
 
     /// Finishes [`Self::begin_line`] for a line that may start with a tab or a byte order mark.
     #[cold]
-    fn begin_odd_line(&mut self) {
+    fn begin_line_with_tab_or_bom(&mut self) {
         // Files that were joined with `cat` have a byte order mark at the top of each.
         while self.indent == 0 && self.rest().starts_with(BOM) {
             self.line_start += BOM.len();

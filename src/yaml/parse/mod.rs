@@ -14,7 +14,7 @@ mod stream;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{MAX_MARKS, MAX_NODES, Used};
+use super::limits::{MAX_NODES, MAX_PROPERTIES, Usage};
 use super::node::{Node, Props, Syntax, flag};
 use super::tree::Document;
 use super::{Error, MAX_DEPTH, NodeId};
@@ -23,24 +23,24 @@ use cursor::Cursor;
 pub use cursor::starts_with_marker;
 
 /// A syntax error or a passed limit, at a byte offset.
-pub(super) struct Fault {
+pub(super) struct ParseError {
     pub at: usize,
     pub message: String,
     pub limit: Option<Error>,
 }
 
-impl Fault {
+impl ParseError {
     #[cold]
-    pub fn full(at: usize, limit: Error) -> Self {
+    pub fn limit_exceeded(at: usize, limit: Error) -> Self {
         Self { at, message: limit.to_string(), limit: Some(limit) }
     }
 }
 
-type Result<T> = std::result::Result<T, Box<Fault>>;
+type Result<T> = std::result::Result<T, Box<ParseError>>;
 
 #[cold]
-fn fault<T>(at: usize, message: impl Into<String>) -> Result<T> {
-    Err(Box::new(Fault { at, message: message.into(), limit: None }))
+fn error_at<T>(at: usize, message: impl Into<String>) -> Result<T> {
+    Err(Box::new(ParseError { at, message: message.into(), limit: None }))
 }
 
 /// What the parser learned about a text, apart from its nodes.
@@ -50,8 +50,8 @@ pub(super) struct Parsed {
     /// Each long list with its items, which would otherwise take a pass over the list to find.
     pub long_lists: Vec<(NodeId, Vec<NodeId>)>,
     pub has_tabs: bool,
-    pub has_pitfalls: bool,
-    pub used: Used,
+    pub needs_edit_checks: bool,
+    pub used: Usage,
 }
 
 /// Parses `text` from `start` on, and appends to `nodes` and `props`. `host` is the string node that
@@ -62,35 +62,29 @@ pub(super) fn parse(
     host: NodeId,
     nodes: &mut Vec<Node>,
     props: &mut FxHashMap<u32, Props>,
-    used: Used,
+    used: Usage,
 ) -> Result<Parsed> {
     let has_tabs = check_characters(text.as_bytes(), start)?;
     let mut parser = Parser {
-        at: Cursor::new(text, start),
+        cursor: Cursor::new(text, start),
         nodes: std::mem::take(nodes),
         props,
         anchors: FxHashMap::default(),
-        /// Each anchor's name with the node that it named before, so that [`Self::go_back`] can restore
-        /// that.
         shadowed: Vec::new(),
         aliases: Vec::new(),
-        /// The items so far of the block lists that are being parsed.
         open_items: Vec::new(),
         long_lists: Vec::new(),
         tag_handles: FxHashSet::default(),
-        /// The offsets of flow items that proved to be keys. Without this memory, nested keys take
-        /// exponential time.
         pair_starts: FxHashSet::default(),
-        /// The end of the latest complete node.
         last_end: start,
         depth: 0,
-        has_pitfalls: false,
+        needs_edit_checks: false,
         used,
     };
     let documents = parser.stream(start, host);
-    let Parser { nodes: all, aliases, long_lists, has_pitfalls, used, .. } = parser;
+    let Parser { nodes: all, aliases, long_lists, needs_edit_checks, used, .. } = parser;
     *nodes = all;
-    Ok(Parsed { documents: documents?, aliases, long_lists, has_tabs, has_pitfalls, used })
+    Ok(Parsed { documents: documents?, aliases, long_lists, has_tabs, needs_edit_checks, used })
 }
 
 /// Refuses control characters, which lets the rest of the parser use NUL for the end. Returns whether
@@ -110,10 +104,10 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
                 (b'\t', _) => has_tabs = true,
                 (b'\r', Some(b'\n')) => {}
                 (b'\r', _) => {
-                    return fault(at, "a line ends in a carriage return alone; save the file with LF or CRLF");
+                    return error_at(at, "a line ends in a carriage return alone; save the file with LF or CRLF");
                 }
-                (0, _) => return fault(at, "a NUL byte is not allowed in YAML; save the file as UTF-8"),
-                (byte, _) => return fault(at, format!("the control character U+{byte:04X} is not allowed in YAML")),
+                (0, _) => return error_at(at, "a NUL byte is not allowed in YAML; save the file as UTF-8"),
+                (byte, _) => return error_at(at, format!("the control character U+{byte:04X} is not allowed in YAML")),
             }
         }
     }
@@ -121,30 +115,30 @@ fn check_characters(bytes: &[u8], start: usize) -> Result<bool> {
 }
 
 struct Parser<'t> {
-    at: Cursor<'t>,
+    cursor: Cursor<'t>,
     nodes: Vec<Node>,
     props: &'t mut FxHashMap<u32, Props>,
     anchors: FxHashMap<&'t str, NodeId>,
-    /// What each anchor's name meant before it, for going back.
+    /// Each anchor's name with the node that it named before, which [`Self::backtrack`] restores.
     shadowed: Vec<(&'t str, Option<NodeId>)>,
     aliases: Vec<NodeId>,
-    /// The items so far of the block lists that are being read.
+    /// The items so far of the block lists that are being parsed.
     open_items: Vec<NodeId>,
     long_lists: Vec<(NodeId, Vec<NodeId>)>,
     tag_handles: FxHashSet<&'t str>,
-    /// Flow entries that turned out to be keys. Without this, nested ones take exponential time.
+    /// The offsets of flow items that proved to be keys. Without them, nested keys take exponential time.
     pair_starts: FxHashSet<usize>,
-    /// Where the latest complete node ends.
+    /// The end of the latest complete node.
     last_end: usize,
     depth: usize,
-    has_pitfalls: bool,
-    used: Used,
+    needs_edit_checks: bool,
+    used: Usage,
 }
 
 /// A parser state to backtrack to. A mapping's node comes before its first key, but only the `:` after
 /// that key shows that there is a mapping.
 struct Checkpoint<'t> {
-    at: Cursor<'t>,
+    cursor: Cursor<'t>,
     nodes: usize,
     shadowed: usize,
     aliases: usize,
@@ -152,11 +146,16 @@ struct Checkpoint<'t> {
 
 impl<'t> Parser<'t> {
     fn checkpoint(&self) -> Checkpoint<'t> {
-        Checkpoint { at: self.at, nodes: self.nodes.len(), shadowed: self.shadowed.len(), aliases: self.aliases.len() }
+        Checkpoint {
+            cursor: self.cursor,
+            nodes: self.nodes.len(),
+            shadowed: self.shadowed.len(),
+            aliases: self.aliases.len(),
+        }
     }
 
-    fn go_back(&mut self, to: &Checkpoint<'t>) {
-        self.at = to.at;
+    fn backtrack(&mut self, to: &Checkpoint<'t>) {
+        self.cursor = to.cursor;
         self.nodes.truncate(to.nodes);
         self.aliases.truncate(to.aliases);
         for (name, earlier) in self.shadowed.drain(to.shadowed..).rev() {
@@ -182,19 +181,19 @@ impl<'t> Parser<'t> {
     /// Fails if the tree has too many nodes. Every loop over entries calls it, so no input gets far past
     /// the limit.
     #[inline(always)]
-    fn check_room(&self) -> Result<()> {
-        if self.nodes.len() > MAX_NODES { self.full(Error::TooManyNodes) } else { Ok(()) }
+    fn check_node_limit(&self) -> Result<()> {
+        if self.nodes.len() > MAX_NODES { self.limit_exceeded(Error::TooManyNodes) } else { Ok(()) }
     }
 
     /// Counts an anchor, a tag or a merge key against their limit.
-    fn count_mark(&mut self) -> Result<()> {
-        self.used.marks += 1;
-        if self.used.marks > MAX_MARKS { self.full(Error::TooManyAnchors) } else { Ok(()) }
+    fn count_property(&mut self) -> Result<()> {
+        self.used.properties += 1;
+        if self.used.properties > MAX_PROPERTIES { self.limit_exceeded(Error::TooManyAnchors) } else { Ok(()) }
     }
 
     #[cold]
-    fn full<T>(&self, limit: Error) -> Result<T> {
-        Err(Box::new(Fault::full(self.at.pos, limit)))
+    fn limit_exceeded<T>(&self, limit: Error) -> Result<T> {
+        Err(Box::new(ParseError::limit_exceeded(self.cursor.pos, limit)))
     }
 
     /// Adds the node for a value that is not written. It lies after the value's anchor or tag, or else
@@ -209,9 +208,9 @@ impl<'t> Parser<'t> {
     fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return fault(self.at.pos, Error::TooDeep.to_string());
+            return error_at(self.cursor.pos, Error::TooDeep.to_string());
         }
-        Ok(self.push(Node::new(syntax, self.at.pos..self.at.pos, parent), props))
+        Ok(self.push(Node::new(syntax, self.cursor.pos..self.cursor.pos, parent), props))
     }
 
     fn close(&mut self, id: NodeId) {
@@ -224,20 +223,20 @@ impl<'t> Parser<'t> {
     /// Flags `map` as merging if the key that was just parsed is `<<`.
     fn note_merge_key(&mut self, map: NodeId) -> Result<()> {
         let is_merge = |key: &Node| {
-            key.parent == map && key.syntax == Syntax::Plain && self.at.text.as_bytes()[key.span()] == *b"<<"
+            key.parent == map && key.syntax == Syntax::Plain && self.cursor.text.as_bytes()[key.span()] == *b"<<"
         };
         if !self.nodes.last().is_some_and(is_merge) {
             return Ok(());
         }
         self.nodes[map.index()].flags |= flag::MERGES;
-        self.has_pitfalls = true;
-        self.count_mark()
+        self.needs_edit_checks = true;
+        self.count_property()
     }
 
     /// Parses a plain or quoted scalar, an alias or a flow collection.
     #[inline]
-    fn inline_node(&mut self, parent: NodeId, props: &Props, context: scalar::Context) -> Result<()> {
-        match self.at.peek() {
+    fn inline_node(&mut self, parent: NodeId, props: &Props, context: scalar::ScalarContext) -> Result<()> {
+        match self.cursor.peek() {
             b'"' | b'\'' => self.quoted(parent, props),
             b'[' | b'{' => self.flow_collection(parent, props),
             b'*' => self.alias(parent, props),

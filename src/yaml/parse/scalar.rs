@@ -1,7 +1,7 @@
 //! Finds the ends of plain and quoted scalars. A scalar is decoded only when its text is read.
 
 use super::cursor::{END, is_flow_indicator, is_space};
-use super::{Parser, Result, fault};
+use super::{Parser, Result, error_at};
 use crate::yaml::NodeId;
 use crate::yaml::node::{Node, Props, Syntax, flag};
 use crate::yaml::scalar::unescape;
@@ -9,7 +9,7 @@ use crate::yaml::text::{skip_flow_word, skip_word};
 
 /// Where a plain scalar stands, which decides the characters that end it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Context {
+pub(super) enum ScalarContext {
     /// In a block collection, with the least indentation of a line that continues the scalar.
     Block(usize),
     FlowKey,
@@ -19,20 +19,20 @@ pub(super) enum Context {
 impl Parser<'_> {
     /// Parses an unquoted scalar. The search for a continuation may leave the cursor on the next line.
     #[inline]
-    pub(super) fn plain(&mut self, parent: NodeId, props: &Props, context: Context) -> Result<()> {
-        let start = self.at.pos;
-        let reserved = match self.at.peek() {
-            b'-' | b'?' | b':' => is_space(self.at.byte(start + 1)),
+    pub(super) fn plain(&mut self, parent: NodeId, props: &Props, context: ScalarContext) -> Result<()> {
+        let start = self.cursor.pos;
+        let reserved = match self.cursor.peek() {
+            b'-' | b'?' | b':' => is_space(self.cursor.byte(start + 1)),
             b',' | b']' | b'}' | b'#' | b'&' | b'!' | b'|' | b'>' | b'%' | b'@' | b'`' => true,
             byte => is_space(byte),
         };
         if reserved {
-            return fault(start, "a bare value cannot start with this character; put the value in quotes");
+            return error_at(start, "a bare value cannot start with this character; put the value in quotes");
         }
         let mut end = self.plain_line(context);
         let mut flags = 0;
         while self.plain_continues(context) {
-            let line = self.at.pos;
+            let line = self.cursor.pos;
             let line_end = self.plain_line(context);
             if line_end == line {
                 break;
@@ -45,10 +45,10 @@ impl Parser<'_> {
 
     /// Moves to where the scalar stops on this line, and returns the end of its text.
     #[inline(always)]
-    fn plain_line(&mut self, context: Context) -> usize {
-        let bytes = self.at.text.as_bytes();
-        let is_flow = !matches!(context, Context::Block(_));
-        let start = self.at.pos;
+    fn plain_line(&mut self, context: ScalarContext) -> usize {
+        let bytes = self.cursor.text.as_bytes();
+        let is_flow = !matches!(context, ScalarContext::Block(_));
+        let start = self.cursor.pos;
         let mut pos = start;
         loop {
             if is_flow {
@@ -56,10 +56,10 @@ impl Parser<'_> {
             } else {
                 pos = skip_word(bytes, pos);
             }
-            let next = self.at.byte(pos + 1);
-            let stops = match self.at.byte(pos) {
+            let next = self.cursor.byte(pos + 1);
+            let stops = match self.cursor.byte(pos) {
                 // To go-yaml, the item in `[a:]` is the string "a:".
-                b':' => is_space(next) || (context == Context::FlowKey && is_flow_indicator(next)),
+                b':' => is_space(next) || (context == ScalarContext::FlowKey && is_flow_indicator(next)),
                 b'#' => pos == start || is_space(bytes[pos - 1]),
                 b' ' | b'\t' | b'!' | b'"' => false,
                 _ => true,
@@ -69,7 +69,7 @@ impl Parser<'_> {
             }
             pos += 1;
         }
-        self.at.pos = pos;
+        self.cursor.pos = pos;
         while pos > start && matches!(bytes[pos - 1], b' ' | b'\t') {
             pos -= 1;
         }
@@ -77,43 +77,47 @@ impl Parser<'_> {
     }
 
     #[inline(always)]
-    fn plain_continues(&mut self, context: Context) -> bool {
-        if !self.at.take_break() {
+    fn plain_continues(&mut self, context: ScalarContext) -> bool {
+        if !self.cursor.take_break() {
             return false;
         }
-        while self.at.take_break() {}
-        !matches!(context, Context::Block(min_indent) if self.at.indent < min_indent) && !self.at.ends_document()
+        while self.cursor.take_break() {}
+        !matches!(context, ScalarContext::Block(min_indent) if self.cursor.indent < min_indent)
+            && !self.cursor.ends_document()
     }
 
     pub(super) fn quoted(&mut self, parent: NodeId, props: &Props) -> Result<()> {
-        let start = self.at.pos;
-        let quote = self.at.peek();
+        let start = self.cursor.pos;
+        let quote = self.cursor.peek();
         let (syntax, escape) = if quote == b'"' { (Syntax::Double, b'\\') } else { (Syntax::Single, quote) };
         let mut flags = 0;
-        self.at.pos += 1;
+        self.cursor.pos += 1;
         loop {
-            let rest = self.at.rest();
-            self.at.pos += memchr::memchr3(quote, escape, b'\n', rest).unwrap_or(rest.len());
-            match (self.at.peek(), self.at.byte(self.at.pos + 1)) {
-                (b'\'', b'\'') => self.at.pos += 2,
+            let rest = self.cursor.rest();
+            self.cursor.pos += memchr::memchr3(quote, escape, b'\n', rest).unwrap_or(rest.len());
+            match (self.cursor.peek(), self.cursor.byte(self.cursor.pos + 1)) {
+                (b'\'', b'\'') => self.cursor.pos += 2,
                 (b'\'' | b'"', _) => break,
-                (b'\\', b'\r' | b'\n' | END) => self.at.pos += 1,
-                (b'\\', _) => match unescape(&self.at.text[self.at.pos..]) {
-                    Some((_, length)) => self.at.pos += length,
+                (b'\\', b'\r' | b'\n' | END) => self.cursor.pos += 1,
+                (b'\\', _) => match unescape(&self.cursor.text[self.cursor.pos..]) {
+                    Some((_, length)) => self.cursor.pos += length,
                     None => {
-                        return fault(self.at.pos, "this is not an escape; double the backslash, or use single quotes");
+                        return error_at(
+                            self.cursor.pos,
+                            "this is not an escape; double the backslash, or use single quotes",
+                        );
                     }
                 },
                 _ => {
-                    if !self.at.take_break() || self.at.ends_document() {
-                        return fault(start, "this quote is never closed");
+                    if !self.cursor.take_break() || self.cursor.ends_document() {
+                        return error_at(start, "this quote is never closed");
                     }
                 }
             }
             flags = flag::ENCODED;
         }
-        self.at.pos += 1;
-        self.push(Node { flags, ..Node::new(syntax, start..self.at.pos, parent) }, props);
+        self.cursor.pos += 1;
+        self.push(Node { flags, ..Node::new(syntax, start..self.cursor.pos, parent) }, props);
         Ok(())
     }
 }

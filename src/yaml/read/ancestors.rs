@@ -72,6 +72,6 @@ impl Tree {
             }
         }
         steps.reverse();
-        self.ancestors(id).any(|holder| holder == top).then_some(Path(steps))
+        self.ancestors(id).any(|parent| parent == top).then_some(Path(steps))
     }
 }

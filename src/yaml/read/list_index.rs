@@ -85,7 +85,7 @@ impl Tree {
         let known = self.indexes.borrow_mut().texts.get_mut(&list).and_then(|indexes| indexes.remove(key));
         let mut index =
             known.unwrap_or_else(|| TextIndex { pending: self.items(list).zip(0..).collect(), ..TextIndex::default() });
-        self.catch_up(&mut index, key);
+        self.index_pending(&mut index, key);
         let mut found = Vec::new();
         for candidate in candidates(&index) {
             self.budget.charge(1)?;
@@ -99,7 +99,7 @@ impl Tree {
         Ok(found)
     }
 
-    fn catch_up(&self, index: &mut TextIndex, key: &str) {
+    fn index_pending(&self, index: &mut TextIndex, key: &str) {
         for candidate in std::mem::take(&mut index.pending) {
             let Some(text) = self.get_dotted_text(candidate.0, key) else { continue };
             let same = index.by_text.entry(text.as_ref().into()).or_default();

@@ -18,7 +18,7 @@ use super::scalar::{decode, is_null_text};
 use super::{Data, NodeId, Scalar, ScalarKind, Style, Tree, Value};
 
 pub use children::{Indexes, MapEntry, SCAN_LIMIT, pairs};
-pub use prefetch::Reached;
+pub use prefetch::PrefetchProgress;
 pub use word_filter::WordFilter;
 
 /// The three kinds of YAML value.
@@ -87,7 +87,7 @@ impl Tree {
     pub fn shape(&self, id: NodeId) -> Shape {
         let node = self.node(id);
         match node.syntax {
-            syntax if syntax == Syntax::Alias || node.has(flag::REPLACED) => self.shape_elsewhere(id),
+            syntax if syntax == Syntax::Alias || node.has(flag::REPLACED) => self.indirect_shape(id),
             syntax if syntax.is_map() => Shape::Map,
             syntax if syntax.has_children() => Shape::List,
             _ => Shape::Scalar,
@@ -96,7 +96,7 @@ impl Tree {
 
     /// Returns the shape of an alias or a replaced node, which the node's own syntax does not give.
     #[inline(never)]
-    fn shape_elsewhere(&self, id: NodeId) -> Shape {
+    fn indirect_shape(&self, id: NodeId) -> Shape {
         match self.edit(id) {
             Some(Edit::Scalar(..)) => Shape::Scalar,
             Some(Edit::Collection { map: true, .. }) => Shape::Map,

@@ -71,18 +71,18 @@ pub fn unescape(text: &str) -> Option<(char, usize)> {
 }
 
 /// A receiver of a scalar's decoded text, piece by piece, each with its offset in the spelling.
-pub(in crate::yaml) trait Pieces {
+pub(in crate::yaml) trait PieceSink {
     fn piece(&mut self, text: &str, at: usize);
 }
 
-impl Pieces for String {
+impl PieceSink for String {
     fn piece(&mut self, text: &str, _: usize) {
         self.push_str(text);
     }
 }
 
 /// Decodes `spelling`, which has the syntax and the indentation of `node`.
-pub fn decode(spelling: &str, node: &Node, out: &mut impl Pieces) {
+pub fn decode(spelling: &str, node: &Node, out: &mut impl PieceSink) {
     match node.syntax {
         Syntax::Literal | Syntax::Folded => decode_block(spelling, node, out),
         Syntax::Single | Syntax::Double => decode_inline(&spelling[..spelling.len() - 1], 1, node.syntax, out),
@@ -90,7 +90,7 @@ pub fn decode(spelling: &str, node: &Node, out: &mut impl Pieces) {
     }
 }
 
-fn decode_inline(text: &str, mut pos: usize, syntax: Syntax, out: &mut impl Pieces) {
+fn decode_inline(text: &str, mut pos: usize, syntax: Syntax, out: &mut impl PieceSink) {
     let escape = match syntax {
         Syntax::Double => b'\\',
         Syntax::Single => b'\'',
@@ -123,7 +123,7 @@ fn decode_inline(text: &str, mut pos: usize, syntax: Syntax, out: &mut impl Piec
     out.piece(&text[pos..], pos);
 }
 
-fn decode_block(spelling: &str, node: &Node, out: &mut impl Pieces) {
+fn decode_block(spelling: &str, node: &Node, out: &mut impl PieceSink) {
     let Some((header, body)) = spelling.split_once('\n') else { return };
     let chomp = Header::read(header.as_bytes()).chomp;
     let mut at = header.len() + 1;
@@ -175,7 +175,7 @@ pub struct Offsets {
     base: usize,
 }
 
-impl Pieces for Offsets {
+impl PieceSink for Offsets {
     fn piece(&mut self, text: &str, at: usize) {
         self.pieces.push((self.text.len(), at));
         self.text.push_str(text);

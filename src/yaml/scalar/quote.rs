@@ -47,29 +47,31 @@ pub(in crate::yaml) fn is_printable(text: &str) -> bool {
 
 /// Returns true only for printable ASCII that has no `#`, and no `:` that could end a key. It may also
 /// return false for such a text.
-fn is_tame(bytes: &[u8]) -> bool {
+fn is_safe_ascii(bytes: &[u8]) -> bool {
     // `next` has the byte after each of `window`.
-    let is_tame = |window: [u8; 16], next: [u8; 16]| {
+    let is_safe_ascii = |window: [u8; 16], next: [u8; 16]| {
         let window = u8x16::from_array(window);
         let all = u8x16::splat;
         let is_printable = window.max(all(b' ')).min(all(b'~')).simd_eq(window);
         let ends_key = window.simd_eq(all(b':')) & u8x16::from_array(next).simd_eq(all(b' '));
         (is_printable & !ends_key & !window.simd_eq(all(b'#'))).to_bitmask() == 0xffff
     };
-    let is_tame_at = |at: usize| {
+    let is_safe_ascii_at = |at: usize| {
         bytes[at..]
             .first_chunk()
             .zip(bytes[at + 1..].first_chunk())
-            .is_some_and(|(window, next)| is_tame(*window, *next))
+            .is_some_and(|(window, next)| is_safe_ascii(*window, *next))
     };
     match bytes.first_chunk::<8>().zip(bytes.last_chunk::<8>()) {
         None => classes_in(bytes) & !ENDS_IN_FLOW == 0,
         Some((first, last)) if bytes.len() <= 16 => {
-            is_tame(std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] }), [b' '; 16])
+            is_safe_ascii(std::array::from_fn(|at| if at < 8 { first[at] } else { last[at - 8] }), [b' '; 16])
         }
         Some((_, [.., last])) => {
             let end = bytes.len() - 17;
-            CLASSES[usize::from(*last)] & !ENDS_IN_FLOW == 0 && is_tame_at(end) && (0..end).step_by(16).all(is_tame_at)
+            CLASSES[usize::from(*last)] & !ENDS_IN_FLOW == 0
+                && is_safe_ascii_at(end)
+                && (0..end).step_by(16).all(is_safe_ascii_at)
         }
     }
 }
@@ -133,7 +135,7 @@ pub fn push_string(out: &mut String, text: &str) {
     let bytes = text.as_bytes();
     let is_wordy = matches!(bytes, [first, .., last] if first.is_ascii_alphabetic() && *last != b' ');
     // No word of six or more letters is null or a boolean.
-    if is_wordy && is_tame(bytes) && (bytes.len() > 5 || ScalarKind::of_plain(text) == ScalarKind::String) {
+    if is_wordy && is_safe_ascii(bytes) && (bytes.len() > 5 || ScalarKind::of_plain(text) == ScalarKind::String) {
         out.push_str(text);
     } else {
         push_styled(out, text, Style::Auto, false);
@@ -177,7 +179,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_short_way_to_spell_a_string_agrees_with_the_general_one() {
+    fn the_fast_path_for_strings_agrees_with_the_general_code() {
         for (length, odd) in (0..40).flat_map(|length| ('\0'..='\u{a0}').map(move |odd| (length, odd))) {
             for at in 0..=length {
                 let text = format!("{}{odd}{}", "a".repeat(at), " b".repeat(length - at).split_at(length - at).0);

@@ -29,7 +29,7 @@ fn edits_to_text_equal_edits_to_values() {
 }
 
 #[test]
-fn the_oddest_texts_are_edited_as_well() {
+fn edits_to_random_tokens_equal_edits_to_values() {
     let is_agreed = |text: &String| agreed_documents(text).is_some_and(|plain| plain.iter().any(Plain::is_collection));
     for_each_seed(1500, |rng| {
         let text = std::iter::repeat_with(|| generate::soup(rng)).find(is_agreed).unwrap();

@@ -37,14 +37,14 @@ impl Change {
     }
 }
 
-struct Run<'r> {
+struct EditSession<'r> {
     rng: &'r mut Rng,
     tree: Tree,
     source: SourceId,
     plain: Plain,
 }
 
-impl Run<'_> {
+impl EditSession<'_> {
     fn path(&mut self) -> Path {
         let mut path = Path::default();
         let mut plain = &mut self.plain;
@@ -199,6 +199,6 @@ pub fn check(rng: &mut Rng, text: &str) -> Result<(), String> {
     Reader::Serde.finds(plain.items(), text).map_err(|difference| format!("as parsed: {difference}"))?;
     let steps = rng.usize(1..7);
     let mut log = String::new();
-    let mut run = Run { rng, tree, source, plain };
-    (0..steps).try_for_each(|_| run.step(text, &mut log)).map_err(|failure| log + &failure)
+    let mut session = EditSession { rng, tree, source, plain };
+    (0..steps).try_for_each(|_| session.step(text, &mut log)).map_err(|failure| log + &failure)
 }

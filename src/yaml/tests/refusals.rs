@@ -50,7 +50,7 @@ fn a_repeated_key_passes_through_but_cannot_be_edited() {
 }
 
 #[test]
-fn a_missing_place_is_an_error() {
+fn a_missing_path_is_an_error() {
     for edit in
         [Set("x/z", "1"), Set("l/1", "1"), Remove("x"), Insert("l", 2, "1"), Keep("l", &[0, 0]), Set("s/>/a", "1")]
     {

@@ -80,16 +80,16 @@ fn a_string_reads_back_from_every_place() {
 
 #[test]
 fn only_strings_that_need_quotes_get_them() {
-    let spelt = |text| {
+    let spelled = |text| {
         let mut out = String::new();
         push_string(&mut out, text);
         out
     };
     for text in ["1.2.3", "10.0.0.1:80", "nginx:1.4", "--flag=a,b", "500m", "1Gi", ".", "a#b", "é", "http://x/?a"] {
-        assert_eq!(spelt(text), text);
+        assert_eq!(spelled(text), text);
     }
     for text in ["no", "1_000", "1:20", "1e3", "0o7", "._", "<<", "=", "2001-12-14", "2001-12-14 21:59:43.10 -5", "a:"]
     {
-        assert_eq!(spelt(text), format!("\"{text}\""));
+        assert_eq!(spelled(text), format!("\"{text}\""));
     }
 }

@@ -25,7 +25,9 @@ impl Tree {
                     || quote::can_be_plain(&self.text[node.start() + 1..node.end() - 1], true))
         };
         if self.is_root(collection) {
-            return all_json || self.heads_json_with_comments(collection) || self.is_json_with_placeholders(collection);
+            return all_json
+                || self.is_top_of_json_with_comments(collection)
+                || self.is_json_with_placeholders(collection);
         }
         all_json && nodes.iter().any(is_own_choice)
     }

@@ -13,12 +13,12 @@ pub const BOM: &str = "\u{feff}";
 
 /// An entry of a collection: a list's item, or a mapping's key and value.
 #[derive(Clone, Copy)]
-pub struct Entry {
+pub struct CollectionEntry {
     pub key: Option<NodeId>,
     pub value: NodeId,
 }
 
-impl Entry {
+impl CollectionEntry {
     /// Groups a collection's children into entries.
     pub fn all(is_map: bool, mut children: impl Iterator<Item = NodeId>) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
@@ -30,7 +30,7 @@ impl Entry {
 
 /// An entry of a block collection, with the text that is moved or removed with it.
 pub struct BlockEntry {
-    pub entry: Entry,
+    pub entry: CollectionEntry,
     /// The offset of the entry's dash or key.
     pub start: usize,
     /// The entry's whole lines, from the comments directly above it to the deeper comments directly
@@ -143,8 +143,8 @@ impl Tree {
         (at < self.node(id).start() && self.byte(at) == indicator).then_some(at + 1)
     }
 
-    pub(in crate::yaml) fn parsed_entries(&self, collection: NodeId) -> impl Iterator<Item = Entry> {
-        Entry::all(self.node(collection).syntax.is_map(), self.parsed_children(collection))
+    pub(in crate::yaml) fn parsed_entries(&self, collection: NodeId) -> impl Iterator<Item = CollectionEntry> {
+        CollectionEntry::all(self.node(collection).syntax.is_map(), self.parsed_children(collection))
     }
 
     /// Returns the parsed entries of a block collection, each with its lines.
@@ -160,7 +160,7 @@ impl Tree {
         for entry in self.parsed_entries(collection) {
             let (start, head) = next_start.map(|start| (start, floor)).unwrap_or_else(|| {
                 let start = if all.is_empty() { first } else { self.skip_trivia(floor) };
-                (start, self.head_of_entry(start, column, floor))
+                (start, self.entry_lines_start(start, column, floor))
             });
             floor = self.next_line(self.node(entry.value).end());
             let token = skip_spaces(self.text.as_bytes(), floor);
@@ -178,7 +178,7 @@ impl Tree {
 
     /// Returns where an entry's lines begin, counting the comments directly above it as far up as
     /// `floor`.
-    fn head_of_entry(&self, start: usize, column: usize, floor: usize) -> usize {
+    fn entry_lines_start(&self, start: usize, column: usize, floor: usize) -> usize {
         let mut head = if self.starts_line(start) { self.line_start(start) } else { start };
         while head > floor && self.byte(head - 1) == b'\n' {
             let above = self.line_start(head - 1);

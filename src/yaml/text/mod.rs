@@ -6,6 +6,6 @@ mod position;
 mod scan;
 mod spans;
 
-pub use layout::{BOM, BlockEntry, Entry};
+pub use layout::{BOM, BlockEntry, CollectionEntry};
 pub use position::{LineIndex, Position};
 pub use scan::{skip_flow_word, skip_spaces, skip_to_break, skip_word};

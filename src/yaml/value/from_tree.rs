@@ -7,7 +7,7 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{Error, MAX_DEPTH, NodeId, Shape, Tree, steps_in};
 
 #[derive(Clone, Copy)]
-struct Copying {
+struct CopyOptions {
     depth: usize,
     with_comments: bool,
     /// Whether the copy counts against the growth limit, as everything that an alias expands to does.
@@ -17,14 +17,14 @@ struct Copying {
 impl Tree {
     /// Copies a node with its styles and comments. Aliases and merge keys are expanded.
     pub fn value(&self, id: NodeId) -> Result<Value, Error> {
-        self.copy(id, Copying { depth: 0, with_comments: true, is_counted: false })
+        self.copy(id, CopyOptions { depth: 0, with_comments: true, is_counted: false })
     }
 
     /// Copies each item of a list. The limit on the size of a copy applies to each item, not to the
     /// list.
     pub fn item_values(&self, list: NodeId) -> Result<Vec<Value>, Error> {
-        let how = Copying { depth: 0, with_comments: true, is_counted: false };
-        let Data::List(items) = self.copy_any(list, how)?.data else { return Err(Error::NoSuchPath) };
+        let options = CopyOptions { depth: 0, with_comments: true, is_counted: false };
+        let Data::List(items) = self.copy_any(list, options)?.data else { return Err(Error::NoSuchPath) };
         Ok(items.into_iter().collect())
     }
 
@@ -45,26 +45,26 @@ impl Tree {
     /// Copies a node without its comments, which is quicker. Use it for a value that will not be
     /// written.
     pub fn bare_value(&self, id: NodeId) -> Result<Value, Error> {
-        self.copy(id, Copying { depth: 0, with_comments: false, is_counted: false })
+        self.copy(id, CopyOptions { depth: 0, with_comments: false, is_counted: false })
     }
 
-    fn copy(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
+    fn copy(&self, id: NodeId, options: CopyOptions) -> Result<Value, Error> {
         let first = self.resolve(id).index();
         if self.nodes[first].after(first) - first > MAX_COPIED {
             Err(Error::TooLargeToCopy)
         } else {
-            self.copy_any(id, how)
+            self.copy_any(id, options)
         }
     }
 
-    fn copy_any(&self, id: NodeId, how: Copying) -> Result<Value, Error> {
-        if how.depth > MAX_DEPTH {
+    fn copy_any(&self, id: NodeId, options: CopyOptions) -> Result<Value, Error> {
+        if options.depth > MAX_DEPTH {
             return Err(Error::TooDeep);
         }
         let target = self.resolve(id);
-        let is_counted = how.is_counted || target != id || self.node(target).has(flag::MERGES);
-        let inner = Copying { depth: how.depth + 1, is_counted, ..how };
-        let mut above = if how.with_comments { self.comments_above(target) } else { Vec::new() };
+        let is_counted = options.is_counted || target != id || self.node(target).has(flag::MERGES);
+        let inner = CopyOptions { depth: options.depth + 1, is_counted, ..options };
+        let mut above = if options.with_comments { self.comments_above(target) } else { Vec::new() };
         let mut child = |id: NodeId| {
             let mut value = self.copy(id, inner)?;
             if let Ok(found) = above.binary_search_by_key(&id, |(id, _)| *id) {
@@ -84,7 +84,7 @@ impl Tree {
                 Data::Map(collect_exactly(self.entries(target).map(entry), self.entries(target).count())?)
             }
         };
-        let trivia = how.with_comments.then(|| self.trivia_of(id)).filter(|trivia| *trivia != Trivia::default());
+        let trivia = options.with_comments.then(|| self.trivia_of(id)).filter(|trivia| *trivia != Trivia::default());
         let value =
             Value { data, style: self.style(target), origin: self.origin(target), trivia: trivia.map(Box::new) };
         self.budget.charge(12 + steps_in(value.text().map_or(0, str::len)))?;

@@ -70,20 +70,20 @@ impl Tree {
     /// The anchors get names that start with `prefix`, and unquoted scalars such as dates stay unquoted.
     /// The mappings along the path `own_keys` stay expanded, so that the caller can add entries to them.
     pub fn restore_aliases(&self, root: NodeId, mut value: Value, prefix: &str, own_keys: &[&str]) -> Value {
-        Links { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
+        AliasRestorer { tree: self, prefix, anchored: FxHashSet::default() }.restore(root, &mut value, Some(own_keys));
         value
     }
 }
 
 /// The state of [`Tree::restore_aliases`].
-struct Links<'a> {
+struct AliasRestorer<'a> {
     tree: &'a Tree,
     prefix: &'a str,
     /// The nodes that have been given their anchor, so that later uses become aliases.
     anchored: FxHashSet<NodeId>,
 }
 
-impl Links<'_> {
+impl AliasRestorer<'_> {
     fn restore(&mut self, id: NodeId, value: &mut Value, own_keys: Option<&[&str]>) {
         let tree = self.tree;
         let target = self.tree.resolve(id);

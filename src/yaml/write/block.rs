@@ -8,19 +8,20 @@ use super::Writer;
 use super::output::OpenBlock;
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::scalar::{Chomp, Header};
-use crate::yaml::text::{BlockEntry, Entry};
+use crate::yaml::text::{BlockEntry, CollectionEntry};
 use crate::yaml::{NodeId, is_directive};
 
 impl Writer<'_, '_> {
     pub(super) fn rearranged_block(&mut self, id: NodeId) {
         let tree = self.tree;
         let mut parsed = tree.block_entries(id);
-        self.take_in_directives(&mut parsed);
+        self.include_directives(&mut parsed);
         let (Some(first), Some(last)) = (parsed.first(), parsed.last()) else { return };
         let column = tree.column(first.start);
         let is_compact = !tree.starts_line(first.start);
         let entries = self.entries(id);
-        let index_of = |entry: &Entry| parsed.binary_search_by_key(&entry.value, |block| block.entry.value).ok();
+        let index_of =
+            |entry: &CollectionEntry| parsed.binary_search_by_key(&entry.value, |block| block.entry.value).ok();
         let indexes: SmallVec<[Option<usize>; 8]> = entries.iter().map(index_of).collect();
         let mut kept: SmallVec<[usize; 8]> = indexes.iter().flatten().copied().collect();
         kept.sort_unstable();
@@ -38,8 +39,8 @@ impl Writer<'_, '_> {
                 self.out.push(spacing);
             }
             let Some(index) = indexes[position] else {
-                self.look_around(id);
-                self.fresh_entry(entry, column, dash_width);
+                self.adopt_style_near(id);
+                self.inserted_entry(entry, column, dash_width);
                 continue;
             };
             let gaps = next_gap..kept.next().unwrap_or(0) + 1;
@@ -55,7 +56,7 @@ impl Writer<'_, '_> {
             if entries.get(position + 1).is_some_and(|&next| self.would_join(entry, next)) {
                 self.out.spaces(column);
                 self.out.push(":");
-                self.look_around(id);
+                self.adopt_style_near(id);
                 self.out.push(self.newline);
             }
         }
@@ -66,7 +67,7 @@ impl Writer<'_, '_> {
 
     /// Extends the lines of each entry that gains a prose comment up over its directives, so that the
     /// prose can go above them.
-    fn take_in_directives(&self, parsed: &mut [BlockEntry]) {
+    fn include_directives(&self, parsed: &mut [BlockEntry]) {
         let mut floor = self.cursor;
         for block in parsed {
             if let Some(start) = self.place_for_comments(block, floor) {
@@ -79,7 +80,7 @@ impl Writer<'_, '_> {
     /// Returns where an entry's new comment lines go, if it has some and none of them is a directive.
     fn place_for_comments(&self, block: &BlockEntry, floor: usize) -> Option<usize> {
         let tree = self.tree;
-        if !tree.node(block.entry.value).has(flag::NOTED) || !tree.starts_line(block.start) {
+        if !tree.node(block.entry.value).has(flag::HAS_TRIVIA) || !tree.starts_line(block.start) {
             return None;
         }
         let lines = &tree.trivia.get(&block.entry.value)?.above;
@@ -89,7 +90,7 @@ impl Writer<'_, '_> {
 
     /// Returns whether `? key` with no value is followed by `: value` with no key, which would read as
     /// one entry.
-    fn would_join(&self, entry: Entry, next: Entry) -> bool {
+    fn would_join(&self, entry: CollectionEntry, next: CollectionEntry) -> bool {
         let tree = self.tree;
         next.key.is_some_and(|key| {
             tree.is_blank(key) && tree.props(key).is_none() && tree.byte(tree.node(key).start()) == b':'
@@ -137,10 +138,10 @@ impl Writer<'_, '_> {
 
     fn parsed_entry(&mut self, block: &BlockEntry) {
         self.cursor = block.lines.start;
-        if self.tree.node(block.entry.value).has(flag::NOTED) && self.tree.starts_line(block.start) {
+        if self.tree.node(block.entry.value).has(flag::HAS_TRIVIA) && self.tree.starts_line(block.start) {
             let column = self.tree.column(block.start);
             self.copy_to(self.place_for_comments(block, block.lines.start).unwrap_or(block.start - column));
-            self.look_around(block.entry.value);
+            self.adopt_style_near(block.entry.value);
             self.comments_above(block.entry.value, column);
         }
         self.entry(block.entry);
@@ -171,6 +172,6 @@ impl Writer<'_, '_> {
     }
 }
 
-fn ends_with(entries: &[Entry], block: &BlockEntry) -> bool {
+fn ends_with(entries: &[CollectionEntry], block: &BlockEntry) -> bool {
     entries.last().is_some_and(|entry| entry.value == block.entry.value)
 }

@@ -5,7 +5,7 @@ use super::inserted::{Content, MAX_IMPLICIT_KEY};
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::parse::starts_with_marker;
 use crate::yaml::scalar::quote;
-use crate::yaml::text::{BOM, Entry};
+use crate::yaml::text::{BOM, CollectionEntry};
 use crate::yaml::{NodeId, ScalarKind, Tree};
 
 /// The characters that start a comment between entries, in YAML or in JSON.
@@ -48,7 +48,7 @@ impl Tree {
 }
 
 /// The layout of JSON that has one entry on each line.
-pub(super) struct Lines {
+pub(super) struct JsonIndent {
     /// The indentation of the line that the value starts on.
     indentation: String,
     /// The indentation that each level adds.
@@ -94,15 +94,15 @@ fn needs_indentation(text: &str) -> bool {
 
 impl Writer<'_, '_> {
     /// Writes a value in flow style: on one line, or with one entry on each line if `lines` is given.
-    pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&Lines>) {
-        let look = self.flow;
-        if let Some(tag) = self.tree.tag(id).filter(|_| !look.is_strict) {
+    pub(super) fn inline(&mut self, id: NodeId, content: &Content, in_flow: bool, lines: Option<&JsonIndent>) {
+        let style = self.flow;
+        if let Some(tag) = self.tree.tag(id).filter(|_| !style.is_strict) {
             self.out.push(tag);
             self.out.push(" ");
         }
         let (entries, map) = match content {
             Content::Scalar(scalar, _)
-                if look.is_strict || (look.is_json && in_flow && scalar.kind == ScalarKind::String) =>
+                if style.is_strict || (style.is_json && in_flow && scalar.kind == ScalarKind::String) =>
             {
                 return self.out.push_with(|out| quote::push_json(out, scalar));
             }
@@ -111,7 +111,7 @@ impl Writer<'_, '_> {
             }
             Content::Collection { entries, map, .. } => (entries, *map),
         };
-        let inner = lines.map(|lines| Lines {
+        let inner = lines.map(|lines| JsonIndent {
             indentation: format!("{}{}", lines.indentation, lines.step),
             step: lines.step.clone(),
         });
@@ -122,9 +122,9 @@ impl Writer<'_, '_> {
             }
             match &inner {
                 Some(inner) => self.break_line(&inner.indentation),
-                None => self.out.push(if index > 0 { look.space() } else { "" }),
+                None => self.out.push(if index > 0 { style.space() } else { "" }),
             }
-            self.fresh_flow_entry(entry, inner.as_ref());
+            self.inserted_flow_entry(entry, inner.as_ref());
         }
         if let Some(lines) = lines.filter(|_| !entries.is_empty()) {
             self.break_line(&lines.indentation);
@@ -149,7 +149,7 @@ impl Writer<'_, '_> {
         text
     }
 
-    fn fresh_flow_entry(&mut self, entry: Entry, lines: Option<&Lines>) {
+    fn inserted_flow_entry(&mut self, entry: CollectionEntry, lines: Option<&JsonIndent>) {
         if let Some(key) = entry.key {
             let text = self.key_text(key, true);
             if text.len() > MAX_IMPLICIT_KEY && !self.flow.is_strict {
@@ -164,17 +164,17 @@ impl Writer<'_, '_> {
 
     /// Returns the layout for new values in a parsed collection, if it is JSON with each entry on its
     /// own line.
-    pub(super) fn json_lines(&mut self, collection: NodeId) -> Option<Lines> {
+    pub(super) fn json_indent(&mut self, collection: NodeId) -> Option<JsonIndent> {
         let tree = self.tree;
         let start = tree.node(collection).start();
         let first = tree.skip_trivia(start + 1);
         if !self.flow.is_json || !tree.starts_line(first) {
             return None;
         }
-        self.look_around(collection);
+        self.adopt_style_near(collection);
         let indentation = tree.indentation(first);
         let step = indentation.strip_prefix(tree.indentation(start)).unwrap_or("  ");
-        Some(Lines { indentation: indentation.into(), step: step.into() })
+        Some(JsonIndent { indentation: indentation.into(), step: step.into() })
     }
 
     pub(super) fn rearranged_flow(&mut self, id: NodeId) {
@@ -204,7 +204,7 @@ impl Writer<'_, '_> {
             _ if first.contains('\n') => first.clone(),
             _ => self.flow.space().to_string(),
         };
-        let lines = if is_braceless { None } else { self.json_lines(id) };
+        let lines = if is_braceless { None } else { self.json_indent(id) };
         let entries = self.entries(id);
         // To go-yaml, a `,` or `}` right after the `:` or the tag of an empty value is part of it.
         let needs_space = |index: Option<usize>| {
@@ -246,7 +246,7 @@ impl Writer<'_, '_> {
                     self.entry(entry);
                     self.copy_to(spans[index + 1].start);
                 }
-                None => self.fresh_flow_entry(entry, lines.as_ref()),
+                None => self.inserted_flow_entry(entry, lines.as_ref()),
             }
             comment = index.map(|index| gap(index + 1).comment).unwrap_or_default();
             previous = index;
@@ -276,7 +276,7 @@ impl Writer<'_, '_> {
             }
             self.out.push(comment);
             if !lead.contains('\n') {
-                self.look_around(collection);
+                self.adopt_style_near(collection);
                 self.break_line(self.tree.indentation(self.tree.node(collection).start()));
                 return self.out.push("    ");
             }

@@ -5,7 +5,7 @@ use crate::yaml::node::Syntax;
 use crate::yaml::{NodeId, Tree};
 
 /// The number of nodes on each side of an edit that are searched for an example.
-const REACH: usize = 256;
+const SEARCH_RADIUS: usize = 256;
 
 /// The indentation of nested block collections.
 #[derive(Clone, Copy)]
@@ -38,10 +38,10 @@ fn nearest_example(tree: &Tree, near: NodeId, syntax: Syntax) -> Option<usize> {
         tree.column(node.start()).checked_sub(tree.column(parent.start()))
     };
     let mut seen = near.index()..near.index();
-    for holder in tree.ancestors(near) {
-        let node = tree.node(holder);
-        let span = holder.index().max(near.index().saturating_sub(REACH))
-            ..node.after(holder.index()).min(near.index() + REACH);
+    for parent in tree.ancestors(near) {
+        let node = tree.node(parent);
+        let span = parent.index().max(near.index().saturating_sub(SEARCH_RADIUS))
+            ..node.after(parent.index()).min(near.index() + SEARCH_RADIUS);
         let found = (span.start..seen.start).rev().chain(seen.end..span.end).find_map(example);
         if found.is_some() || node.syntax == Syntax::Stream {
             return found;

@@ -3,7 +3,7 @@
 use super::Writer;
 use super::output::OpenBlock;
 use crate::yaml::scalar::quote;
-use crate::yaml::text::Entry;
+use crate::yaml::text::CollectionEntry;
 use crate::yaml::{NodeId, Scalar, ScalarKind, Shape, Style};
 
 /// The length of the longest key that is written without `?`. YAML allows 1,024 characters.
@@ -12,7 +12,7 @@ pub(super) const MAX_IMPLICIT_KEY: usize = 1000;
 /// The content of a node that is formatted and not copied from the source.
 pub(super) enum Content {
     Scalar(Scalar, Style),
-    Collection { entries: Vec<Entry>, map: bool, flow: bool },
+    Collection { entries: Vec<CollectionEntry>, map: bool, flow: bool },
 }
 
 impl Content {
@@ -30,7 +30,7 @@ impl Content {
 }
 
 /// How to lay out the value after a `:` or `-` that was just written.
-pub(super) struct Slot<'t> {
+pub(super) struct ValueLayout<'t> {
     /// The column of the key or the dash.
     pub column: usize,
     /// For a list's item, the width of the dash and the spaces after it.
@@ -65,7 +65,7 @@ impl Writer<'_, '_> {
                     self.out.push(self.newline);
                 }
                 for &entry in entries {
-                    self.fresh_entry(entry, 0, None);
+                    self.inserted_entry(entry, 0, None);
                 }
             }
             _ => {
@@ -76,9 +76,9 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a new entry in whole lines.
-    pub(super) fn fresh_entry(&mut self, entry: Entry, column: usize, dash_width: Option<usize>) {
+    pub(super) fn inserted_entry(&mut self, entry: CollectionEntry, column: usize, dash_width: Option<usize>) {
         self.comments_above(entry.value, column);
-        self.bare_entry(entry, column, dash_width);
+        self.entry_without_comments(entry, column, dash_width);
     }
 
     pub(super) fn comments_above(&mut self, id: NodeId, column: usize) {
@@ -90,12 +90,18 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a new entry without the comments above it.
-    fn bare_entry(&mut self, entry: Entry, column: usize, dash_width: Option<usize>) {
+    fn entry_without_comments(&mut self, entry: CollectionEntry, column: usize, dash_width: Option<usize>) {
         let content = self.content(entry.value);
         let dash_width = entry.key.is_none().then(|| dash_width.unwrap_or(2));
-        let slot =
-            Slot { column, dash_width, anchor: "", gap: " ", comment: self.tree.comment(entry.value), text_step: None };
-        let shared_line = self.first_on_dash_line(entry.value, &content, &slot);
+        let layout = ValueLayout {
+            column,
+            dash_width,
+            anchor: "",
+            gap: " ",
+            comment: self.tree.comment(entry.value),
+            text_step: None,
+        };
+        let shared_line = self.first_on_dash_line(entry.value, &content, &layout);
         // The entry on the dash's line has no line of its own, so its comments go above the dash.
         if let Some(first) = shared_line {
             self.comments_above(first.value, column);
@@ -105,7 +111,7 @@ impl Writer<'_, '_> {
             Some(key) => self.block_key(key, column),
             None => self.out.push("-"),
         }
-        self.slot_content(entry.value, &content, &slot, shared_line.is_some());
+        self.block_value_after_comments(entry.value, &content, &layout, shared_line.is_some());
     }
 
     fn block_key(&mut self, key: NodeId, column: usize) {
@@ -123,10 +129,10 @@ impl Writer<'_, '_> {
     }
 
     /// Returns the entry that shares the dash's line, as `a: b` does in `- a: b`.
-    fn first_on_dash_line(&self, id: NodeId, content: &Content, slot: &Slot) -> Option<Entry> {
-        let line_is_free = slot.comment.is_none() && slot.anchor.is_empty() && self.tree.tag(id).is_none();
+    fn first_on_dash_line(&self, id: NodeId, content: &Content, layout: &ValueLayout) -> Option<CollectionEntry> {
+        let line_is_free = layout.comment.is_none() && layout.anchor.is_empty() && self.tree.tag(id).is_none();
         match content {
-            Content::Collection { entries, flow: false, .. } if slot.dash_width.is_some() && line_is_free => {
+            Content::Collection { entries, flow: false, .. } if layout.dash_width.is_some() && line_is_free => {
                 entries.first().copied()
             }
             _ => None,
@@ -134,15 +140,21 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a value after its `:` or `-`, through the end of its last line.
-    pub(super) fn fill_slot(&mut self, id: NodeId, content: &Content, slot: &Slot) {
-        self.slot_content(id, content, slot, false);
+    pub(super) fn block_value(&mut self, id: NodeId, content: &Content, layout: &ValueLayout) {
+        self.block_value_after_comments(id, content, layout, false);
     }
 
-    fn slot_content(&mut self, id: NodeId, content: &Content, slot: &Slot, has_first_comments: bool) {
-        let padding = slot.dash_width.map_or(1, |width| width - 1);
-        if !slot.anchor.is_empty() {
+    fn block_value_after_comments(
+        &mut self,
+        id: NodeId,
+        content: &Content,
+        layout: &ValueLayout,
+        has_first_comments: bool,
+    ) {
+        let padding = layout.dash_width.map_or(1, |width| width - 1);
+        if !layout.anchor.is_empty() {
             self.out.push(" ");
-            self.out.push(slot.anchor);
+            self.out.push(layout.anchor);
         }
         if content.is_inline() {
             if !matches!(content, Content::Scalar(scalar, _) if scalar.kind == ScalarKind::Null && scalar.text.is_empty())
@@ -150,44 +162,44 @@ impl Writer<'_, '_> {
                 self.out.spaces(padding);
                 self.inline(id, content, false, None);
             }
-            return self.end_line(slot);
+            return self.end_line(layout);
         }
         if let Some(tag) = self.tree.tag(id) {
             self.out.push(" ");
             self.out.push(tag);
         }
         let (entries, map) = match content {
-            Content::Scalar(scalar, style) => return self.block_scalar(&scalar.text, *style, slot),
+            Content::Scalar(scalar, style) => return self.block_scalar(&scalar.text, *style, layout),
             Content::Collection { entries, map, .. } => (entries, *map),
         };
-        if self.first_on_dash_line(id, content, slot).is_some() {
+        if self.first_on_dash_line(id, content, layout).is_some() {
             self.out.spaces(padding);
             self.out.continues_line = true;
         } else {
-            self.end_line(slot);
+            self.end_line(layout);
         }
-        let column =
-            slot.column + slot.dash_width.unwrap_or_else(|| if map { self.indent().step } else { self.indent().dash });
+        let column = layout.column
+            + layout.dash_width.unwrap_or_else(|| if map { self.indent().step } else { self.indent().dash });
         for (index, &entry) in entries.iter().enumerate() {
             if index > 0 || !has_first_comments {
                 self.comments_above(entry.value, column);
             }
-            self.bare_entry(entry, column, None);
+            self.entry_without_comments(entry, column, None);
         }
     }
 
-    fn end_line(&mut self, slot: &Slot) {
-        if let Some(comment) = slot.comment {
+    fn end_line(&mut self, layout: &ValueLayout) {
+        if let Some(comment) = layout.comment {
             // libyaml refuses a tab right after an indicator.
             let follows_indicator = self.out.ends_with('-') || self.out.ends_with(':');
-            self.out.push(if follows_indicator && slot.gap.contains('\t') { " " } else { slot.gap });
+            self.out.push(if follows_indicator && layout.gap.contains('\t') { " " } else { layout.gap });
             self.out.push(comment);
         }
         self.out.push(self.newline);
     }
 
-    fn block_scalar(&mut self, text: &str, style: Style, slot: &Slot) {
-        let step = slot.text_step.or(slot.dash_width).unwrap_or_else(|| self.indent().step).min(9);
+    fn block_scalar(&mut self, text: &str, style: Style, layout: &ValueLayout) {
+        let step = layout.text_step.or(layout.dash_width).unwrap_or_else(|| self.indent().step).min(9);
         let keeps = text.ends_with("\n\n");
         // One line reads the same folded or not.
         self.out.push(if style == Style::Folded && !text.trim_end_matches('\n').contains('\n') { " >" } else { " |" });
@@ -201,17 +213,17 @@ impl Writer<'_, '_> {
         } else {
             "-"
         });
-        self.end_line(slot);
+        self.end_line(layout);
         for line in text.split_terminator('\n') {
             if !line.is_empty() {
-                self.out.spaces(slot.column + step);
+                self.out.spaces(layout.column + step);
                 self.out.push(line);
             }
             self.out.push(self.newline);
         }
         self.out.after_block_scalar(OpenBlock {
-            indent: slot.column + step,
-            column: slot.column,
+            indent: layout.column + step,
+            column: layout.column,
             keeps_blank_lines: keeps,
             needs_final_break: text.ends_with('\n'),
         });

@@ -13,7 +13,7 @@ mod verify;
 use super::node::{Syntax, flag};
 use super::read::SCAN_LIMIT;
 use super::scalar::{Chomp, Header};
-use super::text::Entry;
+use super::text::CollectionEntry;
 use super::{NodeId, SourceId, Tree};
 use flow::FlowStyle;
 use indent::Indent;
@@ -33,7 +33,7 @@ impl Tree {
 
     /// Returns a source's text with its edits, or `None` if parsing that text would not give the edited values.
     pub fn write_checked(&self, source: SourceId) -> Option<String> {
-        self.if_it_reads_back(source, self.write(source))
+        self.verified(source, self.write(source))
     }
 
     /// Passes the text of [`Self::write`] to `sink` in pieces, so that the whole is never in memory.
@@ -57,7 +57,7 @@ impl Tree {
             rest if rest == self.line_end(rest) => self.next_line(rest),
             rest => rest,
         };
-        writer.node(root, Role::Value);
+        writer.node(root, NodeRole::Value);
         writer.copy_through(root, if body.end == end { self.sources[source.0].padded_end } else { body.end });
         writer.out.into_text().trim_start_matches('\u{feff}').into()
     }
@@ -80,7 +80,7 @@ impl Tree {
 
 /// Whether a node is a mapping's key, or any other node.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum NodeRole {
     Key,
     Value,
 }
@@ -112,7 +112,7 @@ impl<'t, 'o> Writer<'t, 'o> {
     /// Writes the whole source.
     fn source(mut self) -> Output<'o> {
         let source = &self.tree.sources[self.source.0];
-        self.node(source.stream, Role::Value);
+        self.node(source.stream, NodeRole::Value);
         self.copy_to(source.padded_end);
         if source.padded_end > source.span.end && self.ends_as_parsed() {
             self.out.drop_final_break();
@@ -134,7 +134,7 @@ impl<'t, 'o> Writer<'t, 'o> {
     }
 
     /// Makes new lines take their line break and indentation from the text around a parsed node.
-    fn look_around(&mut self, id: NodeId) {
+    fn adopt_style_near(&mut self, id: NodeId) {
         let rest = &self.tree.text.as_bytes()[self.tree.node(id).start()..];
         self.newline = match memchr::memchr2(b'\r', b'\n', &rest[..rest.len().min(LONG_LINE)]) {
             Some(at) if rest[at] == b'\r' => "\r\n",
@@ -146,20 +146,20 @@ impl<'t, 'o> Writer<'t, 'o> {
 
     /// Writes the edits in a parsed node. The cursor starts before the node, and ends past its last
     /// edit.
-    fn node(&mut self, id: NodeId, role: Role) {
+    fn node(&mut self, id: NodeId, role: NodeRole) {
         let node = self.tree.node(id);
         if !node.has(flag::DIRTY) {
             return;
         }
         // Most dirty nodes are only ancestors of an edit.
-        if node.syntax.is_block_collection() && !node.has(flag::EDITED | flag::NOTED) {
+        if node.syntax.is_block_collection() && !node.has(flag::EDITED | flag::HAS_TRIVIA) {
             self.children(id);
-        } else if role == Role::Key || !self.replace_plain_scalar(id) {
+        } else if role == NodeRole::Key || !self.replace_plain_scalar(id) {
             self.any_node(id, role);
         }
     }
 
-    fn any_node(&mut self, id: NodeId, role: Role) {
+    fn any_node(&mut self, id: NodeId, role: NodeRole) {
         let node = self.tree.node(id);
         let is_outermost_flow = node.syntax.is_flow_collection() && !self.is_in_flow(id);
         if is_outermost_flow {
@@ -201,10 +201,10 @@ impl<'t, 'o> Writer<'t, 'o> {
             && let Some([key, value]) = nodes.get(at..at + 2)
         {
             if key.has(flag::DIRTY) {
-                self.node(NodeId::at(at), Role::Key);
+                self.node(NodeId::at(at), NodeRole::Key);
             }
             if value.has(flag::DIRTY) {
-                self.node(NodeId::at(at + 1), Role::Value);
+                self.node(NodeId::at(at + 1), NodeRole::Value);
             }
             at = value.after(at + 1);
         }
@@ -214,28 +214,31 @@ impl<'t, 'o> Writer<'t, 'o> {
                 tree.read_ahead(NodeId::at(at));
             }
             if child.has(flag::DIRTY) {
-                self.node(NodeId::at(at), if node.syntax.is_map() && count % 2 == 0 { Role::Key } else { Role::Value });
+                self.node(
+                    NodeId::at(at),
+                    if node.syntax.is_map() && count % 2 == 0 { NodeRole::Key } else { NodeRole::Value },
+                );
             }
             (at, count) = (child.after(at), count + 1);
         }
     }
 
-    fn entry(&mut self, entry: Entry) {
+    fn entry(&mut self, entry: CollectionEntry) {
         if let Some(key) = entry.key {
-            self.node(key, Role::Key);
+            self.node(key, NodeRole::Key);
         }
-        self.node(entry.value, Role::Value);
+        self.node(entry.value, NodeRole::Value);
     }
 
     /// Returns the entries that a collection has after its edits.
-    fn entries(&self, id: NodeId) -> Vec<Entry> {
+    fn entries(&self, id: NodeId) -> Vec<CollectionEntry> {
         let mut entries = Vec::with_capacity(8);
         entries.extend(self.live_entries(id));
         entries
     }
 
-    fn live_entries(&self, id: NodeId) -> impl Iterator<Item = Entry> {
-        let all = Entry::all(self.tree.shape(id) == super::Shape::Map, self.tree.children(id));
+    fn live_entries(&self, id: NodeId) -> impl Iterator<Item = CollectionEntry> {
+        let all = CollectionEntry::all(self.tree.shape(id) == super::Shape::Map, self.tree.children(id));
         all.filter(|entry| entry.key.is_none_or(|key| !self.tree.node(key).has(flag::REMOVED)))
     }
 
@@ -259,11 +262,11 @@ impl<'t, 'o> Writer<'t, 'o> {
     /// node's body.
     fn new_comment(&mut self, id: NodeId, side: Side) {
         let node = self.tree.node(id);
-        if !node.has(flag::NOTED) {
+        if !node.has(flag::HAS_TRIVIA) {
             return;
         }
         let comment = self.tree.trivia.get(&id).and_then(|trivia| trivia.beside.as_deref());
-        let (Some(comment), Some(place)) = (comment, self.tree.comment_place(id)) else { return };
+        let (Some(comment), Some(place)) = (comment, self.tree.comment_span(id)) else { return };
         let is_before = node.syntax.is_block_scalar() || place.start < node.end();
         if is_before == (side == Side::Before) && place.start >= self.cursor {
             self.copy_to(place.start);

@@ -19,7 +19,7 @@ pub(super) struct OpenBlock {
 }
 
 /// A range of the source that was copied, with its offset in the output.
-pub(super) struct Run {
+pub(super) struct CopiedRange {
     pub source: Range<usize>,
     pub output: usize,
 }
@@ -35,7 +35,7 @@ pub(super) struct Output<'o> {
     /// Whether the line so far is `- `, so that the next entry must drop its own indentation.
     pub continues_line: bool,
     /// The copied ranges, if they were asked for. They ascend in both the source and the output.
-    pub runs: Option<Vec<Run>>,
+    pub copied_ranges: Option<Vec<CopiedRange>>,
 }
 
 impl<'o> Output<'o> {
@@ -47,8 +47,8 @@ impl<'o> Output<'o> {
         Self { text: String::with_capacity(bytes), ..Self::default() }
     }
 
-    pub fn tracking_runs() -> Self {
-        Self { runs: Some(Vec::new()), ..Self::default() }
+    pub fn tracking_copies() -> Self {
+        Self { copied_ranges: Some(Vec::new()), ..Self::default() }
     }
 
     pub fn into_text(self) -> String {
@@ -59,11 +59,11 @@ impl<'o> Output<'o> {
     pub fn copy(&mut self, text: &str, from: usize) {
         let output = self.text.len();
         self.push(text);
-        if let Some(runs) = &mut self.runs
+        if let Some(copied_ranges) = &mut self.copied_ranges
             && self.text.len() == output + text.len()
-            && runs.last().is_none_or(|last| last.source.end <= from)
+            && copied_ranges.last().is_none_or(|last| last.source.end <= from)
         {
-            runs.push(Run { source: from..from + text.len(), output });
+            copied_ranges.push(CopiedRange { source: from..from + text.len(), output });
         }
     }
 
@@ -85,7 +85,7 @@ impl<'o> Output<'o> {
             text = rest;
         }
         self.text.push_str(text);
-        self.settle_open_block();
+        self.check_open_block();
         if let Some(sink) = &mut self.sink
             && self.text.len() > DRAIN_AT
             && self.open_block.is_none()
@@ -101,7 +101,7 @@ impl<'o> Output<'o> {
     pub fn push_with(&mut self, write: impl FnOnce(&mut String)) {
         self.continues_line = false;
         write(&mut self.text);
-        self.settle_open_block();
+        self.check_open_block();
     }
 
     pub fn spaces(&mut self, count: usize) {
@@ -136,7 +136,7 @@ impl<'o> Output<'o> {
         }
     }
 
-    fn settle_open_block(&mut self) {
+    fn check_open_block(&mut self) {
         if self.open_block.is_some() {
             self.check_lines_after_block();
         }
@@ -159,15 +159,15 @@ impl<'o> Output<'o> {
                     let column = block.column;
                     self.open_block = None;
                     if is_swallowed {
-                        self.mend(blanks, &" ".repeat(column));
+                        self.replace_range(blanks, &" ".repeat(column));
                     }
                     return;
                 }
             };
             if block.keeps_blank_lines {
-                self.mend(blanks.start..blanks.end + break_length, "");
+                self.replace_range(blanks.start..blanks.end + break_length, "");
             } else if has_tab || blanks.len() > block.indent {
-                self.mend(blanks, "");
+                self.replace_range(blanks, "");
             } else {
                 *from = blanks.end + break_length;
                 block.needs_final_break = false;
@@ -175,15 +175,15 @@ impl<'o> Output<'o> {
         }
     }
 
-    fn mend(&mut self, range: Range<usize>, with: &str) {
-        self.forget_runs_from(range.start);
+    fn replace_range(&mut self, range: Range<usize>, with: &str) {
+        self.forget_copies_from(range.start);
         self.text.replace_range(range, with);
     }
 
-    fn forget_runs_from(&mut self, offset: usize) {
-        if let Some(runs) = &mut self.runs {
-            runs.truncate(runs.partition_point(|run| run.output < offset));
-            if let Some(last) = runs.last_mut() {
+    fn forget_copies_from(&mut self, offset: usize) {
+        if let Some(copied_ranges) = &mut self.copied_ranges {
+            copied_ranges.truncate(copied_ranges.partition_point(|copied| copied.output < offset));
+            if let Some(last) = copied_ranges.last_mut() {
                 last.source.end = last.source.end.min(last.source.start + offset - last.output);
             }
         }
@@ -194,7 +194,7 @@ impl<'o> Output<'o> {
         if self.open_block.as_ref().is_none_or(|(block, _)| !block.needs_final_break) {
             let text =
                 self.text.strip_suffix('\n').map_or(self.text.as_str(), |text| text.strip_suffix('\r').unwrap_or(text));
-            self.mend(text.len()..self.text.len(), "");
+            self.replace_range(text.len()..self.text.len(), "");
         }
     }
 }

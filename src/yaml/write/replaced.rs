@@ -1,7 +1,7 @@
 //! Writes the new value of a parsed node, from its `:` or `-` to the end of its last line.
 
-use super::inserted::{Content, Slot};
-use super::{Role, Side, Writer};
+use super::inserted::{Content, ValueLayout};
+use super::{NodeRole, Side, Writer};
 use crate::yaml::NodeId;
 use crate::yaml::node::{Syntax, flag};
 use crate::yaml::overlay::Edit;
@@ -16,7 +16,7 @@ impl<'t> Writer<'t, '_> {
         let Some(Edit::Scalar(scalar, style)) = tree.edit(id) else { return false };
         let is_simple = node.syntax == Syntax::Plain
             && !node.is_blank()
-            && !node.has(flag::PROPS | flag::NOTED | flag::HOST)
+            && !node.has(flag::PROPS | flag::HAS_TRIVIA | flag::HOST)
             && tree.node(node.parent).syntax == Syntax::BlockMap
             && tree.text.as_bytes()[..node.start()].ends_with(b": ")
             && !style.is_block_scalar()
@@ -32,23 +32,27 @@ impl<'t> Writer<'t, '_> {
     }
 
     /// Formats a node's content anew in place of its parsed text.
-    pub(super) fn rewrite(&mut self, id: NodeId, role: Role) {
+    pub(super) fn rewrite(&mut self, id: NodeId, role: NodeRole) {
         let tree = self.tree;
         let content = self.content(id);
         let node = tree.node(id);
         // A comment before or within the old value must be written anew too.
         let was_inline = !(node.syntax.is_block_collection() || node.syntax.is_block_scalar() || node.is_blank())
-            && tree
-                .parsed_comment(id)
-                .is_none_or(|span| span.start >= node.end() || (span.end < node.start() && !node.has(flag::NOTED)));
+            && tree.parsed_comment(id).is_none_or(|span| {
+                span.start >= node.end() || (span.end < node.start() && !node.has(flag::HAS_TRIVIA))
+            });
         if tree.is_root(id) && matches!(content, Content::Collection { .. }) && !content.is_inline() {
             self.rewrite_root(id, &content);
-        } else if role == Role::Key || tree.is_root(id) || self.is_in_flow(id) || (was_inline && content.is_inline()) {
+        } else if role == NodeRole::Key
+            || tree.is_root(id)
+            || self.is_in_flow(id)
+            || (was_inline && content.is_inline())
+        {
             self.rewrite_inline(id, &content, role);
         } else {
             self.rewrite_lines(id, &content);
         }
-        if role == Role::Value && !self.is_in_flow(id) {
+        if role == NodeRole::Value && !self.is_in_flow(id) {
             self.guard_against_tabs();
         }
     }
@@ -57,12 +61,12 @@ impl<'t> Writer<'t, '_> {
         self.tree.props(id).map_or("", |props| &self.tree.text[props.anchor.clone()])
     }
 
-    fn rewrite_inline(&mut self, id: NodeId, content: &Content, role: Role) {
+    fn rewrite_inline(&mut self, id: NodeId, content: &Content, role: NodeRole) {
         let tree = self.tree;
         let node = tree.node(id);
         let start = tree.outer_start(id);
         let is_bare = node.is_blank() && start == node.start();
-        if is_bare && self.is_in_flow(id) && role == Role::Value && tree.indicator_end(id).is_none() {
+        if is_bare && self.is_in_flow(id) && role == NodeRole::Value && tree.indicator_end(id).is_none() {
             self.missing_colon(id);
         }
         self.copy_to(start);
@@ -79,9 +83,9 @@ impl<'t> Writer<'t, '_> {
         }
         let is_flow = self.is_in_flow(id);
         let lines =
-            (is_flow && !matches!(content, Content::Scalar(..))).then(|| self.json_lines(node.parent)).flatten();
+            (is_flow && !matches!(content, Content::Scalar(..))).then(|| self.json_indent(node.parent)).flatten();
         match (role, content) {
-            (Role::Key, Content::Scalar(..)) => self.out.push(&self.key_text(id, is_flow)),
+            (NodeRole::Key, Content::Scalar(..)) => self.out.push(&self.key_text(id, is_flow)),
             _ => self.inline(id, content, is_flow, lines.as_ref()),
         }
 
@@ -113,7 +117,7 @@ impl<'t> Writer<'t, '_> {
         let tree = self.tree;
         let start = self.tree.outer_start(id);
         let node = tree.node(id);
-        self.look_around(id);
+        self.adopt_style_near(id);
         if tree.starts_line(start) {
             self.copy_to(tree.line_start(start));
         } else if node.is_blank() && start == node.start() {
@@ -131,7 +135,7 @@ impl<'t> Writer<'t, '_> {
         let node = tree.node(id);
         let parent = tree.node(node.parent);
         let column = tree.column(parent.start());
-        self.look_around(id);
+        self.adopt_style_near(id);
         match tree.indicator_end(id) {
             Some(indicator_end) => self.copy_to(indicator_end),
             None => {
@@ -150,7 +154,7 @@ impl<'t> Writer<'t, '_> {
         let comment = tree.comment(id).filter(|_| is_new || tree.indicator_end(id).is_some());
         let dash_width = (parent.syntax == Syntax::BlockList).then(|| tree.dash_width(node.parent));
         let was_text = node.syntax.is_block_scalar() && matches!(content, Content::Scalar(..));
-        let slot = Slot {
+        let layout = ValueLayout {
             column,
             dash_width,
             anchor: self.anchor(id),
@@ -158,7 +162,7 @@ impl<'t> Writer<'t, '_> {
             comment,
             text_step: (node.link as usize).checked_sub(column).filter(|&step| was_text && step > 0),
         };
-        self.fill_slot(id, content, &slot);
+        self.block_value(id, content, &layout);
         let parsed = if node.syntax.is_block_collection() { tree.block_entries(id) } else { Vec::new() };
         // Loose comments are kept, unless they were inside a block collection that is replaced.
         if parsed.is_empty() || !node.has(flag::REPLACED) {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::output::{Output, Run};
+use super::output::{CopiedRange, Output};
 use super::{Side, Writer};
 use crate::yaml::node::{Node, Syntax, flag};
 use crate::yaml::scalar::{Chomp, Header, Offsets, decode, quote};
@@ -34,10 +34,10 @@ impl Writer<'_, '_> {
             return false;
         }
         let old = tree.offsets(id);
-        let (new, runs) = self.new_text(id);
-        let hunks = hunks(&old.text, &new, &runs);
+        let (new, copied_ranges) = self.new_text(id);
+        let hunks = hunks(&old.text, &new, &copied_ranges);
         if node.syntax != Syntax::Double {
-            self.look_around(id);
+            self.adopt_style_near(id);
         }
         let Some(splices) = [1, 2].into_iter().find_map(|breaks| self.splices(node, &old, &new, &hunks, breaks)) else {
             return false;
@@ -53,19 +53,19 @@ impl Writer<'_, '_> {
     }
 
     /// Returns the string's new text, and the ranges that are known to be copied from its old text.
-    fn new_text(&self, id: NodeId) -> (String, Vec<Run>) {
+    fn new_text(&self, id: NodeId) -> (String, Vec<CopiedRange>) {
         let tree = self.tree;
         let Some(source) = tree.edited_embedding(id).filter(|_| !tree.node(id).has(flag::REPLACED)) else {
             return (tree.text(id).unwrap_or_default().into_owned(), Vec::new());
         };
-        let mut out = Writer::new(tree, source, Output::tracking_runs()).source();
+        let mut out = Writer::new(tree, source, Output::tracking_copies()).source();
         let span = &tree.sources[source.0].span;
         let within = |at: usize| at.min(span.end) - span.start;
-        let mut runs = out.runs.take().unwrap_or_default();
-        for run in &mut runs {
-            run.source = within(run.source.start)..within(run.source.end);
+        let mut copied_ranges = out.copied_ranges.take().unwrap_or_default();
+        for copied in &mut copied_ranges {
+            copied.source = within(copied.source.start)..within(copied.source.end);
         }
-        (out.into_text(), runs)
+        (out.into_text(), copied_ranges)
     }
 
     /// Spells each hunk, or returns `None` if the result would not read back. `breaks` is the number of
@@ -82,29 +82,29 @@ impl Writer<'_, '_> {
         let mut copied = node.start();
         for hunk in hunks {
             let range = old.source_offset(hunk.old.start)..old.source_offset(hunk.old.end);
-            let mut spelt = String::new();
+            let mut spelled = String::new();
             if node.syntax == Syntax::Double {
-                quote::push_escaped(&mut spelt, &new[hunk.new.clone()]);
+                quote::push_escaped(&mut spelled, &new[hunk.new.clone()]);
             } else {
                 for (at, c) in new[hunk.new.clone()].char_indices() {
                     match c {
                         '\n' if indentation.is_empty() => return None,
                         '\n' => {
-                            let ends_run = !new[hunk.new.start + at + 1..].starts_with('\n');
-                            spelt.push_str(&self.newline.repeat(if ends_run { breaks } else { 1 }));
-                            spelt.push_str(if ends_run { &indentation } else { "" });
+                            let is_last_break = !new[hunk.new.start + at + 1..].starts_with('\n');
+                            spelled.push_str(&self.newline.repeat(if is_last_break { breaks } else { 1 }));
+                            spelled.push_str(if is_last_break { &indentation } else { "" });
                         }
-                        '\'' if node.syntax == Syntax::Single => spelt.push_str("''"),
-                        _ => spelt.push(c),
+                        '\'' if node.syntax == Syntax::Single => spelled.push_str("''"),
+                        _ => spelled.push(c),
                     }
                 }
             }
             if range.start == node.start() || range.start > range.end {
                 return None;
             }
-            spelling.extend([text.get(copied..range.start)?, &spelt]);
+            spelling.extend([text.get(copied..range.start)?, &spelled]);
             copied = range.end;
-            splices.push((range, spelt));
+            splices.push((range, spelled));
         }
         spelling.push_str(text.get(copied..node.end())?);
         reads_back(&spelling, node, new).then_some(splices)
@@ -136,13 +136,13 @@ fn reads_back(spelling: &str, node: &Node, text: &str) -> bool {
 }
 
 /// Returns the differences between two texts, given the ranges that are known to be the same.
-fn hunks(old: &str, new: &str, runs: &[Run]) -> Vec<Hunk> {
-    let end = Run { source: old.len()..old.len(), output: new.len() };
+fn hunks(old: &str, new: &str, copied_ranges: &[CopiedRange]) -> Vec<Hunk> {
+    let end = CopiedRange { source: old.len()..old.len(), output: new.len() };
     let mut hunks: Vec<Hunk> = Vec::new();
     let mut from = (0, 0);
-    for run in runs.iter().chain([&end]) {
-        let mut hunk = Hunk { old: from.0..run.source.start, new: from.1..run.output };
-        from = (run.source.end, run.output + run.source.len());
+    for copied in copied_ranges.iter().chain([&end]) {
+        let mut hunk = Hunk { old: from.0..copied.source.start, new: from.1..copied.output };
+        from = (copied.source.end, copied.output + copied.source.len());
         let (Some(before), Some(after)) = (old.get(hunk.old.clone()), new.get(hunk.new.clone())) else { continue };
         if before == after {
             continue;

@@ -1,6 +1,6 @@
 //! Writes a source whose documents were added, removed or moved.
 
-use super::{Role, Writer};
+use super::{NodeRole, Writer};
 use crate::yaml::NodeId;
 use crate::yaml::node::Syntax;
 use crate::yaml::text::BOM;
@@ -38,12 +38,12 @@ impl Writer<'_, '_> {
             && header_end > self.past_bom(source.span.start)
             && tree.text[header_end..].starts_with("---");
         let mut is_first = true;
-        let mut natural = Some(0);
+        let mut next_in_source = Some(0);
         for root in tree.children(stream).map(Some).chain([None]) {
             let index = root.and_then(index_of);
             if let (Some(root), None) = (root, index) {
-                self.fresh_document(root, is_first && !is_set_apart);
-                (is_first, natural) = (false, None);
+                self.inserted_document(root, is_first && !is_set_apart);
+                (is_first, next_in_source) = (false, None);
                 continue;
             }
             let before = std::iter::from_fn(|| unlisted.next_if(|&empty| index.is_none_or(|index| empty < index)));
@@ -51,9 +51,9 @@ impl Writer<'_, '_> {
                 self.parsed_document(
                     &documents[index],
                     header_end,
-                    Seam { is_first, is_natural: natural == Some(index) },
+                    DocumentPosition { is_first, follows_predecessor: next_in_source == Some(index) },
                 );
-                (is_first, natural) = (false, Some(index + 1));
+                (is_first, next_in_source) = (false, Some(index + 1));
             }
         }
         self.cursor = source.padded_end;
@@ -67,7 +67,7 @@ impl Writer<'_, '_> {
         let has_end_marker = last.body.end < source.span.end;
         self.copy_to(if has_end_marker { tree.line_start(last.body.end) } else { source.padded_end });
         for (position, root) in tree.children(stream).enumerate() {
-            self.fresh_document(root, position == 0);
+            self.inserted_document(root, position == 0);
         }
     }
 
@@ -103,28 +103,28 @@ impl Writer<'_, '_> {
         end
     }
 
-    fn parsed_document(&mut self, document: &Document, header_end: usize, seam: Seam) {
+    fn parsed_document(&mut self, document: &Document, header_end: usize, position: DocumentPosition) {
         let tree = self.tree;
         let source = &tree.sources[self.source.0];
         let has_marker = |document: &Document| document.body.start > document.span.start;
         let start = tree.skip_trivia(document.span.start);
         self.cursor = self.past_bom(document.span.start).max(header_end);
-        if seam.is_first && !seam.is_natural {
+        if position.is_first && !position.follows_predecessor {
             let is_bare_marker = tree.text[self.cursor..tree.line_end(self.cursor)].trim_ascii_end() == "---";
             if is_bare_marker && !source.documents.first().is_some_and(has_marker) && !tree.is_blank(document.root) {
                 self.cursor = tree.next_line(self.cursor);
             }
-        } else if !seam.is_natural && (!has_marker(document) || tree.byte(start) == b'%') {
+        } else if !position.follows_predecessor && (!has_marker(document) || tree.byte(start) == b'%') {
             self.out.push(if has_marker(document) { "..." } else { "---" });
             self.out.push(self.newline);
         }
-        self.node(document.root, Role::Value);
+        self.node(document.root, NodeRole::Value);
         let end = if document.span.end == source.span.end { source.padded_end } else { document.span.end };
         self.copy_through(document.root, end);
     }
 
-    fn fresh_document(&mut self, root: NodeId, is_first: bool) {
-        self.look_around(self.tree.stream(self.source));
+    fn inserted_document(&mut self, root: NodeId, is_first: bool) {
+        self.adopt_style_near(self.tree.stream(self.source));
         if !is_first {
             self.out.push("---");
             self.out.push(self.newline);
@@ -142,8 +142,8 @@ impl Writer<'_, '_> {
 
 /// Where a document stands in the output.
 #[derive(Clone, Copy)]
-struct Seam {
+struct DocumentPosition {
     is_first: bool,
     /// Whether the document follows the same one as in the source.
-    is_natural: bool,
+    follows_predecessor: bool,
 }

@@ -4,11 +4,11 @@ use crate::yaml::node::{Syntax, flag};
 use crate::yaml::{NodeId, Shape, SourceId, Tree};
 
 /// The approximate size of the parts in which a long stream is parsed again, which bounds the memory.
-const PART: usize = 32 << 10;
+const PART_SIZE: usize = 32 << 10;
 
 impl Tree {
     /// Returns `text` if it parses to the same documents as the edited source has.
-    pub(super) fn if_it_reads_back(&self, source: SourceId, text: String) -> Option<String> {
+    pub(super) fn verified(&self, source: SourceId, text: String) -> Option<String> {
         // A `---` at the start of a line always ends a document, but directives stand before theirs.
         let may_part = memchr::memmem::find(text.as_bytes(), b"\n%").is_none();
         let mut ours = self.documents(source);
@@ -16,10 +16,10 @@ impl Tree {
         loop {
             let marker = rest
                 .as_bytes()
-                .get(PART..)
+                .get(PART_SIZE..)
                 .filter(|_| may_part)
                 .and_then(|tail| memchr::memmem::find(tail, b"\n---\n"));
-            let Some((part, after)) = marker.and_then(|at| rest.split_at_checked(PART + at + 1)) else { break };
+            let Some((part, after)) = marker.and_then(|at| rest.split_at_checked(PART_SIZE + at + 1)) else { break };
             self.reread(&mut ours, part.into())?;
             rest = after;
         }
@@ -71,7 +71,7 @@ impl Tree {
 
     #[cfg(any(test, fuzzing))]
     pub fn reads_back(&self, source: SourceId, text: &str) -> bool {
-        self.if_it_reads_back(source, text.into()).is_some()
+        self.verified(source, text.into()).is_some()
     }
 
     /// Returns whether a node of the reparsed tree `other` equals our node. Aliases are not followed,
@@ -113,7 +113,7 @@ mod tests {
         let text = documents.join("---\n");
         let mut tree = Tree::default();
         let source = tree.parse(text.clone()).unwrap();
-        assert!(text.len() > 4 * PART && tree.reads_back(source, &text));
+        assert!(text.len() > 4 * PART_SIZE && tree.reads_back(source, &text));
         for at in [0, 2500, 4999] {
             for (old, new) in [("a:", "z:"), ("  c", "  c\n  c"), ("|", "|-"), ("g}", "h}"), ("d:", "---\nd:")] {
                 let mut other = documents.clone();
