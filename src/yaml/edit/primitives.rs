@@ -108,7 +108,8 @@ impl Tree {
             children.push_back(self.build(id, item, item.style, inner)?);
         }
         for (key, value) in value.as_map().unwrap_or_default() {
-            children.push_back(self.build_key(id, key, Style::Auto));
+            let is_merged = value.trivia.as_ref().is_some_and(|trivia| trivia.is_merged);
+            children.push_back(self.build_key(id, key, if is_merged { Style::Verbatim } else { Style::Auto }));
             children.push_back(self.build(id, value, value.style, inner)?);
         }
         self.replace_content(

@@ -157,6 +157,7 @@ fn push_styled(out: &mut String, text: &str, style: Style, in_flow: bool) {
 /// Appends a scalar on one line, in `style` if that style can spell it.
 pub(in crate::yaml) fn push_yaml(out: &mut String, scalar: &Scalar, style: Style, in_flow: bool) {
     match scalar.kind {
+        _ if style == Style::Verbatim => out.push_str(&scalar.text),
         ScalarKind::String if !in_flow && !style.is_quoted() => push_string(out, &scalar.text),
         ScalarKind::String => push_styled(out, &scalar.text, style, in_flow),
         ScalarKind::Null if scalar.text.is_empty() => out.push_str("null"),

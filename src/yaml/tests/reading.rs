@@ -101,3 +101,10 @@ fn a_comment_after_an_empty_root_block_stays_a_comment_when_documents_are_added(
     tree.insert_at(tree.stream(source), &[], 0, &[value("[a]")]).unwrap();
     assert!(tree.write(source).ends_with("---\n|\n   \n # c\n"));
 }
+
+#[test]
+fn a_copy_gets_its_aliases_merge_keys_and_bare_dates_back() {
+    let (tree, _, root) = parse_root("a: &k\n  d: 2001-12-14\nb:\n  <<: *k\nc: [*k, '*k']\n'<<': 1\n");
+    let restored = tree.restore_aliases(root, tree.value(root).unwrap(), "n", &[]);
+    assert_eq!(restored.to_yaml().unwrap(), "a: &n3\n  d: 2001-12-14\nb:\n  <<: *n3\nc: [*n3, '*k']\n\"<<\": 1\n");
+}

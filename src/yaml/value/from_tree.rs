@@ -99,6 +99,7 @@ impl Tree {
             above: self.trivia.get(&id).map(|trivia| trivia.above.clone()).unwrap_or_default(),
             beside: self.comment(id).map(String::from),
             tag: self.custom_tag(self.resolve(id)).map(String::from),
+            is_merged: false,
         }
     }
 

@@ -29,6 +29,8 @@ pub enum Style {
     Folded,
     Block,
     Flow,
+    /// The scalar's text is YAML syntax, such as an alias, and is written without quotes or escapes.
+    Verbatim,
 }
 
 impl Style {
@@ -47,6 +49,8 @@ pub(super) struct Trivia {
     pub above: Vec<String>,
     pub beside: Option<String>,
     pub tag: Option<String>,
+    /// Whether the value's key is a real `<<`, and not a string with that text, which would get quotes.
+    pub is_merged: bool,
 }
 
 /// The place where a value or a key was written, as a byte offset in all the texts of a run laid end to

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Data, Style, Value};
 use crate::yaml::node::flag;
 use crate::yaml::scalar::{may_read_as_other_type, quote};
-use crate::yaml::{Error, MAX_INPUT, NodeId, Scalar, ScalarKind, SyntaxError, Tree};
+use crate::yaml::{Error, MAX_INPUT, NodeId, Scalar, SyntaxError, Tree};
 
 impl Value {
     /// Returns the value as one YAML document, with its comments and a final line break.
@@ -91,7 +91,9 @@ impl AliasRestorer<'_> {
             let name = format!("{}{}", self.prefix, target.index());
             let tag = value.trivia.as_mut().and_then(|trivia| trivia.tag.take());
             if !self.anchored.insert(target) {
-                return value.data = Data::Scalar(bare(&format!("*{name}")));
+                value.data = Data::Scalar(Scalar::string(&format!("*{name}")));
+                value.style = Style::Verbatim;
+                return;
             }
             // The writer has no field for a new anchor, but puts the tag just where an anchor belongs.
             let props = tag.map_or(format!("&{name}"), |tag| format!("&{name} {tag}"));
@@ -105,7 +107,7 @@ impl AliasRestorer<'_> {
                 let is_numeric = scalar.text.starts_with(|c: char| c.is_ascii_digit());
                 let is_bare = value.style == Style::Plain && tree.parsed_tag(target).is_none();
                 if is_bare && is_numeric && !tree.is_edited(target) && may_read_as_other_type(&scalar.text) {
-                    *scalar = bare(&scalar.text);
+                    value.style = Style::Verbatim;
                 }
             }
             Data::List(items) => {
@@ -126,8 +128,11 @@ impl AliasRestorer<'_> {
                     }
                     is_written
                 });
-                // Some readers let a `<<` override the entries before it.
-                entries.splice(..0, merge.map(|named| (bare("<<").into(), named)));
+                if let Some(mut merged) = merge {
+                    merged.trivia.get_or_insert_default().is_merged = true;
+                    // Some readers let a `<<` override the entries before it.
+                    entries.insert(0, (Scalar::string("<<").into(), merged));
+                }
             }
         }
     }
@@ -145,9 +150,4 @@ impl AliasRestorer<'_> {
         self.restore(named, &mut value, None);
         Some(value)
     }
-}
-
-/// The writer puts no quotes around what is not a string.
-fn bare(text: &str) -> Scalar {
-    Scalar { kind: ScalarKind::Float, text: text.into() }
 }
