@@ -30,6 +30,19 @@ fn patched_keys(count: usize) -> Case {
     (WIDE.to_string() + &numbered("  k@: old\n", count), json_patch(&numbered(operations, count)), count)
 }
 
+/// Every edit lies on one line, whose end the writer must not search for each time.
+fn items_on_one_line(count: usize) -> Case {
+    let list = format!("  [{}]\n", numbered("{a: 'it''s old'}, ", count));
+    let operation = "- {op: replace, path: /spec/@/a, value: it's edited}\n";
+    (WIDE.to_string() + &list, json_patch(&numbered(operation, count)), count)
+}
+
+fn keys_beside_merge_key(count: usize) -> Case {
+    let map = format!("  <<: {{a: old}}\n{}", numbered("  k@: old\n", count));
+    let operation = "- {op: add, path: /spec/n@, value: [edited]}\n";
+    (WIDE.to_string() + &map, json_patch(&numbered(operation, count)), count)
+}
+
 fn items_by_index(count: usize) -> Case {
     let operations = "- {op: replace, path: /spec/@, value: edited}\n- {op: add, path: /spec/-, value: edited}\n";
     (WIDE.to_string() + &numbered("- old@\n", count), json_patch(&numbered(operations, count)), 2 * count)
@@ -137,9 +150,11 @@ list: [edited]
 
 type Shape = (&'static str, fn(usize) -> Case, usize);
 
-const SHAPES: [Shape; 10] = [
+const SHAPES: [Shape; 12] = [
     ("100,000 keys, each with a marker", marked_keys, 100_000),
     ("100,000 keys, each removed and another added", patched_keys, 100_000),
+    ("100,000 keys added beside a merge key and 100,000 others", keys_beside_merge_key, 100_000),
+    ("100,000 list items on one line, each edited", items_on_one_line, 100_000),
     ("100,000 list items, each replaced by index and another appended", items_by_index, 100_000),
     ("100,000 list items, each patched by `[name=...]`", items_by_name, 100_000),
     ("10,000 list items, each with its own replacement", replaced_items, 10_000),

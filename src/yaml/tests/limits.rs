@@ -1,7 +1,5 @@
 //! Tests that passing a limit gives an error that names it, and that work grows in step with the input.
 
-use std::time::Instant;
-
 use super::script::Edit::{self, *};
 use super::script::edited;
 use super::{parse, parse_root};
@@ -68,12 +66,14 @@ fn chains_of_merges_are_limited() {
 }
 
 #[test]
-fn nested_keys_are_read_in_time() {
-    parse(&format!("{}x{}", "[".repeat(100), ": 1]".repeat(100)));
+fn nested_flow_keys_are_not_parsed_an_exponential_number_of_times() {
+    // The parser counts the tag each time that it passes over the innermost key.
+    let (tree, _) = parse(&format!("{}!tag x{}", "[".repeat(100), ": 1]".repeat(100)));
+    assert!(tree.used.properties <= 101, "{}", tree.used.properties);
 }
 
 #[test]
-fn an_edit_to_every_entry_takes_linear_time() {
+fn an_edit_to_every_entry_takes_linear_work_and_memory() {
     type Edits = fn(usize) -> (String, fn(&str) -> Edit);
     let cases: [(&str, &str, &str, Edits); 8] = [
         ("", "kN: 1\n", "", |at| (format!("k{at}"), |path| Remove(path))),
@@ -88,16 +88,18 @@ fn an_edit_to_every_entry_takes_linear_time() {
         ("p: |\n", "  - a: 1\n", "", |at| (format!("p/>/{at}/b"), |path| Set(path, "x"))),
     ];
     for (head, entry, tail, edits) in cases {
-        let time = |count: usize| {
+        let cost = |count: usize| {
             let entries: String = (0..count).map(|at| entry.replace('N', &at.to_string())).collect();
-            let (start, (mut tree, source)) = (Instant::now(), parse(&format!("{head}{entries}{tail}")));
+            let (mut tree, source) = parse(&format!("{head}{entries}{tail}"));
             for (path, edit) in (0..count).map(edits) {
                 edit(&path).apply(&mut tree, source).unwrap();
             }
-            tree.write(source);
-            start.elapsed()
+            assert!(tree.write_checked(source).is_some(), "{entry:?}");
+            [tree.budget.used(), tree.grown.get(), tree.node_count(), tree.byte_count()]
         };
-        // Quadratic time would make it 256 times as long. A busy machine gets more tries.
-        assert!((0..3).any(|_| time(8000) < time(500) * 48), "{entry:?}");
+        // Quadratic growth would make each cost 100 times as large.
+        for (small, large) in cost(100).into_iter().zip(cost(1000)) {
+            assert!(large <= 12 * small, "{entry:?}: {small} grows to {large}");
+        }
     }
 }
