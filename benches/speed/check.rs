@@ -1,4 +1,4 @@
-//! Whether an answer is right. A fast wrong one counts for nothing.
+//! Checks that a job's output is right, before its time counts.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -9,7 +9,7 @@ fn expected(job: &Job, apps: usize) -> Vec<String> {
     (0..apps).flat_map(|number| job.expected(number)).collect()
 }
 
-/// Byte for byte.
+/// Checks the items of a ResourceList, byte for byte.
 pub fn resource_list(job: &Job, apps: usize, output: &str) {
     assert!(
         output.starts_with(&workload::resource_list(&expected(job, apps), "")),
@@ -18,7 +18,8 @@ pub fn resource_list(job: &Job, apps: usize, output: &str) {
     );
 }
 
-/// By meaning, and in any order, since kustomize sorts and restyles.
+/// Checks a stream's documents by their values and in any order, since kustomize sorts and restyles
+/// them.
 pub fn stream(job: &Job, apps: usize, output: &str) {
     let meanings = |text: &str| {
         let mut all: Vec<String> = serde_yaml::Deserializer::from_str(text)
@@ -29,7 +30,7 @@ pub fn stream(job: &Job, apps: usize, output: &str) {
     };
     assert!(
         meanings(output) == meanings(&expected(job, apps).join("---\n")),
-        "{}: kustomize gives another answer",
+        "{}: kustomize gives another output",
         job.name
     );
 }

@@ -1,4 +1,4 @@
-//! Repositories of small files, one resource each, beside `sed -i` with `sync`, and `grep -rc`.
+//! Times runs on repositories, against `sed -i` with `sync` and against `grep -rc`.
 
 use std::fs;
 use std::path::Path;
@@ -7,12 +7,13 @@ use crate::measure::{self, Program, milliseconds};
 use crate::workload;
 
 pub fn run(folder: &Path) {
-    println!("\n| Small files | Inlay | Peer | Its time | Against it |\n|---|---|---|---|---|");
+    println!("\n| Files | Inlay | Peer | Its time | Against it |\n|---|---|---|---|---|");
     in_place(&folder.join("edited"), 3_000);
     check(&folder.join("checked"), 1_000);
+    check_real_files(&folder.join("real"));
 }
 
-/// A git work tree with thirty files in each folder. Gives their paths.
+/// Makes a git work tree of one-resource files, thirty in each folder, and returns their paths.
 fn repository(root: &Path, count: usize) -> Vec<String> {
     let apps = workload::apps(count.div_ceil(3)).join("---\n");
     let write = |(number, text): (usize, &str)| {
@@ -33,7 +34,8 @@ fn row(job: &str, peer: &str, [ours, theirs]: [f64; 2]) {
     println!("| {job} | {} | `{peer}` | {} | {:.2} |", milliseconds(ours), milliseconds(theirs), ours / theirs);
 }
 
-/// They take turns, and each undoes the other's edit, so that every run changes every file.
+/// Times edits in place. The two programs take turns and undo each other's edit, so every run changes
+/// every file.
 fn in_place(root: &Path, count: usize) {
     let paths = repository(root, count);
     let ours = Program::ours("inlay", &["apply", "--set", "stage=live", root.to_str().unwrap()]);
@@ -55,5 +57,25 @@ fn check(root: &Path, count: usize) {
     assert_eq!(grep.output().lines().filter(|line| !line.ends_with(":0")).count(), count);
     let listed = Program::ours("inlay", &["list-setters", root]).output();
     assert!(listed.lines().any(|line| line.starts_with("stage") && line.ends_with(&format!(" {count}"))), "{listed}");
-    row(&format!("`--check` on {count}"), "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
+    row(&format!("`--check` on {count} small files"), "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
+}
+
+/// Times `--check` on a git work tree with copies of two public repositories, if they are at hand.
+fn check_real_files(root: &Path) {
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/kustomizations");
+    let repositories = ["gitops-catalog", "kubeflow-manifests"].map(|name| shared.join(name));
+    if !repositories.iter().all(|repository| repository.is_dir()) {
+        return;
+    }
+    // The one file that this writes has a marker, so that the setter is in use.
+    repository(root, 1);
+    let root = root.to_str().unwrap();
+    for repository in &repositories {
+        Program::other("cp", &["-R", repository.to_str().unwrap(), root]).output();
+    }
+    Program::other("git", &["-C", root, "add", "."]).output();
+    let ours = Program::ours("inlay", &["apply", "--check", "--set", "stage=trial", root]);
+    let grep = Program::other("grep", &["-rc", "--exclude-dir=.git", "kpt-set", root]);
+    let count = grep.output().lines().count();
+    row(&format!("`--check` on {count} real files"), "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
 }

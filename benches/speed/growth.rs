@@ -1,4 +1,4 @@
-//! Shapes on which an editor easily takes quadratic time, each at one size and at ten times that.
+//! Times the shapes of input on which an editor easily takes quadratic time, each at two sizes.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ const POD: &str =
     "apiVersion: v1\nkind: Pod\nmetadata:\n  name: wide\nspec:\n  containers:\n  - name: main\n    env:\n";
 const VARIABLE: &str = "    - name: V@_\n      value: old\n";
 
-/// Resources, a config, and how often the output must then say `edited`.
+/// The resources, a config, and how often the output must contain `edited`.
 type Case = (String, String, usize);
 
 fn json_patch(operations: &str) -> String {

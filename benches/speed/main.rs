@@ -1,4 +1,4 @@
-//! `make bench`: times whole processes beside yq, kustomize and cat, and checks every answer.
+//! `make bench`: times whole processes beside yq, kustomize and cat, and checks every output.
 //! It needs those three and GNU time on the PATH. `make bench ONLY=growth` runs one section.
 
 #![allow(clippy::disallowed_methods)]
@@ -43,7 +43,7 @@ fn main() {
     }
 }
 
-/// A job's binary on its input, once its answer has been checked.
+/// Returns a job's binary with its input, after checking its output once.
 fn checked(job: &Job, apps: usize, folder: &Path) -> Program {
     let program =
         Program::ours(job.binary, &[]).reading(folder, &format!("{}-{apps}", job.name), &job.resource_list(apps));

@@ -1,4 +1,4 @@
-//! Running and timing whole processes.
+//! Runs and times whole processes.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ impl Program {
         Self::at(Path::new(env!("CARGO_BIN_EXE_inlay")).with_file_name(binary), arguments)
     }
 
-    /// Found once, so that no run pays for searching the PATH.
+    /// Finds another program on the PATH now, so that no timed run pays for the search.
     pub fn other(name: &str, arguments: &[&str]) -> Self {
         let folders = std::env::var_os("PATH").unwrap_or_default();
         let found = std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file());
@@ -56,7 +56,7 @@ impl Program {
         String::from_utf8(output.stdout).unwrap()
     }
 
-    /// From start to exit, with the output thrown away.
+    /// Returns the time from start to exit, with the output thrown away.
     pub fn seconds(&self) -> f64 {
         let mut command = self.command();
         command.stdout(Stdio::null()).stderr(Stdio::null());
@@ -65,7 +65,7 @@ impl Program {
         started.elapsed().as_secs_f64()
     }
 
-    /// The largest resident set, in bytes.
+    /// Returns the largest resident set, in bytes.
     pub fn peak_memory(&self) -> f64 {
         let timed = Self::other("time", &["-f", "%M", self.path.to_str().unwrap()]).reading_as(self);
         let stderr = timed.command().args(&self.arguments).stdout(Stdio::null()).output().unwrap().stderr;
@@ -73,8 +73,8 @@ impl Program {
     }
 }
 
-/// Each program's median time. They take turns, each with its number of runs a round, so that a
-/// busy spell of the machine falls on all of them.
+/// Returns each program's median time. The programs take turns, each with its number of runs in a round,
+/// so that a busy spell of the machine slows all of them.
 pub fn medians<const N: usize>(programs: [(&Program, usize); N], rounds: usize) -> [f64; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {

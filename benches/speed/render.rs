@@ -1,4 +1,4 @@
-//! `inlay render` beside kpt, and the shapes on which rendering easily takes quadratic time.
+//! Times `inlay render` against kpt, and on the shapes on which rendering easily takes quadratic time.
 
 use std::path::Path;
 
@@ -26,8 +26,8 @@ fn write(folder: &Path, files: &Files) {
     }
 }
 
-/// The median time of a program that renders `files`, which are written anew for each run. Each
-/// time, they must then say `word` just `count` times.
+/// Returns the median time of a program that renders `files`, which are written anew for each run. After
+/// each run, the files must contain `word` exactly `count` times.
 fn time(program: &Program, folder: &Path, files: &Files, (word, count): (&str, usize), runs: usize) -> f64 {
     let run = |_| {
         write(folder, files);
@@ -39,7 +39,7 @@ fn time(program: &Program, folder: &Path, files: &Files, (word, count): (&str, u
     measure::median((0..runs).map(run).collect())
 }
 
-/// A Kptfile whose steps `step` spells, their configs, and resources for the rest.
+/// Returns a package of a Kptfile, two configs and resources. `step` spells the start of each step.
 fn package(step: impl Fn(&str) -> String) -> Files {
     let steps = CONFIGS.map(|(name, _)| format!("  - {}\n    configPath: {name}.yaml\n", step(name)));
     let configs = CONFIGS.map(|(name, text)| (format!("{name}.yaml"), text.to_string()));
@@ -53,7 +53,7 @@ fn package(step: impl Fn(&str) -> String) -> Files {
         .collect()
 }
 
-/// Needs kpt, Docker, and the images that `make images` builds.
+/// Times the four ways to render. It needs kpt, Docker, and the images that `make images` builds.
 pub fn run(folder: &Path) {
     let path = folder.to_str().unwrap();
     let images = package(|name| format!("image: inlay/{name}:dev"));
@@ -77,7 +77,7 @@ pub fn run(folder: &Path) {
     }
 }
 
-/// Each has a step of its own, and the root has one more for them all.
+/// Returns subpackages that each have a step, under a root that has one more step for them all.
 fn subpackages(count: usize) -> (Files, usize) {
     let step = |pair| format!("{KPTFILE}  - image: apply-setters\n    configMap: {{{pair}}}\n");
     let map = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: m\ndata:\n  a: old # kpt-set: ${a}\n  b: old # kpt-set: ${b}\n";
@@ -87,7 +87,8 @@ fn subpackages(count: usize) -> (Files, usize) {
     (files.chain([("Kptfile".into(), step("b: edited"))]).collect(), 3 * count + 1)
 }
 
-/// In a list with keys and in one without, the function changes each item and puts another before it.
+/// Returns a package whose function changes each item of two long lists, and puts a new item before it.
+/// One list has merge keys and the other has none.
 fn long_lists(count: usize) -> (Files, usize) {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: wide\nspec:\n  containers:\n  - name: main\n";
     let env = numbered("    - name: V@\n      value: old # kept\n", count);
@@ -97,7 +98,7 @@ fn long_lists(count: usize) -> (Files, usize) {
     (vec![("Kptfile".into(), format!("{KPTFILE}{step}\n")), ("pod.yaml".into(), text)], 2 * count)
 }
 
-/// Each shape's name, with its times at a tenth of its size and in full.
+/// Returns each shape's name, with its times at a tenth of its size and in full.
 pub fn growth(folder: &Path) -> [(&'static str, [f64; 2]); 2] {
     let times = |make: fn(usize) -> (Files, usize), word, count: usize| {
         [count / 10, count].map(|count| {
@@ -108,6 +109,9 @@ pub fn growth(folder: &Path) -> [(&'static str, [f64; 2]); 2] {
     };
     [
         ("`inlay render` on 2,000 subpackages", times(subpackages, "edited", 2_000)),
-        ("Two lists of 50,000 items, laid back from a foreign function", times(long_lists, "edited # kept", 50_000)),
+        (
+            "Two lists of 50,000 items, reconciled with an external function's output",
+            times(long_lists, "edited # kept", 50_000),
+        ),
     ]
 }

@@ -1,4 +1,4 @@
-//! A fleet of small apps, three resources and about 1.6 kB each, and five jobs on it.
+//! The benchmark's input: small apps of three resources and about 1.6 kB each, and five jobs on them.
 
 const DEPLOYMENT: &str = "\
 apiVersion: apps/v1
@@ -115,7 +115,7 @@ pub const JOBS: [Job; 5] = [
     Job { name: "many", binary: "inlay" },
 ];
 
-/// `template` for each number below `count`, which takes the place of its `@`.
+/// Repeats `template` for each number below `count`, with the number in place of `@`.
 pub fn numbered(template: &str, count: usize) -> String {
     (0..count).map(|number| template.replace('@', &number.to_string())).collect()
 }
@@ -139,7 +139,7 @@ pub fn resource_list(documents: &[String], config: &str) -> String {
 }
 
 impl Job {
-    /// Its patches and its replacements, each as kustomize takes them.
+    /// Returns the job's patches and its replacements, each as kustomize takes them.
     fn edits(&self, apps: usize) -> [Option<String>; 2] {
         let (patches, replacements) = match self.name {
             "json" => (Some(JSON_PATCH.into()), None),
@@ -153,7 +153,7 @@ impl Job {
         [patches.map(|text| format!("patches:\n{text}")), replacements.map(|text| format!("replacements:\n{text}"))]
     }
 
-    /// None for setters, which kustomize does not have.
+    /// Returns the job as part of a kustomization, or `None` for setters, which kustomize does not have.
     pub fn kustomization(&self, apps: usize) -> Option<String> {
         Some(self.edits(apps).into_iter().flatten().collect()).filter(|text: &String| !text.is_empty())
     }
@@ -174,7 +174,7 @@ impl Job {
         resource_list(&apps(count), &config)
     }
 
-    /// The right answer, made by replacing text, for the app with this number.
+    /// Returns the right output for the app with this number, made by replacing text.
     pub fn expected(&self, number: usize) -> [String; 3] {
         let probe = "        livenessProbe:\n          httpGet:\n            path: /alive\n            port: grpc\n";
         let changes: &[(&str, &str)] = match self.name {

@@ -208,7 +208,7 @@ impl Editor {
 
     /// Opens the trace's span for the work on one resource.
     pub fn enter_resource(&self, id: ResourceId) -> EnteredSpan {
-        self.tree().read_ahead(self.resources().root(id));
+        self.tree().prefetch(self.resources().root(id));
         let span = tracing::debug_span!("resource", id = %self.resources().identity(id)).entered();
         tracing::debug!("selected");
         span

@@ -10,7 +10,7 @@ use crate::krm::{
     Results, Role,
 };
 use crate::schema::Schemas;
-use crate::yaml::{NodeId, SourceId, Tree};
+use crate::yaml::{NodeId, SourceId, SourceText, Tree};
 
 /// Where the edited documents go at the end of a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,7 +77,7 @@ impl Workspace {
     }
 
     /// Does the same as [`Self::open`], but uses `text` if the caller has read the file already.
-    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
+    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<SourceText>) -> Result<SourceId> {
         self.resources.open_with(name, real, text)
     }
 

@@ -1,4 +1,4 @@
-//! Image references: the parser against the grammar, and `set-image` against the parser.
+//! Checks the parser of image references against their grammar, and `set-image` against the parser.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::{printable, run};
 use crate::functions::images::Updates;
 use crate::krm::{Image, tag_error};
 
-/// But for IPv6 addresses and the limits on length.
+/// The grammar of an image reference, without IPv6 addresses and the limits on length.
 static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
     let label = "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?";
     let part = "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*";
@@ -18,7 +18,7 @@ static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("^{name}(:[A-Za-z0-9_][A-Za-z0-9_.-]*)?(@{digest})?$")).unwrap()
 });
 
-/// Two lines: an image, and a new tag for it.
+/// Checks an input of two lines: an image, and a new tag for it.
 pub fn images(data: &[u8]) {
     let Some((text, tag)) = printable(data).and_then(|text| text.split_once('\n')) else { return };
     let image = Image::split(text);

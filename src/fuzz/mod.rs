@@ -1,4 +1,7 @@
-//! The checks that the targets in `fuzz/` run. Each panics where a property fails.
+//! The checks that the fuzz targets run. Each takes any bytes, and panics if a property fails.
+//!
+//! The checks need private types, so they are part of the library. `fuzz/` holds only their entry points
+//! and dictionaries, and `cargo test` runs each check on samples.
 
 mod images;
 mod paths;
@@ -22,7 +25,8 @@ pub use selectors::selectors;
 pub use setters::setters;
 pub use yaml::yaml;
 
-/// The document after a config has run on it, with what the run said; none if it failed.
+/// Runs a config on a document. Returns the edited document and the run's diagnostics, or `None` if the
+/// run failed.
 fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {
     let mut editor = Editor::default();
     let [source, config] =
@@ -41,13 +45,13 @@ fn run(document: &str, config: &Value) -> Option<(String, Vec<Diagnostic>)> {
     Some((text, editor.journal().diagnostics().into_iter().cloned().collect()))
 }
 
-/// Text that a config can hold without escapes that YAML and JSON read differently.
+/// Returns the data as text, unless it needs an escape that YAML and JSON read differently.
 fn printable(data: &[u8]) -> Option<&str> {
     let is_odd = |c: char| (c.is_control() && c != '\n') || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c);
     str::from_utf8(data).ok().filter(|text| !text.contains(is_odd))
 }
 
-/// Runs a check on texts that are made of `words`, so that `cargo test` keeps it working.
+/// Runs a check `count` times, on texts that have one line of random words from each of `lines`.
 #[cfg(test)]
 fn sample(check: fn(&[u8]), count: usize, lines: &[&[&str]]) {
     let mut random = fastrand::Rng::with_seed(1);

@@ -1,5 +1,5 @@
-//! Field paths and JSON pointers, through the real functions. A plain one must agree with
-//! `serde_json`'s pointers, and any other may change nothing but to the value that was given.
+//! Checks field paths and JSON pointers through the real functions. A plain path must agree with
+//! `serde_json`'s pointers, and any other may write nothing but the given value.
 
 use std::sync::LazyLock;
 
@@ -21,7 +21,8 @@ fn document() -> Value {
     }})
 }
 
-/// The input is the part of a path below `s`, and is tried in both notations. Its lines are also keys.
+/// Checks the input as a path below the key `s`, in both notations, and its lines as the keys of a
+/// printed path.
 pub fn paths(data: &[u8]) {
     check_printed(&String::from_utf8_lossy(data));
     let Some(text) = super::printable(data) else { return };
@@ -29,7 +30,7 @@ pub fn paths(data: &[u8]) {
     check_field_path(&format!("s{}{text}", if text.starts_with('[') { "" } else { "." }));
 }
 
-/// The path that a message prints reads back as the same steps.
+/// Checks that the path which a message prints parses back to the same steps.
 fn check_printed(keys: &str) {
     let keys: Vec<&str> = keys.split('\n').take(MAX_DEPTH).collect();
     let step = |key: &&str| match key.parse::<usize>() {
@@ -83,7 +84,7 @@ fn check_field_path(path: &str) {
     }
 }
 
-/// The pointer to the same field, if each part of the path has a spelling whose meaning is beyond doubt.
+/// Returns the JSON pointer to the same field, if each part of the path has an unambiguous spelling.
 fn pointer_of(path: &str) -> Option<String> {
     static PART: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"^(?:\.(\w+)|\.?\[(?:([\w./]+)|"([^"\\\n]*)"|'([^']*)'|(a\.b=c|a\.b=d|k=vv))\])"#).unwrap()
@@ -105,7 +106,7 @@ fn pointer_of(path: &str) -> Option<String> {
     Some(pointer)
 }
 
-/// Whether each old value is still there, or has given way to the new one.
+/// Returns whether each old value is still there, or has been replaced by [`NEW`].
 fn only_gains(old: &Value, new: &Value) -> bool {
     match (old, new) {
         (_, Value::String(text)) if text.contains(NEW) => true,

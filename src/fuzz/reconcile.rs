@@ -1,22 +1,25 @@
-//! Any answer, laid back onto any document, gives a text that means what the answer means.
+//! Checks that reconciling any function's output with any document gives a text that means what the
+//! output means.
 
 use crate::edit::Editor;
 use crate::kpt::reconcile_document;
 use crate::krm::Role;
 use crate::yaml::{Data, Shape, Style, Value};
 
-/// The input is a stream of two mappings: a document, and the answer to it.
+/// Checks a stream of two mappings: a document, and a function's output for it.
 pub fn reconcile(data: &[u8]) {
     let Some((document, output)) = super::printable(data).and_then(|text| text.split_once("\n---\n")) else { return };
     let Some((_, output)) = reconciled(output, None) else { return };
     let Some((text, _)) = reconciled(document, Some(&output)) else { return };
-    // Respelt values rule out comparing the two, but a second round must find nothing to do.
+    // Respelled values rule out comparing the text with the output, but a second round must change
+    // nothing.
     let (again, result) = reconciled(&text, Some(&without_comments(&output))).expect(&text);
     assert_eq!(again, text);
     assert!(has_shape_of(&result, &output), "{text}");
 }
 
-/// The text after the answer, and the value before it; none if either is refused.
+/// Returns the text after `output` is reconciled with it, and the text's value before. Returns `None` if
+/// either is refused.
 fn reconciled(text: &str, output: Option<&Value>) -> Option<(String, Value)> {
     let mut editor = Editor::default();
     let source = editor.workspace().parse("input", text.into()).ok()?;
@@ -29,7 +32,8 @@ fn reconciled(text: &str, output: Option<&Value>) -> Option<(String, Value)> {
     reconcile_document(&mut editor, id, &old, output.unwrap_or(&old)).ok()?;
     let written = editor.tree().write(source);
     if !editor.tree().reads_back(source, &written) {
-        // An edit can settle whether a `//` in doubt is a comment of JSON. The read-back check refuses that.
+        // An edit can change whether an ambiguous `//` is a JSON comment. The read-back check refuses
+        // that.
         assert!(old.style == Style::Flow && (written.contains("//") || written.contains("/*")), "{written}");
         return None;
     }
@@ -49,7 +53,8 @@ fn without_comments(value: &Value) -> Value {
     bare
 }
 
-/// The same collections with the same words in them, judged without the code under test.
+/// Returns whether both values have the same collections with the same words in them. It uses none of
+/// the code under test.
 fn has_shape_of(result: &Value, output: &Value) -> bool {
     let is_word = |text: &&str| text.len() > 5 && text.chars().all(char::is_alphabetic);
     result.shape() == output.shape()

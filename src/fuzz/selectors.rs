@@ -1,4 +1,4 @@
-//! Selectors, with their indexes and short cuts, must agree with plain regexes and set algebra.
+//! Checks that selectors, with their indexes and fast paths, agree with plain regexes and set algebra.
 
 use std::sync::Arc;
 
@@ -16,7 +16,8 @@ const RESOURCES: &str = "\
 ";
 const FILES: [&str; 5] = ["a.yaml", "a/b.yaml", "a/b/é.yaml", "ab/a.yaml", "b/[a].yaml"];
 
-/// The input's lines are a name, a label selector, a kind, a namespace, a field selector and a glob.
+/// Checks an input whose lines are a name, a label selector, a kind, a namespace, a field selector and a
+/// glob.
 pub fn selectors(data: &[u8]) {
     let Some(text) = super::printable(data) else { return };
     let mut lines = text.lines();
@@ -92,7 +93,8 @@ fn check_field_tests(text: &str) {
     assert_eq!(selected, left, "{text:?}");
 }
 
-/// A glob selects only what has a file, and a plain name selects just that file or folder.
+/// Checks that a glob selects only resources that have a file, and a plain name only that file or
+/// folder.
 fn check_file(resources: &Resources, glob: &str) {
     let config = SelectorConfig { file: glob.into(), ..SelectorConfig::default() };
     let Some(selector) = Selector::new(&config, Matching::Exact).ok().filter(|_| !glob.is_empty()) else { return };

@@ -1,4 +1,4 @@
-//! Markers, patterns and splits, through `apply-setters`, against a search of every split.
+//! Checks how `apply-setters` reads markers and splits a field's text, against a search of every split.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,13 @@ use crate::krm::Image;
 use crate::schema::{is_placeholder, is_version_name};
 use crate::yaml::Tree;
 
-/// The search is exponential in these.
+/// The most setters in a pattern that is checked. The search is exponential in this and in the text's
+/// length.
 const MAX_SETTERS: usize = 5;
 const MAX_TEXT: usize = 24;
 
-/// The input's lines are a pattern, the field's old text, and the value of the setter `a`.
-/// The pattern is also tried as a comment and as an image policy, with the value as that of `n:p`.
+/// Checks an input whose lines are a pattern, the field's old text, and the value of the setter `a`. The
+/// pattern is also tried as a comment, and as an image policy that gives `n:p` that value.
 pub fn setters(data: &[u8]) {
     let Some(text) = super::printable(data) else { return };
     let mut lines = text.lines();
@@ -54,9 +55,9 @@ pub fn setters(data: &[u8]) {
     let Some((new, report)) = outcome else { return assert!(splits.len() != 1, "{document} has one split") };
     let new = field(&new);
     assert!(allowed.contains(&new), "{document} gave {new:?}");
-    let has_said_so = report.iter().any(|result| result.code == crate::diagnostic::Code::AmbiguousSetterValue);
-    assert!(has_said_so || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
-    assert!(splits.len() > 1 || !has_said_so, "{document} has one split");
+    let has_warned = report.iter().any(|result| result.code == crate::diagnostic::Code::AmbiguousSetterValue);
+    assert!(has_warned || allowed.iter().all(|other| *other == new), "{document} gave {new:?} in silence");
+    assert!(splits.len() > 1 || !has_warned, "{document} has one split");
     // With no other marker, only the given value or a repeated setter can decide between splits.
     let has_repeats = names.iter().enumerate().any(|(at, name)| names[..at].contains(name));
     assert!(
@@ -65,7 +66,8 @@ pub fn setters(data: &[u8]) {
     );
 }
 
-/// A field changes just where `serde_json` reads the comment as Flux's marker for the setter.
+/// Checks that a field changes exactly if `serde_json` reads its comment as Flux's marker for the
+/// setter.
 fn check_policy(comment: &str, image: &str) {
     if comment.contains("kpt-set") {
         return;
@@ -104,7 +106,7 @@ fn field(document: &str) -> String {
     tree.text(tree.get(root, "f").unwrap()).unwrap().into()
 }
 
-/// The fixed texts, and the names between them.
+/// Returns a pattern's fixed texts, and the setters' names between them.
 fn parts(pattern: &str) -> Option<(Vec<&str>, Vec<&str>)> {
     let mut pieces = pattern.split("${");
     let mut texts = vec![pieces.next()?];
@@ -117,7 +119,7 @@ fn parts(pattern: &str) -> Option<(Vec<&str>, Vec<&str>)> {
     Some((texts, names))
 }
 
-/// Every way to read values between `texts`, the longest first.
+/// Returns every way to read `text` as values between the fixed `texts`, the longest first.
 fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
     let Some(rest) = text.strip_prefix(texts[0]) else { return Vec::new() };
     if texts.len() == 1 {
@@ -128,8 +130,8 @@ fn splits<'t>(texts: &[&str], text: &'t str) -> Vec<Vec<&'t str>> {
         .collect()
 }
 
-/// Where the setters' names say that the text is an image, and its registry has a port: the splits
-/// that leave the port in the image's name.
+/// Returns the splits that leave a registry's port in the image's name. Returns `None` unless the
+/// setters' names say that the text is an image, and it has a port.
 fn splits_of_image<'t>(texts: &[&str], names: &[&str], text: &'t str) -> Option<Vec<Vec<&'t str>>> {
     let ([others @ .., before_tag, ""], [name_setters @ .., tag_setter]) = (texts, names) else { return None };
     let name_texts = [others, &[before_tag.strip_suffix(':')?]].concat();

@@ -1,12 +1,12 @@
-//! The fuzzer's check: any text is refused or comes back as it was, and after any edits the
-//! output reads as the tree does.
+//! Checks the YAML layer. Any text is refused or is written back unchanged, and after any edits the
+//! output parses to the tree's values.
 
 use crate::yaml::{ArrangedItem, Error, NodeId, Path, Shape, SourceId, Step, Style, Tree, Value};
 
 const TEXTS: [&str; 12] = ["x", "1", "", "a", "b", "p\nq", "p\n", " p\n\n", "a: b", "it's \"", "#,", "<<"];
 const STYLES: [Style; 6] = [Style::Auto, Style::Single, Style::Double, Style::Literal, Style::Block, Style::Flow];
 
-/// `data` is a text, then a NUL, then the bytes that choose the edits.
+/// Checks a text and edits to it. `data` is the text, then a NUL, then the bytes that choose the edits.
 pub fn yaml(data: &[u8]) {
     let (text, choices) = data.split_at(data.iter().position(|&byte| byte == 0).unwrap_or(data.len()));
     let (Ok(text), mut tree) = (str::from_utf8(text), Tree::default()) else { return };
@@ -16,7 +16,7 @@ pub fn yaml(data: &[u8]) {
     let mut editor = RandomEditor { tree, source, choices: choices.get(1..).unwrap_or_default(), log: String::new() };
     check_documents_apart(text);
     for _ in 0..6 {
-        // After an error nothing is written, so the tree need not be whole.
+        // Nothing is written after an error, so the tree may be left half edited.
         if editor.choices.is_empty() || editor.edit().is_err() {
             return;
         }
@@ -31,7 +31,7 @@ pub fn yaml(data: &[u8]) {
     }
 }
 
-/// Each document, written alone and followed by another, still has its value.
+/// Checks that each document keeps its value when it is written alone and another follows it.
 fn check_documents_apart(text: &str) {
     let mut tree = Tree::default();
     let Ok(source) = tree.parse(text.into()) else { return };
@@ -51,6 +51,7 @@ fn documents(tree: &Tree, source: SourceId) -> Result<Vec<Value>, Error> {
     tree.documents(source).filter(|&root| !tree.is_null(root)).map(|root| tree.bare_value(root)).collect()
 }
 
+/// A tree, with the fuzzer's bytes that choose the edits to it.
 struct RandomEditor<'d> {
     tree: Tree,
     source: SourceId,

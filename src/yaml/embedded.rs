@@ -26,7 +26,7 @@ impl Tree {
             return Ok(root);
         }
         let text = self.text(host).filter(|_| self.is_string(host)).ok_or(NotEmbedded::NotACollection)?.into_owned();
-        let source = self.add_source(text, host).map_err(|error| match error.limit {
+        let source = self.add_source(text.into(), host).map_err(|error| match error.limit {
             Some(limit) => NotEmbedded::Limit(limit),
             None => NotEmbedded::Syntax(error),
         })?;

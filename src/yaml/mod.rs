@@ -19,6 +19,7 @@ mod parse;
 mod path;
 mod read;
 mod scalar;
+mod source_text;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -38,6 +39,7 @@ pub use node::NodeId;
 pub use path::{Path, Step};
 pub use read::{Shape, WordFilter};
 pub use scalar::{Scalar, ScalarKind, push_json_string, push_string};
+pub use source_text::SourceText;
 pub use text::{LineIndex, Position};
 pub use tree::{SourceId, Tree};
 pub use value::{Data, Key, Origin, Style, Value};

@@ -1,27 +1,34 @@
-//! Adding texts to a tree.
+//! Adds texts to a tree: parses them, registers their aliases, and words their syntax errors.
 
 use super::json_comments;
 use super::limits::{MAX_MERGED, MAX_NODES, MAX_TEXT, extra_capacity};
 use super::node::flag;
 use super::parse::{self, ParseError, Parsed};
 use super::tree::Source;
-use super::{Error, MAX_INPUT, NodeId, Position, SourceId, SyntaxError, Tree};
+use super::{Error, MAX_INPUT, NodeId, Position, SourceId, SourceText, SyntaxError, Tree};
 
 impl Tree {
-    /// Adds a text of any number of documents.
+    /// Parses a text of any number of documents, and adds it to the tree.
     pub fn parse(&mut self, text: String) -> Result<SourceId, SyntaxError> {
-        self.used.input += text.len();
-        self.budget.allow_for_input(text.len());
+        self.add(text.into())
+    }
+
+    /// Adds a text to the tree, and parses it unless another thread has done that.
+    pub fn add(&mut self, text: SourceText) -> Result<SourceId, SyntaxError> {
+        self.used.input += text.as_str().len();
+        self.budget.allow_for_input(text.as_str().len());
         self.add_source(text, NodeId::NONE)
     }
 
-    /// Makes room for many texts that are about to come.
+    /// Reserves memory for texts of this total size.
     pub fn expect_bytes(&mut self, bytes: usize) {
         self.text.reserve_exact(bytes);
         self.nodes.reserve_exact(bytes / 8);
     }
 
-    pub(super) fn add_source(&mut self, text: String, host: NodeId) -> Result<SourceId, SyntaxError> {
+    /// Adds a text and its nodes. `host` is the string node that holds the text, if it is embedded.
+    pub(super) fn add_source(&mut self, text: SourceText, host: NodeId) -> Result<SourceId, SyntaxError> {
+        let SourceText { text, detached } = text;
         if text.len() > MAX_INPUT || self.text.len() + text.len() > MAX_TEXT {
             return Err(syntax_error("", ParseError::limit_exceeded(0, Error::TooMuchText)));
         }
@@ -29,9 +36,13 @@ impl Tree {
         let first_break = text.find('\n').unwrap_or(0);
         let newline = if text[..first_break].ends_with('\r') { "\r\n" } else { "\n" };
         let stream = NodeId::at(self.nodes.len());
-        let parsed = match self.append_json_with_comments(&text, host)? {
-            Some(parsed) => parsed,
-            None => self.append(text, host)?,
+        let parsed = if let Some(detached) = detached.filter(|detached| detached.fit_into(self)) {
+            self.append_text(text);
+            detached.append_to(self, span.start)
+        } else if let Some(parsed) = self.append_json_with_comments(&text, host)? {
+            parsed
+        } else {
+            self.append(text, host)?
         };
         self.indexes.get_mut().items.extend(parsed.long_lists);
         for &alias in &parsed.aliases {
@@ -42,7 +53,8 @@ impl Tree {
         if !span.is_empty() && !self.text.ends_with('\n') {
             self.text.push_str(newline);
         }
-        (self.used, self.needs_edit_checks) = (parsed.used, self.needs_edit_checks || parsed.needs_edit_checks);
+        self.used = parsed.used;
+        self.needs_edit_checks |= parsed.needs_edit_checks;
         let padded_end = self.text.len();
         let has_tabs = parsed.has_tabs;
         self.sources.push(Source { span, padded_end, newline, has_tabs, stream, documents: parsed.documents });
@@ -51,11 +63,11 @@ impl Tree {
         checked.map(|()| source).inspect_err(|_| self.drop_last_source())
     }
 
-    /// Adds the text and its nodes, or nothing.
+    /// Parses a text and appends it with its nodes. After an error, the tree is unchanged.
     fn append(&mut self, text: String, host: NodeId) -> Result<Parsed, SyntaxError> {
         let start = self.text.len();
         let first_node = self.nodes.len();
-        self.reserve_for(text, start);
+        self.append_text(text);
         parse::parse(&self.text, start, host, &mut self.nodes, &mut self.props, self.used).map_err(|mut error| {
             error.at -= start;
             let error = syntax_error(&self.text[start..], *error);
@@ -65,13 +77,16 @@ impl Tree {
         })
     }
 
-    fn reserve_for(&mut self, text: String, start: usize) {
-        // Pages that stay unused cost only address space. Doubled twice, the most is just enough.
+    /// Appends a text, and reserves memory for its nodes.
+    fn append_text(&mut self, text: String) {
+        let start = self.text.len();
+        // Unused capacity costs only address space. The cap is such that two doublings just reach the
+        // node limit.
         let nodes = (text.len() / 8).min(MAX_NODES / 4 + 1024);
         if self.nodes.capacity() - self.nodes.len() < nodes {
             self.nodes.reserve_exact(extra_capacity(self.nodes.len(), nodes));
         }
-        // With the line break that the text may lack.
+        // Two more bytes leave room for the line break that the text may lack.
         let bytes = text.len() + 2;
         if start == 0 && self.text.capacity() < bytes {
             self.text = text;
@@ -83,8 +98,10 @@ impl Tree {
         self.text.push_str(&text);
     }
 
+    /// Appends a text if it is JSON with comments, and otherwise returns `None`.
     fn append_json_with_comments(&mut self, text: &str, host: NodeId) -> Result<Option<Parsed>, SyntaxError> {
-        let (start, Some(comments)) = (self.text.len(), json_comments::comments(text)) else { return Ok(None) };
+        let Some(comments) = json_comments::comments(text) else { return Ok(None) };
+        let start = self.text.len();
         let first_node = self.nodes.len();
         let checked = self.append(json_comments::without(text, &comments.spans), host).and_then(|parsed| {
             let Some(at) = self.first_non_json_offset(first_node) else { return Ok(parsed) };
@@ -102,7 +119,8 @@ impl Tree {
         Ok(Some(parsed))
     }
 
-    /// Each lookup goes through all that a mapping merges, so a long chain would take quadratic time.
+    /// Fails if a mapping merges too many others. Each lookup passes over all of them, so a long chain
+    /// would take quadratic time.
     fn check_merges(&self, source: SourceId) -> Result<(), SyntaxError> {
         let mut nodes = (self.stream(source).index()..self.nodes.len()).map(NodeId::at);
         let Some(map) = nodes.find(|&id| self.merged_maps_within(id, MAX_MERGED).is_none()) else { return Ok(()) };
@@ -111,7 +129,7 @@ impl Tree {
         Err(syntax_error(self.source_text(source), ParseError { at, message, limit: None }))
     }
 
-    /// Frees the latest source, which nothing may refer to.
+    /// Frees the latest source. Nothing may refer to its nodes any more.
     pub(super) fn drop_last_source(&mut self) {
         let Some(source) = self.sources.pop() else { return };
         for id in (source.stream.index()..self.nodes.len()).map(NodeId::at) {
@@ -124,7 +142,7 @@ impl Tree {
         self.text.truncate(source.span.start);
     }
 
-    /// Prepares every source for text to be written after it.
+    /// Calls [`Self::terminate`] on every outermost source.
     pub fn terminate_all(&mut self) {
         let is_outermost = |source: &SourceId| self.node(self.stream(*source)).parent == NodeId::NONE;
         let sources: Vec<SourceId> = (0..self.sources.len()).map(SourceId).filter(is_outermost).collect();
@@ -133,13 +151,13 @@ impl Tree {
         }
     }
 
-    /// Prepares a source for text to be written after it.
+    /// Prepares a source for text to be written after it, so that a final block scalar keeps its value.
     pub fn terminate(&mut self, source: SourceId) {
         self.terminate_node(self.stream(source));
     }
 }
 
-/// Text that is not meant as YAML, and that the parser meets only as some other fault.
+/// Signs of a mistake that the parser notices only as some other error, each with a hint.
 const LIKELY_CAUSES: [(&str, &str); 3] = [
     ("```", "remove the Markdown fence"),
     (":\u{a0}", "a `:` here has a no-break space after it, where YAML needs a plain one"),
@@ -147,7 +165,7 @@ const LIKELY_CAUSES: [(&str, &str); 3] = [
 ];
 
 fn syntax_error(text: &str, ParseError { at, mut message, limit }: ParseError) -> SyntaxError {
-    // A fault often shows only on the line after its cause.
+    // An error often shows only on the line after its cause, so both lines are searched.
     let bytes = text.as_bytes();
     let start = memchr::memrchr_iter(b'\n', &bytes[..at]).nth(1).map_or(0, |end| end + 1);
     let lines = &text[start..memchr::memchr(b'\n', &bytes[at..]).map_or(text.len(), |end| at + end)];

@@ -14,16 +14,16 @@ use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
 use crate::system::{self, IgnoreRule, STDIN, SkipReason, Skipped, parallel, progress};
-use crate::yaml::SourceId;
+use crate::yaml::{SourceId, SourceText};
 use paths::FoundFile;
 
 pub use named::{is_stdin, load_config_documents, load_schemas};
 pub use paths::{Link, PathArgs, display_name};
 
-/// The number of threads that read files, counting the one that also parses them.
-const READERS: usize = 2;
-/// Only files up to this size are read ahead of the parser, which bounds the memory that they take.
-const READ_AHEAD_SIZE: usize = 16 << 10;
+/// The most threads that read and parse files. More would wait for the one that adds them to the tree.
+const MAX_THREADS: usize = 4;
+/// Only files up to this size are read and parsed ahead, which bounds the memory that they take.
+const READ_AHEAD_SIZE: usize = 256 << 10;
 
 /// One file or stream of a command.
 pub struct InputFile {
@@ -182,10 +182,14 @@ impl Inputs {
         self.files.reserve(files.len());
         editor.workspace().expect_files(files.len());
         progress::counting("reading", files.len(), |progress| {
-            let read_small = |path: &Path| String::from_utf8(fs.read_at_most(path, READ_AHEAD_SIZE).ok()?).ok();
-            let read = |file: FoundFile| (if file.is_pipe { None } else { read_small(&file.real) }, file);
+            let parse_small = |path: &Path| {
+                let bytes = fs.read_at_most(path, READ_AHEAD_SIZE).ok()?;
+                String::from_utf8(bytes).ok().map(SourceText::parsed)
+            };
+            let read = |file: FoundFile| (if file.is_pipe { None } else { parse_small(&file.real) }, file);
+            let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
             parallel::for_each(
-                READERS,
+                threads,
                 files,
                 read,
                 |(text, FoundFile { name, real, is_named, is_gitignored, .. })| {

@@ -156,7 +156,7 @@ impl Editor {
     #[inline]
     fn start_walk(&self, id: ResourceId) -> Result<Cursor> {
         let node = self.resources().root(id);
-        self.tree().read_ahead(node);
+        self.tree().prefetch(node);
         self.tree().budget.charge(steps_in(self.tree().parsed_len(node)))?;
         Ok(Cursor { resource: id, node, top: self.top.clone(), trail: SmallVec::new(), excess: Cell::new(0) })
     }

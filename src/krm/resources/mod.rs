@@ -61,7 +61,7 @@ impl Resources {
         if let Some(&known) = self.by_root.get(&root) {
             return known;
         }
-        self.tree.read_ahead(root);
+        self.tree.prefetch(root);
         let (id, identity) = (ResourceId(self.resources.len()), Arc::new(Identity::read(&self.tree, root)));
         self.index.get_mut().add(id, &identity, None);
         self.index.get_mut().forget_files();

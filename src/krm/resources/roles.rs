@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::sources::Sources;
 use super::{ResourceId, Resources};
 use crate::krm::kustomization::{inline_plugin_inputs, plugin_inputs, secret_inputs};
 use crate::krm::{Use, references};
-use crate::system::{FileSystem, normalize};
+use crate::system::normalize;
 
 type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
 
 /// Finds documents by the paths that others give for them.
 struct Files<'f> {
-    fs: &'f dyn FileSystem,
+    sources: &'f Sources,
     by_path: ByPath,
     /// By the folders that they stand for.
     kustomizations: ByPath,
@@ -37,8 +38,7 @@ impl Resources {
         if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomization()) {
             return;
         }
-        let fs = self.sources.file_system.clone();
-        let (files, mut said, mut built) = (Files::of(&*fs, self), Said::default(), Vec::new());
+        let (files, mut said, mut built) = (Files::of(self), Said::default(), Vec::new());
         for (folder, &id) in
             files.kustomizations.iter().flat_map(|(folder, ids)| ids.iter().map(move |id| (folder, id)))
         {
@@ -86,10 +86,15 @@ impl Resources {
 }
 
 impl<'f> Files<'f> {
-    fn of(fs: &'f dyn FileSystem, resources: &Resources) -> Self {
-        let here = fs.current_dir().unwrap_or_default();
-        let mut files =
-            Self { fs, by_path: ByPath::default(), kustomizations: ByPath::default(), by_real_path: OnceCell::new() };
+    fn of(resources: &'f Resources) -> Self {
+        let sources = &resources.sources;
+        let here = sources.file_system.current_dir().unwrap_or_default();
+        let mut files = Self {
+            sources,
+            by_path: ByPath::default(),
+            kustomizations: ByPath::default(),
+            by_real_path: OnceCell::new(),
+        };
         for (id, file) in resources.ids().filter_map(|id| Some((id, resources.resource(id).file.as_ref()?))) {
             let path = normalize(&here.join(&*file.package).join(&*file.path));
             if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomization()) {
@@ -101,11 +106,14 @@ impl<'f> Files<'f> {
     }
 
     fn at(&self, path: &Path) -> &[ResourceId] {
+        let fs = &self.sources.file_system;
+        // Canonicalising takes a system call for each component, so folders and canonical paths skip it.
+        let real =
+            |path: &Path| if self.sources.has_file(path) { Some(path.into()) } else { fs.canonicalize(path).ok() };
+        let all = || self.by_path.iter().filter_map(|(path, ids)| Some((real(path)?, ids.clone()))).collect();
         let by_real_path = || {
-            let real = self.fs.canonicalize(path).ok().filter(|real| self.fs.is_file(real))?;
-            let all =
-                || self.by_path.iter().filter_map(|(path, ids)| Some((self.fs.canonicalize(path).ok()?, ids.clone())));
-            self.by_real_path.get_or_init(|| all().collect()).get(&real)
+            let file = fs.is_file(path).then(|| real(path))??;
+            self.by_real_path.get_or_init(all).get(&file)
         };
         self.by_path.get(&normalize(path)).or_else(by_real_path).map_or(&[], Vec::as_slice)
     }

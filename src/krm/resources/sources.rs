@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Resources;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::system::{Disk, FileSystem, cannot_read};
-use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId, Tree};
+use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId, SourceText, Tree};
 
 pub struct Sources {
     /// The file system that every file of the run is read from.
@@ -47,6 +47,11 @@ impl Default for Sources {
 }
 
 impl Sources {
+    /// Returns whether `path` is the canonical path of a file that was read.
+    pub(super) fn has_file(&self, path: &Path) -> bool {
+        self.files.contains_key(path.as_os_str())
+    }
+
     /// Records that a `secretGenerator` reads a file, before that file is loaded. `real` is its canonical path.
     pub fn add_secret_file(&mut self, real: PathBuf) {
         self.mention_secrets = true;
@@ -82,16 +87,24 @@ impl Resources {
 
     /// Parses a text that diagnostics may point into.
     pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
-        let source = self.parse_unnamed(name, text)?;
+        self.add_named_text(name, text.into())
+    }
+
+    fn add_named_text(&mut self, name: &str, text: SourceText) -> Result<SourceId> {
+        let source = self.add_text(name, text)?;
         self.sources.names.insert(source, name.into());
         Ok(source)
     }
 
     /// Parses a text whose lines mean nothing to the user, unless it is broken.
     pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
-        self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(&text);
+        self.add_text(name, text.into())
+    }
+
+    fn add_text(&mut self, name: &str, text: SourceText) -> Result<SourceId> {
+        self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(text.as_str());
         let may_hold_secrets = self.sources.mention_secrets;
-        let source = self.tree.parse(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))?;
+        let source = self.tree.add(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))?;
         self.count_items(source).map_err(|error| cannot_read(name, &error))?;
         Ok(source)
     }
@@ -133,11 +146,15 @@ impl Resources {
     }
 
     /// The same, for a file whose text may have been read already.
-    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<String>) -> Result<SourceId> {
+    pub fn open_with(&mut self, name: &str, real: &Path, text: Option<SourceText>) -> Result<SourceId> {
         if let Some(&source) = self.sources.files.get(real.as_os_str()) {
             return Ok(source);
         }
-        let source = self.parse(name, text.map_or_else(|| self.file_system().read_text(name, real), Ok)?)?;
+        let text = match text {
+            Some(text) => text,
+            None => self.file_system().read_text(name, real)?.into(),
+        };
+        let source = self.add_named_text(name, text)?;
         self.sources.files.insert(real.into(), source);
         Ok(source)
     }

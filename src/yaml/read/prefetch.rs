@@ -18,7 +18,7 @@ pub struct PrefetchProgress {
 
 impl Tree {
     /// Prefetches a node and those after it. Call it during a pass in document order.
-    pub fn read_ahead(&self, id: NodeId) {
+    pub fn prefetch(&self, id: NodeId) {
         prefetch_slice(&self.nodes, id.index(), &self.prefetched.nodes);
         prefetch_slice(self.text.as_bytes(), self.node(id).start(), &self.prefetched.text);
     }

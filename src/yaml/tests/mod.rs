@@ -12,6 +12,7 @@ mod random_edits;
 mod reading;
 mod refusals;
 mod script;
+mod source_text;
 mod strings;
 mod untouched;
 

@@ -211,7 +211,7 @@ impl<'t, 'o> Writer<'t, 'o> {
         while let Some(child) = nodes.get(at) {
             // Prefetching pays only for the items of a long list.
             if count > SCAN_LIMIT {
-                tree.read_ahead(NodeId::at(at));
+                tree.prefetch(NodeId::at(at));
             }
             if child.has(flag::DIRTY) {
                 self.node(
