@@ -22,7 +22,8 @@ WORKDIR /src
 COPY . .
 ARG FUNCTION=inlay
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' cargo build --locked --profile image --bin "$FUNCTION" --target "$target" \
+ && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no' \
+    cargo build --locked --profile image --bin "$FUNCTION" --target "$target" \
  && cp "target/$target/image/$FUNCTION" /function
 
 FROM base

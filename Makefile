@@ -41,9 +41,10 @@ lint:
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
-# Small binaries that need no libc and no relocation. An explicit --target keeps the flags away from proc macros.
+# Small binaries that need no libc and no relocation. A panic aborts, so they need no unwind tables.
+# An explicit --target keeps the flags away from proc macros.
 static:
-	RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static' \
+	RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no' \
 	  cargo build --locked --profile image --bins --target $(TARGET) --target-dir $(CARGO_TARGET_DIR)/static
 
 # Packages binaries built on this host, so no image is pulled.
