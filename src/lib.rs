@@ -6,6 +6,7 @@
 //! | Layer | Job |
 //! |---|---|
 //! | `cli` | The `inlay` command: its arguments and its output |
+//! | `kustomize` | Builds kustomizations as kustomize does |
 //! | `kpt` | Kptfile pipelines, external functions, and reconciling their output with the files |
 //! | `functions` | Setters, patches, replacements, images, fields and Cluster API, and their registry |
 //! | `report` | Results, `--explain` and JSON: views of the editor's journal |
@@ -28,6 +29,7 @@ pub mod fuzz;
 mod go;
 mod kpt;
 mod krm;
+mod kustomize;
 mod report;
 mod schema;
 mod system;

@@ -113,6 +113,20 @@ pub enum Code {
     FunctionResult,
     FunctionChange,
     ChangeDropped,
+
+    // Builds.
+    BuildFailed,
+    BaseCycle,
+    UnusedVar,
+    ReplaceMissingKey,
+    DirectiveInOutput,
+    InputDropped,
+    FieldLost,
+    FunctionSkipped,
+    WrongReference,
+    SelectorChanged,
+    WrongImage,
+    ValueChanged,
 }
 
 impl Code {

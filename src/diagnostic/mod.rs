@@ -11,7 +11,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use crate::system;
-use crate::yaml::{self, NodeId, Position, SyntaxError};
+use crate::yaml::{self, NodeId, Origin, Position, SyntaxError};
 
 pub use code::Code;
 pub use config_location::ConfigLocation;
@@ -66,6 +66,8 @@ struct Detail {
     node: Option<NodeId>,
     /// For text that did not parse, and so has no nodes.
     place: Option<(String, Position)>,
+    /// The value that the diagnostic is about, in a build, whose source map turns it into a `place`.
+    origin: Origin,
     hides_line: bool,
 }
 
@@ -156,6 +158,24 @@ impl Diagnostic {
     /// The node whose line is shown, where its text is a file.
     pub fn at(mut self, node: NodeId) -> Self {
         self.detail().node.get_or_insert(node);
+        self
+    }
+
+    /// Points at a value of a build, unless the diagnostic points at one already.
+    pub fn at_origin(mut self, origin: Origin) -> Self {
+        if self.origin() == Origin::UNKNOWN {
+            self.detail().origin = origin;
+        }
+        self
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.detail.as_ref().map_or(Origin::UNKNOWN, |detail| detail.origin)
+    }
+
+    /// Points at a place in a file, unless the diagnostic points at one already.
+    pub fn at_position(mut self, file: &str, position: Position) -> Self {
+        self.detail().place.get_or_insert_with(|| (file.into(), position));
         self
     }
 

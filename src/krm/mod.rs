@@ -7,7 +7,7 @@ mod diagnostics;
 mod field_path;
 pub mod image;
 mod kptfile;
-mod kustomization;
+pub mod kustomization;
 mod resource;
 mod resource_list;
 mod resources;
@@ -20,13 +20,13 @@ pub use config::{API_VERSION, Config, ConfigFolder, Located, Raw, ResolvedPath, 
 pub use field_path::{FieldPath, Segment};
 pub use image::{Image, digest_error, name_error, tag_error};
 pub use kptfile::{ConfigRef, KPTFILE, Kptfile, KptfileStep, StepSelector};
-pub use kustomization::{
-    FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references, secret_inputs,
-};
+pub use kustomization::{FILE_NAMES, GROUP, Use, is_kustomization_file};
 pub use resource::{CRD, Disposition, LOCAL_CONFIG, Resource, Role};
 pub use resource_list::{HelmAnnotations, ResourceList, Results};
 pub use resources::{ResourceId, Resources, mentions_secrets};
-pub use select::{FieldTest, Matching, Purpose, Selector, SelectorConfig, Typo, needs_regex, strip_dotted};
+pub use select::{
+    FieldTest, LabelSelector, Matching, Pattern, Purpose, Selector, SelectorConfig, Typo, needs_regex, strip_dotted,
+};
 pub use sops::{SopsMode, is_encrypted};
 
 pub use crate::diagnostic::{FileRef, Identity};

@@ -19,7 +19,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use file_system::MemoryFileSystem;
 pub use file_system::{DirEntry, Disk, FileSystem, FileType};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
-pub use path::normalize;
+pub use path::{normalize, relative_to};
 pub use stdio::{print, print_stderr, print_text};
 pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};

@@ -6,6 +6,7 @@
 //!
 //! This layer alone knows indentation and quoting. It knows nothing of Kubernetes.
 
+pub mod canonical;
 mod comments;
 mod counter;
 mod edit;

@@ -44,7 +44,7 @@ impl Tree {
     /// Returns where the node was parsed or, if an edit replaced it, where the new value came from.
     pub fn origin(&self, id: NodeId) -> Origin {
         if !self.node(id).has(flag::REPLACED) {
-            return if self.tracks_origins { Origin::at(self.node(id).start()) } else { Origin::UNKNOWN };
+            return self.first_origin.map_or(Origin::UNKNOWN, |first| Origin::at(first + self.node(id).start()));
         }
         self.edit_index(id).and_then(|index| self.edits.all.get(index)).map_or(Origin::UNKNOWN, |(_, origin)| *origin)
     }

@@ -59,9 +59,9 @@ pub struct Tree {
     /// Whether an edit by path to an anchored node changes its aliases too, as [`Self::set`] always
     /// does.
     pub edits_reach_aliases: bool,
-    /// Whether copied values get an [`Origin`](super::Origin). A scratch tree gives none, because its
+    /// The position at which the [`Origin`](super::Origin)s of copied values start. A scratch tree has none, because its
     /// offsets mean nothing in the run's tree.
-    pub(super) tracks_origins: bool,
+    pub(super) first_origin: Option<usize>,
     pub(super) used: Usage,
     /// The bytes of memory that edits and expanded aliases have added.
     pub(super) grown: Cell<usize>,
@@ -78,7 +78,12 @@ pub struct Tree {
 impl Tree {
     /// Returns an empty tree whose values remember where they were parsed.
     pub fn with_origins() -> Self {
-        Self { tracks_origins: true, ..Self::default() }
+        Self::with_origins_from(0)
+    }
+
+    /// An empty tree for one of several texts, whose origins start at `position` among them all.
+    pub fn with_origins_from(position: usize) -> Self {
+        Self { first_origin: Some(position), ..Self::default() }
     }
 
     /// Returns the list node whose items are a source's documents, empty ones included.

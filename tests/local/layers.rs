@@ -8,8 +8,21 @@ use regex::Regex;
 use crate::support::{files_under, project, read};
 
 /// From the bottom up. The fuzzers' checks drive the whole library.
-const LAYERS: [&str; 12] =
-    ["system", "yaml", "diagnostic", "go", "krm", "schema", "edit", "report", "functions", "kpt", "cli", "fuzz"];
+const LAYERS: [&str; 13] = [
+    "system",
+    "yaml",
+    "diagnostic",
+    "go",
+    "krm",
+    "schema",
+    "edit",
+    "report",
+    "functions",
+    "kpt",
+    "kustomize",
+    "cli",
+    "fuzz",
+];
 
 /// The same within `functions`, where those of one rank may not use each other.
 const FUNCTIONS: [&[&str]; 4] =

@@ -4,6 +4,7 @@
 //! and in [`Cli::run`]. Doc comments on arguments and on the variants of [`Command`] are the `--help` text.
 
 mod apply;
+mod build;
 mod cluster;
 mod completions;
 mod create_setters;
@@ -41,6 +42,8 @@ pub struct Cli {
 enum Command {
     /// Runs setters and configs on files in place, or from stdin to stdout
     Apply(apply::ApplyArgs),
+    /// Builds a kustomization to the same bytes as kustomize, and refuses what it would damage in silence
+    Build(build::BuildArgs),
     /// Runs a kpt package's pipelines, and changes only what they change
     Render(render::RenderArgs),
     /// Runs any one KRM function on files, and changes only what it changes
@@ -73,6 +76,7 @@ impl Cli {
         let Some(command) = &self.command else { return print_result(&Self::command().render_help().to_string()) };
         match command {
             Command::Apply(args) => apply::run(args, editor),
+            Command::Build(args) => build::run(args, editor),
             Command::Render(args) => render::run(args, editor),
             Command::Eval(args) => eval::run(args, editor),
             Command::SetImage(args) => set_image::run(args, editor),

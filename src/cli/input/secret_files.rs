@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::krm::{FILE_NAMES, Use, references, secret_inputs};
+use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, plugin_secret_inputs};
 use crate::system::FileSystem;
 use crate::yaml::{NodeId, Tree};
 
@@ -20,7 +20,7 @@ pub fn find<'p>(fs: &dyn FileSystem, folders: impl IntoIterator<Item = &'p Path>
         for folder in folder.ancestors().take_while(|folder| visited.insert(*folder)) {
             for name in FILE_NAMES {
                 let paths = named_by_kustomization(fs, folder, name);
-                secret_files.extend(paths.iter().filter_map(|path| fs.canonicalize(&folder.join(path)).ok()));
+                secret_files.extend(paths.iter().filter_map(|path| fs.canonicalize(&folder.join(&**path)).ok()));
             }
         }
     }
@@ -28,14 +28,15 @@ pub fn find<'p>(fs: &dyn FileSystem, folders: impl IntoIterator<Item = &'p Path>
 }
 
 /// Returns the paths in a kustomization's `secretGenerator`, and in the `SecretGenerator` configs that it lists.
-fn named_by_kustomization(fs: &dyn FileSystem, folder: &Path, name: &str) -> Vec<String> {
+fn named_by_kustomization(fs: &dyn FileSystem, folder: &Path, name: &str) -> Vec<Text> {
     let mut tree = Tree::default();
     let mut paths = Vec::new();
-    for kustomization in documents(fs, &mut tree, &folder.join(name)) {
-        paths.extend(secret_inputs(&tree, kustomization));
-        for (_, config, _) in references(&tree, kustomization).into_iter().filter(|it| it.0 == Use::Config) {
-            for config in documents(fs, &mut tree, &folder.join(config)) {
-                paths.extend(secret_inputs(&tree, config));
+    for root in documents(fs, &mut tree, &folder.join(name)) {
+        let (kustomization, _) = Kustomization::in_tree(&tree, root);
+        paths.extend(kustomization.secret_inputs());
+        for (_, config) in kustomization.paths().into_iter().filter(|it| it.0 == Use::Config) {
+            for config in documents(fs, &mut tree, &folder.join(&*config)) {
+                paths.extend(plugin_secret_inputs(&tree, config));
             }
         }
     }

@@ -9,13 +9,14 @@ use crate::cli::input::Inputs;
 use crate::cli::input::display_name;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::{FILE_NAMES, GROUP, LISTS, Use, first_active_key, is_kustomization_file, references};
+use crate::krm::kustomization::{Kustomization, Text};
+use crate::krm::{FILE_NAMES, GROUP, is_kustomization_file};
 use crate::system::{cannot_read, normalize};
-use crate::yaml::{NodeId, Tree};
+use crate::yaml::{NodeId, Shape, Tree};
 
 /// A kustomization file that has been parsed.
 #[derive(Clone)]
-struct Kustomization {
+struct KustomizationFile {
     /// The path as the user would write it.
     name: String,
     /// The canonical path of the folder that its entries start from.
@@ -28,7 +29,7 @@ struct Kustomization {
 pub struct ListedFiles<'w> {
     inputs: &'w Inputs,
     /// The kustomizations in the folders that were given, by their own folders.
-    by_folder: FxHashMap<PathBuf, Kustomization>,
+    by_folder: FxHashMap<PathBuf, KustomizationFile>,
     /// The canonical paths of the listed files.
     files: FxHashSet<PathBuf>,
 }
@@ -61,7 +62,7 @@ impl<'w> ListedFiles<'w> {
     }
 
     /// Returns the highest kustomization at or above `folder`, up to the nearest folder on the command line.
-    fn outermost_over(&self, folder: &Path) -> Option<&Kustomization> {
+    fn outermost_over(&self, folder: &Path) -> Option<&KustomizationFile> {
         let mut outermost = None;
         for folder in folder.ancestors() {
             outermost = self.by_folder.get(folder).or(outermost);
@@ -75,17 +76,16 @@ impl<'w> ListedFiles<'w> {
     /// Records the files that `top` lists, directly or through other kustomizations. Each must be `printable`.
     fn add_listed_by(
         &mut self,
-        top: Kustomization,
+        top: KustomizationFile,
         printable: &FxHashSet<PathBuf>,
         seen: &mut FxHashSet<(PathBuf, Option<NodeId>)>,
         editor: &mut Editor,
     ) -> Result<()> {
         let fs = editor.file_system();
         let hint = self.build_hint(&top.name);
-        if top.root.is_none_or(|root| {
-            first_active_key(editor.tree(), root).is_none()
-                && LISTS.iter().all(|key| editor.tree().get(root, key).is_none())
-        }) {
+        let read = |editor: &Editor, root| Kustomization::in_tree(editor.tree(), root).0;
+        if top.root.map(|root| read(editor, root)).is_none_or(|top| top.first_active_key().is_none() && !top.has_list())
+        {
             let error = Diagnostic::new(
                 Code::NeedsBuild,
                 format!("{} lists no resources, so --stdout would print none for it", top.name),
@@ -93,13 +93,20 @@ impl<'w> ListedFiles<'w> {
             return Err(error.hint("list the files under `resources`, or write `resources: []`"));
         }
         let mut pending = vec![top];
-        while let Some(Kustomization { name, folder, root }) = pending.pop() {
+        while let Some(KustomizationFile { name, folder, root }) = pending.pop() {
             let Some(root) = root.filter(|_| seen.insert((folder.clone(), root))) else { continue };
-            if let Some((key, node)) = first_active_key(editor.tree(), root) {
-                let message = format!("--stdout builds no kustomization, so it cannot apply `{key}` of {name}");
-                return Err(Diagnostic::new(Code::NeedsBuild, message).hint(hint).at(node));
+            let kustomization = read(editor, root);
+            if let Some(key) = kustomization.first_active_key() {
+                let message = format!("--stdout builds no kustomization, so it cannot apply `{}` of {name}", &**key);
+                return Err(Diagnostic::new(Code::NeedsBuild, message).hint(hint).at(node_of(
+                    editor.tree(),
+                    root,
+                    key,
+                )));
             }
-            for (_, path, node) in entries(editor.tree(), root, &name)? {
+            ensure_only_paths(editor.tree(), root, &name)?;
+            for entry in kustomization.resources.iter().chain(&kustomization.components).filter(|it| !it.is_empty()) {
+                let (path, node) = (entry.to_string(), node_of(editor.tree(), root, entry));
                 // A file that a function has just made is not on disk.
                 let target = fs.canonicalize(&folder.join(&path)).unwrap_or_else(|_| normalize(&folder.join(&path)));
                 if printable.contains(&target) {
@@ -137,23 +144,28 @@ impl<'w> ListedFiles<'w> {
     }
 }
 
-/// Returns the entries of a kustomization's lists. An entry that is not a path is an error.
-fn entries(tree: &Tree, root: NodeId, name: &str) -> Result<Vec<(Use, String, NodeId)>> {
-    let mut entries = references(tree, root);
-    entries.retain(|(usage, ..)| *usage == Use::Resource);
-    let paths: FxHashSet<NodeId> = entries.iter().map(|&(.., node)| node).collect();
-    for key in LISTS {
-        let mut items = tree.get_unique(root, key)?.into_iter().flat_map(|list| tree.items(list));
-        if let Some(item) = items.find(|item| !paths.contains(item) && !tree.is_null(*item)) {
+/// Returns the top-level key or the list item that a text of the model was read from.
+fn node_of(tree: &Tree, root: NodeId, text: &Text) -> NodeId {
+    let mut nodes = tree.entries(root).flat_map(|(key, value)| tree.items(value).chain([key]));
+    nodes.find(|&node| tree.origin(node) == text.origin).unwrap_or(root)
+}
+
+/// Fails for an entry of a kustomization's lists that is not a path, since it would be left out.
+fn ensure_only_paths(tree: &Tree, root: NodeId, name: &str) -> Result<()> {
+    for key in ["resources", "bases", "components"] {
+        let Some(list) = tree.get_unique(root, key)?.filter(|&list| !tree.is_null(list)) else { continue };
+        let is_no_path = |&item: &NodeId| tree.text(item).is_none_or(|text| text.contains('\n'));
+        let culprit = if tree.shape(list) == Shape::List { tree.items(list).find(is_no_path) } else { Some(list) };
+        if let Some(item) = culprit {
             let error = Diagnostic::new(Code::NeedsBuild, format!("this entry of `{key}` in {name} is not a path"));
             return Err(error.at(item).hint("put the resource in a file, and list that"));
         }
     }
-    Ok(entries)
+    Ok(())
 }
 
 /// Returns the kustomizations in the folders, except those that `--exclude` names.
-fn kustomizations(inputs: &Inputs, editor: &mut Editor) -> Result<Vec<Kustomization>> {
+fn kustomizations(inputs: &Inputs, editor: &mut Editor) -> Result<Vec<KustomizationFile>> {
     let mut found = Vec::new();
     if inputs.folders.is_empty() {
         return Ok(found);
@@ -162,7 +174,7 @@ fn kustomizations(inputs: &Inputs, editor: &mut Editor) -> Result<Vec<Kustomizat
     for input in inputs.files.iter().filter(|input| !links.contains(&input.name)) {
         if let Some(folder) = input.real.as_deref().filter(|real| is_kustomization_file(real)).and_then(Path::parent) {
             let root = editor.tree().documents(input.source).next();
-            found.push(Kustomization { name: input.name.clone(), folder: folder.into(), root });
+            found.push(KustomizationFile { name: input.name.clone(), folder: folder.into(), root });
         }
     }
     // A link stands for its own folder, not for its target's.
@@ -184,10 +196,10 @@ fn kustomizations(inputs: &Inputs, editor: &mut Editor) -> Result<Vec<Kustomizat
     Ok(found)
 }
 
-fn open(name: String, path: &Path, editor: &mut Editor) -> Result<Kustomization> {
+fn open(name: String, path: &Path, editor: &mut Editor) -> Result<KustomizationFile> {
     let fs = editor.file_system();
     let real = |path: &Path| fs.canonicalize(&Path::new(".").join(path)).map_err(|error| cannot_read(&name, &error));
     let source = editor.workspace().open(&name, &real(path)?)?;
     let folder = real(path.parent().unwrap_or(path))?;
-    Ok(Kustomization { name, folder, root: editor.tree().documents(source).next() })
+    Ok(KustomizationFile { name, folder, root: editor.tree().documents(source).next() })
 }

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::Sources;
 use super::{ResourceId, Resources};
-use crate::krm::kustomization::{inline_plugin_inputs, plugin_inputs, secret_inputs};
-use crate::krm::{Use, references};
+use crate::krm::Use;
+use crate::krm::kustomization::{Kustomization, Text, plugin_inputs, plugin_secret_inputs};
 use crate::system::normalize;
 
 type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
@@ -42,17 +42,16 @@ impl Resources {
         for (folder, &id) in
             files.kustomizations.iter().flat_map(|(folder, ids)| ids.iter().map(move |id| (folder, id)))
         {
-            let named = |path: String| files.at(&folder.join(path));
-            for (usage, path, _) in references(&self.tree, self.root(id)) {
+            let named = |path: Text| files.at(&folder.join(&*path));
+            let (kustomization, _) = Kustomization::in_tree(&self.tree, self.root(id));
+            for (usage, path) in kustomization.paths() {
                 match usage {
                     Use::Resource => built.extend(named(path).iter().map(|&resource| (id, resource))),
                     Use::Fragment => said.uses.extend(named(path).iter().map(|&id| (id, usage))),
                     Use::Config => self.read_configs(&files, folder, &path, &mut said),
                 }
             }
-            let inputs = inline_plugin_inputs(&self.tree, self.root(id)).into_iter().flat_map(named);
-            said.uses.extend(inputs.map(|&id| (id, Use::Fragment)));
-            said.secrets.extend(secret_inputs(&self.tree, self.root(id)).flat_map(named));
+            said.secrets.extend(kustomization.secret_inputs().flat_map(named));
         }
         let built = built.into_iter().filter(|(by, _)| !said.of_configs.contains(by));
         for (id, usage) in built.map(|(_, id)| (id, Use::Resource)).chain(said.uses) {
@@ -68,18 +67,23 @@ impl Resources {
         while let Some(path) = pending.pop() {
             for &id in files.kustomizations.get(&path).into_iter().flatten().filter(|&&id| seen.insert(id)) {
                 said.of_configs.insert(id);
-                let resources = references(&self.tree, self.root(id)).into_iter().filter(|it| it.0 == Use::Resource);
-                pending.extend(resources.map(|(_, inner, _)| normalize(&path.join(inner))));
+                let resources = Kustomization::in_tree(&self.tree, self.root(id))
+                    .0
+                    .paths()
+                    .into_iter()
+                    .filter(|it| it.0 == Use::Resource);
+                pending.extend(resources.map(|(_, inner)| normalize(&path.join(&*inner))));
             }
             for &id in files.at(&path) {
                 // Under kustomize a path starts at the kustomization, and for `inlay apply -c` at the config.
                 let starts = [Some(folder), path.parent()];
-                let named = |path: String| {
-                    starts.iter().flatten().map(|start| files.at(&start.join(&path))).find(|ids| !ids.is_empty())
+                let named = |path: Text| {
+                    starts.iter().flatten().map(|start| files.at(&start.join(&*path))).find(|ids| !ids.is_empty())
                 };
                 let inputs = plugin_inputs(&self.tree, self.root(id)).into_iter().filter_map(named).flatten();
                 said.uses.extend(inputs.map(|&id| (id, Use::Fragment)).chain([(id, Use::Config)]));
-                said.secrets.extend(secret_inputs(&self.tree, self.root(id)).filter_map(named).flatten());
+                said.secrets
+                    .extend(plugin_secret_inputs(&self.tree, self.root(id)).into_iter().filter_map(named).flatten());
             }
         }
     }

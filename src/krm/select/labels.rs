@@ -1,6 +1,7 @@
 //! Kubernetes' label selectors, which kustomize uses for annotations too. Values may also hold
 //! `/`, `:` and the like, since annotations do.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
@@ -10,7 +11,7 @@ use super::typos::strip_anchors;
 use crate::yaml::{NodeId, Tree};
 
 #[derive(Debug, Default)]
-pub(super) struct LabelSelector {
+pub struct LabelSelector {
     text: Box<str>,
     requirements: Box<[(String, Test)]>,
     /// The keys and values that were written between `^` and `$`, to say that they are no typos.
@@ -104,14 +105,19 @@ impl LabelSelector {
 
     /// Hidden entries count, so that a resource can be selected by its file.
     pub fn matches(&self, tree: &Tree, map: Option<NodeId>) -> bool {
-        self.requirements.iter().all(|(name, test)| {
+        self.matches_with(|name| {
             let hidden = |map| {
                 tree.written_entries(map)
-                    .find(|&(key, _)| tree.is_hidden(key) && tree.text(key).is_some_and(|key| key == *name))
+                    .find(|&(key, _)| tree.is_hidden(key) && tree.text(key).is_some_and(|key| key == name))
             };
-            let value = map
-                .and_then(|map| tree.get(map, name).or_else(|| Some(hidden(map)?.1)))
-                .and_then(|value| tree.text(value));
+            map.and_then(|map| tree.get(map, name).or_else(|| Some(hidden(map)?.1))).and_then(|value| tree.text(value))
+        })
+    }
+
+    /// Tests the labels that `value_of` looks up by key.
+    pub fn matches_with<'v>(&self, value_of: impl Fn(&str) -> Option<Cow<'v, str>>) -> bool {
+        self.requirements.iter().all(|(name, test)| {
+            let value = value_of(name);
             // An annotation's value may itself be `^word$`, which the same spelling in a selector has to match.
             let value = value
                 .as_deref()

@@ -18,12 +18,11 @@ use super::{Disposition, GROUP, Identity, Resource, ResourceId, Resources, Role}
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::yaml::{SharedCounter, Tree};
 use file::FileGlob;
-use labels::LabelSelector;
-use pattern::Pattern;
 
 pub use fields::FieldTest;
 pub use index::Index;
-pub use pattern::{needs_regex, strip_dotted};
+pub use labels::LabelSelector;
+pub use pattern::{Pattern, needs_regex, strip_dotted};
 pub use typos::{Purpose, Typo};
 
 /// Selects the resources for which every given field holds.

@@ -19,7 +19,7 @@ pub fn strip_dotted<'t>(text: &'t str, pattern: &str) -> Option<&'t str> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Pattern {
+pub struct Pattern {
     text: SmolStr,
     form: Form,
 }
@@ -54,6 +54,11 @@ impl Pattern {
         &self.text
     }
 
+    /// Returns the one text that the pattern matches, if it has no special characters.
+    pub fn literal(&self) -> Option<&str> {
+        matches!(self.form, Form::Literal).then_some(&self.text)
+    }
+
     pub fn is_any(&self) -> bool {
         matches!(self.form, Form::Any)
     }
@@ -74,11 +79,21 @@ impl Pattern {
 
     /// Returns whether the pattern matches all of `text`, and charges the comparison to `budget`.
     pub fn matches(&self, text: &str, budget: &Budget) -> diagnostic::Result<bool> {
+        budget.charge(match &self.form {
+            Form::Any => return Ok(true),
+            Form::Literal | Form::Dotted => 1,
+            Form::Regex(regex) => 1 + regex.effort(text),
+        })?;
+        Ok(self.is_match(text))
+    }
+
+    /// Does the same as [`Self::matches`], for a caller that counts its work itself.
+    pub fn is_match(&self, text: &str) -> bool {
         match &self.form {
-            Form::Any => Ok(true),
-            Form::Literal => Ok(budget.charge(1).map(|()| self.text == text)?),
-            Form::Dotted => Ok(budget.charge(1).map(|()| strip_dotted(text, &self.text) == Some(""))?),
-            Form::Regex(regex) => Ok(budget.charge(1 + regex.effort(text)).map(|()| regex.is_match(text))?),
+            Form::Any => true,
+            Form::Literal => self.text == text,
+            Form::Dotted => strip_dotted(text, &self.text) == Some(""),
+            Form::Regex(regex) => regex.is_match(text),
         }
     }
 }

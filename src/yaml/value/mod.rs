@@ -273,6 +273,46 @@ impl Value {
         Some(entries.remove(position).1)
     }
 
+    /// Appends an entry to a mapping, without looking for its key.
+    pub fn push_entry(&mut self, key: Key, value: Self) {
+        if let Data::Map(entries) = &mut self.data {
+            entries.push((key, value));
+        }
+    }
+
+    /// Returns a list's item, or the value of a mapping's entry, by its position.
+    pub fn child(&self, position: usize) -> Option<&Self> {
+        match &self.data {
+            Data::Scalar(_) => None,
+            Data::List(items) => items.get(position),
+            Data::Map(entries) => entries.get(position).map(|(_, value)| value),
+        }
+    }
+
+    pub fn child_mut(&mut self, position: usize) -> Option<&mut Self> {
+        match &mut self.data {
+            Data::Scalar(_) => None,
+            Data::List(items) => items.get_mut(position),
+            Data::Map(entries) => entries.get_mut(position).map(|(_, value)| value),
+        }
+    }
+
+    pub fn set_child(&mut self, position: usize, value: Self) {
+        if let Some(child) = self.child_mut(position) {
+            *child = value;
+        }
+    }
+
+    /// Whether both are clones of one value that neither has written to.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        match (&self.data, &other.data) {
+            (Data::Scalar(a), Data::Scalar(b)) => a.text == b.text && self.origin == other.origin,
+            (Data::List(a), Data::List(b)) => a.is_shared_with(b),
+            (Data::Map(a), Data::Map(b)) => a.is_shared_with(b),
+            _ => false,
+        }
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         self.items().iter().chain(self.entries().map(|(_, value)| value))
     }

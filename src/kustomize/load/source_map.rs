@@ -1,0 +1,150 @@
+//! Keeps every text that a build has read, and turns an [`Origin`] back into a file and a line.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::krm::kustomization::Text;
+use crate::krm::mentions_secrets;
+use crate::kustomize::context::lock;
+use crate::yaml::{Origin, Position, Value};
+
+/// The most bytes in all the texts of one build.
+const MAX_TEXT: usize = 256 << 20;
+
+/// A file, or a string in one that holds a document.
+pub struct Source {
+    /// The path as the user would write it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// The position of its first byte among all the texts.
+    pub start: usize,
+    /// The string that holds this text, if it is no file.
+    host: Option<Text>,
+    /// Its documents, so that a file is parsed once however often it is named.
+    pub(super) documents: OnceLock<Result<Vec<Value>>>,
+    line_breaks: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    pub fn origin_at(&self, offset: usize) -> Origin {
+        Origin::at(self.start + offset)
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        str::from_utf8(&self.bytes).map_err(|error| {
+            Diagnostic::new(Code::NotUtf8, format!("cannot read {}: the bytes here are not UTF-8", self.name))
+                .at_origin(self.origin_at(error.valid_up_to()))
+                .hint("save it as UTF-8")
+        })
+    }
+
+    fn line_breaks(&self) -> &[usize] {
+        self.line_breaks.get_or_init(|| memchr::memchr_iter(b'\n', &self.bytes).collect())
+    }
+
+    /// Returns the line that holds an offset, from 0.
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_breaks().partition_point(|&at| at < offset)
+    }
+
+    fn line_start(&self, index: usize) -> usize {
+        let Some(previous) = index.checked_sub(1) else { return 0 };
+        self.line_breaks().get(previous).map_or(self.bytes.len(), |at| at + 1)
+    }
+}
+
+#[derive(Default)]
+pub struct SourceMap {
+    /// In the order of their starts.
+    sources: Mutex<Vec<Arc<Source>>>,
+    by_real_path: Mutex<FxHashMap<PathBuf, Arc<Source>>>,
+}
+
+impl SourceMap {
+    /// Returns the file at a canonical path. Only the first call for that path reads it.
+    pub fn file(&self, real: &Path, read: impl FnOnce() -> Result<(String, Vec<u8>)>) -> Result<Arc<Source>> {
+        if let Some(known) = lock(&self.by_real_path).get(real) {
+            return Ok(known.clone());
+        }
+        let (name, bytes) = read()?;
+        let source = self.add(name, bytes, None)?;
+        Ok(lock(&self.by_real_path).entry(real.into()).or_insert(source).clone())
+    }
+
+    /// Adds the text of a string, such as an inline patch. Its lines map to those of the string.
+    pub fn inline(&self, name: &str, string: &Text) -> Result<Arc<Source>> {
+        self.generated(name, string.as_bytes().into(), string)
+    }
+
+    /// Adds a text that is in no file, such as a program's output. All of it is blamed on `cause`.
+    pub fn generated(&self, name: &str, bytes: Vec<u8>, cause: &Text) -> Result<Arc<Source>> {
+        let is_literal = cause.is_literal && cause.as_bytes() == bytes;
+        self.add(name.into(), bytes, Some(Text { is_literal, ..Text::new("", cause.origin) }))
+    }
+
+    fn add(&self, name: String, bytes: Vec<u8>, host: Option<Text>) -> Result<Arc<Source>> {
+        let mut sources = lock(&self.sources);
+        // The gap is for the line break that the parser adds to a text that lacks one.
+        let start = sources.last().map_or(0, |last| last.start + last.bytes.len() + 2);
+        if start + bytes.len() > MAX_TEXT {
+            let message = format!("with {name}, the build's inputs go past the limit of {} MiB", MAX_TEXT >> 20);
+            return Err(Diagnostic::new(Code::SizeLimit, message));
+        }
+        let source = Source { name, bytes, start, host, documents: OnceLock::new(), line_breaks: OnceLock::new() };
+        let source = Arc::new(source);
+        sources.push(source.clone());
+        Ok(source)
+    }
+
+    /// Returns the file that holds an origin, and the offset in it.
+    fn resolve(&self, origin: Origin) -> Option<(Arc<Source>, usize)> {
+        let position = origin.position()?;
+        let source = {
+            let sources = lock(&self.sources);
+            sources[..sources.partition_point(|source| source.start <= position)].last()?.clone()
+        };
+        let offset = (position - source.start).min(source.bytes.len());
+        let Some(host) = &source.host else { return Some((source, offset)) };
+        let (file, host_offset) = self.resolve(host.origin)?;
+        if !host.is_literal {
+            return Some((file, host_offset));
+        }
+        // A line of a `|` block ends where its line in the file does.
+        let line = source.line_index(offset);
+        let rest = source.bytes[offset..].iter().take_while(|&&byte| byte != b'\n').count();
+        let line_in_file = file.line_index(host_offset) + 1 + line;
+        let start = file.line_start(line_in_file);
+        let length = file.bytes[start..].iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+        Some((file, start + length.saturating_sub(rest)))
+    }
+
+    /// Returns `FILE:LINE` for an origin.
+    pub fn file_and_line(&self, origin: Origin) -> Option<String> {
+        self.resolve(origin).map(|(file, offset)| format!("{}:{}", file.name, file.line_index(offset) + 1))
+    }
+
+    /// Gives each diagnostic its file and line, sorts them by those, and keeps one for each code and place.
+    pub fn locate_all(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if diagnostics.is_empty() {
+            return diagnostics;
+        }
+        let may_hold_secrets =
+            lock(&self.sources).iter().any(|source| mentions_secrets(&String::from_utf8_lossy(&source.bytes)));
+        let locate = |diagnostic: Diagnostic| {
+            let Some((file, offset)) = self.resolve(diagnostic.origin()) else { return diagnostic };
+            let start = file.line_start(file.line_index(offset));
+            let end = file.line_start(file.line_index(offset) + 1);
+            let position = Position::in_text(&String::from_utf8_lossy(&file.bytes[start..end]), offset - start);
+            diagnostic.at_position(&file.name, Position { line: file.line_index(offset) + 1, ..position })
+        };
+        let mut located: Vec<Diagnostic> =
+            diagnostics.into_iter().map(|diagnostic| locate(diagnostic).hide_source_line(may_hold_secrets)).collect();
+        let order = |it: &Diagnostic| (it.line().map(|(file, line)| (file.to_owned(), line)), it.code.name());
+        located.sort_by_cached_key(|it| (order(it), it.resource.as_ref().map(ToString::to_string), it.message.clone()));
+        located.dedup_by_key(|it| order(it));
+        located
+    }
+}

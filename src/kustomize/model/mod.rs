@@ -1,0 +1,23 @@
+//! The data that a build works on: resources with their history, and their values as kustomize types them.
+
+mod annotations;
+mod id;
+mod json;
+mod location;
+mod openapi;
+mod order;
+mod reencode;
+mod resource;
+mod resource_set;
+pub mod scalar;
+mod selector;
+
+pub use id::Id;
+pub use json::push_go_json;
+pub use location::Location;
+pub use openapi::{OpenApi, Schema};
+pub use order::KindOrder;
+pub use reencode::{Trip, json_value, reencode};
+pub use resource::{Behavior, History, Provenance, Resource};
+pub use resource_set::ResourceSet;
+pub use selector::Selector;

@@ -1,0 +1,99 @@
+//! Detects the results of a merge patch that nobody can have meant.
+
+use super::merge::DIRECTIVE;
+use crate::diagnostic::{Code, Diagnostic, listing};
+use crate::kustomize::context::Context;
+use crate::kustomize::model::Id;
+use crate::yaml::{Key, Value};
+
+/// Checks a list with no merge key that the patch's list replaces.
+pub fn check_replaced_list(context: &Context, id: &Id, old: Option<&Value>, new: &Value) {
+    check_directives(context, id, new);
+    let namesake = |entry: &Value| {
+        let name = name_of(entry).filter(|_| entry.get(DIRECTIVE).is_none())?;
+        old?.items().iter().find(|old| name_of(old) == Some(name))
+    };
+    // A list that a merge would leave as it is can only be meant to replace the old one.
+    if new.items().iter().all(|entry| namesake(entry).is_some_and(|old| is_part_of(entry, old))) {
+        return;
+    }
+    for entry in new.items() {
+        let lost = namesake(entry).map(|old| lost_keys(old, entry)).unwrap_or_default();
+        if !lost.is_empty() {
+            let message =
+                format!("kustomize replaces this list, which has no merge key, so this entry loses {}", listing(lost));
+            let hint = "use a JSON patch on the entry, or give the list's merge key in an `openapi` file; \
+                        to replace the list on purpose, use a JSON `replace`";
+            context.hazard(
+                Diagnostic::new(Code::PartialListEntry, message).at_origin(entry.origin).about_built(id).hint(hint),
+            );
+        }
+    }
+}
+
+fn name_of(entry: &Value) -> Option<&str> {
+    entry.get_text("name").or_else(|| entry.get("metadata")?.get_text("name"))
+}
+
+fn is_part_of(entry: &Value, old: &Value) -> bool {
+    entry.entries().all(|(key, value)| old.get(key) == Some(value))
+}
+
+/// Returns the keys that the old entry has and the new one lacks, also within a `spec`, as a claim template has.
+fn lost_keys(old: &Value, new: &Value) -> Vec<String> {
+    let missing = old.entries().filter(|(key, value)| new.get(key).is_none() && !value.is_null());
+    let mut lost: Vec<String> = missing.map(|(key, _)| key.into()).collect();
+    if let (Some(old), Some(new)) = (old.get("spec"), new.get("spec")) {
+        lost.extend(lost_keys(old, new).into_iter().map(|key| format!("spec.{key}")));
+    }
+    lost
+}
+
+/// Checks a value that is copied from the patch as it is.
+fn check_directives(context: &Context, id: &Id, value: &Value) {
+    // A whole object in a list is a patch for another tool, such as Flux, and its directives are meant to stay.
+    if value.get("kind").is_some() && value.get("metadata").is_some() {
+        return;
+    }
+    for (key, _) in value.as_map().unwrap_or_default() {
+        check_key(context, id, key);
+    }
+    for child in value.children() {
+        check_directives(context, id, child);
+    }
+}
+
+/// Checks a key that goes from the patch into the resource.
+pub fn check_key(context: &Context, id: &Id, key: &Key) {
+    let name = key.text.split('/').next().unwrap_or_default();
+    let hint = match name {
+        DIRECTIVE => "this list has no merge key, so it is replaced whole; remove the directive, or use a JSON patch",
+        "$retainKeys" => "write `$patch: replace` in its place, or set each unwanted key to null",
+        "$setElementOrder" | "$deleteFromPrimitiveList" => "use a JSON patch in its place",
+        _ => return,
+    };
+    let message = format!("kustomize does not apply this `{name}`, and prints it as a field");
+    context.hazard(Diagnostic::new(Code::DirectiveInOutput, message).at_origin(key.origin).about_built(id).hint(hint));
+}
+
+/// Checks a list that was merged from the `old` and the `added` entries.
+pub fn check_merge_keys(context: &Context, id: &Id, key: &str, [old, added]: [&[Value]; 2], merged: &[Value]) {
+    let lacks_key = |entry: &&Value| entry.children().next().is_some() && entry.get_text(key).is_none_or(str::is_empty);
+    let has_changed = || old.len() != merged.len() || old.iter().zip(merged).any(|(a, b)| a.get(key) != b.get(key));
+    let is_dropped = |entry: &&Value| !merged.contains(entry) || old.iter().chain(added).any(|it| !merged.contains(it));
+    let culprit = added
+        .iter()
+        .filter(lacks_key)
+        .find(is_dropped)
+        .or_else(|| old.iter().find(lacks_key).filter(|_| has_changed()));
+    let Some(entry) = culprit else { return };
+    let (message, hint): (String, String) = if entry.get(DIRECTIVE).is_some() && entry.children().count() == 1 {
+        (
+            "kustomize takes this directive for an entry, because the list is new, and loses the others".into(),
+            "remove it".into(),
+        )
+    } else {
+        (format!("this entry has no `{key}`, so kustomize loses entries of its list"), format!("give it its `{key}`"))
+    };
+    context.hazard(Diagnostic::new(Code::MissingMergeKey, message).at_origin(entry.origin).about_built(id).hint(hint));
+}

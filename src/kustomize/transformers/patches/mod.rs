@@ -1,0 +1,198 @@
+//! `patches`, and the deprecated `patchesStrategicMerge` and `patchesJson6902`.
+
+mod hazards;
+mod json;
+mod merge;
+mod merge_list;
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic, Result, nearest};
+use crate::krm::kustomization::{Patch, Target, Text};
+use crate::kustomize::context::Context;
+use crate::kustomize::load::{Folder, Source, documents, resource_documents};
+use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
+use crate::kustomize::plugins::inlay;
+use crate::yaml::{Data, Origin, Shape, Value};
+use json::JsonPatch;
+use merge::Renames;
+
+/// Applies an entry of `patches`, which is a JSON patch or one or more merge patches.
+pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
+    if entry.has_additions {
+        return inlay::run_patch(context, folder, resources, entry);
+    }
+    let source = source_of(context, folder, entry)?;
+    if let Some(unknown) = entry.options.iter().find(|option| ***option == *"ifAbsent") {
+        return Err(Diagnostic::new(Code::InvalidPatch, "kustomize would ignore `ifAbsent` here")
+            .at_origin(unknown.origin)
+            .hint("write `patch:` as plain YAML, not as a string, so that only Inlay builds it"));
+    }
+    if documents(context, &source)?.first().is_some_and(|first| first.shape() == Shape::List) {
+        return apply_json(context, folder, resources, entry, &source, true);
+    }
+    let allows = |name: &str| entry.options.iter().any(|option| **option == *name);
+    let renames = Renames { name: allows("allowNameChange"), kind: allows("allowKindChange") };
+    let patches = merge_patches(context, &source)?;
+    let Some(target) = &entry.target else {
+        return patches.iter().try_for_each(|patch| apply_by_identity(context, resources, patch, &patch.root, renames));
+    };
+    let patch = match &patches[..] {
+        [] => return Ok(()),
+        [patch] => with_string_metadata(context, patch),
+        [_, second, ..] => {
+            return Err(Diagnostic::new(Code::InvalidPatch, "a patch with a `target` must be one document")
+                .at_origin(second.root.origin)
+                .hint("give each document an entry of its own"));
+        }
+    };
+    for position in select(context, resources, target)? {
+        resources.update(context, position, |resource| {
+            let mut patch = patch.clone();
+            if let Some(api_version) = resource.root.get("apiVersion") {
+                patch.insert("apiVersion", api_version.clone());
+            } else {
+                patch.remove("apiVersion");
+            }
+            merge::apply(context, resource, &patch, renames)
+        })?;
+    }
+    if renames.name || renames.kind {
+        resources.ensure_unique(context, |_, _| entry.origin)?;
+    }
+    Ok(())
+}
+
+/// Applies the entries of `patchesStrategicMerge`, each of which is a path or a patch.
+pub fn apply_strategic(
+    context: &Context,
+    folder: &Folder,
+    resources: &mut ResourceSet,
+    entries: &[Text],
+) -> Result<()> {
+    let mut patches = Vec::new();
+    for entry in entries {
+        let source = if entry.is_document() {
+            context.sources.inline("the patch", entry)?
+        } else {
+            folder.read(context, entry)?
+        };
+        patches.extend(merge_patches(context, &source)?);
+    }
+    if let ([first, ..], []) = (entries, &patches[..]) {
+        return Err(Diagnostic::new(Code::InvalidPatch, "the patch is empty")
+            .at_origin(first.origin)
+            .hint("remove the entry"));
+    }
+    for patch in &patches {
+        apply_by_identity(context, resources, patch, &with_string_metadata(context, patch), Renames::default())?;
+    }
+    Ok(())
+}
+
+/// Applies an entry of `patchesJson6902`. A resource does not remember its name from before such a patch.
+pub fn apply_6902(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
+    if entry.has_additions {
+        return inlay::run_patch(context, folder, resources, entry);
+    }
+    if entry.target.as_ref().is_none_or(|target| target.name.is_empty()) {
+        let error =
+            Diagnostic::new(Code::InvalidPatch, "this patch needs a `target` with a `name`").at_origin(entry.origin);
+        return Err(error.hint("add one, or move the entry to `patches`"));
+    }
+    apply_json(context, folder, resources, entry, &*source_of(context, folder, entry)?, false)
+}
+
+fn source_of(context: &Context, folder: &Folder, entry: &Patch) -> Result<Arc<Source>> {
+    match (entry.patch.trim().is_empty(), entry.path.is_empty()) {
+        (false, true) => context.sources.inline("the patch", &entry.patch),
+        (true, false) => folder.read(context, &entry.path),
+        _ => {
+            Err(Diagnostic::new(Code::InvalidPatch, "a patch needs just one of `patch` and `path`")
+                .at_origin(entry.origin))
+        }
+    }
+}
+
+fn select(context: &Context, resources: &mut ResourceSet, target: &Target) -> Result<Vec<usize>> {
+    let selector = Selector::new(context, target)?;
+    resources.find(context, selector.literal_name(), |resource| selector.is_patch_target(resource))
+}
+
+fn apply_json(
+    context: &Context,
+    folder: &Folder,
+    resources: &mut ResourceSet,
+    entry: &Patch,
+    source: &Source,
+    remembers_id: bool,
+) -> Result<()> {
+    let Some(patch) = JsonPatch::read(context, source)? else {
+        return inlay::run_patch(context, folder, resources, entry);
+    };
+    let Some(target) = &entry.target else {
+        let error = Diagnostic::new(Code::InvalidPatch, "a JSON patch needs a `target`").at_origin(entry.origin);
+        return Err(error.hint("add one, such as target: {kind: Deployment}"));
+    };
+    for position in select(context, resources, target)? {
+        resources.update(context, position, |resource| {
+            if remembers_id {
+                resource.remember_id(context);
+            }
+            patch.apply(context, resource)
+        })?;
+    }
+    Ok(())
+}
+
+fn merge_patches(context: &Context, source: &Source) -> Result<Vec<Resource>> {
+    resource_documents(context, source)?.into_iter().map(|document| Resource::new(context, document)).collect()
+}
+
+/// Merges a patch into the one resource that has or had the patch's identity.
+fn apply_by_identity(
+    context: &Context,
+    resources: &mut ResourceSet,
+    patch: &Resource,
+    body: &Value,
+    renames: Renames,
+) -> Result<()> {
+    match resources.find_id(context, &patch.id)?[..] {
+        [position] => resources.update(context, position, |resource| merge::apply(context, resource, body, renames)),
+        [] => Err(not_found(resources, patch)),
+        _ => Err(Diagnostic::new(
+            Code::AmbiguousResource,
+            format!("several resources are or were called {}", patch.id.identity()),
+        )
+        .at_origin(patch.origin())
+        .hint("write the present name and namespace of one, or give the patch a `target`")),
+    }
+}
+
+fn not_found(resources: &ResourceSet, patch: &Resource) -> Diagnostic {
+    let of_kind = || resources.iter().filter(|resource| resource.id.gvk.kind == patch.id.gvk.kind);
+    let hint = if let Some(namesake) = of_kind().find(|resource| resource.ids().any(|id| id.name == patch.id.name)) {
+        format!("the apiVersion and the namespace must match too; there is {}", namesake.id.identity())
+    } else if let Some(near) = nearest(&patch.id.name, of_kind().map(|resource| &resource.id.name)) {
+        format!("did you mean {near:?}?")
+    } else {
+        "add the resource, or remove the patch".into()
+    };
+    let message = format!("the patch is for {}, which is not among the resources", patch.id.identity());
+    Diagnostic::new(Code::NoResource, message).at_origin(patch.origin()).hint(hint)
+}
+
+/// Returns the patch with its labels and annotations as strings, as kustomize copies it for each target.
+fn with_string_metadata(context: &Context, patch: &Resource) -> Value {
+    let mut patch = patch.clone();
+    patch.normalize_annotations(context);
+    if let Some(metadata) = patch.root.get_mut("metadata")
+        && let Some(labels) = metadata.remove("labels")
+        && let Some(entries @ [_, ..]) = labels.as_map()
+    {
+        let string = |value: &Value| scalar::string(value.text().unwrap_or_default(), value.origin);
+        let entries = entries.iter().map(|(key, value)| (key.clone(), string(value)));
+        metadata.insert("labels", scalar::at_origin(Data::Map(entries.collect()).into(), Origin::UNKNOWN));
+    }
+    patch.root
+}

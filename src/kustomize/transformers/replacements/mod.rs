@@ -1,0 +1,220 @@
+//! `replacements`, as kustomize runs them. An entry with Inlay's additions goes to Inlay's own function.
+
+mod embedded;
+pub mod field_path;
+
+use super::shared_values::SharedWrites;
+use crate::diagnostic::{Code, Diagnostic, Result, listing};
+use crate::krm::kustomization::{
+    FieldOptions, Reader, Replacement, ReplacementSource, ReplacementTarget, Strictness, Text,
+};
+use crate::kustomize::context::Context;
+use crate::kustomize::load::{Folder, first_document};
+use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
+use crate::kustomize::plugins::inlay;
+use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value};
+use field_path::{Finder, split_path};
+
+pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entries: &[Replacement]) -> Result<()> {
+    for entry in entries {
+        if entry.path.is_empty() {
+            apply_one(context, folder, resources, entry)?;
+            continue;
+        }
+        if entry.source.is_some() || entry.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
+            return Err(invalid("`path` stands alone in its entry", entry.origin));
+        }
+        let source = folder.read(context, &entry.path)?;
+        let document = first_document(context, &source)?.filter(|document| document.as_scalar().is_none());
+        let document =
+            document.ok_or_else(|| invalid(&format!("{} holds no replacement", source.name), entry.path.origin))?;
+        for item in document.as_list().unwrap_or(std::slice::from_ref(&document)) {
+            apply_one(context, folder, resources, &Reader::read(Strictness::KnownKeys, item, Replacement::read)?)?;
+        }
+    }
+    Ok(())
+}
+
+fn invalid(message: &str, origin: Origin) -> Diagnostic {
+    Diagnostic::new(Code::InvalidConfig, message).at_origin(origin)
+}
+
+fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Replacement) -> Result<()> {
+    if let Some(entry) = &entry.with_additions {
+        return inlay::run_replacement(context, folder, resources, entry);
+    }
+    let value = match (&entry.source, &entry.source_value) {
+        (Some(source), None) => read_source(context, resources, source)?,
+        (None, Some(text)) => scalar::untagged(text, text.origin),
+        _ => return Err(invalid("a replacement needs just one of `source` and `sourceValue`", entry.origin)),
+    };
+    let targets = entry.targets.as_ref().ok_or_else(|| invalid("a replacement needs `targets`", entry.origin))?;
+    targets.iter().try_for_each(|target| write_target(context, resources, target, &value))
+}
+
+fn path_or_name(path: Option<&Text>, origin: Origin) -> Text {
+    path.filter(|path| !path.is_empty()).cloned().unwrap_or_else(|| Text::new("metadata.name", origin))
+}
+
+fn read_source(context: &Context, resources: &mut ResourceSet, source: &ReplacementSource) -> Result<Value> {
+    let wanted = &source.resource;
+    let name = Some(&*wanted.name).filter(|name| !name.is_empty());
+    let found = resources.find(context, name, |resource| resource.ids().any(|id| id.has_parts_of(wanted)))?;
+    let found: Vec<&Resource> = found.into_iter().filter_map(|position| resources.get(position)).collect();
+    let [resource] = found[..] else {
+        let error = if found.is_empty() {
+            Diagnostic::new(Code::NoResource, "the source selects no resource")
+                .hint("its kind, name and namespace are exact texts")
+        } else {
+            let names = listing(found.iter().map(|resource| resource.id.identity().to_string()));
+            Diagnostic::new(
+                Code::AmbiguousResource,
+                format!("the source must select one resource, but selects {names}"),
+            )
+            .hint("add its name, kind or namespace")
+        };
+        return Err(error.at_origin(wanted.origin));
+    };
+    let path = path_or_name(Some(&source.field_path), wanted.origin);
+    let failure =
+        |code, message: String| Diagnostic::new(code, message).at_origin(path.origin).about_built(&resource.id);
+    // A copy of the annotations takes kustomize's own with it.
+    let exposed = holds_annotations(&path).then(|| {
+        let mut exposed = resource.clone();
+        exposed.expose_history();
+        exposed
+    });
+    let is_empty =
+        |value: &&Value| value.is_null() || (value.as_scalar().is_none() && value.children().next().is_none());
+    let value = field_path::lookup(&exposed.as_ref().unwrap_or(resource).root, &split_path(&path))
+        .filter(|value| !is_empty(value))
+        .ok_or_else(|| failure(Code::MissingField, format!("the source's field {} is missing or empty", &*path)))?;
+    let FieldOptions { delimiter, index, .. } = &source.options;
+    if delimiter.is_empty() {
+        return Ok(value.clone());
+    }
+    let text = value
+        .text()
+        .ok_or_else(|| failure(Code::TypeMismatch, format!("`delimiter` cannot split {}", value.describe())))?;
+    let part = usize::try_from(*index).ok().and_then(|index| text.split(&**delimiter).nth(index));
+    let part =
+        part.ok_or_else(|| failure(Code::IndexOutOfRange, format!("the source has no part at the index {index}")))?;
+    Ok(scalar::string(part, value.origin))
+}
+
+/// Whether a path names the whole of a resource's annotations.
+fn holds_annotations(path: &str) -> bool {
+    matches!(path.trim_start_matches('.'), "metadata" | "metadata.annotations")
+}
+
+fn write_target(
+    context: &Context,
+    resources: &mut ResourceSet,
+    target: &ReplacementTarget,
+    value: &Value,
+) -> Result<()> {
+    let select = target.select.as_ref().ok_or_else(|| invalid("a target needs `select`", target.origin))?;
+    let select = Selector::new(context, select)?;
+    let rejects = target.reject.iter().map(|reject| Selector::new(context, reject)).collect::<Result<Vec<_>>>()?;
+    let is_target = |resource: &Resource| {
+        let is_rejected = |reject: &Selector| {
+            (reject.tests_metadata() && reject.matches_metadata(resource))
+                || (reject.tests_identity() && reject.matches_any_id(resource))
+        };
+        select.matches_any_id(resource) && select.matches_metadata(resource) && !rejects.iter().any(is_rejected)
+    };
+    let default_path = [path_or_name(None, target.origin)];
+    let paths = if target.field_paths.is_empty() { &default_path[..] } else { &target.field_paths };
+    let finders = paths.iter().map(|path| Finder::new(context, path)).collect::<Result<Vec<_>>>()?;
+    for position in resources.find(context, select.literal_name(), is_target)? {
+        resources.update(context, position, |resource| {
+            for (path, finder) in paths.iter().zip(&finders) {
+                write_path(context, resource, finder, value, &target.options, path)
+                    .map_err(|error| error.at_origin(path.origin))?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn write_path(
+    context: &Context,
+    resource: &mut Resource,
+    finder: &Finder,
+    value: &Value,
+    options: &FieldOptions,
+    path: &Text,
+) -> Result<()> {
+    if embedded::write(context, &mut resource.root, finder, value, options, path.origin)? {
+        return Ok(());
+    }
+    if holds_annotations(path) {
+        resource.expose_history();
+    }
+    let locations = finder.find(&mut resource.root, 0, options.create.then_some(value.shape()))?;
+    if locations.is_empty() {
+        return Err(Diagnostic::new(Code::MissingField, format!("the target has no field {}", &**path))
+            .hint("correct the path, or write `options: {create: true}`"));
+    }
+    let mut writes = SharedWrites::default();
+    for location in locations {
+        resource.grow(value, finder.len())?;
+        let Some(field) = location.get_mut(&mut resource.root) else { continue };
+        write_field(context, field, value, options, path.origin)?;
+        if let (Some(key), Some(field)) = (location.key(&resource.root), location.get(&resource.root)) {
+            writes.record(&resource.shared_keys, key, field);
+        }
+    }
+    writes.spread(context, resource);
+    if holds_annotations(path) {
+        resource.absorb_history();
+    }
+    Ok(())
+}
+
+/// Writes a copied value into one field. A scalar keeps its type, and takes only the text.
+fn write_field(
+    context: &Context,
+    field: &mut Value,
+    value: &Value,
+    options: &FieldOptions,
+    origin: Origin,
+) -> Result<()> {
+    let Some(old) = field.as_scalar() else {
+        if !options.delimiter.is_empty() {
+            return Err(Diagnostic::new(Code::TypeMismatch, format!("`delimiter` cannot split {}", field.describe())));
+        }
+        *field = scalar::at_origin(value.clone(), origin);
+        return Ok(());
+    };
+    if value.as_scalar().is_none() {
+        let message = format!(
+            "kustomize writes an empty text here, because the source is {} and the target is not",
+            value.describe()
+        );
+        let hint = "make the target an empty mapping or list, or copy one field of the source";
+        context.hazard(Diagnostic::new(Code::ValueChanged, message).at_origin(origin).hint(hint));
+    }
+    let mut text = value.text().unwrap_or_default().to_owned();
+    if !options.delimiter.is_empty() {
+        let mut parts: Vec<&str> = old.text.split(&*options.delimiter).collect();
+        match usize::try_from(options.index) {
+            Ok(index) if index < parts.len() => parts[index] = &text,
+            Ok(_) => parts.push(&text),
+            Err(_) => parts.insert(0, &text),
+        }
+        text = parts.join(&options.delimiter);
+    }
+    context.charge(text.len())?;
+    let (kind, style) = match scalar::kind_of(old) {
+        _ if field_path::is_created(field) => (ScalarKind::of_plain(&text), Style::Plain),
+        ScalarKind::String if field.style == Style::Plain && scalar::as_date(field).is_none() => {
+            (ScalarKind::String, Style::Auto)
+        }
+        kind => (kind, field.style),
+    };
+    *field = scalar::at_origin(Data::Scalar(Scalar { kind, text: text.into() }).into(), origin);
+    field.style = style;
+    Ok(())
+}
