@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 
 use super::annotations::{DocumentPlace, OutputAnnotations};
+use super::item::{PackageItem, defect_at};
 use super::paths;
-use super::resource::defect_at;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::krm::{FileRef, ResourceId, Resources};
+use crate::krm::{FileRef, Resources};
 use crate::yaml::{NodeId, SourceId};
 
 pub struct PackageFile {
@@ -34,14 +34,6 @@ struct PackageFolder {
     files: Vec<usize>,
     /// Itself, and the packages within it.
     with_subpackages: Range<usize>,
-}
-
-/// A resource that a function may be given.
-#[derive(Clone)]
-pub(super) struct PackageItem {
-    pub id: ResourceId,
-    pub file: usize,
-    pub place: DocumentPlace,
 }
 
 /// The packages that a step works on.

@@ -5,14 +5,13 @@
 
 mod annotations;
 mod files;
+mod item;
 mod package;
 mod paths;
 mod pipeline;
 mod reconcile;
 mod render;
-mod resource;
 mod runner;
-mod sent;
 mod setters;
 
 pub use files::{PackageFile, PackageFiles};

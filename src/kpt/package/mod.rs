@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::files::PackageScope;
+use super::item::defect_at;
 use super::pipeline::{Pipeline, PipelineStep};
-use super::resource::defect_at;
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;

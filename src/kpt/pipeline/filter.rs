@@ -1,6 +1,6 @@
 //! Decides which resources a step gets, by its `selectors` and `exclude`.
 
-use crate::kpt::files::PackageItem;
+use crate::kpt::item::PackageItem;
 use crate::krm::{Resources, StepSelector};
 use crate::yaml::Path;
 

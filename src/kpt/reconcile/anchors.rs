@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::apply::apply_edit;
+use super::document::apply_edit;
 use super::plan::{EditAction, PlannedEdit};
 use super::scalar_eq::hash;
 use crate::diagnostic::Result;

@@ -1,28 +1,27 @@
 //! Lays a function's answer back onto the documents that it was sent, with the smallest edits.
 
+mod ambiguous;
 mod anchors;
-mod apply;
-mod fields;
+mod document;
 mod flags;
-mod items;
 mod markers;
-mod merges;
+mod merge_keys;
+mod pair_documents;
+mod pair_items;
 mod placement;
 mod plan;
-mod resources;
 mod scalar_eq;
-mod strings;
 
+use super::PackageFiles;
 use super::annotations::{self, OutputAnnotations};
-use super::files::{PackageItem, PackageScope};
-use super::sent::SentItem;
-use super::{PackageFiles, resource};
+use super::files::PackageScope;
+use super::item::{PackageItem, SentItem, defect};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{Identity, KPTFILE, Role};
 use crate::yaml::{Style, Value};
-use merges::MergeKeys;
-use strings::AmbiguousTexts;
+use ambiguous::AmbiguousTexts;
+use merge_keys::MergeKeys;
 
 pub use placement::{Placement, default_path};
 
@@ -44,14 +43,13 @@ pub(super) fn apply_output(
     returned.iter_mut().for_each(|value| strings.resolve_keys(value));
     let returned: Vec<(OutputAnnotations, Value)> =
         returned.into_iter().map(|mut value| (annotations::take(&mut value), value)).collect();
-    let pairs = resources::pair(sent, &returned);
+    let pairs = pair_documents::pair(sent, &returned);
     let (mut placement, mut is_back) = (Placement::default(), vec![false; sent.len()]);
     for (position, ((annotated, mut value), pair)) in returned.into_iter().zip(pairs).enumerate() {
         let old = pair.map(|pair| &sent[pair]);
         let path = annotated.path(old.map(|old| &old.item.place))?;
         let name = path.or(old.map(|old| &*old.item.place.path)).unwrap_or_default();
-        if let Some(defect) = resource::defect(&value, name)
-            .filter(|_| old.is_none_or(|old| resource::defect(&old.value, name).is_none()))
+        if let Some(defect) = defect(&value, name).filter(|_| old.is_none_or(|old| defect(&old.value, name).is_none()))
         {
             return Err(Diagnostic::new(
                 Code::InvalidFunctionOutput,
@@ -94,7 +92,7 @@ pub(super) fn apply_output(
         annotations::restore(old, &mut value);
         strings.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.resources().root(item.id));
         let was_edited = is_edited(editor, item);
-        fields::apply_output(editor, item.id, old, &value, &strings)?;
+        document::apply_output(editor, item.id, old, &value, &strings)?;
         if !was_edited && is_edited(editor, item) {
             report_role(editor, item);
         }
@@ -117,7 +115,7 @@ pub(super) fn apply_output(
 /// One document alone, with `old` as it is now.
 #[cfg(any(test, fuzzing))]
 pub fn reconcile_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
-    fields::apply_output(editor, id, old, new, &AmbiguousTexts::of([old]))
+    document::apply_output(editor, id, old, new, &AmbiguousTexts::of([old]))
 }
 
 fn is_edited(editor: &Editor, item: &PackageItem) -> bool {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::kpt::PackageFiles;
-use crate::kpt::files::PackageItem;
+use crate::kpt::item::PackageItem;
 use crate::krm::{Identity, KPTFILE, ResourceId, Resources};
 use crate::yaml::{NodeId, Value};
 

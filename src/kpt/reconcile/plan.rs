@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{flags, items, scalar_eq};
+use super::{flags, pair_items, scalar_eq};
 use crate::yaml::{ArrangedItem, Data, Key, Path, ScalarKind, Step, Value};
 
 /// The words that make a comment a marker: kpt's and Flux's.
@@ -166,7 +166,7 @@ impl<'a> Plan<'a> {
     }
 
     fn compare_items(&mut self, old: &'a [Value], new: &[Value]) {
-        let pairs = items::pair(old, new, || (self.merge_keys)(&self.path));
+        let pairs = pair_items::pair(old, new, || (self.merge_keys)(&self.path));
         for (index, item) in pairs.iter().zip(new).filter_map(|(index, item)| Some(((*index)?, item))) {
             self.under(Step::Index(index), |plan| plan.compare(&old[index], item));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kpt::annotations::{self, ANNOTATIONS, DocumentPlace};
-use crate::kpt::sent::SentItem;
+use crate::kpt::item::SentItem;
 use crate::krm::Resources;
 use crate::yaml::{NodeId, Tree, Value};
 

@@ -10,9 +10,9 @@ mod results;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::files::{PackageItem, PackageScope};
+use super::files::PackageScope;
+use super::item::{PackageItem, SentItem};
 use super::pipeline::PipelineStep;
-use super::sent::SentItem;
 use super::{PackageFiles, StepConfig, StepFunction, package, reconcile};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, listing, plural};
 use crate::edit::{Cause, Editor, Exclusion};

@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Editor, Field};
 use crate::functions::setters::{Pattern, ensure_declaration_allows, is_same_value};
 use crate::kpt::annotations::DocumentPlace;
-use crate::kpt::files::PackageItem;
+use crate::kpt::item::PackageItem;
 use crate::krm::ResourceId;
 use crate::system::FileSystem;
 use crate::yaml::{SourceId, Step};

@@ -11,7 +11,7 @@ use crate::diagnostic::ConfigLocation;
 use crate::edit::Editor;
 use crate::functions::setters::configured_values;
 use crate::kpt::StepConfig;
-use crate::kpt::files::PackageItem;
+use crate::kpt::item::PackageItem;
 use crate::kpt::package::PackageLayout;
 use crate::kpt::pipeline::{Pipeline, PipelineStep};
 use crate::krm::{Identity, KPTFILE, Resources};

@@ -4,7 +4,6 @@
 #![allow(clippy::disallowed_methods)]
 
 mod attributes;
-mod change;
 mod lock;
 mod staged;
 
@@ -21,11 +20,20 @@ use attributes::Attributes;
 use lock::Lock;
 use staged::{PlannedWrite, StagedWrite, unless_removed};
 
-pub use change::FileChange;
-
 /// More than there are cores, since each mostly waits for the disk.
 const THREADS: usize = 8;
 const UNCHANGED: &str = "no file has changed";
+
+pub struct FileChange<'t> {
+    /// As the user would write it.
+    pub name: String,
+    /// Absolute, with no link in it. A stream, which is never saved, has its name here.
+    pub path: PathBuf,
+    /// The text that the edits started from; none for a file to create.
+    pub old: Option<&'t str>,
+    /// None for a file to delete.
+    pub new: Option<String>,
+}
 
 /// For each file that gains documents from others, the files that all its documents were read from.
 /// The file itself comes first if it is one of them.

@@ -1,6 +1,36 @@
 //! What kpt asks of every document in a package.
 
+use super::annotations::DocumentPlace;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::krm::{ResourceId, Resources};
 use crate::yaml::{NodeId, Shape, Tree, Value};
+
+/// A resource that a function may be given.
+#[derive(Clone)]
+pub(super) struct PackageItem {
+    pub id: ResourceId,
+    pub file: usize,
+    pub place: DocumentPlace,
+}
+
+/// A document as a function gets it, but for the bookkeeping.
+pub(super) struct SentItem {
+    pub item: PackageItem,
+    pub value: Value,
+}
+
+impl SentItem {
+    pub fn new(resources: &Resources, item: PackageItem) -> Result<Self> {
+        let hint = "a function can only be sent plain data; mend the document, or keep it from the function";
+        let value = resources.tree.document_value(resources.root(item.id));
+        Ok(Self {
+            value: value.map_err(|error| {
+                Diagnostic::from(error).about(resources, item.id).at(resources.root(item.id)).hint(hint)
+            })?,
+            item,
+        })
+    }
+}
 
 const REQUIRED: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
 

@@ -1,10 +1,9 @@
 //! Makes one document mean what its answer means, through the editor.
 
-use super::apply::apply_edit;
+use super::ambiguous::AmbiguousTexts;
 use super::plan::{self, EditAction, PlannedEdit, value_at, without_style};
-use super::strings::AmbiguousTexts;
 use super::{anchors, markers, scalar_eq};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::schema::ValueKind;
@@ -81,4 +80,22 @@ fn spell_as_sent(PlannedEdit { path, action }: &mut PlannedEdit, old: &Value) {
         *value = without_style(sent);
         value.forget_own_comments();
     }
+}
+
+pub(super) fn apply_edit(editor: &mut Editor, field: &Field, action: &EditAction) -> Result<()> {
+    let outcome = match action {
+        EditAction::Set(value) => editor.set_as_given(field, value).map(Ok),
+        EditAction::Remove => editor.remove(field).map(Ok),
+        EditAction::Arrange(items) => editor.arrange(field, items).map(Ok),
+        EditAction::CommentBeside(comment) => editor.comment(field, comment),
+        EditAction::CommentsAbove(comments) => editor.comment_above(field, comments),
+        EditAction::Quote(_) => return Ok(()),
+    };
+    if let Err(reason) = outcome.map_err(|error| editor.locate(error, field))? {
+        editor.note_at(
+            Diagnostic::new(Code::ChangeDropped, format!("a comment that the function added is left out: {reason}")),
+            field,
+        );
+    }
+    Ok(())
 }

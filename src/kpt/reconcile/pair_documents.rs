@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use crate::kpt::annotations::OutputAnnotations;
-use crate::kpt::files::PackageItem;
-use crate::kpt::sent::SentItem;
+use crate::kpt::item::{PackageItem, SentItem};
 use crate::yaml::Value;
 
 /// All that tells one document from another.
