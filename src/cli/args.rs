@@ -116,7 +116,7 @@ enum PullPolicy {
 
 impl RunnerArgs {
     /// Builds the runner of functions that the flags describe.
-    pub fn runner(&self) -> Runner {
+    pub fn runner(&self) -> Runner<'static> {
         let pull = match self.image_pull_policy {
             PullPolicy::IfNotPresent => "missing",
             PullPolicy::Always => "always",

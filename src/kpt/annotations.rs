@@ -4,29 +4,34 @@
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Data, Shape, Value};
 
-/// Each has an older name too, which some functions still use.
+/// The names of the path annotation: the current one, and an older one that some functions still use. `INDEX` and
+/// `ID` have the same form.
 const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
 const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
 const ID: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
 const PACKAGE: &str = "internal.config.kubernetes.io/package-path";
 pub(super) const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
 
+/// Whether an annotation is one that orchestrators add for functions, and not part of the resource.
 fn is_bookkeeping(name: &str) -> bool {
     name.starts_with("internal.config.kubernetes.io/")
         || name.starts_with("internal.config.k8s.io/")
         || [PATH[1], INDEX[1], ID[1]].contains(&name)
 }
 
-/// Where a document is.
+/// The package, file and position of a document.
 #[derive(Clone, Debug, Default)]
 pub(super) struct DocumentPlace {
     /// The absolute path of its package.
     pub package: String,
+    /// The file's path from the package's folder.
     pub path: String,
+    /// The document's position in its file, from 0.
     pub index: usize,
 }
 
 impl DocumentPlace {
+    /// Returns the annotations that tell a function this place.
     pub fn annotations(&self) -> impl Iterator<Item = (&'static str, String)> {
         let both = |names: [&'static str; 2], text: String| names.map(|name| (name, text.clone()));
         let package = (PACKAGE, self.package.clone());
@@ -48,10 +53,13 @@ pub(super) fn add(document: &mut Value, place: &DocumentPlace, id: Option<usize>
         parent.get_mut(key)
     });
     let Some(annotations) = annotations else { return };
-    place.annotations().chain(ids).for_each(|(name, text)| annotations.insert(name, Value::string(&text)));
+    for (name, text) in place.annotations().chain(ids) {
+        annotations.insert(name, Value::string(&text));
+    }
 }
 
-/// What the annotations of an answered item say, under each of their names.
+/// The bookkeeping annotations of an item in a function's output. The path and the index may each be there under two
+/// names.
 #[derive(Debug, Default)]
 pub(super) struct OutputAnnotations {
     pub id: Option<usize>,
@@ -61,13 +69,13 @@ pub(super) struct OutputAnnotations {
 }
 
 impl OutputAnnotations {
-    /// The item's path, unless it is to stay where it `was`.
+    /// Returns the item's new path, or none if it stays in the file where it `was`.
     pub fn path(&self, was: Option<&DocumentPlace>) -> Result<Option<&str>> {
         let mut new = self.paths.iter().filter(|&path| was.is_none_or(|was| was.path != *path));
         match (new.next(), new.next()) {
             (Some(one), Some(other)) if one != other => Err(Diagnostic::new(
                 Code::InvalidFunctionOutput,
-                format!("the function's answer gives one item two paths, {one:?} and {other:?}"),
+                format!("the function's output gives one item two paths, {one:?} and {other:?}"),
             )),
             (None, _) if was.zip(self.package.as_ref()).is_some_and(|(was, package)| was.package != *package) => {
                 Ok(self.paths.first().map(String::as_str))
@@ -76,13 +84,13 @@ impl OutputAnnotations {
         }
     }
 
-    /// The item's index, unless it is as it `was`.
+    /// Returns the item's new index, or none if it is what it `was`.
     pub fn index(&self, was: Option<&DocumentPlace>) -> Option<usize> {
         self.indexes.iter().copied().find(|&index| was.is_none_or(|was| was.index != index))
     }
 }
 
-/// Takes the annotations off an answered item, with the mappings that only they filled.
+/// Removes the bookkeeping annotations from an item of the output, and any mapping that this leaves empty.
 pub(super) fn take(item: &mut Value) -> OutputAnnotations {
     let Some(metadata) = item.get_mut(ANNOTATIONS[0]) else { return OutputAnnotations::default() };
     let mut annotated = OutputAnnotations::default();
@@ -111,18 +119,18 @@ fn remove_if_empty(parent: &mut Value, key: &str) {
     }
 }
 
-/// Gives an answered item back what [`add`] and [`take`] cost the document in the file: an empty
-/// mapping, or such annotations as some tool once left there.
+/// Puts back what [`take`] removed but the document in the file really has: an empty mapping, or bookkeeping
+/// annotations that some tool once left there.
 pub(super) fn restore(old: &Value, new: &mut Value) {
     restore_under(old, new, &ANNOTATIONS);
 }
 
 fn restore_under(old: &Value, new: &mut Value, keys: &[&str]) {
     let Some((key, deeper)) = keys.split_first() else {
-        return old
-            .entries()
-            .filter(|(name, _)| is_bookkeeping(name))
-            .for_each(|(name, old)| new.insert(name, old.clone()));
+        for (name, old) in old.entries().filter(|(name, _)| is_bookkeeping(name)) {
+            new.insert(name, old.clone());
+        }
+        return;
     };
     let Some(old) = old.get(key) else { return };
     if let Some(new) = new.get_mut(key) {

@@ -1,19 +1,21 @@
-//! What kpt asks of every document in a package.
+//! The resources that a function is sent, and what kpt requires of each.
 
 use super::annotations::DocumentPlace;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::{NodeId, Shape, Tree, Value};
 
-/// A resource that a function may be given.
+/// A resource that a function may be sent.
 #[derive(Clone)]
 pub(super) struct PackageItem {
     pub id: ResourceId,
+    /// The index of the resource's file in [`PackageFiles`](super::PackageFiles).
     pub file: usize,
     pub place: DocumentPlace,
 }
 
-/// A document as a function gets it, but for the bookkeeping.
+/// A resource with the value that a function was sent, without the bookkeeping annotations. The function's output is
+/// compared with it.
 pub(super) struct SentItem {
     pub item: PackageItem,
     pub value: Value,
@@ -34,7 +36,7 @@ impl SentItem {
 
 const REQUIRED: [&[&str]; 3] = [&["apiVersion"], &["kind"], &["metadata", "name"]];
 
-/// Why a document in the file `path` is not a resource, if it is not.
+/// Returns the reason why a document in the file `path` is not a resource, if there is one.
 pub(super) fn defect(document: &Value, path: &str) -> Option<String> {
     if document.shape() != Shape::Map {
         return Some(format!("it is {}", document.describe()));
@@ -45,7 +47,7 @@ pub(super) fn defect(document: &Value, path: &str) -> Option<String> {
     })
 }
 
-/// As [`defect`], for a document that need not be copied.
+/// Does the same as [`defect`] for a document in the tree, without copying it.
 pub(super) fn defect_at(tree: &Tree, root: NodeId, path: &str) -> Option<String> {
     if tree.shape(root) != Shape::Map {
         return Some(format!("it is {}", tree.describe(root)));
@@ -55,6 +57,7 @@ pub(super) fn defect_at(tree: &Tree, root: NodeId, path: &str) -> Option<String>
     })
 }
 
+/// Names the first required field for which `text` finds no value. A kustomization needs none.
 fn missing(path: &str, text: impl Fn(&[&str]) -> Option<String>) -> Option<String> {
     let keys = REQUIRED.into_iter().find(|keys| text(keys).is_none_or(|text| text.is_empty()))?;
     let is_kustomization = matches!(path.rsplit('/').next(), Some("kustomization.yaml" | "kustomization.yml"))

@@ -1,7 +1,8 @@
-//! Kptfile pipelines, and foreign functions with their answers laid back.
+//! Renders kpt packages, and runs single functions on files.
 //!
-//! Whatever runs, a file changes only where its meaning did. Our functions edit the one tree; any
-//! other gets a copy, and the difference between that and its answer goes through the editor.
+//! Whichever function runs, a file changes only where its meaning did. A built-in function edits the tree directly.
+//! An external one gets a copy, and the `reconcile` module makes the difference between that copy and its output
+//! through the editor.
 
 mod annotations;
 mod files;

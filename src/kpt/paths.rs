@@ -1,4 +1,4 @@
-//! Paths that come from a Kptfile or from an answer, neither of which may lead out of the package.
+//! Checks the paths in a Kptfile and in a function's output, which must not lead out of the package.
 
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::system::{FileSystem, FileType};
 
-/// `path` without `.` and `..`, if by its text alone it names something within the folder where it starts.
+/// Resolves `.` and `..` in a relative path by its text. Returns none if the path leaves the folder where it starts.
 pub(super) fn normalize_within(path: &str) -> Option<String> {
     let mut parts = Vec::new();
     for component in Path::new(path).components() {
@@ -20,12 +20,12 @@ pub(super) fn normalize_within(path: &str) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("/"))
 }
 
-/// The file that `path` names from `folder`, which need not exist. Neither has a link in it.
+/// Returns the canonical path of the file that `path` names from the canonical `folder`. The file need not exist.
 pub(super) fn resolve(fs: &dyn FileSystem, folder: &Path, path: &str) -> Result<PathBuf> {
     let refuse = |reason: &str| {
         Diagnostic::new(
             Code::InvalidFunctionOutput,
-            format!("the function's answer has the path {path:?}, which {reason}"),
+            format!("the function's output has the path {path:?}, which {reason}"),
         )
     };
     let mut real = folder.to_path_buf();

@@ -1,4 +1,4 @@
-//! A package's pipelines in their order, and one function on its own.
+//! The entry points: run a package's pipelines in their order, or run one function.
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,8 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 
-/// Gives the package's files, with what they are to hold. `values` are those of `--set`.
+/// Loads a package and runs the pipelines of it and its subpackages. Returns the files with their new texts, and
+/// writes nothing. `values` are those of `--set`.
 pub fn render(
     editor: &mut Editor,
     runner: &mut Runner,
@@ -29,15 +30,15 @@ pub fn render(
         let scope = files.with_subpackages(current.package);
         for (position, step) in current.pipeline.steps.iter().enumerate() {
             runner.run(editor, &mut files, &scope, step)?;
-            set_values
-                .iter_mut()
-                .try_for_each(|set_value| set_value.check(editor, step, (number == root).then_some(position)))?;
+            for set_value in &mut set_values {
+                set_value.check(editor, step, (number == root).then_some(position))?;
+            }
         }
     }
     Ok(files)
 }
 
-/// `title` is the function as the user wrote it.
+/// Runs one function on files that are already loaded. `title` is the function as the user wrote it.
 pub fn eval(
     editor: &mut Editor,
     runner: &mut Runner,
@@ -54,7 +55,8 @@ pub fn eval(
         filter: ResourceFilter::default(),
         is_validator: false,
     };
-    let (resources, scope) = (editor.resources(), files.all_packages());
+    let resources = editor.resources();
+    let scope = files.all_packages();
     let items: FxHashSet<_> = files.items(resources, &scope).into_iter().map(|item| item.id).collect();
     let is_left_out = |id: &ResourceId| {
         let resource = resources.resource(*id);

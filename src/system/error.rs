@@ -2,6 +2,7 @@
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The kind of a failure, which decides the diagnostic's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Read,

@@ -1,6 +1,6 @@
-//! All contact with the operating system: files, folder walks, stdio, signals and processes.
+//! All contact with the operating system: files, folder walks, the environment, stdio, signals and processes.
 //!
-//! This layer knows nothing of YAML or Kubernetes.
+//! This layer knows nothing of YAML or Kubernetes, apart from the names of manifests.
 
 mod error;
 mod file_system;

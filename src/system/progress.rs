@@ -1,4 +1,4 @@
-//! One line on a terminal that says what a run is doing, once it has taken a second.
+//! Shows a status line on a terminal once a run has taken a second.
 
 use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
@@ -11,12 +11,14 @@ use std::time::{Duration, Instant};
 use super::env_var;
 use super::stdio::show_status;
 
-const QUIET: Duration = Duration::from_secs(1);
+/// How long a run may take before the line appears.
+const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
-/// When the first work began.
+/// The time at which the first activity began.
 static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
+/// The number of files that an activity has finished.
 pub struct Progress {
     done: AtomicUsize,
 }
@@ -27,13 +29,13 @@ impl Progress {
     }
 }
 
-/// The line is gone when this returns.
-pub fn during<T>(doing: &str, work: impl FnOnce() -> T) -> T {
-    counting(doing, 0, |_| work())
+/// Runs `work` while the status line shows `activity`. The line is gone when this returns.
+pub fn during<T>(activity: &str, work: impl FnOnce() -> T) -> T {
+    counting(activity, 0, |_| work())
 }
 
-/// The same, with how many of `files` are done.
-pub fn counting<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
+/// Does the same as [`during`], and also shows how many of `files` are done.
+pub fn counting<T>(activity: &str, files: usize, work: impl FnOnce(&Progress) -> T) -> T {
     let progress = &Progress { done: AtomicUsize::new(0) };
     let is_plain = env_var("TERM").is_some_and(|name| name == "dumb");
     if !stderr().is_terminal() || is_plain || env_var("INLAY_LOG").is_some() {
@@ -41,20 +43,21 @@ pub fn counting<T>(doing: &str, files: usize, work: impl FnOnce(&Progress) -> T)
     }
     let started = *STARTED;
     thread::scope(|scope| {
-        let (_at_work, ended) = channel();
+        let (_sender, ended) = channel();
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
             draw_until(&ended, started, || match files {
-                0 | 1 => doing.into(),
-                _ => format!("{doing} {} of {files} files", progress.done.load(Relaxed)),
+                0 | 1 => activity.into(),
+                _ => format!("{activity} {} of {files} files", progress.done.load(Relaxed)),
             });
         });
         work(progress)
     })
 }
 
+/// Redraws the line until the sender of `ended` is dropped, and then erases it.
 fn draw_until(ended: &Receiver<()>, started: Instant, text: impl Fn() -> String) {
     while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-        if started.elapsed() >= QUIET {
+        if started.elapsed() >= DELAY {
             show_status(&format!("{} ({} s)", text(), started.elapsed().as_secs()));
         }
     }

@@ -6,19 +6,21 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use crate::system::{Error, ErrorKind, Result, env_var};
 
 const ERASE: &str = "\r\x1b[K";
-const DRAIN_AT: usize = 64 << 10;
+const FLUSH_SIZE: usize = 64 << 10;
 
-/// Whether the terminal shows a status. Whoever prints holds this, so that none is drawn meanwhile.
+/// Whether the terminal shows a status line. A thread holds this lock while it prints, so that no status is drawn
+/// meanwhile.
 static HAS_STATUS: Mutex<bool> = Mutex::new(false);
 
-/// Puts a line on the terminal that the next output erases, as an empty one does.
-pub fn show_status(text: &str) {
-    let mut has_status = without_status();
+/// Shows a status line that the next output erases. An empty text only erases the last one.
+pub(super) fn show_status(text: &str) {
+    let mut has_status = erase_status();
     *has_status = !text.is_empty();
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-fn without_status() -> MutexGuard<'static, bool> {
+/// Erases the status line, and returns the lock that keeps a new one away.
+fn erase_status() -> MutexGuard<'static, bool> {
     let mut has_status = HAS_STATUS.lock().unwrap_or_else(PoisonError::into_inner);
     if std::mem::take(&mut *has_status) {
         let _ = std::io::stderr().write_all(ERASE.as_bytes());
@@ -32,7 +34,7 @@ pub fn print<E: From<Error>>(write: impl FnOnce(&mut dyn FnMut(&str)) -> Result<
     let mut outcome = Ok(());
     write(&mut |text| {
         if outcome.is_ok() {
-            let _held = without_status();
+            let _lock = erase_status();
             outcome = stdout.write_all(text.as_bytes());
         }
     })?;
@@ -57,7 +59,7 @@ pub fn print_stderr(lines: impl IntoIterator<Item: AsRef<str>>) {
             if is_disruptive(c) { text.extend(c.escape_default()) } else { text.push(c) }
         }
         text.push('\n');
-        if text.len() > DRAIN_AT {
+        if text.len() > FLUSH_SIZE {
             write_stderr(std::mem::take(&mut text));
         }
     }
@@ -76,11 +78,12 @@ fn write_stderr(mut text: String) {
             });
         }
     }
-    let _held = without_status();
+    let _lock = erase_status();
     let _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-/// Besides control characters: Unicode's line breaks, and what turns the direction of text.
+/// Whether a character could disturb a terminal: a control character, one of Unicode's line breaks, or a change of
+/// text direction.
 fn is_disruptive(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -8,14 +8,16 @@ use regex::Regex;
 use crate::diagnostic::Result;
 use crate::system::{FileSystem, cannot_read};
 
+/// The rules of one `.krmignore` file.
 #[derive(Default)]
 pub(super) struct Krmignore {
     ignored: Vec<Rule>,
+    /// The lines that start with `!`.
     kept: Vec<Rule>,
 }
 
 impl Krmignore {
-    /// A missing file ignores nothing.
+    /// Reads the rules. A missing file ignores nothing.
     pub fn read(fs: &dyn FileSystem, file: &Path) -> Result<Self> {
         let bytes = fs.read_if_present(file).map_err(|error| cannot_read(&file.display().to_string(), &error))?;
         let mut rules = Self::default();
@@ -30,7 +32,7 @@ impl Krmignore {
         Ok(rules)
     }
 
-    /// `path` starts at the package.
+    /// Whether the rules ignore `path`, which starts at the package's folder.
     pub fn ignores(&self, path: &Path, is_folder: bool) -> bool {
         let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
         let matches = |rule: &Rule| {
@@ -52,7 +54,7 @@ struct Rule {
 }
 
 impl Rule {
-    /// Gives none for a malformed pattern, which matches nothing under kpt.
+    /// Parses one line. Returns none for a malformed pattern, which matches nothing under kpt.
     fn parse(line: &str) -> Option<Self> {
         let glob = line.trim_matches('/');
         // Without a wildcard, a backslash is an ordinary character.
@@ -69,7 +71,8 @@ impl Rule {
 /// Translates a pattern of Go's `filepath.Match`, in which only `^` negates a class.
 fn glob_to_regex(glob: &str) -> Option<String> {
     let literal = |c: char| format!("\\x{{{:x}}}", u32::from(c));
-    let (mut chars, mut regex) = (glob.chars().peekable(), String::new());
+    let mut chars = glob.chars().peekable();
+    let mut regex = String::new();
     while let Some(c) = chars.next() {
         match c {
             '*' => regex += "[^/]*",

@@ -1,7 +1,7 @@
 //! Reads a package with its subpackages, and checks all that can be checked before a step runs.
 
 mod krmignore;
-pub mod walk;
+mod walk;
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::files::PackageScope;
 use super::item::defect_at;
-use super::pipeline::{Pipeline, PipelineStep};
+use super::pipeline::Pipeline;
 use super::{PackageFiles, StepConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, listing, plural};
 use crate::edit::Editor;
@@ -20,23 +20,26 @@ use walk::WalkedPackage;
 
 pub use walk::PackageLayout;
 
+/// A pipeline, with the index of the package whose Kptfile has it.
 pub(super) struct PackagePipeline {
     pub package: usize,
     pub pipeline: Pipeline,
 }
 
-/// The pipelines in the order in which they run, and the position of the root's.
+/// Loads the files and the Kptfiles. Returns the pipelines in the order in which they run, and the position of the
+/// root's.
 pub(super) fn load(
     editor: &mut Editor,
     files: &mut PackageFiles,
     layout: &PackageLayout,
 ) -> Result<(Vec<PackagePipeline>, usize)> {
     let fs = editor.file_system();
-    let PackageLayout { root, real_root, packages: found, .. } = layout;
-    for WalkedPackage { folder, descendants, .. } in found {
+    let PackageLayout { root, real_root, packages: walked, .. } = layout;
+    for WalkedPackage { folder, descendants, .. } in walked {
         files.add_package(&root.join(folder), &real_root.join(folder), *descendants);
     }
-    let all = found.iter().enumerate().flat_map(|(package, found)| found.files.iter().map(move |path| (package, path)));
+    let all =
+        walked.iter().enumerate().flat_map(|(package, walked)| walked.files.iter().map(move |path| (package, path)));
     let all: Vec<_> = all.map(|(package, path)| (package, path, files.folder(package).join(path))).collect();
     let own: FxHashSet<&PathBuf> = all.iter().map(|(.., file)| file).collect();
     for (package, path, file) in &all {
@@ -44,17 +47,21 @@ pub(super) fn load(
         let real = real.map_err(|error| cannot_read(&files.name_of(*package, path), &error))?;
         // A link to a file that is read anyway adds nothing.
         if real == *file || (!own.contains(&real) && files.at(&real).is_none()) {
-            files.outside.extend((!real.starts_with(real_root)).then_some(files.all.len()));
+            if !real.starts_with(real_root) {
+                files.outside.push(files.all.len());
+            }
             read(editor, files, *package, path, &real)?;
         }
     }
     let mut pipelines = Vec::new();
-    for (package, WalkedPackage { depth, .. }) in found.iter().enumerate() {
+    for (package, WalkedPackage { depth, .. }) in walked.iter().enumerate() {
         let name = files.name_of(package, Path::new(KPTFILE));
         let location = ConfigLocation::new(&name, document(editor.resources(), files, package, KPTFILE)?.1);
         pipelines.push((*depth, PackagePipeline { package, pipeline: Pipeline::read(editor.tree(), &location)? }));
     }
-    pipelines.iter().try_for_each(|(_, pipeline)| check_configs(editor.resources(), files, pipeline))?;
+    for (_, pipeline) in &pipelines {
+        check_configs(editor.resources(), files, pipeline)?;
+    }
     let is_parents_first = pipelines.last().is_some_and(|(_, root)| root.pipeline.renders_parents_first);
     if is_parents_first {
         pipelines.sort_by_key(|(depth, _)| *depth);
@@ -63,20 +70,24 @@ pub(super) fn load(
     Ok((pipelines.into_iter().map(|(_, pipeline)| pipeline).collect(), root))
 }
 
+/// Parses one file, and adds its documents to the editor. Each must be a resource.
 fn read(editor: &mut Editor, files: &mut PackageFiles, package: usize, path: &Path, real: &Path) -> Result<()> {
-    let (name, is_kptfile) = (files.name_of(package, path), path == Path::new(KPTFILE));
-    let advise = |error: Diagnostic| match is_kptfile {
-        true => error,
-        false => error.hint("mend the file, or name it in a .krmignore file beside the Kptfile"),
+    let name = files.name_of(package, path);
+    let with_hint = |error: Diagnostic| {
+        if path == Path::new(KPTFILE) {
+            error
+        } else {
+            error.hint("mend the file, or name it in a .krmignore file beside the Kptfile")
+        }
     };
-    let source = editor.workspace().open(&name, real).map_err(advise)?;
+    let source = editor.workspace().open(&name, real).map_err(with_hint)?;
     let file = files.add(package, path, Some(real.into()), source);
     for (index, root) in editor.tree().documents(source).enumerate().collect::<Vec<_>>() {
         if editor.tree().is_null(root) {
             continue;
         }
         if let Some(defect) = defect_at(editor.tree(), root, &files.all[file].path) {
-            return Err(advise(
+            return Err(with_hint(
                 Diagnostic::new(Code::NotAResource, format!("a document in {name} is not a resource: {defect}"))
                     .at(root),
             ));
@@ -86,29 +97,30 @@ fn read(editor: &mut Editor, files: &mut PackageFiles, package: usize, path: &Pa
     Ok(())
 }
 
-/// A `configRef` is not checked here, because an earlier step may generate its resource.
+/// Checks that each `configPath` names a document. A `configRef` is not checked, because an earlier step may generate
+/// its resource.
 fn check_configs(
     resources: &Resources,
     files: &PackageFiles,
     PackagePipeline { package, pipeline }: &PackagePipeline,
 ) -> Result<()> {
-    let check = |step: &PipelineStep| match &step.config {
-        StepConfig::File(path) => {
-            document(resources, files, *package, path).map(drop).map_err(|error| step.add_context(error))
+    for step in &pipeline.steps {
+        if let StepConfig::File(path) = &step.config {
+            document(resources, files, *package, path).map_err(|error| step.add_context(error))?;
         }
-        _ => Ok(()),
-    };
-    pipeline.steps.iter().try_for_each(check)
+    }
+    Ok(())
 }
 
-/// One of a package's own files, and its only document as the steps so far have left it.
+/// Returns the package's own file at `path`, and the single document that it now holds.
 pub(super) fn document(
     resources: &Resources,
     files: &PackageFiles,
     package: usize,
     path: &str,
 ) -> Result<(usize, NodeId)> {
-    let (name, named) = (files.name_of(package, Path::new(path)), files.folder(package).join(path));
+    let name = files.name_of(package, Path::new(path));
+    let named = files.folder(package).join(path);
     let file = files.at(&named).filter(|&file| files.package_of(file) == package);
     let file = file
         .or_else(|| files.at(&resources.file_system().canonicalize(&named).ok().filter(|real| *real != named)?))
@@ -127,7 +139,7 @@ pub(super) fn document(
     }
 }
 
-/// The file and the root of the resource that a `configRef` names, as the steps so far have left it.
+/// Returns the file and the document of the one resource that a `configRef` now names.
 pub(super) fn referenced(
     resources: &Resources,
     files: &PackageFiles,

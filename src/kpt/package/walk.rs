@@ -8,13 +8,15 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{KPTFILE, is_kustomization_file};
 use crate::system::{DirEntry, FileSystem, FileType, cannot_read};
 
+/// One package that the walk has found.
 pub(in crate::kpt) struct WalkedPackage {
-    /// From the root package.
+    /// The package's folder, from the root package.
     pub folder: PathBuf,
-    /// From `folder`, in order of their names.
+    /// The package's own manifests, from `folder` and in order of their names.
     pub files: Vec<PathBuf>,
-    /// How many of the packages just before this one are within it.
+    /// How many of the packages just before this one in the list lie within it.
     pub descendants: usize,
+    /// How many packages lie above this one.
     pub depth: usize,
 }
 
@@ -72,13 +74,14 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// A folder that is ignored has no `rules`, and is searched only for subpackages.
+    /// Walks one folder of a package. An ignored folder has no `rules`, and is searched only for subpackages.
     fn folder(&mut self, package: &mut WalkedPackage, within: &Path, rules: Option<&Krmignore>) -> Result<()> {
         let folder = self.layout.root.join(&package.folder).join(within);
         let failed = |error| cannot_read(&folder.display().to_string(), &error);
         let entries = self.fs.read_dir(&folder).map_err(failed)?;
         for DirEntry { name, file_type: kind } in entries.into_iter().filter(|entry| entry.name != ".git") {
-            let (path, location) = (within.join(&name), folder.join(&name));
+            let path = within.join(&name);
+            let location = folder.join(&name);
             let is_in_walked_folder = rules.is_some();
             let rules = rules.filter(|rules| !rules.ignores(&path, kind == FileType::Directory));
             if kind == FileType::Symlink && rules.is_some() && may_lead_to_manifests(self.fs, &location) {
@@ -101,7 +104,8 @@ impl Walk<'_> {
     }
 }
 
-/// A broken link with no extension may have been a folder's. A hidden one is an editor's lock.
+/// Whether a link may stand for manifests. A broken link with no extension may have led to a folder, and a hidden
+/// broken one is an editor's lock.
 fn may_lead_to_manifests(fs: &dyn FileSystem, link: &Path) -> bool {
     if fs.exists(link) {
         return fs.is_dir(link) || is_manifest(link) || link.ends_with(KPTFILE);

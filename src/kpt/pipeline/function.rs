@@ -1,4 +1,4 @@
-//! What a step runs: an image or a program.
+//! The function of a step: an image or a program.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::go::is_version_range;
@@ -10,16 +10,19 @@ const CATALOG: &str = "ghcr.io/kptdev/krm-functions-catalog";
 /// The registry paths under which an image with the name of a built-in function is that function.
 const BUILTIN_PREFIXES: [&str; 3] = [CATALOG, "gcr.io/kpt-fn", "inlay"];
 
+/// What a step runs.
 pub enum StepFunction {
     Image(FunctionImage),
     Exec { program: String, arguments: Vec<String> },
 }
 
+/// A reference to a function's image.
 pub struct FunctionImage {
+    /// The name without its tag and digest.
     repository: String,
-    /// `:tag`, `@digest`, both or neither.
+    /// The rest of the reference: `:tag`, `@digest`, both or neither.
     version: String,
-    /// The step's `tag` is a range such as `v0.2.x`, which kpt resolves by asking the registry.
+    /// Whether the step's `tag` is a range such as `v0.2.x`, which kpt resolves by asking the registry.
     has_tag_range: bool,
 }
 
@@ -39,7 +42,7 @@ impl StepFunction {
         Ok(Self::Exec { program, arguments: words.collect() })
     }
 
-    /// The last part of the repository's or the program's path, such as `apply-setters`.
+    /// Returns the last part of the repository's or the program's path, such as `apply-setters`.
     pub(in crate::kpt) fn name(&self) -> &str {
         let (Self::Image(FunctionImage { repository: path, .. }) | Self::Exec { program: path, .. }) = self;
         path.rsplit('/').next().unwrap_or(path)
@@ -47,7 +50,7 @@ impl StepFunction {
 }
 
 impl FunctionImage {
-    /// A `tag` that is not empty takes the place of the reference's own tag and digest.
+    /// Parses a reference. A `tag` that is not empty replaces the reference's own tag and digest.
     pub fn new(reference: &str, tag: &str) -> Result<Self> {
         if !is_reference(reference) {
             return Err(Diagnostic::new(Code::InvalidKptfile, format!("{reference:?} is not the name of an image")));
@@ -68,7 +71,7 @@ impl FunctionImage {
         BUILTIN_PREFIXES.contains(&prefix) || prefix == default_prefix()
     }
 
-    /// The full reference, as the container engine is to get it.
+    /// Returns the full reference for the container engine.
     pub(in crate::kpt) fn reference(&self) -> Result<String> {
         if self.has_tag_range || !is_made_of(&self.version, "._-:@") {
             let message = format!("{:?} is not one tag", self.version.trim_start_matches(':'));
@@ -90,13 +93,14 @@ impl FunctionImage {
     }
 }
 
-/// The registry path of an image whose name has no `/`.
+/// Returns the registry path of an image whose name has no `/`.
 fn default_prefix() -> String {
     let chosen = env_var("KPT_IMAGE_PREFIX").filter(|prefix| !prefix.is_empty());
     chosen.map_or(CATALOG.into(), |prefix| prefix.to_string_lossy().trim_end_matches('/').into())
 }
 
-/// The check of the first character keeps the container engine from taking a name for an option.
+/// Whether the text can be an image reference. The check of its first character keeps the container engine from
+/// taking it for an option.
 fn is_reference(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_made_of(text, "._-/:@")
 }

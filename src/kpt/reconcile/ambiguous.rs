@@ -9,20 +9,22 @@ use crate::edit::{Editor, Field};
 use crate::schema::ValueKind;
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Value};
 
-/// The texts of disputed type that a function was sent.
+/// The texts of ambiguous type in a function's input, by whether they were strings there.
 #[derive(Default)]
 pub(super) struct AmbiguousTexts {
     quoted: FxHashSet<SmolStr>,
     bare: FxHashSet<SmolStr>,
-    /// The document at hand is written as JSON, which cannot keep a text bare and leave its type open.
+    /// Whether the current document is written as JSON, which cannot keep a text bare and leave its type open.
     pub writes_json: bool,
 }
 
 impl AmbiguousTexts {
     pub fn of<'v>(sent: impl IntoIterator<Item = &'v Value>) -> Self {
-        let mut strings = Self::default();
-        sent.into_iter().for_each(|value| strings.collect(value));
-        strings
+        let mut ambiguous = Self::default();
+        for value in sent {
+            ambiguous.collect(value);
+        }
+        ambiguous
     }
 
     fn collect(&mut self, value: &Value) {
@@ -30,26 +32,35 @@ impl AmbiguousTexts {
         for Scalar { kind, text } in keys.chain(value.as_scalar()).filter(|scalar| has_ambiguous_type(&scalar.text)) {
             if *kind == ScalarKind::String { &mut self.quoted } else { &mut self.bare }.insert(text.clone());
         }
-        value.children().for_each(|child| self.collect(child));
-    }
-
-    /// A key is a string, unless it was sent bare.
-    pub fn resolve_keys(&self, value: &mut Value) {
-        match &mut value.data {
-            Data::Scalar(_) => {}
-            Data::List(items) => items.iter_mut().for_each(|item| self.resolve_keys(item)),
-            Data::Map(entries) => entries.iter_mut().for_each(|(key, value)| {
-                if has_ambiguous_type(&key.text) && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text))
-                {
-                    key.scalar.kind = ScalarKind::String;
-                }
-                self.resolve_keys(value);
-            }),
+        for child in value.children() {
+            self.collect(child);
         }
     }
 
-    /// Mends a value that is to be written at `field`, and gives the strings that it has kept.
-    /// `old` is the type of the scalar that the value replaces.
+    /// Makes each ambiguous key a string, unless it was sent only bare.
+    pub fn resolve_keys(&self, value: &mut Value) {
+        match &mut value.data {
+            Data::Scalar(_) => {}
+            Data::List(items) => {
+                for item in items.iter_mut() {
+                    self.resolve_keys(item);
+                }
+            }
+            Data::Map(entries) => {
+                for (key, value) in entries.iter_mut() {
+                    if has_ambiguous_type(&key.text)
+                        && (self.quoted.contains(&key.text) || !self.bare.contains(&key.text))
+                    {
+                        key.scalar.kind = ScalarKind::String;
+                    }
+                    self.resolve_keys(value);
+                }
+            }
+        }
+    }
+
+    /// Turns the ambiguous scalars in a value for `field` into strings where they should be, and returns those with
+    /// their paths. `old` is the type of the scalar that the value replaces.
     pub fn restore_strings(
         &self,
         editor: &mut Editor,
@@ -85,12 +96,14 @@ fn keeps_type(old: Option<ScalarKind>, new: ScalarKind) -> bool {
     old.is_some_and(|old| old == new || (old.is_number() && new.is_number()))
 }
 
-/// Libraries sign a number's exponent, as in `1e-05`. With a dot too, none prints it bare for a string.
+/// Whether a library printed the scalar for a number. Libraries sign a number's exponent, as in `1e-05`, and none
+/// prints a string bare if it has a dot too.
 fn is_printed_float(scalar: &Scalar, was_number: bool) -> bool {
     let halves = scalar.text.split_once(['e', 'E']).filter(|_| scalar.kind.is_number() && !scalar.text.contains('_'));
     halves.is_some_and(|(digits, exponent)| exponent.starts_with(['+', '-']) && (was_number || digits.contains('.')))
 }
 
+/// Calls `visit` for each bare, untagged scalar of ambiguous type in the value.
 fn visit_ambiguous(value: &mut Value, path: &mut Path, visit: &mut dyn FnMut(&Path, &mut Scalar)) {
     let is_tagged = value.tag().is_some();
     let children: Vec<(Step, &mut Value)> = match &mut value.data {

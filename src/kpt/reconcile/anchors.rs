@@ -1,5 +1,7 @@
-//! The edits that are made at an anchor, so that its aliases and merge keys stay. After either kind,
-//! the plan must be made again: it then gives each place that is to differ a value of its own.
+//! Makes edits at an anchor, so that its aliases and merge keys can stay.
+//!
+//! After either kind of edit the plan must be made again. It then gives its own value to each place that is to
+//! differ from the anchor.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,11 +13,14 @@ use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Data, NodeId, Path, Shape, Step};
 
-/// Makes each edit that is wanted in several places which show one node. Tells whether there were any.
+/// Makes at the anchor each edit that the plan has for several places which show one node. Returns whether there were
+/// any.
 pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[PlannedEdit]) -> Result<bool> {
-    let (tree, root) = (editor.tree(), editor.resources().root(id));
+    let tree = editor.tree();
+    let root = editor.resources().root(id);
     let mut counts: FxHashMap<(NodeId, u64), usize> = FxHashMap::default();
-    let (mut repeated, mut anchor_paths) = (Vec::new(), FxHashMap::default());
+    let mut repeated = Vec::new();
+    let mut anchor_paths = FxHashMap::default();
     for edit in edits {
         let (key, change) = match (&edit.action, edit.path.last()) {
             (EditAction::Set(value), Some(Step::Key(key))) if tree.find(root, &edit.path).is_none() => {
@@ -41,7 +46,7 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Planne
     let mut seen = FxHashSet::default();
     repeated.retain(|&(node, _, key, _)| seen.insert((node, key)));
     for (node, field, key, action) in &repeated {
-        // Writing a whole list would pair its items anew, and with less care.
+        // The list is rearranged and not replaced, since replacing it would pair its items again, less accurately.
         let anchor_path =
             anchor_paths.get(node).filter(|anchor_path| editor.tree().find_written(root, anchor_path) == Some(*node));
         if let (EditAction::Arrange(_), Some(anchor_path)) = (action, anchor_path) {
@@ -61,24 +66,26 @@ pub(super) fn edit_repeated(editor: &mut Editor, id: ResourceId, edits: &[Planne
                 };
                 value.data = Data::List(items.iter().filter_map(item).collect());
             }
-            (_, key) => drop(key.and_then(|key| value.remove(key))),
+            (_, Some(key)) => drop(value.remove(key)),
+            (_, None) => {}
         }
         editor.set_with_aliases(field, *node, &value).map_err(|error| editor.locate(error, field))?;
     }
     Ok(!repeated.is_empty())
 }
 
-/// Makes the edits within anchors that only merge keys name, since one key beside a `<<` can undo
-/// such an edit. Tells whether there were any.
+/// Makes the edits within anchors that only merge keys refer to, since a key beside the `<<` can override such an
+/// edit. Returns whether there were any.
 pub(super) fn edit_merged(editor: &mut Editor, id: ResourceId, edits: &[PlannedEdit]) -> Result<bool> {
-    let (tree, root) = (editor.tree(), editor.resources().root(id));
+    let tree = editor.tree();
+    let root = editor.resources().root(id);
     let mut removals: FxHashMap<Option<NodeId>, usize> = FxHashMap::default();
     for edit in edits.iter().filter(|edit| matches!(edit.action, EditAction::Remove)) {
         *removals.entry(tree.find(root, &edit.path)).or_default() += 1;
     }
     let is_merged = |PlannedEdit { path, action }: &&PlannedEdit| {
         let node = tree.find(root, path);
-        // What goes would come back from the answer, without its comments.
+        // A value that is removed here would be written again from the output, without its comments.
         let loses_nothing = match action {
             EditAction::Set(_) => node.is_none_or(|node| tree.shape(node) == Shape::Scalar),
             EditAction::Remove => removals.get(&node).is_some_and(|&count| count > 1),

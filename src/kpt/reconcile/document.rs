@@ -1,4 +1,4 @@
-//! Makes one document mean what its answer means, through the editor.
+//! Makes one document mean what a function's output for it means, through the editor.
 
 use super::ambiguous::AmbiguousTexts;
 use super::plan::{self, EditAction, PlannedEdit, value_at, without_style};
@@ -9,43 +9,49 @@ use crate::krm::ResourceId;
 use crate::schema::ValueKind;
 use crate::yaml::{ArrangedItem, Shape, Step, Value, steps_in};
 
-/// `old` is the resource as it is now.
+/// Edits the resource, whose value is `old`, until it means `new`.
 pub(super) fn apply_output(
     editor: &mut Editor,
     id: ResourceId,
     old: &Value,
     new: &Value,
-    strings: &AmbiguousTexts,
+    ambiguous: &AmbiguousTexts,
 ) -> Result<()> {
     editor.tree().budget.charge(pairing_effort(old, 0) + pairing_effort(new, 0))?;
-    let mut edits = plan_for(editor, id, old, new, strings);
+    let mut edits = plan_for(editor, id, old, new, ambiguous);
     markers::check_losses(editor, id, old, &edits)?;
     // An anchor in one item of a `List` may have aliases in another.
     if editor.tree().has_aliases() && !editor.resources().resource(id).is_member {
         for edit_anchors in [anchors::edit_repeated, anchors::edit_merged] {
             if edit_anchors(editor, id, &edits)? {
                 let now = editor.tree().document_value(editor.resources().root(id))?;
-                edits = plan_for(editor, id, &now, new, strings);
-                edits.iter_mut().for_each(|edit| spell_as_sent(edit, old));
+                edits = plan_for(editor, id, &now, new, ambiguous);
+                for edit in &mut edits {
+                    spell_as_sent(edit, old);
+                }
             }
         }
     }
-    edits.into_iter().try_for_each(|PlannedEdit { path, action }| apply_edit(editor, &Field::new(id, path), &action))
+    for PlannedEdit { path, action } in edits {
+        apply_edit(editor, &Field::new(id, path), &action)?;
+    }
+    Ok(())
 }
 
-/// Items are paired by their content, so each value is read again for each list that it lies in.
+/// Estimates the work of pairing list items, which reads each value once for each list that it lies in.
 fn pairing_effort(value: &Value, lists: usize) -> usize {
     let inner = lists + usize::from(value.shape() == Shape::List);
     let own = lists * (2 + steps_in(value.text().map_or(0, str::len)));
     own + value.children().map(|child| pairing_effort(child, inner)).sum::<usize>()
 }
 
+/// Plans the edits, and then uses the schema to decide which ambiguous texts in them are strings.
 fn plan_for(
     editor: &mut Editor,
     id: ResourceId,
     old: &Value,
     new: &Value,
-    strings: &AmbiguousTexts,
+    ambiguous: &AmbiguousTexts,
 ) -> Vec<PlannedEdit> {
     let mut edits = plan::edits(old, new, &mut |path| editor.merge_keys(&Field::new(id, path.clone())));
     for PlannedEdit { path, action } in &mut edits {
@@ -56,12 +62,12 @@ fn plan_for(
             }
             EditAction::Set(value) => {
                 let old = editor.node(&field).and_then(|old| editor.tree().kind(old));
-                strings.restore_strings(editor, &field, value, old);
+                ambiguous.restore_strings(editor, &field, value, old);
             }
             EditAction::Arrange(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
                     if let ArrangedItem::New(value) = item {
-                        strings.restore_strings(editor, &field.child(Step::Index(index)), value, None);
+                        ambiguous.restore_strings(editor, &field.child(Step::Index(index)), value, None);
                     }
                 }
             }
@@ -71,7 +77,8 @@ fn plan_for(
     edits
 }
 
-/// A place that does not follow its anchor gets back the value that it had, not the function's reading of that.
+/// Makes an edit write the value as it was sent, where the function only respelt it. This matters for a place that
+/// keeps its old value while its anchor changes.
 fn spell_as_sent(PlannedEdit { path, action }: &mut PlannedEdit, old: &Value) {
     if let EditAction::Set(value) = action
         && let Some(sent) =
@@ -82,6 +89,7 @@ fn spell_as_sent(PlannedEdit { path, action }: &mut PlannedEdit, old: &Value) {
     }
 }
 
+/// Makes one planned edit. A comment that has no room is left out, with a note.
 pub(super) fn apply_edit(editor: &mut Editor, field: &Field, action: &EditAction) -> Result<()> {
     let outcome = match action {
         EditAction::Set(value) => editor.set_as_given(field, value).map(Ok),

@@ -1,4 +1,4 @@
-//! A list as a command's arguments, in which a value is known by its flag.
+//! Reads a list as a command's arguments, so that a value can be paired by its flag.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -7,17 +7,19 @@ use crate::yaml::Value;
 /// The flag that an item is the value of.
 #[derive(Clone, Copy)]
 pub(super) struct Flag<'v> {
-    /// With its `=`, where the item is `--flag=value`.
+    /// The flag, with its `=` if the item is `--flag=value`.
     pub name: &'v str,
     pub value: &'v str,
-    /// Which of the flag's values in the list this is, and how many there are.
+    /// Which of the flag's values in the list this is, from 1.
     pub rank: usize,
+    /// How many values the flag has in the list.
     pub count: usize,
-    /// The other list has no such flag.
+    /// Whether the other list lacks the flag.
     pub is_unmatched: bool,
 }
 
-/// For each item of each list, its flag. One that stands without a value in either list takes none.
+/// Returns, for each item of the old and the new list, the flag that it is the value of. A flag that has no value in
+/// either list is a switch, and owns no item.
 pub(super) fn of(lists: [&[Value]; 2]) -> [Vec<Option<Flag<'_>>>; 2] {
     let neighbours =
         lists.into_iter().flat_map(|items| items.iter().enumerate().map(|(at, it)| (it, items.get(at + 1))));
@@ -39,7 +41,8 @@ pub(super) fn of(lists: [&[Value]; 2]) -> [Vec<Option<Flag<'_>>>; 2] {
         });
         (ranked.collect::<Vec<_>>(), counts)
     });
-    let (mut flags, counts) = ([old.0, new.0], [old.1, new.1]);
+    let mut flags = [old.0, new.0];
+    let counts = [old.1, new.1];
     for (side, flags) in flags.iter_mut().enumerate() {
         for flag in flags.iter_mut().flatten() {
             flag.count = counts[side].get(flag.name).copied().unwrap_or_default();
@@ -49,7 +52,8 @@ pub(super) fn of(lists: [&[Value]; 2]) -> [Vec<Option<Flag<'_>>>; 2] {
     flags
 }
 
-/// The new items that have the comment of another flag's value, as when a function overwrote both in place.
+/// Returns the new items that have the comment of another flag's value, as when a function overwrote a flag and its
+/// value in place.
 pub(super) fn with_stale_comment(old: &[Value], new: &[Value]) -> FxHashSet<usize> {
     let [old_flags, new_flags] = of([old, new]);
     let owners: FxHashSet<(&str, &str)> =
@@ -62,7 +66,7 @@ pub(super) fn with_stale_comment(old: &[Value], new: &[Value]) -> FxHashSet<usiz
     (0..new.len()).filter(is_stale).collect()
 }
 
-/// `-1` is a value.
+/// Returns the item's text if it is a flag. A negative number is not one.
 fn flag(item: &Value) -> Option<&str> {
     item.text().filter(|text| {
         text.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c == '-' || c.is_ascii_alphabetic()))

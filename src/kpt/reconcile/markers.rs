@@ -8,6 +8,7 @@ use crate::edit::{Editor, Field};
 use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Step, Value, is_directive};
 
+/// Reports each marker that the edits would remove or replace. Replacing another tool's comment is an error.
 pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edits: &[PlannedEdit]) -> Result<()> {
     for PlannedEdit { path, action } in edits {
         let field = || Field::new(id, path.clone());
@@ -41,9 +42,11 @@ pub(super) fn check_losses(editor: &mut Editor, id: ResourceId, old: &Value, edi
     Ok(())
 }
 
-/// The items that go with a marker which no new item has, if there are new ones.
+/// Returns the old items that are removed with a marker which no new item has. If no item is new, they were plainly
+/// deleted, and none is returned.
 fn unpaired(list: &Value, items: &[ArrangedItem]) -> Vec<usize> {
-    let (mut kept, mut carried) = (FxHashSet::default(), FxHashSet::default());
+    let mut kept = FxHashSet::default();
+    let mut carried = FxHashSet::default();
     for item in items {
         match item {
             ArrangedItem::Keep(index) => drop(kept.insert(*index)),

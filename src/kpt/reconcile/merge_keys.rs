@@ -1,5 +1,7 @@
-//! A library that knows no merge keys gives `<<` back as an ordinary key, in quotes if it prints JSON.
-//! Such a key must be told from an ordinary `"<<"` that the input had or that the function added.
+//! Resolves the `<<` merge keys that a function returns as ordinary keys.
+//!
+//! A YAML library that knows no merge keys does that, and quotes the key if it prints JSON. Such a key must be told
+//! from an ordinary `"<<"` that the input had or that the function added.
 
 use rustc_hash::FxHashSet;
 
@@ -17,10 +19,11 @@ pub(super) struct MergeKeys {
 }
 
 impl MergeKeys {
-    /// None if the input can have held no merge key.
+    /// Collects what was `sent` under `<<`. Returns none if the input can have held no merge key.
     pub fn of<'v>(tree: &Tree, sent: impl Iterator<Item = &'v Value>) -> Option<Self> {
         let merged = tree.has_aliases().then(|| tree.mergeable_keys()).filter(|keys| !keys.is_empty())?;
-        let (mut ordinary, mut pending) = (FxHashSet::default(), Vec::from_iter(sent));
+        let mut ordinary = FxHashSet::default();
+        let mut pending = Vec::from_iter(sent);
         while let Some(value) = pending.pop() {
             for (key, value) in value.as_map().unwrap_or_default() {
                 if key.text == KEY && key.kind == ScalarKind::String {
@@ -56,7 +59,8 @@ impl MergeKeys {
         }
     }
 
-    /// The function may have edited or copied a merged mapping, so one key in common is enough.
+    /// Whether a value under `<<` was sent as a merge. The function may have edited or copied a merged mapping, so
+    /// one key in common is enough.
     fn was_merged(&self, value: &Value) -> bool {
         let mut maps = value.items().iter().chain([value]).filter_map(Value::as_map);
         maps.any(|map| map.is_empty() || map.iter().any(|(key, _)| self.merged.contains(&*key.text)))

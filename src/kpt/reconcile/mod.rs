@@ -1,4 +1,7 @@
-//! Lays a function's answer back onto the documents that it was sent, with the smallest edits.
+//! Reconciles an external function's output with the documents that it was sent, using the smallest edits.
+//!
+//! `pair_documents` finds which output item is which document. For each pair, `plan` lists the edits and `document`
+//! makes them. `placement` then adds, moves and deletes documents.
 
 mod ambiguous;
 mod anchors;
@@ -25,6 +28,8 @@ use merge_keys::MergeKeys;
 
 pub use placement::{Placement, default_path};
 
+/// Makes the documents that were `sent` mean what the `returned` items mean. It edits, adds, moves and deletes
+/// documents as needed.
 pub(super) fn apply_output(
     editor: &mut Editor,
     files: &mut PackageFiles,
@@ -34,17 +39,20 @@ pub(super) fn apply_output(
     mut returned: Vec<Value>,
 ) -> Result<()> {
     let all_sent = || sent.iter().map(|sent| &sent.value).chain(config);
-    let mut strings = AmbiguousTexts::of(all_sent());
+    let mut ambiguous = AmbiguousTexts::of(all_sent());
     if let Some(merge_keys) = MergeKeys::of(editor.tree(), all_sent()) {
         for value in &mut returned {
             merge_keys.resolve(value);
         }
     }
-    returned.iter_mut().for_each(|value| strings.resolve_keys(value));
+    for value in &mut returned {
+        ambiguous.resolve_keys(value);
+    }
     let returned: Vec<(OutputAnnotations, Value)> =
         returned.into_iter().map(|mut value| (annotations::take(&mut value), value)).collect();
     let pairs = pair_documents::pair(sent, &returned);
-    let (mut placement, mut is_back) = (Placement::default(), vec![false; sent.len()]);
+    let mut placement = Placement::default();
+    let mut is_kept = vec![false; sent.len()];
     for (position, ((annotated, mut value), pair)) in returned.into_iter().zip(pairs).enumerate() {
         let old = pair.map(|pair| &sent[pair]);
         let path = annotated.path(old.map(|old| &old.item.place))?;
@@ -53,16 +61,16 @@ pub(super) fn apply_output(
         {
             return Err(Diagnostic::new(
                 Code::InvalidFunctionOutput,
-                format!("items[{position}] of the function's answer is not a resource: {defect}"),
+                format!("items[{position}] of the function's output is not a resource: {defect}"),
             ));
         }
         let Some((pair, SentItem { item, value: old })) = pair.zip(old) else {
-            let package = files.claimed_package(scope, &annotated)?.unwrap_or(scope.own);
+            let package = files.annotated_package(scope, &annotated)?.unwrap_or(scope.own);
             let file = files.destination(editor, package, path.unwrap_or(&default_path(&identity_of(&value))))?;
             let id = placement.add(editor, files, file, annotated.index(None), &plan::without_style(&value))?;
-            strings.writes_json = files.is_json(file);
-            // Only now has the resource a schema.
-            for (path, string) in strings.restore_strings(editor, &Field::root(id), &mut value, None) {
+            ambiguous.writes_json = files.is_json(file);
+            // The types come from the schema, which is known only once the resource has been added.
+            for (path, string) in ambiguous.restore_strings(editor, &Field::root(id), &mut value, None) {
                 editor.set_as_given(&Field::new(id, path), &string)?;
             }
             continue;
@@ -73,12 +81,12 @@ pub(super) fn apply_output(
                 item.file
             }
             Some(path) => {
-                let package = files.claimed_package(scope, &annotated)?.unwrap_or(files.package_of(item.file));
+                let package = files.annotated_package(scope, &annotated)?.unwrap_or(files.package_of(item.file));
                 files.destination(editor, package, path)?
             }
             None => item.file,
         };
-        // YAML's text has no place in a JSON file.
+        // A YAML document that moves to a JSON file is deleted, and written anew as JSON.
         let is_converted =
             file != item.file && files.is_json(file) && !(files.is_json(item.file) && old.style == Style::Flow);
         if is_converted && editor.resources().resource(item.id).sops_mode.is_some() {
@@ -90,29 +98,29 @@ pub(super) fn apply_output(
             return Err(editor.locate(error.hint("give it a path that ends in .yaml"), &Field::root(item.id)));
         }
         annotations::restore(old, &mut value);
-        strings.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.resources().root(item.id));
+        ambiguous.writes_json = files.is_json(file) || editor.tree().is_json_document(editor.resources().root(item.id));
         let was_edited = is_edited(editor, item);
-        document::apply_output(editor, item.id, old, &value, &strings)?;
+        document::apply_output(editor, item.id, old, &value, &ambiguous)?;
         if !was_edited && is_edited(editor, item) {
-            report_role(editor, item);
+            note_if_not_a_resource(editor, item);
         }
         if is_converted {
             let value = editor.tree().bare_value(editor.resources().root(item.id))?;
             placement.add(editor, files, file, annotated.index(Some(&item.place)), &value)?;
             continue;
         }
-        is_back[pair] = true;
+        is_kept[pair] = true;
         if !is_pinned(editor, item) {
             placement.put(item, file, annotated.index(Some(&item.place)));
         }
     }
-    for (SentItem { item, .. }, _) in sent.iter().zip(is_back).filter(|(_, is_back)| !is_back) {
+    for (SentItem { item, .. }, _) in sent.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
         if is_kptfile(item) { warn_not_moved(editor, item, "deleted") } else { placement.delete(item.id) }
     }
     placement.finish(editor, files)
 }
 
-/// One document alone, with `old` as it is now.
+/// Makes one document, whose value is `old`, mean `new`.
 #[cfg(any(test, fuzzing))]
 pub fn reconcile_document(editor: &mut Editor, id: crate::krm::ResourceId, old: &Value, new: &Value) -> Result<()> {
     document::apply_output(editor, id, old, new, &AmbiguousTexts::of([old]))
@@ -122,8 +130,9 @@ fn is_edited(editor: &Editor, item: &PackageItem) -> bool {
     editor.tree().is_edited(editor.resources().root(item.id))
 }
 
-/// A function is sent all that kpt would send it, and cannot tell a patch file from a resource.
-fn report_role(editor: &mut Editor, item: &PackageItem) {
+/// Notes that a function has changed a kustomization or a patch file. A function is sent these too, as under kpt, and
+/// cannot tell them from resources.
+fn note_if_not_a_resource(editor: &mut Editor, item: &PackageItem) {
     let what = match editor.resources().resource(item.id).role() {
         Role::Kustomize => "one of kustomize's own documents",
         Role::Fragment => "a document that kustomize takes as a patch or an input",
@@ -137,7 +146,7 @@ fn is_kptfile(item: &PackageItem) -> bool {
     item.place.path.rsplit('/').next() == Some(KPTFILE)
 }
 
-/// A Kptfile makes its folder a package, and an item of a `List` is no document of its own.
+/// Whether the item cannot move: a Kptfile makes its folder a package, and an item of a `List` is not a document.
 fn is_pinned(editor: &Editor, item: &PackageItem) -> bool {
     is_kptfile(item) || editor.resources().resource(item.id).is_member
 }

@@ -1,4 +1,4 @@
-//! Which item of an answer is which document that was sent.
+//! Finds which item of a function's output is which document that was sent.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use crate::kpt::annotations::OutputAnnotations;
 use crate::kpt::item::{PackageItem, SentItem};
 use crate::yaml::Value;
 
-/// All that tells one document from another.
+/// The properties that tell one document from another. Each round compares only some, and clears the rest.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct MatchKey<'a> {
     id: Option<usize>,
@@ -20,8 +20,9 @@ struct MatchKey<'a> {
     index: Option<usize>,
 }
 
-/// What must agree, from the surest round to the last resort. A copy has the id of its original,
-/// and a function that builds its items anew may leave any annotation out.
+/// The rounds of pairing, from the surest to the last resort. Each keeps the properties that must agree. Several are
+/// needed, since a copy has the id of its original, and a function that builds its items anew may leave any
+/// annotation out.
 const ROUNDS: [for<'a> fn(MatchKey<'a>) -> Option<MatchKey<'a>>; 8] = [
     |all| all.id.map(|_| MatchKey { package: None, ..all }),
     |all| all.id.map(|_| MatchKey { package: None, path: None, index: None, ..all }),
@@ -33,6 +34,7 @@ const ROUNDS: [for<'a> fn(MatchKey<'a>) -> Option<MatchKey<'a>>; 8] = [
     |all| all.path.and(all.index).map(|_| MatchKey { id: None, name: None, ..all }),
 ];
 
+/// Returns a key with only the document's kind and name.
 fn named(document: &Value) -> MatchKey<'_> {
     let metadata = |key| document.get("metadata").and_then(|metadata| metadata.get_text(key)).unwrap_or_default();
     let group = document.get_text("apiVersion").and_then(|text| text.rsplit_once('/')).map_or("", |(group, _)| group);
@@ -40,7 +42,7 @@ fn named(document: &Value) -> MatchKey<'_> {
     MatchKey { kind: document.get_text("kind"), name, ..MatchKey::default() }
 }
 
-/// For each answered item, the position of the sent one that it is.
+/// Returns, for each item of the output, the position of the sent item that it is.
 pub(super) fn pair(sent: &[SentItem], returned: &[(OutputAnnotations, Value)]) -> Vec<Option<usize>> {
     let old = sent.iter().enumerate().map(|(position, SentItem { item: PackageItem { place, .. }, value })| MatchKey {
         id: Some(position + 1),
@@ -52,12 +54,13 @@ pub(super) fn pair(sent: &[SentItem], returned: &[(OutputAnnotations, Value)]) -
     let new = returned.iter().map(|(annotated, value)| MatchKey {
         id: annotated.id,
         package: annotated.package.as_deref(),
-        // Where its two names differ, one was changed.
+        // If the path's two annotations differ, the function has changed one, and the old path is unknown.
         path: annotated.paths.first().filter(|&first| annotated.paths.last() == Some(first)).map(String::as_str),
         index: annotated.indexes.first().copied(),
         ..named(value)
     });
-    let (mut old, new): (Vec<_>, Vec<_>) = (old.map(Some).collect(), new.collect());
+    let mut old: Vec<_> = old.map(Some).collect();
+    let new: Vec<_> = new.collect();
     let mut pairs = vec![None; new.len()];
     for label in ROUNDS {
         let mut waiting: FxHashMap<MatchKey, VecDeque<usize>> = FxHashMap::default();
@@ -66,7 +69,9 @@ pub(super) fn pair(sent: &[SentItem], returned: &[(OutputAnnotations, Value)]) -
         }
         for (pair, &key) in pairs.iter_mut().zip(&new).filter(|(pair, _)| pair.is_none()) {
             *pair = label(key).and_then(|label| waiting.get_mut(&label)?.pop_front());
-            pair.iter().for_each(|&position| old[position] = None);
+            if let Some(position) = *pair {
+                old[position] = None;
+            }
         }
     }
     pairs

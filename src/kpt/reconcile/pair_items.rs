@@ -1,5 +1,8 @@
-//! Which item of an answered list is which item of the list that was sent. A paired item keeps its
-//! text and its comments. Every round takes time in proportion to the list.
+//! Finds which item of a list in the output is which item of the list that was sent. A paired item keeps its text
+//! and its comments.
+//!
+//! Pairing goes in rounds, from the surest evidence to the weakest. Each round takes time in proportion to the
+//! list.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -8,15 +11,17 @@ use super::flags::{self, Flag};
 use super::scalar_eq::{hash, loose_hash, loose_text_hash};
 use crate::yaml::{Data, Shape, Value};
 
-/// A trait that more items share says nothing about which is which.
-const MAX_ITEMS_PER_TRAIT: usize = 8;
+/// A feature that more items than this share is not used to pair them.
+const MAX_ITEMS_PER_FEATURE: usize = 8;
 
-/// For each new item, the old one that it is. `merge_keys` is asked only if content does not tell.
+/// Returns, for each new item, the index of the old item that it is. `merge_keys` is called only if the content does
+/// not decide.
 pub(super) fn pair(old: &[Value], new: &[Value], merge_keys: impl FnOnce() -> Vec<SmolStr>) -> Vec<Option<usize>> {
-    let (old_of, is_taken) = (vec![None; new.len()], vec![false; old.len()]);
+    let old_of = vec![None; new.len()];
+    let is_taken = vec![false; old.len()];
     let mut pairs = Pairing { old, new, flags: flags::of([old, new]), old_of, is_taken };
     // A function that keeps comments has said which scalar is which, even if two swap their values.
-    // Not so with mappings or after an insertion, where some libraries copy comments by position.
+    // That does not hold for mappings or after an insertion, since some libraries copy comments by position.
     pairs.by_label(|item| item.comment().map(|comment| hash((item.flag_name(), comment, item.value))));
     if old.len() == new.len() {
         pairs.by_label(|item| item.comment().map(|comment| hash((item.flag_name(), comment))));
@@ -34,23 +39,25 @@ pub(super) fn pair(old: &[Value], new: &[Value], merge_keys: impl FnOnce() -> Ve
         pairs.by_label(|item| key_label(item.value, &keys));
         // A port may come back with its default protocol spelt out.
         pairs.by_label(|item| key_label(item.value, keys.get(..1)?));
-        pairs.by_likeness(&keys);
-        pairs.by_place(&keys);
+        pairs.by_similarity(&keys);
+        pairs.by_position(&keys);
     }
     pairs.old_of
 }
 
+/// Whether each item has a `name` of its own.
 fn has_names(items: &[Value]) -> bool {
     let mut names = FxHashSet::default();
     items.iter().all(|item| item.get_text("name").is_some_and(|name| names.insert(name)))
 }
 
+/// Returns a hash of the item's values under the merge keys, if it has any.
 fn key_label(item: &Value, keys: &[SmolStr]) -> Option<u64> {
     let values: Vec<Option<u64>> = keys.iter().map(|key| item.get(key).map(loose_hash)).collect();
     values.iter().any(Option::is_some).then(|| hash(values))
 }
 
-/// An item, with what its list says about it.
+/// An item of either list, with its position and its flag.
 struct ListItem<'v> {
     value: &'v Value,
     flag: Option<Flag<'v>>,
@@ -68,23 +75,28 @@ impl ListItem<'_> {
     }
 }
 
+/// The two lists, and the pairs that have been found so far.
 struct Pairing<'v> {
     old: &'v [Value],
     new: &'v [Value],
     flags: [Vec<Option<Flag<'v>>>; 2],
+    /// For each new item, the old item that it is paired with.
     old_of: Vec<Option<usize>>,
+    /// For each old item, whether it is paired.
     is_taken: Vec<bool>,
 }
 
 impl Pairing<'_> {
     fn join(&mut self, old: usize, new: usize) {
-        (self.old_of[new], self.is_taken[old]) = (Some(old), true);
+        self.old_of[new] = Some(old);
+        self.is_taken[old] = true;
     }
 
     fn are_free(&self, old: usize, new: usize) -> bool {
         self.is_taken.get(old) == Some(&false) && self.old_of.get(new) == Some(&None)
     }
 
+    /// Whether both lists still have unpaired items.
     fn has_both_left(&self) -> bool {
         self.is_taken.contains(&false) && self.old_of.contains(&None)
     }
@@ -96,7 +108,8 @@ impl Pairing<'_> {
             return;
         }
         let of = |side: usize, index: usize, is_paired: bool| {
-            let (value, flag) = (&[self.old, self.new][side][index], self.flags[side][index]);
+            let value = &[self.old, self.new][side][index];
+            let flag = self.flags[side][index];
             if is_paired { None } else { label(&ListItem { value, flag, index, is_new: side == 1 }) }
         };
         let old: Vec<_> = self.is_taken.iter().enumerate().map(|(at, &is_taken)| of(0, at, is_taken)).collect();
@@ -117,7 +130,7 @@ impl Pairing<'_> {
                 pairs.join(from, to);
             }
         };
-        // The ends of the lists count as neighbours too, but tell less.
+        // The ends of the lists count as neighbours too, but are weaker evidence.
         for (start, end) in [(None, None), (Some(0), Some(old.len()))] {
             for at in 0..new.len() {
                 let after = at.checked_sub(1).map_or(start, |before| self.old_of[before].map(|old| old + 1));
@@ -134,7 +147,9 @@ impl Pairing<'_> {
         for [old, new] in owners.into_values() {
             let old: Vec<usize> = old.into_iter().filter(|&at| !self.is_taken[at]).collect();
             let new: Vec<usize> = new.into_iter().filter(|&at| self.old_of[at].is_none()).collect();
-            old.into_iter().zip(new).for_each(|(old, new)| self.join(old, new));
+            for (old, new) in old.into_iter().zip(new) {
+                self.join(old, new);
+            }
         }
     }
 
@@ -156,11 +171,12 @@ impl Pairing<'_> {
         });
     }
 
+    /// Counts how many of the two items are the value of a flag.
     fn flags_among(&self, old: usize, new: usize) -> usize {
         usize::from(self.flags[0][old].is_some()) + usize::from(self.flags[1][new].is_some())
     }
 
-    /// The unpaired items of each side, with the paired old item that they follow.
+    /// Returns the unpaired items of each list, each with the old index of the last paired item before it.
     fn leftovers(&self) -> [Vec<(usize, Option<usize>)>; 2] {
         let left = |partners: &mut dyn Iterator<Item = Option<usize>>| {
             let mut gap = None;
@@ -174,25 +190,30 @@ impl Pairing<'_> {
         [left(&mut old), left(&mut self.old_of.iter().copied())]
     }
 
-    /// Pairs items by the traits that they share, the most alike first. Where keys differ, that is a
-    /// rename only if the item kept its place: two variables with one value are not the same variable.
-    fn by_likeness(&mut self, keys: &[SmolStr]) {
+    /// Pairs items by the features that they share, the most similar first. Items whose merge keys differ are paired
+    /// only if they are in the same place, since two variables with one value are not the same variable.
+    fn by_similarity(&mut self, keys: &[SmolStr]) {
         let [old, new] = self.leftovers();
-        let old_traits: Vec<_> = old.iter().map(|&(at, _)| traits(&self.old[at], keys)).collect();
+        let old_features: Vec<_> = old.iter().map(|&(at, _)| features(&self.old[at], keys)).collect();
         let mut owners: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
-        for (position, traits) in old_traits.iter().enumerate() {
-            traits.iter().for_each(|&one| owners.entry(one).or_default().push(position));
+        for (position, features) in old_features.iter().enumerate() {
+            for &feature in features {
+                owners.entry(feature).or_default().push(position);
+            }
         }
-        owners.retain(|_, owners| owners.len() <= MAX_ITEMS_PER_TRAIT);
+        owners.retain(|_, owners| owners.len() <= MAX_ITEMS_PER_FEATURE);
         let mut candidates = Vec::new();
         for (to, gap) in new {
-            let own = traits(&self.new[to], keys);
+            let own = features(&self.new[to], keys);
             let mut shared: FxHashMap<usize, usize> = FxHashMap::default();
-            own.iter().filter_map(|one| owners.get(one)).flatten().for_each(|&at| *shared.entry(at).or_default() += 1);
+            for &position in own.iter().filter_map(|feature| owners.get(feature)).flatten() {
+                *shared.entry(position).or_default() += 1;
+            }
             let mut best: Vec<(usize, usize)> = shared.into_iter().collect();
             best.sort_unstable_by_key(|&(position, count)| (std::cmp::Reverse(count), position));
-            for (position, _) in best.into_iter().take(MAX_ITEMS_PER_TRAIT) {
-                let ((from, old_gap), score) = (old[position], likeness(&old_traits[position], &own));
+            for (position, _) in best.into_iter().take(MAX_ITEMS_PER_FEATURE) {
+                let (from, old_gap) = old[position];
+                let score = similarity(&old_features[position], &own);
                 let is_alike = match (keys.is_empty(), old_gap == gap) {
                     (true, true) => true,
                     (true, false) => score > 50,
@@ -211,15 +232,18 @@ impl Pairing<'_> {
         }
     }
 
-    /// Where as many items went as came, each was changed in its place. Not so a flag's value.
-    fn by_place(&mut self, keys: &[SmolStr]) {
+    /// Pairs items in order where a gap between paired items has as many old ones as new ones. A flag's value is
+    /// never paired this way.
+    fn by_position(&mut self, keys: &[SmolStr]) {
         let mut gaps: FxHashMap<Option<usize>, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, leftovers) in self.leftovers().into_iter().enumerate() {
-            leftovers.into_iter().for_each(|(index, gap)| gaps.entry(gap).or_default()[side].push(index));
+            for (index, gap) in leftovers {
+                gaps.entry(gap).or_default()[side].push(index);
+            }
         }
         for [old, new] in gaps.into_values().filter(|[old, new]| old.len() == new.len()) {
             for (from, to) in old.into_iter().zip(new) {
-                let is_alike = || likeness(&traits(&self.old[from], keys), &traits(&self.new[to], keys)) >= 50;
+                let is_alike = || similarity(&features(&self.old[from], keys), &features(&self.new[to], keys)) >= 50;
                 if self.flags_among(from, to) == 0 && (keys.is_empty() || is_alike()) {
                     self.join(from, to);
                 }
@@ -228,31 +252,44 @@ impl Pairing<'_> {
     }
 }
 
-/// The part of a text before its value, as in `level=info` and `shop/web:1.4`.
+/// Returns the part of a text before its value, such as `level` of `level=info` and `shop/web` of `shop/web:1.4`.
 fn stem(text: &str) -> Option<&str> {
     text.split_once('=').or_else(|| text.rsplit_once(':')).map(|(stem, _)| stem)
 }
 
-/// A collection's values with their places, but for its keys. A scalar has only its stem.
-fn traits(item: &Value, keys: &[SmolStr]) -> FxHashSet<u64> {
-    fn add(value: &Value, place: u64, traits: &mut FxHashSet<u64>) {
+/// Returns hashes that describe an item: for a collection, each scalar with its path, except under the merge `keys`;
+/// for a scalar, its stem.
+fn features(item: &Value, keys: &[SmolStr]) -> FxHashSet<u64> {
+    fn add(value: &Value, place: u64, features: &mut FxHashSet<u64>) {
         match &value.data {
-            Data::Scalar(scalar) => drop(traits.insert(hash((place, loose_text_hash(&scalar.text))))),
-            Data::List(items) => items.iter().for_each(|item| add(item, place, traits)),
-            Data::Map(_) => value.entries().for_each(|(key, value)| add(value, hash((place, key)), traits)),
+            Data::Scalar(scalar) => drop(features.insert(hash((place, loose_text_hash(&scalar.text))))),
+            Data::List(_) => {
+                for item in value.items() {
+                    add(item, place, features);
+                }
+            }
+            Data::Map(_) => {
+                for (key, value) in value.entries() {
+                    add(value, hash((place, key)), features);
+                }
+            }
         }
     }
-    let mut traits = FxHashSet::default();
-    traits.extend(item.text().and_then(stem).map(hash));
-    item.items().iter().for_each(|item| add(item, 0, &mut traits));
-    for (key, value) in item.entries().filter(|(key, _)| !keys.iter().any(|merge_key| merge_key == key)) {
-        add(value, hash(key), &mut traits);
+    let mut features = FxHashSet::default();
+    if let Some(stem) = item.text().and_then(stem) {
+        features.insert(hash(stem));
     }
-    traits
+    for item in item.items() {
+        add(item, 0, &mut features);
+    }
+    for (key, value) in item.entries().filter(|(key, _)| !keys.iter().any(|merge_key| merge_key == key)) {
+        add(value, hash(key), &mut features);
+    }
+    features
 }
 
-/// How much the two have in common, in percent.
-fn likeness(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> usize {
+/// Returns how much two sets of features have in common, in percent.
+fn similarity(a: &FxHashSet<u64>, b: &FxHashSet<u64>) -> usize {
     match (a.len(), b.len()) {
         (0, 0) => 100,
         (one, other) => 200 * a.intersection(b).count() / (one + other),

@@ -1,4 +1,4 @@
-//! Puts the documents of an answer into their files, in the order of their indexes.
+//! Adds, moves and deletes documents as a function's output asks, and orders each file by their indexes.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +13,13 @@ use crate::yaml::{NodeId, Value};
 
 const OTHER_PATH: &str = "give the resource another path; a copy has that of its original";
 
-/// As kpt names the file of a new resource.
+/// Returns the path that kpt gives to a new resource.
 pub fn default_path(Identity { kind, name, namespace, .. }: &Identity) -> String {
     format!("./{namespace}/{}_{name}.yaml", kind.to_lowercase())
 }
 
-/// SOPS signs all the documents of a file together, so an encrypted file can only move whole.
+/// Refuses to add, remove or reorder the documents of an encrypted file. SOPS signs them together, so the file can
+/// only move whole.
 fn ensure_encrypted_files_stay_whole(
     resources: &Resources,
     files: &PackageFiles,
@@ -28,7 +29,7 @@ fn ensure_encrypted_files_stay_whole(
     let is_encrypted =
         |root: &NodeId| resources.id_of(*root).is_some_and(|id| resources.resource(id).sops_mode.is_some());
     let before = files.documents(resources, file);
-    // A new document that the function itself has encrypted is its own business.
+    // A new document that the function itself has encrypted may go anywhere.
     let was_read = |root: &&NodeId| resources.id_of(**root).is_some_and(|id| resources.resource(id).file.is_some());
     if before != roots && !roots.is_empty() && before.iter().chain(roots.iter().filter(was_read)).any(is_encrypted) {
         let name = &files.all[file].name;
@@ -39,7 +40,7 @@ fn ensure_encrypted_files_stay_whole(
     Ok(())
 }
 
-/// With anything else in a Kptfile, its package could not be rendered again.
+/// Refuses to put anything else into a Kptfile, whose package could then not be rendered again.
 fn ensure_kptfile_stays_alone(
     resources: &Resources,
     files: &PackageFiles,
@@ -54,7 +55,7 @@ fn ensure_kptfile_stays_alone(
     Err(Diagnostic::new(Code::UnwritableFile, message).hint(OTHER_PATH))
 }
 
-/// Kubernetes reads no `---` in JSON.
+/// Refuses a second document in a JSON file, since Kubernetes reads no `---` there.
 fn ensure_one_document_in_json(files: &PackageFiles, file: usize, roots: &[NodeId]) -> Result<()> {
     if files.is_json(file) && roots.len() > 1 {
         let message = format!("{} can hold only one resource, but would gain another", files.all[file].name);
@@ -67,20 +68,24 @@ fn ensure_one_document_in_json(files: &PackageFiles, file: usize, roots: &[NodeI
 struct Arrival {
     id: ResourceId,
     index: Option<usize>,
+    /// The file that the document leaves, unless it is new.
     from: Option<usize>,
 }
 
+/// The planned additions, moves and deletions of documents, which [`Self::finish`] makes all at once.
 #[derive(Default)]
 pub struct Placement {
-    /// Every file whose list of documents changes.
+    /// The new documents of each file whose list of documents changes.
     arrivals: BTreeMap<usize, Vec<Arrival>>,
+    /// The documents that leave their file, by a move or a deletion.
     departures: FxHashSet<ResourceId>,
     deleted: Vec<ResourceId>,
-    /// For the documents that stay in their file.
+    /// The new indexes of documents that stay in their file.
     indexes: FxHashMap<ResourceId, usize>,
 }
 
 impl Placement {
+    /// Creates a document from `value`, and plans to put it into `file`.
     pub fn add(
         &mut self,
         editor: &mut Editor,
@@ -95,12 +100,12 @@ impl Placement {
         Ok(id)
     }
 
-    /// For a resource that is in no file yet.
+    /// Plans to put a resource that is in no file yet into `file`.
     pub fn arrive(&mut self, id: ResourceId, file: usize, index: Option<usize>) {
         self.arrivals.entry(file).or_default().push(Arrival { id, index, from: None });
     }
 
-    /// `index` is none unless the answer has changed it.
+    /// Plans to keep an item in its file or move it to another. `index` is none unless the function has changed it.
     pub fn put(&mut self, item: &PackageItem, file: usize, index: Option<usize>) {
         if file != item.file {
             self.departures.insert(item.id);
@@ -114,12 +119,13 @@ impl Placement {
         self.arrivals.entry(item.file).or_default();
     }
 
-    /// Deletes a document once the others have their places, so that its index counts until then.
+    /// Plans to delete a document. That happens last, so that its index counts while the others are ordered.
     pub fn delete(&mut self, id: ResourceId) {
         self.departures.insert(id);
         self.deleted.push(id);
     }
 
+    /// Makes the planned changes.
     pub fn finish(self, editor: &mut Editor, files: &mut PackageFiles) -> Result<()> {
         let lists: BTreeMap<usize, Vec<NodeId>> =
             self.arrivals.iter().map(|(&file, arrivals)| (file, self.order(editor, files, file, arrivals))).collect();
@@ -142,26 +148,34 @@ impl Placement {
             ensure_encrypted_files_stay_whole(editor.resources(), files, file, &roots)?;
             editor.arrange_documents(files.all[file].source, &roots, |index| files.reference(file, index))?;
         }
-        self.deleted.into_iter().try_for_each(|id| editor.delete(id))
+        for id in self.deleted {
+            editor.delete(id)?;
+        }
+        Ok(())
     }
 
+    /// Records in the journal each document that comes from another file or changes its place.
     fn record_moves(&self, editor: &mut Editor, files: &PackageFiles, file: usize, roots: &[NodeId]) {
         let name = &files.all[file].name;
         for (id, from) in self.arrivals[&file].iter().filter_map(|arrival| Some((arrival.id, arrival.from?))) {
             editor.record_move(id, &files.all[from].name, name);
         }
         // A new index moves a document only if it changes its rank among those that stay.
-        let (mut before, after) = (files.documents(editor.resources(), file), roots.iter().collect::<FxHashSet<_>>());
+        let mut before = files.documents(editor.resources(), file);
+        let after: FxHashSet<_> = roots.iter().collect();
         before.retain(|root| after.contains(root));
         let ranks: FxHashMap<NodeId, usize> = before.into_iter().zip(1..).collect();
         for (root, rank) in roots.iter().filter(|root| ranks.contains_key(root)).zip(1..) {
             let id = editor.resources().id_of(*root).filter(|id| ranks[root] != rank && self.indexes.contains_key(id));
             let place = |rank| format!("document {rank} of {name}");
-            id.into_iter().for_each(|id| editor.record_move(id, &place(ranks[root]), &place(rank)));
+            if let Some(id) = id {
+                editor.record_move(id, &place(ranks[root]), &place(rank));
+            }
         }
     }
 
-    /// A document that comes with no index, or with one that is taken, goes last.
+    /// Returns a file's documents in their new order. A document that comes with no index, or with one that is taken,
+    /// goes last.
     fn order(&self, editor: &Editor, files: &PackageFiles, file: usize, arrivals: &[Arrival]) -> Vec<NodeId> {
         let resources = editor.resources();
         let staying = files.documents(resources, file).into_iter().enumerate().filter_map(|(index, root)| {

@@ -1,4 +1,4 @@
-//! The smallest edits that make a document mean what its answer means. Nothing here writes.
+//! Plans the smallest edits that make a document mean what a function's output for it means. Nothing here writes.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -9,7 +9,8 @@ use crate::yaml::{ArrangedItem, Data, Key, Path, ScalarKind, Step, Value};
 /// The words that make a comment a marker: kpt's and Flux's.
 pub(super) const MARKERS: [&str; 2] = ["kpt-set", "$imagepolicy"];
 
-/// Edits are made in order. Each path holds until then, since a list is arranged after its items.
+/// One edit at a path. Edits are made in order, and each path is still valid then, since a list is rearranged after
+/// its items are edited.
 #[derive(Debug)]
 pub(super) struct PlannedEdit {
     pub path: Path,
@@ -19,63 +20,82 @@ pub(super) struct PlannedEdit {
 #[derive(Debug)]
 pub(super) enum EditAction {
     Set(Value),
-    /// Quotes that a library may have added unasked. It is no edit unless a schema makes it a `Set`.
+    /// Quotes that the function's library may have added unasked. This becomes a `Set` if the schema wants a string,
+    /// and is otherwise ignored.
     Quote(Value),
     Remove,
+    /// Reorders, adds and removes the items of a list.
     Arrange(Vec<ArrangedItem>),
     CommentBeside(String),
     CommentsAbove(Vec<String>),
 }
 
-/// `merge_keys` names the fields that tell apart the items of the list at a path.
+/// Returns the edits that turn `old` into `new`. `merge_keys` names the fields that tell apart the items of the list
+/// at a path.
 pub(super) fn edits(old: &Value, new: &Value, merge_keys: &mut dyn FnMut(&Path) -> Vec<SmolStr>) -> Vec<PlannedEdit> {
-    let (path, surplus) = (Path::default(), FxHashMap::default());
-    let mut plan = Plan { path, ancestors: Vec::new(), edits: Vec::new(), gone: Vec::new(), surplus, merge_keys };
+    let mut plan = Planner {
+        path: Path::default(),
+        ancestors: Vec::new(),
+        edits: Vec::new(),
+        removed: Vec::new(),
+        surplus: FxHashMap::default(),
+        merge_keys,
+    };
     plan.count_comments(new, 1);
     if !plan.surplus.is_empty() {
         plan.count_comments(old, -1);
     }
     plan.compare(old, new);
-    plan.validate_new_comments()
+    plan.drop_shifted_comments()
 }
 
-struct Plan<'a> {
+/// The state of one comparison of an old document with a new one.
+struct Planner<'a> {
     path: Path,
     /// The old values along the path, from the document down.
     ancestors: Vec<&'a Value>,
     edits: Vec<PlannedEdit>,
-    /// The old values that go, with their comments.
-    gone: Vec<&'a Value>,
-    /// How many more times the answer has each comment. One that a library only shifted is not new.
+    /// The old values that are removed or replaced, with their comments.
+    removed: Vec<&'a Value>,
+    /// How many more times the output has each comment than the input. One that a library only shifted is not new.
     surplus: FxHashMap<&'a str, isize>,
     merge_keys: &'a mut dyn FnMut(&Path) -> Vec<SmolStr>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Planner<'a> {
     fn count_comments(&mut self, value: &'a Value, weight: isize) {
         for comment in value.comments_above().iter().map(String::as_str).chain(value.comment()) {
             *self.surplus.entry(comment).or_default() += weight;
         }
-        value.children().for_each(|child| self.count_comments(child, weight));
+        for child in value.children() {
+            self.count_comments(child, weight);
+        }
     }
 
-    fn is_added(&mut self, comment: &str) -> bool {
+    /// Whether the output has a comment once more than has been accounted for. That one then counts as used.
+    fn take_if_added(&mut self, comment: &str) -> bool {
         self.surplus.get_mut(comment).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 
-    /// A new value keeps a comment that is new, or whose old place has gone. Any other was shifted
-    /// there, and a marker on the wrong field would set that field in the next render.
-    fn validate_new_comments(mut self) -> Vec<PlannedEdit> {
-        std::mem::take(&mut self.gone).into_iter().for_each(|value| self.count_comments(value, 1));
+    /// Returns the edits, with the comments that a library merely shifted taken off the new values. A new value keeps
+    /// a comment that is new or whose old place is gone. A marker on the wrong field would set that field in the next
+    /// render.
+    fn drop_shifted_comments(mut self) -> Vec<PlannedEdit> {
+        for value in std::mem::take(&mut self.removed) {
+            self.count_comments(value, 1);
+        }
         let mut edits = std::mem::take(&mut self.edits);
-        let mut validate = |value: &mut Value| value.retain_comments(&mut |comment| self.is_added(comment));
+        let mut drop_shifted = |value: &mut Value| value.retain_comments(&mut |comment| self.take_if_added(comment));
         for edit in &mut edits {
             match &mut edit.action {
-                EditAction::Set(value) => validate(value),
-                EditAction::Arrange(items) => items
-                    .iter_mut()
-                    .filter_map(|item| if let ArrangedItem::New(new) = item { Some(new) } else { None })
-                    .for_each(&mut validate),
+                EditAction::Set(value) => drop_shifted(value),
+                EditAction::Arrange(items) => {
+                    for item in items {
+                        if let Item::New(new) = item {
+                            drop_shifted(new);
+                        }
+                    }
+                }
                 _ => {}
             }
         }
@@ -106,7 +126,7 @@ impl<'a> Plan<'a> {
             _ => {
                 let mut value = without_style(new);
                 value.forget_own_comments();
-                self.gone.extend(old.children());
+                self.removed.extend(old.children());
                 self.push(EditAction::Set(value));
             }
         }
@@ -116,9 +136,13 @@ impl<'a> Plan<'a> {
 
     fn compare_comments(&mut self, old: &Value, new: &Value) {
         let known: FxHashSet<&String> = old.comments_above().iter().collect();
-        let mut above: Vec<String> =
-            new.comments_above().iter().filter(|line| !known.contains(line) && self.is_added(line)).cloned().collect();
-        let added = new.comment().filter(|&comment| Some(comment) != old.comment() && self.is_added(comment));
+        let mut above: Vec<String> = new
+            .comments_above()
+            .iter()
+            .filter(|line| !known.contains(line) && self.take_if_added(line))
+            .cloned()
+            .collect();
+        let added = new.comment().filter(|&comment| Some(comment) != old.comment() && self.take_if_added(comment));
         // Of two comments for one place, a marker stays beside the value, since it counts only there.
         match (added, old.comment()) {
             (None, _) => {}
@@ -134,8 +158,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The comment, unless an earlier run has put it above. An entry with no line of its own passes
-    /// its comments to one of its ancestors.
+    /// Returns the comment, unless an earlier run has already put it above. An entry with no line of its own has its
+    /// comments on one of its ancestors.
     fn unless_above(&self, comment: &str) -> Option<String> {
         let mut lines = self.ancestors.iter().flat_map(|value| value.comments_above());
         lines.all(|line| line != comment).then(|| comment.into())
@@ -158,9 +182,9 @@ impl<'a> Plan<'a> {
                 None => self.under(Step::key(&key.text), |plan| plan.push(EditAction::Set(without_style(value)))),
             }
         }
-        // Last, so that new entries can take the look of the old ones.
+        // Removals come last, so that new entries can copy the style of the old ones.
         for (key, value) in old.iter().filter(|(key, _)| left.remove(&*key.text).is_some()) {
-            self.gone.push(value);
+            self.removed.push(value);
             self.under(Step::key(&key.text), |plan| plan.push(EditAction::Remove));
         }
     }
@@ -172,7 +196,8 @@ impl<'a> Plan<'a> {
         }
         if !pairs.iter().copied().eq((0..old.len()).map(Some)) {
             let kept: FxHashSet<usize> = pairs.iter().flatten().copied().collect();
-            self.gone.extend(old.iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, item)| item));
+            self.removed
+                .extend(old.iter().enumerate().filter(|(index, _)| !kept.contains(index)).map(|(_, item)| item));
             let stale = flags::with_stale_comment(old, new);
             let fresh = |at: usize| {
                 let mut item = without_style(&new[at]);
@@ -199,7 +224,7 @@ pub(super) fn value_at<'v>(document: &'v Value, path: &[Step]) -> Option<&'v Val
     })
 }
 
-/// A new value, which will take the look of the file rather than that of the function's library.
+/// Returns a copy of a new value that will be written in the style of the file, not that of the function's library.
 pub(super) fn without_style(value: &Value) -> Value {
     let mut value = value.clone();
     value.forget_style();

@@ -1,4 +1,4 @@
-//! Which scalars mean the same. A function reads and writes with a YAML library of its own, which
+//! Decides which scalars mean the same. A function reads and writes with a YAML library of its own, which
 //! may give a value that it never touched another spelling, or even another type.
 
 use std::hash::{Hash, Hasher};
@@ -16,7 +16,7 @@ pub(super) fn is_same(old: &Value, new: &Value) -> bool {
         let packed = |scalar: &Scalar| scalar.text.split_whitespace().collect::<String>();
         return sent.text == returned.text || (old.tag() == Some("!!binary") && packed(sent) == packed(returned));
     }
-    old.tag() == new.tag() && (sent == returned || is_misread(sent, returned, old.style == Style::Plain))
+    old.tag() == new.tag() && (sent == returned || is_respelt(sent, returned, old.style == Style::Plain))
 }
 
 /// Whether the two differ only in that `new` has quotes, which make it a string.
@@ -25,13 +25,15 @@ pub(super) fn adds_quotes(old: &Value, new: &Value) -> bool {
     old.tag().is_none() && old.text() == new.text() && !is_string(old) && is_string(new)
 }
 
-fn is_misread(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
+/// Whether some YAML or JSON library would print `new` for `old` without meaning to change it.
+fn is_respelt(old: &Scalar, new: &Scalar, was_bare: bool) -> bool {
     if old.text == new.text {
         return has_ambiguous_type(&old.text);
     }
     match old.kind {
         ScalarKind::String if was_bare => {
-            let is_same_time = Time::read(&old.text).zip(Time::read(&new.text)).is_some_and(|(old, new)| old.is(&new));
+            let is_same_time =
+                Timestamp::read(&old.text).zip(Timestamp::read(&new.text)).is_some_and(|(old, new)| old.is_same(&new));
             is_same_time || base_60(&old.text).is_some_and(|number| Some(number) == new.as_float())
         }
         // JSON libraries round a long integer, and YAML 1.2 reads `0644` as decimal.
@@ -57,7 +59,7 @@ pub(super) fn has_ambiguous_type(text: &str) -> bool {
     }
 }
 
-/// What YAML 1.1 makes of a bare `1:30`.
+/// Returns the number that YAML 1.1 makes of a bare `1:30`.
 fn base_60(text: &str) -> Option<f64> {
     let digits = text.trim_start_matches(['+', '-']);
     if !digits.contains(':') || !digits.bytes().all(|byte| byte.is_ascii_digit() || b":.".contains(&byte)) {
@@ -68,12 +70,12 @@ fn base_60(text: &str) -> Option<f64> {
 }
 
 /// A YAML timestamp.
-struct Time<'t> {
+struct Timestamp<'t> {
     seconds: i64,
     fraction: &'t str,
 }
 
-impl<'t> Time<'t> {
+impl<'t> Timestamp<'t> {
     fn read(text: &'t str) -> Option<Self> {
         static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
             let clock = r"(\d\d?):(\d\d):(\d\d)(?:\.(\d*))? *(?:Z|([-+])(\d\d?)(?::(\d\d))?)?";
@@ -93,14 +95,15 @@ impl<'t> Time<'t> {
         Some(Self { seconds: ((24 * days + hour) * 60 + minute - zone) * 60 + second, fraction: part(7) })
     }
 
-    /// Python keeps six digits of a second, and JavaScript three.
-    fn is(&self, new: &Self) -> bool {
+    /// Whether `new` is this time, perhaps with fewer digits. Python keeps six digits of a second, and JavaScript
+    /// three.
+    fn is_same(&self, new: &Self) -> bool {
         let kept = |digits| self.fraction.get(..digits).unwrap_or(self.fraction).trim_end_matches('0');
         self.seconds == new.seconds && [usize::MAX, 6, 3].map(kept).contains(&new.fraction.trim_end_matches('0'))
     }
 }
 
-/// A hash that respelling leaves alone. Values that differ may share one.
+/// Returns a hash that stays the same when a value is respelt. Values that differ may share one.
 pub(super) fn loose_hash(value: &Value) -> u64 {
     match &value.data {
         Data::Scalar(scalar) => loose_text_hash(&scalar.text),
@@ -113,11 +116,11 @@ pub(super) fn loose_hash(value: &Value) -> u64 {
 
 pub(super) fn loose_text_hash(text: &str) -> u64 {
     let bare = Scalar::plain(text);
-    let number = bare.as_float().or_else(|| base_60(text)).or_else(|| Some(Time::read(text)?.seconds as f64));
+    let number = bare.as_float().or_else(|| base_60(text)).or_else(|| Some(Timestamp::read(text)?.seconds as f64));
     number.map_or_else(|| hash(bare.canonical()), |number| hash(number.to_bits()))
 }
 
-/// Mixed well enough that sums of hashes do not collide.
+/// Returns a hash that is mixed well enough for sums of hashes not to collide.
 pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = FxHasher::with_seed(0x9e37_79b9);
     value.hash(&mut hasher);

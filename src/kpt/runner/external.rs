@@ -12,31 +12,42 @@ use crate::system::process::{self, Orphans, ProcessLimits, ProcessOutput, Termin
 use crate::system::{Disk, FileSystem, env_var, signals};
 use crate::yaml::MAX_INPUT;
 
-/// What any function may print, and how much more for each byte that it was sent.
+/// The number of bytes that any function may print.
 const BASE_OUTPUT: usize = 128 << 20;
+/// The number of bytes that it may print beyond that, for each byte that it was sent.
 const OUTPUT_PER_BYTE: usize = 8;
-const SANDBOX: [&str; 8] =
+/// The arguments with which kpt runs a container.
+const SANDBOX_ARGUMENTS: [&str; 8] =
     ["run", "--rm", "-i", "--network", "none", "--user", "nobody", "--security-opt=no-new-privileges"];
-/// The status with which an engine says that the fault is its own.
+/// The exit status with which a container engine reports its own failure.
 const ENGINE_FAILED: i32 = 125;
-const REMOVAL: ProcessLimits =
+/// The limits for removing a container, which a signal must not interrupt.
+const REMOVAL_LIMITS: ProcessLimits =
     ProcessLimits { time: Duration::from_secs(30), output: 1 << 20, stops_on_signal: false, orphans: Orphans::Keep };
 
+/// Runs external functions. Tests use one that starts no process.
+pub trait Launcher {
+    /// Gives a function `input` on stdin and waits for it. `on_slow` is called once if that takes long.
+    fn run(&self, function: &StepFunction, input: String, on_slow: &dyn Fn()) -> Result<RawOutput>;
+}
+
+/// The [`Launcher`] that starts programs and containers.
 pub struct ProcessLauncher {
     pub timeout: Duration,
-    /// As the engine's `--pull` takes it.
+    /// The value for the container engine's `--pull`.
     pub pull: &'static str,
 }
 
-pub(super) struct RawOutput {
+/// What an external function printed, before it is parsed.
+pub struct RawOutput {
     pub stdout: Vec<u8>,
     pub stderr: String,
     /// Why the function failed, if it did.
     pub failure: Option<Diagnostic>,
 }
 
-impl ProcessLauncher {
-    pub(super) fn run(&self, function: &StepFunction, input: String, on_slow: &dyn Fn()) -> Result<RawOutput> {
+impl Launcher for ProcessLauncher {
+    fn run(&self, function: &StepFunction, input: String, on_slow: &dyn Fn()) -> Result<RawOutput> {
         let output = BASE_OUTPUT.saturating_add(input.len().saturating_mul(OUTPUT_PER_BYTE)).min(MAX_INPUT);
         // A container engine's helpers are meant to outlive its client.
         let orphans = if matches!(function, StepFunction::Image(_)) { Orphans::Keep } else { Orphans::Kill };
@@ -79,11 +90,13 @@ impl ProcessLauncher {
             )),
             Termination::Interrupted => Some(Diagnostic::new(Code::FunctionFailed, "the function was interrupted")),
         };
-        // The answer of a function that was stopped has no end.
+        // The output of a function that was stopped is incomplete.
         let stdout = if matches!(outcome.termination, Termination::Exited(_)) { outcome.stdout } else { Vec::new() };
         Ok(RawOutput { stdout, stderr: String::from_utf8_lossy(&outcome.stderr).into(), failure })
     }
+}
 
+impl ProcessLauncher {
     fn run_container(
         &self,
         reference: &str,
@@ -95,26 +108,32 @@ impl ProcessLauncher {
         let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let name = format!("inlay-{}-{:x}", std::process::id(), now.as_nanos());
         let mut command = Command::new(engine);
-        command.args(SANDBOX).args(["--pull", self.pull, "--name", &name, reference]);
+        command.args(SANDBOX_ARGUMENTS).args(["--pull", self.pull, "--name", &name, reference]);
         let outcome = process::run(&mut command, input, limits, on_slow).map_err(|error| {
-            let cannot = Diagnostic::new(
+            let failure = Diagnostic::new(
                 Code::FunctionNotStarted,
                 format!("cannot run the container engine {}: {error}", engine.display()),
             );
             if error.kind() == ErrorKind::NotFound {
-                cannot.hint("install it, or unset KRM_FN_RUNTIME")
+                failure.hint("install it, or unset KRM_FN_RUNTIME")
             } else {
-                cannot
+                failure
             }
         })?;
         // A container goes on when the engine's client is killed.
         if !matches!(outcome.termination, Termination::Exited(status) if status.code().is_some()) {
-            let _ = process::run(Command::new(engine).args(["rm", "--force", &name]), String::new(), &REMOVAL, &|| ());
+            let _ = process::run(
+                Command::new(engine).args(["rm", "--force", &name]),
+                String::new(),
+                &REMOVAL_LIMITS,
+                &|| (),
+            );
         }
         Ok(outcome)
     }
 }
 
+/// Returns the container engine that the environment names, or else the first that is installed.
 fn engine(function: &StepFunction) -> Result<OsString> {
     let chosen = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(env_var);
     let folders = env_var("PATH").unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Our own functions, run in-process in the place of their images and the catalog's.
+//! Runs Inlay's own functions in this process, in place of their images and the catalog's.
 
 use super::input;
 use crate::diagnostic::{ConfigLocation, Diagnostic, Result, Severity};
@@ -11,6 +11,7 @@ use crate::kpt::{PackageFiles, StepConfig, package};
 use crate::krm::{Config, ConfigFolder, KPTFILE, Role};
 use crate::yaml::{Error, NodeId};
 
+/// Runs a mutator directly on the tree, and gives a file to each resource that it generates.
 pub(super) fn mutate(
     editor: &mut Editor,
     files: &mut PackageFiles,
@@ -19,10 +20,12 @@ pub(super) fn mutate(
     specs: &[FunctionSpec],
 ) -> Result<()> {
     let config = config(editor, files, scope.own, step)?;
-    config.iter().for_each(|config| editor.workspace().add_support(config.location.node, Role::Tooling));
+    if let Some(config) = &config {
+        editor.workspace().add_support(config.location.node, Role::Tooling);
+    }
     registry::Step::new(specs, config.as_ref(), editor)?.apply(editor)?;
 
-    // A pipeline's `resources` get files, as any new resource does. A Cluster's copies name their own.
+    // A pipeline's `resources` get files, as any new resource does. A Cluster's copies come with a path.
     let mut placement = Placement::default();
     for id in editor.resources().generated().filter_map(|root| editor.resources().id_of(root)).collect::<Vec<_>>() {
         let (package, path) = match &editor.resources().resource(id).file {
@@ -36,6 +39,7 @@ pub(super) fn mutate(
     placement.finish(editor, files)
 }
 
+/// Returns the step's config as a built-in function reads it.
 fn config(editor: &mut Editor, files: &PackageFiles, package: usize, step: &PipelineStep) -> Result<Option<Config>> {
     let in_file = |(file, root): (usize, NodeId)| {
         let folder = ConfigFolder::in_package(files.folder_as_named(package), &files.reference(file, 0));
@@ -59,7 +63,7 @@ fn config(editor: &mut Editor, files: &PackageFiles, package: usize, step: &Pipe
     Config::new(editor.tree(), location, folder).map(Some)
 }
 
-/// Runs a function on a copy of the resources, which is a ResourceList, and keeps only what it says.
+/// Runs a validator on `input`, a ResourceList that holds a copy of the resources, and keeps only its diagnostics.
 pub(super) fn validate(editor: &mut Editor, step: &PipelineStep, specs: &[FunctionSpec], input: String) -> Result<()> {
     let mut copy = editor.sibling();
     let list = copy.workspace().read_resource_list(input)?;
@@ -72,10 +76,11 @@ pub(super) fn validate(editor: &mut Editor, step: &PipelineStep, specs: &[Functi
     }
     editor.tree().budget.charge(copy.tree().budget.used())?;
     for diagnostic in copy.journal().diagnostics() {
-        // Its nodes are the copy's.
+        // The diagnostic points to nodes of the copy, so it is rebuilt without them.
         let mut message = Diagnostic::new(diagnostic.code, format!("{}: {}", step.title, diagnostic.one_line()));
-        (message.resource, message.file, message.field) =
-            (diagnostic.resource.clone(), diagnostic.file.clone(), diagnostic.field.clone());
+        message.resource.clone_from(&diagnostic.resource);
+        message.file.clone_from(&diagnostic.file);
+        message.field.clone_from(&diagnostic.field);
         match diagnostic.severity {
             Severity::Error => editor.fail(message),
             Severity::Warning => editor.warn(message),

@@ -1,4 +1,4 @@
-//! Runs one step, in-process or outside.
+//! Runs one step, in this process or in an external one.
 
 mod external;
 mod in_process;
@@ -20,32 +20,41 @@ use crate::functions::registry::{FunctionSpec, specs_of_image};
 use crate::schema::SchemaSources;
 use crate::system::print_stderr;
 use crate::yaml::{NodeId, Value};
-use external::RawOutput;
 use output::FunctionOutput;
 
 pub use external::ProcessLauncher;
+pub(super) use external::{Launcher, RawOutput};
 
-pub struct Runner {
-    launcher: ProcessLauncher,
+/// Runs steps, and records which functions ran.
+pub struct Runner<'l> {
+    launcher: Box<dyn Launcher + 'l>,
+    /// Whether an image that has a built-in function runs as that function.
     uses_builtins: bool,
-    /// The function of each step that ran in-process, and of each that did not.
-    ran: [Vec<String>; 2],
+    /// The function's name for each step that ran in this process.
+    ran_in_process: Vec<String>,
+    /// The function's name for each step that ran outside it.
+    ran_externally: Vec<String>,
 }
 
+/// How a step's function is run.
 enum Runtime {
+    /// As one of Inlay's own functions. The step's config picks among the specs.
     Builtin(Vec<FunctionSpec>),
+    /// As Inlay's version of kpt's `builtins/gen-pkg-context`.
     PackageContext,
+    /// As a program or a container.
     External,
 }
 
-impl Runner {
-    pub fn new(launcher: ProcessLauncher, uses_builtins: bool) -> Self {
-        Self { launcher, uses_builtins, ran: Default::default() }
+impl<'l> Runner<'l> {
+    pub fn new(launcher: impl Launcher + 'l, uses_builtins: bool) -> Self {
+        Self { launcher: Box::new(launcher), uses_builtins, ran_in_process: Vec::new(), ran_externally: Vec::new() }
     }
 
-    /// Which functions ran, and where.
+    /// Returns the lines that say which functions ran, and where.
     pub fn summary(&self) -> impl Iterator<Item = String> {
-        self.ran.iter().zip(["in-process", "outside Inlay"]).filter(|(ran, _)| !ran.is_empty()).map(|(ran, place)| {
+        let groups = [(&self.ran_in_process, "in-process"), (&self.ran_externally, "outside Inlay")];
+        groups.into_iter().filter(|(ran, _)| !ran.is_empty()).map(|(ran, place)| {
             let names: BTreeSet<&String> = ran.iter().collect();
             format!("ran {} {place}: {}", plural(ran.len(), "step"), listing(names).replace('"', ""))
         })
@@ -61,6 +70,7 @@ impl Runner {
         }
     }
 
+    /// Runs one step on the resources in `scope` that its filter accepts, and applies its changes.
     pub(super) fn run(
         &mut self,
         editor: &mut Editor,
@@ -72,22 +82,27 @@ impl Runner {
         let mut items = Vec::new();
         for item in files.items(editor.resources(), scope) {
             editor.tree().budget.charge(4 + step.filter.effort()).map_err(|error| step.add_context(error.into()))?;
-            items.extend(step.filter.accepts(editor.resources(), &item).then_some(item));
+            if step.filter.accepts(editor.resources(), &item) {
+                items.push(item);
+            }
         }
-        let (runtime, ids) = (self.runtime(&step.function), items.iter().map(|item| item.id).collect::<Vec<_>>());
-        self.ran[usize::from(matches!(runtime, Runtime::External))].push(step.function.name().into());
+        let runtime = self.runtime(&step.function);
+        let ids: Vec<_> = items.iter().map(|item| item.id).collect();
+        let ran =
+            if matches!(runtime, Runtime::External) { &mut self.ran_externally } else { &mut self.ran_in_process };
+        ran.push(step.function.name().into());
         let outcome = editor.with_scope(&ids, |editor| {
             editor.step(false, &SchemaSources::default(), |editor| match runtime {
                 Runtime::Builtin(specs) if !step.is_validator => in_process::mutate(editor, files, scope, step, &specs),
                 Runtime::External => {
-                    // The function's own time has no bound, so each has the whole work limit to itself.
+                    // The work limit does not bound an external function, so each such step gets the whole limit.
                     let before = editor.tree().budget.used();
                     editor.tree().budget.reset_to(0);
-                    self.exchange(editor, files, scope, step, Runtime::External, items)?;
+                    self.run_on_copy(editor, files, scope, step, Runtime::External, items)?;
                     editor.tree().budget.reset_to(before);
                     Ok(())
                 }
-                runtime => self.exchange(editor, files, scope, step, runtime, items),
+                runtime => self.run_on_copy(editor, files, scope, step, runtime, items),
             })
         });
         match outcome.and_then(|()| files.ensure_no_outside_file_changes(editor.resources())) {
@@ -99,8 +114,8 @@ impl Runner {
         Err(step.add_context(Diagnostic::new(Code::FunctionFailed, "the step failed")))
     }
 
-    /// For a function that works on a copy of the items.
-    fn exchange(
+    /// Sends a function a copy of the items. For a mutator, it then reconciles the output with the originals.
+    fn run_on_copy(
         &self,
         editor: &mut Editor,
         files: &mut PackageFiles,
@@ -111,7 +126,7 @@ impl Runner {
     ) -> Result<()> {
         input::check_size(editor.tree(), "the input")?;
         let sent = items.into_iter().map(|item| SentItem::new(editor.resources(), item)).collect::<Result<Vec<_>>>()?;
-        let config = config(editor, files, scope.own, step)?;
+        let config = config_value(editor, files, scope.own, step)?;
         let input = || input::resource_list(editor.resources(), &sent, config.clone());
         let returned = match runtime {
             Runtime::Builtin(specs) => {
@@ -137,7 +152,8 @@ impl Runner {
     }
 }
 
-fn config(editor: &Editor, files: &PackageFiles, package: usize, step: &PipelineStep) -> Result<Option<Value>> {
+/// Returns the step's `functionConfig` as an external function is to get it.
+fn config_value(editor: &Editor, files: &PackageFiles, package: usize, step: &PipelineStep) -> Result<Option<Value>> {
     let in_file = |(file, root): (usize, NodeId)| {
         let index = files.documents(editor.resources(), file).iter().position(|&own| own == root);
         input::config_of_document(editor.tree(), root, Some(&files.place(file, index.unwrap_or(0)))).map(Some)
@@ -151,7 +167,7 @@ fn config(editor: &Editor, files: &PackageFiles, package: usize, step: &Pipeline
     }
 }
 
-/// Passes on what a function said, and gives the items of its answer.
+/// Reports a function's stderr and results, and returns the items of its output.
 fn read_output(
     editor: &mut Editor,
     step: &PipelineStep,

@@ -1,18 +1,19 @@
-//! What a function printed, as items and results.
+//! Parses the ResourceList that an external function printed.
 
 use super::input::check_size;
 use super::results::FunctionResult;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Error, Shape, Tree, Value};
 
-pub(in crate::kpt) struct FunctionOutput {
-    /// None if the list is missing, which is not the same as empty.
+/// The items and results of a function's ResourceList.
+pub(super) struct FunctionOutput {
+    /// The items, or none if the list is missing, which is not the same as empty.
     pub items: Option<Vec<Value>>,
     pub results: Vec<FunctionResult>,
 }
 
 impl FunctionOutput {
-    /// None if no document was printed. No error quotes the output, which may hold a Secret.
+    /// Parses stdout. Returns none if it holds no document. No error quotes the output, which may hold a Secret.
     pub fn read(stdout: Vec<u8>) -> Result<Option<Self>> {
         let invalid = |reason: &dyn std::fmt::Display| {
             Diagnostic::new(
@@ -24,7 +25,7 @@ impl FunctionOutput {
         let text = String::from_utf8(stdout).map_err(|_| invalid(&"it is not UTF-8"))?;
         let mut tree = Tree::default();
         let source = tree.parse(text).map_err(|error| invalid(&error))?;
-        check_size(&tree, "the answer")?;
+        check_size(&tree, "the output")?;
         let roots: Vec<_> = tree.documents(source).collect();
         let root = match roots[..] {
             [] => return Ok(None),

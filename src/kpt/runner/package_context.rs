@@ -9,6 +9,7 @@ use crate::yaml::Value;
 pub(super) const IMAGE: &str = "builtins/gen-pkg-context";
 const NAME: &str = "kptfile.kpt.dev";
 
+/// Returns the items that the function outputs: those that it was sent, with a new ConfigMap for each Kptfile.
 pub(super) fn output(sent: &[SentItem]) -> Vec<Value> {
     let mut items = Vec::new();
     for (position, SentItem { item, value }) in sent.iter().enumerate() {

@@ -1,10 +1,11 @@
-//! The `results` of a foreign function, and the lines of its stderr that only repeat them.
+//! The `results` of an external function, and the lines of its stderr that only repeat them.
 
 use std::fmt;
 
 use crate::diagnostic::Severity;
 use crate::yaml::Value;
 
+/// One entry of a ResourceList's `results`.
 pub(super) struct FunctionResult {
     pub severity: Severity,
     message: String,
@@ -39,7 +40,8 @@ impl FunctionResult {
     fn has_same_text(&self, line: &str) -> bool {
         let unlabelled = line.split_once(": ").map_or(line, |(_, rest)| rest);
         self.message.lines().filter(|own| !own.is_empty()).any(|own| {
-            let (before, after) = (line.strip_suffix(own), own.strip_prefix(unlabelled));
+            let before = line.strip_suffix(own);
+            let after = own.strip_prefix(unlabelled);
             before.is_some_and(|label| label.is_empty() || label.ends_with(": ") || label.ends_with("] "))
                 || after.is_some_and(|rest| rest.starts_with("; ") || rest.starts_with(" ("))
         })
@@ -59,10 +61,12 @@ impl fmt::Display for FunctionResult {
     }
 }
 
-/// The lines of stderr that say something new. Many functions print their results there too, because
+/// Returns the lines of stderr that do not repeat a result. Many functions print their results there too, because
 /// kustomize shows nothing else.
 pub(super) fn without_repeats<'s>(stderr: &'s str, results: &[FunctionResult]) -> Vec<&'s str> {
-    let (mut lines, mut repeated) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    // The results that the last unindented line repeated.
+    let mut repeated = Vec::new();
     for line in stderr.trim_end().lines() {
         let is_new = if line.starts_with([' ', '\t']) && !repeated.is_empty() {
             !repeated.iter().any(|result: &&FunctionResult| result.has_detail(line))

@@ -1,4 +1,4 @@
-//! `--set`: a setter's value goes into the root package's config, so that later renders keep it.
+//! Writes the values of `--set` into a package's own configs, so that later renders keep them.
 
 mod overridden;
 mod set_value;
@@ -20,12 +20,13 @@ use set_value::SetValue;
 pub use overridden::keep_set_values;
 
 /// Whether a step may apply setters. With the `inlay` image, that depends on its config.
-pub(super) fn may_apply_setters(step: &PipelineStep) -> bool {
+fn may_apply_setters(step: &PipelineStep) -> bool {
     !step.is_validator && matches!(step.function.name(), "apply-setters" | "inlay")
 }
 
-/// The configs of setters that a document is, or holds as a pipeline's steps, each with the path to its values.
-pub(super) fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(NodeId, Path)> {
+/// Returns the configs of setters that a document is, or holds as the steps of a `Pipeline`. Each comes with the path
+/// to its values, which starts with `at`.
+fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(NodeId, Path)> {
     let key = yaml::Step::key;
     match tree.get_text(config, "kind").as_deref() {
         Some("ConfigMap" | "ApplySetters") => vec![(config, at.join(key(values_key(tree, config))))],
@@ -40,13 +41,13 @@ pub(super) fn setter_configs(tree: &Tree, config: NodeId, at: &Path) -> Vec<(Nod
     }
 }
 
-/// The path in a Kptfile to the `configMap` of the mutator at `position`.
-pub(super) fn config_map_path(position: usize) -> Path {
+/// Returns the path in a Kptfile to the `configMap` of the mutator at `position`.
+fn config_map_path(position: usize) -> Path {
     Path::of_keys(&["pipeline", "mutators"]).join(yaml::Step::Index(position)).join(yaml::Step::key("configMap"))
 }
 
-/// Writes a setter's value into a config's mapping of values. Gives the field, and the value as it is spelt there.
-pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
+/// Writes a setter's value into a config's mapping of values. Returns the field, and the value as it is spelt there.
+fn write_value(editor: &mut Editor, values: &Field, name: &str, text: &str) -> Result<(Field, Value)> {
     let _span = editor.enter_cause(&Rc::new(Cause::new(format!("--set {name}"), "set on the command line")));
     let field = values.child(yaml::Step::key(name));
     let value = spelled_like(editor.tree(), editor.node(&field), text);
@@ -58,7 +59,7 @@ pub(super) fn write_value(editor: &mut Editor, values: &Field, name: &str, text:
     Ok((field, value))
 }
 
-/// The mappings of setters to values that the step at `position` reads.
+/// Returns the mappings of setters to values that the step at `position` reads.
 fn values_of(
     resources: &Resources,
     files: &PackageFiles,
@@ -74,7 +75,8 @@ fn values_of(
             return Some(vec![Field::new(resources.id_of(kptfile)?, config_map_path(position))]);
         }
     };
-    let (id, configs) = (resources.id_of(root)?, setter_configs(&resources.tree, root, &Path::default()));
+    let id = resources.id_of(root)?;
+    let configs = setter_configs(&resources.tree, root, &Path::default());
     Some(configs.into_iter().map(|(_, path)| Field::new(id, path)).collect())
 }
 
@@ -104,7 +106,7 @@ pub(super) fn write(
         let mut chosen: Vec<_> = configs.iter().filter(|(_, values)| has_setter(values)).collect();
         if chosen.is_empty() {
             let widest = configs.iter().min_by_key(|(at, _)| !root.pipeline.steps[*at].filter.selectors.is_empty());
-            chosen.push(widest.ok_or_else(|| no_step(files, root))?);
+            chosen.push(widest.ok_or_else(|| no_setter_step_error(files, root))?);
             ensure_marker(editor, files, name, &configs)?;
         }
         let mut set_value = SetValue::new(name, text);
@@ -121,15 +123,16 @@ pub(super) fn write(
     Ok(set_values)
 }
 
-fn no_step(files: &PackageFiles, root: &PackagePipeline) -> Diagnostic {
+fn no_setter_step_error(files: &PackageFiles, root: &PackagePipeline) -> Diagnostic {
     let kptfile = files.name_of(root.package, KPTFILE.as_ref());
     Diagnostic::new(Code::OverriddenSetter, format!("{kptfile} has no apply-setters step for --set to write to"))
         .hint("add one, or use `inlay apply --set`")
 }
 
-/// A slip in a name must not end up in the config.
+/// Fails unless some marker names the setter, so that a misspelt name does not end up in the config.
 fn ensure_marker(editor: &Editor, files: &PackageFiles, name: &str, configs: &[(usize, Field)]) -> Result<()> {
-    let (tree, spellings) = (editor.tree(), [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")]);
+    let tree = editor.tree();
+    let spellings = [format!("${{{name}}}"), format!("\"{name}\""), format!("\"{name}:")];
     let is_marker =
         |line: &str| line.split_once('#').is_some_and(|(_, rest)| spellings.iter().any(|it| rest.contains(it)));
     if files.all.iter().any(|file| tree.source_text(file.source).lines().any(is_marker)) {
@@ -147,7 +150,8 @@ fn ensure_marker(editor: &Editor, files: &PackageFiles, name: &str, configs: &[(
     Err(if names.is_empty() { error } else { error.hint(did_you_mean(name, &names, "setters")) })
 }
 
-/// A setter's value is its text, so one that had no quotes needs none, and a list stays a list.
+/// Returns `text` as a value in the form of the `old` one: a bare number or boolean stays bare, and a list stays a
+/// list.
 fn spelled_like(tree: &Tree, old: Option<NodeId>, text: &str) -> Value {
     let is_typed = |kind| !matches!(kind, ScalarKind::String | ScalarKind::Null);
     let list = || {

@@ -17,22 +17,28 @@ use crate::krm::ResourceId;
 use crate::system::FileSystem;
 use crate::yaml::{SourceId, Step};
 
-/// The files of a run, by their real paths.
-type Inputs<'f> = [(&'f Path, SourceId)];
+/// The files of a run, each with its canonical path.
+type LoadedFiles<'f> = [(&'f Path, SourceId)];
 
 /// A config that would give a marked field another value.
 struct Conflict<'p> {
     package: &'p Path,
     source: &'p SetterSource,
-    /// No later step sets the field, so this config decides what a render leaves there.
+    /// Whether no later step sets the field, so that this config decides what a render leaves there.
     is_final: bool,
 }
 
 /// The conflicts of each setter, by its position on the command line, its package and its config's position.
 type Conflicts<'p> = BTreeMap<(usize, &'p Path, usize), Conflict<'p>>;
 
-/// Call it after the setters have run. Unless the files are edited `in_place`, it only prints notes.
-pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, String)], in_place: bool) -> Result<()> {
+/// Writes each value of `--set` into the configs from which a render would set the same fields. Call it after the
+/// setters have run. Unless the files are edited `in_place`, it only adds notes.
+pub fn keep_set_values(
+    editor: &mut Editor,
+    inputs: &LoadedFiles,
+    pairs: &[(String, String)],
+    in_place: bool,
+) -> Result<()> {
     if pairs.is_empty() {
         return Ok(());
     }
@@ -62,7 +68,8 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
         }
     }
     for (package, (source, names)) in undone {
-        let (file, first) = (display_path(&*fs, &source.file), names.first().map_or("", |name| name));
+        let file = display_path(&*fs, &source.file);
+        let first = names.first().map_or("", |name| name);
         let message =
             format!("the next render would undo {}, as {} gives another value", listing(&names), file.display());
         let render = format!("`inlay render --set {first}=VALUE {}`", display_path(&*fs, package).display());
@@ -75,9 +82,10 @@ pub fn keep_set_values(editor: &mut Editor, inputs: &Inputs, pairs: &[(String, S
     Ok(())
 }
 
+/// Finds the configs from which a render would give a marked field another value than `--set` did.
 fn conflicts<'p>(
     editor: &mut Editor,
-    inputs: &Inputs,
+    inputs: &LoadedFiles,
     packages: &'p FxHashMap<&'p Path, PackageSetters>,
     pairs: &[(String, String)],
 ) -> Result<Conflicts<'p>> {
@@ -122,9 +130,10 @@ fn conflicts<'p>(
     Ok(conflicts)
 }
 
-/// The resources of a file, as a step's selectors see them.
+/// Returns the resources of a file, as a step's selectors see them.
 fn items(editor: &Editor, source: SourceId, place: &DocumentPlace) -> Vec<PackageItem> {
-    let (resources, mut items) = (editor.resources(), Vec::new());
+    let resources = editor.resources();
+    let mut items = Vec::new();
     for (index, root) in editor.tree().documents(source).enumerate() {
         let ids = resources.id_of(root).into_iter().flat_map(|id| resources.with_members(id));
         items.extend(ids.map(|id| PackageItem { id, file: 0, place: DocumentPlace { index, ..place.clone() } }));
@@ -137,7 +146,8 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     let fs = editor.file_system();
     let values = Field::new(config, conflict.source.path.clone());
     let field = values.child(Step::key(name));
-    let (tree, node) = (editor.tree(), editor.node(&field));
+    let tree = editor.tree();
+    let node = editor.node(&field);
     // The config's own marker may have given it the value already.
     if node.and_then(|node| tree.text(node)).is_some_and(|old| is_same_value(&old, text)) {
         return Ok(());
@@ -174,7 +184,7 @@ fn write(editor: &mut Editor, config: ResourceId, conflict: &Conflict, name: &st
     }
 }
 
-/// A real path from the working directory, if it lies within that.
+/// Returns a canonical path from the working directory if it lies within that, and else unchanged.
 fn display_path(fs: &dyn FileSystem, real: &Path) -> PathBuf {
     match fs.current_dir().ok().and_then(|here| real.strip_prefix(here).ok()) {
         Some(path) if path.as_os_str().is_empty() => ".".into(),

@@ -9,15 +9,15 @@ use crate::kpt::StepConfig;
 use crate::kpt::pipeline::PipelineStep;
 use crate::yaml::{NodeId, Tree, Value};
 
-/// A value that was given, and where it must last.
+/// One value of `--set`, with the fields that must still hold it when the render ends.
 pub(in crate::kpt) struct SetValue {
     pub(super) name: String,
     text: String,
-    /// The position of the last step that reads it.
+    /// The position of the root pipeline's last step that reads the value.
     last_step: usize,
-    /// In the configs.
+    /// The fields of configs that the value was written to, each with the value as it is spelt there.
     written: Vec<(Field, Value)>,
-    /// The marked fields that have taken it, each with the text that this gave it.
+    /// The marked fields that have taken the value, each with its text at that time.
     marked: Vec<(NodeId, String)>,
 }
 
@@ -33,9 +33,11 @@ impl SetValue {
         Ok(())
     }
 
-    /// Call it after each of the root's steps, and with no `position` after any other.
+    /// Fails if the step that has just run overwrote the value. `position` is that step's place in the root's
+    /// pipeline, and none for a step of a subpackage.
     pub fn check(&mut self, editor: &mut Editor, step: &PipelineStep, position: Option<usize>) -> Result<()> {
-        let (tree, name) = (editor.tree(), &self.name);
+        let tree = editor.tree();
+        let name = &self.name;
         let config = match &step.config {
             StepConfig::File(path) => format!(", by its config {path},"),
             StepConfig::Reference(wanted) => format!(", by its config {wanted},"),
@@ -63,8 +65,11 @@ impl SetValue {
         let before = self.marked.len();
         self.marked.retain(is_intact);
         if position == Some(self.last_step) {
-            let (resources, marker, mut nodes) = (editor.resources(), format!("${{{name}}}"), Vec::new());
-            resources.ids().for_each(|id| find_marked(tree, resources.root(id), &marker, &mut nodes));
+            let marker = format!("${{{name}}}");
+            let mut nodes = Vec::new();
+            for id in editor.resources().ids() {
+                find_marked(tree, editor.resources().root(id), &marker, &mut nodes);
+            }
             let texts = nodes.into_iter().filter_map(|node| Some((node, tree.text(node)?.into_owned())));
             self.marked = texts.filter(|(_, text)| text.contains(&self.text)).collect();
         } else if self.marked.len() < before && self.marked.is_empty() {
@@ -92,10 +97,15 @@ fn fills_pattern(pattern: &Pattern, name: &str, value: &str, text: &str) -> bool
         && Regex::new(&format!("(?s)^{}$", parts.collect::<String>())).is_ok_and(|form| form.is_match(text))
 }
 
+/// Adds to `found` each node at or below `node` whose comment contains `marker`.
 fn find_marked(tree: &Tree, node: NodeId, marker: &str, found: &mut Vec<NodeId>) {
-    found.extend(tree.comment(node).filter(|comment| comment.contains(marker)).map(|_| node));
+    if tree.comment(node).is_some_and(|comment| comment.contains(marker)) {
+        found.push(node);
+    }
     if !tree.is_alias(node) {
         let children = tree.items(node).chain(tree.written_entries(node).map(|(_, value)| value));
-        children.for_each(|child| find_marked(tree, child, marker, found));
+        for child in children {
+            find_marked(tree, child, marker, found);
+        }
     }
 }

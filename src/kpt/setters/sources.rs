@@ -1,4 +1,4 @@
-//! Reads from disk where a package's pipeline takes its setters' values from.
+//! Finds where a package's pipeline takes its setters' values from. The package need not be among a run's files.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -18,10 +18,11 @@ use crate::krm::{Identity, KPTFILE, Resources};
 use crate::system::FileSystem;
 use crate::yaml::{self, NodeId, Tree};
 
+/// The steps of one package's pipeline, and the configs that give them setters' values.
 pub(super) struct PackageSetters {
     folder: PathBuf,
     steps: Vec<PipelineStep>,
-    /// In the order in which they run.
+    /// The configs, in the order in which their steps run.
     sources: Vec<SetterSource>,
     pub renders_parents_first: bool,
     /// The package's own manifests, from its folder.
@@ -30,8 +31,9 @@ pub(super) struct PackageSetters {
 
 /// A mapping of setters to values that a step reads.
 pub(super) struct SetterSource {
+    /// The position of the step in the pipeline.
     step: usize,
-    /// The real path of the Kptfile or the config.
+    /// The canonical path of the Kptfile or the config.
     pub file: PathBuf,
     /// The position of the document in that file.
     pub document: usize,
@@ -43,9 +45,9 @@ pub(super) struct SetterSource {
 }
 
 impl SetterSource {
-    fn new(step: usize, config: &Document, path: yaml::Path, values: Vec<(String, String)>) -> Self {
-        let (values, replaced) = (values.into_iter().collect(), FxHashMap::default());
-        Self { step, file: config.file.clone(), document: config.index, path, values, replaced }
+    fn new(step: usize, config: &FileDocument, path: yaml::Path, values: Vec<(String, String)>) -> Self {
+        let values = values.into_iter().collect();
+        Self { step, file: config.file.clone(), document: config.index, path, values, replaced: FxHashMap::default() }
     }
 
     pub fn value(&self, name: &str) -> Option<&str> {
@@ -58,13 +60,16 @@ impl SetterSource {
 }
 
 impl PackageSetters {
-    /// None if the folder is no package. A package that cannot be read cannot be rendered, and is none either.
+    /// Reads the package in `folder`. Returns none if there is no Kptfile, or if the package is too broken to be
+    /// rendered.
     pub fn read(fs: &Arc<dyn FileSystem>, folder: &Path) -> Option<Self> {
         let mut reader = Editor::with_file_system(fs.clone());
         let kptfile = documents(&mut reader, &folder.join(KPTFILE)).into_iter().next()?;
         let Pipeline { steps, renders_parents_first } =
             Pipeline::read(reader.tree(), &ConfigLocation::new(KPTFILE, kptfile.root)).ok()?;
-        let (files, mut sources, mut targets) = (OnceCell::new(), Vec::new(), Vec::new());
+        let files = OnceCell::new();
+        let mut sources = Vec::new();
+        let mut targets = Vec::new();
         for (position, step) in steps.iter().enumerate().filter(|(_, step)| !step.is_validator) {
             let config = match &step.config {
                 StepConfig::Pairs(pairs) if may_apply_setters(step) => {
@@ -74,13 +79,14 @@ impl PackageSetters {
                 StepConfig::File(path) => documents(&mut reader, &folder.join(path)).into_iter().next()?,
                 StepConfig::Reference(wanted) => {
                     let own: &FxHashSet<PathBuf> = files.get_or_init(|| own_files(&**fs, folder));
-                    let all: Vec<Document> =
+                    let all: Vec<FileDocument> =
                         own.iter().flat_map(|it| documents(&mut reader, &folder.join(it))).collect();
                     all.into_iter().find(|it| wanted.matches(&Identity::read(reader.tree(), it.root)))?
                 }
                 _ => continue,
             };
-            let (tree, root) = (reader.tree(), config.root);
+            let tree = reader.tree();
+            let root = config.root;
             targets.extend(replacement_targets(tree, root).into_iter().map(|target| (config.file.clone(), target)));
             if !may_apply_setters(step) {
                 continue;
@@ -94,6 +100,7 @@ impl PackageSetters {
         Some(Self { folder: folder.into(), steps, sources, renders_parents_first, files })
     }
 
+    /// Whether any step gives the setter a value.
     pub fn gives(&self, name: &str) -> bool {
         self.sources.iter().any(|source| source.values.contains_key(name))
     }
@@ -103,28 +110,29 @@ impl PackageSetters {
         self.files.get_or_init(|| own_files(fs, &self.folder)).contains(path)
     }
 
-    /// The configs that give the setter to the item, with their positions. The last to run comes first.
+    /// Returns the configs that give the setter to the item, with their positions. The last to run comes first.
     pub fn sources_for<'s>(
         &'s self,
         name: &str,
         resources: &Resources,
         item: &PackageItem,
     ) -> impl Iterator<Item = (usize, &'s SetterSource)> + use<'s> {
-        let reaches =
+        let applies =
             |it: &SetterSource| it.values.contains_key(name) && self.steps[it.step].filter.accepts(resources, item);
-        self.sources.iter().enumerate().rev().filter(|(_, source)| reaches(source)).collect::<Vec<_>>().into_iter()
+        self.sources.iter().enumerate().rev().filter(|(_, source)| applies(source)).collect::<Vec<_>>().into_iter()
     }
 }
 
-struct Document {
-    /// With no links in it.
+/// A document, with its file and its position there.
+struct FileDocument {
+    /// The canonical path.
     file: PathBuf,
     index: usize,
     root: NodeId,
 }
 
-/// A file that cannot be read has none.
-fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
+/// Returns a file's documents. A file that cannot be read has none.
+fn documents(reader: &mut Editor, file: &Path) -> Vec<FileDocument> {
     let fs = reader.file_system();
     let Some(file) = fs.is_file(file).then(|| fs.canonicalize(file).ok()).flatten() else { return Vec::new() };
     let Ok(source) = reader.workspace().open("", &file) else { return Vec::new() };
@@ -132,10 +140,11 @@ fn documents(reader: &mut Editor, file: &Path) -> Vec<Document> {
         .tree()
         .documents(source)
         .enumerate()
-        .map(|(index, root)| Document { file: file.clone(), index, root })
+        .map(|(index, root)| FileDocument { file: file.clone(), index, root })
         .collect()
 }
 
+/// Returns the manifests of the package in `folder`, without those of its subpackages.
 fn own_files(fs: &dyn FileSystem, folder: &Path) -> FxHashSet<PathBuf> {
     PackageLayout::read(fs, folder)
         .ok()
@@ -145,21 +154,24 @@ fn own_files(fs: &dyn FileSystem, folder: &Path) -> FxHashSet<PathBuf> {
         .collect()
 }
 
-/// The targets of a config's replacements, also where it is a `Pipeline`.
+/// Returns the targets of a config's replacements, also where the config is a `Pipeline`.
 fn replacement_targets(tree: &Tree, config: NodeId) -> Vec<NodeId> {
     let items = |map, key| tree.get(map, key).into_iter().flat_map(|list| tree.items(list));
     let configs = std::iter::once(config).chain(items(config, "steps"));
     configs.flat_map(|config| items(config, "replacements")).flat_map(|it| items(it, "targets")).collect()
 }
 
-/// The setters at `values` in the document `root` that one of `targets` overwrites.
+/// Returns the setters at `values` in the document `root` that one of `targets` overwrites, each with that target's
+/// file.
 fn replaced_setters(
     tree: &Tree,
     targets: &[(PathBuf, NodeId)],
     root: NodeId,
     values: &yaml::Path,
 ) -> FxHashMap<String, PathBuf> {
-    let (identity, prefix, mut replaced) = (Identity::read(tree, root), format!("{values}."), FxHashMap::default());
+    let identity = Identity::read(tree, root);
+    let prefix = format!("{values}.");
+    let mut replaced = FxHashMap::default();
     for (file, target) in targets {
         let selects = |key, own: &str| {
             let wanted = tree.get(*target, "select").and_then(|select| tree.get_text(select, key));

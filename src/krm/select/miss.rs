@@ -2,15 +2,18 @@
 
 use super::Selector;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
-use crate::krm::{Identity, Resource, Resources};
+use crate::krm::{Disposition, Identity, Resource, Resources};
 
 impl Selector {
     /// Says that nothing was selected, with a hint that names the likely reason. `subject` is, say, `the target`.
     pub fn explain_miss(&self, resources: &Resources, subject: &str) -> Diagnostic {
-        let message = if self.terms().is_empty() {
-            "there is no resource in the input".into()
-        } else {
+        let has_documents = || resources.ids().any(|id| resources.resource(id).disposition == Disposition::Item);
+        let message = if !self.terms().is_empty() {
             format!("{subject} ({self}) selects no resource")
+        } else if has_documents() {
+            "every document in the input is passed over, as none is a Kubernetes resource".into()
+        } else {
+            "there is no resource in the input".into()
         };
         let miss = Diagnostic::new(Code::NoResource, message);
         // A hint needs a pass over the resources, which thousands of misses must not each make.

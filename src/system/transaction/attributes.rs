@@ -1,4 +1,4 @@
-//! What a file has besides its text: its mode, its owner and its extended attributes.
+//! Reads and copies a file's mode, owner and extended attributes.
 
 use std::fs::{File, Permissions};
 use std::io;
@@ -25,7 +25,8 @@ mod unix {
     impl Attributes {
         pub fn read(path: &Path) -> io::Result<Self> {
             let file = File::open(path)?;
-            let (metadata, mut extended) = (file.metadata()?, Vec::new());
+            let metadata = file.metadata()?;
+            let mut extended = Vec::new();
             for name in unless_refused(file.list_xattr())?.into_iter().flatten() {
                 if let Some(value) = unless_refused(file.get_xattr(&name))?.flatten() {
                     extended.push((name, value));
@@ -66,7 +67,7 @@ impl Attributes {
     }
 }
 
-/// Gives none where the system forbids or lacks an operation, which is no reason to fail.
+/// Returns none where the system forbids or lacks an operation, which is no reason to fail.
 pub(super) fn unless_refused<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
     match outcome {

@@ -12,23 +12,25 @@ use anyhow::{Result, ensure};
 
 use crate::system::signals;
 
-/// A lock that is held for longer is not another run's. It may be that of a `flock` which waits for this run.
+/// How long to wait for a lock. One that is held for longer is not another run's, and may belong to a `flock` that
+/// waits for this run.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
 const RETRY_AFTER: Duration = Duration::from_millis(2);
 
-/// Dropping it releases the locks.
+/// The locks on the folders of a transaction. Dropping it releases them.
 pub(super) struct Lock {
     _folders: Vec<File>,
 }
 
 impl Lock {
-    /// The paths are absolute and have no links in them.
+    /// Locks the folders above `files`, which are canonical paths.
     pub fn acquire(files: &[&Path], timeout: Duration) -> Result<Self> {
         let mut common = files.first().and_then(|file| file.parent()).unwrap_or(Path::new(""));
         for file in files {
             common = common.ancestors().find(|folder| file.starts_with(folder)).unwrap_or(common);
         }
-        let (deadline, mut folders) = (Instant::now() + timeout, Vec::new());
+        let deadline = Instant::now() + timeout;
+        let mut folders = Vec::new();
         // Every run locks from the top down, so no two can wait for each other.
         for path in common.ancestors().collect::<Vec<_>>().into_iter().rev() {
             // A folder that cannot be opened or locked is passed over, since its files may still be writable.

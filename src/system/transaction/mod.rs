@@ -20,18 +20,19 @@ use attributes::Attributes;
 use lock::Lock;
 use staged::{PlannedWrite, StagedWrite, unless_removed};
 
-/// More than there are cores, since each mostly waits for the disk.
+/// The number of threads that write. It exceeds the number of cores, since each mostly waits for the disk.
 const THREADS: usize = 8;
 const UNCHANGED: &str = "no file has changed";
 
+/// The creation, edit or deletion of one file.
 pub struct FileChange<'t> {
-    /// As the user would write it.
+    /// The path as the user would write it.
     pub name: String,
-    /// Absolute, with no link in it. A stream, which is never saved, has its name here.
+    /// The canonical path. A stream, which is never written to disk, has its name here.
     pub path: PathBuf,
-    /// The text that the edits started from; none for a file to create.
+    /// The text that the edits started from, or none for a file to create.
     pub old: Option<&'t str>,
-    /// None for a file to delete.
+    /// The new text, or none for a file to delete.
     pub new: Option<String>,
 }
 
@@ -39,13 +40,14 @@ pub struct FileChange<'t> {
 /// The file itself comes first if it is one of them.
 pub type Moves<'p> = FxHashMap<&'p Path, Vec<&'p Path>>;
 
-/// A finished save, with what it takes to reverse it.
+/// Changes that have been written, with what it takes to undo them.
 #[derive(Default)]
 pub struct CommittedChanges<'c> {
     writes: Vec<PlannedWrite<'c>>,
     new_folders: Vec<PathBuf>,
 }
 
+/// Writes all the changes, or none. It fails if any file no longer holds its old text.
 pub fn commit_all<'c>(changes: &'c [FileChange], moves: &Moves) -> Result<CommittedChanges<'c>> {
     let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c FileChange| {
         plan(change, moves.get(&*change.path).map_or(&[], Vec::as_slice))
@@ -60,15 +62,16 @@ impl CommittedChanges<'_> {
     /// Puts the old files back after a later failure. Returns a hint for that failure, which says how it went.
     pub fn undo(self) -> String {
         let reversed: Vec<_> = self.writes.iter().map(PlannedWrite::reversed).collect();
-        if let Err(stuck) = write_all(&reversed) {
-            return format!("the files have changed and could not be put back: {}", stuck.message);
+        if let Err(not_restored) = write_all(&reversed) {
+            return format!("the files have changed and could not be put back: {}", not_restored.message);
         }
         remove_folders(&self.new_folders);
         UNCHANGED.into()
     }
 }
 
-/// A file takes the attributes of the first of its `origins`, and nobody gains access to a document that moves.
+/// Adds the file's attributes to a change. A file takes those of the first of its `origins`, restricted so that
+/// nobody gains access to a document that moves.
 fn plan<'c>(change: &'c FileChange, origins: &[&Path]) -> anyhow::Result<PlannedWrite<'c>> {
     let old_attributes = change.old.map(|_| unless_removed(Attributes::read(&change.path))).transpose()?;
     let mut new_attributes = None;
@@ -81,7 +84,7 @@ fn plan<'c>(change: &'c FileChange, origins: &[&Path]) -> anyhow::Result<Planned
     Ok(PlannedWrite { name, path, old: *old, new: new.as_deref(), old_attributes, new_attributes })
 }
 
-/// Gives the folders that it has made.
+/// Makes the writes as one transaction, and returns the folders that it has created.
 fn write_all(writes: &[PlannedWrite]) -> Result<Vec<PathBuf>> {
     if writes.is_empty() {
         return Ok(Vec::new());
@@ -101,8 +104,8 @@ fn failure(error: &anyhow::Error, hint: &str) -> Error {
     Error::new(ErrorKind::Write, format!("{error:#}")).hint(hint)
 }
 
-fn cannot_write(name: &str, stays: bool) -> String {
-    format!("cannot {} {name}", if stays { "write" } else { "delete" })
+fn cannot_write(name: &str, is_written: bool) -> String {
+    format!("cannot {} {name}", if is_written { "write" } else { "delete" })
 }
 
 /// Makes the folders that new files need, and adds them to `made`, outermost first.
@@ -143,9 +146,11 @@ fn prepare<'w>(writes: &'w [PlannedWrite]) -> anyhow::Result<(Vec<StagedWrite<'w
     Ok((staged, lock))
 }
 
-/// An interrupt waits for this, since going on is quicker than going back.
+/// Renames the staged files into place, and rolls back if one fails. It ignores an interrupt, since finishing is
+/// quicker than rolling back.
 fn commit(staged: Vec<StagedWrite>) -> Result<()> {
-    let (mut done, mut first_error) = (Vec::new(), None);
+    let mut done = Vec::new();
+    let mut first_error = None;
     let outcomes = progress::during("renaming", || parallel::map(THREADS, staged, |file| (file.write, file.commit())));
     for (write, outcome) in outcomes {
         match outcome {
@@ -154,13 +159,14 @@ fn commit(staged: Vec<StagedWrite>) -> Result<()> {
         }
     }
     let Some(error) = first_error else { return Ok(()) };
-    let stuck = done.into_iter().filter_map(|(write, aside)| roll_back(write, aside).err().map(|_| write.name));
-    Err(match stuck.collect::<Vec<_>>().join(", ") {
+    let not_restored = done.into_iter().filter_map(|(write, aside)| roll_back(write, aside).err().map(|_| write.name));
+    Err(match not_restored.collect::<Vec<_>>().join(", ") {
         names if names.is_empty() => failure(&error, UNCHANGED),
         names => failure(&error, &format!("these files have changed and could not be put back: {names}")),
     })
 }
 
+/// Undoes one committed write. `aside` is where a deleted file was moved.
 fn roll_back(write: &PlannedWrite, aside: Option<TempPath>) -> anyhow::Result<()> {
     if let Some(deleted) = aside {
         return Ok(deleted.persist_noclobber(write.path)?);
@@ -175,15 +181,15 @@ fn roll_back(write: &PlannedWrite, aside: Option<TempPath>) -> anyhow::Result<()
 mod tests {
     use super::*;
 
-    /// One file of each fate, and a last one to go wrong.
+    /// Returns an edit, a deletion, a creation, and a last edit for a test to make fail.
     fn changes(folder: &Path) -> Vec<FileChange<'static>> {
         let old = Some("old");
-        let fates = [("edited", old, true), ("deleted", old, false), ("a/b/made", None, true), ("last", old, true)];
-        let change = |(name, old, stays): (&str, Option<&'static str>, bool)| {
+        let cases = [("edited", old, true), ("deleted", old, false), ("a/b/made", None, true), ("last", old, true)];
+        let change = |(name, old, is_written): (&str, Option<&'static str>, bool)| {
             old.inspect(|old| fs::write(folder.join(name), old).unwrap());
-            FileChange { name: name.into(), path: folder.join(name), old, new: stays.then(|| "new".into()) }
+            FileChange { name: name.into(), path: folder.join(name), old, new: is_written.then(|| "new".into()) }
         };
-        fates.map(change).into()
+        cases.map(change).into()
     }
 
     fn listing(folder: &Path) -> String {
@@ -232,7 +238,7 @@ mod tests {
     }
 
     #[test]
-    fn a_save_can_be_undone() {
+    fn a_commit_can_be_undone() {
         let folder = tempfile::tempdir().unwrap();
         let changes = changes(folder.path());
         let before = listing(folder.path());

@@ -12,7 +12,7 @@ use super::attributes::{Attributes, unless_refused};
 const CHANGED: &str = "something else has changed it since it was read";
 const CREATED: &str = "something else has made a file of that name";
 
-/// What one file holds, and what it is to hold. None stands for no file.
+/// The old and the new contents of one file. A text of none means that the file does not exist.
 #[derive(Clone)]
 pub(super) struct PlannedWrite<'c> {
     pub name: &'c str,
@@ -20,22 +20,24 @@ pub(super) struct PlannedWrite<'c> {
     pub old: Option<&'c str>,
     pub new: Option<&'c str>,
     pub old_attributes: Option<Attributes>,
-    /// With none, a file gets the system's defaults.
+    /// The attributes to give the file. With none, it gets the system's defaults.
     pub new_attributes: Option<Attributes>,
 }
 
 impl PlannedWrite<'_> {
+    /// Returns the write that undoes this one.
     pub fn reversed(&self) -> Self {
         let Self { name, path, old, new, old_attributes, new_attributes } = self.clone();
         Self { name, path, old: new, new: old, old_attributes: new_attributes, new_attributes: old_attributes }
     }
 }
 
+/// A write whose new text is in a temporary file, ready to be renamed into place.
 pub(super) struct StagedWrite<'w> {
     pub write: &'w PlannedWrite<'w>,
-    /// The file when it was verified to hold the old text.
+    /// The file's metadata at the time when it was verified to hold the old text.
     verified: Option<Metadata>,
-    /// Beside the file. It holds the new text, or is where a file that is deleted goes first.
+    /// The temporary file beside the real one. It holds the new text, or is where a deleted file is moved first.
     temporary: TempPath,
     /// The file system that holds the new text.
     #[cfg(target_os = "linux")]
@@ -81,7 +83,8 @@ impl<'w> StagedWrite<'w> {
         Ok(())
     }
 
-    /// Follows [`Self::verify`]. A deleted file is only moved aside, and goes when what this returns is dropped.
+    /// Renames the new text into place, after [`Self::verify`]. A deleted file is only moved aside, and is removed
+    /// when the returned path is dropped.
     pub fn commit(self) -> Result<Option<TempPath>> {
         let path = self.write.path;
         let Some(verified) = &self.verified else {
@@ -115,6 +118,7 @@ pub(super) fn sync(staged: &[StagedWrite]) -> Result<()> {
     Ok(())
 }
 
+/// Rewords a "not found" error for a file that was there when it was read.
 pub(super) fn unless_removed<T>(opened: io::Result<T>) -> Result<T> {
     match opened {
         Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("something else has removed it"),

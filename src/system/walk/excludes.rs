@@ -6,6 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::system::{Error, ErrorKind, FileSystem, Result};
 
+/// The compiled globs of `--exclude`. The default excludes nothing.
 #[derive(Clone, Default)]
 pub struct Excludes {
     globs: Option<Gitignore>,
@@ -34,11 +35,12 @@ impl Excludes {
     /// Whether a glob names a path that the user gave, or a folder on the way to it.
     pub fn covers(&self, fs: &dyn FileSystem, path: &Path) -> bool {
         let given = path.strip_prefix(&self.working_directory).unwrap_or(path);
-        let mut ways = given.ancestors().take_while(|way| way.file_name().is_some());
-        self.globs.is_some() && ways.any(|way| self.skips(way, fs.is_dir(way), Path::new("")))
+        let mut ancestors = given.ancestors().take_while(|ancestor| ancestor.file_name().is_some());
+        self.globs.is_some() && ancestors.any(|ancestor| self.skips(ancestor, fs.is_dir(ancestor), Path::new("")))
     }
 
-    /// A glob with a slash may start at the walked `folder`, at the working directory, or at the root.
+    /// Whether a glob names an entry of a walk. A glob with a slash may start at the walked `folder`, at the working
+    /// directory, or at the root.
     pub(super) fn skips(&self, path: &Path, is_folder: bool, folder: &Path) -> bool {
         let Some(globs) = &self.globs else { return false };
         let absolute = self.working_directory.join(path);

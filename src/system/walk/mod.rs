@@ -1,4 +1,4 @@
-//! Finding the YAML and JSON files in a folder.
+//! Finds the YAML and JSON files in a folder.
 
 mod excludes;
 mod git;
@@ -14,10 +14,11 @@ use git::WorkTree;
 
 pub use excludes::Excludes;
 
+/// A YAML or JSON file that a walk has found.
 pub struct Manifest {
-    /// Starts with the folder as it was given.
+    /// The path, which starts with the walked folder as it was given.
     pub path: PathBuf,
-    /// Absolute, with no link in it.
+    /// The canonical path.
     pub real: PathBuf,
     /// Whether `path` itself is a symbolic link.
     pub is_link: bool,
@@ -25,13 +26,14 @@ pub struct Manifest {
 
 /// A path that may hold resources and was not read, although the user did not ask for that.
 pub struct Skipped {
-    /// Starts with the folder as it was given.
+    /// The path, which starts with the walked folder as it was given.
     pub path: PathBuf,
     /// The absolute path of the entry itself, even if it is a link.
     pub location: PathBuf,
     pub reason: SkipReason,
 }
 
+/// Why a walk has skipped a path.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SkipReason {
     OutsideLink,
@@ -56,7 +58,7 @@ impl SkipReason {
 
 /// A manifest in a walked folder that an ignore rule names.
 pub struct IgnoredFile {
-    /// Starts with the folder as it was given.
+    /// The path, which starts with the walked folder as it was given.
     pub path: PathBuf,
     /// The absolute path of the entry itself, even if it is a link.
     pub location: PathBuf,
@@ -71,17 +73,18 @@ pub enum IgnoreRule {
     Git,
 }
 
+/// The result of a [`walk`].
 #[derive(Default)]
 pub struct Walked {
-    /// In order of their paths.
+    /// The files to read, in order of their paths.
     pub manifests: Vec<Manifest>,
     pub skipped: Vec<Skipped>,
     pub ignored: Vec<IgnoredFile>,
-    /// One for each folder that cannot be read.
+    /// An error for each folder that cannot be read.
     pub errors: Vec<Error>,
 }
 
-/// The paths of [`walk`], for a caller that must have them all: a skipped path is an error too.
+/// Returns the paths that [`walk`] finds, for a caller that must have them all. A skipped path is an error.
 pub fn manifests_in(fs: &dyn FileSystem, folder: &Path) -> Result<Vec<PathBuf>> {
     let Walked { manifests, skipped, errors, .. } = walk(fs, folder, &Excludes::default())?;
     if let Some(error) = errors.into_iter().next() {
@@ -95,8 +98,8 @@ pub fn manifests_in(fs: &dyn FileSystem, folder: &Path) -> Result<Vec<PathBuf>> 
     Ok(manifests.into_iter().map(|file| file.path).collect())
 }
 
-/// Skips what git ignores, what `.krmignore` or `excludes` names, and hidden folders. It follows
-/// a link only to a file within `folder`.
+/// Finds the manifests in and below a folder. It skips what git ignores, what `.krmignore` or `excludes` names, and
+/// hidden folders. It follows a link only to a file within `folder`.
 pub fn walk(fs: &dyn FileSystem, folder: &Path, excludes: &Excludes) -> Result<Walked> {
     let real = fs.canonicalize(folder).map_err(|error| cannot_read(&folder.display().to_string(), &error))?;
     let mut walker =
@@ -126,12 +129,12 @@ struct Walker<'w> {
     walked: Walked,
 }
 
-/// What holds for an entry because it holds for a folder above.
+/// The state that an entry inherits from the folders above it.
 #[derive(Clone, Copy, Default)]
 struct Inherited {
-    /// git ignores the entry unless it is tracked.
+    /// Whether git ignores the entry unless it is tracked.
     is_ignored: bool,
-    /// Files are only listed as skipped.
+    /// The reason, if any, why files here are listed as skipped and not read.
     skip: Option<SkipReason>,
 }
 
@@ -151,7 +154,9 @@ impl<'w> Walker<'w> {
         let mut inner = (real != self.real_root && has(".git")).then(|| WorkTree::open(self.fs, real));
         let inherited = Inherited { is_ignored: inherited.is_ignored && inner.is_none(), ..inherited };
         let work_tree = inner.as_mut().unwrap_or(work_tree);
-        let (has_gitignore, is_chart, outer_krmignores) = (has(".gitignore"), has("Chart.yaml"), self.krmignores.len());
+        let has_gitignore = has(".gitignore");
+        let is_chart = has("Chart.yaml");
+        let outer_krmignores = self.krmignores.len();
         if has_gitignore {
             work_tree.enter(real);
         }
@@ -222,6 +227,7 @@ impl<'w> Walker<'w> {
         }
     }
 
+    /// Records a symbolic link as a manifest or as skipped, unless it cannot stand for any.
     fn link(&mut self, path: PathBuf, location: PathBuf, skip: Option<SkipReason>) {
         let name = location.file_name().unwrap_or_default();
         let reason = match self.fs.canonicalize(&location) {
@@ -260,7 +266,7 @@ impl<'w> Walker<'w> {
         Ok(())
     }
 
-    /// The innermost `.krmignore` that has a line for the path decides.
+    /// Returns the verdict of the innermost `.krmignore` that has a line for the path.
     fn krmignore_match(&self, location: &Path, is_folder: bool) -> Match<()> {
         for (folder, rules) in self.krmignores.iter().rev() {
             let found = rules.matched(location.strip_prefix(folder).unwrap_or(location), is_folder);

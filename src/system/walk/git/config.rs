@@ -14,7 +14,7 @@ const MAX_INCLUDE_DEPTH: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Config {
-    /// A relative path starts at the top of the work tree.
+    /// The value of `core.excludesFile`. A relative path starts at the top of the work tree.
     pub excludes_file: Option<PathBuf>,
     pub ignores_case: bool,
     pub uses_sha256: bool,
@@ -56,7 +56,9 @@ impl Config {
         let folder = file.parent().unwrap_or(file);
         for (key, value) in settings(&String::from_utf8_lossy(&bytes)) {
             let condition = key.strip_prefix("includeif.").and_then(|rest| rest.strip_suffix(".path"));
-            if key != "include.path" && !condition.is_some_and(|condition| holds(fs, condition, folder, repository)) {
+            if key != "include.path"
+                && !condition.is_some_and(|condition| is_condition_met(fs, condition, folder, repository))
+            {
                 self.set(&key, &value);
             } else if let Some(included) = expand_home(&value).filter(|_| depth < MAX_INCLUDE_DEPTH) {
                 self.read_file(fs, &folder.join(included), repository, depth + 1);
@@ -92,7 +94,7 @@ fn is_true(value: &str) -> bool {
 }
 
 /// Whether the condition of an `includeIf` holds, for a config file in `folder`.
-fn holds(fs: &dyn FileSystem, condition: &str, folder: &Path, repository: &Repository) -> bool {
+fn is_condition_met(fs: &dyn FileSystem, condition: &str, folder: &Path, repository: &Repository) -> bool {
     let Some((kind, pattern)) = condition.split_once(':') else { return false };
     let pattern = if pattern.ends_with('/') { format!("{pattern}**") } else { pattern.into() };
     let matches = |pattern: &[u8], text: &[u8]| {
@@ -116,10 +118,12 @@ fn holds(fs: &dyn FileSystem, condition: &str, folder: &Path, repository: &Repos
     }
 }
 
-/// Gives each `section.subsection.name` with its value. Only the subsection keeps its case.
+/// Returns each `section.subsection.name` with its value. Only the subsection keeps its case.
 fn settings(text: &str) -> Vec<(String, String)> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let (mut chars, mut section, mut settings) = (text.chars().peekable(), String::new(), Vec::new());
+    let mut chars = text.chars().peekable();
+    let mut section = String::new();
+    let mut settings = Vec::new();
     loop {
         while chars.next_if(char::is_ascii_whitespace).is_some() {}
         if chars.peek().is_none() {
@@ -150,7 +154,10 @@ fn take_name(chars: &mut Peekable<Chars>) -> String {
 
 /// Reads through `end` or the line's end. Quotes, escapes, a comment and the space around the value are taken out.
 fn take_value(chars: &mut Peekable<Chars>, end: char) -> String {
-    let (mut value, mut length, mut is_quoted) = (String::new(), 0, false);
+    let mut value = String::new();
+    // The length of the value without its trailing space.
+    let mut length = 0;
+    let mut is_quoted = false;
     while let Some(c) = chars.next().filter(|&c| c != '\n' && (c != end || is_quoted)) {
         match c {
             '"' => is_quoted = !is_quoted,

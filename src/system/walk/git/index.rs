@@ -10,8 +10,9 @@ use crate::system::FileSystem;
 const STAT_LENGTH: usize = 40;
 const HAS_MORE_FLAGS: u8 = 0x40;
 
+/// The paths that git tracks.
 pub(super) struct Index {
-    /// Sorted. A folder that a sparse index stands for ends with a slash.
+    /// The paths, sorted. A folder of a sparse index ends with a slash.
     paths: Vec<Vec<u8>>,
     ignores_case: bool,
 }

@@ -1,4 +1,4 @@
-//! Which files git ignores. The answer comes from the repository's files, so no `git` need be installed.
+//! Decides which files git ignores. It reads the repository's files itself, so no `git` need be installed.
 
 mod config;
 mod index;
@@ -22,7 +22,8 @@ struct Repository {
 }
 
 impl Repository {
-    /// Gives none if `.git` leads to no repository, as in a copy that left its contents out.
+    /// Finds the repository of the work tree at `top`. Returns none if `.git` leads to none, as in a copy that left
+    /// its contents out.
     fn at(fs: &dyn FileSystem, top: &Path) -> Option<Self> {
         let line_of = |file: &Path| String::from_utf8(fs.read_if_present(file).ok()??).ok();
         let git_dir = match line_of(&top.join(".git")) {
@@ -52,12 +53,13 @@ pub(super) struct WorkTree<'f> {
     index: OnceCell<Result<Index>>,
 }
 
+/// Whether the folder is the top of a work tree.
 pub(super) fn is_top(fs: &dyn FileSystem, folder: &Path) -> bool {
     fs.exists(&folder.join(".git"))
 }
 
 impl<'f> WorkTree<'f> {
-    /// `top` is absolute and has no link in it, as are the paths that the other methods take.
+    /// Opens the work tree at `top`. That path is canonical, as are the paths that the other methods take.
     pub fn open(fs: &'f dyn FileSystem, top: &Path) -> Self {
         let repository = Repository::at(fs, top);
         let config = repository.as_ref().map(|repository| Config::read(fs, repository)).unwrap_or_default();
