@@ -4,6 +4,7 @@ mod builtin;
 mod external;
 pub mod helm;
 pub mod inlay;
+mod origins;
 
 use super::context::Context;
 use super::load::Folder;
