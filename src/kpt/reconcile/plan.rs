@@ -91,7 +91,7 @@ impl<'a> Planner<'a> {
                 EditAction::Set(value) => drop_shifted(value),
                 EditAction::Arrange(items) => {
                     for item in items {
-                        if let Item::New(new) = item {
+                        if let ArrangedItem::New(new) = item {
                             drop_shifted(new);
                         }
                     }
