@@ -34,7 +34,7 @@ pub struct Editor {
     /// Whether every warning is an error.
     is_strict: bool,
     /// The empty path, from which shared ones lead.
-    pub(super) top: InternedPath,
+    pub(super) root_path: InternedPath,
     /// Counts the changes. A node that a `Field` has cached is valid only until the next one.
     pub(super) version: usize,
     /// Counts the changes of identity. A schema that a `Field` has cached is valid only until the next one.
@@ -66,7 +66,7 @@ impl Editor {
             journal: Journal::default(),
             cause: Rc::new(Cause::new("the command", "changed")),
             is_strict: false,
-            top: InternedPath::top(),
+            root_path: InternedPath::root(),
             version: 0,
             schema_version: 0,
             api_server: ApiServerChecks::default(),
@@ -113,7 +113,7 @@ impl Editor {
     }
 
     pub fn tree(&self) -> &Tree {
-        &self.workspace.resources.tree
+        self.workspace.tree()
     }
 
     pub fn resources(&self) -> &Resources {

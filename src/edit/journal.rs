@@ -5,14 +5,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Cause;
-use super::query::{Address, InternedPath};
+use super::query::{InternedPath, PrintedPath};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::krm::ResourceId;
 use crate::yaml::{Data, NodeId, Origin, Path, ScalarKind, Step, Value};
 
 const MAX_DIAGNOSTICS: usize = 1_000_000;
 /// The memory that an address takes, apart from its steps and its text.
-const ADDRESS_COST: usize = 256;
+const PRINTED_PATH_COST: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -73,7 +73,7 @@ pub struct Change {
     /// The node whose line a report gives for the change.
     pub node: NodeId,
     /// The path of the field, which is empty for a whole resource.
-    pub field: Rc<Address>,
+    pub field: Rc<PrintedPath>,
     pub kind: ChangeKind,
     /// Where the new value was written, if it came from a file.
     pub origin: Origin,
@@ -103,23 +103,23 @@ pub struct Journal {
     /// The number of diagnostics, in which a long one counts once more for each kB.
     diagnostic_count: usize,
     /// Of the routes that are not shared. Resources of one kind change in much the same fields.
-    addresses: FxHashMap<Vec<Step>, Rc<Address>>,
+    printed_paths: FxHashMap<Vec<Step>, Rc<PrintedPath>>,
 }
 
 impl Journal {
-    pub(super) fn address(&mut self, route: &InternedPath) -> Rc<Address> {
-        route.address().unwrap_or_else(|| self.own_address(route))
+    pub(super) fn printed(&mut self, interned: &InternedPath) -> Rc<PrintedPath> {
+        interned.printed().unwrap_or_else(|| self.print_new(interned))
     }
 
-    fn own_address(&mut self, path: &[Step]) -> Rc<Address> {
-        if let Some(known) = self.addresses.get(path) {
+    fn print_new(&mut self, path: &[Step]) -> Rc<PrintedPath> {
+        if let Some(known) = self.printed_paths.get(path) {
             return known.clone();
         }
         let path = Path(path.to_vec());
-        let address = Address::of(path.clone());
-        self.uncounted += ADDRESS_COST + 2 * size_of_val(&*path.0) + address.text.len();
-        self.addresses.insert(path.0, address.clone());
-        address
+        let printed = PrintedPath::of(path.clone());
+        self.uncounted += PRINTED_PATH_COST + 2 * size_of_val(&*path.0) + printed.text.len();
+        self.printed_paths.insert(path.0, printed.clone());
+        printed
     }
 
     pub(super) fn add_change(&mut self, change: Change) {

@@ -5,7 +5,6 @@
 //! keeps identities, `List`s and schemas current, and keeps Secrets out of messages. Each change
 //! and each diagnostic goes into its [`Journal`], from which `report` makes every report.
 
-mod as_is;
 mod cause;
 mod editor;
 mod guards;

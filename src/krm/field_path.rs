@@ -37,7 +37,7 @@ impl Segment {
 
 /// Segments that are written with no dot between them, as in `a[0]`, and so may be one key.
 #[derive(Clone, Debug)]
-pub struct Glued {
+pub struct BracketedKey {
     pub segments: std::ops::Range<usize>,
     pub key: SmolStr,
 }
@@ -45,13 +45,13 @@ pub struct Glued {
 #[derive(Clone, Debug)]
 pub struct FieldPath {
     pub segments: Box<[Segment]>,
-    pub glued: Box<[Glued]>,
+    pub bracketed_keys: Box<[BracketedKey]>,
     pub text: Box<str>,
 }
 
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let (mut segments, mut glued) = (Vec::new(), Vec::new());
+        let (mut segments, mut bracketed_keys) = (Vec::new(), Vec::new());
         if text.contains("select(") && text.contains('|') {
             return Err(format!(
                 "the field path {text:?} is an expression of yq; pick items as in containers[name=app].image"
@@ -62,14 +62,20 @@ impl FieldPath {
             let first = segments.len();
             let length = read_part(rest, &mut segments).map_err(|why| format!("the field path {text:?} {why}"))?;
             if segments.len() > first + 1 && !rest.starts_with('[') {
-                glued.push(Glued { segments: first..segments.len(), key: unescape(&rest[..length]) });
+                bracketed_keys.push(BracketedKey { segments: first..segments.len(), key: unescape(&rest[..length]) });
             }
             if segments.len() > crate::yaml::MAX_DEPTH {
                 return Err(format!("a field path is too long: {}", crate::yaml::Error::TooDeep));
             }
             match rest[length..].strip_prefix('.') {
                 Some(after) => rest = after,
-                None => return Ok(Self { segments: segments.into(), glued: glued.into(), text: text.into() }),
+                None => {
+                    return Ok(Self {
+                        segments: segments.into(),
+                        bracketed_keys: bracketed_keys.into(),
+                        text: text.into(),
+                    });
+                }
             }
         }
     }
@@ -125,7 +131,7 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
 }
 
 /// The segment in the brackets that `text` starts with, and their length.
-fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
+fn read_brackets(text: &str, follows_name: bool) -> Option<(Segment, usize)> {
     let ends_part = |at| ends_part(text, at);
     if let Some((key, length)) = read_quoted(&text[1..]).filter(|(_, length)| text[1 + length..].starts_with(']')) {
         return ends_part(length + 2).then(|| (Segment::Name(key.into()), length + 2));
@@ -135,10 +141,10 @@ fn read_brackets(text: &str, is_glued: bool) -> Option<(Segment, usize)> {
     let end = text.bytes().enumerate().position(|(at, byte)| {
         depth += isize::from(byte == b'[') - isize::from(byte == b']');
         let is_last = matches!(text.as_bytes().get(at + 1), None | Some(b'.'));
-        byte == b']' && if is_glued { depth == 0 } else { is_last || (depth == 0 && ends_part(at + 1)) }
+        byte == b']' && if follows_name { depth == 0 } else { is_last || (depth == 0 && ends_part(at + 1)) }
     })?;
     let segment = match Segment::read(&unescape(&text[..=end])) {
-        _ if end == 1 || (is_glued && &text[1..end] == "*") => Segment::Every,
+        _ if end == 1 || (follows_name && &text[1..end] == "*") => Segment::Every,
         _ if text.starts_with("[?(") => read_filter(&text[1..end])?,
         Segment::Name(_) => Segment::Name(unescape(&text[1..end])),
         matching => matching,

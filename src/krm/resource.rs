@@ -88,8 +88,8 @@ pub enum Disposition {
 pub(super) enum Presence {
     Present,
     /// The running step has deleted it. If it is a CRD, it counts until that step ends.
-    Leaving,
-    Gone,
+    RemovedInStep,
+    Removed,
 }
 
 #[derive(Debug)]

@@ -107,7 +107,7 @@ impl Rule {
                 path.join(Step::key(key))
             )
         };
-        let (fault, hint) = match self {
+        let (problem, hint) = match self {
             OneOf(_) | OneBesides(_) => {
                 let keys: Vec<_> = self.set_keys(tree, map).collect();
                 let hint =
@@ -123,14 +123,14 @@ impl Rule {
                 let old =
                     pair.iter().find(|&&port| !tree.is_replaced(port)).and_then(|&port| tree.get_text(port, number));
                 let old = old.as_deref().map_or("NUMBER", |old| sensitivity.show(old));
-                let fault = match pair.map(|port| port_name(tree, port)) {
+                let problem = match pair.map(|port| port_name(tree, port)) {
                     [Some(name), Some(_)] => format!("two `ports` with the name {}", sensitivity.quote(&name)),
                     _ => "several `ports`, of which one has no name".into(),
                 };
                 let hint = format!(
                     "give each its own name; to renumber a port with a merge patch, add `- {{{number}: {old}, $patch: delete}}`"
                 );
-                (fault, hint)
+                (problem, hint)
             }
             NeedsImage => {
                 let name = sensitivity.quote(&tree.get_text(map, "name").unwrap_or_default());
@@ -149,7 +149,7 @@ impl Rule {
                 (format!("a new container {name} with no image"), hint)
             }
         };
-        Some(refusal(&fault, &hint))
+        Some(refusal(&problem, &hint))
     }
 
     /// To Kubernetes, null and empty text are not set.

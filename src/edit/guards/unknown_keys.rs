@@ -15,25 +15,25 @@ pub struct UnknownKey {
 impl Editor {
     /// The first key on the way to a missing field that its mapping's type does not have.
     pub fn unknown_key(&mut self, field: &Field) -> Result<Option<UnknownKey>> {
-        for (holder, key) in self.missing_keys(field) {
-            let schema = self.schema_within(&holder)?;
+        for (parent, key) in self.missing_keys(field) {
+            let schema = self.schema_within(&parent)?;
             if let Some(unknown) = self.check_key(field.resource, schema, &key)? {
-                return Ok(Some(UnknownKey { error: self.locate(unknown.error, &holder), ..unknown }));
+                return Ok(Some(UnknownKey { error: self.locate(unknown.error, &parent), ..unknown }));
             }
         }
         Ok(None)
     }
 
-    pub(super) fn check_key(&mut self, id: ResourceId, holder: Schema, key: &str) -> Result<Option<UnknownKey>> {
+    pub(super) fn check_key(&mut self, id: ResourceId, parent: Schema, key: &str) -> Result<Option<UnknownKey>> {
         // A `$` starts a directive, in a patch file.
-        if self.workspace.schemas.field(holder, key)? != Schema::UNKNOWN
-            || self.workspace.schemas.declares(holder, key)
+        if self.workspace.schemas.field(parent, key)? != Schema::UNKNOWN
+            || self.workspace.schemas.declares(parent, key)
             || key.starts_with('$')
             || !self.has_known_version(id)?
         {
             return Ok(None);
         }
-        let Some(keys) = self.workspace.schemas.closed_keys(holder) else { return Ok(None) };
+        let Some(keys) = self.workspace.schemas.closed_keys(parent) else { return Ok(None) };
         let owner = if self.resources().resource(id).is_kustomization() { "kustomize" } else { "Kubernetes" };
         let hint = match nearest(key, &keys) {
             Some(_) => did_you_mean(key, &keys, "keys"),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Dialect, Field, IfMissing, Miss, MissReason, Plan, Query};
+use super::{CreationPlan, Dialect, Field, IfMissing, Miss, MissReason, Query};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::Segment;
@@ -13,51 +13,56 @@ const DOTS_HINT: &str = "write a key that holds dots in brackets, as in labels.[
 const SLASH_HINT: &str = "if a key has a `/` in it, write that as `~1`";
 
 /// None if the field may not be made, or cannot be.
-pub(super) fn fill(editor: &mut Editor, query: &Query, if_missing: IfMissing, miss: &Miss) -> Result<Option<Field>> {
+pub(super) fn plan_field(
+    editor: &mut Editor,
+    query: &Query,
+    if_missing: IfMissing,
+    miss: &Miss,
+) -> Result<Option<Field>> {
     let is_null = editor.tree().is_null(miss.node);
     if if_missing == IfMissing::Skip
         || !(is_null || matches!(miss.reason, MissReason::NoKey | MissReason::PastTheEnd | MissReason::NoMatch))
     {
         return Ok(None);
     }
-    let plan = Plan { from: miss.field.path.len() + usize::from(!is_null), ..Plan::default() };
-    let mut way = Way { editor, query, field: miss.field.clone(), plan, refusal: None };
-    let holder = (!is_null).then_some(miss.node);
-    let is_open = match if_missing {
-        IfMissing::Add { parents, list } => way.add(holder, miss.depth, parents, list)?,
-        _ => way.create(holder, miss.depth)?,
+    let plan = CreationPlan { first_missing: miss.field.path.len() + usize::from(!is_null), ..CreationPlan::default() };
+    let mut planner = Planner { editor, query, field: miss.field.clone(), plan, refusal: None };
+    let parent = (!is_null).then_some(miss.node);
+    let is_possible = match if_missing {
+        IfMissing::Add { parents, list } => planner.add(parent, miss.depth, parents, list)?,
+        _ => planner.create(parent, miss.depth)?,
     };
-    if !is_open {
+    if !is_possible {
         return Ok(None);
     }
-    let Way { field, plan, refusal, .. } = way;
-    let is_trivial = plan.from == field.path.len() && plan.seed.is_empty();
+    let Planner { field, plan, refusal, .. } = planner;
+    let is_trivial = plan.first_missing == field.path.len() && plan.initial_text.is_empty();
     refusal.map_or(Ok(Some(Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field })), Err)
 }
 
-struct Way<'w> {
+struct Planner<'w> {
     editor: &'w mut Editor,
     query: &'w Query,
     /// As far as it is planned.
     field: Field,
-    plan: Plan,
+    plan: CreationPlan,
     /// The first guess on the way. It fails the run only if the field could be made otherwise.
     refusal: Option<Diagnostic>,
 }
 
-impl Way<'_> {
+impl Planner<'_> {
     fn refuse(&mut self, message: String, hint: &str) {
         let error = self.editor.locate(Diagnostic::new(Code::CannotCreate, message).hint(hint), &self.field);
         self.refusal.get_or_insert(error);
     }
 
-    /// By RFC 6902 and our additions to it. `holder` is the collection that lacks the segment at `depth`.
-    fn add(&mut self, holder: Option<NodeId>, mut depth: usize, parents: bool, list: bool) -> Result<bool> {
+    /// By RFC 6902 and our additions to it. `parent` is the collection that lacks the segment at `depth`.
+    fn add(&mut self, parent: Option<NodeId>, mut depth: usize, parents: bool, list: bool) -> Result<bool> {
         let (tree, segments) = (self.editor.tree(), self.query.segments());
-        if let Some(holder) = holder {
-            let (name, length) = (segments[depth].text(), tree.len(holder));
+        if let Some(parent) = parent {
+            let (name, length) = (segments[depth].text(), tree.len(parent));
             depth += 1;
-            if tree.shape(holder) == Shape::List {
+            if tree.shape(parent) == Shape::List {
                 self.field.path.push(Step::Index(length));
                 return Ok(depth == segments.len() && (name == "-" || self.query.index(&name) == Some(length)));
             }
@@ -90,14 +95,14 @@ impl Way<'_> {
     }
 
     /// As kustomize's `create`.
-    fn create(&mut self, mut holder: Option<NodeId>, mut depth: usize) -> Result<bool> {
+    fn create(&mut self, mut parent: Option<NodeId>, mut depth: usize) -> Result<bool> {
         let (segments, start) = (self.query.segments(), self.field.clone());
         let is_dotted_key = |map| {
             let mut keys = (depth + 2..=segments.len())
                 .map(|end| segments[depth..end].iter().map(Segment::text).collect::<Vec<_>>().join("."));
             keys.any(|key| self.editor.tree().get(map, &key).is_some())
         };
-        if holder.is_some_and(is_dotted_key) {
+        if parent.is_some_and(is_dotted_key) {
             return Ok(false);
         }
         // Such a path looks like one key, `example.com/a` or a label, that was cut at its dots.
@@ -111,7 +116,7 @@ impl Way<'_> {
         let mut must_be_map = false;
         while let Some(segment) = segments.get(depth) {
             let (tree, index) = (self.editor.tree(), self.query.index(&segment.text()));
-            let (shape, length) = holder.map_or((None, 0), |holder| (Some(tree.shape(holder)), tree.len(holder)));
+            let (shape, length) = parent.map_or((None, 0), |parent| (Some(tree.shape(parent)), tree.len(parent)));
             let is_map = match shape {
                 Some(shape) => shape == Shape::Map,
                 None => {
@@ -126,19 +131,19 @@ impl Way<'_> {
                 Segment::Name(_) if is_map => depth = self.key(depth)? - 1,
                 _ if must_be_map => return Ok(false),
                 Segment::Name(_) if index == Some(length) => self.field.path.push(Step::Index(length)),
-                Segment::Match { key, value } if self.item(holder, length, depth, key, value)? => {}
+                Segment::Match { key, value } if self.item(parent, length, depth, key, value)? => {}
                 _ => return Ok(false),
             }
             must_be_map = matches!(segment, Segment::Match { .. });
-            (holder, depth) = (None, depth + 1);
+            (parent, depth) = (None, depth + 1);
         }
         if splits_key {
             // A schema may know the field, or refuse a mapping on the way to it.
             let mut is_described = self.editor.kind(&self.field)?.is_some();
-            let mut on_way = self.field.parent();
-            while on_way.path.len() >= self.plan.from.max(1) {
-                is_described |= self.editor.kind(&on_way)?.is_some_and(|kind| kind.shape() == Shape::Scalar);
-                on_way = on_way.parent();
+            let mut ancestor = self.field.parent();
+            while ancestor.path.len() >= self.plan.first_missing.max(1) {
+                is_described |= self.editor.kind(&ancestor)?.is_some_and(|kind| kind.shape() == Shape::Scalar);
+                ancestor = ancestor.parent();
             }
             if !is_described {
                 self.field = start;
@@ -153,13 +158,13 @@ impl Way<'_> {
     /// as among a ConfigMap's data, `a[0]` is one key.
     fn key(&mut self, depth: usize) -> Result<usize> {
         self.field.path.push(Step::Key(self.query.segments()[depth].text()));
-        let Some(glued) = self.query.path.glued.iter().find(|glued| glued.segments.start == depth) else {
+        let Some(bracketed) = self.query.path.bracketed_keys.iter().find(|key| key.segments.start == depth) else {
             return Ok(depth + 1);
         };
         let is_position = |name: &str| name == "+" || name.parse::<i64>().is_ok_and(i64::is_negative);
-        if self.query.segments()[glued.segments.clone()].iter().any(|segment| is_position(&segment.text())) {
+        if self.query.segments()[bracketed.segments.clone()].iter().any(|segment| is_position(&segment.text())) {
             self.refuse(
-                format!("{} names no item that can be made", glued.key),
+                format!("{} names no item that can be made", bracketed.key),
                 "write [0], or name it as in args[=-v]",
             );
         }
@@ -167,8 +172,8 @@ impl Way<'_> {
             return Ok(depth + 1);
         }
         self.field.path.pop();
-        self.field.path.push(Step::Key(glued.key.clone()));
-        Ok(glued.segments.end)
+        self.field.path.push(Step::Key(bracketed.key.clone()));
+        Ok(bracketed.segments.end)
     }
 
     /// Plans the item that `[key=value]` names, after the `length` items of a list.
@@ -176,9 +181,9 @@ impl Way<'_> {
         self.field.path.push(Step::Index(length));
         let is_last = depth + 1 == self.query.segments().len();
         // A regex such as `^a$` is no name to give to an item.
-        if !self.query.resembles(depth, value, value) || is_last || key.is_empty() {
-            self.plan.seed = if key.is_empty() { value.into() } else { "".into() };
-            return Ok(is_last && self.query.resembles(depth, value, value));
+        if !self.query.regex_finds(depth, value, value) || is_last || key.is_empty() {
+            self.plan.initial_text = if key.is_empty() { value.into() } else { "".into() };
+            return Ok(is_last && self.query.regex_finds(depth, value, value));
         }
         if value.contains(['*', '|', '"', '\'']) || value.starts_with('=') || self.query.regex(depth).is_some() {
             let message =

@@ -8,7 +8,7 @@ use super::InternedPath;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::ResourceId;
-use crate::schema::{Schema, ValueKind};
+use crate::schema::Schema;
 use crate::yaml::{NodeId, Path, Step, Value};
 
 /// It stays right after edits, as long as its path means the same.
@@ -16,14 +16,14 @@ use crate::yaml::{NodeId, Path, Step, Value};
 pub struct Field {
     pub resource: ResourceId,
     pub path: InternedPath,
-    pub(in crate::edit) known: Known,
+    pub(in crate::edit) lookups: Lookups,
     /// What is to be made on the way here, once a value is written.
-    pub(in crate::edit) plan: Option<Rc<Plan>>,
+    pub(in crate::edit) plan: Option<Rc<CreationPlan>>,
 }
 
 /// What was looked up, each with the editor's version at the time.
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::edit) struct Known {
+pub(in crate::edit) struct Lookups {
     pub node: Option<(Option<NodeId>, usize)>,
     pub schema: Option<(Schema, usize)>,
     /// The field is this node wherever it is shown, so a write reaches its aliases too.
@@ -31,19 +31,19 @@ pub(in crate::edit) struct Known {
 }
 
 #[derive(Debug, Default)]
-pub struct Plan {
+pub struct CreationPlan {
     /// The length of the shortest part of the path that is missing or null.
-    pub from: usize,
+    pub first_missing: usize,
     /// The new list items that `[key=value]` names, by the length of the path to each.
     pub items: Vec<(usize, Value)>,
-    pub seed: SmolStr,
+    pub initial_text: SmolStr,
     /// For a schema that does not let the way be made.
     pub hint: Option<&'static str>,
 }
 
 impl Field {
     pub fn new(resource: ResourceId, path: impl Into<InternedPath>) -> Self {
-        Self { resource, path: path.into(), known: Known::default(), plan: None }
+        Self { resource, path: path.into(), lookups: Lookups::default(), plan: None }
     }
 
     pub fn root(resource: ResourceId) -> Self {
@@ -58,7 +58,7 @@ impl Field {
 
     /// The same place, held to a node that is there, so that a write reaches that node's aliases too.
     pub fn pinned_to(mut self, node: NodeId) -> Self {
-        self.known.pinned = Some(node);
+        self.lookups.pinned = Some(node);
         self
     }
 
@@ -71,21 +71,21 @@ impl Field {
 
     /// The text that a path which ends in `[=text]` gives to an item that is yet to be made.
     pub fn initial_text(&self) -> &str {
-        self.plan.as_ref().map_or("", |plan| &plan.seed)
+        self.plan.as_ref().map_or("", |plan| &plan.initial_text)
     }
 }
 
 impl Editor {
     /// As [`Field::root`], but quicker to go down from.
     pub fn root_field(&self, id: ResourceId) -> Field {
-        Field::new(id, self.top.clone())
+        Field::new(id, self.root_path.clone())
     }
 
     /// What is there now.
     pub fn node(&self, field: &Field) -> Option<NodeId> {
-        match field.known {
-            Known { pinned: Some(node), .. } => Some(node),
-            Known { node: Some((node, version)), .. } if version == self.version => node,
+        match field.lookups {
+            Lookups { pinned: Some(node), .. } => Some(node),
+            Lookups { node: Some((node, version)), .. } if version == self.version => node,
             _ => self.tree().find(self.resources().root(field.resource), &field.path),
         }
     }
@@ -95,42 +95,6 @@ impl Editor {
         let root = self.resources().root(field.resource);
         let above = || (0..field.path.len()).rev().find_map(|length| self.tree().find(root, &field.path[..length]));
         self.node(field).or_else(above).unwrap_or(root)
-    }
-
-    #[inline(always)]
-    pub fn schema(&mut self, field: &Field) -> Result<Schema> {
-        match field.known.schema {
-            Some((schema, version)) if version == self.schema_version => Ok(schema),
-            _ => self.look_up_schema(field),
-        }
-    }
-
-    #[inline(never)]
-    fn look_up_schema(&mut self, Field { resource, path, .. }: &Field) -> Result<Schema> {
-        let whole = self.workspace.schemas.of_resource(&mut self.workspace.resources, *resource)?;
-        if let Some(known) = path.schema_in(whole) {
-            return Ok(known);
-        }
-        let root = self.resources().root(*resource);
-        let (schema, is_by_path_alone) = self.workspace.schemas.at(&mut self.workspace.resources, whole, root, path)?;
-        if is_by_path_alone {
-            path.remember_schema_in(whole, schema);
-        }
-        Ok(schema)
-    }
-
-    /// The schema of a mapping's entries: where it is a resource of its own, that of its kind.
-    pub fn schema_within(&mut self, field: &Field) -> Result<Schema> {
-        let schema = self.schema(field)?;
-        let node =
-            (!field.path.is_empty() && self.workspace.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
-        node.map_or(Ok(schema), |node| self.workspace.schemas.refine(&mut self.workspace.resources, schema, node))
-    }
-
-    /// What the schema says that the field is.
-    pub fn kind(&mut self, field: &Field) -> Result<Option<ValueKind>> {
-        let schema = self.schema(field)?;
-        self.workspace.schemas.kind(schema)
     }
 
     /// Runs `work` one step further down, and says where any error happened. Unlike
@@ -143,33 +107,33 @@ impl Editor {
     ) -> Result<T> {
         self.tree().budget.charge(4)?;
         let (node, schema) = (self.node(field), self.schema(field)?);
-        field.known.node = Some((node, self.version));
-        field.known.schema = Some((schema, self.schema_version));
-        let (outer, schema) = (field.known, self.schema_within(field)?);
+        field.lookups.node = Some((node, self.version));
+        field.lookups.schema = Some((schema, self.schema_version));
+        let (outer, schema) = (field.lookups, self.schema_within(field)?);
         field.path.push(step);
         let outcome = self.enter(field, node, schema).and_then(|()| work(self, field));
         let outcome = outcome.map_err(|error| self.locate(error, field));
         field.path.pop();
-        field.known = outer;
+        field.lookups = outer;
         outcome
     }
 
     /// Looks up the last step of the field's path in what holds it.
-    fn enter(&mut self, field: &mut Field, holder: Option<NodeId>, schema: Schema) -> Result<()> {
-        field.known = Known::default();
+    fn enter(&mut self, field: &mut Field, parent: Option<NodeId>, schema: Schema) -> Result<()> {
+        field.lookups = Lookups::default();
         let tree = &mut self.workspace.resources.tree;
         let (node, schema) = match field.path.last() {
             Some(Step::Key(key)) => (
-                holder.map(|map| tree.get_unique(map, key)).transpose()?.flatten(),
+                parent.map(|map| tree.get_unique(map, key)).transpose()?.flatten(),
                 self.workspace.schemas.field(schema, key)?,
             ),
             Some(Step::Index(index)) => {
-                (holder.and_then(|list| tree.item(list, *index)), self.workspace.schemas.item(schema)?)
+                (parent.and_then(|list| tree.item(list, *index)), self.workspace.schemas.item(schema)?)
             }
-            _ => (holder.and_then(|string| tree.embedded(string).ok()), Schema::UNKNOWN),
+            _ => (parent.and_then(|string| tree.embedded(string).ok()), Schema::UNKNOWN),
         };
-        field.known =
-            Known { node: Some((node, self.version)), schema: Some((schema, self.schema_version)), pinned: None };
+        field.lookups =
+            Lookups { node: Some((node, self.version)), schema: Some((schema, self.schema_version)), pinned: None };
         Ok(())
     }
 

@@ -25,11 +25,11 @@ pub struct QueryResult {
 
 impl QueryResult {
     /// Says why there is no field, by the miss that came furthest.
-    pub fn explain(&self, editor: &Editor, query: &Query, otherwise: &str) -> Diagnostic {
+    pub fn explain(&self, editor: &Editor, query: &Query, fallback_hint: &str) -> Diagnostic {
         let (lead, furthest) =
             (format!("cannot find the field {query}"), self.misses.iter().max_by_key(|miss| miss.depth));
         furthest.map_or(Diagnostic::new(Code::MissingField, &*lead), |miss| {
-            miss.explain(editor, query, otherwise).prefixed(&format!("{lead}: "))
+            miss.explain(editor, query, fallback_hint).prefixed(&format!("{lead}: "))
         })
     }
 }
@@ -52,11 +52,12 @@ impl Editor {
         query: &Query,
         if_missing: IfMissing,
     ) -> Result<QueryResult> {
-        let (root, at) = (self.resources().root(id), self.root_field(id));
-        let mut search = Search { editor: self, query, if_missing, at, found: QueryResult::default() };
-        match search.arrive(root, 0) {
+        let root = self.resources().root(id);
+        let current = self.root_field(id);
+        let mut search = Search { editor: self, query, if_missing, current, found: QueryResult::default() };
+        match search.visit(root, 0) {
             Ok(()) => Ok(search.found),
-            Err(error) => Err(search.editor.locate(error, &search.at)),
+            Err(error) => Err(search.editor.locate(error, &search.current)),
         }
     }
 }
@@ -68,13 +69,13 @@ struct Search<'s> {
     query: &'s Query,
     if_missing: IfMissing,
     /// Where the walk is.
-    at: Field,
+    current: Field,
     found: QueryResult,
 }
 
 impl Search<'_> {
     /// `node` is where the first `depth` segments lead.
-    fn arrive(&mut self, node: NodeId, depth: usize) -> Result<()> {
+    fn visit(&mut self, node: NodeId, depth: usize) -> Result<()> {
         let tree = self.editor.tree();
         tree.budget.charge(2)?;
         let Some(segment) = self.query.segments().get(depth) else {
@@ -82,9 +83,9 @@ impl Search<'_> {
                 // The caller is about to read the text.
                 tree.budget.charge(steps_in(tree.parsed_len(node)))?;
             }
-            let mut field = self.at.clone();
-            field.known.node = Some((Some(node), self.editor.version));
-            return self.hit(field, node);
+            let mut field = self.current.clone();
+            field.lookups.node = Some((Some(node), self.editor.version));
+            return self.add_match(field, node);
         };
         match self.editor.tree().shape(node) {
             Shape::Map => self.in_map(node, segment, depth),
@@ -93,48 +94,48 @@ impl Search<'_> {
                     let item = self.editor.tree().item(node, index);
                     item.map_or(Ok(()), |item| self.descend(Step::Index(index), item, depth + 1))
                 }),
-                Err(reason) => self.miss(node, depth, reason),
+                Err(reason) => self.add_miss(node, depth, reason),
             },
             Shape::Scalar => match self.editor.embedded(node) {
                 Ok(root) => self.descend(Step::Inside, root, depth),
                 Err(NotEmbedded::Limit(error)) => Err(error.into()),
                 Err(NotEmbedded::Syntax(error)) => {
-                    self.miss(node, depth, MissReason::BrokenDocument(error.to_string()))
+                    self.add_miss(node, depth, MissReason::BrokenDocument(error.to_string()))
                 }
-                Err(NotEmbedded::NotACollection) => self.miss(node, depth, MissReason::Scalar),
+                Err(NotEmbedded::NotACollection) => self.add_miss(node, depth, MissReason::Scalar),
             },
         }
     }
 
     fn descend(&mut self, step: Step, node: NodeId, depth: usize) -> Result<()> {
-        self.at.path.push(step);
-        self.arrive(node, depth)?;
-        self.at.path.pop();
+        self.current.path.push(step);
+        self.visit(node, depth)?;
+        self.current.path.pop();
         Ok(())
     }
 
     fn in_map(&mut self, map: NodeId, segment: &Segment, depth: usize) -> Result<()> {
         let (tree, query) = (self.editor.tree(), self.query);
-        if let Some(glued) = query.path.glued.iter().find(|glued| glued.segments.start == depth)
-            && let Some(child) = tree.get_unique(map, &glued.key)?
+        if let Some(bracketed) = query.path.bracketed_keys.iter().find(|key| key.segments.start == depth)
+            && let Some(child) = tree.get_unique(map, &bracketed.key)?
         {
-            return self.descend(Step::Key(glued.key.clone()), child, glued.segments.end);
+            return self.descend(Step::Key(bracketed.key.clone()), child, bracketed.segments.end);
         }
         if query.dialect == Dialect::Pointer || matches!(segment, Segment::Name(_)) {
             let key = segment.text();
             let would_add = self.if_missing != IfMissing::Skip && depth + 1 == query.segments().len();
             match tree.get_unique(map, &key)? {
                 Some(child) => return self.descend(Step::Key(key), child, depth + 1),
-                None if *segment != Segment::Every || would_add => return self.miss(map, depth, MissReason::NoKey),
+                None if *segment != Segment::Every || would_add => return self.add_miss(map, depth, MissReason::NoKey),
                 None => {}
             }
         }
         if *segment != Segment::Every {
-            return self.miss(map, depth, MissReason::NotAList);
+            return self.add_miss(map, depth, MissReason::NotAList);
         }
         let keys: Vec<SmolStr> = tree.entries(map).filter_map(|(key, _)| Some(tree.text(key)?.into())).collect();
         if keys.is_empty() {
-            return self.miss(map, depth, MissReason::Empty);
+            return self.add_miss(map, depth, MissReason::Empty);
         }
         keys.into_iter().try_for_each(|key| {
             let child = self.editor.tree().get_unique(map, &key)?;
@@ -170,14 +171,14 @@ impl Search<'_> {
             }
         };
         let mut found = self.editor.tree().items_with(list, key, value)?;
-        if self.query.dialect == Dialect::Loose {
-            found = self.or_alike(found, list, depth, (key, value))?;
+        if self.query.dialect == Dialect::RegexFallback {
+            found = self.equal_or_regex_matches(found, list, depth, (key, value))?;
         }
         Ok(if found.is_empty() { Err(MissReason::NoMatch) } else { Ok(found.into()) })
     }
 
     /// The items that are `equal`; failing that, those that kustomize's regex would find.
-    fn or_alike(
+    fn equal_or_regex_matches(
         &mut self,
         equal: Vec<usize>,
         list: NodeId,
@@ -199,7 +200,7 @@ impl Search<'_> {
                 continue;
             };
             tree.budget.charge(self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(&text)))?;
-            if self.query.resembles(depth, value, &text) {
+            if self.query.regex_finds(depth, value, &text) {
                 alike.push(index);
                 texts.push(text);
             }
@@ -207,13 +208,13 @@ impl Search<'_> {
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
         if !alike.is_empty() && (is_exact || is_plain_word) {
-            let others = self.editor.sensitivity_of_items(&self.at, list, key).list(&texts, "other item");
+            let others = self.editor.sensitivity_of_items(&self.current, list, key).list(&texts, "other item");
             let for_all = format!("[{key}=.*{value}.*]");
             if is_exact {
                 let message =
                     format!("[{key}={value}] takes only what is equal; kustomize would also have changed {others}");
                 let hint = format!("write [{key}=^{value}$] to say that this is meant, or {for_all} for all");
-                self.editor.warn_at(Diagnostic::new(Code::InexactMatch, message).hint(hint), &self.at);
+                self.editor.warn_at(Diagnostic::new(Code::InexactMatch, message).hint(hint), &self.current);
             } else if !key.is_empty() {
                 let message =
                     format!("no item equals [{key}={value}]; kustomize would take it as a regex, and change {others}");
@@ -226,24 +227,24 @@ impl Search<'_> {
         Ok(if is_exact { equal } else { alike })
     }
 
-    fn hit(&mut self, field: Field, near: NodeId) -> Result<()> {
+    fn add_match(&mut self, field: Field, near: NodeId) -> Result<()> {
         self.found.fields.push(field);
-        self.count(near)
+        self.check_limits(near)
     }
 
     /// The segment at `depth` cannot be taken from `node`, unless it may be made.
-    fn miss(&mut self, node: NodeId, depth: usize, reason: MissReason) -> Result<()> {
-        let miss = Miss { field: self.at.clone(), node, depth, reason };
-        if let Some(field) = create::fill(self.editor, self.query, self.if_missing, &miss)? {
-            return self.hit(field, node);
+    fn add_miss(&mut self, node: NodeId, depth: usize, reason: MissReason) -> Result<()> {
+        let miss = Miss { field: self.current.clone(), node, depth, reason };
+        if let Some(field) = create::plan_field(self.editor, self.query, self.if_missing, &miss)? {
+            return self.add_match(field, node);
         }
         self.found.misses.push(miss);
-        self.count(node)
+        self.check_limits(node)
     }
 
     /// Through aliases or under a long path, a few lines can hold more fields than memory does.
-    fn count(&self, node: NodeId) -> Result<()> {
-        let (tree, path) = (self.editor.tree(), &self.at.path);
+    fn check_limits(&self, node: NodeId) -> Result<()> {
+        let (tree, path) = (self.editor.tree(), &self.current.path);
         tree.budget.charge(1)?;
         tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {

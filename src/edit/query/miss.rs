@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Dialect, Field, Query, spell};
+use super::{Dialect, Field, Query, to_pointer};
 use crate::diagnostic::{Code, Diagnostic, did_you_mean, listing, nearest, plural};
 use crate::edit::{Editor, Sensitivity};
 use crate::krm::Segment;
@@ -57,15 +57,15 @@ impl Miss {
         may_list.then(|| tree.items(self.node).filter_map(|item| tree.get_dotted_text(item, key)).collect())
     }
 
-    /// `otherwise` is the caller's advice, for a path that looks like no slip.
-    pub fn explain(&self, editor: &Editor, query: &Query, otherwise: &str) -> Diagnostic {
+    /// `fallback_hint` is the caller's advice, for a path that looks like no slip.
+    pub fn explain(&self, editor: &Editor, query: &Query, fallback_hint: &str) -> Diagnostic {
         let (tree, node) = (editor.tree(), self.node);
         let (before, rest) = query.segments().split_at(self.depth.min(query.segments().len()));
         let (token, is_pointer) =
             (rest.first().map(Segment::text).unwrap_or_default(), query.dialect == Dialect::Pointer);
         let reached = match is_pointer {
             _ if before.is_empty() => "the resource".into(),
-            true => spell(before),
+            true => to_pointer(before),
             false => self.field.path.to_string(),
         };
         let by_name = || match self.texts(editor, "name").unwrap_or_default()[..] {
@@ -78,13 +78,14 @@ impl Miss {
             MissReason::NoKey => {
                 let keys = self.keys(editor);
                 let present = if keys.is_empty() { String::new() } else { format!(" (it has {})", listing(&keys)) };
-                let spelling = if is_pointer { pointer_slip(before, rest, &keys) } else { dotted_slip(&token, &keys) };
+                let spelling =
+                    if is_pointer { pointer_hint(before, rest, &keys) } else { dotted_key_hint(&token, &keys) };
                 let near = || {
                     nearest(&token, &keys).map(|near| {
                         if is_pointer {
                             format!("did you mean {near:?}?")
                         } else {
-                            format!("did you mean {near:?}? ({otherwise})")
+                            format!("did you mean {near:?}? ({fallback_hint})")
                         }
                     })
                 };
@@ -95,7 +96,7 @@ impl Miss {
                 let last = tree
                     .len(node)
                     .checked_sub(1)
-                    .map(|last| format!("the last index is {last}{}; {otherwise}", by_name()));
+                    .map(|last| format!("the last index is {last}{}; {fallback_hint}", by_name()));
                 (format!("is a list of {}, so it has no item {token}", plural(tree.len(node), "item")), last)
             }
             MissReason::NoIndex if token.starts_with('[') && !token.ends_with(']') => (
@@ -111,12 +112,12 @@ impl Miss {
                 )
             }
             MissReason::NoMatch => {
-                (format!("has no item that matches {token}"), self.match_slip(editor, rest, otherwise))
+                (format!("has no item that matches {token}"), self.no_match_hint(editor, rest, fallback_hint))
             }
             MissReason::NotAList => ("is a mapping".into(), Some("`[key=value]` selects only in a list".into())),
             MissReason::Scalar if tree.is_null(node) => ("is null".into(), None),
             MissReason::Scalar => {
-                let escape = if is_pointer { "write a `/` in a key as `~1`" } else { otherwise };
+                let escape = if is_pointer { "write a `/` in a key as `~1`" } else { fallback_hint };
                 let hint = format!("a path goes on only into a mapping, a list, or a string that holds one; {escape}");
                 (format!("is {}, which has no {token:?} in it", tree.describe(node)), Some(hint))
             }
@@ -126,14 +127,14 @@ impl Miss {
             ),
         };
         let explained = Diagnostic::new(Code::MissingField, format!("{reached} {reason}"))
-            .hint(hint.unwrap_or_else(|| otherwise.into()));
+            .hint(hint.unwrap_or_else(|| fallback_hint.into()));
         editor.locate(explained, &self.field)
     }
 
-    fn match_slip(&self, editor: &Editor, rest: &[Segment], otherwise: &str) -> Option<String> {
+    fn no_match_hint(&self, editor: &Editor, rest: &[Segment], fallback_hint: &str) -> Option<String> {
         let [Segment::Match { key, value }, ..] = rest else { return None };
         let texts = self.texts(editor, key).filter(|_| !key.is_empty() && key != "value")?;
-        Some(format!("{} ({otherwise})", did_you_mean(value, &texts, &format!("values of {key:?} here"))))
+        Some(format!("{} ({fallback_hint})", did_you_mean(value, &texts, &format!("values of {key:?} here"))))
     }
 }
 
@@ -148,7 +149,7 @@ impl Editor {
 }
 
 /// For a key that is missing because a `/` was not escaped, or because it is a field path.
-fn pointer_slip(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Option<String> {
+fn pointer_hint(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Option<String> {
     let joined = |length: usize| rest[..length].iter().map(Segment::text).collect::<Vec<_>>().join("/");
     let is_label = before
         .last()
@@ -156,7 +157,10 @@ fn pointer_slip(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Opti
     let slashed = (2..=rest.len()).find(|&length| keys.contains(&joined(length).into()));
     if let Some(length) = slashed.or((is_label && rest.len() > 1).then_some(rest.len())) {
         let key = [Segment::Name(joined(length).into())];
-        return Some(format!("a `/` in a key is written `~1`: {}", spell(&[before, &key, &rest[length..]].concat())));
+        return Some(format!(
+            "a `/` in a key is written `~1`: {}",
+            to_pointer(&[before, &key, &rest[length..]].concat())
+        ));
     }
     let token = rest.first()?.text();
     match token.split_once(['[', '.']) {
@@ -168,7 +172,7 @@ fn pointer_slip(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Opti
 }
 
 /// For a key that is missing because its dots were not escaped.
-fn dotted_slip(name: &str, keys: &[Cow<str>]) -> Option<String> {
+fn dotted_key_hint(name: &str, keys: &[Cow<str>]) -> Option<String> {
     let key = keys.iter().find(|key| key.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))?;
     Some(format!("write a key that holds dots in brackets: {}", Path::of_keys(&[key])))
 }

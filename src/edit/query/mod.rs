@@ -5,11 +5,11 @@ mod field;
 mod find;
 mod interned_path;
 mod miss;
+mod schema;
 mod typos;
 mod walk;
 
 use std::fmt;
-
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -17,9 +17,9 @@ use crate::go::{Regexp, RegexpError};
 use crate::krm::{FieldPath, Segment, needs_regex, strip_dotted};
 use crate::yaml::{Error, MAX_DEPTH, Tree};
 
-pub use field::{Field, Plan};
+pub use field::{CreationPlan, Field};
 pub use find::Fields;
-pub use interned_path::{Address, InternedPath};
+pub use interned_path::{InternedPath, PrintedPath};
 pub use miss::{Miss, MissReason};
 pub use typos::TypoCheck;
 pub use walk::{Cursor, WalkAction};
@@ -45,7 +45,7 @@ pub(super) enum Dialect {
     /// A field path in which `[key=value]` takes the items that are equal.
     Equal,
     /// The same as `Equal`; failing that, it takes what kustomize's regex would.
-    Loose,
+    RegexFallback,
 }
 
 #[derive(Clone, Debug)]
@@ -79,8 +79,16 @@ impl Query {
             return Err(Diagnostic::new(Code::SizeLimit, format!("the path is too long: {}", Error::TooDeep))
                 .hint("shorten it"));
         }
-        let path = FieldPath { segments, glued: Box::default(), text: text.into() };
+        let path = FieldPath { segments, bracketed_keys: Box::default(), text: text.into() };
         Ok(Self { path, dialect: Dialect::Pointer, regexes: Vec::new() })
+    }
+
+    /// A pointer in which each token is a key or a position, `*` and `[key=value]` too.
+    pub fn literal(tokens: &[String]) -> Result<Self> {
+        let segments: Box<[Segment]> = tokens.iter().map(|token| Segment::Name(token.into())).collect();
+        let mut query = Self::pointer(&to_pointer(&segments))?;
+        query.path.segments = segments;
+        Ok(query)
     }
 
     /// A path as messages print it, or as kustomize has it.
@@ -93,7 +101,7 @@ impl Query {
             )
             .hint(hint));
         }
-        FieldPath::parse(text).map(Self::from).map_err(|why| Diagnostic::new(Code::InvalidPath, why))
+        FieldPath::parse(text).map(Self::from).map_err(|reason| Diagnostic::new(Code::InvalidPath, reason))
     }
 
     /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
@@ -103,13 +111,13 @@ impl Query {
             let Segment::Match { value, .. } = segment else { continue };
             match needs_regex(value).then(|| Regexp::new(value, &tree.budget.regex_bytes)) {
                 Some(Ok(regex)) => regexes.push((depth, regex.into())),
-                Some(Err(why @ RegexpError::TooMany)) => {
-                    return Err(Diagnostic::new(Code::InvalidPath, format!("the path {why}")));
+                Some(Err(reason @ RegexpError::TooMany)) => {
+                    return Err(Diagnostic::new(Code::InvalidPath, format!("the path {reason}")));
                 }
                 _ => {}
             }
         }
-        Ok(Self { regexes, dialect: Dialect::Loose, ..self })
+        Ok(Self { regexes, dialect: Dialect::RegexFallback, ..self })
     }
 
     pub fn segments(&self) -> &[Segment] {
@@ -119,7 +127,8 @@ impl Query {
     /// A pointer without its last `count` tokens.
     pub fn without_last(&self, count: usize) -> Self {
         let segments = &self.segments()[..self.segments().len().saturating_sub(count)];
-        let path = FieldPath { segments: segments.into(), glued: Box::default(), text: spell(segments).into() };
+        let path =
+            FieldPath { segments: segments.into(), bracketed_keys: Box::default(), text: to_pointer(segments).into() };
         Self { path, dialect: self.dialect, regexes: Vec::new() }
     }
 
@@ -139,7 +148,7 @@ impl Query {
     }
 
     /// Whether kustomize, which searches `text` for `value` as a regex, would take it.
-    pub(super) fn resembles(&self, depth: usize, value: &str, text: &str) -> bool {
+    pub(super) fn regex_finds(&self, depth: usize, value: &str, text: &str) -> bool {
         match self.regex(depth) {
             Some(regex) => regex.is_match(text),
             None if value.contains('.') => {
@@ -157,7 +166,7 @@ impl From<FieldPath> for Query {
 }
 
 /// As a pointer.
-pub(super) fn spell(segments: &[Segment]) -> String {
+fn to_pointer(segments: &[Segment]) -> String {
     segments.iter().flat_map(|segment| ["/".into(), segment.text().replace('~', "~0").replace('/', "~1")]).collect()
 }
 

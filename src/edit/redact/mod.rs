@@ -23,23 +23,23 @@ impl Editor {
         let is_secret = self.cause.sensitivity.is_secret
             || self.resources().identity(field.resource).kind == "Secret"
             || field.path.iter().any(|step| matches!(step, Step::Key(key) if is_secret_key(key)))
-            || (self.may_hide() && self.hides_at(field));
+            || (self.may_hold_secrets() && self.is_secret_field(field));
         Sensitivity { is_secret }
     }
 
-    fn hides_at(&self, field: &Field) -> bool {
+    fn is_secret_field(&self, field: &Field) -> bool {
         let nearest = self.nearest_node(field);
-        let is_meant_for_one = |step: &Step| matches!(step, Step::Key(key) if self.hides_under(nearest, key));
+        let is_meant_for_one = |step: &Step| matches!(step, Step::Key(key) if self.is_secret_under(nearest, key));
         self.is_secret(nearest) || (self.node(field).is_none() && field.path.iter().any(is_meant_for_one))
     }
 
     /// For a value that was come upon while looking for a field.
     pub(super) fn sensitivity_of(&self, field: &Field, node: NodeId) -> Sensitivity {
-        self.sensitivity(field).and(Sensitivity { is_secret: self.may_hide() && self.is_secret(node) })
+        self.sensitivity(field).and(Sensitivity { is_secret: self.may_hold_secrets() && self.is_secret(node) })
     }
 
     /// As [`Self::sensitivity`], but even a Secret shows its name, its namespace and its labels to all.
-    pub(super) fn secret_unless_public(&self, field: &Field) -> Sensitivity {
+    pub(super) fn sensitivity_except_metadata(&self, field: &Field) -> Sensitivity {
         let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
         let outside = field.path.split(|step| is(step, &["data", "stringData", "secretGenerator"])).next();
         let mut pairs = outside.unwrap_or_default().windows(2);
@@ -67,12 +67,12 @@ impl Editor {
         if is_public {
             return Ok((value, Sensitivity::default()));
         }
-        let holds_one = self.may_hide() && self.redact(node, &mut value.clone());
+        let holds_one = self.may_hold_secrets() && self.redact(node, &mut value.clone());
         Ok((value, self.sensitivity(field).and(Sensitivity { is_secret: holds_one })))
     }
 
     /// A copy in which all that is hidden says so.
-    pub(super) fn shown(&self, node: NodeId, sensitivity: Sensitivity) -> Result<Snapshot> {
+    pub(super) fn snapshot(&self, node: NodeId, sensitivity: Sensitivity) -> Result<Snapshot> {
         if sensitivity.is_secret {
             return Ok(Snapshot::of_text(HIDDEN));
         }
@@ -87,7 +87,8 @@ impl Editor {
     fn redact(&self, node: NodeId, value: &mut Value) -> bool {
         let (tree, mut has_hidden) = (self.tree(), false);
         let mut child = |node: Option<NodeId>, key: &str, value: &mut Value| {
-            let is_secret = is_secret_key(key) || node.is_none_or(|node| self.may_hide() && self.is_secret(node));
+            let is_secret =
+                is_secret_key(key) || node.is_none_or(|node| self.may_hold_secrets() && self.is_secret(node));
             if is_secret {
                 *value = Value::string(HIDDEN);
             }
@@ -105,24 +106,24 @@ impl Editor {
 
     /// For an error about a text that did not parse, of which nothing says that it holds no Secret's value.
     pub fn redact_syntax_error(&self, error: Diagnostic) -> Diagnostic {
-        error.hide_source_line(self.may_hide())
+        error.hide_source_line(self.may_hold_secrets())
     }
 
     /// Most runs never meet a Secret, and need look no further.
-    pub(super) fn may_hide(&self) -> bool {
-        self.workspace.resources.sources.mention_secrets || !self.secret_setters.names.is_empty()
+    pub(super) fn may_hold_secrets(&self) -> bool {
+        self.workspace.resources.sources.may_hold_secrets || !self.secret_setters.names.is_empty()
     }
 
     /// Whether the node is hidden where it stands, or in any place where an alias shows it.
     pub(super) fn is_secret(&self, node: NodeId) -> bool {
         let tree = self.tree();
         let is_under_secret = |node| {
-            tree.ancestors(node).zip(tree.ancestors(node).skip(1)).any(|(child, holder)| {
+            tree.ancestors(node).zip(tree.ancestors(node).skip(1)).any(|(child, parent)| {
                 let key = || tree.key_of(child).and_then(|key| tree.text(key));
-                self.is_secret_resource(child) || key().is_some_and(|key| self.hides_under(holder, &key))
+                self.is_secret_resource(child) || key().is_some_and(|key| self.is_secret_under(parent, &key))
             })
         };
-        tree.text(node).is_some_and(|text| spells_secret(&text))
+        tree.text(node).is_some_and(|text| may_embed_secret(&text))
             || self.holds_secret_setter(node)
             || is_under_secret(node)
             || tree.aliases_showing(node).into_iter().any(is_under_secret)
@@ -137,18 +138,18 @@ impl Editor {
     }
 
     /// Whether what stands under a key is meant for a Secret.
-    fn hides_under(&self, holder: NodeId, key: &str) -> bool {
+    fn is_secret_under(&self, parent: NodeId, key: &str) -> bool {
         let tree = self.tree();
         let aims = |map, key| tree.get(map, key).is_some_and(|target| names_secret(tree, target));
         match key {
             // A patch in a file of its own does not say what it is aimed at.
-            "data" => names_secret(tree, holder) || tree.get(holder, "kind").is_none(),
+            "data" => names_secret(tree, parent) || tree.get(parent, "kind").is_none(),
             "value" => tree
-                .get_text(holder, "path")
+                .get_text(parent, "path")
                 .is_some_and(|path| path.starts_with("/stringData") || path.starts_with("/data")),
-            "patch" | "jsonPatches" => aims(holder, "target") || aims(holder, "selector"),
+            "patch" | "jsonPatches" => aims(parent, "target") || aims(parent, "selector"),
             "sourceValue" => {
-                tree.get(holder, "targets").is_some_and(|all| tree.items(all).any(|one| aims(one, "select")))
+                tree.get(parent, "targets").is_some_and(|all| tree.items(all).any(|one| aims(one, "select")))
             }
             _ => is_secret_key(key),
         }
@@ -157,14 +158,16 @@ impl Editor {
     /// The file and position of a node. The line is left out where a Secret's value may be on it.
     pub fn redacted_position(&self, node: NodeId) -> Option<(String, Position)> {
         let (resources, tree) = (&self.workspace.resources, self.tree());
-        let (source, mut position) = tree.position(resources.sources.have_names().then_some(node)?)?;
+        let (source, mut position) = tree.position(resources.sources.any_has_name().then_some(node)?)?;
         let name = resources.sources.name(source)?.to_string();
         let is_plain = || {
             let resource =
                 tree.document_of(node).and_then(|root| resources.id_of(root)).map(|id| resources.resource(id));
             resource.is_some_and(|it| it.role() == Role::Ordinary && !it.identity.kind.is_empty())
         };
-        if self.may_hide() && (!is_plain() || self.is_secret(node) || mentions_secrets(tree.document_text(node))) {
+        if self.may_hold_secrets()
+            && (!is_plain() || self.is_secret(node) || mentions_secrets(tree.document_text(node)))
+        {
             position.excerpt = Default::default();
         }
         Some((name, position))
@@ -181,7 +184,7 @@ fn names_secret(tree: &Tree, map: NodeId) -> bool {
 }
 
 /// Whether a string may be a document with a Secret in it.
-fn spells_secret(text: &str) -> bool {
+fn may_embed_secret(text: &str) -> bool {
     text.contains(':')
         && ["kind", "secretGenerator", "stringData"].iter().any(|key| text.contains(key))
         && mentions_secrets(text)

@@ -27,7 +27,7 @@ impl Editor {
 
     /// Searches the resources that are new since the last call. Each step begins with this.
     pub fn find_secret_setters(&mut self) -> Result<()> {
-        if !self.may_hide() {
+        if !self.may_hold_secrets() {
             return Ok(());
         }
         self.workspace.resources.resolve_roles();
@@ -52,7 +52,7 @@ impl Editor {
     /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
     pub fn is_secret_by_position(&mut self, field: &Field) -> bool {
         let secret = std::mem::take(&mut self.secret_setters.names);
-        let is_secret = self.secret_unless_public(field).is_secret;
+        let is_secret = self.sensitivity_except_metadata(field).is_secret;
         self.secret_setters.names = secret;
         is_secret
     }
@@ -65,19 +65,19 @@ impl Editor {
     /// The fields of a resource that have a marker, also inside its strings, each with its setters.
     pub fn marked_fields(&mut self, id: ResourceId) -> Result<Vec<(Field, Vec<SmolStr>)>> {
         let mut fields = Vec::new();
-        let visit = |editor: &mut Self, place: &Cursor| {
+        let visit = |editor: &mut Self, cursor: &Cursor| {
             let tree = editor.tree();
-            let names: Vec<SmolStr> = setters_of(tree, place.node).map(SmolStr::from).collect();
+            let names: Vec<SmolStr> = setters_of(tree, cursor.node).map(SmolStr::from).collect();
             if !names.is_empty() {
-                fields.push((place.field(tree), names));
+                fields.push((cursor.field(tree), names));
             }
-            if tree.shape(place.node) != Shape::Scalar {
+            if tree.shape(cursor.node) != Shape::Scalar {
                 return Ok(WalkAction::Children);
             }
-            if tree.is_alias(place.node) || !tree.text(place.node).is_some_and(|text| has_marker_word(&text)) {
+            if tree.is_alias(cursor.node) || !tree.text(cursor.node).is_some_and(|text| has_marker_word(&text)) {
                 return Ok(WalkAction::Skip);
             }
-            Ok(editor.embedded(place.node).map_or(WalkAction::Skip, WalkAction::Inside))
+            Ok(editor.embedded(cursor.node).map_or(WalkAction::Skip, WalkAction::Inside))
         };
         self.walk(id, Tree::may_have_comments, visit)?;
         Ok(fields)

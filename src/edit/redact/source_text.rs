@@ -55,7 +55,7 @@ impl<'e> Redactor<'e> {
         origin_of: impl Fn(usize, usize) -> Option<(SourceId, usize)>,
     ) -> Vec<Range<usize>> {
         let mut ranges = Vec::new();
-        if !self.editor.may_hide() {
+        if !self.editor.may_hold_secrets() {
             return ranges;
         }
         // Edited nodes have no place in any text, so the text is parsed again.

@@ -5,17 +5,17 @@ use crate::diagnostic::Result;
 use crate::edit::journal::{Change, ChangeKind, Snapshot};
 use crate::edit::{Editor, Field};
 use crate::krm::{Disposition, FileRef, ResourceId, Role};
-use crate::yaml::{Error, NodeId, Origin, SourceId, Value};
+use crate::yaml::{Error, NodeId, Origin, SourceId, Tree, Value};
 
 impl Editor {
     /// Runs a step to which these resources are all that there is, CRDs included.
     pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
         self.workspace.resources.resolve_roles();
-        self.workspace.resources.focus_on(ids);
+        self.workspace.resources.enter_scope(ids);
         ids.iter().for_each(|&id| self.workspace.invalidate_schema(id));
         let outcome = run(self);
         self.resources().ids().collect::<Vec<_>>().into_iter().for_each(|id| self.workspace.invalidate_schema(id));
-        self.workspace.resources.unfocus();
+        self.workspace.resources.leave_scope();
         outcome
     }
 
@@ -44,8 +44,8 @@ impl Editor {
     pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
         self.workspace.resources.set_disposition(id, Disposition::Item);
         let field = Field::root(id);
-        let before = self.before(&field, None)?;
-        self.record(&field, ChangeKind::Add, before)
+        let old_state = self.old_state(&field, None)?;
+        self.record(&field, ChangeKind::Add, old_state)
     }
 
     /// Makes a file hold just these documents, each with its text. Call it for each file that one
@@ -72,7 +72,7 @@ impl Editor {
             origin: Origin::UNKNOWN,
             resource: id,
             node: self.resources().root(id),
-            field: self.journal.address(&self.top),
+            field: self.journal.printed(&self.root_path),
             kind: ChangeKind::Move,
             is_secret: false,
             cause: self.cause.clone(),
@@ -80,4 +80,38 @@ impl Editor {
         };
         self.journal.add_change(change);
     }
+
+    /// Adds a copy that goes after all other resources. It has a text of its own, which messages call `name`.
+    /// `file` is where it belongs, if it is to be saved.
+    pub fn duplicate(&mut self, id: ResourceId, name: &str, file: Option<FileRef>) -> Result<(ResourceId, SourceId)> {
+        let text = text_of(self.tree(), self.resources().root(id))?;
+        // Once as it is, and once with its edits.
+        self.tree().spend(2 * text.len())?;
+        let source = self.workspace.parse(name, text)?;
+        let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
+        let copy = self.workspace.add_generated(root);
+        if self.resources().resource(id).is_tainted {
+            self.workspace.resources.taint(copy);
+        }
+        if let Some(file) = file {
+            self.workspace.resources.set_file(copy, Some(file.into()));
+        }
+        Ok((copy, source))
+    }
+}
+
+/// An item of a list is no document, and may hold aliases into other items, so it is written anew.
+fn text_of(tree: &Tree, root: NodeId) -> Result<String> {
+    let mut text = tree.write_document(root);
+    if text.is_empty() {
+        let mut scratch = Tree::default();
+        let source = scratch.parse("blank: x\n".into()).map_err(|_| Error::NoSuchPath)?;
+        let blank = scratch.documents(source).next().ok_or(Error::NoSuchPath)?;
+        scratch.set(blank, &tree.value(root)?)?;
+        text = scratch.write(source);
+    }
+    if !text.ends_with('\n') {
+        text += if text.contains("\r\n") { "\r\n" } else { "\n" };
+    }
+    Ok(text)
 }

@@ -1,7 +1,6 @@
 //! The edits. Each is checked against the schema, and a write that changes nothing is no change.
 
 mod documents;
-mod duplicate;
 mod record;
 mod text;
 mod untyped;
@@ -9,7 +8,7 @@ mod untyped;
 use std::borrow::Cow;
 
 use super::journal::ChangeKind;
-use super::query::Plan;
+use super::query::CreationPlan;
 use super::{Editor, Field};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::ResourceId;
@@ -51,12 +50,12 @@ impl Editor {
         {
             return Ok(false);
         }
-        let before = self.before(field, old)?.writing(value.origin);
+        let before = self.old_state(field, old)?.with_origin(value.origin);
         let retyped = self.mapping_typed_by(field)?;
         if differs {
-            self.prepare(field);
+            self.before_write(field);
         }
-        let has_changed = match field.known.pinned {
+        let has_changed = match field.lookups.pinned {
             Some(node) if differs => self.workspace.resources.tree.assign(node, value).map(|()| true)?,
             Some(node) => self.workspace.resources.tree.set(node, value)?,
             None => self.workspace.resources.tree.set_at(root, &field.path, value)?,
@@ -65,7 +64,7 @@ impl Editor {
             return Ok(false);
         }
         self.record(field, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
-        self.follow(field);
+        self.after_write(field);
         if let Some((map, old_schema)) = retyped {
             self.inspect_retyped(&map, old_schema)?;
         }
@@ -102,21 +101,22 @@ impl Editor {
         if !self.allows_edit(field, None, values)? {
             return Ok(false);
         }
-        let Some(plan) = field.plan.as_deref().filter(|plan| plan.from < field.path.len()) else {
-            self.prepare(field);
+        let Some(plan) = field.plan.as_deref().filter(|plan| plan.first_missing < field.path.len()) else {
+            self.before_write(field);
             self.put(field.resource, &field.path, values)?;
             self.record_added(field, values.iter().map(|value| value.origin))?;
-            self.follow(field);
+            self.after_write(field);
             return Ok(true);
         };
-        let top = Field::new(field.resource, Path(field.path[..plan.from].to_vec()));
+        let top = Field::new(field.resource, Path(field.path[..plan.first_missing].to_vec()));
         let old = self.node(&top);
-        let before = self.before(&top, old)?.writing(values.first().map_or(Origin::UNKNOWN, |value| value.origin));
-        self.prepare(&top);
-        self.make_way(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
+        let before =
+            self.old_state(&top, old)?.with_origin(values.first().map_or(Origin::UNKNOWN, |value| value.origin));
+        self.before_write(&top);
+        self.create_ancestors(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
         self.put(field.resource, &field.path, values)?;
         self.record(&top, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
-        self.follow(&top);
+        self.after_write(&top);
         Ok(true)
     }
 
@@ -128,27 +128,31 @@ impl Editor {
                 _ => None,
             };
             let field = later.as_ref().unwrap_or(first);
-            let before = self.before(field, None)?.writing(origin);
+            let before = self.old_state(field, None)?.with_origin(origin);
             self.record(field, ChangeKind::Add, before)?;
         }
         Ok(())
     }
 
     /// One collection at a time, so that each takes the look of what is around it.
-    fn make_way(&mut self, field: &Field, plan: &Plan) -> Result<()> {
-        for (length, next) in field.path.iter().enumerate().skip(plan.from) {
-            let on_way = Field::new(field.resource, Path(field.path[..length].to_vec()));
+    fn create_ancestors(&mut self, field: &Field, plan: &CreationPlan) -> Result<()> {
+        for (length, next) in field.path.iter().enumerate().skip(plan.first_missing) {
+            let ancestor = Field::new(field.resource, Path(field.path[..length].to_vec()));
             let empty = if matches!(next, Step::Index(_)) { Value::list([]) } else { Value::map([]) };
             let value = plan.items.iter().find(|(at, _)| *at == length).map_or(&empty, |(_, item)| item);
-            match self.node(&on_way) {
+            match self.node(&ancestor) {
                 Some(node) if self.tree().shape(node) != Shape::Scalar => continue,
                 Some(_) => {
-                    self.conform(&on_way, value)?;
-                    self.workspace.resources.tree.set_at(self.resources().root(field.resource), &on_way.path, value)?;
+                    self.conform(&ancestor, value)?;
+                    self.workspace.resources.tree.set_at(
+                        self.resources().root(field.resource),
+                        &ancestor.path,
+                        value,
+                    )?;
                 }
                 None => {
-                    self.conform(&on_way, value)?;
-                    self.put(field.resource, &on_way.path, std::slice::from_ref(value))?;
+                    self.conform(&ancestor, value)?;
+                    self.put(field.resource, &ancestor.path, std::slice::from_ref(value))?;
                 }
             }
         }
@@ -169,11 +173,11 @@ impl Editor {
         if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(());
         }
-        let before = self.before(field, self.node(field))?;
-        self.prepare(field);
+        let before = self.old_state(field, self.node(field))?;
+        self.before_write(field);
         self.workspace.resources.tree.remove_at(self.resources().root(field.resource), &field.path)?;
         self.record(field, ChangeKind::Remove, before)?;
-        self.follow(field);
+        self.after_write(field);
         Ok(())
     }
 
@@ -189,15 +193,15 @@ impl Editor {
             return Ok(false);
         }
         let old_schema = self.schema_within(field)?;
-        let (removed, added) = (self.before(field, Some(node))?, self.before(&renamed, None)?);
-        self.prepare(field);
+        let (removed, added) = (self.old_state(field, Some(node))?, self.old_state(&renamed, None)?);
+        self.before_write(field);
         if !self.workspace.resources.tree.rename_at(self.resources().root(field.resource), &map.path, old_key, key)? {
             return Ok(false);
         }
         self.record(field, ChangeKind::Remove, removed)?;
         self.record(&renamed, ChangeKind::Add, added)?;
-        self.follow(field);
-        self.follow(&renamed);
+        self.after_write(field);
+        self.after_write(&renamed);
         self.inspect_retyped(&renamed, old_schema)?;
         Ok(true)
     }
@@ -225,14 +229,14 @@ impl Editor {
         // A new order is a change to the list; else each item that goes or comes is one.
         let mut taken = Vec::new();
         if is_reordered {
-            taken.push((list.clone(), ChangeKind::Replace, self.before(list, Some(node))?));
+            taken.push((list.clone(), ChangeKind::Replace, self.old_state(list, Some(node))?));
         }
         for index in (0..length).rev().filter(|index| !is_reordered && kept.binary_search(index).is_err()) {
             let item = list.child(Step::Index(index));
-            let before = self.before(&item, self.tree().item(node, index))?;
+            let before = self.old_state(&item, self.tree().item(node, index))?;
             taken.push((item, ChangeKind::Remove, before));
         }
-        self.prepare(list);
+        self.before_write(list);
         self.workspace.resources.tree.arrange_at(self.resources().root(list.resource), &list.path, items)?;
         taken.into_iter().try_for_each(|(field, kind, before)| self.record(&field, kind, before))?;
         for (index, _) in
@@ -240,7 +244,7 @@ impl Editor {
         {
             self.record_added(&list.child(Step::Index(index)), [Origin::UNKNOWN])?;
         }
-        self.follow(list);
+        self.after_write(list);
         Ok(())
     }
 
@@ -252,7 +256,7 @@ impl Editor {
         }
         let old = self.node(field).and_then(|node| self.tree().comment(node)).map(String::from);
         match self.workspace.resources.tree.set_comment(self.resources().root(field.resource), &field.path, comment) {
-            Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
+            Err(reason @ Error::NoRoomForComment) => return Ok(Err(reason)),
             outcome => outcome?,
         }
         // Flow collections on the way may have been written anew.
@@ -263,7 +267,7 @@ impl Editor {
     pub fn delete(&mut self, id: ResourceId) -> Result<()> {
         self.ensure_deletable(id)?;
         let field = Field::root(id);
-        let before = self.before(&field, self.node(&field))?;
+        let before = self.old_state(&field, self.node(&field))?;
         self.workspace.resources.delete(id);
         self.record(&field, ChangeKind::Remove, before)
     }

@@ -11,7 +11,7 @@ use crate::krm::{Disposition, Identity, ResourceId};
 use crate::yaml::{NodeId, Origin, Step};
 
 /// A field as it was just before a write.
-pub(super) struct Before {
+pub(super) struct OldState {
     node: Option<NodeId>,
     /// To Kubernetes, null and empty text are not set.
     was_set: bool,
@@ -20,28 +20,35 @@ pub(super) struct Before {
     origin: Origin,
 }
 
-impl Before {
+impl OldState {
     /// Remembers where the value that is about to be written came from.
-    pub fn writing(self, origin: Origin) -> Self {
+    pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 }
 
 impl Editor {
     /// Call it once the write is known to change something. `old` is what the write takes away.
-    pub(super) fn before(&mut self, field: &Field, old: Option<NodeId>) -> Result<Before> {
+    pub(super) fn old_state(&mut self, field: &Field, old: Option<NodeId>) -> Result<OldState> {
         let sensitivity = self.sensitivity(field);
-        let value = old.filter(|_| self.journal.keeps_values).map(|node| self.shown(node, sensitivity)).transpose()?;
+        let value =
+            old.filter(|_| self.journal.keeps_values).map(|node| self.snapshot(node, sensitivity)).transpose()?;
         let was_set = old.is_some_and(|old| is_set(self.tree(), old));
-        Ok(Before { node: old, was_set, sensitivity, value, origin: Origin::UNKNOWN })
+        Ok(OldState { node: old, was_set, sensitivity, value, origin: Origin::UNKNOWN })
     }
 
     /// Enters a write in the journal.
-    pub(super) fn record(&mut self, field: &Field, kind: ChangeKind, before: Before) -> Result<()> {
-        self.record_with(field, kind, before, None)
+    pub(super) fn record(&mut self, field: &Field, kind: ChangeKind, old_state: OldState) -> Result<()> {
+        self.record_with(field, kind, old_state, None)
     }
 
-    fn record_with(&mut self, field: &Field, kind: ChangeKind, before: Before, comment: Option<&str>) -> Result<()> {
+    fn record_with(
+        &mut self,
+        field: &Field,
+        kind: ChangeKind,
+        old_state: OldState,
+        comment: Option<&str>,
+    ) -> Result<()> {
         self.version += 1;
         if self.cause.sensitivity.is_secret {
             self.workspace.resources.taint(field.resource);
@@ -51,27 +58,28 @@ impl Editor {
         }
         let new = (kind != ChangeKind::Remove).then(|| self.node(field)).flatten();
         if kind != ChangeKind::Comment && !(kind == ChangeKind::Add && field.path.is_empty()) {
-            self.inspect_write(field, new, before.was_set)?;
+            self.inspect_write(field, new, old_state.was_set)?;
         }
         let resource = self.workspace.resources.resource(field.resource);
-        let sensitivity = new.map_or(before.sensitivity, |new| before.sensitivity.and(self.sensitivity_of(field, new)));
+        let sensitivity =
+            new.map_or(old_state.sensitivity, |new| old_state.sensitivity.and(self.sensitivity_of(field, new)));
         let values = match self.journal.keeps_values {
             true if kind == ChangeKind::Comment => {
-                Some([before.value, comment.map(|text| Snapshot::of_text(sensitivity.show(text)))])
+                Some([old_state.value, comment.map(|text| Snapshot::of_text(sensitivity.show(text)))])
             }
-            true => Some([before.value, new.map(|new| self.shown(new, sensitivity)).transpose()?]),
+            true => Some([old_state.value, new.map(|new| self.snapshot(new, sensitivity)).transpose()?]),
             false => None,
         };
         let node = match kind {
-            ChangeKind::Remove => before.node,
+            ChangeKind::Remove => old_state.node,
             _ => self.journal.keeps_values.then(|| self.nearest_node(field)),
         };
         let change = Change {
             resource: field.resource,
             node: node.unwrap_or(resource.root),
-            field: self.journal.address(&field.path),
+            field: self.journal.printed(&field.path),
             kind,
-            origin: before.origin,
+            origin: old_state.origin,
             is_secret: sensitivity.is_secret,
             cause: self.cause.clone(),
             values: values.map(Box::new),
@@ -89,36 +97,36 @@ impl Editor {
     pub(super) fn record_comment(&mut self, field: &Field, old: Option<&str>, new: &str) -> Result<()> {
         let sensitivity = self.sensitivity(field);
         let value = old.map(|text| Snapshot::of_text(sensitivity.show(text)));
-        let before = Before { node: None, was_set: false, sensitivity, value, origin: Origin::UNKNOWN };
-        self.record_with(field, ChangeKind::Comment, before, Some(new))
+        let old_state = OldState { node: None, was_set: false, sensitivity, value, origin: Origin::UNKNOWN };
+        self.record_with(field, ChangeKind::Comment, old_state, Some(new))
     }
 
     /// Call it before a write to the field: what it was may stop being what it is.
-    pub(super) fn prepare(&mut self, field: &Field) {
-        if self.may_reach_identity(field) {
+    pub(super) fn before_write(&mut self, field: &Field) {
+        if self.may_change_identity(field) {
             self.workspace.invalidate_schema(field.resource);
         }
-        if field.known.pinned.is_none() && self.tree().has_aliases() && !self.tree().edits_reach_aliases {
-            self.note_parting(field);
+        if field.lookups.pinned.is_none() && self.tree().has_aliases() && !self.tree().edits_reach_aliases {
+            self.note_alias_split(field);
         }
     }
 
     /// Call it after a write to the field.
-    pub(super) fn follow(&mut self, field: &Field) {
+    pub(super) fn after_write(&mut self, field: &Field) {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
                 let old = self.cause.keeps_old_names.then(|| self.resources().identity(field.resource).clone());
-                if self.workspace.resources.refresh_only(field.resource, key) {
+                if self.workspace.resources.refresh_name_or_namespace(field.resource, key) {
                     self.refresh_identity(field.resource, old);
                 }
                 self.workspace.invalidate_schema(field.resource);
             }
-            _ if self.may_reach_identity(field) => self.refresh(field.resource),
+            _ if self.may_change_identity(field) => self.refresh(field.resource),
             _ => {}
         }
         self.workspace.resources.invalidate_list(field.resource);
         let is_followed =
-            self.tree().has_aliases() && (field.known.pinned.is_some() || self.tree().edits_reach_aliases);
+            self.tree().has_aliases() && (field.lookups.pinned.is_some() || self.tree().edits_reach_aliases);
         let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
         for alias in shown_at {
             self.resources().resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
@@ -126,7 +134,7 @@ impl Editor {
     }
 
     /// Whether a write there may change what a resource is called or labelled, or what it says of other kinds.
-    fn may_reach_identity(&self, field: &Field) -> bool {
+    fn may_change_identity(&self, field: &Field) -> bool {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key), ..] if top == "metadata" => {
                 key == "name" || key == "namespace" || key == "labels"
@@ -154,15 +162,15 @@ impl Editor {
         if let Some(old) =
             old.filter(|_| self.cause.keeps_old_names && !self.last_rename.as_ref().is_some_and(is_same_patch))
         {
-            self.workspace.resources.remember(id, old);
+            self.workspace.resources.add_previous_identity(id, old);
             self.last_rename = Some((self.cause.name().clone(), id));
         }
     }
 
     /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
-    fn note_parting(&mut self, field: &Field) {
+    fn note_alias_split(&mut self, field: &Field) {
         let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources().root(field.resource));
-        let aliases: Vec<NodeId> = tree.ancestors(node).flat_map(|holder| tree.aliases_of(holder)).collect();
+        let aliases: Vec<NodeId> = tree.ancestors(node).flat_map(|parent| tree.aliases_of(parent)).collect();
         // A path that came by an alias gives only that alias a copy of its own.
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
             return;

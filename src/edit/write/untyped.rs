@@ -1,11 +1,8 @@
 //! Edits that another program has decided on. They are made as they are given: no schema types
 //! them or refuses them.
 
-use smol_str::SmolStr;
-
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field};
-use crate::schema::ListMerge;
 use crate::yaml::{Error, NodeId, Value};
 
 impl Editor {
@@ -21,7 +18,7 @@ impl Editor {
     /// Writes at the `node` that the field shows, and so at all its aliases.
     pub fn set_with_aliases(&mut self, field: &Field, node: NodeId, value: &Value) -> Result<()> {
         let mut field = field.clone();
-        field.known.pinned = Some(node);
+        field.lookups.pinned = Some(node);
         self.set_as_given(&field, value)
     }
 
@@ -35,17 +32,9 @@ impl Editor {
             &field.path,
             lines,
         ) {
-            Err(why @ Error::NoRoomForComment) => return Ok(Err(why)),
+            Err(reason @ Error::NoRoomForComment) => return Ok(Err(reason)),
             outcome => outcome?,
         }
         self.record_comment(field, None, &lines.join("\n")).map(Ok)
-    }
-
-    /// The fields that tell a list's items apart; none where the schemas do not say, or disagree.
-    pub fn merge_keys(&mut self, list: &Field) -> Vec<SmolStr> {
-        match self.schema(list).and_then(|schema| self.workspace.schemas.merge(schema)) {
-            Ok(Some(ListMerge::ByKeys { keys, .. })) => keys.clone(),
-            _ => Vec::new(),
-        }
     }
 }

@@ -84,14 +84,12 @@ fn push_reference(out: &mut String, Identity { api_version, kind, name, namespac
     push_part(out, "    namespace: ", namespace);
 }
 
-#[inline(always)]
 fn push_part(out: &mut String, lead: &str, text: &str) {
     if !text.is_empty() {
         push_line(out, lead, text);
     }
 }
 
-#[inline(always)]
 fn push_line(out: &mut String, lead: &str, text: &str) {
     out.push_str(lead);
     push_string(out, text);

@@ -18,7 +18,6 @@ pub(in crate::krm) struct Crds {
 
 impl Resources {
     /// The kind that a CRD defines, and its `spec`.
-    #[inline]
     pub fn defined_by(&self, id: ResourceId) -> Option<(SmolStr, NodeId)> {
         if self.identity(id).kind == CRD { self.defined_in(self.root(id)) } else { None }
     }
@@ -38,7 +37,7 @@ impl Resources {
     /// The CRDs among the resources that define a kind now, each with its `spec`.
     pub fn crds_of(&self, of: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
         let known = self.crds.crds.get(&of.kind).into_iter().flatten();
-        known.filter(|&&id| self.resource(id).presence != Presence::Gone && self.is_in_focus(id)).filter_map(|&id| {
+        known.filter(|&&id| self.resource(id).presence != Presence::Removed && self.is_in_scope(id)).filter_map(|&id| {
             let (kind, spec) = self.defined_by(id)?;
             (kind == of.kind && self.tree.get_text(spec, "group")? == of.group()).then_some((id, spec))
         })

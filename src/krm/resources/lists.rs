@@ -71,7 +71,7 @@ impl Resources {
         }
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();
         let before = self.lists.members.insert(id, members).unwrap_or_default();
-        before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.dismiss(member));
+        before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.mark_removed(member));
     }
 
     /// None unless it is a `List` of resources. A custom kind may end in `List` too, but has a name.

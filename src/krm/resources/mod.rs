@@ -37,7 +37,7 @@ pub struct Resources {
     pub(super) crds: Crds,
     pub(super) scope: Option<Scope>,
     /// Deleted by the running step.
-    leaving: Vec<ResourceId>,
+    removed_in_step: Vec<ResourceId>,
     /// Deleted, but still in the text, since taking many out at once is far quicker.
     unswept: Vec<NodeId>,
     deleted: usize,
@@ -126,7 +126,7 @@ impl Resources {
     /// Records that the resource holds a secret value, so that no message shows its values.
     pub fn taint(&mut self, id: ResourceId) {
         self.resource_mut(id).is_tainted = true;
-        self.sources.mention_secrets = true;
+        self.sources.may_hold_secrets = true;
     }
 
     pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {
@@ -140,7 +140,7 @@ impl Resources {
 
     /// The resources that have not been removed, in order.
     pub fn ids(&self) -> impl Iterator<Item = ResourceId> {
-        let (ids, others) = self.in_focus();
+        let (ids, others) = self.ids_in_scope();
         ids.iter().copied().chain(others.map(ResourceId)).filter(|&id| !self.resource(id).is_removed())
     }
 
@@ -178,7 +178,7 @@ impl Resources {
 
     /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`. Tells
     /// whether that has changed.
-    pub fn refresh_only(&mut self, id: ResourceId, key: &str) -> bool {
+    pub fn refresh_name_or_namespace(&mut self, id: ResourceId, key: &str) -> bool {
         let metadata = self.tree.get(self.root(id), "metadata");
         let text = metadata.and_then(|metadata| self.tree.get_text(metadata, key)).unwrap_or_default();
         let (identity, is_name) = (&mut self.resources[id.0].identity, key == "name");
@@ -192,7 +192,7 @@ impl Resources {
     }
 
     /// Lets selectors go on finding a resource by what it was called.
-    pub fn remember(&mut self, id: ResourceId, earlier: Arc<Identity>) {
+    pub fn add_previous_identity(&mut self, id: ResourceId, earlier: Arc<Identity>) {
         self.resource_mut(id).previous_identities.push(earlier);
     }
 
@@ -201,15 +201,15 @@ impl Resources {
         if !self.resource(id).is_removed() {
             self.unswept.push(self.root(id));
             self.deleted += 1;
-            self.dismiss(id);
+            self.mark_removed(id);
         }
     }
 
     /// For a resource whose text is gone already.
-    pub(super) fn dismiss(&mut self, id: ResourceId) {
+    pub(super) fn mark_removed(&mut self, id: ResourceId) {
         for id in self.with_members(id) {
-            self.resource_mut(id).presence = Presence::Leaving;
-            self.leaving.push(id);
+            self.resource_mut(id).presence = Presence::RemovedInStep;
+            self.removed_in_step.push(id);
         }
     }
 
@@ -223,8 +223,8 @@ impl Resources {
 
     /// Ends a step, and gives the resources that it removed.
     pub fn end_step(&mut self) -> Vec<ResourceId> {
-        self.leaving.iter().for_each(|id| self.resources[id.0].presence = Presence::Gone);
-        std::mem::take(&mut self.leaving)
+        self.removed_in_step.iter().for_each(|id| self.resources[id.0].presence = Presence::Removed);
+        std::mem::take(&mut self.removed_in_step)
     }
 
     /// Takes the deleted resources out of the text.

@@ -17,7 +17,7 @@ pub(in crate::krm) struct Scope {
 
 impl Resources {
     /// Hides all but these resources and their members, in time that depends on them alone.
-    pub fn focus_on(&mut self, ids: &[ResourceId]) {
+    pub fn enter_scope(&mut self, ids: &[ResourceId]) {
         let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_members(id)).collect();
         ids.sort_unstable();
         self.scope = Some(Scope { ids, known: self.count(), roles: Vec::new() });
@@ -25,7 +25,7 @@ impl Resources {
     }
 
     /// A config or a patch file of that step is an ordinary resource to the next.
-    pub fn unfocus(&mut self) {
+    pub fn leave_scope(&mut self) {
         for (id, role) in self.scope.take().into_iter().flat_map(|scope| scope.roles).rev() {
             self.resource_mut(id).given_role = role;
         }
@@ -38,12 +38,12 @@ impl Resources {
     }
 
     /// Some of the ids that are not hidden, and the numbers of all the others.
-    pub(super) fn in_focus(&self) -> (&[ResourceId], Range<usize>) {
+    pub(super) fn ids_in_scope(&self) -> (&[ResourceId], Range<usize>) {
         self.scope.as_ref().map_or((&[], 0..self.count()), |scope| (&scope.ids, scope.known..self.count()))
     }
 
-    pub(super) fn is_in_focus(&self, id: ResourceId) -> bool {
-        let (ids, others) = self.in_focus();
+    pub(super) fn is_in_scope(&self, id: ResourceId) -> bool {
+        let (ids, others) = self.ids_in_scope();
         others.contains(&id.0) || ids.binary_search(&id).is_ok()
     }
 }

@@ -24,7 +24,7 @@ pub struct Sources {
     documents: usize,
     uncounted: Vec<SourceId>,
     /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
-    pub mention_secrets: bool,
+    pub may_hold_secrets: bool,
     /// The canonical paths of the files that become Secrets through a kustomization which is not loaded.
     secret_files: Vec<PathBuf>,
     /// The documents of the files that configs have named so far.
@@ -39,7 +39,7 @@ impl Default for Sources {
             files: FxHashMap::default(),
             documents: 0,
             uncounted: Vec::new(),
-            mention_secrets: false,
+            may_hold_secrets: false,
             secret_files: Vec::new(),
             named_documents: Vec::new(),
         }
@@ -54,7 +54,7 @@ impl Sources {
 
     /// Records that a `secretGenerator` reads a file, before that file is loaded. `real` is its canonical path.
     pub fn add_secret_file(&mut self, real: PathBuf) {
-        self.mention_secrets = true;
+        self.may_hold_secrets = true;
         self.secret_files.push(real);
     }
 
@@ -74,7 +74,7 @@ impl Sources {
     }
 
     /// Whether a position in any text would mean something to the user.
-    pub fn have_names(&self) -> bool {
+    pub fn any_has_name(&self) -> bool {
         !self.names.is_empty()
     }
 }
@@ -102,8 +102,8 @@ impl Resources {
     }
 
     fn add_text(&mut self, name: &str, text: SourceText) -> Result<SourceId> {
-        self.sources.mention_secrets = self.sources.mention_secrets || mentions_secrets(text.as_str());
-        let may_hold_secrets = self.sources.mention_secrets;
+        self.sources.may_hold_secrets = self.sources.may_hold_secrets || mentions_secrets(text.as_str());
+        let may_hold_secrets = self.sources.may_hold_secrets;
         let source = self.tree.add(text).map_err(|error| Diagnostic::syntax(name, error, may_hold_secrets))?;
         self.count_items(source).map_err(|error| cannot_read(name, &error))?;
         Ok(source)
