@@ -12,38 +12,40 @@ use crate::yaml::NodeId;
 #[derive(Clone, Debug)]
 pub struct ConfigLocation {
     pub node: NodeId,
-    origin: Arc<ConfigFile>,
+    file: Arc<ConfigFile>,
+    /// The path from the config's root, such as `patches[0].target`. It is empty for the whole config.
     path: String,
 }
 
 #[derive(Debug)]
 struct ConfigFile {
-    /// The config, or a file that it names.
+    /// The name of the config, or of a file that it refers to.
     name: Box<str>,
-    /// Where a selector's `file` starts.
+    /// The folder that a selector's `file` is relative to.
     folder: PathBuf,
 }
 
 impl ConfigLocation {
-    pub fn new(origin: &str, node: NodeId) -> Self {
-        Self { node, origin: Arc::new(ConfigFile { name: origin.into(), folder: PathBuf::new() }), path: String::new() }
+    /// Returns the location of a whole config, which messages call `name`.
+    pub fn new(name: &str, node: NodeId) -> Self {
+        Self { node, file: Arc::new(ConfigFile { name: name.into(), folder: PathBuf::new() }), path: String::new() }
     }
 
-    /// The same part, of a config that lies in `folder`.
+    /// Returns the same location in a config that lies in `folder`.
     pub fn in_folder(self, folder: &Path) -> Self {
-        Self { origin: Arc::new(ConfigFile { name: self.origin.name.clone(), folder: folder.into() }), ..self }
+        Self { file: Arc::new(ConfigFile { name: self.file.name.clone(), folder: folder.into() }), ..self }
     }
 
     pub fn folder(&self) -> &Path {
-        &self.origin.folder
+        &self.file.folder
     }
 
-    /// The same part, pointing at another of its nodes.
+    /// Returns the same location, with the line of another node.
     pub fn at(&self, node: NodeId) -> Self {
         Self { node, ..self.clone() }
     }
 
-    /// A part of this part, such as `targets[1]`.
+    /// Returns the location of a key or an item within this one, such as `targets[1]`.
     pub fn part(&self, path: impl fmt::Display, node: NodeId) -> Self {
         let mut whole = String::with_capacity(self.path.len() + 16);
         whole.push_str(&self.path);
@@ -51,20 +53,20 @@ impl ConfigLocation {
         if !self.path.is_empty() && !whole[self.path.len()..].starts_with('[') {
             whole.insert(self.path.len(), '.');
         }
-        Self { node, origin: self.origin.clone(), path: whole }
+        Self { node, file: self.file.clone(), path: whole }
     }
 
-    /// Without the config's name, where that is plain from the context.
+    /// Returns the path without the config's name, or that name for a whole config.
     pub fn short(&self) -> &str {
-        if self.path.is_empty() { &self.origin.name } else { &self.path }
+        if self.path.is_empty() { &self.file.name } else { &self.path }
     }
 
-    /// An error in this part of the config itself.
+    /// Creates an `invalid-config` error at this location.
     pub fn error(&self, message: impl Into<Arc<str>>) -> Diagnostic {
         self.diagnostic(Code::InvalidConfig, message)
     }
 
-    /// A diagnostic that is due to this part of the config.
+    /// Creates an error that is caused by this part of the config.
     pub fn diagnostic(&self, code: Code, message: impl Into<Arc<str>>) -> Diagnostic {
         Diagnostic::new(code, message).caused_by(self)
     }
@@ -72,10 +74,6 @@ impl ConfigLocation {
 
 impl fmt::Display for ConfigLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.path.is_empty() {
-            f.write_str(&self.origin.name)
-        } else {
-            write!(f, "{}, {}", self.origin.name, self.path)
-        }
+        if self.path.is_empty() { f.write_str(&self.file.name) } else { write!(f, "{}, {}", self.file.name, self.path) }
     }
 }

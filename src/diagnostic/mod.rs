@@ -1,4 +1,4 @@
-//! One thing to tell the user: where, why and what to do.
+//! Errors, warnings and notes: what happened, where, and what to do about it.
 
 mod code;
 mod config_location;
@@ -23,9 +23,11 @@ pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
+    /// A result that is not printed on stderr.
     Info,
-    /// An `info` result that is printed too: what may be meant, but surprises.
+    /// A result that is right, but may surprise. It is printed, and a ResourceList has it as `info`.
     Note,
+    /// A miss after which nothing wrong is written.
     Warning,
     Error,
 }
@@ -41,21 +43,22 @@ impl Severity {
     }
 }
 
-/// An error until it is reported as something less. Each part is set once,
-/// so the code nearest to the cause has the last word.
+/// One message to the user. It is an error until it is reported with another severity.
+///
+/// The methods that add a hint or a location keep an earlier one, so the code nearest to the cause decides.
 #[derive(Clone, Debug)]
-pub struct Diagnostic(Box<Parts>);
+pub struct Diagnostic(Box<DiagnosticData>);
 
-/// Behind a pointer, so that a `Result` fits in registers.
+/// The fields of a [`Diagnostic`]. They are boxed so that a `Result` stays small.
 #[derive(Clone, Debug)]
-pub struct Parts {
+pub struct DiagnosticData {
     pub severity: Severity,
     pub code: Code,
     pub message: Arc<str>,
     pub resource: Option<Arc<Identity>>,
     pub file: Option<Arc<FileRef>>,
     pub field: Option<Arc<str>>,
-    /// Apart, since a run may keep a million results that have none.
+    /// The rarer fields. They are boxed apart, since a run may keep a million results that have none of them.
     detail: Option<Box<Detail>>,
 }
 
@@ -64,7 +67,7 @@ struct Detail {
     location: Option<ConfigLocation>,
     hint: Option<String>,
     node: Option<NodeId>,
-    /// For text that did not parse, and so has no nodes.
+    /// The file and the position in text that has no nodes, such as text that did not parse.
     place: Option<(String, Position)>,
     /// The value that the diagnostic is about, in a build, whose source map turns it into a `place`.
     origin: Origin,
@@ -72,15 +75,15 @@ struct Detail {
 }
 
 impl Deref for Diagnostic {
-    type Target = Parts;
+    type Target = DiagnosticData;
 
-    fn deref(&self) -> &Parts {
+    fn deref(&self) -> &DiagnosticData {
         &self.0
     }
 }
 
 impl DerefMut for Diagnostic {
-    fn deref_mut(&mut self) -> &mut Parts {
+    fn deref_mut(&mut self) -> &mut DiagnosticData {
         &mut self.0
     }
 }
@@ -95,14 +98,14 @@ impl From<yaml::Error> for Diagnostic {
 impl From<system::Error> for Diagnostic {
     #[cold]
     fn from(error: system::Error) -> Self {
-        error.hint.into_iter().fold(Self::new(error.kind.into(), error.message), Self::hint)
+        Self::new(error.kind.into(), error.message).optional_hint(error.hint)
     }
 }
 
 impl Diagnostic {
     #[cold]
     pub fn new(code: Code, message: impl Into<Arc<str>>) -> Self {
-        Self(Box::new(Parts {
+        Self(Box::new(DiagnosticData {
             severity: Severity::Error,
             code,
             message: message.into(),
@@ -113,7 +116,7 @@ impl Diagnostic {
         }))
     }
 
-    /// `name` is a file, or `<stdin>`.
+    /// Creates the error for text that did not parse. `name` is a file, or `<stdin>`.
     pub fn syntax(name: &str, error: SyntaxError, may_hold_secrets: bool) -> Self {
         let mut diagnostic = Self::new(
             error.limit.as_ref().map_or(Code::InvalidYaml, Code::from),
@@ -127,18 +130,26 @@ impl Diagnostic {
         self.detail.get_or_insert_default()
     }
 
+    /// Says what the user can do about it, unless the diagnostic has a hint already.
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.detail().hint.get_or_insert_with(|| hint.into());
         self
     }
 
-    /// The part of the config that led here.
+    pub fn optional_hint(self, hint: Option<impl Into<String>>) -> Self {
+        match hint {
+            Some(hint) => self.hint(hint),
+            None => self,
+        }
+    }
+
+    /// Names the part of the config that led to the diagnostic.
     pub fn caused_by(mut self, location: &ConfigLocation) -> Self {
         self.detail().location.get_or_insert_with(|| location.clone());
         self
     }
 
-    /// Leaves out the line of source text, where it may hold a value that is meant for a Secret.
+    /// If `hides_line`, leaves out the line of source text, which may hold a secret.
     pub fn hide_source_line(mut self, hides_line: bool) -> Self {
         self.detail().hides_line |= hides_line;
         self
@@ -155,7 +166,7 @@ impl Diagnostic {
         self
     }
 
-    /// The node whose line is shown, where its text is a file.
+    /// Points at the node whose file and line are shown.
     pub fn at(mut self, node: NodeId) -> Self {
         self.detail().node.get_or_insert(node);
         self
@@ -184,7 +195,7 @@ impl Diagnostic {
         self
     }
 
-    /// The part of the config that led here.
+    /// Returns the part of the config that led to the diagnostic.
     pub fn config_location(&self) -> Option<&ConfigLocation> {
         self.detail.as_ref()?.location.as_ref()
     }
@@ -193,7 +204,7 @@ impl Diagnostic {
         self.detail.as_ref()?.hint.as_deref()
     }
 
-    /// The file and line of text that did not parse.
+    /// Returns the file and the line of a diagnostic that has a position instead of a node.
     pub fn line(&self) -> Option<(&str, usize)> {
         self.detail.as_ref()?.place.as_ref().map(|(name, position)| (name.as_str(), position.line))
     }

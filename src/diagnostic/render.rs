@@ -7,7 +7,7 @@ use super::Diagnostic;
 use crate::yaml::{NodeId, Position};
 
 impl Diagnostic {
-    /// The message with its cause and hint, for a result, which has no place for them.
+    /// Returns the message with its cause and hint, for a ResourceList's result, which has no fields for them.
     pub fn one_line(&self) -> Arc<str> {
         let detail = self.detail.as_ref().filter(|detail| detail.location.is_some() || detail.hint.is_some());
         let Some(detail) = detail else { return self.message.clone() };
@@ -21,7 +21,10 @@ impl Diagnostic {
         line.into()
     }
 
-    /// Lines for a person. The key one is first, since kpt shows only the first few.
+    /// Formats the diagnostic as lines for a person. The message comes first, since kpt shows only the first few
+    /// lines.
+    ///
+    /// `place_of` returns the file and the position of a node.
     pub fn render(&self, place_of: &dyn Fn(NodeId) -> Option<(String, Position)>) -> Vec<String> {
         let mut out = vec![format!("{}: {} [{}]", self.severity.name(), self.message, self.code.name())];
         let detail = self.detail.as_deref().cloned().unwrap_or_default();
@@ -52,7 +55,8 @@ impl Diagnostic {
 }
 
 fn render_place(out: &mut Vec<String>, name: &str, position: &Position, shows_line: bool) {
-    let (line, (before, after)) = (position.line.to_string(), &position.excerpt);
+    let line = position.line.to_string();
+    let (before, after) = &position.excerpt;
     out.push(format!("  --> {name}:{line}:{}", position.column));
     if shows_line && !(before.is_empty() && after.is_empty()) {
         let shown = |text: &str| text.replace(char::is_control, " ");

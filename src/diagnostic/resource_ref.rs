@@ -15,7 +15,7 @@ pub struct Identity {
     pub namespace: SmolStr,
 }
 
-/// As `apps/v1 Deployment shop/web`.
+/// Formats the identity as `apps/v1 Deployment shop/web`.
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name =
@@ -26,11 +26,12 @@ impl fmt::Display for Identity {
     }
 }
 
-/// The file that an orchestrator says a resource is from.
+/// The file that a resource is from.
 #[derive(Clone, Debug, Default)]
 pub struct FileRef {
     pub path: SmolStr,
+    /// The position of the resource among the file's documents.
     pub index: usize,
-    /// Under `kpt fn render`, the package that `path` is relative to.
+    /// The kpt package that `path` is relative to. It is empty outside a render.
     pub package: SmolStr,
 }

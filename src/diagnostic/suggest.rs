@@ -1,13 +1,13 @@
-//! Wording that messages share.
+//! The suggestions, lists and plurals that many messages use.
 
-/// How many names a message lists.
+/// The most names that a message lists.
 const LISTED: usize = 8;
-/// Longer texts are not typed by hand, and comparing them is slow.
+/// The longest text that is compared. Longer ones are not typed by hand, and comparing them is slow.
 const MAX_NAME: usize = 256;
 /// The most known names that each of many unknown names is compared with.
 pub const MAX_CANDIDATES: usize = 1000;
 
-/// The name that `typed` is most likely a slip for.
+/// Returns the name that `typed` is most likely a misspelling of, if any is close.
 pub fn nearest<T: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = T>) -> Option<T> {
     let typed = typed.to_lowercase();
     let allowed = typed.len().div_ceil(3).min(4);
@@ -19,12 +19,12 @@ pub fn nearest<T: AsRef<str>>(typed: &str, names: impl IntoIterator<Item = T>) -
     scored.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
-/// `"a", "b" and "c"`, cut short if there are many.
+/// Lists names in quotes, as in `"a", "b" and "c"`. After the first few, it only counts the rest.
 pub fn listing<T: AsRef<str>>(names: impl IntoIterator<Item = T>) -> String {
     list_by(names.into_iter(), |name| format!("{:?}", name.as_ref()))
 }
 
-/// The same without quotes.
+/// Does the same as [`listing`], without quotes.
 pub fn bare_listing(names: impl Iterator<Item = String>) -> String {
     list_by(names, |name| name)
 }
@@ -40,7 +40,7 @@ fn list_by<T>(mut names: impl Iterator<Item = T>, show: impl Fn(T) -> String) ->
     }
 }
 
-/// The nearest of `names`, or else all of them, introduced as "the `what` are".
+/// Returns a hint that suggests the nearest of `names`, or else lists them all after "the `what` are".
 pub fn did_you_mean<T: AsRef<str>>(typed: &str, names: &[T], what: &str) -> String {
     match nearest(typed, names) {
         Some(name) => format!("did you mean {:?}?", name.as_ref()),
@@ -55,6 +55,7 @@ pub fn inline_suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str
     near.map(|known| format!(" (did you mean `{known}`?)")).unwrap_or_default()
 }
 
+/// Formats a count with its noun, as in `1 file` or `2 files`.
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -33,7 +33,7 @@ pub struct Editor {
     pub(super) cause: Rc<Cause>,
     /// Whether every warning is an error.
     is_strict: bool,
-    /// The empty path, from which shared ones lead.
+    /// The empty path, which is the root of the run's interned paths.
     pub(super) root_path: InternedPath,
     /// Counts the changes. A node that a `Field` has cached is valid only until the next one.
     pub(super) version: usize,

@@ -11,7 +11,7 @@ use crate::krm::ResourceId;
 use crate::yaml::{Data, NodeId, Origin, Path, ScalarKind, Step, Value};
 
 const MAX_DIAGNOSTICS: usize = 1_000_000;
-/// The memory that an address takes, apart from its steps and its text.
+/// The memory that a printed path takes, apart from its steps and its text.
 const PRINTED_PATH_COST: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -98,15 +98,16 @@ pub struct Journal {
     has_failed: bool,
     /// How many entries there were at the last [`Self::mark_printed`].
     printed: usize,
-    /// The memory of new addresses, which has yet to count against the growth limit.
+    /// The memory of new printed paths, which has yet to count against the growth limit.
     pub(super) uncounted: usize,
     /// The number of diagnostics, in which a long one counts once more for each kB.
     diagnostic_count: usize,
-    /// Of the routes that are not shared. Resources of one kind change in much the same fields.
+    /// The printed forms of the paths that are not interned. Resources of one kind change in much the same fields.
     printed_paths: FxHashMap<Vec<Step>, Rc<PrintedPath>>,
 }
 
 impl Journal {
+    /// Returns a path with its text. All changes to equal paths share one.
     pub(super) fn printed(&mut self, interned: &InternedPath) -> Rc<PrintedPath> {
         interned.printed().unwrap_or_else(|| self.print_new(interned))
     }

@@ -15,6 +15,7 @@ impl Scope for NamespaceResourceScope {
     const IS_CLUSTER: bool = false;
 }
 
+/// Returns a kind's group and name, and whether it is cluster-scoped.
 const fn scope_of<R: Resource<Scope: Scope>>() -> (&'static str, &'static str, bool) {
     (R::GROUP, R::KIND, R::Scope::IS_CLUSTER)
 }
@@ -24,7 +25,7 @@ macro_rules! kinds {
         const KINDS: &[&[(&str, &str, bool)]] =
             &[$({ use k8s_openapi::$($module)::+ as module; &[$(scope_of::<module::$kind>()),+] }),+];
 
-        /// Reads a resource into its Rust type; none for any other kind or version.
+        /// Reads a resource into its Rust type. Returns `None` for any other kind or version.
         #[cfg(test)]
         pub fn deserialize(resource: &serde_json::Value) -> Option<serde_json::Result<()>> {
             $({
@@ -38,7 +39,7 @@ macro_rules! kinds {
     };
 }
 
-// The newest version of each kind.
+// Each kind is listed with its newest version.
 kinds! {
     api::admissionregistration::v1 { MutatingAdmissionPolicy, MutatingAdmissionPolicyBinding,
         MutatingWebhookConfiguration, ValidatingAdmissionPolicy, ValidatingAdmissionPolicyBinding,
@@ -75,9 +76,9 @@ kinds! {
     kube_aggregator::pkg::apis::apiregistration::v1 { APIService }
 }
 
-/// None for a kind that is not built in.
+/// Returns whether a built-in kind has no namespace, or `None` if the kind is not built in.
 pub fn is_cluster_scoped(group: &str, kind: &str) -> Option<bool> {
-    // Gone since Kubernetes 1.25, but still found in repositories.
+    // This kind was removed in Kubernetes 1.25, but is still found in repositories.
     let retired = [("policy", "PodSecurityPolicy", true)];
     let mut known = KINDS.iter().copied().flatten().chain(&retired);
     known.find(|known| (known.1, known.0) == (kind, group)).map(|known| known.2)

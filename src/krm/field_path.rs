@@ -5,18 +5,19 @@ use std::fmt;
 
 use smol_str::SmolStr;
 
+/// One step of a field path or a JSON pointer.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Segment {
-    /// A key; on a list, an index or `-`.
+    /// A key of a mapping. On a list, it is an index or `-`.
     Name(SmolStr),
-    /// `[key=value]`, or `[=value]` for scalar items.
+    /// The items that `[key=value]` names, or the scalar items that `[=value]` names.
     Match { key: SmolStr, value: SmolStr },
-    /// `*`
+    /// Every item or entry, written `*`.
     Every,
 }
 
 impl Segment {
-    /// Reads `[key=value]` and `*`, which JSON pointers share. Anything else is a name.
+    /// Parses `[key=value]` and `*`, which JSON pointers have too. Any other text is a name.
     pub fn read(text: &str) -> Self {
         match text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.split_once('=')) {
             Some((key, value)) => Self::Match { key: key.into(), value: value.into() },
@@ -25,7 +26,7 @@ impl Segment {
         }
     }
 
-    /// What [`Self::read`] was given.
+    /// Returns the text that [`Self::read`] parses as this segment.
     pub fn text(&self) -> SmolStr {
         match self {
             Self::Name(name) => name.clone(),
@@ -35,13 +36,15 @@ impl Segment {
     }
 }
 
-/// Segments that are written with no dot between them, as in `a[0]`, and so may be one key.
+/// A part of a path such as `a[0]`, which may be either several segments or one key with brackets in it.
 #[derive(Clone, Debug)]
 pub struct BracketedKey {
+    /// The positions of the segments that it was parsed as.
     pub segments: std::ops::Range<usize>,
     pub key: SmolStr,
 }
 
+/// A parsed field path, with the text that it was written as.
 #[derive(Clone, Debug)]
 pub struct FieldPath {
     pub segments: Box<[Segment]>,
@@ -51,7 +54,8 @@ pub struct FieldPath {
 
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, String> {
-        let (mut segments, mut bracketed_keys) = (Vec::new(), Vec::new());
+        let mut segments = Vec::new();
+        let mut bracketed_keys = Vec::new();
         if text.contains("select(") && text.contains('|') {
             return Err(format!(
                 "the field path {text:?} is an expression of yq; pick items as in containers[name=app].image"
@@ -60,7 +64,8 @@ impl FieldPath {
         let mut rest = without_root(text);
         loop {
             let first = segments.len();
-            let length = read_part(rest, &mut segments).map_err(|why| format!("the field path {text:?} {why}"))?;
+            let length =
+                read_part(rest, &mut segments).map_err(|reason| format!("the field path {text:?} {reason}"))?;
             if segments.len() > first + 1 && !rest.starts_with('[') {
                 bracketed_keys.push(BracketedKey { segments: first..segments.len(), key: unescape(&rest[..length]) });
             }
@@ -81,7 +86,7 @@ impl FieldPath {
     }
 }
 
-/// The path without what yq (`.a`), JSONPath (`$.a`) and kubectl (`{.a}`) put around it.
+/// Strips what yq (`.a`), JSONPath (`$.a`) and kubectl (`{.a}`) put around a path.
 fn without_root(text: &str) -> &str {
     let text = text
         .strip_prefix('{')
@@ -98,12 +103,13 @@ fn unescape(text: &str) -> SmolStr {
     if text.contains('\\') { text.replace("\\.", ".").into() } else { text.into() }
 }
 
-/// Reads what stands between two dots: a name, brackets, or both. Gives its length.
+/// Parses the text up to the next dot, which is a name, brackets or both, and returns its length.
 fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static str> {
     let is_dot = |at: &usize| !text[..*at].ends_with('\\');
     let word = &text[..text.match_indices('.').map(|(at, _)| at).find(is_dot).unwrap_or(text.len())];
     let name = word.split('[').next().unwrap_or(word);
-    let (first, mut rest) = (segments.len(), &text[name.len()..]);
+    let first = segments.len();
+    let mut rest = &text[name.len()..];
     if let Some((key, length)) = read_quoted(text).filter(|(_, length)| ends_part(text, *length)) {
         segments.push(Segment::Name(key.into()));
         rest = &text[length..];
@@ -130,7 +136,7 @@ fn read_part(text: &str, segments: &mut Vec<Segment>) -> Result<usize, &'static 
     if segments.len() == first { Err(EMPTY_PART) } else { Ok(text.len() - rest.len()) }
 }
 
-/// The segment in the brackets that `text` starts with, and their length.
+/// Parses the brackets that `text` starts with, and returns their segment and their length.
 fn read_brackets(text: &str, follows_name: bool) -> Option<(Segment, usize)> {
     let ends_part = |at| ends_part(text, at);
     if let Some((key, length)) = read_quoted(&text[1..]).filter(|(_, length)| text[1 + length..].starts_with(']')) {
@@ -168,7 +174,7 @@ fn ends_part(text: &str, at: usize) -> bool {
     matches!(text.as_bytes().get(at), None | Some(b'.' | b'['))
 }
 
-/// Reads JSONPath's `?(@.name=="app")`.
+/// Parses a JSONPath filter such as `?(@.name=="app")`.
 fn read_filter(text: &str) -> Option<Segment> {
     let (key, value) = text.strip_prefix("?(@")?.strip_suffix(')')?.split_once("==")?;
     let value = match read_quoted(value.trim()) {
@@ -178,7 +184,7 @@ fn read_filter(text: &str) -> Option<Segment> {
     Some(Segment::Match { key: key.trim().trim_start_matches('.').into(), value: value.into() })
 }
 
-/// A key in single quotes, or as a JSON string, with the length of its spelling.
+/// Parses a leading key in single or double quotes, and returns it with the length of its spelling.
 fn read_quoted(text: &str) -> Option<(String, usize)> {
     if let Some(rest) = text.strip_prefix('\'') {
         return rest.split_once('\'').map(|(key, _)| (key.into(), key.len() + 2));

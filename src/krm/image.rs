@@ -5,17 +5,18 @@ use std::fmt;
 const MAX_NAME: usize = 255;
 const MAX_TAG: usize = 128;
 
+/// The parts of an image reference, which need not be valid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Image<'a> {
-    /// With its registry, as written.
+    /// The name with its registry, as written.
     pub name: &'a str,
     pub tag: Option<&'a str>,
-    /// With its algorithm, and without the `@`.
+    /// The digest with its algorithm, and without the `@`.
     pub digest: Option<&'a str>,
 }
 
 impl<'a> Image<'a> {
-    /// Takes any text apart, so that a placeholder such as `web:${TAG}` has a name too. It prints as it was.
+    /// Splits any text, even a placeholder such as `web:${TAG}`. Formatting the result gives the same text back.
     pub fn split(text: &'a str) -> Self {
         let (rest, digest) = text.split_once('@').map_or((text, None), |(rest, digest)| (rest, Some(digest)));
         // A colon before the last slash belongs to the registry's port.
@@ -25,7 +26,7 @@ impl<'a> Image<'a> {
         Self { name, tag, digest }
     }
 
-    /// Why a container runtime would refuse it, if it would. This quotes no part.
+    /// Returns why a container runtime would refuse the reference, if it would. The reason quotes no part of it.
     pub fn validation_error(&self) -> Option<&'static str> {
         name_error(self.name).or_else(|| tag_error(self.tag?)).or_else(|| digest_error(self.digest?))
     }
@@ -39,7 +40,7 @@ impl fmt::Display for Image<'_> {
     }
 }
 
-/// What is wrong with a name, if anything.
+/// Returns what is wrong with a name, if anything.
 pub fn name_error(name: &str) -> Option<&'static str> {
     let path = name.split_once('/').filter(|(first, _)| is_registry(first)).map_or(name, |(_, path)| path);
     match name {
@@ -52,7 +53,7 @@ pub fn name_error(name: &str) -> Option<&'static str> {
     }
 }
 
-/// What is wrong with a tag, if anything.
+/// Returns what is wrong with a tag, if anything.
 pub fn tag_error(tag: &str) -> Option<&'static str> {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
     match tag {
@@ -64,10 +65,10 @@ pub fn tag_error(tag: &str) -> Option<&'static str> {
     }
 }
 
-/// What is wrong with a digest, if anything.
+/// Returns what is wrong with a digest, if anything.
 pub fn digest_error(digest: &str) -> Option<&'static str> {
     let (algorithm, digits) = digest.split_once(':').unwrap_or_default();
-    let (length, fault) = match algorithm {
+    let (length, reason) = match algorithm {
         "sha256" => (64, "a sha256 digest has 64 digits of 0-9 and a-f"),
         "sha384" => (96, "a sha384 digest has 96 digits of 0-9 and a-f"),
         "sha512" => (128, "a sha512 digest has 128 digits of 0-9 and a-f"),
@@ -75,10 +76,10 @@ pub fn digest_error(digest: &str) -> Option<&'static str> {
         _ => return Some("a digest is \"sha256:\" and 64 digits of 0-9 and a-f"),
     };
     let is_lower_hex = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
-    (digits.len() != length || !is_lower_hex).then_some(fault)
+    (digits.len() != length || !is_lower_hex).then_some(reason)
 }
 
-/// A host name or a bracketed IPv6 address, maybe with a port.
+/// Returns whether the text is a host name or a bracketed IPv6 address, with or without a port.
 fn is_registry(text: &str) -> bool {
     let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
     let host = text.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(text, |(host, _)| host);
@@ -95,8 +96,9 @@ fn is_registry(text: &str) -> bool {
 
 fn is_path_part(part: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_joint = |joint: &str| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte| byte == b'-');
-    part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_joint)
+    let is_separator =
+        |separator: &str| matches!(separator, "." | "_" | "__") || separator.bytes().all(|byte| byte == b'-');
+    part.starts_with(is_plain) && part.ends_with(is_plain) && part.split(is_plain).all(is_separator)
 }
 
 #[cfg(test)]
@@ -136,9 +138,9 @@ mod tests {
             ("web@md5:0123456789abcdef0123456789abcdef", "a digest is"),
             ("web@1.5", "a digest is"),
         ];
-        for (text, fault) in cases {
+        for (text, reason) in cases {
             let message = Image::split(text).validation_error().unwrap();
-            assert!(message.contains(fault), "{text}: {message}");
+            assert!(message.contains(reason), "{text}: {message}");
             assert_eq!(Image::split(text).to_string(), text);
         }
     }

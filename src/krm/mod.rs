@@ -1,5 +1,5 @@
-//! What every function stands on: resources and their roles, selectors, field paths, configs,
-//! diagnostics, and the ResourceList protocol.
+//! The Kubernetes Resource Model: resources and their roles, selectors, field paths, configs, image references, SOPS,
+//! and the ResourceList protocol.
 
 mod builtin_kinds;
 mod config;

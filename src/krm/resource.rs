@@ -1,4 +1,4 @@
-//! One document of a package, and what identifies it.
+//! One document of a run: its identity, its role, and where it goes afterwards.
 
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ pub const CRD: &str = "CustomResourceDefinition";
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 
 impl Identity {
+    /// Reads the identity of a document. A part that is missing is empty.
     pub fn read(tree: &Tree, root: NodeId) -> Self {
         let text = |map: NodeId, key| tree.get_text(map, key).map(SmolStr::new).unwrap_or_default();
         let metadata = tree.get(root, "metadata");
@@ -26,7 +27,8 @@ impl Identity {
         }
     }
 
-    /// The bytes of its texts beyond what Kubernetes allows. Each result repeats them.
+    /// Returns by how many bytes the identity is longer than any that Kubernetes allows. Each result repeats those
+    /// bytes.
     pub fn excess(&self) -> usize {
         (self.api_version.len() + self.kind.len() + self.name.len() + self.namespace.len()).saturating_sub(1024)
     }
@@ -48,26 +50,28 @@ impl Identity {
     }
 }
 
-/// Decides who reaches a document. Setters and `set-image` reach all but the encrypted.
+/// What a document is for, which decides the selectors that reach it. Setters and `set-image` reach all but the
+/// encrypted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// A resource that is deployed.
     Ordinary,
-    /// A kustomization, or a plugin's config. Selected only by its kind, its group or its file.
+    /// A kustomization, or a plugin's config. Only a selector that names its kind, its group or its file edits it.
     Kustomize,
-    /// A kustomization names it as a patch or an input. Selected only by its file.
+    /// A file that a kustomization names as a patch or an input. Only a selector that names its file edits it.
     Fragment,
-    /// It lay in a folder, and is no resource. Selected only by its file.
+    /// A document with no `kind` that was found in a folder. Only a selector that names its file edits it.
     Kindless,
-    /// By SOPS. It is selected, but no edit is made to it.
+    /// A resource that SOPS has encrypted. It is selected, but an edit to it is refused.
     Encrypted,
-    /// Selected only by naming its kind: a Kptfile, a running config, or a `List` of resources.
+    /// A Kptfile, a running config, or a `List` of resources. Only a selector that names its kind selects it.
     Tooling,
-    /// Never selected: a patch file that a config names.
+    /// A patch file that a running config names. No selector selects it.
     Data,
 }
 
 impl Role {
-    /// Whether a cluster would take it.
+    /// Returns whether a document with this role is deployed to a cluster.
     pub fn is_resource(self) -> bool {
         matches!(self, Self::Ordinary | Self::Encrypted)
     }
@@ -84,35 +88,39 @@ pub enum Disposition {
     Support,
 }
 
+/// Whether a resource has been deleted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Presence {
     Present,
-    /// The running step has deleted it. If it is a CRD, it counts until that step ends.
+    /// The running step has deleted it. A CRD still gives its schema until that step ends.
     RemovedInStep,
     Removed,
 }
 
+/// A document, or an item of a `List`, with what the run knows about it.
 #[derive(Debug)]
 pub struct Resource {
     pub root: NodeId,
     pub identity: Arc<Identity>,
-    /// What it was called before, oldest first, by kustomize's record and by our patches.
+    /// The identities that it had before kustomize or a patch renamed it, oldest first.
     pub previous_identities: Vec<Arc<Identity>>,
     pub file: Option<Arc<FileRef>>,
     pub disposition: Disposition,
-    /// It is a `List`, whose items are resources of their own.
+    /// Whether it is a `List`, whose items are resources of their own.
     pub is_list: bool,
-    /// It is an item of a `List`.
+    /// Whether it is an item of a `List`.
     pub is_member: bool,
-    /// Its file was named on the command line.
+    /// Whether its file was named on the command line.
     pub is_named: bool,
-    /// A `secretGenerator` takes its file.
+    /// Whether a `secretGenerator` reads its file.
     pub feeds_secret: bool,
     /// Whether it holds a value that was copied from a Secret, or has been a Secret itself.
     pub is_tainted: bool,
+    /// How SOPS has encrypted it, if at all.
     pub sops_mode: Option<SopsMode>,
-    /// What the kustomizations that were read take its file for.
+    /// How the loaded kustomizations use its file.
     pub(super) used_as: Option<Use>,
+    /// The role that it was loaded with, which [`Self::role`] refines.
     pub(super) given_role: Role,
     pub(super) presence: Presence,
 }
@@ -130,17 +138,18 @@ impl Resource {
         }
     }
 
-    /// Whether it is a kustomization or a component. Flux's kind of that name may lie in a file of that name.
+    /// Returns whether it is kustomize's own Kustomization or Component, and not Flux's kind of the same name.
     pub fn is_kustomization(&self) -> bool {
         let Identity { api_version, kind, .. } = &*self.identity;
         let is_by_name = || self.file.as_ref().is_some_and(|file| is_kustomization_file(file.path.as_str().as_ref()));
-        match api_version.is_empty() {
-            true => !self.is_member && (kind == "Kustomization" || is_by_name()),
-            false => api_version.strip_prefix(GROUP).is_some_and(|version| version.starts_with('/')),
+        if api_version.is_empty() {
+            !self.is_member && (kind == "Kustomization" || is_by_name())
+        } else {
+            api_version.strip_prefix(GROUP).is_some_and(|version| version.starts_with('/'))
         }
     }
 
-    /// What kustomize takes a kustomization for that leaves out its apiVersion, or its kind too.
+    /// Returns the identity that kustomize assumes for a kustomization with no `apiVersion`, or with no `kind` either.
     pub(super) fn implied_identity(&self) -> Option<Identity> {
         (self.identity.api_version.is_empty() && self.is_kustomization()).then(|| Identity {
             api_version: format!("{GROUP}/v1beta1").into(),

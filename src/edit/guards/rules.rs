@@ -31,28 +31,30 @@ const RULES_BY_TYPE: &[(&str, &[Rule])] = &[
     ("WebhookClientConfig", &[OneOf(&["service", "url"])]),
 ];
 
+/// A constraint on several keys of one mapping.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Rule {
     /// At most one of these keys is set.
     OneOf(&'static [&'static str]),
     /// At most one key is set besides this one.
     OneBesides(&'static str),
-    /// While `type` is one of these, the key is not set.
+    /// While `type` is one of `types`, `key` is not set.
     TypeForbids { types: &'static [&'static str], key: &'static str },
-    /// The entries of `ports`, which merge by `number`, have different names.
+    /// The entries of `ports` have different names. They merge by the key `number`. With `needs_names`, each of
+    /// several has a name.
     Ports { number: &'static str, needs_names: bool },
     /// A container has an image.
     NeedsImage,
 }
 
 impl Rule {
-    /// `definition` is a full name, such as `io.k8s.api.core.v1.Probe`.
+    /// Returns the rules for a built-in type, given its full name such as `io.k8s.api.core.v1.Probe`.
     pub fn for_type(definition: &str) -> Option<&'static [Self]> {
         let name = definition.rsplit('.').next()?;
         RULES_BY_TYPE.iter().find(|(of, _)| *of == name).map(|(_, rules)| *rules)
     }
 
-    /// Whether an edit to this key of an existing mapping can break the rule.
+    /// Returns whether an edit to this key of an existing mapping can break the rule.
     pub fn concerns(self, key: &str) -> bool {
         match self {
             OneOf(keys) => keys.contains(&key),
@@ -64,7 +66,7 @@ impl Rule {
         }
     }
 
-    /// Whether the mapping has already made the choice that `key` would make with `value`.
+    /// Returns whether setting `key` to `value` would conflict with a key that the mapping already has.
     pub fn forbids(self, tree: &Tree, map: NodeId, key: &str, value: &Value) -> bool {
         let has = |wanted| self.set_keys(tree, map).any(|set| set == wanted);
         match self {
@@ -152,7 +154,7 @@ impl Rule {
         Some(refusal(&problem, &hint))
     }
 
-    /// To Kubernetes, null and empty text are not set.
+    /// Returns the keys of the mapping that concern the rule and are set.
     fn set_keys(self, tree: &Tree, map: NodeId) -> impl Iterator<Item = Cow<'_, str>> {
         tree.entries(map).filter_map(move |(key, value)| {
             let key = tree.text(key).filter(|key| self.concerns(key))?;
@@ -182,6 +184,7 @@ fn port_name(tree: &Tree, port: NodeId) -> Option<Cow<'_, str>> {
     tree.text_unless_null(tree.get(port, "name")?).filter(|name| !name.is_empty())
 }
 
+/// Returns two ports that have the same name, or with `needs_names` a port with no name and another one.
 fn clashing_ports(tree: &Tree, map: NodeId, needs_names: bool) -> Option<[NodeId; 2]> {
     let ports = tree.get(map, "ports").filter(|&ports| tree.len(ports) > 1)?;
     let mut seen = FxHashMap::default();
@@ -220,7 +223,9 @@ mod tests {
                 TypeForbids { key, .. } => vec!["type", key],
                 Ports { .. } => vec!["ports"],
             };
-            keys.iter().for_each(|key| assert!(line.contains(&format!("\t{key} ")), "{name}.{key}"));
+            for key in keys {
+                assert!(line.contains(&format!("\t{key} ")), "{name}.{key}");
+            }
         }
     }
 }

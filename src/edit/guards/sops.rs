@@ -6,20 +6,26 @@ use crate::krm::{ResourceId, SopsMode};
 use crate::yaml::{NodeId, Step, Value};
 
 impl Editor {
-    /// Does the work on one resource. On an encrypted one, ciphertext is the likely cause of any error.
+    /// Runs `work` on one resource, within its span of the trace.
+    ///
+    /// If all of the resource is encrypted, any error becomes the refusal to edit it, since ciphertext is the likely
+    /// cause.
     pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let _span = self.enter_resource(id);
         work(self).map_err(|error| {
             if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) || error.code == Code::WorkLimit {
                 return error;
             }
-            let refusal = self.sops_refusal(id);
-            self.locate(error.field.iter().cloned().fold(refusal, Diagnostic::in_field), &Field::root(id))
+            let mut refusal = self.sops_refusal(id);
+            refusal.field.clone_from(&error.field);
+            self.locate(refusal, &Field::root(id))
         })
     }
 
-    /// Whether to write `new` in the place of `old`. An edit that SOPS does not allow is an error,
-    /// but for a wide edit of labels or annotations, which skips the document with a warning.
+    /// Returns whether to write `new` in the place of `old`.
+    ///
+    /// An edit that would break the encryption is an error. The exception is an edit to the labels or annotations of
+    /// many resources, which skips an encrypted one with a warning.
     pub(in crate::edit) fn allows_edit(&mut self, field: &Field, old: Option<NodeId>, new: &[Value]) -> Result<bool> {
         let tree = self.tree();
         if let (Some(old), [new]) = (old, new)
@@ -47,7 +53,8 @@ impl Editor {
         Ok(false)
     }
 
-    /// Nothing at all is written into a document whose MAC covers all of it, so no edit is half applied.
+    /// Returns whether a write to the field may be skipped. That needs a document in which nothing at all can be
+    /// written, so that no edit is half applied.
     fn may_skip_encrypted(&self, field: &Field) -> bool {
         let resource = self.resources().resource(field.resource);
         let is_label = matches!(&field.path[..], [Step::Key(top), Step::Key(key), ..]
@@ -58,10 +65,12 @@ impl Editor {
             && !self.encrypted_selected_by_name.contains(&field.resource)
     }
 
-    /// The seal of an encrypted document in a string on the way to the field, and the path from that document on.
+    /// Finds an encrypted document in a string on the field's path. Returns its mode, and the rest of the path within
+    /// it.
     pub(in crate::edit) fn sops_mode_in_string<'f>(&self, field: &'f Field) -> Option<(SopsMode, &'f [Step])> {
         let first = field.path.iter().position(|step| matches!(step, Step::Inside))?;
-        let (tree, root) = (self.tree(), self.resources().root(field.resource));
+        let tree = self.tree();
+        let root = self.resources().root(field.resource);
         // Several documents in a string are a list of them.
         let starts = (first + 1..=field.path.len())
             .filter(|&at| matches!(field.path[..at], [.., Step::Inside] | [.., Step::Inside, Step::Index(_)]));
@@ -70,9 +79,10 @@ impl Editor {
             .next()
     }
 
-    /// One MAC covers all the documents of a file, so only the last one can go.
+    /// Fails if the resource is encrypted and shares its MAC, which covers all the documents of its file.
     pub(in crate::edit) fn ensure_deletable(&self, id: ResourceId) -> Result<()> {
-        let (resources, tree) = (&self.workspace.resources, self.tree());
+        let resources = self.resources();
+        let tree = self.tree();
         let mac = |id| tree.get_dotted(resources.root(id), "sops.mac").and_then(|mac| tree.text(mac));
         let is_shared =
             || mac(id).is_none() || resources.ids_ignoring_scope().any(|other| other != id && mac(other) == mac(id));

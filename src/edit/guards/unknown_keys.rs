@@ -1,4 +1,4 @@
-//! Keys that a mapping's type does not have.
+//! Finds the keys that a write would add although their mapping's type does not have them.
 
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, is_typo, nearest};
 use crate::edit::{Editor, Field};
@@ -6,14 +6,15 @@ use crate::krm::ResourceId;
 use crate::schema::Schema;
 use crate::yaml::Step;
 
+/// A key that its mapping's type does not have, with the error that says so.
 pub struct UnknownKey {
     pub error: Diagnostic,
-    /// The key is one letter from one that the type has.
+    /// Whether the key is one letter from one that the type has.
     pub is_typo: bool,
 }
 
 impl Editor {
-    /// The first key on the way to a missing field that its mapping's type does not have.
+    /// Returns the first key that a write to the field would add, and that its mapping's type does not have.
     pub fn unknown_key(&mut self, field: &Field) -> Result<Option<UnknownKey>> {
         for (parent, key) in self.missing_keys(field) {
             let schema = self.schema_within(&parent)?;
@@ -24,6 +25,7 @@ impl Editor {
         Ok(None)
     }
 
+    /// Checks one key against `parent`, the schema of its mapping.
     pub(super) fn check_key(&mut self, id: ResourceId, parent: Schema, key: &str) -> Result<Option<UnknownKey>> {
         // A `$` starts a directive, in a patch file.
         if self.workspace.schemas.field(parent, key)? != Schema::UNKNOWN
@@ -43,22 +45,26 @@ impl Editor {
         Ok(Some(UnknownKey { error, is_typo: keys.iter().any(|known| is_typo(key, known)) }))
     }
 
-    /// Another version of a built-in kind borrows its types, but may have other keys.
+    /// Returns whether the built-in types are for the resource's own version. Another version may have other keys.
     fn has_known_version(&mut self, id: ResourceId) -> Result<bool> {
-        let (schema, version) = (self.schema(&Field::root(id))?, self.resources().identity(id).version());
+        let schema = self.schema(&Field::root(id))?;
+        let version = self.resources().identity(id).version();
         Ok(version.is_empty()
             || self.workspace.schemas.builtin_names(schema).all(|name| name.rsplit('.').nth(1) == Some(version)))
     }
 
-    /// Each key that a write to the field would add, from the top, with the field that is to hold it.
+    /// Returns each key that a write to the field would add, outermost first, with the mapping that is to hold it.
     pub fn missing_keys(&self, field: &Field) -> Vec<(Field, String)> {
         if self.node(field).is_some() {
             return Vec::new();
         }
-        let (mut missing, mut at) = (Vec::new(), field.clone());
-        while !at.path.is_empty() && self.node(&at).is_none() {
-            missing.extend(at.path.last().and_then(Step::as_key).map(|key| (at.parent(), key.to_string())));
-            at = at.parent();
+        let mut missing = Vec::new();
+        let mut current = field.clone();
+        while !current.path.is_empty() && self.node(&current).is_none() {
+            if let Some(Step::Key(key)) = current.path.last() {
+                missing.push((current.parent(), key.to_string()));
+            }
+            current = current.parent();
         }
         missing.reverse();
         missing

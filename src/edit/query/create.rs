@@ -1,4 +1,4 @@
-//! From where a query stopped short, the field that a write would make, and all on the way to it.
+//! Plans how to create a field that a query did not find, with its missing ancestors. Nothing is written here.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::yaml::{NodeId, Shape, Step, Value};
 const DOTS_HINT: &str = "write a key that holds dots in brackets, as in labels.[example.com/tier]";
 const SLASH_HINT: &str = "if a key has a `/` in it, write that as `~1`";
 
-/// None if the field may not be made, or cannot be.
+/// Returns the field that a write would create after a miss, or `None` if it may not or cannot be created.
 pub(super) fn plan_field(
     editor: &mut Editor,
     query: &Query,
@@ -37,16 +37,20 @@ pub(super) fn plan_field(
     }
     let Planner { field, plan, refusal, .. } = planner;
     let is_trivial = plan.first_missing == field.path.len() && plan.initial_text.is_empty();
-    refusal.map_or(Ok(Some(Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field })), Err)
+    match refusal {
+        Some(error) => Err(error),
+        None => Ok(Some(Field { plan: (!is_trivial).then(|| Rc::new(plan)), ..field })),
+    }
 }
 
+/// Extends a field's path by the segments that a query could not follow.
 struct Planner<'w> {
     editor: &'w mut Editor,
     query: &'w Query,
-    /// As far as it is planned.
+    /// The field, as far as it has been planned.
     field: Field,
     plan: CreationPlan,
-    /// The first guess on the way. It fails the run only if the field could be made otherwise.
+    /// The first step that would be a guess. It fails the run only if the field could otherwise be created.
     refusal: Option<Diagnostic>,
 }
 
@@ -56,11 +60,13 @@ impl Planner<'_> {
         self.refusal.get_or_insert(error);
     }
 
-    /// By RFC 6902 and our additions to it. `parent` is the collection that lacks the segment at `depth`.
+    /// Plans a JSON patch's `add`, and returns whether it is possible. `parent` lacks the segment at `depth`.
     fn add(&mut self, parent: Option<NodeId>, mut depth: usize, parents: bool, list: bool) -> Result<bool> {
-        let (tree, segments) = (self.editor.tree(), self.query.segments());
+        let tree = self.editor.tree();
+        let segments = self.query.segments();
         if let Some(parent) = parent {
-            let (name, length) = (segments[depth].text(), tree.len(parent));
+            let name = segments[depth].text();
+            let length = tree.len(parent);
             depth += 1;
             if tree.shape(parent) == Shape::List {
                 self.field.path.push(Step::Index(length));
@@ -70,9 +76,8 @@ impl Planner<'_> {
         }
         self.plan.hint = Some(SLASH_HINT);
         for depth in depth..segments.len() {
-            let (Segment::Name(name), is_last) = (&segments[depth], depth + 1 == segments.len()) else {
-                return Ok(false);
-            };
+            let Segment::Name(name) = &segments[depth] else { return Ok(false) };
+            let is_last = depth + 1 == segments.len();
             let starts_list = is_last && (name == "-" || name == "0");
             // Under kpt and kustomize there are always annotations, so patches count on them.
             let is_annotation = is_last && segments[..depth].iter().map(Segment::text).eq(["metadata", "annotations"]);
@@ -94,9 +99,10 @@ impl Planner<'_> {
         Ok(true)
     }
 
-    /// As kustomize's `create`.
+    /// Plans kustomize's `create`, and returns whether it is possible. `parent` lacks the segment at `depth`.
     fn create(&mut self, mut parent: Option<NodeId>, mut depth: usize) -> Result<bool> {
-        let (segments, start) = (self.query.segments(), self.field.clone());
+        let segments = self.query.segments();
+        let start = self.field.clone();
         let is_dotted_key = |map| {
             let mut keys = (depth + 2..=segments.len())
                 .map(|end| segments[depth..end].iter().map(Segment::text).collect::<Vec<_>>().join("."));
@@ -115,7 +121,8 @@ impl Planner<'_> {
         self.plan.hint = Some(DOTS_HINT);
         let mut must_be_map = false;
         while let Some(segment) = segments.get(depth) {
-            let (tree, index) = (self.editor.tree(), self.query.index(&segment.text()));
+            let tree = self.editor.tree();
+            let index = self.query.index(&segment.text());
             let (shape, length) = parent.map_or((None, 0), |parent| (Some(tree.shape(parent)), tree.len(parent)));
             let is_map = match shape {
                 Some(shape) => shape == Shape::Map,
@@ -135,7 +142,8 @@ impl Planner<'_> {
                 _ => return Ok(false),
             }
             must_be_map = matches!(segment, Segment::Match { .. });
-            (parent, depth) = (None, depth + 1);
+            parent = None;
+            depth += 1;
         }
         if splits_key {
             // A schema may know the field, or refuse a mapping on the way to it.
@@ -154,8 +162,8 @@ impl Planner<'_> {
         Ok(true)
     }
 
-    /// Plans the key at `depth`, and gives the depth after it. Where the schema allows no list,
-    /// as among a ConfigMap's data, `a[0]` is one key.
+    /// Plans the key at `depth`, and returns the depth after it. Where the schema allows no list, as in a ConfigMap's
+    /// `data`, `a[0]` is one key.
     fn key(&mut self, depth: usize) -> Result<usize> {
         self.field.path.push(Step::Key(self.query.segments()[depth].text()));
         let Some(bracketed) = self.query.path.bracketed_keys.iter().find(|key| key.segments.start == depth) else {
@@ -176,7 +184,7 @@ impl Planner<'_> {
         Ok(bracketed.segments.end)
     }
 
-    /// Plans the item that `[key=value]` names, after the `length` items of a list.
+    /// Plans the item that `[key=value]` names, after the `length` items of a list. Returns whether that is possible.
     fn item(&mut self, list: Option<NodeId>, length: usize, depth: usize, key: &str, value: &str) -> Result<bool> {
         self.field.path.push(Step::Index(length));
         let is_last = depth + 1 == self.query.segments().len();

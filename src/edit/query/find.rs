@@ -1,5 +1,4 @@
-//! The one walker: follows a query through a resource, on into its strings, to each field that it
-//! names. It changes nothing.
+//! Follows a query through a resource, and on into the documents in its strings, to each field that it names.
 
 use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
@@ -15,22 +14,23 @@ const MAX_MATCHES: usize = 1_000_000;
 
 pub type Fields = SmallVec<[Field; 1]>;
 
+/// What a query has found in one resource.
 #[derive(Default)]
 pub struct QueryResult {
-    /// In document order.
+    /// The fields that the query names, in document order.
     pub fields: Fields,
-    /// Where the query stopped short.
+    /// The places where the query could not go on.
     pub misses: Vec<Miss>,
 }
 
 impl QueryResult {
-    /// Says why there is no field, by the miss that came furthest.
+    /// Says why no field was found, by the miss that came furthest. `fallback_hint` is used if no typo is likely.
     pub fn explain(&self, editor: &Editor, query: &Query, fallback_hint: &str) -> Diagnostic {
-        let (lead, furthest) =
-            (format!("cannot find the field {query}"), self.misses.iter().max_by_key(|miss| miss.depth));
-        furthest.map_or(Diagnostic::new(Code::MissingField, &*lead), |miss| {
-            miss.explain(editor, query, fallback_hint).prefixed(&format!("{lead}: "))
-        })
+        let message = format!("cannot find the field {query}");
+        match self.misses.iter().max_by_key(|miss| miss.depth) {
+            Some(miss) => miss.explain(editor, query, fallback_hint).prefixed(&format!("{message}: ")),
+            None => Diagnostic::new(Code::MissingField, message),
+        }
     }
 }
 
@@ -64,17 +64,18 @@ impl Editor {
 
 type Indexes = SmallVec<[usize; 2]>;
 
+/// The state of one query's descent through one resource.
 struct Search<'s> {
     editor: &'s mut Editor,
     query: &'s Query,
     if_missing: IfMissing,
-    /// Where the walk is.
+    /// The field that the search has reached.
     current: Field,
     found: QueryResult,
 }
 
 impl Search<'_> {
-    /// `node` is where the first `depth` segments lead.
+    /// Goes on from `node`, to which the first `depth` segments have led.
     fn visit(&mut self, node: NodeId, depth: usize) -> Result<()> {
         let tree = self.editor.tree();
         tree.budget.charge(2)?;
@@ -90,10 +91,14 @@ impl Search<'_> {
         match self.editor.tree().shape(node) {
             Shape::Map => self.in_map(node, segment, depth),
             Shape::List => match self.indexes(node, segment, depth)? {
-                Ok(indexes) => indexes.into_iter().try_for_each(|index| {
-                    let item = self.editor.tree().item(node, index);
-                    item.map_or(Ok(()), |item| self.descend(Step::Index(index), item, depth + 1))
-                }),
+                Ok(indexes) => {
+                    for index in indexes {
+                        if let Some(item) = self.editor.tree().item(node, index) {
+                            self.descend(Step::Index(index), item, depth + 1)?;
+                        }
+                    }
+                    Ok(())
+                }
                 Err(reason) => self.add_miss(node, depth, reason),
             },
             Shape::Scalar => match self.editor.embedded(node) {
@@ -114,8 +119,10 @@ impl Search<'_> {
         Ok(())
     }
 
+    /// Applies a segment to a mapping.
     fn in_map(&mut self, map: NodeId, segment: &Segment, depth: usize) -> Result<()> {
-        let (tree, query) = (self.editor.tree(), self.query);
+        let tree = self.editor.tree();
+        let query = self.query;
         if let Some(bracketed) = query.path.bracketed_keys.iter().find(|key| key.segments.start == depth)
             && let Some(child) = tree.get_unique(map, &bracketed.key)?
         {
@@ -137,13 +144,15 @@ impl Search<'_> {
         if keys.is_empty() {
             return self.add_miss(map, depth, MissReason::Empty);
         }
-        keys.into_iter().try_for_each(|key| {
-            let child = self.editor.tree().get_unique(map, &key)?;
-            child.map_or(Ok(()), |child| self.descend(Step::Key(key), child, depth + 1))
-        })
+        for key in keys {
+            if let Some(child) = self.editor.tree().get_unique(map, &key)? {
+                self.descend(Step::Key(key), child, depth + 1)?;
+            }
+        }
+        Ok(())
     }
 
-    /// The inner error says why no item is named.
+    /// Returns the positions of the items that a segment names, or as the inner error the reason why there are none.
     fn indexes(
         &mut self,
         list: NodeId,
@@ -177,7 +186,8 @@ impl Search<'_> {
         Ok(if found.is_empty() { Err(MissReason::NoMatch) } else { Ok(found.into()) })
     }
 
-    /// The items that are `equal`; failing that, those that kustomize's regex would find.
+    /// Returns the `equal` items, or else those that kustomize's regex would find. It reports where the two readings
+    /// differ.
     fn equal_or_regex_matches(
         &mut self,
         equal: Vec<usize>,
@@ -186,12 +196,12 @@ impl Search<'_> {
         (key, value): (&str, &str),
     ) -> Result<Vec<usize>> {
         let tree = self.editor.tree();
-        // What another text must hold, and how long it must be, for the regex to find anything in it.
+        // The regex can only match a text that contains this word and has at least this length.
         let (word, length) = match value.split('.').max_by_key(|word| word.len()) {
             Some(word) if !needs_regex(value) => (word, value.len() + usize::from(word == value)),
             _ => ("", 0),
         };
-        let mut alike = Vec::new();
+        let mut regex_matches = Vec::new();
         let mut texts = Vec::new();
         for index in tree.items_containing(list, key, word, length)? {
             let Some(text) =
@@ -201,13 +211,13 @@ impl Search<'_> {
             };
             tree.budget.charge(self.query.regex(depth).map_or(text.len() / 8, |regex| regex.effort(&text)))?;
             if self.query.regex_finds(depth, value, &text) {
-                alike.push(index);
+                regex_matches.push(index);
                 texts.push(text);
             }
         }
         let is_plain_word = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte));
         let is_exact = !equal.is_empty() || (is_plain_word && self.if_missing == IfMissing::Create);
-        if !alike.is_empty() && (is_exact || is_plain_word) {
+        if !regex_matches.is_empty() && (is_exact || is_plain_word) {
             let others = self.editor.sensitivity_of_items(&self.current, list, key).list(&texts, "other item");
             let for_all = format!("[{key}=.*{value}.*]");
             if is_exact {
@@ -224,15 +234,16 @@ impl Search<'_> {
                 return Err(Diagnostic::new(Code::InexactMatch, message).hint(hint));
             }
         }
-        Ok(if is_exact { equal } else { alike })
+        Ok(if is_exact { equal } else { regex_matches })
     }
 
-    fn add_match(&mut self, field: Field, near: NodeId) -> Result<()> {
+    fn add_match(&mut self, field: Field, nearest: NodeId) -> Result<()> {
         self.found.fields.push(field);
-        self.check_limits(near)
+        self.check_limits(nearest)
     }
 
-    /// The segment at `depth` cannot be taken from `node`, unless it may be made.
+    /// Records that the segment at `depth` leads nowhere from `node`. If the field may be created, it is a match
+    /// instead.
     fn add_miss(&mut self, node: NodeId, depth: usize, reason: MissReason) -> Result<()> {
         let miss = Miss { field: self.current.clone(), node, depth, reason };
         if let Some(field) = create::plan_field(self.editor, self.query, self.if_missing, &miss)? {
@@ -242,9 +253,11 @@ impl Search<'_> {
         self.check_limits(node)
     }
 
-    /// Through aliases or under a long path, a few lines can hold more fields than memory does.
+    /// Counts one more match or miss. Through aliases or under a long path, a few lines can yield more than memory
+    /// holds.
     fn check_limits(&self, node: NodeId) -> Result<()> {
-        let (tree, path) = (self.editor.tree(), &self.current.path);
+        let tree = self.editor.tree();
+        let path = &self.current.path;
         tree.budget.charge(1)?;
         tree.spend(path.excess() + if tree.is_shared(node) { size_of::<Miss>() + size_of_val(&*path.0) } else { 0 })?;
         if self.found.fields.len() + self.found.misses.len() > MAX_MATCHES {

@@ -1,5 +1,7 @@
-//! A field's path. Resources are much alike, so the first paths that a run takes are kept once for
-//! all, each with its spelling and its schemas. Any others are each their field's own.
+//! The path of a field, shared between resources.
+//!
+//! Resources are much alike, so the first paths that a run takes are interned in a trie. Each node of the trie caches
+//! its path's text and schemas. Once the trie is full, a path is an ordinary vector of steps.
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
@@ -10,10 +12,10 @@ use crate::schema::Schema;
 use crate::yaml::{Path, Step};
 
 const MAX_INTERNED: usize = 1024;
-/// The most steps from one shared path, and the most kinds of resource for it. Both are searched in turn.
+/// The most children of one trie node, and the most schemas that it caches. Both are searched linearly.
 const MAX_BRANCHES: usize = 16;
 
-/// A path and its spelling.
+/// A path with its text, as reports print it.
 #[derive(Debug, Default)]
 pub struct PrintedPath {
     pub path: Path,
@@ -26,31 +28,32 @@ impl PrintedPath {
     }
 }
 
+/// One interned path.
 #[derive(Debug, Default)]
 struct TrieNode {
     printed: Rc<PrintedPath>,
     parent: Weak<Self>,
     children: RefCell<Vec<(Step, Rc<Self>)>>,
-    /// That of a whole resource, and that of this field in it.
+    /// The schema of a whole resource, paired with the schema of this path in such a resource.
     schemas: RefCell<Vec<(Schema, Schema)>>,
-    /// Of all that lead from the same top.
+    /// The number of nodes in the whole trie.
     count: Rc<Cell<usize>>,
 }
 
 #[derive(Clone, Debug)]
 enum Storage {
-    TrieNode(Rc<TrieNode>),
+    Interned(Rc<TrieNode>),
     Owned(Path),
 }
 
-/// Reads as a [`Path`].
+/// A path that is cheap to clone and to extend while it is interned. It dereferences to a [`Path`].
 #[derive(Clone, Debug)]
 pub struct InternedPath(Storage);
 
 impl InternedPath {
-    /// An empty path. Those that lead from it or its clones are shared while it lives.
+    /// Returns the empty path as the root of a new trie. The paths that extend it stay interned while it lives.
     pub(in crate::edit) fn root() -> Self {
-        Self(Storage::TrieNode(Rc::default()))
+        Self(Storage::Interned(Rc::default()))
     }
 
     pub fn push(&mut self, step: Step) {
@@ -71,7 +74,7 @@ impl InternedPath {
 
     pub fn pop(&mut self) {
         match &mut self.0 {
-            Storage::TrieNode(shared) if let Some(parent) = shared.parent.upgrade() => *shared = parent,
+            Storage::Interned(node) if let Some(parent) = node.parent.upgrade() => *node = parent,
             _ => self.change_owned(|path| drop(path.pop())),
         }
     }
@@ -80,32 +83,39 @@ impl InternedPath {
         self.step_to_child(|known| matches!(known, Step::Key(known) if known == key))
     }
 
-    fn step_to_child(&mut self, is_it: impl Fn(&Step) -> bool) -> bool {
-        let Storage::TrieNode(shared) = &mut self.0 else { return false };
+    /// Moves to the child whose step passes the test, and returns whether there is one.
+    #[inline(always)]
+    fn step_to_child(&mut self, is_wanted: impl Fn(&Step) -> bool) -> bool {
+        let Storage::Interned(node) = &mut self.0 else { return false };
         let mut found = None;
         // `find` is not inlined, which doubles the time.
-        for (step, children) in &*shared.children.borrow() {
-            if is_it(step) {
-                found = Some(children.clone());
+        for (step, child) in &*node.children.borrow() {
+            if is_wanted(step) {
+                found = Some(child.clone());
                 break;
             }
         }
-        found.map(|children| *shared = children).is_some()
+        let Some(child) = found else { return false };
+        *node = child;
+        true
     }
 
+    /// Extends the path by a step that the trie does not have, and interns the result if there is room.
     fn add_child(&mut self, step: Step) {
-        if let Storage::TrieNode(shared) = &mut self.0
-            && shared.count.get() < MAX_INTERNED
-            && shared.children.borrow().len() < MAX_BRANCHES
-            && let path = shared.printed.path.join(step.clone())
+        if let Storage::Interned(node) = &mut self.0
+            && node.count.get() < MAX_INTERNED
+            && node.children.borrow().len() < MAX_BRANCHES
+            && let path = node.printed.path.join(step.clone())
             && path.excess() == 0
         {
-            shared.count.update(|count| count + 1);
-            let (printed, parent, count) = (PrintedPath::of(path), Rc::downgrade(shared), shared.count.clone());
-            let children =
+            node.count.update(|count| count + 1);
+            let printed = PrintedPath::of(path);
+            let parent = Rc::downgrade(node);
+            let count = node.count.clone();
+            let child =
                 Rc::new(TrieNode { printed, parent, children: RefCell::default(), schemas: RefCell::default(), count });
-            shared.children.borrow_mut().push((step, children.clone()));
-            *shared = children;
+            node.children.borrow_mut().push((step, child.clone()));
+            *node = child;
         } else {
             self.change_owned(|path| path.push(step));
         }
@@ -114,36 +124,36 @@ impl InternedPath {
     fn change_owned(&mut self, change: impl FnOnce(&mut Path)) {
         match &mut self.0 {
             Storage::Owned(path) => change(path),
-            Storage::TrieNode(shared) => {
-                let mut path = Path(Vec::with_capacity(shared.printed.path.len() + 2));
-                path.0.extend_from_slice(&shared.printed.path);
+            Storage::Interned(node) => {
+                let mut path = Path(Vec::with_capacity(node.printed.path.len() + 2));
+                path.0.extend_from_slice(&node.printed.path);
                 change(&mut path);
                 self.0 = Storage::Owned(path);
             }
         }
     }
 
-    /// As [`Path::excess`].
+    /// Returns [`Path::excess`], which is zero for every interned path.
     pub fn excess(&self) -> usize {
         if let Storage::Owned(path) = &self.0 { path.excess() } else { 0 }
     }
 
-    /// None unless it is shared.
+    /// Returns the path with its text, or `None` if it is not interned.
     pub(in crate::edit) fn printed(&self) -> Option<Rc<PrintedPath>> {
-        if let Storage::TrieNode(shared) = &self.0 { Some(shared.printed.clone()) } else { None }
+        if let Storage::Interned(node) = &self.0 { Some(node.printed.clone()) } else { None }
     }
 
-    /// The field's schema in a resource that has the schema `root_schema`, if that was remembered.
+    /// Returns the cached schema of this path in a resource that has `root_schema`.
     pub(super) fn schema_in(&self, root_schema: Schema) -> Option<Schema> {
-        let Storage::TrieNode(shared) = &self.0 else { return None };
-        shared.schemas.borrow().iter().find(|known| known.0 == root_schema).map(|known| known.1)
+        let Storage::Interned(node) = &self.0 else { return None };
+        node.schemas.borrow().iter().find(|known| known.0 == root_schema).map(|known| known.1)
     }
 
     pub(super) fn remember_schema_in(&self, root_schema: Schema, schema: Schema) {
-        if let Storage::TrieNode(shared) = &self.0
-            && shared.schemas.borrow().len() < MAX_BRANCHES
+        if let Storage::Interned(node) = &self.0
+            && node.schemas.borrow().len() < MAX_BRANCHES
         {
-            shared.schemas.borrow_mut().push((root_schema, schema));
+            node.schemas.borrow_mut().push((root_schema, schema));
         }
     }
 }
@@ -159,7 +169,7 @@ impl Deref for InternedPath {
 
     fn deref(&self) -> &Path {
         match &self.0 {
-            Storage::TrieNode(shared) => &shared.printed.path,
+            Storage::Interned(node) => &node.printed.path,
             Storage::Owned(path) => path,
         }
     }
@@ -177,7 +187,7 @@ mod tests {
 
     #[test]
     fn an_interned_path_equals_the_plain_path_of_the_same_steps() {
-        let (top, mut random, mut shared) = (InternedPath::root(), fastrand::Rng::with_seed(1), [0; 2]);
+        let (top, mut random, mut counts) = (InternedPath::root(), fastrand::Rng::with_seed(1), [0; 2]);
         for _ in 0..2_000 {
             let (mut interned, mut path) = (top.clone(), Path::default());
             for _ in 0..30 {
@@ -199,9 +209,9 @@ mod tests {
                 }
                 assert_eq!((&*interned, interned.excess()), (&path, path.excess()));
                 assert!(interned.printed().is_none_or(|printed| printed.text == path.to_string()));
-                shared[usize::from(interned.printed().is_some())] += 1;
+                counts[usize::from(interned.printed().is_some())] += 1;
             }
         }
-        assert!(shared.iter().all(|&count| count > 1_000), "{shared:?}");
+        assert!(counts.iter().all(|&count| count > 1_000), "{counts:?}");
     }
 }

@@ -1,4 +1,4 @@
-//! Says how far a query got, what is there, and what was likely meant.
+//! Explains a miss: how far a query got, what is there, and what was likely meant.
 
 use std::borrow::Cow;
 
@@ -8,48 +8,57 @@ use crate::edit::{Editor, Sensitivity};
 use crate::krm::Segment;
 use crate::yaml::{NodeId, Path, Shape, Step};
 
+/// Why a segment of a query leads nowhere.
 #[derive(Debug, PartialEq)]
 pub enum MissReason {
+    /// The mapping lacks the key.
     NoKey,
+    /// The list is too short for the index.
     PastTheEnd,
+    /// The segment met a list, but is not an index.
     NoIndex,
+    /// No item matches `[key=value]`.
     NoMatch,
     /// `[key=value]` met a mapping.
     NotAList,
-    /// `*` met a collection with nothing in it.
+    /// `*` met an empty collection.
     Empty,
+    /// The segment met a scalar that holds no mapping or list.
     Scalar,
+    /// The segment met a string that does not parse. The text is the syntax error.
     BrokenDocument(String),
 }
 
+/// A place where a query could not go on.
 #[derive(Debug)]
 pub struct Miss {
-    /// What the segment at `depth` could not be taken from.
+    /// The last field that the query reached.
     pub field: Field,
     pub node: NodeId,
+    /// The position of the segment that leads nowhere.
     pub depth: usize,
     pub reason: MissReason,
 }
 
 impl Miss {
-    /// Whether the path is only absent, rather than wrong.
+    /// Returns whether the field is merely absent, as opposed to the path or the document being wrong.
     pub fn is_absence(&self) -> bool {
         !matches!(self.reason, MissReason::NoIndex | MissReason::BrokenDocument(_))
     }
 
-    /// The key that is there, if the one that is missing looks like a slip for it.
+    /// Returns a key that is present and close to the missing one.
     pub fn likely_key(&self, editor: &Editor, query: &Query) -> Option<String> {
         let typed = query.segments().get(self.depth).filter(|_| self.reason == MissReason::NoKey)?.text();
         nearest(&typed, self.keys(editor)).map(Cow::into_owned)
     }
 
-    /// Within a Secret's value, even the keys are part of that value.
+    /// Returns the mapping's keys, unless the mapping is inside a secret string, whose keys are secret too.
     fn keys<'e>(&self, editor: &'e Editor) -> Vec<Cow<'e, str>> {
         let may_list = !(self.field.path.contains(&Step::Inside) && editor.sensitivity(&self.field).is_secret);
         editor.tree().entries(self.node).filter(|_| may_list).filter_map(|(key, _)| editor.tree().text(key)).collect()
     }
 
-    /// The texts under a key in the list's items, unless they may be a Secret's.
+    /// Returns the text under `key` in each of the list's items, or `None` if those may be secret.
     fn texts<'e>(&self, editor: &'e Editor, key: &str) -> Option<Vec<Cow<'e, str>>> {
         let tree = editor.tree();
         let is_name = key == "name" && !self.field.path.contains(&Step::Inside);
@@ -57,16 +66,19 @@ impl Miss {
         may_list.then(|| tree.items(self.node).filter_map(|item| tree.get_dotted_text(item, key)).collect())
     }
 
-    /// `fallback_hint` is the caller's advice, for a path that looks like no slip.
+    /// Describes the miss as an error. `fallback_hint` is the caller's advice for a path that looks like no typo.
     pub fn explain(&self, editor: &Editor, query: &Query, fallback_hint: &str) -> Diagnostic {
-        let (tree, node) = (editor.tree(), self.node);
+        let tree = editor.tree();
+        let node = self.node;
         let (before, rest) = query.segments().split_at(self.depth.min(query.segments().len()));
-        let (token, is_pointer) =
-            (rest.first().map(Segment::text).unwrap_or_default(), query.dialect == Dialect::Pointer);
-        let reached = match is_pointer {
-            _ if before.is_empty() => "the resource".into(),
-            true => to_pointer(before),
-            false => self.field.path.to_string(),
+        let token = rest.first().map(Segment::text).unwrap_or_default();
+        let is_pointer = query.dialect == Dialect::Pointer;
+        let reached = if before.is_empty() {
+            "the resource".into()
+        } else if is_pointer {
+            to_pointer(before)
+        } else {
+            self.field.path.to_string()
         };
         let by_name = || match self.texts(editor, "name").unwrap_or_default()[..] {
             [] => String::new(),
@@ -131,6 +143,7 @@ impl Miss {
         editor.locate(explained, &self.field)
     }
 
+    /// Suggests a value for a `[key=value]` that matches no item.
     fn no_match_hint(&self, editor: &Editor, rest: &[Segment], fallback_hint: &str) -> Option<String> {
         let [Segment::Match { key, value }, ..] = rest else { return None };
         let texts = self.texts(editor, key).filter(|_| !key.is_empty() && key != "value")?;
@@ -139,7 +152,7 @@ impl Miss {
 }
 
 impl Editor {
-    /// For the texts under a key in the items of a list.
+    /// Returns the sensitivity of the texts under `key` in a list's items.
     pub(super) fn sensitivity_of_items(&self, field: &Field, list: NodeId, key: &str) -> Sensitivity {
         let nodes = self.tree().items(list).map(|item| self.tree().get_dotted(item, key).unwrap_or(item));
         nodes.fold(Sensitivity { is_secret: key.contains("stringData") }, |sensitivity, node| {
@@ -148,7 +161,7 @@ impl Editor {
     }
 }
 
-/// For a key that is missing because a `/` was not escaped, or because it is a field path.
+/// Returns a hint for a pointer that has an unescaped `/` in a key, or that is written like a field path.
 fn pointer_hint(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Option<String> {
     let joined = |length: usize| rest[..length].iter().map(Segment::text).collect::<Vec<_>>().join("/");
     let is_label = before
@@ -171,7 +184,7 @@ fn pointer_hint(before: &[Segment], rest: &[Segment], keys: &[Cow<str>]) -> Opti
     }
 }
 
-/// For a key that is missing because its dots were not escaped.
+/// Returns a hint for a field path that has split a key at its dots.
 fn dotted_key_hint(name: &str, keys: &[Cow<str>]) -> Option<String> {
     let key = keys.iter().find(|key| key.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))?;
     Some(format!("write a key that holds dots in brackets: {}", Path::of_keys(&[key])))

@@ -1,4 +1,4 @@
-//! One parsed form for a JSON pointer and a field path.
+//! Finds fields. A [`Query`] is a parsed JSON pointer or field path, and a [`Field`] is a place that it names.
 
 mod create;
 mod field;
@@ -24,39 +24,40 @@ pub use miss::{Miss, MissReason};
 pub use typos::TypoCheck;
 pub use walk::{Cursor, WalkAction};
 
-/// What a query may name beyond what exists.
+/// Whether a query also returns fields that do not exist yet, so that a write can create them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum IfMissing {
+    /// Only existing fields are returned.
     Skip,
-    /// As RFC 6902's `add`: a new key, or the position after a list's last item. With `parents`,
-    /// the mappings on the way too; with `list`, the list that the path ends in.
-    Add {
-        parents: bool,
-        list: bool,
-    },
-    /// As kustomize's `create`: all that is on the way, and the item that `[key=value]` names.
+    /// As in RFC 6902's `add`, the last token may be a new key or the position after a list's last item. With
+    /// `parents`, missing mappings on the path are created too. With `list`, so is the list that the path ends in.
+    Add { parents: bool, list: bool },
+    /// As with kustomize's `create`, everything on the path is created, including an item that `[key=value]` names.
     Create,
 }
 
+/// The syntax that a query was written in, which decides how its segments match.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Dialect {
-    /// RFC 6901, in which any token may be a key. `[key=value]` takes the items that are equal.
+    /// A JSON pointer (RFC 6901), in which any token may be a key. `[key=value]` matches the items that are equal.
     Pointer,
-    /// A field path in which `[key=value]` takes the items that are equal.
+    /// A field path in which `[key=value]` matches the items that are equal.
     Equal,
-    /// The same as `Equal`; failing that, it takes what kustomize's regex would.
+    /// A field path in which `[key=value]` is a regex if no item is equal, as in kustomize's replacements.
     RegexFallback,
 }
 
+/// A parsed JSON pointer or field path. With `*` or `[key=value]`, it can name many fields of one resource.
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) path: FieldPath,
     pub(super) dialect: Dialect,
-    /// By segment. A plain word needs none, and text that is no regex can only be equal.
+    /// The compiled values of `[key=value]` segments, by the segment's position. A plain word needs none.
     regexes: Vec<(usize, Rc<Regexp>)>,
 }
 
 impl Query {
+    /// Parses a JSON pointer, such as `/spec/containers/[name=app]/image`.
     pub fn pointer(text: &str) -> Result<Self> {
         if !text.is_empty() && !text.starts_with('/') {
             let slashed = if text.contains('/') { text.into() } else { text.trim_start_matches('.').replace('.', "/") };
@@ -70,9 +71,12 @@ impl Query {
             )
             .hint("write `~` as `~0`, and a `/` in a key as `~1`"));
         }
-        let read = |token: &str| match token.contains('~') {
-            true => Segment::read(&token.replace("~1", "/").replace("~0", "~")),
-            false => Segment::read(token),
+        let read = |token: &str| {
+            if token.contains('~') {
+                Segment::read(&token.replace("~1", "/").replace("~0", "~"))
+            } else {
+                Segment::read(token)
+            }
         };
         let segments: Box<[Segment]> = text.split('/').skip(1).map(read).collect();
         if segments.len() > MAX_DEPTH {
@@ -83,7 +87,7 @@ impl Query {
         Ok(Self { path, dialect: Dialect::Pointer, regexes: Vec::new() })
     }
 
-    /// A pointer in which each token is a key or a position, `*` and `[key=value]` too.
+    /// Builds a JSON pointer in which `*` and `[key=value]` are ordinary keys, as they are to Cluster API.
     pub fn literal(tokens: &[String]) -> Result<Self> {
         let segments: Box<[Segment]> = tokens.iter().map(|token| Segment::Name(token.into())).collect();
         let mut query = Self::pointer(&to_pointer(&segments))?;
@@ -91,7 +95,7 @@ impl Query {
         Ok(query)
     }
 
-    /// A path as messages print it, or as kustomize has it.
+    /// Parses a field path, such as `spec.containers[0].image` or kustomize's `spec.containers.[name=app].image`.
     pub fn field_path(text: &str) -> Result<Self> {
         if let Some(pointer) = text.strip_prefix('/') {
             let hint = format!("write {}, or [{text}] if that is one key", pointer.replace('/', "."));
@@ -104,7 +108,7 @@ impl Query {
         FieldPath::parse(text).map(Self::from).map_err(|reason| Diagnostic::new(Code::InvalidPath, reason))
     }
 
-    /// As in a replacement's target: where no item is equal, `[key=value]` is a regex.
+    /// Makes each `[key=value]` match as a regex wherever no item is equal, as in a replacement's target.
     pub fn with_regex_fallback(self, tree: &Tree) -> Result<Self> {
         let mut regexes = Vec::new();
         for (depth, segment) in self.segments().iter().enumerate() {
@@ -112,7 +116,7 @@ impl Query {
             match needs_regex(value).then(|| Regexp::new(value, &tree.budget.regex_bytes)) {
                 Some(Ok(regex)) => regexes.push((depth, regex.into())),
                 Some(Err(reason @ RegexpError::TooMany)) => {
-                    return Err(Diagnostic::new(Code::InvalidPath, format!("the path {reason}")));
+                    return Err(Diagnostic::new(Code::SizeLimit, format!("the path {reason}")));
                 }
                 _ => {}
             }
@@ -124,7 +128,7 @@ impl Query {
         &self.path.segments
     }
 
-    /// A pointer without its last `count` tokens.
+    /// Returns the pointer without its last `count` tokens.
     pub fn without_last(&self, count: usize) -> Self {
         let segments = &self.segments()[..self.segments().len().saturating_sub(count)];
         let path =
@@ -132,7 +136,7 @@ impl Query {
         Self { path, dialect: self.dialect, regexes: Vec::new() }
     }
 
-    /// The index that a name stands for on a list. RFC 6901 allows no sign and no leading zero.
+    /// Parses a segment as an index into a list. In a pointer, RFC 6901 allows no sign and no leading zero.
     pub fn index(&self, name: &str) -> Option<usize> {
         let is_index = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit());
         match self.dialect {
@@ -147,7 +151,7 @@ impl Query {
         self.regexes.iter().find(|(at, _)| *at == depth).map(|(_, regex)| &**regex)
     }
 
-    /// Whether kustomize, which searches `text` for `value` as a regex, would take it.
+    /// Returns whether `value`, from the segment at `depth`, is found in `text` as a regex.
     pub(super) fn regex_finds(&self, depth: usize, value: &str, text: &str) -> bool {
         match self.regex(depth) {
             Some(regex) => regex.is_match(text),
@@ -165,7 +169,7 @@ impl From<FieldPath> for Query {
     }
 }
 
-/// As a pointer.
+/// Spells the segments as a JSON pointer.
 fn to_pointer(segments: &[Segment]) -> String {
     segments.iter().flat_map(|segment| ["/".into(), segment.text().replace('~', "~0").replace('/', "~1")]).collect()
 }

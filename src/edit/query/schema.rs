@@ -10,6 +10,7 @@ use crate::schema::{ListMerge, Schema, ValueKind};
 use crate::yaml::NodeId;
 
 impl Editor {
+    /// Returns the field's schema, which is [`Schema::UNKNOWN`] if nothing describes the field.
     pub fn schema(&mut self, field: &Field) -> Result<Schema> {
         match field.lookups.schema {
             Some((schema, version)) if version == self.schema_version => Ok(schema),
@@ -31,21 +32,26 @@ impl Editor {
         Ok(schema)
     }
 
-    /// The schema of a mapping's entries: where it is a resource of its own, that of its kind.
+    /// Returns the schema that describes a mapping's keys. For a resource within a resource, that is the schema of its
+    /// kind.
     pub fn schema_within(&mut self, field: &Field) -> Result<Schema> {
         let schema = self.schema(field)?;
-        let node =
-            (!field.path.is_empty() && self.workspace.schemas.is_free_form(schema)).then(|| self.node(field)).flatten();
-        node.map_or(Ok(schema), |node| self.workspace.schemas.refine(&mut self.workspace.resources, schema, node))
+        if !field.path.is_empty()
+            && self.workspace.schemas.is_free_form(schema)
+            && let Some(node) = self.node(field)
+        {
+            return self.workspace.schemas.refine(&mut self.workspace.resources, schema, node);
+        }
+        Ok(schema)
     }
 
-    /// What the schema says that the field is.
+    /// Returns the type that the schema gives the field, such as a string or a list.
     pub fn kind(&mut self, field: &Field) -> Result<Option<ValueKind>> {
         let schema = self.schema(field)?;
         self.workspace.schemas.kind(schema)
     }
 
-    /// The fields that tell a list's items apart; none where the schemas do not say, or disagree.
+    /// Returns the keys that identify a list's items. There are none if the schemas do not say, or disagree.
     pub fn merge_keys(&mut self, list: &Field) -> Vec<SmolStr> {
         match self.schema(list).and_then(|schema| self.workspace.schemas.merge(schema)) {
             Ok(Some(ListMerge::ByKeys { keys, .. })) => keys.clone(),
@@ -53,7 +59,7 @@ impl Editor {
         }
     }
 
-    /// The `openAPIV3Schema` of the CRD in force for a resource.
+    /// Returns the `openAPIV3Schema` of the CRD that is in force for a resource, as it is written.
     pub fn crd_schema(&mut self, id: ResourceId) -> Result<Option<NodeId>> {
         self.workspace.schemas.load_sources(&mut self.workspace.resources)?;
         let identity = self.resources().identity(id);

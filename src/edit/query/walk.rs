@@ -1,4 +1,4 @@
-//! Walks the values of a resource as they are written, on into the documents in its strings.
+//! Visits every value of a resource as it is written, including the documents in its strings.
 
 use std::cell::Cell;
 
@@ -10,7 +10,7 @@ use crate::edit::Editor;
 use crate::krm::ResourceId;
 use crate::yaml::{NodeId, Shape, Step, Tree, steps_in};
 
-/// One step down, kept as nodes, since few of the paths that are walked are ever spelt out.
+/// One step from a node to its child. It holds the key's node and not its text, since few paths are ever spelt out.
 #[derive(Clone, Copy)]
 enum Edge {
     Key(NodeId),
@@ -18,19 +18,19 @@ enum Edge {
     Inside,
 }
 
-/// Where a walk is.
+/// The position of a walk.
 pub struct Cursor {
     pub resource: ResourceId,
     pub node: NodeId,
     root_path: InternedPath,
-    /// Each holder of the node, from the top, with the step taken from it.
+    /// Each ancestor of the node from the root down, with the step that was taken from it.
     ancestors: SmallVec<[(NodeId, Edge); 16]>,
-    /// Of the paths that the visit has asked for.
+    /// The memory of the long paths that the visitor has asked for, which has yet to count against the growth limit.
     excess: Cell<usize>,
 }
 
 impl Cursor {
-    /// A write to this field reaches its aliases too.
+    /// Returns the field at this position. It is pinned to the node, so a write reaches the node's aliases too.
     pub fn field(&self, tree: &Tree) -> Field {
         let mut field = Field::new(self.resource, self.root_path.clone());
         field.lookups.pinned = Some(self.node);
@@ -52,7 +52,7 @@ impl Cursor {
         field
     }
 
-    /// The key that the node stands under.
+    /// Returns the key that the node stands under, if it is the value of a mapping's entry.
     pub fn key(&self) -> Option<NodeId> {
         self.ancestors.last().and_then(|&(_, edge)| if let Edge::Key(key) = edge { Some(key) } else { None })
     }
@@ -61,7 +61,7 @@ impl Cursor {
         self.ancestors.iter().any(|&(parent, edge)| matches!(edge, Edge::Key(key) if is_merge(tree, parent, key)))
     }
 
-    /// Fails where the way here goes by a repeated key, since an edit might not count.
+    /// Fails if the path here has a repeated key, since an edit to one of the two entries might have no effect.
     pub fn ensure_unique_keys(&self, tree: &Tree) -> Result<()> {
         for &(parent, edge) in &self.ancestors {
             if let Edge::Key(key) = edge {
@@ -76,17 +76,20 @@ fn is_merge(tree: &Tree, map: NodeId, key: NodeId) -> bool {
     tree.is_named(key, "<<") && tree.get(map, "<<").is_none()
 }
 
-/// Where to go from a value.
+/// Where a walk goes after it has visited a value.
 pub enum WalkAction {
+    /// It leaves out what the value holds.
     Skip,
+    /// It goes on to the value's entries or items.
     Children,
-    /// The root of the document that the value holds.
+    /// It goes on to this root of the document that the value holds as a string.
     Inside(NodeId),
 }
 
 impl Editor {
-    /// Visits each wanted value before what it holds, and says where any error happened. Aliases
-    /// are visited but not followed. Edit once the walk is over.
+    /// Visits each value for which `is_wanted` holds, parents before children, and locates any error.
+    ///
+    /// Aliases are visited, but not followed. The visitor must not edit: collect fields, and edit them afterwards.
     pub fn walk(
         &mut self,
         id: ResourceId,
@@ -99,7 +102,10 @@ impl Editor {
         let mut pending = SmallVec::<[_; 16]>::new();
         loop {
             let action = if Some(cursor.node) == own_items { Ok(WalkAction::Skip) } else { visit(self, &cursor) };
-            let (tree, parent, depth, first) = (self.tree(), cursor.node, cursor.ancestors.len(), pending.len());
+            let tree = self.tree();
+            let parent = cursor.node;
+            let depth = cursor.ancestors.len();
+            let first = pending.len();
             match self.account_for(&cursor, action)? {
                 WalkAction::Inside(root) => pending.push((depth, parent, Edge::Inside, root)),
                 WalkAction::Children if tree.is_alias(parent) => {}
@@ -125,7 +131,7 @@ impl Editor {
         }
     }
 
-    /// As [`Self::walk`], for just the scalars that [`Tree::commented_scalars`] gave.
+    /// Does the same as [`Self::walk`] for just the scalars that [`Tree::commented_scalars`] has returned.
     pub fn visit_scalars(
         &mut self,
         id: ResourceId,
@@ -135,7 +141,8 @@ impl Editor {
         let mut cursor = self.start_walk(id)?;
         let root = cursor.node;
         for &scalar in scalars {
-            let (tree, mut child) = (self.tree(), scalar);
+            let tree = self.tree();
+            let mut child = scalar;
             cursor.ancestors.clear();
             for parent in tree.ancestors(scalar).skip(1) {
                 let index = || Edge::Index(tree.items(parent).take_while(|&item| item != child).count() as u32);
@@ -166,6 +173,7 @@ impl Editor {
         })
     }
 
+    /// Charges one visit to the limits, and locates its error.
     fn account_for(&self, cursor: &Cursor, visit: Result<WalkAction>) -> Result<WalkAction> {
         self.tree().budget.charge(4)?;
         if let excess @ 1.. = cursor.excess.take() {

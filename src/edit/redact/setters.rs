@@ -1,4 +1,5 @@
-//! A setter that fills a Secret is hidden everywhere: in its other fields, and in the configs that give it.
+//! Finds the setters that fill a Secret. Their values are hidden in their other fields too, and in the configs that
+//! give them.
 
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
@@ -25,7 +26,8 @@ impl Editor {
         self.secret_setters.names.insert(name.into());
     }
 
-    /// Searches the resources that are new since the last call. Each step begins with this.
+    /// Searches the resources that are new since the last call for setters that fill a Secret. Each step begins with
+    /// this.
     pub fn find_secret_setters(&mut self) -> Result<()> {
         if !self.may_hold_secrets() {
             return Ok(());
@@ -49,7 +51,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Whether the field is hidden for where it stands. Even a Secret shows its name, namespace and labels.
+    /// Returns whether the field is secret because of where it stands, and not because a secret setter marks it.
     pub fn is_secret_by_position(&mut self, field: &Field) -> bool {
         let secret = std::mem::take(&mut self.secret_setters.names);
         let is_secret = self.sensitivity_except_metadata(field).is_secret;
@@ -57,12 +59,13 @@ impl Editor {
         is_secret
     }
 
-    /// Whether a setter's value may be shown.
+    /// Returns whether a setter's value may be shown.
     pub fn setter_sensitivity(&self, name: &str) -> Sensitivity {
         Sensitivity { is_secret: self.secret_setters.names.contains(name) }
     }
 
-    /// The fields of a resource that have a marker, also inside its strings, each with its setters.
+    /// Returns the fields of a resource that have a marker, also inside its strings, each with the names of its
+    /// setters.
     pub fn marked_fields(&mut self, id: ResourceId) -> Result<Vec<(Field, Vec<SmolStr>)>> {
         let mut fields = Vec::new();
         let visit = |editor: &mut Self, cursor: &Cursor| {
@@ -83,13 +86,14 @@ impl Editor {
         Ok(fields)
     }
 
-    /// Whether the node holds a secret setter's value: by a marker on it, around it or in its text, or as
-    /// a config's entry.
+    /// Returns whether the node holds a secret setter's value. That is so if a marker on it, on an ancestor or in its
+    /// text names one, or if it is that setter's entry in a config.
     pub(super) fn holds_secret_setter(&self, node: NodeId) -> bool {
         if self.secret_setters.names.is_empty() {
             return false;
         }
-        let (tree, is_secret) = (self.tree(), |name: &str| self.secret_setters.names.contains(name));
+        let tree = self.tree();
+        let is_secret = |name: &str| self.secret_setters.names.contains(name);
         let key = |node| tree.key_of(node).and_then(|key| tree.text(key));
         let is_in_config =
             |node| tree.ancestors(node).nth(1).and_then(key).is_some_and(|key| CONFIG_KEYS.contains(&&*key));
@@ -102,7 +106,7 @@ impl Editor {
             || tree.text(node).is_some_and(|text| text.lines().flat_map(setters_in).any(is_secret))
     }
 
-    /// False only if no field of the resource can be hidden, which spares most resources a walk.
+    /// Returns false only if no field of the resource can be secret, which spares most resources a walk.
     fn may_fill_secret(&self, id: ResourceId) -> bool {
         let resource = self.resources().resource(id);
         let text = self.tree().parsed_lines(resource.root);
@@ -115,12 +119,13 @@ fn has_marker_word(text: &str) -> bool {
     text.contains("kpt-set") || text.contains("$imagepolicy")
 }
 
+/// Returns the setters that the node's marker names.
 fn setters_of(tree: &Tree, node: NodeId) -> impl Iterator<Item = &str> {
     let above = || tree.comment_above_value(node).filter(|comment| comment.contains("$imagepolicy"));
     tree.comment(node).or_else(above).into_iter().flat_map(setters_in)
 }
 
-/// The setters that a line's marker names. A malformed marker counts too, since its field holds the value.
+/// Returns the setters that a line's marker names. A malformed marker counts too, since its field holds the value.
 fn setters_in(line: &str) -> impl Iterator<Item = &str> {
     let comment = line.split_once('#').map(|(_, comment)| comment).filter(|it| has_marker_word(it)).unwrap_or("");
     let in_pattern = comment.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));

@@ -8,7 +8,7 @@ use crate::edit::Editor;
 use crate::krm::{Role, mentions_secrets};
 use crate::yaml::{NodeId, Shape, SourceId, Tree};
 
-/// What the run knows of a document that its own text does not say.
+/// Why a document is secret although its own text does not show it.
 #[derive(Clone, Copy)]
 enum Secrecy {
     /// A Secret's value was copied into it.
@@ -17,15 +17,17 @@ enum Secrecy {
     Whole,
 }
 
+/// Finds the byte ranges of secret values in the files of a run, before and after their edits.
 pub struct Redactor<'e> {
     editor: &'e Editor,
-    /// By the source that a document was parsed from, and its offset there.
+    /// The secret documents, by the source that each was parsed from and its offset there.
     documents: FxHashMap<(SourceId, usize), Secrecy>,
 }
 
 impl<'e> Redactor<'e> {
     pub fn new(editor: &'e Editor) -> Self {
-        let (resources, tree) = (&editor.workspace.resources, editor.tree());
+        let resources = editor.resources();
+        let tree = editor.tree();
         let mut documents = FxHashMap::default();
         for resource in resources.ids().map(|id| resources.resource(id)).chain(resources.removed()) {
             let secrecy = if resource.feeds_secret { Secrecy::Whole } else { Secrecy::Tainted };
@@ -36,19 +38,21 @@ impl<'e> Redactor<'e> {
         Self { editor, documents }
     }
 
-    /// The secret bytes of a source as it was read.
+    /// Returns the secret ranges of a source as it was read.
     pub fn in_old_text(&self, source: SourceId) -> Vec<Range<usize>> {
         self.secret_ranges(self.editor.tree().source_text(source), |_, offset| Some((source, offset)))
     }
 
-    /// The secret bytes of `text`, which is the source with its edits.
+    /// Returns the secret ranges of `text`, which is the source with its edits.
     pub fn in_new_text(&self, source: SourceId, text: &str) -> Vec<Range<usize>> {
         let tree = self.editor.tree();
         let origins: Vec<_> = tree.documents(source).map(|root| origin(tree, root)).collect();
         self.secret_ranges(text, |index, _| origins.get(index).copied())
     }
 
-    /// The ranges are in order of their starts. `origin_of` takes a document's index and its offset in `text`.
+    /// Returns the secret ranges of `text`, ordered by their starts.
+    ///
+    /// `origin_of` maps a document's index and its offset in `text` to its key in `self.documents`.
     fn secret_ranges(
         &self,
         text: &str,
@@ -65,12 +69,14 @@ impl<'e> Redactor<'e> {
             ranges.push(0..text.len());
             return ranges;
         };
-        let (roots, mut index) = (scratch.tree().all_items(scratch.tree().stream(source)), 0);
+        let roots = scratch.tree().all_items(scratch.tree().stream(source));
+        let mut index = 0;
         if roots.is_empty() && mentions_secrets(text) {
-            comments(text, 0..text.len(), &mut ranges);
+            add_comments(text, 0..text.len(), &mut ranges);
         }
         for root in roots {
-            let (span, before) = (scratch.tree().document_span(root).1, ranges.len());
+            let span = scratch.tree().document_span(root).1;
+            let before = ranges.len();
             if !scratch.tree().is_blank(root) {
                 match origin_of(index, span.start).and_then(|origin| self.documents.get(&origin)) {
                     Some(Secrecy::Whole) => ranges.push(span.clone()),
@@ -80,11 +86,11 @@ impl<'e> Redactor<'e> {
                     }
                     None => {}
                 }
-                values(&scratch, root, &mut ranges);
+                add_secret_values(&scratch, root, &mut ranges);
                 index += 1;
             }
             if ranges.len() > before || mentions_secrets(&text[span.clone()]) {
-                comments(text, span, &mut ranges);
+                add_comments(text, span, &mut ranges);
             }
         }
         ranges.sort_by_key(|range| range.start);
@@ -92,13 +98,16 @@ impl<'e> Redactor<'e> {
     }
 }
 
+/// Returns the source that a document was parsed from, and its offset there.
 fn origin(tree: &Tree, root: NodeId) -> (SourceId, usize) {
     let (source, span) = tree.document_span(root);
     (source, span.start)
 }
 
-fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
-    let (tree, mut pending) = (editor.tree(), vec![root]);
+/// Adds the ranges of a document's secret scalars.
+fn add_secret_values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
+    let tree = editor.tree();
+    let mut pending = vec![root];
     while let Some(node) = pending.pop() {
         match tree.shape(node) {
             // An alias spells no value, and its anchor is judged by all the places that show it.
@@ -114,7 +123,7 @@ fn values(editor: &Editor, root: NodeId, ranges: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Whether a scalar only says which resource this is, or is a Secret's label or type.
+/// Returns whether a scalar only says which resource this is, or is a Secret's label or type.
 fn is_public(tree: &Tree, node: NodeId) -> bool {
     let keys: Vec<_> = tree.ancestors(node).map(|node| tree.key_of(node).and_then(|key| tree.text(key))).collect();
     let keys: Vec<&str> = keys.iter().map(|key| key.as_deref().unwrap_or_default()).collect();
@@ -131,8 +140,9 @@ fn is_public(tree: &Tree, node: NodeId) -> bool {
         && tree.aliases_showing(node).is_empty()
 }
 
-/// A comment near a Secret may be an old value that was commented out. A marker beside a public value stays.
-fn comments(text: &str, span: Range<usize>, ranges: &mut Vec<Range<usize>>) {
+/// Adds the ranges of the comments in `span`, since one near a Secret may be an old value. Setters' markers are left
+/// out.
+fn add_comments(text: &str, span: Range<usize>, ranges: &mut Vec<Range<usize>>) {
     let mut start = span.start;
     for line in text[span].split_inclusive('\n') {
         if let Some((code, comment)) = line.split_once('#') {

@@ -1,5 +1,7 @@
-//! Whole documents: which of them a step sees, and adding and moving them. A file is a source, so a
-//! new file is an empty one, and a file whose documents have all gone is to be deleted.
+//! Edits to whole documents: adding, copying and moving them, and limiting which of them a step sees.
+//!
+//! A file is a source of the tree. So a new file is an empty source, and a source with no documents left is a file to
+//! delete.
 
 use crate::diagnostic::Result;
 use crate::edit::journal::{Change, ChangeKind, Snapshot};
@@ -8,19 +10,22 @@ use crate::krm::{Disposition, FileRef, ResourceId, Role};
 use crate::yaml::{Error, NodeId, Origin, SourceId, Tree, Value};
 
 impl Editor {
-    /// Runs a step to which these resources are all that there is, CRDs included.
+    /// Calls `run` with all resources but `ids` hidden from it. Hidden CRDs give no schemas either.
     pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
         self.workspace.resources.resolve_roles();
         self.workspace.resources.enter_scope(ids);
-        ids.iter().for_each(|&id| self.workspace.invalidate_schema(id));
+        for &id in ids {
+            self.workspace.invalidate_schema(id);
+        }
         let outcome = run(self);
-        self.resources().ids().collect::<Vec<_>>().into_iter().for_each(|id| self.workspace.invalidate_schema(id));
+        for id in self.resources().ids().collect::<Vec<_>>() {
+            self.workspace.invalidate_schema(id);
+        }
         self.workspace.resources.leave_scope();
         outcome
     }
 
-    /// Takes a text of one document as a new resource, which [`Self::arrange_documents`] must then
-    /// put into a file.
+    /// Parses one document as a new resource, which [`Self::arrange_documents`] must then put into a file.
     pub fn add_document(&mut self, name: &str, text: String) -> Result<ResourceId> {
         let source = self.workspace.parse(name, text)?;
         let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
@@ -28,7 +33,7 @@ impl Editor {
         self.keep_document(id).map(|()| id)
     }
 
-    /// Gives a file that has no document an empty mapping, in which fields can be made.
+    /// Gives a file that has no document an empty mapping, in which fields can then be created.
     pub fn start_document(&mut self, source: SourceId, file: FileRef) -> Result<ResourceId> {
         let is_json = file.path.ends_with(".json");
         let blank = self.workspace.parse_unnamed(&file.path, if is_json { "{}\n" } else { "blank\n" }.into())?;
@@ -40,7 +45,7 @@ impl Editor {
         Ok(id)
     }
 
-    /// As [`Self::add_document`], for a resource that a config has brought in.
+    /// Turns a generated resource into one that is saved, and records its addition.
     pub fn keep_document(&mut self, id: ResourceId) -> Result<()> {
         self.workspace.resources.set_disposition(id, Disposition::Item);
         let field = Field::root(id);
@@ -48,8 +53,10 @@ impl Editor {
         self.record(&field, ChangeKind::Add, old_state)
     }
 
-    /// Makes a file hold just these documents, each with its text. Call it for each file that one
-    /// comes from too. `file` gives the reference for an index.
+    /// Makes a file hold just these documents, each with its text. `file` returns the reference for a position in the
+    /// file.
+    ///
+    /// To move a document, call this for the file that it leaves too.
     pub fn arrange_documents(
         &mut self,
         source: SourceId,
@@ -58,15 +65,14 @@ impl Editor {
     ) -> Result<()> {
         self.workspace.resources.tree.arrange_documents(source, roots)?;
         for (index, &root) in roots.iter().enumerate() {
-            self.resources()
-                .id_of(root)
-                .into_iter()
-                .for_each(|id| self.workspace.resources.set_file(id, Some(file(index).into())));
+            if let Some(id) = self.resources().id_of(root) {
+                self.workspace.resources.set_file(id, Some(file(index).into()));
+            }
         }
         Ok(())
     }
 
-    /// Enters a move in the journal. The places are as a person would name them.
+    /// Adds a document's move to the journal. `from` and `to` name the places as a person would.
     pub fn record_move(&mut self, id: ResourceId, from: &str, to: &str) {
         let change = Change {
             origin: Origin::UNKNOWN,
@@ -81,11 +87,12 @@ impl Editor {
         self.journal.add_change(change);
     }
 
-    /// Adds a copy that goes after all other resources. It has a text of its own, which messages call `name`.
-    /// `file` is where it belongs, if it is to be saved.
+    /// Adds a copy of a resource after all others, and returns it with its own source, which messages call `name`.
+    ///
+    /// `file` is where the copy belongs if it is to be saved.
     pub fn duplicate(&mut self, id: ResourceId, name: &str, file: Option<FileRef>) -> Result<(ResourceId, SourceId)> {
         let text = text_of(self.tree(), self.resources().root(id))?;
-        // Once as it is, and once with its edits.
+        // The text will be in memory twice: as it is now, and with its edits.
         self.tree().spend(2 * text.len())?;
         let source = self.workspace.parse(name, text)?;
         let root = self.tree().documents(source).next().ok_or(Error::NoSuchPath)?;
@@ -100,7 +107,8 @@ impl Editor {
     }
 }
 
-/// An item of a list is no document, and may hold aliases into other items, so it is written anew.
+/// Returns a resource as a document of its own. An item of a list may hold aliases into other items, so it is
+/// formatted anew.
 fn text_of(tree: &Tree, root: NodeId) -> Result<String> {
     let mut text = tree.write_document(root);
     if text.is_empty() {

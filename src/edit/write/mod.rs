@@ -1,4 +1,4 @@
-//! The edits. Each is checked against the schema, and a write that changes nothing is no change.
+//! The editor's writes. Each goes through the guards and into the journal, unless it changes nothing.
 
 mod documents;
 mod record;
@@ -15,22 +15,32 @@ use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Error, Origin, Path, Shape, Step, Value};
 
 impl Editor {
-    /// Writes a value with the types of its schema, and makes the field if it is missing. Tells whether
-    /// that is a change.
+    /// Writes a value with the types of the field's schema, and creates the field if it is missing. Returns whether
+    /// anything changed.
+    ///
+    /// Setting `replicas` to `"3"`:
+    ///
+    /// ```diff
+    /// -replicas: 1 # kept
+    /// +replicas: 3 # kept
+    /// ```
     pub fn set(&mut self, field: &Field, value: &Value) -> Result<bool> {
         let retyped = self.conform(field, value)?;
         self.set_unchecked(field, retyped.as_ref().unwrap_or(value))
     }
 
-    /// As [`Schemas::conform`](crate::schema::Schemas::conform), for a value that goes to the field.
+    /// Returns the value with the types of the field's schema, or `None` if it has them already. Fails if it cannot
+    /// have them.
     pub fn conform(&mut self, field: &Field, value: &Value) -> Result<Option<Value>> {
         let schema = self.schema(field)?;
         self.workspace.schemas.conform(schema, value, &field.path)
     }
 
+    /// Does the same as [`Self::set`], but leaves the value's types as they are.
     pub(super) fn set_unchecked(&mut self, field: &Field, value: &Value) -> Result<bool> {
         self.tree().budget.charge(4 + field.path.len())?;
-        let (root, old) = (self.resources().root(field.resource), self.node(field));
+        let root = self.resources().root(field.resource);
+        let old = self.node(field);
         if field.path.is_empty() && value.shape() != self.tree().shape(root) {
             return Err(Diagnostic::new(
                 Code::TypeMismatch,
@@ -71,7 +81,7 @@ impl Editor {
         Ok(true)
     }
 
-    /// Within `work`, an edit at or under an anchor shows at its aliases too.
+    /// Runs `work`, during which an edit at or under an anchor changes its aliases too.
     pub fn with_aliases_following<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let before = std::mem::replace(&mut self.workspace.resources.tree.edits_reach_aliases, true);
         let outcome = work(self);
@@ -80,10 +90,18 @@ impl Editor {
     }
 
     /// Inserts items into a list, before the position that the field names.
+    ///
+    /// Inserting `b` at `args[1]`:
+    ///
+    /// ```diff
+    ///  args:
+    ///  - a
+    /// +- b
+    ///  - c
+    /// ```
     pub fn insert(&mut self, field: &Field, items: &[Value]) -> Result<()> {
-        let (Some(&Step::Index(index)), schema) = (field.path.last(), self.schema(field)?) else {
-            return Err(Error::NoSuchPath.into());
-        };
+        let Some(&Step::Index(index)) = field.path.last() else { return Err(Error::NoSuchPath.into()) };
+        let schema = self.schema(field)?;
         let mut typed = Cow::Borrowed(items);
         for (offset, item) in items.iter().enumerate() {
             let later = (offset > 0).then(|| field.parent().child(Step::Index(index + offset)));
@@ -96,7 +114,7 @@ impl Editor {
         if items.is_empty() { Ok(()) } else { self.add(field, &typed).map(drop) }
     }
 
-    /// Puts new values at the end of the field's path, and first makes the way there.
+    /// Adds values at a path that is missing or names a position in a list, and first creates its missing ancestors.
     pub(super) fn add(&mut self, field: &Field, values: &[Value]) -> Result<bool> {
         if !self.allows_edit(field, None, values)? {
             return Ok(false);
@@ -113,13 +131,14 @@ impl Editor {
         let before =
             self.old_state(&top, old)?.with_origin(values.first().map_or(Origin::UNKNOWN, |value| value.origin));
         self.before_write(&top);
-        self.create_ancestors(field, plan).map_err(|error| plan.hint.into_iter().fold(error, Diagnostic::hint))?;
+        self.create_ancestors(field, plan).map_err(|error| error.optional_hint(plan.hint))?;
         self.put(field.resource, &field.path, values)?;
         self.record(&top, if old.is_some() { ChangeKind::Replace } else { ChangeKind::Add }, before)?;
         self.after_write(&top);
         Ok(true)
     }
 
+    /// Records one added value for each origin: at `first`, and in a list at the positions after it.
     fn record_added(&mut self, first: &Field, origins: impl IntoIterator<Item = Origin>) -> Result<()> {
         self.version += 1;
         for (offset, origin) in origins.into_iter().enumerate() {
@@ -134,7 +153,7 @@ impl Editor {
         Ok(())
     }
 
-    /// One collection at a time, so that each takes the look of what is around it.
+    /// Creates the missing collections one at a time, so that each takes the style of its surroundings.
     fn create_ancestors(&mut self, field: &Field, plan: &CreationPlan) -> Result<()> {
         for (length, next) in field.path.iter().enumerate().skip(plan.first_missing) {
             let ancestor = Field::new(field.resource, Path(field.path[..length].to_vec()));
@@ -159,8 +178,10 @@ impl Editor {
         Ok(())
     }
 
+    /// Changes the tree alone: it inserts items into a list, or sets one key.
     fn put(&mut self, id: ResourceId, path: &[Step], values: &[Value]) -> Result<()> {
-        let (root, tree) = (self.resources().root(id), &mut self.workspace.resources.tree);
+        let root = self.resources().root(id);
+        let tree = &mut self.workspace.resources.tree;
         match (path.split_last(), values) {
             (Some((Step::Index(index), list)), _) => Ok(tree.insert_at(root, list, *index, values)?),
             (_, [value]) => Ok(tree.set_at(root, path, value).map(drop)?),
@@ -169,6 +190,14 @@ impl Editor {
     }
 
     /// Removes an entry or an item, with its comments.
+    ///
+    /// Removing `a`:
+    ///
+    /// ```diff
+    /// -# About a.
+    /// -a: 1 # one
+    ///  b: 2
+    /// ```
     pub fn remove(&mut self, field: &Field) -> Result<()> {
         if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(());
@@ -182,9 +211,18 @@ impl Editor {
     }
 
     /// Gives an entry another key, which its mapping must lack. The entry keeps its place and its comments.
-    /// Tells whether that was possible: an entry that `<<` gives has no place of its own.
+    ///
+    /// ```diff
+    /// -old: 1 # one
+    /// +new: 1 # one
+    ///  other: 2
+    /// ```
+    ///
+    /// Returns false, and changes nothing, if the entry comes from `<<`, is encrypted, or needs another type under the
+    /// new key.
     pub fn rename(&mut self, field: &Field, key: &str) -> Result<bool> {
-        let (map, renamed) = (field.parent(), field.parent().child(Step::key(key)));
+        let map = field.parent();
+        let renamed = map.child(Step::key(key));
         let (Some(Step::Key(old_key)), Some(node)) = (field.path.last(), self.node(field)) else { return Ok(false) };
         let is_encrypted =
             self.resources().resource(field.resource).sops_mode.is_some() || self.sops_mode_in_string(field).is_some();
@@ -193,7 +231,8 @@ impl Editor {
             return Ok(false);
         }
         let old_schema = self.schema_within(field)?;
-        let (removed, added) = (self.old_state(field, Some(node))?, self.old_state(&renamed, None)?);
+        let removed = self.old_state(field, Some(node))?;
+        let added = self.old_state(&renamed, None)?;
         self.before_write(field);
         if !self.workspace.resources.tree.rename_at(self.resources().root(field.resource), &map.path, old_key, key)? {
             return Ok(false);
@@ -206,14 +245,26 @@ impl Editor {
         Ok(true)
     }
 
-    /// Makes a list hold just `items`. The new ones have been through [`Self::conform`].
+    /// Makes a list hold just `items`. Kept items keep their text, and new ones must have been through
+    /// [`Self::conform`].
+    ///
+    /// With `[Keep(2), New(d), Keep(0)]`:
+    ///
+    /// ```diff
+    /// -- a # first
+    /// -- b
+    ///  - c
+    /// +- d
+    /// +- a # first
+    /// ```
     pub fn arrange(&mut self, list: &Field, items: &[ArrangedItem]) -> Result<()> {
         let node = self.node(list).ok_or(Error::NoSuchPath)?;
         let kept: Vec<usize> = items
             .iter()
             .filter_map(|item| if let ArrangedItem::Keep(index) = item { Some(*index) } else { None })
             .collect();
-        let (length, is_reordered) = (self.tree().len(node), !kept.is_sorted());
+        let length = self.tree().len(node);
+        let is_reordered = !kept.is_sorted();
         if kept.len() == length && items.len() == length && !is_reordered {
             return Ok(());
         }
@@ -226,19 +277,21 @@ impl Editor {
                 return Ok(());
             }
         }
-        // A new order is a change to the list; else each item that goes or comes is one.
-        let mut taken = Vec::new();
+        // A new order is one change to the whole list. Otherwise each removed or added item is a change.
+        let mut changes = Vec::new();
         if is_reordered {
-            taken.push((list.clone(), ChangeKind::Replace, self.old_state(list, Some(node))?));
+            changes.push((list.clone(), ChangeKind::Replace, self.old_state(list, Some(node))?));
         }
         for index in (0..length).rev().filter(|index| !is_reordered && kept.binary_search(index).is_err()) {
             let item = list.child(Step::Index(index));
             let before = self.old_state(&item, self.tree().item(node, index))?;
-            taken.push((item, ChangeKind::Remove, before));
+            changes.push((item, ChangeKind::Remove, before));
         }
         self.before_write(list);
         self.workspace.resources.tree.arrange_at(self.resources().root(list.resource), &list.path, items)?;
-        taken.into_iter().try_for_each(|(field, kind, before)| self.record(&field, kind, before))?;
+        for (field, kind, before) in changes {
+            self.record(&field, kind, before)?;
+        }
         for (index, _) in
             items.iter().enumerate().filter(|(_, item)| !is_reordered && matches!(item, ArrangedItem::New(_)))
         {
@@ -248,8 +301,12 @@ impl Editor {
         Ok(())
     }
 
-    /// Puts a comment, with its `#`, beside the value, over any that is there. The inner error says
-    /// why there is no place for one.
+    /// Puts a comment, given with its `#`, beside the value. The inner error says why there is no room for one.
+    ///
+    /// ```diff
+    /// -replicas: 1 # old
+    /// +replicas: 1 # kpt-set: ${replicas}
+    /// ```
     pub fn comment(&mut self, field: &Field, comment: &str) -> Result<std::result::Result<(), Error>> {
         if !self.allows_edit(field, self.node(field), &[])? {
             return Ok(Ok(()));
@@ -259,11 +316,11 @@ impl Editor {
             Err(reason @ Error::NoRoomForComment) => return Ok(Err(reason)),
             outcome => outcome?,
         }
-        // Flow collections on the way may have been written anew.
+        // The field's cached node is stale if a flow collection above it had to be rebuilt.
         self.record_comment(&Field::new(field.resource, field.path.clone()), old.as_deref(), comment).map(Ok)
     }
 
-    /// Removes a whole resource.
+    /// Removes a whole resource. Its document leaves the text at the end of the run.
     pub fn delete(&mut self, id: ResourceId) -> Result<()> {
         self.ensure_deletable(id)?;
         let field = Field::root(id);

@@ -1,4 +1,4 @@
-//! What every write goes through: the journal, and bringing up to date all that depends on the field.
+//! The steps around every write: adding it to the journal, and updating the identities and schemas that depend on it.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -10,25 +10,25 @@ use crate::edit::{Editor, Field, Sensitivity};
 use crate::krm::{Disposition, Identity, ResourceId};
 use crate::yaml::{NodeId, Origin, Step};
 
-/// A field as it was just before a write.
+/// What the journal and the guards need to know of a field as it was just before a write.
 pub(super) struct OldState {
     node: Option<NodeId>,
-    /// To Kubernetes, null and empty text are not set.
+    /// Whether the field had a value other than null or empty text.
     was_set: bool,
     sensitivity: Sensitivity,
     value: Option<Snapshot>,
+    /// Where the value that is about to be written came from.
     origin: Origin,
 }
 
 impl OldState {
-    /// Remembers where the value that is about to be written came from.
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 }
 
 impl Editor {
-    /// Call it once the write is known to change something. `old` is what the write takes away.
+    /// Captures a field before a write that is known to change it. `old` is the node that the write takes away.
     pub(super) fn old_state(&mut self, field: &Field, old: Option<NodeId>) -> Result<OldState> {
         let sensitivity = self.sensitivity(field);
         let value =
@@ -37,11 +37,12 @@ impl Editor {
         Ok(OldState { node: old, was_set, sensitivity, value, origin: Origin::UNKNOWN })
     }
 
-    /// Enters a write in the journal.
+    /// Passes a finished write to the API server's checks, and adds it to the journal.
     pub(super) fn record(&mut self, field: &Field, kind: ChangeKind, old_state: OldState) -> Result<()> {
         self.record_with(field, kind, old_state, None)
     }
 
+    /// Does the same as [`Self::record`]. For a change of comment, `comment` is the new one.
     fn record_with(
         &mut self,
         field: &Field,
@@ -63,12 +64,12 @@ impl Editor {
         let resource = self.workspace.resources.resource(field.resource);
         let sensitivity =
             new.map_or(old_state.sensitivity, |new| old_state.sensitivity.and(self.sensitivity_of(field, new)));
-        let values = match self.journal.keeps_values {
-            true if kind == ChangeKind::Comment => {
-                Some([old_state.value, comment.map(|text| Snapshot::of_text(sensitivity.show(text)))])
-            }
-            true => Some([old_state.value, new.map(|new| self.snapshot(new, sensitivity)).transpose()?]),
-            false => None,
+        let values = if !self.journal.keeps_values {
+            None
+        } else if let Some(comment) = comment {
+            Some([old_state.value, Some(Snapshot::of_text(sensitivity.show(comment)))])
+        } else {
+            Some([old_state.value, new.map(|new| self.snapshot(new, sensitivity)).transpose()?])
         };
         let node = match kind {
             ChangeKind::Remove => old_state.node,
@@ -86,11 +87,8 @@ impl Editor {
         };
         tracing::debug!("{}: {}", change.field.text, change.cause.message(sensitivity.is_secret).unwrap_or("changed"));
         self.journal.add_change(change);
-        Ok(self
-            .workspace
-            .resources
-            .tree
-            .spend(std::mem::take(&mut self.journal.uncounted) + resource.identity.excess())?)
+        let growth = std::mem::take(&mut self.journal.uncounted) + resource.identity.excess();
+        Ok(self.tree().spend(growth)?)
     }
 
     /// Adds a change of comment to the journal.
@@ -101,7 +99,8 @@ impl Editor {
         self.record_with(field, ChangeKind::Comment, old_state, Some(new))
     }
 
-    /// Call it before a write to the field: what it was may stop being what it is.
+    /// Prepares for a write. It drops the schemas that the resource defines now, and notes an anchor that will part
+    /// from its aliases.
     pub(super) fn before_write(&mut self, field: &Field) {
         if self.may_change_identity(field) {
             self.workspace.invalidate_schema(field.resource);
@@ -111,7 +110,7 @@ impl Editor {
         }
     }
 
-    /// Call it after a write to the field.
+    /// Updates the identities, indexes and `List`s that a write may have changed, also through aliases.
     pub(super) fn after_write(&mut self, field: &Field) {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key)] if top == "metadata" && (key == "name" || key == "namespace") => {
@@ -125,15 +124,17 @@ impl Editor {
             _ => {}
         }
         self.workspace.resources.invalidate_list(field.resource);
-        let is_followed =
-            self.tree().has_aliases() && (field.lookups.pinned.is_some() || self.tree().edits_reach_aliases);
-        let shown_at = if is_followed { self.tree().aliases_showing(self.nearest_node(field)) } else { Vec::new() };
-        for alias in shown_at {
-            self.resources().resource_containing(alias).into_iter().for_each(|id| self.refresh(id));
+        if self.tree().has_aliases() && (field.lookups.pinned.is_some() || self.tree().edits_reach_aliases) {
+            for alias in self.tree().aliases_showing(self.nearest_node(field)) {
+                if let Some(id) = self.resources().resource_containing(alias) {
+                    self.refresh(id);
+                }
+            }
         }
     }
 
-    /// Whether a write there may change what a resource is called or labelled, or what it says of other kinds.
+    /// Returns whether a write to the field may change a resource's identity or labels, or the kind that a CRD
+    /// defines.
     fn may_change_identity(&self, field: &Field) -> bool {
         match &field.path[..] {
             [Step::Key(top), Step::Key(key), ..] if top == "metadata" => {
@@ -145,6 +146,7 @@ impl Editor {
         }
     }
 
+    /// Reads a resource's identity again.
     fn refresh(&mut self, id: ResourceId) {
         if let old @ Some(_) = self.workspace.resources.refresh(id) {
             self.refresh_identity(id, old);
@@ -152,7 +154,7 @@ impl Editor {
         self.workspace.invalidate_schema(id);
     }
 
-    /// After a change of identity. `old` may be left out if the kind is the same and no name is remembered.
+    /// Reacts to a changed identity. `old` may be `None` if the kind is the same and the cause keeps no old names.
     fn refresh_identity(&mut self, id: ResourceId, old: Option<Arc<Identity>>) {
         self.schema_version += 1;
         if old.iter().chain([self.resources().identity(id)]).any(|identity| identity.kind == "Secret") {
@@ -167,9 +169,11 @@ impl Editor {
         }
     }
 
-    /// An edit by path changes that one place, so the aliases of an anchor there keep the old value.
+    /// Reports an edit by path to an anchored value, after which the anchor's aliases keep the old value.
     fn note_alias_split(&mut self, field: &Field) {
-        let (tree, node, root) = (self.tree(), self.nearest_node(field), self.resources().root(field.resource));
+        let tree = self.tree();
+        let node = self.nearest_node(field);
+        let root = self.resources().root(field.resource);
         let aliases: Vec<NodeId> = tree.ancestors(node).flat_map(|parent| tree.aliases_of(parent)).collect();
         // A path that came by an alias gives only that alias a copy of its own.
         if aliases.is_empty() || tree.path_to(root, node).is_none_or(|own| !field.path.starts_with(&own)) {
@@ -179,6 +183,7 @@ impl Editor {
             Some(id) if id != field.resource => self.resources().identity(id).to_string(),
             _ => tree.path_to(root, alias).map_or("another place".into(), |path| path.to_string()),
         };
+        // The listing shows only the first few places, and counts the others.
         let mut places: Vec<String> = aliases.iter().take(8).copied().map(place).collect();
         places.resize(aliases.len(), String::new());
         let message = format!(

@@ -1,4 +1,4 @@
-//! Writes text, which has no type until it meets a field.
+//! Writes plain text, such as a setter's value, as the type that its field calls for.
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
@@ -6,20 +6,29 @@ use crate::schema::{TextTarget, TypeError, TypeSource, is_string_map_key, is_ver
 use crate::yaml::{Scalar, ScalarKind, Step};
 
 impl Editor {
-    /// Writes text as the type that the field calls for.
+    /// Writes text as the type that the field calls for, and returns whether anything changed.
+    ///
+    /// Setting both fields to `8080`:
+    ///
+    /// ```diff
+    /// -containerPort: 80
+    /// -value: http
+    /// +containerPort: 8080
+    /// +value: "8080"
+    /// ```
     pub fn set_text(&mut self, field: &Field, text: &str, writer: TypeSource) -> Result<bool> {
         let scalar = self.typed(field, text, writer)?;
         self.set_unchecked(field, &scalar.into())
     }
 
-    /// The scalar to write for a text. The error does not quote `text`.
+    /// Returns the scalar that [`Self::set_text`] would write. An error does not quote `text`.
     pub fn typed(&mut self, field: &Field, text: &str, writer: TypeSource) -> Result<Scalar> {
         let kind = self.kind(field)?;
         let slot = TextTarget { tree: self.tree(), path: &field.path, kind, old: self.node(field) };
         slot.typed(text, writer).map_err(|misfit| self.refusal(field, &misfit))
     }
 
-    /// Whether the field has a say in the type of a scalar that came with one, within a list or a mapping.
+    /// Returns whether the field overrules the type of a scalar that was given as part of a list or a mapping.
     pub fn decides_type(&mut self, field: &Field, given: ScalarKind) -> Result<bool> {
         let is_version =
             given.is_number() && field.path.iter().rev().find_map(Step::as_key).is_some_and(is_version_name);
@@ -27,7 +36,7 @@ impl Editor {
         Ok(given != ScalarKind::Null && (is_version || is_label || self.kind(field)?.is_some()))
     }
 
-    /// What becomes of a write to the field, if it has a marker whose owner will write it again.
+    /// If a setter or Flux has a marker on the field, returns a hint that it will overwrite a direct edit.
     pub fn marker_hint(&self, field: &Field) -> Option<&'static str> {
         match self.tree().comment(self.node(field)?)? {
             comment if comment.contains("kpt-set") => {

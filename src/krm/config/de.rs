@@ -1,5 +1,6 @@
-//! Reads typed configs straight from the tree. A string is a scalar's source text, so `1.10` and
-//! `no` stay as written; null is an empty value; and no error quotes a value.
+//! A serde deserializer that reads configs straight from the tree.
+//!
+//! A string is a scalar's text, so `1.10` and `no` stay as written. Null is an empty value. No error quotes a value.
 
 use std::fmt;
 
@@ -10,36 +11,38 @@ use super::located::MARK;
 use crate::diagnostic::{ConfigLocation, Diagnostic, did_you_mean};
 use crate::yaml::{NodeId, Path, Scalar, Shape, Step, Tree};
 
-/// What reading one node counts against the growth limit, which aliases could otherwise evade.
+/// The bytes that reading one node counts against the growth limit, which aliases could otherwise evade.
 const READ_COST: usize = 64;
 
+/// Deserializes the value at `location`, and ignores its top-level keys in `skipped`.
 pub(super) fn read<T: DeserializeOwned>(
     tree: &Tree,
     location: &ConfigLocation,
     skipped: &'static [&'static str],
 ) -> Result<T, Diagnostic> {
-    T::deserialize(Reader { tree, node: location.node, skipped }).map_err(|fault| {
-        let Fault { message, hint, mut steps, node } = *fault.0;
+    T::deserialize(Reader { tree, node: location.node, skipped }).map_err(|error| {
+        let ErrorDetail { message, hint, mut steps, node } = *error.0;
         steps.reverse();
         let node = node.unwrap_or(location.node);
         let error = if steps.is_empty() { location.at(node) } else { location.part(Path(steps), node) }.error(message);
-        hint.into_iter().fold(error, Diagnostic::hint)
+        error.optional_hint(hint)
     })
 }
 
 #[derive(Debug, Default)]
-struct Fault {
+struct ErrorDetail {
     message: String,
     hint: Option<String>,
-    /// Innermost first.
+    /// The path to the wrong value, innermost step first.
     steps: Vec<Step>,
     node: Option<NodeId>,
 }
 
 #[derive(Debug)]
-struct Error(Box<Fault>);
+struct Error(Box<ErrorDetail>);
 
 impl Error {
+    /// Adds the step by which a parent reached the value that is wrong.
     fn within(mut self, step: Step, node: NodeId) -> Self {
         self.0.steps.push(step);
         self.0.node.get_or_insert(node);
@@ -57,7 +60,7 @@ impl std::error::Error for Error {}
 
 impl de::Error for Error {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Box::new(Fault { message: message.to_string(), ..Fault::default() }))
+        Self(Box::new(ErrorDetail { message: message.to_string(), ..ErrorDetail::default() }))
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -91,7 +94,7 @@ impl Reader<'_> {
         if fits { Ok(()) } else { Err(self.expected(shape.describe())) }
     }
 
-    /// Quotes are ignored, since kpt's `configMap` and setters may add them.
+    /// Returns the scalar as if it had no quotes, since kpt's `configMap` and setters may add them.
     fn unquoted(self) -> Option<Scalar> {
         self.tree.text(self.node).map(|text| Scalar::plain(&text))
     }
@@ -166,10 +169,10 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
         let text = self.tree.text(self.node).ok_or_else(|| self.expected("a string"))?;
         if !variants.contains(&text.as_ref()) {
             let hint = Some(did_you_mean(&text, variants, "choices"));
-            return Err(Error(Box::new(Fault {
+            return Err(Error(Box::new(ErrorDetail {
                 message: format!("{text:?} is not one of the choices here"),
                 hint,
-                ..Fault::default()
+                ..ErrorDetail::default()
             })));
         }
         visitor.visit_enum(StrDeserializer::new(&text))
@@ -180,6 +183,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 }
 
+/// Presents a node's id and then its value as a sequence, from which a `Located` is built.
 struct NodeThenValue<'t> {
     reader: Reader<'t>,
     has_node: bool,
@@ -189,9 +193,10 @@ impl<'de> de::SeqAccess<'de> for NodeThenValue<'_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        match std::mem::take(&mut self.has_node) {
-            true => seed.deserialize(self.reader.node.to_bits().into_deserializer()).map(Some),
-            false => seed.deserialize(self.reader).map(Some),
+        if std::mem::take(&mut self.has_node) {
+            seed.deserialize(self.reader.node.to_bits().into_deserializer()).map(Some)
+        } else {
+            seed.deserialize(self.reader).map(Some)
         }
     }
 }
@@ -218,7 +223,7 @@ impl<'de, I: Iterator<Item = (usize, NodeId)>> de::SeqAccess<'de> for Items<'_, 
 struct Entries<'t, I> {
     reader: Reader<'t>,
     entries: I,
-    /// None for a mapping of any keys.
+    /// The struct's fields, or `None` for a mapping that takes any keys.
     fields: Option<&'static [&'static str]>,
     current: Option<(NodeId, NodeId)>,
 }
@@ -245,7 +250,7 @@ impl<'de, I: Iterator<Item = (NodeId, NodeId)>> de::MapAccess<'de> for Entries<'
             } else {
                 did_you_mean(&name, &[fields, skipped].concat(), "keys here")
             });
-            return Err(Error(Box::new(Fault {
+            return Err(Error(Box::new(ErrorDetail {
                 message: format!("unknown key {name:?}"),
                 hint,
                 steps: Vec::new(),

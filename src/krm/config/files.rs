@@ -1,4 +1,4 @@
-//! What a `path:` in a config names: an item's file, or else a file on disk within the root.
+//! Resolves a `path:` in a config, to the items from that file or else to a file on disk within the root.
 
 use std::path::{Path, PathBuf};
 
@@ -12,46 +12,51 @@ use crate::yaml::NodeId;
 /// kpt wraps a file that is a top-level list in a mapping with this key.
 const WRAPPED_LIST: &str = "bareSeqNodeWrappingKey";
 
-/// Where a config's relative paths start.
+/// The folder that a config's paths are relative to, both on disk and among the files of the items.
 #[derive(Clone, Debug, Default)]
 pub struct ConfigFolder {
-    /// Empty for the working directory.
+    /// The folder on disk, which is empty for the working directory.
     disk: PathBuf,
-    /// The folder of the first config, from which the root is found.
+    /// The folder of the outermost config, from which the root is found.
     first: PathBuf,
-    /// The same among the items' files, and the package that those are in.
+    /// The folder as the items' paths spell it.
     among_items: PathBuf,
-    resources: SmolStr,
+    /// The kpt package that the config is in, or nothing outside a render.
+    package: SmolStr,
 }
 
 impl ConfigFolder {
+    /// Returns the folder of a config that was read from disk.
     pub fn of_file(path: &Path) -> Self {
         let disk = path.parent().unwrap_or(Path::new("")).to_path_buf();
         Self { first: disk.clone(), disk, ..Self::default() }
     }
 
+    /// Returns the folder of a config that an orchestrator has sent.
     pub(in crate::krm) fn of_item(file: &FileRef) -> Self {
         let among_items = Path::new(file.path.as_str()).parent().unwrap_or(Path::new("")).to_path_buf();
-        Self { among_items, resources: file.package.clone(), ..Self::default() }
+        Self { among_items, package: file.package.clone(), ..Self::default() }
     }
 
-    /// For a config that is an item, and whose package is on disk too.
-    pub fn in_package(resources: &Path, file: &FileRef) -> Self {
+    /// Returns the folder of a config that is an item of a package, which lies on disk at `package`.
+    pub fn in_package(package: &Path, file: &FileRef) -> Self {
         let folder = Self::of_item(file);
-        Self { disk: resources.join(&folder.among_items), first: resources.into(), ..folder }
+        Self { disk: package.join(&folder.among_items), first: package.into(), ..folder }
     }
 
-    /// Where a selector's `file` starts. The files of a package's items are named from its root.
+    /// Returns the folder that a selector's `file` is relative to. In a package, that is the package's root.
     pub fn glob_base(&self) -> &Path {
-        if self.resources.is_empty() { &self.disk } else { Path::new("") }
+        if self.package.is_empty() { &self.disk } else { Path::new("") }
     }
 
-    /// The folder of a config that this one names.
+    /// Returns the folder of another config, which this one names by `path`.
     pub fn beside(&self, path: &str) -> Self {
         let inner = Path::new(path).parent().unwrap_or(Path::new(""));
         Self { disk: self.disk.join(inner), among_items: self.among_items.join(inner), ..self.clone() }
     }
 
+    /// Returns the folder that no path may leave: `INLAY_ROOT`, or else the git work tree, or else the first config's
+    /// folder.
     fn root(&self, fs: &dyn FileSystem) -> Result<PathBuf> {
         if let Some(root) = env_var("INLAY_ROOT").filter(|root| !root.is_empty()) {
             return fs
@@ -64,7 +69,7 @@ impl ConfigFolder {
         Ok(first.ancestors().find(|folder| fs.exists(&folder.join(".git"))).unwrap_or(&first).to_path_buf())
     }
 
-    /// The file or folder that `path` names on disk.
+    /// Resolves `path` to a file or a folder on disk. It fails if the path is a URL, is missing or leaves the root.
     pub fn on_disk(&self, fs: &dyn FileSystem, path: &str) -> Result<ResolvedPath> {
         if path.contains("://") {
             return Err(Diagnostic::new(
@@ -73,7 +78,8 @@ impl ConfigFolder {
             )
             .hint("download it, and name the file"));
         }
-        let (root, joined) = (self.root(fs)?, self.disk.join(path));
+        let root = self.root(fs)?;
+        let joined = self.disk.join(path);
         let real = fs.canonicalize(&joined);
         let reached = real
             .as_ref()
@@ -95,18 +101,21 @@ impl ConfigFolder {
     }
 }
 
+/// What a path in a config refers to.
 #[derive(Clone, Debug)]
 pub enum ResolvedPath {
+    /// The roots of the items that were read from that file.
     Items(Vec<NodeId>),
+    /// A file or a folder, with its name for messages and its canonical path.
     Disk { name: String, real: PathBuf },
 }
 
 impl Resources {
-    /// Checks that `path` names something, without reading it.
+    /// Resolves a path from a config without reading it. Items come before the disk.
     pub fn locate(&self, folder: &ConfigFolder, path: &str) -> Result<ResolvedPath> {
         for wanted in [normalize(&folder.among_items.join(path)), normalize(Path::new(path))] {
             let named = self.in_file(&wanted.to_string_lossy()).into_iter().map(|id| self.resource(id));
-            let in_package = |file: &FileRef| folder.resources.is_empty() || file.package == folder.resources;
+            let in_package = |file: &FileRef| folder.package.is_empty() || file.package == folder.package;
             let roots: Vec<NodeId> =
                 named.filter(|item| item.file.as_deref().is_some_and(in_package)).map(|item| item.root).collect();
             if !roots.is_empty() {
@@ -116,8 +125,9 @@ impl Resources {
         folder.on_disk(self.file_system(), path)
     }
 
-    pub fn documents(&mut self, location: &ResolvedPath) -> Result<Vec<NodeId>> {
-        match location {
+    /// Returns the documents at a resolved path, and loads its file if necessary.
+    pub fn documents(&mut self, path: &ResolvedPath) -> Result<Vec<NodeId>> {
+        match path {
             ResolvedPath::Items(roots) => Ok(roots.clone()),
             ResolvedPath::Disk { name, real } => {
                 let source = self.open(name, real)?;
@@ -126,10 +136,12 @@ impl Resources {
         }
     }
 
-    /// The documents of a file that is part of a config. Setters reach them like any others.
+    /// Loads a file that a config names, such as a patch, and returns its documents. Setters reach them too.
     pub fn support_file(&mut self, folder: &ConfigFolder, path: &str, role: Role) -> Result<Vec<NodeId>> {
         let roots = self.documents(&self.locate(folder, path)?)?;
-        roots.iter().for_each(|&root| self.add_support(root, role));
+        for &root in &roots {
+            self.add_support(root, role);
+        }
         self.sources.named_documents.extend(&roots);
         Ok(roots.into_iter().map(|root| self.tree.get(root, WRAPPED_LIST).unwrap_or(root)).collect())
     }

@@ -9,18 +9,20 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, SeqAccess, Visitor
 
 use crate::yaml::NodeId;
 
-/// The name under which our deserializer is asked for a node along with its value.
+/// The newtype name by which [`Located`] asks our deserializer for a node along with its value.
 pub(super) const MARK: &str = "$located";
 
+/// A deserialized value with the node that it was read from.
 #[derive(Clone, Debug)]
 pub struct Located<T> {
     pub node: NodeId,
     pub value: T,
 }
 
-/// Any YAML, left in the tree.
+/// A config value of any shape, which is not deserialized but left in the tree.
 pub type Raw = Located<Anything>;
 
+/// A placeholder that deserializes from any value.
 #[derive(Clone, Debug)]
 pub struct Anything;
 

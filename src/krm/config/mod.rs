@@ -17,26 +17,28 @@ pub use located::{Located, Raw};
 
 pub const API_VERSION: &str = "inlay.krm/v1";
 
-/// Read here or by the schema layer, so no kind's own type lists them.
+/// The keys that every kind of config has. They are read here or by `schema`, so no kind's own type lists them.
 pub const SHARED_KEYS: &[&str] = &["apiVersion", "kind", "metadata", "strict", "schemas"];
 
 impl ConfigLocation {
-    /// Reads this part. An unknown key is an error that names the nearest known one.
+    /// Deserializes this part of the config. An unknown key is an error that names the nearest known one.
     pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
         self.parse_without(tree, &[])
     }
 
+    /// Does the same as [`Self::parse`], but ignores `keys` at the top level.
     pub fn parse_without<T: DeserializeOwned>(&self, tree: &Tree, keys: &'static [&'static str]) -> Result<T> {
         de::read(tree, self, keys)
     }
 }
 
+/// A function's config, of which only the identity has been read so far.
 #[derive(Clone, Debug)]
 pub struct Config {
     pub location: ConfigLocation,
     pub identity: Identity,
     pub folder: ConfigFolder,
-    /// The pipeline that this is a step of.
+    /// The pipeline that this config is a step of.
     pub parent: Option<Rc<Self>>,
 }
 
@@ -59,12 +61,12 @@ impl Config {
         &self.identity.kind
     }
 
-    /// Reads the fields that are the kind's own.
+    /// Deserializes the fields that are not among [`SHARED_KEYS`].
     pub fn parse<T: DeserializeOwned>(&self, tree: &Tree) -> Result<T> {
         self.location.parse_without(tree, SHARED_KEYS)
     }
 
-    /// One of the config's top-level fields, unless it is missing or null.
+    /// Returns the location of a top-level field, unless it is missing or null.
     pub fn field(&self, tree: &Tree, key: &str) -> Result<Option<ConfigLocation>> {
         let node = tree
             .get_unique(self.location.node, key)

@@ -1,5 +1,6 @@
-//! The annotations that kpt, kustomize and Helm add for their own use. Users' edits never see
-//! them, and they go back whole even if the edits replaced all of `metadata`.
+//! The annotations that kpt, kustomize and Helm add for their own use.
+//!
+//! Edits never see them, and they are restored even if an edit has replaced all of `metadata`.
 
 use std::sync::Arc;
 
@@ -11,10 +12,11 @@ use crate::krm::{FileRef, Identity, ResourceId, Resources};
 use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
-/// These pair an item with its input for the repair pass.
+/// The annotations by which the repair pass pairs an output item with its input.
 const IDS: [&str; 2] = ["internal.config.kubernetes.io/id", "config.k8s.io/id"];
 const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
-/// Parallel lists, oldest first, by which kustomize makes references follow a rename.
+/// Three parallel lists of a resource's earlier identities, oldest first. kustomize uses them to update references
+/// after a rename.
 const PREVIOUS: [&str; 3] = [
     "internal.config.kubernetes.io/previousKinds",
     "internal.config.kubernetes.io/previousNames",
@@ -36,11 +38,12 @@ fn annotations_of(tree: &Tree, root: NodeId) -> Option<NodeId> {
     tree.get(tree.get(root, "metadata")?, "annotations")
 }
 
-/// A bookkeeping annotation's key and value.
+/// Returns the key and the value of an annotation, even if it is hidden.
 fn find(tree: &Tree, annotations: NodeId, name: &str) -> Option<(NodeId, NodeId)> {
     tree.written_entries(annotations).find(|&(key, _)| tree.text(key).is_some_and(|key| key == name))
 }
 
+/// Returns the file that the orchestrator's annotations give for an item.
 pub(super) fn file_of(tree: &Tree, root: NodeId) -> Option<FileRef> {
     let mut file = FileRef::default();
     for (key, value) in tree.written_entries(annotations_of(tree, root)?) {
@@ -56,50 +59,64 @@ pub(super) fn file_of(tree: &Tree, root: NodeId) -> Option<FileRef> {
 }
 
 impl Resources {
-    /// Whether kustomize sent the resource. Unlike kpt, it names no files.
+    /// Returns whether kustomize sent the resource. Unlike kpt, it annotates items without naming their files.
     pub fn is_from_kustomize(&self, id: ResourceId) -> bool {
         let resource = self.resource(id);
-        let is_theirs = |key| self.tree.is_hidden(key) && self.tree.text(key).is_some_and(|name| is_bookkeeping(&name));
-        let is_annotated = |annotations| self.tree.written_entries(annotations).any(|(key, _)| is_theirs(key));
+        let is_hidden_bookkeeping =
+            |key| self.tree.is_hidden(key) && self.tree.text(key).is_some_and(|name| is_bookkeeping(&name));
+        let is_annotated =
+            |annotations| self.tree.written_entries(annotations).any(|(key, _)| is_hidden_bookkeeping(key));
         resource.file.is_none() && annotations_of(&self.tree, resource.root).is_some_and(is_annotated)
     }
 }
 
+/// The hidden annotations of one item.
 pub(super) struct Bookkeeping {
     annotations: NodeId,
-    /// As the item came in.
+    /// The item's identity as it came in.
     identity: Arc<Identity>,
 }
 
 impl Bookkeeping {
+    /// Hides an item's bookkeeping annotations, and reads its file and earlier identities from them. Returns `None` if
+    /// it has none.
     pub fn hide(resources: &mut Resources, id: ResourceId) -> Option<Self> {
-        let (tree, root) = (&resources.tree, resources.root(id));
+        let tree = &resources.tree;
+        let root = resources.root(id);
         let annotations = annotations_of(tree, root)?;
         let keys = tree.written_entries(annotations).map(|(key, _)| key);
         let keys: Vec<NodeId> = keys.filter(|&key| tree.text(key).is_some_and(|name| is_bookkeeping(&name))).collect();
         if keys.is_empty() {
             return None;
         }
-        let (file, earlier) = (file_of(tree, root), earlier_identities(tree, annotations, resources.identity(id)));
-        keys.into_iter().for_each(|key| resources.tree.hide(key));
-        let earlier = earlier.unwrap_or_default();
-        earlier.iter().for_each(|identity| resources.index.get_mut().add(id, identity, None));
-        resources.resource_mut(id).previous_identities = earlier;
+        let file = file_of(tree, root);
+        let previous = previous_identities(tree, annotations, resources.identity(id)).unwrap_or_default();
+        for key in keys {
+            resources.tree.hide(key);
+        }
+        for identity in &previous {
+            resources.index.get_mut().add(id, identity, None);
+        }
+        resources.resource_mut(id).previous_identities = previous;
         resources.set_file(id, file.map(Arc::new));
         Some(Self { annotations, identity: resources.identity(id).clone() })
     }
 
-    /// For a host that adds one annotation, and names no files.
+    /// Hides the one annotation `name`, for Helm, which names no files.
     pub fn hide_only(resources: &mut Resources, id: ResourceId, name: &str) -> Option<Self> {
         let annotations = annotations_of(&resources.tree, resources.root(id))?;
         resources.tree.hide(find(&resources.tree, annotations, name)?.0);
         Some(Self { annotations, identity: resources.identity(id).clone() })
     }
 
-    pub fn restore(&self, resources: &mut Resources, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    /// Makes an edited item's annotations fit to go back.
+    ///
+    /// It puts back the hidden ones, records a rename for kustomize, and drops the ids if the repair pass would damage
+    /// the edit.
+    pub fn restore(&self, resources: &mut Resources, id: ResourceId, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
         let root = resources.root(id);
         let is_damaged = repair::would_damage(&mut resources.tree, root);
-        self.put_back(resources, id, messages)?;
+        self.put_back(resources, id, diagnostics)?;
         let Some(annotations) = annotations_of(&resources.tree, root) else { return Ok(()) };
         let is_under_kustomize = find(&resources.tree, annotations, KUSTOMIZE_ID).is_some();
         if is_under_kustomize {
@@ -110,13 +127,17 @@ impl Bookkeeping {
         if !ids.is_empty() && !is_under_kustomize {
             let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
                            kpt then drops comments that a blank line sets off at the top or end of the document";
-            messages
+            diagnostics
                 .push(Diagnostic::new(Code::ChangeDropped, message).with_severity(Severity::Info).about(resources, id));
         }
-        ids.into_iter().try_for_each(|(key, value)| Ok(resources.tree.remove_key(key, value)?))
+        for (key, value) in ids {
+            resources.tree.remove_key(key, value)?;
+        }
+        Ok(())
     }
 
-    pub fn put_back(&self, resources: &mut Resources, id: ResourceId, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    /// Puts back each hidden annotation that an edit has removed or overwritten.
+    pub fn put_back(&self, resources: &mut Resources, id: ResourceId, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
         let root = resources.root(id);
         if annotations_of(&resources.tree, root) == Some(self.annotations)
             && !resources.tree.is_edited(self.annotations)
@@ -139,7 +160,7 @@ impl Bookkeeping {
             if resources.tree.find(root, &path).is_some() {
                 let host = if is_bookkeeping(&name) { "kpt or kustomize" } else { "Helm" };
                 let message = format!("this annotation belongs to {host}, so the edit to it is dropped");
-                messages.push(
+                diagnostics.push(
                     Diagnostic::new(Code::ChangeDropped, message)
                         .with_severity(Severity::Warning)
                         .in_resource(resources, id, &path),
@@ -154,8 +175,10 @@ impl Bookkeeping {
         Ok(())
     }
 
+    /// Appends the item's old identity to kustomize's lists if it has been renamed.
     fn record_rename(&self, resources: &mut Resources, id: ResourceId, annotations: NodeId) -> Result<()> {
-        let (old, new) = (&*self.identity, resources.identity(id).clone());
+        let old = &*self.identity;
+        let new = resources.identity(id).clone();
         if (&old.kind, &old.name, &old.namespace) == (&new.kind, &new.name, &new.namespace) {
             return Ok(());
         }
@@ -178,7 +201,8 @@ fn annotation_path(name: &str) -> Path {
     Path::of_keys(&["metadata", "annotations"]).join(Step::key(name))
 }
 
-fn earlier_identities(tree: &Tree, annotations: NodeId, current: &Identity) -> Option<Vec<Arc<Identity>>> {
+/// Reads the identities that kustomize has recorded for a renamed item.
+fn previous_identities(tree: &Tree, annotations: NodeId, current: &Identity) -> Option<Vec<Arc<Identity>>> {
     let list = |name| tree.text(find(tree, annotations, name)?.1);
     let (kinds, names, namespaces) = (list(PREVIOUS[0])?, list(PREVIOUS[1])?, list(PREVIOUS[2])?);
     let parts = kinds.split(',').zip(names.split(',')).zip(namespaces.split(','));

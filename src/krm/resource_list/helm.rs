@@ -7,12 +7,12 @@ use crate::yaml::SourceId;
 
 const FILE_NAME: &str = "postrenderer.helm.sh/postrender-filename";
 
-/// The documents of a stream that have it.
+/// The resources that came with Helm's annotation, each with that annotation.
 #[derive(Default)]
 pub struct HelmAnnotations(Vec<(ResourceId, Bookkeeping)>);
 
 impl HelmAnnotations {
-    /// Keeps it from every edit, in all documents so far, which are those of `stream`.
+    /// Hides the annotation from edits. Call it when the documents of `stream` are the only resources.
     pub fn hide(resources: &mut Resources, stream: SourceId) -> Self {
         let is_from_helm =
             memchr::memmem::find(resources.tree.source_text(stream).as_bytes(), FILE_NAME.as_bytes()).is_some();
@@ -21,11 +21,11 @@ impl HelmAnnotations {
         Self(ids.into_iter().filter_map(hide).collect())
     }
 
-    /// Puts it back where an edit replaced or removed what held it.
-    pub fn restore(&self, resources: &mut Resources, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    /// Puts the annotation back wherever an edit has removed or overwritten it.
+    pub fn restore(&self, resources: &mut Resources, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
         for (id, bookkeeping) in &self.0 {
             if resources.tree.is_edited(resources.root(*id)) && !resources.resource(*id).is_removed() {
-                bookkeeping.put_back(resources, *id, messages).map_err(|error| error.about(resources, *id))?;
+                bookkeeping.put_back(resources, *id, diagnostics).map_err(|error| error.about(resources, *id))?;
             }
         }
         Ok(())

@@ -1,4 +1,5 @@
-//! The ResourceList: the input with the edits and a `results` list, and nothing else changed.
+//! The ResourceList that kpt and kustomize exchange with a function. The output is the input with its edits and its
+//! `results`, and nothing else changes.
 
 mod bookkeeping;
 mod helm;
@@ -14,21 +15,22 @@ use bookkeeping::Bookkeeping;
 pub use helm::HelmAnnotations;
 pub use results::Results;
 
+/// A parsed ResourceList, whose items have been registered as resources.
 pub struct ResourceList {
     source: SourceId,
     root: NodeId,
-    /// For the items that an orchestrator has annotated.
+    /// The items that an orchestrator has annotated, each with those annotations.
     tracked: Vec<(ResourceId, Bookkeeping)>,
 }
 
 impl ResourceList {
-    /// Takes the items into `resources`.
+    /// Parses a ResourceList, and adds its items to `resources`.
     pub fn read(input: String, resources: &mut Resources) -> Result<Self> {
         let source = resources.parse_unnamed(STDIN, input)?;
         let root = Self::root_of(&resources.tree, source)?;
         let items = resources.tree.get_unique(root, "items")?;
         let items: Vec<NodeId> = items.map(|items| resources.tree.all_items(items)).unwrap_or_default();
-        // One more for the config.
+        // The config may become a resource too.
         resources.reserve(items.len() + 1);
         let mut tracked = Vec::new();
         for (index, item) in items.into_iter().enumerate() {
@@ -47,6 +49,7 @@ impl ResourceList {
         Ok(Self { source, root, tracked })
     }
 
+    /// Returns the root of the source's only document, or fails if that is no ResourceList.
     fn root_of(tree: &Tree, source: SourceId) -> Result<NodeId> {
         let mut documents = tree.documents(source);
         let Some(root) = documents.next() else {
@@ -66,6 +69,7 @@ impl ResourceList {
         }
     }
 
+    /// Returns the `functionConfig`, if there is one.
     pub fn config(&self, resources: &mut Resources) -> Result<Option<Config>> {
         let node = resources.tree.get_unique(self.root, "functionConfig")?;
         let Some(node) = node.filter(|&node| !resources.tree.is_null(node)) else { return Ok(None) };
@@ -79,11 +83,11 @@ impl ResourceList {
         Ok(Some(config))
     }
 
-    /// Makes the items fit to go back to the orchestrator.
-    pub fn finish(&self, resources: &mut Resources, messages: &mut Vec<Diagnostic>) -> Result<()> {
+    /// Restores the orchestrator's annotations, removes the deleted items and appends the generated ones.
+    pub fn finish(&self, resources: &mut Resources, diagnostics: &mut Vec<Diagnostic>) -> Result<()> {
         for (id, bookkeeping) in &self.tracked {
             if resources.tree.is_edited(resources.root(*id)) && !resources.resource(*id).is_removed() {
-                bookkeeping.restore(resources, *id, messages).map_err(|error| error.about(resources, *id))?;
+                bookkeeping.restore(resources, *id, diagnostics).map_err(|error| error.about(resources, *id))?;
             }
         }
         resources.sweep()?;
@@ -92,7 +96,7 @@ impl ResourceList {
         Ok(append(&mut resources.tree, self.root, "items", &generated)?)
     }
 
-    /// Writes the list, with the results that `report` gives; it may give none.
+    /// Writes the list to `sink`, with the results that `report` adds.
     pub fn write(
         &self,
         resources: &mut Resources,
@@ -111,6 +115,7 @@ impl ResourceList {
         self.write_with(&mut resources.tree, text, sink)
     }
 
+    /// Parses `results` and adds them through the tree, for a list that text cannot simply be appended to.
     fn write_with(&self, tree: &mut Tree, results: String, sink: &mut dyn FnMut(&str)) -> Result<()> {
         let source = tree.parse(results).map_err(|error| Diagnostic::syntax("the results", error, true))?;
         let list = tree.documents(source).next().and_then(|root| tree.get(root, "results"));
@@ -122,17 +127,22 @@ impl ResourceList {
         Ok(())
     }
 
-    /// Writes the items as they came in.
+    /// Writes the items as they came in, with `problems` as the results.
     pub fn write_unedited(&self, tree: &Tree, problems: &[&Diagnostic], sink: &mut dyn FnMut(&str)) -> Result<()> {
         let mut unedited = Resources::default();
         let source = unedited.parse_unnamed(STDIN, tree.source_text(self.source).into())?;
         let list = Self { source, root: Self::root_of(&unedited.tree, source)?, tracked: Vec::new() };
         append(&mut unedited.tree, list.root, "items", &[])?;
-        list.write(&mut unedited, &|_, results| problems.iter().for_each(|problem| results.diagnostic(problem)), sink)
+        let report = |_: &Resources, results: &mut Results| {
+            for problem in problems {
+                results.diagnostic(problem);
+            }
+        };
+        list.write(&mut unedited, &report, sink)
     }
 }
 
-/// Adds to the list under `key`, which is made if there is none.
+/// Appends items to the list under `key`, and creates that list if there is none.
 fn append(tree: &mut Tree, root: NodeId, key: &str, items: &[Value]) -> std::result::Result<(), crate::yaml::Error> {
     let path = Path::of_keys(&[key]);
     match tree.get(root, key).filter(|&list| tree.shape(list) == Shape::List) {
@@ -141,7 +151,7 @@ fn append(tree: &mut Tree, root: NodeId, key: &str, items: &[Value]) -> std::res
     }
 }
 
-fn malformed(tree: &Tree, node: NodeId, why: &str) -> Diagnostic {
+fn malformed(tree: &Tree, node: NodeId, reason: &str) -> Diagnostic {
     let place = tree.position(node).map(|(_, at)| format!("line {}, column {}: ", at.line, at.column));
-    Diagnostic::new(Code::InvalidResourceList, format!("cannot read {STDIN}: {}{why}", place.unwrap_or_default()))
+    Diagnostic::new(Code::InvalidResourceList, format!("cannot read {STDIN}: {}{reason}", place.unwrap_or_default()))
 }

@@ -1,25 +1,28 @@
-//! Foresees the orchestrators' repair pass. They walk each output item beside its input, pairing
-//! mappings by key and lists by position, to copy comments and restore the order of keys. Some
-//! edits make that fail, or put a comment in the wrong place.
+//! Predicts whether the repair pass of kpt and kustomize would damage an edit.
+//!
+//! That pass walks each output item beside its input, to copy comments and restore the order of keys. It pairs
+//! mappings by key and lists by position. After some edits it fails, or puts a comment in the wrong place.
 
 use crate::yaml::{NodeId, Shape, Style, Tree};
 
+/// Returns whether the pass would fail on the edited item, or misplace one of its comments.
 pub(super) fn would_damage(tree: &mut Tree, root: NodeId) -> bool {
     if !tree.is_restructured(root) {
         return false;
     }
     let original = tree.original(root);
-    Pass { tree, pairs_left: 1 << 22 }.damages(original, root)
+    RepairPass { tree, pairs_left: 1 << 22 }.damages(original, root)
 }
 
-struct Pass<'t> {
+struct RepairPass<'t> {
     tree: &'t Tree,
-    /// Aliases can make a small item endless to walk; one that large is taken as damaged.
+    /// How many more pairs of nodes are compared. Aliases can make a small item huge, and one that large counts as
+    /// damaged.
     pairs_left: usize,
 }
 
-impl Pass<'_> {
-    /// For two nodes that stand for the same thing.
+impl RepairPass<'_> {
+    /// Compares two nodes that the pass pairs.
     fn damages(&mut self, old: NodeId, new: NodeId) -> bool {
         let tree = self.tree;
         if tree.comment(old).is_some() && self.has_comment_on_key(old) != self.has_comment_on_key(new) {
@@ -37,7 +40,7 @@ impl Pass<'_> {
             return true;
         }
         let mut items = tree.items(old).zip(tree.items(new));
-        items.any(|(old, new)| self.damages(old, new) || self.mistakes(old, new)) || self.damages_entries(old, new)
+        items.any(|(old, new)| self.damages(old, new) || self.confuses(old, new)) || self.damages_entries(old, new)
     }
 
     fn damages_entries(&mut self, old: NodeId, new: NodeId) -> bool {
@@ -47,15 +50,15 @@ impl Pass<'_> {
         entries.any(|(old, new)| self.damages(old, new))
     }
 
-    /// go-yaml keeps such a comment with the key, and any other with the value.
+    /// Returns whether go-yaml attaches the node's line comment to its key, as it does for a block collection.
     fn has_comment_on_key(&self, id: NodeId) -> bool {
         self.tree.style(id) == Style::Block
             && (self.tree.items(id).next().is_some() || self.tree.entries(id).next().is_some())
     }
 
-    /// Whether the pass takes another item for the one that was at this position, and so gives it
-    /// that one's comments or order of keys.
-    fn mistakes(&self, old: NodeId, new: NodeId) -> bool {
+    /// Returns whether the pass confuses an item with the one that was at its position, and gives it that one's
+    /// comments or order of keys.
+    fn confuses(&self, old: NodeId, new: NodeId) -> bool {
         let tree = self.tree;
         if tree.is_original_of(old, new) {
             return false;
@@ -68,7 +71,7 @@ impl Pass<'_> {
         tree.has_comments(old) || self.reorders(old, new)
     }
 
-    /// Whether the old order of keys is not the new one, here or in a mapping below.
+    /// Returns whether the pass would change the order of keys, here or in a mapping below.
     fn reorders(&self, old: NodeId, new: NodeId) -> bool {
         let tree = self.tree;
         if tree.is_alias(old) {

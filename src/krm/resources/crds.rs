@@ -10,14 +10,14 @@ use crate::yaml::NodeId;
 
 #[derive(Default)]
 pub(in crate::krm) struct Crds {
-    /// By the kind that each defines, or once defined.
+    /// The CRDs by the kind that each defines, or defined before an edit.
     crds: FxHashMap<SmolStr, Vec<ResourceId>>,
     /// The groups and kinds that schema files say are cluster-scoped.
     declared: FxHashSet<(SmolStr, SmolStr)>,
 }
 
 impl Resources {
-    /// The kind that a CRD defines, and its `spec`.
+    /// If the resource is a CRD, returns the kind that it defines and its `spec`.
     pub fn defined_by(&self, id: ResourceId) -> Option<(SmolStr, NodeId)> {
         if self.identity(id).kind == CRD { self.defined_in(self.root(id)) } else { None }
     }
@@ -30,33 +30,36 @@ impl Resources {
     pub(super) fn index_crd(&mut self, id: ResourceId) {
         if let Some((kind, _)) = self.defined_by(id) {
             let crds = self.crds.crds.entry(kind).or_default();
-            crds.extend((!crds.contains(&id)).then_some(id));
+            if !crds.contains(&id) {
+                crds.push(id);
+            }
         }
     }
 
-    /// The CRDs among the resources that define a kind now, each with its `spec`.
-    pub fn crds_of(&self, of: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
-        let known = self.crds.crds.get(&of.kind).into_iter().flatten();
+    /// Returns the CRDs in scope that define the kind of `identity`, each with its `spec`.
+    pub fn crds_of(&self, identity: &Identity) -> impl Iterator<Item = (ResourceId, NodeId)> {
+        let known = self.crds.crds.get(&identity.kind).into_iter().flatten();
         known.filter(|&&id| self.resource(id).presence != Presence::Removed && self.is_in_scope(id)).filter_map(|&id| {
             let (kind, spec) = self.defined_by(id)?;
-            (kind == of.kind && self.tree.get_text(spec, "group")? == of.group()).then_some((id, spec))
+            (kind == identity.kind && self.tree.get_text(spec, "group")? == identity.group()).then_some((id, spec))
         })
     }
 
+    /// Sets the groups and kinds that schema files declare to be cluster-scoped.
     pub fn declare_cluster_scoped(&mut self, kinds: FxHashSet<(SmolStr, SmolStr)>) {
         self.crds.declared = kinds;
     }
 
-    /// By Kubernetes itself, by a schema file, or by a CRD among the resources.
+    /// Returns whether a kind has no namespace, according to Kubernetes, a schema file or a CRD among the resources.
     pub fn is_cluster_scoped(&self, identity: &Identity) -> bool {
         builtin_kinds::is_cluster_scoped(identity.group(), &identity.kind).unwrap_or_else(|| {
-            let says_so = |(_, spec)| self.tree.get_text(spec, "scope").is_some_and(|scope| scope == "Cluster");
+            let is_cluster_crd = |(_, spec)| self.tree.get_text(spec, "scope").is_some_and(|scope| scope == "Cluster");
             self.crds.declared.contains(&(identity.group().into(), identity.kind.clone()))
-                || self.crds_of(identity).any(says_so)
+                || self.crds_of(identity).any(is_cluster_crd)
         })
     }
 
-    /// The namespace that a resource would be put in.
+    /// Returns the namespace that a resource would be put in, which is empty only for a cluster-scoped kind.
     pub fn namespace_of<'i>(&self, identity: &'i Identity) -> &'i str {
         if identity.namespace.is_empty() && !self.is_cluster_scoped(identity) { "default" } else { &identity.namespace }
     }

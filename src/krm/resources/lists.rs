@@ -10,15 +10,17 @@ use crate::yaml::{NodeId, Shape};
 
 #[derive(Default)]
 pub(in crate::krm) struct Lists {
+    /// The resources that are the items of each `List`.
     members: FxHashMap<ResourceId, Vec<ResourceId>>,
-    /// Edited since their items were last looked at.
+    /// The `List`s that have been edited since their items were last read.
     edited: Vec<ResourceId>,
 }
 
 impl Resources {
-    /// The resource, and all that it holds as a `List`.
+    /// Returns the resource, and if it is a `List`, its items at any depth.
     pub fn with_members(&self, id: ResourceId) -> SmallVec<[ResourceId; 1]> {
-        let (mut all, mut next): (SmallVec<_>, _) = (smallvec![id], 0);
+        let mut all: SmallVec<_> = smallvec![id];
+        let mut next = 0;
         while let Some(id) = all.get(next).filter(|_| !self.lists.members.is_empty()) {
             all.extend(self.lists.members.get(id).into_iter().flatten().copied());
             next += 1;
@@ -26,7 +28,7 @@ impl Resources {
         all
     }
 
-    /// Notes an edit that may have changed, added or removed the items of a `List`.
+    /// Records an edit that may have changed, added or removed the items of a `List`.
     pub fn invalidate_list(&mut self, id: ResourceId) {
         let resource = self.resource(id);
         if (resource.is_list || resource.identity.kind.ends_with("List")) && self.lists.edited.last() != Some(&id) {
@@ -34,7 +36,7 @@ impl Resources {
         }
     }
 
-    /// Brings the resources up to date with the edits to their `List`s. Gives those that changed.
+    /// Reads the items of the edited `List`s again, and returns those that have changed.
     pub fn refresh_lists(&mut self) -> Result<Vec<ResourceId>> {
         let mut changed = Vec::new();
         while let Some(id) = self.lists.edited.pop() {
@@ -51,6 +53,7 @@ impl Resources {
         Ok(changed)
     }
 
+    /// Registers the current items of a `List` as resources, and removes those that it no longer has.
     pub(super) fn refresh_list(&mut self, id: ResourceId) {
         let items = self.resources_in(id);
         if items.is_none() && !self.resource(id).is_list {
@@ -58,8 +61,10 @@ impl Resources {
         }
         self.resource_mut(id).is_list = items.is_some();
         let list = self.resource(id);
-        let (role, disposition, file, sops_mode) =
-            (list.given_role, list.disposition, list.file.clone(), list.sops_mode);
+        let role = list.given_role;
+        let disposition = list.disposition;
+        let file = list.file.clone();
+        let sops_mode = list.sops_mode;
         let members: Vec<_> = items.into_iter().flatten().map(|item| self.add(item, role, disposition)).collect();
         for &member in &members {
             if !std::mem::replace(&mut self.resource_mut(member).is_member, true) {
@@ -71,18 +76,23 @@ impl Resources {
         }
         let present: FxHashSet<ResourceId> = members.iter().copied().collect();
         let before = self.lists.members.insert(id, members).unwrap_or_default();
-        before.into_iter().filter(|member| !present.contains(member)).for_each(|member| self.mark_removed(member));
+        for member in before.into_iter().filter(|member| !present.contains(member)) {
+            self.mark_removed(member);
+        }
     }
 
-    /// None unless it is a `List` of resources. A custom kind may end in `List` too, but has a name.
+    /// Returns the items if the resource is a `List` of resources. A custom kind may end in `List` too, but has a
+    /// name.
     fn resources_in(&self, id: ResourceId) -> Option<Vec<NodeId>> {
-        let (tree, identity) = (&self.tree, self.identity(id));
+        let tree = &self.tree;
+        let identity = self.identity(id);
         let items = tree.get(identity.kind.ends_with("List").then(|| self.root(id))?, "items");
         let items = items.map(|items| tree.all_items(items)).unwrap_or_default();
         let is_resource = |&item: &NodeId| tree.shape(item) == Shape::Map && tree.get(item, "kind").is_some();
-        let is_list = match items.is_empty() {
-            true => identity.kind == "List" || identity.name.is_empty(),
-            false => items.iter().all(is_resource),
+        let is_list = if items.is_empty() {
+            identity.kind == "List" || identity.name.is_empty()
+        } else {
+            items.iter().all(is_resource)
         };
         is_list.then_some(items)
     }

@@ -23,9 +23,11 @@ use sources::Sources;
 
 pub use sources::mentions_secrets;
 
+/// The index of a resource in its [`Resources`]. Ids are ordered as the resources were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId(pub(super) usize);
 
+/// All resources of a run, with the tree that holds their text and the indexes that find them.
 #[derive(Default)]
 pub struct Resources {
     pub tree: Tree,
@@ -36,12 +38,12 @@ pub struct Resources {
     pub(super) index: RefCell<Index>,
     pub(super) crds: Crds,
     pub(super) scope: Option<Scope>,
-    /// Deleted by the running step.
+    /// The resources that the running step has deleted.
     removed_in_step: Vec<ResourceId>,
-    /// Deleted, but still in the text, since taking many out at once is far quicker.
+    /// The roots of deleted resources that are still in the text. Removing many at once is far faster.
     unswept: Vec<NodeId>,
     deleted: usize,
-    /// Since the kustomizations were last read.
+    /// Whether a file has been added since the kustomizations were last read.
     pub(super) has_new_files: bool,
 }
 
@@ -50,19 +52,21 @@ impl Resources {
         Self { tree: Tree::with_origins(), ..Self::default() }
     }
 
-    /// Makes room for more resources at once, which spares growing step by step.
+    /// Reserves memory for that many more resources.
     pub fn reserve(&mut self, count: usize) {
         self.resources.reserve(count);
         self.by_root.reserve(count);
     }
 
-    /// Takes a document as a resource, and the items of a `List` too. A second call adds nothing.
+    /// Registers a document as a resource, and the items of a `List` too. For a known document, it only returns the
+    /// id.
     pub fn add(&mut self, root: NodeId, role: Role, disposition: Disposition) -> ResourceId {
         if let Some(&known) = self.by_root.get(&root) {
             return known;
         }
         self.tree.prefetch(root);
-        let (id, identity) = (ResourceId(self.resources.len()), Arc::new(Identity::read(&self.tree, root)));
+        let id = ResourceId(self.resources.len());
+        let identity = Arc::new(Identity::read(&self.tree, root));
         self.index.get_mut().add(id, &identity, None);
         self.index.get_mut().forget_files();
         self.by_root.insert(root, id);
@@ -88,29 +92,37 @@ impl Resources {
         id
     }
 
-    /// Gives a document a role, and takes it as one that is never written if it is not yet known.
+    /// Gives a document a role. If it is not yet a resource, it becomes one that is never written.
     pub fn add_support(&mut self, root: NodeId, role: Role) {
         let id = self.add(root, role, Disposition::Support);
         self.set_role(id, role);
     }
 
+    /// Sets the role of a resource and its items. Within a scope, the role lasts until the scope ends.
     pub fn set_role(&mut self, id: ResourceId, role: Role) {
         for id in self.with_members(id) {
             let old = std::mem::replace(&mut self.resource_mut(id).given_role, role);
-            self.scope.iter_mut().for_each(|scope| scope.roles.push((id, old)));
+            if let Some(scope) = &mut self.scope {
+                scope.roles.push((id, old));
+            }
         }
     }
 
     pub fn set_disposition(&mut self, id: ResourceId, disposition: Disposition) {
-        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).disposition = disposition);
+        for id in self.with_members(id) {
+            self.resource_mut(id).disposition = disposition;
+        }
     }
 
+    /// Returns the number of resources, including deleted ones.
     pub(super) fn count(&self) -> usize {
         self.resources.len()
     }
 
     pub fn set_file(&mut self, id: ResourceId, file: Option<Arc<FileRef>>) {
-        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).file.clone_from(&file));
+        for id in self.with_members(id) {
+            self.resource_mut(id).file.clone_from(&file);
+        }
         self.index.get_mut().forget_files();
         self.has_new_files |= file.is_some();
         if let Some(implied) = self.resource(id).implied_identity() {
@@ -118,9 +130,11 @@ impl Resources {
         }
     }
 
-    /// For a document whose file was named on the command line.
+    /// Records that the resource's file was named on the command line.
     pub fn set_named(&mut self, id: ResourceId) {
-        self.with_members(id).into_iter().for_each(|id| self.resource_mut(id).is_named = true);
+        for id in self.with_members(id) {
+            self.resource_mut(id).is_named = true;
+        }
     }
 
     /// Records that the resource holds a secret value, so that no message shows its values.
@@ -129,22 +143,23 @@ impl Resources {
         self.sources.may_hold_secrets = true;
     }
 
+    /// Returns the resource whose root is this node.
     pub fn id_of(&self, root: NodeId) -> Option<ResourceId> {
         self.by_root.get(&root).copied()
     }
 
-    /// The innermost resource that holds a node.
+    /// Returns the innermost resource that holds a node.
     pub fn resource_containing(&self, node: NodeId) -> Option<ResourceId> {
         self.tree.ancestors(node).find_map(|holder| self.id_of(holder))
     }
 
-    /// The resources that have not been removed, in order.
+    /// Returns, in order, the resources that are in scope and not deleted.
     pub fn ids(&self) -> impl Iterator<Item = ResourceId> {
         let (ids, others) = self.ids_in_scope();
         ids.iter().copied().chain(others.map(ResourceId)).filter(|&id| !self.resource(id).is_removed())
     }
 
-    /// The documents that configs brought in, which go after all others.
+    /// Returns the roots of the documents that configs have generated, which are written after all others.
     pub fn generated(&self) -> impl Iterator<Item = NodeId> {
         let resources = self.ids().map(|id| self.resource(id));
         resources.filter(|it| it.disposition == Disposition::Generated && !it.is_member).map(|resource| resource.root)
@@ -166,22 +181,26 @@ impl Resources {
         &self.resource(id).identity
     }
 
-    /// Reads a resource's identity again, after an edit. Gives the old one if it has changed.
+    /// Reads a resource's identity again after an edit, and returns the old one if it has changed.
     pub fn refresh(&mut self, id: ResourceId) -> Option<Arc<Identity>> {
-        let (new, identity) = (Identity::read(&self.tree, self.root(id)), &mut self.resources[id.0].identity);
+        let new = Identity::read(&self.tree, self.root(id));
+        let identity = &mut self.resources[id.0].identity;
         let old = (new != **identity).then(|| std::mem::replace(identity, Arc::new(new)));
-        old.iter().for_each(|old| self.index.get_mut().add(id, identity, Some(old)));
+        if let Some(old) = &old {
+            self.index.get_mut().add(id, identity, Some(old));
+        }
         self.index_crd(id);
         self.index_labels(id);
         old
     }
 
-    /// The same, after an edit that reached only one key of `metadata`: `name` or `namespace`. Tells
-    /// whether that has changed.
+    /// Does the work of [`Self::refresh`] faster if only `key` of `metadata` was edited, which is `name` or
+    /// `namespace`. Returns whether it has changed.
     pub fn refresh_name_or_namespace(&mut self, id: ResourceId, key: &str) -> bool {
         let metadata = self.tree.get(self.root(id), "metadata");
         let text = metadata.and_then(|metadata| self.tree.get_text(metadata, key)).unwrap_or_default();
-        let (identity, is_name) = (&mut self.resources[id.0].identity, key == "name");
+        let identity = &mut self.resources[id.0].identity;
+        let is_name = key == "name";
         if *(if is_name { &identity.name } else { &identity.namespace }) == *text {
             return false;
         }
@@ -191,9 +210,9 @@ impl Resources {
         true
     }
 
-    /// Lets selectors go on finding a resource by what it was called.
-    pub fn add_previous_identity(&mut self, id: ResourceId, earlier: Arc<Identity>) {
-        self.resource_mut(id).previous_identities.push(earlier);
+    /// Lets selectors go on finding a resource by an identity that it no longer has.
+    pub fn add_previous_identity(&mut self, id: ResourceId, previous: Arc<Identity>) {
+        self.resource_mut(id).previous_identities.push(previous);
     }
 
     /// Takes a resource out of the run. Its text goes with the next [`Self::sweep`].
@@ -205,7 +224,7 @@ impl Resources {
         }
     }
 
-    /// For a resource whose text is gone already.
+    /// Takes a resource and its items out of the run, without touching the text.
     pub(super) fn mark_removed(&mut self, id: ResourceId) {
         for id in self.with_members(id) {
             self.resource_mut(id).presence = Presence::RemovedInStep;
@@ -221,9 +240,11 @@ impl Resources {
         self.deleted
     }
 
-    /// Ends a step, and gives the resources that it removed.
+    /// Ends a step, and returns the resources that it removed.
     pub fn end_step(&mut self) -> Vec<ResourceId> {
-        self.removed_in_step.iter().for_each(|id| self.resources[id.0].presence = Presence::Removed);
+        for id in &self.removed_in_step {
+            self.resources[id.0].presence = Presence::Removed;
+        }
         std::mem::take(&mut self.removed_in_step)
     }
 

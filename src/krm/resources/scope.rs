@@ -1,4 +1,4 @@
-//! A part of the resources that is, for one step, all that there is.
+//! Limits the resources that one step of a Kptfile's pipeline sees.
 
 use std::ops::Range;
 
@@ -6,17 +6,18 @@ use super::{ResourceId, Resources};
 use crate::krm::Role;
 use crate::krm::select::Index;
 
+/// The resources that the running step sees. All others are hidden from it.
 pub(in crate::krm) struct Scope {
-    /// In order.
+    /// The visible resources, in order.
     pub ids: Vec<ResourceId>,
-    /// How many resources there were when it began. Those that the step adds are within it.
+    /// The number of resources when the scope began. Those that the step adds later are visible too.
     pub known: usize,
     /// The roles that the step has replaced, oldest first.
     pub roles: Vec<(ResourceId, Role)>,
 }
 
 impl Resources {
-    /// Hides all but these resources and their members, in time that depends on them alone.
+    /// Hides all but these resources and their items. The time that this takes does not depend on the hidden ones.
     pub fn enter_scope(&mut self, ids: &[ResourceId]) {
         let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_members(id)).collect();
         ids.sort_unstable();
@@ -24,7 +25,8 @@ impl Resources {
         *self.index.get_mut() = Index::unbuilt();
     }
 
-    /// A config or a patch file of that step is an ordinary resource to the next.
+    /// Shows all resources again, and restores their roles: one step's config or patch file is an ordinary resource to
+    /// the next.
     pub fn leave_scope(&mut self) {
         for (id, role) in self.scope.take().into_iter().flat_map(|scope| scope.roles).rev() {
             self.resource_mut(id).given_role = role;
@@ -32,12 +34,12 @@ impl Resources {
         *self.index.get_mut() = Index::unbuilt();
     }
 
-    /// As [`Self::ids`], with those that are hidden.
+    /// Does the same as [`Self::ids`], but includes the hidden resources.
     pub fn ids_ignoring_scope(&self) -> impl Iterator<Item = ResourceId> {
         (0..self.count()).map(ResourceId).filter(|&id| !self.resource(id).is_removed())
     }
 
-    /// Some of the ids that are not hidden, and the numbers of all the others.
+    /// Returns the visible resources, as a list of ids followed by a range of indexes.
     pub(super) fn ids_in_scope(&self) -> (&[ResourceId], Range<usize>) {
         self.scope.as_ref().map_or((&[], 0..self.count()), |scope| (&scope.ids, scope.known..self.count()))
     }

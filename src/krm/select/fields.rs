@@ -3,25 +3,27 @@
 use super::typos::strip_anchors;
 use crate::krm::FieldPath;
 
+/// One of the comma-separated tests in a `fieldSelector`.
 #[derive(Debug)]
 pub struct FieldTest {
     pub path: FieldPath,
-    /// None where any value will do.
+    /// The value that a field at the path must have, or `None` if it only has to exist.
     pub value: Option<String>,
-    /// No field at the path may have it.
+    /// Whether the test passes only if no field at the path has that value.
     pub is_negated: bool,
     /// Whether the path was written between `^` and `$`, to say that it is no typo.
     pub is_anchored: bool,
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<FieldTest>, String> {
-    let (mut tests, mut rest) = (Vec::new(), Some(text).filter(|text| !text.trim().is_empty()));
+    let mut tests = Vec::new();
+    let mut rest = Some(text).filter(|text| !text.trim().is_empty());
     while let Some(text) = rest {
         let operator = outside_brackets(text).find(|(_, c)| "=,".contains(*c)).map_or(text.len(), |(at, _)| at);
         let end = text[operator..].find(',').map_or(text.len(), |at| operator + at);
         tests.push(
             test(text[..operator].trim(), &text[operator..end])
-                .map_err(|why| format!("{:?} {why}", text[..end].trim()))?,
+                .map_err(|reason| format!("{:?} {reason}", text[..end].trim()))?,
         );
         rest = text.get(end + 1..);
     }
@@ -36,7 +38,7 @@ fn outside_brackets(text: &str) -> impl Iterator<Item = (usize, char)> {
     })
 }
 
-/// `rest` starts at the `=`, if there is one.
+/// Parses one test. `rest` is empty, or starts at the `=`.
 fn test(path: &str, rest: &str) -> Result<FieldTest, String> {
     let value = rest.strip_prefix("==").or(rest.strip_prefix('=')).map(str::trim);
     let negated = if value.is_some() { path.strip_suffix('!') } else { path.strip_prefix('!') };
@@ -57,7 +59,7 @@ fn test(path: &str, rest: &str) -> Result<FieldTest, String> {
     if path.starts_with('/') {
         return Err("starts as a JSON pointer; separate the path's parts by dots".into());
     }
-    let path = FieldPath::parse(path).map_err(|why| format!("is wrong: {why}"))?;
+    let path = FieldPath::parse(path).map_err(|reason| format!("is wrong: {reason}"))?;
     Ok(FieldTest { path, value: value.map(String::from), is_negated: negated.is_some(), is_anchored })
 }
 

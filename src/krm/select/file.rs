@@ -1,4 +1,4 @@
-//! A selector's `file`: a glob, from the config's folder or the package's root.
+//! A selector's `file`: a glob that is relative to the config's folder or the package's root.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub(super) struct FileGlob {
     /// The names that the glob spells out. Each file that it matches has them all in its path.
     pub literal_names: Vec<SmolStr>,
     /// The working directory, where the resources' paths start.
-    here: PathBuf,
+    working_dir: PathBuf,
 }
 
 impl FileGlob {
@@ -28,9 +28,12 @@ impl FileGlob {
         let is_anchored = strip_anchors(text).is_some();
         let text = strip_anchors(text).unwrap_or(text);
         // The glob and the paths start at the same folder, so any file system can use the process's.
-        let here = Disk.current_dir().unwrap_or_default();
-        let start =
-            if text.starts_with("**") { "/".into() } else { globset::escape(&here.join(folder).to_string_lossy()) };
+        let working_dir = Disk.current_dir().unwrap_or_default();
+        let start = if text.starts_with("**") {
+            "/".into()
+        } else {
+            globset::escape(&working_dir.join(folder).to_string_lossy())
+        };
         let glob = GlobBuilder::new(&normalize(&Path::new(&start).join(text)).to_string_lossy())
             .literal_separator(true)
             .build();
@@ -43,7 +46,7 @@ impl FileGlob {
         let base = if text.starts_with("**") { Path::new("") } else { folder };
         let literal_names =
             names_in(&base.join(certain)).into_iter().filter(|name| !name.contains(['*', '?'])).collect();
-        Ok(Self { text: text.into(), is_anchored, folder: folder.into(), matcher, literal_names, here })
+        Ok(Self { text: text.into(), is_anchored, folder: folder.into(), matcher, literal_names, working_dir })
     }
 
     /// Compiles another glob that starts in the same folder.
@@ -56,19 +59,20 @@ impl FileGlob {
         self.folder.join(&*self.text)
     }
 
-    /// The names of the file and of all folders above it.
+    /// Returns the names of the file and of all folders above it.
     pub fn names_of(&self, file: &FileRef) -> Vec<SmolStr> {
-        names_in(&self.here.join(&*file.path))
+        names_in(&self.working_dir.join(&*file.path))
     }
 
-    /// A glob that matches a folder matches all in it.
+    /// Returns whether the glob matches the file, or a folder that holds it.
     pub fn matches(&self, file: &FileRef) -> bool {
-        normalize(&self.here.join(&*file.path)).ancestors().any(|path| self.matcher.is_match(path))
+        normalize(&self.working_dir.join(&*file.path)).ancestors().any(|path| self.matcher.is_match(path))
     }
 
-    /// Whether it spells out this one file.
+    /// Returns whether the glob spells out this one file, with no wildcards.
     pub fn names(&self, file: &FileRef) -> bool {
-        !self.text.contains(['*', '?', '[', '{']) && self.matcher.is_match(normalize(&self.here.join(&*file.path)))
+        !self.text.contains(['*', '?', '[', '{'])
+            && self.matcher.is_match(normalize(&self.working_dir.join(&*file.path)))
     }
 }
 

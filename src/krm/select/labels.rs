@@ -66,12 +66,12 @@ impl LabelSelector {
         self.requirements.is_empty()
     }
 
-    /// The steps that [`Self::matches`] takes.
+    /// Returns the steps of work that [`Self::matches`] takes.
     pub fn effort(&self) -> usize {
         6 * self.requirements.len() + self.text.len() / 64
     }
 
-    /// The keys and values that a resource must have.
+    /// Returns the keys and values that a resource must have.
     pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
         self.requirements.iter().filter_map(|(key, test)| match test {
             Test::Holds(Expression::Equal(_, value)) => Some((key.as_str(), value.as_str())),
@@ -79,7 +79,7 @@ impl LabelSelector {
         })
     }
 
-    /// The key and the values of each requirement that is negated, or of each that is not.
+    /// Returns the key and the values of each requirement that is `negated`, or of each that is not.
     pub fn requirements(&self, negated: bool) -> impl Iterator<Item = (&str, Vec<&String>)> {
         self.requirements.iter().filter_map(move |(key, test)| {
             let is_negated = matches!(
@@ -90,7 +90,8 @@ impl LabelSelector {
         })
     }
 
-    /// The keys and values that no label may have. An annotation's value may be anything, but is seldom in quotes.
+    /// Returns the keys and values that Kubernetes would refuse. For annotations, a value counts only if it starts
+    /// with a quote.
     pub fn invalid_texts(&self, are_labels: bool) -> impl Iterator<Item = &str> {
         self.requirements.iter().flat_map(move |(key, test)| {
             let is_odd =
@@ -103,7 +104,7 @@ impl LabelSelector {
         })
     }
 
-    /// Hidden entries count, so that a resource can be selected by its file.
+    /// Tests a mapping of labels. Hidden entries count too, so that an orchestrator's annotations can select a file.
     pub fn matches(&self, tree: &Tree, map: Option<NodeId>) -> bool {
         self.matches_with(|name| {
             let hidden = |map| {
@@ -141,7 +142,7 @@ fn is_label_text(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || is_inner(c))
 }
 
-/// Whether a mapping has the text as a key or as a value.
+/// Returns whether a mapping has the text as a key or as a value.
 pub(super) fn contains(tree: &Tree, map: NodeId, text: &str) -> bool {
     tree.entries(map).any(|(key, value)| [key, value].iter().any(|&node| tree.text(node).is_some_and(|it| it == text)))
 }

@@ -44,18 +44,19 @@ pub struct SelectorConfig {
     pub file: String,
 }
 
-/// kustomize matches a little differently in each place.
+/// How a selector's fields are matched. kustomize matches a little differently in each place.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Matching {
-    /// Regexes, against the first or the current name and namespace.
+    /// The fields are regexes. The name and the namespace may each be the resource's first or its current one.
     PatchTarget,
-    /// Regexes, against any identity that the resource has had.
+    /// The fields are regexes, which must all match one of the identities that the resource has had.
     ReplacementTarget,
-    /// The same, with text in place of regexes.
+    /// The fields are plain text, which must all equal one of the identities that the resource has had.
     #[default]
     Exact,
 }
 
+/// A compiled [`SelectorConfig`].
 #[derive(Debug, Default)]
 pub struct Selector {
     group: Pattern,
@@ -65,13 +66,14 @@ pub struct Selector {
     namespace: Pattern,
     labels: LabelSelector,
     annotations: LabelSelector,
-    /// With its text.
+    /// The `fieldSelector`, as text and parsed.
     fields: Option<Box<(String, Vec<FieldTest>)>>,
     file: Option<Box<FileGlob>>,
     matching: Matching,
 }
 
 impl Selector {
+    /// Compiles a selector from the command line.
     pub fn new(config: &SelectorConfig, matching: Matching) -> std::result::Result<Self, String> {
         Self::in_folder(config, matching, Path::new(""), &SharedCounter::default())
     }
@@ -82,15 +84,16 @@ impl Selector {
         folder: &Path,
         regex_bytes: &SharedCounter,
     ) -> std::result::Result<Self, String> {
-        let tests =
-            fields::parse(&config.field_selector).map_err(|why| format!("`fieldSelector` cannot be read: {why}"))?;
+        let tests = fields::parse(&config.field_selector)
+            .map_err(|reason| format!("`fieldSelector` cannot be read: {reason}"))?;
         let file = (!config.file.is_empty()).then(|| FileGlob::new(&config.file, folder).map(Box::new));
         let pattern = |key: &str, text: &str| match matching {
             Matching::Exact => Ok(Pattern::exact(text)),
-            _ => Pattern::regex(text, regex_bytes).map_err(|why| format!("`{key}` {why}")),
+            _ => Pattern::regex(text, regex_bytes).map_err(|reason| format!("`{key}` {reason}")),
         };
-        let labels =
-            |key: &str, text: &str| LabelSelector::parse(text).map_err(|why| format!("`{key}` cannot be read: {why}"));
+        let labels = |key: &str, text: &str| {
+            LabelSelector::parse(text).map_err(|reason| format!("`{key}` cannot be read: {reason}"))
+        };
         Ok(Self {
             group: pattern("group", &config.group)?,
             version: pattern("version", &config.version)?,
@@ -100,11 +103,12 @@ impl Selector {
             labels: labels("labelSelector", &config.label_selector)?,
             annotations: labels("annotationSelector", &config.annotation_selector)?,
             fields: (!tests.is_empty()).then(|| Box::new((config.field_selector.clone(), tests))),
-            file: file.transpose().map_err(|why| format!("`file` {why}"))?,
+            file: file.transpose().map_err(|reason| format!("`file` {reason}"))?,
             matching,
         })
     }
 
+    /// Compiles a selector that stands at `location` in a config.
     pub fn compile(
         tree: &Tree,
         config: &SelectorConfig,
@@ -119,7 +123,7 @@ impl Selector {
         Self { kind: Pattern::exact(kind), ..Self::default() }
     }
 
-    /// Selects by the parts of `identity` that are not empty.
+    /// Returns a selector for the parts of `identity` that are not empty.
     pub fn from_identity(identity: &Identity) -> Self {
         let (group, version) = (Pattern::exact(identity.group()), Pattern::exact(identity.version()));
         let (name, namespace) = (Pattern::exact(&identity.name), Pattern::exact(&identity.namespace));
@@ -136,12 +140,12 @@ impl Selector {
         ]
     }
 
-    /// The edit layer follows their paths.
+    /// Returns the tests of the `fieldSelector`. The editor applies them, since their paths are queries.
     pub fn field_tests(&self) -> &[FieldTest] {
         self.fields.as_ref().map_or(&[], |fields| &fields.1)
     }
 
-    /// Whether it spells out this kind, and nothing that tells two groups' kinds apart.
+    /// Returns whether the selector spells out this kind, and has no group or file to tell two such kinds apart.
     pub fn names_only_kind(&self, kind: &str) -> bool {
         self.kind.names(kind) && self.group.is_any() && self.file.is_none()
     }
@@ -150,7 +154,8 @@ impl Selector {
         self.kind.names(kind)
     }
 
-    /// Whether this selector repeats `other`'s identity, or its labels and annotations, and adds nothing to them.
+    /// Returns whether whatever `other` selects is sure to match this selector's identity, or else its labels and
+    /// annotations.
     pub fn has_a_part_implied_by(&self, other: &Self) -> bool {
         let mut patterns = self.identity_patterns().into_iter().zip(other.identity_patterns());
         let has_identity = patterns.all(|((_, own), (_, other))| own.is_any() || own.text() == other.text());
@@ -159,7 +164,7 @@ impl Selector {
             || (repeats(&self.labels, &other.labels) && repeats(&self.annotations, &other.annotations))
     }
 
-    /// Whether it spells out the resource's name or file, and so is meant for that very one.
+    /// Returns whether the selector spells out the resource's name or file, and so is meant for that very resource.
     pub fn names(&self, resource: &Resource) -> bool {
         self.name.names(&resource.identity.name)
             || self.file.as_ref().zip(resource.file.as_ref()).is_some_and(|(glob, file)| glob.names(file))
@@ -208,6 +213,7 @@ impl Selector {
         Ok(Some(self.labels.matches(tree, map("labels")) && self.annotations.matches(tree, map("annotations"))))
     }
 
+    /// Returns whether the resource matches the identity fields and the file.
     fn identifies(&self, resources: &Resources, resource: &Resource) -> Result<bool> {
         if self.file.as_ref().is_some_and(|glob| resource.file.as_ref().is_none_or(|file| !glob.matches(file))) {
             return Ok(false);
@@ -247,18 +253,19 @@ impl Selector {
         Ok(false)
     }
 
+    /// Returns whether the resource's role lets this selector find it at all, even just to read it.
     fn may_select(&self, resources: &Resources, id: ResourceId) -> bool {
         let resource = resources.resource(id);
-        let is_in_reach = match resource.role() {
+        let is_visible = match resource.role() {
             Role::Tooling => {
                 self.kind.names(&resource.identity.kind) || (resource.is_named && resource.identity.kind == "Kptfile")
             }
             role => role != Role::Data,
         };
-        is_in_reach && !resource.is_removed() && resource.disposition != Disposition::Support
+        is_visible && !resource.is_removed() && resource.disposition != Disposition::Support
     }
 
-    /// Whether its role lets an edit by this selector reach a resource that matches.
+    /// Returns whether the role of a matching resource lets this selector edit it.
     pub fn may_edit(&self, resource: &Resource) -> bool {
         let by_file = resource.is_named || self.file.is_some();
         match resource.role() {
@@ -267,10 +274,8 @@ impl Selector {
             _ => true,
         }
     }
-}
 
-impl Selector {
-    /// Each given field, as `kind: Deployment`.
+    /// Returns each given field as text, such as `kind: Deployment`.
     fn terms(&self) -> Vec<String> {
         let patterns = self.identity_patterns().map(|(key, pattern)| (key, pattern.text()));
         let fields = patterns
@@ -282,7 +287,7 @@ impl Selector {
     }
 }
 
-/// As `kind: Deployment, name: web`.
+/// Formats the selector as `kind: Deployment, name: web`.
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let terms = self.terms();

@@ -7,12 +7,12 @@ use crate::diagnostic;
 use crate::go::{Regexp, RegexpError};
 use crate::yaml::{Budget, SharedCounter};
 
-/// Whether a pattern has special characters other than dots.
+/// Returns whether a pattern has special characters other than dots.
 pub fn needs_regex(pattern: &str) -> bool {
     pattern.contains(|c| r"\+*?()|[]{}^$".contains(c))
 }
 
-/// The rest of `text`, if it starts with `pattern`, in which a dot stands for any character.
+/// If `text` starts with `pattern`, in which a dot stands for any character, returns the rest of `text`.
 pub fn strip_dotted<'t>(text: &'t str, pattern: &str) -> Option<&'t str> {
     let mut rest = text.chars();
     pattern.chars().all(|wanted| rest.next().is_some_and(|c| wanted == '.' || wanted == c)).then_some(rest.as_str())
@@ -63,12 +63,12 @@ impl Pattern {
         matches!(self.form, Form::Any)
     }
 
-    /// Whether the pattern spells out `text`, alone or among alternatives.
+    /// Returns whether the pattern spells out `text`, alone or among alternatives.
     pub fn names(&self, text: &str) -> bool {
         !text.is_empty() && self.text.split(|c| "|()^$".contains(c)).any(|word| word == text)
     }
 
-    /// For a pattern that an index can serve: the positions of the characters that may be any.
+    /// Returns the positions of the pattern's dots, or `None` if the pattern is too complex for an index.
     pub fn wildcards(&self) -> Option<Vec<usize>> {
         match self.form {
             Form::Literal => Some(Vec::new()),
