@@ -113,6 +113,7 @@ pub enum Code {
     FunctionResult,
     FunctionChange,
     ChangeDropped,
+    RepairSkipped,
 
     // Builds.
     BuildFailed,

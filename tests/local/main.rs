@@ -12,4 +12,5 @@ mod functions;
 mod kpt;
 mod krm;
 mod layers;
+mod report;
 mod schema;

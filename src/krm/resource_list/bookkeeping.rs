@@ -128,7 +128,7 @@ impl Bookkeeping {
             let message = "kpt's repair pass would damage this edit, so it is skipped for this resource; \
                            kpt then drops comments that a blank line sets off at the top or end of the document";
             diagnostics
-                .push(Diagnostic::new(Code::ChangeDropped, message).with_severity(Severity::Info).about(resources, id));
+                .push(Diagnostic::new(Code::RepairSkipped, message).with_severity(Severity::Info).about(resources, id));
         }
         for (key, value) in ids {
             resources.tree.remove_key(key, value)?;
@@ -147,7 +147,7 @@ impl Bookkeeping {
         for path in [Path::of_keys(&["metadata"]), Path::of_keys(&["metadata", "annotations"])] {
             match resources.tree.find(root, &path).filter(|&map| !resources.tree.is_null(map)) {
                 Some(map) if resources.tree.shape(map) == Shape::Map => {}
-                Some(_) => return Err(Diagnostic::new(Code::ChangeDropped, format!("{path} must stay a mapping"))),
+                Some(_) => return Err(Diagnostic::new(Code::TypeMismatch, format!("{path} must stay a mapping"))),
                 None => drop(resources.tree.set_at(root, &path, &Value::map([]))?),
             }
         }

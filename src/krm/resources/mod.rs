@@ -150,7 +150,7 @@ impl Resources {
 
     /// Returns the innermost resource that holds a node.
     pub fn resource_containing(&self, node: NodeId) -> Option<ResourceId> {
-        self.tree.ancestors(node).find_map(|holder| self.id_of(holder))
+        self.tree.ancestors(node).find_map(|ancestor| self.id_of(ancestor))
     }
 
     /// Returns, in order, the resources that are in scope and not deleted.

@@ -1,4 +1,4 @@
-//! The roles that documents have by what kustomizations say of their files.
+//! Derives documents' roles from how the loaded kustomizations use their files.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -13,32 +13,37 @@ use crate::system::normalize;
 
 type ByPath = FxHashMap<PathBuf, Vec<ResourceId>>;
 
-/// Finds documents by the paths that others give for them.
-struct Files<'f> {
+/// Finds the loaded documents at a path that a kustomization gives.
+struct DocumentsByPath<'f> {
     sources: &'f Sources,
     by_path: ByPath,
-    /// By the folders that they stand for.
+    /// The kustomizations by their folders.
     kustomizations: ByPath,
-    /// A file with several names is read under just one.
+    /// The documents by canonical path, since a file with several names is loaded under just one.
     by_real_path: OnceCell<ByPath>,
 }
 
-/// What the kustomizations say of each document.
+/// How the kustomizations use each document.
 #[derive(Default)]
-struct Said {
+struct Usages {
     uses: Vec<(ResourceId, Use)>,
+    /// The documents whose files a `secretGenerator` reads.
     secrets: Vec<ResourceId>,
     /// The kustomizations whose resources are configs for another one.
-    of_configs: FxHashSet<ResourceId>,
+    config_kustomizations: FxHashSet<ResourceId>,
 }
 
 impl Resources {
-    /// Reads the kustomizations among the documents, unless no file has come since the last call.
+    /// Marks each document that a kustomization uses as a resource, a config or a fragment. It does nothing if no file
+    /// is new.
     pub fn resolve_roles(&mut self) {
         if !std::mem::take(&mut self.has_new_files) || !self.ids().any(|id| self.resource(id).is_kustomization()) {
             return;
         }
-        let (files, mut said, mut built) = (Files::of(self), Said::default(), Vec::new());
+        let files = DocumentsByPath::of(self);
+        let mut usages = Usages::default();
+        // Each pair is a kustomization and a document that it lists as a resource.
+        let mut built = Vec::new();
         for (folder, &id) in
             files.kustomizations.iter().flat_map(|(folder, ids)| ids.iter().map(move |id| (folder, id)))
         {
@@ -47,31 +52,32 @@ impl Resources {
             for (usage, path) in kustomization.paths() {
                 match usage {
                     Use::Resource => built.extend(named(path).iter().map(|&resource| (id, resource))),
-                    Use::Fragment => said.uses.extend(named(path).iter().map(|&id| (id, usage))),
-                    Use::Config => self.read_configs(&files, folder, &path, &mut said),
+                    Use::Fragment => usages.uses.extend(named(path).iter().map(|&id| (id, usage))),
+                    Use::Config => self.read_configs(&files, folder, &path, &mut usages),
                 }
             }
-            said.secrets.extend(kustomization.secret_inputs().flat_map(named));
+            usages.secrets.extend(kustomization.secret_inputs().flat_map(named));
         }
-        let built = built.into_iter().filter(|(by, _)| !said.of_configs.contains(by));
-        for (id, usage) in built.map(|(_, id)| (id, Use::Resource)).chain(said.uses) {
+        let built = built.into_iter().filter(|(by, _)| !usages.config_kustomizations.contains(by));
+        for (id, usage) in built.map(|(_, id)| (id, Use::Resource)).chain(usages.uses) {
             let known = &mut self.resource_mut(id).used_as;
             *known = Some(known.map_or(usage, |known| known.min(usage)));
         }
-        said.secrets.into_iter().for_each(|id| self.resource_mut(id).feeds_secret = true);
+        for id in usages.secrets {
+            self.resource_mut(id).feeds_secret = true;
+        }
     }
 
-    /// `path` is a file of configs for the kustomization in `folder`, or a folder whose resources are such.
-    fn read_configs(&self, files: &Files, folder: &Path, path: &str, said: &mut Said) {
-        let (mut pending, mut seen) = (vec![normalize(&folder.join(path))], FxHashSet::default());
+    /// Marks the plugin configs at `path`, and the files that they name. `path` is relative to `folder`, and is a file
+    /// or another kustomization.
+    fn read_configs(&self, files: &DocumentsByPath, folder: &Path, path: &str, usages: &mut Usages) {
+        let mut pending = vec![normalize(&folder.join(path))];
+        let mut seen = FxHashSet::default();
         while let Some(path) = pending.pop() {
             for &id in files.kustomizations.get(&path).into_iter().flatten().filter(|&&id| seen.insert(id)) {
-                said.of_configs.insert(id);
-                let resources = Kustomization::in_tree(&self.tree, self.root(id))
-                    .0
-                    .paths()
-                    .into_iter()
-                    .filter(|it| it.0 == Use::Resource);
+                usages.config_kustomizations.insert(id);
+                let (kustomization, _) = Kustomization::in_tree(&self.tree, self.root(id));
+                let resources = kustomization.paths().into_iter().filter(|(usage, _)| *usage == Use::Resource);
                 pending.extend(resources.map(|(_, inner)| normalize(&path.join(&*inner))));
             }
             for &id in files.at(&path) {
@@ -81,18 +87,19 @@ impl Resources {
                     starts.iter().flatten().map(|start| files.at(&start.join(&*path))).find(|ids| !ids.is_empty())
                 };
                 let inputs = plugin_inputs(&self.tree, self.root(id)).into_iter().filter_map(named).flatten();
-                said.uses.extend(inputs.map(|&id| (id, Use::Fragment)).chain([(id, Use::Config)]));
-                said.secrets
+                usages.uses.extend(inputs.map(|&id| (id, Use::Fragment)).chain([(id, Use::Config)]));
+                usages
+                    .secrets
                     .extend(plugin_secret_inputs(&self.tree, self.root(id)).into_iter().filter_map(named).flatten());
             }
         }
     }
 }
 
-impl<'f> Files<'f> {
+impl<'f> DocumentsByPath<'f> {
     fn of(resources: &'f Resources) -> Self {
         let sources = &resources.sources;
-        let here = sources.file_system.current_dir().unwrap_or_default();
+        let working_dir = sources.file_system.current_dir().unwrap_or_default();
         let mut files = Self {
             sources,
             by_path: ByPath::default(),
@@ -100,7 +107,7 @@ impl<'f> Files<'f> {
             by_real_path: OnceCell::new(),
         };
         for (id, file) in resources.ids().filter_map(|id| Some((id, resources.resource(id).file.as_ref()?))) {
-            let path = normalize(&here.join(&*file.package).join(&*file.path));
+            let path = normalize(&working_dir.join(&*file.package).join(&*file.path));
             if let Some(folder) = path.parent().filter(|_| resources.resource(id).is_kustomization()) {
                 files.kustomizations.entry(folder.into()).or_default().push(id);
             }

@@ -13,17 +13,19 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::system::{Disk, FileSystem, cannot_read};
 use crate::yaml::{self, MAX_DOCUMENTS, NodeId, SourceId, SourceText, Tree};
 
+/// Where each parsed text came from.
 pub struct Sources {
     /// The file system that every file of the run is read from.
     pub file_system: Arc<dyn FileSystem>,
-    /// The texts that a person can open, by the name that they know.
+    /// The names of the texts that a person can open.
     names: FxHashMap<SourceId, Rc<str>>,
     /// The files that were read, by their real paths.
     files: FxHashMap<OsString, SourceId>,
-    /// With the items of their `List`s.
+    /// The number of documents that have been counted, including the items of `List`s.
     documents: usize,
+    /// The sources whose documents have not been counted yet.
     uncounted: Vec<SourceId>,
-    /// Some text mentions a Secret, so the lines of configs and patches may hold its values.
+    /// Whether any text mentions a Secret, so that the lines of configs and patches may hold its values.
     pub may_hold_secrets: bool,
     /// The canonical paths of the files that become Secrets through a kustomization which is not loaded.
     secret_files: Vec<PathBuf>,
@@ -68,12 +70,12 @@ impl Sources {
         self.names.get(&source).map(|name| &**name)
     }
 
-    /// The real paths of the files that these sources were read from.
+    /// Returns the canonical paths of the files that these sources were read from.
     pub fn files_of(&self, sources: &FxHashSet<SourceId>) -> impl Iterator<Item = &Path> {
         self.files.iter().filter(|(_, source)| sources.contains(source)).map(|(path, _)| Path::new(path))
     }
 
-    /// Whether a position in any text would mean something to the user.
+    /// Returns whether any text has a name, without which no position means anything to the user.
     pub fn any_has_name(&self) -> bool {
         !self.names.is_empty()
     }
@@ -85,7 +87,7 @@ impl Resources {
         &*self.sources.file_system
     }
 
-    /// Parses a text that diagnostics may point into.
+    /// Parses a text. Diagnostics refer to its lines by `name`.
     pub fn parse(&mut self, name: &str, text: String) -> Result<SourceId> {
         self.add_named_text(name, text.into())
     }
@@ -96,7 +98,7 @@ impl Resources {
         Ok(source)
     }
 
-    /// Parses a text whose lines mean nothing to the user, unless it is broken.
+    /// Parses a text whose lines mean nothing to the user. Only a syntax error mentions `name`.
     pub fn parse_unnamed(&mut self, name: &str, text: String) -> Result<SourceId> {
         self.add_text(name, text.into())
     }
@@ -109,11 +111,12 @@ impl Resources {
         Ok(source)
     }
 
-    /// An item of a `List` or a `ResourceList` takes as much memory as a document does.
+    /// Enforces the limit on documents. An item of a `List` or a `ResourceList` counts too, since it takes as much
+    /// memory.
     fn count_items(&mut self, source: SourceId) -> std::result::Result<(), yaml::Error> {
         let tree = &self.tree;
         self.sources.uncounted.push(source);
-        // Each takes a node at least, so most runs are spared the pass.
+        // Each document takes at least one node, so most runs are spared the pass.
         if tree.node_count() <= MAX_DOCUMENTS {
             return Ok(());
         }
@@ -132,7 +135,7 @@ impl Resources {
         Ok(())
     }
 
-    /// As if each were a short manifest.
+    /// Reserves memory for that many more files, taking each to be a short manifest.
     pub fn expect_files(&mut self, count: usize) {
         self.sources.names.reserve(count);
         self.sources.files.reserve(count);
@@ -140,12 +143,12 @@ impl Resources {
         self.reserve(count);
     }
 
-    /// Parses a file once, however often it is named. `real` has no links in it.
+    /// Reads and parses a file, unless it is loaded already. `real` is its canonical path.
     pub fn open(&mut self, name: &str, real: &Path) -> Result<SourceId> {
         self.open_with(name, real, None)
     }
 
-    /// The same, for a file whose text may have been read already.
+    /// Does the same as [`Self::open`], but uses `text` if the caller has read the file already.
     pub fn open_with(&mut self, name: &str, real: &Path, text: Option<SourceText>) -> Result<SourceId> {
         if let Some(&source) = self.sources.files.get(real.as_os_str()) {
             return Ok(source);
@@ -160,7 +163,7 @@ impl Resources {
     }
 }
 
-/// Errs on the side of yes: a patch aimed at a Secret, or a `secretGenerator`, holds its values too.
+/// Returns whether a text has the word `Secret`, `secretGenerator` or `stringData`, and so may hold a Secret's values.
 pub fn mentions_secrets(text: &str) -> bool {
     static ECRET: LazyLock<Finder> = LazyLock::new(|| Finder::new("ecret"));
     static STRING_DATA: LazyLock<Finder> = LazyLock::new(|| Finder::new("stringData"));

@@ -125,9 +125,13 @@ impl Selector {
 
     /// Returns a selector for the parts of `identity` that are not empty.
     pub fn from_identity(identity: &Identity) -> Self {
-        let (group, version) = (Pattern::exact(identity.group()), Pattern::exact(identity.version()));
-        let (name, namespace) = (Pattern::exact(&identity.name), Pattern::exact(&identity.namespace));
-        Self { group, version, name, namespace, ..Self::of_kind(&identity.kind) }
+        Self {
+            group: Pattern::exact(identity.group()),
+            version: Pattern::exact(identity.version()),
+            name: Pattern::exact(&identity.name),
+            namespace: Pattern::exact(&identity.namespace),
+            ..Self::of_kind(&identity.kind)
+        }
     }
 
     fn identity_patterns(&self) -> [(&'static str, &Pattern); 5] {

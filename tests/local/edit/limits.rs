@@ -29,7 +29,7 @@ fn doubling_aliases() -> String {
 }
 
 #[test]
-fn input_size() {
+fn input_size_is_limited() {
     let sandbox = Sandbox::new();
     std::fs::File::create(sandbox.path().join("large.yaml")).unwrap().set_len((512 << 20) + 1).unwrap();
     for script in ["inlay list-setters large.yaml", "list-setters < large.yaml"] {
@@ -57,7 +57,7 @@ fn messages_are_counted() {
 }
 
 #[test]
-fn nesting() {
+fn nesting_is_limited() {
     let indented: String = (0..300).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
     for deep in ["[".repeat(100_000), "{a: ".repeat(100_000), "- ".repeat(100_000), "? ".repeat(100_000), indented] {
         apply(&deep, &setters("{}")).fails_with(&["256 levels"]);
@@ -71,7 +71,7 @@ fn nesting() {
 }
 
 #[test]
-fn embedding() {
+fn embedding_is_limited() {
     let nested = |levels: usize| -> String {
         let hosts: String = (0..levels).map(|depth| format!("{}a.yaml: |\n", " ".repeat(depth))).collect();
         format!("{hosts}{}tag: old # kpt-set: ${{tag}}\n", " ".repeat(levels))
@@ -92,13 +92,13 @@ fn doubling_aliases_pass_through_but_are_not_expanded() {
 }
 
 #[test]
-fn a_list_that_is_copied_into_itself() {
+fn a_list_that_is_copied_into_itself_meets_a_limit() {
     let operations = ["{op: copy, from: /list, path: /list/-}"; 60].join(", ");
     apply(RESOURCE, &patch(&format!("[{operations}]"))).fails_with(&["growth limit"]);
 }
 
 #[test]
-fn a_replacement_that_feeds_on_itself() {
+fn a_replacement_that_feeds_on_itself_meets_a_limit() {
     let step = "- {source: {kind: K, fieldPath: tag}, targets: [{select: {kind: K}, fieldPaths: [tag], options: {pattern: o}}]}\n";
     let manifest = format!("kind: K\ntag: {}\n", "o".repeat(300));
     apply(&manifest, &format!("kind: ApplyReplacements\nreplacements:\n{}", step.repeat(10)))
@@ -106,19 +106,19 @@ fn a_replacement_that_feeds_on_itself() {
 }
 
 #[test]
-fn a_template_that_calls_itself() {
+fn a_template_that_calls_itself_meets_a_limit() {
     let template = r#"{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}"#;
     apply(RESOURCE, &patch(&format!("[{{op: add, path: /a, valueFrom: {{template: '{template}'}}}}]")))
         .fails_with(&["256"]);
 }
 
 #[test]
-fn a_pipeline_that_names_itself() {
+fn a_pipeline_that_names_itself_meets_a_limit() {
     apply(RESOURCE, "kind: Pipeline\nsteps: [{path: config.yaml}, {path: config.yaml}]\n").fails_with(&["8 levels"]);
 }
 
 #[test]
-fn a_huge_regex() {
+fn a_huge_regex_meets_a_limit() {
     let config = "kind: ApplyPatches\npatches: [{target: {name: '((a{99}){99}){99}'}, patch: {a: b}}]\n";
     apply(RESOURCE, config).fails_with(&["limit of 4 MiB"]);
 }
@@ -132,7 +132,7 @@ fn a_pattern_of_thirty_setters() {
 }
 
 #[test]
-fn a_pattern_that_repeats_a_long_value() {
+fn a_pattern_that_repeats_a_long_value_meets_a_limit() {
     let manifest = format!("f: x # kpt-set: {}\n", "${a}".repeat(50_000));
     apply(&manifest, &setters(&format!("{{a: {}}}", "x".repeat(200_000)))).fails_with(&["growth limit"]);
 }

@@ -1,7 +1,6 @@
-//! What holds for every edit: types, limits, secrecy and the journal.
+//! What holds for every edit: types, guards, limits and secrecy.
 
 mod guards;
-mod journal;
 mod limits;
 mod secrets;
 mod types;

@@ -71,11 +71,11 @@ const PATHS: [&str; 7] = [
 ];
 const OPTIONS: [&str; 5] = ["{}", "{prefix: x}", "{delimiter: e, index: 9}", "{pattern: x}", "{encoding: base64}"];
 
-fn assert_discreet(text: &str, config: &str) {
+fn assert_no_secret(text: &str, config: &str) {
     assert!(!TELLTALES.iter().any(|word| text.contains(word)), "{config}\n{text}");
 }
 
-/// As a function and on files. `part` is the config's `part.yaml`.
+/// Runs a config both as a function and on files. `part` is the text of the `part.yaml` that it may name.
 fn check(function: &str, config: &str, part: &str) {
     let sandbox = Sandbox::with(&[("in.yaml", MANIFESTS), ("config.yaml", config), ("part.yaml", part)]);
     let mut function = command(function);
@@ -85,11 +85,11 @@ fn check(function: &str, config: &str, part: &str) {
     for outcome in [&served, &on_files] {
         assert!(matches!(outcome.status, Some(0 | 1)) && !outcome.stderr.is_empty(), "{config}\n{outcome:?}");
     }
-    assert_discreet(&format!("{results}{}{}", served.stderr, on_files.stderr), &format!("{config}\n{part}"));
+    assert_no_secret(&format!("{results}{}{}", served.stderr, on_files.stderr), &format!("{config}\n{part}"));
 }
 
 #[test]
-fn setters() {
+fn setters_show_no_secret() {
     for values in SETTERS {
         for function in ["apply-setters", "create-setters", "list-setters"] {
             check(function, &format!("kind: ConfigMap\ndata: {values}"), "");
@@ -98,11 +98,11 @@ fn setters() {
     check("apply-setters", "kind: ApplySetters\nseters: {plain: hunter9}", "");
     check("apply-setters", "kind: ApplySetters\nsetters: {plain: \"hunter9}", "");
     let listed = run(command("inlay").arg("list-setters"), MANIFESTS).ok();
-    assert_discreet(&(listed.stdout + &listed.stderr), "");
+    assert_no_secret(&(listed.stdout + &listed.stderr), "");
 }
 
 #[test]
-fn patches() {
+fn patches_show_no_secret() {
     for patch in PATCHES {
         check("apply-patches", &format!("kind: ApplyPatches\npatches:\n- target: {{name: s}}\n  patch: {patch}"), "");
         check("apply-patches", "kind: ApplyPatches\npatches:\n- target: {name: s}\n  path: part.yaml", patch);
@@ -110,7 +110,7 @@ fn patches() {
 }
 
 #[test]
-fn variables() {
+fn variables_show_no_secret() {
     let patch = "patches:\n- target: {name: s}\n  patch: [{op: add, path: /stringData/plain, valueFrom: FROM}]";
     for (schema, from) in [
         ("{type: integer}", "{variable: p}"),
@@ -129,7 +129,7 @@ fn variables() {
 }
 
 #[test]
-fn replacements() {
+fn replacements_show_no_secret() {
     let config = |entry: String| format!("kind: ApplyReplacements\nreplacements: [{entry}]");
     for (path, options) in PATHS.iter().flat_map(|path| OPTIONS.map(|options| (path, options))) {
         let target = format!("{{select: {{name: s}}, fieldPaths: ['{path}'], options: {options}}}");
@@ -141,7 +141,7 @@ fn replacements() {
 }
 
 #[test]
-fn a_secret_that_does_not_parse() {
+fn a_secret_that_does_not_parse_is_not_quoted() {
     for line in [
         "p: \"hunter2",
         "p: *hunter2",
@@ -152,12 +152,12 @@ fn a_secret_that_does_not_parse() {
         "p: |hunter2",
     ] {
         let outcome = run(command("inlay").arg("list-setters"), format!("stringData:\n  {line}\nkind: Secret\n"));
-        assert_discreet(&outcome.stderr, line);
+        assert_no_secret(&outcome.stderr, line);
     }
 }
 
 #[test]
-fn markers_in_what_becomes_part_of_a_secret() {
+fn a_marked_field_that_becomes_part_of_a_secret_is_hidden() {
     for text in [
         "secretGenerator:\n- literals:\n  - p=hunter2 # kpt-set: p=${p}\n",
         "patches:\n- patch: |\n    kind: Secret\n    data:\n      p: hunter2 # kpt-set: ${p}\n",
@@ -168,7 +168,7 @@ fn markers_in_what_becomes_part_of_a_secret() {
         let sandbox = Sandbox::with(&[("part.yaml", text), ("secret.yaml", "kind: Secret\n")]);
         let outcome = sandbox.sh("inlay list-setters .; INLAY_LOG=1 inlay apply --set p=hunter9 .").ok();
         assert!(sandbox.read("part.yaml").contains("hunter9"), "{text}");
-        assert_discreet(&(outcome.stdout + &outcome.stderr), text);
+        assert_no_secret(&(outcome.stdout + &outcome.stderr), text);
     }
 }
 
@@ -211,7 +211,7 @@ fn a_secrets_setter_is_hidden_in_all_its_fields_and_configs() {
             let outcome = sandbox.sh(&format!("INLAY_LOG=1 inlay {command} --explain --output json .")).ok();
             assert!(sandbox.read("a.yaml").contains("west") && outcome.stdout.contains("<hidden>"), "{command}");
             assert!(command.starts_with("set") || outcome.stdout.contains("\"west\""), "{}", outcome.stdout);
-            assert_discreet(&(outcome.stdout + &outcome.stderr), command);
+            assert_no_secret(&(outcome.stdout + &outcome.stderr), command);
         }
     }
     let listed = run(command("inlay").arg("list-setters"), SHARED_SETTER).ok().stdout;
@@ -229,8 +229,8 @@ fn a_secrets_setter_is_hidden_in_a_functions_results() {
         let outcome = run(command(function).env("INLAY_LOG", "1"), input).ok();
         let (_, results) = outcome.stdout.split_once("\nresults:").unwrap();
         assert!(results.contains("spec.url"), "{results}");
-        assert_discreet(&format!("{results}{}", outcome.stderr), function);
+        assert_no_secret(&format!("{results}{}", outcome.stderr), function);
     }
     let sandbox = Sandbox::with(&[("a.yaml", &unmarked)]);
-    assert_discreet(&sandbox.sh("inlay create-setters --set password=hunter2 --explain .").ok().stderr, "");
+    assert_no_secret(&sandbox.sh("inlay create-setters --set password=hunter2 --explain .").ok().stderr, "");
 }

@@ -3,7 +3,7 @@
 use crate::support::{Sandbox, call};
 
 const WEB: &str = "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n";
-const SEALED: &str = "\
+const ENCRYPTED: &str = "\
 apiVersion: v1
 kind: Secret
 metadata:
@@ -81,8 +81,8 @@ fn the_others_are_reached_by_naming_them() {
     ] {
         assert_eq!(reached(&sandbox, target, paths).0, expected, "{target}");
     }
-    let (_, told) = reached(&sandbox, "{file: app/live/more.yaml}", "app");
-    assert!(told.contains("no file matches, from the config's folder"), "{told}");
+    let (_, printed) = reached(&sandbox, "{file: app/live/more.yaml}", "app");
+    assert!(printed.contains("no file matches, from the config's folder"), "{printed}");
 }
 
 #[test]
@@ -105,9 +105,12 @@ fn roles_hold_for_the_items_that_kpt_sends() {
 
 #[test]
 fn only_a_wide_edit_of_labels_passes_over_an_encrypted_document() {
-    let sandbox = Sandbox::with(&[("app/db.yaml", SEALED), ("app/web.yaml", WEB)]);
-    let told = sandbox.sh("inlay set metadata.labels.a b --create app").ok().stderr;
-    assert!(told.starts_with("warning: ") && told.ends_with("passed over 1 document encrypted with SOPS\n"), "{told}");
+    let sandbox = Sandbox::with(&[("app/db.yaml", ENCRYPTED), ("app/web.yaml", WEB)]);
+    let printed = sandbox.sh("inlay set metadata.labels.a b --create app").ok().stderr;
+    assert!(
+        printed.starts_with("warning: ") && printed.ends_with("passed over 1 document encrypted with SOPS\n"),
+        "{printed}"
+    );
     for line in [
         "set metadata.name x --name db app",
         "unset data app/db.yaml",
@@ -121,7 +124,7 @@ fn only_a_wide_edit_of_labels_passes_over_an_encrypted_document() {
     sandbox.sh("inlay set metadata.name db --strict app/db.yaml").ok();
     sandbox.write("c.yaml", "kind: ApplyReplacements\nreplacements: [{source: {name: db, fieldPath: data.key}, targets: [{select: {name: web}}]}]");
     sandbox.sh("inlay apply -c c.yaml app").fails_with(&["ciphertext"]);
-    assert_eq!(sandbox.read("app/db.yaml"), SEALED);
+    assert_eq!(sandbox.read("app/db.yaml"), ENCRYPTED);
 }
 
 #[test]
@@ -151,8 +154,8 @@ fn the_input_of_a_secret_generator_is_hidden() {
     let sandbox = Sandbox::with(&[("kustomization.yaml", generator), ("login.yaml", "pw: tr0ub # kpt-set: ${pw}\n")]);
     for script in ["inlay list-setters .", "INLAY_LOG=1 inlay apply --set pw=tr0ub4dor --explain -o json ."] {
         let outcome = sandbox.sh(script).ok();
-        let told = outcome.stdout + &outcome.stderr;
-        assert!(told.contains("<hidden>") && !told.contains("tr0ub"), "{told}");
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(printed.contains("<hidden>") && !printed.contains("tr0ub"), "{printed}");
     }
     sandbox.write("a.yaml", "pw: 'tr0ub");
     assert!(!sandbox.sh("inlay list-setters .").fails_with(&["a.yaml"]).stderr.contains("tr0ub"));
@@ -160,8 +163,8 @@ fn the_input_of_a_secret_generator_is_hidden() {
 
 #[test]
 fn an_encrypted_document_in_a_string_is_refused() {
-    let sealed = SEALED.replace("name: db", "name: db # kpt-set: ${name}");
-    for text in [sealed.clone(), format!("{sealed}---\n{sealed}")] {
+    let encrypted = ENCRYPTED.replace("name: db", "name: db # kpt-set: ${name}");
+    for text in [encrypted.clone(), format!("{encrypted}---\n{encrypted}")] {
         let outcome = call(
             "apply-setters",
             &format!("kind: ConfigMap\ndata: {{s.yaml: {text:?}}}"),
@@ -173,7 +176,7 @@ fn an_encrypted_document_in_a_string_is_refused() {
 }
 
 #[test]
-fn a_foreign_function_that_changes_a_patch_file_gets_a_note() {
+fn an_external_function_that_changes_a_patch_file_gets_a_note() {
     let resource = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  k: old\n";
     let kustomization = "resources: [a.yaml]\npatches: [{path: p.yaml}]\n";
     let sandbox =

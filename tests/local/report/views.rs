@@ -1,4 +1,5 @@
-//! Seeded properties of the edit layer: paths, the journal and secrecy.
+//! Seeded properties of the reports: their paths can be read back, their changes can be replayed, and they show no
+//! secret.
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -21,7 +22,7 @@ fn data(random: &mut Rng, depth: usize) -> Value {
     }
 }
 
-/// The pointer to each value under `at`.
+/// Returns the pointer to each value under `at`.
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
         Value::Array(items) => items.iter().enumerate().map(|(index, item)| (index.to_string(), item)).collect(),
@@ -67,7 +68,7 @@ fn a_printed_path_names_its_field_in_a_config() {
     }
 }
 
-/// Plain keys only, so that the test need not read quoted paths.
+/// Generates data with plain keys only, so that the test need not parse quoted paths.
 fn simple_data(random: &mut Rng, depth: usize) -> Value {
     match random.usize(..if depth < 3 { 5 } else { 2 }) {
         0 | 1 => json!(random.u8(..9)),
@@ -140,7 +141,9 @@ fn replaying_the_journal_on_the_input_gives_the_output() {
         ]);
         let outcome = sandbox.sh("inlay apply -c c.json --output json a.yaml");
         let report: Value = serde_json::from_str(&outcome.stdout).unwrap();
-        report["changes"].as_array().unwrap().iter().for_each(|change| replay(&mut document, change));
+        for change in report["changes"].as_array().unwrap() {
+            replay(&mut document, change);
+        }
         assert_eq!(document, read_json(&sandbox.read("a.yaml")), "seed {seed}: {report}");
         replayed += u64::from(outcome.status == Some(0));
     }
@@ -172,7 +175,7 @@ fn planted(random: &mut Rng) -> (Value, Vec<String>) {
     (value, path.split('/').map(String::from).collect())
 }
 
-fn prying_configs(random: &mut Rng, kind: &Value, path: &[String]) -> Vec<Value> {
+fn configs_that_read_the_secret(random: &mut Rng, kind: &Value, path: &[String]) -> Vec<Value> {
     let (above, whole) = (&path[..random.usize(1..=path.len())], format!("/{}", path.join("/")));
     let list = &path[..path.iter().rposition(|token| token == "0").unwrap_or(0)];
     let within = path[(list.len() + 1).min(path.len())..].join(".");
@@ -210,15 +213,15 @@ fn a_value_planted_in_a_secret_is_in_no_message_trace_or_report() {
         let (document, path) = planted(random);
         let text = format!("{}---\nkind: Plain\na: b\n", serde_yaml::to_string(&document).unwrap());
         let sandbox = Sandbox::with(&[("a.yaml", &text)]);
-        for config in prying_configs(random, &document["kind"], &path).iter().map(Value::to_string) {
+        for config in configs_that_read_the_secret(random, &document["kind"], &path).iter().map(Value::to_string) {
             let arguments = "apply -c - --check --explain --output json a.yaml".split(' ');
             let Outcome { stdout, stderr, .. } =
                 run(command("inlay").args(arguments).current_dir(sandbox.path()).env("INLAY_LOG", "1"), &config);
             let function = run(command("inlay").env("INLAY_LOG", "1"), resource_list(&text, &config));
             let results = function.stdout.split_once("\nresults:").map_or("", |(_, results)| results);
-            let told = [&stdout, &stderr, &function.stderr, results].concat();
-            assert!(told.contains("trace: ") || told.contains("error: "), "seed {seed}: {config}\n{told}");
-            assert!(!told.contains(PLANTED), "seed {seed}: {config}\n{text}\n{told}");
+            let printed = [&stdout, &stderr, &function.stderr, results].concat();
+            assert!(printed.contains("trace: ") || printed.contains("error: "), "seed {seed}: {config}\n{printed}");
+            assert!(!printed.contains(PLANTED), "seed {seed}: {config}\n{text}\n{printed}");
         }
     }
 }

@@ -1,0 +1,3 @@
+//! Results, `--explain`, JSON reports and the trace.
+
+mod views;
