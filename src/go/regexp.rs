@@ -169,7 +169,7 @@ fn check_length(pattern: &str) -> Result<(), RegexpError> {
     if pattern.len() > MAX_LENGTH { Err(RegexpError::TooLong) } else { Ok(()) }
 }
 
-/// Respells what Go and the `regex` crate read differently. Above all, Go's `\d`, `\w`, `\s` and `\b` are ASCII.
+/// Rewrites a Go pattern for the `regex` crate. Above all, Go's `\d`, `\w`, `\s` and `\b` are ASCII.
 fn translate(pattern: &str) -> String {
     let mut out = String::new();
     let mut rest = pattern;
@@ -221,7 +221,7 @@ fn translate_escape(rest: &mut &str, out: &mut String) {
     }
 }
 
-/// Go has no nested classes, and no `&&`, `~~` or `--` between them.
+/// Rewrites a character class. Go has no nested classes, and no `&&`, `~~` or `--` between them.
 fn translate_class(rest: &mut &str, out: &mut String) {
     out.push('[');
     if let Some(after) = rest.strip_prefix('^') {

@@ -5,13 +5,14 @@ use std::fmt;
 
 use semver::{BuildMetadata, Prerelease};
 
-/// Longer ones first, as each is tried as a prefix.
+/// The operators of a constraint. Longer ones come first, as each is tried as a prefix.
 const OPERATORS: [&str; 11] = ["!=", ">=", "=>", "<=", "=<", "~>", ">", "<", "=", "~", "^"];
 
+/// A parsed version, with the text that it was parsed from.
 pub struct Version {
     pub original: String,
     pub parts: semver::Version,
-    /// A method such as `IncMinor` gave it. Go returns those by value, so they lack a pointer's methods.
+    /// Whether a method such as `IncMinor` returned it. Go returns those by value, so they lack a pointer's methods.
     pub is_derived: bool,
 }
 
@@ -27,6 +28,7 @@ impl Version {
         Ok(Self { original: text.to_owned(), parts, is_derived: false })
     }
 
+    /// Whether the version meets a constraint such as `>= 1.2, < 2`.
     pub fn satisfies(&self, constraint: &str) -> Result<bool, String> {
         let mut satisfied = false;
         for alternative in constraint.split("||") {
@@ -45,7 +47,7 @@ pub fn is_version_range(text: &str) -> bool {
     Version::parse(text).is_err() && text.split("||").all(|alternative| parse_terms(alternative).is_some())
 }
 
-/// Also tells how many of the three numbers are given, before a wildcard or the end.
+/// Parses a version, and counts the numbers that are given before a wildcard or the end.
 fn parse_parts(text: &str, wildcards: &[&str]) -> Option<(semver::Version, usize)> {
     fn split_off(text: &str, mark: char) -> Option<(&str, &str)> {
         text.split_once(mark).map_or(Some((text, "")), |parts| (!parts.1.is_empty()).then_some(parts))
@@ -68,9 +70,11 @@ fn parse_parts(text: &str, wildcards: &[&str]) -> Option<(semver::Version, usize
     Some((semver::Version { major, minor, patch, pre, build }, given))
 }
 
+/// One comparison in a constraint, such as `>= 1.2`.
 struct Term {
     operator: &'static str,
     version: semver::Version,
+    /// How many of the version's three numbers are written out.
     given: usize,
 }
 

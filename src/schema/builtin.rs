@@ -9,7 +9,7 @@ const KIND: &str = "kind/";
 pub(super) const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 pub(super) const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity";
 
-/// The values of the lines whose key is `key`, each with that key.
+/// Finds the table's lines that have this key by binary search, and returns each one's key and value.
 fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let (mut low, mut high) = (0, TABLE.len());
     while low < high {
@@ -26,12 +26,12 @@ fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     TABLE[low..].lines().filter_map(|line| line.split_once(' ')).take_while(move |(found, _)| *found == key)
 }
 
-/// A schema as it stands in the table.
+/// The unparsed text of a schema in the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct RawDefinition(&'static str);
 
 impl RawDefinition {
-    /// Its JSON without `properties`, and each of those by name.
+    /// Returns the schema's JSON without `properties`, and each property by name.
     pub fn parts(self) -> (&'static str, impl Iterator<Item = (&'static str, Self)>) {
         let mut parts = self.0.split('\t');
         let json = parts.next().unwrap_or_default();
@@ -39,6 +39,7 @@ impl RawDefinition {
     }
 }
 
+/// Returns a definition by its full name, such as `io.k8s.api.core.v1.Pod`.
 pub(super) fn definition(name: &str) -> Option<(&'static str, RawDefinition)> {
     lines_of(name).next().filter(|_| !name.starts_with(KIND)).map(|(name, text)| (name, RawDefinition(text)))
 }
@@ -53,12 +54,13 @@ fn kind_line((key, value): (&str, &'static str)) -> Option<(GroupVersionKind, &'
     Some((api_version.parse::<GroupVersion>().ok()?.with_kind(kind), name))
 }
 
-/// Every kind, with the name of its definition.
+/// Returns every built-in kind, with the name of its definition.
 pub(super) fn kinds() -> impl Iterator<Item = (GroupVersionKind, &'static str)> {
     TABLE.lines().filter_map(|line| kind_line(line.split_once(' ')?))
 }
 
-/// An unknown version uses the one that Kubernetes prefers, and so does a kind that has left `extensions`.
+/// Returns the name of a kind's definition. An unknown version, and a kind that has left `extensions`, get the
+/// version that Kubernetes prefers.
 pub(super) fn definition_of(of: &GroupVersionKind) -> Option<&'static str> {
     let any_group = (of.group.is_empty() && of.version.is_empty()) || of.group == "extensions";
     let key = format!("{KIND}{}", of.kind);

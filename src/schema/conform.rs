@@ -1,4 +1,4 @@
-//! Gives a value that came with types of its own, as a patch's does, the types of where it goes.
+//! Converts a value that has types of its own, as a patch's does, to the types of the field that it goes to.
 
 use super::typing::is_unintended_octal;
 use super::{Schema, Schemas, ValueKind, is_placeholder};
@@ -6,7 +6,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::yaml::{Data, Path, Scalar, ScalarKind, Step, Style, Value};
 
 impl Schemas {
-    /// Gives a copy of the value if some scalar in it needs another type, as `8080` does in a string
+    /// Returns a converted copy of the value if some scalar in it needs another type, as `8080` does in a string
     /// field. A value that cannot have its field's type is an error. `path` is where the value goes.
     pub fn conform(&mut self, schema: Schema, value: &Value, path: &[Step]) -> Result<Option<Value>> {
         self.conform_at(schema, value, &|| Path(path.to_vec()))

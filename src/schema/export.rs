@@ -1,4 +1,4 @@
-//! All schemas as one OpenAPI v2 document, in the terms that stock kustomize merges by.
+//! Exports all schemas as one OpenAPI v2 document, with the extensions by which kustomize merges lists.
 
 use kube::core::GroupVersionKind;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use crate::krm::{Identity, Resources};
 
 const GVK: &str = "x-kubernetes-group-version-kind";
 
-/// The built-in types, with the schemas that are in force laid over them.
+/// Returns the built-in types as OpenAPI, with the schemas that are in force laid over them.
 pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Result<String> {
     schemas.load_sources(resources)?;
     let described = described_kinds(schemas)?;
@@ -66,7 +66,7 @@ fn to_json(raw: builtin::RawDefinition) -> serde_json::Result<Value> {
     Ok(schema)
 }
 
-/// In order, the kinds that a document or a hint is about.
+/// Returns the kinds that a schema file or a hint describes, sorted.
 fn described_kinds(schemas: &Schemas) -> Result<Vec<GroupVersionKind>> {
     let mut kinds: Vec<_> = schemas.library.kinds().cloned().collect();
     for hint in &schemas.library.hints {
@@ -87,16 +87,17 @@ fn described_kinds(schemas: &Schemas) -> Result<Vec<GroupVersionKind>> {
     Ok(kinds)
 }
 
+/// The definitions that have been written, and those that are still to be.
 struct Export<'s> {
     schemas: &'s mut Schemas,
     definitions: Map<String, Value>,
-    /// Each collection inside another becomes a definition, once, so cycles come to an end.
+    /// The name of each nested object's definition. Each is written once, so a cycle ends.
     names: FxHashMap<Schema, String>,
     queue: Vec<(Schema, String)>,
 }
 
 impl Export<'_> {
-    /// Claims `wanted`, or a name like it.
+    /// Reserves `wanted` as the name of a definition, or a similar name if that is taken.
     fn free_name(&mut self, wanted: &str) -> String {
         let mut name: String =
             wanted.chars().map(|c| if c.is_ascii_alphanumeric() || c == '.' { c } else { '_' }).collect();
@@ -107,6 +108,7 @@ impl Export<'_> {
         name
     }
 
+    /// Returns a `$ref` to an object's definition, and queues the definition if it is new.
     fn reference(&mut self, schema: Schema, wanted: &str) -> Value {
         let mut builtins: Vec<_> =
             self.schemas.types(schema).filter(|(_, of)| of.has_parts()).map(|(_, of)| of.builtin).collect();
@@ -124,7 +126,8 @@ impl Export<'_> {
         json!({"$ref": format!("#/definitions/{name}")})
     }
 
-    /// A field of any kind. kustomize looks for a list's keys beside the field, not behind a `$ref`.
+    /// Exports a field of any type. A list is written in place, because kustomize does not look for its merge keys
+    /// behind a `$ref`.
     fn field(&mut self, schema: Schema, name: &str, lists_around: usize) -> Result<Value> {
         let in_field = |error: Diagnostic| error.in_field(name);
         let has_fields = self.schemas.types(schema).any(|(_, of)| !of.fields.is_empty() || of.other_fields.is_some());

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{GeneralPurpose, PAD};
 
+/// A format that a string must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Base64,
@@ -34,7 +35,7 @@ fn is_quantity(text: &str) -> bool {
     number.parse::<f64>().is_ok() && (QUANTITY_SUFFIXES.contains(&suffix) || is_exponent())
 }
 
-/// These are the spellings of Flux and envsubst, kustomize's vars, templates, and Argo CD's Vault plugin.
+/// Whether the text has a placeholder of Flux, envsubst, kustomize's vars, a template or Argo CD's Vault plugin.
 fn is_substituted_later(text: &str) -> bool {
     [("${", "}"), ("$(", ")"), ("{{", "}}"), ("<", ">")]
         .iter()

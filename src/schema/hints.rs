@@ -24,12 +24,14 @@ pub struct FieldHint {
     merge_keys: Option<Vec<String>>,
 }
 
+/// The type that a hint names: a scalar type, or a built-in definition.
 #[derive(Clone, Debug)]
 enum HintType {
     ValueKind(ValueKind),
     Builtin(&'static str),
 }
 
+/// One entry of a hint's `fields`.
 #[derive(Clone, Debug)]
 struct HintedField {
     path: FieldPath,
@@ -37,10 +39,11 @@ struct HintedField {
     merge: Option<ListMerge>,
 }
 
+/// A hint about the fields of one kind.
 #[derive(Clone, Debug)]
 pub(super) struct Hint {
     pub location: ConfigLocation,
-    /// None for any.
+    /// The kind's group, or none for any group. The same holds for `version`.
     pub group: Option<String>,
     pub version: Option<String>,
     pub kind: String,
@@ -86,6 +89,7 @@ impl HintedField {
         Ok(Self { path: FieldPath::parse(&path.replace(".[*]", "[*]"))?, named, merge })
     }
 
+    /// Returns the type of a resource in which only this field is described.
     fn compile(&self, definitions: &mut impl Definitions) -> TypeId {
         let named = self.named.as_ref().and_then(|named| match named {
             HintType::ValueKind(kind) => Some(definitions.add(Type { kind: Some(*kind), ..Type::default() })),
@@ -113,6 +117,7 @@ impl HintedField {
     }
 }
 
+/// Resolves a hint's `type`. A short name that several built-in types share means the one in `core.v1`.
 fn named(name: &str) -> std::result::Result<HintType, String> {
     if let Some(kind) = ValueKind::named(name).or((name == "int-or-string").then_some(ValueKind::IntOrString)) {
         return Ok(HintType::ValueKind(kind));

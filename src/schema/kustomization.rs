@@ -53,12 +53,12 @@ pub(super) const KUSTOMIZATION: TypeSpec = Closed(&[
     ("sortOptions", Closed(&[("order", STRING), ("legacySortOptions", MapOf(&ListOf(&STRING)))])),
 ]);
 
-/// The identity that a kustomization with no kind is taken to have.
+/// Returns the identity that a kustomization with no `kind` is taken to have.
 pub(super) fn identity() -> Identity {
     Identity { kind: "Kustomization".into(), ..Identity::default() }
 }
 
-/// Flux's kind of the same name always has an apiVersion.
+/// Whether this is kustomize's own kind. Flux's `Kustomization` differs by always having its own apiVersion.
 pub(super) fn is_kustomization(identity: &Identity) -> bool {
     matches!(identity.kind.as_str(), "Kustomization" | "Component")
         && (identity.group() == GROUP || (identity.api_version.is_empty() && identity.kind != "Component"))

@@ -1,4 +1,4 @@
-//! Knows which document describes which kind, and compiles a kind's types when first asked.
+//! Indexes the schema sources by kind, and compiles a kind's types when they are first needed.
 
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::krm::{CRD, Identity, Resources};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree};
 
-/// One schema's type for a field, with the schema's name for messages.
+/// The type that one schema gives a field, with that schema's rank and its name for messages.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Layer {
     pub rank: Rank,
@@ -23,39 +23,42 @@ pub(super) struct Layer {
     pub id: TypeId,
 }
 
-/// A schema that is still YAML.
+/// An OpenAPI definition or a CRD's schema that is not compiled yet.
 #[derive(Clone)]
 struct SchemaDefinition {
     rank: Rank,
-    /// The file, entry or CRD that holds it.
+    /// The file, config entry or CRD that holds it.
     origin: Rc<str>,
     name: SmolStr,
     is_from_crd: bool,
     node: NodeId,
 }
 
+/// All compiled types, and the definitions that they are compiled from.
 #[derive(Default)]
 pub(super) struct Library {
     pub types: Vec<Type>,
     pub hints: Vec<Hint>,
     kinds: FxHashMap<GroupVersionKind, Vec<SchemaDefinition>>,
-    /// Whether a CRD's kind has a namespace, and its plural.
+    /// For each kind that a CRD among the sources defines: whether it is namespaced, and its plural.
     pub crds: FxHashMap<GroupVersionKind, (bool, String)>,
+    /// The OpenAPI definitions by name, for resolving a `$ref`.
     named: FxHashMap<SmolStr, Vec<SchemaDefinition>>,
     compiled: FxHashMap<NodeId, TypeId>,
-    /// The documents that were catalogued.
+    /// The documents that were loaded as sources. An edit to one of them invalidates the library.
     pub roots: FxHashSet<NodeId>,
     builtins: FxHashMap<&'static str, TypeId>,
     /// Definitions that were referred to and are yet to be compiled.
     queue: Vec<(SchemaDefinition, TypeId)>,
-    /// Holds the text of the built-in definitions that were read.
+    /// The tree into which the built-in definitions are parsed.
     scratch: Tree,
 }
 
-/// Resolves names as one document sees them: its own first, then other documents', then built-in.
+/// Resolves a `$ref` as one document sees it: its own definitions first, then other documents', then the built-in
+/// ones.
 struct DefinitionScope<'l> {
     library: &'l mut Library,
-    /// None for the built-in definitions, which see only each other.
+    /// The document whose references are resolved. The built-in definitions have none, and see only each other.
     origin: Option<&'l str>,
 }
 
@@ -83,6 +86,7 @@ impl Library {
         TypeId(self.types.len() - 1)
     }
 
+    /// Returns the type of a built-in definition, which is compiled only when it is needed.
     pub fn builtin(&mut self, name: &str) -> Option<TypeId> {
         if let Some(&known) = self.builtins.get(name) {
             return Some(known);
@@ -93,7 +97,7 @@ impl Library {
         Some(id)
     }
 
-    /// Reads a built-in type, if that is what `id` waits for. Its fields go on waiting.
+    /// Returns a type, after compiling it if it is a built-in one that is still raw. Its fields stay raw.
     pub fn compile_builtin(&mut self, id: TypeId) -> Result<&Type> {
         if let Type { builtin, raw: Some(raw), .. } = self.types[id.0] {
             let (json, properties) = raw.parts();
@@ -115,6 +119,7 @@ impl Library {
         Ok(&self.types[id.0])
     }
 
+    /// Reserves a type for a definition and queues it, so that a cyclic `$ref` needs no recursion.
     fn enqueue(&mut self, definition: &SchemaDefinition) -> TypeId {
         if let Some(&known) = self.compiled.get(&definition.node) {
             return known;
@@ -125,7 +130,7 @@ impl Library {
         id
     }
 
-    /// The schema in a CRD among the sources, or else in one of `crds`.
+    /// Returns a kind's schema from a CRD among the sources, or else from one of `crds`.
     pub fn crd_schema(
         &self,
         tree: &Tree,
@@ -137,10 +142,10 @@ impl Library {
         given.map(|definition| definition.node).chain(items.map(|(_, definition)| definition.node)).next()
     }
 
-    /// What the hints and documents say of a kind, with all that they refer to.
+    /// Compiles what the hints, the sources and `crds` say of a kind, with all that they refer to.
     pub fn layers_of(&mut self, tree: &Tree, identity: &GroupVersionKind, crds: &[NodeId]) -> Result<Vec<Layer>> {
         let mut layers = Vec::new();
-        // These may be edited, so what they compile to is not kept.
+        // CRDs among the resources may be edited, so their compiled types are not cached.
         for (_, definition) in
             crds.iter().flat_map(|&crd| definitions_in(tree, Rank::Item, None, crd)).filter(|(of, _)| of == identity)
         {
@@ -167,18 +172,18 @@ impl Library {
         Ok(layers)
     }
 
-    /// The kinds that documents describe.
+    /// Returns the kinds that the sources describe.
     pub fn kinds(&self) -> impl Iterator<Item = &GroupVersionKind> {
         self.kinds.keys()
     }
 
-    /// Forgets what was catalogued. Types stay, since schemas that were handed out refer to them.
+    /// Forgets the loaded sources. The types stay, since schemas that were handed out refer to them.
     pub fn clear_sources(&mut self) {
         let Self { types, builtins, scratch, .. } = std::mem::take(self);
         *self = Self { types, builtins, scratch, ..Self::default() };
     }
 
-    /// Notes what a source holds.
+    /// Indexes the definitions and hints of a source, without compiling them.
     pub fn load(&mut self, resources: &mut Resources, source: &SchemaSource) -> Result<()> {
         let (origin, roots) = match source {
             SchemaSource::Hint(hint) => {
@@ -213,7 +218,7 @@ impl Library {
         }
     }
 
-    /// Tells whether the document is any kind of schema.
+    /// Indexes a document, and returns whether it is any form of schema.
     fn document(&mut self, tree: &Tree, origin: &Rc<str>, root: NodeId, depth: usize) -> Result<bool> {
         self.roots.insert(root);
         let v3 = || tree.get(tree.get(root, "components")?, "schemas");
@@ -285,6 +290,7 @@ impl Library {
     }
 }
 
+/// Returns the schema of each version of a CRD.
 fn definitions_in(
     tree: &Tree,
     rank: Rank,
@@ -304,7 +310,8 @@ fn definitions_in(
     versions_in(tree, crd).into_iter().flatten().filter_map(|(of, schema)| Some((of, define(schema?)))).collect()
 }
 
-/// Each with its schema. A CRD that lacks its names describes no kind; it may be a patch for one.
+/// Returns each version of a CRD with its schema. A CRD that lacks its names describes no kind; it may be a patch
+/// for one.
 fn versions_in(tree: &Tree, crd: NodeId) -> Option<Vec<(GroupVersionKind, Option<NodeId>)>> {
     let spec = tree.get(crd, "spec")?;
     let (group, kind) = (tree.get_text(spec, "group")?, tree.get_text(tree.get(spec, "names")?, "kind")?);

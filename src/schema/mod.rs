@@ -1,7 +1,7 @@
-//! What type a field has and how a list merges, from hints, OpenAPI, CRDs and the built-in types.
+//! The type of each field and the merge keys of each list, from hints, OpenAPI, CRDs and the built-in types.
 //!
-//! Schemas add up. A stronger one overrides only what it describes, and the answer never depends
-//! on the order of anything. Nothing is read until an edit asks.
+//! Schemas add up. A stronger one overrides only what it describes, and the result never depends on their order.
+//! Nothing is read until an edit needs it.
 
 mod builtin;
 mod conform;

@@ -1,4 +1,4 @@
-//! From an OpenAPI schema, v2 or v3, to types. Only what edits depend on is kept.
+//! Compiles an OpenAPI schema, v2 or v3, into types. Only what edits depend on is kept.
 
 use smol_str::SmolStr;
 
@@ -6,13 +6,13 @@ use super::types::{Type, TypeId};
 use super::{Format, ListMerge, ValueKind};
 use crate::yaml::{Shape, Value};
 
-/// Where types go, and where the names in a `$ref` are looked up.
+/// Stores the types that are compiled, and resolves the names in a `$ref`.
 pub(super) trait Definitions {
     fn add(&mut self, new: Type) -> TypeId;
     fn named(&mut self, name: &str) -> Option<TypeId>;
 }
 
-/// The error says where in `schema` the fault is.
+/// Compiles a schema. The error starts with the path of the fault, such as `.properties.a.type: `.
 pub(super) fn compile(schema: &Value, definitions: &mut impl Definitions) -> Result<Type, String> {
     if schema.shape() != Shape::Map {
         return match schema.as_scalar().and_then(|scalar| scalar.as_bool()) {
@@ -48,6 +48,7 @@ pub(super) fn compile(schema: &Value, definitions: &mut impl Definitions) -> Res
     Ok(compiled)
 }
 
+/// Returns a keyword's value, which must have that shape unless it is missing or null.
 fn member<'v>(schema: &'v Value, key: &str, shape: Shape) -> Result<Option<&'v Value>, String> {
     match schema.get(key).filter(|value| !value.is_null()) {
         Some(value) if value.shape() != shape => {
@@ -81,6 +82,7 @@ fn strategies(schema: &Value) -> impl Iterator<Item = &str> {
     schema.get_text("x-kubernetes-patch-strategy").unwrap_or("").split([',', '|'])
 }
 
+/// Returns how a list merges, by the `x-kubernetes-` extensions.
 fn merge_of(schema: &Value) -> Result<Option<ListMerge>, String> {
     let merge_key = member(schema, "x-kubernetes-patch-merge-key", Shape::Scalar)?.and_then(Value::text);
     let map_keys = member(schema, "x-kubernetes-list-map-keys", Shape::List)?.map_or(&[][..], Value::items);

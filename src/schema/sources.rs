@@ -25,6 +25,7 @@ pub struct SchemaEntry {
     fields: Option<BTreeMap<String, Located<FieldHint>>>,
 }
 
+/// A file, an inline document or a hint that describes kinds.
 #[derive(Clone, Debug)]
 pub(super) enum SchemaSource {
     File { name: String, resolved: ResolvedPath, location: Option<ConfigLocation> },
@@ -32,6 +33,7 @@ pub(super) enum SchemaSource {
     Hint(Hint),
 }
 
+/// The schemas that a config or the command line gives.
 #[derive(Clone, Debug, Default)]
 pub struct SchemaSources(pub(super) Vec<SchemaSource>);
 
@@ -45,7 +47,7 @@ impl SchemaSources {
         entries.map(source).collect::<Result<_>>().map(Self)
     }
 
-    /// A file that the command line names.
+    /// Returns the source for a file that `--schema` names.
     pub fn of_file(resolved: ResolvedPath) -> Self {
         let name =
             if let ResolvedPath::Disk { name, .. } = &resolved { name.clone() } else { "the schema on stdin".into() };
@@ -82,7 +84,7 @@ impl SchemaEntry {
     }
 }
 
-/// A hint that stands in a file.
+/// Reads a hint that stands in a schema file.
 pub(super) fn read_hint(tree: &Tree, location: ConfigLocation) -> Result<Hint> {
     location.parse::<SchemaEntry>(tree)?.hint(location)
 }

@@ -1,4 +1,4 @@
-//! The schemas that apply to a field, stacked by rank, and the answers that they add up to.
+//! Combines all the schemas that describe a field, by rank, to answer questions about it.
 
 use std::collections::BTreeMap;
 
@@ -14,36 +14,41 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::{Identity, ResourceId, Resources, Role};
 use crate::yaml::{NodeId, Scalar, Step, Tree};
 
-/// All that is known of one field.
+/// A handle to all that is known of one field. [`Schemas`] answers questions about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Schema(usize);
 
 impl Schema {
+    /// The schema of a field that nothing describes.
     pub const UNKNOWN: Self = Self(0);
 }
 
+/// The layers behind a [`Schema`], with a cache of its children's schemas.
 #[derive(Default)]
 struct Stack {
-    /// Strongest first.
+    /// The types that describe the field, strongest first.
     layers: Vec<Layer>,
     fields: FxHashMap<SmolStr, Schema>,
     other_fields: Option<Schema>,
     items: Option<Schema>,
-    /// Some layer says what lies within.
+    /// Whether some layer describes the field's keys or items.
     has_parts: bool,
 }
 
+/// The schemas that are in force for a run.
 pub struct Schemas {
     pub(super) library: Library,
-    /// Those of the running step, and of all that it is a part of.
+    /// The sources of the running step, and of the pipelines around it.
     sources: Vec<SchemaSource>,
-    /// How cataloguing them went; none until a question needs it.
+    /// The outcome of loading the sources, or none until something needs them.
     loaded: Option<Result<()>>,
     stacks: Vec<Stack>,
+    /// The schema for each set of layers, so that equal sets share one.
     known: FxHashMap<Vec<Layer>, Schema>,
-    /// By kind and apiVersion.
+    /// The schemas of whole resources, by kind and apiVersion.
     roots: FxHashMap<SmolStr, BTreeMap<SmolStr, Schema>>,
-    /// The same for the first few, as the commonest kinds show up early and a search is quicker.
+    /// A copy of the first few `roots`. The commonest kinds show up early, and a short search is quicker than
+    /// hashing.
     first_roots: Vec<(SmolStr, SmolStr, Schema)>,
 }
 
@@ -68,18 +73,18 @@ impl Schemas {
         self.invalidate_if(!sources.0.is_empty());
     }
 
-    /// Undoes the last [`Self::push`], which was of these.
+    /// Undoes the last [`Self::push`], which must have been given the same sources.
     pub fn pop(&mut self, sources: &SchemaSources) {
         self.sources.truncate(self.sources.len().saturating_sub(sources.0.len()));
         self.invalidate_if(!sources.0.is_empty());
     }
 
-    /// After an edit to a document that may be one of the sources.
+    /// Reloads the sources on their next use, if the edited document is one of them.
     pub fn invalidate_source(&mut self, root: NodeId) {
         self.invalidate_if(self.library.roots.contains(&root));
     }
 
-    /// After an edit to a CRD of this kind.
+    /// Forgets a kind's schema, after an edit to its CRD.
     pub fn invalidate_kind(&mut self, kind: &str) {
         self.roots.remove(kind);
         self.first_roots.retain(|(known, ..)| known != kind);
@@ -93,7 +98,7 @@ impl Schemas {
         }
     }
 
-    /// Reads the sources, unless that is done, and tells the package which kinds have no namespace.
+    /// Loads the sources unless that is done, and tells `resources` which kinds have no namespace.
     pub fn load_sources(&mut self, resources: &mut Resources) -> Result<()> {
         let outcome = self.loaded.get_or_insert_with(|| {
             let outcome = self.sources.iter().try_for_each(|source| self.library.load(resources, source));
@@ -104,7 +109,7 @@ impl Schemas {
         outcome.clone()
     }
 
-    /// Call [`Self::load_sources`] first. `crds` are those among the items.
+    /// Returns a kind's `openAPIV3Schema`. `crds` are those among the items. Call [`Self::load_sources`] first.
     pub fn crd_schema(
         &self,
         tree: &Tree,
@@ -114,6 +119,7 @@ impl Schemas {
         self.library.crd_schema(tree, kind, crds)
     }
 
+    /// Returns the schema of a whole resource.
     pub fn of_resource(&mut self, resources: &mut Resources, id: ResourceId) -> Result<Schema> {
         match self.known_root(resources.identity(id)) {
             Some(Schema::UNKNOWN) if resources.resource(id).role() == Role::Kustomize => {
@@ -161,7 +167,7 @@ impl Schemas {
         Ok(schema)
     }
 
-    /// What every kind has.
+    /// Returns the type that every kind has: `apiVersion`, `kind` and `metadata`.
     fn any_kind(&mut self) -> TypeId {
         let string = self.library.add(Type { kind: Some(ValueKind::String), ..Type::default() });
         let metadata = self.library.builtin(builtin::OBJECT_META).map(|id| ("metadata", id));
@@ -170,8 +176,8 @@ impl Schemas {
         self.library.add(Type { fields: fields.collect(), ..Type::default() })
     }
 
-    /// The schema of a field, which need not exist yet, under a `root` that has `schema`; and whether
-    /// it is the same whatever that root holds.
+    /// Returns the schema of the field at `path`, which need not exist, under a `root` that has `schema`. The flag
+    /// is false if the result depends on what `root` holds.
     pub fn at(
         &mut self,
         resources: &mut Resources,
@@ -196,11 +202,12 @@ impl Schemas {
         Ok((schema, last_lookup.1 == 0))
     }
 
+    /// Whether nothing describes the field's keys or items.
     pub fn is_free_form(&self, schema: Schema) -> bool {
         !self.stacks[schema.0].has_parts
     }
 
-    /// Where nothing describes a mapping that is itself a resource, its own kind's schema applies.
+    /// Returns the schema of a free-form mapping's own kind if the mapping is a resource, and otherwise `schema`.
     pub fn refine(&mut self, resources: &mut Resources, schema: Schema, node: NodeId) -> Result<Schema> {
         let has = |key| resources.tree.get(node, key).is_some();
         // A mere reference to a resource has its name beside its kind.
@@ -210,6 +217,7 @@ impl Schemas {
         self.of_kind(resources, &Identity::read(&resources.tree, node))
     }
 
+    /// Returns the schema of a mapping's key.
     pub fn field(&mut self, schema: Schema, name: &str) -> Result<Schema> {
         self.stacks[schema.0].fields.get(name).copied().map_or_else(|| self.new_field(schema, name), Ok)
     }
@@ -230,6 +238,7 @@ impl Schemas {
         Ok(*self.stacks[schema.0].other_fields.insert(found))
     }
 
+    /// Returns the schema of a list's items.
     pub fn item(&mut self, schema: Schema) -> Result<Schema> {
         let found = self.stacks[schema.0].items.map_or_else(|| self.descend(schema, |of| of.items), Ok)?;
         Ok(*self.stacks[schema.0].items.insert(found))
@@ -241,7 +250,8 @@ impl Schemas {
         self.stack(layers)
     }
 
-    /// Adds what the layers refer to, each once, which is what makes a cyclic `$ref` work.
+    /// Returns the schema for some layers and all that they refer to. Each is taken once, which makes a cyclic
+    /// `$ref` work.
     fn stack(&mut self, mut pending: Vec<Layer>) -> Result<Schema> {
         let mut seen = FxHashSet::default();
         while let Some(layer) = pending.pop() {
@@ -264,7 +274,8 @@ impl Schemas {
         self.stacks[schema.0].layers.iter().map(|layer| (layer, &self.library.types[layer.id.0]))
     }
 
-    /// The answer of the strongest rank that has one. Within a rank, all must agree.
+    /// Returns what `get` gives for the strongest rank for which it gives anything. Within that rank, all layers
+    /// must agree.
     fn strongest<'s, T: Ord>(
         &'s self,
         schema: Schema,
@@ -311,7 +322,7 @@ impl Schemas {
             .find(|found| Some(found.text.as_str()) == default))
     }
 
-    /// The full names of the built-in types that the field has.
+    /// Returns the full names of the built-in types that the field has.
     pub fn builtin_names(&self, schema: Schema) -> impl Iterator<Item = &'static str> {
         self.types(schema).filter_map(|(_, of)| of.builtin)
     }
@@ -325,6 +336,7 @@ impl Schemas {
         self.types(schema).find_map(|(_, of)| of.format)
     }
 
+    /// Whether the list's only entry may leave out its merge key.
     pub fn is_merge_key_optional(&self, schema: Schema) -> bool {
         self.types(schema).any(|(_, of)| of.is_merge_key_optional)
     }
@@ -334,7 +346,7 @@ impl Schemas {
         self.types(schema).any(|(layer, of)| layer.rank == Rank::Hint && of.merge == Some(ListMerge::Replace))
     }
 
-    /// The keys of a mapping that takes no others.
+    /// Returns the keys of a mapping that takes no others.
     pub fn closed_keys(&self, schema: Schema) -> Option<Vec<&str>> {
         let is_closed = self.types(schema).any(|(_, of)| of.is_closed)
             && self.types(schema).all(|(_, of)| of.other_fields.is_none());
@@ -347,7 +359,7 @@ impl Schemas {
         self.types(schema).any(|(_, of)| of.is_replaced)
     }
 
-    /// Whether stock kustomize would merge the list too, with no schema from the user.
+    /// Whether kustomize would merge the list too, with no schema from the user.
     pub fn merges_everywhere(&self, schema: Schema) -> bool {
         self.types(schema).any(|(layer, of)| layer.rank == Rank::Builtin && of.has_merge_strategy)
     }

@@ -4,6 +4,7 @@ use super::library::Library;
 use super::types::{Type, TypeId};
 use super::{ListMerge, ValueKind};
 
+/// A type that is written as a constant.
 pub(super) enum TypeSpec {
     Any,
     Scalar(ValueKind),

@@ -1,4 +1,4 @@
-//! One schema's word on one field.
+//! The compiled form of one schema's description of one field.
 
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -7,6 +7,7 @@ use super::Format;
 use super::builtin::RawDefinition;
 use crate::yaml::{Scalar, ScalarKind, Shape};
 
+/// The type of a value, as a schema gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ValueKind {
     String,
@@ -20,12 +21,13 @@ pub enum ValueKind {
 }
 
 impl ValueKind {
-    /// From OpenAPI's `type`.
+    /// Returns the kind for an OpenAPI `type`.
     pub fn named(name: &str) -> Option<Self> {
         let kinds = [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::List, Self::Map];
         kinds.into_iter().find(|kind| kind.name() == name)
     }
 
+    /// Returns the OpenAPI `type`.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::String | Self::IntOrString | Self::Quantity => "string",
@@ -57,6 +59,7 @@ impl ValueKind {
         }
     }
 
+    /// Whether a field of this kind takes a scalar as it is.
     pub(super) fn admits(self, scalar: ScalarKind) -> bool {
         match scalar {
             ScalarKind::Null => true,
@@ -67,7 +70,7 @@ impl ValueKind {
         }
     }
 
-    /// A CRD can only spell a quantity as int-or-string.
+    /// Whether two schemas mean the same type. A CRD can only spell a quantity as int-or-string.
     pub(super) fn agrees_with(self, other: Self) -> bool {
         self == other || [self, other].iter().all(|kind| matches!(kind, Self::IntOrString | Self::Quantity))
     }
@@ -80,7 +83,7 @@ pub enum ListMerge {
     Set,
     ByKeys {
         keys: Vec<SmolStr>,
-        /// It is the first of `keys`, and every entry of a patch must have it.
+        /// Whether the first of `keys` is a patch merge key, which every entry of a patch must have.
         has_merge_key: bool,
     },
 }
@@ -107,45 +110,49 @@ impl ListMerge {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct TypeId(pub usize);
 
+/// What one schema says of one field.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Type {
     pub kind: Option<ValueKind>,
     pub format: Option<Format>,
     pub fields: FxHashMap<SmolStr, TypeId>,
-    /// The mapping has no keys but `fields`. That holds for every built-in definition too.
+    /// Whether the mapping has no keys but `fields`. That holds for every built-in definition.
     pub is_closed: bool,
     /// The type under any key that is not among `fields`.
     pub other_fields: Option<TypeId>,
     pub items: Option<TypeId>,
     pub merge: Option<ListMerge>,
-    /// The only entry of the list may leave out its merge key, as a Knative container may.
+    /// Whether the only entry of the list may leave out its merge key, as a Knative container may.
     pub is_merge_key_optional: bool,
     /// Whether kustomize, too, would merge the list: it knows only the patch strategy.
     pub has_merge_strategy: bool,
-    /// A mapping that a patch replaces whole.
+    /// Whether a patch replaces the mapping whole.
     pub is_replaced: bool,
     pub default: Option<Scalar>,
-    /// Types that hold as well, by `$ref` or `allOf`.
+    /// The types that hold as well, by `$ref` or `allOf`.
     pub all_of: Vec<TypeId>,
-    /// The name of a built-in definition, for which this stands.
+    /// The name of the built-in definition that this type stands for.
     pub builtin: Option<&'static str>,
-    /// For a built-in type that no edit has needed yet.
+    /// The text of a built-in type that no edit has needed yet.
     pub raw: Option<RawDefinition>,
 }
 
 impl Type {
-    /// Whether it says what lies within a value.
+    /// Whether the type describes a value's keys or items.
     pub fn has_parts(&self) -> bool {
         !self.fields.is_empty() || self.other_fields.is_some() || self.items.is_some()
     }
 }
 
-/// Strongest first.
+/// Where a schema comes from. An earlier variant overrides a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Rank {
     Hint,
+    /// A file or an inline document under `schemas`, or `--schema`.
     Config,
+    /// A CRD among the resources.
     Item,
     Builtin,
+    /// Inlay's own table of popular custom kinds.
     WellKnown,
 }

@@ -8,35 +8,39 @@ const STRING_MAP_KEYS: [&str; 3] = ["annotations", "labels", "nodeSelector"];
 const ENV_KEYS: [&str; 3] = ["env", "envs", "envVars"];
 const MODE_KEYS: [&str; 3] = ["mode", "umask", "permissions"];
 
+/// What writes a text, and so what is known of its type where no schema describes the field.
 #[derive(Clone, Copy)]
 pub enum TypeSource {
+    /// A setter or `inlay set`, whose text has no type.
     Setter,
-    /// A setter whose type is known. That counts where no schema describes the field.
+    /// A setter with a declared type.
     Typed(ValueKind),
-    /// With the type of its source; that is a string once it was cut or joined.
+    /// A replacement, with the type of its source. That is a string once it was cut or joined.
     Replacement(ScalarKind),
 }
 
-/// Where text is about to be written.
+/// A field that text is about to be written to.
 pub struct TextTarget<'t> {
     pub tree: &'t Tree,
     pub path: &'t [Step],
-    /// What the schema says that the field is.
+    /// The type that the schema gives the field.
     pub kind: Option<ValueKind>,
     /// The value that is overwritten.
     pub old: Option<NodeId>,
 }
 
-/// Why a text cannot be written.
+/// Why a text cannot be written to a field.
 pub enum TypeError {
+    /// The text is not of the field's type.
     Not(ValueKind),
-    /// With the number that Kubernetes would read.
+    /// The text has a leading zero, so Kubernetes would read this other number.
     Octal(i128),
     /// The field holds a string and the text reads as this other type, and nothing says which is meant.
     Ambiguous(ScalarKind),
 }
 
 impl TextTarget<'_> {
+    /// Returns the scalar to write for a text.
     pub fn typed(&self, text: &str, source: TypeSource) -> Result<Scalar, TypeError> {
         let kind = match (self.kind, source) {
             // One setter may feed a count and a label, and without a schema only quotes tell them apart.
@@ -73,6 +77,7 @@ impl TextTarget<'_> {
         }
     }
 
+    /// Chooses between the bare reading of a text and a string, by the old value and the key.
     fn without_schema(&self, bare: Scalar, source: TypeSource) -> Result<Scalar, TypeError> {
         if matches!(bare.kind, ScalarKind::String | ScalarKind::Null) {
             return Ok(Scalar::string(&bare.text));
@@ -124,6 +129,7 @@ impl TextTarget<'_> {
         is_conventional && self.old.is_none_or(|old| self.tree.is_string(old) || self.tree.is_null(old))
     }
 
+    /// Returns the old scalar if it has this very text.
     fn old_if_it_is(&self, text: &str) -> Option<Scalar> {
         let same = self.old.filter(|&old| self.tree.text(old).is_some_and(|old| old == text))?;
         self.tree.scalar(same).filter(|same| same.kind != ScalarKind::Null)
@@ -134,7 +140,8 @@ impl TextTarget<'_> {
             .is_some_and(|old| self.tree.is_string(old) && !matches!(self.tree.style(old), Style::Plain | Style::Auto))
     }
 
-    /// A tag such as `!Sub` is for another tool to resolve, but a `!!str` that the schema refuses is just wrong.
+    /// Whether the old value's tag keeps the field a string. A tag such as `!Sub` always does, but `!!str` gives way
+    /// to a schema.
     fn has_string_tag(&self, kind: Option<ValueKind>) -> bool {
         self.old.is_some_and(|old| {
             self.tree.is_string_by_tag(old)
@@ -146,12 +153,14 @@ impl TextTarget<'_> {
         self.key_ends_in(&VERSION_KEYS)
     }
 
+    /// Whether a leading zero is meant: the key is a file mode's, or the old value had one.
     fn takes_octal(&self) -> bool {
         let is_octal = |old: Scalar| old.kind == ScalarKind::Int && has_leading_zero(&old.text);
         self.key_ends_in(&MODE_KEYS) || self.old.and_then(|old| self.tree.scalar(old)).is_some_and(is_octal)
     }
 
-    /// A list's items go by its key, and the `value` of a JSON patch by its `path`.
+    /// Whether the field's key has one of the endings. A list's items go by the list's key, and the `value` of a
+    /// JSON patch by its `path`.
     fn key_ends_in(&self, endings: &[&str]) -> bool {
         let Some(Step::Key(key)) = self.path.iter().rfind(|step| !matches!(step, Step::Index(_))) else { return false };
         let parent = self.old.filter(|_| key == "value").and_then(|old| self.tree.ancestors(old).nth(1));
@@ -218,6 +227,7 @@ pub fn is_placeholder(text: &str) -> bool {
     }
 }
 
+/// Whether both scalars are booleans, or both are numbers.
 fn keeps_type(old: &Scalar, new: &Scalar) -> bool {
     match old.kind {
         ScalarKind::Bool => new.kind == ScalarKind::Bool,
@@ -229,7 +239,7 @@ fn keeps_type(old: &Scalar, new: &Scalar) -> bool {
     }
 }
 
-/// YAML 1.2 has no `yes` or `off`.
+/// Spells a boolean as `true` or `false`, since YAML 1.2 has no `yes` or `off`.
 fn portable(scalar: Scalar) -> Scalar {
     if scalar.kind == ScalarKind::Bool { Scalar::plain(&scalar.canonical()) } else { scalar }
 }

@@ -50,6 +50,7 @@ const APPLICATION_SET: TypeSpec = Open(&[("spec", Open(&[("template", APPLICATIO
 
 const FLUX_KUSTOMIZATION: TypeSpec = Open(&[("spec", Open(&[("postBuild", Open(&[("substitute", MapOf(&STRING))]))]))]);
 
+/// Returns the built-in description of a custom kind, if there is one.
 pub(super) fn type_of(identity: &Identity) -> Option<&'static TypeSpec> {
     Some(match (identity.group(), identity.kind.as_str()) {
         ("argoproj.io", "Rollout") => &ROLLOUT,

@@ -1,7 +1,8 @@
-//! The actions of a Go template, with their places in its text. The text is known to parse.
+//! Splits a Go template, which is known to parse, into text and actions with their byte ranges.
 
 use std::ops::Range;
 
+/// What a token does in its template.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TokenKind {
     Text,
@@ -13,34 +14,37 @@ pub enum TokenKind {
     Define,
     Else,
     End,
-    /// It prints nothing: it declares or assigns a variable, or fails.
+    /// An action that prints nothing: it declares or assigns a variable, or fails.
     Silent,
+    /// An action that prints a value.
     Output,
 }
 
+/// One action, or the text between two.
 #[derive(Clone, Debug)]
 pub struct Token<'t> {
     pub kind: TokenKind,
     pub span: Range<usize>,
-    /// An action without its braces and dashes.
+    /// The text, or the action without its braces and dashes.
     pub body: &'t str,
     pub trims_before: bool,
     pub trims_after: bool,
 }
 
 impl TokenKind {
+    /// Whether the action starts a block that needs an `end`.
     pub fn opens(self) -> bool {
         matches!(self, Self::Branch | Self::Range | Self::Define)
     }
 
-    /// How many blocks are open after an action of this kind.
+    /// Returns how many blocks are open after an action of this kind.
     pub fn depth_after(self, depth: usize) -> usize {
         (depth + usize::from(self.opens())).saturating_sub((self == Self::End).into())
     }
 }
 
 impl<'t> Token<'t> {
-    /// The names, fields and numbers outside its strings.
+    /// Returns the names, fields and numbers outside the action's strings.
     pub fn words(&self) -> impl Iterator<Item = &'t str> + use<'t> {
         let body = self.body;
         let is_word = |c: char| c.is_alphanumeric() || "_.$".contains(c);
@@ -58,34 +62,35 @@ impl<'t> Token<'t> {
         self.words().any(|word| wanted.contains(&word))
     }
 
-    /// It is `with` or `else with`.
+    /// Whether the action is `with` or `else with`, which change what `.` stands for.
     pub fn moves_dot(&self) -> bool {
         matches!(self.kind, TokenKind::Branch | TokenKind::Else) && self.words().take(2).any(|word| word == "with")
     }
 
-    /// `:=` for a declaration, `=` for an assignment.
+    /// Returns `:=` for a declaration, and `=` for an assignment.
     pub fn binding(&self) -> Option<&'static str> {
         let (at, _) = outside_strings(self.body).find(|&(_, c)| c == '=')?;
         Some(if self.body[..at].ends_with(':') { ":=" } else { "=" })
     }
 
-    /// What later actions may notice: an assignment, or a change to a mapping.
+    /// Whether later actions may notice this one: it assigns a variable, or changes a mapping.
     pub fn has_effect(&self) -> bool {
         const CHANGERS: [&str; 6] = ["set", "unset", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"];
         self.binding() == Some("=") || self.has_word(&CHANGERS)
     }
 
-    /// The width that it gives to `indent` or `nindent`.
+    /// Returns the width that the action gives to `indent` or `nindent`.
     pub fn indent(&self) -> Option<usize> {
         self.words().skip_while(|word| !["indent", "nindent"].contains(word)).nth(1)?.parse().ok()
     }
 
-    /// On its own, trimming nothing around it.
+    /// Spells the action without the dashes that trim the text around it.
     pub fn bare(&self) -> String {
         format!("{{{{ {} }}}}", self.body)
     }
 }
 
+/// Returns the characters that are in no quoted string, each with its offset.
 pub fn outside_strings(text: &str) -> impl Iterator<Item = (usize, char)> {
     let (mut quote, mut is_escaped) = (None, false);
     text.char_indices().filter(move |&(_, c)| {

@@ -20,6 +20,7 @@ const MAX_WORKER_NAMES: usize = 100;
 const MAX_PATH: usize = 512;
 const MAX_DESCRIPTION: usize = 1024;
 
+/// The hint for an operation that adds a whole list.
 pub const EXPAND: &str = "`inlay cluster expand` rewrites it into operations that add one item each";
 
 const CLUSTER_BUILTINS: &str = "name namespace uid topology topology.version topology.class topology.classNamespace \
@@ -28,7 +29,7 @@ const PLANE_BUILTINS: &str = "name version replicas machineTemplate.infrastructu
 const WORKER_BUILTINS: &str =
     "name version replicas class topologyName bootstrap.configRef.name infrastructureRef.name";
 
-/// Every fault, in the order of the file.
+/// Returns every error for which Cluster API would refuse the class, in the order of the file.
 pub fn faults(class: &Class) -> Vec<Diagnostic> {
     let declared = class.variables.iter().map(|variable| variable.name.text.as_str()).collect();
     let mut checks = Vec::new();
@@ -164,6 +165,7 @@ fn check_operation(operation: &PatchOperation, declared: &FxHashSet<&str>) -> Re
     }
 }
 
+/// Checks that a path starts with `/spec`, and has no index but a 0 in an `add`.
 pub fn check_path(path: &LocatedText, adds: bool) -> Result<()> {
     check_length(path, MAX_PATH, "path")?;
     if !path.text.starts_with("/spec") {
@@ -214,6 +216,7 @@ fn check_variable(variable: &LocatedText, declared: &FxHashSet<&str>) -> Result<
         .hint(did_you_mean(name, &names, "variables")))
 }
 
+/// Returns every path under `builtin` that `valueFrom.variable` may name.
 fn builtin_paths() -> Vec<String> {
     let workers = WorkerKind::ALL.map(|kind| (kind.builtin_key(), WORKER_BUILTINS));
     let groups = [("cluster", CLUSTER_BUILTINS), ("controlPlane", PLANE_BUILTINS)].into_iter().chain(workers);

@@ -11,12 +11,12 @@ use crate::krm::ResourceId;
 use crate::schema::validation::{ValidationBudget, Validator};
 use crate::yaml::{NodeId, Path, Step, Value};
 
-/// The rules for `spec`, by the CRD's schema; none where they cannot be read.
+/// A cache of the validator for `spec` in each CRD's schema. One that cannot be read has none.
 #[derive(Default)]
 pub struct Crds(FxHashMap<NodeId, Option<Validator>>);
 
 impl Crds {
-    /// The template's `spec` as the API server stores it, with its defaults. None if no CRD is known.
+    /// Returns the template's `spec` with its defaults, as the API server stores it, or none if no CRD is known.
     pub fn stored_spec(&mut self, editor: &mut Editor, template: ResourceId) -> Result<Option<Value>> {
         self.admit(editor, template, template, &[])
     }
@@ -32,7 +32,7 @@ impl Crds {
         self.admit(editor, template, copy, operations).map(drop)
     }
 
-    /// Gives the `spec` of `id`, which is the template or a copy of it, with its defaults.
+    /// Checks the `spec` of `id`, which is the template or a copy of it, and returns it with its defaults.
     fn admit(
         &mut self,
         editor: &mut Editor,

@@ -1,8 +1,8 @@
-//! Values as Cluster API holds them, which is as JSON.
+//! Converts values to what they are in JSON, which is how Cluster API holds them.
 
 use crate::yaml::{Data, Key, Scalar, ScalarKind, Tree, Value};
 
-/// What a template rendered. Nothing is null, and only the first document counts.
+/// Parses the output of a template. Empty output is null, and only the first document counts.
 pub fn read_rendered(text: String) -> Result<Value, String> {
     let unreadable = |reason: &dyn std::fmt::Display| {
         format!(
@@ -15,14 +15,15 @@ pub fn read_rendered(text: String) -> Result<Value, String> {
     as_json(&root.map_or(Ok(Value::plain("null")), |root| tree.bare_value(root)).map_err(|error| unreadable(&error))?)
 }
 
-/// The same value with its comments and spellings, for writing into a class.
+/// Parses as [`read_rendered`] does, but keeps comments and spellings, for writing into a class.
 pub fn read_as_written(text: String) -> Result<Value, String> {
     let (meant, mut tree) = (read_rendered(text.clone())?, Tree::default());
     let written = tree.parse(text).ok().and_then(|source| tree.value(tree.documents(source).next()?).ok());
     Ok(written.filter(|written| *written == meant && written.repeated_key().is_none()).unwrap_or(meant))
 }
 
-/// Without comments or spellings: `0644` is 420, `1e+06` is 1000000, and of two equal keys the last counts.
+/// Returns the value without comments or spellings: `0644` is 420, `1e+06` is 1000000, and of two equal keys the
+/// last counts.
 pub fn as_json(value: &Value) -> Result<Value, String> {
     Ok(match &value.data {
         Data::Scalar(scalar) if scalar.kind == ScalarKind::String => Value::string(&scalar.text),

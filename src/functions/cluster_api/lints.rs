@@ -1,10 +1,10 @@
-//! What Cluster API takes without a word, though it is plainly not meant.
+//! Warns of mistakes that Cluster API accepts in silence.
 
 use super::actions::{TokenKind, tokens};
 use super::model::Class;
 use crate::diagnostic::{Code, Diagnostic, nearest};
 
-/// A condition that reads an undeclared variable never holds.
+/// Returns a warning for each `enabledIf` that reads a misspelt variable, and so never holds.
 pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
     let declared: Vec<&str> = class.variables.iter().map(|it| it.name.text.as_str()).chain(["builtin"]).collect();
     let mut warnings = Vec::new();

@@ -1,7 +1,7 @@
-//! ClusterClasses as stock Cluster API runs them: what a Cluster gets, and list appends that it accepts.
+//! ClusterClasses as Cluster API runs them.
 //!
-//! The law that ties the two functions: rendering an expanded class gives what `ApplyPatches` gives
-//! by splicing.
+//! `render` shows the templates that a Cluster gets. `expand` rewrites list appends into operations that Cluster API
+//! accepts. Rendering an expanded class gives what `ApplyPatches` gives by splicing.
 
 mod actions;
 mod admission;

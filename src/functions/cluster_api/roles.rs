@@ -1,19 +1,20 @@
-//! Which of a class's references a selector reaches, and the template behind a reference.
+//! Matches a patch's selector with a class's template references, and finds the template behind a reference.
 
 use super::model::{Class, PatchSelector, TemplateRef, WorkerKind, whole_resources};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::functions::patches::matches_class_name;
 use crate::krm::{ResourceId, Resources};
 
-/// The annotation on a rendered copy.
+/// The annotation that says which use of its template a rendered copy is for.
 pub const USE: &str = "inlay.krm/use";
 
+/// The role in which a class refers to a template.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TemplateRole<'c> {
     Infrastructure,
-    /// Also its machine infrastructure.
+    /// The control plane, or its machine infrastructure.
     ControlPlane,
-    /// With the name of its class.
+    /// A worker class, with its name.
     Worker(WorkerKind, &'c str),
 }
 
@@ -30,10 +31,12 @@ impl Class {
 }
 
 impl PatchSelector {
+    /// Whether the selector has the reference's apiVersion and kind.
     pub fn fits(&self, reference: &TemplateRef) -> bool {
         self.kind == reference.kind && self.api_version == reference.api_version
     }
 
+    /// Whether the selector takes the reference in that role.
     pub fn selects(&self, role: TemplateRole, reference: &TemplateRef) -> bool {
         self.fits(reference)
             && match role {
@@ -46,12 +49,14 @@ impl PatchSelector {
     }
 }
 
+/// Whether an earlier rendering made the resource.
 pub fn is_copy(resources: &Resources, id: ResourceId) -> bool {
     let path = ["metadata", "annotations", USE];
     path.into_iter().try_fold(resources.root(id), |node, key| resources.tree.get(node, key)).is_some()
 }
 
-/// Those of `ids` in `namespace`, or else those that name none. With no namespace to go by, all of them.
+/// Keeps the resources in `namespace`, or else those that name none. If `namespace` is empty and all name one, all
+/// are kept.
 pub fn in_namespace(resources: &Resources, mut ids: Vec<ResourceId>, namespace: &str) -> Vec<ResourceId> {
     let is_named = ids.iter().any(|&id| resources.identity(id).namespace == namespace);
     if is_named || !namespace.is_empty() {
@@ -60,7 +65,7 @@ pub fn in_namespace(resources: &Resources, mut ids: Vec<ResourceId>, namespace: 
     ids
 }
 
-/// The only one of `ids`, or else an error that lists what there is of its kind.
+/// Returns the only one of `ids`, or else an error that lists what there is of its kind.
 pub fn only_one(resources: &Resources, ids: &[ResourceId], wanted: &str, of_kind: &[ResourceId]) -> Result<ResourceId> {
     let names = |ids: &[ResourceId]| listing(ids.iter().map(|&id| resources.identity(id).to_string()));
     match ids {
@@ -79,7 +84,7 @@ pub fn only_one(resources: &Resources, ids: &[ResourceId], wanted: &str, of_kind
     }
 }
 
-/// `namespace` is the class's.
+/// Finds the template that a reference names. `namespace` is that of the class.
 pub fn find_template(resources: &Resources, reference: &TemplateRef, namespace: &str) -> Result<ResourceId> {
     let mut of_kind = whole_resources(resources, &reference.kind);
     of_kind.retain(|&id| !is_copy(resources, id));

@@ -1,4 +1,4 @@
-//! From a config to patches that are ready to run.
+//! Turns an `ApplyPatches` or `PatchTransformer` config into patches that are ready to run.
 
 use std::rc::Rc;
 
@@ -15,6 +15,7 @@ use crate::go::template::Template;
 use crate::krm::{Config, Identity, Located, Matching, Role, Selector};
 use crate::yaml::{NodeId, NotEmbedded, Shape, Tree, Value};
 
+/// Reads and checks a whole config, with its variables and the patch files that it names.
 pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     let (entries, parameters) = if config.kind() == "PatchTransformer" {
         let entry = PatchEntry::from(config.parse::<PatchTransformerConfig>(editor.tree())?);
@@ -44,6 +45,7 @@ pub fn compile(config: &Config, editor: &mut Editor) -> Result<ApplyPatches> {
     Ok(ApplyPatches { patches: compiler.patches, warnings: compiler.warnings })
 }
 
+/// Resolves the config's `values` against its `variables`, and returns them with any warnings.
 fn variables(
     config: &ApplyPatchesConfig,
     location: &ConfigLocation,
@@ -74,6 +76,7 @@ fn variables(
     ))
 }
 
+/// Fails if a JSON patch has `options.ifAbsent`, which only merge patches take.
 fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
     if json_patch.options.if_absent {
         return Err(Diagnostic::new(Code::InvalidConfig, "`ifAbsent` among the options is for a merge patch")
@@ -82,7 +85,7 @@ fn refuse_if_absent(json_patch: &PatchEntry) -> Result<()> {
     Ok(())
 }
 
-/// As in kustomize, each item of a `kind: List` is a patch. A custom kind may end in `List` too, but has a name.
+/// Replaces each `kind: List` by its items, as kustomize does. A custom kind may end in `List` too, but has a name.
 fn flatten_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
     let mut patches = Vec::with_capacity(documents.len());
     for root in documents {
@@ -101,6 +104,7 @@ fn flatten_lists(tree: &Tree, documents: Vec<NodeId>) -> Result<Vec<NodeId>> {
     Ok(patches)
 }
 
+/// Collects the patches of one config, entry by entry.
 struct Compiler<'c> {
     config: &'c Config,
     variables: Variables,
@@ -109,8 +113,9 @@ struct Compiler<'c> {
 }
 
 impl Compiler<'_> {
+    /// Adds the patches of one entry of `patches`, unless its `enabledIf` is false.
     fn entry(&mut self, editor: &mut Editor, location: &ConfigLocation, mut entry: PatchEntry) -> Result<()> {
-        // One that is switched off is still checked.
+        // A disabled entry is compiled too, so that its errors are found, and is then dropped.
         let first = self.patches.len();
         if entry.target.is_none() && !entry.reject.is_empty() {
             return Err(Diagnostic::new(Code::InvalidConfig, "`reject` narrows a `target`, and there is none")
@@ -146,6 +151,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
+    /// Adds one of the `definitions` of an entry that is written as in a ClusterClass.
     fn definition(
         &mut self,
         tree: &Tree,
@@ -178,6 +184,7 @@ impl Compiler<'_> {
         tree.items(list.node).enumerate().map(read).collect()
     }
 
+    /// Adds an entry that is written as in a kustomization, with `patch` or `path`.
     fn kustomize_patch(&mut self, editor: &mut Editor, location: &ConfigLocation, entry: &PatchEntry) -> Result<()> {
         let selector = entry.target.as_ref().map(|target| {
             Selector::compile(
@@ -229,9 +236,9 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// The patch's documents, and what to call the place that holds them.
+    /// Returns the name of the key that holds the patch, for messages, and the patch's documents.
     fn documents(&self, editor: &mut Editor, entry: &PatchEntry) -> Result<(String, Vec<NodeId>)> {
-        // kustomize's own kind may have an empty one beside the other.
+        // A `PatchTransformer` may have an empty `patch` beside its `path`, or the reverse.
         let inline = entry
             .patch
             .as_ref()

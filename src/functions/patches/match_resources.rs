@@ -1,4 +1,4 @@
-//! `matchResources`: the templates that a ClusterClass names in given roles.
+//! `matchResources`: selects templates by the roles in which a ClusterClass refers to them.
 
 use std::collections::BTreeSet;
 
@@ -27,23 +27,24 @@ struct WorkerClasses {
     names: Vec<String>,
 }
 
-/// Whether a selector's name, which may begin or end with `*`, stands for a worker class.
+/// Whether a name in a selector, which may begin or end with `*`, matches a worker class.
 pub fn matches_class_name(name: &str, class: &str) -> bool {
     name == class
         || name.strip_prefix('*').is_some_and(|end| class.ends_with(end))
         || name.strip_suffix('*').is_some_and(|start| class.starts_with(start))
 }
 
-/// A class's reference to a template.
+/// A ClusterClass's reference to a template.
 struct TemplateReference {
     class: ResourceId,
     node: NodeId,
-    /// As `matchResources` has it.
+    /// The role of the template, spelt as in `matchResources`.
     role: String,
     is_selected: bool,
 }
 
 impl TemplateReference {
+    /// Whether this refers to the resource.
     fn names(&self, resources: &Resources, id: ResourceId) -> bool {
         let (template, namespace) = (resources.identity(id), &resources.identity(self.class).namespace);
         let has = |key, text: &str| resources.tree.get_text(self.node, key).is_some_and(|found| found == text);
@@ -53,8 +54,8 @@ impl TemplateReference {
 }
 
 impl MatchResources {
-    /// Keeps the resources that are in one of the roles. A patch edits a template in place, so it is an
-    /// error if that could reach another role.
+    /// Keeps the resources that have one of the selected roles. A patch edits a template in place, so it is an error
+    /// if a role that is not selected shares that template.
     pub fn filter(&self, editor: &mut Editor, ids: &mut Vec<ResourceId>) -> Result<()> {
         let resources = editor.resources();
         let classes = resources.select(&Selector::of_kind("ClusterClass"))?;
@@ -97,6 +98,7 @@ impl MatchResources {
         Ok(())
     }
 
+    /// Returns every template reference of a class, in v1beta1 or v1beta2.
     fn references(&self, resources: &Resources, class: ResourceId) -> Vec<TemplateReference> {
         let tree = &resources.tree;
         let find = |keys: &[&str]| tree.find(resources.root(class), &Path::of_keys(keys));

@@ -1,4 +1,6 @@
 //! `apply-patches`: JSON patches and strategic merge patches.
+//!
+//! [`compile()`] reads and checks a config once. The result then runs each patch on the resources that it selects.
 
 mod compile;
 mod config;

@@ -1,4 +1,4 @@
-//! Patches that are ready to run, and the resources that each is for.
+//! Runs compiled patches on the resources that each selects.
 
 use std::rc::Rc;
 
@@ -9,12 +9,14 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::edit::{Cause, Editor, Function, Rejects};
 use crate::krm::{Identity, ResourceId, Selector};
 
+/// The function that applies a config's patches in order.
 pub struct ApplyPatches {
     pub(super) patches: Vec<Patch>,
-    /// What reading the config found to say.
+    /// The warnings that were found in the config, which are reported when it runs.
     pub(super) warnings: Vec<Diagnostic>,
 }
 
+/// One patch, with the resources that it is for.
 pub(super) struct Patch {
     pub cause: Rc<Cause>,
     pub target: PatchTarget,
@@ -22,8 +24,9 @@ pub(super) struct Patch {
 }
 
 pub(super) enum PatchTarget {
+    /// The resources that a selector takes, less those that `reject` or `matchResources` leaves out.
     Selected(Box<Selector>, Rejects, Option<MatchResources>),
-    /// By the merge patch's own kind and name.
+    /// The one resource that has the merge patch's own kind and name.
     Named(Identity),
 }
 

@@ -9,7 +9,7 @@ use super::table::BY_KIND;
 use crate::krm::{API_VERSION, SHARED_KEYS};
 use crate::schema::SchemaEntry;
 
-/// The kinds that are nothing but configs. A ConfigMap is a resource too.
+/// Returns the kinds that are only ever configs. That leaves out `ConfigMap`, which is a resource too.
 pub fn config_kinds() -> Vec<&'static str> {
     all_kinds().into_iter().filter(|&kind| kind != "ConfigMap").collect()
 }
@@ -18,7 +18,7 @@ fn all_kinds() -> Vec<&'static str> {
     BY_KIND.iter().flat_map(|registration| registration.spec.kinds).map(|(kind, _)| *kind).collect()
 }
 
-/// Of one kind, or of any.
+/// Returns the JSON Schema of one kind, or with `None` one that takes any kind.
 pub fn config_schema(kind: Option<&str>) -> String {
     let mut generator = SchemaSettings::draft07().into_generator();
     let schemas = generator.subschema_for::<Vec<SchemaEntry>>().to_value();
@@ -52,7 +52,7 @@ pub fn config_schema(kind: Option<&str>) -> String {
     format!("{root:#}\n")
 }
 
-/// Widens one schema to all that the reader of configs takes for it.
+/// Widens a schema to every spelling that the config reader takes, such as `yes` for a boolean.
 fn widen_types(schema: &mut Schema) {
     let Some(schema) = schema.as_object_mut() else { return };
     let mut types = match schema.get("type") {
@@ -80,7 +80,7 @@ fn widen_types(schema: &mut Schema) {
     }
 }
 
-/// As kustomize does. The keys that all kinds share have one spelling.
+/// Lets a schema take its keys in any case, as kustomize does. The keys that all kinds share have one spelling.
 fn accept_keys_in_any_case(schema: &mut Map<String, Value>) {
     let Some(Value::Object(properties)) = schema.get("properties") else { return };
     let is_config = properties.contains_key("strict");
@@ -97,7 +97,7 @@ fn accept_keys_in_any_case(schema: &mut Map<String, Value>) {
     }
 }
 
-/// A pattern for one of some words. JSON Schema's have no flag for case.
+/// Returns a pattern that matches the `|`-separated words in any case. JSON Schema's patterns have no flag for that.
 fn any_case(words: &str) -> String {
     let both = |letter: char| match letter.is_ascii_alphabetic() {
         true => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
@@ -106,7 +106,8 @@ fn any_case(words: &str) -> String {
     format!("^({})$", words.chars().map(both).collect::<String>())
 }
 
-/// By `if` and `then`, so that a validator reports the faults of the kind that is meant.
+/// Returns a schema for any kind. It uses `if` and `then`, so that a validator reports only the faults of the kind
+/// that is meant.
 fn any_kind() -> Value {
     let case = |kind| json!({"if": {"properties": {"kind": {"const": kind}}}, "then": {"$ref": format!("#/definitions/{kind}")}});
     let cases: Vec<Value> = all_kinds().into_iter().map(case).collect();

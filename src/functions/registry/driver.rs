@@ -1,4 +1,4 @@
-//! The one place where a function meets stdin, stdout and the exit status.
+//! Runs a function as a process: its flags, the ResourceList on stdin and stdout, and the exit status.
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -10,9 +10,10 @@ use crate::krm::ResourceList;
 use crate::report;
 use crate::system::{print_stderr, print_text, read_stdin};
 
+/// The exit status for wrong arguments.
 pub const USAGE_ERROR: u8 = 2;
 
-/// The whole of a function's binary.
+/// Runs this process as one function's binary.
 pub fn main(spec: FunctionSpec) -> ExitCode {
     let FunctionSpec { name, help, .. } = spec;
     let text = match std::env::args_os().nth(1) {
@@ -29,7 +30,7 @@ pub fn main(spec: FunctionSpec) -> ExitCode {
     exit_code(print_text(&text).map_err(Into::into))
 }
 
-/// Answers the ResourceList on stdin.
+/// Reads a ResourceList on stdin, runs its config, and prints the result.
 pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
     let mut editor = Editor::default();
     let list = match read_environment(&mut editor)

@@ -1,5 +1,7 @@
-//! Every function once: its kinds, its config's schema, its help and how it is made. Dispatch, the
-//! binaries, `inlay schema config` and the hint for an unknown kind all come from that table.
+//! The table of functions, and what runs them: steps, pipelines and the ResourceList driver.
+//!
+//! Each function stands once in the table, with its kinds, its config's schema, its help and its constructor.
+//! Dispatch, the binaries, `inlay schema config` and the hint for an unknown kind all come from there.
 
 mod config_schema;
 mod driver;

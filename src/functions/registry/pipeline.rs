@@ -1,4 +1,4 @@
-//! Several steps in one process: one parse and one write.
+//! The `Pipeline` kind, which runs several configs with one parse and one write.
 
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use crate::edit::{Editor, Function};
 use crate::krm::{Config, Located, Raw, Role};
 use crate::yaml::Shape;
 
-/// Pipelines may name each other, and so themselves.
+/// The deepest nesting of pipelines. It stops one that names itself.
 const MAX_NESTING: usize = 8;
 
 /// Runs several configs in order, each on the result of the one before.
@@ -25,6 +25,7 @@ pub struct PipelineConfig {
     steps: Vec<Raw>,
 }
 
+/// A step that is written as `{path: FILE}`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StepFile {
@@ -69,6 +70,7 @@ impl Pipeline {
     }
 }
 
+/// Returns the step itself as a config, or the configs in the file that it names.
 fn configs_of_step(parent: &Config, location: &ConfigLocation, editor: &mut Editor) -> Result<Vec<Config>> {
     let tree = editor.tree();
     if tree.shape(location.node) != Shape::Map

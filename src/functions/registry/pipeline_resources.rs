@@ -1,5 +1,6 @@
 //! A pipeline's `resources`: plain manifests that are added to the items with their comments.
-//! That makes it a kustomize generator, the one place there where setters see their markers.
+//!
+//! That makes a pipeline a kustomize generator, which is the one place in a build where setters see their markers.
 
 use std::path::Path;
 
@@ -19,8 +20,9 @@ struct Inline {
 }
 
 pub(super) struct PipelineResources {
-    /// Each with the entry that named it.
+    /// The documents to add, each with the entry of `resources` that named it.
     documents: Vec<(ConfigLocation, NodeId)>,
+    /// The identity of the pipeline's own config.
     pipeline: Identity,
 }
 
@@ -74,6 +76,7 @@ impl PipelineResources {
     }
 }
 
+/// Returns the documents of one entry: inline text, a file or a folder.
 fn read_entry(location: &ConfigLocation, config: &Config, editor: &mut Editor) -> Result<Vec<NodeId>> {
     if editor.tree().shape(location.node) == Shape::Map {
         let Inline { inline } = location.parse(editor.tree())?;

@@ -1,4 +1,4 @@
-//! What the registry knows of a function.
+//! The description of a function in the registry, and the choice of one for a config.
 
 use schemars::{Schema, SchemaGenerator};
 
@@ -6,25 +6,27 @@ use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::edit::{Editor, Function};
 use crate::krm::{API_VERSION, Config};
 
-/// The two parts are apart so that a function's own binary links only the first.
+/// A function with the schema of its config. The two are apart so that a function's own binary links no schema code.
 #[derive(Clone, Copy)]
 pub struct Registration {
     pub spec: FunctionSpec,
-    /// The JSON Schema of a kind's own fields.
+    /// Returns the JSON Schema of a kind's own fields.
     pub schema: fn(&str, &mut SchemaGenerator) -> Schema,
 }
 
+/// All that is needed to choose and construct a function.
 #[derive(Clone, Copy)]
 pub struct FunctionSpec {
-    /// Its binary's, and its image's.
+    /// The name of the function's binary and of its image.
     pub name: &'static str,
     pub help: &'static str,
-    /// Each with the apiVersion that it has in the tool that it comes from. A function with no
-    /// kinds takes any config, or none.
+    /// The config kinds, each with its apiVersion in the tool that it comes from. A function with no kinds takes any
+    /// config, or none.
     pub kinds: &'static [(&'static str, &'static str)],
-    /// Under its own name it takes a config of any kind that has `data`, as the catalog's function does.
+    /// Whether the function, when run under its own name, takes a config of any kind that has `data`, as the
+    /// catalog's does.
     pub takes_any_data: bool,
-    /// What its errors begin with, where the catalog's function has such words.
+    /// The words that the catalog's function puts before its errors, if any.
     pub error_prefix: &'static str,
     pub constructor: Constructor,
 }
@@ -36,7 +38,7 @@ pub enum Constructor {
     WithoutConfig(fn() -> Box<dyn Function>),
 }
 
-/// The first of `specs` that takes the config's kind.
+/// Returns the first of `specs` that takes the config's kind.
 pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> Result<(FunctionSpec, &'c Config)> {
     let all = || specs.iter().flat_map(|spec| spec.kinds.iter().map(move |kind| (spec, kind)));
     let kinds = || all().map(|(_, (kind, _))| *kind).collect::<Vec<_>>();

@@ -1,4 +1,4 @@
-//! One config, ready to run.
+//! Constructs a function from its config, and runs it.
 
 use super::FunctionSpec;
 use super::spec::{Constructor, choose};
@@ -8,24 +8,25 @@ use crate::krm::Config;
 use crate::schema::SchemaSources;
 use crate::yaml::{NodeId, steps_in};
 
+/// A function with its config, ready to run.
 pub struct Step {
     spec: FunctionSpec,
     function: Box<dyn Function>,
     config: Option<Config>,
     is_strict: bool,
     pub schemas: SchemaSources,
-    /// The config and the files that it names. Setters in an earlier step may change them.
+    /// The documents of the config and of the files that it names. Setters in an earlier step may change them.
     inputs: Vec<NodeId>,
 }
 
 impl Step {
-    /// By the first of `specs` that takes the config's kind.
+    /// Constructs the first of `specs` that takes the config's kind.
     pub fn new(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
         let error_prefix = if let [only] = specs { only.error_prefix } else { "" };
         Self::read(specs, config, editor).map_err(|error: Diagnostic| error.prefixed(error_prefix))
     }
 
-    /// For a function that a command has made, with no config.
+    /// Wraps a function that a command has constructed without a config.
     pub fn of(spec: FunctionSpec, function: impl Function + 'static, schemas: SchemaSources) -> Self {
         Self { spec, function: Box::new(function), config: None, is_strict: false, schemas, inputs: Vec::new() }
     }
@@ -51,13 +52,14 @@ impl Step {
         };
         let named = editor.resources().sources.named_documents[first_named..].iter().copied();
         let inputs: Vec<NodeId> = named.chain(config.map(|config| config.location.node)).collect();
-        // Many steps may name one large config.
+        // Many steps may name one large config, so reading it and compiling its regexes count as work.
         let tree = editor.tree();
         tree.budget.charge(steps_in(tree.budget.regex_bytes.get().saturating_sub(regex_bytes)))?;
         tree.budget.charge(inputs.iter().map(|&input| tree.parsed_lines(input).len() / 2).sum())?;
         Ok(Self { spec, function, config: config.cloned(), is_strict, schemas, inputs })
     }
 
+    /// Runs the function. If an earlier step has edited its config, it is first constructed again.
     pub fn apply(&self, editor: &mut Editor) -> Result<()> {
         if self.inputs.iter().any(|&input| editor.tree().is_edited(input)) {
             return Self::new(&[self.spec], self.config.as_ref(), editor)?.run(editor);

@@ -1,4 +1,4 @@
-//! The functions.
+//! The table of functions.
 
 use schemars::JsonSchema;
 
@@ -12,7 +12,7 @@ use crate::functions::replacements::{ApplyReplacements, ApplyReplacementsConfig}
 use crate::functions::setters::{ApplySetters, ApplySettersConfig, ConfigMap, CreateSetters, ListSetters};
 use crate::krm::API_VERSION;
 
-/// What `inlay` runs for a config: the first of these that has its kind.
+/// The functions that `inlay` chooses among. A config goes to the first one that has its kind.
 pub const BY_KIND: &[Registration] = &[
     APPLY_SETTERS,
     APPLY_PATCHES,
@@ -144,7 +144,7 @@ pub const SET_IMAGE: Registration = Registration {
     },
 };
 
-/// Among the other functions, a ConfigMap is `apply-setters`'.
+/// `set-image` without its `ConfigMap` kind, which `inlay` gives to `apply-setters`.
 const SET_IMAGE_BY_KIND: Registration = Registration {
     spec: FunctionSpec { kinds: IMAGE_KINDS.split_at(IMAGE_KINDS.len() - 1).0, ..SET_IMAGE.spec },
     ..SET_IMAGE
@@ -164,7 +164,7 @@ const PIPELINE: Registration = Registration {
     schema: |_, schemas| PipelineConfig::json_schema(schemas),
 };
 
-/// What one of our images runs, by the last part of its name.
+/// Returns the functions that one of Inlay's images runs. `name` is the last part of the image's name.
 pub fn specs_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
     if name == PIPELINE.spec.name {
         return Some(specs());
@@ -173,7 +173,7 @@ pub fn specs_of_image(name: &str) -> Option<Vec<FunctionSpec>> {
     all.find(|registration| registration.spec.name == name).map(|registration| vec![registration.spec])
 }
 
-/// Those of [`BY_KIND`].
+/// Returns the functions of [`BY_KIND`], without their schemas.
 pub fn specs() -> Vec<FunctionSpec> {
     BY_KIND.iter().map(|registration| registration.spec).collect()
 }

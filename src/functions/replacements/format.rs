@@ -1,13 +1,14 @@
-//! A replacement's `format`: text in which `${NAME}` stands for a source.
+//! Parses a replacement's `format`: text in which `${NAME}` stands for a source.
 
 use crate::diagnostic::{ConfigLocation, Result, did_you_mean};
 
 pub(super) enum FormatPiece {
     Text(String),
-    /// A position among the names.
+    /// A source, by its index among the names.
     Source(usize),
 }
 
+/// Splits a format into text and sources. Each `${NAME}` must be among `names`.
 pub(super) fn parse(format: &str, names: &[&str], location: &ConfigLocation) -> Result<Vec<FormatPiece>> {
     const ESCAPE: &str = "write `$${` for a `${` that is to stay";
     let (mut pieces, mut rest) = (Vec::new(), format);

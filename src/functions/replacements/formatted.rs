@@ -1,4 +1,4 @@
-//! One value from several sources.
+//! Builds one text from a replacement's `sources` and its `format`.
 
 use std::collections::BTreeMap;
 
@@ -14,6 +14,7 @@ pub(super) struct FormattedSource {
     sources: Vec<(ConfigLocation, FieldSource)>,
     pieces: Vec<FormatPiece>,
     cause: Cause,
+    /// One warning for each source that the format does not use.
     warnings: Vec<Diagnostic>,
 }
 
@@ -48,7 +49,7 @@ impl FormattedSource {
         Ok(Self { sources: sources.collect::<Result<_>>()?, pieces, cause, warnings })
     }
 
-    /// None if a source is optional and is not there.
+    /// Returns the formatted text, or none if an optional source is missing.
     pub fn copy(&self, editor: &mut Editor) -> Result<Option<CopiedValue>> {
         self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
         let (mut texts, mut sensitivity) = (Vec::new(), Sensitivity::default());

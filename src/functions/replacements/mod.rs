@@ -21,6 +21,7 @@ use target::ReplacementTarget;
 
 pub use config::ApplyReplacementsConfig;
 
+/// The function that applies a config's replacements in order.
 pub struct ApplyReplacements {
     replacements: Vec<Replacement>,
 }
@@ -30,6 +31,7 @@ struct Replacement {
     targets: Box<[ReplacementTarget]>,
 }
 
+/// Where a replacement's value comes from: `sourceValue`, `source`, or `sources` with `format`.
 enum ValueSource {
     Literal(Value),
     Field(Box<FieldSource>),
@@ -37,7 +39,7 @@ enum ValueSource {
 }
 
 impl ValueSource {
-    /// None if a source is optional and is not there.
+    /// Returns the value, or none if an optional source is missing.
     fn read(&self, editor: &mut Editor) -> Result<Option<CopiedValue>> {
         match self {
             Self::Literal(value) => {
@@ -86,7 +88,7 @@ impl Function for ApplyReplacements {
     }
 }
 
-/// A file holds one replacement, or a list of them.
+/// Reads the file that an entry's `path` names, which holds one replacement or a list of them.
 fn read_file(config: &Config, editor: &mut Editor, path: &str, replacements: &mut Vec<Replacement>) -> Result<()> {
     let roots = editor.workspace().support_file(&config.folder, path, Role::Data)?;
     if roots.is_empty() {

@@ -1,4 +1,4 @@
-//! The part of a field's text that a source reads or a target changes.
+//! The options of a source or a target, and the parts of a field's text that they select.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -13,14 +13,18 @@ use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, plural};
 use crate::go::Regexp;
 use crate::yaml::{Tree, steps_in};
 
+/// The part of the text between the prefix and the suffix that is read or written.
 #[derive(Default)]
 enum TextPart {
     #[default]
     Whole,
+    /// The part at an index, once the text is split at a delimiter.
     Delimited(String, i64),
+    /// The first group of a pattern, or else its whole match.
     Matched(Regexp),
 }
 
+/// The checked `options` of a source or a target.
 #[derive(Default)]
 pub(super) struct FieldOptions {
     prefix: String,
@@ -82,16 +86,17 @@ impl FieldOptions {
         self.is_base64 || self.is_partial() || self.join.is_some()
     }
 
+    /// Whether only a part of the text is read or written.
     fn is_partial(&self) -> bool {
         self.is_selective() || !matches!(self.part, TextPart::Whole)
     }
 
-    /// Whether some texts are passed over.
+    /// Whether the options skip texts that lack a prefix, a suffix or a match.
     pub fn is_selective(&self) -> bool {
         !self.prefix.is_empty() || !self.suffix.is_empty() || matches!(self.part, TextPart::Matched(_))
     }
 
-    /// What a text must have, as in `the prefix "--v="`.
+    /// Says what a text must have to be selected, as in `the prefix "--v="`.
     pub fn describe(&self) -> String {
         let pattern = if let TextPart::Matched(regex) = &self.part { regex.as_str() } else { "" };
         let needs =
@@ -119,11 +124,12 @@ impl FieldOptions {
         if self.is_base64 { STANDARD.encode(text) } else { text }
     }
 
+    /// Returns the text between the prefix and the suffix, if it has both.
     fn strip_affixes<'t>(&self, text: &'t str) -> Option<&'t str> {
         text.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)
     }
 
-    /// Whether `prefix` and `suffix` are about the lines of this text, before they are about all of it.
+    /// Whether the prefix and the suffix are first looked for in each line of this text.
     fn applies_per_line(&self, text: &str) -> bool {
         let delimiter = if let TextPart::Delimited(delimiter, _) = &self.part { delimiter.as_str() } else { "" };
         !(self.prefix.is_empty() && self.suffix.is_empty())
@@ -131,7 +137,7 @@ impl FieldOptions {
             && ![&self.prefix, &self.suffix, delimiter].iter().any(|given| given.contains('\n'))
     }
 
-    /// What lies between the prefix and the suffix: in each line that has them, or else in the whole text.
+    /// Returns the ranges between the prefix and the suffix: in each line that has them, or else in the whole text.
     fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
         let span = |start: usize, affixed: &str| {
             let (start, inner) = (start + self.prefix.len(), self.strip_affixes(affixed)?);
@@ -150,7 +156,8 @@ impl FieldOptions {
         spans
     }
 
-    /// Whether no framed line has the delimiter, but the whole text has the part, within one line.
+    /// Whether none of `lines` has the delimiter, while splitting the whole text gives a part that lies within one
+    /// line.
     fn has_part_only_as_a_whole(&self, text: &str, lines: &[Range<usize>]) -> bool {
         let TextPart::Delimited(delimiter, index) = &self.part else { return false };
         let part = usize::try_from(*index).ok().and_then(|index| self.strip_affixes(text)?.split(delimiter).nth(index));
@@ -166,7 +173,7 @@ impl FieldOptions {
         })
     }
 
-    /// A source's parts of `text`: one, or one for each line that counts.
+    /// Returns the parts of `text` that a source reads: one, or one for each selected line.
     pub fn extract(&self, tree: &Tree, text: &str) -> Result<Vec<String>> {
         let text = self.decode(text)?;
         self.charge_search(tree, &text)?;
@@ -200,7 +207,7 @@ impl FieldOptions {
         })
     }
 
-    /// `old` with `value` in the place of a target's parts; none if the text is passed over.
+    /// Returns `old` with `value` in place of each selected part, or none if the options select nothing in it.
     pub fn splice(&self, tree: &Tree, old: &str, value: &str) -> Result<Option<String>> {
         if !self.is_partial() {
             return Ok(Some(self.encode(value.into())));
@@ -224,7 +231,7 @@ impl FieldOptions {
         Ok(copied.map(|copied| self.encode(new + &old[copied..])))
     }
 
-    /// The text for a target that is made, from the `initial_text` that its path gives it.
+    /// Returns the text of a target that is created. `initial_text` is what its path gives it, as `[=text]` does.
     pub fn new_text(&self, initial_text: &str, value: &str) -> String {
         self.encode(
             [&self.prefix, &*self.in_place_of(self.strip_affixes(initial_text).unwrap_or(""), value), &self.suffix]
@@ -232,7 +239,7 @@ impl FieldOptions {
         )
     }
 
-    /// `old` with one more line; none unless it is a text of lines.
+    /// Returns `old` with one more line that holds `value`, or none if the options do not apply per line.
     pub fn with_new_line(&self, old: &str, value: &str) -> Result<Option<String>> {
         let old = self.decode(old)?;
         let line_break = if old.contains("\r\n") { "\r\n" } else { "\n" };
@@ -241,6 +248,8 @@ impl FieldOptions {
         Ok(self.applies_per_line(&old).then(|| self.encode(new())))
     }
 
+    /// Returns `inner` with `value` as its delimited part. An index out of range prepends or appends, as in
+    /// kustomize.
     fn in_place_of<'v>(&self, inner: &str, value: &'v str) -> Cow<'v, str> {
         let TextPart::Delimited(delimiter, index) = &self.part else { return value.into() };
         let mut parts: Vec<&str> = inner.split(delimiter).collect();
@@ -253,7 +262,7 @@ impl FieldOptions {
     }
 }
 
-/// The first group, or else the whole match.
+/// Returns the number of the capture that counts: the first group, or else the whole match.
 fn group(regex: &Regex) -> usize {
     usize::from(regex.captures_len() > 1)
 }

@@ -1,4 +1,4 @@
-//! Where a replacement's value comes from.
+//! Reads a replacement's value from one field of one resource.
 
 use std::rc::Rc;
 
@@ -9,6 +9,7 @@ use crate::edit::{Cause, Editor, Field, IfMissing, MissReason, Query, Sensitivit
 use crate::krm::{Matching, ResourceId, Resources, Segment, Selector, SelectorConfig};
 use crate::yaml::{Error, NodeId, Shape, Tree, Value};
 
+/// A replacement's `source`, or one of its `sources`.
 pub(super) struct FieldSource {
     cause: Rc<Cause>,
     selector: Selector,
@@ -16,23 +17,25 @@ pub(super) struct FieldSource {
     options: FieldOptions,
 }
 
+/// A value that was read, with its resource and whether it is secret.
 pub(super) struct SourceValue {
     pub value: Value,
     pub sensitivity: Sensitivity,
     resource: ResourceId,
 }
 
-/// A value on its way to the targets.
+/// A value to write to the targets, with the cause that the journal records for it.
 pub(super) struct CopiedValue {
     pub value: Value,
     pub cause: Cause,
 }
 
-/// Empty text stands for `metadata.name`.
+/// Parses a `fieldPath`. An empty one stands for `metadata.name`.
 pub(super) fn query(text: &str, location: &ConfigLocation) -> Result<Query> {
     Query::field_path(if text.is_empty() { "metadata.name" } else { text }).map_err(|error| error.caused_by(location))
 }
 
+/// Reads a `sourceValue`.
 pub(super) fn literal(tree: &Tree, location: &ConfigLocation) -> Result<Value> {
     Ok(unstyled(tree.value(location.node).map_err(|error| location.error(error.to_string()))?))
 }
@@ -81,7 +84,7 @@ impl FieldSource {
         }))
     }
 
-    /// None if the source is optional and is not there.
+    /// Returns the value, or none if the source is optional and missing.
     pub fn read(&self, editor: &mut Editor) -> Result<Option<SourceValue>> {
         let _span = editor.enter_cause(&self.cause);
         match self.look_up(editor).map_err(|error| editor.blame(error))? {
@@ -94,7 +97,7 @@ impl FieldSource {
         }
     }
 
-    /// The inner error says what is absent, which `optional` forgives.
+    /// Finds and reads the value. The inner error says what is missing, which `optional` excuses.
     fn look_up(&self, editor: &mut Editor) -> Result<Result<SourceValue>> {
         let resource = match editor.select_to_read(&self.selector)?[..] {
             [id] => id,
@@ -151,7 +154,7 @@ impl FieldSource {
         Ok(Ok(SourceValue { value: Value::string(&text), sensitivity, resource }))
     }
 
-    /// Where `[key=value]` matches several items, nothing says which of them counts.
+    /// Fails if `[key=value]` matches several items that differ, since nothing says which of them counts.
     fn ensure_matches_agree(&self, editor: &Editor, fields: &[Field], misses: usize) -> Result<()> {
         let Some((first, others)) = fields.split_first().filter(|_| fields.len() + misses > 1) else { return Ok(()) };
         let (tree, node) = (editor.tree(), editor.node(first).ok_or(Error::NoSuchPath)?);
@@ -165,7 +168,7 @@ impl FieldSource {
             .locate(Diagnostic::new(Code::AmbiguousField, message).hint("use an index to say which is meant"), first))
     }
 
-    /// Adds the parts of a field's texts that the options name.
+    /// Adds to `parts` what the options select in a field's text, or in each of its items.
     fn extract(&self, editor: &Editor, field: &Field, parts: &mut Vec<String>) -> Result<Sensitivity> {
         let (node, (_, sensitivity)) = (editor.node(field).ok_or(Error::NoSuchPath)?, editor.copy(field)?);
         for (_, text) in texts_in(editor.tree(), node)? {
@@ -184,14 +187,14 @@ impl FieldSource {
     }
 }
 
-/// A scalar goes without its comment, which may be a marker.
+/// Drops a value's style, and a scalar's comment, which may be a setter's marker.
 fn unstyled(value: Value) -> Value {
     let mut value = value.as_scalar().cloned().map_or(value, Value::from);
     value.forget_style();
     value
 }
 
-/// A scalar's text, or each of a list's with its index. Null is the empty text.
+/// Returns a scalar's text, or the text of each item of a list with its index. Null is the empty text.
 pub(super) fn texts_in(tree: &Tree, node: NodeId) -> Result<Vec<(Option<usize>, String)>> {
     let text = |node| match tree.text(node) {
         Some(_) if tree.is_null(node) => Ok(String::new()),

@@ -1,4 +1,4 @@
-//! Where a replacement's value goes.
+//! Finds the fields that a replacement writes to.
 
 use std::rc::Rc;
 
@@ -11,6 +11,7 @@ use crate::edit::{Editor, Exclusion, IfMissing, Query, Rejects, TypoCheck};
 use crate::krm::{Matching, ResourceId, Selector};
 use crate::yaml::{Tree, Value};
 
+/// One entry of a replacement's `targets`.
 pub(super) struct ReplacementTarget {
     location: ConfigLocation,
     select: Selector,
@@ -42,6 +43,7 @@ impl ReplacementTarget {
         })
     }
 
+    /// Writes the value to each of the paths in each selected resource.
     pub fn write(&self, editor: &mut Editor, copied: &CopiedValue) -> Result<()> {
         let _span =
             editor.enter_cause(&Rc::new(copied.cause.at(self.location.clone()).with_exclusion(Exclusion::Reject)));
@@ -79,7 +81,8 @@ impl ReplacementTarget {
         first_miss.filter(|_| !has_hit).map_or(Ok(()), |miss| Err(miss.prefixed(&lead)))
     }
 
-    /// The inner error is a miss, with its reason if that is wanted.
+    /// Writes the value at one path of one resource. The inner error is a miss, which is explained only if
+    /// `wants_reason`.
     fn write_at(
         &self,
         editor: &mut Editor,

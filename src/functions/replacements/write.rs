@@ -7,7 +7,14 @@ use crate::edit::{Editor, Field};
 use crate::schema::{TypeSource, ValueKind, discards_other_shape};
 use crate::yaml::{Path, ScalarKind, Shape, Step, Value};
 
-/// Tells whether the field has text of the kind that the options ask for.
+/// Writes the value, and returns whether the field has text that the options select.
+///
+/// With the value `db` and the option `prefix: --host=`:
+///
+/// ```yaml
+/// args: [--host=old, -v] # before
+/// args: [--host=db, -v]  # after
+/// ```
 pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: &FieldOptions) -> Result<bool> {
     if options.if_absent
         && !options.is_selective()
@@ -85,7 +92,7 @@ fn ensure_same_shape(editor: &mut Editor, field: &Field, value: &Value) -> Resul
         .hint(format!("check both paths; if that is meant, {override_hint}")))
 }
 
-/// Writes text where there is none, as a list of one where the schema asks for that.
+/// Writes text into a missing or empty field, as a list of one item where the schema asks for a list.
 fn create(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
     match (editor.kind(field)?, field.path.last()) {
         (Some(ValueKind::List), _) => {
@@ -104,6 +111,7 @@ fn create(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
     set_text(editor, field, text, ScalarKind::String)
 }
 
+/// Writes text with the type that the field calls for. `source` is the type that the text had in its source.
 fn set_text(editor: &mut Editor, field: &Field, text: &str, source: ScalarKind) -> Result<()> {
     let is_list = editor.kind(field)? == Some(ValueKind::List);
     let hint = match is_list {

@@ -1,4 +1,4 @@
-//! Variables and Go templates for parametric patches, as in Cluster API's ClusterClass.
+//! The variables of parametric patches and declared setters, as in Cluster API's ClusterClass.
 //!
 //! No message holds a variable's value, because the value may be bound for a Secret.
 

@@ -3,12 +3,14 @@
 use crate::diagnostic::inline_suggestion;
 use crate::yaml::Value;
 
+/// One step of a [`VariablePath`] after the variable's name.
 #[derive(Clone, Debug, PartialEq)]
 pub enum VariableStep {
     Key(String),
     Index(usize),
 }
 
+/// The name of a variable, and the steps to a part of its value.
 #[derive(Clone, Debug)]
 pub struct VariablePath {
     variable: String,
@@ -48,7 +50,7 @@ impl VariablePath {
         &self.steps
     }
 
-    /// Goes from the variable's value to the part that is addressed.
+    /// Returns the addressed part of the variable's value. `where_to_set` goes into the error.
     pub(super) fn resolve_in<'v>(&self, mut value: &'v Value, where_to_set: &str) -> Result<&'v Value, String> {
         let mut prefix = self.variable.clone();
         for step in &self.steps {

@@ -1,5 +1,5 @@
-//! Finds undeclared names that are likely typos of declared ones. Such a value would be passed over,
-//! and the default written in its place.
+//! Finds undeclared names that are likely typos of declared ones. Such a value would be ignored, and the default
+//! written in its place.
 
 use crate::diagnostic::{MAX_CANDIDATES, nearest};
 use crate::yaml::Value;
@@ -8,19 +8,20 @@ use crate::yaml::Value;
 #[derive(Debug)]
 pub struct Typo {
     pub name: String,
-    /// The error, if nothing uses the name.
+    /// The error to report if nothing uses the name.
     pub message: String,
 }
 
-/// The declared name that `typed` is a misspelling of. This decides whether a run fails, so it is
-/// stricter than a suggestion: `port` is no typo of `host`.
+/// Returns the declared name that `typed` is a misspelling of. This decides whether a run fails, so it is stricter
+/// than a suggestion: `port` is no typo of `host`.
 pub fn intended_name<T: AsRef<str>>(typed: &str, declared: impl IntoIterator<Item = T>) -> Option<T> {
     let near = nearest(typed, declared.into_iter().take(MAX_CANDIDATES))?;
     let distance = strsim::osa_distance(&typed.to_lowercase(), &near.as_ref().to_lowercase());
     (distance <= 1 + typed.len() / 6).then_some(near)
 }
 
-/// The misspelt properties of `value` at any depth, by its `openAPIV3Schema`. `place` names the value.
+/// Returns the misspelt properties of `value` at any depth, by its `openAPIV3Schema`. Messages call the value
+/// `place`.
 pub fn misspelt_properties(schema: &Value, value: &Value, place: &str) -> Vec<Typo> {
     let mut typos = Vec::new();
     collect(schema, value, place, &mut typos);

@@ -1,4 +1,4 @@
-//! The limits of one rendering, and what it has used of them.
+//! The state of one rendering: its dialect, its remarks, and what it has used of its limits.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -12,24 +12,26 @@ use crate::go::regexp::{MAX_COMPILED, Regexp};
 use crate::yaml::{MAX_DEPTH, SharedCounter};
 
 const MAX_STEPS: usize = 1_000_000;
-/// The most bytes that are read or made, all told.
+/// The most bytes that one rendering reads or makes.
 const MAX_DATA: usize = 64 << 20;
 /// The most bytes in the output, or in any string on the way. Kubernetes stores no object that large.
 const MAX_TEXT: usize = 4 << 20;
 /// The compiled size within which most patterns fit.
 const SMALL_PATTERN: usize = 32 << 10;
-/// The bytes of a mapping with few entries.
+/// The bytes that a mapping with few entries takes.
 const MAP_COST: usize = 640;
+/// The bytes that each entry of a mapping takes, beside its key.
 pub const ENTRY_COST: usize = 96;
-/// Real templates take far fewer steps. Only those past this count against the limit of the run.
+/// The steps of one rendering that do not count against the limit of the run. Real templates take far fewer.
 const ORDINARY_STEPS: usize = 2_000;
 const MAX_RUN_STEPS: usize = 20_000_000;
 /// Handling this many bytes takes about as long as a step.
 const BYTES_IN_STEP: usize = 64;
 
+/// A pattern that this rendering has compiled.
 pub struct CachedRegexp {
     pub regex: Regexp,
-    /// What searching one byte counts as.
+    /// The bytes of data that searching one byte of text counts as.
     pub weight: usize,
 }
 
@@ -83,6 +85,7 @@ impl Context {
         }
     }
 
+    /// Counts one step of evaluation.
     pub fn step(&self) -> Result<()> {
         self.steps.set(self.steps.get() + 1);
         if self.steps.get() > MAX_STEPS {
@@ -94,6 +97,7 @@ impl Context {
         Ok(())
     }
 
+    /// Counts bytes that are read or made.
     pub fn spend(&self, bytes: usize) -> Result<()> {
         self.data.set(self.data.get().saturating_add(bytes));
         if self.data.get() > MAX_DATA {
@@ -113,6 +117,7 @@ impl Context {
         self.spend(size_of::<Datum>() + datum.text_len())
     }
 
+    /// Appends text, within the limits.
     pub fn push(&self, out: &mut String, text: &str) -> Result<()> {
         check_text(out.len() + text.len())?;
         self.spend(text.len())?;
@@ -126,7 +131,7 @@ impl Context {
         Ok(Datum::Text(text.into()))
     }
 
-    /// Pays item by item, so that a huge iterator fails early.
+    /// Makes a list. Each item is counted as it comes, so that a huge iterator fails early.
     pub fn list(&self, items: impl IntoIterator<Item = Result<Datum>>) -> Result<Datum> {
         self.spend(2 * size_of::<Datum>())?;
         let paid = items.into_iter().map(|item| self.spend(size_of::<Datum>()).and(item));
@@ -171,6 +176,7 @@ impl Drop for Context {
     }
 }
 
+/// Fails if a string of that many bytes would be too long.
 pub fn check_text(bytes: usize) -> Result<()> {
     if bytes > MAX_TEXT {
         return Err(format!(

@@ -1,4 +1,4 @@
-//! A value as a template sees it.
+//! The values that a template works on.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -9,16 +9,17 @@ use crate::go::semver::Version;
 use crate::yaml::{Data, Scalar, ScalarKind, Value};
 
 pub type Entries = BTreeMap<Rc<str>, Datum>;
-/// Shared, because sprig's `set` and `merge` change a mapping for all who hold it.
+/// A mapping. It is shared, because sprig's `set` and `merge` change it for all who hold it.
 pub type Map = Rc<RefCell<Entries>>;
 
+/// A value as a template sees it.
 #[derive(Clone)]
 pub enum Datum {
-    /// Acts as Go's nil until it would be printed.
+    /// The result of a failed lookup. It acts as Go's nil until it would be printed.
     Missing(Rc<MissingValue>),
     Null,
     Bool(bool),
-    /// With its spelling, so that `1.10` is printed as `1.10`.
+    /// A number with its spelling, so that `1.10` is printed as `1.10`.
     Number(Scalar),
     Text(Rc<str>),
     List(Rc<List>),
@@ -28,14 +29,15 @@ pub enum Datum {
 
 pub struct List {
     pub items: Vec<Datum>,
-    /// The list is Go's nil slice, which is empty but is written as `null` in JSON and YAML.
+    /// Whether this is Go's nil slice, which is empty but is written as `null` in JSON and YAML.
     pub is_nil_slice: bool,
-    /// The levels of lists directly within lists, which dropping recurses through.
+    /// How deeply lists are nested directly in this one. It is bounded, because dropping a list recurses that far.
     depth: usize,
 }
 
+/// What an error needs to say about a failed lookup.
 pub struct MissingValue {
-    /// As the template has it.
+    /// The expression that found nothing, as the template spells it.
     pub expression: String,
     /// The field that was asked for, and the mapping that lacks it.
     pub lookup: Option<(String, Map)>,
@@ -59,7 +61,7 @@ impl Datum {
         }
     }
 
-    /// As Go reads JSON: every number is a float.
+    /// Returns a copy in which every number is a float, as when Go reads JSON.
     pub fn with_floats(&self) -> Self {
         match self {
             Self::Number(number) => Self::float(number.as_float().unwrap_or(f64::NAN)).unwrap_or(Self::Null),
@@ -92,12 +94,13 @@ impl Datum {
         Self::List(Rc::new(List { items: Vec::new(), is_nil_slice: true, depth: 1 }))
     }
 
-    /// The list, or the nil slice if it is empty, as when Go appends nothing to a slice that it only declared.
+    /// Returns the list, or the nil slice if it is empty, as when Go appends nothing to a slice that it only
+    /// declared.
     pub fn or_nil_slice(self) -> Self {
         if self.is_true() { self } else { Self::nil_slice() }
     }
 
-    /// What a function gives when it finds nothing. The caller fills in the expression.
+    /// Returns the missing value of a function that finds nothing. The evaluator fills in the expression.
     pub fn nothing() -> Self {
         Self::Missing(Rc::new(MissingValue { expression: String::new(), lookup: None }))
     }
@@ -106,7 +109,7 @@ impl Datum {
         if let Self::List(list) = self { list.depth } else { 0 }
     }
 
-    /// The bytes that reading a scalar goes through.
+    /// Returns the length of a scalar's text, which is what reading it costs.
     pub fn text_len(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
@@ -145,7 +148,7 @@ impl Datum {
         }
     }
 
-    /// The error for finding this value where `wanted` is needed.
+    /// Returns the error for finding this value where `wanted` is needed.
     pub fn type_error(&self, wanted: &str) -> String {
         match self {
             Self::Missing(miss) => {

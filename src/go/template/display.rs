@@ -1,16 +1,16 @@
-//! Expressions spelled out again, for messages. They hold the template's own text and no value.
+//! Spells out parts of a template for messages. The results hold the template's own text, and never a value.
 
 use gotmpl::parse::{CommandNode, Expr, Number, PipeNode, SmolStr};
 
 const MAX_CHARACTERS: usize = 200;
 
-/// The pipeline that some commands make.
+/// Spells out a pipeline.
 pub fn commands(commands: &[CommandNode]) -> String {
     let command = |command: &CommandNode| command.args.iter().map(expression).collect::<Vec<_>>().join(" ");
     commands.iter().map(command).collect::<Vec<_>>().join(" | ")
 }
 
-/// Where a fault is: the start of its message.
+/// Returns the start of an error message: the line and the pipeline where the error is.
 pub fn place(pipe: &PipeNode) -> String {
     let mut text = commands(&pipe.commands);
     if let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS) {

@@ -18,6 +18,7 @@ pub fn run(program: &Program, dot: &Datum, context: &Context) -> Result<String> 
     Ok(run.out)
 }
 
+/// Whether a `break` or a `continue` has ended a block early.
 #[derive(PartialEq)]
 enum Flow {
     Next,
@@ -25,6 +26,7 @@ enum Flow {
     Continue,
 }
 
+/// Walks a template's tree, and collects its output.
 struct Evaluator<'p> {
     program: &'p Program,
     context: &'p Context,
@@ -33,6 +35,7 @@ struct Evaluator<'p> {
     out: String,
 }
 
+/// Puts the line and the pipeline before an error.
 fn located<T>(pipe: &PipeNode, result: Result<T>) -> Result<T> {
     result.map_err(|reason| format!("{}: {reason}", display::place(pipe)))
 }
@@ -115,7 +118,7 @@ impl<'p> Evaluator<'p> {
         Ok(Flow::Next)
     }
 
-    /// The keys and items of a range.
+    /// Returns the keys and items that a `range` goes over.
     fn iterations<'d>(
         &self,
         over: &'d Datum,
@@ -126,7 +129,7 @@ impl<'p> Evaluator<'p> {
             Datum::Missing(_) | Datum::Null => Box::new(std::iter::empty()),
             Datum::List(list) => Box::new((0u64..).map(Datum::int).zip(list.items.iter().cloned())),
             Datum::Map(map) => {
-                // A copy, because the body may change the mapping.
+                // The entries are copied, because the body may change the mapping.
                 self.context.spend(map.borrow().len() * ENTRY_COST)?;
                 Box::new(map.borrow().clone().into_iter().map(|(key, value)| (Datum::Text(key), value)))
             }
@@ -154,7 +157,7 @@ impl<'p> Evaluator<'p> {
         found.map(|(_, value)| value).ok_or_else(|| format!("`{name}` is not declared"))
     }
 
-    /// The value of an action's whole pipeline, which also goes to the variables that it names.
+    /// Evaluates an action's whole pipeline, and gives its value to the variables that it declares or assigns.
     fn evaluate(&mut self, pipe: &'p PipeNode, dot: &Datum) -> Result<Datum> {
         let value = located(pipe, self.pipeline(pipe, dot))?;
         for name in &pipe.decl {
@@ -205,7 +208,7 @@ impl<'p> Evaluator<'p> {
         }
     }
 
-    /// Only versions have methods that take arguments.
+    /// Calls a method with arguments. Only versions have such methods.
     fn method(&mut self, head: &Expr, arguments: &[Datum], dot: &Datum) -> Result<Datum> {
         let (start, fields) = self.start_and_fields(head, dot)?;
         if let Some((method, fields)) = fields.split_last()
@@ -222,6 +225,7 @@ impl<'p> Evaluator<'p> {
         self.read_fields(start, fields, expr)
     }
 
+    /// Splits an expression into the value that it starts from and the fields to read in that.
     fn start_and_fields<'e>(&mut self, expr: &'e Expr, dot: &Datum) -> Result<(Datum, &'e [SmolStr])> {
         let value = match expr {
             Expr::Field(_, fields) => return Ok((dot.clone(), fields)),

@@ -1,4 +1,4 @@
-//! The methods of the value that `semver` gives.
+//! The methods of the version that the function `semver` returns.
 
 use semver::{BuildMetadata, Prerelease};
 
@@ -42,6 +42,7 @@ impl Version {
         Ok(Datum::Version(Self { original: parts.to_string(), parts, is_derived: true }.into()))
     }
 
+    /// Returns the version, unless a method made it: Go has no pointer to such a one.
     fn parsed(&self) -> Result<&Self> {
         if self.is_derived {
             return Err("a version that a method gave cannot be compared and has no `Original`; \

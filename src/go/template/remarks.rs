@@ -1,26 +1,28 @@
-//! What a rendering under Cluster API's rules has to say besides its text.
+//! The observations that a rendering for Cluster API returns beside its text.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-/// Nobody reads more than these of one rendering.
+/// The most remarks that one rendering keeps.
 const MAX_REMARKS: usize = 16;
 
 /// Text that stands in for what only a live cluster knows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placeholder {
-    /// Such as `builtin.cluster.uid`.
+    /// The variable that it stands for, such as `builtin.cluster.uid`.
     pub path: String,
     pub text: String,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Remark {
-    /// Go carried on with a value that nobody means, such as `<no value>`.
+    /// Go went on with a value that nobody means, such as `<no value>`.
     Tolerated(String),
+    /// The template read a placeholder, so its output will differ in a live cluster.
     ReadPlaceholder(Placeholder),
 }
 
+/// Collects the distinct remarks of one rendering.
 pub struct Remarks {
     placeholders: Rc<[Placeholder]>,
     made: RefCell<Vec<Remark>>,

@@ -10,14 +10,17 @@ use super::{Result, display};
 use crate::diagnostic::inline_suggestion;
 
 const MAX_SOURCE: usize = 1 << 20;
-/// The parser recurses for each `else if`, outside its own limit on nesting.
+/// The most `else if`s in a template. The parser recurses for each, outside its own limit on nesting.
 const MAX_ELSE_IFS: usize = 200;
 const MAX_VARIABLES: usize = 1000;
 
+/// A parsed template whose names all exist.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub body: ListNode,
+    /// The templates that `define` and `block` declare.
     pub defined: FxHashMap<SmolStr, ListNode>,
+    /// Whether it calls a function such as `set`, and so needs its own copy of the variables.
     pub changes_maps: bool,
     pub find: FunctionLookup,
 }
@@ -56,7 +59,7 @@ fn check_size(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// What follows `{{`, from its first word on.
+/// Returns the text after `{{` from its first word on.
 fn keyword_of(action: &str) -> &str {
     action.trim_start_matches('-').trim_start()
 }
@@ -79,6 +82,7 @@ fn is_dash_in_name(text: &str, line: usize, column: usize) -> bool {
     line.chars().take(column).skip(column.saturating_sub(2)).any(|c| c == '-')
 }
 
+/// Whether each block of a template has its `end`.
 enum Ending {
     Balanced,
     /// A block that starts on this line has no `end`.
@@ -87,7 +91,7 @@ enum Ending {
     Stray,
 }
 
-/// `gotmpl` accepts a missing `end`, and drops all that follows a stray one.
+/// Checks that blocks and `end`s pair up. `gotmpl` accepts a missing `end`, and drops all that follows a stray one.
 fn check_ends(text: &str) -> Result<()> {
     match ending(text)? {
         Ending::Balanced => Ok(()),
@@ -104,7 +108,7 @@ fn check_ends(text: &str) -> Result<()> {
     }
 }
 
-/// Appends a marker, and sees where in the tree it lands.
+/// Finds how a template ends, by appending a marker and seeing where in the tree it lands.
 fn ending(text: &str) -> Result<Ending> {
     const MARKER: &str = "$the_end_of_the_template";
     fn ends_with_marker(list: &ListNode) -> bool {
@@ -129,6 +133,7 @@ fn ending(text: &str) -> Result<Ending> {
 struct NameChecker<'p> {
     defined: &'p FxHashMap<SmolStr, ListNode>,
     variables: Vec<&'p str>,
+    /// How many `range` blocks are open.
     ranges: usize,
     changes_maps: bool,
     find: FunctionLookup,

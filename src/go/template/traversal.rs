@@ -1,4 +1,4 @@
-//! What goes through the whole of a value, and so must pay for it.
+//! Prints, copies and compares whole values, counting each part against the limits.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use super::context::{Context, check_depth};
 use super::{Datum, Dialect, Result};
 use crate::yaml::ScalarKind;
 
-/// Go prints a million as `1e+06`.
+/// Formats a float as Go does, which prints a million as `1e+06`.
 fn go_float(float: f64) -> String {
     let scientific = format!("{float:e}");
     match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {

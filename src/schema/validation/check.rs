@@ -1,4 +1,5 @@
-//! Checks a value against its schema. Messages start with the place, and quote only the schema.
+//! Checks a value against its schema. A message starts with the name of the offending part, and quotes only the
+//! schema.
 
 use std::cmp::Ordering;
 
@@ -62,6 +63,7 @@ impl Validator {
         self.properties.contains_key(name) || branches.any(|branch| branch.lists(name))
     }
 
+    /// Checks `allOf`, `anyOf`, `oneOf` and `not`.
     fn check_branches(&self, value: &Value, place: &str) -> Result<(), Violation> {
         self.all_of.iter().try_for_each(|branch| branch.check(value, place, None))?;
         for (keyword, branches) in [("anyOf", &self.any_of), ("oneOf", &self.one_of)] {
@@ -91,6 +93,7 @@ impl Validator {
         Ok(())
     }
 
+    /// Checks the rules that do not look into items or properties. The error continues a sentence about the value.
     fn check_own_rules(&self, value: &Value) -> Result<(), String> {
         self.check_type(value)?;
         if let Some(allowed) = self.allowed.as_ref().filter(|allowed| !allowed.contains(value)) {

@@ -1,4 +1,4 @@
-//! Defaulting, by the rules of Kubernetes' custom resources.
+//! Fills in defaults, by the rules of Kubernetes' custom resources.
 
 use rustc_hash::FxHashSet;
 
@@ -6,7 +6,7 @@ use super::{ValidationBudget, Validator};
 use crate::yaml::{Data, Scalar, Value};
 
 impl Validator {
-    /// The value that stands for `given`, if any does.
+    /// Returns the given value with its parts' defaults, or the schema's own default if none is given.
     pub fn with_defaults(&self, given: Option<Value>, budget: &mut ValidationBudget) -> Result<Option<Value>, String> {
         match given.filter(|value| !self.takes_as_absent(value)) {
             Some(mut value) => self.fill(&mut value, budget).map(|()| Some(value)),

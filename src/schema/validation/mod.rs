@@ -1,4 +1,4 @@
-//! The OpenAPI schema of a variable.
+//! Checks values against an OpenAPI schema and fills in its defaults, for variables and for Cluster API's templates.
 
 mod budget;
 mod check;

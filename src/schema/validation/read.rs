@@ -1,11 +1,11 @@
-//! Reads a schema once, so that a broken one fails even where no value meets it.
+//! Reads a schema in full, so that a broken one fails even where no value meets it.
 
 use super::{ValidationBudget, Validator};
 use crate::diagnostic::inline_suggestion;
 use crate::go::NfaRegexp;
 use crate::yaml::{Scalar, Value};
 
-/// Lower than the limit for documents, because reading a schema takes much stack for each level.
+/// The deepest schema. It is lower than the limit for documents, because each level takes much stack.
 const MAX_DEPTH: usize = 64;
 const TYPES: [&str; 6] = ["string", "integer", "number", "boolean", "array", "object"];
 const CHECKED: &str = "type nullable default enum minimum maximum exclusiveMinimum exclusiveMaximum multipleOf \
@@ -15,6 +15,7 @@ const DESCRIPTIVE: [&str; 8] =
     ["description", "title", "example", "examples", "format", "externalDocs", "deprecated", "$comment"];
 
 impl Validator {
+    /// Reads the `openAPIV3Schema` of a variable.
     pub fn read(source: &Value, variable: &str, budget: &mut ValidationBudget) -> Result<Self, String> {
         if depth(source) > MAX_DEPTH {
             return Err(format!(
@@ -24,7 +25,7 @@ impl Validator {
         Self::read_part(source, variable, budget)
     }
 
-    /// `place` is the part of the variable that the schema describes, such as `pools[*].size`.
+    /// Reads the schema of one part of a variable. `place` names that part, as in `pools[*].size`.
     fn read_part(source: &Value, place: &str, budget: &mut ValidationBudget) -> Result<Self, String> {
         let broken = |reason: String| format!("the schema of variable `{place}` is broken: {reason}");
         if source.as_map().is_none() {
@@ -45,7 +46,7 @@ impl Validator {
         Ok(schema)
     }
 
-    /// False if the keyword holds no schemas.
+    /// Reads a keyword that holds schemas, and returns false for any other.
     fn read_subschemas(
         &mut self,
         keyword: &str,

@@ -1,5 +1,5 @@
-//! Cluster API's stricter reading: a value holds only what its schema lists and no null, and the
-//! values that a schema itself names must satisfy it.
+//! The further checks that Cluster API makes: a value holds no null and only what its schema lists, and the values
+//! that a schema itself names must satisfy it.
 
 use super::{Validator, Violation};
 use crate::yaml::{Step, Value};
@@ -29,12 +29,13 @@ impl Validator {
         Ok(())
     }
 
-    /// For a value as it was given, before its defaults.
+    /// Refuses nulls and unlisted properties in a value as it was given, before its defaults.
     pub fn check_listed(&self, value: &Value, place: &str) -> Result<(), Violation> {
         self.check_listed_within(value, place, false)
     }
 
-    /// The items of a list that preserves unknown fields preserve them too.
+    /// Checks as [`Self::check_listed`] does. `is_open` is set for the items of a list that preserves unknown
+    /// fields.
     fn check_listed_within(&self, value: &Value, place: &str, is_open: bool) -> Result<(), Violation> {
         let is_open = is_open || self.allows_others == Some(true);
         if let Some(schema) = &self.items {

@@ -1,4 +1,4 @@
-//! The items that one operation adds, each with the condition under which it does.
+//! Lists the items that one operation adds, each with the condition under which it does.
 
 use super::bounds::{Bounds, is_array};
 use super::guard::{Guard, expression};
@@ -11,11 +11,12 @@ use crate::functions::variables::VariablePath;
 use crate::go::template::{ClusterApiTemplate, Template};
 use crate::yaml::{Shape, Tree, Value};
 
+/// One item, which becomes one `add` operation.
 pub struct Addition {
     pub guard: Guard,
-    /// `value` or `valueFrom`, and what it holds.
+    /// The operation's key, `value` or `valueFrom`, and what it holds.
     pub entry: (&'static str, Value),
-    /// The item is a list itself.
+    /// Whether the item is a list itself.
     pub is_list: bool,
     /// The item's comments in a template, which go above its operation.
     pub comments: Vec<String>,
@@ -31,7 +32,7 @@ impl Addition {
         Self::from(guard, key, &text, false)
     }
 
-    /// Cluster API takes no `value: null`.
+    /// Adds a literal. A null goes through a template, because Cluster API takes no `value: null`.
     fn of_value(guard: Guard, value: Value) -> Self {
         match value.is_null() {
             true => Self::from(guard, "template", "null", false),
@@ -42,7 +43,7 @@ impl Addition {
     }
 }
 
-/// The key and the text under `valueFrom` that read one item of a list variable.
+/// Returns the key and the text under `valueFrom` that read one item of a list variable.
 pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'static str, String) {
     let item = format!("{name}[{index}]");
     // A `variable` takes one index after each name.
@@ -54,11 +55,12 @@ pub fn item_source(name: &str, variable: &VariablePath, index: usize) -> (&'stat
 }
 
 fn split_template(tree: &Tree, class: &Class, text: &str) -> std::result::Result<Option<Vec<ListItem>>, &'static str> {
-    // One that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
+    // A template that was written for `ApplyPatches` may have `toYaml` where its list variable goes.
     let parses = ClusterApiTemplate::parse(text).is_ok() || Template::parse(text).is_ok();
     if parses { split(text, &|path| class.is_list(path), &tree.budget.template_steps) } else { Ok(None) }
 }
 
+/// Whether an operation's value is plainly a list.
 pub fn is_list(tree: &Tree, class: &Class, source: &OperationValue) -> bool {
     match source {
         OperationValue::Literal(value, _) => value.shape() == Shape::List,
@@ -67,7 +69,7 @@ pub fn is_list(tree: &Tree, class: &Class, source: &OperationValue) -> bool {
     }
 }
 
-/// In the order of the list.
+/// Returns one addition for each item that the value may have, in the order of the list.
 pub fn additions(tree: &Tree, class: &Class, source: &OperationValue, bounds: &mut Bounds) -> Result<Vec<Addition>> {
     match source {
         OperationValue::Literal(_, location) => Ok(tree

@@ -8,16 +8,16 @@ use crate::yaml::{Path, Step, Value};
 
 const BUILTIN_LISTS: [&str; 2] = ["builtin.cluster.network.pods", "builtin.cluster.network.services"];
 
-/// The schema of a variable, or of a part of one.
+/// The schema of a variable or of a part of one, with its place in the class.
 pub struct LocatedSchema<'c> {
     pub schema: &'c Value,
     declaration: &'c VariableDefinition,
-    /// From the class's root.
+    /// The path of the schema from the class's root.
     path: Path,
 }
 
 impl LocatedSchema<'_> {
-    /// The value of `maxItems` or `minItems`.
+    /// Returns the value of `maxItems` or `minItems`.
     pub fn count(&self, keyword: &str) -> Option<usize> {
         self.schema.get(keyword)?.as_scalar()?.as_int()?.try_into().ok()
     }
@@ -27,7 +27,7 @@ pub fn is_array(schema: &Value) -> bool {
     schema.get_text("type") == Some("array")
 }
 
-/// The schema of the part of a value that a key or a position names, and the keys that lead to it.
+/// Returns the schema of a property, or with no key that of the items, and the keywords that lead to it.
 pub fn part_of<'s>(schema: &'s Value, key: Option<&'s str>) -> Option<(&'s Value, Vec<&'s str>)> {
     let candidates = match key {
         Some(key) => vec![vec!["properties", key], vec!["additionalProperties"]],
@@ -57,15 +57,18 @@ impl Class {
     }
 }
 
+/// Decides how many items of each list variable get a patch.
 pub struct Bounds<'b> {
+    /// The bound for a list that has no `maxItems` of its own.
     pub max_items: Option<usize>,
-    /// Those of the class that are at hand.
+    /// The Clusters among the resources that use the class. Their values must fit a new bound.
     pub clusters: &'b [Cluster],
-    /// The schemas that are to get `maxItems`.
+    /// The paths of the schemas that are to get `maxItems`.
     pub unbounded: Vec<Path>,
 }
 
 impl Bounds<'_> {
+    /// Returns the most items that a list variable may have.
     pub fn of(&mut self, name: &str, variable: &VariablePath, found: &LocatedSchema) -> Result<usize> {
         let location = &found.declaration.schema_location;
         let max = found.count("maxItems").or(self.max_items).ok_or_else(|| {

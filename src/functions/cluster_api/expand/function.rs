@@ -28,6 +28,7 @@ pub struct ExpandClusterClassConfig {
     max_items: Option<i64>,
 }
 
+/// The function that expands every ClusterClass among the resources.
 pub struct ExpandClusterClass {
     pub max_items: Option<usize>,
 }
@@ -92,7 +93,7 @@ impl ExpandClusterClass {
     }
 }
 
-/// A Cluster that cannot be read is for `render` to refuse.
+/// Returns the Clusters that use a class. One that cannot be read is left for `render` to refuse.
 fn clusters_of(editor: &Editor, class: ResourceId) -> Vec<Cluster> {
     let (resources, identity) = (editor.resources(), editor.resources().identity(class));
     let clusters = find_all(resources, "Cluster").into_iter().filter_map(|id| Cluster::read(resources, id).ok());
@@ -100,7 +101,7 @@ fn clusters_of(editor: &Editor, class: ResourceId) -> Vec<Cluster> {
     clusters.filter(|cluster| cluster.class.text == identity.name && is_near(&cluster.class_namespace)).collect()
 }
 
-/// What takes the operation's place, in the order in which it must run; none if it stays.
+/// Returns the additions that take an operation's place, in the order in which they must run, or none if it stays.
 fn rewrite(
     editor: &mut Editor,
     class: &Class,
@@ -171,7 +172,7 @@ fn rewrite(
     Ok(Some(additions))
 }
 
-/// From the last patch to the first, so that no index moves before it is used.
+/// Writes the changed patches, from the last to the first, so that no index moves before it is used.
 fn write(editor: &mut Editor, class: &Class, layouts: Vec<PatchLayout>) -> Result<()> {
     let mut names: FxHashSet<String> = class.patches.iter().map(|patch| patch.name.text.clone()).collect();
     let is_emptied = !layouts.is_empty() && layouts.iter().all(|layout| layout.count() == 0);

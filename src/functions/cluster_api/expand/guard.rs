@@ -1,15 +1,17 @@
-//! The condition under which one item is added, as text to put around an `enabledIf`.
+//! Builds the condition under which one item is added, as template text to put around an `enabledIf`.
 
 use crate::functions::cluster_api::actions::{Token, TokenKind, tokens};
 use crate::functions::variables::{VariablePath, VariableStep};
 
-/// What a condition may use and still never fail.
+/// The words that a condition may use and still never fail.
 const HARMLESS: [&str; 9] = ["if", "else", "with", "not", "and", "or", "empty", "true", "false"];
 
+/// The opening actions of a condition, such as `{{ if .a }}`. An empty guard always holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Guard {
+    /// The text of the actions.
     before: String,
-    /// The blocks that `before` leaves open.
+    /// How many blocks `before` leaves open.
     open: usize,
     can_fail: bool,
     moves_dot: bool,
@@ -18,7 +20,7 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// The actions that lead to an item.
+    /// Returns the guard that consists of the actions that lead to an item.
     pub fn of_actions<'a, 't: 'a>(actions: impl IntoIterator<Item = &'a Token<'t>>) -> Self {
         let mut guard = Self::default();
         for action in actions {
@@ -31,7 +33,7 @@ impl Guard {
         guard
     }
 
-    /// Holds if the list at `path` is set and has an item `index`.
+    /// Returns a guard that holds if the list at `path` is set and has an item `index`.
     pub fn of_item(path: &VariablePath, index: usize) -> Self {
         let mut checks: Vec<String> = Vec::new();
         let mut prefix = field(".", path.variable());
@@ -48,12 +50,12 @@ impl Guard {
         Self { before: format!("{{{{ if and {} }}}}", checks.join(" ")), open: 1, ..Self::default() }
     }
 
-    /// The same guard, for a copy of a patch whose condition has `old` in it.
+    /// Returns the same guard, for a copy of a patch whose condition has `old` in it.
     pub fn replacing(self, old: &Self) -> Self {
         Self { replaced: Some(old.before.clone()), ..self }
     }
 
-    /// The text before and after this guard's start, if the condition has it.
+    /// Returns the text before and after this guard, if the condition contains it.
     pub fn split<'c>(&self, condition: &'c str) -> Option<(&'c str, &'c str)> {
         condition.split_once(&self.before)
     }
@@ -62,7 +64,7 @@ impl Guard {
         self.before.is_empty()
     }
 
-    /// Holds if this does, and then `inner`.
+    /// Returns a guard that holds if this one does, and then `inner`.
     pub fn and(&self, inner: &Self) -> Self {
         Self {
             before: self.before.clone() + &inner.before,
@@ -73,11 +75,12 @@ impl Guard {
         }
     }
 
+    /// Puts text inside the guard's blocks, and closes them.
     pub fn around(&self, text: &str) -> String {
         format!("{}{text}{}", self.before, "{{ end }}".repeat(self.open))
     }
 
-    /// The `enabledIf` that holds if both the old one and this do.
+    /// Returns the `enabledIf` that holds if both the old one and this guard do.
     pub fn condition(&self, old: Option<&str>) -> String {
         let old = old.map_or("true", str::trim_end);
         if let Some(replaced) = &self.replaced {
@@ -97,7 +100,7 @@ impl Guard {
     }
 }
 
-/// The one place in a condition that can print `true`, if only `if`s lead to it.
+/// Returns the one token of a condition that can print `true`, if only `if`s lead to it.
 fn only_leaf(condition: &str) -> Option<Token<'_>> {
     let all = tokens(condition);
     let is_leaf = |token: &&Token| match token.kind {
@@ -112,12 +115,12 @@ fn only_leaf(condition: &str) -> Option<Token<'_>> {
     }
 }
 
-/// The expression for a variable path in a template.
+/// Returns the template expression that reads a variable path.
 pub fn expression(path: &VariablePath) -> String {
     path.steps().iter().fold(field(".", path.variable()), |prefix, step| step_from(&prefix, step))
 }
 
-/// The inverse of [`expression`]: `index (index . "a-b") 0` gives `a-b[0]`. Any other text gives nonsense.
+/// Inverts [`expression`]: `index (index . "a-b") 0` gives `a-b[0]`. Any other text gives nonsense.
 pub fn variable_of(expression: &str) -> String {
     let mut path = String::new();
     for word in expression.split([' ', '(', ')']) {

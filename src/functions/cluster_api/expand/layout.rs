@@ -13,25 +13,28 @@ use crate::functions::cluster_api::model::{ClassPatch, PatchOperation};
 use crate::go::template::ClusterApiTemplate;
 use crate::yaml::{ArrangedItem, Step, Style, Tree, Value};
 
+/// An operation of the expanded class.
 enum PlannedOperation<'p> {
     /// An operation that stays as it is, and its index.
     Keep(usize, &'p PatchOperation),
     New(Value),
 }
 
-/// The operations that follow one another under one guard, by the index of their definition.
+/// Consecutive operations that have the same guard, and so become one patch.
 struct GuardedGroup<'p> {
     guard: Guard,
     /// The patch's new `enabledIf`, if the guard needs one.
     condition: Option<String>,
+    /// The operations, by the index of the definition that they come from.
     definitions: Vec<(usize, Vec<PlannedOperation<'p>>)>,
 }
 
+/// The patches that one patch of the class becomes.
 pub struct PatchLayout<'p> {
     patch: &'p ClassPatch,
     groups: Vec<GuardedGroup<'p>>,
     pub is_changed: bool,
-    /// An earlier run wrote the patch, and may have numbered its name.
+    /// Whether an earlier run wrote the patch, and so may have numbered its name.
     is_extended: bool,
 }
 
@@ -40,7 +43,7 @@ impl<'p> PatchLayout<'p> {
         Self { patch, groups: Vec::new(), is_changed: false, is_extended: false }
     }
 
-    /// How many patches it comes to.
+    /// Returns how many patches this one becomes.
     pub fn count(&self) -> usize {
         if self.is_changed { self.groups.len() } else { 1 }
     }
@@ -49,7 +52,7 @@ impl<'p> PatchLayout<'p> {
         self.push(Guard::default(), definition, PlannedOperation::Keep(index, operation))
     }
 
-    /// The first addition takes over the operation's comments.
+    /// Replaces an operation by its additions. The first of them takes over its comments.
     pub fn replace(
         &mut self,
         tree: &Tree,
@@ -92,7 +95,8 @@ impl<'p> PatchLayout<'p> {
         }
     }
 
-    /// Each addition becomes a copy of `other` with another value, except that the first copies `first`.
+    /// Adds one operation for each addition: a copy of `other` with another value, except that the first copies
+    /// `first`.
     fn add(
         &mut self,
         tree: &Tree,
@@ -162,7 +166,7 @@ impl<'p> PatchLayout<'p> {
         Ok(Some(condition))
     }
 
-    /// The patches that go after the first. `names` are those that are taken.
+    /// Returns the patches that go after the first. `names` are the patch names that are taken.
     pub fn later_patches(&self, tree: &Tree, names: &mut FxHashSet<String>) -> Result<Vec<Value>> {
         let mut patches = Vec::new();
         let name = self.patch.name.text.as_str();
@@ -197,7 +201,8 @@ impl<'p> PatchLayout<'p> {
         Ok(patches)
     }
 
-    /// The patch at `field` becomes the first run, so that its name, comments and other bytes stay.
+    /// Turns the patch at `index` into the first group, so that its name and comments stay, and inserts `later`
+    /// after it.
     pub fn write(self, editor: &mut Editor, list: &Field, index: usize, later: &[Value]) -> Result<()> {
         editor.set_cause(&Rc::new(Cause::patch(self.patch.location.clone())));
         let field = list.child(Step::Index(index));
@@ -227,7 +232,7 @@ fn has_comments(value: &Value) -> bool {
     value.comment().is_some() || !value.comments_above().is_empty() || value.children().any(has_comments)
 }
 
-/// In double quotes, each of a condition's own would need an escape.
+/// Returns a condition as a string, in single quotes if it has double ones, which would need escapes.
 fn readable(condition: &str) -> Value {
     let mut value = Value::string(condition);
     if condition.contains('"') && !condition.contains('\n') {

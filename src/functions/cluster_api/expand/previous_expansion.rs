@@ -12,7 +12,7 @@ use crate::functions::cluster_api::model::{Class, OperationValue, PatchOperation
 use crate::functions::variables::VariablePath;
 use crate::yaml::{NodeId, Tree};
 
-/// By the nodes of the patch and the operation.
+/// The last item of each expanded list, by the nodes of its patch and its operation.
 pub type LastItems = BTreeMap<(NodeId, NodeId), LastItem>;
 
 /// The operation that adds the last item that the patches for one list cover.
@@ -26,7 +26,7 @@ pub struct LastItem {
 }
 
 impl LastItem {
-    /// Says that the list outgrows its patches. `state` is such as "has 3 items".
+    /// Returns the diagnostic for a list that outgrows its patches. `state` is such as "has 3 items".
     pub fn too_few_patches(&self, state: &str) -> Diagnostic {
         let Self { name, count, .. } = self;
         let first = if self.max_items.is_none() { "give the list a `maxItems`; then " } else { "" };
@@ -36,7 +36,7 @@ impl LastItem {
         error.hint(format!("{first}run `inlay cluster expand` to add the missing patches"))
     }
 
-    /// The additions for the items that the patches do not cover yet, in the order of the list.
+    /// Returns the additions for the items that the patches do not cover yet, in the order of the list.
     pub(super) fn missing(&self, class: &Class, bounds: &mut Bounds) -> Result<Vec<Addition>> {
         let Self { name, variable, count, .. } = self;
         let Some(found) = class.schema_at(variable) else { return Ok(Vec::new()) };
@@ -47,7 +47,8 @@ impl LastItem {
     }
 }
 
-/// The patches for one list differ only in the index, and cover each item from the first on.
+/// Finds the lists that were expanded before. The patches for one list differ only in the index, and cover each item
+/// from the first on.
 pub fn last_items(tree: &Tree, class: &Class) -> Result<LastItems> {
     let mut series: FxHashMap<_, BTreeMap<usize, Vec<_>>> = FxHashMap::default();
     for patch in &class.patches {
@@ -74,7 +75,7 @@ pub fn last_items(tree: &Tree, class: &Class) -> Result<LastItems> {
     Ok(whole.filter_map(|items| items.into_values().next_back()).flatten().collect())
 }
 
-/// The list and the index, if the operation appends or prepends one item as `expand` would write that.
+/// Returns the list and the index, if the operation appends or prepends one item as `expand` would write that.
 fn added_item(operation: &PatchOperation) -> Option<(String, VariablePath, usize)> {
     operation.tokens.last().filter(|last| operation.op.text == "add" && (*last == "-" || last.parse() == Ok(0)))?;
     let (item, text) = match operation.source.as_ref()? {

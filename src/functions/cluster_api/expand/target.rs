@@ -1,4 +1,4 @@
-//! What an operation adds to, as far as the templates, their CRDs and the earlier operations tell.
+//! Works out what an operation adds to, as far as the templates, their CRDs and the earlier operations tell.
 
 use super::bounds::{is_array, part_of};
 use crate::diagnostic::Result;
@@ -10,6 +10,7 @@ use crate::functions::variables::VariablePath;
 use crate::schema::ValueKind;
 use crate::yaml::{Path, Shape, Step, Value};
 
+/// What stands at an operation's path, less its last token.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TargetShape {
     List,
@@ -17,11 +18,11 @@ pub enum TargetShape {
     /// A mapping with a key such as `0`.
     Other,
     Missing,
-    /// Its template is not among the resources.
+    /// The template is not among the resources.
     NoTemplate,
 }
 
-/// One for each reference that the definition's selector reaches.
+/// Returns the shape of the target in each template that the definition selects.
 pub fn targets<'c>(
     editor: &mut Editor,
     crds: &mut Crds,

@@ -6,6 +6,7 @@ use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
+/// A class's reference to a template.
 #[derive(Clone, Debug)]
 pub struct TemplateRef {
     pub location: ConfigLocation,
@@ -22,14 +23,16 @@ pub struct WorkerClass {
     pub infrastructure: TemplateRef,
 }
 
+/// One entry of a class's `variables`.
 pub struct VariableDefinition {
     pub name: LocatedText,
     pub required: Option<bool>,
-    /// The `openAPIV3Schema`.
+    /// The variable's `openAPIV3Schema`.
     pub schema: Value,
     pub schema_location: ConfigLocation,
 }
 
+/// A ClusterClass.
 pub struct Class {
     pub id: ResourceId,
     pub is_v1beta1: bool,
@@ -37,12 +40,12 @@ pub struct Class {
     pub control_plane: TemplateRef,
     pub machine_infrastructure: Option<TemplateRef>,
     pub control_plane_metadata: Metadata,
-    /// All of `spec.controlPlane`.
+    /// The whole of `spec.controlPlane`.
     pub control_plane_fields: Value,
     pub workers: Vec<WorkerClass>,
     pub variables: Vec<VariableDefinition>,
     pub patches: Vec<ClassPatch>,
-    /// Of the list, if it is there.
+    /// The location of `spec.patches`, if the class has that key.
     pub patches_location: Option<ConfigLocation>,
 }
 
@@ -74,7 +77,7 @@ impl Class {
         Ok(class)
     }
 
-    /// An extension declares more variables once the class is in a cluster.
+    /// Whether an extension declares more variables once the class is in a cluster.
     pub fn discovers_variables(&self) -> bool {
         self.patches.iter().any(|patch| patch.external.as_ref().is_some_and(|external| external.discovers_variables))
     }

@@ -13,7 +13,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// The `metadata` in `parent`, if there is one.
+    /// Reads the `metadata` in `parent`, either of which may be missing.
     pub fn read(parent: Option<&FieldReader>) -> Result<Self> {
         let read = |key| -> Result<BTreeMap<_, _>> {
             let map = parent.map(|parent| parent.at(&["metadata", key])).transpose()?.flatten();
@@ -24,6 +24,7 @@ impl Metadata {
         Ok(Self { labels: read("labels")?, annotations: read("annotations")? })
     }
 
+    /// Returns this metadata with `top` laid over it.
     pub fn under(mut self, top: &Self) -> Self {
         self.labels.extend(top.labels.clone());
         self.annotations.extend(top.annotations.clone());

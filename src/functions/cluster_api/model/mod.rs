@@ -1,4 +1,4 @@
-//! A ClusterClass and a Cluster as they are written, in v1beta1 or v1beta2.
+//! The typed model of a ClusterClass and a Cluster, read from v1beta1 or v1beta2.
 
 mod class;
 mod metadata;

@@ -4,6 +4,7 @@ use super::{FieldReader, LocatedText, WorkerKind};
 use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::yaml::Value;
 
+/// One entry of a class's `patches`.
 pub struct ClassPatch {
     pub location: ConfigLocation,
     pub name: LocatedText,
@@ -13,10 +14,12 @@ pub struct ClassPatch {
     pub external: Option<External>,
 }
 
+/// The `external` of a patch, which a runtime extension carries out.
 pub struct External {
     pub discovers_variables: bool,
 }
 
+/// One entry of a patch's `definitions`.
 pub struct PatchDefinition {
     pub location: ConfigLocation,
     pub selector: PatchSelector,
@@ -32,16 +35,18 @@ pub struct PatchSelector {
     pub workers: Vec<(WorkerKind, LocatedText)>,
 }
 
+/// One entry of a definition's `jsonPatches`.
 pub struct PatchOperation {
     pub location: ConfigLocation,
     pub op: LocatedText,
     pub path: LocatedText,
-    /// The path's keys and positions.
+    /// The keys and indexes of the path, unescaped.
     pub tokens: Vec<String>,
-    /// None for `remove`, which ignores any.
+    /// The value to write. A `remove` has none.
     pub source: Option<OperationValue>,
 }
 
+/// An operation's `value`, `valueFrom.variable` or `valueFrom.template`.
 pub enum OperationValue {
     Literal(Value, ConfigLocation),
     Variable(LocatedText),
@@ -49,7 +54,7 @@ pub enum OperationValue {
 }
 
 impl ClassPatch {
-    /// The site of each has its name.
+    /// Reads a list of patches. The location of each includes its name.
     pub fn read_all(list: &FieldReader) -> Result<Vec<Self>> {
         let read = |(index, item): (usize, FieldReader)| {
             let location =
@@ -144,16 +149,17 @@ impl PatchOperation {
         Ok(Self { location: field.location.clone(), op, path, tokens, source })
     }
 
-    /// Whether its path is `keys`, or leads to them.
+    /// Whether the operation's path is `keys`, or a prefix of them.
     pub fn covers<T: AsRef<str>>(&self, keys: &[T]) -> bool {
         self.tokens.len() <= keys.len() && self.meets(keys)
     }
 
-    /// Whether its path is `keys`, or goes through them.
+    /// Whether the operation's path is `keys`, or starts with them.
     pub fn is_within<T: AsRef<str>>(&self, keys: &[T]) -> bool {
         self.tokens.len() >= keys.len() && self.meets(keys)
     }
 
+    /// Whether either of the operation's path and `keys` is a prefix of the other.
     pub fn meets<T: AsRef<str>>(&self, keys: &[T]) -> bool {
         self.tokens.iter().zip(keys).all(|(token, key)| token == key.as_ref())
     }

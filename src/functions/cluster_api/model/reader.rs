@@ -6,32 +6,34 @@ use crate::yaml::{self, Shape, Tree, Value};
 
 const GROUP: &str = "cluster.x-k8s.io";
 
-/// Not a kustomization's patch, which is only a part of one, nor what is encrypted.
+/// Returns the resources of a kind, without a kustomization's patches, which are partial, and without encrypted
+/// ones.
 pub fn whole_resources(resources: &Resources, kind: &str) -> Vec<ResourceId> {
     let mut ids = resources.of_kind(kind);
     ids.retain(|&id| resources.resource(id).role() == Role::Ordinary);
     ids
 }
 
-/// The resources of one of Cluster API's own kinds. Other groups have a `Cluster` too.
+/// Returns the resources of one of Cluster API's own kinds. Other groups have a `Cluster` too.
 pub fn find_all(resources: &Resources, kind: &str) -> Vec<ResourceId> {
     let mut ids = whole_resources(resources, kind);
     ids.retain(|&id| resources.identity(id).group() == GROUP);
     ids
 }
 
-/// A string, and where it stands.
+/// A string, with its location for messages.
 #[derive(Clone, Debug)]
 pub struct LocatedText {
     pub text: String,
     pub location: ConfigLocation,
 }
 
+/// A field of a resource, with methods that read it as a type or fail with its location.
 #[derive(Clone)]
 pub struct FieldReader<'t> {
     pub tree: &'t Tree,
     pub location: ConfigLocation,
-    /// The resource is v1beta1, not v1beta2.
+    /// Whether the resource is v1beta1, and not v1beta2.
     pub is_v1beta1: bool,
 }
 
@@ -42,7 +44,7 @@ impl<'t> FieldReader<'t> {
         Self { tree: &resources.tree, location, is_v1beta1: identity.version() == "v1beta1" }
     }
 
-    /// Of a Cluster or a ClusterClass.
+    /// Starts at the root of a Cluster or a ClusterClass, and checks its version.
     pub fn of_resource(resources: &'t Resources, id: ResourceId) -> Result<Self> {
         let (identity, field) = (resources.identity(id), Self::of_template(resources, id));
         if !["v1beta1", "v1beta2"].contains(&identity.version()) {
@@ -71,7 +73,7 @@ impl<'t> FieldReader<'t> {
         self.location.diagnostic(Code::InvalidClusterClass, error.to_string())
     }
 
-    /// The API server drops a null, so that is none too.
+    /// Returns the value of a key. A null counts as missing, since the API server drops it.
     pub fn get(&self, key: &str) -> Result<Option<Self>> {
         self.ensure(Shape::Map)?;
         let node = self.tree.get_unique(self.location.node, key).map_err(|error| self.fault(error))?;
@@ -89,7 +91,7 @@ impl<'t> FieldReader<'t> {
         })
     }
 
-    /// A key that the two versions spell differently.
+    /// Returns the value of a required key that is `old` in v1beta1 and `new` in v1beta2.
     pub fn require_either(&self, old: &str, new: &str) -> Result<Self> {
         let (own, other, version) = if self.is_v1beta1 { (old, new, "v1beta2") } else { (new, old, "v1beta1") };
         let is_mixed = self.get(other)?.is_some();
@@ -120,7 +122,7 @@ impl<'t> FieldReader<'t> {
         self.tree.entries(self.location.node).map(entry).collect()
     }
 
-    /// Refuses any other key. The API server would drop it, and with it what it was meant to do.
+    /// Refuses any key but these. The API server would drop it, and with it what it was meant to do.
     pub fn only(&self, keys: &[&str]) -> Result<()> {
         let unknown = self.entries()?.into_iter().find(|(key, _)| !keys.contains(&key.as_str()));
         unknown.map_or(Ok(()), |(key, field)| {
@@ -138,11 +140,12 @@ impl<'t> FieldReader<'t> {
         Ok(LocatedText { text: text.into_owned(), location: self.location.clone() })
     }
 
-    /// An empty string is none, as in Go.
+    /// Returns the string at a path. An empty one counts as missing, as in Go.
     pub fn text_at(&self, keys: &[&str]) -> Result<Option<LocatedText>> {
         Ok(self.at(keys)?.map(|field| field.text()).transpose()?.filter(|found| !found.text.is_empty()))
     }
 
+    /// Returns a required string that must not be empty.
     pub fn name(&self, key: &str) -> Result<LocatedText> {
         let name = self.require(key)?.text()?;
         if name.text.is_empty() {

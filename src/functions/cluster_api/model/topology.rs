@@ -6,10 +6,10 @@ use crate::diagnostic::{Code, ConfigLocation, Result};
 use crate::krm::{ResourceId, Resources};
 use crate::yaml::Value;
 
-/// A worker's name becomes a label's value.
+/// The longest name of a worker, which becomes a label's value.
 const MAX_WORKER_NAME: usize = 63;
 
-/// The value of a variable.
+/// The value that a Cluster gives a variable.
 #[derive(Clone, Debug)]
 pub struct VariableValue {
     pub name: LocatedText,
@@ -24,6 +24,7 @@ pub struct MachineSettings {
     pub overrides: Vec<VariableValue>,
 }
 
+/// A machine deployment or a machine pool in a Cluster's topology.
 pub struct Worker {
     pub kind: WorkerKind,
     pub class: LocatedText,
@@ -33,12 +34,12 @@ pub struct Worker {
 
 pub struct Cluster {
     pub id: ResourceId,
-    /// Of `spec.topology`.
+    /// The location of `spec.topology`.
     pub location: ConfigLocation,
     pub name: String,
     pub metadata: Metadata,
     pub class: LocatedText,
-    /// Empty if the Cluster names none, and has none itself.
+    /// The namespace of the class. It is empty if the Cluster names none, and has none itself.
     pub class_namespace: String,
     pub version: String,
     pub service_domain: Option<String>,
@@ -46,7 +47,7 @@ pub struct Cluster {
     pub pods: Vec<String>,
     pub variables: Vec<VariableValue>,
     pub control_plane: MachineSettings,
-    /// All of `spec.topology.controlPlane`.
+    /// The whole of `spec.topology.controlPlane`.
     pub control_plane_fields: Value,
     pub workers: Vec<Worker>,
 }
@@ -94,7 +95,7 @@ impl Cluster {
         })
     }
 
-    /// Its variables, and all overrides.
+    /// Returns the Cluster's variables, and all overrides.
     pub fn settings(&self) -> impl Iterator<Item = &VariableValue> {
         let owners = self.workers.iter().map(|worker| &worker.settings).chain([&self.control_plane]);
         self.variables.iter().chain(owners.flat_map(|settings| &settings.overrides))

@@ -1,4 +1,4 @@
-//! The two kinds of worker, and what each is called where.
+//! The two kinds of worker, and the keys that name each in classes, selectors, builtins and labels.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum WorkerKind {

@@ -14,6 +14,7 @@ use crate::yaml::{Path, Shape, Step, Value};
 pub const METADATA: [&str; 3] = ["spec", "template", "metadata"];
 const POSITIONS: &str = "in a list, Cluster API takes only `0`, and `-` at the end of an `add`";
 
+/// Applies one operation to the copy of a template.
 pub fn apply(
     editor: &mut Editor,
     copy: ResourceId,
@@ -55,6 +56,7 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &ResolvedOperation, warnings
     editor.insert_as_given(&field, value)
 }
 
+/// Whether the item belongs to a list of lists, by its schema or else by the other items.
 fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
     let kind = editor.kind(item)?;
     let (tree, list) = (editor.tree(), editor.node(&item.parent()));
@@ -62,7 +64,7 @@ fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
     Ok(kind.map_or_else(holds_lists, |kind| kind == ValueKind::List))
 }
 
-/// Everything on the way must exist, and for all but `add` the end as well.
+/// Returns the field that the operation's path names. Its parents must exist, and for all but `add` the field too.
 fn resolve(editor: &mut Editor, copy: ResourceId, operation: &PatchOperation) -> Result<Field> {
     let adds = operation.op.text == "add";
     let if_missing = if adds { IfMissing::Add { parents: false, list: false } } else { IfMissing::Skip };
@@ -90,14 +92,14 @@ fn resolve(editor: &mut Editor, copy: ResourceId, operation: &PatchOperation) ->
             }
             _ => "Cluster API makes no parents or lists; put it in the template, or add it in an earlier operation",
         };
-        // Our own hints speak of paths that Cluster API lacks.
+        // The usual hint would offer kinds of path that Cluster API lacks.
         let message = miss.explain(editor, &query, advice).message.clone();
         let typo_hint = miss.likely_key(editor, &query).map(|key| format!("did you mean {key:?}?"));
         return Err(Diagnostic::new(Code::MissingField, message).hint(typo_hint.unwrap_or_else(|| advice.into())));
     }
 }
 
-/// Sets a field, and makes the mappings on the way to it. Tells whether that is a change.
+/// Sets a field, and makes the mappings on the way to it. Returns whether that is a change.
 pub fn put(editor: &mut Editor, id: ResourceId, keys: &[&str], value: Value) -> Result<bool> {
     let field = Field::new(id, Path::of_keys(keys));
     match keys.split_last() {
@@ -113,7 +115,7 @@ pub fn is_map(editor: &Editor, field: &Field) -> bool {
     editor.node(field).is_some_and(|node| editor.tree().shape(node) == Shape::Map)
 }
 
-/// Of the metadata that Cluster API generates, writes what the operations count on. The rest would only be noise.
+/// Writes those parts of Cluster API's generated metadata that the operations rely on. The rest would only be noise.
 pub fn provide_metadata(
     editor: &mut Editor,
     copy: ResourceId,

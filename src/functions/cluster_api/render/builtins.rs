@@ -1,10 +1,10 @@
-//! The variable `builtin`. Empty fields are absent, and what only a live cluster knows is a placeholder.
+//! Builds the variable `builtin`. Empty fields are absent, and what only a live cluster knows is a placeholder.
 
 use crate::functions::cluster_api::model::{Cluster, MachineSettings, Metadata, Worker};
 use crate::go::template::Placeholder;
 use crate::yaml::Value;
 
-/// Stands for the five random characters at the end of a generated name.
+/// The placeholder for the five random characters at the end of a generated name.
 const RANDOM: &str = "xxxxx";
 const UID: &str = "00000000-0000-0000-0000-000000000000";
 
@@ -14,6 +14,7 @@ pub struct Namespaces {
     pub class_namespace: String,
 }
 
+/// The value of `builtin` for one group of uses, and the placeholders in it.
 #[derive(Clone)]
 pub struct Builtins {
     pub value: Value,

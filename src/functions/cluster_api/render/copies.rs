@@ -20,22 +20,23 @@ use crate::yaml::{NodeId, Path, SourceId, Value};
 /// The older name and the newer, which kpt wants to agree.
 const PATH_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/path", "internal.config.kubernetes.io/path"];
 
+/// Makes the patched copies for one Cluster.
 pub struct CopyRenderer<'s> {
     resolved: &'s ResolvedCluster,
-    /// By reference.
+    /// The template behind each reference, by the reference's node.
     templates: FxHashMap<NodeId, ResourceId>,
     crds: Crds,
-    /// Where the copies go if the Cluster's file is in a package.
+    /// The folder that the copies go to, if the Cluster's file is in a package.
     folder: Option<FileRef>,
-    /// The copies' paths must be written as annotations, for the orchestrator to read.
+    /// Whether the copies' paths must be written as annotations, for the orchestrator to read.
     is_orchestrated: bool,
-    /// The copies will stand beside their templates, under the same names.
+    /// Whether the copies will stand beside their templates, under the same names.
     is_added_to_items: bool,
     cause: Rc<Cause>,
 }
 
 impl<'s> CopyRenderer<'s> {
-    /// Also takes away the copies that an earlier run left in the package.
+    /// Prepares a rendering, and deletes the copies that an earlier one left in the package.
     pub fn new(editor: &mut Editor, resolved: &'s ResolvedCluster, is_added_to_items: bool) -> Result<Self> {
         let cause = Rc::new(Cause::new("the rendering", "rendered for one use of the template"));
         editor.set_cause(&Rc::new(Cause::new("the rendering", "removed an earlier rendering")));
@@ -73,6 +74,7 @@ impl<'s> CopyRenderer<'s> {
         Ok(id)
     }
 
+    /// Copies a template, gives it its defaults, patches it and checks it. Returns the copy's text.
     pub fn make(
         &mut self,
         editor: &mut Editor,
@@ -105,13 +107,13 @@ impl<'s> CopyRenderer<'s> {
         Ok(source)
     }
 
-    /// The file of the copy for one use.
+    /// Returns the file of the copy for one use.
     fn file(&self, name: &str) -> Option<FileRef> {
         let folder = self.folder.as_ref()?;
         Some(FileRef { path: format!("{}{name}.yaml", folder.path).into(), ..folder.clone() })
     }
 
-    /// In one write, which is one result.
+    /// Marks a copy with its use and its path. All annotations go in one write, so that they give one result.
     fn annotate(&self, editor: &mut Editor, copy: ResourceId, name: &str) -> Result<()> {
         if !self.is_added_to_items {
             return put(editor, copy, &["metadata", "annotations", USE], Value::string(name)).map(drop);

@@ -1,4 +1,4 @@
-//! What Cluster API refuses in the declaration of a variable, although OpenAPI allows it.
+//! Refuses what Cluster API does not take in a variable's schema, although OpenAPI allows it.
 
 use crate::diagnostic::{Code, Result};
 use crate::functions::cluster_api::model::VariableDefinition;
@@ -29,7 +29,8 @@ pub fn read_schema(declaration: &VariableDefinition, budget: &mut ValidationBudg
     Ok(schema)
 }
 
-/// The first fault at any depth, with its hint. A branch of `allOf`, `anyOf`, `oneOf` or `not` needs no type.
+/// Returns the first fault at any depth, with its hint. A branch of `allOf`, `anyOf`, `oneOf` or `not` needs no
+/// type.
 fn find_fault(part: &Value, is_branch: bool) -> Option<(&'static str, &'static str)> {
     let has = |key| part.get(key).is_some();
     let is_free = ["x-kubernetes-preserve-unknown-fields", "x-kubernetes-int-or-string"]

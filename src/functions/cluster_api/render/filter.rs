@@ -1,4 +1,4 @@
-//! Takes back the changes that Cluster API drops in silence, and says so.
+//! Reverts the changes that Cluster API would drop in silence, and warns of each.
 
 use super::apply::{METADATA, is_map, put};
 use super::operands::ResolvedOperation;
@@ -10,6 +10,7 @@ use crate::krm::ResourceId;
 use crate::yaml::{Path, Value};
 
 const SPEC: [&str; 3] = ["spec", "template", "spec"];
+/// The parts of a template in which Cluster API keeps a patch's changes.
 const PATCHABLE: [&[&str]; 3] =
     [&SPEC, &["spec", "template", "metadata", "labels"], &["spec", "template", "metadata", "annotations"]];
 const NOT_PATCHABLE: &str =
@@ -17,7 +18,8 @@ const NOT_PATCHABLE: &str =
 const NOT_REMOVED: &str = "it never removes this whole; replace it with {}";
 const MANAGED: &str = "it sets this field itself, from the template, the class or the Cluster's topology";
 
-/// The control plane's fields under `spec.template.spec`, each with whether the class or the topology gives it.
+/// Returns the fields under `spec.template.spec` that Cluster API may set in a control plane, each with whether the
+/// class or the topology gives it.
 pub fn controlled_fields(ResolvedCluster { class, cluster, .. }: &ResolvedCluster) -> Vec<(String, bool)> {
     let is_given = |path: &str| {
         let find = |fields| path.split('.').try_fold(fields, Value::get).is_some_and(|value| !value.is_null());
@@ -40,6 +42,7 @@ pub fn controlled_fields(ResolvedCluster { class, cluster, .. }: &ResolvedCluste
     fields
 }
 
+/// Compares a patched copy with its template, and reverts what Cluster API would not keep.
 pub struct ChangeFilter<'f> {
     pub editor: &'f mut Editor,
     pub template: ResourceId,
@@ -73,7 +76,7 @@ impl ChangeFilter<'_> {
         Ok(())
     }
 
-    /// `keys` lead to a mapping on the way to what is taken.
+    /// Reverts every change under `keys` that lies outside the [`PATCHABLE`] parts.
     fn keep_patchable(&mut self, keys: &[&str]) -> Result<()> {
         let tree = self.editor.tree();
         let maps = [self.copy, self.template].map(|id| self.editor.node(&Field::new(id, Path::of_keys(keys))));

@@ -30,9 +30,10 @@ pub struct RenderClusterConfig {
     values: BTreeMap<String, Raw>,
 }
 
+/// The function that renders one Cluster.
 pub struct RenderCluster {
     cluster: Option<String>,
-    /// Each variable's name, and where its value stands.
+    /// The variables that the config or the command line sets: each name, and the location of its value.
     values: Vec<(String, ConfigLocation)>,
 }
 
@@ -50,7 +51,7 @@ impl RenderCluster {
         Ok(Self::new(cluster.filter(|name| !name.is_empty()), values.into_iter().map(value).collect()))
     }
 
-    /// Gives the name of each use, and the text that is its copy, for printing without the other resources.
+    /// Returns the name of each use and the text of its copy, for printing without the other resources.
     pub fn render(&self, editor: &mut Editor) -> Result<Vec<(String, SourceId)>> {
         self.make_copies(editor, false)
     }
@@ -102,7 +103,7 @@ impl RenderCluster {
         Ok(rendered)
     }
 
-    /// The Cluster's, under those that were given here, with defaults for the rest.
+    /// Returns the Cluster's variables, overridden by those given here, with defaults for the rest.
     fn values(&self, tree: &Tree, resolved: &ResolvedCluster, declared: &VariableSchemas) -> Result<VariableValues> {
         let mut settings: BTreeMap<&str, VariableValue> =
             resolved.cluster.variables.iter().map(|setting| (setting.name.text.as_str(), setting.clone())).collect();
@@ -117,6 +118,7 @@ impl RenderCluster {
     }
 }
 
+/// Warns of external patches, which cannot run here, and of misspelt conditions.
 fn warn_of_misses(editor: &mut Editor, class: &Class) {
     for patch in class.patches.iter().filter(|patch| patch.external.is_some()) {
         let warning = patch

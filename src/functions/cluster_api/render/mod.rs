@@ -1,4 +1,4 @@
-//! One patched copy of each template for each use that a Cluster makes of it.
+//! `RenderCluster`: makes one patched copy of each template for each use that a Cluster makes of it.
 
 mod apply;
 mod builtins;

@@ -1,4 +1,4 @@
-//! Which operations a use gets, and the value of each.
+//! Chooses the operations for one use of a template, and computes the value of each.
 
 use std::cell::OnceCell;
 
@@ -19,11 +19,11 @@ use crate::yaml::{NodeId, SharedCounter, Tree, Value};
 /// An operation that is to run on one copy.
 pub struct ResolvedOperation<'c> {
     pub operation: &'c PatchOperation,
-    /// None for `remove`.
+    /// The value to write. A `remove` has none.
     pub value: Option<Value>,
 }
 
-/// What the patches read for one group of uses.
+/// The variables that the patches read for one group of uses.
 pub struct PatchInputs<'b> {
     variables: Variables,
     placeholders: &'b [Placeholder],
@@ -38,9 +38,11 @@ impl<'b> PatchInputs<'b> {
     }
 }
 
+/// Evaluates the conditions and values of a class's patches.
 pub struct OperationResolver<'c> {
     class: &'c Class,
     last_items: &'c LastItems,
+    /// The parsed Go templates, by their nodes.
     templates: rustc_hash::FxHashMap<NodeId, ClusterApiTemplate>,
     template_steps: SharedCounter,
     pub warnings: Vec<Diagnostic>,
@@ -57,6 +59,7 @@ impl<'c> OperationResolver<'c> {
         }
     }
 
+    /// Returns the operations of the enabled patches that select the reference in that role.
     pub fn edits(
         &mut self,
         role: TemplateRole,
@@ -84,7 +87,7 @@ impl<'c> OperationResolver<'c> {
         Ok(edits)
     }
 
-    /// Real classes rely on `<no value>` being false, so that is no warning here.
+    /// Evaluates a patch's `enabledIf`. Real classes rely on `<no value>` being false, so that is no warning here.
     fn is_enabled(&mut self, patch: &ClassPatch, inputs: &PatchInputs) -> Result<bool> {
         patch.enabled_if.as_ref().map_or(Ok(true), |condition| Ok(self.render(condition, inputs)?.0.is_true()))
     }
@@ -132,7 +135,7 @@ impl<'c> OperationResolver<'c> {
         as_json(&value)
     }
 
-    /// Also gives what Go carried on from.
+    /// Renders a template as a value. Also returns the faults that Go went on from.
     fn render(&mut self, text: &LocatedText, inputs: &PatchInputs) -> Result<(Value, Vec<String>)> {
         let template = match self.templates.entry(text.location.node) {
             std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),

@@ -6,16 +6,17 @@ use crate::functions::cluster_api::model::{Class, Cluster, find_all};
 use crate::functions::cluster_api::roles::{in_namespace, only_one};
 use crate::krm::{ResourceId, Resources};
 
+/// A Cluster with its class.
 pub struct ResolvedCluster {
     pub cluster: Cluster,
     pub class: Class,
     pub namespaces: Namespaces,
-    /// Where the templates are. Empty if nothing names a namespace.
+    /// The namespace of the templates. It is empty if nothing names one.
     pub template_namespace: String,
 }
 
 impl ResolvedCluster {
-    /// `wanted` is a name, or `namespace/name`.
+    /// Finds the Cluster that `wanted` names, as `name` or `namespace/name`, or else the only one.
     pub fn find(resources: &Resources, wanted: Option<&str>) -> Result<Self> {
         let id = find_cluster(resources, wanted)?;
         let cluster = Cluster::read(resources, id).map_err(|error| error.about(resources, id))?;

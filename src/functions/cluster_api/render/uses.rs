@@ -1,4 +1,4 @@
-//! Each use that a Cluster makes of a template, in the order in which they are printed.
+//! Lists each use that a Cluster makes of a template, in the order in which they are printed.
 
 use rustc_hash::FxHashMap;
 
@@ -9,14 +9,15 @@ use crate::functions::cluster_api::model::{
 };
 use crate::functions::cluster_api::roles::TemplateRole;
 
+/// One place in a Cluster that gets its own copy of a template.
 pub struct TemplateUse<'c> {
-    /// Such as `machineDeployments/web/bootstrap`.
+    /// The name of the use, such as `machineDeployments/web/bootstrap`.
     pub name: String,
     pub reference: &'c TemplateRef,
-    /// Cluster API makes an object of the template, not another template. Then this is what it puts
-    /// under `spec.template.metadata` before the patches run.
+    /// The metadata that Cluster API puts under `spec.template.metadata` before the patches run. There is none where
+    /// it makes another template, and not an object.
     pub generated: Option<Metadata>,
-    /// The part of that which it puts back after them.
+    /// The part of `generated` that Cluster API puts back after the patches.
     pub restored: Metadata,
     pub is_control_plane: bool,
 }
@@ -43,7 +44,8 @@ impl<'c> TemplateUse<'c> {
     }
 }
 
-/// `plane_template` is the `spec.template.metadata` of the control plane's template.
+/// Returns all uses, grouped by their variables. `plane_template` is the `spec.template.metadata` of the control
+/// plane's template.
 pub fn groups<'c>(
     class: &'c Class,
     cluster: &'c Cluster,

@@ -1,4 +1,4 @@
-//! The values that a Cluster and its workers give, with defaults and checks as Cluster API has them.
+//! Checks the variables that a Cluster and its workers set, and fills in defaults, as Cluster API does.
 
 use std::collections::BTreeMap;
 
@@ -10,9 +10,10 @@ use crate::yaml::{Tree, Value};
 
 pub type VariableValues = BTreeMap<String, Value>;
 
+/// The schemas of a class's variables, by name.
 pub struct VariableSchemas<'c> {
     schemas: BTreeMap<&'c str, (&'c VariableDefinition, Validator)>,
-    /// An extension may declare those that the class does not.
+    /// Whether an extension may declare variables that the class does not.
     tolerates_others: bool,
 }
 
@@ -26,7 +27,7 @@ impl<'c> VariableSchemas<'c> {
         Ok(Self { schemas, tolerates_others: class.discovers_variables() })
     }
 
-    /// Just those that are given, as for overrides.
+    /// Checks the given values. It adds no default for a variable that is not given, so it serves overrides too.
     pub fn check<'s>(
         &self,
         tree: &Tree,
@@ -55,7 +56,7 @@ impl<'c> VariableSchemas<'c> {
         Ok(values)
     }
 
-    /// With the defaults of those that are not given. `location` is where they belong.
+    /// Adds the defaults of the variables that are not given. A missing required one is an error at `location`.
     pub fn complete(
         &self,
         tree: &Tree,

@@ -1,4 +1,4 @@
-//! Carries out one operation.
+//! Carries out one operation of a JSON patch on one resource.
 
 use std::rc::Rc;
 
@@ -14,13 +14,14 @@ use crate::yaml::{Error, Origin, Shape, Step, Value};
 const DASH_HINT: &str =
     "`-` appends only to a list; for a mapping, end the path with the new key, writing a `/` in it as `~1`";
 
-/// What becomes of a list that is added at a position in a list.
+/// What an operation does with a value that is a list, when it adds at a position in a list.
 #[derive(Clone, Copy, PartialEq)]
 enum ListValue {
-    /// It is one item, as the RFC says.
+    /// The list becomes one item, as RFC 6902 says.
     Nest,
-    /// Its items go in, unless the target is a list of lists.
+    /// The list's items are inserted, unless the target is a list of lists.
     MaySplice,
+    /// The list's items are always inserted.
     Splice,
 }
 
@@ -32,7 +33,7 @@ impl Operation {
         })
     }
 
-    /// Call it once a patch has been through all its resources.
+    /// Warns of optional paths that no resource had and that look misspelt. Call it after the patch's last resource.
     pub fn report_typos(patch: &[Self], editor: &mut Editor) {
         for typo_check in
             patch.iter().filter(|operation| operation.is_optional).flat_map(|operation| operation.typo_checks.take())
@@ -61,6 +62,7 @@ impl Operation {
         }
     }
 
+    /// Returns the fields that a path names. A miss is an error, unless the operation is optional.
     fn find(&self, editor: &mut Editor, id: ResourceId, query: &Query, if_missing: IfMissing) -> Result<Fields> {
         let found = editor.find(id, query, if_missing)?;
         if self.is_optional {
@@ -85,6 +87,7 @@ impl Operation {
         Ok(found.fields)
     }
 
+    /// Returns the advice for a path that could not be followed to its end.
     fn miss_hint(&self, miss: &Miss, query: &Query, if_missing: IfMissing) -> &'static str {
         let rest: Vec<_> = query.segments().iter().skip(miss.depth).map(Segment::text).collect();
         let adds = if_missing != IfMissing::Skip;
@@ -121,6 +124,7 @@ impl Operation {
         edit_each(editor, fields, edit)
     }
 
+    /// Carries out `add` or `addAll`.
     fn add(&self, editor: &mut Editor, id: ResourceId, value: &Value, list_value: ListValue) -> Result<()> {
         // A template whose every branch is off renders nothing.
         let is_list = value.shape() == Shape::List || (value.is_null() && list_value != ListValue::Nest);
@@ -164,6 +168,7 @@ impl Operation {
         })
     }
 
+    /// Inserts at a position in a list. With `ifAbsent`, it skips the items that the list has.
     fn insert(&self, editor: &mut Editor, field: &Field, value: &Value, list_value: ListValue) -> Result<()> {
         let items = items_of(editor, field, value, list_value)?;
         if !self.if_absent {
@@ -173,14 +178,14 @@ impl Operation {
         editor.insert(field, &items)
     }
 
-    /// Whether the path, less its last token, names lists that exist. One of lists takes `[]` as an item.
+    /// Whether the path, less its last token, names only lists that exist.
     fn ends_in_lists(&self, editor: &mut Editor, id: ResourceId) -> Result<bool> {
         let found = editor.find(id, &self.path.without_last(1), IfMissing::Skip)?;
         let is_list = |field: &Field| editor.node(field).is_some_and(|node| editor.tree().shape(node) == Shape::List);
         Ok(found.misses.is_empty() && found.fields.iter().all(is_list))
     }
 
-    /// The last token of the path, if only that differs from `from`.
+    /// Returns the last token of the path if only that differs from `from`, which makes a `move` a rename.
     fn new_key(&self, from: &Query) -> Option<&str> {
         match (self.path.segments().split_last()?, from.segments().split_last()?) {
             ((Segment::Name(key), parent), (_, old_parent)) if parent == old_parent && key != "-" => Some(key),
@@ -188,6 +193,7 @@ impl Operation {
         }
     }
 
+    /// Carries out `move` or `copy`.
     fn transfer(&self, editor: &mut Editor, id: ResourceId, from: &Query) -> Result<()> {
         let moves = matches!(self.action, Action::Move(_));
         let sources = self.find(editor, id, from, IfMissing::Skip).map_err(|error| error.prefixed("in `from`, "))?;
@@ -236,6 +242,7 @@ impl Operation {
     }
 }
 
+/// Edits each field, and adds the field to an error.
 fn edit_each(editor: &mut Editor, mut fields: Fields, edit: impl Fn(&mut Editor, &Field) -> Result<()>) -> Result<()> {
     // From last to first, an edit to a list moves none of the positions still to come.
     if fields.iter().any(|field| matches!(field.path.last(), Some(Step::Index(_)))) {
@@ -258,7 +265,7 @@ fn remove(editor: &mut Editor, field: &Field) -> Result<()> {
     editor.remove(field)
 }
 
-/// What a value comes to at a position in a list.
+/// Returns the items to insert for a value, and reports a list that is nested by mistake.
 fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, list_value: ListValue) -> Result<&'v [Value]> {
     if value.shape() != Shape::List {
         return Ok(if list_value == ListValue::Nest { std::slice::from_ref(value) } else { &[] });

@@ -1,4 +1,4 @@
-//! Reads one operation of a JSON patch.
+//! Reads and checks one operation of a JSON patch.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,9 +12,12 @@ use crate::functions::variables::{VariablePath, Variables};
 use crate::go::template::Template;
 use crate::yaml::{Shape, Tree, Value};
 
+/// The values of `op`.
 pub(super) const NAMES: [&str; 7] = ["add", "addAll", "remove", "replace", "move", "copy", "test"];
+/// The keys that an operation may have.
 const MEMBERS: [&str; 8] = ["op", "path", "from", "value", "valueFrom", "createParents", "optional", "ifAbsent"];
 
+/// What an operation does, with its value or its `from`.
 pub(super) enum Action {
     Add(Operand),
     AddAll(Operand),
@@ -25,22 +28,25 @@ pub(super) enum Action {
     Test(Operand),
 }
 
+/// The `value` or `valueFrom` of an operation.
 pub(super) struct Operand {
-    /// A value that cannot be made is an error only once some resource needs it.
+    /// The value, or why it cannot be computed. That is an error only once some resource needs it.
     pub value: Result<Value>,
-    /// It comes from `valueFrom`.
+    /// Whether the value comes from `valueFrom`.
     pub is_computed: bool,
 }
 
+/// One operation of a JSON patch, ready to run.
 pub struct Operation {
     pub(super) cause: Rc<Cause>,
+    /// The `op`, for messages.
     pub(super) name: &'static str,
     pub(super) action: Action,
     pub(super) path: Query,
     pub(super) creates_parents: bool,
     pub(super) is_optional: bool,
     pub(super) if_absent: bool,
-    /// Of an optional operation's `path`, and of its `from`.
+    /// The typo checks of an optional operation: one for its `path`, and one for its `from`.
     pub(super) typo_checks: RefCell<[TypoCheck; 2]>,
 }
 
@@ -74,19 +80,21 @@ impl Operation {
         Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, typo_checks })
     }
 
+    /// Returns the operation's `path`, and its `from` if it has one.
     pub(super) fn queries(&self) -> impl Iterator<Item = &Query> {
         let from = if let Action::Move(from) | Action::Copy(from) = &self.action { Some(from) } else { None };
         [&self.path].into_iter().chain(from)
     }
 }
 
+/// Reads the members of the mapping that is an operation.
 struct Members<'m> {
     tree: &'m Tree,
     location: &'m ConfigLocation,
 }
 
 impl Members<'_> {
-    /// RFC 6902 ignores an unknown member, but one that is near ours was meant to count.
+    /// Refuses an unknown member that is near a known one. RFC 6902 wants any other ignored.
     fn ensure_no_typo(&self) -> Result<()> {
         let names = self.tree.entries(self.location.node).filter_map(|(key, _)| self.tree.text(key));
         for name in names.filter(|name| !MEMBERS.contains(&name.as_ref())) {
@@ -187,7 +195,7 @@ impl Members<'_> {
     }
 }
 
-/// Null if nothing was rendered.
+/// Parses the output of a template as one YAML value. Empty output is null.
 fn read_rendered(text: String) -> std::result::Result<Value, String> {
     let mut tree = Tree::default();
     let unreadable = |reason: &dyn std::fmt::Display| {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::operation::NAMES;
 
-/// A list of operations. As the RFC says, a member that is unknown is no error.
+/// Returns the schema of a list of operations. As RFC 6902 says, an unknown member is no error.
 pub fn operations(_: &mut SchemaGenerator) -> Schema {
     let pointer = json!({"type": "string", "pattern": "^(/|$)"});
     let flag = |description| json!({"type": "boolean", "description": description});
@@ -40,7 +40,7 @@ pub fn operations(_: &mut SchemaGenerator) -> Schema {
     })
 }
 
-/// Operations, a merge patch, or either in a string.
+/// Returns the schema of `patch`: a list of operations, a merge patch, or either in a string.
 pub fn patch(generator: &mut SchemaGenerator) -> Schema {
     let mut schema = operations(generator);
     schema.insert("type".into(), json!(["array", "object", "string", "null"]));

@@ -1,4 +1,4 @@
-//! What the merges of one patch share.
+//! The state that is shared while one merge patch runs on all its resources.
 
 use std::rc::Rc;
 
@@ -8,15 +8,16 @@ use super::keys::MergeKeys;
 use crate::diagnostic::Result;
 use crate::schema::{Schema, Schemas};
 
+/// The options of the running patch, and a cache of merge keys.
 #[derive(Default)]
 pub struct MergeContext {
-    /// The patch writes only what is missing.
+    /// Whether the patch writes only what is missing.
     pub(super) if_absent: bool,
     keys: FxHashMap<Schema, Option<Rc<MergeKeys>>>,
 }
 
 impl MergeContext {
-    /// As [`MergeKeys::of_list`].
+    /// Returns [`MergeKeys::of_list`], computed once for each schema.
     pub(super) fn keys_of_list(&mut self, schemas: &mut Schemas, list: Schema) -> Result<Option<Rc<MergeKeys>>> {
         if let Some(known) = self.keys.get(&list) {
             return Ok(known.clone());

@@ -1,4 +1,4 @@
-//! The keys of a merge patch that say how to merge. None of them reaches the output.
+//! Directives: the keys of a merge patch, such as `$patch`, that say how to merge. None of them reaches the output.
 
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::yaml::{Data, Shape, Value};
@@ -8,6 +8,7 @@ pub(super) const RETAIN_KEYS: &str = "$retainKeys";
 pub(super) const SET_ORDER: &str = "$setElementOrder/";
 pub(super) const DELETE_FROM: &str = "$deleteFromPrimitiveList/";
 
+/// The value of a mapping's `$patch`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Directive {
     Merge,
@@ -30,7 +31,7 @@ pub(super) fn is_directive(key: &str) -> bool {
         && (key == PATCH || key == RETAIN_KEYS || key.starts_with(SET_ORDER) || key.starts_with(DELETE_FROM))
 }
 
-/// Whether a list's entry is only a `$patch`, which is then about the list.
+/// Whether a list's entry has only a `$patch`, which then applies to the whole list.
 pub(super) fn is_list_directive(entry: &Value) -> bool {
     matches!(entry.as_map(), Some([(key, _)]) if key.text == PATCH)
 }
@@ -40,12 +41,12 @@ pub(super) fn replaces_list(list: &Value) -> bool {
     list.items().iter().any(|entry| is_list_directive(entry) && Directive::of(entry) == Directive::Replace)
 }
 
-/// Whether the default is spelt out.
+/// Whether a mapping spells out the default, `$patch: merge`.
 pub(super) fn asks_for_merge(entry: &Value) -> bool {
     entry.get_text(PATCH) == Some("merge")
 }
 
-/// The first directive, at any depth, that takes something away or moves it.
+/// Returns the first directive, at any depth, that removes or reorders something.
 pub(super) fn first_destructive(patch: &Value) -> Option<&str> {
     let changes = |key: &str| is_directive(key) && !(key == PATCH && asks_for_merge(patch));
     let mut entries = patch.entries();
@@ -53,7 +54,7 @@ pub(super) fn first_destructive(patch: &Value) -> Option<&str> {
     here.or_else(|| patch.items().iter().find_map(first_destructive))
 }
 
-/// The directive that a key differs from only in case or slash. Others, such as `$ref`, are data.
+/// Returns the directive that a key differs from only in case or slash. Other keys, such as `$ref`, are data.
 fn misspelt(key: &str) -> Option<&'static str> {
     let word = key.split('/').next().filter(|_| key.starts_with('$') && !is_directive(key))?;
     [PATCH, RETAIN_KEYS, SET_ORDER, DELETE_FROM]
@@ -107,15 +108,16 @@ pub(super) fn retain(map: &mut Value, key: &str) {
     }
 }
 
+/// What becomes of a patch's nulls when a part of it is written as a value.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Nulls {
-    /// They ask for a removal, and there is nothing to remove.
+    /// Nulls are left out, since they ask for a removal and there is nothing to remove.
     Drop,
-    /// In a list that takes another's place, Kubernetes writes them as they are.
+    /// Nulls are written, as Kubernetes does in a list that replaces another.
     Keep,
 }
 
-/// A part of a patch as a value to write, where there is nothing to merge it into.
+/// Returns a part of a patch without its directives, for writing where there is nothing to merge it into.
 pub(super) fn as_value(patch: &Value, nulls: Nulls) -> Value {
     let is_kept = |value: &Value| Directive::of(value) != Directive::Delete;
     match &patch.data {

@@ -1,4 +1,4 @@
-//! Finds the entries of a list that a patch's entry is about.
+//! Matches the entries of a patch with those of a list, by the list's merge keys.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
@@ -10,12 +10,13 @@ use crate::yaml::{NodeId, Scalar, ScalarKind, Tree, Value};
 
 /// An entry's value for each of the list's keys. In a set, an entry is its own one key.
 pub(super) type EntryKey = SmallVec<[Option<SmolStr>; 2]>;
-/// Positions in a list, of which there is nearly always one.
+/// The positions of the entries that match, of which there is nearly always just one.
 pub(super) type Indexes = SmallVec<[usize; 2]>;
 
 /// A list of up to this many entries is searched with no index.
 const SCAN_LIMIT: usize = 16;
 
+/// Returns the text by which a key's value is compared, so that `80` equals `0x50`. Null has none.
 fn key_text(scalar: &Scalar) -> Option<SmolStr> {
     match scalar.kind {
         ScalarKind::Null => None,
@@ -24,9 +25,11 @@ fn key_text(scalar: &Scalar) -> Option<SmolStr> {
     }
 }
 
+/// The keys by which a list's entries are matched.
 pub(super) struct MergeKeys {
-    /// None for a set.
+    /// The names of the keys. A set of scalars has none.
     pub names: Vec<SmolStr>,
+    /// The schema's default for each key, such as `TCP` for a port's `protocol`.
     pub defaults: EntryKey,
     /// Whether every entry of a patch must have the first of `names`.
     pub has_merge_key: bool,
@@ -37,7 +40,7 @@ impl MergeKeys {
         Self { names: Vec::new(), defaults: smallvec![None], has_merge_key: true }
     }
 
-    /// None if the list is replaced.
+    /// Returns the keys that the schema gives a list, or none if a patch replaces the list.
     pub fn of_list(schemas: &mut Schemas, schema: Schema) -> Result<Option<Self>> {
         match schemas.merge(schema)?.cloned() {
             Some(ListMerge::ByKeys { keys: names, has_merge_key }) => {
@@ -53,7 +56,7 @@ impl MergeKeys {
         }
     }
 
-    /// The keys that a patch's entry gives.
+    /// Returns the key values of a patch's entry, and fails if it lacks those that it needs.
     pub fn given(&self, entry: &Value) -> Result<EntryKey> {
         let text = |value: Option<&Value>| value.and_then(Value::as_scalar).and_then(key_text);
         let key: EntryKey = match &self.names[..] {
@@ -78,6 +81,7 @@ impl MergeKeys {
         })
     }
 
+    /// Fills in the defaults of the values that an entry leaves out.
     pub fn with_defaults(&self, key: &EntryKey) -> EntryKey {
         key.iter().zip(&self.defaults).map(|(value, default)| value.clone().or_else(|| default.clone())).collect()
     }
@@ -91,17 +95,19 @@ impl MergeKeys {
         }
     }
 
+    /// Spells an entry's key values for a message, as in `53/UDP`.
     pub fn describe(&self, key: &EntryKey) -> String {
         key.iter().flatten().map(SmolStr::as_str).collect::<Vec<_>>().join("/")
     }
 }
 
-/// The keys of a list's entries, defaults filled in.
+/// The key values of a list's entries, for finding those that a patch's entry matches.
 pub(super) struct EntryIndex {
+    /// The key values of each entry, with defaults filled in.
     pub keys: Vec<EntryKey>,
-    /// For a long list, by the position of a key and its value.
+    /// The entries of a long list, by the position of a key and its value.
     by_part: FxHashMap<(usize, SmolStr), Indexes>,
-    /// What the patch's entries that give every key are about.
+    /// The key values that some entry of the patch gives in full.
     claimed: FxHashSet<EntryKey>,
 }
 
@@ -116,7 +122,7 @@ impl EntryIndex {
         Self { keys: all, by_part, claimed: complete.cloned().collect() }
     }
 
-    /// The entries with the given keys. There are several only if the list holds true duplicates.
+    /// Returns the entries that have the given key values. There are several only if the list holds true duplicates.
     pub fn find(&self, keys: &MergeKeys, given: &EntryKey) -> Result<Indexes> {
         let fits = |wanted: &EntryKey, index: usize| {
             wanted.iter().zip(&self.keys[index]).all(|(wanted, found)| wanted.is_none() || wanted == found)
@@ -131,7 +137,7 @@ impl EntryIndex {
         if given.iter().all(Option::is_some) {
             return Ok(found);
         }
-        // Beside an entry for 53/UDP, a bare 53 is about another port.
+        // If the patch also has an entry for 53/UDP, a bare 53 means another port.
         let filled = keys.with_defaults(given);
         found.retain(|&mut index| self.keys[index] == filled || !self.claimed.contains(&self.keys[index]));
         let is_one = |found: &[usize]| found.windows(2).all(|pair| self.keys[pair[0]] == self.keys[pair[1]]);
@@ -151,7 +157,7 @@ impl EntryIndex {
     }
 }
 
-/// As [`Tree::under`].
+/// Looks up a key that may be a dotted path, such as `metadata.name`.
 fn under<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
     map.get(key).or_else(|| {
         let (inner, at) = key.rmatch_indices('.').find_map(|(at, _)| Some((map.get(&key[..at])?, at)))?;
@@ -159,6 +165,7 @@ fn under<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
     })
 }
 
+/// Returns the values that a key has, each with its position.
 fn parts(key: &EntryKey) -> impl Iterator<Item = (usize, SmolStr)> {
     key.iter().enumerate().filter_map(|(position, value)| Some((position, value.clone()?)))
 }

@@ -13,17 +13,25 @@ use crate::edit::{Editor, Field};
 use crate::schema::Schema;
 use crate::yaml::{ArrangedItem, NodeId, Shape, Step, Value};
 
+/// Merges one entry of a patch into one entry of a list.
 type MergeValue = fn(&mut Editor, &mut MergeContext, &mut Field, &Value) -> Result<()>;
 
-/// What a patch says of one list.
+/// The parts of a patch that apply to one list.
 pub(super) struct ListPatch<'p> {
+    /// The patch's list. There is none if the patch only reorders.
     pub entries: Option<&'p Value>,
-    /// Its `$setElementOrder`.
+    /// The list's `$setElementOrder`.
     pub order: Option<&'p Value>,
-    /// Merges one of the entries into one of the list's.
     pub merge_value: MergeValue,
 }
 
+/// Merges a patch's list into the list at `field`.
+///
+/// ```yaml
+/// env: [{name: A, value: a}, {name: B, value: b}] # before
+/// env: [{name: B, value: c}]                      # patch
+/// env: [{name: A, value: a}, {name: B, value: c}] # after
+/// ```
 pub(super) fn merge(
     editor: &mut Editor,
     context: &mut MergeContext,
@@ -73,7 +81,7 @@ pub(super) fn merge(
     }
 }
 
-/// Whether a patch's only container is about a Knative list's only one, of which either has no name.
+/// Whether a patch's only container stands for the only one of a Knative list, because one of them has no name.
 fn pairs_by_position(editor: &Editor, list: &Field, keys: &MergeKeys, entry: &Value) -> Result<bool> {
     if keys.given(entry).is_err() {
         return Ok(true);
@@ -92,6 +100,7 @@ fn pairs_by_position(editor: &Editor, list: &Field, keys: &MergeKeys, entry: &Va
     Ok(true)
 }
 
+/// Carries out `$deleteFromPrimitiveList`.
 pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Value) -> Result<()> {
     let tree = editor.tree();
     let Some(list) = editor.node(field).filter(|&node| !tree.is_null(node)) else { return Ok(()) };
@@ -109,30 +118,33 @@ pub(super) fn delete_scalars(editor: &mut Editor, field: &Field, unwanted: &Valu
     editor.arrange(field, &kept)
 }
 
+/// The merge of a patch's entries into one list that has merge keys.
 #[derive(Clone, Copy)]
 struct KeyedMerge<'m> {
     keys: &'m MergeKeys,
     schema: Schema,
     entries: &'m [&'m Value],
-    /// The keys of each of `entries`.
+    /// The key values of each of `entries`.
     given: &'m [EntryKey],
     order: Option<&'m Value>,
     merge_value: MergeValue,
 }
 
-/// What a patch's entries come to.
+/// The deletions, additions and order that a patch's entries result in.
 #[derive(Default)]
 struct ListPlan {
+    /// For each old entry, whether the patch deletes it.
     is_deleted: SmallVec<[bool; 16]>,
     new: Vec<Value>,
     new_by_key: FxHashMap<EntryKey, usize>,
-    /// In the patch's order.
+    /// The entries that the patch names, in its order.
     named: SmallVec<[EntryId; 2]>,
-    /// Entries of the patch that repeat a new one, and are merged into it afterwards.
+    /// The positions of patch entries that repeat a new entry, and are merged into it afterwards.
     repeats: Vec<usize>,
 }
 
 impl ListPlan {
+    /// Puts the old entries among `named` back in their old order, for `ifAbsent`.
     fn keep_old_order(&mut self) {
         let is_old = |id: &EntryId| matches!(id, EntryId::Old(_));
         let mut old: Vec<EntryId> = self.named.iter().copied().filter(is_old).collect();
@@ -183,7 +195,7 @@ impl KeyedMerge<'_> {
         Ok(())
     }
 
-    /// Merges one entry of the patch into the list's, or takes it as new.
+    /// Merges one entry of the patch into the entries that it matches, or adds it to the plan as a new one.
     fn entry(
         self,
         editor: &mut Editor,
@@ -226,7 +238,8 @@ impl KeyedMerge<'_> {
         Ok(())
     }
 
-    /// kubectl matches by the first key alone. So do we, where a spread constraint is too little to be a new one.
+    /// Matches a topology spread constraint by its first key alone, as kubectl does, if it is too incomplete to be a
+    /// new one.
     fn by_first_key(
         self,
         editor: &mut Editor,
@@ -256,6 +269,7 @@ impl KeyedMerge<'_> {
         Ok(Indexes::new())
     }
 
+    /// Returns the entries of the merged list, in their final order.
     fn order(self, old: &EntryIndex, plan: &ListPlan) -> Result<Vec<EntryId>> {
         let kept = (0..old.keys.len()).filter(|&index| !plan.is_deleted[index]).map(EntryId::Old);
         let all: Vec<EntryId> = kept.chain((0..plan.new.len()).map(EntryId::New)).collect();
@@ -291,7 +305,7 @@ impl KeyedMerge<'_> {
         }))
     }
 
-    /// kustomize would have replaced this list, so someone who comes from it may not expect these.
+    /// Reports the old entries that the merge has kept, where kustomize would have replaced the list.
     fn report_kept(self, editor: &mut Editor, field: &Field, old: &EntryIndex, plan: &ListPlan) {
         if self.entries.is_empty() || editor.schemas().merges_everywhere(self.schema) {
             return;

@@ -1,4 +1,4 @@
-//! Merges a value, and a mapping key by key.
+//! Merges a patch's value of any shape, and a mapping key by key.
 
 use rustc_hash::FxHashSet;
 
@@ -11,6 +11,13 @@ use crate::edit::{Editor, Field};
 use crate::schema::ValueKind;
 use crate::yaml::{NodeId, NotEmbedded, Shape, Step, Value};
 
+/// Merges a patch's value into `field`, which may be missing.
+///
+/// ```yaml
+/// labels: {app: web, tier: front} # before
+/// labels: {tier: null, team: a}   # patch
+/// labels: {app: web, team: a}     # after
+/// ```
 pub(super) fn merge_value(
     editor: &mut Editor,
     context: &mut MergeContext,
@@ -55,7 +62,8 @@ pub(super) fn merge_value(
     }
 }
 
-/// Whether a mapping that meets a string is about the document in it.
+/// Whether a patch's mapping merges into the YAML or JSON in a string. It is an error if it can neither do that nor
+/// replace the string.
 fn merges_into_string(
     editor: &mut Editor,
     field: &Field,

@@ -1,10 +1,10 @@
-//! The resource that a merge patch with no target is for.
+//! Finds the resource that a merge patch with no `target` names.
 
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
 use crate::krm::{Identity, ResourceId, Selector};
 
-/// The one resource that has, or once had, the identity.
+/// Returns the one resource that has the identity, or had it before a rename.
 pub fn find_named(editor: &mut Editor, wanted: &Identity) -> Result<ResourceId> {
     let selector = Selector::from_identity(&Identity {
         kind: wanted.kind.clone(),

@@ -1,18 +1,22 @@
-//! The order of a merged list, as in Kubernetes: the entries that the patch names come in its
-//! order, the others stay in theirs, and the two runs are woven together by their old positions.
-//! A new entry has no old position, so it goes before the others that are still to come.
+//! Orders a merged list as Kubernetes does.
+//!
+//! The entries that the patch names come in its order, the others stay in theirs, and the two sequences are
+//! interleaved by their old positions. A new entry has no old position, so it goes before the others that are still
+//! to come.
 
 use rustc_hash::FxHashSet;
 
-/// Ordered as a list would be whose new entries were appended.
+/// An entry of a merged list. Old entries sort before new ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum EntryId {
+    /// An entry of the old list, by its index.
     Old(usize),
-    /// Counted among the new entries.
+    /// An entry that the patch adds, by its index among those.
     New(usize),
 }
 
-/// `all` is the merged list so far. `position` gives where an entry stood before.
+/// Returns `all` in its final order. `named` are the entries that the patch names, and `position` gives an entry's
+/// old index.
 pub(super) fn interleave(
     all: &[EntryId],
     named: &[EntryId],

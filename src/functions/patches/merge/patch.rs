@@ -1,4 +1,4 @@
-//! A merge patch as a whole: what it may do to a resource's identity.
+//! One document of a merge patch, and what it may do to a resource's identity.
 
 use super::directive::{self, Directive};
 use super::map::merge_value;
@@ -9,9 +9,11 @@ use crate::functions::patches::value::read_value;
 use crate::krm::{Disposition, Identity, LOCAL_CONFIG, ResourceId, Resources};
 use crate::yaml::{NodeId, Shape, Value};
 
+/// One document of a strategic merge patch, ready to run.
 pub struct MergePatch {
-    /// Without the parts of its identity that it may not change.
+    /// The document, without the parts of its identity that it may not write.
     body: Value,
+    /// The kind, name and namespace that the document itself has.
     identity: Identity,
     options: MergeOptions,
 }
@@ -50,7 +52,7 @@ impl MergePatch {
             if !options.allow_name_change {
                 metadata.remove("name");
             }
-            // These say that the patch's own file is not deployed, and where that file is.
+            // This annotation says that the patch's own file is not deployed, so it must not reach the target.
             if resources.id_of(root).is_some_and(|id| resources.resource(id).disposition != Disposition::Support)
                 && let Some(annotations) = metadata.get_mut("annotations")
             {
@@ -62,7 +64,7 @@ impl MergePatch {
         Ok(Self { body, identity: Identity::read(&resources.tree, root), options })
     }
 
-    /// The resource that the patch is for when it has no target.
+    /// Returns the identity of the resource that the patch is for when it has no target.
     pub fn named(&self) -> Result<Identity> {
         if self.identity.kind.is_empty() || self.identity.name.is_empty() {
             return Err(Diagnostic::new(
@@ -81,8 +83,10 @@ impl MergePatch {
         self.merge(editor, context, &mut root).map_err(|error| editor.locate(error, &root))
     }
 
-    /// kustomize wants a name in every patch, so one with a target often has a made-up name and
-    /// namespace. They were plainly meant only if the patch says nothing else, or has no such header.
+    /// Fails if the patch plainly means to set a name or a namespace, which it would not write.
+    ///
+    /// kustomize wants a name in every patch, so one with a target often has a made-up name and namespace. They
+    /// count as meant only if the patch says nothing else, or has a namespace but no name.
     fn check_header(&self, editor: &mut Editor, root: &Field) -> Result<()> {
         let (own, is_empty) = (&self.identity, self.body.entries().next().is_none());
         if (own.namespace.is_empty() && !is_empty) || Directive::of(&self.body) == Directive::Delete {
@@ -139,7 +143,7 @@ impl MergePatch {
         Ok(())
     }
 
-    /// The body with the resource's own identity, for a directive that drops whatever is not named.
+    /// Returns the body with the resource's own identity added, so that `$patch: replace` and `$retainKeys` keep it.
     fn with_identity(&self, identity: &Identity) -> Value {
         let mut body = self.body.clone();
         let keep = |map: &mut Value, parts: [(&str, &str); 2]| {

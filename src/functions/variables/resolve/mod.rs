@@ -1,4 +1,4 @@
-//! The values of a config, with their defaults applied and checked against their declarations.
+//! Applies defaults to a config's values, and checks them against their declarations.
 
 #[cfg(test)]
 mod tests;
@@ -18,26 +18,28 @@ use crate::yaml::{Tree, Value};
 /// Cluster API supplies this variable, so a ClusterClass never declares it.
 const BUILTIN: &str = "builtin";
 
+/// One entry of a config's `variables`.
 #[derive(Clone, Debug)]
 pub struct Declaration {
     pub name: String,
     pub required: bool,
-    /// The `openAPIV3Schema`.
+    /// The variable's `openAPIV3Schema`.
     pub schema: Option<Value>,
 }
 
+/// The checked values that `valueFrom` and `enabledIf` read.
 pub struct Variables {
     values: FxHashMap<String, Value>,
     /// The same values in the form that templates read, made when the first one runs.
     dot: OnceCell<Datum>,
-    /// Where the user sets a value, for messages.
+    /// The words that tell the user where to set a value, such as "under `values`".
     where_to_set: &'static str,
     /// The likely typos among the values that no patch has used so far.
     typos: RefCell<Vec<Typo>>,
 }
 
 impl Variables {
-    /// Applies defaults to the mapping `values`, then checks it. Also gives warnings.
+    /// Applies defaults to the mapping `values` and checks it. Returns the variables and any warnings.
     pub fn resolve(tree: &Tree, declarations: &[Declaration], values: &Value) -> Result<(Self, Vec<String>), String> {
         if values.as_map().is_none() && !values.is_null() {
             return Err(format!("the values are {}; write a mapping from names to values", values.describe()));
@@ -77,7 +79,7 @@ impl Variables {
         Ok((Self { values, dot: OnceCell::new(), where_to_set: "under `values`", typos }, warnings))
     }
 
-    /// Values that are already defaulted and checked.
+    /// Wraps values that already have their defaults and are checked.
     pub fn of(values: impl IntoIterator<Item = (String, Value)>, where_to_set: &'static str) -> Self {
         Self { values: values.into_iter().collect(), dot: OnceCell::new(), where_to_set, typos: RefCell::default() }
     }
@@ -94,11 +96,12 @@ impl Variables {
         self.typos.borrow().first().map_or(Ok(()), |typo| Err(typo.message.clone()))
     }
 
+    /// Returns the mapping that a template reads as `.`.
     pub fn dot(&self) -> &Datum {
         self.dot.get_or_init(|| Datum::of_variables(self.values.iter().map(|(name, value)| (name.as_str(), value))))
     }
 
-    /// The value at `path`, with its comments.
+    /// Returns the value at `path`, with its comments.
     pub fn get(&self, path: &VariablePath) -> Result<Value, String> {
         let name = path.variable();
         let is_on_path = |used: &str| {
@@ -117,6 +120,7 @@ impl Variables {
     }
 }
 
+/// Returns the undeclared values and properties whose names are near declared ones.
 fn typos(declarations: &[Declaration], values: &Value, undeclared: &[&str]) -> Vec<Typo> {
     let mut typos = Vec::new();
     for &name in undeclared.iter().take(MAX_CANDIDATES) {
@@ -139,6 +143,7 @@ fn typos(declarations: &[Declaration], values: &Value, undeclared: &[&str]) -> V
 }
 
 impl Declaration {
+    /// Returns the given value or the default, checked against the schema.
     fn resolve(
         &self,
         given: Option<Value>,

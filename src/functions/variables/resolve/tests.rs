@@ -1,3 +1,5 @@
+//! Tests of defaults, checks, typos and paths.
+
 use super::*;
 
 fn declare(name: &str, required: bool, schema: &str) -> Declaration {

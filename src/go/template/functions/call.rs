@@ -1,4 +1,4 @@
-//! A function, and one call of it.
+//! The type of a template function, and the arguments of one call.
 
 use std::ops::RangeInclusive;
 
@@ -6,15 +6,16 @@ use crate::go::template::context::Context;
 use crate::go::template::datum::Map;
 use crate::go::template::{Datum, Dialect, Result};
 
-/// No upper bound on the number of arguments.
+/// The upper bound of a function that takes any number of arguments.
 pub const ANY: usize = usize::MAX;
 
+/// The advice for an error that is due to Cluster API's numbers being floats.
 pub const FLOATS: &str = "in Cluster API every number in a variable is a float, so write `(int .name)`";
 
-/// A name, how many arguments it takes, and what it does with them.
+/// A template function: its name, how many arguments it takes, and its body.
 pub struct Function(pub &'static str, pub RangeInclusive<usize>, pub fn(&Call) -> Result<Datum>);
 
-/// Gives the function of a name, or says why there is none.
+/// Returns the function that has a name, or says why there is none.
 pub type FunctionLookup = fn(&str) -> Result<&'static Function>;
 
 impl Function {

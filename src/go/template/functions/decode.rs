@@ -7,7 +7,7 @@ use super::call::{Call, Function};
 use crate::go::template::{Datum, Dialect, Result};
 use crate::yaml::Tree;
 
-/// What one byte of a document may come to as values.
+/// The bytes of values that one byte of a document may become.
 const PARSING_COST: usize = 64;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("fromJsonArray", 1..=1, from_json),
 ];
 
-/// Once checked, JSON is read as YAML, which keeps the spelling of its numbers.
+/// Checks that the text is JSON, and then reads it as YAML, which keeps the spelling of its numbers.
 fn from_json(call: &Call) -> Result<Datum> {
     serde_json::from_str::<serde::de::IgnoredAny>(call.text(0)?)
         .map_err(|error| format!("the string is not JSON, at its line {}, column {}", error.line(), error.column()))?;

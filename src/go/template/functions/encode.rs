@@ -30,6 +30,7 @@ fn escape_html(json: &str) -> String {
     json.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026")
 }
 
+/// Writes a value as JSON or YAML.
 struct Encoder<'b> {
     out: String,
     context: &'b Context,
@@ -137,7 +138,8 @@ fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Texts that need a header with an indent or a `+` go in quotes, which read the same wherever they are put.
+/// Whether a text can be a plain `|` block. One that needs an indent or a `+` in its header goes in quotes, which
+/// read the same anywhere.
 fn fits_literal_block(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
@@ -147,7 +149,8 @@ fn fits_literal_block(text: &str) -> bool {
         && !text.chars().any(|c| is_unprintable(c) && c != '\n')
 }
 
-/// go-yaml uses double quotes for escapes and for what looks like another type, else single ones.
+/// Quotes a string as go-yaml does: double quotes for escapes and for what looks like another type, else single
+/// ones.
 fn yaml_string(text: &str) -> String {
     let mut out = String::new();
     push_string(&mut out, text);
@@ -158,10 +161,11 @@ fn yaml_string(text: &str) -> String {
     if out == text || needs_double { out } else { format!("'{}'", text.replace('\'', "''")) }
 }
 
-/// Whether it is a letter, a run of digits' value and length, and the character.
+/// A sort key for a character or a run of digits: whether it is a letter, the run's value and length, and the
+/// character.
 type KeyPart = (bool, u64, usize, char);
 
-/// go-yaml sorts `a2` before `a10`, and letters after all else.
+/// Returns the sort key of a mapping's key. go-yaml sorts `a2` before `a10`, and letters after all else.
 fn natural_order(key: &str) -> Vec<KeyPart> {
     let mut parts: Vec<KeyPart> = Vec::new();
     for c in key.chars() {

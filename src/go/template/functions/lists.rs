@@ -40,7 +40,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// The items besides the first or the last. Sprig gives a nil slice for an empty list.
+/// Returns the items besides the first or the last. Sprig gives a nil slice for an empty list.
 fn other_items(call: &Call, split: Option<(&Datum, &[Datum])>) -> Result<Datum> {
     split.map_or(Ok(Datum::nil_slice()), |(_, others)| call.new_list(others))
 }
@@ -85,7 +85,7 @@ fn contains(call: &Call, items: &[Datum], wanted: &Datum) -> Result<bool> {
     Ok(false)
 }
 
-/// The items that pass a test, which also sees those kept so far.
+/// Returns the items that pass a test, which also sees those kept so far.
 fn keep(call: &Call, passes: impl Fn(&Datum, &[Datum]) -> Result<bool>) -> Result<Datum> {
     let mut kept = Vec::new();
     for item in call.list(0)? {
@@ -97,7 +97,7 @@ fn keep(call: &Call, passes: impl Fn(&Datum, &[Datum]) -> Result<bool>) -> Resul
     call.new_list(&kept)
 }
 
-/// Sprig takes any other value for a list of one, and skips null items.
+/// Prints each item of an argument. Sprig takes any other value for a list of one, and skips null items.
 fn printed_items<'c>(call: &'c Call, index: usize) -> impl Iterator<Item = Result<String>> + 'c {
     let items = call.list(index).unwrap_or(&call.args[index..=index]);
     items.iter().filter_map(|item| match item {

@@ -70,7 +70,7 @@ fn equals_any(call: &Call) -> Result<bool> {
     Ok(false)
 }
 
-/// Of the first argument, against `b`.
+/// Compares the first argument with `b`.
 fn order(call: &Call, b: &Datum) -> Result<Ordering> {
     let a = &call.args[0];
     match (a, b) {
@@ -91,6 +91,7 @@ fn order(call: &Call, b: &Datum) -> Result<Ordering> {
     }
 }
 
+/// Returns the name of the value's `reflect.Kind` in Go.
 pub fn kind(datum: &Datum) -> &'static str {
     match datum {
         Datum::Missing(_) | Datum::Null => "invalid",

@@ -54,7 +54,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("mergeOverwrite", 1..=ANY, |call| merge_all(call, Precedence::Source)),
 ];
 
-/// As in Go, nil reads as an empty mapping.
+/// Returns the value of a key. As in Go, nil reads as an empty mapping.
 fn look_up(map: &Datum, key: &str) -> Result<Option<Datum>> {
     match map {
         Datum::Map(map) => Ok(map.borrow().get(key).cloned()),
@@ -76,7 +76,7 @@ fn copy(call: &Call, map: &Map) -> Result<Entries> {
     Ok(map.borrow().clone())
 }
 
-/// The entries that the arguments name, and the others.
+/// Splits a mapping into the entries that the arguments name, and the others.
 fn take_named(call: &Call) -> Result<(Entries, Entries)> {
     let (mut named, mut others) = (Entries::new(), entries(call, 0)?);
     for index in 1..call.args.len() {
@@ -85,9 +85,10 @@ fn take_named(call: &Call) -> Result<(Entries, Entries)> {
     Ok((named, others))
 }
 
+/// Which mapping's value is kept when both have a key.
 #[derive(Clone, Copy, PartialEq)]
 enum Precedence {
-    /// Unless its value is empty.
+    /// The target's value is kept, unless it is empty.
     Target,
     Source,
 }

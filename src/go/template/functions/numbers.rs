@@ -36,7 +36,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("untilStep", 3..=3, |call| count(call, call.int(0)?, call.int(1)?, call.int(2)?)),
 ];
 
-/// Sprig takes whatever is no number for 0.
+/// Turns a failed conversion into 0 for Cluster API, as sprig does.
 fn or_zero<T: Default>(call: &Call, datum: &Datum, number: Result<T>) -> Result<T> {
     match number {
         Err(_) if datum.is_nil() && call.context.dialect == Dialect::ClusterApi => Ok(T::default()),
@@ -88,6 +88,7 @@ fn divide(call: &Call, combine: fn(i64, i64) -> Option<i64>) -> Result<Datum> {
     if to_int(call, &call.args[1])? == 0 { Err("the divisor is zero".into()) } else { fold(call, combine) }
 }
 
+/// Returns the numbers from `start` up to, but not including, `stop`.
 pub fn count(call: &Call, start: i64, stop: i64, step: i64) -> Result<Datum> {
     let numbers = std::iter::successors(Some(start), |number| number.checked_add(step));
     let before_stop = |number: &i64| step != 0 && stop.cmp(number) == step.cmp(&0);

@@ -28,7 +28,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// A negative count means all.
+/// Reads the third argument as the most matches to take. A negative one means all.
 fn limit(call: &Call) -> Result<usize> {
     Ok(call.int(2)?.try_into().unwrap_or(usize::MAX))
 }
@@ -67,7 +67,7 @@ fn replace(call: &Call, expand: impl Fn(&Captures, &str, &mut String) -> Result<
     call.new_text(out + &text[copied..])
 }
 
-/// Go leaves out the empty parts that an empty match makes at either end.
+/// Splits text at a pattern. Go leaves out the empty parts that an empty match makes at either end.
 fn split(call: &Call) -> Result<Datum> {
     let (text, limit) = (call.text(1)?, limit(call)?);
     if limit == 0 {

@@ -7,6 +7,7 @@ use super::logic;
 use crate::go::template::{Datum, Dialect, Result};
 
 const MAX_WIDTH: usize = 1000;
+/// The description of what Go prints for a verb that does not fit.
 const COMPLAINT: &str = "a complaint that starts with `%!`";
 
 pub const FUNCTIONS: &[Function] = &[
@@ -25,6 +26,7 @@ pub const FUNCTIONS: &[Function] = &[
     Function("urlquery", 0..=ANY, |call| call.new_text(gotmpl::url_encode(&print(call)?))),
 ];
 
+/// Prints and decorates each argument, with spaces between them.
 fn each(call: &Call, decorate: fn(String) -> Result<String>) -> Result<Datum> {
     // Sprig passes over nil.
     let args = call.args.iter().filter(|arg| !(call.context.dialect == Dialect::ClusterApi && arg.is_nil()));
@@ -43,7 +45,8 @@ fn print(call: &Call) -> Result<String> {
     Ok(out)
 }
 
-/// Goes verb by verb, so that a misfit is known where Go only prints a note such as `%!d(string=a)`.
+/// Formats verb by verb, so that a verb that does not fit is detected. Go only prints a note such as
+/// `%!d(string=a)`.
 fn printf(call: &Call) -> Result<Datum> {
     let mut rest = call.text(0)?;
     let mut out = String::new();
@@ -78,6 +81,7 @@ fn printf(call: &Call) -> Result<Datum> {
     call.new_text(out + rest)
 }
 
+/// Returns the name of the value's type in Go.
 pub fn go_type(datum: &Datum) -> &'static str {
     match logic::kind(datum) {
         "invalid" => "<nil>",
@@ -93,6 +97,7 @@ fn typed(call: &Call, arg: &Datum) -> Result<String> {
     if arg.is_nil() { Ok("<nil>".into()) } else { Ok(format!("{}={}", go_type(arg), arg.printed(call.context)?)) }
 }
 
+/// Handles a verb that does not fit its argument, and returns what Go prints for it.
 fn bad_verb(call: &Call, verb: char, arg: &Datum) -> Result<String> {
     let reason = match arg {
         Datum::Missing(_) | Datum::Null => arg.type_error("something to print"),
@@ -145,7 +150,7 @@ fn format_verb(call: &Call, options: &str, verb: char, arg: &Datum, depth: usize
     format_one(&format!("%{options}{verb}"), value)
 }
 
-/// `gotmpl` offers its port of Go's `fmt` only through a template.
+/// Formats one value. `gotmpl` offers its port of Go's `fmt` only through a template.
 fn format_one(format: &str, value: gotmpl::Value) -> Result<String> {
     static PRINTF: LazyLock<Option<gotmpl::Template>> =
         LazyLock::new(|| gotmpl::Template::new("").parse("{{printf (index . 0) (index . 1)}}").ok());

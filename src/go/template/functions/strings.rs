@@ -46,7 +46,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// Go maps one character to one, so `ß` stays.
+/// Upper-cases a character. Go maps one character to one, so `ß` stays.
 fn upper(c: char) -> char {
     let mut mapped = c.to_uppercase();
     if mapped.len() == 1 { mapped.next().unwrap_or(c) } else { c }
@@ -85,13 +85,14 @@ pub fn cut(call: &Call, text: &str, start: usize, end: usize) -> Result<Datum> {
     call.new_text(text.get(start..end).ok_or("the cut is outside the string, or in the middle of a character")?)
 }
 
-/// Go's `strings.SplitN`: an empty separator splits between characters.
+/// Splits as Go's `strings.SplitN` does: an empty separator splits between characters.
 fn split<'t>(text: &'t str, separator: &'t str, limit: usize) -> impl Iterator<Item = &'t str> {
     let by_character = separator.is_empty();
     let limit = if by_character && limit > 0 { limit.saturating_add(1) } else { limit };
     text.splitn(limit, separator).filter(move |part| !(by_character && part.is_empty()))
 }
 
+/// Returns the parts as a mapping with the keys `_0`, `_1` and so on.
 fn numbered<'t>(call: &Call, parts: impl Iterator<Item = &'t str>) -> Result<Datum> {
     let entry = |(index, part)| {
         call.context.spend(ENTRY_COST)?;

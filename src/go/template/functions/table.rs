@@ -38,11 +38,12 @@ pub fn find(name: &str) -> Result<&'static Function> {
     })
 }
 
+/// Whether the function changes a mapping in place.
 pub fn changes_maps(name: &str) -> bool {
     matches!(&*without_must(name), "set" | "unset" | "merge" | "mergeOverwrite")
 }
 
-/// Every function here reports its faults, so sprig's `mustToJson` is `toJson`.
+/// Turns `mustToJson` into `toJson`. Every function here reports its errors, so the two are the same.
 pub fn without_must(name: &str) -> std::borrow::Cow<'_, str> {
     let rest = name.strip_prefix("must").filter(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()));
     rest.map_or(name.into(), |rest| (rest[..1].to_lowercase() + &rest[1..]).into())

@@ -1,3 +1,5 @@
+//! Tests of templates in Cluster API's dialect.
+
 use std::collections::BTreeSet;
 
 use crate::go::template::{ClusterApiTemplate, Placeholder, Remark, Result, TemplateInput, functions};

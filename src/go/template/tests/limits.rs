@@ -1,3 +1,5 @@
+//! Tests that no template runs away or panics.
+
 use super::*;
 
 #[test]

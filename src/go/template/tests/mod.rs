@@ -1,3 +1,5 @@
+//! Tests of templates in the strict dialect.
+
 mod cluster_api;
 mod limits;
 

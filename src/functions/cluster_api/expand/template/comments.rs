@@ -1,4 +1,4 @@
-//! The comments of a template that the text of no item holds.
+//! Keeps the comments of a template that stand outside the text of its items.
 
 use std::ops::Range;
 
@@ -26,7 +26,7 @@ pub fn attach_comments(text: &str, spans: &[Range<usize>], items: &mut [ListItem
     }
 }
 
-/// The YAML comments and the template comments, each with its offset, as YAML comments of one line.
+/// Returns the YAML comments and the template comments, each with its offset, as YAML comments of one line.
 fn comments_between_items(gap: &str) -> Vec<(usize, String)> {
     let (mut comments, mut done) = (Vec::new(), 0);
     for token in tokens(gap) {
@@ -47,7 +47,7 @@ fn comments_between_items(gap: &str) -> Vec<(usize, String)> {
     comments
 }
 
-/// The comments in an item's text that its value does not carry, such as those after its last entry.
+/// Returns the comments in an item's text that its value does not carry, such as those after its last entry.
 pub fn dropped_comments(text: &str, value: &Value) -> Result<Vec<String>> {
     fn from_hash(line: &str) -> Option<&str> {
         let start = if line.starts_with('#') { 0 } else { line.find(" #")? + 1 };

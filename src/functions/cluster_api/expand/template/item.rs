@@ -1,26 +1,27 @@
-//! One item of a template's list, on its own.
+//! One item of the list that a template renders, as a template of its own.
 
 use crate::functions::cluster_api::actions::{TokenKind, tokens};
 use crate::functions::cluster_api::expand::guard::Guard;
 
+/// An item, with the condition under which the template renders it.
 #[derive(Debug)]
 pub struct ListItem {
     pub guard: Guard,
     pub content: Content,
-    /// The comments that stand outside its own text, but belong to it.
+    /// The comments that stand outside the item's text, but belong to it.
     pub comments: Vec<String>,
 }
 
 #[derive(Debug)]
 pub enum Content {
-    /// It renders the item, and may have no action at all.
+    /// A template that renders the item. It may have no action at all.
     Template(String),
     /// The path of a list variable, whose items stand here.
     Variable(String),
 }
 
 impl Content {
-    /// An item's text as a document. `dash` is the column of the dash that it starts with.
+    /// Returns an item's text as a document. `dash` is the column of the dash that it starts with.
     pub(super) fn without_dash(text: &str, dash: Option<usize>, ends_line: bool) -> Option<String> {
         let rest = if dash.is_some() { text.get(1..)? } else { text };
         let value = rest.trim_start_matches([' ', '\t']);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::outputs::{Printed, path_of, printed};
 use crate::functions::cluster_api::actions::{Token, TokenKind};
 
+/// What a span of the template is to the list.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
     /// An action that prints nothing, by its number among the tokens.
@@ -13,6 +14,7 @@ pub enum Mark {
     Start(Option<usize>),
     /// A bracket or a comma of the list itself.
     Gap,
+    /// Text or output within an item.
     Content,
     /// An action that stands where whole items do.
     Whole(Printed),
@@ -34,28 +36,29 @@ pub enum ListStyle {
 /// What the text so far has left open. An `else` starts again from the state at its `if`.
 #[derive(Clone, Default)]
 struct ScanState {
-    /// Of the next character, while the line is blank so far.
+    /// The column of the next character, while the line is blank so far.
     column: Option<usize>,
     in_comment: bool,
-    /// An item is open.
     in_item: bool,
+    /// How many flow collections are open.
     depth: usize,
     quote: Option<char>,
     is_escaped: bool,
-    /// In flow style, a quote here would begin a string.
+    /// Whether a quote here would begin a string, in flow style.
     may_quote: bool,
+    /// The variable path that `.` stands for, if that is known.
     dot: Option<String>,
 }
 
 struct Scanner<'s> {
     state: ScanState,
-    /// Of the list's dashes.
+    /// The column of the list's dashes.
     indent: Option<usize>,
     is_list: &'s dyn Fn(&str) -> bool,
     pieces: Vec<MarkedSpan>,
 }
 
-/// Blanks and comments get no mark.
+/// Marks the spans of a template, read as a list in that style. Blanks and comments get no mark.
 pub fn marks(text: &str, tokens: &[Token], style: ListStyle, is_list: &dyn Fn(&str) -> bool) -> Vec<MarkedSpan> {
     let state = ScanState { column: Some(0), dot: Some(String::new()), ..ScanState::default() };
     let mut scan = Scanner { state, indent: None, is_list, pieces: Vec::new() };

@@ -1,4 +1,4 @@
-//! What an action prints, as far as its text tells.
+//! Works out what an action prints, as far as its text tells.
 
 use crate::functions::cluster_api::actions::{Token, outside_strings};
 
@@ -16,7 +16,8 @@ pub enum Printed {
     Unknown,
 }
 
-/// `dot` is the path that `.` stands for, if that is known, and `is_list` tells of a variable's path.
+/// Classifies an action. `dot` is the path that `.` stands for, if known, and `is_list` says whether a variable is a
+/// list.
 pub fn printed(action: &Token, dot: Option<&str>, is_list: &dyn Fn(&str) -> bool) -> Printed {
     let mut stages = stages(action.body);
     let encoded = match stages.last().and_then(|last| last.split_once(char::is_whitespace).or(Some((last, "")))) {
@@ -43,7 +44,7 @@ pub fn printed(action: &Token, dot: Option<&str>, is_list: &dyn Fn(&str) -> bool
     }
 }
 
-/// The commands of a pipeline, without any parentheses around the whole.
+/// Returns the commands of a pipeline, without any parentheses around the whole.
 fn stages(pipeline: &str) -> Vec<&str> {
     let (mut depth, mut start, mut stages, mut first_close) = (0usize, 0, Vec::new(), None);
     for (at, c) in outside_strings(pipeline) {
@@ -64,7 +65,7 @@ fn stages(pipeline: &str) -> Vec<&str> {
     stages
 }
 
-/// The variable path of `.a.b`, `$.a` or `index . "a-b"`.
+/// Returns the variable path of `.a.b`, `$.a` or `index . "a-b"`.
 pub fn path_of(expression: &str, dot: Option<&str>) -> Option<String> {
     let mut words =
         expression.strip_prefix("index ").map_or(vec![expression], |rest| rest.split_whitespace().collect());

@@ -11,13 +11,14 @@ use crate::functions::cluster_api::actions::{Token, TokenKind, tokens};
 use crate::functions::cluster_api::expand::guard::Guard;
 use crate::yaml::SharedCounter;
 
-/// The work grows with the product of items and conditions.
+/// The most items and conditions in one template. The work grows with the product of the two.
 const MAX_PARTS: usize = 2000;
 const UNBOUNDED: &str = "an action prints a list, or part of one, whose length is not known";
 const AMBIGUOUS_ITEMS: &str =
     "its items cannot be told apart; start each on a line of its own, with any `if` around whole items";
 
-/// None if the template does not plainly render a list. `is_list` tells of a variable's path.
+/// Splits a template into its items, or returns none if it does not plainly render a list. `is_list` says whether a
+/// variable is a list.
 pub fn split(
     text: &str,
     is_list: &dyn Fn(&str) -> bool,
@@ -79,7 +80,7 @@ fn is_a_list(style: ListStyle, pieces: &[MarkedSpan]) -> bool {
         || (pieces.iter().any(shows_list) && pieces.iter().all(|piece| piece.mark != Mark::Stray))
 }
 
-/// One step on the way to an item, as numbers of tokens.
+/// Actions that run before an item is reached, as indexes of tokens.
 #[derive(Clone)]
 enum ControlStep {
     /// Actions that print nothing, and may or may not matter to the item.
@@ -88,17 +89,19 @@ enum ControlStep {
     Branch(Vec<usize>),
 }
 
+/// The text of one item, and the actions that lead to it.
 struct ItemSpan {
     control_path: Vec<ControlStep>,
     span: Range<usize>,
     mark: Mark,
 }
 
+/// Walks the marked spans of a template, and collects its items.
 struct Splitter<'c> {
     tokens: &'c [Token<'c>],
     pieces: &'c [MarkedSpan],
     control_path: Vec<ControlStep>,
-    /// The last cut may still grow.
+    /// Whether the last item may still grow.
     is_open: bool,
     spans: Vec<ItemSpan>,
 }
@@ -132,7 +135,8 @@ impl Splitter<'_> {
         Ok(())
     }
 
-    /// Gives the last piece that it dealt with.
+    /// Handles an action that prints nothing, maybe with its whole block. Returns the index of the last span that it
+    /// took.
     fn control(&mut self, number: usize, at: usize) -> Result<usize, &'static str> {
         let kind = self.tokens[number].kind;
         if matches!(kind, TokenKind::Else | TokenKind::End) {
@@ -168,7 +172,8 @@ impl Splitter<'_> {
         Ok(last)
     }
 
-    /// What a branch declares ends with it, but what it changes would reach the items after it.
+    /// Leaves the statements of a branch that ends. It fails if they change something, which would reach the later
+    /// items.
     fn pop_statements(&mut self) -> Result<(), &'static str> {
         match self.control_path.pop() {
             Some(ControlStep::Statements(numbers))
@@ -180,7 +185,7 @@ impl Splitter<'_> {
         }
     }
 
-    /// The pieces from an action to its `end`, or just the action if it opens no block.
+    /// Returns the spans from an action to its `end`, or just the action if it opens no block.
     fn block_at(&self, at: usize) -> &'_ [MarkedSpan] {
         let mut depth = 0usize;
         let length = self.pieces[at..].iter().position(|piece| {
@@ -194,6 +199,7 @@ impl Splitter<'_> {
 }
 
 impl ItemSpan {
+    /// Whether an action is within this item, or among the statements before it.
     fn comes_with(&self, number: usize, token: &Token) -> bool {
         self.span.contains(&token.span.start)
             || self
@@ -219,7 +225,7 @@ impl ItemSpan {
     }
 }
 
-/// The turns without which `actions` would not mean the same. A guard needs every branch.
+/// Returns the steps without which `actions` would not mean the same. A guard needs every branch.
 fn needed(control_path: &[ControlStep], tokens: &[Token], actions: &[Token], is_guard: bool) -> Guard {
     fn variables<'t>(token: &Token<'t>) -> impl Iterator<Item = &'t str> + use<'t> {
         let words = (token.kind != TokenKind::Text).then(|| token.words()).into_iter().flatten();

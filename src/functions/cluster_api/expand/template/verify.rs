@@ -1,5 +1,5 @@
-//! Checks a split before it is written: with stand-ins for values, and each condition true or false,
-//! the items one by one must give the list that the whole template gives.
+//! Checks a split before it is written: with stubs for values, and each condition true or false, the items one by
+//! one must give the list that the whole template gives.
 
 use std::hash::BuildHasher;
 
@@ -13,11 +13,12 @@ use crate::functions::variables::Variables;
 use crate::go::template::{ClusterApiTemplate, TemplateInput};
 use crate::yaml::{SharedCounter, Value};
 
-/// Every combination of this many conditions is tried. Any others are drawn.
+/// The number of conditions of which every combination is tried. Any others get pseudo-random values.
 const MAX_EXHAUSTIVE: usize = 8;
-/// What the items of a list variable come to.
+/// The stub for the items of a list variable.
 const SPLICED: &str = "spliced";
 
+/// Numbers the distinct conditions and outputs of a template, so that each gets one stub.
 #[derive(Default)]
 struct Stubs {
     conditions: FxHashMap<String, usize>,
@@ -25,7 +26,7 @@ struct Stubs {
 }
 
 impl Stubs {
-    /// `wholes` are the offsets of the actions that stand for whole items.
+    /// Returns the template with stubs for its actions. `wholes` are the offsets of those that print whole items.
     fn template(&mut self, text: &str, wholes: &[usize], style: ListStyle) -> Option<ClusterApiTemplate> {
         let number = |known: &mut FxHashMap<String, usize>, body: &str| {
             let next = known.len();
@@ -58,6 +59,7 @@ impl Stubs {
         ClusterApiTemplate::parse(&out).ok()
     }
 
+    /// Returns one set of variables for each combination of conditions to try.
     fn inputs(&self) -> impl Iterator<Item = TemplateInput> {
         let count = self.conditions.len();
         (0..1usize << count.min(MAX_EXHAUSTIVE)).map(move |round| {
@@ -71,6 +73,7 @@ impl Stubs {
     }
 }
 
+/// Whether the items render what the whole template does, for every combination that is tried.
 pub fn verify_split(
     text: &str,
     style: ListStyle,

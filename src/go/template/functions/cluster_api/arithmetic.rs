@@ -20,7 +20,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function("duration", 1..=1, duration),
 ];
 
-/// Digits, and how many of them follow the point. Sprig counts in these, so 0.1 and 0.2 make 0.3.
+/// A decimal number: its digits, and how many of them follow the point. Sprig computes with these, so 0.1 and 0.2
+/// make 0.3.
 #[derive(Clone, Copy)]
 struct Decimal(i128, u32);
 
@@ -40,7 +41,7 @@ impl Decimal {
         Some(Self(self.digits_at(places)?.checked_add(other.digits_at(places)?)?, places))
     }
 
-    /// Works out one more place, and rounds half away from zero.
+    /// Divides to one extra place, and rounds half away from zero.
     fn divide(self, other: Self) -> Option<Self> {
         let long = self.digits_at(other.1.checked_add(DIVISION_PLACES + 1)?)?.checked_div(other.0)?;
         Some(Self(long.checked_add(5 * long.signum())? / 10, DIVISION_PLACES))
@@ -77,7 +78,7 @@ fn seq(call: &Call) -> Result<Datum> {
     call.new_text(numbers.trim_matches(['[', ']']))
 }
 
-/// Sprig takes seconds as text or as an integer, and a float for none.
+/// Formats seconds as a Go duration. Sprig takes them as text or as an integer, and reads a float as 0.
 fn duration(call: &Call) -> Result<Datum> {
     let seconds = match &call.args[0] {
         Datum::Text(text) => text.parse().ok(),

@@ -38,7 +38,7 @@ fn digest<D: Digest>(call: &Call) -> Result<Datum> {
     call.new_text(D::digest(call.text(0)?).iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }
 
-/// The same bits in groups of another width, without those that are left over.
+/// Returns the same bits in groups of another width, without those that are left over.
 fn regroup(groups: impl IntoIterator<Item = u8>, from: u32, to: u32) -> Vec<u8> {
     let (mut out, mut bits, mut held) = (Vec::new(), 0u32, 0);
     for group in groups {

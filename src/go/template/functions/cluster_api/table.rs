@@ -10,12 +10,14 @@ use crate::go::template::functions::call::{ANY, Call, Function};
 use crate::go::template::functions::{numbers, printing, table};
 use crate::go::template::{Datum, Result};
 
-/// `ApplyPatches` has these from Helm.
+/// The functions that `ApplyPatches` has from Helm, and that Cluster API lacks.
 const HELM: [&str; 5] = ["toYaml", "fromYaml", "fromYamlArray", "fromJsonArray", "required"];
+/// The `must` variants that sprig has.
 const MUST: &str = "mustAppend mustChunk mustCompact mustDeepCopy mustFirst mustFromJson mustHas mustInitial mustLast \
     mustMerge mustMergeOverwrite mustPrepend mustRegexFind mustRegexFindAll mustRegexMatch mustRegexReplaceAll \
     mustRegexReplaceAllLiteral mustRegexSplit mustRest mustReverse mustSlice mustToJson mustToPrettyJson mustToRawJson \
     mustUniq mustWithout";
+/// Sprig's aliases, each with the function that it stands for.
 const OTHER_NAMES: [(&str, &str); 9] = [
     ("push", "append"),
     ("mustPush", "append"),
@@ -27,7 +29,8 @@ const OTHER_NAMES: [(&str, &str); 9] = [
     ("osExt", "ext"),
     ("osIsAbs", "isAbs"),
 ];
-/// The webhook admits these. They draw random numbers, or work on times, keys or Go's functions.
+/// The functions that Cluster API admits but Inlay does not run. They draw random numbers, or work on times, keys or
+/// Go's functions.
 const UNRUNNABLE: &str = "ago durationRound must_date_modify mustDateModify toDate mustToDate unixEpoch shuffle randInt \
     bcrypt htpasswd derivePassword encryptAES decryptAES genPrivateKey buildCustomCert genCA genCAWithKey \
     genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey call";
@@ -46,7 +49,7 @@ const FUNCTIONS: &[Function] = &[
     Function("slice", 1..=3, slice),
 ];
 
-/// Sprig's takes the place of Go's, and cuts only lists.
+/// Sprig's `slice`, which takes the place of Go's and cuts only lists.
 fn slice(call: &Call) -> Result<Datum> {
     let items = call.list(0)?;
     let bound = |index: usize, otherwise: usize| match call.args.get(index) {

@@ -24,7 +24,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-/// At most `width` bytes from about `start` on, with dots for what is cut.
+/// Returns at most `width` bytes from about `start` on, with dots for what is cut.
 fn abbreviate(call: &Call, text: &str, start: i64, width: i64) -> Result<Datum> {
     let [start, width] = [start, width].map(|number| usize::try_from(number).unwrap_or(0));
     if width < 4 || (start > 0 && width < 7) || text.len() <= width {
@@ -43,7 +43,7 @@ fn is_connector(c: char) -> bool {
     c == '-' || c == '_' || c.is_whitespace()
 }
 
-/// Go counts `+`, `=` and the like as symbols, which go with lower-case letters.
+/// Whether sprig groups the character with lower-case letters, as it does symbols such as `+` and `=`.
 fn is_small(c: char) -> bool {
     !c.is_uppercase() && !c.is_numeric() && !is_connector(c) && (!c.is_ascii_punctuation() || is_symbol(c))
 }
@@ -52,7 +52,8 @@ fn is_symbol(c: char) -> bool {
     "$+<=>^`|~".contains(c)
 }
 
-/// Digits end the word before them, unless small letters follow: `Bld4Floor3rd` gives `bld4_floor_3rd`.
+/// Lower-cases the words and joins them. Digits end the word before them, unless small letters follow:
+/// `Bld4Floor3rd` gives `bld4_floor_3rd`.
 fn joined_by(text: &str, connector: char) -> String {
     let chars: Vec<char> = text.chars().collect();
     let mut out = String::new();
@@ -80,7 +81,7 @@ fn joined_by(text: &str, connector: char) -> String {
     out
 }
 
-/// The first word loses the capitals at its start, and so does every word after one that was all capitals.
+/// Joins the words with a capital at the start of each. Further capitals right after that one become lower case.
 fn camel_case(text: &str) -> String {
     let words = text.trim_start_matches(is_connector);
     let mut out = text[..text.len() - words.len()].to_owned();
