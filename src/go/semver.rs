@@ -66,7 +66,8 @@ fn parse_parts(text: &str, wildcards: &[&str]) -> Option<(semver::Version, usize
         }
     }
     let [major, minor, patch] = numbers;
-    let (pre, build) = (Prerelease::new(pre).ok()?, BuildMetadata::new(build).ok()?);
+    let pre = Prerelease::new(pre).ok()?;
+    let build = BuildMetadata::new(build).ok()?;
     Some((semver::Version { major, minor, patch, pre, build }, given))
 }
 

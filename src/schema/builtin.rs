@@ -11,7 +11,8 @@ pub(super) const QUANTITY: &str = "io.k8s.apimachinery.pkg.api.resource.Quantity
 
 /// Finds the table's lines that have this key by binary search, and returns each one's key and value.
 fn lines_of(key: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let (mut low, mut high) = (0, TABLE.len());
+    let mut low = 0;
+    let mut high = TABLE.len();
     while low < high {
         let middle = low + (high - low) / 2;
         let start = memchr::memrchr(b'\n', &TABLE.as_bytes()[..middle]).map_or(0, |at| at + 1);
@@ -99,7 +100,9 @@ mod tests {
     #[test]
     fn every_type_in_the_table_compiles() {
         let mut library = Library::default();
-        definitions().for_each(|(name, _)| assert!(library.builtin(name).is_some()));
+        for (name, _) in definitions() {
+            assert!(library.builtin(name).is_some());
+        }
         let mut next = 0;
         while next < library.types.len() {
             assert!(library.compile_builtin(TypeId(next)).unwrap().raw.is_none());

@@ -78,9 +78,12 @@ impl Hint {
 
 impl HintedField {
     fn read(path: &str, hint: &FieldHint) -> std::result::Result<Self, String> {
-        let merge = hint.merge_keys.as_ref().map(|keys| match keys.is_empty() {
-            true => ListMerge::Replace,
-            false => ListMerge::ByKeys { keys: keys.iter().map(SmolStr::from).collect(), has_merge_key: false },
+        let merge = hint.merge_keys.as_ref().map(|keys| {
+            if keys.is_empty() {
+                ListMerge::Replace
+            } else {
+                ListMerge::ByKeys { keys: keys.iter().map(SmolStr::from).collect(), has_merge_key: false }
+            }
         });
         let named = hint.r#type.as_deref().map(named).transpose()?;
         if named.is_none() && merge.is_none() {

@@ -191,9 +191,10 @@ impl Library {
                 return Ok(());
             }
             SchemaSource::File { name, resolved, location } => {
-                let roots = resources
-                    .documents(resolved)
-                    .map_err(|error| location.iter().fold(error, Diagnostic::caused_by))?;
+                let roots = resources.documents(resolved).map_err(|error| match location {
+                    Some(location) => error.caused_by(location),
+                    None => error,
+                })?;
                 (name.clone(), roots)
             }
             SchemaSource::Inline(location) => match resources.tree.embedded(location.node) {
@@ -314,7 +315,8 @@ fn definitions_in(
 /// for one.
 fn versions_in(tree: &Tree, crd: NodeId) -> Option<Vec<(GroupVersionKind, Option<NodeId>)>> {
     let spec = tree.get(crd, "spec")?;
-    let (group, kind) = (tree.get_text(spec, "group")?, tree.get_text(tree.get(spec, "names")?, "kind")?);
+    let group = tree.get_text(spec, "group")?;
+    let kind = tree.get_text(tree.get(spec, "names")?, "kind")?;
     let versions = tree.get(spec, "versions").into_iter().flat_map(|versions| tree.items(versions));
     let versions = versions.map(|version| (tree.get_text(version, "name"), tree.get(version, "schema")));
     // apiextensions.k8s.io/v1beta1 has one `validation` for all versions, and maybe one `version`.

@@ -222,7 +222,6 @@ impl Schemas {
         self.stacks[schema.0].fields.get(name).copied().map_or_else(|| self.new_field(schema, name), Ok)
     }
 
-    #[inline(never)]
     fn new_field(&mut self, schema: Schema, name: &str) -> Result<Schema> {
         if !self.declares(schema, name) {
             return self.other_fields(schema);
@@ -287,7 +286,8 @@ impl Schemas {
         let Some((first, mut strongest)) = candidates.next() else { return Ok(None) };
         for (layer, other) in candidates.take_while(|(layer, _)| layer.rank == first.rank) {
             if !agree(&strongest, &other) {
-                let (a, b) = (describe(&strongest), describe(&other));
+                let a = describe(&strongest);
+                let b = describe(&other);
                 let message = format!("two schemas disagree: {} says {a}, but {} says {b}", first.origin, layer.origin);
                 let hint = if first.rank == Rank::Hint {
                     "remove one of the hints"

@@ -209,7 +209,9 @@ fn ends_in(name: &str, endings: &[&str]) -> bool {
 /// Whether Flux or envsubst may yet make a number or a boolean of the text: it has `${...}`, and
 /// beside that only what a number is made of.
 pub fn is_placeholder(text: &str) -> bool {
-    let (mut depth, mut has_one, mut rest) = (0_usize, false, text.as_bytes());
+    let mut depth = 0_usize;
+    let mut has_one = false;
+    let mut rest = text.as_bytes();
     loop {
         rest = match rest {
             [] => return has_one && depth == 0,

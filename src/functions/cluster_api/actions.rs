@@ -92,7 +92,8 @@ impl<'t> Token<'t> {
 
 /// Returns the characters that are in no quoted string, each with its offset.
 pub fn outside_strings(text: &str) -> impl Iterator<Item = (usize, char)> {
-    let (mut quote, mut is_escaped) = (None, false);
+    let mut quote = None;
+    let mut is_escaped = false;
     text.char_indices().filter(move |&(_, c)| {
         let was_outside = quote.is_none();
         match quote {
@@ -106,7 +107,8 @@ pub fn outside_strings(text: &str) -> impl Iterator<Item = (usize, char)> {
 }
 
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut at) = (Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut at = 0;
     while at < text.len() {
         let rest = &text[at..];
         let token = action(text, at).unwrap_or_else(|| {
@@ -130,9 +132,10 @@ fn action(text: &str, start: usize) -> Option<Token<'_>> {
     let trimmed = open.strip_prefix('-').filter(|rest| rest.starts_with(char::is_whitespace));
     let inside = trimmed.unwrap_or(open);
     let is_comment = inside.trim_start().starts_with("/*");
-    let end = match is_comment {
-        true => inside.find("*/").and_then(|close| Some(close + inside[close..].find("}}")?))?,
-        false => outside_strings(inside).map(|(at, _)| at).find(|&at| inside[at..].starts_with("}}"))?,
+    let end = if is_comment {
+        inside.find("*/").and_then(|close| Some(close + inside[close..].find("}}")?))?
+    } else {
+        outside_strings(inside).map(|(at, _)| at).find(|&at| inside[at..].starts_with("}}"))?
     };
     let without_dash = inside[..end].strip_suffix('-').filter(|rest| rest.ends_with(char::is_whitespace));
     let mut token = Token {

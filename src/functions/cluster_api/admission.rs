@@ -92,7 +92,9 @@ fn check_patch(patch: &ClassPatch) -> Result<()> {
             .diagnostic(Code::InvalidClusterClass, "Cluster API keeps the patch name `inline` for itself")
             .hint("rename it"));
     }
-    patch.description.iter().try_for_each(|text| check_length(text, MAX_DESCRIPTION, "description"))?;
+    if let Some(text) = &patch.description {
+        check_length(text, MAX_DESCRIPTION, "description")?;
+    }
     if let Some(condition) = &patch.enabled_if {
         check_length(condition, MAX_CONDITION, "enabledIf")?;
         parse_template(condition)?;

@@ -17,7 +17,8 @@ pub fn read_rendered(text: String) -> Result<Value, String> {
 
 /// Parses as [`read_rendered`] does, but keeps comments and spellings, for writing into a class.
 pub fn read_as_written(text: String) -> Result<Value, String> {
-    let (meant, mut tree) = (read_rendered(text.clone())?, Tree::default());
+    let meant = read_rendered(text.clone())?;
+    let mut tree = Tree::default();
     let written = tree.parse(text).ok().and_then(|source| tree.value(tree.documents(source).next()?).ok());
     Ok(written.filter(|written| *written == meant && written.repeated_key().is_none()).unwrap_or(meant))
 }

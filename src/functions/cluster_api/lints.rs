@@ -21,12 +21,13 @@ pub fn misspelt_conditions(class: &Class) -> Vec<Diagnostic> {
             reads.flat_map(|action| action.words()).filter_map(|word| word.strip_prefix('.')?.split('.').next());
         let mut typos =
             names.filter(|name| !declared.contains(name)).filter_map(|name| Some((name, nearest(name, &declared)?)));
-        warnings.extend(typos.next().map(|(name, near)| {
-            condition
+        if let Some((name, near)) = typos.next() {
+            let warning = condition
                 .location
                 .diagnostic(Code::LikelyTypo, format!("no variable {name:?} is declared"))
-                .hint(format!("did you mean {near:?}?"))
-        }));
+                .hint(format!("did you mean {near:?}?"));
+            warnings.push(warning);
+        }
     }
     warnings
 }

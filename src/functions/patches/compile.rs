@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::config::{Definition, PatchEntry};
+use super::config::{Definition, PatchEntry, read_value};
 use super::json::Operation;
 use super::merge::MergePatch;
 use super::patch::{ApplyPatches, Patch, PatchBody, PatchTarget};
-use super::value::read_value;
 use super::{ApplyPatchesConfig, PatchTransformerConfig};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Exclusion, Rejects};
@@ -253,7 +252,8 @@ impl Compiler<'_> {
             }
             _ => return Err(Diagnostic::new(Code::InvalidConfig, "a patch needs just one of `patch` and `path`")),
         };
-        let (embedded, tree) = (editor.embedded(node), editor.tree());
+        let embedded = editor.embedded(node);
+        let tree = editor.tree();
         let documents = match embedded {
             _ if tree.shape(node) != Shape::Scalar => vec![node],
             Ok(root) if tree.is_stream(root) => tree.items(root).collect(),

@@ -6,8 +6,10 @@ use serde::Deserialize;
 use super::json::schema;
 use super::match_resources::MatchResources;
 use super::merge::MergeOptions;
+use crate::diagnostic::Result;
 use crate::functions::variables::Variable;
 use crate::krm::{Located, Raw, SelectorConfig};
+use crate::yaml::{Error, NodeId, Tree, Value};
 
 /// Applies JSON patches and strategic merge patches, in order.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -78,4 +80,15 @@ pub(super) struct TemplateSelector {
     pub api_version: String,
     pub kind: String,
     pub match_resources: Option<MatchResources>,
+}
+
+/// Reads a value from a config with its comments but without its style, so that it
+/// takes the style of where it is written.
+pub(super) fn read_value(tree: &Tree, node: NodeId) -> Result<Value> {
+    let mut value = tree.value(node)?;
+    if let Some(key) = value.repeated_key() {
+        return Err(Error::RepeatedKey(key.into()).into());
+    }
+    value.forget_style();
+    Ok(value)
 }

@@ -46,7 +46,8 @@ struct TemplateReference {
 impl TemplateReference {
     /// Whether this refers to the resource.
     fn names(&self, resources: &Resources, id: ResourceId) -> bool {
-        let (template, namespace) = (resources.identity(id), &resources.identity(self.class).namespace);
+        let template = resources.identity(id);
+        let namespace = &resources.identity(self.class).namespace;
         let has = |key, text: &str| resources.tree.get_text(self.node, key).is_some_and(|found| found == text);
         let is_near = namespace.is_empty() || template.namespace.is_empty() || *namespace == template.namespace;
         has("kind", &template.kind) && has("name", &template.name) && is_near

@@ -10,7 +10,6 @@ mod merge;
 mod patch;
 #[cfg(test)]
 mod tests;
-mod value;
 
 pub use compile::compile;
 pub use config::{ApplyPatchesConfig, PatchTransformerConfig};

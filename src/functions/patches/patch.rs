@@ -37,9 +37,12 @@ pub(super) enum PatchBody {
 
 impl Function for ApplyPatches {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
-        self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
+        for warning in &self.warnings {
+            editor.warn(warning.clone());
+        }
         for patch in &self.patches {
-            let (_span, mut context) = (editor.enter_cause(&patch.cause), MergeContext::default());
+            let _span = editor.enter_cause(&patch.cause);
+            let mut context = MergeContext::default();
             for id in patch.select(editor).map_err(|error| editor.blame(error))? {
                 editor.with_resource(id, |editor| match &patch.body {
                     PatchBody::Json(operations) => {

@@ -74,7 +74,9 @@ fn widen_types(schema: &mut Schema) {
         }
     }
     schema.insert("type".into(), types.into());
-    schema.extend(pattern.map(|pattern| ("pattern".into(), pattern.into())));
+    if let Some(pattern) = pattern {
+        schema.insert("pattern".into(), pattern.into());
+    }
     if schema.get("additionalProperties") == Some(&Value::Bool(false)) {
         accept_keys_in_any_case(schema);
     }
@@ -99,9 +101,12 @@ fn accept_keys_in_any_case(schema: &mut Map<String, Value>) {
 
 /// Returns a pattern that matches the `|`-separated words in any case. JSON Schema's patterns have no flag for that.
 fn any_case(words: &str) -> String {
-    let both = |letter: char| match letter.is_ascii_alphabetic() {
-        true => format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase()),
-        false => letter.into(),
+    let both = |letter: char| {
+        if letter.is_ascii_alphabetic() {
+            format!("[{}{}]", letter.to_ascii_lowercase(), letter.to_ascii_uppercase())
+        } else {
+            letter.into()
+        }
     };
     format!("^({})$", words.chars().map(both).collect::<String>())
 }

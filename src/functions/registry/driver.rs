@@ -44,7 +44,8 @@ pub fn serve(specs: &[FunctionSpec]) -> ExitCode {
         editor.fail(error);
     }
     report::print_diagnostics(&mut editor);
-    let (written, has_failed) = (report::print_resource_list(&mut editor, &list), editor.has_failed());
+    let written = report::print_resource_list(&mut editor, &list);
+    let has_failed = editor.has_failed();
     // The process is about to end, which frees all this far sooner.
     std::mem::forget((editor, list));
     if has_failed && written.is_ok() { ExitCode::FAILURE } else { exit_code(written) }

@@ -44,7 +44,9 @@ impl PipelineResources {
         // kustomize hands a generator its own config as the one item, and wants only the new ones back.
         let mut own = editor.resources().identical_to(&self.pipeline);
         own.retain(|&id| editor.resources().is_from_kustomize(id));
-        own.into_iter().for_each(|id| editor.workspace().omit(id));
+        for id in own {
+            editor.workspace().omit(id);
+        }
 
         let present = editor.resources().ids().filter(|&id| editor.resources().resource(id).role().is_resource());
         let mut present: FxHashSet<_> = present.map(|id| editor.resources().identity(id).clone()).collect();

@@ -46,7 +46,8 @@ pub(super) fn choose<'c>(specs: &[FunctionSpec], config: Option<&'c Config>) -> 
         let hint = format!("give a functionConfig; the kinds for this function are {}", kinds().join(", "));
         return Err(Diagnostic::new(Code::InvalidConfig, "the function has no config").hint(hint));
     };
-    let (kind, version) = (config.kind(), config.identity.api_version.as_str());
+    let kind = config.kind();
+    let version = config.identity.api_version.as_str();
     let Some((spec, &(_, upstream_version))) = all().find(|(_, (known, _))| *known == kind) else {
         let message = match kind {
             "" => "the config has no `kind`".into(),

@@ -32,8 +32,8 @@ impl Step {
     }
 
     fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {
-        let (first_named, regex_bytes) =
-            (editor.resources().sources.named_documents.len(), editor.tree().budget.regex_bytes.get());
+        let first_named = editor.resources().sources.named_documents.len();
+        let regex_bytes = editor.tree().budget.regex_bytes.get();
         let has_data =
             |config: &Config| !config.kind().is_empty() && editor.tree().get(config.location.node, "data").is_some();
         let (spec, config) = match specs {

@@ -11,7 +11,8 @@ pub(super) enum FormatPiece {
 /// Splits a format into text and sources. Each `${NAME}` must be among `names`.
 pub(super) fn parse(format: &str, names: &[&str], location: &ConfigLocation) -> Result<Vec<FormatPiece>> {
     const ESCAPE: &str = "write `$${` for a `${` that is to stay";
-    let (mut pieces, mut rest) = (Vec::new(), format);
+    let mut pieces = Vec::new();
+    let mut rest = format;
     while let Some((before, after)) = rest.split_once("${") {
         // Two `$` before the brace are one that is text, so `$$${a}` is a `$` and then the source.
         let text = before.trim_end_matches('$');

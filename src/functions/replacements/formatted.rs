@@ -51,8 +51,11 @@ impl FormattedSource {
 
     /// Returns the formatted text, or none if an optional source is missing.
     pub fn copy(&self, editor: &mut Editor) -> Result<Option<CopiedValue>> {
-        self.warnings.iter().for_each(|warning| editor.warn(warning.clone()));
-        let (mut texts, mut sensitivity) = (Vec::new(), Sensitivity::default());
+        for warning in &self.warnings {
+            editor.warn(warning.clone());
+        }
+        let mut texts = Vec::new();
+        let mut sensitivity = Sensitivity::default();
         for (location, source) in &self.sources {
             let Some(read) = source.read(editor)? else { continue };
             let text = if read.value.is_null() { Some("") } else { read.value.text() };

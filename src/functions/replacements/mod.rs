@@ -81,7 +81,9 @@ impl Function for ApplyReplacements {
     fn apply(&self, editor: &mut Editor) -> Result<()> {
         for Replacement { source, targets } in &self.replacements {
             if let Some(copied) = source.read(editor)? {
-                targets.iter().try_for_each(|target| target.write(editor, &copied))?;
+                for target in targets {
+                    target.write(editor, &copied)?;
+                }
             }
         }
         Ok(())

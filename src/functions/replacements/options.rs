@@ -140,15 +140,19 @@ impl FieldOptions {
     /// Returns the ranges between the prefix and the suffix: in each line that has them, or else in the whole text.
     fn spans(&self, text: &str) -> SmallVec<[Range<usize>; 1]> {
         let span = |start: usize, affixed: &str| {
-            let (start, inner) = (start + self.prefix.len(), self.strip_affixes(affixed)?);
+            let start = start + self.prefix.len();
+            let inner = self.strip_affixes(affixed)?;
             let counts =
                 !matches!(&self.part, TextPart::Matched(regex) if affixed.len() < text.len() && !regex.is_match(inner));
             counts.then(|| start..start + inner.len())
         };
-        let (mut spans, mut start) = (SmallVec::new(), 0);
-        for line in self.applies_per_line(text).then(|| text.split_inclusive('\n')).into_iter().flatten() {
-            spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
-            start += line.len();
+        let mut spans = SmallVec::new();
+        let mut start = 0;
+        if self.applies_per_line(text) {
+            for line in text.split_inclusive('\n') {
+                spans.extend(span(start, line.trim_end_matches(['\r', '\n'])));
+                start += line.len();
+            }
         }
         if spans.is_empty() || self.has_part_only_as_a_whole(text, &spans) {
             spans = span(0, text).into_iter().collect();
@@ -214,17 +218,22 @@ impl FieldOptions {
         }
         let old = self.decode(old)?;
         self.charge_search(tree, &old)?;
-        let (mut new, mut copied) = (String::with_capacity(old.len() + value.len()), None);
+        let mut new = String::with_capacity(old.len() + value.len());
+        let mut copied = None;
         let mut put = |span: Range<usize>, text: &str| {
             new.extend([old.get(copied.unwrap_or(0)..span.start).unwrap_or(""), text]);
             copied = Some(span.end);
             tree.spend(value.len())
         };
         for span in self.spans(&old) {
-            let (start, inner) = (span.start, &old[span.clone()]);
+            let start = span.start;
+            let inner = &old[span.clone()];
             match &self.part {
-                TextPart::Matched(regex) => (regex.captures_iter(inner).filter_map(|found| found.get(group(regex))))
-                    .try_for_each(|found| put(start + found.start()..start + found.end(), value))?,
+                TextPart::Matched(regex) => {
+                    for found in regex.captures_iter(inner).filter_map(|found| found.get(group(regex))) {
+                        put(start + found.start()..start + found.end(), value)?;
+                    }
+                }
                 _ => put(span, &self.in_place_of(inner, value))?,
             }
         }

@@ -66,7 +66,8 @@ impl FieldSource {
             field_selector,
             file,
         };
-        let (query, options) = (query(&field_path, &location)?, FieldOptions::of_source(tree, options, &location)?);
+        let query = query(&field_path, &location)?;
+        let options = FieldOptions::of_source(tree, options, &location)?;
         if options.join.is_none() && query.segments().contains(&Segment::Every) {
             return Err(location
                 .error("a source is one field, so its path cannot have `*`")
@@ -127,7 +128,8 @@ impl FieldSource {
             let error = miss.explain(editor, &self.query, "`optional: true` says that this is meant");
             return Err(error.prefixed("an item would be left out of the joined text: "));
         }
-        let (mut parts, mut sensitivity) = (Vec::new(), Sensitivity::default());
+        let mut parts = Vec::new();
+        let mut sensitivity = Sensitivity::default();
         for field in &found.fields {
             sensitivity =
                 sensitivity.and(self.extract(editor, field, &mut parts).map_err(|error| editor.locate(error, field))?);
@@ -157,7 +159,8 @@ impl FieldSource {
     /// Fails if `[key=value]` matches several items that differ, since nothing says which of them counts.
     fn ensure_matches_agree(&self, editor: &Editor, fields: &[Field], misses: usize) -> Result<()> {
         let Some((first, others)) = fields.split_first().filter(|_| fields.len() + misses > 1) else { return Ok(()) };
-        let (tree, node) = (editor.tree(), editor.node(first).ok_or(Error::NoSuchPath)?);
+        let tree = editor.tree();
+        let node = editor.node(first).ok_or(Error::NoSuchPath)?;
         let value = tree.bare_value(node)?;
         if misses == 0 && others.iter().all(|other| editor.node(other).is_some_and(|node| tree.has_value(node, &value)))
         {

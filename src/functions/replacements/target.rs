@@ -49,7 +49,8 @@ impl ReplacementTarget {
             editor.enter_cause(&Rc::new(copied.cause.at(self.location.clone()).with_exclusion(Exclusion::Reject)));
         let ids = self.reject.select(editor, &self.select).map_err(|error| editor.blame(error))?;
         // With a prefix, a suffix or a pattern, it is enough that one resource has the text.
-        let (mut first_miss, mut has_hit) = (None, false);
+        let mut first_miss = None;
+        let mut has_hit = false;
         let mut typo_checks: Vec<TypoCheck> =
             self.queries.iter().filter(|_| self.options.is_optional).map(|_| TypoCheck::default()).collect();
         for &id in &ids {
@@ -72,7 +73,9 @@ impl ReplacementTarget {
                 Ok(())
             })?;
         }
-        typo_checks.into_iter().for_each(|typo_check| typo_check.warn_unless_intended(editor, self.queries.iter()));
+        for typo_check in typo_checks {
+            typo_check.warn_unless_intended(editor, self.queries.iter());
+        }
         let lead = if ids.len() > 1 {
             format!("none of the {} selected resources has the text; in the first, ", ids.len())
         } else {
@@ -92,12 +95,16 @@ impl ReplacementTarget {
         typo_check: Option<&mut TypoCheck>,
         wants_reason: bool,
     ) -> Result<std::result::Result<(), Option<Diagnostic>>> {
-        let (if_missing, otherwise) = match self.options.creates {
-            true => (IfMissing::Create, "`optional: true` skips the resource"),
-            false => (IfMissing::Skip, "`create: true` makes it, and `optional: true` skips the resource"),
+        let (if_missing, otherwise) = if self.options.creates {
+            (IfMissing::Create, "`optional: true` skips the resource")
+        } else {
+            (IfMissing::Skip, "`create: true` makes it, and `optional: true` skips the resource")
         };
-        let (found, mut has_hit) = (editor.find(id, query, if_missing)?, false);
-        typo_check.map_or(Ok(()), |typo_check| typo_check.observe(editor, query, &found))?;
+        let found = editor.find(id, query, if_missing)?;
+        let mut has_hit = false;
+        if let Some(typo_check) = typo_check {
+            typo_check.observe(editor, query, &found)?;
+        }
         for field in &found.fields {
             has_hit |= write(editor, field, value, &self.options).map_err(|error| editor.locate(error, field))?;
         }

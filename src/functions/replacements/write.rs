@@ -37,12 +37,15 @@ pub(super) fn write(editor: &mut Editor, field: &Field, value: &Value, options: 
         )
         .hint("point the source at one item or key")
     };
-    let (tree, text) = (editor.tree(), if value.is_null() { "" } else { value.text().ok_or_else(not_text)? });
+    let tree = editor.tree();
+    let text = if value.is_null() { "" } else { value.text().ok_or_else(not_text)? };
     let is_vacant = |node| options.creates && tree.text(node).is_some_and(|text| text.is_empty() || tree.is_null(node));
     let Some(node) = editor.node(field).filter(|&node| !is_vacant(node)) else {
         return create(editor, field, &options.new_text(field.initial_text(), text)).map(|()| true);
     };
-    let (texts, is_list, mut has_hit) = (texts_in(tree, node)?, tree.shape(node) == Shape::List, false);
+    let texts = texts_in(tree, node)?;
+    let is_list = tree.shape(node) == Shape::List;
+    let mut has_hit = false;
     for (index, old) in texts.iter().filter(|_| !options.if_absent) {
         let Some(new) = options.splice(editor.tree(), old, text)? else { continue };
         let item = index.map(|index| field.child(Step::Index(index)));
@@ -114,9 +117,10 @@ fn create(editor: &mut Editor, field: &Field, text: &str) -> Result<()> {
 /// Writes text with the type that the field calls for. `source` is the type that the text had in its source.
 fn set_text(editor: &mut Editor, field: &Field, text: &str, source: ScalarKind) -> Result<()> {
     let is_list = editor.kind(field)? == Some(ValueKind::List);
-    let hint = match is_list {
-        true => "pick an item in the path, or with `prefix`",
-        false => "check the source, or cut its text with `delimiter` or `pattern`",
+    let hint = if is_list {
+        "pick an item in the path, or with `prefix`"
+    } else {
+        "check the source, or cut its text with `delimiter` or `pattern`"
     };
     let typed = editor
         .typed(field, text, TypeSource::Replacement(source))

@@ -34,7 +34,8 @@ fn collect(schema: &Value, value: &Value, place: &str, typos: &mut Vec<Typo>) {
             collect(item_schema, item, &format!("{place}[{index}]"), typos);
         }
     }
-    let (properties, others) = (schema.get("properties"), schema.get("additionalProperties"));
+    let properties = schema.get("properties");
+    let others = schema.get("additionalProperties");
     let is_open = others.is_some() || schema.get("x-kubernetes-preserve-unknown-fields").is_some_and(Value::is_true);
     for (name, child) in value.entries() {
         if let Some(child_schema) = properties.and_then(|all| all.get(name)).or(others) {

@@ -40,7 +40,9 @@ impl Program {
             }
         }
         let mut names = NameChecker { defined: &defined, variables: vec!["$"], ranges: 0, changes_maps: false, find };
-        [&body].into_iter().chain(defined.values()).try_for_each(|list| names.check_list(list))?;
+        for list in [&body].into_iter().chain(defined.values()) {
+            names.check_list(list)?;
+        }
         let changes_maps = names.changes_maps;
         Ok(Self { body, defined, changes_maps, find })
     }
@@ -155,7 +157,11 @@ impl<'p> NameChecker<'p> {
                         &format!("no template {:?} is defined{hint}; add a `define`", call.name),
                     ));
                 }
-                Node::Template(call) => call.pipe.iter().try_for_each(|pipe| self.check_pipe(pipe))?,
+                Node::Template(call) => {
+                    if let Some(pipe) = &call.pipe {
+                        self.check_pipe(pipe)?;
+                    }
+                }
                 Node::Break(pos) | Node::Continue(pos) if self.ranges == 0 => {
                     return Err(at_line(pos.line, "`break` and `continue` work only inside a `range`"));
                 }
@@ -172,13 +178,17 @@ impl<'p> NameChecker<'p> {
         self.ranges += ranges;
         self.check_list(&branch.body)?;
         self.ranges -= ranges;
-        branch.else_body.iter().try_for_each(|list| self.check_list(list))?;
+        if let Some(list) = &branch.else_body {
+            self.check_list(list)?;
+        }
         self.variables.truncate(outer);
         Ok(())
     }
 
     fn check_pipe(&mut self, pipe: &'p PipeNode) -> Result<()> {
-        pipe.commands.iter().flat_map(|command| &command.args).try_for_each(|expr| self.check_expression(expr))?;
+        for expr in pipe.commands.iter().flat_map(|command| &command.args) {
+            self.check_expression(expr)?;
+        }
         if pipe.is_assign {
             return pipe.decl.iter().try_for_each(|name| self.check_variable(name, pipe.pos.line));
         }

@@ -65,7 +65,9 @@ impl Validator {
 
     /// Checks `allOf`, `anyOf`, `oneOf` and `not`.
     fn check_branches(&self, value: &Value, place: &str) -> Result<(), Violation> {
-        self.all_of.iter().try_for_each(|branch| branch.check(value, place, None))?;
+        for branch in &self.all_of {
+            branch.check(value, place, None)?;
+        }
         for (keyword, branches) in [("anyOf", &self.any_of), ("oneOf", &self.one_of)] {
             let faults: Vec<String> = branches
                 .iter()

@@ -34,11 +34,10 @@ impl Addition {
 
     /// Adds a literal. A null goes through a template, because Cluster API takes no `value: null`.
     fn of_value(guard: Guard, value: Value) -> Self {
-        match value.is_null() {
-            true => Self::from(guard, "template", "null", false),
-            false => {
-                Self { guard, is_list: value.shape() == Shape::List, entry: ("value", value), comments: Vec::new() }
-            }
+        if value.is_null() {
+            Self::from(guard, "template", "null", false)
+        } else {
+            Self { guard, is_list: value.shape() == Shape::List, entry: ("value", value), comments: Vec::new() }
         }
     }
 }

@@ -47,7 +47,9 @@ impl ExpandClusterClass {
         let clusters = if self.max_items.is_some() { clusters_of(editor, id) } else { Vec::new() };
         let mut bounds = Bounds { max_items: self.max_items, clusters: &clusters, unbounded: Vec::new() };
         let last_items = last_items(editor.tree(), &class)?;
-        let (mut layouts, mut count, mut crds) = (Vec::new(), 0, Crds::default());
+        let mut layouts = Vec::new();
+        let mut count = 0;
+        let mut crds = Crds::default();
         for patch in &class.patches {
             let mut layout = PatchLayout::new(patch);
             for (number, definition) in patch.definitions.iter().enumerate() {
@@ -95,7 +97,8 @@ impl ExpandClusterClass {
 
 /// Returns the Clusters that use a class. One that cannot be read is left for `render` to refuse.
 fn clusters_of(editor: &Editor, class: ResourceId) -> Vec<Cluster> {
-    let (resources, identity) = (editor.resources(), editor.resources().identity(class));
+    let resources = editor.resources();
+    let identity = editor.resources().identity(class);
     let clusters = find_all(resources, "Cluster").into_iter().filter_map(|id| Cluster::read(resources, id).ok());
     let is_near = |namespace: &str| namespace.is_empty() || ["", namespace].contains(&identity.namespace.as_str());
     clusters.filter(|cluster| cluster.class.text == identity.name && is_near(&cluster.class_namespace)).collect()

@@ -86,9 +86,12 @@ impl Guard {
         if let Some(replaced) = &self.replaced {
             return old.replacen(replaced, &self.before, 1);
         }
-        let around = |text: &str| match self.moves_dot && text.contains("{{") {
-            true => self.around(&format!("{{{{ with $ }}}}{text}{{{{ end }}}}")),
-            false => self.around(text),
+        let around = |text: &str| {
+            if self.moves_dot && text.contains("{{") {
+                self.around(&format!("{{{{ with $ }}}}{text}{{{{ end }}}}"))
+            } else {
+                self.around(text)
+            }
         };
         // The old condition may be what keeps this one from failing, so it must come first.
         let Some(leaf) = only_leaf(old).filter(|_| self.can_fail) else { return around(old) };
@@ -142,9 +145,10 @@ fn step_from(prefix: &str, step: &VariableStep) -> String {
 }
 
 fn field(of: &str, key: &str) -> String {
-    match is_identifier(key) {
-        true => format!("{}.{key}", of.trim_end_matches('.')),
-        false => format!("(index {of} {})", serde_json::Value::from(key)),
+    if is_identifier(key) {
+        format!("{}.{key}", of.trim_end_matches('.'))
+    } else {
+        format!("(index {of} {})", serde_json::Value::from(key))
     }
 }
 

@@ -106,7 +106,8 @@ impl<'p> PatchLayout<'p> {
         additions: Vec<Addition>,
     ) -> Result<()> {
         let list = tree.get(self.patch.definitions[definition].location.node, "jsonPatches");
-        let (mut first, is_flow) = (Some(first), list.is_some_and(|list| tree.style(list) == Style::Flow));
+        let mut first = Some(first);
+        let is_flow = list.is_some_and(|list| tree.style(list) == Style::Flow);
         for Addition { guard, entry: (key, value), comments, .. } in additions {
             let mut new = first.take().unwrap_or_else(|| other.clone());
             if let Some(op) = new.get_mut("op") {

@@ -58,7 +58,8 @@ pub fn last_items(tree: &Tree, class: &Class) -> Result<LastItems> {
                 let Some((name, variable, index)) = added_item(operation) else { continue };
                 let Some(around) = Guard::of_item(&variable, index).split(&condition.text) else { continue };
                 let Some(found) = class.schema_at(&variable) else { continue };
-                let (max_items, location) = (found.count("maxItems"), operation.location.clone());
+                let max_items = found.count("maxItems");
+                let location = operation.location.clone();
                 let key =
                     (name.clone(), around, &operation.path.text, tree.bare_value(definition.selector.location.node)?);
                 let last = LastItem { name, variable, count: index.saturating_add(1), max_items, location };
@@ -86,6 +87,7 @@ fn added_item(operation: &PatchOperation) -> Option<(String, VariablePath, usize
         OperationValue::Literal(..) => return None,
     };
     let (name, index) = item.strip_suffix(']')?.rsplit_once('[')?;
-    let (variable, index) = (VariablePath::parse(name).ok()?, index.parse().ok()?);
+    let variable = VariablePath::parse(name).ok()?;
+    let index = index.parse().ok()?;
     (item_source(name, &variable, index).1 == *text).then(|| (name.into(), variable, index))
 }

@@ -86,7 +86,8 @@ impl Class {
 impl TemplateRef {
     fn read(parent: &FieldReader) -> Result<Self> {
         let field = parent.require_either("ref", "templateRef")?;
-        let (api_version, kind) = (field.name("apiVersion")?, field.name("kind")?);
+        let api_version = field.name("apiVersion")?;
+        let kind = field.name("kind")?;
         if !api_version.text.contains('/') {
             return Err(api_version
                 .location

@@ -86,9 +86,10 @@ impl ClassPatch {
 
 impl External {
     fn read(field: &FieldReader) -> Result<Self> {
-        let [generate, validate] = match field.is_v1beta1 {
-            true => ["generateExtension", "validateExtension"],
-            false => ["generatePatchesExtension", "validateTopologyExtension"],
+        let [generate, validate] = if field.is_v1beta1 {
+            ["generateExtension", "validateExtension"]
+        } else {
+            ["generatePatchesExtension", "validateTopologyExtension"]
         };
         let discover = "discoverVariablesExtension";
         field.only(&[generate, validate, discover, "settings"])?;
@@ -122,7 +123,9 @@ impl PatchSelector {
         roles.only(&["controlPlane", "infrastructureCluster", deployments, pools])?;
         let mut workers = Vec::new();
         for kind in WorkerKind::ALL {
-            roles.get(kind.selector_key())?.iter().try_for_each(|classes| classes.only(&["names"]))?;
+            if let Some(classes) = roles.get(kind.selector_key())? {
+                classes.only(&["names"])?;
+            }
             workers.extend(roles.each(&[kind.selector_key(), "names"], |name| Ok((kind, name.text()?)))?);
         }
         Ok(Self {
@@ -138,7 +141,8 @@ impl PatchSelector {
 
 impl PatchOperation {
     fn read(field: &FieldReader) -> Result<Self> {
-        let (op, path) = (field.name("op")?, field.require("path")?.text()?);
+        let op = field.name("op")?;
+        let path = field.require("path")?.text()?;
         let takes_value = ["add", "addAll", "replace"].contains(&op.text.as_str());
         // For `move` and `copy`, the operation's name is the better complaint.
         if takes_value || op.text == "remove" {

@@ -46,7 +46,8 @@ impl<'t> FieldReader<'t> {
 
     /// Starts at the root of a Cluster or a ClusterClass, and checks its version.
     pub fn of_resource(resources: &'t Resources, id: ResourceId) -> Result<Self> {
-        let (identity, field) = (resources.identity(id), Self::of_template(resources, id));
+        let identity = resources.identity(id);
+        let field = Self::of_template(resources, id);
         if !["v1beta1", "v1beta2"].contains(&identity.version()) {
             let message = format!("{} is not a version of Cluster API that Inlay reads", identity.api_version);
             return Err(field.location.diagnostic(Code::InvalidClusterClass, message).hint("write v1beta1 or v1beta2"));
@@ -95,10 +96,8 @@ impl<'t> FieldReader<'t> {
     pub fn require_either(&self, old: &str, new: &str) -> Result<Self> {
         let (own, other, version) = if self.is_v1beta1 { (old, new, "v1beta2") } else { (new, old, "v1beta1") };
         let is_mixed = self.get(other)?.is_some();
-        self.require(own).map_err(|error| match is_mixed {
-            true => error.hint(format!("`{other}` belongs to {version}")),
-            false => error,
-        })
+        self.require(own)
+            .map_err(|error| if is_mixed { error.hint(format!("`{other}` belongs to {version}")) } else { error })
     }
 
     pub fn items(&self) -> Result<Vec<Self>> {

@@ -64,9 +64,10 @@ impl Cluster {
         let spec = root.require("spec")?;
         let topology = spec.require("topology")?;
         let class = topology.require_either("class", "classRef")?;
-        let (class, class_namespace) = match root.is_v1beta1 {
-            true => (class.text()?, topology.text_at(&["classNamespace"])?),
-            false => (class.name("name")?, class.text_at(&["namespace"])?),
+        let (class, class_namespace) = if root.is_v1beta1 {
+            (class.text()?, topology.text_at(&["classNamespace"])?)
+        } else {
+            (class.name("name")?, class.text_at(&["namespace"])?)
         };
         let blocks = |key| spec.each(&["clusterNetwork", key, "cidrBlocks"], |block| Ok(block.text()?.text));
         let plane = topology.get("controlPlane")?;
@@ -125,7 +126,9 @@ impl VariableValue {
 
 impl MachineSettings {
     fn read(field: &FieldReader) -> Result<Self> {
-        field.get("variables")?.iter().try_for_each(|variables| variables.only(&["overrides"]))?;
+        if let Some(variables) = field.get("variables")? {
+            variables.only(&["overrides"])?;
+        }
         Ok(Self {
             replicas: field.count("replicas")?,
             metadata: Metadata::read(Some(field))?,

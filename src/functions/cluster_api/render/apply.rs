@@ -59,7 +59,8 @@ fn run(editor: &mut Editor, copy: ResourceId, edit: &ResolvedOperation, warnings
 /// Whether the item belongs to a list of lists, by its schema or else by the other items.
 fn takes_lists(editor: &mut Editor, item: &Field) -> Result<bool> {
     let kind = editor.kind(item)?;
-    let (tree, list) = (editor.tree(), editor.node(&item.parent()));
+    let tree = editor.tree();
+    let list = editor.node(&item.parent());
     let holds_lists = || list.is_some_and(|list| tree.items(list).any(|item| tree.shape(item) == Shape::List));
     Ok(kind.map_or_else(holds_lists, |kind| kind == ValueKind::List))
 }

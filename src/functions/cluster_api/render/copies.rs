@@ -96,7 +96,9 @@ impl<'s> CopyRenderer<'s> {
             editor.set_cause(&self.cause);
         }
         self.annotate(editor, copy, &template_use.name)?;
-        template_use.generated.iter().try_for_each(|generated| provide_metadata(editor, copy, generated, edits))?;
+        if let Some(generated) = &template_use.generated {
+            provide_metadata(editor, copy, generated, edits)?;
+        }
         for edit in edits {
             apply(editor, copy, edit, warnings)?;
         }

@@ -34,7 +34,8 @@ pub fn controlled_fields(ResolvedCluster { class, cluster, .. }: &ResolvedCluste
         fields.extend(["readinessGates", "taints"].map(|key| (format!("{parent}.{key}"), is_given(key))));
     }
     for phase in ["Drain", "VolumeDetach", "Deletion"] {
-        let (old, new) = (format!("node{phase}Timeout"), format!("deletion.node{phase}TimeoutSeconds"));
+        let old = format!("node{phase}Timeout");
+        let new = format!("deletion.node{phase}TimeoutSeconds");
         let is_given = is_given(&old) || is_given(&new);
         fields
             .extend([(format!("machineTemplate.{old}"), is_given), (format!("machineTemplate.spec.{new}"), is_given)]);

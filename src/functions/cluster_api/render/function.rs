@@ -61,7 +61,9 @@ impl RenderCluster {
         let ResolvedCluster { cluster, class, namespaces, .. } = &resolved;
         let mut faults = admission::faults(class);
         if let Some(last) = faults.pop() {
-            faults.into_iter().for_each(|fault| editor.fail(fault.about(editor.resources(), class.id)));
+            for fault in faults {
+                editor.fail(fault.about(editor.resources(), class.id));
+            }
             return Err(last.about(editor.resources(), class.id));
         }
         let declared = VariableSchemas::read(editor.tree(), class)?;
@@ -73,8 +75,9 @@ impl RenderCluster {
         let plane = copies.template(editor, &class.control_plane)?;
         let plane = FieldReader::of_template(editor.resources(), plane).at(&["spec", "template"])?;
         let groups = groups(class, cluster, namespaces, Metadata::read(plane.as_ref())?)?;
-        let (mut operands, mut warned, mut rendered) =
-            (OperationResolver::new(editor.tree(), class, &last_items), FxHashSet::default(), Vec::new());
+        let mut operands = OperationResolver::new(editor.tree(), class, &last_items);
+        let mut warned = FxHashSet::default();
+        let mut rendered = Vec::new();
         for group in &groups {
             let mut values = values.clone();
             values
@@ -127,7 +130,9 @@ fn warn_of_misses(editor: &mut Editor, class: &Class) {
         editor.warn(warning.hint("only the runtime extension knows what it changes or refuses"));
     }
     if !class.patches.iter().filter_map(|patch| patch.external.as_ref()).any(|it| it.discovers_variables) {
-        misspelt_conditions(class).into_iter().for_each(|warning| editor.warn(warning));
+        for warning in misspelt_conditions(class) {
+            editor.warn(warning);
+        }
     }
 }
 

@@ -101,9 +101,9 @@ impl<'c> OperationResolver<'c> {
                 .look_up(variable, inputs)
                 .map_err(|reason| variable.location.diagnostic(Code::InvalidVariable, reason)),
             OperationValue::Template(template) => {
-                let (value, wrong) = self.render(template, inputs)?;
+                let (value, tolerated) = self.render(template, inputs)?;
                 self.warnings.extend(
-                    wrong.into_iter().map(|reason| template.location.diagnostic(Code::InvalidTemplate, reason)),
+                    tolerated.into_iter().map(|reason| template.location.diagnostic(Code::InvalidTemplate, reason)),
                 );
                 Ok(value)
             }
@@ -118,14 +118,16 @@ impl<'c> OperationResolver<'c> {
         if text.contains("][") {
             return Err("Cluster API takes one index after each name; use a `template` with `index`".into());
         }
-        let value =
-            inputs.variables.get(&VariablePath::parse(text)?).map_err(|reason| match text.starts_with("builtin.") {
-                true => format!(
+        let value = inputs.variables.get(&VariablePath::parse(text)?).map_err(|reason| {
+            if text.starts_with("builtin.") {
+                format!(
                     "`{text}` has no value for this use; a group other than `cluster` exists only for its own \
                  templates, and what the Cluster does not set is absent"
-                ),
-                false => reason,
-            })?;
+                )
+            } else {
+                reason
+            }
+        })?;
         let is_read = |placeholder: &&Placeholder| {
             placeholder.path.strip_prefix(text).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
@@ -145,19 +147,23 @@ impl<'c> OperationResolver<'c> {
         let (rendered, remarks) = template
             .render(input, &self.template_steps)
             .map_err(|reason| text.location.diagnostic(Code::InvalidTemplate, reason))?;
-        let mut wrong = Vec::new();
+        let mut tolerated = Vec::new();
         for remark in remarks {
             match remark {
                 Remark::ReadPlaceholder(placeholder) => {
                     self.warnings.push(placeholder_warning(&placeholder, &text.location))
                 }
-                Remark::Tolerated(reason) => wrong.push(reason),
+                Remark::Tolerated(reason) => tolerated.push(reason),
             }
         }
         let value = read_rendered(rendered).map_err(|reason| {
-            wrong.iter().fold(text.location.diagnostic(Code::InvalidTemplate, reason), Diagnostic::hint)
+            let error = text.location.diagnostic(Code::InvalidTemplate, reason);
+            match tolerated.first() {
+                Some(cause) => error.hint(cause),
+                None => error,
+            }
         })?;
-        Ok((value, wrong))
+        Ok((value, tolerated))
     }
 }
 

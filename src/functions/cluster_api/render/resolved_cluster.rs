@@ -32,7 +32,8 @@ impl ResolvedCluster {
         let class = Class::read(resources, class_id).map_err(|error| error.about(resources, class_id))?;
 
         let first = |names: &[&str]| names.iter().find(|name| !name.is_empty()).map_or("", |name| name).to_owned();
-        let (own, of_class) = (&resources.identity(id).namespace, &resources.identity(class_id).namespace);
+        let own = &resources.identity(id).namespace;
+        let of_class = &resources.identity(class_id).namespace;
         let template_namespace = first(&[&cluster.class_namespace, of_class]);
         let beside_class = if cluster.class_namespace.is_empty() { of_class.as_str() } else { "" };
         let namespaces = Namespaces {

@@ -82,7 +82,8 @@ pub fn groups<'c>(
     let classes: FxHashMap<_, &WorkerClass> =
         class.workers.iter().map(|worker| ((worker.kind, worker.name.text.as_str()), worker)).collect();
     for worker in &cluster.workers {
-        let (kind, name) = (worker.kind, &worker.class.text);
+        let kind = worker.kind;
+        let name = &worker.class.text;
         let Some(of_class) = classes.get(&(kind, name)) else {
             let known: Vec<_> = class.workers.iter().filter(|own| own.kind == kind).map(|own| &own.name.text).collect();
             let message = format!("the ClusterClass has no class {name:?} under `workers.{}`", kind.list_key());

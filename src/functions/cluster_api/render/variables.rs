@@ -33,7 +33,8 @@ impl<'c> VariableSchemas<'c> {
         tree: &Tree,
         settings: impl IntoIterator<Item = &'s VariableValue>,
     ) -> Result<VariableValues> {
-        let (mut values, mut budget) = (VariableValues::new(), ValidationBudget::new(tree));
+        let mut values = VariableValues::new();
+        let mut budget = ValidationBudget::new(tree);
         for VariableValue { name, value } in settings {
             let Some((_, schema)) = self.schemas.get(name.text.as_str()) else {
                 if self.tolerates_others {

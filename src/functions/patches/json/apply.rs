@@ -132,10 +132,8 @@ impl Operation {
             return Err(Diagnostic::new(Code::TypeMismatch, format!("the value is {}, not a list", value.describe()))
                 .hint("use op: add for one item"));
         }
-        let (splices, appends) = (
-            list_value != ListValue::Nest && is_list,
-            self.path.segments().last().is_some_and(|last| last.text() == "-"),
-        );
+        let splices = list_value != ListValue::Nest && is_list;
+        let appends = self.path.segments().last().is_some_and(|last| last.text() == "-");
         if splices && appends && value.items().is_empty() && !self.ends_in_lists(editor, id)? {
             // Appending no items needs no list, but a path that is wrong before that is still an error.
             let parent = self.path.without_last(2);
@@ -270,7 +268,9 @@ fn items_of<'v>(editor: &mut Editor, field: &Field, value: &'v Value, list_value
     if value.shape() != Shape::List {
         return Ok(if list_value == ListValue::Nest { std::slice::from_ref(value) } else { &[] });
     }
-    let (kind, list, tree) = (editor.kind(field)?, field.parent(), editor.tree());
+    let kind = editor.kind(field)?;
+    let list = field.parent();
+    let tree = editor.tree();
     let has_lists = |list| tree.items(list).any(|item| tree.shape(item) == Shape::List);
     let holds_lists = || kind.map_or_else(|| editor.node(&list).is_some_and(has_lists), |kind| kind == ValueKind::List);
     if list_value == ListValue::Splice || (list_value == ListValue::MaySplice && !holds_lists()) {
@@ -302,7 +302,8 @@ fn test(editor: &mut Editor, field: &Field, expected: &Value) -> Result<()> {
         Some(text) => format!("{} ({})", editor.sensitivity(field).quote(text), value.describe()),
         None => value.describe().into(),
     };
-    let (found, expected) = (show(&found), show(expected));
+    let found = show(&found);
+    let expected = show(expected);
     Err(Diagnostic::new(
         Code::TestFailed,
         if found == expected {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::{Code, ConfigLocation, Result, did_you_mean, nearest};
 use crate::edit::{Cause, Query, TypoCheck};
-use crate::functions::patches::value::read_value;
+use crate::functions::patches::config::read_value;
 use crate::functions::variables::{VariablePath, Variables};
 use crate::go::template::Template;
 use crate::yaml::{Shape, Tree, Value};
@@ -69,14 +69,16 @@ impl Operation {
         members.ensure_no_typo()?;
         let (name, action, path) = members.action(variables)?;
         let flag = |name| members.get(name)?.map_or(Ok(false), |location| location.parse::<bool>(tree));
-        let (creates_parents, is_optional) = (flag("createParents")?, flag("optional")?);
+        let creates_parents = flag("createParents")?;
+        let is_optional = flag("optional")?;
         let if_absent = flag("ifAbsent")?;
         if if_absent && !matches!(action, Action::Add(_) | Action::AddAll(_)) {
             return Err(location
                 .diagnostic(Code::InvalidPatch, format!("`ifAbsent` is for add and addAll, not for {name}"))
                 .hint("drop it; `optional: true` skips a path that is missing"));
         }
-        let (cause, typo_checks) = (Rc::new(patch.at(location)), RefCell::default());
+        let cause = Rc::new(patch.at(location));
+        let typo_checks = RefCell::default();
         Ok(Self { cause, name, action, path, creates_parents, is_optional, if_absent, typo_checks })
     }
 

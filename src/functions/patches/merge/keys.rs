@@ -116,7 +116,9 @@ impl EntryIndex {
         let all: Vec<EntryKey> = tree.items(list).map(|item| keys.of_node(tree, item)).collect();
         let mut by_part: FxHashMap<_, Indexes> = FxHashMap::default();
         for (index, key) in all.iter().enumerate().filter(|_| all.len() > SCAN_LIMIT) {
-            parts(key).for_each(|part| by_part.entry(part).or_default().push(index));
+            for part in parts(key) {
+                by_part.entry(part).or_default().push(index);
+            }
         }
         let complete = given.iter().filter(|key| key.len() > 1 && key.iter().all(Option::is_some));
         Self { keys: all, by_part, claimed: complete.cloned().collect() }

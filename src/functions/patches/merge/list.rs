@@ -38,8 +38,8 @@ pub(super) fn merge(
     field: &mut Field,
     patch: &ListPatch,
 ) -> Result<()> {
-    let (schema, list) =
-        (editor.schema(field)?, editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List));
+    let schema = editor.schema(field)?;
+    let list = editor.node(field).filter(|&node| editor.tree().shape(node) == Shape::List);
     let all = patch.entries.map_or(&[][..], Value::items);
     let is_replaced = patch.entries.is_some_and(replaces_list);
     let entries: SmallVec<[&Value; 4]> =
@@ -59,7 +59,9 @@ pub(super) fn merge(
     }
     let mut given = SmallVec::<[EntryKey; 2]>::new();
     if let Some(keys) = &keys {
-        entries.iter().try_for_each(|entry| keys.given(entry).map(|key| given.push(key)))?;
+        for entry in &entries {
+            given.push(keys.given(entry)?);
+        }
     }
     let ListPatch { order, merge_value, .. } = *patch;
     match (list, keys, patch.entries) {
@@ -98,6 +100,24 @@ fn pairs_by_position(editor: &Editor, list: &Field, keys: &MergeKeys, entry: &Va
         .hint("to change it, leave out `name` in the patch; to add a second, first give it a name of its own"));
     }
     Ok(true)
+}
+
+/// Returns the items that the list at `field` lacks, for `ifAbsent` in a JSON patch. The list has an item
+/// if one of its own is equal, or has the same merge keys.
+pub fn missing_items(editor: &mut Editor, field: &Field, items: &[Value]) -> Result<Vec<Value>> {
+    let Some(list) = editor.node(field) else { return Ok(items.to_vec()) };
+    let mut missing = unkeyed::difference(items, &editor.tree().bare_value(list)?);
+    let schema = editor.schema(field)?;
+    if let Some(keys) = MergeKeys::of_list(editor.schemas(), schema)? {
+        let old = EntryIndex::new(editor.tree(), list, &keys, &[]);
+        let is_there = |item: &Value| {
+            let found = keys.given(item).map(|given| old.find(&keys, &keys.with_defaults(&given)));
+            // An item that matches several entries is there too.
+            found.is_ok_and(|found| found.map_or(true, |found| !found.is_empty()))
+        };
+        missing.retain(|item| !is_there(item));
+    }
+    Ok(missing)
 }
 
 /// Carries out `$deleteFromPrimitiveList`.
@@ -149,7 +169,9 @@ impl ListPlan {
         let is_old = |id: &EntryId| matches!(id, EntryId::Old(_));
         let mut old: Vec<EntryId> = self.named.iter().copied().filter(is_old).collect();
         old.sort_unstable();
-        self.named.iter_mut().filter(|id| is_old(id)).zip(old).for_each(|(id, sorted)| *id = sorted);
+        for (id, sorted) in self.named.iter_mut().filter(|id| is_old(id)).zip(old) {
+            *id = sorted;
+        }
     }
 
     /// Whether the list keeps its entries, and the patch names them in their order.
@@ -165,7 +187,9 @@ impl KeyedMerge<'_> {
         let mut plan = ListPlan { is_deleted: smallvec![false; old.keys.len()], ..ListPlan::default() };
         let deletes = |position: &usize| Directive::of(self.entries[*position]) == Directive::Delete;
         for position in (0..self.entries.len()).filter(deletes) {
-            old.find(self.keys, &self.given[position])?.into_iter().for_each(|index| plan.is_deleted[index] = true);
+            for index in old.find(self.keys, &self.given[position])? {
+                plan.is_deleted[index] = true;
+            }
         }
         for position in (0..self.entries.len()).filter(|position| !deletes(position)) {
             self.entry(editor, context, field, &old, position, &mut plan)?;
@@ -205,7 +229,8 @@ impl KeyedMerge<'_> {
         position: usize,
         plan: &mut ListPlan,
     ) -> Result<()> {
-        let (entry, given) = (self.entries[position], &self.given[position]);
+        let entry = self.entries[position];
+        let given = &self.given[position];
         let mut found = old.find(self.keys, given)?;
         editor.tree().budget.charge(1 + found.len() / 8)?;
         if found.is_empty() && given.len() > 1 {
@@ -253,7 +278,9 @@ impl KeyedMerge<'_> {
             return Ok(Indexes::new());
         }
         let mut first = self.given[position].clone();
-        first.iter_mut().skip(1).for_each(|part| *part = None);
+        for part in first.iter_mut().skip(1) {
+            *part = None;
+        }
         let found = old.find(self.keys, &first)?;
         if self.entries[position].get("maxSkew").is_none() {
             return Ok(found);

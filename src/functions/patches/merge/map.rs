@@ -24,7 +24,8 @@ pub(super) fn merge_value(
     field: &mut Field,
     patch: &Value,
 ) -> Result<()> {
-    let (directive, node) = (Directive::of(patch), editor.node(field));
+    let directive = Directive::of(patch);
+    let node = editor.node(field);
     if patch.is_null() || directive == Directive::Delete {
         return if node.is_some() && !context.if_absent { editor.remove(field) } else { Ok(()) };
     }

@@ -1,13 +1,26 @@
 //! One document of a merge patch, and what it may do to a resource's identity.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::MergeContext;
 use super::directive::{self, Directive};
 use super::map::merge_value;
-use super::{MergeContext, MergeOptions};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::functions::patches::value::read_value;
+use crate::functions::patches::config::read_value;
 use crate::krm::{Disposition, Identity, LOCAL_CONFIG, ResourceId, Resources};
 use crate::yaml::{NodeId, Shape, Value};
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+#[schemars(rename = "PatchOptions")]
+pub struct MergeOptions {
+    pub allow_name_change: bool,
+    pub allow_kind_change: bool,
+    /// A merge patch writes only what is missing.
+    pub if_absent: bool,
+}
 
 /// One document of a strategic merge patch, ready to run.
 pub struct MergePatch {
@@ -88,11 +101,13 @@ impl MergePatch {
     /// kustomize wants a name in every patch, so one with a target often has a made-up name and namespace. They
     /// count as meant only if the patch says nothing else, or has a namespace but no name.
     fn check_header(&self, editor: &mut Editor, root: &Field) -> Result<()> {
-        let (own, is_empty) = (&self.identity, self.body.entries().next().is_none());
+        let own = &self.identity;
+        let is_empty = self.body.entries().next().is_none();
         if (own.namespace.is_empty() && !is_empty) || Directive::of(&self.body) == Directive::Delete {
             return Ok(());
         }
-        let (resources, resource) = (editor.resources(), editor.resources().resource(root.resource));
+        let resources = editor.resources();
+        let resource = editor.resources().resource(root.resource);
         let known = || resource.previous_identities.iter().chain([&resource.identity]);
         let is_moved = !own.namespace.is_empty()
             && !resources.is_cluster_scoped(&resource.identity)

@@ -6,7 +6,7 @@ use super::directive::{Directive, Nulls, as_value, asks_for_merge, is_list_direc
 use super::loss::{self, Loss, count_lost_entries, merge_key, name_of};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
-use crate::yaml::{NodeId, Path, Shape, Step, Tree, Value};
+use crate::yaml::{NodeId, Path, Shape, Step, Value};
 
 /// Writes the patch's list at `field`, where `list` is the old one if there is any.
 pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, patch: &Value) -> Result<()> {
@@ -33,11 +33,7 @@ pub(super) fn replace(editor: &mut Editor, field: &Field, list: Option<NodeId>, 
 }
 
 /// Returns those of `items` that equal no item of the list.
-pub(super) fn not_among(tree: &Tree, list: NodeId, items: &[Value]) -> Result<Vec<Value>> {
-    Ok(difference(items, &tree.bare_value(list)?))
-}
-
-fn difference(items: &[Value], list: &Value) -> Vec<Value> {
+pub(super) fn difference(items: &[Value], list: &Value) -> Vec<Value> {
     let present: FxHashSet<&Value> = list.items().iter().collect();
     items.iter().filter(|item| !present.contains(item)).cloned().collect()
 }

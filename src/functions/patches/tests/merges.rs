@@ -115,7 +115,8 @@ fn a_name_or_namespace_that_is_not_written_is_refused_where_it_was_meant() {
 
 #[test]
 fn the_items_of_a_list_are_patches() {
-    let (old, item) = (resource("Pod", "{hostname: a}"), resource("Pod", "{hostname: b}"));
+    let old = resource("Pod", "{hostname: a}");
+    let item = resource("Pod", "{hostname: b}");
     for target in ["", "target: {kind: Pod}, "] {
         for kind in ["List", "PodList"] {
             assert_eq!(
@@ -187,8 +188,8 @@ fn a_value_gets_the_type_of_its_field() {
 #[test]
 fn pod_templates_of_rollouts_and_knative_merge_with_no_schema() {
     let pod = |containers: &str| format!("{{template: {{spec: {{containers: [{containers}]}}}}}}");
-    let (rollout, knative) =
-        ("Rollout, apiVersion: argoproj.io/v1alpha1", "Service, apiVersion: serving.knative.dev/v1");
+    let rollout = "Rollout, apiVersion: argoproj.io/v1alpha1";
+    let knative = "Service, apiVersion: serving.knative.dev/v1";
     let two = "{name: app, image: a}, {name: proxy, image: b}";
     for (kind, old, patch, new) in [
         (rollout, two, "{name: app, image: c}", &*two.replace("image: a", "image: c")),

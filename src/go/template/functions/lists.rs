@@ -68,7 +68,8 @@ fn index(call: &Call) -> Result<Datum> {
 fn slice(call: &Call) -> Result<Datum> {
     let bound =
         |index: usize, otherwise: usize| if index < call.args.len() { call.count(index) } else { Ok(otherwise) };
-    let (start, end) = (bound(1, 0)?, bound(2, len(&call.args[0])?)?);
+    let start = bound(1, 0)?;
+    let end = bound(2, len(&call.args[0])?)?;
     match &call.args[0] {
         Datum::Text(text) => strings::cut(call, text, start, end),
         Datum::List(list) if list.items.is_empty() => Ok(Datum::nil_slice()),

@@ -78,7 +78,8 @@ fn copy(call: &Call, map: &Map) -> Result<Entries> {
 
 /// Splits a mapping into the entries that the arguments name, and the others.
 fn take_named(call: &Call) -> Result<(Entries, Entries)> {
-    let (mut named, mut others) = (Entries::new(), entries(call, 0)?);
+    let mut named = Entries::new();
+    let mut others = entries(call, 0)?;
     for index in 1..call.args.len() {
         named.extend(others.remove_entry(call.text(index)?));
     }

@@ -35,7 +35,8 @@ fn limit(call: &Call) -> Result<usize> {
 
 /// Visits the matches of the first argument in the second.
 fn search<'c>(call: &'c Call, limit: usize, mut visit: impl FnMut(&Captures<'c>) -> Result<()>) -> Result<()> {
-    let (pattern, text) = (call.context.pattern(call.text(0)?)?, call.text(1)?);
+    let pattern = call.context.pattern(call.text(0)?)?;
+    let text = call.text(1)?;
     call.context.spend(text.len().saturating_mul(pattern.weight))?;
     pattern.regex.captures_iter(text).take(limit).try_for_each(|found| {
         // At worst, each search reads on to the end of the text.
@@ -55,8 +56,10 @@ fn find<'c>(call: &'c Call, limit: usize) -> Result<Vec<regex::Match<'c>>> {
 }
 
 fn replace(call: &Call, expand: impl Fn(&Captures, &str, &mut String) -> Result<()>) -> Result<Datum> {
-    let (text, new) = (call.text(1)?, call.text(2)?);
-    let (mut out, mut copied) = (String::new(), 0);
+    let text = call.text(1)?;
+    let new = call.text(2)?;
+    let mut out = String::new();
+    let mut copied = 0;
     search(call, usize::MAX, |found| {
         let whole = found.get(0).map_or(copied..copied, |whole| whole.range());
         call.context.spend(new.len())?;
@@ -69,12 +72,14 @@ fn replace(call: &Call, expand: impl Fn(&Captures, &str, &mut String) -> Result<
 
 /// Splits text at a pattern. Go leaves out the empty parts that an empty match makes at either end.
 fn split(call: &Call) -> Result<Datum> {
-    let (text, limit) = (call.text(1)?, limit(call)?);
+    let text = call.text(1)?;
+    let limit = limit(call)?;
     if limit == 0 {
         return Ok(Datum::nil_slice());
     }
     let mut parts = Vec::new();
-    let (mut start, mut end) = (0, 0);
+    let mut start = 0;
+    let mut end = 0;
     for found in find(call, limit)? {
         if parts.len() + 1 >= limit {
             break;

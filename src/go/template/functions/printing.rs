@@ -50,7 +50,8 @@ fn print(call: &Call) -> Result<String> {
 fn printf(call: &Call) -> Result<Datum> {
     let mut rest = call.text(0)?;
     let mut out = String::new();
-    let (mut next, mut reordered) = (1, false);
+    let mut next = 1;
+    let mut reordered = false;
     while let Some((text, after)) = rest.split_once('%') {
         call.context.step()?;
         call.context.push(&mut out, text)?;

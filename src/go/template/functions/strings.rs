@@ -34,7 +34,8 @@ pub const FUNCTIONS: &[Function] = &[
         cut(call, text, call.int(0)?.try_into().unwrap_or(0), end)
     }),
     Function("trunc", 2..=2, |call| {
-        let (count, text) = (call.int(0)?, call.text(1)?);
+        let count = call.int(0)?;
+        let text = call.text(1)?;
         let kept = count.unsigned_abs().min(text.len() as u64) as usize;
         if count < 0 { cut(call, text, text.len() - kept, text.len()) } else { cut(call, text, 0, kept) }
     }),

@@ -82,7 +82,8 @@ fn no_function_panics_on_odd_arguments() {
     const ODD: &str =
         r#".no 0 -1 5 7 9223372036854775807 1e308 1e-300 "" "é" "ééééé" "%[" "a://%" "A1_" list .zones .map"#;
     let odd: Vec<&str> = ODD.split(' ').collect();
-    let (input, mut random) = (input(), fastrand::Rng::with_seed(1));
+    let input = input();
+    let mut random = fastrand::Rng::with_seed(1);
     // These would spend the whole budget on a huge count, time after time.
     for name in functions::cluster_api_names().filter(|name| !name.starts_with("until") && *name != "seq") {
         for _ in 0..200 {

@@ -28,7 +28,8 @@ pub fn attach_comments(text: &str, spans: &[Range<usize>], items: &mut [ListItem
 
 /// Returns the YAML comments and the template comments, each with its offset, as YAML comments of one line.
 fn comments_between_items(gap: &str) -> Vec<(usize, String)> {
-    let (mut comments, mut done) = (Vec::new(), 0);
+    let mut comments = Vec::new();
+    let mut done = 0;
     for token in tokens(gap) {
         if token.kind == TokenKind::Comment && token.span.start >= done {
             let lines = token.body.trim_start_matches("/*").trim_end_matches("*/").trim().lines();

@@ -55,13 +55,13 @@ struct Scanner<'s> {
     /// The column of the list's dashes.
     indent: Option<usize>,
     is_list: &'s dyn Fn(&str) -> bool,
-    pieces: Vec<MarkedSpan>,
+    marked: Vec<MarkedSpan>,
 }
 
 /// Marks the spans of a template, read as a list in that style. Blanks and comments get no mark.
 pub fn marks(text: &str, tokens: &[Token], style: ListStyle, is_list: &dyn Fn(&str) -> bool) -> Vec<MarkedSpan> {
     let state = ScanState { column: Some(0), dot: Some(String::new()), ..ScanState::default() };
-    let mut scan = Scanner { state, indent: None, is_list, pieces: Vec::new() };
+    let mut scan = Scanner { state, indent: None, is_list, marked: Vec::new() };
     let mut at_open: Vec<ScanState> = Vec::new();
     for (number, token) in tokens.iter().enumerate() {
         match token.kind {
@@ -77,7 +77,8 @@ pub fn marks(text: &str, tokens: &[Token], style: ListStyle, is_list: &dyn Fn(&s
                 match kind {
                     TokenKind::Else => scan.state = at_open.last().cloned().unwrap_or_default(),
                     TokenKind::End => scan.state.dot = at_open.pop().and_then(|outer| outer.dot),
-                    _ => at_open.extend(kind.opens().then(|| scan.state.clone())),
+                    _ if kind.opens() => at_open.push(scan.state.clone()),
+                    _ => {}
                 }
                 if token.moves_dot() || kind == TokenKind::Range {
                     let value = token.body.split_once("with").map(|(_, value)| value.trim());
@@ -87,14 +88,14 @@ pub fn marks(text: &str, tokens: &[Token], style: ListStyle, is_list: &dyn Fn(&s
             }
         }
     }
-    scan.pieces
+    scan.marked
 }
 
 impl Scanner<'_> {
     fn add(&mut self, mark: Mark, span: Range<usize>) {
-        match self.pieces.last_mut() {
+        match self.marked.last_mut() {
             Some(last) if last.mark == mark && matches!(mark, Mark::Content | Mark::Stray) => last.span.end = span.end,
-            _ => self.pieces.push(MarkedSpan { mark, span }),
+            _ => self.marked.push(MarkedSpan { mark, span }),
         }
     }
 
@@ -164,7 +165,8 @@ impl Scanner<'_> {
     }
 
     fn output(&mut self, style: ListStyle, token: &Token) {
-        let (column, span) = (self.state.column.take(), token.span.clone());
+        let column = self.state.column.take();
+        let span = token.span.clone();
         // Text that an action joins may hold the very commas or dashes that part the items.
         let (is_whole, may_part) = match style {
             ListStyle::Block => {

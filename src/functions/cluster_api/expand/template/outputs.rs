@@ -46,7 +46,10 @@ pub fn printed(action: &Token, dot: Option<&str>, is_list: &dyn Fn(&str) -> bool
 
 /// Returns the commands of a pipeline, without any parentheses around the whole.
 fn stages(pipeline: &str) -> Vec<&str> {
-    let (mut depth, mut start, mut stages, mut first_close) = (0usize, 0, Vec::new(), None);
+    let mut depth = 0usize;
+    let mut start = 0;
+    let mut stages = Vec::new();
+    let mut first_close = None;
     for (at, c) in outside_strings(pipeline) {
         match c {
             '(' => depth += 1,

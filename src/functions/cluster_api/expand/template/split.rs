@@ -161,7 +161,8 @@ impl Splitter<'_> {
         let controls =
             block.iter().filter_map(|piece| if let Mark::Control(number) = piece.mark { Some(number) } else { None });
         let controls: Vec<usize> = controls.collect();
-        let (last, end) = (at + block.len() - 1, block.last().map_or(0, |piece| piece.span.end));
+        let last = at + block.len() - 1;
+        let end = block.last().map_or(0, |piece| piece.span.end);
         if controls.len() == block.len() {
             self.control_path.push(ControlStep::Statements(controls));
         } else if controls.iter().any(|&number| self.tokens[number].has_effect()) {

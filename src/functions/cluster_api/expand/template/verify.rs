@@ -77,12 +77,15 @@ impl Stubs {
 pub fn verify_split(
     text: &str,
     style: ListStyle,
-    pieces: &[MarkedSpan],
+    marked: &[MarkedSpan],
     items: &[ListItem],
     run_steps: &SharedCounter,
 ) -> bool {
     let mut stubs = Stubs::default();
-    let wholes = pieces.iter().filter(|piece| matches!(piece.mark, Mark::Whole(_))).map(|piece| piece.span.start);
+    let wholes = marked
+        .iter()
+        .filter(|marked_span| matches!(marked_span.mark, Mark::Whole(_)))
+        .map(|marked_span| marked_span.span.start);
     let whole = stubs.template(text, &wholes.collect::<Vec<_>>(), style);
     let parts = items.iter().map(|ListItem { guard, content, .. }| {
         let body = if let Content::Template(body) = content { body } else { SPLICED };

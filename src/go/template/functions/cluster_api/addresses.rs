@@ -108,7 +108,8 @@ fn join_url(call: &Call) -> Result<Datum> {
         if text.is_empty() { String::new() } else { format!("{before}{text}{after}") }
     };
     let mut url = around("", part("scheme")?, ":");
-    let (authority, path) = (around("", part("userinfo")?, "@") + part("host")?, escape(part("path")?, ""));
+    let authority = around("", part("userinfo")?, "@") + part("host")?;
+    let path = escape(part("path")?, "");
     if part("opaque")?.is_empty() {
         url += if authority.is_empty() && (url.is_empty() || path.is_empty()) { "" } else { "//" };
         url += &authority;

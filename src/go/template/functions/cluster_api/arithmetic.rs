@@ -88,7 +88,8 @@ fn duration(call: &Call) -> Result<Datum> {
         call.context.tolerate("`duration` needs whole seconds; write `(int64 .name)`".into(), "`0s`")?;
         return call.new_text("0s");
     };
-    let (sign, all) = (if seconds < 0 { "-" } else { "" }, seconds.unsigned_abs());
+    let sign = if seconds < 0 { "-" } else { "" };
+    let all = seconds.unsigned_abs();
     call.new_text(match (all / 3600, all / 60 % 60, all % 60) {
         (0, 0, seconds) => format!("{sign}{seconds}s"),
         (0, minutes, seconds) => format!("{sign}{minutes}m{seconds}s"),

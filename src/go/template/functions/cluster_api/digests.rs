@@ -40,7 +40,9 @@ fn digest<D: Digest>(call: &Call) -> Result<Datum> {
 
 /// Returns the same bits in groups of another width, without those that are left over.
 fn regroup(groups: impl IntoIterator<Item = u8>, from: u32, to: u32) -> Vec<u8> {
-    let (mut out, mut bits, mut held) = (Vec::new(), 0u32, 0);
+    let mut out = Vec::new();
+    let mut bits = 0u32;
+    let mut held = 0;
     for group in groups {
         (bits, held) = (bits << from | u32::from(group), held + from);
         while held >= to {

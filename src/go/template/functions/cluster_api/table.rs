@@ -69,7 +69,9 @@ static BY_NAME: LazyLock<FxHashMap<&str, &Function>> = LazyLock::new(|| {
         shared.chain(own.into_iter().flatten()).map(|function| (function.0, function)).collect();
     let must = MUST.split(' ').map(|name| (name, table::without_must(name)));
     for (name, same) in must.chain(OTHER_NAMES.map(|(name, same)| (name, same.into()))) {
-        all.extend(all.get(&*same).map(|&function| (name, function)));
+        if let Some(&function) = all.get(&*same) {
+            all.insert(name, function);
+        }
     }
     all.extend(UNRUNNABLE.split(' ').map(|name| (name, &CANNOT_RUN)));
     all

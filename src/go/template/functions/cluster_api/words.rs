@@ -75,7 +75,9 @@ fn joined_by(text: &str, connector: char) -> String {
             _ => c.is_numeric() && !has_digits && is_before_small(),
         });
         has_digits = c.is_numeric() || (has_digits && c.is_lowercase());
-        out.extend(starts_word.then_some(connector));
+        if starts_word {
+            out.push(connector);
+        }
         out.extend(if is_connector(c) { connector } else { c }.to_lowercase());
     }
     out
@@ -86,11 +88,14 @@ fn camel_case(text: &str) -> String {
     let words = text.trim_start_matches(is_connector);
     let mut out = text[..text.len() - words.len()].to_owned();
     let mut chars = words.chars().peekable();
-    let (mut starts_word, mut is_shouting) = (true, false);
+    let mut starts_word = true;
+    let mut is_shouting = false;
     while let Some(c) = chars.next() {
         if is_connector(c) {
             starts_word = true;
-            out.extend(chars.peek().is_none_or(|&next| is_connector(next)).then_some(c));
+            if chars.peek().is_none_or(|&next| is_connector(next)) {
+                out.push(c);
+            }
         } else if std::mem::take(&mut starts_word) {
             is_shouting = c.is_uppercase();
             out.extend(c.to_uppercase());
