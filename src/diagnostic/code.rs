@@ -100,6 +100,7 @@ pub enum Code {
     // Cluster API.
     InvalidClusterClass,
     CannotExpand,
+    TooFewPatches,
     ClusterApiQuirk,
     NeedsCluster,
 

@@ -2,7 +2,7 @@
 
 /// The length of the longest name that Kubernetes allows.
 const SHORT_TEXT: usize = 253;
-/// Each choice after a repeat can double the states of a DFA. With more choices, the states may outgrow its cache.
+/// The most choices after a repeat with which a DFA surely fits its cache. Each one can double its states.
 const FEW_CHOICES: usize = 8;
 
 /// The properties of a pattern that decide the cost of searching with it.

@@ -1,11 +1,9 @@
 //! What the functions write into a built-in resource still reads as its Rust type in `k8s-openapi`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Step, specs};
-use crate::diagnostic::ConfigLocation;
-use crate::edit::Editor;
-use crate::krm::{Config, ConfigFolder, Role, deserialize};
+use crate::functions::testing::run;
+use crate::krm::deserialize;
 
 const RESOURCES: [&str; 2] = [
     "apiVersion: apps/v1
@@ -38,16 +36,6 @@ spec:
 ",
 ];
 
-fn edited(resource: &str, config: &Value) -> Value {
-    let mut editor = Editor::default();
-    let sources = [resource.into(), config.to_string()].map(|text| editor.workspace().parse("input", text).unwrap());
-    let [root, config] = sources.map(|source| editor.tree().documents(source).next().unwrap());
-    editor.workspace().add_item(root, Role::Ordinary, None);
-    let config = Config::new(editor.tree(), ConfigLocation::new("config", config), ConfigFolder::default()).unwrap();
-    Step::new(&specs(), Some(&config), &mut editor).unwrap().apply(&mut editor).unwrap();
-    serde_yaml::from_str(&editor.tree().write(sources[0])).unwrap()
-}
-
 #[test]
 fn edited_resources_still_deserialize() {
     for (text, resource) in ["1", "1.10", "true", "null", "1e3", "0x1F", "[a]", "a: b"]
@@ -60,7 +48,8 @@ fn edited_resources_still_deserialize() {
             {"kind": "ApplySetters", "setters": {"text": text, "number": "8", "list": "[1, true]"}},
             {"kind": "ApplyReplacements", "replacements": [{"sourceValue": text, "targets": [target]}, {"sourceValue": "2", "targets": [number]}]},
         ]);
-        let mut resource = edited(resource, &json!({"kind": "Pipeline", "steps": steps}));
+        let mut resource =
+            run(resource, &json!({"kind": "Pipeline", "steps": steps}).to_string()).ok().documents().remove(0);
         assert_eq!(resource["metadata"]["annotations"]["a"], text);
         deserialize(&resource).unwrap().unwrap_or_else(|error| panic!("{error}: {resource}"));
         resource["metadata"]["labels"]["b"] = json!(2);

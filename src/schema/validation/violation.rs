@@ -34,3 +34,20 @@ impl fmt::Display for Violation {
         f.write_str(&self.message)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::schema::validation::{ValidationBudget, Validator};
+    use crate::yaml::{Step, Tree, Value};
+
+    #[test]
+    fn the_path_leads_to_the_part_whatever_its_keys_hold() {
+        let schema = Value::from_yaml("{properties: {'a.`b': {items: {properties: {c: {type: string}}}}}}");
+        let validator = Validator::read(&schema, "spec", &mut ValidationBudget::new(&Tree::default())).unwrap();
+        let path = |last| [Step::key("a.`b"), Step::Index(1), Step::key(last)];
+        let wrong_type = validator.check(&Value::from_yaml("'a.`b': [{}, {c: 1}]"), "spec", None);
+        assert_eq!(wrong_type.unwrap_err().path(), path("c"));
+        let unlisted = validator.check_listed(&Value::from_yaml("'a.`b': [{}, {d: 1}]"), "spec");
+        assert_eq!(unlisted.unwrap_err().path(), path("d"));
+    }
+}

@@ -195,8 +195,9 @@ impl Function for ExpandClusterClass {
             return Err(Diagnostic::new(Code::NoResource, "no ClusterClass is among the resources")
                 .hint("name the file that holds it"));
         }
-        classes
-            .into_iter()
-            .try_for_each(|id| self.expand(editor, id).map_err(|error| error.about(editor.resources(), id)))
+        for id in classes {
+            self.expand(editor, id).map_err(|error| error.about(editor.resources(), id))?;
+        }
+        Ok(())
     }
 }

@@ -32,7 +32,7 @@ impl LastItem {
         let first = if self.max_items.is_none() { "give the list a `maxItems`; then " } else { "" };
         let error = self
             .location
-            .diagnostic(Code::CannotExpand, format!("`{name}` {state}, but its patches add only the first {count}"));
+            .diagnostic(Code::TooFewPatches, format!("`{name}` {state}, but its patches add only the first {count}"));
         error.hint(format!("{first}run `inlay cluster expand` to add the missing patches"))
     }
 

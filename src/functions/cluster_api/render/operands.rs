@@ -103,7 +103,7 @@ impl<'c> OperationResolver<'c> {
             OperationValue::Template(template) => {
                 let (value, tolerated) = self.render(template, inputs)?;
                 self.warnings.extend(
-                    tolerated.into_iter().map(|reason| template.location.diagnostic(Code::InvalidTemplate, reason)),
+                    tolerated.into_iter().map(|reason| template.location.diagnostic(Code::ClusterApiQuirk, reason)),
                 );
                 Ok(value)
             }

@@ -73,7 +73,7 @@ pub(super) fn check(patch: &Value) -> Result<()> {
         }
         if key != PATCH && is_directive(key) && value.shape() != Shape::List {
             return Err(Diagnostic::new(
-                Code::TypeMismatch,
+                Code::InvalidPatch,
                 format!("`{key}` must be a list, not {}", value.describe()),
             ));
         }

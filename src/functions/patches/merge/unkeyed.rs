@@ -130,7 +130,7 @@ impl ListReplacement<'_> {
         )
     }
 
-    /// Gives the `schemas` entry that merges the list, and the nested lists on the path to `loss`.
+    /// Returns the `schemas` entry that merges the list, and the nested lists on the path to `loss`.
     fn merge_hint(&self, editor: &Editor, loss: Option<&Loss>) -> String {
         if self.field.path.contains(&Step::Inside) {
             return "within a string, only a JSON patch changes single entries".into();

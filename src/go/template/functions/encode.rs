@@ -86,32 +86,35 @@ impl Encoder<'_> {
         self.context.visit(datum, depth)?;
         match datum {
             Datum::List(list) if !list.items.is_empty() => {
-                list.items.iter().enumerate().try_for_each(|(index, item)| {
+                for (index, item) in list.items.iter().enumerate() {
                     self.push(&" ".repeat(if index == 0 { 0 } else { indent }))?;
                     self.push("- ")?;
-                    self.yaml(item, indent + 2, depth + 1)
-                })
+                    self.yaml(item, indent + 2, depth + 1)?;
+                }
+                Ok(())
             }
             Datum::Map(map) if !map.borrow().is_empty() => {
                 let map = map.borrow();
                 let mut entries: Vec<_> = map.iter().collect();
                 self.context.spend(map.keys().map(|key| key.len() * size_of::<KeyPart>()).sum())?;
                 entries.sort_by_cached_key(|(key, _)| natural_order(key));
-                entries.into_iter().enumerate().try_for_each(|(index, (key, value))| {
+                for (index, (key, value)) in entries.into_iter().enumerate() {
                     self.push(&" ".repeat(if index == 0 { 0 } else { indent }))?;
                     self.push(&(yaml_string(key) + ":"))?;
                     let inner = if let Datum::List(_) = value { indent } else { indent + 2 };
                     let is_block = matches!(value, Datum::List(_) | Datum::Map(_)) && value.is_true();
                     if is_block { self.new_line(inner) } else { self.push(" ") }?;
-                    self.yaml(value, inner, depth + 1)
-                })
+                    self.yaml(value, inner, depth + 1)?;
+                }
+                Ok(())
             }
             Datum::Text(text) if fits_literal_block(text) => {
                 self.push(if text.ends_with('\n') { "|\n" } else { "|-\n" })?;
-                text.lines().try_for_each(|line| {
+                for line in text.lines() {
                     self.push(&" ".repeat(if line.is_empty() { 0 } else { indent.max(2) }))?;
-                    self.push(&format!("{line}\n"))
-                })
+                    self.push(&format!("{line}\n"))?;
+                }
+                Ok(())
             }
             Datum::Text(text) => self.push(&(yaml_string(text) + "\n")),
             Datum::Number(number) => self.push(&format!("{}\n", number.text)),

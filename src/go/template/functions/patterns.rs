@@ -38,12 +38,13 @@ fn search<'c>(call: &'c Call, limit: usize, mut visit: impl FnMut(&Captures<'c>)
     let pattern = call.context.pattern(call.text(0)?)?;
     let text = call.text(1)?;
     call.context.spend(text.len().saturating_mul(pattern.weight))?;
-    pattern.regex.captures_iter(text).take(limit).try_for_each(|found| {
+    for found in pattern.regex.captures_iter(text).take(limit) {
         // At worst, each search reads on to the end of the text.
         let unread = text.len() - found.get(0).map_or(0, |whole| whole.end());
         call.context.spend(size_of::<Datum>() * found.len() + unread.saturating_mul(pattern.weight) / 16)?;
-        visit(&found)
-    })
+        visit(&found)?;
+    }
+    Ok(())
 }
 
 fn find<'c>(call: &'c Call, limit: usize) -> Result<Vec<regex::Match<'c>>> {

@@ -1,3 +1,5 @@
+//! `inlay cluster expand`.
+
 use super::fixture::{CLASS, HOSTS, PLANE, crd, render, template, with_operations, with_patches, yaml};
 use crate::support::{Outcome, Sandbox};
 
@@ -120,10 +122,11 @@ fn what_cannot_be_rewritten_is_refused_and_nothing_is_written() {
         ("{op: addAll, path: @/none/-, value: [a]}", "has no such list"),
         (&many, "100 operations"),
     ];
-    let operations = operations.map(|(operation, said)| (with_operations(PLANE, operation), said));
-    for (sandbox, said) in templates.map(|(text, said)| (appending(text), said)).into_iter().chain(operations) {
+    let operations = operations.map(|(operation, message)| (with_operations(PLANE, operation), message));
+    for (sandbox, message) in templates.map(|(text, message)| (appending(text), message)).into_iter().chain(operations)
+    {
         let before = sandbox.read("class.yaml");
-        expand(&sandbox, "").fails_with(&[said, "class.yaml:"]);
+        expand(&sandbox, "").fails_with(&[message, "class.yaml:"]);
         assert_eq!(sandbox.read("class.yaml"), before);
     }
 }
@@ -190,14 +193,14 @@ fn templates_in_every_form_give_their_items() {
 }
 
 #[test]
-fn a_class_alone_is_expanded_with_a_note_and_other_faults_are_told() {
+fn a_class_alone_is_expanded_with_a_note_and_other_faults_are_reported() {
     let sandbox = with_operations(PLANE, "{op: add, path: @/list/-, value: [a, b]}\n{op: test, path: @/a, value: b}");
     let outcome = sandbox.sh("inlay cluster expand < class.yaml").ok();
     assert!(outcome.stdout.contains("{op: add, path: /spec/template/spec/list/-, value: b}"), "{}", outcome.stdout);
-    for said in
+    for message in
         ["note: the template plane is not among", "warning: Cluster API will still refuse the class", "<stdin>:31"]
     {
-        assert!(outcome.stderr.contains(said), "{}", outcome.stderr);
+        assert!(outcome.stderr.contains(message), "{}", outcome.stderr);
     }
     sandbox.sh("inlay cluster expand rest.yaml").fails_with(&["no ClusterClass"]);
 }

@@ -98,7 +98,7 @@ pub fn yaml(text: &str) -> Value {
     serde_yaml::from_str(text).unwrap()
 }
 
-/// For the `PlaneTemplate`, whose spec has just these properties.
+/// Returns a CRD for `PlaneTemplate`, whose spec has just these properties.
 pub fn crd(properties: &str) -> String {
     let nested = |inner: String, key| format!("{{type: object, properties: {{{key}: {inner}}}}}");
     let spec = format!("{{type: object, properties: {{file: {{type: string}}, map: {{type: object}}, {properties}}}}}");

@@ -1,7 +1,7 @@
 //! `inlay cluster`, and its two function kinds.
 
+mod equivalence;
 mod expand;
 mod fixture;
 mod functions;
-mod law;
 mod render;

@@ -1,3 +1,5 @@
+//! `inlay cluster render`.
+
 use super::fixture::{CLASS, HOSTS, PLANE, REST, crd, render, template, with_operations, with_patches, yaml};
 use crate::support::{Sandbox, documents};
 
@@ -36,7 +38,7 @@ fn a_condition_holds_only_for_the_boolean_true() {
 
 #[test]
 fn operations_have_none_of_our_additions() {
-    for (operation, said) in [
+    for (operation, message) in [
         ("{op: add, path: @/file/a, value: c}", "into a string"),
         ("{op: add, path: @/no/a, value: c}", "makes no parents"),
         ("{op: add, path: @/lsit/-, value: c}", "did you mean \"list\""),
@@ -53,7 +55,7 @@ fn operations_have_none_of_our_additions() {
         ("{op: add, path: @/a, valueFrom: {variable: 'open[2]'}}", "no item [2]"),
         ("{op: add, path: @/a, valueFrom: {template: 'a: b: c'}}", "not YAML"),
     ] {
-        render(&with_operations(PLANE, operation), "").fails_with(&[said, "class.yaml:30:"]);
+        render(&with_operations(PLANE, operation), "").fails_with(&[message, "class.yaml:30:"]);
     }
 }
 
@@ -65,7 +67,7 @@ fn the_webhook_judges_every_patch_even_one_that_is_off() {
         )
     };
     let off = "name: p, enabledIf: 'false'";
-    for (patches, said) in [
+    for (patches, message) in [
         (patch(off, PLANE).repeat(2), "stands twice"),
         (patch("name: inline", PLANE), "`inline`"),
         (patch("name: p, enabledIf: true", PLANE), "put it in quotes"),
@@ -80,7 +82,7 @@ fn the_webhook_judges_every_patch_even_one_that_is_off() {
         (patch(off, &HOSTS.replace("Deployment", "Pool")), "workers.machinePools"),
         (format!("- {{name: p, definitions: [{{selector: {PLANE}, jsonPatches: []}}]}}"), "no empty list"),
     ] {
-        render(&with_patches(&patches), "").fails_with(&[said, "class.yaml:2"]);
+        render(&with_patches(&patches), "").fails_with(&[message, "class.yaml:2"]);
     }
 }
 
@@ -121,7 +123,7 @@ fn a_crd_judges_the_finished_copy() {
     let grid =
         run("{op: add, path: @/grid, value: []}\n{op: add, path: @/grid/-, value: [1]}", "--strict --schema crd.yaml");
     assert_eq!(template(&grid.ok(), "controlPlane")["spec"]["grid"], yaml("[[1]]"));
-    for (operation, said) in [
+    for (operation, message) in [
         ("{op: add, path: @/mode, value: slow}", "`enum`"),
         ("{op: add, path: @/mdoe, value: fast}", "did you mean `mode`"),
         ("{op: add, path: @/list/-, value: 1}", "type string"),
@@ -130,7 +132,7 @@ fn a_crd_judges_the_finished_copy() {
     ] {
         for options in ["--schema crd.yaml", "crd.yaml"] {
             run(&format!("{operation}\n{{op: replace, path: @/file, value: b}}"), options)
-                .fails_with(&[said, "class.yaml:30:"]);
+                .fails_with(&[message, "class.yaml:30:"]);
         }
     }
 }
@@ -245,7 +247,7 @@ fn declarations_and_versions_are_held_to_cluster_apis_rules() {
         render(&sandbox, "")
     };
     let nested = |schema: &str| with("{type: boolean}", &format!("{{type: object, properties: {{a: {schema}}}}}"));
-    for (wrong, said, right) in [
+    for (wrong, message, right) in [
         ("{type: object, additionalProperties: false}", "is a boolean", "{type: object}"),
         (
             "{type: object, additionalProperties: true}",
@@ -270,7 +272,7 @@ fn declarations_and_versions_are_held_to_cluster_apis_rules() {
         ("{description: a}", "no `type`", "{x-kubernetes-int-or-string: true}"),
         ("{type: array}", "no `items`", "{type: array, items: {type: string}}"),
     ] {
-        nested(wrong).fails_with(&[said, "variable `on-off`", "class.yaml:23"]);
+        nested(wrong).fails_with(&[message, "variable `on-off`", "class.yaml:23"]);
         assert_eq!(nested(right).ok().stderr, "");
     }
     with("on-off, required: false,", "on-off,").fails_with(&["has no `required`", "class.yaml:23"]);

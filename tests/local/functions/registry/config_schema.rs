@@ -1,4 +1,4 @@
-//! `inlay schema config` under a real validator: it takes what we run, and refuses slips.
+//! `inlay schema config` under a real validator: it takes what we run, and refuses mistakes.
 
 use boon::{Compiler, SchemaIndex, Schemas};
 use serde::Deserialize;
@@ -22,7 +22,7 @@ impl Validator {
     }
 }
 
-/// As an editor reads them, up to the first that it cannot.
+/// Parses documents as an editor would, up to the first that is invalid.
 fn json_documents(text: &str) -> Vec<Value> {
     let read = |document| {
         let mut value = serde_yaml::Value::deserialize(document).ok()?;
@@ -32,7 +32,7 @@ fn json_documents(text: &str) -> Vec<Value> {
     serde_yaml::Deserializer::from_str(text).map_while(read).collect()
 }
 
-/// Each with where it stands.
+/// Returns every config in the repository, each with its file.
 fn configs_of_the_project() -> Vec<(String, Value)> {
     let mut texts = Vec::new();
     for page in pages::all() {
