@@ -246,7 +246,7 @@ mod tests {
     fn an_operator_of_yq_is_no_key_unless_it_is_quoted() {
         for key in ["a?", "a|b", "a | ", "a // 1", "a = 1", "a += 1", "a,", "del(", "a[0]?", "a[0] | ", "\"a\"?"] {
             assert!(FieldPath::parse(&format!(".x.{key}")).unwrap_err().contains("operator of yq"), "{key}");
-            let printed = crate::yaml::Path(vec![crate::yaml::Step::key(key)].into()).to_string();
+            let printed = crate::yaml::Path(vec![crate::yaml::Step::key(key)]).to_string();
             assert_eq!(*FieldPath::parse(&printed).unwrap().segments, [name(key)], "{printed}");
         }
         assert!(FieldPath::parse("a?[0]").is_err());
