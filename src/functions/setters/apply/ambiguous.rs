@@ -85,7 +85,7 @@ impl KptfileValues {
     /// renders last.
     fn value(&mut self, editor: &Editor, resource: ResourceId, name: &str) -> Option<String> {
         let resources = editor.resources();
-        self.packages.around(resources, resource).into_iter().rev().find_map(|kptfile| {
+        self.packages.enclosing_kptfiles(resources, resource).into_iter().rev().find_map(|kptfile| {
             let read = || self.packages.given(resources, kptfile, &mut Vec::new()).unwrap_or_default();
             Some(self.values.entry(kptfile).or_insert_with(read).get(name)?.text.clone())
         })

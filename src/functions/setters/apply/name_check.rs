@@ -76,7 +76,8 @@ impl<'v> NameCheck<'v> {
                 continue;
             };
             let resources = editor.resources();
-            if self.packages.get_or_init(|| Packages::find(resources)).provide(resources, cursor.resource, name) {
+            if self.packages.get_or_init(|| Packages::find(resources)).provides_setter(resources, cursor.resource, name)
+            {
                 continue;
             }
             let message = format!("this marker names the setter {name:?}, which is not declared under `variables`");

@@ -50,7 +50,8 @@ impl ListSetters {
             let uses = uses(editor, id)?;
             let declared = declarations(editor, id);
             if !uses.is_empty() || !declared.is_empty() {
-                let group = groups.entry(packages.around(editor.resources(), id).first().copied()).or_default();
+                let group =
+                    groups.entry(packages.enclosing_kptfiles(editor.resources(), id).first().copied()).or_default();
                 group.uses.extend(uses);
                 group.declared.extend(declared);
             }
@@ -59,7 +60,8 @@ impl ListSetters {
         for (kptfile, group) in &groups {
             let label = || kptfile.map_or(".".into(), |kptfile| packages.label(editor.resources(), kptfile));
             let label = (groups.len() > 1).then(label);
-            let around = kptfile.map(|kptfile| packages.around(editor.resources(), kptfile)).unwrap_or_default();
+            let around =
+                kptfile.map(|kptfile| packages.enclosing_kptfiles(editor.resources(), kptfile)).unwrap_or_default();
             let parents = around.into_iter().skip(1).filter_map(|kptfile| groups.get(&Some(kptfile)));
             for (name, tally) in group.tally(parents) {
                 let sensitivity = editor.setter_sensitivity(&name);
