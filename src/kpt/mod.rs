@@ -14,6 +14,8 @@ mod reconcile;
 mod render;
 mod runner;
 mod setters;
+#[cfg(test)]
+mod tests;
 
 pub use files::{PackageFile, PackageFiles};
 pub use package::PackageLayout;

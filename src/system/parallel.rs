@@ -1,24 +1,27 @@
-//! The same work for many files, on threads.
+//! Does the same work for many files on several threads, and hands over the results in order as they come.
+//!
+//! rayon is not used here, because it gives results in order only once it has them all. The loader would then hold
+//! every parsed file twice, and could not add one file to the tree while the next are read.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-/// Neighbours share a folder, whose lock two threads would only wait for. Fewer items than this do
-/// not pay for a thread.
+/// The number of items that a thread takes at once. Neighbouring files share a folder, for whose lock two threads
+/// would only wait, and fewer items do not pay for a thread.
 const BATCH: usize = 32;
-/// How many batches of each helper may wait to be used. With few, their memory is used again.
+/// The number of finished batches that may wait for each extra thread. A small number lets their memory be reused.
 const AHEAD: usize = 3;
 
-/// The results are in the order of the items.
+/// Returns the results of `work`, in the order of the items.
 pub(super) fn map<T: Send, R: Send>(threads: usize, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
     let mut results = Vec::with_capacity(items.len());
     for_each(threads, items, work, |result| results.push(result));
     results
 }
 
-/// Gives each result to `take`, in order and on this thread, while the others work ahead.
+/// Gives each result of `work` to `take`, in order and on this thread, while up to `threads - 1` others work ahead.
 pub fn for_each<T: Send, R: Send>(
     threads: usize,
     items: Vec<T>,
@@ -34,16 +37,20 @@ pub fn for_each<T: Send, R: Send>(
     thread::scope(|scope| {
         let (sender, done) = sync_channel(AHEAD * helpers);
         for sender in std::iter::repeat_n(sender, helpers) {
-            // What a thread that cannot start leaves in the queue, the others do.
+            // If a thread cannot start, the others do its share.
             let run = move || std::iter::from_fn(do_batch).try_for_each(|batch| sender.send(batch)).is_ok();
             let _ = thread::Builder::new().spawn_scoped(scope, run);
         }
-        let (mut early, mut next) = (BTreeMap::new(), 0);
+        // A batch that is finished before its turn waits here, under the index of its first item.
+        let mut early = BTreeMap::new();
+        let mut next = 0;
         while let Some((first, results)) = done.try_recv().ok().or_else(do_batch).or_else(|| done.recv().ok()) {
             early.insert(first, results);
             while let Some(results) = early.remove(&next) {
                 next += BATCH;
-                results.into_iter().for_each(&mut take);
+                for result in results {
+                    take(result);
+                }
             }
         }
     });

@@ -26,20 +26,20 @@ fn compare(package: &Path, prepare: impl Fn(&str) -> String) -> Option<usize> {
         sandbox.write(Path::new("ours").join(file), text);
         sandbox.write(Path::new("theirs").join(file), as_exec(text));
     }
-    sandbox.sh("cp -r theirs foreign").ok();
+    sandbox.sh("cp -r theirs external").ok();
     let theirs = sandbox.sh("KPT_DISABLE_ATTRIBUTION=true kpt fn render --allow-exec theirs");
-    for command in ["KRM_FN_RUNTIME=false inlay render ours", "inlay render --allow-exec foreign"] {
+    for command in ["KRM_FN_RUNTIME=false inlay render ours", "inlay render --allow-exec external"] {
         let outcome = sandbox.sh(command);
         assert_eq!(outcome.status, theirs.status, "{}: {}{}", package.display(), outcome.stderr, theirs.stderr);
     }
-    let [after, foreign, meant] = ["ours", "foreign", "theirs"].map(|folder| texts(&sandbox.path().join(folder)));
-    assert!(after.keys().eq(meant.keys()) && after.keys().eq(foreign.keys()), "{}", package.display());
+    let [after, external, meant] = ["ours", "external", "theirs"].map(|folder| texts(&sandbox.path().join(folder)));
+    assert!(after.keys().eq(meant.keys()) && after.keys().eq(external.keys()), "{}", package.display());
     let comments =
         |text: &str| text.lines().filter_map(|line| Some(line[line.find('#')?..].to_string())).collect::<Vec<_>>();
     for (file, text) in &after {
         let name = package.join(file);
         assert_eq!(documents(&as_exec(text)), documents(&meant[file]), "{}", name.display());
-        assert_eq!(as_exec(text), foreign[file], "{}", name.display());
+        assert_eq!(as_exec(text), external[file], "{}", name.display());
         assert_eq!(comments(text), comments(&before[file]), "{}", name.display());
         assert_eq!(*text == before[file], documents(text) == documents(&before[file]), "{}", name.display());
     }

@@ -1,6 +1,6 @@
 //! `inlay render` with an image that is not ours, under real Docker. Nothing is pulled.
 
-use crate::support::foreign::{config_map, kptfile};
+use crate::support::external::{config_map, kptfile};
 use crate::support::{Sandbox, project};
 
 /// Reports on its sandbox, drops comments and blank lines, and hangs if an item asks it to.
@@ -26,7 +26,7 @@ struct Image(String);
 
 impl Image {
     fn build(sandbox: &Sandbox) -> Self {
-        let image = Self(format!("inlay-test/foreign:{}", std::process::id()));
+        let image = Self(format!("inlay-test/external:{}", std::process::id()));
         sandbox.write("image/function.rs", FUNCTION);
         sandbox.write(
             "image/Dockerfile",
@@ -50,7 +50,7 @@ impl Drop for Image {
 }
 
 #[test]
-fn a_foreign_image_runs_in_a_sandbox_loses_nothing_and_is_never_left_running() {
+fn an_external_image_runs_in_a_sandbox_loses_nothing_and_is_never_left_running() {
     let text = config_map("a", "\ndata:\n    k:  'old'   # a comment\n");
     let sandbox = Sandbox::with(&[("pkg/a.yaml", &text)]);
     let image = Image::build(&sandbox);
@@ -60,7 +60,7 @@ fn a_foreign_image_runs_in_a_sandbox_loses_nothing_and_is_never_left_running() {
     assert_eq!(sandbox.read("pkg/a.yaml"), text.replace("old", "new"));
 
     sandbox.write("pkg/b.yaml", config_map("hang", ""));
-    sandbox.sh(&format!("{RENDER} --timeout 5s pkg")).fails_with(&["running inlay-test/foreign", "timed out"]);
+    sandbox.sh(&format!("{RENDER} --timeout 5s pkg")).fails_with(&["running inlay-test/external", "timed out"]);
     assert_eq!(sandbox.sh(&image.containers()).ok().stdout, "");
 
     let running = format!(

@@ -1,7 +1,7 @@
 //! Running the binaries as a user would. Each test binary uses a part of this.
 #![allow(dead_code)]
 
-pub mod foreign;
+pub mod external;
 pub mod pages;
 
 use std::io::Write;
@@ -127,7 +127,9 @@ impl Sandbox {
 
     pub fn with(files: &[(&str, &str)]) -> Self {
         let sandbox = Self::new();
-        files.iter().for_each(|(name, text)| sandbox.write(name, text));
+        for (name, text) in files {
+            sandbox.write(name, text);
+        }
         sandbox
     }
 

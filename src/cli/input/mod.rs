@@ -188,33 +188,23 @@ impl Inputs {
             };
             let read = |file: FoundFile| (if file.is_pipe { None } else { parse_small(&file.real) }, file);
             let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-            parallel::for_each(
-                threads,
-                files,
-                read,
-                |(text, FoundFile { name, real, is_named, is_gitignored, .. })| {
-                    match editor.workspace().open_with(&name, &real, text) {
-                        Ok(source) => self.add(
-                            InputFile {
-                                name,
-                                real: Some(real),
-                                source,
-                                original: Some(source),
-                                is_named,
-                                is_gitignored,
-                            },
+            parallel::for_each(threads, files, read, |(text, file)| {
+                let FoundFile { name, real, is_named, is_gitignored, .. } = file;
+                match editor.workspace().open_with(&name, &real, text) {
+                    Ok(source) => {
+                        let original = Some(source);
+                        self.add(
+                            InputFile { name, real: Some(real), source, original, is_named, is_gitignored },
                             editor,
-                        ),
-                        // The file stays among the skipped paths, which the summary names.
-                        Err(_) if is_gitignored => {}
-                        Err(error) if is_named => errors.push(error),
-                        Err(error) => {
-                            errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore"))
-                        }
+                        );
                     }
-                    progress.count_file();
-                },
-            );
+                    // The file stays among the skipped paths, which the summary names.
+                    Err(_) if is_gitignored => {}
+                    Err(error) if is_named => errors.push(error),
+                    Err(error) => errors.push(error.hint("mend the file, or skip it with --exclude or a .krmignore")),
+                }
+                progress.count_file();
+            });
         });
         // A later file may show that one of these feeds a Secret.
         errors.into_iter().map(|error| editor.redact_syntax_error(error)).collect()

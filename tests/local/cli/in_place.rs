@@ -30,7 +30,9 @@ fn setters_change_one_line_of_any_yaml_file() {
     let outcome = sandbox.sh("inlay apply --set tag=new .").ok();
     assert!(outcome.stderr.starts_with("changed 5 documents in 5 files: Kustomization, "), "{}", outcome.stderr);
     assert_eq!(outcome.stdout, "");
-    files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), text.replace("old", "new")));
+    for (name, text) in files {
+        assert_eq!(sandbox.read(name), text.replace("old", "new"));
+    }
 }
 
 #[test]
@@ -76,7 +78,9 @@ fn a_signal_leaves_all_files_old_or_all_new_and_nothing_else() {
     let is_renaming = || sandbox.read("0.yaml") == NEW;
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         for is_due in [&is_staging as &dyn Fn() -> bool, &is_renaming] {
-            (0..FILES).for_each(|n| sandbox.write(format!("{n}.yaml"), OLD));
+            for n in 0..FILES {
+                sandbox.write(format!("{n}.yaml"), OLD);
+            }
             let mut inlay = command("inlay");
             inlay.args(["apply", "--set", "tag=new", "."]).current_dir(sandbox.path()).stderr(Stdio::null());
             let mut child = inlay.spawn().unwrap();
@@ -102,7 +106,9 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
     let walked = ["p/a.yaml", "p/own.yaml", "p/templates/a.yaml", "p/chart/values.yaml"];
     let sandbox =
         Sandbox::with(&[("p/.gitignore", "built/\n"), ("p/sub/.krmignore", "own.yaml\n"), ("p/chart/Chart.yaml", "")]);
-    skipped.iter().chain(&walked).for_each(|name| sandbox.write(name, OLD));
+    for name in skipped.iter().chain(&walked) {
+        sandbox.write(name, OLD);
+    }
     sandbox.sh("ln -s ../out p/folder; ln -s ../out/a.yaml p/file.yaml; ln -s . p/loop; ln -s a.yaml p/0.yaml").ok();
     let summary = sandbox.sh("inlay apply --set tag=new p --exclude built; test -L p/0.yaml").ok().stderr;
     assert!(summary.contains("; passed over p/file.yaml and p/folder (a link that leaves the folder)"), "{summary}");
@@ -114,8 +120,12 @@ fn a_walk_skips_what_is_not_the_users_to_edit() {
             None
         );
     }
-    skipped.iter().for_each(|name| assert_eq!(sandbox.read(name), OLD, "{name}"));
-    walked.iter().for_each(|name| assert_eq!(sandbox.read(name), NEW, "{name}"));
+    for name in skipped {
+        assert_eq!(sandbox.read(name), OLD, "{name}");
+    }
+    for name in walked {
+        assert_eq!(sandbox.read(name), NEW, "{name}");
+    }
 
     sandbox.sh("inlay apply --set tag=new p/built/a.yaml p/file.yaml; test -L p/file.yaml").ok();
     assert_eq!([sandbox.read("p/built/a.yaml"), sandbox.read("out/a.yaml")], [NEW, NEW]);
@@ -188,7 +198,9 @@ fn a_deleted_resource_leaves_its_file_its_list_or_no_file() {
 #[test]
 fn a_failure_in_the_last_file_leaves_every_file_as_it_was() {
     let sandbox = Sandbox::new();
-    (0..50).for_each(|n| sandbox.write(format!("{n}.yaml"), OLD));
+    for n in 0..50 {
+        sandbox.write(format!("{n}.yaml"), OLD);
+    }
     for (text, expected) in [
         (
             "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 1 # kpt-set: ${tag}\n",
@@ -272,4 +284,12 @@ fn with_no_repository_an_edit_is_refused_if_it_would_change_a_gitignored_file() 
     sandbox.write("b.yaml", "{{ not YAML");
     let summary = sandbox.sh("inlay apply --set tag=new .").ok().stderr;
     assert!(summary.contains("; passed over b.yaml (named by a .gitignore"), "{summary}");
+}
+
+#[test]
+fn a_folder_of_plain_data_is_not_called_empty() {
+    let sandbox = Sandbox::with(&[("v/a.yaml", "a: 1\n")]);
+    sandbox.sh("inlay set a 2 v").fails_with(&["every document in the input is passed over", "name that file"]);
+    sandbox.sh("inlay set a 2 v/a.yaml").ok();
+    assert_eq!(sandbox.read("v/a.yaml"), "a: 2\n");
 }

@@ -127,6 +127,6 @@ fn the_config_schema_describes_each_kind() {
 #[test]
 fn a_usage_error_reaches_the_file_of_messages() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.sh("INLAY_MESSAGES=told inlay apply --bad").status, Some(2));
-    assert!(sandbox.read("told").contains("--bad"));
+    assert_eq!(sandbox.sh("INLAY_MESSAGES=messages inlay apply --bad").status, Some(2));
+    assert!(sandbox.read("messages").contains("--bad"));
 }

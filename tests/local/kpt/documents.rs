@@ -1,6 +1,6 @@
-//! Documents that a foreign function adds, removes, renames or moves.
+//! Documents that an external function adds, removes, renames or moves.
 
-use crate::support::foreign::{annotate, config_map, kptfile, render_items, render_text, yaml};
+use crate::support::external::{annotate, config_map, kptfile, render_items, render_text, yaml};
 use crate::support::{Sandbox, Value, files_under};
 
 fn commented(name: &str) -> String {
@@ -14,6 +14,12 @@ fn stream(names: &[&str]) -> String {
 fn files(sandbox: &Sandbox) -> Vec<String> {
     let folder = sandbox.path().join("pkg");
     files_under(&folder).iter().map(|file| file.strip_prefix(&folder).unwrap().display().to_string()).collect()
+}
+
+fn move_all(items: &mut [Value], path: &str) {
+    for item in items {
+        annotate(item, "path", path);
+    }
 }
 
 fn new_item(name: &str, path: &str) -> Value {
@@ -59,13 +65,14 @@ fn a_moved_document_keeps_its_text() {
 fn a_renamed_file_keeps_every_byte_and_two_files_can_swap() {
     let text = format!("# Licence.\n---\n{}---\n# The end.", stream(&["a", "b"]));
     let sandbox = Sandbox::with(&[("pkg/old.yaml", &text)]);
-    render_items(&sandbox, |items| items.iter_mut().for_each(|item| annotate(item, "path", "new.yaml"))).ok();
+    render_items(&sandbox, |items| move_all(items, "new.yaml")).ok();
     assert_eq!(files(&sandbox), ["Kptfile", "new.yaml"]);
     assert_eq!(sandbox.read("pkg/new.yaml"), text);
 
     let sandbox = Sandbox::with(&[("pkg/a.yaml", &commented("a")), ("pkg/b.yaml", &commented("b"))]);
     render_items(&sandbox, |items| {
-        items.iter_mut().zip(["b.yaml", "a.yaml"]).for_each(|(item, path)| annotate(item, "path", path))
+        annotate(&mut items[0], "path", "b.yaml");
+        annotate(&mut items[1], "path", "a.yaml");
     })
     .ok();
     assert_eq!([sandbox.read("pkg/a.yaml"), sandbox.read("pkg/b.yaml")], [commented("b"), commented("a")]);
@@ -179,13 +186,13 @@ fn a_link_out_of_the_package_is_read_but_not_written() {
 
 #[test]
 fn an_encrypted_file_moves_whole_or_not_at_all() {
-    let sealed = ["a", "b"].map(|name| config_map(name, "data:\n  k: ENC[x]\nsops:\n  mac: ENC[m]\n")).join("---\n");
-    let sandbox = Sandbox::with(&[("pkg/sealed.yaml", &sealed)]);
+    let encrypted = ["a", "b"].map(|name| config_map(name, "data:\n  k: ENC[x]\nsops:\n  mac: ENC[m]\n")).join("---\n");
+    let sandbox = Sandbox::with(&[("pkg/encrypted.yaml", &encrypted)]);
     let refused: [fn(&mut Vec<Value>); 4] = [
-        |items| items.iter_mut().for_each(|item| annotate(item, "path", "sealed.json")),
+        |items| move_all(items, "encrypted.json"),
         |items| annotate(&mut items[0], "path", "other.yaml"),
         |items| annotate(&mut items[0], "index", "5"),
-        |items| items.push(new_item("c", "sealed.yaml")),
+        |items| items.push(new_item("c", "encrypted.yaml")),
     ];
     for edit in refused {
         render_items(&sandbox, edit).fails_with(&["SOPS"]);
@@ -196,8 +203,8 @@ fn an_encrypted_file_moves_whole_or_not_at_all() {
     sandbox.write("none", "{kind: ResourceList, items: []}");
     sandbox.sh("inlay render --allow-exec --strict pkg").fails_with(&["SOPS"]);
 
-    render_items(&sandbox, |items| items.iter_mut().for_each(|item| annotate(item, "path", "new.yaml"))).ok();
-    assert_eq!(sandbox.read("pkg/new.yaml"), sealed);
+    render_items(&sandbox, |items| move_all(items, "new.yaml")).ok();
+    assert_eq!(sandbox.read("pkg/new.yaml"), encrypted);
 }
 
 #[test]
@@ -218,8 +225,8 @@ fn a_pipelines_resources_get_files() {
     let sandbox =
         Sandbox::with(&[("pkg/p.yaml", pipeline), ("pkg/base/a.yaml", &commented("a")), ("pkg/.krmignore", "base\n")]);
     sandbox.write("pkg/Kptfile", kptfile(&["{image: inlay/inlay, configPath: p.yaml}"]));
-    let said = sandbox.sh("inlay render pkg").ok().stderr;
-    assert!(said.contains("changed 1 document in 1 file: pkg/configmap_a.yaml (new)"), "{said}");
+    let stderr = sandbox.sh("inlay render pkg").ok().stderr;
+    assert!(stderr.contains("changed 1 document in 1 file: pkg/configmap_a.yaml (new)"), "{stderr}");
     assert_eq!(
         [sandbox.read("pkg/configmap_a.yaml"), sandbox.read("pkg/base/a.yaml")],
         [commented("a"), commented("a")]
@@ -234,7 +241,9 @@ fn a_files_header_stays_on_top() {
         assert_eq!(sandbox.read("pkg/all.yaml"), format!("{header}{}", stream(&["b", "a"])));
         render_items(&sandbox, |items| {
             items.insert(0, new_item("new", "all.yaml"));
-            items.iter_mut().zip(["0", "1", "2"]).for_each(|(item, index)| annotate(item, "index", index));
+            for (item, index) in items.iter_mut().zip(["0", "1", "2"]) {
+                annotate(item, "index", index);
+            }
         })
         .ok();
         assert_eq!(

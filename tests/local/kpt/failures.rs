@@ -1,6 +1,6 @@
 //! Functions that misbehave, and Kptfiles that are wrong. Each error names its package and step.
 
-use crate::support::foreign::{KPTFILE, config_map, kptfile};
+use crate::support::external::{KPTFILE, config_map, kptfile};
 use crate::support::{Outcome, Sandbox};
 
 const MARKED: &str = "data:\n  k: old # kpt-set: ${k}\n";

@@ -1,11 +1,7 @@
-//! `inlay render` and `inlay eval`.
+//! `inlay render` and `inlay eval` with real processes and files. `src/kpt/tests` has the tests in memory.
 
-mod comments;
 mod documents;
+mod eval;
 mod failures;
-mod fields;
-mod pairing;
-mod properties;
 mod render;
 mod steps;
-mod types;

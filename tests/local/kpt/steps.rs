@@ -1,6 +1,6 @@
 //! What a step's keys and kpt's environment variables mean.
 
-use crate::support::foreign::{config_map, kptfile};
+use crate::support::external::{config_map, kptfile};
 use crate::support::{Outcome, Sandbox};
 
 const MARKED: &str = "data:\n  k: old # kpt-set: ${k}\n";
@@ -119,7 +119,7 @@ fn a_config_ref_may_name_what_an_earlier_step_generates() {
 
 #[test]
 fn no_hint_advises_a_key_that_is_refused_too() {
-    for (keys, said, unsaid) in [
+    for (keys, stderr, not_advised) in [
         ("when: size(resources) > 1", "CEL", "did you mean"),
         ("When: a", "\"When\"", "when"),
         ("configSource: a", "configSource", "configsource"),
@@ -129,9 +129,9 @@ fn no_hint_advises_a_key_that_is_refused_too() {
         ("configRef: {name: a}", "needs a `kind`", "unknown"),
         ("configRef: {kind: A, name: a}, configPath: a.yaml", "more than one of", "unknown"),
     ] {
-        let outcome = render(&with_step(&format!("{{image: apply-setters, {keys}}}")), "").fails_with(&[said]);
+        let outcome = render(&with_step(&format!("{{image: apply-setters, {keys}}}")), "").fails_with(&[stderr]);
         let mut hints = outcome.stderr.lines().filter(|line| line.contains("hint:"));
-        assert!(hints.all(|hint| !hint.contains(unsaid)), "{}", outcome.stderr);
+        assert!(hints.all(|hint| !hint.contains(not_advised)), "{}", outcome.stderr);
     }
     let sandbox = with_step("{image: apply-setters, configMap: {k: new}, when: ''}");
     render(&sandbox, "").ok();
@@ -153,8 +153,8 @@ fn the_annotation_for_parents_first_is_read_in_any_case() {
 #[test]
 fn a_result_that_is_on_stderr_too_is_printed_once() {
     let sandbox = with_step("{exec: apply-setters, configMap: {k: new, unused: a}}");
-    let said = render(&sandbox, "").ok().stderr;
-    assert_eq!((said.matches("no marker uses").count(), said.matches("hint:").count()), (1, 1), "{said}");
+    let stderr = render(&sandbox, "").ok().stderr;
+    assert_eq!((stderr.matches("no marker uses").count(), stderr.matches("hint:").count()), (1, 1), "{stderr}");
 
     let sandbox = with_step("exec: bash fn.sh");
     let stderr = "[error] v1/ConfigMap/a: too big\\n  at line 7\\nretrying: too big to send\\n";
@@ -162,6 +162,7 @@ fn a_result_that_is_on_stderr_too_is_printed_once() {
         "fn.sh",
         format!("cat; echo 'results: [{{severity: error, message: too big}}]'; printf '{stderr}' >&2; exit 1"),
     );
-    let said = render(&sandbox, "").fails_with(&["error: bash fn.sh: too big", "at line 7", "too big to send"]).stderr;
-    assert!(!said.contains("[error]"), "{said}");
+    let stderr =
+        render(&sandbox, "").fails_with(&["error: bash fn.sh: too big", "at line 7", "too big to send"]).stderr;
+    assert!(!stderr.contains("[error]"), "{stderr}");
 }

@@ -1,7 +1,7 @@
 //! `RenderCluster` and `ExpandClusterClass` as functions, and `matchResources` in `ApplyPatches`.
 
 use super::fixture::{CLASS, HOSTS, REST, with_operations, yaml};
-use crate::support::foreign::kptfile;
+use crate::support::external::kptfile;
 use crate::support::{Outcome, Value, call, command, documents, run};
 
 const APPEND: &str = "{op: add, path: @/list/-, valueFrom: {variable: open}}";

@@ -1,12 +1,11 @@
 //! A function's new comment on a line that has one already.
 
-use crate::support::foreign::config_map;
-use crate::support::{Outcome, Sandbox};
+use super::{Rendered, TestPackage, config_map};
 
 /// Runs a function that keeps all other comments, and writes `comment` beside the value `x`.
-fn comment_on(sandbox: &Sandbox, comment: &str) -> Outcome {
-    sandbox.write("fn.sed", format!("s/: x\\b.*/: x {comment}/"));
-    sandbox.sh("inlay eval --strict --exec 'sed -f fn.sed' a.yaml")
+fn comment_on(package: &TestPackage, comment: &str) -> Rendered {
+    let value = regex::Regex::new(r": x\b.*").unwrap();
+    package.render_text(|sent| value.replace_all(&sent, regex::NoExpand(&format!(": x {comment}"))).into())
 }
 
 #[test]
@@ -17,10 +16,10 @@ fn the_old_comment_stays_and_the_new_one_goes_above_once() {
         ("data:\n  # renovate: a=b\n  k: x # why\n", "data:\n  # checked\n  # renovate: a=b\n  k: x # why\n"),
         ("list:\n- k: x # why\n  j: z\n", "list:\n# checked\n- k: x # why\n  j: z\n"),
     ] {
-        let sandbox = Sandbox::with(&[("a.yaml", &config_map("a", before))]);
+        let package = TestPackage::with(&[("pkg/a.yaml", &config_map("a", before))]);
         for _ in 0..2 {
-            assert!(!comment_on(&sandbox, "# checked").ok().stderr.contains("note:"));
-            assert_eq!(sandbox.read("a.yaml"), config_map("a", after));
+            comment_on(&package, "# checked").quiet();
+            assert_eq!(package.read("pkg/a.yaml"), config_map("a", after));
         }
     }
 }
@@ -31,9 +30,9 @@ fn a_new_marker_stays_beside_its_value() {
         ("# Why it is so", "data:\n  # Why it is so\n  k: x # kpt-set: ${new}\n"),
         ("# kpt-set: ${old}", "data:\n  k: x # kpt-set: ${new}\n"),
     ] {
-        let sandbox = Sandbox::with(&[("a.yaml", &config_map("a", &format!("data:\n  k: x {old}\n")))]);
-        comment_on(&sandbox, "# kpt-set: ${new}").ok();
-        assert_eq!(sandbox.read("a.yaml"), config_map("a", after));
+        let package = TestPackage::with(&[("pkg/a.yaml", &config_map("a", &format!("data:\n  k: x {old}\n")))]);
+        comment_on(&package, "# kpt-set: ${new}").ok();
+        assert_eq!(package.read("pkg/a.yaml"), config_map("a", after));
     }
 }
 
@@ -41,15 +40,15 @@ fn a_new_marker_stays_beside_its_value() {
 fn a_marker_does_not_replace_another_tools_comment() {
     for old in [r#"# {"$imagepolicy": "flux:web"}"#, "# renovate: datasource=docker", "# nosec"] {
         let before = config_map("a", &format!("data:\n  k: x {old}\n"));
-        let sandbox = Sandbox::with(&[("a.yaml", &before)]);
-        comment_on(&sandbox, "# kpt-set: ${k}").fails_with(&[
+        let package = TestPackage::with(&[("pkg/a.yaml", &before)]);
+        comment_on(&package, "# kpt-set: ${k}").fails_with(&[
             "another tool reads",
             "a.yaml:6",
             "remove the old comment",
         ]);
-        assert_eq!(sandbox.read("a.yaml"), before);
-        sandbox.write("a.yaml", before.replace(old, ""));
-        comment_on(&sandbox, "# kpt-set: ${k}").ok();
-        assert!(sandbox.read("a.yaml").contains("# kpt-set: ${k}"));
+        assert_eq!(package.read("pkg/a.yaml"), before);
+        package.write("pkg/a.yaml", before.replace(old, ""));
+        comment_on(&package, "# kpt-set: ${k}").ok();
+        assert!(package.read("pkg/a.yaml").contains("# kpt-set: ${k}"));
     }
 }

@@ -1,7 +1,6 @@
-//! Which item of an answered list keeps a marker, and what is said when none does.
+//! Which item of a returned list keeps a marker, and what is reported when none does.
 
-use crate::support::Sandbox;
-use crate::support::foreign::{config_map, render_items, render_text, yaml};
+use super::{TestPackage, config_map, yaml};
 
 /// Items are parted by commas, and `!` stands for a marker.
 fn list(items: &str) -> String {
@@ -9,13 +8,13 @@ fn list(items: &str) -> String {
     config_map("map", &format!("args:\n{}", items.replace('!', " # kpt-set: ${x}")))
 }
 
-/// A function that drops comments answers with `after`. Tells whether there was a warning.
+/// A function that drops comments returns `after`. Returns whether there was a warning.
 #[track_caller]
 fn warns(before: &str, after: &str) -> bool {
-    let sandbox = Sandbox::with(&[("pkg/map.yaml", &list(before))]);
-    let said = render_items(&sandbox, |items| items[0]["args"] = yaml(&list(after))["args"].clone()).ok().stderr;
-    assert_eq!(sandbox.read("pkg/map.yaml"), list(after));
-    said.contains("warning: this item goes with its marker")
+    let package = TestPackage::with(&[("pkg/map.yaml", &list(before))]);
+    let messages = package.render_items(|items| items[0]["args"] = yaml(&list(after))["args"].clone()).ok().messages;
+    assert_eq!(package.read("pkg/map.yaml"), list(after));
+    messages.contains("warning: this item goes with its marker")
 }
 
 #[test]
@@ -57,19 +56,25 @@ fn a_marker_that_no_new_item_plainly_owns_goes_with_a_warning() {
 
 #[test]
 fn a_function_that_keeps_comments_and_a_list_with_aliases_are_no_different() {
-    let sandbox = Sandbox::with(&[("pkg/map.yaml", &list("--port,80!"))]);
+    let package = TestPackage::with(&[("pkg/map.yaml", &list("--port,80!"))]);
     let edit = |sent: String| sent.replace("80 # kpt-set: ${x}", "8080 # kpt-set: ${x}\n  - --public-port\n  - 80");
-    render_text(&sandbox, edit).ok();
-    assert_eq!(sandbox.read("pkg/map.yaml"), list("--port,8080!,--public-port,80"));
+    package.render_text(edit).ok();
+    assert_eq!(package.read("pkg/map.yaml"), list("--port,8080!,--public-port,80"));
 
-    sandbox.write("pkg/map.yaml", list("--host,db!"));
-    let said = render_text(&sandbox, |sent| sent.replace("--host", "--user").replace("db #", "bob #")).ok().stderr;
-    assert!(said.contains("warning: this item goes with its marker"), "{said}");
-    assert_eq!(sandbox.read("pkg/map.yaml"), list("--user,bob"));
+    package.write("pkg/map.yaml", list("--host,db!"));
+    let messages = package.render_text(|sent| sent.replace("--host", "--user").replace("db #", "bob #")).ok().messages;
+    assert!(messages.contains("warning: this item goes with its marker"), "{messages}");
+    assert_eq!(package.read("pkg/map.yaml"), list("--user,bob"));
 
     let shared = |items| list(items).replace("args:", "args: &args") + "more: *args\n";
-    sandbox.write("pkg/map.yaml", shared("--port,80!"));
+    package.write("pkg/map.yaml", shared("--port,80!"));
     let new = yaml("[--public-port, 80, --port, 80]");
-    render_items(&sandbox, |items| ["args", "more"].iter().for_each(|key| items[0][key] = new.clone())).ok();
-    assert_eq!(sandbox.read("pkg/map.yaml"), shared("--public-port,80,--port,80!"));
+    package
+        .render_items(|items| {
+            for key in ["args", "more"] {
+                items[0][key] = new.clone();
+            }
+        })
+        .ok();
+    assert_eq!(package.read("pkg/map.yaml"), shared("--public-port,80,--port,80!"));
 }

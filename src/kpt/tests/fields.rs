@@ -1,31 +1,30 @@
-//! What a foreign function changed within a document is laid back with the smallest edits.
+//! What an external function changed within a document is reconciled with the smallest edits.
 
-use crate::support::foreign::{config_map, render_items, render_text, yaml};
-use crate::support::{Sandbox, Value};
+use super::{TestPackage, Value, config_map, yaml};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n";
 
 /// A function gives a Pod the `spec` that `after` means, and the file must then be `after`.
 #[track_caller]
-fn lays_back(before: &str, after: &str) {
+fn reconciles(before: &str, after: &str) {
     let (before, after) = (format!("{POD}spec:\n{before}"), format!("{POD}spec:\n{after}"));
-    let sandbox = Sandbox::with(&[("pkg/pod.yaml", &before)]);
-    let mut meant = yaml(&after);
-    meant.apply_merge().unwrap();
-    render_items(&sandbox, |items| items[0]["spec"] = meant["spec"].clone()).ok();
-    assert_eq!(sandbox.read("pkg/pod.yaml"), after);
+    let package = TestPackage::with(&[("pkg/pod.yaml", &before)]);
+    let mut expected = yaml(&after);
+    expected.apply_merge().unwrap();
+    package.render_items(|items| items[0]["spec"] = expected["spec"].clone()).ok();
+    assert_eq!(package.read("pkg/pod.yaml"), after);
 }
 
 /// What becomes of a ConfigMap's `rest` when a function replaces pieces of its input's text.
 #[track_caller]
 fn after_replacing(rest: &str, replacements: &[(&str, &str)]) -> String {
-    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", rest))]);
+    let package = TestPackage::with(&[("pkg/map.yaml", &config_map("map", rest))]);
     let replace = |text: String, (old, new): &(&str, &str)| {
         assert!(text.contains(old), "{old:?} is not in: {text}");
         text.replace(old, new)
     };
-    render_text(&sandbox, |sent| replacements.iter().fold(sent, replace)).ok();
-    sandbox.read("pkg/map.yaml").replace(&config_map("map", ""), "")
+    package.render_text(|sent| replacements.iter().fold(sent, replace)).ok();
+    package.read("pkg/map.yaml").replace(&config_map("map", ""), "")
 }
 
 fn env(items: &[&str]) -> String {
@@ -38,18 +37,18 @@ const NEW: &str = "    - name: NEW\n      value: fresh\n";
 
 #[test]
 fn a_marker_stays_with_its_item() {
-    lays_back(&env(&[A, B]), &env(&[NEW, A, B]));
-    lays_back(&env(&[A, B]), &env(&[B]));
-    lays_back(&env(&[A, B]), &env(&[B, A]));
-    lays_back(&env(&[A, B]), &env(&[NEW, &B.replace("two", "three"), &A.replace("'on'", "'no more'")]));
+    reconciles(&env(&[A, B]), &env(&[NEW, A, B]));
+    reconciles(&env(&[A, B]), &env(&[B]));
+    reconciles(&env(&[A, B]), &env(&[B, A]));
+    reconciles(&env(&[A, B]), &env(&[NEW, &B.replace("two", "three"), &A.replace("'on'", "'no more'")]));
 }
 
 #[test]
 fn an_item_with_another_key_is_renamed_only_if_it_is_otherwise_alike_and_in_its_place() {
-    lays_back(&env(&[A, B]), &env(&[&A.replace("name: A", "name: C"), B]));
-    lays_back(&env(&[A, B]), &env(&[NEW, B]));
-    lays_back(&env(&[B, NEW]), &env(&[NEW, "    - name: C\n      value: two\n"]));
-    lays_back("  imagePullSecrets:\n  - name: a # ours\n", "  imagePullSecrets:\n  - name: b # ours\n");
+    reconciles(&env(&[A, B]), &env(&[&A.replace("name: A", "name: C"), B]));
+    reconciles(&env(&[A, B]), &env(&[NEW, B]));
+    reconciles(&env(&[B, NEW]), &env(&[NEW, "    - name: C\n      value: two\n"]));
+    reconciles("  imagePullSecrets:\n  - name: a # ours\n", "  imagePullSecrets:\n  - name: b # ours\n");
 }
 
 #[test]
@@ -66,28 +65,28 @@ fn items_with_no_key_are_paired_by_content() {
         ("'1.1' # 1,'1.10' # 2", "'1.10' # 2"),
         ("{key: a} # 1,{key: b} # 2", "{key: c},{key: a} # 1,{key: b} # 2"),
     ] {
-        lays_back(&list(before), &list(after));
+        reconciles(&list(before), &list(after));
     }
     let old = "  - key: a # ours\n    effect: NoSchedule\n";
-    lays_back(
+    reconciles(
         &format!("  tolerations:\n{old}"),
         &format!("  tolerations:\n  - key: z\n{}", old.replace("NoSchedule", "NoExecute")),
     );
 }
 
 #[test]
-fn new_values_take_the_look_of_the_file() {
-    lays_back(
+fn new_values_take_the_style_of_the_file() {
+    reconciles(
         "    a:   1 # one\n\n    b: [x,  z]\n",
         "    a:   2 # one\n\n    b: [x,  z,  w]\n\n    c:\n        d: e\n",
     );
-    lays_back("  a: 1 # one\n  b: 2\n", "  a: # one\n    c: d\n");
-    lays_back("  text: |  # a script\n    one\n    two\n", "  text: |  # a script\n    one\n    more\n    two\n");
+    reconciles("  a: 1 # one\n  b: 2\n", "  a: # one\n    c: d\n");
+    reconciles("  text: |  # a script\n    one\n    two\n", "  text: |  # a script\n    one\n    more\n    two\n");
 }
 
 #[test]
-fn an_answer_is_not_typed_or_refused_by_a_schema() {
-    lays_back("  priority: 3\n  hostname: '7'\n", "  priority: high\n  hostname: 7\n");
+fn the_output_is_not_typed_or_refused_by_a_schema() {
+    reconciles("  priority: 3\n  hostname: '7'\n", "  priority: high\n  hostname: 7\n");
     assert_eq!(
         after_replacing("data:\n  a: true\n  b: 3\n", &[("true", "'true'"), (": 3\n", ": '3'\n")]),
         "data:\n  a: 'true'\n  b: '3'\n"
@@ -96,7 +95,7 @@ fn an_answer_is_not_typed_or_refused_by_a_schema() {
 
 #[test]
 fn a_value_that_was_only_respelt_has_not_changed() {
-    for (written, answered) in [
+    for (written, returned) in [
         ("0644", "420"),
         ("0x1F", "31"),
         ("1.10", "1.1"),
@@ -115,8 +114,8 @@ fn a_value_that_was_only_respelt_has_not_changed() {
     ] {
         let rest = format!("v: {written} # here\nlist:\n- {written} # and here\n");
         let swaps = [
-            (&*format!("{written} # here"), answered),
-            (&format!("{written} # and here"), &format!("new\n  - {answered}")),
+            (&*format!("{written} # here"), returned),
+            (&format!("{written} # and here"), &format!("new\n  - {returned}")),
         ];
         let after = after_replacing(&rest, &swaps);
         assert_eq!(after.replace("'new'", "new"), rest.replace("list:\n", "list:\n- new\n"));
@@ -129,38 +128,39 @@ fn a_value_that_was_only_respelt_has_not_changed() {
 
 #[test]
 fn a_value_that_only_looks_respelt_has_changed() {
-    for (written, answered) in
+    for (written, returned) in
         [("'1.10'", "'1.1'"), ("2020-01-01T00:00:00Z", "'2020-01-01T00:00:01Z'"), ("yes", "false"), ("'22:22'", "1342")]
     {
         let after =
-            after_replacing(&format!("v: {written}\n"), &[(&format!("v: {written}"), &format!("v: {answered}"))]);
-        assert_eq!(after, format!("v: {answered}\n"));
+            after_replacing(&format!("v: {written}\n"), &[(&format!("v: {written}"), &format!("v: {returned}"))]);
+        assert_eq!(after, format!("v: {returned}\n"));
     }
 }
 
 #[test]
-fn aliases_stay_where_the_answer_allows() {
+fn aliases_stay_where_the_output_allows() {
     let shared = "  a: &labels {app: shop}\n  b: *labels\n  c:\n    <<: *labels\n    own: 1\n  d: &n 1\n  e: *n\n";
-    lays_back(shared, &shared.replace("own: 1", "own: 2"));
-    lays_back(shared, &shared.replace("shop", "store").replace("&n 1", "&n 2"));
-    lays_back(shared, &shared.replace("shop}", "shop, tier: front}"));
-    lays_back(shared, &shared.replace("e: *n", "e: 2"));
-    lays_back("  a: &list [x]\n  b: *list\n", "  a: &list [w, x]\n  b: *list\n");
-    lays_back("  a: &n 1\n  b: *n\n  c: *n\n", "  a: &n 2\n  b: *n\n  c: 1\n");
+    reconciles(shared, &shared.replace("own: 1", "own: 2"));
+    reconciles(shared, &shared.replace("shop", "store").replace("&n 1", "&n 2"));
+    reconciles(shared, &shared.replace("shop}", "shop, tier: front}"));
+    reconciles(shared, &shared.replace("e: *n", "e: 2"));
+    reconciles("  a: &list [x]\n  b: *list\n", "  a: &list [w, x]\n  b: *list\n");
+    reconciles("  a: &n 1\n  b: *n\n  c: *n\n", "  a: &n 2\n  b: *n\n  c: 1\n");
 }
 
 #[test]
 fn a_function_sees_aliases_and_no_two_items_share_a_name() {
     let text = |name| config_map(name, "  annotations: &notes {a: b}\none: &x old\ntwo: *x\nnotes: *notes\n");
-    let sandbox = Sandbox::with(&[("pkg/a.yaml", &text("a")), ("pkg/b.yaml", &text("b"))]);
-    render_text(&sandbox, |sent| {
-        let anchors: Vec<&str> = sent.split_whitespace().filter(|word| word.starts_with('&')).collect();
-        assert_eq!(anchors.len(), anchors.iter().collect::<std::collections::BTreeSet<_>>().len(), "{sent}");
-        assert_eq!(yaml(&sent)["items"][1]["notes"], yaml("a: b"));
-        sent.replace(" old\n", " new\n")
-    })
-    .ok();
-    assert_eq!(sandbox.read("pkg/b.yaml"), text("b").replace("old", "new"));
+    let package = TestPackage::with(&[("pkg/a.yaml", &text("a")), ("pkg/b.yaml", &text("b"))]);
+    package
+        .render_text(|sent| {
+            let anchors: Vec<&str> = sent.split_whitespace().filter(|word| word.starts_with('&')).collect();
+            assert_eq!(anchors.len(), anchors.iter().collect::<std::collections::BTreeSet<_>>().len(), "{sent}");
+            assert_eq!(yaml(&sent)["items"][1]["notes"], yaml("a: b"));
+            sent.replace(" old\n", " new\n")
+        })
+        .ok();
+    assert_eq!(package.read("pkg/b.yaml"), text("b").replace("old", "new"));
 }
 
 #[test]
@@ -182,12 +182,12 @@ fn a_comment_that_was_added_comes_along_and_one_that_was_dropped_or_shifted_stay
 
 #[test]
 fn a_header_that_a_function_always_adds_is_added_once() {
-    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", ""))]);
+    let package = TestPackage::with(&[("pkg/map.yaml", &config_map("map", ""))]);
     for _ in 0..2 {
         let header =
             |sent: String| sent.replace("# Made.\n", "").replace("- apiVersion: v1", "# Made.\n- apiVersion: v1");
-        render_text(&sandbox, header).ok();
-        assert_eq!(sandbox.read("pkg/map.yaml"), format!("# Made.\n{}", config_map("map", "")));
+        package.render_text(header).ok();
+        assert_eq!(package.read("pkg/map.yaml"), format!("# Made.\n{}", config_map("map", "")));
     }
 }
 
@@ -200,38 +200,47 @@ fn bookkeeping_leaves_no_trace() {
         ("pkg/d.yaml", config_map("d", "")),
         ("pkg/kustomization.yaml", "resources: [a.yaml]\n".into()),
     ];
-    let sandbox = Sandbox::with(&files.each_ref().map(|(name, text)| (*name, text.as_str())));
-    render_items(&sandbox, |items| items.iter_mut().for_each(|item| item["x"] = 1.into())).ok();
-    files.iter().for_each(|(name, text)| assert_eq!(sandbox.read(name), format!("{text}x: 1\n")));
+    let package = TestPackage::with(&files.each_ref().map(|(name, text)| (*name, text.as_str())));
+    package
+        .render_items(|items| {
+            for item in items {
+                item["x"] = 1.into();
+            }
+        })
+        .ok();
+    for (name, text) in &files {
+        assert_eq!(package.read(name), format!("{text}x: 1\n"));
+    }
 
-    sandbox.write("pkg/a.yaml", config_map("a", "  annotations:\n    only: one\n"));
-    render_items(&sandbox, |items| items[0]["metadata"]["annotations"] = Value::Null).ok();
-    assert_eq!(sandbox.read("pkg/a.yaml"), config_map("a", ""));
+    package.write("pkg/a.yaml", config_map("a", "  annotations:\n    only: one\n"));
+    package.render_items(|items| items[0]["metadata"]["annotations"] = Value::Null).ok();
+    assert_eq!(package.read("pkg/a.yaml"), config_map("a", ""));
 }
 
 #[test]
-fn files_as_people_save_them_and_answers_in_json() {
+fn files_as_people_save_them_and_output_in_json() {
     let yaml_file = "\u{feff}apiVersion: v1\r\nkind: ConfigMap\r\nmetadata:\t{name: a}\r\ndata:\r\n  k: old\t# tab";
     let json_file = "{\n\t\"apiVersion\": \"v1\",\n\t\"kind\": \"ConfigMap\",\n\t\"metadata\": {\"name\": \"b\"},\n\t\"data\": {\"k\": \"old\"}\n}\n";
-    let sandbox = Sandbox::with(&[("pkg/a b#é.yaml", yaml_file), ("pkg/b.json", json_file)]);
-    render_text(&sandbox, |sent| {
-        assert!(!sent.contains(['\t', '\r', '\u{feff}']), "{sent}");
-        serde_json::to_string(&yaml(&sent)).unwrap().replace("\"old\"", "\"new\"")
-    })
-    .ok();
-    assert_eq!(sandbox.read("pkg/a b#é.yaml"), yaml_file.replace("old", "new"));
-    assert_eq!(sandbox.read("pkg/b.json"), json_file.replace("old", "new"));
+    let package = TestPackage::with(&[("pkg/a b#é.yaml", yaml_file), ("pkg/b.json", json_file)]);
+    package
+        .render_text(|sent| {
+            assert!(!sent.contains(['\t', '\r', '\u{feff}']), "{sent}");
+            serde_json::to_string(&yaml(&sent)).unwrap().replace("\"old\"", "\"new\"")
+        })
+        .ok();
+    assert_eq!(package.read("pkg/a b#é.yaml"), yaml_file.replace("old", "new"));
+    assert_eq!(package.read("pkg/b.json"), json_file.replace("old", "new"));
 }
 
 #[test]
-fn comments_in_an_answer_tell_scalars_apart_but_put_no_marker_on_the_wrong_item() {
+fn comments_in_the_output_tell_scalars_apart_but_put_no_marker_on_the_wrong_item() {
     let rest = "list:\n- p # kpt-set: ${a}\n- q # kpt-set: ${b}\n";
     for (a, b) in [("q", "p"), ("q", "r")] {
         let (a, b) = (format!("{a} # kpt-set: ${{a}}"), format!("{b} # kpt-set: ${{b}}"));
         let after = after_replacing(rest, &[("p # kpt-set: ${a}", &a), ("q # kpt-set: ${b}", &b)]);
         assert_eq!(after, format!("list:\n- {a}\n- {b}\n"));
     }
-    // As a function answers that copies its input's comments by position.
+    // This is the output of a function that copies its input's comments by position.
     let rest = "list:\n- name: A\n  v: p # kpt-set: ${a}\n";
     let after = after_replacing(
         rest,
@@ -257,30 +266,20 @@ fn merge_keys_are_sent_as_written() {
 fn a_function_that_knows_no_merge_keys_changes_none() {
     let text = "x: &m {name: a, annotations: {k: v}}\napiVersion: v1\nkind: Thing\nmetadata:\n  <<: *m\n\
                 y: {<<: [*m, {b: c}], name: b}\n";
-    let sandbox = Sandbox::with(&[("pkg/a.yaml", text)]);
-    render_text(&sandbox, |sent| serde_json::to_string(&yaml(&sent)).unwrap()).ok();
-    assert_eq!(sandbox.read("pkg/a.yaml"), text);
+    let package = TestPackage::with(&[("pkg/a.yaml", text)]);
+    package.render_text(|sent| serde_json::to_string(&yaml(&sent)).unwrap()).ok();
+    assert_eq!(package.read("pkg/a.yaml"), text);
 }
 
 #[test]
 fn a_mapping_that_is_to_differ_from_what_it_merges_gains_one_key() {
     let before = "  list:\n  - &c\n    name: a\n    image: one\n    port: 80\n  - <<: *c\n    name: b\n";
-    lays_back(before, &format!("{}    image: one\n", before.replace("one", "two")));
+    reconciles(before, &format!("{}    image: one\n", before.replace("one", "two")));
 
     let rest = "a: &c\n  v: 22:22\nb:\n  <<: *c\n";
-    let sandbox = Sandbox::with(&[("pkg/map.yaml", &config_map("map", rest))]);
-    render_items(&sandbox, |items| (items[0]["a"], items[0]["b"]) = (yaml("v: 1"), yaml("v: 1342"))).ok();
-    assert_eq!(yaml(&sandbox.read("pkg/map.yaml"))["b"]["v"], "22:22");
-}
-
-#[test]
-fn an_edit_to_one_item_of_a_list_reaches_no_other_through_an_anchor() {
-    let item = |name, rest| format!("- {{apiVersion: v1, kind: Pod, metadata: {{name: {name}}}, {rest}}}\n");
-    let list = format!("apiVersion: v1\nkind: List\nitems:\n{}{}", item("a", "x: &v old, y: *v"), item("b", "z: *v"));
-    let sandbox = Sandbox::with(&[("list.yaml", &list)]);
-    sandbox.sh("inlay eval --exec \"sed '/name: a,/s/old/new/'\" list.yaml").ok();
-    let items = &yaml(&sandbox.read("list.yaml"))["items"];
-    assert_eq!([&items[0]["x"], &items[0]["y"], &items[1]["z"]], ["new", "new", "old"]);
+    let package = TestPackage::with(&[("pkg/map.yaml", &config_map("map", rest))]);
+    package.render_items(|items| (items[0]["a"], items[0]["b"]) = (yaml("v: 1"), yaml("v: 1342"))).ok();
+    assert_eq!(yaml(&package.read("pkg/map.yaml"))["b"]["v"], "22:22");
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! A foreign function whose logic is in the test. It reads and writes with another YAML library, so
-//! its answer has no comments, no aliases and a layout of its own.
+//! An external function whose logic is in the test. It reads and writes with another YAML library, so
+//! its output has no comments, no aliases and a layout of its own.
 
 use super::{Outcome, Sandbox, Value, documents};
 
@@ -24,9 +24,9 @@ pub fn yaml(text: &str) -> Value {
 /// Renders the package `pkg`, which gets a Kptfile, with a function that does `edit` to its input's text.
 pub fn render_text(sandbox: &Sandbox, edit: impl FnOnce(String) -> String) -> Outcome {
     sandbox.write("pkg/Kptfile", kptfile(&["exec: bash fn.sh"]));
-    sandbox.write("fn.sh", "if [ -e answer ]; then cat answer; rm answer; else tee sent; fi");
+    sandbox.write("fn.sh", "if [ -e output ]; then cat output; rm output; else tee sent; fi");
     sandbox.sh("inlay render --allow-exec --check pkg").ok();
-    sandbox.write("answer", edit(sandbox.read("sent")));
+    sandbox.write("output", edit(sandbox.read("sent")));
     sandbox.sh("inlay render --allow-exec pkg")
 }
 

@@ -2,8 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::support::foreign::{render_items, yaml};
-use crate::support::{Sandbox, Value, documents};
+use super::{TestPackage, Value, documents, yaml};
 
 const DOCUMENTS: usize = 10;
 
@@ -65,7 +64,7 @@ impl Writer {
     }
 }
 
-fn package(seed: u64) -> (String, Writer) {
+fn random_stream(seed: u64) -> (String, Writer) {
     let mut writer = Writer { random: Rng::with_seed(seed), count: 0, leaves: Vec::new() };
     let documents = (0..DOCUMENTS).map(|number| {
         format!(
@@ -82,11 +81,17 @@ fn seeds() -> std::ops::Range<u64> {
 
 fn sort_keys(value: &mut Value) {
     match value {
-        Value::Sequence(items) => items.iter_mut().for_each(sort_keys),
+        Value::Sequence(items) => {
+            for item in items {
+                sort_keys(item);
+            }
+        }
         Value::Mapping(map) => {
             let mut entries: Vec<_> = std::mem::take(map).into_iter().collect();
             entries.sort_by(|a, b| b.0.as_str().cmp(&a.0.as_str()));
-            entries.iter_mut().for_each(|(_, value)| sort_keys(value));
+            for (_, value) in &mut entries {
+                sort_keys(value);
+            }
             map.extend(entries);
         }
         _ => {}
@@ -135,41 +140,56 @@ fn holds(value: &Value, leaf: &Value) -> bool {
 #[test]
 fn a_function_that_only_re_encodes_changes_no_byte() {
     for seed in seeds() {
-        let text = package(seed).0.replace('\n', if seed % 4 == 0 { "\r\n" } else { "\n" });
-        let sandbox = Sandbox::with(&[("pkg/all.yaml", &text)]);
-        render_items(&sandbox, |items| items.iter_mut().for_each(sort_keys)).ok();
-        assert_eq!(sandbox.read("pkg/all.yaml"), text, "seed {seed}");
+        let text = random_stream(seed).0.replace('\n', if seed % 4 == 0 { "\r\n" } else { "\n" });
+        let package = TestPackage::with(&[("pkg/all.yaml", &text)]);
+        package
+            .render_items(|items| {
+                for item in items {
+                    sort_keys(item);
+                }
+            })
+            .ok();
+        assert_eq!(package.read("pkg/all.yaml"), text, "seed {seed}");
     }
 }
 
 #[test]
-fn random_edits_give_the_meaning_of_the_answer_and_leave_other_fields_alone() {
+fn random_edits_give_the_meaning_of_the_output_and_leave_other_fields_alone() {
     for seed in seeds() {
-        let (text, mut writer) = package(seed);
+        let (text, mut writer) = random_stream(seed);
         // An item that was both moved and renamed cannot be told from a new one, so it may lose its comments.
         let overlaps = seed % 4 == 3;
-        let (sandbox, mut meant) = (Sandbox::with(&[("pkg/all.yaml", &text)]), Vec::new());
-        render_items(&sandbox, |items| {
-            for item in items.iter_mut() {
-                let random = &mut writer.random;
-                item["spec"].as_mapping_mut().unwrap().values_mut().for_each(|part| edit(part, random));
-                (0..if overlaps { 6 } else { 0 }).for_each(|_| edit(&mut item["spec"], random));
-                sort_keys(item);
-                meant.push(item["spec"].clone());
-            }
-        })
-        .ok();
-        let after = sandbox.read("pkg/all.yaml");
+        let (package, mut expected) = (TestPackage::with(&[("pkg/all.yaml", &text)]), Vec::new());
+        package
+            .render_items(|items| {
+                for item in items.iter_mut() {
+                    let random = &mut writer.random;
+                    for part in item["spec"].as_mapping_mut().unwrap().values_mut() {
+                        edit(part, random);
+                    }
+                    for _ in 0..if overlaps { 6 } else { 0 } {
+                        edit(&mut item["spec"], random);
+                    }
+                    sort_keys(item);
+                    expected.push(item["spec"].clone());
+                }
+            })
+            .ok();
+        let after = package.read("pkg/all.yaml");
         assert_eq!(
             documents(&after).iter().map(|document| document["spec"].clone()).collect::<Vec<_>>(),
-            meant,
+            expected,
             "seed {seed}"
         );
         assert_eq!(after.matches("# Header.\n\nkind: Thing\n").count(), DOCUMENTS, "seed {seed}");
         for (_, line) in
-            writer.leaves.iter().filter(|(leaf, _)| !overlaps && meant.iter().any(|spec| holds(spec, leaf)))
+            writer.leaves.iter().filter(|(leaf, _)| !overlaps && expected.iter().any(|spec| holds(spec, leaf)))
         {
-            assert!(after.contains(line), "seed {seed} lost {line:?}:\n{}", crate::support::diff(&text, &after));
+            assert!(
+                after.contains(line),
+                "seed {seed} lost {line:?}:\n{}",
+                similar::TextDiff::from_lines(&text, &after).unified_diff()
+            );
         }
     }
 }
