@@ -98,6 +98,13 @@ pub struct RunnerArgs {
     /// Runs every image in a container, even one whose function Inlay has
     #[arg(long)]
     no_builtin: bool,
+    #[command(flatten)]
+    launcher: LauncherArgs,
+}
+
+/// The flags that say how a program or a container is run.
+#[derive(Args)]
+pub struct LauncherArgs {
     /// How long each external function may take, as in 90s, 10m or 1h
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = parse_duration)]
     timeout: Duration,
@@ -117,12 +124,18 @@ enum PullPolicy {
 impl RunnerArgs {
     /// Builds the runner of functions that the flags describe.
     pub fn runner(&self) -> Runner<'static> {
+        Runner::new(self.launcher.launcher(), !self.no_builtin)
+    }
+}
+
+impl LauncherArgs {
+    pub fn launcher(&self) -> ProcessLauncher {
         let pull = match self.image_pull_policy {
             PullPolicy::IfNotPresent => "missing",
             PullPolicy::Always => "always",
             PullPolicy::Never => "never",
         };
-        Runner::new(ProcessLauncher { timeout: self.timeout, pull }, !self.no_builtin)
+        ProcessLauncher { timeout: self.timeout, pull }
     }
 }
 

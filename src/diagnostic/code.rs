@@ -120,6 +120,11 @@ pub enum Code {
     BuildFailed,
     BaseCycle,
     UnusedVar,
+    NeedsFlag,
+    NeedsWorkTree,
+    UnknownRevision,
+    FetchFailed,
+    HelmFailed,
     ReplaceMissingKey,
     DirectiveInOutput,
     InputDropped,
@@ -145,6 +150,7 @@ impl From<ErrorKind> for Code {
             ErrorKind::Write => Self::WriteFailed,
             ErrorKind::NotUtf8 => Self::NotUtf8,
             ErrorKind::TooLarge => Self::SizeLimit,
+            ErrorKind::Revision => Self::UnknownRevision,
             ErrorKind::InvalidGlob => Self::InvalidArgument,
         }
     }

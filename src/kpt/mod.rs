@@ -23,5 +23,5 @@ pub use pipeline::{FunctionImage, StepConfig, StepFunction};
 #[cfg(any(test, fuzzing))]
 pub use reconcile::reconcile_document;
 pub use render::{eval, render};
-pub use runner::{ProcessLauncher, Runner};
+pub use runner::{ContainerOptions, ProcessLauncher, RawOutput, Runner};
 pub use setters::keep_set_values;

@@ -15,6 +15,7 @@ mod model;
 mod options;
 mod output;
 mod plugins;
+mod remote;
 mod transformers;
 
 use std::path::Path;
@@ -24,6 +25,8 @@ use context::Context;
 
 pub use options::{HAZARDS, Options};
 pub use output::Document;
+pub use plugins::{HelmOptions, PluginOptions};
+pub use remote::{Remotes, is_remote};
 
 /// The result of a build.
 pub struct Build {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::{PluginOptions, Remotes};
 use crate::diagnostic::Code;
 use crate::system::FileSystem;
 
@@ -33,6 +34,8 @@ pub struct Options {
     pub adds_managed_by_label: bool,
     /// Each value's line ends with a comment that names the line that decided it.
     pub blames: bool,
+    pub plugins: Arc<PluginOptions>,
+    pub remotes: Arc<Remotes>,
 }
 
 impl Options {
@@ -44,6 +47,8 @@ impl Options {
             keeps_order: false,
             adds_managed_by_label: false,
             blames: false,
+            plugins: Arc::default(),
+            remotes: Arc::default(),
         }
     }
 }

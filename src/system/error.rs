@@ -10,6 +10,8 @@ pub enum ErrorKind {
     NotUtf8,
     TooLarge,
     InvalidGlob,
+    /// There is no git repository, or it has no such revision.
+    Revision,
 }
 
 /// A failure in words for the user: what went wrong with which file, and what to do.

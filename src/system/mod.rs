@@ -11,16 +11,18 @@ pub mod process;
 pub mod progress;
 pub mod signals;
 mod stdio;
+mod temporary;
 pub mod transaction;
 mod walk;
 
 pub use error::{Error, ErrorKind, Result};
 #[cfg(test)]
 pub use file_system::MemoryFileSystem;
-pub use file_system::{DirEntry, Disk, FileSystem, FileType};
+pub use file_system::{DirEntry, Disk, FileSystem, FileType, Revision};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::{normalize, relative_to};
 pub use stdio::{print, print_stderr, print_text};
+pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};
 

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use rustc_hash::FxHashSet;
 
+use super::build_external::ExternalArgs;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, did_you_mean};
 use crate::edit::Editor;
 use crate::kustomize::{self, Document, HAZARDS, Options};
@@ -17,7 +18,7 @@ use crate::system::{FileSystem, env_var, normalize, print_text, progress};
     after_help = "Examples:\n  inlay build overlays/prod\n  inlay build --allow replace-missing-key -o out.yaml ."
 )]
 pub struct BuildArgs {
-    /// The folder that holds the kustomization
+    /// The folder that holds the kustomization, or the URL of one in a git repository
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
     /// Writes to this file, or one file for each resource into this existing folder
@@ -38,6 +39,8 @@ pub struct BuildArgs {
     enable_managedby_label: bool,
     #[arg(long, hide = true)]
     stack_trace: bool,
+    #[command(flatten)]
+    external: ExternalArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -62,7 +65,9 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
         adds_managed_by_label: args.enable_managedby_label
             || env_var("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
         blames: args.blame,
-        ..Options::new(editor.file_system())
+        plugins: args.external.plugins(),
+        remotes: args.external.remotes(),
+        ..Options::new(args.external.file_system(&args.folder, editor.file_system())?)
     };
     let build = progress::during("building", || kustomize::build(&args.folder, &options));
     for diagnostic in build.diagnostics {

@@ -5,6 +5,7 @@
 
 mod apply;
 mod build;
+mod build_external;
 mod cluster;
 mod completions;
 mod create_setters;

@@ -22,8 +22,8 @@ use crate::system::print_stderr;
 use crate::yaml::{NodeId, Value};
 use output::FunctionOutput;
 
-pub use external::ProcessLauncher;
-pub(super) use external::{Launcher, RawOutput};
+pub(super) use external::Launcher;
+pub use external::{ContainerOptions, ProcessLauncher, RawOutput};
 
 /// Runs steps, and records which functions ran.
 pub struct Runner<'l> {

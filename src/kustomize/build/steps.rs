@@ -62,7 +62,7 @@ impl<'b> Steps<'b> {
             self.tracker.record_plugin(&mut all.resources, &config)?;
         }
         for config in self.plugin_configs(&self.node.validators)? {
-            plugins::validate(self.context, &self.node.folder, &config, &all.resources)?;
+            plugins::validate(self.context, &self.node.folder, &config, &mut all.resources)?;
         }
         vars::bind(self.context, &mut all.resources, &self.own.vars)?;
         vars::declare(&mut all.vars, &self.own.vars)
@@ -77,7 +77,8 @@ impl<'b> Steps<'b> {
         // Each entry's first position, so that a repeated resource is blamed on the entry that brought it.
         let mut starts: Vec<(usize, Origin)> = Vec::with_capacity(entries.len());
         for (entry, base) in entries.iter().zip(loaded) {
-            let (Entry::File { path, .. } | Entry::Folder { path, .. } | Entry::Inline(path)) = entry;
+            let (Entry::File { path, .. } | Entry::Folder { path, .. } | Entry::Url(path) | Entry::Inline(path)) =
+                entry;
             starts.push((all.resources.end(), path.origin));
             let add = |base: Accumulation| {
                 all.resources.append(self.context, base.resources)?;
@@ -97,6 +98,7 @@ impl<'b> Steps<'b> {
         let (source, path): (Arc<Source>, &str) = match entry {
             Entry::Folder { node, .. } => return Ok(self.bases.take(*node)),
             Entry::File { path, real } => (self.node.folder.read_resolved(self.context, real)?, path),
+            Entry::Url(url) => (self.node.folder.read(self.context, url)?, url),
             Entry::Inline(text) => (self.context.sources.inline("the config", text)?, self.node.file_name),
         };
         let mut loaded = Accumulation::default();
@@ -133,7 +135,9 @@ impl<'b> Steps<'b> {
     fn generate(&self, resources: &mut ResourceSet) -> Result<()> {
         let (context, folder) = (self.context, &self.node.folder);
         let mut absorb = |mut resource: Resource, provenance, origin| {
-            resource.set_provenance(context, provenance);
+            if resource.provenance.is_none() {
+                resource.set_provenance(context, provenance);
+            }
             generator::absorb(context, resources, resource, origin)
         };
         for entry in &self.own.data_generators {
@@ -142,7 +146,7 @@ impl<'b> Steps<'b> {
             absorb(resource, self.tracker.of_builtin(kind), entry.origin)?;
         }
         for chart in &self.own.helm_charts {
-            for resource in helm::render(context, folder, chart, &self.own.namespace)? {
+            for resource in helm::render(context, folder, chart, &self.node.chart_namespace)? {
                 absorb(resource, self.tracker.of_builtin("HelmChartInflationGenerator"), chart.origin)?;
             }
         }

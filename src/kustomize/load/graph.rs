@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::chart_namespaces::split_by_namespace;
+use super::remote_entry::{self, RemoteEntry};
 use super::{Folder, Source, first_document};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::{FILE_NAMES, GROUP, Kustomization, Text};
@@ -18,6 +20,8 @@ pub type NodeIndex = usize;
 pub enum Entry {
     /// A file, by its canonical path.
     File { path: Text, real: PathBuf },
+    /// A file that is fetched over HTTP.
+    Url(Text),
     /// A folder with a kustomization.
     Folder { path: Text, node: NodeIndex },
     /// A plugin's config that is written in place.
@@ -25,6 +29,7 @@ pub enum Entry {
 }
 
 /// A kustomization, with the entries that it includes.
+#[derive(Clone)]
 pub struct Node {
     pub folder: Folder,
     pub file: Arc<Source>,
@@ -37,6 +42,8 @@ pub struct Node {
     pub validators: Vec<Entry>,
     /// The length of the longest chain of kustomizations below this one.
     pub height: usize,
+    /// The namespace for its charts that have none: its own, or that of the nearest kustomization up the chain.
+    pub chart_namespace: Text,
 }
 
 impl Node {
@@ -69,6 +76,10 @@ impl Graph {
         let mut graph = Self { nodes: loader.nodes, load_order: Vec::new() };
         graph.measure_heights()?;
         graph.ensure_no_base_is_above(&loader.by_folder)?;
+        if let Some(nodes) = split_by_namespace(&graph.nodes) {
+            graph = Self { nodes, load_order: Vec::new() };
+            graph.measure_heights()?;
+        }
         Ok(graph)
     }
 
@@ -178,12 +189,13 @@ impl Loader<'_> {
             transformers: Vec::new(),
             validators: Vec::new(),
             height: 0,
+            chart_namespace: Text::default(),
         });
         Ok(self.nodes.len() - 1)
     }
 
     fn kustomization_file(&self, folder: &Folder) -> Result<&'static str> {
-        let files = &self.context.options.file_system;
+        let files = folder.files(self.context);
         let found: Vec<&str> = FILE_NAMES.into_iter().filter(|name| files.is_file(&folder.real.join(name))).collect();
         match found[..] {
             [name] => Ok(name),
@@ -221,21 +233,31 @@ impl Loader<'_> {
         if path.is_empty() {
             return refuse("this entry is empty".into(), "remove it");
         }
-        let (real, file_type) = folder.resolve(self.context, &path)?;
-        match file_type {
-            FileType::File if list != List::Components => return Ok(Entry::File { path, real }),
-            FileType::Directory if path.starts_with('/') => {
-                return refuse("kustomize takes no absolute path for a folder".into(), "write it from this folder");
+        let child = match remote_entry::fetch(self.context, folder, &path, list != List::Components)? {
+            Some(RemoteEntry::File) => return Ok(Entry::Url(path)),
+            Some(RemoteEntry::Base(base)) => base,
+            None => {
+                let (real, file_type) = folder.resolve(self.context, &path)?;
+                match file_type {
+                    FileType::File if list != List::Components => return Ok(Entry::File { path, real }),
+                    FileType::Directory if path.starts_with('/') => {
+                        return refuse(
+                            "kustomize takes no absolute path for a folder".into(),
+                            "write it from this folder",
+                        );
+                    }
+                    FileType::Directory => {}
+                    _ => {
+                        return refuse(
+                            format!("{} is not a folder", folder.name_of(&real)),
+                            "name a folder with a kustomization",
+                        );
+                    }
+                }
+                folder.child(&path, real)
             }
-            FileType::Directory => {}
-            _ => {
-                return refuse(
-                    format!("{} is not a folder", folder.name_of(&real)),
-                    "name a folder with a kustomization",
-                );
-            }
-        }
-        let node = self.node_for(folder.child(&path, real), &path)?;
+        };
+        let node = self.node_for(child, &path)?;
         let child = &self.nodes[node];
         match (child.kustomization.is_component(), list == List::Components) {
             (true, false) => {

@@ -1,8 +1,10 @@
 //! Reads the files of a build: the graph of kustomizations, and the documents in each file.
 
+mod chart_namespaces;
 mod documents;
 mod folder;
 mod graph;
+mod remote_entry;
 mod source_map;
 
 pub use documents::{documents, first_document, resource_documents};

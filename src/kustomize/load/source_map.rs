@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Text;
 use crate::krm::mentions_secrets;
 use crate::kustomize::context::lock;
+use crate::kustomize::remote::may_hold_credentials;
 use crate::yaml::{Origin, Position, Value};
 
 /// The most bytes in all the texts of one build.
@@ -137,7 +138,9 @@ impl SourceMap {
             let Some((file, offset)) = self.resolve(diagnostic.origin()) else { return diagnostic };
             let start = file.line_start(file.line_index(offset));
             let end = file.line_start(file.line_index(offset) + 1);
-            let position = Position::in_text(&String::from_utf8_lossy(&file.bytes[start..end]), offset - start);
+            let line = String::from_utf8_lossy(&file.bytes[start..end]);
+            let position = Position::in_text(&line, offset - start);
+            let diagnostic = diagnostic.hide_source_line(may_hold_credentials(&line));
             diagnostic.at_position(&file.name, Position { line: file.line_index(offset) + 1, ..position })
         };
         let mut located: Vec<Diagnostic> =

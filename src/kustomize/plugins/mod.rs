@@ -4,13 +4,16 @@ mod builtin;
 mod external;
 pub mod helm;
 pub mod inlay;
+mod options;
 mod origins;
 
 use super::context::Context;
 use super::load::Folder;
-use super::model::{Resource, ResourceSet};
+use super::model::{Resource, ResourceSet, Trip, reencode};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::API_VERSION;
+
+pub use options::{HelmOptions, PluginOptions};
 
 const BUILTIN: &str = "builtin";
 
@@ -25,18 +28,30 @@ pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result
 }
 
 pub fn transform(context: &Context, folder: &Folder, config: &Resource, resources: &mut ResourceSet) -> Result<()> {
+    run_transformer(context, folder, config, resources, false)
+}
+
+fn run_transformer(
+    context: &Context,
+    folder: &Folder,
+    config: &Resource,
+    resources: &mut ResourceSet,
+    is_validator: bool,
+) -> Result<()> {
     let outcome = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::transform(context, folder, config, resources),
         API_VERSION => inlay::transform(context, folder, config, resources),
-        _ => external::transform(context, folder, config, resources),
+        _ => external::transform(context, folder, config, resources, is_validator),
     };
     outcome.map_err(|error| error.at_origin(config.origin()))
 }
 
-/// Runs a transformer on a copy of the resources, and fails if it changes anything but a `validated-by` label.
-pub fn validate(context: &Context, folder: &Folder, config: &Resource, resources: &ResourceSet) -> Result<()> {
+/// Runs a transformer, and fails if it changes anything but a `validated-by` label.
+///
+/// A validator need not print the resources again.
+pub fn validate(context: &Context, folder: &Folder, config: &Resource, resources: &mut ResourceSet) -> Result<()> {
     let mut copy = resources.clone();
-    transform(context, folder, config, &mut copy)?;
+    run_transformer(context, folder, config, &mut copy, true)?;
     let comparable = |resource: &Resource| {
         let mut resource = resource.clone();
         resource.clean_annotations(context);
@@ -48,12 +63,21 @@ pub fn validate(context: &Context, folder: &Folder, config: &Resource, resources
                 metadata.remove("labels");
             }
         }
-        resource.root
+        reencode(context, &resource.root, Trip::Output).map(|printed| printed.unwrap_or(resource.root))
     };
-    if resources.iter().map(comparable).eq(copy.iter().map(comparable)) {
-        return Ok(());
+    for validated in copy.into_resources() {
+        let same = resources.find(context, Some(&validated.id.name), |it| it.id.key() == validated.id.key())?;
+        let original = same.first().and_then(|&position| resources.get(position));
+        if original.map(comparable).transpose()? != Some(comparable(&validated)?) {
+            return Err(Diagnostic::new(Code::BuildFailed, "this validator changes the resources")
+                .at_origin(config.origin())
+                .about_built(&validated.id)
+                .hint("list it under `transformers`"));
+        }
+        resources.update(context, same[0], |resource| {
+            *resource = validated;
+            Ok(())
+        })?;
     }
-    Err(Diagnostic::new(Code::BuildFailed, "this validator changes the resources")
-        .at_origin(config.origin())
-        .hint("list it under `transformers`"))
+    Ok(())
 }

@@ -57,6 +57,10 @@ impl FileSystem for Disk {
         std::env::current_dir()
     }
 
+    fn is_disk(&self) -> bool {
+        true
+    }
+
     fn file_type(&self, path: &Path) -> io::Result<FileType> {
         Ok(fs::metadata(path)?.file_type().into())
     }

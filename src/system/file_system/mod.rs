@@ -3,8 +3,10 @@
 //! `clippy.toml` forbids the standard library's own calls everywhere but in [`Disk`] and the write transaction.
 
 mod disk;
+mod git_objects;
 #[cfg(test)]
 mod memory;
+mod revision;
 
 use std::ffi::OsString;
 use std::io;
@@ -15,6 +17,7 @@ use super::input::{MAX_INPUT, decode, read_error};
 pub use disk::Disk;
 #[cfg(test)]
 pub use memory::MemoryFileSystem;
+pub use revision::Revision;
 
 /// The number of symbolic links that one path may go through, as on Linux.
 const MAX_LINKS: usize = 40;
@@ -52,6 +55,11 @@ pub trait FileSystem: Send + Sync {
 
     /// Returns the absolute path of the working directory.
     fn current_dir(&self) -> io::Result<PathBuf>;
+
+    /// Whether another program would find the same files at the same paths.
+    fn is_disk(&self) -> bool {
+        false
+    }
 
     /// Returns the type of what `path` leads to, following symbolic links.
     fn file_type(&self, path: &Path) -> io::Result<FileType> {

@@ -3,6 +3,7 @@
 //! Several threads may run programs at once.
 
 mod orphans;
+mod tool;
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -13,6 +14,7 @@ use super::signals;
 use orphans::OrphanReaper;
 
 pub use orphans::Orphans;
+pub use tool::{ToolError, git, run_tool};
 
 /// After this long, the user is told what is running.
 const SLOW: Duration = Duration::from_secs(1);
@@ -124,6 +126,14 @@ pub fn run(
         }
     };
     Ok(ProcessOutput { termination, stdout, stderr })
+}
+
+/// Returns the ids of this process's user and group as `UID:GID`, on a system that has them.
+pub fn current_user() -> Option<String> {
+    #[cfg(unix)]
+    return Some(format!("{}:{}", rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw()));
+    #[cfg(not(unix))]
+    None
 }
 
 /// Starts a thread that sends all that comes from the pipe to `sender`.

@@ -27,9 +27,12 @@ pub fn write(value: &Value, out: &mut String) {
 ///
 /// A string that has a comment is not folded, so that its one line can end with the comment.
 pub fn write_with_comments(value: &Value, comment_for: &dyn Fn(Origin) -> Option<String>, out: &mut String) {
-    let mut writer = Writer { line_start: out.len(), out, comment_for, comment: None };
-    writer.value(value, 0);
-    writer.end_line();
+    Writer { line_start: out.len(), out, comment_for, comment: None, may_fold: true }.document(value);
+}
+
+/// Does the same as [`write`], but keeps each long string on one line.
+pub fn write_unfolded(value: &Value, out: &mut String) {
+    Writer { line_start: out.len(), out, comment_for: &|_| None, comment: None, may_fold: false }.document(value);
 }
 
 /// Spells a finite number as Go's `%g` does, with the fewest digits that read back the same.
@@ -47,9 +50,15 @@ struct Writer<'o> {
     comment_for: &'o dyn Fn(Origin) -> Option<String>,
     /// The comment that the line being written is to end with.
     comment: Option<String>,
+    may_fold: bool,
 }
 
 impl Writer<'_> {
+    fn document(mut self, value: &Value) {
+        self.value(value, 0);
+        self.end_line();
+    }
+
     /// Writes a value that starts at the cursor, which is at the column `indent`.
     fn value(&mut self, value: &Value, indent: usize) {
         if value.child(0).is_none() {
@@ -110,7 +119,7 @@ impl Writer<'_> {
 
     fn scalar(&mut self, scalar: &Scalar, indent: usize) {
         match scalar.kind {
-            ScalarKind::String => self.string(&scalar.text, indent, self.comment.is_none()),
+            ScalarKind::String => self.string(&scalar.text, indent, self.may_fold && self.comment.is_none()),
             ScalarKind::Null | ScalarKind::Bool => self.out.push_str(&scalar.canonical()),
             ScalarKind::Int | ScalarKind::Float => self.out.push_str(&scalar.text),
         }

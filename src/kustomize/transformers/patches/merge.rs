@@ -53,6 +53,16 @@ pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames:
     Ok(())
 }
 
+/// Merges two mappings that are no resources, such as a chart's values.
+pub fn merge_values(context: &Context, old: &Value, patch: &Value) -> Result<Value> {
+    let mut merger = Merger { context, id: &Id::default(), shared_keys: &[], writes: SharedWrites::default() };
+    Ok(match merger.merge(Old::Value(old), Some(patch), Schema::Unknown)? {
+        Outcome::Keep => old.clone(),
+        Outcome::Set(merged) => merged,
+        Outcome::Remove => Value::map([]),
+    })
+}
+
 fn restore_identity(root: &mut Value, old: &Value, renames: Renames) {
     if let Some(kind) = old.get("kind").filter(|_| !renames.kind) {
         root.insert("kind", kind.clone());

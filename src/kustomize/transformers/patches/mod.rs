@@ -17,6 +17,8 @@ use crate::yaml::{Data, Origin, Shape, Value};
 use json::JsonPatch;
 use merge::Renames;
 
+pub use merge::merge_values;
+
 /// Applies an entry of `patches`, which is a JSON patch or one or more merge patches.
 pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
     if entry.has_additions {

@@ -1,0 +1,110 @@
+//! Runs the plugins that are programs: exec functions, container functions and legacy plugins.
+
+mod exchange;
+mod function;
+mod legacy;
+mod spec;
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::kpt::RawOutput;
+use crate::krm::kustomization::Text;
+use crate::kustomize::context::Context;
+use crate::kustomize::load::{Folder, resource_documents};
+use crate::kustomize::model::{Behavior, Resource, ResourceSet};
+use crate::system::print_stderr;
+use crate::yaml::Value;
+use exchange::Request;
+use spec::FunctionSpec;
+
+/// The annotations by which a generator asks for a hash suffix, and for a `behavior`.
+const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";
+const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
+
+pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
+    let documents = run(context, folder, config, Vec::new())?.unwrap_or_default();
+    let mut resources = Vec::new();
+    for document in documents {
+        let mut resource = exchange::receive(context, document, None, config.origin())?;
+        let behavior = resource.take_annotation(BEHAVIOR).map(|word| Behavior::named(&word.text));
+        resource.history.behavior = Some(behavior.unwrap_or_default());
+        resource.history.needs_hash |= match resource.take_annotation(NEEDS_HASH).as_ref().map(|it| it.text.as_str()) {
+            Some("1" | "t" | "T" | "true" | "True" | "TRUE") => true,
+            Some("0" | "f" | "F" | "false" | "False" | "FALSE") | None => false,
+            Some(_) => {
+                let message = format!("the plugin gives {NEEDS_HASH} a value other than true or false");
+                return Err(Diagnostic::new(Code::InvalidFunctionOutput, message).about_built(&resource.id));
+            }
+        };
+        resource.normalize_annotations(context);
+        resources.push(resource);
+    }
+    Ok(resources)
+}
+
+/// Replaces the resources by what the plugin makes of them. Only a validator may print nothing.
+pub fn transform(
+    context: &Context,
+    folder: &Folder,
+    config: &Resource,
+    resources: &mut ResourceSet,
+    is_validator: bool,
+) -> Result<()> {
+    let request = Request::new(context, resources)?;
+    let documents = run(context, folder, config, request.documents())?;
+    if documents.is_none() && !is_validator && resources.iter().next().is_some() {
+        let hazard =
+            Diagnostic::new(Code::InputDropped, "this plugin prints nothing, so kustomize drops every resource");
+        context.hazard(hazard.at_origin(config.origin()).hint("print the input again, or list it under `validators`"));
+    }
+    request.apply(context, documents.unwrap_or_default(), config.origin(), resources)
+}
+
+/// Runs the plugin on `items`, and returns its documents, or none if it prints nothing at all.
+fn run(context: &Context, folder: &Folder, config: &Resource, items: Vec<Value>) -> Result<Option<Vec<Value>>> {
+    let spec = FunctionSpec::of(context, config)?;
+    if !context.options.plugins.allows_plugins {
+        let message = format!("{} is a plugin, which needs --enable-alpha-plugins", config.id.gvk.kind);
+        return Err(Diagnostic::new(Code::NeedsFlag, message).hint(match &spec {
+            Some(spec) if spec.container.is_none() => "pass --enable-alpha-plugins --enable-exec",
+            Some(_) => "pass --enable-alpha-plugins",
+            None => "pass --enable-alpha-plugins, or write `apiVersion: builtin` for one of kustomize's own",
+        }));
+    }
+    match spec {
+        Some(spec) => function::run(context, folder, config, &spec, items),
+        None => legacy::run(context, folder, config, &items),
+    }
+}
+
+/// Passes on a plugin's stderr, and returns the documents of its stdout, or none if that is blank.
+fn read_output(context: &Context, config: &Resource, output: RawOutput) -> Result<Option<Vec<Value>>> {
+    print_stderr(output.stderr.lines());
+    let is_blank = output.stdout.trim_ascii().is_empty();
+    let source = context.sources.generated("the plugin's output", output.stdout, &Text::new("", config.origin()));
+    if let Some(failure) = output.failure {
+        return Err(failure.about_built(&config.id));
+    }
+    let mut documents = resource_documents(context, &*source?).map_err(invalid_output)?;
+    if matches!(&documents[..], [lone] if lone.get_text("kind") == Some("ResourceList")) {
+        documents.clear();
+    }
+    Ok((!is_blank).then_some(documents))
+}
+
+/// Blames the plugin for a problem with what it has printed.
+fn invalid_output(error: Diagnostic) -> Diagnostic {
+    if ![Code::InvalidYaml, Code::NotAResource, Code::NotUtf8].contains(&error.code) {
+        return error;
+    }
+    Diagnostic::new(Code::InvalidFunctionOutput, format!("the plugin does not print resources: {}", error.message))
+        .hint("a plugin prints resources on stdout, and anything else on stderr")
+}
+
+/// Fails if the folder's files are those of a revision, where `what` would see the work tree's.
+fn ensure_on_disk(context: &Context, folder: &Folder, what: &str) -> Result<()> {
+    if folder.files(context).is_disk() {
+        return Ok(());
+    }
+    Err(Diagnostic::new(Code::NeedsWorkTree, format!("{what} would read the work tree, and not the revision"))
+        .hint("check the revision out, as with `git worktree add`, and build it there without --rev"))
+}

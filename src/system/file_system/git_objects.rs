@@ -1,0 +1,100 @@
+//! Reads the objects of a git repository through one long-lived `git cat-file --batch`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use super::FileType;
+use crate::system::MAX_INPUT;
+use crate::system::process::git;
+
+/// One entry of a git tree.
+#[derive(Clone)]
+pub struct TreeEntry {
+    pub file_type: FileType,
+    /// The object's hash in hex. For a submodule it is a commit of another repository.
+    pub hash: String,
+    pub is_submodule: bool,
+}
+
+/// The objects of one repository. Several threads may read them.
+pub struct GitObjects(Mutex<BatchProcess>);
+
+struct BatchProcess {
+    child: Child,
+    stdout: BufReader<ChildStdout>,
+}
+
+impl GitObjects {
+    /// Opens the repository that holds `folder`. With `may_fetch`, a partial clone fetches the objects that it lacks.
+    pub fn open(folder: &Path, may_fetch: bool) -> io::Result<Self> {
+        let mut command = git(folder, ["cat-file", "--batch"]);
+        if !may_fetch {
+            command.env("GIT_NO_LAZY_FETCH", "1");
+        }
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let stdout = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        Ok(Self(Mutex::new(BatchProcess { child, stdout })))
+    }
+
+    /// Returns the content of the object that `name` resolves to, unless it has more than `limit` bytes.
+    pub fn read(&self, name: &str, limit: usize) -> io::Result<Vec<u8>> {
+        let BatchProcess { child, stdout } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{name}\n").as_bytes())?;
+        let mut header = String::new();
+        stdout.read_line(&mut header)?;
+        let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
+            return Err(io::Error::other("git does not have it; in a partial clone, pass --fetch"));
+        };
+        // A line break follows the content. Both must be consumed, or the next header would be misread.
+        if size > limit {
+            io::copy(&mut stdout.take(size as u64 + 1), &mut io::sink())?;
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let mut bytes = vec![0; size + 1];
+        stdout.read_exact(&mut bytes)?;
+        bytes.pop();
+        Ok(bytes)
+    }
+
+    /// Returns the entries of a tree, or of a commit's tree, by name.
+    pub fn tree(&self, hash: &str) -> io::Result<BTreeMap<OsString, TreeEntry>> {
+        let bytes = self.read(&format!("{hash}^{{tree}}"), MAX_INPUT)?;
+        parse_tree(&bytes, hash.len() / 2).ok_or_else(|| io::Error::other("git gave a malformed tree"))
+    }
+}
+
+impl Drop for BatchProcess {
+    fn drop(&mut self) {
+        // Waiting closes git's stdin, which ends it.
+        let _ = self.child.wait();
+    }
+}
+
+/// Parses entries that each are a mode, a space, a name, a zero byte and a binary hash.
+fn parse_tree(mut bytes: &[u8], hash_size: usize) -> Option<BTreeMap<OsString, TreeEntry>> {
+    let mut entries = BTreeMap::new();
+    while !bytes.is_empty() {
+        let (head, rest) = bytes.split_at(memchr::memchr(0, bytes)?);
+        let (hash, rest) = rest[1..].split_at_checked(hash_size)?;
+        let head = String::from_utf8_lossy(head);
+        let (mode, name) = head.split_once(' ')?;
+        // git checks out no such name, and a copy of the folder must not be led elsewhere by one.
+        if ["", ".", ".."].contains(&name) || name.contains(std::path::is_separator) {
+            return None;
+        }
+        let mode = mode.trim_start_matches('0');
+        let file_type = match mode {
+            "40000" | "160000" => FileType::Directory,
+            "120000" => FileType::Symlink,
+            _ => FileType::File,
+        };
+        let hash = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+        entries.insert(name.into(), TreeEntry { file_type, hash, is_submodule: mode == "160000" });
+        bytes = rest;
+    }
+    Some(entries)
+}
