@@ -9,6 +9,7 @@ mod builtin_table;
 mod cluster_class;
 mod generated;
 mod kubectl_patch;
+mod kustomize_build;
 mod kustomize_images;
 mod kustomize_replacements;
 mod real_files;
