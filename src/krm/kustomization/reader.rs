@@ -197,10 +197,12 @@ impl<'r> Fields<'r> {
             return Vec::new();
         };
         self.reader.report_repeated_keys(map);
+        let is_plugin = self.reader.strictness == Strictness::Plugin;
         let entries = map.as_map().unwrap_or_default().iter().rev();
         let mut pairs: Vec<Pair> = entries
             .map(|(name, value)| Pair {
-                key: Text::new(name.canonical(), name.origin),
+                // A plugin's config is a resource, in which a key such as `n` is no boolean.
+                key: Text::new(if is_plugin { name.text.as_str().into() } else { name.canonical() }, name.origin),
                 value: self.reader.text(value, &name.text),
             })
             .collect();

@@ -37,7 +37,7 @@ impl History {
 }
 
 impl Resource {
-    /// Turns each annotation into a string, as kustomize does whenever it updates one of its own.
+    /// Turns each annotation into a string, as kustomize does after a JSON patch and at the end of a build.
     ///
     /// A resource with a history keeps an `annotations` mapping even if that is empty, so a patch can add to it.
     pub fn normalize_annotations(&mut self, context: &Context) {
@@ -158,6 +158,7 @@ impl Resource {
 
     /// Removes all that kustomize keeps for itself, at the end of a build.
     pub fn clean_annotations(&mut self, context: &Context) {
+        self.provenance = None;
         self.absorb_history();
         self.history = History::default();
         if self.metadata("annotations").is_some_and(|all| all.entries().any(|(key, _)| key.contains("config.k"))) {

@@ -2,15 +2,38 @@
 
 use std::sync::Arc;
 
-use super::{Id, Provenance, Resource, scalar};
+use super::{Id, Resource, scalar};
 use crate::krm::kustomization::Gvk;
-use crate::kustomize::context::Context;
 use crate::yaml::{Origin, Tree, Value, canonical};
 
 pub const ORIGIN_ANNOTATION: &str = "config.kubernetes.io/origin";
 pub const TRANSFORMERS_ANNOTATION: &str = "alpha.config.kubernetes.io/transformations";
 
+/// The file or the plugin that a resource or a change is due to, for `buildMetadata`.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// The resource's file, or the plugin's config, from the folder of the kustomization that is being built.
+    pub path: String,
+    pub repo: String,
+    pub reference: String,
+    /// The plugin, if the path is that of its config.
+    pub plugin: Option<Id>,
+}
+
 impl Resource {
+    /// Runs an edit that may replace all the annotations, and with them what kustomize records there.
+    pub fn with_records_exposed<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let has_provenance = self.provenance.is_some();
+        self.expose_history();
+        self.expose_provenance();
+        let outcome = edit(self);
+        self.absorb_history();
+        if has_provenance {
+            self.absorb_provenance();
+        }
+        outcome
+    }
+
     /// Moves the provenance into the annotations. [`Self::absorb_provenance`] takes it back.
     pub fn expose_provenance(&mut self) {
         let origin = self.provenance.take().map(|origin| origin.to_yaml());
@@ -24,7 +47,7 @@ impl Resource {
     }
 
     /// Moves the provenance out of the annotations, as a plugin has left them.
-    pub fn absorb_provenance(&mut self, context: &Context) {
+    pub fn absorb_provenance(&mut self) {
         let mut take = |key| {
             let mut tree = Tree::default();
             let parsed = tree.parse(self.take_annotation(key)?.text.into()).ok()?;
@@ -33,7 +56,7 @@ impl Resource {
         let origin = take(ORIGIN_ANNOTATION);
         let transformers = take(TRANSFORMERS_ANNOTATION);
         self.transformers = transformers.iter().flat_map(Value::items).map(Provenance::read).collect();
-        self.set_provenance(context, origin.as_ref().map(Provenance::read));
+        self.provenance = origin.as_ref().map(Provenance::read);
     }
 }
 

@@ -6,13 +6,15 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::yaml::{Data, Key, Origin, Scalar, ScalarKind, Style, Value, canonical};
 
-use super::scalar::{as_date, is_string_style, kind_of};
+use super::scalar::{as_date, kind_of};
 
 /// Where a value goes after it has become JSON.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trip {
     /// It is printed.
     Output,
+    /// It was an item of a `List`, and is read from JSON, so all is in quotes and braces. It was not printed first.
+    ListItem,
     /// It is hashed.
     Hash,
     /// It is read back for more steps, with every number as a float and with fresh quotes.
@@ -77,8 +79,9 @@ impl Reencoder<'_> {
                 }
             }
         }
-        if self.trip == Trip::Json {
-            let style = if value.children().next().is_some() { Style::Block } else { Style::Flow };
+        if matches!(self.trip, Trip::Json | Trip::ListItem) {
+            let style =
+                if self.trip == Trip::Json && value.children().next().is_some() { Style::Block } else { Style::Flow };
             if (value.style == Style::Flow) != (style == Style::Flow) {
                 changed.get_or_insert_with(|| value.clone()).style = style;
             }
@@ -90,7 +93,7 @@ impl Reencoder<'_> {
         let text = scalar.text.as_str();
         let new = match kind_of(scalar) {
             ScalarKind::String => self.string(value, text, in_flow)?.map(|text| Scalar::string(&text)),
-            ScalarKind::Null if text.is_empty() && in_flow => Some(Scalar::string("")),
+            ScalarKind::Null if text.is_empty() && in_flow && self.trip != Trip::ListItem => Some(Scalar::string("")),
             ScalarKind::Null if Scalar::plain(text).kind != ScalarKind::Null => return Err(wrong_type(value)),
             ScalarKind::Null => (text != "null").then(|| Scalar::plain("null")),
             ScalarKind::Bool if scalar.as_bool().is_none() => return Err(wrong_type(value)),
@@ -101,9 +104,11 @@ impl Reencoder<'_> {
         let current = new.as_ref().unwrap_or(scalar);
         let style = match (self.trip, current.kind) {
             (Trip::Output | Trip::Hash, _) => value.style,
+            (Trip::ListItem, ScalarKind::String) => Style::Double,
+            (Trip::ListItem, _) => Style::Plain,
             (Trip::Json, ScalarKind::String) if current.text.contains('\n') => Style::Literal,
             (Trip::Json, ScalarKind::String) if canonical::needs_quotes(&current.text) => Style::Double,
-            (Trip::Json, _) if is_string_style(value.style) => Style::Auto,
+            (Trip::Json, _) if value.style != Style::Plain => Style::Auto,
             (Trip::Json, _) => value.style,
         };
         if new.is_none() && style == value.style {
@@ -121,7 +126,8 @@ impl Reencoder<'_> {
             }
             return Ok(Some(date));
         }
-        let mut new = if value.style == Style::Folded && !in_flow { refolded(text) } else { None };
+        let mut new =
+            if value.style == Style::Folded && !in_flow && self.trip != Trip::ListItem { refolded(text) } else { None };
         if new.is_some() {
             let message =
                 "kustomize changes the line breaks of this `>` text, since it has indented or final blank lines";
@@ -166,7 +172,12 @@ impl Reencoder<'_> {
         if is_all_digits && (!fits || exact.is_some_and(|integer| integer.to_string() != decimal)) {
             self.altered(value.origin, "kustomize rounds this integer, which is too large for it", "put it in quotes");
         }
-        Ok(Scalar::plain(&if fits && self.trip != Trip::Json { decimal } else { canonical::float_text(float) }))
+        let is_decimal = match self.trip {
+            Trip::Output | Trip::Hash => fits,
+            Trip::ListItem => fits || (1e-6..1e21).contains(&float.abs()),
+            Trip::Json => false,
+        };
+        Ok(Scalar::plain(&if is_decimal { decimal } else { canonical::float_text(float) }))
     }
 
     fn altered(&self, origin: Origin, message: &str, hint: &str) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::Id;
+use super::{Id, Provenance};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Gvk;
 use crate::kustomize::context::Context;
@@ -31,17 +31,6 @@ impl Behavior {
             _ => Self::Create,
         }
     }
-}
-
-/// The file or the plugin that a resource or a change is due to, for `buildMetadata`.
-#[derive(Clone, Debug, Default)]
-pub struct Provenance {
-    /// The resource's file, or the plugin's config, from the folder of the kustomization that is being built.
-    pub path: String,
-    pub repo: String,
-    pub reference: String,
-    /// The plugin, if the path is that of its config.
-    pub plugin: Option<Id>,
 }
 
 /// A list that grows at its front and shares its tail, so that an overlay's step copies none of a base's history.
@@ -158,14 +147,19 @@ impl Resource {
     }
 
     /// Records the present identity, so that later steps still find the resource by it.
-    pub fn remember_id(&mut self, context: &Context) {
+    pub fn remember_id(&mut self) {
         let Id { gvk, name, .. } = &self.id;
         let previous =
             PreviousId { kind: gvk.kind.clone(), name: name.clone(), namespace: self.id.effective_namespace().into() };
         if self.history.previous_ids.iter().next() != Some(&previous) {
             self.history.previous_ids.push(previous);
         }
-        self.normalize_annotations(context);
+        // kustomize keeps the history among the annotations, so a patch can add to that mapping from now on.
+        if self.metadata("annotations").is_none_or(Value::is_null)
+            && let Some(metadata) = self.root.get_mut("metadata")
+        {
+            metadata.insert("annotations", Value::map([]));
+        }
     }
 
     /// Iterates over the present identity, and then the previous ones from the newest.

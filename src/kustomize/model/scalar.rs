@@ -6,6 +6,10 @@
 use crate::krm::kustomization::Text;
 use crate::yaml::{Key, Origin, Scalar, ScalarKind, Style, Value, canonical};
 
+/// The style of a bare scalar that kustomize has written with no type, so that its text alone decides that.
+/// No parsed scalar has this style.
+pub const UNTAGGED: Style = Style::Block;
+
 /// Returns a scalar's type as resources are read, where `yes` and `on` are strings.
 pub fn kind_of(scalar: &Scalar) -> ScalarKind {
     let is_word = || !["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(&scalar.text));
@@ -18,7 +22,7 @@ pub fn is_string(value: &Value) -> bool {
 
 /// Returns what a bare date or time becomes in the output.
 pub fn as_date(value: &Value) -> Option<String> {
-    canonical::rfc3339(value.text().filter(|_| value.style == Style::Plain)?)
+    canonical::rfc3339(value.text().filter(|_| matches!(value.style, Style::Plain | UNTAGGED))?)
 }
 
 /// Whether a style makes any text a string.
@@ -42,7 +46,7 @@ pub fn string_of(text: &Text) -> Value {
 /// Returns a new value whose type is that of its text, written bare.
 pub fn untagged(text: &str, origin: Origin) -> Value {
     let mut value = Value::plain(text);
-    value.style = Style::Plain;
+    value.style = UNTAGGED;
     value.origin = origin;
     value
 }
@@ -53,7 +57,7 @@ pub fn assign(field: &mut Value, mut value: Value) {
         if is_string_style(field.style) {
             value = value.with_data(crate::yaml::Data::Scalar(Scalar::string(&scalar.text)));
             value.style = field.style;
-        } else if value.style != Style::Plain {
+        } else if !matches!(value.style, Style::Plain | UNTAGGED) {
             value.style = Style::Auto;
         }
     }

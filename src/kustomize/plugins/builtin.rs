@@ -170,7 +170,9 @@ fn add_affixes(context: &Context, resources: &mut ResourceSet, config: &Config, 
         return Err(invalid("this transformer needs `fieldSpecs`").hint("write fieldSpecs: [{path: metadata/name}]"));
     }
     for &affix in affixes {
-        let text = config.text(if affix == Affix::Prefix { "prefix" } else { "suffix" })?;
+        // These two plugins alone match their keys in one letter case.
+        let key = if affix == Affix::Prefix { "prefix" } else { "suffix" };
+        let text = if config.0.get(key).is_some() { config.text(key)? } else { Text::default() };
         names::add(context, resources, affix, &text, &config.specs()?.0)?;
     }
     Ok(())

@@ -14,7 +14,7 @@ pub fn add_suffixes(context: &Context, resources: &mut ResourceSet) -> Result<()
     for resource in resources.iter_mut(context)?.filter(|resource| resource.history.needs_hash) {
         context.charge(resource.size)?;
         let hash = hash_of(context, resource).map_err(|error| error.about_built(&resource.id))?;
-        resource.remember_id(context);
+        resource.remember_id();
         let name = format!("{}-{hash}", resource.id.name);
         if let Some(field) = resource.root.get_mut("metadata").and_then(|metadata| metadata.get_mut("name")) {
             scalar::assign(field, scalar::untagged(&name, field.origin));

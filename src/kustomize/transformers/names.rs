@@ -31,7 +31,7 @@ pub fn add(
                 let history = &mut resource.history;
                 let added = if affix == Affix::Prefix { &mut history.prefixes } else { &mut history.suffixes };
                 added.push(text.text.clone());
-                resource.remember_id(context);
+                resource.remember_id();
             }
             for location in spec.locate(resource, Create::Scalar(text.origin))? {
                 let Some(field) = field_mut(resource, &location, Shape::Scalar)? else { continue };

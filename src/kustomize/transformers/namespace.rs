@@ -33,7 +33,7 @@ impl Namespace<'_> {
             return Ok(());
         }
         for resource in resources.iter_mut(context)?.filter(|resource| !resource.history.is_from_helm) {
-            resource.remember_id(context);
+            resource.remember_id();
             self.set_in(resource)?;
             resource.refresh_id(context);
         }

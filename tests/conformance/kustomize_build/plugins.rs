@@ -16,8 +16,11 @@ pub fn generators(layer: &mut Layer) {
             0 => ("ConfigMapGenerator", fields::generator(layer, "ConfigMap")),
             1 => ("SecretGenerator", fields::generator(layer, "Secret")),
             _ => {
-                let service =
-                    format!("kubernetesService: {{name: iam-{}{}}}", layer.folder.clone(), layer.maybe(", namespace: shop"));
+                let service = format!(
+                    "kubernetesService: {{name: iam-{}{}}}",
+                    layer.folder.clone(),
+                    layer.maybe(", namespace: shop")
+                );
                 ("IAMPolicyGenerator", format!("cloud: gke\n{service}\nserviceAccount: {{name: a, projectId: p}}"))
             }
         };

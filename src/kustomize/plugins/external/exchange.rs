@@ -89,7 +89,7 @@ pub fn receive(context: &Context, mut document: Value, sent: Option<&Value>, cau
         None => set_origins(&mut document, cause),
     }
     let mut resource = Resource::new(context, document).map_err(invalid_output)?;
-    resource.absorb_provenance(context);
+    resource.absorb_provenance();
     Ok(resource)
 }
 

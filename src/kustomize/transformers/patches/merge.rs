@@ -21,7 +21,7 @@ pub struct Renames {
 
 pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames: Renames) -> Result<()> {
     if renames.name || renames.kind {
-        resource.remember_id(context);
+        resource.remember_id();
     }
     resource.grow(patch, 0)?;
     context.charge(resource.size)?;
@@ -32,8 +32,13 @@ pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames:
             .flatten()
             .any(|map| map.get(DIRECTIVE).is_some());
     if may_drop_history {
-        resource.expose_history();
+        resource.with_records_exposed(|resource| merge_into(context, resource, patch, renames))
+    } else {
+        merge_into(context, resource, patch, renames)
     }
+}
+
+fn merge_into(context: &Context, resource: &mut Resource, patch: &Value, renames: Renames) -> Result<()> {
     let mut merger =
         Merger { context, id: &resource.id, shared_keys: &resource.shared_keys, writes: SharedWrites::default() };
     let outcome = merger.merge(Old::Value(&resource.root), Some(patch), Schema::Unknown)?;
@@ -47,9 +52,6 @@ pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames:
         }
     }
     writes.spread(context, resource);
-    if may_drop_history {
-        resource.absorb_history();
-    }
     Ok(())
 }
 

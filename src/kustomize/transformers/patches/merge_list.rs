@@ -101,12 +101,11 @@ impl<'m> Merger<'m> {
         for entry in &rest {
             let texts = used.iter().filter_map(|&at| entry.get(keys[at])).map(|value| value.text().unwrap_or_default());
             // kustomize pairs the texts that an entry has with the keys from the first on, whichever it lacks.
-            let mut wanted: Wanted = used.iter().map(|&at| keys[at]).zip(texts).collect();
-            if wanted.len() < used.len() {
-                merged.push(entry.clone());
-            }
+            let wanted: Wanted = used.iter().map(|&at| keys[at]).zip(texts).collect();
             if wanted.is_empty() {
-                wanted.push((keys[used[0]], ""));
+                // An entry with no key at all takes the place of every entry before it.
+                merged = vec![entry.clone()];
+                continue;
             }
             if used.len() > 1 {
                 put(&mut merged, &wanted, None);

@@ -24,7 +24,8 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
     if entry.has_additions {
         return inlay::run_patch(context, folder, resources, entry);
     }
-    let source = source_of(context, folder, entry)?;
+    // kustomize trims the text, so a `|` block at its end loses its last line break.
+    let source = source_of(context, folder, entry, entry.patch.trim_end())?;
     if let Some(unknown) = entry.options.iter().find(|option| ***option == *"ifAbsent") {
         return Err(Diagnostic::new(Code::InvalidPatch, "kustomize would ignore `ifAbsent` here")
             .at_origin(unknown.origin)
@@ -102,12 +103,12 @@ pub fn apply_6902(context: &Context, folder: &Folder, resources: &mut ResourceSe
             Diagnostic::new(Code::InvalidPatch, "this patch needs a `target` with a `name`").at_origin(entry.origin);
         return Err(error.hint("add one, or move the entry to `patches`"));
     }
-    apply_json(context, folder, resources, entry, &*source_of(context, folder, entry)?, false)
+    apply_json(context, folder, resources, entry, &*source_of(context, folder, entry, &entry.patch)?, false)
 }
 
-fn source_of(context: &Context, folder: &Folder, entry: &Patch) -> Result<Arc<Source>> {
+fn source_of(context: &Context, folder: &Folder, entry: &Patch, text: &str) -> Result<Arc<Source>> {
     match (entry.patch.trim().is_empty(), entry.path.is_empty()) {
-        (false, true) => context.sources.inline("the patch", &entry.patch),
+        (false, true) => context.sources.inline("the patch", &Text { text: text.into(), ..entry.patch.clone() }),
         (true, false) => folder.read(context, &entry.path),
         _ => {
             Err(Diagnostic::new(Code::InvalidPatch, "a patch needs just one of `patch` and `path`")
@@ -139,7 +140,7 @@ fn apply_json(
     for position in select(context, resources, target)? {
         resources.update(context, position, |resource| {
             if remembers_id {
-                resource.remember_id(context);
+                resource.remember_id();
             }
             patch.apply(context, resource)
         })?;

@@ -64,11 +64,6 @@ pub fn locate(root: &Value, parts: &[String]) -> Option<Location> {
     Some(location)
 }
 
-/// Whether a scalar is one that [`Finder::find`] has just made, and so has no type yet.
-pub fn is_created(field: &Value) -> bool {
-    field.style == Style::Block
-}
-
 enum Part {
     Key(String),
     Index(usize),
@@ -185,9 +180,8 @@ impl<'c> Finder<'c> {
         let mut child = match shape {
             Shape::Map => Value::map([]),
             Shape::List => Value::list([]),
-            Shape::Scalar => Value::string(""),
+            Shape::Scalar => scalar::untagged("", self.origin),
         };
-        child.style = Style::Block;
         child.origin = self.origin;
         match (&self.parts[depth], &mut parent.data) {
             (Part::Key(key), _) => scalar::set_entry(parent, key, child),

@@ -129,8 +129,9 @@ fn write_target(
     for position in resources.find(context, select.literal_name(), is_target)? {
         resources.update(context, position, |resource| {
             for (path, finder) in paths.iter().zip(&finders) {
-                write_path(context, resource, finder, value, &target.options, path)
-                    .map_err(|error| error.at_origin(path.origin))?;
+                let write = |resource: &mut Resource| write_path(context, resource, finder, value, &target.options, path);
+                let outcome = if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
+                outcome.map_err(|error| error.at_origin(path.origin))?;
             }
             Ok(())
         })?;
@@ -149,9 +150,6 @@ fn write_path(
     if embedded::write(context, &mut resource.root, finder, value, options, path.origin)? {
         return Ok(());
     }
-    if holds_annotations(path) {
-        resource.expose_history();
-    }
     let locations = finder.find(&mut resource.root, 0, options.create.then_some(value.shape()))?;
     if locations.is_empty() {
         return Err(Diagnostic::new(Code::MissingField, format!("the target has no field {}", &**path))
@@ -167,9 +165,6 @@ fn write_path(
         }
     }
     writes.spread(context, resource);
-    if holds_annotations(path) {
-        resource.absorb_history();
-    }
     Ok(())
 }
 
@@ -208,7 +203,7 @@ fn write_field(
     }
     context.charge(text.len())?;
     let (kind, style) = match scalar::kind_of(old) {
-        _ if field_path::is_created(field) => (ScalarKind::of_plain(&text), Style::Plain),
+        _ if field.style == scalar::UNTAGGED => (ScalarKind::of_plain(&text), field.style),
         ScalarKind::String if field.style == Style::Plain && scalar::as_date(field).is_none() => {
             (ScalarKind::String, Style::Auto)
         }
