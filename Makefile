@@ -5,7 +5,7 @@ TARGET ?= $(shell rustc --print host-tuple)
 # Images are tagged $(IMAGE_PREFIX)/NAME.
 IMAGE_PREFIX ?= inlay
 FUZZ_SECONDS ?= 60
-SCENARIOS := one-editor repositories reports everyday cluster render defaults values files hosts
+SCENARIOS := one-editor repositories reports everyday cluster render defaults values files hosts build
 
 STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/image
 # Where .ci/run installs the tools that it needs.
@@ -26,11 +26,12 @@ test:
 e2e: images
 	cargo test --locked --test e2e
 
-# Needs ../shared, kpt, kubectl, kustomize and PyYAML.
+# Needs ../shared, kpt, kubectl, kustomize, Helm, git and PyYAML.
 conformance: static
 	cargo test --locked --test conformance
 	cargo test --locked --lib -- --ignored conformance
 	python3 ../shared/accept.py $(STATIC)
+	python3 ../shared/builds.py $(STATIC)
 	python3 ../shared/play.py $(STATIC) $(SCENARIOS:%=../shared/scenarios/%.yaml)
 
 # Needs shellcheck and actionlint.
@@ -57,7 +58,7 @@ images: static
 	done
 
 # Needs yq, kustomize and GNU time, and for `render` kpt, Docker and `make images`.
-# ONLY=peers, commands, scale, start, files, growth, render or kustomize runs one section.
+# ONLY=build, peers, commands, scale, start, files, growth, render or kustomize runs one section.
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
 

@@ -4,6 +4,9 @@
 //! - `expected.diff`: from the input to the output, so that every disturbed byte shows in review.
 //! - `expected.stderr`: only if there is any. The case must fail if this starts with `error:`.
 //!
+//! A case in `testdata/build` is a kustomization instead, and its `expected.yaml` is what real kustomize
+//! printed for it. `make conformance` checks that, and nothing blesses it.
+//!
 //! `BLESS=1 cargo test --test golden` rewrites the expectations. Read the change before committing it.
 
 #![allow(clippy::disallowed_methods)]
@@ -33,6 +36,11 @@ fn main() -> std::process::ExitCode {
 
 fn fault(case: &Path) -> Option<String> {
     let binary = case.parent()?.file_name()?.to_str()?;
+    if binary == "build" {
+        let built = run(command("inlay").arg("build").current_dir(case), "");
+        let (expected, actual) = (read(case.join("expected.yaml")), built.stdout + &built.stderr);
+        return (actual != expected).then(|| format!("{}:\n{}", case.display(), diff(&expected, &actual)));
+    }
     let input = read(case.join("input.yaml"));
     let outcome = run(command(binary).current_dir(case).env("INLAY_ROOT", case), &input);
     let root = case.to_str()?;

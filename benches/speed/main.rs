@@ -3,6 +3,7 @@
 
 #![allow(clippy::disallowed_methods)]
 
+mod build;
 mod check;
 mod commands;
 mod files;
@@ -27,7 +28,8 @@ fn main() {
         return;
     }
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let sections: [(&str, Section); 8] = [
+    let sections: [(&str, Section); 9] = [
+        ("build", build::run),
         ("peers", peers),
         ("commands", |folder| commands::run(folder, APPS)),
         ("scale", scale),

@@ -11,6 +11,7 @@ mod edit;
 mod functions;
 mod kpt;
 mod krm;
+mod kustomize;
 mod layers;
 mod report;
 mod schema;

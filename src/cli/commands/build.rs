@@ -76,7 +76,7 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }
-    match &args.output {
+    match args.output.as_deref().filter(|path| *path != Path::new("/dev/stdout")) {
         Some(path) => save(&*editor.file_system(), path, &build.documents)?,
         None => print_text(&joined(&build.documents))?,
     }

@@ -16,7 +16,7 @@ pub fn asks_for(top: &Kustomization, word: &str) -> bool {
     top.build_metadata.iter().any(|given| **given == *word)
 }
 
-/// Records provenance for one kustomization. It does nothing unless the top kustomization asks for it.
+/// Records provenance for one kustomization. It does nothing unless the top kustomization has `buildMetadata`.
 pub struct Tracker<'t> {
     context: &'t Context<'t>,
     node: Option<&'t Node>,
@@ -25,7 +25,7 @@ pub struct Tracker<'t> {
 impl<'t> Tracker<'t> {
     pub fn new(context: &'t Context<'t>, graph: &Graph, node: &'t Node) -> Self {
         let top = &graph.nodes[0].kustomization;
-        Self { context, node: Some(node).filter(|_| asks_for(top, ORIGIN.0) || asks_for(top, TRANSFORMERS.0)) }
+        Self { context, node: Some(node).filter(|_| !top.build_metadata.is_empty()) }
     }
 
     pub fn of_file(&self, path: &str) -> Option<Arc<Provenance>> {
@@ -59,7 +59,7 @@ impl<'t> Tracker<'t> {
                 Some(_) => resource.transformers.push(transformer.clone()),
                 None => resource.provenance = Some(transformer.clone()),
             }
-            resource.normalize_annotations(self.context);
+            resource.ensure_annotations();
         }
         Ok(())
     }

@@ -54,6 +54,10 @@ impl<'b> Steps<'b> {
                 return Err(Diagnostic::new(Code::SizeLimit, message).at_origin(path.origin));
             }
             Self::new(self.context, self.graph, self.bases, *node).run(all, depth + 1)?;
+            // kustomize merges the specs into an empty set here, which drops those that a narrower one hides.
+            if let Some(config) = all.config.take() {
+                TransformerConfig::merge(&mut all.config, &config)?;
+            }
         }
         let config = all.config.clone().unwrap_or_default();
         self.transform(&mut all.resources, &config)?;

@@ -154,7 +154,11 @@ impl Resource {
         if self.history.previous_ids.iter().next() != Some(&previous) {
             self.history.previous_ids.push(previous);
         }
-        // kustomize keeps the history among the annotations, so a patch can add to that mapping from now on.
+        self.ensure_annotations();
+    }
+
+    /// Makes the `annotations` mapping in which kustomize keeps its own records, so that a patch can add to it.
+    pub fn ensure_annotations(&mut self) {
         if self.metadata("annotations").is_none_or(Value::is_null)
             && let Some(metadata) = self.root.get_mut("metadata")
         {

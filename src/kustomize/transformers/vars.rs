@@ -8,7 +8,7 @@ use crate::krm::kustomization::Var;
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
 use crate::kustomize::model::{Id, Location, Resource, ResourceSet, scalar};
-use crate::yaml::{Data, Value};
+use crate::yaml::{Data, Style, Value};
 
 /// Adds vars to those that are known, and fails if a name is taken.
 pub fn declare(known: &mut Vec<Var>, new: &[Var]) -> Result<()> {
@@ -96,6 +96,11 @@ fn value_of(context: &Context, resources: &ResourceSet, var: &Var) -> Result<Val
     })
 }
 
+/// Whether kustomize looks for vars in a value. It takes any scalar that it has written with no type for a string.
+fn is_expanded(value: &Value) -> bool {
+    scalar::is_string(value) || (value.as_scalar().is_some() && value.style == scalar::UNTAGGED)
+}
+
 struct Expander<'v> {
     context: &'v Context<'v>,
     values: FxHashMap<&'v str, Value>,
@@ -106,7 +111,7 @@ impl Expander<'_> {
     /// Expands a string, or the strings directly within a list or a mapping.
     fn expand_field(&mut self, resource: &mut Resource, location: &Location) -> Result<()> {
         let Some(field) = location.get(&resource.root) else { return Ok(()) };
-        if let Some(other) = field.items().iter().find(|item| !scalar::is_string(item)) {
+        if let Some(other) = field.items().iter().find(|item| !is_expanded(item)) {
             let message =
                 format!("kustomize expands vars in this list, so it takes only strings, not {}", other.describe());
             return Err(Diagnostic::new(Code::TypeMismatch, message).at_origin(other.origin).hint("put it in quotes"));
@@ -116,7 +121,7 @@ impl Expander<'_> {
             _ => (0..field.children().count()).map(|position| location.child(position)).collect(),
         };
         for location in strings {
-            let Some(old) = location.get(&resource.root).filter(|old| scalar::is_string(old)) else { continue };
+            let Some(old) = location.get(&resource.root).filter(|old| is_expanded(old)) else { continue };
             if let Some(new) = self.expanded(old)?
                 && let Some(field) = location.get_mut(&mut resource.root)
             {
@@ -130,7 +135,7 @@ impl Expander<'_> {
     fn expanded(&mut self, string: &Value) -> Result<Option<Value>> {
         let whole = string.text().unwrap_or_default();
         // kustomize drops the style of every string that it looks at, which spares a `>` text its changes.
-        if !whole.contains('$') && string.style != crate::yaml::Style::Folded {
+        if !whole.contains('$') && !matches!(string.style, Style::Folded | scalar::UNTAGGED) {
             return Ok(None);
         }
         let mut text = String::new();
@@ -153,7 +158,9 @@ impl Expander<'_> {
             let is_typed = !scalar::is_string(value) && !value.is_null() && scalar::as_date(value).is_none();
             let spelling = if is_typed { scalar.canonical() } else { scalar.text.as_str().into() };
             if is_typed && whole.len() == name.len() + "$()".len() {
-                return Ok(Some(scalar::untagged(&spelling, value.origin)));
+                let mut typed = scalar::untagged(&spelling, value.origin);
+                typed.style = Style::Plain;
+                return Ok(Some(typed));
             }
             self.context.charge(spelling.len())?;
             text.push_str(&spelling);

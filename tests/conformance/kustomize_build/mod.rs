@@ -8,7 +8,7 @@ mod repository;
 mod resources;
 
 use crate::generated::{Verdict, for_seeds, judge};
-use crate::support::{Sandbox, command, diff, run};
+use crate::support::{Sandbox, command, diff, project, read, run};
 
 fn number(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |text| text.parse().unwrap())
@@ -49,4 +49,15 @@ fn compare(seed: u64) -> Verdict {
         std::fs::write(kept.join(name), text).unwrap();
     }
     Verdict::Differs(format!("{}:\n{difference}", kept.display()))
+}
+
+#[test]
+fn the_recorded_cases_are_what_kustomize_prints() {
+    let cases: Vec<_> =
+        std::fs::read_dir(project().join("testdata/build")).unwrap().map(|case| case.unwrap().path()).collect();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let built = run(command("kustomize").arg("build").current_dir(&case), "").ok();
+        assert_eq!(built.stdout, read(case.join("expected.yaml")), "{}", case.display());
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::field_path::{Finder, locate};
 use super::write_field;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::FieldOptions;
 use crate::kustomize::context::Context;
 use crate::kustomize::model::{Trip, push_go_json, reencode};
@@ -24,7 +24,7 @@ pub fn write(
     let Some((length, host, text)) = (1..finder.len()).find_map(host_at) else { return Ok(false) };
     context.charge(text.len())?;
     let Some(mut document) = parse(text) else { return Ok(false) };
-    let locations = finder.find(&mut document, length, options.create.then_some(value.shape()))?;
+    let locations = finder.find(&mut document, length, options.create.then_some(value.shape()))?.locations;
     if locations.is_empty() {
         return Ok(false);
     }
@@ -35,7 +35,17 @@ pub fn write(
     }
     let printed = if text.trim_start().starts_with(['{', '[']) {
         let mut json = String::new();
-        let data = reencode(context, &document, Trip::Hash)?.unwrap_or(document);
+        let Ok(data) = reencode(context, &document, Trip::Hash) else {
+            let message =
+                "kustomize writes nothing here, because the value does not have the type of the field in the JSON";
+            context.hazard(
+                Diagnostic::new(Code::FieldLost, message)
+                    .at_origin(origin)
+                    .hint("give the field a value of the new type"),
+            );
+            return Ok(true);
+        };
+        let data = data.unwrap_or(document);
         push_go_json(&mut json, &data, text.contains('\n').then_some(0));
         json
     } else {

@@ -76,6 +76,14 @@ enum Part {
     All,
 }
 
+/// The fields that a target's path names in one resource.
+#[derive(Default)]
+pub struct Matches {
+    pub locations: Vec<Location>,
+    /// A field was to be created below a null. kustomize then writes nothing, and reports no error.
+    pub ends_at_null: bool,
+}
+
 /// A target's path, which may name several fields and may create them.
 pub struct Finder<'c> {
     context: &'c Context<'c>,
@@ -111,8 +119,8 @@ impl<'c> Finder<'c> {
     }
 
     /// Follows the path from the part at `first` on. With a shape to `create`, it makes what is missing.
-    pub fn find(&self, root: &mut Value, first: usize, create: Option<Shape>) -> Result<Vec<Location>> {
-        let mut found = Vec::new();
+    pub fn find(&self, root: &mut Value, first: usize, create: Option<Shape>) -> Result<Matches> {
+        let mut found = Matches::default();
         self.descend(root, Location::default(), first, create, &mut found)?;
         Ok(found)
     }
@@ -123,10 +131,10 @@ impl<'c> Finder<'c> {
         location: Location,
         depth: usize,
         create: Option<Shape>,
-        found: &mut Vec<Location>,
+        found: &mut Matches,
     ) -> Result<()> {
         let Some(part) = self.parts.get(depth) else {
-            found.push(location);
+            found.locations.push(location);
             return Ok(());
         };
         self.context.charge(4 + value.items().len())?;
@@ -135,7 +143,8 @@ impl<'c> Finder<'c> {
         }
         let wanted = if matches!(part, Part::Key(_)) { Shape::Map } else { Shape::List };
         if value.shape() != wanted {
-            if value.is_null() && create.is_none() {
+            if value.is_null() {
+                found.ends_at_null |= create.is_some();
                 return Ok(());
             }
             let message =

@@ -13,7 +13,7 @@ use crate::kustomize::load::{Folder, first_document};
 use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
 use crate::kustomize::plugins::inlay;
 use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value};
-use field_path::{Finder, split_path};
+use field_path::{Finder, Matches, split_path};
 
 pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entries: &[Replacement]) -> Result<()> {
     for entry in entries {
@@ -129,8 +129,10 @@ fn write_target(
     for position in resources.find(context, select.literal_name(), is_target)? {
         resources.update(context, position, |resource| {
             for (path, finder) in paths.iter().zip(&finders) {
-                let write = |resource: &mut Resource| write_path(context, resource, finder, value, &target.options, path);
-                let outcome = if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
+                let write =
+                    |resource: &mut Resource| write_path(context, resource, finder, value, &target.options, path);
+                let outcome =
+                    if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
                 outcome.map_err(|error| error.at_origin(path.origin))?;
             }
             Ok(())
@@ -150,8 +152,14 @@ fn write_path(
     if embedded::write(context, &mut resource.root, finder, value, options, path.origin)? {
         return Ok(());
     }
-    let locations = finder.find(&mut resource.root, 0, options.create.then_some(value.shape()))?;
-    if locations.is_empty() {
+    let Matches { locations, ends_at_null } =
+        finder.find(&mut resource.root, 0, options.create.then_some(value.shape()))?;
+    if ends_at_null {
+        let hazard =
+            Diagnostic::new(Code::FieldLost, "kustomize writes nothing here, because the path goes through a null");
+        let hint = "write `{}` or `[]` in the place of the target's empty field";
+        context.hazard(hazard.at_origin(path.origin).about_built(&resource.id).hint(hint));
+    } else if locations.is_empty() {
         return Err(Diagnostic::new(Code::MissingField, format!("the target has no field {}", &**path))
             .hint("correct the path, or write `options: {create: true}`"));
     }

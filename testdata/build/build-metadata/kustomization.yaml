@@ -1,0 +1,3 @@
+resources: [base]
+namespace: shop
+buildMetadata: [originAnnotations, transformerAnnotations, managedByLabel]

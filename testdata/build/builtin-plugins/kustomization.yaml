@@ -1,0 +1,3 @@
+resources: [rbac.yaml]
+generators: [generator.yaml]
+transformers: [transformers.yaml]

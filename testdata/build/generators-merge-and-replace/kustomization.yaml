@@ -1,0 +1,4 @@
+resources: [base]
+configMapGenerator:
+- {name: merged, behavior: merge, literals: [b=new]}
+- {name: replaced, behavior: replace, literals: [b=new]}

@@ -1,0 +1,2 @@
+resources: [all.yaml]
+sortOptions: {order: fifo}

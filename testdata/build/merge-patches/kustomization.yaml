@@ -1,0 +1,2 @@
+resources: [web.yaml, service.yaml]
+patches: [{path: patch.yaml}]

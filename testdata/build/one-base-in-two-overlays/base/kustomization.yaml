@@ -1,0 +1,2 @@
+resources: [pod.yaml]
+configMapGenerator: [{name: settings, literals: [a=b]}]

@@ -1,0 +1,3 @@
+resources: [widget.yaml]
+openapi: {path: schema.yaml}
+patches: [{path: patch.yaml}]

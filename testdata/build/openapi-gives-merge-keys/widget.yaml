@@ -1,0 +1,6 @@
+apiVersion: example.test/v1
+kind: Widget
+metadata:
+  name: w
+spec:
+  parts: [{id: a, size: 1, zone: north}, {id: b}]

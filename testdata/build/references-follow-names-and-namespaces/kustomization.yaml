@@ -1,0 +1,4 @@
+resources: [web.yaml, rbac.yaml]
+namespace: shop
+namePrefix: prod-
+nameSuffix: -v2

@@ -1,0 +1,7 @@
+apiVersion: example.test/v1
+kind: Widget
+metadata:
+  name: w
+spec:
+  service: web
+  values: [$(PORT), "port $(PORT)", $$(PORT), $(OTHER)]
