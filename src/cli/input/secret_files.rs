@@ -29,13 +29,14 @@ pub fn find<'p>(fs: &dyn FileSystem, folders: impl IntoIterator<Item = &'p Path>
 
 /// Returns the paths in a kustomization's `secretGenerator`, and in the `SecretGenerator` configs that it lists.
 fn named_by_kustomization(fs: &dyn FileSystem, folder: &Path, name: &str) -> Vec<Text> {
-    let mut tree = Tree::default();
+    let (tree, roots) = parse(fs, &folder.join(name)).unwrap_or_default();
     let mut paths = Vec::new();
-    for root in documents(fs, &mut tree, &folder.join(name)) {
+    for root in roots {
         let (kustomization, _) = Kustomization::in_tree(&tree, root);
         paths.extend(kustomization.secret_inputs());
         for (_, config) in kustomization.paths().into_iter().filter(|it| it.0 == Use::Config) {
-            for config in documents(fs, &mut tree, &folder.join(&*config)) {
+            let (tree, configs) = parse(fs, &folder.join(&*config)).unwrap_or_default();
+            for config in configs {
                 paths.extend(plugin_secret_inputs(&tree, config));
             }
         }
@@ -43,8 +44,11 @@ fn named_by_kustomization(fs: &dyn FileSystem, folder: &Path, name: &str) -> Vec
     paths
 }
 
-fn documents(fs: &dyn FileSystem, tree: &mut Tree, path: &Path) -> Vec<NodeId> {
-    let text = fs.read_if_present(path).ok().flatten().and_then(|bytes| String::from_utf8(bytes).ok());
-    let source = text.and_then(|text| tree.parse(text).ok());
-    source.map(|source| tree.documents(source).collect()).unwrap_or_default()
+/// Parses a file into a tree of its own, and returns that with the file's documents.
+fn parse(fs: &dyn FileSystem, path: &Path) -> Option<(Tree, Vec<NodeId>)> {
+    let text = String::from_utf8(fs.read_if_present(path).ok()??).ok()?;
+    let mut tree = Tree::default();
+    let source = tree.parse(text).ok()?;
+    let documents = tree.documents(source).collect();
+    Some((tree, documents))
 }
