@@ -208,7 +208,7 @@ impl<'t> Parser<'t> {
     fn open(&mut self, syntax: Syntax, parent: NodeId, props: &Props) -> Result<NodeId> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return error_at(self.cursor.pos, Error::TooDeep.to_string());
+            return self.limit_exceeded(Error::TooDeep);
         }
         Ok(self.push(Node::new(syntax, self.cursor.pos..self.cursor.pos, parent), props))
     }
