@@ -16,6 +16,9 @@ use crate::yaml::{Budget, steps_in};
 /// The steps of work that compiling a short regex or glob takes.
 const COMPILE_STEPS: usize = 1000;
 
+/// Returns one part of an identity, such as its name.
+type ReadPart = fn(&Identity) -> &str;
+
 /// What a selector's matches are used for, which decides which of its tests spare resources.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -40,7 +43,7 @@ impl Selector {
     /// Finds a test that matches no resource, but would spare one of `selected` if one letter were different.
     pub fn find_typo(&self, resources: &Resources, selected: &[ResourceId], purpose: Purpose) -> Result<Option<Typo>> {
         if purpose == Purpose::Reject {
-            let parts: [(_, fn(&Identity) -> &str); 4] = [
+            let parts: [(_, ReadPart); 4] = [
                 (&self.name, |identity| &identity.name),
                 (&self.kind, |identity| &identity.kind),
                 (&self.namespace, |identity| &identity.namespace),
@@ -106,7 +109,7 @@ fn typo_in_identity(
     resources: &Resources,
     selected: &[ResourceId],
     pattern: &Pattern,
-    part: fn(&Identity) -> &str,
+    part: ReadPart,
 ) -> Result<Option<Typo>> {
     let texts_of = |id| {
         let resource = resources.resource(id);
