@@ -1,3 +1,4 @@
 mod errors;
+mod external;
 mod hazards;
 mod output;
