@@ -20,7 +20,7 @@ mod transformers;
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use context::Context;
 
 pub use options::{HAZARDS, Options};
@@ -48,7 +48,11 @@ pub fn build(folder: &Path, options: &Options) -> Build {
     let outcome = build::run(&context, folder).and_then(|resources| output::documents(&context, resources));
     let (documents, diagnostics) = match outcome {
         Ok(documents) => (documents, context.take_findings()),
-        Err(error) => (Vec::new(), vec![error]),
+        Err(error) => {
+            // What a skipped function would have made may be just what the failed step lacks.
+            let skipped = context.take_findings().into_iter().filter(|finding| finding.code == Code::FunctionSkipped);
+            (Vec::new(), skipped.chain([error]).collect())
+        }
     };
     let mut build = Build { documents, diagnostics: context.sources.locate_all(diagnostics) };
     if build.has_failed() {

@@ -166,7 +166,9 @@ impl Folder {
         let typed = path.file_name().unwrap_or_default().to_string_lossy();
         let hint = match nearest(&typed, siblings.iter().map(|entry| entry.name.to_string_lossy())) {
             Some(near) => format!("did you mean {near:?}?"),
-            None if name.contains('*') => "kustomize takes no globs, so list each file".into(),
+            None if relative_to(path, &self.real).to_string_lossy().contains('*') => {
+                "kustomize takes no globs, so list each file".into()
+            }
             None => "a path starts at the kustomization's folder; correct it, or remove the entry".into(),
         };
         Diagnostic::new(Code::MissingFile, format!("{name} does not exist")).hint(hint)

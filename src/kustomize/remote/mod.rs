@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::lock;
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::system::signals;
 
 pub use credentials::{may_hold_credentials, redact, redact_in};
 pub use git::Checkout;
@@ -52,7 +53,8 @@ impl Remotes {
                 return Ok(Arc::new(cached));
             }
             self.ensure_may_fetch(&url.name)?;
-            Checkout::fetch(url).map(Arc::new)
+            // The deferral lets a partial clone, whose config holds the credentials, be removed after a signal.
+            signals::deferring(|| Checkout::fetch(url)).map(Arc::new)
         })
     }
 

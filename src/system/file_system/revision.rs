@@ -121,7 +121,10 @@ impl Revision {
                 real => return Ok(Node::OnDisk(real.join(name))),
             },
         };
-        let entry = tree.entries.get(name).ok_or(io::ErrorKind::NotFound)?;
+        let entry = tree
+            .entries
+            .get(name)
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "it is not in the revision"))?;
         Ok(Node::Stored(tree.objects.clone(), entry.clone()))
     }
 

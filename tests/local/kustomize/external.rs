@@ -23,8 +23,9 @@ done
 echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $name}}"
 "#;
 
-fn build(sandbox: &Sandbox, arguments: &str) -> Outcome {
-    sandbox.sh(&format!("chmod +x *.sh || true; unset INLAY_FETCH; export NO_PROXY=127.0.0.1; {arguments}"))
+/// Runs a script, once the sandbox's own scripts are executable.
+fn build(sandbox: &Sandbox, script: &str) -> Outcome {
+    sandbox.sh(&format!("chmod +x *.sh || true; unset INLAY_FETCH; export NO_PROXY=127.0.0.1; {script}"))
 }
 
 fn with_chart(kustomization: &str, values: &str) -> Sandbox {
@@ -134,6 +135,21 @@ fn an_exec_function_needs_both_flags() {
 }
 
 #[test]
+fn a_skipped_generator_is_named_beside_the_error_that_it_causes() {
+    let sandbox = with_function("generators", "exec: {path: ./fn.sh}", "");
+    sandbox.write("kustomization.yaml", "{generators: [fn.yaml], patches: [{path: map.yaml}]}");
+    build(&sandbox, "inlay build --enable-alpha-plugins").fails_with(&["[function-skipped]", "[no-resource]"]);
+}
+
+#[test]
+fn a_signal_leaves_no_copy_of_the_values() {
+    let sandbox = with_chart("helmCharts: [{name: web}]", "a: 1");
+    sandbox.write("helm.sh", "#!/bin/sh\nkill $PPID\nexec sleep 60\n");
+    let script = format!("mkdir tmp; TMPDIR=$PWD/tmp inlay build {HELM} || echo $?; ls tmp");
+    assert_eq!(build(&sandbox, &script).ok().stdout, "143\n");
+}
+
+#[test]
 fn only_the_values_that_a_function_changes_are_blamed_on_it() {
     let sandbox = with_function("transformers", "exec: {path: ./fn.sh}", "sed 's/north/south/; s/^    name: map/&-2/'");
     let blamed = build(&sandbox, &format!("inlay build {EXEC} --blame")).ok().stdout;
@@ -156,6 +172,7 @@ fn a_variable_that_kustomize_would_drop_is_a_hazard() {
 fn a_function_that_misbehaves_fails_the_build_at_its_config() {
     for (script, expected) in [
         ("echo broken >&2; exit 3", "broken\nerror: the function failed"),
+        ("echo '{kind: ResourceList, results: [{message: why}]}'; exit 1", "why\nerror: the function failed"),
         ("echo words", "[invalid-function-output]"),
         ("echo 'a: ['", "[invalid-function-output]"),
         ("cat map.yaml; echo ---; cat map.yaml", "[duplicate-resource]"),

@@ -9,7 +9,7 @@ use crate::krm::kustomization::{Reader, Strictness};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::Folder;
 use crate::kustomize::model::Resource;
-use crate::system::{Disk, FileSystem, TemporaryFolder, env_var};
+use crate::system::{Disk, FileSystem, TemporaryFolder, env_var, signals};
 use crate::yaml::{Value, canonical};
 
 /// Each variable that can lead to the plugin folder, with the path from it. The first folder that exists counts.
@@ -28,18 +28,21 @@ pub fn run(context: &Context, folder: &Folder, config: &Resource, items: &[Value
     let program = find_program(config)?;
     ensure_on_disk(context, folder, "this plugin")?;
     let config_text = stream(&[exchange::document_of(context, config.clone())?]);
-    let scratch = TemporaryFolder::new()?;
+    let arguments = arguments(context, folder, config)?;
     let mut command = Command::new(&program);
-    command.arg(scratch.write("config.yaml", config_text.as_bytes())?).args(arguments(context, folder, config)?);
     command.current_dir(&folder.real).env("PWD", &folder.real).env("KUSTOMIZE_PLUGIN_CONFIG_ROOT", &folder.real);
     if CONFIG_VARIABLE.len() + "=".len() + config_text.len() < MAX_VARIABLE {
-        command.env(CONFIG_VARIABLE, config_text);
+        command.env(CONFIG_VARIABLE, &config_text);
     }
-    let output =
+    // The deferral lets the temporary copy of the config be removed after a signal.
+    let output = signals::deferring(|| {
+        let scratch = TemporaryFolder::new()?;
+        command.arg(scratch.write("config.yaml", config_text.as_bytes())?).args(arguments);
         context.options.plugins.launcher.run_program(&mut command, stream(items), &|| ()).map_err(|error| {
             Diagnostic::new(Code::FunctionNotStarted, format!("cannot run {}: {error}", program.display()))
                 .hint("the file must be executable")
-        })?;
+        })
+    })?;
     read_output(context, config, output)
 }
 

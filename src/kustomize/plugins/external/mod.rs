@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kpt::RawOutput;
 use crate::krm::kustomization::Text;
 use crate::kustomize::context::Context;
-use crate::kustomize::load::{Folder, resource_documents};
+use crate::kustomize::load::{Folder, documents, resource_documents};
 use crate::kustomize::model::{Behavior, Resource, ResourceSet};
 use crate::system::print_stderr;
 use crate::yaml::Value;
@@ -82,6 +82,11 @@ fn read_output(context: &Context, config: &Resource, output: RawOutput) -> Resul
     let is_blank = output.stdout.trim_ascii().is_empty();
     let source = context.sources.generated("the plugin's output", output.stdout, &Text::new("", config.origin()));
     if let Some(failure) = output.failure {
+        // Some functions give their reasons only in the ResourceList.
+        let printed = source.as_ref().ok().and_then(|source| documents(context, source).ok()).unwrap_or_default();
+        let results = printed.iter().filter_map(|list| list.get("results")).flat_map(Value::items);
+        let messages = results.filter_map(|result| result.get_text("message")).flat_map(str::lines);
+        print_stderr(messages.filter(|line| !output.stderr.contains(line)));
         return Err(failure.about_built(&config.id));
     }
     let mut documents = resource_documents(context, &*source?).map_err(invalid_output)?;

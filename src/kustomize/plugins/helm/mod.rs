@@ -15,9 +15,9 @@ use crate::krm::kustomization::{HelmChart, Text};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, Source, resource_documents};
 use crate::kustomize::model::Resource;
-use crate::kustomize::remote::{Memo, redact, redact_in};
+use crate::kustomize::remote::{Memo, is_http, redact, redact_in};
 use crate::system::process::{ToolError, run_tool};
-use crate::system::{Disk, FileSystem, FileType, TemporaryFolder, normalize, print_stderr};
+use crate::system::{Disk, FileSystem, FileType, TemporaryFolder, normalize, print_stderr, signals};
 
 const DEFAULT_CHART_HOME: &str = "charts";
 const VALUES_FILE: &str = "values.yaml";
@@ -34,8 +34,13 @@ pub struct HelmCache {
 
 /// Returns the resources of a chart. `namespace` is for a chart that has none of its own.
 pub fn render(context: &Context, folder: &Folder, chart: &HelmChart, namespace: &Text) -> Result<Vec<Resource>> {
-    let render = || Helm::new(context, folder, chart)?.render(chart.namespace.or(namespace));
-    render().map_err(|error| error.at_origin(chart.origin))
+    // A download cannot be interrupted, so it must be over before signals are deferred.
+    for url in chart.additional_values_files.iter().chain([&chart.values_file]).filter(|path| is_http(path)) {
+        folder.read(context, url)?;
+    }
+    // The deferral lets the temporary copies of the values be removed after a signal.
+    signals::deferring(|| Helm::new(context, folder, chart)?.render(chart.namespace.or(namespace)))
+        .map_err(|error| error.at_origin(chart.origin))
 }
 
 /// The rendering of one chart.
@@ -135,6 +140,11 @@ impl<'h> Helm<'h> {
             })?;
             let name = Path::new(&*chart.name).file_name().unwrap_or_default();
             return Ok(ChartLocation { on_disk: parent.path().join(name), pulled_into: Some(parent) });
+        }
+        if is_missing() {
+            let name = folder.name_of(&normalize(&folder.real.join(&*path)));
+            return Err(Diagnostic::new(Code::MissingFile, format!("there is no chart at {name}"))
+                .hint("unpack it there, correct its `name` or the `chartHome`, or give the `repo` to pull it from"));
         }
         let (real, file_type) = folder.resolve(context, &path)?;
         if file_type != FileType::Directory {
