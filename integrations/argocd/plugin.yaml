@@ -6,4 +6,15 @@ spec:
   discover:
     fileName: ./inlay.yaml
   generate:
-    command: [inlay, apply, --config, inlay.yaml, --stdout, .]
+    command: [inlay, argocd]
+  parameters:
+    static:
+    - name: set
+      title: Setters
+      collectionType: map
+    - name: config
+      title: Configs to run after inlay.yaml
+      collectionType: array
+    - name: allow
+      title: Hazards to allow
+      collectionType: array

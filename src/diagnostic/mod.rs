@@ -180,6 +180,13 @@ impl Diagnostic {
         self
     }
 
+    /// Drops what points into an editor's tree, for a diagnostic that outlives that editor.
+    pub fn without_nodes(mut self) -> Self {
+        self.detail().node = None;
+        self.detail().location = None;
+        self
+    }
+
     pub fn origin(&self) -> Origin {
         self.detail.as_ref().map_or(Origin::UNKNOWN, |detail| detail.origin)
     }

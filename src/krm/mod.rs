@@ -15,7 +15,8 @@ mod select;
 mod sops;
 
 #[cfg(any(test, fuzzing))]
-pub use builtin_kinds::{deserialize, is_cluster_scoped};
+pub use builtin_kinds::deserialize;
+pub use builtin_kinds::is_cluster_scoped;
 pub use config::{API_VERSION, Config, ConfigFolder, Located, Raw, ResolvedPath, SHARED_KEYS};
 pub use field_path::{FieldPath, Segment};
 pub use image::{Image, digest_error, name_error, tag_error};

@@ -1,12 +1,12 @@
 //! The state that all parts of one build share, on any thread.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Options;
-use super::load::SourceMap;
+use super::load::{Setters, SourceMap};
 use super::model::OpenApi;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::yaml::SharedCounter;
@@ -28,6 +28,10 @@ pub struct Context<'o> {
     pub regex_bytes: SharedCounter,
     /// The build's `openapi` file, once the graph is loaded.
     pub openapi: OnceLock<OpenApi>,
+    /// The setters that every file is read through, if the command line gives any.
+    pub setters: OnceLock<Arc<Setters>>,
+    /// How many entries have run again on all resources, to explain why they select none.
+    pub explained_misses: SharedCounter,
     steps: SharedCounter,
     /// The threads, which start only once there is enough work for them. There are none if they cannot start.
     pool: OnceLock<Option<ThreadPool>>,
@@ -41,10 +45,16 @@ impl<'o> Context<'o> {
             sources: SourceMap::default(),
             regex_bytes: SharedCounter::default(),
             openapi: OnceLock::new(),
+            setters: OnceLock::new(),
+            explained_misses: SharedCounter::default(),
             steps: SharedCounter::default(),
             pool: OnceLock::new(),
             findings: Mutex::default(),
         }
+    }
+
+    pub fn setters(&self) -> Option<&Setters> {
+        self.setters.get().map(Arc::as_ref)
     }
 
     /// Reports a hazard, which fails the build at its end unless its code is allowed.
@@ -56,6 +66,13 @@ impl<'o> Context<'o> {
 
     pub fn warn(&self, warning: Diagnostic) {
         self.add_finding(warning.with_severity(Severity::Warning));
+    }
+
+    /// Reports the warnings and notes of Inlay's own functions, each with the severity that it has.
+    pub fn report_all(&self, diagnostics: Vec<Diagnostic>) {
+        let mut findings = lock(&self.findings);
+        let room = MAX_FINDINGS.saturating_sub(findings.len());
+        findings.extend(diagnostics.into_iter().take(room));
     }
 
     fn add_finding(&self, finding: Diagnostic) {

@@ -23,7 +23,7 @@ use std::path::Path;
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use context::Context;
 
-pub use options::{HAZARDS, Options};
+pub use options::{ConfigFile, Editing, HAZARDS, Options};
 pub use output::Document;
 pub use plugins::{HelmOptions, PluginOptions};
 pub use remote::{Remotes, is_remote};

@@ -1,9 +1,12 @@
 //! What the caller chooses about a build.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{PluginOptions, Remotes};
 use crate::diagnostic::Code;
+use crate::edit::Editor;
+use crate::krm::ConfigFolder;
 use crate::system::FileSystem;
 
 /// The codes of the results that kustomize gives in silence, though nobody can have meant them.
@@ -36,11 +39,13 @@ pub struct Options {
     pub blames: bool,
     pub plugins: Arc<PluginOptions>,
     pub remotes: Arc<Remotes>,
+    pub editing: Editing,
 }
 
 impl Options {
     pub fn new(file_system: Arc<dyn FileSystem>) -> Self {
         Self {
+            editing: Editing::new(file_system.clone()),
             file_system,
             allowed: Vec::new(),
             restricts_loading: true,
@@ -50,5 +55,47 @@ impl Options {
             plugins: Arc::default(),
             remotes: Arc::default(),
         }
+    }
+}
+
+/// Inlay's own edits to a build, from `--set` and `-c`.
+#[derive(Clone)]
+pub struct Editing {
+    /// Each setter's name and value.
+    pub setters: Vec<(String, String)>,
+    pub configs: Vec<ConfigFile>,
+    /// The file system that holds the files which those configs name.
+    pub file_system: Arc<dyn FileSystem>,
+    /// The most steps that one editor may take, in place of its default.
+    pub work_limit: Option<usize>,
+}
+
+/// A file of Inlay's configs that is no part of the kustomization.
+#[derive(Clone)]
+pub struct ConfigFile {
+    /// The path as the user wrote it.
+    pub name: String,
+    /// The canonical path.
+    pub real: PathBuf,
+    pub text: String,
+    pub folder: ConfigFolder,
+}
+
+impl Editing {
+    fn new(file_system: Arc<dyn FileSystem>) -> Self {
+        Self { setters: Vec::new(), configs: Vec::new(), file_system, work_limit: None }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.setters.is_empty() && self.configs.is_empty()
+    }
+
+    /// Returns an empty editor that reads its files from `file_system`.
+    pub(super) fn editor(&self, file_system: Arc<dyn FileSystem>) -> Editor {
+        let mut editor = Editor::with_file_system(file_system);
+        if let Some(steps) = self.work_limit {
+            editor.workspace().set_work_limit(steps);
+        }
+        editor
     }
 }

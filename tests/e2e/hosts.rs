@@ -10,16 +10,17 @@ fn shop() -> Sandbox {
 }
 
 #[test]
-fn the_argo_cd_plugin_prints_only_manifests_and_writes_nothing() {
+fn the_argo_cd_plugin_builds_a_kustomization_with_its_parameters_and_writes_nothing() {
     let plugin = &documents(&read(project().join("integrations/argocd/plugin.yaml")))[0];
     let words = plugin["spec"]["generate"]["command"].as_sequence().unwrap().iter();
     let command = words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ");
     let sandbox = shop();
     let before = sandbox.read("deployment.yaml");
     assert!(sandbox.path().join(plugin["spec"]["discover"]["fileName"].as_str().unwrap()).exists());
-    assert_eq!(sandbox.sh(&command).fails_with(&["`patches`", "kustomize build ."]).stdout, "");
-    sandbox.write("kustomization.yaml", "resources: [deployment.yaml]\n");
-    assert_eq!(sandbox.sh(&command).ok().stdout, before.replace("web:1.4", "web:1.5"));
+    let built = sandbox.sh("kustomize build .").ok().stdout.replace("replicas: 2", "replicas: 3");
+    assert_eq!(sandbox.sh(&command).ok().stdout, built.replace("web:1.4", "web:1.5"));
+    let parameters = r#"ARGOCD_APP_PARAMETERS='[{"name": "set", "map": {"tag": "2"}}]'"#;
+    assert_eq!(sandbox.sh(&format!("{parameters} {command}")).ok().stdout, built.replace("web:1.4", "web:2"));
     assert_eq!(sandbox.read("deployment.yaml"), before);
 }
 

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod build_additions;
 mod build_external;
 mod diffs;
 mod docs;

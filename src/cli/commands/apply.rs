@@ -11,8 +11,7 @@ use crate::cli::input::{is_stdin, load_config_documents, load_schemas};
 use crate::cli::output::finish;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::registry::{APPLY_SETTERS, Step, specs};
-use crate::functions::setters::{ApplySetters, RunSetters};
+use crate::functions::registry::{Step, specs};
 use crate::kpt::keep_set_values;
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::system::progress;
@@ -54,13 +53,7 @@ fn apply(ApplyArgs { config, set, schema, edit }: &ApplyArgs, editor: &mut Edito
     for path in config {
         steps.extend(read_steps(path, editor)?);
     }
-    // A declared setter gets its value in the step that declares it, where the value is checked.
-    let undeclared: Vec<_> = set.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
-    RunSetters::update(editor, |setters| setters.given.clone_from(set));
-    if !undeclared.is_empty() {
-        let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
-        steps.insert(0, Step::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&undeclared), schemas));
-    }
+    let steps = Step::with_given_setters(steps, set, editor);
     let files: Vec<_> = inputs.files.iter().filter_map(|file| Some((file.real.as_deref()?, file.source))).collect();
     let run_steps = |editor: &mut Editor| {
         for step in &steps {

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use rustc_hash::FxHashSet;
 
+use super::build_editing::EditingArgs;
 use super::build_external::ExternalArgs;
-use crate::diagnostic::{Code, Diagnostic, Result, Severity, did_you_mean};
+use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::edit::Editor;
 use crate::kustomize::{self, Document, HAZARDS, Options};
 use crate::system::transaction::{self, FileChange, Moves};
@@ -27,6 +28,8 @@ pub struct BuildArgs {
     /// Builds as kustomize does despite these hazards, or `all`; INLAY_ALLOW adds more
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     allow: Vec<String>,
+    #[command(flatten)]
+    editing: EditingArgs,
     /// Ends each value's line with the file and line that decided it
     #[arg(long)]
     blame: bool,
@@ -65,14 +68,13 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
         adds_managed_by_label: args.enable_managedby_label
             || env_var("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
         blames: args.blame,
+        editing: args.editing.read(editor)?,
         plugins: args.external.plugins(),
         remotes: args.external.remotes(),
         ..Options::new(args.external.file_system(&args.folder, editor.file_system())?)
     };
     let build = progress::during("building", || kustomize::build(&args.folder, &options));
-    for diagnostic in build.diagnostics {
-        if diagnostic.severity == Severity::Error { editor.fail(diagnostic) } else { editor.warn(diagnostic) }
-    }
+    editor.report_all(build.diagnostics);
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }

@@ -4,7 +4,9 @@
 //! and in [`Cli::run`]. Doc comments on arguments and on the variants of [`Command`] are the `--help` text.
 
 mod apply;
+mod argocd;
 mod build;
+mod build_editing;
 mod build_external;
 mod cluster;
 mod completions;
@@ -67,6 +69,8 @@ enum Command {
     /// Prints schemas for other tools
     #[command(subcommand)]
     Schema(schema::SchemaCommand),
+    /// Prints the manifests of the working directory, as the Argo CD plugin
+    Argocd,
     /// Prints a completion script for a shell
     Completions(completions::CompletionsArgs),
 }
@@ -88,6 +92,7 @@ impl Cli {
             Command::ListSetters(args) => list_setters::run(args, editor),
             Command::Cluster(command) => cluster::run(command, editor),
             Command::Schema(command) => schema::run(command, editor),
+            Command::Argocd => argocd::run(editor),
             Command::Completions(args) => completions::run(args),
         }
     }

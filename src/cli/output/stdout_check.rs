@@ -136,11 +136,9 @@ impl<'w> ListedFiles<'w> {
         let folder = folder.unwrap_or(Path::new(".")).to_string_lossy();
         let folder = shlex::try_quote(&folder).unwrap_or_default();
         if self.inputs.is_package {
-            return format!("render in place, and then run `kustomize build {folder}`");
+            return format!("render in place, and then run `inlay build {folder}`");
         }
-        format!(
-            "use `kustomize build {folder} | inlay apply -c CONFIG`; kustomize drops setters' markers, so apply those in place first"
-        )
+        format!("use `inlay build {folder} -c CONFIG`, which does what `kustomize build` does and takes --set too")
     }
 }
 

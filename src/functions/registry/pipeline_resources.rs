@@ -120,7 +120,7 @@ fn refuse_kustomization(file: &Path) -> Result<()> {
             file.display()
         );
         return Err(Diagnostic::new(Code::NeedsBuild, message)
-            .hint("name the manifests' files, or set the files with `inlay apply` before `kustomize build`"));
+            .hint("name the manifests' files, or give the steps to `inlay build` with -c"));
     }
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Constructs a function from its config, and runs it.
 
-use super::FunctionSpec;
 use super::spec::{Constructor, choose};
+use super::{APPLY_SETTERS, FunctionSpec};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
+use crate::functions::setters::{ApplySetters, RunSetters};
 use crate::krm::Config;
 use crate::schema::SchemaSources;
 use crate::yaml::{NodeId, steps_in};
@@ -29,6 +30,23 @@ impl Step {
     /// Wraps a function that a command has constructed without a config.
     pub fn of(spec: FunctionSpec, function: impl Function + 'static, schemas: SchemaSources) -> Self {
         Self { spec, function: Box::new(function), config: None, is_strict: false, schemas, inputs: Vec::new() }
+    }
+
+    /// Gives the values of `--set` to the steps that declare them, and puts a step for the other values first.
+    pub fn with_given_setters(mut steps: Vec<Self>, given: &[(String, String)], editor: &mut Editor) -> Vec<Self> {
+        // A declared setter gets its value in the step that declares it, where the value is checked.
+        let undeclared: Vec<_> =
+            given.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
+        RunSetters::update(editor, |setters| setters.given = given.to_vec());
+        if !undeclared.is_empty() {
+            let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
+            steps.insert(0, Self::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&undeclared), schemas));
+        }
+        steps
+    }
+
+    pub fn applies_setters(&self) -> bool {
+        self.spec.name == APPLY_SETTERS.spec.name
     }
 
     fn read(specs: &[FunctionSpec], config: Option<&Config>, editor: &mut Editor) -> Result<Self> {

@@ -18,6 +18,11 @@ pub trait MarkerReader {
     fn is_relevant(&mut self, comment: &str) -> bool;
 }
 
+/// Returns false only if a file's text has no marker. It costs two searches for a word.
+pub fn may_hold_marker(text: &str) -> bool {
+    ["kpt-set", flux::WORD].iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+}
+
 /// Calls `visit_marker` for each marker of a resource, and warns of the markers that cannot work.
 ///
 /// `visit_marker` returns true if it sets the whole value, and the markers within that value are then skipped.

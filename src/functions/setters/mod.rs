@@ -10,6 +10,7 @@ mod packages;
 mod pattern;
 mod run_setters;
 mod split;
+mod split_run;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -17,7 +18,9 @@ mod values;
 pub use apply::ApplySetters;
 pub use create::CreateSetters;
 pub use declarations::{configured_values, ensure_declaration_allows};
+pub use find_markers::may_hold_marker;
 pub use list::{ListSetters, Setter};
 pub use pattern::{Pattern, PatternPart};
 pub use run_setters::RunSetters;
+pub use split_run::SplitRun;
 pub use values::{ApplySettersConfig, ConfigMap, SetterValues, is_same_value, values_key};

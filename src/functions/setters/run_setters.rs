@@ -43,6 +43,15 @@ impl RunSetters {
         &self.declared
     }
 
+    /// Returns every name that is given, configured or declared, in sorted order.
+    pub fn names(&self) -> Vec<SmolStr> {
+        let given = self.given.iter().map(|(name, _)| name.into());
+        let mut names: Vec<SmolStr> = self.configured.keys().chain(&self.declared).cloned().chain(given).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
     pub fn declares(&self, name: &str) -> bool {
         self.declared_set.contains(name)
     }

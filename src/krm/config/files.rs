@@ -23,6 +23,8 @@ pub struct ConfigFolder {
     among_items: PathBuf,
     /// The kpt package that the config is in, or nothing outside a render.
     package: SmolStr,
+    /// Whether a path may lead anywhere, because the caller checks the files that are read.
+    is_unrestricted: bool,
 }
 
 impl ConfigFolder {
@@ -30,6 +32,11 @@ impl ConfigFolder {
     pub fn of_file(path: &Path) -> Self {
         let disk = path.parent().unwrap_or(Path::new("")).to_path_buf();
         Self { first: disk.clone(), disk, ..Self::default() }
+    }
+
+    /// Returns a folder from which a path may lead anywhere. The caller must check the files that are read.
+    pub fn unrestricted(folder: &Path) -> Self {
+        Self { disk: folder.into(), first: folder.into(), is_unrestricted: true, ..Self::default() }
     }
 
     /// Returns the folder of a config that an orchestrator has sent.
@@ -58,6 +65,10 @@ impl ConfigFolder {
     /// Returns the folder that no path may leave: `INLAY_ROOT`, or else the git work tree, or else the first config's
     /// folder.
     fn root(&self, fs: &dyn FileSystem) -> Result<PathBuf> {
+        if self.is_unrestricted {
+            // Every path starts with the empty one.
+            return Ok(PathBuf::new());
+        }
         if let Some(root) = env_var("INLAY_ROOT").filter(|root| !root.is_empty()) {
             return fs
                 .canonicalize(Path::new(&root))

@@ -3,16 +3,22 @@
 use smol_str::SmolStr;
 
 use super::reader::{Fields, Pair, Text};
-use crate::yaml::{Origin, Shape, Value};
+use crate::yaml::{Key, Origin, Shape, Value};
 
-/// The keys by which an entry of `patches` or `replacements` uses Inlay's additions. kustomize refuses each.
+/// The keys by which an entry of `patches` or `replacements` uses Inlay's additions.
+///
+/// kustomize refuses each in a kustomization, but ignores it in a replacements file and in a builtin config.
 const INLAY_PATCH_KEYS: &[&str] = &["name", "description", "reject", "enabledIf", "definitions"];
 const INLAY_REPLACEMENT_KEYS: &[&str] = &["sources", "format"];
 const INLAY_SELECTOR_KEYS: &[&str] = &["fieldSelector", "file"];
 const INLAY_OPTION_KEYS: &[&str] = &["prefix", "suffix", "pattern", "join", "ifAbsent", "optional"];
 
-fn has_any(value: Option<&Value>, keys: &[&str]) -> bool {
-    value.is_some_and(|value| keys.iter().any(|key| value.get(key).is_some()))
+fn find_key<'v>(map: Option<&'v Value>, keys: &[&str]) -> Option<&'v Key> {
+    map?.as_map()?.iter().map(|(key, _)| key).find(|key| keys.contains(&key.text.as_str()))
+}
+
+fn has_any(map: Option<&Value>, keys: &[&str]) -> bool {
+    find_key(map, keys).is_some()
 }
 
 /// A group, a version and a kind. As a filter, an empty part matches anything.
@@ -100,10 +106,21 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Returns a key of Inlay's that changes what a patch does, and that kustomize ignores in a builtin config.
+    pub fn ignored_addition(config: &Value) -> Option<&Key> {
+        if config.get("patch").is_some_and(|patch| patch.shape() != Shape::Scalar) {
+            return None;
+        }
+        find_key(Some(config), &["reject", "enabledIf", "definitions"])
+            .or_else(|| find_key(config.get("options"), &["ifAbsent"]))
+            .or_else(|| find_key(config.get("target"), INLAY_SELECTOR_KEYS))
+    }
+
     pub fn read(fields: &Fields) -> Self {
         let entry = fields.value();
         let has_additions = fields.raw("patch").is_some_and(|patch| patch.shape() != Shape::Scalar)
             || has_any(Some(entry), INLAY_PATCH_KEYS)
+            || has_any(entry.get("options"), &["ifAbsent"])
             || has_any(entry.get("target"), INLAY_SELECTOR_KEYS);
         // Old releases of kustomize took a bare path here, and such a file is still a patch to the editing commands.
         let path = entry.text().map_or_else(|| fields.text("path"), |path| Text::new(path, entry.origin));
@@ -129,14 +146,17 @@ pub struct FieldOptions {
     pub delimiter: Text,
     pub index: i64,
     pub create: bool,
+    /// kustomize accepts this key, and does nothing with it.
+    pub encoding: Text,
 }
 
 impl FieldOptions {
     fn read(parent: &Fields) -> Self {
-        let read = |fields: &Fields| {
-            // kustomize accepts `encoding`, and does nothing with it.
-            fields.text("encoding");
-            Self { delimiter: fields.text("delimiter"), index: fields.integer("index"), create: fields.flag("create") }
+        let read = |fields: &Fields| Self {
+            delimiter: fields.text("delimiter"),
+            index: fields.integer("index"),
+            create: fields.flag("create"),
+            encoding: fields.text("encoding"),
         };
         parent.nested("options", read).unwrap_or_default()
     }
@@ -173,7 +193,7 @@ pub struct Replacement {
 impl Replacement {
     pub fn read(fields: &Fields) -> Self {
         let origin = fields.origin();
-        if Self::has_additions(fields.value()) {
+        if Self::first_addition(fields.value()).is_some() {
             fields.accept_all(INLAY_REPLACEMENT_KEYS);
             fields.accept_all(&["source", "sourceValue", "targets"]);
             return Self { with_additions: Some(fields.value().clone()), origin, ..Self::default() };
@@ -200,18 +220,24 @@ impl Replacement {
         }
     }
 
-    fn has_additions(entry: &Value) -> bool {
+    /// Returns a key of Inlay's that kustomize ignores outside a kustomization. It refuses an entry with no source.
+    pub fn ignored_addition(&self) -> Option<&Key> {
+        let entry = self.with_additions.as_ref()?;
+        Self::first_addition(entry).filter(|_| has_any(Some(entry), &["source", "sourceValue"]))
+    }
+
+    fn first_addition<'v>(entry: &'v Value) -> Option<&'v Key> {
         let source = entry.get("source");
-        let in_target = |target: &Value| {
-            let rejects = target.get("reject").map_or(&[][..], Value::items);
-            has_any(target.get("options"), INLAY_OPTION_KEYS)
-                || rejects.iter().chain(target.get("select")).any(|it| has_any(Some(it), INLAY_SELECTOR_KEYS))
+        let in_target = |target: &'v Value| {
+            let selectors = target.get("reject").map_or(&[][..], Value::items).iter().chain(target.get("select"));
+            let mut in_selectors = selectors.filter_map(|selector| find_key(Some(selector), INLAY_SELECTOR_KEYS));
+            find_key(target.get("options"), INLAY_OPTION_KEYS).or_else(|| in_selectors.next())
         };
-        has_any(Some(entry), INLAY_REPLACEMENT_KEYS)
-            || has_any(source, INLAY_SELECTOR_KEYS)
-            || has_any(source, &["labelSelector", "annotationSelector"])
-            || has_any(source.and_then(|source| source.get("options")), INLAY_OPTION_KEYS)
-            || entry.get("targets").is_some_and(|targets| targets.items().iter().any(in_target))
+        find_key(Some(entry), INLAY_REPLACEMENT_KEYS)
+            .or_else(|| find_key(source, INLAY_SELECTOR_KEYS))
+            .or_else(|| find_key(source, &["labelSelector", "annotationSelector"]))
+            .or_else(|| find_key(source?.get("options"), INLAY_OPTION_KEYS))
+            .or_else(|| entry.get("targets")?.items().iter().find_map(in_target))
     }
 }
 

@@ -178,7 +178,10 @@ impl Folder {
     pub fn read(&self, context: &Context, path: &Text) -> Result<Arc<Source>> {
         if is_http(path) {
             let fetch = || Ok((redact(path), context.options.remotes.file(path)?.to_vec()));
-            return context.sources.file(Path::new(&**path), fetch).map_err(|error| error.at_origin(path.origin));
+            return context
+                .sources
+                .file(Path::new(&**path), context.setters(), fetch)
+                .map_err(|error| error.at_origin(path.origin));
         }
         let (real, file_type) = self.resolve(context, path)?;
         if file_type != FileType::File {
@@ -188,9 +191,14 @@ impl Folder {
         self.read_resolved(context, &real).map_err(|error| error.at_origin(path.origin))
     }
 
+    /// Whether the files that this folder's kustomization names must lie in or below it.
+    pub fn is_restricted(&self, context: &Context) -> bool {
+        context.options.restricts_loading || self.checkout.is_some()
+    }
+
     /// Reads the file at a canonical path that [`Self::resolve`] gave.
     pub fn read_resolved(&self, context: &Context, real: &Path) -> Result<Arc<Source>> {
-        if (context.options.restricts_loading || self.checkout.is_some()) && !real.starts_with(&self.real) {
+        if self.is_restricted(context) && !real.starts_with(&self.real) {
             let message = format!("the file {} is not in or below {}", self.name_of(real), self.name());
             let hint = match self.checkout {
                 Some(_) => "a remote base is always restricted, so list the file in a kustomization beside it",
@@ -201,7 +209,7 @@ impl Folder {
             return Err(Diagnostic::new(Code::PathOutsideRoot, message).hint(hint));
         }
         let files = self.files(context);
-        context.sources.file(real, || {
+        context.sources.file(real, context.setters(), || {
             Ok((self.name_of(real), files.read(real).map_err(|error| self.unreadable(files, real, &error))?))
         })
     }

@@ -5,9 +5,11 @@ mod documents;
 mod folder;
 mod graph;
 mod remote_entry;
+mod setters;
 mod source_map;
 
 pub use documents::{documents, first_document, resource_documents};
 pub use folder::Folder;
 pub use graph::{Entry, Graph, Node, NodeIndex};
+pub use setters::{SetterConfig, Setters};
 pub use source_map::{Source, SourceMap};

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
+use similar::{Algorithm, capture_diff_slices};
 
+use super::Setters;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Text;
 use crate::krm::mentions_secrets;
@@ -27,6 +29,10 @@ pub struct Source {
     /// Its documents, so that a file is parsed once however often it is named.
     pub(super) documents: OnceLock<Result<Vec<Value>>>,
     line_breaks: OnceLock<Vec<usize>>,
+    /// The file's own bytes, if setters have changed them.
+    on_disk: Option<Vec<u8>>,
+    /// For each line that the setters have left or made, the index of the file's line that it stands for.
+    lines_on_disk: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -51,10 +57,29 @@ impl Source {
         self.line_breaks().partition_point(|&at| at < offset)
     }
 
+    /// Returns the number of the line that holds an offset, as the file on disk counts it.
+    fn line_number(&self, offset: usize) -> usize {
+        let index = self.line_index(offset);
+        let Some(on_disk) = &self.on_disk else { return index + 1 };
+        let lines = self.lines_on_disk.get_or_init(|| match_lines(on_disk, &self.bytes));
+        lines.get(index).map_or(index, |&line| line) + 1
+    }
+
     fn line_start(&self, index: usize) -> usize {
         let Some(previous) = index.checked_sub(1) else { return 0 };
         self.line_breaks().get(previous).map_or(self.bytes.len(), |at| at + 1)
     }
+}
+
+/// Returns the index of the old line that each new line stands for. Added lines stand for the line before them.
+fn match_lines(old: &[u8], new: &[u8]) -> Vec<usize> {
+    let [old, new] = [old, new].map(|text| text.split(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let mut lines = Vec::with_capacity(new.len());
+    for operation in capture_diff_slices(Algorithm::Patience, &old, &new) {
+        let old = operation.old_range();
+        lines.extend((old.start..).take(operation.new_range().len()).map(|line| line.min(old.end.saturating_sub(1))));
+    }
+    lines
 }
 
 #[derive(Default)]
@@ -66,13 +91,26 @@ pub struct SourceMap {
 
 impl SourceMap {
     /// Returns the file at a canonical path. Only the first call for that path reads it.
-    pub fn file(&self, real: &Path, read: impl FnOnce() -> Result<(String, Vec<u8>)>) -> Result<Arc<Source>> {
+    pub fn file(
+        &self,
+        real: &Path,
+        setters: Option<&Setters>,
+        read: impl FnOnce() -> Result<(String, Vec<u8>)>,
+    ) -> Result<Arc<Source>> {
         if let Some(known) = lock(&self.by_real_path).get(real) {
             return Ok(known.clone());
         }
         let (name, bytes) = read()?;
-        let source = self.add(name, bytes, None)?;
+        let source = match setters.map(|setters| setters.apply(&name, &bytes)).transpose()?.flatten() {
+            Some(set) => self.add(name, set.into(), None, Some(bytes))?,
+            None => self.add(name, bytes, None, None)?,
+        };
         Ok(lock(&self.by_real_path).entry(real.into()).or_insert(source).clone())
+    }
+
+    /// Adds a file that is no input of the kustomization, such as a config from the command line.
+    pub fn outside_build(&self, name: &str, text: &str) -> Result<Arc<Source>> {
+        self.add(name.into(), text.into(), None, None)
     }
 
     /// Adds the text of a string, such as an inline patch. Its lines map to those of the string.
@@ -83,10 +121,10 @@ impl SourceMap {
     /// Adds a text that is in no file, such as a program's output. All of it is blamed on `cause`.
     pub fn generated(&self, name: &str, bytes: Vec<u8>, cause: &Text) -> Result<Arc<Source>> {
         let is_literal = cause.is_literal && cause.as_bytes() == bytes;
-        self.add(name.into(), bytes, Some(Text { is_literal, ..Text::new("", cause.origin) }))
+        self.add(name.into(), bytes, Some(Text { is_literal, ..Text::new("", cause.origin) }), None)
     }
 
-    fn add(&self, name: String, bytes: Vec<u8>, host: Option<Text>) -> Result<Arc<Source>> {
+    fn add(&self, name: String, bytes: Vec<u8>, host: Option<Text>, on_disk: Option<Vec<u8>>) -> Result<Arc<Source>> {
         let mut sources = lock(&self.sources);
         // The gap is for the line break that the parser adds to a text that lacks one.
         let start = sources.last().map_or(0, |last| last.start + last.bytes.len() + 2);
@@ -94,7 +132,16 @@ impl SourceMap {
             let message = format!("with {name}, the build's inputs go past the limit of {} MiB", MAX_TEXT >> 20);
             return Err(Diagnostic::new(Code::SizeLimit, message));
         }
-        let source = Source { name, bytes, start, host, documents: OnceLock::new(), line_breaks: OnceLock::new() };
+        let source = Source {
+            name,
+            bytes,
+            start,
+            host,
+            documents: OnceLock::new(),
+            line_breaks: OnceLock::new(),
+            on_disk,
+            lines_on_disk: OnceLock::new(),
+        };
         let source = Arc::new(source);
         sources.push(source.clone());
         Ok(source)
@@ -124,7 +171,12 @@ impl SourceMap {
 
     /// Returns `FILE:LINE` for an origin.
     pub fn file_and_line(&self, origin: Origin) -> Option<String> {
-        self.resolve(origin).map(|(file, offset)| format!("{}:{}", file.name, file.line_index(offset) + 1))
+        self.resolve(origin).map(|(file, offset)| format!("{}:{}", file.name, file.line_number(offset)))
+    }
+
+    /// Returns the name of the file that holds an origin.
+    pub fn file_name(&self, origin: Origin) -> Option<String> {
+        self.resolve(origin).map(|(file, _)| file.name.clone())
     }
 
     /// Gives each diagnostic its file and line, sorts them by those, and keeps one for each code and place.
@@ -141,13 +193,13 @@ impl SourceMap {
             let line = String::from_utf8_lossy(&file.bytes[start..end]);
             let position = Position::in_text(&line, offset - start);
             let diagnostic = diagnostic.hide_source_line(may_hold_credentials(&line));
-            diagnostic.at_position(&file.name, Position { line: file.line_index(offset) + 1, ..position })
+            diagnostic.at_position(&file.name, Position { line: file.line_number(offset), ..position })
         };
         let mut located: Vec<Diagnostic> =
             diagnostics.into_iter().map(|diagnostic| locate(diagnostic).hide_source_line(may_hold_secrets)).collect();
         let order = |it: &Diagnostic| (it.line().map(|(file, line)| (file.to_owned(), line)), it.code.name());
         located.sort_by_cached_key(|it| (order(it), it.resource.as_ref().map(ToString::to_string), it.message.clone()));
-        located.dedup_by_key(|it| order(it));
+        located.dedup_by(|a, b| order(a) == order(b) && (a.line().is_some() || a.message == b.message));
         located
     }
 }

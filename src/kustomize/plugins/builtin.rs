@@ -14,7 +14,7 @@ use crate::kustomize::transformers::names::Affix;
 use crate::kustomize::transformers::namespace::{Namespace, Subjects};
 use crate::kustomize::transformers::value_add::ValueTarget;
 use crate::kustomize::transformers::{generator, hash, images, labels, names, patches, replacements, replicas};
-use crate::yaml::Value;
+use crate::yaml::{Key, Value};
 
 const GENERATORS: [&str; 4] =
     ["ConfigMapGenerator", "SecretGenerator", "HelmChartInflationGenerator", "IAMPolicyGenerator"];
@@ -61,7 +61,15 @@ impl Config {
 
     /// Reads a patch. The config's own keys, such as `metadata`, are no part of the entry.
     fn patch(&self, text_key: &'static str) -> Result<Patch> {
-        let keys = [("path", "path"), ("patch", text_key), ("target", "target"), ("options", "options")];
+        ensure_not_ignored(Patch::ignored_addition(&self.0))?;
+        let keys = [
+            ("path", "path"),
+            ("patch", text_key),
+            ("target", "target"),
+            ("options", "options"),
+            ("reject", "reject"),
+            ("enabledIf", "enabledIf"),
+        ];
         let entries = self.read(|fields| keys.map(|(key, own)| Some((key, fields.raw(own)?.clone()))))?;
         let entry = scalar::at_origin(Value::map(entries.into_iter().flatten()), self.0.origin);
         Reader::read(Strictness::Plugin, &entry, Patch::read)
@@ -76,6 +84,14 @@ fn unknown_kind(config: &Resource, what: &str, known: &[&str]) -> Diagnostic {
 
 fn invalid(message: &str) -> Diagnostic {
     Diagnostic::new(Code::InvalidConfig, message)
+}
+
+/// Fails for one of Inlay's keys, since kustomize would build the config as if the key were not there.
+fn ensure_not_ignored(addition: Option<&Key>) -> Result<()> {
+    let Some(key) = addition else { return Ok(()) };
+    Err(invalid(&format!("kustomize would ignore `{}` in a builtin config", key.text))
+        .at_origin(key.origin)
+        .hint("give the config `apiVersion: inlay.krm/v1`"))
 }
 
 pub fn generate(context: &Context, folder: &Folder, resource: &Resource) -> Result<Vec<Resource>> {
@@ -152,11 +168,7 @@ pub fn transform(context: &Context, folder: &Folder, resource: &Resource, resour
         }
         "ReplacementTransformer" => {
             let entries = config.read(|fields| fields.list("replacements", Replacement::read))?;
-            if let Some(entry) = entries.iter().find(|entry| entry.with_additions.is_some()) {
-                return Err(invalid("kustomize would ignore Inlay's options in a builtin config")
-                    .at_origin(entry.origin)
-                    .hint("give the config `apiVersion: inlay.krm/v1`"));
-            }
+            ensure_not_ignored(entries.iter().find_map(Replacement::ignored_addition))?;
             replacements::apply(context, folder, resources, &entries)
         }
         "HashTransformer" => hash::add_suffixes(context, resources),

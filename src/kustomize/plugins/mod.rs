@@ -2,6 +2,7 @@
 
 mod builtin;
 mod external;
+mod generated;
 pub mod helm;
 pub mod inlay;
 mod options;

@@ -59,6 +59,14 @@ impl Tree {
         self.offset(origin).map(|(source, offset)| (source, Position::in_text(self.source_text(source), offset)))
     }
 
+    /// Returns the innermost source that holds an origin, the offset in it, and the string that holds that source.
+    pub fn source_offset(&self, origin: Origin) -> Option<(SourceId, usize, Option<NodeId>)> {
+        let position = origin.position().filter(|&position| position < self.text.len())?;
+        let source = self.source_at(position);
+        let host = Some(self.node(self.stream(source)).parent).filter(|&host| host != NodeId::NONE);
+        Some((source, position - self.sources[source.0].span.start, host))
+    }
+
     fn parsed_origin(&self, id: NodeId) -> Origin {
         let parsed = self.ancestors(id).find(|&id| self.node(id).syntax != Syntax::Inserted);
         parsed.map_or(Origin::UNKNOWN, |id| Origin::at(self.node(id).start()))

@@ -53,7 +53,7 @@ fn what_the_kustomization_would_build_is_never_left_out() {
         ("secretGenerator: [{name: a}]", "--exclude part .", "`secretGenerator` of live/kustomization.yaml"),
     ] {
         let outcome = overlay(kustomization).sh(&format!("inlay apply --stdout {arguments}"));
-        assert_eq!(outcome.fails_with(&[missing, "`kustomize build live | inlay apply"]).stdout, "");
+        assert_eq!(outcome.fails_with(&[missing, "`inlay build live -c CONFIG`"]).stdout, "");
     }
 }
 
@@ -148,7 +148,7 @@ fn render_and_eval_keep_the_same_rules() {
         let eval = "inlay eval --stdout --image-pull-policy Never --exec 'sed /path:/s/a.yaml/c.yaml/' p";
         sandbox.sh(eval).fails_with(&["a function has made p/c.yaml"]);
         sandbox.write(file, "resources: [a.yaml]\nnamePrefix: x-\n");
-        sandbox.sh(render).fails_with(&["`namePrefix`", "render in place, and then run `kustomize build p`"]);
+        sandbox.sh(render).fails_with(&["`namePrefix`", "render in place, and then run `inlay build p`"]);
     }
     let sandbox = Sandbox::with(&[("p/Kptfile", KPTFILE), ("p/a.yaml", &map("a")), ("common/b.yaml", &map("b"))]);
     sandbox.sh(&format!("ln -s ../common p/more; {render}")).fails_with(&["p/more", ".krmignore"]);

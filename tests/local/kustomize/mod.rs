@@ -1,3 +1,7 @@
+//! `inlay build`, run as a command.
+
+mod additions;
+mod command_line;
 mod errors;
 mod external;
 mod hazards;

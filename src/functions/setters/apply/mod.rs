@@ -21,8 +21,8 @@ use crate::functions::setters::declarations::{self, Declaration};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::{Splits, fitting_pattern};
 use crate::functions::setters::values::{SetterValue, ValueSource};
-use crate::functions::setters::{Pattern, SetterValues, find_markers};
-use crate::krm::Config;
+use crate::functions::setters::{Pattern, SetterValues, SplitRun, find_markers};
+use crate::krm::{Config, Disposition};
 use crate::yaml::Shape;
 
 /// The function that writes setters' values into the fields that they mark.
@@ -57,6 +57,9 @@ impl ApplySetters {
             if config.kind() == "Secret" {
                 editor.mark_setter_secret(&given.name);
             }
+        }
+        if editor.extension::<SplitRun>().is_some() {
+            editor.update_extension(|run: &mut SplitRun| run.configs.push(config.clone()));
         }
         Ok(Self { values, declared, is_command_line: false })
     }
@@ -100,9 +103,11 @@ impl Function for ApplySetters {
         let mut fields = Vec::new();
         // Marked aliases wait for the undecided fields, one of which may be their anchor.
         let mut aliases = Vec::new();
+        let skips_items = editor.extension::<SplitRun>().is_some_and(|run| run.is_last);
+        let resources = editor.resources();
+        let ids = resources.ids().filter(|&id| !skips_items || resources.resource(id).disposition != Disposition::Item);
         // CRDs and a resource's top-level fields are set first, since they decide the types of the other fields.
-        let (crds, others): (Vec<_>, Vec<_>) =
-            editor.resources().ids().partition(|&id| editor.resources().identity(id).is_crd());
+        let (crds, others): (Vec<_>, Vec<_>) = ids.partition(|&id| resources.identity(id).is_crd());
         for id in crds.into_iter().chain(others) {
             // All markers are read before any field is set, since an alias shows what its anchor is set to.
             find_markers::for_each_marker(editor, id, &mut markers, |editor, cursor, marker| {

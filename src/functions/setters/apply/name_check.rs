@@ -10,10 +10,10 @@ use super::marker_cache::{Marker, MarkerCache};
 use crate::diagnostic::{Code, Diagnostic, Result, is_typo, nearest};
 use crate::edit::{Cursor, Editor};
 use crate::functions::setters::RunSetters;
-use crate::functions::setters::SetterValues;
 use crate::functions::setters::declarations::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::values::{SetterValue, ValueSource};
+use crate::functions::setters::{SetterValues, SplitRun};
 use crate::functions::variables::intended_name;
 
 /// The most searches for a typo, since each takes a pass over the declared names.
@@ -89,12 +89,19 @@ impl<'v> NameCheck<'v> {
 
     /// Reports the values that are undeclared or unused. Call it once all markers have been read.
     pub fn check_values(&self, editor: &mut Editor, markers: &MarkerCache) -> Result<()> {
+        let is_split = editor.extension::<SplitRun>().is_some();
+        let mut marked = FxHashSet::default();
+        if is_split {
+            editor.update_extension(|run: &mut SplitRun| run.marked.extend(markers.setters().into_iter().cloned()));
+            let Some(run) = editor.extension::<SplitRun>().filter(|run| run.is_last) else { return Ok(()) };
+            marked.clone_from(&run.marked);
+        }
         let in_markers = OnceCell::new();
         let mut unused = 0;
         for (position, given) in self.values.all.iter().enumerate() {
             let name = &given.name;
             let is_undeclared = self.is_undeclared(editor, given);
-            if markers.is_used(position) {
+            if markers.is_used(position) || marked.contains(name) {
                 if is_undeclared {
                     let message =
                         format!("the setter {name:?} is given a value, but is not declared under `variables`");
@@ -119,12 +126,26 @@ impl<'v> NameCheck<'v> {
             if given.source == ValueSource::Default || is_reported || self.misspelt.contains(name) {
                 continue;
             }
-            let names = || in_markers.get_or_init(|| markers.setters());
+            let names = || {
+                in_markers.get_or_init(|| {
+                    let mut names = markers.setters();
+                    names.extend(&marked);
+                    names.sort_unstable();
+                    names
+                })
+            };
             let hint = match (unused <= MAX_HINTS).then(|| nearest(name, names())).flatten() {
                 Some(near) => format!("did you mean {near:?}?"),
                 None => format!("mark a field with `# kpt-set: ${{{name}}}`, or drop the setter"),
             };
-            editor.warn(Diagnostic::new(Code::UnusedSetter, format!("no marker uses the setter {name:?}")).hint(hint));
+            let diagnostic =
+                Diagnostic::new(Code::UnusedSetter, format!("no marker uses the setter {name:?}")).hint(hint);
+            // A build changes no file, so there is no diff in which to notice that `--set` did nothing.
+            if is_split && RunSetters::of(editor).given.iter().any(|(given, _)| given == name) {
+                editor.fail(diagnostic);
+            } else {
+                editor.warn(diagnostic);
+            }
         }
         Ok(())
     }

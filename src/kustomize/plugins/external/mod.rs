@@ -10,32 +10,19 @@ use crate::kpt::RawOutput;
 use crate::krm::kustomization::Text;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, documents, resource_documents};
-use crate::kustomize::model::{Behavior, Resource, ResourceSet};
+use crate::kustomize::model::{Resource, ResourceSet};
+use crate::kustomize::plugins::generated::absorb_generator_annotations;
 use crate::system::print_stderr;
 use crate::yaml::Value;
 use exchange::Request;
 use spec::FunctionSpec;
-
-/// The annotations by which a generator asks for a hash suffix, and for a `behavior`.
-const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";
-const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
 
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
     let documents = run(context, folder, config, Vec::new())?.unwrap_or_default();
     let mut resources = Vec::new();
     for document in documents {
         let mut resource = exchange::receive(context, document, None, config.origin())?;
-        let behavior = resource.take_annotation(BEHAVIOR).map(|word| Behavior::named(&word.text));
-        resource.history.behavior = Some(behavior.unwrap_or_default());
-        resource.history.needs_hash |= match resource.take_annotation(NEEDS_HASH).as_ref().map(|it| it.text.as_str()) {
-            Some("1" | "t" | "T" | "true" | "True" | "TRUE") => true,
-            Some("0" | "f" | "F" | "false" | "False" | "FALSE") | None => false,
-            Some(_) => {
-                let message = format!("the plugin gives {NEEDS_HASH} a value other than true or false");
-                return Err(Diagnostic::new(Code::InvalidFunctionOutput, message).about_built(&resource.id));
-            }
-        };
-        resource.normalize_annotations(context);
+        absorb_generator_annotations(context, &mut resource)?;
         resources.push(resource);
     }
     Ok(resources)

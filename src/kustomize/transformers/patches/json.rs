@@ -20,6 +20,8 @@ struct Operation {
     path: Pointer,
     from: Pointer,
     value: Value,
+    /// One of [`INLAY_MEMBERS`], if the operation has any.
+    inlay_member: Option<&'static str>,
     origin: Origin,
 }
 
@@ -33,25 +35,56 @@ impl Pointer {
         let tokens = text.split('/').skip(1).map(|token| token.replace("~1", "/").replace("~0", "~")).collect();
         Self { text: text.into(), tokens }
     }
+
+    /// Whether the pointer has `*` or `[key=value]`, or goes on into a string of `root`.
+    fn may_use_additions(&self, root: &Value) -> bool {
+        let selects =
+            |token: &String| token == "*" || (token.starts_with('[') && token.ends_with(']') && token.contains('='));
+        let mut value = Some(root);
+        for token in &self.tokens {
+            if selects(token) || value.is_some_and(scalar::is_string) {
+                return true;
+            }
+            value =
+                value.and_then(|value| value.get(token).or_else(|| value.items().get(token.parse::<usize>().ok()?)));
+        }
+        false
+    }
 }
 
 impl JsonPatch {
-    /// Reads a patch. Returns none if it needs Inlay's own function, because kustomize would refuse it.
-    pub fn read(context: &Context, source: &Source) -> Result<Option<Self>> {
+    pub fn read(context: &Context, source: &Source) -> Result<Self> {
         let document = first_document(context, source)?.map(|document| json_value(&document));
         let Some(items) = document.as_ref().and_then(Value::as_list) else {
             let error = Diagnostic::new(Code::InvalidPatch, "a JSON patch must be a list of operations");
             return Err(error.at_origin(document.map_or(source.origin_at(0), |document| document.origin)));
         };
-        let selects_items = |item: &Value| {
-            let mut tokens =
-                ["path", "from"].into_iter().filter_map(|key| item.get_text(key)).flat_map(|it| it.split('/'));
-            tokens.any(|token| token.starts_with('[') && token.ends_with(']') && token.contains('='))
+        items.iter().map(|item| Operation::read(context, item)).collect::<Result<_>>().map(Self)
+    }
+
+    /// Whether the patch uses Inlay's additions and kustomize would refuse it for this resource.
+    ///
+    /// The syntax alone does not tell, since `*` and `[a=b]` may be keys of a mapping.
+    pub fn needs_inlay(&self, context: &Context, resource: &Resource) -> Result<bool> {
+        let may_use_additions = |operation: &Operation| {
+            operation.name == "addAll"
+                || [&operation.path, &operation.from].iter().any(|pointer| pointer.may_use_additions(&resource.root))
         };
-        if items.iter().any(|item| item.get_text("op") == Some("addAll") || selects_items(item)) {
-            return Ok(None);
+        if !self.0.iter().any(may_use_additions) {
+            return Ok(false);
         }
-        items.iter().map(|item| Operation::read(context, item)).collect::<Result<_>>().map(|all| Some(Self(all)))
+        context.charge(resource.size)?;
+        // The trial has a context of its own, so that its hazards are not reported.
+        Ok(self.apply(&Context::new(context.options), &mut resource.clone()).is_err())
+    }
+
+    /// Fails if an operation has one of Inlay's members, which kustomize would ignore.
+    pub fn ensure_nothing_ignored(&self) -> Result<()> {
+        let found = self.0.iter().find_map(|operation| Some((operation.inlay_member?, operation.origin)));
+        let Some((member, origin)) = found else { return Ok(()) };
+        Err(Diagnostic::new(Code::InvalidPatch, format!("kustomize would ignore `{member}` here"))
+            .at_origin(origin)
+            .hint("write `patch:` as plain YAML, not as a string or a path, so that only Inlay builds it"))
     }
 
     pub fn apply(&self, context: &Context, resource: &mut Resource) -> Result<()> {
@@ -79,16 +112,13 @@ impl Operation {
         if item.as_map().is_none() {
             return Err(invalid(format!("an operation is a mapping with `op` and `path`, not {}", item.describe())));
         }
-        if let Some(member) = INLAY_MEMBERS.iter().find(|member| item.get(member).is_some()) {
-            return Err(invalid(format!("kustomize would ignore `{member}` here"))
-                .hint("write `patch:` as plain YAML, not as a string or a path, so that only Inlay builds it"));
-        }
         let value = item.get("value").cloned().unwrap_or_else(|| scalar::untagged("null", item.origin));
         Ok(Self {
             name: item.get_text("op").unwrap_or_default().into(),
             path: Pointer::new(item.get_text("path").unwrap_or("(none)")),
             from: Pointer::new(item.get_text("from").unwrap_or("(none)")),
             value: reencode(context, &value, Trip::Json)?.unwrap_or(value),
+            inlay_member: INLAY_MEMBERS.into_iter().find(|member| item.get(member).is_some()),
             origin: item.origin,
         })
     }

@@ -26,11 +26,6 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
     }
     // kustomize trims the text, so a `|` block at its end loses its last line break.
     let source = source_of(context, folder, entry, entry.patch.trim_end())?;
-    if let Some(unknown) = entry.options.iter().find(|option| ***option == *"ifAbsent") {
-        return Err(Diagnostic::new(Code::InvalidPatch, "kustomize would ignore `ifAbsent` here")
-            .at_origin(unknown.origin)
-            .hint("write `patch:` as plain YAML, not as a string, so that only Inlay builds it"));
-    }
     if documents(context, &source)?.first().is_some_and(|first| first.shape() == Shape::List) {
         return apply_json(context, folder, resources, entry, &source, true);
     }
@@ -130,14 +125,21 @@ fn apply_json(
     source: &Source,
     remembers_id: bool,
 ) -> Result<()> {
-    let Some(patch) = JsonPatch::read(context, source)? else {
-        return inlay::run_patch(context, folder, resources, entry);
-    };
+    let patch = JsonPatch::read(context, source)?;
     let Some(target) = &entry.target else {
         let error = Diagnostic::new(Code::InvalidPatch, "a JSON patch needs a `target`").at_origin(entry.origin);
         return Err(error.hint("add one, such as target: {kind: Deployment}"));
     };
-    for position in select(context, resources, target)? {
+    let positions = select(context, resources, target)?;
+    for resource in positions.iter().filter_map(|&position| resources.get(position)) {
+        if patch.needs_inlay(context, resource)? {
+            return inlay::run_patch(context, folder, resources, entry);
+        }
+    }
+    if !positions.is_empty() {
+        patch.ensure_nothing_ignored()?;
+    }
+    for position in positions {
         resources.update(context, position, |resource| {
             if remembers_id {
                 resource.remember_id();

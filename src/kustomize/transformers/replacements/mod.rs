@@ -29,7 +29,13 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
         let document =
             document.ok_or_else(|| invalid(&format!("{} holds no replacement", source.name), entry.path.origin))?;
         for item in document.as_list().unwrap_or(std::slice::from_ref(&document)) {
-            apply_one(context, folder, resources, &Reader::read(Strictness::KnownKeys, item, Replacement::read)?)?;
+            let entry = Reader::read(Strictness::KnownKeys, item, Replacement::read)?;
+            if let Some(key) = entry.ignored_addition() {
+                let message = format!("kustomize would ignore `{}` in a file of replacements", key.text);
+                return Err(invalid(&message, key.origin)
+                    .hint("move the entry into the kustomization, where only Inlay builds it"));
+            }
+            apply_one(context, folder, resources, &entry)?;
         }
     }
     Ok(())
@@ -42,6 +48,13 @@ fn invalid(message: &str, origin: Origin) -> Diagnostic {
 fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Replacement) -> Result<()> {
     if let Some(entry) = &entry.with_additions {
         return inlay::run_replacement(context, folder, resources, entry);
+    }
+    let target_options = entry.targets.iter().flatten().map(|target| &target.options);
+    let mut all_options = entry.source.iter().map(|source| &source.options).chain(target_options);
+    if let Some(FieldOptions { encoding, .. }) = all_options.find(|options| *options.encoding == *"base64") {
+        return Err(invalid("kustomize would ignore `encoding`, and copy the text as it is", encoding.origin).hint(
+            "remove it; or add `optional: false` beside it in the kustomization, so that only Inlay builds the entry",
+        ));
     }
     let value = match (&entry.source, &entry.source_value) {
         (Some(source), None) => read_source(context, resources, source)?,
