@@ -4,8 +4,12 @@
 //! The table has sorted lines of a key, a space and a value, so that it can be searched in place:
 //! `DEFINITION {json}`, and `kind/KIND APIVERSION DEFINITION`. A definition's properties follow its
 //! JSON, each as a tab and `NAME {json}`, so that only those on an edit's path need be parsed.
+//! Common pieces of that JSON are abbreviated.
 
 #![allow(clippy::disallowed_methods)]
+
+#[path = "../src/schema/abbreviations.rs"]
+mod abbreviations;
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
@@ -33,7 +37,12 @@ fn main() -> Result<()> {
         }
     }
     lines.sort();
-    println!("{}", lines.join("\n"));
+    let mut table = lines.join("\n");
+    anyhow::ensure!(!table.contains('@'), "{path} has an `@`, which would read as an abbreviation");
+    for (short, long) in abbreviations::ABBREVIATIONS {
+        table = table.replace(long, short);
+    }
+    println!("{table}");
     Ok(())
 }
 

@@ -3,6 +3,8 @@
 
 use kube::core::{GroupVersion, GroupVersionKind, Version};
 
+use super::abbreviations::ABBREVIATIONS;
+
 const TABLE: &str = include_str!("builtin.txt");
 const KIND: &str = "kind/";
 
@@ -33,9 +35,14 @@ pub(super) struct RawDefinition(&'static str);
 
 impl RawDefinition {
     /// Returns the schema's JSON without `properties`, and each property by name.
-    pub fn parts(self) -> (&'static str, impl Iterator<Item = (&'static str, Self)>) {
+    pub fn parts(self) -> (String, impl Iterator<Item = (&'static str, Self)>) {
         let mut parts = self.0.split('\t');
-        let json = parts.next().unwrap_or_default();
+        let mut json = parts.next().unwrap_or_default().to_owned();
+        for (short, long) in ABBREVIATIONS {
+            if json.contains(short) {
+                json = json.replace(short, long);
+            }
+        }
         (json, parts.filter_map(|property| property.split_once(' ')).map(|(name, json)| (name, Self(json))))
     }
 }

@@ -59,7 +59,7 @@ pub fn merged_openapi(schemas: &mut Schemas, resources: &mut Resources) -> Resul
 
 fn to_json(raw: builtin::RawDefinition) -> serde_json::Result<Value> {
     let (json, properties) = raw.parts();
-    let mut schema: Value = serde_json::from_str(json)?;
+    let mut schema: Value = serde_json::from_str(&json)?;
     for (name, property) in properties {
         schema["properties"][name] = to_json(property)?;
     }

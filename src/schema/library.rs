@@ -104,7 +104,7 @@ impl Library {
             let broken = |reason: String| {
                 Diagnostic::new(Code::InvalidSchema, format!("the built-in schema {json} is broken{reason}"))
             };
-            let source = self.scratch.parse(json.into()).map_err(|error| broken(format!(": {error}")))?;
+            let source = self.scratch.parse(json.clone()).map_err(|error| broken(format!(": {error}")))?;
             let root = self.scratch.documents(source).next().ok_or_else(|| broken(String::new()))?;
             let schema = self.scratch.bare_value(root)?;
             let mut compiled =

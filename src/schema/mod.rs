@@ -3,6 +3,7 @@
 //! Schemas add up. A stronger one overrides only what it describes, and the result never depends on their order.
 //! Nothing is read until an edit needs it.
 
+mod abbreviations;
 mod builtin;
 mod conform;
 mod export;

@@ -215,7 +215,7 @@ mod tests {
     fn every_rule_names_a_built_in_type_and_its_fields() {
         let table = include_str!("../../schema/builtin.txt");
         for (name, rule) in RULES_BY_TYPE.iter().flat_map(|(name, rules)| rules.iter().map(move |rule| (name, rule))) {
-            let line = table.lines().find(|line| line.contains(&format!(".v1.{name} {{"))).expect(name);
+            let line = table.lines().find(|line| line.contains(&format!(".v1.{name} @o"))).expect(name);
             let keys = match *rule {
                 OneOf(keys) => keys.to_vec(),
                 OneBesides(key) => vec![key],
