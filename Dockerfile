@@ -22,7 +22,7 @@ WORKDIR /src
 COPY . .
 ARG FUNCTION=inlay
 RUN target="$(rustc --print host-tuple)" \
- && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no' \
+ && RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C link-arg=-Wl,--no-eh-frame-hdr,-T,tools/no_unwind_tables.ld' \
     cargo build --locked --profile image --bin "$FUNCTION" --target "$target" \
  && cp "target/$target/image/$FUNCTION" /function
 

@@ -42,10 +42,10 @@ lint:
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
 
-# Small binaries that need no libc and no relocation. A panic aborts, so they need no unwind tables.
+# Small binaries that need no libc and no relocation, and have no unwind tables.
 # An explicit --target keeps the flags away from proc macros.
 static:
-	RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C force-unwind-tables=no' \
+	RUSTFLAGS='-C target-feature=+crt-static -C relocation-model=static -C link-arg=-Wl,--no-eh-frame-hdr,-T,tools/no_unwind_tables.ld' \
 	  cargo build --locked --profile image --bins --target $(TARGET) --target-dir $(CARGO_TARGET_DIR)/static
 
 # Packages binaries built on this host, so no image is pulled.
