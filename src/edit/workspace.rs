@@ -121,6 +121,11 @@ impl Workspace {
         self.resources.support_file(folder, path, role)
     }
 
+    /// Keeps a resource's values out of every message, because some may have been copied from a Secret.
+    pub fn taint(&mut self, id: ResourceId) {
+        self.resources.taint(id);
+    }
+
     /// Leaves a resource out of the output, without reporting that as a change.
     pub fn omit(&mut self, id: ResourceId) {
         self.resources.delete(id);

@@ -1,6 +1,7 @@
 //! Keeps every text that a build has read, and turns an [`Origin`] back into a file and a line.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -87,6 +88,8 @@ pub struct SourceMap {
     /// In the order of their starts.
     sources: Mutex<Vec<Arc<Source>>>,
     by_real_path: Mutex<FxHashMap<PathBuf, Arc<Source>>>,
+    /// How many sources, from the first, are known to mention no Secret.
+    without_secrets: AtomicUsize,
 }
 
 impl SourceMap {
@@ -179,13 +182,23 @@ impl SourceMap {
         self.resolve(origin).map(|(file, _)| file.name.clone())
     }
 
+    /// Whether any text so far mentions a Secret, so that any value may have been copied from one.
+    pub fn may_hold_secrets(&self) -> bool {
+        let sources = lock(&self.sources);
+        let known = self.without_secrets.load(Ordering::Relaxed);
+        let mentions = |source: &Arc<Source>| mentions_secrets(&String::from_utf8_lossy(&source.bytes));
+        // The largest count stands for a mention that has been found.
+        let has_found = sources.get(known..).is_none_or(|rest| rest.iter().any(mentions));
+        self.without_secrets.store(if has_found { usize::MAX } else { sources.len() }, Ordering::Relaxed);
+        has_found
+    }
+
     /// Gives each diagnostic its file and line, sorts them by those, and keeps one for each code and place.
     pub fn locate_all(&self, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         if diagnostics.is_empty() {
             return diagnostics;
         }
-        let may_hold_secrets =
-            lock(&self.sources).iter().any(|source| mentions_secrets(&String::from_utf8_lossy(&source.bytes)));
+        let may_hold_secrets = self.may_hold_secrets();
         let locate = |diagnostic: Diagnostic| {
             let Some((file, offset)) = self.resolve(diagnostic.origin()) else { return diagnostic };
             let start = file.line_start(file.line_index(offset));

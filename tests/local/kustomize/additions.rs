@@ -183,3 +183,24 @@ fn a_generator_cannot_list_a_folder_outside_the_root() {
     sandbox.sh("inlay build app").fails_with(&["load-restrictor", "app/f.yaml:5:"]);
     assert!(sandbox.sh("inlay build --load-restrictor LoadRestrictionsNone app").ok().stdout.contains("outside"));
 }
+
+#[test]
+fn no_message_shows_what_an_earlier_step_has_copied_from_a_secret() {
+    let sandbox = overlay(
+        "secretGenerator: [{name: s, literals: [a=abc]}]\ntransformers: [f.yaml]\n\
+         replacements: [{source: {kind: Secret, fieldPath: data.a}, targets: [{select: {name: settings}, fieldPaths: [data.zone]}]}]",
+    );
+    let body = "target: {name: settings}\npatch: [{op: test, path: /data/zone, value: a}]";
+    sandbox.write(
+        "app/f.yaml",
+        format!("apiVersion: inlay.krm/v1\nkind: PatchTransformer\nmetadata: {{name: f}}\n{body}\n"),
+    );
+    let stderr = sandbox.sh("inlay build app").fails_with(&["test-failed"]).stderr;
+    assert!(!stderr.contains("YWJj"), "{stderr}");
+}
+
+#[test]
+fn an_entry_that_removes_a_name_is_blamed_for_it() {
+    let sandbox = overlay("patches:\n- {target: {name: web}, patch: [{op: remove, path: /metadata/name}]}");
+    sandbox.sh("inlay build app").fails_with(&["not-a-resource", "app/kustomization.yaml:3:"]);
+}

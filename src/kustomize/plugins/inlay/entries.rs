@@ -122,7 +122,8 @@ impl<'e> Entry<'e> {
 
     /// Takes an edited resource back, and returns whether it was renamed. References follow such a rename.
     fn store(&self, resource: &mut Resource, root: Value) -> Result<bool> {
-        let mut new = edited_resource(self.context, resource, root)?;
+        let mut new =
+            edited_resource(self.context, resource, root).map_err(|error| error.at_origin(self.config.origin))?;
         let is_renamed = new.id != resource.id;
         if is_renamed {
             resource.remember_id();

@@ -59,7 +59,14 @@ pub fn annotated(resource: &Resource) -> Value {
 
 /// Returns the resource that an edit has made of `old`. Its history is the one in its annotations.
 pub fn edited_resource(context: &Context, old: &Resource, root: Value) -> Result<Resource> {
-    let mut new = Resource::new(context, root)?;
+    // The error is given no origin here, since the line to change is the edit's and not the resource's.
+    let blame_edit = |error: Diagnostic| match error.code {
+        Code::NotAResource => Diagnostic::new(error.code, "the edit leaves a resource without a kind or a name")
+            .about_built(&old.id)
+            .hint("to delete it, use a merge patch with `$patch: delete`"),
+        _ => error,
+    };
+    let mut new = Resource::new(context, root).map_err(blame_edit)?;
     new.take_annotation(KUSTOMIZE_ID);
     new.vars.clone_from(&old.vars);
     Ok(new)
@@ -108,6 +115,12 @@ impl<'s> Session<'s> {
         self.items = resources.ids().skip(known).filter(|&id| !resources.resource(id).is_member).collect();
         for (&id, root) in self.items.iter().zip(roots) {
             self.table.add(&resources.tree, resources.root(id), root);
+        }
+        // The editor cannot know which values an earlier step has copied from a Secret.
+        if self.context.sources.may_hold_secrets() {
+            for &id in &self.items {
+                self.editor.workspace().taint(id);
+            }
         }
         Ok(())
     }
