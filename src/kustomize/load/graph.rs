@@ -235,7 +235,7 @@ impl Loader<'_> {
         }
         let child = match remote_entry::fetch(self.context, folder, &path, list != List::Components)? {
             Some(RemoteEntry::File) => return Ok(Entry::Url(path)),
-            Some(RemoteEntry::Base(base)) => base,
+            Some(RemoteEntry::Base(base)) => *base,
             None => {
                 let (real, file_type) = folder.resolve(self.context, &path)?;
                 match file_type {

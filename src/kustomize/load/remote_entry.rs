@@ -13,7 +13,7 @@ use crate::system::FileType;
 /// What a URL names.
 pub enum RemoteEntry {
     File,
-    Base(Folder),
+    Base(Box<Folder>),
 }
 
 /// Fetches what `path` names, or returns none if it is a local path.
@@ -34,7 +34,7 @@ pub fn fetch(context: &Context, folder: &Folder, path: &Text, may_be_file: bool)
         return Ok(is_http(path).then_some(RemoteEntry::File));
     }
     let base = folder.remote_child(context, &url).map_err(|error| error.at_origin(path.origin))?;
-    Ok(Some(RemoteEntry::Base(base)))
+    Ok(Some(RemoteEntry::Base(base.into())))
 }
 
 fn has_manifest_extension(url: &str) -> bool {

@@ -135,6 +135,16 @@ fn an_exec_function_needs_both_flags() {
 }
 
 #[test]
+fn a_path_on_its_config_that_hides_every_resource_from_an_exec_function_is_a_hazard() {
+    let spec = "exec: {path: ./fn.sh}\n    config.kubernetes.io/path: sub/fn.yaml";
+    let sandbox = with_function("transformers", spec, "sed s/north/south/");
+    build(&sandbox, &format!("inlay build {EXEC}")).fails_with(&["[function-skipped]", "path in sub"]);
+    assert_eq!(build(&sandbox, &format!("inlay build {EXEC} --allow function-skipped")).ok().stdout, MAP);
+    sandbox.write("map.yaml", format!("{MAP}  annotations: {{config.kubernetes.io/path: sub/map.yaml}}\n"));
+    assert_eq!(build(&sandbox, &format!("inlay build {EXEC}")).ok().stdout, MAP.replace("north", "south"));
+}
+
+#[test]
 fn a_skipped_generator_is_named_beside_the_error_that_it_causes() {
     let sandbox = with_function("generators", "exec: {path: ./fn.sh}", "");
     sandbox.write("kustomization.yaml", "{generators: [fn.yaml], patches: [{path: map.yaml}]}");
@@ -176,7 +186,8 @@ fn a_function_that_misbehaves_fails_the_build_at_its_config() {
         ("echo words", "[invalid-function-output]"),
         ("echo 'a: ['", "[invalid-function-output]"),
         ("cat map.yaml; echo ---; cat map.yaml", "[duplicate-resource]"),
-        ("true", "[input-dropped]"),
+        ("echo kind: ResourceList", "has no `items`"),
+        ("echo '# nothing'", "[input-dropped]"),
     ] {
         let sandbox = with_function("transformers", "exec: {path: ./fn.sh}", script);
         let outcome = build(&sandbox, &format!("inlay build {EXEC}")).fails_with(&[expected, "fn.yaml:4"]);

@@ -42,6 +42,15 @@ pub fn run(
     if items.is_empty() {
         items.push(function_config.clone());
     }
+    // An exec function gets only the items whose paths start with the folder of its config's path.
+    let scope = if spec.container.is_none() { folder_of(&function_config) } else { String::new() };
+    let (items, out_of_scope): (Vec<Value>, Vec<Value>) =
+        items.into_iter().partition(|item| folder_of(item).starts_with(&scope));
+    if items.is_empty() {
+        let message = format!("kustomize gives this function no resources, since its config has a path in {scope}");
+        let hazard = Diagnostic::new(Code::FunctionSkipped, message).at_origin(config.origin());
+        context.hazard(hazard.hint("remove the config's `config.kubernetes.io/path` annotations"));
+    }
     let input = || resource_list(&items, &function_config);
     let output = match (&spec.container, &spec.exec) {
         (Some(container), _) => run_container(context, folder, container, input())?,
@@ -52,15 +61,37 @@ pub fn run(
                 None => ("kustomize skips this function, which names nothing to run", "give an `image` or a `path`"),
             };
             context.hazard(Diagnostic::new(Code::FunctionSkipped, message).at_origin(config.origin()).hint(hint));
-            // The items are still printed and read again, which decides their quotes.
-            RawOutput { stdout: input().into_bytes(), stderr: String::new(), failure: None }
+            passed_through(input())
         }
     };
     let mut documents = read_output(context, config, output)?;
+    if !out_of_scope.is_empty() {
+        let others = read_output(context, config, passed_through(resource_list(&out_of_scope, &function_config)))?;
+        documents.get_or_insert_default().extend(others.unwrap_or_default());
+    }
     for document in documents.iter_mut().flatten() {
         replace_counters_by_path(document);
     }
     Ok(documents)
+}
+
+/// Stands in for a function's output. Items that no function gets are still printed and read, which decides their quotes.
+fn passed_through(list: String) -> RawOutput {
+    RawOutput { stdout: list.into_bytes(), stderr: String::new(), failure: None }
+}
+
+fn path_of(document: &Value) -> Option<&str> {
+    PATHS.into_iter().find_map(|key| document.get("metadata")?.get("annotations")?.get_text(key))
+}
+
+/// Returns the folder of a document's path annotation, less a final `functions`. It is empty for the top.
+fn folder_of(document: &Value) -> String {
+    let mut folder = normalize(Path::new(path_of(document).unwrap_or_default()));
+    folder.pop();
+    if folder.ends_with("functions") {
+        folder.pop();
+    }
+    folder.to_string_lossy().into_owned()
 }
 
 fn annotate(document: &mut Value, key: &str, text: &str) {
@@ -87,8 +118,7 @@ fn resource_list(items: &[Value], function_config: &Value) -> String {
 /// Removes an item's numbers, and gives it the path that later functions see under kustomize.
 fn replace_counters_by_path(document: &mut Value) {
     let metadata = |key: &str| document.get("metadata")?.get(key);
-    let own_path = PATHS.into_iter().find_map(|key| metadata("annotations")?.get_text(key));
-    let path = own_path.map(str::to_owned).unwrap_or_else(|| {
+    let path = path_of(document).map(str::to_owned).unwrap_or_else(|| {
         let [namespace, name] =
             ["namespace", "name"].map(|key| metadata(key).and_then(Value::text).unwrap_or_default());
         let kind = document.get_text("kind").unwrap_or_default().to_lowercase();

@@ -63,10 +63,9 @@ fn run(context: &Context, folder: &Folder, config: &Resource, items: Vec<Value>)
     }
 }
 
-/// Passes on a plugin's stderr, and returns the documents of its stdout, or none if that is blank.
+/// Passes on a plugin's stderr, and returns the documents of its stdout, or none if that has no document.
 fn read_output(context: &Context, config: &Resource, output: RawOutput) -> Result<Option<Vec<Value>>> {
     print_stderr(output.stderr.lines());
-    let is_blank = output.stdout.trim_ascii().is_empty();
     let source = context.sources.generated("the plugin's output", output.stdout, &Text::new("", config.origin()));
     if let Some(failure) = output.failure {
         // Some functions give their reasons only in the ResourceList.
@@ -76,11 +75,17 @@ fn read_output(context: &Context, config: &Resource, output: RawOutput) -> Resul
         print_stderr(messages.filter(|line| !output.stderr.contains(line)));
         return Err(failure.about_built(&config.id));
     }
-    let mut documents = resource_documents(context, &*source?).map_err(invalid_output)?;
-    if matches!(&documents[..], [lone] if lone.get_text("kind") == Some("ResourceList")) {
-        documents.clear();
+    let source = source?;
+    match documents(context, &source).map_err(invalid_output)? {
+        [] => Ok(None),
+        [list] if list.get_text("kind") == Some("ResourceList") && list.get("items").is_none() => {
+            if list.get("functionConfig").is_none() {
+                return Err(invalid_output(Diagnostic::new(Code::NotAResource, "its ResourceList has no `items`")));
+            }
+            Ok(Some(Vec::new()))
+        }
+        _ => resource_documents(context, &source).map(Some).map_err(invalid_output),
     }
-    Ok((!is_blank).then_some(documents))
 }
 
 /// Blames the plugin for a problem with what it has printed.
