@@ -230,7 +230,7 @@ fn write_field(
         }
         kind => (kind, field.style),
     };
-    *field = scalar::at_origin(Data::Scalar(Scalar { kind, text: text.into() }).into(), origin);
+    *field = scalar::at_origin(field.with_data(Data::Scalar(Scalar { kind, text: text.into() })), origin);
     field.style = style;
     Ok(())
 }
