@@ -14,7 +14,7 @@ mod resources;
 mod select;
 mod sops;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub use builtin_kinds::deserialize;
 pub use builtin_kinds::is_cluster_scoped;
 pub use config::{API_VERSION, Config, ConfigFolder, Located, Raw, ResolvedPath, SHARED_KEYS};

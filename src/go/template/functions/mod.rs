@@ -14,9 +14,9 @@ mod strings;
 mod table;
 
 pub use call::FunctionLookup;
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub use cluster_api::cluster_api_names;
 pub use cluster_api::find_cluster_api;
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub use table::names;
 pub use table::{changes_maps, find};

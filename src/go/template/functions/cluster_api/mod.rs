@@ -7,5 +7,5 @@ mod table;
 mod words;
 
 pub use table::find as find_cluster_api;
-#[cfg(any(test, fuzzing))]
+#[cfg(test)]
 pub use table::names as cluster_api_names;
