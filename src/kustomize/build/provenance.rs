@@ -59,7 +59,7 @@ impl<'t> Tracker<'t> {
                 Some(_) => resource.transformers.push(transformer.clone()),
                 None => resource.provenance = Some(transformer.clone()),
             }
-            resource.ensure_annotations();
+            resource.normalize_annotations(self.context);
         }
         Ok(())
     }

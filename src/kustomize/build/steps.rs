@@ -109,7 +109,7 @@ impl<'b> Steps<'b> {
         let provenance = self.tracker.of_file(path);
         for document in resource_documents(self.context, &source)? {
             let mut resource = Resource::new(self.context, document)?;
-            resource.set_provenance(self.context, provenance.clone());
+            resource.set_provenance(provenance.clone());
             loaded.resources.push(resource)?;
         }
         Ok(loaded)
@@ -140,7 +140,7 @@ impl<'b> Steps<'b> {
         let (context, folder) = (self.context, &self.node.folder);
         let mut absorb = |mut resource: Resource, provenance, origin| {
             if resource.provenance.is_none() {
-                resource.set_provenance(context, provenance);
+                resource.set_provenance(provenance);
             }
             generator::absorb(context, resources, resource, origin)
         };

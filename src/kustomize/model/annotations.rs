@@ -74,10 +74,10 @@ impl Resource {
     }
 
     /// Records where the resource is from, if `buildMetadata` asks for that.
-    pub fn set_provenance(&mut self, context: &Context, provenance: Option<Arc<Provenance>>) {
+    pub fn set_provenance(&mut self, provenance: Option<Arc<Provenance>>) {
         if provenance.is_some() {
             self.provenance = provenance;
-            self.normalize_annotations(context);
+            self.ensure_annotations();
         }
     }
 
