@@ -206,6 +206,27 @@ impl Editor {
         tracing::debug_span!("patch", at = %cause.location().map_or(&**cause.name(), ConfigLocation::short)).entered()
     }
 
+    /// Calls `run` with all resources but `ids` hidden from it. Hidden CRDs give no schemas either.
+    pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
+        self.workspace.resources.resolve_roles();
+        self.workspace.resources.enter_scope(ids);
+        for &id in ids {
+            self.workspace.invalidate_schema(id);
+        }
+        let outcome = run(self);
+        for id in self.resources().ids().collect::<Vec<_>>() {
+            self.workspace.invalidate_schema(id);
+        }
+        self.workspace.resources.leave_scope();
+        outcome
+    }
+
+    /// Runs `work` on one resource, within its span of the trace.
+    pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let _span = self.enter_resource(id);
+        work(self).map_err(|error| self.blame_encryption(id, error))
+    }
+
     /// Opens the trace's span for the work on one resource.
     pub fn enter_resource(&self, id: ResourceId) -> EnteredSpan {
         self.tree().prefetch(self.resources().root(id));

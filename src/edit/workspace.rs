@@ -105,7 +105,7 @@ impl Workspace {
 
     fn add(&mut self, root: NodeId, role: Role, disposition: Disposition) -> ResourceId {
         let id = self.resources.add(root, role, disposition);
-        for id in self.resources.with_members(id) {
+        for id in self.resources.with_list_items(id) {
             self.invalidate_schema(id);
         }
         id

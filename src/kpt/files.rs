@@ -162,7 +162,7 @@ impl PackageFiles {
             for (index, root) in self.documents(resources, file).into_iter().enumerate() {
                 let Some(id) = resources.id_of(root).filter(|&id| is_resource(id, file)) else { continue };
                 let is_wrapper = |id| resources.resource(id).is_list && resources.identity(id).name.is_empty();
-                let mut ids = if is_wrapper(id) { resources.with_members(id) } else { [id].into() };
+                let mut ids = if is_wrapper(id) { resources.with_list_items(id) } else { [id].into() };
                 ids.retain(|id| !is_wrapper(*id) && !resources.resource(*id).is_removed());
                 items.extend(ids.into_iter().map(|id| PackageItem { id, file, place: self.place(file, index) }));
             }

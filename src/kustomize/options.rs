@@ -9,7 +9,7 @@ use crate::edit::Editor;
 use crate::krm::ConfigFolder;
 use crate::system::FileSystem;
 
-/// The codes of the results that kustomize gives in silence, though nobody can have meant them.
+/// The codes for output that kustomize prints without a warning, but that is almost certainly a mistake.
 pub const HAZARDS: [Code; 12] = [
     Code::ReplaceMissingKey,
     Code::MissingMergeKey,

@@ -1,4 +1,4 @@
-//! The reports of a run. Each is a function of the editor's journal, and none changes a resource.
+//! The reports of a run: views of the editor's journal, the values that `get` prints, and the trace.
 
 mod explain;
 mod json;

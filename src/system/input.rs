@@ -31,6 +31,8 @@ pub(super) fn read_error(name: &str, error: &io::Error) -> Error {
 }
 
 /// Reads to the end, or fails with [`io::ErrorKind::FileTooLarge`] after `limit` bytes.
+///
+/// `expected_size` only says how much memory to reserve.
 pub(super) fn read_to_limit(reader: impl Read, expected_size: usize, limit: usize) -> io::Result<Vec<u8>> {
     // The parser may append a line ending, which must not make a large buffer double.
     const SPARE: usize = 2;

@@ -1,4 +1,4 @@
-//! All contact with the operating system: files, folder walks, the environment, stdio, signals and processes.
+//! The contact with the operating system: files, folder walks, the environment, stdio, signals and processes.
 //!
 //! This layer knows nothing of YAML or Kubernetes, apart from the names of manifests.
 

@@ -40,8 +40,8 @@ pub(super) enum Rule {
     OneBesides(&'static str),
     /// While `type` is one of `types`, `key` is not set.
     TypeForbids { types: &'static [&'static str], key: &'static str },
-    /// The entries of `ports` have different names. They merge by the key `number`. With `needs_names`, each of
-    /// several has a name.
+    /// The entries of `ports` have different names. They merge by the key `number`. With `needs_names`, every port
+    /// needs a name if there is more than one.
     Ports { number: &'static str, needs_names: bool },
     /// A container has an image.
     NeedsImage,

@@ -6,20 +6,14 @@ use crate::krm::{ResourceId, SopsMode};
 use crate::yaml::{NodeId, Step, Value};
 
 impl Editor {
-    /// Runs `work` on one resource, within its span of the trace.
-    ///
-    /// If all of the resource is encrypted, any error becomes the refusal to edit it, since ciphertext is the likely
-    /// cause.
-    pub fn with_resource(&mut self, id: ResourceId, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let _span = self.enter_resource(id);
-        work(self).map_err(|error| {
-            if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) || error.code == Code::WorkLimit {
-                return error;
-            }
-            let mut refusal = self.sops_refusal(id);
-            refusal.field.clone_from(&error.field);
-            self.locate(refusal, &Field::root(id))
-        })
+    /// Turns any error about a wholly encrypted resource into the refusal to edit it, since ciphertext is the likely cause.
+    pub(in crate::edit) fn blame_encryption(&mut self, id: ResourceId, error: Diagnostic) -> Diagnostic {
+        if self.resources().resource(id).sops_mode != Some(SopsMode::Whole) || error.code == Code::WorkLimit {
+            return error;
+        }
+        let mut refusal = self.sops_refusal(id);
+        refusal.field.clone_from(&error.field);
+        self.locate(refusal, &Field::root(id))
     }
 
     /// Returns whether to write `new` in the place of `old`.

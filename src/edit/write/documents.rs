@@ -10,21 +10,6 @@ use crate::krm::{Disposition, FileRef, ResourceId, Role};
 use crate::yaml::{Error, NodeId, Origin, SourceId, Tree, Value};
 
 impl Editor {
-    /// Calls `run` with all resources but `ids` hidden from it. Hidden CRDs give no schemas either.
-    pub fn with_scope<T>(&mut self, ids: &[ResourceId], run: impl FnOnce(&mut Self) -> T) -> T {
-        self.workspace.resources.resolve_roles();
-        self.workspace.resources.enter_scope(ids);
-        for &id in ids {
-            self.workspace.invalidate_schema(id);
-        }
-        let outcome = run(self);
-        for id in self.resources().ids().collect::<Vec<_>>() {
-            self.workspace.invalidate_schema(id);
-        }
-        self.workspace.resources.leave_scope();
-        outcome
-    }
-
     /// Parses one document as a new resource, which [`Self::arrange_documents`] must then put into a file.
     pub fn add_document(&mut self, name: &str, text: String) -> Result<ResourceId> {
         let source = self.workspace.parse(name, text)?;

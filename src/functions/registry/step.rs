@@ -4,7 +4,7 @@ use super::spec::{Constructor, choose};
 use super::{APPLY_SETTERS, FunctionSpec};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Function};
-use crate::functions::setters::{ApplySetters, RunSetters};
+use crate::functions::setters::{ApplySetters, KnownSetters};
 use crate::krm::Config;
 use crate::schema::SchemaSources;
 use crate::yaml::{NodeId, steps_in};
@@ -36,8 +36,8 @@ impl Step {
     pub fn with_given_setters(mut steps: Vec<Self>, given: &[(String, String)], editor: &mut Editor) -> Vec<Self> {
         // A declared setter gets its value in the step that declares it, where the value is checked.
         let undeclared: Vec<_> =
-            given.iter().filter(|(name, _)| !RunSetters::of(editor).declares(name)).cloned().collect();
-        RunSetters::update(editor, |setters| setters.given = given.to_vec());
+            given.iter().filter(|(name, _)| !KnownSetters::of(editor).declares(name)).cloned().collect();
+        KnownSetters::update(editor, |setters| setters.given = given.to_vec());
         if !undeclared.is_empty() {
             let schemas = steps.iter().map(|step| step.schemas.clone()).collect();
             steps.insert(0, Self::of(APPLY_SETTERS.spec, ApplySetters::of_command_line(&undeclared), schemas));

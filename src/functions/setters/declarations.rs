@@ -7,7 +7,7 @@ use super::values::{SetterValue, ValueSource, show};
 use super::{SetterValues, values_key};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, nearest};
 use crate::edit::Editor;
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::KnownSetters;
 use crate::functions::variables::{Variable, misspelt_properties};
 use crate::krm::Located;
 use crate::schema::validation::{ValidationBudget, Validator};
@@ -68,7 +68,7 @@ pub(super) fn configs_in(tree: &Tree, root: NodeId) -> Vec<NodeId> {
 pub(super) fn resolve(all: &[Declaration], mut values: SetterValues, editor: &mut Editor) -> Result<SetterValues> {
     let names = values.all.iter().map(|given| given.name.clone());
     let undeclared: Vec<SmolStr> =
-        names.filter(|name| !RunSetters::of(editor).declares(name)).take(MAX_HINTS).collect();
+        names.filter(|name| !KnownSetters::of(editor).declares(name)).take(MAX_HINTS).collect();
     let mut errors = Vec::new();
     for declared in all {
         let has_other_source = declared.is_required || declared.default.is_some();

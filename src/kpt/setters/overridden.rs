@@ -135,7 +135,7 @@ fn items(editor: &Editor, source: SourceId, place: &DocumentPlace) -> Vec<Packag
     let resources = editor.resources();
     let mut items = Vec::new();
     for (index, root) in editor.tree().documents(source).enumerate() {
-        let ids = resources.id_of(root).into_iter().flat_map(|id| resources.with_members(id));
+        let ids = resources.id_of(root).into_iter().flat_map(|id| resources.with_list_items(id));
         items.extend(ids.map(|id| PackageItem { id, file: 0, place: DocumentPlace { index, ..place.clone() } }));
     }
     items

@@ -1,6 +1,6 @@
-//! Predicts whether the repair pass of kpt and kustomize would damage an edit.
+//! Predicts whether kpt and kustomize would damage an edit when they restore comments and the order of keys.
 //!
-//! That pass walks each output item beside its input, to copy comments and restore the order of keys. It pairs
+//! This repair pass walks each output item beside its input, to copy comments and restore the order of keys. It pairs
 //! mappings by key and lists by position. After some edits it fails, or puts a comment in the wrong place.
 
 use crate::yaml::{NodeId, Shape, Style, Tree};

@@ -18,7 +18,7 @@ pub(in crate::krm) struct Lists {
 
 impl Resources {
     /// Returns the resource, and if it is a `List`, its items at any depth.
-    pub fn with_members(&self, id: ResourceId) -> SmallVec<[ResourceId; 1]> {
+    pub fn with_list_items(&self, id: ResourceId) -> SmallVec<[ResourceId; 1]> {
         let mut all: SmallVec<_> = smallvec![id];
         let mut next = 0;
         while let Some(id) = all.get(next).filter(|_| !self.lists.members.is_empty()) {
@@ -69,7 +69,7 @@ impl Resources {
         for &member in &members {
             if !std::mem::replace(&mut self.resource_mut(member).is_member, true) {
                 self.set_file(member, file.clone());
-                for inner in self.with_members(member).into_iter().filter(|_| sops_mode.is_some()) {
+                for inner in self.with_list_items(member).into_iter().filter(|_| sops_mode.is_some()) {
                     self.resource_mut(inner).sops_mode = Some(SopsMode::Whole);
                 }
             }

@@ -100,7 +100,7 @@ impl Resources {
 
     /// Sets the role of a resource and its items. Within a scope, the role lasts until the scope ends.
     pub fn set_role(&mut self, id: ResourceId, role: Role) {
-        for id in self.with_members(id) {
+        for id in self.with_list_items(id) {
             let old = std::mem::replace(&mut self.resource_mut(id).given_role, role);
             if let Some(scope) = &mut self.scope {
                 scope.roles.push((id, old));
@@ -109,7 +109,7 @@ impl Resources {
     }
 
     pub fn set_disposition(&mut self, id: ResourceId, disposition: Disposition) {
-        for id in self.with_members(id) {
+        for id in self.with_list_items(id) {
             self.resource_mut(id).disposition = disposition;
         }
     }
@@ -120,7 +120,7 @@ impl Resources {
     }
 
     pub fn set_file(&mut self, id: ResourceId, file: Option<Arc<FileRef>>) {
-        for id in self.with_members(id) {
+        for id in self.with_list_items(id) {
             self.resource_mut(id).file.clone_from(&file);
         }
         self.index.get_mut().forget_files();
@@ -132,7 +132,7 @@ impl Resources {
 
     /// Records that the resource's file was named on the command line.
     pub fn set_named(&mut self, id: ResourceId) {
-        for id in self.with_members(id) {
+        for id in self.with_list_items(id) {
             self.resource_mut(id).is_named = true;
         }
     }
@@ -226,7 +226,7 @@ impl Resources {
 
     /// Takes a resource and its items out of the run, without touching the text.
     pub(super) fn mark_removed(&mut self, id: ResourceId) {
-        for id in self.with_members(id) {
+        for id in self.with_list_items(id) {
             self.resource_mut(id).presence = Presence::RemovedInStep;
             self.removed_in_step.push(id);
         }

@@ -11,17 +11,17 @@ pub(in crate::krm) struct Scope {
     /// The visible resources, in order.
     pub ids: Vec<ResourceId>,
     /// The number of resources when the scope began. Those that the step adds later are visible too.
-    pub known: usize,
+    pub count_at_entry: usize,
     /// The roles that the step has replaced, oldest first.
     pub roles: Vec<(ResourceId, Role)>,
 }
 
 impl Resources {
-    /// Hides all but these resources and their items. The time that this takes does not depend on the hidden ones.
+    /// Hides all but these resources, and the items of those that are `List`s. The time that this takes does not depend on the hidden ones.
     pub fn enter_scope(&mut self, ids: &[ResourceId]) {
-        let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_members(id)).collect();
+        let mut ids: Vec<ResourceId> = ids.iter().flat_map(|&id| self.with_list_items(id)).collect();
         ids.sort_unstable();
-        self.scope = Some(Scope { ids, known: self.count(), roles: Vec::new() });
+        self.scope = Some(Scope { ids, count_at_entry: self.count(), roles: Vec::new() });
         *self.index.get_mut() = Index::unbuilt();
     }
 
@@ -41,7 +41,7 @@ impl Resources {
 
     /// Returns the visible resources, as a list of ids followed by a range of indexes.
     pub(super) fn ids_in_scope(&self) -> (&[ResourceId], Range<usize>) {
-        self.scope.as_ref().map_or((&[], 0..self.count()), |scope| (&scope.ids, scope.known..self.count()))
+        self.scope.as_ref().map_or((&[], 0..self.count()), |scope| (&scope.ids, scope.count_at_entry..self.count()))
     }
 
     pub(super) fn is_in_scope(&self, id: ResourceId) -> bool {

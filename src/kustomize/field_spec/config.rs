@@ -8,7 +8,7 @@ use crate::krm::kustomization::{FieldSpecConfig, Fields, Gvk, Reader, Strictness
 use crate::kustomize::model::KindOrder;
 use crate::yaml::Value;
 
-/// The sets of field specs.
+/// A section of a `configurations` file, which holds the field specs of one transformer.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Set {
     NamePrefix,

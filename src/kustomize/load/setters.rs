@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, FileRef, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::registry::{APPLY_SETTERS, Step};
-use crate::functions::setters::{RunSetters, SplitRun, may_hold_marker};
+use crate::functions::setters::{KnownSetters, SplitRun, may_hold_marker};
 use crate::krm::{Config, ConfigFolder, Role, mentions_secrets};
 use crate::kustomize::context::lock;
 use crate::kustomize::options::Editing;
@@ -105,7 +105,7 @@ impl Setters {
             }
         }
         let steps = Step::with_given_setters(steps, &self.editing.setters, editor);
-        let names = RunSetters::of(editor).names();
+        let names = KnownSetters::of(editor).names();
         if let Some((file, text)) = unread {
             warn_of_unread_markers(editor, file, text, &names);
             return Ok(());

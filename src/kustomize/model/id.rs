@@ -47,7 +47,7 @@ impl Id {
         }
     }
 
-    /// What two resources must not have in common.
+    /// Returns the key that must be unique among resources.
     pub fn key(&self) -> (&str, &str, &Gvk) {
         (&self.name, self.effective_namespace(), &self.gvk)
     }

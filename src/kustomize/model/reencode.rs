@@ -11,13 +11,13 @@ use super::scalar::{as_date, kind_of};
 /// Where a value goes after it has become JSON.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Trip {
-    /// It is printed.
+    /// The value is printed.
     Output,
-    /// It was an item of a `List`, and is read from JSON, so all is in quotes and braces. It was not printed first.
+    /// An item of a `List` is converted straight to JSON, so its strings come back quoted and its collections in flow style.
     ListItem,
-    /// It is hashed.
+    /// The value is hashed, or handed to a plugin as its config.
     Hash,
-    /// It is read back for more steps, with every number as a float and with fresh quotes.
+    /// The value is read back after a JSON patch, with every number as a float and with fresh quotes.
     Json,
 }
 

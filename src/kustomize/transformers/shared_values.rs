@@ -1,6 +1,6 @@
 //! Reproduces kustomize's sharing of one value among the fields that a label step adds to a resource.
 //!
-//! A later write to one of those fields changes them all. They are known by the origin of their key.
+//! A later write to one of those fields changes them all. Fields share a value if their keys have one origin.
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kustomize::context::Context;

@@ -134,7 +134,7 @@ impl Expander<'_> {
     /// Returns the string with its vars expanded, or none if it needs no change.
     fn expanded(&mut self, string: &Value) -> Result<Option<Value>> {
         let whole = string.text().unwrap_or_default();
-        // kustomize drops the style of every string that it looks at, which spares a `>` text its changes.
+        // kustomize resets the style of each string that it visits, so a `>` scalar escapes the changes in `reencode`.
         if !whole.contains('$') && !matches!(string.style, Style::Folded | scalar::UNTAGGED) {
             return Ok(None);
         }

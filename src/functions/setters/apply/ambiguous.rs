@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::write::{MarkedField, write};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::Editor;
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::KnownSetters;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::split::{KnownValues, SplitBasis, Splits};
 use crate::functions::setters::{Pattern, SetterValues};
@@ -34,7 +34,7 @@ pub(super) fn set_all(
         // What a config or a Kptfile gives is likely what the field holds now, and so is tried first.
         let mut likely: Vec<(&str, String)> = Vec::new();
         for name in pattern.setters().take(KnownValues::MAX_SETTERS) {
-            let configured = RunSetters::of(editor).configured.get(name).cloned();
+            let configured = KnownSetters::of(editor).configured.get(name).cloned();
             let texts = configured.into_iter().chain(kptfiles.value(editor, marked.field.resource, name));
             likely.extend(texts.map(|text| (name, text)));
         }

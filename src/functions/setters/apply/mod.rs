@@ -16,7 +16,7 @@ use self::name_check::{DeclarationScope, NameCheck};
 use self::write::{MarkedField, write};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::edit::{Cursor, Editor, Function};
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::KnownSetters;
 use crate::functions::setters::declarations::{self, Declaration};
 use crate::functions::setters::flux::ImagePart;
 use crate::functions::setters::split::{Splits, fitting_pattern};
@@ -48,10 +48,10 @@ impl ApplySetters {
         let values = SetterValues::from_config(config, editor.tree())?;
         let declared = declarations::read(editor.tree(), &config.location)?;
         for declared in &declared {
-            RunSetters::update(editor, |setters| setters.declare(&declared.name));
+            KnownSetters::update(editor, |setters| setters.declare(&declared.name));
         }
         for given in &values.all {
-            RunSetters::update(editor, |setters| {
+            KnownSetters::update(editor, |setters| {
                 setters.configured.insert(given.name.clone(), given.text.clone());
             });
             if config.kind() == "Secret" {
@@ -71,7 +71,7 @@ impl ApplySetters {
         if self.is_command_line {
             return Ok(values);
         }
-        for (name, text) in &RunSetters::of(editor).given {
+        for (name, text) in &KnownSetters::of(editor).given {
             if self.values.get(name).is_some() || self.declared.iter().any(|declared| declared.name == *name) {
                 values.to_mut().add(SetterValue { source: ValueSource::CommandLine, ..SetterValue::text(name, text) });
             }
@@ -85,7 +85,7 @@ impl ApplySetters {
     fn declarations(&self, editor: &Editor) -> DeclarationScope {
         if !self.declared.is_empty() {
             DeclarationScope::Own
-        } else if self.is_command_line && !RunSetters::of(editor).declared().is_empty() {
+        } else if self.is_command_line && !KnownSetters::of(editor).declared().is_empty() {
             DeclarationScope::OtherSteps
         } else {
             DeclarationScope::None

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::marker_cache::{Marker, MarkerCache};
 use crate::diagnostic::{Code, Diagnostic, Result, is_typo, nearest};
 use crate::edit::{Cursor, Editor};
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::KnownSetters;
 use crate::functions::setters::declarations::MAX_HINTS;
 use crate::functions::setters::packages::Packages;
 use crate::functions::setters::values::{SetterValue, ValueSource};
@@ -62,15 +62,15 @@ impl<'v> NameCheck<'v> {
             return;
         }
         for name in marker.pattern.setters() {
-            let is_known = RunSetters::of(editor).declares(name)
-                || RunSetters::of(editor).configured.contains_key(name)
-                || RunSetters::of(editor).given.iter().any(|(given, _)| given == name);
+            let is_known = KnownSetters::of(editor).declares(name)
+                || KnownSetters::of(editor).configured.contains_key(name)
+                || KnownSetters::of(editor).given.iter().any(|(given, _)| given == name);
             if is_known || self.unrelated.contains(name) || self.searches >= MAX_SEARCHES {
                 continue;
             }
             self.searches += 1;
             let Some(meant) =
-                RunSetters::of(editor).declared().iter().find(|declared| is_typo(name, declared)).cloned()
+                KnownSetters::of(editor).declared().iter().find(|declared| is_typo(name, declared)).cloned()
             else {
                 self.unrelated.insert(name.into());
                 continue;
@@ -115,13 +115,13 @@ impl<'v> NameCheck<'v> {
             unused += 1;
             if is_undeclared
                 && unused <= MAX_SEARCHES
-                && let Some(meant) = intended_name(name, RunSetters::of(editor).declared())
+                && let Some(meant) = intended_name(name, KnownSetters::of(editor).declared())
             {
                 let message = format!("the setter {name:?} is not declared under `variables`, and no marker uses it");
                 return Err(Diagnostic::new(Code::UndeclaredSetter, message).hint(format!("did you mean {meant:?}?")));
             }
             // The step for `--set` has run first, and has warned of the setters that no config declares.
-            let is_reported = given.source == ValueSource::CommandLine && !RunSetters::of(editor).declares(name);
+            let is_reported = given.source == ValueSource::CommandLine && !KnownSetters::of(editor).declares(name);
             // One config may serve folders of which each needs only some of its defaults.
             if given.source == ValueSource::Default || is_reported || self.misspelt.contains(name) {
                 continue;
@@ -141,7 +141,7 @@ impl<'v> NameCheck<'v> {
             let diagnostic =
                 Diagnostic::new(Code::UnusedSetter, format!("no marker uses the setter {name:?}")).hint(hint);
             // A build changes no file, so there is no diff in which to notice that `--set` did nothing.
-            if is_split && RunSetters::of(editor).given.iter().any(|(given, _)| given == name) {
+            if is_split && KnownSetters::of(editor).given.iter().any(|(given, _)| given == name) {
                 editor.fail(diagnostic);
             } else {
                 editor.warn(diagnostic);
@@ -153,8 +153,8 @@ impl<'v> NameCheck<'v> {
     fn is_undeclared(&self, editor: &Editor, given: &SetterValue) -> bool {
         match self.declarations {
             DeclarationScope::None => false,
-            DeclarationScope::Own => !RunSetters::of(editor).declares(&given.name),
-            DeclarationScope::OtherSteps => !RunSetters::of(editor).configured.contains_key(&given.name),
+            DeclarationScope::Own => !KnownSetters::of(editor).declares(&given.name),
+            DeclarationScope::OtherSteps => !KnownSetters::of(editor).configured.contains_key(&given.name),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::values::written_scalar;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::functions::registry::{Step, specs};
-use crate::functions::setters::RunSetters;
+use crate::functions::setters::KnownSetters;
 use crate::krm::kustomization::Text;
 use crate::krm::{Config, ConfigFolder, ResourceId, ResourceList, Role};
 use crate::kustomize::context::Context;
@@ -141,7 +141,7 @@ impl<'s> Session<'s> {
         }
         editor.enable_strict(config.is_strict(editor.tree())?);
         // A setter from the command line wins over the value in a config.
-        RunSetters::update(editor, |setters| setters.given.clone_from(&self.context.options.editing.setters));
+        KnownSetters::update(editor, |setters| setters.given.clone_from(&self.context.options.editing.setters));
         Step::new(&specs(), Some(&config), editor)?.apply(editor)
     }
 

@@ -12,7 +12,7 @@ use crate::edit::Editor;
 /// The editor keeps this as an extension, because a step may stand deep in a pipeline and is read
 /// again when its config is edited.
 #[derive(Default)]
-pub struct RunSetters {
+pub struct KnownSetters {
     /// The names that the run's configs declare, in order.
     declared: Vec<SmolStr>,
     declared_set: FxHashSet<SmolStr>,
@@ -22,10 +22,10 @@ pub struct RunSetters {
     pub given: Vec<(String, String)>,
 }
 
-impl RunSetters {
+impl KnownSetters {
     /// Returns the state that the editor keeps, which is empty until a step updates it.
     pub fn of(editor: &Editor) -> &Self {
-        static EMPTY: LazyLock<RunSetters> = LazyLock::new(RunSetters::default);
+        static EMPTY: LazyLock<KnownSetters> = LazyLock::new(KnownSetters::default);
         editor.extension().unwrap_or(&EMPTY)
     }
 
