@@ -7,6 +7,7 @@
 //! [`Value`](crate::yaml::Value)s that share their collections, and each value keeps the origin of the
 //! line that decided it.
 
+mod additions;
 mod build;
 mod context;
 mod field_spec;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::context::Context;
-use super::model::{Id, Resource, Trip, reencode};
+use super::model::{Id, Resource, RoundTrip, reencode};
 use crate::diagnostic::Result;
 use crate::yaml::{Origin, canonical};
 
@@ -35,7 +35,8 @@ pub fn documents(context: &Context, resources: Vec<Resource>) -> Result<Vec<Docu
 
 fn print(context: &Context, resource: Resource) -> Result<Document> {
     context.charge(resource.size)?;
-    let changed = reencode(context, &resource.root, Trip::Output).map_err(|error| error.about_built(&resource.id))?;
+    let changed =
+        reencode(context, &resource.root, RoundTrip::Output).map_err(|error| error.about_built(&resource.id))?;
     let root = changed.as_ref().unwrap_or(&resource.root);
     let mut text = String::with_capacity(resource.size * 32);
     if context.options.blames {

@@ -6,8 +6,6 @@
 mod apply;
 mod argocd;
 mod build;
-mod build_editing;
-mod build_external;
 mod cluster;
 mod completions;
 mod create_setters;

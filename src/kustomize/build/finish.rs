@@ -6,10 +6,10 @@ use super::{Accumulation, provenance};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::LOCAL_CONFIG;
 use crate::krm::kustomization::{Gvk, Kustomization, SortOptions};
+use crate::kustomize::additions;
 use crate::kustomize::context::Context;
-use crate::kustomize::field_spec::Set;
+use crate::kustomize::field_spec::Section;
 use crate::kustomize::model::{KindOrder, Resource, ResourceSet, scalar};
-use crate::kustomize::plugins::inlay;
 use crate::kustomize::transformers::{hash, references, vars};
 
 /// The value of the managed-by label. It names the release whose bytes a build gives.
@@ -20,7 +20,7 @@ pub fn finish(context: &Context, top: &Kustomization, all: Accumulation) -> Resu
     let config = config.unwrap_or_default();
     hash::add_suffixes(context, &mut resources)?;
     references::follow_renames(context, &mut resources, &config.name_references)?;
-    vars::substitute(context, &mut resources, &vars, config.specs(Set::VarReference))?;
+    vars::substitute(context, &mut resources, &vars, config.specs(Section::VarReference))?;
     resources.ensure_unique(context, |_, resource| {
         resource.metadata("name").map_or(resource.origin(), |name| name.origin)
     })?;
@@ -40,7 +40,7 @@ pub fn finish(context: &Context, top: &Kustomization, all: Accumulation) -> Resu
         provenance::annotate(top, resource);
         resource.clean_annotations(context);
     }
-    inlay::run_on_result(context, resources)
+    additions::run_on_result(context, resources)
 }
 
 /// Returns the resources that are not marked as local config.

@@ -8,11 +8,11 @@ mod steps;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::additions;
 use super::context::Context;
 use super::field_spec::TransformerConfig;
 use super::load::{Folder, Graph, first_document};
 use super::model::{OpenApi, Resource, ResourceSet};
-use super::plugins::inlay;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{Pair, Var};
 
@@ -29,7 +29,7 @@ struct Accumulation {
 
 /// Returns the finished resources in their final order.
 pub fn run(context: &Context, folder: &Path) -> Result<Vec<Resource>> {
-    inlay::prepare_setters(context)?;
+    additions::prepare_setters(context)?;
     let graph = Graph::load(context, Folder::top(context, folder)?)?;
     load_openapi(context, &graph)?;
     let accumulation = schedule::accumulate(context, &graph)?;

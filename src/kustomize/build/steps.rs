@@ -8,7 +8,7 @@ use super::schedule::Bases;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{Kustomization, Text};
 use crate::kustomize::context::Context;
-use crate::kustomize::field_spec::{Set, TransformerConfig, read_crds};
+use crate::kustomize::field_spec::{Section, TransformerConfig, read_crds};
 use crate::kustomize::load::{Entry, Graph, Node, NodeIndex, Source, first_document, resource_documents};
 use crate::kustomize::model::{Resource, ResourceSet};
 use crate::kustomize::plugins::{self, helm};
@@ -184,17 +184,17 @@ impl<'b> Steps<'b> {
             done(resources, "PatchTransformer")?;
         }
         if !own.namespace.is_empty() {
-            let specs = config.specs(Set::Namespace);
+            let specs = config.specs(Section::Namespace);
             Namespace { name: &own.namespace, specs, is_only_for_unset: false, subjects: Subjects::default() }
                 .apply(context, resources)?;
             done(resources, "NamespaceTransformer")?;
         }
         if !own.name_prefix.is_empty() {
-            names::add(context, resources, Affix::Prefix, &own.name_prefix, config.specs(Set::NamePrefix))?;
+            names::add(context, resources, Affix::Prefix, &own.name_prefix, config.specs(Section::NamePrefix))?;
             done(resources, "PrefixTransformer")?;
         }
         if !own.name_suffix.is_empty() {
-            names::add(context, resources, Affix::Suffix, &own.name_suffix, config.specs(Set::NameSuffix))?;
+            names::add(context, resources, Affix::Suffix, &own.name_suffix, config.specs(Section::NameSuffix))?;
             done(resources, "SuffixTransformer")?;
         }
         for entry in &own.labels {
@@ -202,11 +202,11 @@ impl<'b> Steps<'b> {
             done(resources, "LabelTransformer")?;
         }
         if !own.labels.is_empty() || !own.common_labels.is_empty() {
-            labels::add(context, resources, &own.common_labels, config.specs(Set::CommonLabels))?;
+            labels::add(context, resources, &own.common_labels, config.specs(Section::CommonLabels))?;
             done(resources, "LabelTransformer")?;
         }
         if !own.common_annotations.is_empty() {
-            labels::add(context, resources, &own.common_annotations, config.specs(Set::CommonAnnotations))?;
+            labels::add(context, resources, &own.common_annotations, config.specs(Section::CommonAnnotations))?;
             done(resources, "AnnotationsTransformer")?;
         }
         for patch in &own.patches_json_6902 {
@@ -214,10 +214,10 @@ impl<'b> Steps<'b> {
             done(resources, "PatchJson6902Transformer")?;
         }
         for entry in &own.replicas {
-            replicas::set(context, resources, entry, config.specs(Set::Replicas))?;
+            replicas::set(context, resources, entry, config.specs(Section::Replicas))?;
             done(resources, "ReplicaCountTransformer")?;
         }
-        images::set(context, resources, &own.images, config.specs(Set::Images))?;
+        images::set(context, resources, &own.images, config.specs(Section::Images))?;
         for _ in &own.images {
             done(resources, "ImageTagTransformer")?;
         }

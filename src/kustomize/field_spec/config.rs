@@ -10,7 +10,7 @@ use crate::yaml::Value;
 
 /// A section of a `configurations` file, which holds the field specs of one transformer.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Set {
+pub enum Section {
     NamePrefix,
     NameSuffix,
     Namespace,
@@ -23,7 +23,7 @@ pub enum Set {
     Replicas,
 }
 
-/// The key of each [`Set`] in a `configurations` file, in the same order.
+/// The key of each [`Section`] in a `configurations` file, in the same order.
 const KEYS: [&str; 10] = [
     "namePrefix",
     "nameSuffix",
@@ -106,12 +106,12 @@ impl TransformerConfig {
         Ok(config)
     }
 
-    pub fn specs(&self, set: Set) -> &[FieldSpec] {
-        &self.sets[set as usize].0
+    pub fn specs(&self, section: Section) -> &[FieldSpec] {
+        &self.sets[section as usize].0
     }
 
-    pub fn specs_mut(&mut self, set: Set) -> &mut FieldSpecs {
-        &mut self.sets[set as usize]
+    pub fn specs_mut(&mut self, section: Section) -> &mut FieldSpecs {
+        &mut self.sets[section as usize]
     }
 
     /// Adds the specs of `more` to `config`, where none stands for no specs at all.

@@ -1,6 +1,6 @@
 //! Reads field specs from the files of `crds`, which hold OpenAPI definitions by type name.
 
-use super::{FieldSpec, FieldSpecs, NameReference, Set, TransformerConfig};
+use super::{FieldSpec, FieldSpecs, NameReference, Section, TransformerConfig};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Gvk;
 use crate::kustomize::context::Context;
@@ -64,9 +64,9 @@ impl<'d> KindReader<'d> {
     fn read_property(&mut self, property: &Value, path: &str) -> Result<()> {
         let spec = |path: &str| FieldSpec { origin: property.origin, ..FieldSpec::new(self.kind.clone(), path, false) };
         for (extension, set) in [
-            ("x-kubernetes-annotation", Set::CommonAnnotations),
-            ("x-kubernetes-label-selector", Set::CommonLabels),
-            ("x-kubernetes-identity", Set::NamePrefix),
+            ("x-kubernetes-annotation", Section::CommonAnnotations),
+            ("x-kubernetes-label-selector", Section::CommonLabels),
+            ("x-kubernetes-identity", Section::NamePrefix),
         ] {
             if property.get_text(extension).is_some() {
                 self.config.specs_mut(set).add(&spec(path))?;

@@ -2,7 +2,7 @@
 //!
 //! A kind is written `GROUP/VERSION/KIND`, where an empty part matches anything, or as just `KIND`.
 
-use super::{FieldSpec, FieldSpecs, NameReference, Set, TransformerConfig};
+use super::{FieldSpec, FieldSpecs, NameReference, Section, TransformerConfig};
 use crate::krm::kustomization::Gvk;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -71,31 +71,33 @@ impl FieldSpecs {
 
 pub fn config() -> TransformerConfig {
     let mut config = TransformerConfig::default();
-    config.specs_mut(Set::NamePrefix).existing("", "metadata/name");
-    config.specs_mut(Set::NameSuffix).existing("", "metadata/name");
+    config.specs_mut(Section::NamePrefix).existing("", "metadata/name");
+    config.specs_mut(Section::NameSuffix).existing("", "metadata/name");
     config
-        .specs_mut(Set::Namespace)
+        .specs_mut(Section::Namespace)
         .created("Namespace", "metadata/name")
         .created("apiregistration.k8s.io//APIService", "spec/service/namespace")
         .existing(
             "apiextensions.k8s.io//CustomResourceDefinition",
             "spec/conversion/webhook/clientConfig/service/namespace",
         );
-    for set in [Set::TemplateLabels, Set::CommonLabels] {
+    for set in [Section::TemplateLabels, Section::CommonLabels] {
         config
             .specs_mut(set)
             .in_metadata("labels", "apps//StatefulSet")
             .created("apps//StatefulSet", "spec/volumeClaimTemplates[]/metadata/labels");
     }
-    add_selectors(config.specs_mut(Set::CommonLabels));
-    config.specs_mut(Set::CommonAnnotations).in_metadata("annotations", "StatefulSet");
-    config.specs_mut(Set::Replicas).created("Deployment ReplicationController ReplicaSet StatefulSet", "spec/replicas");
+    add_selectors(config.specs_mut(Section::CommonLabels));
+    config.specs_mut(Section::CommonAnnotations).in_metadata("annotations", "StatefulSet");
+    config
+        .specs_mut(Section::Replicas)
+        .created("Deployment ReplicationController ReplicaSet StatefulSet", "spec/replicas");
     for pod in ["spec", "spec/template/spec"] {
         for path in ["containers[]/image", "initContainers[]/image", "volumes[]/image/reference"] {
-            config.specs_mut(Set::Images).created("", &format!("{pod}/{path}"));
+            config.specs_mut(Section::Images).created("", &format!("{pod}/{path}"));
         }
     }
-    add_var_references(config.specs_mut(Set::VarReference));
+    add_var_references(config.specs_mut(Section::VarReference));
     config.name_references = name_references();
     config
 }

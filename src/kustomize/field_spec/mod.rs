@@ -14,7 +14,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{FieldSpecConfig, Gvk};
 use crate::yaml::{Data, Origin, Scalar, Value};
 
-pub use config::{FieldSpecs, NameReference, Set, TransformerConfig};
+pub use config::{FieldSpecs, NameReference, Section, TransformerConfig};
 pub use crds::read_crds;
 
 /// The fields at one path, in the resources of some kinds.

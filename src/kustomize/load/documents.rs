@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::Source;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Trip, reencode};
+use crate::kustomize::model::{RoundTrip, reencode};
 use crate::yaml::{Data, Shape, Style, Tree, Value};
 
 /// Returns the documents of a text, less the empty ones, with aliases and merge keys expanded.
@@ -48,7 +48,7 @@ pub fn resource_documents(context: &Context, source: &Source) -> Result<Vec<Valu
             }
             if document.get_text("kind").is_some_and(|kind| kind.ends_with("List")) && document.get("items").is_some() {
                 for item in items_of(&document)?.iter().filter(|item| !item.is_null()) {
-                    pending.push(reencode(context, item, Trip::ListItem)?.unwrap_or_else(|| item.clone()));
+                    pending.push(reencode(context, item, RoundTrip::ListItem)?.unwrap_or_else(|| item.clone()));
                 }
             } else if document.children().next().is_some() {
                 resources.push(document);

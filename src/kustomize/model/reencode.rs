@@ -10,7 +10,7 @@ use super::scalar::{as_date, kind_of};
 
 /// Where a value goes after it has become JSON.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trip {
+pub enum RoundTrip {
     /// The value is printed.
     Output,
     /// An item of a `List` is converted straight to JSON, so its strings come back quoted and its collections in flow style.
@@ -18,12 +18,12 @@ pub enum Trip {
     /// The value is hashed, or handed to a plugin as its config.
     Hash,
     /// The value is read back after a JSON patch, with every number as a float and with fresh quotes.
-    Json,
+    JsonPatch,
 }
 
 /// Returns the value after the trip, or none if the trip leaves it as it is.
-pub fn reencode(context: &Context, value: &Value, trip: Trip) -> Result<Option<Value>> {
-    Reencoder { context, trip }.value(value, Place { in_flow: false, is_root: true })
+pub fn reencode(context: &Context, value: &Value, round_trip: RoundTrip) -> Result<Option<Value>> {
+    Reencoder { context, round_trip }.value(value, Place { in_flow: false, is_root: true })
 }
 
 /// Returns the data of a config as kustomize reads it, by YAML 1.1, where `yes` is true and a date is text.
@@ -54,7 +54,7 @@ struct Place {
 
 struct Reencoder<'c> {
     context: &'c Context<'c>,
-    trip: Trip,
+    round_trip: RoundTrip,
 }
 
 impl Reencoder<'_> {
@@ -79,9 +79,12 @@ impl Reencoder<'_> {
                 }
             }
         }
-        if matches!(self.trip, Trip::Json | Trip::ListItem) {
-            let style =
-                if self.trip == Trip::Json && value.children().next().is_some() { Style::Block } else { Style::Flow };
+        if matches!(self.round_trip, RoundTrip::JsonPatch | RoundTrip::ListItem) {
+            let style = if self.round_trip == RoundTrip::JsonPatch && value.children().next().is_some() {
+                Style::Block
+            } else {
+                Style::Flow
+            };
             if (value.style == Style::Flow) != (style == Style::Flow) {
                 changed.get_or_insert_with(|| value.clone()).style = style;
             }
@@ -93,7 +96,9 @@ impl Reencoder<'_> {
         let text = scalar.text.as_str();
         let new = match kind_of(scalar) {
             ScalarKind::String => self.string(value, text, in_flow)?.map(|text| Scalar::string(&text)),
-            ScalarKind::Null if text.is_empty() && in_flow && self.trip != Trip::ListItem => Some(Scalar::string("")),
+            ScalarKind::Null if text.is_empty() && in_flow && self.round_trip != RoundTrip::ListItem => {
+                Some(Scalar::string(""))
+            }
             ScalarKind::Null if Scalar::plain(text).kind != ScalarKind::Null => return Err(wrong_type(value)),
             ScalarKind::Null => (text != "null").then(|| Scalar::plain("null")),
             ScalarKind::Bool if scalar.as_bool().is_none() => return Err(wrong_type(value)),
@@ -102,14 +107,14 @@ impl Reencoder<'_> {
         };
         let new = new.or_else(|| (kind_of(scalar) != scalar.kind).then(|| Scalar::string(text)));
         let current = new.as_ref().unwrap_or(scalar);
-        let style = match (self.trip, current.kind) {
-            (Trip::Output | Trip::Hash, _) => value.style,
-            (Trip::ListItem, ScalarKind::String) => Style::Double,
-            (Trip::ListItem, _) => Style::Plain,
-            (Trip::Json, ScalarKind::String) if current.text.contains('\n') => Style::Literal,
-            (Trip::Json, ScalarKind::String) if canonical::needs_quotes(&current.text) => Style::Double,
-            (Trip::Json, _) if value.style != Style::Plain => Style::Auto,
-            (Trip::Json, _) => value.style,
+        let style = match (self.round_trip, current.kind) {
+            (RoundTrip::Output | RoundTrip::Hash, _) => value.style,
+            (RoundTrip::ListItem, ScalarKind::String) => Style::Double,
+            (RoundTrip::ListItem, _) => Style::Plain,
+            (RoundTrip::JsonPatch, ScalarKind::String) if current.text.contains('\n') => Style::Literal,
+            (RoundTrip::JsonPatch, ScalarKind::String) if canonical::needs_quotes(&current.text) => Style::Double,
+            (RoundTrip::JsonPatch, _) if value.style != Style::Plain => Style::Auto,
+            (RoundTrip::JsonPatch, _) => value.style,
         };
         if new.is_none() && style == value.style {
             return Ok(None);
@@ -126,15 +131,18 @@ impl Reencoder<'_> {
             }
             return Ok(Some(date));
         }
-        let mut new =
-            if value.style == Style::Folded && !in_flow && self.trip != Trip::ListItem { refolded(text) } else { None };
+        let mut new = if value.style == Style::Folded && !in_flow && self.round_trip != RoundTrip::ListItem {
+            refolded(text)
+        } else {
+            None
+        };
         if new.is_some() {
             let message =
                 "kustomize changes the line breaks of this `>` text, since it has indented or final blank lines";
             self.altered(value.origin, message, "write it as a `|` block");
         }
         // Only these two bytes start a character that Go's YAML reader refuses or folds in JSON.
-        if self.trip == Trip::Output && memchr::memchr2(0x7f, 0xc2, text.as_bytes()).is_some() {
+        if self.round_trip == RoundTrip::Output && memchr::memchr2(0x7f, 0xc2, text.as_bytes()).is_some() {
             if text.contains(|c| matches!(c, '\u{7f}'..='\u{9f}') && c != '\u{85}') {
                 let error =
                     Diagnostic::new(Code::BuildFailed, "kustomize cannot print a control character in this string");
@@ -159,7 +167,9 @@ impl Reencoder<'_> {
             return Err(wrong_type(value));
         }
         let exact = read.as_int().filter(|_| scalar.kind == ScalarKind::Int);
-        if let Some(integer) = exact.filter(|integer| self.trip != Trip::Json || integer.abs() < 1_000_000) {
+        if let Some(integer) =
+            exact.filter(|integer| self.round_trip != RoundTrip::JsonPatch || integer.abs() < 1_000_000)
+        {
             return Ok(Scalar { kind: ScalarKind::Int, text: smol_str::format_smolstr!("{integer}") });
         }
         let Some(float) = read.as_float().filter(|float| float.is_finite()) else {
@@ -172,10 +182,10 @@ impl Reencoder<'_> {
         if is_all_digits && (!fits || exact.is_some_and(|integer| integer.to_string() != decimal)) {
             self.altered(value.origin, "kustomize rounds this integer, which is too large for it", "put it in quotes");
         }
-        let is_decimal = match self.trip {
-            Trip::Output | Trip::Hash => fits,
-            Trip::ListItem => fits || (1e-6..1e21).contains(&float.abs()),
-            Trip::Json => false,
+        let is_decimal = match self.round_trip {
+            RoundTrip::Output | RoundTrip::Hash => fits,
+            RoundTrip::ListItem => fits || (1e-6..1e21).contains(&float.abs()),
+            RoundTrip::JsonPatch => false,
         };
         Ok(Scalar::plain(&if is_decimal { decimal } else { canonical::float_text(float) }))
     }

@@ -9,7 +9,7 @@ use crate::krm::kustomization::{
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::FieldSpecs;
 use crate::kustomize::load::{Folder, first_document};
-use crate::kustomize::model::{Resource, ResourceSet, Trip, reencode, scalar};
+use crate::kustomize::model::{Resource, ResourceSet, RoundTrip, reencode, scalar};
 use crate::kustomize::transformers::names::Affix;
 use crate::kustomize::transformers::namespace::{Namespace, Subjects};
 use crate::kustomize::transformers::value_add::ValueTarget;
@@ -40,7 +40,7 @@ struct Config(Value);
 
 impl Config {
     fn new(context: &Context, config: &Resource) -> Result<Self> {
-        Ok(Self(reencode(context, &config.root, Trip::Hash)?.unwrap_or_else(|| config.root.clone())))
+        Ok(Self(reencode(context, &config.root, RoundTrip::Hash)?.unwrap_or_else(|| config.root.clone())))
     }
 
     fn read<T>(&self, read: impl FnOnce(&Fields) -> T) -> Result<T> {

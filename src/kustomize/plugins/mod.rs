@@ -2,15 +2,13 @@
 
 mod builtin;
 mod external;
-mod generated;
 pub mod helm;
-pub mod inlay;
 mod options;
-mod origins;
 
+use super::additions;
 use super::context::Context;
 use super::load::Folder;
-use super::model::{Resource, ResourceSet, Trip, reencode};
+use super::model::{Resource, ResourceSet, RoundTrip, reencode};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::API_VERSION;
 
@@ -22,7 +20,7 @@ const BUILTIN: &str = "builtin";
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
     let generated = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::generate(context, folder, config),
-        API_VERSION => inlay::generate(context, folder, config),
+        API_VERSION => additions::generate(context, folder, config),
         _ => external::generate(context, folder, config),
     };
     generated.map_err(|error| error.at_origin(config.origin()))
@@ -41,7 +39,7 @@ fn run_transformer(
 ) -> Result<()> {
     let outcome = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::transform(context, folder, config, resources),
-        API_VERSION => inlay::transform(context, folder, config, resources),
+        API_VERSION => additions::transform(context, folder, config, resources),
         _ => external::transform(context, folder, config, resources, is_validator),
     };
     outcome.map_err(|error| error.at_origin(config.origin()))
@@ -64,7 +62,7 @@ pub fn validate(context: &Context, folder: &Folder, config: &Resource, resources
                 metadata.remove("labels");
             }
         }
-        reencode(context, &resource.root, Trip::Output).map(|printed| printed.unwrap_or(resource.root))
+        reencode(context, &resource.root, RoundTrip::Output).map(|printed| printed.unwrap_or(resource.root))
     };
     for validated in copy.into_resources() {
         let same = resources.find(context, Some(&validated.id.name), |it| it.id.key() == validated.id.key())?;

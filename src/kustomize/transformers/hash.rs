@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Resource, ResourceSet, Trip, push_go_json, reencode, scalar};
+use crate::kustomize::model::{Resource, ResourceSet, RoundTrip, push_go_json, reencode, scalar};
 use crate::yaml::Value;
 
 /// Extends the name of each resource that has asked for a hash.
@@ -41,7 +41,7 @@ fn hash_of(context: &Context, resource: &Resource) -> Result<String> {
     for &key in always.iter().chain([&if_present]) {
         match resource.root.get(key) {
             Some(map) if map.as_map().is_some() => {
-                hashed.insert(key, reencode(context, map, Trip::Hash)?.unwrap_or_else(|| map.clone()));
+                hashed.insert(key, reencode(context, map, RoundTrip::Hash)?.unwrap_or_else(|| map.clone()));
             }
             _ if key == if_present => {}
             other => hashed.insert(key, Value::string(other.and_then(Value::text).unwrap_or_default())),

@@ -5,7 +5,7 @@ use super::shared_values::SharedWrites;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{Gvk, Labels, Pair};
 use crate::kustomize::context::Context;
-use crate::kustomize::field_spec::{Create, FieldSpec, FieldSpecs, Locations, Set, TransformerConfig};
+use crate::kustomize::field_spec::{Create, FieldSpec, FieldSpecs, Locations, Section, TransformerConfig};
 use crate::kustomize::model::{Resource, ResourceSet, scalar};
 use crate::yaml::{Key, Scalar, Shape};
 
@@ -13,13 +13,13 @@ use crate::yaml::{Key, Scalar, Shape};
 pub fn specs_of(context: &Context, entry: &Labels, config: &TransformerConfig) -> Result<FieldSpecs> {
     let own_labels = [FieldSpec::new(Gvk::default(), "metadata/labels", true)];
     let defaults: [&[FieldSpec]; 2] = match entry {
-        Labels { includes_selectors: true, .. } => [config.specs(Set::CommonLabels), &[]],
-        Labels { includes_templates: true, .. } => [config.specs(Set::TemplateLabels), &own_labels],
+        Labels { includes_selectors: true, .. } => [config.specs(Section::CommonLabels), &[]],
+        Labels { includes_templates: true, .. } => [config.specs(Section::TemplateLabels), &own_labels],
         _ => [&[], &own_labels],
     };
     let mut specs = FieldSpecs::from_configs(&entry.fields);
     let given = specs.0.len();
-    for spec in config.specs(Set::Labels).iter().chain(defaults.into_iter().flatten()) {
+    for spec in config.specs(Section::Labels).iter().chain(defaults.into_iter().flatten()) {
         let narrower = specs.add(spec)?.map(|narrower| (narrower.origin, narrower.gvk.kind.clone()));
         let is_given = |origin| specs.0[..given].iter().any(|spec| spec.origin == origin);
         if let Some((origin, kind)) = narrower.filter(|(origin, _)| spec.gvk.kind.is_empty() && is_given(*origin)) {

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::invalid_output;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Id, Resource, ResourceSet, Trip, reencode, scalar};
-use crate::kustomize::plugins::origins::{restore_origins, set_origins};
+use crate::kustomize::model::{Id, Resource, ResourceSet, RoundTrip, reencode, scalar};
+use crate::kustomize::model::{restore_origins, set_origins};
 use crate::yaml::{Origin, Value, canonical};
 
 /// The annotation that tells a transformer which resource a document was.
@@ -78,7 +78,8 @@ pub fn document_of(context: &Context, mut resource: Resource) -> Result<Value> {
     context.charge(resource.size)?;
     resource.expose_history();
     resource.expose_provenance();
-    let changed = reencode(context, &resource.root, Trip::Output).map_err(|error| error.about_built(&resource.id))?;
+    let changed =
+        reencode(context, &resource.root, RoundTrip::Output).map_err(|error| error.about_built(&resource.id))?;
     Ok(changed.unwrap_or(resource.root))
 }
 

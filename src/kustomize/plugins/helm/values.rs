@@ -6,7 +6,7 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::HelmChart;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Source, first_document};
-use crate::kustomize::model::{Trip, json_value, reencode};
+use crate::kustomize::model::{RoundTrip, json_value, reencode};
 use crate::kustomize::transformers::patches::merge_values;
 use crate::yaml::{Data, NodeId, Shape, Style, Tree, Value, canonical};
 
@@ -57,7 +57,7 @@ impl Merge {
             })?
         };
         let mut text = String::new();
-        canonical::write(&reencode(&quiet, &merged, Trip::Hash)?.unwrap_or(merged), &mut text);
+        canonical::write(&reencode(&quiet, &merged, RoundTrip::Hash)?.unwrap_or(merged), &mut text);
         Ok(text.into_bytes())
     }
 }

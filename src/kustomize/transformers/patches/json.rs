@@ -6,7 +6,7 @@
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Source, first_document};
-use crate::kustomize::model::{Resource, Trip, json_value, reencode, scalar};
+use crate::kustomize::model::{Resource, RoundTrip, json_value, reencode, scalar};
 use crate::yaml::{Data, Key, Origin, Scalar, Value};
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
@@ -89,7 +89,7 @@ impl JsonPatch {
 
     pub fn apply(&self, context: &Context, resource: &mut Resource) -> Result<()> {
         context.charge(resource.size)?;
-        if let Some(root) = reencode(context, &resource.root, Trip::Json)? {
+        if let Some(root) = reencode(context, &resource.root, RoundTrip::JsonPatch)? {
             resource.root = root;
         }
         resource.shared_keys.clear();
@@ -117,7 +117,7 @@ impl Operation {
             name: item.get_text("op").unwrap_or_default().into(),
             path: Pointer::new(item.get_text("path").unwrap_or("(none)")),
             from: Pointer::new(item.get_text("from").unwrap_or("(none)")),
-            value: reencode(context, &value, Trip::Json)?.unwrap_or(value),
+            value: reencode(context, &value, RoundTrip::JsonPatch)?.unwrap_or(value),
             inlay_member: INLAY_MEMBERS.into_iter().find(|member| item.get(member).is_some()),
             origin: item.origin,
         })

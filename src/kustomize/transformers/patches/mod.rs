@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::krm::kustomization::{Patch, Target, Text};
+use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, Source, documents, resource_documents};
 use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
-use crate::kustomize::plugins::inlay;
 use crate::yaml::{Data, Origin, Shape, Value};
 use json::JsonPatch;
 use merge::Renames;
@@ -22,7 +22,7 @@ pub use merge::merge_values;
 /// Applies an entry of `patches`, which is a JSON patch or one or more merge patches.
 pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
     if entry.has_additions {
-        return inlay::run_patch(context, folder, resources, entry);
+        return additions::run_patch(context, folder, resources, entry);
     }
     // kustomize trims the text, so a `|` block at its end loses its last line break.
     let source = source_of(context, folder, entry, entry.patch.trim_end())?;
@@ -91,7 +91,7 @@ pub fn apply_strategic(
 /// Applies an entry of `patchesJson6902`. A resource does not remember its name from before such a patch.
 pub fn apply_6902(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
     if entry.has_additions {
-        return inlay::run_patch(context, folder, resources, entry);
+        return additions::run_patch(context, folder, resources, entry);
     }
     if entry.target.as_ref().is_none_or(|target| target.name.is_empty()) {
         let error =
@@ -133,7 +133,7 @@ fn apply_json(
     let positions = select(context, resources, target)?;
     for resource in positions.iter().filter_map(|&position| resources.get(position)) {
         if patch.needs_inlay(context, resource)? {
-            return inlay::run_patch(context, folder, resources, entry);
+            return additions::run_patch(context, folder, resources, entry);
         }
     }
     if !positions.is_empty() {

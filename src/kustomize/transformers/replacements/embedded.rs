@@ -5,7 +5,7 @@ use super::write_field;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::FieldOptions;
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Trip, push_go_json, reencode};
+use crate::kustomize::model::{RoundTrip, push_go_json, reencode};
 use crate::yaml::{Data, Origin, Scalar, Style, Tree, Value};
 
 /// Writes the value, and returns true, if the path goes through a string that holds a document.
@@ -35,7 +35,7 @@ pub fn write(
     }
     let printed = if text.trim_start().starts_with(['{', '[']) {
         let mut json = String::new();
-        let Ok(data) = reencode(context, &document, Trip::Hash) else {
+        let Ok(data) = reencode(context, &document, RoundTrip::Hash) else {
             let message =
                 "kustomize writes nothing here, because the value does not have the type of the field in the JSON";
             context.hazard(

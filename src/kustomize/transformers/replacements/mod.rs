@@ -8,10 +8,10 @@ use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::{
     FieldOptions, Reader, Replacement, ReplacementSource, ReplacementTarget, Strictness, Text,
 };
+use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, first_document};
 use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
-use crate::kustomize::plugins::inlay;
 use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value};
 use field_path::{Finder, Matches, split_path};
 
@@ -47,7 +47,7 @@ fn invalid(message: &str, origin: Origin) -> Diagnostic {
 
 fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Replacement) -> Result<()> {
     if let Some(entry) = &entry.with_additions {
-        return inlay::run_replacement(context, folder, resources, entry);
+        return additions::run_replacement(context, folder, resources, entry);
     }
     let target_options = entry.targets.iter().flatten().map(|target| &target.options);
     let mut all_options = entry.source.iter().map(|source| &source.options).chain(target_options);

@@ -10,8 +10,8 @@ use super::values::as_printed;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::Folder;
-use crate::kustomize::model::{Resource, ResourceSet, Trip, reencode};
-use crate::kustomize::plugins::generated::absorb_generator_annotations;
+use crate::kustomize::model::absorb_generator_annotations;
+use crate::kustomize::model::{Resource, ResourceSet, RoundTrip, reencode};
 use crate::yaml::{Value, canonical};
 
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
@@ -67,7 +67,7 @@ fn run(
     config: &Resource,
     roots: &[Value],
 ) -> Result<(Vec<Outcome>, Vec<Resource>)> {
-    let printed = reencode(context, &config.root, Trip::Output)?.unwrap_or_else(|| config.root.clone());
+    let printed = reencode(context, &config.root, RoundTrip::Output)?.unwrap_or_else(|| config.root.clone());
     report_changed_numbers(context, &config.root, &printed, false);
     let mut text = String::new();
     canonical::write(&printed, &mut text);

@@ -16,8 +16,8 @@ use crate::krm::kustomization::Text;
 use crate::krm::{Config, ConfigFolder, ResourceId, ResourceList, Role};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, Source, resource_documents};
+use crate::kustomize::model::restore_origins;
 use crate::kustomize::model::{Resource, scalar};
-use crate::kustomize::plugins::origins::restore_origins;
 use crate::system::normalize;
 use crate::yaml::{Data, Key, NodeId, Origin, Shape, SourceId, Style, Value, canonical};
 

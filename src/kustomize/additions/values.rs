@@ -2,12 +2,12 @@
 
 use crate::diagnostic::Result;
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Trip, reencode, scalar};
+use crate::kustomize::model::{RoundTrip, reencode, scalar};
 use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value, canonical};
 
 /// Returns a value as it is after kustomize has printed it for a function and read it back.
 pub fn as_printed(context: &Context, value: &Value) -> Result<Value> {
-    let printed = reencode(context, value, Trip::Output)?.unwrap_or_else(|| value.clone());
+    let printed = reencode(context, value, RoundTrip::Output)?.unwrap_or_else(|| value.clone());
     let restyle = |value: &Value| {
         let style = printed_style(value);
         let is_bare = |style| matches!(style, Style::Auto | Style::Block);

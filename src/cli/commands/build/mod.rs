@@ -1,18 +1,21 @@
 //! `inlay build`: builds a kustomization, with the flags and the output of `kustomize build`.
 
+mod editing_args;
+mod external_args;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 use rustc_hash::FxHashSet;
 
-use super::build_editing::EditingArgs;
-use super::build_external::ExternalArgs;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::edit::Editor;
 use crate::kustomize::{self, Document, HAZARDS, Options};
 use crate::system::transaction::{self, FileChange, Moves};
 use crate::system::{FileSystem, env_var, normalize, print_text, progress};
+use editing_args::EditingArgs;
+use external_args::ExternalArgs;
 
 #[derive(Args)]
 #[command(
