@@ -23,6 +23,7 @@ use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use context::Context;
+use load::SourceMap;
 
 pub use options::{ConfigFile, Editing, HAZARDS, Options};
 pub use output::Document;
@@ -35,6 +36,8 @@ pub struct Build {
     pub documents: Vec<Document>,
     /// The errors, the hazards that are not allowed, and the warnings.
     pub diagnostics: Vec<Diagnostic>,
+    /// All that the build has read. It is kept so that a command that is about to exit need not wait for it to be freed.
+    _sources: SourceMap,
 }
 
 impl Build {
@@ -55,7 +58,8 @@ pub fn build(folder: &Path, options: &Options) -> Build {
             (Vec::new(), skipped.chain([error]).collect())
         }
     };
-    let mut build = Build { documents, diagnostics: context.sources.locate_all(diagnostics) };
+    let mut build =
+        Build { documents, diagnostics: context.sources.locate_all(diagnostics), _sources: context.sources };
     if build.has_failed() {
         build.documents.clear();
     }

@@ -97,8 +97,8 @@ pub struct Patch {
     pub path: Text,
     pub patch: Text,
     pub target: Option<Target>,
-    /// The keys of `options` that are true.
-    pub options: Vec<Text>,
+    pub may_change_name: bool,
+    pub may_change_kind: bool,
     /// The entry as it was written, for when Inlay's own function must run it.
     pub entry: Option<Value>,
     pub has_additions: bool,
@@ -123,18 +123,24 @@ impl Patch {
             || has_any(entry.get("options"), &["ifAbsent"])
             || has_any(entry.get("target"), INLAY_SELECTOR_KEYS);
         // Old releases of kustomize took a bare path here, and such a file is still a patch to the editing commands.
-        let path = entry.text().map_or_else(|| fields.text("path"), |path| Text::new(path, entry.origin));
+        let path = entry
+            .text()
+            .filter(|_| !entry.is_null())
+            .map_or_else(|| fields.text("path"), |path| Text::new(path, entry.origin));
         let common = Self { path, entry: Some(entry.clone()), origin: fields.origin(), ..Self::default() };
         if has_additions {
             fields.accept_all(INLAY_PATCH_KEYS);
             fields.accept_all(&["target", "options"]);
             return Self { has_additions, ..common };
         }
-        let options = fields.raw("options").and_then(Value::as_map).unwrap_or_default().iter();
+        let options =
+            fields.nested("options", |options| (options.flag("allowNameChange"), options.flag("allowKindChange")));
+        let (may_change_name, may_change_kind) = options.unwrap_or_default();
         Self {
             patch: fields.text("patch"),
             target: fields.nested("target", Target::read),
-            options: options.filter(|(_, on)| on.is_true()).map(|(key, _)| Text::new(&*key.text, key.origin)).collect(),
+            may_change_name,
+            may_change_kind,
             ..common
         }
     }
@@ -384,7 +390,7 @@ impl Var {
             target
         };
         Self {
-            name: fields.text("name"),
+            name: fields.text("name").or(&Text::new("", fields.origin())).clone(),
             resource: fields.nested("objref", read_reference).unwrap_or_default(),
             field_path: fields.nested("fieldref", |fields| fields.text("fieldPath")).unwrap_or_default(),
         }

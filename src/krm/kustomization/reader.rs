@@ -163,7 +163,9 @@ impl<'r> Fields<'r> {
 
     pub fn raw(&self, key: &'static str) -> Option<&'r Value> {
         self.known_keys.borrow_mut().push(key);
-        let entry = self.map.as_map()?.iter().rfind(|(name, _)| name.text.eq_ignore_ascii_case(key));
+        let entries = self.map.as_map()?.iter().filter(|(name, _)| name.text.eq_ignore_ascii_case(key));
+        // kustomize sorts the keys before it reads them, so of two spellings the lower-case one wins.
+        let entry = entries.max_by_key(|(name, _)| &name.text);
         entry.map(|(_, value)| value).filter(|value| !value.is_null())
     }
 

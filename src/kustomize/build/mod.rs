@@ -38,8 +38,9 @@ pub fn run(context: &Context, folder: &Path) -> Result<Vec<Resource>> {
 
 /// Reads the first `openapi` file, before any patch runs, so that it holds whatever the order of the bases.
 fn load_openapi(context: &Context, graph: &Graph) -> Result<()> {
+    let is_setting = |pair: &Pair| matches!(&*pair.key, "path" | "version") && !pair.value.is_empty();
     let mut nodes = graph.load_order.iter().map(|&index| &graph.nodes[index]);
-    let Some(node) = nodes.find(|node| !node.kustomization.openapi.is_empty()) else { return Ok(()) };
+    let Some(node) = nodes.find(|node| node.kustomization.openapi.iter().any(is_setting)) else { return Ok(()) };
     let field = |name: &str| node.kustomization.openapi.iter().find(|pair| *pair.key == *name);
     match (field("path"), field("version")) {
         (Some(_), Some(Pair { key, .. })) => {

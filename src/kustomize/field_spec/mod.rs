@@ -47,8 +47,10 @@ pub type Locations = SmallVec<[Location; 2]>;
 
 impl FieldSpec {
     pub fn new(gvk: Gvk, path: &str, creates: bool) -> Self {
-        let segment =
-            |key: String| Segment { is_list: key.ends_with("[]"), key: key.strip_suffix("[]").unwrap_or(&key).into() };
+        let segment = |key: String| Segment {
+            is_list: key.ends_with("[]"),
+            key: key.strip_suffix("[]").unwrap_or(&key).trim().into(),
+        };
         let segments = split_escaped(path.strip_prefix('/').unwrap_or(path), '/').into_iter().map(segment).collect();
         Self { gvk, path: path.into(), creates, origin: Origin::UNKNOWN, segments }
     }

@@ -33,15 +33,22 @@ pub fn first_document(context: &Context, source: &Source) -> Result<Option<Value
 /// Returns the resources of a text. The items of a `List` come after the other documents.
 pub fn resource_documents(context: &Context, source: &Source) -> Result<Vec<Value>> {
     let all = documents(context, source)?;
+    // Only the items of a `List` that has its file to itself are spared the trip through JSON.
+    let is_lone_list = |document: &Value| {
+        matches!(document.get_text("kind"), Some("List" | "ResourceList"))
+            && document.get("items").is_some()
+            && memchr::memmem::find(&source.bytes, b"\n---").is_none()
+    };
     let mut pending = match all {
-        [lone] if matches!(lone.get_text("kind"), Some("List" | "ResourceList")) && lone.get("items").is_some() => {
-            items_of(lone)?.to_vec()
-        }
+        [lone] if is_lone_list(lone) => items_of(lone)?.to_vec(),
         _ => all.to_vec(),
     };
     let mut resources = Vec::with_capacity(pending.len());
     while !pending.is_empty() {
         for document in std::mem::take(&mut pending) {
+            if document.is_null() || document.as_list().is_some_and(<[_]>::is_empty) {
+                continue;
+            }
             if document.shape() != Shape::Map {
                 let message = format!("this document is {}, not a resource", document.describe());
                 return Err(Diagnostic::new(Code::NotAResource, message).at_origin(document.origin));
@@ -107,8 +114,10 @@ fn parse(source: &Source, text: &str) -> Result<Vec<Value>> {
         Diagnostic::new(code, format!("cannot read {}: {}", source.name, error.message))
             .at_origin(source.origin_at(line_start + column))
     })?;
-    // Only the slower copy keeps tags, and only these two change what a scalar means.
-    let has_tags = text.contains("!!binary") || text.contains("!!str");
+    // Only the slower copy keeps tags and comments. Two tags change what a scalar means, and a comment may be a schema.
+    let has_tags = ["!!binary", "!!str", "# {\""]
+        .iter()
+        .any(|sign| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some());
     let mut documents = Vec::new();
     for root in tree.documents(parsed).filter(|&root| !tree.is_null(root)) {
         let copied = if has_tags { tree.value(root) } else { tree.bare_value(root) };

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::resource::{Chain, History, PreviousId};
@@ -49,7 +50,10 @@ impl Resource {
             scalar::is_string(value) && value.style != Style::Folded && !self.shared_keys.contains(&key.origin)
         };
         let is_wanted = has_hidden_ones || !entries.is_empty();
-        if old.map(Value::shape) == is_wanted.then_some(Shape::Map) && entries.iter().all(is_normal) {
+        if old.map(Value::shape) == is_wanted.then_some(Shape::Map)
+            && entries.iter().all(is_normal)
+            && old.and_then(Value::repeated_key).is_none()
+        {
             return;
         }
         let normal = |(key, value): &(Key, Value)| {
@@ -64,7 +68,10 @@ impl Resource {
             let value = scalar::string(value.text().unwrap_or_default(), value.origin);
             (Key { scalar: key.scalar.clone(), origin: key_origin }, value)
         };
-        let new = scalar::at_origin(Data::Map(entries.iter().map(normal).collect()).into(), origin);
+        // Of two equal keys, the last one counts.
+        let mut keys = FxHashSet::default();
+        let distinct = entries.iter().rev().filter(|(key, _)| keys.insert(&key.text));
+        let new = scalar::at_origin(Data::Map(distinct.map(normal).collect()).into(), origin);
         let Some(metadata) = self.root.get_mut("metadata") else { return };
         if is_wanted {
             metadata.insert("annotations", new);

@@ -108,7 +108,7 @@ impl ResourceSet {
         let old_size = resource.size;
         context.charge(STEPS_PER_VISIT)?;
         edit(resource).map_err(|error| error.about_built(&resource.id))?;
-        self.total_size = self.total_size - old_size + resource.size;
+        self.total_size = (self.total_size + resource.size).saturating_sub(old_size);
         if self.total_size > MAX_TOTAL_SIZE {
             let message = format!("the build goes past the limit of {MAX_TOTAL_SIZE} values");
             return Err(Diagnostic::new(Code::SizeLimit, message).hint("look for a copy that feeds on itself"));

@@ -32,9 +32,9 @@ pub fn generate(context: &Context, folder: &Folder, entry: &Generator, global: &
         let entries = entries.into_iter().map(|(name, value)| (key(name, &value), value));
         scalar::at_origin(Data::Map(entries.collect()).into(), entry.origin)
     };
-    let mut metadata = map(vec![("name", scalar::untagged(&entry.name, entry.name.origin))]);
+    let mut metadata = map(vec![("name", scalar::string_of(&entry.name))]);
     if !entry.namespace.is_empty() {
-        metadata.insert("namespace", scalar::untagged(&entry.namespace, entry.namespace.origin));
+        metadata.insert("namespace", scalar::string_of(&entry.namespace));
     }
     let local = &entry.options;
     for (field, pairs) in
@@ -182,7 +182,9 @@ pub fn absorb(context: &Context, resources: &mut ResourceSet, mut new: Resource,
 fn inherit(context: &Context, new: &mut Resource, old: &Resource, behavior: Behavior, origin: Origin) {
     if let (Some(metadata), Some(old_metadata)) = (new.root.get_mut("metadata"), old.root.get("metadata")) {
         for key in ["labels", "annotations"] {
-            merge_strings(metadata, old_metadata, key, scalar::string);
+            merge_strings(metadata, old_metadata, key, |old| {
+                scalar::string(old.text().unwrap_or_default(), old.origin)
+            });
         }
         for key in ["name", "namespace"] {
             match old_metadata.get(key).filter(|value| value.text().is_some_and(|text| !text.is_empty())) {
@@ -198,7 +200,9 @@ fn inherit(context: &Context, new: &mut Resource, old: &Resource, behavior: Beha
     new.transformers = old.transformers.clone();
     if behavior == Behavior::Merge {
         for key in ["data", "binaryData"] {
-            merge_strings(&mut new.root, &old.root, key, data_value);
+            merge_strings(&mut new.root, &old.root, key, |old| {
+                data_value(old.text().filter(|_| !old.is_null()).unwrap_or_default(), old.origin)
+            });
         }
         new.size += old.size;
         new.provenance = old.provenance.clone().or(new.provenance.take());
@@ -208,18 +212,18 @@ fn inherit(context: &Context, new: &mut Resource, old: &Resource, behavior: Beha
 }
 
 /// Replaces the mapping under `key` by the old entries and then the new ones, all as strings. An empty one goes.
-fn merge_strings(parent: &mut Value, old_parent: &Value, key: &str, string: fn(&str, Origin) -> Value) {
+fn merge_strings(parent: &mut Value, old_parent: &Value, key: &str, string: fn(&Value) -> Value) {
     let new = parent.remove(key);
     let new_entries = new.as_ref().and_then(Value::as_map).unwrap_or_default();
-    let new_keys: FxHashSet<&str> = new_entries.iter().map(|(key, _)| key.text.as_str()).collect();
+    let mut keys: FxHashSet<&str> = new_entries.iter().map(|(key, _)| key.text.as_str()).collect();
     let old_entries = old_parent.get(key).and_then(Value::as_map).unwrap_or_default();
     let entries: Vec<(Key, Value)> = old_entries
         .iter()
-        .filter(|(key, _)| !new_keys.contains(key.text.as_str()))
+        .filter(|(key, _)| keys.insert(key.text.as_str()))
         .chain(new_entries)
         .map(|(key, value)| {
             let key = Key { scalar: Scalar::plain(&key.text), origin: key.origin };
-            (key, string(value.text().unwrap_or_default(), value.origin))
+            (key, string(value))
         })
         .collect();
     if !entries.is_empty() {

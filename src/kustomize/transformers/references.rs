@@ -111,14 +111,14 @@ impl<'r> Reference<'r> {
         if (is_renamed || sets_namespace)
             && let Some(field) = location.get_mut(&mut referrer.root)
         {
-            let name = scalar::untagged(&target.id.name, target.origins[0]);
+            let name = scalar::string(&target.id.name, target.origins[0]);
             if field.as_map().is_none() {
                 scalar::assign(field, name);
             } else if is_renamed {
                 scalar::set_entry(field, "name", name);
             }
             if sets_namespace {
-                scalar::set_entry(field, "namespace", scalar::untagged(&target.id.namespace, target.origins[1]));
+                scalar::set_entry(field, "namespace", scalar::string(&target.id.namespace, target.origins[1]));
             }
         }
         Ok(())
@@ -191,7 +191,9 @@ impl<'r> Reference<'r> {
             let stem = kind.trim_end_matches('y').to_lowercase();
             meant.iter().any(|&word| {
                 let plural = word.split('/').next().and_then(|plural| plural.strip_prefix(&stem));
-                word == kind || word == "*" || plural.is_some_and(|ending| ["s", "es", "ies", "ys"].contains(&ending))
+                word.eq_ignore_ascii_case(kind)
+                    || word == "*"
+                    || plural.is_some_and(|ending| ["s", "es", "ies", "ys"].contains(&ending))
             })
         };
         if self.targets.all.iter().any(|it| it.id.name == target.id.name && is_meant(&it.id.gvk.kind)) {

@@ -8,7 +8,7 @@ use crate::krm::kustomization::Var;
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
 use crate::kustomize::model::{Id, Location, Resource, ResourceSet, scalar};
-use crate::yaml::{Data, Style, Value};
+use crate::yaml::{Data, Scalar, ScalarKind, Style, Value, canonical};
 
 /// Adds vars to those that are known, and fails if a name is taken.
 pub fn declare(known: &mut Vec<Var>, new: &[Var]) -> Result<()> {
@@ -101,6 +101,15 @@ fn is_expanded(value: &Value) -> bool {
     scalar::is_string(value) || (value.as_scalar().is_some() && value.style == scalar::UNTAGGED)
 }
 
+/// Spells a number or a boolean as Go does. kustomize reads an integer in base 10, whatever zeros lead it.
+fn spelling_of(scalar: &Scalar) -> String {
+    match (scalar.kind, scalar.text.parse::<i64>(), scalar.as_float()) {
+        (ScalarKind::Int, Ok(integer), _) => integer.to_string(),
+        (ScalarKind::Float, _, Some(float)) => canonical::float_text(float),
+        _ => scalar.canonical().into(),
+    }
+}
+
 struct Expander<'v> {
     context: &'v Context<'v>,
     values: FxHashMap<&'v str, Value>,
@@ -156,7 +165,7 @@ impl Expander<'_> {
                 continue;
             };
             let is_typed = !scalar::is_string(value) && !value.is_null() && scalar::as_date(value).is_none();
-            let spelling = if is_typed { scalar.canonical() } else { scalar.text.as_str().into() };
+            let spelling = if is_typed { spelling_of(scalar) } else { scalar.text.to_string() };
             if is_typed && whole.len() == name.len() + "$()".len() {
                 let mut typed = scalar::untagged(&spelling, value.origin);
                 typed.style = Style::Plain;

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Data, Key, Origin, Scalar, ScalarKind, Value};
 
-pub use string::needs_quotes;
+pub use string::{needs_quotes, needs_single_quotes};
 pub use timestamp::rfc3339;
 
 const INDENT: usize = 2;

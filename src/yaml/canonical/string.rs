@@ -13,6 +13,11 @@ pub fn needs_quotes(text: &str) -> bool {
     style_of(text) != Style::Plain
 }
 
+/// Whether the string would be a string if it were bare, but holds characters that YAML takes for syntax.
+pub fn needs_single_quotes(text: &str) -> bool {
+    style_of(text) == Style::Single
+}
+
 pub(super) fn is_break(c: char) -> bool {
     matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }

@@ -132,3 +132,17 @@ fn an_unknown_code_is_an_error() {
         .sh("inlay build --allow wrong-imag")
         .fails_with(&["[invalid-argument]", "did you mean \"wrong-image\""]);
 }
+
+#[test]
+fn parts_of_a_merge_patch_that_are_ignored() {
+    let twice = merge("Widget", "{a: 1}\nspec: {b: 1}");
+    assert_hazard("repeated-key", "kustomization.yaml:8", WIDGET, &twice, ("}\n    spec: {b", ", b"));
+    let whole = merge("Widget", "{a: 1}\n$patch: replace");
+    assert_hazard(
+        "input-dropped",
+        "kustomization.yaml:8",
+        WIDGET,
+        &whole,
+        ("}\n    $patch: replace", ", $patch: replace}"),
+    );
+}

@@ -67,3 +67,11 @@ fn names_that_would_share_a_file_are_refused() {
     sandbox.sh("mkdir out; inlay build -o out").fails_with(&["[unwritable-file]", "a_web.yaml"]);
     assert_eq!(sandbox.sh("ls out").ok().stdout, "");
 }
+
+#[test]
+fn switches_take_a_value_and_may_be_repeated() {
+    let sandbox = Sandbox::with(&FILES);
+    let labelled = |flags: &str| sandbox.sh(&format!("inlay build {flags} prod")).ok().stdout.contains("managed-by");
+    assert!(labelled("--enable-managedby-label=true --enable-helm --enable-helm"));
+    assert!(!labelled("--enable-managedby-label --enable-managedby-label=false"));
+}

@@ -3,10 +3,12 @@
 mod editing_args;
 mod external_args;
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, Args, ValueEnum};
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
@@ -19,7 +21,9 @@ use external_args::ExternalArgs;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  inlay build overlays/prod\n  inlay build --allow replace-missing-key -o out.yaml ."
+    after_help = "Examples:\n  inlay build overlays/prod\n  inlay build --allow replace-missing-key -o out.yaml .",
+    args_override_self = true,
+    mut_args = with_optional_value
 )]
 pub struct BuildArgs {
     /// The folder that holds the kustomization, or the URL of one in a git repository
@@ -37,7 +41,7 @@ pub struct BuildArgs {
     #[arg(long)]
     blame: bool,
     /// Says whether a kustomization may name files outside its folder
-    #[arg(long, value_enum, default_value = "LoadRestrictionsRootOnly", alias = "load_restrictor")]
+    #[arg(long, value_enum, default_value = "LoadRestrictionsRootOnly")]
     load_restrictor: LoadRestrictor,
     #[arg(long, value_enum, default_value = "legacy", hide = true)]
     reorder: Reorder,
@@ -51,9 +55,9 @@ pub struct BuildArgs {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum LoadRestrictor {
-    #[value(name = "LoadRestrictionsRootOnly", alias = "rootOnly")]
+    #[value(name = "LoadRestrictionsRootOnly")]
     RootOnly,
-    #[value(name = "LoadRestrictionsNone", alias = "none")]
+    #[value(name = "LoadRestrictionsNone")]
     None,
 }
 
@@ -61,6 +65,16 @@ enum LoadRestrictor {
 enum Reorder {
     Legacy,
     None,
+}
+
+/// Lets a switch take a value, as in `--enable-helm=false`, since kustomize's switches do.
+fn with_optional_value(argument: Arg) -> Arg {
+    if !matches!(argument.get_action(), ArgAction::SetTrue) {
+        return argument;
+    }
+    let switch = argument.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
+    let switch = switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
+    switch.hide_default_value(true).hide_possible_values(true)
 }
 
 pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
@@ -76,8 +90,8 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
         remotes: args.external.remotes(),
         ..Options::new(args.external.file_system(&args.folder, editor.file_system())?)
     };
-    let build = progress::during("building", || kustomize::build(&args.folder, &options));
-    editor.report_all(build.diagnostics);
+    let build = ManuallyDrop::new(progress::during("building", || kustomize::build(&args.folder, &options)));
+    editor.report_all(build.diagnostics.clone());
     if editor.has_failed() {
         return Ok(ExitCode::FAILURE);
     }

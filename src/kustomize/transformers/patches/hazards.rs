@@ -1,5 +1,7 @@
 //! Detects the results of a merge patch that nobody can have meant.
 
+use rustc_hash::FxHashSet;
+
 use super::merge::DIRECTIVE;
 use crate::diagnostic::{Code, Diagnostic, listing};
 use crate::kustomize::context::Context;
@@ -96,4 +98,29 @@ pub fn check_merge_keys(context: &Context, id: &Id, key: &str, [old, added]: [&[
         (format!("this entry has no `{key}`, so kustomize loses entries of its list"), format!("give it its `{key}`"))
     };
     context.hazard(Diagnostic::new(Code::MissingMergeKey, message).at_origin(entry.origin).about_built(id).hint(hint));
+}
+
+/// Checks a merge patch for the parts of it that kustomize ignores.
+pub fn check_document(context: &Context, patch: &Value) {
+    if let Some(directive) = patch.get(DIRECTIVE).filter(|directive| directive.text() == Some("replace")) {
+        let hazard = Diagnostic::new(
+            Code::InputDropped,
+            "kustomize ignores a whole patch that has `$patch: replace` at its top",
+        );
+        context.hazard(
+            hazard.at_origin(directive.origin).hint("put the directive under each field to replace, such as `spec`"),
+        );
+    }
+    check_repeated_keys(context, patch);
+}
+
+fn check_repeated_keys(context: &Context, value: &Value) {
+    let mut seen = FxHashSet::default();
+    if let Some((key, _)) = value.as_map().unwrap_or_default().iter().find(|(key, _)| !seen.insert(&key.text)) {
+        let message = format!("the key {:?} stands twice in this patch, and kustomize ignores one of them", key.text);
+        context.hazard(Diagnostic::new(Code::RepeatedKey, message).at_origin(key.origin).hint("join the two into one"));
+    }
+    for child in value.children() {
+        check_repeated_keys(context, child);
+    }
 }

@@ -93,8 +93,14 @@ impl JsonPatch {
             resource.root = root;
         }
         resource.shared_keys.clear();
+        // The patch can remove the annotations of `buildMetadata`, but kustomize puts back those of the history.
+        let has_provenance = resource.provenance.is_some();
+        resource.expose_provenance();
         for operation in &self.0 {
             operation.apply(context, resource).map_err(|error| error.at_origin(operation.origin))?;
+        }
+        if has_provenance {
+            resource.absorb_provenance();
         }
         if resource.root.as_map().is_none() {
             return Err(

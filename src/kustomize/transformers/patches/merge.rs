@@ -23,6 +23,9 @@ pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames:
     if renames.name || renames.kind {
         resource.remember_id();
     }
+    if patch.get_text(DIRECTIVE) == Some("replace") {
+        return Ok(());
+    }
     resource.grow(patch, 0)?;
     context.charge(resource.size)?;
     let annotations = patch.get("metadata").and_then(|metadata| metadata.get("annotations"));
@@ -140,6 +143,9 @@ impl<'m> Merger<'m> {
         let old = if own.is_some_and(Value::is_null) { Old::Missing } else { old };
         match (value.shape(), patch) {
             (Shape::Map, _) => self.merge_map(old, value, patch, schema),
+            (Shape::List, _) if let Some(key) = key_in_comment(value).or_else(|| key_in_comment(patch?)) => {
+                self.merge_list(old, patch, &[&key], Schema::Unknown)
+            }
             (Shape::List, _) if let Some(keys) = schema.merge_keys() => {
                 self.merge_list(old, patch, &keys, schema.items())
             }
@@ -177,7 +183,7 @@ impl<'m> Merger<'m> {
         let kept = own.filter(|_| directive != Some(Directive::Replace));
         let mut changes: Vec<(usize, Option<Value>)> = Vec::new();
         for (position, (key, child)) in kept.and_then(Value::as_map).unwrap_or_default().iter().enumerate() {
-            let in_patch = patch.and_then(|patch| patch.get(&key.text));
+            let in_patch = patch.and_then(|patch| first_value(patch, &key.text));
             if in_patch.is_none() && child.text().is_some_and(|text| !text.is_empty()) {
                 continue;
             }
@@ -201,7 +207,12 @@ impl<'m> Merger<'m> {
             }
         }
         for (key, child) in patch.and_then(Value::as_map).unwrap_or_default() {
-            if key.text == DIRECTIVE || kept.is_some_and(|kept| kept.get(&key.text).is_some()) {
+            if key.text == DIRECTIVE
+                || kept.is_some_and(|kept| kept.get(&key.text).is_some())
+                || !patch
+                    .and_then(|patch| first_value(patch, &key.text))
+                    .is_some_and(|first| std::ptr::eq(first, child))
+            {
                 continue;
             }
             let old = if kept.is_some() { Old::Missing } else { Old::Patch };
@@ -215,6 +226,21 @@ impl<'m> Merger<'m> {
         merged.style = patch.map_or(merged.style, |patch| patch.style);
         Ok(Outcome::Set(restyled(own, merged)))
     }
+}
+
+/// Returns the value under a key of a patch. Of two equal keys, kustomize takes the first.
+fn first_value<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
+    map.entries().find(|(own, _)| *own == key).map(|(_, value)| value)
+}
+
+/// Returns the merge key that a comment such as `# {"x-kubernetes-patch-merge-key": "name", ...}` gives a list.
+fn key_in_comment(list: &Value) -> Option<String> {
+    let comments = list.comment().into_iter().chain(list.comments_above().last().map(String::as_str));
+    let schema = comments
+        .filter_map(|comment| serde_json::from_str::<serde_json::Value>(comment.strip_prefix('#')?).ok())
+        .next()?;
+    schema["x-kubernetes-patch-strategy"].as_str()?.split(',').find(|&strategy| strategy == "merge")?;
+    schema["x-kubernetes-patch-merge-key"].as_str().map(String::from)
 }
 
 /// Gives a new collection the style of the old one, unless that was empty.

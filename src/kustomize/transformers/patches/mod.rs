@@ -13,7 +13,7 @@ use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, Source, documents, resource_documents};
 use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
-use crate::yaml::{Data, Origin, Shape, Value};
+use crate::yaml::{Data, Origin, Value};
 use json::JsonPatch;
 use merge::Renames;
 
@@ -26,11 +26,10 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
     }
     // kustomize trims the text, so a `|` block at its end loses its last line break.
     let source = source_of(context, folder, entry, entry.patch.trim_end())?;
-    if documents(context, &source)?.first().is_some_and(|first| first.shape() == Shape::List) {
+    if documents(context, &source)?.first().is_some_and(|first| !first.items().is_empty()) {
         return apply_json(context, folder, resources, entry, &source, true);
     }
-    let allows = |name: &str| entry.options.iter().any(|option| **option == *name);
-    let renames = Renames { name: allows("allowNameChange"), kind: allows("allowKindChange") };
+    let renames = Renames { name: entry.may_change_name, kind: entry.may_change_kind };
     let patches = merge_patches(context, &source)?;
     let Some(target) = &entry.target else {
         return patches.iter().try_for_each(|patch| apply_by_identity(context, resources, patch, &patch.root, renames));
@@ -136,6 +135,14 @@ fn apply_json(
             return additions::run_patch(context, folder, resources, entry);
         }
     }
+    if source.bytes.starts_with(b"[") && serde_json::from_slice::<serde::de::IgnoredAny>(&source.bytes).is_err() {
+        return Err(Diagnostic::new(
+            Code::InvalidPatch,
+            "kustomize reads a patch that starts with `[` as JSON, and this is none",
+        )
+        .at_origin(source.origin_at(0))
+        .hint("put every key and string in double quotes, or start each operation with `- `"));
+    }
     if !positions.is_empty() {
         patch.ensure_nothing_ignored()?;
     }
@@ -151,7 +158,11 @@ fn apply_json(
 }
 
 fn merge_patches(context: &Context, source: &Source) -> Result<Vec<Resource>> {
-    resource_documents(context, source)?.into_iter().map(|document| Resource::new(context, document)).collect()
+    let documents = resource_documents(context, source)?;
+    for document in &documents {
+        hazards::check_document(context, document);
+    }
+    documents.into_iter().map(|document| Resource::new(context, document)).collect()
 }
 
 /// Merges a patch into the one resource that has or had the patch's identity.

@@ -11,7 +11,7 @@ use crate::krm::kustomization::{
 use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, first_document};
-use crate::kustomize::model::{Resource, ResourceSet, Selector, scalar};
+use crate::kustomize::model::{Location, Resource, ResourceSet, Selector, scalar};
 use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value};
 use field_path::{Finder, Matches, split_path};
 
@@ -45,6 +45,13 @@ fn invalid(message: &str, origin: Origin) -> Diagnostic {
     Diagnostic::new(Code::InvalidConfig, message).at_origin(origin)
 }
 
+/// The value that a replacement writes.
+struct Copied {
+    value: Value,
+    /// The source's resource and field. kustomize reads that field anew for each write, so a target may change it.
+    field: Option<(usize, Location)>,
+}
+
 fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Replacement) -> Result<()> {
     if let Some(entry) = &entry.with_additions {
         return additions::run_replacement(context, folder, resources, entry);
@@ -56,24 +63,24 @@ fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
             "remove it; or add `optional: false` beside it in the kustomization, so that only Inlay builds the entry",
         ));
     }
-    let value = match (&entry.source, &entry.source_value) {
+    let mut copied = match (&entry.source, &entry.source_value) {
         (Some(source), None) => read_source(context, resources, source)?,
-        (None, Some(text)) => scalar::untagged(text, text.origin),
+        (None, Some(text)) => Copied { value: scalar::untagged(text, text.origin), field: None },
         _ => return Err(invalid("a replacement needs just one of `source` and `sourceValue`", entry.origin)),
     };
     let targets = entry.targets.as_ref().ok_or_else(|| invalid("a replacement needs `targets`", entry.origin))?;
-    targets.iter().try_for_each(|target| write_target(context, resources, target, &value))
+    targets.iter().try_for_each(|target| write_target(context, resources, target, &mut copied))
 }
 
 fn path_or_name(path: Option<&Text>, origin: Origin) -> Text {
     path.filter(|path| !path.is_empty()).cloned().unwrap_or_else(|| Text::new("metadata.name", origin))
 }
 
-fn read_source(context: &Context, resources: &mut ResourceSet, source: &ReplacementSource) -> Result<Value> {
+fn read_source(context: &Context, resources: &mut ResourceSet, source: &ReplacementSource) -> Result<Copied> {
     let wanted = &source.resource;
     let name = Some(&*wanted.name).filter(|name| !name.is_empty());
-    let found = resources.find(context, name, |resource| resource.ids().any(|id| id.has_parts_of(wanted)))?;
-    let found: Vec<&Resource> = found.into_iter().filter_map(|position| resources.get(position)).collect();
+    let positions = resources.find(context, name, |resource| resource.ids().any(|id| id.has_parts_of(wanted)))?;
+    let found: Vec<&Resource> = positions.iter().filter_map(|&position| resources.get(position)).collect();
     let [resource] = found[..] else {
         let error = if found.is_empty() {
             Diagnostic::new(Code::NoResource, "the source selects no resource")
@@ -104,7 +111,8 @@ fn read_source(context: &Context, resources: &mut ResourceSet, source: &Replacem
         .ok_or_else(|| failure(Code::MissingField, format!("the source's field {} is missing or empty", &*path)))?;
     let FieldOptions { delimiter, index, .. } = &source.options;
     if delimiter.is_empty() {
-        return Ok(value.clone());
+        let location = field_path::locate(&resource.root, &split_path(&path)).filter(|_| exposed.is_none());
+        return Ok(Copied { value: value.clone(), field: positions.first().copied().zip(location) });
     }
     let text = value
         .text()
@@ -112,7 +120,7 @@ fn read_source(context: &Context, resources: &mut ResourceSet, source: &Replacem
     let part = usize::try_from(*index).ok().and_then(|index| text.split(&**delimiter).nth(index));
     let part =
         part.ok_or_else(|| failure(Code::IndexOutOfRange, format!("the source has no part at the index {index}")))?;
-    Ok(scalar::string(part, value.origin))
+    Ok(Copied { value: scalar::string(part, value.origin), field: None })
 }
 
 /// Whether a path names the whole of a resource's annotations.
@@ -124,7 +132,7 @@ fn write_target(
     context: &Context,
     resources: &mut ResourceSet,
     target: &ReplacementTarget,
-    value: &Value,
+    copied: &mut Copied,
 ) -> Result<()> {
     let select = target.select.as_ref().ok_or_else(|| invalid("a target needs `select`", target.origin))?;
     let select = Selector::new(context, select)?;
@@ -142,11 +150,16 @@ fn write_target(
     for position in resources.find(context, select.literal_name(), is_target)? {
         resources.update(context, position, |resource| {
             for (path, finder) in paths.iter().zip(&finders) {
-                let write =
-                    |resource: &mut Resource| write_path(context, resource, finder, value, &target.options, path);
+                let write = |resource: &mut Resource| {
+                    write_path(context, resource, finder, &copied.value, &target.options, path)
+                };
                 let outcome =
                     if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
                 outcome.map_err(|error| error.at_origin(path.origin))?;
+                let own_field = copied.field.as_ref().filter(|(source, _)| *source == position);
+                if let Some(value) = own_field.and_then(|(_, location)| location.get(&resource.root)) {
+                    copied.value = value.clone();
+                }
             }
             Ok(())
         })?;

@@ -1,0 +1,6 @@
+resources: [widget.yaml]
+patches:
+- patch: |
+    kind: Widget
+    metadata: {name: w}
+    parts: [{id: a, size: 2}]
