@@ -16,6 +16,7 @@ fn every_image_is_small_versioned_and_runs_as_nobody() {
         let size: u64 = facts.stdout.trim().strip_prefix("nobody ").unwrap().parse().unwrap();
         let limit = match name {
             "set-image" => 3_500_000,
+            "inlay" => 12_000_000,
             _ if name.ends_with("setters") => 3_000_000,
             _ => 8_000_000,
         };

@@ -94,7 +94,7 @@ impl Reader {
                 self.report(error.at_origin(key.origin).hint(did_you_mean(&key.text, &known_keys, "keys")));
             }
         }
-        self.report_repeated_keys(map);
+        self.report_repeated_keys(map, str::to_ascii_lowercase);
         typed
     }
 
@@ -102,13 +102,18 @@ impl Reader {
         self.problems.borrow_mut().push(problem);
     }
 
-    fn report_repeated_keys(&self, map: &Value) {
+    /// Two keys are equal if they have one `spelling`.
+    fn report_repeated_keys(&self, map: &Value, spelling: fn(&str) -> String) {
         let mut entries: Vec<_> = map.as_map().unwrap_or_default().iter().collect();
-        entries.sort_by(|(a, _), (b, _)| a.text.cmp(&b.text));
+        entries.sort_by_cached_key(|(key, _)| spelling(&key.text));
         for pair in entries.windows(2) {
             let ((key, first), (again, second)) = (pair[0], pair[1]);
-            if key.text == again.text && first != second && !first.is_null() {
-                let message = format!("the key {:?} stands twice, and kustomize ignores this first one", key.text);
+            if key.text.len() == again.text.len()
+                && spelling(&key.text) == spelling(&again.text)
+                && first != second
+                && !first.is_null()
+            {
+                let message = format!("the key {:?} stands twice, and kustomize ignores one of them", key.text);
                 let hint = "join the two into one";
                 self.report(Diagnostic::new(Code::RepeatedKey, message).at_origin(key.origin).hint(hint));
             }
@@ -198,7 +203,7 @@ impl<'r> Fields<'r> {
         let Some(map) = self.raw(key).filter(|map| self.reader.has_shape(map, Shape::Map, &format!("`{key}`"))) else {
             return Vec::new();
         };
-        self.reader.report_repeated_keys(map);
+        self.reader.report_repeated_keys(map, str::to_owned);
         let is_plugin = self.reader.strictness == Strictness::Plugin;
         let entries = map.as_map().unwrap_or_default().iter().rev();
         let mut pairs: Vec<Pair> = entries

@@ -198,7 +198,8 @@ impl<'b> Steps<'b> {
             done(resources, "SuffixTransformer")?;
         }
         for entry in &own.labels {
-            labels::add(context, resources, &entry.pairs, &labels::specs_of(context, entry, config)?.0)?;
+            let specs = labels::specs_of(context, entry, config, resources)?;
+            labels::add(context, resources, &entry.pairs, &specs.0)?;
             done(resources, "LabelTransformer")?;
         }
         if !own.labels.is_empty() || !own.common_labels.is_empty() {

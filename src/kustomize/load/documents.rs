@@ -97,7 +97,11 @@ fn checked_text<'s>(context: &Context, source: &'s Source) -> Result<Cow<'s, str
             let offset = line.as_ptr().addr() - checked.as_ptr().addr();
             let hazard =
                 Diagnostic::new(Code::InputDropped, "kustomize drops this document, because it follows a `...`");
-            context.hazard(hazard.at_origin(source.origin_at(offset)).hint("write `---` in place of the `...`"));
+            context.hazard(
+                hazard
+                    .at_origin(source.origin_at(offset))
+                    .hint("write `---` in place of the `...`; in a JSON patch, remove that line"),
+            );
             let blank: String = text[after..end].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
             checked.to_mut().replace_range(after..end, &blank);
         }

@@ -10,7 +10,12 @@ use crate::kustomize::model::{Resource, ResourceSet, scalar};
 use crate::yaml::{Key, Scalar, Shape};
 
 /// Returns the field specs of one entry of `labels`.
-pub fn specs_of(context: &Context, entry: &Labels, config: &TransformerConfig) -> Result<FieldSpecs> {
+pub fn specs_of(
+    context: &Context,
+    entry: &Labels,
+    config: &TransformerConfig,
+    resources: &ResourceSet,
+) -> Result<FieldSpecs> {
     let own_labels = [FieldSpec::new(Gvk::default(), "metadata/labels", true)];
     let defaults: [&[FieldSpec]; 2] = match entry {
         Labels { includes_selectors: true, .. } => [config.specs(Section::CommonLabels), &[]],
@@ -20,10 +25,18 @@ pub fn specs_of(context: &Context, entry: &Labels, config: &TransformerConfig) -
     let mut specs = FieldSpecs::from_configs(&entry.fields);
     let given = specs.0.len();
     for spec in config.specs(Section::Labels).iter().chain(defaults.into_iter().flatten()) {
-        let narrower = specs.add(spec)?.map(|narrower| (narrower.origin, narrower.gvk.kind.clone()));
+        let narrower = specs.add(spec)?.map(|narrower| (narrower.origin, narrower.gvk.clone()));
         let is_given = |origin| specs.0[..given].iter().any(|spec| spec.origin == origin);
-        if let Some((origin, kind)) = narrower.filter(|(origin, _)| spec.gvk.kind.is_empty() && is_given(*origin)) {
-            let message = format!("because of this field spec, kustomize labels {} of no kind but {kind}", spec.path);
+        if let Some((origin, kinds)) = narrower
+            && spec.gvk.kind.is_empty()
+            && is_given(origin)
+            && let Some(other) = resources.iter().find(|resource| !kinds.selects(&resource.id.gvk))
+        {
+            let message = format!(
+                "because of this field spec, kustomize leaves {} of {} unlabelled",
+                spec.path,
+                other.id.identity()
+            );
             let hint = "remove the field spec; every kind gets that field without it";
             context.hazard(Diagnostic::new(Code::FieldLost, message).at_origin(origin).hint(hint));
         }

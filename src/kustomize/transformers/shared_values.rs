@@ -5,7 +5,7 @@
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kustomize::context::Context;
 use crate::kustomize::model::{Location, Resource};
-use crate::yaml::{Key, Origin, Value};
+use crate::yaml::{Data, Key, Origin, Value};
 
 /// The writes of one step to the shared fields of one resource.
 #[derive(Default)]
@@ -53,5 +53,20 @@ fn find_stale(value: &Value, location: &Location, write: (Origin, &Value), stale
         } else if child.as_scalar().is_none() {
             find_stale(child, &location.child(position), write, stale);
         }
+    }
+}
+
+/// Returns a copy of a value in which no key is one of the `shared` ones.
+pub fn unshared(value: &Value, shared: &[Origin]) -> Value {
+    let entry = |(key, child): &(Key, Value)| {
+        let origin = if shared.contains(&key.origin) { Origin::UNKNOWN } else { key.origin };
+        (Key { scalar: key.scalar.clone(), origin }, unshared(child, shared))
+    };
+    match &value.data {
+        Data::Map(entries) if !shared.is_empty() => value.with_data(Data::Map(entries.iter().map(entry).collect())),
+        Data::List(items) if !shared.is_empty() => {
+            value.with_data(Data::List(items.iter().map(|item| unshared(item, shared)).collect()))
+        }
+        _ => value.clone(),
     }
 }

@@ -146,3 +146,30 @@ fn parts_of_a_merge_patch_that_are_ignored() {
         ("}\n    $patch: replace", ", $patch: replace}"),
     );
 }
+
+#[test]
+fn entries_of_a_patch_that_have_no_effect_or_another_one() {
+    let containers = |entry: &str| merge("Deployment", &format!("{{template: {{spec: {{containers: [{entry}]}}}}}}"));
+    let replaced = containers("{name: app, $patch: replace, tty: true}");
+    assert_hazard("input-dropped", "kustomization.yaml:7", WEB, &replaced, ("$patch: replace, ", ""));
+    let with_port = WEB.replace("name: app,", "name: app, ports: [{containerPort: 53, protocol: UDP}],");
+    let port = containers("{name: app, ports: [{containerPort: 53, name: dns}]}");
+    assert_hazard(
+        "missing-merge-key",
+        "kustomization.yaml:7",
+        &with_port,
+        &port,
+        ("name: dns", "name: dns, protocol: UDP"),
+    );
+    let null = patch("Widget", "kind: Widget\nmetadata: {name: w, labels: {a: null}}");
+    assert_hazard("value-changed", "kustomization.yaml:6", WIDGET, &null, ("target: {kind: Widget}\n  ", ""));
+    let no_dash = patch("Widget", "- op: add\n  path: /a\n  op: add\n  path: /b");
+    assert_hazard("repeated-key", "kustomization.yaml:7", WIDGET, &no_dash, ("/a\n      op", "/a\n    - op"));
+}
+
+#[test]
+fn labels_and_then_a_step_on_one_resource_count_its_size_right() {
+    let kustomization = "resources: [r.yaml]\ncommonLabels: {a: b}\nreplicas: [{name: web, count: 2}]\n";
+    let built = Sandbox::with(&[("r.yaml", WEB), ("kustomization.yaml", kustomization)]).sh("inlay build").ok();
+    assert!(built.stdout.contains("replicas: 2"), "{}", built.stdout);
+}

@@ -13,7 +13,9 @@ pub fn check_replaced_list(context: &Context, id: &Id, old: Option<&Value>, new:
     check_directives(context, id, new);
     let namesake = |entry: &Value| {
         let name = name_of(entry).filter(|_| entry.get(DIRECTIVE).is_none())?;
-        old?.items().iter().find(|old| name_of(old) == Some(name))
+        old?.items().iter().find(|old| {
+            name_of(old) == Some(name) && entry.get("kind").is_none_or(|kind| old.get("kind") == Some(kind))
+        })
     };
     // A list that a merge would leave as it is can only be meant to replace the old one.
     if new.items().iter().all(|entry| namesake(entry).is_some_and(|old| is_part_of(entry, old))) {
@@ -45,6 +47,10 @@ fn is_part_of(entry: &Value, old: &Value) -> bool {
 fn lost_keys(old: &Value, new: &Value) -> Vec<String> {
     let missing = old.entries().filter(|(key, value)| new.get(key).is_none() && !value.is_null());
     let mut lost: Vec<String> = missing.map(|(key, _)| key.into()).collect();
+    // A variable has either a `value` or a `valueFrom`, so one may take the place of the other.
+    if new.get("value").or(new.get("valueFrom")).is_some() {
+        lost.retain(|key| key != "value" && key != "valueFrom");
+    }
     if let (Some(old), Some(new)) = (old.get("spec"), new.get("spec")) {
         lost.extend(lost_keys(old, new).into_iter().map(|key| format!("spec.{key}")));
     }
@@ -70,7 +76,7 @@ pub fn check_key(context: &Context, id: &Id, key: &Key) {
     let name = key.text.split('/').next().unwrap_or_default();
     let hint = match name {
         DIRECTIVE => "this list has no merge key, so it is replaced whole; remove the directive, or use a JSON patch",
-        "$retainKeys" => "write `$patch: replace` in its place, or set each unwanted key to null",
+        "$retainKeys" => "remove it, and set each unwanted key to null",
         "$setElementOrder" | "$deleteFromPrimitiveList" => "use a JSON patch in its place",
         _ => return,
     };
@@ -114,13 +120,61 @@ pub fn check_document(context: &Context, patch: &Value) {
     check_repeated_keys(context, patch);
 }
 
-fn check_repeated_keys(context: &Context, value: &Value) {
+pub fn check_repeated_keys(context: &Context, value: &Value) {
     let mut seen = FxHashSet::default();
     if let Some((key, _)) = value.as_map().unwrap_or_default().iter().find(|(key, _)| !seen.insert(&key.text)) {
         let message = format!("the key {:?} stands twice in this patch, and kustomize ignores one of them", key.text);
-        context.hazard(Diagnostic::new(Code::RepeatedKey, message).at_origin(key.origin).hint("join the two into one"));
+        context.hazard(
+            Diagnostic::new(Code::RepeatedKey, message)
+                .at_origin(key.origin)
+                .hint("join the two into one; in a JSON patch, start each operation with `- `"),
+        );
     }
     for child in value.children() {
         check_repeated_keys(context, child);
+    }
+}
+
+/// Reports an entry of a merged list that has `$patch: replace`, and so leaves the old entry as it was.
+pub fn report_ignored_entry(context: &Context, id: &Id, entry: &Value) {
+    let hazard = Diagnostic::new(Code::InputDropped, "kustomize ignores a list's entry that has `$patch: replace`");
+    let hint = "remove the directive, and set each unwanted key to null";
+    context.hazard(hazard.at_origin(entry.origin).about_built(id).hint(hint));
+}
+
+/// Checks a list with two merge keys. kustomize ignores an entry if only it, or only the old one, has the second key.
+pub fn check_second_key(context: &Context, id: &Id, keys: &[&str], added: &[Value], merged: &[Value]) {
+    let [first, second] = keys else { return };
+    for entry in added.iter().filter(|entry| entry.get(first).is_some()) {
+        let namesakes = || merged.iter().filter(|other| other.get(first) == entry.get(first));
+        let is_applied = |other: &Value| {
+            entry.entries().all(|(key, value)| {
+                key == *second
+                    || value.is_null()
+                    || value.text().is_none()
+                    || other.get(key).and_then(Value::text) == value.text()
+            })
+        };
+        if namesakes().any(|other| other.get(second).is_some() != entry.get(second).is_some())
+            && !namesakes().any(is_applied)
+        {
+            let message =
+                format!("kustomize ignores this entry, because only it or only the old entry has a `{second}`");
+            let hint = format!("write `{second}` in both, or in neither");
+            context.hazard(
+                Diagnostic::new(Code::MissingMergeKey, message).at_origin(entry.origin).about_built(id).hint(hint),
+            );
+        }
+    }
+}
+
+/// Checks a patch whose labels and annotations kustomize turns into strings before it merges them.
+pub fn check_null_metadata(context: &Context, patch: &Value) {
+    let maps = ["labels", "annotations"].into_iter().filter_map(|key| patch.get("metadata")?.get(key));
+    for null in maps.flat_map(Value::children).filter(|value| value.is_null() && value.text() != Some("")) {
+        let hazard =
+            Diagnostic::new(Code::ValueChanged, "kustomize writes this null as a string, and does not remove the key");
+        let hint = "list the patch under `patches` with no `target`, or use a JSON `remove`";
+        context.hazard(hazard.at_origin(null.origin).hint(hint));
     }
 }

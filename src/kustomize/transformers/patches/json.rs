@@ -3,6 +3,7 @@
 //! A `replace` creates a missing key, a negative index counts from the end, and whatever stands before a
 //! pointer's first `/` is ignored.
 
+use super::hazards::check_repeated_keys;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Source, first_document};
@@ -54,7 +55,9 @@ impl Pointer {
 
 impl JsonPatch {
     pub fn read(context: &Context, source: &Source) -> Result<Self> {
-        let document = first_document(context, source)?.map(|document| json_value(&document));
+        let written = first_document(context, source)?;
+        let document =
+            written.inspect(|written| check_repeated_keys(context, written)).map(|written| json_value(&written));
         let Some(items) = document.as_ref().and_then(Value::as_list) else {
             let error = Diagnostic::new(Code::InvalidPatch, "a JSON patch must be a list of operations");
             return Err(error.at_origin(document.map_or(source.origin_at(0), |document| document.origin)));

@@ -41,6 +41,7 @@ impl<'m> Merger<'m> {
         } else {
             let items = self.merge_entries(kept, &added, keys, schema)?;
             hazards::check_merge_keys(self.context, self.id, keys[0], [kept.unwrap_or_default(), &added], &items);
+            hazards::check_second_key(self.context, self.id, keys, &added, &items);
             items
         };
         let Some(template) = patch.or(own) else { return Ok(Outcome::Keep) };
@@ -72,10 +73,10 @@ impl<'m> Merger<'m> {
         for values in &identities {
             let wanted: Wanted = used.iter().map(|&at| (keys[at], values[at])).collect();
             let mut given = wanted.clone();
-            given.retain(|(_, value)| !value.is_empty());
-            let is_entry = |entry: &Value| {
-                !given.is_empty() && given.iter().all(|(key, value)| entry.get_text(key) == Some(value))
-            };
+            if given.iter().any(|(_, value)| !value.is_empty()) {
+                given.retain(|(_, value)| !value.is_empty());
+            }
+            let is_entry = |entry: &Value| given.iter().all(|(key, value)| entry.get_text(key) == Some(value));
             let position = rest.iter().position(is_entry);
             let patch = added.iter().find(|entry| is_entry(entry));
             let old = match position {
@@ -90,6 +91,9 @@ impl<'m> Merger<'m> {
             };
             // An entry's own `$patch: replace` has no effect, because the old entry is put back below.
             let is_replaced = kept.is_some() && patch.is_some_and(|patch| patch.get_text(DIRECTIVE) == Some("replace"));
+            if let Some(patch) = patch.filter(|_| is_replaced && position.is_some()) {
+                hazards::report_ignored_entry(self.context, self.id, patch);
+            }
             if let (Some(position), Some(entry), false) = (position, &entry, is_replaced) {
                 rest[position] = entry.clone();
             }

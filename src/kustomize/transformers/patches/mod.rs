@@ -200,6 +200,7 @@ fn not_found(resources: &ResourceSet, patch: &Resource) -> Diagnostic {
 
 /// Returns the patch with its labels and annotations as strings, as kustomize copies it for each target.
 fn with_string_metadata(context: &Context, patch: &Resource) -> Value {
+    hazards::check_null_metadata(context, &patch.root);
     let mut patch = patch.clone();
     patch.normalize_annotations(context);
     if let Some(metadata) = patch.root.get_mut("metadata")

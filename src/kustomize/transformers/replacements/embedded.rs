@@ -49,7 +49,7 @@ pub fn write(
             return Ok(true);
         };
         let mut json = String::new();
-        push_go_json(&mut json, &data.unwrap_or(document), text.trim().contains('\n').then_some(0));
+        push_go_json(&mut json, &data.unwrap_or(document), (text.contains('\n') && text.contains("  ")).then_some(0));
         json
     } else {
         print_yaml(text, document).filter(|_| !tree.has_aliases()).ok_or_else(|| {

@@ -3,7 +3,7 @@
 mod embedded;
 pub mod field_path;
 
-use super::shared_values::SharedWrites;
+use super::shared_values::{SharedWrites, unshared};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::{
     FieldOptions, Reader, Replacement, ReplacementSource, ReplacementTarget, Strictness, Text,
@@ -112,7 +112,10 @@ fn read_source(context: &Context, resources: &mut ResourceSet, source: &Replacem
     let FieldOptions { delimiter, index, .. } = &source.options;
     if delimiter.is_empty() {
         let location = field_path::locate(&resource.root, &split_path(&path)).filter(|_| exposed.is_none());
-        return Ok(Copied { value: value.clone(), field: positions.first().copied().zip(location) });
+        return Ok(Copied {
+            value: unshared(value, &resource.shared_keys),
+            field: positions.first().copied().zip(location),
+        });
     }
     let text = value
         .text()
@@ -158,7 +161,7 @@ fn write_target(
                 outcome.map_err(|error| error.at_origin(path.origin))?;
                 let own_field = copied.field.as_ref().filter(|(source, _)| *source == position);
                 if let Some(value) = own_field.and_then(|(_, location)| location.get(&resource.root)) {
-                    copied.value = value.clone();
+                    copied.value = unshared(value, &resource.shared_keys);
                 }
             }
             Ok(())
