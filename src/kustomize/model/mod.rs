@@ -16,7 +16,7 @@ pub mod scalar;
 mod selector;
 
 pub use generated::absorb_generator_annotations;
-pub use id::Id;
+pub use id::{Id, NO_NAMESPACE};
 pub use json::push_go_json;
 pub use location::Location;
 pub use openapi::{OpenApi, Schema};

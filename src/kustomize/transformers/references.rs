@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::Gvk;
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec, NameReference};
-use crate::kustomize::model::{History, Id, Location, Resource, ResourceSet, scalar};
+use crate::kustomize::model::{History, Id, Location, NO_NAMESPACE, Resource, ResourceSet, scalar};
 use crate::yaml::{Data, Origin, Value};
 
 pub fn follow_renames(context: &Context, resources: &mut ResourceSet, references: &[NameReference]) -> Result<()> {
@@ -40,6 +40,7 @@ struct Target {
 
 struct Targets {
     all: Vec<Target>,
+    /// The resources that once had each name, sorted by their present namespace.
     by_previous_name: FxHashMap<SmolStr, SmallVec<[usize; 2]>>,
     by_original_namespace: FxHashMap<SmolStr, Vec<usize>>,
 }
@@ -69,7 +70,32 @@ impl Targets {
                 origins,
             });
         }
+        for positions in targets.by_previous_name.values_mut() {
+            positions.sort_by_key(|&position| targets.all[position].id.effective_namespace());
+        }
         targets
+    }
+
+    /// Returns the resources that once had a name, less most of those that the referrer cannot see.
+    ///
+    /// One base may stand in thousands of namespaces, so a referrer must not look at every copy.
+    fn once_called(&self, name: &str, referrer: &Resource) -> SmallVec<[usize; 2]> {
+        let Some(positions) = self.by_previous_name.get(name) else { return SmallVec::new() };
+        if referrer.id.is_cluster_scoped {
+            return positions.clone();
+        }
+        let subjects = referrer.root.get("subjects").into_iter().flat_map(Value::items);
+        let namespaces = subjects.filter_map(|subject| subject.get_text("namespace"));
+        let namespace_at = |&position: &usize| self.all[position].id.effective_namespace();
+        let mut found = SmallVec::new();
+        for namespace in namespaces.chain([referrer.id.effective_namespace(), NO_NAMESPACE]) {
+            let namespace = if namespace.is_empty() { "default" } else { namespace };
+            let start = positions.partition_point(|position| namespace_at(position) < namespace);
+            found.extend(positions[start..].iter().copied().take_while(|position| namespace_at(position) == namespace));
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 }
 
@@ -132,7 +158,7 @@ impl<'r> Reference<'r> {
         name: &str,
         namespace: Option<&str>,
     ) -> Result<Option<&'r Target>> {
-        let Some(positions) = self.targets.by_previous_name.get(name) else { return Ok(None) };
+        let positions = self.targets.once_called(name, referrer);
         self.context.charge(positions.len())?;
         let role = self.role_kind(&referrer.root);
         let had_kind = |target: &Target, wanted: &Gvk| {
