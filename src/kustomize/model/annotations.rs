@@ -12,7 +12,7 @@ use super::resource::{Chain, History, PreviousId};
 use super::{Behavior, Provenance, Resource, scalar};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kustomize::context::Context;
-use crate::yaml::{Data, Key, Origin, Scalar, Shape, Style, Value};
+use crate::yaml::{Data, Key, Origin, Scalar, ScalarKind, Shape, Style, Value};
 
 const INTERNAL: &str = "internal.config.kubernetes.io/";
 
@@ -47,7 +47,13 @@ impl Resource {
         let old = self.metadata("annotations");
         let entries = old.and_then(Value::as_map).unwrap_or_default();
         let is_normal = |(key, value): &(Key, Value)| {
-            scalar::is_string(value) && value.style != Style::Folded && !self.shared_keys.contains(&key.origin)
+            // kustomize writes each annotation anew, in quotes only if its text needs them.
+            let has_spare_quotes = value.style.is_quoted()
+                && value.text().is_some_and(|text| ScalarKind::of_plain(text) == ScalarKind::String);
+            scalar::is_string(value)
+                && !has_spare_quotes
+                && value.style != Style::Folded
+                && !self.shared_keys.contains(&key.origin)
         };
         let is_wanted = has_hidden_ones || !entries.is_empty();
         if old.map(Value::shape) == is_wanted.then_some(Shape::Map)

@@ -9,6 +9,7 @@ use crate::yaml::{Data, ScalarKind, Value};
 pub fn push_go_json(out: &mut String, value: &Value, indent: Option<usize>) {
     let (brackets, mut children): (_, Vec<(Option<&str>, &Value)>) = match &value.data {
         Data::Scalar(scalar) if kind_of(scalar) == ScalarKind::String => return push_string(out, &scalar.text),
+        Data::Scalar(scalar) if scalar.text == "-0" => return out.push_str("-0"),
         Data::Scalar(scalar) => return out.push_str(&scalar.canonical()),
         Data::List(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
         Data::Map(_) => (['{', '}'], value.entries().map(|(key, child)| (Some(key), child)).collect()),

@@ -29,7 +29,7 @@ pub fn reencode(context: &Context, value: &Value, round_trip: RoundTrip) -> Resu
 /// Returns the data of a config as kustomize reads it, by YAML 1.1, where `yes` is true and a date is text.
 pub fn json_value(value: &Value) -> Value {
     let data = match &value.data {
-        Data::Scalar(scalar) if scalar.kind == ScalarKind::String => value.data.clone(),
+        Data::Scalar(scalar) if matches!(scalar.kind, ScalarKind::String | ScalarKind::Float) => value.data.clone(),
         Data::Scalar(scalar) => Data::Scalar(Scalar { kind: scalar.kind, text: scalar.canonical().into() }),
         Data::List(items) => Data::List(items.iter().map(json_value).collect()),
         Data::Map(entries) => {
@@ -176,7 +176,8 @@ impl Reencoder<'_> {
             let error = Diagnostic::new(Code::BuildFailed, "kustomize cannot print `.inf` or `.nan`");
             return Err(error.at_origin(value.origin).hint("put it in quotes"));
         };
-        let decimal = (float + 0.0).to_string();
+        // JSON keeps the sign of a zero, and the output does not.
+        let decimal = if self.round_trip == RoundTrip::Output { float + 0.0 } else { float }.to_string();
         let is_all_digits = scalar.text.trim_start_matches(['+', '-']).bytes().all(|byte| byte.is_ascii_digit());
         let fits = Scalar::plain(&decimal).kind == ScalarKind::Int;
         if is_all_digits && (!fits || exact.is_some_and(|integer| integer.to_string() != decimal)) {

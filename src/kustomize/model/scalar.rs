@@ -51,6 +51,21 @@ pub fn untagged(text: &str, origin: Origin) -> Value {
     value
 }
 
+/// Returns a new number, boolean or null.
+pub fn typed(text: &str, origin: Origin) -> Value {
+    let mut value = untagged(text, origin);
+    value.style = Style::Plain;
+    value
+}
+
+/// Returns a bare scalar in quotes, if kustomize takes it for a string and YAML 1.1 would not.
+///
+/// A merge patch does that to each field that it passes, so an untagged `5` turns into a string.
+pub fn quoted_by_merge(value: &Value) -> Option<Value> {
+    let scalar = value.as_scalar().filter(|scalar| scalar.kind != ScalarKind::String)?;
+    (value.style == UNTAGGED || kind_of(scalar) == ScalarKind::String).then(|| string(&scalar.text, value.origin))
+}
+
 /// Writes a scalar over a field, which keeps its quotes and so may change the scalar's type.
 pub fn assign(field: &mut Value, mut value: Value) {
     if let Some(scalar) = value.as_scalar() {

@@ -69,7 +69,7 @@ pub fn generate(context: &Context, folder: &Folder, entry: &Generator, global: &
         }
     }
     if local.is_immutable || global.is_immutable {
-        root.insert("immutable", scalar::untagged("true", entry.origin));
+        root.insert("immutable", scalar::typed("true", entry.origin));
     }
     let mut resource = Resource::new(context, root)?;
     resource.history.needs_hash = !local.disables_hash && !global.disables_hash;

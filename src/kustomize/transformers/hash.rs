@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::model::{Resource, ResourceSet, RoundTrip, push_go_json, reencode, scalar};
-use crate::yaml::Value;
+use crate::yaml::{Scalar, Value};
 
 /// Extends the name of each resource that has asked for a hash.
 pub fn add_suffixes(context: &Context, resources: &mut ResourceSet) -> Result<()> {
@@ -41,7 +41,8 @@ fn hash_of(context: &Context, resource: &Resource) -> Result<String> {
     for &key in always.iter().chain([&if_present]) {
         match resource.root.get(key) {
             Some(map) if map.as_map().is_some() => {
-                hashed.insert(key, reencode(context, map, RoundTrip::Hash)?.unwrap_or_else(|| map.clone()));
+                let map = reencode(context, map, RoundTrip::Hash)?.unwrap_or_else(|| map.clone());
+                hashed.insert(key, Value::map(map.entries().map(|(key, value)| (key, rounded(value)))));
             }
             _ if key == if_present => {}
             other => hashed.insert(key, Value::string(other.and_then(Value::text).unwrap_or_default())),
@@ -56,4 +57,10 @@ fn hash_of(context: &Context, resource: &Resource) -> Result<String> {
     // kustomize replaces the vowels, and the digits that look like vowels, so that no word can arise.
     let consonant = |digit| "013ae".find(digit).map_or(digit, |at| char::from(b"ghkmt"[at]));
     Ok(digits.chars().map(consonant).collect())
+}
+
+/// Returns an integer as kustomize hashes it, which is after it has been a float. Any other value stays.
+fn rounded(value: &Value) -> Value {
+    let integer = value.as_scalar().filter(|scalar| scalar.as_int().is_some_and(|integer| integer != 0));
+    integer.and_then(Scalar::as_float).map_or_else(|| value.clone(), |float| Value::plain(&float.to_string()))
 }

@@ -18,7 +18,7 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entry: &Replicas, spe
             resources.update(context, position, |resource| {
                 for location in spec.locate(resource, Create::Scalar(entry.count.origin))? {
                     if let Some(field) = field_mut(resource, &location, Shape::Scalar)? {
-                        scalar::assign(field, scalar::untagged(&entry.count, entry.count.origin));
+                        scalar::assign(field, scalar::typed(&entry.count, entry.count.origin));
                     }
                 }
                 Ok(())

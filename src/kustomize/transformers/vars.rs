@@ -167,9 +167,7 @@ impl Expander<'_> {
             let is_typed = !scalar::is_string(value) && !value.is_null() && scalar::as_date(value).is_none();
             let spelling = if is_typed { spelling_of(scalar) } else { scalar.text.to_string() };
             if is_typed && whole.len() == name.len() + "$()".len() {
-                let mut typed = scalar::untagged(&spelling, value.origin);
-                typed.style = Style::Plain;
-                return Ok(Some(typed));
+                return Ok(Some(scalar::typed(&spelling, value.origin)));
             }
             self.context.charge(spelling.len())?;
             text.push_str(&spelling);

@@ -27,12 +27,26 @@ fn compare(seed: u64) -> Verdict {
         sandbox.write(name, text);
     }
     let build = |program, flags: &[&str]| {
-        run(command(program).args(["build", "top"]).args(flags).current_dir(sandbox.path()), "")
+        // These two settings halve the time of kustomize's start.
+        run(
+            command(program)
+                .envs([("GOGC", "off"), ("GOMAXPROCS", "1")])
+                .args(["build", "top"])
+                .args(flags)
+                .current_dir(sandbox.path()),
+            "",
+        )
     };
     let (theirs, ours) = (build("kustomize", &[]), build("inlay", &["--allow", "all"]));
     let difference = match (theirs.status, ours.status) {
         (Some(0), Some(0)) if theirs.stdout == ours.stdout => return Verdict::SameChange,
         (Some(1 | 2), Some(1)) if ours.stdout.is_empty() && ours.stderr.contains("  --> ") => return Verdict::BothFail,
+        (Some(1), Some(0)) if build("inlay", &[]).stderr.contains("because the path goes through a null") => {
+            return Verdict::Stated("kustomize fails at some nulls where it skips others, and both are a hazard");
+        }
+        (Some(0), Some(1)) if ours.stderr.contains("cannot print this string's YAML") => {
+            return Verdict::Stated("YAML in a string that kustomize prints with a wrong tag is refused");
+        }
         (Some(0), Some(0)) => diff(&theirs.stdout, &ours.stdout).lines().take(30).collect::<Vec<_>>().join("\n"),
         _ => {
             let error = theirs.stderr.lines().find(|line| !line.starts_with('#')).unwrap_or("builds");

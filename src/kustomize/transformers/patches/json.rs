@@ -121,7 +121,7 @@ impl Operation {
         if item.as_map().is_none() {
             return Err(invalid(format!("an operation is a mapping with `op` and `path`, not {}", item.describe())));
         }
-        let value = item.get("value").cloned().unwrap_or_else(|| scalar::untagged("null", item.origin));
+        let value = item.get("value").cloned().unwrap_or_else(|| scalar::typed("null", item.origin));
         Ok(Self {
             name: item.get_text("op").unwrap_or_default().into(),
             path: Pointer::new(item.get_text("path").unwrap_or("(none)")),
@@ -134,7 +134,7 @@ impl Operation {
 
     fn apply(&self, context: &Context, resource: &mut Resource) -> Result<()> {
         context.charge(self.path.tokens.len() + 8)?;
-        let null = || scalar::untagged("null", self.origin);
+        let null = || scalar::typed("null", self.origin);
         match self.name.as_str() {
             "add" => self.add(resource, self.value.clone()),
             "remove" => self.remove(&mut resource.root, &self.path).map(drop),

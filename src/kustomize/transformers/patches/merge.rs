@@ -155,12 +155,10 @@ impl<'m> Merger<'m> {
                 Ok(Outcome::Set(restyled(own, patch.clone())))
             }
             (Shape::Scalar, Some(patch)) => {
-                let mut field = own.unwrap_or(patch).clone();
-                if own.is_some() {
-                    scalar::assign(&mut field, patch.clone());
-                } else {
-                    field = patch.clone();
-                }
+                let Some(mut field) = own.cloned() else {
+                    return Ok(Outcome::Set(scalar::quoted_by_merge(patch).unwrap_or_else(|| patch.clone())));
+                };
+                scalar::assign(&mut field, patch.clone());
                 Ok(Outcome::Set(field))
             }
         }
@@ -185,6 +183,7 @@ impl<'m> Merger<'m> {
         for (position, (key, child)) in kept.and_then(Value::as_map).unwrap_or_default().iter().enumerate() {
             let in_patch = patch.and_then(|patch| first_value(patch, &key.text));
             if in_patch.is_none() && child.text().is_some_and(|text| !text.is_empty()) {
+                changes.extend(scalar::quoted_by_merge(child).map(|quoted| (position, Some(quoted))));
                 continue;
             }
             match self.merge(Old::Value(child), in_patch, schema.field(&key.text))? {

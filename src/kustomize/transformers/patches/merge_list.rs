@@ -23,10 +23,16 @@ impl<'m> Merger<'m> {
     ) -> Result<Outcome> {
         let mut added = patch.map_or(&[][..], Value::items).to_vec();
         let mut directive = Directive::Merge;
-        let is_directive = |item: &Value| matches!(item.as_map(), Some([(key, _)]) if key.text == DIRECTIVE);
         // kustomize looks for no directive in a list that is new under an old mapping.
-        if let Some(position) = added.iter().position(is_directive).filter(|_| !matches!(old, Old::Missing)) {
-            directive = added.remove(position).get(DIRECTIVE).map_or(Ok(directive), Directive::read)?;
+        let alone = added.iter().filter(|item| item.children().count() == 1).find_map(|item| item.get(DIRECTIVE));
+        if let Some(word) = alone.filter(|_| !matches!(old, Old::Missing)).cloned() {
+            directive = Directive::read(&word)?;
+            // It removes every entry that has the same directive, whatever else the entry has.
+            for entry in added.extract_if(.., |item| item.get(DIRECTIVE) == Some(&word)) {
+                if entry.children().count() > 1 && directive == Directive::Replace {
+                    hazards::report_ignored_entry(self.context, self.id, &entry);
+                }
+            }
         }
         let own = if let Old::Value(own) = old { Some(own) } else { None };
         let kept = match directive {

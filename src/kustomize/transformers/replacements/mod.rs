@@ -153,16 +153,13 @@ fn write_target(
     for position in resources.find(context, select.literal_name(), is_target)? {
         resources.update(context, position, |resource| {
             for (path, finder) in paths.iter().zip(&finders) {
-                let write = |resource: &mut Resource| {
-                    write_path(context, resource, finder, &copied.value, &target.options, path)
+                let source = copied.field.as_ref().filter(|(source, _)| *source == position).map(|(_, field)| field);
+                let mut write = |resource: &mut Resource| {
+                    write_path(context, resource, finder, (&mut copied.value, source), &target.options, path)
                 };
                 let outcome =
                     if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
                 outcome.map_err(|error| error.at_origin(path.origin))?;
-                let own_field = copied.field.as_ref().filter(|(source, _)| *source == position);
-                if let Some(value) = own_field.and_then(|(_, location)| location.get(&resource.root)) {
-                    copied.value = unshared(value, &resource.shared_keys);
-                }
             }
             Ok(())
         })?;
@@ -170,11 +167,12 @@ fn write_target(
     Ok(())
 }
 
+/// Writes the value at one path. `source` is the field that the value is read from, if it is in this resource.
 fn write_path(
     context: &Context,
     resource: &mut Resource,
     finder: &Finder,
-    value: &Value,
+    (value, source): (&mut Value, Option<&Location>),
     options: &FieldOptions,
     path: &Text,
 ) -> Result<()> {
@@ -193,7 +191,13 @@ fn write_path(
             .hint("correct the path, or write `options: {create: true}`"));
     }
     let mut writes = SharedWrites::default();
+    let read_again = |resource: &Resource, value: &mut Value| {
+        if let Some(source) = source.and_then(|source| source.get(&resource.root)) {
+            *value = unshared(source, &resource.shared_keys);
+        }
+    };
     for location in locations {
+        read_again(resource, value);
         resource.grow(value, finder.len())?;
         let Some(field) = location.get_mut(&mut resource.root) else { continue };
         write_field(context, field, value, options, path.origin)?;
@@ -202,6 +206,7 @@ fn write_path(
         }
     }
     writes.spread(context, resource);
+    read_again(resource, value);
     Ok(())
 }
 
