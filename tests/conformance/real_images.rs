@@ -33,9 +33,12 @@ fn each_place_changes_and_no_other_line() {
             };
             for (file, text) in files.iter().zip(&texts) {
                 let edit = |pattern: &Regex, text: &str, tag: &str| {
-                    let line = |found: &regex::Captures| match &found[2] == name {
-                        true => format!("{}{tag}{}", &found[1], found.get(3).map_or("", |it| it.as_str())),
-                        false => found[0].to_string(),
+                    let line = |found: &regex::Captures| {
+                        if &found[2] == name {
+                            format!("{}{tag}{}", &found[1], found.get(3).map_or("", |it| it.as_str()))
+                        } else {
+                            found[0].to_string()
+                        }
                     };
                     pattern.replace_all(text, line).into_owned()
                 };

@@ -20,7 +20,9 @@ fn work_tree() -> Sandbox {
     TRACKED.iter().chain(&KEPT_OUT).for_each(|name| sandbox.write(name, OLD));
     sandbox.sh("git init -q; git init -q p/sub; git -C p/sub add -f .; git add -f p/*.yaml p/out").ok();
     sandbox.write(".git/info/exclude", "private.yaml\nmine.yaml\n");
-    IGNORED.iter().for_each(|name| sandbox.write(name, OLD));
+    for name in IGNORED {
+        sandbox.write(name, OLD);
+    }
     sandbox
 }
 
@@ -43,7 +45,9 @@ fn what_git_ignores_is_skipped_and_so_never_a_tracked_file() {
     for (before, path) in [("", "."), ("", "p"), ("", "$PWD/p/"), ("cd p/out;", ".."), ("GIT_DIR=.git", "p")] {
         let sandbox = work_tree();
         assert_eq!(apply(&sandbox, before, path).stderr.lines().count(), 1);
-        TRACKED.iter().for_each(|name| assert_ne!(sandbox.read(name), OLD, "{name} from {path}"));
+        for name in TRACKED {
+            assert_ne!(sandbox.read(name), OLD, "{name} from {path}");
+        }
         IGNORED.iter().chain(&KEPT_OUT).for_each(|name| assert_eq!(sandbox.read(name), OLD, "{name} from {path}"));
     }
 }
