@@ -125,7 +125,9 @@ impl Reencoder<'_> {
     }
 
     fn string(&self, value: &Value, text: &str, in_flow: bool) -> Result<Option<String>> {
-        if let Some(date) = as_date(value) {
+        // kustomize's printer quotes a text with a colon in flow style, so a time there is read back as a string.
+        let is_quoted = in_flow && text.contains(':') && self.round_trip != RoundTrip::ListItem;
+        if let Some(date) = as_date(value).filter(|_| !is_quoted) {
             if !text.contains(['T', 't']) {
                 self.altered(value.origin, "kustomize rewrites this date as a time with a zone", "put it in quotes");
             }

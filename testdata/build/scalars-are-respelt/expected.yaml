@@ -10,6 +10,7 @@ spec:
 
   flow:
     empty: ""
+    time: "2001-01-02T03:04:05.60Z"
   keys:
     _: 1
     B: 1
