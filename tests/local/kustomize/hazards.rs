@@ -168,6 +168,15 @@ fn entries_of_a_patch_that_have_no_effect_or_another_one() {
 }
 
 #[test]
+fn only_the_first_directive_in_a_list_can_be_that_of_the_list() {
+    let entries = "[{name: app, $patch: replace, tty: true}, {$patch: replace}]";
+    let patch = merge("Deployment", &format!("{{template: {{spec: {{containers: {entries}}}}}}}"));
+    let sandbox = Sandbox::with(&[("r.yaml", WEB), ("kustomization.yaml", &format!("resources: [r.yaml]\n{patch}\n"))]);
+    let built = sandbox.sh("inlay build --allow all").ok().stdout;
+    assert!(built.contains("containers:\n      - name: app\n        tty: true\n"), "{built}");
+}
+
+#[test]
 fn labels_and_then_a_step_on_one_resource_count_its_size_right() {
     let kustomization = "resources: [r.yaml]\ncommonLabels: {a: b}\nreplicas: [{name: web, count: 2}]\n";
     let built = Sandbox::with(&[("r.yaml", WEB), ("kustomization.yaml", kustomization)]).sh("inlay build").ok();

@@ -24,7 +24,9 @@ impl<'m> Merger<'m> {
         let mut added = patch.map_or(&[][..], Value::items).to_vec();
         let mut directive = Directive::Merge;
         // kustomize looks for no directive in a list that is new under an old mapping.
-        let alone = added.iter().filter(|item| item.children().count() == 1).find_map(|item| item.get(DIRECTIVE));
+        // Elsewhere only the first entry with a directive counts, and only if it has nothing else.
+        let first = added.iter().find(|item| item.get(DIRECTIVE).is_some());
+        let alone = first.filter(|item| item.children().count() == 1).and_then(|item| item.get(DIRECTIVE));
         if let Some(word) = alone.filter(|_| !matches!(old, Old::Missing)).cloned() {
             directive = Directive::read(&word)?;
             // It removes every entry that has the same directive, whatever else the entry has.
