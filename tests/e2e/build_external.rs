@@ -266,7 +266,7 @@ fn a_revision_that_cannot_be_built_says_what_to_do() {
         ("--rev none repo/exec", "no commit \"none\""),
         ("--rev=--all repo/exec", "no commit \"--all\""),
         ("--rev HEAD --enable-alpha-plugins --enable-exec repo/exec", "[needs-work-tree]"),
-        ("--rev HEAD --load-restrictor none repo/out", "outside the repository"),
+        ("--rev HEAD --load-restrictor LoadRestrictionsNone repo/out", "outside the repository"),
     ] {
         sh(&sandbox, &format!("inlay build {arguments}")).fails_with(&[expected]);
     }
