@@ -32,9 +32,9 @@ fn compare(seed: u64, text: &str) -> Verdict {
     let ours = apply(&json!({"apiVersion": "inlay.krm/v1", "kind": "ApplyPatches", "patches": patches}), text);
     match (theirs.status, ours.status) {
         (Some(1), Some(1)) => Verdict::BothFail,
-        // `--local` asks no API server, so kubectl writes a request of "no" CPUs too.
+        // `--local` asks no API server, so kubectl also writes a request of "no" CPUs, or a container with no image.
         (Some(0), Some(1))
-            if error_codes(&ours) == ["invalid-field"] && has_bad_quantity(&json_documents(&theirs.stdout)[0]) =>
+            if error_codes(&ours) == ["invalid-field"] && has_invalid_container(&json_documents(&theirs.stdout)[0]) =>
         {
             Verdict::Stated("the API server refuses the result")
         }
@@ -52,10 +52,14 @@ fn compare(seed: u64, text: &str) -> Verdict {
     }
 }
 
-fn has_bad_quantity(workload: &Value) -> bool {
-    let containers = workload["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
-    let amounts = containers.flat_map(|container| ["requests", "limits"].map(|key| &container["resources"][key]));
-    let mut texts = amounts.filter_map(Value::as_object).flat_map(Map::values).filter_map(Value::as_str);
+fn has_invalid_container(workload: &Value) -> bool {
+    let mut containers = workload["spec"]["template"]["spec"]["containers"].as_array().into_iter().flatten();
+    containers.any(|container| container["image"].as_str().is_none_or(str::is_empty) || has_bad_quantity(container))
+}
+
+fn has_bad_quantity(container: &Value) -> bool {
+    let amounts = ["requests", "limits"].map(|key| &container["resources"][key]);
+    let mut texts = amounts.into_iter().filter_map(Value::as_object).flat_map(Map::values).filter_map(Value::as_str);
     texts.any(|text| !text.starts_with(|c: char| c.is_ascii_digit()))
 }
 
