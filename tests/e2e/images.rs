@@ -24,6 +24,17 @@ fn every_image_is_small_versioned_and_runs_as_nobody() {
     }
 }
 
+/// The images' binaries have no unwind tables, so they abort if an error takes a backtrace.
+#[test]
+fn a_failed_write_is_an_error_also_when_backtraces_are_on() {
+    let sandbox = Sandbox::with(&[
+        ("pkg/a.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {k: old}\n"),
+        ("fn.sh", "echo '# theirs' >> pkg/a.yaml; sed s/old/new/"),
+    ]);
+    let script = format!("RUST_BACKTRACE=1 '{}/dist/inlay' eval --exec 'sh fn.sh' pkg", project().display());
+    sandbox.sh(&script).fails_with(&["cannot write pkg/a.yaml", "no file has changed"]);
+}
+
 #[test]
 fn kpt_fn_doc_prints_each_help() {
     for name in FUNCTIONS {

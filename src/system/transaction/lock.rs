@@ -5,11 +5,11 @@
 //! the number of open files does not grow with the number of folders.
 
 use std::fs::{File, TryLockError};
+use std::io::{self, Result};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-
+use super::ensure;
 use crate::system::signals;
 
 /// How long to wait for a lock. One that is held for longer is not another run's, and may belong to a `flock` that
@@ -37,12 +37,13 @@ impl Lock {
             let Ok(folder) = File::open(path) else { continue };
             let try_lock = if path == common { File::try_lock } else { File::try_lock_shared };
             while let Err(TryLockError::WouldBlock) = try_lock(&folder) {
-                ensure!(!signals::is_pending(), "interrupted");
-                ensure!(
-                    Instant::now() < deadline,
-                    "another process keeps the folder {} locked; if inlay runs under `flock`, have that lock a file",
-                    path.display()
-                );
+                ensure(!signals::is_pending(), "interrupted")?;
+                if Instant::now() >= deadline {
+                    return Err(io::Error::other(format!(
+                        "another process keeps the folder {} locked; if inlay runs under `flock`, have that lock a file",
+                        path.display()
+                    )));
+                }
                 std::thread::sleep(RETRY_AFTER);
             }
             folders.push(folder);

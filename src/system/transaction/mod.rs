@@ -8,9 +8,9 @@ mod lock;
 mod staged;
 
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
 use rustc_hash::FxHashMap;
 use tempfile::TempPath;
 
@@ -51,10 +51,9 @@ pub struct CommittedChanges<'c> {
 pub fn commit_all<'c>(changes: &'c [FileChange], moves: &Moves) -> Result<CommittedChanges<'c>> {
     let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c FileChange| {
         plan(change, moves.get(&*change.path).map_or(&[], Vec::as_slice))
-            .with_context(|| cannot_write(&change.name, change.new.is_some()))
+            .map_err(|error| context(&error, &cannot_write(&change.name, change.new.is_some())))
     });
-    let writes: Vec<_> =
-        writes.into_iter().collect::<anyhow::Result<_>>().map_err(|error| failure(&error, UNCHANGED))?;
+    let writes: Vec<_> = writes.into_iter().collect::<io::Result<_>>().map_err(|error| failure(&error, UNCHANGED))?;
     Ok(CommittedChanges { new_folders: write_all(&writes)?, writes })
 }
 
@@ -72,11 +71,12 @@ impl CommittedChanges<'_> {
 
 /// Adds the file's attributes to a change. A file takes those of the first of its `origins`, restricted so that
 /// nobody gains access to a document that moves.
-fn plan<'c>(change: &'c FileChange, origins: &[&Path]) -> anyhow::Result<PlannedWrite<'c>> {
+fn plan<'c>(change: &'c FileChange, origins: &[&Path]) -> io::Result<PlannedWrite<'c>> {
     let old_attributes = change.old.map(|_| unless_removed(Attributes::read(&change.path))).transpose()?;
     let mut new_attributes = None;
     for origin in origins {
-        let attributes = Attributes::read(origin).with_context(|| format!("cannot read {}", origin.display()))?;
+        let attributes =
+            Attributes::read(origin).map_err(|error| context(&error, &format!("cannot read {}", origin.display())))?;
         new_attributes.get_or_insert_with(|| attributes.clone()).restrict_to(&attributes);
     }
     let FileChange { name, path, old, new } = change;
@@ -100,8 +100,17 @@ fn write_all(writes: &[PlannedWrite]) -> Result<Vec<PathBuf>> {
     })
 }
 
-fn failure(error: &anyhow::Error, hint: &str) -> Error {
-    Error::new(ErrorKind::Write, format!("{error:#}")).hint(hint)
+fn failure(error: &io::Error, hint: &str) -> Error {
+    Error::new(ErrorKind::Write, error.to_string()).hint(hint)
+}
+
+// The errors here are not `anyhow`'s, which takes a backtrace under `RUST_BACKTRACE` and so aborts the images' binaries.
+fn context(error: &io::Error, action: &str) -> io::Error {
+    io::Error::new(error.kind(), format!("{action}: {error}"))
+}
+
+fn ensure(holds: bool, otherwise: &str) -> io::Result<()> {
+    if holds { Ok(()) } else { Err(io::Error::other(otherwise)) }
 }
 
 fn cannot_write(name: &str, is_written: bool) -> String {
@@ -109,11 +118,11 @@ fn cannot_write(name: &str, is_written: bool) -> String {
 }
 
 /// Makes the folders that new files need, and adds them to `made`, outermost first.
-fn make_folders(writes: &[PlannedWrite], made: &mut Vec<PathBuf>) -> anyhow::Result<()> {
+fn make_folders(writes: &[PlannedWrite], made: &mut Vec<PathBuf>) -> io::Result<()> {
     for write in writes.iter().filter(|write| write.old.is_none()) {
         let missing: Vec<&Path> = write.path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
         for folder in missing.into_iter().rev() {
-            fs::create_dir(folder).with_context(|| cannot_write(write.name, true))?;
+            fs::create_dir(folder).map_err(|error| context(&error, &cannot_write(write.name, true)))?;
             made.push(folder.into());
         }
     }
@@ -127,22 +136,22 @@ fn remove_folders(made: &[PathBuf]) {
 }
 
 /// Writes and syncs every new text beside its file, and then checks under the lock that no file has changed.
-fn prepare<'w>(writes: &'w [PlannedWrite]) -> anyhow::Result<(Vec<StagedWrite<'w>>, Lock)> {
+fn prepare<'w>(writes: &'w [PlannedWrite]) -> io::Result<(Vec<StagedWrite<'w>>, Lock)> {
     let staged = progress::counting("writing", writes.len(), |progress| {
         parallel::map(THREADS, writes.iter().collect(), |write: &'w PlannedWrite| {
-            ensure!(!signals::is_pending(), "interrupted");
+            ensure(!signals::is_pending(), "interrupted")?;
             progress.count_file();
-            StagedWrite::new(write).with_context(|| cannot_write(write.name, write.new.is_some()))
+            StagedWrite::new(write).map_err(|error| context(&error, &cannot_write(write.name, write.new.is_some())))
         })
     });
-    let mut staged = staged.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
+    let mut staged = staged.into_iter().collect::<io::Result<Vec<_>>>()?;
     progress::during("syncing", || staged::sync(&staged))?;
     let paths: Vec<&Path> = writes.iter().map(|write| write.path).collect();
     let lock = progress::during("waiting for a lock", || Lock::acquire(&paths, lock::TIMEOUT))?;
     let verified = parallel::map(THREADS, staged.iter_mut().collect(), |file: &mut StagedWrite| {
-        file.verify().with_context(|| cannot_write(file.write.name, file.write.new.is_some()))
+        file.verify().map_err(|error| context(&error, &cannot_write(file.write.name, file.write.new.is_some())))
     });
-    verified.into_iter().collect::<anyhow::Result<()>>()?;
+    verified.into_iter().collect::<io::Result<()>>()?;
     Ok((staged, lock))
 }
 
@@ -155,7 +164,9 @@ fn commit(staged: Vec<StagedWrite>) -> Result<()> {
     for (write, outcome) in outcomes {
         match outcome {
             Ok(aside) => done.push((write, aside)),
-            Err(error) => drop(first_error.get_or_insert(error.context(cannot_write(write.name, write.new.is_some())))),
+            Err(error) => {
+                first_error.get_or_insert_with(|| context(&error, &cannot_write(write.name, write.new.is_some())));
+            }
         }
     }
     let Some(error) = first_error else { return Ok(()) };
@@ -167,9 +178,9 @@ fn commit(staged: Vec<StagedWrite>) -> Result<()> {
 }
 
 /// Undoes one committed write. `aside` is where a deleted file was moved.
-fn roll_back(write: &PlannedWrite, aside: Option<TempPath>) -> anyhow::Result<()> {
+fn roll_back(write: &PlannedWrite, aside: Option<TempPath>) -> io::Result<()> {
     if let Some(deleted) = aside {
-        return Ok(deleted.persist_noclobber(write.path)?);
+        return deleted.persist_noclobber(write.path).map_err(io::Error::from);
     }
     let reversed = write.reversed();
     let mut staged = StagedWrite::new(&reversed)?;

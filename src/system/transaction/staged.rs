@@ -1,13 +1,13 @@
 //! One file's change in three steps: the new text is written beside it, the old is verified, and one rename commits.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read, Write as _};
+use std::io::{self, Read, Result, Write as _};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::attributes::{Attributes, unless_refused};
+use super::{context, ensure};
 
 const CHANGED: &str = "something else has changed it since it was read";
 const CREATED: &str = "something else has made a file of that name";
@@ -46,13 +46,13 @@ pub(super) struct StagedWrite<'w> {
 
 impl<'w> StagedWrite<'w> {
     pub fn new(write: &'w PlannedWrite) -> Result<Self> {
-        let mut temporary =
-            create_beside(write.path, write.new_attributes.is_some()).context("no file can be made in its folder")?;
+        let mut temporary = create_beside(write.path, write.new_attributes.is_some())
+            .map_err(|error| context(&error, "no file can be made in its folder"))?;
         let file = temporary.as_file_mut();
         if let Some(text) = write.new {
             file.write_all(text.as_bytes())?;
             if let Some(attributes) = &write.new_attributes {
-                attributes.apply(file).context("its attributes cannot be kept")?;
+                attributes.apply(file).map_err(|error| context(&error, "its attributes cannot be kept"))?;
             }
             #[cfg(not(target_os = "linux"))]
             unless_refused(file.sync_all())?;
@@ -70,15 +70,15 @@ impl<'w> StagedWrite<'w> {
     /// since two writes within one tick of the clock can leave the same size and time.
     pub fn verify(&mut self) -> Result<()> {
         let Some(old) = self.write.old else {
-            ensure!(fs::symlink_metadata(self.write.path).is_err(), CREATED);
+            ensure(fs::symlink_metadata(self.write.path).is_err(), CREATED)?;
             return Ok(());
         };
         let mut file = unless_removed(File::open(self.write.path))?;
         let metadata = file.metadata()?;
-        ensure!(metadata.len() == old.len() as u64, CHANGED);
+        ensure(metadata.len() == old.len() as u64, CHANGED)?;
         let mut bytes = vec![0; old.len()];
         file.read_exact(&mut bytes)?;
-        ensure!(bytes == old.as_bytes(), CHANGED);
+        ensure(bytes == old.as_bytes(), CHANGED)?;
         self.verified = Some(metadata);
         Ok(())
     }
@@ -89,13 +89,13 @@ impl<'w> StagedWrite<'w> {
         let path = self.write.path;
         let Some(verified) = &self.verified else {
             return match self.temporary.persist_noclobber(path) {
-                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => bail!(CREATED),
-                outcome => Ok(outcome.map(|()| None).map_err(|failure| failure.error)?),
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => Err(io::Error::other(CREATED)),
+                outcome => outcome.map(|()| None).map_err(|failure| failure.error),
             };
         };
         // Other programs do not take the lock.
         let version = |file: &Metadata| (file.len(), file.modified().ok(), file.created().ok());
-        ensure!(fs::symlink_metadata(path).is_ok_and(|now| version(&now) == version(verified)), CHANGED);
+        ensure(fs::symlink_metadata(path).is_ok_and(|now| version(&now) == version(verified)), CHANGED)?;
         if self.write.new.is_none() {
             fs::rename(path, &self.temporary)?;
             return Ok(Some(self.temporary));
@@ -112,21 +112,22 @@ pub(super) fn sync(staged: &[StagedWrite]) -> Result<()> {
         let mut synced = rustc_hash::FxHashSet::default();
         for file in staged.iter().filter(|file| file.write.new.is_some() && synced.insert(file.device)) {
             let outcome = File::open(&file.temporary).and_then(|file| Ok(rustix::fs::syncfs(file)?));
-            unless_refused(outcome).with_context(|| format!("cannot sync the new text of {}", file.write.name))?;
+            unless_refused(outcome)
+                .map_err(|error| context(&error, &format!("cannot sync the new text of {}", file.write.name)))?;
         }
     }
     Ok(())
 }
 
 /// Rewords a "not found" error for a file that was there when it was read.
-pub(super) fn unless_removed<T>(opened: io::Result<T>) -> Result<T> {
+pub(super) fn unless_removed<T>(opened: Result<T>) -> Result<T> {
     match opened {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("something else has removed it"),
-        opened => Ok(opened?),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(io::Error::other("something else has removed it")),
+        opened => opened,
     }
 }
 
-fn create_beside(path: &Path, is_private: bool) -> io::Result<NamedTempFile> {
+fn create_beside(path: &Path, is_private: bool) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     // The umask narrows this. A replacement is private until it has the mode of its original.
     #[cfg(unix)]
