@@ -26,6 +26,8 @@ pub struct ResourceSet {
     /// offer too many, and is made again after a step that visits all resources.
     by_name: Option<ByName>,
     total_size: usize,
+    /// Whether `update` has changed an identity since `take_renamed`, so that two resources may share one.
+    has_renamed: bool,
 }
 
 impl ResourceSet {
@@ -117,12 +119,18 @@ impl ResourceSet {
             self.slots[position] = None;
             return Ok(());
         }
-        let old_name = resource.id.name.clone();
+        let old_id = resource.id.clone();
         resource.refresh_id(context);
-        if let Some(by_name) = self.by_name.as_mut().filter(|_| resource.id.name != old_name) {
+        self.has_renamed |= resource.id.key() != old_id.key();
+        if let Some(by_name) = self.by_name.as_mut().filter(|_| resource.id.name != old_id.name) {
             add_names(by_name, position, resource);
         }
         Ok(())
+    }
+
+    /// Returns whether `update` has changed an identity since the last call.
+    pub fn take_renamed(&mut self) -> bool {
+        std::mem::take(&mut self.has_renamed)
     }
 
     /// The number of slots, which is the position that the next resource gets.

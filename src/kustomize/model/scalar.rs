@@ -13,7 +13,7 @@ pub const UNTAGGED: Style = Style::Block;
 /// Returns a scalar's type as resources are read, where `yes` and `on` are strings.
 pub fn kind_of(scalar: &Scalar) -> ScalarKind {
     let is_word = || !["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(&scalar.text));
-    if scalar.kind == ScalarKind::Bool && is_word() { ScalarKind::String } else { scalar.kind }
+    if scalar.as_bool().is_some() && is_word() { ScalarKind::String } else { scalar.kind }
 }
 
 pub fn is_string(value: &Value) -> bool {

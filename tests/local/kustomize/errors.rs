@@ -110,3 +110,25 @@ fn a_long_chain_of_overlays_builds() {
     }
     assert!(sandbox.sh("inlay build 3000").ok().stdout.contains("namespace: n3000\n"));
 }
+
+#[test]
+fn text_that_is_written_over_a_boolean_is_refused() {
+    for text in ["other", "yes"] {
+        let replacement = format!("{{sourceValue: '{text}', targets: [{{select: {{}}, fieldPaths: [immutable]}}]}}");
+        let kustomization = format!("resources: [r.yaml]\nreplacements: [{replacement}]\n");
+        let files = [("r.yaml", &*format!("{MAP}immutable: true\n")), ("kustomization.yaml", &kustomization)];
+        Sandbox::with(&files).sh("inlay build --allow all").fails_with(&["[type-mismatch]"]);
+    }
+}
+
+#[test]
+fn a_merge_patch_notices_a_name_that_an_earlier_patch_has_given_twice() {
+    let kustomization = "configMapGenerator: [{name: a, literals: [k=a]}, {name: b, literals: [k=b]}]
+patches:
+- target: {name: b}
+  patch: '- {op: replace, path: /metadata/name, value: a}'
+- target: {name: none}
+  patch: '{kind: ConfigMap, metadata: {name: none}}'
+";
+    Sandbox::with(&[("kustomization.yaml", kustomization)]).sh("inlay build").fails_with(&["[duplicate-resource]"]);
+}

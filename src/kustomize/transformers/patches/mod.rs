@@ -54,7 +54,8 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
             merge::apply(context, resource, &patch, renames)
         })?;
     }
-    if renames.name || renames.kind {
+    // kustomize checks all identities here, and so also notices what an earlier JSON patch has renamed.
+    if resources.take_renamed() {
         resources.ensure_unique(context, |_, _| entry.origin)?;
     }
     Ok(())

@@ -251,7 +251,14 @@ fn write_field(
         }
         kind => (kind, field.style),
     };
-    *field = scalar::at_origin(field.with_data(Data::Scalar(Scalar { kind, text: text.into() })), origin);
+    let new = Scalar { kind, text: text.into() };
+    // A word such as `yes` would pass for a string from here on, while kustomize fails when it prints it as a boolean.
+    if field.style != scalar::UNTAGGED && scalar::kind_of(&new) != kind {
+        let error =
+            Diagnostic::new(Code::TypeMismatch, "this value is written over a boolean, but is not true or false");
+        return Err(error.at_origin(origin).hint("write true or false, or put the target's old value in quotes"));
+    }
+    *field = scalar::at_origin(field.with_data(Data::Scalar(new)), origin);
     field.style = style;
     Ok(())
 }
