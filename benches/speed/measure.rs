@@ -69,7 +69,7 @@ impl Program {
     pub fn peak_memory(&self) -> f64 {
         let timed = Self::other("time", &["-f", "%M", self.path.to_str().unwrap()]).reading_as(self);
         let stderr = timed.command().args(&self.arguments).stdout(Stdio::null()).output().unwrap().stderr;
-        String::from_utf8(stderr).unwrap().trim().parse::<f64>().unwrap() * 1024.0
+        String::from_utf8(stderr).unwrap().lines().last().unwrap().parse::<f64>().unwrap() * 1024.0
     }
 }
 
