@@ -1,4 +1,4 @@
-//! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/schemas.md`.
+//! Gives a type to the text that a setter or a replacement writes. The rules stand in `docs/reference/schemas.md`.
 
 use super::ValueKind;
 use crate::yaml::{NodeId, Path, Scalar, ScalarKind, Shape, Step, Style, Tree, Value};

@@ -46,7 +46,7 @@ pub enum Verdict {
     SameChange,
     NoChange,
     BothFail,
-    /// One of the differences that docs/switching.md lists.
+    /// One of the differences that docs/reference/switching.md lists.
     Stated(&'static str),
     Differs(String),
 }

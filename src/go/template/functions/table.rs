@@ -33,7 +33,7 @@ pub fn find(name: &str) -> Result<&'static Function> {
     BY_NAME.get(&*without_must(name)).copied().ok_or_else(|| {
         let hint = inline_suggestion(name, names());
         format!(
-            "there is no function `{name}`{hint}; docs/templates.md lists them, and a variable is written `.{name}`"
+            "there is no function `{name}`{hint}; docs/reference/templates.md lists them, and a variable is written `.{name}`"
         )
     })
 }

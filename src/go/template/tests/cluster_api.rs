@@ -70,7 +70,8 @@ fn only_the_names_of_cluster_api_parse() {
 
 #[test]
 fn the_docs_list_what_cluster_api_adds() {
-    let rows = include_str!("../../../../docs/cluster.md").split("| Group | Functions |\n").nth(1).unwrap().lines();
+    let rows =
+        include_str!("../../../../docs/reference/cluster.md").split("| Group | Functions |\n").nth(1).unwrap().lines();
     let listed: BTreeSet<&str> =
         rows.take_while(|row| !row.is_empty()).flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
     let added = functions::cluster_api_names().filter(|name| functions::find(name).is_err() && *name != "mustPush");

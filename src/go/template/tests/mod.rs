@@ -202,7 +202,7 @@ fn faults_are_errors_that_hold_no_value() {
 
 #[test]
 fn the_docs_list_every_function() {
-    let docs = include_str!("../../../../docs/templates.md");
+    let docs = include_str!("../../../../docs/reference/templates.md");
     let section = docs.split("\n## ").find(|section| section.starts_with("Functions")).unwrap();
     let rows = section.lines().filter(|line| line.starts_with('|'));
     let mut listed: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();

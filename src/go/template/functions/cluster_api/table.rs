@@ -35,7 +35,7 @@ const UNRUNNABLE: &str = "ago durationRound must_date_modify mustDateModify toDa
     bcrypt htpasswd derivePassword encryptAES decryptAES genPrivateKey buildCustomCert genCA genCAWithKey \
     genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey call";
 static CANNOT_RUN: Function = Function("the function", 0..=ANY, |_| {
-    Err("Cluster API has it, but Inlay does not run it; docs/cluster.md lists these".into())
+    Err("Cluster API has it, but Inlay does not run it; docs/reference/cluster.md lists these".into())
 });
 
 const FUNCTIONS: &[Function] = &[
