@@ -6,6 +6,7 @@
 //! | Layer | Job |
 //! |---|---|
 //! | `cli` | The `inlay` command: its arguments and its output |
+//! | `review` | Deployment targets, with Flux and Argo CD; `diff` and `check` |
 //! | `kustomize` | Builds kustomizations as kustomize does |
 //! | `kpt` | Kptfile pipelines, external functions, and reconciling their output with the files |
 //! | `functions` | Setters, patches, replacements, images, fields and Cluster API, and their registry |
@@ -31,6 +32,7 @@ mod kpt;
 mod krm;
 mod kustomize;
 mod report;
+mod review;
 mod schema;
 mod system;
 mod yaml;

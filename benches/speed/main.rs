@@ -10,7 +10,11 @@ mod files;
 mod growth;
 mod measure;
 mod render;
+mod review_check;
+mod review_diff;
+mod why;
 mod workload;
+mod write_back;
 
 use std::path::Path;
 
@@ -28,8 +32,12 @@ fn main() {
         return;
     }
     let only = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let sections: [(&str, Section); 9] = [
+    let sections: [(&str, Section); 13] = [
         ("build", build::run),
+        ("why", why::run),
+        ("set-in", write_back::run),
+        ("diff", review_diff::run),
+        ("check", review_check::run),
         ("peers", peers),
         ("commands", |folder| commands::run(folder, APPS)),
         ("scale", scale),

@@ -7,6 +7,8 @@ mod args;
 mod commands;
 mod input;
 mod output;
+mod overlay;
+mod repository;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;

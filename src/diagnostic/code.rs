@@ -134,6 +134,28 @@ pub enum Code {
     SelectorChanged,
     WrongImage,
     ValueChanged,
+
+    // Overlays.
+    OverriddenField,
+    AmbiguousNamespace,
+    RenameBreaksBuild,
+    CannotEditOverlay,
+    OverlayFollows,
+    EntryExists,
+    MissingEntry,
+    NotFixed,
+
+    // Reviews.
+    UnknownTarget,
+    TargetSkipped,
+    UndefinedVariable,
+    UnusedPatch,
+    UnusedImage,
+    UnusedFile,
+    StaleReference,
+    DeprecatedField,
+    ImmutableField,
+    DataDeleted,
 }
 
 impl Code {

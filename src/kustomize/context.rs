@@ -2,55 +2,72 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
 use super::Options;
 use super::load::{Setters, SourceMap};
 use super::model::OpenApi;
+use super::shared::Shared;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::yaml::SharedCounter;
+use crate::yaml::{Origin, SharedCounter};
 
 /// The most steps in one build. A step is about one look at a key or a value.
 const MAX_STEPS: usize = 400_000_000;
 /// More findings than this would not be read.
 const MAX_FINDINGS: usize = 10_000;
-/// Fewer files or resources than this do not pay for starting threads.
-const MIN_PARALLEL: usize = 24;
-const MAX_THREADS: usize = 8;
-/// Each thread has the stack that a main thread usually has, since values nest as deeply on either.
-const STACK_SIZE: usize = 8 << 20;
 
 pub struct Context<'o> {
     pub options: &'o Options,
-    pub sources: SourceMap,
+    pub shared: Arc<Shared>,
+    pub sources: Arc<SourceMap>,
     /// The memory of the compiled regexes.
     pub regex_bytes: SharedCounter,
     /// The build's `openapi` file, once the graph is loaded.
-    pub openapi: OnceLock<OpenApi>,
+    pub openapi: Arc<OnceLock<OpenApi>>,
     /// The setters that every file is read through, if the command line gives any.
     pub setters: OnceLock<Arc<Setters>>,
     /// How many entries have run again on all resources, to explain why they select none.
     pub explained_misses: SharedCounter,
     steps: SharedCounter,
-    /// The threads, which start only once there is enough work for them. There are none if they cannot start.
-    pool: OnceLock<Option<ThreadPool>>,
     findings: Mutex<Vec<Diagnostic>>,
 }
 
 impl<'o> Context<'o> {
+    /// Returns a context that shares nothing with any other.
     pub fn new(options: &'o Options) -> Self {
+        Self::sharing(options, Arc::default())
+    }
+
+    pub fn sharing(options: &'o Options, shared: Arc<Shared>) -> Self {
         Self {
             options,
-            sources: SourceMap::default(),
+            sources: shared.sources.clone(),
+            shared,
             regex_bytes: SharedCounter::default(),
-            openapi: OnceLock::new(),
+            openapi: Arc::default(),
             setters: OnceLock::new(),
             explained_misses: SharedCounter::default(),
             steps: SharedCounter::default(),
-            pool: OnceLock::new(),
             findings: Mutex::default(),
         }
+    }
+
+    /// Returns a context of the same build that collects its findings apart.
+    pub fn with_own_findings(&self) -> Self {
+        Self {
+            options: self.options,
+            shared: self.shared.clone(),
+            sources: self.sources.clone(),
+            regex_bytes: self.regex_bytes.clone(),
+            openapi: self.openapi.clone(),
+            setters: self.setters.clone(),
+            explained_misses: self.explained_misses.clone(),
+            steps: self.steps.clone(),
+            findings: Mutex::default(),
+        }
+    }
+
+    /// Records that the patch or the `images` entry at this origin has matched something.
+    pub fn mark_used(&self, entry: Origin) {
+        lock(&self.shared.used_entries).insert(entry);
     }
 
     pub fn setters(&self) -> Option<&Setters> {
@@ -68,7 +85,7 @@ impl<'o> Context<'o> {
         self.add_finding(warning.with_severity(Severity::Warning));
     }
 
-    /// Reports the warnings and notes of Inlay's own functions, each with the severity that it has.
+    /// Reports findings that were collected elsewhere, each with the severity that it has.
     pub fn report_all(&self, diagnostics: Vec<Diagnostic>) {
         let mut findings = lock(&self.findings);
         let room = MAX_FINDINGS.saturating_sub(findings.len());
@@ -89,15 +106,7 @@ impl<'o> Context<'o> {
 
     /// Maps the items, on several threads if there are enough of them. The results keep the items' order.
     pub fn map_in_parallel<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
-        let start = || {
-            let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-            (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE).build().ok())?
-        };
-        let pool = if items.len() >= MIN_PARALLEL { Some(self.pool.get_or_init(start)) } else { self.pool.get() };
-        match pool.and_then(Option::as_ref).filter(|_| items.len() > 1) {
-            Some(pool) => pool.install(|| items.into_par_iter().map(work).collect()),
-            None => items.into_iter().map(work).collect(),
-        }
+        self.shared.map(items, work)
     }
 
     /// Counts work that is about to be done, and fails once the build has done too much.

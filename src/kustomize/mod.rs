@@ -9,59 +9,27 @@
 
 mod additions;
 mod build;
+mod builder;
 mod context;
-mod field_spec;
+pub mod edit;
+pub mod field_spec;
+pub mod history;
 mod load;
-mod model;
+pub mod model;
 mod options;
 mod output;
 mod plugins;
+pub mod query;
 mod remote;
+mod repository;
+mod shared;
 mod transformers;
+pub mod write_back;
 
-use std::path::Path;
-
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use context::Context;
-use load::SourceMap;
-
-pub use options::{ConfigFile, Editing, HAZARDS, Options};
+pub use builder::{Builder, Built};
+pub use load::{Source, SourceLocation, SourceMap};
+pub use options::{Amendment, ConfigFile, Editing, HAZARDS, Options};
 pub use output::Document;
 pub use plugins::{HelmOptions, PluginOptions};
 pub use remote::{Remotes, is_remote};
-
-/// The result of a build.
-pub struct Build {
-    /// The built resources in their final order. There are none if the build failed.
-    pub documents: Vec<Document>,
-    /// The errors, the hazards that are not allowed, and the warnings.
-    pub diagnostics: Vec<Diagnostic>,
-    /// All that the build has read. It is kept so that a command that is about to exit need not wait for it to be freed.
-    _sources: SourceMap,
-}
-
-impl Build {
-    pub fn has_failed(&self) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
-    }
-}
-
-/// Builds the kustomization in `folder`.
-pub fn build(folder: &Path, options: &Options) -> Build {
-    let context = Context::new(options);
-    let outcome = build::run(&context, folder).and_then(|resources| output::documents(&context, resources));
-    let (documents, diagnostics) = match outcome {
-        Ok(documents) => (documents, context.take_findings()),
-        Err(error) => {
-            // What a skipped function would have made may be just what the failed step lacks.
-            let skipped = context.take_findings().into_iter().filter(|finding| finding.code == Code::FunctionSkipped);
-            (Vec::new(), skipped.chain([error]).collect())
-        }
-    };
-    let mut build =
-        Build { documents, diagnostics: context.sources.locate_all(diagnostics), _sources: context.sources };
-    if build.has_failed() {
-        build.documents.clear();
-    }
-    build
-}
+pub use repository::{KustomizationFile, NamedPath, Repository};

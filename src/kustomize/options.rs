@@ -4,10 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{PluginOptions, Remotes};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Result};
 use crate::edit::Editor;
 use crate::krm::ConfigFolder;
+use crate::krm::kustomization::Kustomization;
 use crate::system::FileSystem;
+use crate::yaml::Origin;
 
 /// The codes for output that kustomize prints without a warning, but that is almost certainly a mistake.
 pub const HAZARDS: [Code; 12] = [
@@ -37,6 +39,9 @@ pub struct Options {
     pub adds_managed_by_label: bool,
     /// Each value's line ends with a comment that names the line that decided it.
     pub blames: bool,
+    /// Each resource remembers every write to it, and not only the last.
+    pub keeps_history: bool,
+    pub amendment: Option<Amendment>,
     pub plugins: Arc<PluginOptions>,
     pub remotes: Arc<Remotes>,
     pub editing: Editing,
@@ -52,11 +57,23 @@ impl Options {
             keeps_order: false,
             adds_managed_by_label: false,
             blames: false,
+            keeps_history: false,
+            amendment: None,
             plugins: Arc::default(),
             remotes: Arc::default(),
         }
     }
 }
+
+/// A change to the top kustomization before it is built, as Flux and Argo CD make one.
+#[derive(Clone)]
+pub struct Amendment {
+    /// The line that asks for it. A folder with no kustomization gets an empty one, which is blamed on this line.
+    pub origin: Origin,
+    pub apply: Arc<Amend>,
+}
+
+type Amend = dyn Fn(&mut Kustomization) -> Result<()> + Send + Sync;
 
 /// Inlay's own edits to a build, from `--set` and `-c`.
 #[derive(Clone)]

@@ -29,22 +29,31 @@ impl Document {
     }
 }
 
-pub fn documents(context: &Context, resources: Vec<Resource>) -> Result<Vec<Document>> {
-    context.map_in_parallel(resources, |resource| print(context, resource)).into_iter().collect()
+/// Gives each resource the values that it has once kustomize has printed it.
+pub fn as_printed(context: &Context, resources: Vec<Resource>) -> Result<Vec<Resource>> {
+    let convert = |mut resource: Resource| {
+        context.charge(resource.size)?;
+        let changed = reencode(context, &resource.root, RoundTrip::Output);
+        if let Some(root) = changed.map_err(|error| error.about_built(&resource.id))? {
+            resource.root = root;
+        }
+        Ok(resource)
+    };
+    context.map_in_parallel(resources, convert).into_iter().collect()
 }
 
-fn print(context: &Context, resource: Resource) -> Result<Document> {
-    context.charge(resource.size)?;
-    let changed =
-        reencode(context, &resource.root, RoundTrip::Output).map_err(|error| error.about_built(&resource.id))?;
-    let root = changed.as_ref().unwrap_or(&resource.root);
+pub fn documents(context: &Context, resources: &[Resource]) -> Vec<Document> {
+    context.map_in_parallel(resources.iter().collect(), |resource| print(context, resource))
+}
+
+fn print(context: &Context, resource: &Resource) -> Document {
     let mut text = String::with_capacity(resource.size * 32);
     if context.options.blames {
         let comment =
             |origin: Origin| context.sources.file_and_line(origin).map(|line| line.replace(char::is_control, " "));
-        canonical::write_with_comments(root, &comment, &mut text);
+        canonical::write_with_comments(&resource.root, &comment, &mut text);
     } else {
-        canonical::write(root, &mut text);
+        canonical::write(&resource.root, &mut text);
     }
-    Ok(Document { id: resource.id, text })
+    Document { id: resource.id.clone(), text }
 }

@@ -18,7 +18,7 @@ mod walk;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(test)]
 pub use file_system::MemoryFileSystem;
-pub use file_system::{DirEntry, Disk, FileSystem, FileType, Revision};
+pub use file_system::{DirEntry, Disk, EditedFiles, FileSystem, FileType, Revision};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::{normalize, relative_to};
 pub use stdio::{print, print_stderr, print_text};

@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod action;
 mod build_additions;
 mod build_external;
 mod diffs;
@@ -15,8 +16,10 @@ mod install;
 mod kpt;
 mod krmignore;
 mod kustomize;
+mod kustomize_edit;
 mod render;
 mod repair;
+mod review_diff;
 mod set_image;
 mod sops;
 mod terminal;

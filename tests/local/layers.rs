@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::{files_under, project, read};
 
 /// From the bottom up. The fuzzers' checks drive the whole library.
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "system",
     "yaml",
     "diagnostic",
@@ -20,6 +20,7 @@ const LAYERS: [&str; 13] = [
     "functions",
     "kpt",
     "kustomize",
+    "review",
     "cli",
     "fuzz",
 ];

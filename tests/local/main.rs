@@ -14,4 +14,5 @@ mod krm;
 mod kustomize;
 mod layers;
 mod report;
+mod review;
 mod schema;

@@ -6,17 +6,22 @@
 mod apply;
 mod argocd;
 mod build;
+mod check;
 mod cluster;
 mod completions;
 mod create_setters;
+mod diff;
+mod edit;
 mod eval;
 mod get;
+mod list;
 mod list_setters;
 mod render;
 mod schema;
 mod set;
 mod set_image;
 mod unset;
+mod why;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -45,6 +50,16 @@ enum Command {
     Apply(apply::ApplyArgs),
     /// Builds a kustomization to the same bytes as kustomize, and refuses what it would damage in silence
     Build(build::BuildArgs),
+    /// Shows the lines that decide a deployed value, newest first
+    Why(why::WhyArgs),
+    /// Lists the targets that a repository deploys
+    List(list::ListArgs),
+    /// Shows what a change does to every target
+    Diff(diff::DiffArgs),
+    /// Builds every target, and reports each fault at its source line
+    Check(check::CheckArgs),
+    /// Changes a kustomization as `kustomize edit` does, and keeps its comments
+    Edit(edit::EditArgs),
     /// Runs a kpt package's pipelines, and changes only what they change
     Render(render::RenderArgs),
     /// Runs any one KRM function on files, and changes only what it changes
@@ -80,6 +95,11 @@ impl Cli {
         match command {
             Command::Apply(args) => apply::run(args, editor),
             Command::Build(args) => build::run(args, editor),
+            Command::Why(args) => why::run(args, editor),
+            Command::List(args) => list::run(args, editor),
+            Command::Diff(args) => diff::run(args, editor),
+            Command::Check(args) => check::run(args, editor),
+            Command::Edit(args) => edit::run(args, editor),
             Command::Render(args) => render::run(args, editor),
             Command::Eval(args) => eval::run(args, editor),
             Command::SetImage(args) => set_image::run(args, editor),

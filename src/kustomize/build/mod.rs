@@ -16,6 +16,8 @@ use super::model::{OpenApi, Resource, ResourceSet};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{Pair, Var};
 
+pub use schedule::BaseCache;
+
 /// The only version of the built-in types that kustomize has.
 const BUILTIN_VERSION: &str = "v1.21.2";
 

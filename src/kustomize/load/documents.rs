@@ -1,33 +1,56 @@
 //! Parses a text into documents, and into the resources that kustomize finds in them.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Source;
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::krm::kustomization::Kustomization;
 use crate::kustomize::context::Context;
 use crate::kustomize::model::{RoundTrip, reencode};
 use crate::yaml::{Data, Shape, Style, Tree, Value};
 
 /// Returns the documents of a text, less the empty ones, with aliases and merge keys expanded.
 pub fn documents<'s>(context: &Context, source: &'s Source) -> Result<&'s [Value]> {
-    let parsed = source.documents.get_or_init(|| parse(source, &checked_text(context, source)?));
-    parsed.as_deref().map_err(Diagnostic::clone)
+    let read = || checked_text(source).and_then(|(text, hazards)| Ok((parse(source, &text)?, hazards)));
+    let (documents, hazards) = source.documents.get_or_init(read).as_ref().map_err(Diagnostic::clone)?;
+    for hazard in hazards {
+        context.hazard(hazard.clone());
+    }
+    Ok(documents)
 }
 
 /// Returns the document of a config. kustomize ignores any further ones, which is a hazard.
 pub fn first_document(context: &Context, source: &Source) -> Result<Option<Value>> {
-    let mut all = parse(source, source.text()?)?.into_iter();
-    let first = all.next();
-    if let Some(dropped) = all.next() {
-        let message = format!("kustomize reads only the first document of {}, and drops this one", source.name);
-        context.hazard(
-            Diagnostic::new(Code::InputDropped, message).at_origin(dropped.origin).hint("join the two into one"),
-        );
+    let (first, hazard) = split_first(source)?;
+    if let Some(hazard) = hazard {
+        context.hazard(hazard);
     }
     Ok(first)
+}
+
+/// Returns all that can be read of a kustomization file, with its problems and hazards.
+pub fn kustomization_in(source: &Source) -> Result<(Arc<Kustomization>, Vec<Diagnostic>)> {
+    let read = || {
+        let (document, hazard) = split_first(source)?;
+        let (kustomization, problems) = document.map(|document| Kustomization::read(&document)).unwrap_or_default();
+        Ok((Arc::new(kustomization), hazard.into_iter().chain(problems).collect()))
+    };
+    source.kustomization.get_or_init(read).clone()
+}
+
+/// Returns the first document, and the hazard if there is a second.
+fn split_first(source: &Source) -> Result<(Option<Value>, Option<Diagnostic>)> {
+    let mut all = parse(source, source.text()?)?.into_iter();
+    let first = all.next();
+    let hazard = all.next().map(|dropped| {
+        let message = format!("kustomize reads only the first document of {}, and drops this one", source.name);
+        Diagnostic::new(Code::InputDropped, message).at_origin(dropped.origin).hint("join the two into one")
+    });
+    Ok((first, hazard))
 }
 
 /// Returns the resources of a text. The items of a `List` come after the other documents.
@@ -75,8 +98,8 @@ fn items_of(list: &Value) -> Result<&[Value]> {
     }
 }
 
-/// Applies kustomize's rules for the markers between documents. What it drops after a `...` becomes blank.
-fn checked_text<'s>(context: &Context, source: &'s Source) -> Result<Cow<'s, str>> {
+/// Applies kustomize's rules for the markers between documents. What it drops after a `...` becomes blank, with a hazard.
+fn checked_text(source: &Source) -> Result<(Cow<'_, str>, Vec<Diagnostic>)> {
     let text = source.text()?;
     let rest_of_line = |at: usize| text[at..].lines().next().unwrap_or_default().trim();
     for at in memchr::memmem::find_iter(text.as_bytes(), "\n---") {
@@ -86,6 +109,7 @@ fn checked_text<'s>(context: &Context, source: &'s Source) -> Result<Cow<'s, str
                 .hint("move the rest to the next line"));
         }
     }
+    let mut hazards = Vec::new();
     let mut checked = Cow::Borrowed(text);
     for at in memchr::memmem::find_iter(text.as_bytes(), "\n...") {
         let after = at + 4;
@@ -97,7 +121,7 @@ fn checked_text<'s>(context: &Context, source: &'s Source) -> Result<Cow<'s, str
             let offset = line.as_ptr().addr() - checked.as_ptr().addr();
             let hazard =
                 Diagnostic::new(Code::InputDropped, "kustomize drops this document, because it follows a `...`");
-            context.hazard(
+            hazards.push(
                 hazard
                     .at_origin(source.origin_at(offset))
                     .hint("write `---` in place of the `...`; in a JSON patch, remove that line"),
@@ -106,7 +130,7 @@ fn checked_text<'s>(context: &Context, source: &'s Source) -> Result<Cow<'s, str
             checked.to_mut().replace_range(after..end, &blank);
         }
     }
-    Ok(checked)
+    Ok((checked, hazards))
 }
 
 fn parse(source: &Source, text: &str) -> Result<Vec<Value>> {

@@ -37,9 +37,7 @@ impl Folder {
             let code = if error.kind() == io::ErrorKind::NotFound { Code::MissingFile } else { Code::ReadFailed };
             Diagnostic::new(code, format!("cannot read {}: {error}", redact(&path.to_string_lossy())))
         };
-        // A revision may lack the working directory.
-        let working_directory = files.canonicalize(Path::new(".")).or_else(|_| files.current_dir());
-        let working_directory: Arc<Path> = working_directory.map_err(cannot_read)?.into();
+        let working_directory = context.shared.working_directory(files).map_err(cannot_read)?;
         let here = Self {
             real: working_directory.to_path_buf(),
             provenance: Provenance::default(),
@@ -136,25 +134,11 @@ impl Folder {
         };
         let resolve = || -> Result<(PathBuf, FileType)> {
             self.ensure_in_checkout(&joined, &joined)?;
-            let (real, file_type) = self.without_links(files, &joined).map_err(unreadable)?;
+            let (real, file_type) = without_links(files, &self.real, &joined).map_err(unreadable)?;
             self.ensure_in_checkout(&joined, &real)?;
             Ok((real, file_type))
         };
         resolve().map_err(|error| error.at_origin(path.origin))
-    }
-
-    /// Resolves the links in a path. This folder has none, so only the parts past it cost a system call.
-    fn without_links(&self, files: &dyn FileSystem, path: &Path) -> io::Result<(PathBuf, FileType)> {
-        let mut own_type = None;
-        for ancestor in path.ancestors().take_while(|ancestor| !self.real.starts_with(ancestor)) {
-            let file_type = files.entry_type(ancestor)?;
-            if file_type == FileType::Symlink {
-                let real = files.canonicalize(path)?;
-                return files.entry_type(&real).map(|file_type| (real, file_type));
-            }
-            own_type.get_or_insert(file_type);
-        }
-        Ok((path.into(), own_type.unwrap_or(FileType::Directory)))
     }
 
     fn unreadable(&self, files: &dyn FileSystem, path: &Path, error: &io::Error) -> Diagnostic {
@@ -213,6 +197,20 @@ impl Folder {
             Ok((self.name_of(real), files.read(real).map_err(|error| self.unreadable(files, real, &error))?))
         })
     }
+}
+
+/// Resolves the links in a path. The canonical path `folder` has none, so only the parts past it cost a system call.
+pub fn without_links(files: &dyn FileSystem, folder: &Path, path: &Path) -> io::Result<(PathBuf, FileType)> {
+    let mut own_type = None;
+    for ancestor in path.ancestors().take_while(|ancestor| !folder.starts_with(ancestor)) {
+        let file_type = files.entry_type(ancestor)?;
+        if file_type == FileType::Symlink {
+            let real = files.canonicalize(path)?;
+            return files.entry_type(&real).map(|file_type| (real, file_type));
+        }
+        own_type.get_or_insert(file_type);
+    }
+    Ok((path.into(), own_type.unwrap_or(FileType::Directory)))
 }
 
 fn remote_provenance(url: &GitUrl) -> Provenance {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chart_namespaces::split_by_namespace;
 use super::remote_entry::{self, RemoteEntry};
-use super::{Folder, Source, first_document};
+use super::{Folder, Source, kustomization_in};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::{FILE_NAMES, GROUP, Kustomization, Text};
 use crate::kustomize::context::Context;
@@ -34,7 +34,7 @@ pub struct Node {
     pub folder: Folder,
     pub file: Arc<Source>,
     pub file_name: &'static str,
-    pub kustomization: Kustomization,
+    pub kustomization: Arc<Kustomization>,
     pub resources: Vec<Entry>,
     pub components: Vec<Entry>,
     pub generators: Vec<Entry>,
@@ -174,9 +174,23 @@ impl Loader<'_> {
         if let Some(&known) = self.by_folder.get(&folder.real) {
             return Ok(known);
         }
-        let file_name = self.kustomization_file(&folder).map_err(|error| error.at_origin(path.origin))?;
-        let file = folder.read(self.context, &Text::new(file_name, path.origin))?;
-        let kustomization = read_kustomization(self.context, &file)?;
+        let amendment = self.context.options.amendment.as_ref().filter(|_| self.nodes.is_empty());
+        let (file_name, file, mut kustomization) = match (self.kustomization_file(&folder), amendment) {
+            (Err(error), Some(amendment)) if error.code == Code::MissingFile => {
+                let cause = Text::new("", amendment.origin);
+                let file = self.context.sources.generated("the generated kustomization", Vec::new(), &cause)?;
+                (FILE_NAMES[0], file, Arc::default())
+            }
+            (file_name, _) => {
+                let file_name = file_name.map_err(|error| error.at_origin(path.origin))?;
+                let file = folder.read(self.context, &Text::new(file_name, path.origin))?;
+                let kustomization = read_kustomization(self.context, &file)?;
+                (file_name, file, kustomization)
+            }
+        };
+        if let Some(amendment) = amendment {
+            (amendment.apply)(Arc::make_mut(&mut kustomization))?;
+        }
         self.by_folder.insert(folder.real.clone(), self.nodes.len());
         self.nodes.push(Node {
             folder,
@@ -272,11 +286,10 @@ impl Loader<'_> {
     }
 }
 
-fn read_kustomization(context: &Context, file: &Source) -> Result<Kustomization> {
-    let (kustomization, problems) =
-        first_document(context, file)?.map(|document| Kustomization::read(&document)).unwrap_or_default();
+fn read_kustomization(context: &Context, file: &Source) -> Result<Arc<Kustomization>> {
+    let (kustomization, problems) = kustomization_in(file)?;
     for problem in problems {
-        if problem.code != Code::RepeatedKey {
+        if !matches!(problem.code, Code::RepeatedKey | Code::InputDropped) {
             return Err(problem);
         }
         context.hazard(problem);
@@ -286,7 +299,7 @@ fn read_kustomization(context: &Context, file: &Source) -> Result<Kustomization>
         let error = invalid(format!("{} is empty", file.name)).at_origin(file.origin_at(0));
         return Err(error.hint("list files under `resources`, or write `resources: []`"));
     }
-    let Kustomization { kind, api_version, .. } = &kustomization;
+    let Kustomization { kind, api_version, .. } = &*kustomization;
     if !["", "Kustomization", "Component"].contains(&&**kind) {
         let error = invalid(format!("the kind must be Kustomization or Component, not {}", &**kind));
         return Err(error.at_origin(kind.origin));

@@ -8,8 +8,8 @@ mod remote_entry;
 mod setters;
 mod source_map;
 
-pub use documents::{documents, first_document, resource_documents};
-pub use folder::Folder;
+pub use documents::{documents, first_document, kustomization_in, resource_documents};
+pub use folder::{Folder, without_links};
 pub use graph::{Entry, Graph, Node, NodeIndex};
 pub use setters::{SetterConfig, Setters};
-pub use source_map::{Source, SourceMap};
+pub use source_map::{Source, SourceLocation, SourceMap};

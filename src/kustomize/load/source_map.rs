@@ -9,7 +9,7 @@ use similar::{Algorithm, capture_diff_slices};
 
 use super::Setters;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::krm::kustomization::Text;
+use crate::krm::kustomization::{Kustomization, Text};
 use crate::krm::mentions_secrets;
 use crate::kustomize::context::lock;
 use crate::kustomize::remote::may_hold_credentials;
@@ -18,17 +18,32 @@ use crate::yaml::{Origin, Position, Value};
 /// The most bytes in all the texts of one build.
 const MAX_TEXT: usize = 256 << 20;
 
+/// What a text has been read as, with the problems that each build must report again.
+type Parsed<T> = OnceLock<Result<(T, Vec<Diagnostic>)>>;
+
+/// The place in a file that an origin stands for. For a value in an inline patch, it is in the file that holds the patch.
+#[derive(Clone)]
+pub struct SourceLocation {
+    pub file: Arc<Source>,
+    pub offset: usize,
+    /// The line, from 1.
+    pub line: usize,
+}
+
 /// A file, or a string in one that holds a document.
 pub struct Source {
     /// The path as the user would write it.
     pub name: String,
+    /// The canonical path or the URL, if it is a file of a build.
+    pub real: Option<PathBuf>,
     pub bytes: Vec<u8>,
     /// The position of its first byte among all the texts.
     pub start: usize,
     /// The string that holds this text, if it is no file.
     host: Option<Text>,
     /// Its documents, so that a file is parsed once however often it is named.
-    pub(super) documents: OnceLock<Result<Vec<Value>>>,
+    pub(super) documents: Parsed<Vec<Value>>,
+    pub(super) kustomization: Parsed<Arc<Kustomization>>,
     line_breaks: OnceLock<Vec<usize>>,
     /// The file's own bytes, if setters have changed them.
     on_disk: Option<Vec<u8>>,
@@ -87,7 +102,8 @@ fn match_lines(old: &[u8], new: &[u8]) -> Vec<usize> {
 pub struct SourceMap {
     /// In the order of their starts.
     sources: Mutex<Vec<Arc<Source>>>,
-    by_real_path: Mutex<FxHashMap<PathBuf, Arc<Source>>>,
+    /// The files as they are, and the files as setters have left them.
+    by_real_path: [Mutex<FxHashMap<PathBuf, Arc<Source>>>; 2],
     /// How many sources, from the first, are known to mention no Secret.
     without_secrets: AtomicUsize,
 }
@@ -100,20 +116,21 @@ impl SourceMap {
         setters: Option<&Setters>,
         read: impl FnOnce() -> Result<(String, Vec<u8>)>,
     ) -> Result<Arc<Source>> {
-        if let Some(known) = lock(&self.by_real_path).get(real) {
+        let by_real_path = &self.by_real_path[usize::from(setters.is_some())];
+        if let Some(known) = lock(by_real_path).get(real) {
             return Ok(known.clone());
         }
         let (name, bytes) = read()?;
         let source = match setters.map(|setters| setters.apply(&name, &bytes)).transpose()?.flatten() {
-            Some(set) => self.add(name, set.into(), None, Some(bytes))?,
-            None => self.add(name, bytes, None, None)?,
+            Some(set) => self.add(name, Some(real), set.into(), None, Some(bytes))?,
+            None => self.add(name, Some(real), bytes, None, None)?,
         };
-        Ok(lock(&self.by_real_path).entry(real.into()).or_insert(source).clone())
+        Ok(lock(by_real_path).entry(real.into()).or_insert(source).clone())
     }
 
     /// Adds a file that is no input of the kustomization, such as a config from the command line.
     pub fn outside_build(&self, name: &str, text: &str) -> Result<Arc<Source>> {
-        self.add(name.into(), text.into(), None, None)
+        self.add(name.into(), None, text.into(), None, None)
     }
 
     /// Adds the text of a string, such as an inline patch. Its lines map to those of the string.
@@ -124,10 +141,17 @@ impl SourceMap {
     /// Adds a text that is in no file, such as a program's output. All of it is blamed on `cause`.
     pub fn generated(&self, name: &str, bytes: Vec<u8>, cause: &Text) -> Result<Arc<Source>> {
         let is_literal = cause.is_literal && cause.as_bytes() == bytes;
-        self.add(name.into(), bytes, Some(Text { is_literal, ..Text::new("", cause.origin) }), None)
+        self.add(name.into(), None, bytes, Some(Text { is_literal, ..Text::new("", cause.origin) }), None)
     }
 
-    fn add(&self, name: String, bytes: Vec<u8>, host: Option<Text>, on_disk: Option<Vec<u8>>) -> Result<Arc<Source>> {
+    fn add(
+        &self,
+        name: String,
+        real: Option<&Path>,
+        bytes: Vec<u8>,
+        host: Option<Text>,
+        on_disk: Option<Vec<u8>>,
+    ) -> Result<Arc<Source>> {
         let mut sources = lock(&self.sources);
         // The gap is for the line break that the parser adds to a text that lacks one.
         let start = sources.last().map_or(0, |last| last.start + last.bytes.len() + 2);
@@ -137,10 +161,12 @@ impl SourceMap {
         }
         let source = Source {
             name,
+            real: real.map(PathBuf::from),
             bytes,
             start,
             host,
             documents: OnceLock::new(),
+            kustomization: OnceLock::new(),
             line_breaks: OnceLock::new(),
             on_disk,
             lines_on_disk: OnceLock::new(),
@@ -170,6 +196,10 @@ impl SourceMap {
         let start = file.line_start(line_in_file);
         let length = file.bytes[start..].iter().take_while(|byte| !b"\r\n".contains(byte)).count();
         Some((file, start + length.saturating_sub(rest)))
+    }
+
+    pub fn locate(&self, origin: Origin) -> Option<SourceLocation> {
+        self.resolve(origin).map(|(file, offset)| SourceLocation { line: file.line_number(offset), file, offset })
     }
 
     /// Returns `FILE:LINE` for an origin.

@@ -3,6 +3,7 @@
 //! `clippy.toml` forbids the standard library's own calls everywhere but in [`Disk`] and the write transaction.
 
 mod disk;
+mod edited;
 mod git_objects;
 #[cfg(test)]
 mod memory;
@@ -15,6 +16,7 @@ use std::path::{Component, Path, PathBuf};
 use super::input::{MAX_INPUT, decode, read_error};
 
 pub use disk::Disk;
+pub use edited::EditedFiles;
 #[cfg(test)]
 pub use memory::MemoryFileSystem;
 pub use revision::Revision;

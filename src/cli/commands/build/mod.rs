@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::edit::Editor;
-use crate::kustomize::{self, Document, HAZARDS, Options};
+use crate::kustomize::{Builder, Document, HAZARDS, Options};
 use crate::system::transaction::{self, FileChange, Moves};
 use crate::system::{FileSystem, env_var, normalize, print_text, progress};
 use editing_args::EditingArgs;
@@ -90,14 +90,17 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
         remotes: args.external.remotes(),
         ..Options::new(args.external.file_system(&args.folder, editor.file_system())?)
     };
-    let build = ManuallyDrop::new(progress::during("building", || kustomize::build(&args.folder, &options)));
-    editor.report_all(build.diagnostics.clone());
-    if editor.has_failed() {
+    // The command is about to exit, so it need not wait for all that it has read to be freed.
+    let builder = ManuallyDrop::new(Builder::for_one_build(options));
+    let built = ManuallyDrop::new(progress::during("building", || builder.build(&args.folder)));
+    editor.report_all(builder.sources().locate_all(built.diagnostics()));
+    let Some(resources) = built.resources.as_ref().ok().filter(|_| !editor.has_failed()) else {
         return Ok(ExitCode::FAILURE);
-    }
+    };
+    let documents = builder.print(resources);
     match args.output.as_deref().filter(|path| *path != Path::new("/dev/stdout")) {
-        Some(path) => save(&*editor.file_system(), path, &build.documents)?,
-        None => print_text(&joined(&build.documents))?,
+        Some(path) => save(&*editor.file_system(), path, &documents)?,
+        None => print_text(&joined(&documents))?,
     }
     Ok(ExitCode::SUCCESS)
 }

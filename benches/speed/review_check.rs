@@ -1,0 +1,5 @@
+//! The section `check`.
+
+use std::path::Path;
+
+pub fn run(_: &Path) {}

@@ -1,0 +1,5 @@
+//! The section `set-in`.
+
+use std::path::Path;
+
+pub fn run(_: &Path) {}

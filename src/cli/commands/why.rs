@@ -1,0 +1,15 @@
+//! `inlay why`.
+
+use std::process::ExitCode;
+
+use clap::Args;
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::edit::Editor;
+
+#[derive(Args)]
+pub struct WhyArgs {}
+
+pub fn run(_: &WhyArgs, _: &mut Editor) -> Result<ExitCode> {
+    Err(Diagnostic::new(Code::InvalidArgument, "this command is not written yet"))
+}

@@ -1,0 +1,1 @@
+//! The writes that decided each built value.

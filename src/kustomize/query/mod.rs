@@ -1,0 +1,1 @@
+//! Selects built resources and their fields.

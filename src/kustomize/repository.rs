@@ -1,0 +1,187 @@
+//! Finds every kustomization of a repository, and the paths that each names. It builds nothing.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::load::kustomization_in;
+use super::remote::{GitUrl, is_http};
+use super::{Builder, Source};
+use crate::diagnostic::Result;
+use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, is_kustomization_file};
+use crate::system::{Excludes, FileSystem, FileType, Manifest, normalize, walk};
+
+pub struct Repository {
+    /// The canonical path of the git work tree, or else of the working directory.
+    pub root: PathBuf,
+    /// The YAML and JSON files below the root, but for hidden folders and what git or `.krmignore` ignores.
+    pub manifests: Vec<Manifest>,
+    /// The kustomizations among those files in the order of their paths, and then any others that they include.
+    pub kustomizations: Vec<KustomizationFile>,
+    by_folder: FxHashMap<PathBuf, usize>,
+}
+
+pub struct KustomizationFile {
+    /// The canonical path of its folder.
+    pub folder: PathBuf,
+    /// Its text, unless it cannot be read.
+    pub source: Option<Arc<Source>>,
+    /// All that can be read of it. A build reports the rest.
+    pub model: Arc<Kustomization>,
+    /// The local files and folders that it names.
+    pub paths: Vec<NamedPath>,
+    /// The indexes of the kustomizations that it names as bases, as components or for plugins.
+    pub includes: Vec<usize>,
+    pub included_by: Vec<usize>,
+}
+
+pub struct NamedPath {
+    pub role: Use,
+    pub text: Text,
+    /// The absolute path, which may go through links.
+    pub absolute: PathBuf,
+    /// The canonical path and the type, if there is anything at that path.
+    pub found: Option<(PathBuf, FileType)>,
+}
+
+impl Repository {
+    /// Loads the git work tree that holds `path`. Outside one, it loads the working directory, or else `path` itself.
+    pub fn around(builder: &Builder, path: &Path) -> Result<Self> {
+        let files = &*builder.options().file_system;
+        let cannot_read = |error| crate::system::cannot_read(&path.to_string_lossy(), &error);
+        let real = files.canonicalize(path).map_err(cannot_read)?;
+        let here = files.canonicalize(Path::new(".")).ok().filter(|here| real.starts_with(here));
+        let work_tree = real.ancestors().find(|folder| files.exists(&folder.join(".git")));
+        let own_folder = real.ancestors().find(|folder| files.is_dir(folder)).unwrap_or(&real);
+        Self::load(builder, work_tree.or(here.as_deref()).unwrap_or(own_folder))
+    }
+
+    /// Loads all that is below the canonical path `root`.
+    pub fn load(builder: &Builder, root: &Path) -> Result<Self> {
+        let files = &*builder.options().file_system;
+        let manifests = walk(files, root, &Excludes::default())?.manifests;
+        let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
+        let mut folders: Vec<PathBuf> = found.filter_map(|file| Some(file.path.parent()?.into())).collect();
+        let mut repository =
+            Self { root: root.into(), manifests, kustomizations: Vec::new(), by_folder: FxHashMap::default() };
+        while !folders.is_empty() {
+            folders.retain(|folder| {
+                let index = repository.by_folder.len();
+                *repository.by_folder.entry(folder.clone()).or_insert(index) == index
+            });
+            let read = builder.context().map_in_parallel(folders, |folder| KustomizationFile::read(builder, folder));
+            let is_new =
+                |folder: &&Path| !repository.by_folder.contains_key(*folder) && file_in(files, folder).is_some();
+            folders =
+                read.iter().flat_map(KustomizationFile::named_folders).filter(is_new).map(PathBuf::from).collect();
+            repository.kustomizations.extend(read);
+        }
+        for index in 0..repository.kustomizations.len() {
+            let named = repository.kustomizations[index].named_folders();
+            let includes: Vec<usize> = named.filter_map(|folder| repository.index_of(folder)).collect();
+            for &included in &includes {
+                repository.kustomizations[included].included_by.push(index);
+            }
+            repository.kustomizations[index].includes = includes;
+        }
+        Ok(repository)
+    }
+
+    /// Returns the index of the kustomization in a canonical folder.
+    pub fn index_of(&self, folder: &Path) -> Option<usize> {
+        self.by_folder.get(folder).copied()
+    }
+
+    /// Returns these kustomizations and all that they include, at any depth.
+    pub fn with_included(&self, indexes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        self.reachable(indexes, |file| &file.includes)
+    }
+
+    /// Returns these kustomizations and all that include them, at any depth.
+    pub fn with_includers(&self, indexes: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        self.reachable(indexes, |file| &file.included_by)
+    }
+
+    /// Returns the kustomizations whose builds may read any of these absolute paths, which need not exist.
+    pub fn readers_of(&self, paths: &[PathBuf]) -> Vec<usize> {
+        let files: FxHashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let folders: FxHashSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
+        let readers = self.kustomizations.iter().enumerate().filter(|(_, file)| file.may_read(&files, &folders));
+        self.with_includers(readers.map(|(index, _)| index))
+    }
+
+    fn reachable(&self, from: impl IntoIterator<Item = usize>, next: fn(&KustomizationFile) -> &[usize]) -> Vec<usize> {
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<usize> = from.into_iter().collect();
+        while let Some(index) = pending.pop() {
+            if seen.insert(index) {
+                pending.extend(next(&self.kustomizations[index]));
+            }
+        }
+        let mut reached: Vec<usize> = seen.into_iter().collect();
+        reached.sort_unstable();
+        reached
+    }
+}
+
+impl KustomizationFile {
+    fn read(builder: &Builder, folder: PathBuf) -> Self {
+        let files = &*builder.options().file_system;
+        let source = file_in(files, &folder).and_then(|real| builder.read(&real).ok());
+        let model = source.as_ref().and_then(|source| kustomization_in(source).ok()).unwrap_or_default().0;
+        let schemas = model.crds.iter().chain(model.openapi.iter().filter(|it| &*it.key == "path").map(|it| &it.value));
+        let paths = (model.paths().into_iter().chain(schemas.map(|path| (Use::Config, path.clone()))))
+            .filter(|(_, text)| !text.is_document())
+            .filter_map(|(role, text)| {
+                let absolute = normalize(&folder.join(&*text));
+                let found = resolve(files, &folder, &absolute);
+                let is_remote = found.is_none() && (is_http(&text) || GitUrl::parse(&text).is_some());
+                (!is_remote).then_some(NamedPath { role, text, absolute, found })
+            })
+            .collect();
+        Self { folder, source, model, paths, includes: Vec::new(), included_by: Vec::new() }
+    }
+
+    fn named_folders(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().filter_map(|path| match &path.found {
+            Some((real, FileType::Directory)) => Some(real.as_path()),
+            _ => None,
+        })
+    }
+
+    /// Whether its own steps may read one of `files`. `folders` holds those files and every folder above them.
+    fn may_read(&self, files: &FxHashSet<&Path>, folders: &FxHashSet<&Path>) -> bool {
+        let model = &self.model;
+        // Plugins and charts name their inputs in their own ways, and a link on the way may have changed.
+        let has_other_inputs = !model.helm_charts.is_empty()
+            || [&model.generators, &model.transformers, &model.validators].iter().any(|list| !list.is_empty());
+        let is_changed = |path: &Path| path.ancestors().any(|ancestor| files.contains(ancestor));
+        let is_named = |path: &NamedPath| match &path.found {
+            Some((real, _)) => is_changed(&path.absolute) || files.contains(real.as_path()),
+            None => folders.contains(path.absolute.as_path()),
+        };
+        let has_kustomization = |folder: &Path| {
+            folders.contains(folder) && FILE_NAMES.iter().any(|name| files.contains(folder.join(name).as_path()))
+        };
+        let chart_homes = model.helm_charts.iter().map(|chart| normalize(&self.folder.join(&*chart.chart_home)));
+        has_kustomization(&self.folder)
+            || self.source.as_ref().and_then(|source| source.real.as_deref()).is_some_and(|real| files.contains(real))
+            || self.paths.iter().any(is_named)
+            || self.named_folders().any(has_kustomization)
+            || (has_other_inputs && folders.contains(self.folder.as_path()))
+            || chart_homes.into_iter().any(|home| folders.contains(home.as_path()))
+    }
+}
+
+/// Returns the canonical path of the kustomization file in a canonical folder.
+fn file_in(files: &dyn FileSystem, folder: &Path) -> Option<PathBuf> {
+    FILE_NAMES.iter().find_map(|name| match resolve(files, folder, &folder.join(name))? {
+        (real, FileType::File) => Some(real),
+        _ => None,
+    })
+}
+
+fn resolve(files: &dyn FileSystem, folder: &Path, path: &Path) -> Option<(PathBuf, FileType)> {
+    super::load::without_links(files, folder, path).ok()
+}

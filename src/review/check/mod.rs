@@ -1,0 +1,1 @@
+//! Finds the faults of every target, each at the source line that must change.

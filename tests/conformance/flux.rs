@@ -1,0 +1,1 @@
+//! Flux targets beside the flux command.

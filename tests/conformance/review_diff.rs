@@ -1,0 +1,1 @@
+//! `inlay diff` on real repositories.

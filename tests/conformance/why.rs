@@ -1,0 +1,1 @@
+//! `inlay why` on real repositories.

@@ -1,0 +1,1 @@
+//! `set --in` on real repositories.

@@ -1,0 +1,1 @@
+//! `inlay edit` beside `kustomize edit`.

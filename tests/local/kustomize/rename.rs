@@ -1,0 +1,1 @@
+//! Renames, and the references that follow them.

@@ -1,0 +1,1 @@
+//! `inlay why` and `get --in`.

@@ -1,0 +1,6 @@
+//! Targets, and their faults.
+
+mod argocd;
+mod check;
+mod flux;
+mod targets;
