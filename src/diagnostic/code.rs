@@ -7,7 +7,7 @@ use crate::yaml;
 
 /// What a diagnostic is about. Scripts and Inlay's own code match on this, never on a message.
 ///
-/// A released code keeps its name, and `docs/codes.md` lists each one.
+/// A released code keeps its name, and `docs/reference/codes.md` lists each one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr)]
 #[cfg_attr(test, derive(strum::VariantArray))]
 #[strum(serialize_all = "kebab-case")]
@@ -202,7 +202,7 @@ mod tests {
 
     #[test]
     fn the_manual_lists_each_code() {
-        let rows = include_str!("../../docs/codes.md").lines().filter_map(|line| line.strip_prefix("| `"));
+        let rows = include_str!("../../docs/reference/codes.md").lines().filter_map(|line| line.strip_prefix("| `"));
         let listed: Vec<&str> = rows.filter_map(|row| row.split('`').next()).collect();
         assert_eq!(listed, Code::VARIANTS.iter().map(|code| code.name()).collect::<Vec<_>>());
     }
