@@ -3,9 +3,12 @@
 //! The checks need private types, so they are part of the library. `fuzz/` holds only their entry points
 //! and dictionaries, and `cargo test` runs each check on samples.
 
+mod canonical;
 mod images;
+mod kustomization;
 mod paths;
 mod reconcile;
+mod remote_url;
 mod selectors;
 mod setters;
 mod yaml;
@@ -18,9 +21,12 @@ use crate::functions::registry::{Step, specs};
 use crate::krm::{Config, ConfigFolder, Role};
 use crate::report;
 
+pub use canonical::canonical;
 pub use images::images;
+pub use kustomization::{env_file, kustomization};
 pub use paths::paths;
 pub use reconcile::reconcile;
+pub use remote_url::remote_url;
 pub use selectors::selectors;
 pub use setters::setters;
 pub use yaml::yaml;

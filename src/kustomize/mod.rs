@@ -20,7 +20,7 @@ mod options;
 mod output;
 mod plugins;
 pub mod query;
-mod remote;
+pub mod remote;
 mod repository;
 mod shared;
 mod transformers;

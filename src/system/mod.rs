@@ -16,7 +16,7 @@ pub mod transaction;
 mod walk;
 
 pub use error::{Error, ErrorKind, Result};
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub use file_system::MemoryFileSystem;
 pub use file_system::{DirEntry, Disk, EditedFiles, FileSystem, FileType, Revision};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};

@@ -5,7 +5,7 @@
 mod disk;
 mod edited;
 mod git_objects;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 mod memory;
 mod revision;
 
@@ -17,7 +17,7 @@ use super::input::{MAX_INPUT, decode, read_error};
 
 pub use disk::Disk;
 pub use edited::EditedFiles;
-#[cfg(test)]
+#[cfg(any(test, fuzzing))]
 pub use memory::MemoryFileSystem;
 pub use revision::Revision;
 

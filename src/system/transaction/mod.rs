@@ -51,7 +51,7 @@ pub struct CommittedChanges<'c> {
 pub fn commit_all<'c>(changes: &'c [FileChange], moves: &Moves) -> Result<CommittedChanges<'c>> {
     let writes = parallel::map(THREADS, changes.iter().collect(), |change: &'c FileChange| {
         plan(change, moves.get(&*change.path).map_or(&[], Vec::as_slice))
-            .map_err(|error| context(&error, &cannot_write(&change.name, change.new.is_some())))
+            .map_err(|error| cannot_write(&error, &change.name, change.new.is_some()))
     });
     let writes: Vec<_> = writes.into_iter().collect::<io::Result<_>>().map_err(|error| failure(&error, UNCHANGED))?;
     Ok(CommittedChanges { new_folders: write_all(&writes)?, writes })
@@ -113,8 +113,8 @@ fn ensure(holds: bool, otherwise: &str) -> io::Result<()> {
     if holds { Ok(()) } else { Err(io::Error::other(otherwise)) }
 }
 
-fn cannot_write(name: &str, is_written: bool) -> String {
-    format!("cannot {} {name}", if is_written { "write" } else { "delete" })
+fn cannot_write(error: &io::Error, name: &str, is_written: bool) -> io::Error {
+    context(error, &format!("cannot {} {name}", if is_written { "write" } else { "delete" }))
 }
 
 /// Makes the folders that new files need, and adds them to `made`, outermost first.
@@ -122,7 +122,7 @@ fn make_folders(writes: &[PlannedWrite], made: &mut Vec<PathBuf>) -> io::Result<
     for write in writes.iter().filter(|write| write.old.is_none()) {
         let missing: Vec<&Path> = write.path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
         for folder in missing.into_iter().rev() {
-            fs::create_dir(folder).map_err(|error| context(&error, &cannot_write(write.name, true)))?;
+            fs::create_dir(folder).map_err(|error| cannot_write(&error, write.name, true))?;
             made.push(folder.into());
         }
     }
@@ -141,7 +141,7 @@ fn prepare<'w>(writes: &'w [PlannedWrite]) -> io::Result<(Vec<StagedWrite<'w>>, 
         parallel::map(THREADS, writes.iter().collect(), |write: &'w PlannedWrite| {
             ensure(!signals::is_pending(), "interrupted")?;
             progress.count_file();
-            StagedWrite::new(write).map_err(|error| context(&error, &cannot_write(write.name, write.new.is_some())))
+            StagedWrite::new(write).map_err(|error| cannot_write(&error, write.name, write.new.is_some()))
         })
     });
     let mut staged = staged.into_iter().collect::<io::Result<Vec<_>>>()?;
@@ -149,7 +149,7 @@ fn prepare<'w>(writes: &'w [PlannedWrite]) -> io::Result<(Vec<StagedWrite<'w>>, 
     let paths: Vec<&Path> = writes.iter().map(|write| write.path).collect();
     let lock = progress::during("waiting for a lock", || Lock::acquire(&paths, lock::TIMEOUT))?;
     let verified = parallel::map(THREADS, staged.iter_mut().collect(), |file: &mut StagedWrite| {
-        file.verify().map_err(|error| context(&error, &cannot_write(file.write.name, file.write.new.is_some())))
+        file.verify().map_err(|error| cannot_write(&error, file.write.name, file.write.new.is_some()))
     });
     verified.into_iter().collect::<io::Result<()>>()?;
     Ok((staged, lock))
@@ -165,7 +165,7 @@ fn commit(staged: Vec<StagedWrite>) -> Result<()> {
         match outcome {
             Ok(aside) => done.push((write, aside)),
             Err(error) => {
-                first_error.get_or_insert_with(|| context(&error, &cannot_write(write.name, write.new.is_some())));
+                first_error.get_or_insert_with(|| cannot_write(&error, write.name, write.new.is_some()));
             }
         }
     }
