@@ -27,7 +27,7 @@ mod transformers;
 pub mod write_back;
 
 pub use builder::{Builder, Built};
-pub use load::{Source, SourceLocation, SourceMap};
+pub use load::{Source, SourceLocation, SourceMap, missing_file, no_kustomization};
 pub use options::{Amendment, ConfigFile, Editing, HAZARDS, Options};
 pub use output::Document;
 pub use plugins::{HelmOptions, PluginOptions};

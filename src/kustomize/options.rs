@@ -41,6 +41,8 @@ pub struct Options {
     pub blames: bool,
     /// Each resource remembers every write to it, and not only the last.
     pub keeps_history: bool,
+    /// The build warns of entries that match nothing, and of references that a rename has left behind.
+    pub lints: bool,
     pub amendment: Option<Amendment>,
     pub plugins: Arc<PluginOptions>,
     pub remotes: Arc<Remotes>,
@@ -58,6 +60,7 @@ impl Options {
             adds_managed_by_label: false,
             blames: false,
             keeps_history: false,
+            lints: false,
             amendment: None,
             plugins: Arc::default(),
             remotes: Arc::default(),

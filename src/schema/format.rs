@@ -17,6 +17,17 @@ const QUANTITY_SUFFIXES: [&str; 16] =
     ["", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
 impl Format {
+    /// Returns the format's name for a message, and a hint on how to write it.
+    pub fn describe(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Base64 => (
+                "base64",
+                "encode it, as `printf %s VALUE | base64` does; a Secret takes plain text under `stringData`",
+            ),
+            Self::Quantity => ("a quantity", "write a number with a suffix such as m, M, G, Mi or Gi, as in 1Gi"),
+        }
+    }
+
     /// Whether the text has this format, or stands for text that another tool fills in later.
     pub fn accepts(self, text: &str) -> bool {
         let is_valid = match self {
@@ -36,7 +47,7 @@ fn is_quantity(text: &str) -> bool {
 }
 
 /// Whether the text has a placeholder of Flux, envsubst, kustomize's vars, a template or Argo CD's Vault plugin.
-fn is_substituted_later(text: &str) -> bool {
+pub(super) fn is_substituted_later(text: &str) -> bool {
     [("${", "}"), ("$(", ")"), ("{{", "}}"), ("<", ">")]
         .iter()
         .any(|(open, close)| text.split_once(open).is_some_and(|(_, rest)| rest.contains(close)))

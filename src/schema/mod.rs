@@ -12,6 +12,7 @@ mod hints;
 mod kustomization;
 mod library;
 mod openapi;
+mod rules;
 mod sources;
 mod stack;
 mod type_table;
@@ -22,6 +23,7 @@ mod well_known;
 
 pub use export::merged_openapi;
 pub use format::Format;
+pub use rules::Rule;
 pub use sources::{SchemaEntry, SchemaSources};
 pub use stack::{Schema, Schemas};
 pub use types::{ListMerge, ValueKind};

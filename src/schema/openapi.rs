@@ -58,7 +58,7 @@ fn member<'v>(schema: &'v Value, key: &str, shape: Shape) -> Result<Option<&'v V
     }
 }
 
-fn kind_of(schema: &Value) -> Result<Option<ValueKind>, String> {
+pub(super) fn kind_of(schema: &Value) -> Result<Option<ValueKind>, String> {
     if schema.get_text("format") == Some("int-or-string")
         || schema.get("x-kubernetes-int-or-string").is_some_and(Value::is_true)
     {
@@ -70,7 +70,7 @@ fn kind_of(schema: &Value) -> Result<Option<ValueKind>, String> {
     ValueKind::named(name).map(Some).ok_or_else(unknown)
 }
 
-fn format_of(schema: &Value) -> Option<Format> {
+pub(super) fn format_of(schema: &Value) -> Option<Format> {
     if schema.get_text("format") == Some("byte") {
         return Some(Format::Base64);
     }

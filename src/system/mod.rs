@@ -21,7 +21,7 @@ pub use file_system::MemoryFileSystem;
 pub use file_system::{DirEntry, Disk, EditedFiles, FileSystem, FileType, Revision};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::{normalize, relative_to};
-pub use stdio::{print, print_stderr, print_text};
+pub use stdio::{escape_controls, print, print_stderr, print_text};
 pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};

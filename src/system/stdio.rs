@@ -55,9 +55,7 @@ pub fn print_text(text: &str) -> Result<()> {
 pub fn print_stderr(lines: impl IntoIterator<Item: AsRef<str>>) {
     let mut text = String::new();
     for line in lines {
-        for c in line.as_ref().chars() {
-            if is_disruptive(c) { text.extend(c.escape_default()) } else { text.push(c) }
-        }
+        text += &escape_controls(line.as_ref());
         text.push('\n');
         if text.len() > FLUSH_SIZE {
             write_stderr(std::mem::take(&mut text));
@@ -66,6 +64,15 @@ pub fn print_stderr(lines: impl IntoIterator<Item: AsRef<str>>) {
     if !text.is_empty() {
         write_stderr(text);
     }
+}
+
+/// Escapes each character of a line that could disturb a terminal or start another line.
+pub fn escape_controls(line: &str) -> String {
+    let mut text = String::with_capacity(line.len());
+    for c in line.chars() {
+        if is_disruptive(c) { text.extend(c.escape_default()) } else { text.push(c) }
+    }
+    text
 }
 
 fn write_stderr(mut text: String) {

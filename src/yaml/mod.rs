@@ -43,5 +43,5 @@ pub use scalar::{Scalar, ScalarKind, push_json_string, push_string};
 pub use source_text::SourceText;
 pub use text::{LineIndex, Position};
 pub use tree::{SourceId, Tree};
-pub use value::{Data, Key, Origin, Style, Value};
+pub use value::{Data, Key, Origin, SharedId, Style, Value};
 pub use work::{Budget, steps_in};

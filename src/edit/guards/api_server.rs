@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rules::{Rule, has_image, is_set};
+use super::rules::{has_image, is_set};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, Role};
-use crate::schema::{Format, Schema};
+use crate::schema::{Format, Rule, Schema};
 use crate::yaml::{NodeId, Shape, Step, Value};
 
 /// The violations that a run's edits have caused so far.
@@ -232,13 +232,7 @@ impl Editor {
             return;
         };
         let shown = self.sensitivity(field).quote(&self.tree().text(node).unwrap_or_default());
-        let (expected, hint) = match format {
-            Format::Base64 => (
-                "base64",
-                "encode it, as `printf %s VALUE | base64` does; a Secret takes plain text under `stringData`",
-            ),
-            Format::Quantity => ("a quantity", "write a number with a suffix such as m, M, G, Mi or Gi, as in 1Gi"),
-        };
+        let (expected, hint) = format.describe();
         let message = format!("the value {shown} is not {expected}, so the API server refuses it");
         self.add_pending(
             field,

@@ -16,7 +16,7 @@ pub use entries::{
     FieldOptions, FieldSpecConfig, Generator, GeneratorOptions, Gvk, HelmChart, ImageEntry, Labels, Patch, Replacement,
     ReplacementSource, ReplacementTarget, Replicas, SortOptions, Target, Var,
 };
-pub use paths::{Use, plugin_inputs, plugin_secret_inputs};
+pub use paths::{Use, inputs_of_plugin, plugin_inputs, plugin_secret_inputs};
 pub use reader::{Fields, Pair, Reader, Strictness, Text};
 
 /// The API group of a kustomization and of a component.

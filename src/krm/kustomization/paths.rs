@@ -87,7 +87,8 @@ pub fn plugin_secret_inputs(tree: &Tree, root: NodeId) -> Vec<Text> {
     Reader::new(Strictness::Plugin).map(&lenient_value(tree, root), Generator::read_secret).input_paths().collect()
 }
 
-fn inputs_of_plugin(config: &Value) -> Vec<Text> {
+/// Does the same as [`plugin_inputs`] for a config that is a value.
+pub fn inputs_of_plugin(config: &Value) -> Vec<Text> {
     fn of_inlay(fields: &Fields) -> Vec<Text> {
         let listed =
             ["patches", "replacements"].into_iter().flat_map(|key| fields.list(key, |entry| entry.text("path")));

@@ -146,16 +146,7 @@ impl Folder {
         if error.kind() != io::ErrorKind::NotFound {
             return Diagnostic::new(Code::ReadFailed, format!("cannot read {name}: {error}"));
         }
-        let siblings = path.parent().and_then(|parent| files.read_dir(parent).ok()).unwrap_or_default();
-        let typed = path.file_name().unwrap_or_default().to_string_lossy();
-        let hint = match nearest(&typed, siblings.iter().map(|entry| entry.name.to_string_lossy())) {
-            Some(near) => format!("did you mean {near:?}?"),
-            None if relative_to(path, &self.real).to_string_lossy().contains('*') => {
-                "kustomize takes no globs, so list each file".into()
-            }
-            None => "a path starts at the kustomization's folder; correct it, or remove the entry".into(),
-        };
-        Diagnostic::new(Code::MissingFile, format!("{name} does not exist")).hint(hint)
+        missing_file(files, &self.real, path, &name)
     }
 
     /// Reads the file that `path` names, which may be an HTTP URL.
@@ -211,6 +202,26 @@ pub fn without_links(files: &dyn FileSystem, folder: &Path, path: &Path) -> io::
         own_type.get_or_insert(file_type);
     }
     Ok((path.into(), own_type.unwrap_or(FileType::Directory)))
+}
+
+/// Returns the error for a path that the kustomization in `folder` names, and that messages call `name`.
+pub fn missing_file(files: &dyn FileSystem, folder: &Path, path: &Path, name: &str) -> Diagnostic {
+    let siblings = path.parent().and_then(|parent| files.read_dir(parent).ok()).unwrap_or_default();
+    let typed = path.file_name().unwrap_or_default().to_string_lossy();
+    let hint = match nearest(&typed, siblings.iter().map(|entry| entry.name.to_string_lossy())) {
+        Some(near) => format!("did you mean {near:?}?"),
+        None if relative_to(path, folder).to_string_lossy().contains('*') => {
+            "kustomize takes no globs, so list each file".into()
+        }
+        None => "a path starts at the kustomization's folder; correct it, or remove the entry".into(),
+    };
+    Diagnostic::new(Code::MissingFile, format!("{name} does not exist")).hint(hint)
+}
+
+/// Returns the error for a folder that is named as a base.
+pub fn no_kustomization(name: &str) -> Diagnostic {
+    Diagnostic::new(Code::MissingFile, format!("{name} has no kustomization.yaml"))
+        .hint("add one there that lists the folder's files")
 }
 
 fn remote_provenance(url: &GitUrl) -> Provenance {

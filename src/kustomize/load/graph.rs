@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chart_namespaces::split_by_namespace;
 use super::remote_entry::{self, RemoteEntry};
-use super::{Folder, Source, kustomization_in};
+use super::{Folder, Source, kustomization_in, no_kustomization};
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::{FILE_NAMES, GROUP, Kustomization, Text};
 use crate::kustomize::context::Context;
@@ -213,8 +213,7 @@ impl Loader<'_> {
         let found: Vec<&str> = FILE_NAMES.into_iter().filter(|name| files.is_file(&folder.real.join(name))).collect();
         match found[..] {
             [name] => Ok(name),
-            [] => Err(Diagnostic::new(Code::MissingFile, format!("{} has no kustomization.yaml", folder.name()))
-                .hint("add one there that lists the folder's files")),
+            [] => Err(no_kustomization(&folder.name())),
             _ => Err(Diagnostic::new(Code::BuildFailed, format!("{} has both {}", folder.name(), listing(found)))
                 .hint("keep one of them")),
         }

@@ -1,5 +1,8 @@
 //! `images`, and the builtin `ImageTagTransformer`.
 
+use std::collections::BTreeSet;
+
+use super::usage;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::go::Regexp;
 use crate::krm::kustomization::{ImageEntry, Text};
@@ -18,6 +21,8 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
         return Ok(());
     }
     let matchers = entries.iter().map(|entry| Matcher::new(context, &entry.name)).collect::<Result<Vec<_>>>()?;
+    let mut has_matched = vec![false; entries.len()];
+    let mut names = BTreeSet::new();
     for resource in resources.iter_mut(context)?.filter(|resource| resource.id.gvk.kind != CRD) {
         let mut by_specs = Vec::new();
         for spec in specs {
@@ -27,7 +32,11 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
         find_containers(&resource.root, &Location::default(), &mut locations)?;
         locations.extend(by_specs);
         context.charge(resource.size + entries.len() * locations.len())?;
-        for (entry, matcher) in entries.iter().zip(&matchers) {
+        if context.options.lints {
+            let images = locations.iter().filter_map(|location| location.get(&resource.root)?.text());
+            names.extend(images.map(|image| split(image).0.to_owned()));
+        }
+        for ((entry, matcher), has_matched) in entries.iter().zip(&matchers).zip(&mut has_matched) {
             let mut written: Vec<&Location> = Vec::new();
             for location in &locations {
                 let Some(field) = location.get(&resource.root) else { continue };
@@ -48,7 +57,11 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
                 }
                 written.push(location);
             }
+            *has_matched |= !written.is_empty();
         }
+    }
+    for (entry, has_matched) in entries.iter().zip(has_matched) {
+        usage::record(context, entry.name.origin, has_matched, || usage::unused_image(entry, &names));
     }
     Ok(())
 }

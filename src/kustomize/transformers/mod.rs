@@ -11,6 +11,8 @@ pub mod references;
 pub mod replacements;
 pub mod replicas;
 mod shared_values;
+mod stale_references;
+mod usage;
 pub mod value_add;
 pub mod vars;
 

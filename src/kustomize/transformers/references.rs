@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::stale_references;
 use crate::diagnostic::{Code, Diagnostic, Result, listing};
 use crate::krm::kustomization::Gvk;
 use crate::kustomize::context::Context;
@@ -25,6 +26,9 @@ pub fn follow_renames(context: &Context, resources: &mut ResourceSet, references
                 reference.update(resource, &location, true).map_err(|error| error.about_built(&resource.id))?;
             }
         }
+    }
+    if context.options.lints {
+        stale_references::report(context, resources);
     }
     Ok(())
 }

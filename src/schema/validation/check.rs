@@ -96,7 +96,7 @@ impl Validator {
     }
 
     /// Checks the rules that do not look into items or properties. The error continues a sentence about the value.
-    fn check_own_rules(&self, value: &Value) -> Result<(), String> {
+    pub(super) fn check_own_rules(&self, value: &Value) -> Result<(), String> {
         self.check_type(value)?;
         if let Some(allowed) = self.allowed.as_ref().filter(|allowed| !allowed.contains(value)) {
             return Err(format!("must be one of the values of its `enum`: {}", list_choices(allowed)));
@@ -171,7 +171,7 @@ impl CountRange {
     }
 }
 
-fn has_type(value: &Value, name: &str) -> bool {
+pub(super) fn has_type(value: &Value, name: &str) -> bool {
     match &value.data {
         Data::List(_) => name == "array",
         Data::Map(_) => name == "object",

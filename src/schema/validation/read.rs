@@ -81,7 +81,7 @@ impl Validator {
         Ok(true)
     }
 
-    fn read_rule(&mut self, keyword: &str, value: &Value) -> Result<(), String> {
+    pub(super) fn read_rule(&mut self, keyword: &str, value: &Value) -> Result<(), String> {
         let flag = || value.as_scalar().and_then(Scalar::as_bool).ok_or("must be true or false");
         let finite = |scalar: &&Scalar| scalar.as_float().is_some_and(f64::is_finite);
         let number = || value.as_scalar().filter(finite).cloned().ok_or("must be a number");

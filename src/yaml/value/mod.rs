@@ -15,6 +15,7 @@ use super::{Scalar, ScalarKind, Shape};
 use shared_vec::SharedVec;
 
 pub use from_tree::own_cost;
+pub use shared_vec::SharedId;
 
 /// The preferred spelling of a value. The writer departs from it where it cannot spell the value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -310,6 +311,15 @@ impl Value {
             (Data::List(a), Data::List(b)) => a.is_shared_with(b),
             (Data::Map(a), Data::Map(b)) => a.is_shared_with(b),
             _ => false,
+        }
+    }
+
+    /// Returns the identity of a collection that another value shares.
+    pub fn shared_id(&self) -> Option<SharedId> {
+        match &self.data {
+            Data::Scalar(_) => None,
+            Data::List(items) => items.shared_id(),
+            Data::Map(entries) => entries.shared_id(),
         }
     }
 

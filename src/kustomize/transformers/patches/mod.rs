@@ -7,6 +7,7 @@ mod merge_list;
 
 use std::sync::Arc;
 
+use super::usage;
 use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::krm::kustomization::{Patch, Target, Text};
 use crate::kustomize::additions;
@@ -32,6 +33,7 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
     let renames = Renames { name: entry.may_change_name, kind: entry.may_change_kind };
     let patches = merge_patches(context, &source)?;
     let Some(target) = &entry.target else {
+        context.mark_used(entry.origin);
         return patches.iter().try_for_each(|patch| apply_by_identity(context, resources, patch, &patch.root, renames));
     };
     let patch = match &patches[..] {
@@ -43,7 +45,9 @@ pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
                 .hint("give each document an entry of its own"));
         }
     };
-    for position in select(context, resources, target)? {
+    let positions = select(context, resources, target)?;
+    record_use(context, resources, entry, !positions.is_empty());
+    for position in positions {
         resources.update(context, position, |resource| {
             let mut patch = patch.clone();
             if let Some(api_version) = resource.root.get("apiVersion") {
@@ -117,6 +121,10 @@ fn select(context: &Context, resources: &mut ResourceSet, target: &Target) -> Re
     resources.find(context, selector.literal_name(), |resource| selector.is_patch_target(resource))
 }
 
+fn record_use(context: &Context, resources: &ResourceSet, entry: &Patch, has_matched: bool) {
+    usage::record(context, entry.origin, has_matched, || usage::unused_patch(resources, entry.target.as_ref()));
+}
+
 fn apply_json(
     context: &Context,
     folder: &Folder,
@@ -136,6 +144,7 @@ fn apply_json(
             return additions::run_patch(context, folder, resources, entry);
         }
     }
+    record_use(context, resources, entry, !positions.is_empty());
     if source.bytes.starts_with(b"[") && serde_json::from_slice::<serde::de::IgnoredAny>(&source.bytes).is_err() {
         return Err(Diagnostic::new(
             Code::InvalidPatch,
