@@ -20,6 +20,6 @@ pub use cause::{Cause, Exclusion};
 pub use editor::{Editor, Function};
 pub use journal::{Change, ChangeKind, Journal, JournalEntry, to_json};
 pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoCheck, WalkAction};
-pub use redact::{HIDDEN, Redactor, Sensitivity};
+pub use redact::{HIDDEN, PUBLIC_METADATA, Redactor, Sensitivity, is_secret_key, may_embed_secret};
 pub use reject::Rejects;
 pub use workspace::{Destination, Workspace};

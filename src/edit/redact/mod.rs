@@ -18,7 +18,7 @@ pub(super) use setters::SecretSetters;
 pub use source_text::Redactor;
 
 /// The keys of `metadata` that are not secret even in a Secret.
-const PUBLIC_METADATA: [&str; 3] = ["name", "namespace", "labels"];
+pub const PUBLIC_METADATA: [&str; 3] = ["name", "namespace", "labels"];
 
 impl Editor {
     /// Returns whether the field's value, or a value that is written there, may be shown.
@@ -199,7 +199,8 @@ impl Editor {
     }
 }
 
-fn is_secret_key(key: &str) -> bool {
+/// Returns whether all that stands under this key is secret, in any document.
+pub fn is_secret_key(key: &str) -> bool {
     key == "stringData" || key == "secretGenerator"
 }
 
@@ -209,7 +210,7 @@ fn names_secret(tree: &Tree, map: NodeId) -> bool {
 }
 
 /// Returns whether a string may be a document with a Secret in it.
-fn may_embed_secret(text: &str) -> bool {
+pub fn may_embed_secret(text: &str) -> bool {
     text.contains(':')
         && ["kind", "secretGenerator", "stringData"].iter().any(|key| text.contains(key))
         && mentions_secrets(text)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::session::{Outcome, Session};
+use super::session::{Outcome, Session, edited_resource};
 use super::values::as_printed;
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
 use crate::edit::{Destination, Editor};
@@ -11,7 +11,7 @@ use crate::functions::setters::SplitRun;
 use crate::krm::{Config, Role};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{SetterConfig, Setters};
-use crate::kustomize::model::{Resource, ResourceSet};
+use crate::kustomize::model::{By, Cause, KnownSecrets, Resource, ResourceSet};
 use crate::kustomize::options::Editing;
 use crate::yaml::Value;
 
@@ -94,15 +94,19 @@ pub fn run_on_result(context: &Context, mut resources: Vec<Resource>) -> Result<
         return Ok(Vec::new());
     }
     let mut outcomes = session.outcomes()?.into_iter();
+    let secrets = KnownSecrets::of(resources.iter().take(roots.len()));
     let mut result = ResourceSet::default();
     for resource in resources {
         match outcomes.next() {
             None | Some(Outcome::Unchanged) => result.push(resource)?,
-            Some(Outcome::Edited(root)) => result.push(Resource::new(context, root)?)?,
+            Some(Outcome::Edited(edit)) => {
+                result.push(edited_resource(context, &resource, edit, By::Function, &secrets)?)?
+            }
             Some(Outcome::Deleted) => {}
         }
     }
-    for resource in session.generated()? {
+    for mut resource in session.generated(&secrets)? {
+        resource.start_history(context, Cause::new(By::Function, resource.root.origin));
         result.push(resource)?;
     }
     result.ensure_unique(context, |_, resource| resource.metadata("name").map_or(resource.origin(), |it| it.origin))?;

@@ -11,18 +11,24 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::Folder;
 use crate::kustomize::model::absorb_generator_annotations;
-use crate::kustomize::model::{Resource, ResourceSet, RoundTrip, reencode};
+use crate::kustomize::model::{By, KnownSecrets, Resource, ResourceSet, RoundTrip, reencode};
 use crate::yaml::{Value, canonical};
 
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
-    let (_, mut generated) = run(context, folder, config, &[])?;
+    let (_, mut generated) = run(context, folder, config, &[], &KnownSecrets::default())?;
     for resource in &mut generated {
         absorb_generator_annotations(context, resource)?;
     }
     Ok(generated)
 }
 
-pub fn transform(context: &Context, folder: &Folder, config: &Resource, resources: &mut ResourceSet) -> Result<()> {
+pub fn transform(
+    context: &Context,
+    folder: &Folder,
+    config: &Resource,
+    by: By,
+    resources: &mut ResourceSet,
+) -> Result<()> {
     let mut sent: Vec<Resource> = std::mem::take(resources).into_resources().collect();
     for resource in &mut sent {
         resource.normalize_annotations(context);
@@ -35,14 +41,15 @@ pub fn transform(context: &Context, folder: &Folder, config: &Resource, resource
         annotated(&resource)
     };
     let roots: Vec<Value> = sent.iter().map(with_provenance).collect();
-    let (outcomes, generated) = run(context, folder, config, &roots)?;
+    let secrets = KnownSecrets::of(&sent);
+    let (outcomes, generated) = run(context, folder, config, &roots, &secrets)?;
     let ids: Vec<_> = sent.iter().map(|resource| resource.id.clone()).collect();
     let mut returned = Vec::with_capacity(sent.len() + generated.len());
     for (old, outcome) in sent.into_iter().zip(outcomes) {
         match outcome {
             Outcome::Unchanged => returned.push(old),
-            Outcome::Edited(root) => {
-                let mut new = edited_resource(context, &old, root)?;
+            Outcome::Edited(edit) => {
+                let mut new = edited_resource(context, &old, edit, by, &secrets)?;
                 new.absorb_provenance();
                 returned.push(new);
             }
@@ -66,6 +73,7 @@ fn run(
     folder: &Folder,
     config: &Resource,
     roots: &[Value],
+    secrets: &KnownSecrets,
 ) -> Result<(Vec<Outcome>, Vec<Resource>)> {
     let printed = reencode(context, &config.root, RoundTrip::Output)?.unwrap_or_else(|| config.root.clone());
     report_changed_numbers(context, &config.root, &printed, false);
@@ -75,7 +83,7 @@ fn run(
     session.returns_to_kustomize = true;
     let outcome = session.load(roots, roots.to_vec()).and_then(|()| session.run_config(&printed, text));
     context.report_all(session.finish(outcome)?);
-    Ok((session.outcomes()?, session.generated()?))
+    Ok((session.outcomes()?, session.generated(secrets)?))
 }
 
 /// Reports each number that Inlay reads as text, such as the setter `tag: 1.10`, and that kustomize's printing changes.

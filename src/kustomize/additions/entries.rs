@@ -4,34 +4,38 @@
 //! entry that fails or selects nothing runs again on all of them.
 
 use super::candidates::{Filter, candidates};
-use super::session::{Outcome, Session, annotated, edited_resource};
+use super::session::{Edit, Outcome, Session, annotated, edited_resource};
 use super::values::with_words_as_strings;
 use crate::diagnostic::{Code, Diagnostic, FileRef, Result};
 use crate::krm::kustomization::Patch;
 use crate::krm::{API_VERSION, Role};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::Folder;
-use crate::kustomize::model::{Resource, ResourceSet, scalar};
+use crate::kustomize::model::{By, KnownSecrets, Resource, ResourceSet, scalar};
 use crate::yaml::Value;
 
 /// The most entries of one build that run again just to explain why they select nothing.
 const MAX_EXPLAINED_MISSES: usize = 20;
 
-pub fn run_patch(context: &Context, folder: &Folder, resources: &mut ResourceSet, patch: &Patch) -> Result<()> {
-    let Some(entry) = &patch.entry else { return Ok(()) };
+/// Returns whether the entry has selected any resource.
+pub fn run_patch(context: &Context, folder: &Folder, resources: &mut ResourceSet, patch: &Patch) -> Result<bool> {
+    let Some(entry) = &patch.entry else { return Ok(false) };
     let may_change_kind = entry.get("options").is_some_and(|options| options.get("allowKindChange").is_some());
     let filters = Filter::of_patch(context, entry).filter(|_| !may_change_kind);
-    Entry::new(context, folder, "ApplyPatches", "patches", entry).apply(resources, filters)
+    Entry::new(context, folder, By::Patch, "ApplyPatches", "patches", entry).apply(resources, filters)
 }
 
 pub fn run_replacement(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Value) -> Result<()> {
     let filters = Filter::of_replacement(context, entry);
-    Entry::new(context, folder, "ApplyReplacements", "replacements", entry).apply(resources, filters)
+    Entry::new(context, folder, By::Replacement, "ApplyReplacements", "replacements", entry)
+        .apply(resources, filters)
+        .map(drop)
 }
 
 struct Entry<'e> {
     context: &'e Context<'e>,
     folder: &'e Folder,
+    by: By,
     /// A config that holds just the entry.
     config: Value,
 }
@@ -43,16 +47,16 @@ struct Edits {
 }
 
 impl<'e> Entry<'e> {
-    fn new(context: &'e Context<'e>, folder: &'e Folder, kind: &str, key: &str, entry: &Value) -> Self {
+    fn new(context: &'e Context<'e>, folder: &'e Folder, by: By, kind: &str, key: &str, entry: &Value) -> Self {
         let config = Value::map([
             ("apiVersion", Value::string(API_VERSION)),
             ("kind", Value::string(kind)),
             (key, Value::list([entry.clone()])),
         ]);
-        Self { context, folder, config: scalar::at_origin(config, entry.origin) }
+        Self { context, folder, by, config: scalar::at_origin(config, entry.origin) }
     }
 
-    fn apply(&self, resources: &mut ResourceSet, filters: Option<Vec<Filter>>) -> Result<()> {
+    fn apply(&self, resources: &mut ResourceSet, filters: Option<Vec<Filter>>) -> Result<bool> {
         let context = self.context;
         let mut edits = None;
         if let Some(filters) = filters {
@@ -66,13 +70,15 @@ impl<'e> Entry<'e> {
                 self.run(resources, all)?
             }
         };
+        let has_selected = diagnostics.iter().all(|diagnostic| diagnostic.code != Code::NoResource);
         context.report_all(diagnostics);
+        let secrets = KnownSecrets::of(outcomes.iter().filter_map(|(position, _)| resources.get(*position)));
         let mut has_renamed = false;
         for (position, outcome) in outcomes {
             resources.update(context, position, |resource| {
                 match outcome {
                     Outcome::Unchanged => {}
-                    Outcome::Edited(root) => has_renamed |= self.store(resource, root)?,
+                    Outcome::Edited(edit) => has_renamed |= self.store(resource, edit, &secrets)?,
                     Outcome::Deleted => resource.root = Value::plain("null"),
                 }
                 Ok(())
@@ -81,7 +87,7 @@ impl<'e> Entry<'e> {
         if has_renamed {
             resources.ensure_unique(context, |_, _| self.config.origin)?;
         }
-        Ok(())
+        Ok(has_selected)
     }
 
     /// Returns none if the entry has missed and is to run again. Otherwise a miss loses its hint, which may mislead.
@@ -121,9 +127,9 @@ impl<'e> Entry<'e> {
     }
 
     /// Takes an edited resource back, and returns whether it was renamed. References follow such a rename.
-    fn store(&self, resource: &mut Resource, root: Value) -> Result<bool> {
-        let mut new =
-            edited_resource(self.context, resource, root).map_err(|error| error.at_origin(self.config.origin))?;
+    fn store(&self, resource: &mut Resource, edit: Edit, secrets: &KnownSecrets) -> Result<bool> {
+        let mut new = edited_resource(self.context, resource, edit, self.by, secrets)
+            .map_err(|error| error.at_origin(self.config.origin))?;
         let is_renamed = new.id != resource.id;
         if is_renamed {
             resource.remember_id();

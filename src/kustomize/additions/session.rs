@@ -17,7 +17,7 @@ use crate::krm::{Config, ConfigFolder, ResourceId, ResourceList, Role};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, Source, resource_documents};
 use crate::kustomize::model::restore_origins;
-use crate::kustomize::model::{Resource, scalar};
+use crate::kustomize::model::{By, Cause, KnownSecrets, Method, Resource, scalar};
 use crate::system::normalize;
 use crate::yaml::{Data, Key, NodeId, Origin, Shape, SourceId, Style, Value, canonical};
 
@@ -27,8 +27,17 @@ const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
 /// What has become of a resource that was loaded.
 pub enum Outcome {
     Unchanged,
-    Edited(Value),
+    Edited(Edit),
     Deleted,
+}
+
+/// An edited resource, with what its history needs to know.
+pub struct Edit {
+    root: Value,
+    /// The config or the entry that has made the edit.
+    origin: Origin,
+    /// The values of other resources that were copied into this one.
+    copies: Vec<Value>,
 }
 
 pub struct Session<'s> {
@@ -47,6 +56,8 @@ pub struct Session<'s> {
     origin: Origin,
     /// The build's counterpart of each file and each string that the editor has parsed.
     sources: RefCell<FxHashMap<SourceId, Option<Arc<Source>>>>,
+    /// The values that were copied into the resource that is being read back.
+    copies: RefCell<Vec<Value>>,
 }
 
 /// Returns a resource as kustomize sends it to a function, with its history in its annotations.
@@ -58,7 +69,14 @@ pub fn annotated(resource: &Resource) -> Value {
 }
 
 /// Returns the resource that an edit has made of `old`. Its history is the one in its annotations.
-pub fn edited_resource(context: &Context, old: &Resource, root: Value) -> Result<Resource> {
+pub fn edited_resource(
+    context: &Context,
+    old: &Resource,
+    edit: Edit,
+    by: By,
+    secrets: &KnownSecrets,
+) -> Result<Resource> {
+    let Edit { root, origin, copies } = edit;
     // The error is given no origin here, since the line to change is the edit's and not the resource's.
     let blame_edit = |error: Diagnostic| match error.code {
         Code::NotAResource => Diagnostic::new(error.code, "the edit leaves a resource without a kind or a name")
@@ -69,6 +87,9 @@ pub fn edited_resource(context: &Context, old: &Resource, root: Value) -> Result
     let mut new = Resource::new(context, root).map_err(blame_edit)?;
     new.take_annotation(KUSTOMIZE_ID);
     new.vars.clone_from(&old.vars);
+    new.inherit_lineage(old);
+    secrets.taint_copies(&mut new, Some(&old.root));
+    new.record(Cause { by, origin, method: Method::Edit(copies.into()) });
     Ok(new)
 }
 
@@ -98,6 +119,7 @@ impl<'s> Session<'s> {
             config_source: None,
             origin: Origin::UNKNOWN,
             sources: RefCell::default(),
+            copies: RefCell::default(),
         }
     }
 
@@ -268,7 +290,9 @@ impl<'s> Session<'s> {
             // A kustomization's entry or a plugin's config has one origin, but the command line has several configs.
             let cause = causes.get(&id).filter(|_| self.origin == Origin::UNKNOWN);
             let cause = cause.and_then(|&node| self.config_origin(resources.tree.origin(node), false));
-            self.edited_value(id, resource.root, cause.unwrap_or(self.origin)).map(Outcome::Edited)
+            let origin = cause.unwrap_or(self.origin);
+            let root = self.edited_value(id, resource.root, origin)?;
+            Ok(Outcome::Edited(Edit { root, origin, copies: self.copies.take() }))
         };
         self.items.iter().map(outcome).collect()
     }
@@ -283,10 +307,11 @@ impl<'s> Session<'s> {
         let position = tree.origin(node);
         let written_at = self.config_origin(position, false);
         // A value that has only moved within its resource keeps its origin.
-        let moved = self
-            .table
-            .at(position, false)
-            .filter(|row| written_at.is_none() && self.editor.resources().resource_containing(row.node) == Some(id));
+        let source = self.table.at(position, false).filter(|_| written_at.is_none());
+        let moved = source.filter(|row| self.editor.resources().resource_containing(row.node) == Some(id));
+        if moved.is_none() {
+            self.copies.borrow_mut().extend(source.and_then(|row| row.value).cloned());
+        }
         let moved = moved.and_then(|row| row.value);
         let fallback = written_at.unwrap_or(fallback);
         let data = match tree.shape(node) {
@@ -323,7 +348,7 @@ impl<'s> Session<'s> {
     }
 
     /// Returns the resources that the configs have added, as kustomize would read them from a function's output.
-    pub fn generated(&self) -> Result<Vec<Resource>> {
+    pub fn generated(&self, secrets: &KnownSecrets) -> Result<Vec<Resource>> {
         let tree = self.editor.tree();
         let mut resources = Vec::new();
         for root in self.editor.resources().generated() {
@@ -336,7 +361,9 @@ impl<'s> Session<'s> {
                 let item = value.get("items").filter(|_| value.get("kind") != document.get("kind"));
                 let known = item.and_then(|items| items.child(index)).unwrap_or(&value);
                 restore_origins(known, &mut document, value.origin);
-                resources.push(Resource::new(self.context, document)?);
+                let mut resource = Resource::new(self.context, document)?;
+                secrets.taint_copies(&mut resource, None);
+                resources.push(resource);
             }
         }
         Ok(resources)

@@ -9,8 +9,10 @@ use crate::krm::kustomization::{Gvk, Kustomization, SortOptions};
 use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::Section;
+use crate::kustomize::history::{By, Cause, record_step};
 use crate::kustomize::model::{KindOrder, Resource, ResourceSet, scalar};
 use crate::kustomize::transformers::{hash, references, vars};
+use crate::yaml::Origin;
 
 /// The value of the managed-by label. It names the release whose bytes a build gives.
 const MANAGER: &str = "kustomize-v5.8.1";
@@ -18,9 +20,13 @@ const MANAGER: &str = "kustomize-v5.8.1";
 pub fn finish(context: &Context, top: &Kustomization, all: Accumulation) -> Result<Vec<Resource>> {
     let Accumulation { mut resources, config, vars } = all;
     let config = config.unwrap_or_default();
+    let record = |resources: &mut ResourceSet, by| record_step(context, resources, &Cause::new(by, Origin::UNKNOWN));
     hash::add_suffixes(context, &mut resources)?;
+    record(&mut resources, By::Hash)?;
     references::follow_renames(context, &mut resources, &config.name_references)?;
+    record(&mut resources, By::Reference)?;
     vars::substitute(context, &mut resources, &vars, config.specs(Section::VarReference))?;
+    record(&mut resources, By::Var)?;
     resources.ensure_unique(context, |_, resource| {
         resource.metadata("name").map_or(resource.origin(), |name| name.origin)
     })?;
@@ -30,15 +36,17 @@ pub fn finish(context: &Context, top: &Kustomization, all: Accumulation) -> Resu
     }
     let adds_label = context.options.adds_managed_by_label || provenance::asks_for(top, "managedByLabel");
     for resource in &mut resources {
-        let origin = resource.root.origin;
+        let origin = top.build_metadata.first().map_or(resource.root.origin, |word| word.origin);
         if adds_label
             && let Some(labels) =
                 resource.root.get_mut("metadata").and_then(|it| scalar::map_under(it, "labels", origin))
         {
             scalar::set_entry(labels, "app.kubernetes.io/managed-by", scalar::string(MANAGER, origin));
+            resource.record(Cause::new(By::Labels, origin));
         }
         provenance::annotate(top, resource);
         resource.clean_annotations(context);
+        resource.record(Cause::new(By::Annotations, origin));
     }
     additions::run_on_result(context, resources)
 }

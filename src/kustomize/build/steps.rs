@@ -6,9 +6,10 @@ use super::Accumulation;
 use super::provenance::Tracker;
 use super::schedule::Bases;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::krm::kustomization::{Kustomization, Text};
+use crate::krm::kustomization::{Kustomization, Pair, Text};
 use crate::kustomize::context::Context;
-use crate::kustomize::field_spec::{Section, TransformerConfig, read_crds};
+use crate::kustomize::field_spec::{FieldSpec, Section, TransformerConfig, read_crds};
+use crate::kustomize::history::{By, Cause, record_step};
 use crate::kustomize::load::{Entry, Graph, Node, NodeIndex, Source, first_document, resource_documents};
 use crate::kustomize::model::{Resource, ResourceSet};
 use crate::kustomize::plugins::{self, helm};
@@ -64,9 +65,11 @@ impl<'b> Steps<'b> {
         for config in self.plugin_configs(&self.node.transformers)? {
             plugins::transform(self.context, &self.node.folder, &config, &mut all.resources)?;
             self.tracker.record_plugin(&mut all.resources, &config)?;
+            record_step(self.context, &mut all.resources, &plugins::cause_of(&config))?;
         }
         for config in self.plugin_configs(&self.node.validators)? {
             plugins::validate(self.context, &self.node.folder, &config, &mut all.resources)?;
+            record_step(self.context, &mut all.resources, &plugins::cause_of(&config))?;
         }
         vars::bind(self.context, &mut all.resources, &self.own.vars)?;
         vars::declare(&mut all.vars, &self.own.vars)
@@ -110,6 +113,7 @@ impl<'b> Steps<'b> {
         for document in resource_documents(self.context, &source)? {
             let mut resource = Resource::new(self.context, document)?;
             resource.set_provenance(provenance.clone());
+            resource.start_history(self.context, Cause::new(By::Resource, resource.root.origin));
             loaded.resources.push(resource)?;
         }
         Ok(loaded)
@@ -138,25 +142,31 @@ impl<'b> Steps<'b> {
 
     fn generate(&self, resources: &mut ResourceSet) -> Result<()> {
         let (context, folder) = (self.context, &self.node.folder);
-        let mut absorb = |mut resource: Resource, provenance, origin| {
+        let mut absorb = |mut resource: Resource, provenance, cause: Cause| {
             if resource.provenance.is_none() {
                 resource.set_provenance(provenance);
             }
+            let origin = cause.origin;
+            resource.start_history(context, cause);
             generator::absorb(context, resources, resource, origin)
         };
         for entry in &self.own.data_generators {
             let kind = if entry.secret_type.is_some() { "SecretGenerator" } else { "ConfigMapGenerator" };
             let resource = generator::generate(context, folder, entry, &self.own.generator_options)?;
-            absorb(resource, self.tracker.of_builtin(kind), entry.origin)?;
+            absorb(resource, self.tracker.of_builtin(kind), Cause::new(By::Generator, entry.origin))?;
         }
         for chart in &self.own.helm_charts {
             for resource in helm::render(context, folder, chart, &self.node.chart_namespace)? {
-                absorb(resource, self.tracker.of_builtin("HelmChartInflationGenerator"), chart.origin)?;
+                absorb(
+                    resource,
+                    self.tracker.of_builtin("HelmChartInflationGenerator"),
+                    Cause::new(By::Helm, chart.origin),
+                )?;
             }
         }
         for config in self.plugin_configs(&self.node.generators)? {
             for resource in plugins::generate(context, folder, &config)? {
-                absorb(resource, Tracker::of_plugin(&config), config.origin())?;
+                absorb(resource, Tracker::of_plugin(&config), plugins::cause_of(&config))?;
             }
         }
         Ok(())
@@ -175,6 +185,11 @@ impl<'b> Steps<'b> {
     fn transform(&self, resources: &mut ResourceSet, config: &TransformerConfig) -> Result<()> {
         let (context, folder, own) = (self.context, &self.node.folder, self.own);
         let done = |resources: &mut ResourceSet, kind: &str| self.tracker.record_builtin(resources, kind);
+        let record = |resources: &mut ResourceSet, by, origin| record_step(context, resources, &Cause::new(by, origin));
+        let add_pairs = |resources: &mut ResourceSet, by, pairs: &[Pair], specs: &[FieldSpec]| {
+            labels::add(context, resources, pairs, specs)?;
+            pairs.first().map_or(Ok(()), |first| record(resources, by, first.key.origin))
+        };
         if !own.patches_strategic_merge.is_empty() {
             patches::apply_strategic(context, folder, resources, &own.patches_strategic_merge)?;
             done(resources, "PatchStrategicMergeTransformer")?;
@@ -187,6 +202,7 @@ impl<'b> Steps<'b> {
             let specs = config.specs(Section::Namespace);
             Namespace { name: &own.namespace, specs, is_only_for_unset: false, subjects: Subjects::default() }
                 .apply(context, resources)?;
+            record(resources, By::Namespace, own.namespace.origin)?;
             done(resources, "NamespaceTransformer")?;
         }
         if !own.name_prefix.is_empty() {
@@ -199,15 +215,15 @@ impl<'b> Steps<'b> {
         }
         for entry in &own.labels {
             let specs = labels::specs_of(context, entry, config, resources)?;
-            labels::add(context, resources, &entry.pairs, &specs.0)?;
+            add_pairs(resources, By::Labels, &entry.pairs, &specs.0)?;
             done(resources, "LabelTransformer")?;
         }
         if !own.labels.is_empty() || !own.common_labels.is_empty() {
-            labels::add(context, resources, &own.common_labels, config.specs(Section::CommonLabels))?;
+            add_pairs(resources, By::Labels, &own.common_labels, config.specs(Section::CommonLabels))?;
             done(resources, "LabelTransformer")?;
         }
         if !own.common_annotations.is_empty() {
-            labels::add(context, resources, &own.common_annotations, config.specs(Section::CommonAnnotations))?;
+            add_pairs(resources, By::Annotations, &own.common_annotations, config.specs(Section::CommonAnnotations))?;
             done(resources, "AnnotationsTransformer")?;
         }
         for patch in &own.patches_json_6902 {

@@ -81,6 +81,11 @@ impl Source {
         lines.get(index).map_or(index, |&line| line) + 1
     }
 
+    /// Returns a line with its line break. The index counts from 0.
+    fn line(&self, index: usize) -> &[u8] {
+        &self.bytes[self.line_start(index)..self.line_start(index + 1)]
+    }
+
     fn line_start(&self, index: usize) -> usize {
         let Some(previous) = index.checked_sub(1) else { return 0 };
         self.line_breaks().get(previous).map_or(self.bytes.len(), |at| at + 1)
@@ -200,6 +205,35 @@ impl SourceMap {
 
     pub fn locate(&self, origin: Origin) -> Option<SourceLocation> {
         self.resolve(origin).map(|(file, offset)| SourceLocation { line: file.line_number(offset), file, offset })
+    }
+
+    /// Returns a function from an offset in a string's text to its origin, if that line stands in a file as it is.
+    ///
+    /// That is so for a `|` block, and for a whole file that a generator has read. `origin` is the string's.
+    pub fn origins_within<'t>(&self, origin: Origin, text: &'t str) -> impl Fn(usize) -> Option<Origin> + use<'t> {
+        let host = self.resolve(origin).map(|(file, offset)| {
+            let is_whole_file = offset == 0 && file.bytes == text.as_bytes();
+            (file.line_index(offset) + usize::from(!is_whole_file), file)
+        });
+        let line_breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        move |offset| {
+            let (first_line, file) = host.as_ref()?;
+            let index = line_breaks.partition_point(|&at| at < offset);
+            let start = index.checked_sub(1).map_or(0, |previous| line_breaks[previous] + 1);
+            let line = text.get(start..*line_breaks.get(index).unwrap_or(&text.len()))?.trim_end();
+            let in_file = file.line(first_line + index).trim_ascii_end();
+            let indent = in_file.strip_suffix(line.as_bytes()).filter(|indent| indent.trim_ascii().is_empty())?;
+            Some(file.origin_at(file.line_start(first_line + index) + indent.len() + offset - start))
+        }
+    }
+
+    /// Whether a setter from the command line has changed the line of an origin.
+    pub fn is_changed_by_setter(&self, origin: Origin) -> bool {
+        self.resolve(origin).is_some_and(|(file, offset)| {
+            let Some(on_disk) = &file.on_disk else { return false };
+            let old = on_disk.split_inclusive(|&byte| byte == b'\n').nth(file.line_number(offset) - 1);
+            old != Some(file.line(file.line_index(offset)))
+        })
     }
 
     /// Returns `FILE:LINE` for an origin.

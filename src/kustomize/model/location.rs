@@ -38,6 +38,10 @@ impl Location {
 
     /// Spells the location as a field path, for a message.
     pub fn path(&self, root: &Value) -> String {
+        self.steps(root).to_string()
+    }
+
+    pub fn steps(&self, root: &Value) -> Path {
         let mut steps = Vec::new();
         let mut value = Some(root);
         for position in self.0.iter().map(|&position| position as usize) {
@@ -47,6 +51,6 @@ impl Location {
             });
             value = value.and_then(|value| value.child(position));
         }
-        Path(steps).to_string()
+        Path(steps)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Id, Provenance};
+use super::{Id, Lineage, Provenance};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Gvk;
 use crate::kustomize::context::Context;
@@ -94,6 +94,7 @@ pub struct Resource {
     /// The identity in `root`. Whoever may have changed that calls [`Self::refresh_id`].
     pub id: Id,
     pub history: History,
+    pub lineage: Lineage,
     /// The origins of the keys that one step added in several places, whose values kustomize keeps as one.
     pub shared_keys: Vec<Origin>,
     /// The names of the `vars` that read this resource.
@@ -113,6 +114,7 @@ impl Resource {
             size: measure(&root)?,
             root,
             history: History::default(),
+            lineage: Lineage::default(),
             shared_keys: Vec::new(),
             vars: Vec::new(),
             provenance: None,
@@ -135,7 +137,9 @@ impl Resource {
     }
 
     pub fn refresh_id(&mut self, context: &Context) {
-        self.id = Id::of(context, &self.root);
+        let id = Id::of(context, &self.root);
+        self.lineage.note_rename(&self.id, &id);
+        self.id = id;
     }
 
     /// Counts a value that is copied into the resource at `depth`, and fails if the resource grows too large.

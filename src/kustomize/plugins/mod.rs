@@ -8,13 +8,31 @@ mod options;
 use super::additions;
 use super::context::Context;
 use super::load::Folder;
-use super::model::{Resource, ResourceSet, RoundTrip, reencode};
+use super::model::{By, Cause, Resource, ResourceSet, RoundTrip, reencode};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::API_VERSION;
 
 pub use options::{HelmOptions, PluginOptions};
 
 const BUILTIN: &str = "builtin";
+
+/// Returns the step that a config stands for in the history.
+pub fn cause_of(config: &Resource) -> Cause {
+    let by = match (config.id.gvk.api_version().as_str(), config.id.gvk.kind.as_str()) {
+        (BUILTIN, "ConfigMapGenerator" | "SecretGenerator" | "IAMPolicyGenerator") => By::Generator,
+        (BUILTIN, "HelmChartInflationGenerator") => By::Helm,
+        (BUILTIN, "AnnotationsTransformer") => By::Annotations,
+        (BUILTIN, "LabelTransformer") => By::Labels,
+        (BUILTIN, "NamespaceTransformer") => By::Namespace,
+        (BUILTIN, "HashTransformer") => By::Hash,
+        (BUILTIN, "ImageTagTransformer") => By::Images,
+        (BUILTIN, kind) if kind.starts_with("Patch") => By::Patch,
+        (API_VERSION, "ApplySetters") => By::Setter,
+        // The other builtin transformers record their writes themselves.
+        _ => By::Function,
+    };
+    Cause::new(by, config.origin())
+}
 
 /// Returns the resources that a generator makes.
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
@@ -39,7 +57,7 @@ fn run_transformer(
 ) -> Result<()> {
     let outcome = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::transform(context, folder, config, resources),
-        API_VERSION => additions::transform(context, folder, config, resources),
+        API_VERSION => additions::transform(context, folder, config, cause_of(config).by, resources),
         _ => external::transform(context, folder, config, resources, is_validator),
     };
     outcome.map_err(|error| error.at_origin(config.origin()))

@@ -209,6 +209,7 @@ fn inherit(context: &Context, new: &mut Resource, old: &Resource, behavior: Beha
         report_lost_fields(context, new, old, origin);
     }
     new.normalize_annotations(context);
+    new.inherit_lineage(old);
 }
 
 /// Replaces the mapping under `key` by the old entries and then the new ones, all as strings. An empty one goes.

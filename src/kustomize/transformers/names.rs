@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::krm::kustomization::{Gvk, Text};
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
-use crate::kustomize::model::{ResourceSet, scalar};
+use crate::kustomize::model::{By, Cause, ResourceSet, scalar};
 use crate::yaml::Shape;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +45,7 @@ pub fn add(
                 resource.refresh_id(context);
             }
         }
+        resource.record(Cause::new(if affix == Affix::Prefix { By::NamePrefix } else { By::NameSuffix }, text.origin));
     }
     Ok(())
 }

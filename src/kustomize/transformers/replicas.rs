@@ -5,7 +5,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, nearest};
 use crate::krm::kustomization::Replicas;
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
-use crate::kustomize::model::{Resource, ResourceSet, scalar};
+use crate::kustomize::model::{By, Cause, Resource, ResourceSet, scalar};
 use crate::yaml::Shape;
 
 pub fn set(context: &Context, resources: &mut ResourceSet, entry: &Replicas, specs: &[FieldSpec]) -> Result<()> {
@@ -21,6 +21,7 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entry: &Replicas, spe
                         scalar::assign(field, scalar::typed(&entry.count, entry.count.origin));
                     }
                 }
+                resource.record(Cause::new(By::Replicas, entry.name.origin));
                 Ok(())
             })?;
         }

@@ -52,13 +52,24 @@ pub fn substitute(context: &Context, resources: &mut ResourceSet, vars: &[Var], 
     if vars.is_empty() {
         return Ok(());
     }
-    let values = vars.iter().map(|var| Ok((&*var.name, value_of(context, resources, var)?))).collect::<Result<_>>()?;
+    let (mut values, mut secrets) = (FxHashMap::default(), Vec::new());
+    for var in vars {
+        let (value, is_secret) = value_of(context, resources, var)?;
+        secrets
+            .extend(value.as_scalar().filter(|_| is_secret).map(|secret| (secret.text.clone(), spelling_of(secret))));
+        values.insert(&*var.name, value);
+    }
+    let holds_secret = |text: &str| secrets.iter().any(|(own, typed)| text.contains(&**own) || text.contains(typed));
     let mut expander = Expander { context, values, used: FxHashSet::default() };
     for resource in resources.iter_mut(context)? {
+        let old = (!secrets.is_empty()).then(|| resource.root.clone());
         for spec in specs {
             for location in spec.locate(resource, Create::Nothing)? {
                 expander.expand_field(resource, &location).map_err(|error| error.about_built(&resource.id))?;
             }
+        }
+        if let Some(old) = old {
+            resource.taint_writes(&old, holds_secret);
         }
         resource.refresh_id(context);
     }
@@ -73,7 +84,8 @@ pub fn substitute(context: &Context, resources: &mut ResourceSet, vars: &[Var], 
     Ok(())
 }
 
-fn value_of(context: &Context, resources: &ResourceSet, var: &Var) -> Result<Value> {
+/// Returns a var's value, and whether that is secret.
+fn value_of(context: &Context, resources: &ResourceSet, var: &Var) -> Result<(Value, bool)> {
     let name = &var.name;
     context.charge(resources.end())?;
     let Some(resource) = resources.iter().find(|resource| resource.vars.contains(&name.text)) else {
@@ -89,7 +101,11 @@ fn value_of(context: &Context, resources: &ResourceSet, var: &Var) -> Result<Val
         _ => vec![part],
     };
     let parts: Vec<String> = split_path(path).into_iter().flat_map(with_indexes).collect();
-    field_path::lookup(&resource.root, &parts).cloned().ok_or_else(|| {
+    let read = |location: Location| {
+        let value = location.get(&resource.root)?;
+        Some((value.clone(), resource.is_secret(&location.steps(&resource.root), value)))
+    };
+    field_path::locate(&resource.root, &parts).and_then(read).ok_or_else(|| {
         Diagnostic::new(Code::MissingField, format!("the var {:?} reads {path}, which is missing", &**name))
             .at_origin(var.field_path.or(name).origin)
             .about_built(&resource.id)

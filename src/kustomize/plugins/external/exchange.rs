@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::invalid_output;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Id, Resource, ResourceSet, RoundTrip, reencode, scalar};
+use crate::kustomize::model::{Id, KnownSecrets, Resource, ResourceSet, RoundTrip, reencode, scalar};
 use crate::kustomize::model::{restore_origins, set_origins};
 use crate::yaml::{Origin, Value, canonical};
 
@@ -46,16 +46,21 @@ impl Request {
     ) -> Result<()> {
         let old: Vec<Resource> = std::mem::take(resources).into_resources().collect();
         let by_id: FxHashMap<_, usize> = old.iter().enumerate().map(|(at, it)| (it.id.key(), at)).collect();
-        let by_marker: FxHashMap<&str, &Value> =
-            self.documents.iter().filter_map(|it| Some((marker(it)?, it))).collect();
+        let by_marker: FxHashMap<&str, usize> =
+            self.documents.iter().enumerate().filter_map(|(at, it)| Some((marker(it)?, at))).collect();
+        let secrets = KnownSecrets::of(&old);
         let mut kept: Vec<Option<Resource>> = vec![None; old.len()];
         let mut added = Vec::new();
         for document in output {
             let id = Id::of(context, &document);
             let position = by_id.get(&id.key()).copied();
-            let sent = position.map(|at| &self.documents[at]).or_else(|| by_marker.get(marker(&document)?).copied());
-            let mut resource = receive(context, document, sent, cause)?;
+            let sent = position.or_else(|| by_marker.get(marker(&document)?).copied());
+            let mut resource = receive(context, document, sent.map(|at| &self.documents[at]), cause)?;
             resource.take_annotation(ID);
+            if let Some(at) = sent {
+                resource.inherit_lineage(&old[at]);
+            }
+            secrets.taint_copies(&mut resource, sent.map(|at| &self.documents[at]));
             resource.normalize_annotations(context);
             match position {
                 Some(at) if kept[at].is_some() => {

@@ -7,7 +7,7 @@ use super::hazards::check_repeated_keys;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Source, first_document};
-use crate::kustomize::model::{Resource, RoundTrip, json_value, reencode, scalar};
+use crate::kustomize::model::{By, Cause, Resource, RoundTrip, json_value, reencode, scalar};
 use crate::yaml::{Data, Key, Origin, Scalar, Value};
 
 const OPERATIONS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
@@ -101,6 +101,10 @@ impl JsonPatch {
         resource.expose_provenance();
         for operation in &self.0 {
             operation.apply(context, resource).map_err(|error| error.at_origin(operation.origin))?;
+            resource.record(match operation.name.as_str() {
+                "copy" | "move" => Cause::copy(By::Patch, operation.origin, []),
+                _ => Cause::new(By::Patch, operation.origin),
+            });
         }
         if has_provenance {
             resource.absorb_provenance();

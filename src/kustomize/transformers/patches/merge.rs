@@ -6,7 +6,7 @@
 use super::hazards;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::context::Context;
-use crate::kustomize::model::{Id, Resource, Schema, scalar};
+use crate::kustomize::model::{Cause, Id, Resource, Schema, scalar};
 use crate::kustomize::transformers::shared_values::SharedWrites;
 use crate::yaml::{Data, Origin, Shape, Style, Value};
 
@@ -35,10 +35,12 @@ pub fn apply(context: &Context, resource: &mut Resource, patch: &Value, renames:
             .flatten()
             .any(|map| map.get(DIRECTIVE).is_some());
     if may_drop_history {
-        resource.with_records_exposed(|resource| merge_into(context, resource, patch, renames))
+        resource.with_records_exposed(|resource| merge_into(context, resource, patch, renames))?;
     } else {
-        merge_into(context, resource, patch, renames)
+        merge_into(context, resource, patch, renames)?;
     }
+    resource.record(Cause::merge(patch));
+    Ok(())
 }
 
 fn merge_into(context: &Context, resource: &mut Resource, patch: &Value, renames: Renames) -> Result<()> {

@@ -39,11 +39,6 @@ fn tested<'v>(item: &'v Value, key: &str) -> Option<&'v Value> {
     if key.is_empty() { Some(item) } else { item.get(key) }
 }
 
-/// Returns the one value that a source's path names.
-pub fn lookup<'v>(root: &'v Value, parts: &[String]) -> Option<&'v Value> {
-    locate(root, parts)?.get(root)
-}
-
 /// Follows a source's path, in which `[name=app]` takes the first equal item, and `-` the last item.
 pub fn locate(root: &Value, parts: &[String]) -> Option<Location> {
     let mut location = Location::default();

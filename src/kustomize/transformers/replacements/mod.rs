@@ -11,7 +11,7 @@ use crate::krm::kustomization::{
 use crate::kustomize::additions;
 use crate::kustomize::context::Context;
 use crate::kustomize::load::{Folder, first_document};
-use crate::kustomize::model::{Location, Resource, ResourceSet, Selector, scalar};
+use crate::kustomize::model::{By, Cause, Location, Resource, ResourceSet, Selector, scalar};
 use crate::yaml::{Data, Origin, Scalar, ScalarKind, Style, Value};
 use field_path::{Finder, Matches, split_path};
 
@@ -50,6 +50,7 @@ struct Copied {
     value: Value,
     /// The source's resource and field. kustomize reads that field anew for each write, so a target may change it.
     field: Option<(usize, Location)>,
+    is_secret: bool,
 }
 
 fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Replacement) -> Result<()> {
@@ -65,7 +66,7 @@ fn apply_one(context: &Context, folder: &Folder, resources: &mut ResourceSet, en
     }
     let mut copied = match (&entry.source, &entry.source_value) {
         (Some(source), None) => read_source(context, resources, source)?,
-        (None, Some(text)) => Copied { value: scalar::untagged(text, text.origin), field: None },
+        (None, Some(text)) => Copied { value: scalar::untagged(text, text.origin), field: None, is_secret: false },
         _ => return Err(invalid("a replacement needs just one of `source` and `sourceValue`", entry.origin)),
     };
     let targets = entry.targets.as_ref().ok_or_else(|| invalid("a replacement needs `targets`", entry.origin))?;
@@ -106,15 +107,17 @@ fn read_source(context: &Context, resources: &mut ResourceSet, source: &Replacem
     });
     let is_empty =
         |value: &&Value| value.is_null() || (value.as_scalar().is_none() && value.children().next().is_none());
-    let value = field_path::lookup(&exposed.as_ref().unwrap_or(resource).root, &split_path(&path))
-        .filter(|value| !is_empty(value))
+    let root = &exposed.as_ref().unwrap_or(resource).root;
+    let (value, location) = field_path::locate(root, &split_path(&path))
+        .and_then(|location| Some((location.get(root).filter(|value| !is_empty(value))?, location)))
         .ok_or_else(|| failure(Code::MissingField, format!("the source's field {} is missing or empty", &*path)))?;
+    let is_secret = resource.is_secret(&location.steps(root), value);
     let FieldOptions { delimiter, index, .. } = &source.options;
     if delimiter.is_empty() {
-        let location = field_path::locate(&resource.root, &split_path(&path)).filter(|_| exposed.is_none());
         return Ok(Copied {
             value: unshared(value, &resource.shared_keys),
-            field: positions.first().copied().zip(location),
+            field: positions.first().copied().zip(exposed.is_none().then_some(location)),
+            is_secret,
         });
     }
     let text = value
@@ -123,7 +126,7 @@ fn read_source(context: &Context, resources: &mut ResourceSet, source: &Replacem
     let part = usize::try_from(*index).ok().and_then(|index| text.split(&**delimiter).nth(index));
     let part =
         part.ok_or_else(|| failure(Code::IndexOutOfRange, format!("the source has no part at the index {index}")))?;
-    Ok(Copied { value: scalar::string(part, value.origin), field: None })
+    Ok(Copied { value: scalar::string(part, value.origin), field: None, is_secret })
 }
 
 /// Whether a path names the whole of a resource's annotations.
@@ -154,12 +157,18 @@ fn write_target(
         resources.update(context, position, |resource| {
             for (path, finder) in paths.iter().zip(&finders) {
                 let source = copied.field.as_ref().filter(|(source, _)| *source == position).map(|(_, field)| field);
+                let old = (copied.is_secret || resource.is_tainted()).then(|| resource.root.clone());
                 let mut write = |resource: &mut Resource| {
                     write_path(context, resource, finder, (&mut copied.value, source), &target.options, path)
                 };
                 let outcome =
                     if holds_annotations(path) { resource.with_records_exposed(write) } else { write(resource) };
                 outcome.map_err(|error| error.at_origin(path.origin))?;
+                if let Some(old) = old {
+                    context.charge(resource.size)?;
+                    resource.taint_writes(&old, |_| copied.is_secret);
+                }
+                resource.record(Cause::copy(By::Replacement, path.origin, [copied.value.clone()]));
             }
             Ok(())
         })?;
