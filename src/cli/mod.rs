@@ -6,9 +6,11 @@
 mod args;
 mod commands;
 mod input;
+mod kustomize_link;
 mod output;
 mod overlay;
 mod repository;
+mod switch;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -18,17 +20,24 @@ use clap::Parser;
 use crate::edit::Editor;
 use crate::functions::registry;
 use crate::report;
-use crate::system::print_stderr;
+use crate::system::{print_stderr, print_text};
 use commands::Cli;
+use kustomize_link::Request;
 
 /// Runs the command that the process's arguments name. With no arguments and a pipe on stdin, the
 /// process is a KRM function instead.
 pub fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
     // A function's run should not pay for building the argument parser.
-    if std::env::args_os().len() <= 1 && !std::io::stdin().is_terminal() {
+    if arguments.len() <= 1 && !kustomize_link::is_link(&arguments) && !std::io::stdin().is_terminal() {
         return registry::serve(&registry::specs());
     }
-    let cli = match Cli::try_parse() {
+    let parsed = match kustomize_link::translate(arguments) {
+        Ok(Request::Inlay(arguments)) => Cli::try_parse_from(arguments),
+        Ok(Request::Print(text)) => return print_text(&text).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
+        Err(error) => Err(error),
+    };
+    let cli = match parsed {
         Ok(cli) => cli,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => {

@@ -69,6 +69,8 @@ pub struct Tree {
     pub(super) edits: Edits,
     /// The comments and tags that edits have given to nodes.
     pub(super) trivia: FxHashMap<NodeId, Trivia>,
+    /// The values whose entries do not own the comment lines around them.
+    pub(super) detached: Vec<NodeId>,
     /// For each string that was parsed as a document: its source, and the root at which paths continue.
     pub(super) embedded: FxHashMap<NodeId, (SourceId, NodeId)>,
     pub(super) indexes: RefCell<Indexes>,

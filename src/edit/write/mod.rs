@@ -210,6 +210,14 @@ impl Editor {
         Ok(())
     }
 
+    /// Does the same as [`Self::remove`], but leaves the comment lines above and below the entry.
+    pub fn remove_keeping_comments(&mut self, field: &Field) -> Result<()> {
+        if let Some(node) = self.node(field) {
+            self.workspace.resources.tree.detach_comments(node);
+        }
+        self.remove(field)
+    }
+
     /// Gives an entry another key, which its mapping must lack. The entry keeps its place and its comments.
     ///
     /// ```diff

@@ -35,6 +35,10 @@ const TRANSFORMERS: [&str; 14] = [
     "ValueAddTransformer",
 ];
 
+pub fn builtin_kinds() -> impl Iterator<Item = &'static str> {
+    GENERATORS.into_iter().chain(TRANSFORMERS)
+}
+
 /// A config as its plugin gets it, which is after a trip through JSON.
 struct Config(Value);
 

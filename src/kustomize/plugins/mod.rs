@@ -12,6 +12,7 @@ use super::model::{By, Cause, Resource, ResourceSet, RoundTrip, reencode};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::API_VERSION;
 
+pub use builtin::builtin_kinds;
 pub use options::{HelmOptions, PluginOptions};
 
 const BUILTIN: &str = "builtin";

@@ -5,6 +5,7 @@ mod aliases;
 mod assign;
 mod checks;
 mod comment;
+mod detach;
 mod primitives;
 mod style;
 

@@ -162,10 +162,13 @@ impl Tree {
                 let start = if all.is_empty() { first } else { self.skip_trivia(floor) };
                 (start, self.entry_lines_start(start, column, floor))
             });
+            let is_detached = self.detached.contains(&entry.value);
+            let head = if is_detached { head.max(self.line_start(start)) } else { head };
             floor = self.next_line(self.node(entry.value).end());
             let token = skip_spaces(self.text.as_bytes(), floor);
             next_start = matches!(self.byte(token), b'-' | b'0'..=b'z').then_some(token);
             while next_start.is_none()
+                && !is_detached
                 && floor < source.padded_end
                 && self.comment_column(floor).is_some_and(|at| at > column)
             {

@@ -3,6 +3,7 @@
 mod json;
 mod layout;
 mod position;
+mod restructure;
 mod scan;
 mod spans;
 
