@@ -1,0 +1,118 @@
+//! `unused-file`: a manifest that lies beside a kustomization, and that nothing names.
+
+use std::path::Path;
+
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
+use crate::krm::{API_VERSION, LOCAL_CONFIG, Use, is_kustomization_file};
+use crate::kustomize::{Builder, KustomizationFile, Source};
+use crate::review::Deployments;
+use crate::system::FileType;
+use crate::yaml::Value;
+
+/// The parts of a file's name that say that it is there to be copied.
+const SAMPLE_WORDS: [&str; 5] = ["example", "sample", "template", "tmpl", "dist"];
+/// The API groups of tools that keep their configs beside manifests, and of the objects that deploy a folder.
+const TOOL_GROUPS: [&str; 6] =
+    ["backstage.io", "config.kubernetes.io", "kind.x-k8s.io", "kpt.dev", "kustomize.config.k8s.io", "skaffold"];
+
+/// Returns each warning with the index of its kustomization, which is one of `in_scope`.
+pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize, Diagnostic)>> {
+    let (builder, repository) = (&deployments.builder, deployments.repository()?);
+    let paths = repository.kustomizations.iter().flat_map(|file| &file.paths);
+    let named: FxHashSet<&Path> = paths.filter_map(|path| Some(path.found.as_ref()?.0.as_path())).collect();
+    let mut unnamed: FxHashMap<usize, Vec<&Path>> = FxHashMap::default();
+    for manifest in repository.manifests.iter().filter(|it| !it.is_link && !named.contains(&*it.real)) {
+        let index = manifest.real.parent().and_then(|folder| repository.index_of(folder));
+        if let Some(index) =
+            index.filter(|it| in_scope.binary_search(it).is_ok() && !is_kustomization_file(&manifest.real))
+        {
+            unnamed.entry(index).or_default().push(&manifest.real);
+        }
+    }
+    let mut warnings = Vec::new();
+    for (index, files) in unnamed {
+        let kustomization = &repository.kustomizations[index];
+        // It is not known what a kustomization that cannot be read was meant to name.
+        if kustomization.model.keys.is_empty() {
+            continue;
+        }
+        let texts = texts_that_name_files(deployments, index)?;
+        for file in files {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            if is_sample(&name) || texts.iter().any(|text| mentions(&text.bytes, &name)) {
+                continue;
+            }
+            if let Some(source) = builder.read(file).ok().filter(|source| is_manifest(builder, source)) {
+                let warning = Diagnostic::new(Code::UnusedFile, "no kustomization names this file")
+                    .hint("list it in the kustomization beside it, or delete it");
+                warnings.push((index, warning.with_severity(Severity::Warning).at_origin(source.origin_at(0))));
+            }
+        }
+    }
+    Ok(warnings)
+}
+
+/// Returns a kustomization's text, where a comment may have switched an entry off, and the configs of the plugins
+/// that may read its folder, which name their inputs in their own ways.
+fn texts_that_name_files(deployments: &Deployments, index: usize) -> Result<Vec<std::sync::Arc<Source>>> {
+    let repository = deployments.repository()?;
+    let own = &repository.kustomizations[index];
+    let above = own.folder.ancestors().filter_map(|folder| repository.index_of(folder));
+    let mut texts = Vec::from_iter(own.source.clone());
+    for file in above.map(|index| &repository.kustomizations[index]) {
+        let configs = file.paths.iter().filter(|path| path.role == Use::Config).filter_map(|path| path.found.as_ref());
+        for (real, file_type) in configs {
+            let listed = repository.index_of(real).into_iter().flat_map(|it| repository.with_included([it]));
+            let listed = listed.flat_map(|it| named_files(&repository.kustomizations[it]));
+            let files = listed.chain((*file_type == FileType::File).then_some(real.as_path()));
+            texts.extend(files.filter_map(|file| deployments.builder.read(file).ok()));
+        }
+    }
+    Ok(texts)
+}
+
+fn named_files(file: &KustomizationFile) -> impl Iterator<Item = &Path> {
+    let found = file.paths.iter().filter_map(|path| path.found.as_ref());
+    found.filter(|(_, file_type)| *file_type == FileType::File).map(|(real, _)| real.as_path())
+}
+
+fn is_sample(name: &str) -> bool {
+    name.starts_with('.') || name.split('.').skip(1).any(|part| SAMPLE_WORDS.contains(&part))
+}
+
+/// Whether a text has a file's name as a whole word.
+fn mentions(text: &[u8], name: &str) -> bool {
+    let is_part_of_name = |at: usize| text.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || b"-_.".contains(it));
+    memmem::find_iter(text, name).any(|at| {
+        let is_elsewhere = text[..at].ends_with(b"/")
+            && text[..at]
+                .rsplit(|it| it.is_ascii_whitespace())
+                .next()
+                .is_some_and(|path| memmem::find(path, b"../").is_some());
+        !is_elsewhere && !is_part_of_name(at + name.len()) && !at.checked_sub(1).is_some_and(is_part_of_name)
+    })
+}
+
+/// Whether the file holds a resource or a JSON patch, and is neither a build's output nor a tool's config.
+fn is_manifest(builder: &Builder, source: &Source) -> bool {
+    let first_line = source.bytes.split(|&byte| byte == b'\n').next().unwrap_or_default().to_ascii_lowercase();
+    let is_generated = first_line.starts_with(b"#") && memmem::find(&first_line, b"do not edit").is_some();
+    let is_operation = |item: &Value| item.get("op").is_some() && item.get("path").is_some();
+    let is_deployable = |document: &Value| is_resource(document) || document.items().first().is_some_and(is_operation);
+    !is_generated && builder.documents(source).unwrap_or_default().iter().any(is_deployable)
+}
+
+fn is_resource(document: &Value) -> bool {
+    let Some((api_version, kind)) = document.get_text("apiVersion").zip(document.get_text("kind")) else {
+        return false;
+    };
+    let group = api_version.split('/').next().unwrap_or_default();
+    let metadata = |key| document.get("metadata")?.get(key);
+    (metadata("name").is_some() || kind == "List")
+        && api_version != API_VERSION
+        && !TOOL_GROUPS.contains(&group)
+        && metadata("annotations").and_then(|annotations| annotations.get(LOCAL_CONFIG)).is_none()
+}
