@@ -8,6 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use rustc_hash::FxHashSet;
 
 use super::Resource;
+use crate::diagnostic::{Diagnostic, Identity};
 use crate::edit::{HIDDEN, PUBLIC_METADATA, is_secret_key, may_embed_secret};
 use crate::yaml::{Data, Origin, Scalar, Step, Value};
 
@@ -91,6 +92,23 @@ impl Resource {
         // A secret that holds a shorter one must go whole.
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.into_iter().fold(message.into(), |message, secret| message.replace(secret.as_str(), HIDDEN))
+    }
+
+    /// Does the same as [`Self::hide_secrets`] for each part of a diagnostic that has no line yet.
+    pub fn without_secrets(&self, diagnostic: Diagnostic) -> Diagnostic {
+        if !self.is_tainted() {
+            return diagnostic;
+        }
+        let hide = |text: &str| self.hide_secrets(text);
+        let mut hidden = Diagnostic::new(diagnostic.code, hide(&diagnostic.message))
+            .with_severity(diagnostic.severity)
+            .at_origin(diagnostic.origin())
+            .optional_hint(diagnostic.hint_text().map(hide));
+        hidden.field = diagnostic.field.as_deref().map(|field| hide(field).into());
+        hidden.resource = diagnostic.resource.as_deref().map(|id| {
+            Identity { name: hide(&id.name).into(), namespace: hide(&id.namespace).into(), ..id.clone() }.into()
+        });
+        hidden
     }
 
     fn is_or_was_secret(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::krm::kustomization::{ImageEntry, Text};
 use crate::krm::{CRD, needs_regex, strip_dotted};
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
-use crate::kustomize::model::{Location, ResourceSet, scalar};
+use crate::kustomize::model::{By, Cause, Location, ResourceSet, scalar};
 use crate::yaml::{Data, Value};
 
 /// What may follow a name, as a regex.
@@ -32,7 +32,7 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
         find_containers(&resource.root, &Location::default(), &mut locations)?;
         locations.extend(by_specs);
         context.charge(resource.size + entries.len() * locations.len())?;
-        if context.options.lints {
+        if context.options.lints && !resource.is_tainted() {
             let images = locations.iter().filter_map(|location| location.get(&resource.root)?.text());
             names.extend(images.map(|image| split(image).0.to_owned()));
         }
@@ -57,7 +57,10 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
                 }
                 written.push(location);
             }
-            *has_matched |= !written.is_empty();
+            if !written.is_empty() {
+                *has_matched = true;
+                resource.record(Cause::new(By::Images, entry.name.origin));
+            }
         }
     }
     for (entry, has_matched) in entries.iter().zip(has_matched) {

@@ -64,7 +64,8 @@ impl Search<'_> {
                     if let Some(meant) = namesakes.iter().find(is_meant).filter(|it| !std::ptr::eq(**it, referrer)) {
                         let field = location.child(position).path(&referrer.root);
                         let warning = stale(meant, namespace).at_origin(child.origin).in_field(field);
-                        self.context.warn(warning.about_built(&referrer.id));
+                        self.context
+                            .warn(referrer.without_secrets(meant.without_secrets(warning.about_built(&referrer.id))));
                     }
                 }
                 _ => self.walk(referrer, child, key.unwrap_or(holder), &location.child(position)),

@@ -41,7 +41,7 @@ fn target_hint(resources: &ResourceSet, target: &Target) -> Option<String> {
             return None;
         }
         if left.iter().all(|resource| part(resource) != wanted) {
-            let known: BTreeSet<&str> = left.iter().map(|resource| part(resource)).collect();
+            let known: BTreeSet<String> = left.iter().map(|resource| resource.hide_secrets(part(resource))).collect();
             return Some(did_you_mean(wanted, &Vec::from_iter(known), what));
         }
         left.retain(|resource| part(resource) == wanted);

@@ -138,7 +138,7 @@ impl<'f> FieldCheck<'f> {
 
     fn report(&self, target: usize, resource: &Resource, errors: Vec<FieldError>) {
         for FieldError { diagnostic, is_omission } in errors {
-            let diagnostic = diagnostic.at_origin(resource.origin());
+            let diagnostic = resource.without_secrets(diagnostic.at_origin(resource.origin()));
             if is_omission {
                 self.state().omissions.push((resource.id.gvk.group.to_string(), target, diagnostic));
             } else {

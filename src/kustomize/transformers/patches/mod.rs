@@ -23,7 +23,7 @@ pub use merge::merge_values;
 /// Applies an entry of `patches`, which is a JSON patch or one or more merge patches.
 pub fn apply(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
     if entry.has_additions {
-        return additions::run_patch(context, folder, resources, entry).map(drop);
+        return apply_with_additions(context, folder, resources, entry);
     }
     // kustomize trims the text, so a `|` block at its end loses its last line break.
     let source = source_of(context, folder, entry, entry.patch.trim_end())?;
@@ -95,7 +95,7 @@ pub fn apply_strategic(
 /// Applies an entry of `patchesJson6902`. A resource does not remember its name from before such a patch.
 pub fn apply_6902(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
     if entry.has_additions {
-        return additions::run_patch(context, folder, resources, entry).map(drop);
+        return apply_with_additions(context, folder, resources, entry);
     }
     if entry.target.as_ref().is_none_or(|target| target.name.is_empty()) {
         let error =
@@ -121,6 +121,12 @@ fn select(context: &Context, resources: &mut ResourceSet, target: &Target) -> Re
     resources.find(context, selector.literal_name(), |resource| selector.is_patch_target(resource))
 }
 
+fn apply_with_additions(context: &Context, folder: &Folder, resources: &mut ResourceSet, entry: &Patch) -> Result<()> {
+    let has_matched = additions::run_patch(context, folder, resources, entry)?;
+    record_use(context, resources, entry, has_matched);
+    Ok(())
+}
+
 fn record_use(context: &Context, resources: &ResourceSet, entry: &Patch, has_matched: bool) {
     usage::record(context, entry.origin, has_matched, || usage::unused_patch(resources, entry.target.as_ref()));
 }
@@ -141,7 +147,7 @@ fn apply_json(
     let positions = select(context, resources, target)?;
     for resource in positions.iter().filter_map(|&position| resources.get(position)) {
         if patch.needs_inlay(context, resource)? {
-            return additions::run_patch(context, folder, resources, entry).map(drop);
+            return apply_with_additions(context, folder, resources, entry);
         }
     }
     record_use(context, resources, entry, !positions.is_empty());
