@@ -34,7 +34,7 @@ pub struct SelectArgs {
     /// Their name
     #[arg(long)]
     name: Option<String>,
-    /// Their namespace
+    /// Their namespace, which is the one that the kustomizations give them
     #[arg(short, long)]
     namespace: Option<String>,
     /// Their labels, such as 'app=web,tier in (a,b)'
@@ -43,11 +43,14 @@ pub struct SelectArgs {
     /// Their fields, such as 'spec.replicas=1,!spec.paused'
     #[arg(long, value_name = "FIELDS")]
     field_selector: Vec<String>,
+    /// Their file or a folder above it, such as 'apps/*/web.yaml' or '**/web.yaml'
+    #[arg(long, value_name = "GLOB")]
+    file: Option<String>,
 }
 
 impl SelectArgs {
     /// Returns each flag with the values that it was given.
-    fn flags(&self) -> [(&'static str, &[String]); 6] {
+    fn flags(&self) -> [(&'static str, &[String]); 7] {
         [
             ("--kind", self.kind.as_slice()),
             ("--group", self.group.as_slice()),
@@ -55,6 +58,7 @@ impl SelectArgs {
             ("--namespace", self.namespace.as_slice()),
             ("--selector", &self.selector),
             ("--field-selector", &self.field_selector),
+            ("--file", self.file.as_slice()),
         ]
     }
 
@@ -77,7 +81,7 @@ impl SelectArgs {
                     .hint("give it a value, or leave it out to select all"));
             }
         }
-        let [kind, group, name, namespace, label_selector, field_selector] =
+        let [kind, group, name, namespace, label_selector, field_selector, file] =
             self.flags().map(|(_, values)| values.join(","));
         let config = SelectorConfig {
             kind,
@@ -86,6 +90,7 @@ impl SelectArgs {
             namespace,
             label_selector,
             field_selector,
+            file,
             ..SelectorConfig::default()
         };
         Selector::new(&config, Matching::PatchTarget).map_err(|reason| Diagnostic::new(Code::InvalidArgument, reason))

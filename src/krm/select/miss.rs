@@ -44,9 +44,8 @@ impl Selector {
             remaining.retain(|resource| resource.file.as_ref().is_some_and(|file| glob.matches(file)));
             if remaining.is_empty() {
                 let suggestion = did_you_mean(&glob.text, &files, "files");
-                return Ok(Some(format!(
-                    "no file matches, from the config's folder or the package's root; {suggestion}"
-                )));
+                let start = "the config's folder, the package's root or, for --file, the working directory";
+                return Ok(Some(format!("no file matches, from {start}; {suggestion}")));
             }
         }
         let editable = remaining.into_iter().filter(|resource| self.may_edit(resource));

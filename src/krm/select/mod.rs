@@ -134,6 +134,10 @@ impl Selector {
         }
     }
 
+    pub fn name(&self) -> &Pattern {
+        &self.name
+    }
+
     fn identity_patterns(&self) -> [(&'static str, &Pattern); 5] {
         [
             ("group", &self.group),
