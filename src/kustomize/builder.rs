@@ -9,7 +9,7 @@ use super::output::{self, Document};
 use super::shared::Shared;
 use super::{Options, Source, SourceMap, build};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::system::relative_to;
+use crate::system::{FileSystem, relative_to};
 use crate::yaml::{Origin, Value};
 
 /// The outcome of one build. Its origins and diagnostics refer to the [`SourceMap`] of its [`Builder`].
@@ -54,6 +54,18 @@ impl Builder {
     /// Returns a builder for just one build, which frees each base once it has been included.
     pub fn for_one_build(options: Options) -> Self {
         Self { options, shared: Arc::default() }
+    }
+
+    /// Returns a builder for another version of the files, which starts with the parsed files and the finished bases
+    /// that are the same in both. The tests take canonical paths. Either builder's sources know the origins of both.
+    pub fn fork(
+        &self,
+        files: Arc<dyn FileSystem>,
+        keeps_file: impl Fn(&Path) -> bool,
+        keeps_base: impl Fn(&Path) -> bool,
+    ) -> Self {
+        let options = Options { file_system: files, ..self.options.clone() };
+        Self { options, shared: Arc::new(self.shared.fork(keeps_file, keeps_base)) }
     }
 
     pub fn options(&self) -> &Options {

@@ -10,7 +10,7 @@ use super::remote::{GitUrl, is_http};
 use super::{Builder, Source};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, is_kustomization_file};
-use crate::system::{Excludes, FileSystem, FileType, Manifest, normalize, walk};
+use crate::system::{Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, normalize, walk};
 
 pub struct Repository {
     /// The canonical path of the git work tree, or else of the working directory.
@@ -60,7 +60,12 @@ impl Repository {
     /// Loads all that is below the canonical path `root`.
     pub fn load(builder: &Builder, root: &Path) -> Result<Self> {
         let files = &*builder.options().file_system;
-        let manifests = walk(files, root, &Excludes::default())?.manifests;
+        let Walked { mut manifests, skipped, .. } = walk(files, root, &Excludes::default())?;
+        // A revision has no index to consult, but all its files are tracked, whatever a `.gitignore` says.
+        let tracked = skipped.into_iter().filter(|it| it.reason == SkipReason::MayBeTracked && !files.is_disk());
+        let tracked = tracked.filter(|it| files.entry_type(&it.location).is_ok_and(|it| it == FileType::File));
+        manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
+        manifests.sort_by(|a, b| a.path.cmp(&b.path));
         let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
         let mut folders: Vec<PathBuf> = found.filter_map(|file| Some(file.path.parent()?.into())).collect();
         let mut repository =

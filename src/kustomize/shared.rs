@@ -28,14 +28,26 @@ pub struct Shared {
     pub used_entries: Mutex<FxHashSet<Origin>>,
     working_directory: OnceLock<Arc<Path>>,
     /// The threads, which start only once there is enough work for them. There are none if they cannot start.
-    pool: OnceLock<Option<ThreadPool>>,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
     /// How many calls are running whole builds side by side.
-    parallel_calls: AtomicUsize,
+    parallel_calls: Arc<AtomicUsize>,
 }
 
 impl Shared {
     pub fn keeping_bases() -> Self {
         Self { bases: Some(BaseCache::default()), ..Self::default() }
+    }
+
+    /// Returns the state for another version of the files, with the same threads.
+    pub fn fork(&self, keeps_file: impl Fn(&Path) -> bool, keeps_base: impl Fn(&Path) -> bool) -> Self {
+        Self {
+            sources: Arc::new(self.sources.fork(keeps_file)),
+            bases: self.bases.as_ref().map(|bases| bases.fork(keeps_base)),
+            working_directory: self.working_directory.clone(),
+            pool: self.pool.clone(),
+            parallel_calls: self.parallel_calls.clone(),
+            ..Self::default()
+        }
     }
 
     /// Returns the canonical working directory, from which messages spell paths.

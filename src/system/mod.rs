@@ -18,13 +18,13 @@ mod walk;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(any(test, fuzzing))]
 pub use file_system::MemoryFileSystem;
-pub use file_system::{DirEntry, Disk, EditedFiles, FileSystem, FileType, Revision};
+pub use file_system::{Commit, DirEntry, Disk, EditedFiles, FileSystem, FileType, GitRepository, Revision, Snapshots};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::{normalize, relative_to};
-pub use stdio::{escape_controls, print, print_stderr, print_text};
+pub use stdio::{escape_controls, is_disruptive, print, print_stderr, print_text};
 pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
-pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, manifests_in, walk};
+pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, Walked, manifests_in, walk};
 
 /// Returns an environment variable, which may be empty. No other function reads the environment.
 #[allow(clippy::disallowed_methods)]

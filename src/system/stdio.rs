@@ -91,6 +91,6 @@ fn write_stderr(mut text: String) {
 
 /// Whether a character could disturb a terminal: a control character, one of Unicode's line breaks, or a change of
 /// text direction.
-fn is_disruptive(c: char) -> bool {
+pub fn is_disruptive(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -1,6 +1,6 @@
 //! Accumulates each base once. Bases of one height include none of each other, so they run on several threads.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -37,8 +37,17 @@ impl Bases {
 #[derive(Default)]
 pub struct BaseCache(Mutex<FxHashMap<CacheKey, Arc<OnceLock<CachedBase>>>>);
 
+impl BaseCache {
+    /// Returns a cache with the bases for whose folders `keeps` is true.
+    pub fn fork(&self, keeps: impl Fn(&Path) -> bool) -> Self {
+        let mut bases = lock(&self.0).clone();
+        bases.retain(|key, _| keeps(&key.folder));
+        Self(bases.into())
+    }
+}
+
 /// All that a base's result depends on, besides the files.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct CacheKey {
     folder: PathBuf,
     chart_namespace: SmolStr,

@@ -105,8 +105,8 @@ fn match_lines(old: &[u8], new: &[u8]) -> Vec<usize> {
 
 #[derive(Default)]
 pub struct SourceMap {
-    /// In the order of their starts.
-    sources: Mutex<Vec<Arc<Source>>>,
+    /// In the order of their starts. A fork shares them, so that an origin means the same in both maps.
+    sources: Arc<Mutex<Vec<Arc<Source>>>>,
     /// The files as they are, and the files as setters have left them.
     by_real_path: [Mutex<FxHashMap<PathBuf, Arc<Source>>>; 2],
     /// How many sources, from the first, are known to mention no Secret.
@@ -114,6 +114,13 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
+    /// Returns a map for another version of the files. It reads again those for which `keeps` is false.
+    pub fn fork(&self, keeps: impl Fn(&Path) -> bool) -> Self {
+        let mut files = lock(&self.by_real_path[0]).clone();
+        files.retain(|real, _| keeps(real));
+        Self { sources: self.sources.clone(), by_real_path: [files.into(), Mutex::default()], ..Self::default() }
+    }
+
     /// Returns the file at a canonical path. Only the first call for that path reads it.
     pub fn file(
         &self,

@@ -42,13 +42,43 @@ impl GitObjects {
 
     /// Returns the content of the object that `name` resolves to, unless it has more than `limit` bytes.
     pub fn read(&self, name: &str, limit: usize) -> io::Result<Vec<u8>> {
-        let BatchProcess { child, stdout } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{name}\n").as_bytes())?;
+        let mut process = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (_, size) = process.request(name)?;
+        process.content(size, limit)
+    }
+
+    /// Returns the hash of the object that a user's revision resolves to.
+    pub fn hash(&self, name: &str) -> Option<String> {
+        // A line break would end the request, and start another.
+        if name.contains(char::is_control) {
+            return None;
+        }
+        let mut process = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (hash, size) = process.request(name).ok()?;
+        process.content(size, MAX_INPUT).ok().map(|_| hash)
+    }
+
+    /// Returns the entries of a tree, or of a commit's tree, by name.
+    pub fn tree(&self, hash: &str) -> io::Result<BTreeMap<OsString, TreeEntry>> {
+        let bytes = self.read(&format!("{hash}^{{tree}}"), MAX_INPUT)?;
+        parse_tree(&bytes, hash.len() / 2).ok_or_else(|| io::Error::other("git gave a malformed tree"))
+    }
+}
+
+impl BatchProcess {
+    /// Asks for an object, and returns its hash and its size. Its content must be read next.
+    fn request(&mut self, name: &str) -> io::Result<(String, usize)> {
+        self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
-        stdout.read_line(&mut header)?;
-        let Some(size) = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok()) else {
-            return Err(io::Error::other("git does not have it; in a partial clone, pass --fetch"));
-        };
+        self.stdout.read_line(&mut header)?;
+        // The answer for an unknown name ends in a word.
+        let mut words = header.split_whitespace().map(String::from);
+        let found = words.next().zip(words.next_back().and_then(|size| size.parse().ok()));
+        found.ok_or_else(|| io::Error::other("git does not have it; in a partial clone, pass --fetch"))
+    }
+
+    fn content(&mut self, size: usize, limit: usize) -> io::Result<Vec<u8>> {
+        let stdout = &mut self.stdout;
         // A line break follows the content. Both must be consumed, or the next header would be misread.
         if size > limit {
             io::copy(&mut stdout.take(size as u64 + 1), &mut io::sink())?;
@@ -58,12 +88,6 @@ impl GitObjects {
         stdout.read_exact(&mut bytes)?;
         bytes.pop();
         Ok(bytes)
-    }
-
-    /// Returns the entries of a tree, or of a commit's tree, by name.
-    pub fn tree(&self, hash: &str) -> io::Result<BTreeMap<OsString, TreeEntry>> {
-        let bytes = self.read(&format!("{hash}^{{tree}}"), MAX_INPUT)?;
-        parse_tree(&bytes, hash.len() / 2).ok_or_else(|| io::Error::other("git gave a malformed tree"))
     }
 }
 

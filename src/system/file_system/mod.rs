@@ -5,9 +5,11 @@
 mod disk;
 mod edited;
 mod git_objects;
+mod git_repository;
 #[cfg(any(test, fuzzing))]
 mod memory;
 mod revision;
+mod snapshots;
 
 use std::ffi::OsString;
 use std::io;
@@ -17,9 +19,11 @@ use super::input::{MAX_INPUT, decode, read_error};
 
 pub use disk::Disk;
 pub use edited::EditedFiles;
+pub use git_repository::{Commit, GitRepository};
 #[cfg(any(test, fuzzing))]
 pub use memory::MemoryFileSystem;
 pub use revision::Revision;
+pub use snapshots::Snapshots;
 
 /// The number of symbolic links that one path may go through, as on Linux.
 const MAX_LINKS: usize = 40;

@@ -5,17 +5,14 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::git_objects::{GitObjects, TreeEntry};
-use super::{DirEntry, Disk, FileSystem, FileType};
-use crate::system::process::{ToolError, git, run_tool};
-use crate::system::{Error, ErrorKind, Result, normalize};
+use super::git_repository::unreadable;
+use super::{Commit, DirEntry, Disk, FileSystem, FileType, GitRepository};
+use crate::system::Result;
 
-/// How long `git` may take to find the repository or the revision.
-const LOOKUP_TIME: Duration = Duration::from_secs(60);
 /// The most bytes in the target of a symbolic link, as on Linux.
 const MAX_LINK_SIZE: usize = 4096;
 
@@ -51,28 +48,13 @@ impl Revision {
     ///
     /// With `may_fetch`, a partial clone fetches the objects that it lacks.
     pub fn open(path: &Path, revision: &str, may_fetch: bool) -> Result<Self> {
-        let unreadable =
-            |error: io::Error| Error::new(ErrorKind::Read, format!("cannot read the revision {revision:?}: {error}"));
-        let working_directory = Disk.current_dir().map_err(unreadable)?;
-        let absolute = normalize(&working_directory.join(path));
-        let start = absolute.ancestors().find(|folder| Disk.is_dir(folder)).unwrap_or(&working_directory);
-        let root = rev_parse(start, &["--show-toplevel"], |reason| {
-            Error::new(ErrorKind::Revision, format!("git finds no work tree at {}: {reason}", path.display()))
-                .hint("name a folder in a git repository, or leave out the revision to read the files as they are")
-        })?;
-        let root = Disk.canonicalize(Path::new(&root)).map_err(unreadable)?;
-        let unknown = |_| {
-            Error::new(ErrorKind::Revision, format!("the repository has no commit {revision:?}"))
-                .hint("name a branch, a tag or a commit; a shallow clone may need `git fetch` first")
-        };
-        // git reads a leading `-` as an option, and a leading `^` as an exclusion.
-        if revision.starts_with(['-', '^']) {
-            return Err(unknown(String::new()));
-        }
-        let object = rev_parse(&root, &["--verify", "--quiet", revision], unknown)?;
-        let commit = rev_parse(&root, &["--verify", "--quiet", &format!("{object}^{{commit}}")], unknown)?;
-        let objects = Arc::new(GitObjects::open(&root, may_fetch).map_err(unreadable)?);
-        let top = Tree { entries: objects.tree(&commit).map_err(unreadable)?, objects };
+        let repository = GitRepository::open(path, may_fetch)?;
+        Self::of(&repository, &repository.commit(revision)?)
+    }
+
+    pub fn of(repository: &GitRepository, commit: &Commit) -> Result<Self> {
+        let GitRepository { root, working_directory, objects, may_fetch } = repository.clone();
+        let top = Tree { entries: objects.tree(&commit.0).map_err(unreadable)?, objects };
         let trees = Mutex::new([(root.clone(), Arc::new(top))].into_iter().collect());
         Ok(Self { root, working_directory, may_fetch, trees })
     }
@@ -185,15 +167,5 @@ impl FileSystem for Revision {
         }
         absolute.extend(components);
         Ok(absolute)
-    }
-}
-
-/// Returns the line that `git rev-parse` prints. `failure` makes the error from git's reason.
-fn rev_parse(folder: &Path, arguments: &[&str], failure: impl FnOnce(String) -> Error) -> Result<String> {
-    match run_tool(git(folder, ["rev-parse"]).args(arguments), LOOKUP_TIME) {
-        Ok(output) => Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).into()),
-        Err(ToolError::NotStarted(error)) => Err(Error::new(ErrorKind::Revision, format!("cannot run git: {error}"))
-            .hint("install git, which reads the revision")),
-        Err(error) => Err(failure(error.to_string())),
     }
 }
