@@ -1,11 +1,11 @@
-//! `--output json`: the changes and diagnostics of a run, or the values that `get` has found.
+//! `--output json`: the changes and diagnostics of a run.
 
 use serde::Serialize;
 use serde_json::json;
 
 use super::explain::{explained_changes, file_and_line};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::edit::{Editor, Field, to_json};
+use crate::diagnostic::Diagnostic;
+use crate::edit::Editor;
 use crate::krm::Resources;
 use crate::yaml::LineIndex;
 
@@ -26,25 +26,6 @@ pub fn write_json(editor: &Editor, sink: &mut dyn FnMut(&str)) {
     }
     diagnostics.finish();
     sink("\n}\n");
-}
-
-/// Returns an array with the value and the place of each field. Secrets are shown, since the user asked for them.
-pub fn values_as_json(editor: &Editor, fields: &[Field]) -> Result<String> {
-    let mut text = String::new();
-    let sink = &mut |part: &str| text.push_str(part);
-    let mut values = ArrayWriter::new("\n", sink);
-    let mut lines = LineIndex::default();
-    for field in fields {
-        let Some(node) = editor.node(field) else { continue };
-        let (file, line) = file_and_line(editor.resources(), node, &mut lines).unzip();
-        let resource = editor.resources().identity(field.resource).to_string();
-        let path = field.path.to_string();
-        editor.tree().spend(resource.len() + path.len())?;
-        let value = to_json(&editor.tree().bare_value(node)?);
-        values.push(&json!({"file": file, "line": line, "resource": resource, "field": path, "value": value}));
-    }
-    values.finish();
-    Ok(text + "\n")
 }
 
 fn diagnostic_as_json(resources: &Resources, diagnostic: &Diagnostic, lines: &mut LineIndex) -> serde_json::Value {

@@ -1,4 +1,4 @@
-//! The reports of a run: views of the editor's journal, the values that `get` prints, and the trace.
+//! The reports of a run: views of the editor's journal, and the trace.
 
 mod explain;
 mod json;
@@ -8,7 +8,7 @@ mod summary;
 mod trace;
 
 pub use explain::explain;
-pub use json::{values_as_json, write_json};
+pub use json::write_json;
 pub use results::print_resource_list;
 pub use stderr::print_diagnostics;
 #[cfg(any(test, fuzzing))]

@@ -6,6 +6,8 @@ mod stdout;
 mod stdout_check;
 mod summary;
 pub mod table;
+pub mod values;
+pub mod writes;
 
 use std::process::ExitCode;
 

@@ -173,7 +173,7 @@ impl Resource {
     pub fn clean_annotations(&mut self, context: &Context) {
         self.provenance = None;
         self.absorb_history();
-        self.history = History::default();
+        self.lineage.final_history = std::mem::take(&mut self.history);
         if self.metadata("annotations").is_some_and(|all| all.entries().any(|(key, _)| key.contains("config.k"))) {
             for key in BOOKKEEPING {
                 self.take_annotation(key);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::resource::Chain;
-use super::{Id, Resource};
+use super::{History, Id, Resource};
 use crate::kustomize::context::Context;
 use crate::yaml::{Origin, Value};
 
@@ -108,6 +108,8 @@ pub struct Lineage {
     /// There are none unless the build keeps its history.
     revisions: Chain<Revision>,
     earlier_names: Chain<SmolStr>,
+    /// What kustomize remembered of the resource until the end of the build, such as whether it got a hash.
+    pub final_history: History,
     /// The texts that were copied into the resource from a Secret.
     pub(super) secret_texts: Chain<SmolStr>,
     pub(super) was_secret: bool,

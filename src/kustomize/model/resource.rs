@@ -172,13 +172,17 @@ impl Resource {
 
     /// Iterates over the present identity, and then the previous ones from the newest.
     pub fn ids(&self) -> impl Iterator<Item = Id> {
-        let previous = self.history.previous_ids.iter().map(|previous| self.with_previous(previous));
+        let previous = self.previous_ids().map(|previous| self.with_previous(previous));
         std::iter::once(self.id.clone()).chain(previous)
     }
 
     /// The identity that the resource was loaded with.
     pub fn original_id(&self) -> Id {
-        self.history.previous_ids.iter().last().map_or_else(|| self.id.clone(), |first| self.with_previous(first))
+        self.previous_ids().last().map_or_else(|| self.id.clone(), |first| self.with_previous(first))
+    }
+
+    fn previous_ids(&self) -> impl Iterator<Item = &PreviousId> {
+        self.history.previous_ids.iter().chain(self.lineage.final_history.previous_ids.iter())
     }
 
     fn with_previous(&self, previous: &PreviousId) -> Id {
