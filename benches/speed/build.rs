@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::measure::{self, Program, milliseconds};
 
-const LARGEST: &str = "kubeflow-manifests-v1.3/example";
+pub const LARGEST: &str = "kubeflow-manifests-v1.3/example";
 
 /// Writes a repository into a folder at some scale, and returns the folder to build.
 type Generate = fn(&Path, usize) -> PathBuf;
@@ -83,7 +83,7 @@ fn app(number: usize) -> String {
 }
 
 /// Writes a Deployment, a Service and a generated ConfigMap for each app, under a prefix and with named patches.
-fn apps(folder: &Path, count: usize, patches: usize) -> PathBuf {
+pub fn apps(folder: &Path, count: usize, patches: usize) -> PathBuf {
     let mut text = String::from("resources: [apps.yaml]\nnamePrefix: prod-\nconfigMapGenerator:\n");
     for number in 0..count {
         writeln!(text, "- {{name: app-{number}, literals: [NUMBER={number}]}}").unwrap();
@@ -103,7 +103,7 @@ fn apps(folder: &Path, count: usize, patches: usize) -> PathBuf {
 }
 
 /// Writes overlays that each put one base into a namespace of their own, and a kustomization with them all.
-fn overlays(folder: &Path, count: usize) -> PathBuf {
+pub fn overlays(folder: &Path, count: usize) -> PathBuf {
     apps(&folder.join("base"), 2, 2);
     let mut all = String::from("resources:\n");
     for number in 0..count {

@@ -59,7 +59,7 @@ pub fn as_json(sources: &SourceMap, resources: &[Resource], fields: &[(Match, Ve
         };
         Answer {
             resource: resource.id.identity().to_string(),
-            field: field.path.to_string(),
+            field: resource.redacted_path(&field.path).to_string(),
             value: field.value.as_ref().map(|value| to_json(&resource.redacted(&field.path, value))),
             writes: writes.iter().map(entry).collect(),
         }
@@ -74,7 +74,7 @@ pub fn as_text(sources: &SourceMap, resources: &[Resource], fields: &[(Match, Ve
         if !out.is_empty() {
             out.push('\n');
         }
-        out += &printable(&format!("{}: {} is", resource.id.identity(), field.path));
+        out += &printable(&format!("{}: {} is", resource.id.identity(), resource.redacted_path(&field.path)));
         push_value(&mut out, field.value.as_ref().map(|value| resource.redacted(&field.path, value)));
         push_writes(&mut out, sources, resource, writes);
     }

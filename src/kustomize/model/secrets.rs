@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Resource;
 use crate::diagnostic::{Diagnostic, Identity};
 use crate::edit::{HIDDEN, PUBLIC_METADATA, is_secret_key, may_embed_secret};
-use crate::yaml::{Data, Origin, Scalar, Step, Value};
+use crate::yaml::{Data, Origin, Path, Scalar, Step, Value};
 
 /// The keys of a Secret, besides `metadata`, whose values are not secret.
 const PUBLIC_KEYS: [&str; 4] = ["apiVersion", "kind", "type", "immutable"];
@@ -86,6 +86,15 @@ impl Resource {
         self.hide(self.place_at(root, path), value).unwrap_or_else(|| value.clone())
     }
 
+    /// Returns a path with `<hidden>` in the place of each key that holds a secret, as a Flux variable can put one there.
+    pub fn redacted_path(&self, path: &[Step]) -> Path {
+        let redact = |step: &Step| match step {
+            Step::Key(key) if self.is_secret_key_text(key) => Step::key(HIDDEN),
+            _ => step.clone(),
+        };
+        Path(path.iter().map(redact).collect())
+    }
+
     /// Returns a message about the resource with `<hidden>` in the place of each text that came from a Secret.
     pub fn hide_secrets(&self, message: &str) -> String {
         let mut secrets: Vec<_> = self.lineage.secret_texts.iter().collect();
@@ -117,6 +126,12 @@ impl Resource {
 
     fn holds_copied_secret(&self, text: &str) -> bool {
         self.lineage.secret_texts.iter().any(|secret| text.contains(secret.as_str()))
+    }
+
+    /// Whether a key holds a copied secret. A short one must be the whole key, or it would hide ordinary field names.
+    fn is_secret_key_text(&self, key: &str) -> bool {
+        let mut secrets = self.lineage.secret_texts.iter();
+        secrets.any(|secret| key == secret || (secret.len() >= MIN_COMMON_BYTES && key.contains(secret.as_str())))
     }
 
     fn is_secret_text(&self, text: &str) -> bool {
@@ -151,6 +166,11 @@ impl Resource {
             let key = value.as_map().map(|entries| entries[position].0.text.as_str());
             if let Some(hidden) = self.hide(place.of_child(Some(value), key), child) {
                 redacted.get_or_insert_with(|| value.clone()).set_child(position, hidden);
+            }
+            if key.is_some_and(|key| self.is_secret_key_text(key))
+                && let Data::Map(entries) = &mut redacted.get_or_insert_with(|| value.clone()).data
+            {
+                entries[position].0.scalar = Scalar::string(HIDDEN);
             }
         }
         redacted
