@@ -193,9 +193,9 @@ impl<'s> Search<'s> {
 
 /// Adds the annotations by which kustomize tells a function of an earlier name, if the selector matches only that name.
 fn with_earlier_name(mut root: Value, resource: &Resource, selector: &Selector) -> Value {
-    let id = &resource.id;
-    let earlier = resource.lineage.earlier_names().last();
-    if let Some(name) = earlier.filter(|_| selector.to_string().contains("name: "))
+    let (wanted, id) = (selector.name(), &resource.id);
+    let earlier = resource.lineage.earlier_names().find(|name| wanted.is_match(name));
+    if let Some(name) = earlier.filter(|_| !wanted.is_match(&id.name))
         && let Some(metadata) = root.get_mut("metadata")
     {
         let mut annotations = metadata.remove("annotations").unwrap_or_else(|| Value::map([]));
