@@ -20,7 +20,10 @@ pub fn record(context: &Context, entry: Origin, has_matched: bool, miss: impl Fn
 }
 
 pub fn unused_patch(resources: &ResourceSet, target: Option<&Target>) -> Diagnostic {
-    let hint = target.and_then(|target| target_hint(resources, target));
+    let hint = match resources.iter().next() {
+        Some(_) => target.and_then(|target| target_hint(resources, target)),
+        None => Some("there are no resources here; only a Component can patch those of its includer".into()),
+    };
     Diagnostic::new(Code::UnusedPatch, "this patch matches no resource")
         .hint(hint.unwrap_or_else(|| "correct its `target`, or remove the entry".into()))
 }

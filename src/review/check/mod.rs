@@ -7,11 +7,12 @@ mod fields;
 mod findings;
 mod kustomizations;
 pub mod output;
+mod unused_entries;
 mod unused_files;
 
 use std::path::PathBuf;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Deployments, Target};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
@@ -107,7 +108,7 @@ pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> R
     }
 
     let mut findings = findings.finish(&targets, repository);
-    keep_certain_misses(deployments, &targets, &outcomes, &mut findings)?;
+    unused_entries::keep_certain(deployments, &targets, &outcomes, &mut findings)?;
     let skipped = targets.iter().zip(outcomes).filter_map(|(target, outcome)| match outcome {
         Outcome::Skipped(reason) => Some(Skipped { target: target.name.clone(), reason }),
         _ => None,
@@ -151,49 +152,4 @@ fn users_of_kustomizations(repository: &Repository, targets: &[&Target]) -> Vec<
         }
     }
     users
-}
-
-/// Drops each finding of an unused entry that some target uses, or may use.
-///
-/// A base's entries see the same resources in every target. Those of a component or a plugin's config do not, so
-/// each target that reads them must have been built.
-fn keep_certain_misses(
-    deployments: &Deployments,
-    checked: &[&Target],
-    outcomes: &[Outcome],
-    findings: &mut Vec<Finding>,
-) -> Result<()> {
-    let (builder, repository) = (&deployments.builder, deployments.repository()?);
-    let is_miss = |finding: &Finding| matches!(finding.diagnostic.code, Code::UnusedPatch | Code::UnusedImage);
-    let is_used = |finding: &Finding| is_miss(finding) && builder.was_used(finding.diagnostic.origin());
-    findings.retain(|finding| !is_used(finding));
-
-    let is_base = |file: &PathBuf| {
-        let index = file.parent().and_then(|folder| repository.index_of(folder));
-        crate::krm::is_kustomization_file(file)
-            && index.is_some_and(|index| !repository.kustomizations[index].model.is_component())
-    };
-    let files = findings.iter().filter(|finding| is_miss(finding)).filter_map(|finding| finding.real.clone());
-    let files: FxHashSet<PathBuf> = files.filter(|file| !is_base(file)).collect();
-    if files.is_empty() {
-        return Ok(());
-    }
-    let was_built = outcomes.iter().map(|outcome| matches!(outcome, Outcome::Built));
-    let mut is_built: FxHashMap<&str, bool> = checked.iter().map(|target| &*target.name).zip(was_built).collect();
-    let others = deployments.targets()?.iter().filter(|target| !is_built.contains_key(&*target.name)).collect();
-    is_built.extend(builder.map_in_parallel(others, |target: &Target| {
-        let built = deployments.build(target);
-        (&*target.name, built.resources.is_ok() && built.skip_reason().is_none())
-    }));
-    let mut uncertain = FxHashSet::default();
-    if is_built.values().any(|is_built| !is_built) {
-        for file in files {
-            if deployments.readers_of(std::slice::from_ref(&file))?.iter().any(|target| !is_built[&*target.name]) {
-                uncertain.insert(file);
-            }
-        }
-    }
-    let is_uncertain = |it: &Finding| is_miss(it) && it.real.as_ref().is_some_and(|file| uncertain.contains(file));
-    findings.retain(|finding| !is_used(finding) && !is_uncertain(finding));
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! `unused-file`: a manifest that lies beside a kustomization, and that nothing names.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -57,7 +58,7 @@ pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize,
 
 /// Returns a kustomization's text, where a comment may have switched an entry off, and the configs of the plugins
 /// that may read its folder, which name their inputs in their own ways.
-fn texts_that_name_files(deployments: &Deployments, index: usize) -> Result<Vec<std::sync::Arc<Source>>> {
+fn texts_that_name_files(deployments: &Deployments, index: usize) -> Result<Vec<Arc<Source>>> {
     let repository = deployments.repository()?;
     let own = &repository.kustomizations[index];
     let above = own.folder.ancestors().filter_map(|folder| repository.index_of(folder));
@@ -86,13 +87,13 @@ fn is_sample(name: &str) -> bool {
 /// Whether a text has a file's name as a whole word.
 fn mentions(text: &[u8], name: &str) -> bool {
     let is_part_of_name = |at: usize| text.get(at).is_some_and(|it| it.is_ascii_alphanumeric() || b"-_.".contains(it));
+    let is_in_other_folder = |before: &[u8]| {
+        let path = before.rsplit(u8::is_ascii_whitespace).next().unwrap_or_default();
+        memmem::find(path, b"../").is_some()
+    };
     memmem::find_iter(text, name).any(|at| {
-        let is_elsewhere = text[..at].ends_with(b"/")
-            && text[..at]
-                .rsplit(|it| it.is_ascii_whitespace())
-                .next()
-                .is_some_and(|path| memmem::find(path, b"../").is_some());
-        !is_elsewhere && !is_part_of_name(at + name.len()) && !at.checked_sub(1).is_some_and(is_part_of_name)
+        let is_whole = !is_part_of_name(at + name.len()) && !at.checked_sub(1).is_some_and(is_part_of_name);
+        is_whole && !is_in_other_folder(&text[..at])
     })
 }
 

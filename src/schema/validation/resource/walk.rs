@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 
 use super::node::{Compiled, Node};
 use super::{Catalog, FieldError, constraints};
-use crate::diagnostic::{Code, Diagnostic, did_you_mean, listing, nearest};
+use crate::diagnostic::{Code, Diagnostic, Severity, did_you_mean, listing, nearest};
 use crate::schema::format::is_substituted_later;
 use crate::schema::validation::check::has_type;
 use crate::schema::{ValueKind, builtin};
@@ -16,6 +16,14 @@ const MAX_REFERENCES: usize = 16;
 const MAX_PATTERN_EFFORT: usize = 10_000_000;
 /// The most errors in one resource.
 const MAX_ERRORS: usize = 1000;
+
+/// The fields that built-in types once had, each with the release that removed it. They suit an older cluster.
+const REMOVED: [(&str, &str, &str); 4] = [
+    ("ObjectMeta", "initializers", "1.16"),
+    ("ObjectMeta", "clusterName", "1.25"),
+    ("ServiceSpec", "ipFamily", "1.20"),
+    ("ServiceSpec", "topologyKeys", "1.22"),
+];
 
 /// Whether a text stands for another that a later tool fills in, or that SOPS decrypts.
 pub fn is_placeholder(text: &str) -> bool {
@@ -145,6 +153,12 @@ impl<'w> Walk<'w> {
     }
 
     fn unknown_key(&mut self, key: &'w Key, value: &Value, schema: &'w Compiled) {
+        if let Some((_, _, release)) = REMOVED.iter().find(|row| row.0 == schema.type_name && row.1 == key.text) {
+            let warning =
+                Diagnostic::new(Code::DeprecatedField, format!("Kubernetes {release} removed {:?}", key.text));
+            self.push(warning.with_severity(Severity::Warning).at_origin(key.origin).hint("remove the field"));
+            return;
+        }
         let mut known: Vec<&str> = schema.properties.keys().map(|name| name.as_str()).collect();
         known.sort_unstable();
         let near = nearest(&key.text, &known);

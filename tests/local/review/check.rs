@@ -1,1 +1,0 @@
-//! `inlay check`.
