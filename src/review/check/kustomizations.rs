@@ -1,8 +1,10 @@
-//! `missing-file` and `deprecated-field`, which show in a kustomization's own text.
+//! The faults that show in the kustomizations themselves: missing files, deprecated keys and cycles.
 //!
 //! A build stops at its first missing file, so each path is looked up here.
 
 use std::path::Path;
+
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::krm::Use;
@@ -24,6 +26,27 @@ const DEPRECATED: [(&str, &str); 7] = [
 pub fn faults(builder: &Builder, repository: &Repository, file: &KustomizationFile) -> Vec<Diagnostic> {
     let named = file.paths.iter().filter_map(|path| missing(builder, repository, file, path));
     named.chain(missing_plugin_inputs(builder, file)).chain(deprecated_keys(file)).collect()
+}
+
+/// Returns an error for each cycle among these kustomizations. Each has an includer, so none of them is a target.
+pub fn cycles<'i>(
+    builder: &Builder,
+    repository: &Repository,
+    indexes: impl Iterator<Item = &'i usize>,
+) -> Vec<Diagnostic> {
+    let (mut errors, mut seen) = (Vec::new(), FxHashSet::default());
+    for index in indexes {
+        let file = &repository.kustomizations[*index];
+        if seen.contains(index) || file.included_by.is_empty() {
+            continue;
+        }
+        let included = repository.with_included(file.includes.iter().copied());
+        if included.contains(index) {
+            errors.extend(builder.build(&file.folder).resources.err().filter(|error| error.code != Code::NeedsFlag));
+            seen.extend(included);
+        }
+    }
+    errors
 }
 
 fn missing(

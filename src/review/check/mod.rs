@@ -103,6 +103,9 @@ pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> R
             findings.add(finding, &users[index]);
         }
     }
+    for error in kustomizations::cycles(builder, repository, in_scope.iter().filter(|&&it| users[it].is_empty())) {
+        findings.add(as_failure(error), &[]);
+    }
     for (index, finding) in unused_files::find(deployments, &in_scope)? {
         findings.add(finding, &users[index]);
     }
