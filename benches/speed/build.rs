@@ -74,7 +74,7 @@ fn write(folder: &Path, name: &str, text: &str) {
     std::fs::write(folder.join(name), text).unwrap();
 }
 
-fn app(number: usize) -> String {
+pub fn app(number: usize) -> String {
     format!(
         "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app-{number}\nspec:\n  replicas: 1\n  template:\n    spec:\n      \
          containers:\n      - name: app\n        image: shop/app-{number}:1\n        envFrom:\n        - configMapRef:\n            \
