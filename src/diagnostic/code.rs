@@ -149,6 +149,7 @@ pub enum Code {
     UnknownTarget,
     TargetSkipped,
     UndefinedVariable,
+    UnknownVariable,
     UnusedPatch,
     UnusedImage,
     UnusedFile,

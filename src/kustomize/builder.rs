@@ -30,11 +30,14 @@ impl Built {
         skipped.chain([error]).cloned().collect()
     }
 
-    /// Returns the reason if the build needs a remote, a chart or a plugin that it may not use.
+    /// Returns the reason if the build needs what it may not use or cannot know, such as a remote, a chart or a plugin.
     pub fn skip_reason(&self) -> Option<&Diagnostic> {
         let is_reason = |it: &&Diagnostic| {
             it.severity == Severity::Error
-                && matches!(it.code, Code::NeedsFlag | Code::NeedsWorkTree | Code::FunctionSkipped)
+                && matches!(
+                    it.code,
+                    Code::NeedsFlag | Code::NeedsWorkTree | Code::FunctionSkipped | Code::TargetSkipped
+                )
         };
         self.findings.iter().chain(self.resources.as_ref().err()).find(is_reason)
     }
@@ -81,7 +84,8 @@ impl Builder {
         self.build_with(folder, &self.options)
     }
 
-    /// Builds with options that may differ from the builder's in `amendment`, `restricts_loading` and `keeps_order`.
+    /// Builds with options that may differ from the builder's in `amendment`, `restricts_loading` and `keeps_order`,
+    /// and in `file_system` if that is a view of the same files.
     pub fn build_with(&self, folder: &Path, options: &Options) -> Built {
         let context = Context::sharing(options, self.shared.clone());
         let resources = build::run(&context, folder).and_then(|resources| output::as_printed(&context, resources));

@@ -31,5 +31,5 @@ pub use load::{Source, SourceLocation, SourceMap, missing_file, no_kustomization
 pub use options::{Amendment, ConfigFile, Editing, HAZARDS, Options};
 pub use output::Document;
 pub use plugins::{HelmOptions, PluginOptions};
-pub use remote::{Remotes, is_remote};
+pub use remote::{Remotes, is_remote, redact};
 pub use repository::{KustomizationFile, NamedPath, Repository};

@@ -1,7 +1,11 @@
 //! Reviews a repository by what it deploys: its targets, what a change does to them, and their faults.
 
+mod argocd;
 pub mod check;
 pub mod diff;
+mod flux;
+mod gitops;
 mod targets;
 
-pub use targets::{Deployments, Target};
+pub use gitops::Controller;
+pub use targets::{Deployments, Graph, Role, Supplied, Target, folder_in_name};

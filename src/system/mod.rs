@@ -24,7 +24,9 @@ pub use path::{normalize, relative_to};
 pub use stdio::{escape_controls, is_disruptive, print, print_stderr, print_text};
 pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
-pub use walk::{Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, Walked, manifests_in, walk};
+pub use walk::{
+    Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, Walked, manifests_in, remote_urls, walk,
+};
 
 /// Returns an environment variable, which may be empty. No other function reads the environment.
 #[allow(clippy::disallowed_methods)]

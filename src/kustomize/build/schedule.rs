@@ -52,6 +52,7 @@ struct CacheKey {
     folder: PathBuf,
     chart_namespace: SmolStr,
     restricts_loading: bool,
+    view: usize,
 }
 
 struct CachedBase {
@@ -100,6 +101,7 @@ fn run_or_reuse(context: &Context, graph: &Graph, bases: &Bases, index: NodeInde
         folder: node.folder.real.clone(),
         chart_namespace: node.chart_namespace.text.clone(),
         restricts_loading: context.options.restricts_loading,
+        view: context.options.file_system.view_id(),
     };
     let slot = lock(&cache.0).entry(key).or_default().clone();
     let cached = slot.get_or_init(|| {

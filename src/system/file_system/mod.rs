@@ -67,6 +67,11 @@ pub trait FileSystem: Send + Sync {
         false
     }
 
+    /// Tells apart the views that hide or move some files of another file system. Anything else gives 0.
+    fn view_id(&self) -> usize {
+        0
+    }
+
     /// Returns the type of what `path` leads to, following symbolic links.
     fn file_type(&self, path: &Path) -> io::Result<FileType> {
         self.entry_type(&self.canonicalize(path)?)

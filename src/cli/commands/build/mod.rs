@@ -1,32 +1,34 @@
 //! `inlay build`: builds a kustomization, with the flags and the output of `kustomize build`.
 
 mod editing_args;
-mod external_args;
+mod target;
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, Args, ValueEnum};
+use clap::{Args, ValueEnum};
 use rustc_hash::FxHashSet;
 
+use crate::cli::repository::RepositoryArgs;
+use crate::cli::switch::with_optional_value;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean};
 use crate::edit::Editor;
-use crate::kustomize::{Builder, Document, HAZARDS, Options};
+use crate::kustomize::{Builder, Document, HAZARDS, Options, is_remote};
+use crate::review::folder_in_name;
 use crate::system::transaction::{self, FileChange, Moves};
-use crate::system::{FileSystem, env_var, normalize, print_text, progress};
+use crate::system::{FileSystem, Revision, env_var, normalize, print_text, progress};
 use editing_args::EditingArgs;
-use external_args::ExternalArgs;
 
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  inlay build overlays/prod\n  inlay build --allow replace-missing-key -o out.yaml .",
+    after_help = "Examples:\n  inlay build overlays/prod\n  inlay build clusters/prod:flux-system/apps\n  inlay build --allow replace-missing-key -o out.yaml .",
     args_override_self = true,
     mut_args = with_optional_value
 )]
 pub struct BuildArgs {
-    /// The folder that holds the kustomization, or the URL of one in a git repository
+    /// The folder that holds the kustomization, the URL of one in a git repository, or a target from `inlay list`
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
     /// Writes to this file, or one file for each resource into this existing folder
@@ -40,9 +42,9 @@ pub struct BuildArgs {
     /// Ends each value's line with the file and line that decided it
     #[arg(long)]
     blame: bool,
-    /// Says whether a kustomization may name files outside its folder
-    #[arg(long, value_enum, default_value = "LoadRestrictionsRootOnly")]
-    load_restrictor: LoadRestrictor,
+    /// Reads the files of this git revision, and not those of the work tree
+    #[arg(long, value_name = "REV")]
+    rev: Option<String>,
     #[arg(long, value_enum, default_value = "legacy", hide = true)]
     reorder: Reorder,
     #[arg(long, hide = true)]
@@ -50,15 +52,7 @@ pub struct BuildArgs {
     #[arg(long, hide = true)]
     stack_trace: bool,
     #[command(flatten)]
-    external: ExternalArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum LoadRestrictor {
-    #[value(name = "LoadRestrictionsRootOnly")]
-    RootOnly,
-    #[value(name = "LoadRestrictionsNone")]
-    None,
+    repository: RepositoryArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -67,32 +61,46 @@ enum Reorder {
     None,
 }
 
-/// Lets a switch take a value, as in `--enable-helm=false`, since kustomize's switches do.
-fn with_optional_value(argument: Arg) -> Arg {
-    if !matches!(argument.get_action(), ArgAction::SetTrue) {
-        return argument;
+impl BuildArgs {
+    /// Returns the files that `folder` is built from: those of the revision, or else `work_tree`.
+    fn file_system(&self, folder: &Path, work_tree: Arc<dyn FileSystem>) -> Result<Arc<dyn FileSystem>> {
+        let Some(revision) = &self.rev else { return Ok(work_tree) };
+        if is_remote(folder) {
+            return Err(Diagnostic::new(Code::InvalidArgument, "--rev is for a folder in a local repository")
+                .hint("end the URL with ?ref=REV"));
+        }
+        Ok(Arc::new(Revision::open(folder, revision, self.repository.may_fetch())?))
     }
-    let switch = argument.action(ArgAction::Set).value_parser(BoolishValueParser::new()).value_name("BOOL");
-    let switch = switch.num_args(0..=1).require_equals(true).default_value("false").default_missing_value("true");
-    switch.hide_default_value(true).hide_possible_values(true)
 }
 
 pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
+    let name = args.folder.to_string_lossy();
+    let cluster = folder_in_name(&name).filter(|_| !is_remote(&args.folder));
+    let files = args.file_system(cluster.unwrap_or(&args.folder), editor.file_system())?;
+    let cluster = cluster.filter(|_| !files.exists(&args.folder));
     let options = Options {
         allowed: allowed_hazards(&args.allow)?,
-        restricts_loading: args.load_restrictor == LoadRestrictor::RootOnly,
         keeps_order: args.reorder == Reorder::None,
         adds_managed_by_label: args.enable_managedby_label
             || env_var("KUSTOMIZE_ENABLE_MANAGEDBY_LABEL").is_some_and(|value| value == "on"),
         blames: args.blame,
         editing: args.editing.read(editor)?,
-        plugins: args.external.plugins(),
-        remotes: args.external.remotes(),
-        ..Options::new(args.external.file_system(&args.folder, editor.file_system())?)
+        ..args.repository.options(files)?
+    };
+    let build = || match cluster {
+        Some(folder) => target::build(&args.repository, options, &name, folder),
+        None if args.repository.has_variables() => {
+            Err(Diagnostic::new(Code::InvalidArgument, "--var and --with are for a Flux target, and not for a folder")
+                .hint("name the target as `inlay list` does, as in :apps"))
+        }
+        None => {
+            let builder = Builder::for_one_build(options);
+            let built = builder.build(&args.folder);
+            Ok((builder, built))
+        }
     };
     // The command is about to exit, so it need not wait for all that it has read to be freed.
-    let builder = ManuallyDrop::new(Builder::for_one_build(options));
-    let built = ManuallyDrop::new(progress::during("building", || builder.build(&args.folder)));
+    let (builder, built) = &*ManuallyDrop::new(progress::during("building", build)?);
     editor.report_all(builder.sources().locate_all(built.diagnostics()));
     let Some(resources) = built.resources.as_ref().ok().filter(|_| !editor.has_failed()) else {
         return Ok(ExitCode::FAILURE);
@@ -108,14 +116,17 @@ pub fn run(args: &BuildArgs, editor: &mut Editor) -> Result<ExitCode> {
 fn allowed_hazards(given: &[String]) -> Result<Vec<Code>> {
     let from_environment = env_var("INLAY_ALLOW").unwrap_or_default().to_string_lossy().into_owned();
     let names = given.iter().map(String::as_str).chain(from_environment.split(',')).map(str::trim);
+    // Before Flux's controller refused an undefined variable, it left the value empty.
+    let hazards: Vec<Code> = HAZARDS.into_iter().chain([Code::UndefinedVariable]).collect();
     let mut allowed = Vec::new();
     for name in names.filter(|name| !name.is_empty()) {
-        match HAZARDS.iter().find(|code| code.name() == name) {
+        match hazards.iter().find(|code| code.name() == name) {
             Some(code) => allowed.push(*code),
-            None if name == "all" => allowed.extend(HAZARDS),
+            None if name == "all" => allowed.extend(&hazards),
             None => {
                 let error = Diagnostic::new(Code::InvalidArgument, format!("there is no hazard {name:?} to allow"));
-                return Err(error.hint(did_you_mean(name, &HAZARDS.map(Code::name), "hazards")));
+                let names: Vec<&str> = hazards.iter().map(|code| code.name()).collect();
+                return Err(error.hint(did_you_mean(name, &names, "hazards")));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The settings that decide what git ignores, from the files and variables that `git-config(1)` lists.
+//! The settings that decide what git ignores, and the remotes, from the files and variables that `git-config(1)` lists.
 
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ pub(super) struct Config {
     pub excludes_file: Option<PathBuf>,
     pub ignores_case: bool,
     pub uses_sha256: bool,
+    pub remote_urls: Vec<String>,
     has_worktree_config: bool,
 }
 
@@ -72,6 +73,7 @@ impl Config {
             "core.ignorecase" => self.ignores_case = is_true(value),
             "extensions.objectformat" => self.uses_sha256 = value == "sha256",
             "extensions.worktreeconfig" => self.has_worktree_config = is_true(value),
+            _ if key.starts_with("remote.") && key.ends_with(".url") => self.remote_urls.push(value.into()),
             _ => {}
         }
     }

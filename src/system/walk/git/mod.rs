@@ -58,6 +58,11 @@ pub(super) fn is_top(fs: &dyn FileSystem, folder: &Path) -> bool {
     fs.exists(&folder.join(".git"))
 }
 
+/// Returns the URL of each remote of the work tree at `top`.
+pub fn remote_urls(fs: &dyn FileSystem, top: &Path) -> Vec<String> {
+    Repository::at(fs, top).map(|repository| Config::read(fs, &repository).remote_urls).unwrap_or_default()
+}
+
 impl<'f> WorkTree<'f> {
     /// Opens the work tree at `top`. That path is canonical, as are the paths that the other methods take.
     pub fn open(fs: &'f dyn FileSystem, top: &Path) -> Self {

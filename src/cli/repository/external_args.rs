@@ -1,23 +1,18 @@
-//! The flags of `inlay build` that say what it may run and fetch, and which revision it reads.
+//! The flags that say what a build may run and fetch.
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
 
 use crate::cli::args::LauncherArgs;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::kustomize::{HelmOptions, PluginOptions, Remotes, is_remote};
-use crate::system::{FileSystem, Revision, env_var};
+use crate::kustomize::{HelmOptions, PluginOptions, Remotes};
+use crate::system::env_var;
 
 #[derive(Args)]
 pub struct ExternalArgs {
-    /// Reads the files of this git revision, and not those of the work tree
-    #[arg(long, value_name = "REV")]
-    rev: Option<String>,
     /// Fetches remote bases, files and charts, as INLAY_FETCH=1 does
-    #[arg(long)]
+    #[arg(long, help_heading = "Building")]
     fetch: bool,
     #[command(flatten, next_help_heading = "Charts")]
     helm: HelmArgs,
@@ -72,22 +67,12 @@ struct FunctionArgs {
 }
 
 impl ExternalArgs {
-    fn may_fetch(&self) -> bool {
+    pub fn may_fetch(&self) -> bool {
         self.fetch || env_var("INLAY_FETCH").is_some_and(|value| value == "1")
     }
 
     pub fn remotes(&self) -> Arc<Remotes> {
         Arc::new(Remotes::new(self.may_fetch()))
-    }
-
-    /// Returns the files that `folder` is built from: those of the revision, or else `work_tree`.
-    pub fn file_system(&self, folder: &Path, work_tree: Arc<dyn FileSystem>) -> Result<Arc<dyn FileSystem>> {
-        let Some(revision) = &self.rev else { return Ok(work_tree) };
-        if is_remote(folder) {
-            return Err(Diagnostic::new(Code::InvalidArgument, "--rev is for a folder in a local repository")
-                .hint("end the URL with ?ref=REV"));
-        }
-        Ok(Arc::new(Revision::open(folder, revision, self.may_fetch())?))
     }
 
     pub fn plugins(&self) -> Arc<PluginOptions> {
