@@ -21,7 +21,7 @@ pub use file_system::MemoryFileSystem;
 pub use file_system::{Commit, DirEntry, Disk, EditedFiles, FileSystem, FileType, GitRepository, Revision, Snapshots};
 pub use input::{MAX_INPUT, STDIN, cannot_read, read_stdin};
 pub use path::{normalize, relative_to};
-pub use stdio::{escape_controls, is_disruptive, print, print_stderr, print_text};
+pub use stdio::{escape_controls, is_disruptive, print, print_stderr, print_text, stdout_takes_colour};
 pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{

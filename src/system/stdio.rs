@@ -1,6 +1,6 @@
 //! The only writers of stdout and stderr.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use crate::system::{Error, ErrorKind, Result, env_var};
@@ -41,6 +41,13 @@ pub fn print<E: From<Error>>(write: impl FnOnce(&mut dyn FnMut(&str)) -> Result<
     outcome
         .and_then(|()| stdout.flush())
         .map_err(|error| Error::new(ErrorKind::Write, format!("cannot write to stdout: {error}")).into())
+}
+
+/// Whether stdout is a terminal on which the user wants colour.
+pub fn stdout_takes_colour() -> bool {
+    std::io::stdout().is_terminal()
+        && env_var("NO_COLOR").is_none_or(|value| value.is_empty())
+        && env_var("TERM").is_none_or(|name| name != "dumb")
 }
 
 pub fn print_text(text: &str) -> Result<()> {

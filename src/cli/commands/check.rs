@@ -14,7 +14,7 @@ use crate::edit::Editor;
 use crate::kustomize::Options;
 use crate::review::check::{self, Report, output};
 use crate::schema::validation::Catalog;
-use crate::system::{cannot_read, env_var, print_text, progress};
+use crate::system::{cannot_read, print_text, progress, stdout_takes_colour};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  inlay check\n  inlay check --strict --ignore deprecated-field -o github apps")]
@@ -98,7 +98,7 @@ fn check_all(
 
 fn text(report: &Report) -> String {
     let is_terminal = std::io::stdout().is_terminal();
-    let findings = output::text(report, is_terminal && env_var("NO_COLOR").is_none_or(|value| value.is_empty()));
+    let findings = output::text(report, stdout_takes_colour());
     if findings.is_empty() && !is_terminal && report.targets > 0 {
         findings
     } else {

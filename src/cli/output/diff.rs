@@ -3,7 +3,6 @@
 //! The diff has no `diff --git` lines. With them, git takes names from the top of the work tree, and in
 //! any other folder skips the files without a word.
 
-use std::io::IsTerminal;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,7 +10,7 @@ use std::time::Duration;
 use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::system::{Disk, FileChange, FileSystem, env_var, print_stderr, print_text, progress};
+use crate::system::{Disk, FileChange, FileSystem, print_stderr, print_text, progress, stdout_takes_colour};
 
 /// After this long, the search for the shortest diff stops. The diff is still correct.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -50,7 +49,7 @@ fn format_all(changes: &[FileChange], secrets: &[Secrets]) -> String {
         let note = format!("note: a file lies outside this folder, so the diff is to be applied in {base:?}");
         print_stderr([note]);
     }
-    let is_coloured = std::io::stdout().is_terminal() && env_var("NO_COLOR").is_none_or(|value| value.is_empty());
+    let is_coloured = stdout_takes_colour();
     let mut out = String::new();
     for (index, change) in changes.iter().enumerate() {
         let text = format_file(change, secrets.get(index).unwrap_or(&Secrets::default()), &base);

@@ -86,9 +86,11 @@ impl<'f> Findings<'f> {
         let finish = |mut entry: Entry| {
             entry.targets.sort_unstable();
             entry.targets.dedup();
+            let target = targets.get(entry.first_target);
+            entry.diagnostic = entry.diagnostic.at_origin(target.map_or(Origin::UNKNOWN, |target| target.origin()));
             let real = sources.locate(entry.diagnostic.origin()).and_then(|location| location.file.real.clone());
             let mut diagnostic = sources.locate_all(vec![entry.diagnostic]).pop()?;
-            if let Some(target) = targets.get(entry.first_target) {
+            if let Some(target) = target {
                 let top =
                     repository.index_of(&target.folder).and_then(|it| repository.kustomizations[it].source.as_ref());
                 let name = top.map_or_else(|| self.builder.name_of(&target.folder), |source| source.name.clone());

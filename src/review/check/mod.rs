@@ -10,10 +10,11 @@ pub mod output;
 mod unused_entries;
 mod unused_files;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::gitops::FileSet;
 use super::{Deployments, Target};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::{HAZARDS, Repository};
@@ -93,10 +94,16 @@ pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> R
     });
     fields.finish(builder, repository);
 
+    for finding in deployments.discovery_findings()?.iter().cloned().filter_map(with_own_code) {
+        let file = builder.sources().locate(finding.origin()).and_then(|location| location.file.real.clone());
+        if file.is_none_or(|file| is_under(paths, &file)) {
+            findings.add(finding, &[]);
+        }
+    }
+
     let users = users_of_kustomizations(repository, &targets);
-    let is_asked_for = |index: &usize| {
-        !users[*index].is_empty() || paths.iter().any(|path| repository.kustomizations[*index].folder.starts_with(path))
-    };
+    let is_asked_for =
+        |index: &usize| !users[*index].is_empty() || is_under(paths, &repository.kustomizations[*index].folder);
     let in_scope: Vec<usize> = (0..users.len()).filter(is_asked_for).collect();
     for &index in &in_scope {
         for finding in kustomizations::faults(builder, repository, &repository.kustomizations[index]) {
@@ -124,11 +131,20 @@ fn select<'d>(deployments: &'d Deployments, paths: &[PathBuf]) -> Result<Vec<&'d
     if paths.contains(&repository.root) {
         return Ok(all.iter().collect());
     }
-    let is_under = |real: &PathBuf| paths.iter().any(|path| real.starts_with(path));
-    let files = repository.manifests.iter().map(|manifest| &manifest.real).filter(|real| is_under(real));
-    let readers = deployments.readers_of(&files.chain(paths).cloned().collect::<Vec<_>>())?;
-    let readers: FxHashSet<&str> = readers.into_iter().map(|target| &*target.name).collect();
-    Ok(all.iter().filter(|target| is_under(&target.folder) || readers.contains(&*target.name)).collect())
+    let manifests = repository.manifests.iter().map(|manifest| &manifest.real);
+    let files: Vec<PathBuf> = manifests.filter(|real| is_under(paths, real)).chain(paths).cloned().collect();
+    let files = FileSet::new(repository, &files);
+    // A file may hold the variables of other targets. A folder stands only for what it deploys, since most objects
+    // lie in the files of a parent that they all share.
+    let file_system = &deployments.builder.options().file_system;
+    let named_files: Vec<PathBuf> = paths.iter().filter(|path| file_system.is_file(path)).cloned().collect();
+    let chosen = deployments.under(paths)?.into_iter().chain(deployments.readers_of(&named_files)?);
+    let chosen: FxHashSet<&str> = chosen.map(|target| &*target.name).collect();
+    Ok(all.iter().filter(|target| chosen.contains(&*target.name) || target.inputs.may_read(&files)).collect())
+}
+
+fn is_under(folders: &[PathBuf], path: &Path) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
 }
 
 /// Returns a finding of a build under one of the check's codes. Other warnings and notes are `inlay build`'s own.
@@ -150,7 +166,7 @@ fn as_failure(mut error: Diagnostic) -> Diagnostic {
 fn users_of_kustomizations(repository: &Repository, targets: &[&Target]) -> Vec<Vec<usize>> {
     let mut users = vec![Vec::new(); repository.kustomizations.len()];
     for (position, target) in targets.iter().enumerate() {
-        for index in repository.with_included(repository.index_of(&target.folder)) {
+        for index in repository.with_included(target.inputs.kustomizations.iter().copied()) {
             users[index].push(position);
         }
     }

@@ -1,6 +1,6 @@
 //! `unused-file`: a manifest that lies beside a kustomization, and that nothing names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::{API_VERSION, LOCAL_CONFIG, Use, is_kustomization_file};
 use crate::kustomize::{Builder, KustomizationFile, Source};
-use crate::review::Deployments;
+use crate::review::{Controller, Deployments, Target};
 use crate::system::FileType;
 use crate::yaml::Value;
 
@@ -23,7 +23,16 @@ const TOOL_GROUPS: [&str; 6] =
 pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize, Diagnostic)>> {
     let (builder, repository) = (&deployments.builder, deployments.repository()?);
     let paths = repository.kustomizations.iter().flat_map(|file| &file.paths);
-    let named: FxHashSet<&Path> = paths.filter_map(|path| Some(path.found.as_ref()?.0.as_path())).collect();
+    let mut named: FxHashSet<&Path> = paths.filter_map(|path| Some(path.found.as_ref()?.0.as_path())).collect();
+    let targets = deployments.targets()?;
+    named.extend(targets.iter().flat_map(|target| &target.inputs.manifests).map(PathBuf::as_path));
+    // An object that deploys the folder in which it lies is applied by hand.
+    let own_file = |target: &Target| {
+        let file = builder.sources().locate(target.origin())?.file.real.clone()?;
+        file.starts_with(&target.folder).then_some(file)
+    };
+    let own_files: Vec<PathBuf> = targets.iter().filter_map(own_file).collect();
+    named.extend(own_files.iter().map(PathBuf::as_path));
     let mut unnamed: FxHashMap<usize, Vec<&Path>> = FxHashMap::default();
     for manifest in repository.manifests.iter().filter(|it| !it.is_link && !named.contains(&*it.real)) {
         let index = manifest.real.parent().and_then(|folder| repository.index_of(folder));
@@ -36,8 +45,9 @@ pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize,
     let mut warnings = Vec::new();
     for (index, files) in unnamed {
         let kustomization = &repository.kustomizations[index];
-        // It is not known what a kustomization that cannot be read was meant to name.
-        if kustomization.model.keys.is_empty() {
+        // It is not known what a kustomization that cannot be read was meant to name, and Flux's names no files.
+        let model = &kustomization.model;
+        if model.keys.is_empty() || model.api_version.starts_with(Controller::Flux.group()) {
             continue;
         }
         let texts = texts_that_name_files(deployments, index)?;

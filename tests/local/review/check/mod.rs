@@ -1,6 +1,7 @@
 //! `inlay check`.
 
 mod fields;
+mod gitops;
 mod reports;
 mod unused;
 

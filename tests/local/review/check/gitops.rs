@@ -1,0 +1,69 @@
+//! The targets of Flux and Argo CD.
+
+use super::{WEB, findings};
+use crate::support::Sandbox;
+
+fn flux(name: &str, more: &str) -> String {
+    format!(
+        "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+         spec:\n  sourceRef: {{kind: GitRepository, name: flux-system}}\n  path: ./apps/web\n{more}"
+    )
+}
+
+#[test]
+fn a_value_is_checked_as_each_cluster_substitutes_it() {
+    let with = |variables: &str| flux("web", &format!("  postBuild: {{substitute: {variables}}}\n"));
+    let sandbox = Sandbox::with(&[
+        ("apps/web/web.yaml", &WEB.replace("replicas: 1", "replicas: ${COUNT}").replace("web:1", "web:${TAG}")),
+        ("clusters/east/web.yaml", &with("{COUNT: '2'}")),
+        ("clusters/west/web.yaml", &with("{COUNT: two}")),
+    ]);
+    let [east, west] = ["east", "west"].map(|name| format!("clusters/{name}:flux-system/web"));
+    let undefined = "undefined-variable apps/web/web.yaml:12";
+    let expected = [format!("invalid-field apps/web/web.yaml:5 {west}"), format!("{undefined} {east} {west}")];
+    assert_eq!(findings(&sandbox, ""), expected);
+    assert_eq!(findings(&sandbox, "clusters/east"), [format!("{undefined} {east}")]);
+    assert_eq!(findings(&sandbox, "clusters/east --var TAG=1"), [""; 0]);
+}
+
+#[test]
+fn the_entries_of_a_spec_may_be_unused_and_a_listed_folder_may_lack_files() {
+    let entries = "  images: [{name: shop/wbe, newTag: '2'}]\n  patches:\n  \
+                   - {target: {kind: Job}, patch: '- {op: remove, path: /spec}'}\n";
+    let sandbox = Sandbox::with(&[("apps/web/web.yaml", WEB), ("clusters/east/web.yaml", &flux("web", entries))]);
+    let target = "clusters/east:flux-system/web";
+    let expected = ["unused-image clusters/east/web.yaml:7", "unused-patch clusters/east/web.yaml:9"];
+    assert_eq!(findings(&sandbox, ""), expected.map(|finding| format!("{finding} {target}")));
+
+    sandbox.write("apps/web/more/kustomization.yaml", "resources:\n- a.yaml\n- b.yaml\n");
+    let expected = [2, 3].map(|line| format!("missing-file apps/web/more/kustomization.yaml:{line} {target}"));
+    assert_eq!(findings(&sandbox, ""), expected);
+}
+
+#[test]
+fn a_variable_does_not_carry_a_secret_into_a_finding() {
+    let secret =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: keys, namespace: flux-system}\nstringData: {KEY: hunter2}\n";
+    let sandbox = Sandbox::with(&[
+        ("apps/web/web.yaml", &WEB.replace("replicas: 1", "${KEY}: 1").replace("{name: web}", "{name: 'a-${KEY}'}")),
+        ("clusters/east/web.yaml", &flux("web", "  postBuild: {substituteFrom: [{kind: Secret, name: keys}]}\n")),
+        ("clusters/east/keys.yaml", secret),
+    ]);
+    for form in ["text", "github", "json"] {
+        let outcome = sandbox.sh(&format!("inlay check -o {form}")).fails_with(&[]);
+        assert!(outcome.stdout.contains("unknown field") && !format!("{outcome:?}").contains("hunter"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn an_application_beside_the_kustomization_that_it_deploys_is_no_unused_file() {
+    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: argocd}\nspec:\n  \
+                       source:\n    repoURL: https://example.test/shop.git\n    path: web\n    \
+                       kustomize: {images: ['shop/wbe:2']}\n";
+    let sandbox = Sandbox::with(&[
+        ("web/kustomization.yaml", "resources: [web.yaml]\n"),
+        ("web/web.yaml", WEB),
+        ("web/application.yaml", application),
+    ]);
+    assert_eq!(findings(&sandbox, ""), ["unused-image web/application.yaml:8 web:argocd/web"]);
+}
