@@ -14,13 +14,13 @@ fn flux(name: &str, more: &str) -> String {
 fn a_value_is_checked_as_each_cluster_substitutes_it() {
     let with = |variables: &str| flux("web", &format!("  postBuild: {{substitute: {variables}}}\n"));
     let sandbox = Sandbox::with(&[
-        ("apps/web/web.yaml", &WEB.replace("replicas: 1", "replicas: ${COUNT}").replace("web:1", "web:${TAG}")),
+        ("apps/web/web.yaml", &WEB.replace("replicas: 1", "replicas: ${COUNT}").replace("web:1", "web:v${TAG}")),
         ("clusters/east/web.yaml", &with("{COUNT: '2'}")),
         ("clusters/west/web.yaml", &with("{COUNT: two}")),
     ]);
     let [east, west] = ["east", "west"].map(|name| format!("clusters/{name}:flux-system/web"));
     let undefined = "undefined-variable apps/web/web.yaml:12";
-    let expected = [format!("invalid-field apps/web/web.yaml:5 {west}"), format!("{undefined} {east} {west}")];
+    let expected = [format!("{undefined} {east} {west}"), format!("invalid-field clusters/west/web.yaml:7 {west}")];
     assert_eq!(findings(&sandbox, ""), expected);
     assert_eq!(findings(&sandbox, "clusters/east"), [format!("{undefined} {east}")]);
     assert_eq!(findings(&sandbox, "clusters/east --var TAG=1"), [""; 0]);
