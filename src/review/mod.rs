@@ -5,6 +5,7 @@ pub mod check;
 pub mod diff;
 mod flux;
 mod gitops;
+pub mod impact;
 mod targets;
 
 pub use gitops::Controller;

@@ -50,12 +50,14 @@ pub fn run(args: &GetArgs, editor: &mut Editor) -> Result<ExitCode> {
         let built = args.read_targets(&args.targets, editor)??;
         return print_result(&args.format(built.into_iter().map(Ok))?);
     }
-    let selection = args.selection()?;
+    let mut selection = args.selection()?;
     let inputs = load_inputs("get", &args.paths, editor)?;
     inputs.note_skipped(editor);
     let read = |editor: &mut Editor| {
+        let mut impact = inputs.impact(editor);
+        impact.resolve_namespaces(editor, &mut selection.selector)?;
         let (built, reads_files) = args.read_overlays(&selection, editor)?;
-        let fields = if reads_files { selection.read(editor)? } else { Vec::new() };
+        let fields = if reads_files { impact.read(editor, selection)? } else { Vec::new() };
         let (shows_places, mut lines) = (args.shows_places(), LineIndex::default());
         let in_files = fields.iter().filter_map(|field| Some((field, editor.node(field)?)));
         let in_files = in_files.map(|(field, node)| in_file(editor, field, node, shows_places.then_some(&mut lines)));

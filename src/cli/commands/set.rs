@@ -10,7 +10,7 @@ use crate::cli::args::{EditArgs, SelectArgs};
 use crate::cli::input::Inputs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::fields::{self, SetMode, ValueArgument};
+use crate::functions::fields::{SetMode, ValueArgument};
 use crate::krm::{FileRef, ResourceId};
 
 #[derive(Args)]
@@ -61,7 +61,7 @@ fn set(args: &SetArgs, inputs: &Inputs, editor: &mut Editor) -> Result<()> {
     let fills_empty_files = mode != SetMode::WhereItExists && !args.select.is_given();
     let started = if fills_empty_files { start_documents(inputs, editor)? } else { Vec::new() };
     let value = ValueArgument::new(&args.value, args.string);
-    fields::set(editor, &args.select.fields(&args.field)?, &value, mode)?;
+    inputs.impact(editor).set(editor, args.select.fields(&args.field)?, &value, mode)?;
     for (name, id) in started {
         if editor.tree().entries(editor.resources().root(id)).next().is_none() {
             let message = format!("cannot make {} in {name}, which is empty", args.field);

@@ -11,7 +11,7 @@ use crate::cli::input::{Inputs, PathArgs};
 use crate::cli::output::finish;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::images::{CommandOptions, SetImages, Updates};
+use crate::functions::images::{SetImages, Updates};
 use crate::functions::registry::{SET_IMAGE, Step};
 use crate::report;
 use crate::schema::SchemaSources;
@@ -55,8 +55,10 @@ fn set_images(SetImageArgs { first, from, edit, select }: &SetImageArgs, editor:
         None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
     };
     let inputs = load_inputs_to_edit(SET_IMAGE.spec.name, &paths, &edit.output, editor)?;
-    let function = SetImages { updates, command: Some(CommandOptions { selector }) };
-    progress::during("editing", || Step::of(SET_IMAGE.spec, function, SchemaSources::default()).apply(editor))?;
+    let run = |editor: &mut Editor, options| {
+        Step::of(SET_IMAGE.spec, SetImages { updates, command: Some(options) }, SchemaSources::default()).apply(editor)
+    };
+    progress::during("editing", || inputs.impact(editor).set_images(editor, selector, run))?;
     finish(&inputs, &edit.output, editor)
 }
 

@@ -9,7 +9,6 @@ use super::run_edit;
 use crate::cli::args::{EditArgs, SelectArgs};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::functions::fields;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  inlay unset spec.replicas -l autoscaled=true deploy/")]
@@ -26,5 +25,5 @@ pub struct UnsetArgs {
 }
 
 pub fn run(UnsetArgs { field, schema, edit, select }: &UnsetArgs, editor: &mut Editor) -> Result<ExitCode> {
-    run_edit("unset", edit, schema, editor, |_, editor| fields::unset(editor, &select.fields(field)?))
+    run_edit("unset", edit, schema, editor, |inputs, editor| inputs.impact(editor).unset(editor, select.fields(field)?))
 }

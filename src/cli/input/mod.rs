@@ -13,6 +13,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::Editor;
 use crate::kpt;
 use crate::krm::{FileRef, HelmAnnotations, Role};
+use crate::review::impact::Impact;
 use crate::system::{self, IgnoreRule, STDIN, SkipReason, Skipped, parallel, progress};
 use crate::yaml::{SourceId, SourceText};
 use paths::FoundFile;
@@ -245,6 +246,15 @@ impl Inputs {
             editor
                 .note(Diagnostic::new(Code::SkippedFile, format!("{text}; add it as a path, or name it to --exclude")));
         }
+    }
+
+    /// Prepares to ask what the kustomizations around the files make of them.
+    pub fn impact(&self, editor: &Editor) -> Impact<'_> {
+        let on_disk = || self.files.iter().filter_map(|file| Some((file.real.as_ref()?, file)));
+        let on_disk = || on_disk().filter(|(real, _)| !self.pipes.contains(real));
+        let named = on_disk().filter(|(_, file)| file.is_named).map(|(real, _)| real);
+        let paths = self.folders.iter().chain(named).cloned().collect();
+        Impact::new(editor, on_disk().map(|(real, file)| (real.as_path(), file.source)).collect(), paths)
     }
 
     /// Returns the input if it is stdin or a single pipe, whose result goes to stdout.

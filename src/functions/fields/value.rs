@@ -19,6 +19,10 @@ impl ValueArgument {
         Self { text: text.into(), is_string, collection: read_collection(text) }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Writes the value, and returns whether the field changed.
     ///
     /// The schema decides whether the value is a scalar, a list or a mapping. With no schema the old value decides, and

@@ -5,6 +5,7 @@
 //! reads such updates from a folder. `transformer` is the simpler driver that follows kustomize's rules.
 
 mod config;
+mod entry_reach;
 mod not_found;
 mod plan;
 mod promotion;
@@ -18,5 +19,6 @@ mod updates;
 mod write;
 
 pub use config::{CatalogConfig, SetImagesConfig, TransformerConfig, from_config};
+pub use entry_reach::{EntryProbe, Reach};
 pub use set_images::{CommandOptions, SetImages};
 pub use updates::Updates;

@@ -26,7 +26,7 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
-    fn new(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Self {
+    pub fn new(editor: &mut Editor, ids: &[ResourceId], is_command: bool) -> Self {
         let mut finder = ImageFinder::new(&|_| true);
         let mut inventory = Self::default();
         finder.skips_configs = !is_command;

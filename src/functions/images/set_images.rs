@@ -1,8 +1,11 @@
 //! `inlay set-image` and the `SetImages` config, which find an image by its whole name in any field that holds one.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::Updates;
+use super::entry_reach::{EntryProbe, Reach, note_unchecked, useless_entry};
 use super::not_found::{MissReporter, ensure_no_typo, missing_tag};
 use super::plan::{ImagePlan, SkipReason, ensure_no_inherited_version, ensure_same_image};
 use super::search::{ImageFinder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
@@ -22,9 +25,12 @@ pub struct SetImages {
 ///
 /// Unlike a config, the command fails on an image that it finds nowhere, and adds the missing entries to a
 /// kustomization whose file is named.
+#[derive(Default)]
 pub struct CommandOptions {
     /// The documents to edit, or `None` for all of them.
     pub selector: Option<Selector>,
+    /// What tells whether a new entry would change anything. Without one, each entry is written.
+    pub probe: Option<Rc<dyn EntryProbe>>,
 }
 
 impl Function for SetImages {
@@ -143,14 +149,26 @@ impl SetImages {
                 if !update.may_add || entries.contains(&(id, index)) || artifacts.contains(&index) {
                     continue;
                 }
+                let name = update.wanted.to_string();
+                let probe = self.command.as_ref().and_then(|command| command.probe.as_ref());
+                let reach = probe.map(|probe| probe.reach(editor, id, &name)).transpose()?;
+                // A promotion offers every image of its source, and reports those that nothing takes.
+                if self.updates.source.is_some() && matches!(reach, Some(Reach::Nothing(_))) {
+                    continue;
+                }
                 if let Some(conflict) = &update.conflict {
                     return Err(conflict.clone());
                 }
                 editor.set_cause(&update.cause);
-                if !is_used[index] && self.updates.source.is_none() {
+                if !is_used[index] && self.updates.source.is_none() && !matches!(reach, Some(Reach::Containers)) {
                     ensure_no_typo(editor, &self.updates, update, ids)?;
                 }
-                add_entry(editor, id, &update.wanted.to_string(), &update.change.new)?;
+                match reach {
+                    Some(Reach::Nothing(files)) => return Err(useless_entry(editor, id, &update.wanted, &files)),
+                    Some(Reach::Unknown(reason)) => note_unchecked(editor, id, &reason),
+                    Some(Reach::Containers) | None => {}
+                }
+                add_entry(editor, id, &name, &update.change.new)?;
                 is_used[index] = true;
             }
         }

@@ -159,7 +159,9 @@ impl Resources {
             (IdentityPart::Kind, &selector.kind),
             (IdentityPart::Namespace, &selector.namespace),
         ] {
-            let Some(wildcards) = pattern.wildcards().filter(|_| best.as_ref().is_none_or(|best| best.0 > FEW)) else {
+            let is_indexed = part != IdentityPart::Namespace || selector.namespaces.is_none();
+            let is_useful = is_indexed && best.as_ref().is_none_or(|best| best.0 > FEW);
+            let Some(wildcards) = pattern.wildcards().filter(|_| is_useful) else {
                 continue;
             };
             let table_key = TableKey { part, wildcards };

@@ -1,8 +1,10 @@
 //! Explains why a selector has selected nothing.
 
+use smol_str::SmolStr;
+
 use super::Selector;
 use crate::diagnostic::{Code, Diagnostic, Result, did_you_mean, listing};
-use crate::krm::{Disposition, Identity, Resource, Resources};
+use crate::krm::{Disposition, Resource, Resources};
 
 impl Selector {
     /// Says that nothing was selected, with a hint that names the likely reason. `subject` is, say, `the target`.
@@ -48,23 +50,26 @@ impl Selector {
                 return Ok(Some(format!("no file matches, from {start}; {suggestion}")));
             }
         }
-        let editable = remaining.into_iter().filter(|resource| self.may_edit(resource));
-        let mut remaining: Vec<&Identity> = editable.map(|resource| &*resource.identity).collect();
+        remaining.retain(|resource| self.may_edit(resource));
         let [group, version, kind, name, namespace] = self.identity_patterns();
         for (key, pattern) in [kind, name, namespace, group, version] {
             let mut present = Vec::new();
-            for identity in std::mem::take(&mut remaining) {
-                let text = match key {
-                    "group" => identity.group(),
-                    "version" => identity.version(),
-                    "kind" => &identity.kind,
-                    "name" => &identity.name,
-                    _ => resources.namespace_of(identity),
-                };
-                present.push(text);
-                if pattern.matches(text, &resources.tree.budget)? {
-                    remaining.push(identity);
+            for resource in std::mem::take(&mut remaining) {
+                let identity = &resource.identity;
+                let start = present.len();
+                match (key, self.built_namespaces(resource)) {
+                    ("group", _) => present.push(identity.group()),
+                    ("version", _) => present.push(identity.version()),
+                    ("kind", _) => present.push(&identity.kind),
+                    ("name", _) => present.push(&identity.name),
+                    (_, Some(built)) => present.extend(built.iter().map(SmolStr::as_str)),
+                    (_, None) => present.push(resources.namespace_of(identity)),
                 }
+                let mut is_match = present.len() == start;
+                for text in &present[start..] {
+                    is_match |= pattern.matches(text, &resources.tree.budget)?;
+                }
+                remaining.extend(is_match.then_some(resource));
             }
             if remaining.is_empty() && !pattern.is_any() {
                 present.sort_unstable();
@@ -77,6 +82,6 @@ impl Selector {
             return Ok(None);
         }
         let tests = if self.fields.is_some() { "fields" } else { "labels and annotations" };
-        Ok(Some(format!("check the {tests} of {}", listing(remaining.iter().map(|identity| &identity.name)))))
+        Ok(Some(format!("check the {tests} of {}", listing(remaining.iter().map(|resource| &resource.identity.name)))))
     }
 }

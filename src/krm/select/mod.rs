@@ -11,12 +11,14 @@ mod typos;
 use std::fmt;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use smol_str::SmolStr;
 
 use super::{Disposition, GROUP, Identity, Resource, ResourceId, Resources, Role};
 use crate::diagnostic::{Code, ConfigLocation, Diagnostic, Result};
-use crate::yaml::{SharedCounter, Tree};
+use crate::yaml::{NodeId, SharedCounter, Tree};
 use file::FileGlob;
 
 pub use fields::FieldTest;
@@ -70,6 +72,8 @@ pub struct Selector {
     fields: Option<Box<(String, Vec<FieldTest>)>>,
     file: Option<Box<FileGlob>>,
     matching: Matching,
+    /// The namespaces that builds put documents in, which count in place of their own. With none, a document may be in any.
+    namespaces: Option<Box<FxHashMap<NodeId, Vec<SmolStr>>>>,
 }
 
 impl Selector {
@@ -105,6 +109,7 @@ impl Selector {
             fields: (!tests.is_empty()).then(|| Box::new((config.field_selector.clone(), tests))),
             file: file.transpose().map_err(|reason| format!("`file` {reason}"))?,
             matching,
+            namespaces: None,
         })
     }
 
@@ -136,6 +141,23 @@ impl Selector {
 
     pub fn name(&self) -> &Pattern {
         &self.name
+    }
+
+    pub fn namespace(&self) -> &Pattern {
+        &self.namespace
+    }
+
+    /// Whether it tests the namespace, and has not been given those of the builds.
+    pub fn needs_namespaces(&self) -> bool {
+        !self.namespace.is_any() && self.namespaces.is_none()
+    }
+
+    pub fn set_namespaces(&mut self, by_document: FxHashMap<NodeId, Vec<SmolStr>>) {
+        self.namespaces = Some(Box::new(by_document));
+    }
+
+    fn built_namespaces(&self, resource: &Resource) -> Option<&[SmolStr]> {
+        self.namespaces.as_ref()?.get(&resource.root).map(Vec::as_slice)
     }
 
     fn identity_patterns(&self) -> [(&'static str, &Pattern); 5] {
@@ -236,6 +258,9 @@ impl Selector {
         };
         let has_name = |identity: &Identity| self.name.matches(&identity.name, budget);
         let has_namespace = |identity: &Identity| -> Result<bool> {
+            if let Some(built) = self.built_namespaces(resource) {
+                return Ok(built.is_empty() || built.iter().any(|namespace| self.namespace.is_match(namespace)));
+            }
             Ok(self.namespace.is_any() || self.namespace.matches(resources.namespace_of(identity), budget)?)
         };
         let has_all = |identity: &Identity| -> Result<bool> {

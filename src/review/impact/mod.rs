@@ -1,0 +1,206 @@
+//! What the kustomizations around some files mean for a command that reads or edits those files.
+//!
+//! Such a command works on the files as they are written. It asks the builds only where the files would mislead: for the
+//! namespace that `-n` tests, for what overrides a field, for a new `images` entry, and for a rename.
+
+mod image_entries;
+mod namespaces;
+mod outline;
+mod overrides;
+mod rename;
+mod repositories;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Deployments, Target};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::edit::{Editor, Field, IfMissing};
+use crate::functions::fields::{self, FieldSelection, SetMode, ValueArgument};
+use crate::functions::images::CommandOptions;
+use crate::krm::{ResourceId, Segment, Selector};
+use crate::kustomize::model::Resource;
+use crate::kustomize::{Built, SourceMap};
+use crate::schema::SchemaSources;
+use crate::yaml::SourceId;
+use outline::{Outline, Renames};
+use overrides::Access;
+use rename::RenamePlan;
+use repositories::Repositories;
+
+pub struct Impact<'i> {
+    /// The canonical path and the text of each of the command's files. A stream has none.
+    files: Vec<(&'i Path, SourceId)>,
+    repositories: Rc<Repositories>,
+    /// The error for each resource that `-n` can neither select nor leave out. It counts once the resource is used.
+    undecided: FxHashMap<ResourceId, Diagnostic>,
+}
+
+/// What one target builds from the files as they were read.
+struct TargetBuild<'b> {
+    deployments: &'b Deployments,
+    target: &'b Target,
+    built: Built,
+}
+
+impl<'i> Impact<'i> {
+    /// `paths` are the canonical paths on the command line. Nothing is read until it is needed.
+    pub fn new(editor: &Editor, files: Vec<(&'i Path, SourceId)>, paths: Vec<PathBuf>) -> Self {
+        Self {
+            files,
+            repositories: Rc::new(Repositories::new(editor.file_system(), paths)),
+            undecided: FxHashMap::default(),
+        }
+    }
+
+    /// Returns the fields for `inlay get`, and notes what overrides them.
+    pub fn read(&mut self, editor: &mut Editor, mut selection: FieldSelection) -> Result<Vec<Field>> {
+        self.resolve_namespaces(editor, &mut selection.selector)?;
+        let fields = selection.read(editor)?;
+        self.ensure_decided(fields.iter().map(|field| field.resource))?;
+        if overrides::are_possible(editor) {
+            let notes = self.overrides(editor, &selection.query, &fields, Access::Read)?;
+            notes.into_iter().for_each(|note| editor.note(note));
+        }
+        Ok(fields)
+    }
+
+    /// Runs `inlay set`. On `metadata.name` that is a rename.
+    pub fn set(
+        &mut self,
+        editor: &mut Editor,
+        mut selection: FieldSelection,
+        value: &ValueArgument,
+        mode: SetMode,
+    ) -> Result<()> {
+        self.resolve_namespaces(editor, &mut selection.selector)?;
+        let may_be_overridden = overrides::are_possible(editor);
+        let is_name = matches!(selection.query.segments(), [Segment::Name(map), Segment::Name(key)] if map == "metadata" && key == "name");
+        let mut fields = Vec::new();
+        if is_name || may_be_overridden {
+            let if_missing = if mode == SetMode::WhereItExists { IfMissing::Skip } else { IfMissing::Create };
+            fields = selected_fields(editor, &selection, if_missing)?;
+            fields.retain(|field| {
+                mode != SetMode::IfAbsent || editor.node(field).is_none_or(|it| editor.tree().is_null(it))
+            });
+        }
+        let warnings = if may_be_overridden {
+            self.overrides(editor, &selection.query, &fields, Access::Write)?
+        } else {
+            Vec::new()
+        };
+        let renames = if is_name { renames_in(editor, &fields, value.text()) } else { Renames::default() };
+        self.ensure_decided(renames.keys().filter_map(|&root| editor.resources().id_of(root)))?;
+        // The plan must see the old names. Its error waits, since one about the edit itself explains more.
+        let plan =
+            (!renames.is_empty()).then(|| self.outline(editor, &renames).and_then(|it| RenamePlan::new(editor, it)));
+        fields::set(editor, &selection, value, mode)?;
+        self.ensure_changes_are_decided(editor)?;
+        if let Some(plan) = plan {
+            plan?.apply(editor)?;
+            self.check_rename(editor)?;
+        }
+        warnings.into_iter().for_each(|warning| editor.warn(warning));
+        Ok(())
+    }
+
+    pub fn unset(&mut self, editor: &mut Editor, mut selection: FieldSelection) -> Result<()> {
+        self.resolve_namespaces(editor, &mut selection.selector)?;
+        let mut warnings = Vec::new();
+        if overrides::are_possible(editor) {
+            let fields = selected_fields(editor, &selection, IfMissing::Skip)?;
+            warnings = self.overrides(editor, &selection.query, &fields, Access::Write)?;
+        }
+        fields::unset(editor, &selection)?;
+        warnings.into_iter().for_each(|warning| editor.warn(warning));
+        self.ensure_changes_are_decided(editor)
+    }
+
+    /// Calls `run` with the options for `inlay set-image`.
+    pub fn set_images(
+        &mut self,
+        editor: &mut Editor,
+        mut selector: Option<Selector>,
+        run: impl FnOnce(&mut Editor, CommandOptions) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(selector) = selector.as_mut().filter(|selector| selector.needs_namespaces()) {
+            editor.step(false, &SchemaSources::default(), |editor| self.resolve_namespaces(editor, selector))?;
+        }
+        run(editor, CommandOptions { selector, probe: Some(self.repositories.clone()) })?;
+        self.ensure_changes_are_decided(editor)
+    }
+
+    fn check_rename(&self, editor: &mut Editor) -> Result<()> {
+        let repositories = self.repositories.around(editor)?;
+        if repositories.is_empty() {
+            return Ok(());
+        }
+        let tree = editor.tree();
+        let edited = self.files.iter().filter(|(_, source)| tree.is_edited(tree.stream(*source)));
+        let edited: Vec<_> = edited.map(|&(path, source)| (path.into(), tree.write(source).into_bytes())).collect();
+        repositories.iter().try_for_each(|deployments| rename::ensure_builds_are_kept(editor, deployments, &edited))
+    }
+
+    fn outline(&self, editor: &mut Editor, renames: &Renames) -> Result<Outline> {
+        let repositories = self.repositories.around(editor)?.iter().map(Deployments::repository);
+        Outline::new(editor, &repositories.collect::<Result<Vec<_>>>()?, &self.files, renames)
+    }
+
+    /// Builds the targets that may read any of these files.
+    fn build_readers(&self, editor: &Editor, paths: &[PathBuf]) -> Result<Vec<TargetBuild<'_>>> {
+        let mut builds = Vec::new();
+        for deployments in self.repositories.around(editor)? {
+            let build = |target| TargetBuild { deployments, target, built: deployments.build(target) };
+            builds.extend(deployments.builder.map_in_parallel(deployments.readers_of(paths)?, build));
+        }
+        Ok(builds)
+    }
+
+    /// Returns the command's resources by the place at which a build finds each.
+    fn documents(&self, editor: &Editor) -> Documents<'i> {
+        let (resources, tree) = (editor.resources(), editor.tree());
+        let paths: FxHashMap<SourceId, &Path> = self.files.iter().map(|&(path, source)| (source, path)).collect();
+        let place = |id| {
+            let root = resources.root(id);
+            let path = *paths.get(&tree.document_span(tree.document_of(root)?).0)?;
+            Some((id, (path, tree.span(tree.resolve(root)).start)))
+        };
+        let places: FxHashMap<_, _> = resources.ids().filter_map(place).collect();
+        let mut by_file = FxHashMap::<_, FxHashMap<_, _>>::default();
+        for (&id, &(path, offset)) in &places {
+            by_file.entry(path).or_default().insert(offset, id);
+        }
+        Documents { places, by_file }
+    }
+}
+
+struct Documents<'i> {
+    /// Each resource's file, and the offset of its root.
+    places: FxHashMap<ResourceId, (&'i Path, usize)>,
+    by_file: FxHashMap<&'i Path, FxHashMap<usize, ResourceId>>,
+}
+
+impl Documents<'_> {
+    /// Returns the document that a built resource was loaded from.
+    fn source_of(&self, sources: &SourceMap, resource: &Resource) -> Option<ResourceId> {
+        let loaded = resource.lineage.revisions().last().map_or(&resource.root, |revision| &revision.root);
+        let location = sources.locate(loaded.origin)?;
+        self.by_file.get(location.file.real.as_deref()?)?.get(&location.offset).copied()
+    }
+}
+
+fn selected_fields(editor: &mut Editor, selection: &FieldSelection, if_missing: IfMissing) -> Result<Vec<Field>> {
+    let mut fields = Vec::new();
+    for id in editor.select(&selection.selector)? {
+        fields.extend(editor.find(id, &selection.query, if_missing)?.fields);
+    }
+    Ok(fields)
+}
+
+fn renames_in(editor: &Editor, fields: &[Field], name: &str) -> Renames {
+    let resources = fields.iter().map(|it| editor.resources().resource(it.resource));
+    let renamed = resources.filter(|resource| !resource.identity.name.is_empty() && resource.identity.name != name);
+    renamed.map(|resource| (resource.root, name.into())).collect()
+}

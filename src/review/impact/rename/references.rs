@@ -1,0 +1,135 @@
+//! Decides which resource each reference means, by its kind, its namespace and what is built with it.
+
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::reference_fields::{Reference, ReferenceFinder};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::kustomize::field_spec::TransformerConfig;
+use crate::review::impact::outline::{
+    Form, Instance, Mention, Name, Outline, Root, RootKind, keep_nearest, or_default,
+};
+use crate::yaml::{NodeId, Tree};
+
+#[derive(Default)]
+pub struct References {
+    pub mentions: Vec<Mention>,
+    /// A warning for each reference that may mean a renamed resource, though that cannot be told.
+    pub doubts: FxHashMap<NodeId, Diagnostic>,
+}
+
+/// A resource, with the root that it is in.
+type Placed<'o> = (&'o Root, &'o Instance);
+
+enum Resolution<'o> {
+    Means(Vec<Placed<'o>>),
+    /// It may mean a renamed resource, for this reason.
+    Unsure(&'static str),
+}
+
+/// Resolves each reference that holds a name which a renamed resource has or had.
+pub fn resolve(tree: &Tree, outline: &Outline) -> Result<References> {
+    let all = || outline.roots.iter().flat_map(|root| root.instances.iter().map(move |instance| (root, instance)));
+    let old_names = all().flat_map(|(_, instance)| &*instance.names).filter(|name| name.renamed.is_some());
+    let mut by_name: FxHashMap<&str, Vec<Placed>> = old_names.map(|name| (&*name.name, Vec::new())).collect();
+    for (root, instance) in all().filter(|(_, instance)| !instance.is_assumed) {
+        for name in instance.names.iter().map(|name| &*name.name).collect::<FxHashSet<_>>() {
+            by_name.entry(name).and_modify(|namesakes| namesakes.push((root, instance)));
+        }
+    }
+    let tables = [&*TransformerConfig::builtin().name_references, &*outline.name_references];
+    let finder = ReferenceFinder { tree, tables, is_wanted: &|name| by_name.contains_key(name) };
+    let mut known = FxHashMap::default();
+    let mut references = References::default();
+    for (root, referrer) in all() {
+        for body in &referrer.bodies {
+            let found = match known.entry((body.node, &referrer.gvk)) {
+                Entry::Occupied(found) => found.into_mut(),
+                Entry::Vacant(vacant) => vacant.insert(finder.find(&referrer.gvk, body)?),
+            };
+            for (&node, reference) in &*found {
+                let name = tree.text(node).unwrap_or_default();
+                let namesakes = by_name.get(&*name).map_or(&[][..], Vec::as_slice);
+                tree.budget.charge(namesakes.len())?;
+                references.add(node, &name, (root, referrer), choose(reference, &name, (root, referrer), namesakes));
+            }
+        }
+    }
+    Ok(references)
+}
+
+impl References {
+    fn add(&mut self, node: NodeId, name: &str, (root, referrer): Placed, resolution: Resolution) {
+        let mut meant: Vec<Rc<[Name]>> = match resolution {
+            Resolution::Means(targets) => targets.into_iter().map(|(_, target)| target.names.clone()).collect(),
+            Resolution::Unsure(reason) => {
+                let message = format!("this reference keeps the old name, and may mean the renamed resource: {reason}");
+                let warning =
+                    Diagnostic::new(Code::StaleReference, message).hint("if it does, change it with `inlay set`");
+                self.doubts.insert(node, warning);
+                Vec::new()
+            }
+        };
+        if meant.is_empty() && !referrer.is_assumed {
+            // The reference is to something outside the repository, which keeps its name.
+            meant.push([Name { name: name.into(), ..Name::default() }].into());
+        }
+        let is_unused = root.kind == RootKind::UnusedComponent;
+        self.mentions.push(Mention { node, form: Form::Exact, meant, is_unused });
+    }
+}
+
+fn choose<'o>(reference: &Reference, name: &str, (root, referrer): Placed, namesakes: &[Placed<'o>]) -> Resolution<'o> {
+    let is_renamed = |(_, target): &Placed| target.names.iter().any(|own| own.name == name && own.renamed.is_some());
+    let is_beside = |(other, _): &Placed| std::ptr::eq(*other, root);
+    // Another build has only the final name to offer.
+    let is_candidate = |placed @ (other, target): &Placed| {
+        reference.kinds.iter().any(|kind| kind.selects(&target.gvk))
+            && (is_beside(placed) || (target.last().name == name && other.kind != RootKind::UnusedComponent))
+    };
+    let (mut found, elsewhere): (Vec<Placed>, Vec<Placed>) = (namesakes.iter().copied().filter(is_candidate))
+        .partition(|placed| root.kind == RootKind::UnusedComponent || can_see(referrer, reference, placed.1));
+    if found.is_empty() {
+        let lacks_namespace = |placed: &Placed| is_beside(placed) && placed.1.last().namespace.is_empty();
+        let is_unsure =
+            reference.namespace.is_some() && elsewhere.iter().any(|it| is_renamed(it) && lacks_namespace(it));
+        return if is_unsure {
+            Resolution::Unsure("it gives a namespace, and that has none")
+        } else {
+            Resolution::Means(found)
+        };
+    }
+    keep_if_any(&mut found, is_beside);
+    // Of several that once had the name, the one that went through the same overlays is meant.
+    keep_if_any(&mut found, |(_, target)| target.prefix == referrer.prefix && target.suffix == referrer.suffix);
+    keep_nearest(&mut found, &referrer.file, |(_, target)| &target.file);
+    // Flux and Argo CD deploy several folders to one cluster, while two kustomizations may each be for another.
+    let is_apart =
+        |placed: &Placed| !is_beside(placed) && [root.kind, placed.0.kind].contains(&RootKind::Kustomization);
+    match found.iter().filter(|placed| is_renamed(placed)).count() {
+        0 => Resolution::Means(found),
+        count if count < found.len() => Resolution::Unsure("another one has that name too"),
+        _ if found.iter().all(is_apart) => Resolution::Unsure("no build holds them both"),
+        _ => Resolution::Means(found),
+    }
+}
+
+/// Whether the target is in the namespace that a reference reaches.
+fn can_see(referrer: &Instance, reference: &Reference, target: &Instance) -> bool {
+    target.is_cluster_scoped
+        || match &reference.namespace {
+            Some(namespace) => target.names.iter().any(|own| or_default(&own.namespace) == namespace),
+            None => {
+                referrer.is_cluster_scoped
+                    || or_default(&referrer.last().namespace) == or_default(&target.last().namespace)
+            }
+        }
+}
+
+fn keep_if_any<T>(items: &mut Vec<T>, test: impl Fn(&T) -> bool) {
+    if items.iter().any(&test) {
+        items.retain(test);
+    }
+}
