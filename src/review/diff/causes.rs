@@ -18,9 +18,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::edits::{EditedLine, FileEdits, SourceEdits};
 use super::entries::{Entries, Entry, file_of};
 use super::fields::{FieldChange, Node};
+use super::version::Version;
 use super::{Cause, Op, Side};
 use crate::kustomize::model::Resource;
-use crate::kustomize::{Builder, Repository, SourceLocation, history};
+use crate::kustomize::{Builder, SourceLocation, history};
+use crate::review::Target;
 use crate::yaml::{Origin, Value};
 
 /// An edit that is further than this many lines from a write, or from its entry, is not taken to belong to it.
@@ -39,9 +41,8 @@ struct Write {
 pub struct Causes<'c> {
     builder: &'c Builder,
     edits: &'c SourceEdits<'c>,
-    repositories: [&'c Repository; 2],
-    /// The target's folder in each version.
-    folders: [&'c Path; 2],
+    versions: &'c [Version<'c>; 2],
+    targets: [Option<&'c Target>; 2],
     entries: [OnceCell<Entries<'c>>; 2],
     /// The entries that lead to each file that has been asked about.
     chains: RefCell<FxHashMap<(Side, PathBuf), Rc<Chain<'c>>>>,
@@ -54,14 +55,10 @@ struct Chain<'c> {
 }
 
 impl<'c> Causes<'c> {
-    /// `builder` must know the origins of both versions.
-    pub fn new(
-        builder: &'c Builder,
-        edits: &'c SourceEdits<'c>,
-        repositories: [&'c Repository; 2],
-        folders: [&'c Path; 2],
-    ) -> Self {
-        Self { builder, edits, repositories, folders, entries: Default::default(), chains: RefCell::default() }
+    pub fn new(edits: &'c SourceEdits<'c>, versions: &'c [Version<'c>; 2], targets: [Option<&'c Target>; 2]) -> Self {
+        // Either builder knows the origins of both versions.
+        let builder = &versions[1].deployments.builder;
+        Self { builder, edits, versions, targets, entries: Default::default(), chains: RefCell::default() }
     }
 
     /// Returns the cause of a change. `known` is that of another change, which this one follows from.
@@ -78,15 +75,19 @@ impl<'c> Causes<'c> {
         let entry = |writes: &[Write]| writes.iter().find_map(|write| self.edited_entry(write));
         let nodes = NEW_FIRST.into_iter().filter_map(|side| Some((side, [change.old, change.new][side as usize]?)));
         let versions = NEW_FIRST.into_iter().filter_map(|side| Some((side, resources[side as usize]?)));
-        let last_resort = |writes: &[Write]| {
-            self.any_edit(resources, change).or_else(|| writes.first().map(|it| cause_at(&it.location, it.side)))
-        };
+        let last_resort =
+            |writes: &[Write]| self.any_edit(resources, change).or_else(|| writes.first().map(|it| self.cause_at(it)));
         if change.segments.is_empty() {
             let (side, resource) = versions.clone().next()?;
             let document = self.locate([(side, resource.root.origin)].into_iter());
+            // A target that is added or removed as a whole brings all its resources or takes them along.
+            let lone_target = self.targets[side as usize].filter(|_| self.targets[side.other() as usize].is_none());
+            let object = self.locate(lone_target.map(|target| (side, target.origin())).into_iter());
             let names = || self.locate(name_origins(resource).map(|origin| (side, origin)));
             return edited(&document)
                 .or_else(|| entry(&document))
+                .or_else(|| edited(&object))
+                .or_else(|| entry(&object))
                 .or_else(|| edited(&names()))
                 .or_else(|| last_resort(&document));
         }
@@ -168,9 +169,27 @@ impl<'c> Causes<'c> {
         NEW_FIRST.into_iter().find_map(within)
     }
 
+    /// Returns the entries of the target, and of those that deploy its object.
     fn entries(&self, side: Side) -> &Entries<'c> {
-        let at = side as usize;
-        self.entries[at].get_or_init(|| Entries::of(self.repositories[at], self.folders[at]))
+        let version = &self.versions[side as usize];
+        let lineage = self.targets[side as usize].into_iter().flat_map(|target| version.lineage(target));
+        let tops = lineage.flat_map(|target| target.inputs.kustomizations.iter().copied());
+        self.entries[side as usize].get_or_init(|| Entries::of(version.repository, tops))
+    }
+
+    /// Whether one version of the target reads a file, or is defined in it.
+    fn reads(&self, side: Side, file: &Path) -> bool {
+        let is_own = |target: &Target| {
+            file.starts_with(&target.folder)
+                || self.versions[side as usize].file_of_object(target).is_some_and(|it| it == file)
+        };
+        self.entries(side).reads(file) || self.targets[side as usize].is_some_and(is_own)
+    }
+
+    /// Returns the line of a write. In a file that has not changed, it is a line of the new version too.
+    fn cause_at(&self, Write { side, location }: &Write) -> Cause {
+        let side = if self.edits_at(location).is_some() { *side } else { Side::New };
+        Cause { file: location.file.name.clone(), line: location.line, side }
     }
 
     fn chain(&self, Write { side, location }: &Write) -> Option<Rc<Chain<'c>>> {
@@ -179,7 +198,7 @@ impl<'c> Causes<'c> {
             let entries = self.entries(*side).leading_to(file);
             let is_edited = |entry: &&Entry| {
                 file_of(entry.kustomization).is_some_and(|file| self.edits.of_file(file).is_some())
-                    && !entry.is_in(self.repositories[side.other() as usize])
+                    && !entry.is_in(self.versions[side.other() as usize].repository)
             };
             Rc::new(Chain { first_edited: entries.iter().find(is_edited).copied(), entries })
         };
@@ -189,7 +208,7 @@ impl<'c> Causes<'c> {
     fn edited_entry(&self, write: &Write) -> Option<Cause> {
         let location = self.builder.sources().locate(self.chain(write)?.first_edited?.origin())?;
         let entry = Write { side: write.side, location };
-        Some(self.if_edited(&entry, Op::Remove).unwrap_or_else(|| cause_at(&entry.location, entry.side)))
+        Some(self.if_edited(&entry, Op::Remove).unwrap_or_else(|| self.cause_at(&entry)))
     }
 
     fn nearest_edit(&self, writes: &[Write]) -> Option<Cause> {
@@ -200,7 +219,10 @@ impl<'c> Causes<'c> {
             let edits = self.edits_at(location)?;
             let near = edits.from(*side, location.line.saturating_sub(MAX_DISTANCE));
             let near = near.take_while(|line| line.number <= location.line + MAX_DISTANCE);
-            let line = near.filter(|line| !line.is_cosmetic).min_by_key(|line| line.number.abs_diff(location.line))?;
+            // On the line of the write itself, even an edit to spaces may have changed the value or its place.
+            let line = near
+                .filter(|line| !line.is_cosmetic || line.number == location.line)
+                .min_by_key(|line| line.number.abs_diff(location.line))?;
             Some((
                 line.number.abs_diff(location.line),
                 cause_of(&location.file.name, edits.successor(line).unwrap_or(line)),
@@ -210,11 +232,7 @@ impl<'c> Causes<'c> {
     }
 
     fn any_edit(&self, resources: [Option<&Resource>; 2], change: &FieldChange) -> Option<Cause> {
-        let is_input = |file: &&Path| {
-            NEW_FIRST
-                .into_iter()
-                .any(|side| self.entries(side).reads(file) || file.starts_with(self.folders[side as usize]))
-        };
+        let is_input = |file: &&Path| NEW_FIRST.into_iter().any(|side| self.reads(side, file));
         let inputs = self.edits.changed_files().filter(is_input);
         let files: Vec<_> = inputs.filter_map(|file| Some((file, self.edits.of_file(file)?))).collect();
         let lines = files.iter().flat_map(|(file, edits)| edits.lines().iter().map(move |line| (*file, line)));
@@ -248,10 +266,6 @@ fn collect_origins(value: &Value, origins: &mut Vec<Origin>) {
     for child in value.children() {
         collect_origins(child, origins);
     }
-}
-
-fn cause_at(location: &SourceLocation, side: Side) -> Cause {
-    Cause { file: location.file.name.clone(), line: location.line, side }
 }
 
 fn cause_of(file: &str, line: &EditedLine) -> Cause {

@@ -45,7 +45,7 @@ pub struct EditedLine {
     pub text: String,
     /// The number of the line that has taken its place in the new version, or that it has taken the place of.
     counterpart: Option<usize>,
-    /// Whether the edit is one of comments, quotes or spaces alone.
+    /// Whether the edit is one of comments or spaces alone.
     pub is_cosmetic: bool,
 }
 
@@ -104,8 +104,8 @@ impl FileEdits {
     }
 }
 
-/// Returns a line without its comment, its quotes and its spaces.
+/// Returns a line without its comment, its indentation and its repeated spaces.
 fn bare(line: &str) -> String {
     let code = if line.trim_start().starts_with('#') { "" } else { line.split(" #").next().unwrap_or(line) };
-    code.chars().filter(|c| !c.is_whitespace() && !"'\"\u{feff}".contains(*c)).collect()
+    code.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -31,11 +31,9 @@ impl Entry<'_> {
 pub struct Entries<'r>(FxHashMap<&'r Path, Vec<Entry<'r>>>);
 
 impl<'r> Entries<'r> {
-    /// Collects the entries of the kustomization in `folder`. If there is none, it takes all that are below the folder.
-    pub fn of(repository: &'r Repository, folder: &Path) -> Self {
+    /// Collects the entries of some kustomizations, and of all that they include.
+    pub fn of(repository: &'r Repository, tops: impl Iterator<Item = usize>) -> Self {
         let all = &repository.kustomizations;
-        let below = || (0..all.len()).filter(|&index| all[index].folder.starts_with(folder)).collect();
-        let tops: Vec<usize> = repository.index_of(folder).map_or_else(below, |index| vec![index]);
         let mut entries: FxHashMap<&Path, Vec<Entry>> = FxHashMap::default();
         for kustomization in repository.with_included(tops).into_iter().map(|index| &all[index]) {
             entries

@@ -9,12 +9,15 @@ mod causes;
 mod edits;
 mod entries;
 mod fields;
+mod inputs;
 mod lists;
+mod moves;
 mod outcome;
 mod redact;
 mod resources;
 mod risks;
 mod targets;
+mod version;
 
 use std::time::{Duration, Instant};
 
@@ -63,6 +66,14 @@ impl Status {
     }
 }
 
+/// What a change does to a repository.
+#[derive(Default)]
+pub struct Comparison {
+    /// The targets that it reaches, in the order of their names.
+    pub targets: Vec<TargetDiff>,
+    pub warnings: Vec<Diagnostic>,
+}
+
 /// What a change does to one target.
 pub struct TargetDiff {
     pub name: String,
@@ -71,7 +82,7 @@ pub struct TargetDiff {
     pub is_broken: bool,
     /// Why the target fails, or is skipped.
     pub problem: Option<Diagnostic>,
-    /// What a reader must know of the old version to understand the rest.
+    /// What a reader must know to understand the status.
     pub note: Option<&'static str>,
     /// The resources that have changed.
     pub resources: Vec<ResourceDiff>,

@@ -5,99 +5,135 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use memchr::memmem;
 use rustc_hash::FxHashSet;
 
 use super::causes::Causes;
 use super::edits::SourceEdits;
-use super::entries::file_of;
 use super::outcome::{self, Outcome};
-use super::{Op, ResourceDiff, Status, TargetDiff, builds};
-use crate::diagnostic::{Identity, Result};
-use crate::krm::is_kustomization_file;
-use crate::kustomize::{Builder, Built, Repository};
+use super::version::Version;
+use super::{Comparison, Side, Status, TargetDiff, builds, inputs, moves};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
+use crate::kustomize::{Builder, Built};
+use crate::review::gitops::FileSet;
 use crate::review::{Deployments, Target};
-use crate::system::{FileSystem, FileType, Snapshots, normalize};
+use crate::system::Snapshots;
 
-/// A change to a file that has one of these names or texts can add or remove targets.
-const IGNORE_FILES: [&str; 2] = [".gitignore", ".krmignore"];
-const GITOPS_GROUPS: [&str; 2] = ["toolkit.fluxcd.io", "argoproj.io"];
 /// Up to this many targets are built one after another, each on all cores.
 const FEW_TARGETS: usize = 4;
 
 /// The two versions of the targets that have one name.
-#[derive(Clone, Copy, Default)]
-struct Candidate<'d> {
-    targets: [Option<&'d Target>; 2],
-    /// Whether its builds may read a changed file.
-    reads_change: bool,
+#[derive(Default)]
+pub struct Candidate<'d> {
+    pub targets: [Option<&'d Target>; 2],
+    pub outcomes: [Outcome; 2],
 }
+
+/// The targets that may have changed, by name.
+pub type Candidates<'d> = BTreeMap<&'d str, Candidate<'d>>;
 
 /// Returns what a change does to each target under one of the absolute `paths`, or to all if there are no paths.
 ///
-/// `new` must read `snapshots.new`. Unchanged targets are left out. There is no list at all if no target is under the paths.
-pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> Result<Option<Vec<TargetDiff>>> {
+/// `new` must read `snapshots.new`.
+pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> Result<Comparison> {
     let changed: Vec<PathBuf> = snapshots.changed.iter().map(PathBuf::from).collect();
-    let is_wanted = |target: &&Target| paths.is_empty() || paths.iter().any(|path| is_under(new, target, path));
-    let readers: Vec<&Target> = new.readers_of(&changed)?.into_iter().filter(is_wanted).collect();
-    let mut built: BTreeMap<&str, Built> = readers.iter().map(|it| &*it.name).zip(build_all(new, &readers)).collect();
+    let mut candidates = Candidates::new();
+    let mut wanted = names_under(new, paths)?;
+    add(&mut candidates, Side::New, new, new.readers_of(&changed)?.into_iter().filter(|it| wanted.contains(&*it.name)));
 
-    let old = Deployments::new(fork(new, snapshots, &changed)?, &new.repository()?.root);
+    let old = new.with_builder(fork(new, snapshots, &changed)?);
     // The old version is searched for targets only if it may have other ones.
-    let old_index = if may_have_other_targets(new, snapshots)? { &old } else { new };
-    let mut candidates: BTreeMap<&str, Candidate> = BTreeMap::new();
-    for (side, index) in [old_index, new].into_iter().enumerate() {
-        for target in index.targets()?.iter().filter(is_wanted) {
-            candidates.entry(&target.name).or_default().targets[side] = Some(target);
-        }
-        for target in index.readers_of(&changed)? {
-            candidates.entry(&target.name).and_modify(|candidate| candidate.reads_change = true);
-        }
+    let old_index = if inputs::may_change_targets(new, snapshots)? { &old } else { new };
+    let versions = [Version::new(&old, old_index)?, Version::new(new, new)?];
+    wanted.extend(names_under(old_index, paths)?);
+    let readers: FxHashSet<&str> = old_index.readers_of(&changed)?.into_iter().map(|it| &*it.name).collect();
+    let is_in_both = |name: &str| versions.iter().all(|version| version.targets.contains_key(name));
+    let mut names: Vec<&str> = wanted.iter().copied().collect();
+    names.retain(|name| candidates.contains_key(name) || readers.contains(name) || !is_in_both(name));
+    for (side, version) in [Side::Old, Side::New].into_iter().zip(&versions) {
+        let targets = names.iter().filter_map(|name| version.targets.get(name).copied());
+        add(&mut candidates, side, version.deployments, targets);
     }
-    let has_targets = !candidates.is_empty();
-    // The object that defines a target comes from another's output, so it can change with no change to its own file.
-    candidates.retain(|_, it| it.reads_change || it.targets.iter().any(|it| it.is_none_or(|it| !is_plain(new, it))));
+    moves::settle_failures(&mut candidates, &versions);
+    let mut diffs = compare_builds(candidates, &versions, snapshots, &changed);
+    moves::settle_moves(&mut diffs, &versions, snapshots);
+    let mut warnings = unlisted_faults(&versions[1], snapshots, &diffs);
+    if wanted.is_empty() {
+        let place = if paths.is_empty() { "in the repository" } else { "under these paths" };
+        let miss = Diagnostic::new(Code::UnknownTarget, format!("there is no target {place}"));
+        warnings
+            .push(miss.hint("`inlay list` shows the targets; a path picks those under it, and not those that read it"));
+    }
+    Ok(Comparison {
+        targets: diffs,
+        warnings: warnings.into_iter().map(|it| it.with_severity(Severity::Warning)).collect(),
+    })
+}
 
-    let others: Vec<&Target> =
-        candidates.values().filter_map(|it| it.targets[1]).filter(|it| !built.contains_key(&*it.name)).collect();
-    built.extend(others.iter().map(|it| &*it.name).zip(build_all(new, &others)));
-    let earlier: Vec<&Target> = candidates.values().filter_map(|it| it.targets[0]).collect();
-    let mut built_before: BTreeMap<&str, Built> =
-        earlier.iter().map(|it| &*it.name).zip(build_all(&old, &earlier)).collect();
-
-    let comparer = Comparer {
-        builder: &new.builder,
-        edits: SourceEdits::new(snapshots),
-        repositories: [old_index.repository()?, new.repository()?],
+/// Returns the faults that keep an object in a changed file from being a target, unless a failed target has them.
+fn unlisted_faults(new: &Version, snapshots: &Snapshots, diffs: &[TargetDiff]) -> Vec<Diagnostic> {
+    let sources = new.deployments.builder.sources();
+    let is_unlisted = |finding: &&Diagnostic| {
+        let file = sources.locate(finding.origin()).and_then(|location| location.file.real.clone());
+        file.is_some_and(|file| snapshots.changed.affects(&file))
+            && diffs.iter().filter_map(|diff| diff.problem.as_ref()).all(|it| it.origin() != finding.origin())
     };
-    let work =
-        candidates.iter().map(|(name, candidate)| (*name, *candidate, [built_before.remove(name), built.remove(name)]));
-    let diffs = new.builder.map_in_parallel(work.collect(), |(name, it, builds)| comparer.target(name, it, builds));
-    let mut targets: Vec<TargetDiff> = diffs.into_iter().flatten().collect();
-    drop_artifacts_of_failures(&mut targets, &candidates, comparer.repositories);
-    drop_risks_of_moves(&mut targets, &candidates, new)?;
-    Ok(has_targets.then_some(targets))
+    sources.locate_all(new.findings.iter().filter(is_unlisted).cloned().collect())
 }
 
-/// Whether a target's folder lies under a path, or the folder that its name starts with, as a cluster's does.
-fn is_under(deployments: &Deployments, target: &Target, path: &Path) -> bool {
-    let named_folder = target.name.rsplit_once(':').filter(|_| !is_plain(deployments, target));
-    let files = &deployments.builder.options().file_system;
-    let named_folder = named_folder.and_then(|(folder, _)| files.absolute(Path::new(folder)).ok());
-    target.folder.starts_with(path) || named_folder.is_some_and(|folder| normalize(&folder).starts_with(path))
+fn compare_builds(
+    candidates: Candidates,
+    versions: &[Version; 2],
+    snapshots: &Snapshots,
+    changed: &[PathBuf],
+) -> Vec<TargetDiff> {
+    let builders = versions.each_ref().map(|version| &version.deployments.builder);
+    let repository = versions[1].repository;
+    let edits = SourceEdits::new(snapshots);
+    let changed_data =
+        LazyLock::new(|| FileSet::new(repository, &inputs::with_changed_data(changed, builders, repository)));
+    let compare_one = |(name, Candidate { targets, outcomes }): (&str, Candidate)| {
+        let (mut diff, has_other_problem) = outcome::classify(name, outcomes);
+        if diff.problem.is_none() {
+            diff.resources = builds::compare(&diff.builds, &Causes::new(&edits, versions, targets));
+        }
+        let is_listed = match diff.status {
+            Status::Changed => !diff.resources.is_empty() || diff.note.is_some(),
+            Status::Added | Status::Removed => true,
+            // A target that builds in neither version is listed only if the change is about it.
+            Status::Failed | Status::Skipped => has_other_problem || targets[1]?.inputs.may_read(&changed_data),
+        };
+        is_listed.then_some(diff)
+    };
+    builders[1].map_in_parallel(candidates.into_iter().collect(), compare_one).into_iter().flatten().collect()
 }
 
-/// Whether a target is a kustomization's folder, and no object of Flux or Argo CD.
-fn is_plain(deployments: &Deployments, target: &Target) -> bool {
-    target.name == deployments.builder.name_of(&target.folder)
+fn names_under<'d>(deployments: &'d Deployments, paths: &[PathBuf]) -> Result<FxHashSet<&'d str>> {
+    let targets = if paths.is_empty() { deployments.targets()?.iter().collect() } else { deployments.under(paths)? };
+    Ok(targets.into_iter().map(|target| &*target.name).collect())
 }
 
-fn build_all(deployments: &Deployments, targets: &[&Target]) -> Vec<Built> {
-    if targets.len() <= FEW_TARGETS {
-        return targets.iter().map(|target| deployments.build(target)).collect();
+/// Builds one version of some targets, unless that has been done.
+fn add<'d>(
+    candidates: &mut Candidates<'d>,
+    side: Side,
+    version: &Deployments,
+    targets: impl Iterator<Item = &'d Target>,
+) {
+    let is_built =
+        |target: &Target| candidates.get(&*target.name).is_some_and(|it| it.targets[side as usize].is_some());
+    let targets: Vec<&Target> = targets.filter(|target| !is_built(target)).collect();
+    let builds: Vec<Built> = if targets.len() <= FEW_TARGETS {
+        targets.iter().map(|target| version.build(target)).collect()
+    } else {
+        version.builder.map_in_parallel(targets.clone(), |target| version.build(target))
+    };
+    for (target, built) in targets.into_iter().zip(builds) {
+        let candidate = candidates.entry(&target.name).or_default();
+        candidate.targets[side as usize] = Some(target);
+        candidate.outcomes[side as usize] = Outcome::of(built, version.builder.sources());
     }
-    deployments.builder.map_in_parallel(targets.to_vec(), |target| deployments.build(target))
 }
 
 /// Returns a builder for the old version, which has all that the new one has made of unchanged files.
@@ -106,92 +142,4 @@ fn fork(new: &Deployments, snapshots: &Snapshots, changed: &[PathBuf]) -> Result
     let readers = repository.readers_of(changed);
     let keeps_base = |folder: &Path| repository.index_of(folder).is_some_and(|it| readers.binary_search(&it).is_err());
     Ok(new.builder.fork(snapshots.old.clone(), |file| !snapshots.changed.affects(file), keeps_base))
-}
-
-/// Whether the old version may differ from the new in its targets, or in the paths that its kustomizations name.
-fn may_have_other_targets(new: &Deployments, snapshots: &Snapshots) -> Result<bool> {
-    let is_inert = |path: &Path| {
-        let is_file_or_absent =
-            |files: &dyn FileSystem| files.entry_type(path).ok().is_none_or(|it| it == FileType::File);
-        let mentions_gitops =
-            |text: Vec<u8>| GITOPS_GROUPS.iter().any(|it| memmem::find(&text, it.as_bytes()).is_some());
-        !is_kustomization_file(path)
-            && !IGNORE_FILES.iter().any(|name| path.ends_with(name))
-            && is_file_or_absent(&*snapshots.old)
-            && is_file_or_absent(&*snapshots.new)
-            && !snapshots.old.read(path).is_ok_and(mentions_gitops)
-    };
-    let mut kustomizations = new.repository()?.kustomizations.iter().filter_map(file_of);
-    Ok(new.targets()?.iter().any(|target| !is_plain(new, target))
-        || kustomizations.any(|file| snapshots.changed.affects(file))
-        || !snapshots.changed.iter().all(is_inert))
-}
-
-/// Compares the builds of targets.
-struct Comparer<'c> {
-    builder: &'c Builder,
-    edits: SourceEdits<'c>,
-    repositories: [&'c Repository; 2],
-}
-
-impl Comparer<'_> {
-    fn target(&self, name: &str, candidate: Candidate, builds: [Option<Built>; 2]) -> Option<TargetDiff> {
-        let (mut diff, has_other_outcome) =
-            outcome::classify(name, builds.map(|built| Outcome::of(built, self.builder.sources())));
-        let [old, new] = candidate.targets;
-        let folders = [old.or(new)?, new.or(old)?].map(|target| target.folder.as_path());
-        if diff.problem.is_none() {
-            let causes = Causes::new(self.builder, &self.edits, self.repositories, folders);
-            diff.resources = builds::compare(&diff.builds, &causes);
-        }
-        let is_news = match diff.status {
-            Status::Changed => !diff.resources.is_empty() || diff.note.is_some(),
-            Status::Added | Status::Removed => true,
-            // A target that builds in neither version is listed only if the change is about it.
-            Status::Failed | Status::Skipped => has_other_outcome || candidate.reads_change,
-        };
-        is_news.then_some(diff)
-    }
-}
-
-/// Drops the targets that come or go only because a kustomization that includes them cannot be read in one version.
-fn drop_artifacts_of_failures(
-    diffs: &mut Vec<TargetDiff>,
-    candidates: &BTreeMap<&str, Candidate>,
-    repositories: [&Repository; 2],
-) {
-    diffs.retain(|diff| {
-        let (own, other, target) = match candidates[&*diff.name].targets {
-            [Some(old), None] => (repositories[0], repositories[1], old),
-            [None, Some(new)] => (repositories[1], repositories[0], new),
-            _ => return true,
-        };
-        let includers =
-            other.index_of(&target.folder).map_or(&[][..], |index| &other.kustomizations[index].included_by);
-        let is_unreadable = |&includer: &usize| {
-            let index = own.index_of(&other.kustomizations[includer].folder);
-            index.is_some_and(|index| own.kustomizations[index].model.keys.is_empty())
-        };
-        !includers.iter().any(is_unreadable)
-    });
-}
-
-/// Drops the risk of deletion from a removed target whose resources another target now deploys.
-fn drop_risks_of_moves(
-    diffs: &mut [TargetDiff],
-    candidates: &BTreeMap<&str, Candidate>,
-    new: &Deployments,
-) -> Result<()> {
-    let repository = new.repository()?;
-    let resources = diffs.iter().flat_map(|diff| &diff.resources);
-    let is_added = |it: &&ResourceDiff| it.changes.iter().any(|change| change.op == Op::Add && change.field.is_empty());
-    let added: FxHashSet<Identity> = resources.filter(is_added).map(|it| it.identity.clone()).collect();
-    for diff in diffs.iter_mut().filter(|diff| diff.status == Status::Removed) {
-        let old = candidates[&*diff.name].targets[0];
-        let is_now_a_base = old.is_some_and(|old| is_plain(new, old) && repository.index_of(&old.folder).is_some());
-        for resource in diff.resources.iter_mut().filter(|it| is_now_a_base || added.contains(&it.identity)) {
-            resource.risks.clear();
-        }
-    }
-    Ok(())
 }

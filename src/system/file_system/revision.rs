@@ -38,7 +38,7 @@ struct Tree {
 
 /// What a path names, once the links before its last name are resolved.
 enum Node {
-    /// The repository's root, or a path outside it.
+    /// The repository's root, its `.git`, or a path outside it.
     OnDisk(PathBuf),
     Stored(Arc<GitObjects>, TreeEntry),
 }
@@ -92,6 +92,10 @@ impl Revision {
                 self.node(&self.canonicalize(&path)?)
             };
         };
+        // A search for the top of the work tree must end here, and not in a repository around this one.
+        if name == ".git" && parent == self.root {
+            return Ok(Node::OnDisk(path));
+        }
         let tree = match self.known_tree(parent) {
             Some(known) => known,
             None if self.root.starts_with(parent) => return Ok(Node::OnDisk(path)),

@@ -71,13 +71,7 @@ impl Line {
 /// Returns the risks, then the targets that fail or are skipped, and then the changes.
 pub fn sections(targets: &[TargetDiff]) -> Vec<Section<'_>> {
     let mut sections = by_resource(targets, |_| Topic::Risk, risk_lines);
-    let problems = targets.iter().filter_map(|target| Some(((target.status, problem_lines(target)?), &*target.name)));
-    let problems = group(problems).into_iter();
-    sections.extend(problems.map(|((status, lines), targets)| Section {
-        topic: Topic::Status(status),
-        targets,
-        lines,
-    }));
+    sections.extend(by_problem(targets));
     sections.extend(by_resource(targets, Topic::Status, change_lines));
     let is_empty = |target: &&TargetDiff| target.resources.is_empty() && problem_lines(target).is_none();
     let empty = group(targets.iter().filter(is_empty).map(|target| (target.status, &*target.name))).into_iter();
@@ -117,6 +111,26 @@ fn group<K: Clone + Eq + Hash, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Ve
         groups[position].1.push(value);
     }
     groups
+}
+
+/// Makes a section for each failure, reason to skip, or note.
+fn by_problem(targets: &[TargetDiff]) -> impl Iterator<Item = Section<'_>> {
+    let problems = targets.iter().filter_map(|target| {
+        let lines = problem_lines(target)?;
+        // One reason for skipping many targets stands once, although each has a line of its own for it.
+        let key = |line: &Line| Line {
+            source: line.source.clone().filter(|_| target.status != Status::Skipped),
+            ..line.clone()
+        };
+        Some(((target.status, lines.iter().map(key).collect::<Vec<_>>()), (&*target.name, lines)))
+    });
+    let mut groups = group(problems);
+    groups.sort_by_key(|((status, _), _)| (*status != Status::Failed, *status != Status::Skipped));
+    groups.into_iter().map(|((status, shared), members)| {
+        let (targets, mut lines): (Vec<&str>, Vec<Vec<Line>>) = members.into_iter().unzip();
+        lines.dedup();
+        Section { topic: Topic::Status(status), targets, lines: if lines.len() == 1 { lines.concat() } else { shared } }
+    })
 }
 
 /// Makes a section for each set of targets that has entries in common. An entry is a few lines about one resource.

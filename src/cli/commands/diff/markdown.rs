@@ -15,11 +15,15 @@ const MAX_VALUE_LINES: usize = 40;
 const MAX_TARGETS: usize = 20;
 /// Each section may take at least this many bytes, if there are too many sections to share the room out.
 const MIN_SECTION_SIZE: usize = 3_000;
+/// The most bytes that a code block has besides its lines.
+const FENCES_SIZE: usize = 64;
 
 pub fn format(sections: &[Section], summary: &str) -> String {
     let mut out = format!("### `inlay diff`: {summary}\n");
     let parts: Vec<(String, Vec<String>)> = sections.iter().map(|it| (heading(it), code_lines(&it.lines))).collect();
-    let size = |(heading, lines): &(String, Vec<String>)| heading.len() + lines.iter().map(String::len).sum::<usize>();
+    let size = |(heading, lines): &(String, Vec<String>)| {
+        FENCES_SIZE + heading.len() + lines.iter().map(String::len).sum::<usize>()
+    };
     let mut size_of_later: usize = parts.iter().map(size).sum();
     let mut cut_lines = 0;
     for (position, part @ (heading, lines)) in parts.iter().enumerate() {

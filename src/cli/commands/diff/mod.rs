@@ -7,18 +7,17 @@ mod patch;
 mod range;
 mod text;
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
 
 use crate::cli::repository::RepositoryArgs;
-use crate::diagnostic::{Code, Diagnostic, Result, Severity, bare_listing, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
 use crate::kustomize::Options;
-use crate::review::diff::{self, TargetDiff};
-use crate::system::{GitRepository, env_var, print_stderr, print_text, progress};
+use crate::review::diff::{self, Comparison, TargetDiff};
+use crate::system::{GitRepository, print_stderr, print_text, progress, stdout_takes_colour};
 use text::Painter;
 
 #[derive(Args)]
@@ -54,14 +53,8 @@ enum Format {
 }
 
 pub fn run(args: &DiffArgs, editor: &mut Editor) -> Result<ExitCode> {
-    let compared = progress::during("comparing", || compare(args))?;
-    if compared.is_none() {
-        let place = if args.paths.is_empty() && args.revisions.is_empty() { "in the repository" } else { "to compare" };
-        let miss = Diagnostic::new(Code::UnknownTarget, format!("there is no target {place}"))
-            .hint("a path picks the targets under it, and not those that read it; `inlay list` shows them");
-        editor.report_all(vec![miss.with_severity(Severity::Warning)]);
-    }
-    let targets = compared.unwrap_or_default();
+    let Comparison { targets, warnings } = progress::during("comparing", || compare(args))?;
+    editor.report_all(warnings);
     print(&targets, args.output)?;
     let broken: Vec<&TargetDiff> = targets.iter().filter(|target| target.is_broken).collect();
     if !broken.is_empty() {
@@ -73,22 +66,18 @@ pub fn run(args: &DiffArgs, editor: &mut Editor) -> Result<ExitCode> {
     Ok(if args.exit_code && !targets.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-/// Returns the targets that have changed, or none if there was no target to compare.
-fn compare(args: &DiffArgs) -> Result<Option<Vec<TargetDiff>>> {
-    let git = GitRepository::open(Path::new("."), false)?;
+fn compare(args: &DiffArgs) -> Result<Comparison> {
+    let git = GitRepository::open(Path::new("."), args.repository.may_fetch())?;
     let (snapshots, paths) = range::resolve(&git, &args.revisions, &args.paths)?;
     let options = Options { keeps_history: true, ..args.repository.options(snapshots.new.clone())? };
     if snapshots.changed.iter().next().is_none() {
-        return Ok(Some(Vec::new()));
+        return Ok(Comparison::default());
     }
     diff::compare(&args.repository.deployments(options, &git.root)?, &snapshots, &paths)
 }
 
 fn print(targets: &[TargetDiff], format: Format) -> Result<()> {
-    let is_coloured = std::io::stdout().is_terminal()
-        && env_var("NO_COLOR").is_none_or(|value| value.is_empty())
-        && env_var("TERM").is_none_or(|name| name != "dumb");
-    let painter = Painter { is_coloured };
+    let painter = Painter { is_coloured: stdout_takes_colour() };
     print_text(&match format {
         Format::Text => text::format(&layout::sections(targets), painter),
         Format::Markdown => markdown::format(&layout::sections(targets), &layout::summary(targets)),

@@ -1,1 +1,0 @@
-//! `inlay diff` on real git repositories.
