@@ -4,7 +4,8 @@ use crate::yaml::{Tree, Value, canonical};
 
 /// Checks an input whose strings are parted by NUL. Each is a key, a value and an item, at several depths.
 pub fn canonical(data: &[u8]) {
-    let Ok(text) = str::from_utf8(data) else { return };
+    // kustomize prints these two as the line breaks that they were in YAML 1.1, and a build refuses to read those.
+    let Some(text) = str::from_utf8(data).ok().filter(|text| !text.contains(['\u{2028}', '\u{2029}'])) else { return };
     let mut value = Value::list([]);
     for string in text.split('\0').take(12) {
         let item = || Value::string(string);

@@ -133,7 +133,22 @@ fn checked_text(source: &Source) -> Result<(Cow<'_, str>, Vec<Diagnostic>)> {
     Ok((checked, hazards))
 }
 
+/// Fails at a Unicode line separator with white space beside it, which kustomize would drop and YAML 1.2 keeps.
+fn ensure_no_folded_separator(source: &Source, text: &str) -> Result<()> {
+    for at in memchr::memchr_iter(0xe2, text.as_bytes()) {
+        let Some(after) = text[at..].strip_prefix(['\u{2028}', '\u{2029}']) else { continue };
+        if text[..at].ends_with(char::is_whitespace) || after.starts_with(char::is_whitespace) {
+            let message = "this U+2028 or U+2029 ends the line for kustomize, but not in YAML 1.2";
+            return Err(Diagnostic::new(Code::InvalidYaml, message)
+                .at_origin(source.origin_at(at))
+                .hint("remove it, or write it as \\u2028 or \\u2029 in double quotes"));
+        }
+    }
+    Ok(())
+}
+
 fn parse(source: &Source, text: &str) -> Result<Vec<Value>> {
+    ensure_no_folded_separator(source, text)?;
     let mut tree = Tree::with_origins_from(source.start);
     let parsed = tree.parse(text.into()).map_err(|error| {
         let line_start: usize = text.split_inclusive('\n').take(error.position.line - 1).map(str::len).sum();

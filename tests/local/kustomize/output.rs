@@ -75,3 +75,13 @@ fn switches_take_a_value_and_may_be_repeated() {
     assert!(labelled("--enable-managedby-label=true --enable-helm --enable-helm"));
     assert!(!labelled("--enable-managedby-label --enable-managedby-label=false"));
 }
+
+#[test]
+fn a_unicode_line_separator_is_refused_only_where_kustomize_would_drop_the_blanks_beside_it() {
+    let build = |value: &str| {
+        let resource = format!("kind: A\nmetadata: {{name: a}}\ntext: {value}\n");
+        Sandbox::with(&[("kustomization.yaml", "resources: [a.yaml]\n"), ("a.yaml", &resource)]).sh("inlay build")
+    };
+    build("'a\u{2028}  z'").fails_with(&["a.yaml:3:", "U+2028"]);
+    assert!(build("'a\u{2028}z'").ok().stdout.ends_with("text: 'a\u{2028}  z'\n"));
+}
