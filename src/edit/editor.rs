@@ -98,6 +98,11 @@ impl Editor {
         sibling
     }
 
+    /// Does the same as [`Self::sibling`], and keeps the editor's strictness.
+    pub fn restarted(&self) -> Self {
+        Self { is_strict: self.is_strict, ..self.sibling() }
+    }
+
     /// Returns the workspace, for loading more texts.
     pub fn workspace(&mut self) -> &mut Workspace {
         &mut self.workspace

@@ -23,3 +23,4 @@ pub use query::{Cursor, Field, Fields, IfMissing, Miss, MissReason, Query, TypoC
 pub use redact::{HIDDEN, PUBLIC_METADATA, Redactor, Sensitivity, is_secret_key, may_embed_secret};
 pub use reject::Rejects;
 pub use workspace::{Destination, Workspace};
+pub use write::marker_hint;

@@ -67,30 +67,52 @@ impl Repository {
         manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
         manifests.sort_by(|a, b| a.path.cmp(&b.path));
         let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
-        let mut folders: Vec<PathBuf> = found.filter_map(|file| Some(file.path.parent()?.into())).collect();
+        let folders: Vec<PathBuf> = found.filter_map(|file| Some(file.path.parent()?.into())).collect();
         let mut repository =
             Self { root: root.into(), manifests, kustomizations: Vec::new(), by_folder: FxHashMap::default() };
+        repository.add(builder, folders);
+        Ok(repository)
+    }
+
+    /// Does the same as [`Self::around`] for the first of these canonical folders. Where the walk has skipped one of
+    /// them, it adds that kustomization and those beside it.
+    pub fn around_all(builder: &Builder, folders: &[&Path]) -> Result<Self> {
+        let files = &*builder.options().file_system;
+        let mut repository = Self::around(builder, folders.first().copied().unwrap_or(Path::new(".")))?;
+        let mut skipped = Vec::new();
+        for &folder in folders.iter().filter(|folder| repository.index_of(folder).is_none()) {
+            let parent = folder.parent().unwrap_or(folder);
+            let siblings = files.read_dir(parent).unwrap_or_default().into_iter().map(|entry| parent.join(&entry.name));
+            skipped.extend(siblings.filter_map(|path| files.canonicalize(&path).ok()).chain([folder.into()]));
+        }
+        skipped.retain(|folder| file_in(files, folder).is_some());
+        repository.add(builder, skipped);
+        Ok(repository)
+    }
+
+    /// Adds the kustomizations in these canonical folders, and all that they include.
+    fn add(&mut self, builder: &Builder, mut folders: Vec<PathBuf>) {
+        let files = &*builder.options().file_system;
+        let first = self.kustomizations.len();
         while !folders.is_empty() {
             folders.retain(|folder| {
-                let index = repository.by_folder.len();
-                *repository.by_folder.entry(folder.clone()).or_insert(index) == index
+                let index = self.by_folder.len();
+                *self.by_folder.entry(folder.clone()).or_insert(index) == index
             });
             let read = builder.context().map_in_parallel(folders, |folder| KustomizationFile::read(builder, folder));
-            let is_new =
-                |folder: &&Path| !repository.by_folder.contains_key(*folder) && file_in(files, folder).is_some();
+            let is_new = |folder: &&Path| !self.by_folder.contains_key(*folder) && file_in(files, folder).is_some();
             folders =
                 read.iter().flat_map(KustomizationFile::named_folders).filter(is_new).map(PathBuf::from).collect();
-            repository.kustomizations.extend(read);
+            self.kustomizations.extend(read);
         }
-        for index in 0..repository.kustomizations.len() {
-            let named = repository.kustomizations[index].named_folders();
-            let includes: Vec<usize> = named.filter_map(|folder| repository.index_of(folder)).collect();
+        for index in first..self.kustomizations.len() {
+            let named = self.kustomizations[index].named_folders();
+            let includes: Vec<usize> = named.filter_map(|folder| self.index_of(folder)).collect();
             for &included in &includes {
-                repository.kustomizations[included].included_by.push(index);
+                self.kustomizations[included].included_by.push(index);
             }
-            repository.kustomizations[index].includes = includes;
+            self.kustomizations[index].includes = includes;
         }
-        Ok(repository)
     }
 
     /// Returns the index of the kustomization in a canonical folder.

@@ -1,5 +1,7 @@
 //! `--explain`: each change with its place, its old and new value, and its cause.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::edit::{Change, ChangeKind, Editor, HIDDEN};
@@ -11,7 +13,7 @@ const MAX_SHOWN: usize = 200;
 
 /// A change as a report shows it. This is also an entry of `changes` in the JSON report.
 #[derive(Serialize)]
-pub(super) struct ExplainedChange<'e> {
+pub struct ExplainedChange<'e> {
     file: Option<&'e str>,
     /// The line in the file before the run. A new field has the line of the collection that holds it.
     line: Option<usize>,
@@ -23,20 +25,33 @@ pub(super) struct ExplainedChange<'e> {
     cause: String,
 }
 
-/// Returns a line for each change, such as `web.yaml:7: spec.replicas: 1 -> 3 (inlay set)`.
-pub fn explain(editor: &Editor) -> impl Iterator<Item = String> {
-    explained_changes(editor).map(|ExplainedChange { file, line, resource, field, op, old, new, cause }| {
-        let place = file.zip(line).map_or_else(|| resource.clone(), |(file, line)| format!("{file}:{line}"));
-        let field = if field.is_empty() { &resource } else { field };
-        let prefix = if op == ChangeKind::Comment { "the comment on " } else { "" };
-        format!("{place}: {prefix}{field}: {} -> {} ({cause})", abbreviate(old), abbreviate(new))
-    })
+impl<'e> ExplainedChange<'e> {
+    /// Returns the change to a built resource with the line in which it has been written.
+    pub fn at(self, file: &'e str, line: usize) -> Self {
+        Self { file: Some(file), line: Some(line), ..self }
+    }
 }
 
-fn abbreviate(value: Option<serde_json::Value>) -> String {
+/// Formats the change as `web.yaml:7: spec.replicas: 1 -> 3 (inlay set)`.
+impl fmt::Display for ExplainedChange<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { file, line, resource, field, op, old, new, cause } = self;
+        let place = file.zip(*line).map_or_else(|| resource.clone(), |(file, line)| format!("{file}:{line}"));
+        let field = if field.is_empty() { resource.as_str() } else { field };
+        let prefix = if *op == ChangeKind::Comment { "the comment on " } else { "" };
+        write!(out, "{place}: {prefix}{field}: {} -> {} ({cause})", abbreviate(old.as_ref()), abbreviate(new.as_ref()))
+    }
+}
+
+/// Returns a line for each change.
+pub fn explain(editor: &Editor) -> impl Iterator<Item = String> {
+    explained_changes(editor).map(|change| change.to_string())
+}
+
+fn abbreviate(value: Option<&serde_json::Value>) -> String {
     match value {
         None => "(none)".into(),
-        Some(value) if value == HIDDEN => HIDDEN.into(),
+        Some(value) if *value == HIDDEN => HIDDEN.into(),
         Some(value) => {
             let text = value.to_string();
             match text.char_indices().nth(MAX_SHOWN) {
@@ -48,7 +63,7 @@ fn abbreviate(value: Option<serde_json::Value>) -> String {
 }
 
 /// Returns the run's changes. After a failure there are none, because nothing is written.
-pub(super) fn explained_changes(editor: &Editor) -> impl Iterator<Item = ExplainedChange<'_>> {
+pub fn explained_changes(editor: &Editor) -> impl Iterator<Item = ExplainedChange<'_>> {
     let mut lines = LineIndex::default();
     let changes = editor.journal().changes().filter(|_| !editor.has_failed());
     changes.map(move |change| explain_change(editor.resources(), change, &mut lines))

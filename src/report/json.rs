@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::explain::{explained_changes, file_and_line};
+use super::explain::{ExplainedChange, explained_changes, file_and_line};
 use crate::diagnostic::Diagnostic;
 use crate::edit::Editor;
 use crate::krm::Resources;
@@ -11,9 +11,18 @@ use crate::yaml::LineIndex;
 
 /// Writes an object with the run's `changes` and `diagnostics` to `sink`.
 pub fn write_json(editor: &Editor, sink: &mut dyn FnMut(&str)) {
+    write_json_with(explained_changes(editor), editor, sink);
+}
+
+/// Does the same as [`write_json`], with changes that other editors have made.
+pub fn write_json_with<'e>(
+    all: impl Iterator<Item = ExplainedChange<'e>>,
+    editor: &Editor,
+    sink: &mut dyn FnMut(&str),
+) {
     sink("{\n  \"changes\": ");
     let mut changes = ArrayWriter::new("\n  ", sink);
-    for change in explained_changes(editor) {
+    for change in all {
         changes.push(&change);
     }
     changes.finish();

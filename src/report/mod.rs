@@ -7,8 +7,8 @@ mod stderr;
 mod summary;
 mod trace;
 
-pub use explain::explain;
-pub use json::write_json;
+pub use explain::{ExplainedChange, explain, explained_changes};
+pub use json::{write_json, write_json_with};
 pub use results::print_resource_list;
 pub use stderr::print_diagnostics;
 #[cfg(any(test, fuzzing))]

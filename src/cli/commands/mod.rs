@@ -29,11 +29,14 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use super::args::EditArgs;
+use super::args::{EditArgs, SelectArgs};
 use super::input::{Inputs, PathArgs, load_schemas};
-use super::output::{OutputArgs, finish};
+use super::output::OutputArgs;
+use super::overlay::{Edit, InArgs};
 use crate::diagnostic::Result;
 use crate::edit::Editor;
+use crate::kustomize::Builder;
+use crate::kustomize::write_back::BuiltOverlay;
 use crate::system::{print_text, progress};
 
 /// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
@@ -122,7 +125,7 @@ fn load_inputs(command: &str, paths: &PathArgs, editor: &mut Editor) -> Result<I
     Inputs::load(paths, editor)
 }
 
-/// Loads the files or the stream of a command that edits them, and ends with [`finish`].
+/// Loads the files or the stream of a command that edits them, and ends with [`finish`](super::output::finish).
 fn load_inputs_to_edit(command: &str, paths: &PathArgs, output: &OutputArgs, editor: &mut Editor) -> Result<Inputs> {
     exit_with_help_if_no_input(command, paths);
     if output.stdout { Inputs::load(paths, editor) } else { Inputs::load_to_write(paths, editor) }
@@ -135,20 +138,25 @@ fn exit_with_help_if_no_input(command: &str, paths: &PathArgs) {
     }
 }
 
-/// Runs a command that makes one edit: loads the paths and the schemas, calls `edit`, and writes the result.
-fn run_edit(
+/// Runs `set` or `unset`. `edit` gets the loaded files, or none if the editor holds what an overlay builds.
+fn run_field_edit(
     command: &str,
-    args: &EditArgs,
+    (EditArgs { output, paths }, overlays, select): (&EditArgs, &InArgs, &SelectArgs),
     schemas: &[PathBuf],
     editor: &mut Editor,
-    edit: impl FnOnce(&Inputs, &mut Editor) -> Result<()>,
+    edit: impl Fn(Option<&Inputs>, &mut Editor) -> Result<()>,
 ) -> Result<ExitCode> {
-    args.output.run(editor, |editor| {
-        let inputs = load_inputs_to_edit(command, &args.paths, &args.output, editor)?;
+    let step = |inputs: Option<&Inputs>, editor: &mut Editor| {
         let schemas = load_schemas(schemas, editor)?;
-        progress::during("editing", || editor.step(false, &schemas, |editor| edit(&inputs, editor)))?;
-        finish(&inputs, &args.output, editor)
-    })
+        progress::during("editing", || editor.step(false, &schemas, |editor| edit(inputs, editor)))
+    };
+    let on_files = &|paths: &PathArgs, editor: &mut Editor| {
+        let inputs = load_inputs_to_edit(command, paths, output, editor)?;
+        step(Some(&inputs), editor).map(|()| inputs)
+    };
+    let on_build = &|editor: &mut Editor, _: &Builder, _: &BuiltOverlay| step(None, editor);
+    let edit = Edit { overlays, paths, select, output, on_files, on_build, prefers_builds: false };
+    output.run(editor, |editor| edit.run(editor))
 }
 
 /// Ends a command whose whole result is one text on stdout.

@@ -5,17 +5,19 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::run_edit;
+use super::run_field_edit;
 use crate::cli::args::{EditArgs, SelectArgs};
 use crate::cli::input::Inputs;
+use crate::cli::overlay::InArgs;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
-use crate::functions::fields::{SetMode, ValueArgument};
+use crate::functions::fields::{self, SetMode, ValueArgument};
 use crate::krm::{FileRef, ResourceId};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
   inlay set spec.replicas 3 --name web deploy/
+  inlay set spec.replicas 3 --name web --in overlays/prod
   inlay set 'metadata.labels.[example.com/team]' shop --create deploy/
   inlay set --name web -- 'spec.template.spec.containers[0].args[1]' --verbose deploy/")]
 pub struct SetArgs {
@@ -37,20 +39,14 @@ pub struct SetArgs {
     #[arg(long, value_name = "FILE")]
     schema: Vec<PathBuf>,
     #[command(flatten)]
+    overlays: InArgs,
+    #[command(flatten)]
     edit: EditArgs,
     #[command(flatten)]
     select: SelectArgs,
 }
 
 pub fn run(args: &SetArgs, editor: &mut Editor) -> Result<ExitCode> {
-    run_edit("set", &args.edit, &args.schema, editor, |inputs, editor| set(args, inputs, editor))
-}
-
-fn set(args: &SetArgs, inputs: &Inputs, editor: &mut Editor) -> Result<()> {
-    if args.edit.paths.given.is_empty() && editor.resources().ids().next().is_none() {
-        let message = "no path follows the field and its value, and stdin is empty";
-        return Err(Diagnostic::new(Code::InvalidArgument, message).hint("write FIELD VALUE PATH, with no `=`"));
-    }
     let mode = if args.if_absent {
         SetMode::IfAbsent
     } else if args.create {
@@ -58,10 +54,28 @@ fn set(args: &SetArgs, inputs: &Inputs, editor: &mut Editor) -> Result<()> {
     } else {
         SetMode::WhereItExists
     };
+    let value = ValueArgument::new(&args.value, args.string);
+    let shared = (&args.edit, &args.overlays, &args.select);
+    run_field_edit("set", shared, &args.schema, editor, |inputs, editor| match inputs {
+        Some(inputs) => set_in_files(args, &value, mode, inputs, editor),
+        None => fields::set(editor, &args.select.fields(&args.field)?, &value, mode),
+    })
+}
+
+fn set_in_files(
+    args: &SetArgs,
+    value: &ValueArgument,
+    mode: SetMode,
+    inputs: &Inputs,
+    editor: &mut Editor,
+) -> Result<()> {
+    if args.edit.paths.given.is_empty() && editor.resources().ids().next().is_none() {
+        let message = "no path follows the field and its value, and stdin is empty";
+        return Err(Diagnostic::new(Code::InvalidArgument, message).hint("write FIELD VALUE PATH, with no `=`"));
+    }
     let fills_empty_files = mode != SetMode::WhereItExists && !args.select.is_given();
     let started = if fills_empty_files { start_documents(inputs, editor)? } else { Vec::new() };
-    let value = ValueArgument::new(&args.value, args.string);
-    inputs.impact(editor).set(editor, args.select.fields(&args.field)?, &value, mode)?;
+    inputs.impact(editor).set(editor, args.select.fields(&args.field)?, value, mode)?;
     for (name, id) in started {
         if editor.tree().entries(editor.resources().root(id)).next().is_none() {
             let message = format!("cannot make {} in {name}, which is empty", args.field);

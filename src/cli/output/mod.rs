@@ -2,6 +2,7 @@
 
 mod changes;
 pub mod diff;
+pub mod overlay;
 mod stdout;
 mod stdout_check;
 mod summary;

@@ -14,6 +14,8 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::ResourceId;
 use crate::yaml::{ArrangedItem, Error, Origin, Path, Shape, Step, Value};
 
+pub use text::marker_hint;
+
 impl Editor {
     /// Writes a value with the types of the field's schema, and creates the field if it is missing. Returns whether
     /// anything changed.

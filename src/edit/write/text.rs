@@ -5,6 +5,17 @@ use crate::edit::{Editor, Field};
 use crate::schema::{TextTarget, TypeError, TypeSource, is_string_map_key, is_version_name};
 use crate::yaml::{Scalar, ScalarKind, Step};
 
+/// Does the same as [`Editor::marker_hint`] for the comment beside a value.
+pub fn marker_hint(comment: &str) -> Option<&'static str> {
+    match comment {
+        comment if comment.contains("kpt-set") => {
+            Some("give the setter its new value too, or the next render undoes this")
+        }
+        comment if comment.contains("$imagepolicy") => Some("Flux will write what that ImagePolicy selects"),
+        _ => None,
+    }
+}
+
 impl Editor {
     /// Writes text as the type that the field calls for, and returns whether anything changed.
     ///
@@ -38,13 +49,7 @@ impl Editor {
 
     /// If a setter or Flux has a marker on the field, returns a hint that it will overwrite a direct edit.
     pub fn marker_hint(&self, field: &Field) -> Option<&'static str> {
-        match self.tree().comment(self.node(field)?)? {
-            comment if comment.contains("kpt-set") => {
-                Some("give the setter its new value too, or the next render undoes this")
-            }
-            comment if comment.contains("$imagepolicy") => Some("Flux will write what that ImagePolicy selects"),
-            _ => None,
-        }
+        marker_hint(self.tree().comment(self.node(field)?)?)
     }
 
     fn refusal(&self, field: &Field, misfit: &TypeError) -> Diagnostic {

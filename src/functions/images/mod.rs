@@ -10,6 +10,7 @@ mod not_found;
 mod plan;
 mod promotion;
 mod reference;
+mod renamed;
 mod search;
 mod set_images;
 #[cfg(test)]

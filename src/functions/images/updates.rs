@@ -19,6 +19,7 @@ use crate::yaml::WordFilter;
 const ARGUMENT_HINT: &str = "write NAME:TAG, NAME@sha256:DIGEST or OLD=NEW[:TAG], with commas between images";
 
 /// A change to the images of one name.
+#[derive(Clone)]
 pub(super) struct Update {
     /// The image to look for. If it has a tag or a digest, only that version matches.
     pub wanted: Reference,
@@ -104,7 +105,7 @@ pub(super) fn cause(wanted: &str, change: &ImageChange) -> Cause {
 pub(super) type UpdateIndexes = SmallVec<[usize; 2]>;
 
 /// The updates of a run. They apply in order, each to the result of those before it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Updates {
     pub(super) all: Vec<Update>,
     by_name: FxHashMap<SmolStr, UpdateIndexes>,

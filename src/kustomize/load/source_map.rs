@@ -188,14 +188,30 @@ impl SourceMap {
         Ok(source)
     }
 
-    /// Returns the file that holds an origin, and the offset in it.
-    fn resolve(&self, origin: Origin) -> Option<(Arc<Source>, usize)> {
+    /// Returns the innermost text that holds an origin, and the offset in it.
+    fn innermost(&self, origin: Origin) -> Option<(Arc<Source>, usize)> {
         let position = origin.position()?;
         let source = {
             let sources = lock(&self.sources);
             sources[..sources.partition_point(|source| source.start <= position)].last()?.clone()
         };
         let offset = (position - source.start).min(source.bytes.len());
+        Some((source, offset))
+    }
+
+    /// Returns the file that holds an origin, and the offsets that lead to it: in the file, and then in each string
+    /// that holds a document.
+    pub fn offsets(&self, origin: Origin) -> Option<(Arc<Source>, Vec<usize>)> {
+        let (source, offset) = self.innermost(origin)?;
+        let Some(host) = &source.host else { return Some((source, vec![offset])) };
+        let (file, mut offsets) = self.offsets(host.origin)?;
+        offsets.push(offset);
+        Some((file, offsets))
+    }
+
+    /// Returns the file that holds an origin, and the offset in it.
+    fn resolve(&self, origin: Origin) -> Option<(Arc<Source>, usize)> {
+        let (source, offset) = self.innermost(origin)?;
         let Some(host) = &source.host else { return Some((source, offset)) };
         let (file, host_offset) = self.resolve(host.origin)?;
         if !host.is_literal {
