@@ -11,6 +11,7 @@ mod reconcile;
 mod remote_url;
 mod selectors;
 mod setters;
+mod substitution;
 mod yaml;
 
 use serde_json::Value;
@@ -29,6 +30,7 @@ pub use reconcile::reconcile;
 pub use remote_url::remote_url;
 pub use selectors::selectors;
 pub use setters::setters;
+pub use substitution::substitution;
 pub use yaml::yaml;
 
 /// Runs a config on a document. Returns the edited document and the run's diagnostics, or `None` if the

@@ -36,7 +36,7 @@ pub fn plan(
         let folder = scan.files().canonicalize(&path_in(&scan.root, &path)).ok();
         let folder = folder.filter(|it| it.starts_with(&scan.root) && scan.files().is_dir(it) && !path.is_empty());
         if folder.is_none() && !path.is_empty() && !path.contains('{') && ownership.is_known(&url) {
-            missing = Some(missing_path(&path, path.origin));
+            missing = Some(missing_path(object, &path));
         }
         let own = folder.filter(|folder| ownership.is_own(&url, *folder == scan.root));
         match own.and_then(|folder| Some((planner.source(source, &folder).transpose()?, folder))) {

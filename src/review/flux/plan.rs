@@ -25,7 +25,7 @@ pub fn plan(resolver: &mut Resolver, object: &Object) -> Resolved<Plan> {
         folder.filter(|it| it.starts_with(&source.root) && (scan.files().is_dir(it) || source.files.is_dir(it)));
     let Some((real, folder)) = folder.and_then(|folder| Some((source.real_folder(&folder)?, folder))) else {
         let is_fault = source.is_certain && !source.includes_others;
-        return if is_fault { Resolved::Missing(missing_path(&path, path.origin)) } else { Resolved::Elsewhere };
+        return if is_fault { Resolved::Missing(missing_path(object, &path)) } else { Resolved::Elsewhere };
     };
     let plan = if let Some(obstacle) = &source.obstacle {
         Err(obstacle.clone())

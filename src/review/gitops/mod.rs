@@ -20,8 +20,10 @@ use std::cmp::Reverse;
 use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::edit::HIDDEN;
+use crate::krm::kustomization::Text;
 use crate::kustomize::Built;
-use crate::yaml::Origin;
+use crate::yaml::{Origin, Value};
 
 /// How an object's sources relate to this repository.
 pub enum Resolved<Plan> {
@@ -71,7 +73,8 @@ pub fn failed(error: Diagnostic) -> Built {
 }
 
 /// Returns the finding for a path that its own repository lacks. It is a warning, as the source may follow another branch.
-pub fn missing_path(path: &str, origin: Origin) -> Diagnostic {
+pub fn missing_path(object: &Object, path: &Text) -> Diagnostic {
+    let (origin, path) = (path.origin, if object.is_secret(&Value::string(path)) { HIDDEN } else { path });
     Diagnostic::new(Code::MissingFile, format!("this repository has no folder {path}"))
         .at_origin(origin)
         .with_severity(Severity::Warning)

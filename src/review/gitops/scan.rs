@@ -33,10 +33,14 @@ impl<'r> Scan<'r> {
 
     /// Returns the canonical path of each manifest whose text passes a test.
     pub fn manifests_where(&self, test: impl Fn(&[u8]) -> bool + Sync) -> Vec<PathBuf> {
-        let files = self.files();
-        let passing = |real: &'r PathBuf| files.read(real).is_ok_and(|text| test(&text)).then_some(real);
+        self.map_manifests(|text| test(&text).then_some(())).into_iter().map(|(real, ())| real).collect()
+    }
+
+    /// Reads the manifests on all cores. Returns the canonical path of each for which `keep` gives something, with that.
+    pub fn map_manifests<T: Send>(&self, keep: impl Fn(Vec<u8>) -> Option<T> + Sync) -> Vec<(PathBuf, T)> {
+        let read = |real: &PathBuf| keep(self.files().read(real).ok()?).map(|kept| (real.clone(), kept));
         let manifests = self.repository.manifests.iter().filter(|file| !file.is_link).map(|file| &file.real);
-        self.builder.context().map_in_parallel(manifests.collect(), passing).into_iter().flatten().cloned().collect()
+        self.builder.context().map_in_parallel(manifests.collect(), read).into_iter().flatten().collect()
     }
 
     /// Returns a file's documents, with the items of each list in its place.

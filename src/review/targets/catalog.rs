@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::krm::kustomization::{Text, Use};
-use crate::kustomize::model::scalar;
+use crate::krm::kustomization::Text;
 use crate::review::flux::{self, SourceRef};
 use crate::review::gitops::{
-    Controller, FileSet, Inputs, Object, Ownership, Scan, contains, metadata_text, nearest_to, path_in, text_at,
+    Controller, FileSet, Object, Ownership, Scan, contains, items_at, metadata_text, nearest_to, path_in, text_at,
 };
 use crate::system::{Disk, FileSystem, remote_urls};
 use crate::yaml::Value;
@@ -68,7 +67,12 @@ impl Catalog {
     /// Returns each path that an object deploys, with the URL of its source, which is empty if that is not known.
     pub fn paths_of(&self, file: &Path, object: &Object) -> Vec<(Text, Text)> {
         if object.controller == Controller::Flux {
-            let source = self.source_near(file, SourceRef::of(object));
+            let reference = SourceRef::of(object);
+            // An artifact's paths are not the repository's.
+            if reference.kind == "ExternalArtifact" {
+                return Vec::new();
+            }
+            let source = self.source_near(file, reference);
             let url = source.map(|(_, root)| text_at(root, "spec.url")).unwrap_or_default();
             return vec![(text_at(&object.root, "spec.path"), url)];
         }
@@ -85,10 +89,13 @@ impl Catalog {
         let count_in = |folder: &&Path| {
             let files = self.objects.iter().filter(|(file, _)| file.starts_with(folder));
             let paths = files.flat_map(|(file, objects)| objects.iter().flat_map(|object| self.paths_of(file, object)));
-            paths
-                .map(|(path, _)| path_in(folder, &path))
-                .filter(|path| path != folder && scan.files().is_dir(path))
-                .count()
+            let generators = self.sources.iter().filter(|(file, _)| file.starts_with(folder));
+            let artifacts = generators.flat_map(|(_, root)| items_at(root, "spec.artifacts"));
+            // An artifact's `from` is `@ALIAS/PATH`, and may end in a glob.
+            let copies =
+                artifacts.flat_map(|it| items_at(it, "copy")).filter_map(|it| it.get_text("from")?.split('/').nth(1));
+            let paths = paths.map(|(path, _)| path_in(folder, &path)).chain(copies.map(|name| path_in(folder, name)));
+            paths.filter(|path| path != folder && scan.files().is_dir(path)).count()
         };
         let folders = start.iter().flat_map(|start| start.ancestors()).take_while(|folder| folder.starts_with(root));
         folders.max_by_key(count_in).unwrap_or(root).into()
@@ -113,31 +120,5 @@ impl Catalog {
             ownership.add_known(&text_at(root, "spec.url"));
         }
         ownership
-    }
-
-    /// Returns the objects that a build would give if it did not fail, unpatched but with their namespaces.
-    pub fn listed_by(&self, scan: &Scan, inputs: &Inputs, namespace: Text) -> Vec<Object> {
-        let mut files: Vec<(&Path, Text)> = inputs.manifests.iter().map(|file| (&**file, namespace.clone())).collect();
-        let mut pending: Vec<_> = inputs.kustomizations.iter().map(|&index| (index, namespace.clone())).collect();
-        let mut seen = FxHashSet::default();
-        while let Some((index, outer)) = pending.pop() {
-            let file = &scan.repository.kustomizations[index];
-            let namespace = outer.or(&file.model.namespace);
-            if seen.insert((index, namespace.text.clone())) {
-                let listed = file.paths.iter().filter(|path| path.role == Use::Resource);
-                files.extend(listed.filter_map(|path| Some((&*path.found.as_ref()?.0, namespace.clone()))));
-                pending.extend(file.includes.iter().map(|&included| (included, namespace.clone())));
-            }
-        }
-        let mut listed = Vec::new();
-        for (file, namespace) in files {
-            for mut object in self.objects.get(file).into_iter().flatten().filter(|it| it.is_complete()).cloned() {
-                if let Some(metadata) = object.root.get_mut("metadata").filter(|_| !namespace.is_empty()) {
-                    metadata.insert("namespace", scalar::string_of(&namespace));
-                }
-                listed.push(object);
-            }
-        }
-        listed
     }
 }

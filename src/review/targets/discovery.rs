@@ -13,6 +13,7 @@ use super::cluster::Cluster;
 use super::entry_points::{Coverage, EntryPoint};
 use super::{Supplied, Target};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomize::Builder;
 use crate::kustomize::model::Resource;
 use crate::review::argocd::{self, SettingsFiles};
 use crate::review::flux::{VariableSource, Views};
@@ -31,6 +32,8 @@ pub struct Discovery<'d> {
     /// The repository's files, with all others hidden.
     pub confined: Arc<dyn FileSystem>,
     settings: Option<SettingsFiles>,
+    /// The text of each manifest, once a source of variables has been looked for.
+    texts: Option<Vec<(PathBuf, Vec<u8>)>>,
     mentions: FxHashMap<(SmolStr, SmolStr), Arc<FileSet>>,
 }
 
@@ -42,7 +45,7 @@ pub struct Explored {
 
 impl<'d> Discovery<'d> {
     pub fn run(mut scan: Scan<'d>, start: &Path, supplied: &'d Supplied) -> Result<Explored> {
-        let resources = supplied.resources(scan.builder)?;
+        let resources = supplied.resources(scan.builder).map_err(|error| located(scan.builder, error))?;
         let mut catalog = Catalog::load(&scan);
         let mut all = Explored { targets: Vec::new(), findings: catalog.errors.clone() };
         if catalog.objects.is_empty() {
@@ -60,6 +63,7 @@ impl<'d> Discovery<'d> {
             views: Views::default(),
             confined: Arc::new(SourceFiles::new(scan.builder.options().file_system.clone(), &scan.root, None)),
             settings: None,
+            texts: None,
             mentions: FxHashMap::default(),
         };
         for mut explored in discovery.explore_all() {
@@ -73,23 +77,23 @@ impl<'d> Discovery<'d> {
     fn explore_all(&mut self) -> Vec<Explored> {
         let mut untried = EntryPoint::all(self.scan, self.catalog, &self.ownership);
         let mut clusters: Vec<(Inputs, Explored)> = Vec::new();
-        let mut coverage = Coverage::default();
+        let (mut coverage, mut tried) = (Coverage::default(), Coverage::default());
         while let Some((at, rest)) =
             untried.iter().enumerate().find_map(|(at, it)| Some((at, coverage.rest_of(&it.inputs)?)))
         {
             let folder = untried.remove(at).folder;
             // An object below a deployed folder that is not deployed itself has been taken out of its parent.
-            let is_orphan = clusters.iter().flat_map(|(_, it)| &it.targets).any(|it| folder.starts_with(&it.folder));
-            let explored = Cluster::explore(self, folder, rest.clone(), is_orphan);
-            let own = coverage_of([&explored]);
-            let count = clusters.len();
-            clusters.retain(|(inputs, _)| own.rest_of(inputs).is_some());
-            if clusters.len() < count {
+            let is_orphan = coverage.has_folder_above(&folder);
+            let explored = Cluster::explore(self, folder.clone(), rest.clone(), is_orphan);
+            if explored.targets.iter().any(|target| tried.has_any_of(&target.inputs)) {
+                let own = coverage_of([&explored]);
+                clusters.retain(|(inputs, _)| own.rest_of(inputs).is_some());
                 coverage = coverage_of(clusters.iter().map(|(_, explored)| explored));
             }
             for target in &explored.targets {
-                coverage.add(&target.inputs);
+                coverage.add(&target.folder, &target.inputs);
             }
+            tried.add(&folder, &rest);
             clusters.push((rest, explored));
         }
         clusters.into_iter().map(|(_, explored)| explored).collect()
@@ -107,18 +111,23 @@ impl<'d> Discovery<'d> {
                 let mut lines = text.split(|&byte| byte == b'\n');
                 contains(text, &kind) && lines.any(|line| line.starts_with(b"  name:") && contains(line, "${"))
             };
-            let files: Vec<PathBuf> =
-                self.scan.manifests_where(|text| contains(text, &source.name) || has_open_name(text));
+            let texts = self.texts.get_or_insert_with(|| self.scan.map_manifests(Some)).iter();
+            let mentioning = texts.filter(|(_, text)| contains(text, &source.name) || has_open_name(text));
+            let files: Vec<PathBuf> = mentioning.map(|(file, _)| file.clone()).collect();
             Arc::new(FileSet::new(self.scan.repository, &files))
         };
         self.mentions.entry((source.kind.clone(), source.name.text.clone())).or_insert_with(find).clone()
     }
 }
 
+fn located(builder: &Builder, error: Diagnostic) -> Diagnostic {
+    builder.sources().locate_all(vec![error.clone()]).pop().unwrap_or(error)
+}
+
 fn coverage_of<'e>(clusters: impl IntoIterator<Item = &'e Explored>) -> Coverage {
     let mut coverage = Coverage::default();
     for target in clusters.into_iter().flat_map(|explored| &explored.targets) {
-        coverage.add(&target.inputs);
+        coverage.add(&target.folder, &target.inputs);
     }
     coverage
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::Catalog;
+use super::listed::objects_in;
 use crate::krm::kustomization::Use;
 use crate::review::gitops::{Inputs, Object, Ownership, Scan, path_in};
 
@@ -13,7 +14,7 @@ use crate::review::gitops::{Inputs, Object, Ownership, Scan, path_in};
 pub struct EntryPoint {
     pub folder: PathBuf,
     pub inputs: Inputs,
-    /// The folders that its objects deploy, as the files spell them.
+    /// The folders that its objects deploy, as the files spell them, up to the first variable in each.
     deployed: Vec<PathBuf>,
 }
 
@@ -44,30 +45,28 @@ impl EntryPoint {
             (folder, Inputs { manifests, ..Inputs::default() })
         });
         let entry_point = |(folder, inputs): (&Path, Inputs)| {
-            let objects = catalog.listed_by(scan, &inputs, Default::default());
-            let paths = objects.iter().flat_map(|object| catalog.paths_of(folder, object));
+            let objects = objects_in(scan, catalog, &inputs, None);
+            let paths = objects.iter().flat_map(|listed| catalog.paths_of(folder, &listed.object));
             let deployed = paths.map(|(path, url)| (path_in(&scan.root, &path), url));
             let deployed =
                 deployed.filter(|(path, url)| ownership.is_own(url, *path == scan.root)).map(|(path, _)| path);
+            let deployed =
+                deployed.map(|path| path.iter().take_while(|name| !name.to_string_lossy().contains("${")).collect());
             Self { folder: folder.into(), deployed: deployed.collect(), inputs }
         };
         let all: Vec<Self> = tops.chain(loose).map(entry_point).collect();
+        let mut deployers: FxHashMap<&Path, Vec<&Self>> = FxHashMap::default();
+        for (path, deployer) in all.iter().flat_map(|it| it.deployed.iter().map(move |path| (path, it))) {
+            deployers.entry(path).or_default().push(deployer);
+        }
         let rank = |one: &Self| {
-            let is_deployed = all.iter().any(|other| !std::ptr::eq(one, other) && other.deploys(&one.folder));
-            (is_deployed, !one.deploys(&one.folder), one.folder.components().count())
+            let above = || one.folder.ancestors().filter_map(|folder| deployers.get(folder)).flatten();
+            let is_own = |deployer: &&Self| std::ptr::eq(one, *deployer);
+            (!above().all(is_own), !above().any(is_own), one.folder.components().count())
         };
         let mut ranked: Vec<_> = all.iter().map(rank).collect::<Vec<_>>().into_iter().zip(all).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
         ranked.into_iter().map(|(_, entry_point)| entry_point).collect()
-    }
-
-    /// Whether one of its objects seems to deploy a folder. A variable in a path stands for any one name.
-    fn deploys(&self, folder: &Path) -> bool {
-        self.deployed.iter().any(|path| {
-            let mut names = folder.iter();
-            path.iter()
-                .all(|part| names.next().is_some_and(|name| name == part || part.to_string_lossy().contains("${")))
-        })
     }
 }
 
@@ -76,12 +75,24 @@ impl EntryPoint {
 pub struct Coverage {
     kustomizations: FxHashSet<usize>,
     manifests: FxHashSet<PathBuf>,
+    folders: FxHashSet<PathBuf>,
 }
 
 impl Coverage {
-    pub fn add(&mut self, inputs: &Inputs) {
+    /// Adds a target's folder, and what it reads.
+    pub fn add(&mut self, folder: &Path, inputs: &Inputs) {
+        self.folders.insert(folder.into());
         self.kustomizations.extend(&inputs.kustomizations);
         self.manifests.extend(inputs.manifests.iter().cloned());
+    }
+
+    pub fn has_folder_above(&self, folder: &Path) -> bool {
+        folder.ancestors().any(|above| self.folders.contains(above))
+    }
+
+    pub fn has_any_of(&self, inputs: &Inputs) -> bool {
+        inputs.kustomizations.iter().any(|index| self.kustomizations.contains(index))
+            || inputs.manifests.iter().any(|file| self.manifests.contains(file))
     }
 
     /// Returns what these targets leave undeployed of an entry point, if anything.

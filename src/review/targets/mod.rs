@@ -6,6 +6,7 @@ mod deployment;
 mod discovery;
 mod entry_points;
 mod graph;
+mod listed;
 mod names;
 mod supplied;
 

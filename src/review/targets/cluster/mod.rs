@@ -1,5 +1,6 @@
 //! Follows the objects of one cluster from its entry point. Each child is taken from its parent's output.
 
+mod targets;
 mod variables;
 
 use std::path::PathBuf;
@@ -8,19 +9,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use super::Target;
 use super::deployment::{Deployment, Plan};
 use super::discovery::{Discovery, Explored};
 use super::entry_points::Coverage;
+use super::listed::{Listed, objects_in};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::kustomize::model::Resource;
 use crate::kustomize::{Built, Options};
 use crate::review::flux::{Resolver, SourceRef};
-use crate::review::gitops::{Controller, Inputs, Object, Resolved, skipped, text_at};
+use crate::review::gitops::{Controller, Inputs, Object, Resolved, skipped};
 use crate::review::{argocd, flux};
 
-/// A variable can give each generation of a cycle a new name, so chains and clusters have limits.
-const MAX_DEPTH: usize = 24;
+/// A variable can give each generation of a cycle a new name, so a chain may come to one folder only this often.
+const MAX_VISITS: usize = 4;
 const MAX_OBJECTS: usize = 10_000;
 /// How often an object that patches itself is built again.
 const MAX_SELF_UPDATES: usize = 3;
@@ -29,8 +30,14 @@ const MAX_SELF_UPDATES: usize = 3;
 struct Candidate {
     object: Object,
     parent: Option<usize>,
-    /// The object is from a file, because its parent's build has failed.
+    /// The object is from a file, because its parent's build has failed, and that build may have changed it.
     is_unpatched: bool,
+}
+
+impl Candidate {
+    fn all_of(listed: Vec<Listed>, parent: Option<usize>) -> Vec<Self> {
+        listed.into_iter().map(|Listed { object, is_unpatched }| Self { object, parent, is_unpatched }).collect()
+    }
 }
 
 struct Node {
@@ -84,7 +91,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
             cluster.settle();
             let mut coverage = Coverage::default();
             for node in &cluster.nodes {
-                coverage.add(&node.inputs);
+                coverage.add(&node.folder, &node.inputs);
             }
             roots = coverage.rest_of(&cluster.entry_inputs).map_or_else(Vec::new, |_| roots);
         }
@@ -98,18 +105,16 @@ impl<'c, 'd> Cluster<'c, 'd> {
     /// Returns the objects at the entry point.
     fn roots(&mut self) -> Vec<Candidate> {
         let (scan, inputs) = (self.discovery.scan, self.entry_inputs.clone());
-        let mut is_unpatched = false;
         if let Some(&index) = inputs.kustomizations.first() {
             // Flux has no load restrictor, and the kustomization's own target reports what plain kustomize refuses.
             let (file_system, given) = (self.discovery.confined.clone(), scan.builder.options().clone());
             let options = Options { restricts_loading: false, file_system, ..given };
-            match scan.builder.build_with(&scan.repository.kustomizations[index].folder, &options).resources {
-                Ok(resources) => return self.take_output(None, &resources),
-                Err(_) => is_unpatched = true,
+            let built = scan.builder.build_with(&scan.repository.kustomizations[index].folder, &options);
+            if let Ok(resources) = built.resources {
+                return self.take_output(None, &resources);
             }
         }
-        let objects = self.discovery.catalog.listed_by(scan, &inputs, Default::default());
-        objects.into_iter().map(|object| Candidate { object, parent: None, is_unpatched }).collect()
+        Candidate::all_of(objects_in(scan, self.discovery.catalog, &inputs, None), None)
     }
 
     /// Returns the folder of an object that deploys the entry point, and so deploys itself.
@@ -152,12 +157,8 @@ impl<'c, 'd> Cluster<'c, 'd> {
             Ok(resources) => self.take_output(Some(index), resources),
             Err(_) => {
                 let Node { inputs, deployment, .. } = &self.nodes[index];
-                let namespace = text_at(&deployment.object.root, "spec.targetNamespace");
-                let objects = self.discovery.catalog.listed_by(self.discovery.scan, inputs, namespace);
-                objects
-                    .into_iter()
-                    .map(|object| Candidate { object, parent: Some(index), is_unpatched: true })
-                    .collect()
+                let Discovery { scan, catalog, .. } = &*self.discovery;
+                Candidate::all_of(objects_in(scan, catalog, inputs, Some(&deployment.object)), Some(index))
             }
         };
         let Node { deployment: Deployment { object, .. }, parent, self_updates, .. } = &self.nodes[index];
@@ -167,8 +168,9 @@ impl<'c, 'd> Cluster<'c, 'd> {
                 && child.object.root.get("spec") != object.root.get("spec")
         };
         // The controller applies an object that is in its own output, and then builds that version.
-        if let Some(at) = children.iter().position(is_update).filter(|_| *self_updates < MAX_SELF_UPDATES) {
-            let (self_updates, updated) = (self_updates + 1, Candidate { parent: *parent, ..children.remove(at) });
+        let may_update = parent.is_none() && *self_updates < MAX_SELF_UPDATES;
+        if let Some(at) = children.iter().position(is_update).filter(|_| may_update) {
+            let (self_updates, updated) = (self_updates + 1, Candidate { parent: None, ..children.remove(at) });
             if let Some(node) = self.node_for(updated) {
                 self.outputs.retain(|(provider, _)| *provider != Some(index));
                 let earlier = std::mem::replace(&mut self.nodes[index], Node { self_updates, is_needed: true, ..node });
@@ -210,14 +212,20 @@ impl<'c, 'd> Cluster<'c, 'd> {
         }
         let origin = candidate.object.origin();
         match self.node_for(candidate) {
-            Some(node) if node.depth > MAX_DEPTH || self.nodes.len() >= MAX_OBJECTS => {
-                let message =
-                    format!("the objects go past the limit of {MAX_DEPTH} generations, or of {MAX_OBJECTS} in all");
+            Some(node) if self.earlier_visits(&node) >= MAX_VISITS || self.nodes.len() >= MAX_OBJECTS => {
+                let message = format!(
+                    "this object's chain has been to its folder {MAX_VISITS} times, or its cluster has {MAX_OBJECTS} objects"
+                );
                 let error = Diagnostic::new(Code::SizeLimit, message).at_origin(origin);
                 self.findings.push(error.hint("look for objects that deploy each other under ever new names"));
             }
             node => self.nodes.extend(node),
         }
+    }
+
+    fn earlier_visits(&self, node: &Node) -> usize {
+        let ancestors = std::iter::successors(node.parent, |&parent| self.nodes[parent].parent);
+        ancestors.filter(|&ancestor| self.nodes[ancestor].folder == node.folder).count()
     }
 
     fn node_for(&mut self, Candidate { object, parent, is_unpatched }: Candidate) -> Option<Node> {
@@ -262,7 +270,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
             let Discovery { scan, catalog, ownership, views, .. } = &mut *self.discovery;
             let mut definition = |reference: SourceRef| {
                 if let Some((provider, resource)) =
-                    self.outputs.iter().find(|(_, it)| reference.is_defined_by(&it.root))
+                    self.outputs.iter().rfind(|(_, it)| reference.is_defined_by(&it.root))
                 {
                     providers.extend(*provider);
                     return Some(resource.root.clone());
@@ -275,45 +283,5 @@ impl<'c, 'd> Cluster<'c, 'd> {
             flux::plan(&mut resolver, object).map(|plan| Plan::Flux(Box::new(plan)))
         };
         (resolved, providers, files)
-    }
-
-    /// Returns the inputs of all that decides a node's object, its source and its variables.
-    fn upstream_of(&self, index: usize) -> Vec<Arc<Inputs>> {
-        let mut upstream = vec![self.entry_inputs.clone()];
-        let (mut pending, mut seen) = (vec![index], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            let node = &self.nodes[next];
-            if seen.insert(next) {
-                upstream.extend([node.inputs.clone(), Arc::new(node.provider_files.clone())]);
-                pending.extend(node.parent.iter().chain(&node.providers));
-            }
-        }
-        upstream
-    }
-
-    fn into_targets(self) -> Explored {
-        let scan = self.discovery.scan;
-        let folder_name = scan.builder.name_of(&self.folder);
-        let name = |Node { deployment: Deployment { object, .. }, .. }: &Node| {
-            format!("{folder_name}:{}/{}", object.namespace(), object.name())
-        };
-        // A kustomization at the entry point is a target of its own, unless an object deploys it.
-        let is_target = |index: &&usize| !self.nodes.iter().any(|node| node.inputs.kustomizations.contains(index));
-        let entry = self.entry_inputs.kustomizations.first().filter(is_target);
-        let entry_name = entry.map(|&index| scan.builder.name_of(&scan.repository.kustomizations[index].folder));
-        let names: Vec<String> = self.nodes.iter().map(name).collect();
-        let upstream: Vec<_> = (0..self.nodes.len()).map(|index| self.upstream_of(index)).collect();
-        let target = |((node, name), upstream): ((Node, &String), _)| Target {
-            name: name.clone(),
-            folder: node.folder,
-            parent: node.parent.map(|parent| names[parent].clone()).or_else(|| entry_name.clone()),
-            inputs: node.inputs,
-            upstream,
-            deployment: Some(Arc::new(node.deployment)),
-        };
-        Explored {
-            targets: self.nodes.into_iter().zip(&names).zip(upstream).map(target).collect(),
-            findings: self.findings,
-        }
     }
 }

@@ -6,9 +6,10 @@
 use std::path::PathBuf;
 
 use super::{Cluster, Node};
+use crate::kustomize::Built;
 use crate::kustomize::model::Resource;
 use crate::review::flux::{Found, VariableSource, Variables};
-use crate::review::gitops::value_at;
+use crate::review::gitops::{skipped, value_at};
 use crate::review::targets::deployment::Plan;
 use crate::review::targets::is_top;
 
@@ -36,7 +37,7 @@ impl Cluster<'_, '_> {
     /// Returns a source from the command line, or from the output so far, with the node that gave it.
     fn deployed(&self, source: &VariableSource) -> Option<(Option<usize>, &Resource)> {
         let supplied = self.discovery.supplied.iter().rev().map(|resource| (None, resource));
-        let built = self.outputs.iter().map(|(provider, resource)| (*provider, resource));
+        let built = self.outputs.iter().rev().map(|(provider, resource)| (*provider, resource));
         supplied.chain(built).find(|(_, resource)| source.is(resource))
     }
 
@@ -111,11 +112,31 @@ impl Cluster<'_, '_> {
     }
 
     fn bind(&mut self, index: usize) {
-        let sources = self.nodes[index].sources().into_iter().map(|source| (self.find(index, &source), source));
-        let sources = sources.map(|(found, source)| (source, found)).collect();
+        let mut sources = Vec::new();
+        for source in self.nodes[index].sources() {
+            let found = self.find(index, &source);
+            if let Found::Nothing = found
+                && let Some(provider) = self.broken_provider_of(&source)
+            {
+                let message =
+                    format!("the target that may give it the {} {} does not build", source.kind, &*source.name);
+                self.nodes[index].deployment.variables = Some(Err(skipped(message, source.name.origin)));
+                return self.nodes[index].providers.push(provider);
+            }
+            sources.push((source, found));
+        }
         let deployment = &mut self.nodes[index].deployment;
         let variables = Variables::collect(&deployment.object, sources, self.discovery.variables, deployment.is_orphan);
         deployment.variables = Some(variables);
+    }
+
+    /// Returns a node that has failed, and that mentions a source. With it mended, the variables may well be known.
+    fn broken_provider_of(&mut self, source: &VariableSource) -> Option<usize> {
+        let mentions = self.discovery.mentions_of(source);
+        let has_failed = |built: &Built| built.resources.is_err() && built.skip_reason().is_none();
+        self.nodes.iter().position(|node| {
+            node.deployment.built.as_ref().is_some_and(has_failed) && node.inputs.may_deploy(&mentions)
+        })
     }
 
     fn find(&mut self, index: usize, source: &VariableSource) -> Found {
