@@ -163,6 +163,14 @@ impl<'e> KustomizationEditor<'e> {
 
     /// Notes that an addition has nothing to do.
     pub(super) fn note_present(&mut self, what: &str, at: &Field) {
-        self.editor.note_at(Diagnostic::new(Code::EntryExists, format!("{what} is listed already")), at);
+        self.editor.note(self.point_at(Diagnostic::new(Code::EntryExists, format!("{what} is listed already")), at));
+    }
+
+    /// Gives a diagnostic the line of a field. The line's text is not shown, since it may hold a credential.
+    pub(super) fn point_at(&self, diagnostic: Diagnostic, field: &Field) -> Diagnostic {
+        match self.editor.node(field) {
+            Some(node) => diagnostic.at(node).hide_source_line(true),
+            None => diagnostic,
+        }
     }
 }

@@ -66,7 +66,7 @@ impl KustomizationEditor<'_> {
                 let old_type = or_default(old.secret_type.as_deref().unwrap_or_default(), "Opaque");
                 if or_default(data.secret_type, old_type) != old_type {
                     let error = Diagnostic::new(Code::EntryExists, format!("this Secret has the type {old_type:?}"));
-                    return Err(self.editor.locate(error.hint("leave --type out, or remove the Secret first"), &entry));
+                    return Err(self.point_at(error.hint("leave --type out, or remove the Secret first"), &entry));
                 }
                 entry
             }
@@ -112,7 +112,7 @@ impl KustomizationEditor<'_> {
         let namesake = self.generator(GeneratorRef { namespace: new_namespace, ..wanted });
         if let Some((other, _)) = namesake.filter(|(other, _)| other.path[..] != entry.path[..]) {
             let message = format!("there is a {:?} in the namespace {new_namespace:?} already", wanted.name);
-            return Err(self.editor.locate(Diagnostic::new(Code::EntryExists, message), &other));
+            return Err(self.point_at(Diagnostic::new(Code::EntryExists, message), &other));
         }
         self.put_text(&self.child(&entry, "namespace"), new_namespace)
     }

@@ -64,7 +64,7 @@ impl KustomizationEditor<'_> {
             let field = map.child(Step::key(key));
             if if_present == IfPresent::Fail && self.editor.node(&field).is_some() {
                 let error = Diagnostic::new(Code::EntryExists, format!("`{}` has {key:?} already", list.key()));
-                return Err(self.editor.locate(error.hint("pass --force to overwrite it"), &field));
+                return Err(self.point_at(error.hint("pass --force to overwrite it"), &field));
             }
             self.put(&field, value.clone())?;
         }
@@ -107,7 +107,7 @@ impl KustomizationEditor<'_> {
         for option in options {
             if let Some(item) = self.items(&list).iter().find(|item| self.text(item) == *option) {
                 let error = Diagnostic::new(Code::EntryExists, format!("{option:?} is listed already"));
-                return Err(self.editor.locate(error, item));
+                return Err(self.point_at(error, item));
             }
             self.append(&list, Value::string(option))?;
         }

@@ -96,7 +96,7 @@ impl KustomizationEditor<'_> {
             if first.is_some_and(|first| first.settings != entry.settings) {
                 let message = format!("removed a second entry for {:?}, as kustomize does", entry.name);
                 let warning = Diagnostic::new(Code::EntryExists, message).hint("join what it set into the first entry");
-                self.editor.warn_at(warning, &entry.field);
+                self.editor.warn(self.point_at(warning, &entry.field));
                 self.editor.remove(&entry.field)?;
             }
         }
@@ -123,7 +123,7 @@ impl KustomizationEditor<'_> {
         self.editor.arrange(&field, &order.into_iter().map(ArrangedItem::Keep).collect::<Vec<_>>())?;
         let (key, first, second) = (list.keys[0], &first.name, &second.name);
         let message = format!("sorted `{key}` by name, as kustomize does, so {second:?} now acts before {first:?}");
-        self.editor.note_at(Diagnostic::new(Code::OverriddenField, message), &field);
+        self.editor.note(self.point_at(Diagnostic::new(Code::OverriddenField, message), &field));
         Ok(())
     }
 

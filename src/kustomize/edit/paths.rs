@@ -67,7 +67,7 @@ impl KustomizationEditor<'_> {
             }
             if let Some(entry) = self.entry_for(PathList::Resources, folder) {
                 let error = Diagnostic::new(Code::EntryExists, format!("{:?} is listed already", redact(folder)));
-                return Err(self.editor.locate(error, &entry));
+                return Err(self.point_at(error, &entry));
             }
         }
         self.add_paths(PathList::Resources, folders)

@@ -76,19 +76,19 @@ impl Move {
         if is_empty(draft, to) {
             return rename(&remove_empty(draft, &to_path)?, &from_path, self.to);
         }
+        let is_flow = |node| draft.tree.style(node) == Style::Flow;
+        // Only a block list has room for comments.
+        if is_flow(to) && !is_flow(draft.root) && (!is_flow(from) || draft.tree.has_comments(from)) {
+            let unfolded = as_block(draft, &to_path, to)?;
+            if unfolded.text() != draft.text() {
+                return self.move_list(&unfolded, map);
+            }
+        }
         let mut items = draft.tree.item_values(from)?;
         if let (Some(first), Ok(list)) = (items.first_mut(), draft.tree.entry_value(from)) {
             first.add_comments_above(list.comments_above().iter().cloned().chain(list.comment().map(String::from)));
         }
         let joined = draft.edited(|tree, root| {
-            // Only a block list has room for comments.
-            if tree.style(to) == Style::Flow && draft.tree.style(from) != Style::Flow {
-                let mut block = tree.value(to)?;
-                block.style = Style::Block;
-                block.forget_own_comments();
-                tree.set_at(root, &to_path, &Value::plain("null"))?;
-                tree.set_at(root, &to_path, &block)?;
-            }
             tree.insert_at(root, &to_path, if self.goes_in_front { 0 } else { draft.tree.len(to) }, &items)?;
             tree.remove_at(root, &from_path)
         })?;
@@ -114,6 +114,17 @@ fn remove_empty(draft: &Draft, path: &Path) -> Result<Draft> {
             tree.detach_comments(node);
         }
         tree.remove_at(root, path)
+    })
+}
+
+fn as_block(draft: &Draft, path: &Path, list: NodeId) -> Result<Draft> {
+    let mut block = draft.tree.value(list)?;
+    block.style = Style::Block;
+    block.forget_own_comments();
+    draft.edited(|tree, root| {
+        // Writing an equal value would change nothing.
+        tree.set_at(root, path, &Value::plain("null"))?;
+        tree.set_at(root, path, &block).map(drop)
     })
 }
 
