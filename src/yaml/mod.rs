@@ -32,7 +32,7 @@ mod write;
 
 pub use comments::is_directive;
 pub use counter::SharedCounter;
-pub use edit::ArrangedItem;
+pub use edit::{ArrangedItem, TextEdit};
 pub use embedded::NotEmbedded;
 pub use error::{Error, SyntaxError};
 pub use limits::{MAX_DEPTH, MAX_DOCUMENTS, MAX_INPUT};

@@ -117,12 +117,19 @@ pub fn diff(old: &str, new: &str) -> String {
     similar::TextDiff::from_lines(old, new).unified_diff().context_radius(2).to_string()
 }
 
+/// Returns the shell command that caps a script's memory. macOS has no such cap.
+pub fn cap_memory(kilobytes: usize) -> String {
+    if cfg!(target_os = "linux") { format!("ulimit -v {kilobytes}") } else { "true".into() }
+}
+
 /// A scratch folder.
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::Builder::new().prefix("inlay").tempdir().unwrap())
+        // On macOS the temporary folder is reached through a link, and messages name real paths.
+        let parent = std::env::temp_dir().canonicalize().unwrap();
+        Self(tempfile::Builder::new().prefix("inlay").tempdir_in(parent).unwrap())
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {

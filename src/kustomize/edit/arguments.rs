@@ -13,7 +13,7 @@ fn invalid(argument: &Text, problem: &str, hint: &str) -> Diagnostic {
 }
 
 /// Parses `KEY:VALUE` or a bare `KEY`. The value loses one pair of double quotes around it.
-pub fn parse_pair(argument: &Text) -> Result<Pair> {
+pub(super) fn parse_pair(argument: &Text) -> Result<Pair> {
     let (key, value) = argument.split_once(':').unwrap_or((argument, ""));
     if key.is_empty() {
         return Err(invalid(argument, "has no key", "write KEY:VALUE"));

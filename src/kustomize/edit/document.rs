@@ -108,7 +108,20 @@ impl<'e> KustomizationEditor<'e> {
         if value.shape() != Shape::Scalar && field.path.len() == 1 && self.node(field).is_none() {
             value.style = Style::Block;
         }
+        let field = if value.shape() == Shape::Scalar { &self.respelt(field)? } else { field };
         self.editor.set(field, &value).map(drop).map_err(|error| self.editor.locate(error, field))
+    }
+
+    /// Gives a field's key its usual letter case, since the editor refuses to write under what looks like a typo.
+    fn respelt(&mut self, field: &Field) -> Result<Field> {
+        let (map, key) = (field.parent(), field.path.last().and_then(Step::as_key).unwrap_or_default());
+        let schema = self.editor.schema_within(&map)?;
+        let known = self.editor.schemas().closed_keys(schema).unwrap_or_default();
+        let usual = known.into_iter().find(|known| *known != key && known.eq_ignore_ascii_case(key)).map(String::from);
+        match usual {
+            Some(usual) if self.editor.rename(field, &usual)? => Ok(map.child(Step::key(&usual))),
+            _ => Ok(field.clone()),
+        }
     }
 
     /// Writes a string. An empty one means the same as none, so its field goes.

@@ -13,7 +13,7 @@ mod patches;
 mod paths;
 
 pub use super::plugins::builtin_kinds;
-pub use arguments::{labels_entry, parse_pair, parse_replicas, set_images, set_replicas};
+pub use arguments::{labels_entry, parse_replicas, set_images, set_replicas};
 pub use document::{KustomizationEditor, kustomization_file};
 pub use fix::{FixedFile, fix};
 pub use generators::{GeneratorKind, GeneratorRef, NewData};

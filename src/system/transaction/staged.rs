@@ -105,17 +105,21 @@ impl<'w> StagedWrite<'w> {
     }
 }
 
-/// Puts the new texts on disk, with one call for each file system. Off Linux, [`StagedWrite::new`] has synced each.
+/// Puts the new texts on disk, with one call for each file system.
+#[cfg(target_os = "linux")]
 pub(super) fn sync(staged: &[StagedWrite]) -> Result<()> {
-    #[cfg(target_os = "linux")]
-    {
-        let mut synced = rustc_hash::FxHashSet::default();
-        for file in staged.iter().filter(|file| file.write.new.is_some() && synced.insert(file.device)) {
-            let outcome = File::open(&file.temporary).and_then(|file| Ok(rustix::fs::syncfs(file)?));
-            unless_refused(outcome)
-                .map_err(|error| context(&error, &format!("cannot sync the new text of {}", file.write.name)))?;
-        }
+    let mut synced = rustc_hash::FxHashSet::default();
+    for file in staged.iter().filter(|file| file.write.new.is_some() && synced.insert(file.device)) {
+        let outcome = File::open(&file.temporary).and_then(|file| Ok(rustix::fs::syncfs(file)?));
+        unless_refused(outcome)
+            .map_err(|error| context(&error, &format!("cannot sync the new text of {}", file.write.name)))?;
     }
+    Ok(())
+}
+
+/// Does nothing, since [`StagedWrite::new`] has synced each file where there is no `syncfs`.
+#[cfg(not(target_os = "linux"))]
+pub(super) fn sync(_: &[StagedWrite]) -> Result<()> {
     Ok(())
 }
 

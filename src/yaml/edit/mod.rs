@@ -3,6 +3,7 @@
 
 mod aliases;
 mod assign;
+mod batch;
 mod checks;
 mod comment;
 mod detach;
@@ -10,6 +11,8 @@ mod primitives;
 mod style;
 
 use super::{Error, NodeId, NotEmbedded, Shape, SourceId, Step, Tree, Value};
+
+pub use batch::TextEdit;
 
 /// An item of a list that is being rearranged.
 #[derive(Debug, Hash)]

@@ -1,13 +1,11 @@
 //! Past a limit: a message that names it, and status 1. Each run has a cap on memory and CPU time.
 
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Sandbox, cap_memory};
 
 const RESOURCE: &str = "kind: K\nlist: [a]\ntag: old # kpt-set: ${tag}\n";
 
 fn capped(sandbox: &Sandbox, script: &str) -> Outcome {
-    // macOS has no cap on address space.
-    let memory = if cfg!(target_os = "linux") { "ulimit -v 1500000;" } else { "" };
-    sandbox.sh(&format!("{memory} ulimit -t 30; {script}"))
+    sandbox.sh(&format!("{}; ulimit -t 30; {script}", cap_memory(1_500_000)))
 }
 
 fn apply(manifest: &str, config: &str) -> Outcome {

@@ -25,7 +25,12 @@ fn fails(sandbox: &Sandbox, script: &str, texts: &[&str]) -> Outcome {
 
 /// Whether the process whose number is in the file `pid` ends. One that is only not yet reaped has.
 fn has_ended(sandbox: &Sandbox) -> bool {
-    let wait = "for _ in $(seq 100); do grep -qsv ') Z ' /proc/$(cat pid)/stat || exit 0; sleep 0.1; done; exit 1";
+    let is_alive = if cfg!(target_os = "linux") {
+        "grep -qsv ') Z ' /proc/$(cat pid)/stat"
+    } else {
+        "ps -o stat= -p $(cat pid) | grep -qv Z"
+    };
+    let wait = format!("for _ in $(seq 100); do {is_alive} || exit 0; sleep 0.1; done; exit 1");
     sandbox.sh(&format!("test -s pid; {wait}")).status == Some(0)
 }
 

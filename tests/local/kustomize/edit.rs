@@ -55,7 +55,8 @@ fn a_resource_goes_in_its_sorted_place_or_else_at_the_end() {
         ("resources: [z, a] # mine\n", "resources: [z, a, b.yaml] # mine\n"),
         ("resources: [a, z]\nsortOptions: {order: fifo}\n", "resources: [a, z, b.yaml]\nsortOptions: {order: fifo}\n"),
         ("# Empty.\n", "# Empty.\nresources:\n- b.yaml\n"),
-        ("Resources:\n", "Resources:\n- b.yaml\n"),
+        ("resources:\n", "resources:\n- b.yaml\n"),
+        ("Resources:\n- a\n", "Resources:\n- a\n- b.yaml\n"),
         ("{\"resources\": [\"a\"]}\n", "{\"resources\": [\"a\", \"b.yaml\"]}\n"),
     ] {
         check(before, "add resource b.yaml", after);
@@ -90,6 +91,7 @@ fn images_are_sorted_only_where_their_order_decides_the_build() {
 fn what_the_user_gives_stays_text() {
     let labels = "resources: [a]\ncommonLabels:\n  \"on\": \"yes\"\n  x: \"007\"\n";
     check("resources: [a]\n", "add label on:yes x:007", labels);
+    check("nameprefix: a # ours\n", "set nameprefix 1", "namePrefix: \"1\" # ours\n");
     let patch = "patches:\n- patch: |-\n    - op: remove # why\n      path: /a\n  target:\n    kind: K\n";
     check("", "add patch --kind K --patch $'- op: remove # why\\n  path: /a'", patch);
 }

@@ -1,6 +1,6 @@
 //! Bad input gets one error, at the line that must change, and a build never runs without end.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, cap_memory};
 
 const MAP: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {k: v}\n";
 
@@ -80,7 +80,11 @@ fn bases_that_multiply_meet_a_limit() {
         let copy = |side| (format!("{level}{side}"), format!("resources: [../{}]\nnamePrefix: {side}\n", level - 1));
         vec![copy("a"), copy("b"), (level.to_string(), format!("resources: [../{level}a, ../{level}b]\n"))]
     });
-    sandbox.sh("ulimit -v 2097152; inlay build 30").fails_with(&["[size-limit]", "200000 resources", "--> 18/"]);
+    sandbox.sh(&format!("{}; inlay build 30", cap_memory(2 << 20))).fails_with(&[
+        "[size-limit]",
+        "200000 resources",
+        "--> 18/",
+    ]);
 }
 
 #[test]
@@ -96,7 +100,7 @@ fn a_copy_that_feeds_on_itself_meets_a_limit() {
     let copies: String = (0..40).map(|n| format!("    - {{op: copy, from: /data, path: /data/k{n}}}\n")).collect();
     let kustomization = format!("resources: [r.yaml]\npatches:\n- target: {{}}\n  patch: |\n{copies}");
     let sandbox = Sandbox::with(&[("kustomization.yaml", &kustomization), ("r.yaml", MAP)]);
-    sandbox.sh("ulimit -v 2097152; inlay build").fails_with(&["[size-limit]"]);
+    sandbox.sh(&format!("{}; inlay build", cap_memory(2 << 20))).fails_with(&["[size-limit]"]);
 }
 
 #[test]

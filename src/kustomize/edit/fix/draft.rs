@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::edit::document::spelling;
-use crate::yaml::{self, NodeId, Path, SourceId, Step, Tree, Value};
+use crate::yaml::{NodeId, Path, SourceId, Step, TextEdit, Tree, Value};
 
 pub struct Draft {
     pub tree: Tree,
@@ -37,11 +37,8 @@ impl Draft {
         (0..self.tree.items(list).count()).map(|index| path.join(Step::Index(index))).collect()
     }
 
-    /// Returns the draft after edits to a copy of its tree.
-    pub fn edited(&self, edit: impl FnOnce(&mut Tree, NodeId) -> std::result::Result<(), yaml::Error>) -> Result<Self> {
-        let mut copy = Self::parse(&self.name, self.text().into())?;
-        edit(&mut copy.tree, copy.root)?;
-        let text = copy.tree.write_checked(copy.source).ok_or_else(|| {
+    pub fn edited(&self, edits: &[TextEdit]) -> Result<Self> {
+        let text = self.tree.text_after(self.source, edits)?.ok_or_else(|| {
             Diagnostic::new(Code::ReadBackFailed, format!("the edits to {} would not read back as meant", self.name))
         })?;
         Self::parse(&self.name, text)

@@ -6,7 +6,7 @@
 use super::draft::Draft;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Text;
-use crate::yaml::{NodeId, Origin, Path, Shape, Step, Style, Value};
+use crate::yaml::{NodeId, Origin, Path, Shape, Step, Style, TextEdit, Value};
 
 pub struct Move {
     pub from: &'static str,
@@ -88,10 +88,8 @@ impl Move {
         if let (Some(first), Ok(list)) = (items.first_mut(), draft.tree.entry_value(from)) {
             first.add_comments_above(list.comments_above().iter().cloned().chain(list.comment().map(String::from)));
         }
-        let joined = draft.edited(|tree, root| {
-            tree.insert_at(root, &to_path, if self.goes_in_front { 0 } else { draft.tree.len(to) }, &items)?;
-            tree.remove_at(root, &from_path)
-        })?;
+        let index = if self.goes_in_front { 0 } else { draft.tree.len(to) };
+        let joined = draft.edited(&[TextEdit::Insert(to_path, index, items), TextEdit::Remove(from_path)])?;
         Ok(joined.or_spelt_as(draft.tree.with_lists_joined(from, to, self.goes_in_front)))
     }
 }
@@ -109,30 +107,23 @@ fn is_empty(draft: &Draft, node: NodeId) -> bool {
 }
 
 fn remove_empty(draft: &Draft, path: &Path) -> Result<Draft> {
-    draft.edited(|tree, root| {
-        if let Some(node) = tree.find(root, path) {
-            tree.detach_comments(node);
-        }
-        tree.remove_at(root, path)
-    })
+    draft.edited(&[TextEdit::RemoveLine(path.clone())])
 }
 
 fn as_block(draft: &Draft, path: &Path, list: NodeId) -> Result<Draft> {
     let mut block = draft.tree.value(list)?;
     block.style = Style::Block;
     block.forget_own_comments();
-    draft.edited(|tree, root| {
-        // Writing an equal value would change nothing.
-        tree.set_at(root, path, &Value::plain("null"))?;
-        tree.set_at(root, path, &block).map(drop)
-    })
+    // Writing an equal value would change nothing.
+    draft.edited(&[TextEdit::Set(path.clone(), Value::plain("null")), TextEdit::Set(path.clone(), block)])
 }
 
-fn rename(draft: &Draft, path: &Path, key: &str) -> Result<Draft> {
-    let Some((Step::Key(old), map)) = path.split_last() else { return Err(crate::yaml::Error::NoSuchPath.into()) };
-    let mut is_renamed = false;
-    let renamed = draft.edited(|tree, root| tree.rename_at(root, map, old, key).map(|done| is_renamed = done))?;
-    is_renamed.then_some(renamed).ok_or_else(|| refusal("its key stands twice, has an anchor, or comes from `<<`"))
+fn rename(draft: &Draft, path: &Path, key: &'static str) -> Result<Draft> {
+    let renamed = draft.edited(&[TextEdit::Rename(path.clone(), key)])?;
+    if renamed.text() == draft.text() {
+        return Err(refusal("its key stands twice, has an anchor, or comes from `<<`"));
+    }
+    Ok(renamed)
 }
 
 fn nest_labels(draft: &Draft, path: &Path, map: NodeId) -> Result<Draft> {
@@ -140,7 +131,7 @@ fn nest_labels(draft: &Draft, path: &Path, map: NodeId) -> Result<Draft> {
     pairs.forget_own_comments();
     let mut list = Value::list([Value::map([("pairs", pairs), ("includeSelectors", Value::plain("true"))])]);
     list.style = Style::Block;
-    let nested = draft.edited(|tree, root| tree.set_at(root, path, &list).map(drop))?;
+    let nested = draft.edited(&[TextEdit::Set(path.clone(), list)])?;
     Ok(nested.or_spelt_as(draft.tree.with_map_nested_in_list(map, "pairs", "includeSelectors: true")))
 }
 
@@ -148,25 +139,23 @@ fn nest_patches(draft: &Draft, path: &Path, list: NodeId) -> Result<Draft> {
     fn key_for(entry: &str) -> &str {
         if Text::new(entry, Origin::UNKNOWN).is_document() { "patch" } else { "path" }
     }
-    let nested = draft.edited(|tree, root| {
-        for (index, item) in draft.tree.items(list).enumerate() {
-            let item = draft.tree.bare_value(item)?;
-            let entry = Value::map([(key_for(item.text().unwrap_or_default()), item.clone())]);
-            tree.set_at(root, &path.join(Step::Index(index)), &entry)?;
-        }
-        Ok(())
-    })?;
+    let nest = |(index, item)| {
+        let item = draft.tree.bare_value(item)?;
+        let entry = Value::map([(key_for(item.text().unwrap_or_default()), item.clone())]);
+        Ok(TextEdit::Set(path.join(Step::Index(index)), entry))
+    };
+    let nested = draft.edited(&draft.tree.items(list).enumerate().map(nest).collect::<Result<Vec<_>>>()?)?;
     Ok(nested.or_spelt_as(draft.tree.with_items_nested(list, key_for)))
 }
 
 fn nest_env(draft: &Draft, path: &Path, file: NodeId) -> Result<Draft> {
     let mut list = Value::list([draft.tree.bare_value(file)?]);
     list.style = Style::Block;
-    draft.edited(|tree, root| tree.set_at(root, path, &list).map(drop))
+    draft.edited(&[TextEdit::Set(path.clone(), list)])
 }
 
 fn rename_chart_keys(draft: &Draft, path: &Path, list: NodeId) -> Result<Draft> {
-    let mut result = draft.edited(|_, _| Ok(()))?;
+    let mut result = draft.edited(&[])?;
     for (index, chart) in draft.tree.items(list).enumerate() {
         for (key, value) in draft.tree.entries(chart) {
             let key = draft.tree.text(key).unwrap_or_default();
@@ -185,14 +174,9 @@ fn rename_chart_keys(draft: &Draft, path: &Path, list: NodeId) -> Result<Draft> 
 }
 
 fn move_to_globals(draft: &Draft, path: &Path, key: &str, value: Value) -> Result<Draft> {
-    let globals = draft.entry(&Path::default(), "helmGlobals");
-    draft.edited(|tree, root| {
-        match globals {
-            Some((globals, node)) if !is_empty(draft, node) => {
-                tree.set_at(root, &globals.join(Step::key(key)), &value)?
-            }
-            _ => tree.set_at(root, &[Step::key("helmGlobals")], &Value::map([(key, value)]))?,
-        };
-        tree.remove_at(root, path)
-    })
+    let write = match draft.entry(&Path::default(), "helmGlobals") {
+        Some((globals, node)) if !is_empty(draft, node) => TextEdit::Set(globals.join(Step::key(key)), value),
+        _ => TextEdit::Set(Path::of_keys(&["helmGlobals"]), Value::map([(key, value)])),
+    };
+    draft.edited(&[write, TextEdit::Remove(path.clone())])
 }

@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use crate::diagnostic::Result;
-use crate::yaml::{LineIndex, NodeId, Path, Step, Style, Tree, Value};
+use crate::yaml::{LineIndex, NodeId, Path, Step, Style, TextEdit, Tree, Value};
 
 /// A `replace` operation in a file.
 #[derive(Clone)]
@@ -45,11 +45,6 @@ fn replaces(tree: &Tree, patch: NodeId, path: &Path, host: Option<NodeId>) -> Ve
 
 /// Returns the draft with `add` in place of these operations. Their aliases follow.
 pub fn with_adds<'r>(draft: &Draft, operations: impl IntoIterator<Item = &'r Replace>) -> Result<Draft> {
-    draft.edited(|tree, root| {
-        tree.edits_reach_aliases = true;
-        for operation in operations {
-            tree.set_at(root, &operation.path.join(Step::key("op")), &Value::string("add"))?;
-        }
-        Ok(())
-    })
+    let add = |operation: &Replace| TextEdit::SetShared(operation.path.join(Step::key("op")), Value::string("add"));
+    draft.edited(&operations.into_iter().map(add).collect::<Vec<_>>())
 }

@@ -91,7 +91,7 @@ fn inlay_render_puts_the_copies_where_kpt_does_and_does_not_pile_them_up() {
     sandbox.write("Kptfile", kptfile(&["{image: inlay, configPath: config.yaml}"]));
     sandbox.write("config.yaml", "apiVersion: inlay.krm/v1\nkind: RenderCluster\nmetadata: {name: r}\n");
     sandbox.sh("inlay render --image-pull-policy Never && inlay render --image-pull-policy Never --check").ok();
-    sandbox.sh("sed -i s/new/newer/ class.yaml && inlay render --image-pull-policy Never").ok();
+    sandbox.sh("sed s/new/newer/ class.yaml > new && mv new class.yaml && inlay render --image-pull-policy Never").ok();
     let copies = documents(&sandbox.read("rendered/k/machineDeployments/web/infrastructure.yaml"));
     assert_eq!((copies.len(), &copies[0]["spec"]["template"]["spec"]["list"]), (1, &yaml("[newer]")));
 }
