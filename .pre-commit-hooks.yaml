@@ -15,3 +15,11 @@
   entry: inlay apply --check --diff
   pass_filenames: false
   files: *read
+# A build may read a file of any name, and a deleted file may break one, so this hook runs on every commit.
+- id: inlay-check-targets
+  name: inlay check
+  description: Builds every kustomize, Flux and Argo CD target, and fails if one has an error.
+  language: rust
+  entry: inlay check
+  pass_filenames: false
+  always_run: true

@@ -1,4 +1,4 @@
-# Publishes binaries and multi-arch images for a tag such as v1.2.3.
+# Publishes binaries, wheels and multi-arch images for a tag such as v1.2.3.
 #
 # Repository variables: IMAGE_PREFIX (HOST/PATH, to which /NAME is added) and REGISTRY_USERNAME.
 # Repository secret: REGISTRY_PASSWORD.
@@ -48,10 +48,24 @@ jobs:
         run: |
           cp LICENSE NOTICE dist/
           tar -C dist -czf "inlay-$GITHUB_REF_NAME-${{ matrix.os }}-${{ matrix.arch }}.tar.gz" .
+      # On Linux this builds in a manylinux container, so that the wheel runs with older C libraries too.
+      - name: Build the wheel
+        uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out wheels --target-dir target/wheel
+          manylinux: auto
+      - name: Try the wheel
+        run: |
+          python3 -m venv "$RUNNER_TEMP/venv"
+          "$RUNNER_TEMP/venv/bin/pip" install --no-index wheels/*.whl
+          "$RUNNER_TEMP/venv/bin/inlay" build examples/overlays/prod
+          cp wheels/*.whl .
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}-${{ matrix.arch }}
-          path: inlay-*.tar.gz
+          path: |
+            inlay-*.tar.gz
+            inlay-*.whl
       - name: Push this architecture's images
         if: matrix.os == 'linux'
         env:
@@ -84,9 +98,9 @@ jobs:
       - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - name: Publish the binaries
+      - name: Publish the binaries and the wheels
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          sha256sum inlay-*.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes inlay-*.tar.gz SHA256SUMS
+          sha256sum inlay-* > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes inlay-* SHA256SUMS

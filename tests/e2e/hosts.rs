@@ -41,13 +41,15 @@ fn the_hints_for_a_folder_that_cannot_be_printed_work() {
     }
 }
 
+const RUN_HOOKS: &str = "cd work; git add .; PRE_COMMIT_HOME=$PWD/../cache pre-commit run >&2";
+
 /// Has `.pre-commit-config.yaml` in the work tree `work` take one hook from our list.
-fn with_hook(id: &str) -> Sandbox {
+fn with_hook(id: &str, args: &str) -> Sandbox {
     let sandbox = Sandbox::with(&[("hooks/.pre-commit-hooks.yaml", &read(project().join(".pre-commit-hooks.yaml")))]);
     let commit = "git init -q; git add .; git -c user.name=t -c user.email=t@example.test commit -qm t";
     let revision = sandbox.sh(&format!("cd hooks; {commit}; git rev-parse HEAD")).ok().stdout;
     // `system` takes the binary under test, where `rust` would build another.
-    let hook = format!("{{id: {id}, language: system, args: [--set, tag=new, deploy]}}");
+    let hook = format!("{{id: {id}, language: system, args: [{args}]}}");
     let repository = format!("repo: {:?}, rev: {:?}", sandbox.path().join("hooks"), revision.trim());
     sandbox.write("work/.pre-commit-config.yaml", format!("repos: [{{{repository}, hooks: [{hook}]}}]\n"));
     sandbox.sh(&format!("cd work; {commit}")).ok();
@@ -57,22 +59,31 @@ fn with_hook(id: &str) -> Sandbox {
 #[test]
 fn pre_commit_runs_the_hooks_for_each_kind_of_file_that_is_read() {
     const OLD: &str = "tag: old # kpt-set: ${tag}\n";
-    let run = "cd work; git add .; PRE_COMMIT_HOME=$PWD/../cache pre-commit run >&2";
+    const ARGS: &str = "--set, tag=new, deploy";
     for name in ["Kptfile", "Kustomization", "a.yaml", "A.YML"].map(|name| format!("work/deploy/{name}")) {
-        let checking = with_hook("inlay-check");
+        let checking = with_hook("inlay-check", ARGS);
         checking.write(&name, OLD);
-        checking.sh(run).fails_with(&["+tag: new"]);
+        checking.sh(RUN_HOOKS).fails_with(&["+tag: new"]);
         assert_eq!(checking.read(&name), OLD);
 
-        let fixing = with_hook("inlay");
+        let fixing = with_hook("inlay", ARGS);
         fixing.write(&name, OLD);
-        fixing.sh(run).fails_with(&["files were modified by this hook"]);
+        fixing.sh(RUN_HOOKS).fails_with(&["files were modified by this hook"]);
         assert_eq!(fixing.read(&name), OLD.replace("old", "new"));
-        assert!(fixing.sh(run).ok().stderr.contains("Passed"));
+        assert!(fixing.sh(RUN_HOOKS).ok().stderr.contains("Passed"));
     }
-    let other = with_hook("inlay");
+    let other = with_hook("inlay", ARGS);
     other.write("work/README.md", "text\n");
-    assert!(other.sh(run).ok().stderr.contains("Skipped"));
+    assert!(other.sh(RUN_HOOKS).ok().stderr.contains("Skipped"));
+}
+
+#[test]
+fn pre_commit_checks_the_targets_even_if_a_commit_only_deletes_a_file() {
+    let sandbox = with_hook("inlay-check-targets", "");
+    sandbox.copy(&project().join("examples/overlays"), "work");
+    assert!(sandbox.sh(RUN_HOOKS).ok().stderr.contains("Passed"));
+    sandbox.sh("cd work; git -c user.name=t -c user.email=t@example.test commit -qm t; rm prod/scale.yaml").ok();
+    sandbox.sh(RUN_HOOKS).fails_with(&["[missing-file]", "prod/kustomization.yaml"]);
 }
 
 #[test]
