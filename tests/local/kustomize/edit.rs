@@ -63,7 +63,7 @@ fn a_resource_goes_in_its_sorted_place_or_else_at_the_end() {
     }
     check("resources: [b.yaml]\n", "add resource '*.yaml'", "resources: [a.yaml, b.yaml, scale.yaml]\n");
     check("components: [z]\n", "add component ../base", "components: [z, ../base]\n");
-    check("resources: []\n", "add resource file:///repo//app", "resources: [\"file:///repo//app\"]\n");
+    check("resources: []\n", "add resource file:///repo//app", "resources: [file:///repo//app]\n");
     assert!(unchanged("bases: [./a.yaml]\n", "add resource a.yaml").ok().stderr.contains("[entry-exists]"));
 }
 
