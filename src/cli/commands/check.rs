@@ -11,6 +11,7 @@ use crate::cli::input::load_config_documents;
 use crate::cli::repository::RepositoryArgs;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, did_you_mean};
 use crate::edit::Editor;
+use crate::functions::registry::is_strict_by_environment;
 use crate::kustomize::Options;
 use crate::review::check::{self, Report, output};
 use crate::schema::validation::Catalog;
@@ -65,7 +66,8 @@ pub fn run(args: &CheckArgs, editor: &mut Editor) -> Result<ExitCode> {
             output::github(&report, &here, root.unwrap_or(&here))
         }
     })?;
-    let has_failed = report.count(Severity::Error) > 0 || (args.strict && !report.findings.is_empty());
+    let is_strict = args.strict || is_strict_by_environment();
+    let has_failed = report.count(Severity::Error) > 0 || (is_strict && !report.findings.is_empty());
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

@@ -13,11 +13,15 @@ pub fn read_environment(editor: &mut Editor) -> Result<()> {
     if is_on("INLAY_LOG") {
         report::start_tracing();
     }
-    editor.enable_strict(is_on("INLAY_STRICT"));
+    editor.enable_strict(is_strict_by_environment());
     if let Some(text) = env_var("INLAY_WORK_LIMIT").filter(|text| !text.is_empty()) {
         editor.workspace().set_work_limit(parse_work_limit(&text)?);
     }
     Ok(())
+}
+
+pub fn is_strict_by_environment() -> bool {
+    is_on("INLAY_STRICT")
 }
 
 fn is_on(name: &str) -> bool {

@@ -16,7 +16,7 @@ mod tests;
 
 pub use config_schema::{config_kinds, config_schema};
 pub use driver::{USAGE_ERROR, main, serve};
-pub use environment::read_environment;
+pub use environment::{is_strict_by_environment, read_environment};
 pub use spec::FunctionSpec;
 pub use step::Step;
 pub use table::{

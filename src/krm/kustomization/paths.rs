@@ -33,7 +33,7 @@ impl Kustomization {
         let fragments = patches.chain(&self.patches_strategic_merge).chain(replacements).chain(values).cloned();
         let fragments = fragments
             .chain(self.data_generators.iter().flat_map(Generator::input_paths))
-            .chain(self.inline_plugins().flat_map(|config| inputs_of_plugin(&config)));
+            .chain(self.inline_plugins().flat_map(inputs_of_inline_plugins));
         let paths = (resources.map(|path| (Use::Resource, path.clone())))
             .chain(configs.map(|path| (Use::Config, path.clone())))
             .chain(fragments.map(|path| (Use::Fragment, path)));
@@ -61,17 +61,17 @@ impl Kustomization {
     }
 
     /// Returns the plugins' configs that are written in place, in strings.
-    fn inline_plugins(&self) -> impl Iterator<Item = Value> {
-        self.plugins().filter(|entry| entry.is_document()).flat_map(|entry| {
-            let mut tree = Tree::default();
-            let source = tree.parse(entry.to_string());
-            source
-                .into_iter()
-                .flat_map(|source| tree.documents(source))
-                .map(|root| lenient_value(&tree, root))
-                .collect::<Vec<_>>()
-        })
+    pub fn inline_plugins(&self) -> impl Iterator<Item = &Text> {
+        self.plugins().filter(|entry| entry.is_document())
     }
+}
+
+/// Returns the paths that the configs in a string name. Each has the origin of that string.
+fn inputs_of_inline_plugins(entry: &Text) -> Vec<Text> {
+    let mut tree = Tree::default();
+    let Ok(source) = tree.parse(entry.to_string()) else { return Vec::new() };
+    let paths = tree.documents(source).flat_map(|root| plugin_inputs(&tree, root));
+    paths.map(|path| Text::new(path.text, entry.origin)).collect()
 }
 
 /// Returns the paths that a plugin's config names: one of kustomize's own, or one of Inlay's with its steps.

@@ -24,7 +24,9 @@ const DEPRECATED: [(&str, &str); 7] = [
 ];
 
 pub fn faults(builder: &Builder, repository: &Repository, file: &KustomizationFile) -> Vec<Diagnostic> {
-    let named = file.paths.iter().filter_map(|path| missing(builder, repository, file, path));
+    // A path in a config that is written in place is reported at its own line, with those of the other configs.
+    let is_own = |path: &&NamedPath| file.model.inline_plugins().all(|config| config.origin != path.text.origin);
+    let named = file.paths.iter().filter(is_own).filter_map(|path| missing(builder, repository, file, path));
     named.chain(missing_plugin_inputs(builder, file)).chain(deprecated_keys(file)).collect()
 }
 
@@ -83,18 +85,19 @@ fn is_pulled(file: &KustomizationFile, path: &Path) -> bool {
     })
 }
 
-/// Looks up the paths in the plugins' configs that have files of their own. They start at the kustomization's folder.
+/// Looks up the paths in the plugins' configs. They start at the kustomization's folder.
 fn missing_plugin_inputs(builder: &Builder, file: &KustomizationFile) -> Vec<Diagnostic> {
+    let files = file.paths.iter().filter(|path| path.role == Use::Config).filter_map(|path| match &path.found {
+        Some((real, FileType::File)) => builder.read(real).ok(),
+        _ => None,
+    });
+    let inline = file.model.inline_plugins().filter_map(|text| builder.sources().inline("the config", text).ok());
     let mut inputs: Vec<Text> = Vec::new();
-    for path in file.paths.iter().filter(|path| path.role == Use::Config) {
-        if let Some((real, FileType::File)) = &path.found
-            && let Ok(source) = builder.read(real)
-        {
-            let configs = builder.documents(&source).unwrap_or_default().iter();
-            // A chart's values file may come with the chart.
-            let configs = configs.filter(|config| config.get_text("kind") != Some("HelmChartInflationGenerator"));
-            inputs.extend(configs.flat_map(inputs_of_plugin));
-        }
+    for source in files.chain(inline) {
+        let configs = builder.documents(&source).unwrap_or_default().iter();
+        // A chart's values file may come with the chart.
+        let configs = configs.filter(|config| config.get_text("kind") != Some("HelmChartInflationGenerator"));
+        inputs.extend(configs.flat_map(inputs_of_plugin));
     }
     let local = inputs.iter().filter(|path| !path.contains("://") && !is_remote(Path::new(&***path)));
     let look_up = |path: &Text| missing_path(builder, file, &normalize(&file.folder.join(&**path)));

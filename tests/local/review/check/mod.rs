@@ -85,6 +85,14 @@ helmCharts: [{name: c, repo: 'https://example.test', valuesFile: k.yaml, additio
 }
 
 #[test]
+fn a_missing_path_in_a_config_that_is_written_in_place_is_reported_once() {
+    let kustomization = "resources: [../base]\ntransformers:\n- |\n  apiVersion: builtin\n  \
+                         kind: PatchStrategicMergeTransformer\n  metadata: {name: p}\n  paths:\n  - a.yaml\n  - b.yaml\n";
+    let expected = [8, 9].map(|line| format!("missing-file prod/kustomization.yaml:{line} prod"));
+    assert_eq!(findings(&shop(&[("prod/kustomization.yaml", kustomization)]), ""), expected);
+}
+
+#[test]
 fn a_broken_target_hides_no_other() {
     let hazard = "resources: [../base]\npatches:\n- target: {kind: Deployment}\n  patch: |\n    \
                   - {op: replace, path: /spec/pasued, value: true}\n";
@@ -136,6 +144,7 @@ fn a_code_is_ignored_by_a_flag_or_on_one_line() {
     assert_eq!(findings(&sandbox, ""), ["deprecated-field test/kustomization.yaml:2 test"]);
     sandbox.sh("inlay check").ok();
     sandbox.sh("inlay check --strict").fails_with(&[]);
+    sandbox.sh("INLAY_STRICT=1 inlay check").fails_with(&[]);
     sandbox.sh("inlay check --strict --ignore unused-file,deprecated-field").ok();
     sandbox.sh("inlay check --ignore unused-fiel").fails_with(&["did you mean \"unused-file\""]);
 }
