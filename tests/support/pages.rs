@@ -11,10 +11,14 @@
 //! | `text` | A format or a diagram, not an example |
 //!
 //! A command must exit with status 0, unless its output ends in a line such as `[exit 1]`.
+//! A `cd` on a line of its own holds for the later commands of the page.
 
 use std::path::{Path, PathBuf};
 
 use super::{Sandbox, files_under, project, read};
+
+/// Lets an example run `git commit` on a machine that has no git config.
+const GIT_IDENTITY: &str = "export GIT_{AUTHOR,COMMITTER}_{NAME=reader,EMAIL=reader@example.test}";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tools {
@@ -23,7 +27,7 @@ pub enum Tools {
 }
 
 pub fn all() -> Vec<PathBuf> {
-    let mut pages = vec![project().join("README.md")];
+    let mut pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|name| project().join(name)).to_vec();
     pages.extend(
         ["docs", "functions", "examples", "integrations"]
             .map(|name| project().join(name))
@@ -47,7 +51,11 @@ pub fn check(page: &Path, tools: Tools) -> usize {
     {
         sandbox.copy(&project().join(folder), folder);
     }
-    let (mut commands, mut is_in_step) = (0, true);
+    // The README's reader is in a clone, where `inlay diff` has a commit to compare with.
+    if tools == Tools::All && page == project().join("README.md") {
+        sandbox.sh(&format!("{GIT_IDENTITY}; git init -q; git add .; git commit -qm clone")).ok();
+    }
+    let (mut commands, mut is_in_step, mut folder) = (0, true, PathBuf::from("."));
     for (position, (fence, body)) in blocks.iter().enumerate() {
         match fence.split_once(' ').map(|(_, rest)| rest.split_once('=').unwrap_or((rest, ""))) {
             Some(("file", file)) => {
@@ -60,7 +68,7 @@ pub fn check(page: &Path, tools: Tools) -> usize {
             // What follows may depend on this block, so it too waits for the other tools.
             _ if *fence == "console e2e" && tools == Tools::OursOnly => is_in_step = false,
             _ if fence.starts_with("console") && is_in_step => {
-                commands += transcript(&sandbox, body, &name.to_string())
+                commands += transcript(&sandbox, &mut folder, body, &name.to_string())
             }
             _ if *fence == "sh" => {
                 let scripts = read(project().join(".ci/run")) + &read(project().join("Makefile"));
@@ -86,13 +94,14 @@ fn blocks(page: &str) -> Vec<(&str, String)> {
     blocks
 }
 
-fn transcript(sandbox: &Sandbox, body: &str, page: &str) -> usize {
+fn transcript(sandbox: &Sandbox, folder: &mut PathBuf, body: &str, page: &str) -> usize {
     let body = format!("\n{}", body.replace("\\\n", ""));
     let steps: Vec<&str> = body.split("\n$ ").skip(1).collect();
     assert!(!steps.is_empty(), "{page}: a console block has no command");
     for step in &steps {
         let (script, expected) = step.split_once('\n').unwrap_or((step, ""));
-        let outcome = sandbox.sh(&format!("exec 2>&1; {script}"));
+        let outcome = sandbox.sh(&format!("exec 2>&1; {GIT_IDENTITY}; cd {}; {script}", folder.display()));
+        folder.extend(script.strip_prefix("cd ").filter(|rest| !rest.contains(' ')));
         let status =
             if outcome.status == Some(0) { String::new() } else { format!("[exit {}]", outcome.status.unwrap_or(-1)) };
         let printed = outcome.stdout + &status;
