@@ -10,6 +10,7 @@ pub fn run(folder: &Path) {
     println!("\n| Files | Inlay | Peer | Its time | Against it |\n|---|---|---|---|---|");
     in_place(&folder.join("edited"), 3_000);
     check(&folder.join("checked"), 1_000);
+    among_overlays(&folder.join("overlaid"), 3_000);
     check_real_files(&folder.join("real"));
 }
 
@@ -58,6 +59,27 @@ fn check(root: &Path, count: usize) {
     let listed = Program::ours("inlay", &["list-setters", root]).output();
     assert!(listed.lines().any(|line| line.starts_with("stage") && line.ends_with(&format!(" {count}"))), "{listed}");
     row(&format!("`--check` on {count} small files"), "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
+}
+
+/// Times `get` where each folder has a kustomization and an overlay, which it builds to find namespaces and overrides.
+fn among_overlays(root: &Path, count: usize) {
+    for (team, paths) in repository(root, count).chunks(30).enumerate() {
+        let names: Vec<&str> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
+        let list = format!("resources: [{}]\n", names.join(", "));
+        fs::write(root.join(format!("team-{team}/kustomization.yaml")), list).unwrap();
+        let overlay = root.join(format!("live-{team}"));
+        fs::create_dir(&overlay).unwrap();
+        let text = format!("resources: [../team-{team}]\nnamespace: team-{team}\n");
+        fs::write(overlay.join("kustomization.yaml"), text).unwrap();
+    }
+    let root = root.to_str().unwrap();
+    let grep = Program::other("grep", &["-rc", "--exclude-dir=.git", "replicas", root]);
+    for (job, flags, lines) in [("`get`", &[][..], count / 3), ("`get -n`", &["-n", "team-7"], 10)] {
+        let ours = Program::ours("inlay", &[&["get", "metadata.name", "--kind", "Deployment", root], flags].concat());
+        assert_eq!(ours.output().lines().count(), lines);
+        let job = format!("{job} on {count} files under {} overlays", count / 30);
+        row(&job, "grep -rc", measure::medians([(&ours, 5), (&grep, 5)], 9));
+    }
 }
 
 /// Times `--check` on a git work tree with copies of two public repositories, if they are at hand.

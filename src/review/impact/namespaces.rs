@@ -7,13 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Impact;
-use super::outline::{Instance, Outline, Renames, RootKind};
+use super::outline::{Instance, Outline, Presence, Renames, RootKind};
 use crate::diagnostic::{Code, Diagnostic, Result, bare_listing};
 use crate::edit::{Editor, Field};
 use crate::krm::{ResourceId, Selector};
 use crate::yaml::NodeId;
 
-/// The namespaces of one document, each with the first target that gives it. `None` is one that is not known.
+/// The namespaces of one document, each with the first target that gives it. `None` is one that is not known, and
+/// an empty one stands for a build that does not deploy the document.
 type Namespaces = BTreeMap<Option<SmolStr>, String>;
 
 impl Impact<'_> {
@@ -27,7 +28,6 @@ impl Impact<'_> {
         }
         let mut known = FxHashMap::default();
         for (root, mut namespaces) in self.namespaces(editor)? {
-            // A kustomization that is not deployed puts a document in no namespace.
             if namespaces.len() > 1 {
                 namespaces.remove(&Some(SmolStr::default()));
             }
@@ -59,8 +59,6 @@ impl Impact<'_> {
         let outline = self.outline(editor, &Renames::default())?;
         let paths: Vec<PathBuf> = self.files.iter().map(|&(path, _)| path.into()).collect();
         let documents = self.documents(editor);
-        let deployed = outline.roots.iter().filter(|root| matches!(root.kind, RootKind::GitOps(_)));
-        let deployed: FxHashSet<&Path> = deployed.map(|root| &*root.folder).collect();
         let mut found = FxHashMap::<NodeId, Namespaces>::default();
         let mut failed = FxHashSet::default();
         let builds = self.build_readers(editor, &paths)?;
@@ -68,7 +66,7 @@ impl Impact<'_> {
             let (builder, target) = (&build.deployments.builder, build.target);
             // A folder stands as a target of its own if the parent of its Flux or Argo CD object does not build.
             let is_plain = target.controller().is_none();
-            let lacks_object = is_plain && deployed.contains(&*target.folder);
+            let lacks_object = is_plain && outline.deployed_folders.contains(&target.folder);
             let Some(resources) = build.built.resources.as_ref().ok().filter(|_| !lacks_object) else {
                 failed.insert(&*target.folder);
                 continue;
@@ -105,7 +103,11 @@ impl Impact<'_> {
             let (name, has_failed) = (self.repositories.name_of(&root.folder), failed.contains(&*root.folder));
             let is_plain = root.kind == RootKind::Kustomization;
             let default = if is_plain { outline.default_namespace(&root.folder) } else { Some("default".into()) };
-            for instance in root.instances.iter().filter(|it| !it.is_cluster_scoped && (has_failed || !it.is_assumed)) {
+            for instance in root
+                .instances
+                .iter()
+                .filter(|it| !it.is_cluster_scoped && (has_failed || it.presence != Presence::Assumed))
+            {
                 let own = outlined_namespace(instance, &default);
                 let namespaces =
                     match built.get(&instance.document).filter(|built| !has_failed && !built.contains_key(&own)) {
@@ -126,8 +128,11 @@ impl Impact<'_> {
 
 fn outlined_namespace(instance: &Instance, default: &Option<SmolStr>) -> Option<SmolStr> {
     let namespace = &instance.last().namespace;
-    known_namespace(namespace, default)
-        .filter(|_| instance.is_namespace_known && !(instance.is_assumed && namespace.is_empty()))
+    match instance.presence {
+        Presence::Deleted => Some(SmolStr::default()),
+        Presence::Assumed if namespace.is_empty() => None,
+        _ => known_namespace(namespace, default).filter(|_| instance.is_namespace_known),
+    }
 }
 
 /// Returns the namespace that a resource goes to, unless a variable is left in it.

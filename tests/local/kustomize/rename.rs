@@ -191,6 +191,55 @@ fn the_patches_of_flux_and_argo_cd_follow() {
 }
 
 #[test]
+fn an_overlay_that_deletes_the_resource_follows_too() {
+    let prod = "resources: [../base]\npatches:\n- patch: '{$patch: delete, apiVersion: v1, kind: ConfigMap, metadata: {name: @}}'\n";
+    let base = [renamed(SETTINGS), pod("@")].join("---\n");
+    let files = [
+        BASE,
+        ("base/web.yaml", &base),
+        ("prod/kustomization.yaml", prod),
+        ("test/kustomization.yaml", "resources: [../base]\n"),
+    ];
+    renames(&files, "--kind ConfigMap --strict .");
+}
+
+#[test]
+fn a_reference_follows_from_one_flux_kustomization_to_another() {
+    let flux = |name: &str, path: &str| {
+        format!(
+            "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}}}\n\
+             spec: {{path: {path}, targetNamespace: shop, sourceRef: {{kind: GitRepository, name: flux-system}}}}\n"
+        )
+    };
+    let files = [
+        ("cluster/flux.yaml", &*[flux("base", "base"), flux("apps", "apps")].join("---\n")),
+        BASE,
+        ("base/web.yaml", &renamed(SETTINGS)),
+        ("apps/job/kustomization.yaml", "resources: [pod.yaml]\n"),
+        ("apps/job/pod.yaml", &pod("@")),
+    ];
+    renames(&files, "--kind ConfigMap -n shop --strict .");
+}
+
+/// Each build reads enough files to split its work among threads, which once made the two builders wait on each other.
+#[test]
+fn many_overlays_of_a_large_base_are_built_again() {
+    let sandbox = Sandbox::with(&[("base/web.yaml", WEB)]);
+    let mut list = "resources:\n- web.yaml\n".to_owned();
+    for number in 0..40 {
+        sandbox.write(format!("base/{number}.yaml"), SETTINGS.replace("web", &format!("c{number}")));
+        sandbox.write(
+            format!("o{number}/kustomization.yaml"),
+            "resources: [../base]\nreplicas: [{name: web, count: 2}]\n",
+        );
+        list += &format!("- {number}.yaml\n");
+    }
+    sandbox.write("base/kustomization.yaml", list);
+    let printed = sandbox.sh("inlay set metadata.name store --kind Deployment .").ok().stderr;
+    assert!(printed.starts_with("changed 41 documents"), "{printed}");
+}
+
+#[test]
 fn what_cannot_follow_is_an_error() {
     let patch = |target: &str| {
         let patch = "'{kind: Any, metadata: {name: any, labels: {a: b}}}'";

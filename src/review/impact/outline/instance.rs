@@ -25,8 +25,16 @@ pub struct Instance {
     /// The documents of the kustomizations, configs and patches that have run on it.
     pub steps: Vec<NodeId>,
     pub is_namespace_known: bool,
-    /// Whether only a patch tells of it, as of a resource in a remote base.
-    pub is_assumed: bool,
+    pub presence: Presence,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    Present,
+    /// A patch has deleted it. The references to it that are left still mean it.
+    Deleted,
+    /// Only a patch tells of it, as of a resource in a remote base.
+    Assumed,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +67,10 @@ impl Instance {
 
     pub fn last(&self) -> &Name {
         &self.names[self.names.len() - 1]
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.presence == Presence::Present
     }
 
     pub fn is_renamed(&self) -> bool {

@@ -26,7 +26,7 @@ use git_ops::ApplicationSet;
 use steps::Layer;
 
 pub use git_ops::deploys_folder;
-pub use instance::{Body, Instance, Name, keep_nearest, or_default};
+pub use instance::{Body, Instance, Name, Presence, keep_nearest, or_default};
 
 /// The new name of each resource that is renamed, by its document.
 pub type Renames = FxHashMap<NodeId, SmolStr>;
@@ -38,6 +38,8 @@ pub struct Outline {
     pub mentions: Vec<Mention>,
     /// The rows that `configurations` add to kustomize's table.
     pub name_references: Vec<NameReference>,
+    /// The folders that Flux or Argo CD builds, by themselves or as a part of another.
+    pub deployed_folders: FxHashSet<PathBuf>,
     application_sets: Vec<ApplicationSet>,
 }
 
@@ -128,9 +130,11 @@ struct Walker<'w> {
 impl Walker<'_> {
     fn add_targets(&mut self, repository: &Repository) -> Result<()> {
         self.add_git_ops_targets(repository)?;
-        let deployed: FxHashSet<PathBuf> = self.outline.roots.iter().map(|root| root.folder.clone()).collect();
+        let deployed = self.outline.roots.iter().map(|root| &root.folder).chain(self.bases.keys());
+        self.outline.deployed_folders.extend(deployed.filter(|it| it.starts_with(&repository.root)).cloned());
         for file in &repository.kustomizations {
-            if file.included_by.is_empty() && !file.model.is_component() && !deployed.contains(&file.folder) {
+            let is_top = file.included_by.is_empty() && !file.model.is_component();
+            if is_top && !self.outline.deployed_folders.contains(&file.folder) {
                 let instances = self.base(&file.folder)?;
                 self.outline.roots.push(Root { kind: RootKind::Kustomization, folder: file.folder.clone(), instances });
             }
@@ -147,7 +151,7 @@ impl Walker<'_> {
     fn add_unused_component(&mut self, folder: &Path) -> Result<()> {
         let all = || {
             let roots = self.outline.roots.iter().filter(|root| root.kind != RootKind::UnusedComponent);
-            roots.flat_map(|root| &root.instances).filter(|instance| !instance.is_assumed)
+            roots.flat_map(|root| &root.instances).filter(|instance| instance.is_present())
         };
         let mut namesakes: FxHashMap<_, Vec<&Instance>> =
             all().filter(|it| it.is_renamed()).map(|it| ((&it.gvk, &it.first().name), Vec::new())).collect();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use smol_str::SmolStr;
 
-use super::{Body, Form, Instance, Mention, Walker, or_default};
+use super::{Body, Form, Instance, Mention, Name, Presence, Walker, or_default};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::Gvk;
 use crate::krm::{Identity, LabelSelector, Pattern};
@@ -84,9 +84,7 @@ impl Walker<'_> {
             if let Some(name) = self.files.get(part, "metadata.name").filter(|_| !may_rename) {
                 self.add_mention(name, Form::Ignored, &positions, instances);
             }
-            if !self.merge(part, may_rename, &positions, instances)? {
-                break;
-            }
+            self.merge(part, may_rename, &positions, instances)?;
         }
         Ok(())
     }
@@ -98,29 +96,26 @@ impl Walker<'_> {
         if positions.is_empty() {
             positions.push(self.assume(patch, &identity, instances));
         }
-        self.merge(patch, may_rename, &positions, instances).map(drop)
+        self.merge(patch, may_rename, &positions, instances)
     }
 
     /// Adds the resource that a patch is for, so that the references in the patch are found. Returns its position.
     fn assume(&self, patch: NodeId, identity: &Identity, instances: &mut Vec<Instance>) -> usize {
-        let mut assumed = Instance { bodies: Vec::new(), is_assumed: true, ..self.instance(patch, identity) };
-        assumed.names = [super::Name { renamed: None, ..assumed.first().clone() }].into();
+        let mut assumed =
+            Instance { bodies: Vec::new(), presence: Presence::Assumed, ..self.instance(patch, identity) };
+        assumed.names = [Name { renamed: None, ..assumed.first().clone() }].into();
         instances.push(assumed);
         instances.len() - 1
     }
 
-    /// Applies a merge patch, and returns whether the resources are still there.
     fn merge(
         &mut self,
         patch: NodeId,
         may_rename: bool,
         positions: &[usize],
-        instances: &mut Vec<Instance>,
-    ) -> Result<bool> {
-        if self.files.text(patch, "$patch") == "delete" {
-            positions.iter().rev().for_each(|&position| drop(instances.remove(position)));
-            return Ok(false);
-        }
+        instances: &mut [Instance],
+    ) -> Result<()> {
+        let deletes = self.files.text(patch, "$patch") == "delete";
         let name = self.files.text(patch, "metadata.name");
         let retargets = ["spec.targetNamespace", "spec.destination.namespace"].map(|keys| self.files.get(patch, keys));
         for &position in positions {
@@ -128,8 +123,11 @@ impl Walker<'_> {
             if may_rename && !instances[position].names.iter().any(|own| own.name == name) {
                 instances[position].replace_name(&name);
             }
+            if deletes && instances[position].is_present() {
+                instances[position].presence = Presence::Deleted;
+            }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn apply_operation(&mut self, operation: NodeId, positions: &[usize], instances: &mut [Instance]) -> Result<()> {
@@ -264,7 +262,7 @@ impl Walker<'_> {
 
     fn positions(&self, instances: &[Instance], test: impl Fn(&Instance) -> bool) -> Result<Vec<usize>> {
         self.files.tree().budget.charge(1 + instances.len() / 4)?;
-        Ok((0..instances.len()).filter(|&at| !instances[at].is_assumed && test(&instances[at])).collect())
+        Ok((0..instances.len()).filter(|&at| instances[at].is_present() && test(&instances[at])).collect())
     }
 
     /// Reads the `group`, `version` and `kind` of a selector. A var's may have an `apiVersion` instead.
@@ -281,7 +279,7 @@ impl Walker<'_> {
     }
 
     fn add_mention(&mut self, node: NodeId, form: Form, positions: &[usize], instances: &[Instance]) {
-        let meant = positions.iter().map(|&position| &instances[position]).filter(|instance| !instance.is_assumed);
+        let meant = positions.iter().map(|&position| &instances[position]).filter(|instance| instance.is_present());
         let meant = meant.map(|instance| instance.names.clone()).collect();
         self.outline.mentions.push(Mention { node, form, meant, is_unused: self.is_in_unused });
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use smol_str::SmolStr;
 
-use super::{Body, Instance, Name, Walker};
+use super::{Body, Instance, Name, Presence, Walker};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::Gvk;
 use crate::krm::{API_VERSION, Identity};
@@ -210,7 +210,7 @@ impl Walker<'_> {
             bodies: vec![Body::whole(document)],
             steps: Vec::new(),
             is_namespace_known: true,
-            is_assumed: false,
+            presence: Presence::Present,
         }
     }
 }

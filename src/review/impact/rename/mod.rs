@@ -139,7 +139,9 @@ fn cannot_follow(old: &str, form: Form, meant: &[&[Name]]) -> Diagnostic {
         return Diagnostic::new(Code::RenameBreaksBuild, message)
             .hint(format!("first make it match both names, as in '{old}|{new}'"));
     }
-    let message = format!("this names the resource that is renamed to {new:?}, and also one that keeps its name");
+    let message = format!(
+        "this names the resource that is renamed to {new:?}, and also one that keeps its name or is in no file"
+    );
     Diagnostic::new(Code::RenameBreaksBuild, message)
         .hint("rename both, or first give each overlay a line of its own for it")
 }
@@ -148,7 +150,8 @@ fn cannot_follow(old: &str, form: Form, meant: &[&[Name]]) -> Diagnostic {
 fn ensure_names_are_free(editor: &Editor, outline: &Outline) -> Result<()> {
     for root in outline.roots.iter().filter(|root| root.kind != RootKind::UnusedComponent) {
         let mut seen = FxHashMap::<_, &Instance>::default();
-        for instance in root.instances.iter().filter(|instance| !instance.is_assumed && !instance.gvk.kind.is_empty()) {
+        for instance in root.instances.iter().filter(|instance| instance.is_present() && !instance.gvk.kind.is_empty())
+        {
             let Name { name, namespace, renamed } = instance.last();
             // Folders of plain manifests often hold a copy for each environment.
             let folder = instance.file.parent().filter(|_| root.kind == RootKind::Manifests);

@@ -9,7 +9,7 @@ use super::reference_fields::{Reference, ReferenceFinder};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::field_spec::TransformerConfig;
 use crate::review::impact::outline::{
-    Form, Instance, Mention, Name, Outline, Root, RootKind, keep_nearest, or_default,
+    Form, Instance, Mention, Name, Outline, Presence, Root, RootKind, keep_nearest, or_default,
 };
 use crate::yaml::{NodeId, Tree};
 
@@ -34,7 +34,7 @@ pub fn resolve(tree: &Tree, outline: &Outline) -> Result<References> {
     let all = || outline.roots.iter().flat_map(|root| root.instances.iter().map(move |instance| (root, instance)));
     let old_names = all().flat_map(|(_, instance)| &*instance.names).filter(|name| name.renamed.is_some());
     let mut by_name: FxHashMap<&str, Vec<Placed>> = old_names.map(|name| (&*name.name, Vec::new())).collect();
-    for (root, instance) in all().filter(|(_, instance)| !instance.is_assumed) {
+    for (root, instance) in all().filter(|(_, instance)| instance.presence != Presence::Assumed) {
         for name in instance.names.iter().map(|name| &*name.name).collect::<FxHashSet<_>>() {
             by_name.entry(name).and_modify(|namesakes| namesakes.push((root, instance)));
         }
@@ -62,7 +62,11 @@ pub fn resolve(tree: &Tree, outline: &Outline) -> Result<References> {
 
 impl References {
     fn add(&mut self, node: NodeId, name: &str, (root, referrer): Placed, resolution: Resolution) {
-        let mut meant: Vec<Rc<[Name]>> = match resolution {
+        let meant: Vec<Rc<[Name]>> = match resolution {
+            // The reference is to something outside the repository, which keeps its name.
+            Resolution::Means(targets) if targets.is_empty() && referrer.is_present() => {
+                vec![[Name { name: name.into(), ..Name::default() }].into()]
+            }
             Resolution::Means(targets) => targets.into_iter().map(|(_, target)| target.names.clone()).collect(),
             Resolution::Unsure(reason) => {
                 let message = format!("this reference keeps the old name, and may mean the renamed resource: {reason}");
@@ -72,10 +76,6 @@ impl References {
                 Vec::new()
             }
         };
-        if meant.is_empty() && !referrer.is_assumed {
-            // The reference is to something outside the repository, which keeps its name.
-            meant.push([Name { name: name.into(), ..Name::default() }].into());
-        }
         let is_unused = root.kind == RootKind::UnusedComponent;
         self.mentions.push(Mention { node, form: Form::Exact, meant, is_unused });
     }
@@ -92,16 +92,17 @@ fn choose<'o>(reference: &Reference, name: &str, (root, referrer): Placed, names
     let (mut found, elsewhere): (Vec<Placed>, Vec<Placed>) = (namesakes.iter().copied().filter(is_candidate))
         .partition(|placed| root.kind == RootKind::UnusedComponent || can_see(referrer, reference, placed.1));
     if found.is_empty() {
-        let lacks_namespace = |placed: &Placed| is_beside(placed) && placed.1.last().namespace.is_empty();
-        let is_unsure =
-            reference.namespace.is_some() && elsewhere.iter().any(|it| is_renamed(it) && lacks_namespace(it));
-        return if is_unsure {
-            Resolution::Unsure("it gives a namespace, and that has none")
-        } else {
-            Resolution::Means(found)
+        // `kubectl apply -n` may give the one the namespace of the other.
+        let lacks_namespace = |(_, target): &Placed| match reference.namespace {
+            Some(_) => target.last().namespace.is_empty(),
+            None => root.kind == RootKind::Manifests && referrer.last().namespace.is_empty(),
         };
+        if elsewhere.iter().any(|it| is_renamed(it) && is_beside(it) && lacks_namespace(it)) {
+            return Resolution::Unsure("just one of the two gives a namespace");
+        }
     }
     keep_if_any(&mut found, is_beside);
+    keep_if_any(&mut found, |(_, target)| target.is_present());
     // Of several that once had the name, the one that went through the same overlays is meant.
     keep_if_any(&mut found, |(_, target)| target.prefix == referrer.prefix && target.suffix == referrer.suffix);
     keep_nearest(&mut found, &referrer.file, |(_, target)| &target.file);
