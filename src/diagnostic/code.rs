@@ -138,6 +138,7 @@ pub enum Code {
     // Overlays.
     OverriddenField,
     AmbiguousNamespace,
+    OtherNamespace,
     RenameBreaksBuild,
     CannotEditOverlay,
     OverlayFollows,

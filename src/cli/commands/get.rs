@@ -16,7 +16,7 @@ use crate::cli::repository::RepositoryArgs;
 use crate::diagnostic::Result;
 use crate::edit::{Editor, Field, IfMissing};
 use crate::functions::fields::FieldSelection;
-use crate::krm::{FILE_NAMES, Role};
+use crate::krm::{FILE_NAMES, ResourceId, Role};
 use crate::kustomize::query::{Match, Search};
 use crate::kustomize::{Options, history};
 use crate::review::Deployments;
@@ -55,8 +55,8 @@ pub fn run(args: &GetArgs, editor: &mut Editor) -> Result<ExitCode> {
     inputs.note_skipped(editor);
     let read = |editor: &mut Editor| {
         let mut impact = inputs.impact(editor);
-        impact.resolve_namespaces(editor, &mut selection.selector)?;
-        let (built, reads_files) = args.read_overlays(&selection, editor)?;
+        let elsewhere = impact.resolve_namespaces(editor, &mut selection.selector)?;
+        let (built, reads_files) = args.read_overlays(&selection, &elsewhere, editor)?;
         let fields = if reads_files { impact.read(editor, selection)? } else { Vec::new() };
         let (shows_places, mut lines) = (args.shows_places(), LineIndex::default());
         let in_files = fields.iter().filter_map(|field| Some((field, editor.node(field)?)));
@@ -87,11 +87,19 @@ impl GetArgs {
     }
 
     /// Builds each kustomization's folder among the paths in which no resource has the field. Returns the values, and
-    /// whether the files are to be read as well.
-    fn read_overlays(&self, selection: &FieldSelection, editor: &mut Editor) -> Result<(Vec<FoundValue>, bool)> {
+    /// whether the files are to be read as well. A folder with a resource that `-n` finds `elsewhere` is not built.
+    fn read_overlays(
+        &self,
+        selection: &FieldSelection,
+        elsewhere: &[ResourceId],
+        editor: &mut Editor,
+    ) -> Result<(Vec<FoundValue>, bool)> {
         let files = editor.file_system();
         let has_kustomization = |path: &&PathBuf| FILE_NAMES.iter().any(|name| files.exists(&path.join(name)));
         let mut overlays: Vec<&PathBuf> = self.paths.given.iter().filter(has_kustomization).collect();
+        for file in elsewhere.iter().filter_map(|&id| editor.resources().resource(id).file.as_ref()) {
+            overlays.retain(|folder| !Path::new(file.path.as_str()).starts_with(display_name(folder)));
+        }
         let (mut is_in_resource, mut is_in_kustomization, mut is_in_patch) = (false, false, false);
         let ids = if overlays.is_empty() { Vec::new() } else { editor.select_ignoring_roles(&selection.selector)? };
         for id in ids {

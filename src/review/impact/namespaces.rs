@@ -22,11 +22,15 @@ impl Impact<'_> {
     ///
     /// A document that is in a matching namespace and in another, or in an unknown one, is selected for now. That is an
     /// error only if the command goes on to use it.
-    pub fn resolve_namespaces(&mut self, editor: &mut Editor, selector: &mut Selector) -> Result<()> {
+    ///
+    /// Returns the resources that only their files put in a matching namespace. A build of their folder alone may do so
+    /// too, so that folder must not be taken for an overlay.
+    pub fn resolve_namespaces(&mut self, editor: &mut Editor, selector: &mut Selector) -> Result<Vec<ResourceId>> {
         if !selector.needs_namespaces() || self.repositories.around(editor)?.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
-        let mut known = FxHashMap::default();
+        let mut elsewhere = editor.resources().select(selector)?;
+        let mut known = FxHashMap::<NodeId, Vec<SmolStr>>::default();
         for (root, mut namespaces) in self.namespaces(editor)? {
             if namespaces.len() > 1 {
                 namespaces.remove(&Some(SmolStr::default()));
@@ -41,8 +45,20 @@ impl Impact<'_> {
             }
             known.insert(root, namespaces.into_keys().collect::<Option<Vec<_>>>().unwrap_or_default());
         }
+        let first_namespace = |id| known.get(&editor.resources().root(id)).and_then(|all| all.first()).cloned();
+        let mut namespaces: FxHashMap<_, _> = elsewhere.iter().map(|&id| (id, first_namespace(id))).collect();
         selector.set_namespaces(known);
-        Ok(())
+        let selected = editor.resources().select(selector)?;
+        elsewhere
+            .retain(|id| selected.binary_search(id).is_err() && selector.may_edit(editor.resources().resource(*id)));
+        let (&[id, ..], []) = (&elsewhere[..], &selected[..]) else { return Ok(elsewhere) };
+        let place = match namespaces.remove(&id).flatten().filter(|namespace| !namespace.is_empty()) {
+            Some(namespace) => format!("is deployed to {namespace:?}"),
+            None => "is not deployed".into(),
+        };
+        let error =
+            Diagnostic::new(Code::OtherNamespace, format!("({selector}) selects no resource: this one {place}"));
+        Err(editor.locate(error.hint("-n tests the namespace that the kustomizations give"), &Field::root(id)))
     }
 
     pub(super) fn ensure_decided(&self, used: impl Iterator<Item = ResourceId>) -> Result<()> {

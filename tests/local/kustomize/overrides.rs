@@ -35,7 +35,7 @@ fn the_namespace_is_the_one_that_is_deployed() {
     let sandbox = shop("namespace: shop\n");
     add_app(&sandbox, "bare", "");
     add_app(&sandbox, "chart", "namespace: lab\nhelmCharts: [{name: a}]\n");
-    add_app(&sandbox, "flux", "namespace: ignored\n");
+    add_app(&sandbox, "flux", "");
     sandbox.write(
         "cluster/flux.yaml",
         "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: a, namespace: flux-system}\n\
@@ -45,12 +45,15 @@ fn the_namespace_is_the_one_that_is_deployed() {
         ("-n shop .", "web\n"),
         ("-n shop base/web.yaml", "web\n"),
         ("-n default .", "bare\n"),
+        ("-n default bare flux", "bare\n"),
         ("-n lab .", "chart\n"),
         ("-n live flux", "flux\n"),
         ("-n 'shop|lab' .", "web\nchart\n"),
     ] {
         assert_eq!(sandbox.sh(&format!("inlay get metadata.name {arguments}")).ok().stdout, names, "{arguments}");
     }
+    sandbox.write("flux/kustomization.yaml", "resources: [web.yaml]\nconfigMapGenerator: [{name: a}]\n");
+    sandbox.sh("inlay set spec.replicas 0 -n default flux").fails_with(&["other-namespace", "deployed to \"live\""]);
     sandbox.sh("inlay unset spec.replicas -n shoq .").fails_with(&["did you mean \"shop\"?"]);
 }
 
