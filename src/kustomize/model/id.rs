@@ -29,12 +29,8 @@ impl Id {
     }
 
     pub fn of(context: &Context, root: &Value) -> Self {
-        let metadata =
-            |key| root.get("metadata").and_then(|metadata| metadata.get_text(key)).unwrap_or_default().into();
-        let gvk = Gvk::from_api_version(
-            root.get_text("apiVersion").unwrap_or_default(),
-            root.get_text("kind").unwrap_or_default(),
-        );
+        let metadata = |key| first(root, "metadata").map_or("", |metadata| first_text(metadata, key)).into();
+        let gvk = Gvk::from_api_version(first_text(root, "apiVersion"), first_text(root, "kind"));
         Self::new(context, gvk, metadata("name"), metadata("namespace"))
     }
 
@@ -67,6 +63,15 @@ impl Id {
             namespace: self.namespace.clone(),
         })
     }
+}
+
+/// Where a patch repeats a key, kustomize finds the patch's resource by the first.
+fn first<'v>(map: &'v Value, key: &str) -> Option<&'v Value> {
+    map.entries().find(|(own, _)| *own == key).map(|(_, value)| value)
+}
+
+fn first_text<'v>(map: &'v Value, key: &str) -> &'v str {
+    first(map, key).filter(|value| !value.is_null()).and_then(Value::text).unwrap_or_default()
 }
 
 /// kustomize knows a fixed list of kinds, from Kubernetes 1.21, and takes any other for namespaced.

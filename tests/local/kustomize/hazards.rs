@@ -182,3 +182,15 @@ fn labels_and_then_a_step_on_one_resource_count_its_size_right() {
     let built = Sandbox::with(&[("r.yaml", WEB), ("kustomization.yaml", kustomization)]).sh("inlay build").ok();
     assert!(built.stdout.contains("replicas: 2"), "{}", built.stdout);
 }
+
+#[test]
+fn a_patch_that_repeats_its_kind_is_for_the_first() {
+    let patch = "apiVersion: v1\nkind: ConfigMap\nkind: Other\nmetadata: {name: a, name: b}\ndata: {a: c}\n";
+    let sandbox = Sandbox::with(&[
+        ("r.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {a: b}\n"),
+        ("p.yaml", patch),
+        ("kustomization.yaml", "resources: [r.yaml]\npatches: [{path: p.yaml}]\n"),
+    ]);
+    let expected = "apiVersion: v1\ndata:\n  a: c\nkind: ConfigMap\nmetadata:\n  name: a\n";
+    assert_eq!(sandbox.sh("inlay build --allow repeated-key").ok().stdout, expected);
+}
