@@ -65,7 +65,7 @@ fn edit_lines(lines: &mut Vec<String>, rng: &mut Rng) {
             let next = block(lines, own.end);
             lines[at..next.end].rotate_left(own.len());
         }
-        4 => {
+        4 if is_item(&lines[at]) => {
             let copy: Vec<String> = lines[own].to_vec();
             lines.splice(at..at, copy);
             change_value(&mut lines[at..]);
@@ -87,9 +87,12 @@ fn indent(line: &str) -> usize {
 
 /// Returns a line with those that are nested under it.
 fn block(lines: &[String], at: usize) -> Range<usize> {
-    let is_item = |line: &str| line.trim_start().starts_with("- ");
     let own = &lines[at];
     let is_nested =
         |line: &&String| indent(line) > indent(own) || (indent(line) == indent(own) && is_item(line) && !is_item(own));
     at..at + 1 + lines[at + 1..].iter().take_while(is_nested).count()
+}
+
+fn is_item(line: &str) -> bool {
+    line.trim_start().starts_with("- ")
 }

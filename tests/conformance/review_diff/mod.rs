@@ -41,7 +41,7 @@ fn number(variable: &str, default: u64) -> u64 {
 
 #[test]
 fn diff_names_just_what_kustomize_builds_otherwise_and_its_changes_apply() {
-    let (first, rounds) = (number("INLAY_FIRST_SEED", 0), number("INLAY_CASES", 6));
+    let (first, rounds) = (number("INLAY_FIRST_SEED", 0), number("INLAY_CASES", 12));
     let mut counts = Counts::default();
     for (repository, most_targets) in REPOSITORIES {
         let sandbox = Sandbox::new();
