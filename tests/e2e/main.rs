@@ -20,6 +20,7 @@ mod kustomize_edit;
 mod render;
 mod repair;
 mod review_diff;
+mod review_targets;
 mod set_image;
 mod sops;
 mod terminal;

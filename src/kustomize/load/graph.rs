@@ -184,7 +184,7 @@ impl Loader<'_> {
             (file_name, _) => {
                 let file_name = file_name.map_err(|error| error.at_origin(path.origin))?;
                 let file = folder.read(self.context, &Text::new(file_name, path.origin))?;
-                let kustomization = read_kustomization(self.context, &file)?;
+                let kustomization = read_kustomization(self.context, &file, amendment.is_some())?;
                 (file_name, file, kustomization)
             }
         };
@@ -285,7 +285,8 @@ impl Loader<'_> {
     }
 }
 
-fn read_kustomization(context: &Context, file: &Source) -> Result<Arc<Kustomization>> {
+/// A kustomization that is to be amended may be empty.
+fn read_kustomization(context: &Context, file: &Source, is_amended: bool) -> Result<Arc<Kustomization>> {
     let (kustomization, problems) = kustomization_in(file)?;
     for problem in problems {
         if !matches!(problem.code, Code::RepeatedKey | Code::InputDropped) {
@@ -294,7 +295,7 @@ fn read_kustomization(context: &Context, file: &Source) -> Result<Arc<Kustomizat
         context.hazard(problem);
     }
     let invalid = |message: String| Diagnostic::new(Code::InvalidConfig, message);
-    if kustomization.keys.is_empty() {
+    if kustomization.keys.is_empty() && !is_amended {
         let error = invalid(format!("{} is empty", file.name)).at_origin(file.origin_at(0));
         return Err(error.hint("list files under `resources`, or write `resources: []`"));
     }

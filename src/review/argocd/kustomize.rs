@@ -52,8 +52,9 @@ impl KustomizeSource {
 
     pub fn build(&self, builder: &Builder) -> Built {
         let (source, given) = (self.clone(), builder.options());
+        let amendment = Amendment { origin: self.origin, apply: Arc::new(move |own: &mut _| source.edit(own)) };
         let options = Options {
-            amendment: Some(Amendment { origin: self.origin, apply: Arc::new(move |own: &mut _| source.edit(own)) }),
+            amendment: self.options.child(0).map(|_| amendment),
             restricts_loading: given.restricts_loading && self.unrestricted.is_none(),
             file_system: self.unrestricted.clone().unwrap_or_else(|| given.file_system.clone()),
             ..given.clone()

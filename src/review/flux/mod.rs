@@ -83,10 +83,14 @@ pub fn finish(
         resources.iter().try_for_each(ensure_api_version)?;
         if let Some(post_build) = value_at(&object.root, "spec.postBuild").filter(|_| variables.is_active()) {
             let mut substituter = Substituter::new(builder, variables, post_build.origin);
-            for resource in &mut resources {
-                substituter.apply(resource).map_err(|error| error.about_built(&resource.id))?;
-            }
+            let apply =
+                |resource: &mut Resource| substituter.apply(resource).map_err(|error| error.about_built(&resource.id));
+            let errors: Vec<Diagnostic> = resources.iter_mut().map(apply).filter_map(Result::err).collect();
             findings.append(&mut substituter.findings);
+            if let Some((first, others)) = errors.split_first() {
+                findings.extend_from_slice(others);
+                return Err(first.clone());
+            }
         }
         if is_spec_final && value_at(&object.root, "spec.decryption").is_none() {
             findings.extend(resources.iter().filter_map(undecrypted_secret));

@@ -74,7 +74,7 @@ impl Planner<'_> {
                 amendments.components.push(component);
             }
         }
-        self.ensure_no_charts().map(|()| amendments)
+        self.ensure_flux_can_build().map(|()| amendments)
     }
 
     /// Adds the folder's kustomization to the inputs. Returns whether it has one.
@@ -124,10 +124,25 @@ impl Planner<'_> {
         true
     }
 
-    fn ensure_no_charts(&self) -> Result<()> {
-        let Some(chart) = self.inputs.first_chart(self.scan.repository) else { return Ok(()) };
-        Err(Diagnostic::new(Code::BuildFailed, "Flux does not render `helmCharts`")
-            .at_origin(chart)
-            .hint("deploy the chart with a HelmRelease"))
+    /// Fails for what `inlay build` can do in a kustomization and the controller cannot.
+    fn ensure_flux_can_build(&self) -> Result<()> {
+        let repository = self.scan.repository;
+        if let Some(chart) = self.inputs.first_chart(repository) {
+            return Err(Diagnostic::new(Code::BuildFailed, "Flux does not render `helmCharts`")
+                .at_origin(chart)
+                .hint("deploy the chart with a HelmRelease"));
+        }
+        let addition =
+            repository.with_included(self.inputs.kustomizations.iter().copied()).into_iter().find_map(|index| {
+                let model = &repository.kustomizations[index].model;
+                let patch = model.patches.iter().chain(&model.patches_json_6902).find(|patch| patch.has_additions);
+                let replacement = || model.replacements.iter().find(|entry| entry.with_additions.is_some());
+                patch.map(|patch| patch.origin).or_else(|| replacement().map(|entry| entry.origin))
+            });
+        addition.map_or(Ok(()), |origin| {
+            Err(Diagnostic::new(Code::BuildFailed, "Flux runs kustomize itself, which refuses this entry")
+                .at_origin(origin)
+                .hint("write it without Inlay's additions; a `patch` must be a string"))
+        })
     }
 }

@@ -40,10 +40,15 @@ impl<'s> Substituter<'s> {
         if templates.is_empty() || is_disabled("labels") || is_disabled("annotations") {
             return Ok(());
         }
-        let mut new = self.substituted(&old).ok_or_else(|| self.explain_failure(&templates, old.origin))?;
+        let earlier = self.findings.len();
         for &(text, origin) in &templates {
             self.report_references(text, origin);
         }
+        let Some(mut new) = self.substituted(&old) else {
+            // Flux stops at an undefined variable, so it never sees that `web:${TAG}` has become `web:`.
+            let is_explained = self.findings[earlier..].iter().any(|finding| finding.code == Code::UndefinedVariable);
+            return if is_explained { Ok(()) } else { Err(self.explain_failure(&templates, old.origin)) };
+        };
         self.restore(&old, &mut new)?;
         let context = self.builder.context();
         resource.size = Resource::new(&context, new.clone())?.size;

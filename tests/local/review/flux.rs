@@ -42,6 +42,8 @@ fn a_missing_kustomization_is_generated_in_the_order_of_the_names() {
     assert_eq!(list(&sandbox), ["cluster:flux-system/apps", "cluster:flux-system/empty"]);
     assert_eq!(names(&build(&sandbox, ":apps")), ["hidden", "kept", "shared", "a-last"]);
     assert!(build(&sandbox, ":empty").is_empty());
+    sandbox.write("empty/kustomization.yaml", "resources:\n# - later.yaml\n");
+    assert!(build(&sandbox, ":empty").is_empty());
     sandbox.write("apps/values.yaml", "replicas: 2\n");
     sandbox.sh("inlay build :apps").fails_with(&["apps/values.yaml:1", "[not-a-resource]"]);
 }
@@ -59,6 +61,20 @@ fn a_build_reads_nothing_that_its_source_lacks() {
     sandbox.sh("cd repo && inlay build :apps").fails_with(&["Flux omits it"]);
     sandbox.write("repo/cluster/source.yaml", git_repository("flux-system", "ignore: '/docs'"));
     sandbox.sh("cd repo && inlay build :apps").ok();
+}
+
+#[test]
+fn charts_and_additions_fail_as_they_do_in_the_controller() {
+    for text in ["helmCharts: [{name: redis}]", "patches: [{target: {kind: Pod}, patch: [{op: remove, path: /spec}]}]"]
+    {
+        let sandbox =
+            Sandbox::with(&[("cluster/apps.yaml", &flux("apps", "path: ./apps")), ("apps/kustomization.yaml", text)]);
+        sandbox.sh("inlay build :apps --enable-helm").fails_with(&[
+            "Flux",
+            "apps/kustomization.yaml:1",
+            "[build-failed]",
+        ]);
+    }
 }
 
 #[test]
@@ -133,6 +149,9 @@ fn an_undefined_variable_is_an_error_at_its_own_line() {
     sandbox.sh("inlay build :apps").fails_with(&["apps/web.yaml:7", "did you mean HOST?", "[undefined-variable]"]);
     assert_eq!(data(&sandbox, ":apps --allow undefined-variable")["run"], "one\nto .\n");
     assert_eq!(data(&sandbox, ":apps --var HSOT=b")["run"], "one\nto b.\n");
+    sandbox.write("apps/web.yaml", map("web", "image: 'web:${TAG}'"));
+    sandbox.sh("inlay build :apps").fails_with(&["the variable TAG is not defined"]);
+    sandbox.sh("inlay build :apps --allow all").fails_with(&["not valid YAML"]);
 }
 
 #[test]
