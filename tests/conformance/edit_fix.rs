@@ -26,11 +26,11 @@ fn every_real_build_keeps_its_bytes_and_its_comments() {
     let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
 
     let mut changed = Vec::new();
-    for row in &rows {
-        let outcome = sandbox.sh(&format!("cd '{}'; inlay edit fix", row[0]));
-        if row[2] == "fails" {
-            continue;
-        }
+    // Components are fixed too. They are no rows, since they build only within others.
+    let folders = sandbox.sh("find * -iname 'kustomization*' -type f | sed 's,/[^/]*$,,' | sort -u").ok().stdout;
+    for folder in folders.lines() {
+        let outcome = sandbox.sh(&format!("cd '{folder}'; inlay edit fix"));
+        let Some(row) = rows.iter().find(|row| row[0] == folder && row[2] != "fails") else { continue };
         let stderr = outcome.ok().stderr;
         let text = sandbox.sh(&format!("cat '{}'/[kK]ustomization*", row[0])).ok().stdout;
         for key in DEPRECATED.iter().filter(|key| text.lines().any(|line| line.starts_with(*key))) {
@@ -51,7 +51,8 @@ fn every_real_build_keeps_its_bytes_and_its_comments() {
 
     for row in rows.iter().filter(|row| row[2] != "fails") {
         // kustomize is the judge of what was changed. For the rest, `builds.py` shows that the two agree.
-        let program = if changed.contains(&row[0]) { "kustomize build" } else { "inlay build --allow all" };
+        let is_changed = changed.contains(&row[0]) || !row[3].is_empty();
+        let program = if is_changed { "kustomize build" } else { "inlay build --allow all" };
         let build = |program: &str| sandbox.sh(&format!("{program} --load-restrictor {} '{}'", row[1], row[0]));
         assert_eq!(digest(&build(program).ok().stdout), row[2], "{}", row[0]);
         if row[3] == "replace-missing-key" {
@@ -59,5 +60,5 @@ fn every_real_build_keeps_its_bytes_and_its_comments() {
             assert!(!stderr.contains("[replace-missing-key]"), "{}: {stderr}", row[0]);
         }
     }
-    println!("{} of {} kustomizations were fixed, in {} files", changed.len(), rows.len(), differing.lines().count());
+    println!("{} files were fixed, and {} of {} rows", differing.lines().count(), changed.len(), rows.len());
 }

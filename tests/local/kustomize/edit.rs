@@ -202,6 +202,9 @@ fn fix_turns_only_a_replace_of_a_missing_key_into_add() {
 
     let sandbox = sandbox(&with("path: ops.json"));
     sandbox.write("app/ops.json", operations);
+    sandbox.write("prod/kustomization.yaml", "resources: [../app]\n");
+    let stderr = sandbox.sh("cd prod; inlay edit fix").ok().stderr;
+    assert!(stderr.contains("[not-fixed]") && stderr.contains("../app/ops.json:1"), "{stderr}");
     edit(&sandbox, "fix").ok();
     assert_eq!(sandbox.read("app/ops.json"), fixed);
     sandbox.sh("inlay build app").ok();

@@ -15,7 +15,13 @@ use crate::kustomize::edit::{FixedFile, fix, kustomization_file};
 use crate::system::progress;
 
 #[derive(Args)]
-#[command(mut_args = super::shared_args::like_kustomize)]
+#[command(
+    mut_args = super::shared_args::like_kustomize,
+    // The check builds no Flux target, and lifts the load restrictor by itself.
+    mut_arg("variables", |flag| flag.hide(true)),
+    mut_arg("variable_files", |flag| flag.hide(true)),
+    mut_arg("load_restrictor", |flag| flag.hide(true))
+)]
 pub struct FixArgs {
     /// Warns of `vars`, which are never converted
     #[arg(long)]

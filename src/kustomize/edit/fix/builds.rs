@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::edit::glob::Pattern;
 use crate::kustomize::{Builder, Built, Options, Repository};
 use crate::system::{EditedFiles, FileSystem, env_var};
@@ -27,8 +27,7 @@ pub struct Baseline {
 impl Baseline {
     /// Builds the kustomization of the working directory, and all that include it or read one of `files`.
     pub fn new(options: &Options, files: &[PathBuf]) -> Result<Self> {
-        // The loosest rules let the most kustomizations build, and what two rules both build has the same bytes.
-        let options = Options { restricts_loading: false, allowed: Vec::new(), ..options.clone() };
+        let options = unrestricted(options);
         let builder = Builder::new(options.clone());
         let here = Path::new(".");
         let own = options.file_system.canonicalize(here).map_err(|error| crate::system::cannot_read(".", &error))?;
@@ -88,6 +87,28 @@ impl Baseline {
         let builds = builder.map_in_parallel(self.outputs.iter().collect(), |(folder, _)| builder.build(folder));
         (builder, builds)
     }
+}
+
+/// The loosest rule lets the most kustomizations build, and what two rules both build has the same bytes.
+fn unrestricted(options: &Options) -> Options {
+    Options { restricts_loading: false, allowed: Vec::new(), ..options.clone() }
+}
+
+/// Returns a note for each `replace` of a missing key that the working directory's build has outside `own` files.
+pub fn included_replacements(options: &Options, own: &[PathBuf]) -> Vec<Diagnostic> {
+    let builder = Builder::for_one_build(unrestricted(options));
+    let is_included = |hazard: &Diagnostic| {
+        let file = builder.sources().locate(hazard.origin()).and_then(|location| location.file.real.clone());
+        hazard.code == Code::ReplaceMissingKey && file.is_some_and(|file| !own.contains(&file))
+    };
+    let note = |hazard: Diagnostic| {
+        Diagnostic::new(Code::NotFixed, "left a `replace` of a missing key, since the patch is not this file's own")
+            .hint("run `inlay edit fix` in the folder of the base or the component, or write `op: add`")
+            .at_origin(hazard.origin())
+            .with_severity(Severity::Note)
+    };
+    let findings = builder.build(Path::new(".")).findings;
+    builder.sources().locate_all(findings.into_iter().filter(is_included).map(note).collect())
 }
 
 /// Returns the folder that holds whatever may include `own`, which is the working directory.

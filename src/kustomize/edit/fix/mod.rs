@@ -73,6 +73,7 @@ pub fn fix(options: &Options, name: &str, wants_vars: bool) -> Result<(Vec<Fixed
         run.try_move(&moves::ENV, entry)?;
     }
 
+    notes.extend(builds::included_replacements(options, &run.paths()));
     let own = &run.files[0];
     for (map, key, note) in run.left {
         notes.extend(own.draft.entry(&map, key).map(|(_, node)| own.note_at(note, node)));
@@ -107,9 +108,12 @@ impl Fix<'_> {
         }
     }
 
+    fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().map(|file| file.real.clone()).collect()
+    }
+
     fn baseline(&mut self) -> Result<&Baseline> {
-        let paths: Vec<PathBuf> = self.files.iter().map(|file| file.real.clone()).collect();
-        let baseline = self.baseline.take().map_or_else(|| Baseline::new(self.options, &paths), Ok)?;
+        let baseline = self.baseline.take().map_or_else(|| Baseline::new(self.options, &self.paths()), Ok)?;
         Ok(self.baseline.insert(baseline))
     }
 
