@@ -1,5 +1,6 @@
 //! The changes and diagnostics of a run, in order.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -104,9 +105,16 @@ pub struct Journal {
     diagnostic_count: usize,
     /// The printed forms of the paths that are not interned. Resources of one kind change in much the same fields.
     printed_paths: FxHashMap<Vec<Step>, Rc<PrintedPath>>,
+    /// The nodes that `Editor::copy` has read.
+    pub(super) copied: RefCell<Vec<NodeId>>,
 }
 
 impl Journal {
+    /// Returns the nodes whose values have been copied so far, in that order.
+    pub fn copied_nodes(&self) -> Vec<NodeId> {
+        self.copied.borrow().clone()
+    }
+
     /// Returns a path with its text. All changes to equal paths share one.
     pub(super) fn printed(&mut self, interned: &InternedPath) -> Rc<PrintedPath> {
         interned.printed().unwrap_or_else(|| self.print_new(interned))

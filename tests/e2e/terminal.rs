@@ -3,6 +3,14 @@
 use crate::support::Sandbox;
 
 #[test]
+fn get_shows_each_values_file_and_resource() {
+    let sandbox = Sandbox::with(&[("a.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {hostname: h}\n")]);
+    let shown = |field| sandbox.sh(&format!("TERM=dumb script -qefc 'inlay get {field} a.yaml' shown")).ok().stdout;
+    assert_eq!(shown("spec.hostname"), "FILE      RESOURCE  VALUE\r\na.yaml:4  v1 Pod a  h\r\n");
+    assert_eq!(shown("spec"), "# a.yaml:4  v1 Pod a\r\n{hostname: h}\r\n");
+}
+
+#[test]
 fn a_long_run_shows_progress_and_erases_it_before_each_message() {
     let sandbox = Sandbox::with(&[
         ("a.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"),

@@ -61,6 +61,7 @@ impl Editor {
             return Err(Diagnostic::new(Code::Encrypted, message)
                 .hint("decrypt the file first, as in `sops decrypt FILE | inlay apply`"));
         }
+        self.journal.copied.borrow_mut().push(node);
         if self.is_public_metadata(field, node) {
             return Ok((value, Sensitivity::default()));
         }

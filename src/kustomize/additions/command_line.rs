@@ -71,6 +71,13 @@ pub fn run_on_result(context: &Context, mut resources: Vec<Resource>) -> Result<
     }
     let (marked, warnings) = context.setters().map(Setters::take_findings).unwrap_or_default();
     context.report_all(warnings);
+    if context.options.keeps_history {
+        // A setter that fills a Secret is as secret in any other field.
+        let secrets = KnownSecrets::of(&resources);
+        for resource in &mut resources {
+            secrets.taint_history(resource, |origin| context.sources.is_changed_by_setter(origin));
+        }
+    }
     let mut roots: Vec<Value> = Vec::new();
     let mut session = Session::of_command_line(context);
     session.editor.update_extension(|run: &mut SplitRun| *run = SplitRun::last(marked));

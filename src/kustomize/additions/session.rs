@@ -36,8 +36,8 @@ pub struct Edit {
     root: Value,
     /// The config or the entry that has made the edit.
     origin: Origin,
-    /// The values of other resources that were copied into this one.
-    copies: Vec<Value>,
+    /// The values that the config has copied, into this resource or any other.
+    copies: Arc<[Value]>,
 }
 
 pub struct Session<'s> {
@@ -56,8 +56,6 @@ pub struct Session<'s> {
     origin: Origin,
     /// The build's counterpart of each file and each string that the editor has parsed.
     sources: RefCell<FxHashMap<SourceId, Option<Arc<Source>>>>,
-    /// The values that were copied into the resource that is being read back.
-    copies: RefCell<Vec<Value>>,
 }
 
 /// Returns a resource as kustomize sends it to a function, with its history in its annotations.
@@ -88,8 +86,8 @@ pub fn edited_resource(
     new.take_annotation(KUSTOMIZE_ID);
     new.vars.clone_from(&old.vars);
     new.inherit_lineage(old);
-    secrets.taint_copies(&mut new, Some(&old.root));
-    new.record(Cause { by, origin, method: Method::Edit(copies.into()) });
+    secrets.taint_copies(&mut new, Some(&old.root), &copies);
+    new.record(Cause { by, origin, method: Method::Edit(copies) });
     Ok(new)
 }
 
@@ -119,7 +117,6 @@ impl<'s> Session<'s> {
             config_source: None,
             origin: Origin::UNKNOWN,
             sources: RefCell::default(),
-            copies: RefCell::default(),
         }
     }
 
@@ -279,6 +276,8 @@ impl<'s> Session<'s> {
         for change in self.editor.journal().changes() {
             causes.extend(change.cause.location().map(|location| (change.resource, location.node)));
         }
+        let loaded = |node| self.table.of_node(node)?.value.cloned();
+        let copies: Arc<[Value]> = self.editor.journal().copied_nodes().into_iter().filter_map(loaded).collect();
         let outcome = |&id: &ResourceId| {
             let resource = resources.resource(id);
             if resource.is_removed() {
@@ -292,7 +291,7 @@ impl<'s> Session<'s> {
             let cause = cause.and_then(|&node| self.config_origin(resources.tree.origin(node), false));
             let origin = cause.unwrap_or(self.origin);
             let root = self.edited_value(id, resource.root, origin)?;
-            Ok(Outcome::Edited(Edit { root, origin, copies: self.copies.take() }))
+            Ok(Outcome::Edited(Edit { root, origin, copies: copies.clone() }))
         };
         self.items.iter().map(outcome).collect()
     }
@@ -307,11 +306,10 @@ impl<'s> Session<'s> {
         let position = tree.origin(node);
         let written_at = self.config_origin(position, false);
         // A value that has only moved within its resource keeps its origin.
-        let source = self.table.at(position, false).filter(|_| written_at.is_none());
-        let moved = source.filter(|row| self.editor.resources().resource_containing(row.node) == Some(id));
-        if moved.is_none() {
-            self.copies.borrow_mut().extend(source.and_then(|row| row.value).cloned());
-        }
+        let moved = self
+            .table
+            .at(position, false)
+            .filter(|row| written_at.is_none() && self.editor.resources().resource_containing(row.node) == Some(id));
         let moved = moved.and_then(|row| row.value);
         let fallback = written_at.unwrap_or(fallback);
         let data = match tree.shape(node) {
@@ -362,7 +360,7 @@ impl<'s> Session<'s> {
                 let known = item.and_then(|items| items.child(index)).unwrap_or(&value);
                 restore_origins(known, &mut document, value.origin);
                 let mut resource = Resource::new(self.context, document)?;
-                secrets.taint_copies(&mut resource, None);
+                secrets.taint_copies(&mut resource, None, &[]);
                 resources.push(resource);
             }
         }

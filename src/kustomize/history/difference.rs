@@ -73,7 +73,7 @@ fn reprints(by: By) -> bool {
 /// Whether a step has changed some fields of the document in a string, as opposed to writing the whole string.
 fn edits_in_place(cause: &Cause, string: &Value) -> bool {
     match &cause.method {
-        Method::Copy(sources) | Method::Edit(sources) => !sources.contains(string),
+        Method::Copy(_) | Method::Edit(_) => !cause.sources().contains(string),
         _ => !matches!(cause.by, By::Patch | By::Generator),
     }
 }

@@ -108,11 +108,17 @@ fn lines_of(cause: &Cause, new: &Value) -> (Origin, Option<Origin>) {
         (_, By::Var | By::Reference) => (own, Some(own)),
         // A value within a copied collection, or one that a JSON patch has moved, still has the origin of its source.
         (Method::Copy(_), By::Patch | By::Replacement) if own != cause.origin => (cause.origin, Some(own)),
-        (Method::Copy(sources) | Method::Edit(sources), _) => {
-            let is_part = |source: &&Value| new.text().zip(source.text()).is_some_and(|(new, part)| new.contains(part));
-            let source = sources.iter().find(|source| *source == new).or_else(|| sources.iter().find(is_part));
-            (own, source.map(|source| source.origin).filter(|&origin| origin != Origin::UNKNOWN))
-        }
-        _ => (own, None),
+        _ => (own, source_of(cause, new).map(|source| source.origin).filter(|&origin| origin != Origin::UNKNOWN)),
+    }
+}
+
+/// Returns the copied value that a written one stems from: an equal one, else one that is a part of it.
+fn source_of<'c>(cause: &'c Cause, new: &Value) -> Option<&'c Value> {
+    let is_part = |source: &&Value| {
+        new.text().zip(source.text()).is_some_and(|(new, part)| !part.is_empty() && new.contains(part))
+    };
+    match cause.sources() {
+        [only] if cause.by == By::Replacement => Some(only),
+        sources => sources.iter().find(|source| *source == new).or_else(|| sources.iter().find(is_part)),
     }
 }

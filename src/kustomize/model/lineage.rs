@@ -2,6 +2,8 @@
 //!
 //! A revision shares all unchanged collections with the one before it, so a step costs only the paths that it writes.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -79,10 +81,19 @@ pub enum Method {
     /// It copies these values, or else values of the resource itself.
     Copy(SmallVec<[Value; 1]>),
     /// It runs on the editor, so it may change just a part of a string. It has copied these values.
-    Edit(SmallVec<[Value; 1]>),
+    Edit(Arc<[Value]>),
 }
 
 impl Cause {
+    /// Returns the values that the step has copied, as far as they are known.
+    pub fn sources(&self) -> &[Value] {
+        match &self.method {
+            Method::Copy(sources) => sources,
+            Method::Edit(sources) => sources,
+            Method::Set | Method::Merge(_) => &[],
+        }
+    }
+
     pub fn new(by: By, origin: Origin) -> Self {
         Self { by, origin, method: Method::Set }
     }

@@ -218,15 +218,33 @@ impl KnownSecrets {
         }
     }
 
-    /// Taints what a function has written where it looks like a secret. A new resource has no `old` root.
-    pub fn taint_copies(&self, resource: &mut Resource, old: Option<&Value>) {
-        let is_copy = |text: &str| {
-            let bytes = text.as_bytes();
-            bytes.array_windows().any(|run| self.runs.contains(run))
-                || (1..MIN_COMMON_BYTES).flat_map(|length| bytes.windows(length)).any(|part| self.short.contains(part))
-        };
-        if !self.runs.is_empty() || !self.short.is_empty() {
-            resource.taint_writes(old.unwrap_or(&Value::map([])), is_copy);
+    fn occur_in(&self, text: &str) -> bool {
+        let bytes = text.as_bytes();
+        bytes.array_windows().any(|run| self.runs.contains(run))
+            || (1..MIN_COMMON_BYTES).flat_map(|length| bytes.windows(length)).any(|part| self.short.contains(part))
+    }
+
+    /// Taints the values in a resource's history that look like a secret, if their origins pass a test.
+    pub fn taint_history(&self, resource: &mut Resource, test: impl Fn(Origin) -> bool) {
+        let lineage = resource.lineage.clone();
+        for (origin, text) in lineage.revisions().flat_map(|revision| scalars(&revision.root)) {
+            if self.occur_in(text) && test(origin) {
+                resource.taint(text);
+            }
         }
+    }
+
+    /// Taints what a function has written, where it may be a secret. A new resource has no `old` root.
+    ///
+    /// `copies` are the values that the function is known to have read. If one is secret, any small part of it may have
+    /// been written, so then only a plain copy of another one is public.
+    pub fn taint_copies(&self, resource: &mut Resource, old: Option<&Value>, copies: &[Value]) {
+        if self.runs.is_empty() && self.short.is_empty() {
+            return;
+        }
+        let texts = copies.iter().flat_map(scalars).map(|(_, text)| text);
+        let (secret, public): (FxHashSet<&str>, FxHashSet<&str>) = texts.partition(|text| self.occur_in(text));
+        let is_secret = |text: &str| self.occur_in(text) || !(secret.is_empty() || public.contains(text));
+        resource.taint_writes(old.unwrap_or(&Value::map([])), is_secret);
     }
 }

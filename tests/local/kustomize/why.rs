@@ -258,8 +258,8 @@ replacements:
   targets: [{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.0.env.0.value], options: {delimiter: ':'}}]
 - source: {kind: Deployment, fieldPath: spec.template.spec.containers.0.env.0.value}
   targets: [{select: {kind: ConfigMap}, fieldPaths: [data.ZONE]}]
-- source: {kind: Secret, name: keys, fieldPath: stringData.token}
-  targets: [{select: {kind: ConfigMap}, fieldPaths: [data.LEVEL], options: {prefix: 'is '}}]
+- source: {kind: Secret, name: keys, fieldPath: stringData.token, options: {prefix: hunt}}
+  targets: [{select: {kind: ConfigMap}, fieldPaths: [data.LEVEL], options: {prefix: in}}]
 - source: {kind: Secret, name: keys}
   targets: [{select: {kind: Deployment}, fieldPaths: [spec.template.spec.containers.1.name]}]
 vars: [{name: HOST, objref: {apiVersion: v1, kind: Secret, name: keys}, fieldref: {fieldPath: stringData.token}}]
@@ -267,7 +267,7 @@ vars: [{name: HOST, objref: {apiVersion: v1, kind: Secret, name: keys}, fieldref
     let sandbox = shop("");
     sandbox.write("prod/kustomization.yaml", carriers);
     sandbox.write("prod/secret.yaml", secret);
-    let secrets = ["hunter22", "aHVudGVyMjI", "swordfish"];
+    let secrets = ["er22", "aHVudGVyMjI", "swordfish"];
     let built = sandbox.sh("inlay build prod").ok().stdout;
     assert_eq!(secrets.map(|secret| built.matches(secret).count()), [2, 1, 2]);
     for question in ["'*'", "'*' -o json", "data.*", &format!("{CONTAINERS}.0.*.*"), "data.ZONE.x"] {
@@ -280,6 +280,27 @@ vars: [{name: HOST, objref: {apiVersion: v1, kind: Secret, name: keys}, fieldref
     assert_eq!(
         answers(&sandbox, &format!("{CONTAINERS}.1"))[0]["value"],
         json!({"name": "keys", "image": "shop/proxy:1"})
+    );
+}
+
+#[test]
+fn the_command_lines_setters_and_configs_are_writes_too() {
+    let sandbox = shop("secretGenerator:\n- name: keys\n  literals:\n  - token=none # kpt-set: token=${token}\n");
+    let marked =
+        WEB.replace("replicas: 1", "replicas: 1 # kpt-set: ${count}").replace("proxy:1", "proxy:1 # kpt-set: ${token}");
+    sandbox.write("base/web.yaml", marked);
+    assert_writes(&sandbox, "spec.replicas --set count=4", &["base/web.yaml:5 setter 4"]);
+    assert_writes(
+        &sandbox,
+        &format!("{CONTAINERS}.1.image --set token=hunter22"),
+        &["base/web.yaml:16 setter <hidden>"],
+    );
+    let config = "apiVersion: inlay.krm/v1\nkind: ApplyPatches\npatches:\n- target: {kind: Deployment}\n  patch:\n  - {op: replace, path: /spec/replicas, value: 2}\n";
+    sandbox.write("config.yaml", config);
+    assert_writes(
+        &sandbox,
+        "spec.replicas -c config.yaml",
+        &["config.yaml:6 function 2", "base/web.yaml:5 resource 1"],
     );
 }
 

@@ -60,7 +60,7 @@ impl Request {
             if let Some(at) = sent {
                 resource.inherit_lineage(&old[at]);
             }
-            secrets.taint_copies(&mut resource, sent.map(|at| &self.documents[at]));
+            secrets.taint_copies(&mut resource, sent.map(|at| &self.documents[at]), &[]);
             resource.normalize_annotations(context);
             match position {
                 Some(at) if kept[at].is_some() => {
