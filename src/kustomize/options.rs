@@ -106,7 +106,7 @@ impl Editing {
         Self { setters: Vec::new(), configs: Vec::new(), file_system, work_limit: None }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.setters.is_empty() && self.configs.is_empty()
     }
 

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 
-use super::why::deployed_by;
+use super::deployed::{Deployed, deployments_around};
 use super::{load_inputs, print_result};
 use crate::cli::args::SelectArgs;
 use crate::cli::input::{PathArgs, display_name};
@@ -19,7 +19,6 @@ use crate::functions::fields::FieldSelection;
 use crate::krm::{FILE_NAMES, ResourceId, Role};
 use crate::kustomize::query::{Match, Search};
 use crate::kustomize::{Options, history};
-use crate::review::Deployments;
 use crate::schema::SchemaSources;
 use crate::system::progress;
 use crate::yaml::{LineIndex, NodeId, Shape};
@@ -127,6 +126,11 @@ impl GetArgs {
             Ok(Ok(built)) => Ok((built, is_in_resource)),
             Ok(Err(_)) if is_in_resource || is_in_patch || is_in_kustomization => Ok((Vec::new(), true)),
             Err(_) if is_in_kustomization => Ok((Vec::new(), true)),
+            Err(error) if is_in_patch => {
+                let consequence = "the value is a patch's and may not be the deployed one, because the build fails: ";
+                editor.note(error.prefixed(consequence));
+                Ok((Vec::new(), true))
+            }
             Ok(Err(error)) | Err(error) => Err(error),
         }
     }
@@ -135,10 +139,10 @@ impl GetArgs {
     fn read_targets(&self, targets: &[String], editor: &mut Editor) -> Result<Found> {
         let selection = self.selection()?;
         let options = Options { keeps_history: self.shows_places(), ..self.repository.options(editor.file_system())? };
-        let deployments = self.repository.deployments(options, Path::new("."))?;
+        let deployments = deployments_around(targets.first().map_or(".", String::as_str), &self.repository, options)?;
         let (mut found, mut misses) = (Vec::new(), Vec::new());
         for target in targets {
-            match in_target(&deployments, target, &selection)? {
+            match in_target(&Deployed::build(&deployments, target)?, target, &selection, editor) {
                 Ok(values) => found.extend(values),
                 Err(miss) if targets.len() == 1 => misses.push(miss),
                 Err(miss) => misses.push(miss.prefixed(&format!("in {target}: "))),
@@ -172,9 +176,10 @@ fn in_file(editor: &Editor, field: &Field, node: NodeId, lines: Option<&mut Line
 }
 
 /// Returns the values that one target deploys, each with the line of its newest write if the history is kept.
-fn in_target(deployments: &Deployments, target: &str, selection: &FieldSelection) -> Result<Found> {
-    let resources = deployed_by(deployments, target)?;
-    let sources = deployments.builder.sources();
+fn in_target(deployed: &Deployed, target: &str, selection: &FieldSelection, editor: &mut Editor) -> Found {
+    let Deployed { sources, resources, .. } = deployed;
+    let fields = deployed.search().find(selection, IfMissing::Skip)?;
+    deployed.note_unresolved(fields.iter().filter_map(|field| Some(field.value.as_ref()?.origin)), editor);
     let located = |Match { resource, path, value }| {
         let resource = &resources[resource];
         let place = history::writes(sources, resource, &path).first().and_then(|write| sources.locate(write.origin));
@@ -182,6 +187,5 @@ fn in_target(deployments: &Deployments, target: &str, selection: &FieldSelection
         let (resource, field) = (resource.id.identity().to_string(), path.to_string());
         Some(FoundValue { field, file, line, resource, target: Some(target.into()), value: value? })
     };
-    let found = Search::new(sources, &resources).find(selection, IfMissing::Skip);
-    Ok(found.map(|fields| fields.into_iter().filter_map(located).collect()))
+    Ok(fields.into_iter().filter_map(located).collect())
 }

@@ -10,6 +10,7 @@ mod check;
 mod cluster;
 mod completions;
 mod create_setters;
+mod deployed;
 mod diff;
 mod edit;
 mod eval;

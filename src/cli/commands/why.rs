@@ -1,11 +1,12 @@
 //! `inlay why`: prints the lines that gave a field its deployed value.
 
 use std::mem::ManuallyDrop;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Args;
 
+use super::build::EditingArgs;
+use super::deployed::{Deployed, deployments_around};
 use super::print_result;
 use crate::cli::args::SelectArgs;
 use crate::cli::output::{ReportFormat, writes};
@@ -13,10 +14,6 @@ use crate::cli::repository::RepositoryArgs;
 use crate::diagnostic::Result;
 use crate::edit::Editor;
 use crate::kustomize::Options;
-use crate::kustomize::model::Resource;
-use crate::kustomize::query::Search;
-use crate::review::Deployments;
-use crate::system::progress;
 
 #[derive(Args)]
 #[command(
@@ -32,31 +29,25 @@ pub struct WhyArgs {
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<ReportFormat>,
     #[command(flatten)]
+    editing: EditingArgs,
+    #[command(flatten)]
     select: SelectArgs,
     #[command(flatten)]
     repository: RepositoryArgs,
 }
 
-pub fn run(WhyArgs { field, target, output, select, repository }: &WhyArgs, editor: &mut Editor) -> Result<ExitCode> {
+pub fn run(args: &WhyArgs, editor: &mut Editor) -> Result<ExitCode> {
+    let WhyArgs { field, target, output, editing, select, repository } = args;
     let selection = select.fields(field)?;
-    let options = Options { keeps_history: true, ..repository.options(editor.file_system())? };
+    let editing = editing.read(editor)?;
+    let options = Options { keeps_history: true, editing, ..repository.options(editor.file_system())? };
     // Exiting frees a build far sooner than dropping it would.
-    let deployments = ManuallyDrop::new(repository.deployments(options, Path::new("."))?);
-    let resources = ManuallyDrop::new(deployed_by(&deployments, target)?);
-    let sources = deployments.builder.sources();
-    let fields = Search::new(sources, &resources).trace(&selection)?;
+    let deployments = ManuallyDrop::new(deployments_around(target, repository, options)?);
+    let deployed = ManuallyDrop::new(Deployed::build(&deployments, target)?);
+    let fields = deployed.search().trace(&selection)?;
+    deployed.note_unresolved(fields.iter().flat_map(|(_, writes)| writes).map(|write| write.origin), editor);
     print_result(&match output {
-        Some(ReportFormat::Json) => writes::as_json(sources, &resources, &fields),
-        None => writes::as_text(sources, &resources, &fields),
+        Some(ReportFormat::Json) => writes::as_json(deployed.sources, &deployed.resources, &fields),
+        None => writes::as_text(deployed.sources, &deployed.resources, &fields),
     })
-}
-
-/// Returns what a target deploys. A hazard is no error here, since kustomize builds past it.
-pub(super) fn deployed_by(deployments: &Deployments, target: &str) -> Result<Vec<Resource>> {
-    let build = || deployments.find(target).map(|target| deployments.build(&target));
-    let outcome = progress::during("building", build).and_then(|built| match built.skip_reason().cloned() {
-        Some(reason) => Err(reason),
-        None => built.resources,
-    });
-    outcome.map_err(|error| deployments.builder.sources().locate_all(vec![error.clone()]).pop().unwrap_or(error))
 }

@@ -58,7 +58,7 @@ pub fn as_json(sources: &SourceMap, resources: &[Resource], fields: &[(Match, Ve
             from: write.from.map(|origin| Place::of(sources, origin)),
         };
         Answer {
-            resource: resource.id.identity().to_string(),
+            resource: resource.redacted_identity().to_string(),
             field: resource.redacted_path(&field.path).to_string(),
             value: field.value.as_ref().map(|value| to_json(&resource.redacted(&field.path, value))),
             writes: writes.iter().map(entry).collect(),
@@ -74,7 +74,7 @@ pub fn as_text(sources: &SourceMap, resources: &[Resource], fields: &[(Match, Ve
         if !out.is_empty() {
             out.push('\n');
         }
-        out += &printable(&format!("{}: {} is", resource.id.identity(), resource.redacted_path(&field.path)));
+        out += &printable(&format!("{}: {} is", resource.redacted_identity(), resource.redacted_path(&field.path)));
         push_value(&mut out, field.value.as_ref().map(|value| resource.redacted(&field.path, value)));
         push_writes(&mut out, sources, resource, writes);
     }

@@ -89,10 +89,17 @@ impl Resource {
     /// Returns a path with `<hidden>` in the place of each key that holds a secret, as a Flux variable can put one there.
     pub fn redacted_path(&self, path: &[Step]) -> Path {
         let redact = |step: &Step| match step {
-            Step::Key(key) if self.is_secret_key_text(key) => Step::key(HIDDEN),
+            Step::Key(key) if self.is_secret_name(key) => Step::key(HIDDEN),
             _ => step.clone(),
         };
         Path(path.iter().map(redact).collect())
+    }
+
+    /// Returns the identity, with `<hidden>` in the place of a name or a namespace that holds a secret.
+    pub fn redacted_identity(&self) -> Identity {
+        let redact = |text: &str| if self.is_secret_name(text) { HIDDEN } else { text }.into();
+        let identity = self.id.identity();
+        Identity { name: redact(&identity.name), namespace: redact(&identity.namespace), ..Identity::clone(&identity) }
     }
 
     /// Returns a message about the resource with `<hidden>` in the place of each text that came from a Secret.
@@ -128,10 +135,10 @@ impl Resource {
         self.lineage.secret_texts.iter().any(|secret| text.contains(secret.as_str()))
     }
 
-    /// Whether a key holds a copied secret. A short one must be the whole key, or it would hide ordinary field names.
-    fn is_secret_key_text(&self, key: &str) -> bool {
+    /// Whether a key or a name holds a copied secret. A short one must be all of it, or ordinary names would be hidden.
+    fn is_secret_name(&self, name: &str) -> bool {
         let mut secrets = self.lineage.secret_texts.iter();
-        secrets.any(|secret| key == secret || (secret.len() >= MIN_COMMON_BYTES && key.contains(secret.as_str())))
+        secrets.any(|secret| name == secret || (secret.len() >= MIN_COMMON_BYTES && name.contains(secret.as_str())))
     }
 
     fn is_secret_text(&self, text: &str) -> bool {
@@ -167,7 +174,7 @@ impl Resource {
             if let Some(hidden) = self.hide(place.of_child(Some(value), key), child) {
                 redacted.get_or_insert_with(|| value.clone()).set_child(position, hidden);
             }
-            if key.is_some_and(|key| self.is_secret_key_text(key))
+            if key.is_some_and(|key| self.is_secret_name(key))
                 && let Data::Map(entries) = &mut redacted.get_or_insert_with(|| value.clone()).data
             {
                 entries[position].0.scalar = Scalar::string(HIDDEN);

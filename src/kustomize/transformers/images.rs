@@ -10,7 +10,7 @@ use crate::krm::{CRD, needs_regex, strip_dotted};
 use crate::kustomize::context::Context;
 use crate::kustomize::field_spec::{Create, FieldSpec};
 use crate::kustomize::model::{By, Cause, Location, ResourceSet, scalar};
-use crate::yaml::{Data, Value};
+use crate::yaml::{Data, Origin, Value};
 
 /// What may follow a name, as a regex.
 const VERSION: &str = "(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?";
@@ -50,7 +50,7 @@ pub fn set(context: &Context, resources: &mut ResourceSet, entries: &[ImageEntry
                 if let Some(hazard) = hazard_of(entry, matcher, old, written.contains(&location)) {
                     context.hazard(hazard.in_field(location.path(&resource.root)).about_built(&resource.id));
                 }
-                let new = new_image(entry, old);
+                let new = new_image(entry, old, field.origin);
                 context.charge(new.text().map_or(0, str::len))?;
                 if let Some(field) = location.get_mut(&mut resource.root) {
                     scalar::assign(field, new);
@@ -138,7 +138,8 @@ fn hazard_of(entry: &ImageEntry, matcher: &Matcher, image: &str, is_second_write
     )
 }
 
-fn new_image(entry: &ImageEntry, old: &str) -> Value {
+/// Returns the image that an entry makes of `old`. An entry that has only a `name` decides nothing, so the origin stays.
+fn new_image(entry: &ImageEntry, old: &str, old_origin: Origin) -> Value {
     let (name, tag, digest) = split(old);
     let name = if entry.new_name.is_empty() { name } else { &entry.new_name };
     let (tag, digest) = match entry {
@@ -148,8 +149,8 @@ fn new_image(entry: &ImageEntry, old: &str) -> Value {
     };
     let separator = |part: &str, sign| if part.is_empty() { "" } else { sign };
     let image = [name, separator(&tag, ":"), &tag, separator(digest, "@"), digest].concat();
-    let deciding = entry.digest.or(&entry.new_tag).or(&entry.tag_suffix).or(&entry.new_name).or(&entry.name);
-    scalar::untagged(&image, deciding.origin)
+    let deciding = entry.digest.or(&entry.new_tag).or(&entry.tag_suffix).or(&entry.new_name);
+    scalar::untagged(&image, if deciding.is_empty() { old_origin } else { deciding.origin })
 }
 
 /// Returns an image's name, tag and digest. To kustomize, the tag starts at the first `:` after the first `/`.

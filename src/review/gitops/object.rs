@@ -58,7 +58,7 @@ impl Object {
     pub fn pass_on_secrets(&self, resources: &mut [Resource]) {
         let known = KnownSecrets::of(&self.tainted);
         for resource in resources {
-            known.taint_copies(resource, None);
+            known.taint_copies(resource, None, &[]);
         }
     }
 

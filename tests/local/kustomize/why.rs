@@ -89,7 +89,7 @@ apps/v1 Deployment shop/web: spec.replicas is 5
 fn names_each_of_a_kustomizations_own_steps() {
     let sandbox = shop(
         "namePrefix: a-\nnameSuffix: -z\nnamespace: shop\nlabels: [{pairs: {team: one}}, {pairs: {team: two}}]\n\
-         commonAnnotations: {owner: me}\nimages:\n- {name: shop/web, newName: mirror/web}\n- {name: mirror/web, newTag: '2'}\n",
+         commonAnnotations: {owner: me}\nimages:\n- {name: shop/web, newName: mirror/web}\n- {name: mirror/web, newTag: '2'}\n- {name: mirror/web}\n",
     );
     let names = ["prod/k:3 nameSuffix a-web-z", "prod/k:2 namePrefix a-web", "base/web.yaml:3 resource web"];
     for name in ["web", "a-web", "a-web-z"] {
@@ -305,6 +305,46 @@ fn the_command_lines_setters_and_configs_are_writes_too() {
 }
 
 #[test]
+fn names_what_flux_writes_and_hides_a_variable_from_a_secret() {
+    let cluster = "\
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps, namespace: flux-system}
+spec:
+  path: ./prod
+  sourceRef: {kind: GitRepository, name: flux-system}
+  targetNamespace: shop
+  postBuild:
+    substitute: {TAG: v2}
+    substituteFrom: [{kind: Secret, name: keys}]
+";
+    let sandbox = shop("");
+    sandbox.write("cluster/apps.yaml", cluster);
+    sandbox.write("base/web.yaml", WEB.replace("web:1", "web:${TAG}").replace("none", "${TOKEN}"));
+    let why = |question: &str| sandbox.sh(&format!("inlay why {question} :apps --kind Deployment")).ok();
+    let image = why(&format!("{CONTAINERS}.0.image")).stdout;
+    assert!(image.contains("  base/web.yaml:10  flux      shop/web:v2  (from cluster/apps.yaml:9)\n"), "{image}");
+    assert!(why("metadata.namespace").stdout.ends_with("  cluster/apps.yaml:7  namespace  shop\n"));
+    assert!(why("metadata.labels").stdout.contains("  cluster/apps.yaml:3  flux  {"));
+    let url = format!("{CONTAINERS}.0.env.0.value");
+    assert!(why(&url).stderr.contains("[unknown-variable]") && why("spec.replicas").stderr.is_empty());
+    let secret =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: keys, namespace: flux-system}\nstringData: {TOKEN: hunter22}\n";
+    sandbox.write("keys.txt", secret);
+    let hidden = why(&format!("{url} --with keys.txt")).stdout;
+    assert!(hidden.contains("value is <hidden>\n") && !hidden.contains("hunter22"), "{hidden}");
+    let named = "apiVersion: v1\nkind: Pod\nmetadata: {name: 'a-${TOKEN}', labels: {'${TOKEN}': b}}\n";
+    sandbox.write("prod/pod.yaml", named);
+    sandbox.write("prod/kustomization.yaml", "resources: [../base, pod.yaml]\n");
+    let hidden = sandbox.sh("inlay why 'metadata.labels.*' :apps --with keys.txt").ok().stdout;
+    assert!(
+        hidden.contains("Pod shop/<hidden>: metadata.labels.<hidden> is b") && !hidden.contains("hunter22"),
+        "{hidden}"
+    );
+    assert_eq!(sandbox.sh(&format!("inlay get {CONTAINERS}.0.image --in :apps")).ok().stdout, "shop/web:v2\n");
+}
+
+#[test]
 fn a_miss_suggests_the_nearest_and_a_failed_build_gives_its_error() {
     let sandbox = shop(
         "namespace: shop\npatches: [{target: {kind: Deployment}, patch: '- {op: replace, path: /spec/paused, value: true}'}]\n",
@@ -350,5 +390,7 @@ fn get_builds_an_overlays_folder_only_if_no_resource_in_it_has_the_field() {
     assert_eq!(get("replicas.0.count prod").ok().stdout, "5\n");
     std::fs::remove_file(sandbox.path().join("base/app.yaml")).unwrap();
     assert_eq!(get("replicas.0.count prod").ok().stdout, "5\n");
-    get("spec.replicas prod").fails_with(&["[missing-file]"]);
+    let unbuilt = get("spec.replicas prod").ok();
+    assert!(unbuilt.stdout == "10\n" && unbuilt.stderr.contains("note: the value is a patch's"), "{}", unbuilt.stderr);
+    get("spec.template prod").fails_with(&["[missing-file]"]);
 }

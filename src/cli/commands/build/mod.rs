@@ -19,7 +19,7 @@ use crate::kustomize::{Builder, Document, HAZARDS, Options, is_remote};
 use crate::review::folder_in_name;
 use crate::system::transaction::{self, FileChange, Moves};
 use crate::system::{FileSystem, Revision, env_var, normalize, print_text, progress};
-use editing_args::EditingArgs;
+pub(super) use editing_args::EditingArgs;
 
 #[derive(Args)]
 #[command(
