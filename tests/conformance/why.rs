@@ -86,6 +86,7 @@ struct Leaf<'l> {
 fn check_seed(root: &Path, builds: &[(&str, &str)], seed: u64) -> Vec<Verdict> {
     let rng = &mut fastrand::Rng::with_seed(seed);
     let comment = Regex::new(r"(?m) # ([^\s:]+):(\d+)$").unwrap();
+    let overriding = Regex::new(r"kustomization\.ya?ml|patch|\.env").unwrap();
     loop {
         let &(folder, restrictor) = pick(rng, builds);
         let build = Build { root, folder, restrictor };
@@ -103,18 +104,18 @@ fn check_seed(root: &Path, builds: &[(&str, &str)], seed: u64) -> Vec<Verdict> {
         if comments.len() != leaves.len() {
             continue;
         }
-        // Most values are a base's own, so each file gets the same chance, and patches and kustomizations come up often.
-        let mut by_file = BTreeMap::<&str, Vec<_>>::new();
-        for (leaf, comment) in leaves.iter().zip(&comments).filter(|(leaf, _)| !text_of(leaf.value).trim().is_empty()) {
-            by_file.entry(comment.get(1).unwrap().as_str()).or_default().push((leaf, &comment[0][3..]));
+        let blames = comments.iter().map(|comment| comment.get(0).unwrap().as_str().trim_start_matches(" # "));
+        let fields = leaves.iter().zip(blames).filter(|(leaf, _)| text_of(leaf.value).contains(char::is_alphanumeric));
+        // Most values are a base's own, so those that a patch or a kustomization decides are taken more often.
+        let (mut overridden, mut own): (Vec<_>, Vec<_>) = fields.partition(|(_, blame)| overriding.is_match(blame));
+        if overridden.is_empty() && rng.u8(..4) > 0 {
+            continue;
         }
-        let mut files: Vec<_> = by_file.into_values().collect();
         let mut verdicts = Vec::new();
-        while verdicts.len() < FIELDS_PER_SEED && !files.is_empty() {
-            let file = rng.usize(..files.len());
-            let index = rng.usize(..files[file].len());
-            let (leaf, blame) = files[file].swap_remove(index);
-            files.retain(|leaves| !leaves.is_empty());
+        while verdicts.len() < FIELDS_PER_SEED && !(overridden.is_empty() && own.is_empty()) {
+            let takes_own = overridden.is_empty() || (!own.is_empty() && rng.u8(..3) == 0);
+            let fields = if takes_own { &mut own } else { &mut overridden };
+            let (leaf, blame) = fields.swap_remove(rng.usize(..fields.len()));
             let verdict = check_field(&build, &resources, leaf, blame);
             verdicts.push(verdict.unwrap_or_else(|how| Verdict::Wrong(format!("seed {seed}, {folder}: {how}"))));
         }

@@ -323,7 +323,7 @@ spec:
     sandbox.write("base/web.yaml", WEB.replace("web:1", "web:${TAG}").replace("none", "${TOKEN}"));
     let why = |question: &str| sandbox.sh(&format!("inlay why {question} :apps --kind Deployment")).ok();
     let image = why(&format!("{CONTAINERS}.0.image")).stdout;
-    assert!(image.contains("  base/web.yaml:10  flux      shop/web:v2  (from cluster/apps.yaml:9)\n"), "{image}");
+    assert!(image.contains("  cluster/apps.yaml:9  flux      shop/web:v2\n  base/web.yaml:10 "), "{image}");
     assert!(why("metadata.namespace").stdout.ends_with("  cluster/apps.yaml:7  namespace  shop\n"));
     assert!(why("metadata.labels").stdout.contains("  cluster/apps.yaml:3  flux  {"));
     let url = format!("{CONTAINERS}.0.env.0.value");
