@@ -83,6 +83,15 @@ struct Leaf<'l> {
     value: &'l serde_yaml::Value,
 }
 
+impl Leaf<'_> {
+    /// Whether a file has text for the value. A generator implies its resource's `apiVersion`, `kind` and `type`.
+    fn is_spelled_out(&self) -> bool {
+        let may_be_implied =
+            self.path.len() == 1 && ["ConfigMap", "Secret"].contains(&&*text_of(&self.resource["kind"]));
+        !may_be_implied && text_of(self.value).contains(char::is_alphanumeric)
+    }
+}
+
 fn check_seed(root: &Path, builds: &[(&str, &str)], seed: u64) -> Vec<Verdict> {
     let rng = &mut fastrand::Rng::with_seed(seed);
     let comment = Regex::new(r"(?m) # ([^\s:]+):(\d+)$").unwrap();
@@ -105,7 +114,7 @@ fn check_seed(root: &Path, builds: &[(&str, &str)], seed: u64) -> Vec<Verdict> {
             continue;
         }
         let blames = comments.iter().map(|comment| comment.get(0).unwrap().as_str().trim_start_matches(" # "));
-        let fields = leaves.iter().zip(blames).filter(|(leaf, _)| text_of(leaf.value).contains(char::is_alphanumeric));
+        let fields = leaves.iter().zip(blames).filter(|(leaf, _)| leaf.is_spelled_out());
         // Most values are a base's own, so those that a patch or a kustomization decides are taken more often.
         let (mut overridden, mut own): (Vec<_>, Vec<_>) = fields.partition(|(_, blame)| overriding.is_match(blame));
         if overridden.is_empty() && rng.u8(..4) > 0 {
@@ -185,7 +194,9 @@ fn check_field(build: &Build, resources: &[serde_yaml::Value], leaf: &Leaf, blam
     let Some((file, line)) = place(&write["from"]).or_else(|| place(write)) else { return fault("there is no line") };
     let path = build.root.join(file);
     let original = read(&path);
-    let Some(changed) = change_line(&original, line, (!is_hidden).then(|| text_of(leaf.value))) else {
+    let Some(changed) =
+        change_line(&original, line, (!is_hidden && !leaf.value.is_number()).then(|| text_of(leaf.value)))
+    else {
         return fault("the line has no part of the value");
     };
     std::fs::write(&path, changed).unwrap();
@@ -209,16 +220,15 @@ fn check_field(build: &Build, resources: &[serde_yaml::Value], leaf: &Leaf, blam
     Ok(Verdict::Changed(write["by"].as_str().unwrap().into()))
 }
 
-/// Changes the last word of a line that is a part of `value`, or else any last word if the value is secret.
+/// Changes the last word of a line that is a part of `value`. A secret has none, nor has a number, which may be octal.
 fn change_line(text: &str, number: usize, value: Option<String>) -> Option<String> {
     let mut lines: Vec<String> = text.split('\n').map(String::from).collect();
     // A block scalar's text starts below its header, and a whole file may start with lines that have no word.
     let is_header = Regex::new(r"(:|^\s*-)\s+[|>][-+0-9]*\s*(#.*)?$").unwrap().is_match(lines.get(number - 1)?);
-    let line = lines[number - 1 + usize::from(is_header)..]
-        .iter_mut()
-        .find(|line| line.contains(char::is_alphanumeric) || line.contains('*'))?;
+    let line =
+        lines[number - 1 + usize::from(is_header)..].iter_mut().find(|line| line.contains(char::is_alphanumeric))?;
     let code = line.split(" #").next().filter(|code| !code.trim().is_empty()).unwrap_or(line);
-    let words = Regex::new(r"[[:alnum:]]+|\*").unwrap();
+    let words = Regex::new(r"[[:alnum:]]+").unwrap();
     let is_part = |word: &regex::Match| {
         value.as_ref().is_none_or(|value| value.to_lowercase().contains(&word.as_str().to_lowercase()))
     };

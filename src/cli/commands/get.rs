@@ -17,7 +17,7 @@ use crate::diagnostic::Result;
 use crate::edit::{Editor, Field, IfMissing};
 use crate::functions::fields::FieldSelection;
 use crate::krm::{FILE_NAMES, ResourceId, Role};
-use crate::kustomize::query::{Match, Search};
+use crate::kustomize::query::Match;
 use crate::kustomize::{Options, history};
 use crate::schema::SchemaSources;
 use crate::system::progress;

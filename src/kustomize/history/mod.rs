@@ -24,8 +24,6 @@ pub struct Write {
     pub by: By,
     /// The line of the value, or of the instruction that has copied or removed it.
     pub origin: Origin,
-    /// The entry or the operation that ran.
-    pub cause: Origin,
     /// The line of the value that was copied.
     pub from: Option<Origin>,
     /// The field's value afterwards, or none if the step has removed it.
@@ -98,7 +96,7 @@ fn write(
     // The command line's setters change a file's text before any step reads it.
     let is_set = from.is_none() && !matches!(cause.by, By::Hash) && sources.is_changed_by_setter(origin);
     let by = if is_set { By::Setter } else { cause.by };
-    Write { by, origin, cause: cause.origin, from, value, place: (root.clone(), Path(path.into())) }
+    Write { by, origin, from, value, place: (root.clone(), Path(path.into())) }
 }
 
 /// Returns the line to show for a value that a step has written, and the line that it was copied from.

@@ -79,16 +79,6 @@ impl<'s> Search<'s> {
         self.load(selector, Value::clone)
     }
 
-    /// Returns the positions of the resources that match. It is an error if there are none.
-    pub fn select(self, selector: &Selector) -> Result<Vec<usize>> {
-        let mut loaded = self.open(selector)?;
-        let positions = loaded.select(selector)?;
-        if positions.is_empty() {
-            return Err(selector.explain_miss(loaded.editor.resources(), "the selection"));
-        }
-        Ok(positions)
-    }
-
     /// Returns the fields that the selection names. It is an error if there are none.
     pub fn find(self, selection: &FieldSelection, if_missing: IfMissing) -> Result<Vec<Match>> {
         let (found, _) = self.search(selection, if_missing)?;
