@@ -4,10 +4,11 @@ mod folders;
 pub mod promotion;
 
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use rustc_hash::FxHashSet;
 
 use super::args::SelectArgs;
 use super::input::{Inputs, PathArgs};
@@ -51,15 +52,15 @@ impl Edit<'_> {
         self.write_back(&builder, requests.collect::<Result<_>>()?, editor)
     }
 
-    fn request(&self, builder: &Builder, folder: &std::path::Path) -> Result<Request> {
+    fn request(&self, builder: &Builder, folder: &Path) -> Result<Request> {
         let selector = self.select.selector()?;
         let overlay = progress::during("building", || BuiltOverlay::new(builder, folder))?;
         overlay.request(builder, &selector, &|editor, overlay| (self.on_build)(editor, builder, overlay))
     }
 
     fn write_back(&self, builder: &Builder, mut requests: Vec<Request>, editor: &mut Editor) -> Result<ExitCode> {
-        let mut seen = Vec::new();
-        requests.retain(|it| !seen.contains(&it.overlay.folder) && (seen.push(it.overlay.folder.clone()), true).1);
+        let mut seen = FxHashSet::default();
+        requests.retain(|it| seen.insert(it.overlay.folder.clone()));
         for request in &requests {
             let name = builder.name_of(&request.overlay.folder);
             let named = |it: Diagnostic| if requests.len() > 1 { it.prefixed(&format!("in {name}, ")) } else { it };
@@ -109,7 +110,7 @@ impl Edit<'_> {
         self.write_back(builder, requests, editor)
     }
 
-    fn misses_in(&self, folder: &std::path::Path, mut editor: Editor) -> bool {
+    fn misses_in(&self, folder: &Path, mut editor: Editor) -> bool {
         let paths = PathArgs { exclude: Vec::new(), given: vec![folder.into()] };
         is_miss(&(self.on_files)(&paths, &mut editor), &editor)
     }

@@ -62,6 +62,16 @@ impl Change {
             .any(|keys| self.is_at(keys))
     }
 
+    /// Returns the key and the value, if the change sets just one label of the resource.
+    pub fn label(&self) -> Option<(&str, &Value)> {
+        let value = self.new_value()?;
+        match self.path.iter().map(Step::as_key).collect::<Vec<_>>()[..] {
+            [Some("metadata"), Some("labels"), key] => Some((key?, value)),
+            [Some("metadata"), Some("labels")] => value.entries().next().filter(|_| value.child(1).is_none()),
+            _ => None,
+        }
+    }
+
     pub fn parent_path(&self) -> &[Step] {
         self.path.split_last().map_or(&[], |(_, parent)| parent)
     }

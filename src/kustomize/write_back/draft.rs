@@ -16,6 +16,9 @@ use crate::yaml::{Error, LineIndex, NodeId, Origin, Shape, SourceId, Step, Style
 pub struct Draft<'o> {
     pub overlay: &'o Overlay<'o>,
     pub tree: Tree,
+    /// The entries that have been added to the kustomization's lists, each with its list's key.
+    pub added_entries: FxHashMap<(&'static str, Value), Place>,
+    kustomization: Option<NodeId>,
     documents: BTreeMap<PathBuf, (Arc<Source>, SourceId)>,
     /// The new contents of the files that are edited as plain text.
     texts: BTreeMap<PathBuf, String>,
@@ -26,8 +29,8 @@ pub struct Draft<'o> {
 
 impl<'o> Draft<'o> {
     pub fn new(overlay: &'o Overlay<'o>) -> Self {
-        let (documents, texts, nodes, lines) = Default::default();
-        Self { overlay, tree: Tree::default(), documents, texts, nodes, lines }
+        let (tree, added_entries, documents, texts, nodes, lines) = Default::default();
+        Self { overlay, tree, added_entries, kustomization: None, documents, texts, nodes, lines }
     }
 
     /// Parses a file once, and returns the list of its documents. A file that may not be edited gives none.
@@ -53,8 +56,11 @@ impl<'o> Draft<'o> {
 
     /// Returns the root of the overlay's own kustomization.
     pub fn kustomization(&mut self) -> Option<NodeId> {
-        let stream = self.open(&self.overlay.kustomization_file()?)?;
-        self.tree.items(stream).find(|&root| self.tree.shape(root) == Shape::Map)
+        if self.kustomization.is_none() {
+            let stream = self.open(&self.overlay.kustomization_file()?)?;
+            self.kustomization = self.tree.items(stream).find(|&root| self.tree.shape(root) == Shape::Map);
+        }
+        self.kustomization
     }
 
     /// Returns the items of one of the kustomization's lists.

@@ -1,9 +1,8 @@
-//! Edits and adds the entries of `images` and `replicas`.
+//! Edits and adds the entries of `images`, `replicas` and `labels`.
 
 use super::Place;
 use super::change::Change;
 use super::draft::Draft;
-use super::identity::identities;
 use crate::diagnostic::Result;
 use crate::krm::Image;
 use crate::yaml::{NodeId, ScalarKind, Step, Value};
@@ -77,15 +76,24 @@ pub fn add_replicas_entry(draft: &mut Draft, change: &Change) -> Result<Option<P
     let is_count = |value: &&Value| value.as_scalar().is_some_and(|scalar| scalar.kind == ScalarKind::Int);
     let is_scalable = change.is_at(&["spec", "replicas"]) && SCALABLE.contains(&&*resource.id.gvk.kind);
     let Some(count) = change.new_value().filter(is_count).filter(|_| is_scalable) else { return Ok(None) };
-    let Some(id) = identities(draft.overlay.resources, change.resource).into_iter().next() else { return Ok(None) };
+    let Some(id) = draft.overlay.names().unique_ids(change.resource).next() else { return Ok(None) };
     add_once(draft, "replicas", Value::map([("name", Value::string(&id.name)), ("count", count.clone())]))
 }
 
+/// Adds an entry to the overlay's `labels`, which reaches every resource and no selector.
+pub fn add_labels_entry(draft: &mut Draft, change: &Change) -> Result<Option<Place>> {
+    let Some((key, value)) = change.label() else { return Ok(None) };
+    add_once(draft, "labels", Value::map([("pairs", Value::map([(key, value.clone())]))]))
+}
+
 /// Appends an entry, unless another change has just done so.
-fn add_once(draft: &mut Draft, list: &str, entry: Value) -> Result<Option<Place>> {
+fn add_once(draft: &mut Draft, list: &'static str, entry: Value) -> Result<Option<Place>> {
     let Some(root) = draft.kustomization() else { return Ok(None) };
-    match draft.entries(list).into_iter().find(|&known| draft.tree.has_value(known, &entry)) {
-        Some(known) => Ok(Some(draft.place_of(known))),
-        None => draft.append(root, list, entry).map(Some),
+    let key = (list, entry.clone());
+    if let Some(place) = draft.added_entries.get(&key) {
+        return Ok(Some(place.clone()));
     }
+    let place = draft.append(root, list, entry)?;
+    draft.added_entries.insert(key, place.clone());
+    Ok(Some(place))
 }

@@ -1,5 +1,9 @@
 //! The identities that a resource has had, by which an overlay's patches and entries can name it.
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
 use crate::kustomize::model::{Id, Resource};
 use crate::yaml::{NodeId, Tree, Value};
 
@@ -16,32 +20,46 @@ pub fn name_without_hash(resource: &Resource) -> &str {
     name.rsplit_once('-').filter(|_| resource.lineage.final_history.needs_hash).map_or(name, |(stem, _)| stem)
 }
 
-/// Returns those of a resource's identities that no other resource has had. The oldest is the one in its own file.
-pub fn identities(resources: &[Resource], index: usize) -> Vec<Id> {
-    let is_unique = |id: &Id| {
-        !namesakes(resources, index, id).any(|other| earlier_ids(other).iter().any(|it| it.key() == id.key()))
-    };
-    earlier_ids(&resources[index]).into_iter().filter(is_unique).collect()
+/// The resources of a build by each name that they have had.
+pub struct Names<'r> {
+    resources: &'r [Resource],
+    positions: FxHashMap<SmolStr, SmallVec<[usize; 4]>>,
 }
 
-/// Returns the other resources of the same kind that have or had the same name.
-fn namesakes<'r>(resources: &'r [Resource], index: usize, id: &'r Id) -> impl Iterator<Item = &'r Resource> {
-    let had_name = |other: &Resource| other.lineage.final_history.previous_ids.iter().any(|it| it.name == id.name);
-    let others = resources.iter().enumerate().filter(move |(at, _)| *at != index).map(|(_, other)| other);
-    others.filter(move |other| other.id.gvk.kind == id.gvk.kind && (other.id.name == id.name || had_name(other)))
-}
+impl<'r> Names<'r> {
+    pub fn new(resources: &'r [Resource]) -> Self {
+        let mut positions = FxHashMap::<_, SmallVec<_>>::default();
+        for (position, resource) in resources.iter().enumerate() {
+            for name in resource.lineage.earlier_names().chain([resource.id.name.as_str()]) {
+                positions.entry(name.into()).or_default().push(position);
+            }
+        }
+        Self { resources, positions }
+    }
 
-/// Returns what a patch's `target` needs besides the name to select just this resource.
-pub fn target_of(resources: &[Resource], index: usize, id: &Id) -> Value {
-    let others: Vec<&Resource> = namesakes(resources, index, id).collect();
-    let has_same_group = |other: &&Resource| other.id.gvk.group == id.gvk.group;
-    let fields = [
-        ("group", &*id.gvk.group, !others.iter().all(has_same_group)),
-        ("kind", &*id.gvk.kind, true),
-        ("namespace", id.effective_namespace(), others.iter().any(has_same_group)),
-    ];
-    let needed = fields.into_iter().filter(|(_, text, is_needed)| *is_needed && !text.is_empty());
-    Value::map(needed.map(|(key, text, _)| (key, Value::string(text))))
+    /// Returns those of a resource's identities that no other resource has had. The oldest is the one in its own file.
+    pub fn unique_ids(&self, index: usize) -> impl Iterator<Item = Id> {
+        let is_taken = move |id: &Id| self.namesakes(index, id).flat_map(Resource::ids).any(|it| it.key() == id.key());
+        earlier_ids(&self.resources[index]).into_iter().filter(move |id| !is_taken(id))
+    }
+
+    /// Returns the other resources of the same kind that have or had the same name.
+    fn namesakes(&self, index: usize, id: &Id) -> impl Iterator<Item = &'r Resource> {
+        let others = self.positions.get(&id.name).into_iter().flatten().filter(move |&&position| position != index);
+        others.map(|&position| &self.resources[position]).filter(|other| other.id.gvk.kind == id.gvk.kind)
+    }
+
+    /// Returns what a patch's `target` needs besides the name to select just this resource.
+    pub fn target(&self, index: usize, id: &Id) -> Value {
+        let has_same_group = |other: &Resource| other.id.gvk.group == id.gvk.group;
+        let fields = [
+            ("group", &*id.gvk.group, !self.namesakes(index, id).all(has_same_group)),
+            ("kind", &*id.gvk.kind, true),
+            ("namespace", id.effective_namespace(), self.namesakes(index, id).any(has_same_group)),
+        ];
+        let needed = fields.into_iter().filter(|(_, text, is_needed)| *is_needed && !text.is_empty());
+        Value::map(needed.map(|(key, text, _)| (key, Value::string(text))))
+    }
 }
 
 /// Whether a patch's `target` spells out the name or the kind of a resource with these identities.

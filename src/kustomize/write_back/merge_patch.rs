@@ -149,16 +149,17 @@ fn position_of(tree: &Tree, list: NodeId, keys: &Value) -> Option<usize> {
 /// Adds the change to one of the overlay's merge patches for the resource. `rank` counts them from the last.
 pub fn add_to_existing(draft: &mut Draft, change: &Change, rank: usize) -> Result<Option<Place>> {
     let resource = draft.overlay.resource(change);
-    let Some(fragment) = Fragment::of(resource, change) else { return Ok(None) };
     let Some(patch) = patches_for(draft, resource).into_iter().rev().nth(rank) else { return Ok(None) };
+    let Some(fragment) = Fragment::of(resource, change) else { return Ok(None) };
     Ok(fragment.write(draft, patch, MAX_PLACEHOLDERS)?.map(|node| draft.place_of(node)))
 }
 
 /// Returns the roots of the overlay's merge patches for a resource, in the order in which they run.
 fn patches_for(draft: &mut Draft, resource: &Resource) -> Vec<NodeId> {
-    let ids = earlier_ids(resource);
+    let entries = [draft.entries("patchesStrategicMerge"), draft.entries("patches")].concat();
+    let ids = if entries.is_empty() { Vec::new() } else { earlier_ids(resource) };
     let mut roots = Vec::new();
-    for entry in [draft.entries("patchesStrategicMerge"), draft.entries("patches")].concat() {
+    for entry in entries {
         let target = draft.tree.get(entry, "target");
         if target.is_some_and(|target| !is_target(&draft.tree, target, &ids)) {
             continue;

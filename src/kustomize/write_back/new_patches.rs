@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 use super::Place;
 use super::change::Change;
 use super::draft::Draft;
-use super::identity::{identities, target_of};
 use super::json_patch::{self, Stage};
 use super::merge_patch::Fragment;
 use crate::diagnostic::Result;
@@ -38,7 +37,7 @@ impl NewPatches {
     /// Adds a change to a new patch. `rank` picks one of the identities that the resource has had.
     pub fn add(&mut self, draft: &mut Draft, change: &Change, form: Form, rank: usize) -> Result<Option<Place>> {
         let overlay = draft.overlay;
-        let id = identities(overlay.resources, change.resource).into_iter().nth(rank);
+        let id = overlay.names().unique_ids(change.resource).nth(rank);
         let (Some(id), Some(root)) = (id, draft.kustomization()) else { return Ok(None) };
         let known = self.by_resource.get(&(form, change.resource, rank)).copied();
         let body = match known {
@@ -74,7 +73,7 @@ impl NewPatches {
         for patch in self.patches {
             let mut body = draft.tree.bare_value(patch.body)?;
             body.forget_style();
-            let target = target_of(draft.overlay.resources, patch.resource, &patch.id);
+            let target = draft.overlay.names().target(patch.resource, &patch.id);
             // A null in the labels of a merge patch with a target would become a string.
             let is_alone = patch.form == Form::Merge && has_null(&body);
             let key = (patch.form, target.clone(), body.clone(), is_alone.then_some(patch.resource));
@@ -86,7 +85,11 @@ impl NewPatches {
         for (body, mut target, patches) in groups {
             let NewPatch { form, id, .. } = &patches[0];
             let names: Vec<String> = patches.iter().map(|patch| name_as_regex(&patch.id.name)).collect();
-            target.insert("name", Value::string(&names.join("|")));
+            let of_kind = || draft.overlay.resources.iter().filter(|it| it.id.gvk.kind == id.gvk.kind).count();
+            // An entry of `patchesJson6902` must have a name.
+            if names.len() == 1 || names.len() < of_kind() || stage_of(*form) == Stage::PatchesJson6902 {
+                target.insert("name", Value::string(&names.join("|")));
+            }
             let target = Some(("target", target)).filter(|_| *form != Form::Merge || patches.len() > 1);
             let document = if *form == Form::Merge { with_header(&body, id) } else { body };
             let entry = Value::map(target.into_iter().chain([("patch", as_string(document)?)]));
@@ -135,9 +138,10 @@ fn as_string(mut document: Value) -> Result<Value> {
         value.children().last().map_or(value.text().is_some_and(|it| it.ends_with(char::is_whitespace)), ends_in_space)
     }
     if ends_in_space(&document) {
+        let ends_in_metadata = document.entries().last().is_some_and(|(key, _)| key == "metadata");
         let (last, key) = match &mut document.data {
             Data::List(operations) => (operations.last_mut(), "path"),
-            _ => (Some(&mut document), "kind"),
+            _ => (Some(&mut document), if ends_in_metadata { "kind" } else { "metadata" }),
         };
         if let Some(map) = last
             && let Some(value) = map.remove(key)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::change::Change;
+use super::identity::Names;
 use crate::kustomize::history::{Write, writes};
 use crate::kustomize::model::Resource;
 use crate::kustomize::{Builder, Built, KustomizationFile, Options, Repository, Source};
@@ -21,6 +22,7 @@ pub struct Overlay<'o> {
     files_of_bases: &'o [PathBuf],
     /// A second build that has kept its history, which only rare cases need.
     history: OnceCell<Built>,
+    names: OnceCell<Names<'o>>,
 }
 
 impl<'o> Overlay<'o> {
@@ -31,7 +33,11 @@ impl<'o> Overlay<'o> {
         resources: &'o [Resource],
         files_of_bases: &'o [PathBuf],
     ) -> Self {
-        Self { builder, repository, index, resources, files_of_bases, history: OnceCell::new() }
+        Self { builder, repository, index, resources, files_of_bases, history: OnceCell::new(), names: OnceCell::new() }
+    }
+
+    pub fn names(&self) -> &Names<'o> {
+        self.names.get_or_init(|| Names::new(self.resources))
     }
 
     pub fn folder(&self) -> &Path {

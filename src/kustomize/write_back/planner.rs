@@ -58,6 +58,8 @@ struct Run<'r> {
     files_of_bases: Vec<PathBuf>,
     later: &'r [(usize, Vec<Change>)],
     tasks: Vec<Task>,
+    /// Whether each of several resources is to get the same label.
+    labels_all: bool,
     /// How many tasks, from the first, the next trial takes.
     batch: usize,
 }
@@ -66,10 +68,20 @@ impl Planner<'_> {
     /// Makes the changes in the overlay at `index`. `later` has those that other overlays are yet to get.
     pub fn edit(&mut self, index: usize, changes: Vec<Change>, later: &[(usize, Vec<Change>)]) -> Result<()> {
         self.snapshot.build(self.repository, &[index]);
+        let label = changes.first().and_then(Change::label);
+        let labels_all = changes.len() == self.resources(index)?.len().max(2)
+            && label.is_some()
+            && changes.iter().all(|change| change.label() == label);
         let task = |change| Task { change, attempt: 0, place: None, obstacles: Obstacles::default() };
         let tasks: Vec<Task> = changes.into_iter().map(task).collect();
-        let mut run =
-            Run { index, files_of_bases: files_of_bases(self.repository, index), later, batch: tasks.len(), tasks };
+        let mut run = Run {
+            index,
+            files_of_bases: files_of_bases(self.repository, index),
+            later,
+            labels_all,
+            batch: tasks.len(),
+            tasks,
+        };
         // An edit to an earlier overlay may have made some of the changes.
         let resources = self.resources(index)?;
         let made = compare(resources, resources, &run.changes(0)).ok_or_else(|| self.lost(index))?.progress;
@@ -113,6 +125,10 @@ impl Planner<'_> {
                 let Some(strategy) = task.strategy() else {
                     return Err(task.obstacles.explain(&overlay, &task.change));
                 };
+                if strategy == Strategy::Labels && !run.labels_all {
+                    task.attempt += 1;
+                    continue;
+                }
                 let origin = deciding_origin(overlay.resources, &task.change);
                 let line = origin.filter(|_| strategy.edits_line() && strategy != Strategy::FromAbove);
                 let key = line.map(|origin| (origin, task.change.new_value().cloned()));

@@ -23,6 +23,8 @@ pub enum Strategy {
     CopiedLine,
     GeneratorFile,
     Images,
+    /// This applies only if the command gives one label to all resources.
+    Labels,
     MergePatch(usize),
     EnvFile,
     Literal,
@@ -31,7 +33,7 @@ pub enum Strategy {
     NewPatch(Form, usize),
 }
 
-pub const STRATEGIES: [Strategy; 23] = {
+pub const STRATEGIES: [Strategy; 24] = {
     use Strategy::*;
     const JSON: Form = Form::Json(Stage::Patches);
     const LATE: Form = Form::Json(Stage::PatchesJson6902);
@@ -42,6 +44,7 @@ pub const STRATEGIES: [Strategy; 23] = {
         CopiedLine,
         GeneratorFile,
         Images,
+        Labels,
         MergePatch(0),
         MergePatch(1),
         MergePatch(2),
@@ -73,6 +76,7 @@ impl Strategy {
             Self::CopiedLine => deciding_line::edit_copied(draft, change),
             Self::GeneratorFile => generators::remove_file(draft, change),
             Self::Images => entries::add_image_entry(draft, change),
+            Self::Labels => entries::add_labels_entry(draft, change),
             Self::MergePatch(rank) => merge_patch::add_to_existing(draft, change, rank),
             Self::EnvFile => Ok(generators::add_to_env_file(draft, change)),
             Self::Literal => generators::add_literal(draft, change),

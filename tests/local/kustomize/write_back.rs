@@ -149,12 +149,14 @@ fn a_list_with_no_merge_key_gets_a_json_patch() {
 
 #[test]
 fn resources_that_change_alike_share_one_patch() {
-    let services = ["a", "b"]
+    let services = ["a", "b", "c"]
         .map(|name| format!("apiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{type: NodePort}}\n"));
     let sandbox = shop("", &[("base/web.yaml", &services.join("---\n"))]);
     let patch = "    apiVersion: v1\n    kind: Service\n    metadata:\n      name: a\n    spec:\n      type: ClusterIP";
     let expected = added(&format!("patches:\n- target:\n    kind: Service\n    name: a|b\n  patch: |-\n{patch}"));
-    check(&sandbox, "set spec.type ClusterIP --in prod", &expected);
+    let all = shop("", &[("base/web.yaml", &services[..2].join("---\n"))]);
+    check(&all, "set spec.type ClusterIP --in prod", &expected.replace("+    name: a|b\n", ""));
+    check(&sandbox, "set spec.type ClusterIP --name 'a|b' --in prod", &expected);
     // That line now serves two resources.
     let expected = added(
         "- patch: |-\n    apiVersion: v1\n    kind: Service\n    metadata:\n      name: b\n    spec:\n      type: LoadBalancer",
@@ -389,4 +391,20 @@ fn one_container_of_several_with_an_image_gets_a_patch() {
         "set-image shop/web:v2 --name web --in prod",
         &["`images`", "Deployment job", "prod/kustomization.yaml:2"],
     );
+}
+
+#[test]
+fn a_label_for_every_resource_is_one_entry() {
+    let expected = added("labels:\n- pairs:\n    team: shop");
+    check(&shop("", &[]), "set metadata.labels.team shop --create --in prod", &expected);
+}
+
+#[test]
+fn a_file_in_a_string_is_patched_whole_with_the_kustomizations_line_ends() {
+    let header = "apiVersion: v1\nkind: ConfigMap\n";
+    let map = format!("{header}metadata: {{name: c}}\ndata:\n  a.yaml: |\n    # kept\n    port: 80\n");
+    let sandbox = shop("", &[("base/web.yaml", &map), ("prod/kustomization.yaml", "resources: [../base]\r\n")]);
+    let expected = merge_patch(header, "data:\n  a.yaml: |\n    # kept\n    port: 81\nmetadata:\n  name: c");
+    let expected = expected.replace('\n', "\r\n").replacen('\r', "", 1);
+    check(&sandbox, "set 'data.[a.yaml].port' 81 --in prod", &expected);
 }
