@@ -141,7 +141,6 @@ pub enum Code {
     OtherNamespace,
     RenameBreaksBuild,
     CannotEditOverlay,
-    OverlayFollows,
     EntryExists,
     MissingEntry,
     NotFixed,

@@ -62,9 +62,9 @@ fn set_images(
         return Err(Diagnostic::new(Code::InvalidArgument, message).hint("put --in before each folder"));
     }
     let selector = || select.is_given().then(|| select.selector()).transpose();
-    let updates = match from {
+    let (updates, prefers_builds) = match from {
         Some(from) => read_versions(from, &paths, editor.sibling())?,
-        None => Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?,
+        None => (Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?, false),
     };
     let apply = |editor: &mut Editor, updates, options| {
         Step::of(SET_IMAGE.spec, SetImages { updates, command: Some(options) }, SchemaSources::default()).apply(editor)
@@ -78,13 +78,12 @@ fn set_images(
         let updates = updates.for_build(editor, &renamed_images(builder, &overlay.folder))?;
         apply(editor, updates, CommandOptions { selector: selector()?, ..CommandOptions::default() })
     };
-    let (output, prefers_builds) = (&edit.output, from.is_some());
-    Edit { overlays, paths: &paths, select, output, on_files, on_build, prefers_builds }.run(editor)
+    Edit { overlays, paths: &paths, select, output: &edit.output, on_files, on_build, prefers_builds }.run(editor)
 }
 
-/// Reads the image versions under the path of `--from`. The files go into an editor of their own, so that
-/// no selector or edit of the command reaches them.
-fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<Updates> {
+/// Reads the image versions under the path of `--from`, and returns whether they are those of a build. The files go
+/// into an editor of their own, so that no selector or edit of the command reaches them.
+fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<(Updates, bool)> {
     let paths = PathArgs { exclude: targets.exclude.clone(), given: vec![from.into()] };
     if paths.is_stdin() && targets.is_stdin() {
         return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the versions and the manifests")
@@ -93,10 +92,10 @@ fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<
     let name = from.display().to_string();
     let updates = promotion::built_versions(from, &mut source).and_then(|built| {
         if let Some(updates) = built {
-            return Ok(updates);
+            return Ok((updates, true));
         }
         Inputs::load(&paths, &mut source)?.note_skipped(&mut source);
-        Updates::versions_in(&mut source, &name)
+        Ok((Updates::versions_in(&mut source, &name)?, false))
     });
     let updates = updates.map_err(|error| {
         source.fail(error);
