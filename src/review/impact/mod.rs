@@ -62,7 +62,7 @@ impl<'i> Impact<'i> {
         self.ensure_decided(fields.iter().map(|field| field.resource))?;
         if overrides::are_possible(editor) {
             let notes = self.overrides(editor, &selection.query, &fields, Access::Read)?;
-            notes.into_iter().for_each(|note| editor.note(note));
+            editor.report_all(notes);
         }
         Ok(fields)
     }
@@ -100,9 +100,9 @@ impl<'i> Impact<'i> {
         self.ensure_changes_are_decided(editor)?;
         if let Some(plan) = plan {
             plan?.apply(editor)?;
-            self.check_rename(editor)?;
+            self.check_rename(editor, value.text())?;
         }
-        warnings.into_iter().for_each(|warning| editor.warn(warning));
+        editor.report_all(warnings);
         Ok(())
     }
 
@@ -114,7 +114,7 @@ impl<'i> Impact<'i> {
             warnings = self.overrides(editor, &selection.query, &fields, Access::Write)?;
         }
         fields::unset(editor, &selection)?;
-        warnings.into_iter().for_each(|warning| editor.warn(warning));
+        editor.report_all(warnings);
         self.ensure_changes_are_decided(editor)
     }
 
@@ -132,7 +132,7 @@ impl<'i> Impact<'i> {
         self.ensure_changes_are_decided(editor)
     }
 
-    fn check_rename(&self, editor: &mut Editor) -> Result<()> {
+    fn check_rename(&self, editor: &mut Editor, name: &str) -> Result<()> {
         let repositories = self.repositories.around(editor)?;
         if repositories.is_empty() {
             return Ok(());
@@ -140,7 +140,9 @@ impl<'i> Impact<'i> {
         let tree = editor.tree();
         let edited = self.files.iter().filter(|(_, source)| tree.is_edited(tree.stream(*source)));
         let edited: Vec<_> = edited.map(|&(path, source)| (path.into(), tree.write(source).into_bytes())).collect();
-        repositories.iter().try_for_each(|deployments| rename::ensure_builds_are_kept(editor, deployments, &edited))
+        repositories
+            .iter()
+            .try_for_each(|deployments| rename::ensure_builds_are_kept(editor, deployments, &edited, name))
     }
 
     fn outline(&self, editor: &mut Editor, renames: &Renames) -> Result<Outline> {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{Body, Renames, deploys_folder};
 use super::{Documents, Impact, TargetBuild};
-use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity, bare_listing, plural};
 use crate::edit::{Editor, Field, Query};
 use crate::krm::kustomization::Kustomization;
 use crate::krm::{ResourceId, Segment};
@@ -281,5 +281,6 @@ fn describe(editor: &Editor, lines: &Lines, fields: &[&Field], access: Access) -
         Access::Write => Diagnostic::new(Code::OverriddenField, format!("{places} {verb} this field{others}"))
             .hint("to change what an overlay builds, name it with --in"),
     };
-    editor.locate(diagnostic, fields[0])
+    let severity = if access == Access::Read { Severity::Note } else { Severity::Warning };
+    editor.locate(diagnostic.with_severity(severity), fields[0])
 }

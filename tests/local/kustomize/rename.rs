@@ -165,6 +165,19 @@ fn an_alias_that_names_another_resource_keeps_the_old_name() {
 }
 
 #[test]
+fn an_alias_that_names_the_renamed_resource_leaves_its_anchor() {
+    let patch = pod("*app").replace("name: job", "name: job, labels: {app: &app web}");
+    let sandbox = Sandbox::with(&[
+        ("kustomization.yaml", "resources: [web.yaml, pod.yaml]\npatches: [{path: patch.yaml}]\n"),
+        ("web.yaml", SETTINGS),
+        ("pod.yaml", &pod("other")),
+        ("patch.yaml", &patch),
+    ]);
+    sandbox.sh("inlay set metadata.name store --kind ConfigMap --strict .").ok();
+    assert_eq!(sandbox.read("patch.yaml"), patch.replace("*app", "store"));
+}
+
+#[test]
 fn overlays_that_do_not_build_here_and_unused_components_follow() {
     let files = [
         BASE,

@@ -22,7 +22,7 @@ fn digests(text: &str) -> String {
 fn set_image(argument: &str, input: &str, file: Option<&str>) -> Outcome {
     run_command(&digests(input), file, |editor| {
         let updates = Updates::parse(&digests(argument))?;
-        SetImages { updates, command: Some(CommandOptions { selector: None }) }.apply(editor)
+        SetImages { updates, command: Some(CommandOptions::default()) }.apply(editor)
     })
 }
 

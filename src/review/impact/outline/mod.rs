@@ -141,7 +141,9 @@ impl Walker<'_> {
         }
         for root in &mut self.outline.roots {
             if matches!(root.kind, RootKind::GitOps(object) if self.retargeted.contains(&object)) {
-                root.instances.iter_mut().for_each(|instance| instance.is_namespace_known = false);
+                for instance in &mut root.instances {
+                    instance.is_namespace_known = false;
+                }
             }
         }
         Ok(())
@@ -161,7 +163,9 @@ impl Walker<'_> {
                 group.extend(seen.insert(instance.document).then_some(instance));
             }
         }
-        namesakes.values_mut().for_each(|group| keep_nearest(group, folder, |instance| &instance.file));
+        for group in namesakes.values_mut() {
+            keep_nearest(group, folder, |instance| &instance.file);
+        }
         let mut instances = namesakes.into_values().flatten().map(Instance::as_written).collect();
         self.run(&Layer::of(folder), &mut instances)?;
         self.outline.roots.push(Root { kind: RootKind::UnusedComponent, folder: folder.into(), instances });

@@ -134,7 +134,9 @@ impl Walker<'_> {
         let [op, pointer] = ["op", "path"].map(|key| self.files.text(operation, key));
         let value = self.files.get(operation, "value");
         if op == "test" && pointer == "/metadata/name" {
-            value.into_iter().for_each(|name| self.add_mention(name, Form::Exact, positions, instances));
+            if let Some(name) = value {
+                self.add_mention(name, Form::Exact, positions, instances);
+            }
             return Ok(());
         }
         let tokens = pointer.split('/').skip(1).map(|token| SmolStr::from(token.replace("~1", "/").replace("~0", "~")));

@@ -98,7 +98,9 @@ impl RenamePlan {
                 outcome.map_err(|error| editor.locate(error.prefixed("this cannot follow the rename: "), &field))?;
             }
         }
-        self.warnings.into_iter().for_each(|warning| editor.warn(warning));
+        for warning in self.warnings {
+            editor.warn(warning);
+        }
         Ok(())
     }
 }

@@ -14,7 +14,12 @@ use crate::system::EditedFiles;
 use crate::yaml::{Path, Step, Value};
 
 /// Fails if, with these new texts, a build fails that did not, or loses what a patch wrote.
-pub fn ensure_builds_are_kept(editor: &mut Editor, old: &Deployments, edited: &[(PathBuf, Vec<u8>)]) -> Result<()> {
+pub fn ensure_builds_are_kept(
+    editor: &mut Editor,
+    old: &Deployments,
+    edited: &[(PathBuf, Vec<u8>)],
+    new_name: &str,
+) -> Result<()> {
     let paths: Vec<PathBuf> = edited.iter().map(|(path, _)| path.clone()).collect();
     let repository = old.repository()?;
     let file_system = Arc::new(EditedFiles::new(editor.file_system(), edited.to_vec()));
@@ -37,17 +42,21 @@ pub fn ensure_builds_are_kept(editor: &mut Editor, old: &Deployments, edited: &[
         builds.extend(builder.map_in_parallel(folders.clone(), |folder| builder.build(folder)));
         builds
     });
-    let mut comparison = Comparison { old: old.builder.sources(), new: new.builder.sources(), gains: Vec::new() };
+    let mut comparison =
+        Comparison { old: old.builder.sources(), new: new.builder.sources(), new_name, gains: Vec::new() };
     for (name, (before, after)) in names.iter().zip(before.iter().zip(&after)) {
         comparison.builds(name, before, after)?;
     }
-    comparison.new.locate_all(comparison.gains).into_iter().for_each(|warning| editor.warn(warning));
+    for warning in comparison.new.locate_all(comparison.gains) {
+        editor.warn(warning);
+    }
     Ok(())
 }
 
 struct Comparison<'c> {
     old: &'c SourceMap,
     new: &'c SourceMap,
+    new_name: &'c str,
     /// A warning for each value that a build has only with the new name.
     gains: Vec<Diagnostic>,
 }
@@ -86,7 +95,12 @@ impl Comparison<'_> {
 
     /// Compares by the lines that values come from, since a name may be copied into any field.
     fn values(&mut self, subject: &Subject, path: &mut Path, old: Option<&Value>, new: Option<&Value>) -> Result<()> {
-        if old == new {
+        // An alias that has followed the rename has left the line of its anchor.
+        let has_followed = |(old, new): (&Value, &Value)| {
+            new.text().is_some_and(|text| text.contains(self.new_name))
+                && self.old.file_name(old.origin) == self.new.file_name(new.origin)
+        };
+        if old == new || old.zip(new).is_some_and(has_followed) {
             return Ok(());
         }
         let children: Vec<_> = match old.zip(new) {
