@@ -66,12 +66,19 @@ impl Repository {
         let tracked = tracked.filter(|it| files.entry_type(&it.location).is_ok_and(|it| it == FileType::File));
         manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
         manifests.sort_by(|a, b| a.path.cmp(&b.path));
-        let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
-        let folders: Vec<PathBuf> = found.filter_map(|file| Some(file.path.parent()?.into())).collect();
+        let folders = kustomization_folders(&manifests);
         let mut repository =
             Self { root: root.into(), manifests, kustomizations: Vec::new(), by_folder: FxHashMap::default() };
         repository.add(builder, folders);
         Ok(repository)
+    }
+
+    /// Reads the same kustomizations from another version of the files, with no walk. The result has no `manifests`.
+    pub fn reread(&self, builder: &Builder) -> Self {
+        let (root, by_folder) = (self.root.clone(), FxHashMap::default());
+        let mut repository = Self { root, manifests: Vec::new(), kustomizations: Vec::new(), by_folder };
+        repository.add(builder, kustomization_folders(&self.manifests));
+        repository
     }
 
     /// Does the same as [`Self::around`] for the first of these canonical folders. Where the walk has skipped one of
@@ -199,6 +206,11 @@ impl KustomizationFile {
             || (has_other_inputs && folders.contains(self.folder.as_path()))
             || chart_homes.into_iter().any(|home| folders.contains(home.as_path()))
     }
+}
+
+fn kustomization_folders(manifests: &[Manifest]) -> Vec<PathBuf> {
+    let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
+    found.filter_map(|file| Some(file.path.parent()?.into())).collect()
 }
 
 /// Returns the canonical path of the kustomization file in a canonical folder.

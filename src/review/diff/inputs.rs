@@ -10,29 +10,42 @@ use crate::krm::is_kustomization_file;
 use crate::kustomize::{Builder, Repository};
 use crate::review::Deployments;
 use crate::review::gitops::contains;
-use crate::system::{FileSystem, FileType, Snapshots, normalize};
+use crate::system::{FileType, Snapshots, is_manifest, normalize};
 use crate::yaml::Value;
 
 /// A change to a file that has one of these names or texts can add or remove targets.
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".krmignore"];
 const GITOPS_GROUPS: [&str; 2] = ["toolkit.fluxcd.io", "argoproj.io"];
 
-/// Whether the old version may differ from the new in its targets, or in the paths that its kustomizations name.
-pub fn may_change_targets(new: &Deployments, snapshots: &Snapshots) -> Result<bool> {
-    let is_inert = |path: &Path| {
-        let is_no_link_or_folder =
-            |files: &dyn FileSystem| files.entry_type(path).ok().is_none_or(|it| it == FileType::File);
-        !is_kustomization_file(path)
+/// How much must be read again to find the old version's targets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rescan {
+    /// It has the new version's kustomizations, and so its targets.
+    Nothing,
+    /// It has kustomizations in the same folders, and no targets of Flux or Argo CD.
+    Kustomizations,
+    Everything,
+}
+
+pub fn needed_rescan(new: &Deployments, snapshots: &Snapshots) -> Result<Rescan> {
+    let keeps_layout = |path: &Path| {
+        let types = [&snapshots.old, &snapshots.new].map(|files| files.entry_type(path).ok());
+        let had_object =
+            || snapshots.old.read(path).is_ok_and(|text| GITOPS_GROUPS.iter().any(|it| contains(&text, it)));
+        types.iter().all(|it| it.map_or(!is_kustomization_file(path), |it| it == FileType::File))
             && !IGNORE_FILES.iter().any(|name| path.ends_with(name))
-            && is_no_link_or_folder(&*snapshots.old)
-            && is_no_link_or_folder(&*snapshots.new)
-            && !snapshots.old.read(path).is_ok_and(|text| GITOPS_GROUPS.iter().any(|group| contains(&text, group)))
+            && !(path.file_name().is_some_and(is_manifest) && had_object())
     };
+    let has_objects =
+        new.targets()?.iter().any(|it| it.controller().is_some()) || !new.discovery_findings()?.is_empty();
     let mut kustomizations = new.repository()?.kustomizations.iter().filter_map(file_of);
-    Ok(new.targets()?.iter().any(|target| target.controller().is_some())
-        || !new.discovery_findings()?.is_empty()
-        || kustomizations.any(|file| snapshots.changed.affects(file))
-        || !snapshots.changed.iter().all(is_inert))
+    Ok(if has_objects || !snapshots.changed.iter().all(keeps_layout) {
+        Rescan::Everything
+    } else if kustomizations.any(|file| snapshots.changed.affects(file)) {
+        Rescan::Kustomizations
+    } else {
+        Rescan::Nothing
+    })
 }
 
 /// Returns the changed files, less those in which only comments or formatting have changed.

@@ -58,15 +58,13 @@ pub fn identity(resource: &Value) -> Identity {
 pub fn pair(old: &[Resource], new: &[Resource]) -> Vec<[Option<usize>; 2]> {
     let mut sources: Vec<Option<usize>> = vec![None; new.len()];
     let mut is_paired = vec![false; old.len()];
-    let rounds: [fn(&Value) -> (ObjectKey<'_>, Option<&str>); 2] =
-        [|it| (ObjectKey::of(it), it.get_text("apiVersion")), |it| (ObjectKey::of(it).without_hash(), None)];
-    for key in rounds {
+    for is_exact in [true, false] {
         let mut unpaired: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
         for source in (0..old.len()).filter(|&source| !is_paired[source]) {
-            unpaired.entry(key(&old[source].root)).or_default().push_back(source);
+            unpaired.entry(pairing_key(&old[source].root, is_exact)).or_default().push_back(source);
         }
         for (resource, source) in new.iter().zip(&mut sources).filter(|(_, source)| source.is_none()) {
-            *source = unpaired.get_mut(&key(&resource.root)).and_then(VecDeque::pop_front);
+            *source = unpaired.get_mut(&pairing_key(&resource.root, is_exact)).and_then(VecDeque::pop_front);
             if let Some(source) = *source {
                 is_paired[source] = true;
             }
@@ -74,4 +72,10 @@ pub fn pair(old: &[Resource], new: &[Resource]) -> Vec<[Option<usize>; 2]> {
     }
     let removed = (0..old.len()).filter(|&source| !is_paired[source]).map(|source| [Some(source), None]);
     sources.into_iter().enumerate().map(|(at, source)| [source, Some(at)]).chain(removed).collect()
+}
+
+/// Returns what two versions of a resource share. Unless it is exact, they may differ in their hash and their API version.
+fn pairing_key(resource: &Value, is_exact: bool) -> (ObjectKey<'_>, Option<&str>) {
+    let key = ObjectKey::of(resource);
+    if is_exact { (key, resource.get_text("apiVersion")) } else { (key.without_hash(), None) }
 }

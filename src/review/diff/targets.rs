@@ -11,9 +11,10 @@ use rustc_hash::FxHashSet;
 
 use super::causes::Causes;
 use super::edits::SourceEdits;
+use super::inputs::{self, Rescan};
 use super::outcome::{self, Outcome};
 use super::version::Version;
-use super::{Comparison, Side, Status, TargetDiff, builds, inputs, moves};
+use super::{Comparison, Side, Status, TargetDiff, builds, moves};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::{Builder, Built};
 use crate::review::gitops::FileSet;
@@ -42,9 +43,14 @@ pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> R
     let mut wanted = names_under(new, paths)?;
     add(&mut candidates, Side::New, new, new.readers_of(&changed)?.into_iter().filter(|it| wanted.contains(&*it.name)));
 
-    let old = new.with_builder(fork(new, snapshots, &changed)?);
-    // The old version is searched for targets only if it may have other ones.
-    let old_index = if inputs::may_change_targets(new, snapshots)? { &old } else { new };
+    let (builder, rescan) = (fork(new, snapshots, &changed)?, inputs::needed_rescan(new, snapshots)?);
+    let old = if rescan == Rescan::Kustomizations {
+        let repository = new.repository()?.reread(&builder);
+        Deployments::of(builder, repository)
+    } else {
+        new.with_builder(builder)
+    };
+    let old_index = if rescan == Rescan::Nothing { new } else { &old };
     let versions = [Version::new(&old, old_index)?, Version::new(new, new)?];
     wanted.extend(names_under(old_index, paths)?);
     let readers: FxHashSet<&str> = old_index.readers_of(&changed)?.into_iter().map(|it| &*it.name).collect();

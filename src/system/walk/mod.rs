@@ -283,7 +283,7 @@ fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }
 
-fn is_manifest(name: &OsStr) -> bool {
+pub fn is_manifest(name: &OsStr) -> bool {
     let is_yaml = |extension: &OsStr| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
     Path::new(name).extension().is_some_and(is_yaml) || name == "Kptfile" || name == "Kustomization"
 }

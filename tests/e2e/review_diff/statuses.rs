@@ -34,6 +34,18 @@ fn what_did_not_build_before_is_listed_only_if_the_change_reaches_it() {
 }
 
 #[test]
+fn a_base_that_gains_or_loses_its_only_overlay_is_noted_and_hides_no_risk() {
+    let repository = Repository::with(&[
+        ("base/kustomization.yaml", "resources: [claim.yaml]\n"),
+        ("prod/kustomization.yaml", "resources: []\n"),
+    ]);
+    let script = "cp prod/kustomization.yaml test; inlay diff";
+    assert_eq!(repository.statuses(script), ["base added", "test changed data-deleted"]);
+    assert!(repository.sh("inlay diff").ok().stdout.contains("only because no other includes"));
+    assert_eq!(repository.statuses("commit; inlay diff HEAD HEAD~"), ["base removed", "test changed"]);
+}
+
+#[test]
 fn a_hazard_does_not_stop_the_comparison() {
     let patch = "patches: [{target: {name: web}, patch: '- {op: replace, path: /spec/paused, value: true}'}]";
     let repository = Repository::with(&[]);

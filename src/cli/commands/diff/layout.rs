@@ -68,6 +68,9 @@ impl Line {
     }
 }
 
+/// A heading that names resources, and some lines about them.
+type Entry = (String, Vec<Line>);
+
 /// Returns the risks, then the targets that fail or are skipped, and then the changes.
 pub fn sections(targets: &[TargetDiff]) -> Vec<Section<'_>> {
     let mut sections = by_resource(targets, |_| Topic::Risk, risk_lines);
@@ -133,7 +136,7 @@ fn by_problem(targets: &[TargetDiff]) -> impl Iterator<Item = Section<'_>> {
     })
 }
 
-/// Makes a section for each set of targets that has entries in common. An entry is a few lines about one resource.
+/// Makes a section for each set of targets that has entries in common.
 fn by_resource<'d>(
     targets: &'d [TargetDiff],
     topic: impl Fn(Status) -> Topic,
@@ -152,7 +155,7 @@ fn by_resource<'d>(
         names.dedup();
         ((status, names), (heading(&identities), lines))
     });
-    let section = |((status, targets), entries): ((Status, Vec<&'d str>), Vec<(String, Vec<Line>)>)| {
+    let section = |((status, targets), entries): ((Status, Vec<&'d str>), Vec<Entry>)| {
         let mut lines = Vec::new();
         for (heading, entries) in group(entries) {
             match &entries.concat()[..] {

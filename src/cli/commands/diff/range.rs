@@ -21,7 +21,6 @@ pub fn resolve(git: &GitRepository, arguments: &[String], paths: &[PathBuf]) -> 
 
 /// Returns the old commit, and the new one unless that is the work tree.
 fn commits(git: &GitRepository, revisions: &[String]) -> Result<(Commit, Option<Commit>)> {
-    let or_head = |end| if end == "" { HEAD } else { end };
     Ok(match revisions {
         [] => (git.commit(HEAD)?, None),
         [one] => match (one.split_once("..."), one.split_once("..")) {
@@ -35,6 +34,11 @@ fn commits(git: &GitRepository, revisions: &[String]) -> Result<(Commit, Option<
             return Err(Diagnostic::new(Code::InvalidArgument, message).hint("put `--` before the paths"));
         }
     })
+}
+
+/// An end of a range that is left out means `HEAD`.
+fn or_head(end: &str) -> &str {
+    if end.is_empty() { HEAD } else { end }
 }
 
 fn absolute(git: &GitRepository, snapshots: &Snapshots, path: &Path) -> Result<PathBuf> {
