@@ -59,7 +59,11 @@ pub fn kustomization(data: &[u8]) {
 pub fn env_file(data: &[u8]) {
     let generator = b"configMapGenerator: [{name: a, envs: [a.env]}]";
     let builder = Builder::for_one_build(options(&[("top/kustomization.yaml", generator), ("top/a.env", data)]));
-    let Ok(resources) = builder.build(Path::new("top")).resources else { return };
+    let Built { resources: Ok(resources), findings } = builder.build(Path::new("top")) else { return };
+    // A hazard says that kustomize drops or alters a value.
+    if !findings.is_empty() {
+        return;
+    }
     let text = String::from_utf8_lossy(data);
     let lines: Vec<&str> = text.strip_prefix('\u{feff}').unwrap_or(&text).split('\n').map(str::trim_start).collect();
     let entries: Vec<(&str, &Value)> = resources[0].root.get("data").into_iter().flat_map(Value::entries).collect();

@@ -92,6 +92,10 @@ fn split_host(address: &str) -> Option<(String, &str)> {
     }
     let separator = rest.find(|c| c == '/' || (c == ':' && scheme.is_empty()))?;
     let (host, path) = rest.split_at(separator + 1);
+    // To git, `NAME::` names a helper program to run.
+    if path.starts_with(':') {
+        return None;
+    }
     let prefix = if !is_github {
         format!("{scheme}{user}{host}")
     } else if scheme == SSH || !user.is_empty() {
@@ -158,7 +162,16 @@ mod tests {
 
     #[test]
     fn a_path_or_an_option_is_no_url() {
-        for text in ["../a/b", "a/b@c/d", "/a/b.git", "-u@h.test:a/b", "ext::a/b/c", "https://h.test/a", "é"] {
+        for text in [
+            "../a/b",
+            "a/b@c/d",
+            "/a/b.git",
+            "-u@h.test:a/b",
+            "ext::a/b/c",
+            "ssh://github.com/:a/b",
+            "https://h.test/a",
+            "é",
+        ] {
             assert!(GitUrl::parse(text).is_none(), "{text}");
         }
     }
