@@ -5,15 +5,15 @@ TARGET ?= $(shell rustc --print host-tuple)
 # Images are tagged $(IMAGE_PREFIX)/NAME.
 IMAGE_PREFIX ?= inlay
 FUZZ_SECONDS ?= 60
-SCENARIOS := one-editor repositories reports everyday cluster render defaults values files hosts build
+SCENARIOS := one-editor repositories reports everyday cluster render defaults values files hosts build overlays review
 
 STATIC := $(CARGO_TARGET_DIR)/static/$(TARGET)/image
 # Where .ci/run installs the tools that it needs.
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo test e2e conformance lint static images bench schema-table fuzz
+.PHONY: demo test e2e conformance lint licenses static images bench schema-table fuzz
 
-# Needs only Rust.
+# Needs Rust and git.
 demo:
 	cargo build --locked --quiet --bins
 	@PATH="$(abspath $(CARGO_TARGET_DIR))/debug:$$PATH" scripts/demo.sh
@@ -22,11 +22,12 @@ demo:
 test:
 	cargo test --locked
 
-# Needs Linux, Docker, git, kpt, kustomize, Helm 4, SOPS, age, patch and pre-commit.
+# Needs Linux, Docker, git, kpt, kustomize, Helm 4, SOPS, age, patch, pre-commit, actionlint, maturin
+# and Python's venv.
 e2e: images
 	cargo test --locked --test e2e
 
-# Needs ../shared, kpt, kubectl, kustomize, Helm, git and PyYAML.
+# Needs ../shared, kpt, kubectl, kustomize, flux, Helm, git and PyYAML.
 conformance: static
 	cargo test --locked --test conformance
 	cargo test --locked --lib -- --ignored conformance
@@ -41,6 +42,10 @@ lint:
 	cargo clippy --locked --test e2e --test conformance -- -D warnings
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	actionlint
+
+# Needs cargo-deny.
+licenses:
+	cargo deny --locked check licenses
 
 # Small binaries that need no libc and no relocation, and have no unwind tables.
 # An explicit --target keeps the flags away from proc macros.
@@ -58,7 +63,7 @@ images: static
 	done
 
 # Needs yq, kustomize and GNU time, and for `render` kpt, Docker and `make images`.
-# ONLY=build, peers, commands, scale, start, files, growth, render or kustomize runs one section.
+# ONLY=NAME runs one section; benches/speed/main.rs lists them.
 bench:
 	cargo bench --locked --bench speed -- $(ONLY)
 
