@@ -5,6 +5,7 @@
 
 mod args;
 mod commands;
+mod help;
 mod input;
 mod kustomize_link;
 mod output;
@@ -15,7 +16,7 @@ mod switch;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::edit::Editor;
 use crate::functions::registry;
@@ -33,7 +34,9 @@ pub fn main() -> ExitCode {
         return registry::serve(&registry::specs());
     }
     let parsed = match kustomize_link::translate(arguments) {
-        Ok(Request::Inlay(arguments)) => Cli::try_parse_from(arguments),
+        Ok(Request::Inlay(arguments)) => help::with_groups(Cli::command())
+            .try_get_matches_from(arguments)
+            .and_then(|matches| Cli::from_arg_matches(&matches)),
         Ok(Request::Print(text)) => return print_text(&text).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS),
         Err(error) => Err(error),
     };

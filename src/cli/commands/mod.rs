@@ -1,7 +1,8 @@
 //! The commands of `inlay`, one in each file with its arguments.
 //!
 //! To add a command, write a file with an `Args` type and a `run` function, and list it in [`Command`]
-//! and in [`Cli::run`]. Doc comments on arguments and on the variants of [`Command`] are the `--help` text.
+//! and in [`Cli::run`], and give it a group in `cli/help.rs`.
+//! Doc comments on arguments and on the variants of [`Command`] are the `--help` text.
 
 mod apply;
 mod argocd;
@@ -31,6 +32,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::args::{EditArgs, SelectArgs};
+use super::help::with_groups;
 use super::input::{Inputs, PathArgs, load_schemas};
 use super::output::OutputArgs;
 use super::overlay::{Edit, InArgs};
@@ -40,7 +42,7 @@ use crate::kustomize::Builder;
 use crate::kustomize::write_back::BuiltOverlay;
 use crate::system::{print_text, progress};
 
-/// Edits Kubernetes YAML with setters, patches and replacements, and changes nothing else.
+/// Edits Kubernetes YAML without noise, and knows which line decides each deployed value.
 #[derive(Parser)]
 #[command(name = "inlay", version, after_help = include_str!("../../../functions/inlay/help.txt"))]
 pub struct Cli {
@@ -95,7 +97,9 @@ enum Command {
 impl Cli {
     /// Runs the command and returns its exit status. With no command, it prints the help.
     pub fn run(&self, editor: &mut Editor) -> Result<ExitCode> {
-        let Some(command) = &self.command else { return print_result(&Self::command().render_help().to_string()) };
+        let Some(command) = &self.command else {
+            return print_result(&with_groups(Self::command()).render_help().to_string());
+        };
         match command {
             Command::Apply(args) => apply::run(args, editor),
             Command::Build(args) => build::run(args, editor),
