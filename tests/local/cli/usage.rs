@@ -108,8 +108,8 @@ fn a_diff_is_coloured_only_on_a_terminal() {
 
 #[test]
 fn bash_completes_a_command() {
-    let script = "inlay completions bash > c; . ./c; COMP_WORDS=(inlay li); COMP_CWORD=1; _inlay inlay li inlay; echo $COMPREPLY";
-    assert_eq!(Sandbox::new().sh(script).ok().stdout, "list-setters\n");
+    let script = "inlay completions bash > c; . ./c; COMP_WORDS=(inlay li); COMP_CWORD=1; _inlay inlay li inlay; echo ${COMPREPLY[*]}";
+    assert_eq!(Sandbox::new().sh(script).ok().stdout, "list list-setters\n");
 }
 
 #[test]

@@ -8,6 +8,8 @@ use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::Text;
 use crate::yaml::{NodeId, Origin, Path, Shape, Step, Style, TextEdit, Value};
 
+type Reshape = fn(&Draft, &Path, NodeId) -> Result<Draft>;
+
 pub struct Move {
     pub from: &'static str,
     pub to: &'static str,
@@ -16,7 +18,7 @@ pub struct Move {
     /// The moved entries must run before those that the successor has.
     goes_in_front: bool,
     /// Gives the field's value the shape of its successor's.
-    reshape: Option<fn(&Draft, &Path, NodeId) -> Result<Draft>>,
+    reshape: Option<Reshape>,
 }
 
 const fn synonym(from: &'static str, to: &'static str) -> Move {
