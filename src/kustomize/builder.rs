@@ -71,6 +71,11 @@ impl Builder {
         Self { options, shared: Arc::new(self.shared.fork(keeps_file, keeps_base)) }
     }
 
+    /// Returns a builder for the same files, which starts with all that this one has parsed and built.
+    pub fn duplicate(&self) -> Self {
+        self.fork(self.options.file_system.clone(), |_| true, |_| true)
+    }
+
     pub fn options(&self) -> &Options {
         &self.options
     }

@@ -6,7 +6,9 @@ pub mod diff;
 mod flux;
 mod gitops;
 pub mod impact;
+mod overlay_edit;
 mod targets;
 
 pub use gitops::Controller;
+pub use overlay_edit::plan_edits;
 pub use targets::{Deployments, Graph, Role, Supplied, Target, folder_in_name};

@@ -17,6 +17,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::kustomize::Builder;
 use crate::kustomize::write_back::{self, BuiltOverlay, Request};
+use crate::review::plan_edits;
 use crate::system::progress;
 
 #[derive(Args)]
@@ -70,7 +71,7 @@ impl Edit<'_> {
             return Ok(ExitCode::FAILURE);
         }
         let requests = ManuallyDrop::new(requests);
-        let outcome = progress::during("checking the edits", || write_back::plan(builder, &requests))?;
+        let outcome = progress::during("checking the edits", || plan_edits(builder, &requests))?;
         overlay::finish(&requests, outcome, self.output, editor)
     }
 

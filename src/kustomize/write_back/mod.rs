@@ -8,6 +8,7 @@
 
 mod change;
 mod compare;
+mod controllers;
 mod deciding_line;
 mod draft;
 mod entries;
@@ -26,7 +27,7 @@ mod strategy;
 mod trial;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Builder, Repository, Source, SourceMap};
@@ -35,6 +36,7 @@ use crate::yaml::{self, Origin};
 use planner::Planner;
 use trial::Snapshot;
 
+pub use controllers::{ControllerBuild, Controllers};
 pub use renamed_images::renamed_images;
 pub use request::{BuiltOverlay, Request, builder, read_kustomization};
 pub use trial::Effect;
@@ -67,7 +69,7 @@ pub struct Outcome {
     /// Each edited file as it was, with its new text.
     pub files: Vec<(Arc<Source>, String)>,
     pub placements: Vec<Placement>,
-    /// The name of each other kustomization that includes an edited overlay, with the effect on it.
+    /// The name of each other kustomization or target that includes an edited overlay, with the effect on it.
     pub includers: Vec<(String, Effect)>,
     pub notes: Vec<Diagnostic>,
     /// Whether any file of the builds mentions a Secret.
@@ -75,14 +77,14 @@ pub struct Outcome {
 }
 
 /// Finds the edits for all requests, which must have been built with `builder`.
-pub fn plan(builder: &Builder, requests: &[Request]) -> Result<Outcome> {
-    let folders: Vec<&Path> = requests.iter().map(|request| request.overlay.folder.as_path()).collect();
-    if requests.iter().all(|request| request.changes.is_empty()) {
-        return Ok(Outcome::default());
-    }
+pub fn plan(
+    builder: &Builder,
+    repository: &Repository,
+    controllers: &dyn Controllers,
+    requests: &[Request],
+) -> Result<Outcome> {
     let may_hold_secrets = builder.sources().may_hold_secrets();
-    let repository = Repository::around_all(builder, &folders)?;
-    let mut snapshot = Snapshot::new(builder.fork(builder.options().file_system.clone(), |_| true, |_| true));
+    let mut snapshot = Snapshot::new(builder.duplicate());
     let mut planned = Vec::new();
     for (request, index) in requests.iter().filter_map(|it| Some((it, repository.index_of(&it.overlay.folder)?))) {
         snapshot.remember(index, request.overlay.built.clone());
@@ -91,8 +93,15 @@ pub fn plan(builder: &Builder, requests: &[Request]) -> Result<Outcome> {
     // A base comes before its overlays, which may then need no edit of their own.
     planned.sort_by_cached_key(|(index, _)| repository.with_included([*index]).len());
 
-    let (texts, effects) = (BTreeMap::new(), BTreeMap::new());
-    let mut planner = Planner { repository: &repository, snapshot, texts, effects, outcome: Outcome::default() };
+    let mut planner = Planner {
+        repository,
+        controllers,
+        overlays: planned.iter().map(|(index, _)| *index).collect(),
+        snapshot,
+        texts: BTreeMap::new(),
+        effects: BTreeMap::new(),
+        outcome: Outcome::default(),
+    };
     for (position, (index, changes)) in planned.iter().enumerate() {
         let edited = planner.edit(*index, changes.clone(), &planned[position + 1..]);
         edited.map_err(|error| located(builder, error))?;
@@ -106,8 +115,8 @@ pub fn plan(builder: &Builder, requests: &[Request]) -> Result<Outcome> {
         }
     }
     let others = effects.into_iter().filter(|(index, _)| planned.iter().all(|(own, _)| own != index));
-    outcome.includers =
-        others.map(|(at, effect)| (builder.name_of(&repository.kustomizations[at].folder), effect)).collect();
+    let others = others.map(|(at, effect)| (builder.name_of(&repository.kustomizations[at].folder), effect));
+    outcome.includers.splice(..0, others);
     Ok(Outcome { may_hold_secrets, ..outcome })
 }
 

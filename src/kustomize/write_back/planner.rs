@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::{Change, get};
 use super::compare::{Comparison, Progress, Tolerance, compare};
+use super::controllers::{self, Controllers, Verdict};
 use super::draft::Draft;
 use super::new_patches::NewPatches;
 use super::overlay::{Overlay, files_of_bases};
@@ -45,6 +46,9 @@ impl Task {
 /// The state of one command across its overlays.
 pub struct Planner<'p> {
     pub repository: &'p Repository,
+    pub controllers: &'p dyn Controllers,
+    /// The indexes of all the overlays that the command edits.
+    pub overlays: Vec<usize>,
     /// The files with the edits that have been accepted.
     pub snapshot: Snapshot,
     pub texts: BTreeMap<PathBuf, String>,
@@ -165,18 +169,30 @@ impl Planner<'_> {
         if run.reject_failures(before, &comparison) {
             return Ok(());
         }
-        match trial.check_others(&mut self.snapshot, run.index, run.later) {
+        let verdict = match trial.check_others(&mut self.snapshot, run.index, run.later) {
+            Ok(effects) => self.check_controllers(&trial)?.map(|deployers| (effects, deployers)),
+            Err(objection) => Err(objection),
+        };
+        match verdict {
             Err(objection) => run.reject_or_halve(Obstacle::Other(objection)),
-            Ok(effects) => {
+            Ok((effects, deployers)) => {
                 self.record(run, &comparison.progress)?;
                 for (index, effect) in effects {
                     self.effects.entry(index).and_modify(|known| *known = effect.max(*known)).or_insert(effect);
                 }
+                self.outcome.includers = deployers;
                 self.texts.extend(trial.texts);
                 self.snapshot = trial.after;
             }
         }
         Ok(())
+    }
+
+    /// Judges the accepted edits together with a trial's, since the controllers' builds start from the saved files.
+    fn check_controllers(&self, trial: &Trial) -> Result<Verdict> {
+        let edited: Vec<PathBuf> = self.texts.keys().chain(trial.texts.keys()).cloned().collect();
+        let builds = self.controllers.builds_reading(&edited, &trial.after.builder)?;
+        Ok(controllers::check(self.repository, &builds, &self.overlays, &edited))
     }
 
     /// Takes the finished tasks out of the run, and notes where each has been written.

@@ -48,7 +48,6 @@ impl Obstacles {
 
     pub fn explain(&self, overlay: &Overlay, change: &Change) -> Diagnostic {
         let resource = overlay.resource(change);
-        let name_of = |index: usize| overlay.builder.name_of(&overlay.repository.kustomizations[index].folder);
         let field = |index: usize, path: &Path| format!("{path} of {}", overlay.resources[index].id.identity());
         let deciding = overlay.last_write(change.resource, &change.path);
         let (reason, write, hint) = match self.of_patch.as_ref().or(self.of_line.as_ref()) {
@@ -57,13 +56,15 @@ impl Obstacles {
                 let reason = format!("{} would change too, through {}", field(*index, path), step_of(write.as_ref()));
                 (reason, write, "if both are to change, edit the files without --in")
             }
-            Some(Obstacle::Other(Objection::Breaks(index, error))) => {
-                let error = error.clone().prefixed(&format!("{} would no longer build: ", name_of(*index)));
+            Some(Obstacle::Other(Objection::Breaks(name, error))) => {
+                let error = error.clone().prefixed(&format!("{name} would no longer build: "));
                 return as_refusal(overlay, change, error);
             }
-            Some(Obstacle::Other(Objection::Changes(index))) => {
-                (format!("{} would change too", name_of(*index)), deciding, "name that one with --in too")
-            }
+            Some(Obstacle::Other(Objection::Changes(name))) => (
+                format!("{name} would change too"),
+                deciding,
+                "name its folder with --in too, or edit the files without --in",
+            ),
             Some(Obstacle::Error(error)) => return as_refusal(overlay, change, error.clone()),
             Some(Obstacle::ResourcesChange) => {
                 ("the build would gain or lose a resource".into(), deciding, "edit the files without --in")
@@ -71,7 +72,7 @@ impl Obstacles {
             Some(Obstacle::Overridden) | None => {
                 let also = match &self.of_line {
                     Some(Obstacle::SideEffect(index, path)) => format!(", and also decides {}", field(*index, path)),
-                    Some(Obstacle::Other(Objection::Changes(index))) => format!(", also for {}", name_of(*index)),
+                    Some(Obstacle::Other(Objection::Changes(name))) => format!(", also for {name}"),
                     _ => String::new(),
                 };
                 let reason = format!("{} writes it after any patch{also}", step_of(deciding.as_ref()));

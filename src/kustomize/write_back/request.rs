@@ -130,6 +130,10 @@ impl BuiltOverlay {
 }
 
 impl Request {
+    pub fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
     /// Returns the position in the build of one of the editor's resources.
     pub fn position_of(&self, id: ResourceId) -> Option<usize> {
         self.items.binary_search_by_key(&id, |(id, _)| *id).ok().map(|at| self.items[at].1)

@@ -23,12 +23,12 @@ pub enum Effect {
     Follows,
 }
 
-/// Why another kustomization rules an edit out.
+/// Why another build, of this name, rules an edit out.
 pub enum Objection {
     /// It would change, although it does not include the overlay.
-    Changes(usize),
+    Changes(String),
     /// It would fail with this error.
-    Breaks(usize, Diagnostic),
+    Breaks(String, Diagnostic),
 }
 
 /// The files with some edits, and what has been built from them.
@@ -56,17 +56,26 @@ impl Snapshot {
 
     /// Returns the result of an earlier [`Self::build`], unless that failed or is incomplete.
     pub fn resources(&self, index: usize) -> Option<&[Resource]> {
-        self.builds.get(&index).filter(|built| built.skip_reason().is_none())?.resources.as_deref().ok()
+        resources_of(self.builds.get(&index)?)
     }
 
     /// Returns the error, or the hazard, that a build has here and did not have `before`.
     pub fn new_error(&self, before: &Self, index: usize) -> Option<Diagnostic> {
-        let (old, new) = (before.builds.get(&index), self.builds.get(&index)?);
-        let count = |built: &Built, code| built.findings.iter().filter(|finding| finding.code == code).count();
-        let mut hazards = new.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        let is_new = |it: &&Diagnostic| count(new, it.code) > old.map_or(0, |old| count(old, it.code));
-        new.resources.as_ref().err().or_else(|| hazards.rfind(is_new)).cloned()
+        new_error(before.builds.get(&index), self.builds.get(&index)?)
     }
+}
+
+/// Returns the result of a build, unless it has failed or is incomplete.
+pub fn resources_of(built: &Built) -> Option<&[Resource]> {
+    built.resources.as_deref().ok().filter(|_| built.skip_reason().is_none())
+}
+
+/// Returns the error of the `new` build, or a hazard that the `old` one did not have.
+pub fn new_error(old: Option<&Built>, new: &Built) -> Option<Diagnostic> {
+    let count = |built: &Built, code| built.findings.iter().filter(|finding| finding.code == code).count();
+    let mut hazards = new.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let is_new = |it: &&Diagnostic| count(new, it.code) > old.map_or(0, |old| count(old, it.code));
+    new.resources.as_ref().err().or_else(|| hazards.rfind(is_new)).cloned()
 }
 
 pub struct Trial<'t> {
@@ -108,7 +117,7 @@ impl<'t> Trial<'t> {
             for &stranger in group {
                 let changes = planned.iter().find(|(index, _)| *index == stranger).map(|(_, changes)| &changes[..]);
                 if !self.spares(before, stranger, changes.unwrap_or_default()) {
-                    return Err(Objection::Changes(stranger));
+                    return Err(Objection::Changes(self.name_of(stranger)));
                 }
             }
         }
@@ -116,7 +125,7 @@ impl<'t> Trial<'t> {
         let effect = |index| match (before.resources(index), self.after.resources(index)) {
             (None, _) => Ok((index, Effect::Unknown)),
             (Some(old), new) => match self.after.new_error(before, index) {
-                Some(error) => Err(Objection::Breaks(index, error)),
+                Some(error) => Err(Objection::Breaks(self.name_of(index), error)),
                 None if new.is_some_and(|new| are_equal(old, new)) => Ok((index, Effect::Unchanged)),
                 None => Ok((index, Effect::Follows)),
             },
@@ -126,6 +135,10 @@ impl<'t> Trial<'t> {
             .filter(|&it| !self.repository.kustomizations[it].model.is_component())
             .map(effect)
             .collect()
+    }
+
+    fn name_of(&self, index: usize) -> String {
+        self.after.builder.name_of(&self.repository.kustomizations[index].folder)
     }
 
     fn build_both(&mut self, before: &mut Snapshot, indexes: &[usize]) {

@@ -77,6 +77,11 @@ impl Deployments {
         Self { repository: Ok(repository).into(), ..deployments }
     }
 
+    /// Names the path that the command was given. Without git, the objects' paths start at a folder above it.
+    pub fn starting_at(self, start: &Path) -> Self {
+        Self { start: start.into(), ..self }
+    }
+
     pub fn supplying(self, supplied: Supplied) -> Self {
         Self { supplied, ..self }
     }

@@ -3,4 +3,5 @@
 mod argocd;
 mod check;
 mod flux;
+mod overlay_edit;
 mod targets;
