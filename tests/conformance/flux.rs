@@ -53,7 +53,7 @@ fn compare_cluster(
         let [namespace, name] = ["namespace", "name"].map(|key| object["metadata"][key].as_str().unwrap());
         let name = format!("{cluster}:{namespace}/{name}");
         let theirs = dry_run(&sandbox, &object, &folder_of(&object));
-        let ours = run(command("inlay").args(["build", &name, "--allow", "value-changed"]).current_dir(&original), "");
+        let ours = run(command("inlay").args(["build", &name]).current_dir(&original), "");
         let [ours, expected] =
             [json_documents(&ours.ok().stdout), theirs.clone()].map(|all| format!("{:#}", json!(all)));
         assert!(ours == expected, "{name}:\n{}", diff(&expected, &ours));

@@ -16,7 +16,7 @@ const EXPECTED: [(&str, &str); 13] = [
     ("deploy-sourcegraph-k8s", "2 build-failed, 1 deprecated-field, 8 replace-missing-key"),
     ("flux-example", ""),
     ("gitops-catalog", "1 replace-missing-key, 1 stale-reference, 3 unused-patch, 1 value-changed"),
-    ("home-ops", "2 value-changed"),
+    ("home-ops", ""),
     ("kubebuilder", ""),
     ("kubeflow-manifests", "35 deprecated-field, 1 replace-missing-key, 2 unused-image, 1 unused-patch"),
     ("kubeflow-manifests-v1.3", "5 build-failed, 195 deprecated-field, 1 unused-image"),

@@ -23,7 +23,7 @@ pub enum RoundTrip {
 
 /// Returns the value after the trip, or none if the trip leaves it as it is.
 pub fn reencode(context: &Context, value: &Value, round_trip: RoundTrip) -> Result<Option<Value>> {
-    Reencoder { context, round_trip }.value(value, Place { in_flow: false, is_root: true })
+    Reencoder { context, round_trip }.value(value, Place { in_flow: false, is_root: true, key: "" })
 }
 
 /// Returns the data of a config as kustomize reads it, by YAML 1.1, where `yes` is true and a date is text.
@@ -47,9 +47,11 @@ pub fn json_value(value: &Value) -> Value {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Place<'v> {
     in_flow: bool,
     is_root: bool,
+    /// The value's key, which is empty for an item of a list.
+    key: &'v str,
 }
 
 struct Reencoder<'c> {
@@ -59,10 +61,10 @@ struct Reencoder<'c> {
 
 impl Reencoder<'_> {
     fn value(&self, value: &Value, place: Place) -> Result<Option<Value>> {
-        let inner = Place { in_flow: place.in_flow || value.style == Style::Flow, is_root: false };
+        let inner = Place { in_flow: place.in_flow || value.style == Style::Flow, is_root: false, key: "" };
         let mut changed: Option<Value> = None;
         match &value.data {
-            Data::Scalar(scalar) => return self.scalar(value, scalar, place.in_flow),
+            Data::Scalar(scalar) => return self.scalar(value, scalar, place),
             Data::List(items) => {
                 for (position, item) in items.iter().enumerate() {
                     if let Some(new) = self.value(item, inner)? {
@@ -72,8 +74,8 @@ impl Reencoder<'_> {
             }
             Data::Map(entries) => {
                 check_keys(entries, place.is_root)?;
-                for (position, (_, child)) in entries.iter().enumerate() {
-                    if let Some(new) = self.value(child, inner)? {
+                for (position, (key, child)) in entries.iter().enumerate() {
+                    if let Some(new) = self.value(child, Place { key: &key.text, ..inner })? {
                         changed.get_or_insert_with(|| value.clone()).set_child(position, new);
                     }
                 }
@@ -92,11 +94,11 @@ impl Reencoder<'_> {
         Ok(changed)
     }
 
-    fn scalar(&self, value: &Value, scalar: &Scalar, in_flow: bool) -> Result<Option<Value>> {
+    fn scalar(&self, value: &Value, scalar: &Scalar, place: Place) -> Result<Option<Value>> {
         let text = scalar.text.as_str();
         let new = match kind_of(scalar) {
-            ScalarKind::String => self.string(value, text, in_flow)?.map(|text| Scalar::string(&text)),
-            ScalarKind::Null if text.is_empty() && in_flow && self.round_trip != RoundTrip::ListItem => {
+            ScalarKind::String => self.string(value, text, place)?.map(|text| Scalar::string(&text)),
+            ScalarKind::Null if text.is_empty() && place.in_flow && self.round_trip != RoundTrip::ListItem => {
                 Some(Scalar::string(""))
             }
             ScalarKind::Null if Scalar::plain(text).kind != ScalarKind::Null => return Err(wrong_type(value)),
@@ -124,7 +126,7 @@ impl Reencoder<'_> {
         Ok(Some(changed))
     }
 
-    fn string(&self, value: &Value, text: &str, in_flow: bool) -> Result<Option<String>> {
+    fn string(&self, value: &Value, text: &str, Place { in_flow, key, .. }: Place) -> Result<Option<String>> {
         // kustomize's printer quotes a text with a colon in flow style, so a time there is read back as a string.
         let is_quoted = in_flow && text.contains(':') && self.round_trip != RoundTrip::ListItem;
         if let Some(date) = as_date(value).filter(|_| !is_quoted) {
@@ -138,7 +140,7 @@ impl Reencoder<'_> {
         } else {
             None
         };
-        if new.is_some() {
+        if new.as_ref().is_some_and(|new| !is_same_expression(key, text, new)) {
             let message =
                 "kustomize changes the line breaks of this `>` text, since it has indented or final blank lines";
             self.altered(value.origin, message, "write it as a `|` block");
@@ -255,6 +257,13 @@ fn refolded(text: &str) -> Option<String> {
     }
     new.push_str(rest);
     (new != text).then_some(new)
+}
+
+/// Whether two texts are one expression of CEL or PromQL. Blank lines count there only in a string of several lines.
+fn is_same_expression(key: &str, old: &str, new: &str) -> bool {
+    let is_expression = matches!(key, "expr" | "expression" | "messageExpression" | "valueExpression" | "rule");
+    let [old_lines, new_lines] = [old, new].map(|text| text.lines().filter(|line| !line.is_empty()));
+    is_expression && !["\"\"\"", "'''", "`", "\\\n"].iter().any(|mark| old.contains(mark)) && old_lines.eq(new_lines)
 }
 
 /// Folds each U+0085 as a YAML reader folds a line break within quotes.

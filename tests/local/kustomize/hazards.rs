@@ -113,6 +113,16 @@ fn wrong_targets() {
 }
 
 #[test]
+fn a_blank_line_in_an_expression_is_no_hazard() {
+    let with = |text: &str| format!("{WIDGET}  expression: >-\n{text}");
+    let files = [("kustomization.yaml", "resources: [r.yaml]\n"), ("r.yaml", &with("    a.exists(b,\n      b > 1)\n"))];
+    let sandbox = Sandbox::with(&files);
+    assert!(sandbox.sh("inlay build").ok().stdout.contains("a.exists(b,\n\n      b > 1)"));
+    sandbox.write("r.yaml", with("    a == '''b\n      c'''\n"));
+    sandbox.sh("inlay build").fails_with(&["value-changed"]);
+}
+
+#[test]
 fn changed_values() {
     for (old, new) in [
         ("2001-01-02", "'2001-01-02'"),
