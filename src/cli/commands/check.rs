@@ -55,8 +55,7 @@ pub fn run(args: &CheckArgs, editor: &mut Editor) -> Result<ExitCode> {
     let here = resolve(Path::new("."))?;
     let paths = args.paths.iter().map(|path| Ok(resolve(path)?)).collect::<Result<Vec<_>>>()?;
     let options = Options { lints: true, ..args.repository.options(files.clone())? };
-    let mut report = progress::during("checking", || check_all(args, &options, paths, &here, &catalog))?;
-    report.findings.retain(|finding| !ignored.contains(&finding.diagnostic.code));
+    let report = progress::during("checking", || check_all(args, &options, paths, &here, &catalog, &ignored))?;
 
     print_text(&match args.output {
         Form::Text => text(&report),
@@ -78,6 +77,7 @@ fn check_all(
     mut paths: Vec<PathBuf>,
     here: &Path,
     catalog: &Catalog,
+    ignored: &[Code],
 ) -> Result<Report> {
     let mut report = Report::default();
     paths.sort();
@@ -90,7 +90,7 @@ fn check_all(
         if within.is_empty() {
             within.push(root.clone());
         }
-        report.append(check::run(&deployments, &within, catalog)?);
+        report.append(check::run(&deployments, &within, catalog, ignored)?);
         if rest.is_empty() {
             return Ok(report);
         }

@@ -11,7 +11,14 @@ use crate::kustomize::model::{Location, Resource, ResourceSet};
 use crate::yaml::{Data, Value};
 
 /// The words by which keys name a kind, other than the kind itself.
-const SYNONYMS: [(&str, &str); 2] = [("claim", "PersistentVolumeClaim"), ("backend", "Service")];
+const SYNONYMS: [(&str, &str); 6] = [
+    ("backend", "Service"),
+    ("certificate", "Secret"),
+    ("claim", "PersistentVolumeClaim"),
+    ("credential", "Secret"),
+    ("parent", "Gateway"),
+    ("scaletarget", "Deployment"),
+];
 /// The kinds that a key may name by a word alone. Keys such as `role` or `cluster` too often mean something else.
 const KINDS_IN_KEYS: [&str; 5] = ["ConfigMap", "Secret", "Service", "ServiceAccount", "PersistentVolumeClaim"];
 
@@ -59,7 +66,11 @@ impl Search<'_> {
                     };
                     let Some(kind) = kind.filter(|&kind| !self.present.contains(&(kind, &name.text))) else { continue };
                     let namespace = value.get_text("namespace").unwrap_or(&referrer.id.namespace);
-                    let is_meant = |it: &&&Resource| it.id.gvk.kind == kind && may_be_in(it, namespace);
+                    let group = group_in(value).filter(|_| key == Some("name"));
+                    let is_meant = |it: &&&Resource| {
+                        let gvk = &it.id.gvk;
+                        gvk.kind == kind && group.is_none_or(|group| gvk.group == group) && may_be_in(it, namespace)
+                    };
                     // A resource's own name in its spec says what to call something else.
                     if let Some(meant) = namesakes.iter().find(is_meant).filter(|it| !std::ptr::eq(**it, referrer)) {
                         let field = location.child(position).path(&referrer.root);
@@ -84,6 +95,13 @@ fn kind_in_key(key: &str) -> Option<&'static str> {
     }
     let named = KINDS_IN_KEYS.into_iter().find(|kind| stem.ends_with(&kind.to_ascii_lowercase()));
     named.or_else(|| SYNONYMS.iter().find(|(word, _)| stem != key && stem.ends_with(word)).map(|&(_, kind)| kind))
+}
+
+/// Returns the API group that a reference spells out.
+fn group_in(reference: &Value) -> Option<&str> {
+    let in_version = || Some(reference.get_text("apiVersion")?.split_once('/')?.0);
+    let group = reference.get_text("group").or(reference.get_text("apiGroup")).or_else(in_version)?;
+    Some(if group == "core" { "" } else { group })
 }
 
 /// Whether a resource is or was in a namespace. One that is not written may be any.

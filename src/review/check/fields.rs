@@ -14,12 +14,13 @@ use crate::diagnostic::Diagnostic;
 use crate::krm::CRD;
 use crate::kustomize::model::Resource;
 use crate::kustomize::{Builder, Repository};
-use crate::schema::validation::{Catalog, Definition, FieldError};
-use crate::yaml::Value;
+use crate::schema::validation::{Catalog, Definition, FieldError, FieldErrorKind};
+use crate::yaml::{Origin, Value};
 
 const MUTATING_WEBHOOKS: &str = "MutatingWebhookConfiguration";
 
 pub struct FieldCheck<'f> {
+    builder: &'f Builder,
     catalog: &'f Catalog,
     findings: &'f Findings<'f>,
     state: Mutex<State>,
@@ -33,15 +34,22 @@ struct State {
     omissions: Vec<(String, usize, Diagnostic)>,
     /// The API groups in which a webhook may fill in fields.
     mutated_groups: FxHashSet<String>,
+    /// The values that are wrong only because a variable is undefined, each with its target's position.
+    passed_over: FxHashSet<(usize, Origin)>,
 }
 
 impl<'f> FieldCheck<'f> {
-    pub fn new(catalog: &'f Catalog, findings: &'f Findings<'f>) -> Self {
-        Self { catalog, findings, state: Mutex::default() }
+    pub fn new(builder: &'f Builder, catalog: &'f Catalog, findings: &'f Findings<'f>) -> Self {
+        Self { builder, catalog, findings, state: Mutex::default() }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Leaves out the values at these origins when the target at a position is checked.
+    pub fn pass_over(&self, target: usize, origins: impl Iterator<Item = Origin>) {
+        self.state().passed_over.extend(origins.map(|origin| (target, origin)));
     }
 
     /// Checks the output of the target at a position.
@@ -63,11 +71,11 @@ impl<'f> FieldCheck<'f> {
     }
 
     /// Checks the resources that have waited.
-    pub fn finish(self, builder: &Builder, repository: &Repository) {
+    pub fn finish(self, repository: &Repository) {
         let waiting = std::mem::take(&mut self.state().waiting);
         let undefined = waiting.keys().filter(|of| self.catalog.crd_definitions(of).is_empty());
-        self.learn_from_files(builder, repository, CRD, undefined.map(|of| of.group.clone()).collect());
-        builder.map_in_parallel(waiting.into_iter().collect(), |(of, resources)| {
+        self.learn_from_files(repository, CRD, undefined.map(|of| of.group.clone()).collect());
+        self.builder.map_in_parallel(waiting.into_iter().collect(), |(of, resources)| {
             let definitions = self.catalog.crd_definitions(&of);
             for (target, resource) in resources {
                 self.report(target, &resource, self.common_errors(&resource.root, &definitions));
@@ -75,7 +83,7 @@ impl<'f> FieldCheck<'f> {
         });
         let omissions = std::mem::take(&mut self.state().omissions);
         let groups = omissions.iter().map(|(group, ..)| group.clone()).collect();
-        self.learn_from_files(builder, repository, MUTATING_WEBHOOKS, groups);
+        self.learn_from_files(repository, MUTATING_WEBHOOKS, groups);
         let mutated = std::mem::take(&mut self.state().mutated_groups);
         for (_, target, diagnostic) in omissions.into_iter().filter(|(group, ..)| !mutated.contains(group)) {
             self.findings.add(diagnostic, &[target]);
@@ -100,10 +108,11 @@ impl<'f> FieldCheck<'f> {
     }
 
     /// Takes note of the documents in each file that mentions a kind and one of these API groups.
-    fn learn_from_files(&self, builder: &Builder, repository: &Repository, kind: &str, groups: FxHashSet<String>) {
+    fn learn_from_files(&self, repository: &Repository, kind: &str, groups: FxHashSet<String>) {
         if groups.is_empty() {
             return;
         }
+        let builder = self.builder;
         builder.map_in_parallel(repository.manifests.iter().collect(), |manifest| {
             let Ok(source) = builder.read(&manifest.real) else { return };
             let mentions = |word: &str| memmem::find(&source.bytes, word.as_bytes()).is_some();
@@ -137,13 +146,32 @@ impl<'f> FieldCheck<'f> {
     }
 
     fn report(&self, target: usize, resource: &Resource, errors: Vec<FieldError>) {
-        for FieldError { diagnostic, is_omission } in errors {
+        for FieldError { diagnostic, kind } in errors {
             let diagnostic = resource.without_secrets(diagnostic.at_origin(resource.origin()));
-            if is_omission {
-                self.state().omissions.push((resource.id.gvk.group.to_string(), target, diagnostic));
-            } else {
-                self.findings.add(diagnostic, &[target]);
+            if self.state().passed_over.contains(&(target, diagnostic.origin())) {
+                continue;
             }
+            match kind {
+                FieldErrorKind::Omission => {
+                    self.state().omissions.push((resource.id.gvk.group.to_string(), target, diagnostic));
+                }
+                FieldErrorKind::Unquoted => {
+                    let hint = self.quoting_hint(diagnostic.origin());
+                    self.findings.add(diagnostic.hint(hint), &[target]);
+                }
+                FieldErrorKind::Other => self.findings.add(diagnostic, &[target]),
+            }
+        }
+    }
+
+    /// Says how to make a value a string. One that is written as a string has lost its type in a substitution.
+    fn quoting_hint(&self, origin: Origin) -> &'static str {
+        let first_byte = self.builder.sources().locate(origin).and_then(|it| it.file.bytes.get(it.offset).copied());
+        match first_byte {
+            Some(b'"' | b'\'' | b'$') => {
+                "a variable loses the quotes around it, so put quotes within its value or its default, as in '\"80\"'"
+            }
+            _ => "put it in quotes",
         }
     }
 }

@@ -39,20 +39,27 @@ struct Entry {
 
 pub struct Findings<'f> {
     builder: &'f Builder,
+    ignored: &'f [Code],
     entries: Mutex<FxHashMap<Key, Entry>>,
 }
 
 impl<'f> Findings<'f> {
-    pub fn new(builder: &'f Builder) -> Self {
-        Self { builder, entries: Mutex::default() }
+    pub fn new(builder: &'f Builder, ignored: &'f [Code]) -> Self {
+        Self { builder, ignored, entries: Mutex::default() }
     }
 
-    /// Adds a finding that the targets at these positions have, unless a comment on its line ignores it.
+    /// Whether the command line, or a comment on the finding's line, ignores its code.
+    pub fn is_ignored(&self, diagnostic: &Diagnostic) -> bool {
+        let location = || self.builder.sources().locate(diagnostic.origin());
+        self.ignored.contains(&diagnostic.code) || location().is_some_and(|it| has_ignore_comment(&it, diagnostic.code))
+    }
+
+    /// Adds a finding that the targets at these positions have, unless it is ignored.
     pub fn add(&self, diagnostic: Diagnostic, targets: &[usize]) {
-        let location = self.builder.sources().locate(diagnostic.origin());
-        if location.as_ref().is_some_and(|location| is_ignored(location, diagnostic.code)) {
+        if self.is_ignored(&diagnostic) {
             return;
         }
+        let location = self.builder.sources().locate(diagnostic.origin());
         let shares_place =
             location.is_none() || matches!(diagnostic.code, Code::InvalidField | Code::UndefinedVariable);
         let key = Key {
@@ -108,7 +115,7 @@ impl<'f> Findings<'f> {
 }
 
 /// Whether the line has a comment `# inlay: ignore CODE`. Commas or spaces separate several codes.
-fn is_ignored(location: &SourceLocation, code: Code) -> bool {
+fn has_ignore_comment(location: &SourceLocation, code: Code) -> bool {
     let (before, after) = location.file.bytes.split_at(location.offset.min(location.file.bytes.len()));
     let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
     let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use super::gitops::FileSet;
 use super::{Deployments, Target};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::kustomize::{HAZARDS, Repository};
+use crate::kustomize::{HAZARDS, KustomizationFile, Repository};
 use crate::schema::validation::Catalog;
 use fields::FieldCheck;
 use findings::Findings;
@@ -68,31 +68,36 @@ enum Outcome {
 }
 
 /// Checks the targets that lie under these canonical paths or read from them. The builder must have `lints` on.
-pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> Result<Report> {
+pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog, ignored: &[Code]) -> Result<Report> {
     let (builder, repository) = (&deployments.builder, deployments.repository()?);
+    let paths = &with_neighbouring_kustomizations(repository, paths);
     let targets = select(deployments, paths)?;
-    let findings = Findings::new(builder);
-    let fields = FieldCheck::new(catalog, &findings);
+    let findings = Findings::new(builder, ignored);
+    let fields = FieldCheck::new(builder, catalog, &findings);
     let outcomes = builder.map_in_parallel(targets.iter().enumerate().collect(), |(index, target)| {
         let built = deployments.build(target);
         if let Some(reason) = built.skip_reason() {
             return Outcome::Skipped(findings.describe(reason));
         }
+        let undefined = built.findings.iter().filter(|finding| finding.code == Code::UndefinedVariable);
+        fields.pass_over(index, undefined.map(Diagnostic::origin));
         for finding in built.findings.into_iter().filter_map(with_own_code) {
             findings.add(finding, &[index]);
         }
-        match built.resources {
+        match built.resources.map_err(as_failure) {
             Ok(resources) => {
                 fields.check(index, resources);
                 Outcome::Built
             }
+            // The target's output has not been checked, which the report must not hide.
+            Err(error) if findings.is_ignored(&error) => Outcome::Skipped(findings.describe(&error)),
             Err(error) => {
-                findings.add(as_failure(error), &[index]);
+                findings.add(error, &[index]);
                 Outcome::Failed
             }
         }
     });
-    fields.finish(builder, repository);
+    fields.finish(repository);
 
     for finding in deployments.discovery_findings()?.iter().cloned().filter_map(with_own_code) {
         let file = builder.sources().locate(finding.origin()).and_then(|location| location.file.real.clone());
@@ -102,8 +107,11 @@ pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> R
     }
 
     let users = users_of_kustomizations(repository, &targets);
-    let is_asked_for =
-        |index: &usize| !users[*index].is_empty() || is_under(paths, &repository.kustomizations[*index].folder);
+    let is_asked_for = |index: &usize| {
+        let kustomization = &repository.kustomizations[*index];
+        let mut places = file_of(kustomization).into_iter().chain([&*kustomization.folder]);
+        !users[*index].is_empty() || places.any(|place| is_under(paths, place))
+    };
     let in_scope: Vec<usize> = (0..users.len()).filter(is_asked_for).collect();
     for &index in &in_scope {
         for finding in kustomizations::faults(builder, repository, &repository.kustomizations[index]) {
@@ -124,6 +132,17 @@ pub fn run(deployments: &Deployments, paths: &[PathBuf], catalog: &Catalog) -> R
         _ => None,
     });
     Ok(Report { findings, skipped: skipped.collect(), targets: targets.len() })
+}
+
+/// Adds the kustomization that lies beside each file, since it may be at fault for not naming that file.
+fn with_neighbouring_kustomizations(repository: &Repository, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let files = repository.manifests.iter().map(|manifest| &manifest.real).filter(|real| paths.contains(real));
+    let neighbours = files.filter_map(|file| file_of(&repository.kustomizations[repository.index_of(file.parent()?)?]));
+    neighbours.map(PathBuf::from).chain(paths.iter().cloned()).collect()
+}
+
+fn file_of(kustomization: &KustomizationFile) -> Option<&Path> {
+    kustomization.source.as_ref()?.real.as_deref()
 }
 
 fn select<'d>(deployments: &'d Deployments, paths: &[PathBuf]) -> Result<Vec<&'d Target>> {
@@ -149,8 +168,12 @@ fn is_under(folders: &[PathBuf], path: &Path) -> bool {
 
 /// Returns a finding of a build under one of the check's codes. Other warnings and notes are `inlay build`'s own.
 fn with_own_code(finding: Diagnostic) -> Option<Diagnostic> {
-    match finding.severity {
-        Severity::Error => Some(as_failure(finding)),
+    match (finding.severity, finding.code) {
+        (Severity::Error, _) => Some(as_failure(finding)),
+        // A build can go on past a missing source folder or a Secret that is not decrypted, but a controller cannot.
+        (Severity::Warning, Code::MissingFile | Code::Encrypted) => {
+            Some(as_failure(finding.with_severity(Severity::Error)))
+        }
         _ => WARNINGS.contains(&finding.code).then_some(finding),
     }
 }

@@ -53,11 +53,14 @@ pub fn github(report: &Report, here: &Path, root: &Path) -> String {
             let file = escape_data(&file.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
             properties = format!("file={file},line={line},{properties}");
         }
-        let mut lines = vec![escape_controls(&diagnostic.message)];
-        lines.extend(diagnostic.hint_text().map(|hint| escape_controls(&format!("hint: {hint}"))));
+        let mut lines = vec![diagnostic.message.to_string()];
+        lines.extend(diagnostic.resource.as_ref().map(|resource| format!("resource: {resource}")));
+        lines.extend(diagnostic.field.as_ref().map(|field| format!("field: {field}")));
+        lines.extend(diagnostic.hint_text().map(|hint| format!("hint: {hint}")));
         if !targets.is_empty() {
-            lines.push(escape_controls(&format!("targets: {}", bare_listing(targets.iter().map(ToString::to_string)))));
+            lines.push(format!("targets: {}", bare_listing(targets.iter().map(ToString::to_string))));
         }
+        let lines: Vec<String> = lines.iter().map(|line| escape_controls(line)).collect();
         let _ = writeln!(out, "::{} {properties}::{}", diagnostic.severity.name(), escape_data(&lines.join("\n")));
     }
     for skipped in &report.skipped {

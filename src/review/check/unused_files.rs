@@ -7,7 +7,7 @@ use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::krm::{API_VERSION, LOCAL_CONFIG, Use, is_kustomization_file};
+use crate::krm::{API_VERSION, KPTFILE, LOCAL_CONFIG, Use, is_kustomization_file};
 use crate::kustomize::{Builder, KustomizationFile, Source};
 use crate::review::{Controller, Deployments, Target};
 use crate::system::FileType;
@@ -15,9 +15,25 @@ use crate::yaml::Value;
 
 /// The parts of a file's name that say that it is there to be copied.
 const SAMPLE_WORDS: [&str; 5] = ["example", "sample", "template", "tmpl", "dist"];
-/// The API groups of tools that keep their configs beside manifests, and of the objects that deploy a folder.
-const TOOL_GROUPS: [&str; 6] =
-    ["backstage.io", "config.kubernetes.io", "kind.x-k8s.io", "kpt.dev", "kustomize.config.k8s.io", "skaffold"];
+/// The API groups of tools that keep their configs beside manifests.
+const TOOL_GROUPS: &[&str] = &[
+    "backstage.io",
+    "chainsaw.kyverno.io",
+    "cli.kyverno.io",
+    "config.kubernetes.io",
+    "ctlptl.dev",
+    "deploy.cloud.google.com",
+    "eksctl.io",
+    "fn.kpt.dev",
+    "k3d.io",
+    "kind.x-k8s.io",
+    "kpt.dev",
+    "kustomize.config.k8s.io",
+    "kuttl.dev",
+    "meta.pkg.crossplane.io",
+    "score.dev",
+    "skaffold",
+];
 
 /// Returns each warning with the index of its kustomization, which is one of `in_scope`.
 pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize, Diagnostic)>> {
@@ -25,7 +41,8 @@ pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize,
     let paths = repository.kustomizations.iter().flat_map(|file| &file.paths);
     let mut named: FxHashSet<&Path> = paths.filter_map(|path| Some(path.found.as_ref()?.0.as_path())).collect();
     let targets = deployments.targets()?;
-    named.extend(targets.iter().flat_map(|target| &target.inputs.manifests).map(PathBuf::as_path));
+    let inputs = targets.iter().flat_map(|target| target.inputs.manifests.iter().chain(&target.inputs.paths));
+    named.extend(inputs.map(PathBuf::as_path));
     // An object that deploys the folder in which it lies is applied by hand.
     let own_file = |target: &Target| {
         let file = builder.sources().locate(target.origin())?.file.real.clone()?;
@@ -66,13 +83,15 @@ pub fn find(deployments: &Deployments, in_scope: &[usize]) -> Result<Vec<(usize,
     Ok(warnings)
 }
 
-/// Returns a kustomization's text, where a comment may have switched an entry off, and the configs of the plugins
-/// that may read its folder, which name their inputs in their own ways.
+/// Returns a kustomization's text, where a comment may have switched an entry off, and the Kptfiles and the configs
+/// of the plugins that may read its folder, which name their inputs in their own ways.
 fn texts_that_name_files(deployments: &Deployments, index: usize) -> Result<Vec<Arc<Source>>> {
     let repository = deployments.repository()?;
     let own = &repository.kustomizations[index];
     let above = own.folder.ancestors().filter_map(|folder| repository.index_of(folder));
     let mut texts = Vec::from_iter(own.source.clone());
+    let packages = own.folder.ancestors().take_while(|folder| folder.starts_with(&repository.root));
+    texts.extend(packages.filter_map(|folder| deployments.builder.read(&folder.join(KPTFILE)).ok()));
     for file in above.map(|index| &repository.kustomizations[index]) {
         let configs = file.paths.iter().filter(|path| path.role == Use::Config).filter_map(|path| path.found.as_ref());
         for (real, file_type) in configs {

@@ -12,5 +12,5 @@ mod violation;
 
 pub use budget::ValidationBudget;
 pub use model::Validator;
-pub use resource::{Catalog, Definition, FieldError};
+pub use resource::{Catalog, Definition, FieldError, FieldErrorKind};
 use violation::Violation;

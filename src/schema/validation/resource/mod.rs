@@ -26,8 +26,16 @@ use walk::Walk;
 #[derive(Clone)]
 pub struct FieldError {
     pub diagnostic: Diagnostic,
+    pub kind: FieldErrorKind,
+}
+
+#[derive(Clone, Copy)]
+pub enum FieldErrorKind {
     /// The field is required and missing, which a mutating webhook may mend before the API server looks.
-    pub is_omission: bool,
+    Omission,
+    /// A number or a boolean stands in place of a string. The error has no hint, as that depends on the source text.
+    Unquoted,
+    Other,
 }
 
 /// The schema of one version of a kind.
@@ -108,7 +116,9 @@ impl Catalog {
     /// Checks what holds for a resource of any kind: its metadata, and that its kind may exist.
     pub fn validate_header(&self, resource: &Value, of: &GroupVersionKind) -> Vec<FieldError> {
         let mut errors = Walk::new(self, resource).metadata(resource);
-        errors.extend(misnamed_kind(resource, of).map(|diagnostic| FieldError { diagnostic, is_omission: false }));
+        errors.extend(
+            misnamed_kind(resource, of).map(|diagnostic| FieldError { diagnostic, kind: FieldErrorKind::Other }),
+        );
         about(resource, errors)
     }
 

@@ -162,17 +162,20 @@ impl Node {
         let all_of = schema.get("allOf").map_or(&[][..], Value::items);
         let inherited = all_of.iter().find_map(|branch| branch.get_text("$ref"));
         let reference = schema.get_text("$ref").or(inherited.filter(|_| all_of.len() == 1 && properties.is_empty()));
+        let preserves = flag("x-kubernetes-preserve-unknown-fields");
+        // The flag on a list holds for its items.
+        let item_dialect = if preserves && self.dialect == Dialect::Pruned { Dialect::Preserved } else { self.dialect };
         let is_open = self.dialect == Dialect::Preserved
             || properties.is_empty()
             || inherited.is_some()
             || flag("additionalProperties")
-            || flag("x-kubernetes-preserve-unknown-fields");
+            || preserves;
         let mut compiled = Compiled {
             reference: reference.and_then(|path| path.rsplit('/').next()).map(SmolStr::new),
             kind: openapi::kind_of(schema).ok().flatten(),
             format: openapi::format_of(schema).filter(|&format| format == Format::Base64),
             other_properties: subschema("additionalProperties"),
-            items: subschema("items").map(|items| Self { choices: self.choices, ..items }),
+            items: subschema("items").map(|items| Self { choices: self.choices, dialect: item_dialect, ..items }),
             is_closed: !is_open,
             is_embedded_resource: flag("x-kubernetes-embedded-resource"),
             properties,

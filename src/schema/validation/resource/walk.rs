@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 
 use super::node::{Compiled, Node};
-use super::{Catalog, FieldError, constraints};
+use super::{Catalog, FieldError, FieldErrorKind, constraints};
 use crate::diagnostic::{Code, Diagnostic, Severity, did_you_mean, listing, nearest};
 use crate::schema::format::is_substituted_later;
 use crate::schema::validation::check::has_type;
@@ -28,7 +28,9 @@ const REMOVED: [(&str, &str, &str); 4] = [
 /// Whether a text stands for another that a later tool fills in, or that SOPS decrypts.
 pub fn is_placeholder(text: &str) -> bool {
     let starts_name = |rest: &str| rest.starts_with(|first: char| first.is_ascii_uppercase() || first == '_');
-    text.starts_with("ENC[") || text.split('$').skip(1).any(starts_name) || is_substituted_later(text)
+    // Pipelines replace tokens such as `__TAG__`, `%TAG%`, `@TAG@` and `#{TAG}#`.
+    let has_token = ["__", "%", "@", "#"].iter().any(|mark| text.matches(mark).count() > 1);
+    text.starts_with("ENC[") || text.split('$').skip(1).any(starts_name) || has_token || is_substituted_later(text)
 }
 
 pub struct Walk<'w> {
@@ -96,7 +98,10 @@ impl<'w> Walk<'w> {
         let schema = node.compiled();
         if let Some((problem, hint)) = own_problem(value, node) {
             if !value.text().is_some_and(is_placeholder) {
-                self.report(value.origin, format!("{} {problem}", self.subject()), hint);
+                let error = self.report(value.origin, format!("{} {problem}", self.subject()), hint);
+                if schema.kind.is_some_and(|kind| lacks_quotes(value, kind)) {
+                    error.kind = FieldErrorKind::Unquoted;
+                }
             }
             return;
         }
@@ -143,7 +148,7 @@ impl<'w> Walk<'w> {
         if !has_unknown_key && schema.required.iter().any(|name| is_missing(&name)) {
             let names = listing(schema.required.iter().filter(is_missing));
             let message = format!("{} lacks {names}, which its schema requires", self.subject());
-            self.report(Origin::UNKNOWN, message, Some("add what is missing".into())).is_omission = true;
+            self.report(Origin::UNKNOWN, message, Some("add what is missing".into())).kind = FieldErrorKind::Omission;
         }
         if self.errors.len() == before && !has_unknown_key {
             for diagnostic in constraints::broken(map, schema) {
@@ -215,7 +220,7 @@ impl<'w> Walk<'w> {
             diagnostic = diagnostic.in_field(Path(self.path.iter().map(step).collect()).to_string());
         }
         let position = self.errors.len();
-        self.errors.push(FieldError { diagnostic, is_omission: false });
+        self.errors.push(FieldError { diagnostic, kind: FieldErrorKind::Other });
         &mut self.errors[position]
     }
 }
@@ -225,7 +230,7 @@ fn own_problem(value: &Value, node: &Node) -> Option<(String, Option<String>)> {
     let schema = node.compiled();
     if let Some(kind) = schema.kind.filter(|&kind| !has_kind(value, kind)) {
         let problem = format!("must be {}, not {}", kind.describe(), value.describe());
-        return Some((problem, Some(type_hint(value, kind))));
+        return Some((problem, (!lacks_quotes(value, kind)).then(|| type_hint(value, kind))));
     }
     if let Some(Scalar { kind: ScalarKind::String, text }) = value.as_scalar() {
         if let Some(format) = schema.format.filter(|format| !format.accepts(text)) {
@@ -257,9 +262,14 @@ fn has_kind(value: &Value, kind: ValueKind) -> bool {
     }
 }
 
+fn lacks_quotes(value: &Value, kind: ValueKind) -> bool {
+    value.as_scalar().is_some() && kind.admits(ScalarKind::String) && !has_kind(value, kind)
+}
+
 fn type_hint(value: &Value, kind: ValueKind) -> String {
     match value.text() {
-        Some(_) if kind.admits(ScalarKind::String) => "put it in quotes".into(),
+        // kustomize puts quotes around `yes` and `no` itself.
+        _ if kind.admits(ScalarKind::Bool) => "write true or false, with no quotes".into(),
         Some(text) if !text.is_empty() && has_kind(&Value::plain(text), kind) => "remove its quotes".into(),
         _ if kind == ValueKind::List => "start each item with `- `".into(),
         _ => format!("write {}", kind.describe()),

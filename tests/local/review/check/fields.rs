@@ -25,6 +25,7 @@ spec:
               code: {type: string, pattern: '^[a-z]+$'}
               port: {x-kubernetes-int-or-string: true}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string}}}
+              list: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {properties: {a: {}}}}
 ";
 
 fn widget(spec: &str) -> String {
@@ -65,6 +66,7 @@ fn each_fault_in_a_built_in_kind_gives_one_error() {
         (image, in_container("env: [{name: A, value: 1}]"), "13: \"value\" must be a string, not an integer; put"),
         (image, in_container("env: [{name: A, value: a, valueFrom: {}}]"), "13: \"value\" and \"valueFrom\" cannot"),
         (image, in_container("imagePullPolicy: always"), "13: \"imagePullPolicy\" must be one of"),
+        (image, in_container("tty: yes"), "13: \"tty\" must be a boolean, not a string; write true or false"),
         (image, in_container("args: run"), "13: \"args\" must be a list, not a string"),
         (image, in_container("volumeMounts: [{name: v, mountPath: /v}]"), "13: the pod has no volume"),
     ] {
@@ -78,7 +80,7 @@ fn what_may_be_right_is_not_reported() {
                   sops: {mac: x}\n";
     let old = "apiVersion: extensions/v1beta1\nkind: Ingress\nmetadata: {name: i}\nspec: {backend: {serviceName: a}}\n";
     let mut all = vec![secret.into(), old.into(), widget("{any: 1}")];
-    for replicas in ["${N}", "${N:=1}", "$(N)", "$N", "'{{ .n }}'", "null", "2.0"] {
+    for replicas in ["${N}", "${N:=1}", "$(N)", "$N", "'{{ .n }}'", "__N__", "'#{N}#'", "null", "2.0"] {
         all.push(WEB.replace("replicas: 1", &format!("replicas: {replicas}")));
     }
     // kustomize prints `yes` in quotes.
@@ -116,7 +118,7 @@ fn the_line_is_that_of_the_write_that_decides() {
 #[test]
 fn a_custom_resource_is_checked_against_its_crd() {
     let check = |spec: &str| messages(&app(&format!("{}---\n{CRD}", widget(spec))), "");
-    assert_eq!(check("{size: 1, port: 80, code: a, free: {b: 1}}"), [""; 0]);
+    assert_eq!(check("{size: 1, port: 80, code: a, free: {b: 1}, list: [{b: 1}]}"), [""; 0]);
     for (spec, expected) in [
         ("{szie: 1}", "4: unknown field \"szie\"; did you mean \"size\"?"),
         ("{mode: fast}", "4: \"spec\" lacks \"size\""),

@@ -1,6 +1,6 @@
 //! The targets of Flux and Argo CD.
 
-use super::{WEB, findings};
+use super::{WEB, findings, report};
 use crate::support::Sandbox;
 
 fn flux(name: &str, more: &str) -> String {
@@ -24,6 +24,39 @@ fn a_value_is_checked_as_each_cluster_substitutes_it() {
     assert_eq!(findings(&sandbox, ""), expected);
     assert_eq!(findings(&sandbox, "clusters/east"), [format!("{undefined} {east}")]);
     assert_eq!(findings(&sandbox, "clusters/east --var TAG=1"), [""; 0]);
+}
+
+#[test]
+fn an_undefined_variable_gives_one_error_and_a_number_gets_a_hint_that_works() {
+    let with = |line: &str, variables: &str| {
+        Sandbox::with(&[
+            ("apps/web/web.yaml", &format!("{WEB}        {line}\n")),
+            ("east/web.yaml", &flux("web", &format!("  postBuild: {{substitute: {variables}}}\n"))),
+        ])
+    };
+    let undefined = with("resources: {limits: {memory: '${SIZE}Mi'}}", "{A: b}");
+    assert_eq!(findings(&undefined, ""), ["undefined-variable apps/web/web.yaml:14 east:flux-system/web"]);
+
+    let port = "env: [{name: PORT, value: '${PORT}'}]";
+    let hint = report(&with(port, "{PORT: '80'}"), "")["diagnostics"][0]["hint"].to_string();
+    assert!(hint.contains("put quotes within its value"), "{hint}");
+    assert_eq!(findings(&with(port, "{PORT: '\"80\"'}"), ""), [""; 0]);
+}
+
+#[test]
+fn a_path_that_the_repository_lacks_is_an_error() {
+    let sandbox = Sandbox::with(&[("apps/wbe/web.yaml", WEB), ("east/web.yaml", &flux("web", ""))]);
+    assert_eq!(findings(&sandbox, ""), ["missing-file east/web.yaml:6"]);
+    sandbox.sh("inlay check").fails_with(&[]);
+}
+
+#[test]
+fn an_encrypted_secret_needs_decryption() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {a: 'ENC[a]'}\nsops: {mac: 'ENC[b]'}\n";
+    let sandbox = Sandbox::with(&[("apps/web/s.yaml", secret), ("east/web.yaml", &flux("web", ""))]);
+    assert_eq!(findings(&sandbox, ""), ["build-failed apps/web/s.yaml:5 east:flux-system/web"]);
+    sandbox.write("east/web.yaml", flux("web", "  decryption: {provider: sops}\n"));
+    assert_eq!(findings(&sandbox, ""), [""; 0]);
 }
 
 #[test]

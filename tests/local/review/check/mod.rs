@@ -137,6 +137,24 @@ fn a_path_selects_the_targets_under_it_and_those_that_read_it() {
 }
 
 #[test]
+fn a_file_is_checked_with_the_kustomization_beside_it() {
+    let sandbox = shop(&[("base/old.yaml", WEB), ("part/kustomization.yaml", "kind: Component\nresources: [gone]\n")]);
+    assert_eq!(findings(&sandbox, "base/old.yaml"), ["unused-file base/old.yaml:1 prod test"]);
+    assert_eq!(findings(&sandbox, "part/kustomization.yaml"), ["missing-file part/kustomization.yaml:2"]);
+}
+
+#[test]
+fn a_target_whose_failure_is_ignored_is_listed_as_skipped() {
+    for (comment, arguments) in [("# inlay: ignore missing-file", ""), ("", "--ignore missing-file")] {
+        let sandbox = shop(&[("test/kustomization.yaml", &format!("resources: [../base, gone.yaml] {comment}\n"))]);
+        let skipped = [
+            serde_json::json!({"target": "test", "reason": "test/kustomization.yaml:1: test/gone.yaml does not exist"}),
+        ];
+        assert_eq!(report(&sandbox, arguments), serde_json::json!({"diagnostics": [], "skipped": skipped}));
+    }
+}
+
+#[test]
 fn a_code_is_ignored_by_a_flag_or_on_one_line() {
     let kustomization = "bases: [../base] # inlay: ignore unused-file, deprecated-field\r\n\
                          commonLabels: {a: b} # inlay: ignore unused-file\r\n";

@@ -71,6 +71,9 @@ fn only_a_manifest_that_nothing_mentions_is_an_unused_file() {
         ("test/kept.yaml", &format!("# inlay: ignore unused-file\n{SERVICE}")),
         ("test/values.yaml", "replicas: 1\n"),
         ("test/skaffold.yaml", "apiVersion: skaffold/v4\nkind: Config\nmetadata: {name: a}\n"),
+        ("test/cluster.yaml", "apiVersion: k3d.io/v1alpha5\nkind: Simple\nmetadata: {name: a}\n"),
+        ("test/Kptfile", "pipeline: {mutators: [{image: apply-setters, configPath: setters.yaml}]}\n"),
+        ("test/setters.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: setters}\n"),
         ("test/below/service.yaml", SERVICE),
         ("keys/kustomization.yaml", "generators: [ksops.yaml]\n"),
         ("keys/ksops.yaml", "apiVersion: viaduct.ai/v1\nkind: ksops\nmetadata: {name: k}\nfiles: [./secret.yaml]\n"),
@@ -88,14 +91,19 @@ metadata: {name: settings}
 spec:
   valuesFrom: [{kind: ConfigMap, name: settings}]
   configMapName: settings
-  scaleTargetRef: {kind: Deployment, name: web}
+  scaleTargetRef: {name: web}
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  ownerRef: {apiVersion: example.test/v1, kind: Deployment, name: web}
   secretRef: {name: settings}
   title: settings
   configMapRef: {name: settings, namespace: elsewhere}
 ";
     let kustomization = "resources: [../base, widget.yaml]\nnamespace: shop\nnameSuffix: -prod\n";
     let sandbox = shop(&[("prod/kustomization.yaml", kustomization), ("prod/widget.yaml", custom)]);
-    assert_eq!(findings(&sandbox, ""), [5, 6, 7].map(|line| format!("stale-reference prod/widget.yaml:{line} prod")));
+    assert_eq!(
+        findings(&sandbox, ""),
+        [5, 6, 7, 8].map(|line| format!("stale-reference prod/widget.yaml:{line} prod"))
+    );
 }
 
 #[test]
