@@ -22,6 +22,7 @@ pub fn broken(map: &Value, schema: &Compiled) -> Vec<Diagnostic> {
         "DeploymentSpec" | "DaemonSetSpec" | "ReplicaSetSpec" | "StatefulSetSpec" | "JobSpec" => {
             errors.extend(unmatched_selector(map));
             errors.extend(mounts_without_volume(map));
+            errors.extend(container_without_image(map));
         }
         _ => {}
     }
@@ -105,6 +106,21 @@ fn unmatched_selector(spec: &Value) -> Option<Diagnostic> {
     let (key, value) = wanted.entries().find(|(key, value)| labels.get(key).and_then(Value::text) != value.text())?;
     let message = format!("the selector and the pod's template disagree on the label {key:?}");
     Some(error(message, labels.get(key).unwrap_or(value).origin, "give the template each label of the selector"))
+}
+
+/// Returns a container that has no image beside one that has. A merge patch adds such a one if it misspells a name.
+fn container_without_image(spec: &Value) -> Option<Diagnostic> {
+    let pod = spec.get("template")?.get("spec")?;
+    let (complete, partial): (Vec<_>, Vec<_>) = containers(pod).partition(|it| it.get("image").is_some());
+    let has_open_name = |container: &Value| container.get_text("name").is_none_or(is_placeholder);
+    // An object with no image in `containers` is applied over another, or a trigger fills it in.
+    if items(pod, "containers").all(|it| it.get("image").is_none()) || containers(pod).any(has_open_name) {
+        return None;
+    }
+    let name = partial.first()?.get("name")?;
+    let names: Vec<&str> = complete.iter().filter_map(|container| container.get_text("name")).collect();
+    let hint = did_you_mean(name.text()?, &names, "containers with an image");
+    Some(error("this container has no image".into(), name.origin, hint))
 }
 
 fn mounts_without_volume(spec: &Value) -> Vec<Diagnostic> {

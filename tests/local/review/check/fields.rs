@@ -116,6 +116,15 @@ fn the_line_is_that_of_the_write_that_decides() {
 }
 
 #[test]
+fn a_patch_that_misspells_a_container_adds_one_with_no_image() {
+    let kustomization = "resources: [../base]\npatches: [{path: patch.yaml}]\n";
+    let patch = WEB.replace("name: app", "name: apq").replace("image: shop/web:1", "tty: true");
+    let sandbox = shop(&[("test/kustomization.yaml", kustomization), ("test/patch.yaml", &patch)]);
+    assert_eq!(findings(&sandbox, ""), ["invalid-field test/patch.yaml:11 test"]);
+    assert_eq!(messages(&app(&patch), ""), [""; 0]);
+}
+
+#[test]
 fn a_custom_resource_is_checked_against_its_crd() {
     let check = |spec: &str| messages(&app(&format!("{}---\n{CRD}", widget(spec))), "");
     assert_eq!(check("{size: 1, port: 80, code: a, free: {b: 1}, list: [{b: 1}]}"), [""; 0]);
