@@ -89,8 +89,8 @@ impl Builder {
         self.build_with(folder, &self.options)
     }
 
-    /// Builds with options that may differ from the builder's in `amendment`, `restricts_loading` and `keeps_order`,
-    /// and in `file_system` if that is a view of the same files.
+    /// Builds with options that may differ from the builder's in `dialect`, `amendment`, `restricts_loading` and
+    /// `keeps_order`, and in `file_system` if that is a view of the same files.
     pub fn build_with(&self, folder: &Path, options: &Options) -> Built {
         let context = Context::sharing(options, self.shared.clone());
         let resources = build::run(&context, folder).and_then(|resources| output::as_printed(&context, resources));

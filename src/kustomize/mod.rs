@@ -28,7 +28,7 @@ pub mod write_back;
 
 pub use builder::{Builder, Built};
 pub use load::{Source, SourceLocation, SourceMap, missing_file, no_kustomization};
-pub use options::{Amendment, ConfigFile, Editing, HAZARDS, Options};
+pub use options::{Amendment, ConfigFile, Dialect, Editing, HAZARDS, Options};
 pub use output::Document;
 pub use plugins::{HelmOptions, PluginOptions};
 pub use remote::{Remotes, is_remote, redact};

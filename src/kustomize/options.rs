@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{PluginOptions, Remotes};
-use crate::diagnostic::{Code, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::Editor;
 use crate::krm::ConfigFolder;
 use crate::krm::kustomization::Kustomization;
@@ -27,8 +27,33 @@ pub const HAZARDS: [Code; 12] = [
     Code::ValueChanged,
 ];
 
+/// The program that a build stands for, which decides what a kustomization may use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    Inlay,
+    /// Stock kustomize, which refuses Inlay's additions.
+    Kustomize,
+    /// Flux's controller, which refuses every plugin too, except the builtin ones.
+    Flux,
+}
+
+impl Dialect {
+    /// Fails unless Inlay itself builds the entry or the config at `origin`, which uses one of its additions.
+    pub(super) fn ensure_inlay(self, origin: Origin) -> Result<()> {
+        let (controller, remedy) = match self {
+            Self::Inlay => return Ok(()),
+            Self::Kustomize => ("Argo CD", ", or give the Application a `kustomize.version` with `inlay` in its name"),
+            Self::Flux => ("Flux", ""),
+        };
+        Err(Diagnostic::new(Code::BuildFailed, format!("{controller} runs kustomize, which refuses Inlay's additions"))
+            .at_origin(origin)
+            .hint(format!("write this as kustomize takes it, where a `patch` is a string{remedy}")))
+    }
+}
+
 #[derive(Clone)]
 pub struct Options {
+    pub dialect: Dialect,
     pub file_system: Arc<dyn FileSystem>,
     /// The hazards that do not fail the build.
     pub allowed: Vec<Code>,
@@ -52,6 +77,7 @@ pub struct Options {
 impl Options {
     pub fn new(file_system: Arc<dyn FileSystem>) -> Self {
         Self {
+            dialect: Dialect::Inlay,
             editing: Editing::new(file_system.clone()),
             file_system,
             allowed: Vec::new(),

@@ -58,6 +58,7 @@ impl<'e> Entry<'e> {
 
     fn apply(&self, resources: &mut ResourceSet, filters: Option<Vec<Filter>>) -> Result<bool> {
         let context = self.context;
+        context.options.dialect.ensure_inlay(self.config.origin)?;
         let mut edits = None;
         if let Some(filters) = filters {
             let positions = candidates(context, resources, &filters)?;

@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 use super::Accumulation;
 use super::steps::Steps;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomize::Dialect;
 use crate::kustomize::context::{Context, lock};
 use crate::kustomize::load::{Graph, NodeIndex};
 
@@ -51,6 +52,7 @@ impl BaseCache {
 struct CacheKey {
     folder: PathBuf,
     chart_namespace: SmolStr,
+    dialect: Dialect,
     restricts_loading: bool,
     view: usize,
 }
@@ -100,6 +102,7 @@ fn run_or_reuse(context: &Context, graph: &Graph, bases: &Bases, index: NodeInde
     let key = CacheKey {
         folder: node.folder.real.clone(),
         chart_namespace: node.chart_namespace.text.clone(),
+        dialect: context.options.dialect,
         restricts_loading: context.options.restricts_loading,
         view: context.options.file_system.view_id(),
     };

@@ -137,6 +137,11 @@ impl Lineage {
         self.earlier_names.iter().map(SmolStr::as_str)
     }
 
+    /// Iterates over the texts that were copied into the resource from a Secret.
+    pub fn secret_texts(&self) -> impl Iterator<Item = &str> {
+        self.secret_texts.iter().map(SmolStr::as_str)
+    }
+
     pub(super) fn note_rename(&mut self, old: &Id, new: &Id) {
         if old.name != new.name {
             self.earlier_names.push(old.name.clone());

@@ -5,10 +5,10 @@ mod external;
 pub mod helm;
 mod options;
 
-use super::additions;
 use super::context::Context;
 use super::load::Folder;
 use super::model::{By, Cause, Resource, ResourceSet, RoundTrip, reencode};
+use super::{Dialect, additions};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::API_VERSION;
 
@@ -37,12 +37,28 @@ pub fn cause_of(config: &Resource) -> Cause {
 
 /// Returns the resources that a generator makes.
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
+    ensure_runs(context, config)?;
     let generated = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::generate(context, folder, config),
         API_VERSION => additions::generate(context, folder, config),
         _ => external::generate(context, folder, config),
     };
     generated.map_err(|error| error.at_origin(config.origin()))
+}
+
+/// Fails for a config that the controller would not run, whatever flags Inlay has.
+fn ensure_runs(context: &Context, config: &Resource) -> Result<()> {
+    match (context.options.dialect, config.id.gvk.api_version().as_str()) {
+        (_, BUILTIN) => Ok(()),
+        (Dialect::Flux, _) => Err(Diagnostic::new(Code::BuildFailed, "Flux runs only kustomize's builtin plugins")
+            .at_origin(config.origin())
+            .hint("write it with `patches` or `replacements`, or commit its result")),
+        // kustomize runs a config of Inlay's as a function, if an annotation names one.
+        (dialect @ Dialect::Kustomize, API_VERSION) if external::FunctionSpec::of(context, config)?.is_none() => {
+            dialect.ensure_inlay(config.origin())
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn transform(context: &Context, folder: &Folder, config: &Resource, resources: &mut ResourceSet) -> Result<()> {
@@ -56,6 +72,7 @@ fn run_transformer(
     resources: &mut ResourceSet,
     is_validator: bool,
 ) -> Result<()> {
+    ensure_runs(context, config)?;
     let outcome = match config.id.gvk.api_version().as_str() {
         BUILTIN => builtin::transform(context, folder, config, resources),
         API_VERSION => additions::transform(context, folder, config, cause_of(config).by, resources),

@@ -158,7 +158,8 @@ impl<'s> Search<'s> {
             loaded.editor.step(false, &SchemaSources::default(), |editor| selection.read(editor)).map(drop)
         };
         match self.open(&selection.selector).and_then(read) {
-            Err(error) => Loaded::detach(error),
+            // The error lists keys and names, in which a Flux variable may have put a secret.
+            Err(error) => self.resources.iter().fold(Loaded::detach(error), |error, it| it.without_secrets(error)),
             Ok(()) => Diagnostic::new(Code::MissingField, format!("cannot find the field {}", selection.query)),
         }
     }

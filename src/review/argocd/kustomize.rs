@@ -7,7 +7,7 @@ use super::environment::Environment;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::krm::kustomization::{Kustomization, Labels, Pair, Patch, Reader, Strictness, Text};
 use crate::kustomize::edit::{labels_entry, parse_replicas, set_images, set_replicas};
-use crate::kustomize::{Amendment, Builder, Built, Options};
+use crate::kustomize::{Amendment, Builder, Built, Dialect, Options};
 use crate::review::gitops::{Inputs, Scan, items_at, text_at, text_of};
 use crate::system::{FileSystem, normalize};
 use crate::yaml::{Origin, Value};
@@ -53,7 +53,9 @@ impl KustomizeSource {
     pub fn build(&self, builder: &Builder) -> Built {
         let (source, given) = (self.clone(), builder.options());
         let amendment = Amendment { origin: self.origin, apply: Arc::new(move |own: &mut _| source.edit(own)) };
+        let is_inlay = text_at(&self.options, "version").to_lowercase().contains("inlay");
         let options = Options {
+            dialect: if is_inlay { Dialect::Inlay } else { Dialect::Kustomize },
             amendment: self.options.child(0).map(|_| amendment),
             restricts_loading: given.restricts_loading && self.unrestricted.is_none(),
             file_system: self.unrestricted.clone().unwrap_or_else(|| given.file_system.clone()),

@@ -43,7 +43,6 @@ impl Plan {
         let mut findings = self.notes.clone();
         let resources = self.joined(builder, &mut findings).map(|mut resources| {
             let scopes = cluster_scoped_kinds(&resources);
-            object.pass_on_secrets(&mut resources);
             for resource in &mut resources {
                 self.finish(builder, object, &scopes, resource);
             }

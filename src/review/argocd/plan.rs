@@ -1,17 +1,17 @@
 //! Works out which of an Application's sources are in this repository, and the type of each.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::environment::Environment;
 use super::kustomize::KustomizeSource;
 use super::{Plan, Settings, Source, directory};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::krm::kustomization::FILE_NAMES;
+use crate::krm::kustomization::{FILE_NAMES, Text};
 use crate::review::gitops::{
-    Inputs, Object, Ownership, Resolved, Scan, missing_path, path_in, skipped, text_at, value_at,
+    Inputs, Object, Ownership, Resolved, Scan, items_at, missing_path, path_in, skipped, text_at, value_at,
 };
-use crate::system::FileSystem;
+use crate::system::{FileSystem, normalize};
 use crate::yaml::Value;
 
 /// The keys of a source that an `.argocd-source.yaml` cannot change.
@@ -68,6 +68,7 @@ struct Planner<'p> {
 impl Planner<'_> {
     /// Returns none for a chart or a plugin.
     fn source(&mut self, written: &Value, folder: &Path) -> Result<Option<Source>> {
+        ensure_relative(&text_at(written, "path"))?;
         let source = self.with_overrides(written, folder)?;
         let has_file = |name: &str| self.scan.files().is_file(&folder.join(name));
         let mut types =
@@ -94,10 +95,11 @@ impl Planner<'_> {
             }
             "kustomize" => {
                 let environment = Environment::new(self.object, self.settings, written);
-                let files = self.settings.lifts_load_restrictor().then(|| self.confined.clone());
+                let version = text_at(&options, "version");
+                let files = self.settings.lifts_load_restrictor(&version).then(|| self.confined.clone());
                 let planned =
                     KustomizeSource::new(self.scan, folder, origin, options, environment, files, &mut self.inputs);
-                self.settings.ensure_charts_allowed(self.inputs.first_chart(self.scan.repository))?;
+                self.settings.ensure_charts_allowed(&version, self.inputs.first_chart(self.scan.repository))?;
                 Ok(Some(Source::Kustomize(Box::new(planned))))
             }
             "directory" => {
@@ -112,6 +114,12 @@ impl Planner<'_> {
 
     fn with_overrides(&mut self, written: &Value, folder: &Path) -> Result<Value> {
         let mut source = written.clone();
+        // Argo CD drops empty options from a single source, so `directory: {recurse: false}` does not decide its type.
+        for key in ["kustomize", "helm", "directory"] {
+            if items_at(&self.object.root, "spec.sources").is_empty() && source.get(key).is_some_and(is_empty) {
+                source.remove(key);
+            }
+        }
         let own_name = format!(".argocd-source-{}.yaml", self.settings.instance_name(self.object));
         let files: [PathBuf; 2] = [".argocd-source.yaml", &own_name].map(|name| folder.join(name));
         self.inputs.paths.extend_from_slice(&files);
@@ -128,6 +136,20 @@ impl Planner<'_> {
         }
         Ok(source)
     }
+}
+
+fn ensure_relative(path: &Text) -> Result<()> {
+    if matches!(normalize(Path::new(&**path)).components().next(), Some(Component::RootDir | Component::ParentDir)) {
+        return Err(Diagnostic::new(Code::PathOutsideRoot, "Argo CD takes no path that starts with `/` or `..`")
+            .at_origin(path.origin)
+            .hint("write it from the root of the repository, as in apps/web"));
+    }
+    Ok(())
+}
+
+fn is_empty(options: &Value) -> bool {
+    options.is_null()
+        || options.text().map_or_else(|| options.children().all(is_empty), |it| matches!(it, "" | "false"))
 }
 
 /// Applies a JSON merge patch, in which a null removes a key and a list replaces a list.

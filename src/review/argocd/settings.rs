@@ -5,6 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::review::gitops::{Object, Scan, contains, metadata_text, nearest_to};
 use crate::yaml::{Origin, Value};
@@ -16,7 +18,7 @@ const KEYS: [&str; 3] = [BUILD_OPTIONS, TRACKING_METHOD, LABEL_KEY];
 
 struct Setting {
     file: PathBuf,
-    key: &'static str,
+    key: String,
     value: String,
     /// The namespace of the ConfigMap, which is that of Argo CD itself. It may be empty.
     namespace: String,
@@ -32,10 +34,10 @@ impl SettingsFiles {
             for document in scan.documents(&file).unwrap_or_default() {
                 let is_own = metadata_text(&document, "name") == "argocd-cm";
                 let namespace = if is_own { metadata_text(&document, "namespace") } else { "" };
-                for (key, value) in KEYS.into_iter().filter_map(|key| Some((key, value_of(&document, key)?))) {
+                for (key, value) in settings_in(&document) {
                     settings.push(Setting {
                         file: file.clone(),
-                        key,
+                        key: key.into(),
                         value: value.into(),
                         namespace: namespace.into(),
                     });
@@ -48,10 +50,11 @@ impl SettingsFiles {
     /// Returns the settings that lie nearest to a cluster's folder.
     pub fn for_cluster(&self, folder: &Path) -> Settings {
         let nearest = |key: &str| nearest_to(folder, self.0.iter().filter(|it| it.key == key), |it| &it.file);
-        let value = |key| nearest(key).map(|setting| setting.value.clone());
+        let value = |key: &str| nearest(key).map(|setting| setting.value.clone());
         let mut namespaces = KEYS.into_iter().filter_map(nearest).map(|setting| &setting.namespace);
+        let options = self.0.iter().filter(|setting| setting.key.starts_with(BUILD_OPTIONS));
         Settings {
-            build_options: value(BUILD_OPTIONS),
+            build_options: options.filter_map(|it| Some((it.key.clone(), value(&it.key)?))).collect(),
             tracking_method: value(TRACKING_METHOD).unwrap_or_default(),
             label_key: value(LABEL_KEY),
             namespace: namespaces.find(|namespace| !namespace.is_empty()).cloned(),
@@ -60,14 +63,23 @@ impl SettingsFiles {
     }
 }
 
-/// Finds `KEY: VALUE`, or a generator's literal `KEY=VALUE`, at any depth.
-fn value_of<'v>(value: &'v Value, key: &str) -> Option<&'v str> {
-    let literal = || Some(value.text()?.strip_prefix(key)?.strip_prefix('=')?.trim_matches(['"', '\'']));
-    value.get_text(key).or_else(literal).or_else(|| value.children().find_map(|child| value_of(child, key)))
+/// Finds each `KEY: VALUE`, or a generator's literal `KEY=VALUE`, at any depth.
+fn settings_in(value: &Value) -> Vec<(&str, &str)> {
+    let literal =
+        value.text().and_then(|text| text.split_once('=')).map(|(key, it)| (key, it.trim_matches(['"', '\''])));
+    let own = value.entries().filter_map(|(key, value)| Some((key, value.text()?))).chain(literal);
+    let own = own.filter(|(key, _)| KEYS.iter().any(|known| key.starts_with(known)));
+    own.chain(value.children().flat_map(settings_in)).collect()
+}
+
+/// Returns the key of the build options for a version of kustomize. The default version has an empty name.
+fn build_options_key(version: &str) -> String {
+    if version.is_empty() { BUILD_OPTIONS.into() } else { format!("{BUILD_OPTIONS}.{version}") }
 }
 
 pub struct Settings {
-    build_options: Option<String>,
+    /// The build options of each version of kustomize, by their key.
+    build_options: FxHashMap<String, String>,
     tracking_method: String,
     label_key: Option<String>,
     namespace: Option<String>,
@@ -76,18 +88,21 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn lifts_load_restrictor(&self) -> bool {
-        self.build_options.as_ref().is_some_and(|options| options.contains("LoadRestrictionsNone"))
+    pub fn lifts_load_restrictor(&self, version: &str) -> bool {
+        self.build_options
+            .get(&build_options_key(version))
+            .is_some_and(|options| options.contains("LoadRestrictionsNone"))
     }
 
     /// Fails for a chart that Argo CD is known not to render. A repository cannot allow Inlay to run `helm`.
-    pub fn ensure_charts_allowed(&self, chart: Option<Origin>) -> Result<()> {
+    pub fn ensure_charts_allowed(&self, version: &str, chart: Option<Origin>) -> Result<()> {
+        let key = build_options_key(version);
         let forbids =
             |options: &String| !options.contains("--enable-helm") && !options.contains("--enable-alpha-plugins");
-        let Some(chart) = chart.filter(|_| self.build_options.as_ref().is_some_and(forbids)) else { return Ok(()) };
+        let Some(chart) = chart.filter(|_| self.build_options.get(&key).is_some_and(forbids)) else { return Ok(()) };
         Err(Diagnostic::new(Code::BuildFailed, "Argo CD is not set to render `helmCharts`")
             .at_origin(chart)
-            .hint(format!("add --enable-helm to `{BUILD_OPTIONS}` in argocd-cm")))
+            .hint(format!("add --enable-helm to `{key}` in argocd-cm")))
     }
 
     pub fn tracks_by_annotation(&self) -> bool {

@@ -13,11 +13,13 @@ mod variables;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::kustomization::{GROUP, Text};
 use crate::kustomize::history::{By, Cause};
 use crate::kustomize::model::Resource;
-use crate::kustomize::{Amendment, Builder, Built, Options};
+use crate::kustomize::{Amendment, Builder, Built, Dialect, Options};
 use crate::review::gitops::{Object, set_metadata_entry, skipped, text_at, text_of, value_at};
 use crate::system::FileSystem;
 use crate::yaml::{Origin, Value};
@@ -49,11 +51,12 @@ impl Plan {
             Ok(())
         });
         let options = Options {
+            dialect: Dialect::Flux,
             file_system: self.files.clone(),
             restricts_loading: false,
             keeps_order: true,
             amendment: Some(Amendment { origin: self.origin, apply }),
-            // The controller runs only builtin plugins.
+            // The controller runs no helm.
             plugins: Arc::default(),
             ..builder.options().clone()
         };
@@ -91,11 +94,11 @@ pub fn finish(
                 findings.extend_from_slice(others);
                 return Err(first.clone());
             }
+            ensure_unique(&resources)?;
         }
         if is_spec_final && value_at(&object.root, "spec.decryption").is_none() {
             findings.extend(resources.iter().filter_map(undecrypted_secret));
         }
-        object.pass_on_secrets(&mut resources);
         for resource in &mut resources {
             add_metadata(object, resource);
         }
@@ -111,6 +114,17 @@ fn ensure_api_version(resource: &Resource) -> Result<()> {
     Err(Diagnostic::new(Code::NotAResource, "this document has no `apiVersion`, which Flux needs")
         .at_origin(resource.root.origin)
         .hint("add one, or name the file in a .sourceignore"))
+}
+
+/// Fails if variables have given two resources one identity.
+fn ensure_unique(resources: &[Resource]) -> Result<()> {
+    let mut seen = FxHashSet::default();
+    let Some(second) = resources.iter().find(|resource| !seen.insert(resource.id.key())) else { return Ok(()) };
+    let error = Diagnostic::new(Code::DuplicateResource, "with the variables' values, two resources have this name")
+        .at_origin(second.origin())
+        .about_built(&second.id)
+        .hint("give each its own name or namespace");
+    Err(second.without_secrets(error))
 }
 
 fn undecrypted_secret(resource: &Resource) -> Option<Diagnostic> {

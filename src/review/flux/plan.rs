@@ -6,7 +6,7 @@ use super::Plan;
 use super::amend::Amendments;
 use super::source::{Resolver, Source, SourceRef};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::krm::kustomization::{FILE_NAMES, Text};
+use crate::krm::kustomization::{FILE_NAMES, Reader, Strictness, Text};
 use crate::review::gitops::{Inputs, Object, Resolved, Scan, missing_path, path_in, skipped, text_at, value_at};
 use crate::system::{FileType, cannot_read, normalize};
 use crate::yaml::{Origin, Value};
@@ -27,11 +27,13 @@ pub fn plan(resolver: &mut Resolver, object: &Object) -> Resolved<Plan> {
         let is_fault = source.is_certain && !source.includes_others;
         return if is_fault { Resolved::Missing(missing_path(object, &path)) } else { Resolved::Elsewhere };
     };
-    let plan = if let Some(obstacle) = &source.obstacle {
+    let plan = if let Err(error) = ensure_types(spec) {
+        Err(error)
+    } else if let Some(obstacle) = &source.obstacle {
         Err(obstacle.clone())
     } else if known.len() < path.len() {
         Err(skipped("its path has a variable whose value is not known".into(), path.origin)
-            .hint("give the value with --var NAME=VALUE, or its source with --with FILE"))
+            .hint("only the parent's `postBuild` fills a path; --var NAME=VALUE and --with FILE add to its variables"))
     } else {
         let mut planner = Planner { scan, source: &source, folder: &folder, origin: path.origin, inputs: &mut inputs };
         planner.amendments(spec).map(|amendments| Plan {
@@ -43,6 +45,18 @@ pub fn plan(resolver: &mut Resolver, object: &Object) -> Resolved<Plan> {
         })
     };
     Resolved::Target { folder: real, inputs, plan }
+}
+
+/// Fails for a field of the wrong shape, which would otherwise count as absent.
+fn ensure_types(spec: &Value) -> Result<()> {
+    Reader::read(Strictness::Plugin, spec, |spec| {
+        spec.text("path");
+        spec.nested("commonMetadata", |metadata| (metadata.pairs("labels"), metadata.pairs("annotations")));
+        spec.nested("postBuild", |post_build| {
+            post_build.pairs("substitute");
+            post_build.list("substituteFrom", |source| (source.text("kind"), source.text("name")));
+        });
+    })
 }
 
 struct Planner<'p> {
@@ -74,7 +88,7 @@ impl Planner<'_> {
                 amendments.components.push(component);
             }
         }
-        self.ensure_flux_can_build().map(|()| amendments)
+        self.ensure_no_chart().map(|()| amendments)
     }
 
     /// Adds the folder's kustomization to the inputs. Returns whether it has one.
@@ -124,25 +138,10 @@ impl Planner<'_> {
         true
     }
 
-    /// Fails for what `inlay build` can do in a kustomization and the controller cannot.
-    fn ensure_flux_can_build(&self) -> Result<()> {
-        let repository = self.scan.repository;
-        if let Some(chart) = self.inputs.first_chart(repository) {
-            return Err(Diagnostic::new(Code::BuildFailed, "Flux does not render `helmCharts`")
-                .at_origin(chart)
-                .hint("deploy the chart with a HelmRelease"));
-        }
-        let addition =
-            repository.with_included(self.inputs.kustomizations.iter().copied()).into_iter().find_map(|index| {
-                let model = &repository.kustomizations[index].model;
-                let patch = model.patches.iter().chain(&model.patches_json_6902).find(|patch| patch.has_additions);
-                let replacement = || model.replacements.iter().find(|entry| entry.with_additions.is_some());
-                patch.map(|patch| patch.origin).or_else(|| replacement().map(|entry| entry.origin))
-            });
-        addition.map_or(Ok(()), |origin| {
-            Err(Diagnostic::new(Code::BuildFailed, "Flux runs kustomize itself, which refuses this entry")
-                .at_origin(origin)
-                .hint("write it without Inlay's additions; a `patch` must be a string"))
-        })
+    fn ensure_no_chart(&self) -> Result<()> {
+        let Some(chart) = self.inputs.first_chart(self.scan.repository) else { return Ok(()) };
+        Err(Diagnostic::new(Code::BuildFailed, "Flux does not render `helmCharts`")
+            .at_origin(chart)
+            .hint("deploy the chart with a HelmRelease"))
     }
 }

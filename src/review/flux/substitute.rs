@@ -53,7 +53,13 @@ impl<'s> Substituter<'s> {
         let context = self.builder.context();
         resource.size = Resource::new(&context, new.clone())?.size;
         resource.root = new;
+        let old_id = resource.id.clone();
         resource.refresh_id(&context);
+        for (old, new) in [(&old_id.name, &resource.id.name), (&old_id.namespace, &resource.id.namespace)] {
+            if old != new {
+                self.taint_name(new);
+            }
+        }
         for secret in self.secrets.drain(..) {
             resource.taint(&secret);
         }
@@ -161,7 +167,17 @@ impl<'s> Substituter<'s> {
             return key.text.to_string();
         }
         self.note_variables(&key.text);
-        self.expand(&key.text).map(|expansion| expansion.text.trim_matches(['"', '\'']).into()).unwrap_or_default()
+        let expanded = self.expand(&key.text).map(|expansion| expansion.text).unwrap_or_default();
+        let name = expanded.trim_matches(['"', '\'']);
+        self.taint_name(name);
+        name.into()
+    }
+
+    /// Makes all of a new key or name secret if a part is, since a short part is not recognised later.
+    fn taint_name(&mut self, name: &str) {
+        if self.secrets.iter().any(|secret| !secret.is_empty() && name.contains(secret)) {
+            self.secrets.push(name.into());
+        }
     }
 
     /// Restores a value that the template's variables have decided, whatever its shape has become.

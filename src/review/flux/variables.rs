@@ -105,7 +105,8 @@ impl Variables {
                 let written = value.text().filter(|_| !value.is_null()).unwrap_or_default();
                 let text = if is_secret && field == "data" { decoded(written) } else { Some(written.into()) };
                 let known = text.filter(|text| !(is_template && text.contains("${")));
-                self.add(key, known.as_deref(), value.origin, is_secret || resource.is_secret(&[], value))?;
+                self.add(key, known.as_deref(), value.origin, is_secret || resource.is_secret(&[], value))
+                    .map_err(|error| resource.without_secrets(error))?;
             }
         }
         Ok(())

@@ -50,7 +50,7 @@ impl<Plan> Resolved<Plan> {
     }
 }
 
-/// Joins a source's path to its root. As under both controllers, neither `/` nor `..` leads out of the root.
+/// Joins a source's path to its root. As under Flux, neither `/` nor `..` leads out of the root.
 pub fn path_in(root: &Path, path: &str) -> PathBuf {
     let mut within = PathBuf::new();
     for component in Path::new(path).components() {

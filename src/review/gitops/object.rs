@@ -2,7 +2,9 @@
 
 use smol_str::SmolStr;
 
+use crate::edit::HIDDEN;
 use crate::krm::kustomization::Text;
+use crate::kustomize::Built;
 use crate::kustomize::model::{KnownSecrets, Resource, scalar};
 use crate::yaml::{Origin, Style, Value};
 
@@ -54,12 +56,30 @@ impl Object {
         self.tainted.as_ref().is_some_and(|resource| resource.is_secret(&[], value))
     }
 
-    /// Marks the secrets that the object's fields, such as its patches, may have carried into what it deploys.
-    pub fn pass_on_secrets(&self, resources: &mut [Resource]) {
-        let known = KnownSecrets::of(&self.tainted);
-        for resource in resources {
-            known.taint_copies(resource, None, &[]);
+    /// Hides the secrets that the object's fields, such as its patches, may have carried into its build.
+    pub fn pass_on_secrets(&self, Built { resources, findings }: Built) -> Built {
+        let Some(tainted) = &self.tainted else { return Built { resources, findings } };
+        let known = KnownSecrets::of([tainted]);
+        let taint = |mut resource: Resource| {
+            known.taint_copies(&mut resource, None, &[]);
+            // A secret may also stand in a key, or in a value that a later step has replaced.
+            tainted.lineage.secret_texts().for_each(|text| resource.taint(text));
+            resource
+        };
+        let hide = |diagnostic| tainted.without_secrets(diagnostic);
+        Built {
+            resources: resources.map(|resources| resources.into_iter().map(taint).collect()).map_err(hide),
+            findings: findings.into_iter().map(hide).collect(),
         }
+    }
+
+    /// Returns `NAMESPACE/NAME` without secrets. A name that holds one is given as it was before substitution.
+    pub fn public_name(&self) -> String {
+        let Some(tainted) = &self.tainted else { return format!("{}/{}", self.namespace(), self.name()) };
+        let shown = tainted.redacted_identity();
+        let namespace = if shown.namespace == HIDDEN { HIDDEN } else { self.namespace() };
+        let mut earlier = tainted.lineage.earlier_names().filter(|_| shown.name == HIDDEN);
+        format!("{namespace}/{}", earlier.find(|name| tainted.hide_secrets(name) == *name).unwrap_or(&shown.name))
     }
 
     pub fn name(&self) -> &str {
@@ -88,7 +108,12 @@ impl Object {
     /// Whether it has the fields that a controller needs. A patch for such an object seldom has.
     pub fn is_complete(&self) -> bool {
         let required = if self.controller == Controller::Flux { "spec.sourceRef" } else { "spec" };
-        value_at(&self.root, required).is_some() && !self.name().contains("${")
+        value_at(&self.root, required).is_some()
+    }
+
+    /// Whether it could be applied as it stands. One with a variable in its name needs a parent.
+    pub fn stands_alone(&self) -> bool {
+        self.is_complete() && !self.name().contains("${")
     }
 
     /// Returns an Application's sources, each of which may have a `repoURL` and a `path`.

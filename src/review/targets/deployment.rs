@@ -35,12 +35,13 @@ impl Deployment {
     }
 
     pub fn build(&self, builder: &Builder) -> Built {
-        match (&self.built, &self.plan, &self.variables) {
-            (Some(built), ..) => built.clone(),
+        let built = match (&self.built, &self.plan, &self.variables) {
+            (Some(built), ..) => return built.clone(),
             (None, Plan::Flux(_), Some(variables)) => {
                 flux::finish(builder, &self.object, variables, !self.is_orphan, self.kustomize(builder))
             }
             _ => self.kustomize(builder),
-        }
+        };
+        self.object.pass_on_secrets(built)
     }
 }

@@ -34,7 +34,7 @@ impl EntryPoint {
         }
         let mut loose: BTreeMap<&Path, Vec<PathBuf>> = BTreeMap::new();
         for (file, objects) in &catalog.objects {
-            if !named.contains(file) && objects.iter().any(Object::is_complete) {
+            if !named.contains(file) && objects.iter().any(Object::stands_alone) {
                 loose.entry(file.parent().unwrap_or(file)).or_default().push(file.clone());
             }
         }

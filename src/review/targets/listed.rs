@@ -40,7 +40,7 @@ pub fn objects_in(scan: &Scan, catalog: &Catalog, inputs: &Inputs, parent: Optio
     };
     let mut listed = Vec::new();
     for (file, Inherited { namespace, may_edit }) in files_in(scan, inputs, &top) {
-        for mut object in catalog.objects.get(file).into_iter().flatten().filter(|it| it.is_complete()).cloned() {
+        for mut object in catalog.objects.get(file).into_iter().flatten().filter(|it| it.stands_alone()).cloned() {
             let (own, destination) =
                 (text_at(&object.root, "metadata.namespace"), text_at(spec, "destination.namespace"));
             let namespace = namespace.or(&own).or(&destination);

@@ -8,11 +8,11 @@ use crate::kustomize::Builder;
 
 /// Returns the folder in what may be the name of a Flux or Argo CD target. If that is left out, it is `.`.
 pub fn folder_in_name(name: &str) -> Option<&Path> {
-    let (folder, _) = split(name).filter(|(_, object)| !object.starts_with('/'))?;
+    let (folder, _) = name.split_once(':').filter(|(_, object)| !object.starts_with('/'))?;
     Some(Path::new(if folder.is_empty() { "." } else { folder }))
 }
 
-/// Returns the folder, and the rest.
+/// Returns the folder, or the file or the parent that stands in its place, and the rest.
 fn split(name: &str) -> Option<(&str, &str)> {
     name.rsplit_once(':')
 }

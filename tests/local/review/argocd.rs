@@ -142,3 +142,47 @@ fn a_remote_of_the_work_tree_tells_which_url_is_this_repository() {
     sandbox.write(".git/config", "[remote \"origin\"]\n\turl = git@git.example.test:fork/shop.git\n");
     assert_eq!(list(&sandbox), ["argo:argocd/shop"]);
 }
+
+#[test]
+fn additions_build_only_if_inlay_is_the_version_of_kustomize() {
+    let sandbox = shop("");
+    sandbox.write("prod/kustomization.yaml", "resources: [../base]\n");
+    sandbox.write("plain/kustomization.yaml", "resources: [../base]\n");
+    sandbox.write("base/web.yaml", WEB);
+    let patch = "patches: [{target: {name: web}, patch: [{op: add, path: /spec/paused, value: true}]}]";
+    sandbox.write("base/kustomization.yaml", format!("resources: [web.yaml]\n{patch}\n"));
+    let outcome = sandbox.sh("inlay get spec.paused --in plain --in :shop");
+    outcome.fails_with(&["Argo CD runs kustomize", "base/kustomization.yaml:2"]);
+    sandbox.write("argo/shop.yaml", with_source("path: prod, kustomize: {version: inlay}"));
+    assert_eq!(build(&sandbox, ":shop")[0]["spec"]["paused"], true);
+}
+
+#[test]
+fn a_version_of_kustomize_has_its_own_build_options() {
+    let sandbox = shop("version: v5");
+    sandbox.write("web.yaml", WEB);
+    sandbox.write("prod/kustomization.yaml", "resources: [../web.yaml]\n");
+    let lifted = |key: &str| map("argocd-cm", &format!("{key}: --load-restrictor LoadRestrictionsNone"));
+    sandbox.write("install/cm.yaml", lifted("kustomize.buildOptions"));
+    sandbox.sh("inlay build :shop").fails_with(&["[path-outside-root]"]);
+    sandbox.write("install/cm.yaml", lifted("kustomize.buildOptions.v5"));
+    assert_eq!(names(&build(&sandbox, ":shop")), ["web"]);
+}
+
+#[test]
+fn empty_options_do_not_decide_the_type() {
+    let sandbox = shop("");
+    sandbox.write("argo/shop.yaml", with_source("path: prod, directory: {recurse: false, jsonnet: {}}"));
+    assert_eq!(names(&build(&sandbox, ":shop")), ["old-web"]);
+    sandbox.write("argo/shop.yaml", with_source("path: prod, directory: {recurse: true}"));
+    assert_eq!(names(&build(&sandbox, ":shop")), ["web"]);
+}
+
+#[test]
+fn a_path_must_be_relative_and_stay_in_the_repository() {
+    let sandbox = shop("");
+    for path in ["/prod", "../prod"] {
+        sandbox.write("argo/shop.yaml", with_source(&format!("path: {path}")));
+        sandbox.sh("inlay build :shop").fails_with(&["argo/shop.yaml:5", "[path-outside-root]"]);
+    }
+}

@@ -64,16 +64,21 @@ fn a_build_reads_nothing_that_its_source_lacks() {
 }
 
 #[test]
-fn charts_and_additions_fail_as_they_do_in_the_controller() {
-    for text in ["helmCharts: [{name: redis}]", "patches: [{target: {kind: Pod}, patch: [{op: remove, path: /spec}]}]"]
-    {
-        let sandbox =
-            Sandbox::with(&[("cluster/apps.yaml", &flux("apps", "path: ./apps")), ("apps/kustomization.yaml", text)]);
-        sandbox.sh("inlay build :apps --enable-helm").fails_with(&[
-            "Flux",
-            "apps/kustomization.yaml:1",
-            "[build-failed]",
+fn charts_plugins_and_additions_fail_as_they_do_in_the_controller() {
+    for text in [
+        "helmCharts: [{name: redis}]",
+        "patches: [{target: {kind: Pod}, patch: [{op: remove, path: /spec}]}]",
+        "patches: [{target: {kind: Pod}, patch: '- {op: remove, path: \"/spec/containers/[name=web]\"}'}]",
+        "transformers: ['{apiVersion: inlay.krm/v1, kind: ApplySetters, metadata: {name: a}}']",
+        "generators: ['{apiVersion: example.test/v1, kind: Maker, metadata: {name: a}}']",
+    ] {
+        let sandbox = Sandbox::with(&[
+            ("cluster/apps.yaml", &flux("apps", "path: ./apps")),
+            ("apps/kustomization.yaml", &format!("{text}\nresources: [pod.yaml]\n")),
+            ("apps/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {containers: [{name: web}]}\n"),
         ]);
+        let outcome = sandbox.sh("inlay build :apps --enable-helm");
+        outcome.fails_with(&["Flux", "apps/kustomization.yaml:1", "[build-failed]"]);
     }
 }
 
@@ -265,4 +270,90 @@ fn an_artifact_has_its_own_layout_and_only_what_is_copied() {
     assert!(sandbox.sh("inlay build :web --blame").ok().stdout.contains("a: b # settings.yaml:5"));
     sandbox.write("envs/prod/kustomization.yaml", "configMapGenerator: [{name: docs, files: [README.md]}]\n");
     sandbox.sh("inlay build :web").fails_with(&["README.md does not exist"]);
+}
+
+const FROM_VARS: &str = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}";
+
+#[test]
+fn each_remote_cluster_has_its_own_objects_and_variables() {
+    let remote = |name: &str, path: &str, zone: &str| {
+        flux(name, &format!("path: {path}, kubeConfig: {{secretRef: {{name: {zone}}}}}"))
+    };
+    let sandbox = Sandbox::with(&[
+        ("hub/vars.yaml", &map("vars", "ZONE: hub")),
+        ("shared/web.yaml", &flux("web", &format!("path: ./web, {FROM_VARS}"))),
+        ("web/map.yaml", &map("web", "zone: '${ZONE}'")),
+    ]);
+    for zone in ["east", "west"] {
+        let objects = remote(zone, "./shared", zone) + &remote(&format!("{zone}-vars"), &format!("./{zone}"), zone);
+        sandbox.write(format!("hub/{zone}.yaml"), objects);
+        sandbox.write(format!("{zone}/vars.yaml"), map("vars", &format!("ZONE: {zone}")));
+    }
+    for zone in ["east", "west"] {
+        assert_eq!(data(&sandbox, &format!("hub:flux-system/{zone}:web"))["zone"], zone);
+    }
+}
+
+#[test]
+fn of_two_sources_with_one_name_the_nearer_counts_and_none_is_guessed() {
+    let web = |name: &str| flux(name, &format!("path: ./web, {FROM_VARS}"));
+    let sandbox = Sandbox::with(&[
+        ("start/roots.yaml", &(flux("dev", "path: ./dev") + &flux("prod", "path: ./prod") + &web("either"))),
+        ("dev/all.yaml", &(web("web-dev") + &flux("settings", "path: ./settings"))),
+        ("settings/vars.yaml", &map("vars", "ENV: dev")),
+        ("prod/all.yaml", &(web("web-prod") + &map("vars", "ENV: prod"))),
+        ("web/map.yaml", &map("web", "env: '${ENV}'")),
+    ]);
+    assert_eq!([":web-dev", ":web-prod"].map(|name| data(&sandbox, name)), ["env: dev", "env: prod"].map(yaml));
+    sandbox.sh("inlay build :either").fails_with(&["several targets deploy the ConfigMap vars", "[target-skipped]"]);
+}
+
+#[test]
+fn a_child_whose_name_has_an_unknown_variable_is_still_a_target() {
+    let sandbox = substituting("substituteFrom: [{kind: Secret, name: absent}]", "");
+    sandbox.write("apps/child.yaml", flux("web-${ZONE}", "path: ./web"));
+    sandbox.write("web/map.yaml", map("web", ""));
+    assert_eq!(list(&sandbox), ["cluster:flux-system/apps", "cluster:flux-system/web-${ZONE}"]);
+}
+
+#[test]
+fn a_secret_stays_out_of_names_keys_and_the_errors_of_children() {
+    for token in ["hunter2", "qzx"] {
+        let sandbox = substituting("substituteFrom: [{kind: Secret, name: keys}]", "'key-${T}': a");
+        sandbox.write("cluster/keys.yaml", secret("keys", &format!("stringData: {{T: {token}}}")));
+        let patch = "[{target: {name: leaf}, patch: '- {op: remove, path: /data/${T}}'}]";
+        let children = flux("named-${T}", "path: ./leaf, commonMetadata: {labels: {owner: '${T}', '${T}': a}}")
+            + &flux("broken", &format!("path: ./leaf, patches: {patch}"));
+        sandbox.write("apps/children.yaml", children);
+        sandbox.write("leaf/map.yaml", map("leaf", "a: b"));
+        assert_eq!(list(&sandbox)[2], "cluster:flux-system/named-${T}");
+        assert_eq!(build(&sandbox, "':named-${T}'")[0]["metadata"]["labels"]["owner"], token);
+        for (arguments, shown) in [
+            ("list -o json", "named-${T}"),
+            ("check", "cannot remove /data/<hidden>"),
+            ("why data :apps", "<hidden>: a"),
+            ("why data.absent :apps --kind ConfigMap", "<hidden>"),
+            ("why metadata :apps --name absent", "<hidden>"),
+            ("why spec.path :apps", "flux-system/<hidden>"),
+            ("why metadata ':named-${T}'", "owner: <hidden>"),
+        ] {
+            let printed = sandbox.sh(&format!("inlay {arguments} 2>&1")).stdout;
+            assert!(printed.contains(shown) && !printed.contains(token), "{arguments}: {printed}");
+        }
+    }
+}
+
+#[test]
+fn variables_cannot_give_two_resources_one_name() {
+    let sandbox = substituting("substitute: {NAME: web}", "");
+    sandbox.write("apps/zone.yaml", map("${NAME}", ""));
+    sandbox.sh("inlay build :apps").fails_with(&["apps/zone.yaml:4", "[duplicate-resource]"]);
+}
+
+#[test]
+fn a_field_of_the_wrong_shape_is_an_error() {
+    for spec in ["path: [./apps]", "path: ./apps, postBuild: {substitute: [A=b]}", "path: ./apps, commonMetadata: a"] {
+        let sandbox = Sandbox::with(&[("cluster/apps.yaml", &flux("apps", spec)), ("apps/map.yaml", &map("web", ""))]);
+        sandbox.sh("inlay build :apps").fails_with(&["cluster/apps.yaml:5", "must be"]);
+    }
 }

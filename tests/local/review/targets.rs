@@ -177,3 +177,34 @@ fn a_broken_target_hides_no_other() {
     sandbox.write("apps/kustomization.yaml", "resources: [web.yaml]\npatches: [{path: absent.yaml}]\n");
     sandbox.sh("inlay build :web").fails_with(&["the target that deploys it does not build", "[target-skipped]"]);
 }
+
+#[test]
+fn objects_with_one_name_are_told_apart_by_their_files_and_their_parents() {
+    let sandbox = Sandbox::with(&[("web/map.yaml", &map("web", "zone: '${ZONE}'"))]);
+    for zone in ["east", "west"] {
+        sandbox.write(format!("clusters/{zone}.yaml"), flux("root", &format!("path: ./{zone}")));
+        let web = flux("web", &format!("path: ./web, postBuild: {{substitute: {{ZONE: {zone}}}}}"));
+        sandbox.write(format!("{zone}/web.yaml"), web);
+    }
+    let [east, west] = ["east", "west"].map(|zone| format!("clusters/{zone}.yaml:flux-system/root"));
+    let [east_web, west_web] = [&east, &west].map(|root| format!("{root}:flux-system/web"));
+    assert_eq!(list(&sandbox), [&*east, &east_web, &west, &west_web]);
+    assert_eq!(build(&sandbox, &east_web)[0]["data"]["zone"], "east");
+    assert_eq!(build(&sandbox, &west_web)[0]["data"]["zone"], "west");
+
+    let both = flux("root", "path: ./east") + &flux("root", "path: ./west");
+    sandbox.sh("rm clusters/west.yaml").ok();
+    sandbox.write("clusters/east.yaml", both);
+    let second = build(&sandbox, "clusters/east.yaml#2:root");
+    assert_eq!(second[0]["spec"]["postBuild"]["substitute"]["ZONE"], "west");
+}
+
+#[test]
+fn an_object_that_its_chain_deploys_twice_is_one_target() {
+    let sandbox = Sandbox::with(&[
+        ("cluster/all.yaml", &(flux("flux-system", "path: ./cluster") + &flux("apps", "path: ./cluster/apps"))),
+        ("cluster/apps/web.yaml", &flux("web", "path: ./web")),
+        ("web/map.yaml", &map("web", "")),
+    ]);
+    assert_eq!(list(&sandbox), ["apps", "flux-system", "web"].map(|name| format!("cluster:flux-system/{name}")));
+}

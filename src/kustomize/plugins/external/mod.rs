@@ -15,7 +15,7 @@ use crate::kustomize::model::{Resource, ResourceSet};
 use crate::system::print_stderr;
 use crate::yaml::Value;
 use exchange::Request;
-use spec::FunctionSpec;
+pub use spec::FunctionSpec;
 
 pub fn generate(context: &Context, folder: &Folder, config: &Resource) -> Result<Vec<Resource>> {
     let documents = run(context, folder, config, Vec::new())?.unwrap_or_default();

@@ -1,12 +1,13 @@
 //! Follows the objects of one cluster from its entry point. Each child is taken from its parent's output.
 
+mod relations;
 mod targets;
 mod variables;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::deployment::{Deployment, Plan};
@@ -17,8 +18,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::kustomize::model::Resource;
 use crate::kustomize::{Built, Options};
 use crate::review::flux::{Resolver, SourceRef};
-use crate::review::gitops::{Controller, Inputs, Object, Resolved, skipped};
+use crate::review::gitops::{Controller, Inputs, Object, Resolved, skipped, value_at};
 use crate::review::{argocd, flux};
+use crate::yaml::Value;
 
 /// A variable can give each generation of a cycle a new name, so a chain may come to one folder only this often.
 const MAX_VISITS: usize = 4;
@@ -45,6 +47,8 @@ struct Node {
     folder: PathBuf,
     inputs: Arc<Inputs>,
     parent: Option<usize>,
+    /// The `kubeConfig` of the remote cluster that gets its output.
+    destination: Option<Value>,
     /// The nodes whose output gives its source or its variables, and the files that do.
     providers: Vec<usize>,
     provider_files: Inputs,
@@ -60,7 +64,8 @@ pub struct Cluster<'c, 'd> {
     entry_inputs: Arc<Inputs>,
     is_orphan: bool,
     nodes: Vec<Node>,
-    seen: FxHashSet<(Controller, SmolStr, SmolStr)>,
+    /// The nodes of each controller, namespace and name.
+    by_key: FxHashMap<(Controller, SmolStr, SmolStr), Vec<usize>>,
     /// The objects whose ExternalArtifact no output has defined so far.
     waiting: Vec<Candidate>,
     /// The ConfigMaps, the Secrets and the sources in all output so far, each with the node that gave it.
@@ -76,7 +81,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
             entry_inputs: Arc::new(entry),
             is_orphan,
             nodes: Vec::new(),
-            seen: FxHashSet::default(),
+            by_key: FxHashMap::default(),
             waiting: Vec::new(),
             outputs: Vec::new(),
             findings: Vec::new(),
@@ -119,7 +124,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
 
     /// Returns the folder of an object that deploys the entry point, and so deploys itself.
     fn self_reference(&mut self, root: &Candidate) -> Option<PathBuf> {
-        let Resolved::Target { folder, inputs, .. } = self.resolve(&root.object).0 else { return None };
+        let Resolved::Target { folder, inputs, .. } = self.resolve(&root.object, None).0 else { return None };
         let own_file = self.discovery.scan.builder.sources().locate(root.object.root.origin)?.file.real.clone()?;
         let has_top = self.entry_inputs.kustomizations.iter().any(|index| inputs.kustomizations.contains(index));
         (has_top || inputs.manifests.contains(&own_file)).then_some(folder)
@@ -128,7 +133,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
     /// Builds the needed nodes, and adds their children, until nothing more can be learnt.
     fn settle(&mut self) {
         loop {
-            self.bind_complete();
+            self.bind_where(Self::is_inherited);
             let is_ready =
                 |it: &Node| it.is_needed && it.deployment.variables.is_some() && it.deployment.built.is_none();
             let ready: Vec<usize> = (0..self.nodes.len()).filter(|&index| is_ready(&self.nodes[index])).collect();
@@ -141,7 +146,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
                 for candidate in std::mem::take(&mut self.waiting) {
                     self.add(candidate);
                 }
-            } else if !self.request_providers() && !self.bind_some_needed() {
+            } else if !self.request_providers() && !self.bind_where(Self::is_deployed) && !self.bind_some_needed() {
                 if self.waiting.is_empty() {
                     return self.bind_rest();
                 }
@@ -207,10 +212,12 @@ impl<'c, 'd> Cluster<'c, 'd> {
     }
 
     fn add_now(&mut self, candidate: Candidate) {
-        if !candidate.object.is_complete() || !self.seen.insert(candidate.object.key()) {
+        let Candidate { object, parent, .. } = &candidate;
+        let is_usable = if parent.is_some() { object.is_complete() } else { object.stands_alone() };
+        if !is_usable || self.has_node_for(object, *parent) {
             return;
         }
-        let origin = candidate.object.origin();
+        let (key, origin) = (object.key(), object.origin());
         match self.node_for(candidate) {
             Some(node) if self.earlier_visits(&node) >= MAX_VISITS || self.nodes.len() >= MAX_OBJECTS => {
                 let message = format!(
@@ -219,17 +226,20 @@ impl<'c, 'd> Cluster<'c, 'd> {
                 let error = Diagnostic::new(Code::SizeLimit, message).at_origin(origin);
                 self.findings.push(error.hint("look for objects that deploy each other under ever new names"));
             }
-            node => self.nodes.extend(node),
+            Some(node) => {
+                self.by_key.entry(key).or_default().push(self.nodes.len());
+                self.nodes.push(node);
+            }
+            None => {}
         }
     }
 
     fn earlier_visits(&self, node: &Node) -> usize {
-        let ancestors = std::iter::successors(node.parent, |&parent| self.nodes[parent].parent);
-        ancestors.filter(|&ancestor| self.nodes[ancestor].folder == node.folder).count()
+        self.chain(node.parent).filter(|&ancestor| self.nodes[ancestor].folder == node.folder).count()
     }
 
     fn node_for(&mut self, Candidate { object, parent, is_unpatched }: Candidate) -> Option<Node> {
-        let (resolved, providers, provider_files) = self.resolve(&object);
+        let (resolved, providers, provider_files) = self.resolve(&object, parent);
         let (folder, inputs, plan) = match resolved {
             Resolved::Elsewhere => return None,
             Resolved::Missing(warning) => {
@@ -247,6 +257,7 @@ impl<'c, 'd> Cluster<'c, 'd> {
         };
         let plan = plan.unwrap_or_else(Plan::Impossible);
         Some(Node {
+            destination: value_at(&object.root, "spec.kubeConfig").or(self.destination(parent)).cloned(),
             deployment: Deployment { object, plan, variables: None, is_orphan, kustomized: None, built: None },
             folder,
             is_needed: inputs.may_deploy(&self.discovery.catalog.parent_files),
@@ -260,20 +271,21 @@ impl<'c, 'd> Cluster<'c, 'd> {
     }
 
     /// Finds an object's sources. Also returns the nodes and the files that define them.
-    fn resolve(&mut self, object: &Object) -> (Resolved<Plan>, Vec<usize>, Inputs) {
+    fn resolve(&mut self, object: &Object, parent: Option<usize>) -> (Resolved<Plan>, Vec<usize>, Inputs) {
         let (mut providers, mut files) = (Vec::new(), Inputs::default());
         let resolved = if object.controller == Controller::ArgoCd {
             let settings = self.discovery.argocd_settings(&self.folder);
             let Discovery { scan, ownership, confined, .. } = &*self.discovery;
             argocd::plan(scan, ownership, settings, confined, object).map(|plan| Plan::ArgoCd(Box::new(plan)))
         } else {
+            let sources =
+                self.nearest_first(parent, |it| matches!(&*it.id.gvk.kind, "GitRepository" | "ArtifactGenerator"));
+            let sources: Vec<_> = sources.into_iter().map(|it| (it.provider, it.resource.root.clone())).collect();
             let Discovery { scan, catalog, ownership, views, .. } = &mut *self.discovery;
             let mut definition = |reference: SourceRef| {
-                if let Some((provider, resource)) =
-                    self.outputs.iter().rfind(|(_, it)| reference.is_defined_by(&it.root))
-                {
+                if let Some((provider, root)) = sources.iter().find(|(_, root)| reference.is_defined_by(root)) {
                     providers.extend(*provider);
-                    return Some(resource.root.clone());
+                    return Some(root.clone());
                 }
                 let (file, root) = catalog.source_near(&self.folder, reference)?;
                 files.paths.push(file.clone());

@@ -1,17 +1,21 @@
 //! Finds the ConfigMaps and Secrets of `substituteFrom` in the output of a cluster's other targets.
 //!
-//! A node is bound once its variables are settled. One whose sources are missing waits for as long as any other node
-//! may still give them.
+//! A node is bound once its variables are settled. Unless its ancestors give all its sources, it waits for as long as
+//! any other node may still give them.
 
 use std::path::PathBuf;
 
+use super::relations::Output;
 use super::{Cluster, Node};
+use crate::diagnostic::Result;
 use crate::kustomize::Built;
 use crate::kustomize::model::Resource;
 use crate::review::flux::{Found, VariableSource, Variables};
 use crate::review::gitops::{skipped, value_at};
 use crate::review::targets::deployment::Plan;
 use crate::review::targets::is_top;
+
+type SourceTest<Cluster> = fn(&Cluster, usize, &VariableSource) -> bool;
 
 impl Node {
     fn is_bound(&self) -> bool {
@@ -34,34 +38,50 @@ impl Cluster<'_, '_> {
         (0..self.nodes.len()).filter(|&index| !self.nodes[index].is_bound()).collect()
     }
 
-    /// Returns a source from the command line, or from the output so far, with the node that gave it.
-    fn deployed(&self, source: &VariableSource) -> Option<(Option<usize>, &Resource)> {
-        let supplied = self.discovery.supplied.iter().rev().map(|resource| (None, resource));
-        let built = self.outputs.iter().rev().map(|(provider, resource)| (*provider, resource));
-        supplied.chain(built).find(|(_, resource)| source.is(resource))
+    fn supplied(&self, source: &VariableSource) -> Option<&Resource> {
+        self.discovery.supplied.iter().rfind(|resource| source.is(resource))
     }
 
-    fn missing_sources(&self) -> Vec<VariableSource> {
-        let mut missing: Vec<_> = self.unbound().into_iter().flat_map(|index| self.nodes[index].sources()).collect();
+    /// Returns the versions of a node's source in the output so far.
+    fn deployed(&self, index: usize, source: &VariableSource) -> Vec<Output<'_>> {
+        self.nearest_first(self.nodes[index].parent, |resource| source.is(resource))
+    }
+
+    pub(super) fn is_deployed(&self, index: usize, source: &VariableSource) -> bool {
+        self.supplied(source).is_some() || !self.deployed(index, source).is_empty()
+    }
+
+    /// Whether the command line or one of the node's ancestors gives a source.
+    pub(super) fn is_inherited(&self, index: usize, source: &VariableSource) -> bool {
+        let is_ancestors = |output: &Output| self.leads_to(output.provider, self.nodes[index].parent);
+        self.supplied(source).is_some() || self.deployed(index, source).iter().any(is_ancestors)
+    }
+
+    /// Returns the sources of the unbound nodes that fail a test.
+    fn missing_sources(&self, is_found: SourceTest<Self>) -> Vec<VariableSource> {
+        let of_node =
+            |index: usize| self.nodes[index].sources().into_iter().filter(move |it| !is_found(self, index, it));
+        let mut missing: Vec<_> = self.unbound().into_iter().flat_map(of_node).collect();
         let key = |it: &VariableSource| (it.kind.clone(), it.namespace.clone(), it.name.text.clone());
         missing.sort_by_key(key);
         missing.dedup_by_key(|it| key(it));
-        missing.retain(|source| self.deployed(source).is_none());
         missing
     }
 
-    /// Binds each node whose sources have all been found.
-    pub(super) fn bind_complete(&mut self) {
-        for index in self.unbound() {
-            if self.nodes[index].sources().iter().all(|source| self.deployed(source).is_some()) {
-                self.bind(index);
-            }
+    /// Binds each node whose sources all pass a test. Returns whether there were any.
+    pub(super) fn bind_where(&mut self, is_found: SourceTest<Self>) -> bool {
+        let mut complete = self.unbound();
+        complete.retain(|&index| self.nodes[index].sources().iter().all(|source| is_found(self, index, source)));
+        for &index in &complete {
+            self.bind(index);
         }
+        !complete.is_empty()
     }
 
     /// Marks the nodes that may give a missing source as needed. Returns whether there are new ones.
     pub(super) fn request_providers(&mut self) -> bool {
-        let mentions: Vec<_> = self.missing_sources().iter().map(|source| self.discovery.mentions_of(source)).collect();
+        let missing = self.missing_sources(Self::is_inherited);
+        let mentions: Vec<_> = missing.iter().map(|source| self.discovery.mentions_of(source)).collect();
         let repository = self.discovery.scan.repository;
         // A source whose name has a prefix or a suffix is not mentioned by that name.
         let renames = |node: &Node| {
@@ -89,7 +109,7 @@ impl Cluster<'_, '_> {
         for (&index, built) in blocked.iter().zip(kustomized) {
             self.nodes[index].deployment.kustomized = Some(built);
         }
-        let missing = self.missing_sources();
+        let missing = self.missing_sources(Self::is_deployed);
         let rank = |index: usize| {
             let node = &self.nodes[index];
             let is_given_by_other = |source: &VariableSource| {
@@ -114,7 +134,10 @@ impl Cluster<'_, '_> {
     fn bind(&mut self, index: usize) {
         let mut sources = Vec::new();
         for source in self.nodes[index].sources() {
-            let found = self.find(index, &source);
+            let found = match self.find(index, &source) {
+                Ok(found) => found,
+                Err(reason) => return self.nodes[index].deployment.variables = Some(Err(reason)),
+            };
             if let Found::Nothing = found
                 && let Some(provider) = self.broken_provider_of(&source)
             {
@@ -139,19 +162,37 @@ impl Cluster<'_, '_> {
         })
     }
 
-    fn find(&mut self, index: usize, source: &VariableSource) -> Found {
-        if let Some((provider, resource)) = self.deployed(source) {
-            let found = Found::Deployed(resource.clone());
-            self.nodes[index].providers.extend(provider);
-            return found;
+    fn find(&mut self, index: usize, source: &VariableSource) -> Result<Found> {
+        if let Some(resource) = self.supplied(source) {
+            return Ok(Found::Deployed(resource.clone()));
         }
-        let own_first = std::iter::once(index).chain(0..self.nodes.len());
-        let template = own_first.into_iter().find_map(|it| Some((it, self.nodes[it].template_of(source)?.clone())));
+        let versions = self.deployed(index, source);
+        if let Some(first) = versions.first() {
+            let closest = || versions.iter().filter(|it| it.closeness == first.closeness);
+            let agrees = |other: &Output| {
+                ["data", "stringData"].iter().all(|key| other.resource.root.get(key) == first.resource.root.get(key))
+            };
+            let found = closest().all(agrees).then(|| Found::Deployed(first.resource.clone()));
+            let providers: Vec<usize> = closest().filter_map(|it| it.provider).collect();
+            self.nodes[index].providers.extend(providers);
+            return found.ok_or_else(|| {
+                let message =
+                    format!("several targets deploy the {} {}, with different data", source.kind, &*source.name);
+                skipped(message, source.name.origin)
+                    .hint("deploy it once, or give the one that counts with --with FILE")
+            });
+        }
+        let home = self.destination(self.nodes[index].parent);
+        let mut own_first =
+            std::iter::once(index).chain(0..self.nodes.len()).filter(|&it| self.destination(Some(it)) == home);
+        let template = own_first.find_map(|it| Some((it, self.nodes[it].template_of(source)?.clone())));
         if let Some((provider, resource)) = template {
             self.nodes[index].providers.push(provider);
-            return Found::Template(resource);
+            return Ok(Found::Template(resource));
         }
-        self.find_in_folder(index, source).map_or(Found::Nothing, Found::Template)
+        // The cluster's folder says nothing of a remote cluster.
+        let found = if home.is_some() { None } else { self.find_in_folder(index, source) };
+        Ok(found.map_or(Found::Nothing, Found::Template))
     }
 
     /// Looks in the cluster's folder, which is applied as a whole even if no object in the repository says so.
