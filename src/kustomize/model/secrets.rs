@@ -169,12 +169,14 @@ impl Resource {
             return is_secret.then(|| value.with_data(Data::Scalar(Scalar::string(HIDDEN))));
         }
         let mut redacted: Option<Value> = None;
+        // An env file makes a key of each line of a pasted PEM or JSON text, and some of those can be no key's name.
+        let has_secret_keys = place == Place::Secret && value.entries().any(|(key, _)| key.contains([' ', '"', '+']));
         for (position, child) in value.children().enumerate() {
             let key = value.as_map().map(|entries| entries[position].0.text.as_str());
             if let Some(hidden) = self.hide(place.of_child(Some(value), key), child) {
                 redacted.get_or_insert_with(|| value.clone()).set_child(position, hidden);
             }
-            if key.is_some_and(|key| self.is_secret_name(key))
+            if key.is_some_and(|key| has_secret_keys || self.is_secret_name(key))
                 && let Data::Map(entries) = &mut redacted.get_or_insert_with(|| value.clone()).data
             {
                 entries[position].0.scalar = Scalar::string(HIDDEN);
