@@ -22,4 +22,6 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_CHECK_ARGS: ${{ inputs.check-args }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
       run: bash "$GITHUB_ACTION_PATH/integrations/github/action.sh"

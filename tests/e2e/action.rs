@@ -17,7 +17,7 @@ fn pull_request(change: &str) -> (Sandbox, String) {
     (sandbox, base)
 }
 
-/// Runs the step with the variables that `action.yml` makes of these inputs.
+/// Runs the step with the variables that `action.yml` makes of these inputs and fields of the event.
 fn run_action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Outcome {
     let action: Value = documents(&read(project().join("action.yml"))).remove(0);
     let step = &action["runs"]["steps"][0];
@@ -27,8 +27,9 @@ fn run_action(sandbox: &Sandbox, inputs: &[(&str, &str)]) -> Outcome {
     bash.args(["-eo", "pipefail", "-c", script]).current_dir(sandbox.path().join("work"));
     bash.env("GITHUB_ACTION_PATH", project()).env("GITHUB_STEP_SUMMARY", sandbox.path().join("summary"));
     for (variable, expression) in step["env"].as_mapping().unwrap() {
-        let name = expression.as_str().unwrap().trim_start_matches("${{ inputs.").trim_end_matches(" }}");
-        assert!(action["inputs"].get(name).is_some(), "{name} is no input");
+        let name = expression.as_str().unwrap().trim_start_matches("${{ ").trim_end_matches(" }}");
+        let name = name.trim_start_matches("inputs.");
+        assert!(name.starts_with("github.") || action["inputs"].get(name).is_some(), "{name} is no input");
         let given = inputs.iter().find(|(input, _)| *input == name);
         bash.env(variable.as_str().unwrap(), given.map_or("", |(_, value)| value));
     }
@@ -47,6 +48,22 @@ fn the_summary_shows_what_a_pull_request_deploys() {
     sandbox.write("summary", "");
     run_action(&sandbox, &[("base", &hash), ("paths", "my apps/staging\n")]).ok();
     assert!(!sandbox.read("summary").contains("prod"), "{}", sandbox.read("summary"));
+}
+
+#[test]
+fn a_partial_clone_of_a_merge_shows_nothing_that_the_base_branch_has_gained() {
+    let (sandbox, base) = pull_request("inlay set-image shop/web:9.9 base");
+    let script = format!(
+        "cd origin; git rev-parse HEAD; git switch -q trunk; echo 'nameSuffix: -x' >> 'my apps/prod/kustomization.yaml'
+         {COMMIT}; git switch -qc merge; git -c user.name=t -c user.email=t@example.test merge -q change >&2
+         git config uploadpack.allowFilter true
+         rm -rf ../work; git clone -q --depth 1 --filter=blob:none \"file://$PWD\" ../work"
+    );
+    let head = sandbox.sh(&script).ok().stdout;
+    let event = [("github.event.pull_request.base.sha", &*base), ("github.event.pull_request.head.sha", head.trim())];
+    run_action(&sandbox, &[("base", &base), event[0], event[1]]).ok();
+    let summary = sandbox.read("summary");
+    assert!(summary.contains("-> shop/web:9.9") && !summary.contains("\n+ "), "{summary}");
 }
 
 #[test]
