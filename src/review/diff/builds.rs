@@ -34,15 +34,25 @@ pub fn compare([old, new]: &[Vec<Resource>; 2], causes: &Causes) -> Vec<Resource
     let changes: Vec<Vec<FieldChange>> = all.iter().map(Versions::changes).collect();
     let hashes = causes_of_hashes(&all, &changes, causes);
     let renames = causes.of_renames(all.iter().map(|versions| versions.resources));
-    let describe = |(versions, changes): (&Versions, &Vec<FieldChange>)| {
-        let cause = |change: &FieldChange| {
-            let known = match versions.resources {
-                [Some(only), None] | [None, Some(only)] => renames.get(&causes.place_of(only)),
-                _ => change.new.and_then(|new| hashes.get(new.real.text()?)),
-            };
-            causes.of_change(versions.resources, change, known)
+    let own_cause = |versions: &Versions, change: &FieldChange, referent: &dyn Fn() -> Option<Cause>| {
+        let known = match versions.resources {
+            [Some(only), None] | [None, Some(only)] => renames.get(&causes.place_of(only)),
+            _ => texts(change).and_then(|names| hashes.get(&names)),
         };
-        let described: Vec<Change> = changes.iter().map(|change| describe_change(change, cause(change))).collect();
+        known.cloned().or_else(|| causes.of_change(versions.resources, change, referent))
+    };
+    let changed_names = changed_names(&all, &changes);
+    let describe = |(versions, changes): (&Versions, &Vec<FieldChange>)| {
+        let describe = |change: &FieldChange| {
+            let referent = || {
+                let mut values = [change.old, change.new].into_iter().flatten().map(|node| node.real);
+                let (versions, change) = values.find_map(|it| changed_names.get(it.text().or(it.get_text("name"))?))?;
+                own_cause(versions, change, &|| None)
+            };
+            let is_new_hash = texts(change).is_some_and(|names| hashes.contains_key(&names));
+            describe_change(change, own_cause(versions, change, &referent), is_new_hash)
+        };
+        let described: Vec<Change> = changes.iter().map(describe).collect();
         let [old, new] = versions.resources.map(|resource| resource.map(|resource| &resource.root));
         let risk = |risks::Finding { code, message, change }| Risk {
             code,
@@ -57,22 +67,42 @@ pub fn compare([old, new]: &[Vec<Resource>; 2], causes: &Causes) -> Vec<Resource
     all.iter().zip(&changes).filter_map(describe).collect()
 }
 
-/// Returns, for each generated name that has a new hash, the cause of the change to its content.
+/// Returns the old and the new text of a scalar that is replaced.
+fn texts<'v>(change: &FieldChange<'v>) -> Option<(&'v str, &'v str)> {
+    change.old?.real.text().zip(change.new?.real.text())
+}
+
+/// Returns, by each name that only one version of a resource has, the change that adds, removes or renames it.
+fn changed_names<'v>(
+    all: &'v [Versions<'v>],
+    changes: &'v [Vec<FieldChange<'v>>],
+) -> FxHashMap<&'v str, (&'v Versions<'v>, &'v FieldChange<'v>)> {
+    let mut names = FxHashMap::default();
+    for (versions, changes) in all.iter().zip(changes) {
+        if let Some(change) = changes.iter().find(|it| it.segments.is_empty() || it.keys().eq(["metadata", "name"])) {
+            let resources = versions.resources.into_iter().flatten();
+            names.extend(resources.map(|resource| (ObjectKey::of(&resource.root).name, (versions, change))));
+        }
+    }
+    names
+}
+
+/// Returns, by the old and the new name of each resource that has a new hash, the cause of the change to its content.
 fn causes_of_hashes<'v>(
     all: &'v [Versions],
     changes: &[Vec<FieldChange>],
     causes: &Causes,
-) -> FxHashMap<&'v str, Cause> {
+) -> FxHashMap<(&'v str, &'v str), Cause> {
     let cause = |(versions, changes): (&'v Versions, &Vec<FieldChange>)| {
         let [old, new] = versions.resources.map(|resource| resource.map(|it| ObjectKey::of(&it.root).name));
-        let name = new.filter(|_| old.is_some() && old != new)?;
+        let names = old.zip(new).filter(|(old, new)| old != new && old.len() == new.len())?;
         let content = changes.iter().find(|change| change.keys().next() != Some("metadata"))?;
-        Some((name, causes.of_change(versions.resources, content, None)?))
+        Some((names, causes.of_change(versions.resources, content, &|| None)?))
     };
     all.iter().zip(changes).filter_map(cause).collect()
 }
 
-fn describe_change(change: &FieldChange, cause: Option<Cause>) -> Change {
+fn describe_change(change: &FieldChange, cause: Option<Cause>, is_new_hash: bool) -> Change {
     let nodes = [change.old, change.new];
     // A value that takes the place of a secret one, or gives its place to one, is likely to be secret too.
     let is_secret = nodes.iter().flatten().any(|node| node.shown.text() == Some(HIDDEN));
@@ -83,5 +113,5 @@ fn describe_change(change: &FieldChange, cause: Option<Cause>) -> Change {
         _ => None,
     };
     let (pointer, from) = change.pointers();
-    Change { op: change.op, field: change.field(), old, new, positions, cause, pointer, from }
+    Change { op: change.op, field: change.field(), old, new, positions, is_new_hash, cause, pointer, from }
 }

@@ -5,30 +5,35 @@
 //!
 //! 1. An edited line that has written the field, in the new version or in the old.
 //! 2. An entry that is in only one version, and leads to a file that has written the field.
-//! 3. The edited line that is nearest to such a write or to its entry, as when a patch gets another target.
-//! 4. An edited line among the target's inputs, at best one that mentions the field or the resource.
+//! 3. For a reference, what has added, removed or renamed the resource that it names.
+//! 4. The edited line that is nearest to such a write or to its entry, as when a patch gets another target.
+//! 5. An edited line among the target's inputs, at best one that mentions the field or the resource.
 
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edits::{EditedLine, FileEdits, SourceEdits};
 use super::entries::{Entries, Entry, file_of};
 use super::fields::{FieldChange, Node};
-use super::version::Version;
+use super::resources::ObjectKey;
+use super::version::{PATH_FIELDS, Version};
 use super::{Cause, Op, Side};
 use crate::kustomize::model::Resource;
-use crate::kustomize::{Builder, SourceLocation, history};
+use crate::kustomize::{Builder, Source, SourceLocation, history};
 use crate::review::Target;
+use crate::review::gitops::{contains, value_at};
 use crate::yaml::{Origin, Value};
 
 /// An edit that is further than this many lines from a write, or from its entry, is not taken to belong to it.
 const MAX_DISTANCE: usize = 8;
 /// The most edited lines that are searched for a mention of one field.
 const MAX_SEARCHED_LINES: usize = 2_000;
+const DELETION: &str = "$patch: delete";
 const NEW_FIRST: [Side; 2] = [Side::New, Side::Old];
 
 /// A place that has had a part in one version of a value.
@@ -44,6 +49,8 @@ pub struct Causes<'c> {
     versions: &'c [Version<'c>; 2],
     targets: [Option<&'c Target>; 2],
     entries: [OnceCell<Entries<'c>>; 2],
+    target_causes: [OnceCell<Option<Cause>>; 2],
+    files_with_directives: [OnceCell<Vec<Arc<Source>>>; 2],
     /// The entries that lead to each file that has been asked about.
     chains: RefCell<FxHashMap<(Side, PathBuf), Rc<Chain<'c>>>>,
 }
@@ -58,17 +65,18 @@ impl<'c> Causes<'c> {
     pub fn new(edits: &'c SourceEdits<'c>, versions: &'c [Version<'c>; 2], targets: [Option<&'c Target>; 2]) -> Self {
         // Either builder knows the origins of both versions.
         let builder = &versions[1].deployments.builder;
-        Self { builder, edits, versions, targets, entries: Default::default(), chains: RefCell::default() }
+        let (entries, target_causes, files_with_directives, chains) = Default::default();
+        Self { builder, edits, versions, targets, entries, target_causes, files_with_directives, chains }
     }
 
-    /// Returns the cause of a change. `known` is that of another change, which this one follows from.
+    /// Returns the cause of a change. `referent` gives that of a new name for the resource that the field refers to.
     pub fn of_change(
         &self,
         resources: [Option<&Resource>; 2],
         change: &FieldChange,
-        known: Option<&Cause>,
+        referent: &dyn Fn() -> Option<Cause>,
     ) -> Option<Cause> {
-        if let Some(cause) = known.cloned().or_else(|| self.in_text(change)) {
+        if let Some(cause) = self.in_text(change) {
             return Some(cause);
         }
         let edited = |writes: &[Write]| writes.iter().find_map(|write| self.if_edited(write, change.op));
@@ -80,15 +88,15 @@ impl<'c> Causes<'c> {
         if change.segments.is_empty() {
             let (side, resource) = versions.clone().next()?;
             let document = self.locate([(side, resource.root.origin)].into_iter());
-            // A target that is added or removed as a whole brings all its resources or takes them along.
-            let lone_target = self.targets[side as usize].filter(|_| self.targets[side.other() as usize].is_none());
-            let object = self.locate(lone_target.map(|target| (side, target.origin())).into_iter());
             let names = || self.locate(name_origins(resource).map(|origin| (side, origin)));
             return edited(&document)
                 .or_else(|| entry(&document))
-                .or_else(|| edited(&object))
-                .or_else(|| entry(&object))
+                .or_else(|| self.of_target(side).cloned())
                 .or_else(|| edited(&names()))
+                .or_else(|| {
+                    let deletions = self.deletions(side.other(), resource);
+                    deletions.chunks(1).find_map(|patch| edited(patch).or_else(|| entry(patch)))
+                })
                 .or_else(|| last_resort(&document));
         }
         let values = self.locate(nodes.flat_map(|(side, node)| origins_in(node).into_iter().map(move |it| (side, it))));
@@ -107,8 +115,49 @@ impl<'c> Causes<'c> {
         deciding.extend(values);
         (edited(&deciding).or_else(|| entry(&deciding)))
             .or_else(|| edited(&overridden).or_else(|| entry(&overridden)))
+            .or_else(referent)
             .or_else(|| self.nearest_edit(&deciding))
             .or_else(|| last_resort(&deciding))
+    }
+
+    /// Returns why a Flux Kustomization or an Application brings or takes all its resources: it is only in this
+    /// version, or has another path in the other.
+    fn of_target(&self, side: Side) -> Option<&Cause> {
+        let find = || {
+            let (version, target) = (&self.versions[side as usize], self.targets[side as usize]?);
+            let counterpart = self.targets[side.other() as usize];
+            if counterpart.is_some_and(|it| it.folder == target.folder) {
+                return None;
+            }
+            let object = version.file_of_object(target).and_then(|file| version.object(target, &file));
+            let fields = ["metadata.name", "metadata.namespace"].into_iter().chain(PATH_FIELDS);
+            let fields = fields.filter_map(|keys| Some(value_at(object.as_ref()?, keys)?.origin));
+            let start = counterpart.is_none().then(|| target.origin());
+            let writes = self.locate(start.into_iter().chain(fields).map(|origin| (side, origin)));
+            let edited = writes.iter().find_map(|write| self.if_edited(write, Op::Remove));
+            edited.or_else(|| writes.iter().find_map(|write| self.edited_entry(write)))
+        };
+        self.target_causes[side as usize].get_or_init(find).as_ref()
+    }
+
+    /// Returns the directives by which one version may delete a resource, the nearest to its name first.
+    fn deletions(&self, side: Side, resource: &Resource) -> Vec<Write> {
+        let builder = &self.versions[side as usize].deployments.builder;
+        let sources = self.files_with_directives[side as usize].get_or_init(|| {
+            let sources = self.entries(side).files().filter_map(|file| builder.read(file).ok());
+            sources.filter(|source| contains(&source.bytes, DELETION)).collect()
+        });
+        let name = format!("name: {}", resource.original_id().name);
+        let mut found = Vec::new();
+        for source in sources.iter().filter(|source| contains(&source.bytes, ObjectKey::of(&resource.root).kind)) {
+            let names: Vec<usize> = memmem::find_iter(&source.bytes, &name).collect();
+            for offset in memmem::find_iter(&source.bytes, DELETION) {
+                let distance = names.iter().map(|it| it.abs_diff(offset)).min().unwrap_or(usize::MAX);
+                found.push((distance, &source.name, offset, source.origin_at(offset)));
+            }
+        }
+        found.sort_unstable();
+        self.locate(found.into_iter().map(|(.., origin)| (side, origin)))
     }
 
     /// Returns the line at which a resource is written, which a new name or namespace does not change.

@@ -47,6 +47,10 @@ impl<'r> Entries<'r> {
         Self(entries)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().copied()
+    }
+
     pub fn reads(&self, file: &Path) -> bool {
         self.0.contains_key(file)
     }

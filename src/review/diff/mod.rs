@@ -8,6 +8,7 @@ mod builds;
 mod causes;
 mod edits;
 mod entries;
+mod failures;
 mod fields;
 mod inputs;
 mod lists;
@@ -84,6 +85,8 @@ pub struct TargetDiff {
     pub problem: Option<Diagnostic>,
     /// What a reader must know to understand the status.
     pub note: Option<&'static str>,
+    /// Whether the target is added or removed only in name: its kustomization or its object is in both versions.
+    pub stays_in_place: bool,
     /// The resources that have changed.
     pub resources: Vec<ResourceDiff>,
     /// All the resources of the old build and of the new.
@@ -124,6 +127,8 @@ pub struct Change {
     pub new: Option<Value>,
     /// The old and the new index of an item that has moved.
     pub positions: Option<[usize; 2]>,
+    /// Whether the value is a generated name, and only its hash differs.
+    pub is_new_hash: bool,
     pub cause: Option<Cause>,
     /// The JSON pointer at which the change applies, after the resource's earlier changes.
     pub pointer: String,

@@ -53,7 +53,16 @@ pub fn classify(name: &str, [old, new]: [Outcome; 2]) -> (TargetDiff, bool) {
     let (problem, is_broken) = (problem.cloned(), status == Status::Failed && matches!(old, Built(..)));
     let builds = [old, new].map(|outcome| if let Built(resources, _) = outcome { resources } else { Vec::new() });
     (
-        TargetDiff { name: name.into(), status, is_broken, problem, note, resources: Vec::new(), builds },
+        TargetDiff {
+            name: name.into(),
+            status,
+            is_broken,
+            problem,
+            note,
+            stays_in_place: false,
+            resources: Vec::new(),
+            builds,
+        },
         is_broken || before != after,
     )
 }

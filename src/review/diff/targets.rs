@@ -14,7 +14,7 @@ use super::edits::SourceEdits;
 use super::inputs::{self, Rescan};
 use super::outcome::{self, Outcome};
 use super::version::Version;
-use super::{Comparison, Side, Status, TargetDiff, builds, moves};
+use super::{Comparison, Side, Status, TargetDiff, builds, failures, moves};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::{Builder, Built};
 use crate::review::gitops::FileSet;
@@ -38,7 +38,7 @@ pub type Candidates<'d> = BTreeMap<&'d str, Candidate<'d>>;
 ///
 /// `new` must read `snapshots.new`.
 pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> Result<Comparison> {
-    let changed: Vec<PathBuf> = snapshots.changed.iter().map(PathBuf::from).collect();
+    let changed = inputs::reached_paths(new, snapshots)?;
     let mut candidates = Candidates::new();
     let mut wanted = names_under(new, paths)?;
     add(&mut candidates, Side::New, new, new.readers_of(&changed)?.into_iter().filter(|it| wanted.contains(&*it.name)));
@@ -61,9 +61,10 @@ pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> R
         let targets = names.iter().filter_map(|name| version.targets.get(name).copied());
         add(&mut candidates, side, version.deployments, targets);
     }
-    moves::settle_failures(&mut candidates, &versions);
-    let mut diffs = compare_builds(candidates, &versions, snapshots, &changed);
-    moves::settle_moves(&mut diffs, &versions, snapshots);
+    failures::settle_failures(&mut candidates, &versions);
+    failures::skip_missing_submodules(&mut candidates, &versions, snapshots);
+    let mut diffs = compare_builds(candidates, &versions, snapshots);
+    moves::settle_moves(&mut diffs, &versions);
     let mut warnings = unlisted_faults(&versions[1], snapshots, &diffs);
     if wanted.is_empty() {
         let place = if paths.is_empty() { "in the repository" } else { "under these paths" };
@@ -88,17 +89,12 @@ fn unlisted_faults(new: &Version, snapshots: &Snapshots, diffs: &[TargetDiff]) -
     sources.locate_all(new.findings.iter().filter(is_unlisted).cloned().collect())
 }
 
-fn compare_builds(
-    candidates: Candidates,
-    versions: &[Version; 2],
-    snapshots: &Snapshots,
-    changed: &[PathBuf],
-) -> Vec<TargetDiff> {
+fn compare_builds(candidates: Candidates, versions: &[Version; 2], snapshots: &Snapshots) -> Vec<TargetDiff> {
     let builders = versions.each_ref().map(|version| &version.deployments.builder);
     let repository = versions[1].repository;
     let edits = SourceEdits::new(snapshots);
     let changed_data =
-        LazyLock::new(|| FileSet::new(repository, &inputs::with_changed_data(changed, builders, repository)));
+        LazyLock::new(|| FileSet::new(repository, &inputs::with_changed_data(snapshots, builders, repository)));
     let compare_one = |(name, Candidate { targets, outcomes }): (&str, Candidate)| {
         let (mut diff, has_other_problem) = outcome::classify(name, outcomes);
         if diff.problem.is_none() {

@@ -26,6 +26,7 @@ pub struct GitObjects(Mutex<BatchProcess>);
 struct BatchProcess {
     child: Child,
     stdout: BufReader<ChildStdout>,
+    has_failed_read: bool,
 }
 
 impl GitObjects {
@@ -37,14 +38,19 @@ impl GitObjects {
         }
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let stdout = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        Ok(Self(Mutex::new(BatchProcess { child, stdout })))
+        Ok(Self(Mutex::new(BatchProcess { child, stdout, has_failed_read: false })))
     }
 
     /// Returns the content of the object that `name` resolves to, unless it has more than `limit` bytes.
     pub fn read(&self, name: &str, limit: usize) -> io::Result<Vec<u8>> {
         let mut process = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (_, size) = process.request(name)?;
+        let (_, size) = process.request(name).inspect_err(|_| process.has_failed_read = true)?;
         process.content(size, limit)
+    }
+
+    /// Whether git has lacked an object that [`Self::read`] asked for.
+    pub fn has_failed_read(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).has_failed_read
     }
 
     /// Returns the hash of the object that a user's revision resolves to.

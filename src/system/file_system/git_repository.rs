@@ -75,6 +75,15 @@ impl GitRepository {
         Ok(Commit(line(&base)))
     }
 
+    /// Fails if git has lacked a file or a folder of a revision, which may have been taken for absent or broken.
+    pub fn check_reads(&self) -> Result<()> {
+        if !self.objects.has_failed_read() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Read, "git lacks some files of the revisions")
+            .hint("in a partial clone, pass --fetch, or let `git diff` fetch them first"))
+    }
+
     fn is_shallow(&self) -> bool {
         let answer = run_tool(&mut git(&self.root, ["rev-parse", "--is-shallow-repository"]), GIT_TIME);
         answer.is_ok_and(|output| line(&output.stdout) == "true")
@@ -82,10 +91,17 @@ impl GitRepository {
 
     /// Returns the absolute paths that differ between two commits.
     pub fn paths_changed_between(&self, old: &Commit, new: &Commit) -> Result<Vec<PathBuf>> {
+        self.diff_trees(old, new, "ADMT")
+    }
+
+    /// Lists the paths whose changes have one of these letters of `--diff-filter`.
+    fn diff_trees(&self, old: &Commit, new: &Commit, kinds: &str) -> Result<Vec<PathBuf>> {
         if old == new {
             return Ok(Vec::new());
         }
-        self.list_paths(&["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", &old.0, &new.0], 0)
+        let filter = format!("--diff-filter={kinds}");
+        let arguments = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", &filter, &old.0, &new.0];
+        self.list_paths(&arguments, 0)
     }
 
     /// Returns the absolute paths that may differ between a commit and the work tree. Untracked files are among them,
@@ -94,10 +110,15 @@ impl GitRepository {
         let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none"];
         // Each record of the status starts with two letters and a space.
         let mut paths = self.list_paths(&status, 3)?;
-        paths.extend(match self.commit("HEAD") {
-            Ok(head) => self.paths_changed_between(old, &head)?,
-            Err(_) => self.list_paths(&["ls-tree", "-r", "-z", "--name-only", &old.0], 0)?,
-        });
+        match self.commit("HEAD") {
+            Ok(head) => {
+                paths.extend(self.diff_trees(old, &head, "D")?);
+                // A file of `HEAD` that is absent, and not in the status, lies outside a sparse checkout.
+                let kept = self.diff_trees(old, &head, "AMT")?;
+                paths.extend(kept.into_iter().filter(|path| Disk.entry_type(path).is_ok()));
+            }
+            Err(_) => paths.extend(self.list_paths(&["ls-tree", "-r", "-z", "--name-only", &old.0], 0)?),
+        }
         Ok(paths)
     }
 

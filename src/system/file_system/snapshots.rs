@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,6 +59,7 @@ impl Snapshots {
             new: new.clone(),
             changed: changed.clone(),
             real_folders: Mutex::default(),
+            has_crlf: OnceLock::new(),
         };
         Ok(Self { old: Arc::new(old), new, changed })
     }
@@ -73,6 +74,8 @@ struct OldSnapshot {
     changed: Arc<ChangedPaths>,
     /// The canonical path of each folder that has been asked for, since every call needs that of its parent.
     real_folders: Mutex<FxHashMap<PathBuf, PathBuf>>,
+    /// Whether any changed file of the work tree has CRLF line ends.
+    has_crlf: OnceLock<bool>,
 }
 
 impl OldSnapshot {
@@ -106,8 +109,14 @@ impl OldSnapshot {
 
     /// Whether a stored file seems to lack what a checkout has done to the work tree's: CRLF line ends, or decryption.
     fn needs_filters(&self, path: &Path, stored: &[u8]) -> bool {
-        let Some(present) = self.new.is_disk().then(|| self.new.read(path).ok()).flatten() else { return false };
-        (present.contains(&b'\r') && !stored.contains(&b'\r')) || (stored.contains(&0) && !present.contains(&0))
+        if !self.new.is_disk() {
+            return false;
+        }
+        let has_byte = |path: &Path, byte| self.new.read(path).ok().map(|present| present.contains(&byte));
+        // A file that is gone may have been moved, so the other changed files speak for it.
+        let any_crlf = || self.changed.iter().any(|path| has_byte(path, b'\r') == Some(true));
+        let has_crlf = || has_byte(path, b'\r').unwrap_or_else(|| *self.has_crlf.get_or_init(any_crlf));
+        (!stored.contains(&b'\r') && has_crlf()) || (stored.contains(&0) && has_byte(path, 0) != Some(true))
     }
 }
 

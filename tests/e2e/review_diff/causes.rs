@@ -88,3 +88,36 @@ fn comments_formatting_and_renamed_files_show_nothing() {
     let outcome = repository.sh(&format!("{edits}; inlay diff --exit-code")).ok();
     assert_eq!(outcome.stdout + &outcome.stderr, "");
 }
+
+#[test]
+fn a_new_reference_to_a_generated_name_has_its_own_line_although_the_hash_changes_too() {
+    let kustomization = "resources: [../base]\nconfigMapGenerator:\n- name: conf\n  literals: [a=one]\n";
+    let web = format!("{}        envFrom: [{{configMapRef: {{name: other}}}}]\n", super::WEB);
+    let files = [("test/kustomization.yaml", kustomization), ("base/web.yaml", &web)];
+    let changes = changes(&files, "sed -i s/one/two/ test/*.yaml; sed -i s/other/conf/ base/web.yaml");
+    assert_eq!(changes[2], "replace C.envFrom[0].configMapRef.name base/web.yaml:18");
+}
+
+#[test]
+fn a_reference_has_the_line_that_renames_or_removes_what_it_names() {
+    let kustomization = "resources: [../base]\nconfigMapGenerator:\n- {name: conf, literals: [a=one]}\n";
+    let web = format!("{}        envFrom: [{{configMapRef: {{name: conf}}}}]\n", super::WEB);
+    let files = [("test/kustomization.yaml", kustomization), ("base/web.yaml", &web)];
+    for (edit, line) in [("'$a generatorOptions: {disableNameSuffixHash: true}'", "4"), ("2,3d", "3 old")] {
+        let changes = changes(&files, &format!("sed -i {edit} test/kustomization.yaml"));
+        let expected = format!("replace C.envFrom[0].configMapRef.name test/kustomization.yaml:{line}");
+        assert!(changes.contains(&expected), "{changes:?}");
+    }
+}
+
+#[test]
+fn a_resource_that_a_patch_deletes_has_the_entry_of_that_patch() {
+    let patch = "$patch: delete\napiVersion: v1\nkind: Service\nmetadata: {name: web}\n";
+    let files = [
+        ("base/kustomization.yaml", "resources: [web.yaml, service.yaml]\n"),
+        ("base/service.yaml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\n"),
+        ("test/p.yaml", patch),
+    ];
+    let edit = "echo 'patches: [{path: p.yaml}]' >> test/kustomization.yaml";
+    assert_eq!(changes(&files, edit), ["remove v1 Service web test/kustomization.yaml:3"]);
+}

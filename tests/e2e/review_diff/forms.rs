@@ -110,3 +110,40 @@ fn only_a_terminal_gets_colours() {
     assert!(!has_colours("NO_COLOR=1 script -qec 'inlay diff' /dev/null"));
     assert!(!has_colours("inlay diff"));
 }
+
+#[test]
+fn a_new_hash_is_shown_once_whatever_each_target_names_the_resource() {
+    let repository = Repository::with(&[
+        ("base/kustomization.yaml", "configMapGenerator: [{name: conf, literals: [a=one]}]\n"),
+        ("prod/kustomization.yaml", "resources: [../base]\nnamePrefix: a-\n"),
+    ]);
+    let shown = repository.sh("sed -i s/one/two/ base/kustomization.yaml; inlay diff").ok().stdout;
+    let lines: Vec<&str> = shown.lines().filter(|line| !line.contains("ConfigMap")).collect();
+    let changes = ["data.a: one -> two", "metadata.name: gets a new hash"];
+    let [value, name] = changes.map(|it| format!("    ~ {it}  (base/kustomization.yaml:1)"));
+    assert_eq!(lines, ["changed: prod, test", &value, &name, ""]);
+}
+
+#[test]
+fn a_secret_of_several_lines_in_an_env_file_is_not_shown_as_keys() {
+    let repository = Repository::with(&[
+        ("test/kustomization.yaml", "secretGenerator: [{name: keys, envs: [a.env]}]\n"),
+        ("test/a.env", "a=b\n"),
+    ]);
+    repository.0.write("test/a.env", "a=b\nkey=-----BEGIN KEY-----\nMIIEvQIBADAN\n-----END KEY-----\n");
+    for form in FORMS {
+        let shown = repository.sh(&format!("inlay diff --output {form}")).ok().stdout;
+        assert!(shown.contains("<hidden") && !shown.contains("MIIE"), "{shown}");
+    }
+}
+
+#[test]
+fn a_long_value_and_a_lost_line_break_can_be_told_from_the_old_ones() {
+    let long = "x".repeat(600);
+    let map = format!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n  a: old{long}\n  b: |\n    c\n    d\n"
+    );
+    let repository = Repository::with(&[("base/web.yaml", &map), ("prod/kustomization.yaml", "resources: []\n")]);
+    let shown = repository.sh("sed -i 's/old/new/; s/|/|-/' base/web.yaml; inlay diff --output markdown").ok().stdout;
+    assert!(["oldx", "newx", "d\n        (no line break at the end)\n"].iter().all(|it| shown.contains(it)), "{shown}");
+}

@@ -8,6 +8,8 @@ const MAP: &str =
     "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata:\n  zone: ${ZONE}\n  url: https://${TOKEN}@db\n";
 const KEYS: &str =
     "apiVersion: v1\nkind: Secret\nmetadata: {name: keys, namespace: flux-system}\nstringData: {TOKEN: hunter2}\n";
+const APPLICATION: &str = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop, namespace: argocd}\nspec:\n  \
+    source:\n    repoURL: https://git.example.test/shop.git\n    path: prod\n    kustomize: {images: ['shop/web:7']}\n";
 
 fn flux(name: &str, path: &str) -> String {
     format!(
@@ -97,12 +99,71 @@ fn a_new_object_that_gives_no_target_is_a_warning() {
 
 #[test]
 fn an_applications_override_decides_what_changes() {
-    let application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: shop, namespace: argocd}\nspec:\n  \
-        source:\n    repoURL: https://git.example.test/shop.git\n    path: prod\n    kustomize: {images: ['shop/web:7']}\n";
-    let repository = Repository::with(&[("argo/shop.yaml", application)]);
+    let repository = Repository::with(&[("argo/shop.yaml", APPLICATION)]);
     assert_eq!(repository.statuses("sed -i s/web:1/web:2/ base/web.yaml; inlay diff"), ["test changed"]);
     assert_eq!(
         repository.changes("sed -i s/web:7/web:8/ argo/shop.yaml; inlay diff -- argo"),
         ["argo:argocd/shop replace spec.template.spec.containers[name=app].image argo/shop.yaml:8"]
     );
+}
+
+#[test]
+fn an_application_that_loses_its_folder_fails_and_one_that_leaves_the_repository_is_skipped() {
+    let repository = Repository::with(&[("argo/shop.yaml", APPLICATION)]);
+    for (edit, status) in [
+        ("rm -r prod", "failed"),
+        ("sed -i s/prod/prdo/ argo/*", "failed"),
+        ("sed -i 's/prod/a/; s/shop.git/b/' argo/*", "skipped"),
+    ] {
+        let statuses = repository.statuses(&format!("git checkout -q .; {edit}; inlay diff"));
+        assert_eq!(statuses, [format!("argo:argocd/shop {status}")], "{edit}");
+    }
+}
+
+#[test]
+fn an_object_with_a_new_name_risks_its_data_and_has_the_line_of_that_name() {
+    let repository = fleet();
+    let script =
+        "sed -i 's/name: shop/name: store/' fleet/shop.yaml; echo '  a: b' >> shop/map.yaml; inlay diff -- shop";
+    let statuses = [format!("{SHOP} removed data-deleted"), "clusters/east:flux-system/store added".into()];
+    assert_eq!(repository.statuses(script), statuses);
+    let changes = repository.changes("inlay diff -- shop");
+    assert!(changes.len() == 4 && changes.iter().all(|it| it.ends_with(" fleet/shop.yaml:3")), "{changes:?}");
+}
+
+#[test]
+fn an_object_risks_its_data_if_it_leaves_for_another_cluster_and_not_if_its_cluster_moves() {
+    let repository = Repository::with(&[
+        ("clusters/east/shop.yaml", &flux("shop", "./shop")),
+        ("clusters/east/web.yaml", &flux("web", "./prod")),
+        ("clusters/west/web.yaml", &flux("web", "./test")),
+        ("shop/claim.yaml", CLAIM),
+    ]);
+    let statuses = repository.statuses("mv clusters/east/shop.yaml clusters/west; inlay diff");
+    assert_eq!(statuses[0], format!("{SHOP} removed data-deleted"));
+    let statuses = repository.statuses("git clean -qf; git checkout -q .; mv clusters/east clusters/north; inlay diff");
+    assert_eq!(statuses[0], format!("{SHOP} removed"));
+}
+
+#[test]
+fn a_file_that_only_a_plugins_config_names_changes_its_target() {
+    let config =
+        "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npath: ../a.yaml\ntarget: {name: web}\n";
+    let repository = Repository::with(&[
+        ("clusters/east/shop.yaml", &flux("shop", "./test")),
+        ("test/kustomization.yaml", "resources: [../base]\ntransformers: [config.yaml]\n"),
+        ("test/config.yaml", config),
+        ("a.yaml", "- {op: add, path: /spec/paused, value: true}\n"),
+    ]);
+    let changes = repository.changes("sed -i s/true/false/ a.yaml; inlay diff");
+    assert_eq!(changes, [format!("{SHOP} replace spec.paused a.yaml:1")]);
+}
+
+#[test]
+fn an_object_is_removed_although_one_of_its_name_stays_in_another_namespace() {
+    let other = flux("shop", "./test").replace("namespace: flux-system", "namespace: b");
+    let repository =
+        Repository::with(&[("clusters/east/all.yaml", &format!("{other}---\n{}", flux("shop", "./prod")))]);
+    repository.0.write("clusters/east/all.yaml", other);
+    assert_eq!(repository.statuses("inlay diff -- clusters"), [format!("{SHOP} removed")]);
 }

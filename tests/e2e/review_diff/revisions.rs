@@ -122,3 +122,60 @@ fn a_shallow_clone_is_told_to_fetch_the_merge_base() {
     repository.sh("cd clone; inlay diff HEAD~1").fails_with(&["shallow"]);
     assert_eq!(repository.changes("cd clone; git fetch -q --unshallow; inlay diff main...origin/topic"), [SCALED]);
 }
+
+#[test]
+fn a_name_of_both_a_branch_and_a_folder_is_an_error() {
+    let repository = Repository::with(&[]);
+    repository.sh(&format!("git branch test; {SCALE}; inlay diff test")).fails_with(&["`test~0`", "`-- test`"]);
+    assert_eq!(repository.changes("inlay diff test~0"), [SCALED]);
+    assert_eq!(repository.changes("inlay diff -- test"), [SCALED]);
+}
+
+#[test]
+fn a_link_that_only_another_link_names_is_followed() {
+    let repository = Repository::with(&[("test/kustomization.yaml", "resources: [../current]\n")]);
+    let links = "ln -s base stable; ln -s stable current";
+    repository.sh(&format!("cp -r base next; sed -i s/web:1/web:2/ next/web.yaml; {links}; commit")).ok();
+    assert_eq!(repository.statuses("ln -sfn next stable; inlay diff -- prod test"), ["test changed"]);
+}
+
+#[test]
+fn a_file_that_moves_in_a_checkout_with_crlf_is_no_change() {
+    let repository = Repository::with(&[
+        ("base/kustomization.yaml", "resources: [web.yaml]\nconfigMapGenerator: [{name: conf, files: [app.conf]}]\n"),
+        ("base/app.conf", "a\nb\n"),
+    ]);
+    repository.sh("git config core.autocrlf true; rm -r base; git checkout -q .").ok();
+    assert_eq!(repository.statuses("mv base lib; sed -i s/base/lib/ */kustomization.yaml; inlay diff"), [""; 0]);
+}
+
+#[test]
+fn a_target_outside_a_sparse_checkout_is_not_removed() {
+    let repository = Repository::with(&[]);
+    let history = format!("{SCALE}; echo 'namePrefix: a-' >> prod/kustomization.yaml; commit");
+    assert_eq!(
+        repository.statuses(&format!("{history}; git sparse-checkout set base test; inlay diff HEAD~")),
+        ["test changed"]
+    );
+}
+
+#[test]
+fn a_partial_clone_that_lacks_an_old_file_is_told_to_fetch_it() {
+    let repository = Repository::with(&[]);
+    let clone = "git config uploadpack.allowFilter true; git clone -q --filter=blob:none file://$PWD clone";
+    let outcome = repository.sh(&format!("{SCALE}; commit; {clone}; cd clone; inlay diff HEAD~"));
+    assert_eq!(outcome.fails_with(&["partial clone", "--fetch"]).stdout, "");
+    assert_eq!(repository.changes("cd clone; inlay diff --fetch HEAD~"), [SCALED]);
+}
+
+#[test]
+fn a_target_whose_submodule_lacks_the_old_commit_is_skipped() {
+    let repository = Repository::with(&[
+        ("test/kustomization.yaml", "resources: [../vendor]\n"),
+        ("vendor/kustomization.yaml", "resources: []\n"),
+    ]);
+    repository.sh("git rm -rq --cached vendor; (cd vendor; git init -q; commit); commit").ok();
+    let script = "(cd vendor; rm -rf .git; git init -q; commit other); sed -i s/5/6/ prod/*; inlay diff";
+    assert_eq!(repository.statuses(script), ["prod changed", "test skipped"]);
+    assert!(repository.sh("inlay diff").ok().stdout.contains("the submodule vendor lacks"));
+}

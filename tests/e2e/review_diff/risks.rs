@@ -49,3 +49,10 @@ fn removing_a_claim_is_a_risk_unless_its_target_only_moves() {
     assert_eq!(repository.statuses(script), ["prod changed data-deleted", "test changed data-deleted"]);
     assert!(repository.sh("inlay diff").ok().stdout.starts_with("risk: prod, test\n"));
 }
+
+#[test]
+fn a_target_that_is_now_ignored_deletes_nothing() {
+    let repository = Repository::with(&[("base/kustomization.yaml", "resources:\n- claim.yaml\n- web.yaml\n")]);
+    assert_eq!(repository.statuses("echo test > .krmignore; inlay diff"), ["test removed"]);
+    assert!(repository.sh("inlay diff").ok().stdout.contains("now ignored"));
+}

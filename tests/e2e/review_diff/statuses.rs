@@ -41,7 +41,8 @@ fn a_base_that_gains_or_loses_its_only_overlay_is_noted_and_hides_no_risk() {
     ]);
     let script = "cp prod/kustomization.yaml test; inlay diff";
     assert_eq!(repository.statuses(script), ["base added", "test changed data-deleted"]);
-    assert!(repository.sh("inlay diff").ok().stdout.contains("only because no other includes"));
+    let shown = repository.sh("inlay diff").ok().stdout;
+    assert!(shown.contains("only because no other includes") && !shown.contains(" + "), "{shown}");
     assert_eq!(repository.statuses("commit; inlay diff HEAD HEAD~"), ["base removed", "test changed"]);
 }
 

@@ -11,6 +11,8 @@ use crate::yaml::{ScalarKind, Value, canonical, push_json_string};
 
 /// A heading names at most this many resources that share a change.
 const MAX_NAMES: usize = 5;
+/// Values of more bytes than this get lines of their own, so that a cut in the old one does not take the new one too.
+const MAX_INLINE_SIZE: usize = 200;
 const CONTEXT_LINES: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -142,7 +144,7 @@ fn by_resource<'d>(
     topic: impl Fn(Status) -> Topic,
     entries: fn(&ResourceDiff) -> Vec<Vec<Line>>,
 ) -> Vec<Section<'d>> {
-    let occurrences = targets.iter().flat_map(|target| {
+    let occurrences = targets.iter().filter(|target| !target.stays_in_place).flat_map(|target| {
         target.resources.iter().flat_map(move |resource| {
             // Overlays give one resource different names and namespaces, so its name in its source file counts.
             let ResourceDiff { identity, source_name, .. } = resource;
@@ -216,8 +218,11 @@ fn lines_of(change: &Change) -> Vec<Line> {
     let field = &change.field;
     let values = [&change.old, &change.new];
     let inline: Option<Vec<String>> = values.into_iter().flatten().map(on_one_line).collect();
+    let inline = inline.filter(|texts| texts.iter().all(|text| text.len() <= MAX_INLINE_SIZE));
     let (first, below) = match (change.positions, inline) {
         _ if field.is_empty() => (Line::new(mark, 0, ""), Vec::new()),
+        // Without the names, which differ among overlays, the change is equal in all targets.
+        _ if change.is_new_hash => (Line::new(mark, 1, format!("{field}: gets a new hash")), Vec::new()),
         (Some([old, new]), _) => (Line::new(mark, 1, format!("{field}: moves from [{old}] to [{new}]")), Vec::new()),
         (None, Some(inline)) => (Line::new(mark, 1, format!("{field}: {}", inline.join(" -> "))), Vec::new()),
         (None, None) => (Line::new(mark, 1, format!("{field}:")), differing_lines(values.map(block))),
@@ -252,6 +257,7 @@ fn block(value: &Option<Value>) -> String {
 fn differing_lines([old, new]: [String; 2]) -> Vec<Line> {
     let mut config = TextDiff::configure();
     let diff = config.deadline(deadline()).diff_lines(&old, &new);
+    let ends_differ = !old.is_empty() && !new.is_empty() && old.ends_with('\n') != new.ends_with('\n');
     let mut lines = Vec::new();
     for (position, hunk) in diff.grouped_ops(CONTEXT_LINES).iter().enumerate() {
         lines.extend((position > 0).then(|| Line::new(Mark::Context, 2, "...")));
@@ -262,6 +268,9 @@ fn differing_lines([old, new]: [String; 2]) -> Vec<Line> {
                 ChangeTag::Insert => Mark::Added,
             };
             lines.push(Line::new(mark, 2, line.value().trim_end_matches('\n')));
+            if ends_differ && line.missing_newline() {
+                lines.push(Line::new(Mark::Plain, 2, "(no line break at the end)"));
+            }
         }
     }
     lines

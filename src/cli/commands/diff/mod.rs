@@ -73,7 +73,9 @@ fn compare(args: &DiffArgs) -> Result<Comparison> {
     if snapshots.changed.iter().next().is_none() {
         return Ok(Comparison::default());
     }
-    diff::compare(&args.repository.deployments(options, &git.root)?, &snapshots, &paths)
+    let comparison = diff::compare(&args.repository.deployments(options, &git.root)?, &snapshots, &paths);
+    git.check_reads()?;
+    comparison
 }
 
 fn print(targets: &[TargetDiff], format: Format) -> Result<()> {

@@ -10,8 +10,12 @@ const HEAD: &str = "HEAD";
 /// Returns the two versions that the arguments name, and the absolute paths that narrow the comparison.
 pub fn resolve(git: &GitRepository, arguments: &[String], paths: &[PathBuf]) -> Result<(Snapshots, Vec<PathBuf>)> {
     // As in git, a path needs no `--` before it if it exists and is no revision.
-    let is_path = |text: &String| paths.is_empty() && Disk.exists(Path::new(text)) && git.commit(text).is_err();
-    let (revisions, bare_paths) = arguments.split_at(arguments.iter().position(is_path).unwrap_or(arguments.len()));
+    let first_path = arguments.iter().position(|text| paths.is_empty() && Disk.exists(Path::new(text)));
+    let (revisions, bare_paths) = arguments.split_at(first_path.unwrap_or(arguments.len()));
+    if let Some(text) = bare_paths.first().filter(|text| git.commit(text).is_ok()) {
+        return Err(Diagnostic::new(Code::InvalidArgument, format!("{text} is both a revision and a path"))
+            .hint(format!("write `{text}~0` for the revision, or `-- {text}` for the path")));
+    }
     let (old, new) = commits(git, revisions)?;
     let snapshots = Snapshots::open(git, &old, new.as_ref())?;
     let paths = bare_paths.iter().map(Path::new).chain(paths.iter().map(PathBuf::as_path));
