@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::gitops::FileSet;
 use super::{Deployments, Target};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::write_back::{self, ControllerBuild, Controllers, Outcome, Request};
 use crate::kustomize::{Builder, Repository};
 
@@ -18,7 +18,13 @@ pub fn plan_edits(builder: &Builder, requests: &[Request]) -> Result<Outcome> {
     };
     let repository = Repository::around_all(builder, &folders)?;
     let deployments = Deployments::of(builder.duplicate(), repository).starting_at(start);
-    write_back::plan(builder, deployments.repository()?, &deployments, requests)
+    let mut outcome = write_back::plan(builder, deployments.repository()?, &deployments, requests)?;
+    let unread = deployments.discovery_findings()?.iter().filter(|finding| finding.code == Code::InvalidYaml);
+    let note = |it: &Diagnostic| {
+        it.clone().prefixed("the edit is not checked against what this file deploys: ").with_severity(Severity::Note)
+    };
+    outcome.notes.extend(deployments.builder.sources().locate_all(unread.map(note).collect()));
+    Ok(outcome)
 }
 
 impl Controllers for Deployments {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::process::ExitCode;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::diff::{self, Secrets};
 use super::{OutputArgs, summary};
@@ -13,7 +13,7 @@ use crate::kustomize::write_back::{Effect, Outcome, Placement, Request};
 use crate::report::{self, ExplainedChange};
 use crate::system::transaction::{self, Moves};
 use crate::system::{CommittedChanges, FileChange, print, print_stderr};
-use crate::yaml::{Shape, Step};
+use crate::yaml::{Shape, Step, Tree};
 
 /// Writes or prints the edited files as `args` ask, and prints the reports and the summary.
 pub fn finish(requests: &[Request], outcome: Outcome, args: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
@@ -50,13 +50,23 @@ pub fn finish(requests: &[Request], outcome: Outcome, args: &OutputArgs, editor:
     if args.explain {
         print_stderr(explained().map(|change| change.to_string()));
     }
-    let edited: FxHashSet<_> = placements.iter().map(|it| (&it.folder, it.resource)).collect();
     let is_dry_run = args.diff || args.check;
-    let edited = if changes.is_empty() { 0 } else { edited.len() };
+    let edited = changes.iter().map(changed_documents).sum();
     print_stderr([
         summary::describe_changes(&changes, edited, is_dry_run) + &describe_includers(&includers, is_dry_run)
     ]);
     Ok(if args.check && !changes.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Counts the documents that differ. An edit adds and removes none, and a file that is not YAML counts as one.
+fn changed_documents(change: &FileChange) -> usize {
+    let [old, new] = [change.old, change.new.as_deref()].map(|text| {
+        let mut tree = Tree::default();
+        let source = tree.parse(text.unwrap_or_default().into()).ok();
+        let roots = source.into_iter().flat_map(|source| tree.documents(source));
+        roots.map(|root| tree.bare_value(root).ok()).collect::<Vec<_>>()
+    });
+    old.iter().zip(&new).filter(|(old, new)| old != new).count().max(1)
 }
 
 /// Returns the changes to an overlay's built resources, each with the line in which it has been written.

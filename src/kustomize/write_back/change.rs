@@ -72,6 +72,11 @@ impl Change {
         }
     }
 
+    /// Returns the new namespace, if the change sets that of the resource.
+    pub fn namespace(&self) -> Option<&Value> {
+        self.new_value().filter(|_| self.is_at(&["metadata", "namespace"]))
+    }
+
     pub fn parent_path(&self) -> &[Step] {
         self.path.split_last().map_or(&[], |(_, parent)| parent)
     }

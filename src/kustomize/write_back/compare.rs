@@ -94,7 +94,8 @@ fn adopt(change: &Change, tolerance: Tolerance, expected: &mut Value, actual: &R
             (siblings.len() == length + 1 && position <= items.len()).then(|| items.insert(position, item.clone()))?;
         }
         (Operation::RemoveItem { length }, &Step::Index(index), Data::List(items)) => {
-            (siblings.len() + 1 == *length && index < items.len()).then(|| items.remove(index))?;
+            let count = |all: &[Value]| all.iter().filter(|&it| Some(it) == items.get(index)).count();
+            (siblings.len() + 1 == *length && count(siblings) < count(items)).then(|| items.remove(index))?;
         }
         _ => return None,
     }

@@ -1,10 +1,11 @@
-//! Edits and adds the entries of `images`, `replicas` and `labels`.
+//! Edits and adds the entries of `images`, `replicas` and `labels`, and adds a `namespace`.
 
 use super::Place;
 use super::change::Change;
 use super::draft::Draft;
 use crate::diagnostic::Result;
 use crate::krm::Image;
+use crate::kustomize::model::Resource;
 use crate::yaml::{NodeId, ScalarKind, Step, Value};
 
 /// The kinds whose `spec.replicas` an entry of `replicas` sets.
@@ -80,10 +81,34 @@ pub fn add_replicas_entry(draft: &mut Draft, change: &Change) -> Result<Option<P
     add_once(draft, "replicas", Value::map([("name", Value::string(&id.name)), ("count", count.clone())]))
 }
 
-/// Adds an entry to the overlay's `labels`, which reaches every resource and no selector.
-pub fn add_labels_entry(draft: &mut Draft, change: &Change) -> Result<Option<Place>> {
-    let Some((key, value)) = change.label() else { return Ok(None) };
-    add_once(draft, "labels", Value::map([("pairs", Value::map([(key, value.clone())]))]))
+/// Whether the changes give one label to every resource, or one namespace to all that can have one.
+pub fn change_all_alike(changes: &[Change], resources: &[Resource]) -> bool {
+    let [first, _, ..] = changes else { return false };
+    let namespaced = resources.iter().filter(|resource| !resource.id.is_cluster_scoped);
+    let has_label = |change: &Change| change.label().is_some() && change.label() == first.label();
+    let has_namespace = |change: &Change| change.namespace().is_some() && change.namespace() == first.namespace();
+    (changes.len() == resources.len() && changes.iter().all(has_label))
+        || (changes.len() >= namespaced.count() && changes.iter().all(has_namespace))
+}
+
+/// Sets the overlay's `namespace`, or adds to those of its `labels` that reach every resource and no selector.
+pub fn set_for_all(draft: &mut Draft, change: &Change) -> Result<Option<Place>> {
+    let labels = draft.entries("labels");
+    let pairs = labels
+        .last()
+        .filter(|&&entry| draft.tree.entries(entry).count() == 1)
+        .and_then(|&it| draft.tree.get(it, "pairs"));
+    let (map, key, value) = match (change.namespace(), change.label()) {
+        (Some(namespace), _) => (draft.kustomization(), "namespace", namespace),
+        (_, Some((key, value))) if pairs.is_some() => (pairs, key, value),
+        (_, Some((key, value))) => {
+            return add_once(draft, "labels", Value::map([("pairs", Value::map([(key, value.clone())]))]));
+        }
+        (None, None) => return Ok(None),
+    };
+    let Some(map) = map else { return Ok(None) };
+    draft.tree.set_at(map, &[Step::key(key)], value)?;
+    Ok(Some(draft.place_of(map)))
 }
 
 /// Appends an entry, unless another change has just done so.

@@ -7,9 +7,11 @@ use super::Place;
 use super::change::Change;
 use super::draft::Draft;
 use super::identity::earlier_ids;
+use super::overlay::Overlay;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::SourceLocation;
 use crate::kustomize::model::Resource;
+use crate::system::is_git_ignored;
 use crate::yaml::{NodeId, Origin, Shape, Step, Value};
 
 /// One key of a ConfigMap or a Secret, with its texts as a generator's input has them.
@@ -68,6 +70,27 @@ pub fn ensure_not_encrypted(resource: &Resource, change: &Change) -> Result<()> 
         .at_origin(mac.origin)
         .about_built(&resource.id)
         .hint("change it with `sops edit` or `sops set`"))
+}
+
+/// Refuses to write a Secret's data into the overlay if some of it comes from a file that git ignores.
+pub fn ensure_not_ignored(overlay: &Overlay, change: &Change) -> Result<()> {
+    let resource = overlay.resource(change);
+    let is_data = matches!(change.path.first().and_then(Step::as_key), Some("data" | "stringData"));
+    if resource.id.gvk.kind != "Secret" || !is_data || change.new_value().is_none() {
+        return Ok(());
+    }
+    let data = ["data", "stringData"].into_iter().filter_map(|key| resource.root.get(key)).flat_map(Value::children);
+    let values: Vec<&Value> = change.old_value(resource).map_or_else(|| data.collect(), |old| vec![old]);
+    for value in values {
+        let Some(SourceLocation { file, .. }) = overlay.builder.sources().locate(value.origin) else { continue };
+        let files = &*overlay.builder.options().file_system;
+        if file.real.as_deref().map(|real| is_git_ignored(files, real)).transpose()? == Some(true) {
+            let message = format!("git ignores {}, and a patch would bring this secret into the repository", file.name);
+            let error = Diagnostic::new(Code::CannotEditOverlay, message).at_origin(value.origin);
+            return Err(error.hint("edit that file, or give the overlay an ignored file of its own"));
+        }
+    }
+    Ok(())
 }
 
 /// Edits the value in its env file, or the file that is the whole value.

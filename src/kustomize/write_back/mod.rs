@@ -85,10 +85,11 @@ pub fn plan(
 ) -> Result<Outcome> {
     let may_hold_secrets = builder.sources().may_hold_secrets();
     let mut snapshot = Snapshot::new(builder.duplicate());
-    let mut planned = Vec::new();
+    let (mut planned, mut originals) = (Vec::new(), BTreeMap::new());
     for (request, index) in requests.iter().filter_map(|it| Some((it, repository.index_of(&it.overlay.folder)?))) {
         snapshot.remember(index, request.overlay.built.clone());
         planned.push((index, request.changes.clone()));
+        originals.insert(index, request.overlay.resources());
     }
     // A base comes before its overlays, which may then need no edit of their own.
     planned.sort_by_cached_key(|(index, _)| repository.with_included([*index]).len());
@@ -103,7 +104,7 @@ pub fn plan(
         outcome: Outcome::default(),
     };
     for (position, (index, changes)) in planned.iter().enumerate() {
-        let edited = planner.edit(*index, changes.clone(), &planned[position + 1..]);
+        let edited = planner.edit(*index, originals[index], changes.clone(), &planned[position + 1..]);
         edited.map_err(|error| located(builder, error))?;
     }
 

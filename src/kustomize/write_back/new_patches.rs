@@ -10,7 +10,7 @@ use super::json_patch::{self, Stage};
 use super::merge_patch::Fragment;
 use crate::diagnostic::Result;
 use crate::kustomize::model::{Id, NO_NAMESPACE};
-use crate::yaml::{Data, Error, NodeId, Style, Value};
+use crate::yaml::{Data, Error, NodeId, Style, Tree, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Form {
@@ -92,8 +92,8 @@ impl NewPatches {
             }
             let target = Some(("target", target)).filter(|_| *form != Form::Merge || patches.len() > 1);
             let document = if *form == Form::Merge { with_header(&body, id) } else { body };
-            let entry = Value::map(target.into_iter().chain([("patch", as_string(document)?)]));
             let root = draft.kustomization().ok_or(Error::NoSuchPath)?;
+            let entry = Value::map(target.into_iter().chain([("patch", as_string(document, &draft.tree, root)?)]));
             draft.append(root, stage_of(*form).key(), entry)?;
         }
         Ok(())
@@ -131,8 +131,8 @@ fn with_header(body: &Value, id: &Id) -> Value {
     Value::map(header.chain(rest))
 }
 
-/// Returns a patch as the block of text for its entry.
-fn as_string(mut document: Value) -> Result<Value> {
+/// Returns a patch as the block of text for its entry, indented as the kustomization is.
+fn as_string(mut document: Value, tree: &Tree, kustomization: NodeId) -> Result<Value> {
     // kustomize trims an inline patch, so a text that ends in white space must not come last.
     fn ends_in_space(value: &Value) -> bool {
         value.children().last().map_or(value.text().is_some_and(|it| it.ends_with(char::is_whitespace)), ends_in_space)
@@ -149,7 +149,7 @@ fn as_string(mut document: Value) -> Result<Value> {
             map.insert(key, value);
         }
     }
-    let mut string = Value::string(document.to_yaml()?.trim_end());
+    let mut string = Value::string(document.to_indented_yaml(tree.indent_near(kustomization))?.trim_end());
     string.style = Style::Literal;
     Ok(string)
 }

@@ -17,11 +17,11 @@ use super::overlay::{Overlay, files_of_bases};
 use super::refusal::{Obstacle, Obstacles};
 use super::strategy::{STRATEGIES, Strategy};
 use super::trial::{Effect, Snapshot, Trial};
-use super::{Outcome, Place, Placement, generators, notes};
+use super::{Outcome, Place, Placement, entries, generators, notes};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::kustomize::Repository;
 use crate::kustomize::model::Resource;
-use crate::yaml::Origin;
+use crate::yaml::{Origin, Step};
 
 struct Task {
     change: Change,
@@ -62,35 +62,36 @@ struct Run<'r> {
     files_of_bases: Vec<PathBuf>,
     later: &'r [(usize, Vec<Change>)],
     tasks: Vec<Task>,
-    /// Whether each of several resources is to get the same label.
-    labels_all: bool,
+    /// Whether each of several resources is to get the same label or namespace.
+    changes_all_alike: bool,
     /// How many tasks, from the first, the next trial takes.
     batch: usize,
 }
 
 impl Planner<'_> {
-    /// Makes the changes in the overlay at `index`. `later` has those that other overlays are yet to get.
-    pub fn edit(&mut self, index: usize, changes: Vec<Change>, later: &[(usize, Vec<Change>)]) -> Result<()> {
+    /// Makes the changes to the `original` build of the overlay at `index`. `later` has those that other overlays are
+    /// yet to get.
+    pub fn edit(
+        &mut self,
+        index: usize,
+        original: &[Resource],
+        changes: Vec<Change>,
+        later: &[(usize, Vec<Change>)],
+    ) -> Result<()> {
         self.snapshot.build(self.repository, &[index]);
-        let label = changes.first().and_then(Change::label);
-        let labels_all = changes.len() == self.resources(index)?.len().max(2)
-            && label.is_some()
-            && changes.iter().all(|change| change.label() == label);
+        let changes = self.remaining(index, original, changes)?;
+        let changes_all_alike = entries::change_all_alike(&changes, self.resources(index)?);
         let task = |change| Task { change, attempt: 0, place: None, obstacles: Obstacles::default() };
         let tasks: Vec<Task> = changes.into_iter().map(task).collect();
         let mut run = Run {
             index,
             files_of_bases: files_of_bases(self.repository, index),
             later,
-            labels_all,
+            changes_all_alike,
             batch: tasks.len(),
             tasks,
         };
-        // An edit to an earlier overlay may have made some of the changes.
         let resources = self.resources(index)?;
-        let made = compare(resources, resources, &run.changes(0)).ok_or_else(|| self.lost(index))?.progress;
-        let mut made = made.into_iter();
-        run.tasks.retain(|_| made.next() != Some(Progress::Done));
         for Task { change, .. } in &run.tasks {
             generators::ensure_not_encrypted(&resources[change.resource], change)?;
         }
@@ -101,6 +102,22 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Returns the changes that the edits to earlier overlays have not made already.
+    fn remaining(&self, index: usize, original: &[Resource], changes: Vec<Change>) -> Result<Vec<Change>> {
+        let resources = self.resources(index)?;
+        let tolerant: Vec<_> = changes.iter().map(|change| (change, Tolerance::AnyPosition)).collect();
+        let progress = compare(original, resources, &tolerant).ok_or_else(|| self.lost(index))?.progress;
+        let pending = changes.into_iter().zip(progress).filter(|(_, progress)| *progress != Progress::Done);
+        let pending: Vec<Change> = pending.map(|(change, _)| change).collect();
+        // An index means another item once its list has grown or shrunk.
+        let has_moved = |change: &Change| {
+            let length = |all: &[Resource], list| get(&all[change.resource].root, list).map(|it| it.items().len());
+            let items = (0..change.path.len()).filter(|&depth| matches!(change.path[depth], Step::Index(_)));
+            items.map(|depth| &change.path[..depth]).any(|list| length(original, list) != length(resources, list))
+        };
+        if pending.iter().any(has_moved) { Err(self.lost(index)) } else { Ok(pending) }
     }
 
     fn resources(&self, index: usize) -> Result<&[Resource]> {
@@ -129,8 +146,14 @@ impl Planner<'_> {
                 let Some(strategy) = task.strategy() else {
                     return Err(task.obstacles.explain(&overlay, &task.change));
                 };
-                if strategy == Strategy::Labels && !run.labels_all {
+                if strategy == Strategy::ForAll && !run.changes_all_alike {
                     task.attempt += 1;
+                    continue;
+                }
+                if strategy.moves_value()
+                    && let Err(error) = generators::ensure_not_ignored(&overlay, &task.change)
+                {
+                    task.reject(Obstacle::Error(error));
                     continue;
                 }
                 let origin = deciding_origin(overlay.resources, &task.change);
@@ -176,7 +199,7 @@ impl Planner<'_> {
         match verdict {
             Err(objection) => run.reject_or_halve(Obstacle::Other(objection)),
             Ok((effects, deployers)) => {
-                self.record(run, &comparison.progress)?;
+                self.record(run, &comparison.progress, &trial.after)?;
                 for (index, effect) in effects {
                     self.effects.entry(index).and_modify(|known| *known = effect.max(*known)).or_insert(effect);
                 }
@@ -196,7 +219,7 @@ impl Planner<'_> {
     }
 
     /// Takes the finished tasks out of the run, and notes where each has been written.
-    fn record(&mut self, run: &mut Run, progress: &[Progress]) -> Result<()> {
+    fn record(&mut self, run: &mut Run, progress: &[Progress], after: &Snapshot) -> Result<()> {
         let overlay = self.overlay(run.index, &run.files_of_bases)?;
         let (mut placements, mut remarks) = (Vec::new(), Vec::new());
         for (position, (mut task, &progress)) in std::mem::take(&mut run.tasks).into_iter().zip(progress).enumerate() {
@@ -210,7 +233,13 @@ impl Planner<'_> {
             let strategy = task.strategy().filter(|_| position < run.batch);
             remarks.extend(strategy.and_then(|strategy| notes::about(&overlay, &task.change, strategy)));
             let deciding = || Place::of(overlay.builder.sources(), deciding_origin(overlay.resources, &task.change)?);
-            let place = strategy.and(task.place.take()).or_else(deciding).unwrap_or_default();
+            // A line that has been added is known only from the new build.
+            let added = || {
+                let new = get(&after.resources(run.index)?[task.change.resource].root, &task.change.path)?;
+                Place::of(after.builder.sources(), Some(new).filter(|&it| task.change.new_value() == Some(it))?.origin)
+            };
+            let added = strategy.filter(|strategy| !strategy.edits_line()).and_then(|_| added());
+            let place = added.or(strategy.and(task.place.take())).or_else(deciding).unwrap_or_default();
             let Change { resource, path, .. } = task.change;
             placements.push(Placement { folder: overlay.folder().into(), resource, path, place });
         }

@@ -75,8 +75,14 @@ impl Obstacles {
                     Some(Obstacle::Other(Objection::Changes(name))) => format!(", also for {name}"),
                     _ => String::new(),
                 };
-                let reason = format!("{} writes it after any patch{also}", step_of(deciding.as_ref()));
-                (reason, deciding, "change that entry by hand, or keep this field out of it")
+                if deciding.as_ref().is_some_and(|write| !matches!(write.by, By::Resource | By::Patch | By::Generator))
+                {
+                    let reason = format!("{} writes it after any patch{also}", step_of(deciding.as_ref()));
+                    (reason, deciding, "change that entry by hand, or keep this field out of it")
+                } else {
+                    let reason = format!("a later step of the build would change the new value{also}");
+                    (reason, deciding, "look for a var, an `images` entry or a rename that matches the new value")
+                }
             }
         };
         let nearest = (0..=change.path.len()).rev().filter_map(|depth| get(&resource.root, &change.path[..depth]));

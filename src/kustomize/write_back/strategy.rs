@@ -23,8 +23,8 @@ pub enum Strategy {
     CopiedLine,
     GeneratorFile,
     Images,
-    /// This applies only if the command gives one label to all resources.
-    Labels,
+    /// This applies only if the command gives one label or one namespace to all resources.
+    ForAll,
     MergePatch(usize),
     EnvFile,
     Literal,
@@ -44,7 +44,7 @@ pub const STRATEGIES: [Strategy; 24] = {
         CopiedLine,
         GeneratorFile,
         Images,
-        Labels,
+        ForAll,
         MergePatch(0),
         MergePatch(1),
         MergePatch(2),
@@ -76,7 +76,7 @@ impl Strategy {
             Self::CopiedLine => deciding_line::edit_copied(draft, change),
             Self::GeneratorFile => generators::remove_file(draft, change),
             Self::Images => entries::add_image_entry(draft, change),
-            Self::Labels => entries::add_labels_entry(draft, change),
+            Self::ForAll => entries::set_for_all(draft, change),
             Self::MergePatch(rank) => merge_patch::add_to_existing(draft, change, rank),
             Self::EnvFile => Ok(generators::add_to_env_file(draft, change)),
             Self::Literal => generators::add_literal(draft, change),
@@ -89,6 +89,11 @@ impl Strategy {
     /// Whether the strategy edits what is written already, which may serve several fields.
     pub fn edits_line(self) -> bool {
         matches!(self, Self::Line | Self::LineAlone | Self::FromAbove | Self::CopiedLine)
+    }
+
+    /// Whether the strategy writes the new value into a patch or the kustomization, away from the old one.
+    pub fn moves_value(self) -> bool {
+        matches!(self, Self::MergePatch(_) | Self::Literal | Self::JsonPatch(_) | Self::NewPatch(..))
     }
 
     pub fn is_deprecated(self) -> bool {

@@ -13,7 +13,7 @@ use crate::system::{DirEntry, Error, ErrorKind, FileSystem, FileType, Result, ca
 use git::WorkTree;
 
 pub use excludes::Excludes;
-pub use git::remote_urls;
+pub use git::{is_git_ignored, remote_urls};
 
 /// A YAML or JSON file that a walk has found.
 pub struct Manifest {

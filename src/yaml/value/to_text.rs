@@ -5,11 +5,17 @@ use rustc_hash::FxHashSet;
 use super::{Data, Style, Value};
 use crate::yaml::node::flag;
 use crate::yaml::scalar::{may_read_as_other_type, quote};
+use crate::yaml::write::Indent;
 use crate::yaml::{Error, MAX_INPUT, NodeId, Scalar, SyntaxError, Tree};
 
 impl Value {
     /// Returns the value as one YAML document, with its comments and a final line break.
     pub fn to_yaml(&self) -> Result<String, Error> {
+        self.to_indented_yaml(Indent::default())
+    }
+
+    /// Does the same as [`Self::to_yaml`], with the indentation of another text.
+    pub fn to_indented_yaml(&self, indent: Indent) -> Result<String, Error> {
         let mut tree = Tree::default();
         // The value is in memory already, so it may take all the growth that any input could.
         tree.used.input = MAX_INPUT;
@@ -17,7 +23,7 @@ impl Value {
         let source = tree.parse(String::new()).map_err(|_: SyntaxError| Error::NoSuchPath)?;
         tree.insert_at(tree.stream(source), &[], 0, std::slice::from_ref(self))?;
         let head = self.comments_above().iter().map(String::as_str).chain(self.comment());
-        Ok(head.flat_map(|line| [line, "\n"]).collect::<String>() + &tree.write(source))
+        Ok(head.flat_map(|line| [line, "\n"]).collect::<String>() + &tree.write_indented(source, indent))
     }
 
     /// Returns the value as indented JSON, with a final line break.

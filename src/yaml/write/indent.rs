@@ -9,21 +9,38 @@ const SEARCH_RADIUS: usize = 256;
 
 /// The indentation of nested block collections.
 #[derive(Clone, Copy)]
-pub(super) struct Indent {
+pub struct Indent {
     /// The columns from a key to the keys of the mapping under it.
     pub step: usize,
     /// The columns from a key to the dashes of the list under it.
     pub dash: usize,
 }
 
+impl Default for Indent {
+    fn default() -> Self {
+        Self { step: 2, dash: 0 }
+    }
+}
+
+impl Indent {
+    fn near(tree: &Tree, node: NodeId, default: Self) -> Self {
+        Self {
+            step: nearest_example(tree, node, Syntax::BlockMap).unwrap_or(default.step),
+            dash: nearest_example(tree, node, Syntax::BlockList).unwrap_or(default.dash),
+        }
+    }
+}
+
+impl Tree {
+    /// Returns the indentation that a new collection gets near a parsed node.
+    pub fn indent_near(&self, node: NodeId) -> Indent {
+        Indent::near(self, node, Indent::default())
+    }
+}
+
 impl Writer<'_, '_> {
     pub(super) fn indent(&mut self) -> Indent {
-        let tree = self.tree;
-        let near = self.near;
-        *self.indent.get_or_insert_with(|| Indent {
-            step: nearest_example(tree, near, Syntax::BlockMap).unwrap_or(2),
-            dash: nearest_example(tree, near, Syntax::BlockList).unwrap_or(0),
-        })
+        *self.indent.get_or_insert_with(|| Indent::near(self.tree, self.near, self.default_indent))
     }
 }
 

@@ -16,8 +16,9 @@ use super::scalar::{Chomp, Header};
 use super::text::CollectionEntry;
 use super::{NodeId, SourceId, Tree};
 use flow::FlowStyle;
-use indent::Indent;
 use output::Output;
+
+pub use indent::Indent;
 
 /// How many bytes of a line are searched for its line break. The bound keeps many edits on one line
 /// linear.
@@ -29,6 +30,11 @@ impl Tree {
         // Growing by doubling would take twice the room for a large text.
         let length = self.source_text(source).len();
         Writer::new(self, source, Output::with_capacity(length + length / 16 + 64)).source().into_text()
+    }
+
+    /// Returns a source's text with its edits, which get this indentation where the text has no example.
+    pub(super) fn write_indented(&self, source: SourceId, default_indent: Indent) -> String {
+        Writer { default_indent, ..Writer::new(self, source, Output::default()) }.source().into_text()
     }
 
     /// Returns a source's text with its edits, or `None` if parsing that text would not give the edited values.
@@ -95,6 +101,7 @@ struct Writer<'t, 'o> {
     newline: &'static str,
     /// The indentation for new collections there, which is found on first use.
     indent: Option<Indent>,
+    default_indent: Indent,
     flow: FlowStyle,
     /// The parsed node around which `indent` is searched for.
     near: NodeId,
@@ -106,7 +113,8 @@ impl<'t, 'o> Writer<'t, 'o> {
         let cursor = parsed.span.start;
         let newline = parsed.newline;
         let near = parsed.stream;
-        Self { tree, source, out, cursor, newline, indent: None, flow: FlowStyle::default(), near }
+        let (indent, default_indent, flow) = Default::default();
+        Self { tree, source, out, cursor, newline, indent, default_indent, flow, near }
     }
 
     /// Writes the whole source.

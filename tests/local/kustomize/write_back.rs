@@ -396,7 +396,65 @@ fn one_container_of_several_with_an_image_gets_a_patch() {
 #[test]
 fn a_label_for_every_resource_is_one_entry() {
     let expected = added("labels:\n- pairs:\n    team: shop");
-    check(&shop("", &[]), "set metadata.labels.team shop --create --in prod", &expected);
+    let sandbox = shop("", &[]);
+    let stderr = check(&sandbox, "set metadata.labels.team shop --create --in prod", &expected);
+    assert_eq!(stderr, "changed 1 document in 1 file: prod/kustomization.yaml\n");
+    check(&sandbox, "set metadata.labels.tier web --create --in prod", &added("    tier: web"));
+    check(&sandbox, "set metadata.namespace live --create --in prod", &added("namespace: live"));
+}
+
+#[test]
+fn a_new_patch_is_indented_as_the_kustomization_is() {
+    let sandbox = shop("", &[("prod/kustomization.yaml", "resources:\n  - ../base\n")]);
+    let stderr =
+        sandbox.sh(&format!("inlay set '{APP}.tty' true --create --kind Deployment --in prod --explain")).ok().stderr;
+    let end = "            containers:\n              - name: app\n                tty: true\n";
+    assert!(sandbox.read("prod/kustomization.yaml").ends_with(end));
+    assert!(stderr.starts_with("prod/kustomization.yaml:14: "), "{stderr}");
+}
+
+#[test]
+fn a_secret_that_git_ignores_goes_into_no_patch() {
+    let secret =
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  c.yaml: |\n    user: a\n    pass: hunter1\n";
+    let sandbox = shop(
+        "secretGenerator: [{name: keys, envs: [own.secret]}]\n",
+        &[
+            ("base/kustomization.yaml", "resources: [s.secret]\n"),
+            ("base/s.secret", secret),
+            ("prod/own.secret", "A=hunter2\n"),
+            (".gitignore", "*.secret\n"),
+            (".git/HEAD", ""),
+        ],
+    );
+    let (outcome, changes) = edit(&sandbox, "inlay set 'stringData.[c.yaml].user' b --in prod");
+    let stderr = outcome.fails_with(&["git ignores base/s.secret"]).stderr;
+    assert!(changes.is_empty() && !stderr.contains("hunter"), "{stderr}");
+    // An env file cannot hold two lines.
+    refuse(&sandbox, "set data.A YQpi --in prod", &["git ignores prod/own.secret"]);
+    check(&sandbox, "set data.A eA== --in prod", "prod/own.secret\n-A=hunter2\n+A=x\n");
+    check(&sandbox, "set data.B eQ== --create --name keys --in prod", "prod/own.secret\n+B=y\n");
+}
+
+#[test]
+fn an_edit_to_the_base_stands_for_the_overlays_only_if_it_is_to_the_same_item() {
+    let adding = |position: &str| {
+        let path = format!("/spec/template/spec/containers/0/env/{position}");
+        format!(
+            "patches: [{{target: {{kind: Deployment}}, patch: '- {{op: add, path: {path}, value: {{name: P}}}}'}}]\n"
+        )
+    };
+    refuse(&shop(&adding("0"), &[]), &format!("unset '{APP}.env[0]' --in base --in prod"), &["a command of its own"]);
+    let removed = "base/web.yaml\n-        - {name: A, value: a}\n";
+    check(&shop(&adding("0"), &[]), &format!("unset '{APP}.env[name=A]' --in base --in prod"), removed);
+    let command = format!("set '{APP}.env[name=C].value' c --create --in base --in prod");
+    check(&shop(&adding("-"), &[]), &command, "base/web.yaml\n+        - {name: C, value: c}\n");
+}
+
+#[test]
+fn a_value_that_a_later_step_would_change_is_refused() {
+    let sandbox = shop("vars: [{name: WEB, objref: {apiVersion: apps/v1, kind: Deployment, name: web}}]\n", &[]);
+    refuse(&sandbox, &format!("set '{APP}.args[0]' '$(WEB)' --in prod"), &["a later step", "a var"]);
 }
 
 #[test]

@@ -67,3 +67,14 @@ fn an_edit_that_breaks_the_build_under_flux_is_refused() {
     outcome.fails_with(&["cluster:flux-system/apps would no longer build", "LEVL"]);
     assert_eq!(read(sandbox.path().join("prod/web.yaml")), web);
 }
+
+#[test]
+fn an_object_that_cannot_be_read_is_named() {
+    let sandbox = Sandbox::with(&[
+        ("cluster/apps.yaml", &flux("apps", "path: ./prod").replace('\n', "\r")),
+        ("prod/kustomization.yaml", "resources: [web.yaml]\n"),
+        ("prod/web.yaml", &map("web", "level: info")),
+    ]);
+    let stderr = sandbox.sh("inlay set data.level debug --in prod").ok().stderr;
+    assert!(stderr.contains("not checked against what this file deploys: cannot read cluster/apps.yaml"), "{stderr}");
+}

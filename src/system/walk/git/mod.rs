@@ -63,6 +63,21 @@ pub fn remote_urls(fs: &dyn FileSystem, top: &Path) -> Vec<String> {
     Repository::at(fs, top).map(|repository| Config::read(fs, &repository).remote_urls).unwrap_or_default()
 }
 
+/// Whether git keeps the file at a canonical path out of its repository.
+pub fn is_git_ignored(fs: &dyn FileSystem, real: &Path) -> Result<bool> {
+    let Some(top) = real.ancestors().find(|folder| is_top(fs, folder)) else { return Ok(false) };
+    let mut work_tree = WorkTree::open(fs, top);
+    let mut path = top.to_path_buf();
+    for name in real.strip_prefix(top).unwrap_or(real) {
+        work_tree.enter(&path);
+        path.push(name);
+        if work_tree.matches(&path, path != real) {
+            return Ok(work_tree.tracks(real)? == Some(false));
+        }
+    }
+    Ok(false)
+}
+
 impl<'f> WorkTree<'f> {
     /// Opens the work tree at `top`. That path is canonical, as are the paths that the other methods take.
     pub fn open(fs: &'f dyn FileSystem, top: &Path) -> Self {
