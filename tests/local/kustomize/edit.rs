@@ -98,6 +98,7 @@ fn what_the_user_gives_stays_text() {
 
 #[test]
 fn a_refused_edit_changes_nothing_and_shows_no_secret() {
+    unchanged("bases: [a]\n", "fix base").fails_with(&["run it in base"]);
     let secret = "secretGenerator:\n- {name: s, literals: [token=hunter2]}\n";
     for (kustomization, arguments, expected) in [
         ("resources: []\n", "add resource a.yaml sclae.yaml", "did you mean \"scale.yaml\"?"),

@@ -8,7 +8,7 @@ use clap::Args;
 use crate::cli::input::{InputFile, Inputs};
 use crate::cli::output::{OutputArgs, finish};
 use crate::cli::repository::RepositoryArgs;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor};
 use crate::krm::{FileRef, Role};
 use crate::kustomize::edit::{FixedFile, fix, kustomization_file};
@@ -26,11 +26,17 @@ pub struct FixArgs {
     /// Warns of `vars`, which are never converted
     #[arg(long)]
     vars: bool,
+    #[arg(hide = true)]
+    folder: Option<String>,
     #[command(flatten)]
     repository: RepositoryArgs,
 }
 
 pub fn run(args: &FixArgs, output: &OutputArgs, editor: &mut Editor) -> Result<ExitCode> {
+    if let Some(folder) = &args.folder {
+        let error = Diagnostic::new(Code::InvalidArgument, "`edit fix` takes no path");
+        return Err(error.hint(format!("it fixes the working directory's kustomization, so run it in {folder}")));
+    }
     let name = kustomization_file(&*editor.file_system())?;
     let options = args.repository.options(editor.file_system())?;
     let (files, notes) = progress::during("building", || fix(&options, name, args.vars))?;
