@@ -10,7 +10,10 @@ use super::remote::{GitUrl, is_http};
 use super::{Builder, Source};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, is_kustomization_file};
-use crate::system::{Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, normalize, walk};
+use crate::system::{Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, env_var, normalize, walk};
+
+/// Outside a git work tree, includers are looked for at most this many folders further up.
+const MAX_LEVELS_UP: usize = 3;
 
 pub struct Repository {
     /// The canonical path of the git work tree, or else of the working directory.
@@ -55,6 +58,20 @@ impl Repository {
         let work_tree = real.ancestors().find(|folder| files.exists(&folder.join(".git")));
         let own_folder = real.ancestors().find(|folder| files.is_dir(folder)).unwrap_or(&real);
         Self::load(builder, work_tree.or(here.as_deref()).unwrap_or(own_folder))
+    }
+
+    /// Returns the folder that holds whatever may include the canonical folder `own`.
+    ///
+    /// That is the git work tree. Without one, it is the highest folder nearby with other kustomizations near its top.
+    pub fn search_root<'p>(files: &dyn FileSystem, own: &'p Path) -> &'p Path {
+        if let Some(work_tree) = own.ancestors().find(|folder| files.exists(&folder.join(".git"))) {
+            return work_tree;
+        }
+        let shared = [env_var("HOME").map(PathBuf::from), Some(std::env::temp_dir())];
+        let shared: Vec<PathBuf> = shared.iter().flatten().filter_map(|it| files.canonicalize(it).ok()).collect();
+        let is_private = |folder: &&Path| folder.parent().is_some() && shared.iter().all(|it| !it.starts_with(folder));
+        let above = own.ancestors().skip(1).take(MAX_LEVELS_UP).take_while(is_private);
+        above.fold(own, |root, folder| if has_kustomization_within(files, folder, 2, root) { folder } else { root })
     }
 
     /// Loads all that is below the canonical path `root`.
@@ -211,6 +228,13 @@ impl KustomizationFile {
 fn kustomization_folders(manifests: &[Manifest]) -> Vec<PathBuf> {
     let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
     found.filter_map(|file| Some(file.path.parent()?.into())).collect()
+}
+
+/// Whether there is a kustomization in `folder` or at most `depth` folders below it, other than within `known`.
+fn has_kustomization_within(files: &dyn FileSystem, folder: &Path, depth: usize, known: &Path) -> bool {
+    let children = || files.read_dir(folder).unwrap_or_default().into_iter().map(|entry| folder.join(entry.name));
+    let has_one = |child: PathBuf| files.is_dir(&child) && has_kustomization_within(files, &child, depth - 1, known);
+    folder != known && (file_in(files, folder).is_some() || (depth > 0 && children().any(has_one)))
 }
 
 /// Returns the canonical path of the kustomization file in a canonical folder.

@@ -131,6 +131,10 @@ impl GetArgs {
                 editor.note(error.prefixed(consequence));
                 Ok((Vec::new(), true))
             }
+            Err(error) if is_in_resource => {
+                editor.warn(error.prefixed("a folder is read only as it is written, because its build fails: "));
+                Ok((Vec::new(), true))
+            }
             Ok(Err(error)) | Err(error) => Err(error),
         }
     }

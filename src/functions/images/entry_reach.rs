@@ -1,4 +1,4 @@
-//! Refuses a new entry of a kustomization's `images` that would change nothing, and says where the image stands.
+//! Tells of an entry of a kustomization's `images` that changes nothing, and says where the image stands.
 
 use std::path::{Path, PathBuf};
 
@@ -14,14 +14,36 @@ use crate::schema::SchemaSources;
 pub trait EntryProbe {
     /// Returns what an entry with this `name` would reach, at the end of the `images` of the kustomization `id`.
     fn reach(&self, editor: &Editor, id: ResourceId, name: &str) -> Result<Reach>;
+
+    /// Whether the kustomization `id` was given as a path, and its entry with this `name` is known to reach nothing.
+    fn is_unused(&self, editor: &Editor, id: ResourceId, name: &str) -> Result<bool>;
 }
 
 pub enum Reach {
     Containers,
+    /// The containers had that image, but this command has given them another name.
+    Superseded,
     /// The build has no container with that image. It reads these files, each given by its name and its canonical path.
     Nothing(Vec<(String, PathBuf)>),
     /// The kustomization cannot be built, for this reason.
     Unknown(String),
+}
+
+/// Warns if all that an update has found are entries of `images` that reach nothing, so that it deploys nothing.
+pub(super) fn warn_if_unused(editor: &mut Editor, probe: &dyn EntryProbe, found: &[&Occurrence]) -> Result<()> {
+    for occurrence in found {
+        let entry = editor.node(&occurrence.parent).filter(|_| occurrence.is_top_level_entry());
+        let Some(name) = entry.and_then(|entry| editor.tree().get_text(entry, "name")) else { return Ok(()) };
+        if !probe.is_unused(editor, occurrence.parent.resource, &name)? {
+            return Ok(());
+        }
+    }
+    for occurrence in found {
+        let warning = Diagnostic::new(Code::UnusedImage, "this entry reaches no container, so it deploys nothing")
+            .hint("to change the image wherever the build has it, use --in; or remove the entry");
+        editor.warn_at(warning, &occurrence.parent);
+    }
+    Ok(())
 }
 
 pub(super) fn note_unchecked(editor: &mut Editor, id: ResourceId, reason: &str) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Updates;
-use super::entry_reach::{EntryProbe, Reach, note_unchecked, useless_entry};
+use super::entry_reach::{EntryProbe, Reach, note_unchecked, useless_entry, warn_if_unused};
 use super::not_found::{MissReporter, ensure_no_typo, missing_tag};
 use super::plan::{ImagePlan, SkipReason, ensure_no_inherited_version, ensure_same_image};
 use super::search::{ImageFinder, Mention, Syntax, add_overrides, ensure_no_unknown_override};
@@ -65,6 +65,7 @@ impl Function for SetImages {
         for &index in plans.iter().filter(|plan| plan.is_complete()).flat_map(|plan| &plan.applied) {
             is_used[index] = true;
         }
+        self.warn_of_unused_entries(editor, &plans)?;
         self.set(editor, &plans)?;
         self.add_entries(editor, &ids, &plans, &mut is_used)?;
         let is_command = self.command.is_some();
@@ -85,6 +86,23 @@ impl SetImages {
         let parts: FxHashSet<_> = parts.map(|(_, part)| editor.tree().resolve(part.node)).collect();
         let others = finder.mentions.iter().filter(|field| editor.node(field).is_some_and(|it| !parts.contains(&it)));
         others.map(|field| Mention::read(editor, &self.updates, field.clone())).collect()
+    }
+
+    fn probe(&self) -> Option<&dyn EntryProbe> {
+        self.command.as_ref()?.probe.as_deref()
+    }
+
+    fn warn_of_unused_entries(&self, editor: &mut Editor, plans: &[ImagePlan]) -> Result<()> {
+        let Some(probe) = self.probe() else { return Ok(()) };
+        let mut found = vec![Vec::new(); self.updates.all.len()];
+        for plan in plans {
+            plan.applied.iter().for_each(|&index| found[index].push(plan.occurrence));
+        }
+        for (update, found) in self.updates.all.iter().zip(found) {
+            editor.set_cause(&update.cause);
+            warn_if_unused(editor, probe, &found)?;
+        }
+        Ok(())
     }
 
     /// Checks and writes each planned change.
@@ -135,12 +153,10 @@ impl SetImages {
         for ImagePlan { occurrence, applied, .. } in
             plans.iter().filter(|plan| plan.skip != Some(SkipReason::PlaceholderName))
         {
-            match occurrence.syntax() {
-                Syntax::KustomizeEntry if occurrence.parent.path.len() == 2 => {
-                    entries.extend(applied.iter().map(|&index| (occurrence.parent.resource, index)));
-                }
-                Syntax::OciRepository => artifacts.extend(applied.iter().copied()),
-                _ => {}
+            if occurrence.is_top_level_entry() {
+                entries.extend(applied.iter().map(|&index| (occurrence.parent.resource, index)));
+            } else if occurrence.syntax() == Syntax::OciRepository {
+                artifacts.extend(applied.iter().copied());
             }
         }
         for id in named {
@@ -150,8 +166,7 @@ impl SetImages {
                     continue;
                 }
                 let name = update.wanted.to_string();
-                let probe = self.command.as_ref().and_then(|command| command.probe.as_ref());
-                let reach = probe.map(|probe| probe.reach(editor, id, &name)).transpose()?;
+                let reach = self.probe().map(|probe| probe.reach(editor, id, &name)).transpose()?;
                 // A promotion offers every image of its source, and reports those that nothing takes.
                 if self.updates.source.is_some() && matches!(reach, Some(Reach::Nothing(_))) {
                     continue;
@@ -165,6 +180,7 @@ impl SetImages {
                 }
                 match reach {
                     Some(Reach::Nothing(files)) => return Err(useless_entry(editor, id, &update.wanted, &files)),
+                    Some(Reach::Superseded) => continue,
                     Some(Reach::Unknown(reason)) => note_unchecked(editor, id, &reason),
                     Some(Reach::Containers) | None => {}
                 }

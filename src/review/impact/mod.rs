@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::{Deployments, Target};
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,7 +25,8 @@ use crate::krm::{ResourceId, Segment, Selector};
 use crate::kustomize::model::Resource;
 use crate::kustomize::{Built, SourceMap};
 use crate::schema::SchemaSources;
-use crate::yaml::SourceId;
+use crate::yaml::{SourceId, Step, Tree};
+use image_entries::Trial;
 use outline::{Outline, Renames};
 use overrides::Access;
 use rename::RenamePlan;
@@ -77,21 +79,23 @@ impl<'i> Impact<'i> {
     ) -> Result<()> {
         self.resolve_namespaces(editor, &mut selection.selector)?;
         let may_be_overridden = overrides::are_possible(editor);
-        let is_name = matches!(selection.query.segments(), [Segment::Name(map), Segment::Name(key)] if map == "metadata" && key == "name");
         let mut fields = Vec::new();
-        if is_name || may_be_overridden {
+        if may_reach_name(selection.query.segments()) || may_be_overridden {
             let if_missing = if mode == SetMode::WhereItExists { IfMissing::Skip } else { IfMissing::Create };
             fields = selected_fields(editor, &selection, if_missing)?;
             fields.retain(|field| {
                 mode != SetMode::IfAbsent || editor.node(field).is_none_or(|it| editor.tree().is_null(it))
             });
         }
+        let renames = renames_in(editor, &fields, value.text());
+        if !renames.is_empty() {
+            self.repositories.look_for_includers(editor);
+        }
         let warnings = if may_be_overridden {
             self.overrides(editor, &selection.query, &fields, Access::Write)?
         } else {
             Vec::new()
         };
-        let renames = if is_name { renames_in(editor, &fields, value.text()) } else { Renames::default() };
         self.ensure_decided(renames.keys().filter_map(|&root| editor.resources().id_of(root)))?;
         // The plan must see the old names. Its error waits, since one about the edit itself explains more.
         let plan =
@@ -100,7 +104,7 @@ impl<'i> Impact<'i> {
         self.ensure_changes_are_decided(editor)?;
         if let Some(plan) = plan {
             plan?.apply(editor)?;
-            self.check_rename(editor, value.text())?;
+            self.check_rename(editor, &renames)?;
         }
         editor.report_all(warnings);
         Ok(())
@@ -128,26 +132,24 @@ impl<'i> Impact<'i> {
         if let Some(selector) = selector.as_mut().filter(|selector| selector.needs_namespaces()) {
             editor.step(false, &SchemaSources::default(), |editor| self.resolve_namespaces(editor, selector))?;
         }
-        run(editor, CommandOptions { selector, probe: Some(self.repositories.clone()) })?;
+        let files = self.files.iter().map(|&(path, source)| (path.into(), source)).collect();
+        let probe = Rc::new(Trial { repositories: self.repositories.clone(), files });
+        run(editor, CommandOptions { selector, probe: Some(probe) })?;
         self.ensure_changes_are_decided(editor)
     }
 
-    fn check_rename(&self, editor: &mut Editor, name: &str) -> Result<()> {
-        let repositories = self.repositories.around(editor)?;
-        if repositories.is_empty() {
+    fn check_rename(&self, editor: &mut Editor, renames: &Renames) -> Result<()> {
+        let (repositories @ [_, ..], Some(name)) = (self.repositories.around(editor)?, renames.values().next()) else {
             return Ok(());
-        }
-        let tree = editor.tree();
-        let edited = self.files.iter().filter(|(_, source)| tree.is_edited(tree.stream(*source)));
-        let edited: Vec<_> = edited.map(|&(path, source)| (path.into(), tree.write(source).into_bytes())).collect();
+        };
+        let edited = edited_texts(editor, &self.files);
         repositories
             .iter()
             .try_for_each(|deployments| rename::ensure_builds_are_kept(editor, deployments, &edited, name))
     }
 
     fn outline(&self, editor: &mut Editor, renames: &Renames) -> Result<Outline> {
-        let repositories = self.repositories.around(editor)?.iter().map(Deployments::repository);
-        Outline::new(editor, &repositories.collect::<Result<Vec<_>>>()?, &self.files, renames)
+        Outline::new(editor, self.repositories.around(editor)?, &self.files, renames)
     }
 
     /// Builds the targets that may read any of these files.
@@ -201,8 +203,37 @@ fn selected_fields(editor: &mut Editor, selection: &FieldSelection, if_missing: 
     Ok(fields)
 }
 
-fn renames_in(editor: &Editor, fields: &[Field], name: &str) -> Renames {
-    let resources = fields.iter().map(|it| editor.resources().resource(it.resource));
-    let renamed = resources.filter(|resource| !resource.identity.name.is_empty() && resource.identity.name != name);
-    renamed.map(|resource| (resource.root, name.into())).collect()
+/// Returns the path and the present text of each of the files that has been edited.
+fn edited_texts(editor: &Editor, files: &[(impl AsRef<Path>, SourceId)]) -> Vec<(PathBuf, Vec<u8>)> {
+    let tree = editor.tree();
+    let edited = files.iter().filter(|(_, source)| tree.is_edited(tree.stream(*source)));
+    edited.map(|(path, source)| (path.as_ref().into(), tree.write(*source).into_bytes())).collect()
+}
+
+/// Whether a path may lead to `metadata.name`, or to the mapping that holds it.
+fn may_reach_name(segments: &[Segment]) -> bool {
+    let may_be = |(segment, key): (&Segment, &str)| !matches!(segment, Segment::Name(name) if name != key);
+    segments.len() <= 2 && segments.iter().zip(["metadata", "name"]).all(may_be)
+}
+
+/// Returns the resources that get another name once `text` is written to the fields.
+fn renames_in(editor: &Editor, fields: &[Field], text: &str) -> Renames {
+    let rename = |field: &Field| {
+        let new: SmolStr = match &field.path[..] {
+            [Step::Key(map), Step::Key(key)] if map == "metadata" && key == "name" => text.into(),
+            [Step::Key(map)] if map == "metadata" => name_in(text)?,
+            _ => return None,
+        };
+        let resource = editor.resources().resource(field.resource);
+        (!resource.identity.name.is_empty() && resource.identity.name != new).then_some((resource.root, new))
+    };
+    fields.iter().filter_map(rename).collect()
+}
+
+/// Returns the `name` of a mapping that is given as text.
+fn name_in(text: &str) -> Option<SmolStr> {
+    let mut tree = Tree::default();
+    let source = tree.parse(text.to_owned()).ok()?;
+    let root = tree.documents(source).next()?;
+    tree.get_text(root, "name").map(SmolStr::new)
 }

@@ -26,7 +26,11 @@ impl Impact<'_> {
     /// Returns the resources that only their files put in a matching namespace. A build of their folder alone may do so
     /// too, so that folder must not be taken for an overlay.
     pub fn resolve_namespaces(&mut self, editor: &mut Editor, selector: &mut Selector) -> Result<Vec<ResourceId>> {
-        if !selector.needs_namespaces() || self.repositories.around(editor)?.is_empty() {
+        if !selector.needs_namespaces() {
+            return Ok(Vec::new());
+        }
+        self.repositories.look_for_includers(editor);
+        if self.repositories.around(editor)?.is_empty() {
             return Ok(Vec::new());
         }
         let mut elsewhere = editor.resources().select(selector)?;

@@ -9,6 +9,7 @@ use super::outline::{Body, Renames, deploys_folder};
 use super::{Documents, Impact, TargetBuild};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, bare_listing, plural};
 use crate::edit::{Editor, Field, Query};
+use crate::krm::image::Image;
 use crate::krm::kustomization::Kustomization;
 use crate::krm::{ResourceId, Segment};
 use crate::kustomize::history::{self, By, Write};
@@ -70,7 +71,7 @@ impl Impact<'_> {
         let failed: FxHashSet<&FilePath> =
             builds.iter().filter(|it| it.built.resources.is_err()).map(|it| &*it.target.folder).collect();
         if !failed.is_empty() {
-            self.add_outlined_patches(editor, &failed, fields, &by_document, &mut lines)?;
+            self.add_outlined_overrides(editor, &failed, fields, &by_document, &mut lines)?;
         }
         let mut groups = BTreeMap::<&Lines, Vec<&Field>>::new();
         for (field, lines) in fields.iter().zip(&lines).filter(|(_, lines)| !lines.is_empty()) {
@@ -79,8 +80,8 @@ impl Impact<'_> {
         Ok(groups.into_iter().map(|(lines, fields)| describe(editor, lines, &fields, access)).collect())
     }
 
-    /// Adds what the patches of the targets that cannot be built here would override.
-    fn add_outlined_patches(
+    /// Adds what the patches and transformers of the targets that cannot be built here would override.
+    fn add_outlined_overrides(
         &self,
         editor: &mut Editor,
         failed: &FxHashSet<&FilePath>,
@@ -96,7 +97,9 @@ impl Impact<'_> {
         {
             for &index in resources.id_of(instance.document).and_then(|id| by_document.get(&id)).into_iter().flatten() {
                 let written = |body| written_by(tree, body, instance.document, &fields[index].path);
-                let mut nodes = instance.bodies.iter().skip(1).rev().filter_map(written);
+                let transformed = |&step: &NodeId| transformed_by(tree, step, instance.document, &fields[index].path);
+                let by_transformers = instance.steps.iter().rev().filter_map(transformed);
+                let mut nodes = by_transformers.chain(instance.bodies.iter().skip(1).rev().filter_map(written));
                 let line = nodes
                     .find(|&node| resources.resource_containing(node).is_some())
                     .and_then(|node| line_index.of(tree, node));
@@ -126,6 +129,26 @@ fn written_by(tree: &Tree, body: &Body, document: NodeId, path: &[Step]) -> Opti
             None => tree.items(node).next().filter(|&item| tree.shape(item) == Shape::Scalar),
         },
     })
+}
+
+/// Returns the node of a kustomization's `namespace`, labels, annotations or `images` that writes the field at `path`.
+fn transformed_by(tree: &Tree, kustomization: NodeId, document: NodeId, path: &[Step]) -> Option<NodeId> {
+    let entries = |key| tree.get(kustomization, key).into_iter().flat_map(|list| tree.items(list));
+    let keys: Vec<&str> = path.iter().map(|step| step.as_key().unwrap_or_default()).collect();
+    match keys[..] {
+        ["metadata", "namespace"] => tree.get(kustomization, "namespace"),
+        ["metadata", "annotations", key] => tree.get(tree.get(kustomization, "commonAnnotations")?, key),
+        ["metadata", "labels", key] => {
+            let maps = entries("labels").filter_map(|entry| tree.get(entry, "pairs"));
+            maps.chain(tree.get(kustomization, "commonLabels")).filter_map(|map| tree.get(map, key)).last()
+        }
+        [.., "containers" | "initContainers", _, "image"] => {
+            let image = tree.text(tree.find(document, path)?)?;
+            let name = Image::split(&image).name;
+            entries("images").find(|&entry| tree.get_text(entry, "name").is_some_and(|own| own == name))
+        }
+        _ => None,
+    }
 }
 
 /// Whether a merge patch has the field only to say which resource or which item it is for.

@@ -13,23 +13,49 @@ use crate::kustomize::{Builder, Options, Repository};
 use crate::review::Deployments;
 use crate::system::{FileSystem, relative_to};
 
+/// Returns the options for a build that only answers a question. Whoever deploys it may lift the load restrictor.
+pub fn options(file_system: Arc<dyn FileSystem>) -> Options {
+    Options { restricts_loading: false, keeps_order: true, ..Options::new(file_system) }
+}
+
 pub struct Repositories {
     pub file_system: Arc<dyn FileSystem>,
     /// The canonical paths on the command line.
     paths: Vec<PathBuf>,
+    /// The roots, once [`Self::look_for_includers`] has widened them.
+    wider_roots: OnceCell<Vec<PathBuf>>,
     loaded: OnceCell<Result<Vec<Deployments>>>,
 }
 
 impl Repositories {
     pub fn new(file_system: Arc<dyn FileSystem>, paths: Vec<PathBuf>) -> Self {
-        Self { file_system, paths, loaded: OnceCell::new() }
+        Self { file_system, paths, wider_roots: OnceCell::new(), loaded: OnceCell::new() }
+    }
+
+    /// Takes in the kustomizations nearby that include the paths from outside the roots, as `../prod` does for a base.
+    /// Only a root outside git can have any. This must run before [`Self::around`].
+    pub fn look_for_includers(&self, editor: &Editor) {
+        let widen = |root: PathBuf| {
+            let outer = Repository::search_root(&*self.file_system, &root);
+            if outer != root && self.has_includer(&root, outer) { outer.into() } else { root }
+        };
+        self.wider_roots.get_or_init(|| {
+            let roots: BTreeSet<PathBuf> = self.roots(editor).into_iter().map(widen).collect();
+            roots.into_iter().collect()
+        });
+    }
+
+    /// Whether a kustomization below `outer`, but outside `root`, names anything within `root`.
+    fn has_includer(&self, root: &Path, outer: &Path) -> bool {
+        let repository = Repository::load(&Builder::new(options(self.file_system.clone())), outer);
+        let outside = repository.iter().flat_map(|it| &it.kustomizations).filter(|it| !it.folder.starts_with(root));
+        outside.flat_map(|file| &file.paths).flat_map(|path| &path.found).any(|(real, _)| real.starts_with(root))
     }
 
     /// Returns the repositories in which a kustomization may use the editor's files.
     pub fn around(&self, editor: &Editor) -> Result<&[Deployments]> {
         let load = |root: PathBuf| {
-            let options = Options { keeps_history: true, keeps_order: true, ..Options::new(self.file_system.clone()) };
-            let builder = Builder::new(options);
+            let builder = Builder::new(Options { keeps_history: true, ..options(self.file_system.clone()) });
             let repository = Repository::load(&builder, &root)?;
             Ok(Deployments::of(builder, repository))
         };
@@ -49,6 +75,9 @@ impl Repositories {
 
     /// Returns the git work tree of each path, and one folder for all that are in none.
     pub fn roots(&self, editor: &Editor) -> Vec<PathBuf> {
+        if let Some(roots) = self.wider_roots.get() {
+            return roots.clone();
+        }
         let files = &*self.file_system;
         let resources = editor.resources();
         let mut loaded = resources.ids().map(|id| resources.resource(id));

@@ -210,3 +210,39 @@ fn an_entry_that_cannot_be_tried_is_written_with_a_note() {
     assert!(printed.starts_with("note: the new entry may reach no container"), "{printed}");
     assert!(sandbox.read("prod/kustomization.yaml").ends_with("images:\n- name: tools/db\n  newTag: v2\n"));
 }
+
+#[test]
+fn a_transformer_overrides_also_where_its_overlay_cannot_be_built() {
+    let sandbox = shop("helmCharts: [{name: a}]\nimages: [{name: shop/web, newTag: v9}]\nlabels: [{pairs: {a: b}}]\n");
+    for (field, line) in [("'spec.template.spec.containers[0].image'", 3), ("metadata.labels.a", 4)] {
+        let expected = format!("prod/kustomization.yaml:{line} overrides");
+        sandbox.sh(&format!("inlay set {field} x --create --strict .")).fails_with(&[&expected]);
+    }
+    sandbox.sh("inlay set metadata.labels.other x --create --strict .").ok();
+}
+
+#[test]
+fn a_folder_that_cannot_be_built_does_not_stop_get_in_another() {
+    let outcome = shop("helmCharts: [{name: a}]\n").sh("inlay get spec.replicas base prod").ok();
+    assert_eq!(outcome.stdout, "1\n");
+    assert!(outcome.stderr.starts_with("warning: a folder is read only as it is written"), "{}", outcome.stderr);
+}
+
+#[test]
+fn no_entry_is_added_for_a_name_that_the_same_command_replaces() {
+    let sandbox = shop("");
+    sandbox.sh("inlay set-image shop/web=new/web:2 --strict base prod/kustomization.yaml").ok();
+    assert!(sandbox.read("base/web.yaml").contains("image: new/web:2"));
+    assert_eq!(sandbox.read("prod/kustomization.yaml"), "resources: [../base]\n");
+}
+
+#[test]
+fn setting_only_an_entry_that_reaches_nothing_is_a_warning() {
+    let sandbox = shop("images:\n- {name: shop/web, newName: mirror/web}\n- {name: shop/old, newTag: v1}\n");
+    for path in ["prod", "prod/kustomization.yaml"] {
+        let says = ["this entry reaches no container", "prod/kustomization.yaml:4"];
+        sandbox.sh(&format!("inlay set-image shop/old:v2 --strict {path}")).fails_with(&says);
+        sandbox.sh(&format!("inlay set-image shop/web:v2 --strict {path}")).ok();
+        sandbox.sh(&format!("inlay set-image mirror/web:v3 --strict {path}")).ok();
+    }
+}

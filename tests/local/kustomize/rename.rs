@@ -315,3 +315,96 @@ fn a_doubtful_reference_and_a_gained_patch_are_warnings() {
     let printed = renames(&[BASE, ("base/web.yaml", &renamed(WEB)), ("prod/kustomization.yaml", prod)], ".");
     assert!(printed.starts_with("warning: ") && printed.contains("prod/kustomization.yaml:4"), "{printed}");
 }
+
+#[test]
+fn any_path_that_reaches_the_name_is_a_rename() {
+    for arguments in ["'*.name' store", "metadata '{name: store}'"] {
+        let prod = "resources: [../base]\nreplicas: [{name: web, count: 2}]\n";
+        let sandbox = Sandbox::with(&[BASE, ("base/web.yaml", WEB), ("prod/kustomization.yaml", prod)]);
+        sandbox.sh(&format!("inlay set {arguments} --kind Deployment .")).ok();
+        assert_eq!(sandbox.read("prod/kustomization.yaml"), prod.replace("web", "store"), "{arguments}");
+    }
+}
+
+#[test]
+fn an_overlay_beside_the_working_directory_counts_outside_git_too() {
+    let prod = "namespace: shop\nresources: [../base]\nreplicas: [{name: web, count: 2}]\n";
+    let sandbox = Sandbox::with(&[BASE, ("base/web.yaml", WEB), ("prod/kustomization.yaml", prod)]);
+    sandbox.sh("cd base && inlay set metadata.name store web.yaml").fails_with(&["../prod/kustomization.yaml:3"]);
+    assert_eq!(sandbox.sh("cd base && inlay get metadata.name -n shop web.yaml").ok().stdout, "web\n");
+}
+
+#[test]
+fn an_overlay_that_needs_the_load_restrictor_lifted_is_checked_too() {
+    let web = WEB.replace("name: web", "name: &app web, labels: {app: *app}");
+    let prod = "resources: [../base/web.yaml]\npatches:\n- target: {labelSelector: app=web}\n  \
+                patch: '[{\"op\": \"add\", \"path\": \"/spec/paused\", \"value\": true}]'\n";
+    refuses(&[("base/web.yaml", &web), ("prod/kustomization.yaml", prod)], "--kind Deployment .", &["would lose"]);
+}
+
+#[test]
+fn the_patch_of_a_flux_kustomization_follows_into_an_artifact() {
+    let flux = r#"apiVersion: source.extensions.fluxcd.io/v1beta1
+kind: ArtifactGenerator
+metadata: {name: parts, namespace: flux-system}
+spec:
+  sources: [{alias: all, kind: GitRepository, name: flux-system}]
+  artifacts: [{name: apps, copy: [{from: "%all/apps/**", to: "%artifact/"}]}]
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: shop, namespace: flux-system}
+spec:
+  sourceRef: {kind: ExternalArtifact, name: apps}
+  path: ./shop
+  patches: [{target: {name: web}, patch: '[{"op": "remove", "path": "/spec/replicas"}]'}]
+"#
+    .replace('%', "@");
+    let sandbox = Sandbox::with(&[
+        ("cluster/flux.yaml", &flux),
+        ("apps/shop/kustomization.yaml", BASE.1),
+        ("apps/shop/web.yaml", WEB),
+    ]);
+    sandbox.sh("inlay set metadata.name store --kind Deployment .").ok();
+    assert_eq!(sandbox.read("cluster/flux.yaml"), flux.replace("name: web", "name: store"));
+}
+
+#[test]
+fn the_references_of_well_known_kinds_follow() {
+    let object = |kind: &str, name: &str, spec: &str| {
+        format!("apiVersion: argoproj.io/v1alpha1\nkind: {kind}\nmetadata: {{name: {name}}}\nspec: {spec}\n")
+    };
+    let documents = [
+        "apiVersion: v1\nkind: Service\nmetadata: {name: @}\n".into(),
+        object("Rollout", "a", "{strategy: {canary: {stableService: @}}, project: web}"),
+        object("IngressRoute", "a", "{routes: [{services: [{name: @}], middlewares: [{name: web}]}]}"),
+        object("CustomResourceDefinition", "a", "{conversion: {webhook: {clientConfig: {service: {name: @}}}}}"),
+    ];
+    renames(&[("all.yaml", &documents.join("---\n"))], "--kind Service --strict .");
+    let documents = [object("AppProject", "@", "{}"), object("Application", "web", "{project: @}")];
+    renames(&[("all.yaml", &documents.join("---\n"))], "--kind AppProject --strict .");
+    let rules = "[{group: apps, kind: Deployment, name: @}, {kind: Service, name: web}]";
+    let app = object("Application", "web", &format!("{{source: {{path: base}}, ignoreDifferences: {rules}}}"));
+    renames(&[BASE, ("base/web.yaml", &renamed(WEB)), ("app.yaml", &app)], "--kind Deployment --strict .");
+}
+
+#[test]
+fn resources_that_stay_in_a_renamed_namespace_are_a_warning() {
+    let namespace = ("namespace.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: @}\n");
+    renames(&[namespace], "--strict .");
+    let web = WEB.replace("name: web", "name: a, namespace: web");
+    let printed = renames(&[namespace, ("web.yaml", &web)], "--kind Namespace .");
+    assert!(printed.starts_with("warning: this and any other resource in \"web\" stay"), "{printed}");
+}
+
+#[test]
+fn a_cluster_wide_custom_kind_is_followed_from_any_namespace() {
+    let object = |kind: &str, name: &str, namespace: &str, spec: &str| {
+        format!("apiVersion: a.io/v1\nkind: {kind}\nmetadata: {{name: {name}, namespace: {namespace}}}\nspec: {spec}\n")
+    };
+    for (kind, reference) in [("ClusterIssuer", "@"), ("Issuer", "web")] {
+        let user = object("Certificate", "a", "shop", &format!("{{issuerRef: {{kind: {kind}, name: {reference}}}}}"));
+        let files = [("issuer.yaml", &*object(kind, "@", "certs", "{}")), ("user.yaml", &user)];
+        renames(&files, "--name web --strict .");
+    }
+}

@@ -68,6 +68,11 @@ impl Occurrence {
         part.map_or_else(|| self.parent.clone(), |part| self.field(part))
     }
 
+    /// Returns whether this is an entry of its document's own `images`.
+    pub fn is_top_level_entry(&self) -> bool {
+        self.syntax() == Syntax::KustomizeEntry && self.parent.path.len() == 2
+    }
+
     /// Returns whether this is a container's `image`, which a kustomization's entry can override.
     pub fn is_container(&self) -> bool {
         let [.., Step::Key(list), Step::Index(_)] = &self.parent.path[..] else { return false };

@@ -5,12 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
-use crate::kustomize::edit::glob::Pattern;
 use crate::kustomize::{Builder, Built, Options, Repository};
-use crate::system::{EditedFiles, FileSystem, env_var};
-
-/// Outside a git work tree, includers are looked for at most this many folders further up.
-const MAX_LEVELS_UP: usize = 3;
+use crate::system::EditedFiles;
 
 /// The new texts of files, by canonical path.
 pub type Texts = BTreeMap<PathBuf, String>;
@@ -31,7 +27,7 @@ impl Baseline {
         let builder = Builder::new(options.clone());
         let here = Path::new(".");
         let own = options.file_system.canonicalize(here).map_err(|error| crate::system::cannot_read(".", &error))?;
-        let repository = Repository::load(&builder, search_root(&*options.file_system, &own))?;
+        let repository = Repository::load(&builder, Repository::search_root(&*options.file_system, &own))?;
         let readers = repository.readers_of(files).into_iter().map(|index| &repository.kustomizations[index].folder);
         let others = readers.filter(|folder| **folder != own).cloned();
         let folders: Vec<PathBuf> = [own.clone()].into_iter().chain(others).collect();
@@ -109,27 +105,6 @@ pub fn included_replacements(options: &Options, own: &[PathBuf]) -> Vec<Diagnost
     };
     let findings = builder.build(Path::new(".")).findings;
     builder.sources().locate_all(findings.into_iter().filter(is_included).map(note).collect())
-}
-
-/// Returns the folder that holds whatever may include `own`, which is the working directory.
-///
-/// That is the git work tree. Without one, it is the highest folder nearby that has other kustomizations near its top.
-fn search_root<'p>(files: &dyn FileSystem, own: &'p Path) -> &'p Path {
-    if let Some(work_tree) = own.ancestors().find(|folder| files.exists(&folder.join(".git"))) {
-        return work_tree;
-    }
-    let shared = [env_var("HOME").map(PathBuf::from), Some(std::env::temp_dir())];
-    let shared: Vec<PathBuf> = shared.iter().flatten().filter_map(|folder| files.canonicalize(folder).ok()).collect();
-    let is_private = |folder: &&Path| folder.parent().is_some() && shared.iter().all(|it| !it.starts_with(folder));
-    let mut root = own;
-    for (up, folder) in (1..=MAX_LEVELS_UP).zip(own.ancestors().skip(1).take_while(is_private)) {
-        let patterns = ["", "*/", "*/*/"].map(|down| format!("{}{down}[kK]ustomization*", "../".repeat(up)));
-        let mut found = patterns.iter().flat_map(|text| Pattern::new(text)).flat_map(|pattern| pattern.expand(files));
-        if found.any(|path| files.canonicalize(Path::new(&path)).is_ok_and(|real| !real.starts_with(root))) {
-            root = folder;
-        }
-    }
-    root
 }
 
 fn output(builder: &Builder, built: &Built) -> Option<Vec<String>> {

@@ -1,15 +1,17 @@
 //! What Flux Kustomizations and Argo CD Applications deploy, going by their documents as they are written.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use smol_str::SmolStr;
 
 use super::steps::Layer;
-use super::{Instance, Outline, Root, RootKind, Walker, or_default};
+use super::{Form, Instance, Outline, Root, RootKind, Walker, or_default};
 use crate::diagnostic::Result;
 use crate::krm::{FILE_NAMES, Identity};
 use crate::kustomize::Repository;
+use crate::review::Deployments;
 use crate::system::normalize;
 use crate::yaml::NodeId;
 
@@ -19,6 +21,20 @@ const ARGO_GROUP: &str = "argoproj.io";
 /// Whether it is a Flux Kustomization or an Argo CD Application.
 pub fn deploys_folder(identity: &Identity) -> bool {
     matches!((&*identity.kind, identity.group()), ("Kustomization", FLUX_GROUP) | ("Application", ARGO_GROUP))
+}
+
+/// Returns the folders that each object is known to deploy, by the object's file and offset. Its `path` alone may not
+/// tell them, since it may start in an artifact or be patched by a parent.
+fn folders_by_object(deployments: &Deployments) -> Result<BTreeMap<(PathBuf, usize), BTreeSet<PathBuf>>> {
+    let mut folders = BTreeMap::<_, BTreeSet<_>>::new();
+    for target in deployments.targets()? {
+        if let Some(location) = deployments.builder.sources().locate(target.origin())
+            && let Some(file) = location.file.real.clone()
+        {
+            folders.entry((file, location.offset)).or_default().insert(target.folder.clone());
+        }
+    }
+    Ok(folders)
 }
 
 /// What is known of an ApplicationSet without expanding it.
@@ -43,7 +59,8 @@ impl Outline {
 }
 
 impl Walker<'_> {
-    pub(super) fn add_git_ops_targets(&mut self, repository: &Repository) -> Result<()> {
+    pub(super) fn add_git_ops_targets(&mut self, deployments: &Deployments) -> Result<()> {
+        let (repository, known_folders) = (deployments.repository()?, folders_by_object(deployments)?);
         for file in &repository.manifests {
             for object in self.files.documents_if_mentioning(&file.real, &[FLUX_GROUP, ARGO_GROUP]) {
                 let identity = Identity::read(self.files.tree(), object);
@@ -57,10 +74,14 @@ impl Walker<'_> {
                     sources if sources.is_empty() => Vec::from_iter(self.files.get(spec, "source")),
                     sources => sources,
                 };
+                let place = (file.real.clone(), self.files.tree().span(object).start);
+                let known = known_folders.get(&place).filter(|_| sources.len() == 1);
                 for source in sources {
-                    let Some(folder) = self.deployed_folder(repository, &file.real, source) else { continue };
-                    let instances = self.deploy(repository, &folder, spec, source)?;
-                    self.outline.roots.push(Root { kind: RootKind::GitOps(object), folder, instances });
+                    let guess = || self.deployed_folder(repository, &file.real, source).into_iter().collect();
+                    for folder in known.cloned().unwrap_or_else(guess) {
+                        let instances = self.deploy(repository, &folder, spec, source)?;
+                        self.outline.roots.push(Root { kind: RootKind::GitOps(object), folder, instances });
+                    }
                 }
             }
         }
@@ -139,6 +160,9 @@ impl Walker<'_> {
             if instance.last().namespace.is_empty() && instance.is_namespace_known {
                 instance.set_namespace(&namespace);
             }
+        }
+        for rule in self.files.items(spec, "ignoreDifferences") {
+            self.select(rule, Form::Exact, &instances)?;
         }
         Ok(instances)
     }

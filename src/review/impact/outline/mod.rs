@@ -18,8 +18,8 @@ use smol_str::SmolStr;
 
 use crate::diagnostic::Result;
 use crate::edit::Editor;
-use crate::kustomize::Repository;
 use crate::kustomize::field_spec::NameReference;
+use crate::review::Deployments;
 use crate::yaml::{NodeId, SourceId};
 use files::Files;
 use git_ops::ApplicationSet;
@@ -85,7 +85,7 @@ impl Outline {
     /// tree without becoming resources.
     pub fn new(
         editor: &mut Editor,
-        repositories: &[&Repository],
+        repositories: &[Deployments],
         inputs: &[(&Path, SourceId)],
         renames: &Renames,
     ) -> Result<Self> {
@@ -99,11 +99,13 @@ impl Outline {
             retargeted: FxHashSet::default(),
             is_in_unused: false,
         };
-        for repository in repositories {
-            walker.add_targets(repository)?;
+        let mut kustomizations = Vec::new();
+        for deployments in repositories {
+            walker.add_targets(deployments)?;
+            kustomizations.extend(&deployments.repository()?.kustomizations);
         }
         walker.is_in_unused = true;
-        for file in repositories.iter().flat_map(|repository| &repository.kustomizations) {
+        for file in kustomizations {
             if file.model.is_component() && !walker.used_components.contains(&file.folder) {
                 walker.add_unused_component(&file.folder)?;
             }
@@ -128,8 +130,9 @@ struct Walker<'w> {
 }
 
 impl Walker<'_> {
-    fn add_targets(&mut self, repository: &Repository) -> Result<()> {
-        self.add_git_ops_targets(repository)?;
+    fn add_targets(&mut self, deployments: &Deployments) -> Result<()> {
+        self.add_git_ops_targets(deployments)?;
+        let repository = deployments.repository()?;
         let deployed = self.outline.roots.iter().map(|root| &root.folder).chain(self.bases.keys());
         self.outline.deployed_folders.extend(deployed.filter(|it| it.starts_with(&repository.root)).cloned());
         for file in &repository.kustomizations {

@@ -231,7 +231,7 @@ impl Walker<'_> {
     }
 
     /// Returns the positions of the resources that a selector matches, and records its name as a mention of them.
-    fn select(&mut self, selector: NodeId, form: Form, instances: &[Instance]) -> Result<Vec<usize>> {
+    pub(super) fn select(&mut self, selector: NodeId, form: Form, instances: &[Instance]) -> Result<Vec<usize>> {
         let positions = self.matching(selector, form, instances)?;
         self.add_mention_in(selector, form, &positions, instances);
         Ok(positions)

@@ -10,10 +10,10 @@ mod references;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::outline::{Form, Instance, Mention, Name, Outline, RootKind, or_default};
+use super::outline::{Form, Instance, Mention, Name, Outline, Root, RootKind, or_default};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::edit::{Cause, Editor, Exclusion, Field};
 use crate::krm::Pattern;
@@ -41,7 +41,7 @@ impl RenamePlan {
         for mention in outline.mentions {
             by_node.entry(mention.node).or_default().push(mention);
         }
-        let mut plan = Self { texts: Vec::new(), warnings: Vec::new() };
+        let mut plan = Self { texts: Vec::new(), warnings: Vec::from_iter(left_in_namespace(editor, &outline.roots)) };
         for (node, mut mentions) in by_node {
             if mentions.iter().any(|mention| !mention.is_unused) {
                 mentions.retain(|mention| !mention.is_unused);
@@ -172,6 +172,18 @@ fn ensure_names_are_free(editor: &Editor, outline: &Outline) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns a warning if a Namespace is renamed and resources stay under its old name. Moving them would recreate them.
+fn left_in_namespace(editor: &Editor, roots: &[Root]) -> Option<Diagnostic> {
+    let all = || roots.iter().flat_map(|root| &root.instances).filter(|instance| instance.is_present());
+    let old_names = all().filter(|it| it.gvk.kind == "Namespace" && it.is_renamed()).map(|it| &it.first().name);
+    let old_names: FxHashSet<&SmolStr> = old_names.collect();
+    let left = all().find(|instance| old_names.contains(&instance.last().namespace))?;
+    let message = format!("this and any other resource in {:?} stay in that namespace", left.last().namespace);
+    let warning = Diagnostic::new(Code::StaleReference, message)
+        .hint("to move them, set `metadata.namespace`, or the kustomization's `namespace`");
+    Some(at_node(editor, warning, left.document))
 }
 
 fn field_of(editor: &Editor, node: NodeId) -> Option<Field> {

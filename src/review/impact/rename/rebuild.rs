@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::edit::Editor;
 use crate::kustomize::model::Resource;
-use crate::kustomize::{Builder, Built, Options, Repository, SourceMap};
+use crate::kustomize::{Builder, Built, Repository, SourceMap};
 use crate::review::Deployments;
+use crate::review::impact::repositories::options;
 use crate::system::EditedFiles;
 use crate::yaml::{Path, Step, Value};
 
@@ -23,7 +24,7 @@ pub fn ensure_builds_are_kept(
     let paths: Vec<PathBuf> = edited.iter().map(|(path, _)| path.clone()).collect();
     let repository = old.repository()?;
     let file_system = Arc::new(EditedFiles::new(editor.file_system(), edited.to_vec()));
-    let builder = Builder::new(Options { keeps_order: true, ..Options::new(file_system) });
+    let builder = Builder::new(options(file_system));
     let new_repository = Repository::load(&builder, &repository.root)?;
     let new = Deployments::of(builder, new_repository);
     let new_targets: FxHashMap<&str, _> = new.targets()?.iter().map(|target| (&*target.name, target)).collect();

@@ -15,24 +15,44 @@ use crate::review::impact::outline::Body;
 use crate::yaml::{NodeId, Shape, Tree};
 
 /// The keys whose value is a name, a mapping with a `name` or a list of those, each with the kind that it means.
-const CONVENTIONS: [(&str, &str); 17] = [
+const CONVENTIONS: [(&str, &str); 25] = [
+    ("activeService", "Service"),
     ("backendRefs", "Service"),
+    ("canaryService", "Service"),
     ("certSecretRef", "Secret"),
     ("certificateRefs", "Secret"),
     ("claimName", "PersistentVolumeClaim"),
     ("configMap", "ConfigMap"),
     ("configMapKeyRef", "ConfigMap"),
     ("configMapRef", "ConfigMap"),
+    ("existingClaim", "PersistentVolumeClaim"),
+    ("existingSecret", "Secret"),
     ("imagePullSecrets", "Secret"),
     ("ingressClassName", "IngressClass"),
+    ("issuerRef", "Issuer"),
     ("parentRefs", "Gateway"),
+    ("previewService", "Service"),
     ("runtimeClassName", "RuntimeClass"),
     ("scaleTargetRef", "Deployment"),
     ("secretKeyRef", "Secret"),
     ("secretName", "Secret"),
     ("secretRef", "Secret"),
+    ("secretStoreRef", "SecretStore"),
     ("serviceAccountName", "ServiceAccount"),
+    ("stableService", "Service"),
     ("storageClassName", "StorageClass"),
+];
+/// The references in well-known kinds whose key alone says too little: the kind, the path, and the kind that it means.
+const KNOWN_PATHS: [(&str, &[&str], &str); 9] = [
+    ("Application", &["spec", "project"], "AppProject"),
+    ("ApplicationSet", &["spec", "template", "spec", "project"], "AppProject"),
+    (CRD, &["spec", "conversion", "webhook", "clientConfig", "service"], "Service"),
+    ("Gateway", &["metadata", "annotations", "cert-manager.io/cluster-issuer"], "ClusterIssuer"),
+    ("Gateway", &["metadata", "annotations", "cert-manager.io/issuer"], "Issuer"),
+    ("Ingress", &["metadata", "annotations", "cert-manager.io/cluster-issuer"], "ClusterIssuer"),
+    ("Ingress", &["metadata", "annotations", "cert-manager.io/issuer"], "Issuer"),
+    ("IngressRoute", &["spec", "routes", "middlewares"], "Middleware"),
+    ("IngressRoute", &["spec", "routes", "services"], "Service"),
 ];
 /// The keys below which a `kind` and a `name` select or describe, and do not refer.
 const NOT_REFERENCES: [&str; 6] =
@@ -52,6 +72,10 @@ pub struct ReferenceFinder<'f> {
     pub is_wanted: &'f dyn Fn(&str) -> bool,
 }
 
+fn of_kind(kind: &str) -> Gvk {
+    Gvk { kind: kind.into(), ..Gvk::default() }
+}
+
 type Found = BTreeMap<NodeId, Reference>;
 
 impl ReferenceFinder<'_> {
@@ -60,16 +84,20 @@ impl ReferenceFinder<'_> {
         let is_position = |token: &&str| *token == "-" || token.parse::<usize>().is_ok();
         let keys: Vec<&str> = body.path.iter().map(SmolStr::as_str).filter(|token| !is_position(token)).collect();
         let mut found = Found::new();
+        let mut follow = |path: &[&str], kind: &Gvk| match path.strip_prefix(&keys[..]) {
+            Some(rest) => self.follow(body.node, None, rest, kind, &mut found),
+            None if keys.strip_suffix(&["name"]) == Some(path) => self.follow(body.node, None, &[], kind, &mut found),
+            None => Ok(()),
+        };
         for row in self.tables.into_iter().flatten() {
             for spec in row.referrers.0.iter().filter(|spec| spec.gvk.selects(referrer)) {
                 let path = split_escaped(spec.path.trim_start_matches('/'), '/');
                 let path: Vec<&str> = path.iter().map(|key| key.trim_end_matches("[]")).collect();
-                if let Some(rest) = path.strip_prefix(&keys[..]) {
-                    self.follow(body.node, None, rest, &row.target, &mut found)?;
-                } else if keys.strip_suffix(&["name"]) == Some(&path[..]) {
-                    self.follow(body.node, None, &[], &row.target, &mut found)?;
-                }
+                follow(&path, &row.target)?;
             }
+        }
+        for (_, path, kind) in KNOWN_PATHS.iter().filter(|(kind, ..)| referrer.kind == *kind) {
+            follow(path, &of_kind(kind))?;
         }
         if referrer.kind != CRD && !keys.iter().any(|key| NOT_REFERENCES.contains(key)) {
             let is_name = self.tree.shape(body.node) == Shape::Scalar;
@@ -112,7 +140,6 @@ impl ReferenceFinder<'_> {
         if tree.shape(node) == Shape::List {
             return tree.items(node).try_for_each(|item| self.search(item, key, referrer, found));
         }
-        let of_kind = |kind: &str| Gvk { kind: kind.into(), ..Gvk::default() };
         let kind = match tree.get_text(node, "kind") {
             Some(kind) => Some(of_kind(&kind)).filter(|_| !key.is_empty() && !kind.is_empty()),
             None if key == "dependsOn" => Some(Gvk { version: SmolStr::default(), ..referrer.clone() }),

@@ -91,6 +91,9 @@ fn choose<'o>(reference: &Reference, name: &str, (root, referrer): Placed, names
     };
     let (mut found, elsewhere): (Vec<Placed>, Vec<Placed>) = (namesakes.iter().copied().filter(is_candidate))
         .partition(|placed| root.kind == RootKind::UnusedComponent || can_see(referrer, reference, placed.1));
+    if found.is_empty() && reference.namespace.is_none() {
+        found.extend(elsewhere.iter().filter(|(_, target)| is_cluster_wide(&target.gvk.kind)));
+    }
     if found.is_empty() {
         // `kubectl apply -n` may give the one the namespace of the other.
         let lacks_namespace = |(_, target): &Placed| match reference.namespace {
@@ -127,6 +130,12 @@ fn can_see(referrer: &Instance, reference: &Reference, target: &Instance) -> boo
                     || or_default(&referrer.last().namespace) == or_default(&target.last().namespace)
             }
         }
+}
+
+/// Whether a kind is named like a cluster-scoped one. Its CRD is seldom in the repository, and kustomize then gives it a
+/// namespace that the cluster ignores.
+fn is_cluster_wide(kind: &str) -> bool {
+    kind.strip_prefix("Cluster").is_some_and(|rest| !rest.is_empty()) || kind.ends_with("Class")
 }
 
 fn keep_if_any<T>(items: &mut Vec<T>, test: impl Fn(&T) -> bool) {
