@@ -33,14 +33,7 @@ impl<'d> Deployed<'d> {
     pub fn build(deployments: &'d Deployments, target: &str) -> Result<Self> {
         let sources = deployments.builder.sources();
         let located = |error: Diagnostic| sources.locate_all(vec![error.clone()]).pop().unwrap_or(error);
-        let build = || {
-            let target = deployments.find(target)?;
-            if target.controller().is_some() && !deployments.builder.options().editing.is_empty() {
-                let message = "--set and -c are for a folder, as no controller runs them";
-                return Err(Diagnostic::new(Code::InvalidArgument, message).hint("give Flux's variables with --var"));
-            }
-            Ok(deployments.build(&target))
-        };
+        let build = || Ok(deployments.build(&deployments.find(target)?));
         let mut built = progress::during("building", build).map_err(located)?;
         if let Some(reason) = built.skip_reason() {
             return Err(located(reason.clone()));

@@ -35,6 +35,10 @@ impl KustomizeSource {
         inputs: &mut Inputs,
     ) -> Self {
         inputs.add_kustomization(scan.repository, folder);
+        for path in items_at(&options, "patches").iter().filter_map(|patch| patch.get_text("path")) {
+            let path = normalize(&folder.join(path));
+            inputs.paths.push(scan.files().canonicalize(&path).unwrap_or(path));
+        }
         let mut components = Vec::new();
         for component in items_at(&options, "components").iter().map(text_of) {
             let path = normalize(&folder.join(&*component));

@@ -9,7 +9,8 @@ use super::{Plan, Settings, Source, directory};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::krm::kustomization::{FILE_NAMES, Text};
 use crate::review::gitops::{
-    Inputs, Object, Ownership, Resolved, Scan, items_at, missing_path, path_in, skipped, text_at, value_at,
+    Inputs, Object, Ownership, Resolved, Scan, is_default_branch, items_at, missing_path, path_in, skipped, text_at,
+    value_at,
 };
 use crate::system::{FileSystem, normalize};
 use crate::yaml::Value;
@@ -36,7 +37,7 @@ pub fn plan(
         let folder = scan.files().canonicalize(&path_in(&scan.root, &path)).ok();
         let folder = folder.filter(|it| it.starts_with(&scan.root) && scan.files().is_dir(it) && !path.is_empty());
         if folder.is_none() && !path.is_empty() && !path.contains('{') && ownership.is_known(&url) {
-            missing = Some(missing_path(object, &path));
+            missing = Some(missing_path(object, &path, is_default_branch(&text_at(source, "targetRevision"))));
         }
         let own = folder.filter(|folder| ownership.is_own(&url, *folder == scan.root));
         match own.and_then(|folder| Some((planner.source(source, &folder).transpose()?, folder))) {

@@ -25,7 +25,8 @@ pub fn plan(resolver: &mut Resolver, object: &Object) -> Resolved<Plan> {
         folder.filter(|it| it.starts_with(&source.root) && (scan.files().is_dir(it) || source.files.is_dir(it)));
     let Some((real, folder)) = folder.and_then(|folder| Some((source.real_folder(&folder)?, folder))) else {
         let is_fault = source.is_certain && !source.includes_others;
-        return if is_fault { Resolved::Missing(missing_path(object, &path)) } else { Resolved::Elsewhere };
+        let finding = missing_path(object, &path, source.follows_default_branch);
+        return if is_fault { Resolved::Missing(finding) } else { Resolved::Elsewhere };
     };
     let plan = if let Err(error) = ensure_types(spec) {
         Err(error)
@@ -88,6 +89,9 @@ impl Planner<'_> {
                 amendments.components.push(component);
             }
         }
+        if value_at(spec, "decryption").is_some() {
+            self.ensure_patches_readable()?;
+        }
         self.ensure_no_chart().map(|()| amendments)
     }
 
@@ -136,6 +140,22 @@ impl Planner<'_> {
         }
         self.inputs.manifests.push(self.source.files.canonicalize(path).unwrap_or_else(|_| path.into()));
         true
+    }
+
+    /// Skips the target if SOPS has encrypted even what says which resource a patch is for. Flux decrypts that first.
+    fn ensure_patches_readable(&self) -> Result<()> {
+        let repository = self.scan.repository;
+        for index in repository.with_included(self.inputs.kustomizations.iter().copied()) {
+            let file = &repository.kustomizations[index];
+            for path in file.model.patches.iter().map(|patch| &patch.path).filter(|path| !path.is_empty()) {
+                let real = self.source.files.canonicalize(&file.folder.join(&**path));
+                let documents = real.ok().and_then(|real| self.scan.documents(&real).ok()).unwrap_or_default();
+                if documents.iter().any(|patch| text_at(patch, "kind").starts_with("ENC[")) {
+                    return Err(skipped("this patch is encrypted, down to its kind".into(), path.origin));
+                }
+            }
+        }
+        Ok(())
     }
 
     fn ensure_no_chart(&self) -> Result<()> {

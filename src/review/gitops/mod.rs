@@ -72,13 +72,22 @@ pub fn failed(error: Diagnostic) -> Built {
     Built { resources: Err(error), findings: Vec::new() }
 }
 
-/// Returns the finding for a path that its own repository lacks. It is a warning, as the source may follow another branch.
-pub fn missing_path(object: &Object, path: &Text) -> Diagnostic {
+/// Whether a git revision is likely to be the one that people work on. An empty one means the default branch.
+pub fn is_default_branch(revision: &str) -> bool {
+    matches!(revision.trim_start_matches("refs/heads/"), "" | "HEAD" | "main" | "master")
+}
+
+/// Returns the finding for a path that its own repository lacks. It is no fault if the source follows another revision.
+pub fn missing_path(object: &Object, path: &Text, follows_default_branch: bool) -> Diagnostic {
     let (origin, path) = (path.origin, if object.is_secret(&Value::string(path)) { HIDDEN } else { path });
-    Diagnostic::new(Code::MissingFile, format!("this repository has no folder {path}"))
-        .at_origin(origin)
-        .with_severity(Severity::Warning)
-        .hint("the path starts at the root of the repository; correct it, or remove the object")
+    let finding = if follows_default_branch {
+        Diagnostic::new(Code::MissingFile, format!("this repository has no folder {path}"))
+            .at_origin(origin)
+            .hint("the path starts at the root of the repository; correct it, or remove the object")
+    } else {
+        skipped(format!("there is no folder {path} here, but the source follows another revision"), origin)
+    };
+    finding.with_severity(Severity::Warning)
 }
 
 /// Returns the first of the items whose file shares the most folders with `folder`.

@@ -106,18 +106,23 @@ impl Catalog {
         let mut ownership = Ownership::default();
         // A revision has no remotes of its own, and each side of a diff must get the same answer.
         let remotes = remote_urls(&Disk, &scan.root);
-        for (file, objects) in &self.objects {
-            for (path, url) in objects.iter().flat_map(|object| self.paths_of(file, object)) {
-                let folder = path_in(&scan.root, &path);
-                if remotes.iter().any(|remote| Ownership::is_same(remote, &url)) {
-                    ownership.add_known(&url);
-                } else if folder != scan.root && scan.files().is_dir(&folder) {
-                    ownership.add_likely(&url);
-                }
+        let objects = self.objects.iter().flat_map(|(file, objects)| objects.iter().map(move |object| (file, object)));
+        let paths: Vec<(Text, Text)> = objects.flat_map(|(file, object)| self.paths_of(file, object)).collect();
+        for (path, url) in &paths {
+            let folder = path_in(&scan.root, path);
+            if remotes.iter().any(|remote| Ownership::is_same(remote, url)) {
+                ownership.add_known(url);
+            } else if folder != scan.root && scan.files().is_dir(&folder) {
+                ownership.add_likely(url);
             }
         }
         for (_, root) in self.sources.iter().filter(|(_, root)| metadata_text(root, "name") == flux::BOOTSTRAP) {
             ownership.add_known(&text_at(root, "spec.url"));
+        }
+        // In a fork, the objects name the repository that it was made from.
+        let forks: Vec<_> = remotes.iter().filter(|remote| !ownership.knows_name_of(remote)).collect();
+        for (_, url) in paths.iter().filter(|(_, url)| forks.iter().any(|fork| Ownership::has_same_name(fork, url))) {
+            ownership.add_known(url);
         }
         ownership
     }

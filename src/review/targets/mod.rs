@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 
 use super::gitops::{Controller, FileSet, Inputs, Scan, SourceIgnore};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::{Builder, Built, KustomizationFile, Repository};
 use crate::yaml::Origin;
 use deployment::Deployment;
@@ -126,10 +126,27 @@ impl Deployments {
 
     /// Returns the target of this name. Any kustomization's folder counts as one.
     pub fn find(&self, name: &str) -> Result<Target> {
-        match self.builder.options().file_system.canonicalize(Path::new(name)) {
-            Ok(folder) => Ok(self.folder_target(folder, Inputs::default())),
-            Err(_) => names::find(&self.builder, self.targets()?, name).cloned(),
+        let options = self.builder.options();
+        if let Ok(folder) = options.file_system.canonicalize(Path::new(name)) {
+            return Ok(self.folder_target(folder, Inputs::default()));
         }
+        let Explored { targets, findings } = self.explored()?;
+        let target = names::find(&self.builder, targets, name).map_err(|error| {
+            // The target may be in a file that does not parse.
+            let unreadable = findings.iter().find(|finding| finding.severity == Severity::Error);
+            match unreadable.and_then(|finding| self.builder.sources().file_and_line(finding.origin())) {
+                Some(place) => error.prefixed(&format!("{place} cannot be read, and ")),
+                None => error,
+            }
+        })?;
+        if !options.editing.is_empty() {
+            return Err(Diagnostic::new(
+                Code::InvalidArgument,
+                "--set and -c are for a folder, as no controller runs them",
+            )
+            .hint("give Flux's variables with --var, or pipe the output of `inlay build` into `inlay apply`"));
+        }
+        Ok(target.clone())
     }
 
     /// Returns the targets that lie at or below any of these absolute paths: by their folder, or by their object's file.

@@ -186,3 +186,15 @@ fn a_path_must_be_relative_and_stay_in_the_repository() {
         sandbox.sh("inlay build :shop").fails_with(&["argo/shop.yaml:5", "[path-outside-root]"]);
     }
 }
+
+#[test]
+fn a_patch_file_of_the_application_is_one_of_its_inputs() {
+    let sandbox = shop("patches: [{path: patch.yaml}]");
+    sandbox.write(
+        "prod/patch.yaml",
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: web}\nspec: {paused: true}\n",
+    );
+    assert_eq!(build(&sandbox, ":shop")[0]["spec"]["paused"], true);
+    let report = sandbox.sh("inlay check 2>&1").stdout;
+    assert!(!report.contains("[unused-file]"), "{report}");
+}

@@ -357,3 +357,15 @@ fn a_field_of_the_wrong_shape_is_an_error() {
         sandbox.sh("inlay build :apps").fails_with(&["cluster/apps.yaml:5", "must be"]);
     }
 }
+
+#[test]
+fn a_patch_that_is_encrypted_whole_makes_the_target_skipped() {
+    let patch = format!("kind: {ENCRYPTED}\nmetadata:\n  name: {ENCRYPTED}\nsops:\n  mac: {ENCRYPTED}\n");
+    let sandbox = Sandbox::with(&[
+        ("cluster/apps.yaml", &flux("apps", "path: ./apps, decryption: {provider: sops}")),
+        ("apps/kustomization.yaml", "resources: [map.yaml]\npatches: [{path: patch.yaml}]\n"),
+        ("apps/map.yaml", &map("web", "")),
+        ("apps/patch.yaml", &patch),
+    ]);
+    sandbox.sh("inlay build :apps").fails_with(&["apps/kustomization.yaml:2", "[target-skipped]"]);
+}

@@ -65,7 +65,7 @@ fn json_gives_the_bases_and_the_components_at_any_depth() {
 #[test]
 fn a_name_stays_within_its_label_and_its_line() {
     let sandbox = Sandbox::with(&[("a\"]) --> x\n%%`<b>/kustomization.yaml", "resources: []\n")]);
-    let expected = "flowchart LR\n  n0([\"a#34;#93;#41; --#62; x#10;#37;#37;#96;#60;b#62;\"])\n";
+    let expected = "flowchart LR\n  n0([\"a#34;#93;#41;#32;--#62;#32;x#10;#37;#37;#96;#60;b#62;\"])\n";
     assert_eq!(sandbox.sh("inlay list -o mermaid").ok().stdout, expected);
     assert_eq!(list(&sandbox).len(), 1);
 }
@@ -172,6 +172,7 @@ fn a_broken_target_hides_no_other() {
         outcome.stderr
     );
     assert_eq!(names(&build(&sandbox, ":db")), ["db"]);
+    sandbox.sh("inlay why kind :bad").fails_with(&["cluster/bad.yaml:5 cannot be read"]);
     sandbox.sh("inlay build :apps").fails_with(&["apps/absent.yaml does not exist"]);
     sandbox.sh("inlay build :web").ok();
     sandbox.write("apps/kustomization.yaml", "resources: [web.yaml]\npatches: [{path: absent.yaml}]\n");
@@ -207,4 +208,28 @@ fn an_object_that_its_chain_deploys_twice_is_one_target() {
         ("web/map.yaml", &map("web", "")),
     ]);
     assert_eq!(list(&sandbox), ["apps", "flux-system", "web"].map(|name| format!("cluster:flux-system/{name}")));
+}
+
+#[test]
+fn a_tenant_whose_repository_has_the_same_name_is_another_repository() {
+    let theirs =
+        |name: &str, path: &str| flux_from(name, "{kind: GitRepository, name: team}", &format!("path: {path}"));
+    let objects = git_repository("flux-system", "url: 'ssh://git@git.example.test/platform/gitops.git'")
+        + &git_repository("team", "url: 'https://git.example.test/team/gitops'")
+        + &theirs("root", "./")
+        + &theirs("absent", "./deploy")
+        + &flux("apps", "path: ./apps");
+    let sandbox = Sandbox::with(&[("cluster/all.yaml", &objects), ("apps/map.yaml", &map("web", ""))]);
+    let outcome = sandbox.sh("inlay list").ok();
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("cluster:flux-system/apps\n", ""));
+}
+
+#[test]
+fn a_missing_path_is_no_fault_if_its_source_follows_another_revision() {
+    let sandbox = Sandbox::with(&[("cluster/apps.yaml", &flux("apps", "path: ./gone"))]);
+    sandbox.write("cluster/source.yaml", git_repository("flux-system", "ref: {branch: trunk}"));
+    assert!(sandbox.sh("inlay check 2>&1").stdout.contains("[missing-file]"));
+    sandbox.write("cluster/source.yaml", git_repository("flux-system", "ref: {tag: v1}"));
+    sandbox.sh("inlay check").ok();
+    assert!(sandbox.sh("inlay list").ok().stderr.contains("follows another revision"));
 }

@@ -51,7 +51,9 @@ impl Chart {
 }
 
 /// Writes each character that Mermaid, Markdown or HTML might act on as an entity.
+///
+/// A space is one, as Mermaid takes any line with `direction TB` in it for a statement.
 fn escaped(name: &str) -> String {
-    let is_safe = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '-' | '_' | ':' | ' ');
+    let is_safe = |c: char| c.is_alphanumeric() || matches!(c, '/' | '.' | '-' | '_' | ':');
     name.chars().map(|c| if is_safe(c) { c.to_string() } else { format!("#{};", u32::from(c)) }).collect()
 }

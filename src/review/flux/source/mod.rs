@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::review::gitops::{
-    Object, Ownership, Scan, SourceFiles, SourceIgnore, has_type, items_at, metadata_text, path_in, skipped, text_at,
-    value_at,
+    Object, Ownership, Scan, SourceFiles, SourceIgnore, has_type, is_default_branch, items_at, metadata_text, path_in,
+    skipped, text_at, value_at,
 };
 use crate::system::FileSystem;
 use crate::yaml::Value;
@@ -71,6 +71,8 @@ pub struct Source {
     pub copied: Vec<PathBuf>,
     /// It is this repository for certain, and not just because a path exists here.
     pub is_certain: bool,
+    /// It names no tag, commit or branch other than the one that people work on.
+    pub follows_default_branch: bool,
     /// It also holds the files of other repositories, under `spec.include`.
     pub includes_others: bool,
     /// Why it cannot be put together here.
@@ -117,6 +119,11 @@ impl Resolver<'_> {
         let is_certain = is_git && (reference.name == BOOTSTRAP || self.ownership.is_known(&url));
         // An OCI artifact or a bucket is often filled from this repository, but its URL cannot tell.
         let may_be_own = if is_git { self.ownership.is_own(&url, is_root) } else { !is_root };
+        // The bootstrap's branch is the main one, whatever its name.
+        let is_default = |(key, revision): (&str, &Value)| {
+            (key == "branch" && reference.name == BOOTSTRAP) || is_default_branch(revision.text().unwrap_or_default())
+        };
+        let follows_default_branch = value_at(&definition, "spec.ref").is_none_or(|it| it.entries().all(is_default));
         let ignore = value_at(&definition, "spec.ignore").and_then(Value::text);
         let view = || -> Arc<dyn FileSystem> {
             let files = self.scan.builder.options().file_system.clone();
@@ -129,6 +136,7 @@ impl Resolver<'_> {
             artifact: None,
             copied: Vec::new(),
             is_certain,
+            follows_default_branch,
             includes_others: !items_at(&definition, "spec.include").is_empty(),
             obstacle: None,
         })
@@ -166,6 +174,7 @@ impl Resolver<'_> {
             artifact: Some(artifact),
             copied,
             is_certain: false,
+            follows_default_branch: true,
             includes_others: false,
             obstacle,
         })
