@@ -121,4 +121,9 @@ impl Editor {
     pub fn skipped(&self) -> impl Iterator<Item = ResourceId> {
         self.skipped.iter().copied()
     }
+
+    /// Stops counting a document as skipped, since the edit would not have changed it.
+    pub fn forget_skipped(&mut self, id: ResourceId) {
+        self.skipped.remove(&id);
+    }
 }

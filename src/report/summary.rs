@@ -33,7 +33,9 @@ pub fn skipped_summary(editor: &Editor) -> Option<String> {
         let resource = editor.resources().resource(id);
         if resource.sops_mode.is_some() { Role::Encrypted } else { resource.role() }
     };
-    let roles: Vec<Role> = editor.skipped().map(role).collect();
+    // A patch that the selector has skipped may still have followed a rename.
+    let is_unchanged = |id: &ResourceId| !editor.tree().is_edited(editor.resources().root(*id));
+    let roles: Vec<Role> = editor.skipped().filter(is_unchanged).map(role).collect();
     let counts = SKIP_REASONS.map(|(role, reason)| (roles.iter().filter(|&&other| other == role).count(), reason));
     let counts: Vec<_> = counts.into_iter().filter(|(count, _)| *count > 0).collect();
     let documents = plural(roles.len(), "document");

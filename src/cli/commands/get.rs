@@ -132,14 +132,14 @@ impl GetArgs {
                 Ok((Vec::new(), true))
             }
             Err(error) if is_in_resource => {
-                editor.warn(error.prefixed("a folder is read only as it is written, because its build fails: "));
+                editor.warn(error.prefixed("the folders are read only as they are written, because a build fails: "));
                 Ok((Vec::new(), true))
             }
             Ok(Err(error)) | Err(error) => Err(error),
         }
     }
 
-    /// Builds the targets. One that lacks the field gets a warning, unless all lack it.
+    /// Builds the targets. One that `--in` names and that lacks the field gets a warning, unless all lack it.
     fn read_targets(&self, targets: &[String], editor: &mut Editor) -> Result<Found> {
         let selection = self.selection()?;
         let options = Options { keeps_history: self.shows_places(), ..self.repository.options(editor.file_system())? };
@@ -155,7 +155,7 @@ impl GetArgs {
         if found.is_empty() && !misses.is_empty() {
             return Ok(Err(misses.swap_remove(0)));
         }
-        for miss in misses {
+        for miss in misses.into_iter().filter(|_| !self.targets.is_empty()) {
             editor.warn(miss);
         }
         Ok(Ok(found))

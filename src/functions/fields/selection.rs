@@ -71,6 +71,11 @@ impl FieldSelection {
         fallback_hint: &str,
         work: impl FnMut(&mut Editor, &[Field]) -> Result<()>,
     ) -> Result<()> {
+        for id in editor.skipped().filter(|_| if_missing == IfMissing::Skip).collect::<Vec<_>>() {
+            if self.first_with_field(editor, &[id])?.is_none() {
+                editor.forget_skipped(id);
+            }
+        }
         for obstacle in self.visit(editor, ids, if_missing, fallback_hint, work)? {
             if obstacle.hides_field {
                 return Err(obstacle

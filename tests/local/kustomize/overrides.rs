@@ -225,7 +225,7 @@ fn a_transformer_overrides_also_where_its_overlay_cannot_be_built() {
 fn a_folder_that_cannot_be_built_does_not_stop_get_in_another() {
     let outcome = shop("helmCharts: [{name: a}]\n").sh("inlay get spec.replicas base prod").ok();
     assert_eq!(outcome.stdout, "1\n");
-    assert!(outcome.stderr.starts_with("warning: a folder is read only as it is written"), "{}", outcome.stderr);
+    assert!(outcome.stderr.starts_with("warning: the folders are read only as they are"), "{}", outcome.stderr);
 }
 
 #[test]
@@ -245,4 +245,12 @@ fn setting_only_an_entry_that_reaches_nothing_is_a_warning() {
         sandbox.sh(&format!("inlay set-image shop/web:v2 --strict {path}")).ok();
         sandbox.sh(&format!("inlay set-image mirror/web:v3 --strict {path}")).ok();
     }
+}
+
+#[test]
+fn a_folder_among_the_paths_may_lack_the_field() {
+    let sandbox = shop("");
+    sandbox.write("other/kustomization.yaml", "configMapGenerator: [{name: a}]\n");
+    let outcome = sandbox.sh("inlay get spec.replicas prod other").ok();
+    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("1\n", ""));
 }

@@ -408,3 +408,10 @@ fn a_cluster_wide_custom_kind_is_followed_from_any_namespace() {
         renames(&files, "--name web --strict .");
     }
 }
+
+#[test]
+fn a_patch_that_follows_is_not_reported_as_passed_over() {
+    let (web, prod) = (renamed(WEB), "resources: [../base]\npatches: [{path: scale.yaml}]\n");
+    let files = [BASE, ("base/web.yaml", &web), ("prod/kustomization.yaml", prod), ("prod/scale.yaml", &web)];
+    assert_eq!(renames(&files, "."), "changed 2 documents in 2 files: base/web.yaml and prod/scale.yaml\n");
+}
