@@ -10,7 +10,7 @@ use super::remote::{GitUrl, is_http};
 use super::{Builder, Source};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, is_kustomization_file};
-use crate::system::{Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, env_var, normalize, walk};
+use crate::system::{DirEntry, Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, env_var, normalize, walk};
 
 /// Outside a git work tree, includers are looked for at most this many folders further up.
 const MAX_LEVELS_UP: usize = 3;
@@ -23,6 +23,8 @@ pub struct Repository {
     /// The kustomizations among those files in the order of their paths, and then any others that they include.
     pub kustomizations: Vec<KustomizationFile>,
     by_folder: FxHashMap<PathBuf, usize>,
+    /// The files and folders below the root that the walk has left out.
+    left_out: Vec<PathBuf>,
 }
 
 pub struct KustomizationFile {
@@ -77,32 +79,40 @@ impl Repository {
     /// Loads all that is below the canonical path `root`.
     pub fn load(builder: &Builder, root: &Path) -> Result<Self> {
         let files = &*builder.options().file_system;
-        let Walked { mut manifests, skipped, .. } = walk(files, root, &Excludes::default())?;
+        let Walked { mut manifests, skipped, ignored, unvisited, .. } = walk(files, root, &Excludes::default())?;
+        let unread = skipped.iter().map(|it| it.location.clone()).chain(ignored.into_iter().map(|it| it.location));
+        let left_out = unread.chain(unvisited).collect();
         // A revision has no index to consult, but all its files are tracked, whatever a `.gitignore` says.
         let tracked = skipped.into_iter().filter(|it| it.reason == SkipReason::MayBeTracked && !files.is_disk());
         let tracked = tracked.filter(|it| files.entry_type(&it.location).is_ok_and(|it| it == FileType::File));
         manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
         manifests.sort_by(|a, b| a.path.cmp(&b.path));
         let folders = kustomization_folders(&manifests);
-        let mut repository =
-            Self { root: root.into(), manifests, kustomizations: Vec::new(), by_folder: FxHashMap::default() };
+        let mut repository = Self {
+            root: root.into(),
+            manifests,
+            kustomizations: Vec::new(),
+            by_folder: FxHashMap::default(),
+            left_out,
+        };
         repository.add(builder, folders);
         Ok(repository)
     }
 
     /// Reads the same kustomizations from another version of the files, with no walk. The result has no `manifests`.
     pub fn reread(&self, builder: &Builder) -> Self {
-        let (root, by_folder) = (self.root.clone(), FxHashMap::default());
-        let mut repository = Self { root, manifests: Vec::new(), kustomizations: Vec::new(), by_folder };
+        let (root, by_folder, left_out) = (self.root.clone(), FxHashMap::default(), Vec::new());
+        let mut repository = Self { root, manifests: Vec::new(), kustomizations: Vec::new(), by_folder, left_out };
         repository.add(builder, kustomization_folders(&self.manifests));
         repository
     }
 
-    /// Does the same as [`Self::around`] for the first of these canonical folders. Where the walk has skipped one of
-    /// them, it adds that kustomization and those beside it.
+    /// Does the same as [`Self::around`] for the first of these canonical folders, and adds the hidden and the ignored
+    /// kustomizations, which an edit must spare too. A folder outside that root comes with those beside it.
     pub fn around_all(builder: &Builder, folders: &[&Path]) -> Result<Self> {
         let files = &*builder.options().file_system;
         let mut repository = Self::around(builder, folders.first().copied().unwrap_or(Path::new(".")))?;
+        repository.add(builder, kustomizations_below(files, repository.left_out.clone()));
         let mut skipped = Vec::new();
         for &folder in folders.iter().filter(|folder| repository.index_of(folder).is_none()) {
             let parent = folder.parent().unwrap_or(folder);
@@ -228,6 +238,25 @@ impl KustomizationFile {
 fn kustomization_folders(manifests: &[Manifest]) -> Vec<PathBuf> {
     let found = manifests.iter().filter(|file| is_kustomization_file(&file.path));
     found.filter_map(|file| Some(file.path.parent()?.into())).collect()
+}
+
+/// Returns, sorted, the folder of each kustomization at or below these paths. It enters no link and no other work tree.
+fn kustomizations_below(files: &dyn FileSystem, mut pending: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    while let Some(path) = pending.pop() {
+        if files.entry_type(&path).is_ok_and(|it| it == FileType::Directory) {
+            let entries = files.read_dir(&path).unwrap_or_default();
+            if entries.iter().all(|entry| entry.name != ".git") {
+                let may_lead =
+                    |it: &&DirEntry| it.file_type == FileType::Directory || is_kustomization_file(Path::new(&it.name));
+                pending.extend(entries.iter().filter(may_lead).map(|entry| path.join(&entry.name)));
+            }
+        } else if is_kustomization_file(&path) {
+            folders.extend(path.parent().map(PathBuf::from));
+        }
+    }
+    folders.sort_unstable();
+    folders
 }
 
 /// Whether there is a kustomization in `folder` or at most `depth` folders below it, other than within `known`.

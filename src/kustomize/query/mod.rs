@@ -5,15 +5,17 @@
 
 mod prune;
 
+use std::collections::VecDeque;
+
 use super::history::{self, Write, is_placeholder, value_at};
 use super::load::SourceMap;
 use super::model::Resource;
 use crate::diagnostic::{Code, Diagnostic, FileRef, Result};
 use crate::edit::{Destination, Editor, IfMissing, Query};
 use crate::functions::fields::FieldSelection;
-use crate::krm::{ResourceId, Role, Selector};
+use crate::krm::{ResourceId, Role, Segment, Selector};
 use crate::schema::SchemaSources;
-use crate::yaml::{Path, Value, canonical};
+use crate::yaml::{Path, Step, Value, canonical};
 use prune::{prune, prune_resource};
 
 /// A field of a built resource.
@@ -157,11 +159,34 @@ impl<'s> Search<'s> {
         let read = |mut loaded: Loaded| {
             loaded.editor.step(false, &SchemaSources::default(), |editor| selection.read(editor)).map(drop)
         };
-        match self.open(&selection.selector).and_then(read) {
+        let missing = || Diagnostic::new(Code::MissingField, format!("cannot find the field {}", selection.query));
+        let outcome = match self.path_to_key(selection) {
+            Some(path) => {
+                Err(missing().hint(format!("a path starts at the top of the resource; did you mean {path}?")))
+            }
+            None => self.open(&selection.selector).and_then(read),
+        };
+        match outcome {
             // The error lists keys and names, in which a Flux variable may have put a secret.
             Err(error) => self.resources.iter().fold(Loaded::detach(error), |error, it| it.without_secrets(error)),
-            Ok(()) => Diagnostic::new(Code::MissingField, format!("cannot find the field {}", selection.query)),
+            Ok(()) => missing(),
         }
+    }
+
+    /// Returns the shortest path to a key of the selected resources, if the query is that key alone.
+    fn path_to_key(self, FieldSelection { selector, query, .. }: &FieldSelection) -> Option<Path> {
+        let [Segment::Name(wanted)] = query.segments() else { return None };
+        let selected = self.open(selector).ok()?.select(selector).ok()?;
+        let mut pending: VecDeque<_> = selected.iter().map(|&at| (Path::default(), &self.resources[at].root)).collect();
+        while let Some((path, value)) = pending.pop_front() {
+            if value.get(wanted).is_some() {
+                return Some(path.join(Step::key(wanted)));
+            }
+            let items = value.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
+            let children = value.entries().map(|(key, child)| (Step::key(key), child)).chain(items);
+            pending.extend(children.map(|(step, child)| (path.join(step), child)));
+        }
+        None
     }
 
     /// Loads the part of each resource that `part_of` returns.

@@ -81,6 +81,8 @@ pub struct Walked {
     pub manifests: Vec<Manifest>,
     pub skipped: Vec<Skipped>,
     pub ignored: Vec<IgnoredFile>,
+    /// The absolute paths of the hidden and the ignored folders, which the walk has not entered.
+    pub unvisited: Vec<PathBuf>,
     /// An error for each folder that cannot be read.
     pub errors: Vec<Error>,
 }
@@ -170,6 +172,8 @@ impl<'w> Walker<'w> {
                 let chart = (is_chart && name == "templates").then_some(SkipReason::ChartTemplate);
                 let inherited = Inherited { skip: inherited.skip.or(chart), ..inherited };
                 self.entry(path.join(name), real.join(name), kind, work_tree, inherited)?;
+            } else if kind == FileType::Directory && name != ".git" {
+                self.walked.unvisited.push(real.join(name));
             }
         }
         self.krmignores.truncate(outer_krmignores);
@@ -223,7 +227,9 @@ impl<'w> Walker<'w> {
     }
 
     fn ignore(&mut self, entry: IgnoredFile, is_folder: bool) {
-        if !is_folder && entry.location.file_name().is_some_and(is_manifest) {
+        if is_folder {
+            self.walked.unvisited.push(entry.location);
+        } else if entry.location.file_name().is_some_and(is_manifest) {
             self.walked.ignored.push(entry);
         }
     }

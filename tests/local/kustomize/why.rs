@@ -350,6 +350,7 @@ fn a_miss_suggests_the_nearest_and_a_failed_build_gives_its_error() {
         "namespace: shop\npatches: [{target: {kind: Deployment}, patch: '- {op: replace, path: /spec/paused, value: true}'}]\n",
     );
     sandbox.sh("inlay why spec.replica prod").fails_with(&["did you mean \"replicas\"?", "[missing-field]"]);
+    sandbox.sh("inlay why image prod").fails_with(&["did you mean spec.template.spec.containers[0].image?"]);
     sandbox.sh("inlay why spec.replicas prod --name wbe").fails_with(&["did you mean \"web\"?"]);
     sandbox.sh("inlay why spec.replicas prod -n default").fails_with(&["[no-resource]"]);
     sandbox.sh("inlay why metadata.annotations prod").fails_with(&["[missing-field]"]);

@@ -414,6 +414,26 @@ fn a_new_patch_is_indented_as_the_kustomization_is() {
 }
 
 #[test]
+fn a_hidden_or_ignored_overlay_keeps_its_value() {
+    let component =
+        "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nreplicas: [{name: web, count: 4}]\n";
+    for (folder, file, rule) in [
+        (".envs/dev", "README", ""),
+        ("local/dev", ".gitignore", "local/"),
+        ("local/dev", ".gitignore", "local/dev/*.yaml"),
+        ("local/dev", ".krmignore", "dev"),
+    ] {
+        let sandbox = shop("components: [../big]\n", &[("big/kustomization.yaml", component), (file, rule)]);
+        sandbox.write(format!("{folder}/kustomization.yaml"), "resources: [../../base]\ncomponents: [../../big]\n");
+        let entry = added("replicas:\n- name: web\n  count: 5");
+        check(&sandbox, "set spec.replicas 5 --in prod", &entry);
+        sandbox.write("prod/kustomization.yaml", "resources: [../base]\ncomponents: [../big]\n");
+        sandbox.write(".git/HEAD", "");
+        check(&sandbox, "set spec.replicas 5 --in prod", &entry);
+    }
+}
+
+#[test]
 fn a_secret_that_git_ignores_goes_into_no_patch() {
     let secret =
         "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  c.yaml: |\n    user: a\n    pass: hunter1\n";
