@@ -260,7 +260,7 @@ fn a_revision_that_cannot_be_built_says_what_to_do() {
         ("repo/out/kustomization.yaml", "resources: [../../map.yaml]"),
         ("map.yaml", MAP),
     ]);
-    sh(&sandbox, "inlay build --rev HEAD repo").fails_with(&["[unknown-revision]", "in a git repository"]);
+    sh(&sandbox, "inlay build --rev HEAD repo").fails_with(&["[unknown-revision]", "run this in a clone"]);
     sh(&sandbox, "commit repo").ok();
     for (arguments, expected) in [
         ("--rev none repo/exec", "no commit \"none\""),
