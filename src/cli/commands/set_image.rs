@@ -63,7 +63,7 @@ fn set_images(
     }
     let selector = || select.is_given().then(|| select.selector()).transpose();
     let (updates, prefers_builds) = match from {
-        Some(from) => read_versions(from, &paths, editor.sibling())?,
+        Some(from) => read_versions(from, &paths, overlays.folders.is_empty(), editor.restarted())?,
         None => (Updates::parse(&first.as_deref().map(Path::to_string_lossy).unwrap_or_default())?, false),
     };
     let apply = |editor: &mut Editor, updates, options| {
@@ -83,24 +83,21 @@ fn set_images(
 
 /// Reads the image versions under the path of `--from`, and returns whether they are those of a build. The files go
 /// into an editor of their own, so that no selector or edit of the command reaches them.
-fn read_versions(from: &Path, targets: &PathArgs, mut source: Editor) -> Result<(Updates, bool)> {
+fn read_versions(from: &Path, targets: &PathArgs, edits_files: bool, mut source: Editor) -> Result<(Updates, bool)> {
     let paths = PathArgs { exclude: targets.exclude.clone(), given: vec![from.into()] };
     if paths.is_stdin() && targets.is_stdin() {
         return Err(Diagnostic::new(Code::InvalidArgument, "stdin cannot hold both the versions and the manifests")
             .hint("name a path"));
     }
     let name = from.display().to_string();
-    let updates = promotion::built_versions(from, &mut source).and_then(|built| {
+    let updates = promotion::built_versions(from, edits_files, &mut source).and_then(|built| {
         if let Some(updates) = built {
             return Ok((updates, true));
         }
         Inputs::load(&paths, &mut source)?.note_skipped(&mut source);
         Ok((Updates::versions_in(&mut source, &name)?, false))
     });
-    let updates = updates.map_err(|error| {
-        source.fail(error);
-        Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}"))
-    });
+    let updates = updates.map_err(|error| source.fail(error)).ok().filter(|_| !source.has_failed());
     report::print_diagnostics(&mut source);
-    updates
+    updates.ok_or_else(|| Diagnostic::new(Code::VersionsUnusable, format!("no versions can be taken from {name}")))
 }

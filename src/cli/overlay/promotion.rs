@@ -8,7 +8,9 @@ use crate::functions::images::Updates;
 use crate::kustomize::write_back::{self, BuiltOverlay, read_kustomization, renamed_images};
 
 /// Returns the versions in what a folder builds, or none if its files have to be read as they are.
-pub fn built_versions(folder: &Path, editor: &mut Editor) -> Result<Option<Updates>> {
+///
+/// An edit of files goes on where the folder lacks a file, as in a sparse checkout. One with `--in` does not.
+pub fn built_versions(folder: &Path, edits_files: bool, editor: &mut Editor) -> Result<Option<Updates>> {
     let builder = write_back::builder(editor.file_system());
     let model = editor.file_system().canonicalize(folder).ok().and_then(|real| read_kustomization(&builder, &real));
     if model.is_none_or(|model| model.is_component() || (model.resources.is_empty() && model.components.is_empty())) {
@@ -20,6 +22,12 @@ pub fn built_versions(folder: &Path, editor: &mut Editor) -> Result<Option<Updat
             let message =
                 format!("{name} needs a remote, a chart or a plugin, so only the versions in its files are taken");
             editor.note(Diagnostic::new(Code::TargetSkipped, message));
+            return Ok(None);
+        }
+        Err(error) if error.code == Code::MissingFile && edits_files => {
+            let warning =
+                error.prefixed(&format!("only the versions in the files of {name} are taken, as it does not build: "));
+            editor.warn(warning);
             return Ok(None);
         }
         overlay => overlay?,

@@ -486,3 +486,15 @@ fn a_file_in_a_string_is_patched_whole_with_the_kustomizations_line_ends() {
     let expected = expected.replace('\n', "\r\n").replacen('\r', "", 1);
     check(&sandbox, "set 'data.[a.yaml].port' 81 --in prod", &expected);
 }
+
+#[test]
+fn a_source_that_lacks_its_base_gives_its_own_versions_only_to_files() {
+    let images = |tag| format!("images:\n- name: shop/web\n  newTag: {tag}\n");
+    let sandbox =
+        shop(&images("v2"), &[("test/kustomization.yaml", &format!("resources: [../gone]\n{}", images("v7")))]);
+    refuse(&sandbox, "set-image --from test --in prod", &["[missing-file]"]);
+    refuse(&sandbox, "set-image --strict --from test prod", &["[missing-file]"]);
+    let stderr =
+        check(&sandbox, "set-image --from test prod", "prod/kustomization.yaml\n-  newTag: v2\n+  newTag: v7\n");
+    assert!(stderr.starts_with("warning: only the versions in the files of test are taken"), "{stderr}");
+}
