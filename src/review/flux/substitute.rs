@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::envsubst::{self, Expansion, Resolution};
 use super::variables::Variables;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, nearest};
+use crate::edit::HIDDEN;
 use crate::kustomize::Builder;
 use crate::kustomize::history::{By, Cause};
 use crate::kustomize::model::{Resource, RoundTrip, json_value, reencode, scalar, set_origins};
@@ -42,7 +43,7 @@ impl<'s> Substituter<'s> {
         }
         let earlier = self.findings.len();
         for &(text, origin) in &templates {
-            self.report_references(text, origin);
+            self.report_references(text, origin, resource.id.gvk.kind == "Secret");
         }
         let Some(mut new) = self.substituted(&old) else {
             // Flux stops at an undefined variable, so it never sees that `web:${TAG}` has become `web:`.
@@ -108,23 +109,27 @@ impl<'s> Substituter<'s> {
         find().unwrap_or(origin)
     }
 
-    fn report_references(&mut self, text: &str, origin: Origin) {
+    fn report_references(&mut self, text: &str, origin: Origin, is_in_secret: bool) {
         let mut references = self.expand(text).map(|expansion| expansion.references).unwrap_or_default();
         references.sort_by_key(|reference| reference.name);
         references.dedup_by_key(|reference| (reference.name, reference.resolution));
         for reference in references {
-            let name = reference.name;
+            // A password may hold `${...}` by chance, and the name is then a part of it.
+            let is_meant = text == format!("${{{}}}", reference.name) || !reference.name.contains(char::is_lowercase);
+            let name = if is_in_secret && !is_meant { HIDDEN } else { reference.name };
             let finding = match reference.resolution {
                 Resolution::Undefined if !self.builder.options().allowed.contains(&Code::UndefinedVariable) => {
-                    let hint = match nearest(name, self.variables.names()) {
+                    let hint = match nearest(reference.name, self.variables.names()) {
                         Some(near) => format!("did you mean {near}?"),
                         None => format!("set it under `postBuild`, or write ${{{name}:=DEFAULT}}; {ESCAPE_HINT}"),
                     };
                     Diagnostic::new(Code::UndefinedVariable, format!("the variable {name} is not defined")).hint(hint)
                 }
                 Resolution::Unknown => {
-                    let message =
-                        format!("the variable {name} stays as it is written: {}", self.variables.why_unknown(name));
+                    let message = format!(
+                        "the variable {name} stays as it is written: {}",
+                        self.variables.why_unknown(reference.name)
+                    );
                     Diagnostic::new(Code::UnknownVariable, message)
                         .with_severity(Severity::Note)
                         .hint(format!("give its value with --var {name}=VALUE, or its source with --with FILE"))

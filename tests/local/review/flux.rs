@@ -369,3 +369,15 @@ fn a_patch_that_is_encrypted_whole_makes_the_target_skipped() {
     ]);
     sandbox.sh("inlay build :apps").fails_with(&["apps/kustomization.yaml:2", "[target-skipped]"]);
 }
+
+#[test]
+fn a_part_of_a_password_is_not_shown_as_an_undefined_variable() {
+    let sandbox = substituting("substitute: {HOST: a}", "");
+    sandbox.write("apps/web.yaml", secret("web", "stringData:\n  a: x${hunter2}y\n  b: ${token}\n  c: db-${PORT}"));
+    for command in ["check", "build :apps"] {
+        let outcome = sandbox.sh(&format!("inlay {command}")).fails_with(&[]);
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(["<hidden> is not", "token is not", "PORT is not"].iter().all(|it| printed.contains(it)), "{printed}");
+        assert!(!printed.contains("hunter2"), "{printed}");
+    }
+}
