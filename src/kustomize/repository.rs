@@ -1,5 +1,6 @@
 //! Finds every kustomization of a repository, and the paths that each names. It builds nothing.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +11,9 @@ use super::remote::{GitUrl, is_http};
 use super::{Builder, Source};
 use crate::diagnostic::Result;
 use crate::krm::kustomization::{FILE_NAMES, Kustomization, Text, Use, is_kustomization_file};
-use crate::system::{DirEntry, Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, env_var, normalize, walk};
+use crate::system::{
+    DirEntry, Excludes, FileSystem, FileType, Manifest, SkipReason, Walked, env_var, hidden_folders, normalize, walk,
+};
 
 /// Outside a git work tree, includers are looked for at most this many folders further up.
 const MAX_LEVELS_UP: usize = 3;
@@ -52,14 +55,18 @@ pub struct NamedPath {
 
 impl Repository {
     /// Loads the git work tree that holds `path`. Outside one, it loads the working directory, or else `path` itself.
-    pub fn around(builder: &Builder, path: &Path) -> Result<Self> {
+    ///
+    /// A hidden folder is searched only if it holds `path` or one of the absolute paths `named`.
+    pub fn around(builder: &Builder, path: &Path, named: &[PathBuf]) -> Result<Self> {
         let files = &*builder.options().file_system;
         let cannot_read = |error| crate::system::cannot_read(&path.to_string_lossy(), &error);
         let real = files.canonicalize(path).map_err(cannot_read)?;
         let here = files.canonicalize(Path::new(".")).ok().filter(|here| real.starts_with(here));
         let work_tree = real.ancestors().find(|folder| files.exists(&folder.join(".git")));
         let own_folder = real.ancestors().find(|folder| files.is_dir(folder)).unwrap_or(&real);
-        Self::load(builder, work_tree.or(here.as_deref()).unwrap_or(own_folder))
+        let root = work_tree.or(here.as_deref()).unwrap_or(own_folder);
+        let hidden = named.iter().chain([&real]).flat_map(|path| hidden_folders(root, path));
+        Self::load_with(builder, root, hidden.filter(|folder| files.is_dir(folder)).collect())
     }
 
     /// Returns the folder that holds whatever may include the canonical folder `own`.
@@ -78,14 +85,23 @@ impl Repository {
 
     /// Loads all that is below the canonical path `root`.
     pub fn load(builder: &Builder, root: &Path) -> Result<Self> {
+        Self::load_with(builder, root, BTreeSet::new())
+    }
+
+    fn load_with(builder: &Builder, root: &Path, hidden: BTreeSet<&Path>) -> Result<Self> {
         let files = &*builder.options().file_system;
-        let Walked { mut manifests, skipped, ignored, unvisited, .. } = walk(files, root, &Excludes::default())?;
-        let unread = skipped.iter().map(|it| it.location.clone()).chain(ignored.into_iter().map(|it| it.location));
-        let left_out = unread.chain(unvisited).collect();
-        // A revision has no index to consult, but all its files are tracked, whatever a `.gitignore` says.
-        let tracked = skipped.into_iter().filter(|it| it.reason == SkipReason::MayBeTracked && !files.is_disk());
-        let tracked = tracked.filter(|it| files.entry_type(&it.location).is_ok_and(|it| it == FileType::File));
-        manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
+        let (mut manifests, mut left_out) = (Vec::new(), Vec::new());
+        for folder in [root].into_iter().chain(hidden) {
+            let Walked { manifests: found, skipped, ignored, unvisited, .. } =
+                walk(files, folder, &Excludes::default())?;
+            let unread = skipped.iter().map(|it| it.location.clone()).chain(ignored.into_iter().map(|it| it.location));
+            left_out.extend(unread.chain(unvisited));
+            // A revision has no index to consult, but all its files are tracked, whatever a `.gitignore` says.
+            let tracked = skipped.into_iter().filter(|it| it.reason == SkipReason::MayBeTracked && !files.is_disk());
+            let tracked = tracked.filter(|it| files.entry_type(&it.location).is_ok_and(|it| it == FileType::File));
+            manifests.extend(tracked.map(|it| Manifest { path: it.path, real: it.location, is_link: false }));
+            manifests.extend(found);
+        }
         manifests.sort_by(|a, b| a.path.cmp(&b.path));
         let folders = kustomization_folders(&manifests);
         let mut repository = Self {
@@ -111,7 +127,7 @@ impl Repository {
     /// kustomizations, which an edit must spare too. A folder outside that root comes with those beside it.
     pub fn around_all(builder: &Builder, folders: &[&Path]) -> Result<Self> {
         let files = &*builder.options().file_system;
-        let mut repository = Self::around(builder, folders.first().copied().unwrap_or(Path::new(".")))?;
+        let mut repository = Self::around(builder, folders.first().copied().unwrap_or(Path::new(".")), &[])?;
         repository.add(builder, kustomizations_below(files, repository.left_out.clone()));
         let mut skipped = Vec::new();
         for &folder in folders.iter().filter(|folder| repository.index_of(folder).is_none()) {

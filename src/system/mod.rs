@@ -25,8 +25,8 @@ pub use stdio::{escape_controls, is_disruptive, print, print_stderr, print_text,
 pub use temporary::TemporaryFolder;
 pub use transaction::{CommittedChanges, FileChange, Moves};
 pub use walk::{
-    Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, Walked, is_git_ignored, is_manifest,
-    manifests_in, remote_urls, walk,
+    Excludes, IgnoreRule, IgnoredFile, Manifest, SkipReason, Skipped, Walked, hidden_folders, is_git_ignored,
+    is_manifest, manifests_in, remote_urls, walk,
 };
 
 /// Returns an environment variable, which may be empty. No other function reads the environment.

@@ -84,7 +84,7 @@ fn check_all(
     loop {
         let start = paths.first().map_or(here, PathBuf::as_path);
         // Exiting frees the memory far sooner than dropping the builder would.
-        let deployments = ManuallyDrop::new(args.repository.deployments(options.clone(), start)?);
+        let deployments = ManuallyDrop::new(args.repository.deployments(options.clone(), start)?.naming(paths.clone()));
         let root = &deployments.repository()?.root;
         let (mut within, rest): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.starts_with(root));
         if within.is_empty() {

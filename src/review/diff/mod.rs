@@ -19,6 +19,7 @@ mod resources;
 mod risks;
 mod targets;
 mod version;
+mod warnings;
 
 use std::time::{Duration, Instant};
 

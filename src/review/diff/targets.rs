@@ -14,6 +14,7 @@ use super::edits::SourceEdits;
 use super::inputs::{self, Rescan};
 use super::outcome::{self, Outcome};
 use super::version::Version;
+use super::warnings::{unlisted_faults, unsearched_folders};
 use super::{Comparison, Side, Status, TargetDiff, builds, failures, moves};
 use crate::diagnostic::{Code, Diagnostic, Result, Severity};
 use crate::kustomize::{Builder, Built};
@@ -66,6 +67,9 @@ pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> R
     let mut diffs = compare_builds(candidates, &versions, snapshots);
     moves::settle_moves(&mut diffs, &versions);
     let mut warnings = unlisted_faults(&versions[1], snapshots, &diffs);
+    if paths.is_empty() {
+        warnings.extend(unsearched_folders(&versions[1], snapshots));
+    }
     if wanted.is_empty() {
         let place = if paths.is_empty() { "in the repository" } else { "under these paths" };
         let miss = Diagnostic::new(Code::UnknownTarget, format!("there is no target {place}"));
@@ -76,17 +80,6 @@ pub fn compare(new: &Deployments, snapshots: &Snapshots, paths: &[PathBuf]) -> R
         targets: diffs,
         warnings: warnings.into_iter().map(|it| it.with_severity(Severity::Warning)).collect(),
     })
-}
-
-/// Returns the faults that keep an object in a changed file from being a target, unless a failed target has them.
-fn unlisted_faults(new: &Version, snapshots: &Snapshots, diffs: &[TargetDiff]) -> Vec<Diagnostic> {
-    let sources = new.deployments.builder.sources();
-    let is_unlisted = |finding: &&Diagnostic| {
-        let file = sources.locate(finding.origin()).and_then(|location| location.file.real.clone());
-        file.is_some_and(|file| snapshots.changed.affects(&file))
-            && diffs.iter().filter_map(|diff| diff.problem.as_ref()).all(|it| it.origin() != finding.origin())
-    };
-    sources.locate_all(new.findings.iter().filter(is_unlisted).cloned().collect())
 }
 
 fn compare_builds(candidates: Candidates, versions: &[Version; 2], snapshots: &Snapshots) -> Vec<TargetDiff> {

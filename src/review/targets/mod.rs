@@ -59,6 +59,8 @@ pub struct Deployments {
     pub builder: Builder,
     /// A path in the repository.
     start: PathBuf,
+    /// The absolute paths that the command was given. A hidden folder is searched if it holds one.
+    named: Vec<PathBuf>,
     supplied: Supplied,
     repository: OnceLock<Result<Repository>>,
     explored: OnceLock<Result<Explored>>,
@@ -68,7 +70,7 @@ impl Deployments {
     /// Takes the repository that holds `start`. Nothing is read until it is needed.
     pub fn new(builder: Builder, start: &Path) -> Self {
         let (repository, explored) = (OnceLock::new(), OnceLock::new());
-        Self { builder, start: start.into(), supplied: Supplied::default(), repository, explored }
+        Self { builder, start: start.into(), named: Vec::new(), supplied: Supplied::default(), repository, explored }
     }
 
     /// Takes a repository that `builder` has loaded.
@@ -82,17 +84,21 @@ impl Deployments {
         Self { start: start.into(), ..self }
     }
 
+    pub fn naming(self, named: Vec<PathBuf>) -> Self {
+        Self { named, ..self }
+    }
+
     pub fn supplying(self, supplied: Supplied) -> Self {
         Self { supplied, ..self }
     }
 
     /// Returns the targets of the same repository, with the same variables, in the files of another builder.
     pub fn with_builder(&self, builder: Builder) -> Self {
-        Self::new(builder, &self.start).supplying(self.supplied.clone())
+        Self::new(builder, &self.start).naming(self.named.clone()).supplying(self.supplied.clone())
     }
 
     pub fn repository(&self) -> Result<&Repository> {
-        let load = || Repository::around(&self.builder, &self.start);
+        let load = || Repository::around(&self.builder, &self.start, &self.named);
         self.repository.get_or_init(load).as_ref().map_err(Diagnostic::clone)
     }
 

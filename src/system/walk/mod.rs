@@ -285,6 +285,12 @@ impl<'w> Walker<'w> {
     }
 }
 
+/// Iterates over the folders on the way from `path` up to `root` that a walk of `root` passes over for their names.
+pub fn hidden_folders<'p>(root: &Path, path: &'p Path) -> impl Iterator<Item = &'p Path> {
+    let below = path.ancestors().take_while(move |folder| folder.starts_with(root) && *folder != root);
+    below.filter(|folder| folder.file_name().is_some_and(is_hidden))
+}
+
 fn is_hidden(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
 }

@@ -62,3 +62,13 @@ fn exit_code_fails_only_if_a_target_changes() {
     repository.sh("inlay diff --exit-code").fails_with(&["1 target changed"]);
     repository.sh("inlay diff --exit-code -- test").ok();
 }
+
+#[test]
+fn a_hidden_folder_is_compared_where_it_is_named() {
+    let repository = Repository::with(&[]);
+    repository.sh("mkdir .k8s; git mv base prod test .k8s; commit; sed -i 's/5/6/' .k8s/prod/kustomization.yaml").ok();
+    assert!(repository.sh("inlay diff").ok().stderr.contains("the changes in .k8s are not shown"));
+    assert_eq!(repository.statuses("inlay diff -- . .k8s"), [".k8s/prod changed"]);
+    assert_eq!(repository.statuses("cd .k8s; inlay diff"), ["prod changed"]);
+    assert_eq!(repository.statuses("inlay diff HEAD~ -- .k8s"), [".k8s/prod added", ".k8s/test added"]);
+}

@@ -233,3 +233,19 @@ fn a_missing_path_is_no_fault_if_its_source_follows_another_revision() {
     sandbox.sh("inlay check").ok();
     assert!(sandbox.sh("inlay list").ok().stderr.contains("follows another revision"));
 }
+
+#[test]
+fn a_hidden_folder_is_searched_where_it_is_named() {
+    let sandbox = Sandbox::with(&[
+        (".git/HEAD", ""),
+        (".archive/old/kustomization.yaml", "resources: [gone.yaml]\n"),
+        (".k8s/cluster/apps.yaml", &flux("apps", "path: ./.k8s/apps")),
+        (".k8s/apps/web.yaml", &map("web", "")),
+        ("prod/kustomization.yaml", "namePrefix: prod-\n"),
+    ]);
+    assert_eq!(list(&sandbox), ["prod"]);
+    assert_eq!(sandbox.sh("inlay list .k8s").ok().stdout, ".k8s/cluster:flux-system/apps\n");
+    assert_eq!(names(&build(&sandbox, ".k8s/cluster:flux-system/apps")), ["web"]);
+    sandbox.sh("inlay check . .k8s").ok();
+    assert!(sandbox.sh("inlay check . .archive").fails_with(&[]).stdout.contains("[missing-file]"));
+}

@@ -13,7 +13,7 @@ pub fn build(args: &RepositoryArgs, options: Options, name: &str, folder: &Path)
     let absolute = Disk.canonicalize(folder).or_else(|_| Disk.current_dir()).unwrap_or_default();
     let work_tree = absolute.ancestors().find(|folder| Disk.exists(&folder.join(".git")));
     let start = work_tree.unwrap_or(if Disk.exists(folder) { folder } else { Path::new(".") });
-    let deployments = args.deployments(options, start)?;
+    let deployments = args.deployments(options, start)?.naming(vec![absolute]);
     let mut built = deployments.build(&deployments.find(name)?);
     // What a review can pass over leaves this output incomplete.
     for finding in built.findings.iter_mut().filter(|it| matches!(it.code, Code::UnknownVariable | Code::TargetSkipped))

@@ -17,7 +17,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, bare_listing, plural};
 use crate::edit::Editor;
 use crate::kustomize::Options;
 use crate::review::diff::{self, Comparison, TargetDiff};
-use crate::system::{GitRepository, print_stderr, print_text, progress, stdout_takes_colour};
+use crate::system::{Disk, FileSystem, GitRepository, print_stderr, print_text, progress, stdout_takes_colour};
 use text::Painter;
 
 #[derive(Args)]
@@ -73,7 +73,9 @@ fn compare(args: &DiffArgs) -> Result<Comparison> {
     if snapshots.changed.iter().next().is_none() {
         return Ok(Comparison::default());
     }
-    let comparison = diff::compare(&args.repository.deployments(options, &git.root)?, &snapshots, &paths);
+    let named = paths.iter().cloned().chain(Disk.canonicalize(Path::new(".")).ok()).collect();
+    let deployments = args.repository.deployments(options, &git.root)?.naming(named);
+    let comparison = diff::compare(&deployments, &snapshots, &paths);
     git.check_reads()?;
     comparison
 }

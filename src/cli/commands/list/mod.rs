@@ -52,7 +52,7 @@ pub fn run(args: &ListArgs, editor: &mut Editor) -> Result<ExitCode> {
     if targets.is_empty() {
         let place = args.path.as_ref().map_or("in the repository".into(), |path| format!("under {}", path.display()));
         findings.push(Diagnostic::new(Code::UnknownTarget, format!("there is no target {place}")).hint(
-            "a target is a Flux Kustomization, an Argo CD Application, or a kustomization that nothing includes",
+            "a target is a Flux Kustomization, an Argo CD Application, or a kustomization that nothing includes; a hidden folder is searched only if you name it",
         ));
     }
     let warnings = findings.into_iter().map(|finding| finding.with_severity(Severity::Warning)).collect();
