@@ -64,6 +64,12 @@ impl Source {
         })
     }
 
+    /// Returns the text from an offset to the end of its line. Unlike [`Self::text`], it does not pass over the file.
+    pub fn rest_of_line(&self, offset: usize) -> Option<&str> {
+        let end = self.line_start(self.line_index(offset) + 1);
+        str::from_utf8(self.bytes.get(offset..end)?).ok()?.lines().next()
+    }
+
     fn line_breaks(&self) -> &[usize] {
         self.line_breaks.get_or_init(|| memchr::memchr_iter(b'\n', &self.bytes).collect())
     }

@@ -39,8 +39,10 @@ impl<'o> Draft<'o> {
         if let Some((_, source)) = self.documents.get(real) {
             return Some(self.tree.stream(*source));
         }
-        let text = file.text().ok().filter(|_| self.overlay.may_edit(real) && !self.texts.contains_key(real))?;
-        let source = self.tree.parse(text.into()).ok()?;
+        if !self.overlay.may_edit(real) || self.texts.contains_key(real) {
+            return None;
+        }
+        let source = self.tree.parse(file.text().ok()?.into()).ok()?;
         self.documents.insert(real.clone(), (file.clone(), source));
         let stream = self.tree.stream(source);
         self.index(stream);

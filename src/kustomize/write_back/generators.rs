@@ -105,7 +105,7 @@ pub fn edit_input_file(draft: &mut Draft, change: &Change) -> Option<Place> {
 pub fn edit_copied(draft: &mut Draft, from: Origin, old: &Value, new: &Value) -> Result<Option<Place>> {
     let literal = draft.node_at(from, Shape::Scalar).filter(|&node| is_in_literals(draft, node));
     let Some(location) = draft.overlay.builder.sources().locate(from) else { return Ok(None) };
-    let in_file = || Some(location.file.text().ok()?.get(location.offset..)?.lines().next()?.to_owned());
+    let in_file = || location.file.rest_of_line(location.offset).map(String::from);
     let assignment =
         literal.and_then(|node| draft.tree.text(node)).map(String::from).or_else(in_file).unwrap_or_default();
     let Some((key, written)) = assignment.split_once('=') else { return Ok(None) };
@@ -128,7 +128,7 @@ fn edit_text(draft: &mut Draft, datum: Datum, SourceLocation { file, offset, lin
         let content = line.trim_start_matches('\u{feff}').trim_start().trim_end_matches(['\r', '\n']);
         content.split_once('=').unwrap_or((content, "")) == (datum.key, old)
     };
-    file.text().ok()?.get(offset..)?.split_inclusive('\n').next().filter(|line| is_assignment(line))?;
+    file.rest_of_line(offset).filter(|line| is_assignment(line))?;
     if file.bytes[..offset].last().is_some_and(|&byte| byte != b'\n') {
         return None;
     }

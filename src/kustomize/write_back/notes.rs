@@ -15,7 +15,7 @@ pub fn about(overlay: &Overlay, change: &Change, strategy: Strategy) -> Option<D
         Diagnostic::new(Code::OverriddenField, message).hint("to do without it, move this value into a base or a patch")
     } else {
         let location = overlay.builder.sources().locate(origin)?;
-        let line = location.file.text().ok()?.get(location.offset..)?.lines().next()?;
+        let line = location.file.rest_of_line(location.offset)?;
         let hint = marker_hint(line.split_once(" #")?.1)?;
         if strategy.edits_line() {
             Diagnostic::new(Code::MarkedField, "a marker governs this value too").hint(hint)
