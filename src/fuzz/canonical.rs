@@ -13,6 +13,10 @@ pub fn canonical(data: &[u8]) {
         let key = if string == "<<" { "key" } else { string };
         value = Value::map([(key, Value::list([item(), Value::map([(key, item())]), value]))]);
     }
+    // A text that opens with `/* */` and a bracket is taken for JSON, so such a key cannot come first.
+    if value.entries().any(|(key, _)| key.starts_with('/')) {
+        value = Value::map([("data", value)]);
+    }
     let mut outputs = [const { String::new() }; 3];
     canonical::write(&value, &mut outputs[0]);
     canonical::write_unfolded(&value, &mut outputs[1]);
@@ -28,7 +32,7 @@ pub fn canonical(data: &[u8]) {
 #[test]
 fn canonical_output_reads_back() {
     let long = "a long string of words, ".repeat(4);
-    let words = ["a", " ", "\0", ": ", " #", "'", "\"", "\t", "\r", "-", "1", "yes", "é", "|", "---", &long];
+    let words = ["a", " ", "\0", ": ", " #", "'", "\"", "\t", "\r", "-", "1", "yes", "é", "|", "---", "/**/[", &long];
     super::sample(canonical, 1000, &[&words, &words]);
     super::sample(canonical, 1000, &[&words]);
 }

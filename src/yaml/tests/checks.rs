@@ -45,6 +45,7 @@ fn comments_in_json_are_no_data() {
     // YAML would take the comment and the broken entry for one key.
     assert!(Tree::default().parse("{\"a\": 1, // no colon\n \"b\" 2}".into()).is_err());
     assert!(Tree::default().parse("{\"a\": 1 // no comma\n 2}".into()).is_err());
+    assert!(Tree::default().parse("/* no comma */ {\"a\": 1 2}".into()).is_err());
 }
 
 #[test]
