@@ -15,6 +15,15 @@ pub struct Identity {
     pub namespace: SmolStr,
 }
 
+impl Identity {
+    /// Returns the identity with each of its four parts passed through `convert`.
+    pub fn map_parts(&self, convert: impl Fn(&str) -> SmolStr) -> Self {
+        let [api_version, kind, name, namespace] =
+            [&self.api_version, &self.kind, &self.name, &self.namespace].map(|part| convert(part));
+        Self { api_version, kind, name, namespace }
+    }
+}
+
 /// Formats the identity as `apps/v1 Deployment shop/web`.
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

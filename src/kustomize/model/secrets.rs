@@ -95,11 +95,9 @@ impl Resource {
         Path(path.iter().map(redact).collect())
     }
 
-    /// Returns the identity, with `<hidden>` in the place of a name or a namespace that holds a secret.
+    /// Returns the identity, with `<hidden>` in the place of each part that holds a secret.
     pub fn redacted_identity(&self) -> Identity {
-        let redact = |text: &str| if self.is_secret_name(text) { HIDDEN } else { text }.into();
-        let identity = self.id.identity();
-        Identity { name: redact(&identity.name), namespace: redact(&identity.namespace), ..Identity::clone(&identity) }
+        self.id.identity().map_parts(|part| if self.is_secret_name(part) { HIDDEN } else { part }.into())
     }
 
     /// Returns a message about the resource with `<hidden>` in the place of each text that came from a Secret.
@@ -121,9 +119,7 @@ impl Resource {
             .at_origin(diagnostic.origin())
             .optional_hint(diagnostic.hint_text().map(hide));
         hidden.field = diagnostic.field.as_deref().map(|field| hide(field).into());
-        hidden.resource = diagnostic.resource.as_deref().map(|id| {
-            Identity { name: hide(&id.name).into(), namespace: hide(&id.namespace).into(), ..id.clone() }.into()
-        });
+        hidden.resource = diagnostic.resource.as_deref().map(|id| id.map_parts(|part| hide(part).into()).into());
         hidden
     }
 

@@ -344,6 +344,23 @@ fn a_secret_stays_out_of_names_keys_and_the_errors_of_children() {
 }
 
 #[test]
+fn a_secret_stays_out_of_kinds_and_groups() {
+    let sandbox = substituting("substituteFrom: [{kind: Secret, name: keys}]", "");
+    sandbox.write("cluster/keys.yaml", secret("keys", "stringData: {T: hunter2}"));
+    sandbox.write("apps/web.yaml", "apiVersion: ${T}.test/v1\nkind: K${T}\nmetadata: {name: web, lables: {a: b}}\n");
+    for arguments in [
+        "why metadata.name :apps",
+        "why metadata.name :apps -o json",
+        "why spec.absent :apps",
+        "why metadata :apps --kind Absent",
+        "check",
+    ] {
+        let printed = sandbox.sh(&format!("inlay {arguments} 2>&1")).stdout;
+        assert!(printed.contains("<hidden>") && !printed.contains("hunter2"), "{arguments}: {printed}");
+    }
+}
+
+#[test]
 fn variables_cannot_give_two_resources_one_name() {
     let sandbox = substituting("substitute: {NAME: web}", "");
     sandbox.write("apps/zone.yaml", map("${NAME}", ""));
