@@ -95,6 +95,10 @@ impl Validator {
         Ok(())
     }
 
+    pub(super) fn has_enum(&self) -> bool {
+        self.allowed.is_some()
+    }
+
     /// Checks the rules that do not look into items or properties. The error continues a sentence about the value.
     pub(super) fn check_own_rules(&self, value: &Value) -> Result<(), String> {
         self.check_type(value)?;

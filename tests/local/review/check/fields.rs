@@ -26,6 +26,7 @@ spec:
               port: {x-kubernetes-int-or-string: true}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {a: {type: string}}}
               list: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {properties: {a: {}}}}
+              pair: {type: array, items: {type: string}, enum: [[a, b]]}
 ";
 
 fn widget(spec: &str) -> String {
@@ -175,4 +176,12 @@ fn a_webhook_may_fill_in_a_required_field_and_an_old_crd_keeps_unknown_ones() {
     assert_eq!(messages(&app(&[&widget("{}"), CRD, webhook].join("---\n")), ""), [""; 0]);
     let old = CRD.replace("k8s.io/v1\n", "k8s.io/v1beta1\n");
     assert_eq!(messages(&app(&[widget("{size: 1, other: 1}"), old].join("---\n")), ""), [""; 0]);
+}
+
+#[test]
+fn a_list_with_a_placeholder_may_be_in_an_enum() {
+    let found =
+        |pair: &str| messages(&app(&format!("{CRD}---\n{}", widget(&format!("{{size: 1, pair: {pair}}}")))), "");
+    assert_eq!(found("[a, '${SECOND}']"), [""; 0]);
+    assert_one(&found("[a, c]"), "28: \"pair\" must be one of");
 }
