@@ -13,7 +13,7 @@ pub fn canonical(data: &[u8]) {
         let key = if string == "<<" { "key" } else { string };
         value = Value::map([(key, Value::list([item(), Value::map([(key, item())]), value]))]);
     }
-    // A text that opens with `/* */` and a bracket is taken for JSON, so such a key cannot come first.
+    // The reader may take a `/` at the very start for a JSON comment, so such a key is nested under another.
     if value.entries().any(|(key, _)| key.starts_with('/')) {
         value = Value::map([("data", value)]);
     }

@@ -64,7 +64,7 @@ impl Source {
         })
     }
 
-    /// Returns the text from an offset to the end of its line. Unlike [`Self::text`], it does not pass over the file.
+    /// Returns the text from an offset to the end of its line. Only that part is decoded, since files can be large.
     pub fn rest_of_line(&self, offset: usize) -> Option<&str> {
         let end = self.line_start(self.line_index(offset) + 1);
         str::from_utf8(self.bytes.get(offset..end)?).ok()?.lines().next()
