@@ -116,5 +116,5 @@ impl Strategy {
 }
 
 fn has_reference(value: &Value) -> bool {
-    value.text().is_some_and(|text| text.contains("$(")) || value.children().any(has_reference)
+    value.any_text(&|text| text.contains("$("))
 }

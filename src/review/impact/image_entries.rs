@@ -108,10 +108,7 @@ fn with_trial_entry(mut kustomization: Value, name: &str) -> Value {
 }
 
 fn has_mark(built: &Built) -> bool {
-    fn is_marked(value: &Value) -> bool {
-        value.text().is_some_and(|text| text.contains(MARK)) || value.children().any(is_marked)
-    }
-    built.resources.iter().flatten().any(|resource| is_marked(&resource.root))
+    built.resources.iter().flatten().any(|resource| resource.root.any_text(&|text| text.contains(MARK)))
 }
 
 /// Returns the name and the canonical path of each file that a kustomization's entries apply to.

@@ -86,5 +86,5 @@ fn may_edit_objects(model: &Kustomization) -> bool {
 }
 
 fn has_dollar(value: &Value) -> bool {
-    value.text().is_some_and(|text| text.contains('$')) || value.children().any(has_dollar)
+    value.any_text(&|text| text.contains('$'))
 }

@@ -327,6 +327,11 @@ impl Value {
         self.items().iter().chain(self.entries().map(|(_, value)| value))
     }
 
+    /// Returns whether the text of any scalar, at any depth, passes the test. Keys do not count.
+    pub fn any_text(&self, test: &impl Fn(&str) -> bool) -> bool {
+        self.text().is_some_and(test) || self.children().any(|child| child.any_text(test))
+    }
+
     /// Returns a key that occurs twice in one mapping, at any depth.
     pub fn repeated_key(&self) -> Option<&str> {
         let mut keys: Vec<&str> = self.entries().map(|(key, _)| key).collect();

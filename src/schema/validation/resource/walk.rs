@@ -249,12 +249,8 @@ fn own_problem(value: &Value, node: &Node) -> Option<(String, Option<String>)> {
         }
     }
     // Whether a collection is in an `enum` depends on what fills its placeholders.
-    let bounds = schema.bounds.as_ref().filter(|bounds| !(bounds.has_enum() && holds_placeholder(value)))?;
+    let bounds = schema.bounds.as_ref().filter(|bounds| !(bounds.has_enum() && value.any_text(&is_placeholder)))?;
     bounds.check_own_rules(value).err().map(|problem| (problem, None))
-}
-
-fn holds_placeholder(value: &Value) -> bool {
-    value.text().is_some_and(is_placeholder) || value.children().any(holds_placeholder)
 }
 
 fn has_kind(value: &Value, kind: ValueKind) -> bool {
